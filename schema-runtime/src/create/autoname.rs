@@ -1,0 +1,109 @@
+//! Gives a name to each autonamed field that the user left unset.
+
+use sha2::{Digest, Sha256};
+
+use super::vacancy::{self, Vacancy};
+use super::{NameRule, Occasion, Seed, constraints};
+use crate::path;
+use crate::problem::{Code, Problem};
+use crate::table::{DefaultValue, Resource};
+use crate::value::{Map, NULL, Value, member};
+
+pub(super) fn fill(
+    resource: &Resource<'_>,
+    logical_name: &str,
+    occasion: Occasion<'_>,
+    seed: &Seed,
+    raw_inputs: &mut Map,
+    problems: &mut Vec<Problem>,
+) {
+    // One at a time, so that a name can rule out the next.
+    let count = vacancy::find(resource, raw_inputs, |field| field.naming.is_some()).len();
+    let mut passed_over = 0;
+    for _ in 0..count {
+        let vacancies = vacancy::find(resource, raw_inputs, |field| field.naming.is_some());
+        let Some(vacancy) = vacancies.get(passed_over) else { break };
+        let name = name_for(resource, vacancy, logical_name, occasion, seed).unwrap_or_else(|problem| {
+            problems.push(Problem { message: format!("`{}`: {}", vacancy.path(), problem.message), ..problem });
+            Value::Null
+        });
+        let (block, field) = (vacancy.element.location.clone(), vacancy.field.name);
+        match block.block_in_mut(raw_inputs).filter(|_| !name.is_null()) {
+            Some(members) => drop(members.insert(field.to_owned(), name)),
+            None => passed_over += 1,
+        }
+    }
+}
+
+fn name_for(
+    resource: &Resource<'_>,
+    vacancy: &Vacancy<'_, '_>,
+    logical_name: &str,
+    occasion: Occasion<'_>,
+    seed: &Seed,
+) -> Result<Value, Problem> {
+    if constraints::is_ruled_out(resource, vacancy) {
+        return Ok(Value::Null);
+    }
+    let stored = match occasion {
+        Occasion::Create => None,
+        Occasion::Update(stored) | Occasion::Replace(stored) => {
+            let sources = [Some(&stored.state), stored.inputs.as_ref()].into_iter().flatten();
+            let blocks = sources.filter_map(|source| vacancy.element.location.block_in(source));
+            blocks.map(|members| member(members, vacancy.field.name)).find(|name| !name.is_null() && !name.is_blank())
+        }
+    };
+    if let (Occasion::Update(_), Some(name)) = (occasion, stored) {
+        return Ok(name.clone());
+    }
+    let rule = NameRule::new(vacancy.field.naming.unwrap_or_default())
+        .map_err(|cause| Problem::error(Code::InvalidTable, format!("a character set is wrong: {cause}")))?;
+    let Some(suffix) = suffix(resource, &rule, vacancy.element.nesting[0]) else { return Ok(Value::Unknown) };
+    let old_name = stored.and_then(Value::as_str);
+    let context = [resource.name, logical_name, &vacancy.location().to_string(), old_name.unwrap_or_default()];
+    rule.generate(logical_name, suffix, old_name, random_numbers(seed, &context)?).map(Value::String)
+}
+
+/// `None` while the condition is unknown.
+fn suffix<'a>(resource: &Resource<'_>, rule: &NameRule<'a>, raw_inputs: &Map) -> Option<&'a str> {
+    let literal = |text| Value::from_literal_json(text).unwrap_or_default();
+    let mut known = true;
+    for (path, expected) in rule.suffix_when {
+        let given = match (path::values(raw_inputs, path).first(), resource.field(path).and_then(|field| field.default))
+        {
+            (None, Some(DefaultValue::Json(default))) => literal(default),
+            (written, _) => written.copied().unwrap_or(&NULL).clone(),
+        };
+        if given.holds_unknown() || given.holds_encrypted() {
+            known = false;
+        } else if !given.same(&literal(expected)) {
+            return Some("");
+        }
+    }
+    known.then_some(rule.suffix)
+}
+
+/// SHA-256 in counter mode. Seeded names depend on this layout, so it must not change.
+fn random_numbers(seed: &Seed, context: &[&str]) -> Result<impl FnMut() -> u64 + use<>, Problem> {
+    let mut entropy = [0; 32];
+    let seed = match seed {
+        Seed::Fixed(bytes) => bytes.as_slice(),
+        Seed::Random => {
+            getrandom::fill(&mut entropy).map_err(|error| {
+                Problem::error(Code::NameInvalid, format!("the system gave no randomness: {error}"))
+            })?;
+            &entropy
+        }
+    };
+    let mut base = Sha256::new();
+    for part in [seed].into_iter().chain(context.iter().map(|text| text.as_bytes())) {
+        base.update((part.len() as u64).to_be_bytes());
+        base.update(part);
+    }
+    let mut counter = 0u64;
+    Ok(move || {
+        counter += 1;
+        let digest = base.clone().chain_update(counter.to_be_bytes()).finalize();
+        digest[..8].iter().fold(0, |number, byte| number << 8 | u64::from(*byte))
+    })
+}

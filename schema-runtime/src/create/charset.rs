@@ -1,0 +1,38 @@
+//! Character sets such as `a-z0-9-`.
+
+use std::ops::RangeInclusive;
+
+/// Single characters and ranges. A hyphen at either end, or after a range, stands for itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Charset(Vec<RangeInclusive<char>>);
+
+impl Charset {
+    /// Reads a set, or says what is wrong with it.
+    pub fn parse(text: &str) -> Result<Charset, String> {
+        let characters: Vec<char> = text.chars().collect();
+        let mut ranges = Vec::new();
+        let mut rest = characters.as_slice();
+        while let [first, tail @ ..] = rest {
+            let (last, tail) = match tail {
+                ['-', last, tail @ ..] => (last, tail),
+                _ => (first, tail),
+            };
+            if last < first {
+                return Err(format!("the range `{first}-{last}` runs backwards; put a plain `-` last"));
+            }
+            ranges.push(*first..=*last);
+            rest = tail;
+        }
+        if ranges.is_empty() { Err("it is empty".into()) } else { Ok(Charset(ranges)) }
+    }
+
+    /// Whether `character` is in the set.
+    pub fn contains(&self, character: char) -> bool {
+        self.0.iter().any(|range| range.contains(&character))
+    }
+
+    /// Its characters, as written.
+    pub fn characters(&self) -> impl Iterator<Item = char> + '_ {
+        self.0.iter().cloned().flatten()
+    }
+}

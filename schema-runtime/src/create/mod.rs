@@ -1,0 +1,132 @@
+//! The create path: from what the user wrote to what the service is sent.
+
+mod autoname;
+mod charset;
+pub(crate) mod constraints;
+mod name_rule;
+mod shape;
+mod vacancy;
+
+pub use charset::Charset;
+pub use name_rule::NameRule;
+
+use crate::problem::{Code, Error, Problem};
+use crate::record::{Authorship, Desired, Stored};
+use crate::secrecy::conceal_sensitive;
+use crate::table::{DefaultValue, Presence, Resource};
+use crate::upgrade::Upgraded;
+use crate::value::{Map, Value, member};
+
+/// Why inputs are being prepared, which decides whether a stored name is kept.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Occasion<'s> {
+    /// Nothing is stored.
+    Create,
+    /// The object stays, and keeps its name.
+    Update(&'s Upgraded),
+    /// The object is replaced, and gets a new name.
+    Replace(&'s Upgraded),
+}
+
+/// Where the random part of a generated name comes from.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Seed {
+    /// The operating system.
+    #[default]
+    Random,
+    /// These bytes, with the type, the logical name, the field and the stored name, so preview and apply agree.
+    Fixed(Vec<u8>),
+}
+
+/// The two views of a resource's inputs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prepared {
+    /// What the user wrote, plus generated names. It never holds a default.
+    pub raw_inputs: Map,
+    /// The raw inputs, plus defaults and the provider settings that fields take.
+    pub inputs: Map,
+    /// What deserves a look.
+    pub warnings: Vec<Problem>,
+    pub(crate) scope: Map,
+    pub(crate) alias: Option<String>,
+}
+
+impl Resource<'_> {
+    /// Checks what the user wrote, generates names and adds defaults.
+    pub fn prepare(&self, desired: &Desired, occasion: Occasion<'_>, seed: &Seed) -> Result<Prepared, Error> {
+        let mut prepared = self.prepare_anyway(desired, occasion, seed);
+        prepared.warnings = Error::gate(prepared.warnings)?;
+        Ok(prepared)
+    }
+
+    /// As [`Resource::prepare`], with the errors among the warnings.
+    pub(crate) fn prepare_anyway(&self, desired: &Desired, occasion: Occasion<'_>, seed: &Seed) -> Prepared {
+        let mut problems = Vec::new();
+        let written = self.written(desired, &mut problems);
+        shape::check(self, desired, &written, &mut problems);
+
+        let mut raw_inputs = written.clone();
+        autoname::fill(self, &desired.name, occasion, seed, &mut raw_inputs, &mut problems);
+        constraints::check(self, desired.authorship, &written, &raw_inputs, &mut problems);
+        conceal_sensitive(self, &mut raw_inputs);
+
+        let mut inputs = raw_inputs.clone();
+        let scope = self.settings_of(&desired.scope);
+        self.add_defaults(&raw_inputs, &mut inputs, &mut problems);
+        for (setting, value) in &scope {
+            let is_input = self.block.field(setting).is_some_and(|field| field.presence != Presence::Output);
+            if is_input && self.settings.contains(&setting.as_str()) && member(&raw_inputs, setting).is_null() {
+                inputs.insert(setting.clone(), value.clone());
+            }
+        }
+        conceal_sensitive(self, &mut inputs);
+        Prepared { raw_inputs, inputs, warnings: problems, scope, alias: desired.alias.clone() }
+    }
+
+    /// The settings that a rule can ask for. The rest, such as credentials, go no further.
+    pub(crate) fn settings_of(&self, scope: &Map) -> Map {
+        let wanted = self.settings.iter().chain(&crate::kind::HOME_FIELDS);
+        let set = wanted.filter_map(|name| scope.get_key_value(*name)).filter(|(_, value)| !value.is_null());
+        set.map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
+    fn written(&self, desired: &Desired, problems: &mut Vec<Problem>) -> Map {
+        let mut values = desired.values.clone();
+        conceal_sensitive(self, &mut values);
+        if let Authorship::Recorded { schema_version } = desired.authorship {
+            match self.upgrade(&Stored { values: values.clone(), schema_version, ..Stored::default() }) {
+                Ok(upgraded) => values = upgraded.state,
+                Err(error) => problems.extend(error.problems),
+            }
+            shape::keep_inputs(self, self.block, &mut values);
+        }
+        values
+    }
+
+    fn add_defaults(&self, raw_inputs: &Map, inputs: &mut Map, problems: &mut Vec<Problem>) {
+        for vacancy in vacancy::find(self, raw_inputs, |field| field.default.is_some()) {
+            if constraints::withholds_default(self, &vacancy) {
+                continue;
+            }
+            let value = match vacancy.field.default {
+                Some(DefaultValue::Json(text)) => Value::from_literal_json(text).unwrap_or_else(|problem| {
+                    problems.push(Problem { code: Code::InvalidTable, ..problem });
+                    Value::Null
+                }),
+                Some(DefaultValue::Rust(hook)) => match hook.function {
+                    Some(function) => function(raw_inputs),
+                    None => {
+                        let safe_side = format!("the default of `{}` is unknown", vacancy.path());
+                        problems.push(Problem::unlinked(hook.path, &safe_side));
+                        Value::Unknown
+                    }
+                },
+                None => Value::Null,
+            };
+            vacancy.fill(inputs, value);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! How one name is put together.
+
+use super::Charset;
+use crate::pattern;
+use crate::problem::{Code, Problem};
+use crate::table::Naming;
+
+/// A random part can break `pattern` or spell a reserved prefix by chance, so it is drawn again.
+const MOST_DRAWS: usize = 256;
+
+/// The options of an autoname, with the defaults filled in. Each member is the [`Naming`] of that name.
+#[allow(missing_docs)]
+pub struct NameRule<'a> {
+    pub prefix: &'a str,
+    pub suffix: &'a str,
+    pub suffix_when: &'a [(&'a str, &'a str)],
+    pub separator: &'a str,
+    pub random_length: usize,
+    pub random_charset: Charset,
+    pub charset: Option<Charset>,
+    pub min_length: usize,
+    pub max_length: usize,
+    pub reserved_prefixes: &'a [&'a str],
+    pub pattern: Option<String>,
+    pub lower: bool,
+    pub truncate: bool,
+}
+
+fn length(text: &str) -> usize {
+    text.chars().count()
+}
+
+impl<'a> NameRule<'a> {
+    /// Fails if a character set cannot be read.
+    pub fn new(options: &[Naming<'a>]) -> Result<Self, String> {
+        let mut rule = NameRule {
+            prefix: "",
+            suffix: "",
+            suffix_when: &[],
+            separator: "-",
+            random_length: 7,
+            random_charset: Charset::parse("0-9a-f")?,
+            charset: None,
+            min_length: 0,
+            max_length: usize::MAX,
+            reserved_prefixes: &[],
+            pattern: None,
+            lower: false,
+            truncate: false,
+        };
+        for option in options {
+            match *option {
+                Naming::Prefix(text) => rule.prefix = text,
+                Naming::Suffix(text) => rule.suffix = text,
+                Naming::SuffixWhen(values) => rule.suffix_when = values,
+                Naming::Separator(text) => rule.separator = text,
+                Naming::RandomLength(count) => rule.random_length = count as usize,
+                Naming::RandomCharset(text) => rule.random_charset = Charset::parse(text)?,
+                Naming::Charset(text) => rule.charset = Some(Charset::parse(text)?),
+                Naming::MinLength(count) => rule.min_length = count as usize,
+                Naming::MaxLength(count) => rule.max_length = count as usize,
+                Naming::ReservedPrefixes(texts) => rule.reserved_prefixes = texts,
+                // An author who wrote an anchor has said where the pattern holds.
+                Naming::Pattern(text) if text.starts_with('^') || text.ends_with('$') => {
+                    rule.pattern = Some(text.into())
+                }
+                Naming::Pattern(text) => rule.pattern = Some(format!("^(?:{text})$")),
+                Naming::Lower => rule.lower = true,
+                Naming::Truncate => rule.truncate = true,
+            }
+        }
+        Ok(rule)
+    }
+
+    /// Whether a name may hold `character`.
+    pub fn allows(&self, character: char) -> bool {
+        self.charset.as_ref().is_none_or(|charset| charset.contains(character))
+    }
+
+    /// A name that meets every option and is not `avoid`. `draw` gives random numbers.
+    pub(super) fn generate(
+        &self,
+        logical_name: &str,
+        suffix: &str,
+        avoid: Option<&str>,
+        mut draw: impl FnMut() -> u64,
+    ) -> Result<String, Problem> {
+        let start = self.start(logical_name, suffix)?;
+        let random_length = self.random_length.max(self.min_length.saturating_sub(length(&start) + length(suffix)));
+        let alphabet: Vec<char> = self.random_charset.characters().collect();
+        let regex = self.pattern.as_deref().map(pattern::cached).transpose()?;
+        let mut name = String::new();
+        for _ in 0..MOST_DRAWS {
+            let random: String =
+                (0..random_length).map(|_| alphabet[(draw() % alphabet.len() as u64) as usize]).collect();
+            name = [&start, &random, suffix].concat();
+            let well_formed = length(&name) <= self.max_length && name.chars().all(|character| self.allows(character));
+            let free = !self.is_reserved(&name) && avoid != Some(&name);
+            if well_formed && free && regex.as_ref().is_none_or(|regex| regex.is_match(&name)) {
+                return Ok(name);
+            }
+        }
+        let fault = match &self.pattern {
+            Some(pattern) if !self.is_reserved(&name) => format!("does not match `{pattern}`"),
+            _ => "is reserved, or holds a character that is not allowed".to_owned(),
+        };
+        Err(Problem::error(Code::NameInvalid, format!("a generated name such as `{name}` {fault}"))
+            .advice("change the logical name, or write the name yourself"))
+    }
+
+    fn is_reserved(&self, name: &str) -> bool {
+        self.reserved_prefixes.iter().any(|reserved| !reserved.is_empty() && name.starts_with(reserved))
+    }
+
+    /// Everything before the random part.
+    fn start(&self, logical_name: &str, suffix: &str) -> Result<String, Problem> {
+        let mut stem = self.stem(logical_name);
+        let added = length(self.prefix) + length(self.separator) + self.random_length + length(suffix);
+        let room = self.max_length.saturating_sub(added);
+        if length(&stem) > room && !self.truncate {
+            let message = format!(
+                "the generated name would have {} characters, {} from `{logical_name}` and {added} added, but {} are allowed",
+                length(&stem) + added,
+                length(&stem),
+                self.max_length
+            );
+            let help = format!("cut the logical name to {room} characters, or write the name yourself");
+            return Err(Problem::error(Code::NameTooLong, message).help(help));
+        }
+        stem = stem.chars().take(room).collect();
+        let start = [self.prefix, &stem, self.separator].concat();
+        // The stem `gcp` and its separator can spell the reserved `gcp-`.
+        Ok(if stem.is_empty() || self.is_reserved(&start) { self.prefix.to_owned() } else { start })
+    }
+
+    fn stem(&self, logical_name: &str) -> String {
+        let no_capitals = self.charset.as_ref().is_some_and(|set| !set.characters().any(char::is_uppercase));
+        let legal = |text: &str| -> String {
+            let cased = if self.lower || no_capitals { text.to_lowercase() } else { text.to_owned() };
+            cased.chars().map(|c| if self.allows(c) { c.to_string() } else { self.separator.to_owned() }).collect()
+        };
+        let (whole, prefix, suffix) = (legal(logical_name), legal(self.prefix), legal(self.suffix));
+        let stem = whole.strip_prefix(&prefix).unwrap_or(&whole);
+        let mut stem = stem.strip_suffix(&suffix).unwrap_or(stem);
+        let reserved: Vec<_> =
+            self.reserved_prefixes.iter().map(|text| legal(text)).filter(|text| !text.is_empty()).collect();
+        while let Some(rest) = reserved.iter().find_map(|reserved| stem.strip_prefix(reserved)) {
+            stem = rest;
+        }
+        stem.to_owned()
+    }
+}

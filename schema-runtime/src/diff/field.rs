@@ -1,0 +1,188 @@
+//! Blocks, fields and single values.
+
+use std::cmp::Ordering;
+
+use super::{At, Differ, Sides};
+use crate::create::constraints;
+use crate::kind;
+use crate::problem::Problem;
+use crate::record::user_wrote;
+use crate::table::{Block, DefaultValue, Field, Kind, Type};
+use crate::value::{Map, NULL, Value, member};
+
+/// Looks members up by walking them once, for names that are asked for in order.
+fn cursor<'v>(members: &'v Map) -> impl FnMut(&str) -> &'v Value {
+    let mut entries = members.iter();
+    let mut current = entries.next();
+    move |name| {
+        while let Some((key, value)) = current {
+            let order = if key == name { Ordering::Equal } else { key.as_str().cmp(name) };
+            if order.is_gt() {
+                break;
+            }
+            current = entries.next();
+            if order.is_eq() {
+                return value;
+            }
+        }
+        &NULL
+    }
+}
+
+impl<'d> Differ<'d> {
+    pub(super) fn block(&mut self, block: &Block<'d>, old: &Map, new: &Map, written: Option<&Map>, at: At<'_>) {
+        let (mut old_member, mut new_member) = (cursor(old), cursor(new));
+        for field in block.fields().iter().filter(|field| field.is_compared()) {
+            let mut sides = Sides { old: old_member(field.name), new: new_member(field.name), written: None };
+            if let Some(inputs) = written {
+                let (stored, by_user) = (member(inputs, field.name), user_wrote(inputs, field.name));
+                sides.written = Some(if by_user { stored } else { &NULL });
+                if sides.old.is_null() && (field.input_only || by_user && sides.new.is_null()) {
+                    sides.old = stored;
+                }
+            }
+            if sides.old.same(sides.new) {
+                continue;
+            }
+            let trail = at.field((old, new), field.name);
+            if !(sides.new.is_null() && self.may_stay_unset(field, sides, at.step(&trail))) {
+                self.set_field(field, sides, at.step(&trail));
+            }
+        }
+    }
+
+    /// Whether a stored value is no change, although the inputs leave the field unset.
+    fn may_stay_unset(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
+        let Some(DefaultValue::Json(default)) = field.default else {
+            return sides.written.map_or(field.is_computed(), Value::is_null);
+        };
+        // Inputs hold every default that is not withheld.
+        let default = Value::from_literal_json(default).unwrap_or_default();
+        let stays =
+            self.agrees(|this| this.set_field(field, Sides { new: &default, ..sides }, at)) || self.is_ceded(at);
+        if stays {
+            self.ignore(at, vec!["defaults"]);
+        }
+        stays
+    }
+
+    /// Whether a conflicting field is both written and stored, so that the service owns this one.
+    fn is_ceded(&self, at: At<'_>) -> bool {
+        let (old, new) = at.nesting();
+        constraints::rivals(self.resource, &at.location().path()).iter().any(|rival| {
+            let written = rival.values(self.resource, &new);
+            // Older SDKs store an unset field as its empty value.
+            let counts = |stored: &&Value| !stored.is_blank() || written.iter().any(|value| value.same(stored));
+            !written.is_empty() && rival.values(self.resource, &old).iter().any(counts)
+        })
+    }
+
+    /// Compares the two values of a field under its rules, whoever set them.
+    pub(super) fn set_field(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) {
+        let at = at.replacing(field.replacement.unwrap_or(at.replaces));
+        let start = self.start();
+        if self.equal_by_digest(sides, at) {
+            return self.ignore(at, vec!["hashed"]);
+        }
+        if self.is_empty(field, sides.old) && self.is_empty(field, sides.new) {
+            let is_by_rule =
+                !(field.ty.is_repeated_block() && [sides.old, sides.new].iter().all(|v| v.is_null() || v.is_blank()));
+            if is_by_rule && !sides.old.same(sides.new) {
+                self.ignore(at, vec![Kind::Empty.name()]);
+            }
+            return;
+        }
+        match self.normalised_by_hook(field, sides) {
+            Some((old, new)) => {
+                self.value(field.ty, field.kinds, Sides { old: &old, new: &new, written: None }, at);
+                if !sides.old.same(sides.new) {
+                    self.ignore(at, vec!["rust"]);
+                }
+                self.collapse(start, sides, at);
+            }
+            None => self.value(field.ty, field.kinds, sides, at),
+        }
+        let changed = self.found.changes.len() > start.changes;
+        if changed && !at.replaces && self.meets_a_condition(field, sides, at) {
+            self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
+        }
+    }
+
+    fn equal_by_digest(&self, sides: Sides<'_>, at: At<'_>) -> bool {
+        let (false, Some(digest), Some(text)) = (self.hashed.is_empty(), sides.old.as_str(), sides.new.as_str()) else {
+            return false;
+        };
+        let path = at.location().path();
+        self.hashed.iter().any(|hashed| hashed.path == path && hashed.is_digest_of(digest, text))
+    }
+
+    fn normalised_by_hook(&mut self, field: &Field<'d>, sides: Sides<'_>) -> Option<(Value, Value)> {
+        let hook = field.kinds.iter().find_map(|kind| if let Kind::Rust(hook) = kind { Some(hook) } else { None })?;
+        let Some(function) = hook.function else {
+            if !sides.old.same(sides.new) {
+                self.report(Problem::unlinked(hook.path, &format!("`{}` is compared without it", field.name)));
+            }
+            return None;
+        };
+        let is_readable = |value: &Value| !value.holds_unknown() && !value.holds_encrypted();
+        let normalise = |value: &Value| if value.is_null() { Value::Null } else { function(value.reveal()) };
+        (is_readable(sides.old) && is_readable(sides.new)).then(|| (normalise(sides.old), normalise(sides.new)))
+    }
+
+    pub(super) fn value(&mut self, declared: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
+        if sides.old.same(sides.new) {
+            return;
+        }
+        let start = self.start();
+        let ty = self.resource.narrow(declared, sides.new);
+        let same_alternative = !matches!(declared, Type::OneOf(_)) || ty == self.resource.narrow(declared, sides.old);
+        match (sides.old.reveal(), sides.new.reveal()) {
+            (Value::Unknown, _) | (_, Value::Unknown) => {
+                self.undecided = true;
+                self.whole_change(declared, sides, at);
+            }
+            (Value::Null, _) | (_, Value::Null) => self.whole_change(declared, sides, at),
+            (Value::Encrypted(_), _) | (_, Value::Encrypted(_)) => {
+                self.report(Problem::encrypted(at.location()));
+                self.whole_change(declared, sides, at);
+            }
+            (Value::String(old), Value::String(new)) => self.text(kinds, (old, new), sides, at),
+            (Value::List(old), Value::List(new)) if same_alternative => {
+                self.list(ty, kinds, (old, new), sides.written, at);
+                if !ty.holds_block() {
+                    self.collapse(start, sides, at);
+                }
+            }
+            (Value::Map(old), Value::Map(new)) if same_alternative => {
+                let written = sides.written.map(|value| value.as_map().unwrap_or(&crate::value::NO_MEMBERS));
+                match ty {
+                    Type::Block(block) => self.block(block, old, new, written, at),
+                    _ => self.map(ty, kinds, (old, new), sides.written, at),
+                }
+            }
+            _ => self.whole_change(declared, sides, at),
+        }
+        // The paths inside a secret would show its keys.
+        if sides.is_secret() {
+            self.collapse(start, sides, at);
+        }
+    }
+
+    fn text(&mut self, kinds: &[Kind<'d>], (old, new): (&str, &str), sides: Sides<'_>, at: At<'_>) {
+        let compare = |kinds: &[Kind<'_>]| kind::same_text(kinds, (old, self.old_home), (new, self.new_home));
+        let verdict = compare(kinds);
+        if verdict != Some(true) {
+            self.undecided |= verdict.is_none();
+            return self.change(sides, at, at.replaces);
+        }
+        // Names the kinds that it took, by leaving out each that it can do without.
+        let mut needed = kinds.to_vec();
+        for index in (0..kinds.len()).rev() {
+            let kind = needed.remove(index);
+            if compare(&needed) != Some(true) {
+                needed.insert(index, kind);
+            }
+        }
+        self.ignore(at, needed.iter().map(Kind::name).collect());
+    }
+}

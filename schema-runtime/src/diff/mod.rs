@@ -1,0 +1,199 @@
+//! The diff path: prepared inputs against upgraded state, by the schema.
+
+mod collection;
+mod emptiness;
+mod field;
+mod fingerprint;
+mod matching;
+mod replacement;
+mod trail;
+mod unordered;
+
+pub(crate) use fingerprint::Fingerprinter;
+use trail::{At, Trail};
+
+use crate::create::Prepared;
+use crate::kind::Home;
+use crate::path::Location;
+use crate::problem::{Error, Problem};
+use crate::secrecy::Marks;
+use crate::table::{Field, Resource};
+use crate::upgrade::{Hashed, Upgraded};
+use crate::value::{NO_MEMBERS, Value};
+
+/// What differs between state and inputs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The real changes.
+    pub changes: Vec<Change>,
+    /// The differences that a rule says are none.
+    pub ignored: Vec<Ignored>,
+    /// What deserves a look.
+    pub warnings: Vec<Problem>,
+}
+
+impl Diff {
+    /// Whether a change forces a replacement.
+    pub fn replaces(&self) -> bool {
+        self.changes.iter().any(|change| change.replaces)
+    }
+}
+
+/// One real change.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// Where, as in `subject[0].country`.
+    pub path: String,
+    /// The stored value.
+    pub old: Value,
+    /// The desired value.
+    pub new: Value,
+    /// Whether it forces a replacement.
+    pub replaces: bool,
+    pub(crate) location: Location,
+}
+
+impl Change {
+    pub(crate) fn new(location: Location, old: &Value, new: &Value, replaces: bool) -> Self {
+        Change { path: location.to_string(), old: old.clone(), new: new.clone(), replaces, location }
+    }
+
+    /// The path as tables spell it, as in `subject.country`.
+    pub fn field(&self) -> String {
+        self.location.path()
+    }
+}
+
+/// One difference that a rule says is none.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ignored {
+    /// Where, as in `subject[0].country`.
+    pub path: String,
+    /// The words in the overlay that it took: kinds, `hashed` or `defaults`.
+    pub rules: Vec<&'static str>,
+    location: Location,
+}
+
+impl Ignored {
+    /// The path as tables spell it, as in `subject.country`.
+    pub fn field(&self) -> String {
+        self.location.path()
+    }
+}
+
+impl Resource<'_> {
+    /// Compares the inputs with the state. It fails only on a secret that it must read and cannot.
+    pub fn diff(&self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff, Error> {
+        let old_home = Home([&stored.state, &stored.scope, &NO_MEMBERS]);
+        let new_home = Home([&prepared.inputs, &prepared.scope, &stored.state]);
+        let mut differ = Differ::new(self, old_home, new_home, &stored.hashed);
+        differ.block(self.block, &stored.state, &prepared.inputs, stored.inputs.as_ref(), At::ROOT);
+        let Differ { mut found, .. } = differ;
+        if !found.changes.is_empty() {
+            let marks = Marks::of([&stored.state, &prepared.inputs].into_iter().chain(&stored.inputs));
+            for change in &mut found.changes {
+                marks.apply_at(&change.location, &mut change.old);
+                marks.apply_at(&change.location, &mut change.new);
+            }
+        }
+        found.warnings = Error::gate(found.warnings)?;
+        Ok(found)
+    }
+}
+
+/// Whether two values of `field` are equal under its rules. `None` if that cannot be decided.
+pub(crate) fn equivalent(
+    resource: &Resource<'_>,
+    field: &Field<'_>,
+    old: (&Value, Home<'_>),
+    new: (&Value, Home<'_>),
+) -> Option<bool> {
+    let mut differ = Differ::new(resource, old.1, new.1, &[]);
+    let trail = Trail::field(None, field.name);
+    differ.set_field(field, Sides { old: old.0, new: new.0, written: None }, At::ROOT.step(&trail));
+    (differ.found.changes.is_empty() || !differ.undecided).then_some(differ.found.changes.is_empty())
+}
+
+/// The values at one place.
+#[derive(Clone, Copy)]
+struct Sides<'v> {
+    old: &'v Value,
+    new: &'v Value,
+    /// From the stored inputs, where the engine keeps them.
+    written: Option<&'v Value>,
+}
+
+impl Sides<'_> {
+    fn is_secret(&self) -> bool {
+        self.old.is_secret() || self.new.is_secret() || self.written.is_some_and(Value::is_secret)
+    }
+}
+
+struct Differ<'d> {
+    resource: &'d Resource<'d>,
+    old_home: Home<'d>,
+    new_home: Home<'d>,
+    hashed: &'d [Hashed],
+    found: Diff,
+    /// A change was reported only because equality could not be shown.
+    undecided: bool,
+}
+
+/// How much had been found when a comparison began.
+#[derive(Clone, Copy)]
+struct Start {
+    changes: usize,
+    ignored: usize,
+}
+
+impl<'d> Differ<'d> {
+    fn new(resource: &'d Resource<'d>, old_home: Home<'d>, new_home: Home<'d>, hashed: &'d [Hashed]) -> Self {
+        Differ { resource, old_home, new_home, hashed, found: Diff::default(), undecided: false }
+    }
+
+    fn start(&self) -> Start {
+        Start { changes: self.found.changes.len(), ignored: self.found.ignored.len() }
+    }
+
+    fn change(&mut self, sides: Sides<'_>, at: At<'_>, replaces: bool) {
+        self.found.changes.push(Change::new(at.location(), sides.old, sides.new, replaces));
+    }
+
+    fn ignore(&mut self, at: At<'_>, rules: Vec<&'static str>) {
+        let location = at.location();
+        self.found.ignored.push(Ignored { path: location.to_string(), rules, location });
+    }
+
+    fn report(&mut self, problem: Problem) {
+        self.undecided = true;
+        if !self.found.warnings.contains(&problem) {
+            self.found.warnings.push(problem);
+        }
+    }
+
+    /// Whether `compare` finds no change. What it finds is dropped.
+    fn agrees(&mut self, compare: impl FnOnce(&mut Self)) -> bool {
+        let start = self.start();
+        compare(self);
+        let agrees = self.found.changes.len() == start.changes;
+        self.found.changes.truncate(start.changes);
+        self.found.ignored.truncate(start.ignored);
+        agrees
+    }
+
+    /// Reports all that was found since `start` as one entry for the whole value.
+    fn collapse(&mut self, start: Start, sides: Sides<'_>, at: At<'_>) {
+        let changes = self.found.changes.split_off(start.changes);
+        let mut rules: Vec<_> = self.found.ignored.drain(start.ignored..).flat_map(|ignored| ignored.rules).collect();
+        rules.sort_unstable();
+        rules.dedup();
+        if !changes.is_empty() {
+            self.change(sides, at, changes.iter().any(|change| change.replaces));
+        } else if !rules.is_empty() {
+            self.ignore(at, rules);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Whether a change replaces the resource, where the field's own flag does not settle it.
+
+use super::collection::pair_entries;
+use super::unordered::Elements;
+use super::{At, Differ, Sides};
+use crate::problem::Problem;
+use crate::table::{Block, Condition, Field, Type};
+use crate::value::{NULL, Value, member};
+
+impl<'d> Differ<'d> {
+    /// Reports a value that comes, goes or cannot be taken apart. The fields inside it may replace.
+    pub(super) fn whole_change(&mut self, ty: Type<'d>, sides: Sides<'_>, at: At<'_>) {
+        let replaces = at.replaces
+            || self.replaces_inside(ty, sides.old, Condition::Removed, at)
+            || self.replaces_inside(ty, sides.new, Condition::Added, at);
+        self.change(sides, at, replaces);
+    }
+
+    /// Whether a field that replaces comes or goes with `value`.
+    fn replaces_inside(&mut self, ty: Type<'d>, value: &Value, motion: Condition<'_>, at: At<'_>) -> bool {
+        if !ty.holds_block() {
+            return false;
+        }
+        match (self.resource.narrow(ty, value), value.reveal()) {
+            (_, Value::Unknown | Value::Encrypted(_)) => self.may_replace(ty, &mut Vec::new()),
+            (Type::Block(block), Value::Map(members)) => block.fields().iter().any(|field| {
+                let value = member(members, field.name);
+                let (old, new) = if motion == Condition::Added { (&NULL, value) } else { (value, &NULL) };
+                field.is_compared()
+                    && !self.is_empty(field, value)
+                    && (field.replacement == Some(true)
+                        || self.meets_a_condition(field, Sides { old, new, written: None }, at)
+                        || self.replaces_inside(field.ty, value, motion, at))
+            }),
+            (ty, Value::Map(entries)) => {
+                entries.values().any(|entry| self.replaces_inside(ty.element(0), entry, motion, at))
+            }
+            (ty, Value::List(items)) => {
+                items.iter().enumerate().any(|(index, item)| self.replaces_inside(ty.element(index), item, motion, at))
+            }
+            _ => false,
+        }
+    }
+
+    fn may_replace(&self, ty: Type<'d>, seen: &mut Vec<&'d Block<'d>>) -> bool {
+        self.resource.blocks_in(ty).into_iter().any(|block| {
+            let is_new = !seen.iter().any(|other| std::ptr::eq(*other, block));
+            is_new && {
+                seen.push(block);
+                block.fields().iter().any(|field| {
+                    field.replacement == Some(true) || !field.conditions.is_empty() || self.may_replace(field.ty, seen)
+                })
+            }
+        })
+    }
+
+    pub(super) fn meets_a_condition(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
+        let (old, new) = (sides.old.reveal(), sides.new.reveal());
+        field.conditions.iter().any(|condition| match condition {
+            _ if matches!(new, Value::Unknown) => true,
+            Condition::Decreases => matches!((old, new), (Value::Number(old), Value::Number(new)) if new < old),
+            Condition::Added => self.comings_and_goings(field, sides, at).0,
+            Condition::Removed => self.comings_and_goings(field, sides, at).1,
+            Condition::Rust(hook) => match hook.function {
+                Some(function) => new.holds_unknown() || function(old, new),
+                None => {
+                    self.report(Problem::unlinked(hook.path, &format!("any change to `{}` replaces", field.name)));
+                    true
+                }
+            },
+        })
+    }
+
+    /// Whether the field or an element of it comes, and whether one goes.
+    fn comings_and_goings(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> (bool, bool) {
+        match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
+            (ty, Value::List(old), Value::List(new)) => {
+                let elements = Elements { ty: ty.element(0), kinds: field.kinds, old, new, written: None };
+                let matching = self.match_elements(elements, at);
+                (matching.old_of.contains(&None), matching.new_of.contains(&None))
+            }
+            (Type::Map(_) | Type::Any, Value::Map(old), Value::Map(new)) => {
+                let pairs = pair_entries(field.kinds, old, new);
+                (pairs.iter().any(|[old, _]| old.is_none()), pairs.iter().any(|[_, new]| new.is_none()))
+            }
+            (_, old, new) => (self.is_empty(field, old), self.is_empty(field, new)),
+        }
+    }
+}

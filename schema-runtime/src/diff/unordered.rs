@@ -1,0 +1,133 @@
+//! Sets, and lists under `order` or `keys`.
+
+use super::collection::element_kinds;
+use super::matching::Matching;
+use super::{At, Differ, Fingerprinter, Sides};
+use crate::problem::Problem;
+use crate::table::{Field, Kind, Type};
+use crate::value::{NULL, Value};
+
+/// The elements on both sides.
+#[derive(Clone, Copy)]
+pub(super) struct Elements<'e, 'd> {
+    pub(super) ty: Type<'d>,
+    /// The field's kinds.
+    pub(super) kinds: &'e [Kind<'d>],
+    pub(super) old: &'e [Value],
+    pub(super) new: &'e [Value],
+    /// For each old element, what the user wrote for it.
+    pub(super) written: Option<&'e [&'e Value]>,
+}
+
+impl<'e> Elements<'e, '_> {
+    fn sides(&self, old: usize, new: usize) -> Sides<'e> {
+        Sides { old: &self.old[old], new: &self.new[new], written: self.written.map(|written| written[old]) }
+    }
+}
+
+impl<'d> Differ<'d> {
+    /// Reports the elements that differ, and says whether any that pair up have moved.
+    pub(super) fn unordered(
+        &mut self,
+        ty: Type<'d>,
+        kinds: &[Kind<'d>],
+        (old, new): (&[Value], &[Value]),
+        written: Option<&[Value]>,
+        at: At<'_>,
+    ) -> bool {
+        let elements = Elements { ty, kinds, old, new, written: None };
+        let written = written.filter(|_| ty.holds_block()).map(|written| self.align_written(elements, written, at));
+        let elements = Elements { written: written.as_deref(), ..elements };
+        let mut matching = self.match_elements(elements, at);
+        if !kinds.iter().any(|kind| matches!(kind, Kind::Keys(_))) {
+            self.pair_edited(elements, &mut matching);
+        }
+
+        let inner = element_kinds(kinds);
+        let gone: Vec<_> = (0..old.len()).filter(|index| matching.new_of[*index].is_none()).collect();
+        let come: Vec<_> = (0..new.len()).filter(|index| matching.old_of[*index].is_none()).collect();
+        let mut unpaired = gone.iter().map(|index| &old[*index]).chain(come.iter().map(|index| &new[*index]));
+        if !gone.is_empty() && !come.is_empty() && unpaired.any(Value::holds_encrypted) {
+            self.report(Problem::encrypted(at.location()));
+        }
+        for index in gone {
+            self.whole_change(ty, Sides { old: &old[index], new: &NULL, written: None }, at.step(&at.index(index)));
+        }
+        for (index, partner) in matching.old_of.iter().enumerate() {
+            let trail = at.index(index);
+            match partner {
+                Some(partner) => self.value(ty, &inner, elements.sides(*partner, index), at.step(&trail)),
+                None => self.whole_change(ty, Sides { old: &NULL, new: &new[index], written: None }, at.step(&trail)),
+            }
+        }
+        !matching.old_of.iter().flatten().is_sorted()
+    }
+
+    fn fingerprinter(&self, elements: Elements<'_, 'd>) -> Fingerprinter<'d> {
+        Fingerprinter { resource: self.resource, hashed: self.hashed, inputs_kept: elements.written.is_some() }
+    }
+
+    fn element_fields(&self, ty: Type<'d>) -> Option<&'d crate::table::Block<'d>> {
+        self.resource.block_of(ty).filter(|_| matches!(ty, Type::Block(_) | Type::Recursive(_)))
+    }
+
+    /// Pairs the elements that are equal, and then those whose `keys` are.
+    pub(super) fn match_elements(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> Matching {
+        let Elements { ty, kinds, old, new, .. } = elements;
+        let (inner, printer, block) = (element_kinds(kinds), self.fingerprinter(elements), self.element_fields(ty));
+        let telling = block.map(|block| printer.telling_fields(block, new));
+        let hash = |item: &Value| match &telling {
+            Some(fields) => printer.fields(fields.iter().copied(), item),
+            None => printer.value(ty, &inner, item),
+        };
+        let mut matching = Matching::new(old.len(), new.len());
+        matching.pair_fitting([&|index| hash(&old[index]), &|index| hash(&new[index])], |old, new| {
+            self.agrees(|this| this.value(ty, &inner, elements.sides(old, new), at))
+        });
+
+        let names = kinds.iter().find_map(|kind| if let Kind::Keys(names) = kind { Some(*names) } else { None });
+        if let Some((names, block)) = names.zip(block) {
+            let keys: Vec<&Field<'d>> = names.iter().filter_map(|name| block.field(name)).collect();
+            let hash = |item: &Value| printer.fields(keys.iter().copied(), item);
+            matching.pair_fitting([&|index| hash(&old[index]), &|index| hash(&new[index])], |a, b| {
+                let sides =
+                    |key: &Field<'_>| Sides { old: old[a].get(key.name), new: new[b].get(key.name), written: None };
+                keys.iter().all(|key| self.agrees(|this| this.set_field(key, sides(key), at)))
+            });
+        }
+        matching
+    }
+
+    /// Pairs what is left as edits of one element, where no field that replaces tells them apart.
+    fn pair_edited(&self, elements: Elements<'_, 'd>, matching: &mut Matching) {
+        let Some(block) = self.element_fields(elements.ty) else { return };
+        let (Elements { old, new, .. }, printer) = (elements, self.fingerprinter(elements));
+        let is_set_throughout = |field: &Field<'_>| new.iter().all(|item| !item.get(field.name).is_null());
+        let tells =
+            |field: &&Field<'_>| field.replacement == Some(true) && (!field.is_computed() || is_set_throughout(field));
+        let replacing: Vec<_> = block.fields().iter().filter(tells).collect();
+        let hash = |item: &Value| printer.fields(replacing.iter().copied(), item);
+        let sole =
+            [&matching.old_of, &matching.new_of].iter().all(|side| side.iter().filter(|p| p.is_none()).count() == 1);
+        matching.pair_alike([&|index| hash(&old[index]), &|index| hash(&new[index])], |a, b| {
+            let agree = |field: &&Field<'_>| {
+                !new[b].get(field.name).is_null() && old[a].get(field.name).same(new[b].get(field.name))
+            };
+            usize::from(sole || !replacing.is_empty()) + block.fields().iter().filter(agree).count()
+        });
+    }
+
+    /// The service may have reordered the state, so each stored input is found by what it says.
+    fn align_written<'w>(&mut self, elements: Elements<'_, 'd>, written: &'w [Value], at: At<'_>) -> Vec<&'w Value> {
+        let nothing_written = vec![&NULL; elements.old.len()];
+        let problems = self.found.warnings.len();
+        let matching = self.match_elements(Elements { new: written, written: Some(&nothing_written), ..elements }, at);
+        self.found.warnings.truncate(problems);
+        let mut unclaimed = written.iter().zip(&matching.old_of).filter(|(_, old)| old.is_none()).map(|(item, _)| item);
+        matching
+            .new_of
+            .iter()
+            .map(|own| own.map(|index| &written[index]).or_else(|| unclaimed.next()).unwrap_or(&NULL))
+            .collect()
+    }
+}

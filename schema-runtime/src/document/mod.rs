@@ -1,0 +1,86 @@
+//! Reads resources from a Terraform state file, a Pulumi stack export, or the plain form.
+
+mod node;
+mod plain;
+pub(crate) mod pulumi;
+mod terraform;
+
+use node::Node;
+
+use crate::problem::{Code, Error, Problem};
+use crate::record::{Authorship, Desired, Stored, drop_defaults};
+use crate::value::Value;
+
+/// The resources in one document.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Document {
+    /// Its resources, as stored records.
+    pub records: Vec<Stored>,
+    /// What was left out, and why.
+    pub warnings: Vec<Problem>,
+    /// The values are what a user wrote, and no engine's record.
+    is_plain: bool,
+    /// The positions of records that the program only reads.
+    only_read: Vec<usize>,
+}
+
+impl Document {
+    /// Reads any of the three forms. The content tells which.
+    pub fn parse(text: &str) -> Result<Document, Error> {
+        if text.trim().is_empty() {
+            return Err(wrong_kind("the file is empty"));
+        }
+        let root = Value::from_literal_json(text)?;
+        let has = |name: &str| root.as_map().is_some_and(|members| members.contains_key(name));
+        let mut document =
+            Document { records: Vec::new(), warnings: Vec::new(), is_plain: false, only_read: Vec::new() };
+        let read = match () {
+            () if has("deployment") => pulumi::read,
+            () if has("encrypted_data") => return Err(wrong_kind("this state is encrypted")),
+            () if has("resource_changes") || has("planned_values") || has("steps") => {
+                return Err(wrong_kind("this is a plan"));
+            }
+            () if has("provider_schemas") || has("snapshot_format") || root.get("resources").as_map().is_some() => {
+                return Err(wrong_kind("this is a schema"));
+            }
+            () if has("format_version") => return Err(wrong_kind("this is what `tofu show -json` prints")),
+            () if has("terraform_version") || has("lineage") || has("version") && has("resources") => terraform::read,
+            () if has("resources") => plain::read,
+            () => return Err(wrong_kind("it has no `resources`")),
+        };
+        read(Node::root(root), &mut document)?;
+        Ok(document)
+    }
+
+    /// Its resources as desired ones: Pulumi's stored inputs, the input fields of Terraform's state, or the values.
+    pub fn into_desired(self) -> Vec<Desired> {
+        let live = self.records.into_iter().enumerate().filter(|(_, record)| !record.deposed);
+        let desired = |(position, record): (usize, Stored)| {
+            let Stored { type_name, name, parent, scope, alias, schema_version, .. } = record;
+            let only_read = self.only_read.binary_search(&position).is_ok();
+            let (values, authorship) = match record.inputs.filter(|_| !only_read && !self.is_plain) {
+                Some(mut inputs) => {
+                    drop_defaults(&mut inputs);
+                    (inputs, Authorship::Excerpt)
+                }
+                None if self.is_plain => (record.values, Authorship::Written),
+                None => (record.values, Authorship::Recorded { schema_version }),
+            };
+            Desired { type_name, name, parent, values, scope, alias, authorship, only_read }
+        };
+        live.map(desired).collect()
+    }
+
+    fn skip(&mut self, what: &str, names: &[String]) {
+        if !names.is_empty() {
+            let message = format!("the plan leaves out {what}: {}", crate::problem::sampled(names));
+            self.warnings.push(Problem::warning(Code::Skipped, message));
+        }
+    }
+}
+
+fn wrong_kind(cause: &str) -> Error {
+    let help = "give what `tofu state pull` or `pulumi stack export --show-secrets` prints, or the plain form";
+    Problem::error(Code::InvalidDocument, format!("not a list of resources: {cause}")).advice(help).into()
+}

@@ -1,0 +1,127 @@
+//! What `pulumi stack export` prints, versions 3 and 4.
+
+use std::collections::HashMap;
+
+use super::{Document, Node};
+use crate::problem::{Code, Problem};
+use crate::record::Stored;
+use crate::value::{Map, Value, member};
+
+const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
+const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
+const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+const PROVIDER_TYPES: &str = "pulumi:providers:";
+const STACK_TYPE: &str = "pulumi:pulumi:Stack";
+/// Each layer of plain text is parsed anew, so the JSON reader's own limit does not see them add up.
+const DEEPEST: usize = 128;
+
+/// The parts of `urn:pulumi:STACK::PROJECT::PARENT$TYPE::NAME` that tell resources in a stack apart.
+pub struct Urn<'u> {
+    /// The types of its parents.
+    pub parent: &'u str,
+    /// Its type.
+    pub type_name: &'u str,
+    /// Its logical name.
+    pub name: &'u str,
+}
+
+impl<'u> Urn<'u> {
+    /// `None` if `text` is no URN.
+    pub fn parse(text: &'u str) -> Option<Self> {
+        let [_, _, types, name] = text.splitn(4, "::").collect::<Vec<_>>()[..] else { return None };
+        let (parent, type_name) = types.rsplit_once('$').unwrap_or(("", types));
+        Some(Urn { parent, type_name, name })
+    }
+
+    /// The name of the provider in a `URN::ID` reference, unless it is a default one, whose name holds its version.
+    pub fn provider_alias(reference: &str) -> Option<String> {
+        let name = Urn::parse(reference.rsplit_once("::")?.0)?.name;
+        let is_default = name.strip_prefix("default").is_some_and(|rest| rest.is_empty() || rest.starts_with('_'));
+        (!is_default).then(|| name.to_owned())
+    }
+}
+
+pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Problem> {
+    let version = root.take("version").count()?;
+    if !(3..=4).contains(&version) {
+        let message = format!("this stack export has version {version}, and only versions 3 and 4 can be read");
+        return Err(Problem::error(Code::InvalidDocument, message));
+    }
+    let mut deployment = root.take("deployment");
+    let mut settings: HashMap<String, Map> = HashMap::new();
+    let mut components = Vec::new();
+    // A provider comes before the resources that use it.
+    for mut resource in deployment.take("resources").items()? {
+        let (urn_text, type_name) = (resource.take("urn").text()?, resource.take("type").text()?);
+        let urn = Urn::parse(&urn_text).ok_or_else(|| resource.invalid("has a `urn` that is no URN"))?;
+        let id = resource.take("id").text_if_set()?;
+        let inputs = resource.take("inputs").members(decode)?;
+        if type_name.starts_with(PROVIDER_TYPES) {
+            settings.insert(format!("{urn_text}::{}", id.unwrap_or_default()), inputs);
+            continue;
+        }
+        if !resource.take("custom").flag()? {
+            components.extend((type_name != STACK_TYPE).then(|| urn.name.to_owned()));
+            continue;
+        }
+        let mut values = resource.take("outputs").members(decode)?;
+        if let Some(id) = id {
+            values.entry("id".to_owned()).or_insert(id.into());
+        }
+        for name in resource.take("additionalSecretOutputs").items()? {
+            values.get_mut(&name.text()?).map(Value::conceal);
+        }
+        let provider = resource.take("provider").text_if_set()?.unwrap_or_default();
+        let external = resource.take("external").flag()?;
+        // Its object is deleted already, and its successor is yet to be made.
+        let half_replaced = resource.take("pendingReplacement").flag()?;
+        document.only_read.extend(external.then_some(document.records.len()));
+        document.records.push(Stored {
+            parent: urn.parent.to_owned(),
+            inputs: Some(inputs),
+            scope: settings.get(&provider).cloned().unwrap_or_default(),
+            alias: Urn::provider_alias(&provider),
+            tainted: resource.take("taint").flag()? || half_replaced,
+            deposed: resource.take("delete").flag()?,
+            retained: resource.take("retainOnDelete").flag()? || external || half_replaced,
+            ..Stored::new(type_name, urn.name, values)
+        });
+    }
+    document.skip("components, though not their children", &components);
+    let pending = deployment.take("pending_operations").items()?;
+    let pending: Result<Vec<_>, _> =
+        pending.into_iter().map(|mut each| each.take("resource").take("urn").text()).collect();
+    document.skip("operations that were interrupted", &pending?);
+    Ok(())
+}
+
+/// Reads Pulumi's spellings of secrets and unknowns.
+pub fn decode(value: Value) -> Result<Value, &'static str> {
+    decode_within(value, DEEPEST)
+}
+
+fn decode_within(value: Value, room: usize) -> Result<Value, &'static str> {
+    let room = room.checked_sub(1).ok_or("is nested more than 128 levels deep")?;
+    Ok(match value {
+        Value::String(text) if text == UNKNOWN => Value::Unknown,
+        Value::List(items) => {
+            Value::List(items.into_iter().map(|item| decode_within(item, room)).collect::<Result<_, _>>()?)
+        }
+        Value::Map(members) if member(&members, SIGNATURE).as_str() == Some(SECRET) => {
+            match (member(&members, "plaintext").as_str(), member(&members, "ciphertext").as_str()) {
+                (Some(json), _) => {
+                    let content =
+                        Value::from_literal_json(json).map_err(|_| "holds a secret whose plain text is not JSON")?;
+                    decode_within(content, room)?.into_secret()
+                }
+                (_, Some(cipher)) => Value::Encrypted(cipher.to_owned()),
+                _ => return Err("holds a secret with neither plain nor cipher text"),
+            }
+        }
+        Value::Map(members) => {
+            let each = members.into_iter().map(|(name, value)| Ok((name, decode_within(value, room)?)));
+            Value::Map(each.collect::<Result<_, &str>>()?)
+        }
+        other => other,
+    })
+}

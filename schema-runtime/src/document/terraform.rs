@@ -1,0 +1,83 @@
+//! Terraform's and OpenTofu's state file, version 4.
+
+use super::{Document, Node};
+use crate::problem::{Code, Problem};
+use crate::record::Stored;
+use crate::value::{Map, Value};
+
+const VERSION: u64 = 4;
+
+pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Problem> {
+    let version = root.take("version").count()?;
+    if version != VERSION {
+        let message = format!("this Terraform state has version {version}, and only version {VERSION} can be read");
+        return Err(Problem::error(Code::InvalidDocument, message)
+            .advice("`tofu state pull` prints an older state as version 4"));
+    }
+    let mut data_sources = Vec::new();
+    for mut resource in root.take("resources").items()? {
+        let (type_name, local_name) = (resource.take("type").text()?, resource.take("name").text()?);
+        let module = resource.take("module").text_if_set()?.map_or(String::new(), |module| module + ".");
+        if let Some(mode) = resource.take("mode").text_if_set()?.filter(|mode| mode != "managed") {
+            data_sources.push(format!("{module}{mode}.{type_name}.{local_name}"));
+            continue;
+        }
+        let provider = resource.take("provider").text_if_set()?;
+        let instances = resource.take("instances").if_set().ok_or_else(|| resource.invalid("has no `instances`"))?;
+        for mut instance in instances.items()? {
+            let index = instance.take("index_key").if_set().map_or(String::new(), |key| format!("[{}]", key.value()));
+            if instance.take("attributes_flat").if_set().is_some() {
+                return Err(instance
+                    .invalid("is in the flat form of Terraform 0.11")
+                    .advice("run `tofu apply -refresh-only` once"));
+            }
+            let mut values = instance.take("attributes").members(Ok)?;
+            for path in instance.take("sensitive_attributes").items()? {
+                conceal_path(&mut values, path.value().as_list().unwrap_or_default());
+            }
+            // OpenTofu names the provider on each instance where that has a `for_each`.
+            let own_provider = instance.take("provider").text_if_set()?;
+            document.records.push(Stored {
+                values,
+                alias: own_provider.as_ref().or(provider.as_ref()).and_then(|address| alias(address)),
+                schema_version: instance.take("schema_version").count()?,
+                tainted: instance.take("status").text_if_set()?.is_some_and(|status| status == "tainted"),
+                deposed: instance.take("deposed").text_if_set()?.is_some(),
+                retained: instance.take("skip_destroy").flag()?,
+                ..Stored::new(&type_name, format!("{module}{local_name}{index}"), Map::new())
+            });
+        }
+    }
+    document.skip("data sources", &data_sources);
+    Ok(())
+}
+
+/// What tells `module.m.provider["SOURCE"].east` from the root module's default configuration.
+fn alias(address: &str) -> Option<String> {
+    let (module, rest) = address.split_once("provider[")?;
+    let name = rest.split_once(']')?.1.trim_start_matches('.');
+    Some([module, name].concat()).filter(|alias| !alias.is_empty())
+}
+
+/// Follows the steps as far as they lead, and hides all that is there. A set's element has no address.
+fn conceal_path(attributes: &mut Map, steps: &[Value]) {
+    fn key(step: &Value) -> Option<String> {
+        let key = step.get("value");
+        key.scalar_text().or_else(|| key.get("value").scalar_text())
+    }
+    fn descend(value: &mut Value, steps: &[Value]) {
+        let next = match (steps.first().and_then(key), &mut *value) {
+            (Some(key), Value::Map(members)) => members.get_mut(&key),
+            (Some(key), Value::List(items)) => key.parse::<usize>().ok().and_then(|index| items.get_mut(index)),
+            _ => None,
+        };
+        match next {
+            Some(inner) => descend(inner, &steps[1..]),
+            None => value.conceal(),
+        }
+    }
+    match steps.first().and_then(key) {
+        Some(name) => attributes.get_mut(&name).into_iter().for_each(|value| descend(value, &steps[1..])),
+        None => attributes.values_mut().for_each(Value::conceal),
+    }
+}

@@ -1,0 +1,125 @@
+//! An overlay's examples, which `schema-compiler test` and the generated crate's tests both run.
+
+use crate::plan::{Action, Plan, PlanOptions, plan};
+use crate::problem::{Code, Problem};
+use crate::record::{Authorship, Desired, Stored};
+use crate::table::{Provider, Resource};
+use crate::value::{Map, Value};
+
+/// One resource's state and inputs, as JSON in the plain form, and what the rules must make of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Example<'a> {
+    state: Option<&'a str>,
+    inputs: Option<&'a str>,
+    upgraded: Option<&'a str>,
+    schema_version: Option<u64>,
+    renamed: bool,
+    action: Option<Action>,
+    error: Option<Code>,
+}
+
+/// How an example went.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// As it says.
+    Passed,
+    /// Otherwise, in this way.
+    Failed(String),
+    /// It needs a hook that is not linked.
+    Skipped(String),
+}
+
+impl<'a> Example<'a> {
+    /// An example whose plan has this action.
+    pub fn action(action: Action) -> Self {
+        Example { action: Some(action), ..Example::default() }
+    }
+
+    /// An example whose plan fails with this error.
+    pub fn error(code: Code) -> Self {
+        Example { error: Some(code), ..Example::default() }
+    }
+
+    /// What is stored.
+    pub fn state(self, json: &'a str) -> Self {
+        Example { state: Some(json), ..self }
+    }
+
+    /// What the user wrote. Required fields may be left out.
+    pub fn inputs(self, json: &'a str) -> Self {
+        Example { inputs: Some(json), ..self }
+    }
+
+    /// Members that the upgraded state must have.
+    pub fn upgraded(self, json: &'a str) -> Self {
+        Example { upgraded: Some(json), ..self }
+    }
+
+    /// The state's schema version, if it is not 0.
+    pub fn schema_version(self, version: u64) -> Self {
+        Example { schema_version: Some(version), ..self }
+    }
+
+    /// The state is stored under another logical name.
+    pub fn renamed(self) -> Self {
+        Example { renamed: true, ..self }
+    }
+
+    /// Plans the example under `resource`'s rules.
+    pub fn run(&self, resource: &Resource<'_>) -> Verdict {
+        // A missing hook must be seen, even where the overlay allows its warning.
+        let resource = resource.allow(&[]);
+        let (plan, upgraded) = match self.plan(&resource).and_then(|plan| Ok((plan, members(self.upgraded)?))) {
+            Ok(parts) => parts,
+            Err(problem) => return Verdict::Failed(problem.to_string()),
+        };
+        if let Some(unlinked) = plan.problems.iter().find(|problem| problem.code == Code::HookNotLinked) {
+            return Verdict::Skipped(unlinked.message.clone());
+        }
+        let errors: Vec<_> = plan.problems.iter().filter(|problem| problem.is_error()).collect();
+        let expected = self.error.map_or_else(|| self.action.map_or("", Action::as_str), Code::as_str);
+        let Some(step) = plan.steps.iter().find(|step| step.inputs.is_some()).or(plan.steps.first()) else {
+            return match errors.first() {
+                _ if errors.iter().any(|error| Some(error.code) == self.error) => Verdict::Passed,
+                Some(error) => Verdict::Failed(format!("expected `{expected}`, but the plan fails with {error}")),
+                None => Verdict::Failed("it has neither `state` nor `inputs`".into()),
+            };
+        };
+        if Some(step.action) != self.action {
+            let changes =
+                step.changes.iter().map(|change| format!("; `{}`: {} -> {}", change.path, change.old, change.new));
+            return Verdict::Failed(format!(
+                "expected `{expected}`, but the plan is `{}`{}",
+                step.action,
+                changes.collect::<String>()
+            ));
+        }
+        let state = plan.steps.iter().find_map(|step| step.state.clone()).map_or(Value::Null, Value::Map);
+        match upgraded.iter().flatten().find(|(name, value)| !state.get(name).same(value)) {
+            Some((name, _)) => Verdict::Failed(format!("the upgraded `{name}` is {}", state.get(name))),
+            None => Verdict::Passed,
+        }
+    }
+
+    fn plan(&self, resource: &Resource<'_>) -> Result<Plan, Problem> {
+        let stored = members(self.state)?.map(|values| Stored {
+            schema_version: self.schema_version.unwrap_or(0),
+            ..Stored::new(resource.name, if self.renamed { "before" } else { "example" }, values)
+        });
+        let desired = members(self.inputs)?.map(|values| Desired {
+            authorship: Authorship::Excerpt,
+            ..Desired::new(resource.name, "example", values)
+        });
+        let resources = [resource];
+        Ok(plan(&[&Provider::new("", "", &resources)], stored.as_slice(), desired.as_slice(), &PlanOptions::default()))
+    }
+}
+
+fn members(json: Option<&str>) -> Result<Option<Map>, Problem> {
+    let Some(json) = json else { return Ok(None) };
+    match Value::from_literal_json(json)?.with_markers_read() {
+        Value::Map(members) => Ok(Some(members)),
+        _ => Err(Problem::error(Code::InvalidTable, "an example's values must be an object")),
+    }
+}

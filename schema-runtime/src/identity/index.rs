@@ -1,0 +1,74 @@
+//! Finds equal identities by hashing, never pair by pair.
+
+use std::collections::HashMap;
+
+use super::{Identity, Part, Sameness};
+use crate::table::Resource;
+
+/// Which parts of an identity are known.
+type Mask = Vec<bool>;
+type Buckets = HashMap<Vec<u64>, Vec<usize>>;
+
+/// Finds the identities that may equal a given one, by hashing the parts that both sides know.
+pub struct IdentityIndex<'i> {
+    resource: &'i Resource<'i>,
+    groups: Vec<Group<'i>>,
+}
+
+struct Group<'i> {
+    known: Mask,
+    members: Vec<(usize, &'i Identity)>,
+    /// For each set of parts that a query has shared with this group, positions in `members`.
+    tables: HashMap<Mask, Buckets>,
+}
+
+impl Identity {
+    /// `None` if it matches nothing.
+    fn known(&self) -> Option<Mask> {
+        self.parts
+            .iter()
+            .map(|part| (!matches!(part, Part::Fresh)).then_some(matches!(part, Part::Known { .. })))
+            .collect()
+    }
+
+    fn fingerprints(&self, mask: &[bool]) -> Vec<u64> {
+        let chosen = self.parts.iter().zip(mask).filter(|(_, chosen)| **chosen);
+        chosen
+            .filter_map(|(part, _)| if let Part::Known { fingerprint, .. } = part { Some(*fingerprint) } else { None })
+            .collect()
+    }
+}
+
+impl<'i> IdentityIndex<'i> {
+    /// Indexes identities of one type, each under a number of the caller's.
+    pub fn new(resource: &'i Resource<'i>, identities: impl IntoIterator<Item = (usize, &'i Identity)>) -> Self {
+        let mut groups: Vec<Group<'i>> = Vec::new();
+        for (number, identity) in identities.into_iter().filter(|_| !resource.keys.is_empty()) {
+            let Some(known) = identity.known() else { continue };
+            match groups.iter_mut().find(|group| group.known == known) {
+                Some(group) => group.members.push((number, identity)),
+                None => groups.push(Group { known, members: vec![(number, identity)], tables: HashMap::new() }),
+            }
+        }
+        IdentityIndex { resource, groups }
+    }
+
+    /// The numbers of those that are not known to differ from `wanted`, and how sure each is.
+    pub fn like<'q>(&'q mut self, wanted: &'q Identity) -> impl Iterator<Item = (usize, Sameness)> + use<'q, 'i> {
+        let (resource, known) = (self.resource, wanted.known());
+        let candidates = self.groups.iter_mut().filter_map(move |Group { known: theirs, members, tables }| {
+            let shared: Mask = known.as_ref()?.iter().zip(theirs).map(|(a, b)| *a && *b).collect();
+            let key = wanted.fingerprints(&shared);
+            let buckets = tables.entry(shared).or_insert_with_key(|shared| {
+                let mut buckets = Buckets::new();
+                for (position, (_, identity)) in members.iter().enumerate() {
+                    buckets.entry(identity.fingerprints(shared)).or_default().push(position);
+                }
+                buckets
+            });
+            Some(buckets.get(&key)?.iter().map(|position| members[*position]))
+        });
+        let judged = candidates.flatten().map(move |(number, identity)| (number, resource.sameness(identity, wanted)));
+        judged.filter(|(_, sameness)| *sameness != Sameness::Different)
+    }
+}

@@ -1,0 +1,191 @@
+//! Which real object a resource is.
+
+mod index;
+
+pub use index::IdentityIndex;
+
+use crate::create::Prepared;
+use crate::diff::{Fingerprinter, equivalent};
+use crate::kind::{HOME_FIELDS, Home};
+use crate::path;
+use crate::problem::{Error, Problem};
+use crate::record::user_wrote;
+use crate::table::{Field, Resource, Type, optional};
+use crate::upgrade::Upgraded;
+use crate::value::{Map, NO_MEMBERS, Value, member};
+
+/// The keys and provider settings that name a real object. Compare two with [`Resource::sameness`].
+#[derive(Clone)]
+pub struct Identity {
+    /// The keys that are no settings, then the settings.
+    parts: Vec<Part>,
+    alias: Option<String>,
+    home: Map,
+}
+
+impl std::fmt::Debug for Identity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Identity").finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone)]
+enum Part {
+    /// One value for each block that the key's path passes through, so none where it is unset.
+    Known {
+        values: Vec<Value>,
+        fingerprint: u64,
+    },
+    Unknown,
+    /// A setting that nothing states.
+    Absent,
+    /// A key that the service has yet to choose, which matches nothing.
+    Fresh,
+}
+
+/// Whether two resources are one real object. Later variants outweigh earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Sameness {
+    /// They are.
+    Same,
+    /// Their keys and provider configuration are the same, and only one states a setting.
+    SettingUnstated,
+    /// A key is unknown, or their provider configurations differ and do not state a setting.
+    Unknown,
+    /// They are not.
+    Different,
+}
+
+struct Side<'s> {
+    values: &'s Map,
+    scope: &'s Map,
+    alias: &'s Option<String>,
+}
+
+impl<'a> Resource<'a> {
+    /// The identity of a stored object. It fails on a key that is encrypted.
+    pub fn stored_identity(&self, stored: &Upgraded) -> Result<Identity, Error> {
+        let side = Side { values: &stored.state, scope: &stored.scope, alias: &stored.alias };
+        self.read_identity(side, &NO_MEMBERS, |path, _| Some(stored_values(stored, path)))
+    }
+
+    /// The identity that prepared inputs ask for. An unset key that the service computes keeps its value in
+    /// `namesake`, the record of the same logical name, unless the user had written it there.
+    pub fn desired_identity(&self, prepared: &Prepared, namesake: Option<&Upgraded>) -> Result<Identity, Error> {
+        let side = Side { values: &prepared.inputs, scope: &prepared.scope, alias: &prepared.alias };
+        self.read_identity(side, namesake.map_or(&NO_MEMBERS, |stored| &stored.state), |path, field| {
+            let (block, name) = path::split_last(path);
+            if !(field.is_computed() || field.naming.is_some()) || path::elements(&prepared.inputs, block).is_empty() {
+                return Some(Vec::new());
+            }
+            let was_written =
+                |inputs: &Map| path::elements(inputs, block).iter().any(|at| user_wrote(at.members(), name));
+            namesake
+                .filter(|stored| !stored.inputs.as_ref().is_some_and(was_written))
+                .map(|stored| stored_values(stored, path))
+        })
+    }
+
+    /// `unset` gives the values of a key that the side leaves unset, or `None` if the service has yet to choose.
+    fn read_identity<'v>(
+        &self,
+        side: Side<'v>,
+        kept: &Map,
+        unset: impl Fn(&str, &Field<'_>) -> Option<Vec<&'v Value>>,
+    ) -> Result<Identity, Error> {
+        let mut parts = Vec::new();
+        for (path, is_setting) in self.part_names() {
+            let field = self.part_field(path);
+            let mut values = path::values(side.values, path);
+            if is_setting {
+                values.retain(|value| !value.is_blank());
+                values.extend(Some(member(side.scope, path)).filter(|value| values.is_empty() && !value.is_null()));
+            }
+            let values = if values.is_empty() { unset(path, &field) } else { Some(values) };
+            parts.push(match values {
+                Some(values) if values.iter().any(|value| value.holds_encrypted()) => {
+                    return Err(Problem::encrypted(path).into());
+                }
+                Some(values) if values.iter().any(|value| value.holds_unknown()) => Part::Unknown,
+                Some(values) if !(is_setting && values.iter().all(|value| value.is_blank())) => {
+                    let printer = Fingerprinter { resource: self, hashed: &[], inputs_kept: false };
+                    let fingerprint =
+                        values.iter().map(|value| printer.field(&field, value)).fold(0, u64::wrapping_add);
+                    Part::Known { values: values.into_iter().cloned().collect(), fingerprint }
+                }
+                _ if is_setting => Part::Absent,
+                _ => Part::Fresh,
+            });
+        }
+        let home = Home([side.values, side.scope, kept]);
+        let home = HOME_FIELDS.iter().filter_map(|name| Some((name.to_string(), home.get(name)?.clone()))).collect();
+        Ok(Identity { parts, alias: side.alias.clone(), home })
+    }
+
+    /// Whether two identities of this type name one object. Without an `identity` rule, none do.
+    pub fn sameness(&self, a: &Identity, b: &Identity) -> Sameness {
+        if self.keys.is_empty() {
+            return Sameness::Different;
+        }
+        self.part_sameness(a, b).map(|(_, _, sameness)| sameness).max().unwrap_or(Sameness::Same)
+    }
+
+    /// The settings that are known to differ, with their values on each side.
+    pub(crate) fn changed_settings(&self, a: &Identity, b: &Identity) -> Vec<(&'a str, [Value; 2])> {
+        let changed =
+            self.part_sameness(a, b).enumerate().filter(|(_, (_, setting, is))| *setting && *is == Sameness::Different);
+        let value = |part: &Part| if let Part::Known { values, .. } = part { values[0].clone() } else { Value::Null };
+        changed.map(|(index, (name, ..))| (name, [value(&a.parts[index]), value(&b.parts[index])])).collect()
+    }
+
+    fn part_sameness(&self, a: &Identity, b: &Identity) -> impl Iterator<Item = (&'a str, bool, Sameness)> {
+        self.part_names().zip(a.parts.iter().zip(&b.parts)).map(move |((path, is_setting), parts)| {
+            let one_alias = a.alias == b.alias;
+            let sameness = match parts {
+                (Part::Fresh, _) | (_, Part::Fresh) => Sameness::Different,
+                (Part::Unknown, _) | (_, Part::Unknown) => Sameness::Unknown,
+                (Part::Absent, Part::Absent) if one_alias => Sameness::Same,
+                (Part::Absent, _) | (_, Part::Absent) if one_alias => Sameness::SettingUnstated,
+                (Part::Absent, _) | (_, Part::Absent) => Sameness::Unknown,
+                (Part::Known { values: old, .. }, Part::Known { values: new, .. }) => {
+                    let field = self.part_field(path);
+                    let [old_home, new_home] = [a, b].map(|identity| Home([&identity.home, &NO_MEMBERS, &NO_MEMBERS]));
+                    let each = (0..old.len().max(new.len())).map(|index| {
+                        let [old, new] = [old, new].map(|values| values.get(index).unwrap_or(&crate::value::NULL));
+                        match equivalent(self, &field, (old, old_home), (new, new_home)) {
+                            Some(true) => Sameness::Same,
+                            Some(false) => Sameness::Different,
+                            None => Sameness::Unknown,
+                        }
+                    });
+                    each.max().unwrap_or(Sameness::Same)
+                }
+            };
+            (path, is_setting, sameness)
+        })
+    }
+
+    /// Each part's path, and whether it is a provider setting.
+    fn part_names(&self) -> impl Iterator<Item = (&'a str, bool)> {
+        let keys = self.keys.iter().filter(|key| !self.settings.contains(key));
+        keys.map(|key| (*key, false)).chain(self.settings.iter().map(|setting| (*setting, true)))
+    }
+
+    fn part_field(&self, path: &'a str) -> Field<'a> {
+        self.field(path).copied().unwrap_or(optional(path, Type::Any))
+    }
+}
+
+/// An input that is no output is stored with the inputs alone.
+fn stored_values<'v>(stored: &'v Upgraded, path: &str) -> Vec<&'v Value> {
+    let mut sources = [&stored.state].into_iter().chain(&stored.inputs).map(|source| path::values(source, path));
+    sources.find(|values| !values.is_empty()).unwrap_or_default()
+}
+
+impl Identity {
+    /// Whether no key is unknown or yet to be chosen.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))
+    }
+}

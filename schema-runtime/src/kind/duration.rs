@@ -1,0 +1,40 @@
+//! `duration`: Go's notation and ISO 8601. A day is 24 hours; months and years have no fixed length.
+
+use jiff::fmt::{friendly, temporal};
+use jiff::{SignedDuration, SpanRelativeTo};
+
+const GO_UNITS: [&str; 8] = ["ns", "us", "µs", "μs", "ms", "s", "m", "h"];
+
+pub(super) fn canonical(text: &str) -> Option<String> {
+    let (years, months, time) = go(text).map(|time| (0, 0, time)).or_else(|| iso(text))?;
+    Some(format!("{years} {months} {}", time.as_nanos()))
+}
+
+fn iso(text: &str) -> Option<(i16, i32, SignedDuration)> {
+    let span = temporal::SpanParser::new().parse_span(text).ok()?;
+    let time = span.years(0).months(0).to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+    Some((span.get_years(), span.get_months(), time))
+}
+
+/// Term by term: Go allows any order and a fraction in each, and none of the words that `jiff` also reads.
+fn go(text: &str) -> Option<SignedDuration> {
+    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
+    if rest == "0" {
+        return Some(SignedDuration::ZERO);
+    }
+    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
+    let mut total = SignedDuration::ZERO;
+    loop {
+        let (number, tail) = rest.split_at(rest.find(|c| !is_numeric(c))?);
+        let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
+        if !GO_UNITS.contains(&unit) || !number.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        let term = format!("0{}{}", number.strip_suffix('.').unwrap_or(number), unit.replace(['µ', 'μ'], "u"));
+        total = total.checked_add(friendly::SpanParser::new().parse_duration(term).ok()?)?;
+        rest = tail;
+        if rest.is_empty() {
+            return if text.starts_with('-') { total.checked_neg() } else { Some(total) };
+        }
+    }
+}

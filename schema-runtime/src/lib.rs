@@ -1,0 +1,65 @@
+//! The create, diff, upgrade and plan paths, driven by the tables that `schema-compiler` emits.
+//!
+//! One resource goes through [`Resource::upgrade`], [`Resource::prepare`] and [`Resource::diff`]. [`plan()`] does
+//! that for a whole stack, pairs records with desired resources, and puts the steps in order.
+//!
+//! ```
+//! use schema_runtime::table::*;
+//! use schema_runtime::{Desired, Occasion, Seed, Stored, Value};
+//!
+//! static GROUP: Resource = Resource::new("cloud_group", &FIELDS);
+//! static FIELDS: Block = Block::new(&[
+//!     required("location", Type::String).replaces().insensitive(&[Kind::Spaces, Kind::Case]),
+//! ]);
+//!
+//! let stored = Stored::new("cloud_group", "a", [("location".into(), Value::from("westeurope"))].into());
+//! let desired = Desired::new("cloud_group", "a", [("location".into(), Value::from("West Europe"))].into());
+//!
+//! let state = GROUP.upgrade(&stored)?;
+//! let inputs = GROUP.prepare(&desired, Occasion::Update(&state), &Seed::Random)?;
+//! assert!(GROUP.diff(&state, &inputs)?.changes.is_empty());
+//! # Ok::<(), schema_runtime::Error>(())
+//! ```
+//!
+//! No path hides a real change or loses stored data: where a rule cannot decide, the values differ, and where a
+//! step cannot convert, it refuses.
+
+mod create;
+mod diff;
+mod document;
+mod example;
+mod identity;
+mod kind;
+mod nearest;
+mod path;
+mod pattern;
+mod plan;
+mod problem;
+mod record;
+mod secrecy;
+pub mod table;
+mod upgrade;
+mod value;
+
+pub use create::{Occasion, Prepared, Seed};
+pub use diff::{Change, Diff, Ignored};
+pub use document::Document;
+pub use example::{Example, Verdict};
+pub use identity::{Identity, Sameness};
+pub use plan::{Action, Cause, Plan, PlanOptions, PlanStep, plan};
+pub use problem::{Code, Error, Problem, Severity};
+pub use record::{Desired, Stored};
+pub use table::{Provider, Resource};
+pub use upgrade::Upgraded;
+pub use value::{Map, Number, Value};
+
+/// Shared with this project's other crates, so that each behaviour is written once. Not a stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::create::{Charset, NameRule};
+    pub use crate::document::pulumi::{Urn, decode as decode_pulumi};
+    pub use crate::identity::IdentityIndex;
+    pub use crate::nearest::{nearest, suggestion};
+    pub use crate::pattern::compile_regex;
+    pub use crate::upgrade::{TemplatePart, parse_template};
+}

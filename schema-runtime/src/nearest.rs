@@ -1,0 +1,21 @@
+//! The name that a mistyped one was meant to be.
+
+/// Edit distance is quadratic, and no real name is longer.
+const LONGEST: usize = 128;
+
+fn folded(name: &str) -> String {
+    name.chars().take(LONGEST).flat_map(char::to_lowercase).collect()
+}
+
+/// The candidate nearest to `name`, ignoring case.
+pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+    let name = folded(name);
+    candidates.into_iter().min_by_key(|candidate| (strsim::osa_distance(&name, &folded(candidate)), *candidate))
+}
+
+/// A help line that offers the nearest candidate.
+pub fn suggestion<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
+    let best = nearest(name, candidates)?;
+    let close = strsim::osa_distance(&folded(name), &folded(best)) * 3 <= best.len().max(name.len());
+    Some(if close { format!("did you mean `{best}`?") } else { format!("the nearest name is `{best}`") })
+}

@@ -1,0 +1,59 @@
+//! Which record each desired resource is.
+
+use super::cohort::{Cohort, attribute};
+use crate::identity::{IdentityIndex, Sameness};
+use crate::problem::{Code, Problem, listed};
+
+impl Cohort<'_> {
+    pub(super) fn refuse_two_owners(&mut self) {
+        let owners = || self.news.iter().enumerate().filter(|(_, new)| !new.desired.only_read);
+        let mut index = IdentityIndex::new(self.resource, owners().map(|(at, new)| (at, &new.identity)));
+        for (at, new) in owners().filter(|(_, new)| new.identity.is_settled()) {
+            let first = index.like(&new.identity).find(|(_, sameness)| *sameness == Sameness::Same);
+            if let Some((first, _)) = first.filter(|(first, _)| *first < at) {
+                let (other, keys) = (&self.news[first].desired.name, listed(self.resource.keys));
+                let problem = Problem::error(
+                    Code::DuplicateIdentity,
+                    format!("it is the same object as `{other}`, by {keys}"),
+                )
+                .advice("keep one of the two: each would overwrite the other, and removing either would delete both");
+                self.problems.extend(attribute(self.resource, &new.desired.name, [problem]));
+            }
+        }
+    }
+
+    /// For each desired resource, its record: by identity, then as far as settings are stated, then by name.
+    pub(super) fn pair(&self) -> Vec<Option<usize>> {
+        let mut paired = vec![None; self.news.len()];
+        let mut taken = vec![false; self.olds.len()];
+        let live = self.olds.iter().enumerate().filter(|(_, old)| !old.record.deposed);
+        let mut index = IdentityIndex::new(self.resource, live.map(|(at, old)| (at, &old.identity)));
+        for wanted in [Sameness::Same, Sameness::SettingUnstated] {
+            for (new, partner) in self.news.iter().zip(&mut paired).filter(|(_, partner)| partner.is_none()) {
+                let fits = |old: &usize| {
+                    !taken[*old] && self.resource.sameness(&self.olds[*old].identity, &new.identity) == wanted
+                };
+                *partner = new.namesake.filter(fits).inspect(|old| taken[*old] = true);
+            }
+            for (new, partner) in self
+                .news
+                .iter()
+                .zip(&mut paired)
+                .filter(|(new, partner)| partner.is_none() && new.identity.is_settled())
+            {
+                let free = index.like(&new.identity).filter(|(old, sameness)| *sameness == wanted && !taken[*old]);
+                // A record that the engine only reads is the last choice.
+                *partner = free.map(|(old, _)| old).min_by_key(|old| self.olds[*old].record.retained);
+                partner.inspect(|old| taken[*old] = true);
+            }
+        }
+        let kept = taken.clone();
+        for (new, partner) in self.news.iter().zip(&mut paired).filter(|(_, partner)| partner.is_none()) {
+            let mut shares = |old: &usize| {
+                index.like(&self.olds[*old].identity).any(|(other, is)| kept[other] && is == Sameness::Same)
+            };
+            *partner = new.namesake.filter(|old| !taken[*old] && !shares(old)).inspect(|old| taken[*old] = true);
+        }
+        paired
+    }
+}

@@ -1,0 +1,189 @@
+//! Errors and warnings. No message holds the content of a secret.
+
+use std::fmt;
+
+/// Whether a problem stops the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The work cannot be done.
+    Error,
+    /// The work is done, and deserves a look.
+    Warning,
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $text:literal,)*) => {
+        /// What went wrong, in a form that programs can match on.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code { $($(#[$doc])* $variant,)* }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Code] = &[$(Code::$variant),*];
+
+            /// The name in output and in an overlay's `allow`.
+            pub const fn as_str(self) -> &'static str {
+                match self { $(Code::$variant => $text,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    /// No field of a group is written.
+    AtLeastOneOf = "at-least-one-of",
+    /// Two fields that conflict are both written.
+    Conflict = "conflict",
+    /// Two desired resources are one real object.
+    DuplicateIdentity = "duplicate-identity",
+    /// Two resources of one type have one name.
+    DuplicateName = "duplicate-name",
+    /// None, or more than one, of a group is written.
+    ExactlyOneOf = "exactly-one-of",
+    /// A rule needs a Rust function that is not linked.
+    HookNotLinked = "hook-not-linked",
+    /// A step depends on whether two resources are one object, which is not known.
+    IdentityUnknown = "identity-unknown",
+    /// A state or desired document cannot be read.
+    InvalidDocument = "invalid-document",
+    /// A table holds text that the compiler would have refused.
+    InvalidTable = "invalid-table",
+    /// A required input is unset.
+    MissingRequired = "missing-required",
+    /// No generated name meets the rule.
+    NameInvalid = "name-invalid",
+    /// A create needs an identity that a delete leaves taken.
+    NameReserved = "name-reserved",
+    /// A delete leaves its identity taken.
+    NameStaysReserved = "name-stays-reserved",
+    /// A generated name is longer than the rule allows.
+    NameTooLong = "name-too-long",
+    /// State was written under a newer schema version than the table's.
+    NewerState = "newer-state",
+    /// No rule says which of a resource's fields force a replacement.
+    ReplacementUnknown = "replacement-unknown",
+    /// A written field needs another that is unset.
+    RequiredWith = "required-with",
+    /// A provider setting that separates objects has changed.
+    ScopeChanged = "scope-changed",
+    /// A secret that must be read is encrypted.
+    SecretEncrypted = "secret-encrypted",
+    /// Part of a document is left out of the plan.
+    Skipped = "skipped",
+    /// A name is not that of an input field.
+    UnknownField = "unknown-field",
+    /// A name is not that of a resource or a resource type.
+    UnknownResource = "unknown-resource",
+    /// An upgrade refused the stored state.
+    UpgradeFailed = "upgrade-failed",
+    /// A value does not have its field's type.
+    WrongType = "wrong-type",
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Whether it stops the work.
+    pub severity: Severity,
+    /// What sort of problem it is.
+    pub code: Code,
+    /// What happened.
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+}
+
+impl Problem {
+    pub(crate) fn error(code: Code, message: impl Into<String>) -> Self {
+        Problem { severity: Severity::Error, code, message: message.into(), help: None }
+    }
+
+    pub(crate) fn warning(code: Code, message: impl Into<String>) -> Self {
+        Problem { severity: Severity::Warning, ..Problem::error(code, message) }
+    }
+
+    pub(crate) fn help(self, help: impl Into<Option<String>>) -> Self {
+        Problem { help: help.into(), ..self }
+    }
+
+    pub(crate) fn advice(self, help: &str) -> Self {
+        self.help(help.to_owned())
+    }
+
+    pub(crate) fn encrypted(path: impl fmt::Display) -> Self {
+        Problem::error(Code::SecretEncrypted, format!("`{path}` is an encrypted secret, and its content is needed"))
+            .advice("export the stack with `pulumi stack export --show-secrets`")
+    }
+
+    pub(crate) fn unlinked(hook: &str, safe_side: &str) -> Self {
+        Problem::warning(Code::HookNotLinked, format!("`{hook}` is not linked here, so {safe_side}"))
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code, self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, " ({help})"))
+    }
+}
+
+/// Every problem that one call found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Error {
+    /// Never empty.
+    pub problems: Vec<Problem>,
+}
+
+impl Error {
+    /// Whether one of the problems has this code.
+    pub fn has(&self, code: Code) -> bool {
+        self.problems.iter().any(|problem| problem.code == code)
+    }
+
+    /// Fails if any of `problems` is an error, and else gives the warnings back.
+    pub(crate) fn gate(problems: Vec<Problem>) -> Result<Vec<Problem>, Error> {
+        if problems.iter().any(Problem::is_error) { Err(Error { problems }) } else { Ok(problems) }
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Error { problems: vec![problem] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Names for a message: `` `a`, `b` ``.
+pub(crate) fn listed<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
+    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+}
+
+/// As [`listed`], with a long list cut short.
+pub(crate) fn sampled<T: fmt::Display>(names: &[T]) -> String {
+    const MOST_NAMED: usize = 5;
+    match names.len().saturating_sub(MOST_NAMED) {
+        0 => listed(names),
+        more => format!("{} and {more} more", listed(&names[..MOST_NAMED])),
+    }
+}

@@ -1,0 +1,117 @@
+//! What a plan starts from: stored records and desired resources.
+
+use std::fmt;
+
+use crate::value::{Map, Value, member};
+
+/// The member of Pulumi's stored inputs that lists what the user did not write.
+pub(crate) const DEFAULTS: &str = "__defaults";
+
+/// A resource as an engine has stored it.
+#[derive(Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stored {
+    /// Upstream's name for the type.
+    pub type_name: String,
+    /// The logical name.
+    pub name: String,
+    /// Tells apart resources of one type and name, which Pulumi allows under different parent types.
+    pub parent: String,
+    /// The state.
+    pub values: Map,
+    /// The last inputs, where the engine keeps them. A `__defaults` member lists what the user did not write.
+    pub inputs: Option<Map>,
+    /// The provider's settings, as far as they are known.
+    pub scope: Map,
+    /// The provider configuration that it belongs to, unless that is the default one.
+    pub alias: Option<String>,
+    /// The schema version that it was written under.
+    pub schema_version: u64,
+    /// It must be replaced.
+    pub tainted: bool,
+    /// It waits for its delete, and pairs with nothing.
+    pub deposed: bool,
+    /// It is forgotten, never deleted.
+    pub retained: bool,
+}
+
+impl Stored {
+    /// A record at schema version 0, with no stored inputs and no known settings.
+    pub fn new(type_name: impl Into<String>, name: impl Into<String>, values: Map) -> Self {
+        Stored { type_name: type_name.into(), name: name.into(), values, ..Stored::default() }
+    }
+}
+
+/// How far a desired resource's values are what a user wrote.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Authorship {
+    #[default]
+    Written,
+    /// An example, which may leave out what it is not about.
+    Excerpt,
+    /// Stored state that stands in for inputs, so it holds outputs and zero values too.
+    Recorded { schema_version: u64 },
+}
+
+/// A resource as a program asks for it.
+#[derive(Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Desired {
+    /// Upstream's name for the type.
+    pub type_name: String,
+    /// The logical name.
+    pub name: String,
+    /// See [`Stored::parent`].
+    pub parent: String,
+    /// What the user wrote.
+    pub values: Map,
+    /// The provider's settings, as far as they are known.
+    pub scope: Map,
+    /// The provider configuration that it belongs to, unless that is the default one.
+    pub alias: Option<String>,
+    pub(crate) authorship: Authorship,
+    /// The program only reads the object, so it is no second owner.
+    pub(crate) only_read: bool,
+}
+
+impl Desired {
+    /// A resource with no known settings.
+    pub fn new(type_name: impl Into<String>, name: impl Into<String>, values: Map) -> Self {
+        Desired { type_name: type_name.into(), name: name.into(), values, ..Desired::default() }
+    }
+}
+
+// Values are left out: until a table has seen them, nothing says which are sensitive.
+impl fmt::Debug for Stored {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stored").field("type_name", &self.type_name).field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Desired {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Desired").field("type_name", &self.type_name).field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// Whether the user wrote `name` in this block of stored inputs.
+pub(crate) fn user_wrote(inputs: &Map, name: &str) -> bool {
+    let defaults = member(inputs, DEFAULTS).as_list().unwrap_or_default();
+    !member(inputs, name).is_null() && !defaults.iter().any(|listed| listed.as_str() == Some(name))
+}
+
+/// Reduces stored inputs to what the user wrote.
+pub(crate) fn drop_defaults(inputs: &mut Map) {
+    fn descend(value: &mut Value) {
+        match value.reveal_mut() {
+            Value::Map(members) => drop_defaults(members),
+            Value::List(items) => items.iter_mut().for_each(descend),
+            _ => {}
+        }
+    }
+    let defaults = inputs.remove(DEFAULTS).unwrap_or_default();
+    for name in defaults.as_list().unwrap_or_default().iter().filter_map(Value::as_str) {
+        inputs.remove(name);
+    }
+    inputs.values_mut().for_each(descend);
+}

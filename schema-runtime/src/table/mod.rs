@@ -1,0 +1,65 @@
+//! The types that generated tables are made of.
+//!
+//! Tables are data. They are `Copy`, and generic over a lifetime: generated code gives `'static` ones, and the
+//! compiler builds the same types in an arena. Each is made with const builders, so a table written today still
+//! compiles when the types grow.
+
+mod field;
+mod resource;
+mod rules;
+mod types;
+
+pub use field::{Field, Presence, computed, optional, output, required};
+pub use resource::{Provider, Resource};
+pub use rules::{
+    Condition, Constraint, DefaultHook, DefaultValue, Digest, Guard, Hook, Kind, Naming, NormaliseHook, ReplaceHook,
+    Step, Upgrade, UpgradeHook,
+};
+pub use types::{Block, Type};
+
+pub use crate::problem::Code;
+
+/// The newest table format that this runtime reads.
+pub const FORMAT: u32 = 1;
+
+/// Stops the compilation of tables that a newer `schema-compiler` wrote.
+pub const fn require_format(format: u32) {
+    assert!(
+        format <= FORMAT,
+        "these tables have a newer table format than schema-runtime reads: update schema-runtime"
+    );
+}
+
+/// Binary search by name, which derives also run at compile time.
+macro_rules! find_by_name {
+    ($sorted:expr, $name:expr) => {{
+        let (mut low, mut high) = (0, $sorted.len());
+        loop {
+            if low == high {
+                break None;
+            }
+            let middle = low + (high - low) / 2;
+            match $crate::table::compare($sorted[middle].name(), $name) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Greater => high = middle,
+                std::cmp::Ordering::Equal => break Some(&$sorted[middle]),
+            }
+        }
+    }};
+}
+use find_by_name;
+
+/// `str::cmp`, which is not const.
+pub(crate) const fn compare(a: &str, b: &str) -> std::cmp::Ordering {
+    use std::cmp::Ordering::{Equal, Greater, Less};
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    loop {
+        match (a, b) {
+            ([], []) => return Equal,
+            ([], _) => return Less,
+            (_, []) => return Greater,
+            ([x, ..], [y, ..]) if *x != *y => return if *x < *y { Less } else { Greater },
+            ([_, rest_a @ ..], [_, rest_b @ ..]) => (a, b) = (rest_a, rest_b),
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! A resource type's table, and a provider's list of them.
+
+use super::{Block, Code, Constraint, Field, Type, Upgrade, compare, find_by_name};
+use crate::value::Value;
+
+/// Every table of one provider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Provider<'a> {
+    name: &'a str,
+    release: &'a str,
+    resources: &'a [&'a Resource<'a>],
+}
+
+impl<'a> Provider<'a> {
+    /// The tables for `release` of the provider `name`. `resources` are sorted by name.
+    pub const fn new(name: &'a str, release: &'a str, resources: &'a [&'a Resource<'a>]) -> Self {
+        Provider { name, release, resources }
+    }
+
+    /// The provider's name.
+    pub const fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The upstream release that the tables describe.
+    pub const fn release(&self) -> &'a str {
+        self.release
+    }
+
+    /// The tables, sorted by name.
+    pub const fn resources(&self) -> &'a [&'a Resource<'a>] {
+        self.resources
+    }
+
+    /// The table for the type `name`.
+    pub const fn resource(&self, name: &str) -> Option<&'a Resource<'a>> {
+        find_by_name!(self.resources, name).copied()
+    }
+}
+
+/// One resource type: its fields, and the rules that span them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resource<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) block: &'a Block<'a>,
+    pub(crate) version: u64,
+    pub(crate) replacement_known: bool,
+    pub(crate) keys: &'a [&'a str],
+    pub(crate) settings: &'a [&'a str],
+    pub(crate) soft_delete: bool,
+    pub(crate) guard_deletes: bool,
+    pub(crate) constraints: &'a [Constraint<'a>],
+    pub(crate) upgrades: &'a [Upgrade<'a>],
+    pub(crate) previous_types: &'a [&'a str],
+    pub(crate) other_secrets: &'a [&'a str],
+    pub(crate) allowed: &'a [Code],
+    pub(crate) recursive: &'a [(&'a str, &'a Block<'a>)],
+}
+
+/// Builders.
+impl<'a> Resource<'a> {
+    /// The type `name`, whose fields are `block`.
+    pub const fn new(name: &'a str, block: &'a Block<'a>) -> Self {
+        Resource {
+            name,
+            block,
+            version: 0,
+            replacement_known: false,
+            keys: &[],
+            settings: &[],
+            soft_delete: false,
+            guard_deletes: false,
+            constraints: &[],
+            upgrades: &[],
+            previous_types: &[],
+            other_secrets: &[],
+            allowed: &[],
+            recursive: &[],
+        }
+    }
+
+    /// Upstream's schema version.
+    pub const fn schema_version(self, version: u64) -> Self {
+        Resource { version, ..self }
+    }
+
+    /// The table says which fields force a replacement, so a planned update is no guess.
+    pub const fn replacement_known(self) -> Self {
+        Resource { replacement_known: true, ..self }
+    }
+
+    /// Two resources with equal values at these paths are one real object.
+    pub const fn identity(self, keys: &'a [&'a str]) -> Self {
+        Resource { keys, ..self }
+    }
+
+    /// These provider settings also separate objects.
+    pub const fn scope(self, settings: &'a [&'a str]) -> Self {
+        Resource { settings, ..self }
+    }
+
+    /// An identity stays taken after a delete.
+    pub const fn soft_delete(self) -> Self {
+        Resource { soft_delete: true, ..self }
+    }
+
+    /// A create overwrites an existing object, so the delete of one that the same run has written may be skipped.
+    pub const fn guard_deletes(self) -> Self {
+        Resource { guard_deletes: true, ..self }
+    }
+
+    /// Conditions on which fields the user writes.
+    pub const fn constraints(self, constraints: &'a [Constraint<'a>]) -> Self {
+        Resource { constraints, ..self }
+    }
+
+    /// Repairs to old state, oldest first.
+    pub const fn upgrades(self, upgrades: &'a [Upgrade<'a>]) -> Self {
+        Resource { upgrades, ..self }
+    }
+
+    /// Stored resources of these types are read as this one.
+    pub const fn previous_types(self, previous_types: &'a [&'a str]) -> Self {
+        Resource { previous_types, ..self }
+    }
+
+    /// Paths that only another release marks sensitive.
+    pub const fn also_secret(self, other_secrets: &'a [&'a str]) -> Self {
+        Resource { other_secrets, ..self }
+    }
+
+    /// A plan leaves out these warnings.
+    pub const fn allow(self, allowed: &'a [Code]) -> Self {
+        Resource { allowed, ..self }
+    }
+
+    /// The blocks that [`Type::Recursive`] names.
+    pub const fn recursive(self, recursive: &'a [(&'a str, &'a Block<'a>)]) -> Self {
+        Resource { recursive, ..self }
+    }
+}
+
+/// Accessors.
+impl<'a> Resource<'a> {
+    /// Upstream's name for the type.
+    pub const fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// Its fields.
+    pub const fn block(&self) -> &'a Block<'a> {
+        self.block
+    }
+
+    /// See [`Resource::schema_version`].
+    pub const fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// See [`Resource::replacement_known`].
+    pub const fn is_replacement_known(&self) -> bool {
+        self.replacement_known
+    }
+
+    /// See [`Resource::identity`].
+    pub const fn identity_keys(&self) -> &'a [&'a str] {
+        self.keys
+    }
+
+    /// See [`Resource::scope`].
+    pub const fn scope_settings(&self) -> &'a [&'a str] {
+        self.settings
+    }
+
+    /// See [`Resource::soft_delete`].
+    pub const fn is_soft_deleted(&self) -> bool {
+        self.soft_delete
+    }
+
+    /// See [`Resource::guard_deletes`].
+    pub const fn guards_deletes(&self) -> bool {
+        self.guard_deletes
+    }
+
+    /// See [`Resource::constraints`].
+    pub const fn all_constraints(&self) -> &'a [Constraint<'a>] {
+        self.constraints
+    }
+
+    /// See [`Resource::upgrades`].
+    pub const fn all_upgrades(&self) -> &'a [Upgrade<'a>] {
+        self.upgrades
+    }
+
+    /// See [`Resource::previous_types`].
+    pub const fn previous_type_names(&self) -> &'a [&'a str] {
+        self.previous_types
+    }
+
+    /// See [`Resource::also_secret`].
+    pub const fn other_secrets(&self) -> &'a [&'a str] {
+        self.other_secrets
+    }
+
+    /// See [`Resource::allow`].
+    pub const fn allowed(&self) -> &'a [Code] {
+        self.allowed
+    }
+
+    /// See [`Resource::recursive`].
+    pub const fn recursive_blocks(&self) -> &'a [(&'a str, &'a Block<'a>)] {
+        self.recursive
+    }
+
+    /// The block that `ty` is, or that each of its elements is.
+    pub const fn block_of(&self, ty: Type<'a>) -> Option<&'a Block<'a>> {
+        match ty {
+            Type::Block(block) => Some(block),
+            Type::List(inner) | Type::Set(inner) | Type::Map(inner) => self.block_of(*inner),
+            Type::Recursive(name) => {
+                let mut rest = self.recursive;
+                while let [(candidate, block), tail @ ..] = rest {
+                    if compare(candidate, name).is_eq() {
+                        return Some(block);
+                    }
+                    rest = tail;
+                }
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// The field at a dotted `path`.
+    pub fn field(&self, path: &str) -> Option<&'a Field<'a>> {
+        let mut names = path.split('.').filter(|name| *name != "*");
+        let first = self.block.field(names.next()?)?;
+        names.try_fold(first, |outer, name| self.blocks_in(outer.ty).into_iter().find_map(|block| block.field(name)))
+    }
+
+    /// Every block that a value of `ty` can hold, short of those inside blocks.
+    pub fn blocks_in(&self, ty: Type<'a>) -> Vec<&'a Block<'a>> {
+        match ty {
+            Type::List(inner) | Type::Set(inner) | Type::Map(inner) => self.blocks_in(*inner),
+            Type::Tuple(parts) | Type::OneOf(parts) => parts.iter().flat_map(|part| self.blocks_in(*part)).collect(),
+            _ => self.block_of(ty).into_iter().collect(),
+        }
+    }
+
+    /// The plain type by which to read `value`: a recursive block by name, and the best fit among alternatives.
+    pub(crate) fn narrow(&self, ty: Type<'a>, value: &Value) -> Type<'a> {
+        match ty {
+            Type::Recursive(_) => self.block_of(ty).map_or(Type::Any, Type::Block),
+            Type::OneOf(alternatives) => {
+                let narrowed = alternatives.iter().map(|alternative| self.narrow(*alternative, value));
+                narrowed.min_by_key(|candidate| self.misfit(*candidate, value)).unwrap_or(Type::Any)
+            }
+            _ => ty,
+        }
+    }
+
+    /// How badly `value` fits a narrowed `ty`, by its outer shape.
+    fn misfit(&self, ty: Type<'a>, value: &Value) -> usize {
+        match (ty, value.reveal()) {
+            (Type::Block(block), Value::Map(members)) => {
+                let strangers = members.iter().filter(|(name, value)| !value.is_null() && block.field(name).is_none());
+                let unset =
+                    |field: &&Field| field.presence == super::Presence::Required && value.get(field.name).is_null();
+                strangers.count() + block.fields().iter().filter(unset).count()
+            }
+            (Type::List(inner) | Type::Set(inner), Value::List(items)) => {
+                items.first().map_or(0, |first| self.misfit(self.narrow(*inner, first), first))
+            }
+            (Type::Integer, Value::Number(number)) => usize::from(!number.is_integer()),
+            (Type::String, Value::String(_)) | (Type::Number, Value::Number(_)) | (Type::Bool, Value::Bool(_)) => 0,
+            (Type::Any, _) | (Type::Map(_), Value::Map(_)) | (Type::Tuple(_), Value::List(_)) => 0,
+            _ => usize::MAX,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! `hashed`: the store holds a digest. The state stays as it is, and the diff is told.
+
+use sha1::Sha1;
+use sha2::{Digest as _, Sha256};
+
+use crate::table::{Digest, Step};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hashed {
+    pub(crate) path: String,
+    digest: Digest,
+    trim: bool,
+}
+
+impl Hashed {
+    pub(crate) fn is_digest_of(&self, stored: &str, text: &str) -> bool {
+        let text = if self.trim { text.trim() } else { text };
+        stored.eq_ignore_ascii_case(&match self.digest {
+            Digest::Sha1 => hex::encode(Sha1::digest(text)),
+            Digest::Sha256 => hex::encode(Sha256::digest(text)),
+        })
+    }
+}
+
+/// Keeps the list of fields that hold digests in step with `step`.
+pub(super) fn follow(step: &Step<'_>, hashed: &mut Vec<Hashed>) {
+    match *step {
+        Step::Hashed(path, digest) => hashed.push(Hashed { path: path.to_owned(), digest, trim: false }),
+        Step::HashedTrimmed(path, digest) => hashed.push(Hashed { path: path.to_owned(), digest, trim: true }),
+        Step::Rename(from, to) => {
+            for field in hashed {
+                if let Some(rest) =
+                    field.path.strip_prefix(from).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+                {
+                    field.path = [to, rest].concat();
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,165 @@
+//! The upgrade path: stored state, as the current release would have written it.
+
+mod convert;
+mod edit;
+mod hashed;
+mod hook;
+mod recase;
+mod rename;
+mod template;
+
+use edit::{Subject, Target};
+pub(crate) use hashed::Hashed;
+pub use template::{TemplatePart, parse_template};
+
+use crate::problem::{Code, Error, Problem};
+use crate::record::Stored;
+use crate::secrecy::conceal_sensitive;
+use crate::table::{Guard, Resource, Step, Upgrade};
+use crate::value::{Map, Value};
+use crate::{path, pattern};
+
+/// Stored state after every upgrade, with its sensitive fields marked secret.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Upgraded {
+    /// The state. Fields that no step names are carried through, known to the schema or not.
+    pub state: Map,
+    /// The stored inputs, where the engine keeps them.
+    pub inputs: Option<Map>,
+    /// The schema version to store with it.
+    pub schema_version: u64,
+    /// What deserves a look.
+    pub warnings: Vec<Problem>,
+    pub(crate) hashed: Vec<Hashed>,
+    pub(crate) scope: Map,
+    pub(crate) alias: Option<String>,
+}
+
+impl Resource<'_> {
+    /// Runs each upgrade whose guard the state meets. A refusal leaves `stored` as it was.
+    pub fn upgrade(&self, stored: &Stored) -> Result<Upgraded, Error> {
+        let mut result = Upgraded {
+            state: stored.values.clone(),
+            inputs: stored.inputs.clone(),
+            schema_version: self.version.max(stored.schema_version),
+            warnings: Vec::new(),
+            hashed: Vec::new(),
+            scope: self.settings_of(&stored.scope),
+            alias: stored.alias.clone(),
+        };
+        if stored.schema_version > self.version {
+            let (theirs, ours) = (stored.schema_version, self.version);
+            let message = format!("the state has schema version {theirs}, and the tables only know {ours}");
+            result
+                .warnings
+                .push(Problem::warning(Code::NewerState, message).advice("import the release that wrote it"));
+        }
+        self.conceal(&mut result);
+        for upgrade in self.upgrades {
+            if holds(upgrade.guard, &result.state, stored.schema_version)? {
+                self.run(upgrade, &mut result)?;
+                self.conceal(&mut result);
+            }
+        }
+        Ok(result)
+    }
+
+    fn conceal(&self, upgraded: &mut Upgraded) {
+        [&mut upgraded.state].into_iter().chain(&mut upgraded.inputs).for_each(|side| conceal_sensitive(self, side));
+    }
+
+    fn run(&self, upgrade: &Upgrade<'_>, result: &mut Upgraded) -> Result<(), Problem> {
+        for step in upgrade.steps {
+            if let Step::Rust(hook) = step
+                && hook.function.is_none()
+            {
+                result.warnings.push(Problem::unlinked(hook.path, "its upgrade is not run"));
+                return Ok(());
+            }
+        }
+        let run_on = |values: &mut Map, subject| {
+            upgrade.steps.iter().try_for_each(|step| apply(step, &mut Target { resource: self, values, subject }))
+        };
+        run_on(&mut result.state, Subject::State)?;
+        if let Some(inputs) = &mut result.inputs {
+            run_on(inputs, Subject::Inputs)?;
+        }
+        if holds(upgrade.guard, &result.state, result.schema_version)? {
+            let mut again = result.state.clone();
+            let outcome = run_on(&mut again, Subject::State);
+            if outcome.is_err() || again != result.state {
+                return Err(Problem::error(
+                    Code::UpgradeFailed,
+                    "an upgrade does not settle: a second run would change its result",
+                )
+                .advice("narrow its `when`, so that upgraded state no longer meets it"));
+            }
+        }
+        for step in upgrade.steps {
+            hashed::follow(step, &mut result.hashed);
+        }
+        Ok(())
+    }
+}
+
+fn holds(guard: Guard<'_>, state: &Map, version: u64) -> Result<bool, Problem> {
+    Ok(match guard {
+        Guard::Always => true,
+        Guard::SchemaVersionAtMost(most) => version <= most,
+        Guard::Missing(path) => path::values(state, path).is_empty(),
+        Guard::Present(path) => !path::values(state, path).is_empty(),
+        Guard::Matches(path, pattern) => {
+            let (regex, values) = (pattern::cached(pattern)?, path::values(state, path));
+            if values.iter().any(|value| value.holds_encrypted()) {
+                return Err(Problem::encrypted(path));
+            }
+            values.iter().any(|value| value.any(&|inner| inner.scalar_text().is_some_and(|text| regex.is_match(&text))))
+        }
+    })
+}
+
+fn literal(json: &str) -> Result<Value, Problem> {
+    Value::from_literal_json(json).map_err(|problem| Problem { code: Code::InvalidTable, ..problem })
+}
+
+fn apply(step: &Step<'_>, target: &mut Target<'_>) -> Result<(), Problem> {
+    match *step {
+        Step::Rename(from, to) => rename::apply(target, from, to),
+        Step::Drop(path) => target.each_block(path, |members, name| drop(members.remove(name))),
+        Step::Fill(_, _) if target.subject == Subject::Inputs => Ok(()),
+        Step::Fill(path, json) => {
+            let value = literal(json)?;
+            target.each_block(path, |members, name| {
+                if members.get(name).is_none_or(Value::is_null) {
+                    members.insert(name.to_owned(), value.clone());
+                }
+            })
+        }
+        Step::EmptyToNull(path) => target.each_value("empty_to_null", path, |value| {
+            if value.is_blank() {
+                *value = Value::Null;
+            }
+            Ok(())
+        }),
+        Step::Convert(path, ty) => target.each_value("convert", path, |value| convert::apply(value, ty)),
+        Step::MapValues(path, pairs) => {
+            let pairs =
+                pairs.iter().map(|(old, json)| Ok((*old, literal(json)?))).collect::<Result<Vec<_>, Problem>>()?;
+            target.each_scalar("map_values", path, |text| {
+                Ok(pairs.iter().find(|(old, _)| *old == text).map(|(_, new)| new.clone()))
+            })
+        }
+        Step::RecaseLike(path, like) => target.each_scalar("recase", path, |text| recase::like(text, like)),
+        Step::RecaseValues(path, values) => target.each_scalar("recase", path, |text| Ok(recase::among(text, values))),
+        Step::RegexReplace(path, pattern, with) => {
+            let regex = pattern::cached(pattern)?;
+            target.each_scalar("regex_replace", path, |text| {
+                Ok(regex.is_match(text).then(|| regex.replace_all(text, with).into_owned().into()))
+            })
+        }
+        Step::Template(path, text) => template::apply(target, path, text),
+        Step::Hashed(..) | Step::HashedTrimmed(..) => Ok(()),
+        Step::Rust(function) => hook::apply(target, function),
+    }
+}

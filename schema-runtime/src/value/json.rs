@@ -1,0 +1,149 @@
+//! Values to and from JSON, with every digit kept.
+
+use std::fmt::{self, Write};
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::{Map, Number, Value};
+use crate::problem::{Code, Error, Problem};
+
+const DEEPEST: usize = 128;
+const UNKNOWN: &str = "$unknown";
+const SECRET: &str = "$secret";
+const ENCRYPTED: &str = "$encrypted";
+
+impl Value {
+    /// Reads JSON in the plain form, where `{"$unknown": true}` and `{"$secret": V}` are markers.
+    pub fn from_json(text: &str) -> Result<Value, Error> {
+        Ok(Value::from_literal_json(text)?.with_markers_read())
+    }
+
+    /// Writes JSON in the plain form, for storage: unlike `Display`, it holds the content of secrets.
+    pub fn to_json(&self) -> String {
+        Json { value: self, redact: false }.to_string()
+    }
+
+    /// Reads JSON in which no member has a special meaning.
+    pub(crate) fn from_literal_json(text: &str) -> Result<Value, Problem> {
+        let invalid = |cause: String| Problem::error(Code::InvalidDocument, cause);
+        let raw = serde_json::from_str(text).map_err(|error| invalid(format!("not valid JSON: {error}")))?;
+        read(raw, 0).map_err(invalid)
+    }
+
+    pub(crate) fn with_markers_read(self) -> Value {
+        match self {
+            Value::List(items) => Value::List(items.into_iter().map(Value::with_markers_read).collect()),
+            Value::Map(members) => {
+                let mut members: Map =
+                    members.into_iter().map(|(key, value)| (key, value.with_markers_read())).collect();
+                let only = if members.len() == 1 { members.iter_mut().next() } else { None };
+                match only.map(|(key, value)| (key.as_str(), value)) {
+                    Some((UNKNOWN, Value::Bool(true))) => Value::Unknown,
+                    Some((SECRET, content)) => std::mem::take(content).into_secret(),
+                    Some((ENCRYPTED, Value::String(cipher))) => Value::Encrypted(std::mem::take(cipher)),
+                    _ => Value::Map(members),
+                }
+            }
+            scalar => scalar,
+        }
+    }
+}
+
+/// Descends through raw text, because `serde_json` would round a long number before a visitor saw it.
+fn read(raw: &RawValue, depth: usize) -> Result<Value, String> {
+    if depth > DEEPEST {
+        return Err(format!("values are nested more than {DEEPEST} levels deep"));
+    }
+    let text = raw.get();
+    // The syntax has been checked, and serde's own message could quote a secret.
+    let bad_escape = |_| "a string holds an escape that is no Unicode character".to_owned();
+    Ok(match text.as_bytes().first() {
+        Some(b'n') => Value::Null,
+        Some(b't') => Value::Bool(true),
+        Some(b'f') => Value::Bool(false),
+        Some(b'"') => Value::String(serde_json::from_str(text).map_err(bad_escape)?),
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(text).map_err(bad_escape)?;
+            Value::List(items.into_iter().map(|item| read(item, depth + 1)).collect::<Result<_, _>>()?)
+        }
+        Some(b'{') => {
+            let Members(listed) = serde_json::from_str(text).map_err(bad_escape)?;
+            let mut members = Map::new();
+            for (key, value) in listed {
+                if members.insert(key, read(value, depth + 1)?).is_some() {
+                    return Err("an object has two members of the same name, so one would be lost".into());
+                }
+            }
+            Value::Map(members)
+        }
+        _ => Value::Number(Number::parse(text).ok_or("a number's exponent is out of range")?),
+    })
+}
+
+/// An object's members as written, repeats included.
+struct Members<'t>(Vec<(String, &'t RawValue)>);
+
+impl<'t> Deserialize<'t> for Members<'t> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'t> Visitor<'t> for Members<'t> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'t>>(mut self, mut access: A) -> Result<Self, A::Error> {
+        while let Some(entry) = access.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}
+
+struct Json<'v> {
+    value: &'v Value,
+    redact: bool,
+}
+
+impl fmt::Display for Json<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let inner = |value| Json { value, redact: self.redact };
+        let quoted = |text: &str| serde_json::Value::from(text);
+        let comma = |index| if index == 0 { "" } else { ", " };
+        match self.value {
+            Value::Null => f.write_str("null"),
+            Value::Bool(flag) => write!(f, "{flag}"),
+            Value::Number(number) => write!(f, "{number}"),
+            Value::String(text) => write!(f, "{}", quoted(text)),
+            Value::Unknown => write!(f, "{{\"{UNKNOWN}\": true}}"),
+            Value::Secret(_) | Value::Encrypted(_) if self.redact => f.write_str("\"[secret]\""),
+            Value::Secret(content) => write!(f, "{{\"{SECRET}\": {}}}", inner(content)),
+            Value::Encrypted(cipher) => write!(f, "{{\"{ENCRYPTED}\": {}}}", quoted(cipher)),
+            Value::List(items) => {
+                f.write_char('[')?;
+                for (index, item) in items.iter().enumerate() {
+                    write!(f, "{}{}", comma(index), inner(item))?;
+                }
+                f.write_char(']')
+            }
+            Value::Map(members) => {
+                f.write_char('{')?;
+                for (index, (key, value)) in members.iter().enumerate() {
+                    write!(f, "{}{}: {}", comma(index), quoted(key), inner(value))?;
+                }
+                f.write_char('}')
+            }
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Json { value: self, redact: true }.fmt(f)
+    }
+}

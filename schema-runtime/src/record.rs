@@ -100,6 +100,23 @@ pub(crate) fn user_wrote(inputs: &Map, name: &str) -> bool {
     !member(inputs, name).is_null() && !defaults.iter().any(|listed| listed.as_str() == Some(name))
 }
 
+/// A stored input as the service was sent it: Pulumi adds a `__defaults` list to maps as well as to blocks.
+pub(crate) fn without_default_lists(input: &Value) -> Value {
+    fn strip(value: &mut Value) {
+        match value.reveal_mut() {
+            Value::Map(members) => {
+                members.retain(|name, value| name != DEFAULTS || value.as_list().is_none());
+                members.values_mut().for_each(strip);
+            }
+            Value::List(items) => items.iter_mut().for_each(strip),
+            _ => {}
+        }
+    }
+    let mut value = input.clone();
+    strip(&mut value);
+    value
+}
+
 /// Reduces stored inputs to what the user wrote.
 pub(crate) fn drop_defaults(inputs: &mut Map) {
     fn descend(value: &mut Value) {

@@ -74,7 +74,7 @@ impl Marks {
         }
     }
 
-    fn note_members(&mut self, members: &Map) {
+    pub(crate) fn note_members(&mut self, members: &Map) {
         for (name, value) in members.iter().filter(|(_, value)| value.any(&Value::is_secret)) {
             self.members.entry(name.to_lowercase()).or_default().note(value);
         }

@@ -5,7 +5,7 @@ use crate::path::{self, SharedBlock};
 use crate::problem::{Code, Problem, listed};
 use crate::record::Authorship;
 use crate::table::{Constraint, Resource};
-use crate::value::{Map, NO_MEMBERS};
+use crate::value::{Map, NO_MEMBERS, member};
 
 /// Another field, and the block within which it bears on this one.
 pub(crate) struct Peer<'a> {
@@ -25,6 +25,13 @@ impl<'a> Peer<'a> {
 
     fn is_set(&self, resource: &Resource<'_>, nesting: &[&Map]) -> bool {
         !self.values(resource, nesting).is_empty()
+    }
+
+    /// Whether it is sure to be set: a block that is unknown may or may not hold it.
+    fn is_written(&self, resource: &Resource<'_>, nesting: &[&Map]) -> bool {
+        let (own_block, name) = path::split_last(self.block.rest(self.path));
+        let holds_it = |element: &path::Element<'_>| !member(element.members(), name).is_null();
+        self.is_set(resource, nesting) && path::elements(nesting[self.block.depth], own_block).iter().any(holds_it)
     }
 
     fn has_default(&self, resource: &Resource<'_>, nesting: &[&Map]) -> bool {
@@ -86,7 +93,7 @@ pub(super) fn check(
         let names = |peers: &[&Peer<'_>]| listed(peers.iter().map(|peer| block.rest(peer.path)));
         let all = || names(&peers.iter().collect::<Vec<_>>());
         for (element, with_names) in path::elements(written, block.path).iter().zip(path::elements(named, block.path)) {
-            let set: Vec<_> = peers.iter().filter(|peer| peer.is_set(resource, &element.nesting)).collect();
+            let set: Vec<_> = peers.iter().filter(|peer| peer.is_written(resource, &element.nesting)).collect();
             let supplied = |peer: &Peer<'_>| peer.is_set(resource, &with_names.nesting);
             let none = || !peers.iter().any(supplied);
             let (code, message) = match *constraint {

@@ -15,7 +15,7 @@ impl<'d> Differ<'d> {
             return false;
         }
         match (self.resource.narrow(field.ty, value), value.reveal()) {
-            (_, Value::String(text)) => Canonical::of(field.kinds, text).is_empty(),
+            (_, Value::String(text)) => Canonical::of(field.kinds, text).is_empty(field.kinds),
             (ty, Value::List(items)) => match items.as_slice() {
                 [only] => blocks_too && self.is_empty_block(ty.element(0), only),
                 _ => items.is_empty(),

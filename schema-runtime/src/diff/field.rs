@@ -6,7 +6,7 @@ use super::{At, Differ, Sides};
 use crate::create::constraints;
 use crate::kind;
 use crate::problem::Problem;
-use crate::record::user_wrote;
+use crate::record::{user_wrote, without_default_lists};
 use crate::table::{Block, DefaultValue, Field, Kind, Type};
 use crate::value::{Map, NULL, Value, member};
 
@@ -34,11 +34,13 @@ impl<'d> Differ<'d> {
         let (mut old_member, mut new_member) = (cursor(old), cursor(new));
         for field in block.fields().iter().filter(|field| field.is_compared()) {
             let mut sides = Sides { old: old_member(field.name), new: new_member(field.name), written: None };
+            let last_input;
             if let Some(inputs) = written {
                 let (stored, by_user) = (member(inputs, field.name), user_wrote(inputs, field.name));
                 sides.written = Some(if by_user { stored } else { &NULL });
-                if sides.old.is_null() && (field.input_only || by_user && sides.new.is_null()) {
-                    sides.old = stored;
+                if field.input_only && !stored.is_null() || by_user && sides.old.is_null() && sides.new.is_null() {
+                    last_input = without_default_lists(stored);
+                    sides.old = &last_input;
                 }
             }
             if sides.old.same(sides.new) {
@@ -53,13 +55,15 @@ impl<'d> Differ<'d> {
 
     /// Whether a stored value is no change, although the inputs leave the field unset.
     fn may_stay_unset(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
-        let Some(DefaultValue::Json(default)) = field.default else {
-            return sides.written.map_or(field.is_computed(), Value::is_null);
-        };
         // Inputs hold every default that is not withheld.
-        let default = Value::from_literal_json(default).unwrap_or_default();
-        let stays =
-            self.agrees(|this| this.set_field(field, Sides { new: &default, ..sides }, at)) || self.is_ceded(at);
+        let stays = match field.default {
+            Some(DefaultValue::Json(default)) => {
+                let default = Value::from_literal_json(default).unwrap_or_default();
+                self.agrees(|this| this.set_field(field, Sides { new: &default, ..sides }, at)) || self.is_ceded(at)
+            }
+            Some(DefaultValue::Rust(_)) if self.is_ceded(at) => true,
+            _ => return sides.written.map_or(field.is_computed(), Value::is_null),
+        };
         if stays {
             self.ignore(at, vec!["defaults"]);
         }

@@ -9,6 +9,8 @@ mod replacement;
 mod trail;
 mod unordered;
 
+use std::borrow::Cow;
+
 pub(crate) use fingerprint::Fingerprinter;
 use trail::{At, Trail};
 
@@ -19,7 +21,7 @@ use crate::problem::{Error, Problem};
 use crate::secrecy::Marks;
 use crate::table::{Field, Resource};
 use crate::upgrade::{Hashed, Upgraded};
-use crate::value::{NO_MEMBERS, Value};
+use crate::value::{Map, NO_MEMBERS, Value, member};
 
 /// What differs between state and inputs.
 #[derive(Clone, Debug, Default)]
@@ -90,10 +92,11 @@ impl Resource<'_> {
         let old_home = Home([&stored.state, &stored.scope, &NO_MEMBERS]);
         let new_home = Home([&prepared.inputs, &prepared.scope, &stored.state]);
         let mut differ = Differ::new(self, old_home, new_home, &stored.hashed);
-        differ.block(self.block, &stored.state, &prepared.inputs, stored.inputs.as_ref(), At::ROOT);
+        let state = self.state_with_settings(stored, prepared);
+        differ.block(self.block, &state, &prepared.inputs, stored.inputs.as_ref(), At::ROOT);
         let Differ { mut found, .. } = differ;
         if !found.changes.is_empty() {
-            let marks = Marks::of([&stored.state, &prepared.inputs].into_iter().chain(&stored.inputs));
+            let marks = Marks::of([&*state, &prepared.inputs].into_iter().chain(&stored.inputs));
             for change in &mut found.changes {
                 marks.apply_at(&change.location, &mut change.old);
                 marks.apply_at(&change.location, &mut change.new);
@@ -101,6 +104,23 @@ impl Resource<'_> {
         }
         found.warnings = Error::gate(found.warnings)?;
         Ok(found)
+    }
+
+    /// A stored field that is named like a setting takes it when unset, as an input does. Where the record states
+    /// neither, a setting that the user did not write is not known to have changed.
+    fn state_with_settings<'s>(&self, stored: &'s Upgraded, prepared: &Prepared) -> Cow<'s, Map> {
+        let mut state = Cow::Borrowed(&stored.state);
+        let is_unset = |value: &Value| value.is_null() || value.is_blank();
+        for name in self.settings {
+            let input = member(&prepared.inputs, name);
+            if is_unset(member(&stored.state, name)) && !is_unset(input) {
+                let supplied = prepared.scope.get(*name).filter(|_| member(&prepared.raw_inputs, name).is_null());
+                if let Some(setting) = stored.scope.get(*name).or(supplied) {
+                    state.to_mut().insert((*name).to_owned(), setting.clone());
+                }
+            }
+        }
+        state
     }
 }
 

@@ -76,7 +76,9 @@ impl<'d> Differ<'d> {
         match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
             (ty, Value::List(old), Value::List(new)) => {
                 let elements = Elements { ty: ty.element(0), kinds: field.kinds, old, new, written: None };
-                let matching = self.match_elements(elements, at);
+                let written =
+                    self.align_written(elements, sides.written.map(|all| all.as_list().unwrap_or_default()), at);
+                let matching = self.match_elements(Elements { written: written.as_deref(), ..elements }, at);
                 (matching.old_of.contains(&None), matching.new_of.contains(&None))
             }
             (Type::Map(_) | Type::Any, Value::Map(old), Value::Map(new)) => {

@@ -36,7 +36,7 @@ impl<'d> Differ<'d> {
         at: At<'_>,
     ) -> bool {
         let elements = Elements { ty, kinds, old, new, written: None };
-        let written = written.filter(|_| ty.holds_block()).map(|written| self.align_written(elements, written, at));
+        let written = self.align_written(elements, written, at);
         let elements = Elements { written: written.as_deref(), ..elements };
         let mut matching = self.match_elements(elements, at);
         if !kinds.iter().any(|kind| matches!(kind, Kind::Keys(_))) {
@@ -118,16 +118,20 @@ impl<'d> Differ<'d> {
     }
 
     /// The service may have reordered the state, so each stored input is found by what it says.
-    fn align_written<'w>(&mut self, elements: Elements<'_, 'd>, written: &'w [Value], at: At<'_>) -> Vec<&'w Value> {
+    pub(super) fn align_written<'w>(
+        &mut self,
+        elements: Elements<'_, 'd>,
+        written: Option<&'w [Value]>,
+        at: At<'_>,
+    ) -> Option<Vec<&'w Value>> {
+        let written = written.filter(|_| elements.ty.holds_block())?;
         let nothing_written = vec![&NULL; elements.old.len()];
         let problems = self.found.warnings.len();
         let matching = self.match_elements(Elements { new: written, written: Some(&nothing_written), ..elements }, at);
         self.found.warnings.truncate(problems);
         let mut unclaimed = written.iter().zip(&matching.old_of).filter(|(_, old)| old.is_none()).map(|(item, _)| item);
-        matching
-            .new_of
-            .iter()
-            .map(|own| own.map(|index| &written[index]).or_else(|| unclaimed.next()).unwrap_or(&NULL))
-            .collect()
+        let input =
+            |own: &Option<usize>| own.map(|index| &written[index]).or_else(|| unclaimed.next()).unwrap_or(&NULL);
+        Some(matching.new_of.iter().map(input).collect())
     }
 }

@@ -47,6 +47,11 @@ impl Node {
         Ok(self.if_set().map(Node::text).transpose()?.filter(|text| !text.is_empty()))
     }
 
+    /// Refuses anything else, whose members would all read as absent.
+    pub(super) fn object(self) -> Result<Node, Problem> {
+        if self.value.as_map().is_some() { Ok(self) } else { Err(self.expected("an object")) }
+    }
+
     /// False if unset.
     pub(super) fn flag(self) -> Result<bool, Problem> {
         match self.value {

@@ -47,7 +47,7 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         let message = format!("this stack export has version {version}, and only versions 3 and 4 can be read");
         return Err(Problem::error(Code::InvalidDocument, message));
     }
-    let mut deployment = root.take("deployment");
+    let mut deployment = root.take("deployment").object()?;
     let mut settings: HashMap<String, Map> = HashMap::new();
     let mut components = Vec::new();
     // A provider comes before the resources that use it.

@@ -54,8 +54,13 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
 
 /// What tells `module.m.provider["SOURCE"].east` from the root module's default configuration.
 fn alias(address: &str) -> Option<String> {
-    let (module, rest) = address.split_once("provider[")?;
-    let name = rest.split_once(']')?.1.trim_start_matches('.');
+    let (module, name) = match address.split_once("provider[") {
+        Some((module, rest)) => (module, rest.split_once(']')?.1.trim_start_matches('.')),
+        // Terraform 0.12 wrote `provider.NAME.east`.
+        None => address
+            .rsplit_once("provider.")
+            .map(|(module, rest)| (module, rest.split_once('.').map_or("", |(_, name)| name)))?,
+    };
     Some([module, name].concat()).filter(|alias| !alias.is_empty())
 }
 

@@ -10,7 +10,7 @@ use crate::kind::{HOME_FIELDS, Home};
 use crate::path;
 use crate::problem::{Error, Problem};
 use crate::record::user_wrote;
-use crate::table::{Field, Resource, Type, optional};
+use crate::table::{Field, Kind, Resource, Type, optional};
 use crate::upgrade::Upgraded;
 use crate::value::{Map, NO_MEMBERS, Value, member};
 
@@ -108,8 +108,11 @@ impl<'a> Resource<'a> {
                     return Err(Problem::encrypted(path).into());
                 }
                 Some(values) if values.iter().any(|value| value.holds_unknown()) => Part::Unknown,
-                Some(values) if !(is_setting && values.iter().all(|value| value.is_blank())) => {
+                Some(mut values) if !(is_setting && values.iter().all(|value| value.is_blank())) => {
                     let printer = Fingerprinter { resource: self, hashed: &[], inputs_kept: false };
+                    if self.lies_in_unordered_block(path) {
+                        values.sort_by_cached_key(|value| printer.field(&field, value));
+                    }
                     let fingerprint =
                         values.iter().map(|value| printer.field(&field, value)).fold(0, u64::wrapping_add);
                     Part::Known { values: values.into_iter().cloned().collect(), fingerprint }
@@ -166,10 +169,27 @@ impl<'a> Resource<'a> {
         })
     }
 
+    /// Whether changes at these table paths may reach a key or a setting. The diff never sees a write-only key.
+    pub(crate) fn keys_may_change(&self, changed: &[String]) -> bool {
+        let within = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.part_names().any(|(key, _)| {
+            self.part_field(key).write_only || changed.iter().any(|path| within(key, path) || within(path, key))
+        })
+    }
+
     /// Each part's path, and whether it is a provider setting.
     fn part_names(&self) -> impl Iterator<Item = (&'a str, bool)> {
         let keys = self.keys.iter().filter(|key| !self.settings.contains(key));
         keys.map(|key| (*key, false)).chain(self.settings.iter().map(|setting| (*setting, true)))
+    }
+
+    fn lies_in_unordered_block(&self, path: &str) -> bool {
+        path.match_indices('.').filter_map(|(end, _)| self.field(&path[..end])).any(|block| {
+            matches!(block.ty, Type::Set(_))
+                || block.kinds.iter().any(|kind| matches!(kind, Kind::Order | Kind::Keys(_)))
+        })
     }
 
     fn part_field(&self, path: &'a str) -> Field<'a> {

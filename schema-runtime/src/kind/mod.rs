@@ -31,7 +31,7 @@ fn parser(kind: &Kind<'_>) -> Option<Parser> {
 }
 
 /// The one form of all texts that some kinds make equal.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Canonical<'t> {
     text: Cow<'t, str>,
     /// Keeps text that could not be parsed from ever equalling a parser's output.
@@ -40,12 +40,18 @@ pub(crate) struct Canonical<'t> {
 
 impl<'t> Canonical<'t> {
     pub(crate) fn of(kinds: &[Kind<'t>], text: &'t str) -> Self {
-        let own = Canonical::before_aliases(kinds, text);
         let aliases = kinds.iter().filter_map(|kind| if let Kind::Aliases(pairs) = kind { Some(*pairs) } else { None });
-        match aliases.flatten().find(|(alias, _)| Canonical::before_aliases(kinds, alias) == own) {
-            Some((_, target)) => Canonical::before_aliases(kinds, target),
-            None => own,
+        let (mut current, mut passed) = (Canonical::before_aliases(kinds, text), Vec::new());
+        while let Some((_, target)) =
+            aliases.clone().flatten().find(|(alias, _)| Canonical::before_aliases(kinds, alias) == current)
+        {
+            // A circle of aliases has no end, so its least member stands for it.
+            if let Some(start) = passed.iter().position(|earlier| *earlier == current) {
+                return passed.drain(start..).fold(current, Ord::min);
+            }
+            passed.push(std::mem::replace(&mut current, Canonical::before_aliases(kinds, target)));
         }
+        current
     }
 
     fn before_aliases(kinds: &[Kind<'_>], text: &'t str) -> Self {
@@ -60,13 +66,18 @@ impl<'t> Canonical<'t> {
         }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.text.is_empty()
+    /// Whether it equals `""`, which an alias may stand for.
+    pub(crate) fn is_empty(&self, kinds: &[Kind<'t>]) -> bool {
+        *self == Canonical::of(kinds, "")
     }
 
     /// The part that equal texts share, wherever their resources live.
-    pub(crate) fn hashable(&self, kinds: &[Kind<'_>]) -> &str {
-        if kinds.contains(&Kind::SelfLink) { self_link::last_segment(&self.text) } else { &self.text }
+    pub(crate) fn hashable(&self, kinds: &[Kind<'t>]) -> &str {
+        match () {
+            () if self.is_empty(kinds) => "",
+            () if kinds.contains(&Kind::SelfLink) => self_link::last_segment(&self.text),
+            () => &self.text,
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::path::Location;
 use crate::problem::{Code, Error, Problem, listed};
 use crate::secrecy::Marks;
 use crate::upgrade::Upgraded;
+use crate::value::Map;
 
 pub(super) struct Decision {
     pub(super) step: PlanStep,
@@ -64,11 +65,18 @@ impl Cohort<'_> {
         step.cause = requested.then_some(Cause::Requested).or(old.record.tainted.then_some(Cause::Tainted));
         self.add_scope_changes(&old.identity, &identity, requested, &mut step.changes)?;
 
+        // The diff knows more than identities do: digests, withheld defaults and what the stored inputs left unset.
+        let mut keeps_its_keys = !resource.keys_may_change(&step.changes.iter().map(Change::field).collect::<Vec<_>>());
         if step.cause.is_some() || step.changes.iter().any(|change| change.replaces) {
+            let before = identity;
             (prepared, identity) = self.prepared(new, Some(old_at), Occasion::Replace(&old.upgraded))?;
+            keeps_its_keys &= resource.sameness(&before, &identity) == Sameness::Same;
             step.action = Action::Replace;
         } else if !step.changes.is_empty() {
             step.action = Action::Update;
+        }
+        if keeps_its_keys && resource.sameness(&old.identity, &identity) == Sameness::Different {
+            identity = old.identity.clone();
         }
         // A record that was found under an unstated setting lends its own, which proves nothing.
         let found_by = resource.sameness(&old.identity, &self.news[new].identity);
@@ -99,8 +107,8 @@ impl Cohort<'_> {
             }
             if !changes.iter().any(|change| change.path == setting) {
                 // Nothing here says whether a setting is sensitive.
-                let [old, new] = [old, new]
-                    .map(|value| if field.is_some_and(|field| !field.sensitive) { value } else { value.into_secret() });
+                let is_secret = field.is_none_or(|field| field.sensitive) || old.is_secret() || new.is_secret();
+                let [old, new] = [old, new].map(|value| if is_secret { value.into_secret() } else { value });
                 changes.push(Change::new(Location::default().field(setting), &old, &new, true));
             }
         }
@@ -117,8 +125,10 @@ impl Cohort<'_> {
                 found.push(self.name_stays_reserved())
             }
             (_, Sameness::Same | Sameness::Different) => {}
+            (Action::Replace, _) if retained => found.push(unknown("its replacement may be the same object".into())),
             (Action::Replace, _) => {
-                found.push(unknown("its replacement may be the same object, so the delete goes first".into()))
+                found.push(unknown("its replacement may be the same object, so the delete goes first".into()));
+                found.extend(resource.soft_delete.then(|| self.name_stays_reserved()));
             }
             (_, Sameness::SettingUnstated) => {
                 let record =
@@ -157,12 +167,13 @@ pub(super) fn attach(step: &mut PlanStep, stored: Option<&Upgraded>, prepared: P
     warnings.extend(prepared.warnings);
     step.state = stored.map(|stored| stored.state.clone());
     (step.inputs, step.raw_inputs) = (Some(prepared.inputs), Some(prepared.raw_inputs));
-    hide_secrets(step, stored);
+    hide_secrets(step, stored.and_then(|stored| stored.inputs.as_ref()));
 }
 
-pub(super) fn hide_secrets(step: &mut PlanStep, stored: Option<&Upgraded>) {
-    let marks =
-        Marks::of(step.state.iter().chain(&step.inputs).chain(stored.and_then(|stored| stored.inputs.as_ref())));
+/// Hides in each side of the step what is secret in any, or in one of `other_sides`.
+pub(super) fn hide_secrets<'v>(step: &mut PlanStep, other_sides: impl IntoIterator<Item = &'v Map>) {
+    let mut marks = Marks::of(other_sides);
+    step.state.iter().chain(&step.inputs).for_each(|side| marks.note_members(side));
     for side in [&mut step.state, &mut step.inputs, &mut step.raw_inputs].into_iter().flatten() {
         marks.apply_to_members(side);
     }

@@ -39,8 +39,15 @@ impl Cohort<'_> {
         let sequence = self.names_vacated_first(&decisions);
         let mut decisions: Vec<_> = decisions.into_iter().map(Some).collect();
         for (slot, new) in self.news.iter().map(|new| new.position).zip(sequence) {
-            let Some(Decision { step, old, .. }) = decisions[new].take() else { continue };
-            steps.push((if threatened[new] && old.is_some() { Phase::Vacate(slot) } else { Phase::Main(slot) }, step));
+            let Some(Decision { step, old, sameness, .. }) = decisions[new].take() else { continue };
+            let goes_first = threatened[new] && old.is_some();
+            // Where its own identity is in doubt, the step has warned already.
+            if goes_first && sameness == Sameness::Different {
+                let message = "another resource may be the object that it leaves, so it goes first";
+                let warning = Problem::warning(Code::IdentityUnknown, message);
+                self.problems.extend(attribute(self.resource, &step.name, [warning]));
+            }
+            steps.push((if goes_first { Phase::Vacate(slot) } else { Phase::Main(slot) }, step));
         }
         steps
     }
@@ -63,7 +70,7 @@ impl Cohort<'_> {
         let staying = decisions.iter().filter(stays).filter_map(|decision| decision.old);
         let mut kept = IdentityIndex::new(self.resource, staying.map(|old| (old, &self.olds[old].identity)));
         let mut wanted = IdentityIndex::new(self.resource, decisions.iter().map(|each| &each.identity).enumerate());
-        let names: HashSet<_> = decisions.iter().map(|decision| &decision.step.name).collect();
+        let by_name: HashMap<_, _> = decisions.iter().map(|decision| (&decision.step.name, decision)).collect();
 
         let (mut steps, mut problems) = (Vec::new(), Vec::new());
         for (at, old) in self.olds.iter().enumerate().filter(|(at, _)| !paired.contains(at)) {
@@ -87,15 +94,19 @@ impl Cohort<'_> {
                         format!("it may be the same object as `{other}`, so its delete goes first"),
                     )
                 }));
-                if self.resource.soft_delete {
-                    let is_taken = taker.is_some_and(|(_, sameness)| sameness == Sameness::Same);
-                    found.push(if is_taken { self.name_reserved() } else { self.name_stays_reserved() });
+                if self.resource.soft_delete && taker.is_some_and(|(_, sameness)| sameness == Sameness::Same) {
+                    found.push(self.name_reserved());
+                } else if self.resource.soft_delete && !split.contains(&at) {
+                    // A replacement has warned of this already.
+                    found.push(self.name_stays_reserved());
                 }
             }
             problems.extend(attribute(self.resource, &old.record.name, found));
             (step.record, step.state) = (Some(old.position), Some(old.upgraded.state.clone()));
-            hide_secrets(&mut step, Some(&old.upgraded));
-            let is_in_the_way = taker.is_some() || names.contains(&old.record.name);
+            let heirs = [taker.map(|(new, _)| &decisions[new]), by_name.get(&old.record.name).copied()];
+            let their_inputs = heirs.iter().flatten().flat_map(|heir| &heir.step.inputs);
+            hide_secrets(&mut step, their_inputs.chain(&old.upgraded.inputs));
+            let is_in_the_way = heirs.iter().any(Option::is_some);
             steps.push((if is_in_the_way { Phase::MakeWay(old.position) } else { Phase::CleanUp(old.position) }, step));
         }
         self.problems.append(&mut problems);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Action, Cohort, PlanOptions};
+use super::{Action, Cause, Cohort, Phase, PlanOptions};
 use crate::nearest::suggestion;
 use crate::problem::{Code, Problem, sampled};
 use crate::record::{Authorship, Desired, Stored};
@@ -55,7 +55,12 @@ pub(super) fn by_type<'g>(
             Some(resource) => {
                 let group = Group { resource, stored: records.clone(), desired: wanted.clone() };
                 let steps = Cohort::read(&group, stored, desired, options).steps();
-                let removed = steps.iter().filter(|(_, step)| step.action == Action::Delete && step.cause.is_none());
+                let removed = steps.iter().filter(|(phase, step)| match (step.action, step.cause) {
+                    (Action::Delete, None) => true,
+                    // In any other phase, a resource that is still desired as this type takes its place.
+                    (_, Some(Cause::Retained | Cause::Deposed)) => matches!(phase, Phase::CleanUp(_)),
+                    _ => false,
+                });
                 let removed: HashSet<_> = removed.filter_map(|(_, step)| step.record).collect();
                 records.iter().copied().filter(|at| !removed.contains(at)).collect()
             }

@@ -269,8 +269,10 @@ impl<'a> Resource<'a> {
                 strangers.count() + block.fields().iter().filter(unset).count()
             }
             (Type::List(inner) | Type::Set(inner), Value::List(items)) => {
-                items.first().map_or(0, |first| self.misfit(self.narrow(*inner, first), first))
+                let first = items.first().map_or(0, |first| self.misfit(self.narrow(*inner, first), first));
+                first.min(usize::MAX - 1)
             }
+            (_, Value::Null | Value::Unknown | Value::Encrypted(_)) => 0,
             (Type::Integer, Value::Number(number)) => usize::from(!number.is_integer()),
             (Type::String, Value::String(_)) | (Type::Number, Value::Number(_)) | (Type::Bool, Value::Bool(_)) => 0,
             (Type::Any, _) | (Type::Map(_), Value::Map(_)) | (Type::Tuple(_), Value::List(_)) => 0,

@@ -13,6 +13,20 @@ pub(super) fn apply(value: &mut Value, ty: Type<'_>) -> Result<(), Refusal> {
         (Type::Integer, Value::Number(number)) if number.is_integer() => {}
         (Type::List(_) | Type::Set(_), Value::List(items)) => items.iter_mut().try_for_each(each)?,
         (Type::Map(_), Value::Map(entries)) => entries.values_mut().try_for_each(each)?,
+        (Type::Tuple(parts), Value::List(items)) if parts.len() == items.len() => {
+            for (item, part) in items.iter_mut().zip(parts) {
+                through_secret(item, &mut |plain| apply(plain, *part))?;
+            }
+        }
+        (Type::Tuple(_), Value::List(_)) => return Err(refuse(value)),
+        (Type::OneOf(alternatives), stored) => {
+            let converted = alternatives.iter().filter_map(|alternative| {
+                let mut copy = stored.clone();
+                apply(&mut copy, *alternative).ok().map(|()| copy)
+            });
+            // An alternative that the value has already wins.
+            *stored = converted.min_by_key(|copy| copy != stored).ok_or_else(|| refuse(stored))?;
+        }
         (_, Value::String(text)) if text.is_empty() => *value = Value::Null,
         (Type::List(inner) | Type::Set(inner), item) => {
             apply(item, *inner)?;

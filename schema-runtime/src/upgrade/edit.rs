@@ -38,12 +38,7 @@ impl Refusal {
 impl Target<'_> {
     /// The elements of the block at `block`.
     pub(super) fn locate(&self, block: &str) -> Result<Vec<Location>, Problem> {
-        let is_sealed = |value: &&Value| {
-            value.as_list().unwrap_or(std::slice::from_ref(*value)).iter().any(|v| matches!(v, Value::Encrypted(_)))
-        };
-        if path::values(self.values, block).iter().any(is_sealed) {
-            return Err(Problem::encrypted(block));
-        }
+        refuse_encrypted_block(self.values, block)?;
         Ok(path::elements(self.values, block).into_iter().map(|element| element.location).collect())
     }
 
@@ -94,6 +89,14 @@ impl Target<'_> {
         }
         self.each_value(step, path, |value| descend(value, &edit))
     }
+}
+
+/// Fails if an element of the block at `block` cannot be looked into.
+pub(super) fn refuse_encrypted_block(values: &Map, block: &str) -> Result<(), Problem> {
+    let is_sealed = |value: &&Value| {
+        value.as_list().unwrap_or(std::slice::from_ref(*value)).iter().any(|v| matches!(v, Value::Encrypted(_)))
+    };
+    if path::values(values, block).iter().any(is_sealed) { Err(Problem::encrypted(block)) } else { Ok(()) }
 }
 
 /// Edits the content of a value that is set and known.

@@ -14,7 +14,7 @@ pub use template::{TemplatePart, parse_template};
 
 use crate::problem::{Code, Error, Problem};
 use crate::record::Stored;
-use crate::secrecy::conceal_sensitive;
+use crate::secrecy::{Marks, conceal_sensitive};
 use crate::table::{Guard, Resource, Step, Upgrade};
 use crate::value::{Map, Value};
 use crate::{path, pattern};
@@ -42,68 +42,85 @@ impl Resource<'_> {
         let mut result = Upgraded {
             state: stored.values.clone(),
             inputs: stored.inputs.clone(),
-            schema_version: self.version.max(stored.schema_version),
+            schema_version: self.version,
             warnings: Vec::new(),
             hashed: Vec::new(),
             scope: self.settings_of(&stored.scope),
             alias: stored.alias.clone(),
         };
-        if stored.schema_version > self.version {
+        // Another type counts its versions on its own.
+        if stored.schema_version > self.version && !self.previous_types.contains(&stored.type_name.as_str()) {
             let (theirs, ours) = (stored.schema_version, self.version);
             let message = format!("the state has schema version {theirs}, and the tables only know {ours}");
-            result
-                .warnings
-                .push(Problem::warning(Code::NewerState, message).advice("import the release that wrote it"));
+            let help = "import the release that wrote it";
+            result.warnings.push(Problem::warning(Code::NewerState, message).advice(help));
+            result.schema_version = theirs;
         }
-        self.conceal(&mut result);
+        [&mut result.state].into_iter().chain(&mut result.inputs).for_each(|side| conceal_sensitive(self, side));
+        if let Some(inputs) = &mut result.inputs {
+            let marks = Marks::of([&result.state, &*inputs]);
+            [&mut result.state, inputs].into_iter().for_each(|side| marks.apply_to_members(side));
+        }
+
+        let mut has_run = false;
         for upgrade in self.upgrades {
-            if holds(upgrade.guard, &result.state, stored.schema_version)? {
-                self.run(upgrade, &mut result)?;
-                self.conceal(&mut result);
+            if !holds(upgrade.guard, &result.state, stored.schema_version)? {
+                continue;
             }
+            if let Some(hook) = unlinked_hook(upgrade) {
+                // Later upgrades expect this one's result, and the old version lets a linked runtime finish the job.
+                result.warnings.push(Problem::unlinked(hook, "its upgrade is not run, nor any after it"));
+                result.schema_version = stored.schema_version;
+                return Ok(result);
+            }
+            self.run(upgrade, &mut result.state, Subject::State)?;
+            result.inputs.iter_mut().try_for_each(|inputs| self.run(upgrade, inputs, Subject::Inputs))?;
+            self.refuse_unless_settled(std::slice::from_ref(upgrade), &result)?;
+            upgrade.steps.iter().for_each(|step| hashed::follow(step, &mut result.hashed));
+            has_run = true;
+        }
+        // A later upgrade can bring back what an earlier one takes for old state.
+        if has_run && self.upgrades.len() > 1 {
+            self.refuse_unless_settled(self.upgrades, &result)?;
         }
         Ok(result)
     }
 
-    fn conceal(&self, upgraded: &mut Upgraded) {
-        [&mut upgraded.state].into_iter().chain(&mut upgraded.inputs).for_each(|side| conceal_sensitive(self, side));
-    }
-
-    fn run(&self, upgrade: &Upgrade<'_>, result: &mut Upgraded) -> Result<(), Problem> {
+    fn run(&self, upgrade: &Upgrade<'_>, values: &mut Map, subject: Subject) -> Result<(), Problem> {
         for step in upgrade.steps {
-            if let Step::Rust(hook) = step
-                && hook.function.is_none()
-            {
-                result.warnings.push(Problem::unlinked(hook.path, "its upgrade is not run"));
-                return Ok(());
-            }
-        }
-        let run_on = |values: &mut Map, subject| {
-            upgrade.steps.iter().try_for_each(|step| apply(step, &mut Target { resource: self, values, subject }))
-        };
-        run_on(&mut result.state, Subject::State)?;
-        if let Some(inputs) = &mut result.inputs {
-            run_on(inputs, Subject::Inputs)?;
-        }
-        if holds(upgrade.guard, &result.state, result.schema_version)? {
-            let mut again = result.state.clone();
-            let outcome = run_on(&mut again, Subject::State);
-            if outcome.is_err() || again != result.state {
-                return Err(Problem::error(
-                    Code::UpgradeFailed,
-                    "an upgrade does not settle: a second run would change its result",
-                )
-                .advice("narrow its `when`, so that upgraded state no longer meets it"));
-            }
-        }
-        for step in upgrade.steps {
-            hashed::follow(step, &mut result.hashed);
+            apply(step, &mut Target { resource: self, values, subject })?;
+            // The next step may build on a value that this one has put in a sensitive field.
+            conceal_sensitive(self, values);
         }
         Ok(())
     }
+
+    fn refuse_unless_settled(&self, upgrades: &[Upgrade<'_>], result: &Upgraded) -> Result<(), Problem> {
+        let mut again = result.state.clone();
+        let outcome =
+            upgrades.iter().try_for_each(|upgrade| match holds(upgrade.guard, &again, result.schema_version)? {
+                true => self.run(upgrade, &mut again, Subject::State),
+                false => Ok(()),
+            });
+        if outcome.is_ok() && again == result.state {
+            return Ok(());
+        }
+        Err(Problem::error(Code::UpgradeFailed, "an upgrade does not settle: a second run would change its result")
+            .advice("narrow its `when`, so that upgraded state no longer meets it"))
+    }
+}
+
+fn unlinked_hook<'a>(upgrade: &Upgrade<'a>) -> Option<&'a str> {
+    upgrade.steps.iter().find_map(|step| match step {
+        Step::Rust(hook) if hook.function.is_none() => Some(hook.path),
+        _ => None,
+    })
 }
 
 fn holds(guard: Guard<'_>, state: &Map, version: u64) -> Result<bool, Problem> {
+    if let Guard::Missing(path) | Guard::Present(path) = guard {
+        edit::refuse_encrypted_block(state, path::split_last(path).0)?;
+    }
     Ok(match guard {
         Guard::Always => true,
         Guard::SchemaVersionAtMost(most) => version <= most,

@@ -1,0 +1,51 @@
+//! The verdicts on an overlay's examples.
+
+use schema_runtime::table::*;
+use schema_runtime::{Action, Example, Verdict};
+
+static FIELDS: Block = Block::new(&[
+    optional("hooked", Type::String).insensitive(&[Kind::Rust(Hook::unlinked("crate::hooks::f"))]),
+    required("left_out", Type::String),
+    optional("name", Type::String).insensitive(&[Kind::Case]).replaces(),
+]);
+static TABLE: Resource = Resource::new("t", &FIELDS)
+    .identity(&["name"])
+    .allow(&[Code::HookNotLinked])
+    .upgrades(&[Upgrade::new(Guard::Always, &[Step::Rename("title", "name")])]);
+
+fn respelled(action: Action) -> Example<'static> {
+    Example::action(action).state(r#"{"title": "a"}"#).inputs(r#"{"name": "A"}"#)
+}
+
+#[test]
+fn an_example_passes_where_the_plan_agrees() {
+    for example in [
+        respelled(Action::Same).upgraded(r#"{"name": "a"}"#),
+        respelled(Action::Same).renamed(),
+        Example::action(Action::Create).inputs("{}"),
+        Example::action(Action::Delete).state("{}"),
+        Example::error(Code::WrongType).inputs(r#"{"name": 1}"#),
+    ] {
+        assert_eq!(example.run(&TABLE), Verdict::Passed, "{example:?}");
+    }
+}
+
+#[test]
+fn a_failure_says_what_happened_instead() {
+    for (example, reason) in [
+        (respelled(Action::Same).inputs(r#"{"name": "b"}"#), r#"the plan is `replace`; `name`: "a" -> "b""#),
+        (respelled(Action::Same).upgraded(r#"{"name": "A"}"#), r#"the upgraded `name` is "a""#),
+        (respelled(Action::Same).inputs(r#"{"name": 1}"#), "fails with wrong-type"),
+        (Example::error(Code::Conflict).inputs("{}"), "expected `conflict`, but the plan is `create`"),
+        (Example::action(Action::Same), "neither `state` nor `inputs`"),
+    ] {
+        let verdict = example.run(&TABLE);
+        assert!(matches!(&verdict, Verdict::Failed(text) if text.contains(reason)), "{verdict:?}");
+    }
+}
+
+#[test]
+fn an_example_that_needs_a_missing_hook_is_skipped() {
+    let example = Example::action(Action::Same).state(r#"{"hooked": "a"}"#).inputs(r#"{"hooked": "b"}"#);
+    assert!(matches!(example.run(&TABLE), Verdict::Skipped(_)));
+}

@@ -1,0 +1,233 @@
+//! What each `insensitive` kind makes equal, and what it leaves different.
+
+use schema_runtime::table::Kind::*;
+use schema_runtime::table::*;
+use serde_json::json;
+
+use crate::support::{Json, *};
+
+type Pairs<'p> = &'p [(&'p str, &'p str)];
+
+#[track_caller]
+fn check_values(ty: Type<'_>, kinds: &[Kind<'_>], equal: &[(Json, Json)], different: &[(Json, Json)]) {
+    for (pairs, expected) in [(equal, true), (different, false)] {
+        for (old, new) in pairs.iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let found = with_table(&[optional("f", ty).insensitive(kinds)], |table| {
+                diff_record(table, &stored("a", json!({"f": old})), json!({"f": new})).unwrap()
+            });
+            assert_eq!(found.changes.is_empty(), expected, "{kinds:?}: {old} -> {new}");
+        }
+    }
+}
+
+#[track_caller]
+fn check(kinds: &[Kind<'_>], equal: Pairs<'_>, different: Pairs<'_>) {
+    let values = |pairs: Pairs<'_>| pairs.iter().map(|(a, b)| (json!(a), json!(b))).collect::<Vec<_>>();
+    check_values(Type::String, kinds, &values(equal), &values(different));
+}
+
+#[test]
+fn spelling() {
+    check(&[Case], &[("WestEurope", "westeurope"), ("É", "é")], &[("West Europe", "westeurope")]);
+    check(&[Spaces], &[("West Europe", "WestEurope"), ("a\t\nb", "ab")], &[("West Europe", "westeurope")]);
+    check(&[Case, Spaces], &[("West Europe", "westeurope")], &[("West Europe", "westeurope2")]);
+    check(&[Trim], &[(" a b\n", "a b")], &[("a  b", "a b")]);
+    check(&[TrailingDot], &[("example.com.", "example.com")], &[("a..", "a"), ("a..", "a."), (".", "")]);
+    check(&[TrailingSlash], &[("a/", "a")], &[("a//", "a"), ("a//", "a/"), ("/", ""), ("a.", "a")]);
+    check(&[Ignore("#.*")], &[("a#one", "a#two"), ("a#one", "a")], &[("a#one", "b#one")]);
+}
+
+#[test]
+fn json_texts() {
+    let equal = [
+        (r#"{"a":1,"b":[2]}"#, "{ \"b\": [2],\n \"a\": 1 }"),
+        (r#""\u0041\/""#, r#""A/""#),
+        ("[1.0, 1e2, -0]", "[1, 100, 0]"),
+    ];
+    let different = [
+        ("[1,2]", "[2,1]"),
+        ("123456789012345678901234567890", "123456789012345678901234567891"),
+        (r#"{"a":null}"#, "{}"),
+        (r#"{"a":1,"a":2}"#, r#"{"a":2}"#),
+        (r#"{"$secret":1}"#, "1"),
+        ("{ broken", "{broken"),
+        ("1", r#""1""#),
+    ];
+    check(&[Kind::Json], &equal, &different);
+}
+
+#[test]
+fn iam_policies() {
+    let equal = [
+        (r#"{"Statement":[{"Action":["b","a"]}]}"#, r#"{"Statement":{"Action":["a","b"]}}"#),
+        (r#"[{"A":["x"]},{"A":"w"}]"#, r#"[{"A":["w"]},{"A":"x"}]"#),
+    ];
+    let different = [
+        (r#"{"Version":"2012-10-17","Statement":[]}"#, r#"{"Statement":[]}"#),
+        (r#"{"Action":["a","b"]}"#, r#"{"Action":"a"}"#),
+    ];
+    check(&[IamPolicy], &equal, &different);
+}
+
+#[test]
+fn durations() {
+    let equal = [
+        ("60s", "60.0s"),
+        ("60s", "1m"),
+        ("1m", "PT1M"),
+        ("1.5h", "30m1h"),
+        ("P1D", "24h"),
+        ("P1W", "P7D"),
+        ("1000us", "1ms"),
+        ("1µs", "1000ns"),
+        (".5s", "500ms"),
+        ("0", "0s"),
+        ("-1m", "-PT60S"),
+        ("P1M1D", "P1MT24H"),
+    ];
+    let different = [
+        ("P1M", "P30D"),
+        ("P1M", "PT1M"),
+        ("P1Y", "P365D"),
+        ("1m", "-1m"),
+        ("60", "60s"),
+        ("1d", "24h"),
+        ("1 minute", "1m"),
+        ("1s", "1.000000001s"),
+        ("1m", "0 0 60000000000"),
+    ];
+    check(&[Duration], &equal, &different);
+}
+
+#[test]
+fn timestamps() {
+    let noon = "2024-05-01T12:00:00Z";
+    let different = [
+        (noon, "2024-05-01T12:00:00+02:00"),
+        (noon, "2024-05-01T12:00:00"),
+        (noon, "2024-05-01T12:00:00.000000001Z"),
+        ("2016-12-31T23:59:60Z", "2016-12-31T23:59:59Z"),
+    ];
+    check(&[Timestamp], &[(noon, "2024-05-01T14:00:00+02:00"), (noon, "2024-05-01T12:00:00.000Z")], &different);
+}
+
+#[test]
+fn addresses() {
+    let different = [("10.0.0.1/24", "10.0.0.0/24"), ("10.0.0.1", "10.0.0.1/32"), ("010.0.0.1", "10.0.0.1")];
+    check(&[Ip], &[("::0/0", "::/0"), ("2001:DB8:0:0::1", "2001:db8::1")], &different);
+}
+
+#[test]
+fn azure_ids() {
+    let equal = [("/subscriptions/1/resourceGroups/G", "/Subscriptions/1/resourcegroups/g")];
+    check(&[AzureId], &equal, &[("/providers/A", "/providers/a"), ("/subscriptions/1", "/subscriptions/2")]);
+}
+
+#[test]
+fn links() {
+    let path = "projects/p/global/networks/n";
+    let [v1, beta] =
+        ["www.googleapis.com/compute/v1", "example.test/compute/beta"].map(|at| format!("https://{at}/{path}"));
+    let different = [(path, "projects/q/global/networks/n"), (path, "projects/p/global/images/n"), (path, "n")];
+    check(&[SelfLink], &[(&v1, &beta), (&v1, path)], &different);
+}
+
+#[test]
+fn a_bare_name_equals_a_link_only_in_its_own_home() {
+    static FIELDS: Block = Block::new(&[
+        optional("link", Type::String).insensitive(&[SelfLink]),
+        computed("project", Type::String),
+        computed("region", Type::String),
+    ]);
+    static TABLE: Resource = Resource::new("t", &FIELDS);
+    for (link, expected) in [
+        ("projects/p/global/networks/n", ""),
+        ("projects/p/regions/r/subnetworks/n", ""),
+        ("projects/q/global/networks/n", "link"),
+        ("projects/p/regions/other/subnetworks/n", "link"),
+        ("projects/p/zones/z/disks/n", "link"),
+        ("projects/p/global/networks/m", "link"),
+        ("projects/p/locations/r/keyRings/k/cryptoKeys/n", "link"),
+        ("organizations/o/roles/n", "link"),
+    ] {
+        let state = json!({"link": link, "project": "p", "region": "r"});
+        assert_eq!(changes(&TABLE, state, json!({"link": "n"})), expected, "{link}");
+    }
+    let old = stored("a", json!({"link": "projects/p/global/networks/n"}));
+    for (project, expected) in [("p", "same a"), ("q", "update a")] {
+        let new = with(desired("a", json!({"link": "n"})), |new| new.scope = map(&json!({"project": project})));
+        assert_plan(&TABLE.replacement_known(), std::slice::from_ref(&old), &[new], expected);
+    }
+}
+
+#[test]
+fn aliases() {
+    check(&[Aliases(&[("a", "z"), ("b", "z")])], &[("a", "z"), ("a", "b")], &[("a", "c"), ("A", "z")]);
+    check(&[Aliases(&[("Old", "New")]), Case], &[("OLD", "new")], &[("old", "newer")]);
+    check(&[Aliases(&[("a", "b"), ("b", "c")])], &[("a", "b"), ("a", "c")], &[("a", "d")]);
+    check(&[Aliases(&[("x", "b"), ("b", "a"), ("a", "b")])], &[("a", "b"), ("x", "a")], &[("a", "c")]);
+}
+
+#[test]
+fn a_string_kind_reaches_each_element() {
+    let (equal, different) = ([(json!(["A", "b"]), json!(["a", "B"]))], [(json!(["A", "b"]), json!(["a", "c"]))]);
+    check_values(Type::List(&Type::String), &[Case], &equal, &different);
+    check_values(Type::Set(&Type::String), &[Case], &[(json!(["A", "b"]), json!(["B", "a"]))], &different);
+    let (equal, different) = ([(json!({"k": "A"}), json!({"k": "a"}))], [(json!({"K": "a"}), json!({"k": "a"}))]);
+    check_values(Type::Map(&Type::String), &[Case], &equal, &different);
+}
+
+#[test]
+fn order() {
+    let different = [(json!(["a", "a", "b"]), json!(["a", "b", "b"])), (json!(["a", "a"]), json!(["a"]))];
+    check_values(Type::List(&Type::String), &[Order], &[(json!(["a", "b", "a"]), json!(["b", "a", "a"]))], &different);
+    let (equal, different) = ([(json!([[1], [2]]), json!([[2], [1]]))], [(json!([[1, 2]]), json!([[2, 1]]))]);
+    check_values(Type::List(&Type::List(&Type::Number)), &[Order], &equal, &different);
+}
+
+#[test]
+fn key_case() {
+    let different = [(json!({"k": "A"}), json!({"k": "a"})), (json!({"K": "a", "k": "a"}), json!({"k": "a"}))];
+    check_values(Type::Map(&Type::String), &[KeyCase], &[(json!({"Env": "a"}), json!({"ENV": "a"}))], &different);
+}
+
+#[test]
+fn empty() {
+    let unset = |values: &[Json]| values.iter().map(|value| (json!(null), value.clone())).collect::<Vec<_>>();
+    let equal = unset(&[json!(""), json!([]), json!({}), json!({"k": null})]);
+    let different = unset(&[json!(0), json!(false), json!({"k": ""}), json!([""]), json!(" "), unknown()]);
+    check_values(Type::Any, &[Empty], &equal, &different);
+    check_values(Type::String, &[Empty, Trim], &unset(&[json!(" ")]), &[]);
+    check_values(Type::String, &[Empty, Aliases(&[("", "none")])], &unset(&[json!(""), json!("none")]), &[]);
+
+    static BLOCKS: Type = Type::List(&Type::Block(&Block::new(&[optional("on", Type::Bool)])));
+    let blank = unset(&[json!([{}]), json!([{"on": null}])]);
+    check_values(BLOCKS, &[EmptyBlock], &blank, &unset(&[json!([{"on": false}]), json!([{}, {}])]));
+    check_values(BLOCKS, &[Empty], &[], &blank);
+}
+
+#[test]
+fn keys_match_elements_and_a_change_is_shown_inside_its_element() {
+    static RULE: Block =
+        Block::new(&[required("name", Type::String).insensitive(&[Case]), optional("port", Type::Number)]);
+    let field = optional("f", Type::List(const { &Type::Block(&RULE) })).insensitive(&[Keys(&["name"])]);
+    let state = json!({"f": [{"name": "a", "port": 1}, {"name": "b", "port": 2}]});
+    for (rules, expected) in [
+        (json!([{"name": "B", "port": 2}, {"name": "a", "port": 1}]), ""),
+        (json!([{"name": "b", "port": 1}, {"name": "a", "port": 1}]), "f[0].port"),
+        (json!([{"name": "b", "port": 2}]), "f[0]"),
+        (json!([{"name": "a", "port": 1}, {"name": "c", "port": 2}]), "f[1] f[1]"),
+    ] {
+        assert_eq!(with_table(&[field], |table| changes(table, state.clone(), json!({"f": rules}))), expected);
+    }
+}
+
+#[test]
+fn an_ignored_difference_names_the_kinds_that_it_took_and_keeps_the_spelling() {
+    with_table(&[optional("f", Type::String).insensitive(&[Case, Spaces, TrailingDot])], |table| {
+        let plan = plan_for(table, &[stored("a", json!({"f": "ab"}))], &[desired("a", json!({"f": "A b"}))]);
+        let step = &plan.steps[0];
+        assert_eq!((step.ignored[0].path.as_str(), &step.ignored[0].rules), ("f", &vec!["case", "spaces"]));
+        assert_eq!(step.inputs, Some(map(&json!({"f": "A b"}))));
+    });
+}

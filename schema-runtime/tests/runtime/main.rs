@@ -1,0 +1,22 @@
+//! The runtime through its public interface, on hand-written tables. The `*_laws` modules are property tests.
+
+mod autoname;
+mod autoname_laws;
+mod constraints;
+mod default_laws;
+mod diff;
+mod documents;
+mod examples;
+mod hooks;
+mod identity;
+mod kind_laws;
+mod kinds;
+mod parser_laws;
+mod plan_laws;
+mod pulumi;
+mod scope;
+mod secrets;
+mod support;
+mod terraform;
+mod upgrade_laws;
+mod upgrades;

@@ -1,0 +1,146 @@
+//! Secrets compare by content, and appear in no output, error or `Debug` text.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use schema_runtime::table::*;
+use schema_runtime::{Document, Occasion};
+use serde_json::json;
+
+use crate::support::*;
+
+const CANARY: &str = "hunter2";
+
+static LOGIN: Block = Block::new(&[optional("password", Type::String).sensitive(), optional("user", Type::String)]);
+static FIELDS: Block = Block::new(&[
+    optional("built", Type::String),
+    optional("free", Type::Any).insensitive(&[Kind::KeyCase]),
+    optional("key", Type::String).replaces(),
+    optional("logins", Type::Set(&Type::Block(&LOGIN))),
+    optional("once", Type::String).write_only(),
+    optional("token", Type::String).sensitive().insensitive(&[Kind::Json]).replaces(),
+    optional("unmarked_now", Type::String),
+]);
+static TABLE: Resource = Resource::new("t", &FIELDS)
+    .identity(&["key"])
+    .replacement_known()
+    .also_secret(&["old_pin", "unmarked_now"])
+    .constraints(&[Constraint::Conflict("once", "unmarked_now")])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[Step::Convert("old_pin", Type::Number)]),
+        Upgrade::new(
+            Guard::Present("old_token"),
+            &[Step::Rename("old_token", "token"), Step::Template("built", "{token}")],
+        ),
+    ]);
+
+#[track_caller]
+fn assert_hidden(printed: &impl std::fmt::Debug) {
+    let text = format!("{printed:?}");
+    assert!(!text.to_lowercase().contains(CANARY), "{text}");
+}
+
+/// One member that holds the canary where it is secret, well typed or not.
+fn member() -> impl Strategy<Value = (&'static str, Json)> {
+    select(&["", "-other"]).prop_flat_map(|ending| {
+        let text = format!("{CANARY}{ending}");
+        select(vec![
+            ("token", json!(text)),
+            ("token", json!([text])),
+            ("once", json!(text)),
+            ("unmarked_now", json!(text)),
+            ("old_pin", json!(text)),
+            ("key", json!({"$secret": text})),
+            ("free", json!({"$secret": {&text: text}})),
+            ("free", json!({"k": [{"$secret": text}]})),
+            ("logins", json!([{"user": "u", "password": text}])),
+            ("logins", json!({"password": text})),
+            ("logins", json!({"$secret": [{"user": text}]})),
+            ("logins", json!({"$secret": [{&text: 1}]})),
+        ])
+    })
+}
+
+fn members() -> impl Strategy<Value = Json> {
+    prop::collection::vec(member(), 0..3).prop_map(|members| members.into_iter().collect())
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn nothing_prints_a_secret(state in members(), inputs in members(), name in select(&["a", "b"]), tainted: bool) {
+        let settings = map(&json!({"credentials": CANARY}));
+        let old = with(stored("a", state), |old| (old.tainted, old.scope) = (tainted, settings.clone()));
+        let new = with(desired(name, inputs), |new| new.scope = settings);
+        let (upgraded, prepared) = (TABLE.upgrade(&old), TABLE.prepare(&new, Occasion::Create, &seed()));
+        assert_hidden(&(&old, &new, &upgraded, &prepared));
+        if let (Ok(upgraded), Ok(prepared)) = (upgraded, prepared) {
+            assert_hidden(&(TABLE.diff(&upgraded, &prepared), TABLE.stored_identity(&upgraded)));
+        }
+        assert_hidden(&plan_for(&TABLE.soft_delete(), &[old], std::slice::from_ref(&new)));
+        assert_hidden(&plan_for(&TABLE, &[], &[new.clone(), with(new, |twin| twin.name = "twin".into())]));
+    }
+}
+
+#[test]
+fn a_secret_compares_by_content() {
+    for (old, new, expected) in [
+        (json!({"$secret": "a"}), json!("a"), ""),
+        (json!({"$secret": "a"}), json!({"$secret": "b"}), "free"),
+        (json!({"$secret": {"k": 1}}), json!({"k": 2}), "free"),
+        (json!({"$encrypted": "c"}), json!("a"), "secret-encrypted"),
+        (json!({"$encrypted": "c"}), json!({"$encrypted": "c"}), "secret-encrypted"),
+        (json!({"$encrypted": "c"}), json!(null), "free"),
+    ] {
+        assert_eq!(changes(&TABLE, json!({"free": old}), json!({"free": new})), expected, "{old} -> {new}");
+    }
+    let plan = plan_for(&TABLE, &[stored("a", json!({"key": {"$encrypted": "c"}}))], &[]);
+    assert!(plan.failed() && plan.problems[0].to_string().contains("--show-secrets"));
+}
+
+#[test]
+fn a_mark_on_one_side_hides_the_other() {
+    let (plain, marked) =
+        (json!({"key": "x", "free": {"K": CANARY}}), json!({"key": "x", "free": {"k": {"$secret": "b"}}}));
+    assert_hidden(&plan_for(&TABLE, &[stored("a", plain.clone())], &[desired("a", marked.clone())]));
+    assert_hidden(&plan_for(&TABLE, &[stored("a", marked.clone())], &[desired("b", plain.clone())]));
+    assert_hidden(&plan_for(&TABLE, &[with_inputs(plain, marked)], &[]));
+}
+
+#[test]
+fn a_record_that_makes_way_hides_what_its_successor_marks() {
+    let new = [desired("a", json!({"key": "x", "free": {"$secret": CANARY}}))];
+    let old = stored("a", json!({"key": "x", "free": CANARY}));
+    let retained = with(old.clone(), |old| (old.retained, old.tainted) = (true, true));
+    for (old, expected) in
+        [(retained, "forget a, create a"), (with(old, |old| old.deposed = true), "delete a, create a")]
+    {
+        let plan = plan_for(&TABLE, &[old], &new);
+        assert_eq!(outline(&plan), expected);
+        assert_hidden(&plan);
+    }
+}
+
+#[test]
+fn what_a_step_builds_from_a_secret_is_secret() {
+    let upgraded = TABLE.upgrade(&stored("a", json!({"old_token": CANARY}))).unwrap();
+    assert_eq!(json_of(&upgraded.state), json!({"built": {"$secret": CANARY}, "token": {"$secret": CANARY}}));
+
+    static COPYING: Resource = TABLE.upgrades(&[Upgrade::new(Guard::Always, &[Step::Template("built", "{free}")])]);
+    assert_hidden(
+        &COPYING.upgrade(&with_inputs(json!({"free": CANARY}), json!({"free": {"$secret": CANARY}}))).unwrap(),
+    );
+}
+
+#[test]
+fn a_document_error_quotes_no_value() {
+    for text in [
+        r#"{"resources": "hunter2"}"#,
+        r#"{"resources": [{"type": "t", "name": "a", "values": "hunter2"}]}"#,
+        r#"{"resources": [{"type": "t", "name": "a", "schema_version": "hunter2"}]}"#,
+        r#"{"resources": [hunter2]}"#,
+        r#"{"resources": ["hunter2\ud800"]}"#,
+    ] {
+        assert_hidden(&Document::parse(text).unwrap_err());
+    }
+}

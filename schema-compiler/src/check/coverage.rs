@@ -1,0 +1,116 @@
+//! Finds the rules that apply nowhere. Under a wildcard, that is known only once every resource has been seen.
+
+use foldhash::{HashMap, HashSet};
+
+use super::fit::Misfit;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::model::{BlockId, Blocks, Found, Shape, TooMany, Version};
+use crate::overlay::{Path, Section};
+use crate::source::{Span, SpanKey};
+
+/// Where a path is looked for.
+#[derive(Clone, Copy)]
+pub(super) struct Lookup<'l> {
+    /// The key of the rule that has the path.
+    pub(super) key: &'static str,
+    pub(super) section: &'l Section<'l>,
+    pub(super) root: BlockId,
+    /// Where the current release is not the obvious one.
+    pub(super) release: Option<&'l Version>,
+}
+
+struct Attempt {
+    path: Path,
+    key: &'static str,
+    absence: String,
+    roots: Vec<BlockId>,
+    misfit: Option<Diagnostic>,
+}
+
+#[derive(Default)]
+pub(super) struct Coverage {
+    applied: HashSet<SpanKey>,
+    attempts: HashMap<SpanKey, Attempt>,
+    /// Rules of several parts, each of which may apply somewhere, with the spans of those parts.
+    /// `None` once the whole has applied.
+    wholes: HashMap<SpanKey, Option<(Diagnostic, Vec<SpanKey>)>>,
+}
+
+impl Coverage {
+    pub(super) fn attempt(&mut self, path: &Path, lookup: Lookup<'_>) {
+        let first = || {
+            let name = lookup.section.name.value.as_str();
+            let owner = if name.contains('*') {
+                format!("no `{name}` has such a field")
+            } else {
+                format!("`{name}` has no such field")
+            };
+            let absence = owner + &lookup.release.map_or(String::new(), |release| format!(" in {release}"));
+            Attempt { path: path.clone(), key: lookup.key, absence, roots: Vec::new(), misfit: None }
+        };
+        self.attempts.entry(path.span.key()).or_insert_with(first).roots.push(lookup.root);
+    }
+
+    pub(super) fn applied(&mut self, span: &Span) {
+        self.applied.insert(span.key());
+    }
+
+    /// `field` gives the path of the field that the rule does not fit.
+    pub(super) fn misfit(&mut self, path: &Path, field: impl FnOnce() -> String, shape: &Shape, misfit: Misfit) {
+        if let Some(attempt) = self.attempts.get_mut(&path.span.key()).filter(|attempt| attempt.misfit.is_none()) {
+            let message = format!("`{}` does not fit `{}` ({shape}): {}", attempt.key, field(), misfit.cause);
+            attempt.misfit = Some(Diagnostic::error(Code::RuleMisfit, message).at(&path.span).maybe_help(misfit.help));
+        }
+    }
+
+    /// The fields that `path` matches and that `fits` accepts.
+    pub(super) fn find<'b>(
+        &mut self,
+        blocks: &'b Blocks,
+        path: &Path,
+        lookup: Lookup<'_>,
+        sink: &mut Diagnostics,
+        fits: impl Fn(&Found<'b>) -> Result<(), Misfit>,
+    ) -> Vec<Found<'b>> {
+        self.attempt(path, lookup);
+        let mut found = blocks.expand(lookup.root, &path.value).unwrap_or_else(|TooMany| {
+            let message = format!("`{}` stands for more paths than `{}` can list", path.value, lookup.key);
+            sink.push_once(Diagnostic::error(Code::TooLarge, message).at(&path.span).help("narrow its wildcards"));
+            self.applied(&path.span);
+            Vec::new()
+        });
+        found.retain(|each| {
+            fits(each).map_err(|misfit| self.misfit(path, || each.path.clone(), &each.field.shape, misfit)).is_ok()
+        });
+        if !found.is_empty() {
+            self.applied(&path.span);
+        }
+        found
+    }
+
+    /// Notes whether a whole rule applies to one resource. `cause` says why, if it applies to none.
+    pub(super) fn whole(&mut self, span: &Span, parts: &[Path], applies: bool, cause: impl FnOnce() -> String) {
+        let dead = || {
+            (Diagnostic::error(Code::DeadRule, cause()).at(span), parts.iter().map(|part| part.span.key()).collect())
+        };
+        self.wholes.entry(span.key()).or_insert_with(|| (!applies).then(dead)).take_if(|_| applies);
+    }
+
+    pub(super) fn report(self, blocks: &Blocks, sink: &mut Diagnostics) {
+        let Coverage { applied, attempts, wholes } = self;
+        for (_, Attempt { path, key, absence, roots, misfit }) in
+            attempts.into_iter().filter(|(at, _)| !applied.contains(at))
+        {
+            sink.push(misfit.unwrap_or_else(|| {
+                let diagnostic =
+                    Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{key}` names `{}`, but {absence}", path.value));
+                diagnostic.at(&path.span).maybe_help(blocks.nearest_field(&roots, &path.value))
+            }));
+        }
+        for (diagnostic, parts) in wholes.into_values().flatten() {
+            if parts.iter().all(|part| applied.contains(part)) {
+                sink.push(diagnostic);
+            }
+        }
+    }
+}

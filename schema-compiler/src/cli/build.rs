@@ -1,0 +1,67 @@
+//! `build`
+
+use std::path::PathBuf;
+
+use similar::TextDiff;
+
+use super::report::{BOLD, GREEN, PLAIN, RED, Report};
+use super::{Overlays, with_tables};
+use crate::diagnostic::{Code, Diagnostic, counted};
+use crate::output::{Job, Staleness};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    overlays: Overlays,
+    /// The folder for the tables
+    #[arg(long, value_name = "DIR", default_value = "generated/src")]
+    out: PathBuf,
+    /// Write nothing, and show what is stale
+    #[arg(long)]
+    check: bool,
+}
+
+pub(super) fn run(options: &Options, report: &mut Report) {
+    with_tables(&options.overlays.dir, report, |project, providers, report| {
+        let job = Job { providers, out: &options.out, is_partial: project.is_one_provider() };
+        let mut stale = if options.check { job.compare(&mut report.sink) } else { job.write(&mut report.sink) };
+        stale.retain(|each| each.old.is_some() || each.new.is_some());
+        if report.sink.error_count() > 0 {
+            return;
+        }
+        report.member("files", &stale.iter().map(|each| each.path.display().to_string()).collect::<Vec<_>>());
+        let (out, removed) = (options.out.display(), stale.iter().filter(|each| each.new.is_none()).count());
+        if stale.is_empty() {
+            report.line(GREEN, format_args!("{out} is up to date."));
+        } else if options.check {
+            stale.iter().for_each(|each| show(each, report));
+            let message = format!("it is out of date in {}", counted(stale.len(), "file"));
+            report.sink.push(
+                Diagnostic::error(Code::Stale, message).in_file(&options.out).help("run `schema-compiler build`"),
+            );
+        } else {
+            report.line(
+                GREEN,
+                format_args!("Wrote {} and removed {removed} in {out}.", counted(stale.len() - removed, "file")),
+            );
+        }
+    });
+}
+
+fn show(Staleness { path, old, new }: &Staleness, report: &mut Report) {
+    let Some((old, new)) = old.as_ref().zip(new.as_ref()) else {
+        let fault = if old.is_some() { "is left over" } else { "is missing" };
+        return report.line(BOLD, format_args!("{} {fault}", path.display()));
+    };
+    let name = path.display().to_string();
+    for line in TextDiff::from_lines(old, new).unified_diff().context_radius(1).header(&name, &name).to_string().lines()
+    {
+        let style = match line.as_bytes() {
+            [b'-', b'-', b'-', ..] | [b'+', b'+', b'+', ..] => BOLD,
+            [b'-', ..] => RED,
+            [b'+', ..] => GREEN,
+            _ => PLAIN,
+        };
+        report.line(style, line);
+    }
+}

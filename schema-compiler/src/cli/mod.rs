@@ -1,0 +1,89 @@
+//! The command line. Each command is a file here that fills in a [`Report`].
+
+mod build;
+mod check;
+mod import;
+mod plan;
+mod report;
+mod test;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use report::Report;
+
+use crate::check::Checked;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::project::Project;
+
+const WRONG_USAGE: u8 = 2;
+
+/// Checks TOML overlays against Terraform and Pulumi provider schemas, and compiles them into Rust tables.
+#[derive(Parser)]
+#[command(name = "schema-compiler", version, after_help = "Exit status: 0 fine, 1 errors or findings, 2 wrong usage.")]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document, on failure too
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a snapshot of an upstream schema into a provider's folder
+    Import(import::Options),
+    /// Report every mistake in the overlays
+    Check(check::Options),
+    /// Write the Rust tables
+    Build(build::Options),
+    /// Run the overlays' examples
+    Test(test::Options),
+    /// Show what the rules do to some resources, and why
+    Plan(plan::Options),
+}
+
+#[derive(Args)]
+struct Overlays {
+    /// One provider's folder, or a folder of them
+    #[arg(default_value = "overlays")]
+    dir: PathBuf,
+}
+
+/// Calls `work` if the overlays in `dir` have no error.
+fn with_tables(dir: &std::path::Path, report: &mut Report, work: impl FnOnce(&Project, &[Checked<'_>], &mut Report)) {
+    let project = Project::load(dir, &mut report.sink);
+    if let Some(providers) = project.check(&mut report.sink) {
+        work(&project, &providers, report);
+    }
+}
+
+/// The whole program.
+pub fn main() -> ExitCode {
+    let mut report = Report::default();
+    let CommandLine { command, json } = match CommandLine::try_parse() {
+        Ok(parsed) => parsed,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            report
+                .sink
+                .push(Diagnostic::error(Code::Usage, error.render().to_string().trim().trim_start_matches("error: ")));
+            report.print(true);
+            return WRONG_USAGE.into();
+        }
+        Err(error) => error.exit(),
+    };
+    match command {
+        Command::Import(options) => import::run(&options, &mut report),
+        Command::Check(options) => check::run(&options, &mut report),
+        Command::Build(options) => build::run(&options, &mut report),
+        Command::Test(options) => test::run(&options, &mut report),
+        Command::Plan(options) => plan::run(&options, &mut report),
+    }
+    let is_misused = report.sink.sorted().iter().any(|diagnostic| diagnostic.code == Code::Usage);
+    match report.print(json) {
+        true => ExitCode::SUCCESS,
+        false if is_misused => WRONG_USAGE.into(),
+        false => ExitCode::FAILURE,
+    }
+}

@@ -1,0 +1,46 @@
+//! `test`
+
+use schema_runtime::Verdict;
+use serde_json::json;
+
+use super::report::{BOLD, Origin, Report, YELLOW};
+use super::{Overlays, with_tables};
+use crate::diagnostic::{Code, Diagnostic};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    overlays: Overlays,
+}
+
+pub(super) fn run(options: &Options, report: &mut Report) {
+    with_tables(&options.overlays.dir, report, |project, providers, report| {
+        let (mut passed, mut failed, mut skipped) = (0, 0, 0);
+        for (checked, resource) in
+            providers.iter().flat_map(|checked| checked.table.resources().iter().map(move |each| (checked, each)))
+        {
+            for rule in checked.examples(resource.name()) {
+                match rule.example().run(resource) {
+                    Verdict::Passed => passed += 1,
+                    Verdict::Failed(cause) => {
+                        failed += 1;
+                        let name = rule.about.map_or("an example".to_owned(), |about| format!("\"{about}\""));
+                        report
+                            .sink
+                            .push(Diagnostic::error(Code::ExampleFailed, format!("{name}: {cause}")).at(&rule.span));
+                    }
+                    other => {
+                        skipped += 1;
+                        let cause = if let Verdict::Skipped(cause) = other { cause } else { String::new() };
+                        report.line(
+                            YELLOW,
+                            format_args!("skipped {}: {cause}", Origin::new(Some(&rule.span), &project.root)),
+                        );
+                    }
+                }
+            }
+        }
+        report.member("examples", &json!({"passed": passed, "failed": failed, "skipped": skipped}));
+        report.line(BOLD, format_args!("Examples: {passed} passed, {failed} failed, {skipped} skipped."));
+    });
+}

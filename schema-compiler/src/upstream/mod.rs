@@ -1,0 +1,106 @@
+//! Reads a schema in any upstream format into the model. Only this module knows those formats.
+
+mod pulumi;
+pub(crate) mod snapshot;
+mod terraform;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use schema_runtime::internal::suggestion;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::model::{Blocks, Release};
+use crate::source::{LARGEST_DOCUMENT, read_text};
+
+const HOW_TO_GET_ONE: &str =
+    "give what `tofu providers schema -json` or `pulumi package get-schema NAME` prints, or a snapshot from `import`";
+
+/// Which provider to take from a file that may hold several.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'w> {
+    /// This one, or else fail.
+    Named(&'w str),
+    /// The only one, or else this one.
+    Likely(&'w str),
+}
+
+pub(crate) fn read(path: &Path, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+    parse(&read_text(path, LARGEST_DOCUMENT)?, wanted, blocks).map_err(|diagnostic| diagnostic.in_file(path))
+}
+
+fn parse(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+    let wrong =
+        |what: &str| Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema")).help(HOW_TO_GET_ONE);
+    match text.trim_start().chars().next() {
+        None => return Err(wrong("empty")),
+        Some('{') => {}
+        Some(_) => return Err(wrong("text other than a JSON object")),
+    }
+    let members: BTreeMap<String, &RawValue> = serde_json::from_str(text).map_err(|error| {
+        let cause = if error.is_eof() { "it is cut off" } else { "it is not valid JSON" };
+        Diagnostic::error(Code::InvalidSchema, format!("{cause}: {error}"))
+    })?;
+    let has = |name: &str| members.contains_key(name);
+    let lists_resources = members.get("resources").is_some_and(|resources| resources.get().starts_with('['));
+    let release = match () {
+        () if has(snapshot::FORMAT_KEY) => snapshot::read(text, members[snapshot::FORMAT_KEY], blocks)?,
+        () if has("provider_schemas") => return terraform::read(text, wanted, blocks),
+        () if has("resource_changes") || has("planned_values") || has("steps") => return Err(wrong("a plan")),
+        () if has("deployment") || has("terraform_version") || lists_resources => return Err(wrong("a state")),
+        () if has("format_version") => {
+            return Err(
+                invalid("it lists no provider").help("run `tofu init` in a folder that requires the provider first")
+            );
+        }
+        () if has("name") && (has("resources") || has("provider") || has("types")) => pulumi::read(text, blocks)?,
+        () => return Err(wrong("some other JSON document")),
+    };
+    choose(&[&release.provider], wanted)?;
+    Ok(release)
+}
+
+/// The position of the wanted provider among source addresses or names.
+fn choose(addresses: &[&str], wanted: Wanted<'_>) -> Result<usize, Diagnostic> {
+    let name = match wanted {
+        Wanted::Likely(_) if addresses.len() == 1 => return Ok(0),
+        Wanted::Named(name) | Wanted::Likely(name) => name,
+    };
+    let is_it = |address: &str| address.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    match (0..addresses.len()).filter(|at| is_it(addresses[*at])).collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        _ if addresses.is_empty() => Err(invalid("it lists no provider")),
+        _ => {
+            let help = match wanted {
+                Wanted::Named(_) => suggestion(name, addresses.iter().copied()),
+                Wanted::Likely(_) => Some("choose one with `import --provider NAME`".into()),
+            };
+            Err(invalid(format!("it holds {}, and `{name}` names no one of them", listed(addresses))).maybe_help(help))
+        }
+    }
+}
+
+fn invalid(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::InvalidSchema, message)
+}
+
+fn invalid_resource(name: &str, cause: String) -> Diagnostic {
+    invalid(format!("the resource `{name}` cannot be read: {cause}"))
+}
+
+/// Tracking the path is slow, so it is done on a second pass, once the first has failed.
+fn deserialize<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, Diagnostic> {
+    serde_json::from_str(text).map_err(|plain| {
+        let traced = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
+        let path: String = traced.err().map(|error| error.path().to_string()).unwrap_or_default();
+        invalid(format!("at `{}`: {plain}", &path[..path.floor_char_boundary(300)]))
+    })
+}
+
+/// JSON in one spelling, with every digit kept. `None` for null.
+fn canonical_json(raw: &RawValue) -> Result<Option<String>, String> {
+    let value = schema_runtime::Value::from_json(raw.get()).map_err(|error| error.to_string())?;
+    Ok((!value.is_null()).then(|| value.to_json()))
+}

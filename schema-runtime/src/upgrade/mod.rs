@@ -75,13 +75,13 @@ impl Resource<'_> {
             }
             self.run(upgrade, &mut result.state, Subject::State)?;
             result.inputs.iter_mut().try_for_each(|inputs| self.run(upgrade, inputs, Subject::Inputs))?;
-            self.refuse_unless_settled(std::slice::from_ref(upgrade), &result)?;
+            self.refuse_unless_settled(std::slice::from_ref(upgrade), &result.state, result.schema_version)?;
             upgrade.steps.iter().for_each(|step| hashed::follow(step, &mut result.hashed));
             has_run = true;
         }
         // A later upgrade can bring back what an earlier one takes for old state.
         if has_run && self.upgrades.len() > 1 {
-            self.refuse_unless_settled(self.upgrades, &result)?;
+            self.refuse_unless_settled(self.upgrades, &result.state, result.schema_version)?;
         }
         Ok(result)
     }
@@ -95,14 +95,20 @@ impl Resource<'_> {
         Ok(())
     }
 
-    fn refuse_unless_settled(&self, upgrades: &[Upgrade<'_>], result: &Upgraded) -> Result<(), Problem> {
-        let mut again = result.state.clone();
-        let outcome =
-            upgrades.iter().try_for_each(|upgrade| match holds(upgrade.guard, &again, result.schema_version)? {
-                true => self.run(upgrade, &mut again, Subject::State),
-                false => Ok(()),
-            });
-        if outcome.is_ok() && again == result.state {
+    fn refuse_unless_settled(&self, upgrades: &[Upgrade<'_>], state: &Map, version: u64) -> Result<(), Problem> {
+        let mut again = state.clone();
+        let outcome = upgrades.iter().try_for_each(|upgrade| {
+            if !holds(upgrade.guard, &again, version)? {
+                return Ok(());
+            }
+            self.run(upgrade, &mut again, Subject::State)?;
+            // A real second run would also judge each link of a chain on its own.
+            match upgrades {
+                [_] => Ok(()),
+                _ => self.refuse_unless_settled(std::slice::from_ref(upgrade), &again, version),
+            }
+        });
+        if outcome.is_ok() && again == *state {
             return Ok(());
         }
         Err(Problem::error(Code::UpgradeFailed, "an upgrade does not settle: a second run would change its result")

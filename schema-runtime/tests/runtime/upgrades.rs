@@ -166,6 +166,11 @@ fn an_upgrade_that_does_not_settle_is_refused() {
 
     let chain = [Upgrade::new(Guard::Always, &[Drop("a")]), Upgrade::new(Guard::Always, &[Rename("b", "a")])];
     assert_eq!(run(&chain, &stored("a", json!({"b": 1}))).unwrap_err(), "upgrade-failed");
+
+    // The chain as a whole gives one result every time, but the next run would stop at its first link.
+    let chain =
+        [Upgrade::new(Guard::Present("a"), &steps), Upgrade::new(Guard::Always, &[Drop("a"), Fill("a", r#""b""#)])];
+    assert_eq!(run(&chain, &stored("a", json!({}))).unwrap_err(), "upgrade-failed");
 }
 
 #[test]

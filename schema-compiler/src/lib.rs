@@ -1,5 +1,22 @@
 //! Checks TOML overlays against Terraform and Pulumi provider schemas, and compiles them into Rust tables.
+//!
+//! Most users run the `schema-compiler` program. A provider written in Rust can compile its overlays from
+//! `build.rs` instead, with `default-features = false`:
+//!
+//! ```no_run
+//! schema_compiler::Build::new("overlays").run();
+//! ```
+//!
+//! Its code then includes the tables, which need the crate `schema-runtime`:
+//!
+//! ```text
+//! include!(concat!(env!("OUT_DIR"), "/tables/mod.rs"));
+//! ```
 
+// What only the commands need is spread over the modules that they share with build scripts.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod build_script;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
@@ -14,9 +31,12 @@ mod project;
 mod source;
 mod upstream;
 
+pub use build_script::{Build, Error};
+
 /// For this project's own program and tests. Not a stable interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::build_script::with_tables;
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
 }

@@ -29,6 +29,7 @@ pub(crate) struct Folder {
     pub(crate) sources: Vec<Arc<Source>>,
     pub(crate) blocks: Blocks,
     pub(crate) releases: BTreeMap<Version, Release>,
+    inputs: Vec<PathBuf>,
 }
 
 impl Project {
@@ -44,6 +45,11 @@ impl Project {
             }
         }
         Project { root: root.to_owned(), providers, arena: Bump::new() }
+    }
+
+    /// Every folder and file that was read.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.root).chain(self.providers.iter().flat_map(|folder| &folder.inputs)).map(PathBuf::as_path)
     }
 
     /// Whether the root is one provider's own folder, so that other providers may share its output.
@@ -108,7 +114,10 @@ impl Folder {
         let mut read = |path| sink.keep(upstream::read(path, Wanted::Likely(&header.name.value), &mut blocks));
         let releases: Vec<_> = files.iter().map(|(version, path)| Some((version.clone(), read(path)?))).collect();
         let releases = releases.into_iter().collect::<Option<_>>()?;
-        Some(Folder { header, sources, blocks, releases })
+        let overlays = sources.iter().map(|source| source.path.clone());
+        let inputs =
+            [folder.to_owned(), folder.join(UPSTREAM)].into_iter().chain(overlays).chain(files.into_values()).collect();
+        Some(Folder { header, sources, blocks, releases, inputs })
     }
 
     pub(crate) fn current(&self) -> &Release {

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::Diagnostic;
+use super::{Diagnostic, Diagnostics};
 use crate::source::Span;
 
 impl Diagnostic {
@@ -19,6 +19,13 @@ impl Diagnostic {
             group = group.element(Level::HELP.message(help.lines().map(printable).collect::<Vec<_>>().join("\n")));
         }
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}
+
+impl Diagnostics {
+    /// All of them, without colour.
+    pub(crate) fn render(&self) -> String {
+        self.sorted().iter().map(|diagnostic| diagnostic.render(false)).collect::<Vec<_>>().join("\n\n")
     }
 }
 

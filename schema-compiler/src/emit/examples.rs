@@ -23,7 +23,8 @@ pub(super) fn tests<'e>(examples: impl Iterator<Item = &'e ExampleRule<'e>>) -> 
             #[test]
             fn #name() {
                 let example = ::schema_runtime::Example::#builder;
-                assert_eq!(example.run(&RESOURCE), ::schema_runtime::Verdict::Passed);
+                let verdict = example.run(&RESOURCE);
+                assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
             }
         });
         format!("\n{test}")

@@ -38,6 +38,7 @@ mod problem;
 mod record;
 mod secrecy;
 pub mod table;
+pub mod typed;
 mod upgrade;
 mod value;
 
@@ -50,6 +51,7 @@ pub use plan::{Action, Cause, Plan, PlanOptions, PlanStep, plan};
 pub use problem::{Code, Error, Problem, Severity};
 pub use record::{Desired, Stored};
 pub use table::{Provider, Resource};
+pub use typed::{MaybeUnknown, Secret, TypedResource};
 pub use upgrade::Upgraded;
 pub use value::{Map, Number, Value};
 

@@ -4,6 +4,7 @@ mod examples;
 mod idents;
 mod resource;
 mod rules;
+mod structs;
 mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,7 +38,8 @@ pub(crate) fn provider(checked: &Checked<'_>, files: &mut Files) {
     let mut list = String::new();
     for (resource, Module { parent, name }) in table.resources().iter().zip(&modules) {
         let path = parent.iter().fold(folder.clone(), |path, parent| path.join(parent)).join(format!("{name}.rs"));
-        files.insert(path, header() + &resource::source(resource, checked));
+        let structs = checked.has_structs(resource.name()).then(|| structs::module(resource, name));
+        files.insert(path, header() + &resource::source(resource, checked) + &structs.unwrap_or_default());
         by_parent.entry(parent).or_default().insert(name);
         let segments: Vec<_> = parent.iter().chain([name]).map(|segment| idents::escaped(segment)).collect();
         _ = writeln!(list, "    &{}::RESOURCE,", segments.join("::"));

@@ -9,6 +9,7 @@ mod vacancy;
 
 pub use charset::Charset;
 pub use name_rule::NameRule;
+pub(crate) use shape::keep_inputs;
 
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Authorship, Desired, Stored};
@@ -52,6 +53,7 @@ pub struct Prepared {
     pub warnings: Vec<Problem>,
     pub(crate) scope: Map,
     pub(crate) alias: Option<String>,
+    pub(crate) is_replacement: bool,
 }
 
 impl Resource<'_> {
@@ -83,7 +85,8 @@ impl Resource<'_> {
             }
         }
         conceal_sensitive(self, &mut inputs);
-        Prepared { raw_inputs, inputs, warnings: problems, scope, alias: desired.alias.clone() }
+        let is_replacement = matches!(occasion, Occasion::Replace(_));
+        Prepared { raw_inputs, inputs, warnings: problems, scope, alias: desired.alias.clone(), is_replacement }
     }
 
     /// The settings that a rule can ask for. The rest, such as credentials, go no further.
@@ -96,10 +99,13 @@ impl Resource<'_> {
     fn written(&self, desired: &Desired, problems: &mut Vec<Problem>) -> Map {
         let mut values = desired.values.clone();
         conceal_sensitive(self, &mut values);
-        if let Authorship::Recorded { schema_version } = desired.authorship {
+        if let Authorship::Recorded { schema_version, wraps_dynamic } = desired.authorship {
             match self.upgrade(&Stored { values: values.clone(), schema_version, ..Stored::default() }) {
                 Ok(upgraded) => values = upgraded.state,
                 Err(error) => problems.extend(error.problems),
+            }
+            if wraps_dynamic {
+                self.unwrap_dynamic(self.block, &mut values);
             }
             shape::keep_inputs(self, self.block, &mut values);
         }
@@ -108,7 +114,9 @@ impl Resource<'_> {
 
     fn add_defaults(&self, raw_inputs: &Map, inputs: &mut Map, problems: &mut Vec<Problem>) {
         for vacancy in vacancy::find(self, raw_inputs, |field| field.default.is_some()) {
-            if constraints::withholds_default(self, &vacancy) {
+            if !self.constraints.is_empty()
+                && constraints::withholds_default(self, &vacancy.path(), &vacancy.element.nesting)
+            {
                 continue;
             }
             let value = match vacancy.field.default {

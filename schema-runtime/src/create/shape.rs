@@ -13,7 +13,7 @@ pub(super) fn check(resource: &Resource<'_>, desired: &Desired, written: &Map, p
 }
 
 /// Reduces recorded state to the fields that a user can write.
-pub(super) fn keep_inputs<'a>(resource: &Resource<'a>, block: &Block<'a>, members: &mut Map) {
+pub(crate) fn keep_inputs<'a>(resource: &Resource<'a>, block: &Block<'a>, members: &mut Map) {
     fn descend<'a>(resource: &Resource<'a>, ty: Type<'a>, value: &mut Value) {
         match (resource.narrow(ty, value), value.reveal_mut()) {
             (Type::Block(block), Value::Map(members)) => keep_inputs(resource, block, members),

@@ -1,0 +1,20 @@
+use schema_tests::awkward::server;
+
+#[derive(schema_macros::Resource)]
+#[resource(table = server::RESOURCE)]
+struct Server {
+    server_url: Vec<String>,
+    r#type: String,
+    disk_size: Option<f64>,
+    label: String,
+    password: Option<String>,
+    rules: Vec<Node>,
+}
+
+#[derive(schema_macros::Block)]
+#[block(table = server::RESOURCE, path = "tree")]
+struct Node {
+    label: Option<String>,
+}
+
+fn main() {}

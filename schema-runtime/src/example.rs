@@ -3,8 +3,9 @@
 use crate::plan::{Action, Plan, PlanOptions, plan};
 use crate::problem::{Code, Problem};
 use crate::record::{Authorship, Desired, Stored};
+use crate::secrecy::{Marks, conceal_sensitive};
 use crate::table::{Provider, Resource};
-use crate::value::{Map, Value};
+use crate::value::{Map, Value, member};
 
 /// One resource's state and inputs, as JSON in the plain form, and what the rules must make of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,9 +96,15 @@ impl<'a> Example<'a> {
                 changes.collect::<String>()
             ));
         }
-        let state = plan.steps.iter().find_map(|step| step.state.clone()).map_or(Value::Null, Value::Map);
-        match upgraded.iter().flatten().find(|(name, value)| !state.get(name).same(value)) {
-            Some((name, _)) => Verdict::Failed(format!("the upgraded `{name}` is {}", state.get(name))),
+        let mut state = plan.steps.iter().find_map(|step| step.state.clone()).unwrap_or_default();
+        let mut upgraded = upgraded.unwrap_or_default();
+        conceal_sensitive(&resource, &mut upgraded);
+        let marks = Marks::of([&state, &upgraded].into_iter().chain(&step.inputs));
+        [&mut state, &mut upgraded].into_iter().for_each(|side| marks.apply_to_members(side));
+        match upgraded.iter().find(|(name, value)| !member(&state, name).same(value)) {
+            Some((name, value)) => {
+                Verdict::Failed(format!("the upgraded `{name}` is {}, but {value} is expected", member(&state, name)))
+            }
             None => Verdict::Passed,
         }
     }

@@ -16,6 +16,15 @@ pub(crate) enum Hop {
     Index(usize),
 }
 
+impl Hop {
+    fn follow<'v>(&self, value: &'v Value) -> Option<&'v Value> {
+        match self {
+            Hop::Field(name) | Hop::Entry(name) => value.as_map()?.get(name),
+            Hop::Index(index) => value.as_list()?.get(*index),
+        }
+    }
+}
+
 /// One place in a value, printed as `subject[0].country`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Location(pub(crate) Vec<Hop>);
@@ -41,11 +50,14 @@ impl Location {
 
     pub(crate) fn block_in<'v>(&self, root: &'v Map) -> Option<&'v Map> {
         let Some((Hop::Field(first), rest)) = self.0.split_first() else { return Some(root) };
-        let value = rest.iter().try_fold(root.get(first)?, |value, hop| match hop {
-            Hop::Field(name) | Hop::Entry(name) => value.as_map()?.get(name),
-            Hop::Index(index) => value.as_list()?.get(*index),
-        });
-        value?.as_map()
+        rest.iter().try_fold(root.get(first)?, |value, hop| hop.follow(value))?.as_map()
+    }
+
+    /// Whether the value here, or one around it, is secret.
+    pub(crate) fn is_secret_in(&self, root: &Map) -> bool {
+        let Some((Hop::Field(first), rest)) = self.0.split_first() else { return false };
+        let mut hops = rest.iter();
+        std::iter::successors(root.get(first), |value| hops.next()?.follow(value)).any(Value::is_secret)
     }
 
     pub(crate) fn block_in_mut<'v>(&self, root: &'v mut Map) -> Option<&'v mut Map> {

@@ -33,6 +33,8 @@ pub struct Stored {
     pub deposed: bool,
     /// It is forgotten, never deleted.
     pub retained: bool,
+    /// A value of no fixed type is held as `{"value": V, "type": T}`, as in Terraform's state, and compares as `V`.
+    pub wraps_dynamic: bool,
 }
 
 impl Stored {
@@ -50,7 +52,7 @@ pub(crate) enum Authorship {
     /// An example, which may leave out what it is not about.
     Excerpt,
     /// Stored state that stands in for inputs, so it holds outputs and zero values too.
-    Recorded { schema_version: u64 },
+    Recorded { schema_version: u64, wraps_dynamic: bool },
 }
 
 /// A resource as a program asks for it.

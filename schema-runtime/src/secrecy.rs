@@ -31,6 +31,9 @@ fn conceal_block<'a>(resource: &Resource<'a>, block: &Block<'a>, members: &mut M
 
 /// Goes by the value's own shape, since old state may hold a block where the schema now has a list of them.
 fn conceal_value<'a>(resource: &Resource<'a>, ty: Type<'a>, value: &mut Value) {
+    if value.is_wrapped_as(ty) {
+        value.wrapped_mut().into_iter().for_each(|content| conceal_value(resource, ty, content));
+    }
     match (ty, value) {
         (Type::OneOf(parts) | Type::Tuple(parts), value) => {
             parts.iter().for_each(|part| conceal_value(resource, *part, value));
@@ -81,6 +84,10 @@ impl Marks {
     }
 
     pub(crate) fn apply(&self, value: &mut Value) {
+        // The other side may hold the same value without a wrapper.
+        if !self.whole && !self.members.is_empty() {
+            value.wrapped_mut().into_iter().for_each(|content| self.apply(content));
+        }
         match value {
             _ if self.whole => value.conceal(),
             Value::List(items) => items.iter_mut().for_each(|item| self.apply(item)),

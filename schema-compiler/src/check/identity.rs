@@ -13,6 +13,11 @@ fn implied_replacement<'a>(path: Path) -> FieldRule<'a> {
     FieldRule { path, effect: Effect::Replace(Replace::Always), rank: Rank::default() }
 }
 
+/// A key that is mistyped has its own error, so a rule that needs the identity gets none.
+fn written_keys<'s>(subject: &Subject<'s, '_>) -> &'s [Path] {
+    subject.sections.iter().find_map(|section| section.identity.as_ref()).map_or(&[], |keys| &keys.value)
+}
+
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_settings(&mut self) {
         let settings = &self.folder.current().settings;
@@ -88,7 +93,39 @@ impl<'a> Checker<'_, 'a> {
         found.iter().map(|found| &*self.arena.alloc_str(&found.path)).collect()
     }
 
+    fn identity_when(&mut self, subject: &Subject<'_, 'a>, has_identity: bool) -> &'a [(&'a str, &'a str)] {
+        let blocks = &self.folder.blocks;
+        let mut candidates = Vec::new();
+        for (section, rule) in
+            subject.sections.iter().filter_map(|section| Some((*section, section.identity_when.as_ref()?)))
+        {
+            let (mut conditions, mut applies) = (Vec::new(), has_identity);
+            for (path, value) in &rule.value {
+                let lookup = Lookup { key: "identity_when", section, root: subject.root(), release: None };
+                let found = self.coverage.find(blocks, path, lookup, self.sink, |found| {
+                    fit::input(found.field)
+                        .and(fit::stored(found.field))
+                        .and_then(|()| fit::literal(value, found.field, blocks))
+                });
+                let json = &*self.arena.alloc_str(&value.to_json());
+                applies &= !found.is_empty();
+                conditions.extend(found.iter().map(|found| (&*self.arena.alloc_str(&found.path), json)));
+            }
+            let paths = rule.value.iter().map(|(path, _)| path).chain(written_keys(subject)).cloned();
+            self.coverage.whole(&rule.span, &paths.collect::<Vec<_>>(), applies || rule.value.is_empty(), || {
+                "no one resource has an `identity` and all the fields of this `identity_when`".into()
+            });
+            if applies {
+                candidates.push((section, Located { value: self.set(conditions), span: rule.span.clone() }));
+            }
+        }
+        let candidates = candidates.iter().map(|(section, rule)| (*section, rule));
+        self.narrowest(subject, "identity_when", candidates, |conditions| *conditions).map_or(&[], |rule| rule.value)
+    }
+
+    /// The rules that qualify the table's identity: when a delete hits another's object, and what it leaves behind.
     pub(super) fn add_delete_rules(&mut self, subject: &Subject<'_, 'a>, mut table: Resource<'a>) -> Resource<'a> {
+        table = table.identity_when(self.identity_when(subject, !table.identity_keys().is_empty()));
         if self.delete_rule(subject, &table, "soft_delete", |section| &section.soft_delete) {
             table = table.soft_delete();
         }
@@ -108,9 +145,7 @@ impl<'a> Checker<'_, 'a> {
         let has_identity = !table.identity_keys().is_empty();
         let rules: Vec<_> =
             subject.sections.iter().filter_map(|section| Some((*section, rule(section).as_ref()?))).collect();
-        // A key that is mistyped has its own error.
-        let written =
-            subject.sections.iter().find_map(|section| section.identity.as_ref()).map_or(&[][..], |keys| &keys.value);
+        let written = written_keys(subject);
         for (_, rule) in rules.iter().filter(|(_, rule)| rule.value) {
             self.coverage
                 .whole(&rule.span, written, has_identity, || format!("`{key}` does nothing without an `identity`"));

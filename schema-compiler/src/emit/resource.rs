@@ -59,11 +59,16 @@ fn table(resource: &Resource<'_>, static_of: &impl Fn(&Block<'_>) -> Ident) -> S
     });
     let recursive =
         resource.recursive_blocks().iter().map(|(name, block)| format!("({}, &{})", text(name), static_of(block)));
+    let conditions = resource.identity_conditions().iter().map(|(path, json)| {
+        let (path, json) = (text(path), text(json));
+        quote!((#path, #json))
+    });
     let allowed = resource.allowed().iter().map(rules::variant).map(|code| quote!(Code::#code));
     let calls = [
         ("schema_version", (resource.version() > 0).then(|| number(resource.version()).to_string())),
         ("replacement_known", flag(resource.is_replacement_known())),
         ("identity", list(resource.identity_keys())),
+        ("identity_when", (!resource.identity_conditions().is_empty()).then(|| line(slice(conditions)))),
         ("scope", list(resource.scope_settings())),
         ("soft_delete", flag(resource.is_soft_deleted())),
         ("guard_deletes", flag(resource.guards_deletes())),

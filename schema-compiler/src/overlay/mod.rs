@@ -53,6 +53,8 @@ pub(crate) struct Section<'a> {
     pub(crate) lists_replacements: bool,
     /// Empty for `false`.
     pub(crate) identity: Option<Located<Vec<Path>>>,
+    /// Empty for `false`.
+    pub(crate) identity_when: Option<Located<Vec<(Path, Value)>>>,
     pub(crate) scope: Option<Names<'a>>,
     pub(crate) soft_delete: Option<Located<bool>>,
     pub(crate) guard_deletes: Option<Located<bool>>,

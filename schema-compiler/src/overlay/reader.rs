@@ -1,6 +1,7 @@
 //! Reads a file's sections, and the values that several rules share.
 
 use bumpalo::Bump;
+use schema_runtime::Value;
 use schema_runtime::internal::{compile_regex, suggestion};
 
 use super::node::Node;
@@ -22,6 +23,7 @@ pub(super) const SECTION_KEYS: &[&str] = &[
     "examples",
     "guard_deletes",
     "identity",
+    "identity_when",
     "insensitive",
     "previous_types",
     "replace_on_change",
@@ -68,6 +70,7 @@ impl<'a> Reader<'_, 'a> {
             fields: self.field_rules(node, &name.value),
             lists_replacements: node.get("replace_on_change").is_some(),
             identity: self.optional(node, "identity", Self::identity),
+            identity_when: self.optional(node, "identity_when", |_, node| identity_when(node)),
             scope: self.optional(node, "scope", Self::names),
             soft_delete: self.optional(node, "soft_delete", switch),
             guard_deletes: self.optional(node, "guard_deletes", switch),
@@ -196,6 +199,32 @@ impl<'a> Reader<'_, 'a> {
                 .help("write one such as `crate::hooks::f`")),
         }
     }
+}
+
+fn identity_when(node: &Node<'_>) -> Result<Located<Vec<(Path, Value)>>, Diagnostic> {
+    /// A table is more path, so that quoted and unquoted dotted keys mean the same.
+    fn collect(node: &Node<'_>, path: &str, found: &mut Vec<(Path, Value)>) -> Result<(), Diagnostic> {
+        match node.entries() {
+            Ok(entries) if !entries.is_empty() => {
+                entries.iter().try_for_each(|entry| collect(entry, &format!("{path}.{}", entry.name), found))
+            }
+            _ => {
+                found.push((path_at(path, node)?, node.literal()?));
+                Ok(())
+            }
+        }
+    }
+    let mut conditions = Vec::new();
+    if node.as_flag() != Some(false) {
+        let entries = node.entries().map_err(|_| node.expected("a table of paths and values, or `false`"))?;
+        if entries.is_empty() {
+            return Err(node
+                .invalid("a condition needs a field")
+                .help("`identity_when = false` switches off a wider rule"));
+        }
+        entries.iter().try_for_each(|entry| collect(entry, entry.name, &mut conditions))?;
+    }
+    Ok(node.locate(conditions))
 }
 
 pub(super) fn path(node: &Node<'_>) -> Result<Path, Diagnostic> {

@@ -42,26 +42,32 @@ fn name_for(
     occasion: Occasion<'_>,
     seed: &Seed,
 ) -> Result<Value, Problem> {
-    if constraints::is_ruled_out(resource, vacancy) {
+    if constraints::is_ruled_out(resource, &vacancy.path(), &vacancy.element.nesting) {
         return Ok(Value::Null);
     }
     let stored = match occasion {
         Occasion::Create => None,
         Occasion::Update(stored) | Occasion::Replace(stored) => {
-            let sources = [Some(&stored.state), stored.inputs.as_ref()].into_iter().flatten();
-            let blocks = sources.filter_map(|source| vacancy.element.location.block_in(source));
-            blocks.map(|members| member(members, vacancy.field.name)).find(|name| !name.is_null() && !name.is_blank())
+            [&stored.state].into_iter().chain(&stored.inputs).find_map(|source| stored_name(source, vacancy))
         }
     };
-    if let (Occasion::Update(_), Some(name)) = (occasion, stored) {
+    if let (Occasion::Update(_), Some(name)) = (occasion, &stored) {
         return Ok(name.clone());
     }
     let rule = NameRule::new(vacancy.field.naming.unwrap_or_default())
         .map_err(|cause| Problem::error(Code::InvalidTable, format!("a character set is wrong: {cause}")))?;
     let Some(suffix) = suffix(resource, &rule, vacancy.element.nesting[0]) else { return Ok(Value::Unknown) };
-    let old_name = stored.and_then(Value::as_str);
+    let old_name = stored.as_ref().and_then(Value::as_str);
     let context = [resource.name, logical_name, &vacancy.location().to_string(), old_name.unwrap_or_default()];
     rule.generate(logical_name, suffix, old_name, random_numbers(seed, &context)?).map(Value::String)
+}
+
+/// A name that leaves a secret block takes the mark along.
+fn stored_name(source: &Map, vacancy: &Vacancy<'_, '_>) -> Option<Value> {
+    let block = &vacancy.element.location;
+    let name = member(block.block_in(source)?, vacancy.field.name).clone();
+    let name = Some(name).filter(|name| !name.is_null() && !name.is_blank())?;
+    Some(if block.is_secret_in(source) { name.into_secret() } else { name })
 }
 
 /// `None` while the condition is unknown.

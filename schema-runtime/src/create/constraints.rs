@@ -1,6 +1,5 @@
 //! Constraints: judging what the user wrote, and withholding what would break them.
 
-use super::vacancy::Vacancy;
 use crate::path::{self, SharedBlock};
 use crate::problem::{Code, Problem, listed};
 use crate::record::Authorship;
@@ -9,7 +8,7 @@ use crate::value::{Map, NO_MEMBERS, member};
 
 /// Another field, and the block within which it bears on this one.
 pub(crate) struct Peer<'a> {
-    path: &'a str,
+    pub(crate) path: &'a str,
     block: SharedBlock<'a>,
 }
 
@@ -60,20 +59,16 @@ pub(crate) fn rivals<'a>(resource: &Resource<'a>, path: &str) -> Vec<Peer<'a>> {
     resource.constraints.iter().filter(excludes).flat_map(peers).filter(|peer| peer.path != path).collect()
 }
 
-/// Whether a value in the vacancy would break a constraint, given what is written.
-pub(super) fn is_ruled_out(resource: &Resource<'_>, vacancy: &Vacancy<'_, '_>) -> bool {
-    let (path, nesting) = (vacancy.path(), &vacancy.element.nesting);
+/// Whether a value at `path` would break a constraint, given what is written around the element at `nesting`.
+pub(super) fn is_ruled_out(resource: &Resource<'_>, path: &str, nesting: &[&Map]) -> bool {
     let needs = resource.constraints.iter().filter(|each| matches!(each, Constraint::Requires(a, _) if *a == path));
-    rivals(resource, &path).iter().any(|rival| rival.is_set(resource, nesting))
+    rivals(resource, path).iter().any(|rival| rival.is_set(resource, nesting))
         || needs.flat_map(peers).any(|needed| needed.path != path && !needed.is_set(resource, nesting))
 }
 
-pub(super) fn withholds_default(resource: &Resource<'_>, vacancy: &Vacancy<'_, '_>) -> bool {
-    !resource.constraints.is_empty()
-        && (is_ruled_out(resource, vacancy)
-            || rivals(resource, &vacancy.path())
-                .iter()
-                .any(|rival| rival.has_default(resource, &vacancy.element.nesting)))
+pub(crate) fn withholds_default(resource: &Resource<'_>, path: &str, nesting: &[&Map]) -> bool {
+    is_ruled_out(resource, path, nesting)
+        || rivals(resource, path).iter().any(|rival| rival.has_default(resource, nesting))
 }
 
 /// Judges `written`. `named` also holds the generated names, which can meet a constraint and never break one.

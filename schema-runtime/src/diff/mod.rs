@@ -89,6 +89,7 @@ impl Ignored {
 impl Resource<'_> {
     /// Compares the inputs with the state. It fails only on a secret that it must read and cannot.
     pub fn diff(&self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff, Error> {
+        let stored = &*self.unwrapped(stored);
         let old_home = Home([&stored.state, &stored.scope, &NO_MEMBERS]);
         let new_home = Home([&prepared.inputs, &prepared.scope, &stored.state]);
         let mut differ = Differ::new(self, old_home, new_home, &stored.hashed);

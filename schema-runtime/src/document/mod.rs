@@ -57,7 +57,7 @@ impl Document {
     pub fn into_desired(self) -> Vec<Desired> {
         let live = self.records.into_iter().enumerate().filter(|(_, record)| !record.deposed);
         let desired = |(position, record): (usize, Stored)| {
-            let Stored { type_name, name, parent, scope, alias, schema_version, .. } = record;
+            let Stored { type_name, name, parent, scope, alias, schema_version, wraps_dynamic, .. } = record;
             let only_read = self.only_read.binary_search(&position).is_ok();
             let (values, authorship) = match record.inputs.filter(|_| !only_read && !self.is_plain) {
                 Some(mut inputs) => {
@@ -65,7 +65,7 @@ impl Document {
                     (inputs, Authorship::Excerpt)
                 }
                 None if self.is_plain => (record.values, Authorship::Written),
-                None => (record.values, Authorship::Recorded { schema_version }),
+                None => (record.values, Authorship::Recorded { schema_version, wraps_dynamic }),
             };
             Desired { type_name, name, parent, values, scope, alias, authorship, only_read }
         };

@@ -12,6 +12,17 @@ const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 const PROVIDER_TYPES: &str = "pulumi:providers:";
 const STACK_TYPE: &str = "pulumi:pulumi:Stack";
+/// What version 4 may declare. As in the engine, any other is refused: it may change what a record means.
+const FEATURES: &[&str] = &[
+    "byteString",
+    "extensionParameterization",
+    "hooks",
+    "refreshBeforeUpdate",
+    "replaceWith",
+    "snippets-prototype",
+    "taint",
+    "views",
+];
 /// Each layer of plain text is parsed anew, so the JSON reader's own limit does not see them add up.
 const DEEPEST: usize = 128;
 
@@ -47,9 +58,16 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         let message = format!("this stack export has version {version}, and only versions 3 and 4 can be read");
         return Err(Problem::error(Code::InvalidDocument, message));
     }
+    for feature in root.take("features").items()? {
+        let feature = feature.text()?;
+        if !FEATURES.contains(&feature.as_str()) {
+            let message = format!("this stack export needs the feature `{feature}`, which cannot be read");
+            return Err(Problem::error(Code::InvalidDocument, message));
+        }
+    }
     let mut deployment = root.take("deployment").object()?;
     let mut settings: HashMap<String, Map> = HashMap::new();
-    let mut components = Vec::new();
+    let (mut components, mut views, mut unfinished) = (Vec::new(), Vec::new(), Vec::new());
     // A provider comes before the resources that use it.
     for mut resource in deployment.take("resources").items()? {
         let (urn_text, type_name) = (resource.take("urn").text()?, resource.take("type").text()?);
@@ -60,9 +78,17 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
             settings.insert(format!("{urn_text}::{}", id.unwrap_or_default()), inputs);
             continue;
         }
+        // No program declares a view, and the engine takes no step of its own on one.
+        if resource.take("viewOf").text_if_set()?.is_some() {
+            views.push(urn.name.to_owned());
+            continue;
+        }
         if !resource.take("custom").flag()? {
             components.extend((type_name != STACK_TYPE).then(|| urn.name.to_owned()));
             continue;
+        }
+        if !resource.take("initErrors").items()?.is_empty() {
+            unfinished.push(urn.name.to_owned());
         }
         let mut values = resource.take("outputs").members(decode)?;
         if let Some(id) = id {
@@ -88,6 +114,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         });
     }
     document.skip("components, though not their children", &components);
+    document.skip("views, which another resource manages", &views);
+    document.skip("the update that the engine retries, changed or not, after a failed start", &unfinished);
     let pending = deployment.take("pending_operations").items()?;
     let pending: Result<Vec<_>, _> =
         pending.into_iter().map(|mut each| each.take("resource").take("urn").text()).collect();
@@ -97,29 +125,32 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
 
 /// Reads Pulumi's spellings of secrets and unknowns.
 pub fn decode(value: Value) -> Result<Value, &'static str> {
-    decode_within(value, DEEPEST)
+    decode_within(value, DEEPEST, false)
 }
 
-fn decode_within(value: Value, room: usize) -> Result<Value, &'static str> {
+fn decode_within(value: Value, room: usize, in_secret: bool) -> Result<Value, &'static str> {
     let room = room.checked_sub(1).ok_or("is nested more than 128 levels deep")?;
     Ok(match value {
         Value::String(text) if text == UNKNOWN => Value::Unknown,
         Value::List(items) => {
-            Value::List(items.into_iter().map(|item| decode_within(item, room)).collect::<Result<_, _>>()?)
+            Value::List(items.into_iter().map(|item| decode_within(item, room, in_secret)).collect::<Result<_, _>>()?)
         }
         Value::Map(members) if member(&members, SIGNATURE).as_str() == Some(SECRET) => {
-            match (member(&members, "plaintext").as_str(), member(&members, "ciphertext").as_str()) {
-                (Some(json), _) => {
+            let text = |name| member(&members, name).as_str().filter(|text| !text.is_empty());
+            match (text("plaintext"), text("ciphertext"), in_secret) {
+                (Some(_), Some(_), _) => return Err("holds a secret with both plain and cipher text"),
+                // A secret inside another is not encrypted a second time.
+                (Some(json), None, _) | (None, Some(json), true) => {
                     let content =
                         Value::from_literal_json(json).map_err(|_| "holds a secret whose plain text is not JSON")?;
-                    decode_within(content, room)?.into_secret()
+                    decode_within(content, room, true)?.into_secret()
                 }
-                (_, Some(cipher)) => Value::Encrypted(cipher.to_owned()),
+                (None, Some(cipher), false) => Value::Encrypted(cipher.to_owned()),
                 _ => return Err("holds a secret with neither plain nor cipher text"),
             }
         }
         Value::Map(members) => {
-            let each = members.into_iter().map(|(name, value)| Ok((name, decode_within(value, room)?)));
+            let each = members.into_iter().map(|(name, value)| Ok((name, decode_within(value, room, in_secret)?)));
             Value::Map(each.collect::<Result<_, &str>>()?)
         }
         other => other,

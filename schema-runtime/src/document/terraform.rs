@@ -25,23 +25,30 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         let provider = resource.take("provider").text_if_set()?;
         let instances = resource.take("instances").if_set().ok_or_else(|| resource.invalid("has no `instances`"))?;
         for mut instance in instances.items()? {
-            let index = instance.take("index_key").if_set().map_or(String::new(), |key| format!("[{}]", key.value()));
-            if instance.take("attributes_flat").if_set().is_some() {
+            let index = index(instance.take("index_key"))?;
+            let attributes = instance.take("attributes").if_set();
+            if attributes.is_none() && instance.take("attributes_flat").if_set().is_some() {
                 return Err(instance
                     .invalid("is in the flat form of Terraform 0.11")
                     .advice("run `tofu apply -refresh-only` once"));
             }
-            let mut values = instance.take("attributes").members(Ok)?;
+            let mut values = attributes.map(|node| node.members(Ok)).transpose()?.unwrap_or_default();
             for path in instance.take("sensitive_attributes").items()? {
                 conceal_path(&mut values, path.value().as_list().unwrap_or_default());
             }
+            let tainted = match instance.take("status").text_if_set()?.as_deref() {
+                None => false,
+                Some("tainted") => true,
+                Some(_) => return Err(instance.invalid("has a `status` other than `tainted`")),
+            };
             // OpenTofu names the provider on each instance where that has a `for_each`.
             let own_provider = instance.take("provider").text_if_set()?;
             document.records.push(Stored {
                 values,
                 alias: own_provider.as_ref().or(provider.as_ref()).and_then(|address| alias(address)),
                 schema_version: instance.take("schema_version").count()?,
-                tainted: instance.take("status").text_if_set()?.is_some_and(|status| status == "tainted"),
+                tainted,
+                wraps_dynamic: true,
                 deposed: instance.take("deposed").text_if_set()?.is_some(),
                 retained: instance.take("skip_destroy").flag()?,
                 ..Stored::new(&type_name, format!("{module}{local_name}{index}"), Map::new())
@@ -50,6 +57,17 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     }
     document.skip("data sources", &data_sources);
     Ok(())
+}
+
+/// The end of an instance's address, quoted as the engine prints it, so that `--replace` can be given that.
+fn index(key: Node) -> Result<String, Problem> {
+    let invalid = key.invalid("must be a number or a string");
+    match key.value() {
+        Value::Null => Ok(String::new()),
+        key @ Value::Number(_) => Ok(format!("[{key}]")),
+        key @ Value::String(_) => Ok(format!("[{key}]").replace("${", "$${").replace("%{", "%%{")),
+        _ => Err(invalid),
+    }
 }
 
 /// What tells `module.m.provider["SOURCE"].east` from the root module's default configuration.
@@ -71,6 +89,8 @@ fn conceal_path(attributes: &mut Map, steps: &[Value]) {
         key.scalar_text().or_else(|| key.get("value").scalar_text())
     }
     fn descend(value: &mut Value, steps: &[Value]) {
+        // Paths take no step for a dynamic value's wrapper, and only the schema could tell one from data.
+        let steps = if value.looks_wrapped() { &[] } else { steps };
         let next = match (steps.first().and_then(key), &mut *value) {
             (Some(key), Value::Map(members)) => members.get_mut(&key),
             (Some(key), Value::List(items)) => key.parse::<usize>().ok().and_then(|index| items.get_mut(index)),

@@ -1,10 +1,12 @@
 //! Which real object a resource is.
 
+mod condition;
+mod doubt;
 mod index;
 
 pub use index::IdentityIndex;
 
-use crate::create::Prepared;
+use crate::create::{Prepared, constraints};
 use crate::diff::{Fingerprinter, equivalent};
 use crate::kind::{HOME_FIELDS, Home};
 use crate::path;
@@ -19,6 +21,8 @@ use crate::value::{Map, NO_MEMBERS, Value, member};
 pub struct Identity {
     /// The keys that are no settings, then the settings.
     parts: Vec<Part>,
+    /// It meets `identity_when`, so no other resource can share its keys.
+    is_whole: bool,
     alias: Option<String>,
     home: Map,
 }
@@ -51,7 +55,8 @@ pub enum Sameness {
     Same,
     /// Their keys and provider configuration are the same, and only one states a setting.
     SettingUnstated,
-    /// A key is unknown, or their provider configurations differ and do not state a setting.
+    /// A key is unknown, their provider configurations differ and do not state a setting, or one of them does not
+    /// meet [`Resource::identity_when`].
     Unknown,
     /// They are not.
     Different,
@@ -66,24 +71,41 @@ struct Side<'s> {
 impl<'a> Resource<'a> {
     /// The identity of a stored object. It fails on a key that is encrypted.
     pub fn stored_identity(&self, stored: &Upgraded) -> Result<Identity, Error> {
+        let stored = &*self.unwrapped(stored);
         let side = Side { values: &stored.state, scope: &stored.scope, alias: &stored.alias };
         self.read_identity(side, &NO_MEMBERS, |path, _| Some(stored_values(stored, path)))
     }
 
     /// The identity that prepared inputs ask for. An unset key that the service computes keeps its value in
-    /// `namesake`, the record of the same logical name, unless the user had written it there.
+    /// `namesake`, the record of the same logical name, unless the user had written it there, or the inputs are
+    /// those of a replacement and write a field that conflicts with it.
     pub fn desired_identity(&self, prepared: &Prepared, namesake: Option<&Upgraded>) -> Result<Identity, Error> {
+        let namesake = namesake.map(|stored| self.unwrapped(stored));
+        let namesake = namesake.as_deref();
         let side = Side { values: &prepared.inputs, scope: &prepared.scope, alias: &prepared.alias };
         self.read_identity(side, namesake.map_or(&NO_MEMBERS, |stored| &stored.state), |path, field| {
             let (block, name) = path::split_last(path);
             if !(field.is_computed() || field.naming.is_some()) || path::elements(&prepared.inputs, block).is_empty() {
                 return Some(Vec::new());
             }
+            if prepared.is_replacement && self.is_chosen_anew(path, &prepared.raw_inputs) {
+                return None;
+            }
             let was_written =
                 |inputs: &Map| path::elements(inputs, block).iter().any(|at| user_wrote(at.members(), name));
             namesake
                 .filter(|stored| !stored.inputs.as_ref().is_some_and(was_written))
                 .map(|stored| stored_values(stored, path))
+        })
+    }
+
+    /// Whether the user wrote what the service makes the key from, as a prefix stands in for a name.
+    /// A rival that is itself a key is another way to name the object, and says nothing of a new one.
+    fn is_chosen_anew(&self, key: &str, written: &Map) -> bool {
+        let elements = path::elements(written, path::split_last(key).0);
+        constraints::rivals(self, key).iter().filter(|rival| !self.keys.contains(&rival.path)).any(|rival| {
+            let mut values = elements.iter().flat_map(|element| rival.values(self, &element.nesting));
+            values.any(|value| !value.is_blank())
         })
     }
 
@@ -121,13 +143,23 @@ impl<'a> Resource<'a> {
                 _ => Part::Fresh,
             });
         }
+        let is_whole = self.meets_key_conditions(side.values, |path| {
+            let set = Some(path::values(side.values, path)).filter(|values| !values.is_empty());
+            set.or_else(|| unset(path, &self.part_field(path))).unwrap_or_default()
+        })?;
         let home = Home([side.values, side.scope, kept]);
         let home = HOME_FIELDS.iter().filter_map(|name| Some((name.to_string(), home.get(name)?.clone()))).collect();
-        Ok(Identity { parts, alias: side.alias.clone(), home })
+        Ok(Identity { parts, is_whole, alias: side.alias.clone(), home })
     }
 
     /// Whether two identities of this type name one object. Without an `identity` rule, none do.
     pub fn sameness(&self, a: &Identity, b: &Identity) -> Sameness {
+        let at_best = if a.is_whole && b.is_whole { Sameness::Same } else { Sameness::Unknown };
+        self.key_sameness(a, b).max(at_best)
+    }
+
+    /// As [`Resource::sameness`], by the keys and settings alone.
+    pub(crate) fn key_sameness(&self, a: &Identity, b: &Identity) -> Sameness {
         if self.keys.is_empty() {
             return Sameness::Different;
         }
@@ -204,8 +236,13 @@ fn stored_values<'v>(stored: &'v Upgraded, path: &str) -> Vec<&'v Value> {
 }
 
 impl Identity {
-    /// Whether no key is unknown or yet to be chosen.
+    /// Takes the keys and settings of `other`, and keeps its own standing under `identity_when`.
+    pub(crate) fn with_keys_of(&self, other: &Identity) -> Identity {
+        Identity { is_whole: self.is_whole, ..other.clone() }
+    }
+
+    /// Whether it names one object for sure: no key is unknown, yet to be chosen or open to sharing.
     pub(crate) fn is_settled(&self) -> bool {
-        self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))
+        self.is_whole && self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))
     }
 }

@@ -35,6 +35,8 @@ pub(super) struct Cohort<'c> {
     pub(super) options: &'c PlanOptions,
     pub(super) olds: Vec<Old<'c>>,
     pub(super) news: Vec<New<'c>>,
+    /// See [`Group::kin`]. They are planned with their own type, and count here as owners alone.
+    pub(super) kin: Vec<(&'c Desired, Identity)>,
     pub(super) problems: Vec<Problem>,
 }
 
@@ -53,7 +55,12 @@ impl<'c> Cohort<'c> {
         options: &'c PlanOptions,
     ) -> Self {
         let resource = group.resource;
-        let mut cohort = Cohort { resource, options, olds: Vec::new(), news: Vec::new(), problems: Vec::new() };
+        let identify = |desired: &'c Desired| {
+            let prepared = resource.prepare_anyway(desired, Occasion::Create, &options.seed);
+            Some((desired, resource.desired_identity(&prepared, None).ok()?))
+        };
+        let kin = group.kin.iter().map(|at| &desired[*at]).filter_map(identify).collect();
+        let mut cohort = Cohort { resource, options, olds: Vec::new(), news: Vec::new(), kin, problems: Vec::new() };
         let twice =
             |side: &str| Problem::error(Code::DuplicateName, format!("two {side} resources have this type and name"));
 

@@ -1,6 +1,6 @@
 //! The step for one desired resource and its record.
 
-use super::cohort::Cohort;
+use super::cohort::{Cohort, Old};
 use super::{Action, Cause, PlanStep, route};
 use crate::create::{Occasion, Prepared};
 use crate::diff::Change;
@@ -70,22 +70,22 @@ impl Cohort<'_> {
         if step.cause.is_some() || step.changes.iter().any(|change| change.replaces) {
             let before = identity;
             (prepared, identity) = self.prepared(new, Some(old_at), Occasion::Replace(&old.upgraded))?;
-            keeps_its_keys &= resource.sameness(&before, &identity) == Sameness::Same;
+            keeps_its_keys &= resource.key_sameness(&before, &identity) == Sameness::Same;
             step.action = Action::Replace;
         } else if !step.changes.is_empty() {
             step.action = Action::Update;
         }
         if keeps_its_keys && resource.sameness(&old.identity, &identity) == Sameness::Different {
-            identity = old.identity.clone();
+            identity = identity.with_keys_of(&old.identity);
         }
         // A record that was found under an unstated setting lends its own, which proves nothing.
-        let found_by = resource.sameness(&old.identity, &self.news[new].identity);
-        let sameness = match resource.sameness(&old.identity, &identity) {
-            Sameness::Same if found_by == Sameness::SettingUnstated => found_by,
-            sameness => sameness,
-        };
+        let found_by = &self.news[new].identity;
+        let is_lent = resource.key_sameness(&old.identity, &identity) == Sameness::Same
+            && resource.key_sameness(&old.identity, found_by) == Sameness::SettingUnstated;
+        let judged = if is_lent { found_by } else { &identity };
+        let sameness = resource.sameness(&old.identity, judged);
         step.delete_first = step.action == Action::Replace && sameness != Sameness::Different && !old.record.retained;
-        warnings.extend(self.consequences(&step, sameness, old.record.retained));
+        warnings.extend(self.consequences(&step, old, judged));
         attach(&mut step, Some(&old.upgraded), prepared, warnings);
         Ok(Decision { step, old: Some(old_at), identity, sameness })
     }
@@ -115,34 +115,40 @@ impl Cohort<'_> {
         Ok(())
     }
 
-    fn consequences(&self, step: &PlanStep, sameness: Sameness, retained: bool) -> Vec<Problem> {
-        let resource = self.resource;
+    fn consequences(&self, step: &PlanStep, old: &Old<'_>, identity: &Identity) -> Vec<Problem> {
+        let (resource, retained) = (self.resource, old.record.retained);
+        // Keys that may be shared matter to a delete alone: a resource that stays is its own record.
+        let sameness = match step.action {
+            Action::Replace => resource.sameness(&old.identity, identity),
+            _ => resource.key_sameness(&old.identity, identity),
+        };
         let mut found = Vec::new();
-        let unknown = |message: String| Problem::warning(Code::IdentityUnknown, message);
+        let unknown = |consequence: &str| resource.identity_unknown(consequence, &old.identity, identity);
         match (step.action, sameness) {
             (Action::Replace, Sameness::Same) if resource.soft_delete && !retained => found.push(self.name_reserved()),
             (Action::Replace, Sameness::Different) if resource.soft_delete && !retained => {
                 found.push(self.name_stays_reserved())
             }
             (_, Sameness::Same | Sameness::Different) => {}
-            (Action::Replace, _) if retained => found.push(unknown("its replacement may be the same object".into())),
+            (Action::Replace, _) if retained => found.push(unknown("its replacement may be the same object")),
             (Action::Replace, _) => {
-                found.push(unknown("its replacement may be the same object, so the delete goes first".into()));
+                found.push(unknown("its replacement may be the same object, so the delete goes first"));
                 found.extend(resource.soft_delete.then(|| self.name_stays_reserved()));
             }
             (_, Sameness::SettingUnstated) => {
                 let record =
                     step.renamed_from.as_ref().map_or("its record".to_owned(), |name| format!("the record `{name}`"));
-                let message =
-                    format!("it is taken for {record}, though only one side states {}", listed(resource.settings));
-                found.push(unknown(message));
+                found.push(unknown(&format!("it is taken for {record}, but may be another object")));
             }
-            _ => found.push(unknown("it may not be the object that is stored under its name".into())),
+            _ => found.push(unknown("it may not be the object that is stored under its name")),
         }
         if step.action == Action::Update && !resource.replacement_known {
-            let message = "no rule says which of its fields force a replacement, so this update may be one";
-            let help =
-                format!("give `[resources.{}]` a `replace_on_change` list, empty if no field does", resource.name);
+            let message = "no rule lists all the fields that force its replacement, so this update may be one";
+            let help = format!(
+                "give `[resources.{}]` a `replace_on_change` list, empty if need be: \
+                 with any wildcard rule's, it must be complete",
+                resource.name
+            );
             found.push(Problem::warning(Code::ReplacementUnknown, message).help(help));
         }
         found

@@ -6,7 +6,6 @@ use super::cohort::{Cohort, attribute};
 use super::decide::{Decision, hide_secrets};
 use super::{Action, Cause, PlanStep};
 use crate::identity::{IdentityIndex, Sameness};
-use crate::problem::{Code, Problem};
 
 /// When a step runs. Each holds a position, which keeps the order of the documents where nothing else matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,11 +22,11 @@ impl Cohort<'_> {
     pub(super) fn order(&mut self, mut decisions: Vec<Decision>) -> Vec<(Phase, PlanStep)> {
         let threatened = self.threatened(&decisions, |_| true);
         // Two that may each take the other's object cannot both go first.
-        let entangled = self.threatened(&decisions, |other| threatened[other]);
+        let entangled = self.threatened(&decisions, |other| threatened[other].is_some());
         let mut split = HashSet::new();
         for (decision, entangled) in decisions.iter_mut().zip(entangled) {
             let retained = decision.old.is_some_and(|old| self.olds[old].record.retained);
-            if decision.step.action == Action::Replace && (entangled || retained) {
+            if decision.step.action == Action::Replace && (entangled.is_some() || retained) {
                 split.extend(decision.old.take());
                 let PlanStep { type_name, name, inputs, raw_inputs, changes, .. } = decision.step.clone();
                 let create = PlanStep::new(&type_name, &name, Action::Create);
@@ -37,30 +36,36 @@ impl Cohort<'_> {
         }
         let mut steps = self.removals(&decisions, &split);
         let sequence = self.names_vacated_first(&decisions);
+        for (decision, taker) in sequence.iter().map(|new| (&decisions[*new], threatened[*new])) {
+            // Where its own identity is in doubt, the step has warned already.
+            let Some((old, taker)) = decision.old.zip(taker).filter(|_| decision.sameness == Sameness::Different)
+            else {
+                continue;
+            };
+            let Decision { step: other, identity, .. } = &decisions[taker];
+            let consequence = format!("`{}` may be the object that it leaves, so it goes first", other.name);
+            let warning = self.resource.identity_unknown(&consequence, &self.olds[old].identity, identity);
+            self.problems.extend(attribute(self.resource, &decision.step.name, [warning]));
+        }
         let mut decisions: Vec<_> = decisions.into_iter().map(Some).collect();
         for (slot, new) in self.news.iter().map(|new| new.position).zip(sequence) {
-            let Some(Decision { step, old, sameness, .. }) = decisions[new].take() else { continue };
-            let goes_first = threatened[new] && old.is_some();
-            // Where its own identity is in doubt, the step has warned already.
-            if goes_first && sameness == Sameness::Different {
-                let message = "another resource may be the object that it leaves, so it goes first";
-                let warning = Problem::warning(Code::IdentityUnknown, message);
-                self.problems.extend(attribute(self.resource, &step.name, [warning]));
-            }
+            let Some(Decision { step, old, .. }) = decisions[new].take() else { continue };
+            let goes_first = threatened[new].is_some() && old.is_some();
             steps.push((if goes_first { Phase::Vacate(slot) } else { Phase::Main(slot) }, step));
         }
         steps
     }
 
-    /// For each step, whether it leaves an object that another one, `among` those chosen, may end up with.
-    fn threatened(&self, decisions: &[Decision], among: impl Fn(usize) -> bool) -> Vec<bool> {
+    /// For each step, another one, `among` those chosen, that may end up with the object that it leaves.
+    fn threatened(&self, decisions: &[Decision], among: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
         let writers = decisions.iter().enumerate().filter(|(at, each)| among(*at) && each.step.action != Action::Same);
         let mut index = IdentityIndex::new(self.resource, writers.map(|(at, each)| (at, &each.identity)));
-        let is_threatened = |(at, decision): (usize, &Decision)| {
+        let taker = |(at, decision): (usize, &Decision)| {
             let leaves = decision.step.action != Action::Same && decision.sameness >= Sameness::Unknown;
-            decision.old.is_some_and(|old| leaves && index.like(&self.olds[old].identity).any(|(other, _)| other != at))
+            let old = &self.olds[decision.old.filter(|_| leaves)?];
+            index.like(&old.identity).map(|(other, _)| other).find(|other| *other != at)
         };
-        decisions.iter().enumerate().map(is_threatened).collect()
+        decisions.iter().enumerate().map(taker).collect()
     }
 
     fn removals(&mut self, decisions: &[Decision], split: &HashSet<usize>) -> Vec<(Phase, PlanStep)> {
@@ -88,11 +93,10 @@ impl Cohort<'_> {
                     .then_some(Cause::SplitReplacement)
                     .or(old.record.deposed.then_some(Cause::Deposed));
                 found.extend(taker.filter(|(_, sameness)| *sameness != Sameness::Same).map(|(new, _)| {
-                    let other = &decisions[new].step.name;
-                    Problem::warning(
-                        Code::IdentityUnknown,
-                        format!("it may be the same object as `{other}`, so its delete goes first"),
-                    )
+                    let Decision { step: other, identity, .. } = &decisions[new];
+                    let consequence =
+                        format!("it may be the same object as `{}`, so its delete goes first", other.name);
+                    self.resource.identity_unknown(&consequence, &old.identity, identity)
                 }));
                 if self.resource.soft_delete && taker.is_some_and(|(_, sameness)| sameness == Sameness::Same) {
                     found.push(self.name_reserved());

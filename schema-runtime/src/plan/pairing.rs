@@ -6,18 +6,21 @@ use crate::problem::{Code, Problem, listed};
 
 impl Cohort<'_> {
     pub(super) fn refuse_two_owners(&mut self) {
-        let owners = || self.news.iter().enumerate().filter(|(_, new)| !new.desired.only_read);
-        let mut index = IdentityIndex::new(self.resource, owners().map(|(at, new)| (at, &new.identity)));
-        for (at, new) in owners().filter(|(_, new)| new.identity.is_settled()) {
-            let first = index.like(&new.identity).find(|(_, sameness)| *sameness == Sameness::Same);
+        let own = self.news.iter().map(|new| (new.desired, &new.identity));
+        let all: Vec<_> = self.kin.iter().map(|(desired, identity)| (*desired, identity)).chain(own).collect();
+        let owners =
+            || all.iter().enumerate().filter(|(_, (desired, identity))| !desired.only_read && identity.is_settled());
+        let mut index = IdentityIndex::new(self.resource, owners().map(|(at, (_, identity))| (at, *identity)));
+        for (at, (desired, identity)) in owners().filter(|(at, _)| *at >= self.kin.len()) {
+            let first = index.like(identity).find(|(_, sameness)| *sameness == Sameness::Same);
             if let Some((first, _)) = first.filter(|(first, _)| *first < at) {
-                let (other, keys) = (&self.news[first].desired.name, listed(self.resource.keys));
-                let problem = Problem::error(
-                    Code::DuplicateIdentity,
-                    format!("it is the same object as `{other}`, by {keys}"),
-                )
-                .advice("keep one of the two: each would overwrite the other, and removing either would delete both");
-                self.problems.extend(attribute(self.resource, &new.desired.name, [problem]));
+                let (other, keys) = (all[first].0, listed(self.resource.keys));
+                let its_type = if first < self.kin.len() { format!("{} ", other.type_name) } else { String::new() };
+                let message = format!("it is the same object as {its_type}`{}`, by {keys}", other.name);
+                let problem = Problem::error(Code::DuplicateIdentity, message).advice(
+                    "keep one of the two: each would overwrite the other, and removing either would delete both",
+                );
+                self.problems.extend(attribute(self.resource, &desired.name, [problem]));
             }
         }
     }

@@ -13,6 +13,8 @@ pub(super) struct Group<'g> {
     pub(super) resource: &'g Resource<'g>,
     pub(super) stored: Vec<usize>,
     pub(super) desired: Vec<usize>,
+    /// The resources that are desired as a previous type with the same identity rules.
+    pub(super) kin: Vec<usize>,
 }
 
 /// Whether `request` is the resource's name, or its Terraform address.
@@ -53,7 +55,7 @@ pub(super) fn by_type<'g>(
         };
         let kept: HashSet<usize> = match table(name).filter(|_| !wanted.is_empty()) {
             Some(resource) => {
-                let group = Group { resource, stored: records.clone(), desired: wanted.clone() };
+                let group = Group { resource, stored: records.clone(), desired: wanted.clone(), kin: Vec::new() };
                 let steps = Cohort::read(&group, stored, desired, options).steps();
                 let removed = steps.iter().filter(|(phase, step)| match (step.action, step.cause) {
                     (Action::Delete, None) => true,
@@ -73,10 +75,23 @@ pub(super) fn by_type<'g>(
         by_name.entry(successor).or_default().0.extend(moved);
     }
 
+    let mut kin: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (name, (_, wanted)) in &by_name {
+        let rules = |name: &str| table(name).map(|table| (table.keys, table.key_conditions, table.settings));
+        if let Some(successor) = successors.get(name).filter(|successor| rules(successor) == rules(name)) {
+            kin.entry(successor).or_default().extend(wanted);
+        }
+    }
+
     let mut groups = Vec::new();
     for (name, (records, wanted)) in by_name.into_iter().filter(|(_, (a, b))| !a.is_empty() || !b.is_empty()) {
         match table(name) {
-            Some(resource) => groups.push(Group { resource, stored: records, desired: wanted }),
+            Some(resource) => groups.push(Group {
+                resource,
+                stored: records,
+                desired: wanted,
+                kin: kin.remove(name).unwrap_or_default(),
+            }),
             None => {
                 let is_typed_by_hand =
                     records.is_empty() && wanted.iter().any(|at| desired[*at].authorship == Authorship::Written);

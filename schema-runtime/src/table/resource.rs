@@ -46,6 +46,7 @@ pub struct Resource<'a> {
     pub(crate) version: u64,
     pub(crate) replacement_known: bool,
     pub(crate) keys: &'a [&'a str],
+    pub(crate) key_conditions: &'a [(&'a str, &'a str)],
     pub(crate) settings: &'a [&'a str],
     pub(crate) soft_delete: bool,
     pub(crate) guard_deletes: bool,
@@ -67,6 +68,7 @@ impl<'a> Resource<'a> {
             version: 0,
             replacement_known: false,
             keys: &[],
+            key_conditions: &[],
             settings: &[],
             soft_delete: false,
             guard_deletes: false,
@@ -92,6 +94,11 @@ impl<'a> Resource<'a> {
     /// Two resources with equal values at these paths are one real object.
     pub const fn identity(self, keys: &'a [&'a str]) -> Self {
         Resource { keys, ..self }
+    }
+
+    /// Equal keys prove one object only where both sides hold these values, each a path and JSON.
+    pub const fn identity_when(self, key_conditions: &'a [(&'a str, &'a str)]) -> Self {
+        Resource { key_conditions, ..self }
     }
 
     /// These provider settings also separate objects.
@@ -165,6 +172,11 @@ impl<'a> Resource<'a> {
     /// See [`Resource::identity`].
     pub const fn identity_keys(&self) -> &'a [&'a str] {
         self.keys
+    }
+
+    /// See [`Resource::identity_when`].
+    pub const fn identity_conditions(&self) -> &'a [(&'a str, &'a str)] {
+        self.key_conditions
     }
 
     /// See [`Resource::scope`].

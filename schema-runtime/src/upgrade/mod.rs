@@ -34,6 +34,7 @@ pub struct Upgraded {
     pub(crate) hashed: Vec<Hashed>,
     pub(crate) scope: Map,
     pub(crate) alias: Option<String>,
+    pub(crate) wraps_dynamic: bool,
 }
 
 impl Resource<'_> {
@@ -47,6 +48,7 @@ impl Resource<'_> {
             hashed: Vec::new(),
             scope: self.settings_of(&stored.scope),
             alias: stored.alias.clone(),
+            wraps_dynamic: stored.wraps_dynamic,
         };
         // Another type counts its versions on its own.
         if stored.schema_version > self.version && !self.previous_types.contains(&stored.type_name.as_str()) {

@@ -1,5 +1,6 @@
 //! Inputs and stored state as runtime values.
 
+mod dynamic;
 mod json;
 mod number;
 

@@ -108,3 +108,33 @@ fn a_stack_plans_against_itself_with_namesakes_and_readers() {
     ]));
     assert_plan(&TABLE, &document.records, &document.clone().into_desired(), "same a, same a, same reader");
 }
+
+#[test]
+fn views_and_retries_are_left_out_and_named() {
+    let document = export(json!([
+        resource("t", "a", json!({"initErrors": ["timed out"]})),
+        resource("t", "b", json!({"viewOf": "urn:pulumi:dev::shop::t::a"})),
+    ]));
+    assert_eq!(document.records.len(), 1);
+    let named: Vec<_> = document.warnings.iter().map(|each| each.message.rsplit(' ').next().unwrap()).collect();
+    assert_eq!(named, ["`b`", "`a`"]);
+}
+
+#[test]
+fn an_unknown_feature_is_refused() {
+    let parse = |feature| Document::parse(&json!({"version": 4, "features": [feature], "deployment": {}}).to_string());
+    assert!(parse("taint").is_ok());
+    assert!(parse("teleport").unwrap_err().to_string().contains("`teleport`"));
+}
+
+#[test]
+fn a_secret_has_one_text_and_is_encrypted_once() {
+    let inner = json!([secret("ciphertext", "1")]).to_string();
+    let document = export(json!([resource("t", "a", json!({"outputs": {"k": secret("plaintext", &inner)}}))]));
+    assert_eq!(json_of(&document.records[0].values), json!({"k": {"$secret": [{"$secret": 1}]}}));
+    for malformed in [secret("ciphertext", ""), with(secret("plaintext", "1"), |both| both["ciphertext"] = json!("c"))]
+    {
+        let resources = json!([resource("t", "a", json!({"outputs": {"k": malformed}}))]);
+        assert!(Document::parse(&json!({"version": 3, "deployment": {"resources": resources}}).to_string()).is_err());
+    }
+}

@@ -144,3 +144,17 @@ fn a_document_error_quotes_no_value() {
         assert_hidden(&Document::parse(text).unwrap_err());
     }
 }
+
+#[test]
+fn a_name_that_is_kept_from_a_secret_block_stays_secret() {
+    static PART: Block = Block::new(&[optional("name", Type::String).autoname(&[])]);
+    with_table(&[optional("parts", Type::List(&Type::Block(&PART)))], |table| {
+        for parts in [json!({"$secret": [{"name": "hush"}]}), json!([{"$secret": {"name": "hush"}}])] {
+            let state = table.upgrade(&stored("a", json!({"parts": parts}))).unwrap();
+            let occasion = schema_runtime::Occasion::Update(&state);
+            let prepared = table.prepare(&desired("a", json!({"parts": [{}]})), occasion, &seed()).unwrap();
+            assert_eq!(json_of(&prepared.inputs), json!({"parts": [{"name": {"$secret": "hush"}}]}));
+            assert!(!format!("{prepared:?}").contains("hush"));
+        }
+    });
+}

@@ -93,3 +93,14 @@ fn a_state_stands_in_for_its_own_inputs() {
     assert_eq!(outline(&plan), "same a");
     assert_eq!(plan.steps[0].inputs, Some(map(&json!({"a": "x", "b": ""}))));
 }
+
+#[test]
+fn instances_are_read_as_the_engine_reads_them() {
+    let instance = json!({"index_key": "${a}%{b}", "attributes": {"id": "1"}, "attributes_flat": {"id": "0"}});
+    let record = &state(json!([resource(json!([instance]))])).records[0];
+    assert_eq!((record.name.as_str(), json_of(&record.values)), (r#"a["$${a}%%{b}"]"#, json!({"id": "1"})));
+    for (instance, named) in [(json!({"status": "broken"}), "status"), (json!({"index_key": true}), "index_key")] {
+        let text = json!({"version": 4, "resources": [resource(json!([instance]))]}).to_string();
+        assert!(Document::parse(&text).unwrap_err().to_string().contains(named));
+    }
+}

@@ -1,0 +1,37 @@
+//! Why two identities may or may not be one object, in words.
+
+use super::{Identity, Part, Sameness};
+use crate::problem::{Code, Problem, listed};
+use crate::table::Resource;
+
+impl Resource<'_> {
+    /// The warning `identity-unknown`, with each key, setting and condition that leaves `a` and `b` in doubt.
+    pub(crate) fn identity_unknown(&self, consequence: &str, a: &Identity, b: &Identity) -> Problem {
+        let [mut unknown, mut one_sided, mut unstated, mut undecided] = [const { Vec::new() }; 4];
+        for ((name, _, sameness), parts) in self.part_sameness(a, b).zip(a.parts.iter().zip(&b.parts)) {
+            match parts {
+                _ if matches!(sameness, Sameness::Same | Sameness::Different) => {}
+                (Part::Unknown, _) | (_, Part::Unknown) => unknown.push(name),
+                (Part::Absent, Part::Absent) => unstated.push(name),
+                (Part::Absent, _) | (_, Part::Absent) => one_sided.push(name),
+                _ => undecided.push(name),
+            }
+        }
+        let verb = if unknown.len() == 1 { " is unknown" } else { " are unknown" };
+        let clauses = [
+            ("", unknown, verb),
+            ("only one side states ", one_sided, ""),
+            ("the provider configurations differ, and neither states ", unstated, ""),
+            ("the rules cannot compare the two values of ", undecided, ""),
+        ];
+        let named = clauses.into_iter().filter(|(_, names, _)| !names.is_empty());
+        let mut reasons: Vec<_> =
+            named.map(|(before, names, after)| format!("{before}{}{after}", listed(names))).collect();
+        if !(a.is_whole && b.is_whole) {
+            let each: Vec<_> = self.key_conditions.iter().map(|(path, json)| format!("`{path} = {json}`")).collect();
+            reasons.push(format!("equal keys prove one object only where both sides have {}", each.join(" and ")));
+        }
+        let colon = if reasons.is_empty() { "" } else { ": " };
+        Problem::warning(Code::IdentityUnknown, format!("{consequence}{colon}{}", reasons.join("; ")))
+    }
+}

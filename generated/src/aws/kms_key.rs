@@ -8,6 +8,12 @@ pub static RESOURCE: Resource = Resource::new("aws_kms_key", &FIELDS)
     .constraints(&[
         Constraint::Requires("rotation_period_in_days", "enable_key_rotation"),
         Constraint::Requires("xks_key_id", "custom_key_store_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("customer_master_key_spec", r#""SYMMETRIC_DEFAULT""#),
+            Step::Fill("key_usage", r#""ENCRYPT_DECRYPT""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -57,3 +57,14 @@ fn another_name_is_another_secret() {
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }
+
+#[test]
+fn another_prefix_gives_another_name_so_the_old_one_s_recovery_window_is_not_in_the_way() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(
+            r#"{"force_overwrite_replica_secret": false, "name": "a-2026", "name_prefix": "a-", "recovery_window_in_days": 30}"#,
+        )
+        .inputs(r#"{"name_prefix": "b-"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -8,6 +8,11 @@ pub static RESOURCE: Resource = Resource::new("aws_sns_topic", &FIELDS)
     .scope(&["assume_role", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("fifo_topic", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

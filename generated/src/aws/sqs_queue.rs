@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("aws_sqs_queue", &FIELDS)
     .constraints(&[
         Constraint::Conflict("kms_master_key_id", "sqs_managed_sse_enabled"),
         Constraint::Conflict("name", "name_prefix"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("fifo_queue", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

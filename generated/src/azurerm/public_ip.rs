@@ -4,7 +4,13 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("azurerm_public_ip", &FIELDS)
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("ip_version", r#""IPv4""#),
+            Step::Fill("sku_tier", r#""Regional""#),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("allocation_method", Type::String).insensitive(&[Kind::Empty]),

@@ -9,6 +9,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_account", &FIELDS
     .constraints(&[
         Constraint::ExactlyOneOf(&["customer_managed_key.key_vault_key_id", "customer_managed_key.managed_hsm_key_id"]),
         Constraint::Requires("blob_properties.restore_policy", "blob_properties.delete_retention_policy"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("dns_endpoint_type", r#""Standard""#),
+            Step::Fill("infrastructure_encryption_enabled", "false"),
+            Step::Fill("is_hns_enabled", "false"),
+            Step::Fill("nfsv3_enabled", "false"),
+            Step::Fill("queue_encryption_key_type", r#""Service""#),
+            Step::Fill("table_encryption_key_type", r#""Service""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -272,6 +282,15 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 #[test]
+fn a_feature_that_such_state_lacks_cannot_be_switched_on_in_place() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(r#"{"name": "assets"}"#)
+        .inputs(r#"{"is_hns_enabled": true, "name": "assets"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
 fn an_immutability_policy_is_edited_in_place() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
         .state(
@@ -304,6 +323,15 @@ fn neither_a_display_name_nor_a_block_that_the_service_filled_in_is_a_change() {
             r#"{"account_kind": "StorageV2", "allow_nested_items_to_be_public": true, "cross_tenant_replication_enabled": false, "default_to_oauth_authentication": false, "dns_endpoint_type": "Standard", "edge_zone": "", "https_traffic_only_enabled": true, "infrastructure_encryption_enabled": false, "is_hns_enabled": false, "local_user_enabled": true, "location": "westeurope", "min_tls_version": "TLS1_2", "name": "assets", "network_rules": [{"default_action": "Allow"}], "nfsv3_enabled": false, "public_network_access_enabled": true, "queue_encryption_key_type": "Service", "sftp_enabled": false, "shared_access_key_enabled": true, "table_encryption_key_type": "Service"}"#,
         )
         .inputs(r#"{"location": "West Europe", "name": "assets"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn state_that_lacks_the_defaults_is_not_replaced() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(r#"{"name": "assets"}"#)
+        .inputs(r#"{"name": "assets"}"#);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_address", &FIELDS)
     .replacement_known()
     .identity(&["name", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("address_type", r#""EXTERNAL""#),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("address", Type::String).replaces().insensitive(&[Kind::Empty]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("google_kms_crypto_key", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .identity(&["key_ring", "name"])
-    .soft_delete();
+    .soft_delete()
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("purpose", r#""ENCRYPT_DECRYPT""#),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("crypto_key_backend", Type::String).replaces().insensitive(&[Kind::Empty]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("google_pubsub_subscription", &FIE
         Constraint::Conflict("bigquery_config", "cloud_storage_config"),
         Constraint::Conflict("bigquery_config", "push_config"),
         Constraint::Conflict("cloud_storage_config", "push_config"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("enable_message_ordering", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -8,6 +8,12 @@ pub static RESOURCE: Resource = Resource::new("google_storage_bucket", &FIELDS)
     .constraints(&[
         Constraint::AtLeastOneOf(&["website.main_page_suffix", "website.not_found_page"]),
         Constraint::Requires("ip_filter.allow_cross_org_vpcs", "ip_filter.vpc_network_sources"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("enable_object_retention", "false"),
+            Step::Fill("hierarchical_namespace", r#"[{"enabled": false}]"#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

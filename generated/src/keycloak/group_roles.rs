@@ -4,9 +4,15 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("keycloak_group_roles", &FIELDS)
     .replacement_known()
-    .identity(&["group_id", "realm_id", "role_ids"])
+    .identity(&["group_id", "realm_id"])
+    .identity_when(&[("exhaustive", "true")])
     .scope(&["base_path", "url"])
-    .guard_deletes();
+    .guard_deletes()
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("exhaustive", "true"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("exhaustive", Type::Bool).default("true"),
@@ -29,7 +35,19 @@ fn a_rename_keeps_the_roles() {
 }
 
 #[test]
-fn another_part_of_the_same_group_s_roles_is_another_object() {
+fn a_rename_with_another_list_is_one_update() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"exhaustive": true, "group_id": "g", "realm_id": "r", "role_ids": ["a"]}"#,
+        )
+        .inputs(r#"{"group_id": "g", "realm_id": "r", "role_ids": ["a", "b"]}"#)
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_part_of_the_same_group_s_roles_is_not_taken_for_a_rename() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
         .state(
             r#"{"exhaustive": false, "group_id": "g", "realm_id": "r", "role_ids": ["a"]}"#,
@@ -38,17 +56,6 @@ fn another_part_of_the_same_group_s_roles_is_another_object() {
             r#"{"exhaustive": false, "group_id": "g", "realm_id": "r", "role_ids": ["b"]}"#,
         )
         .renamed();
-    let verdict = example.run(&RESOURCE);
-    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
-}
-
-#[test]
-fn the_list_changes_in_place() {
-    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
-        .state(
-            r#"{"exhaustive": true, "group_id": "g", "realm_id": "r", "role_ids": ["a"]}"#,
-        )
-        .inputs(r#"{"group_id": "g", "realm_id": "r", "role_ids": ["a", "b"]}"#);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("keycloak_openid_client", &FIELDS)
         Constraint::Conflict("client_secret_regenerate_when_changed", "client_secret_wo_version"),
         Constraint::Requires("client_secret_wo", "client_secret_wo_version"),
         Constraint::Requires("client_secret_wo_version", "client_secret_wo"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("import", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("keycloak_role", &FIELDS)
     .replacement_known()
     .identity(&["client_id", "name", "realm_id"])
-    .scope(&["base_path", "url"]);
+    .scope(&["base_path", "url"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("import", "false"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("attributes", Type::Map(&Type::String)),

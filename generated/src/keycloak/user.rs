@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("keycloak_user", &FIELDS)
     .replacement_known()
     .identity(&["realm_id", "username"])
-    .scope(&["base_path", "url"]);
+    .scope(&["base_path", "url"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("import", "false"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("attributes", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),

@@ -4,9 +4,15 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("keycloak_user_groups", &FIELDS)
     .replacement_known()
-    .identity(&["group_ids", "realm_id", "user_id"])
+    .identity(&["realm_id", "user_id"])
+    .identity_when(&[("exhaustive", "true")])
     .scope(&["base_path", "url"])
-    .guard_deletes();
+    .guard_deletes()
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("exhaustive", "true"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("exhaustive", Type::Bool).default("true"),
@@ -29,12 +35,13 @@ fn a_rename_keeps_the_groups() {
 }
 
 #[test]
-fn the_list_changes_in_place() {
+fn a_rename_with_another_list_is_one_update() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
         .state(
             r#"{"exhaustive": true, "group_ids": ["a"], "realm_id": "r", "user_id": "u"}"#,
         )
-        .inputs(r#"{"group_ids": ["a", "b"], "realm_id": "r", "user_id": "u"}"#);
+        .inputs(r#"{"group_ids": ["a", "b"], "realm_id": "r", "user_id": "u"}"#)
+        .renamed();
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

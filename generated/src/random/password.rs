@@ -7,6 +7,23 @@ pub static RESOURCE: Resource = Resource::new("random_password", &FIELDS)
     .replacement_known()
     .constraints(&[
         Constraint::Conflict("number", "numeric"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("lower", "true"),
+            Step::Fill("upper", "true"),
+            Step::Fill("special", "true"),
+            Step::Fill("min_lower", "0"),
+            Step::Fill("min_upper", "0"),
+            Step::Fill("min_numeric", "0"),
+            Step::Fill("min_special", "0"),
+        ]),
+        Upgrade::new(Guard::Matches("number", "^true$"), &[
+            Step::Fill("numeric", "true"),
+        ]),
+        Upgrade::new(Guard::Matches("number", "^false$"), &[
+            Step::Fill("numeric", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -47,6 +64,24 @@ fn moving_to_the_new_name_keeps_the_password() {
         )
         .inputs(r#"{"numeric": false}"#)
         .schema_version(3);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn old_state_keeps_the_password() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"number": true}"#)
+        .inputs("{}");
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn old_state_without_digits_does_not_pass_for_the_default() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(r#"{"number": false}"#)
+        .inputs("{}");
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

@@ -7,6 +7,23 @@ pub static RESOURCE: Resource = Resource::new("random_string", &FIELDS)
     .replacement_known()
     .constraints(&[
         Constraint::Conflict("number", "numeric"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("lower", "true"),
+            Step::Fill("upper", "true"),
+            Step::Fill("special", "true"),
+            Step::Fill("min_lower", "0"),
+            Step::Fill("min_upper", "0"),
+            Step::Fill("min_numeric", "0"),
+            Step::Fill("min_special", "0"),
+        ]),
+        Upgrade::new(Guard::Matches("number", "^true$"), &[
+            Step::Fill("numeric", "true"),
+        ]),
+        Upgrade::new(Guard::Matches("number", "^false$"), &[
+            Step::Fill("numeric", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,11 +9,14 @@ use crate::model::{BlockId, Blocks};
 /// Past this many paths, whole blocks are listed instead: too much is hidden, and never too little.
 const MOST_PATHS: usize = 256;
 
+/// A block of another release, and the current one in its place.
+type Pair = (BlockId, Option<BlockId>);
+
 struct Search<'s> {
     blocks: &'s Blocks,
-    /// Pairs of another release's block and the current one that have no such field below them.
-    barren: HashSet<(BlockId, Option<BlockId>)>,
-    open: Vec<(BlockId, Option<BlockId>)>,
+    /// Pairs that have no such field below them.
+    barren: HashSet<Pair>,
+    open: Vec<Pair>,
     found: Vec<String>,
 }
 
@@ -25,50 +28,69 @@ impl<'a> Checker<'_, 'a> {
             for other in
                 [subject.name].iter().chain(table.previous_type_names()).filter_map(|name| release.resources.get(*name))
             {
-                search.block(other.block, Some(subject.root()), "");
+                search.block((other.block, Some(subject.root())), "");
             }
         }
         self.set(search.found.iter().map(|path| &*self.arena.alloc_str(path)))
     }
 }
 
-impl Search<'_> {
-    fn block(&mut self, other: BlockId, current: Option<BlockId>, prefix: &str) {
-        let pair = (other, current);
-        if Some(other) == current || self.barren.contains(&pair) {
-            return;
-        }
-        let (blocks, before) = (self.blocks, self.found.len());
+/// What a field of another release holds that the current one does not hide.
+enum Lead {
+    Secret,
+    /// A block, with the number of maps around it.
+    Block(Pair, usize),
+}
+
+impl<'s> Search<'s> {
+    fn block(&mut self, pair: Pair, prefix: &str) {
         self.open.push(pair);
-        let mut recurring = Vec::new();
-        for field in blocks.fields(other) {
+        for (name, lead) in self.leads(pair) {
+            let path = format!("{prefix}{name}");
+            match lead {
+                Lead::Block(inner, _) if !self.has_secret(inner) => {}
+                Lead::Block(inner, maps) if !self.open.contains(&inner) && self.found.len() <= MOST_PATHS => {
+                    self.block(inner, &format!("{path}.{}", "*.".repeat(maps)));
+                }
+                // No list of paths reaches every level of a recursive type, so the field that recurs is hidden whole.
+                _ => self.found.push(path),
+            }
+        }
+        self.open.pop();
+    }
+
+    fn has_secret(&mut self, start: Pair) -> bool {
+        let (mut seen, mut pending) = (HashSet::default(), vec![start]);
+        while let Some(pair) = pending.pop() {
+            if self.barren.contains(&pair) || !seen.insert(pair) {
+                continue;
+            }
+            for (_, lead) in self.leads(pair) {
+                let Lead::Block(inner, _) = lead else { return true };
+                pending.push(inner);
+            }
+        }
+        self.barren.extend(seen);
+        false
+    }
+
+    fn leads(&self, (other, current): Pair) -> Vec<(&'s str, Lead)> {
+        let (blocks, mut leads) = (self.blocks, Vec::new());
+        for field in blocks.fields(other).iter().filter(|_| Some(other) != current) {
             let own = current.and_then(|block| blocks.field(block, &field.name));
-            let path = format!("{prefix}{}", field.name);
             if own.is_some_and(|own| own.facts.sensitive || own.facts.write_only) {
                 continue;
             }
-            if field.facts.sensitive {
-                self.found.push(path);
+            if field.facts.sensitive || field.facts.write_only {
+                leads.push((field.name.as_str(), Lead::Secret));
                 continue;
             }
             let own_blocks = own.map(|own| own.shape.blocks()).unwrap_or_default();
             for (inner, maps) in field.shape.blocks() {
                 let twin = own_blocks.iter().find(|(_, own_maps)| *own_maps == maps).map(|(block, _)| **block);
-                match () {
-                    () if self.open.contains(&(*inner, twin)) => recurring.push(path.clone()),
-                    () if self.found.len() > MOST_PATHS && !self.barren.contains(&(*inner, twin)) => {
-                        self.found.push(path.clone())
-                    }
-                    () => self.block(*inner, twin, &format!("{path}.{}", "*.".repeat(maps))),
-                }
+                leads.push((field.name.as_str(), Lead::Block((*inner, twin), maps)));
             }
         }
-        self.open.pop();
-        if self.found.len() == before {
-            self.barren.insert(pair);
-        } else {
-            // No list of paths reaches every level of a recursive type.
-            self.found.append(&mut recurring);
-        }
+        leads
     }
 }

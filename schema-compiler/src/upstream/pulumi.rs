@@ -150,8 +150,11 @@ impl<'t> Package<'t> {
             };
             let either = || input.into_iter().chain(output);
             let members = input.map(|input| self.members(input)).transpose()?.unwrap_or_default();
+            // The field has the input's type, in which the secrets of another sort of output have no place.
+            let unplaced = input.zip(output).filter(|(input, output)| !self.nest_alike(input, output));
             let facts = Facts {
-                sensitive: either().any(|property| property.secret),
+                sensitive: either().any(|property| property.secret)
+                    || unplaced.is_some_and(|(_, output)| self.holds_secret(output)),
                 replaces: input.is_some()
                     && either().any(|each| each.will_replace_on_changes || each.replace_on_changes),
                 input_only: output.is_none(),
@@ -217,6 +220,33 @@ impl<'t> Package<'t> {
                 Shape::Map(self.shape(input, output, linker)?.into())
             }
         })
+    }
+
+    /// Whether each object type in `output` has one in the same place in `input`.
+    fn nest_alike(&self, input: &Property<'t>, output: &Property<'t>) -> bool {
+        let is_object = |property| self.named(property).ok().flatten().is_some_and(|named| named.r#enum.is_empty());
+        let inner = |a: &Option<Box<_>>, b: &Option<Box<_>>| {
+            b.as_deref().is_none_or(|b| a.as_deref().is_some_and(|a| self.nest_alike(a, b)))
+        };
+        input.one_of.len() == output.one_of.len()
+            && input.one_of.iter().zip(&output.one_of).all(|(a, b)| self.nest_alike(a, b))
+            && is_object(input) == is_object(output)
+            && inner(&input.items, &output.items)
+            && inner(&input.additional_properties, &output.additional_properties)
+    }
+
+    fn holds_secret(&self, property: &Property<'t>) -> bool {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![property]);
+        while let Some(property) = pending.pop() {
+            if property.secret {
+                return true;
+            }
+            pending.extend(property.items.as_deref().into_iter().chain(property.additional_properties.as_deref()));
+            pending.extend(&property.one_of);
+            let named = self.named(property).ok().flatten().filter(|_| seen.insert(&property.reference));
+            pending.extend(named.into_iter().flat_map(|named| named.properties.values()));
+        }
+        false
     }
 
     fn members(&self, property: &Property<'t>) -> Result<&[Member<'t>], String> {

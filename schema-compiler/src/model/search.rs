@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 use schema_runtime::internal::suggestion;
 
-use super::{Attribute, BlockId, Blocks, DEEPEST};
+use super::{Attribute, BlockId, Blocks, DEEPEST, Shape};
 use crate::glob::{PathGlob, Progress};
 
 /// The most paths that one wildcard may stand for, in a rule that lists them.
@@ -31,6 +31,28 @@ impl Blocks {
         let first = self.field(root, names.next()?)?;
         names
             .try_fold(first, |outer, name| outer.shape.blocks().iter().find_map(|(block, _)| self.field(**block, name)))
+    }
+
+    /// An exact `path` as tables spell it, as far as its fields exist.
+    pub(crate) fn spell(&self, root: BlockId, path: &str) -> String {
+        let Some((name, rest)) = path.split_once('.') else { return path.to_owned() };
+        match self.field(root, name).map(|field| field.shape.blocks()).unwrap_or_default().first() {
+            Some((inner, maps)) => format!("{name}.{}{}", "*.".repeat(*maps), self.spell(**inner, rest)),
+            None => path.to_owned(),
+        }
+    }
+
+    /// Whether a value can have anything at a table's `path`: a field, or a key of a map or of a dynamic value.
+    pub(crate) fn may_hold(&self, root: BlockId, path: &str) -> bool {
+        let mut outer = path.match_indices('.').map(|(end, _)| (&path[..end], &path[end + 1..]));
+        self.field_at(root, path).is_some()
+            || outer.any(|(outer, rest)| {
+                let takes_any_key = |shape: &Shape| match shape {
+                    Shape::Map(inner) => inner.blocks().is_empty() || !(rest.starts_with("*.") || outer.ends_with('*')),
+                    other => *other == Shape::Any,
+                };
+                self.field_at(root, outer).is_some_and(|field| field.shape.any(&takes_any_key))
+            })
     }
 
     /// Every field that `glob` matches, in order.

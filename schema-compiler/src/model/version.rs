@@ -7,7 +7,8 @@ use std::fmt;
 pub(crate) struct Version {
     numbers: Vec<u64>,
     is_final: bool,
-    pre_release: Vec<u64>,
+    /// Each word, with the number after it.
+    pre_release: Vec<(String, Vec<u64>)>,
     text: String,
 }
 
@@ -22,7 +23,10 @@ impl Version {
         Ok(Version {
             numbers: numbers(core),
             is_final: pre.is_empty(),
-            pre_release: numbers(pre),
+            pre_release: pre
+                .split('.')
+                .map(|part| (part.replace(|c: char| c.is_ascii_digit(), ""), numbers(part)))
+                .collect(),
             text: text.to_owned(),
         })
     }
@@ -44,7 +48,7 @@ mod tests {
 
     #[test]
     fn versions_sort_by_number() {
-        let sorted = ["3.9.0", "3.62.1", "4.0.0-rc.2", "4.0.0-rc.10", "4.0.0", "v5.0.0", "10.0.0"];
+        let sorted = ["3.9.0", "3.62.1", "4.0.0-beta.3", "4.0.0-rc.2", "4.0.0-rc.10", "4.0.0", "v5.0.0", "10.0.0"];
         assert!(sorted.map(|text| Version::parse(text).unwrap()).is_sorted());
     }
 

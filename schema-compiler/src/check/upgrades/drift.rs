@@ -41,9 +41,7 @@ pub(crate) enum Drift<'a> {
 /// Whether JSON of the `old` type is also JSON of the `new` one, short of the fields of blocks.
 fn reads_as(old: &Shape, new: &Shape) -> bool {
     match (old, new) {
-        (Shape::Any, _) | (_, Shape::Any) | (Shape::Block(_), Shape::Block(_)) | (Shape::Integer, Shape::Number) => {
-            true
-        }
+        (_, Shape::Any) | (Shape::Block(_), Shape::Block(_)) | (Shape::Integer, Shape::Number) => true,
         (Shape::OneOf(parts), _) => parts.iter().all(|part| reads_as(part, new)),
         (_, Shape::OneOf(parts)) => parts.iter().any(|part| reads_as(old, part)),
         (Shape::List(old) | Shape::Set(old), Shape::List(new) | Shape::Set(new))
@@ -59,6 +57,7 @@ fn reads_as(old: &Shape, new: &Shape) -> bool {
 pub(super) fn can_convert(old: &Shape, new: &Shape) -> bool {
     match (old, new) {
         (_, Shape::OneOf(_) | Shape::Tuple(_)) => false,
+        (Shape::Any, _) => true,
         _ if reads_as(old, new) => true,
         (Shape::OneOf(parts), _) => parts.iter().all(|part| can_convert(part, new)),
         (Shape::List(old) | Shape::Set(old), Shape::List(new) | Shape::Set(new))

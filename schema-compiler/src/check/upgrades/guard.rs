@@ -39,18 +39,28 @@ impl<'a> Checker<'_, 'a> {
 
         let now = self.drafts.field_at(subject.root(), text);
         let is_new = self.drafts.field_at(draft.root, text).is_none() && now.is_some();
-        if matches!(guard, Guard::Present(_))
-            && !text.contains('.')
-            && now.is_some_and(|field| field.presence == Presence::Required && !field.facts.write_only)
-        {
-            self.sink.push_once(weak(
-                format!("current state meets this guard: `{text}` is required"),
-                "name a field that only old state has",
-            ));
+        let is_missing = matches!(guard, Guard::Missing(_));
+        let is_old = self.drafts.field_at(draft.root, text).is_some();
+        let is_unstored = now.map_or(is_old && !self.drafts.may_hold(subject.root(), text), |now| now.facts.write_only);
+        let is_required = now.is_some_and(|field| field.presence == Presence::Required) && !text.contains('.');
+        let fault = match guard {
+            Guard::Present(_) if is_required && !is_unstored => {
+                Some((format!("current state meets this guard: `{text}` is required"), "only old state has"))
+            }
+            Guard::Missing(_) if is_unstored => {
+                Some((format!("current state meets this guard: it never holds `{text}`"), "only current state has"))
+            }
+            Guard::Present(_) | Guard::Matches(..) if is_new && !draft.is_opaque => upgrade.from.map(|from| {
+                (format!("only current state can meet this guard: {from} has no `{text}`"), "old state has")
+            }),
+            _ => None,
+        };
+        if let Some((cause, cure)) = fault {
+            self.sink.push_once(weak(cause, &format!("name a field that {cure}")));
         }
-        if upgrade.from.is_none() && now.is_none() && !matches!(guard, Guard::Missing(_)) {
+        if upgrade.from.is_none() && now.is_none() && !is_missing {
             self.note_unchecked(subject, text, span);
-            return Some(*guard);
+            return Some(on_path(*guard, self.arena.alloc_str(&self.drafts.spell(draft.root, text))));
         }
         let path = Located { value: PathGlob::parse(text).ok()?, span: span.clone() };
         let root = if is_new { subject.root() } else { draft.root };
@@ -61,11 +71,14 @@ impl<'a> Checker<'_, 'a> {
             fit::require(holds_scalar || !matches!(guard, Guard::Matches(..)), "`matches` needs text")
         };
         let found = self.coverage.find(&self.drafts, &path, lookup, self.sink, fits);
-        let path = &*self.arena.alloc_str(&found.first()?.path);
-        Some(match *guard {
-            Guard::Matches(_, pattern) => Guard::Matches(path, pattern),
-            Guard::Present(_) => Guard::Present(path),
-            _ => Guard::Missing(path),
-        })
+        Some(on_path(*guard, self.arena.alloc_str(&found.first()?.path)))
+    }
+}
+
+fn on_path<'a>(guard: Guard<'a>, path: &'a str) -> Guard<'a> {
+    match guard {
+        Guard::Matches(_, pattern) => Guard::Matches(path, pattern),
+        Guard::Present(_) => Guard::Present(path),
+        _ => Guard::Missing(path),
     }
 }

@@ -64,7 +64,10 @@ impl<'a> Checker<'_, 'a> {
         let planned =
             targets.iter().filter_map(|target| self.plan(context, path, edit, self.arena.alloc_str(target), draft));
         let planned: Vec<_> = planned.collect();
-        let still_exists = targets.iter().find(|target| self.drafts.field_at(context.subject.root(), target).is_some());
+        // A field that a later upgrade renames still exists in the releases between the two.
+        let still_exists = targets.iter().find(|target| {
+            self.drafts.may_hold(context.subject.root(), target) || context.goal(target, &self.drafts).is_some()
+        });
         match (edit, still_exists) {
             (Edit::Drop | Edit::Rename(_), Some(target)) => {
                 self.require_guard(context, &format!("`{key}` of `{target}`, which still exists,"), &path.span);
@@ -124,12 +127,12 @@ impl<'a> Checker<'_, 'a> {
         let is_now = blocks.field_at(context.subject.root(), text).is_some();
         let is_checkable = upgrade.from.is_some() && !draft.is_opaque && !creates;
         if path.value.is_exact() && !is_old && !is_now && !is_checkable {
-            let goal = context.goal(text, blocks);
+            let (goal, spelled) = (context.goal(text, blocks), blocks.spell(draft.root, text));
             if matches!(edit, Edit::Drop | Edit::Rename(_)) {
                 self.note_unchecked(context.subject, text, &path.span);
-                return vec![text.to_owned()];
+                return vec![spelled];
             } else if goal.is_some_and(|goal| fits(edit, goal, Some(goal), blocks).is_ok()) {
-                return vec![text.to_owned()];
+                return vec![spelled];
             }
         }
         let in_current = !is_old && (creates || is_now && !is_checkable);
@@ -149,7 +152,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<Planned<'a>> {
         let mut outcome = context.goal(target, &self.drafts).map(|goal| goal.shape.clone());
         let step = match *edit {
-            Edit::Rename(ref to) => Step::Rename(target, self.rename_target(context, target, to)?),
+            Edit::Rename(ref to) => Step::Rename(target, self.rename_target(context, target, to, draft)?),
             Edit::Drop => Step::Drop(target),
             Edit::Fill(ref value) => Step::Fill(target, self.fill_value(context, target, value, &path.span)),
             Edit::EmptyToNull => Step::EmptyToNull(target),
@@ -175,14 +178,14 @@ impl<'a> Checker<'_, 'a> {
         Some(Planned { step, span: path.span.clone(), outcome })
     }
 
-    fn rename_target(&mut self, context: &Context<'_, 'a>, from: &str, to: &Path) -> Option<&'a str> {
+    fn rename_target(&mut self, context: &Context<'_, 'a>, from: &str, to: &Path, draft: &Draft) -> Option<&'a str> {
         let text = to.value.as_str();
-        if below(text, from).is_some_and(str::is_empty) {
+        if text == from.replace(".*", "") {
             self.sink.push(Diagnostic::error(Code::DeadRule, format!("`{from}` is renamed to itself")).at(&to.span));
             return None;
         }
         if context.destination(text).is_none_or(|end| end != text) {
-            return Some(self.arena.alloc_str(text));
+            return Some(self.arena.alloc_str(&self.drafts.spell(draft.root, text)));
         }
         let lookup =
             Lookup { key: "to", section: context.upgrade.section, root: context.subject.root(), release: None };

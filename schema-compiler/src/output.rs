@@ -55,11 +55,14 @@ impl Job<'_> {
                 stale.extend(sink.keep(staleness(path, new)).flatten());
             }
         }
-        stale.extend(wanted.into_iter().map(|(path, new)| Staleness {
-            path: self.out.join(path),
-            old: None,
-            new: Some(new),
-        }));
+        for (path, new) in wanted.into_iter().map(|(path, new)| (self.out.join(path), Some(new))) {
+            // What lies behind a link was not listed, and may be somebody's own file.
+            if path.exists() {
+                stale.extend(sink.keep(staleness(path, new)).flatten());
+            } else {
+                stale.push(Staleness { path, old: None, new });
+            }
+        }
         stale.sort_by(|a, b| a.path.cmp(&b.path));
         stale
     }
@@ -152,13 +155,19 @@ fn is_staged(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(STAGED))
 }
 
+/// Whether `folder` is the `--out` of another build.
+fn is_output(folder: &Path) -> bool {
+    let list = fs::read_to_string(folder.join(MODULE_FILE));
+    list.is_ok_and(|list| list.starts_with(MARK) && list.contains("\npub static PROVIDERS:"))
+}
+
 /// Follows no link, so nothing outside the folder is ever removed.
 fn list_files(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
     for entry in folder.read_dir().map_err(failed("read", folder))? {
         let entry = entry.map_err(failed("read", folder))?;
         if !entry.file_type().map_err(failed("read", folder))?.is_dir() {
             found.push(entry.path());
-        } else if depth > 1 && !entry.file_name().to_string_lossy().starts_with('.') {
+        } else if depth > 1 && !entry.file_name().to_string_lossy().starts_with('.') && !is_output(&entry.path()) {
             list_files(&entry.path(), depth - 1, found)?;
         }
     }

@@ -86,6 +86,15 @@ fn files_with(extension: &str, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic
     Ok(files)
 }
 
+/// Rules that are never read must not look as if they held.
+fn warn_of_nested_rules(folder: &Path, sink: &mut Diagnostics) {
+    let inner = visible_entries(folder).unwrap_or_default().into_iter().filter(|path| path.is_dir());
+    for path in inner.flat_map(|inner| files_with("toml", &inner).unwrap_or_default()) {
+        let warning = Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), "it is not read");
+        sink.push(warning.in_file(&path).help(format!("rules go in the folder that has `{PROVIDER_FILE}`")));
+    }
+}
+
 /// The files under a provider's `upstream/`, by release.
 pub(crate) fn release_files(folder: &Path) -> Result<BTreeMap<Version, PathBuf>, Diagnostic> {
     let upstream = folder.join(UPSTREAM);
@@ -104,6 +113,7 @@ impl Folder {
         let others = sink.keep(files_with("toml", folder))?.into_iter().filter(|path| *path != own.path);
         let mut sources: Vec<_> = others.filter_map(|path| sink.keep(Source::read(&path))).collect();
         sources.insert(0, own);
+        warn_of_nested_rules(folder, sink);
 
         let files = sink.keep(release_files(folder))?;
         if !files.contains_key(&header.release.value) {

@@ -30,6 +30,8 @@ struct Attempt {
 #[derive(Default)]
 pub(super) struct Coverage {
     applied: HashSet<SpanKey>,
+    /// Paths that have an error of their own, and need no second one.
+    refused: HashSet<SpanKey>,
     attempts: HashMap<SpanKey, Attempt>,
     /// Rules of several parts, each of which may apply somewhere, with the spans of those parts.
     /// `None` once the whole has applied.
@@ -76,7 +78,7 @@ impl Coverage {
         let mut found = blocks.expand(lookup.root, &path.value).unwrap_or_else(|TooMany| {
             let message = format!("`{}` stands for more paths than `{}` can list", path.value, lookup.key);
             sink.push_once(Diagnostic::error(Code::TooLarge, message).at(&path.span).help("narrow its wildcards"));
-            self.applied(&path.span);
+            self.refused.insert(path.span.key());
             Vec::new()
         });
         found.retain(|each| {
@@ -97,9 +99,9 @@ impl Coverage {
     }
 
     pub(super) fn report(self, blocks: &Blocks, sink: &mut Diagnostics) {
-        let Coverage { applied, attempts, wholes } = self;
+        let Coverage { applied, refused, attempts, wholes } = self;
         for (_, Attempt { path, key, absence, roots, misfit }) in
-            attempts.into_iter().filter(|(at, _)| !applied.contains(at))
+            attempts.into_iter().filter(|(at, _)| !applied.contains(at) && !refused.contains(at))
         {
             sink.push(misfit.unwrap_or_else(|| {
                 let diagnostic =

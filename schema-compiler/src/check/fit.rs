@@ -45,7 +45,9 @@ pub(super) fn effect(effect: &Effect<'_>, field: &Attribute, blocks: &Blocks) ->
         Effect::Default(value) => literal(value, field, blocks),
         Effect::DefaultFrom(_) => Ok(()),
         Effect::Autoname(_) => {
-            stored(field).and(require(shape.can_be(&|shape| *shape == Shape::String), "a name is a string"))
+            stored(field)?;
+            require(shape.can_be(&|shape| *shape == Shape::String), "a name is a string")?;
+            require(field.facts.values.is_empty(), "it is an enum, and no generated name is one of its values")
         }
         Effect::Computed => {
             require(field.presence != Presence::Required, "it is required, so the service never fills it in")
@@ -112,7 +114,7 @@ pub(super) fn typed(value: &Value, shape: &Shape, blocks: &Blocks) -> Result<(),
     }
 }
 
-fn sort(value: &Value) -> &'static str {
+pub(super) fn sort(value: &Value) -> &'static str {
     match value {
         Value::String(_) => "a string",
         Value::Number(_) => "a number",

@@ -3,6 +3,7 @@
 mod autoname;
 mod constraints;
 mod coverage;
+mod examples;
 mod fit;
 mod identity;
 mod origins;
@@ -16,7 +17,6 @@ use std::collections::BTreeMap;
 use bumpalo::Bump;
 use coverage::Coverage;
 use foldhash::HashMap;
-use schema_runtime::internal::suggestion;
 use schema_runtime::{Provider, Resource};
 pub(crate) use upgrades::{Drift, Unhandled};
 
@@ -119,21 +119,6 @@ impl<'a> Checker<'_, 'a> {
         let is_complete = |section: &&Section<'_>| section.lists_replacements && section.name.value.is_exact();
         let is_known = self.folder.current().engine == Engine::Pulumi || subject.sections.iter().any(is_complete);
         if is_known { table.replacement_known() } else { table }
-    }
-
-    /// State carries unknown fields through, so a typo there would make an example prove nothing.
-    fn check_examples(&mut self, subject: &Subject<'_, 'a>, table: &Resource<'a>) {
-        let examples = subject.sections.iter().flat_map(|section| &section.examples);
-        for name in examples.flat_map(|example| &example.state_fields) {
-            let mut releases = self.folder.releases.values().filter_map(|release| release.resources.get(subject.name));
-            let is_known = releases.any(|schema| self.folder.blocks.field(schema.block, name.value).is_some());
-            if !is_known && table.all_upgrades().is_empty() {
-                let diagnostic =
-                    Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{}` has no field `{}`", subject.name, name.value));
-                let names = table.block().fields().iter().map(|field| field.name());
-                self.sink.push(diagnostic.at(&name.span).maybe_help(suggestion(name.value, names)));
-            }
-        }
     }
 
     /// Sorted and without repeats, so that the order of files and keys leaves no trace.

@@ -36,6 +36,8 @@ enum Link<'a> {
 /// What makes two table blocks equal: their schema, their rules, and the blocks inside them.
 type Content<'a> = (BlockId, Vec<Field<'a>>, Vec<Link<'a>>);
 
+type Mark<'a> = fn(Field<'a>) -> Field<'a>;
+
 struct Open<'a> {
     state: State,
     field: &'a str,
@@ -199,6 +201,9 @@ impl<'r, 'a> Resolver<'r, '_, 'a> {
         let kinds = self.kinds(attribute, &rules);
         let naming = self.checker.autoname(self.subject, attribute, &rules);
         let default = self.default(attribute, &rules).filter(|_| naming.is_none());
+        if naming.is_some() {
+            self.refuse_default_of_name(attribute, &rules);
+        }
 
         let in_set = state.in_set || attribute.shape.any(&|shape| matches!(shape, Shape::Set(_)));
         let in_set = in_set && active.iter().any(|(at, _)| matches!(self.rules[*at].effect, Effect::Autoname(_)));
@@ -213,7 +218,7 @@ impl<'r, 'a> Resolver<'r, '_, 'a> {
             _ if rules.iter().any(|rule| matches!(rule.effect, Effect::Computed)) => table::computed,
             _ => table::optional,
         };
-        let marks: [(bool, fn(Field<'a>) -> Field<'a>); 5] = [
+        let marks: [(bool, Mark<'a>); 5] = [
             (facts.sensitive, Field::sensitive),
             (facts.write_only, Field::write_only),
             (facts.input_only, Field::input_only),
@@ -244,6 +249,18 @@ impl<'r, 'a> Resolver<'r, '_, 'a> {
             attribute.facts.always_present || rule.path.value.is_exact() && !attribute.shape.blocks().is_empty();
         let widen = |kind: &Kind<'a>| if *kind == Kind::Empty { Kind::EmptyBlock } else { *kind };
         if blocks_too { self.checker.arena.alloc_slice_fill_iter(kinds.iter().map(widen)) } else { kinds }
+    }
+
+    /// A generated name takes the place of a wider default. Any other default would silently do nothing.
+    fn refuse_default_of_name(&mut self, attribute: &Attribute, rules: &[&FieldRule<'a>]) {
+        let name = rules.iter().find(|rule| matches!(rule.effect, Effect::Autoname(_)));
+        let default = rules.iter().find(|rule| matches!(rule.effect, Effect::Default(_) | Effect::DefaultFrom(_)));
+        if let Some((name, default)) = name.zip(default).filter(|(name, default)| default.rank >= name.rank) {
+            let message = format!("`{}` gets a generated name, so this default is never used", attribute.name);
+            let diagnostic = Diagnostic::error(Code::DeadRule, message).at(&default.path.span);
+            let help = "remove one of the two, or switch a wider `autoname` off with `false`";
+            self.checker.sink.push_once(diagnostic.also(&name.path.span, "the `autoname`").help(help));
+        }
     }
 
     fn default(&mut self, attribute: &'a Attribute, rules: &[&FieldRule<'a>]) -> Option<DefaultValue<'a>> {

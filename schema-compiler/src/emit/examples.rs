@@ -13,7 +13,8 @@ use crate::overlay::{ExampleRule, Outcome};
 pub(super) fn tests<'e>(examples: impl Iterator<Item = &'e ExampleRule<'e>>) -> String {
     let mut examples: Vec<_> = examples.map(|rule| (rule.about, builder(rule))).collect();
     examples.sort_by_cached_key(|(about, builder)| (*about, builder.to_string()));
-    let mut taken = HashSet::new();
+    // A test of one of these names would shadow the function that the table's rows call.
+    let mut taken = HashSet::from(["computed", "optional", "output", "required"].map(String::from));
     let test = |(about, builder): (Option<&str>, TokenStream)| {
         let name = format_ident!(
             "{}",

@@ -69,7 +69,7 @@ impl<'a> Reader<'_, 'a> {
         Ok(NameOption::Set(match node.name {
             "prefix" => Naming::Prefix(self.text(node)?),
             "suffix" => Naming::Suffix(self.text(node)?),
-            "suffix_when" => Naming::SuffixWhen(self.json_by_key(node)?),
+            "suffix_when" => Naming::SuffixWhen(self.conditions(node)?),
             "separator" => Naming::Separator(self.text(node)?),
             "random_length" => Naming::RandomLength(node.count(LONGEST_NAME)?),
             "random_charset" => Naming::RandomCharset(self.charset(node)?),
@@ -81,6 +81,21 @@ impl<'a> Reader<'_, 'a> {
             "case" => return node.word("case", CASES),
             _ => return node.word("way to treat a long name", OVERFLOWS),
         }))
+    }
+
+    /// Paths and their JSON, sorted. A table is more path, so that quoted and unquoted dotted keys mean the same.
+    fn conditions(&self, node: &Node<'_>) -> Result<&'a [(&'a str, &'a str)], Diagnostic> {
+        let mut pending: Vec<_> = node.entries()?.into_iter().map(|entry| (entry.name.to_owned(), entry)).collect();
+        let mut found = Vec::new();
+        while let Some((path, entry)) = pending.pop() {
+            match entry.entries().unwrap_or_default() {
+                _ if path.contains('*') => return Err(entry.invalid("`suffix_when` takes paths with no wildcard")),
+                inner if inner.is_empty() => found.push((&*self.arena.alloc_str(&path), self.json(&entry)?)),
+                inner => pending.extend(inner.into_iter().map(|each| (format!("{path}.{}", each.name), each))),
+            }
+        }
+        found.sort_unstable();
+        Ok(self.arena.alloc_slice_copy(&found))
     }
 
     fn charset(&self, node: &Node<'_>) -> Result<&'a str, Diagnostic> {

@@ -1,8 +1,9 @@
 //! An overlay's examples.
 
+use std::collections::BTreeMap;
+
 use schema_runtime::{Action, Code, Example};
 
-use super::Located;
 use super::node::Node;
 use super::reader::Reader;
 use crate::diagnostic::Diagnostic;
@@ -25,14 +26,19 @@ pub(crate) struct ExampleRule<'a> {
     pub(crate) about: Option<&'a str>,
     pub(crate) outcome: Outcome,
     pub(crate) state: Option<&'a str>,
-    pub(crate) state_fields: Vec<Located<&'a str>>,
     pub(crate) inputs: Option<&'a str>,
     pub(crate) upgraded: Option<&'a str>,
     pub(crate) schema_version: Option<u64>,
     pub(crate) renamed: bool,
+    /// Where each value is written, by the keys and positions that lead to it.
+    places: BTreeMap<Vec<String>, Span>,
 }
 
 impl<'a> ExampleRule<'a> {
+    pub(crate) fn span_of(&self, place: &[String]) -> &Span {
+        self.places.get(place).unwrap_or(&self.span)
+    }
+
     pub(crate) fn example(&self) -> Example<'a> {
         let mut example = match self.outcome {
             Outcome::Action(action) => Example::action(action),
@@ -69,20 +75,29 @@ impl<'a> Reader<'_, 'a> {
             return Err(node.invalid("an example needs `state`, `inputs` or both"));
         }
         let values = |this: &mut Self, node: &Node<'_>| node.entries().and_then(|_| this.json(node));
-        let state_fields = node.get("state").and_then(|state| state.entries().ok()).unwrap_or_default();
+        let mut places = BTreeMap::new();
+        note_places(node, &[], &mut places);
         Ok(Some(ExampleRule {
             span: node.span(),
             about: self.optional(node, "about", |this, node| this.text(node)),
             outcome,
             state: self.optional(node, "state", values),
-            state_fields: state_fields
-                .iter()
-                .map(|field| Located { value: &*self.arena.alloc_str(field.name), span: field.span() })
-                .collect(),
             inputs: self.optional(node, "inputs", values),
             upgraded: self.optional(node, "upgraded", values),
             schema_version: self.optional(node, "schema_version", |_, node| node.count(u32::MAX)).map(u64::from),
             renamed: self.optional(node, "renamed", |_, node| node.flag()).unwrap_or(false),
+            places,
         }))
+    }
+}
+
+fn note_places(node: &Node<'_>, place: &[String], places: &mut BTreeMap<Vec<String>, Span>) {
+    let items = node.items().unwrap_or_default().into_iter().enumerate().map(|(index, item)| (index.to_string(), item));
+    let entries = node.entries().unwrap_or_default().into_iter().map(|entry| (entry.name.to_owned(), entry));
+    for (key, inner) in items.chain(entries) {
+        // A secret's marker is no part of the value.
+        let place: Vec<_> = place.iter().cloned().chain((key != "$secret").then_some(key)).collect();
+        note_places(&inner, &place, places);
+        places.insert(place, inner.span());
     }
 }

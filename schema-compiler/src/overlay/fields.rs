@@ -86,6 +86,11 @@ impl<'a> Reader<'_, 'a> {
             longer.is_ok_and(|longer| self.blocks.has_match(&self.roots, &longer, |_| true))
         };
         let is_option = |entry: &Node<'_>| matches!(tables, Tables::WithKeys(keys) if keys.contains(&entry.name));
+        // `key` for `keys`, or `alias` for `aliases`.
+        let is_singular = |entry: &Node<'_>| {
+            let is_plural = |key: &&str| matches!(key.strip_prefix(entry.name), Some("s" | "es"));
+            matches!(tables, Tables::WithKeys(keys) if keys.iter().any(is_plural))
+        };
         let holds_fields = |wanted: bool| {
             self.blocks
                 .has_match(&self.roots, path, |field| field.shape.blocks().iter().any(|(_, maps)| *maps == 0) == wanted)
@@ -95,7 +100,7 @@ impl<'a> Reader<'_, 'a> {
             // `**` leads to a field of nearly any name.
             () if path.as_str().contains('*') && entries.iter().all(is_option) => false,
             () if entries.iter().any(names_a_field) => true,
-            () if entries.iter().any(is_option) => false,
+            () if entries.iter().any(|entry| is_option(entry) || is_singular(entry)) => false,
             // What is left is a typo, which is best reported as one in a path unless the field has none below it.
             () => !holds_fields(false),
         }

@@ -1,0 +1,18 @@
+//! The program as a user runs it, on temporary folders.
+
+mod autoname;
+mod build;
+mod commands;
+mod diagnostics;
+mod docs;
+mod examples;
+mod files;
+mod import;
+mod laws;
+mod precedence;
+mod pulumi;
+mod schemas;
+mod secrets;
+mod support;
+mod terraform;
+mod upgrades;

@@ -16,19 +16,32 @@
 // What only the commands need is spread over the modules that they share with build scripts.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
+mod audit;
 mod build_script;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
 mod emit;
+#[cfg(feature = "cli")]
+mod explain;
 mod glob;
+mod json;
 mod model;
 mod naming;
 mod output;
 mod overlay;
 mod project;
+#[cfg(feature = "cli")]
+mod provenance;
+#[cfg(feature = "cli")]
+mod review;
 mod source;
+#[cfg(feature = "cli")]
+mod spelling;
+#[cfg(feature = "cli")]
+mod suggest;
 mod upstream;
 
 pub use build_script::{Build, Error};

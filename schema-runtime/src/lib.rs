@@ -36,6 +36,7 @@ mod pattern;
 mod plan;
 mod problem;
 mod record;
+mod recorded;
 mod secrecy;
 pub mod table;
 pub mod typed;
@@ -63,5 +64,6 @@ pub mod internal {
     pub use crate::identity::IdentityIndex;
     pub use crate::nearest::{nearest, suggestion};
     pub use crate::pattern::compile_regex;
+    pub use crate::recorded::prepare_recorded;
     pub use crate::upgrade::{TemplatePart, parse_template};
 }

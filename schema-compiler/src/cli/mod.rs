@@ -1,10 +1,14 @@
 //! The command line. Each command is a file here that fills in a [`Report`].
 
+mod audit;
 mod build;
 mod check;
+mod explain;
 mod import;
 mod plan;
 mod report;
+mod review;
+mod suggest;
 mod test;
 
 use std::path::PathBuf;
@@ -42,6 +46,14 @@ enum Command {
     Test(test::Options),
     /// Show what the rules do to some resources, and why
     Plan(plan::Options),
+    /// Show a resource's fields and effective rules, each with its file and line
+    Explain(explain::Options),
+    /// Say what a change to schemas or overlays means for users
+    Review(review::Options),
+    /// Print rules worth adding, as TOML to paste
+    Suggest(suggest::Options),
+    /// Find the destructive steps in an engine's own plan
+    Audit(audit::Options),
 }
 
 #[derive(Args)]
@@ -79,6 +91,10 @@ pub fn main() -> ExitCode {
         Command::Build(options) => build::run(&options, &mut report),
         Command::Test(options) => test::run(&options, &mut report),
         Command::Plan(options) => plan::run(&options, &mut report),
+        Command::Explain(options) => explain::run(&options, &mut report),
+        Command::Review(options) => review::run(&options, &mut report),
+        Command::Suggest(options) => suggest::run(&options, &mut report),
+        Command::Audit(options) => audit::run(&options, &mut report),
     }
     let is_misused = report.sink.sorted().iter().any(|diagnostic| diagnostic.code == Code::Usage);
     match report.print(json) {

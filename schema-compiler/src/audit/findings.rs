@@ -1,0 +1,203 @@
+//! Holds the planned operations on one resource type against its rules.
+
+use schema_runtime::internal::{IdentityIndex, prepare_recorded};
+use schema_runtime::{
+    Code as RuntimeCode, Desired, Identity, Occasion, Prepared, Resource, Sameness, Stored, Upgraded,
+};
+
+use super::{Operation, cure, skipped};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
+use crate::model::Engine;
+
+/// An operation, as the runtime sees it.
+struct Judged<'j> {
+    operation: &'j Operation,
+    old: Option<(Upgraded, Identity)>,
+    new: Option<(Prepared, Identity)>,
+}
+
+struct Auditor<'a> {
+    engine: Engine,
+    table: &'a Resource<'a>,
+    sink: &'a mut Diagnostics,
+}
+
+pub(super) fn find(engine: Engine, table: &Resource<'_>, operations: &[&Operation], sink: &mut Diagnostics) {
+    let mut judged = Vec::new();
+    for operation in operations {
+        match judge(engine, table, operation) {
+            Ok(each) => judged.push(each),
+            Err(error) => sink.push(skipped(format!("`{}` is not audited: {error}", operation.address))),
+        }
+    }
+    let owners = judged.iter().enumerate().filter_map(|(at, each)| Some((at, &each.new.as_ref()?.1)));
+    let mut owners = IdentityIndex::new(table, owners);
+    let mut auditor = Auditor { engine, table, sink };
+    for (at, each) in judged.iter().enumerate() {
+        if let Some((_, identity)) = &each.new {
+            let first = owners.like(identity).find(|(other, sameness)| *other < at && *sameness == Sameness::Same);
+            first.into_iter().for_each(|(other, _)| auditor.duplicate(judged[other].operation, each.operation));
+        }
+        if let Some((_, identity)) = each.old.as_ref().filter(|_| each.operation.deletes) {
+            // An object that stays as it is was another one before this plan, unless it is known to be the same.
+            let matters = |(other, sameness): &(usize, Sameness)| {
+                *other != at && (*sameness == Sameness::Same || judged[*other].operation.writes())
+            };
+            let heir = owners.like(identity).filter(matters).min_by_key(|(_, sameness)| *sameness);
+            heir.into_iter()
+                .for_each(|(other, sameness)| auditor.collision(each.operation, judged[other].operation, sameness));
+            auditor.replacement(each);
+        }
+    }
+}
+
+impl Operation {
+    fn writes(&self) -> bool {
+        self.creates || self.updates || self.imports
+    }
+}
+
+fn judge<'j>(
+    engine: Engine,
+    table: &Resource<'_>,
+    operation: &'j Operation,
+) -> Result<Judged<'j>, schema_runtime::Error> {
+    let old = operation.before.as_ref().map(|before| {
+        let mut stored = Stored::new(table.name(), "", before.state.clone());
+        (stored.inputs, stored.alias, stored.scope) =
+            (before.inputs.clone(), before.alias.clone(), before.scope.clone());
+        // Terraform has had the provider upgrade the state before it plans.
+        stored.schema_version = if engine == Engine::Terraform { table.version() } else { 0 };
+        let upgraded = table.upgrade(&stored)?;
+        table.stored_identity(&upgraded).map(|identity| (upgraded, identity))
+    });
+    let old = old.transpose()?;
+    let kept = old.as_ref().map(|(upgraded, _)| upgraded).filter(|_| !operation.creates);
+    let new = operation.after.as_ref().map(|values| {
+        let mut desired = Desired::new(table.name(), "", values.clone());
+        (desired.alias, desired.scope) = (operation.alias.clone(), operation.scope.clone());
+        let prepared = prepare_recorded(table, desired, kept.map_or(Occasion::Create, Occasion::Update));
+        table.desired_identity(&prepared, kept).map(|identity| (prepared, identity))
+    });
+    Ok(Judged { operation, new: new.transpose()?, old })
+}
+
+impl Auditor<'_> {
+    fn keys(&self) -> String {
+        listed(self.table.identity_keys())
+    }
+
+    fn unknown(&mut self, message: String, help: String) {
+        if !self.table.allowed().contains(&RuntimeCode::IdentityUnknown) {
+            self.sink.push(Diagnostic::warning(Code::Runtime(RuntimeCode::IdentityUnknown), message).help(help));
+        }
+    }
+
+    fn duplicate(&mut self, first: &Operation, second: &Operation) {
+        let message = format!(
+            "`{}` and `{}` are one object, by {}, and each overwrites the other",
+            first.address,
+            second.address,
+            self.keys()
+        );
+        let help = format!(
+            "merge them into one, and let go of the other without a delete:\n{}",
+            cure::forget(self.engine, second)
+        );
+        self.sink.push(Diagnostic::error(Code::Runtime(RuntimeCode::DuplicateIdentity), message).help(help));
+    }
+
+    /// The object that `doomed` deletes is, or may be, the one that `heir` has afterwards.
+    fn collision(&mut self, doomed: &Operation, heir: &Operation, sameness: Sameness) {
+        let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
+        let can_move = (heir.creates || heir.imports) && doomed.type_name == heir.type_name && !doomed.is_deposed;
+        let help = match () {
+            () if can_move => format!("tell the engine that it has moved:\n{}", cure::moved(self.engine, doomed, heir)),
+            () if doomed.is_deposed => cure::deposed(self.engine).into(),
+            () => format!("let go of it without a delete:\n{}", cure::forget(self.engine, doomed)),
+        };
+        let (code, message) = match () {
+            () if sameness != Sameness::Same => {
+                let message = format!(
+                    "`{from}` is deleted, and may be the same object as `{to}`: their {keys} or provider settings are not all known"
+                );
+                return self.unknown(message, format!("if it is, {help}"));
+            }
+            () if doomed.is_deposed => (
+                Code::ReplaceDeletesObject,
+                format!("the delete of what `{from}` once replaced would hit `{to}`, which has the same {keys}"),
+            ),
+            () if self.table.is_soft_deleted() && heir.creates => (
+                Code::Runtime(RuntimeCode::NameReserved),
+                format!("`{from}` is deleted, and its {keys} stay taken, so `{to}` cannot be created"),
+            ),
+            () => (
+                Code::RenameDeletesObject,
+                format!("the delete of `{from}` would hit `{to}`, which has the same {keys}"),
+            ),
+        };
+        self.sink.push(Diagnostic::error(code, message).help(help));
+    }
+
+    fn replacement(&mut self, judged: &Judged<'_>) {
+        let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)) } = judged else { return };
+        let (address, keys) = (&operation.address, self.keys());
+        if let Some(fields) = self.needless(operation, upgraded, prepared) {
+            let message =
+                format!("`{address}` is replaced for {}, which the rules say has not changed", listed(&fields));
+            self.sink.push(Diagnostic::error(Code::NeedlessReplace, message).help(cure::ignore(self.engine, &fields)));
+        }
+        let help = cure::delete_first(self.engine);
+        match (self.table.sameness(old, new), operation.creates_first) {
+            (Sameness::Different, _) => {}
+            (Sameness::Same, _) if self.table.is_soft_deleted() => {
+                let message =
+                    format!("`{address}` is replaced, but its {keys} stay taken after the delete, so the create fails");
+                self.sink.push(
+                    Diagnostic::error(Code::Runtime(RuntimeCode::NameReserved), message)
+                        .help("give it another name, or undo the change that replaces it"),
+                );
+            }
+            (_, Some(false)) if !self.table.is_soft_deleted() => {}
+            (Sameness::Same, Some(true)) => {
+                let message = format!(
+                    "`{address}` is created before it is deleted, and both have the same {keys}, so the delete hits the new one"
+                );
+                self.sink.push(Diagnostic::error(Code::ReplaceDeletesObject, message).help(help));
+            }
+            (Sameness::Same, _) => {
+                let message = format!(
+                    "`{address}` is replaced by the same object, and the preview does not show whether the delete goes first"
+                );
+                self.unknown(
+                    message,
+                    format!("`pulumi preview --show-replacement-steps` shows it; to be sure, {help}"),
+                );
+            }
+            _ if self.table.is_soft_deleted() => self.unknown(
+                format!("`{address}` may be replaced under {keys} that stay taken"),
+                "if it is, give it another name".into(),
+            ),
+            _ => self.unknown(
+                format!("`{address}` may be replaced by the same object, which the delete would then hit"),
+                format!("if it is, {help}"),
+            ),
+        }
+    }
+
+    /// The fields that the replacement is for, if a rule has removed the difference in each.
+    fn needless<'o>(&self, operation: &'o Operation, upgraded: &Upgraded, prepared: &Prepared) -> Option<Vec<&'o str>> {
+        let (diff, stored) = (self.table.diff(upgraded, prepared).ok()?, &operation.before.as_ref()?.state);
+        let overlaps = |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
+        let top = |path: &'o String| path.split('.').next().unwrap_or(path);
+        let is_cured = |path: &'o String| {
+            let is_upgraded = stored.get(top(path)).map(schema_runtime::Value::reveal)
+                != upgraded.state.get(top(path)).map(schema_runtime::Value::reveal);
+            !diff.changes.iter().any(|change| overlaps(&change.field(), path))
+                && (is_upgraded || diff.ignored.iter().any(|ignored| overlaps(&ignored.field(), path)))
+        };
+        let mut fields: Vec<_> = operation.replaced_for.iter().map(top).collect();
+        fields.dedup();
+        (!fields.is_empty() && !diff.replaces() && operation.replaced_for.iter().all(is_cured)).then_some(fields)
+    }
+}

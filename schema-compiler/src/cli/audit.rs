@@ -1,0 +1,32 @@
+//! `audit`
+
+use std::path::PathBuf;
+
+use super::report::{BOLD, Report};
+use super::with_tables;
+use crate::audit::{Coverage, audit};
+use crate::diagnostic::counted;
+use crate::source::{LARGEST_DOCUMENT, read_text};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// One provider's folder, or a folder of them
+    dir: PathBuf,
+    /// What `tofu show -json PLAN_FILE` or `pulumi preview --json` prints; `-` is standard input
+    plan: PathBuf,
+}
+
+pub(super) fn run(options: &Options, report: &mut Report) {
+    let text = report.sink.keep(read_text(&options.plan, LARGEST_DOCUMENT));
+    with_tables(&options.dir, report, |_, providers, report| {
+        let tables: Vec<_> = providers.iter().map(|checked| checked.table).collect();
+        let outcome = audit(&text.unwrap_or_default(), &tables, &mut report.sink)
+            .map_err(|refusal| refusal.in_file(&options.plan));
+        let Some(coverage) = report.sink.keep(outcome) else { return };
+        let Coverage { resources, uncovered, without_identity } = coverage;
+        let audited = resources - uncovered - without_identity;
+        let total = counted(resources, "resource");
+        report.line(BOLD, format_args!("{total} in the plan: {audited} audited, {without_identity} with no identity rule, {uncovered} with no overlay."));
+        report.member("coverage", &coverage);
+    });
+}

@@ -1,0 +1,127 @@
+//! `explain`
+
+use std::path::{Path, PathBuf};
+
+use schema_runtime::internal::suggestion;
+use serde::Serialize;
+
+use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, Report};
+use super::with_tables;
+use crate::check::Checked;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::explain::{self, ExplainedField, Rule, Stated};
+use crate::glob::PathGlob;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// One provider's folder, or a folder of them
+    dir: PathBuf,
+    /// The resource type
+    #[arg(value_name = "TYPE")]
+    type_name: String,
+    /// Show only the fields at and below this path
+    #[arg(value_parser = PathGlob::parse)]
+    path: Option<PathGlob>,
+}
+
+#[derive(Serialize)]
+struct JsonField {
+    path: String,
+    r#type: String,
+    presence: String,
+    sensitive: bool,
+    write_only: bool,
+    same_as: Option<String>,
+    rules: Vec<JsonRule>,
+}
+
+#[derive(Serialize)]
+struct JsonRule {
+    rule: &'static str,
+    #[serde(flatten)]
+    effective: JsonStated,
+    overrides: Vec<JsonStated>,
+}
+
+#[derive(Serialize)]
+struct JsonStated {
+    value: String,
+    #[serde(flatten)]
+    origin: Origin,
+}
+
+pub(super) fn run(options: &Options, report: &mut Report) {
+    with_tables(&options.dir, report, |project, providers, report| {
+        let outcome = show(options, providers, &project.root, report);
+        report.sink.keep(outcome);
+    });
+}
+
+fn show(options: &Options, providers: &[Checked<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
+    let name = options.type_name.as_str();
+    let (checked, table) =
+        providers.iter().find_map(|checked| Some((checked, checked.table.resource(name)?))).ok_or_else(|| {
+            let names = providers.iter().flat_map(|checked| checked.table.resources()).map(|resource| resource.name());
+            Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("there is no resource type `{name}`"))
+                .maybe_help(suggestion(name, names))
+        })?;
+    let fields = explain::fields(checked, table, options.path.as_ref()).map_err(|_| {
+        Diagnostic::error(Code::TooLarge, "the path stands for too many fields").help("narrow its wildcards")
+    })?;
+    if let Some(path) = options.path.as_ref().filter(|_| fields.is_empty()) {
+        let nearest = checked.folder.blocks.nearest_field(&[checked.folder.current().resources[name].block], path);
+        return Err(
+            Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{name}` has no field `{path}`")).maybe_help(nearest)
+        );
+    }
+    let rules = describe_rules(explain::resource_rules(checked, table), root);
+    let fields: Vec<_> = fields.into_iter().map(|field| describe_field(field, root)).collect();
+
+    let (provider, release) = (checked.table.name(), checked.table.release());
+    report.line(BOLD, format_args!("{name} ({provider} {release}, schema version {})", table.version()));
+    show_rules(&rules, report);
+    report.line(PLAIN, "");
+    for field in &fields {
+        let marks = [(field.sensitive, ", sensitive"), (field.write_only, ", write-only")];
+        let marks: String = marks.into_iter().filter(|(on, _)| *on).map(|(_, mark)| mark).collect();
+        let twin = field.same_as.as_ref().map_or(String::new(), |first| format!("; as {first}"));
+        report.line(PLAIN, format_args!("{}: {}, {}{marks}{twin}", field.path, field.r#type, field.presence));
+        show_rules(&field.rules, report);
+    }
+    report.member("type", &name);
+    report.member("schema_version", &table.version());
+    report.member("rules", &rules);
+    report.member("fields", &fields);
+    Ok(())
+}
+
+fn describe_field(ExplainedField { path, field, rules, same_as }: ExplainedField<'_>, root: &Path) -> JsonField {
+    JsonField {
+        path,
+        r#type: field.ty().to_string(),
+        presence: format!("{:?}", field.presence()).to_lowercase(),
+        sensitive: field.is_sensitive(),
+        write_only: field.is_write_only(),
+        same_as,
+        rules: describe_rules(rules, root),
+    }
+}
+
+fn describe_rules(rules: Vec<Rule>, root: &Path) -> Vec<JsonRule> {
+    let stated = |Stated { value, span }| JsonStated { value, origin: Origin::new(span.as_ref(), root) };
+    let each = |Rule { key, effective, overrides }| JsonRule {
+        rule: key,
+        effective: stated(effective),
+        overrides: overrides.into_iter().map(stated).collect(),
+    };
+    rules.into_iter().map(each).collect()
+}
+
+fn show_rules(rules: &[JsonRule], report: &mut Report) {
+    for JsonRule { rule, effective, overrides } in rules {
+        report.line(GREEN, format_args!("    {rule} = {} ({})", effective.value, effective.origin));
+        for JsonStated { value, origin } in overrides {
+            report.line(FAINT, format_args!("        over {value} ({origin})"));
+        }
+    }
+}

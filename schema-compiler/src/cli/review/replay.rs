@@ -1,0 +1,89 @@
+//! One stack's plan under both sides.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use schema_runtime::{Action, Plan, PlanStep, Severity};
+use serde::Serialize;
+
+use crate::check::Checked;
+use crate::cli::plan::Stack;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::review::Impact;
+
+/// Both sides must draw the same names.
+const SEED: &str = "review";
+
+/// A resource for which the two plans differ.
+#[derive(Serialize)]
+pub(super) struct Altered {
+    pub(super) r#type: String,
+    pub(super) name: String,
+    pub(super) impact: Impact,
+    pub(super) old: Treatment,
+    pub(super) new: Treatment,
+}
+
+/// What one plan does to a resource.
+#[derive(Clone, Default, PartialEq, Serialize)]
+pub(super) struct Treatment {
+    /// Empty where the plan fails or has no table for it.
+    actions: Vec<&'static str>,
+    delete_first: bool,
+    paths: Vec<String>,
+    #[serde(skip)]
+    harm: u8,
+}
+
+impl fmt::Display for Treatment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&if self.actions.is_empty() { "no step".into() } else { self.actions.join(", then ") })?;
+        f.write_str(if self.delete_first { ", deleting first" } else { "" })?;
+        if self.paths.is_empty() { Ok(()) } else { write!(f, " ({})", self.paths.join(", ")) }
+    }
+}
+
+fn treatments(plan: &Plan) -> BTreeMap<(&str, &str), Treatment> {
+    let mut all: BTreeMap<_, Treatment> = BTreeMap::new();
+    for PlanStep { type_name, name, action, delete_first, changes, .. } in &plan.steps {
+        let treatment = all.entry((type_name.as_str(), name.as_str())).or_default();
+        treatment.actions.push(action.as_str());
+        treatment.delete_first |= delete_first;
+        treatment.paths.extend(changes.iter().map(|change| change.path.clone()));
+        treatment.harm = treatment.harm.max(match action {
+            Action::Same | Action::Forget => 0,
+            Action::Update | Action::Create => 1,
+            _ => 2,
+        });
+    }
+    all
+}
+
+pub(super) fn altered(stack: &Stack, old: &[Checked<'_>], new: &[Checked<'_>], sink: &mut Diagnostics) -> Vec<Altered> {
+    let [old, new] = [old, new].map(|providers| stack.plan(providers, Some(SEED), &[]));
+    for problem in
+        old.problems.iter().filter(|problem| problem.severity == Severity::Error && !new.problems.contains(problem))
+    {
+        let earlier = Diagnostic::from(problem.clone());
+        sink.push(Diagnostic::warning(earlier.code, format!("before the change, the plan fails: {}", earlier.message)));
+    }
+    sink.extend(new.problems.iter().cloned());
+
+    let [before, after] = [&old, &new].map(treatments);
+    let resources: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let compare = |key: &(&str, &str)| {
+        let [was, is] = [&before, &after].map(|side| side.get(key).cloned().unwrap_or_default());
+        let shows_more = is.paths.iter().any(|path| !was.paths.contains(path)) || is.delete_first && !was.delete_first;
+        let impact = match () {
+            () if was == is => return None,
+            () if new.failed() => Impact::Breaking,
+            () if is.harm > was.harm || is.harm == was.harm && shows_more => Impact::Disruptive,
+            () if was.actions.is_empty() => Impact::Safe,
+            () => Impact::Masking,
+        };
+        Some(Altered { r#type: key.0.to_owned(), name: key.1.to_owned(), impact, old: was, new: is })
+    };
+    let mut altered: Vec<_> = resources.into_iter().filter_map(compare).collect();
+    altered.sort_by_key(|step| std::cmp::Reverse(step.impact));
+    altered
+}

@@ -1,0 +1,33 @@
+//! `suggest`
+
+use super::report::{FAINT, PLAIN, Report};
+use super::{Overlays, with_tables};
+use crate::diagnostic::counted;
+use crate::suggest::{suggestions, toml};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    overlays: Overlays,
+}
+
+pub(super) fn run(options: &Options, report: &mut Report) {
+    with_tables(&options.overlays.dir, report, |_, providers, report| {
+        // The warnings of `check` are what many of the suggestions answer.
+        report.sink = Default::default();
+        let (mut all, mut text) = (Vec::new(), String::new());
+        for checked in providers {
+            let own = suggestions(checked);
+            let (count, name) = (counted(own.len(), "suggestion"), checked.table.name());
+            let gap = if text.is_empty() { "" } else { "\n" };
+            text += &format!(
+                "{gap}# {count} for {name}. Keep those that are true, in a new file in its folder.\n{}",
+                toml(checked, &own)
+            );
+            all.extend(own);
+        }
+        text.lines().for_each(|line| report.line(if line.trim_start().starts_with('#') { FAINT } else { PLAIN }, line));
+        report.member("suggestions", &all);
+        report.member("toml", &text);
+    });
+}

@@ -1,0 +1,189 @@
+//! What the difference between two sets of tables means for the people who use the provider.
+
+mod fields;
+mod resource;
+mod rules;
+
+use std::collections::{BTreeMap, HashMap};
+
+use schema_runtime::Resource;
+use serde::Serialize;
+
+use crate::check::Checked;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::{Span, SpanKey};
+
+/// Shared blocks can repeat one change on any number of paths. A major release of the largest provider has thousands.
+const MOST_CHANGES: usize = 250_000;
+
+/// From the mildest to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Impact {
+    /// Nothing that works changes
+    Safe,
+    /// A difference that showed no longer does
+    Masking,
+    /// An unchanged program may update or replace something
+    Disruptive,
+    /// A working program stops working
+    Breaking,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    ResourceAdded,
+    ResourceRemoved,
+    ResourceRenamed,
+    SchemaVersionChanged,
+    FieldAdded,
+    FieldRemoved,
+    FieldRenamed,
+    TypeChanged,
+    NowRequired,
+    PresenceChanged,
+    SensitivityChanged,
+    LimitChanged,
+    RuleAdded,
+    RuleRemoved,
+    RuleChanged,
+}
+
+/// What a change does to users. The reason holds no text from a schema or an overlay.
+pub(crate) type Effect = (Impact, &'static str);
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Change {
+    pub(crate) r#type: String,
+    pub(crate) path: Option<String>,
+    pub(crate) kind: Kind,
+    pub(crate) impact: Impact,
+    pub(crate) reason: &'static str,
+    pub(crate) rule: Option<&'static str>,
+    pub(crate) old: Option<String>,
+    pub(crate) new: Option<String>,
+    /// How many fields or resources a wildcard's entry stands for.
+    pub(crate) count: usize,
+    #[serde(skip)]
+    wildcard: Option<Wildcard>,
+}
+
+/// The rule that made a change, where it can have made many.
+#[derive(Clone)]
+struct Wildcard {
+    place: SpanKey,
+    resource: String,
+    path: Option<String>,
+}
+
+/// One resource on one side.
+#[derive(Clone, Copy)]
+struct Side<'s> {
+    checked: &'s Checked<'s>,
+    table: &'s Resource<'s>,
+}
+
+struct Review<'r> {
+    old: Side<'r>,
+    new: Side<'r>,
+    changes: &'r mut Vec<Change>,
+}
+
+impl Change {
+    fn new(type_name: &str, path: Option<&str>, kind: Kind, (impact, reason): Effect) -> Self {
+        let (r#type, path) = (type_name.to_owned(), path.map(str::to_owned));
+        Change { r#type, path, kind, impact, reason, rule: None, old: None, new: None, count: 1, wildcard: None }
+    }
+}
+
+impl Review<'_> {
+    fn note(&mut self, path: Option<&str>, kind: Kind, effect: Effect, values: [Option<String>; 2]) -> &mut Change {
+        let [old, new] = values;
+        self.changes.push_mut(Change { old, new, ..Change::new(self.new.table.name(), path, kind, effect) })
+    }
+
+    /// `origins` are the places of the old rule and the new one.
+    fn note_rule(
+        &mut self,
+        path: Option<&str>,
+        key: &'static str,
+        effect: Effect,
+        values: [Option<String>; 2],
+        origins: [Option<&Span>; 2],
+    ) {
+        let kind = match values {
+            [None, _] => Kind::RuleAdded,
+            [_, None] => Kind::RuleRemoved,
+            _ => Kind::RuleChanged,
+        };
+        let wildcard = |side: Side<'_>, span: Option<&Span>| {
+            let (resource, path) = side.checked.pattern_of(side.table.name(), span?)?;
+            Some(Wildcard { place: span?.key(), resource: resource.to_owned(), path: path.map(str::to_owned) })
+        };
+        let wildcard = wildcard(self.new, origins[1]).or_else(|| wildcard(self.old, origins[0]));
+        let change = self.note(path, kind, effect, values);
+        (change.rule, change.wildcard) = (Some(key), wildcard);
+    }
+}
+
+fn sides<'s>(providers: &'s [Checked<'s>]) -> BTreeMap<&'s str, Side<'s>> {
+    providers
+        .iter()
+        .flat_map(|checked| checked.table.resources().iter().map(move |table| (table.name(), Side { checked, table })))
+        .collect()
+}
+
+/// The worst first.
+pub(crate) fn compare<'c>(old: &'c [Checked<'c>], new: &'c [Checked<'c>]) -> Result<Vec<Change>, Diagnostic> {
+    let (olds, news) = (sides(old), sides(new));
+    let mut changes = Vec::new();
+    let mut gone = olds.clone();
+    gone.retain(|name, _| !news.contains_key(name));
+    for (name, new) in &news {
+        if let Some(old) = olds.get(name) {
+            Review { old: *old, new: *new, changes: &mut changes }.resource();
+        }
+        let predecessors: Vec<_> =
+            new.table.previous_type_names().iter().filter_map(|previous| gone.remove(previous)).collect();
+        for old in &predecessors {
+            let mut review = Review { old: *old, new: *new, changes: &mut changes };
+            let effect = (Impact::Breaking, "programs must use the new type; stored resources are carried over");
+            review.note(None, Kind::ResourceRenamed, effect, [old, new].map(|side| Some(side.table.name().to_owned())));
+            review.resource();
+        }
+        if predecessors.is_empty() && !olds.contains_key(name) {
+            changes.push(Change::new(name, None, Kind::ResourceAdded, (Impact::Safe, "programs can now use it")));
+        }
+        if changes.len() > MOST_CHANGES {
+            return Err(Diagnostic::error(Code::TooLarge, format!("there are more than {MOST_CHANGES} changes")));
+        }
+    }
+    let effect = (Impact::Breaking, "programs that use it fail, and what they stored can no longer be managed");
+    changes.extend(gone.into_keys().map(|name| Change::new(name, None, Kind::ResourceRemoved, effect)));
+
+    let mut changes = fold_wildcards(changes);
+    changes.sort_by(|a, b| b.impact.cmp(&a.impact).then_with(|| (&a.r#type, &a.path).cmp(&(&b.r#type, &b.path))));
+    Ok(changes)
+}
+
+fn fold_wildcards(changes: Vec<Change>) -> Vec<Change> {
+    let (mut folded, mut firsts) = (Vec::<Change>::new(), HashMap::new());
+    for change in changes {
+        let key = change.wildcard.as_ref().map(|wildcard| (wildcard.place, change.kind, change.rule, change.reason));
+        match key
+            .map(|key| *firsts.entry(key).or_insert(folded.len()))
+            .and_then(|first| folded.get_mut(first))
+            .zip(change.wildcard.clone())
+        {
+            None => folded.push(change),
+            Some((first, Wildcard { resource, path, .. })) => {
+                (first.r#type, first.count) = (resource, first.count + 1);
+                first.path = path.or(first.path.take().filter(|own| Some(own) == change.path.as_ref()));
+                first.old.take_if(|own| Some(&*own) != change.old.as_ref());
+                first.new.take_if(|own| Some(&*own) != change.new.as_ref());
+            }
+        }
+    }
+    folded
+}

@@ -1,0 +1,138 @@
+//! Rules worth adding, as TOML that passes `check` in a file of its own.
+
+mod guesses;
+mod upgrades;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use schema_runtime::Resource;
+use serde::Serialize;
+
+use crate::check::Checked;
+use crate::diagnostic::printable;
+use crate::model::{Attribute, Version};
+use crate::spelling;
+
+#[derive(Serialize)]
+pub(crate) struct Suggestion<'a> {
+    r#type: &'a str,
+    path: Option<String>,
+    rule: &'static str,
+    /// A key and its value, or one step.
+    toml: String,
+    reason: String,
+    /// The schemas alone do not show that it is right.
+    guess: bool,
+    /// The release that a step starts from.
+    #[serde(skip)]
+    from: Option<&'a Version>,
+}
+
+/// A field whose name can be a path's segment.
+fn is_nameable(name: &str) -> bool {
+    !name.is_empty() && !name.contains(['*', '.']) && !name.ends_with(']')
+}
+
+pub(crate) fn suggestions<'a>(checked: &Checked<'a>) -> Vec<Suggestion<'a>> {
+    let mut steps = upgrades::from_drift(checked);
+    let mut all = Vec::new();
+    for table in checked.table.resources().iter().filter(|table| !table.name().contains('*')) {
+        let fields = checked.folder.blocks.fields(checked.folder.current().resources[table.name()].block);
+        all.extend(identity(checked, table));
+        for field in
+            fields.iter().filter(|field| is_nameable(&field.name) && field.is_input() && !field.facts.write_only)
+        {
+            let is_ruled =
+                |key| checked.rules_on(table.name(), &field.name).iter().any(|rule| rule.effect.key() == key);
+            all.extend(guesses::autoname(table, field).filter(|_| !is_ruled("autoname")));
+            all.extend(guesses::insensitive(table, field).filter(|_| !is_ruled("insensitive")));
+        }
+        all.extend(upgrades::renames(checked, table));
+        all.extend(steps.remove(table.name()).unwrap_or_default());
+    }
+    all
+}
+
+/// Upstream's identity also lists the account, region and such, which are settings here.
+fn identity<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Option<Suggestion<'a>> {
+    let (release, blocks) = (checked.folder.current(), &checked.folder.blocks);
+    let schema = &release.resources[table.name()];
+    let (keys, rest): (Vec<_>, Vec<_>) = schema
+        .identity
+        .iter()
+        .map(|name| (name, blocks.field(schema.block, name)))
+        .partition(|(_, field)| field.is_some());
+    let is_key = |field: &Attribute| {
+        field.is_input() && field.name != "id" && !field.facts.write_only && is_nameable(&field.name)
+    };
+    let has_own_key = keys.iter().any(|(name, _)| !release.settings.contains(name));
+    if !has_own_key
+        || !keys.iter().all(|(_, field)| field.is_some_and(is_key))
+        || checked.sections(table.name()).any(|section| section.identity.is_some())
+    {
+        return None;
+    }
+    let unscoped: Vec<_> =
+        rest.iter().map(|(name, _)| name.as_str()).filter(|name| !table.scope_settings().contains(name)).collect();
+    let caveat = if unscoped.is_empty() {
+        String::new()
+    } else {
+        format!(" It also has {}, which `scope` must cover.", unscoped.join(", "))
+    };
+    Some(Suggestion {
+        r#type: table.name(),
+        path: None,
+        rule: "identity",
+        toml: format!("identity = {}", spelling::array(keys.iter().map(|(name, _)| spelling::string(name)))),
+        reason: format!("Upstream's identity schema has these keys.{caveat}"),
+        guess: !unscoped.is_empty(),
+        from: None,
+    })
+}
+
+impl Suggestion<'_> {
+    fn comment(&self) -> String {
+        format!("# {}{}", if self.guess { "Guess: " } else { "" }, printable(&self.reason))
+    }
+}
+
+pub(crate) fn toml(checked: &Checked<'_>, suggestions: &[Suggestion<'_>]) -> String {
+    let mut text = String::new();
+    for resource in suggestions.chunk_by(|a, b| a.r#type == b.r#type) {
+        let name = spelling::key(resource[0].r#type);
+        let mut by_release: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        resource.iter().for_each(|each| by_release.entry(each.from).or_default().push(each));
+        for (from, group) in by_release {
+            let lines = |indent, end| {
+                group
+                    .iter()
+                    .map(|each| format!("{indent}{}\n{indent}{}{end}\n", each.comment(), each.toml))
+                    .collect::<String>()
+            };
+            let Some(from) = from else {
+                _ = write!(text, "\n[resources.{name}]\n{}", lines("", ""));
+                continue;
+            };
+            let mut written = checked.sections(resource[0].r#type).flat_map(|section| &section.upgrades);
+            // Nothing would say which of two files' upgrades from one release runs first.
+            _ = match written.find(|upgrade| upgrade.from.as_ref().is_some_and(|own| own.value == from.as_str())) {
+                Some(own) => {
+                    let file = printable(&own.span.source.path.file_name().unwrap_or_default().to_string_lossy());
+                    write!(
+                        text,
+                        "\n# Add these steps to the upgrade of {name} at {file}:{}\n{}",
+                        own.span.line(),
+                        lines("#   ", ",")
+                    )
+                }
+                None => write!(
+                    text,
+                    "\n[[resources.{name}.upgrades]]\nfrom = \"{from}\"\nsteps = [\n{}]\n",
+                    lines("  ", ",")
+                ),
+            };
+        }
+    }
+    text
+}

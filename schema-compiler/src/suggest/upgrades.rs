@@ -1,0 +1,106 @@
+//! Upgrade steps from the difference between two releases.
+
+use std::collections::{BTreeSet, HashMap};
+
+use heck::ToSnakeCase;
+use schema_runtime::Resource;
+
+use super::{Suggestion, is_nameable};
+use crate::check::{Checked, Drift, Unhandled};
+use crate::model::{Attribute, BlockId, Shape};
+use crate::spelling;
+
+/// By resource. A difference that several releases have gets one step, from the newest of them.
+pub(super) fn from_drift<'a>(checked: &Checked<'a>) -> HashMap<&'a str, Vec<Suggestion<'a>>> {
+    let mut all: HashMap<_, Vec<Suggestion<'a>>> = HashMap::new();
+    for Unhandled { resource, from, path, drift, is_versioned } in &checked.unhandled {
+        let is_own_type = checked.folder.releases[*from].resources.contains_key(*resource);
+        let root = checked.folder.current().resources[*resource].block;
+        if !is_own_type || !path.split('.').all(is_nameable) || checked.folder.blocks.field_at(root, path).is_none() {
+            continue;
+        }
+        let (step, reason, guess) = match drift {
+            Drift::Retyped { old, new, is_convertible: true } => {
+                let caveat = if *is_versioned {
+                    " Upstream raised its schema version, so it may convert this itself."
+                } else {
+                    ""
+                };
+                // Text that becomes a list may have held several items.
+                let guess = *old == Shape::String && new.is_sequence() || old.is_sequence() && !new.is_sequence();
+                (
+                    vec![("convert", spelling::string(path))],
+                    format!("It was {old} in {from}, and is {new} now.{caveat}"),
+                    guess,
+                )
+            }
+            Drift::Unfilled { default: Some(json) }
+                if checked
+                    .table
+                    .resource(resource)
+                    .and_then(|table| table.field(path))
+                    .is_some_and(|field| !field.is_sensitive()) =>
+            {
+                let step = vec![("fill", spelling::string(path)), ("value", spelling::json(json))];
+                (step, format!("It is new since {from}, has a default and replaces."), false)
+            }
+            _ => continue,
+        };
+        let own = all.entry(*resource).or_default();
+        own.retain(|earlier| earlier.path.as_ref() != Some(path));
+        own.push(Suggestion {
+            r#type: resource,
+            path: Some(path.clone()),
+            rule: "upgrades",
+            toml: spelling::table(step),
+            reason,
+            guess,
+            from: Some(from),
+        });
+    }
+    all
+}
+
+/// The words of a name in any order, with `enable` and `enabled` as one.
+fn words(name: &str) -> BTreeSet<String> {
+    name.to_snake_case().split('_').map(|word| if word == "enabled" { "enable" } else { word }.to_owned()).collect()
+}
+
+/// A field that went while one of the same type and words came, since the release before this one.
+pub(super) fn renames<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Vec<Suggestion<'a>> {
+    let (folder, name) = (checked.folder, table.name());
+    let Some((from, old)) =
+        folder.older().rev().find_map(|(version, release)| Some((version, release.resources.get(name)?.block)))
+    else {
+        return Vec::new();
+    };
+    let new = folder.current().resources[name].block;
+    let only_in = |own: BlockId, other: BlockId| -> Vec<&Attribute> {
+        folder
+            .blocks
+            .fields(own)
+            .iter()
+            .filter(|field| is_nameable(&field.name) && folder.blocks.field(other, &field.name).is_none())
+            .collect()
+    };
+    let steps = || table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps());
+    let come = only_in(new, old);
+    let rename = |gone: &Attribute| {
+        let successor =
+            come.iter().find(|field| field.shape == gone.shape && words(&field.name) == words(&gone.name))?;
+        let is_handled = steps().any(|step| spelling::step(step).1 == gone.name);
+        (!is_handled).then(|| Suggestion {
+            r#type: name,
+            path: Some(gone.name.clone()),
+            rule: "upgrades",
+            toml: spelling::table([
+                ("rename", spelling::string(&gone.name)),
+                ("to", spelling::string(&successor.name)),
+            ]),
+            reason: format!("one went after {from} and the other came, with the same type and words."),
+            guess: true,
+            from: Some(from),
+        })
+    };
+    only_in(old, new).into_iter().filter_map(rename).collect()
+}

@@ -64,6 +64,7 @@ pub mod internal {
     pub use crate::identity::IdentityIndex;
     pub use crate::nearest::{nearest, suggestion};
     pub use crate::pattern::compile_regex;
-    pub use crate::recorded::prepare_recorded;
+    pub use crate::recorded::{parse_literal, prepare_recorded};
+    pub use crate::secrecy::without_marks;
     pub use crate::upgrade::{TemplatePart, parse_template};
 }

@@ -52,6 +52,17 @@ fn conceal_value<'a>(resource: &Resource<'a>, ty: Type<'a>, value: &mut Value) {
     }
 }
 
+/// The value with no part of it marked secret.
+pub fn without_marks(value: &Value) -> Value {
+    match value.reveal() {
+        Value::List(items) => Value::List(items.iter().map(without_marks).collect()),
+        Value::Map(members) => {
+            Value::Map(members.iter().map(|(key, value)| (key.clone(), without_marks(value))).collect())
+        }
+        scalar => scalar.clone(),
+    }
+}
+
 /// Where the sides of one resource hold secrets, so that a mark on one side hides the other too.
 ///
 /// It knows no list positions and no key case, because either may differ between the sides.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Form, Mismatch, View};
+use crate::secrecy::without_marks;
 use crate::value::Value;
 
 /// A value that is never printed. A sensitive field must be one, and so must any that the engine may mark secret.
@@ -38,14 +39,6 @@ impl<T> fmt::Debug for Secret<T> {
     }
 }
 
-fn unmarked(value: &Value) -> Value {
-    match value.reveal() {
-        Value::List(items) => Value::List(items.iter().map(unmarked).collect()),
-        Value::Map(members) => Value::Map(members.iter().map(|(key, value)| (key.clone(), unmarked(value))).collect()),
-        scalar => scalar.clone(),
-    }
-}
-
 /// The keys inside a secret are secret too.
 fn without_path(mismatch: Mismatch) -> Mismatch {
     let cause = if mismatch.hops.is_empty() { mismatch.cause } else { format!("has a member that {}", mismatch.cause) };
@@ -56,11 +49,11 @@ impl<T: View> View for Secret<T> {
     const FORM: Form = Form::Secret(&T::FORM);
 
     fn read(value: &Value) -> Result<Self, Mismatch> {
-        T::read(&unmarked(value)).map(Secret).map_err(without_path)
+        T::read(&without_marks(value)).map(Secret).map_err(without_path)
     }
 
     fn write(&self, stored: &mut Value) -> Result<(), Mismatch> {
-        let old = unmarked(stored);
+        let old = without_marks(stored);
         let mut new = old.clone();
         self.0.write(&mut new).map_err(without_path)?;
         if new != old {

@@ -1,0 +1,44 @@
+//! Stands between Terraform or OpenTofu and an unmodified provider, and applies compiled tables to its upgrade,
+//! plan and apply calls. Everything that no rule concerns passes through as it is. Unix only.
+//!
+//! ```no_run
+//! # static PROVIDER: schema_runtime::Provider = schema_runtime::Provider::new("cloud", "1.0.0", &[]);
+//! fn main() {
+//!     schema_proxy::serve(&PROVIDER)
+//! }
+//! ```
+//!
+//! The program takes the provider's place in a filesystem mirror, with the provider's own package in the folder
+//! `upstream` beside it. `schema-proxy wrap --proxy NAME=PROGRAM` lays that out.
+
+#![cfg(unix)]
+
+mod package;
+mod rules;
+mod transport;
+mod wire;
+#[cfg(feature = "cli")]
+mod wrap;
+
+use std::io::Write;
+
+use schema_runtime::Provider;
+
+/// Serves the engine that started this process, and ends the process when the engine is done with it.
+pub fn serve(provider: &'static Provider<'static>) -> ! {
+    let Err(cause) = transport::run(provider) else { std::process::exit(0) };
+    // Before the handshake, the engine shows the first line of standard output.
+    let line = format!("schema-proxy: {cause}\n");
+    if transport::is_started_by_engine() {
+        _ = std::io::stdout().write_all(line.as_bytes());
+    }
+    _ = std::io::stderr().write_all(line.as_bytes());
+    std::process::exit(1)
+}
+
+/// For this project's own program. Not a stable interface.
+#[doc(hidden)]
+pub mod internal {
+    #[cfg(feature = "cli")]
+    pub use crate::wrap::main;
+}

@@ -1,0 +1,77 @@
+//! Generated names. Apply plans again in another process, so a name stays unknown until the create itself.
+
+use bytes::Bytes;
+use rmpv::Value as Packed;
+use schema_runtime::{Code, Occasion, Value};
+use tonic::Status;
+
+use super::Exchange;
+use super::respell::Sides;
+use crate::wire::messages::{ClientCapabilities, Diagnostic, ValidateRequest, ValidateResponse};
+use crate::wire::value::{pack, set_member, unknown, unpack};
+use crate::wire::{Call, decode, edited};
+
+type Names = Vec<(&'static str, Value)>;
+
+impl Exchange<'_> {
+    /// A name for each field that the configuration leaves to a rule, and no conflicting field rules out.
+    pub(super) fn draw_names(&self, config: &Packed) -> Result<Names, Diagnostic> {
+        let unset: Vec<_> = self.fitted.autonames().filter(|name| config.is_map() && config[*name].is_nil()).collect();
+        if unset.is_empty() {
+            return Ok(Vec::new());
+        }
+        // A cut can leave a stem that the pattern refuses, where one with fewer words will do.
+        let type_name = self.fitted.table.name();
+        let stems = std::iter::successors(Some(type_name), |stem| stem.rsplit_once('_').map(|(shorter, _)| shorter));
+        let mut cause = String::new();
+        for prepared in stems.map(|stem| self.prepared(config, stem, Occasion::Create)) {
+            match prepared.warnings.iter().find(|problem| matches!(problem.code, Code::NameInvalid | Code::NameTooLong))
+            {
+                Some(problem) => cause.clone_from(&problem.message),
+                None => {
+                    return Ok(unset
+                        .iter()
+                        .filter_map(|name| Some((*name, prepared.raw_inputs.get(*name)?.clone())))
+                        .collect());
+                }
+            }
+        }
+        Err(Diagnostic::error("cannot generate a name", format!("{type_name}: {cause}. Write the name yourself.")))
+    }
+
+    /// The stored name stands in for one that would be generated.
+    pub(super) fn keep_names(&self, sides: &mut Sides) {
+        for (name, _) in self.draw_names(&sides.config).unwrap_or_default() {
+            if sides.prior[name].as_str().is_some_and(|text| !text.is_empty()) {
+                set_member(&mut sides.config, name, sides.prior[name].clone());
+            }
+        }
+    }
+
+    /// The provider must see a required name as one that is yet to come.
+    pub(super) async fn validate(&self) -> Result<Bytes, Status> {
+        let mut config = unpack(&decode::<ValidateRequest>(&self.request)?.config)?.unwrap_or(Packed::Nil);
+        let (names, refusal) =
+            self.draw_names(&config).map_or_else(|refusal| (Vec::new(), Some(refusal)), |names| (names, None));
+        names.iter().for_each(|(name, _)| set_member(&mut config, name, unknown()));
+        let edit =
+            ValidateRequest { config: pack(&config).filter(|_| !names.is_empty()), ..ValidateRequest::default() };
+        let response = self.upstream.call(Call::Validate, edited(&self.request, &edit)).await?;
+        Ok(edited(
+            &response,
+            &ValidateResponse { diagnostics: self.fitted.warning.iter().cloned().chain(refusal).collect() },
+        ))
+    }
+
+    /// The provider's objections to a configuration with its names drawn, which it has not seen yet.
+    pub(super) async fn objections(&self, config: &Packed) -> Result<Vec<Diagnostic>, Status> {
+        let request = ValidateRequest {
+            type_name: self.fitted.table.name().into(),
+            config: pack(config),
+            client_capabilities: Some(ClientCapabilities { write_only_attributes_allowed: true }),
+        };
+        let response: ValidateResponse =
+            decode(&self.upstream.call(Call::Validate, edited(&Bytes::new(), &request)).await?)?;
+        Ok(response.diagnostics.into_iter().filter(Diagnostic::is_error).collect())
+    }
+}

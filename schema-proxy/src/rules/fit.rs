@@ -1,0 +1,242 @@
+//! A table for the release that is really there: its own fields and types, with those of the rules that fit them.
+
+use std::collections::BTreeSet;
+
+use schema_runtime::Resource;
+use schema_runtime::table::{
+    Block, DefaultValue, Field, Guard, Kind, Naming, Presence, Step, Type, Upgrade, computed, optional, output,
+    required,
+};
+use tonic::Status;
+
+use super::guard::Ledger;
+use super::live::{self, block_of, leak};
+use crate::wire::messages::Diagnostic;
+use crate::wire::schema::Schema;
+use crate::wire::{Call, Protocol};
+
+const MOST_NAMED: usize = 10;
+
+pub(super) struct Fitted {
+    pub(super) table: Resource<'static>,
+    /// Says which rules were left out.
+    pub(super) warning: Option<Diagnostic>,
+    pub(super) ledger: Ledger,
+}
+
+fn any_field(
+    table: &Resource<'static>,
+    block: &'static Block<'static>,
+    test: fn(&Field<'_>) -> bool,
+    seen: &mut Vec<*const Block<'static>>,
+) -> bool {
+    let is_new = !seen.contains(&std::ptr::from_ref(block));
+    seen.extend(is_new.then_some(std::ptr::from_ref(block)));
+    is_new
+        && block.fields().iter().any(|field| {
+            test(field) || table.blocks_in(field.ty()).into_iter().any(|inner| any_field(table, inner, test, seen))
+        })
+}
+
+/// Whether one of the table's rules bears on a call. Validation is where those that do not fit are reported.
+pub(super) fn concerns(table: &Resource<'static>, call: Call) -> bool {
+    let has_upgrades = !table.all_upgrades().is_empty();
+    let has_field_rules = || {
+        any_field(table, table.block(), |field| field.naming().is_some() || !field.kinds().is_empty(), &mut Vec::new())
+    };
+    match call {
+        Call::Upgrade => has_upgrades,
+        Call::Plan => has_upgrades || has_field_rules(),
+        _ => has_upgrades || table.guards_deletes() || has_field_rules(),
+    }
+}
+
+pub(super) fn holds(table: &Resource<'static>, ty: Type<'static>, test: fn(&Field<'_>) -> bool) -> bool {
+    table.blocks_in(ty).into_iter().any(|block| any_field(table, block, test, &mut Vec::new()))
+}
+
+/// Equal, short of the fields of blocks.
+fn is_alike(a: Type<'_>, b: Type<'_>) -> bool {
+    a.to_string() == b.to_string()
+}
+
+struct Fitter {
+    written: &'static Resource<'static>,
+    skipped: BTreeSet<String>,
+}
+
+impl Fitted {
+    /// `is_older` says that the release is of an earlier series, whose current state the upgrades would take for old.
+    pub(super) fn new(
+        written: &'static Resource<'static>,
+        schema: &Schema,
+        protocol: Protocol,
+        is_older: bool,
+    ) -> Result<Fitted, Status> {
+        let mut fitter = Fitter { written, skipped: BTreeSet::new() };
+        let block = fitter.block(live::block(schema.block.as_ref(), protocol)?, written.block(), "");
+        let mut table =
+            Resource::new(written.name(), block).schema_version(schema.version).also_secret(written.other_secrets());
+        table = table.scope(written.scope_settings()).constraints(written.all_constraints());
+
+        let upgrades = written.all_upgrades().iter().filter_map(|upgrade| fitter.upgrade(upgrade, &table, is_older));
+        table = table.upgrades(upgrades.collect::<Vec<_>>().leak());
+        let conditions = written.identity_conditions().iter().map(|(path, _)| path);
+        if written.guards_deletes()
+            && written.identity_keys().iter().chain(conditions).all(|path| fitter.has(&table, path))
+        {
+            table =
+                table.identity(written.identity_keys()).identity_when(written.identity_conditions()).guard_deletes();
+        } else if written.guards_deletes() {
+            fitter.skipped.insert("guard_deletes".into());
+        }
+
+        let more = fitter
+            .skipped
+            .len()
+            .checked_sub(MOST_NAMED)
+            .filter(|more| *more > 0)
+            .map(|more| format!(", and {more} more"));
+        let named = fitter.skipped.iter().take(MOST_NAMED).cloned().collect::<Vec<_>>().join(", ");
+        let detail = format!(
+            "These rules for {} were written for another release of the provider, and are not applied: {named}{}.",
+            written.name(),
+            more.unwrap_or_default()
+        );
+        let warning = (!named.is_empty()).then(|| Diagnostic::warning("skips rules that do not fit", detail));
+        Ok(Fitted { table, warning, ledger: Ledger::default() })
+    }
+
+    pub(super) fn autonames(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.table.block().fields().iter().filter(|field| field.naming().is_some()).map(Field::name)
+    }
+}
+
+impl Fitter {
+    /// Whether the live release has the field as the rules know it, or neither has it.
+    fn has(&self, live: &Resource<'static>, path: &str) -> bool {
+        match (live.field(path), self.written.field(path)) {
+            (Some(live), Some(written)) => is_alike(live.ty(), written.ty()),
+            (live, written) => live.is_none() && written.is_none(),
+        }
+    }
+
+    fn block(
+        &mut self,
+        live: &'static Block<'static>,
+        written: &'static Block<'static>,
+        prefix: &str,
+    ) -> &'static Block<'static> {
+        let twin = |rules: &Field<'_>| {
+            live.field(rules.name())
+                .is_some_and(|field| is_alike(field.ty(), rules.ty()) && field.presence() != Presence::Output)
+        };
+        let has_rules = |field: &Field<'_>| field.naming().is_some() || !field.kinds().is_empty();
+        for rules in written
+            .fields()
+            .iter()
+            .filter(|rules| !twin(rules) && (has_rules(rules) || holds(self.written, rules.ty(), has_rules)))
+        {
+            self.skipped.insert(format!("those on {prefix}{}", rules.name()));
+        }
+        let fit = |field: &Field<'static>| {
+            written
+                .field(field.name())
+                .filter(|rules| twin(rules))
+                .map_or(*field, |rules| self.field(field, rules, prefix))
+        };
+        block_of(live.fields().iter().map(fit).collect())
+    }
+
+    fn ty(&mut self, live: Type<'static>, written: Type<'static>, prefix: &str) -> Type<'static> {
+        match (live, written) {
+            (Type::Block(live), Type::Block(written)) => Type::Block(self.block(live, written, prefix)),
+            (Type::List(live), Type::List(written)) => Type::List(leak(self.ty(*live, *written, prefix))),
+            (Type::Set(live), Type::Set(written)) => Type::Set(leak(self.ty(*live, *written, prefix))),
+            (Type::Map(live), Type::Map(written)) => Type::Map(leak(self.ty(*live, *written, prefix))),
+            _ => live,
+        }
+    }
+
+    fn field(&mut self, live: &Field<'static>, rules: &Field<'static>, prefix: &str) -> Field<'static> {
+        let path = format!("{prefix}{}", live.name());
+        let ty = self.ty(live.ty(), rules.ty(), &format!("{path}."));
+        let naming = rules.naming().filter(|_| prefix.is_empty() && !live.is_write_only());
+        let has_keys = |kind: &Kind<'_>| match (kind, self.written.block_of(ty)) {
+            (Kind::Keys(keys), block) => keys.iter().all(|key| block.is_some_and(|block| block.field(key).is_some())),
+            _ => true,
+        };
+        let kinds = if rules.kinds().iter().all(has_keys) { rules.kinds() } else { &[] };
+        if naming.is_some() != rules.naming().is_some() || kinds != rules.kinds() {
+            self.skipped.insert(format!("those on {path}"));
+        }
+
+        let start = match live.presence() {
+            Presence::Required if naming.is_none() => required,
+            Presence::Output => output,
+            presence
+                if presence == Presence::Computed || rules.presence() == Presence::Computed && ty.holds_block() =>
+            {
+                computed
+            }
+            _ => optional,
+        };
+        let marks: [(bool, fn(_) -> _); 4] = [
+            (live.is_sensitive() || rules.is_sensitive(), Field::sensitive),
+            (live.is_write_only(), Field::write_only),
+            (rules.replacement() == Some(true), Field::replaces),
+            (rules.replacement() == Some(false), Field::in_place),
+        ];
+        let field = marks
+            .into_iter()
+            .filter(|(on, _)| *on)
+            .fold(start(live.name(), ty).insensitive(kinds), |field, (_, mark)| mark(field));
+        // The stem is the type's name, which no user can shorten.
+        let field = naming
+            .into_iter()
+            .fold(field, |field, options| field.autoname([options, &[Naming::Truncate]].concat().leak()));
+        match rules.default_value() {
+            Some(DefaultValue::Json(json)) => field.default(json),
+            Some(DefaultValue::Rust(hook)) => field.default_from(hook),
+            _ => field,
+        }
+    }
+
+    /// A step that only tidies one field is left out alone. Any other may be what the rest rely on.
+    fn upgrade(
+        &mut self,
+        upgrade: &Upgrade<'static>,
+        live: &Resource<'static>,
+        is_older: bool,
+    ) -> Option<Upgrade<'static>> {
+        let mut is_sound = !is_older
+            && match upgrade.guard() {
+                Guard::SchemaVersionAtMost(version) => version < live.version(),
+                Guard::Missing(path) | Guard::Present(path) | Guard::Matches(path, _) => self.has(live, path),
+                _ => true,
+            };
+        let mut steps = Vec::new();
+        for step in upgrade.steps() {
+            match *step {
+                Step::Fill(path, _) | Step::EmptyToNull(path) if !self.has(live, path) => {
+                    self.skipped.insert(format!("the upgrade of {path}"));
+                    continue;
+                }
+                Step::Rename(from, to) => is_sound &= self.has(live, from) && self.has(live, to),
+                Step::Drop(path)
+                | Step::Convert(path, _)
+                | Step::MapValues(path, _)
+                | Step::RegexReplace(path, ..)
+                | Step::Template(path, _) => is_sound &= self.has(live, path),
+                Step::RecaseLike(path, _)
+                | Step::RecaseValues(path, _)
+                | Step::Hashed(path, _)
+                | Step::HashedTrimmed(path, _) => is_sound &= self.has(live, path),
+                _ => {}
+            }
+            steps.push(*step);
+        }
+        self.skipped.extend((!is_sound).then(|| "an upgrade".into()));
+        is_sound.then(|| Upgrade::new(upgrade.guard(), steps.leak()))
+    }
+}

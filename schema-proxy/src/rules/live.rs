@@ -1,0 +1,84 @@
+//! The live provider's schema as table blocks with no rules. They are leaked, once for each type that a run uses.
+
+use bytes::Bytes;
+use schema_runtime::Value;
+use schema_runtime::internal::parse_literal;
+use schema_runtime::table::{self, Block, Field, Type};
+use tonic::Status;
+
+use crate::wire::schema::{self, Nesting};
+use crate::wire::{Protocol, malformed};
+
+/// Nested attributes are decoded one level at a time, so `prost`'s own limit does not see them add up.
+const DEEPEST: usize = 100;
+
+pub(super) fn leak<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
+
+pub(super) fn block_of(mut fields: Vec<Field<'static>>) -> &'static Block<'static> {
+    fields.sort_by_key(Field::name);
+    fields.dedup_by_key(|field| field.name());
+    leak(Block::new(fields.leak()))
+}
+
+pub(super) fn block(schema: Option<&schema::Block>, protocol: Protocol) -> Result<&'static Block<'static>, Status> {
+    let mut fields = attributes(schema.map_or(&[], |schema| &schema.attributes), protocol, DEEPEST)?;
+    for nested in schema.iter().flat_map(|schema| &schema.block_types) {
+        let ty = nest(nested.nesting(), block(nested.block.as_ref(), protocol)?);
+        fields.push(table::optional(nested.name.clone().leak(), ty));
+    }
+    Ok(block_of(fields))
+}
+
+fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Field<'static>>, Status> {
+    let room = room.checked_sub(1).ok_or_else(|| malformed("the schema is nested too deeply"))?;
+    let field = |bytes| {
+        let (attribute, extras) = schema::attribute(bytes, protocol)?;
+        let ty = match &extras.nested_type {
+            Some(object) => nest(object.nesting(), block_of(attributes(&object.attributes, protocol, room)?)),
+            None => ty(&parse_literal(&attribute.r#type).unwrap_or_default()),
+        };
+        let start = match (attribute.required(), attribute.optional, attribute.computed) {
+            (true, ..) => table::required,
+            (_, true, true) => table::computed,
+            (_, false, true) => table::output,
+            _ => table::optional,
+        };
+        let field = start(attribute.name.leak(), ty);
+        let field = if attribute.sensitive { field.sensitive() } else { field };
+        Ok(if extras.write_only { field.write_only() } else { field })
+    };
+    all.iter().map(field).collect()
+}
+
+fn nest(nesting: Nesting, block: &'static Block<'static>) -> Type<'static> {
+    match nesting {
+        Nesting::Single | Nesting::Group => Type::Block(block),
+        Nesting::List => Type::List(leak(Type::Block(block))),
+        Nesting::Set => Type::Set(leak(Type::Block(block))),
+        Nesting::Map => Type::Map(leak(Type::Block(block))),
+        Nesting::Invalid => Type::Any,
+    }
+}
+
+/// A type in cty's JSON notation. One that is not known holds any value, and so fits no rule.
+fn ty(json: &Value) -> Type<'static> {
+    let (word, argument) = match json.as_list() {
+        Some([word, argument, ..]) => (word, argument),
+        _ => (json, &Value::Null),
+    };
+    match (word.as_str().unwrap_or_default(), argument) {
+        ("string", _) => Type::String,
+        ("number", _) => Type::Number,
+        ("bool", _) => Type::Bool,
+        ("list", _) => Type::List(leak(ty(argument))),
+        ("set", _) => Type::Set(leak(ty(argument))),
+        ("map", _) => Type::Map(leak(ty(argument))),
+        ("tuple", Value::List(parts)) => Type::Tuple(parts.iter().map(ty).collect::<Vec<_>>().leak()),
+        ("object", Value::Map(members)) => Type::Block(block_of(
+            members.iter().map(|(name, member)| table::optional(name.clone().leak(), ty(member))).collect(),
+        )),
+        _ => Type::Any,
+    }
+}

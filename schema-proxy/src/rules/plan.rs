@@ -1,0 +1,105 @@
+//! `PlanResourceChange`. The provider is asked as the engine asked, and a second time only if it plans a change
+//! that a rule says is none.
+
+use bytes::Bytes;
+use rmpv::Value as Packed;
+use schema_runtime::Change;
+use schema_runtime::table::Step;
+use tonic::Status;
+
+use super::Exchange;
+use super::respell::Sides;
+use crate::wire::messages::{AttributePath, Diagnostic, PathStep, PlanResponse};
+use crate::wire::value::{pack, set_member, unknown, unpack};
+use crate::wire::{Call, decode, edited};
+
+/// The lengths of SHA-1 and SHA-256 in hex.
+const DIGEST_LENGTHS: [usize; 2] = [40, 64];
+
+impl Exchange<'_> {
+    pub(super) async fn plan(&self) -> Result<Bytes, Status> {
+        let original = Sides::of(&self.request)?;
+        match (original.prior.is_map(), original.next.is_map()) {
+            (false, true) => self.plan_create(&original).await,
+            (true, true) => self.plan_update(&original).await,
+            (_, false) => self.upstream.call(Call::Plan, self.request.clone()).await,
+        }
+    }
+
+    /// The response, and the planned state unless the provider has refused.
+    async fn ask(&self, sides: &Sides, original: &Sides) -> Result<(Bytes, Option<Packed>), Status> {
+        let response = self.upstream.call(Call::Plan, sides.put_in(&self.request, original)).await?;
+        let PlanResponse { planned_state, diagnostics, .. } = decode(&response)?;
+        let planned = unpack(&planned_state)?.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        Ok((response, planned))
+    }
+
+    async fn plan_create(&self, original: &Sides) -> Result<Bytes, Status> {
+        let names = match self.draw_names(&original.config) {
+            Ok(names) => names,
+            Err(refusal) => {
+                return Ok(edited(
+                    &Bytes::new(),
+                    &PlanResponse { diagnostics: vec![refusal], ..PlanResponse::default() },
+                ));
+            }
+        };
+        let leave_unknown =
+            |object: &mut Packed| names.iter().for_each(|(name, _)| set_member(object, name, unknown()));
+        let mut sides = original.clone();
+        [&mut sides.next, &mut sides.config].into_iter().for_each(leave_unknown);
+        let (response, planned) = self.ask(&sides, original).await?;
+        let Some(mut planned) = planned.filter(|_| !names.is_empty()) else { return Ok(response) };
+        leave_unknown(&mut planned);
+        Ok(edited(&response, &PlanResponse { planned_state: pack(&planned), ..PlanResponse::default() }))
+    }
+
+    async fn plan_update(&self, original: &Sides) -> Result<Bytes, Status> {
+        let mut named = original.clone();
+        self.keep_names(&mut named);
+        let (response, planned) = self.ask(&named, original).await?;
+        let is_same = |a: &Packed, b: &Packed| a == b || self.members(a) == self.members(b);
+        let Some(planned) = planned.filter(|planned| !is_same(planned, &original.prior)) else { return Ok(response) };
+        let Some(mut respeller) = self.respeller(&named) else { return Ok(response) };
+
+        let mut sides = named.clone();
+        respeller.apply(&mut sides, &planned);
+        let (response, planned) =
+            if sides == named { (response, Some(planned)) } else { self.ask(&sides, original).await? };
+        let requires_replace: Vec<_> = respeller
+            .diff
+            .changes
+            .iter()
+            .filter(|change| self.is_of_another_digest(change))
+            .map(top_attribute)
+            .collect();
+        let has_digests = sides.prior != original.prior;
+        // With the digests back in place, the engine sees no change at all.
+        let is_unchanged = has_digests
+            && requires_replace.is_empty()
+            && planned.is_some_and(|planned| is_same(&planned, &sides.prior));
+        let edit = PlanResponse {
+            planned_state: pack(&original.prior).filter(|_| is_unchanged),
+            requires_replace,
+            legacy_type_system: respeller.is_irregular,
+            ..PlanResponse::default()
+        };
+        Ok(edited(&response, &edit))
+    }
+
+    /// The provider cannot tell a digest of other text from a respelling, and would keep what it made from the old.
+    fn is_of_another_digest(&self, change: &Change) -> bool {
+        let mut steps = self.fitted.table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps());
+        let is_digest =
+            |text: &str| DIGEST_LENGTHS.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        change.replaces
+            && change.old.as_str().is_some_and(is_digest)
+            && steps.any(|step| matches!(step, Step::Hashed(..) | Step::HashedTrimmed(..)))
+    }
+}
+
+fn top_attribute(change: &Change) -> AttributePath {
+    AttributePath {
+        steps: change.field().split('.').take(1).map(|name| PathStep { attribute_name: name.into() }).collect(),
+    }
+}

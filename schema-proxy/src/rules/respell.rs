@@ -1,0 +1,153 @@
+//! Shows the provider one spelling on both sides, wherever the runtime's diff says that two are equal.
+
+use bytes::Bytes;
+use rmpv::Value as Packed;
+use schema_runtime::table::{Block, Field, Kind, Presence, Type};
+use schema_runtime::{Diff, Occasion, Resource};
+use tonic::Status;
+
+use super::{Exchange, fit};
+use crate::wire::messages::ChangeRequest;
+use crate::wire::value::{member_mut, pack, read, unpack};
+use crate::wire::{decode, edited};
+
+/// The values in a request to plan or apply.
+#[derive(Clone, PartialEq)]
+pub(super) struct Sides {
+    pub(super) prior: Packed,
+    pub(super) next: Packed,
+    pub(super) config: Packed,
+}
+
+impl Sides {
+    pub(super) fn of(request: &Bytes) -> Result<Sides, Status> {
+        let ChangeRequest { prior_state, next_state, config } = decode(request)?;
+        let side = |value| unpack(value).map(|packed| packed.unwrap_or(Packed::Nil));
+        Ok(Sides { prior: side(&prior_state)?, next: side(&next_state)?, config: side(&config)? })
+    }
+
+    /// `request`, whose own values are `original`, with these instead.
+    pub(super) fn put_in(&self, request: &Bytes, original: &Sides) -> Bytes {
+        let changed = |own: &Packed, other: &Packed| if own == other { None } else { pack(own) };
+        let edit = ChangeRequest {
+            prior_state: changed(&self.prior, &original.prior),
+            next_state: changed(&self.next, &original.next),
+            config: changed(&self.config, &original.config),
+        };
+        edited(request, &edit)
+    }
+}
+
+fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+pub(super) struct Respeller<'r> {
+    table: &'r Resource<'static>,
+    pub(super) diff: Diff,
+    /// A value now stands where the engine's strict check would not have it.
+    pub(super) is_irregular: bool,
+}
+
+/// One block on each side, with what the provider planned for it when it was shown the request as it is.
+struct Level<'l> {
+    prior: &'l mut Packed,
+    next: &'l mut Packed,
+    config: &'l mut Packed,
+    planned: &'l Packed,
+}
+
+impl Exchange<'_> {
+    /// `None` if the rules cannot compare the sides.
+    pub(super) fn respeller(&self, sides: &Sides) -> Option<Respeller<'static>> {
+        let (table, stored) = (&self.fitted.table, self.stored(&sides.prior)?);
+        let diff = table.diff(&stored, &self.prepared(&sides.config, "", Occasion::Update(&stored))).ok()?;
+        Some(Respeller { table, diff, is_irregular: false })
+    }
+}
+
+impl Respeller<'_> {
+    /// A digest gives way to the text that it is of. Any other spelling gives way to the stored one, if the
+    /// provider has `planned` to change it.
+    pub(super) fn apply(&mut self, sides: &mut Sides, planned: &Packed) {
+        let Sides { prior, next, config } = sides;
+        self.block(self.table.block(), Level { prior, next, config, planned }, "");
+    }
+
+    fn block(&mut self, block: &Block<'static>, level: Level<'_>, prefix: &str) {
+        for field in block.fields() {
+            let (name, planned) = (field.name(), &level.planned[field.name()]);
+            let members = [&mut *level.prior, &mut *level.next, &mut *level.config].map(|side| member_mut(side, name));
+            if let [Some(prior), Some(next), Some(config)] = members {
+                self.field(field, Level { prior, next, config, planned }, &format!("{prefix}{name}"));
+            }
+        }
+    }
+
+    fn field(&mut self, field: &Field<'static>, level: Level<'_>, path: &str) {
+        let ignored: Vec<_> = self
+            .diff
+            .ignored
+            .iter()
+            .filter(|ignored| is_within(&ignored.path, path) && ignored.rules != ["defaults"])
+            .collect();
+        if ignored.iter().any(|ignored| ignored.path == path && ignored.rules == ["hashed"]) {
+            self.is_irregular |= path != field.name();
+            return level.prior.clone_from(level.config);
+        }
+        let keeps_order = !field.kinds().iter().any(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
+        let is_whole = ignored.iter().any(|ignored| ignored.path == path);
+        if ignored.is_empty() {
+            return;
+        }
+        match (field.ty(), &mut *level.prior, &mut *level.next, &mut *level.config) {
+            (Type::Block(block), ..) if !is_whole => return self.block(block, level, &format!("{path}.")),
+            (Type::List(Type::Block(block)), Packed::Array(prior), Packed::Array(next), Packed::Array(config))
+                if keeps_order && !is_whole =>
+            {
+                for (index, ((prior, next), config)) in prior.iter_mut().zip(next).zip(config).enumerate() {
+                    self.block(
+                        block,
+                        Level { prior, next, config, planned: &level.planned[index] },
+                        &format!("{path}[{index}]."),
+                    );
+                }
+                return;
+            }
+            _ => {}
+        }
+        // A real change beside an ignored one sends the user's spelling for both.
+        let has_changed = self.diff.changes.iter().any(|change| is_within(&change.path, path));
+        let is_kept_already = read(level.planned, field.ty()) == read(level.prior, field.ty());
+        if !has_changed && !is_kept_already && !fit::holds(self.table, field.ty(), |field| field.is_write_only()) {
+            self.is_irregular |=
+                path != field.name() || field.ty().holds_block() || level.prior.is_nil() || level.config.is_nil();
+            level.next.clone_from(level.prior);
+            level.config.clone_from(level.prior);
+            without_outputs(level.config, field.ty());
+        }
+    }
+}
+
+fn without_outputs(value: &mut Packed, ty: Type<'static>) {
+    match (ty, value) {
+        (Type::List(inner) | Type::Set(inner), Packed::Array(items)) => {
+            items.iter_mut().for_each(|item| without_outputs(item, *inner))
+        }
+        (Type::Map(inner), Packed::Map(entries)) => {
+            entries.iter_mut().for_each(|(_, entry)| without_outputs(entry, *inner))
+        }
+        (Type::Block(block), Packed::Map(members)) => {
+            for (field, value) in
+                members.iter_mut().filter_map(|(name, value)| Some((block.field(name.as_str()?)?, value)))
+            {
+                if field.presence() == Presence::Output {
+                    *value = Packed::Nil
+                } else {
+                    without_outputs(value, field.ty())
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,123 @@
+//! The two connections: TLS to the engine and plain text to the provider, each on a socket in a private folder.
+
+mod child;
+mod codec;
+mod relay;
+mod tls;
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use child::Child;
+pub(crate) use relay::Upstream;
+use rustix::process::Signal;
+use schema_runtime::Provider;
+use tempfile::TempDir;
+use tokio::net::UnixListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Notify, mpsc, watch};
+use tokio_rustls::TlsAcceptor;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+
+use crate::package;
+use crate::rules::Rules;
+
+const MAGIC_COOKIE: &str = "TF_PLUGIN_MAGIC_COOKIE";
+/// A socket's whole path must fit in about a hundred bytes.
+const LONGEST_TEMPORARY_FOLDER: usize = 56;
+const ORPHAN_CHECK: Duration = Duration::from_millis(500);
+
+pub(crate) fn is_started_by_engine() -> bool {
+    std::env::var_os(MAGIC_COOKIE).is_some()
+}
+
+/// `Err` says why the proxy could not start.
+pub(crate) fn run(provider: &'static Provider<'static>) -> Result<(), String> {
+    if !is_started_by_engine() {
+        return Err(format!(
+            "this program is a plugin, for Terraform or OpenTofu to start in place of `{}`",
+            provider.name()
+        ));
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|error| format!("cannot start: {error}"))?.block_on(serve(provider))
+}
+
+async fn serve(provider: &'static Provider<'static>) -> Result<(), String> {
+    let engine = rustix::process::getppid();
+    let listen_for = |kind| signal(kind).map_err(|error| format!("cannot handle signals: {error}"));
+    let (mut interrupts, mut terminations) =
+        (listen_for(SignalKind::interrupt())?, listen_for(SignalKind::terminate())?);
+    let package = package::own_path().with_file_name(package::UPSTREAM);
+    let program =
+        package::program_in(&package).ok_or_else(|| format!("there is no provider in {}", package.display()))?;
+    let folder = private_folder().map_err(|error| format!("cannot make a folder for the sockets: {error}"))?;
+
+    let mut child = Child::start(&program, folder.path())?;
+    let identity = tls::Identity::for_engine()?;
+    let handshake = child.handshake().await?;
+    let (fate, watched_fate) = watch::channel(None);
+    let upstream = Upstream::connect(&handshake, watched_fate).await?;
+    let socket = folder.path().join("proxy");
+    let listener =
+        UnixListener::bind(&socket).map_err(|error| format!("cannot listen on {}: {error}", socket.display()))?;
+
+    let series = package::split_program_name(&program).and_then(|(_, version)| package::series(version));
+    let (rules, done) = (Arc::new(Rules::new(provider, series, upstream.clone())), Arc::new(Notify::new()));
+    tokio::spawn(accept(listener, identity.acceptor, rules, upstream.clone(), done.clone()));
+    let line = format!("1|{}|unix|{}|grpc|{}\n", handshake.protocol.number(), socket.display(), identity.certificate);
+    std::io::stdout().write_all(line.as_bytes()).map_err(|error| format!("cannot answer the engine: {error}"))?;
+    child.relay_output();
+
+    let mut is_ending = false;
+    while !(is_ending && fate.borrow().is_some()) {
+        let is_alive = fate.borrow().is_none();
+        tokio::select! {
+            () = done.notified() => break,
+            // The proxy stays, to tell the engine what became of each call.
+            status = child.wait(), if is_alive => drop(fate.send_replace(Some(status))),
+            _ = interrupts.recv() => child.signal(Signal::INT),
+            _ = terminations.recv() => {
+                is_ending = true;
+                child.signal(Signal::TERM);
+            }
+            () = tokio::time::sleep(ORPHAN_CHECK) => if rustix::process::getppid() != engine { break },
+        }
+    }
+    child.stop(upstream.shut_down()).await;
+    Ok(())
+}
+
+fn private_folder() -> std::io::Result<TempDir> {
+    let usual = std::env::var_os("PLUGIN_UNIX_SOCKET_DIR").map_or_else(std::env::temp_dir, PathBuf::from);
+    let is_usable = usual.is_absolute()
+        && usual.to_str().is_some_and(|path| path.len() <= LONGEST_TEMPORARY_FOLDER && !path.contains('|'));
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("schema-proxy-").permissions(std::fs::Permissions::from_mode(0o700));
+    builder.tempdir_in(if is_usable { usual } else { "/tmp".into() })
+}
+
+async fn accept(
+    listener: UnixListener,
+    acceptor: Option<TlsAcceptor>,
+    rules: Arc<Rules>,
+    upstream: Upstream,
+    done: Arc<Notify>,
+) {
+    let service =
+        tower::service_fn(move |request| relay::answer(request, rules.clone(), upstream.clone(), done.clone()));
+    let server = tonic::transport::Server::builder();
+    let Some(acceptor) = acceptor else {
+        _ = server.serve_with_incoming(service, tokio_stream::wrappers::UnixListenerStream::new(listener)).await;
+        return;
+    };
+    let (admit, admitted) = mpsc::unbounded_channel();
+    tokio::spawn(server.serve_with_incoming(service, UnboundedReceiverStream::new(admitted)));
+    while let Ok((stream, _)) = listener.accept().await {
+        let (handshake, admit) = (acceptor.accept(stream), admit.clone());
+        tokio::spawn(async move { handshake.await.map(|stream| admit.send(Ok::<_, std::io::Error>(stream)).is_ok()) });
+    }
+}

@@ -1,0 +1,95 @@
+//! The engine's side is mutual TLS, in which each end knows the other's one certificate in advance.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use rustls::client::danger::HandshakeSignatureValid;
+use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
+use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
+use rustls::{CertificateError, DigitallySignedStruct, DistinguishedName, Error, ServerConfig, SignatureScheme};
+use tokio_rustls::TlsAcceptor;
+
+#[derive(Default)]
+pub(super) struct Identity {
+    /// `None` where the engine has switched TLS off, and the private folder is the only protection.
+    pub(super) acceptor: Option<TlsAcceptor>,
+    /// As the handshake line has it.
+    pub(super) certificate: String,
+}
+
+impl Identity {
+    pub(super) fn for_engine() -> Result<Identity, String> {
+        let Some(pem) = std::env::var_os("PLUGIN_CLIENT_CERT").filter(|pem| !pem.is_empty()) else {
+            return Ok(Identity::default());
+        };
+        let engine = CertificateDer::from_pem_slice(pem.as_encoded_bytes())
+            .map_err(|error| format!("cannot read the engine's certificate: {error}"))?;
+        Identity::new(engine).map_err(|error| format!("cannot set up TLS: {error}"))
+    }
+
+    fn new(engine: CertificateDer<'static>) -> Result<Identity, Box<dyn std::error::Error>> {
+        let own = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
+        let provider = Arc::new(aws_lc_rs::default_provider());
+        let verifier = Pinned { engine, algorithms: provider.signature_verification_algorithms };
+        let mut config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .with_client_cert_verifier(Arc::new(verifier))
+            .with_single_cert(
+                vec![own.cert.der().clone()],
+                PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into()),
+            )?;
+        config.alpn_protocols = vec![b"h2".to_vec()];
+        Ok(Identity { acceptor: Some(Arc::new(config).into()), certificate: STANDARD_NO_PAD.encode(own.cert.der()) })
+    }
+}
+
+/// The engine's certificate is marked as an authority, which the usual verifier refuses of a client.
+#[derive(Debug)]
+struct Pinned {
+    engine: CertificateDer<'static>,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ClientCertVerifier for Pinned {
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &[]
+    }
+
+    fn verify_client_cert(
+        &self,
+        given: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: UnixTime,
+    ) -> Result<ClientCertVerified, Error> {
+        if *given == self.engine {
+            Ok(ClientCertVerified::assertion())
+        } else {
+            Err(CertificateError::UnknownIssuer.into())
+        }
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        cert: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        verify_tls12_signature(message, cert, signed, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        cert: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        verify_tls13_signature(message, cert, signed, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}

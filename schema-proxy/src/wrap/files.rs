@@ -1,0 +1,77 @@
+//! Writes the new mirror. Each package appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::mirror::Package;
+use crate::package::{PROGRAM_PREFIX, UPSTREAM, program_in};
+
+/// In a mirror that `wrap` made, whose packages it may therefore replace.
+const MARK: &str = ".schema-proxy";
+/// Links are followed, and may run in a circle.
+const DEEPEST: usize = 16;
+
+/// The target's absolute path, once it is sure to lie apart from the source and to hold nobody else's files.
+pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, String> {
+    let failed = |error| format!("cannot write {}: {error}", target.display());
+    let absolute = std::path::absolute(target).map_err(failed)?;
+    // The part that exists may be reached through a link.
+    let resolved = absolute
+        .ancestors()
+        .find_map(|outer| Some(outer.canonicalize().ok()?.join(absolute.strip_prefix(outer).ok()?)));
+    let (resolved, source) =
+        (resolved.unwrap_or(absolute).components().collect::<PathBuf>(), source.canonicalize().map_err(failed)?);
+    if resolved.starts_with(&source) || source.starts_with(&resolved) || resolved.iter().any(|part| part == "..") {
+        return Err(format!("{} must lie apart from the mirror that it is made from", target.display()));
+    }
+    if resolved.read_dir().is_ok_and(|mut entries| entries.next().is_some()) && !resolved.join(MARK).exists() {
+        return Err(format!("{} has files that `wrap` did not write; give a new folder", target.display()));
+    }
+    fs::create_dir_all(&resolved).and_then(|()| fs::write(resolved.join(MARK), "")).map_err(failed)?;
+    Ok(resolved)
+}
+
+pub(super) fn install(package: &Package, proxy: Option<&Path>, mirror: &Path) -> Result<(), String> {
+    let place = mirror.join(&package.address).join(&package.version).join(&package.platform);
+    stage_and_swap(package, proxy, mirror, &place)
+        .map_err(|error| format!("cannot make {} from {}: {error}", place.display(), package.path.display()))
+}
+
+fn stage_and_swap(package: &Package, proxy: Option<&Path>, mirror: &Path, place: &Path) -> io::Result<()> {
+    let stage = tempfile::Builder::new().prefix(MARK).tempdir_in(mirror)?;
+    let (plain, finished) = (stage.path().join("plain"), stage.path().join("finished"));
+    if package.path.is_dir() {
+        // A package that is wrapped already gives the provider inside it.
+        let inner = Some(package.path.join(UPSTREAM)).filter(|inner| program_in(inner).is_some());
+        copy(inner.as_ref().unwrap_or(&package.path), &plain, DEEPEST)?;
+    } else {
+        zip::ZipArchive::new(File::open(&package.path)?)?.extract(&plain)?;
+    }
+    let executable = |program: &Path| fs::set_permissions(program, fs::Permissions::from_mode(0o755));
+    let program = program_in(&plain).ok_or_else(|| io::Error::other("it has no provider's program"))?;
+    executable(&program)?;
+    if let Some(proxy) = proxy {
+        let front = finished.join(format!("{PROGRAM_PREFIX}{}_v{}", package.name, package.version));
+        fs::create_dir(&finished)?;
+        fs::copy(proxy, &front).map_err(|error| io::Error::other(format!("{}: {error}", proxy.display())))?;
+        executable(&front)?;
+    }
+    fs::rename(&plain, if proxy.is_some() { finished.join(UPSTREAM) } else { finished.clone() })?;
+    place.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if place.exists() {
+        fs::rename(place, stage.path().join("replaced"))?;
+    }
+    fs::rename(finished, place)
+}
+
+fn copy(from: &Path, to: &Path, room: usize) -> io::Result<()> {
+    if !from.is_dir() {
+        return fs::copy(from, to).map(drop);
+    }
+    let room = room.checked_sub(1).ok_or_else(|| io::Error::other("its folders are nested too deeply"))?;
+    fs::create_dir(to)?;
+    from.read_dir()?
+        .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()), room)))
+}

@@ -140,22 +140,27 @@ pub(crate) fn fields<'a>(
     Ok(explained)
 }
 
-fn field_rules(
+fn field_rules<'a>(
     checked: &Checked<'_>,
-    table: &Resource<'_>,
-    field: &Field<'_>,
+    table: &Resource<'a>,
+    field: &'a Field<'a>,
     upstream: Option<&Attribute>,
     path: &str,
 ) -> Vec<Rule> {
     let written = checked.rules_on(table.name(), path);
     let mut rules = replacement(checked, table, field, &written, path);
+    if upstream.is_some_and(|field| field.facts.replaces)
+        && let Some(rule) = rules.first_mut().filter(|rule| rule.effective.value == "false")
+    {
+        rule.overrides.push(Stated { value: "true".into(), span: None });
+    }
     let is_switched_off = |key| written.iter().any(|rule| rule.effect.key() == key);
     let effective = [
         (
             &["insensitive"][..],
             (!field.kinds().is_empty() || is_switched_off("insensitive")).then(|| spelling::kinds(field.kinds())),
         ),
-        (&["defaults", "defaults_from"], spelling::default(field)),
+        (&["defaults", "defaults_from"], field.default_value().map(spelling::default)),
         (
             &["autoname"],
             field.naming().map(spelling::naming).or_else(|| is_switched_off("autoname").then(|| "false".into())),
@@ -165,17 +170,21 @@ fn field_rules(
     for (keys, value) in effective.into_iter().filter_map(|(keys, value)| Some((keys, value?))) {
         let mut competing = written.iter().filter(|rule| keys.contains(&rule.effect.key()));
         let winner = competing.next();
-        let mut overrides: Vec<_> = competing.map(|rule| as_written(rule, field)).collect();
+        let mut overrides: Vec<_> = competing.copied().map(as_written).collect();
         let upstream_default =
             upstream.and_then(|field| field.facts.default.as_deref()).filter(|_| keys.len() > 1 && winner.is_some());
-        overrides.extend(
-            upstream_default
-                .map(|json| Stated { value: spelling::default(&field.default(json)).unwrap_or_default(), span: None }),
-        );
+        overrides.extend(upstream_default.map(|json| Stated { value: spelling::json(json), span: None }));
         rules.push(Rule {
             overrides,
             ..rule(winner.map_or(keys[0], |rule| rule.effect.key()), value, winner.map(|rule| &rule.path.span))
         });
+    }
+    for rule in
+        rules.iter_mut().filter(|rule| rule.key.starts_with("defaults") && spelling::is_secret(table, field, path))
+    {
+        let is_hook = usize::from(rule.key == "defaults_from");
+        let values = std::iter::once(&mut rule.effective).chain(&mut rule.overrides).skip(is_hook);
+        values.for_each(|stated| stated.value = spelling::HIDDEN.into());
     }
     rules
 }
@@ -193,7 +202,7 @@ fn replacement(
     };
     let (always, never) = (with(Replace::Always), with(Replace::Never));
     let entry = |value: String, own: Option<&FieldRule<'_>>, loser: Option<&FieldRule<'_>>| Rule {
-        overrides: loser.map(|rule| as_written(rule, field)).into_iter().collect(),
+        overrides: loser.map(as_written).into_iter().collect(),
         ..rule(KEY, value, own.map(|rule| &rule.path.span))
     };
     let mut outwards = std::iter::successors(Some(path), |path| path.rsplit_once('.').map(|(outer, _)| outer));
@@ -218,12 +227,12 @@ fn replacement(
     rules
 }
 
-fn as_written(rule: &FieldRule<'_>, field: &Field<'_>) -> Stated {
+fn as_written(rule: &FieldRule<'_>) -> Stated {
     let value = match &rule.effect {
         Effect::Replace(Replace::Never) | Effect::Autoname(None) => "false".into(),
         Effect::Replace(_) | Effect::Computed => "true".into(),
         Effect::Insensitive(kinds) => spelling::kinds(kinds),
-        Effect::Default(value) => spelling::default(&field.default(&value.to_json())).unwrap_or_default(),
+        Effect::Default(value) => spelling::value(value),
         Effect::DefaultFrom(path) => spelling::hook(path),
         Effect::Autoname(Some(options)) => {
             let set = options

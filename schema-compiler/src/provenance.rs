@@ -58,8 +58,8 @@ impl Checked<'_> {
             ];
             let scope =
                 section.scope.iter().flat_map(|scope| scope.value.iter().map(|name| &name.span).chain([&scope.span]));
-            let others =
-                section.constraints.iter().map(|rule| &rule.span).chain(section.upgrades.iter().map(|rule| &rule.span));
+            let upgrades = section.upgrades.iter().map(|rule| &rule.span);
+            let others = section.constraints.iter().map(|rule| &rule.span).chain(upgrades).chain([&section.name.span]);
             (path.is_some() || switches.chain(lists.into_iter().flatten()).chain(scope).chain(others).any(is_it))
                 .then_some((section, path))
         })?;

@@ -1,9 +1,10 @@
 //! Rules and values as an overlay spells them, for `explain`, `review` and `suggest`.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
-use schema_runtime::Value;
 use schema_runtime::table::{Condition, Constraint, DefaultValue, Field, Guard, Kind, Naming, Step, Upgrade};
+use schema_runtime::{Resource, Value};
 
 use crate::overlay::option_key;
 
@@ -87,13 +88,29 @@ pub(crate) fn condition(condition: &Condition<'_>) -> String {
     }
 }
 
-/// A sensitive field's default is hidden.
-pub(crate) fn default(field: &Field<'_>) -> Option<String> {
-    Some(match field.default_value()? {
+/// Whether a value at `path` lies in a secret or can hold one, in this release or another.
+pub(crate) fn is_secret<'a>(table: &Resource<'a>, field: &'a Field<'a>, path: &str) -> bool {
+    let is_marked = |field: &Field<'_>| field.is_sensitive() || field.is_write_only();
+    let (mut pending, mut seen) = (vec![field], HashSet::new());
+    while let Some(field) = pending.pop() {
+        if is_marked(field) {
+            return true;
+        }
+        let blocks = table.blocks_in(field.ty()).into_iter().filter(|block| seen.insert(std::ptr::from_ref(*block)));
+        pending.extend(blocks.flat_map(|block| block.fields()));
+    }
+    let names = |path: &'_ str| path.split('.').filter(|name| *name != "*").map(str::to_owned).collect::<Vec<_>>();
+    let overlaps = |other: &&str| names(other).into_iter().zip(names(path)).all(|(a, b)| a == b);
+    path.match_indices('.').filter_map(|(end, _)| table.field(&path[..end])).any(is_marked)
+        || table.other_secrets().iter().any(overlaps)
+}
+
+pub(crate) fn default(default: DefaultValue<'_>) -> String {
+    match default {
         DefaultValue::Rust(function) => hook(function.path()),
-        DefaultValue::Json(text) if !field.is_sensitive() && !field.is_write_only() => json(text),
+        DefaultValue::Json(text) => json(text),
         _ => HIDDEN.into(),
-    })
+    }
 }
 
 pub(crate) fn naming(options: &[Naming<'_>]) -> String {

@@ -38,16 +38,29 @@ pub(super) fn moved(engine: Engine, from: &Operation, to: &Operation) -> String 
     format!("aliases: [{alias}]\n// in the options of {}", quoted(&to.address))
 }
 
+fn in_shell(text: &str) -> String {
+    format!("'{}'", printable(text).replace('\'', r"'\''"))
+}
+
+pub(super) fn move_in_state(engine: Engine, from: &Operation, to: &Operation) -> String {
+    let (command, target) = match engine {
+        Engine::Terraform => ("tofu state mv", to.address.as_str()),
+        Engine::Pulumi => ("pulumi state rename", Urn::parse(&to.address).map_or("", |urn| urn.name)),
+    };
+    format!("{command} {} {}", in_shell(&from.stored_at), in_shell(target))
+}
+
+pub(super) fn forget_in_state(engine: Engine, doomed: &Operation) -> String {
+    let command = if engine == Engine::Terraform { "tofu state rm" } else { "pulumi state delete" };
+    format!("{command} {}", in_shell(&doomed.stored_at))
+}
+
 pub(super) fn forget(engine: Engine, doomed: &Operation) -> String {
-    let in_shell = format!("'{}'", printable(&doomed.address).replace('\'', r"'\''"));
-    match engine {
-        Engine::Pulumi => format!("pulumi state delete {in_shell}"),
-        // A `removed` block cannot name one instance.
-        Engine::Terraform if without_keys(&doomed.address) != doomed.address => format!("tofu state rm {in_shell}"),
-        Engine::Terraform => {
-            format!("removed {{\n  from = {}\n  lifecycle {{\n    destroy = false\n  }}\n}}", hcl(&doomed.address))
-        }
+    // A `removed` block cannot name one instance.
+    if engine == Engine::Pulumi || without_keys(&doomed.address) != doomed.address {
+        return forget_in_state(engine, doomed);
     }
+    format!("removed {{\n  from = {}\n  lifecycle {{\n    destroy = false\n  }}\n}}", hcl(&doomed.address))
 }
 
 pub(super) fn deposed(engine: Engine) -> &'static str {

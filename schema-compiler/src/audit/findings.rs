@@ -1,8 +1,9 @@
 //! Holds the planned operations on one resource type against its rules.
 
 use schema_runtime::internal::{IdentityIndex, prepare_recorded};
+use schema_runtime::table::{Field, Presence};
 use schema_runtime::{
-    Code as RuntimeCode, Desired, Identity, Occasion, Prepared, Resource, Sameness, Stored, Upgraded,
+    Code as RuntimeCode, Desired, Identity, Occasion, Prepared, Resource, Sameness, Stored, Upgraded, Value,
 };
 
 use super::{Operation, cure, skipped};
@@ -22,12 +23,23 @@ struct Auditor<'a> {
     sink: &'a mut Diagnostics,
 }
 
-pub(super) fn find(engine: Engine, table: &Resource<'_>, operations: &[&Operation], sink: &mut Diagnostics) {
-    let mut judged = Vec::new();
+/// Gives the operations that could not be judged.
+pub(super) fn find<'o>(
+    engine: Engine,
+    table: &Resource<'_>,
+    operations: &[&'o Operation],
+    sink: &mut Diagnostics,
+) -> Vec<&'o Operation> {
+    let (mut judged, mut unreadable) = (Vec::new(), Vec::new());
     for operation in operations {
         match judge(engine, table, operation) {
             Ok(each) => judged.push(each),
-            Err(error) => sink.push(skipped(format!("`{}` is not audited: {error}", operation.address))),
+            Err(error) => {
+                // The runtime's own words may quote a value that only the plan marks sensitive.
+                let codes = listed(error.problems.iter().map(|problem| problem.code.as_str()));
+                sink.push(skipped(format!("`{}` is not audited: its state gives {codes}", operation.address)));
+                unreadable.push(*operation);
+            }
         }
     }
     let owners = judged.iter().enumerate().filter_map(|(at, each)| Some((at, &each.new.as_ref()?.1)));
@@ -49,11 +61,17 @@ pub(super) fn find(engine: Engine, table: &Resource<'_>, operations: &[&Operatio
             auditor.replacement(each);
         }
     }
+    unreadable
 }
 
 impl Operation {
     fn writes(&self) -> bool {
         self.creates || self.updates || self.imports
+    }
+
+    /// An import shows the object as `before`, although the state lacks it.
+    fn is_stored(&self) -> bool {
+        self.before.is_some() && !self.imports
     }
 }
 
@@ -75,6 +93,14 @@ fn judge<'j>(
     let kept = old.as_ref().map(|(upgraded, _)| upgraded).filter(|_| !operation.creates);
     let new = operation.after.as_ref().map(|values| {
         let mut desired = Desired::new(table.name(), "", values.clone());
+        // An unknown that the program leaves out is for the service to choose. In a field that the service never
+        // fills in, it comes from a `dynamic` block, which the plan does not list.
+        desired.values.retain(|name, value| {
+            let is_users = |field: &Field<'_>| matches!(field.presence(), Presence::Required | Presence::Optional);
+            *value != Value::Unknown
+                || !operation.unwritten.contains(name)
+                || table.block().field(name).is_some_and(is_users)
+        });
         (desired.alias, desired.scope) = (operation.alias.clone(), operation.scope.clone());
         let prepared = prepare_recorded(table, desired, kept.map_or(Occasion::Create, Occasion::Update));
         table.desired_identity(&prepared, kept).map(|identity| (prepared, identity))
@@ -100,10 +126,13 @@ impl Auditor<'_> {
             second.address,
             self.keys()
         );
-        let help = format!(
-            "merge them into one, and let go of the other without a delete:\n{}",
-            cure::forget(self.engine, second)
-        );
+        let help = match [second, first].into_iter().find(|operation| !operation.is_stored()) {
+            Some(newcomer) => format!("merge them into one, and take `{}` out of the program", newcomer.address),
+            None => format!(
+                "merge them into one, and let go of the other without a delete:\n{}",
+                cure::forget(self.engine, second)
+            ),
+        };
         self.sink.push(Diagnostic::error(Code::Runtime(RuntimeCode::DuplicateIdentity), message).help(help));
     }
 
@@ -112,8 +141,17 @@ impl Auditor<'_> {
         let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
         let can_move = (heir.creates || heir.imports) && doomed.type_name == heir.type_name && !doomed.is_deposed;
         let help = match () {
+            // An engine refuses or ignores a declared move from a name in use, or to one that the state has.
+            () if can_move && (doomed.after.is_some() || heir.is_stored()) => {
+                let aside =
+                    if heir.is_stored() { ", once what is there now has gone to a name that is free" } else { "" };
+                format!("move it in the state{aside}:\n{}", cure::move_in_state(self.engine, doomed, heir))
+            }
             () if can_move => format!("tell the engine that it has moved:\n{}", cure::moved(self.engine, doomed, heir)),
             () if doomed.is_deposed => cure::deposed(self.engine).into(),
+            () if doomed.after.is_some() => {
+                format!("let go of it without a delete:\n{}", cure::forget_in_state(self.engine, doomed))
+            }
             () => format!("let go of it without a delete:\n{}", cure::forget(self.engine, doomed)),
         };
         let (code, message) = match () {
@@ -191,8 +229,8 @@ impl Auditor<'_> {
         let overlaps = |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
         let top = |path: &'o String| path.split('.').next().unwrap_or(path);
         let is_cured = |path: &'o String| {
-            let is_upgraded = stored.get(top(path)).map(schema_runtime::Value::reveal)
-                != upgraded.state.get(top(path)).map(schema_runtime::Value::reveal);
+            let is_upgraded =
+                stored.get(top(path)).map(Value::reveal) != upgraded.state.get(top(path)).map(Value::reveal);
             !diff.changes.iter().any(|change| overlaps(&change.field(), path))
                 && (is_upgraded || diff.ignored.iter().any(|ignored| overlaps(&ignored.field(), path)))
         };

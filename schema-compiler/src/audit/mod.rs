@@ -5,7 +5,7 @@ mod findings;
 mod pulumi;
 mod terraform;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schema_runtime::{Map, Provider, Resource, Value};
 use serde::Serialize;
@@ -21,12 +21,16 @@ const MOST_NAMED: usize = 8;
 struct Operation {
     /// A Terraform address, or a URN.
     address: String,
+    /// Where the state has it now: a move in the same plan has yet to happen.
+    stored_at: String,
     type_name: String,
     alias: Option<String>,
     scope: Map,
     before: Option<Before>,
     /// The inputs of the object that is there afterwards.
     after: Option<Map>,
+    /// The fields for which the plan shows no expression in the program.
+    unwritten: Vec<String>,
     creates: bool,
     updates: bool,
     imports: bool,
@@ -54,6 +58,8 @@ pub(crate) struct Coverage {
     pub(crate) uncovered: usize,
     /// Their table has no `identity`, so only a needless replacement can be found.
     pub(crate) without_identity: usize,
+    /// Their state could not be upgraded or compared.
+    pub(crate) unreadable: usize,
 }
 
 /// `Err` if the text is no plan.
@@ -62,28 +68,37 @@ pub(crate) fn audit(text: &str, providers: &[&Provider<'_>], sink: &mut Diagnost
     let all = || providers.iter().flat_map(|provider| provider.resources());
     let successors: BTreeMap<_, _> =
         all().flat_map(|table| table.previous_type_names().iter().map(move |old| (*old, *table))).collect();
-    let table_of = |name: &str| {
-        successors.get(name).copied().or_else(|| providers.iter().find_map(|provider| provider.resource(name)))
-    };
 
     let mut groups: BTreeMap<&str, (&Resource<'_>, Vec<&Operation>)> = BTreeMap::new();
     let (mut uncovered, mut without_identity) = (Vec::new(), Vec::new());
     for operation in &operations {
-        match table_of(&operation.type_name) {
-            None => uncovered.push(operation),
-            Some(table) => {
-                without_identity.extend(table.identity_keys().is_empty().then_some(operation));
-                groups.entry(table.name()).or_insert((table, Vec::new())).1.push(operation);
-            }
+        let own = providers.iter().find_map(|provider| provider.resource(&operation.type_name));
+        // What goes as a previous type may come back as that type or as its successor.
+        let successor = successors.get(&*operation.type_name).filter(|_| own.is_none() || operation.after.is_none());
+        let tables: Vec<_> = own.into_iter().chain(successor.copied()).collect();
+        if tables.is_empty() {
+            uncovered.push(operation);
+        } else if tables.iter().all(|table| table.identity_keys().is_empty()) {
+            without_identity.push(operation);
+        }
+        for table in tables {
+            groups.entry(table.name()).or_insert((table, Vec::new())).1.push(operation);
         }
     }
+    let mut unreadable = BTreeSet::new();
     for (table, operations) in groups.into_values() {
-        findings::find(engine, table, &operations, sink);
+        unreadable.extend(findings::find(engine, table, &operations, sink).into_iter().map(std::ptr::from_ref));
     }
+    without_identity.retain(|operation| !unreadable.contains(&std::ptr::from_ref(*operation)));
     note_gap(&uncovered, "no overlay covers", sink);
     let doomed: Vec<_> = without_identity.iter().copied().filter(|operation| operation.deletes).collect();
     note_gap(&doomed, "no `identity` rule says what is lost with the delete of", sink);
-    Ok(Coverage { resources: operations.len(), uncovered: uncovered.len(), without_identity: without_identity.len() })
+    Ok(Coverage {
+        resources: operations.len(),
+        uncovered: uncovered.len(),
+        without_identity: without_identity.len(),
+        unreadable: unreadable.len(),
+    })
 }
 
 fn read(text: &str, sink: &mut Diagnostics) -> Result<(Engine, Vec<Operation>), Diagnostic> {
@@ -133,7 +148,7 @@ fn value(raw: Option<&serde_json::value::RawValue>) -> Result<Value, Diagnostic>
 }
 
 fn note_gap(operations: &[&Operation], gap: &str, sink: &mut Diagnostics) {
-    let types: std::collections::BTreeSet<_> = operations.iter().map(|operation| &operation.type_name).collect();
+    let types: BTreeSet<_> = operations.iter().map(|operation| &operation.type_name).collect();
     if !operations.is_empty() {
         let more =
             if types.len() > MOST_NAMED { format!(" and {} more", types.len() - MOST_NAMED) } else { String::new() };

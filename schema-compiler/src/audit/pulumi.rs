@@ -1,7 +1,7 @@
 //! What `pulumi preview --json` prints. Without `--show-sames` it leaves out the resources that do not change, and
 //! without `--show-replacement-steps` the two halves of a replacement.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schema_runtime::internal::{Urn, decode_pulumi};
 use schema_runtime::{Map, Value};
@@ -73,7 +73,7 @@ struct State<'t> {
 }
 
 pub(super) fn read(preview: Preview<'_>, sink: &mut Diagnostics) -> Result<Vec<Operation>, Diagnostic> {
-    let steps = preview.steps.unwrap_or_default();
+    let steps = without_refreshes(preview.steps.unwrap_or_default());
     let mut settings = [HashMap::new(), HashMap::new()];
     let mut halves: HashMap<&str, Vec<Op>> = HashMap::new();
     for step in &steps {
@@ -102,6 +102,19 @@ pub(super) fn read(preview: Preview<'_>, sink: &mut Diagnostics) -> Result<Vec<O
         sink.push(skipped("the preview failed part-way, so it does not have every step"));
     }
     Ok(operations)
+}
+
+/// With `--refresh`, drift shows as an `update` or a `delete`, ahead of the step that the program asks for.
+fn without_refreshes(steps: Vec<Step<'_>>) -> Vec<Step<'_>> {
+    let mut is_asked_for = HashSet::new();
+    let is_kept = |step: &Step<'_>| {
+        let is_deposed = step.op != Op::Replace && step.old_state.as_ref().is_some_and(|old| old.delete);
+        let is_logical = matches!(step.op, Op::Same | Op::Create | Op::Update | Op::Delete | Op::Replace | Op::Import);
+        is_deposed || !is_logical || is_asked_for.insert(step.urn.clone())
+    };
+    let mut kept: Vec<_> = steps.into_iter().rev().filter(is_kept).collect();
+    kept.reverse();
+    kept
 }
 
 /// `all` are the ops of every step of this URN, in order.
@@ -146,6 +159,8 @@ fn operation(step: &Step<'_>, all: &[Op], settings: &[HashMap<&str, Map>; 2]) ->
     let is_removal = matches!(step.op, Op::Delete | Op::DeleteReplaced);
     Ok(Some(Operation {
         address: step.urn.clone(),
+        stored_at: step.urn.clone(),
+        unwritten: Vec::new(),
         type_name: urn.type_name.to_owned(),
         alias,
         scope,

@@ -1,6 +1,6 @@
 //! What `tofu show -json PLAN_FILE` prints.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schema_runtime::{Map, Value};
 use serde::Deserialize;
@@ -15,13 +15,50 @@ pub(super) struct Plan<'t> {
     resource_changes: Option<Vec<ResourceChange<'t>>>,
     #[serde(default, borrow)]
     configuration: Configuration<'t>,
+    #[serde(default, borrow)]
+    prior_state: State<'t>,
     #[serde(default)]
     errored: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct State<'t> {
+    #[serde(borrow)]
+    values: StateValues<'t>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StateValues<'t> {
+    #[serde(borrow)]
+    root_module: StateModule<'t>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StateModule<'t> {
+    #[serde(borrow)]
+    resources: Vec<Instance<'t>>,
+    child_modules: Vec<StateModule<'t>>,
+}
+
+#[derive(Deserialize)]
+struct Instance<'t> {
+    address: String,
+    mode: Option<String>,
+    r#type: String,
+    #[serde(default)]
+    provider_name: String,
+    deposed_key: Option<String>,
+    #[serde(borrow)]
+    values: Option<&'t RawValue>,
 }
 
 #[derive(Deserialize)]
 struct ResourceChange<'t> {
     address: String,
+    previous_address: Option<String>,
     mode: Option<String>,
     r#type: String,
     #[serde(default)]
@@ -32,7 +69,7 @@ struct ResourceChange<'t> {
     change: Change<'t>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Change<'t> {
     actions: Vec<Action>,
     #[serde(borrow)]
@@ -104,9 +141,41 @@ pub(super) fn read(plan: Plan<'_>, sink: &mut Diagnostics) -> Result<Vec<Operati
     }
     let mut declared = HashMap::new();
     declare(&plan.configuration.root_module, "", &mut declared);
-    let managed =
-        plan.resource_changes.iter().flatten().filter(|each| each.mode.as_ref().is_none_or(|mode| mode == "managed"));
+    let untargeted = untargeted(&plan, &declared);
+    let all = plan.resource_changes.iter().flatten().chain(&untargeted);
+    let managed = all.filter(|each| each.mode.as_ref().is_none_or(|mode| mode == "managed"));
     managed.map(|each| plan.operation(each, declared.get(&without_keys(&each.address)).copied())).collect()
+}
+
+/// What `-target` or `-exclude` leaves out of the plan stays as it is, and a delete can still hit it.
+fn untargeted<'t>(plan: &Plan<'t>, declared: &HashMap<String, &Declared<'_>>) -> Vec<ResourceChange<'t>> {
+    let planned = plan.resource_changes.iter().flatten().filter(|each| each.deposed.is_none());
+    let planned: HashSet<_> = planned.flat_map(|each| each.previous_address.iter().chain([&each.address])).collect();
+    let stays = |each: &&Instance<'_>| {
+        each.deposed_key.is_none()
+            && !planned.contains(&each.address)
+            && declared.contains_key(&without_keys(&each.address))
+    };
+    let (mut modules, mut found) = (vec![&plan.prior_state.values.root_module], Vec::new());
+    while let Some(module) = modules.pop() {
+        modules.extend(&module.child_modules);
+        found.extend(module.resources.iter().filter(stays).map(|each| ResourceChange {
+            address: each.address.clone(),
+            previous_address: None,
+            mode: each.mode.clone(),
+            r#type: each.r#type.clone(),
+            provider_name: each.provider_name.clone(),
+            deposed: None,
+            action_reason: None,
+            change: Change {
+                actions: vec![Action::NoOp],
+                before: each.values,
+                after: each.values,
+                ..Change::default()
+            },
+        }));
+    }
+    found
 }
 
 fn declare<'m, 't>(module: &'m Module<'t>, prefix: &str, found: &mut HashMap<String, &'m Declared<'t>>) {
@@ -147,12 +216,10 @@ impl Plan<'_> {
             )));
         }
         let (alias, scope) = self.provider_of(resource, declared)?;
-        let mut after =
+        let after =
             with_unknowns(value(resource.change.after)?, &value(resource.change.after_unknown)?).as_map().cloned();
-        if let Some((after, declared)) = after.as_mut().zip(declared) {
-            // What the program leaves out and the plan does not know is for the service to choose.
-            after.retain(|name, value| *value != Value::Unknown || declared.expressions.contains_key(name));
-        }
+        let is_unwritten = |name: &&String| declared.is_some_and(|declared| !declared.expressions.contains_key(*name));
+        let unwritten = after.iter().flat_map(Map::keys).filter(is_unwritten).cloned().collect();
         let state = value(resource.change.before)?.as_map().cloned();
         let names =
             |path: &Vec<serde_json::Value>| path.iter().filter_map(|step| step.as_str()).collect::<Vec<_>>().join(".");
@@ -160,7 +227,9 @@ impl Plan<'_> {
             resource.action_reason.as_ref().is_none_or(|reason| reason == "replace_because_cannot_update");
         Ok(Operation {
             address: resource.address.clone(),
+            stored_at: resource.previous_address.as_ref().unwrap_or(&resource.address).clone(),
             type_name: resource.r#type.clone(),
+            unwritten,
             before: state.map(|state| Before { state, inputs: None, alias: alias.clone(), scope: scope.clone() }),
             after: after.filter(|_| actions.iter().any(|action| !matches!(action, Action::Delete | Action::Forget))),
             alias,

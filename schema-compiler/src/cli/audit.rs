@@ -23,10 +23,14 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         let outcome = audit(&text.unwrap_or_default(), &tables, &mut report.sink)
             .map_err(|refusal| refusal.in_file(&options.plan));
         let Some(coverage) = report.sink.keep(outcome) else { return };
-        let Coverage { resources, uncovered, without_identity } = coverage;
-        let audited = resources - uncovered - without_identity;
-        let total = counted(resources, "resource");
-        report.line(BOLD, format_args!("{total} in the plan: {audited} audited, {without_identity} with no identity rule, {uncovered} with no overlay."));
+        let Coverage { resources, uncovered, without_identity, unreadable } = coverage;
+        let audited = resources - uncovered - without_identity - unreadable;
+        let mut counts =
+            format!("{audited} audited, {without_identity} with no identity rule, {uncovered} with no overlay");
+        if unreadable > 0 {
+            counts += &format!(", {unreadable} unreadable");
+        }
+        report.line(BOLD, format_args!("{} in the plan: {counts}.", counted(resources, "resource")));
         report.member("coverage", &coverage);
     });
 }

@@ -36,12 +36,22 @@ fn levels<'r>(side: Side<'r>, field: Both<'r>) -> impl Iterator<Item = Level<'r>
     blocks.map(move |((upstream, _), table)| (*upstream, table, field.replaces))
 }
 
+fn root(side: Side<'_>) -> Level<'_> {
+    (side.checked.folder.current().resources[side.table.name()].block, side.table.block(), false)
+}
+
+fn field_at<'r>(side: Side<'r>, path: &str) -> Option<Both<'r>> {
+    let (mut within, mut found) = (vec![root(side)], None);
+    for name in path.split('.') {
+        let field = within.iter().flat_map(|level| members(side, *level)).find(|field| field.row.name() == name)?;
+        (within, found) = (levels(side, field).collect(), Some(field));
+    }
+    found
+}
+
 impl<'r> Review<'r> {
     /// Gives the `rename` steps that were reported as renames.
     pub(super) fn fields(&mut self) -> Vec<Step<'r>> {
-        let root = |side: Side<'r>| {
-            (side.checked.folder.current().resources[side.table.name()].block, side.table.block(), false)
-        };
         let mut walk = Walk::default();
         let before = self.changes.len();
         self.block(root(self.old), root(self.new), "", &mut walk);
@@ -85,18 +95,21 @@ impl<'r> Review<'r> {
     }
 
     fn removed(&mut self, old: Both<'r>, path: &str, walk: &mut Walk<'r>) {
-        let mut destination = path.to_owned();
+        let (mut destination, mut steps) = (path.to_owned(), Vec::new());
         for step in self.steps() {
             if let Step::Rename(from, to) = step
                 && from.replace(".*", "") == destination
             {
                 destination = to.replace(".*", "");
-                walk.renames.push(step);
+                steps.push(step);
             }
         }
-        if destination != path && self.new.table.field(&destination).is_some() {
+        if let Some(new) = field_at(self.new, &destination).filter(|_| destination != path) {
             let effect = (Breaking, "programs must use the new name; stored values are carried over");
-            self.note(Some(path), Kind::FieldRenamed, effect, [Some(path.to_owned()), Some(destination)]);
+            self.note(Some(path), Kind::FieldRenamed, effect, [Some(path.to_owned()), Some(destination.clone())]);
+            walk.renames.extend(steps);
+            // The step covers the name alone.
+            self.field(old, new, &destination, walk);
         } else {
             let reason =
                 if old.upstream.is_input() { "programs that set it fail" } else { "programs that read it fail" };

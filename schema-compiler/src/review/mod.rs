@@ -37,6 +37,8 @@ pub(crate) enum Kind {
     ResourceRemoved,
     ResourceRenamed,
     SchemaVersionChanged,
+    SettingAdded,
+    SettingRemoved,
     FieldAdded,
     FieldRemoved,
     FieldRenamed,
@@ -121,7 +123,10 @@ impl Review<'_> {
             let (resource, path) = side.checked.pattern_of(side.table.name(), span?)?;
             Some(Wildcard { place: span?.key(), resource: resource.to_owned(), path: path.map(str::to_owned) })
         };
-        let wildcard = wildcard(self.new, origins[1]).or_else(|| wildcard(self.old, origins[0]));
+        let [old, new] = [wildcard(self.old, origins[0]), wildcard(self.new, origins[1])];
+        // An exact rule that starts or stops overriding a wildcard is an edit of its own.
+        let is_exact = origins[0].is_some() && old.is_none() || origins[1].is_some() && new.is_none();
+        let wildcard = new.or(old).filter(|_| !is_exact);
         let change = self.note(path, kind, effect, values);
         (change.rule, change.wildcard) = (Some(key), wildcard);
     }
@@ -161,10 +166,27 @@ pub(crate) fn compare<'c>(old: &'c [Checked<'c>], new: &'c [Checked<'c>]) -> Res
     }
     let effect = (Impact::Breaking, "programs that use it fail, and what they stored can no longer be managed");
     changes.extend(gone.into_keys().map(|name| Change::new(name, None, Kind::ResourceRemoved, effect)));
+    changes.extend(settings(old, new));
 
     let mut changes = fold_wildcards(changes);
     changes.sort_by(|a, b| b.impact.cmp(&a.impact).then_with(|| (&a.r#type, &a.path).cmp(&(&b.r#type, &b.path))));
     Ok(changes)
+}
+
+/// The provider's name stands for the type.
+fn settings(old: &[Checked<'_>], new: &[Checked<'_>]) -> Vec<Change> {
+    let removed = (Kind::SettingRemoved, (Impact::Breaking, "provider configurations that set it fail"));
+    let added = (Kind::SettingAdded, (Impact::Safe, "provider configurations can now set it"));
+    let mut changes = Vec::new();
+    for (providers, others, (kind, effect)) in [(old, new, removed), (new, old, added)] {
+        for own in providers {
+            let Some(other) = others.iter().find(|other| other.table.name() == own.table.name()) else { continue };
+            let [all, shared] = [own, other].map(|side| &side.folder.current().settings);
+            let names = all.iter().filter(|name| !shared.contains(name));
+            changes.extend(names.map(|name| Change::new(own.table.name(), Some(name), kind, effect)));
+        }
+    }
+    changes
 }
 
 fn fold_wildcards(changes: Vec<Change>) -> Vec<Change> {

@@ -23,6 +23,7 @@ fn list(items: &[&str]) -> Option<String> {
 }
 
 const OTHER_OBJECTS: Effect = (Disruptive, "other resources now count as one object");
+const REORDERED: Effect = (Disruptive, "old state is repaired in another order");
 const SINGLES: &[Single] = &[
     Single {
         key: "identity",
@@ -68,6 +69,16 @@ const SINGLES: &[Single] = &[
             (Masking, "the proxy now skips the delete of an object that the same run has written"),
             OTHER_OBJECTS,
             (Disruptive, "the proxy no longer keeps a rename from deleting the object"),
+        ],
+    },
+    Single {
+        key: "allow",
+        value: |table| list(&table.allowed().iter().map(|code| code.as_str()).collect::<Vec<_>>()),
+        origin: |section| (!section.allow.is_empty()).then_some(&section.name.span),
+        effects: [
+            (Masking, "plans no longer carry this warning"),
+            (Masking, "plans now leave out other warnings"),
+            (Safe, "plans carry this warning again"),
         ],
     },
 ];
@@ -161,6 +172,15 @@ impl<'r> Review<'r> {
             own.table.all_upgrades().iter().filter(|upgrade| !other.table.all_upgrades().contains(upgrade)).collect()
         };
         let (mut gone, come) = (only_in(self.old, self.new), only_in(self.new, self.old));
+        let [was, is] = [(self.old, self.new), (self.new, self.old)].map(|(own, other)| {
+            let kept = own.table.all_upgrades().iter().filter(|upgrade| other.table.all_upgrades().contains(upgrade));
+            kept.collect::<Vec<_>>()
+        });
+        if was != is {
+            let values =
+                [was, is].map(|all| Some(all.into_iter().map(spelling::upgrade).collect::<Vec<_>>().join("; ")));
+            self.note_rule(None, "upgrades", REORDERED, values, [None, None]);
+        }
         let mut pairs = Vec::new();
         for new in come {
             let twin = gone.iter().position(|old| old.guard() == new.guard());
@@ -184,7 +204,7 @@ impl<'r> Review<'r> {
                     (Masking, "old state is rewritten, and a stored value is dropped")
                 }
                 () if !gained.is_empty() => (Masking, "old state is repaired, so it no longer differs"),
-                () if is_reordered => (Disruptive, "old state is repaired in another order"),
+                () if is_reordered => REORDERED,
                 () => continue,
             };
             let values = [(old, lost), (new, gained)].map(|(upgrade, steps)| {

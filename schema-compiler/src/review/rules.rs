@@ -23,7 +23,7 @@ const SORTS: &[Sort] = &[
     (&["insensitive"], insensitive, |field| {
         Some(field.row.kinds()).filter(|kinds| !kinds.is_empty()).map(spelling::kinds)
     }),
-    (&["defaults", "defaults_from"], default, |field| spelling::default(field.row)),
+    (&["defaults", "defaults_from"], default, |field| field.row.default_value().map(spelling::default)),
     (&["autoname"], autoname, |field| field.row.naming().map(spelling::naming)),
     (&["computed"], computed, |field| is_computed_by_rule(field).then(|| "true".into())),
 ];
@@ -36,7 +36,13 @@ impl<'r> Review<'r> {
                 let rules = side.checked.rules_on(side.table.name(), path);
                 rules.into_iter().find(|rule| keys.contains(&rule.effect.key())).map(|rule| &rule.path.span)
             });
-            self.note_rule(Some(path), keys[0], effect, [old, new].map(value), origins);
+            let is_secret = keys[0] == "defaults"
+                && [(self.old, old), (self.new, new)]
+                    .iter()
+                    .any(|(side, field)| spelling::is_secret(side.table, field.row, path));
+            let values =
+                [old, new].map(|field| value(field).map(|text| if is_secret { spelling::HIDDEN.into() } else { text }));
+            self.note_rule(Some(path), keys[0], effect, values, origins);
         }
     }
 }

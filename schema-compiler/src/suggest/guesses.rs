@@ -24,8 +24,11 @@ const LIKELY_KINDS: &[(&[&str], &str, &str)] = &[
         r#""json""#,
         "it holds JSON, which services store in a layout of their own.",
     ),
-    (&["location"], r#"["case", "spaces"]"#, "services return a location in a spelling of their own."),
-    (&["*ipv6_cidr*", "ipv6_address", "ipv6_addresses"], r#""ip""#, "an IPv6 address has many spellings."),
+    (
+        &["*ipv6_cidr", "*ipv6_cidr_block", "*ipv6_cidr_blocks", "ipv6_address", "ipv6_addresses"],
+        r#""ip""#,
+        "an IPv6 address has many spellings.",
+    ),
     (
         &["expiration_date", "not_before_date", "expire_time", "expires_at", "expiry"],
         r#""timestamp""#,
@@ -39,11 +42,28 @@ const LIKELY_KINDS: &[(&[&str], &str, &str)] = &[
     ),
 ];
 
+/// Names that mean different things to different services: the names, a field that tells which, the kinds, and why.
+const LIKELY_BESIDE: &[(&[&str], &str, &str, &str)] = &[
+    (
+        &["location"],
+        "resource_group_name",
+        r#"["case", "spaces"]"#,
+        "the service returns a location in a spelling of its own.",
+    ),
+    (
+        &["network", "subnetwork"],
+        "self_link",
+        r#""self_link""#,
+        "it takes a name or a link, and the service returns the link.",
+    ),
+];
+
 /// In the type of a resource whose name means something to others, so that a random one is of no use.
 const MEANINGFUL: &[&str] = &[
     "alias",
-    "attachment",
+    "assignment",
     "association",
+    "attachment",
     "binding",
     "configuration",
     "dns",
@@ -52,6 +72,7 @@ const MEANINGFUL: &[&str] = &[
     "member",
     "parameter",
     "record",
+    "registration",
     "setting",
     "settings",
     "tag",
@@ -86,15 +107,11 @@ pub(super) fn insensitive<'a>(table: &Resource<'a>, field: &Attribute) -> Option
         return None;
     }
     let name = field.name.to_snake_case();
-    let has_links = ["self_link", "selfLink"].iter().any(|name| table.block().field(name).is_some());
-    if has_links && matches!(name.as_str(), "network" | "subnetwork") {
-        return Some(guess(
-            table,
-            field,
-            "insensitive",
-            r#""self_link""#,
-            "it takes a name or a link, and the service returns the link.",
-        ));
+    let has = |wanted: &str| table.block().fields().iter().any(|other| other.name().to_snake_case() == wanted);
+    if let Some((.., kinds, reason)) =
+        LIKELY_BESIDE.iter().find(|(names, sign, ..)| names.contains(&&*name) && has(sign))
+    {
+        return Some(guess(table, field, "insensitive", kinds, reason));
     }
     let (_, kinds, reason) =
         LIKELY_KINDS.iter().find(|(patterns, ..)| patterns.iter().any(|pattern| Glob::new(pattern).matches(&name)))?;

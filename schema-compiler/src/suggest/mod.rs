@@ -14,6 +14,9 @@ use crate::diagnostic::printable;
 use crate::model::{Attribute, Version};
 use crate::spelling;
 
+/// Parts of an identity that the credentials decide, although no setting has their name.
+const ACCOUNT_KEYS: &[&str] = &["account", "account_id"];
+
 #[derive(Serialize)]
 pub(crate) struct Suggestion<'a> {
     r#type: &'a str,
@@ -67,7 +70,10 @@ fn identity<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Option<Suggestio
         field.is_input() && field.name != "id" && !field.facts.write_only && is_nameable(&field.name)
     };
     let has_own_key = keys.iter().any(|(name, _)| !release.settings.contains(name));
+    // Any other part that no field holds names a parent, without which two objects would count as one.
+    let is_setting = |name: &String| release.settings.contains(name) || ACCOUNT_KEYS.contains(&name.as_str());
     if !has_own_key
+        || !rest.iter().all(|(name, _)| is_setting(name))
         || !keys.iter().all(|(_, field)| field.is_some_and(is_key))
         || checked.sections(table.name()).any(|section| section.identity.is_some())
     {
@@ -78,14 +84,14 @@ fn identity<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Option<Suggestio
     let caveat = if unscoped.is_empty() {
         String::new()
     } else {
-        format!(" It also has {}, which `scope` must cover.", unscoped.join(", "))
+        format!(" It also has {}, which `scope` must cover or every stack must hold fixed.", unscoped.join(", "))
     };
     Some(Suggestion {
         r#type: table.name(),
         path: None,
         rule: "identity",
         toml: format!("identity = {}", spelling::array(keys.iter().map(|(name, _)| spelling::string(name)))),
-        reason: format!("Upstream's identity schema has these keys.{caveat}"),
+        reason: format!("upstream's identity schema has these keys.{caveat}"),
         guess: !unscoped.is_empty(),
         from: None,
     })
@@ -93,7 +99,7 @@ fn identity<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Option<Suggestio
 
 impl Suggestion<'_> {
     fn comment(&self) -> String {
-        format!("# {}{}", if self.guess { "Guess: " } else { "" }, printable(&self.reason))
+        format!("# {}: {}", if self.guess { "Guess" } else { "Fact" }, printable(&self.reason))
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn from_drift<'a>(checked: &Checked<'a>) -> HashMap<&'a str, Vec<Sugg
                 let guess = *old == Shape::String && new.is_sequence() || old.is_sequence() && !new.is_sequence();
                 (
                     vec![("convert", spelling::string(path))],
-                    format!("It was {old} in {from}, and is {new} now.{caveat}"),
+                    format!("it was {old} in {from}, and is {new} now.{caveat}"),
                     guess,
                 )
             }
@@ -38,11 +38,11 @@ pub(super) fn from_drift<'a>(checked: &Checked<'a>) -> HashMap<&'a str, Vec<Sugg
                 if checked
                     .table
                     .resource(resource)
-                    .and_then(|table| table.field(path))
-                    .is_some_and(|field| !field.is_sensitive()) =>
+                    .and_then(|table| Some(spelling::is_secret(table, table.field(path)?, path)))
+                    == Some(false) =>
             {
                 let step = vec![("fill", spelling::string(path)), ("value", spelling::json(json))];
-                (step, format!("It is new since {from}, has a default and replaces."), false)
+                (step, format!("it is new since {from}, has a default and replaces."), false)
             }
             _ => continue,
         };

@@ -20,12 +20,7 @@ fn code(text: &str) -> String {
 pub(super) fn comment(findings: &Findings) -> String {
     let mut sections: Vec<(String, Vec<String>)> = Vec::new();
     if let Some(steps) = &findings.steps {
-        let item = |step: &super::Altered| {
-            let [kind, name, old, new] =
-                [step.r#type.clone(), step.name.clone(), step.old.to_string(), step.new.to_string()]
-                    .map(|text| code(&text));
-            format!("- **{}** {kind} {name}: {old} -> {new}\n", word(&step.impact))
-        };
+        let item = |step: &super::Altered| format!("- **{}** {}\n", word(&step.impact), step.sentence(code));
         sections.push(("Steps that differ in the replayed stack".into(), steps.iter().map(item).collect()));
     }
     for group in findings.by_impact() {

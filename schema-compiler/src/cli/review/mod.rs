@@ -162,10 +162,7 @@ fn show(findings: &Findings, report: &mut Report) {
     if let Some(steps) = &findings.steps {
         report.line(BOLD, format_args!("The stack's plan differs in {}.", counted(steps.len(), "resource")));
         for step in steps {
-            report.line(
-                style(step.impact),
-                format_args!("{:<11}{} {}: {} -> {}", word(&step.impact), step.r#type, step.name, step.old, step.new),
-            );
+            report.line(style(step.impact), format_args!("{:<11}{}", word(&step.impact), step.sentence(str::to_owned)));
         }
     }
 }

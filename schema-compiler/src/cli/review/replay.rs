@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use schema_runtime::{Action, Plan, PlanStep, Severity};
+use schema_runtime::{Action, Map, Plan, PlanStep, Severity};
 use serde::Serialize;
 
 use crate::check::Checked;
@@ -22,6 +22,22 @@ pub(super) struct Altered {
     pub(super) impact: Impact,
     pub(super) old: Treatment,
     pub(super) new: Treatment,
+    /// The inputs that both plans send, with other values.
+    pub(super) inputs: Vec<String>,
+}
+
+impl Altered {
+    /// The two treatments, in which `quote` is given all that comes from a schema or the stack.
+    pub(super) fn sentence(&self, quote: impl Fn(&str) -> String) -> String {
+        let [kind, name, old, new] =
+            [&self.r#type, &self.name, &self.old.to_string(), &self.new.to_string()].map(|text| quote(text));
+        let sent = if self.inputs.is_empty() {
+            String::new()
+        } else {
+            format!(", with other values for {}", quote(&self.inputs.join(", ")))
+        };
+        format!("{kind} {name}: {old} -> {new}{sent}")
+    }
 }
 
 /// What one plan does to a resource.
@@ -33,6 +49,8 @@ pub(super) struct Treatment {
     paths: Vec<String>,
     #[serde(skip)]
     harm: u8,
+    #[serde(skip)]
+    sent: Option<Map>,
 }
 
 impl fmt::Display for Treatment {
@@ -45,11 +63,14 @@ impl fmt::Display for Treatment {
 
 fn treatments(plan: &Plan) -> BTreeMap<(&str, &str), Treatment> {
     let mut all: BTreeMap<_, Treatment> = BTreeMap::new();
-    for PlanStep { type_name, name, action, delete_first, changes, .. } in &plan.steps {
+    for PlanStep { type_name, name, action, delete_first, changes, inputs, .. } in &plan.steps {
         let treatment = all.entry((type_name.as_str(), name.as_str())).or_default();
         treatment.actions.push(action.as_str());
         treatment.delete_first |= delete_first;
         treatment.paths.extend(changes.iter().map(|change| change.path.clone()));
+        if matches!(action, Action::Create | Action::Update | Action::Replace) {
+            treatment.sent.clone_from(inputs);
+        }
         treatment.harm = treatment.harm.max(match action {
             Action::Same | Action::Forget => 0,
             Action::Update | Action::Create => 1,
@@ -57,6 +78,11 @@ fn treatments(plan: &Plan) -> BTreeMap<(&str, &str), Treatment> {
         });
     }
     all
+}
+
+fn differing(old: &Map, new: &Map) -> Vec<String> {
+    let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    names.into_iter().filter(|name| old.get(*name) != new.get(*name)).cloned().collect()
 }
 
 pub(super) fn altered(stack: &Stack, old: &[Checked<'_>], new: &[Checked<'_>], sink: &mut Diagnostics) -> Vec<Altered> {
@@ -73,15 +99,19 @@ pub(super) fn altered(stack: &Stack, old: &[Checked<'_>], new: &[Checked<'_>], s
     let resources: BTreeSet<_> = before.keys().chain(after.keys()).collect();
     let compare = |key: &(&str, &str)| {
         let [was, is] = [&before, &after].map(|side| side.get(key).cloned().unwrap_or_default());
-        let shows_more = is.paths.iter().any(|path| !was.paths.contains(path)) || is.delete_first && !was.delete_first;
+        let inputs = was.sent.as_ref().zip(is.sent.as_ref()).map_or(Vec::new(), |(was, is)| differing(was, is));
+        // Either order of a replacement's halves can do harm: one loses the object, the other leaves a gap.
+        let does_more = is.paths.iter().any(|path| !was.paths.contains(path))
+            || is.delete_first != was.delete_first
+            || !inputs.is_empty();
         let impact = match () {
             () if was == is => return None,
             () if new.failed() => Impact::Breaking,
-            () if is.harm > was.harm || is.harm == was.harm && shows_more => Impact::Disruptive,
+            () if is.harm > was.harm || is.harm == was.harm && does_more => Impact::Disruptive,
             () if was.actions.is_empty() => Impact::Safe,
             () => Impact::Masking,
         };
-        Some(Altered { r#type: key.0.to_owned(), name: key.1.to_owned(), impact, old: was, new: is })
+        Some(Altered { r#type: key.0.to_owned(), name: key.1.to_owned(), impact, old: was, new: is, inputs })
     };
     let mut altered: Vec<_> = resources.into_iter().filter_map(compare).collect();
     altered.sort_by_key(|step| std::cmp::Reverse(step.impact));

@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod explain;
 mod import;
+mod json_schema;
 mod plan;
 mod report;
 mod review;
@@ -54,6 +55,8 @@ enum Command {
     Suggest(suggest::Options),
     /// Find the destructive steps in an engine's own plan
     Audit(audit::Options),
+    /// Print the JSON Schema of overlay files, for editors
+    JsonSchema,
 }
 
 #[derive(Args)]
@@ -95,6 +98,7 @@ pub fn main() -> ExitCode {
         Command::Review(options) => review::run(&options, &mut report),
         Command::Suggest(options) => suggest::run(&options, &mut report),
         Command::Audit(options) => audit::run(&options, &mut report),
+        Command::JsonSchema => json_schema::run(&mut report),
     }
     let is_misused = report.sink.sorted().iter().any(|diagnostic| diagnostic.code == Code::Usage);
     match report.print(json) {

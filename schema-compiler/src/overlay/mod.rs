@@ -2,6 +2,8 @@
 
 mod autoname;
 mod constraints;
+#[cfg(test)]
+mod editor_schema;
 mod example;
 mod fields;
 mod header;

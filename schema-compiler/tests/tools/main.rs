@@ -1,0 +1,33 @@
+//! `review`, `audit`, `explain`, `suggest` and `json-schema`, run as a user runs them.
+
+#![cfg(feature = "cli")]
+
+mod audit_pulumi;
+mod audit_terraform;
+mod explain;
+mod review_changes;
+mod review_command;
+#[allow(dead_code)]
+#[path = "../cli/schemas.rs"]
+mod schemas;
+mod suggest;
+#[allow(dead_code)]
+#[path = "../cli/support.rs"]
+mod support;
+
+use support::{Json, Project};
+
+/// One line for each object of an array, with those of `keys` that are set.
+fn lines(rows: &Json, keys: &[&str]) -> Vec<String> {
+    let word = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let line =
+        |row: &Json| keys.iter().map(|key| &row[key]).filter(|value| !value.is_null()).map(word).collect::<Vec<_>>();
+    rows.as_array().unwrap().iter().map(|row| line(row).join(" ")).collect()
+}
+
+#[test]
+fn json_schema_prints_the_checked_in_file() {
+    let (project, file) = (Project::empty(), include_str!("../../overlay.schema.json"));
+    assert!(project.succeed("json-schema").stdout.lines().eq(file.lines()));
+    assert_eq!(project.json("json-schema")["schema"], serde_json::from_str::<Json>(file).unwrap());
+}

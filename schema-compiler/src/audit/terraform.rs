@@ -143,7 +143,7 @@ pub(super) fn read(plan: Plan<'_>, sink: &mut Diagnostics) -> Result<Vec<Operati
     declare(&plan.configuration.root_module, "", &mut declared);
     let untargeted = untargeted(&plan, &declared);
     let all = plan.resource_changes.iter().flatten().chain(&untargeted);
-    let managed = all.filter(|each| each.mode.as_ref().is_none_or(|mode| mode == "managed"));
+    let managed = all.filter(|each| !matches!(each.mode.as_deref(), Some("data" | "ephemeral")));
     managed.map(|each| plan.operation(each, declared.get(&without_keys(&each.address)).copied())).collect()
 }
 

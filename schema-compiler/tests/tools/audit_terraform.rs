@@ -231,5 +231,8 @@ fn what_is_no_whole_plan_is_not_taken_for_a_safe_one() {
     assert_eq!(codes(&json!({"@level": "info"})), "wrong-file");
     assert_eq!(codes(&json!({"resource_changes": "hunter2"})), "invalid-document");
     assert_eq!(codes(&plan(&[change("acme_file.a", "shred", ["n", ""])])), "invalid-document");
+    let mut odd = delete("acme_file.a", "n");
+    odd["mode"] = "Managed".into();
+    assert_eq!(codes(&plan(&[odd, create("acme_file.b", "n")])), "rename-deletes-object");
     assert_eq!(codes(&json!({"planned_values": {}, "errored": true})), "skipped");
 }

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
+use schema_runtime::table::Presence;
 use schema_runtime::{Code, Occasion, Value};
 use tonic::Status;
 
@@ -41,11 +42,21 @@ impl Exchange<'_> {
 
     /// The stored name stands in for one that would be generated.
     pub(super) fn keep_names(&self, sides: &mut Sides) {
-        for (name, _) in self.draw_names(&sides.config).unwrap_or_default() {
-            if sides.prior[name].as_str().is_some_and(|text| !text.is_empty()) {
-                set_member(&mut sides.config, name, sides.prior[name].clone());
+        let Ok(names) = self.draw_names(&sides.config) else { return };
+        for name in self.fitted.autonames() {
+            if names.iter().any(|(drawn, _)| *drawn == name) {
+                if sides.prior[name].as_str().is_some_and(|text| !text.is_empty()) {
+                    set_member(&mut sides.config, name, sides.prior[name].clone());
+                }
+            } else if sides.config[name].is_nil() && !self.is_computed(name) {
+                // A conflicting field rules it out. The engine kept it only because the proxy calls it computed.
+                set_member(&mut sides.next, name, Packed::Nil);
             }
         }
+    }
+
+    fn is_computed(&self, name: &str) -> bool {
+        self.fitted.table.field(name).is_some_and(|field| field.presence() == Presence::Computed)
     }
 
     /// The provider must see a required name as one that is yet to come.

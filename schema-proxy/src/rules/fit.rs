@@ -55,6 +55,16 @@ pub(super) fn holds(table: &Resource<'static>, ty: Type<'static>, test: fn(&Fiel
     table.blocks_in(ty).into_iter().any(|block| any_field(table, block, test, &mut Vec::new()))
 }
 
+pub(super) fn is_hashed(step: &Step<'_>) -> bool {
+    matches!(step, Step::Hashed(..) | Step::HashedTrimmed(..))
+}
+
+/// A plan gets state that is upgraded already, which may no longer meet the guard but still holds the digests.
+fn with_lasting_digests(upgrade: Upgrade<'static>) -> impl Iterator<Item = Upgrade<'static>> {
+    let hashed: Vec<_> = upgrade.steps().iter().copied().filter(is_hashed).collect();
+    [upgrade].into_iter().chain((!hashed.is_empty()).then(|| Upgrade::new(Guard::Always, hashed.leak())))
+}
+
 /// Equal, short of the fields of blocks.
 fn is_alike(a: Type<'_>, b: Type<'_>) -> bool {
     a.to_string() == b.to_string()
@@ -80,7 +90,7 @@ impl Fitted {
         table = table.scope(written.scope_settings()).constraints(written.all_constraints());
 
         let upgrades = written.all_upgrades().iter().filter_map(|upgrade| fitter.upgrade(upgrade, &table, is_older));
-        table = table.upgrades(upgrades.collect::<Vec<_>>().leak());
+        table = table.upgrades(upgrades.flat_map(with_lasting_digests).collect::<Vec<_>>().leak());
         let conditions = written.identity_conditions().iter().map(|(path, _)| path);
         if written.guards_deletes()
             && written.identity_keys().iter().chain(conditions).all(|path| fitter.has(&table, path))

@@ -1,14 +1,13 @@
-//! `PlanResourceChange`. The provider is asked as the engine asked, and a second time only if it plans a change
+//! `PlanResourceChange`. The provider is asked as the engine asked, and again only if it plans a change
 //! that a rule says is none.
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_runtime::Change;
-use schema_runtime::table::Step;
 use tonic::Status;
 
-use super::Exchange;
 use super::respell::Sides;
+use super::{Exchange, fit};
 use crate::wire::messages::{AttributePath, Diagnostic, PathStep, PlanResponse};
 use crate::wire::value::{pack, set_member, unknown, unpack};
 use crate::wire::{Call, decode, edited};
@@ -62,10 +61,18 @@ impl Exchange<'_> {
         let Some(planned) = planned.filter(|planned| !is_same(planned, &original.prior)) else { return Ok(response) };
         let Some(mut respeller) = self.respeller(&named) else { return Ok(response) };
 
-        let mut sides = named.clone();
-        respeller.apply(&mut sides, &planned);
-        let (response, planned) =
-            if sides == named { (response, Some(planned)) } else { self.ask(&sides, original).await? };
+        respeller.heed(self.changes_in(&named.prior, &planned));
+        let (sides, (response, planned)) = loop {
+            let mut sides = named.clone();
+            respeller.apply(&mut sides, &planned);
+            if sides == named {
+                break (sides, (response, Some(planned)));
+            }
+            let answer = self.ask(&sides, original).await?;
+            if !respeller.heed(answer.1.as_ref().and_then(|planned| self.changes_in(&named.prior, planned))) {
+                break (sides, answer);
+            }
+        };
         let requires_replace: Vec<_> = respeller
             .diff
             .changes
@@ -92,9 +99,7 @@ impl Exchange<'_> {
         let mut steps = self.fitted.table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps());
         let is_digest =
             |text: &str| DIGEST_LENGTHS.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        change.replaces
-            && change.old.as_str().is_some_and(is_digest)
-            && steps.any(|step| matches!(step, Step::Hashed(..) | Step::HashedTrimmed(..)))
+        change.replaces && change.old.as_str().is_some_and(is_digest) && steps.any(fit::is_hashed)
     }
 }
 

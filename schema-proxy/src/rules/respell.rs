@@ -47,6 +47,10 @@ pub(super) struct Respeller<'r> {
     pub(super) diff: Diff,
     /// A value now stands where the engine's strict check would not have it.
     pub(super) is_irregular: bool,
+    /// Where the stored spelling now stands.
+    respelled: Vec<String>,
+    /// Where the provider has planned a real change, such as to a default that the tables do not know.
+    contested: Vec<String>,
 }
 
 /// One block on each side, with what the provider planned for it when it was shown the request as it is.
@@ -60,9 +64,20 @@ struct Level<'l> {
 impl Exchange<'_> {
     /// `None` if the rules cannot compare the sides.
     pub(super) fn respeller(&self, sides: &Sides) -> Option<Respeller<'static>> {
-        let (table, stored) = (&self.fitted.table, self.stored(&sides.prior)?);
-        let diff = table.diff(&stored, &self.prepared(&sides.config, "", Occasion::Update(&stored))).ok()?;
-        Some(Respeller { table, diff, is_irregular: false })
+        let (table, diff) = (&self.fitted.table, self.diff(&sides.prior, &sides.config)?);
+        Some(Respeller { table, diff, is_irregular: false, respelled: Vec::new(), contested: Vec::new() })
+    }
+
+    /// Where the rules see a change in what the provider has planned. What it has yet to compute counts as unset.
+    pub(super) fn changes_in(&self, prior: &Packed, planned: &Packed) -> Option<Vec<String>> {
+        let mut known = planned.clone();
+        without_unknowns(&mut known);
+        Some(self.diff(prior, &known)?.changes.into_iter().map(|change| change.path).collect())
+    }
+
+    fn diff(&self, prior: &Packed, inputs: &Packed) -> Option<Diff> {
+        let stored = self.stored(prior)?;
+        self.fitted.table.diff(&stored, &self.prepared(inputs, "", Occasion::Update(&stored))).ok()
     }
 }
 
@@ -71,7 +86,19 @@ impl Respeller<'_> {
     /// provider has `planned` to change it.
     pub(super) fn apply(&mut self, sides: &mut Sides, planned: &Packed) {
         let Sides { prior, next, config } = sides;
+        (self.is_irregular, self.respelled) = (false, Vec::new());
         self.block(self.table.block(), Level { prior, next, config, planned }, "");
+    }
+
+    /// Leaves these `changes` to the provider from now on, and after a refusal all that was respelled. Says whether
+    /// that takes a respelling back.
+    pub(super) fn heed(&mut self, changes: Option<Vec<String>>) -> bool {
+        self.contested.extend(changes.unwrap_or_else(|| self.respelled.clone()));
+        self.respelled.iter().any(|path| self.is_contested(path))
+    }
+
+    fn is_contested(&self, path: &str) -> bool {
+        self.contested.iter().any(|contested| is_within(contested, path))
     }
 
     fn block(&mut self, block: &Block<'static>, level: Level<'_>, prefix: &str) {
@@ -117,15 +144,26 @@ impl Respeller<'_> {
             _ => {}
         }
         // A real change beside an ignored one sends the user's spelling for both.
-        let has_changed = self.diff.changes.iter().any(|change| is_within(&change.path, path));
+        let has_changed =
+            self.is_contested(path) || self.diff.changes.iter().any(|change| is_within(&change.path, path));
         let is_kept_already = read(level.planned, field.ty()) == read(level.prior, field.ty());
         if !has_changed && !is_kept_already && !fit::holds(self.table, field.ty(), |field| field.is_write_only()) {
             self.is_irregular |=
                 path != field.name() || field.ty().holds_block() || level.prior.is_nil() || level.config.is_nil();
+            self.respelled.push(path.to_owned());
             level.next.clone_from(level.prior);
             level.config.clone_from(level.prior);
             without_outputs(level.config, field.ty());
         }
+    }
+}
+
+fn without_unknowns(value: &mut Packed) {
+    match value {
+        Packed::Ext(..) => *value = Packed::Nil,
+        Packed::Array(items) => items.iter_mut().for_each(without_unknowns),
+        Packed::Map(entries) => entries.iter_mut().for_each(|(_, entry)| without_unknowns(entry)),
+        _ => {}
     }
 }
 

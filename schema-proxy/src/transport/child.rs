@@ -19,8 +19,9 @@ const START_SECONDS: u64 = 50;
 /// The engine kills the proxy after two seconds.
 const GRACE: Duration = Duration::from_millis(1500);
 const LONGEST_HANDSHAKE: u64 = 8192;
-/// A killed proxy cannot clean up. This waits for the end of a pipe that the proxy holds, and then does.
-const WATCHDOG: &str = r#"read -r _ || { kill -9 "$1"; rm -rf "$2"; }"#;
+/// A killed proxy cannot clean up, so this does at the end of a pipe that the proxy holds. The first line says that
+/// the provider has ended, and its ID may be another's. The second says that the proxy removes the folder itself.
+const WATCHDOG: &str = r#"read -r _ || kill -9 "$1"; read -r _ || rm -rf "$2""#;
 
 pub(super) struct Handshake {
     pub(super) protocol: Protocol,
@@ -48,8 +49,9 @@ impl Child {
         let started = command.stdout(Stdio::piped()).kill_on_drop(true).spawn();
         let mut process = started.map_err(|error| format!("cannot start {}: {error}", program.display()))?;
 
+        let pid = process.id().ok_or_else(|| format!("{} has no process ID", program.display()))?;
         let mut watchdog = std::process::Command::new("/bin/sh");
-        watchdog.args(["-c", WATCHDOG, "watchdog", &process.id().unwrap_or(u32::MAX).to_string()]).arg(folder);
+        watchdog.args(["-c", WATCHDOG, "watchdog", &pid.to_string()]).arg(folder);
         watchdog
             .env("PATH", "/usr/bin:/bin")
             .stdin(Stdio::piped())
@@ -92,7 +94,8 @@ impl Child {
             return Err("answered with something other than a gRPC plugin's handshake");
         };
         let protocol = [Protocol::Five, Protocol::Six].into_iter().find(|known| known.number().to_string() == version);
-        if network != "unix" || !Path::new(address).starts_with(&self.folder) {
+        let inner = Path::new(address).strip_prefix(&self.folder);
+        if network != "unix" || !inner.is_ok_and(|inner| inner.iter().all(|part| part != "..")) {
             return Err("listens outside the private folder that it was given");
         }
         Ok(Handshake { protocol: protocol.ok_or("speaks neither plugin protocol 5 nor 6")?, socket: address.into() })
@@ -107,7 +110,12 @@ impl Child {
     /// Says how it ended.
     pub(super) async fn wait(&mut self) -> String {
         let status = self.process.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+        self.tell_watchdog(b"\n");
         format!("{} ended ({status})", self.name)
+    }
+
+    fn tell_watchdog(&mut self, lines: &[u8]) {
+        _ = self.watchdog.stdin.as_mut().map(|pipe| pipe.write_all(lines));
     }
 
     pub(super) fn signal(&self, signal: Signal) {
@@ -125,9 +133,7 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        if let Some(mut pipe) = self.watchdog.stdin.take() {
-            _ = pipe.write_all(b"\n");
-        }
+        self.tell_watchdog(b"\n\n");
         _ = self.watchdog.wait();
     }
 }

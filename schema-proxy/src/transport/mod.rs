@@ -58,14 +58,19 @@ async fn serve(provider: &'static Provider<'static>) -> Result<(), String> {
 
     let mut child = Child::start(&program, folder.path())?;
     let identity = tls::Identity::for_engine()?;
-    let handshake = child.handshake().await?;
+    let handshake = tokio::select! {
+        handshake = child.handshake() => handshake?,
+        _ = terminations.recv() => return Err("terminated before the provider answered the handshake".into()),
+    };
     let (fate, watched_fate) = watch::channel(None);
     let upstream = Upstream::connect(&handshake, watched_fate).await?;
     let socket = folder.path().join("proxy");
     let listener =
         UnixListener::bind(&socket).map_err(|error| format!("cannot listen on {}: {error}", socket.display()))?;
 
-    let series = package::split_program_name(&program).and_then(|(_, version)| package::series(version));
+    // `wrap` puts the version in the proxy's name, and the provider's may lack it.
+    let names = [package::own_path(), program];
+    let series = names.iter().find_map(|name| package::series(package::split_program_name(name)?.1));
     let (rules, done) = (Arc::new(Rules::new(provider, series, upstream.clone())), Arc::new(Notify::new()));
     tokio::spawn(accept(listener, identity.acceptor, rules, upstream.clone(), done.clone()));
     let line = format!("1|{}|unix|{}|grpc|{}\n", handshake.protocol.number(), socket.display(), identity.certificate);

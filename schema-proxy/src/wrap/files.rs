@@ -35,6 +35,11 @@ pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, String> {
 
 pub(super) fn install(package: &Package, proxy: Option<&Path>, mirror: &Path) -> Result<(), String> {
     let place = mirror.join(&package.address).join(&package.version).join(&package.platform);
+    // The link may lead into the source, whose package would then be replaced.
+    if let Some(link) = place.ancestors().skip(1).take_while(|outer| *outer != mirror).find(|outer| outer.is_symlink())
+    {
+        return Err(format!("{} is a link, and `wrap` writes only inside the new mirror", link.display()));
+    }
     stage_and_swap(package, proxy, mirror, &place)
         .map_err(|error| format!("cannot make {} from {}: {error}", place.display(), package.path.display()))
 }

@@ -72,6 +72,9 @@ fn wrap(
     if let Some((name, _)) = own.iter().find(|(name, _)| packages.iter().all(|package| package.name != *name)) {
         return Err(format!("`--proxy` names `{name}`, and {} has no such provider", source.display()));
     }
+    if let Some((_, program)) = own.iter().find(|(_, program)| !program.is_file()) {
+        return Err(format!("`--proxy` names {}, which is no file", program.display()));
+    }
     let target = files::claim(source, target)?;
     let (mut report, mut wrapped) = (String::new(), BTreeSet::new());
     for package in &packages {

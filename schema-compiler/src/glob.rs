@@ -88,6 +88,14 @@ impl PathGlob {
         Narrowness::of(&self.text)
     }
 
+    /// Whether it matches a table's `path`.
+    pub(crate) fn matches(&self, path: &str) -> bool {
+        let mut names = path.split('.').filter(|name| *name != "*");
+        names
+            .try_fold(self.start(), |progress, name| self.step(progress, name))
+            .is_some_and(|end| self.is_complete(end))
+    }
+
     pub(crate) fn start(&self) -> Progress {
         self.closed(1)
     }

@@ -67,13 +67,3 @@ impl Checked<'_> {
         (!is_exact).then(|| (section.name.value.as_str(), path.map(|path| path.value.as_str())))
     }
 }
-
-impl PathGlob {
-    /// Whether it matches a table's `path`.
-    pub(crate) fn matches(&self, path: &str) -> bool {
-        let mut names = path.split('.').filter(|name| *name != "*");
-        names
-            .try_fold(self.start(), |progress, name| self.step(progress, name))
-            .is_some_and(|end| self.is_complete(end))
-    }
-}

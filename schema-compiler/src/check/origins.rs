@@ -1,15 +1,9 @@
 //! Which line a table's rule came from. Tables hold no places, so the path is matched again.
 
 use super::{Checked, fit};
-use crate::glob::PathGlob;
 use crate::model::Blocks;
 use crate::overlay::{Edit, Effect, ExampleRule, FieldRule, Names, Section, StepRule};
 use crate::source::Span;
-
-fn matches(glob: &PathGlob, path: &str) -> bool {
-    let mut names = path.split('.').filter(|name| *name != "*");
-    names.try_fold(glob.start(), |progress, name| glob.step(progress, name)).is_some_and(|end| glob.is_complete(end))
-}
 
 /// Those of `rules` that fit the field at `path`, the narrowest first.
 pub(super) fn rules_on<'r, 'a>(
@@ -20,7 +14,7 @@ pub(super) fn rules_on<'r, 'a>(
 ) -> Vec<&'r FieldRule<'a>> {
     let Some(field) = blocks.field_at(root, path) else { return Vec::new() };
     let mut rules: Vec<_> = rules
-        .filter(|rule| matches(&rule.path.value, path) && fit::effect(&rule.effect, field, blocks).is_ok())
+        .filter(|rule| rule.path.value.matches(path) && fit::effect(&rule.effect, field, blocks).is_ok())
         .collect();
     rules.sort_by_key(|rule| std::cmp::Reverse(rule.rank));
     rules
@@ -62,7 +56,7 @@ impl<'a> Checked<'a> {
                 if let StepRule::Field { path, edit: Edit::Hashed { .. }, .. } = step { Some(path) } else { None }
             });
             // A later step may have renamed the field.
-            return hashed.min_by_key(|own| !matches(&own.value, path)).map(|own| &own.span);
+            return hashed.min_by_key(|own| !own.value.matches(path)).map(|own| &own.span);
         }
         let is_it = |rule: &&FieldRule<'_>| match &rule.effect {
             Effect::Insensitive(kinds) => kinds.iter().any(|kind| kind.name() == word),

@@ -4,7 +4,6 @@ mod pulumi;
 pub(crate) mod snapshot;
 mod terraform;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use schema_runtime::internal::suggestion;
@@ -12,6 +11,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::json;
 use crate::model::{Blocks, Release};
 use crate::source::{LARGEST_DOCUMENT, read_text};
 
@@ -34,15 +34,7 @@ pub(crate) fn read(path: &Path, wanted: Wanted<'_>, blocks: &mut Blocks) -> Resu
 fn parse(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
     let wrong =
         |what: &str| Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema")).help(HOW_TO_GET_ONE);
-    match text.trim_start().chars().next() {
-        None => return Err(wrong("empty")),
-        Some('{') => {}
-        Some(_) => return Err(wrong("text other than a JSON object")),
-    }
-    let members: BTreeMap<String, &RawValue> = serde_json::from_str(text).map_err(|error| {
-        let cause = if error.is_eof() { "it is cut off" } else { "it is not valid JSON" };
-        Diagnostic::error(Code::InvalidSchema, format!("{cause}: {error}"))
-    })?;
+    let members = json::top_level(text, Code::InvalidSchema, wrong)?;
     let has = |name: &str| members.contains_key(name);
     let lists_resources = members.get("resources").is_some_and(|resources| resources.get().starts_with('['));
     let release = match () {
@@ -90,13 +82,8 @@ fn invalid_resource(name: &str, cause: String) -> Diagnostic {
     invalid(format!("the resource `{name}` cannot be read: {cause}"))
 }
 
-/// Tracking the path is slow, so it is done on a second pass, once the first has failed.
 fn deserialize<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, Diagnostic> {
-    serde_json::from_str(text).map_err(|plain| {
-        let traced = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
-        let path: String = traced.err().map(|error| error.path().to_string()).unwrap_or_default();
-        invalid(format!("at `{}`: {plain}", &path[..path.floor_char_boundary(300)]))
-    })
+    json::deserialize(text).map_err(|(path, error)| invalid(format!("at `{path}`: {error}")))
 }
 
 /// JSON in one spelling, with every digit kept. `None` for null.

@@ -4,49 +4,51 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use super::{Wanted, choose, deserialize, invalid_resource};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::json::Members;
 use crate::model::{Attribute, BlockId, Blocks, Engine, Facts, Presence, Release, ResourceSchema, Shape};
 
 #[derive(Deserialize)]
-struct Document {
+struct Document<'t> {
     format_version: Option<String>,
-    provider_schemas: Members<Provider>,
-}
-
-/// An object that may be null or absent.
-type Members<T> = Option<BTreeMap<String, T>>;
-
-fn each<T>(members: &Members<T>) -> impl Iterator<Item = (&String, &T)> {
-    members.iter().flatten()
-}
-
-#[derive(Deserialize)]
-struct Provider {
-    provider: Option<Schema>,
-    resource_schemas: Members<Schema>,
-    resource_identity_schemas: Members<Block>,
-}
-
-#[derive(Deserialize)]
-struct Schema {
-    #[serde(default)]
-    version: u64,
-    block: Option<Block>,
-}
-
-#[derive(Deserialize)]
-struct Block {
-    attributes: Members<Field>,
-    block_types: Members<Nested>,
+    #[serde(borrow)]
+    provider_schemas: Members<'t, Provider<'t>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Field {
-    r#type: Option<Json>,
-    nested_type: Option<Box<Nested>>,
+struct Provider<'t> {
+    #[serde(borrow)]
+    provider: Option<Schema<'t>>,
+    resource_schemas: Members<'t, Schema<'t>>,
+    resource_identity_schemas: Members<'t, Block<'t>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Schema<'t> {
+    version: u64,
+    #[serde(borrow)]
+    block: Option<Block<'t>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'t> {
+    #[serde(borrow)]
+    attributes: Members<'t, Field<'t>>,
+    block_types: Members<'t, Nested<'t>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Field<'t> {
+    #[serde(borrow)]
+    r#type: Option<&'t RawValue>,
+    nested_type: Option<Box<Nested<'t>>>,
     required: bool,
     optional: bool,
     computed: bool,
@@ -56,10 +58,12 @@ struct Field {
 
 /// A nested block, or a nested attribute.
 #[derive(Deserialize)]
-struct Nested {
+struct Nested<'t> {
     nesting_mode: Nesting,
-    block: Option<Block>,
-    attributes: Members<Field>,
+    #[serde(borrow)]
+    block: Option<Block<'t>>,
+    #[serde(default)]
+    attributes: Members<'t, Field<'t>>,
     min_items: Option<u32>,
     max_items: Option<u32>,
 }
@@ -75,45 +79,45 @@ enum Nesting {
 }
 
 pub(super) fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
-    let document: Document = deserialize(text)?;
+    let document: Document<'_> = deserialize(text)?;
     if let Some(version) =
         document.format_version.filter(|version| !version.starts_with("0.") && !version.starts_with("1."))
     {
         let message = format!("it has format version {version}, and only 0.x and 1.x can be read");
         return Err(Diagnostic::error(Code::NewerFormat, message));
     }
-    let providers: Vec<_> = each(&document.provider_schemas).collect();
-    let addresses: Vec<_> = providers.iter().map(|(address, _)| address.as_str()).collect();
+    let providers: Vec<_> = document.provider_schemas.iter().collect();
+    let addresses: Vec<_> = providers.iter().map(|(address, _)| *address).collect();
     let (address, provider) = providers[choose(&addresses, wanted)?];
 
     let mut resources = BTreeMap::new();
-    for (name, schema) in each(&provider.resource_schemas) {
-        let block = block(schema.block.as_ref(), &None, blocks).map_err(|cause| invalid_resource(name, cause))?;
-        let identity = provider.resource_identity_schemas.as_ref().and_then(|schemas| schemas.get(name));
-        let identity =
-            identity.iter().flat_map(|schema| each(&schema.attributes)).map(|(key, _)| key.clone()).collect();
-        resources.insert(name.clone(), ResourceSchema { version: schema.version, block, identity });
+    for (name, schema) in provider.resource_schemas.iter() {
+        let block = block(schema.block.as_ref(), &Members::default(), blocks);
+        let block = block.map_err(|cause| invalid_resource(name, cause))?;
+        let identity = provider.resource_identity_schemas.get(name).into_iter().flat_map(|own| own.attributes.names());
+        resources
+            .insert(name.to_owned(), ResourceSchema { version: schema.version, block, identity: identity.collect() });
     }
     let config = provider.provider.iter().flat_map(|schema| &schema.block);
-    let names = |block: &Block| {
-        each(&block.attributes)
-            .map(|m| m.0.clone())
-            .chain(each(&block.block_types).map(|m| m.0.clone()))
-            .collect::<Vec<_>>()
-    };
-    let mut settings: Vec<_> = config.flat_map(names).collect();
+    let mut settings: Vec<_> =
+        config.flat_map(|block| block.attributes.names().chain(block.block_types.names())).collect();
     settings.sort();
     let provider = address.rsplit('/').next().unwrap_or(address).to_owned();
     Ok(Release { engine: Engine::Terraform, provider, only: Vec::new(), settings, resources })
 }
 
-fn block(block: Option<&Block>, attributes: &Members<Field>, blocks: &mut Blocks) -> Result<BlockId, String> {
+fn block<'t>(
+    block: Option<&Block<'t>>,
+    attributes: &Members<'t, Field<'t>>,
+    blocks: &mut Blocks,
+) -> Result<BlockId, String> {
     let mut fields = Vec::new();
-    for (name, field) in each(block.map_or(attributes, |block| &block.attributes)) {
+    let attributes = block.map_or(attributes, |block| &block.attributes);
+    for (name, field) in attributes.iter() {
         fields.push(attribute(name, field, blocks).map_err(|cause| format!("`{name}`: {cause}"))?);
     }
-    for (name, nested) in block.iter().flat_map(|block| each(&block.block_types)) {
-        if fields.iter().any(|field| field.name == *name) {
+    for (name, nested) in block.iter().flat_map(|block| block.block_types.iter()) {
+        if attributes.get(name).is_some() {
             return Err(format!("`{name}` is both an attribute and a block"));
         }
         let presence = if nested.min_items > Some(0) { Presence::Required } else { Presence::Optional };
@@ -122,7 +126,7 @@ fn block(block: Option<&Block>, attributes: &Members<Field>, blocks: &mut Blocks
     Ok(blocks.add(fields))
 }
 
-fn attribute(name: &str, field: &Field, blocks: &mut Blocks) -> Result<Attribute, String> {
+fn attribute(name: &str, field: &Field<'_>, blocks: &mut Blocks) -> Result<Attribute, String> {
     let presence = match (field.required, field.optional, field.computed) {
         (true, ..) => Presence::Required,
         (_, true, true) => Presence::Computed,
@@ -131,14 +135,17 @@ fn attribute(name: &str, field: &Field, blocks: &mut Blocks) -> Result<Attribute
     };
     let mut attribute = match (&field.nested_type, &field.r#type) {
         (Some(nested), _) => nest(name, nested, presence, blocks)?,
-        (_, Some(ty)) => Attribute::new(name, shape(ty, presence, blocks)?, presence),
+        (_, Some(ty)) => {
+            let ty = serde_json::from_str(ty.get()).map_err(|error| format!("its type cannot be read: {error}"))?;
+            Attribute::new(name, shape(&ty, presence, blocks)?, presence)
+        }
         _ => return Err("it has no type".into()),
     };
     (attribute.facts.sensitive, attribute.facts.write_only) = (field.sensitive, field.write_only);
     Ok(attribute)
 }
 
-fn nest(name: &str, nested: &Nested, presence: Presence, blocks: &mut Blocks) -> Result<Attribute, String> {
+fn nest(name: &str, nested: &Nested<'_>, presence: Presence, blocks: &mut Blocks) -> Result<Attribute, String> {
     let inner = Shape::Block(block(nested.block.as_ref(), &nested.attributes, blocks)?);
     let shape = match nested.nesting_mode {
         Nesting::Single | Nesting::Group => inner,

@@ -19,6 +19,9 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         let (type_name, local_name) = (resource.take("type").text()?, resource.take("name").text()?);
         let module = resource.take("module").text_if_set()?.map_or(String::new(), |module| module + ".");
         if let Some(mode) = resource.take("mode").text_if_set()?.filter(|mode| mode != "managed") {
+            if !matches!(mode.as_str(), "data" | "ephemeral") {
+                return Err(resource.invalid("has a `mode` that is neither `managed` nor `data`"));
+            }
             data_sources.push(format!("{module}{mode}.{type_name}.{local_name}"));
             continue;
         }

@@ -92,7 +92,7 @@ fn wrap(
         _ = writeln!(report, "{address} {version} ({platform}): {note}");
     }
     if !wrapped.is_empty() {
-        report += "\nIn each project that is to use the new mirror:\n\n1. Remove these entries from .terraform.lock.hcl, since their checksums are the plain provider's:\n";
+        report += "\nIn each project that is to use the new mirror:\n\n1. Remove these entries from .terraform.lock.hcl, or `init` will keep the plain provider:\n";
         wrapped.iter().for_each(|address| _ = writeln!(report, "     provider \"{address}\""));
         _ = writeln!(report, "2. Run: tofu init -plugin-dir={}", in_shell(&target.to_string_lossy()));
     }

@@ -8,6 +8,7 @@ pub static RESOURCE: Resource = Resource::new("tls_locally_signed_cert", &FIELDS
         Upgrade::new(Guard::Matches("ca_private_key_pem", "^[0-9a-f]{40}$"), &[
             Step::Fill("is_ca_certificate", "false"),
             Step::Fill("set_subject_key_id", "false"),
+            Step::Fill("max_path_length", "-1"),
             Step::HashedTrimmed("ca_private_key_pem", Digest::Sha1),
             Step::HashedTrimmed("ca_cert_pem", Digest::Sha1),
             Step::HashedTrimmed("cert_request_pem", Digest::Sha1),

@@ -18,6 +18,7 @@ pub static RESOURCE: Resource = Resource::new("tls_self_signed_cert", &FIELDS)
             Step::Fill("is_ca_certificate", "false"),
             Step::Fill("set_subject_key_id", "false"),
             Step::Fill("set_authority_key_id", "false"),
+            Step::Fill("max_path_length", "-1"),
             Step::HashedTrimmed("private_key_pem", Digest::Sha1),
         ]),
     ]);

@@ -1,10 +1,10 @@
 //! The checks and the impls. Each check is a free `const` of its own, since an unused associated one is never
 //! evaluated, and has the span of what it checks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 
 use crate::input::{Field, Input};
 
@@ -18,7 +18,8 @@ pub(crate) fn expand(Input { name, table, path, fields }: &Input) -> TokenStream
     let path_check = path.as_ref().map(|path| quote_spanned!(path.span()=> const _: () = __PLACE.check_path();));
     let required_check =
         quote_spanned!(name.span()=> const _: () = __PLACE.check_required(&[#(#members),*], &[#(#names),*]););
-    let field_checks = fields.iter().map(check);
+    let field_checks = fields.iter().map(|field| check(field, name));
+    let distinct_checks = distinct_checks(fields);
     let resource = path.is_none().then(|| {
         quote! {
             #[automatically_derived]
@@ -34,6 +35,7 @@ pub(crate) fn expand(Input { name, table, path, fields }: &Input) -> TokenStream
 
             #path_check
             #(#field_checks)*
+            #distinct_checks
             #required_check
 
             #[automatically_derived]
@@ -65,8 +67,32 @@ fn member(Field { name, camel, .. }: &Field, span: Span) -> TokenStream {
     quote_spanned!(span=> __Member { name: #name, camel: #camel })
 }
 
-fn check(field: &Field) -> TokenStream {
-    let (span, ty) = (field.ident.span(), &field.ty);
+fn check(field: &Field, owner: &Ident) -> TokenStream {
+    let (span, ty) = (field.ident.span(), with_self_as(owner, field.ty.to_token_stream()));
     let member = member(field, span);
     quote_spanned!(span=> const _: () = __PLACE.check_field(#member, <#ty as ::schema_runtime::typed::View>::FORM);)
+}
+
+/// A free `const` has no `Self`.
+fn with_self_as(owner: &Ident, tokens: TokenStream) -> TokenStream {
+    let swap = |token| match token {
+        TokenTree::Ident(word) if word == "Self" => owner.clone().into(),
+        TokenTree::Group(group) => Group::new(group.delimiter(), with_self_as(owner, group.stream())).into(),
+        other => other,
+    };
+    tokens.into_iter().map(swap).collect()
+}
+
+/// Only the table can tell whether names that differ in case and underscores are one field.
+fn distinct_checks(fields: &[Field]) -> TokenStream {
+    let (mut alike, mut checks) = (HashMap::<_, Vec<_>>::new(), TokenStream::new());
+    for field in fields {
+        let (span, others) = (field.ident.span(), alike.entry(field.name.replace('_', "").to_lowercase()).or_default());
+        for other in others.iter().copied() {
+            let (earlier, later) = (member(other, span), member(field, span));
+            checks.extend(quote_spanned!(span=> const _: () = __PLACE.check_distinct(#earlier, #later);));
+        }
+        others.push(field);
+    }
+    checks
 }

@@ -22,7 +22,7 @@
 //!
 //! let user = User { user_name: "admin".into(), password: Secret::new("hunter2".into()), enabled: None };
 //! let prepared = user.prepare("admin", Occasion::Create, &Seed::Random)?;
-//! assert_eq!((prepared.inputs.enabled, prepared.raw_inputs.enabled), (Some(true), None));
+//! assert_eq!((prepared.inputs().enabled, prepared.raw_inputs().enabled), (Some(true), None));
 //! # Ok::<(), schema_runtime::Error>(())
 //! ```
 //!

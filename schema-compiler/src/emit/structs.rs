@@ -41,6 +41,11 @@ pub(super) fn module(resource: &Resource<'_>, module_name: &str) -> String {
     format!("\npub mod structs {{\n{imports}\n{items}}}\n")
 }
 
+/// State never holds a write-only field, required or not.
+fn may_be_unset(field: &Field<'_>) -> bool {
+    field.presence() != Presence::Required || field.is_write_only()
+}
+
 impl<'a> Emitter<'_, 'a> {
     fn name_of(&mut self, block: &'a Block<'a>, path: &str, field: &str) -> Ident {
         if let Some(known) = self.structs.iter().find(|known| std::ptr::eq(known.block, block)) {
@@ -74,7 +79,7 @@ impl<'a> Emitter<'_, 'a> {
             quote!(#rename pub #ident: #ty)
         });
         let fields: Vec<_> = fields.collect();
-        let may_be_empty = block.fields().iter().all(|field| field.presence() != Presence::Required);
+        let may_be_empty = block.fields().iter().all(may_be_unset);
         let default = may_be_empty.then(|| quote!(Default,));
         Some(quote! {
             #[derive(Clone, Debug, #default PartialEq, ::schema_macros::#derive)]
@@ -90,12 +95,12 @@ impl<'a> Emitter<'_, 'a> {
             ty = quote!(Box<#ty>);
         }
         // A block's struct serves every path to it.
-        let is_secret_elsewhere =
-            self.resource.other_secrets().iter().any(|secret| secret.rsplit('.').next() == Some(field.name()));
+        let mut outers = self.resource.other_secrets().iter().filter_map(|secret| secret.strip_suffix(field.name()));
+        let is_secret_elsewhere = outers.any(|outer| outer.is_empty() || outer.ends_with('.'));
         if field.is_sensitive() || field.is_write_only() || is_secret_elsewhere {
             ty = quote!(Secret<#ty>);
         }
-        if field.presence() == Presence::Required { ty } else { quote!(Option<#ty>) }
+        if may_be_unset(field) { quote!(Option<#ty>) } else { ty }
     }
 
     fn ty(&mut self, ty: Type<'a>, path: &str, field: &str) -> TokenStream {

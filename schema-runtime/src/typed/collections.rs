@@ -1,8 +1,9 @@
 //! Views of lists, sets and maps.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::BuildHasher;
 
+use super::pairing::{Elements, Order};
 use super::scalars::replace;
 use super::{Form, Mismatch, View, fresh};
 use crate::path::Hop;
@@ -26,50 +27,39 @@ fn read_items<T: View, C: FromIterator<T>>(value: &Value) -> Result<C, Mismatch>
         .collect()
 }
 
-/// A stored element may hold members that the view lacks, which must stay with that element wherever it has moved.
-fn write_items<'v, T: View + 'v>(items: impl Iterator<Item = &'v T>, stored: &mut Value) -> Result<(), Mismatch> {
-    let items: Vec<_> = items.collect();
+/// Two elements that differ only in what the view lacks would become one, and the other would be lost.
+fn read_set<T: View + Ord>(value: &Value) -> Result<BTreeSet<T>, Mismatch> {
+    let mut sources = BTreeMap::new();
+    for (view, source) in read_items::<T, Vec<T>>(value)?.into_iter().zip(value.as_list().unwrap_or_default()) {
+        if sources.insert(view, source).is_some_and(|twin| !twin.same(source)) {
+            return Err(Mismatch::new("has two elements that its `BTreeSet` cannot tell apart; use a `Vec`"));
+        }
+    }
+    Ok(sources.into_keys().collect())
+}
+
+fn write_list<'v, T: View + 'v>(items: impl Iterator<Item = &'v T>, stored: &mut Value) -> Result<(), Mismatch> {
+    write_items(items.collect(), Order::Stored, stored)
+}
+
+fn write_set<'v, T: View + 'v>(items: impl Iterator<Item = &'v T>, stored: &mut Value) -> Result<(), Mismatch> {
+    write_items(items.collect(), Order::Own, stored)
+}
+
+fn write_items<T: View>(items: Vec<&T>, order: Order, stored: &mut Value) -> Result<(), Mismatch> {
     if items.is_empty() && stored.is_null() && may_be_unset::<T>() {
         return Ok(());
     }
     let old = stored.as_list().unwrap_or_default();
     let seen: Vec<_> = old.iter().map(|item| T::read(item).and_then(|view| fresh(&view)).ok()).collect();
-    let mut unchanged: HashMap<String, VecDeque<usize>> = HashMap::new();
-    for (index, view) in seen.iter().enumerate() {
-        view.iter().for_each(|view| unchanged.entry(view.to_json()).or_default().push_back(index));
-    }
-    let mut partners = Vec::new();
-    for (index, item) in items.iter().enumerate() {
-        let value = fresh(*item).map_err(|mismatch| mismatch.within(Hop::Index(index)))?;
-        partners.push(unchanged.get_mut(&value.to_json()).and_then(VecDeque::pop_front));
-    }
-
-    let paired: BTreeSet<_> = partners.iter().flatten().copied().collect();
-    let gone: Vec<_> = (0..old.len()).filter(|index| !paired.contains(index)).collect();
-    let come: Vec<_> = (0..items.len()).filter(|index| partners[*index].is_none()).collect();
-    let holds_more = |index: &usize| seen[*index].as_ref().is_none_or(|view| has_more(&old[*index], view));
-    if gone == come && partners.iter().enumerate().all(|(index, partner)| partner.is_none_or(|old| old == index)) {
-        come.iter().for_each(|index| partners[*index] = Some(*index));
-    } else if !come.is_empty() && gone.iter().any(holds_more) {
-        return Err(Mismatch::new(
-            "has elements that were both edited and moved, so it is unclear which keeps the stored members that the struct lacks",
-        ));
-    }
+    let new = items.iter().enumerate().map(|(at, item)| fresh(*item).map_err(|cause| cause.within(Hop::Index(at))));
+    let partners = Elements { old, seen: &seen, new: &new.collect::<Result<Vec<_>, _>>()? }.pair(order)?;
     let written = items.iter().zip(partners).map(|(item, partner)| {
         let mut value = partner.map_or(Value::Null, |index| old[index].clone());
         item.write(&mut value).map(|()| value)
     });
     let list = Value::List(written.collect::<Result<_, _>>()?);
     replace(stored, list)
-}
-
-/// Whether `stored` has a member set that `view` lacks.
-fn has_more(stored: &Value, view: &Value) -> bool {
-    match (stored.reveal(), view.reveal()) {
-        (Value::Map(members), _) => members.iter().any(|(name, member)| has_more(member, view.get(name))),
-        (Value::List(items), Value::List(seen)) => items.iter().zip(seen).any(|(item, seen)| has_more(item, seen)),
-        (stored, view) => view.is_null() && !stored.is_null() && !stored.is_blank(),
-    }
 }
 
 fn read_entries<T: View, C: FromIterator<(String, T)>>(value: &Value) -> Result<C, Mismatch> {
@@ -117,8 +107,8 @@ macro_rules! collection {
 }
 
 collection! {
-    [T: View] Vec<T>: List, read_items, write_items;
-    [T: View + Ord] BTreeSet<T>: Set, read_items, write_items;
+    [T: View] Vec<T>: List, read_items, write_list;
+    [T: View + Ord] BTreeSet<T>: Set, read_set, write_set;
     [T: View] BTreeMap<String, T>: Map, read_entries, write_entries;
     [T: View, S: BuildHasher + Default] HashMap<String, T, S>: Map, read_entries, write_entries;
 }

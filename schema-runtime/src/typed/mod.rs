@@ -5,6 +5,7 @@
 mod collections;
 #[doc(hidden)]
 pub mod derive;
+mod pairing;
 mod resource;
 mod scalars;
 mod wrappers;
@@ -19,6 +20,34 @@ use crate::problem::{Code, Error, Problem};
 use crate::value::Value;
 
 /// A Rust type that a field's value can be read into. Implement it for an enum or a newtype of your own.
+///
+/// ```
+/// use schema_runtime::Value;
+/// use schema_runtime::typed::{Form, Mismatch, View};
+///
+/// #[derive(Debug, PartialEq)]
+/// enum Tier { Hot, Cold }
+///
+/// impl View for Tier {
+///     const FORM: Form = Form::String;
+///
+///     // Going through `String` refuses unknowns and secrets, and keeps a stored secret mark.
+///     fn read(value: &Value) -> Result<Self, Mismatch> {
+///         match String::read(value)?.as_str() {
+///             "hot" => Ok(Tier::Hot),
+///             "cold" => Ok(Tier::Cold),
+///             _ => Err(Mismatch::new("is no known tier")),
+///         }
+///     }
+///
+///     fn write(&self, stored: &mut Value) -> Result<(), Mismatch> {
+///         String::from(if *self == Tier::Hot { "hot" } else { "cold" }).write(stored)
+///     }
+/// }
+///
+/// assert_eq!(Tier::read(&"hot".into()).unwrap(), Tier::Hot);
+/// assert!(Tier::read(&Value::Unknown).is_err());
+/// ```
 pub trait View: Sized {
     /// What it can hold, which the derives check against the table.
     const FORM: Form;

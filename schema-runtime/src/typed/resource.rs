@@ -57,7 +57,8 @@ pub trait TypedResource: View {
         Ok(Inputs { inputs: view(&prepared.inputs)?, raw_inputs: view(&prepared.raw_inputs)?, prepared })
     }
 
-    /// See [`Resource::upgrade`].
+    /// See [`Resource::upgrade`]. Under [`Stored::wraps_dynamic`], a [`Value`] field holds the wrapper too, so that
+    /// writing it back keeps the type.
     fn upgrade(stored: &Stored) -> Result<State<Self>, Error> {
         let upgraded = Self::TABLE.upgrade(stored)?;
         Ok(State { state: Self::from_values(&upgraded.state)?, upgraded })
@@ -71,6 +72,7 @@ fn members(value: Value) -> Map {
 /// `over`, with the members that only `under` has.
 fn merged(under: Value, over: Value) -> Value {
     match (under, over) {
+        (Value::Secret(under), Value::Secret(over)) => merged(*under, *over).into_secret(),
         (Value::Map(mut under), Value::Map(over)) => {
             let both: Vec<_> = over
                 .into_iter()
@@ -87,28 +89,43 @@ fn merged(under: Value, over: Value) -> Value {
 }
 
 /// Prepared inputs, with a struct of each view.
+///
+/// The structs are read-only, since a diff reads the values behind them and would not see an edit.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Inputs<T> {
-    /// With generated names and defaults.
-    pub inputs: T,
-    /// With generated names, and no default.
-    pub raw_inputs: T,
-    /// The values behind both, which also hold the defaults of fields that the struct lacks.
-    pub prepared: Prepared,
+    inputs: T,
+    raw_inputs: T,
+    prepared: Prepared,
 }
 
-/// Upgraded state, with a struct of it.
+/// Upgraded state, with a struct of it, which is read-only as those of [`Inputs`] are.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct State<T> {
-    /// The fields that the struct has.
-    pub state: T,
-    /// All that is stored.
-    pub upgraded: Upgraded,
+    state: T,
+    upgraded: Upgraded,
 }
 
 impl<T: TypedResource> Inputs<T> {
+    /// With generated names and defaults.
+    pub fn inputs(&self) -> &T {
+        &self.inputs
+    }
+
+    /// With generated names, and no default.
+    pub fn raw_inputs(&self) -> &T {
+        &self.raw_inputs
+    }
+
+    /// The values behind both, which also hold the defaults of fields that the struct lacks, and the warnings.
+    pub fn prepared(&self) -> &Prepared {
+        &self.prepared
+    }
+
+    /// [`Inputs::inputs`] and [`Inputs::prepared`], owned.
+    pub fn into_parts(self) -> (T, Prepared) {
+        (self.inputs, self.prepared)
+    }
+
     /// See [`Resource::diff`]. A stored input that the struct lacks counts as one that the user has removed.
     pub fn diff(&self, stored: &State<T>) -> Result<Diff, Error> {
         T::TABLE.diff(&stored.upgraded, &self.prepared)
@@ -121,6 +138,21 @@ impl<T: TypedResource> Inputs<T> {
 }
 
 impl<T: TypedResource> State<T> {
+    /// The fields that the struct has.
+    pub fn state(&self) -> &T {
+        &self.state
+    }
+
+    /// All that is stored, and the warnings.
+    pub fn upgraded(&self) -> &Upgraded {
+        &self.upgraded
+    }
+
+    /// [`State::state`] and [`State::upgraded`], owned.
+    pub fn into_parts(self) -> (T, Upgraded) {
+        (self.state, self.upgraded)
+    }
+
     /// See [`Resource::stored_identity`].
     pub fn identity(&self) -> Result<Identity, Error> {
         T::TABLE.stored_identity(&self.upgraded)

@@ -32,13 +32,13 @@ plain! {
 }
 
 macro_rules! numeric {
-    ($form:ident: $($ty:ty),*) => {$(
+    ($form:ident, $is_in_range:expr; $($ty:ty),*) => {$(
         impl View for $ty {
             const FORM: Form = Form::$form;
 
             fn read(value: &Value) -> Result<Self, Mismatch> {
-                let parsed = Number::read(value)?.to_string().parse();
-                parsed.map_err(|_| Mismatch::new(concat!("is a number that `", stringify!($ty), "` cannot hold")))
+                let parsed = Number::read(value)?.to_string().parse::<$ty>().ok().filter($is_in_range);
+                parsed.ok_or_else(|| Mismatch::new(concat!("is a number that `", stringify!($ty), "` cannot hold")))
             }
 
             fn write(&self, stored: &mut Value) -> Result<(), Mismatch> {
@@ -52,8 +52,9 @@ macro_rules! numeric {
     )*};
 }
 
-numeric!(Number: i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
-numeric!(Fraction: f32, f64);
+numeric!(Number, |_| true; i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+// A float that is too large parses as infinity.
+numeric!(Fraction, |float| float.is_finite(); f32, f64);
 
 impl View for Value {
     const FORM: Form = Form::Any;

@@ -20,4 +20,13 @@ struct Lost {
     country: Option<String>,
 }
 
+#[derive(schema_macros::Resource)]
+#[resource(table = schema_tests::awkward::server::RESOURCE)]
+struct Twice {
+    r#type: String,
+    server_url: String,
+    #[resource(rename = "serverURL")]
+    url: String,
+}
+
 fn main() {}

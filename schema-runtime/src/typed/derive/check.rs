@@ -52,6 +52,17 @@ impl Place {
         }
     }
 
+    /// Of two views of one field, the later would be written over an edit to the earlier.
+    #[track_caller]
+    pub const fn check_distinct(&self, earlier: Member, later: Member) {
+        if let Some(block) = self.block
+            && let (Some(a), Some(b)) = (earlier.find(block), later.find(block))
+            && compare(a.name, b.name).is_eq()
+        {
+            Message::new(&["another field is `", a.name, "` already"]).fail();
+        }
+    }
+
     /// `names` are all those of the `members`, sorted.
     #[track_caller]
     pub const fn check_required(&self, members: &[Member], names: &[&str]) {

@@ -9,11 +9,6 @@ macro_rules! codes {
         pub(crate) enum Code { $($variant,)* Runtime(RuntimeCode) }
 
         impl Code {
-            #[cfg(test)]
-            pub(crate) fn all() -> impl Iterator<Item = Code> {
-                [$(Code::$variant),*].into_iter().chain(RuntimeCode::ALL.iter().copied().map(Code::Runtime))
-            }
-
             pub(crate) const fn as_str(self) -> &'static str {
                 match self { $(Code::$variant => $text,)* Code::Runtime(code) => code.as_str() }
             }
@@ -68,22 +63,4 @@ impl Code {
         Code::Runtime(RuntimeCode::NewerState),
         Code::Runtime(RuntimeCode::ReplacementUnknown),
     ];
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    use super::Code;
-
-    #[test]
-    fn the_reference_has_a_row_for_each_code_and_no_other() {
-        let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/diagnostics.md")).unwrap();
-        let rows: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` | ")).collect();
-        let listed: BTreeSet<_> = rows.iter().map(|(code, _)| *code).collect();
-        assert_eq!(listed, Code::all().map(Code::as_str).collect());
-
-        let allowable: BTreeSet<_> = rows.iter().filter(|row| row.1.starts_with("warning*")).map(|row| row.0).collect();
-        assert_eq!(allowable, Code::ALLOWABLE.iter().map(|code| code.as_str()).collect());
-    }
 }

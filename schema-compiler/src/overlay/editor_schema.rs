@@ -1,8 +1,6 @@
-//! Holds `overlay.schema.json` against the parser's keys, and against the shipped overlays.
+//! Holds `overlay.schema.json` against the parser's keys.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::Path;
 
 use schema_runtime::Action;
 use serde_json::Value as Json;
@@ -18,13 +16,6 @@ fn schema() -> Json {
 
 fn keys(object: &Json) -> BTreeSet<&str> {
     object["properties"].as_object().unwrap().keys().map(String::as_str).collect()
-}
-
-fn validator() -> impl Fn(&str) -> Result<(), String> {
-    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    compiler.add_resource("urn:overlay", schema()).unwrap();
-    let index = compiler.compile("urn:overlay", &mut schemas).unwrap();
-    move |text| schemas.validate(&toml::from_str(text).unwrap(), index).map_err(|error| format!("{error:#}"))
 }
 
 #[test]
@@ -78,39 +69,5 @@ fn each_key_has_a_description() {
         }
         pending.extend(node.as_object().into_iter().flat_map(|members| members.values()));
         pending.extend(node.as_array().into_iter().flatten());
-    }
-}
-
-#[test]
-fn the_shipped_overlays_and_the_references_examples_are_valid() {
-    let (validate, root) = (validator(), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
-    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
-    let files = entries(&root.join("overlays")).flat_map(|folder| entries(&folder));
-    let files: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
-    assert!(!files.is_empty());
-    for path in files {
-        assert_eq!(validate(&fs::read_to_string(&path).unwrap()), Ok(()), "{}", path.display());
-    }
-    for rest in fs::read_to_string(root.join("docs/overlays.md")).unwrap().split("```toml").skip(1) {
-        assert_eq!(validate(rest.split("```").next().unwrap()), Ok(()));
-    }
-}
-
-#[test]
-fn mistakes_are_invalid_at_any_depth_of_a_path() {
-    let validate = validator();
-    for (right, wrong) in [
-        ("identity = ['a']", "identiy = ['a']"),
-        ("identity = false", "identity = true"),
-        ("insensitive.a.b = ['case', { keys = ['c'] }]", "insensitive.a.b = ['cases']"),
-        ("autoname.a.b.max_length = 3", "autoname.a.b.max_len = 3"),
-        ("defaults_from.a.b.rust = 'crate::f'", "defaults_from.a.b = 'crate::f'"),
-        ("conflicts_with.a.b = ['c']", "conflicts_with.a.b = 'c'"),
-        ("exactly_one_of = [['a', 'b']]", "exactly_one_of = ['a', 'b']"),
-        ("replace_on_change = [{ path = 'a', when = 'added' }]", "replace_on_change = [{ path = 'a' }]"),
-        ("upgrades = [{ steps = [{ rename = 'a', to = 'b' }] }]", "upgrades = [{ steps = [{ rename = 'a' }] }]"),
-    ] {
-        assert_eq!(validate(&format!("[resources.x]\n{right}")), Ok(()));
-        assert!(validate(&format!("[resources.x]\n{wrong}")).is_err(), "{wrong}");
     }
 }

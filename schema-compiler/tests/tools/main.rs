@@ -5,6 +5,9 @@
 mod audit_pulumi;
 mod audit_terraform;
 mod explain;
+#[cfg(unix)]
+mod manual;
+mod reference;
 mod review_changes;
 mod review_command;
 #[allow(dead_code)]

@@ -24,7 +24,8 @@ fn members(json: &Json) -> Result<Map> {
 
 fn sides(table: &Resource<'_>, state: &Json, inputs: &Json) -> Result<(Upgraded, Prepared)> {
     let stored = table.upgrade(&Stored::new(table.name(), "a", members(state)?))?;
-    let prepared = table.prepare(&Desired::new(table.name(), "a", members(inputs)?), Occasion::Update(&stored), &Seed::Random)?;
+    let prepared =
+        table.prepare(&Desired::new(table.name(), "a", members(inputs)?), Occasion::Update(&stored), &Seed::Random)?;
     Ok((stored, prepared))
 }
 
@@ -67,12 +68,22 @@ pub(crate) fn run(_: &Setup) -> Result<()> {
         &|| function(20_000, || json_patch::diff(black_box(&values), black_box(&copy)).is_empty()),
         &|| function(20_000, || is_unchanged(&table, &both)),
     ])?;
-    let measured = format!("{:.2} times `Value ==`, {:.2} times `json_patch::diff`", diff.seconds / equality.seconds, diff.seconds / patch.seconds);
+    let measured = format!(
+        "{:.2} times `Value ==`, {:.2} times `json_patch::diff`",
+        diff.seconds / equality.seconds,
+        diff.seconds / patch.seconds
+    );
     row("diff of an unchanged 30-field resource", measured, "3, under 1");
 
     let [ordered, shuffled] = rules(1000);
     let (both, copy) = (sides(&GROUP, &ordered, &shuffled)?, ordered.clone());
-    let [equality, diff] = in_turns([&|| function(100, || black_box(&ordered) == black_box(&copy)), &|| function(100, || is_unchanged(&GROUP, &both))])?;
-    row("diff of a shuffled set of 1,000 blocks", format!("{:.1} times `==` on the unshuffled list", diff.seconds / equality.seconds), "20");
+    let [equality, diff] = in_turns([&|| function(100, || black_box(&ordered) == black_box(&copy)), &|| {
+        function(100, || is_unchanged(&GROUP, &both))
+    }])?;
+    row(
+        "diff of a shuffled set of 1,000 blocks",
+        format!("{:.1} times `==` on the unshuffled list", diff.seconds / equality.seconds),
+        "20",
+    );
     Ok(())
 }

@@ -27,9 +27,12 @@ fn main() -> Result<()> {
         [compiler, schema, ref groups @ ..] => {
             let scratch = tempfile::tempdir()?;
             let setup = Setup { compiler: compiler.into(), schema: schema.into(), scratch: scratch.path().into() };
-            let all: [(_, fn(&Setup) -> _); 4] = [("whole", whole::run), ("diffs", diffs::run), ("scaling", scaling::run), ("rustc", rustc::run)];
+            let all: [(_, fn(&Setup) -> _); 4] =
+                [("whole", whole::run), ("diffs", diffs::run), ("scaling", scaling::run), ("rustc", rustc::run)];
             println!("| Work | Measured | Target |\n|---|---|---|");
-            all.iter().filter(|(name, _)| groups.is_empty() || groups.contains(name)).try_for_each(|(_, run)| run(&setup))
+            all.iter()
+                .filter(|(name, _)| groups.is_empty() || groups.contains(name))
+                .try_for_each(|(_, run)| run(&setup))
         }
         _ => Err("run scripts/bench".into()),
     }

@@ -29,7 +29,11 @@ pub(crate) fn report(program: &str, arguments: &[&str]) -> Result<()> {
 pub(crate) fn process(words: &[&dyn AsRef<OsStr>]) -> Result<Cost> {
     let output = Command::new(std::env::current_exe()?).arg("--measure").args(words).output()?;
     let printed = String::from_utf8(output.stdout)?;
-    let (seconds, mebibytes) = printed.trim().split_once(' ').filter(|_| output.status.success()).ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
+    let (seconds, mebibytes) = printed
+        .trim()
+        .split_once(' ')
+        .filter(|_| output.status.success())
+        .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
     Ok(Cost { seconds: seconds.parse()?, mebibytes: mebibytes.parse()? })
 }
 

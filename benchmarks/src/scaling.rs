@@ -16,27 +16,41 @@ fn provider(setup: &Setup, resources: usize, fields: usize, rules: &str) -> Resu
     let resource = |n| json!({"block": {"attributes": attributes(n), "block_types": {"inner": {"nesting_mode": "list", "block": {"attributes": attributes(n)}}}}});
     let schemas: Map<_, _> = (0..resources).map(|n| (format!("big_thing_{n}"), resource(n))).collect();
     let folder = setup.scratch.join(format!("big-{resources}-{fields}-{}", rules.len()));
-    write(&folder.join("upstream/1.0.0.json"), json!({"provider_schemas": {"big": {"resource_schemas": schemas}}}).to_string())?;
+    write(
+        &folder.join("upstream/1.0.0.json"),
+        json!({"provider_schemas": {"big": {"resource_schemas": schemas}}}).to_string(),
+    )?;
     write(&folder.join("provider.toml"), format!("name = \"big\"\nrelease = \"1.0.0\"\n{rules}"))?;
     Ok(folder)
 }
 
 fn compare(work: &str, [small, large]: [&dyn Fn() -> Result<Cost>; 2]) -> Result<()> {
     let [small, large] = in_turns([small, large])?;
-    row(work, format!("{:.1} times the time, {:.1} times the memory", large.seconds / small.seconds, large.mebibytes / small.mebibytes), "15, 12");
+    row(
+        work,
+        format!(
+            "{:.1} times the time, {:.1} times the memory",
+            large.seconds / small.seconds,
+            large.mebibytes / small.mebibytes
+        ),
+        "15, 12",
+    );
     Ok(())
 }
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     let (compiler, own, out) = (&setup.compiler, std::env::current_exe()?, setup.scratch.join("scaled"));
-    let folder = provider(setup, 1, 10, "[resources.big_thing_0]\nidentity = [\"field_0\"]\ninsensitive.field_0 = \"case\"")?;
+    let folder =
+        provider(setup, 1, 10, "[resources.big_thing_0]\nidentity = [\"field_0\"]\ninsensitive.field_0 = \"case\"")?;
     let stack = |count: usize, name: &str| -> Result<PathBuf> {
         let resource = |n| json!({"type": "big_thing_0", "name": format!("{name}{n}"), "values": {"field_0": format!("key{n}"), "field_1": "x"}});
         let path = setup.scratch.join(format!("{name}-{count}.json"));
         write(&path, json!({"resources": (0..count).map(resource).collect::<Json>()}).to_string()).map(|()| path)
     };
     let [small, large] = [[stack(2_000, "old")?, stack(2_000, "new")?], [stack(20_000, "old")?, stack(20_000, "new")?]];
-    let plan = |[state, desired]: &[PathBuf; 2]| process(&[compiler, &"plan", &folder, &"--state", state, &"--desired", desired]);
+    let plan = |[state, desired]: &[PathBuf; 2]| {
+        process(&[compiler, &"plan", &folder, &"--state", state, &"--desired", desired])
+    };
     compare("`plan` of 20,000 renamed resources, against 2,000", [&|| plan(&small), &|| plan(&large)])?;
 
     let set = |count: &str| process(&[&own, &"--shuffled-set", &count]);
@@ -44,7 +58,12 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
 
     let check = |folder: &PathBuf| process(&[compiler, &"check", folder]);
     let with_rules = |count: usize| {
-        let section = |n| format!("[resources.big_thing_{n}]\ninsensitive = {{ {} }}\n", (0..10).map(|n| format!("field_{n} = \"case\"")).collect::<Vec<_>>().join(", "));
+        let section = |n| {
+            format!(
+                "[resources.big_thing_{n}]\ninsensitive = {{ {} }}\n",
+                (0..10).map(|n| format!("field_{n} = \"case\"")).collect::<Vec<_>>().join(", ")
+            )
+        };
         provider(setup, 2_000, 10, &(0..count / 10).map(section).collect::<String>())
     };
     let [small, large] = [with_rules(2_000)?, with_rules(20_000)?];

@@ -34,7 +34,11 @@ fn files(folder: &Path) -> Result<Vec<(PathBuf, SystemTime)>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
-        if path.is_dir() { found.extend(files(&path)?) } else { found.push((path.clone(), fs::metadata(path)?.modified()?)) }
+        if path.is_dir() {
+            found.extend(files(&path)?)
+        } else {
+            found.push((path.clone(), fs::metadata(path)?.modified()?))
+        }
     }
     Ok(found)
 }
@@ -50,9 +54,17 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
             build()
         },
     ])?;
-    row("baseline: the schema into a `serde_json::Value`", format!("{:.2} s, {:.0} MiB", baseline.seconds, baseline.mebibytes), "");
+    row(
+        "baseline: the schema into a `serde_json::Value`",
+        format!("{:.2} s, {:.0} MiB", baseline.seconds, baseline.mebibytes),
+        "",
+    );
     row("`check`, with `**` rules", format!("{:.2} times the baseline", check.seconds / baseline.seconds), "1.0");
-    row("`build` into an empty folder", format!("{:.2} times the baseline, {:.0} MiB", built.seconds / baseline.seconds, built.mebibytes), "2.5, 120 MiB");
+    row(
+        "`build` into an empty folder",
+        format!("{:.2} times the baseline, {:.0} MiB", built.seconds / baseline.seconds, built.mebibytes),
+        "2.5, 120 MiB",
+    );
 
     let before = files(&out)?;
     let lines = before.iter().map(|(path, _)| Ok(fs::read_to_string(path)?.lines().count())).sum::<Result<usize>>()?;

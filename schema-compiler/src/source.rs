@@ -101,6 +101,11 @@ impl Span {
         (Arc::as_ptr(&self.source), self.range.start, self.range.end)
     }
 
+    /// Orders spans as a reader meets them.
+    pub(crate) fn position(&self) -> (&std::ffi::OsStr, usize) {
+        (self.source.path.as_os_str(), self.range.start)
+    }
+
     pub(crate) fn line(&self) -> usize {
         self.source.line_at(self.range.start).1
     }

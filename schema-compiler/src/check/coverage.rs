@@ -100,9 +100,13 @@ impl Coverage {
 
     pub(super) fn report(self, blocks: &Blocks, sink: &mut Diagnostics) {
         let Coverage { applied, refused, attempts, wholes } = self;
-        for (_, Attempt { path, key, absence, roots, misfit }) in
-            attempts.into_iter().filter(|(at, _)| !applied.contains(at) && !refused.contains(at))
-        {
+        let mut dead: Vec<_> =
+            attempts.into_iter().filter(|(at, _)| !applied.contains(at) && !refused.contains(at)).collect();
+        dead.sort_by(|(_, a), (_, b)| a.path.span.position().cmp(&b.path.span.position()));
+        for (_, Attempt { path, key, absence, roots, misfit }) in dead {
+            if sink.is_full() {
+                return;
+            }
             sink.push(misfit.unwrap_or_else(|| {
                 let diagnostic =
                     Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{key}` names `{}`, but {absence}", path.value));

@@ -21,7 +21,7 @@ use schema_runtime::{Provider, Resource};
 pub(crate) use upgrades::{Drift, Unhandled};
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::model::{BlockId, Blocks, Engine, ResourceSchema};
+use crate::model::{BlockId, Blocks, Engine, MOST_FIELDS, ResourceSchema};
 use crate::overlay::{FieldRule, Overlay, Section};
 use crate::project::Folder;
 use crate::source::Span;
@@ -56,6 +56,8 @@ struct Checker<'c, 'a> {
     /// For each previous type, the resource that reads it.
     successors: BTreeMap<&'a str, (&'a str, Span)>,
     unhandled: Vec<Unhandled<'a>>,
+    /// How many more fields may be resolved. `None` once a limit has stopped the check.
+    room: Option<usize>,
 }
 
 /// The resource being checked.
@@ -83,6 +85,7 @@ pub(crate) fn provider<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagn
         drafts: folder.blocks.clone(),
         successors: BTreeMap::new(),
         unhandled: Vec::new(),
+        room: Some(MOST_FIELDS),
     };
     checker.check_settings();
     let mut resources = Vec::new();
@@ -91,9 +94,14 @@ pub(crate) fn provider<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagn
         let subject =
             Subject { name, schema, sections: notes.sections.iter().map(|at| &overlay.sections[*at]).collect() };
         resources.push(&*arena.alloc(checker.resource(&subject, notes)));
+        if checker.room.is_none() {
+            break;
+        }
     }
-    let Checker { coverage, drafts, unhandled, .. } = checker;
-    coverage.report(&drafts, sink);
+    let Checker { coverage, drafts, unhandled, room, .. } = checker;
+    if room.is_some() {
+        coverage.report(&drafts, sink);
+    }
 
     let (name, release) = (&folder.header.name.value, folder.header.release.value.as_str());
     let table = arena.alloc(Provider::new(name, release, arena.alloc_slice_copy(&resources)));

@@ -112,7 +112,10 @@ impl<'r, 'a> Resolver<'r, '_, 'a> {
         if let Some(block) = self.done.get(&state) {
             return block;
         }
-        if self.done.len() > MOST_STATES || self.open.len() > 2 * DEEPEST {
+        let size = self.checker.folder.blocks.fields(state.block).len();
+        let is_tangled = self.done.len() > MOST_STATES || self.open.len() > 2 * DEEPEST;
+        self.checker.room = self.checker.room.and_then(|room| room.checked_sub(size)).filter(|_| !is_tangled);
+        if self.checker.room.is_none() {
             return self.give_up(&state);
         }
         self.open.push(Open { state: state.clone(), field, recursive_name: None });
@@ -134,9 +137,8 @@ impl<'r, 'a> Resolver<'r, '_, 'a> {
         let message = format!("the rules split the blocks of `{}` in too many ways", self.subject.name);
         let culprit =
             state.active.first().map_or(&self.checker.folder.header.release.span, |(at, _)| &self.rules[*at].path.span);
-        self.checker.sink.push_once(
-            Diagnostic::error(Code::TooLarge, message).at(culprit).help("use fewer `*` segments after `**`"),
-        );
+        let refusal = Diagnostic::error(Code::TooLarge, message).at(culprit).help("use fewer `*` segments after `**`");
+        self.checker.sink.push_once_at(refusal, &self.checker.folder.header.release.span);
         self.checker.arena.alloc(Block::new(&[]))
     }
 

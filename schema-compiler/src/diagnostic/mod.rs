@@ -12,6 +12,9 @@ use schema_runtime::{Problem, Severity};
 
 use crate::source::{Span, SpanKey};
 
+/// Finding the nearest name is slow, and a file with more is not an overlay with typos.
+const MOST_MISTAKES: usize = 500;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Diagnostic(Box<Details>);
 
@@ -117,6 +120,8 @@ pub(crate) struct Diagnostics {
     list: Vec<Diagnostic>,
     seen: HashSet<(Code, Option<SpanKey>, String)>,
     errors: usize,
+    /// The errors that are in overlays.
+    mistakes: usize,
 }
 
 impl Diagnostics {
@@ -135,10 +140,20 @@ impl Diagnostics {
     }
 
     fn push_unless_seen(&mut self, place: Option<SpanKey>, topic: String, diagnostic: Diagnostic) {
-        if self.seen.insert((diagnostic.code, place, topic)) {
-            self.errors += usize::from(diagnostic.is_error());
-            self.list.push(diagnostic);
+        if place.is_some() && self.is_full() || !self.seen.insert((diagnostic.code, place, topic)) {
+            return;
         }
+        self.errors += usize::from(diagnostic.is_error());
+        self.mistakes += usize::from(diagnostic.is_error() && place.is_some());
+        self.list.push(diagnostic);
+        if place.is_some() && self.is_full() {
+            self.push(Diagnostic::error(Code::TooLarge, format!("the check stops after {MOST_MISTAKES} mistakes")));
+        }
+    }
+
+    /// No more is taken about overlays, so nothing more need be looked for.
+    pub(crate) fn is_full(&self) -> bool {
+        self.mistakes >= MOST_MISTAKES
     }
 
     /// The value, or `None` with the failure recorded.

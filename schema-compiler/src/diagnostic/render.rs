@@ -5,6 +5,9 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use super::{Diagnostic, Diagnostics};
 use crate::source::Span;
 
+/// The most bytes of a line that are shown from a fault on.
+const LONGEST_TAIL: usize = 1000;
+
 impl Diagnostic {
     pub(crate) fn render(&self, colour: bool) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
@@ -33,6 +36,7 @@ impl Diagnostics {
 fn snippet<'s>(span: &'s Span, kind: AnnotationKind, label: Option<&'s str>) -> Snippet<'s, Annotation<'s>> {
     let (bytes, number) = span.source.line_at(span.range.start);
     let line = span.source.text[bytes.clone()].trim_end_matches('\n');
+    let line = &line[..line.floor_char_boundary(span.range.start - bytes.start + LONGEST_TAIL)];
     let [start, end] = [span.range.start, span.range.end].map(|offset| (offset - bytes.start).min(line.len()));
     let snippet = Snippet::source(line).line_start(number).path(span.source.path.to_string_lossy());
     snippet.annotation(kind.span(start..end).label(label))

@@ -10,6 +10,10 @@ use super::Attribute;
 /// The most blocks on one path. Real schemas stay under 20, and the limit keeps every walk within the stack.
 pub(crate) const DEEPEST: usize = 128;
 
+/// The most fields in a release, where a block counts once for each resource that has it. The largest real
+/// Terraform provider has 38,000.
+pub(crate) const MOST_FIELDS: usize = 1_500_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct BlockId(usize);
 
@@ -19,6 +23,8 @@ pub(crate) struct Blocks {
     ids: HashMap<Rc<[Attribute]>, BlockId>,
     /// For each block, the most blocks on a path from it that closes no cycle.
     heights: Vec<usize>,
+    /// How many fields of the release being read have been linked.
+    linked: usize,
 }
 
 impl Blocks {
@@ -30,6 +36,10 @@ impl Blocks {
     pub(crate) fn field(&self, block: BlockId, name: &str) -> Option<&Attribute> {
         let fields = self.fields(block);
         fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok().map(|at| &fields[at])
+    }
+
+    pub(crate) fn start_release(&mut self) {
+        self.linked = 0;
     }
 
     pub(crate) fn add(&mut self, fields: Vec<Attribute>) -> BlockId {
@@ -92,6 +102,10 @@ impl<'b, K: Clone + Eq + Hash> Linker<'b, K> {
         }
         self.open.push((key.clone(), None));
         let fields = read(self)?;
+        self.blocks.linked += fields.len();
+        if self.blocks.linked > MOST_FIELDS {
+            return Err(format!("with it, the resources have more than {MOST_FIELDS} fields"));
+        }
         let id = match self.open.pop().and_then(|(_, reserved)| reserved) {
             Some(id) => {
                 self.blocks.fill(id, sorted(fields));

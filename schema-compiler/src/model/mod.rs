@@ -7,7 +7,7 @@ mod version;
 
 use std::collections::BTreeMap;
 
-pub(crate) use blocks::{BlockId, Blocks, DEEPEST, Linker};
+pub(crate) use blocks::{BlockId, Blocks, DEEPEST, Linker, MOST_FIELDS};
 pub(crate) use search::{Found, TooMany};
 use serde::{Deserialize, Serialize};
 pub(crate) use shape::Shape;

@@ -31,6 +31,7 @@ pub(super) const OVERFLOWS: &[(&str, NameOption<'_>)] =
 
 /// The most characters that a rule may make the runtime draw.
 const LONGEST_NAME: u32 = 4096;
+const LONGEST_CHARSET: usize = 256;
 
 /// The option's key, with its position in tables.
 pub(crate) fn option_key(option: &Naming<'_>) -> (usize, &'static str) {
@@ -101,6 +102,9 @@ impl<'a> Reader<'_, 'a> {
     fn charset(&self, node: &Node<'_>) -> Result<&'a str, Diagnostic> {
         let text = self.text(node)?;
         let wrong = |cause: &str| node.invalid(format!("`{}` is no set of characters: {cause}", node.name));
+        if text.chars().nth(LONGEST_CHARSET).is_some() {
+            return Err(wrong(&format!("it is written with more than {LONGEST_CHARSET} characters")));
+        }
         if text.len() > 2 && text.starts_with('[') && text.ends_with(']') {
             return Err(wrong("it is not a regular expression").help("leave out the brackets, as in `a-z0-9-`"));
         }

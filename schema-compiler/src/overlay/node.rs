@@ -16,6 +16,9 @@ use crate::source::{Source, Span};
 pub(super) fn parse<'t>(source: &'t Arc<Source>, sink: &mut Diagnostics) -> Option<Spanned<DeValue<'t>>> {
     let (table, errors) = DeTable::parse_recoverable(&source.text);
     for error in &errors {
+        if sink.is_full() {
+            break;
+        }
         let span = Span::new(source, error.span().unwrap_or(0..0));
         let line = &source.text[source.line_at(span.range.start).0];
         let quotes = line.contains(['“', '”', '‘', '’']).then(|| "TOML takes straight quotes only".to_owned());

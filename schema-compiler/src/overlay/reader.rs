@@ -93,9 +93,10 @@ impl<'a> Reader<'_, 'a> {
         let (all, glob) = (&self.release.resources, &name.value);
         let matched: Vec<_> = match all.get_key_value(glob.as_str()) {
             Some((name, _)) => vec![name.as_str()],
+            None if glob.is_exact() => Vec::new(),
             None => all.keys().map(String::as_str).filter(|name| glob.matches(name)).collect(),
         };
-        if matched.is_empty() {
+        if matched.is_empty() && !self.sink.is_full() {
             let nearest = suggestion(glob.as_str(), all.keys().map(String::as_str));
             let cut = (!self.release.only.is_empty())
                 .then(|| "the snapshot holds only what `import --only` chose".to_owned());

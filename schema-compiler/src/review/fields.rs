@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use schema_runtime::table::{Block, Field, Step};
 
 use super::Impact::{Breaking, Disruptive, Masking, Safe};
-use super::{Effect, Kind, MOST_CHANGES, Review, Side};
+use super::{Effect, Kind, MOST_SEGMENTS, Review, Side};
 use crate::model::{Attribute, BlockId, Engine, Presence, Shape};
 
 /// A field as upstream has it, and as the table has it.
@@ -68,9 +68,10 @@ impl<'r> Review<'r> {
     fn block(&mut self, old: Level<'r>, new: Level<'r>, prefix: &str, walk: &mut Walk<'r>) {
         let (key, before) =
             ([old, new].map(|(_, table, replaces)| (std::ptr::from_ref(table), replaces)), self.changes.len());
-        if before > MOST_CHANGES || !walk.settled.insert(key) {
+        if *self.segments > MOST_SEGMENTS || !walk.settled.insert(key) {
             return;
         }
+        *self.segments += new.1.fields().len() * prefix.split('.').count();
         let (olds, news) = (members(self.old, old), members(self.new, new));
         let find = |all: &[Both<'r>], name: &str| {
             all.binary_search_by(|each| each.row.name().cmp(name)).ok().map(|at| all[at])

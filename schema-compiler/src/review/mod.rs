@@ -13,8 +13,9 @@ use crate::check::Checked;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, SpanKey};
 
-/// Shared blocks can repeat one change on any number of paths. A major release of the largest provider has thousands.
-const MOST_CHANGES: usize = 250_000;
+/// Shared blocks can repeat one change on any number of paths. This is the most segments in all the paths that are
+/// compared; a `**` rule on the whole of the largest provider takes under half of it.
+const MOST_SEGMENTS: usize = 8_000_000;
 
 /// From the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
@@ -90,6 +91,7 @@ struct Review<'r> {
     old: Side<'r>,
     new: Side<'r>,
     changes: &'r mut Vec<Change>,
+    segments: &'r mut usize,
 }
 
 impl Change {
@@ -143,16 +145,17 @@ fn sides<'s>(providers: &'s [Checked<'s>]) -> BTreeMap<&'s str, Side<'s>> {
 pub(crate) fn compare<'c>(old: &'c [Checked<'c>], new: &'c [Checked<'c>]) -> Result<Vec<Change>, Diagnostic> {
     let (olds, news) = (sides(old), sides(new));
     let mut changes = Vec::new();
+    let mut segments = 0;
     let mut gone = olds.clone();
     gone.retain(|name, _| !news.contains_key(name));
     for (name, new) in &news {
         if let Some(old) = olds.get(name) {
-            Review { old: *old, new: *new, changes: &mut changes }.resource();
+            Review { old: *old, new: *new, changes: &mut changes, segments: &mut segments }.resource();
         }
         let predecessors: Vec<_> =
             new.table.previous_type_names().iter().filter_map(|previous| gone.remove(previous)).collect();
         for old in &predecessors {
-            let mut review = Review { old: *old, new: *new, changes: &mut changes };
+            let mut review = Review { old: *old, new: *new, changes: &mut changes, segments: &mut segments };
             let effect = (Impact::Breaking, "programs must use the new type; stored resources are carried over");
             review.note(None, Kind::ResourceRenamed, effect, [old, new].map(|side| Some(side.table.name().to_owned())));
             review.resource();
@@ -160,8 +163,11 @@ pub(crate) fn compare<'c>(old: &'c [Checked<'c>], new: &'c [Checked<'c>]) -> Res
         if predecessors.is_empty() && !olds.contains_key(name) {
             changes.push(Change::new(name, None, Kind::ResourceAdded, (Impact::Safe, "programs can now use it")));
         }
-        if changes.len() > MOST_CHANGES {
-            return Err(Diagnostic::error(Code::TooLarge, format!("there are more than {MOST_CHANGES} changes")));
+        if segments > MOST_SEGMENTS {
+            return Err(Diagnostic::error(
+                Code::TooLarge,
+                format!("`{name}` changes on more paths than can be listed"),
+            ));
         }
     }
     let effect = (Impact::Breaking, "programs that use it fail, and what they stored can no longer be managed");

@@ -28,6 +28,7 @@ pub(crate) enum Wanted<'w> {
 }
 
 pub(crate) fn read(path: &Path, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+    blocks.start_release();
     parse(&read_text(path, LARGEST_DOCUMENT)?, wanted, blocks).map_err(|diagnostic| diagnostic.in_file(path))
 }
 

@@ -9,6 +9,8 @@ use super::{Map, Number, Value};
 use crate::problem::{Code, Error, Problem};
 
 const DEEPEST: usize = 128;
+/// A value takes some thirty times the memory of its shortest text.
+const MOST_VALUES: usize = 5_000_000;
 const UNKNOWN: &str = "$unknown";
 const SECRET: &str = "$secret";
 const ENCRYPTED: &str = "$encrypted";
@@ -28,7 +30,7 @@ impl Value {
     pub(crate) fn from_literal_json(text: &str) -> Result<Value, Problem> {
         let invalid = |cause: String| Problem::error(Code::InvalidDocument, cause);
         let raw = serde_json::from_str(text).map_err(|error| invalid(format!("not valid JSON: {error}")))?;
-        read(raw, 0).map_err(invalid)
+        check_limits(text).and_then(|()| read(raw)).map_err(invalid)
     }
 
     pub(crate) fn with_markers_read(self) -> Value {
@@ -50,11 +52,28 @@ impl Value {
     }
 }
 
-/// Descends through raw text, because `serde_json` would round a long number before a visitor saw it.
-fn read(raw: &RawValue, depth: usize) -> Result<Value, String> {
-    if depth > DEEPEST {
-        return Err(format!("values are nested more than {DEEPEST} levels deep"));
+/// One pass over valid JSON, so that nothing is built of a text that is past a limit.
+fn check_limits(text: &str) -> Result<(), String> {
+    let (mut depth, mut values, mut in_string) = (0, 0, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match (byte, in_string) {
+            (b'"', _) => in_string = !in_string,
+            (b'\\', true) => _ = bytes.next(),
+            (b'[' | b'{', false) if depth == DEEPEST => {
+                return Err(format!("values are nested more than {DEEPEST} levels deep"));
+            }
+            (b'[' | b'{', false) => (depth, values) = (depth + 1, values + 1),
+            (b']' | b'}', false) => depth -= 1,
+            (b',', false) => values += 1,
+            _ => {}
+        }
     }
+    if values > MOST_VALUES { Err(format!("there are more than {MOST_VALUES} values")) } else { Ok(()) }
+}
+
+/// Descends through raw text, because `serde_json` would round a long number before a visitor saw it.
+fn read(raw: &RawValue) -> Result<Value, String> {
     let text = raw.get();
     // The syntax has been checked, and serde's own message could quote a secret.
     let bad_escape = |_| "a string holds an escape that is no Unicode character".to_owned();
@@ -65,13 +84,13 @@ fn read(raw: &RawValue, depth: usize) -> Result<Value, String> {
         Some(b'"') => Value::String(serde_json::from_str(text).map_err(bad_escape)?),
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(text).map_err(bad_escape)?;
-            Value::List(items.into_iter().map(|item| read(item, depth + 1)).collect::<Result<_, _>>()?)
+            Value::List(items.into_iter().map(read).collect::<Result<_, _>>()?)
         }
         Some(b'{') => {
             let Members(listed) = serde_json::from_str(text).map_err(bad_escape)?;
             let mut members = Map::new();
             for (key, value) in listed {
-                if members.insert(key, read(value, depth + 1)?).is_some() {
+                if members.insert(key, read(value)?).is_some() {
                     return Err("an object has two members of the same name, so one would be lost".into());
                 }
             }

@@ -25,6 +25,7 @@ codes! {
     InvalidSchema = "invalid-schema",
     InvalidValue = "invalid-value",
     Io = "io",
+    LooseGuard = "loose-guard",
     MissingFeature = "missing-feature",
     MissingKey = "missing-key",
     NeedlessReplace = "needless-replace",
@@ -54,6 +55,7 @@ impl Code {
     /// The warnings about a resource, which its `allow` can silence.
     pub(crate) const ALLOWABLE: &[Code] = &[
         Code::AlreadyOptional,
+        Code::LooseGuard,
         Code::UncheckedName,
         Code::UnguardedFill,
         Code::UnhandledChange,

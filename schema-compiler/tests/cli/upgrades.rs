@@ -116,7 +116,7 @@ fn an_unguarded_fill_warns_unless_it_is_the_default() {
 fn a_guard_must_tell_old_state_from_current() {
     let project = Project::new(&releases(), "");
     for (guard, codes) in [
-        ("missing = 'fresh'", ""),
+        ("missing = 'fresh'", "loose-guard"),
         ("present = 'block.a'", ""),
         ("matches = 'text', pattern = '^a'", ""),
         ("schema_version_at_most = 0", "weak-guard"),
@@ -261,4 +261,25 @@ steps = [
 ]
 ";
     insta::assert_snapshot!(Project::new(&cloud(), rules).run("check").stderr.replace('\\', "/"));
+}
+
+#[test]
+fn a_guard_that_current_state_may_meet_is_a_warning() {
+    let releases = [thing(json!({"note": "string"})), thing(json!({"note": "string", "fresh": "bool"}))];
+    let upgrade = "upgrades = [{ from = '1.0.0', when = { missing = 'fresh' }, steps = [{ empty_to_null = 'note' }] }]";
+    for (rule, codes) in [("", "loose-guard"), ("defaults.fresh = false", ""), ("allow = ['loose-guard']", "")] {
+        assert_eq!(
+            Project::new(&releases, &format!("[resources.acme_thing]\n{upgrade}\n{rule}")).codes("check"),
+            codes
+        );
+    }
+}
+
+#[test]
+fn a_template_is_built_within_each_entry_of_a_map_of_blocks() {
+    let fields = json!({"old": "bool", "disks": {"$": "map", "name": "string", "path": "string"}});
+    let rules = "[[resources.acme_thing.upgrades]]\nwhen = { present = 'old' }\nsteps = [{ template = 'disks.path', value = '{{{disks.name}}}' }]";
+    let state = json!({"old": true, "disks": {"a": {"name": "x"}, "b": {"name": "y"}}});
+    let step = Project::new(&[thing(fields)], rules).step("acme_thing", state, json!({}));
+    assert_eq!(step["state"]["disks"], json!({"a": {"name": "x", "path": "{x}"}, "b": {"name": "y", "path": "{y}"}}));
 }

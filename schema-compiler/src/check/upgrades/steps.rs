@@ -1,7 +1,7 @@
 //! One step against the types that it meets.
 
 use schema_runtime::internal::{TemplatePart, parse_template};
-use schema_runtime::table::{DefaultValue, Digest, Hook, Step, Type};
+use schema_runtime::table::{DefaultValue, Digest, Guard, Hook, Presence, Step, Type};
 use schema_runtime::{Resource, Value};
 
 use super::drift::can_convert;
@@ -12,7 +12,7 @@ use crate::check::{Checker, Subject};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glob::PathGlob;
 use crate::model::{Attribute, Blocks, Found, Shape};
-use crate::overlay::{Edit, Path, StepRule};
+use crate::overlay::{Edit, Located, Path, StepRule};
 use crate::source::Span;
 
 pub(super) struct Context<'x, 'a> {
@@ -88,6 +88,17 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn require_guard(&mut self, context: &Context<'_, 'a>, step: &str, span: &Span) {
+        if let Some(Located { value: Guard::Missing(path), span }) = &context.upgrade.rule.guard
+            && context
+                .table
+                .field(path)
+                .is_some_and(|field| field.presence() == Presence::Optional && field.default_value().is_none())
+        {
+            let message =
+                format!("current state that leaves `{path}` unset meets this guard, and {step} would change it");
+            let help = "state the field's default in `defaults`, or test something that only old state has";
+            self.warn(context.subject, Diagnostic::warning(Code::LooseGuard, message).at(span).help(help));
+        }
         if context.upgrade.rule.guard.is_none() {
             let help =
                 "give the upgrade a `when` that only old state meets, such as `when = { missing = \"new_field\" }`";
@@ -171,7 +182,7 @@ impl<'a> Checker<'_, 'a> {
             Edit::Template(template) => {
                 self.check_parts(context, template, draft, &path.span);
                 outcome = Some(Shape::String);
-                Step::Template(target, template)
+                Step::Template(target, self.with_table_paths(template, draft))
             }
             Edit::Hashed { digest, trim } => hashed(target, digest, trim),
         };
@@ -206,6 +217,15 @@ impl<'a> Checker<'_, 'a> {
             self.warn(context.subject, Diagnostic::warning(Code::UnguardedFill, message).at(span).help(help));
         }
         json
+    }
+
+    /// The template, with each part spelled as tables spell paths.
+    fn with_table_paths(&self, template: &str, draft: &Draft) -> &'a str {
+        let spell = |part| match part {
+            TemplatePart::Text(text) => text.replace('{', "{{").replace('}', "}}"),
+            TemplatePart::Field(path) => format!("{{{}}}", self.drafts.spell(draft.root, path)),
+        };
+        self.arena.alloc_str(&parse_template(template).unwrap_or_default().into_iter().map(spell).collect::<String>())
     }
 
     fn check_parts(&mut self, context: &Context<'_, 'a>, template: &str, draft: &Draft, span: &Span) {

@@ -15,6 +15,8 @@ use crate::json;
 use crate::model::{Blocks, Release};
 use crate::source::{LARGEST_DOCUMENT, read_text};
 
+/// The bytes within which an engine's schema names its providers.
+const OPENING: usize = 128;
 const HOW_TO_GET_ONE: &str =
     "give what `tofu providers schema -json` or `pulumi package get-schema NAME` prints, or a snapshot from `import`";
 
@@ -33,6 +35,12 @@ pub(crate) fn read(path: &Path, wanted: Wanted<'_>, blocks: &mut Blocks) -> Resu
 }
 
 fn parse(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+    // Telling the kind of a document takes a pass over all of it, which the largest ones can do without.
+    if text[..text.floor_char_boundary(OPENING)].contains("\"provider_schemas\"")
+        && let Ok(release) = terraform::read(text, wanted, blocks)
+    {
+        return Ok(release);
+    }
     let wrong =
         |what: &str| Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema")).help(HOW_TO_GET_ONE);
     let members = json::top_level(text, Code::InvalidSchema, wrong)?;

@@ -10,11 +10,13 @@ pub(super) struct Matching {
     pub(super) old_of: Vec<Option<usize>>,
     /// For each old element, its new one.
     pub(super) new_of: Vec<Option<usize>>,
+    /// For each new element, an old one that was found to be the very same, and need not be read again.
+    pub(super) twin_of: Vec<Option<usize>>,
 }
 
 impl Matching {
     pub(super) fn new(old_count: usize, new_count: usize) -> Self {
-        Matching { old_of: vec![None; new_count], new_of: vec![None; old_count] }
+        Matching { old_of: vec![None; new_count], new_of: vec![None; old_count], twin_of: Vec::new() }
     }
 
     fn join(&mut self, old: usize, new: usize) {
@@ -31,13 +33,16 @@ impl Matching {
             free.into_iter().unzip()
         };
         let ((old_hashes, old), (new_hashes, new)) = (sorted(&self.new_of, hash[0]), sorted(&self.old_of, hash[1]));
-        let (mut old_start, mut new_start) = (0, 0);
+        let (mut old_start, mut new_start, mut runs) = (0, 0, Vec::new());
         for run in new_hashes.chunk_by(|a, b| a == b) {
             old_start += old_hashes[old_start..].iter().take_while(|hash| **hash < run[0]).count();
             let count = old_hashes[old_start..].iter().take_while(|hash| **hash == run[0]).count();
-            visit(self, &old[old_start..old_start + count], &new[new_start..new_start + run.len()]);
+            runs.push((&old[old_start..old_start + count], &new[new_start..new_start + run.len()]));
             new_start += run.len();
         }
+        // In the order of their hashes, the elements of a large set would each miss the cache.
+        runs.sort_unstable_by_key(|(_, news)| news[0]);
+        runs.into_iter().for_each(|(olds, news)| visit(self, olds, news));
     }
 
     /// Pairs as many elements as it can that `fits` accepts.

@@ -56,6 +56,7 @@ impl<'d> Differ<'d> {
         for (index, partner) in matching.old_of.iter().enumerate() {
             let trail = at.index(index);
             match partner {
+                Some(_) if *partner == matching.twin_of[index] => {}
                 Some(partner) => self.value(ty, &inner, elements.sides(*partner, index), at.step(&trail)),
                 None => self.whole_change(ty, Sides { old: &NULL, new: &new[index], written: None }, at.step(&trail)),
             }
@@ -81,9 +82,12 @@ impl<'d> Differ<'d> {
             None => printer.value(ty, &inner, item),
         };
         let mut matching = Matching::new(old.len(), new.len());
-        matching.pair_fitting([&|index| hash(&old[index]), &|index| hash(&new[index])], |old, new| {
-            self.agrees(|this| this.value(ty, &inner, elements.sides(old, new), at))
+        let mut twin_of = vec![None; new.len()];
+        matching.pair_fitting([&|index| hash(&old[index]), &|index| hash(&new[index])], |a, b| {
+            twin_of[b] = old[a].same(&new[b]).then_some(a);
+            twin_of[b].is_some() || self.agrees(|this| this.value(ty, &inner, elements.sides(a, b), at))
         });
+        matching.twin_of = twin_of;
 
         let names = kinds.iter().find_map(|kind| if let Kind::Keys(names) = kind { Some(*names) } else { None });
         if let Some((names, block)) = names.zip(block) {

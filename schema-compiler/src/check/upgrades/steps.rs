@@ -89,10 +89,9 @@ impl<'a> Checker<'_, 'a> {
 
     fn require_guard(&mut self, context: &Context<'_, 'a>, step: &str, span: &Span) {
         if let Some(Located { value: Guard::Missing(path), span }) = &context.upgrade.rule.guard
-            && context
-                .table
-                .field(path)
-                .is_some_and(|field| field.presence() == Presence::Optional && field.default_value().is_none())
+            && context.table.field(path).is_some_and(|field| {
+                field.presence() == Presence::Optional && field.default_value().is_none() && !field.is_write_only()
+            })
         {
             let message =
                 format!("current state that leaves `{path}` unset meets this guard, and {step} would change it");

@@ -205,7 +205,7 @@ fn replacement(
         overrides: loser.map(as_written).into_iter().collect(),
         ..rule(KEY, value, own.map(|rule| &rule.path.span))
     };
-    let mut outwards = std::iter::successors(Some(path), |path| path.rsplit_once('.').map(|(outer, _)| outer));
+    let mut outwards = crate::glob::outwards(path);
     let decider = outwards.find_map(|outer| Some((outer, table.field(outer)?.replacement()?)));
     let mut rules = match decider {
         Some((_, true)) if field.replacement().is_some() => vec![entry("true".into(), always, never)],

@@ -142,6 +142,11 @@ impl fmt::Display for PathGlob {
     }
 }
 
+/// A table's `path`, and then that of each block around it.
+pub(crate) fn outwards(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| path.rsplit_once('.').map(|(outer, _)| outer))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -67,7 +67,7 @@ impl<'a> Checked<'a> {
 
     /// The narrowest rule that meets `test` on the field at `path`, or on the nearest block around it.
     fn nearest_rule(&self, resource: &str, path: &str, test: impl Fn(&&FieldRule<'_>) -> bool) -> Option<&Span> {
-        let mut outwards = std::iter::successors(Some(path), |path| path.rsplit_once('.').map(|(outer, _)| outer));
+        let mut outwards = crate::glob::outwards(path);
         outwards.find_map(|path| self.rules_on(resource, path).into_iter().find(&test)).map(|rule| &rule.path.span)
     }
 }

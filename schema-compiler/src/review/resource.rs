@@ -223,7 +223,7 @@ impl<'r> Review<'r> {
     }
 
     fn replaces_at(&self, path: &str) -> bool {
-        let mut outwards = std::iter::successors(Some(path), |path| path.rsplit_once('.').map(|(outer, _)| outer));
+        let mut outwards = crate::glob::outwards(path);
         outwards.find_map(|path| self.new.table.field(path)?.replacement()).unwrap_or(false)
     }
 }

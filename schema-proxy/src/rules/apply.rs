@@ -62,7 +62,7 @@ impl Exchange<'_> {
 
     async fn delete(&self, prior: &Packed) -> Result<Bytes, Status> {
         let table = &self.fitted.table;
-        let Some(identity) = self.identity(prior).filter(|_| table.guards_deletes()) else {
+        let Some(identity) = table.guards_deletes().then(|| self.identity(prior)).flatten() else {
             return self.upstream.call(Call::Apply, self.request.clone()).await;
         };
         let _turn = self.fitted.ledger.wait_for_turn(Activity::Deleting).await;

@@ -6,7 +6,7 @@ use schema_runtime::Resource;
 use schema_runtime::table::{Block, Field, Presence};
 
 use crate::check::Checked;
-use crate::glob::PathGlob;
+use crate::glob::{PathGlob, without_entries};
 use crate::model::{Attribute, TooMany};
 use crate::overlay::{Effect, FieldRule, Located, NameOption, Replace, Section};
 use crate::source::Span;
@@ -105,7 +105,7 @@ pub(crate) fn fields<'a>(
     table: &Resource<'a>,
     path: Option<&PathGlob>,
 ) -> Result<Vec<ExplainedField<'a>>, TooMany> {
-    let root = checked.folder.current().resources[table.name()].block;
+    let root = checked.folder.root_of(table.name());
     let tops: Vec<_> = match path {
         Some(glob) => checked
             .folder
@@ -120,7 +120,7 @@ pub(crate) fn fields<'a>(
     let (mut explained, mut shown) = (Vec::<ExplainedField<'a>>::new(), HashMap::<*const Block<'a>, String>::new());
     let mut listed = std::collections::HashSet::new();
     while let Some((field, path)) = pending.pop() {
-        if !listed.insert(path.replace(".*", "")) {
+        if !listed.insert(without_entries(&path)) {
             continue;
         }
         let mut same_as = None;

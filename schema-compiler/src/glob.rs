@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schema_runtime::internal::field_names;
 use wildmatch::WildMatchPattern;
 
 const LONGEST_PATH: usize = 63;
@@ -90,7 +91,7 @@ impl PathGlob {
 
     /// Whether it matches a table's `path`.
     pub(crate) fn matches(&self, path: &str) -> bool {
-        let mut names = path.split('.').filter(|name| *name != "*");
+        let mut names = field_names(path);
         names
             .try_fold(self.start(), |progress, name| self.step(progress, name))
             .is_some_and(|end| self.is_complete(end))
@@ -140,6 +141,11 @@ impl fmt::Display for PathGlob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
+}
+
+/// A table's `path` as an overlay writes it, with no segment for the entries of a map.
+pub(crate) fn without_entries(path: &str) -> String {
+    path.replace(".*", "")
 }
 
 /// A table's `path`, and then that of each block around it.

@@ -8,7 +8,7 @@ use bumpalo::Bump;
 
 use crate::check::{self, Checked};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
-use crate::model::{Blocks, Release, Version};
+use crate::model::{BlockId, Blocks, Release, Version};
 use crate::overlay::{Header, PROVIDER_FILE};
 use crate::source::{Source, visible_entries};
 use crate::upstream::{self, Wanted};
@@ -132,6 +132,11 @@ impl Folder {
 
     pub(crate) fn current(&self) -> &Release {
         &self.releases[&self.header.release.value]
+    }
+
+    /// The fields of a resource that the current release has.
+    pub(crate) fn root_of(&self, resource: &str) -> BlockId {
+        self.current().resources[resource].block
     }
 
     pub(crate) fn older(&self) -> impl DoubleEndedIterator<Item = (&Version, &Release)> {

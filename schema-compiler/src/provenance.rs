@@ -10,7 +10,7 @@ use crate::spelling;
 
 impl Checked<'_> {
     pub(crate) fn has_path(&self, resource: &str, path: &PathGlob) -> bool {
-        self.folder.blocks.has_match(&[self.folder.current().resources[resource].block], path, |_| true)
+        self.folder.blocks.has_match(&[self.folder.root_of(resource)], path, |_| true)
     }
 
     /// The rule under `key` that stands for a constraint on `paths`.

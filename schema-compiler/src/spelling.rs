@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use schema_runtime::internal::field_names;
 use schema_runtime::table::{Condition, Constraint, DefaultValue, Field, Guard, Kind, Naming, Step, Upgrade};
 use schema_runtime::{Resource, Value};
 
@@ -99,7 +100,7 @@ pub(crate) fn is_secret<'a>(table: &Resource<'a>, field: &'a Field<'a>, path: &s
         let blocks = table.blocks_in(field.ty()).into_iter().filter(|block| seen.insert(std::ptr::from_ref(*block)));
         pending.extend(blocks.flat_map(|block| block.fields()));
     }
-    let names = |path: &'_ str| path.split('.').filter(|name| *name != "*").map(str::to_owned).collect::<Vec<_>>();
+    let names = |path: &'_ str| field_names(path).map(str::to_owned).collect::<Vec<_>>();
     let overlaps = |other: &&str| names(other).into_iter().zip(names(path)).all(|(a, b)| a == b);
     path.match_indices('.').filter_map(|(end, _)| table.field(&path[..end])).any(is_marked)
         || table.other_secrets().iter().any(overlaps)

@@ -60,10 +60,12 @@ pub use value::{Map, Number, Value};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::create::{Charset, NameRule};
-    pub use crate::document::pulumi::{Urn, decode as decode_pulumi};
+    pub use crate::document::pulumi::{PROVIDER_TYPES, Urn, decode as decode_pulumi};
     pub use crate::identity::IdentityIndex;
     pub use crate::nearest::{nearest, suggestion};
+    pub use crate::path::{below, field_names};
     pub use crate::pattern::compile_regex;
+    pub use crate::problem::listed;
     pub use crate::recorded::{parse_literal, prepare_recorded};
     pub use crate::secrecy::without_marks;
     pub use crate::upgrade::{TemplatePart, parse_template};

@@ -126,6 +126,16 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.split('.').filter(|segment| !segment.is_empty())
 }
 
+/// The names of the fields on a path.
+pub fn field_names(path: &str) -> impl Iterator<Item = &str> {
+    path.split('.').filter(|segment| *segment != EACH_ENTRY)
+}
+
+/// What `path` is below `outer`, with its dot.
+pub fn below<'p>(path: &'p str, outer: &str) -> Option<&'p str> {
+    path.strip_prefix(outer).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 /// Splits a path into that of its block, and the field's name.
 pub(crate) fn split_last(path: &str) -> (&str, &str) {
     path.rsplit_once('.').unwrap_or(("", path))

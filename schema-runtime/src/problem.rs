@@ -175,7 +175,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Names for a message: `` `a`, `b` ``.
-pub(crate) fn listed<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
+pub fn listed<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 

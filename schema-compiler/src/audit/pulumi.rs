@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use schema_runtime::internal::{Urn, decode_pulumi};
+use schema_runtime::internal::{PROVIDER_TYPES, Urn, decode_pulumi};
 use schema_runtime::{Map, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -11,7 +11,6 @@ use serde_json::value::RawValue;
 use super::{Before, Operation, invalid, skipped, value};
 use crate::diagnostic::{Diagnostic, Diagnostics, counted};
 
-const PROVIDER_TYPES: &str = "pulumi:providers:";
 /// What a preview prints in place of each secret.
 const BLINDED: &str = "[secret]";
 

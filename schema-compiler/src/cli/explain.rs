@@ -69,7 +69,7 @@ fn show(options: &Options, providers: &[Checked<'_>], root: &Path, report: &mut 
         Diagnostic::error(Code::TooLarge, "the path stands for too many fields").help("narrow its wildcards")
     })?;
     if let Some(path) = options.path.as_ref().filter(|_| fields.is_empty()) {
-        let nearest = checked.folder.blocks.nearest_field(&[checked.folder.current().resources[name].block], path);
+        let nearest = checked.folder.blocks.nearest_field(&[checked.folder.root_of(name)], path);
         return Err(
             Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{name}` has no field `{path}`")).maybe_help(nearest)
         );

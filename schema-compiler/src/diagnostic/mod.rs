@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use code::Code;
 pub(crate) use render::printable;
+pub(crate) use schema_runtime::internal::listed;
 use schema_runtime::{Problem, Severity};
 
 use crate::source::{Span, SpanKey};
@@ -181,11 +182,6 @@ impl<T: Into<Diagnostic>> Extend<T> for Diagnostics {
     fn extend<I: IntoIterator<Item = T>>(&mut self, found: I) {
         found.into_iter().for_each(|each| self.push(each.into()));
     }
-}
-
-/// Names for a message: `` `a`, `b` ``.
-pub(crate) fn listed<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
 /// `1 file`, `2 files`.

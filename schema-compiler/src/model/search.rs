@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
-use schema_runtime::internal::suggestion;
+use schema_runtime::internal::{field_names, suggestion};
 
 use super::{Attribute, BlockId, Blocks, DEEPEST, Shape};
 use crate::glob::{PathGlob, Progress};
@@ -27,7 +27,7 @@ type State = (BlockId, Progress);
 impl Blocks {
     /// The field at a table's `path`.
     pub(crate) fn field_at(&self, root: BlockId, path: &str) -> Option<&Attribute> {
-        let mut names = path.split('.').filter(|name| *name != "*");
+        let mut names = field_names(path);
         let first = self.field(root, names.next()?)?;
         names
             .try_fold(first, |outer, name| outer.shape.blocks().iter().find_map(|(block, _)| self.field(**block, name)))

@@ -5,6 +5,7 @@ use schema_runtime::table::{Block, Field, Step};
 
 use super::Impact::{Breaking, Disruptive, Masking, Safe};
 use super::{Effect, Kind, MOST_SEGMENTS, Review, Side};
+use crate::glob::without_entries;
 use crate::model::{Attribute, BlockId, Engine, Presence, Shape};
 
 /// A field as upstream has it, and as the table has it.
@@ -37,7 +38,7 @@ fn levels<'r>(side: Side<'r>, field: Both<'r>) -> impl Iterator<Item = Level<'r>
 }
 
 fn root(side: Side<'_>) -> Level<'_> {
-    (side.checked.folder.current().resources[side.table.name()].block, side.table.block(), false)
+    (side.checked.folder.root_of(side.table.name()), side.table.block(), false)
 }
 
 fn field_at<'r>(side: Side<'r>, path: &str) -> Option<Both<'r>> {
@@ -56,7 +57,7 @@ impl<'r> Review<'r> {
         let before = self.changes.len();
         self.block(root(self.old), root(self.new), "", &mut walk);
         let is_target = |path: &str| {
-            walk.renames.iter().any(|step| matches!(step, Step::Rename(_, to) if to.replace(".*", "") == path))
+            walk.renames.iter().any(|step| matches!(step, Step::Rename(_, to) if without_entries(to) == path))
         };
         let covered = |change: &mut super::Change| {
             change.kind == Kind::FieldAdded && change.path.as_deref().is_some_and(is_target)
@@ -99,9 +100,9 @@ impl<'r> Review<'r> {
         let (mut destination, mut steps) = (path.to_owned(), Vec::new());
         for step in self.steps() {
             if let Step::Rename(from, to) = step
-                && from.replace(".*", "") == destination
+                && without_entries(from) == destination
             {
-                destination = to.replace(".*", "");
+                destination = without_entries(to);
                 steps.push(step);
             }
         }
@@ -119,7 +120,7 @@ impl<'r> Review<'r> {
     }
 
     fn added(&mut self, new: Both<'r>, path: &str) {
-        let is_filled = self.steps().any(|step| matches!(step, Step::Fill(own, _) if own.replace(".*", "") == path));
+        let is_filled = self.steps().any(|step| matches!(step, Step::Fill(own, _) if without_entries(own) == path));
         let gets_a_value = (new.row.default_value().is_some() || new.row.naming().is_some()) && !is_filled;
         let effect = match () {
             () if new.row.presence() == schema_runtime::table::Presence::Required => {

@@ -41,7 +41,7 @@ pub(crate) fn suggestions<'a>(checked: &Checked<'a>) -> Vec<Suggestion<'a>> {
     let mut steps = upgrades::from_drift(checked);
     let mut all = Vec::new();
     for table in checked.table.resources().iter().filter(|table| !table.name().contains('*')) {
-        let fields = checked.folder.blocks.fields(checked.folder.current().resources[table.name()].block);
+        let fields = checked.folder.blocks.fields(checked.folder.root_of(table.name()));
         all.extend(identity(checked, table));
         for field in
             fields.iter().filter(|field| is_nameable(&field.name) && field.is_input() && !field.facts.write_only)

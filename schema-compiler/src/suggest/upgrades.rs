@@ -15,7 +15,7 @@ pub(super) fn from_drift<'a>(checked: &Checked<'a>) -> HashMap<&'a str, Vec<Sugg
     let mut all: HashMap<_, Vec<Suggestion<'a>>> = HashMap::new();
     for Unhandled { resource, from, path, drift, is_versioned } in &checked.unhandled {
         let is_own_type = checked.folder.releases[*from].resources.contains_key(*resource);
-        let root = checked.folder.current().resources[*resource].block;
+        let root = checked.folder.root_of(resource);
         if !is_own_type || !path.split('.').all(is_nameable) || checked.folder.blocks.field_at(root, path).is_none() {
             continue;
         }
@@ -74,7 +74,7 @@ pub(super) fn renames<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Vec<Su
     else {
         return Vec::new();
     };
-    let new = folder.current().resources[name].block;
+    let new = folder.root_of(name);
     let only_in = |own: BlockId, other: BlockId| -> Vec<&Attribute> {
         folder
             .blocks

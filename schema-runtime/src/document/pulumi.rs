@@ -10,7 +10,8 @@ use crate::value::{Map, Value, member};
 const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
 const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
-const PROVIDER_TYPES: &str = "pulumi:providers:";
+/// How the type of a provider's own resource starts.
+pub const PROVIDER_TYPES: &str = "pulumi:providers:";
 const STACK_TYPE: &str = "pulumi:pulumi:Stack";
 /// What version 4 may declare. As in the engine, any other is refused: it may change what a record means.
 const FEATURES: &[&str] = &[

@@ -203,9 +203,7 @@ impl<'a> Resource<'a> {
 
     /// Whether changes at these table paths may reach a key or a setting. The diff never sees a write-only key.
     pub(crate) fn keys_may_change(&self, changed: &[String]) -> bool {
-        let within = |inner: &str, outer: &str| {
-            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
+        let within = |inner: &str, outer: &str| path::below(inner, outer).is_some();
         self.part_names().any(|(key, _)| {
             self.part_field(key).write_only || changed.iter().any(|path| within(key, path) || within(path, key))
         })

@@ -245,7 +245,7 @@ impl<'a> Resource<'a> {
 
     /// The field at a dotted `path`.
     pub fn field(&self, path: &str) -> Option<&'a Field<'a>> {
-        let mut names = path.split('.').filter(|name| *name != "*");
+        let mut names = crate::path::field_names(path);
         let first = self.block.field(names.next()?)?;
         names.try_fold(first, |outer, name| self.blocks_in(outer.ty).into_iter().find_map(|block| block.field(name)))
     }

@@ -29,9 +29,7 @@ pub(super) fn follow(step: &Step<'_>, hashed: &mut Vec<Hashed>) {
         Step::HashedTrimmed(path, digest) => hashed.push(Hashed { path: path.to_owned(), digest, trim: true }),
         Step::Rename(from, to) => {
             for field in hashed {
-                if let Some(rest) =
-                    field.path.strip_prefix(from).filter(|rest| rest.is_empty() || rest.starts_with('.'))
-                {
+                if let Some(rest) = crate::path::below(&field.path, from) {
                     field.path = [to, rest].concat();
                 }
             }

@@ -1,5 +1,6 @@
 //! The types of old state, part-way through its upgrade.
 
+use schema_runtime::internal::field_names;
 use schema_runtime::table::Step;
 
 use super::Planned;
@@ -46,7 +47,7 @@ impl Draft {
     }
 
     fn edit(&mut self, path: &str, makes_blocks: bool, blocks: &mut Blocks, change: Change<'_>) {
-        let names: Vec<_> = path.split('.').filter(|name| *name != "*").collect();
+        let names: Vec<_> = field_names(path).collect();
         self.root = edited(self.root, makes_blocks.then_some(Some(self.goal)), &names, blocks, change);
     }
 }

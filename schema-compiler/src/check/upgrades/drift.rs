@@ -2,13 +2,14 @@
 
 use foldhash::HashSet;
 use schema_runtime::Resource;
+use schema_runtime::internal::below;
 use schema_runtime::table::{Block, DefaultValue, Guard, Step};
 
-use super::steps::below;
 use super::{Checked, Draft};
 use crate::check::origins::rules_on;
 use crate::check::{Checker, Subject};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::glob::without_entries;
 use crate::model::{BlockId, Blocks, ResourceSchema, Shape, Version};
 use crate::overlay::Effect;
 use crate::source::Span;
@@ -110,7 +111,7 @@ impl<'a> Checker<'_, 'a> {
             let before = draft.root;
             draft.apply(planned, &mut self.drafts);
             if let (Step::Rename(_, to), true) = (planned.step, draft.root != before) {
-                renames.push((to.replace(".*", ""), &planned.span));
+                renames.push((without_entries(to), &planned.span));
             }
         }
         (draft, renames)

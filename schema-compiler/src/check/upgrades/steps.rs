@@ -1,6 +1,6 @@
 //! One step against the types that it meets.
 
-use schema_runtime::internal::{TemplatePart, parse_template};
+use schema_runtime::internal::{TemplatePart, below, parse_template};
 use schema_runtime::table::{DefaultValue, Digest, Guard, Hook, Presence, Step, Type};
 use schema_runtime::{Resource, Value};
 
@@ -10,7 +10,7 @@ use crate::check::coverage::Lookup;
 use crate::check::fit::{self, Misfit, misfit, require};
 use crate::check::{Checker, Subject};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::glob::PathGlob;
+use crate::glob::{PathGlob, without_entries};
 use crate::model::{Attribute, Blocks, Found, Shape};
 use crate::overlay::{Edit, Located, Path, StepRule};
 use crate::source::Span;
@@ -23,15 +23,10 @@ pub(super) struct Context<'x, 'a> {
     pub(super) later: &'x [&'x StepRule<'a>],
 }
 
-/// What `path` is below `outer`, with its dot.
-pub(super) fn below<'p>(path: &'p str, outer: &str) -> Option<&'p str> {
-    path.strip_prefix(outer).filter(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
 impl Context<'_, '_> {
     /// Where the value at `path` ends up. `None` if a later step drops it, or may do anything.
     fn destination(&self, path: &str) -> Option<String> {
-        self.later.iter().try_fold(path.replace(".*", ""), |path, step| match step {
+        self.later.iter().try_fold(without_entries(path), |path, step| match step {
             StepRule::Field { path: own, edit, .. } => match (below(&path, own.value.as_str()), edit) {
                 (Some(_), Edit::Drop) => None,
                 (Some(rest), Edit::Rename(to)) => Some(format!("{}{rest}", to.value)),
@@ -190,7 +185,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn rename_target(&mut self, context: &Context<'_, 'a>, from: &str, to: &Path, draft: &Draft) -> Option<&'a str> {
         let text = to.value.as_str();
-        if text == from.replace(".*", "") {
+        if text == without_entries(from) {
             self.sink.push(Diagnostic::error(Code::DeadRule, format!("`{from}` is renamed to itself")).at(&to.span));
             return None;
         }

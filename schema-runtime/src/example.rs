@@ -3,7 +3,7 @@
 use crate::plan::{Action, Plan, PlanOptions, plan};
 use crate::problem::{Code, Problem};
 use crate::record::{Authorship, Desired, Stored};
-use crate::secrecy::{Marks, conceal_sensitive};
+use crate::secrecy::conceal_sensitive;
 use crate::table::{Provider, Resource};
 use crate::value::{Map, Value, member};
 
@@ -88,8 +88,8 @@ impl<'a> Example<'a> {
             };
         };
         if Some(step.action) != self.action {
-            let changes =
-                step.changes.iter().map(|change| format!("; `{}`: {} -> {}", change.path, change.old, change.new));
+            let changes = step.redacted().changes.into_iter();
+            let changes = changes.map(|change| format!("; `{}`: {} -> {}", change.path, change.old, change.new));
             return Verdict::Failed(format!(
                 "expected `{expected}`, but the plan is `{}`{}",
                 step.action,
@@ -99,8 +99,11 @@ impl<'a> Example<'a> {
         let mut state = plan.steps.iter().find_map(|step| step.state.clone()).unwrap_or_default();
         let mut upgraded = upgraded.unwrap_or_default();
         conceal_sensitive(&resource, &mut upgraded);
-        let marks = Marks::of([&state, &upgraded].into_iter().chain(&step.inputs));
-        [&mut state, &mut upgraded].into_iter().for_each(|side| marks.apply_to_members(side));
+        let mut secrets = step.secrets.clone();
+        secrets.spread([&mut state, &mut upgraded]);
+        if let Some(copies) = secrets.copies(&step.stack_secrets) {
+            [&mut state, &mut upgraded].into_iter().for_each(|side| copies.conceal_members(side));
+        }
         match upgraded.iter().find(|(name, value)| !member(&state, name).same(value)) {
             Some((name, value)) => {
                 Verdict::Failed(format!("the upgraded `{name}` is {}, but {value} is expected", member(&state, name)))
@@ -125,8 +128,9 @@ impl<'a> Example<'a> {
 
 fn members(json: Option<&str>) -> Result<Option<Map>, Problem> {
     let Some(json) = json else { return Ok(None) };
-    match Value::from_literal_json(json)?.with_markers_read() {
-        Value::Map(members) => Ok(Some(members)),
+    match crate::document::read_markers(Value::from_literal_json(json)?) {
+        Ok(Value::Map(members)) => Ok(Some(members)),
+        Err(fault) => Err(Problem::error(Code::InvalidTable, format!("an example {fault}"))),
         _ => Err(Problem::error(Code::InvalidTable, "an example's values must be an object")),
     }
 }

@@ -24,6 +24,7 @@
 //! No path hides a real change or loses stored data: where a rule cannot decide, the values differ, and where a
 //! step cannot convert, it refuses.
 
+mod case;
 mod create;
 mod diff;
 mod document;
@@ -31,6 +32,7 @@ mod example;
 mod identity;
 mod kind;
 mod nearest;
+mod options;
 mod path;
 mod pattern;
 mod plan;
@@ -60,13 +62,16 @@ pub use value::{Map, Number, Value};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::create::{Charset, NameRule};
-    pub use crate::document::pulumi::{PROVIDER_TYPES, Urn, decode as decode_pulumi};
+    pub use crate::diff::STORED_INPUTS;
+    pub use crate::document::pulumi::{PROVIDER_TYPES, Urn, bridged_schema_version, decode as decode_pulumi};
     pub use crate::identity::IdentityIndex;
     pub use crate::nearest::{nearest, suggestion};
     pub use crate::path::{below, field_names};
     pub use crate::pattern::compile_regex;
+    pub use crate::plan::{Lineage, Outline};
     pub use crate::problem::listed;
     pub use crate::recorded::{parse_literal, prepare_recorded};
-    pub use crate::secrecy::without_marks;
+    pub use crate::secrecy::{is_secret_path, without_marks};
     pub use crate::upgrade::{TemplatePart, parse_template};
+    pub use crate::value::HIDDEN;
 }

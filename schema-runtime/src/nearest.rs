@@ -19,3 +19,8 @@ pub fn suggestion<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>)
     let close = strsim::osa_distance(&folded(name), &folded(best)) * 3 <= best.len().max(name.len());
     Some(if close { format!("did you mean `{best}`?") } else { format!("the nearest name is `{best}`") })
 }
+
+/// Whether `name` is at most two keystrokes from `other`, ignoring case.
+pub(crate) fn is_slip_for(name: &str, other: &str) -> bool {
+    strsim::osa_distance(&folded(name), &folded(other)) <= 2
+}

@@ -38,6 +38,16 @@ impl Location {
         Location(self.0.iter().cloned().chain([hop]).collect())
     }
 
+    /// The resource's own field that this place lies in.
+    pub(crate) fn outermost(&self) -> Location {
+        Location(self.0.iter().take(1).cloned().collect())
+    }
+
+    /// This place, or else the first map on the way whose key meets `test`.
+    pub(crate) fn before_key(&self, test: impl Fn(&str) -> bool) -> Location {
+        Location(self.0.iter().take_while(|hop| !matches!(hop, Hop::Entry(key) if test(key))).cloned().collect())
+    }
+
     /// The table path that leads here.
     pub(crate) fn path(&self) -> String {
         let segments = self.0.iter().filter_map(|hop| match hop {

@@ -62,6 +62,8 @@ codes! {
     NameTooLong = "name-too-long",
     /// State was written under a newer schema version than the table's.
     NewerState = "newer-state",
+    /// A plan would delete or replace a resource that its engine protects.
+    Protected = "protected",
     /// No rule says which of a resource's fields force a replacement.
     ReplacementUnknown = "replacement-unknown",
     /// A written field needs another that is unset.

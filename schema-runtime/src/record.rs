@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::options::Options;
+use crate::secrecy::Secrets;
 use crate::value::{Map, Value, member};
 
 /// The member of Pulumi's stored inputs that lists what the user did not write.
@@ -35,12 +37,28 @@ pub struct Stored {
     pub retained: bool,
     /// A value of no fixed type is held as `{"value": V, "type": T}`, as in Terraform's state, and compares as `V`.
     pub wraps_dynamic: bool,
+    /// Only a record of Pulumi's has them.
+    pub(crate) options: Option<Box<Options>>,
+    /// What its document marks secret beside the values that are here.
+    pub(crate) secrets: Secrets,
 }
 
 impl Stored {
     /// A record at schema version 0, with no stored inputs and no known settings.
     pub fn new(type_name: impl Into<String>, name: impl Into<String>, values: Map) -> Self {
         Stored { type_name: type_name.into(), name: name.into(), values, ..Stored::default() }
+    }
+
+    pub(crate) fn is_protected(&self) -> bool {
+        self.options.as_ref().is_some_and(|options| options.protect)
+    }
+
+    /// All that the record itself says is secret.
+    pub(crate) fn all_secrets(&self) -> Secrets {
+        let mut secrets = self.secrets.clone();
+        [&self.values].into_iter().chain(&self.inputs).for_each(|side| secrets.note(side));
+        secrets.note_texts_in(&self.scope);
+        secrets
     }
 }
 
@@ -74,12 +92,24 @@ pub struct Desired {
     pub(crate) authorship: Authorship,
     /// The program only reads the object, so it is no second owner.
     pub(crate) only_read: bool,
+    /// Without any, it keeps those of its record.
+    pub(crate) options: Option<Box<Options>>,
+    /// See [`Stored::secrets`].
+    pub(crate) secrets: Secrets,
 }
 
 impl Desired {
     /// A resource with no known settings.
     pub fn new(type_name: impl Into<String>, name: impl Into<String>, values: Map) -> Self {
         Desired { type_name: type_name.into(), name: name.into(), values, ..Desired::default() }
+    }
+
+    /// All that the resource itself says is secret.
+    pub(crate) fn all_secrets(&self) -> Secrets {
+        let mut secrets = self.secrets.clone();
+        secrets.note(&self.values);
+        secrets.note_texts_in(&self.scope);
+        secrets
     }
 }
 

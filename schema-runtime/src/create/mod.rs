@@ -13,7 +13,7 @@ pub(crate) use shape::keep_inputs;
 
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Authorship, Desired, Stored};
-use crate::secrecy::conceal_sensitive;
+use crate::secrecy::{Secrets, conceal_sensitive};
 use crate::table::{DefaultValue, Presence, Resource};
 use crate::upgrade::Upgraded;
 use crate::value::{Map, Value, member};
@@ -54,6 +54,7 @@ pub struct Prepared {
     pub(crate) scope: Map,
     pub(crate) alias: Option<String>,
     pub(crate) is_replacement: bool,
+    pub(crate) secrets: Secrets,
 }
 
 impl Resource<'_> {
@@ -66,8 +67,21 @@ impl Resource<'_> {
 
     /// As [`Resource::prepare`], with the errors among the warnings.
     pub(crate) fn prepare_anyway(&self, desired: &Desired, occasion: Occasion<'_>, seed: &Seed) -> Prepared {
+        self.prepare_beside(desired.all_secrets(), desired, occasion, seed)
+    }
+
+    /// As [`Resource::prepare_anyway`], where `secrets` are known already.
+    pub(crate) fn prepare_beside(
+        &self,
+        mut secrets: Secrets,
+        desired: &Desired,
+        occasion: Occasion<'_>,
+        seed: &Seed,
+    ) -> Prepared {
         let mut problems = Vec::new();
-        let written = self.written(desired, &mut problems);
+        let mut written = self.written(desired, &mut problems);
+        secrets.note_fallbacks(self, &desired.scope);
+        secrets.spread([&mut written]);
         shape::check(self, desired, &written, &mut problems);
 
         let mut raw_inputs = written.clone();
@@ -86,7 +100,8 @@ impl Resource<'_> {
         }
         conceal_sensitive(self, &mut inputs);
         let is_replacement = matches!(occasion, Occasion::Replace(_));
-        Prepared { raw_inputs, inputs, warnings: problems, scope, alias: desired.alias.clone(), is_replacement }
+        let alias = desired.alias.clone();
+        Prepared { raw_inputs, inputs, warnings: problems, scope, alias, is_replacement, secrets }
     }
 
     /// The settings that a rule can ask for. The rest, such as credentials, go no further.

@@ -127,7 +127,7 @@ impl<'a> NameRule<'a> {
             let help = format!("cut the logical name to {room} characters, or write the name yourself");
             return Err(Problem::error(Code::NameTooLong, message).help(help));
         }
-        stem = stem.chars().take(room).collect();
+        stem = self.without_spare_separators(&stem.chars().take(room).collect::<String>());
         let start = [self.prefix, &stem, self.separator].concat();
         // The stem `gcp` and its separator can spell the reserved `gcp-`.
         Ok(if stem.is_empty() || self.is_reserved(&start) { self.prefix.to_owned() } else { start })
@@ -141,12 +141,29 @@ impl<'a> NameRule<'a> {
         };
         let (whole, prefix, suffix) = (legal(logical_name), legal(self.prefix), legal(self.suffix));
         let stem = whole.strip_prefix(&prefix).unwrap_or(&whole);
-        let mut stem = stem.strip_suffix(&suffix).unwrap_or(stem);
+        let stem = stem.strip_suffix(&suffix).unwrap_or(stem);
         let reserved: Vec<_> =
             self.reserved_prefixes.iter().map(|text| legal(text)).filter(|text| !text.is_empty()).collect();
-        while let Some(rest) = reserved.iter().find_map(|reserved| stem.strip_prefix(reserved)) {
-            stem = rest;
+        // Each cut can lay bare what the other one takes.
+        let mut stem = stem.to_owned();
+        loop {
+            let mut rest = stem.as_str();
+            while let Some(shorter) = reserved.iter().find_map(|reserved| rest.strip_prefix(reserved)) {
+                rest = shorter;
+            }
+            let tidy = self.without_spare_separators(rest);
+            if tidy == stem {
+                return stem;
+            }
+            stem = tidy;
         }
-        stem.to_owned()
+    }
+
+    /// Many services refuse two separators in a row, or one at either end.
+    fn without_spare_separators(&self, stem: &str) -> String {
+        if self.separator.is_empty() {
+            return stem.to_owned();
+        }
+        stem.split(self.separator).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(self.separator)
     }
 }

@@ -74,6 +74,7 @@ impl<'a> Checker<'_, 'a> {
         match (self.resource.narrow(declared, value), value.reveal()) {
             (Type::Any, _) | (_, Value::Null | Value::Unknown | Value::Encrypted(_)) => {}
             (Type::String, Value::String(_)) | (Type::Number, Value::Number(_)) | (Type::Bool, Value::Bool(_)) => {}
+            (Type::String, bytes) if bytes.is_byte_string() => {}
             (Type::Integer, Value::Number(number)) if number.is_integer() => {}
             (Type::Block(block), Value::Map(members)) => self.block(block, members),
             (Type::Map(inner), Value::Map(entries)) => {

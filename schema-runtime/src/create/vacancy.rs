@@ -54,6 +54,10 @@ impl<'a, 'v> Search<'a, 'v> {
     }
 
     fn value(&mut self, ty: Type<'a>, value: &'v Value, outer: &Element<'v>, location: Location) {
+        // One alternative's default may be wrong for the other.
+        if self.resource.fits_several_blocks(ty, value) {
+            return;
+        }
         let secret = outer.secret || value.is_secret();
         match (self.resource.narrow(ty, value), value.reveal()) {
             (Type::Block(block), Value::Map(members)) => self.block(block, &outer.child(location, members, secret)),

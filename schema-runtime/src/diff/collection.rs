@@ -2,7 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{At, Differ, Sides};
+use super::stored_inputs::{StoredList, WrittenMembers, tells_added_entries};
+use super::unordered::Elements;
+use super::{At, Differ, Mode, STORED_INPUTS, Sides};
+use crate::case::fold_case;
+use crate::problem::Problem;
 use crate::table::{Kind, Type};
 use crate::value::{Map, NULL, Value};
 
@@ -12,10 +16,10 @@ pub(super) fn element_kinds<'a>(kinds: &[Kind<'a>]) -> Vec<Kind<'a>> {
 }
 
 /// The entries that are set, by the key under which they pair. `None` if two keys collide.
-fn keyed(entries: &Map, fold_case: bool) -> Option<BTreeMap<String, (&str, &Value)>> {
+fn keyed(entries: &Map, ignores_case: bool) -> Option<BTreeMap<String, (&str, &Value)>> {
     let mut by_key = BTreeMap::new();
     for (key, value) in entries.iter().filter(|(_, value)| !value.is_null()) {
-        let folded = if fold_case { key.to_lowercase() } else { key.clone() };
+        let folded = if ignores_case { fold_case(key) } else { key.clone() };
         if by_key.insert(folded, (key.as_str(), value)).is_some() {
             return None;
         }
@@ -27,61 +31,118 @@ fn keyed(entries: &Map, fold_case: bool) -> Option<BTreeMap<String, (&str, &Valu
 pub(super) type EntryPair<'v> = [Option<(&'v str, &'v Value)>; 2];
 
 pub(super) fn pair_entries<'v>(kinds: &[Kind<'_>], old: &'v Map, new: &'v Map) -> Vec<EntryPair<'v>> {
-    let both = |fold_case| keyed(old, fold_case).zip(keyed(new, fold_case));
+    let both = |ignores_case| keyed(old, ignores_case).zip(keyed(new, ignores_case));
     let (old, new) = both(kinds.contains(&Kind::KeyCase)).or_else(|| both(false)).unwrap_or_default();
     let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
     keys.into_iter().map(|key| [old.get(key).copied(), new.get(key).copied()]).collect()
 }
 
 impl<'d> Differ<'d> {
-    pub(super) fn list(
-        &mut self,
-        ty: Type<'d>,
-        kinds: &[Kind<'d>],
-        lists: (&[Value], &[Value]),
-        written: Option<&Value>,
-        at: At<'_>,
-    ) {
-        let written = written.map(|value| value.as_list().unwrap_or_default());
-        let order_rule = kinds.iter().find(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
-        if order_rule.is_some() || matches!(ty, Type::Set(_)) {
-            let moved = self.unordered(ty.element(0), kinds, lists, written, at);
-            if let Some(rule) = order_rule.filter(|_| moved && !matches!(ty, Type::Set(_))) {
-                self.ignore(at, vec![rule.name()]);
+    pub(super) fn list(&mut self, ty: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
+        let [old, new] = [sides.old, sides.new].map(|side| side.as_list().unwrap_or_default());
+        let elements = Elements { ty: ty.element(0), kinds, old, new, written: None };
+        if matches!(ty, Type::Tuple(_)) {
+            let written = sides.written.map(|written| by_position(written, old.len()));
+            return self.in_order(ty, Elements { written: written.as_deref(), ..elements }, at);
+        }
+        if self.mode == Mode::Covering {
+            let nothing_written = vec![Value::Null; old.len()];
+            let matching = self.match_elements(Elements { written: Some(&nothing_written), ..elements }, at);
+            if matching.old_of.contains(&None) {
+                self.change(sides, at, at.replaces);
             }
             return;
         }
-        let ((old, new), inner) = (lists, element_kinds(kinds));
-        for index in 0..old.len().max(new.len()) {
-            let [old_item, new_item] = [old, new].map(|items| items.get(index));
-            let written = written.map(|items| items.get(index).unwrap_or(&NULL));
-            let sides = Sides { old: old_item.unwrap_or(&NULL), new: new_item.unwrap_or(&NULL), written };
+
+        let views = self.stored_views(elements, sides.written, at);
+        let compare = |this: &mut Self, stored: &StoredList<'_>| {
+            this.elements(ty, Elements { old: &stored.items, written: stored.written.as_deref(), ..elements }, at);
+        };
+        let start = self.start();
+        match &views.as_written {
+            Some(as_written) if !self.agrees(|this| compare(this, &views.as_stored)) => {
+                compare(self, as_written);
+                if !self.has_changed_since(start) {
+                    self.ignore(at, vec![STORED_INPUTS]);
+                }
+            }
+            _ => compare(self, &views.as_stored),
+        }
+        self.need_written(sides, start, at);
+    }
+
+    fn elements(&mut self, ty: Type<'d>, elements: Elements<'_, 'd>, at: At<'_>) {
+        let order_rule = elements.kinds.iter().find(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
+        if matches!(ty, Type::Set(_)) {
+            self.unordered(elements, at);
+        } else if let Some(rule) = order_rule {
+            if self.unordered(elements, at) {
+                self.ignore(at, vec![rule.name()]);
+            }
+        } else {
+            self.in_order(ty, elements, at);
+        }
+    }
+
+    fn in_order(&mut self, ty: Type<'d>, elements: Elements<'_, 'd>, at: At<'_>) {
+        let inner = element_kinds(elements.kinds);
+        for index in 0..elements.old.len().max(elements.new.len()) {
             let trail = at.index(index);
-            match old_item.and(new_item) {
-                Some(_) => self.value(ty.element(index), &inner, sides, at.step(&trail)),
-                None => self.whole_change(ty.element(index), sides, at.step(&trail)),
+            match (elements.old.get(index), elements.new.get(index)) {
+                (Some(_), Some(_)) => {
+                    self.value(ty.element(index), &inner, elements.sides(index, index), at.step(&trail));
+                }
+                (old, new) => {
+                    let sides = Sides { old: old.unwrap_or(&NULL), new: new.unwrap_or(&NULL), written: None };
+                    self.whole_change(ty.element(index), sides, at.step(&trail));
+                }
             }
         }
     }
 
-    pub(super) fn map(
-        &mut self,
-        ty: Type<'d>,
-        kinds: &[Kind<'d>],
-        maps: (&Map, &Map),
-        written: Option<&Value>,
-        at: At<'_>,
-    ) {
-        let inner = element_kinds(kinds);
-        for [old, new] in pair_entries(kinds, maps.0, maps.1) {
+    pub(super) fn map(&mut self, ty: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
+        let (Some(old_entries), Some(new_entries)) = (sides.old.as_map(), sides.new.as_map()) else { return };
+        let (inner, start) = (element_kinds(kinds), self.start());
+        for [old, new] in self.entries_that_count(kinds, sides) {
             let Some((key, _)) = new.or(old) else { continue };
             let [old_value, new_value] = [old, new].map(|entry| entry.map_or(&NULL, |(_, value)| value));
-            let sides = Sides { old: old_value, new: new_value, written: written.map(|value| value.get(key)) };
-            let trail = at.entry(maps, key);
+            let written = sides.written.map(|written| WrittenMembers::of(written).entry(key, kinds));
+            let trail = at.entry((old_entries, new_entries), key);
             if old.is_some_and(|(old_key, _)| old_key != key) {
                 self.ignore(at.step(&trail), vec![Kind::KeyCase.name()]);
             }
-            self.value(ty.element(0), &inner, sides, at.step(&trail));
+            self.value(ty.element(0), &inner, Sides { old: old_value, new: new_value, written }, at.step(&trail));
         }
+        self.need_written(sides, start, at);
+    }
+
+    /// The entries of two maps, less those that the service added and the user still does not ask for.
+    pub(super) fn entries_that_count<'v>(&self, kinds: &[Kind<'_>], sides: Sides<'v>) -> Vec<EntryPair<'v>> {
+        let (Some(old), Some(new)) = (sides.old.as_map(), sides.new.as_map()) else { return Vec::new() };
+        let mut pairs = pair_entries(kinds, old, new);
+        if self.mode == Mode::Covering {
+            pairs.retain(|[_, new]| new.is_some());
+        } else if let Some(written) = sides.written.filter(|written| tells_added_entries(written, old, kinds)) {
+            pairs.retain(|pair| match pair {
+                [Some((key, _)), None] => !WrittenMembers::of(written).entry(key, kinds).is_null(),
+                _ => true,
+            });
+        }
+        pairs
+    }
+
+    /// What was found since `start` may be the service's doing, and only the stored inputs could say.
+    pub(super) fn need_written(&mut self, sides: Sides<'_>, start: super::Start, at: At<'_>) {
+        if matches!(sides.written, Some(Value::Encrypted(_))) && self.has_changed_since(start) {
+            self.report(Problem::encrypted(at.location().outermost()));
+        }
+    }
+}
+
+/// A tuple's parts keep their places.
+fn by_position(written: &Value, length: usize) -> Vec<Value> {
+    match written.as_list() {
+        Some(parts) => (0..length).map(|index| parts.get(index).cloned().unwrap_or_default()).collect(),
+        None => vec![written.clone(); length],
     }
 }

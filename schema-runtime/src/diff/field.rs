@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::{At, Differ, Sides};
+use super::stored_inputs::WrittenMembers;
+use super::{At, Differ, Mode, Sides};
 use crate::create::constraints;
 use crate::kind;
 use crate::problem::Problem;
-use crate::record::{user_wrote, without_default_lists};
 use crate::table::{Block, DefaultValue, Field, Kind, Type};
-use crate::value::{Map, NULL, Value, member};
+use crate::value::{Map, NULL, Value};
 
 /// Looks members up by walking them once, for names that are asked for in order.
 fn cursor<'v>(members: &'v Map) -> impl FnMut(&str) -> &'v Value {
@@ -29,26 +29,45 @@ fn cursor<'v>(members: &'v Map) -> impl FnMut(&str) -> &'v Value {
     }
 }
 
+/// Whether `state` says anything about a field that was `sent`. Services leave out some fields, and empty values.
+fn has_word_on(state: &Map, field: &Field<'_>, sent: &Value) -> bool {
+    state.get(field.name).is_some_and(|stored| !stored.is_null() || !sent.is_empty_collection())
+}
+
+fn is_its_constant(field: &Field<'_>, value: &Value) -> bool {
+    field.constant_value().is_some_and(|constant| constant.same(value))
+}
+
 impl<'d> Differ<'d> {
-    pub(super) fn block(&mut self, block: &Block<'d>, old: &Map, new: &Map, written: Option<&Map>, at: At<'_>) {
+    pub(super) fn block(
+        &mut self,
+        block: &Block<'d>,
+        old: &Map,
+        new: &Map,
+        written: Option<WrittenMembers<'_>>,
+        at: At<'_>,
+    ) {
         let (mut old_member, mut new_member) = (cursor(old), cursor(new));
         for field in block.fields().iter().filter(|field| field.is_compared()) {
             let mut sides = Sides { old: old_member(field.name), new: new_member(field.name), written: None };
             let last_input;
-            if let Some(inputs) = written {
-                let (stored, by_user) = (member(inputs, field.name), user_wrote(inputs, field.name));
-                sides.written = Some(if by_user { stored } else { &NULL });
-                if field.input_only && !stored.is_null() || by_user && sides.old.is_null() && sides.new.is_null() {
-                    last_input = without_default_lists(stored);
-                    sides.old = &last_input;
+            if let Some(written) = written {
+                if self.mode == Mode::Covering && (sides.new.is_null() || !has_word_on(old, field, sides.new)) {
+                    continue;
                 }
+                sides.written = Some(written.field(field.name));
+                last_input = written.in_place_of_state(field, old, sides.new);
+                sides.old = last_input.as_ref().unwrap_or(sides.old);
             }
-            if sides.old.same(sides.new) {
+            if sides.are_plainly_same(field.ty) || sides.old.is_null() && is_its_constant(field, sides.new) {
                 continue;
             }
-            let trail = at.field((old, new), field.name);
-            if !(sides.new.is_null() && self.may_stay_unset(field, sides, at.step(&trail))) {
+            let (trail, start) = (at.field((old, new), field.name), self.start());
+            if !sides.new.is_null() {
                 self.set_field(field, sides, at.step(&trail));
+            } else if !sides.old.is_null() && !self.may_stay_unset(field, sides, at.step(&trail)) {
+                self.set_field(field, sides, at.step(&trail));
+                self.need_written(sides, start, at.step(&trail));
             }
         }
     }
@@ -62,7 +81,11 @@ impl<'d> Differ<'d> {
                 self.agrees(|this| this.set_field(field, Sides { new: &default, ..sides }, at)) || self.is_ceded(at)
             }
             Some(DefaultValue::Rust(_)) if self.is_ceded(at) => true,
-            _ => return sides.written.map_or(field.is_computed(), Value::is_null),
+            _ => {
+                let is_nothing =
+                    |written: &Value| written.is_null() || !field.ty.is_block() && written.is_empty_collection();
+                return sides.written.map_or(field.is_computed(), is_nothing);
+            }
         };
         if stays {
             self.ignore(at, vec!["defaults"]);
@@ -106,8 +129,7 @@ impl<'d> Differ<'d> {
             }
             None => self.value(field.ty, field.kinds, sides, at),
         }
-        let changed = self.found.changes.len() > start.changes;
-        if changed && !at.replaces && self.meets_a_condition(field, sides, at) {
+        if self.has_changed_since(start) && !at.replaces && self.meets_a_condition(field, sides, at) {
             self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
         }
     }
@@ -134,7 +156,7 @@ impl<'d> Differ<'d> {
     }
 
     pub(super) fn value(&mut self, declared: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
-        if sides.old.same(sides.new) {
+        if sides.are_plainly_same(declared) {
             return;
         }
         let start = self.start();
@@ -145,25 +167,30 @@ impl<'d> Differ<'d> {
                 self.undecided = true;
                 self.whole_change(declared, sides, at);
             }
+            (Value::Null, Value::Null) => {}
             (Value::Null, _) | (_, Value::Null) => self.whole_change(declared, sides, at),
             (Value::Encrypted(_), _) | (_, Value::Encrypted(_)) => {
                 self.report(Problem::encrypted(at.location()));
                 self.whole_change(declared, sides, at);
             }
-            (Value::String(old), Value::String(new)) => self.text(kinds, (old, new), sides, at),
-            (Value::List(old), Value::List(new)) if same_alternative => {
-                self.list(ty, kinds, (old, new), sides.written, at);
+            (Value::String(old), Value::String(new)) if old != new => self.text(kinds, (old, new), sides, at),
+            (Value::List(_), Value::List(_)) if same_alternative => {
+                self.list(ty, kinds, sides, at);
                 if !ty.holds_block() {
                     self.collapse(start, sides, at);
                 }
             }
             (Value::Map(old), Value::Map(new)) if same_alternative => {
-                let written = sides.written.map(|value| value.as_map().unwrap_or(&crate::value::NO_MEMBERS));
-                match ty {
-                    Type::Block(block) => self.block(block, old, new, written, at),
-                    _ => self.map(ty, kinds, (old, new), sides.written, at),
+                match (ty, sides.old.tagged_essence(), sides.new.tagged_essence()) {
+                    (Type::Block(block), None, None) => {
+                        self.block(block, old, new, sides.written.map(WrittenMembers::of), at);
+                    }
+                    (_, None, None) => self.map(ty, kinds, sides, at),
+                    (_, Some(old), Some(new)) if old.same(&new) => {}
+                    _ => self.whole_change(declared, sides, at),
                 }
             }
+            _ if sides.old.same(sides.new) => {}
             _ => self.whole_change(declared, sides, at),
         }
         // The paths inside a secret would show its keys.

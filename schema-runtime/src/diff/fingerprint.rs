@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use crate::case::fold_case;
 use crate::kind::Canonical;
 use crate::table::{Block, Field, Kind, Resource, Type};
 use crate::upgrade::Hashed;
@@ -18,11 +19,18 @@ fn labelled(label: impl Hash, fingerprint: u64) -> u64 {
     if fingerprint == BLANK { BLANK } else { hash((label, fingerprint)) }
 }
 
+/// One plain value inside another, and the place where it stands, less any positions in lists.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Trait {
+    pub(super) place: u64,
+    value: u64,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Fingerprinter<'f> {
     pub(crate) resource: &'f Resource<'f>,
     pub(crate) hashed: &'f [Hashed],
-    /// With stored inputs, any unset field may equal what is stored.
+    /// With stored inputs, any unset field may equal what is stored, and any collection one with more in it.
     pub(crate) inputs_kept: bool,
 }
 
@@ -32,11 +40,64 @@ impl<'f> Fingerprinter<'f> {
         !self.inputs_kept && !field.is_computed() && field.default.is_none()
     }
 
-    /// The fields on which an old element must agree with its partner among `new`.
-    pub(super) fn telling_fields(&self, block: &Block<'f>, new: &[Value]) -> Vec<&'f Field<'f>> {
-        let tells =
-            |field: &&Field<'_>| self.is_strict(field) || new.iter().all(|item| !item.get(field.name).is_null());
-        block.fields().iter().filter(|field| field.is_compared()).filter(tells).collect()
+    /// The fields on which each element of `old` must agree with its partner among `new`.
+    pub(super) fn telling_fields(&self, block: &Block<'f>, old: &[Value], new: &[Value]) -> Vec<&'f Field<'f>> {
+        let mut telling = Vec::new();
+        for field in block.fields().iter().filter(|field| field.is_compared() && !field.is_constant) {
+            let is_set_throughout = |items: &[Value]| items.iter().all(|item| !item.get(field.name).is_null());
+            let is_in_state = !self.inputs_kept || !field.input_only && is_set_throughout(old);
+            if self.is_strict(field) || is_in_state && is_set_throughout(new) {
+                telling.push(field);
+            }
+        }
+        telling
+    }
+
+    /// The traits of `values`, sorted. An old value that equals a new one has all the traits of the new one.
+    pub(super) fn traits<'v>(
+        &self,
+        ty: Type<'f>,
+        kinds: &[Kind<'f>],
+        values: impl IntoIterator<Item = &'v Value>,
+    ) -> Vec<Trait> {
+        let mut found = Vec::new();
+        for value in values {
+            self.add_traits(ty, kinds, value, BLANK, &mut found);
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    fn add_traits(&self, ty: Type<'f>, kinds: &[Kind<'f>], value: &Value, place: u64, found: &mut Vec<Trait>) {
+        let mut add =
+            |fingerprint, place| found.extend((fingerprint != BLANK).then_some(Trait { place, value: fingerprint }));
+        match (self.resource.narrow(ty, value), value.reveal()) {
+            _ if !value.has_parts() || value.tagged_essence().is_some() => add(self.value(ty, kinds, value), place),
+            (Type::Block(block), Value::Map(_)) => {
+                for field in block.fields().iter().filter(|field| field.is_compared() && !field.is_constant) {
+                    let (member, place) = (value.get(field.name), hash((place, field.name)));
+                    let has_hook = field.kinds.iter().any(|kind| matches!(kind, Kind::Rust(_)));
+                    if !has_hook && !self.may_be_digest(field) {
+                        self.add_traits(field.ty, field.kinds, member, place, found);
+                    }
+                }
+            }
+            (ty, Value::Map(entries)) => {
+                for (key, entry) in entries {
+                    self.add_traits(ty.element(0), kinds, entry, hash((place, fold_case(key))), found);
+                }
+            }
+            (ty, list) => {
+                for (index, item) in list.as_list().unwrap_or_default().iter().enumerate() {
+                    self.add_traits(ty.element(index), kinds, item, place, found);
+                }
+            }
+        }
+    }
+
+    fn may_be_digest(&self, field: &Field<'_>) -> bool {
+        self.hashed.iter().any(|hashed| hashed.path.ends_with(field.name))
     }
 
     pub(super) fn fields<'i>(&self, fields: impl IntoIterator<Item = &'i Field<'f>>, element: &Value) -> u64
@@ -48,7 +109,7 @@ impl<'f> Fingerprinter<'f> {
     }
 
     pub(crate) fn field(&self, field: &Field<'f>, value: &Value) -> u64 {
-        if value.is_null() || self.hashed.iter().any(|hashed| hashed.path.ends_with(field.name)) {
+        if value.is_null() || self.may_be_digest(field) {
             return BLANK;
         }
         match field.kinds.iter().find_map(|kind| if let Kind::Rust(hook) = kind { Some(hook.function) } else { None }) {
@@ -69,6 +130,8 @@ impl<'f> Fingerprinter<'f> {
             Value::String(text) => of_text(Canonical::of(kinds, text).hashable(kinds)),
             Value::Number(number) => hash(number),
             Value::Bool(flag) => hash(flag),
+            Value::Map(_) if let Some(essence) = value.tagged_essence() => hash(essence.to_json()),
+            Value::List(_) | Value::Map(_) if self.inputs_kept => BLANK,
             Value::List(items) => {
                 let ty = self.resource.narrow(ty, value);
                 let each = items.iter().enumerate().map(|(index, item)| self.value(ty.element(index), kinds, item));
@@ -79,8 +142,7 @@ impl<'f> Fingerprinter<'f> {
                     .fields(block.fields().iter().filter(|field| field.is_compared() && self.is_strict(field)), value),
                 ty => {
                     let each = entries.iter().map(|(key, entry)| (key, self.value(ty.element(0), kinds, entry)));
-                    each.map(|(key, fingerprint)| labelled(key.to_lowercase(), fingerprint))
-                        .fold(BLANK, u64::wrapping_add)
+                    each.map(|(key, fingerprint)| labelled(fold_case(key), fingerprint)).fold(BLANK, u64::wrapping_add)
                 }
             },
             _ => BLANK,

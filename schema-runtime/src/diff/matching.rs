@@ -1,6 +1,12 @@
 //! Pairs the elements of two lists through their hashes.
 
-/// Reassigning pairs is cubic in the elements that share a hash. Without it, the worst is a change that is none.
+use foldhash::{HashMap, HashSet};
+
+use super::fingerprint::Trait;
+
+/// Up to this many elements that share a hash are tried one by one.
+const MOST_TO_TRY: usize = 16;
+/// Reassigning pairs is cubic in the elements that it reaches. Without it, the worst is a change that is none.
 const MOST_TO_REASSIGN: usize = 64;
 /// Ranking by likeness is quadratic. Without it, elements that share a hash pair in order.
 const MOST_TO_RANK: usize = 64 * 64;
@@ -10,13 +16,25 @@ pub(super) struct Matching {
     pub(super) old_of: Vec<Option<usize>>,
     /// For each old element, its new one.
     pub(super) new_of: Vec<Option<usize>>,
-    /// For each new element, an old one that was found to be the very same, and need not be read again.
-    pub(super) twin_of: Vec<Option<usize>>,
+    /// For each new element, an old one with which it need not be compared again.
+    pub(super) settled: Vec<Option<usize>>,
 }
+
+/// How the elements of one side are looked up, by their positions.
+#[derive(Clone, Copy)]
+pub(super) struct Keys<'k> {
+    /// Elements that fit have one hash.
+    pub(super) hash: &'k dyn Fn(usize) -> u64,
+    /// An old element has all the traits of a new one that it fits.
+    pub(super) traits: &'k dyn Fn(usize) -> Vec<Trait>,
+}
+
+/// Says whether an old element fits a new one.
+type Fits<'f> = &'f mut dyn FnMut(usize, usize) -> bool;
 
 impl Matching {
     pub(super) fn new(old_count: usize, new_count: usize) -> Self {
-        Matching { old_of: vec![None; new_count], new_of: vec![None; old_count], twin_of: Vec::new() }
+        Matching { old_of: vec![None; new_count], new_of: vec![None; old_count], settled: Vec::new() }
     }
 
     fn join(&mut self, old: usize, new: usize) {
@@ -48,37 +66,78 @@ impl Matching {
     /// Pairs as many elements as it can that `fits` accepts.
     ///
     /// An element that leaves computed fields unset can fit several, so a first choice may have to give way.
-    pub(super) fn pair_fitting(
-        &mut self,
-        hash: [&dyn Fn(usize) -> u64; 2],
-        mut fits: impl FnMut(usize, usize) -> bool,
-    ) {
-        self.by_hash(hash, |this, olds, news| {
-            let mut taken = 0;
+    pub(super) fn pair_fitting(&mut self, old: Keys<'_>, new: Keys<'_>, mut fits: impl FnMut(usize, usize) -> bool) {
+        self.by_hash([old.hash, new.hash], |this, olds, news| {
+            if olds.len() > MOST_TO_TRY && news.len() > 1 {
+                return this.pair_by_traits((olds, old), (news, new), &mut fits);
+            }
             for &new in news {
-                taken += olds[taken..].iter().take_while(|old| this.new_of[**old].is_some()).count();
-                match olds[taken..].iter().find(|old| this.new_of[**old].is_none() && fits(**old, new)) {
-                    Some(old) => this.join(*old, new),
-                    None if news.len() > 1 && olds.len() <= MOST_TO_REASSIGN => {
-                        this.reassign(new, olds, &mut vec![false; olds.len()], &mut fits);
-                    }
-                    None => {}
+                if !this.take_first(new, olds, &mut fits) && news.len() > 1 {
+                    this.reassign(new, &|_| olds, &mut Vec::new(), &mut fits);
                 }
             }
         });
     }
 
-    fn reassign(
+    /// Many share a hash where each leaves other fields unset. So each new one is sought by its rarest trait.
+    fn pair_by_traits(&mut self, (olds, old): (&[usize], Keys<'_>), (news, new): (&[usize], Keys<'_>), fits: Fits<'_>) {
+        let old_traits: HashMap<usize, Vec<Trait>> = olds.iter().map(|at| (*at, (old.traits)(*at))).collect();
+        let mut holders: HashMap<Trait, Vec<usize>> = HashMap::default();
+        for at in olds {
+            old_traits[at].iter().for_each(|each| holders.entry(*each).or_default().push(*at));
+        }
+        let stored_places: HashSet<u64> = holders.keys().map(|each| each.place).collect();
+        let holders_of = |wanted: &Trait| holders.get(wanted).map_or(&[][..], Vec::as_slice);
+
+        let mut wanted: HashMap<usize, (Vec<Trait>, &[usize])> = HashMap::default();
+        for at in news {
+            let mut traits = (new.traits)(*at);
+            traits.retain(|each| stored_places.contains(&each.place));
+            let candidates = traits.iter().map(holders_of).min_by_key(|holders| holders.len()).unwrap_or(olds);
+            wanted.insert(*at, (traits, candidates));
+        }
+        let mut fits = |old: usize, new: usize| {
+            wanted[&new].0.iter().all(|each| old_traits[&old].binary_search(each).is_ok()) && fits(old, new)
+        };
+
+        // One that says more has fewer to choose from, so it chooses first.
+        let mut news = news.to_vec();
+        news.sort_by_cached_key(|at| (wanted[at].1.len(), std::cmp::Reverse(wanted[at].0.len())));
+        let mut taken_at_start: HashMap<*const usize, usize> = HashMap::default();
+        for new in news {
+            let candidates = wanted[&new].1;
+            if candidates.is_empty() {
+                continue;
+            }
+            let taken = taken_at_start.entry(candidates.as_ptr()).or_default();
+            *taken += candidates[*taken..].iter().take_while(|old| self.new_of[**old].is_some()).count();
+            if !self.take_first(new, &candidates[*taken..], &mut fits) {
+                self.reassign(new, &|new| wanted[&new].1, &mut Vec::new(), &mut fits);
+            }
+        }
+    }
+
+    /// Pairs `new` with the first of `olds` that is free and fits.
+    fn take_first(&mut self, new: usize, olds: &[usize], fits: Fits<'_>) -> bool {
+        let found = olds.iter().find(|old| self.new_of[**old].is_none() && fits(**old, new));
+        found.inspect(|old| self.join(**old, new)).is_some()
+    }
+
+    /// Pairs `new` with an old element whose partner can take another.
+    fn reassign<'c>(
         &mut self,
         new: usize,
-        olds: &[usize],
-        seen: &mut [bool],
-        fits: &mut impl FnMut(usize, usize) -> bool,
+        candidates: &dyn Fn(usize) -> &'c [usize],
+        seen: &mut Vec<usize>,
+        fits: Fits<'_>,
     ) -> bool {
-        for (position, &old) in olds.iter().enumerate() {
-            if !seen[position] && fits(old, new) {
-                seen[position] = true;
-                if self.new_of[old].is_none_or(|holder| self.reassign(holder, olds, seen, fits)) {
+        if candidates(new).len() > MOST_TO_REASSIGN {
+            return false;
+        }
+        for &old in candidates(new) {
+            if seen.len() < MOST_TO_REASSIGN && !seen.contains(&old) && fits(old, new) {
+                seen.push(old);
+                if self.new_of[old].is_none_or(|holder| self.reassign(holder, candidates, seen, fits)) {
                     self.join(old, new);
                     return true;
                 }

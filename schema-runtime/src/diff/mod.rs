@@ -6,22 +6,26 @@ mod field;
 mod fingerprint;
 mod matching;
 mod replacement;
+mod stored_inputs;
 mod trail;
 mod unordered;
 
 use std::borrow::Cow;
 
 pub(crate) use fingerprint::Fingerprinter;
+use stored_inputs::WrittenMembers;
 use trail::{At, Trail};
 
 use crate::create::Prepared;
 use crate::kind::Home;
 use crate::path::Location;
 use crate::problem::{Error, Problem};
-use crate::secrecy::Marks;
-use crate::table::{Field, Resource};
+use crate::table::{Field, Resource, Type};
 use crate::upgrade::{Hashed, Upgraded};
 use crate::value::{Map, NO_MEMBERS, Value, member};
+
+/// The word for an order or a repeat that the stored inputs show to be the service's doing.
+pub const STORED_INPUTS: &str = "stored inputs";
 
 /// What differs between state and inputs.
 #[derive(Clone, Debug, Default)]
@@ -74,9 +78,9 @@ impl Change {
 pub struct Ignored {
     /// Where, as in `subject[0].country`.
     pub path: String,
-    /// The words in the overlay that it took: kinds, `hashed` or `defaults`.
+    /// The words in the overlay that it took: kinds, `hashed` or `defaults`; or else `stored inputs`.
     pub rules: Vec<&'static str>,
-    location: Location,
+    pub(crate) location: Location,
 }
 
 impl Ignored {
@@ -94,13 +98,16 @@ impl Resource<'_> {
         let new_home = Home([&prepared.inputs, &prepared.scope, &stored.state]);
         let mut differ = Differ::new(self, old_home, new_home, &stored.hashed);
         let state = self.state_with_settings(stored, prepared);
-        differ.block(self.block, &state, &prepared.inputs, stored.inputs.as_ref(), At::ROOT);
+        let written = stored.inputs.as_ref().map(WrittenMembers::Readable);
+        differ.block(self.block, &state, &prepared.inputs, written, At::ROOT);
         let Differ { mut found, .. } = differ;
         if !found.changes.is_empty() {
-            let marks = Marks::of([&*state, &prepared.inputs].into_iter().chain(&stored.inputs));
+            let mut secrets = stored.secrets.clone();
+            secrets.merge(&prepared.secrets);
+            [&*state, &prepared.inputs].into_iter().chain(&stored.inputs).for_each(|side| secrets.note(side));
             for change in &mut found.changes {
-                marks.apply_at(&change.location, &mut change.old);
-                marks.apply_at(&change.location, &mut change.new);
+                secrets.conceal_at(&change.location, &mut change.old);
+                secrets.conceal_at(&change.location, &mut change.new);
             }
         }
         found.warnings = Error::gate(found.warnings)?;
@@ -148,12 +155,29 @@ struct Sides<'v> {
 }
 
 impl Sides<'_> {
+    /// Whether nothing need be looked into. A block may have lost a member that only the stored inputs hold.
+    fn are_plainly_same(&self, ty: Type<'_>) -> bool {
+        self.old.same(self.new) && self.written.is_none_or(|written| !ty.holds_block() || written.same(self.new))
+    }
+
     fn is_secret(&self) -> bool {
         self.old.is_secret() || self.new.is_secret() || self.written.is_some_and(Value::is_secret)
     }
 }
 
+/// What a comparison is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// To list each difference.
+    Listing,
+    /// To learn whether there is a change.
+    Judging,
+    /// To learn whether the old value has all that the new one says, as state has of the inputs that made it.
+    Covering,
+}
+
 struct Differ<'d> {
+    mode: Mode,
     resource: &'d Resource<'d>,
     old_home: Home<'d>,
     new_home: Home<'d>,
@@ -172,11 +196,15 @@ struct Start {
 
 impl<'d> Differ<'d> {
     fn new(resource: &'d Resource<'d>, old_home: Home<'d>, new_home: Home<'d>, hashed: &'d [Hashed]) -> Self {
-        Differ { resource, old_home, new_home, hashed, found: Diff::default(), undecided: false }
+        Differ { mode: Mode::Listing, resource, old_home, new_home, hashed, found: Diff::default(), undecided: false }
     }
 
     fn start(&self) -> Start {
         Start { changes: self.found.changes.len(), ignored: self.found.ignored.len() }
+    }
+
+    fn has_changed_since(&self, start: Start) -> bool {
+        self.found.changes.len() > start.changes
     }
 
     fn change(&mut self, sides: Sides<'_>, at: At<'_>, replaces: bool) {
@@ -197,9 +225,13 @@ impl<'d> Differ<'d> {
 
     /// Whether `compare` finds no change. What it finds is dropped.
     fn agrees(&mut self, compare: impl FnOnce(&mut Self)) -> bool {
-        let start = self.start();
+        let (start, mode) = (self.start(), self.mode);
+        if mode == Mode::Listing {
+            self.mode = Mode::Judging;
+        }
         compare(self);
-        let agrees = self.found.changes.len() == start.changes;
+        self.mode = mode;
+        let agrees = !self.has_changed_since(start);
         self.found.changes.truncate(start.changes);
         self.found.ignored.truncate(start.ignored);
         agrees

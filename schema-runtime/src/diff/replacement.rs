@@ -1,6 +1,5 @@
 //! Whether a change replaces the resource, where the field's own flag does not settle it.
 
-use super::collection::pair_entries;
 use super::unordered::Elements;
 use super::{At, Differ, Sides};
 use crate::problem::Problem;
@@ -76,16 +75,20 @@ impl<'d> Differ<'d> {
         match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
             (ty, Value::List(old), Value::List(new)) => {
                 let elements = Elements { ty: ty.element(0), kinds: field.kinds, old, new, written: None };
-                let written =
-                    self.align_written(elements, sides.written.map(|all| all.as_list().unwrap_or_default()), at);
-                let matching = self.match_elements(Elements { written: written.as_deref(), ..elements }, at);
+                let stored = self.stored_views(elements, sides.written, at).as_stored;
+                let elements = Elements { old: &stored.items, written: stored.written.as_deref(), ..elements };
+                let matching = self.match_elements(elements, at);
                 (matching.old_of.contains(&None), matching.new_of.contains(&None))
             }
-            (Type::Map(_) | Type::Any, Value::Map(old), Value::Map(new)) => {
-                let pairs = pair_entries(field.kinds, old, new);
+            (Type::Map(_) | Type::Any, Value::Map(_), Value::Map(_)) => {
+                let pairs = self.entries_that_count(field.kinds, sides);
                 (pairs.iter().any(|[old, _]| old.is_none()), pairs.iter().any(|[_, new]| new.is_none()))
             }
-            (_, old, new) => (self.is_empty(field, old), self.is_empty(field, new)),
+            (_, old, new) => {
+                let holds_nothing =
+                    |value: &Value| self.is_empty(field, value) || !field.ty.is_block() && value.is_empty_collection();
+                (holds_nothing(old) && !holds_nothing(new), !holds_nothing(old) && holds_nothing(new))
+            }
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Sets, and lists under `order` or `keys`.
 
 use super::collection::element_kinds;
-use super::matching::Matching;
-use super::{At, Differ, Fingerprinter, Sides};
+use super::fingerprint::Trait;
+use super::matching::{Keys, Matching};
+use super::{At, Differ, Fingerprinter, Mode, Sides};
 use crate::problem::Problem;
 use crate::table::{Field, Kind, Type};
 use crate::value::{NULL, Value};
@@ -16,28 +17,19 @@ pub(super) struct Elements<'e, 'd> {
     pub(super) old: &'e [Value],
     pub(super) new: &'e [Value],
     /// For each old element, what the user wrote for it.
-    pub(super) written: Option<&'e [&'e Value]>,
+    pub(super) written: Option<&'e [Value]>,
 }
 
 impl<'e> Elements<'e, '_> {
-    fn sides(&self, old: usize, new: usize) -> Sides<'e> {
-        Sides { old: &self.old[old], new: &self.new[new], written: self.written.map(|written| written[old]) }
+    pub(super) fn sides(&self, old: usize, new: usize) -> Sides<'e> {
+        Sides { old: &self.old[old], new: &self.new[new], written: self.written.map(|written| &written[old]) }
     }
 }
 
 impl<'d> Differ<'d> {
     /// Reports the elements that differ, and says whether any that pair up have moved.
-    pub(super) fn unordered(
-        &mut self,
-        ty: Type<'d>,
-        kinds: &[Kind<'d>],
-        (old, new): (&[Value], &[Value]),
-        written: Option<&[Value]>,
-        at: At<'_>,
-    ) -> bool {
-        let elements = Elements { ty, kinds, old, new, written: None };
-        let written = self.align_written(elements, written, at);
-        let elements = Elements { written: written.as_deref(), ..elements };
+    pub(super) fn unordered(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> bool {
+        let Elements { ty, kinds, old, new, .. } = elements;
         let mut matching = self.match_elements(elements, at);
         if !kinds.iter().any(|kind| matches!(kind, Kind::Keys(_))) {
             self.pair_edited(elements, &mut matching);
@@ -56,7 +48,7 @@ impl<'d> Differ<'d> {
         for (index, partner) in matching.old_of.iter().enumerate() {
             let trail = at.index(index);
             match partner {
-                Some(_) if *partner == matching.twin_of[index] => {}
+                Some(_) if *partner == matching.settled[index] => {}
                 Some(partner) => self.value(ty, &inner, elements.sides(*partner, index), at.step(&trail)),
                 None => self.whole_change(ty, Sides { old: &NULL, new: &new[index], written: None }, at.step(&trail)),
             }
@@ -69,31 +61,44 @@ impl<'d> Differ<'d> {
     }
 
     fn element_fields(&self, ty: Type<'d>) -> Option<&'d crate::table::Block<'d>> {
-        self.resource.block_of(ty).filter(|_| matches!(ty, Type::Block(_) | Type::Recursive(_)))
+        self.resource.block_of(ty).filter(|_| ty.is_block())
     }
 
     /// Pairs the elements that are equal, and then those whose `keys` are.
     pub(super) fn match_elements(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> Matching {
         let Elements { ty, kinds, old, new, .. } = elements;
         let (inner, printer, block) = (element_kinds(kinds), self.fingerprinter(elements), self.element_fields(ty));
-        let telling = block.map(|block| printer.telling_fields(block, new));
+        let telling = block.map(|block| printer.telling_fields(block, old, new));
         let hash = |item: &Value| match &telling {
             Some(fields) => printer.fields(fields.iter().copied(), item),
             None => printer.value(ty, &inner, item),
         };
+        // The stored inputs speak for a field that the state lacks.
+        let old_traits = |index: usize| -> Vec<Trait> {
+            let written = elements.written.map(|written| &written[index]);
+            printer.traits(ty, &inner, [&old[index]].into_iter().chain(written))
+        };
+        let old_keys = Keys { hash: &|index| hash(&old[index]), traits: &old_traits };
+        let new_keys =
+            Keys { hash: &|index| hash(&new[index]), traits: &|index| printer.traits(ty, &inner, [&new[index]]) };
+
         let mut matching = Matching::new(old.len(), new.len());
-        let mut twin_of = vec![None; new.len()];
-        matching.pair_fitting([&|index| hash(&old[index]), &|index| hash(&new[index])], |a, b| {
-            twin_of[b] = old[a].same(&new[b]).then_some(a);
-            twin_of[b].is_some() || self.agrees(|this| this.value(ty, &inner, elements.sides(a, b), at))
+        let mut settled = vec![None; new.len()];
+        matching.pair_fitting(old_keys, new_keys, |a, b| {
+            let is_twin = elements.sides(a, b).are_plainly_same(ty);
+            let fits = is_twin || self.agrees(|this| this.value(ty, &inner, elements.sides(a, b), at));
+            settled[b] = (is_twin || fits && self.mode != Mode::Listing).then_some(a);
+            fits
         });
-        matching.twin_of = twin_of;
+        matching.settled = settled;
 
         let names = kinds.iter().find_map(|kind| if let Kind::Keys(names) = kind { Some(*names) } else { None });
         if let Some((names, block)) = names.zip(block) {
             let keys: Vec<&Field<'d>> = names.iter().filter_map(|name| block.field(name)).collect();
             let hash = |item: &Value| printer.fields(keys.iter().copied(), item);
-            matching.pair_fitting([&|index| hash(&old[index]), &|index| hash(&new[index])], |a, b| {
+            let old_keys = Keys { hash: &|index| hash(&old[index]), traits: &|_| Vec::new() };
+            let new_keys = Keys { hash: &|index| hash(&new[index]), traits: &|_| Vec::new() };
+            matching.pair_fitting(old_keys, new_keys, |a, b| {
                 let sides =
                     |key: &Field<'_>| Sides { old: old[a].get(key.name), new: new[b].get(key.name), written: None };
                 keys.iter().all(|key| self.agrees(|this| this.set_field(key, sides(key), at)))
@@ -119,23 +124,5 @@ impl<'d> Differ<'d> {
             };
             usize::from(sole || !replacing.is_empty()) + block.fields().iter().filter(agree).count()
         });
-    }
-
-    /// The service may have reordered the state, so each stored input is found by what it says.
-    pub(super) fn align_written<'w>(
-        &mut self,
-        elements: Elements<'_, 'd>,
-        written: Option<&'w [Value]>,
-        at: At<'_>,
-    ) -> Option<Vec<&'w Value>> {
-        let written = written.filter(|_| elements.ty.holds_block())?;
-        let nothing_written = vec![&NULL; elements.old.len()];
-        let problems = self.found.warnings.len();
-        let matching = self.match_elements(Elements { new: written, written: Some(&nothing_written), ..elements }, at);
-        self.found.warnings.truncate(problems);
-        let mut unclaimed = written.iter().zip(&matching.old_of).filter(|(_, old)| old.is_none()).map(|(item, _)| item);
-        let input =
-            |own: &Option<usize>| own.map(|index| &written[index]).or_else(|| unclaimed.next()).unwrap_or(&NULL);
-        Some(matching.new_of.iter().map(input).collect())
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod pulumi;
 mod terraform;
 
 use node::Node;
+pub(crate) use plain::read_markers;
 
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Authorship, Desired, Stored, drop_defaults};
@@ -36,7 +37,7 @@ impl Document {
         let mut document =
             Document { records: Vec::new(), warnings: Vec::new(), is_plain: false, only_read: Vec::new() };
         let read = match () {
-            () if has("deployment") => pulumi::read,
+            () if has("deployment") || has("checkpoint") => pulumi::read,
             () if has("encrypted_data") => return Err(wrong_kind("this state is encrypted")),
             () if has("resource_changes") || has("planned_values") || has("steps") => {
                 return Err(wrong_kind("this is a plan"));
@@ -57,19 +58,39 @@ impl Document {
     pub fn into_desired(self) -> Vec<Desired> {
         let live = self.records.into_iter().enumerate().filter(|(_, record)| !record.deposed);
         let desired = |(position, record): (usize, Stored)| {
-            let Stored { type_name, name, parent, scope, alias, schema_version, wraps_dynamic, .. } = record;
-            let only_read = self.only_read.binary_search(&position).is_ok();
-            let (values, authorship) = match record.inputs.filter(|_| !only_read && !self.is_plain) {
-                Some(mut inputs) => {
+            let is_only_read = self.only_read.binary_search(&position).is_ok();
+            let has_inputs = record.inputs.is_some() && !is_only_read && !self.is_plain;
+            // The inputs go on alone, and what the outputs beside them mark is as secret as before.
+            let secrets = if has_inputs { record.all_secrets() } else { record.secrets };
+            let Stored { type_name, name, parent, scope, alias, schema_version, wraps_dynamic, options, .. } = record;
+            let (values, authorship) = match record.inputs {
+                Some(mut inputs) if has_inputs => {
                     drop_defaults(&mut inputs);
                     (inputs, Authorship::Excerpt)
                 }
-                None if self.is_plain => (record.values, Authorship::Written),
-                None => (record.values, Authorship::Recorded { schema_version, wraps_dynamic }),
+                _ if self.is_plain => (record.values, Authorship::Written),
+                _ => (record.values, Authorship::Recorded { schema_version, wraps_dynamic }),
             };
-            Desired { type_name, name, parent, values, scope, alias, authorship, only_read }
+            Desired {
+                type_name,
+                name,
+                parent,
+                values,
+                scope,
+                alias,
+                authorship,
+                only_read: is_only_read,
+                options,
+                secrets,
+            }
         };
         live.map(desired).collect()
+    }
+
+    /// Whether it is in the plain form, which somebody has written by hand.
+    #[doc(hidden)]
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
     }
 
     fn skip(&mut self, what: &str, names: &[String]) {

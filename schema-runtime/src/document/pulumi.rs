@@ -1,14 +1,15 @@
-//! What `pulumi stack export` prints, versions 3 and 4.
+//! What `pulumi stack export` prints, and a local backend's checkpoint, versions 3 and 4.
 
 use std::collections::HashMap;
 
 use super::{Document, Node};
+use crate::options::{Options, PropertyPath};
 use crate::problem::{Code, Problem};
 use crate::record::Stored;
+use crate::secrecy::Secrets;
+use crate::value::tagged::{SECRET, TAG};
 use crate::value::{Map, Value, member};
 
-const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
-const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /// How the type of a provider's own resource starts.
 pub const PROVIDER_TYPES: &str = "pulumi:providers:";
@@ -66,7 +67,14 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
             return Err(Problem::error(Code::InvalidDocument, message));
         }
     }
-    let mut deployment = root.take("deployment").object()?;
+    let mut deployment = match root.take("checkpoint").if_set() {
+        // A stack that was never deployed has no `latest`.
+        Some(checkpoint) => match checkpoint.object()?.take("latest").if_set() {
+            Some(latest) => latest.object()?,
+            None => return Ok(()),
+        },
+        None => root.take("deployment").object()?,
+    };
     let mut settings: HashMap<String, Map> = HashMap::new();
     let (mut components, mut views, mut unfinished) = (Vec::new(), Vec::new(), Vec::new());
     // A provider comes before the resources that use it.
@@ -74,8 +82,10 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         let (urn_text, type_name) = (resource.take("urn").text()?, resource.take("type").text()?);
         let urn = Urn::parse(&urn_text).ok_or_else(|| resource.invalid("has a `urn` that is no URN"))?;
         let id = resource.take("id").text_if_set()?;
-        let inputs = resource.take("inputs").members(decode)?;
+        let mut inputs = resource.take("inputs").members(decode)?;
         if type_name.starts_with(PROVIDER_TYPES) {
+            let (mut outputs, mut secrets) = outputs(&mut resource)?;
+            secrets.spread([&mut inputs, &mut outputs]);
             settings.insert(format!("{urn_text}::{}", id.unwrap_or_default()), inputs);
             continue;
         }
@@ -91,12 +101,9 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         if !resource.take("initErrors").items()?.is_empty() {
             unfinished.push(urn.name.to_owned());
         }
-        let mut values = resource.take("outputs").members(decode)?;
+        let (mut values, secrets) = outputs(&mut resource)?;
         if let Some(id) = id {
             values.entry("id".to_owned()).or_insert(id.into());
-        }
-        for name in resource.take("additionalSecretOutputs").items()? {
-            values.get_mut(&name.text()?).map(Value::conceal);
         }
         let provider = resource.take("provider").text_if_set()?.unwrap_or_default();
         let external = resource.take("external").flag()?;
@@ -111,6 +118,9 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
             tainted: resource.take("taint").flag()? || half_replaced,
             deposed: resource.take("delete").flag()?,
             retained: resource.take("retainOnDelete").flag()? || external || half_replaced,
+            schema_version: bridged_schema_version(&values),
+            options: Some(Box::new(options(&mut resource, &urn_text)?)),
+            secrets,
             ..Stored::new(type_name, urn.name, values)
         });
     }
@@ -122,6 +132,42 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         pending.into_iter().map(|mut each| each.take("resource").take("urn").text()).collect();
     document.skip("operations that were interrupted", &pending?);
     Ok(())
+}
+
+/// The outputs, and the places of those that the program wants secret but that are not there yet.
+fn outputs(resource: &mut Node) -> Result<(Map, Secrets), Problem> {
+    let (mut outputs, mut secrets) = (resource.take("outputs").members(decode)?, Secrets::default());
+    for name in resource.take("additionalSecretOutputs").items()? {
+        let name = name.text()?;
+        match outputs.get_mut(&name).filter(|output| !output.is_null()) {
+            Some(output) => output.conceal(),
+            None => secrets.note_place([name.as_str()]),
+        }
+    }
+    Ok((outputs, secrets))
+}
+
+fn options(resource: &mut Node, urn: &str) -> Result<Options, Problem> {
+    let mut replace_on_changes = Vec::new();
+    for item in resource.take("replaceOnChanges").items()? {
+        let invalid = item.invalid("is no property path");
+        replace_on_changes.push(PropertyPath::parse(&item.text()?).ok_or(invalid)?);
+    }
+    let trigger = decode(resource.take("replacementTrigger").value());
+    Ok(Options {
+        urn: urn.to_owned(),
+        protect: resource.take("protect").flag()?,
+        deleted_with: resource.take("deletedWith").text_if_set()?,
+        replace_with: resource.take("replaceWith").items()?.into_iter().map(Node::text).collect::<Result<_, _>>()?,
+        replace_on_changes,
+        replacement_trigger: trigger.map_err(|fault| resource.invalid(fault))?,
+    })
+}
+
+/// The schema version that a bridged provider keeps among a resource's outputs, or else 0.
+pub fn bridged_schema_version(outputs: &Map) -> u64 {
+    let meta = member(outputs, "__meta").as_str().and_then(|json| Value::from_literal_json(json).ok());
+    meta.and_then(|meta| meta.get("schema_version").scalar_text()?.parse().ok()).unwrap_or(0)
 }
 
 /// Reads Pulumi's spellings of secrets and unknowns.
@@ -136,7 +182,11 @@ fn decode_within(value: Value, room: usize, in_secret: bool) -> Result<Value, &'
         Value::List(items) => {
             Value::List(items.into_iter().map(|item| decode_within(item, room, in_secret)).collect::<Result<_, _>>()?)
         }
-        Value::Map(members) if member(&members, SIGNATURE).as_str() == Some(SECRET) => {
+        Value::Map(mut members) if member(&members, TAG).as_str() == Some(SECRET) => {
+            // A provider's calls have the content itself.
+            if let Some(content) = members.remove("value") {
+                return Ok(decode_within(content, room, true)?.into_secret());
+            }
             let text = |name| member(&members, name).as_str().filter(|text| !text.is_empty());
             match (text("plaintext"), text("ciphertext"), in_secret) {
                 (Some(_), Some(_), _) => return Err("holds a secret with both plain and cipher text"),

@@ -3,6 +3,7 @@
 use super::{Document, Node};
 use crate::problem::{Code, Problem};
 use crate::record::Stored;
+use crate::secrecy::Secrets;
 use crate::value::{Map, Value};
 
 const VERSION: u64 = 4;
@@ -36,8 +37,9 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
                     .advice("run `tofu apply -refresh-only` once"));
             }
             let mut values = attributes.map(|node| node.members(Ok)).transpose()?.unwrap_or_default();
+            let mut secrets = Secrets::default();
             for path in instance.take("sensitive_attributes").items()? {
-                conceal_path(&mut values, path.value().as_list().unwrap_or_default());
+                conceal_path(&mut values, path.value().as_list().unwrap_or_default(), &mut secrets);
             }
             let tainted = match instance.take("status").text_if_set()?.as_deref() {
                 None => false,
@@ -54,6 +56,7 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
                 wraps_dynamic: true,
                 deposed: instance.take("deposed").text_if_set()?.is_some(),
                 retained: instance.take("skip_destroy").flag()?,
+                secrets,
                 ..Stored::new(&type_name, format!("{module}{local_name}{index}"), Map::new())
             });
         }
@@ -85,27 +88,41 @@ fn alias(address: &str) -> Option<String> {
     Some([module, name].concat()).filter(|alias| !alias.is_empty())
 }
 
-/// Follows the steps as far as they lead, and hides all that is there. A set's element has no address.
-fn conceal_path(attributes: &mut Map, steps: &[Value]) {
-    fn key(step: &Value) -> Option<String> {
-        let key = step.get("value");
-        key.scalar_text().or_else(|| key.get("value").scalar_text())
-    }
-    fn descend(value: &mut Value, steps: &[Value]) {
-        // Paths take no step for a dynamic value's wrapper, and only the schema could tell one from data.
-        let steps = if value.looks_wrapped() { &[] } else { steps };
-        let next = match (steps.first().and_then(key), &mut *value) {
-            (Some(key), Value::Map(members)) => members.get_mut(&key),
-            (Some(key), Value::List(items)) => key.parse::<usize>().ok().and_then(|index| items.get_mut(index)),
-            _ => None,
-        };
-        match next {
-            Some(inner) => descend(inner, &steps[1..]),
-            None => value.conceal(),
+/// The name, key or position that one step of a path takes.
+fn step_key(step: &Value) -> &Value {
+    let key = step.get("value");
+    if key.as_map().is_some() { key.get("value") } else { key }
+}
+
+/// Hides all that is where the steps lead. Where nothing is, the mark is kept for what the inputs may put there.
+fn conceal_path(attributes: &mut Map, steps: &[Value], secrets: &mut Secrets) {
+    let Some(name) = steps.first().and_then(|step| step_key(step).as_str()) else {
+        return attributes.values_mut().for_each(Value::conceal);
+    };
+    match attributes.get_mut(name).map(|value| furthest(value, &steps[1..])) {
+        Some(value) if !value.is_null() => value.conceal(),
+        _ => {
+            // Marks know no positions, and a set's element, which has no address, ends the path.
+            let keys = steps.iter().map(step_key).filter(|key| !matches!(key, Value::Number(_)));
+            secrets.note_place(keys.map_while(Value::as_str));
         }
     }
-    match steps.first().and_then(key) {
-        Some(name) => attributes.get_mut(&name).into_iter().for_each(|value| descend(value, &steps[1..])),
-        None => attributes.values_mut().for_each(Value::conceal),
+}
+
+/// Follows the steps as far as they lead.
+fn furthest<'v>(value: &'v mut Value, steps: &[Value]) -> &'v mut Value {
+    let Some(key) = steps.first().and_then(|step| step_key(step).scalar_text()) else { return value };
+    let position = key.parse::<usize>().ok();
+    // Paths take no step for a dynamic value's wrapper, and only the schema could tell one from data.
+    let leads_on = !value.looks_wrapped()
+        && match &*value {
+            Value::Map(members) => members.contains_key(&key),
+            Value::List(items) => position.is_some_and(|position| position < items.len()),
+            _ => false,
+        };
+    match (leads_on, position, value) {
+        (true, _, Value::Map(members)) => furthest(members.entry(key).or_default(), &steps[1..]),
+        (true, Some(position), Value::List(items)) => furthest(&mut items[position], &steps[1..]),
+        (.., value) => value,
     }
 }

@@ -2,16 +2,19 @@
 
 use super::{Identity, Part, Sameness};
 use crate::problem::{Code, Problem, listed};
+use crate::secrecy::is_secret_path;
 use crate::table::Resource;
+use crate::value::HIDDEN;
 
 impl Resource<'_> {
     /// The warning `identity-unknown`, with each key, setting and condition that leaves `a` and `b` in doubt.
     pub(crate) fn identity_unknown(&self, consequence: &str, a: &Identity, b: &Identity) -> Problem {
-        let [mut unknown, mut one_sided, mut unstated, mut undecided] = [const { Vec::new() }; 4];
+        let [mut unknown, mut unchosen, mut one_sided, mut unstated, mut undecided] = [const { Vec::new() }; 5];
         for ((name, _, sameness), parts) in self.part_sameness(a, b).zip(a.parts.iter().zip(&b.parts)) {
             match parts {
                 _ if matches!(sameness, Sameness::Same | Sameness::Different) => {}
                 (Part::Unknown, _) | (_, Part::Unknown) => unknown.push(name),
+                (Part::Unchosen, _) | (_, Part::Unchosen) => unchosen.push(name),
                 (Part::Absent, Part::Absent) => unstated.push(name),
                 (Part::Absent, _) | (_, Part::Absent) => one_sided.push(name),
                 _ => undecided.push(name),
@@ -20,6 +23,7 @@ impl Resource<'_> {
         let verb = if unknown.len() == 1 { " is unknown" } else { " are unknown" };
         let clauses = [
             ("", unknown, verb),
+            ("the service has yet to choose ", unchosen, ""),
             ("only one side states ", one_sided, ""),
             ("the provider configurations differ, and neither states ", unstated, ""),
             ("the rules cannot compare the two values of ", undecided, ""),
@@ -28,7 +32,10 @@ impl Resource<'_> {
         let mut reasons: Vec<_> =
             named.map(|(before, names, after)| format!("{before}{}{after}", listed(names))).collect();
         if !(a.is_whole && b.is_whole) {
-            let each: Vec<_> = self.key_conditions.iter().map(|(path, json)| format!("`{path} = {json}`")).collect();
+            let mut each = Vec::new();
+            for (path, json) in self.key_conditions {
+                each.push(format!("`{path} = {}`", if is_secret_path(self, path) { HIDDEN } else { json }));
+            }
             reasons.push(format!("equal keys prove one object only where both sides have {}", each.join(" and ")));
         }
         let colon = if reasons.is_empty() { "" } else { ": " };

@@ -53,6 +53,17 @@ impl<'i> IdentityIndex<'i> {
         IdentityIndex { resource, groups }
     }
 
+    /// As [`IdentityIndex::new`], for [`IdentityIndex::same_as`] alone.
+    pub fn of_settled(resource: &'i Resource<'i>, identities: impl IntoIterator<Item = (usize, &'i Identity)>) -> Self {
+        IdentityIndex::new(resource, identities.into_iter().filter(|(_, identity)| identity.is_settled()))
+    }
+
+    /// The numbers of those that are surely `wanted`. One in doubt is like all, so it is not even looked up.
+    pub fn same_as<'q>(&'q mut self, wanted: &'q Identity) -> impl Iterator<Item = usize> + use<'q, 'i> {
+        let alike = wanted.is_settled().then(|| self.like(wanted)).into_iter().flatten();
+        alike.filter(|(_, sameness)| *sameness == Sameness::Same).map(|(number, _)| number)
+    }
+
     /// The numbers of those that are not known to differ from `wanted`, and how sure each is.
     pub fn like<'q>(&'q mut self, wanted: &'q Identity) -> impl Iterator<Item = (usize, Sameness)> + use<'q, 'i> {
         let (resource, known) = (self.resource, wanted.known());

@@ -3,15 +3,16 @@
 mod condition;
 mod doubt;
 mod index;
+mod unset;
 
 pub use index::IdentityIndex;
+use unset::{UnsetKey, stored_values};
 
-use crate::create::{Prepared, constraints};
+use crate::create::Prepared;
 use crate::diff::{Fingerprinter, equivalent};
 use crate::kind::{HOME_FIELDS, Home};
 use crate::path;
 use crate::problem::{Error, Problem};
-use crate::record::user_wrote;
 use crate::table::{Field, Kind, Resource, Type, optional};
 use crate::upgrade::Upgraded;
 use crate::value::{Map, NO_MEMBERS, Value, member};
@@ -43,7 +44,9 @@ enum Part {
     Unknown,
     /// A setting that nothing states.
     Absent,
-    /// A key that the service has yet to choose, which matches nothing.
+    /// A key that the service has yet to choose. It may choose what it chose before.
+    Unchosen,
+    /// A key that the service will make up, which matches nothing.
     Fresh,
 }
 
@@ -55,7 +58,7 @@ pub enum Sameness {
     Same,
     /// Their keys and provider configuration are the same, and only one states a setting.
     SettingUnstated,
-    /// A key is unknown, their provider configurations differ and do not state a setting, or one of them does not
+    /// A key is unknown or left to the service, their provider configurations differ and do not state a setting, or one of them does not
     /// meet [`Resource::identity_when`].
     Unknown,
     /// They are not.
@@ -73,50 +76,44 @@ impl<'a> Resource<'a> {
     pub fn stored_identity(&self, stored: &Upgraded) -> Result<Identity, Error> {
         let stored = &*self.unwrapped(stored);
         let side = Side { values: &stored.state, scope: &stored.scope, alias: &stored.alias };
-        self.read_identity(side, &NO_MEMBERS, |path, _| Some(stored_values(stored, path)))
+        self.read_identity(side, &NO_MEMBERS, |path, _| UnsetKey::Is(stored_values(stored, path)))
     }
 
-    /// The identity that prepared inputs ask for. An unset key that the service computes keeps its value in
-    /// `namesake`, the record of the same logical name, unless the user had written it there, or the inputs are
-    /// those of a replacement and write a field that conflicts with it.
+    /// The identity that prepared inputs ask for.
+    ///
+    /// An unset key that the service computes keeps its value in `namesake`, the record of the same logical name.
+    /// Failing that, it may be any other resource's, unless the inputs give a prefix for a new one.
     pub fn desired_identity(&self, prepared: &Prepared, namesake: Option<&Upgraded>) -> Result<Identity, Error> {
+        self.desired_identity_where(&[], prepared, namesake)
+    }
+
+    /// As [`Resource::desired_identity`], where the service is known to compute the `served` keys too.
+    pub(crate) fn desired_identity_where(
+        &self,
+        served: &[&str],
+        prepared: &Prepared,
+        namesake: Option<&Upgraded>,
+    ) -> Result<Identity, Error> {
         let namesake = namesake.map(|stored| self.unwrapped(stored));
         let namesake = namesake.as_deref();
         let side = Side { values: &prepared.inputs, scope: &prepared.scope, alias: &prepared.alias };
         self.read_identity(side, namesake.map_or(&NO_MEMBERS, |stored| &stored.state), |path, field| {
-            let (block, name) = path::split_last(path);
-            if !(field.is_computed() || field.naming.is_some()) || path::elements(&prepared.inputs, block).is_empty() {
-                return Some(Vec::new());
+            if field.is_computed() || field.naming.is_some() || served.contains(&path) {
+                self.computed_key(path, prepared, namesake)
+            } else {
+                UnsetKey::Is(Vec::new())
             }
-            if prepared.is_replacement && self.is_chosen_anew(path, &prepared.raw_inputs) {
-                return None;
-            }
-            let was_written =
-                |inputs: &Map| path::elements(inputs, block).iter().any(|at| user_wrote(at.members(), name));
-            namesake
-                .filter(|stored| !stored.inputs.as_ref().is_some_and(was_written))
-                .map(|stored| stored_values(stored, path))
         })
     }
 
-    /// Whether the user wrote what the service makes the key from, as a prefix stands in for a name.
-    /// A rival that is itself a key is another way to name the object, and says nothing of a new one.
-    fn is_chosen_anew(&self, key: &str, written: &Map) -> bool {
-        let elements = path::elements(written, path::split_last(key).0);
-        constraints::rivals(self, key).iter().filter(|rival| !self.keys.contains(&rival.path)).any(|rival| {
-            let mut values = elements.iter().flat_map(|element| rival.values(self, &element.nesting));
-            values.any(|value| !value.is_blank())
-        })
-    }
-
-    /// `unset` gives the values of a key that the side leaves unset, or `None` if the service has yet to choose.
+    /// `unset` says what a key is that the side leaves unset.
     fn read_identity<'v>(
         &self,
         side: Side<'v>,
         kept: &Map,
-        unset: impl Fn(&str, &Field<'_>) -> Option<Vec<&'v Value>>,
+        unset: impl Fn(&str, &Field<'_>) -> UnsetKey<'v>,
     ) -> Result<Identity, Error> {
-        let mut parts = Vec::new();
+        let mut parts = Vec::with_capacity(self.part_names().count());
         for (path, is_setting) in self.part_names() {
             let field = self.part_field(path);
             let mut values = path::values(side.values, path);
@@ -124,32 +121,46 @@ impl<'a> Resource<'a> {
                 values.retain(|value| !value.is_blank());
                 values.extend(Some(member(side.scope, path)).filter(|value| values.is_empty() && !value.is_null()));
             }
-            let values = if values.is_empty() { unset(path, &field) } else { Some(values) };
-            parts.push(match values {
-                Some(values) if values.iter().any(|value| value.holds_encrypted()) => {
-                    return Err(Problem::encrypted(path).into());
-                }
-                Some(values) if values.iter().any(|value| value.holds_unknown()) => Part::Unknown,
-                Some(mut values) if !(is_setting && values.iter().all(|value| value.is_blank())) => {
-                    let printer = Fingerprinter { resource: self, hashed: &[], inputs_kept: false };
-                    if self.lies_in_unordered_block(path) {
-                        values.sort_by_cached_key(|value| printer.field(&field, value));
-                    }
-                    let fingerprint =
-                        values.iter().map(|value| printer.field(&field, value)).fold(0, u64::wrapping_add);
-                    Part::Known { values: values.into_iter().cloned().collect(), fingerprint }
+            let key = if values.is_empty() { unset(path, &field) } else { UnsetKey::Is(values) };
+            parts.push(match key {
+                UnsetKey::Is(values) if !is_setting || values.iter().any(|value| !value.is_blank()) => {
+                    self.known_part(path, &field, values)?
                 }
                 _ if is_setting => Part::Absent,
-                _ => Part::Fresh,
+                UnsetKey::Fresh => Part::Fresh,
+                _ => Part::Unchosen,
             });
         }
-        let is_whole = self.meets_key_conditions(side.values, |path| {
-            let set = Some(path::values(side.values, path)).filter(|values| !values.is_empty());
-            set.or_else(|| unset(path, &self.part_field(path))).unwrap_or_default()
+        let is_whole = self.meets_key_conditions(side.values, |path| match path::values(side.values, path) {
+            values if !values.is_empty() => values,
+            _ if let UnsetKey::Is(values) = unset(path, &self.part_field(path)) => values,
+            _ => Vec::new(),
         })?;
-        let home = Home([side.values, side.scope, kept]);
-        let home = HOME_FIELDS.iter().filter_map(|name| Some((name.to_string(), home.get(name)?.clone()))).collect();
+        let mut home = Map::new();
+        if self.part_names().any(|(path, _)| self.may_hold_link(path)) {
+            let sources = Home([side.values, side.scope, kept]);
+            home.extend(HOME_FIELDS.iter().filter_map(|name| Some((name.to_string(), sources.get(name)?.clone()))));
+        }
         Ok(Identity { parts, is_whole, alias: side.alias.clone(), home })
+    }
+
+    fn known_part(&self, path: &str, field: &Field<'a>, mut values: Vec<&Value>) -> Result<Part, Problem> {
+        if values.iter().any(|value| value.holds_encrypted()) {
+            return Err(Problem::encrypted(path));
+        }
+        if values.iter().any(|value| value.holds_unknown()) {
+            return Ok(Part::Unknown);
+        }
+        let printer = Fingerprinter { resource: self, hashed: &[], inputs_kept: false };
+        if self.lies_in_unordered_block(path) {
+            values.sort_by_cached_key(|value| printer.field(field, value));
+        }
+        let fingerprint = values.iter().map(|value| printer.field(field, value)).fold(0, u64::wrapping_add);
+        Ok(Part::Known { values: values.into_iter().cloned().collect(), fingerprint })
+    }
+
+    fn may_hold_link(&self, path: &str) -> bool {
+        self.field(path).is_some_and(|field| field.ty.holds_block() || field.kinds.contains(&Kind::SelfLink))
     }
 
     /// Whether two identities of this type name one object. Without an `identity` rule, none do.
@@ -179,7 +190,7 @@ impl<'a> Resource<'a> {
             let one_alias = a.alias == b.alias;
             let sameness = match parts {
                 (Part::Fresh, _) | (_, Part::Fresh) => Sameness::Different,
-                (Part::Unknown, _) | (_, Part::Unknown) => Sameness::Unknown,
+                (Part::Unknown | Part::Unchosen, _) | (_, Part::Unknown | Part::Unchosen) => Sameness::Unknown,
                 (Part::Absent, Part::Absent) if one_alias => Sameness::Same,
                 (Part::Absent, _) | (_, Part::Absent) if one_alias => Sameness::SettingUnstated,
                 (Part::Absent, _) | (_, Part::Absent) => Sameness::Unknown,
@@ -225,12 +236,6 @@ impl<'a> Resource<'a> {
     fn part_field(&self, path: &'a str) -> Field<'a> {
         self.field(path).copied().unwrap_or(optional(path, Type::Any))
     }
-}
-
-/// An input that is no output is stored with the inputs alone.
-fn stored_values<'v>(stored: &'v Upgraded, path: &str) -> Vec<&'v Value> {
-    let mut sources = [&stored.state].into_iter().chain(&stored.inputs).map(|source| path::values(source, path));
-    sources.find(|values| !values.is_empty()).unwrap_or_default()
 }
 
 impl Identity {

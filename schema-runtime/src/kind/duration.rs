@@ -1,4 +1,4 @@
-//! `duration`: Go's notation and ISO 8601. A day is 24 hours; months and years have no fixed length.
+//! `duration`: Go's notation and ISO 8601. A day is 24 hours and a year 12 months, but a month has no fixed length.
 
 use jiff::fmt::{friendly, temporal};
 use jiff::{SignedDuration, SpanRelativeTo};
@@ -6,14 +6,17 @@ use jiff::{SignedDuration, SpanRelativeTo};
 const GO_UNITS: [&str; 8] = ["ns", "us", "µs", "μs", "ms", "s", "m", "h"];
 
 pub(super) fn canonical(text: &str) -> Option<String> {
-    let (years, months, time) = go(text).map(|time| (0, 0, time)).or_else(|| iso(text))?;
-    Some(format!("{years} {months} {}", time.as_nanos()))
+    let (months, time) = match go(text) {
+        Some(time) => (0, time),
+        None => iso(text)?,
+    };
+    Some(format!("{months} {}", time.as_nanos()))
 }
 
-fn iso(text: &str) -> Option<(i16, i32, SignedDuration)> {
+fn iso(text: &str) -> Option<(i32, SignedDuration)> {
     let span = temporal::SpanParser::new().parse_span(text).ok()?;
     let time = span.years(0).months(0).to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
-    Some((span.get_years(), span.get_months(), time))
+    Some((i32::from(span.get_years()) * 12 + span.get_months(), time))
 }
 
 /// Term by term: Go allows any order and a fraction in each, and none of the words that `jiff` also reads.

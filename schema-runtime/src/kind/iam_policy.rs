@@ -11,6 +11,8 @@ pub(super) fn canonical(text: &str) -> Option<String> {
 fn normalise(value: &mut Value) {
     match value {
         Value::Map(members) => members.values_mut().for_each(normalise),
+        // A policy has no list of lists, so nothing says what one would be equal to.
+        Value::List(items) if items.iter().any(|item| item.as_list().is_some()) => {}
         Value::List(items) => {
             items.iter_mut().for_each(normalise);
             match items.as_mut_slice() {

@@ -13,6 +13,7 @@ use std::borrow::Cow;
 
 pub(crate) use self_link::{HOME_FIELDS, Home};
 
+use crate::case::fold_case;
 use crate::table::Kind;
 
 type Parser = fn(&str) -> Option<String>;
@@ -58,9 +59,7 @@ impl<'t> Canonical<'t> {
         let text = spelling::respell(kinds, text);
         match kinds.iter().find_map(parser).and_then(|parse| parse(&text)) {
             // Parsing undoes escapes, which may have hidden capitals.
-            Some(parsed) if kinds.contains(&Kind::Case) => {
-                Canonical { text: parsed.to_lowercase().into(), parsed: true }
-            }
+            Some(parsed) if kinds.contains(&Kind::Case) => Canonical { text: fold_case(&parsed).into(), parsed: true },
             Some(parsed) => Canonical { text: parsed.into(), parsed: true },
             None => Canonical { text, parsed: false },
         }

@@ -1,4 +1,4 @@
-//! `self_link`: a Google URL with any host and API version, its relative path, and its bare name.
+//! `self_link`: a URL of any Google API host and version, its relative path, and its bare name.
 
 use crate::value::{Map, Value, member};
 
@@ -23,19 +23,44 @@ pub(super) fn last_segment(text: &str) -> &str {
     text.rsplit('/').next().unwrap_or(text)
 }
 
-/// The relative path of a link.
+/// The relative path of a link. Any other URL has none.
 pub(super) fn canonical(text: &str) -> Option<String> {
-    let Some(url) = ["https://", "http://", "//"].iter().find_map(|scheme| text.strip_prefix(scheme)) else {
-        return text.contains('/').then(|| text.to_owned());
+    let after_scheme = ["https://", "http://", "//"].iter().find_map(|scheme| text.strip_prefix(scheme));
+    let (first, rest) = after_scheme.unwrap_or(text).split_once('/')?;
+    match google_service(first) {
+        Some(service) => path_after_version(&service, rest),
+        None if after_scheme.is_none() => Some(text.to_owned()),
+        None => None,
+    }
+}
+
+/// What stands before Google's API domain in `host`.
+fn google_service(host: &str) -> Option<String> {
+    let host = host.to_ascii_lowercase();
+    let service = host.strip_suffix(".googleapis.com")?;
+    service.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.').then(|| service.to_owned())
+}
+
+/// `path` less the API's name and version, where it starts with those.
+fn path_after_version(service: &str, path: &str) -> Option<String> {
+    let segments: Vec<_> = path.split('/').collect();
+    // On these hosts a path starts with a bucket or a folder, which may look like anything.
+    let serves_files = service.split('.').any(|label| label == "storage" || label.starts_with("storage-"));
+    let relative = match segments.as_slice() {
+        ["storage", version, rest @ ..] if service == "storage" && is_version(version) => rest,
+        _ if serves_files => return None,
+        ["projects" | "organizations" | "folders" | "billingAccounts", ..] => &segments,
+        [version, rest @ ..] if is_version(version) => rest,
+        [api, version, rest @ ..] if is_version(version) && (service == "www" || service.starts_with(api)) => rest,
+        _ => return None,
     };
-    let segments: Vec<_> = url.split('/').skip(1).collect();
-    let is_version = |segment: &&str| {
-        let numbered = segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        numbered || matches!(*segment, "alpha" | "beta")
-    };
-    let project = segments.iter().take(3).position(|segment| *segment == "projects");
-    let start = project.or_else(|| Some(segments.iter().take(2).position(is_version)? + 1))?;
-    Some(segments[start..].join("/")).filter(|path| path.contains('/'))
+    (relative.len() > 1).then(|| relative.join("/"))
+}
+
+/// As `v1`, `v1beta4`, `v1p1beta1` or `beta`.
+fn is_version(segment: &str) -> bool {
+    let Some(number) = segment.strip_prefix('v') else { return matches!(segment, "alpha" | "beta") };
+    number.starts_with(|c: char| c.is_ascii_digit()) && number.chars().all(|c| c.is_ascii_alphanumeric())
 }
 
 /// Compares two canonical texts that are not identical.

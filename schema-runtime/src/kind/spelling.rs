@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::case::fold_case;
 use crate::pattern;
 use crate::table::Kind;
 
@@ -21,7 +22,7 @@ pub(super) fn respell<'t>(kinds: &[Kind<'_>], text: &'t str) -> Cow<'t, str> {
         (Kind::Spaces, |text| text.split_whitespace().collect()),
         (Kind::TrailingSlash, |text| without_one(text, '/').to_owned()),
         (Kind::TrailingDot, |text| without_one(text, '.').to_owned()),
-        (Kind::Case, str::to_lowercase),
+        (Kind::Case, fold_case),
     ];
     edits.iter().filter(|(kind, _)| kinds.contains(kind)).fold(text, |text, (_, edit)| edit(&text).into())
 }

@@ -1,13 +1,17 @@
 //! The records and desired resources of one type, read and ready to pair.
+//!
+//! Only identities are kept. Values are upgraded and prepared again where they are needed, so that a plan takes
+//! little more memory than its documents.
 
 use std::collections::{HashMap, HashSet};
 
-use super::route::Group;
-use super::{Phase, PlanOptions, PlanStep};
+use super::request::Request;
+use super::route::{Arrival, Group};
 use crate::create::{Occasion, Prepared};
 use crate::identity::Identity;
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Desired, Stored};
+use crate::secrecy::{Secrets, StackSecrets};
 use crate::table::Resource;
 use crate::upgrade::Upgraded;
 
@@ -15,7 +19,8 @@ pub(super) struct Old<'c> {
     /// Among all stored records.
     pub(super) position: usize,
     pub(super) record: &'c Stored,
-    pub(super) upgraded: Upgraded,
+    /// See [`Arrival`].
+    between: Vec<&'c Resource<'c>>,
     pub(super) identity: Identity,
 }
 
@@ -25,106 +30,151 @@ pub(super) struct New<'c> {
     pub(super) desired: &'c Desired,
     /// The live record of the same name.
     pub(super) namesake: Option<usize>,
-    /// As if it kept its namesake. A name that could not be generated is still among its warnings.
-    pub(super) prepared: Prepared,
+    /// As if it kept its namesake.
     pub(super) identity: Identity,
 }
 
 pub(super) struct Cohort<'c> {
     pub(super) resource: &'c Resource<'c>,
-    pub(super) options: &'c PlanOptions,
+    pub(super) request: Request<'c>,
     pub(super) olds: Vec<Old<'c>>,
     pub(super) news: Vec<New<'c>>,
-    /// See [`Group::kin`]. They are planned with their own type, and count here as owners alone.
-    pub(super) kin: Vec<(&'c Desired, Identity)>,
+    /// See [`Group::desired_as_previous`]. They are planned with their own type, and count here as owners alone.
+    pub(super) other_owners: Vec<(&'c Desired, Identity)>,
+    /// The keys that the service has filled in for some record, whatever the table says of them.
+    served_keys: Vec<&'c str>,
+}
+
+/// The problems of one type. Each says which resource it is about, and warnings that the table allows are dropped.
+pub(super) struct Findings<'f> {
+    pub(super) resource: &'f Resource<'f>,
     pub(super) problems: Vec<Problem>,
+    /// The secrets that were met on the way.
+    pub(super) secrets: StackSecrets,
 }
 
-/// Says which resource each problem is about, and drops the warnings that its table allows.
-pub(super) fn attribute(resource: &Resource<'_>, name: &str, found: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
-    let kept = found.into_iter().filter(|problem| problem.is_error() || !resource.allowed.contains(&problem.code));
-    kept.map(|problem| Problem { message: format!("{} `{name}`: {}", resource.name, problem.message), ..problem })
-        .collect()
-}
-
-impl<'c> Cohort<'c> {
-    pub(super) fn read(
-        group: &Group<'c>,
-        stored: &'c [Stored],
-        desired: &'c [Desired],
-        options: &'c PlanOptions,
-    ) -> Self {
-        let resource = group.resource;
-        let identify = |desired: &'c Desired| {
-            let prepared = resource.prepare_anyway(desired, Occasion::Create, &options.seed);
-            Some((desired, resource.desired_identity(&prepared, None).ok()?))
-        };
-        let kin = group.kin.iter().map(|at| &desired[*at]).filter_map(identify).collect();
-        let mut cohort = Cohort { resource, options, olds: Vec::new(), news: Vec::new(), kin, problems: Vec::new() };
-        let twice =
-            |side: &str| Problem::error(Code::DuplicateName, format!("two {side} resources have this type and name"));
-
-        let mut live = HashMap::new();
-        for &position in &group.stored {
-            let record = &stored[position];
-            let read =
-                resource.upgrade(record).and_then(|upgraded| Ok((resource.stored_identity(&upgraded)?, upgraded)));
-            let Some((identity, mut upgraded)) = cohort.unless_failed(&record.name, read) else { continue };
-            cohort.report(&record.name, std::mem::take(&mut upgraded.warnings));
-            let is_own_type = record.type_name == resource.name;
-            let holder =
-                (!record.deposed).then(|| *live.entry((&record.parent, &record.name)).or_insert(cohort.olds.len()));
-            if is_own_type && holder.is_some_and(|holder| holder != cohort.olds.len()) {
-                cohort.report(&record.name, [twice("stored")]);
-            }
-            cohort.olds.push(Old { position, record, upgraded, identity });
-        }
-
-        // The plain form knows no parents, so a name that is unique needs none.
-        let mut by_name_alone = HashMap::new();
-        for ((_, name), old) in &live {
-            by_name_alone.entry(*name).and_modify(|only| *only = None).or_insert(Some(*old));
-        }
-        let mut seen = HashSet::new();
-        for &position in &group.desired {
-            let desired = &desired[position];
-            if !seen.insert((&desired.parent, &desired.name)) {
-                cohort.report(&desired.name, [twice("desired")]);
-            }
-            let any_parent = || *by_name_alone.get(&desired.name).filter(|_| desired.parent.is_empty())?;
-            let namesake = live.get(&(&desired.parent, &desired.name)).copied().or_else(any_parent);
-            let kept = namesake.map(|old| &cohort.olds[old].upgraded);
-            let prepared =
-                resource.prepare_anyway(desired, kept.map_or(Occasion::Create, Occasion::Update), &options.seed);
-            let identity = resource.desired_identity(&prepared, kept);
-            // A rename may yet give it a stored name.
-            let is_final = |problem: &&Problem| {
-                problem.is_error() && !matches!(problem.code, Code::NameTooLong | Code::NameInvalid)
-            };
-            cohort.report(&desired.name, prepared.warnings.iter().filter(is_final).cloned());
-            if let Some(identity) = cohort.unless_failed(&desired.name, identity) {
-                cohort.news.push(New { position, desired, namesake, prepared, identity });
-            }
-        }
-        cohort
-    }
-
-    pub(super) fn steps(&mut self) -> Vec<(Phase, PlanStep)> {
-        self.refuse_two_owners();
-        if self.problems.iter().any(Problem::is_error) {
-            return Vec::new();
-        }
-        let pairing = self.pair();
-        let decisions: Option<Vec<_>> =
-            (0..self.news.len()).map(|new| self.decide(new, pairing[new])).collect::<Vec<_>>().into_iter().collect();
-        decisions.map_or_else(Vec::new, |decisions| self.order(decisions))
-    }
-
+impl Findings<'_> {
     pub(super) fn report(&mut self, name: &str, found: impl IntoIterator<Item = Problem>) {
-        self.problems.extend(attribute(self.resource, name, found));
+        for problem in found {
+            if problem.is_error() || !self.resource.allowed.contains(&problem.code) {
+                let message = format!("{} `{name}`: {}", self.resource.name, problem.message);
+                self.problems.push(Problem { message, ..problem });
+            }
+        }
     }
 
     pub(super) fn unless_failed<T>(&mut self, name: &str, outcome: Result<T, Error>) -> Option<T> {
         outcome.map_err(|error| self.report(name, error.problems)).ok()
+    }
+
+    pub(super) fn have_error(&self) -> bool {
+        self.problems.iter().any(Problem::is_error)
+    }
+}
+
+/// The live records by parent and name.
+type ByName<'c> = HashMap<(&'c str, &'c str), usize>;
+
+fn named_twice(side: &str) -> Problem {
+    Problem::error(Code::DuplicateName, format!("two {side} resources have this type and name"))
+}
+
+impl<'c> Cohort<'c> {
+    pub(super) fn read(
+        resource: &'c Resource<'c>,
+        group: &Group<'c>,
+        request: Request<'c>,
+        findings: &mut Findings<'_>,
+    ) -> Self {
+        let (olds, news) = (Vec::with_capacity(group.stored.len()), Vec::with_capacity(group.desired.len()));
+        let mut cohort = Cohort { resource, request, olds, news, other_owners: Vec::new(), served_keys: Vec::new() };
+        let live = cohort.read_records(&group.stored, findings);
+        cohort.read_desired(&group.desired, &live, findings);
+        for &position in &group.desired_as_previous {
+            let prepared = cohort.prepare(position, Occasion::Create);
+            let identity = cohort.identity(&prepared, None).ok();
+            cohort.other_owners.extend(identity.map(|identity| (&request.desired[position], identity)));
+        }
+        cohort
+    }
+
+    fn read_records(&mut self, arrivals: &[Arrival<'c>], findings: &mut Findings<'_>) -> ByName<'c> {
+        let (resource, mut live) = (self.resource, ByName::new());
+        for &Arrival { position, ref between } in arrivals {
+            let record = &self.request.stored[position];
+            let upgraded = resource.upgrade_via(between, record, record.all_secrets());
+            let Some(mut upgraded) = findings.unless_failed(&record.name, upgraded) else { continue };
+            let identity = resource.stored_identity(&upgraded);
+            let Some(identity) = findings.unless_failed(&record.name, identity) else { continue };
+            findings.report(&record.name, std::mem::take(&mut upgraded.warnings));
+            upgraded.secrets.add_to(&mut findings.secrets);
+            for key in resource.served_keys(&upgraded) {
+                if !self.served_keys.contains(&key) {
+                    self.served_keys.push(key);
+                }
+            }
+            if !record.deposed {
+                let holder = *live.entry((&record.parent, &record.name)).or_insert(self.olds.len());
+                if holder != self.olds.len() && record.type_name == resource.name {
+                    findings.report(&record.name, [named_twice("stored")]);
+                }
+            }
+            self.olds.push(Old { position, record, between: between.clone(), identity });
+        }
+        live
+    }
+
+    fn read_desired(&mut self, positions: &[usize], live: &ByName<'c>, findings: &mut Findings<'_>) {
+        // The plain form knows no parents, so a name that is unique needs none.
+        let mut by_name_alone = HashMap::new();
+        for ((_, name), old) in live {
+            by_name_alone.entry(*name).and_modify(|only| *only = None).or_insert(Some(*old));
+        }
+        let mut seen = HashSet::new();
+        for &position in positions {
+            let desired = &self.request.desired[position];
+            let (parent, name) = (desired.parent.as_str(), desired.name.as_str());
+            if !seen.insert((parent, name)) {
+                findings.report(name, [named_twice("desired")]);
+            }
+            let mut namesake = live.get(&(parent, name)).copied();
+            if namesake.is_none() && parent.is_empty() {
+                namesake = by_name_alone.get(name).copied().flatten();
+            }
+            let kept = namesake.map(|old| self.upgrade(old, desired.all_secrets())).transpose();
+            let Some(kept) = findings.unless_failed(name, kept) else { continue };
+            let prepared = self.prepare(position, kept.as_ref().map_or(Occasion::Create, Occasion::Update));
+            let identity = self.identity(&prepared, kept.as_ref());
+            prepared.secrets.add_to(&mut findings.secrets);
+            // A rename may yet give it a stored name.
+            let is_final = |problem: &Problem| {
+                problem.is_error() && !matches!(problem.code, Code::NameTooLong | Code::NameInvalid)
+            };
+            findings.report(name, prepared.warnings.into_iter().filter(is_final));
+            if let Some(identity) = findings.unless_failed(name, identity) {
+                self.news.push(New { position, desired, namesake, identity });
+            }
+        }
+    }
+
+    /// A record, upgraded with the `secrets` of the resources that may take its place in mind.
+    pub(super) fn upgrade(&self, old: usize, mut secrets: Secrets) -> Result<Upgraded, Error> {
+        let Old { record, between, .. } = &self.olds[old];
+        secrets.merge(&record.all_secrets());
+        self.resource.upgrade_via(between, record, secrets)
+    }
+
+    /// The inputs of the desired resource at `position` in the request. Errors are among their warnings.
+    pub(super) fn prepare(&self, position: usize, occasion: Occasion<'_>) -> Prepared {
+        let desired = &self.request.desired[position];
+        let mut secrets = desired.all_secrets();
+        if let Occasion::Update(stored) | Occasion::Replace(stored) = occasion {
+            secrets.merge(&stored.secrets);
+        }
+        self.resource.prepare_beside(secrets, desired, occasion, &self.request.seed(position))
+    }
+
+    pub(super) fn identity(&self, prepared: &Prepared, kept: Option<&Upgraded>) -> Result<Identity, Error> {
+        self.resource.desired_identity_where(&self.served_keys, prepared, kept)
     }
 }

@@ -1,77 +1,89 @@
 //! The step for one desired resource and its record.
 
-use super::cohort::{Cohort, Old};
-use super::{Action, Cause, PlanStep, route};
+use super::cohort::{Cohort, New, Old};
+use super::step::{Action, Cause, PlanStep};
 use crate::create::{Occasion, Prepared};
 use crate::diff::Change;
 use crate::identity::{Identity, Sameness};
 use crate::path::Location;
 use crate::problem::{Code, Error, Problem, listed};
-use crate::secrecy::Marks;
 use crate::upgrade::Upgraded;
-use crate::value::Map;
+
+/// What is to be decided: a desired resource, its record, and what another resource's step forces on it.
+#[derive(Clone, Copy)]
+pub(super) struct Case {
+    pub(super) new: usize,
+    pub(super) old: Option<usize>,
+    pub(super) forced: Option<Cause>,
+}
 
 pub(super) struct Decision {
     pub(super) step: PlanStep,
-    pub(super) old: Option<usize>,
     /// The object that exists once the step has run.
     pub(super) identity: Identity,
     /// Whether that is the record's object.
     pub(super) sameness: Sameness,
+    /// They may hold an error that leaves the step as it is, such as a refusal to replace.
+    pub(super) problems: Vec<Problem>,
 }
 
 impl Cohort<'_> {
-    pub(super) fn decide(&mut self, new: usize, old: Option<usize>) -> Option<Decision> {
-        let desired = self.news[new].desired;
-        let mut warnings = Vec::new();
-        let decision = match old {
-            Some(old) => self.keep_or_replace(new, old, &mut warnings),
-            None => self.create(new, &mut warnings),
+    /// The same case always gets the same decision.
+    pub(super) fn decide(&self, case: Case) -> Result<Decision, Error> {
+        let new = &self.news[case.new];
+        let Some(old) = case.old else {
+            let (prepared, identity) = self.inputs(new, Occasion::Create)?;
+            let mut step = PlanStep::new(self.resource.name, &new.desired.name, Action::Create);
+            let problems = prepared.warnings.clone();
+            step.attach(None, Some(prepared));
+            return Ok(Decision { step, identity, sameness: Sameness::Different, problems });
         };
-        self.report(&desired.name, warnings);
-        self.unless_failed(&desired.name, decision)
+        self.keep_or_replace(new, &self.olds[old], self.upgrade(old, new.desired.all_secrets())?, case.forced)
     }
 
-    /// The inputs for `occasion`, which were prepared already if that is what the namesake suggested.
-    fn prepared(&self, new: usize, old: Option<usize>, occasion: Occasion<'_>) -> Result<(Prepared, Identity), Error> {
-        let new = &self.news[new];
-        let kept = old.map(|old| &self.olds[old].upgraded);
-        if old == new.namesake && !matches!(occasion, Occasion::Replace(_)) {
-            Error::gate(new.prepared.warnings.clone())?;
-            return Ok((new.prepared.clone(), new.identity.clone()));
-        }
-        let prepared = self.resource.prepare(new.desired, occasion, &self.options.seed)?;
-        let identity = self.resource.desired_identity(&prepared, kept)?;
+    fn inputs(&self, new: &New<'_>, occasion: Occasion<'_>) -> Result<(Prepared, Identity), Error> {
+        let mut prepared = self.prepare(new.position, occasion);
+        prepared.warnings = Error::gate(prepared.warnings)?;
+        let kept = match occasion {
+            Occasion::Create => None,
+            Occasion::Update(stored) | Occasion::Replace(stored) => Some(stored),
+        };
+        let identity = self.identity(&prepared, kept)?;
         Ok((prepared, identity))
     }
 
-    fn create(&self, new: usize, warnings: &mut Vec<Problem>) -> Result<Decision, Error> {
-        let (prepared, identity) = self.prepared(new, None, Occasion::Create)?;
-        let mut step = PlanStep::new(self.resource.name, &self.news[new].desired.name, Action::Create);
-        attach(&mut step, None, prepared, warnings);
-        Ok(Decision { step, old: None, identity, sameness: Sameness::Different })
-    }
-
-    fn keep_or_replace(&self, new: usize, old_at: usize, warnings: &mut Vec<Problem>) -> Result<Decision, Error> {
-        let (resource, desired, old) = (self.resource, self.news[new].desired, &self.olds[old_at]);
-        let (mut prepared, mut identity) = self.prepared(new, Some(old_at), Occasion::Update(&old.upgraded))?;
-        let diff = resource.diff(&old.upgraded, &prepared)?;
-        warnings.extend(diff.warnings);
+    fn keep_or_replace(
+        &self,
+        new: &New<'_>,
+        old: &Old<'_>,
+        upgraded: Upgraded,
+        forced: Option<Cause>,
+    ) -> Result<Decision, Error> {
+        let (resource, desired) = (self.resource, new.desired);
+        let (mut prepared, mut identity) = self.inputs(new, Occasion::Update(&upgraded))?;
+        let diff = resource.diff(&upgraded, &prepared)?;
+        let mut problems = diff.warnings;
 
         let mut step = PlanStep::new(resource.name, &desired.name, Action::Same);
         (step.changes, step.ignored, step.record) = (diff.changes, diff.ignored, Some(old.position));
         step.renamed_from = Some(old.record.name.clone()).filter(|name| *name != desired.name);
-        let requested = self.options.replace.iter().any(|request| route::names(request, desired));
-        step.cause = requested.then_some(Cause::Requested).or(old.record.tainted.then_some(Cause::Tainted));
-        self.add_scope_changes(&old.identity, &identity, requested, &mut step.changes)?;
+        let is_requested = self.request.asks_to_replace(desired);
+        self.add_scope_changes(&old.identity, &identity, is_requested, &mut step.changes)?;
+        let by_options = replacement_by_options(new, old, &mut step.changes)?;
+        let causes = [is_requested.then_some(Cause::Requested), old.record.tainted.then_some(Cause::Tainted)];
+        step.cause = causes.into_iter().flatten().next().or(by_options).or(forced);
 
         // The diff knows more than identities do: digests, withheld defaults and what the stored inputs left unset.
         let mut keeps_its_keys = !resource.keys_may_change(&step.changes.iter().map(Change::field).collect::<Vec<_>>());
         if step.cause.is_some() || step.changes.iter().any(|change| change.replaces) {
             let before = identity;
-            (prepared, identity) = self.prepared(new, Some(old_at), Occasion::Replace(&old.upgraded))?;
+            (prepared, identity) = self.inputs(new, Occasion::Replace(&upgraded))?;
             keeps_its_keys &= resource.key_sameness(&before, &identity) == Sameness::Same;
             step.action = Action::Replace;
+            // A program that drops the option may replace in the same run.
+            if old.record.is_protected() && desired.options.as_ref().is_none_or(|options| options.protect) {
+                problems.push(protected("replaced"));
+            }
         } else if !step.changes.is_empty() {
             step.action = Action::Update;
         }
@@ -79,27 +91,27 @@ impl Cohort<'_> {
             identity = identity.with_keys_of(&old.identity);
         }
         // A record that was found under an unstated setting lends its own, which proves nothing.
-        let found_by = &self.news[new].identity;
         let is_lent = resource.key_sameness(&old.identity, &identity) == Sameness::Same
-            && resource.key_sameness(&old.identity, found_by) == Sameness::SettingUnstated;
-        let judged = if is_lent { found_by } else { &identity };
+            && resource.key_sameness(&old.identity, &new.identity) == Sameness::SettingUnstated;
+        let judged = if is_lent { &new.identity } else { &identity };
         let sameness = resource.sameness(&old.identity, judged);
         step.delete_first = step.action == Action::Replace && sameness != Sameness::Different && !old.record.retained;
-        warnings.extend(self.consequences(&step, old, judged));
-        attach(&mut step, Some(&old.upgraded), prepared, warnings);
-        Ok(Decision { step, old: Some(old_at), identity, sameness })
+        problems.extend(self.consequences(&step, old, judged));
+        problems.append(&mut prepared.warnings);
+        step.attach(Some(upgraded), Some(prepared));
+        Ok(Decision { step, identity, sameness, problems })
     }
 
     fn add_scope_changes(
         &self,
         old: &Identity,
         new: &Identity,
-        requested: bool,
+        is_requested: bool,
         changes: &mut Vec<Change>,
     ) -> Result<(), Error> {
         for (setting, [old, new]) in self.resource.changed_settings(old, new) {
             let field = self.resource.block.field(setting);
-            if field.is_none() && !requested {
+            if field.is_none() && !is_requested {
                 let message = format!("the provider setting `{setting}` has changed, which makes it another object");
                 return Err(Problem::error(Code::ScopeChanged, message)
                     .advice("if the setting is only respelled, spell it as the state does; if the object is to move, name it with `--replace`")
@@ -168,19 +180,24 @@ impl Cohort<'_> {
     }
 }
 
-/// Gives the step its values, in each of which a secret on any side is hidden.
-pub(super) fn attach(step: &mut PlanStep, stored: Option<&Upgraded>, prepared: Prepared, warnings: &mut Vec<Problem>) {
-    warnings.extend(prepared.warnings);
-    step.state = stored.map(|stored| stored.state.clone());
-    (step.inputs, step.raw_inputs) = (Some(prepared.inputs), Some(prepared.raw_inputs));
-    hide_secrets(step, stored.and_then(|stored| stored.inputs.as_ref()));
+/// Why the resource's own options replace it, if they do. Marks the changes that they replace it for.
+fn replacement_by_options(new: &New<'_>, old: &Old<'_>, changes: &mut [Change]) -> Result<Option<Cause>, Problem> {
+    let Some(options) = new.desired.options.as_ref().or(old.record.options.as_ref()) else { return Ok(None) };
+    let mut cause = None;
+    for change in changes.iter_mut().filter(|change| !change.replaces) {
+        if options.replace_on_changes.iter().any(|path| path.covers(&change.location, &change.old, &change.new)) {
+            (change.replaces, cause) = (true, Some(Cause::ReplaceOnChanges));
+        }
+    }
+    match old.record.options.as_ref().map_or(Some(false), |stored| options.triggers_replacement(stored)) {
+        Some(true) => Ok(Some(Cause::ReplacementTrigger)),
+        Some(false) => Ok(cause),
+        None => Err(Problem::encrypted("replacementTrigger")),
+    }
 }
 
-/// Hides in each side of the step what is secret in any, or in one of `other_sides`.
-pub(super) fn hide_secrets<'v>(step: &mut PlanStep, other_sides: impl IntoIterator<Item = &'v Map>) {
-    let mut marks = Marks::of(other_sides);
-    step.state.iter().chain(&step.inputs).for_each(|side| marks.note_members(side));
-    for side in [&mut step.state, &mut step.inputs, &mut step.raw_inputs].into_iter().flatten() {
-        marks.apply_to_members(side);
-    }
+/// The engine would refuse the step.
+pub(super) fn protected(outcome: &str) -> Problem {
+    Problem::error(Code::Protected, format!("it would be {outcome}, but has the option `protect`"))
+        .advice("undo the change, or take the option off with `pulumi state unprotect`")
 }

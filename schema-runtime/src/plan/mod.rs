@@ -2,29 +2,24 @@
 
 mod cohort;
 mod decide;
+mod lineage;
+mod linked;
 mod order;
+mod outline;
 mod pairing;
+mod request;
 mod route;
 mod step;
+mod uncovered;
 
-use cohort::Cohort;
-use order::Phase;
+pub use lineage::Lineage;
+pub use outline::Outline;
+pub use request::PlanOptions;
 pub use step::{Action, Cause, PlanStep};
 
-use crate::create::Seed;
 use crate::problem::Problem;
 use crate::record::{Desired, Stored};
 use crate::table::Provider;
-
-/// What a plan takes beside the tables and the resources.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct PlanOptions {
-    /// Where generated names get their random part.
-    pub seed: Seed,
-    /// Resources to replace although nothing changed, each as `NAME` or as a Terraform address.
-    pub replace: Vec<String>,
-}
 
 /// Steps in the order in which to run them, after which exactly the desired objects remain.
 #[derive(Clone, Debug, Default)]
@@ -45,17 +40,10 @@ impl Plan {
 
 /// Plans the way from the `stored` records to the `desired` resources.
 pub fn plan(providers: &[&Provider<'_>], stored: &[Stored], desired: &[Desired], options: &PlanOptions) -> Plan {
-    let mut problems = route::unmatched_replacements(desired, options);
-    let mut placed = Vec::new();
-    for group in route::by_type(providers, stored, desired, options, &mut problems) {
-        let mut cohort = Cohort::read(&group, stored, desired, options);
-        placed.extend(cohort.steps());
-        problems.append(&mut cohort.problems);
+    let outline = Outline::new(providers, stored, desired, options);
+    let steps: Result<Vec<_>, _> = outline.steps().collect();
+    match steps {
+        Ok(steps) => Plan { steps, problems: outline.problems },
+        Err(error) => Plan { steps: Vec::new(), problems: [outline.problems, error.problems].concat() },
     }
-    placed.sort_by_key(|(phase, _): &(Phase, PlanStep)| *phase);
-    let mut plan = Plan { steps: placed.into_iter().map(|(_, step)| step).collect(), problems };
-    if plan.failed() {
-        plan.steps.clear();
-    }
-    plan
 }

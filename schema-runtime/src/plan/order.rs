@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::cohort::{Cohort, attribute};
-use super::decide::{Decision, hide_secrets};
-use super::{Action, Cause, PlanStep};
-use crate::identity::{IdentityIndex, Sameness};
+use super::cohort::{Cohort, Findings};
+use super::decide::{Case, protected};
+use super::step::{Action, Cause};
+use crate::identity::{Identity, IdentityIndex, Sameness};
+use crate::problem::Problem;
 
 /// When a step runs. Each holds a position, which keeps the order of the documents where nothing else matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,112 +19,155 @@ pub(super) enum Phase {
     CleanUp(usize),
 }
 
+/// What ordering needs of the decision on one desired resource.
+pub(super) struct Verdict {
+    pub(super) case: Case,
+    pub(super) action: Action,
+    /// See [`Decision`](super::decide::Decision).
+    pub(super) identity: Identity,
+    pub(super) sameness: Sameness,
+}
+
+/// A step without its values.
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    Decided(Case, Action),
+    /// The second half of a replacement that cannot run as one step.
+    CreateAgain(Case),
+    Removal(Removal),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Removal {
+    pub(super) old: usize,
+    pub(super) action: Action,
+    pub(super) cause: Option<Cause>,
+    /// The desired resources that may take its object and its name.
+    pub(super) successors: [Option<usize>; 2],
+}
+
 impl Cohort<'_> {
-    pub(super) fn order(&mut self, mut decisions: Vec<Decision>) -> Vec<(Phase, PlanStep)> {
-        let threatened = self.threatened(&decisions, |_| true);
+    /// `verdicts` are those of all desired resources, in order.
+    pub(super) fn order(&self, mut verdicts: Vec<Verdict>, findings: &mut Findings<'_>) -> Vec<(Phase, Entry)> {
+        let takers = self.takers(&verdicts, |_| true);
         // Two that may each take the other's object cannot both go first.
-        let entangled = self.threatened(&decisions, |other| threatened[other].is_some());
-        let mut split = HashSet::new();
-        for (decision, entangled) in decisions.iter_mut().zip(entangled) {
-            let retained = decision.old.is_some_and(|old| self.olds[old].record.retained);
-            if decision.step.action == Action::Replace && (entangled.is_some() || retained) {
-                split.extend(decision.old.take());
-                let PlanStep { type_name, name, inputs, raw_inputs, changes, .. } = decision.step.clone();
-                let create = PlanStep::new(&type_name, &name, Action::Create);
-                decision.step =
-                    PlanStep { inputs, raw_inputs, changes, cause: Some(Cause::SplitReplacement), ..create };
+        let entangled = self.takers(&verdicts, |other| takers[other].is_some());
+        let (mut entries, mut split) = (Vec::new(), HashSet::new());
+        for (verdict, entangled) in verdicts.iter_mut().zip(entangled) {
+            let is_retained = verdict.case.old.is_some_and(|old| self.olds[old].record.retained);
+            if verdict.action == Action::Replace && (entangled.is_some() || is_retained) {
+                entries.push(Entry::CreateAgain(verdict.case));
+                split.extend(verdict.case.old.take());
+                verdict.action = Action::Create;
+            } else {
+                entries.push(Entry::Decided(verdict.case, verdict.action));
             }
         }
-        let mut steps = self.removals(&decisions, &split);
-        let sequence = self.names_vacated_first(&decisions);
-        for (decision, taker) in sequence.iter().map(|new| (&decisions[*new], threatened[*new])) {
-            // Where its own identity is in doubt, the step has warned already.
-            let Some((old, taker)) = decision.old.zip(taker).filter(|_| decision.sameness == Sameness::Different)
-            else {
+
+        let mut placed = self.removals(&verdicts, &split, findings);
+        for (slot, new) in self.news.iter().map(|new| new.position).zip(self.names_vacated_first(&verdicts)) {
+            let Some((old, taker)) = verdicts[new].case.old.zip(takers[new]) else {
+                placed.push((Phase::Main(slot), entries[new]));
                 continue;
             };
-            let Decision { step: other, identity, .. } = &decisions[taker];
-            let consequence = format!("`{}` may be the object that it leaves, so it goes first", other.name);
-            let warning = self.resource.identity_unknown(&consequence, &self.olds[old].identity, identity);
-            self.problems.extend(attribute(self.resource, &decision.step.name, [warning]));
+            placed.push((Phase::Vacate(slot), entries[new]));
+            // Where its own identity is in doubt, the step has warned already.
+            if verdicts[new].sameness == Sameness::Different {
+                let other = &self.news[taker].desired.name;
+                let consequence = format!("`{other}` may be the object that it leaves, so it goes first");
+                let (left, taken) = (&self.olds[old].identity, &verdicts[taker].identity);
+                findings
+                    .report(&self.news[new].desired.name, [self.resource.identity_unknown(&consequence, left, taken)]);
+            }
         }
-        let mut decisions: Vec<_> = decisions.into_iter().map(Some).collect();
-        for (slot, new) in self.news.iter().map(|new| new.position).zip(sequence) {
-            let Some(Decision { step, old, .. }) = decisions[new].take() else { continue };
-            let goes_first = threatened[new].is_some() && old.is_some();
-            steps.push((if goes_first { Phase::Vacate(slot) } else { Phase::Main(slot) }, step));
-        }
-        steps
+        placed
     }
 
     /// For each step, another one, `among` those chosen, that may end up with the object that it leaves.
-    fn threatened(&self, decisions: &[Decision], among: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
-        let writers = decisions.iter().enumerate().filter(|(at, each)| among(*at) && each.step.action != Action::Same);
-        let mut index = IdentityIndex::new(self.resource, writers.map(|(at, each)| (at, &each.identity)));
-        let taker = |(at, decision): (usize, &Decision)| {
-            let leaves = decision.step.action != Action::Same && decision.sameness >= Sameness::Unknown;
-            let old = &self.olds[decision.old.filter(|_| leaves)?];
-            index.like(&old.identity).map(|(other, _)| other).find(|other| *other != at)
-        };
-        decisions.iter().enumerate().map(taker).collect()
+    fn takers(&self, verdicts: &[Verdict], among: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+        let writers = verdicts.iter().enumerate().filter(|(at, each)| among(*at) && each.action != Action::Same);
+        let mut writers = IdentityIndex::new(self.resource, writers.map(|(at, each)| (at, &each.identity)));
+        let mut takers = vec![None; verdicts.len()];
+        for (at, verdict) in verdicts.iter().enumerate() {
+            let may_leave_it = verdict.action != Action::Same && verdict.sameness >= Sameness::Unknown;
+            if let Some(old) = verdict.case.old.filter(|_| may_leave_it) {
+                takers[at] = writers.like(&self.olds[old].identity).map(|(other, _)| other).find(|other| *other != at);
+            }
+        }
+        takers
     }
 
-    fn removals(&mut self, decisions: &[Decision], split: &HashSet<usize>) -> Vec<(Phase, PlanStep)> {
-        let paired: HashSet<usize> = decisions.iter().filter_map(|decision| decision.old).collect();
-        let stays =
-            |decision: &&Decision| decision.step.action != Action::Replace || decision.sameness == Sameness::Same;
-        let staying = decisions.iter().filter(stays).filter_map(|decision| decision.old);
-        let mut kept = IdentityIndex::new(self.resource, staying.map(|old| (old, &self.olds[old].identity)));
-        let mut wanted = IdentityIndex::new(self.resource, decisions.iter().map(|each| &each.identity).enumerate());
-        let by_name: HashMap<_, _> = decisions.iter().map(|decision| (&decision.step.name, decision)).collect();
-
-        let (mut steps, mut problems) = (Vec::new(), Vec::new());
-        for (at, old) in self.olds.iter().enumerate().filter(|(at, _)| !paired.contains(at)) {
-            let mut step = PlanStep::new(self.resource.name, &old.record.name, Action::Forget);
-            let taker = wanted.like(&old.identity).next();
-            let mut found = Vec::new();
-            if old.record.retained {
-                step.cause = Some(Cause::Retained);
-            } else if kept.like(&old.identity).any(|(_, sameness)| sameness == Sameness::Same) {
-                step.cause = Some(Cause::SharedIdentity);
-            } else {
-                step.action = Action::Delete;
-                step.cause = split
-                    .contains(&at)
-                    .then_some(Cause::SplitReplacement)
-                    .or(old.record.deposed.then_some(Cause::Deposed));
-                found.extend(taker.filter(|(_, sameness)| *sameness != Sameness::Same).map(|(new, _)| {
-                    let Decision { step: other, identity, .. } = &decisions[new];
-                    let consequence =
-                        format!("it may be the same object as `{}`, so its delete goes first", other.name);
-                    self.resource.identity_unknown(&consequence, &old.identity, identity)
-                }));
-                if self.resource.soft_delete && taker.is_some_and(|(_, sameness)| sameness == Sameness::Same) {
-                    found.push(self.name_reserved());
-                } else if self.resource.soft_delete && !split.contains(&at) {
-                    // A replacement has warned of this already.
-                    found.push(self.name_stays_reserved());
-                }
-            }
-            problems.extend(attribute(self.resource, &old.record.name, found));
-            (step.record, step.state) = (Some(old.position), Some(old.upgraded.state.clone()));
-            let heirs = [taker.map(|(new, _)| &decisions[new]), by_name.get(&old.record.name).copied()];
-            let their_inputs = heirs.iter().flatten().flat_map(|heir| &heir.step.inputs);
-            hide_secrets(&mut step, their_inputs.chain(&old.upgraded.inputs));
-            let is_in_the_way = heirs.iter().any(Option::is_some);
-            steps.push((if is_in_the_way { Phase::MakeWay(old.position) } else { Phase::CleanUp(old.position) }, step));
+    /// `split` are the records whose replacement runs as two steps.
+    fn removals(
+        &self,
+        verdicts: &[Verdict],
+        split: &HashSet<usize>,
+        findings: &mut Findings<'_>,
+    ) -> Vec<(Phase, Entry)> {
+        let paired: HashSet<usize> = verdicts.iter().filter_map(|verdict| verdict.case.old).collect();
+        if paired.len() == self.olds.len() {
+            return Vec::new();
         }
-        self.problems.append(&mut problems);
-        steps
+        let staying = verdicts.iter().filter(|each| each.action != Action::Replace || each.sameness == Sameness::Same);
+        let staying = staying.filter_map(|verdict| verdict.case.old).map(|old| (old, &self.olds[old].identity));
+        let mut kept = IdentityIndex::of_settled(self.resource, staying);
+        let mut wanted = IdentityIndex::new(self.resource, verdicts.iter().map(|each| &each.identity).enumerate());
+        let by_name: HashMap<_, _> = self.news.iter().enumerate().map(|(at, new)| (&new.desired.name, at)).collect();
+
+        let mut placed = Vec::new();
+        for (at, old) in self.olds.iter().enumerate().filter(|(at, _)| !paired.contains(at)) {
+            let taker = wanted.like(&old.identity).next();
+            let (action, cause) = if old.record.retained {
+                (Action::Forget, Some(Cause::Retained))
+            } else if kept.same_as(&old.identity).next().is_some() {
+                (Action::Forget, Some(Cause::SharedIdentity))
+            } else if split.contains(&at) {
+                (Action::Delete, Some(Cause::SplitReplacement))
+            } else {
+                (Action::Delete, old.record.deposed.then_some(Cause::Deposed))
+            };
+            let successors = [taker.map(|(new, _)| new), by_name.get(&old.record.name).copied()];
+            let removal = Removal { old: at, action, cause, successors };
+            if action == Action::Delete {
+                findings.report(&old.record.name, self.problems_of_delete(removal, taker, verdicts));
+            }
+            let phase = if successors == [None, None] { Phase::CleanUp } else { Phase::MakeWay };
+            placed.push((phase(old.position), Entry::Removal(removal)));
+        }
+        placed
+    }
+
+    fn problems_of_delete(
+        &self,
+        removal: Removal,
+        taker: Option<(usize, Sameness)>,
+        verdicts: &[Verdict],
+    ) -> Vec<Problem> {
+        let (old, mut problems) = (&self.olds[removal.old], Vec::new());
+        if removal.cause.is_none() && old.record.is_protected() {
+            problems.push(protected("deleted"));
+        }
+        if let Some((new, _)) = taker.filter(|(_, sameness)| *sameness != Sameness::Same) {
+            let other = &self.news[new].desired.name;
+            let consequence = format!("it may be the same object as `{other}`, so its delete goes first");
+            problems.push(self.resource.identity_unknown(&consequence, &old.identity, &verdicts[new].identity));
+        }
+        if self.resource.soft_delete && matches!(taker, Some((_, Sameness::Same))) {
+            problems.push(self.name_reserved());
+        } else if self.resource.soft_delete && removal.cause != Some(Cause::SplitReplacement) {
+            // A replacement has warned of this already.
+            problems.push(self.name_stays_reserved());
+        }
+        problems
     }
 
     /// The desired order, except that a record is renamed before its old name is taken. A swap has no such order.
-    fn names_vacated_first(&self, decisions: &[Decision]) -> Vec<usize> {
+    fn names_vacated_first(&self, verdicts: &[Verdict]) -> Vec<usize> {
         let step_of: HashMap<usize, usize> =
-            decisions.iter().enumerate().filter_map(|(new, decision)| Some((decision.old?, new))).collect();
-        let mut placed = vec![false; decisions.len()];
-        let mut sequence = Vec::with_capacity(decisions.len());
-        for first in 0..decisions.len() {
+            verdicts.iter().enumerate().filter_map(|(new, verdict)| Some((verdict.case.old?, new))).collect();
+        let mut placed = vec![false; verdicts.len()];
+        let mut sequence = Vec::with_capacity(verdicts.len());
+        for first in 0..verdicts.len() {
             let (start, mut next) = (sequence.len(), Some(first));
             while let Some(new) = next.filter(|new| !placed[*new]) {
                 placed[new] = true;

@@ -1,125 +1,160 @@
 //! Sorts records and desired resources by the table that they fall under.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Action, Cause, Cohort, Phase, PlanOptions};
-use crate::nearest::suggestion;
-use crate::problem::{Code, Problem, sampled};
-use crate::record::{Authorship, Desired, Stored};
+use super::lineage::{Heir, Lineage};
+use super::request::Request;
+use crate::create::Occasion;
+use crate::identity::{Identity, IdentityIndex, Sameness};
 use crate::table::{Provider, Resource};
 
-/// The positions of one type's records and desired resources.
+/// One type's records and desired resources, each by its position in the request.
+#[derive(Default)]
 pub(super) struct Group<'g> {
-    pub(super) resource: &'g Resource<'g>,
-    pub(super) stored: Vec<usize>,
+    pub(super) stored: Vec<Arrival<'g>>,
     pub(super) desired: Vec<usize>,
     /// The resources that are desired as a previous type with the same identity rules.
-    pub(super) kin: Vec<usize>,
+    pub(super) desired_as_previous: Vec<usize>,
 }
 
-/// Whether `request` is the resource's name, or its Terraform address.
-pub(super) fn names(request: &str, desired: &Desired) -> bool {
-    let typed = format!("{}.", desired.type_name);
-    request == desired.name || request.contains(&typed) && request.replacen(&typed, "", 1) == desired.name
+/// A record, and the types that lie between its own and the one that it is read as.
+pub(super) struct Arrival<'g> {
+    pub(super) position: usize,
+    pub(super) between: Vec<&'g Resource<'g>>,
 }
 
-pub(super) fn unmatched_replacements(desired: &[Desired], options: &PlanOptions) -> Vec<Problem> {
-    let unmatched = options.replace.iter().filter(|request| !desired.iter().any(|each| names(request, each)));
-    let problem = |request: &String| {
-        Problem::error(
-            Code::UnknownResource,
-            format!("`{request}` is to be replaced, but no desired resource has that name"),
-        )
-        .help(suggestion(request, desired.iter().map(|each| each.name.as_str())))
-    };
-    unmatched.map(problem).collect()
+/// How surely the desired resources of one type want a record. A later variant outweighs an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    None,
+    InDoubt,
+    ByName,
+    ByIdentity,
 }
 
-pub(super) fn by_type<'g>(
-    providers: &[&'g Provider<'g>],
-    stored: &[Stored],
-    desired: &[Desired],
-    options: &PlanOptions,
-    problems: &mut Vec<Problem>,
-) -> Vec<Group<'g>> {
-    let mut by_name: BTreeMap<&str, (Vec<usize>, Vec<usize>)> = BTreeMap::new();
-    stored.iter().enumerate().for_each(|(at, record)| by_name.entry(&record.type_name).or_default().0.push(at));
-    desired.iter().enumerate().for_each(|(at, wanted)| by_name.entry(&wanted.type_name).or_default().1.push(at));
-    let table = |name: &str| providers.iter().find_map(|provider| provider.resource(name));
-    let all = providers.iter().flat_map(|provider| provider.resources());
-    let successors: HashMap<_, _> = all.flat_map(|new| new.previous_types.iter().map(|old| (*old, new.name))).collect();
+pub(super) fn table<'g>(providers: &[&'g Provider<'g>], type_name: &str) -> Option<&'g Resource<'g>> {
+    providers.iter().find_map(|provider| provider.resource(type_name))
+}
 
-    for name in by_name.keys().copied().collect::<Vec<_>>() {
-        let (Some(successor), Some((records, wanted))) = (successors.get(name), by_name.get_mut(name)) else {
-            continue;
-        };
-        let kept: HashSet<usize> = match table(name).filter(|_| !wanted.is_empty()) {
-            Some(resource) => {
-                let group = Group { resource, stored: records.clone(), desired: wanted.clone(), kin: Vec::new() };
-                let steps = Cohort::read(&group, stored, desired, options).steps();
-                let removed = steps.iter().filter(|(phase, step)| match (step.action, step.cause) {
-                    (Action::Delete, None) => true,
-                    // In any other phase, a resource that is still desired as this type takes its place.
-                    (_, Some(Cause::Retained | Cause::Deposed)) => matches!(phase, Phase::CleanUp(_)),
-                    _ => false,
-                });
-                let removed: HashSet<_> = removed.filter_map(|(_, step)| step.record).collect();
-                records.iter().copied().filter(|at| !removed.contains(at)).collect()
-            }
-            None => {
-                let still_wanted: HashSet<_> = wanted.iter().map(|at| &desired[*at].name).collect();
-                records.iter().copied().filter(|at| still_wanted.contains(&stored[*at].name)).collect()
-            }
-        };
-        let moved: Vec<_> = records.extract_if(.., |at| !kept.contains(at)).collect();
-        by_name.entry(successor).or_default().0.extend(moved);
+/// The groups, by the name of their type.
+pub(super) fn by_type<'g>(providers: &[&'g Provider<'g>], request: Request<'g>) -> BTreeMap<&'g str, Group<'g>> {
+    let mut groups: BTreeMap<&str, Group<'g>> = BTreeMap::new();
+    for (position, record) in request.stored.iter().enumerate() {
+        groups.entry(&record.type_name).or_default().stored.push(Arrival { position, between: Vec::new() });
+    }
+    for (position, desired) in request.desired.iter().enumerate() {
+        groups.entry(&desired.type_name).or_default().desired.push(position);
     }
 
-    let mut kin: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (name, (_, wanted)) in &by_name {
-        let rules = |name: &str| table(name).map(|table| (table.keys, table.key_conditions, table.settings));
-        if let Some(successor) = successors.get(name).filter(|successor| rules(successor) == rules(name)) {
-            kin.entry(successor).or_default().extend(wanted);
-        }
-    }
-
-    let mut groups = Vec::new();
-    for (name, (records, wanted)) in by_name.into_iter().filter(|(_, (a, b))| !a.is_empty() || !b.is_empty()) {
-        match table(name) {
-            Some(resource) => groups.push(Group {
-                resource,
-                stored: records,
-                desired: wanted,
-                kin: kin.remove(name).unwrap_or_default(),
-            }),
-            None => {
-                let is_typed_by_hand =
-                    records.is_empty() && wanted.iter().any(|at| desired[*at].authorship == Authorship::Written);
-                let mut skipped: Vec<_> = records
-                    .iter()
-                    .map(|at| &stored[*at].name)
-                    .chain(wanted.iter().map(|at| &desired[*at].name))
-                    .collect();
-                skipped.sort();
-                skipped.dedup();
-                problems.push(uncovered(providers, name, &skipped, is_typed_by_hand));
+    // Every move is decided before any is made, so that the order of the types has no say.
+    let (lineage, router) = (Lineage::new(providers), Router { providers, request, groups: &groups });
+    let (mut moves, mut co_owners) = (Vec::new(), Vec::new());
+    for (&name, group) in &groups {
+        let heirs = lineage.heirs(name);
+        moves.extend(router.moves(name, group, &heirs));
+        for heir in heirs.iter().filter(|heir| has_same_identity_rules(table(providers, name), heir.resource)) {
+            // Two types that are each other's heirs would report one fault twice.
+            let is_mutual = lineage.heirs(heir.resource.name).iter().any(|back| back.resource.name == name);
+            if !is_mutual || name < heir.resource.name {
+                co_owners.push((heir.resource.name, group.desired.clone()));
             }
         }
     }
+    let moved: HashSet<usize> = moves.iter().map(|(position, _)| *position).collect();
+    for group in groups.values_mut() {
+        group.stored.retain(|arrival| !moved.contains(&arrival.position));
+    }
+    for (position, Heir { resource, between }) in moves {
+        groups.entry(resource.name).or_default().stored.push(Arrival { position, between });
+    }
+    for (name, desired) in co_owners {
+        groups.entry(name).or_default().desired_as_previous.extend(desired);
+    }
+    groups.retain(|_, group| !group.stored.is_empty() || !group.desired.is_empty());
     groups
 }
 
-/// A new type with a covered provider's prefix may be a typo. Any other belongs to someone else.
-fn uncovered(providers: &[&Provider<'_>], type_name: &str, names: &[&String], is_new: bool) -> Problem {
-    let prefix = |name: &'_ str| name.split([':', '_']).next().map(str::to_owned);
-    let all = providers.iter().flat_map(|provider| provider.resources()).map(|resource| resource.name);
-    let nearest = suggestion(type_name, all.filter(|name| is_new && prefix(name) == prefix(type_name)));
-    let who = sampled(names);
-    match nearest {
-        Some(help) => {
-            Problem::error(Code::UnknownResource, format!("there is no resource type `{type_name}`, which {who} has"))
-                .help(help)
+fn has_same_identity_rules(previous: Option<&Resource<'_>>, heir: &Resource<'_>) -> bool {
+    previous.is_some_and(|previous| {
+        (previous.keys, previous.key_conditions, previous.settings) == (heir.keys, heir.key_conditions, heir.settings)
+    })
+}
+
+struct Router<'r, 'g> {
+    providers: &'r [&'g Provider<'g>],
+    request: Request<'g>,
+    groups: &'r BTreeMap<&'g str, Group<'g>>,
+}
+
+impl<'g> Router<'_, 'g> {
+    /// Each record goes to the type with the surest claim on it. Of equal ones its own comes first, then the nearest.
+    fn moves(&self, type_name: &str, group: &Group<'g>, heirs: &[Heir<'g>]) -> Vec<(usize, Heir<'g>)> {
+        let own = table(self.providers, type_name);
+        let is_desired = |heir: &&Heir<'_>| !self.desired_as(heir.resource.name).is_empty();
+        if heirs.is_empty() || own.is_some() && !heirs.iter().any(|heir| is_desired(&heir)) {
+            return Vec::new();
         }
-        None => Problem::warning(Code::Skipped, format!("no table covers `{type_name}`, so the plan leaves out {who}")),
+        let mut best: Vec<(Claim, Option<&Heir<'g>>)> = Vec::new();
+        for claim in self.claims(type_name, own.map(|resource| Heir { resource, between: Vec::new() }), group) {
+            // With no table of its own, a record that nothing wants is deleted as its nearest heir.
+            best.push((claim, heirs.first().filter(|_| own.is_none() && claim == Claim::None)));
+        }
+        for heir in heirs.iter().filter(is_desired) {
+            for (best, claim) in best.iter_mut().zip(self.claims(heir.resource.name, Some(heir.clone()), group)) {
+                if claim > best.0 {
+                    *best = (claim, Some(heir));
+                }
+            }
+        }
+        let each = group.stored.iter().zip(best);
+        each.filter_map(|(arrival, (_, heir))| Some((arrival.position, heir?.clone()))).collect()
+    }
+
+    fn desired_as(&self, type_name: &str) -> &[usize] {
+        self.groups.get(type_name).map_or(&[], |group| &group.desired)
+    }
+
+    /// The claim of the type `claimant` on each record of `group`. It can read them only if there is a `reader`.
+    fn claims(&self, claimant: &str, reader: Option<Heir<'g>>, group: &Group<'g>) -> Vec<Claim> {
+        let Request { stored, desired, .. } = self.request;
+        let records = group.stored.iter().map(|arrival| &stored[arrival.position]);
+        let mut names: HashSet<&str> = self.desired_as(claimant).iter().map(|at| desired[*at].name.as_str()).collect();
+        // A name that has a record of the claimant's own type is not free for another's.
+        if records.clone().any(|record| record.type_name != claimant) {
+            for arrival in self.groups.get(claimant).into_iter().flat_map(|own| &own.stored) {
+                names.remove(stored[arrival.position].name.as_str());
+            }
+        }
+        let by_name = |name: &str| if names.contains(name) { Claim::ByName } else { Claim::None };
+        let Some(Heir { resource, between }) = reader else {
+            return records.map(|record| by_name(&record.name)).collect();
+        };
+
+        let identities = self.desired_identities(resource);
+        let mut settled = IdentityIndex::of_settled(resource, identities.iter().enumerate());
+        let mut all = IdentityIndex::new(resource, identities.iter().enumerate());
+        let mut claims = Vec::new();
+        for record in records {
+            let upgraded = resource.upgrade_via(&between, record, record.all_secrets());
+            let by_identity = match upgraded.and_then(|upgraded| resource.stored_identity(&upgraded)) {
+                Ok(own) if own.is_settled() && settled.like(&own).any(|(_, is)| is <= Sameness::SettingUnstated) => {
+                    Claim::ByIdentity
+                }
+                Ok(own) if all.like(&own).next().is_none() => Claim::None,
+                _ => Claim::InDoubt,
+            };
+            claims.push(by_identity.max(by_name(&record.name)));
+        }
+        claims
+    }
+
+    fn desired_identities(&self, resource: &Resource<'_>) -> Vec<Identity> {
+        let mut identities = Vec::new();
+        for &position in self.desired_as(resource.name) {
+            let seed = self.request.seed(position);
+            let prepared = resource.prepare_anyway(&self.request.desired[position], Occasion::Create, &seed);
+            identities.extend(resource.desired_identity(&prepared, None));
+        }
+        identities
     }
 }

@@ -1,8 +1,12 @@
 //! One step of a plan.
 
 use std::fmt;
+use std::sync::Arc;
 
+use crate::create::Prepared;
 use crate::diff::{Change, Ignored};
+use crate::secrecy::{Secrets, StackSecrets};
+use crate::upgrade::Upgraded;
 use crate::value::Map;
 
 /// What a step does.
@@ -63,6 +67,16 @@ pub enum Cause {
     SharedIdentity,
     /// It is one half of a replacement that cannot run as one step.
     SplitReplacement,
+    /// A change is in its Pulumi option `replaceOnChanges`.
+    ReplaceOnChanges,
+    /// Its Pulumi option `replacementTrigger` has changed.
+    ReplacementTrigger,
+    /// A resource in its Pulumi option `replaceWith` is replaced.
+    ReplaceWith,
+    /// The resource in its Pulumi option `deletedWith` is replaced.
+    ReplacedWithParent,
+    /// The resource in its Pulumi option `deletedWith` is deleted.
+    DeletedWith,
 }
 
 impl fmt::Display for Cause {
@@ -74,12 +88,17 @@ impl fmt::Display for Cause {
             Cause::Retained => "the engine never deletes it",
             Cause::SharedIdentity => "a resource that stays is the same object",
             Cause::SplitReplacement => "its replacement runs as two steps",
+            Cause::ReplaceOnChanges => "a change is in its `replaceOnChanges`",
+            Cause::ReplacementTrigger => "its `replacementTrigger` has changed",
+            Cause::ReplaceWith => "a resource in its `replaceWith` is replaced",
+            Cause::ReplacedWithParent => "the resource in its `deletedWith` is replaced",
+            Cause::DeletedWith => "it goes with the resource in its `deletedWith`",
         })
     }
 }
 
-/// What to do to one resource, and why.
-#[derive(Clone, Debug)]
+/// What to do to one resource, and why. `Debug` prints it as [`PlanStep::redacted`].
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct PlanStep {
     /// The resource's type.
@@ -106,6 +125,8 @@ pub struct PlanStep {
     pub inputs: Option<Map>,
     /// See [`Prepared::raw_inputs`](crate::Prepared::raw_inputs).
     pub raw_inputs: Option<Map>,
+    pub(crate) secrets: Secrets,
+    pub(crate) stack_secrets: Arc<StackSecrets>,
 }
 
 impl PlanStep {
@@ -123,6 +144,77 @@ impl PlanStep {
             state: None,
             inputs: None,
             raw_inputs: None,
+            secrets: Secrets::default(),
+            stack_secrets: Arc::default(),
         }
+    }
+
+    /// Gives the step its values, in each of which a secret on any side is marked.
+    pub(super) fn attach(&mut self, stored: Option<Upgraded>, wanted: Option<Prepared>) {
+        let mut stored_inputs = None;
+        if let Some(stored) = stored {
+            self.secrets.merge(&stored.secrets);
+            (self.state, stored_inputs) = (Some(stored.state), stored.inputs);
+        }
+        if let Some(wanted) = wanted {
+            self.secrets.merge(&wanted.secrets);
+            (self.inputs, self.raw_inputs) = (Some(wanted.inputs), Some(wanted.raw_inputs));
+        }
+        let sides = [&mut self.state, &mut stored_inputs, &mut self.inputs, &mut self.raw_inputs];
+        self.secrets.spread(sides.into_iter().flatten());
+        for change in &mut self.changes {
+            self.secrets.conceal_at(&change.location, &mut change.old);
+            self.secrets.conceal_at(&change.location, &mut change.new);
+        }
+    }
+
+    /// The create of this replacement, for where the record is removed in a step of its own.
+    pub(super) fn into_second_half(self) -> PlanStep {
+        let create = PlanStep::new(&self.type_name, &self.name, Action::Create);
+        let PlanStep { inputs, raw_inputs, changes, secrets, .. } = self;
+        PlanStep { inputs, raw_inputs, changes, secrets, cause: Some(Cause::SplitReplacement), ..create }
+    }
+
+    /// The step as it may be printed: each value or path that quotes a secret is hidden too.
+    ///
+    /// The step itself leaves those unmarked, since a struct that holds an ID outside a `Secret` could not read it.
+    #[must_use]
+    pub fn redacted(&self) -> PlanStep {
+        let mut step = self.clone();
+        let Some(copies) = self.secrets.copies(&self.stack_secrets) else { return step };
+        for side in [&mut step.state, &mut step.inputs, &mut step.raw_inputs].into_iter().flatten() {
+            copies.conceal_members(side);
+        }
+        for change in &mut step.changes {
+            copies.conceal(&mut change.old);
+            copies.conceal(&mut change.new);
+            change.location = change.location.before_key(|key| copies.are_in(key));
+            change.path = change.location.to_string();
+        }
+        for ignored in &mut step.ignored {
+            ignored.location = ignored.location.before_key(|key| copies.are_in(key));
+            ignored.path = ignored.location.to_string();
+        }
+        step
+    }
+}
+
+impl fmt::Debug for PlanStep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let step = self.redacted();
+        f.debug_struct("PlanStep")
+            .field("type_name", &step.type_name)
+            .field("name", &step.name)
+            .field("action", &step.action)
+            .field("cause", &step.cause)
+            .field("record", &step.record)
+            .field("renamed_from", &step.renamed_from)
+            .field("delete_first", &step.delete_first)
+            .field("changes", &step.changes)
+            .field("ignored", &step.ignored)
+            .field("state", &step.state)
+            .field("inputs", &step.inputs)
+            .field("raw_inputs", &step.raw_inputs)
+            .finish()
     }
 }

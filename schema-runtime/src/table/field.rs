@@ -1,6 +1,7 @@
 //! One field and its rules.
 
 use super::{Condition, DefaultHook, DefaultValue, Hook, Kind, Naming, Type};
+use crate::value::Value;
 
 /// Who sets a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +30,7 @@ pub struct Field<'a> {
     pub(crate) conditions: &'a [Condition<'a>],
     pub(crate) kinds: &'a [Kind<'a>],
     pub(crate) default: Option<DefaultValue<'a>>,
+    pub(crate) is_constant: bool,
     pub(crate) naming: Option<&'a [Naming<'a>]>,
 }
 
@@ -44,6 +46,7 @@ const fn field<'a>(name: &'a str, ty: Type<'a>, presence: Presence) -> Field<'a>
         conditions: &[],
         kinds: &[],
         default: None,
+        is_constant: false,
         naming: None,
     }
 }
@@ -110,6 +113,11 @@ impl<'a> Field<'a> {
         Field { default: Some(DefaultValue::Json(json)), ..self }
     }
 
+    /// Its default is its only value. That tells its block from the other alternatives, and need not be stored.
+    pub const fn constant(self) -> Self {
+        Field { is_constant: true, ..self }
+    }
+
     /// A function gives its default.
     pub const fn default_from(self, hook: Hook<'a, DefaultHook>) -> Self {
         Field { default: Some(DefaultValue::Rust(hook)), ..self }
@@ -173,9 +181,27 @@ impl<'a> Field<'a> {
         self.default
     }
 
+    /// See [`Field::constant`].
+    pub const fn is_constant(&self) -> bool {
+        self.is_constant
+    }
+
     /// See [`Field::autoname`].
     pub const fn naming(&self) -> Option<&'a [Naming<'a>]> {
         self.naming
+    }
+
+    /// Its one value, if it is a constant.
+    pub(crate) fn constant_value(&self) -> Option<Value> {
+        match self.default {
+            Some(DefaultValue::Json(json)) if self.is_constant => Value::from_literal_json(json).ok(),
+            _ => None,
+        }
+    }
+
+    /// Whether its value is never printed.
+    pub(crate) fn is_secret(&self) -> bool {
+        self.sensitive || self.write_only
     }
 
     /// Whether the diff looks at it.

@@ -4,6 +4,7 @@
 //! compiler builds the same types in an arena. Each is made with const builders, so a table written today still
 //! compiles when the types grow.
 
+mod alternatives;
 mod field;
 mod resource;
 mod rules;

@@ -1,7 +1,6 @@
 //! A resource type's table, and a provider's list of them.
 
 use super::{Block, Code, Constraint, Field, Type, Upgrade, compare, find_by_name};
-use crate::value::Value;
 
 /// Every table of one provider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -256,39 +255,6 @@ impl<'a> Resource<'a> {
             Type::List(inner) | Type::Set(inner) | Type::Map(inner) => self.blocks_in(*inner),
             Type::Tuple(parts) | Type::OneOf(parts) => parts.iter().flat_map(|part| self.blocks_in(*part)).collect(),
             _ => self.block_of(ty).into_iter().collect(),
-        }
-    }
-
-    /// The plain type by which to read `value`: a recursive block by name, and the best fit among alternatives.
-    pub(crate) fn narrow(&self, ty: Type<'a>, value: &Value) -> Type<'a> {
-        match ty {
-            Type::Recursive(_) => self.block_of(ty).map_or(Type::Any, Type::Block),
-            Type::OneOf(alternatives) => {
-                let narrowed = alternatives.iter().map(|alternative| self.narrow(*alternative, value));
-                narrowed.min_by_key(|candidate| self.misfit(*candidate, value)).unwrap_or(Type::Any)
-            }
-            _ => ty,
-        }
-    }
-
-    /// How badly `value` fits a narrowed `ty`, by its outer shape.
-    fn misfit(&self, ty: Type<'a>, value: &Value) -> usize {
-        match (ty, value.reveal()) {
-            (Type::Block(block), Value::Map(members)) => {
-                let strangers = members.iter().filter(|(name, value)| !value.is_null() && block.field(name).is_none());
-                let unset =
-                    |field: &&Field| field.presence == super::Presence::Required && value.get(field.name).is_null();
-                strangers.count() + block.fields().iter().filter(unset).count()
-            }
-            (Type::List(inner) | Type::Set(inner), Value::List(items)) => {
-                let first = items.first().map_or(0, |first| self.misfit(self.narrow(*inner, first), first));
-                first.min(usize::MAX - 1)
-            }
-            (_, Value::Null | Value::Unknown | Value::Encrypted(_)) => 0,
-            (Type::Integer, Value::Number(number)) => usize::from(!number.is_integer()),
-            (Type::String, Value::String(_)) | (Type::Number, Value::Number(_)) | (Type::Bool, Value::Bool(_)) => 0,
-            (Type::Any, _) | (Type::Map(_), Value::Map(_)) | (Type::Tuple(_), Value::List(_)) => 0,
-            _ => usize::MAX,
         }
     }
 }

@@ -45,9 +45,14 @@ impl<'a> Type<'a> {
         }
     }
 
+    /// Whether it is one block.
+    pub(crate) fn is_block(&self) -> bool {
+        matches!(self, Type::Block(_) | Type::Recursive(_))
+    }
+
     /// Whether it is a list, set or map of blocks, which equals unset when it is empty.
     pub(crate) fn is_repeated_block(&self) -> bool {
-        matches!(self, Type::List(inner) | Type::Set(inner) | Type::Map(inner) if matches!(inner, Type::Block(_) | Type::Recursive(_)))
+        matches!(self, Type::List(inner) | Type::Set(inner) | Type::Map(inner) if inner.is_block())
     }
 
     /// The type of the element at `index`, or of any entry of a map.

@@ -14,7 +14,7 @@ pub use template::{TemplatePart, parse_template};
 
 use crate::problem::{Code, Error, Problem};
 use crate::record::Stored;
-use crate::secrecy::{Marks, conceal_sensitive};
+use crate::secrecy::{Secrets, conceal_sensitive};
 use crate::table::{Guard, Resource, Step, Upgrade};
 use crate::value::{Map, Value};
 use crate::{path, pattern};
@@ -35,57 +35,81 @@ pub struct Upgraded {
     pub(crate) scope: Map,
     pub(crate) alias: Option<String>,
     pub(crate) wraps_dynamic: bool,
+    pub(crate) secrets: Secrets,
 }
 
 impl Resource<'_> {
     /// Runs each upgrade whose guard the state meets. A refusal leaves `stored` as it was.
     pub fn upgrade(&self, stored: &Stored) -> Result<Upgraded, Error> {
+        self.upgrade_via(&[], stored, stored.all_secrets())
+    }
+
+    /// As [`Resource::upgrade`], after the upgrades of the types that lie between the record's and this one.
+    pub(crate) fn upgrade_via(
+        &self,
+        between: &[&Resource<'_>],
+        stored: &Stored,
+        mut secrets: Secrets,
+    ) -> Result<Upgraded, Error> {
+        secrets.note_fallbacks(self, &stored.scope);
         let mut result = Upgraded {
             state: stored.values.clone(),
             inputs: stored.inputs.clone(),
-            schema_version: self.version,
+            schema_version: stored.schema_version,
             warnings: Vec::new(),
             hashed: Vec::new(),
             scope: self.settings_of(&stored.scope),
             alias: stored.alias.clone(),
             wraps_dynamic: stored.wraps_dynamic,
+            secrets,
         };
         // Another type counts its versions on its own.
-        if stored.schema_version > self.version && !self.previous_types.contains(&stored.type_name.as_str()) {
+        let is_own_type = between.is_empty() && !self.previous_types.contains(&stored.type_name.as_str());
+        let is_newer = is_own_type && stored.schema_version > self.version;
+        // A Pulumi schema states no version, though a bridged provider stores one.
+        if is_newer && (self.version > 0 || stored.options.is_none()) {
             let (theirs, ours) = (stored.schema_version, self.version);
             let message = format!("the state has schema version {theirs}, and the tables only know {ours}");
             let help = "import the release that wrote it";
             result.warnings.push(Problem::warning(Code::NewerState, message).advice(help));
-            result.schema_version = theirs;
         }
+        for table in between {
+            table.bring_up_to(table.version, &mut result)?;
+        }
+        self.bring_up_to(if is_newer { stored.schema_version } else { self.version }, &mut result)?;
+        Ok(result)
+    }
+
+    /// Runs this table's upgrades, after which `result` has at least the schema version `version`.
+    fn bring_up_to(&self, mut version: u64, result: &mut Upgraded) -> Result<(), Problem> {
         [&mut result.state].into_iter().chain(&mut result.inputs).for_each(|side| conceal_sensitive(self, side));
-        if let Some(inputs) = &mut result.inputs {
-            let marks = Marks::of([&result.state, &*inputs]);
-            [&mut result.state, inputs].into_iter().for_each(|side| marks.apply_to_members(side));
-        }
+        result.secrets.spread([&mut result.state].into_iter().chain(&mut result.inputs));
 
         let mut has_run = false;
         for upgrade in self.upgrades {
-            if !holds(upgrade.guard, &result.state, stored.schema_version)? {
+            if !holds(upgrade.guard, &result.state, result.schema_version)? {
                 continue;
             }
             if let Some(hook) = unlinked_hook(upgrade) {
                 // Later upgrades expect this one's result, and the old version lets a linked runtime finish the job.
                 result.warnings.push(Problem::unlinked(hook, "its upgrade is not run, nor any after it"));
-                result.schema_version = stored.schema_version;
-                return Ok(result);
+                return Ok(());
+            }
+            if let Guard::SchemaVersionAtMost(most) = upgrade.guard {
+                version = version.max(most.saturating_add(1));
             }
             self.run(upgrade, &mut result.state, Subject::State)?;
             result.inputs.iter_mut().try_for_each(|inputs| self.run(upgrade, inputs, Subject::Inputs))?;
-            self.refuse_unless_settled(std::slice::from_ref(upgrade), &result.state, result.schema_version)?;
+            self.refuse_unless_settled(std::slice::from_ref(upgrade), &result.state, version)?;
             upgrade.steps.iter().for_each(|step| hashed::follow(step, &mut result.hashed));
             has_run = true;
         }
         // A later upgrade can bring back what an earlier one takes for old state.
         if has_run && self.upgrades.len() > 1 {
-            self.refuse_unless_settled(self.upgrades, &result.state, result.schema_version)?;
+            self.refuse_unless_settled(self.upgrades, &result.state, version)?;
         }
-        Ok(result)
+        result.schema_version = version;
+        Ok(())
     }
 
     fn run(&self, upgrade: &Upgrade<'_>, values: &mut Map, subject: Subject) -> Result<(), Problem> {

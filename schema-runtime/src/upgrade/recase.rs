@@ -1,12 +1,13 @@
 //! `recase`: the spelling of an ID's fixed segments, or of listed values.
 
 use super::edit::Refusal;
+use crate::case::fold_case;
 use crate::value::Value;
 
 const ANY_SEGMENT: &str = "{}";
 
 fn alike(a: &str, b: &str) -> bool {
-    a.to_lowercase() == b.to_lowercase()
+    fold_case(a) == fold_case(b)
 }
 
 pub(super) fn like(id: &str, shape: &str) -> Result<Option<Value>, Refusal> {

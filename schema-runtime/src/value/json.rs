@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Map, Number, Value};
+use super::{HIDDEN, Map, Number, Value};
 use crate::problem::{Code, Error, Problem};
 
 const DEEPEST: usize = 128;
@@ -39,14 +39,18 @@ impl Value {
             Value::Map(members) => {
                 let mut members: Map =
                     members.into_iter().map(|(key, value)| (key, value.with_markers_read())).collect();
+                let has_mark = members.contains_key(SECRET);
                 let only = if members.len() == 1 { members.iter_mut().next() } else { None };
                 match only.map(|(key, value)| (key.as_str(), value)) {
                     Some((UNKNOWN, Value::Bool(true))) => Value::Unknown,
                     Some((SECRET, content)) => std::mem::take(content).into_secret(),
                     Some((ENCRYPTED, Value::String(cipher))) => Value::Encrypted(std::mem::take(cipher)),
+                    // A mark with a slip beside it still says that this is not to be printed.
+                    _ if has_mark => Value::Map(members).into_secret(),
                     _ => Value::Map(members),
                 }
             }
+            Value::Secret(content) => content.with_markers_read().into_secret(),
             scalar => scalar,
         }
     }
@@ -88,11 +92,12 @@ fn read(raw: &RawValue) -> Result<Value, String> {
         }
         Some(b'{') => {
             let Members(listed) = serde_json::from_str(text).map_err(bad_escape)?;
-            let mut members = Map::new();
-            for (key, value) in listed {
-                if members.insert(key, read(value)?).is_some() {
-                    return Err("an object has two members of the same name, so one would be lost".into());
-                }
+            let count = listed.len();
+            // A map that is built at once takes less memory than one that grows.
+            let members: Map =
+                listed.into_iter().map(|(key, value)| Ok((key, read(value)?))).collect::<Result<_, String>>()?;
+            if members.len() < count {
+                return Err("an object has two members of the same name, so one would be lost".into());
             }
             Value::Map(members)
         }
@@ -140,7 +145,7 @@ impl fmt::Display for Json<'_> {
             Value::Number(number) => write!(f, "{number}"),
             Value::String(text) => write!(f, "{}", quoted(text)),
             Value::Unknown => write!(f, "{{\"{UNKNOWN}\": true}}"),
-            Value::Secret(_) | Value::Encrypted(_) if self.redact => f.write_str("\"[secret]\""),
+            Value::Secret(_) | Value::Encrypted(_) if self.redact => f.write_str(HIDDEN),
             Value::Secret(content) => write!(f, "{{\"{SECRET}\": {}}}", inner(content)),
             Value::Encrypted(cipher) => write!(f, "{{\"{ENCRYPTED}\": {}}}", quoted(cipher)),
             Value::List(items) => {

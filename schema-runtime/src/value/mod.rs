@@ -3,6 +3,7 @@
 mod dynamic;
 mod json;
 mod number;
+pub(crate) mod tagged;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,7 +13,11 @@ pub use number::Number;
 /// The members of a resource, a block or a map, sorted by name.
 pub type Map = BTreeMap<String, Value>;
 
+/// What is printed in place of a secret. It is a string in JSON and in TOML.
+pub const HIDDEN: &str = "\"[secret]\"";
+
 pub(crate) static NULL: Value = Value::Null;
+pub(crate) static UNKNOWN: Value = Value::Unknown;
 pub(crate) static NO_MEMBERS: Map = Map::new();
 
 /// A value in inputs or state. `Debug` and `Display` print JSON in which each secret is `"[secret]"`.
@@ -127,6 +132,20 @@ impl Value {
             Value::Map(members) => members.is_empty(),
             _ => false,
         }
+    }
+
+    /// A list with no element, or a map with no entry that is set.
+    pub(crate) fn is_empty_collection(&self) -> bool {
+        match self.reveal() {
+            Value::List(items) => items.is_empty(),
+            Value::Map(entries) => entries.values().all(Value::is_null),
+            _ => false,
+        }
+    }
+
+    /// Whether it is a list or a map.
+    pub(crate) fn has_parts(&self) -> bool {
+        matches!(self.reveal(), Value::List(_) | Value::Map(_))
     }
 
     /// Equality by content: secret marks do not count, and what cannot be read equals nothing.

@@ -215,3 +215,39 @@ fn an_update_warns_where_nothing_says_what_replaces() {
     assert_plan(&TABLE.replacement_known(), &old, &new, "update a");
     assert_plan(&TABLE.allow(&[Code::ReplacementUnknown]), &old, &new, "update a");
 }
+
+#[test]
+fn an_empty_collection_has_nothing_to_gain_or_lose() {
+    for (ty, empty) in [(Type::List(&Type::String), json!([])), (Type::Map(&Type::String), json!({}))] {
+        let rows = [(empty.clone(), json!(null), "f"), (json!(null), empty, "f")];
+        check_field(optional("f", ty).replaces_when(&[Condition::Added, Condition::Removed]), &rows);
+    }
+}
+
+#[test]
+fn a_constant_tells_alternatives_apart_and_need_not_be_stored() {
+    static DISK: Block =
+        Block::new(&[optional("kind", Type::String).default(r#""disk""#).constant(), optional("size", Type::Number)]);
+    static TAPE: Block = Block::new(&[
+        optional("kind", Type::String).default(r#""tape""#).constant(),
+        optional("size", Type::Number).replaces(),
+    ]);
+    let sized = |kind: &str, size: u8| json!({"kind": kind, "size": size});
+    let rows = [(sized("disk", 1), sized("disk", 2), "f.size"), (sized("tape", 1), sized("tape", 2), "f.size!")];
+    check_field(optional("f", Type::OneOf(&[Type::Block(&DISK), Type::Block(&TAPE)])), &rows);
+    check_field(optional("f", Type::Block(&DISK)), &[(json!({"size": 1}), json!({"size": 1}), "")]);
+}
+
+#[test]
+fn elements_that_each_leave_other_computed_fields_unset_find_their_own() {
+    static PORT: Block =
+        Block::new(&[computed("a", Type::Number), computed("b", Type::Number), computed("c", Type::Number)]);
+    let state: Json = (0..300).map(|n| json!({"a": n, "b": n, "c": n % 2})).collect();
+    let wanted = |last: i32| -> Json {
+        let partial =
+            |n: i32| [json!({"a": n}), json!({"b": n}), json!({"c": n % 2}), json!({})][n as usize % 4].clone();
+        (0..299).rev().map(partial).chain([json!({"a": last})]).collect()
+    };
+    let rows = [(state.clone(), wanted(299), ""), (state, wanted(300), "f[299].a")];
+    check_field(optional("f", Type::Set(const { &Type::Block(&PORT) })), &rows);
+}

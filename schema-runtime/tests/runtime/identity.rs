@@ -157,8 +157,13 @@ fn a_computed_key_is_kept_under_its_own_name_alone() {
         let table = table.identity(&["key"]);
         let (a, b) = ([desired("a", json!({}))], [desired("b", json!({}))]);
         assert_plan(&table, &old("a=x"), &a, "same a");
-        assert_plan(&table, &old("a=x"), &b, "create b, delete a");
-        assert_plan(&table, &[with_inputs(json!({"key": "x"}), json!({"key": "x"}))], &a, "replace a");
+        assert_plan(&table, &old("a=x"), &b, "delete a, create b, identity-unknown");
+        assert_plan(
+            &table,
+            &[with_inputs(json!({"key": "x"}), json!({"key": "x"}))],
+            &a,
+            "replace a delete-first, identity-unknown",
+        );
         assert_plan(&table, &[], &[a, b].concat(), "create a, create b");
     });
 }
@@ -204,4 +209,59 @@ fn thousands_of_shifted_records_pair_up() {
     let shifted = |by: usize| (by..3000).map(|key| format!("{}=k{key} ", key - by)).collect::<String>();
     let plan = plan_for(&TABLE, &old(&shifted(0)), &new(&shifted(1)));
     assert_eq!(plan.steps.iter().filter(|step| step.renamed_from.is_some()).count(), 2999);
+}
+
+#[test]
+fn a_record_follows_any_chain_of_types_through_each_upgrade() {
+    static EMPTY: Block = Block::new(&[optional("key", Type::String).replaces()]);
+    const fn renaming(steps: &'static [Step<'static>]) -> Upgrade<'static> {
+        Upgrade::new(Guard::Always, steps)
+    }
+    for [first, second, third] in [["a", "b", "c"], ["c", "b", "a"], ["b", "c", "a"], ["b", "a", "c"]] {
+        let (previous, upgrades) = (
+            [[first], [second]],
+            [[renaming(&[Step::Rename("id", "name")])], [renaming(&[Step::Rename("name", "key")])]],
+        );
+        let middle = Resource::new(second, &EMPTY).previous_types(&previous[0]).upgrades(&upgrades[0]);
+        let last = Resource::new(third, &EMPTY).identity(&["key"]).previous_types(&previous[1]).upgrades(&upgrades[1]);
+        let tables = with([&middle, &last], |tables| tables.sort_by_key(|table| table.name()));
+        let (record, wanted) =
+            (Stored::new(first, "a", map(&json!({"id": "x"}))), Desired::new(third, "b", map(&json!({"key": "x"}))));
+        let plan = plan(&[&Provider::new("p", "1", &tables)], &[record], &[wanted], &PlanOptions::default());
+        assert_eq!(outline(&plan), "same b from a", "{first} {second} {third}");
+    }
+}
+
+#[test]
+fn of_types_that_read_each_other_the_one_that_wants_a_record_gets_it() {
+    static ONE: Resource = Resource::new("one", &FIELDS).identity(&["key"]).previous_types(&["three", "two"]);
+    static THREE: Resource = Resource::new("three", &FIELDS).identity(&["key"]).previous_types(&["one", "two"]);
+    static TWO: Resource = Resource::new("two", &FIELDS).identity(&["key"]).previous_types(&["one", "three"]);
+    let planned = |wanted: &[(&str, &str)]| {
+        let retyped =
+            |(type_name, text): &(&str, &str)| with(new(text).remove(0), |each| each.type_name = type_name.to_string());
+        let records = with(old("a=x"), |records| records[0].type_name = "one".into());
+        let provider = Provider::new("p", "1", const { &[&ONE, &THREE, &TWO] });
+        let plan = plan(&[&provider], &records, &Vec::from_iter(wanted.iter().map(retyped)), &PlanOptions::default());
+        (outline(&plan), plan.steps.iter().find(|step| step.record.is_some()).map(|step| step.type_name.clone()))
+    };
+    assert_eq!(planned(&[("two", "a=x"), ("three", "b=y")]), ("same a, create b".into(), Some("two".into())));
+    // An identity outweighs a name.
+    assert_eq!(planned(&[("one", "a=y"), ("two", "b=x")]), ("create a, same b from a".into(), Some("two".into())));
+    assert_eq!(planned(&[("two", "b=y")]), ("create b, delete a".into(), Some("one".into())));
+    assert_eq!(planned(&[("one", "a=x"), ("two", "b=x")]).0, "duplicate-identity");
+}
+
+#[test]
+fn a_slip_in_a_type_never_plans_the_delete_of_what_was_meant() {
+    let table = Resource::new("cloud_disk", &FIELDS);
+    let planned = |type_name: &str, stored: &[Stored]| {
+        outline(&plan_for(&table, stored, &[Desired::new(type_name, "b", map(&json!({})))]))
+    };
+    let stored = [Stored::new("cloud_disk", "a", map(&json!({})))];
+    for slip in ["clod_disk", "Cloud_disk", "cloud-disk", "clouddisk", "sky_disk", "disk"] {
+        assert_eq!(planned(slip, &stored), "unknown-resource", "{slip}");
+    }
+    assert_eq!(planned("sky_disk", &[]), "skipped");
+    assert_eq!(planned("sky_monitor", &stored), "delete a, skipped");
 }

@@ -77,3 +77,25 @@ fn a_partial_list_of_replacements_is_called_that() {
     assert!(plan.problems[0].message.contains("no rule lists all the fields"));
     assert!(plan.problems[0].help.as_ref().unwrap().contains("must be complete"));
 }
+
+#[test]
+fn only_a_prefixed_name_is_surely_a_new_object() {
+    let old = [stored("a", json!({"name": "n", "parent": "p", "prefix": "one"}))];
+    let renamed = |table: &Resource<'_>, inputs: Json| outline(&plan_for(table, &old, &[desired("b", inputs)]));
+    let prefixed = TABLE.constraints(&[Constraint::Conflict("name", "prefix")]);
+    assert_eq!(renamed(&prefixed, json!({"parent": "p", "prefix": "one"})), "create b, delete a");
+    assert_eq!(renamed(&prefixed, json!({"parent": "p"})), "delete a, create b, identity-unknown");
+    assert_eq!(renamed(&prefixed, json!({"parent": "q"})), "create b, delete a");
+
+    // The table does not call the key computed, but the stored inputs show that it is.
+    let served = with_inputs(json!({"name": "n", "parent": "p"}), json!({"name": "n"}));
+    assert_plan(&TABLE, &[served], &[desired("b", json!({"name": "n"}))], "delete a, create b, identity-unknown");
+}
+
+#[test]
+fn a_key_that_is_written_through_another_field_still_deletes_first() {
+    let table = TABLE.identity(&["name"]).constraints(&[Constraint::ExactlyOneOf(&["name", "parent"])]);
+    let old = [stored("a", json!({"name": "ids/p", "parent": "p"}))];
+    assert_plan(&table, &old, &[desired("a", json!({"parent": "p", "fixed": 1}))], "replace a delete-first");
+    assert_plan(&table, &old, &[desired("a", json!({"parent": "P"}))], "replace a delete-first, identity-unknown");
+}

@@ -28,7 +28,9 @@ fn check(kinds: &[Kind<'_>], equal: Pairs<'_>, different: Pairs<'_>) {
 
 #[test]
 fn spelling() {
-    check(&[Case], &[("WestEurope", "westeurope"), ("É", "é")], &[("West Europe", "westeurope")]);
+    check(&[Case], &[("WestEurope", "westeurope"), ("É", "é"), ("ΟΔΟΣ", "οδος")], &[("West Europe", "westeurope")]);
+    // The Kelvin and Ångström signs are no capitals.
+    check(&[Case], &[], &[("\u{212a}", "k"), ("\u{212b}", "å"), ("İ", "i")]);
     check(&[Spaces], &[("West Europe", "WestEurope"), ("a\t\nb", "ab")], &[("West Europe", "westeurope")]);
     check(&[Case, Spaces], &[("West Europe", "westeurope")], &[("West Europe", "westeurope2")]);
     check(&[Trim], &[(" a b\n", "a b")], &[("a  b", "a b")]);
@@ -65,6 +67,8 @@ fn iam_policies() {
     let different = [
         (r#"{"Version":"2012-10-17","Statement":[]}"#, r#"{"Statement":[]}"#),
         (r#"{"Action":["a","b"]}"#, r#"{"Action":"a"}"#),
+        (r#"{"Action":[["a"],["b"]]}"#, r#"{"Action":["a","b"]}"#),
+        (r#"{"Action":[["a","b"]]}"#, r#"{"Action":["a","b"]}"#),
     ];
     check(&[IamPolicy], &equal, &different);
 }
@@ -84,6 +88,7 @@ fn durations() {
         ("0", "0s"),
         ("-1m", "-PT60S"),
         ("P1M1D", "P1MT24H"),
+        ("P1Y2M", "P14M"),
     ];
     let different = [
         ("P1M", "P30D"),
@@ -94,7 +99,7 @@ fn durations() {
         ("1d", "24h"),
         ("1 minute", "1m"),
         ("1s", "1.000000001s"),
-        ("1m", "0 0 60000000000"),
+        ("1m", "0 60000000000"),
     ];
     check(&[Duration], &equal, &different);
 }
@@ -107,8 +112,19 @@ fn timestamps() {
         (noon, "2024-05-01T12:00:00"),
         (noon, "2024-05-01T12:00:00.000000001Z"),
         ("2016-12-31T23:59:60Z", "2016-12-31T23:59:59Z"),
+        ("2016-12-31T23:59:60Z", "2017-01-01T00:00:00Z"),
+        ("20161231T235960Z", "20161231T235959Z"),
+        ("2024-05-01", "2024-05-01T00:00:00Z"),
     ];
-    check(&[Timestamp], &[(noon, "2024-05-01T14:00:00+02:00"), (noon, "2024-05-01T12:00:00.000Z")], &different);
+    let equal = [
+        (noon, "2024-05-01T14:00:00+02:00"),
+        (noon, "2024-05-01T12:00:00.000Z"),
+        ("2024-05-01T12:00:59.5960Z", "2024-05-01T13:00:59.596+01:00"),
+        ("5960-05-01T12:00:59Z", "5960-05-01T13:00:59+01:00"),
+        ("2016-12-31T23:59:60Z", "2017-01-01T00:59:60+01:00"),
+        ("9999-12-31T23:59:59Z", "9999-12-31T22:59:59-01:00"),
+    ];
+    check(&[Timestamp], &equal, &different);
 }
 
 #[test]
@@ -119,17 +135,43 @@ fn addresses() {
 
 #[test]
 fn azure_ids() {
-    let equal = [("/subscriptions/1/resourceGroups/G", "/Subscriptions/1/resourcegroups/g")];
-    check(&[AzureId], &equal, &[("/providers/A", "/providers/a"), ("/subscriptions/1", "/subscriptions/2")]);
+    let equal = [
+        ("/subscriptions/1/resourceGroups/G", "/Subscriptions/1/resourcegroups/g"),
+        ("/providers/Microsoft.Billing/billingAccounts/A", "/providers/microsoft.billing/billingaccounts/a"),
+    ];
+    let different = [
+        ("/providers/A/b", "/providers/a/b"),
+        ("/subscriptions/1", "/subscriptions/2"),
+        ("/subscriptions/\u{212a}", "/subscriptions/k"),
+    ];
+    check(&[AzureId], &equal, &different);
 }
 
 #[test]
 fn links() {
     let path = "projects/p/global/networks/n";
-    let [v1, beta] =
-        ["www.googleapis.com/compute/v1", "example.test/compute/beta"].map(|at| format!("https://{at}/{path}"));
+    for start in [
+        "https://www.googleapis.com/compute/v1",
+        "https://compute.googleapis.com/compute/beta",
+        "https://europe-west1-aiplatform.googleapis.com/v1beta1",
+        "//compute.googleapis.com",
+        "compute.googleapis.com",
+        "compute.googleapis.com/compute/v1",
+    ] {
+        check(&[SelfLink], &[(&format!("{start}/{path}"), path)], &[]);
+    }
+    for start in [
+        "https://example.test/compute/v1",
+        "https://example.test#.googleapis.com/v1",
+        "https://storage.googleapis.com/bucket/v1",
+        "https://storage.googleapis.com",
+        "https://bucket.storage.googleapis.com/v1",
+        "https://firebasestorage.googleapis.com/tenant/v1",
+    ] {
+        check(&[SelfLink], &[], &[(&format!("{start}/{path}"), path)]);
+    }
     let different = [(path, "projects/q/global/networks/n"), (path, "projects/p/global/images/n"), (path, "n")];
-    check(&[SelfLink], &[(&v1, &beta), (&v1, path)], &different);
+    check(&[SelfLink], &[], &different);
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod plan_laws;
 mod pulumi;
 mod scope;
 mod secrets;
+mod stored_inputs;
 mod support;
 mod terraform;
 mod upgrade_laws;

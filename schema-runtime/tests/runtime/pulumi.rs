@@ -72,7 +72,7 @@ fn provider_settings_are_the_scope() {
 #[test]
 fn the_engines_flags_decide_between_delete_and_forget() {
     for (flag, when_removed, when_desired) in [
-        ("protect", "delete a", "same a"),
+        ("protect", "protected", "same a"),
         ("delete", "delete a", "delete a, create a"),
         ("taint", "delete a", "replace a delete-first"),
         ("external", "forget a", "same a"),
@@ -136,5 +136,98 @@ fn a_secret_has_one_text_and_is_encrypted_once() {
     {
         let resources = json!([resource("t", "a", json!({"outputs": {"k": malformed}}))]);
         assert!(Document::parse(&json!({"version": 3, "deployment": {"resources": resources}}).to_string()).is_err());
+    }
+}
+
+/// A resource whose key is its name, with these options.
+fn keyed(name: &str, key: &str, options: Json) -> Json {
+    let values = json!({"key": key, "size": 1});
+    resource("t", name, with(options, |all| (all["inputs"], all["outputs"]) = (values.clone(), values)))
+}
+
+fn urn(name: &str) -> String {
+    format!("urn:pulumi:dev::shop::t::{name}")
+}
+
+fn planned(before: Json, after: Json) -> String {
+    outline(&plan_for(&TABLE, &export(before).records, &export(after).into_desired()))
+}
+
+#[test]
+fn a_checkpoint_reads_as_its_export() {
+    let checkpoint = |inside: Json| Document::parse(&json!({"version": 3, "checkpoint": inside}).to_string()).unwrap();
+    let resources = json!([keyed("a", "x", json!({}))]);
+    assert!(checkpoint(json!({"latest": {"resources": resources}})).records == export(resources).records);
+    assert!(checkpoint(json!({"stack": "dev"})).records.is_empty());
+}
+
+#[test]
+fn a_bridged_schema_version_decides_which_upgrades_run() {
+    static UPGRADING: Resource =
+        TABLE.upgrades(&[Upgrade::new(Guard::SchemaVersionAtMost(1), &[Step::RegexReplace("key", "^", "new-")])]);
+    for (version, key) in [("1", "new-x"), ("2", "x")] {
+        let meta = json!({"schema_version": version}).to_string();
+        let records = export(json!([resource("t", "a", json!({"outputs": {"key": "x", "__meta": meta}}))])).records;
+        let upgraded = UPGRADING.upgrade(&records[0]).unwrap();
+        assert_eq!((upgraded.state["key"].as_str(), upgraded.schema_version), (Some(key), 2));
+        assert_eq!(upgraded.warnings, []);
+    }
+}
+
+#[test]
+fn a_protected_resource_is_replaced_only_once_the_program_drops_the_option() {
+    let protected = |key| json!([keyed("a", key, json!({"protect": true}))]);
+    assert_eq!(planned(protected("x"), protected("y")), "protected");
+    assert_eq!(planned(protected("x"), json!([keyed("a", "y", json!({}))])), "replace a");
+    assert_eq!(planned(protected("x"), json!([keyed("b", "x", json!({"protect": true}))])), "same b from a");
+}
+
+#[test]
+fn a_replacement_runs_down_a_chain_of_options() {
+    let stack = |key| {
+        let (second, third) = (json!({"replaceWith": [urn("a")]}), json!({"deletedWith": urn("b")}));
+        json!([keyed("c", "z", third), keyed("b", "y", second), keyed("a", key, json!({}))])
+    };
+    assert_eq!(planned(stack("x"), stack("x")), "same c, same b, same a");
+    assert_eq!(planned(stack("x"), stack("w")), "replace c delete-first, replace b delete-first, replace a");
+    let dangling = json!([keyed("a", "x", json!({"replaceWith": [urn("uncovered")]}))]);
+    assert_eq!(planned(dangling.clone(), dangling), "same a, skipped");
+}
+
+#[test]
+fn a_delete_is_left_to_the_resource_that_it_is_deleted_with() {
+    let (parent, child) = (keyed("a", "x", json!({})), keyed("b", "y", json!({"deletedWith": urn("a")})));
+    assert_eq!(planned(json!([parent, child]), json!([])), "delete a, forget b");
+    assert_eq!(planned(json!([parent, child]), json!([parent])), "same a, delete b");
+}
+
+#[test]
+fn a_trigger_replaces_only_where_both_sides_have_one() {
+    for (old, new, expected) in [
+        (json!(1), json!(2), "replace a delete-first"),
+        (json!(1), secret("plaintext", "1"), "same a"),
+        (json!(null), json!(2), "same a"),
+        (json!(1), json!(null), "same a"),
+        (json!(1), secret("ciphertext", "c"), "secret-encrypted"),
+    ] {
+        let stack = |trigger| json!([keyed("a", "x", json!({"replacementTrigger": trigger}))]);
+        assert_eq!(planned(stack(old), stack(new)), expected);
+    }
+}
+
+#[test]
+fn replace_on_changes_takes_the_engines_paths() {
+    let stack = |path: &str, port: u8| {
+        let values = json!({"any": {"a.b": [{"port": port}, 1], "other": 1}});
+        export(json!([resource("t", "a", json!({"inputs": values, "outputs": values, "replaceOnChanges": [path]}))]))
+    };
+    let replacing = ["*", "any", "any.*", r#"any["a.b"]"#, r#"any["a.b"][0].port"#, r#"["any"]["a.b"][*].port"#];
+    let sparing = ["an", "any.other", "any.a.b", r#"any["a.b"][1]"#, r#"any["a.b"][*].host"#];
+    for (paths, expected) in [(&replacing[..], "replace a"), (&sparing, "update a")] {
+        for path in paths {
+            with_table(&[optional("any", Type::Any)], |table| {
+                assert_plan(table, &stack(path, 1).records, &stack(path, 2).into_desired(), expected);
+            });
+        }
     }
 }

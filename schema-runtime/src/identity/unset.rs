@@ -1,0 +1,95 @@
+//! A key that the inputs leave to the service.
+
+use crate::create::{Prepared, constraints};
+use crate::diff::equivalent;
+use crate::kind::Home;
+use crate::path;
+use crate::record::user_wrote;
+use crate::table::Resource;
+use crate::upgrade::Upgraded;
+use crate::value::{Map, NO_MEMBERS, Value};
+
+/// What a key is that one side leaves unset.
+pub(super) enum UnsetKey<'v> {
+    /// These values, or none.
+    Is(Vec<&'v Value>),
+    /// Whatever the service chooses.
+    Unchosen,
+    /// A new name that the service makes from a prefix.
+    Fresh,
+}
+
+impl<'a> Resource<'a> {
+    pub(super) fn computed_key<'v>(
+        &self,
+        key: &str,
+        wanted: &Prepared,
+        namesake: Option<&'v Upgraded>,
+    ) -> UnsetKey<'v> {
+        if path::elements(&wanted.inputs, path::split_last(key).0).is_empty() {
+            return UnsetKey::Is(Vec::new());
+        }
+        let rivals = self.written_rivals(key, &wanted.raw_inputs);
+        let has_prefix = rivals.iter().any(|rival| is_prefix_of(rival, key));
+        let keeps_its_key = |stored: &&Upgraded| {
+            let is_chosen_anew = has_prefix || rivals.iter().any(|rival| self.has_changed(rival, stored, wanted));
+            !(was_written(stored, key) || wanted.is_replacement && is_chosen_anew)
+        };
+        match namesake.filter(keeps_its_key) {
+            Some(stored) => UnsetKey::Is(stored_values(stored, key)),
+            None if has_prefix => UnsetKey::Fresh,
+            None => UnsetKey::Unchosen,
+        }
+    }
+
+    /// The keys that the service filled in for this record, as its stored inputs show.
+    pub(crate) fn served_keys(&self, stored: &Upgraded) -> impl Iterator<Item = &'a str> {
+        let is_served = |key: &&str| {
+            let was_sent = stored.inputs.as_ref().is_none_or(|inputs| !path::values(inputs, key).is_empty());
+            !was_sent && path::values(&stored.state, key).iter().any(|value| !value.is_blank())
+        };
+        self.keys.iter().copied().filter(is_served)
+    }
+
+    /// The fields that are written in place of `key`. One that is a key itself is compared as such.
+    fn written_rivals(&self, key: &str, written: &Map) -> Vec<&'a str> {
+        let elements = path::elements(written, path::split_last(key).0);
+        let mut found = Vec::new();
+        for rival in constraints::rivals(self, key).iter().filter(|rival| !self.keys.contains(&rival.path)) {
+            let mut values = elements.iter().flat_map(|element| rival.values(self, &element.nesting));
+            if values.any(|value| !value.is_blank()) {
+                found.push(rival.path);
+            }
+        }
+        found
+    }
+
+    fn has_changed(&self, path: &'a str, stored: &Upgraded, wanted: &Prepared) -> bool {
+        let (old, new) = (stored_values(stored, path), path::values(&wanted.inputs, path));
+        let [old_home, new_home] = [&stored.state, &wanted.inputs].map(|side| Home([side, &NO_MEMBERS, &NO_MEMBERS]));
+        let field = self.part_field(path);
+        let differs =
+            |(old, new): (&&Value, &&Value)| equivalent(self, &field, (old, old_home), (new, new_home)) != Some(true);
+        old.len() != new.len() || old.iter().zip(&new).any(differs)
+    }
+}
+
+/// Whether `rival` is named as the start of a `key` that the service makes up: `prefix`, `name_prefix` or `KEY_prefix`.
+fn is_prefix_of(rival: &str, key: &str) -> bool {
+    let letters = |path| path::split_last(path).1.replace('_', "").to_lowercase();
+    letters(rival).strip_suffix("prefix").is_some_and(|start| ["", "name", &letters(key)].contains(&start))
+}
+
+/// Whether the stored inputs set `key`, or cannot be read where they would.
+fn was_written(stored: &Upgraded, key: &str) -> bool {
+    let Some(inputs) = &stored.inputs else { return false };
+    let (block, name) = path::split_last(key);
+    path::elements(inputs, block).iter().any(|element| user_wrote(element.members(), name))
+        || path::values(inputs, key).iter().any(|value| value.holds_encrypted() || value.holds_unknown())
+}
+
+/// An input that is no output is stored with the inputs alone.
+pub(super) fn stored_values<'v>(stored: &'v Upgraded, path: &str) -> Vec<&'v Value> {
+    let mut sources = [&stored.state].into_iter().chain(&stored.inputs).map(|source| path::values(source, path));
+    sources.find(|values| !values.is_empty()).unwrap_or_default()
+}

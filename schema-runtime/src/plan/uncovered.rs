@@ -1,0 +1,59 @@
+//! Types that no table has: someone else's, or a slip of the hand.
+
+use super::request::Request;
+use super::route::Group;
+use crate::nearest::{is_slip_for, suggestion};
+use crate::problem::{Code, Problem, sampled};
+use crate::record::{Authorship, Desired, Stored};
+use crate::table::Provider;
+
+/// An error if the type is likely a slip, and else a warning. `deleted` are the records that the plan would delete.
+pub(super) fn judge(
+    type_name: &str,
+    group: &Group<'_>,
+    providers: &[&Provider<'_>],
+    request: Request<'_>,
+    deleted: &[&Stored],
+) -> Problem {
+    let desired: Vec<_> = group.desired.iter().map(|at| &request.desired[*at]).collect();
+    let stored = group.stored.iter().map(|arrival| &request.stored[arrival.position].name);
+    let mut names: Vec<_> = stored.chain(desired.iter().map(|each| &each.name)).collect();
+    names.sort();
+    names.dedup();
+    let who = sampled(&names);
+
+    // An engine stores only types that exist.
+    let meant = if group.stored.is_empty() { likely_meant(type_name, &desired, providers, deleted) } else { None };
+    match meant {
+        Some(help) => {
+            let message = format!("there is no resource type `{type_name}`, which {who} has");
+            Problem::error(Code::UnknownResource, message).help(help)
+        }
+        None => Problem::warning(Code::Skipped, format!("no table covers `{type_name}`, so the plan leaves out {who}")),
+    }
+}
+
+fn likely_meant(
+    type_name: &str,
+    desired: &[&Desired],
+    providers: &[&Provider<'_>],
+    deleted: &[&Stored],
+) -> Option<String> {
+    let is_typed_by_hand = desired.iter().any(|each| each.authorship == Authorship::Written);
+    let (prefix, rest) = split_prefix(type_name);
+    for same_type in deleted.chunk_by(|a, b| a.type_name == b.type_name) {
+        let other = &same_type[0].type_name;
+        let looks_alike = is_slip_for(type_name, other) || split_prefix(other).1 == rest;
+        let has_namesake = || same_type.iter().any(|record| desired.iter().any(|each| each.name == record.name));
+        if looks_alike && (is_typed_by_hand || has_namesake()) {
+            return Some(format!("did you mean `{other}`? The plan would delete a resource of that type"));
+        }
+    }
+    let covered = providers.iter().flat_map(|provider| provider.resources()).map(|resource| resource.name);
+    suggestion(type_name, covered.filter(|name| is_typed_by_hand && split_prefix(name).0 == prefix))
+}
+
+/// The provider's part of a type's name, and the rest.
+fn split_prefix(type_name: &str) -> (&str, &str) {
+    type_name.split_once([':', '_']).unwrap_or((type_name, type_name))
+}

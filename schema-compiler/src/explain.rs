@@ -10,7 +10,7 @@ use crate::glob::{PathGlob, without_entries};
 use crate::model::{Attribute, TooMany};
 use crate::overlay::{Effect, FieldRule, Located, NameOption, Replace, Section};
 use crate::source::Span;
-use crate::spelling;
+use crate::spelling::{self, Speller};
 
 /// A rule's value, and where it is written. Upstream's own facts are written nowhere.
 pub(crate) struct Stated {
@@ -55,17 +55,15 @@ pub(crate) fn resource_rules(checked: &Checked<'_>, table: &Resource<'_>) -> Vec
         let each = keys.value.iter().map(|key| spelling::string(key.value.as_str()));
         stated(if keys.value.is_empty() { "false".into() } else { spelling::array(each) }, &keys.span)
     });
-    let conditions = sections
-        .iter()
-        .filter_map(|section| section.identity_when.as_ref())
-        .filter(|_| !table.identity_conditions().is_empty());
+    let speller = Speller::of(table);
+    let conditions = checked.identity_when_origin(table.name()).filter(|_| !table.identity_conditions().is_empty());
     let competing: [(_, Vec<Stated>); 5] = [
         ("identity", identities.collect()),
         (
             "identity_when",
             conditions
-                .map(|rule| stated(spelling::json_by_key(table.identity_conditions()), &rule.span))
-                .take(1)
+                .map(|span| stated(speller.values_by_path(table.identity_conditions()), span))
+                .into_iter()
                 .collect(),
         ),
         (
@@ -92,9 +90,11 @@ pub(crate) fn resource_rules(checked: &Checked<'_>, table: &Resource<'_>) -> Vec
         rules.push(rule(key, value, checked.constraint_origin(table.name(), key, &paths)));
     }
     for upgrade in table.all_upgrades() {
-        rules.push(rule("upgrades", spelling::upgrade(upgrade), checked.upgrade_origin(table.name(), upgrade)));
+        rules.push(rule("upgrades", speller.upgrade(upgrade), checked.upgrade_origin(table.name(), upgrade)));
     }
     let previous = sections.iter().flat_map(|section| &section.previous_types);
+    let aliases = &checked.folder.current().resources[table.name()].aliases;
+    rules.extend(aliases.iter().map(|name| rule("previous_types", spelling::strings(&[name]), None)));
     rules.extend(previous.map(|name| rule("previous_types", spelling::strings(&[name.value]), Some(&name.span))));
     rules
 }
@@ -147,7 +147,7 @@ fn field_rules<'a>(
     upstream: Option<&Attribute>,
     path: &str,
 ) -> Vec<Rule> {
-    let written = checked.rules_on(table.name(), path);
+    let (written, speller) = (checked.rules_on(table.name(), path), Speller::of(table));
     let mut rules = replacement(checked, table, field, &written, path);
     if upstream.is_some_and(|field| field.facts.replaces)
         && let Some(rule) = rules.first_mut().filter(|rule| rule.effective.value == "false")
@@ -158,33 +158,31 @@ fn field_rules<'a>(
     let effective = [
         (
             &["insensitive"][..],
-            (!field.kinds().is_empty() || is_switched_off("insensitive")).then(|| spelling::kinds(field.kinds())),
+            (!field.kinds().is_empty() || is_switched_off("insensitive")).then(|| speller.kinds(path, field.kinds())),
         ),
-        (&["defaults", "defaults_from"], field.default_value().map(spelling::default)),
+        (&["defaults", "defaults_from"], field.default_value().map(|default| speller.default(path, default))),
         (
             &["autoname"],
-            field.naming().map(spelling::naming).or_else(|| is_switched_off("autoname").then(|| "false".into())),
+            field
+                .naming()
+                .map(|options| speller.naming(path, options))
+                .or_else(|| is_switched_off("autoname").then(|| "false".into())),
         ),
         (&["computed"], (field.presence() == Presence::Computed && is_switched_off("computed")).then(|| "true".into())),
     ];
     for (keys, value) in effective.into_iter().filter_map(|(keys, value)| Some((keys, value?))) {
         let mut competing = written.iter().filter(|rule| keys.contains(&rule.effect.key()));
         let winner = competing.next();
-        let mut overrides: Vec<_> = competing.copied().map(as_written).collect();
+        let mut overrides: Vec<_> = competing.map(|rule| as_written(rule, path, speller)).collect();
         let upstream_default =
             upstream.and_then(|field| field.facts.default.as_deref()).filter(|_| keys.len() > 1 && winner.is_some());
-        overrides.extend(upstream_default.map(|json| Stated { value: spelling::json(json), span: None }));
+        overrides.extend(
+            upstream_default.map(|json| Stated { value: speller.literal(path, spelling::json(json)), span: None }),
+        );
         rules.push(Rule {
             overrides,
             ..rule(winner.map_or(keys[0], |rule| rule.effect.key()), value, winner.map(|rule| &rule.path.span))
         });
-    }
-    for rule in
-        rules.iter_mut().filter(|rule| rule.key.starts_with("defaults") && spelling::is_secret(table, field, path))
-    {
-        let is_hook = usize::from(rule.key == "defaults_from");
-        let values = std::iter::once(&mut rule.effective).chain(&mut rule.overrides).skip(is_hook);
-        values.for_each(|stated| stated.value = spelling::HIDDEN.into());
     }
     rules
 }
@@ -202,7 +200,7 @@ fn replacement(
     };
     let (always, never) = (with(Replace::Always), with(Replace::Never));
     let entry = |value: String, own: Option<&FieldRule<'_>>, loser: Option<&FieldRule<'_>>| Rule {
-        overrides: loser.map(as_written).into_iter().collect(),
+        overrides: loser.map(|rule| as_written(rule, path, Speller::of(table))).into_iter().collect(),
         ..rule(KEY, value, own.map(|rule| &rule.path.span))
     };
     let mut outwards = crate::glob::outwards(path);
@@ -227,18 +225,18 @@ fn replacement(
     rules
 }
 
-fn as_written(rule: &FieldRule<'_>) -> Stated {
+fn as_written(rule: &FieldRule<'_>, path: &str, speller: Speller<'_>) -> Stated {
     let value = match &rule.effect {
         Effect::Replace(Replace::Never) | Effect::Autoname(None) => "false".into(),
         Effect::Replace(_) | Effect::Computed => "true".into(),
-        Effect::Insensitive(kinds) => spelling::kinds(kinds),
-        Effect::Default(value) => spelling::value(value),
+        Effect::Insensitive(kinds) => speller.kinds(path, kinds),
+        Effect::Default(value) => speller.literal(path, spelling::value(value)),
         Effect::DefaultFrom(path) => spelling::hook(path),
         Effect::Autoname(Some(options)) => {
             let set = options
                 .iter()
                 .filter_map(|option| if let NameOption::Set(naming) = option.value { Some(naming) } else { None });
-            spelling::naming(&set.collect::<Vec<_>>())
+            speller.naming(path, &set.collect::<Vec<_>>())
         }
     };
     Stated { value, span: Some(rule.path.span.clone()) }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -60,6 +60,8 @@ pub(crate) struct Source {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
     line_starts: Vec<usize>,
+    /// The text with its secrets starred out, each byte where it was.
+    masked: OnceLock<String>,
 }
 
 impl Source {
@@ -67,11 +69,26 @@ impl Source {
         // A multi-line string must mean the same however the file was checked out.
         let text = text.replace("\r\n", "\n");
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Arc::new(Source { path, text, line_starts })
+        Arc::new(Source { path, text, line_starts, masked: OnceLock::new() })
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Source>, Diagnostic> {
         Ok(Source::new(path.to_owned(), &read_text(path, LARGEST_OVERLAY)?))
+    }
+
+    /// Keeps these bytes out of [`Source::quotable`].
+    pub(crate) fn mask(&self, secrets: &[Range<usize>]) {
+        let mut bytes = self.text.clone().into_bytes();
+        for range in secrets {
+            let secret = bytes.get_mut(range.clone()).unwrap_or_default();
+            secret.iter_mut().filter(|byte| !b"\n\"'".contains(byte)).for_each(|byte| *byte = b'*');
+        }
+        _ = self.masked.set(String::from_utf8_lossy(&bytes).into_owned());
+    }
+
+    /// The text as a message may show it.
+    pub(crate) fn quotable(&self) -> &str {
+        self.masked.get().unwrap_or(&self.text)
     }
 
     /// The bytes of the line on which `offset` lies, and its number from 1.

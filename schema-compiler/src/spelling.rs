@@ -1,15 +1,137 @@
 //! Rules and values as an overlay spells them, for `explain`, `review` and `suggest`.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 
-use schema_runtime::internal::field_names;
-use schema_runtime::table::{Condition, Constraint, DefaultValue, Field, Guard, Kind, Naming, Step, Upgrade};
+use schema_runtime::internal::{HIDDEN, is_secret_path};
+use schema_runtime::table::{Condition, Constraint, DefaultValue, Digest, Guard, Kind, Naming, Step, Upgrade};
 use schema_runtime::{Resource, Value};
 
+use crate::diagnostic::is_invisible;
 use crate::overlay::option_key;
 
-pub(crate) const HIDDEN: &str = "\"[secret]\"";
+/// Spells the rules of one resource. What a rule says of a secret field's value is secret too.
+#[derive(Clone, Copy)]
+pub(crate) struct Speller<'s> {
+    /// A path is secret if it is in either. They differ in a review.
+    tables: [&'s Resource<'s>; 2],
+}
+
+impl<'s> Speller<'s> {
+    pub(crate) fn of(table: &'s Resource<'s>) -> Self {
+        Speller { tables: [table, table] }
+    }
+
+    pub(crate) fn of_both(old: &'s Resource<'s>, new: &'s Resource<'s>) -> Self {
+        Speller { tables: [old, new] }
+    }
+
+    /// `spelled`, unless it is a value of the field at `path` and that is secret.
+    pub(crate) fn literal(&self, path: &str, spelled: String) -> String {
+        if self.tables.iter().any(|table| self.holds_secret(table, path)) { HIDDEN.into() } else { spelled }
+    }
+
+    /// A step may work on a value under the name that it had before it was moved to a secret field.
+    fn holds_secret(&self, resource: &Resource<'_>, path: &str) -> bool {
+        let mut path = path;
+        for step in resource.all_upgrades().iter().flat_map(|upgrade| upgrade.steps()) {
+            if let Step::Rename(from, to) = step
+                && *from == path
+                && !is_secret_path(resource, path)
+            {
+                path = to;
+            }
+        }
+        is_secret_path(resource, path)
+    }
+
+    /// Paths, each with JSON.
+    pub(crate) fn values_by_path(&self, pairs: &[(&str, &str)]) -> String {
+        table(pairs.iter().map(|(path, text)| (*path, self.literal(path, json(text)))))
+    }
+
+    pub(crate) fn kinds(&self, path: &str, kinds: &[Kind<'_>]) -> String {
+        let each = kinds.iter().map(|kind| match kind {
+            Kind::Keys(keys) => table([("keys", strings(keys))]),
+            Kind::Aliases(pairs) => {
+                let aliases = table(pairs.iter().map(|(alias, target)| (*alias, string(target))));
+                table([("aliases", self.literal(path, aliases))])
+            }
+            Kind::Ignore(pattern) => table([("ignore", self.literal(path, string(pattern)))]),
+            Kind::Rust(function) => hook(function.path()),
+            word => string(word.name()),
+        });
+        match each.collect::<Vec<_>>() {
+            none if none.is_empty() => "false".into(),
+            mut one if one.len() == 1 => one.remove(0),
+            several => array(several),
+        }
+    }
+
+    pub(crate) fn default(&self, path: &str, default: DefaultValue<'_>) -> String {
+        match default {
+            DefaultValue::Rust(function) => hook(function.path()),
+            DefaultValue::Json(text) => self.literal(path, json(text)),
+            _ => HIDDEN.into(),
+        }
+    }
+
+    pub(crate) fn naming(&self, path: &str, options: &[Naming<'_>]) -> String {
+        let each = options.iter().map(|option| {
+            let value = match *option {
+                Naming::Prefix(text) | Naming::Suffix(text) | Naming::Pattern(text) => self.literal(path, string(text)),
+                Naming::RandomCharset(text) | Naming::Charset(text) | Naming::Separator(text) => string(text),
+                Naming::RandomLength(count) | Naming::MinLength(count) | Naming::MaxLength(count) => count.to_string(),
+                Naming::SuffixWhen(pairs) => self.values_by_path(pairs),
+                Naming::ReservedPrefixes(texts) => strings(texts),
+                word => string(&format!("{word:?}").to_lowercase()),
+            };
+            (option_key(option).1, value)
+        });
+        if options.is_empty() { "true".into() } else { table(each) }
+    }
+
+    fn guard(&self, guard: Guard<'_>) -> String {
+        match guard {
+            Guard::SchemaVersionAtMost(version) => table([("schema_version_at_most", version.to_string())]),
+            Guard::Missing(path) => table([("missing", string(path))]),
+            Guard::Present(path) => table([("present", string(path))]),
+            Guard::Matches(path, pattern) => {
+                table([("matches", string(path)), ("pattern", self.literal(path, string(pattern)))])
+            }
+            _ => "always".into(),
+        }
+    }
+
+    fn step(&self, own: &Step<'_>) -> String {
+        let (key, path) = step(own);
+        let literal = |spelled: String| self.literal(path, spelled);
+        let digest = |digest| if digest == Digest::Sha1 { "sha1" } else { "sha256" };
+        let rest = match *own {
+            Step::Rename(_, to) => format!(" to {to}"),
+            Step::Fill(_, value) => format!(" with {}", literal(json(value))),
+            Step::Convert(_, ty) => format!(" to {ty}"),
+            Step::MapValues(_, pairs) => {
+                format!(" by {}", literal(table(pairs.iter().map(|(old, new)| (*old, json(new))))))
+            }
+            Step::RecaseLike(_, like) => format!(" like {}", literal(string(like))),
+            Step::RecaseValues(_, values) => format!(" like {}", literal(strings(values))),
+            Step::RegexReplace(_, pattern, with) => {
+                format!(" {} with {}", literal(string(pattern)), literal(string(with)))
+            }
+            Step::Template(_, template) => format!(" as {}", literal(string(template))),
+            Step::Hashed(_, own) => format!(" by {}", digest(own)),
+            Step::HashedTrimmed(_, own) => format!(" by {}, trimmed", digest(own)),
+            _ => String::new(),
+        };
+        format!("{key} {path}{rest}")
+    }
+
+    pub(crate) fn upgrade(&self, upgrade: &Upgrade<'_>) -> String {
+        let when = if upgrade.guard() == Guard::Always { "" } else { "when " };
+        let steps: Vec<_> = upgrade.steps().iter().map(|step| self.step(step)).collect();
+        format!("{when}{}: {}", self.guard(upgrade.guard()), steps.join(", "))
+    }
+}
 
 /// A TOML string on one line.
 pub(crate) fn string(text: &str) -> String {
@@ -17,7 +139,7 @@ pub(crate) fn string(text: &str) -> String {
     for character in text.chars() {
         match character {
             '"' | '\\' => quoted.extend(['\\', character]),
-            _ if character.is_control() => _ = write!(quoted, "\\u{:04X}", u32::from(character)),
+            _ if is_invisible(character) => _ = write!(quoted, "\\u{:04X}", u32::from(character)),
             _ => quoted.push(character),
         }
     }
@@ -57,29 +179,8 @@ pub(crate) fn json(text: &str) -> String {
     value(&Value::from_json(text).unwrap_or_default())
 }
 
-pub(crate) fn json_by_key(pairs: &[(&str, &str)]) -> String {
-    table(pairs.iter().map(|(name, text)| (*name, json(text))))
-}
-
 pub(crate) fn hook(path: &str) -> String {
     table([("rust", string(path))])
-}
-
-pub(crate) fn kinds(kinds: &[Kind<'_>]) -> String {
-    let each = kinds.iter().map(|kind| match kind {
-        Kind::Keys(keys) => table([("keys", strings(keys))]),
-        Kind::Aliases(pairs) => {
-            table([("aliases", table(pairs.iter().map(|(alias, target)| (*alias, string(target)))))])
-        }
-        Kind::Ignore(pattern) => table([("ignore", string(pattern))]),
-        Kind::Rust(function) => hook(function.path()),
-        word => string(word.name()),
-    });
-    match each.collect::<Vec<_>>() {
-        none if none.is_empty() => "false".into(),
-        mut one if one.len() == 1 => one.remove(0),
-        several => array(several),
-    }
 }
 
 pub(crate) fn condition(condition: &Condition<'_>) -> String {
@@ -87,46 +188,6 @@ pub(crate) fn condition(condition: &Condition<'_>) -> String {
         Condition::Rust(function) => hook(function.path()),
         word => table([("when", string(&format!("{word:?}").to_lowercase()))]),
     }
-}
-
-/// Whether a value at `path` lies in a secret or can hold one, in this release or another.
-pub(crate) fn is_secret<'a>(table: &Resource<'a>, field: &'a Field<'a>, path: &str) -> bool {
-    let is_marked = |field: &Field<'_>| field.is_sensitive() || field.is_write_only();
-    let (mut pending, mut seen) = (vec![field], HashSet::new());
-    while let Some(field) = pending.pop() {
-        if is_marked(field) {
-            return true;
-        }
-        let blocks = table.blocks_in(field.ty()).into_iter().filter(|block| seen.insert(std::ptr::from_ref(*block)));
-        pending.extend(blocks.flat_map(|block| block.fields()));
-    }
-    let names = |path: &'_ str| field_names(path).map(str::to_owned).collect::<Vec<_>>();
-    let overlaps = |other: &&str| names(other).into_iter().zip(names(path)).all(|(a, b)| a == b);
-    path.match_indices('.').filter_map(|(end, _)| table.field(&path[..end])).any(is_marked)
-        || table.other_secrets().iter().any(overlaps)
-}
-
-pub(crate) fn default(default: DefaultValue<'_>) -> String {
-    match default {
-        DefaultValue::Rust(function) => hook(function.path()),
-        DefaultValue::Json(text) => json(text),
-        _ => HIDDEN.into(),
-    }
-}
-
-pub(crate) fn naming(options: &[Naming<'_>]) -> String {
-    let each = options.iter().map(|option| {
-        let value = match *option {
-            Naming::Prefix(text) | Naming::Suffix(text) | Naming::Separator(text) => string(text),
-            Naming::RandomCharset(text) | Naming::Charset(text) | Naming::Pattern(text) => string(text),
-            Naming::RandomLength(count) | Naming::MinLength(count) | Naming::MaxLength(count) => count.to_string(),
-            Naming::SuffixWhen(pairs) => json_by_key(pairs),
-            Naming::ReservedPrefixes(texts) => strings(texts),
-            word => string(&format!("{word:?}").to_lowercase()),
-        };
-        (option_key(option).1, value)
-    });
-    if options.is_empty() { "true".into() } else { table(each) }
 }
 
 /// The key, the value, and the paths.
@@ -140,17 +201,7 @@ pub(crate) fn constraint<'a>(constraint: &Constraint<'a>) -> (&'static str, Stri
     }
 }
 
-pub(crate) fn guard(guard: Guard<'_>) -> String {
-    match guard {
-        Guard::SchemaVersionAtMost(version) => table([("schema_version_at_most", version.to_string())]),
-        Guard::Missing(path) => table([("missing", string(path))]),
-        Guard::Present(path) => table([("present", string(path))]),
-        Guard::Matches(path, pattern) => table([("matches", string(path)), ("pattern", string(pattern))]),
-        _ => "always".into(),
-    }
-}
-
-/// The key and the path. Values are left out, since a step may fill in a secret.
+/// The key and the path.
 pub(crate) fn step<'a>(step: &Step<'a>) -> (&'static str, &'a str) {
     match *step {
         Step::Rename(path, _) => ("rename", path),
@@ -166,17 +217,4 @@ pub(crate) fn step<'a>(step: &Step<'a>) -> (&'static str, &'a str) {
         Step::Rust(function) => ("rust", function.path()),
         _ => ("step", ""),
     }
-}
-
-pub(crate) fn steps(steps: &[Step<'_>]) -> String {
-    let each = steps.iter().map(|each| match (each, step(each)) {
-        (Step::Rename(_, to), (key, path)) => format!("{key} {path} to {to}"),
-        (_, (key, path)) => format!("{key} {path}"),
-    });
-    each.collect::<Vec<_>>().join(", ")
-}
-
-pub(crate) fn upgrade(upgrade: &Upgrade<'_>) -> String {
-    let when = if upgrade.guard() == Guard::Always { "" } else { "when " };
-    format!("{when}{}: {}", guard(upgrade.guard()), steps(upgrade.steps()))
 }

@@ -1,6 +1,6 @@
 //! Holds the planned operations on one resource type against its rules.
 
-use schema_runtime::internal::{IdentityIndex, prepare_recorded};
+use schema_runtime::internal::{IdentityIndex, STORED_INPUTS, bridged_schema_version, prepare_recorded};
 use schema_runtime::table::{Field, Presence};
 use schema_runtime::{
     Code as RuntimeCode, Desired, Identity, Occasion, Prepared, Resource, Sameness, Stored, Upgraded, Value,
@@ -42,22 +42,22 @@ pub(super) fn find<'o>(
             }
         }
     }
-    let owners = judged.iter().enumerate().filter_map(|(at, each)| Some((at, &each.new.as_ref()?.1)));
-    let mut owners = IdentityIndex::new(table, owners);
+    let owners = || judged.iter().enumerate().filter_map(|(at, each)| Some((at, &each.new.as_ref()?.1)));
+    let mut sure_owners = IdentityIndex::of_settled(table, owners());
+    // An object that stays as it is was another one before this plan, unless it is known to be the same.
+    let mut writers = IdentityIndex::new(table, owners().filter(|(at, _)| judged[*at].operation.writes()));
     let mut auditor = Auditor { engine, table, sink };
     for (at, each) in judged.iter().enumerate() {
-        if let Some((_, identity)) = &each.new {
-            let first = owners.like(identity).find(|(other, sameness)| *other < at && *sameness == Sameness::Same);
-            first.into_iter().for_each(|(other, _)| auditor.duplicate(judged[other].operation, each.operation));
+        if let Some((_, identity)) = &each.new
+            && let Some(first) = sure_owners.same_as(identity).next().filter(|first| *first < at)
+        {
+            auditor.duplicate(judged[first].operation, each.operation);
         }
         if let Some((_, identity)) = each.old.as_ref().filter(|_| each.operation.deletes) {
-            // An object that stays as it is was another one before this plan, unless it is known to be the same.
-            let matters = |(other, sameness): &(usize, Sameness)| {
-                *other != at && (*sameness == Sameness::Same || judged[*other].operation.writes())
-            };
-            let heir = owners.like(identity).filter(matters).min_by_key(|(_, sameness)| *sameness);
-            heir.into_iter()
-                .for_each(|(other, sameness)| auditor.collision(each.operation, judged[other].operation, sameness));
+            let sure = sure_owners.same_as(identity).find(|other| *other != at).map(|other| (other, Sameness::Same));
+            if let Some((heir, sameness)) = sure.or_else(|| writers.like(identity).find(|(other, _)| *other != at)) {
+                auditor.collision(each.operation, judged[heir].operation, sameness);
+            }
             auditor.replacement(each);
         }
     }
@@ -85,7 +85,8 @@ fn judge<'j>(
         (stored.inputs, stored.alias, stored.scope) =
             (before.inputs.clone(), before.alias.clone(), before.scope.clone());
         // Terraform has had the provider upgrade the state before it plans.
-        stored.schema_version = if engine == Engine::Terraform { table.version() } else { 0 };
+        stored.schema_version =
+            if engine == Engine::Terraform { table.version() } else { bridged_schema_version(&before.state) };
         let upgraded = table.upgrade(&stored)?;
         table.stored_identity(&upgraded).map(|identity| (upgraded, identity))
     });
@@ -227,12 +228,13 @@ impl Auditor<'_> {
     fn needless<'o>(&self, operation: &'o Operation, upgraded: &Upgraded, prepared: &Prepared) -> Option<Vec<&'o str>> {
         let (diff, stored) = (self.table.diff(upgraded, prepared).ok()?, &operation.before.as_ref()?.state);
         let overlaps = |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
+        let by_rule: Vec<_> = diff.ignored.iter().filter(|ignored| ignored.rules != [STORED_INPUTS]).collect();
         let top = |path: &'o String| path.split('.').next().unwrap_or(path);
         let is_cured = |path: &'o String| {
             let is_upgraded =
                 stored.get(top(path)).map(Value::reveal) != upgraded.state.get(top(path)).map(Value::reveal);
             !diff.changes.iter().any(|change| overlaps(&change.field(), path))
-                && (is_upgraded || diff.ignored.iter().any(|ignored| overlaps(&ignored.field(), path)))
+                && (is_upgraded || by_rule.iter().any(|ignored| overlaps(&ignored.field(), path)))
         };
         let mut fields: Vec<_> = operation.replaced_for.iter().map(top).collect();
         fields.dedup();

@@ -7,6 +7,7 @@ mod terraform;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schema_runtime::internal::Lineage;
 use schema_runtime::{Map, Provider, Resource, Value};
 use serde::Serialize;
 
@@ -65,17 +66,17 @@ pub(crate) struct Coverage {
 /// `Err` if the text is no plan.
 pub(crate) fn audit(text: &str, providers: &[&Provider<'_>], sink: &mut Diagnostics) -> Result<Coverage, Diagnostic> {
     let (engine, operations) = read(text, sink)?;
-    let all = || providers.iter().flat_map(|provider| provider.resources());
-    let successors: BTreeMap<_, _> =
-        all().flat_map(|table| table.previous_type_names().iter().map(move |old| (*old, *table))).collect();
+    let lineage = Lineage::new(providers);
 
     let mut groups: BTreeMap<&str, (&Resource<'_>, Vec<&Operation>)> = BTreeMap::new();
     let (mut uncovered, mut without_identity) = (Vec::new(), Vec::new());
     for operation in &operations {
         let own = providers.iter().find_map(|provider| provider.resource(&operation.type_name));
         // What goes as a previous type may come back as that type or as its successor.
-        let successor = successors.get(&*operation.type_name).filter(|_| own.is_none() || operation.after.is_none());
-        let tables: Vec<_> = own.into_iter().chain(successor.copied()).collect();
+        let mut tables = Vec::from_iter(own);
+        if own.is_none() || operation.after.is_none() {
+            tables.extend(lineage.heirs(&operation.type_name).iter().map(|heir| heir.resource));
+        }
         if tables.is_empty() {
             uncovered.push(operation);
         } else if tables.iter().all(|table| table.identity_keys().is_empty()) {
@@ -123,7 +124,7 @@ fn read(text: &str, sink: &mut Diagnostics) -> Result<(Engine, Vec<Operation>), 
         () if has("provider_schemas") || has("snapshot_format") || has("name") && has("resources") => {
             Err(wrong("a schema"))
         }
-        () if has("resources") || has("deployment") || has("values") => Err(wrong("a state")),
+        () if has("resources") || has("deployment") || has("checkpoint") || has("values") => Err(wrong("a state")),
         () => Err(wrong("some other JSON document")),
     }
 }

@@ -89,6 +89,9 @@ pub(super) fn literal(value: &Value, field: &Attribute, blocks: &Blocks) -> Resu
     typed(value, &field.shape, blocks)?;
     let values = &field.facts.values;
     let is_listed = values.is_empty() || values.contains(&value.to_json());
+    if !is_listed && (field.facts.sensitive || field.facts.write_only) {
+        return require(false, "the value is none of those that the schema lists");
+    }
     if is_listed { Ok(()) } else { Err(misfit(format!("the value is none of {}", values.join(", ")))) }
 }
 

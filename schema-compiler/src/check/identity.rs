@@ -5,9 +5,10 @@ use schema_runtime::internal::suggestion;
 
 use super::coverage::Lookup;
 use super::{Checker, Subject, fit};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::glob::PathGlob;
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::glob::{PathGlob, outwards};
 use crate::overlay::{Effect, FieldRule, Located, Path, Rank, Replace, Section};
+use crate::source::Span;
 
 fn implied_replacement<'a>(path: Path) -> FieldRule<'a> {
     FieldRule { path, effect: Effect::Replace(Replace::Always), rank: Rank::default() }
@@ -93,7 +94,11 @@ impl<'a> Checker<'_, 'a> {
         found.iter().map(|found| &*self.arena.alloc_str(&found.path)).collect()
     }
 
-    fn identity_when(&mut self, subject: &Subject<'_, 'a>, has_identity: bool) -> &'a [(&'a str, &'a str)] {
+    fn identity_when(
+        &mut self,
+        subject: &Subject<'_, 'a>,
+        has_identity: bool,
+    ) -> Option<Located<&'a [(&'a str, &'a str)]>> {
         let blocks = &self.folder.blocks;
         let mut candidates = Vec::new();
         for (section, rule) in
@@ -120,12 +125,44 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         let candidates = candidates.iter().map(|(section, rule)| (*section, rule));
-        self.narrowest(subject, "identity_when", candidates, |conditions| *conditions).map_or(&[], |rule| rule.value)
+        self.narrowest(subject, "identity_when", candidates, |conditions| *conditions).cloned()
+    }
+
+    /// `replace_on_change = []` reads as "nothing replaces", and an identity's keys still do.
+    pub(super) fn warn_of_keys_that_replace(&mut self, subject: &Subject<'_, 'a>, table: &Resource<'a>) {
+        let exact = subject.sections.iter().filter(|section| section.name.value.is_exact());
+        let Some(span) = exact.clone().find_map(|section| section.empty_replacements.as_ref()) else { return };
+        let rules = || subject.sections.iter().flat_map(|section| &section.fields);
+        let mut keys = table.identity_keys().to_vec();
+        keys.retain(|key| {
+            let is_listed = rules().any(|rule| {
+                matches!(rule.effect, Effect::Replace(_)) && outwards(key).any(|path| rule.path.value.matches(path))
+            });
+            let upstream = self.folder.blocks.field_at(subject.root(), key);
+            !is_listed && upstream.is_some_and(|field| field.is_input() && !field.facts.replaces)
+        });
+        if let Some(first) = keys.first() {
+            let message = format!(
+                "this list is empty, but a change to {} still replaces `{}`, by its `identity`",
+                listed(&keys),
+                subject.name
+            );
+            let help =
+                format!("list each key, as `\"{first}\"` if it replaces and as `\"!{first}\"` if it changes in place");
+            self.warn(subject, Diagnostic::warning(Code::IdentityReplaces, message).at(span).help(help));
+        }
     }
 
     /// The rules that qualify the table's identity: when a delete hits another's object, and what it leaves behind.
-    pub(super) fn add_delete_rules(&mut self, subject: &Subject<'_, 'a>, mut table: Resource<'a>) -> Resource<'a> {
-        table = table.identity_when(self.identity_when(subject, !table.identity_keys().is_empty()));
+    pub(super) fn add_delete_rules(
+        &mut self,
+        subject: &Subject<'_, 'a>,
+        mut table: Resource<'a>,
+        condition_origin: &mut Option<Span>,
+    ) -> Resource<'a> {
+        if let Some(rule) = self.identity_when(subject, !table.identity_keys().is_empty()) {
+            (table, *condition_origin) = (table.identity_when(rule.value), Some(rule.span));
+        }
         if self.delete_rule(subject, &table, "soft_delete", |section| &section.soft_delete) {
             table = table.soft_delete();
         }

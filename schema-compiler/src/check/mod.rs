@@ -3,6 +3,7 @@
 mod autoname;
 mod constraints;
 mod coverage;
+mod erasure;
 mod examples;
 mod fit;
 mod identity;
@@ -43,6 +44,8 @@ struct Notes<'a> {
     /// The replacements that its identity and scope imply.
     implied: Vec<FieldRule<'a>>,
     has_structs: bool,
+    /// Where the `identity_when` that holds is written.
+    identity_when: Option<Span>,
 }
 
 struct Checker<'c, 'a> {
@@ -56,6 +59,8 @@ struct Checker<'c, 'a> {
     /// For each previous type, the resource that reads it.
     successors: BTreeMap<&'a str, (&'a str, Span)>,
     unhandled: Vec<Unhandled<'a>>,
+    /// The rules whose patterns have been looked at, each with whether the resource allows the warning.
+    judged_patterns: foldhash::HashSet<(crate::source::SpanKey, bool)>,
     /// How many more fields may be resolved. `None` once a limit has stopped the check.
     room: Option<usize>,
 }
@@ -85,6 +90,7 @@ pub(crate) fn provider<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagn
         drafts: folder.blocks.clone(),
         successors: BTreeMap::new(),
         unhandled: Vec::new(),
+        judged_patterns: Default::default(),
         room: Some(MOST_FIELDS),
     };
     checker.check_settings();
@@ -102,6 +108,9 @@ pub(crate) fn provider<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagn
     if room.is_some() {
         coverage.report(&drafts, sink);
     }
+    if sink.error_count() + sink.warning_count() > 0 {
+        secrets::mask_literals(folder, &overlay);
+    }
 
     let (name, release) = (&folder.header.name.value, folder.header.release.value.as_str());
     let table = arena.alloc(Provider::new(name, release, arena.alloc_slice_copy(&resources)));
@@ -113,11 +122,12 @@ impl<'a> Checker<'_, 'a> {
         let settings = self.scope(subject, &mut notes.implied);
         let keys = self.identity(subject, settings, &mut notes.implied);
         let mut table = self.resolve(subject, &notes.implied).schema_version(subject.schema.version);
-        table = self.add_delete_rules(subject, table.identity(keys).scope(settings));
+        table = self.add_delete_rules(subject, table.identity(keys).scope(settings), &mut notes.identity_when);
         table = table.constraints(self.constraints(subject)).previous_types(self.previous_types(subject));
         table = table.also_secret(self.other_secrets(subject, &table));
         table = table.upgrades(self.upgrades(subject, &table));
         self.check_examples(subject, &table);
+        self.warn_of_keys_that_replace(subject, &table);
         let structs = subject.sections.iter().filter_map(|section| Some((*section, section.structs.as_ref()?)));
         notes.has_structs = self.narrowest(subject, "structs", structs, |on| *on).is_some_and(|rule| rule.value);
 
@@ -125,7 +135,10 @@ impl<'a> Checker<'_, 'a> {
         table =
             table.allow(self.set(subject.sections.iter().flat_map(|section| &section.allow).filter_map(is_runtime)));
         let is_complete = |section: &&Section<'_>| section.lists_replacements && section.name.value.is_exact();
-        let is_known = self.folder.current().engine == Engine::Pulumi || subject.sections.iter().any(is_complete);
+        // Only some Pulumi schemas say what replaces, and some for a part of their resources alone.
+        let upstream_knows = self.folder.current().engine == Engine::Pulumi
+            && self.folder.blocks.reachable_fields(&[subject.root()]).any(|field| field.facts.replaces);
+        let is_known = upstream_knows || subject.sections.iter().any(is_complete);
         if is_known { table.replacement_known() } else { table }
     }
 

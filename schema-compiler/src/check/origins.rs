@@ -34,6 +34,15 @@ impl<'a> Checked<'a> {
         self.sections(resource).flat_map(|section| &section.examples)
     }
 
+    pub(crate) fn identity_when_origin(&self, resource: &str) -> Option<&Span> {
+        self.notes.get(resource)?.identity_when.as_ref()
+    }
+
+    /// To be called before a diagnostic of any later stage quotes a line.
+    pub(crate) fn mask_literals(&self) {
+        super::secrets::mask_literals(self.folder, &self.overlay);
+    }
+
     pub(crate) fn has_structs(&self, resource: &str) -> bool {
         self.notes.get(resource).is_some_and(|notes| notes.has_structs)
     }

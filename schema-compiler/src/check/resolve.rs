@@ -8,6 +8,7 @@ use schema_runtime::Resource;
 use schema_runtime::table::{self, Block, DefaultValue, Field, Hook, Kind, Type};
 
 use super::coverage::Lookup;
+use super::erasure::erases_whole_values;
 use super::precedence::Surroundings;
 use super::{Checker, Subject, fit};
 use crate::diagnostic::{Code, Diagnostic};
@@ -220,7 +221,8 @@ impl<'r, 'a> Resolver<'r, '_, 'a> {
             _ if rules.iter().any(|rule| matches!(rule.effect, Effect::Computed)) => table::computed,
             _ => table::optional,
         };
-        let marks: [(bool, Mark<'a>); 5] = [
+        let marks: [(bool, Mark<'a>); 6] = [
+            (facts.constant && default == facts.default.as_deref().map(DefaultValue::Json), Field::constant),
             (facts.sensitive, Field::sensitive),
             (facts.write_only, Field::write_only),
             (facts.input_only, Field::input_only),
@@ -246,6 +248,16 @@ impl<'r, 'a> Resolver<'r, '_, 'a> {
         let Some((rule, kinds)) = self.checker.strongest(&attribute.name, rules, written) else {
             return if attribute.facts.always_present { &[Kind::EmptyBlock] } else { &[] };
         };
+        let erases = |kind: &Kind<'_>| matches!(kind, Kind::Ignore(pattern) if erases_whole_values(pattern));
+        if self.checker.judged_patterns.insert((rule.path.span.key(), self.subject.allows(Code::ErasesValue)))
+            && kinds.iter().any(erases)
+        {
+            let message =
+                format!("this `ignore` can match all of `{}`, and any two such values are then equal", attribute.name);
+            let help = "each match is removed whole, with its groups: match only the part that is to be ignored";
+            self.checker
+                .warn(self.subject, Diagnostic::warning(Code::ErasesValue, message).at(&rule.path.span).help(help));
+        }
         // An empty block can be a choice, such as `allow {}`, so only a rule that names it may equate it with none.
         let blocks_too =
             attribute.facts.always_present || rule.path.value.is_exact() && !attribute.shape.blocks().is_empty();

@@ -5,6 +5,8 @@ use schema_runtime::Resource;
 
 use super::{Checker, Subject};
 use crate::model::{BlockId, Blocks};
+use crate::overlay::{Overlay, secret_literals};
+use crate::project::Folder;
 
 /// Past this many paths, whole blocks are listed instead: too much is hidden, and never too little.
 const MOST_PATHS: usize = 256;
@@ -92,5 +94,24 @@ impl<'s> Search<'s> {
             }
         }
         leads
+    }
+}
+
+/// Keeps the values that rules give for secret fields out of the lines that diagnostics quote.
+pub(super) fn mask_literals(folder: &Folder, overlay: &Overlay<'_>) {
+    let secret_names = |section: &str| {
+        let mut types: Vec<&str> = Vec::new();
+        for each in overlay.sections.iter().filter(|each| each.name.value.as_str() == section) {
+            types.extend(each.resources.iter().copied().chain(each.previous_types.iter().map(|name| name.value)));
+        }
+        let schemas =
+            folder.releases.values().flat_map(|release| types.iter().filter_map(|name| release.resources.get(*name)));
+        let roots: Vec<_> = schemas.map(|schema| schema.block).collect();
+        let secret =
+            folder.blocks.reachable_fields(&roots).filter(|field| field.facts.sensitive || field.facts.write_only);
+        secret.map(|field| field.name.as_str()).collect()
+    };
+    for source in &folder.sources {
+        source.mask(&secret_literals(source, &secret_names));
     }
 }

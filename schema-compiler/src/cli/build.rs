@@ -1,5 +1,6 @@
 //! `build`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use similar::TextDiff;
@@ -7,6 +8,7 @@ use similar::TextDiff;
 use super::report::{BOLD, GREEN, PLAIN, RED, Report};
 use super::{Overlays, with_tables};
 use crate::diagnostic::{Code, Diagnostic, counted};
+use crate::emit::{field_names, has_secret_fields, without_values};
 use crate::output::{Job, Staleness};
 
 #[derive(clap::Args)]
@@ -54,6 +56,8 @@ fn show(Staleness { path, old, new }: &Staleness, report: &mut Report) {
         return report.line(BOLD, format_args!("{} {fault}", path.display()));
     };
     let name = path.display().to_string();
+    let is_guarded = [old, new].iter().any(|source| has_secret_fields(source));
+    let fields: HashSet<_> = [old, new].into_iter().flat_map(|source| field_names(source)).collect();
     for line in TextDiff::from_lines(old, new).unified_diff().context_radius(1).header(&name, &name).to_string().lines()
     {
         let style = match line.as_bytes() {
@@ -62,6 +66,6 @@ fn show(Staleness { path, old, new }: &Staleness, report: &mut Report) {
             [b'+', ..] => GREEN,
             _ => PLAIN,
         };
-        report.line(style, line);
+        report.line(style, if is_guarded { without_values(line, &fields) } else { line.to_owned() });
     }
 }

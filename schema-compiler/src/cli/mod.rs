@@ -83,11 +83,13 @@ pub fn main() -> ExitCode {
             report
                 .sink
                 .push(Diagnostic::error(Code::Usage, error.render().to_string().trim().trim_start_matches("error: ")));
-            report.print(true);
+            report.is_json = true;
+            report.print();
             return WRONG_USAGE.into();
         }
         Err(error) => error.exit(),
     };
+    report.is_json = json;
     match command {
         Command::Import(options) => import::run(&options, &mut report),
         Command::Check(options) => check::run(&options, &mut report),
@@ -101,7 +103,7 @@ pub fn main() -> ExitCode {
         Command::JsonSchema => json_schema::run(&mut report),
     }
     let is_misused = report.sink.sorted().iter().any(|diagnostic| diagnostic.code == Code::Usage);
-    match report.print(json) {
+    match report.print() {
         true => ExitCode::SUCCESS,
         false if is_misused => WRONG_USAGE.into(),
         false => ExitCode::FAILURE,

@@ -1,7 +1,9 @@
 //! `plan`
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use schema_runtime::internal::{Outline, STORED_INPUTS, suggestion};
 use schema_runtime::{Action, Desired, Document, Map, Plan, PlanOptions, PlanStep, Seed, Stored, Value};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -34,6 +36,8 @@ pub(super) struct Options {
 pub(super) struct Stack {
     stored: Vec<Stored>,
     desired: Vec<Desired>,
+    /// Each type and provider setting that somebody wrote by hand.
+    typed_settings: BTreeSet<(String, String)>,
 }
 
 impl Stack {
@@ -49,16 +53,60 @@ impl Stack {
             parsed.ok()
         };
         let (state, desired) = (read(state), read(desired));
-        Some(Stack { stored: state?.records, desired: desired?.into_desired() })
+        let (state, desired) = (state?, desired?);
+        let mut typed_settings = BTreeSet::new();
+        for record in [&state, &desired].into_iter().filter(|each| each.is_plain()).flat_map(|each| &each.records) {
+            typed_settings.extend(record.scope.keys().map(|setting| (record.type_name.clone(), setting.clone())));
+        }
+        Some(Stack { stored: state.records, desired: desired.into_desired(), typed_settings })
     }
 
-    pub(super) fn plan(&self, providers: &[Checked<'_>], seed: Option<&str>, replace: &[String]) -> Plan {
-        let mut options = PlanOptions::default();
-        options.seed = seed.map_or(Seed::Random, |text| Seed::Fixed(text.into()));
-        options.replace = replace.to_vec();
+    pub(super) fn plan(&self, providers: &[Checked<'_>], seed: &str) -> Plan {
         let tables: Vec<_> = providers.iter().map(|checked| checked.table).collect();
-        schema_runtime::plan(&tables, &self.stored, &self.desired, &options)
+        schema_runtime::plan(&tables, &self.stored, &self.desired, &plan_options(Some(seed), &[]))
     }
+
+    /// A misspelled setting counts as unstated, which would hide that it has changed.
+    fn warn_of_unknown_settings(&self, providers: &[Checked<'_>], sink: &mut Diagnostics) {
+        for (type_name, setting) in &self.typed_settings {
+            let Some(checked) = provider_of(providers, type_name) else { continue };
+            let known = &checked.folder.current().settings;
+            if !known.contains(setting) {
+                let provider = checked.table.name();
+                let message = format!("a `scope` has `{setting}`, but `{provider}` has no such setting");
+                let nearest = suggestion(setting, known.iter().map(String::as_str));
+                sink.push(Diagnostic::warning(Code::UNKNOWN_FIELD, message).maybe_help(nearest));
+            }
+        }
+    }
+
+    /// Nothing in a record says which of two providers with the same type it is of.
+    fn warn_of_shared_types(&self, providers: &[Checked<'_>], sink: &mut Diagnostics) {
+        let stored = self.stored.iter().map(|record| &record.type_name);
+        let types: BTreeSet<_> = stored.chain(self.desired.iter().map(|desired| &desired.type_name)).collect();
+        for type_name in types {
+            let mut owners = providers.iter().filter(|checked| checked.table.resource(type_name).is_some());
+            if let (Some(first), Some(second)) = (owners.next(), owners.next()) {
+                let (first, second) = (first.table.name(), second.table.name());
+                let message =
+                    format!("both `{first}` and `{second}` have `{type_name}`, and the rules of `{first}` are used");
+                sink.push(
+                    Diagnostic::warning(Code::AmbiguousRule, message).help("give one provider's folder as `DIR`"),
+                );
+            }
+        }
+    }
+}
+
+fn provider_of<'p, 'a>(providers: &'p [Checked<'a>], type_name: &str) -> Option<&'p Checked<'a>> {
+    providers.iter().find(|checked| checked.table.resource(type_name).is_some())
+}
+
+fn plan_options(seed: Option<&str>, replace: &[String]) -> PlanOptions {
+    let mut options = PlanOptions::default();
+    options.seed = seed.map_or(Seed::Random, |text| Seed::Fixed(text.into()));
+    options.replace = replace.to_vec();
+    options
 }
 
 #[derive(Serialize)]
@@ -97,21 +145,32 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     let stack = Stack::read(&options.state, &options.desired, &mut report.sink);
     with_tables(&options.overlays.dir, report, |project, providers, report| {
         let Some(stack) = stack else { return };
-        let plan = stack.plan(providers, options.seed.as_deref(), &options.replace);
-        report.sink.extend(plan.problems.iter().cloned());
-        if plan.failed() {
+        stack.warn_of_unknown_settings(providers, &mut report.sink);
+        stack.warn_of_shared_types(providers, &mut report.sink);
+        let tables: Vec<_> = providers.iter().map(|checked| checked.table).collect();
+        let plan_options = plan_options(options.seed.as_deref(), &options.replace);
+        let mut outline = Outline::new(&tables, &stack.stored, &stack.desired, &plan_options);
+        let has_failed = outline.failed();
+        report.sink.extend(std::mem::take(&mut outline.problems));
+        if has_failed {
             return;
         }
-        let steps: Vec<_> = plan.steps.iter().map(|step| describe(step, providers, &project.root)).collect();
-        plan.steps.iter().zip(&steps).for_each(|(step, described)| show(step, described, report));
-        report.member("steps", &steps);
-        let count = |action: &Action| (plan.steps.iter().filter(|step| step.action == *action).count(), *action);
-        let counts: Vec<_> = Action::ALL
-            .iter()
-            .map(count)
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, action)| format!("{count} {action}"))
-            .collect();
+        let (mut steps, mut counts) = (Vec::new(), BTreeMap::<Action, usize>::new());
+        for step in outline.steps() {
+            let step = match step {
+                Ok(step) => step.redacted(),
+                Err(error) => return report.sink.extend(error.problems),
+            };
+            *counts.entry(step.action).or_default() += 1;
+            let described = describe(&step, providers, &project.root, report.is_json);
+            if report.is_json {
+                steps.push(super::report::raw(&described));
+            } else {
+                show(&step, &described, report);
+            }
+        }
+        report.list("steps", steps);
+        let counts: Vec<_> = counts.iter().map(|(action, count)| format!("{count} {action}")).collect();
         report.line(
             BOLD,
             format_args!("Plan: {}.", if counts.is_empty() { "no resources".into() } else { counts.join(", ") }),
@@ -119,8 +178,8 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     });
 }
 
-fn describe<'s>(step: &'s PlanStep, providers: &[Checked<'_>], root: &Path) -> JsonStep<'s> {
-    let checked = providers.iter().find(|checked| checked.table.resource(&step.type_name).is_some());
+fn describe<'s>(step: &'s PlanStep, providers: &[Checked<'_>], root: &Path, with_values: bool) -> JsonStep<'s> {
+    let checked = provider_of(providers, &step.type_name);
     let ignored = step.ignored.iter().map(|ignored| {
         let span = checked
             .zip(ignored.rules.first())
@@ -133,7 +192,9 @@ fn describe<'s>(step: &'s PlanStep, providers: &[Checked<'_>], root: &Path) -> J
         new: redacted(&change.new),
         replaces: change.replaces,
     });
-    let values = |side: &Option<Map>| side.clone().map(|members| redacted(&Value::Map(members)));
+    let values = |side: &Option<Map>| {
+        side.as_ref().filter(|_| with_values).cloned().map(|members| redacted(&Value::Map(members)))
+    };
     JsonStep {
         r#type: &step.type_name,
         name: &step.name,
@@ -173,6 +234,7 @@ fn show(step: &PlanStep, described: &JsonStep<'_>, report: &mut Report) {
         report.line(style, format_args!("        {}: {} -> {}{effect}", change.path, change.old, change.new));
     }
     for JsonIgnored { path, rule, origin } in &described.ignored {
-        report.line(FAINT, format_args!("        {path}: no change, by {rule} ({origin})"));
+        let origin = if rule == STORED_INPUTS { String::new() } else { format!(" ({origin})") };
+        report.line(FAINT, format_args!("        {path}: no change, by {rule}{origin}"));
     }
 }

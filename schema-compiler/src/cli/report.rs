@@ -25,8 +25,22 @@ pub(super) struct Report {
     pub(super) sink: Diagnostics,
     /// The command fails, although it reports no error.
     pub(super) has_findings: bool,
-    members: BTreeMap<&'static str, Box<RawValue>>,
+    /// The output is one JSON document, and no text.
+    pub(super) is_json: bool,
+    members: BTreeMap<&'static str, Member>,
     text: String,
+}
+
+/// A long list is kept as its items, which spares a copy of it.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Member {
+    Value(Box<RawValue>),
+    List(Vec<Box<RawValue>>),
+}
+
+pub(super) fn raw(value: &impl Serialize) -> Box<RawValue> {
+    to_raw_value(value).expect("reports hold no map with other keys than strings")
 }
 
 #[derive(Serialize)]
@@ -89,7 +103,11 @@ pub(super) fn redacted(value: &Value) -> Box<RawValue> {
 impl Report {
     /// Sets a member of the JSON document.
     pub(super) fn member(&mut self, name: &'static str, value: &impl Serialize) {
-        self.members.insert(name, to_raw_value(value).expect("reports hold no map with other keys than strings"));
+        self.members.insert(name, Member::Value(raw(value)));
+    }
+
+    pub(super) fn list(&mut self, name: &'static str, items: Vec<Box<RawValue>>) {
+        self.members.insert(name, Member::List(items));
     }
 
     /// Adds a line to the text.
@@ -98,8 +116,8 @@ impl Report {
     }
 
     /// Says whether the command went well.
-    pub(super) fn print(&mut self, json: bool) -> bool {
-        let printed = if json { self.print_json() } else { self.print_text() };
+    pub(super) fn print(&mut self) -> bool {
+        let printed = if self.is_json { self.print_json() } else { self.print_text() };
         // A reader that has seen enough is no failure.
         let failure = printed.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
         if let Some(error) = &failure {
@@ -109,9 +127,12 @@ impl Report {
     }
 
     fn print_json(&mut self) -> io::Result<()> {
-        let diagnostics: Vec<_> = self.sink.sorted().into_iter().map(JsonDiagnostic::from).collect();
-        self.members.insert("diagnostics", to_raw_value(&diagnostics)?);
-        writeln!(io::stdout(), "{}", serde_json::to_string(&self.members)?)
+        let diagnostics = self.sink.sorted().into_iter().map(|each| raw(&JsonDiagnostic::from(each))).collect();
+        self.list("diagnostics", diagnostics);
+        let mut output = io::BufWriter::new(io::stdout().lock());
+        serde_json::to_writer(&mut output, &self.members)?;
+        writeln!(output)?;
+        output.flush()
     }
 
     fn print_text(&self) -> io::Result<()> {

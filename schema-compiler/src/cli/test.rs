@@ -40,6 +40,9 @@ pub(super) fn run(options: &Options, report: &mut Report) {
                 }
             }
         }
+        if failed > 0 {
+            providers.iter().for_each(|checked| checked.mask_literals());
+        }
         report.member("examples", &json!({"passed": passed, "failed": failed, "skipped": skipped}));
         report.line(BOLD, format_args!("Examples: {passed} passed, {failed} failed, {skipped} skipped."));
     });

@@ -20,7 +20,9 @@ codes! {
     AlreadyOptional = "already-optional",
     AmbiguousRule = "ambiguous-rule",
     DeadRule = "dead-rule",
+    ErasesValue = "erases-value",
     ExampleFailed = "example-failed",
+    IdentityReplaces = "identity-replaces",
     ImpossibleName = "impossible-name",
     InvalidSchema = "invalid-schema",
     InvalidValue = "invalid-value",
@@ -55,6 +57,8 @@ impl Code {
     /// The warnings about a resource, which its `allow` can silence.
     pub(crate) const ALLOWABLE: &[Code] = &[
         Code::AlreadyOptional,
+        Code::ErasesValue,
+        Code::IdentityReplaces,
         Code::LooseGuard,
         Code::UncheckedName,
         Code::UnguardedFill,

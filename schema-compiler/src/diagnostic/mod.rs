@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub(crate) use code::Code;
-pub(crate) use render::printable;
+pub(crate) use render::{is_invisible, printable};
 pub(crate) use schema_runtime::internal::listed;
 use schema_runtime::{Problem, Severity};
 

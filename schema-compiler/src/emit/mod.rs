@@ -1,6 +1,7 @@
 //! Checked tables as Rust source: one file a resource, one field a line, and the same bytes on every run.
 
 mod examples;
+mod hiding;
 mod idents;
 mod resource;
 mod rules;
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::PathBuf;
 
+pub(crate) use hiding::{field_names, has_secret_fields, without_values};
 use idents::Module;
 pub(crate) use idents::provider_module;
 use quote::quote;

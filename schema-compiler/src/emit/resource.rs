@@ -116,6 +116,7 @@ fn row(field: &Field<'_>, static_of: &impl Fn(&Block<'_>) -> Ident) -> TokenStre
                 None
             },
         ),
+        ("constant", flag(field.is_constant())),
         ("default_from", if let Some(DefaultValue::Rust(hook)) = default { Some(rules::hook(&hook)) } else { None }),
         ("autoname", field.naming().map(|options| slice(options.iter().map(rules::naming)))),
     ];

@@ -39,6 +39,8 @@ pub(crate) struct ResourceSchema {
     pub(crate) block: BlockId,
     /// The attributes of upstream's identity schema.
     pub(crate) identity: Vec<String>,
+    /// The other types whose records upstream reads as this one, sorted.
+    pub(crate) aliases: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -71,6 +73,8 @@ pub(crate) struct Facts {
     pub(crate) max_items: Option<u32>,
     /// As JSON.
     pub(crate) default: Option<String>,
+    /// The default is its only value.
+    pub(crate) constant: bool,
     /// The members of an enum, as JSON.
     pub(crate) values: Vec<String>,
 }

@@ -33,6 +33,20 @@ impl Blocks {
             .try_fold(first, |outer, name| outer.shape.blocks().iter().find_map(|(block, _)| self.field(**block, name)))
     }
 
+    /// The fields of `roots` and of every block below them, each once.
+    pub(crate) fn reachable_fields(&self, roots: &[BlockId]) -> impl Iterator<Item = &Attribute> {
+        let mut seen: HashSet<BlockId> = roots.iter().copied().collect();
+        let mut pending: Vec<BlockId> = seen.iter().copied().collect();
+        let next_block = move || {
+            let fields = self.fields(pending.pop()?);
+            for (inner, _) in fields.iter().flat_map(|field| field.shape.blocks()) {
+                pending.extend(seen.insert(*inner).then_some(*inner));
+            }
+            Some(fields)
+        };
+        std::iter::from_fn(next_block).flatten()
+    }
+
     /// An exact `path` as tables spell it, as far as its fields exist.
     pub(crate) fn spell(&self, root: BlockId, path: &str) -> String {
         let Some((name, rest)) = path.split_once('.') else { return path.to_owned() };

@@ -8,6 +8,7 @@ mod example;
 mod fields;
 mod header;
 mod kinds;
+mod literals;
 mod node;
 mod reader;
 mod upgrade;
@@ -19,6 +20,7 @@ use bumpalo::Bump;
 pub(crate) use constraints::{ConstraintRule, Form};
 pub(crate) use example::{ExampleRule, Outcome};
 pub(crate) use header::{Header, PROVIDER_FILE};
+pub(crate) use literals::secret_literals;
 use node::Node;
 use reader::Reader;
 use schema_runtime::Value;
@@ -53,6 +55,8 @@ pub(crate) struct Section<'a> {
     pub(crate) resources: Vec<&'a str>,
     pub(crate) fields: Vec<FieldRule<'a>>,
     pub(crate) lists_replacements: bool,
+    /// Where it says `replace_on_change = []`.
+    pub(crate) empty_replacements: Option<Span>,
     /// Empty for `false`.
     pub(crate) identity: Option<Located<Vec<Path>>>,
     /// Empty for `false`.

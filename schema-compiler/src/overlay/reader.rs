@@ -69,6 +69,10 @@ impl<'a> Reader<'_, 'a> {
         Section {
             fields: self.field_rules(node, &name.value),
             lists_replacements: node.get("replace_on_change").is_some(),
+            empty_replacements: node
+                .get("replace_on_change")
+                .filter(|list| list.items().is_ok_and(|items| items.is_empty()))
+                .map(|list| list.span()),
             identity: self.optional(node, "identity", Self::identity),
             identity_when: self.optional(node, "identity_when", |_, node| identity_when(node)),
             scope: self.optional(node, "scope", Self::names),

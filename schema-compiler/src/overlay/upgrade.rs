@@ -1,13 +1,14 @@
 //! Upgrades: their guards and steps.
 
 use schema_runtime::Value;
-use schema_runtime::internal::{compile_regex, parse_template};
+use schema_runtime::internal::{TemplatePart, compile_regex, parse_template};
 use schema_runtime::table::{Digest, Guard};
 
 use super::node::Node;
 use super::reader::{Reader, path};
 use super::{Located, Path};
 use crate::diagnostic::{Diagnostic, listed};
+use crate::glob::PathGlob;
 use crate::source::Span;
 
 pub(super) const KEYS: &[&str] = &["from", "steps", "when"];
@@ -35,6 +36,28 @@ pub(crate) struct UpgradeRule<'a> {
     pub(crate) from: Option<Located<&'a str>>,
     pub(crate) guard: Option<Located<Guard<'a>>>,
     pub(crate) steps: Vec<StepRule<'a>>,
+}
+
+impl UpgradeRule<'_> {
+    /// The paths at which it expects old state to hold something.
+    pub(crate) fn stored_paths(&self) -> impl Iterator<Item = PathGlob> {
+        let mut texts = Vec::new();
+        if let Some(Located { value: Guard::Present(path) | Guard::Matches(path, _), .. }) = self.guard {
+            texts.push(path);
+        }
+        for step in &self.steps {
+            match step {
+                StepRule::Rust(_) | StepRule::Field { edit: Edit::Fill(_), .. } => {}
+                StepRule::Field { edit: Edit::Template(template), .. } => {
+                    for part in parse_template(template).unwrap_or_default() {
+                        texts.extend(if let TemplatePart::Field(path) = part { Some(path) } else { None });
+                    }
+                }
+                StepRule::Field { path, .. } => texts.push(path.value.as_str()),
+            }
+        }
+        texts.into_iter().filter_map(|text| PathGlob::parse(text).ok())
+    }
 }
 
 pub(crate) enum StepRule<'a> {

@@ -150,9 +150,15 @@ impl<'r> Review<'r> {
             Some(format!("{:?}", field.presence).to_lowercase())
         });
         note(Kind::LimitChanged, limit(was, is), |field| field.facts.max_items.map(|most| format!("max_items {most}")));
-        note(Kind::LimitChanged, members_of_enum(was, is), |field| {
-            Some(field.facts.values.join(", ")).filter(|all| !all.is_empty())
-        });
+        if let Some(effect) = members_of_enum(was, is) {
+            let lists = [was, is].map(|field| Some(field.facts.values.join(", ")).filter(|all| !all.is_empty()));
+            self.note(
+                Some(path),
+                Kind::LimitChanged,
+                effect,
+                lists.map(|list| Some(self.speller().literal(path, list?))),
+            );
+        }
         if let Some(effect) = sensitivity(was, is, self.new.checked.folder.current().engine) {
             self.note(Some(path), Kind::SensitivityChanged, effect, [None, None]);
         }

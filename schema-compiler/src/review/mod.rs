@@ -4,7 +4,7 @@ mod fields;
 mod resource;
 mod rules;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schema_runtime::Resource;
 use serde::Serialize;
@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::check::Checked;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, SpanKey};
+use crate::spelling::Speller;
 
 /// Shared blocks can repeat one change on any number of paths. This is the most segments in all the paths that are
 /// compared; a `**` rule on the whole of the largest provider takes under half of it.
@@ -59,6 +60,9 @@ pub(crate) type Effect = (Impact, &'static str);
 #[derive(Clone, Serialize)]
 pub(crate) struct Change {
     pub(crate) r#type: String,
+    /// Given only where another provider has a type of the same name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) provider: Option<String>,
     pub(crate) path: Option<String>,
     pub(crate) kind: Kind,
     pub(crate) impact: Impact,
@@ -97,11 +101,27 @@ struct Review<'r> {
 impl Change {
     fn new(type_name: &str, path: Option<&str>, kind: Kind, (impact, reason): Effect) -> Self {
         let (r#type, path) = (type_name.to_owned(), path.map(str::to_owned));
-        Change { r#type, path, kind, impact, reason, rule: None, old: None, new: None, count: 1, wildcard: None }
+        Change {
+            r#type,
+            provider: None,
+            path,
+            kind,
+            impact,
+            reason,
+            rule: None,
+            old: None,
+            new: None,
+            count: 1,
+            wildcard: None,
+        }
     }
 }
 
-impl Review<'_> {
+impl<'r> Review<'r> {
+    fn speller(&self) -> Speller<'r> {
+        Speller::of_both(self.old.table, self.new.table)
+    }
+
     fn note(&mut self, path: Option<&str>, kind: Kind, effect: Effect, values: [Option<String>; 2]) -> &mut Change {
         let [old, new] = values;
         self.changes.push_mut(Change { old, new, ..Change::new(self.new.table.name(), path, kind, effect) })
@@ -134,21 +154,51 @@ impl Review<'_> {
     }
 }
 
-fn sides<'s>(providers: &'s [Checked<'s>]) -> BTreeMap<&'s str, Side<'s>> {
-    providers
-        .iter()
-        .flat_map(|checked| checked.table.resources().iter().map(move |table| (table.name(), Side { checked, table })))
-        .collect()
+type Sides<'s> = BTreeMap<&'s str, Side<'s>>;
+
+/// The resources of both sides, in groups within which a type's name means one thing.
+///
+/// Providers such as a cloud's beta release share their types' names, so each of those is a group of its own. The rest
+/// are one group, in which a type may move from one provider to another.
+fn groups<'s>(old: &'s [Checked<'s>], new: &'s [Checked<'s>]) -> BTreeMap<Option<&'s str>, [Sides<'s>; 2]> {
+    let mut sharing = HashSet::new();
+    for providers in [old, new] {
+        let mut first_with = HashMap::new();
+        for checked in providers {
+            for table in checked.table.resources() {
+                if let Some(other) = first_with.insert(table.name(), checked.table.name()) {
+                    sharing.extend([other, checked.table.name()]);
+                }
+            }
+        }
+    }
+    let mut groups: BTreeMap<_, [Sides<'s>; 2]> = BTreeMap::new();
+    for (side, providers) in [old, new].into_iter().enumerate() {
+        for checked in providers {
+            let group = groups.entry(sharing.get(checked.table.name()).copied()).or_default();
+            group[side].extend(checked.table.resources().iter().map(|table| (table.name(), Side { checked, table })));
+        }
+    }
+    groups
 }
 
 /// The worst first.
 pub(crate) fn compare<'c>(old: &'c [Checked<'c>], new: &'c [Checked<'c>]) -> Result<Vec<Change>, Diagnostic> {
-    let (olds, news) = (sides(old), sides(new));
+    let mut changes = settings(old, new);
+    for (provider, [olds, news]) in groups(old, new) {
+        let found = fold_wildcards(compare_group(&olds, &news)?);
+        changes.extend(found.into_iter().map(|change| Change { provider: provider.map(str::to_owned), ..change }));
+    }
+    changes.sort_by(|a, b| b.impact.cmp(&a.impact).then_with(|| (&a.r#type, &a.path).cmp(&(&b.r#type, &b.path))));
+    Ok(changes)
+}
+
+fn compare_group<'c>(olds: &Sides<'c>, news: &Sides<'c>) -> Result<Vec<Change>, Diagnostic> {
     let mut changes = Vec::new();
     let mut segments = 0;
     let mut gone = olds.clone();
     gone.retain(|name, _| !news.contains_key(name));
-    for (name, new) in &news {
+    for (name, new) in news {
         if let Some(old) = olds.get(name) {
             Review { old: *old, new: *new, changes: &mut changes, segments: &mut segments }.resource();
         }
@@ -172,10 +222,6 @@ pub(crate) fn compare<'c>(old: &'c [Checked<'c>], new: &'c [Checked<'c>]) -> Res
     }
     let effect = (Impact::Breaking, "programs that use it fail, and what they stored can no longer be managed");
     changes.extend(gone.into_keys().map(|name| Change::new(name, None, Kind::ResourceRemoved, effect)));
-    changes.extend(settings(old, new));
-
-    let mut changes = fold_wildcards(changes);
-    changes.sort_by(|a, b| b.impact.cmp(&a.impact).then_with(|| (&a.r#type, &a.path).cmp(&(&b.r#type, &b.path))));
     Ok(changes)
 }
 

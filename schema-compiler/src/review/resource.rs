@@ -7,12 +7,12 @@ use super::Impact::{Breaking, Disruptive, Masking, Safe};
 use super::{Effect, Kind, Review, Side};
 use crate::overlay::Section;
 use crate::source::Span;
-use crate::spelling;
+use crate::spelling::{self, Speller};
 
 /// A rule that a resource has at most one of.
 struct Single {
     key: &'static str,
-    value: fn(&Resource<'_>) -> Option<String>,
+    value: fn(&Resource<'_>, Speller<'_>) -> Option<String>,
     origin: for<'s> fn(&'s Section<'_>) -> Option<&'s Span>,
     /// When it is added, changed and removed.
     effects: [Effect; 3],
@@ -27,7 +27,7 @@ const REORDERED: Effect = (Disruptive, "old state is repaired in another order")
 const SINGLES: &[Single] = &[
     Single {
         key: "identity",
-        value: |table| list(table.identity_keys()),
+        value: |table, _| list(table.identity_keys()),
         origin: |section| Some(&section.identity.as_ref()?.span),
         effects: [
             (Safe, "a rename now keeps the object, and two resources that are one object are refused"),
@@ -37,13 +37,17 @@ const SINGLES: &[Single] = &[
     },
     Single {
         key: "identity_when",
-        value: |table| Some(table.identity_conditions()).filter(|pairs| !pairs.is_empty()).map(spelling::json_by_key),
+        value: |table, speller| {
+            Some(table.identity_conditions())
+                .filter(|pairs| !pairs.is_empty())
+                .map(|pairs| speller.values_by_path(pairs))
+        },
         origin: |section| Some(&section.identity_when.as_ref()?.span),
         effects: [(Disruptive, "a rename keeps the object only where this holds"), OTHER_OBJECTS, OTHER_OBJECTS],
     },
     Single {
         key: "scope",
-        value: |table| list(table.scope_settings()),
+        value: |table, _| list(table.scope_settings()),
         origin: |section| Some(&section.scope.as_ref()?.span),
         effects: [
             (Disruptive, "a resource stored under other provider settings is now replaced or refused"),
@@ -53,7 +57,7 @@ const SINGLES: &[Single] = &[
     },
     Single {
         key: "soft_delete",
-        value: |table| table.is_soft_deleted().then(|| "true".into()),
+        value: |table, _| table.is_soft_deleted().then(|| "true".into()),
         origin: |section| Some(&section.soft_delete.as_ref()?.span),
         effects: [
             (Safe, "a replacement under the same name is now refused before it deletes anything"),
@@ -63,7 +67,7 @@ const SINGLES: &[Single] = &[
     },
     Single {
         key: "guard_deletes",
-        value: |table| table.guards_deletes().then(|| "true".into()),
+        value: |table, _| table.guards_deletes().then(|| "true".into()),
         origin: |section| Some(&section.guard_deletes.as_ref()?.span),
         effects: [
             (Masking, "the proxy now skips the delete of an object that the same run has written"),
@@ -73,7 +77,7 @@ const SINGLES: &[Single] = &[
     },
     Single {
         key: "allow",
-        value: |table| list(&table.allowed().iter().map(|code| code.as_str()).collect::<Vec<_>>()),
+        value: |table, _| list(&table.allowed().iter().map(|code| code.as_str()).collect::<Vec<_>>()),
         origin: |section| (!section.allow.is_empty()).then_some(&section.name.span),
         effects: [
             (Masking, "plans no longer carry this warning"),
@@ -82,6 +86,18 @@ const SINGLES: &[Single] = &[
         ],
     },
 ];
+
+/// That the list of what replaces is complete.
+const COMPLETE_LIST: Single = Single {
+    key: "replace_on_change",
+    value: |table, _| table.is_replacement_known().then(|| "[]".into()),
+    origin: |section| section.lists_replacements.then_some(&section.name.span),
+    effects: [
+        (Masking, "an update no longer warns that it may be a replacement"),
+        OTHER_OBJECTS,
+        (Safe, "an update now warns that it may be a replacement"),
+    ],
+};
 
 impl<'r> Review<'r> {
     pub(super) fn resource(&mut self) {
@@ -98,15 +114,26 @@ impl<'r> Review<'r> {
         SINGLES.iter().for_each(|single| self.single(single));
         self.constraints();
         self.previous_types();
+        let before = self.changes.len();
         let renames = self.fields();
+        // The entries for its fields show that a list has come or gone, unless it names none.
+        if !self.changes[before..]
+            .iter()
+            .any(|change| change.rule == Some(COMPLETE_LIST.key) && change.wildcard.is_none())
+        {
+            self.single(&COMPLETE_LIST);
+        }
         self.upgrades(&renames);
     }
 
     fn single(&mut self, Single { key, value, origin, effects }: &Single) {
         let sides = [self.old, self.new];
-        let values = sides.map(|side| value(side.table));
+        let values = sides.map(|side| value(side.table, self.speller()));
+        // Two secrets are spelled alike.
+        let has_other_secret =
+            *key == "identity_when" && self.old.table.identity_conditions() != self.new.table.identity_conditions();
         let effect = match &values {
-            [old, new] if old == new => return,
+            [old, new] if old == new && !has_other_secret => return,
             [None, _] => effects[0],
             [_, None] => effects[2],
             _ => effects[1],
@@ -168,6 +195,7 @@ impl<'r> Review<'r> {
 
     /// `renames` have been reported already, as such.
     fn upgrades(&mut self, renames: &[Step<'r>]) {
+        let speller = self.speller();
         let only_in = |own: Side<'r>, other: Side<'r>| -> Vec<&Upgrade<'r>> {
             own.table.all_upgrades().iter().filter(|upgrade| !other.table.all_upgrades().contains(upgrade)).collect()
         };
@@ -177,8 +205,9 @@ impl<'r> Review<'r> {
             kept.collect::<Vec<_>>()
         });
         if was != is {
-            let values =
-                [was, is].map(|all| Some(all.into_iter().map(spelling::upgrade).collect::<Vec<_>>().join("; ")));
+            let values = [was, is].map(|all| {
+                Some(all.into_iter().map(|upgrade| speller.upgrade(upgrade)).collect::<Vec<_>>().join("; "))
+            });
             self.note_rule(None, "upgrades", REORDERED, values, [None, None]);
         }
         let mut pairs = Vec::new();
@@ -210,9 +239,9 @@ impl<'r> Review<'r> {
             let values = [(old, lost), (new, gained)].map(|(upgrade, steps)| {
                 upgrade.map(|upgrade| {
                     if steps.is_empty() {
-                        spelling::upgrade(upgrade)
+                        speller.upgrade(upgrade)
                     } else {
-                        spelling::upgrade(&Upgrade::new(upgrade.guard(), &steps))
+                        speller.upgrade(&Upgrade::new(upgrade.guard(), &steps))
                     }
                 })
             });

@@ -1,18 +1,22 @@
 //! Changes to the rules on one field.
 
-use schema_runtime::table::{Field, Presence};
+use schema_runtime::table::{Field, Kind, Presence};
 
 use super::Impact::{Breaking, Disruptive, Masking, Safe};
 use super::fields::Both;
 use super::{Effect, Review};
 use crate::model;
-use crate::spelling;
+use crate::spelling::{self, Speller};
 
 /// A sort of rule: its keys, what a change to it does, and its value.
-type Sort = (&'static [&'static str], fn(Both<'_>, Both<'_>) -> Option<Effect>, fn(Both<'_>) -> Option<String>);
+type Sort = (
+    &'static [&'static str],
+    fn(Both<'_>, Both<'_>) -> Option<Effect>,
+    fn(Both<'_>, &str, Speller<'_>) -> Option<String>,
+);
 
 const SORTS: &[Sort] = &[
-    (&["replace_on_change"], replacement, |field| {
+    (&["replace_on_change"], replacement, |field, _, _| {
         let conditions = field.row.conditions().iter().map(spelling::condition);
         if field.replaces {
             Some("true".into())
@@ -20,12 +24,14 @@ const SORTS: &[Sort] = &[
             Some(conditions.collect::<Vec<_>>().join(", ")).filter(|all| !all.is_empty())
         }
     }),
-    (&["insensitive"], insensitive, |field| {
-        Some(field.row.kinds()).filter(|kinds| !kinds.is_empty()).map(spelling::kinds)
+    (&["insensitive"], insensitive, |field, path, speller| {
+        Some(field.row.kinds()).filter(|kinds| !kinds.is_empty()).map(|kinds| speller.kinds(path, kinds))
     }),
-    (&["defaults", "defaults_from"], default, |field| field.row.default_value().map(spelling::default)),
-    (&["autoname"], autoname, |field| field.row.naming().map(spelling::naming)),
-    (&["computed"], computed, |field| is_computed_by_rule(field).then(|| "true".into())),
+    (&["defaults", "defaults_from"], default, |field, path, speller| {
+        Some(speller.default(path, field.row.default_value()?))
+    }),
+    (&["autoname"], autoname, |field, path, speller| Some(speller.naming(path, field.row.naming()?))),
+    (&["computed"], computed, |field, _, _| is_computed_by_rule(field).then(|| "true".into())),
 ];
 
 impl<'r> Review<'r> {
@@ -36,12 +42,7 @@ impl<'r> Review<'r> {
                 let rules = side.checked.rules_on(side.table.name(), path);
                 rules.into_iter().find(|rule| keys.contains(&rule.effect.key())).map(|rule| &rule.path.span)
             });
-            let is_secret = keys[0] == "defaults"
-                && [(self.old, old), (self.new, new)]
-                    .iter()
-                    .any(|(side, field)| spelling::is_secret(side.table, field.row, path));
-            let values =
-                [old, new].map(|field| value(field).map(|text| if is_secret { spelling::HIDDEN.into() } else { text }));
+            let values = [old, new].map(|field| value(field, path, self.speller()));
             self.note_rule(Some(path), keys[0], effect, values, origins);
         }
     }
@@ -64,10 +65,21 @@ fn replacement(old: Both<'_>, new: Both<'_>) -> Option<Effect> {
     }
 }
 
+/// Its kinds, with `empty` on a block as two: all that it ignores elsewhere, and a block with nothing set.
+fn kinds_with_effect<'a>(row: &Field<'a>) -> Vec<Kind<'a>> {
+    let mut kinds = row.kinds().to_vec();
+    if kinds.contains(&Kind::EmptyBlock) {
+        kinds.retain(|kind| *kind != Kind::EmptyBlock || row.ty().holds_block());
+        kinds.push(Kind::Empty);
+    }
+    kinds
+}
+
 fn insensitive(old: Both<'_>, new: Both<'_>) -> Option<Effect> {
-    match (old.row.kinds(), new.row.kinds()) {
-        (was, is) if was == is => None,
-        (was, is) if is_within(was, is) => Some((Masking, "some differences in it no longer show")),
+    let (was, is) = (kinds_with_effect(old.row), kinds_with_effect(new.row));
+    match (is_within(&was, &is), is_within(&is, &was)) {
+        (true, true) => None,
+        (true, false) => Some((Masking, "some differences in it no longer show")),
         _ if new.replaces => Some((Disruptive, "stored resources that spell it differently are now replaced")),
         _ => Some((Disruptive, "stored resources that spell it differently are now updated")),
     }

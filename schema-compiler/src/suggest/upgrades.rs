@@ -34,13 +34,7 @@ pub(super) fn from_drift<'a>(checked: &Checked<'a>) -> HashMap<&'a str, Vec<Sugg
                     guess,
                 )
             }
-            Drift::Unfilled { default: Some(json) }
-                if checked
-                    .table
-                    .resource(resource)
-                    .and_then(|table| Some(spelling::is_secret(table, table.field(path)?, path)))
-                    == Some(false) =>
-            {
+            Drift::Unfilled { default: Some(json) } => {
                 let step = vec![("fill", spelling::string(path)), ("value", spelling::json(json))];
                 (step, format!("it is new since {from}, has a default and replaces."), false)
             }

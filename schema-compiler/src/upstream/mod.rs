@@ -50,7 +50,9 @@ fn parse(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release,
         () if has(snapshot::FORMAT_KEY) => snapshot::read(text, members[snapshot::FORMAT_KEY], blocks)?,
         () if has("provider_schemas") => return terraform::read(text, wanted, blocks),
         () if has("resource_changes") || has("planned_values") || has("steps") => return Err(wrong("a plan")),
-        () if has("deployment") || has("terraform_version") || lists_resources => return Err(wrong("a state")),
+        () if has("deployment") || has("checkpoint") || has("terraform_version") || lists_resources => {
+            return Err(wrong("a state"));
+        }
         () if has("format_version") => {
             return Err(
                 invalid("it lists no provider").help("run `tofu init` in a folder that requires the provider first")

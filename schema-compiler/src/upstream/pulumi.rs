@@ -10,7 +10,7 @@ use super::{canonical_json, deserialize, invalid_resource};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Attribute, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema, Shape};
 
-const LOCAL_TYPES: &str = "#/types/";
+const TYPES: &str = "#/types/";
 
 type Properties<'t> = BTreeMap<String, Property<'t>>;
 
@@ -44,6 +44,34 @@ struct Object<'t> {
     r#enum: Vec<Member<'t>>,
     language: Languages,
     is_component: bool,
+    aliases: Vec<Alias>,
+}
+
+/// A type under which a resource was stored before.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Alias {
+    Token(String),
+    Object { r#type: Option<String> },
+}
+
+impl Object<'_> {
+    /// Whether it has fields, as opposed to being an enum or another name for a plain type.
+    fn is_block(&self) -> bool {
+        self.r#enum.is_empty() && matches!(self.r#type, None | Some(Primitive::Object))
+    }
+
+    fn alias_types(&self, own_type: &str) -> Vec<String> {
+        let mut types = BTreeSet::new();
+        for alias in &self.aliases {
+            if let Alias::Token(name) | Alias::Object { r#type: Some(name) } = alias
+                && name != own_type
+            {
+                types.insert(name.clone());
+            }
+        }
+        types.into_iter().collect()
+    }
 }
 
 #[derive(Deserialize)]
@@ -79,9 +107,19 @@ struct Property<'t> {
     one_of: Vec<Property<'t>>,
     #[serde(borrow)]
     default: Option<&'t RawValue>,
+    #[serde(borrow)]
+    r#const: Option<&'t RawValue>,
+    default_info: DefaultInfo,
     secret: bool,
     will_replace_on_changes: bool,
     replace_on_changes: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct DefaultInfo {
+    /// The variables from which an SDK fills in the property.
+    environment: Vec<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -120,7 +158,8 @@ pub(super) fn read(text: &str, blocks: &mut Blocks) -> Result<Release, Diagnosti
             Ok(fields)
         });
         let block = block.map_err(|cause| invalid_resource(name, cause))?;
-        resources.insert(name.clone(), ResourceSchema { version: 0, block, identity: Vec::new() });
+        let aliases = resource.alias_types(name);
+        resources.insert(name.clone(), ResourceSchema { version: 0, block, identity: Vec::new(), aliases });
     }
     let settings: BTreeSet<_> =
         package.provider.input_properties.keys().chain(package.config.variables.keys()).collect();
@@ -144,12 +183,14 @@ impl<'t> Package<'t> {
             };
             let presence = match input {
                 None => Presence::Output,
+                Some(input) if !input.default_info.environment.is_empty() => Presence::Computed,
                 Some(_) if is_sure(inputs) => Presence::Required,
                 Some(_) if is_sure(outputs) => Presence::Computed,
                 Some(_) => Presence::Optional,
             };
             let either = || input.into_iter().chain(output);
-            let members = input.map(|input| self.members(input)).transpose()?.unwrap_or_default();
+            let members = input.and_then(|input| self.named(input)).map_or(&[][..], |named| &named.r#enum);
+            let constant = input.and_then(|input| input.r#const);
             // The field has the input's type, in which the secrets of another sort of output have no place.
             let unplaced = input.zip(output).filter(|(input, output)| !self.nest_alike(input, output));
             let facts = Facts {
@@ -158,7 +199,8 @@ impl<'t> Package<'t> {
                 replaces: input.is_some()
                     && either().any(|each| each.will_replace_on_changes || each.replace_on_changes),
                 input_only: output.is_none(),
-                default: input.and_then(|input| input.default).map(canonical_json).transpose()?.flatten(),
+                default: constant.or(input.and_then(|input| input.default)).map(canonical_json).transpose()?.flatten(),
+                constant: constant.is_some(),
                 values: members
                     .iter()
                     .filter_map(|member| canonical_json(member.value).transpose())
@@ -189,10 +231,10 @@ impl<'t> Package<'t> {
             }
             return Ok(if parts.len() == 1 { parts.remove(0) } else { Shape::OneOf(parts) });
         }
-        let named = self.named(lead)?;
-        if named.is_some_and(|named| named.r#enum.is_empty()) {
+        let named = self.named(lead);
+        if named.is_some_and(Object::is_block) {
             let input = input.and(named);
-            let output = output.map(|output| self.named(output)).transpose()?.flatten();
+            let output = output.and_then(|output| self.named(output));
             let address = |object: Option<&Object<'_>>| object.map(|object| std::ptr::from_ref(object).cast());
             let inputs = input.map(|each| Side { properties: &each.properties, required: [&each.required; 2] });
             let outputs = output.map(|each| Side {
@@ -202,8 +244,16 @@ impl<'t> Package<'t> {
             let block = linker.link((address(input), address(output)), |linker| self.fields(inputs, outputs, linker));
             return block.map(Shape::Block);
         }
-        // Assets, archives, resources and other packages' types are opaque.
-        let primitive = named.map_or(lead.r#type.filter(|_| lead.reference.is_none()), |named| named.r#type);
+        let primitive = match (named, &lead.reference, lead.r#type) {
+            (Some(named), ..) => named.r#type,
+            (None, None, plain) => plain,
+            // A type that the schema lacks is legal, and then the property's own plain type holds.
+            (None, Some(_), Some(plain)) if self.own_token(lead).is_some() && !matches!(plain, Primitive::Object) => {
+                Some(plain)
+            }
+            // Assets, archives, resources and other packages' types are opaque.
+            (None, Some(_), _) => None,
+        };
         Ok(match primitive {
             None => Shape::Any,
             Some(Primitive::String) => Shape::String,
@@ -224,7 +274,7 @@ impl<'t> Package<'t> {
 
     /// Whether each object type in `output` has one in the same place in `input`.
     fn nest_alike(&self, input: &Property<'t>, output: &Property<'t>) -> bool {
-        let is_object = |property| self.named(property).ok().flatten().is_some_and(|named| named.r#enum.is_empty());
+        let is_object = |property| self.named(property).is_some_and(Object::is_block);
         let inner = |a: &Option<Box<_>>, b: &Option<Box<_>>| {
             b.as_deref().is_none_or(|b| a.as_deref().is_some_and(|a| self.nest_alike(a, b)))
         };
@@ -243,25 +293,26 @@ impl<'t> Package<'t> {
             }
             pending.extend(property.items.as_deref().into_iter().chain(property.additional_properties.as_deref()));
             pending.extend(&property.one_of);
-            let named = self.named(property).ok().flatten().filter(|_| seen.insert(&property.reference));
+            let named = self.named(property).filter(|_| seen.insert(&property.reference));
             pending.extend(named.into_iter().flat_map(|named| named.properties.values()));
         }
         false
     }
 
-    fn members(&self, property: &Property<'t>) -> Result<&[Member<'t>], String> {
-        Ok(self.named(property)?.map_or(&[], |named| &named.r#enum))
+    /// The type in this package that a property refers to.
+    fn named(&self, property: &Property<'t>) -> Option<&Object<'t>> {
+        let token = self.own_token(property)?;
+        let decoded = || percent_encoding::percent_decode_str(token).decode_utf8_lossy();
+        self.types.get(token).or_else(|| self.types.get(decoded().as_ref()))
     }
 
-    /// The type in this package that a property refers to.
-    fn named(&self, property: &Property<'t>) -> Result<Option<&Object<'t>>, String> {
-        let Some(token) = property.reference.as_deref().and_then(|text| text.strip_prefix(LOCAL_TYPES)) else {
-            return Ok(None);
-        };
-        let found = self
-            .types
-            .get(token)
-            .or_else(|| self.types.get(percent_encoding::percent_decode_str(token).decode_utf8_lossy().as_ref()));
-        found.map(Some).ok_or_else(|| format!("it refers to the type `{token}`, which the schema lacks"))
+    /// The token in `#/types/TOKEN`, before which a reference may spell out this package as `/NAME/VERSION/schema.json`.
+    fn own_token<'p>(&self, property: &'p Property<'t>) -> Option<&'p str> {
+        let (document, token) = property.reference.as_deref()?.split_once(TYPES)?;
+        let names_this_package = matches!(
+            document.rsplit('/').collect::<Vec<_>>()[..],
+            ["schema.json", _, package, ..] if package == self.name
+        );
+        (document.is_empty() || names_this_package).then_some(token)
     }
 }

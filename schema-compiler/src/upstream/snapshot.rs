@@ -12,7 +12,8 @@ use crate::model::{Attribute, BlockId, Blocks, Engine, Facts, Linker, Presence, 
 use crate::naming::name_blocks;
 
 pub(super) const FORMAT_KEY: &str = "snapshot_format";
-const FORMAT: u64 = 1;
+/// Format 2 adds `aliases` and `constant`. A snapshot that has neither is written as format 1, for older programs.
+const FORMAT: u64 = 2;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +35,8 @@ struct Resource {
     version: u64,
     #[serde(default)]
     identity: Vec<String>,
+    #[serde(default)]
+    aliases: Vec<String>,
     fields: Rows,
     #[serde(default)]
     blocks: BTreeMap<String, Rows>,
@@ -58,13 +61,15 @@ struct Row {
     max_items: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     default: Option<Box<RawValue>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    constant: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     values: Vec<Box<RawValue>>,
 }
 
 pub(super) fn read(text: &str, format: &RawValue, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
     match format.get().parse::<u64>() {
-        Ok(FORMAT) => {}
+        Ok(1..=FORMAT) => {}
         Ok(newer) if newer > FORMAT => {
             let message = format!("it has snapshot format {newer}, and this schema-compiler reads up to {FORMAT}");
             return Err(Diagnostic::error(Code::NewerFormat, message).help("update schema-compiler"));
@@ -76,7 +81,8 @@ pub(super) fn read(text: &str, format: &RawValue, blocks: &mut Blocks) -> Result
     for (name, resource) in listed {
         let block = Linker::new(blocks).link(None, |linker| fields(&resource, &resource.fields, linker));
         let block = block.map_err(|cause| invalid_resource(&name, cause))?;
-        resources.insert(name, ResourceSchema { version: resource.version, block, identity: resource.identity });
+        let Resource { version, identity, aliases, .. } = resource;
+        resources.insert(name, ResourceSchema { version, block, identity, aliases });
     }
     settings.sort();
     Ok(Release { engine, provider, only, settings, resources })
@@ -93,11 +99,12 @@ fn fields<'r>(
                 resource.blocks.get_key_value(block).ok_or_else(|| format!("it has no block `{block}`"))?;
             linker.link(Some(key), |linker| fields(resource, rows, linker))
         })?;
-        let Row { sensitive, write_only, input_only, replaces, always_present, max_items, .. } = *row;
+        let Row { sensitive, write_only, input_only, replaces, always_present, max_items, constant, .. } = *row;
         let default = row.default.as_deref().map(canonical_json).transpose()?.flatten();
         let values =
             row.values.iter().filter_map(|value| canonical_json(value).transpose()).collect::<Result<_, _>>()?;
-        let facts = Facts { sensitive, write_only, input_only, replaces, always_present, max_items, default, values };
+        let facts =
+            Facts { sensitive, write_only, input_only, replaces, always_present, max_items, default, constant, values };
         Ok(Attribute { facts, ..Attribute::new(name, shape, row.presence) })
     };
     rows.iter().map(attribute).collect()
@@ -106,7 +113,7 @@ fn fields<'r>(
 pub(crate) fn write(release: &Release, blocks: &Blocks) -> String {
     let resources = release.resources.iter().map(|(name, resource)| (name.as_str(), write_resource(resource, blocks)));
     let members = [
-        (FORMAT_KEY, json(&FORMAT)),
+        (FORMAT_KEY, json(&lowest_format(release, blocks))),
         ("engine", json(&release.engine)),
         ("provider", json(&release.provider)),
         ("only", lines(1, "[]", release.only.iter().map(json))),
@@ -114,6 +121,12 @@ pub(crate) fn write(release: &Release, blocks: &Blocks) -> String {
         ("resources", object(1, resources)),
     ];
     object(0, members) + "\n"
+}
+
+fn lowest_format(release: &Release, blocks: &Blocks) -> u64 {
+    let roots: Vec<_> = release.resources.values().map(|resource| resource.block).collect();
+    let has_aliases = release.resources.values().any(|resource| !resource.aliases.is_empty());
+    if has_aliases || blocks.reachable_fields(&roots).any(|field| field.facts.constant) { 2 } else { 1 }
 }
 
 fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
@@ -134,18 +147,31 @@ fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
     let shared: BTreeMap<_, _> = named.iter().map(|(block, name)| (name.as_str(), rows(4, *block))).collect();
     let mut members = vec![("version", json(&resource.version))];
     members.extend((!resource.identity.is_empty()).then(|| ("identity", json(&resource.identity))));
+    members.extend((!resource.aliases.is_empty()).then(|| ("aliases", json(&resource.aliases))));
     members.push(("fields", rows(3, resource.block)));
     members.extend((!shared.is_empty()).then(|| ("blocks", object(3, shared))));
     object(2, members)
 }
 
 fn row(field: &Attribute, r#type: Shape<String>) -> Row {
-    let Facts { sensitive, write_only, input_only, replaces, always_present, max_items, .. } = field.facts;
+    let Facts { sensitive, write_only, input_only, replaces, always_present, max_items, constant, .. } = field.facts;
     let raw = |json: &String| RawValue::from_string(json.clone()).ok();
     let (default, values) =
         (field.facts.default.as_ref().and_then(raw), field.facts.values.iter().filter_map(raw).collect());
     let presence = field.presence;
-    Row { r#type, presence, sensitive, write_only, input_only, replaces, always_present, max_items, default, values }
+    Row {
+        r#type,
+        presence,
+        sensitive,
+        write_only,
+        input_only,
+        replaces,
+        always_present,
+        max_items,
+        default,
+        constant,
+        values,
+    }
 }
 
 fn json(value: &impl Serialize) -> String {

@@ -95,8 +95,8 @@ pub(super) fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Resul
         let block = block(schema.block.as_ref(), &Members::default(), blocks);
         let block = block.map_err(|cause| invalid_resource(name, cause))?;
         let identity = provider.resource_identity_schemas.get(name).into_iter().flat_map(|own| own.attributes.names());
-        resources
-            .insert(name.to_owned(), ResourceSchema { version: schema.version, block, identity: identity.collect() });
+        let (version, identity) = (schema.version, identity.collect());
+        resources.insert(name.to_owned(), ResourceSchema { version, block, identity, aliases: Vec::new() });
     }
     let config = provider.provider.iter().flat_map(|schema| &schema.block);
     let mut settings: Vec<_> =

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::schemas::{SITE, pulumi, reference, site};
+use crate::schemas::{SITE, object, pulumi, reference, site};
 use crate::support::{Project, column};
 
 fn project(rules: &str) -> Project {
@@ -21,9 +21,49 @@ fn a_module_other_than_index_is_kept_and_a_component_is_left_out() {
 }
 
 #[test]
-fn a_reference_to_a_missing_type_is_named() {
-    let project = Project::new(&[pulumi(json!({"a": reference("Gone")}), json!({}))], "");
-    assert!(project.run("check").stderr.contains("the type `acme:index/Gone:Gone`, which the schema lacks"));
+fn a_reference_to_a_missing_type_has_its_plain_type_or_any() {
+    let with_type = |plain: &str| json!({"type": plain, "$ref": reference("Gone")["$ref"]});
+    let fields = json!({"a": reference("Gone"), "b": with_type("string"), "c": with_type("object")});
+    let project = Project::new(&[pulumi(fields, json!({}))], "");
+    for (field, ty) in [("a", "Any"), ("b", "String"), ("c", "Any")] {
+        assert_eq!(project.rows("site", field), format!(r#"optional("{field}", Type::{ty})"#));
+    }
+}
+
+#[test]
+fn a_reference_may_spell_out_its_own_package() {
+    let at = |document: &str| json!({"$ref": format!("{document}#/types/acme:index/Key:Key")});
+    let fields = json!({
+        "a": at("/acme/v1.0.0/schema.json"), "b": at("https://example.com/acme/v1.0.0/schema.json"),
+        "c": at("/other/v1.0.0/schema.json"),
+    });
+    let project = Project::new(&[pulumi(fields, json!({"Key": object(json!({"id": {"type": "string"}}))}))], "");
+    assert_eq!(["a", "b", "c"].map(|field| project.rows("site", field).contains("Type::Block")), [true, true, false]);
+}
+
+#[test]
+fn what_an_sdk_fills_in_need_not_be_written_and_a_snapshot_keeps_it() {
+    let from_environment = json!({"type": "string", "defaultInfo": {"environment": ["ZONE"]}});
+    let mut schema = pulumi(json!({"kind": {"type": "string", "const": "Site"}, "zone": from_environment}), json!({}));
+    schema["resources"][SITE]["requiredInputs"] = json!(["kind", "zone"]);
+    schema["resources"][SITE]["aliases"] = json!([{"type": "acme:index:Old"}, "acme:index:Older", {"name": "n"}]);
+    let project = Project::new(std::slice::from_ref(&schema), "");
+    assert_eq!(project.step(SITE, json!(null), json!({}))["inputs"], json!({"kind": "Site"}));
+    let table = project.table("site");
+    assert!(table.contains(r#".previous_types(&["acme:index:Old", "acme:index:Older"])"#), "{table}");
+
+    project.write("schema.json", schema.to_string()).succeed("import schema.json --into overlays/acme --release 1.0.0");
+    assert!(project.read("overlays/acme/upstream/1.0.0.json").contains(r#""snapshot_format": 2"#));
+    assert_eq!(project.table("site"), table);
+}
+
+#[test]
+fn an_update_warns_where_the_schema_says_of_no_field_that_it_replaces() {
+    for (replaces, codes) in [(false, "replacement-unknown"), (true, "")] {
+        let fields = json!({"a": {"type": "string"}, "b": {"type": "string", "willReplaceOnChanges": replaces}});
+        let project = Project::new(&[pulumi(fields, json!({}))], "");
+        assert_eq!(project.codes(project.stack(SITE, json!({"a": "1"}), json!({"a": "2"}))), codes);
+    }
 }
 
 fn routes(hosts: [&str; 4]) -> serde_json::Value {

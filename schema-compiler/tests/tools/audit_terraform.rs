@@ -194,7 +194,7 @@ fn provider_aliases_tell_objects_apart_where_their_settings_are_known() {
 }
 
 #[test]
-fn an_unwritten_unknown_key_is_fresh_only_if_the_service_chooses_it() {
+fn an_unwritten_unknown_key_may_be_the_old_one_whoever_chooses_it() {
     let renamed = |type_name: &str, key: &str| {
         let (mut old, mut new) = (delete(&format!("{type_name}.a"), "n"), create(&format!("{type_name}.b"), "?"));
         old["change"]["before"][key] = "n".into();
@@ -203,7 +203,7 @@ fn an_unwritten_unknown_key_is_fresh_only_if_the_service_chooses_it() {
         plan["configuration"]["root_module"]["resources"] = json!([{"address": format!("{type_name}.b")}]);
         codes(&plan)
     };
-    assert_eq!(renamed("acme_drawn", "id_prefix"), "");
+    assert_eq!(renamed("acme_drawn", "id_prefix"), "identity-unknown");
     assert_eq!(renamed("acme_file", "name"), "identity-unknown");
 }
 

@@ -96,3 +96,14 @@ fn a_default_inside_or_around_a_secret_is_hidden() {
     let printed = Project::new(&[schema], &rules).succeed(&format!("explain overlays {SITE}")).stdout;
     assert!(printed.contains("\"me\"") && !printed.contains("hunter"), "{printed}");
 }
+
+#[test]
+fn a_narrower_condition_that_does_not_fit_is_not_cited() {
+    let schema = crate::schemas::terraform(json!({"acme_a": {"n": "string"}, "acme_ab": {"n": "string", "m": "bool"}}));
+    let rules =
+        "[resources.'*']\nidentity = ['n']\nidentity_when.n = 'x'\n[resources.'acme_*']\nidentity_when.m = true";
+    let project = Project::new(&[schema], rules);
+    for (type_name, line) in [("acme_a", 3), ("acme_ab", 5)] {
+        assert_eq!(project.json(&format!("explain overlays {type_name}"))["rules"][1]["line"], line);
+    }
+}

@@ -182,3 +182,54 @@ fn a_default_is_hidden_if_either_side_calls_it_secret() {
         assert!(printed.contains("defaults changed") && !printed.contains("hunter"), "{printed}");
     }
 }
+
+#[test]
+fn an_edit_that_no_field_shows_is_still_listed() {
+    let schema = thing(json!({"a": "string", "pin": "string sensitive", "b": {"c": "string"}}));
+    let edit = |old: &str, new: &str| {
+        let [old, new] = [old, new].map(|rules| format!("[resources.acme_thing]\n{rules}"));
+        changes([&schema, &schema], [&old, &new], &["impact", "rule", "old", "new"])
+    };
+    assert_eq!(edit("", "replace_on_change = []"), ["masking replace_on_change []"]);
+    assert_eq!(
+        edit("insensitive.'b*' = 'empty'", "insensitive.b = 'empty'"),
+        [r#"masking insensitive "empty" "empty""#]
+    );
+    let condition = |value: &str| format!("identity = ['a']\nidentity_when.pin = '{value}'");
+    assert_eq!(edit(&condition("x"), &condition("y")).len(), 1);
+    let fill = |value: &str| {
+        format!(
+            "defaults.a = 'x'\nupgrades = [{{ when.present = 'b', steps = [{{ fill = 'a', value = '{value}' }}] }}]"
+        )
+    };
+    assert!(
+        edit(&fill("one"), &fill("two"))[0].ends_with(r#"fill a with "one" when { present = "b" }: fill a with "two""#)
+    );
+}
+
+#[test]
+fn providers_that_share_a_types_name_are_each_compared() {
+    let project = Project::empty();
+    for (side, provider, list) in
+        [("old", "one", "[]"), ("old", "two", "[]"), ("new", "one", "['a']"), ("new", "two", "[]")]
+    {
+        project.write(&format!("{side}/{provider}/upstream/1.json"), thing(json!({"a": "string"})).to_string());
+        let rules = format!("name = '{provider}'\nrelease = '1'\nresources.acme_thing.replace_on_change = {list}");
+        project.write(&format!("{side}/{provider}/provider.toml"), rules);
+    }
+    assert_eq!(
+        lines(&project.json("review old new")["changes"], &["provider", "path", "impact"]),
+        ["one a disruptive"]
+    );
+    project.stack("acme_thing", json!(null), json!({}));
+    assert_eq!(project.codes("plan new --state state.json --desired desired.json"), "ambiguous-rule");
+}
+
+#[test]
+fn a_name_cannot_turn_the_text_after_it_around() {
+    let project = sides([&thing(json!({"a\u{202e}b": "string", "größe": "string"})), &thing(json!({}))], ["", ""]);
+    for command in ["review old new", "review old new --markdown"] {
+        let printed = project.run(command).stdout;
+        assert!(printed.contains(r"a\u{202e}b") && printed.contains("größe"), "{printed}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use schema_runtime::Resource;
-use schema_runtime::internal::below;
+use schema_runtime::internal::{below, is_secret_path};
 use schema_runtime::table::{Block, DefaultValue, Guard, Step};
 
 use super::{Checked, Draft};
@@ -33,7 +33,7 @@ pub(crate) enum Drift<'a> {
         new: Shape,
         is_convertible: bool,
     },
-    /// A new field that has a default and replaces. A hook's default has no JSON.
+    /// A new field that has a default and replaces. A hook's default has no JSON, and a secret one is not told.
     Unfilled {
         default: Option<&'a str>,
     },
@@ -74,7 +74,12 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn check_drift(&mut self, subject: &Subject<'_, 'a>, table: &Resource<'a>, upgrades: &[Checked<'a>]) {
         let folder = self.folder;
         for (version, release) in folder.older().chain([(&folder.header.release.value, folder.current())]) {
-            for name in [subject.name].iter().chain(table.previous_type_names()) {
+            // What upstream calls an alias is upstream's to convert.
+            let previous = table
+                .previous_type_names()
+                .iter()
+                .filter(|name| !subject.schema.aliases.iter().any(|alias| alias == **name));
+            for name in [subject.name].iter().chain(previous) {
                 let Some(old) = release.resources.get(*name) else { continue };
                 let (draft, renames) = self.run(subject, old, version, upgrades);
                 let mut walk = Walk { blocks: &self.drafts, table, settled: HashSet::default(), found: Vec::new() };
@@ -85,6 +90,10 @@ impl<'a> Checker<'_, 'a> {
                 for (path, drift) in walk.found {
                     let renamed =
                         renames.iter().rev().find(|(to, _)| below(&path, to).is_some()).map(|(_, span)| *span);
+                    let drift = match drift {
+                        Drift::Unfilled { .. } if is_secret_path(table, &path) => Drift::Unfilled { default: None },
+                        other => other,
+                    };
                     let unhandled = Unhandled { resource: subject.name, from: version, path, drift, is_versioned };
                     self.report(subject, &unhandled, renamed);
                     self.unhandled.push(unhandled);

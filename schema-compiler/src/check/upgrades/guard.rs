@@ -7,7 +7,7 @@ use crate::check::coverage::Lookup;
 use crate::check::{Checker, Subject, fit};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glob::PathGlob;
-use crate::model::{Found, Presence, Shape};
+use crate::model::{Engine, Found, Presence, Shape};
 use crate::overlay::Located;
 
 impl<'a> Checker<'_, 'a> {
@@ -23,6 +23,10 @@ impl<'a> Checker<'_, 'a> {
         let (name, current) = (subject.name, subject.schema.version);
         let text = match *guard {
             Guard::Missing(text) | Guard::Present(text) | Guard::Matches(text, _) => text,
+            // A bridged provider stores a version that its Pulumi schema does not state.
+            Guard::SchemaVersionAtMost(_) if current == 0 && self.folder.current().engine == Engine::Pulumi => {
+                return Some(*guard);
+            }
             Guard::SchemaVersionAtMost(most) if most >= current => {
                 let cause = format!("current state meets this guard: `{name}` has schema version {current}");
                 self.sink.push_once(weak(cause, "recognise old state with `missing`, `present` or `matches`"));

@@ -47,14 +47,16 @@ impl<'a> Checker<'_, 'a> {
         let (mut checked, mut position) = (Vec::new(), 0);
         let all_steps: Vec<_> = written.iter().flat_map(|upgrade| &upgrade.rule.steps).collect();
         for same_release in written.chunk_by(|a, b| a.from == b.from) {
-            let mut draft = Draft::new(same_release[0].old.block, subject.root());
+            let mut drafts = foldhash::HashMap::default();
             for upgrade in same_release {
-                let guard = self.guard(subject, upgrade, &draft);
+                let start = upgrade.old.block;
+                let draft = drafts.entry(start).or_insert_with(|| Draft::new(start, subject.root()));
+                let guard = self.guard(subject, upgrade, draft);
                 let mut steps = Vec::new();
                 for rule in &upgrade.rule.steps {
                     position += 1;
                     let context = Context { subject, table, upgrade, later: &all_steps[position..] };
-                    for planned in self.step(&context, rule, &draft) {
+                    for planned in self.step(&context, rule, draft) {
                         draft.apply(&planned, &mut self.drafts);
                         steps.push(planned);
                     }
@@ -118,8 +120,13 @@ impl<'a> Checker<'_, 'a> {
             self.sink.push(Diagnostic::error(Code::UnknownRelease, message).at(&from.span));
             return None;
         }
-        let old =
-            [subject.name].iter().chain(table.previous_type_names()).find_map(|name| release.resources.get(*name));
+        // The release may have had both this type and a previous one. The upgrade is of the one whose fields it names.
+        let names = [&subject.name].into_iter().chain(table.previous_type_names());
+        let blocks = &self.folder.blocks;
+        let strangers = |old: &&ResourceSchema| {
+            rule.stored_paths().filter(|path| !blocks.has_match(&[old.block], path, |_| true)).count()
+        };
+        let old = names.filter_map(|name| release.resources.get(*name)).min_by_key(strangers);
         self.coverage.whole(&from.span, &[], old.is_some(), || {
             format!("release {version} has no `{}`, so it stored none", subject.name)
         });
@@ -157,6 +164,6 @@ impl<'a> Checker<'_, 'a> {
                 );
             }
         }
-        self.set(names.iter().map(|name| name.value))
+        self.set(names.iter().map(|name| name.value).chain(subject.schema.aliases.iter().map(String::as_str)))
     }
 }

@@ -106,7 +106,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// Warns of an old field's name, unless some release has it.
     pub(super) fn note_unchecked(&mut self, subject: &Subject<'_, 'a>, path: &str, span: &Span) {
-        let mut schemas = self.folder.releases.values().filter_map(|release| release.resources.get(subject.name));
+        let previous = subject.sections.iter().flat_map(|section| &section.previous_types).map(|name| name.value);
+        let names: Vec<_> =
+            previous.chain(subject.schema.aliases.iter().map(String::as_str)).chain([subject.name]).collect();
+        let releases = self.folder.releases.values();
+        let mut schemas = releases.flat_map(|release| names.iter().filter_map(|name| release.resources.get(*name)));
         if !schemas.any(|schema| self.drafts.field_at(schema.block, path).is_some()) {
             let message = format!(
                 "no release under `upstream/` gives `{}` a field `{path}`, so it cannot be checked",

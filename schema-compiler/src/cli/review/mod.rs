@@ -139,6 +139,7 @@ fn sentence(change: &Change, quote: impl Fn(&str) -> String) -> (String, String)
         .map(|name| quote(name))
         .collect::<Vec<_>>()
         .join(" ");
+    let place = change.provider.as_ref().map_or(place.clone(), |provider| format!("{place} in {}", quote(provider)));
     let matches = if change.count > 1 { format!(" ({} matches)", change.count) } else { String::new() };
     let kind = word(&change.kind).replace('-', " ");
     let kind = change.rule.map_or(kind.clone(), |key| kind.replace("rule", &quote(key)));

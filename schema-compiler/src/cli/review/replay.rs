@@ -63,11 +63,11 @@ impl fmt::Display for Treatment {
 
 fn treatments(plan: &Plan) -> BTreeMap<(&str, &str), Treatment> {
     let mut all: BTreeMap<_, Treatment> = BTreeMap::new();
-    for PlanStep { type_name, name, action, delete_first, changes, inputs, .. } in &plan.steps {
+    for step @ PlanStep { type_name, name, action, delete_first, inputs, .. } in &plan.steps {
         let treatment = all.entry((type_name.as_str(), name.as_str())).or_default();
         treatment.actions.push(action.as_str());
         treatment.delete_first |= delete_first;
-        treatment.paths.extend(changes.iter().map(|change| change.path.clone()));
+        treatment.paths.extend(step.redacted().changes.into_iter().map(|change| change.path));
         if matches!(action, Action::Create | Action::Update | Action::Replace) {
             treatment.sent.clone_from(inputs);
         }
@@ -86,7 +86,7 @@ fn differing(old: &Map, new: &Map) -> Vec<String> {
 }
 
 pub(super) fn altered(stack: &Stack, old: &[Checked<'_>], new: &[Checked<'_>], sink: &mut Diagnostics) -> Vec<Altered> {
-    let [old, new] = [old, new].map(|providers| stack.plan(providers, Some(SEED), &[]));
+    let [old, new] = [old, new].map(|providers| stack.plan(providers, SEED));
     for problem in
         old.problems.iter().filter(|problem| problem.severity == Severity::Error && !new.problems.contains(problem))
     {

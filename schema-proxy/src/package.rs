@@ -12,10 +12,10 @@ pub(crate) fn split_program_name(program: &Path) -> Option<(&str, &str)> {
     Some(rest.split_at(rest.find(['_', '.']).unwrap_or(rest.len())))
 }
 
-/// The first program in `folder`, as the engine would choose it.
-pub(crate) fn program_in(folder: &Path) -> Option<PathBuf> {
+/// The program of the provider `name` in `folder`, as the engine would choose it.
+pub(crate) fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {
     let entries = folder.read_dir().ok()?.filter_map(|entry| Some(entry.ok()?.path()));
-    entries.filter(|path| split_program_name(path).is_some() && path.is_file()).min()
+    entries.filter(|path| split_program_name(path).is_some_and(|(own, _)| own == name) && path.is_file()).min()
 }
 
 /// The path by which the engine started this program. Unlike `current_exe`, it stays in the package if that has a link.

@@ -3,17 +3,16 @@
 use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_runtime::Identity;
-use tonic::Status;
 
 use super::Exchange;
 use super::guard::Activity;
 use super::respell::Sides;
 use crate::wire::messages::{ApplyResponse, Diagnostic};
 use crate::wire::value::{pack, set_member, unpack};
-use crate::wire::{Call, decode, edited};
+use crate::wire::{Call, Fault, decode, edited};
 
 impl Exchange<'_> {
-    pub(super) async fn apply(&self) -> Result<Bytes, Status> {
+    pub(super) async fn apply(&self) -> Result<Bytes, Fault> {
         let original = Sides::of(&self.request)?;
         let mut sides = original.clone();
         if !original.next.is_map() {
@@ -32,7 +31,7 @@ impl Exchange<'_> {
         self.write(sides.put_in(&self.request, &original)).await
     }
 
-    async fn name(&self, sides: &mut Sides) -> Result<Vec<Diagnostic>, Status> {
+    async fn name(&self, sides: &mut Sides) -> Result<Vec<Diagnostic>, Fault> {
         let names = match self.draw_names(&sides.config) {
             Ok(names) if names.is_empty() => return Ok(Vec::new()),
             Ok(names) => names,
@@ -44,7 +43,7 @@ impl Exchange<'_> {
         self.objections(&sides.config).await
     }
 
-    async fn write(&self, request: Bytes) -> Result<Bytes, Status> {
+    async fn write(&self, request: Bytes) -> Result<Bytes, Fault> {
         if !self.fitted.table.guards_deletes() {
             return self.upstream.call(Call::Apply, request).await;
         }
@@ -60,7 +59,7 @@ impl Exchange<'_> {
         Ok(response)
     }
 
-    async fn delete(&self, prior: &Packed) -> Result<Bytes, Status> {
+    async fn delete(&self, prior: &Packed) -> Result<Bytes, Fault> {
         let table = &self.fitted.table;
         let Some(identity) = table.guards_deletes().then(|| self.identity(prior)).flatten() else {
             return self.upstream.call(Call::Apply, self.request.clone()).await;

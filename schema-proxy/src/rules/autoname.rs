@@ -4,13 +4,12 @@ use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_runtime::table::Presence;
 use schema_runtime::{Code, Occasion, Value};
-use tonic::Status;
 
 use super::Exchange;
 use super::respell::Sides;
-use crate::wire::messages::{ClientCapabilities, Diagnostic, ValidateRequest, ValidateResponse};
+use crate::wire::messages::{Diagnostic, ValidateRequest, ValidateResponse};
 use crate::wire::value::{pack, set_member, unknown, unpack};
-use crate::wire::{Call, decode, edited};
+use crate::wire::{Call, Fault, decode, edited};
 
 type Names = Vec<(&'static str, Value)>;
 
@@ -60,7 +59,7 @@ impl Exchange<'_> {
     }
 
     /// The provider must see a required name as one that is yet to come.
-    pub(super) async fn validate(&self) -> Result<Bytes, Status> {
+    pub(super) async fn validate(&self) -> Result<Bytes, Fault> {
         let mut config = unpack(&decode::<ValidateRequest>(&self.request)?.config)?.unwrap_or(Packed::Nil);
         let (names, refusal) =
             self.draw_names(&config).map_or_else(|refusal| (Vec::new(), Some(refusal)), |names| (names, None));
@@ -75,11 +74,11 @@ impl Exchange<'_> {
     }
 
     /// The provider's objections to a configuration with its names drawn, which it has not seen yet.
-    pub(super) async fn objections(&self, config: &Packed) -> Result<Vec<Diagnostic>, Status> {
+    pub(super) async fn objections(&self, config: &Packed) -> Result<Vec<Diagnostic>, Fault> {
         let request = ValidateRequest {
             type_name: self.fitted.table.name().into(),
             config: pack(config),
-            client_capabilities: Some(ClientCapabilities { write_only_attributes_allowed: true }),
+            client_capabilities: self.client_capabilities.clone(),
         };
         let response: ValidateResponse =
             decode(&self.upstream.call(Call::Validate, edited(&Bytes::new(), &request)).await?)?;

@@ -7,13 +7,12 @@ use schema_runtime::table::{
     Block, DefaultValue, Field, Guard, Kind, Naming, Presence, Step, Type, Upgrade, computed, optional, output,
     required,
 };
-use tonic::Status;
 
 use super::guard::Ledger;
 use super::live::{self, block_of, leak};
 use crate::wire::messages::Diagnostic;
 use crate::wire::schema::Schema;
-use crate::wire::{Call, Protocol};
+use crate::wire::{Call, Fault, Protocol};
 
 const MOST_NAMED: usize = 10;
 
@@ -82,7 +81,7 @@ impl Fitted {
         schema: &Schema,
         protocol: Protocol,
         is_older: bool,
-    ) -> Result<Fitted, Status> {
+    ) -> Result<Fitted, Fault> {
         let mut fitter = Fitter { written, skipped: BTreeSet::new() };
         let block = fitter.block(live::block(schema.block.as_ref(), protocol)?, written.block(), "");
         let mut table =
@@ -205,6 +204,7 @@ impl Fitter {
         let field = naming
             .into_iter()
             .fold(field, |field, options| field.autoname([options, &[Naming::Truncate]].concat().leak()));
+        let field = if rules.is_constant() { field.constant() } else { field };
         match rules.default_value() {
             Some(DefaultValue::Json(json)) => field.default(json),
             Some(DefaultValue::Rust(hook)) => field.default_from(hook),

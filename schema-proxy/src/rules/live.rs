@@ -4,10 +4,9 @@ use bytes::Bytes;
 use schema_runtime::Value;
 use schema_runtime::internal::parse_literal;
 use schema_runtime::table::{self, Block, Field, Type};
-use tonic::Status;
 
 use crate::wire::schema::{self, Nesting};
-use crate::wire::{Protocol, malformed};
+use crate::wire::{Fault, Protocol, malformed};
 
 /// Nested attributes are decoded one level at a time, so `prost`'s own limit does not see them add up.
 const DEEPEST: usize = 100;
@@ -22,7 +21,7 @@ pub(super) fn block_of(mut fields: Vec<Field<'static>>) -> &'static Block<'stati
     leak(Block::new(fields.leak()))
 }
 
-pub(super) fn block(schema: Option<&schema::Block>, protocol: Protocol) -> Result<&'static Block<'static>, Status> {
+pub(super) fn block(schema: Option<&schema::Block>, protocol: Protocol) -> Result<&'static Block<'static>, Fault> {
     let mut fields = attributes(schema.map_or(&[], |schema| &schema.attributes), protocol, DEEPEST)?;
     for nested in schema.iter().flat_map(|schema| &schema.block_types) {
         let ty = nest(nested.nesting(), block(nested.block.as_ref(), protocol)?);
@@ -31,7 +30,7 @@ pub(super) fn block(schema: Option<&schema::Block>, protocol: Protocol) -> Resul
     Ok(block_of(fields))
 }
 
-fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Field<'static>>, Status> {
+fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Field<'static>>, Fault> {
     let room = room.checked_sub(1).ok_or_else(|| malformed("the schema is nested too deeply"))?;
     let field = |bytes| {
         let (attribute, extras) = schema::attribute(bytes, protocol)?;

@@ -10,7 +10,7 @@ mod respell;
 mod upgrade;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bytes::Bytes;
 use fit::Fitted;
@@ -18,13 +18,12 @@ use rmpv::Value as Packed;
 use schema_runtime::internal::prepare_recorded;
 use schema_runtime::{Desired, Map, Occasion, Prepared, Provider, Stored, Upgraded};
 use tokio::sync::OnceCell;
-use tonic::Status;
 
 use crate::transport::Upstream;
-use crate::wire::messages::{ConfigureRequest, Subject};
+use crate::wire::messages::{ConfigureRequest, Subject, ValidateRequest};
 use crate::wire::schema::{Schemas, with_optional};
 use crate::wire::value::{members, unpack};
-use crate::wire::{Call, decode};
+use crate::wire::{Call, Fault, decode};
 
 pub(crate) struct Rules {
     provider: &'static Provider<'static>,
@@ -35,6 +34,8 @@ pub(crate) struct Rules {
     schemas: OnceCell<Schemas>,
     config: OnceLock<Packed>,
     settings: OnceLock<Map>,
+    /// What the engine has last said that it can do, for the calls that the proxy makes in its name.
+    client_capabilities: Mutex<Bytes>,
     /// Each lives as long as the process.
     fitted: Mutex<HashMap<&'static str, Option<&'static Fitted>>>,
 }
@@ -44,6 +45,7 @@ struct Exchange<'e> {
     upstream: &'e Upstream,
     fitted: &'static Fitted,
     settings: &'e Map,
+    client_capabilities: Bytes,
     request: Bytes,
 }
 
@@ -57,6 +59,7 @@ impl Rules {
             schemas: OnceCell::new(),
             config: OnceLock::new(),
             settings: OnceLock::new(),
+            client_capabilities: Mutex::default(),
             fitted: Mutex::default(),
         }
     }
@@ -65,11 +68,13 @@ impl Rules {
         self.has_any
     }
 
-    pub(crate) async fn answer(&self, call: Call, request: Bytes) -> Result<Bytes, Status> {
+    pub(crate) async fn answer(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
         match call {
             Call::Schema => return self.schema(request).await,
             Call::Configure => {
-                let config = unpack(&decode::<ConfigureRequest>(&request)?.config)?;
+                let ConfigureRequest { config, client_capabilities } = decode(&request)?;
+                let config = unpack(&config)?;
+                *self.client_capabilities() = client_capabilities;
                 self.config.get_or_init(|| config.unwrap_or(Packed::Nil));
                 return self.upstream.call(call, request).await;
             }
@@ -84,7 +89,11 @@ impl Rules {
             .get_or_try_init(|| async { decode(&self.upstream.call(Call::Schema, Bytes::new()).await?) })
             .await?;
         let Some(fitted) = self.fitted(table, schemas)? else { return self.upstream.call(call, request).await };
-        let exchange = Exchange { upstream: &self.upstream, fitted, settings: self.settings(schemas)?, request };
+        if call == Call::Validate {
+            *self.client_capabilities() = decode::<ValidateRequest>(&request)?.client_capabilities;
+        }
+        let (settings, client_capabilities) = (self.settings(schemas)?, self.client_capabilities().clone());
+        let exchange = Exchange { upstream: &self.upstream, fitted, settings, client_capabilities, request };
         match call {
             Call::Validate => exchange.validate().await,
             Call::Upgrade => exchange.upgrade().await,
@@ -93,7 +102,11 @@ impl Rules {
         }
     }
 
-    async fn schema(&self, request: Bytes) -> Result<Bytes, Status> {
+    fn client_capabilities(&self) -> MutexGuard<'_, Bytes> {
+        self.client_capabilities.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn schema(&self, request: Bytes) -> Result<Bytes, Fault> {
         let response = self.upstream.call(Call::Schema, request).await?;
         let schemas = self.schemas.get_or_try_init(|| async { decode(&response) }).await?;
         let mut names = HashMap::new();
@@ -113,7 +126,7 @@ impl Rules {
         &self,
         table: &'static schema_runtime::Resource<'static>,
         schemas: &Schemas,
-    ) -> Result<Option<&'static Fitted>, Status> {
+    ) -> Result<Option<&'static Fitted>, Fault> {
         let mut all = self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = all.get(table.name()) {
             return Ok(*known);
@@ -125,7 +138,7 @@ impl Rules {
         Ok(*all.entry(table.name()).or_insert(fitted.map(live::leak)))
     }
 
-    fn settings(&self, schemas: &Schemas) -> Result<&Map, Status> {
+    fn settings(&self, schemas: &Schemas) -> Result<&Map, Fault> {
         static NONE: Map = Map::new();
         let Some((config, schema)) = self.config.get().zip(schemas.provider.as_ref()) else { return Ok(&NONE) };
         if let Some(settings) = self.settings.get() {

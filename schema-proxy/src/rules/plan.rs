@@ -4,19 +4,18 @@
 use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_runtime::Change;
-use tonic::Status;
 
 use super::respell::Sides;
 use super::{Exchange, fit};
 use crate::wire::messages::{AttributePath, Diagnostic, PathStep, PlanResponse};
 use crate::wire::value::{pack, set_member, unknown, unpack};
-use crate::wire::{Call, decode, edited};
+use crate::wire::{Call, Fault, decode, edited};
 
 /// The lengths of SHA-1 and SHA-256 in hex.
 const DIGEST_LENGTHS: [usize; 2] = [40, 64];
 
 impl Exchange<'_> {
-    pub(super) async fn plan(&self) -> Result<Bytes, Status> {
+    pub(super) async fn plan(&self) -> Result<Bytes, Fault> {
         let original = Sides::of(&self.request)?;
         match (original.prior.is_map(), original.next.is_map()) {
             (false, true) => self.plan_create(&original).await,
@@ -26,14 +25,14 @@ impl Exchange<'_> {
     }
 
     /// The response, and the planned state unless the provider has refused.
-    async fn ask(&self, sides: &Sides, original: &Sides) -> Result<(Bytes, Option<Packed>), Status> {
+    async fn ask(&self, sides: &Sides, original: &Sides) -> Result<(Bytes, Option<Packed>), Fault> {
         let response = self.upstream.call(Call::Plan, sides.put_in(&self.request, original)).await?;
         let PlanResponse { planned_state, diagnostics, .. } = decode(&response)?;
         let planned = unpack(&planned_state)?.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         Ok((response, planned))
     }
 
-    async fn plan_create(&self, original: &Sides) -> Result<Bytes, Status> {
+    async fn plan_create(&self, original: &Sides) -> Result<Bytes, Fault> {
         let names = match self.draw_names(&original.config) {
             Ok(names) => names,
             Err(refusal) => {
@@ -53,7 +52,7 @@ impl Exchange<'_> {
         Ok(edited(&response, &PlanResponse { planned_state: pack(&planned), ..PlanResponse::default() }))
     }
 
-    async fn plan_update(&self, original: &Sides) -> Result<Bytes, Status> {
+    async fn plan_update(&self, original: &Sides) -> Result<Bytes, Fault> {
         let mut named = original.clone();
         self.keep_names(&mut named);
         let (response, planned) = self.ask(&named, original).await?;

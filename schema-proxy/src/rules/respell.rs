@@ -4,12 +4,11 @@ use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_runtime::table::{Block, Field, Kind, Presence, Type};
 use schema_runtime::{Diff, Occasion, Resource};
-use tonic::Status;
 
 use super::{Exchange, fit};
 use crate::wire::messages::ChangeRequest;
 use crate::wire::value::{member_mut, pack, read, unpack};
-use crate::wire::{decode, edited};
+use crate::wire::{Fault, decode, edited};
 
 /// The values in a request to plan or apply.
 #[derive(Clone, PartialEq)]
@@ -20,7 +19,7 @@ pub(super) struct Sides {
 }
 
 impl Sides {
-    pub(super) fn of(request: &Bytes) -> Result<Sides, Status> {
+    pub(super) fn of(request: &Bytes) -> Result<Sides, Fault> {
         let ChangeRequest { prior_state, next_state, config } = decode(request)?;
         let side = |value| unpack(value).map(|packed| packed.unwrap_or(Packed::Nil));
         Ok(Sides { prior: side(&prior_state)?, next: side(&next_state)?, config: side(&config)? })

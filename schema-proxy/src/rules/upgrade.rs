@@ -4,15 +4,14 @@ use bytes::Bytes;
 use prost::Message;
 use schema_runtime::internal::{parse_literal, without_marks};
 use schema_runtime::{Map, Stored, Value};
-use tonic::Status;
 
 use super::Exchange;
 use crate::wire::messages::{Diagnostic, RawState, UpgradeRequest, UpgradeResponse};
 use crate::wire::value::unpack;
-use crate::wire::{Call, decode, edited};
+use crate::wire::{Call, Fault, decode, edited};
 
 impl Exchange<'_> {
-    pub(super) async fn upgrade(&self) -> Result<Bytes, Status> {
+    pub(super) async fn upgrade(&self) -> Result<Bytes, Fault> {
         let request: UpgradeRequest = decode(&self.request)?;
         let (version, current) = (request.version(), self.fitted.table.version());
         let stored = request.raw_state.and_then(|raw| parse_literal(str::from_utf8(&raw.json).ok()?).ok());
@@ -42,7 +41,7 @@ impl Exchange<'_> {
         version: u64,
         response: Bytes,
         diagnostics: Vec<Diagnostic>,
-    ) -> Result<Bytes, Status> {
+    ) -> Result<Bytes, Fault> {
         // The provider has dropped the fields that it no longer has, and a step may still want them.
         let mut state = stored;
         state.extend(upgraded);
@@ -71,7 +70,7 @@ impl Exchange<'_> {
         Ok((repaired != *state).then_some(repaired))
     }
 
-    async fn hand_over(&self, state: Map, version: u64) -> Result<Bytes, Status> {
+    async fn hand_over(&self, state: Map, version: u64) -> Result<Bytes, Fault> {
         let edit = UpgradeRequest {
             version: Some(version),
             raw_state: Some(RawState { json: Value::Map(state).to_json().into() }),

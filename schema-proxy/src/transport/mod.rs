@@ -51,9 +51,11 @@ async fn serve(provider: &'static Provider<'static>) -> Result<(), String> {
     let listen_for = |kind| signal(kind).map_err(|error| format!("cannot handle signals: {error}"));
     let (mut interrupts, mut terminations) =
         (listen_for(SignalKind::interrupt())?, listen_for(SignalKind::terminate())?);
-    let package = package::own_path().with_file_name(package::UPSTREAM);
-    let program =
-        package::program_in(&package).ok_or_else(|| format!("there is no provider in {}", package.display()))?;
+    let own_path = package::own_path();
+    let package = own_path.with_file_name(package::UPSTREAM);
+    let name = package::split_program_name(&own_path).map_or(provider.name(), |(name, _)| name);
+    let program = package::program_in(&package, name)
+        .ok_or_else(|| format!("there is no provider in {} that is called `{name}`", package.display()))?;
     let folder = private_folder().map_err(|error| format!("cannot make a folder for the sockets: {error}"))?;
 
     let mut child = Child::start(&program, folder.path())?;
@@ -69,7 +71,7 @@ async fn serve(provider: &'static Provider<'static>) -> Result<(), String> {
         UnixListener::bind(&socket).map_err(|error| format!("cannot listen on {}: {error}", socket.display()))?;
 
     // `wrap` puts the version in the proxy's name, and the provider's may lack it.
-    let names = [package::own_path(), program];
+    let names = [&own_path, &program];
     let series = names.iter().find_map(|name| package::series(package::split_program_name(name)?.1));
     let (rules, done) = (Arc::new(Rules::new(provider, series, upstream.clone())), Arc::new(Notify::new()));
     tokio::spawn(accept(listener, identity.acceptor, rules, upstream.clone(), done.clone()));

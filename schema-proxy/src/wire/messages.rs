@@ -59,6 +59,8 @@ pub(crate) struct Subject {
 pub(crate) struct ConfigureRequest {
     #[prost(message, tag = "2")]
     pub(crate) config: Option<DynamicValue>,
+    #[prost(bytes = "bytes", tag = "3")]
+    pub(crate) client_capabilities: Bytes,
 }
 
 #[derive(Message)]
@@ -67,14 +69,9 @@ pub(crate) struct ValidateRequest {
     pub(crate) type_name: String,
     #[prost(message, tag = "2")]
     pub(crate) config: Option<DynamicValue>,
-    #[prost(message, tag = "3")]
-    pub(crate) client_capabilities: Option<ClientCapabilities>,
-}
-
-#[derive(Message)]
-pub(crate) struct ClientCapabilities {
-    #[prost(bool, tag = "2")]
-    pub(crate) write_only_attributes_allowed: bool,
+    /// Left as bytes, so that those of a later engine are passed on too.
+    #[prost(bytes = "bytes", tag = "3")]
+    pub(crate) client_capabilities: Bytes,
 }
 
 #[derive(Message)]

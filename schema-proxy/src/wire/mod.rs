@@ -3,6 +3,7 @@
 //! A message is never decoded and encoded again, which would drop what this crate does not declare. An edit is a
 //! second message after the first: a reader keeps the last value of a field, and appends to a list.
 
+pub(crate) mod failure;
 pub(crate) mod messages;
 pub(crate) mod schema;
 pub(crate) mod value;
@@ -56,11 +57,20 @@ impl Call {
     }
 }
 
-pub(crate) fn malformed(what: impl std::fmt::Display) -> Status {
-    Status::internal(format!("schema-proxy: a message cannot be read: {what}"))
+/// Why a call has no response from the provider.
+#[derive(Debug)]
+pub(crate) enum Fault {
+    /// The provider has answered with this, which the engine gets as it is.
+    Provider(Status),
+    /// The provider is gone, or a message makes no sense.
+    Proxy(String),
 }
 
-pub(crate) fn decode<M: Message + Default>(message: &Bytes) -> Result<M, Status> {
+pub(crate) fn malformed(what: impl std::fmt::Display) -> Fault {
+    Fault::Proxy(format!("a message cannot be read: {what}"))
+}
+
+pub(crate) fn decode<M: Message + Default>(message: &Bytes) -> Result<M, Fault> {
     M::decode(message.clone()).map_err(malformed)
 }
 
@@ -73,8 +83,8 @@ pub(crate) fn edited(message: &Bytes, edit: &impl Message) -> Bytes {
 pub(crate) fn rewritten(
     message: &Bytes,
     tag: u32,
-    mut edit: impl FnMut(Bytes) -> Result<Bytes, Status>,
-) -> Result<Bytes, Status> {
+    mut edit: impl FnMut(Bytes) -> Result<Bytes, Fault>,
+) -> Result<Bytes, Fault> {
     let (mut rest, mut result) = (message.clone(), Vec::with_capacity(message.len()));
     while rest.has_remaining() {
         let start = rest.clone();

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use bytes::Bytes;
 use prost::Message;
-use tonic::Status;
 
-use super::{Protocol, decode, edited, rewritten};
+use super::{Fault, Protocol, decode, edited, rewritten};
 
 #[derive(Message)]
 pub(crate) struct Schemas {
@@ -99,7 +98,7 @@ struct Entry {
     key: String,
 }
 
-pub(crate) fn attribute(bytes: &Bytes, protocol: Protocol) -> Result<(Attribute, Extras), Status> {
+pub(crate) fn attribute(bytes: &Bytes, protocol: Protocol) -> Result<(Attribute, Extras), Fault> {
     let extras = match protocol {
         Protocol::Five => Extras { nested_type: None, write_only: decode::<ExtrasOfFive>(bytes)?.write_only },
         Protocol::Six => decode(bytes)?,
@@ -108,7 +107,7 @@ pub(crate) fn attribute(bytes: &Bytes, protocol: Protocol) -> Result<(Attribute,
 }
 
 /// The response, in which the attributes that `names` lists for each resource may be left to the provider.
-pub(crate) fn with_optional(response: &Bytes, names: &HashMap<&str, Vec<&str>>) -> Result<Bytes, Status> {
+pub(crate) fn with_optional(response: &Bytes, names: &HashMap<&str, Vec<&str>>) -> Result<Bytes, Fault> {
     // A response's resources, an entry's value, a schema's block and a block's attributes all have this number.
     const INWARDS: u32 = 2;
     let optional = Attribute { required: Some(false), optional: true, computed: true, ..Attribute::default() };

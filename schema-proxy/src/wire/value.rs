@@ -7,10 +7,9 @@ use rmpv::Value as Packed;
 use schema_runtime::internal::parse_literal;
 use schema_runtime::table::{Block, Type};
 use schema_runtime::{Map, Number, Value};
-use tonic::Status;
 
-use super::malformed;
 use super::messages::DynamicValue;
+use super::{Fault, malformed};
 
 /// `rmpv` counts two for each level.
 const DEEPEST: usize = 2 * 256;
@@ -20,7 +19,7 @@ pub(crate) fn unknown() -> Packed {
 }
 
 /// `None` if the value is absent, or is in JSON, which a provider may answer in.
-pub(crate) fn unpack(value: &Option<DynamicValue>) -> Result<Option<Packed>, Status> {
+pub(crate) fn unpack(value: &Option<DynamicValue>) -> Result<Option<Packed>, Fault> {
     let bytes = value.as_ref().map(|value| &value.msgpack[..]).filter(|bytes| !bytes.is_empty());
     bytes.map(|mut bytes| rmpv::decode::read_value_with_max_depth(&mut bytes, DEEPEST).map_err(malformed)).transpose()
 }

@@ -49,13 +49,15 @@ fn stage_and_swap(package: &Package, proxy: Option<&Path>, mirror: &Path, place:
     let (plain, finished) = (stage.path().join("plain"), stage.path().join("finished"));
     if package.path.is_dir() {
         // A package that is wrapped already gives the provider inside it.
-        let inner = Some(package.path.join(UPSTREAM)).filter(|inner| program_in(inner).is_some());
+        let inner = Some(package.path.join(UPSTREAM)).filter(|inner| program_in(inner, &package.name).is_some());
         copy(inner.as_ref().unwrap_or(&package.path), &plain, DEEPEST)?;
     } else {
         zip::ZipArchive::new(File::open(&package.path)?)?.extract(&plain)?;
     }
     let executable = |program: &Path| fs::set_permissions(program, fs::Permissions::from_mode(0o755));
-    let program = program_in(&plain).ok_or_else(|| io::Error::other("it has no provider's program"))?;
+    let program = program_in(&plain, &package.name).ok_or_else(|| {
+        io::Error::other(format!("it has no provider's program that is called {PROGRAM_PREFIX}{}", package.name))
+    })?;
     executable(&program)?;
     if let Some(proxy) = proxy {
         let front = finished.join(format!("{PROGRAM_PREFIX}{}_v{}", package.name, package.version));

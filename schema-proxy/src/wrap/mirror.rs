@@ -45,8 +45,10 @@ pub(super) fn packages(mirror: &Path) -> Result<Vec<Package>, String> {
     for (host, folder) in folders(mirror)? {
         for (namespace, folder) in folders(&folder)? {
             for (name, folder) in folders(&folder)? {
+                // The engine reads addresses and the names of zip files in any case.
+                let name = name.to_lowercase();
                 for (version, platform, path) in releases(&name, &folder)? {
-                    let address = format!("{host}/{namespace}/{name}");
+                    let address = format!("{host}/{namespace}/{name}").to_lowercase();
                     found.insert(
                         (address.clone(), version.clone(), platform.clone()),
                         Package { address, name: name.clone(), version, platform, path },
@@ -67,7 +69,8 @@ pub(super) fn packages(mirror: &Path) -> Result<Vec<Package>, String> {
 fn releases(name: &str, folder: &Path) -> Result<Vec<(String, String, PathBuf)>, String> {
     let mut releases = Vec::new();
     for (entry, path) in entries(folder)? {
-        let packed = entry
+        let lower_case = entry.to_lowercase();
+        let packed = lower_case
             .strip_prefix(&format!("{PROGRAM_PREFIX}{name}_"))
             .and_then(|rest| rest.strip_suffix(".zip")?.split_once('_'));
         let is_version = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());

@@ -15,6 +15,7 @@ use tokio::io::AsyncReadExt;
 use crate::session::Session;
 use crate::support::fake::Fake;
 use crate::support::toy::{self, SCHEMA};
+use crate::support::wire::{field, last, text};
 use crate::support::{Ran, eventually, example, is_running, send};
 
 /// The child runs `script` in place of its handshake.
@@ -73,10 +74,21 @@ fn a_later_crash_is_the_answer_to_every_call() {
     let (family, child) = (session.family(), session.fake.pid().unwrap());
     session.fake.crash(3);
     eventually("the child has ended", || !is_running(child));
-    for method in [SCHEMA, "ReadResource"] {
-        let expected = "schema-proxy: terraform-provider-toy ended (exit status: 3)";
-        eventually(expected, || session.call(method, &[]).is_err_and(|status| status.message() == expected));
+    let cause = "terraform-provider-toy ended (exit status: 3)";
+    eventually(cause, || session.call("NotYetInvented", &[]).is_err_and(|status| status.message().ends_with(cause)));
+    assert_eq!(session.call("NotYetInvented", &[]).unwrap_err().code(), tonic::Code::Unavailable);
+    // Some engines take any other status for success, so the error is in the response, which holds no state.
+    for (method, tag) in [(SCHEMA, 4), ("ReadResource", 2), ("ImportResourceState", 2), (toy::PLAN, 4), (toy::APPLY, 3)]
+    {
+        for type_name in ["toy_box", "toy_ball"] {
+            let response = session.call(method, &field(1, type_name)).unwrap();
+            let diagnostic = last(&response, tag);
+            assert_eq!((last(&diagnostic, 1), text(&diagnostic, 3)), (vec![1], cause.into()), "{method}");
+            assert_eq!(response, field(tag, diagnostic));
+        }
     }
+    assert!(text(&session.call("StopProvider", &[]).unwrap(), 1).ends_with(cause));
+    assert!(text(&last(&session.call("CallFunction", &[]).unwrap(), 2), 1).ends_with(cause));
     _ = session.call_at("/plugin.GRPCController/Shutdown", &[]);
     assert_eq!(session.exit_code(), Some(0));
     session.leaves_nothing(&family);
@@ -109,7 +121,7 @@ fn a_proxy_that_is_killed_after_its_child_has_ended_leaves_nothing() {
     let mut session = Session::toy();
     let family = session.family();
     session.fake.crash(3);
-    eventually("the proxy knows", || session.call(SCHEMA, &[]).is_err_and(|status| status.message().contains("ended")));
+    eventually("the proxy knows", || text(&last(&session.call(SCHEMA, &[]).unwrap(), 4), 3).contains("ended"));
     session.process.kill().unwrap();
     session.leaves_nothing(&family);
 }

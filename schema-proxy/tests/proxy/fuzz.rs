@@ -130,9 +130,9 @@ fn run(seed: u64, schema: Vec<u8>, calls: usize) -> usize {
     for call in 0..calls {
         let method = pick(rng, &[SCHEMA, "ConfigureProvider", VALIDATE, UPGRADE, PLAN, PLAN, PLAN, APPLY, APPLY]);
         let outcome = session.call(method, &any_request(rng, method));
-        let is_orderly = outcome.as_ref().err().is_none_or(|status| status.message().contains("cannot be read"));
-        assert!(is_orderly, "seed {seed}, call {call}, {method}: {outcome:?}\n{}", session.log());
-        answered += usize::from(outcome.is_ok());
+        let response =
+            outcome.unwrap_or_else(|status| panic!("seed {seed}, call {call}, {method}: {status}\n{}", session.log()));
+        answered += usize::from(!String::from_utf8_lossy(&response).contains("a message cannot be read"));
     }
     assert_eq!(session.log(), "", "seed {seed}");
     answered
@@ -164,6 +164,6 @@ fn no_depth_brings_the_proxy_down() {
 
     let session = Session::toy();
     let deep_value = field(1, [vec![0x91; 100_000], vec![0xc0]].concat());
-    let status = session.call(PLAN, &[field(1, "toy_box"), field(2, deep_value)].concat()).unwrap_err();
-    assert!(status.message().contains("cannot be read"), "{status}");
+    let response = session.call(PLAN, &[field(1, "toy_box"), field(2, deep_value)].concat()).unwrap();
+    assert!(String::from_utf8_lossy(&response).contains("a message cannot be read"));
 }

@@ -215,3 +215,13 @@ fn a_delete_waits_for_a_write_that_is_under_way() {
     });
     assert_eq!(session.fake.requests(APPLY), [create("a")]);
 }
+
+#[test]
+fn a_drawn_name_is_validated_with_the_engines_own_capabilities() {
+    let (session, capabilities) = (Session::toy(), [number(2, 1), number(4, 1), number(900, 1)].concat());
+    let config = a_box(json!({}));
+    session.call(VALIDATE, &[field(1, "toy_box"), dynamic(2, &config), field(3, &capabilities)].concat()).unwrap();
+    session.call(APPLY, &change(&json!(null), &a_box(json!({"name": UNKNOWN})), &config)).unwrap();
+    let sent: Vec<_> = session.fake.requests(VALIDATE).iter().map(|request| last(request, 3)).collect();
+    assert_eq!(sent, [capabilities.clone(), capabilities]);
+}

@@ -191,3 +191,19 @@ fn mistakes_are_named_before_anything_is_written() {
     assert!(!mirrors.target.exists());
     assert_eq!(Ran::of(Command::new(PROXY).arg("wrap")).code, Some(2));
 }
+
+#[test]
+fn a_zip_file_is_found_in_any_case() {
+    let mirrors = Mirrors::new().zipped("toy", "terraform-provider-toy");
+    let shouted = mirrors.zip_path("toy").file_name().unwrap().to_ascii_uppercase();
+    fs::rename(mirrors.zip_path("toy"), mirrors.zip_path("toy").with_file_name(shouted)).unwrap();
+    fs::rename(mirrors.source.join(OWNER).join("toy"), mirrors.source.join(OWNER).join("Toy")).unwrap();
+    mirrors.wrap().succeeds();
+    assert!(mirrors.package("toy", &own_platform()).join("upstream/terraform-provider-toy").exists());
+}
+
+#[test]
+fn only_the_packages_own_program_counts() {
+    let mirrors = Mirrors::new().zipped("toy", "terraform-provider-toys");
+    mirrors.wrap().fails().says("no provider's program that is called terraform-provider-toy");
+}

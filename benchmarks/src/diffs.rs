@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use schema_runtime::table::{Block, Field, Kind, Resource, Type, optional};
+use schema_runtime::table::{Block, Field, Kind, Resource, Type, computed, optional};
 use schema_runtime::{Desired, Map, Occasion, Prepared, Seed, Stored, Upgraded, Value};
 use serde_json::{Value as Json, json};
 
@@ -44,6 +44,24 @@ pub(crate) fn shuffled_set_alone(count: usize) -> Result<()> {
     let [ordered, shuffled] = rules(count);
     let sides = sides(&GROUP, &ordered, &shuffled)?;
     function(20, || is_unchanged(&GROUP, &sides)).map(drop)
+}
+
+pub(crate) fn partial_set_alone(count: usize) -> Result<()> {
+    static PORT: Block = Block::new(&[
+        computed("address", Type::String),
+        computed("name", Type::String),
+        computed("number", Type::Number),
+    ]);
+    static SWITCH: Resource =
+        Resource::new("switch", &Block::new(&[optional("ports", Type::Set(&Type::Block(&PORT)))]));
+    let port = |n: usize| json!({"address": format!("10.0.{}.{}", n / 256, n % 256), "name": format!("port {n}"), "number": n});
+    let one_field = |n: usize| {
+        let name = PORT.fields()[n % 3].name();
+        json!({name: port(n)[name]})
+    };
+    let (state, inputs): (Json, Json) = ((0..count).map(port).collect(), (0..count).rev().map(one_field).collect());
+    let sides = sides(&SWITCH, &json!({"ports": state}), &json!({"ports": inputs}))?;
+    function(20, || is_unchanged(&SWITCH, &sides)).map(drop)
 }
 
 pub(crate) fn run(_: &Setup) -> Result<()> {

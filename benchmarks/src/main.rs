@@ -4,6 +4,7 @@ mod diffs;
 mod measure;
 mod rustc;
 mod scaling;
+mod stacks;
 mod whole;
 
 use std::path::{Path, PathBuf};
@@ -24,11 +25,17 @@ fn main() -> Result<()> {
         ["--measure", program, ref rest @ ..] => measure::report(program, rest),
         ["--baseline", schema] => whole::baseline(Path::new(schema)),
         ["--shuffled-set", count] => diffs::shuffled_set_alone(count.parse()?),
+        ["--partial-set", count] => diffs::partial_set_alone(count.parse()?),
         [compiler, schema, ref groups @ ..] => {
             let scratch = tempfile::tempdir()?;
             let setup = Setup { compiler: compiler.into(), schema: schema.into(), scratch: scratch.path().into() };
-            let all: [(_, fn(&Setup) -> _); 4] =
-                [("whole", whole::run), ("diffs", diffs::run), ("scaling", scaling::run), ("rustc", rustc::run)];
+            let all: [(_, fn(&Setup) -> _); 5] = [
+                ("whole", whole::run),
+                ("diffs", diffs::run),
+                ("scaling", scaling::run),
+                ("stacks", stacks::run),
+                ("rustc", rustc::run),
+            ];
             println!("| Work | Measured | Target |\n|---|---|---|");
             all.iter()
                 .filter(|(name, _)| groups.is_empty() || groups.contains(name))

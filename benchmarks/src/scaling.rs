@@ -24,7 +24,7 @@ fn provider(setup: &Setup, resources: usize, fields: usize, rules: &str) -> Resu
     Ok(folder)
 }
 
-fn compare(work: &str, [small, large]: [&dyn Fn() -> Result<Cost>; 2]) -> Result<()> {
+pub(crate) fn compare(work: &str, [small, large]: [&dyn Fn() -> Result<Cost>; 2]) -> Result<()> {
     let [small, large] = in_turns([small, large])?;
     row(
         work,
@@ -55,6 +55,9 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
 
     let set = |count: &str| process(&[&own, &"--shuffled-set", &count]);
     compare("diff of a set of 10,000 blocks, against 1,000", [&|| set("1000"), &|| set("10000")])?;
+
+    let set = |count: &str| process(&[&own, &"--partial-set", &count]);
+    compare("the same where blocks leave different computed fields unset", [&|| set("1000"), &|| set("10000")])?;
 
     let check = |folder: &PathBuf| process(&[compiler, &"check", folder]);
     let with_rules = |count: usize| {

@@ -93,7 +93,7 @@ impl<'a> Reader<'_, 'a> {
             while let Some(next) = written.get(last).filter(|_| !ends.contains_key(last)) {
                 if chain.len() > written.len() {
                     return Err(node
-                        .invalid(format!("the aliases lead from `{last}` back to itself"))
+                        .invalid("the aliases lead from a spelling back to itself")
                         .help("map each spelling to the current one"));
                 }
                 chain.push(last);

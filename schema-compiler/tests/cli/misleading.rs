@@ -26,10 +26,12 @@ fn an_empty_list_of_replacements_does_not_spare_a_key() {
 #[test]
 fn an_ignore_that_can_take_a_whole_value_warns() {
     let of = |pattern: &str| codes(&format!("insensitive.name = {{ ignore = '{pattern}' }}"));
-    for pattern in [r"^(\S+ \S+)( \S+)?$", r"\A.+\z", "(^a.*$)", "x|^y+$", ".*", r"\S+", "(?s)."] {
+    for pattern in
+        [r"^(\S+ \S+)( \S+)?$", r"\A.+\z", "(^a.*$)", "x|^y+$", ".*", r"\S+", "(?s).", "^sha:.*", "[a-z0-9-]+"]
+    {
         assert_eq!(of(pattern), "erases-value", "{pattern}");
     }
-    for pattern in [r" \S+$", "^v", r"^\s+|\s+$", r"\d+", "(?m)^#.*$"] {
+    for pattern in [r" \S+$", "^v", "#.*", "^.*/", r"^\s+|\s+$", r"\d+", "(?m)^#.*$"] {
         assert_eq!(of(pattern), "", "{pattern}");
     }
 }

@@ -145,7 +145,7 @@ fn a_killed_provider_loses_no_recorded_resource() {
             .contains("watchdog")
     };
     killed_during_apply(|proxy| children_of(proxy).into_iter().find(is_provider).unwrap())
-        .says("schema-proxy: terraform-provider-keycloak_v5.7.0 ended (signal: 9");
+        .says("terraform-provider-keycloak_v5.7.0 ended (signal: 9");
 }
 
 #[test]

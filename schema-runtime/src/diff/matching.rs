@@ -1,5 +1,8 @@
 //! Pairs the elements of two lists through their hashes.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::fingerprint::Trait;
@@ -31,6 +34,35 @@ pub(super) struct Keys<'k> {
 
 /// Says whether an old element fits a new one.
 type Fits<'f> = &'f mut dyn FnMut(usize, usize) -> bool;
+
+/// The old elements that have each trait, in one list: a list for each would cost more than the search saves.
+struct Holders {
+    positions: Vec<usize>,
+    ranges: HashMap<Trait, Range<usize>>,
+    places: HashSet<u64>,
+}
+
+impl Holders {
+    fn new(olds: &[usize], traits: &[Vec<Trait>]) -> Self {
+        let mut pairs = Vec::new();
+        for (position, traits) in olds.iter().zip(traits) {
+            pairs.extend(traits.iter().map(|each| (*each, *position)));
+        }
+        pairs.sort_unstable();
+        let mut ranges = HashMap::with_capacity_and_hasher(pairs.len(), Default::default());
+        let (mut places, mut start) = (HashSet::default(), 0);
+        for run in pairs.chunk_by(|a, b| a.0 == b.0) {
+            ranges.insert(run[0].0, start..start + run.len());
+            places.insert(run[0].0.place);
+            start += run.len();
+        }
+        Holders { positions: pairs.into_iter().map(|(_, position)| position).collect(), ranges, places }
+    }
+
+    fn of(&self, wanted: &Trait) -> &[usize] {
+        self.ranges.get(wanted).map_or(&[], |range| &self.positions[range.clone()])
+    }
+}
 
 impl Matching {
     pub(super) fn new(old_count: usize, new_count: usize) -> Self {
@@ -81,38 +113,39 @@ impl Matching {
 
     /// Many share a hash where each leaves other fields unset. So each new one is sought by its rarest trait.
     fn pair_by_traits(&mut self, (olds, old): (&[usize], Keys<'_>), (news, new): (&[usize], Keys<'_>), fits: Fits<'_>) {
-        let old_traits: HashMap<usize, Vec<Trait>> = olds.iter().map(|at| (*at, (old.traits)(*at))).collect();
-        let mut holders: HashMap<Trait, Vec<usize>> = HashMap::default();
-        for at in olds {
-            old_traits[at].iter().for_each(|each| holders.entry(*each).or_default().push(*at));
-        }
-        let stored_places: HashSet<u64> = holders.keys().map(|each| each.place).collect();
-        let holders_of = |wanted: &Trait| holders.get(wanted).map_or(&[][..], Vec::as_slice);
+        // Both lists are in ascending order, so that a search finds an element's rank.
+        let rank = |positions: &[usize], position: usize| positions.partition_point(|other| *other < position);
+        let old_traits: Vec<Vec<Trait>> = olds.iter().map(|position| (old.traits)(*position)).collect();
+        let holders = Holders::new(olds, &old_traits);
 
-        let mut wanted: HashMap<usize, (Vec<Trait>, &[usize])> = HashMap::default();
-        for at in news {
-            let mut traits = (new.traits)(*at);
-            traits.retain(|each| stored_places.contains(&each.place));
-            let candidates = traits.iter().map(holders_of).min_by_key(|holders| holders.len()).unwrap_or(olds);
-            wanted.insert(*at, (traits, candidates));
+        let mut wanted: Vec<(Vec<Trait>, &[usize])> = Vec::with_capacity(news.len());
+        for position in news {
+            let mut traits = (new.traits)(*position);
+            traits.retain(|each| holders.places.contains(&each.place));
+            let candidates = traits.iter().map(|each| holders.of(each)).min_by_key(|holders| holders.len());
+            wanted.push((traits, candidates.unwrap_or(olds)));
         }
         let mut fits = |old: usize, new: usize| {
-            wanted[&new].0.iter().all(|each| old_traits[&old].binary_search(each).is_ok()) && fits(old, new)
+            let (has, needs) = (&old_traits[rank(olds, old)], &wanted[rank(news, new)].0);
+            needs.iter().all(|each| has.binary_search(each).is_ok()) && fits(old, new)
         };
 
-        // One that says more has fewer to choose from, so it chooses first.
-        let mut news = news.to_vec();
-        news.sort_by_cached_key(|at| (wanted[at].1.len(), std::cmp::Reverse(wanted[at].0.len())));
+        // One that says more has fewer to choose from, so it chooses first. One with no choice needs no turn.
+        let mut turns: Vec<usize> = (0..news.len()).collect();
+        turns.sort_by_key(|turn| match &wanted[*turn] {
+            (_, [] | [_]) => (0, Reverse(0)),
+            (traits, candidates) => (candidates.len(), Reverse(traits.len())),
+        });
         let mut taken_at_start: HashMap<*const usize, usize> = HashMap::default();
-        for new in news {
-            let candidates = wanted[&new].1;
-            if candidates.is_empty() {
-                continue;
+        for turn in turns {
+            let mut candidates = wanted[turn].1;
+            if candidates.len() > MOST_TO_TRY {
+                let taken = taken_at_start.entry(candidates.as_ptr()).or_default();
+                *taken += candidates[*taken..].iter().take_while(|old| self.new_of[**old].is_some()).count();
+                candidates = &candidates[*taken..];
             }
-            let taken = taken_at_start.entry(candidates.as_ptr()).or_default();
-            *taken += candidates[*taken..].iter().take_while(|old| self.new_of[**old].is_some()).count();
-            if !self.take_first(new, &candidates[*taken..], &mut fits) {
-                self.reassign(new, &|new| wanted[&new].1, &mut Vec::new(), &mut fits);
+            if !self.take_first(news[turn], candidates, &mut fits) {
+                self.reassign(news[turn], &|new| wanted[rank(news, new)].1, &mut Vec::new(), &mut fits);
             }
         }
     }
@@ -155,7 +188,7 @@ impl Matching {
                 olds.iter().copied().zip(news.iter().copied()).collect()
             };
             pairs.retain(|(old, new)| likeness(*old, *new) > 0);
-            pairs.sort_by_cached_key(|(old, new)| std::cmp::Reverse(likeness(*old, *new)));
+            pairs.sort_by_cached_key(|(old, new)| Reverse(likeness(*old, *new)));
             for (old, new) in pairs {
                 if this.new_of[old].is_none() && this.old_of[new].is_none() {
                     this.join(old, new);

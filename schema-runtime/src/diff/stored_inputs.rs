@@ -120,6 +120,8 @@ impl<'d> Differ<'d> {
         let Some(written) = written else { return whole(None) };
         let inputs = match written.reveal() {
             Value::List(inputs) if inputs.len() == 1 && old.len() == 1 => return whole(Some(inputs.clone())),
+            // An empty list is how one says "none".
+            Value::List(inputs) if inputs.is_empty() => return whole(Some(vec![Value::Unknown; old.len()])),
             Value::List(inputs) => inputs,
             // A list that is written for the first time is wanted exactly as it is.
             Value::Null | Value::Encrypted(_) => return whole(Some(vec![written.clone(); old.len()])),

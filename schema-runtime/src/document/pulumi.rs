@@ -77,6 +77,7 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     };
     let mut settings: HashMap<String, Map> = HashMap::new();
     let (mut components, mut views, mut unfinished) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unreadable_paths = Vec::new();
     // A provider comes before the resources that use it.
     for mut resource in deployment.take("resources").items()? {
         let (urn_text, type_name) = (resource.take("urn").text()?, resource.take("type").text()?);
@@ -119,7 +120,7 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
             deposed: resource.take("delete").flag()?,
             retained: resource.take("retainOnDelete").flag()? || external || half_replaced,
             schema_version: bridged_schema_version(&values),
-            options: Some(Box::new(options(&mut resource, &urn_text)?)),
+            options: Some(Box::new(options(&mut resource, &urn_text, &mut unreadable_paths)?)),
             secrets,
             ..Stored::new(type_name, urn.name, values)
         });
@@ -127,6 +128,7 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     document.skip("components, though not their children", &components);
     document.skip("views, which another resource manages", &views);
     document.skip("the update that the engine retries, changed or not, after a failed start", &unfinished);
+    document.skip("entries of `replaceOnChanges` that are no property path", &unreadable_paths);
     let pending = deployment.take("pending_operations").items()?;
     let pending: Result<Vec<_>, _> =
         pending.into_iter().map(|mut each| each.take("resource").take("urn").text()).collect();
@@ -147,11 +149,14 @@ fn outputs(resource: &mut Node) -> Result<(Map, Secrets), Problem> {
     Ok((outputs, secrets))
 }
 
-fn options(resource: &mut Node, urn: &str) -> Result<Options, Problem> {
+fn options(resource: &mut Node, urn: &str, unreadable_paths: &mut Vec<String>) -> Result<Options, Problem> {
     let mut replace_on_changes = Vec::new();
     for item in resource.take("replaceOnChanges").items()? {
-        let invalid = item.invalid("is no property path");
-        replace_on_changes.push(PropertyPath::parse(&item.text()?).ok_or(invalid)?);
+        let text = item.text()?;
+        match PropertyPath::parse(&text) {
+            Some(path) => replace_on_changes.push(path),
+            None => unreadable_paths.push(text),
+        }
     }
     let trigger = decode(resource.take("replacementTrigger").value());
     Ok(Options {

@@ -37,7 +37,7 @@ pub(super) fn canonical(text: &str) -> Option<String> {
 /// What stands before Google's API domain in `host`.
 fn google_service(host: &str) -> Option<String> {
     let host = host.to_ascii_lowercase();
-    let service = host.strip_suffix(".googleapis.com")?;
+    let service = host.strip_suffix(":443").unwrap_or(&host).strip_suffix(".googleapis.com")?;
     service.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.').then(|| service.to_owned())
 }
 
@@ -48,13 +48,21 @@ fn path_after_version(service: &str, path: &str) -> Option<String> {
     let serves_files = service.split('.').any(|label| label == "storage" || label.starts_with("storage-"));
     let relative = match segments.as_slice() {
         ["storage", version, rest @ ..] if service == "storage" && is_version(version) => rest,
+        ["projects", "_", "buckets", ..] if service == "storage" => &segments,
         _ if serves_files => return None,
         ["projects" | "organizations" | "folders" | "billingAccounts", ..] => &segments,
         [version, rest @ ..] if is_version(version) => rest,
-        [api, version, rest @ ..] if is_version(version) && (service == "www" || service.starts_with(api)) => rest,
+        [api, version, rest @ ..] if is_version(version) && (serves_every_api(service) || service.starts_with(api)) => {
+            rest
+        }
         _ => return None,
     };
     (relative.len() > 1).then(|| relative.join("/"))
+}
+
+/// As `www`, `www.mtls`, or the hosts of private access.
+fn serves_every_api(service: &str) -> bool {
+    matches!(service.split(['.', '-']).next(), Some("www" | "private" | "restricted"))
 }
 
 /// As `v1`, `v1beta4`, `v1p1beta1` or `beta`.

@@ -30,6 +30,12 @@ impl<'l> Lineage<'l> {
         Lineage { successors }
     }
 
+    /// Whether one of two types is an heir of the other.
+    pub(super) fn are_related(&self, a: &str, b: &str) -> bool {
+        let inherits = |heir: &str, from: &str| self.heirs(from).iter().any(|each| each.resource.name == heir);
+        inherits(a, b) || inherits(b, a)
+    }
+
     /// The heirs of `type_name`, the nearest first.
     pub fn heirs(&self, type_name: &str) -> Vec<Heir<'l>> {
         let mut seen = HashSet::from([type_name]);

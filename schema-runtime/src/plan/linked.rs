@@ -24,7 +24,13 @@ pub(super) fn forced_replacements(steps: &[Planned<'_, '_>], problems: &mut Vec<
     let (mut planned, mut replaced) = (HashSet::new(), Vec::new());
     let mut links = Vec::new();
     for &(cohort, entry) in steps {
-        let (Entry::Decided(case, _) | Entry::CreateAgain(case)) = entry else { continue };
+        let case = match entry {
+            Entry::Decided(case, _) | Entry::CreateAgain(case) => case,
+            Entry::Removal(removal) => {
+                planned.extend(cohort.olds[removal.old].record.options.iter().map(|options| options.urn.as_str()));
+                continue;
+            }
+        };
         let urns = options_of(cohort, case).map(|options| options.urn.as_str());
         if matches!(entry, Entry::Decided(_, Action::Replace) | Entry::CreateAgain(_)) {
             replaced.extend(urns);

@@ -7,6 +7,7 @@ mod linked;
 mod order;
 mod outline;
 mod pairing;
+mod relatives;
 mod request;
 mod route;
 mod step;

@@ -128,6 +128,10 @@ impl Cohort<'_> {
             };
             let successors = [taker.map(|(new, _)| new), by_name.get(&old.record.name).copied()];
             let removal = Removal { old: at, action, cause, successors };
+            let is_left_over = !old.record.deposed && !split.contains(&at) && cause != Some(Cause::SharedIdentity);
+            if is_left_over && old.record.is_protected() {
+                findings.report(&old.record.name, [protected("deleted")]);
+            }
             if action == Action::Delete {
                 findings.report(&old.record.name, self.problems_of_delete(removal, taker, verdicts));
             }
@@ -144,9 +148,6 @@ impl Cohort<'_> {
         verdicts: &[Verdict],
     ) -> Vec<Problem> {
         let (old, mut problems) = (&self.olds[removal.old], Vec::new());
-        if removal.cause.is_none() && old.record.is_protected() {
-            problems.push(protected("deleted"));
-        }
         if let Some((new, _)) = taker.filter(|(_, sameness)| *sameness != Sameness::Same) {
             let other = &self.news[new].desired.name;
             let consequence = format!("it may be the same object as `{other}`, so its delete goes first");

@@ -9,7 +9,7 @@ use super::linked::{self, Planned};
 use super::order::{Entry, Phase, Removal, Verdict};
 use super::request::{PlanOptions, Request};
 use super::step::{Action, Cause, PlanStep};
-use super::{route, uncovered};
+use super::{Lineage, relatives, route, uncovered};
 use crate::problem::{Error, Problem};
 use crate::record::{Desired, Stored};
 use crate::secrecy::{Secrets, StackSecrets};
@@ -66,6 +66,9 @@ impl<'o> Outline<'o> {
             cohorts.push(cohort);
         }
 
+        let lineage = Lineage::new(providers);
+        relatives::spare_shared_objects(&cohorts, &lineage, &mut placed);
+
         let mut deleted = Vec::new();
         for &(_, cohort, entry) in &placed {
             if let Entry::Removal(Removal { old, action: Action::Delete, cause: None, .. }) = entry {
@@ -74,7 +77,9 @@ impl<'o> Outline<'o> {
         }
         let mut problems = request.unmatched_replacements();
         for (type_name, group) in groups.iter().filter(|(name, _)| route::table(providers, name).is_none()) {
-            problems.push(uncovered::judge(type_name, group, providers, request, &deleted));
+            problems.push(uncovered::judge(type_name, group, (providers, &lineage), request, &deleted));
+            group.stored.iter().for_each(|each| request.stored[each.position].all_secrets().add_to(&mut secrets));
+            group.desired.iter().for_each(|position| request.desired[*position].all_secrets().add_to(&mut secrets));
         }
         problems.append(&mut found);
 

@@ -96,8 +96,8 @@ impl<'g> Router<'_, 'g> {
         }
         let mut best: Vec<(Claim, Option<&Heir<'g>>)> = Vec::new();
         for claim in self.claims(type_name, own.map(|resource| Heir { resource, between: Vec::new() }), group) {
-            // With no table of its own, a record that nothing wants is deleted as its nearest heir.
-            best.push((claim, heirs.first().filter(|_| own.is_none() && claim == Claim::None)));
+            // With no table of its own, a record of a type that is no longer desired is deleted as its nearest heir.
+            best.push((claim, heirs.first().filter(|_| own.is_none() && group.desired.is_empty())));
         }
         for heir in heirs.iter().filter(is_desired) {
             for (best, claim) in best.iter_mut().zip(self.claims(heir.resource.name, Some(heir.clone()), group)) {

@@ -1,5 +1,8 @@
 //! Types that no table has: someone else's, or a slip of the hand.
 
+use std::collections::HashMap;
+
+use super::lineage::Lineage;
 use super::request::Request;
 use super::route::Group;
 use crate::nearest::{is_slip_for, suggestion};
@@ -11,7 +14,7 @@ use crate::table::Provider;
 pub(super) fn judge(
     type_name: &str,
     group: &Group<'_>,
-    providers: &[&Provider<'_>],
+    (providers, lineage): (&[&Provider<'_>], &Lineage<'_>),
     request: Request<'_>,
     deleted: &[&Stored],
 ) -> Problem {
@@ -22,6 +25,14 @@ pub(super) fn judge(
     names.dedup();
     let who = sampled(&names);
 
+    // The desired resource may be the very object that its heir's record stands for.
+    for heir in lineage.heirs(type_name).iter().filter(|_| !desired.is_empty()) {
+        if deleted.iter().any(|record| record.type_name == heir.resource.name) {
+            let message = format!("no table covers `{type_name}`, which {who} has");
+            let help = format!("write `{}`. The plan would delete a resource of that type", heir.resource.name);
+            return Problem::error(Code::UnknownResource, message).help(help);
+        }
+    }
     // An engine stores only types that exist.
     let meant = if group.stored.is_empty() { likely_meant(type_name, &desired, providers, deleted) } else { None };
     match meant {
@@ -41,11 +52,16 @@ fn likely_meant(
 ) -> Option<String> {
     let is_typed_by_hand = desired.iter().any(|each| each.authorship == Authorship::Written);
     let (prefix, rest) = split_prefix(type_name);
+    let by_name: HashMap<&str, &Desired> = desired.iter().map(|each| (each.name.as_str(), *each)).collect();
     for same_type in deleted.chunk_by(|a, b| a.type_name == b.type_name) {
         let other = &same_type[0].type_name;
-        let looks_alike = is_slip_for(type_name, other) || split_prefix(other).1 == rest;
-        let has_namesake = || same_type.iter().any(|record| desired.iter().any(|each| each.name == record.name));
-        if looks_alike && (is_typed_by_hand || has_namesake()) {
+        let is_slip = is_slip_for(type_name, other) || split_prefix(other).1 == rest;
+        let mut is_meant = is_slip && is_typed_by_hand;
+        for record in same_type {
+            let Some(namesake) = by_name.get(record.name.as_str()) else { continue };
+            is_meant |= is_slip || is_typed_by_hand && shares_a_value(namesake, record);
+        }
+        if is_meant {
             return Some(format!("did you mean `{other}`? The plan would delete a resource of that type"));
         }
     }
@@ -56,4 +72,10 @@ fn likely_meant(
 /// The provider's part of a type's name, and the rest.
 fn split_prefix(type_name: &str) -> (&str, &str) {
     type_name.split_once([':', '_']).unwrap_or((type_name, type_name))
+}
+
+/// A logical name alone says little, since many resources are called `this`.
+fn shares_a_value(desired: &Desired, record: &Stored) -> bool {
+    let has_only_its_fields = desired.values.keys().all(|name| record.values.contains_key(name));
+    has_only_its_fields && desired.values.iter().any(|(name, value)| record.values.get(name) == Some(value))
 }

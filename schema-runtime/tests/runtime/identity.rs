@@ -265,3 +265,38 @@ fn a_slip_in_a_type_never_plans_the_delete_of_what_was_meant() {
     assert_eq!(planned("sky_disk", &[]), "skipped");
     assert_eq!(planned("sky_monitor", &stored), "delete a, skipped");
 }
+
+#[test]
+fn no_delete_hits_the_object_of_a_related_type() {
+    let planned = |tables: &[&Resource<'_>], stored: &[(&str, &str)], wanted: &[(&str, &str)]| {
+        let record =
+            |(type_name, text): &(&str, &str)| with(old(text).remove(0), |each| each.type_name = type_name.to_string());
+        let resource =
+            |(type_name, text): &(&str, &str)| with(new(text).remove(0), |each| each.type_name = type_name.to_string());
+        let (stored, wanted) = (Vec::from_iter(stored.iter().map(record)), Vec::from_iter(wanted.iter().map(resource)));
+        outline(&plan(&[&Provider::new("p", "1", tables)], &stored, &wanted, &PlanOptions::default()))
+    };
+    let (first, heir) = (Resource::new("first", &FIELDS), Resource::new("heir", &FIELDS).previous_types(&["first"]));
+    let (keyed_first, keyed_heir) = (first.identity(&["key"]), heir.identity(&["key"]));
+    for tables in [[&keyed_first, &keyed_heir], [&keyed_first, &heir], [&first, &keyed_heir]] {
+        let both = [("first", "a=x"), ("heir", "b=x")];
+        assert_eq!(planned(&tables, &both, &[("first", "a=x")]), "forget b, same a");
+        assert_eq!(planned(&tables, &[("heir", "a=x")], &[("first", "b=x")]), "delete a, create b");
+    }
+    assert_eq!(planned(&[&keyed_first, &heir], &[("first", "a=x")], &[("heir", "b=x")]), "delete a, create b");
+    // The previous type has no table, and is still desired.
+    assert!(!planned(&[&keyed_heir], &[("first", "a=x")], &[("first", "b=x")]).contains("delete"));
+    assert_eq!(planned(&[&keyed_heir], &[("heir", "a=x")], &[("first", "a=x")]), "unknown-resource");
+}
+
+#[test]
+fn a_namesake_with_a_deleted_records_values_is_a_slip_whatever_its_type() {
+    let table = Resource::new("cloud_disk", &FIELDS);
+    let planned = |type_name: &str, text: &str| {
+        let stored = with(old("a=x"), |records| records[0].type_name = "cloud_disk".into());
+        let wanted = with(new(text), |resources| resources[0].type_name = type_name.into());
+        plan(&[&Provider::new("p", "1", &[&table])], &stored, &wanted, &PlanOptions::default()).failed()
+    };
+    assert!(planned("disk", "a=x") && planned("clod_volumes", "a=x"));
+    assert!(!planned("other_volume", "a=y"));
+}

@@ -155,6 +155,9 @@ fn links() {
         "https://compute.googleapis.com/compute/beta",
         "https://europe-west1-aiplatform.googleapis.com/v1beta1",
         "//compute.googleapis.com",
+        "https://www-psc.p.googleapis.com/compute/v1",
+        "https://private.googleapis.com/compute/v1",
+        "https://www.mtls.googleapis.com:443/compute/v1",
         "compute.googleapis.com",
         "compute.googleapis.com/compute/v1",
     ] {

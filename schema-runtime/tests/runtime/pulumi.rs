@@ -178,6 +178,8 @@ fn a_bridged_schema_version_decides_which_upgrades_run() {
 fn a_protected_resource_is_replaced_only_once_the_program_drops_the_option() {
     let protected = |key| json!([keyed("a", key, json!({"protect": true}))]);
     assert_eq!(planned(protected("x"), protected("y")), "protected");
+    let retained = json!([keyed("a", "x", json!({"protect": true, "retainOnDelete": true}))]);
+    assert_eq!(planned(retained, json!([])), "protected");
     assert_eq!(planned(protected("x"), json!([keyed("a", "y", json!({}))])), "replace a");
     assert_eq!(planned(protected("x"), json!([keyed("b", "x", json!({"protect": true}))])), "same b from a");
 }

@@ -158,3 +158,23 @@ fn a_name_that_is_kept_from_a_secret_block_stays_secret() {
         }
     });
 }
+
+#[test]
+fn an_escaped_copy_is_hidden_in_its_own_resource_and_in_any_other() {
+    let secret = format!("{CANARY} \"<a>\"\nand more");
+    let in_json = json!({"key": secret}).to_string();
+    let in_url = format!("db://user:{CANARY}%20%22%3Ca%3E%22%0Aand%20more@host");
+    let for_html = in_json.replace('<', "\\u003c").replace('>', "\\u003e");
+    with_table(&[optional("note", Type::String), optional("word", Type::String)], |table| {
+        for copy in [&in_json, &json!([in_json]).to_string(), &in_url, &for_html] {
+            let own = vec![stored("a", json!({"note": copy, "word": {"$secret": secret}}))];
+            let skipped = schema_runtime::Stored::new("other", "b", map(&json!({"word": {"$secret": secret}})));
+            for records in [own, vec![stored("a", json!({"note": copy})), skipped]] {
+                let provider = Provider::new("p", "1", std::slice::from_ref(&table));
+                let plan = schema_runtime::plan(&[&provider], &records, &[], &Default::default());
+                assert_eq!(plan.steps.len(), 1);
+                assert_hidden(&plan);
+            }
+        }
+    });
+}

@@ -152,7 +152,7 @@ fn assets_references_and_bytes_compare_as_the_engine_compares_them() {
 
 fn rules() -> impl Strategy<Value = Vec<Json>> {
     let users = subsequence(Vec::from_iter(0..24), 1..24).prop_shuffle();
-    let details = prop::collection::vec((any::<bool>(), subsequence(vec![1, 2, 3], 0..3)), 24);
+    let details = prop::collection::vec((any::<bool>(), subsequence(vec![1, 2, 3], 1..3)), 24);
     (users, details).prop_map(|(users, details)| {
         let rule = |(user, (is_open, ports)): (i32, (bool, Vec<i32>))| {
             json!({"user": format!("u{user}"), "from": is_open.then_some("any"), "ports": ports})
@@ -190,4 +190,9 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_list_that_was_written_empty_excuses_nothing() {
+    check("names", json!([[[], ["added"], [], "names"], [[], [], [], ""]]));
 }

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
+
 use crate::output::Job;
-use crate::project::Project;
 
 /// Compiles overlays into `$OUT_DIR/tables`, from a build script.
 ///
@@ -52,9 +52,10 @@ impl Build {
     /// Writes the tables, and tells cargo of the warnings and of every file and folder that they depend on.
     pub fn try_run(self) -> Result<(), Error> {
         let mut sink = Diagnostics::default();
-        let project = Project::load(&self.overlays, &mut sink);
+        let project = schema_overlay::disk::load(&self.overlays, &mut sink);
         // A line break in a path would start a directive of its own. Cargo watches all that is below a folder.
-        for input in project.inputs().filter_map(Path::to_str).filter(|path| !path.contains(['\n', '\r'])) {
+        for input in project.inputs.iter().filter_map(|path| path.to_str()).filter(|path| !path.contains(['\n', '\r']))
+        {
             println!("cargo::rerun-if-changed={input}");
         }
         let is_denied = |sink: &Diagnostics| self.deny_warnings && sink.warning_count() > 0;
@@ -99,7 +100,7 @@ pub fn with_tables<T>(
     inspect: impl FnOnce(&[&schema_runtime::Provider<'_>]) -> T,
 ) -> Result<T, Error> {
     let mut sink = Diagnostics::default();
-    let project = Project::load(overlays, &mut sink);
+    let project = schema_overlay::disk::load(overlays, &mut sink);
     let providers = project.check(&mut sink).ok_or_else(|| Error { rendered: sink.render() })?;
-    Ok(inspect(&providers.iter().map(|checked| checked.table).collect::<Vec<_>>()))
+    Ok(inspect(&providers.iter().map(|resolved| resolved.table).collect::<Vec<_>>()))
 }

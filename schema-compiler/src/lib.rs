@@ -19,30 +19,20 @@
 #[cfg(feature = "cli")]
 mod audit;
 mod build_script;
-mod check;
 #[cfg(feature = "cli")]
 mod cli;
-mod diagnostic;
 mod emit;
 #[cfg(feature = "cli")]
 mod explain;
-mod glob;
-mod json;
-mod model;
-mod naming;
-mod output;
-mod overlay;
-mod project;
 #[cfg(feature = "cli")]
-mod provenance;
+mod import;
+mod output;
 #[cfg(feature = "cli")]
 mod review;
-mod source;
 #[cfg(feature = "cli")]
-mod spelling;
+mod stack;
 #[cfg(feature = "cli")]
 mod suggest;
-mod upstream;
 
 pub use build_script::{Build, Error};
 

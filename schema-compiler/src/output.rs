@@ -5,20 +5,20 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
+use schema_overlay::resolved::Resolved;
 use schema_runtime::table::FORMAT;
 use tempfile::TempPath;
 
-use crate::check::Checked;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::emit::{self, Files, MARK, MODULE_FILE};
 
 const STAGED: &str = ".schema-compiler-";
 /// A provider's folder, a Pulumi module's, and the file.
-const DEEPEST: usize = 3;
+const MOST_NESTED_FOLDERS: usize = 3;
 
 /// What `build` is asked for.
 pub(crate) struct Job<'j> {
-    pub(crate) providers: &'j [Checked<'j>],
+    pub(crate) providers: &'j [Resolved<'j>],
     pub(crate) out: &'j Path,
     /// Other providers' tables in the folder are not this build's to remove.
     pub(crate) is_partial: bool,
@@ -39,7 +39,7 @@ impl Job<'_> {
     /// The changes that [`Job::write`] would make.
     pub(crate) fn compare(&self, sink: &mut Diagnostics) -> Vec<Staleness> {
         let mut present = Vec::new();
-        if self.out.exists() && sink.keep(list_files(self.out, DEEPEST, &mut present)).is_none() {
+        if self.out.exists() && sink.keep(list_files(self.out, MOST_NESTED_FOLDERS, &mut present)).is_none() {
             return Vec::new();
         }
         let mut wanted = self.files(&present, sink);
@@ -97,9 +97,9 @@ impl Job<'_> {
 
     fn files(&self, present: &[PathBuf], sink: &mut Diagnostics) -> Files {
         let (mut files, mut names) = (Files::new(), BTreeMap::new());
-        for checked in self.providers {
-            emit::provider(checked, &mut files);
-            let name = &checked.folder.header.name;
+        for resolved in self.providers {
+            emit::provider(resolved, &mut files);
+            let name = &resolved.folder.header.name;
             if let Some(other) = names.insert(emit::provider_module(&name.value), name) {
                 let message = format!("`{}` and `{}` would be one module", other.value, name.value);
                 sink.push(

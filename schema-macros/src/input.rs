@@ -55,12 +55,12 @@ impl Input {
         let (mut table, mut path) = (None, None);
         for attribute in role.attributes(&item.attrs) {
             attribute.parse_nested_meta(|meta| {
-                match () {
-                    () if meta.path.is_ident("table") && table.is_none() => table = Some(meta.value()?.parse()?),
-                    () if meta.path.is_ident("path") && path.is_none() && role == Role::Block => {
-                        path = Some(meta.value()?.parse()?)
-                    }
-                    () => return Err(meta.error(format!("unknown or repeated key: {}", role.usage()))),
+                if meta.path.is_ident("table") && table.is_none() {
+                    table = Some(meta.value()?.parse()?)
+                } else if meta.path.is_ident("path") && path.is_none() && role == Role::Block {
+                    path = Some(meta.value()?.parse()?)
+                } else {
+                    return Err(meta.error(format!("unknown or repeated key: {}", role.usage())));
                 }
                 Ok(())
             })?;

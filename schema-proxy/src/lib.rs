@@ -13,23 +13,23 @@
 
 #![cfg(unix)]
 
-mod package;
 mod rules;
-mod transport;
-mod wire;
 #[cfg(feature = "cli")]
 mod wrap;
 
 use std::io::Write;
 
+use schema_plugin::relay;
 use schema_runtime::Provider;
 
 /// Serves the engine that started this process, and ends the process when the engine is done with it.
 pub fn serve(provider: &'static Provider<'static>) -> ! {
-    let Err(cause) = transport::run(provider) else { std::process::exit(0) };
+    let Err(cause) = relay::run(provider.name(), |started| rules::Rules::new(provider, started)) else {
+        std::process::exit(0)
+    };
     // Before the handshake, the engine shows the first line of standard output.
     let line = format!("schema-proxy: {cause}\n");
-    if transport::is_started_by_engine() {
+    if relay::is_started_by_engine() {
         _ = std::io::stdout().write_all(line.as_bytes());
     }
     _ = std::io::stderr().write_all(line.as_bytes());

@@ -4,6 +4,7 @@ use crate::plan::{Action, Plan, PlanOptions, plan};
 use crate::problem::{Code, Problem};
 use crate::record::{Authorship, Desired, Stored};
 use crate::secrecy::conceal_sensitive;
+use crate::source::{Builders, Source, ToSource};
 use crate::table::{Provider, Resource};
 use crate::value::{Map, Value, member};
 
@@ -132,5 +133,24 @@ fn members(json: Option<&str>) -> Result<Option<Map>, Problem> {
         Ok(Value::Map(members)) => Ok(Some(members)),
         Err(fault) => Err(Problem::error(Code::InvalidTable, format!("an example {fault}"))),
         _ => Err(Problem::error(Code::InvalidTable, "an example's values must be an object")),
+    }
+}
+
+impl<'a> ToSource<'a> for Example<'a> {
+    fn to_source(&self) -> Source<'a> {
+        let Example { state, inputs, upgraded, schema_version, renamed, action, error } = *self;
+        let mut builders = Builders::default();
+        builders.value("state", state);
+        builders.value("inputs", inputs);
+        builders.value("upgraded", upgraded);
+        builders.value("schema_version", schema_version);
+        builders.flag("renamed", renamed);
+        builders.after(match error {
+            Some(code) => Source::Call("::schema_runtime::Example::error", vec![code.to_source()]),
+            None => Source::Call(
+                "::schema_runtime::Example::action",
+                Vec::from_iter(action.map(|action| action.to_source())),
+            ),
+        })
     }
 }

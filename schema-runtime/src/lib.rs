@@ -25,10 +25,15 @@
 //! step cannot convert, it refuses.
 
 mod case;
+mod constraints;
+mod context;
 mod create;
+mod cty;
 mod diff;
 mod document;
+mod engine_inputs;
 mod example;
+mod hook;
 mod identity;
 mod kind;
 mod nearest;
@@ -36,21 +41,24 @@ mod options;
 mod path;
 mod pattern;
 mod plan;
+mod predicate;
+mod prepared;
 mod problem;
 mod record;
-mod recorded;
 mod secrecy;
+mod source;
 pub mod table;
 pub mod typed;
 mod upgrade;
 mod value;
 
-pub use create::{Occasion, Prepared, Seed};
+pub use create::{Occasion, Seed};
 pub use diff::{Change, Diff, Ignored};
 pub use document::Document;
 pub use example::{Example, Verdict};
 pub use identity::{Identity, Sameness};
 pub use plan::{Action, Cause, Plan, PlanOptions, PlanStep, plan};
+pub use prepared::Prepared;
 pub use problem::{Code, Error, Problem, Severity};
 pub use record::{Desired, Stored};
 pub use table::{Provider, Resource};
@@ -62,16 +70,20 @@ pub use value::{Map, Number, Value};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::create::{Charset, NameRule};
+    pub use crate::cty::CtyType;
     pub use crate::diff::STORED_INPUTS;
+    pub use crate::document::Format;
     pub use crate::document::pulumi::{PROVIDER_TYPES, Urn, bridged_schema_version, decode as decode_pulumi};
+    pub use crate::engine_inputs::{parse_literal, prepare_recorded};
     pub use crate::identity::IdentityIndex;
-    pub use crate::nearest::{nearest, suggestion};
+    pub use crate::nearest::{is_one_slip_from, nearest, suggestion};
     pub use crate::path::{below, field_names};
     pub use crate::pattern::compile_regex;
     pub use crate::plan::{Lineage, Outline};
     pub use crate::problem::listed;
-    pub use crate::recorded::{parse_literal, prepare_recorded};
     pub use crate::secrecy::{is_secret_path, without_marks};
+    pub use crate::source::{Builder, Source, ToSource};
+    pub use crate::table::upgrade::Reliance;
     pub use crate::upgrade::{TemplatePart, parse_template};
     pub use crate::value::HIDDEN;
 }

@@ -24,3 +24,8 @@ pub fn suggestion<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>)
 pub(crate) fn is_slip_for(name: &str, other: &str) -> bool {
     strsim::osa_distance(&folded(name), &folded(other)) <= 2
 }
+
+/// Whether one letter added, lost, changed or swapped turns one name into the other.
+pub fn is_one_slip_from(a: &str, b: &str) -> bool {
+    a.len().abs_diff(b.len()) <= 1 && strsim::osa_distance(a, b) <= 1
+}

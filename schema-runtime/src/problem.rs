@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::source::{Source, ToSource, source};
+
 /// Whether a problem stops the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -26,6 +28,12 @@ macro_rules! codes {
             /// The name in output and in an overlay's `allow`.
             pub const fn as_str(self) -> &'static str {
                 match self { $(Code::$variant => $text,)* }
+            }
+        }
+
+        impl<'a> ToSource<'a> for Code {
+            fn to_source(&self) -> Source<'a> {
+                match self { $(Code::$variant => source!(Code::$variant),)* }
             }
         }
     };

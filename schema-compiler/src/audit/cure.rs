@@ -1,12 +1,12 @@
 //! The cure for each finding, ready to paste.
 
+use schema_overlay::diagnostic::printable;
+use schema_overlay::model::Engine;
 use schema_runtime::Value;
 use schema_runtime::internal::Urn;
 
 use super::Operation;
 use super::terraform::without_keys;
-use crate::diagnostic::printable;
-use crate::model::Engine;
 
 /// An address is HCL already, but older engines left a key's `${` and `%{` as they were.
 fn hcl(address: &str) -> String {

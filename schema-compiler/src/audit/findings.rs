@@ -1,5 +1,7 @@
 //! Holds the planned operations on one resource type against its rules.
 
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, listed};
+use schema_overlay::model::Engine;
 use schema_runtime::internal::{IdentityIndex, STORED_INPUTS, bridged_schema_version, prepare_recorded};
 use schema_runtime::table::{Field, Presence};
 use schema_runtime::{
@@ -7,8 +9,6 @@ use schema_runtime::{
 };
 
 use super::{Operation, cure, skipped};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
-use crate::model::Engine;
 
 /// An operation, as the runtime sees it.
 struct Judged<'j> {
@@ -141,39 +141,37 @@ impl Auditor<'_> {
     fn collision(&mut self, doomed: &Operation, heir: &Operation, sameness: Sameness) {
         let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
         let can_move = (heir.creates || heir.imports) && doomed.type_name == heir.type_name && !doomed.is_deposed;
-        let help = match () {
+        let help = if can_move && (doomed.after.is_some() || heir.is_stored()) {
             // An engine refuses or ignores a declared move from a name in use, or to one that the state has.
-            () if can_move && (doomed.after.is_some() || heir.is_stored()) => {
-                let aside =
-                    if heir.is_stored() { ", once what is there now has gone to a name that is free" } else { "" };
-                format!("move it in the state{aside}:\n{}", cure::move_in_state(self.engine, doomed, heir))
-            }
-            () if can_move => format!("tell the engine that it has moved:\n{}", cure::moved(self.engine, doomed, heir)),
-            () if doomed.is_deposed => cure::deposed(self.engine).into(),
-            () if doomed.after.is_some() => {
-                format!("let go of it without a delete:\n{}", cure::forget_in_state(self.engine, doomed))
-            }
-            () => format!("let go of it without a delete:\n{}", cure::forget(self.engine, doomed)),
+
+            let aside = if heir.is_stored() { ", once what is there now has gone to a name that is free" } else { "" };
+            format!("move it in the state{aside}:\n{}", cure::move_in_state(self.engine, doomed, heir))
+        } else if can_move {
+            format!("tell the engine that it has moved:\n{}", cure::moved(self.engine, doomed, heir))
+        } else if doomed.is_deposed {
+            cure::deposed(self.engine).into()
+        } else if doomed.after.is_some() {
+            format!("let go of it without a delete:\n{}", cure::forget_in_state(self.engine, doomed))
+        } else {
+            format!("let go of it without a delete:\n{}", cure::forget(self.engine, doomed))
         };
-        let (code, message) = match () {
-            () if sameness != Sameness::Same => {
-                let message = format!(
-                    "`{from}` is deleted, and may be the same object as `{to}`: their {keys} or provider settings are not all known"
-                );
-                return self.unknown(message, format!("if it is, {help}"));
-            }
-            () if doomed.is_deposed => (
+        let (code, message) = if sameness != Sameness::Same {
+            let message = format!(
+                "`{from}` is deleted, and may be the same object as `{to}`: their {keys} or provider settings are not all known"
+            );
+            return self.unknown(message, format!("if it is, {help}"));
+        } else if doomed.is_deposed {
+            (
                 Code::ReplaceDeletesObject,
                 format!("the delete of what `{from}` once replaced would hit `{to}`, which has the same {keys}"),
-            ),
-            () if self.table.is_soft_deleted() && heir.creates => (
+            )
+        } else if self.table.is_soft_deleted() && heir.creates {
+            (
                 Code::Runtime(RuntimeCode::NameReserved),
                 format!("`{from}` is deleted, and its {keys} stay taken, so `{to}` cannot be created"),
-            ),
-            () => (
-                Code::RenameDeletesObject,
-                format!("the delete of `{from}` would hit `{to}`, which has the same {keys}"),
-            ),
+            )
+        } else {
+            (Code::RenameDeletesObject, format!("the delete of `{from}` would hit `{to}`, which has the same {keys}"))
         };
         self.sink.push(Diagnostic::error(code, message).help(help));
     }

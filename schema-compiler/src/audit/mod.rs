@@ -7,13 +7,12 @@ mod terraform;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schema_runtime::internal::Lineage;
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, counted, listed};
+use schema_overlay::json::{deserialize, top_level};
+use schema_overlay::model::Engine;
+use schema_runtime::internal::{Format, Lineage};
 use schema_runtime::{Map, Provider, Resource, Value};
 use serde::Serialize;
-
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, counted, listed};
-use crate::json::{deserialize, top_level};
-use crate::model::Engine;
 
 const HOW_TO_GET_ONE: &str = "give what `tofu show -json PLAN_FILE` or `pulumi preview --json` prints";
 const MOST_NAMED: usize = 8;
@@ -116,16 +115,10 @@ fn read(text: &str, sink: &mut Diagnostics) -> Result<(Engine, Vec<Operation>), 
     }
     let members = top_level(text, Code::Runtime(schema_runtime::Code::InvalidDocument), wrong)?;
     let has = |name: &str| members.contains_key(name);
-    match () {
-        () if has("resource_changes") || has("planned_values") => {
-            Ok((Engine::Terraform, terraform::read(document(text)?, sink)?))
-        }
-        () if has("steps") || has("changeSummary") => Ok((Engine::Pulumi, pulumi::read(document(text)?, sink)?)),
-        () if has("provider_schemas") || has("snapshot_format") || has("name") && has("resources") => {
-            Err(wrong("a schema"))
-        }
-        () if has("resources") || has("deployment") || has("checkpoint") || has("values") => Err(wrong("a state")),
-        () => Err(wrong("some other JSON document")),
+    match Format::of(has, members.get("resources").is_some_and(|resources| resources.get().starts_with('{'))) {
+        Format::TerraformPlan => Ok((Engine::Terraform, terraform::read(document(text)?, sink)?)),
+        Format::PulumiPreview => Ok((Engine::Pulumi, pulumi::read(document(text)?, sink)?)),
+        other => Err(wrong(other.noun())),
     }
 }
 

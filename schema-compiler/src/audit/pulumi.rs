@@ -3,13 +3,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use schema_overlay::diagnostic::{Diagnostic, Diagnostics, counted};
 use schema_runtime::internal::{PROVIDER_TYPES, Urn, decode_pulumi};
 use schema_runtime::{Map, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Before, Operation, invalid, skipped, value};
-use crate::diagnostic::{Diagnostic, Diagnostics, counted};
 
 /// What a preview prints in place of each secret.
 const BLINDED: &str = "[secret]";

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use schema_overlay::diagnostic::{Diagnostic, Diagnostics};
 use schema_runtime::{Map, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Before, Operation, invalid, skipped, value};
-use crate::diagnostic::{Diagnostic, Diagnostics};
 
 #[derive(Deserialize)]
 pub(super) struct Plan<'t> {

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use schema_overlay::diagnostic::counted;
+use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
+
 use super::report::{BOLD, Report};
 use super::with_tables;
 use crate::audit::{Coverage, audit};
-use crate::diagnostic::counted;
-use crate::source::{LARGEST_DOCUMENT, read_text};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -19,7 +20,7 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, report: &mut Report) {
     let text = report.sink.keep(read_text(&options.plan, LARGEST_DOCUMENT));
     with_tables(&options.dir, report, |_, providers, report| {
-        let tables: Vec<_> = providers.iter().map(|checked| checked.table).collect();
+        let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
         let outcome = audit(&text.unwrap_or_default(), &tables, &mut report.sink)
             .map_err(|refusal| refusal.in_file(&options.plan));
         let Some(coverage) = report.sink.keep(outcome) else { return };

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use schema_overlay::diagnostic::{Code, Diagnostic, counted};
 use similar::TextDiff;
 
 use super::report::{BOLD, GREEN, PLAIN, RED, Report};
 use super::{Overlays, with_tables};
-use crate::diagnostic::{Code, Diagnostic, counted};
 use crate::emit::{field_names, has_secret_fields, without_values};
 use crate::output::{Job, Staleness};
 
@@ -25,7 +25,8 @@ pub(super) struct Options {
 
 pub(super) fn run(options: &Options, report: &mut Report) {
     with_tables(&options.overlays.dir, report, |project, providers, report| {
-        let job = Job { providers, out: &options.out, is_partial: project.is_one_provider() };
+        let job =
+            Job { providers, out: &options.out, is_partial: schema_overlay::disk::is_one_provider(&project.root) };
         let mut stale = if options.check { job.compare(&mut report.sink) } else { job.write(&mut report.sink) };
         stale.retain(|each| each.old.is_some() || each.new.is_some());
         if report.sink.error_count() > 0 {

@@ -1,8 +1,9 @@
 //! `check`
 
+use schema_overlay::diagnostic::counted;
+
 use super::report::{GREEN, Report};
 use super::{Overlays, with_tables};
-use crate::diagnostic::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -16,7 +17,7 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, report: &mut Report) {
     with_tables(&options.overlays.dir, report, |_, providers, report| {
         report.has_findings = options.deny_warnings && report.sink.warning_count() > 0;
-        let resources = providers.iter().map(|checked| checked.table.resources().len()).sum();
+        let resources = providers.iter().map(|resolved| resolved.table.resources().len()).sum();
         report.line(
             GREEN,
             format_args!("Checked {} of {}.", counted(resources, "resource"), counted(providers.len(), "provider")),

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use schema_overlay::diagnostic::{Code, Diagnostic};
+use schema_overlay::glob::PathGlob;
+use schema_overlay::resolved::Resolved;
 use schema_runtime::internal::suggestion;
 use serde::Serialize;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, Report};
 use super::with_tables;
-use crate::check::Checked;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::explain::{self, ExplainedField, Rule, Stated};
-use crate::glob::PathGlob;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -28,7 +28,7 @@ pub(super) struct Options {
 struct JsonField {
     path: String,
     r#type: String,
-    presence: String,
+    presence: &'static str,
     sensitive: bool,
     write_only: bool,
     same_as: Option<String>,
@@ -57,27 +57,29 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     });
 }
 
-fn show(options: &Options, providers: &[Checked<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
+fn show(options: &Options, providers: &[Resolved<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
     let name = options.type_name.as_str();
-    let (checked, table) =
-        providers.iter().find_map(|checked| Some((checked, checked.table.resource(name)?))).ok_or_else(|| {
-            let names = providers.iter().flat_map(|checked| checked.table.resources()).map(|resource| resource.name());
+    let (resolved, resource) =
+        providers.iter().find_map(|resolved| Some((resolved, resolved.resource(name)?))).ok_or_else(|| {
+            let names =
+                providers.iter().flat_map(|resolved| resolved.table.resources()).map(|resource| resource.name());
             Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("there is no resource type `{name}`"))
                 .maybe_help(suggestion(name, names))
         })?;
-    let fields = explain::fields(checked, table, options.path.as_ref()).map_err(|_| {
+    let table = &resource.table;
+    let fields = explain::fields(resolved.folder, resource, options.path.as_ref()).map_err(|_| {
         Diagnostic::error(Code::TooLarge, "the path stands for too many fields").help("narrow its wildcards")
     })?;
     if let Some(path) = options.path.as_ref().filter(|_| fields.is_empty()) {
-        let nearest = checked.folder.blocks.nearest_field(&[checked.folder.root_of(name)], path);
+        let nearest = resolved.folder.blocks.nearest_field(&[resolved.folder.root_of(name)], path);
         return Err(
             Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{name}` has no field `{path}`")).maybe_help(nearest)
         );
     }
-    let rules = describe_rules(explain::resource_rules(checked, table), root);
+    let rules = describe_rules(explain::resource_rules(resource), root);
     let fields: Vec<_> = fields.into_iter().map(|field| describe_field(field, root)).collect();
 
-    let (provider, release) = (checked.table.name(), checked.table.release());
+    let (provider, release) = (resolved.table.name(), resolved.table.release());
     report.line(BOLD, format_args!("{name} ({provider} {release}, schema version {})", table.version()));
     show_rules(&rules, report);
     report.line(PLAIN, "");
@@ -99,7 +101,7 @@ fn describe_field(ExplainedField { path, field, rules, same_as }: ExplainedField
     JsonField {
         path,
         r#type: field.ty().to_string(),
-        presence: format!("{:?}", field.presence()).to_lowercase(),
+        presence: field.presence().name(),
         sensitive: field.is_sensitive(),
         write_only: field.is_write_only(),
         same_as,

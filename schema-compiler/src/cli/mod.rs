@@ -17,10 +17,9 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use report::Report;
-
-use crate::check::Checked;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::project::Project;
+use schema_overlay::diagnostic::{Code, Diagnostic};
+use schema_overlay::project::Project;
+use schema_overlay::resolved::Resolved;
 
 const WRONG_USAGE: u8 = 2;
 
@@ -67,8 +66,8 @@ struct Overlays {
 }
 
 /// Calls `work` if the overlays in `dir` have no error.
-fn with_tables(dir: &std::path::Path, report: &mut Report, work: impl FnOnce(&Project, &[Checked<'_>], &mut Report)) {
-    let project = Project::load(dir, &mut report.sink);
+fn with_tables(dir: &std::path::Path, report: &mut Report, work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report)) {
+    let project = schema_overlay::disk::load(dir, &mut report.sink);
     if let Some(providers) = project.check(&mut report.sink) {
         work(&project, &providers, report);
     }

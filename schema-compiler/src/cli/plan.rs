@@ -1,18 +1,17 @@
 //! `plan`
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use schema_runtime::internal::{Outline, STORED_INPUTS, suggestion};
-use schema_runtime::{Action, Desired, Document, Map, Plan, PlanOptions, PlanStep, Seed, Stored, Value};
+use schema_overlay::resolved::Resolved;
+use schema_runtime::internal::{Outline, STORED_INPUTS};
+use schema_runtime::{Action, Map, PlanStep, Value};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, RED, Report, YELLOW, redacted};
 use super::{Overlays, with_tables};
-use crate::check::Checked;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::source::{LARGEST_DOCUMENT, read_text};
+use crate::stack::{Stack, plan_options, provider_of};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -30,83 +29,6 @@ pub(super) struct Options {
     /// Replace this resource although nothing changed
     #[arg(long, value_name = "NAME")]
     replace: Vec<String>,
-}
-
-/// The resources that a plan is made for.
-pub(super) struct Stack {
-    stored: Vec<Stored>,
-    desired: Vec<Desired>,
-    /// Each type and provider setting that somebody wrote by hand.
-    typed_settings: BTreeSet<(String, String)>,
-}
-
-impl Stack {
-    pub(super) fn read(state: &Path, desired: &Path, sink: &mut Diagnostics) -> Option<Stack> {
-        if state == Path::new("-") && desired == state {
-            sink.push(Diagnostic::error(Code::Usage, "only one of `--state` and `--desired` can be standard input"));
-            return None;
-        }
-        let mut read = |path: &Path| {
-            let parsed = Document::parse(&sink.keep(read_text(path, LARGEST_DOCUMENT))?);
-            let problems = parsed.as_ref().map_or_else(|error| &error.problems, |document| &document.warnings);
-            sink.extend(problems.iter().map(|problem| Diagnostic::from(problem.clone()).in_file(path)));
-            parsed.ok()
-        };
-        let (state, desired) = (read(state), read(desired));
-        let (state, desired) = (state?, desired?);
-        let mut typed_settings = BTreeSet::new();
-        for record in [&state, &desired].into_iter().filter(|each| each.is_plain()).flat_map(|each| &each.records) {
-            typed_settings.extend(record.scope.keys().map(|setting| (record.type_name.clone(), setting.clone())));
-        }
-        Some(Stack { stored: state.records, desired: desired.into_desired(), typed_settings })
-    }
-
-    pub(super) fn plan(&self, providers: &[Checked<'_>], seed: &str) -> Plan {
-        let tables: Vec<_> = providers.iter().map(|checked| checked.table).collect();
-        schema_runtime::plan(&tables, &self.stored, &self.desired, &plan_options(Some(seed), &[]))
-    }
-
-    /// A misspelled setting counts as unstated, which would hide that it has changed.
-    fn warn_of_unknown_settings(&self, providers: &[Checked<'_>], sink: &mut Diagnostics) {
-        for (type_name, setting) in &self.typed_settings {
-            let Some(checked) = provider_of(providers, type_name) else { continue };
-            let known = &checked.folder.current().settings;
-            if !known.contains(setting) {
-                let provider = checked.table.name();
-                let message = format!("a `scope` has `{setting}`, but `{provider}` has no such setting");
-                let nearest = suggestion(setting, known.iter().map(String::as_str));
-                sink.push(Diagnostic::warning(Code::UNKNOWN_FIELD, message).maybe_help(nearest));
-            }
-        }
-    }
-
-    /// Nothing in a record says which of two providers with the same type it is of.
-    fn warn_of_shared_types(&self, providers: &[Checked<'_>], sink: &mut Diagnostics) {
-        let stored = self.stored.iter().map(|record| &record.type_name);
-        let types: BTreeSet<_> = stored.chain(self.desired.iter().map(|desired| &desired.type_name)).collect();
-        for type_name in types {
-            let mut owners = providers.iter().filter(|checked| checked.table.resource(type_name).is_some());
-            if let (Some(first), Some(second)) = (owners.next(), owners.next()) {
-                let (first, second) = (first.table.name(), second.table.name());
-                let message =
-                    format!("both `{first}` and `{second}` have `{type_name}`, and the rules of `{first}` are used");
-                sink.push(
-                    Diagnostic::warning(Code::AmbiguousRule, message).help("give one provider's folder as `DIR`"),
-                );
-            }
-        }
-    }
-}
-
-fn provider_of<'p, 'a>(providers: &'p [Checked<'a>], type_name: &str) -> Option<&'p Checked<'a>> {
-    providers.iter().find(|checked| checked.table.resource(type_name).is_some())
-}
-
-fn plan_options(seed: Option<&str>, replace: &[String]) -> PlanOptions {
-    let mut options = PlanOptions::default();
-    options.seed = seed.map_or(Seed::Random, |text| Seed::Fixed(text.into()));
-    options.replace = replace.to_vec();
-    options
 }
 
 #[derive(Serialize)]
@@ -147,7 +69,7 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         let Some(stack) = stack else { return };
         stack.warn_of_unknown_settings(providers, &mut report.sink);
         stack.warn_of_shared_types(providers, &mut report.sink);
-        let tables: Vec<_> = providers.iter().map(|checked| checked.table).collect();
+        let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
         let plan_options = plan_options(options.seed.as_deref(), &options.replace);
         let mut outline = Outline::new(&tables, &stack.stored, &stack.desired, &plan_options);
         let has_failed = outline.failed();
@@ -178,12 +100,10 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     });
 }
 
-fn describe<'s>(step: &'s PlanStep, providers: &[Checked<'_>], root: &Path, with_values: bool) -> JsonStep<'s> {
-    let checked = provider_of(providers, &step.type_name);
+fn describe<'s>(step: &'s PlanStep, providers: &[Resolved<'_>], root: &Path, with_values: bool) -> JsonStep<'s> {
+    let resource = provider_of(providers, &step.type_name).and_then(|provider| provider.resource(&step.type_name));
     let ignored = step.ignored.iter().map(|ignored| {
-        let span = checked
-            .zip(ignored.rules.first())
-            .and_then(|(checked, word)| checked.origin(&step.type_name, &ignored.field(), word));
+        let span = resource.and_then(|resource| resource.cause_of(ignored));
         JsonIgnored { path: &ignored.path, rule: ignored.rules.join(", "), origin: Origin::new(span, root) }
     });
     let changes = step.changes.iter().map(|change| JsonChange {

@@ -6,12 +6,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use schema_overlay::diagnostic::{Diagnostic, Diagnostics, counted, printable};
+use schema_overlay::source::Span;
 use schema_runtime::Value;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-
-use crate::diagnostic::{Diagnostic, Diagnostics, counted, printable};
-use crate::source::Span;
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();

@@ -1,8 +1,9 @@
 //! `suggest`
 
+use schema_overlay::diagnostic::counted;
+
 use super::report::{FAINT, PLAIN, Report};
 use super::{Overlays, with_tables};
-use crate::diagnostic::counted;
 use crate::suggest::{suggestions, toml};
 
 #[derive(clap::Args)]
@@ -16,13 +17,13 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         // The warnings of `check` are what many of the suggestions answer.
         report.sink = Default::default();
         let (mut all, mut text) = (Vec::new(), String::new());
-        for checked in providers {
-            let own = suggestions(checked);
-            let (count, name) = (counted(own.len(), "suggestion"), checked.table.name());
+        for resolved in providers {
+            let own = suggestions(resolved);
+            let (count, name) = (counted(own.len(), "suggestion"), resolved.table.name());
             let gap = if text.is_empty() { "" } else { "\n" };
             text += &format!(
                 "{gap}# {count} for {name}. Keep those that are true, in a new file in its folder.\n{}",
-                toml(checked, &own)
+                toml(resolved, &own)
             );
             all.extend(own);
         }

@@ -1,11 +1,11 @@
 //! `test`
 
+use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_runtime::Verdict;
 use serde_json::json;
 
 use super::report::{BOLD, Origin, Report, YELLOW};
 use super::{Overlays, with_tables};
-use crate::diagnostic::{Code, Diagnostic};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -16,11 +16,9 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, report: &mut Report) {
     with_tables(&options.overlays.dir, report, |project, providers, report| {
         let (mut passed, mut failed, mut skipped) = (0, 0, 0);
-        for (checked, resource) in
-            providers.iter().flat_map(|checked| checked.table.resources().iter().map(move |each| (checked, each)))
-        {
-            for rule in checked.examples(resource.name()) {
-                match rule.example().run(resource) {
+        for resource in providers.iter().flat_map(|provider| &provider.resources) {
+            for rule in &resource.examples {
+                match rule.example.run(&resource.table) {
                     Verdict::Passed => passed += 1,
                     Verdict::Failed(cause) => {
                         failed += 1;
@@ -41,7 +39,7 @@ pub(super) fn run(options: &Options, report: &mut Report) {
             }
         }
         if failed > 0 {
-            providers.iter().for_each(|checked| checked.mask_literals());
+            providers.iter().for_each(|resolved| resolved.folder.mask_literals());
         }
         report.member("examples", &json!({"passed": passed, "failed": failed, "skipped": skipped}));
         report.line(BOLD, format_args!("Examples: {passed} passed, {failed} failed, {skipped} skipped."));

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use heck::ToSnakeCase;
+use schema_overlay::model::{Engine, Release};
 use schema_runtime::Provider;
-
-use crate::model::{Engine, Release};
 
 const LONGEST: usize = 120;
 /// Not even a raw identifier can be one of these. `mod` would be the module list's own file.

@@ -1,21 +1,14 @@
 //! Changes to fields, on every path. A block that is added or removed is one change.
 
 use foldhash::HashSet;
-use schema_runtime::table::{Block, Field, Step};
+use schema_overlay::glob::without_entries;
+use schema_overlay::impact::FieldSide;
+use schema_overlay::model::{Attribute, BlockId, Engine, Presence, Shape};
+use schema_overlay::rules::compare_field;
+use schema_runtime::table::{Block, Step};
 
 use super::Impact::{Breaking, Disruptive, Masking, Safe};
 use super::{Effect, Kind, MOST_SEGMENTS, Review, Side};
-use crate::glob::without_entries;
-use crate::model::{Attribute, BlockId, Engine, Presence, Shape};
-
-/// A field as upstream has it, and as the table has it.
-#[derive(Clone, Copy)]
-pub(super) struct Both<'r> {
-    pub(super) upstream: &'r Attribute,
-    pub(super) row: &'r Field<'r>,
-    /// Its own flag, or else that of the blocks around it.
-    pub(super) replaces: bool,
-}
 
 type Level<'r> = (BlockId, &'r Block<'r>, bool);
 
@@ -27,21 +20,21 @@ struct Walk<'r> {
     renames: Vec<Step<'r>>,
 }
 
-fn members<'r>(side: Side<'r>, (upstream, table, replaces): Level<'r>) -> Vec<Both<'r>> {
-    let each = side.checked.folder.blocks.fields(upstream).iter().zip(table.fields());
-    each.map(|(upstream, row)| Both { upstream, row, replaces: row.replacement().unwrap_or(replaces) }).collect()
+fn members<'r>(side: Side<'r>, (upstream, table, replaces): Level<'r>) -> Vec<FieldSide<'r>> {
+    let each = side.resolved.folder.blocks.fields(upstream).iter().zip(table.fields());
+    each.map(|(upstream, row)| FieldSide { upstream, row, replaces: row.replacement().unwrap_or(replaces) }).collect()
 }
 
-fn levels<'r>(side: Side<'r>, field: Both<'r>) -> impl Iterator<Item = Level<'r>> {
+fn levels<'r>(side: Side<'r>, field: FieldSide<'r>) -> impl Iterator<Item = Level<'r>> {
     let blocks = field.upstream.shape.blocks().into_iter().zip(side.table.blocks_in(field.row.ty()));
     blocks.map(move |((upstream, _), table)| (*upstream, table, field.replaces))
 }
 
 fn root(side: Side<'_>) -> Level<'_> {
-    (side.checked.folder.root_of(side.table.name()), side.table.block(), false)
+    (side.resolved.folder.root_of(side.table.name()), side.table.block(), false)
 }
 
-fn field_at<'r>(side: Side<'r>, path: &str) -> Option<Both<'r>> {
+fn field_at<'r>(side: Side<'r>, path: &str) -> Option<FieldSide<'r>> {
     let (mut within, mut found) = (vec![root(side)], None);
     for name in path.split('.') {
         let field = within.iter().flat_map(|level| members(side, *level)).find(|field| field.row.name() == name)?;
@@ -74,7 +67,7 @@ impl<'r> Review<'r> {
         }
         *self.segments += new.1.fields().len() * prefix.split('.').count();
         let (olds, news) = (members(self.old, old), members(self.new, new));
-        let find = |all: &[Both<'r>], name: &str| {
+        let find = |all: &[FieldSide<'r>], name: &str| {
             all.binary_search_by(|each| each.row.name().cmp(name)).ok().map(|at| all[at])
         };
         for old in &olds {
@@ -96,7 +89,7 @@ impl<'r> Review<'r> {
         self.new.table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps()).copied()
     }
 
-    fn removed(&mut self, old: Both<'r>, path: &str, walk: &mut Walk<'r>) {
+    fn removed(&mut self, old: FieldSide<'r>, path: &str, walk: &mut Walk<'r>) {
         let (mut destination, mut steps) = (path.to_owned(), Vec::new());
         for step in self.steps() {
             if let Step::Rename(from, to) = step
@@ -119,23 +112,22 @@ impl<'r> Review<'r> {
         }
     }
 
-    fn added(&mut self, new: Both<'r>, path: &str) {
+    fn added(&mut self, new: FieldSide<'r>, path: &str) {
         let is_filled = self.steps().any(|step| matches!(step, Step::Fill(own, _) if without_entries(own) == path));
         let gets_a_value = (new.row.default_value().is_some() || new.row.naming().is_some()) && !is_filled;
-        let effect = match () {
-            () if new.row.presence() == schema_runtime::table::Presence::Required => {
-                (Breaking, "programs fail until they set it")
-            }
-            () if gets_a_value && new.replaces => {
-                (Disruptive, "stored resources lack its default, and are now replaced")
-            }
-            () if gets_a_value => (Disruptive, "stored resources lack its default, and are now updated"),
-            () => (Safe, "programs can now use it"),
+        let effect = if new.row.presence() == schema_runtime::table::Presence::Required {
+            (Breaking, "programs fail until they set it")
+        } else if gets_a_value && new.replaces {
+            (Disruptive, "stored resources lack its default, and are now replaced")
+        } else if gets_a_value {
+            (Disruptive, "stored resources lack its default, and are now updated")
+        } else {
+            (Safe, "programs can now use it")
         };
         self.note(Some(path), Kind::FieldAdded, effect, [None, Some(new.upstream.shape.to_string())]);
     }
 
-    fn field(&mut self, old: Both<'r>, new: Both<'r>, path: &str, walk: &mut Walk<'r>) {
+    fn field(&mut self, old: FieldSide<'r>, new: FieldSide<'r>, path: &str, walk: &mut Walk<'r>) {
         let (was, is) = (old.upstream, new.upstream);
         let mut note = |kind, effect: Option<Effect>, spell: fn(&Attribute) -> Option<String>| {
             if let Some(effect) = effect {
@@ -159,10 +151,12 @@ impl<'r> Review<'r> {
                 lists.map(|list| Some(self.speller().literal(path, list?))),
             );
         }
-        if let Some(effect) = sensitivity(was, is, self.new.checked.folder.current().engine) {
+        if let Some(effect) = sensitivity(was, is, self.new.resolved.folder.current().engine) {
             self.note(Some(path), Kind::SensitivityChanged, effect, [None, None]);
         }
-        self.field_rules(old, new, path);
+        for change in compare_field([self.old.resource, self.new.resource], [old, new], path) {
+            self.note_rule(change);
+        }
         for (old, new) in levels(self.old, old).zip(levels(self.new, new)) {
             self.block(old, new, &format!("{path}."), walk);
         }

@@ -1,36 +1,26 @@
 //! What the difference between two sets of tables means for the people who use the provider.
 
+pub(crate) mod base;
 mod fields;
-mod resource;
-mod rules;
+pub(crate) mod findings;
+pub(crate) mod markdown;
+pub(crate) mod replay;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
 
+use schema_overlay::diagnostic::{Code, Diagnostic};
+pub(crate) use schema_overlay::impact::Impact;
+use schema_overlay::impact::{Comparison, Effect, RuleChange};
+use schema_overlay::resolved::{Origin, Resolved, ResolvedResource};
+use schema_overlay::rules;
+use schema_overlay::spelling::Speller;
 use schema_runtime::Resource;
 use serde::Serialize;
-
-use crate::check::Checked;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::source::{Span, SpanKey};
-use crate::spelling::Speller;
 
 /// Shared blocks can repeat one change on any number of paths. This is the most segments in all the paths that are
 /// compared; a `**` rule on the whole of the largest provider takes under half of it.
 const MOST_SEGMENTS: usize = 8_000_000;
-
-/// From the mildest to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Impact {
-    /// Nothing that works changes
-    Safe,
-    /// A difference that showed no longer does
-    Masking,
-    /// An unchanged program may update or replace something
-    Disruptive,
-    /// A working program stops working
-    Breaking,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -54,9 +44,6 @@ pub(crate) enum Kind {
     RuleChanged,
 }
 
-/// What a change does to users. The reason holds no text from a schema or an overlay.
-pub(crate) type Effect = (Impact, &'static str);
-
 #[derive(Clone, Serialize)]
 pub(crate) struct Change {
     pub(crate) r#type: String,
@@ -72,22 +59,16 @@ pub(crate) struct Change {
     pub(crate) new: Option<String>,
     /// How many fields or resources a wildcard's entry stands for.
     pub(crate) count: usize,
+    /// The rule that made it, where that can have made many.
     #[serde(skip)]
-    wildcard: Option<Wildcard>,
-}
-
-/// The rule that made a change, where it can have made many.
-#[derive(Clone)]
-struct Wildcard {
-    place: SpanKey,
-    resource: String,
-    path: Option<String>,
+    wildcard: Option<Rc<Origin>>,
 }
 
 /// One resource on one side.
 #[derive(Clone, Copy)]
 struct Side<'s> {
-    checked: &'s Checked<'s>,
+    resolved: &'s Resolved<'s>,
+    resource: &'s ResolvedResource<'s>,
     table: &'s Resource<'s>,
 }
 
@@ -127,30 +108,38 @@ impl<'r> Review<'r> {
         self.changes.push_mut(Change { old, new, ..Change::new(self.new.table.name(), path, kind, effect) })
     }
 
-    /// `origins` are the places of the old rule and the new one.
-    fn note_rule(
-        &mut self,
-        path: Option<&str>,
-        key: &'static str,
-        effect: Effect,
-        values: [Option<String>; 2],
-        origins: [Option<&Span>; 2],
-    ) {
+    fn note_rule(&mut self, RuleChange { path, key, effect, values, origins: [old, new] }: RuleChange) {
         let kind = match values {
             [None, _] => Kind::RuleAdded,
             [_, None] => Kind::RuleRemoved,
             _ => Kind::RuleChanged,
         };
-        let wildcard = |side: Side<'_>, span: Option<&Span>| {
-            let (resource, path) = side.checked.pattern_of(side.table.name(), span?)?;
-            Some(Wildcard { place: span?.key(), resource: resource.to_owned(), path: path.map(str::to_owned) })
-        };
-        let [old, new] = [wildcard(self.old, origins[0]), wildcard(self.new, origins[1])];
         // An exact rule that starts or stops overriding a wildcard is an edit of its own.
-        let is_exact = origins[0].is_some() && old.is_none() || origins[1].is_some() && new.is_none();
-        let wildcard = new.or(old).filter(|_| !is_exact);
-        let change = self.note(path, kind, effect, values);
-        (change.rule, change.wildcard) = (Some(key), wildcard);
+        let is_exact = old.iter().chain(&new).any(|origin| origin.wildcard.is_none());
+        let change = self.note(path.as_deref(), kind, effect, values);
+        (change.rule, change.wildcard) = (Some(key), new.or(old).filter(|_| !is_exact));
+    }
+
+    fn resource(&mut self) {
+        let [old, new] = [self.old, self.new].map(|side| side.table.version());
+        if old != new && self.old.table.name() == self.new.table.name() {
+            let effect = if old < new {
+                (Impact::Safe, "stored state is upgraded, after which older releases refuse it")
+            } else {
+                (Impact::Breaking, "stored state is newer than the provider")
+            };
+            self.note(None, Kind::SchemaVersionChanged, effect, [old, new].map(|version| Some(version.to_string())));
+        }
+        let before = self.changes.len();
+        let renames = &self.fields();
+        let of_fields = self.changes.split_off(before);
+        let exact = of_fields.iter().filter(|change| change.wildcard.is_none());
+        let changed_field_keys = &Vec::from_iter(exact.filter_map(|change| change.rule));
+        let comparison = Comparison { old: self.old.resource, new: self.new.resource, renames, changed_field_keys };
+        for change in rules::compare(&comparison) {
+            self.note_rule(change);
+        }
+        self.changes.extend(of_fields);
     }
 }
 
@@ -160,30 +149,32 @@ type Sides<'s> = BTreeMap<&'s str, Side<'s>>;
 ///
 /// Providers such as a cloud's beta release share their types' names, so each of those is a group of its own. The rest
 /// are one group, in which a type may move from one provider to another.
-fn groups<'s>(old: &'s [Checked<'s>], new: &'s [Checked<'s>]) -> BTreeMap<Option<&'s str>, [Sides<'s>; 2]> {
+fn groups<'s>(old: &'s [Resolved<'s>], new: &'s [Resolved<'s>]) -> BTreeMap<Option<&'s str>, [Sides<'s>; 2]> {
     let mut sharing = HashSet::new();
     for providers in [old, new] {
         let mut first_with = HashMap::new();
-        for checked in providers {
-            for table in checked.table.resources() {
-                if let Some(other) = first_with.insert(table.name(), checked.table.name()) {
-                    sharing.extend([other, checked.table.name()]);
+        for resolved in providers {
+            for table in resolved.table.resources() {
+                if let Some(other) = first_with.insert(table.name(), resolved.table.name()) {
+                    sharing.extend([other, resolved.table.name()]);
                 }
             }
         }
     }
     let mut groups: BTreeMap<_, [Sides<'s>; 2]> = BTreeMap::new();
     for (side, providers) in [old, new].into_iter().enumerate() {
-        for checked in providers {
-            let group = groups.entry(sharing.get(checked.table.name()).copied()).or_default();
-            group[side].extend(checked.table.resources().iter().map(|table| (table.name(), Side { checked, table })));
+        for resolved in providers {
+            let group = groups.entry(sharing.get(resolved.table.name()).copied()).or_default();
+            for resource in &resolved.resources {
+                group[side].insert(resource.table.name(), Side { resolved, resource, table: &resource.table });
+            }
         }
     }
     groups
 }
 
 /// The worst first.
-pub(crate) fn compare<'c>(old: &'c [Checked<'c>], new: &'c [Checked<'c>]) -> Result<Vec<Change>, Diagnostic> {
+pub(crate) fn compare<'c>(old: &'c [Resolved<'c>], new: &'c [Resolved<'c>]) -> Result<Vec<Change>, Diagnostic> {
     let mut changes = settings(old, new);
     for (provider, [olds, news]) in groups(old, new) {
         let found = fold_wildcards(compare_group(&olds, &news)?);
@@ -226,7 +217,7 @@ fn compare_group<'c>(olds: &Sides<'c>, news: &Sides<'c>) -> Result<Vec<Change>, 
 }
 
 /// The provider's name stands for the type.
-fn settings(old: &[Checked<'_>], new: &[Checked<'_>]) -> Vec<Change> {
+fn settings(old: &[Resolved<'_>], new: &[Resolved<'_>]) -> Vec<Change> {
     let removed = (Kind::SettingRemoved, (Impact::Breaking, "provider configurations that set it fail"));
     let added = (Kind::SettingAdded, (Impact::Safe, "provider configurations can now set it"));
     let mut changes = Vec::new();
@@ -241,22 +232,27 @@ fn settings(old: &[Checked<'_>], new: &[Checked<'_>]) -> Vec<Change> {
     changes
 }
 
+/// Makes one entry of the changes that one wildcard rule has made for one reason.
 fn fold_wildcards(changes: Vec<Change>) -> Vec<Change> {
     let (mut folded, mut firsts) = (Vec::<Change>::new(), HashMap::new());
     for change in changes {
-        let key = change.wildcard.as_ref().map(|wildcard| (wildcard.place, change.kind, change.rule, change.reason));
-        match key
-            .map(|key| *firsts.entry(key).or_insert(folded.len()))
-            .and_then(|first| folded.get_mut(first))
-            .zip(change.wildcard.clone())
-        {
-            None => folded.push(change),
-            Some((first, Wildcard { resource, path, .. })) => {
-                (first.r#type, first.count) = (resource, first.count + 1);
-                first.path = path.or(first.path.take().filter(|own| Some(own) == change.path.as_ref()));
-                first.old.take_if(|own| Some(&*own) != change.old.as_ref());
-                first.new.take_if(|own| Some(&*own) != change.new.as_ref());
-            }
+        let Some(Origin { span, wildcard: Some(wildcard) }) = change.wildcard.as_deref() else {
+            folded.push(change);
+            continue;
+        };
+        let position = *firsts.entry((span.key(), change.kind, change.rule, change.reason)).or_insert(folded.len());
+        let Some(first) = folded.get_mut(position) else {
+            folded.push(change);
+            continue;
+        };
+        first.r#type.clone_from(&wildcard.resource);
+        first.count += 1;
+        first.path = wildcard.path.clone().or(if first.path == change.path { first.path.take() } else { None });
+        if first.old != change.old {
+            first.old = None;
+        }
+        if first.new != change.new {
+            first.new = None;
         }
     }
     folded

@@ -1,13 +1,13 @@
 //! Rules that a field's name and type make likely.
 
 use heck::ToSnakeCase;
+use schema_overlay::glob::Glob;
+use schema_overlay::model::{Attribute, Shape};
+use schema_overlay::spelling;
 use schema_runtime::Resource;
 use schema_runtime::table::Presence;
 
 use super::Suggestion;
-use crate::glob::Glob;
-use crate::model::{Attribute, Shape};
-use crate::spelling;
 
 /// Patterns for names in snake case, the kinds, and why.
 const LIKELY_KINDS: &[(&[&str], &str, &str)] = &[

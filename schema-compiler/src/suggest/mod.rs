@@ -6,13 +6,12 @@ mod upgrades;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use schema_overlay::diagnostic::printable;
+use schema_overlay::model::{Attribute, Version};
+use schema_overlay::resolved::Resolved;
+use schema_overlay::spelling;
 use schema_runtime::Resource;
 use serde::Serialize;
-
-use crate::check::Checked;
-use crate::diagnostic::printable;
-use crate::model::{Attribute, Version};
-use crate::spelling;
 
 /// Parts of an identity that the credentials decide, although no setting has their name.
 const ACCOUNT_KEYS: &[&str] = &["account", "account_id"];
@@ -37,29 +36,29 @@ fn is_nameable(name: &str) -> bool {
     !name.is_empty() && !name.contains(['*', '.']) && !name.ends_with(']')
 }
 
-pub(crate) fn suggestions<'a>(checked: &Checked<'a>) -> Vec<Suggestion<'a>> {
-    let mut steps = upgrades::from_drift(checked);
+pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
+    let mut steps = upgrades::from_drift(resolved);
     let mut all = Vec::new();
-    for table in checked.table.resources().iter().filter(|table| !table.name().contains('*')) {
-        let fields = checked.folder.blocks.fields(checked.folder.root_of(table.name()));
-        all.extend(identity(checked, table));
+    for resource in resolved.resources.iter().filter(|resource| !resource.table.name().contains('*')) {
+        let table = &resource.table;
+        let fields = resolved.folder.blocks.fields(resolved.folder.root_of(table.name()));
+        all.extend(identity(resolved, table).filter(|_| resource.fact("identity").is_none()));
         for field in
             fields.iter().filter(|field| is_nameable(&field.name) && field.is_input() && !field.facts.write_only)
         {
-            let is_ruled =
-                |key| checked.rules_on(table.name(), &field.name).iter().any(|rule| rule.effect.key() == key);
+            let is_ruled = |key| resource.facts_on(&field.name).iter().any(|fact| fact.key == key);
             all.extend(guesses::autoname(table, field).filter(|_| !is_ruled("autoname")));
             all.extend(guesses::insensitive(table, field).filter(|_| !is_ruled("insensitive")));
         }
-        all.extend(upgrades::renames(checked, table));
+        all.extend(upgrades::renames(resolved, table));
         all.extend(steps.remove(table.name()).unwrap_or_default());
     }
     all
 }
 
 /// Upstream's identity also lists the account, region and such, which are settings here.
-fn identity<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Option<Suggestion<'a>> {
-    let (release, blocks) = (checked.folder.current(), &checked.folder.blocks);
+fn identity<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Option<Suggestion<'a>> {
+    let (release, blocks) = (resolved.folder.current(), &resolved.folder.blocks);
     let schema = &release.resources[table.name()];
     let (keys, rest): (Vec<_>, Vec<_>) = schema
         .identity
@@ -75,7 +74,6 @@ fn identity<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Option<Suggestio
     if !has_own_key
         || !rest.iter().all(|(name, _)| is_setting(name))
         || !keys.iter().all(|(_, field)| field.is_some_and(is_key))
-        || checked.sections(table.name()).any(|section| section.identity.is_some())
     {
         return None;
     }
@@ -103,7 +101,7 @@ impl Suggestion<'_> {
     }
 }
 
-pub(crate) fn toml(checked: &Checked<'_>, suggestions: &[Suggestion<'_>]) -> String {
+pub(crate) fn toml(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>]) -> String {
     let mut text = String::new();
     for resource in suggestions.chunk_by(|a, b| a.r#type == b.r#type) {
         let name = spelling::key(resource[0].r#type);
@@ -120,15 +118,16 @@ pub(crate) fn toml(checked: &Checked<'_>, suggestions: &[Suggestion<'_>]) -> Str
                 _ = write!(text, "\n[resources.{name}]\n{}", lines("", ""));
                 continue;
             };
-            let mut written = checked.sections(resource[0].r#type).flat_map(|section| &section.upgrades);
+            let mut written = resolved.resource(resource[0].r#type).into_iter().flat_map(|own| &own.upgrades);
             // Nothing would say which of two files' upgrades from one release runs first.
-            _ = match written.find(|upgrade| upgrade.from.as_ref().is_some_and(|own| own.value == from.as_str())) {
+            _ = match written.find(|upgrade| upgrade.from == Some(from)) {
                 Some(own) => {
-                    let file = printable(&own.span.source.path.file_name().unwrap_or_default().to_string_lossy());
+                    let file =
+                        printable(&own.origin.span.source.path.file_name().unwrap_or_default().to_string_lossy());
                     write!(
                         text,
                         "\n# Add these steps to the upgrade of {name} at {file}:{}\n{}",
-                        own.span.line(),
+                        own.origin.span.line(),
                         lines("#   ", ",")
                     )
                 }

@@ -3,20 +3,22 @@
 use std::collections::{BTreeSet, HashMap};
 
 use heck::ToSnakeCase;
+use schema_overlay::model::{Attribute, BlockId, Shape};
+use schema_overlay::resolved::{Drift, Resolved, Unhandled};
+use schema_overlay::spelling;
 use schema_runtime::Resource;
 
 use super::{Suggestion, is_nameable};
-use crate::check::{Checked, Drift, Unhandled};
-use crate::model::{Attribute, BlockId, Shape};
-use crate::spelling;
 
 /// By resource. A difference that several releases have gets one step, from the newest of them.
-pub(super) fn from_drift<'a>(checked: &Checked<'a>) -> HashMap<&'a str, Vec<Suggestion<'a>>> {
+pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Suggestion<'a>>> {
     let mut all: HashMap<_, Vec<Suggestion<'a>>> = HashMap::new();
-    for Unhandled { resource, from, path, drift, is_versioned } in &checked.unhandled {
-        let is_own_type = checked.folder.releases[*from].resources.contains_key(*resource);
-        let root = checked.folder.root_of(resource);
-        if !is_own_type || !path.split('.').all(is_nameable) || checked.folder.blocks.field_at(root, path).is_none() {
+    for Unhandled { resource, from, path, drift, is_versioned } in
+        resolved.resources.iter().flat_map(|each| &each.unhandled)
+    {
+        let is_own_type = resolved.folder.releases[*from].resources.contains_key(*resource);
+        let root = resolved.folder.root_of(resource);
+        if !is_own_type || !path.split('.').all(is_nameable) || resolved.folder.blocks.field_at(root, path).is_none() {
             continue;
         }
         let (step, reason, guess) = match drift {
@@ -61,8 +63,8 @@ fn words(name: &str) -> BTreeSet<String> {
 }
 
 /// A field that went while one of the same type and words came, since the release before this one.
-pub(super) fn renames<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Vec<Suggestion<'a>> {
-    let (folder, name) = (checked.folder, table.name());
+pub(super) fn renames<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Vec<Suggestion<'a>> {
+    let (folder, name) = (resolved.folder, table.name());
     let Some((from, old)) =
         folder.older().rev().find_map(|(version, release)| Some((version, release.resources.get(name)?.block)))
     else {
@@ -82,7 +84,7 @@ pub(super) fn renames<'a>(checked: &Checked<'a>, table: &Resource<'a>) -> Vec<Su
     let rename = |gone: &Attribute| {
         let successor =
             come.iter().find(|field| field.shape == gone.shape && words(&field.name) == words(&gone.name))?;
-        let is_handled = steps().any(|step| spelling::step(step).1 == gone.name);
+        let is_handled = steps().any(|step| step.path() == Some(&gone.name));
         (!is_handled).then(|| Suggestion {
             r#type: name,
             path: Some(gone.name.clone()),

@@ -22,22 +22,3 @@ fn each_toml_block_is_free_of_mistakes_and_its_examples_pass() {
         assert_eq!(report["examples"]["passed"], block.matches(".examples]]").count(), "{block}");
     }
 }
-
-#[test]
-fn each_key_of_the_language_is_in_the_reference() {
-    let readers = [
-        include_str!("../../src/overlay/reader.rs"),
-        include_str!("../../src/overlay/autoname.rs"),
-        include_str!("../../src/overlay/example.rs"),
-        include_str!("../../src/overlay/fields.rs"),
-        include_str!("../../src/overlay/kinds.rs"),
-        include_str!("../../src/overlay/upgrade.rs"),
-    ];
-    let lists = readers.iter().flat_map(|source| source.split("pub(super) const ").skip(1));
-    let keys: Vec<_> = lists.flat_map(|rest| rest.split(';').next().unwrap().split('"').skip(1).step_by(2)).collect();
-    assert!(keys.len() > 60);
-    for key in keys {
-        let spellings = [format!("`{key}`"), format!("{key} = "), format!("\"{key}\""), format!("[{key}.")];
-        assert!(spellings.iter().any(|spelling| REFERENCE.contains(spelling)), "{key}");
-    }
-}

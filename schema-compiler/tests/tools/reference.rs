@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use schema_overlay::diagnostic::Code;
+use schema_overlay::rules::{Vocabulary, vocabulary};
+
 use crate::support::Json;
 
 fn schema() -> Json {
@@ -55,13 +58,68 @@ fn mistakes_are_invalid_at_any_depth_of_a_path() {
 fn the_reference_has_a_row_for_each_code_and_no_other() {
     let page = include_str!("../../../docs/diagnostics.md");
     let rows: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` | ")).collect();
-    let source = include_str!("../../src/diagnostic/code.rs").split_once("\ncodes! {").unwrap().1;
-    let own = source.split_once('}').unwrap().0.split('"').skip(1).step_by(2);
+    let own = Code::OWN.iter().map(|code| code.as_str());
     let all: BTreeSet<_> = own.chain(schema_runtime::Code::ALL.iter().map(|code| code.as_str())).collect();
     assert_eq!(rows.iter().map(|(code, _)| *code).collect::<BTreeSet<_>>(), all);
 
-    // A unit test holds this list against the parser's.
-    let allowed = &schema()["definitions"]["section"]["properties"]["allow"]["items"]["enum"];
     let starred: BTreeSet<_> = rows.iter().filter(|row| row.1.starts_with("warning*")).map(|row| row.0).collect();
-    assert_eq!(starred, allowed.as_array().unwrap().iter().map(|code| code.as_str().unwrap()).collect());
+    assert_eq!(starred, Code::ALLOWABLE.iter().map(|code| code.as_str()).collect());
+}
+
+fn keys(object: &Json) -> BTreeSet<&str> {
+    object["properties"].as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+#[test]
+fn the_json_schema_has_the_rules_own_keys_and_words() {
+    let schema = schema();
+    let at = |place: &str| {
+        if place == "file" { &schema } else { schema.pointer(&format!("/definitions/{place}")).expect(place) }
+    };
+    for entry in vocabulary() {
+        match entry {
+            Vocabulary::Keys(place, known) => assert_eq!(keys(at(place)), BTreeSet::from_iter(known), "{place}"),
+            Vocabulary::Words(place, known) => {
+                let listed = at(place)["enum"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
+                assert_eq!(BTreeSet::from_iter(listed), BTreeSet::from_iter(known), "{place}");
+            }
+            Vocabulary::Forms(place, known) => {
+                let listed: BTreeSet<_> = at(place)["anyOf"].as_array().unwrap().iter().map(keys).collect();
+                assert_eq!(listed, known.iter().map(|form| form.iter().copied().collect()).collect(), "{place}");
+            }
+        }
+    }
+}
+
+#[test]
+fn each_key_and_word_is_in_the_manual() {
+    let manual = [
+        include_str!("../../../docs/overlays.md"),
+        include_str!("../../../docs/diagnostics.md"),
+        include_str!("../../../docs/commands.md"),
+    ]
+    .concat();
+    for entry in vocabulary() {
+        let words = match entry {
+            Vocabulary::Keys(_, words) | Vocabulary::Words(_, words) => words,
+            Vocabulary::Forms(_, forms) => forms.concat(),
+        };
+        for word in words {
+            let spellings = [format!("`{word}`"), format!("{word} = "), format!("\"{word}\""), format!("[{word}.")];
+            assert!(spellings.iter().any(|spelling| manual.contains(spelling)), "{word}");
+        }
+    }
+}
+
+#[test]
+fn each_key_has_a_description() {
+    let schema = schema();
+    let mut pending = vec![&schema];
+    while let Some(node) = pending.pop() {
+        for (key, property) in node["properties"].as_object().into_iter().flatten() {
+            assert!(property["description"].is_string(), "{key}");
+        }
+        pending.extend(node.as_object().into_iter().flat_map(|members| members.values()));
+        pending.extend(node.as_array().into_iter().flatten());
+    }
 }

@@ -2,14 +2,14 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
+use schema_plugin::wire::messages::{ApplyResponse, Diagnostic};
+use schema_plugin::wire::value::{pack, set_member, unpack};
+use schema_plugin::wire::{Call, Fault, decode, edited};
 use schema_runtime::Identity;
 
 use super::Exchange;
 use super::guard::Activity;
 use super::respell::Sides;
-use crate::wire::messages::{ApplyResponse, Diagnostic};
-use crate::wire::value::{pack, set_member, unpack};
-use crate::wire::{Call, Fault, decode, edited};
 
 impl Exchange<'_> {
     pub(super) async fn apply(&self) -> Result<Bytes, Fault> {

@@ -2,14 +2,14 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
+use schema_plugin::wire::messages::{Diagnostic, ValidateRequest, ValidateResponse};
+use schema_plugin::wire::value::{pack, set_member, unknown, unpack};
+use schema_plugin::wire::{Call, Fault, decode, edited};
 use schema_runtime::table::Presence;
 use schema_runtime::{Code, Occasion, Value};
 
 use super::Exchange;
 use super::respell::Sides;
-use crate::wire::messages::{Diagnostic, ValidateRequest, ValidateResponse};
-use crate::wire::value::{pack, set_member, unknown, unpack};
-use crate::wire::{Call, Fault, decode, edited};
 
 type Names = Vec<(&'static str, Value)>;
 

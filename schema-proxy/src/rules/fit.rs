@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use schema_plugin::wire::messages::Diagnostic;
+use schema_plugin::wire::schema::Schema;
+use schema_plugin::wire::{Call, Fault, Protocol};
 use schema_runtime::Resource;
+use schema_runtime::internal::Reliance;
 use schema_runtime::table::{
     Block, DefaultValue, Field, Guard, Kind, Naming, Presence, Step, Type, Upgrade, computed, optional, output,
     required,
@@ -10,9 +14,6 @@ use schema_runtime::table::{
 
 use super::guard::Ledger;
 use super::live::{self, block_of, leak};
-use crate::wire::messages::Diagnostic;
-use crate::wire::schema::Schema;
-use crate::wire::{Call, Fault, Protocol};
 
 const MOST_NAMED: usize = 10;
 
@@ -23,35 +24,26 @@ pub(super) struct Fitted {
     pub(super) ledger: Ledger,
 }
 
-fn any_field(
-    table: &Resource<'static>,
-    block: &'static Block<'static>,
-    test: fn(&Field<'_>) -> bool,
-    seen: &mut Vec<*const Block<'static>>,
-) -> bool {
-    let is_new = !seen.contains(&std::ptr::from_ref(block));
-    seen.extend(is_new.then_some(std::ptr::from_ref(block)));
-    is_new
-        && block.fields().iter().any(|field| {
-            test(field) || table.blocks_in(field.ty()).into_iter().any(|inner| any_field(table, inner, test, seen))
-        })
+/// Whether the proxy has anything to do about the field itself.
+fn has_rules(field: &Field<'_>) -> bool {
+    field.naming().is_some() || !field.kinds().is_empty()
 }
 
 /// Whether one of the table's rules bears on a call. Validation is where those that do not fit are reported.
 pub(super) fn concerns(table: &Resource<'static>, call: Call) -> bool {
     let has_upgrades = !table.all_upgrades().is_empty();
-    let has_field_rules = || {
-        any_field(table, table.block(), |field| field.naming().is_some() || !field.kinds().is_empty(), &mut Vec::new())
-    };
+    let has_field_rules = || holds(table, Type::Block(table.block()), has_rules);
     match call {
         Call::Upgrade => has_upgrades,
         Call::Plan => has_upgrades || has_field_rules(),
-        _ => has_upgrades || table.guards_deletes() || has_field_rules(),
+        Call::Schema | Call::Configure | Call::Validate | Call::Apply => {
+            has_upgrades || table.guards_deletes() || has_field_rules()
+        }
     }
 }
 
 pub(super) fn holds(table: &Resource<'static>, ty: Type<'static>, test: fn(&Field<'_>) -> bool) -> bool {
-    table.blocks_in(ty).into_iter().any(|block| any_field(table, block, test, &mut Vec::new()))
+    table.fields_within(&optional("", ty)).into_iter().skip(1).any(test)
 }
 
 pub(super) fn is_hashed(step: &Step<'_>) -> bool {
@@ -130,6 +122,15 @@ impl Fitter {
         }
     }
 
+    fn can_rely(&self, reliance: Reliance<'_>, live: &Resource<'static>) -> bool {
+        match reliance {
+            Reliance::Nothing => true,
+            Reliance::VersionAbove(version) => version < live.version(),
+            Reliance::Fields(first, second) => self.has(live, first) && second.is_none_or(|path| self.has(live, path)),
+            Reliance::Tidies(path) => self.has(live, path),
+        }
+    }
+
     fn block(
         &mut self,
         live: &'static Block<'static>,
@@ -140,7 +141,6 @@ impl Fitter {
             live.field(rules.name())
                 .is_some_and(|field| is_alike(field.ty(), rules.ty()) && field.presence() != Presence::Output)
         };
-        let has_rules = |field: &Field<'_>| field.naming().is_some() || !field.kinds().is_empty();
         for rules in written
             .fields()
             .iter()
@@ -219,32 +219,17 @@ impl Fitter {
         live: &Resource<'static>,
         is_older: bool,
     ) -> Option<Upgrade<'static>> {
-        let mut is_sound = !is_older
-            && match upgrade.guard() {
-                Guard::SchemaVersionAtMost(version) => version < live.version(),
-                Guard::Missing(path) | Guard::Present(path) | Guard::Matches(path, _) => self.has(live, path),
-                _ => true,
-            };
-        let mut steps = Vec::new();
+        let (mut is_sound, mut steps) = (!is_older && self.can_rely(upgrade.guard().reliance(), live), Vec::new());
         for step in upgrade.steps() {
-            match *step {
-                Step::Fill(path, _) | Step::EmptyToNull(path) if !self.has(live, path) => {
+            match step.reliance() {
+                Reliance::Tidies(path) if !self.has(live, path) => {
                     self.skipped.insert(format!("the upgrade of {path}"));
-                    continue;
                 }
-                Step::Rename(from, to) => is_sound &= self.has(live, from) && self.has(live, to),
-                Step::Drop(path)
-                | Step::Convert(path, _)
-                | Step::MapValues(path, _)
-                | Step::RegexReplace(path, ..)
-                | Step::Template(path, _) => is_sound &= self.has(live, path),
-                Step::RecaseLike(path, _)
-                | Step::RecaseValues(path, _)
-                | Step::Hashed(path, _)
-                | Step::HashedTrimmed(path, _) => is_sound &= self.has(live, path),
-                _ => {}
+                reliance => {
+                    is_sound &= self.can_rely(reliance, live);
+                    steps.push(*step);
+                }
             }
-            steps.push(*step);
         }
         self.skipped.extend((!is_sound).then(|| "an upgrade".into()));
         is_sound.then(|| Upgrade::new(upgrade.guard(), steps.leak()))

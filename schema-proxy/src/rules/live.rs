@@ -1,15 +1,13 @@
 //! The live provider's schema as table blocks with no rules. They are leaked, once for each type that a run uses.
 
 use bytes::Bytes;
-use schema_runtime::Value;
-use schema_runtime::internal::parse_literal;
+use schema_plugin::wire::schema::{self, Nesting};
+use schema_plugin::wire::{Fault, Protocol, malformed};
+use schema_runtime::internal::CtyType;
 use schema_runtime::table::{self, Block, Field, Type};
 
-use crate::wire::schema::{self, Nesting};
-use crate::wire::{Fault, Protocol, malformed};
-
 /// Nested attributes are decoded one level at a time, so `prost`'s own limit does not see them add up.
-const DEEPEST: usize = 100;
+const MOST_NESTED_ATTRIBUTES: usize = 100;
 
 pub(super) fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
@@ -22,7 +20,7 @@ pub(super) fn block_of(mut fields: Vec<Field<'static>>) -> &'static Block<'stati
 }
 
 pub(super) fn block(schema: Option<&schema::Block>, protocol: Protocol) -> Result<&'static Block<'static>, Fault> {
-    let mut fields = attributes(schema.map_or(&[], |schema| &schema.attributes), protocol, DEEPEST)?;
+    let mut fields = attributes(schema.map_or(&[], |schema| &schema.attributes), protocol, MOST_NESTED_ATTRIBUTES)?;
     for nested in schema.iter().flat_map(|schema| &schema.block_types) {
         let ty = nest(nested.nesting(), block(nested.block.as_ref(), protocol)?);
         fields.push(table::optional(nested.name.clone().leak(), ty));
@@ -36,7 +34,8 @@ fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Fiel
         let (attribute, extras) = schema::attribute(bytes, protocol)?;
         let ty = match &extras.nested_type {
             Some(object) => nest(object.nesting(), block_of(attributes(&object.attributes, protocol, room)?)),
-            None => ty(&parse_literal(&attribute.r#type).unwrap_or_default()),
+            // A type that is not known holds any value, and so fits no rule.
+            None => ty(&CtyType::parse(&attribute.r#type).unwrap_or(CtyType::Dynamic)),
         };
         let start = match (attribute.required(), attribute.optional, attribute.computed) {
             (true, ..) => table::required,
@@ -61,23 +60,18 @@ fn nest(nesting: Nesting, block: &'static Block<'static>) -> Type<'static> {
     }
 }
 
-/// A type in cty's JSON notation. One that is not known holds any value, and so fits no rule.
-fn ty(json: &Value) -> Type<'static> {
-    let (word, argument) = match json.as_list() {
-        Some([word, argument, ..]) => (word, argument),
-        _ => (json, &Value::Null),
-    };
-    match (word.as_str().unwrap_or_default(), argument) {
-        ("string", _) => Type::String,
-        ("number", _) => Type::Number,
-        ("bool", _) => Type::Bool,
-        ("list", _) => Type::List(leak(ty(argument))),
-        ("set", _) => Type::Set(leak(ty(argument))),
-        ("map", _) => Type::Map(leak(ty(argument))),
-        ("tuple", Value::List(parts)) => Type::Tuple(parts.iter().map(ty).collect::<Vec<_>>().leak()),
-        ("object", Value::Map(members)) => Type::Block(block_of(
+fn ty(given: &CtyType) -> Type<'static> {
+    match given {
+        CtyType::String => Type::String,
+        CtyType::Number => Type::Number,
+        CtyType::Bool => Type::Bool,
+        CtyType::Dynamic => Type::Any,
+        CtyType::List(inner) => Type::List(leak(ty(inner))),
+        CtyType::Set(inner) => Type::Set(leak(ty(inner))),
+        CtyType::Map(inner) => Type::Map(leak(ty(inner))),
+        CtyType::Tuple(parts) => Type::Tuple(parts.iter().map(ty).collect::<Vec<_>>().leak()),
+        CtyType::Object(members) => Type::Block(block_of(
             members.iter().map(|(name, member)| table::optional(name.clone().leak(), ty(member))).collect(),
         )),
-        _ => Type::Any,
     }
 }

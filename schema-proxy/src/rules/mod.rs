@@ -15,15 +15,15 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use bytes::Bytes;
 use fit::Fitted;
 use rmpv::Value as Packed;
+use schema_plugin::relay::{Handler, Started};
+use schema_plugin::upstream::Upstream;
+use schema_plugin::wire::messages::{ConfigureRequest, Subject, ValidateRequest};
+use schema_plugin::wire::schema::{Schemas, with_optional};
+use schema_plugin::wire::value::{members, unpack};
+use schema_plugin::wire::{Call, Fault, decode};
 use schema_runtime::internal::prepare_recorded;
 use schema_runtime::{Desired, Map, Occasion, Prepared, Provider, Stored, Upgraded};
 use tokio::sync::OnceCell;
-
-use crate::transport::Upstream;
-use crate::wire::messages::{ConfigureRequest, Subject, ValidateRequest};
-use crate::wire::schema::{Schemas, with_optional};
-use crate::wire::value::{members, unpack};
-use crate::wire::{Call, Fault, decode};
 
 pub(crate) struct Rules {
     provider: &'static Provider<'static>,
@@ -50,10 +50,10 @@ struct Exchange<'e> {
 }
 
 impl Rules {
-    pub(crate) fn new(provider: &'static Provider<'static>, series: Option<(u64, u64)>, upstream: Upstream) -> Self {
+    pub(crate) fn new(provider: &'static Provider<'static>, Started { upstream, series }: Started) -> Self {
         Rules {
             provider,
-            is_older: series.is_some() && series < crate::package::series(provider.release()),
+            is_older: series.is_some() && series < schema_plugin::package::series(provider.release()),
             has_any: provider.resources().iter().any(|table| fit::concerns(table, Call::Validate)),
             upstream,
             schemas: OnceCell::new(),
@@ -63,12 +63,14 @@ impl Rules {
             fitted: Mutex::default(),
         }
     }
+}
 
-    pub(crate) fn has_any(&self) -> bool {
+impl Handler for Rules {
+    fn wants_calls(&self) -> bool {
         self.has_any
     }
 
-    pub(crate) async fn answer(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
+    async fn answer(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
         match call {
             Call::Schema => return self.schema(request).await,
             Call::Configure => {
@@ -78,7 +80,7 @@ impl Rules {
                 self.config.get_or_init(|| config.unwrap_or(Packed::Nil));
                 return self.upstream.call(call, request).await;
             }
-            _ => {}
+            Call::Validate | Call::Upgrade | Call::Plan | Call::Apply => {}
         }
         let table =
             self.provider.resource(&decode::<Subject>(&request)?.type_name).filter(|table| fit::concerns(table, call));
@@ -98,10 +100,13 @@ impl Rules {
             Call::Validate => exchange.validate().await,
             Call::Upgrade => exchange.upgrade().await,
             Call::Plan => exchange.plan().await,
-            _ => exchange.apply().await,
+            Call::Apply => exchange.apply().await,
+            Call::Schema | Call::Configure => self.upstream.call(call, exchange.request).await,
         }
     }
+}
 
+impl Rules {
     fn client_capabilities(&self) -> MutexGuard<'_, Bytes> {
         self.client_capabilities.lock().unwrap_or_else(PoisonError::into_inner)
     }

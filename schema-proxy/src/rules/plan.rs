@@ -3,13 +3,13 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
+use schema_plugin::wire::messages::{AttributePath, Diagnostic, PathStep, PlanResponse};
+use schema_plugin::wire::value::{pack, set_member, unknown, unpack};
+use schema_plugin::wire::{Call, Fault, decode, edited};
 use schema_runtime::Change;
 
 use super::respell::Sides;
 use super::{Exchange, fit};
-use crate::wire::messages::{AttributePath, Diagnostic, PathStep, PlanResponse};
-use crate::wire::value::{pack, set_member, unknown, unpack};
-use crate::wire::{Call, Fault, decode, edited};
 
 /// The lengths of SHA-1 and SHA-256 in hex.
 const DIGEST_LENGTHS: [usize; 2] = [40, 64];
@@ -60,7 +60,7 @@ impl Exchange<'_> {
         let Some(planned) = planned.filter(|planned| !is_same(planned, &original.prior)) else { return Ok(response) };
         let Some(mut respeller) = self.respeller(&named) else { return Ok(response) };
 
-        respeller.heed(self.changes_in(&named.prior, &planned));
+        respeller.note_changes(self.changes_in(&named.prior, &planned));
         let (sides, (response, planned)) = loop {
             let mut sides = named.clone();
             respeller.apply(&mut sides, &planned);
@@ -68,7 +68,7 @@ impl Exchange<'_> {
                 break (sides, (response, Some(planned)));
             }
             let answer = self.ask(&sides, original).await?;
-            if !respeller.heed(answer.1.as_ref().and_then(|planned| self.changes_in(&named.prior, planned))) {
+            if !respeller.note_changes(answer.1.as_ref().and_then(|planned| self.changes_in(&named.prior, planned))) {
                 break (sides, answer);
             }
         };

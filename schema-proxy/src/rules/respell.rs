@@ -2,13 +2,13 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
+use schema_plugin::wire::messages::ChangeRequest;
+use schema_plugin::wire::value::{member_mut, pack, read, unpack};
+use schema_plugin::wire::{Fault, decode, edited};
 use schema_runtime::table::{Block, Field, Kind, Presence, Type};
 use schema_runtime::{Diff, Occasion, Resource};
 
 use super::{Exchange, fit};
-use crate::wire::messages::ChangeRequest;
-use crate::wire::value::{member_mut, pack, read, unpack};
-use crate::wire::{Fault, decode, edited};
 
 /// The values in a request to plan or apply.
 #[derive(Clone, PartialEq)]
@@ -91,7 +91,7 @@ impl Respeller<'_> {
 
     /// Leaves these `changes` to the provider from now on, and after a refusal all that was respelled. Says whether
     /// that takes a respelling back.
-    pub(super) fn heed(&mut self, changes: Option<Vec<String>>) -> bool {
+    pub(super) fn note_changes(&mut self, changes: Option<Vec<String>>) -> bool {
         self.contested.extend(changes.unwrap_or_else(|| self.respelled.clone()));
         self.respelled.iter().any(|path| self.is_contested(path))
     }

@@ -2,13 +2,13 @@
 
 use bytes::Bytes;
 use prost::Message;
+use schema_plugin::wire::messages::{Diagnostic, RawState, UpgradeRequest, UpgradeResponse};
+use schema_plugin::wire::value::unpack;
+use schema_plugin::wire::{Call, Fault, decode, edited};
 use schema_runtime::internal::{parse_literal, without_marks};
 use schema_runtime::{Map, Stored, Value};
 
 use super::Exchange;
-use crate::wire::messages::{Diagnostic, RawState, UpgradeRequest, UpgradeResponse};
-use crate::wire::value::unpack;
-use crate::wire::{Call, Fault, decode, edited};
 
 impl Exchange<'_> {
     pub(super) async fn upgrade(&self) -> Result<Bytes, Fault> {

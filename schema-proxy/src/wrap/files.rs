@@ -5,13 +5,14 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use schema_plugin::package::{PROGRAM_PREFIX, UPSTREAM, program_in};
+
 use super::mirror::Package;
-use crate::package::{PROGRAM_PREFIX, UPSTREAM, program_in};
 
 /// In a mirror that `wrap` made, whose packages it may therefore replace.
 const MARK: &str = ".schema-proxy";
 /// Links are followed, and may run in a circle.
-const DEEPEST: usize = 16;
+const MOST_NESTED_FOLDERS: usize = 16;
 
 /// The target's absolute path, once it is sure to lie apart from the source and to hold nobody else's files.
 pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, String> {
@@ -50,7 +51,7 @@ fn stage_and_swap(package: &Package, proxy: Option<&Path>, mirror: &Path, place:
     if package.path.is_dir() {
         // A package that is wrapped already gives the provider inside it.
         let inner = Some(package.path.join(UPSTREAM)).filter(|inner| program_in(inner, &package.name).is_some());
-        copy(inner.as_ref().unwrap_or(&package.path), &plain, DEEPEST)?;
+        copy(inner.as_ref().unwrap_or(&package.path), &plain, MOST_NESTED_FOLDERS)?;
     } else {
         zip::ZipArchive::new(File::open(&package.path)?)?.extract(&plain)?;
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::package::PROGRAM_PREFIX;
+use schema_plugin::package::PROGRAM_PREFIX;
 
 pub(super) struct Package {
     /// `HOST/NAMESPACE/NAME`.

@@ -11,9 +11,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use mirror::Package;
+use schema_plugin::package::{self, split_program_name};
 use schema_runtime::Provider;
-
-use crate::package::{self, split_program_name};
 
 /// Applies schema-compiler's tables to unmodified Terraform providers.
 #[derive(Parser)]

@@ -1,8 +1,5 @@
 //! A provider whose answers are a closure in the test. `child.sh` is its process.
 
-#[path = "../../src/transport/codec.rs"]
-mod codec;
-
 use std::convert::Infallible;
 use std::fs::{self, File};
 use std::io::Write;
@@ -11,7 +8,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use codec::Raw;
+use schema_plugin::codec::Raw;
 use tempfile::TempDir;
 use tokio::runtime::Builder;
 use tokio::sync::oneshot;

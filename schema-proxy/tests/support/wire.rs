@@ -1,36 +1,33 @@
 //! Protocol buffers by field number and values as JSON, so that the tests share no declaration with the proxy.
 
-use prost::encoding::{WireType, decode_key, decode_varint, encode_key, encode_varint};
 use rmpv::Value as Packed;
 use serde_json::Value;
 
 /// The text that stands for an unknown value.
 pub(crate) const UNKNOWN: &str = "(unknown)";
 
-pub(crate) fn field(tag: u32, content: impl AsRef<[u8]>) -> Vec<u8> {
+fn varint(number: usize) -> Vec<u8> {
     let mut bytes = Vec::new();
-    prost::encoding::bytes::encode(tag, &content.as_ref().to_vec(), &mut bytes);
+    prost::encode_length_delimiter(number, &mut bytes).unwrap();
     bytes
 }
 
+pub(crate) fn field(tag: u32, content: impl AsRef<[u8]>) -> Vec<u8> {
+    [&varint((tag as usize) << 3 | 2), &varint(content.as_ref().len()), content.as_ref()].concat()
+}
+
 pub(crate) fn number(tag: u32, value: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    encode_key(tag, WireType::Varint, &mut bytes);
-    encode_varint(value, &mut bytes);
-    bytes
+    [varint((tag as usize) << 3), varint(value as usize)].concat()
 }
 
 /// Each occurrence of a field. That of a number is its one byte.
 pub(crate) fn all(mut message: &[u8], tag: u32) -> Vec<Vec<u8>> {
     let mut found = Vec::new();
     while !message.is_empty() {
-        let (key, ty) = decode_key(&mut message).unwrap();
-        let first = decode_varint(&mut message).unwrap();
-        let content = match ty {
-            WireType::Varint => vec![first as u8],
-            _ => message.split_off(..first as usize).unwrap().to_vec(),
-        };
-        found.extend((key == tag).then_some(content));
+        let key = prost::decode_length_delimiter(&mut message).unwrap();
+        let first = prost::decode_length_delimiter(&mut message).unwrap();
+        let content = if key & 7 == 0 { vec![first as u8] } else { message.split_off(..first).unwrap().to_vec() };
+        found.extend((key >> 3 == tag as usize).then_some(content));
     }
     found
 }

@@ -3,11 +3,12 @@
 use sha2::{Digest, Sha256};
 
 use super::vacancy::{self, Vacancy};
-use super::{NameRule, Occasion, Seed, constraints};
-use crate::path;
+use super::{NameRule, Occasion, Seed};
+use crate::predicate::{Quantifier, Test, Truth, exactly};
 use crate::problem::{Code, Problem};
-use crate::table::{DefaultValue, Resource};
-use crate::value::{Map, NULL, Value, member};
+use crate::table::{Field, Resource};
+use crate::value::{Map, Value, member};
+use crate::{constraints, path};
 
 pub(super) fn fill(
     resource: &Resource<'_>,
@@ -72,21 +73,18 @@ fn stored_name(source: &Map, vacancy: &Vacancy<'_, '_>) -> Option<Value> {
 
 /// `None` while the condition is unknown.
 fn suffix<'a>(resource: &Resource<'_>, rule: &NameRule<'a>, raw_inputs: &Map) -> Option<&'a str> {
-    let literal = |text| Value::from_literal_json(text).unwrap_or_default();
-    let mut known = true;
+    let mut truth = Truth::Holds;
     for (path, expected) in rule.suffix_when {
-        let given = match (path::values(raw_inputs, path).first(), resource.field(path).and_then(|field| field.default))
-        {
-            (None, Some(DefaultValue::Json(default))) => literal(default),
-            (written, _) => written.copied().unwrap_or(&NULL).clone(),
-        };
-        if given.holds_unknown() || given.holds_encrypted() {
-            known = false;
-        } else if !given.same(&literal(expected)) {
-            return Some("");
-        }
+        let default = resource.field(path).and_then(Field::literal_default);
+        let mut values = path::values(raw_inputs, path);
+        values.extend(&default);
+        truth = truth.min(Test::Equals(expected).judge(Quantifier::First, &values, &exactly).unwrap_or(Truth::Fails));
     }
-    known.then_some(rule.suffix)
+    match truth {
+        Truth::Holds => Some(rule.suffix),
+        Truth::Fails => Some(""),
+        Truth::Undecided => None,
+    }
 }
 
 /// SHA-256 in counter mode. Seeded names depend on this layout, so it must not change.

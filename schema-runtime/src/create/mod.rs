@@ -2,7 +2,6 @@
 
 mod autoname;
 mod charset;
-pub(crate) mod constraints;
 mod name_rule;
 mod shape;
 mod vacancy;
@@ -11,6 +10,9 @@ pub use charset::Charset;
 pub use name_rule::NameRule;
 pub(crate) use shape::keep_inputs;
 
+use crate::constraints;
+use crate::context::Settings;
+use crate::prepared::Prepared;
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Authorship, Desired, Stored};
 use crate::secrecy::{Secrets, conceal_sensitive};
@@ -39,22 +41,6 @@ pub enum Seed {
     Random,
     /// These bytes, with the type, the logical name, the field and the stored name, so preview and apply agree.
     Fixed(Vec<u8>),
-}
-
-/// The two views of a resource's inputs.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Prepared {
-    /// What the user wrote, plus generated names. It never holds a default.
-    pub raw_inputs: Map,
-    /// The raw inputs, plus defaults and the provider settings that fields take.
-    pub inputs: Map,
-    /// What deserves a look.
-    pub warnings: Vec<Problem>,
-    pub(crate) scope: Map,
-    pub(crate) alias: Option<String>,
-    pub(crate) is_replacement: bool,
-    pub(crate) secrets: Secrets,
 }
 
 impl Resource<'_> {
@@ -90,9 +76,9 @@ impl Resource<'_> {
         conceal_sensitive(self, &mut raw_inputs);
 
         let mut inputs = raw_inputs.clone();
-        let scope = self.settings_of(&desired.scope);
+        let scope = Settings::of(&desired.scope);
         self.add_defaults(&raw_inputs, &mut inputs, &mut problems);
-        for (setting, value) in &scope {
+        for (setting, value) in &scope.0 {
             let is_input = self.block.field(setting).is_some_and(|field| field.presence != Presence::Output);
             if is_input && self.settings.contains(&setting.as_str()) && member(&raw_inputs, setting).is_null() {
                 inputs.insert(setting.clone(), value.clone());
@@ -102,13 +88,6 @@ impl Resource<'_> {
         let is_replacement = matches!(occasion, Occasion::Replace(_));
         let alias = desired.alias.clone();
         Prepared { raw_inputs, inputs, warnings: problems, scope, alias, is_replacement, secrets }
-    }
-
-    /// The settings that a rule can ask for. The rest, such as credentials, go no further.
-    pub(crate) fn settings_of(&self, scope: &Map) -> Map {
-        let wanted = self.settings.iter().chain(&crate::kind::HOME_FIELDS);
-        let set = wanted.filter_map(|name| scope.get_key_value(*name)).filter(|(_, value)| !value.is_null());
-        set.map(|(name, value)| (name.clone(), value.clone())).collect()
     }
 
     fn written(&self, desired: &Desired, problems: &mut Vec<Problem>) -> Map {

@@ -1,6 +1,6 @@
 //! How one name is put together.
 
-use super::Charset;
+use super::charset::Charset;
 use crate::pattern;
 use crate::problem::{Code, Problem};
 use crate::table::Naming;

@@ -4,11 +4,10 @@ use std::cmp::Ordering;
 
 use super::stored_inputs::WrittenMembers;
 use super::{At, Differ, Mode, Sides};
-use crate::create::constraints;
-use crate::kind;
 use crate::problem::Problem;
 use crate::table::{Block, DefaultValue, Field, Kind, Type};
 use crate::value::{Map, NULL, Value};
+use crate::{constraints, kind};
 
 /// Looks members up by walking them once, for names that are asked for in order.
 fn cursor<'v>(members: &'v Map) -> impl FnMut(&str) -> &'v Value {
@@ -200,7 +199,7 @@ impl<'d> Differ<'d> {
     }
 
     fn text(&mut self, kinds: &[Kind<'d>], (old, new): (&str, &str), sides: Sides<'_>, at: At<'_>) {
-        let compare = |kinds: &[Kind<'_>]| kind::same_text(kinds, (old, self.old_home), (new, self.new_home));
+        let compare = |kinds: &[Kind<'_>]| kind::same_text(kinds, (old, self.old_context), (new, self.new_context));
         let verdict = compare(kinds);
         if verdict != Some(true) {
             self.undecided |= verdict.is_none();

@@ -16,9 +16,9 @@ pub(crate) use fingerprint::Fingerprinter;
 use stored_inputs::WrittenMembers;
 use trail::{At, Trail};
 
-use crate::create::Prepared;
-use crate::kind::Home;
+use crate::context::Context;
 use crate::path::Location;
+use crate::prepared::Prepared;
 use crate::problem::{Error, Problem};
 use crate::table::{Field, Resource, Type};
 use crate::upgrade::{Hashed, Upgraded};
@@ -94,9 +94,9 @@ impl Resource<'_> {
     /// Compares the inputs with the state. It fails only on a secret that it must read and cannot.
     pub fn diff(&self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff, Error> {
         let stored = &*self.unwrapped(stored);
-        let old_home = Home([&stored.state, &stored.scope, &NO_MEMBERS]);
-        let new_home = Home([&prepared.inputs, &prepared.scope, &stored.state]);
-        let mut differ = Differ::new(self, old_home, new_home, &stored.hashed);
+        let old_context = Context([&stored.state, &stored.scope.0, &NO_MEMBERS]);
+        let new_context = Context([&prepared.inputs, &prepared.scope.0, &stored.state]);
+        let mut differ = Differ::new(self, old_context, new_context, &stored.hashed);
         let state = self.state_with_settings(stored, prepared);
         let written = stored.inputs.as_ref().map(WrittenMembers::Readable);
         differ.block(self.block, &state, &prepared.inputs, written, At::ROOT);
@@ -122,8 +122,8 @@ impl Resource<'_> {
         for name in self.settings {
             let input = member(&prepared.inputs, name);
             if is_unset(member(&stored.state, name)) && !is_unset(input) {
-                let supplied = prepared.scope.get(*name).filter(|_| member(&prepared.raw_inputs, name).is_null());
-                if let Some(setting) = stored.scope.get(*name).or(supplied) {
+                let supplied = prepared.scope.0.get(*name).filter(|_| member(&prepared.raw_inputs, name).is_null());
+                if let Some(setting) = stored.scope.0.get(*name).or(supplied) {
                     state.to_mut().insert((*name).to_owned(), setting.clone());
                 }
             }
@@ -136,8 +136,8 @@ impl Resource<'_> {
 pub(crate) fn equivalent(
     resource: &Resource<'_>,
     field: &Field<'_>,
-    old: (&Value, Home<'_>),
-    new: (&Value, Home<'_>),
+    old: (&Value, Context<'_>),
+    new: (&Value, Context<'_>),
 ) -> Option<bool> {
     let mut differ = Differ::new(resource, old.1, new.1, &[]);
     let trail = Trail::field(None, field.name);
@@ -179,8 +179,8 @@ enum Mode {
 struct Differ<'d> {
     mode: Mode,
     resource: &'d Resource<'d>,
-    old_home: Home<'d>,
-    new_home: Home<'d>,
+    old_context: Context<'d>,
+    new_context: Context<'d>,
     hashed: &'d [Hashed],
     found: Diff,
     /// A change was reported only because equality could not be shown.
@@ -195,8 +195,21 @@ struct Start {
 }
 
 impl<'d> Differ<'d> {
-    fn new(resource: &'d Resource<'d>, old_home: Home<'d>, new_home: Home<'d>, hashed: &'d [Hashed]) -> Self {
-        Differ { mode: Mode::Listing, resource, old_home, new_home, hashed, found: Diff::default(), undecided: false }
+    fn new(
+        resource: &'d Resource<'d>,
+        old_context: Context<'d>,
+        new_context: Context<'d>,
+        hashed: &'d [Hashed],
+    ) -> Self {
+        Differ {
+            mode: Mode::Listing,
+            resource,
+            old_context,
+            new_context,
+            hashed,
+            found: Diff::default(),
+            undecided: false,
+        }
     }
 
     fn start(&self) -> Start {

@@ -1,10 +1,12 @@
 //! Reads resources from a Terraform state file, a Pulumi stack export, or the plain form.
 
+mod format;
 mod node;
 mod plain;
 pub(crate) mod pulumi;
 mod terraform;
 
+pub use format::Format;
 use node::Node;
 pub(crate) use plain::read_markers;
 
@@ -36,19 +38,17 @@ impl Document {
         let has = |name: &str| root.as_map().is_some_and(|members| members.contains_key(name));
         let mut document =
             Document { records: Vec::new(), warnings: Vec::new(), is_plain: false, only_read: Vec::new() };
-        let read = match () {
-            () if has("deployment") || has("checkpoint") => pulumi::read,
-            () if has("encrypted_data") => return Err(wrong_kind("this state is encrypted")),
-            () if has("resource_changes") || has("planned_values") || has("steps") => {
-                return Err(wrong_kind("this is a plan"));
+        let read = match Format::of(has, root.get("resources").as_map().is_some()) {
+            Format::PulumiStack => pulumi::read,
+            Format::TerraformState => terraform::read,
+            Format::Plain => plain::read,
+            Format::EncryptedState => return Err(wrong_kind("this state is encrypted")),
+            Format::ShownState | Format::EmptyOutput => {
+                return Err(wrong_kind("this is what `tofu show -json` prints"));
             }
-            () if has("provider_schemas") || has("snapshot_format") || root.get("resources").as_map().is_some() => {
-                return Err(wrong_kind("this is a schema"));
-            }
-            () if has("format_version") => return Err(wrong_kind("this is what `tofu show -json` prints")),
-            () if has("terraform_version") || has("lineage") || has("version") && has("resources") => terraform::read,
-            () if has("resources") => plain::read,
-            () => return Err(wrong_kind("it has no `resources`")),
+            Format::Other => return Err(wrong_kind("it has no `resources`")),
+            other @ (Format::Snapshot | Format::TerraformSchema | Format::PulumiSchema) => return Err(another(other)),
+            other @ (Format::TerraformPlan | Format::PulumiPreview) => return Err(another(other)),
         };
         read(Node::root(root), &mut document)?;
         Ok(document)
@@ -99,6 +99,10 @@ impl Document {
             self.warnings.push(Problem::warning(Code::Skipped, message));
         }
     }
+}
+
+fn another(format: Format) -> Error {
+    wrong_kind(&format!("this is {}", format.noun()))
 }
 
 fn wrong_kind(cause: &str) -> Error {

@@ -26,7 +26,7 @@ const FEATURES: &[&str] = &[
     "views",
 ];
 /// Each layer of plain text is parsed anew, so the JSON reader's own limit does not see them add up.
-const DEEPEST: usize = 128;
+const MOST_DECODED_LEVELS: usize = 128;
 
 /// The parts of `urn:pulumi:STACK::PROJECT::PARENT$TYPE::NAME` that tell resources in a stack apart.
 pub struct Urn<'u> {
@@ -177,7 +177,7 @@ pub fn bridged_schema_version(outputs: &Map) -> u64 {
 
 /// Reads Pulumi's spellings of secrets and unknowns.
 pub fn decode(value: Value) -> Result<Value, &'static str> {
-    decode_within(value, DEEPEST, false)
+    decode_within(value, MOST_DECODED_LEVELS, false)
 }
 
 fn decode_within(value: Value, room: usize, in_secret: bool) -> Result<Value, &'static str> {

@@ -8,10 +8,10 @@ mod unset;
 pub use index::IdentityIndex;
 use unset::{UnsetKey, stored_values};
 
-use crate::create::Prepared;
+use crate::context::Context;
 use crate::diff::{Fingerprinter, equivalent};
-use crate::kind::{HOME_FIELDS, Home};
 use crate::path;
+use crate::prepared::Prepared;
 use crate::problem::{Error, Problem};
 use crate::table::{Field, Kind, Resource, Type, optional};
 use crate::upgrade::Upgraded;
@@ -25,7 +25,8 @@ pub struct Identity {
     /// It meets `identity_when`, so no other resource can share its keys.
     is_whole: bool,
     alias: Option<String>,
-    home: Map,
+    /// What the keys' kinds read of the rest of the resource.
+    context: Map,
 }
 
 impl std::fmt::Debug for Identity {
@@ -75,7 +76,7 @@ impl<'a> Resource<'a> {
     /// The identity of a stored object. It fails on a key that is encrypted.
     pub fn stored_identity(&self, stored: &Upgraded) -> Result<Identity, Error> {
         let stored = &*self.unwrapped(stored);
-        let side = Side { values: &stored.state, scope: &stored.scope, alias: &stored.alias };
+        let side = Side { values: &stored.state, scope: &stored.scope.0, alias: &stored.alias };
         self.read_identity(side, &NO_MEMBERS, |path, _| UnsetKey::Is(stored_values(stored, path)))
     }
 
@@ -96,7 +97,7 @@ impl<'a> Resource<'a> {
     ) -> Result<Identity, Error> {
         let namesake = namesake.map(|stored| self.unwrapped(stored));
         let namesake = namesake.as_deref();
-        let side = Side { values: &prepared.inputs, scope: &prepared.scope, alias: &prepared.alias };
+        let side = Side { values: &prepared.inputs, scope: &prepared.scope.0, alias: &prepared.alias };
         self.read_identity(side, namesake.map_or(&NO_MEMBERS, |stored| &stored.state), |path, field| {
             if field.is_computed() || field.naming.is_some() || served.contains(&path) {
                 self.computed_key(path, prepared, namesake)
@@ -136,12 +137,15 @@ impl<'a> Resource<'a> {
             _ if let UnsetKey::Is(values) = unset(path, &self.part_field(path)) => values,
             _ => Vec::new(),
         })?;
-        let mut home = Map::new();
-        if self.part_names().any(|(path, _)| self.may_hold_link(path)) {
-            let sources = Home([side.values, side.scope, kept]);
-            home.extend(HOME_FIELDS.iter().filter_map(|name| Some((name.to_string(), sources.get(name)?.clone()))));
+        let (sources, mut context) = (Context([side.values, side.scope, kept]), Map::new());
+        for (path, _) in self.part_names() {
+            let field = self.part_field(path);
+            for kind in self.fields_within(&field).into_iter().flat_map(|field| field.kinds) {
+                let known = kind.context_names().into_iter().filter_map(|name| Some((name, sources.get(name)?)));
+                context.extend(known.map(|(name, value)| (name.to_owned(), value.clone())));
+            }
         }
-        Ok(Identity { parts, is_whole, alias: side.alias.clone(), home })
+        Ok(Identity { parts, is_whole, alias: side.alias.clone(), context })
     }
 
     fn known_part(&self, path: &str, field: &Field<'a>, mut values: Vec<&Value>) -> Result<Part, Problem> {
@@ -157,10 +161,6 @@ impl<'a> Resource<'a> {
         }
         let fingerprint = values.iter().map(|value| printer.field(field, value)).fold(0, u64::wrapping_add);
         Ok(Part::Known { values: values.into_iter().cloned().collect(), fingerprint })
-    }
-
-    fn may_hold_link(&self, path: &str) -> bool {
-        self.field(path).is_some_and(|field| field.ty.holds_block() || field.kinds.contains(&Kind::SelfLink))
     }
 
     /// Whether two identities of this type name one object. Without an `identity` rule, none do.
@@ -196,10 +196,10 @@ impl<'a> Resource<'a> {
                 (Part::Absent, _) | (_, Part::Absent) => Sameness::Unknown,
                 (Part::Known { values: old, .. }, Part::Known { values: new, .. }) => {
                     let field = self.part_field(path);
-                    let [old_home, new_home] = [a, b].map(|identity| Home([&identity.home, &NO_MEMBERS, &NO_MEMBERS]));
+                    let [old_context, new_context] = [a, b].map(|identity| Context::of(&identity.context));
                     let each = (0..old.len().max(new.len())).map(|index| {
                         let [old, new] = [old, new].map(|values| values.get(index).unwrap_or(&crate::value::NULL));
-                        match equivalent(self, &field, (old, old_home), (new, new_home)) {
+                        match equivalent(self, &field, (old, old_context), (new, new_context)) {
                             Some(true) => Sameness::Same,
                             Some(false) => Sameness::Different,
                             None => Sameness::Unknown,

@@ -1,13 +1,13 @@
 //! A key that the inputs leave to the service.
 
-use crate::create::{Prepared, constraints};
+use crate::context::Context;
 use crate::diff::equivalent;
-use crate::kind::Home;
-use crate::path;
+use crate::prepared::Prepared;
 use crate::record::user_wrote;
 use crate::table::Resource;
 use crate::upgrade::Upgraded;
-use crate::value::{Map, NO_MEMBERS, Value};
+use crate::value::{Map, Value};
+use crate::{constraints, path};
 
 /// What a key is that one side leaves unset.
 pub(super) enum UnsetKey<'v> {
@@ -66,10 +66,11 @@ impl<'a> Resource<'a> {
 
     fn has_changed(&self, path: &'a str, stored: &Upgraded, wanted: &Prepared) -> bool {
         let (old, new) = (stored_values(stored, path), path::values(&wanted.inputs, path));
-        let [old_home, new_home] = [&stored.state, &wanted.inputs].map(|side| Home([side, &NO_MEMBERS, &NO_MEMBERS]));
+        let [old_context, new_context] = [&stored.state, &wanted.inputs].map(Context::of);
         let field = self.part_field(path);
-        let differs =
-            |(old, new): (&&Value, &&Value)| equivalent(self, &field, (old, old_home), (new, new_home)) != Some(true);
+        let differs = |(old, new): (&&Value, &&Value)| {
+            equivalent(self, &field, (old, old_context), (new, new_context)) != Some(true)
+        };
         old.len() != new.len() || old.iter().zip(&new).any(differs)
     }
 }

@@ -1,4 +1,4 @@
-//! The `insensitive` kinds that work on text, and the fixed order in which they combine.
+//! The `insensitive` kinds. Each that parses text has a file here.
 
 mod azure_id;
 mod duration;
@@ -7,84 +7,137 @@ mod ip;
 mod json;
 mod self_link;
 mod spelling;
+mod text;
 mod timestamp;
 
-use std::borrow::Cow;
+pub(crate) use text::{Canonical, same_text};
 
-pub(crate) use self_link::{HOME_FIELDS, Home};
+use crate::hook::{Hook, NormaliseHook};
+use crate::source::{Source, ToSource, source};
 
-use crate::case::fold_case;
-use crate::table::Kind;
-
-type Parser = fn(&str) -> Option<String>;
-
-fn parser(kind: &Kind<'_>) -> Option<Parser> {
-    Some(match kind {
-        Kind::Json => json::canonical,
-        Kind::IamPolicy => iam_policy::canonical,
-        Kind::Duration => duration::canonical,
-        Kind::Timestamp => timestamp::canonical,
-        Kind::Ip => ip::canonical,
-        Kind::SelfLink => self_link::canonical,
-        Kind::AzureId => azure_id::canonical,
-        _ => return None,
-    })
+/// A sort of difference that is no change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind<'a> {
+    /// Upper and lower case.
+    Case,
+    /// All white space.
+    Spaces,
+    /// Outer white space.
+    Trim,
+    /// One final dot.
+    TrailingDot,
+    /// One final slash.
+    TrailingSlash,
+    /// The layout of a JSON text.
+    Json,
+    /// As [`Kind::Json`], plus list order, and a one-item list and its item.
+    IamPolicy,
+    /// The units of a duration, in Go's notation or ISO 8601.
+    Duration,
+    /// The zone of an instant.
+    Timestamp,
+    /// The spelling of an address or network.
+    Ip,
+    /// A Google URL, its relative path and its bare name.
+    SelfLink,
+    /// Case in an Azure resource ID.
+    AzureId,
+    /// The order of a list.
+    Order,
+    /// The case of a map's keys.
+    KeyCase,
+    /// Unset, `""`, `[]`, and a map that is empty or all null.
+    Empty,
+    /// As [`Kind::Empty`], plus a block with nothing set.
+    EmptyBlock,
+    /// The order of a list of blocks, which are matched by these members.
+    Keys(&'a [&'a str]),
+    /// Each first spelling equals its second.
+    Aliases(&'a [(&'a str, &'a str)]),
+    /// Whatever this regular expression matches.
+    Ignore(&'a str),
+    /// Whatever this function maps to one value.
+    Rust(Hook<'a, NormaliseHook>),
 }
 
-/// The one form of all texts that some kinds make equal.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Canonical<'t> {
-    text: Cow<'t, str>,
-    /// Keeps text that could not be parsed from ever equalling a parser's output.
-    parsed: bool,
+impl Kind<'_> {
+    /// The word for it in an overlay.
+    pub const fn name(&self) -> &'static str {
+        match self {
+            Kind::Case => "case",
+            Kind::Spaces => "spaces",
+            Kind::Trim => "trim",
+            Kind::TrailingDot => "trailing_dot",
+            Kind::TrailingSlash => "trailing_slash",
+            Kind::Json => "json",
+            Kind::IamPolicy => "iam_policy",
+            Kind::Duration => "duration",
+            Kind::Timestamp => "timestamp",
+            Kind::Ip => "ip",
+            Kind::SelfLink => "self_link",
+            Kind::AzureId => "azure_id",
+            Kind::Order => "order",
+            Kind::KeyCase => "key_case",
+            Kind::Empty | Kind::EmptyBlock => "empty",
+            Kind::Keys(_) => "keys",
+            Kind::Aliases(_) => "aliases",
+            Kind::Ignore(_) => "ignore",
+            Kind::Rust(_) => "rust",
+        }
+    }
+
+    /// Whether it parses text, which a field can do in only one way.
+    #[doc(hidden)]
+    pub fn is_parser(&self) -> bool {
+        self.parser().is_some()
+    }
+
+    /// Gives the one form of all equal texts, or `None` for text that it cannot read.
+    fn parser(&self) -> Option<fn(&str) -> Option<String>> {
+        match self {
+            Kind::Json => Some(json::canonical),
+            Kind::IamPolicy => Some(iam_policy::canonical),
+            Kind::Duration => Some(duration::canonical),
+            Kind::Timestamp => Some(timestamp::canonical),
+            Kind::Ip => Some(ip::canonical),
+            Kind::SelfLink => Some(self_link::canonical),
+            Kind::AzureId => Some(azure_id::canonical),
+            Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => None,
+            Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock => None,
+            Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) => None,
+        }
+    }
+
+    /// The resource's other fields, or else the provider's settings, that a comparison reads.
+    pub(crate) fn context_names(&self) -> Vec<&str> {
+        if *self == Kind::SelfLink { self_link::PLACE_NAMES.to_vec() } else { Vec::new() }
+    }
 }
 
-impl<'t> Canonical<'t> {
-    pub(crate) fn of(kinds: &[Kind<'t>], text: &'t str) -> Self {
-        let aliases = kinds.iter().filter_map(|kind| if let Kind::Aliases(pairs) = kind { Some(*pairs) } else { None });
-        let (mut current, mut passed) = (Canonical::before_aliases(kinds, text), Vec::new());
-        while let Some((_, target)) =
-            aliases.clone().flatten().find(|(alias, _)| Canonical::before_aliases(kinds, alias) == current)
-        {
-            // A circle of aliases has no end, so its least member stands for it.
-            if let Some(start) = passed.iter().position(|earlier| *earlier == current) {
-                return passed.drain(start..).fold(current, Ord::min);
-            }
-            passed.push(std::mem::replace(&mut current, Canonical::before_aliases(kinds, target)));
-        }
-        current
-    }
-
-    fn before_aliases(kinds: &[Kind<'_>], text: &'t str) -> Self {
-        let text = spelling::respell(kinds, text);
-        match kinds.iter().find_map(parser).and_then(|parse| parse(&text)) {
-            // Parsing undoes escapes, which may have hidden capitals.
-            Some(parsed) if kinds.contains(&Kind::Case) => Canonical { text: fold_case(&parsed).into(), parsed: true },
-            Some(parsed) => Canonical { text: parsed.into(), parsed: true },
-            None => Canonical { text, parsed: false },
-        }
-    }
-
-    /// Whether it equals `""`, which an alias may stand for.
-    pub(crate) fn is_empty(&self, kinds: &[Kind<'t>]) -> bool {
-        *self == Canonical::of(kinds, "")
-    }
-
-    /// The part that equal texts share, wherever their resources live.
-    pub(crate) fn hashable(&self, kinds: &[Kind<'t>]) -> &str {
-        match () {
-            () if self.is_empty(kinds) => "",
-            () if kinds.contains(&Kind::SelfLink) => self_link::last_segment(&self.text),
-            () => &self.text,
+impl<'a> ToSource<'a> for Kind<'a> {
+    fn to_source(&self) -> Source<'a> {
+        match *self {
+            Kind::Case => source!(Kind::Case),
+            Kind::Spaces => source!(Kind::Spaces),
+            Kind::Trim => source!(Kind::Trim),
+            Kind::TrailingDot => source!(Kind::TrailingDot),
+            Kind::TrailingSlash => source!(Kind::TrailingSlash),
+            Kind::Json => source!(Kind::Json),
+            Kind::IamPolicy => source!(Kind::IamPolicy),
+            Kind::Duration => source!(Kind::Duration),
+            Kind::Timestamp => source!(Kind::Timestamp),
+            Kind::Ip => source!(Kind::Ip),
+            Kind::SelfLink => source!(Kind::SelfLink),
+            Kind::AzureId => source!(Kind::AzureId),
+            Kind::Order => source!(Kind::Order),
+            Kind::KeyCase => source!(Kind::KeyCase),
+            Kind::Empty => source!(Kind::Empty),
+            Kind::EmptyBlock => source!(Kind::EmptyBlock),
+            Kind::Keys(names) => source!(Kind::Keys(names)),
+            Kind::Aliases(pairs) => source!(Kind::Aliases(pairs)),
+            Kind::Ignore(pattern) => source!(Kind::Ignore(pattern)),
+            Kind::Rust(hook) => source!(Kind::Rust(hook)),
         }
     }
-}
-
-/// Whether two texts are equal under `kinds`. `None` if that depends on something that is not known.
-pub(crate) fn same_text(kinds: &[Kind<'_>], old: (&str, Home<'_>), new: (&str, Home<'_>)) -> Option<bool> {
-    let (a, b) = (Canonical::of(kinds, old.0), Canonical::of(kinds, new.0));
-    if a != b && kinds.contains(&Kind::SelfLink) {
-        return self_link::same((&a.text, old.1), (&b.text, new.1));
-    }
-    Some(a == b)
 }

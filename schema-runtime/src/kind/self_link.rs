@@ -1,22 +1,13 @@
 //! `self_link`: a URL of any Google API host and version, its relative path, and its bare name.
 
-use crate::value::{Map, Value, member};
+use crate::context::Context;
 
-pub(crate) const HOME_FIELDS: [&str; 3] = ["project", "region", "zone"];
+/// The fields or settings that say where a resource lives.
+pub(super) const PLACE_NAMES: [&str; 3] = ["project", "region", "zone"];
 
-/// Where a resource lives: the first of these maps that sets `project`, `region` or `zone` gives it.
-#[derive(Clone, Copy)]
-pub(crate) struct Home<'v>(pub(crate) [&'v Map; 3]);
-
-impl<'v> Home<'v> {
-    pub(crate) fn get(&self, name: &str) -> Option<&'v Value> {
-        self.0.iter().map(|source| member(source, name)).find(|value| !value.is_null() && !value.is_blank())
-    }
-
-    /// A region or zone may itself be stored as a link.
-    fn is(&self, name: &str, expected: &str) -> Option<bool> {
-        Some(last_segment(self.get(name)?.as_str()?) == expected)
-    }
+/// A region or zone may itself be stored as a link.
+fn lives_in(context: Context<'_>, name: &str, expected: &str) -> Option<bool> {
+    Some(last_segment(context.get(name)?.as_str()?) == expected)
 }
 
 pub(super) fn last_segment(text: &str) -> &str {
@@ -75,11 +66,11 @@ fn is_version(segment: &str) -> bool {
 ///
 /// A bare name does not say which collection it is in. It equals a link into any, so two links are compared with
 /// each other and never through it: `images/a` is not `snapshots/a`.
-pub(super) fn same(a: (&str, Home<'_>), b: (&str, Home<'_>)) -> Option<bool> {
-    let ((short, home), (long, _)) = if a.0.len() <= b.0.len() { (a, b) } else { (b, a) };
+pub(super) fn same(a: (&str, Context<'_>), b: (&str, Context<'_>)) -> Option<bool> {
+    let ((short, context), (long, _)) = if a.0.len() <= b.0.len() { (a, b) } else { (b, a) };
     let link: Vec<_> = long.split('/').collect();
     let ["projects", project, within @ ..] = link.as_slice() else { return Some(false) };
-    let in_project = || home.is("project", project);
+    let in_project = || lives_in(context, "project", project);
     if short.contains('/') {
         let is_partial = matches!(within, ["global" | "regions" | "zones", ..]) && short == within.join("/");
         return if is_partial { in_project() } else { Some(false) };
@@ -87,8 +78,8 @@ pub(super) fn same(a: (&str, Home<'_>), b: (&str, Home<'_>)) -> Option<bool> {
     let in_location = match within {
         [.., name] if *name != short || short.is_empty() => Some(false),
         ["global", _, _] | [_, _] => Some(true),
-        ["regions", region, _, _] => home.is("region", region),
-        ["zones", zone, _, _] => home.is("zone", zone),
+        ["regions", region, _, _] => lives_in(context, "region", region),
+        ["zones", zone, _, _] => lives_in(context, "zone", zone),
         _ => Some(false),
     };
     match (in_project(), in_location) {

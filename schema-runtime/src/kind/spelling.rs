@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::Kind;
 use crate::case::fold_case;
 use crate::pattern;
-use crate::table::Kind;
 
 type Edit = fn(&str) -> String;
 

@@ -7,8 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::request::Request;
 use super::route::{Arrival, Group};
-use crate::create::{Occasion, Prepared};
+use crate::create::Occasion;
 use crate::identity::Identity;
+use crate::prepared::Prepared;
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Desired, Stored};
 use crate::secrecy::{Secrets, StackSecrets};

@@ -2,10 +2,11 @@
 
 use super::cohort::{Cohort, New, Old};
 use super::step::{Action, Cause, PlanStep};
-use crate::create::{Occasion, Prepared};
+use crate::create::Occasion;
 use crate::diff::Change;
 use crate::identity::{Identity, Sameness};
 use crate::path::Location;
+use crate::prepared::Prepared;
 use crate::problem::{Code, Error, Problem, listed};
 use crate::upgrade::Upgraded;
 

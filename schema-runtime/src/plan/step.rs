@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::create::Prepared;
 use crate::diff::{Change, Ignored};
+use crate::prepared::Prepared;
 use crate::secrecy::{Secrets, StackSecrets};
+use crate::source::{Source, ToSource};
 use crate::upgrade::Upgraded;
 use crate::value::Map;
 
@@ -42,6 +43,21 @@ impl Action {
             Action::Delete => "delete",
             Action::Forget => "forget",
         }
+    }
+}
+
+impl<'a> ToSource<'a> for Action {
+    fn to_source(&self) -> Source<'a> {
+        let name = match *self {
+            Action::Same => "Same",
+            Action::Create => "Create",
+            Action::Update => "Update",
+            Action::Replace => "Replace",
+            Action::Delete => "Delete",
+            Action::Forget => "Forget",
+        };
+        // A table's file does not import it.
+        Source::Variant("::schema_runtime::Action", name)
     }
 }
 

@@ -12,22 +12,7 @@ pub fn is_secret_path(resource: &Resource<'_>, path: &str) -> bool {
     let mut around = path.match_indices('.').filter_map(|(end, _)| resource.field(&path[..end]));
     resource.other_secrets.iter().any(overlaps)
         || around.any(Field::is_secret)
-        || resource.field(path).is_some_and(|field| holds_secret(resource, field))
-}
-
-fn holds_secret<'a>(resource: &Resource<'a>, field: &'a Field<'a>) -> bool {
-    let (mut pending, mut seen) = (vec![field], foldhash::HashSet::default());
-    while let Some(field) = pending.pop() {
-        if field.is_secret() {
-            return true;
-        }
-        for block in resource.blocks_in(field.ty) {
-            if seen.insert(std::ptr::from_ref(block)) {
-                pending.extend(block.fields());
-            }
-        }
-    }
-    false
+        || resource.field(path).is_some_and(|field| resource.fields_within(field).into_iter().any(Field::is_secret))
 }
 
 /// Marks what any release of the schema calls sensitive, and what is never meant to be stored.
@@ -55,7 +40,7 @@ fn conceal_block<'a>(resource: &Resource<'a>, block: &Block<'a>, members: &mut M
 
 /// Goes by the value's own shape, since old state may hold a block where the schema now has a list of them.
 fn conceal_value<'a>(resource: &Resource<'a>, ty: Type<'a>, value: &mut Value) {
-    if value.is_wrapped_as(ty) {
+    if ty.has_wrapped(value) {
         value.wrapped_mut().into_iter().for_each(|content| conceal_value(resource, ty, content));
     }
     match (ty, value) {

@@ -1,6 +1,7 @@
 //! Which of a type's alternatives a value is.
 
-use super::{Presence, Resource, Type};
+use super::resource::Resource;
+use super::types::{Presence, Type};
 use crate::value::Value;
 
 impl<'a> Resource<'a> {

@@ -5,19 +5,25 @@
 //! compiles when the types grow.
 
 mod alternatives;
-mod field;
+mod constraint;
+mod default;
+mod dynamic;
+mod naming;
+mod replacement;
 mod resource;
-mod rules;
 mod types;
+pub(crate) mod upgrade;
 
-pub use field::{Field, Presence, computed, optional, output, required};
+pub use constraint::Constraint;
+pub use default::DefaultValue;
+pub use naming::Naming;
+pub use replacement::Condition;
 pub use resource::{Provider, Resource};
-pub use rules::{
-    Condition, Constraint, DefaultHook, DefaultValue, Digest, Guard, Hook, Kind, Naming, NormaliseHook, ReplaceHook,
-    Step, Upgrade, UpgradeHook,
-};
-pub use types::{Block, Type};
+pub use types::{Block, Field, Presence, Type, computed, optional, output, required};
+pub use upgrade::{Digest, Guard, Step, Upgrade};
 
+pub use crate::hook::{DefaultHook, Hook, NormaliseHook, ReplaceHook, UpgradeHook};
+pub use crate::kind::Kind;
 pub use crate::problem::Code;
 
 /// The newest table format that this runtime reads.

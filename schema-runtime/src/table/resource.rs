@@ -1,6 +1,11 @@
 //! A resource type's table, and a provider's list of them.
 
-use super::{Block, Code, Constraint, Field, Type, Upgrade, compare, find_by_name};
+use super::constraint::Constraint;
+use super::types::{Block, Field, Type};
+use super::upgrade::Upgrade;
+use super::{compare, find_by_name};
+use crate::problem::Code;
+use crate::source::{Builders, Source, ToSource, source};
 
 /// Every table of one provider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,6 +149,11 @@ impl<'a> Resource<'a> {
     pub const fn recursive(self, recursive: &'a [(&'a str, &'a Block<'a>)]) -> Self {
         Resource { recursive, ..self }
     }
+
+    #[doc(hidden)]
+    pub const fn with_block(self, block: &'a Block<'a>) -> Self {
+        Resource { block, ..self }
+    }
 }
 
 /// Accessors.
@@ -249,6 +259,22 @@ impl<'a> Resource<'a> {
         names.try_fold(first, |outer, name| self.blocks_in(outer.ty).into_iter().find_map(|block| block.field(name)))
     }
 
+    /// `field` and every field below it, those of a shared block once.
+    #[doc(hidden)]
+    pub fn fields_within<'f>(&self, field: &'f Field<'a>) -> Vec<&'f Field<'a>> {
+        let (mut found, mut seen) = (vec![field], foldhash::HashSet::default());
+        let mut next = 0;
+        while let Some(field) = found.get(next) {
+            for block in self.blocks_in(field.ty) {
+                if seen.insert(std::ptr::from_ref(block)) {
+                    found.extend(block.fields());
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
     /// Every block that a value of `ty` can hold, short of those inside blocks.
     pub fn blocks_in(&self, ty: Type<'a>) -> Vec<&'a Block<'a>> {
         match ty {
@@ -256,5 +282,42 @@ impl<'a> Resource<'a> {
             Type::Tuple(parts) | Type::OneOf(parts) => parts.iter().flat_map(|part| self.blocks_in(*part)).collect(),
             _ => self.block_of(ty).into_iter().collect(),
         }
+    }
+}
+
+impl<'a> ToSource<'a> for Resource<'a> {
+    fn to_source(&self) -> Source<'a> {
+        let Resource {
+            name,
+            block,
+            version,
+            replacement_known,
+            keys,
+            key_conditions,
+            settings,
+            soft_delete,
+            guard_deletes,
+            constraints,
+            upgrades,
+            previous_types,
+            other_secrets,
+            allowed,
+            recursive,
+        } = *self;
+        let mut builders = Builders::default();
+        builders.value("schema_version", Some(version).filter(|version| *version > 0));
+        builders.flag("replacement_known", replacement_known);
+        builders.slice("identity", keys);
+        builders.slice("identity_when", key_conditions);
+        builders.slice("scope", settings);
+        builders.flag("soft_delete", soft_delete);
+        builders.flag("guard_deletes", guard_deletes);
+        builders.rows("constraints", constraints);
+        builders.rows("upgrades", upgrades);
+        builders.slice("previous_types", previous_types);
+        builders.slice("also_secret", other_secrets);
+        builders.slice("allow", allowed);
+        builders.rows("recursive", recursive);
+        builders.after(source!(Resource::new(name, block)))
     }
 }

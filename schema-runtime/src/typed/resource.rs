@@ -1,9 +1,10 @@
 //! The create, diff, identity and upgrade paths, with a struct at each end.
 
 use super::{View, fresh};
-use crate::create::{Occasion, Prepared, Seed, keep_inputs};
+use crate::create::{Occasion, Seed, keep_inputs};
 use crate::diff::Diff;
 use crate::identity::Identity;
+use crate::prepared::Prepared;
 use crate::problem::Error;
 use crate::record::{Desired, Stored};
 use crate::secrecy::conceal_sensitive;

@@ -6,18 +6,23 @@ mod hashed;
 mod hook;
 mod recase;
 mod rename;
+mod step;
 mod template;
+
+use std::borrow::Cow;
 
 use edit::{Subject, Target};
 pub(crate) use hashed::Hashed;
 pub use template::{TemplatePart, parse_template};
 
+use crate::context::Settings;
+use crate::path;
+use crate::predicate::{Quantifier, Test, Truth, exactly};
 use crate::problem::{Code, Error, Problem};
 use crate::record::Stored;
 use crate::secrecy::{Secrets, conceal_sensitive};
 use crate::table::{Guard, Resource, Step, Upgrade};
 use crate::value::{Map, Value};
-use crate::{path, pattern};
 
 /// Stored state after every upgrade, with its sensitive fields marked secret.
 #[derive(Clone, Debug)]
@@ -32,7 +37,7 @@ pub struct Upgraded {
     /// What deserves a look.
     pub warnings: Vec<Problem>,
     pub(crate) hashed: Vec<Hashed>,
-    pub(crate) scope: Map,
+    pub(crate) scope: Settings,
     pub(crate) alias: Option<String>,
     pub(crate) wraps_dynamic: bool,
     pub(crate) secrets: Secrets,
@@ -58,7 +63,7 @@ impl Resource<'_> {
             schema_version: stored.schema_version,
             warnings: Vec::new(),
             hashed: Vec::new(),
-            scope: self.settings_of(&stored.scope),
+            scope: Settings::of(&stored.scope),
             alias: stored.alias.clone(),
             wraps_dynamic: stored.wraps_dynamic,
             secrets,
@@ -112,9 +117,18 @@ impl Resource<'_> {
         Ok(())
     }
 
+    /// The record as it compares: without the wrappers that hold dynamic values' types.
+    pub(crate) fn unwrapped<'s>(&self, stored: &'s Upgraded) -> Cow<'s, Upgraded> {
+        let mut plain = Cow::Borrowed(stored);
+        if stored.wraps_dynamic && stored.state.values().any(|value| value.any(&Value::looks_wrapped)) {
+            self.unwrap_dynamic(self.block, &mut plain.to_mut().state);
+        }
+        plain
+    }
+
     fn run(&self, upgrade: &Upgrade<'_>, values: &mut Map, subject: Subject) -> Result<(), Problem> {
         for step in upgrade.steps {
-            apply(step, &mut Target { resource: self, values, subject })?;
+            step::apply(step, &mut Target { resource: self, values, subject })?;
             // The next step may build on a value that this one has put in a sensitive field.
             conceal_sensitive(self, values);
         }
@@ -150,65 +164,18 @@ fn unlinked_hook<'a>(upgrade: &Upgrade<'a>) -> Option<&'a str> {
 }
 
 fn holds(guard: Guard<'_>, state: &Map, version: u64) -> Result<bool, Problem> {
-    if let Guard::Missing(path) | Guard::Present(path) = guard {
+    let (path, test, wanted) = match guard {
+        Guard::Always => return Ok(true),
+        Guard::SchemaVersionAtMost(most) => return Ok(version <= most),
+        Guard::Missing(path) => (path, Test::Present, Truth::Fails),
+        Guard::Present(path) => (path, Test::Present, Truth::Holds),
+        Guard::Matches(path, pattern) => (path, Test::Contains(pattern), Truth::Holds),
+    };
+    let values = path::values(state, path);
+    if let Test::Present = test {
         edit::refuse_encrypted_block(state, path::split_last(path).0)?;
+    } else if values.iter().any(|value| value.holds_encrypted()) {
+        return Err(Problem::encrypted(path));
     }
-    Ok(match guard {
-        Guard::Always => true,
-        Guard::SchemaVersionAtMost(most) => version <= most,
-        Guard::Missing(path) => path::values(state, path).is_empty(),
-        Guard::Present(path) => !path::values(state, path).is_empty(),
-        Guard::Matches(path, pattern) => {
-            let (regex, values) = (pattern::cached(pattern)?, path::values(state, path));
-            if values.iter().any(|value| value.holds_encrypted()) {
-                return Err(Problem::encrypted(path));
-            }
-            values.iter().any(|value| value.any(&|inner| inner.scalar_text().is_some_and(|text| regex.is_match(&text))))
-        }
-    })
-}
-
-fn literal(json: &str) -> Result<Value, Problem> {
-    Value::from_literal_json(json).map_err(|problem| Problem { code: Code::InvalidTable, ..problem })
-}
-
-fn apply(step: &Step<'_>, target: &mut Target<'_>) -> Result<(), Problem> {
-    match *step {
-        Step::Rename(from, to) => rename::apply(target, from, to),
-        Step::Drop(path) => target.each_block(path, |members, name| drop(members.remove(name))),
-        Step::Fill(_, _) if target.subject == Subject::Inputs => Ok(()),
-        Step::Fill(path, json) => {
-            let value = literal(json)?;
-            target.each_block(path, |members, name| {
-                if members.get(name).is_none_or(Value::is_null) {
-                    members.insert(name.to_owned(), value.clone());
-                }
-            })
-        }
-        Step::EmptyToNull(path) => target.each_value("empty_to_null", path, |value| {
-            if value.is_blank() {
-                *value = Value::Null;
-            }
-            Ok(())
-        }),
-        Step::Convert(path, ty) => target.each_value("convert", path, |value| convert::apply(value, ty)),
-        Step::MapValues(path, pairs) => {
-            let pairs =
-                pairs.iter().map(|(old, json)| Ok((*old, literal(json)?))).collect::<Result<Vec<_>, Problem>>()?;
-            target.each_scalar("map_values", path, |text| {
-                Ok(pairs.iter().find(|(old, _)| *old == text).map(|(_, new)| new.clone()))
-            })
-        }
-        Step::RecaseLike(path, like) => target.each_scalar("recase", path, |text| recase::like(text, like)),
-        Step::RecaseValues(path, values) => target.each_scalar("recase", path, |text| Ok(recase::among(text, values))),
-        Step::RegexReplace(path, pattern, with) => {
-            let regex = pattern::cached(pattern)?;
-            target.each_scalar("regex_replace", path, |text| {
-                Ok(regex.is_match(text).then(|| regex.replace_all(text, with).into_owned().into()))
-            })
-        }
-        Step::Template(path, text) => template::apply(target, path, text),
-        Step::Hashed(..) | Step::HashedTrimmed(..) => Ok(()),
-        Step::Rust(function) => hook::apply(target, function),
-    }
+    Ok(test.judge(Quantifier::Any, &values, &exactly)? == wanted)
 }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::{HIDDEN, Map, Number, Value};
 use crate::problem::{Code, Error, Problem};
 
-const DEEPEST: usize = 128;
+const MOST_JSON_LEVELS: usize = 128;
 /// A value takes some thirty times the memory of its shortest text.
 const MOST_VALUES: usize = 5_000_000;
 const UNKNOWN: &str = "$unknown";
@@ -64,8 +64,8 @@ fn check_limits(text: &str) -> Result<(), String> {
         match (byte, in_string) {
             (b'"', _) => in_string = !in_string,
             (b'\\', true) => _ = bytes.next(),
-            (b'[' | b'{', false) if depth == DEEPEST => {
-                return Err(format!("values are nested more than {DEEPEST} levels deep"));
+            (b'[' | b'{', false) if depth == MOST_JSON_LEVELS => {
+                return Err(format!("values are nested more than {MOST_JSON_LEVELS} levels deep"));
             }
             (b'[' | b'{', false) => (depth, values) = (depth + 1, values + 1),
             (b']' | b'}', false) => depth -= 1,

@@ -1,0 +1,101 @@
+//! Adds a release to a provider's folder, as a snapshot.
+
+use std::path::{Path, PathBuf};
+
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
+use schema_overlay::disk::{read_overlay, read_schema, release_files};
+use schema_overlay::folder::{Header, PROVIDER_FILE, UPSTREAM};
+use schema_overlay::glob::Glob;
+use schema_overlay::model::{Blocks, Release, Version};
+use schema_overlay::upstream::{Wanted, snapshot};
+use schema_runtime::internal::suggestion;
+
+use crate::output::{commit, stage};
+
+pub(crate) struct Request<'r> {
+    pub(crate) schema: &'r Path,
+    pub(crate) into: &'r Path,
+    pub(crate) release: &'r Version,
+    pub(crate) only: &'r [String],
+    pub(crate) provider: Option<&'r str>,
+}
+
+pub(crate) struct Imported {
+    pub(crate) file: PathBuf,
+    pub(crate) resources: usize,
+    /// The provider's own file, where that still names an older release.
+    pub(crate) outdated_header: Option<PathBuf>,
+}
+
+/// `None` if an error in `sink` has kept it from writing.
+pub(crate) fn import(request: &Request<'_>, sink: &mut Diagnostics) -> Result<Option<Imported>, Diagnostic> {
+    let own_file = request.into.join(PROVIDER_FILE);
+    let folder_name = request.into.file_name().unwrap_or_default().to_string_lossy();
+    let header = if own_file.exists() { Header::read(&read_overlay(&own_file)?, sink) } else { None };
+    let likely = Wanted::Likely(header.as_ref().map_or(&folder_name, |header| header.name.value.as_str()));
+    let mut blocks = Blocks::default();
+    let mut release = read_schema(request.schema, request.provider.map_or(likely, Wanted::Named), &mut blocks)?;
+    Header::check_name(&release.provider)
+        .map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause).in_file(request.schema))?;
+
+    let remembered = previous(request, &release)?.map(|previous| previous.only).unwrap_or_default();
+    if !request.only.is_empty() {
+        release.only = request.only.to_vec();
+    } else if !remembered.is_empty() {
+        release.only = remembered;
+    }
+    cut(&mut release, !request.only.is_empty(), sink);
+    if sink.error_count() > 0 {
+        return Ok(None);
+    }
+
+    let file = request.into.join(UPSTREAM).join(format!("{}.json", request.release));
+    write(&file, &snapshot::write(&release, &blocks))?;
+    if header.is_none() {
+        write(&own_file, &format!("name = \"{}\"\nrelease = \"{}\"\n", release.provider, request.release))?;
+    }
+    let is_outdated = header.is_some_and(|header| header.release.value < *request.release);
+    Ok(Some(Imported { file, resources: release.resources.len(), outdated_header: is_outdated.then_some(own_file) }))
+}
+
+/// The snapshot that this one replaces or follows. One that is broken is what an import is there to repair.
+fn previous(request: &Request<'_>, release: &Release) -> Result<Option<Release>, Diagnostic> {
+    let files = release_files(request.into)?;
+    let Some(path) = files.get(request.release).or(files.values().last()) else { return Ok(None) };
+    match read_schema(path, Wanted::Likely(&release.provider), &mut Blocks::default()) {
+        Ok(other) if (&other.provider, other.engine) != (&release.provider, release.engine) => {
+            let message = format!(
+                "it is a {:?} schema of `{}`, and the new one a {:?} schema of `{}`",
+                other.engine, other.provider, release.engine, release.provider
+            );
+            Err(Diagnostic::error(Code::WrongFile, message)
+                .in_file(path)
+                .help("give each provider a folder of its own"))
+        }
+        Err(refusal) if refusal.code == Code::NewerFormat => Err(refusal),
+        outcome => Ok(outcome.ok()),
+    }
+}
+
+fn cut(release: &mut Release, is_typed_now: bool, sink: &mut Diagnostics) {
+    release.only.sort();
+    release.only.dedup();
+    let globs: Vec<_> = release.only.iter().map(|pattern| Glob::new(pattern)).collect();
+    for glob in globs.iter().filter(|glob| !release.resources.keys().any(|name| glob.matches(name))) {
+        let message = format!("`--only {}` matches no resource", glob.as_str());
+        let diagnostic = if is_typed_now {
+            Diagnostic::error(Code::UNKNOWN_RESOURCE, message)
+        } else {
+            Diagnostic::warning(Code::UNKNOWN_RESOURCE, message)
+        };
+        sink.push(diagnostic.maybe_help(suggestion(glob.as_str(), release.resources.keys().map(String::as_str))));
+    }
+    release.resources.retain(|name, _| globs.is_empty() || globs.iter().any(|glob| glob.matches(name)));
+    if release.only.iter().any(|pattern| pattern == "*") {
+        release.only.clear();
+    }
+}
+
+fn write(path: &Path, content: &str) -> Result<(), Diagnostic> {
+    commit(stage(path, content)?, path)
+}

@@ -1,0 +1,51 @@
+//! A review as a pull-request comment: worst first, long lists folded, and within GitHub's limit.
+
+use schema_overlay::diagnostic::printable;
+
+use super::findings::{Findings, sentence, word};
+
+/// GitHub refuses a comment of more than 65,536 characters. The rest is for headings.
+const ROOM: usize = 62_000;
+const MOST_UNFOLDED: usize = 10;
+const LONGEST_QUOTE: usize = 300;
+
+/// A code span, in which nothing is Markdown or HTML.
+fn code(text: &str) -> String {
+    let cut = text.chars().nth(LONGEST_QUOTE).map_or("", |_| "…");
+    let text = printable(&text.chars().take(LONGEST_QUOTE).collect::<String>()) + cut;
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let padding = if text.is_empty() || text.contains('`') { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+pub(crate) fn comment(findings: &Findings) -> String {
+    let mut sections: Vec<(String, Vec<String>)> = Vec::new();
+    if let Some(steps) = &findings.steps {
+        let item = |step: &super::replay::Altered| format!("- **{}** {}\n", word(&step.impact), step.sentence(code));
+        sections.push(("Steps that differ in the replayed stack".into(), steps.iter().map(item).collect()));
+    }
+    for group in findings.by_impact() {
+        let items = group.iter().map(|change| sentence(change, code)).map(|(what, why)| format!("- {what}: {why}\n"));
+        sections.push((format!("{:?}", group[0].impact), items.collect()));
+    }
+
+    let (mut comment, mut room) = (format!("## Schema review\n\n{}\n", findings.summary()), ROOM);
+    for (position, (title, items)) in sections.iter().enumerate() {
+        // The worst comes first, and still leaves a share to each section after it.
+        let mut share = room - (room / 8 * (sections.len() - position - 1));
+        let shown =
+            items.iter().take_while(|item| share.checked_sub(item.len()).map(|rest| share = rest).is_some()).count();
+        let mut list = items[..shown].concat();
+        room -= list.len();
+        if shown < items.len() {
+            list += &format!("- and {} more, which `review` lists without `--markdown`\n", items.len() - shown);
+        }
+        comment += &format!("\n### {title} ({})\n\n", items.len());
+        comment += &if items.len() > MOST_UNFOLDED {
+            format!("<details><summary>Show the list</summary>\n\n{list}\n</details>\n")
+        } else {
+            list
+        };
+    }
+    comment
+}

@@ -1,0 +1,87 @@
+//! The two documents that a plan is made from.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
+use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
+use schema_overlay::resolved::Resolved;
+use schema_runtime::internal::suggestion;
+use schema_runtime::{Desired, Document, Plan, PlanOptions, Seed, Stored};
+
+/// The resources that a plan is made for.
+pub(crate) struct Stack {
+    pub(crate) stored: Vec<Stored>,
+    pub(crate) desired: Vec<Desired>,
+    /// Each type and provider setting that somebody wrote by hand.
+    typed_settings: BTreeSet<(String, String)>,
+}
+
+impl Stack {
+    pub(crate) fn read(state: &Path, desired: &Path, sink: &mut Diagnostics) -> Option<Stack> {
+        if state == Path::new("-") && desired == state {
+            sink.push(Diagnostic::error(Code::Usage, "only one of `--state` and `--desired` can be standard input"));
+            return None;
+        }
+        let mut read = |path: &Path| {
+            let parsed = Document::parse(&sink.keep(read_text(path, LARGEST_DOCUMENT))?);
+            let problems = parsed.as_ref().map_or_else(|error| &error.problems, |document| &document.warnings);
+            sink.extend(problems.iter().map(|problem| Diagnostic::from(problem.clone()).in_file(path)));
+            parsed.ok()
+        };
+        let (state, desired) = (read(state), read(desired));
+        let (state, desired) = (state?, desired?);
+        let mut typed_settings = BTreeSet::new();
+        for record in [&state, &desired].into_iter().filter(|each| each.is_plain()).flat_map(|each| &each.records) {
+            typed_settings.extend(record.scope.keys().map(|setting| (record.type_name.clone(), setting.clone())));
+        }
+        Some(Stack { stored: state.records, desired: desired.into_desired(), typed_settings })
+    }
+
+    pub(crate) fn plan(&self, providers: &[Resolved<'_>], seed: &str) -> Plan {
+        let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
+        schema_runtime::plan(&tables, &self.stored, &self.desired, &plan_options(Some(seed), &[]))
+    }
+
+    /// A misspelled setting counts as unstated, which would hide that it has changed.
+    pub(crate) fn warn_of_unknown_settings(&self, providers: &[Resolved<'_>], sink: &mut Diagnostics) {
+        for (type_name, setting) in &self.typed_settings {
+            let Some(resolved) = provider_of(providers, type_name) else { continue };
+            let known = &resolved.folder.current().settings;
+            if !known.contains(setting) {
+                let provider = resolved.table.name();
+                let message = format!("a `scope` has `{setting}`, but `{provider}` has no such setting");
+                let nearest = suggestion(setting, known.iter().map(String::as_str));
+                sink.push(Diagnostic::warning(Code::UNKNOWN_FIELD, message).maybe_help(nearest));
+            }
+        }
+    }
+
+    /// Nothing in a record says which of two providers with the same type it is of.
+    pub(crate) fn warn_of_shared_types(&self, providers: &[Resolved<'_>], sink: &mut Diagnostics) {
+        let stored = self.stored.iter().map(|record| &record.type_name);
+        let types: BTreeSet<_> = stored.chain(self.desired.iter().map(|desired| &desired.type_name)).collect();
+        for type_name in types {
+            let mut owners = providers.iter().filter(|resolved| resolved.table.resource(type_name).is_some());
+            if let (Some(first), Some(second)) = (owners.next(), owners.next()) {
+                let (first, second) = (first.table.name(), second.table.name());
+                let message =
+                    format!("both `{first}` and `{second}` have `{type_name}`, and the rules of `{first}` are used");
+                sink.push(
+                    Diagnostic::warning(Code::AmbiguousRule, message).help("give one provider's folder as `DIR`"),
+                );
+            }
+        }
+    }
+}
+
+pub(crate) fn provider_of<'p, 'a>(providers: &'p [Resolved<'a>], type_name: &str) -> Option<&'p Resolved<'a>> {
+    providers.iter().find(|resolved| resolved.table.resource(type_name).is_some())
+}
+
+pub(crate) fn plan_options(seed: Option<&str>, replace: &[String]) -> PlanOptions {
+    let mut options = PlanOptions::default();
+    options.seed = seed.map_or(Seed::Random, |text| Seed::Fixed(text.into()));
+    options.replace = replace.to_vec();
+    options
+}

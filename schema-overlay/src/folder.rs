@@ -1,0 +1,143 @@
+//! One provider's overlay files and releases.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
+use crate::glob::Glob;
+use crate::model::{BlockId, Blocks, Engine, Release, Version};
+use crate::source::{Located, Source, Span};
+pub use crate::syntax::header::{Header, PROVIDER_FILE};
+use crate::syntax::header::{NewerFormat, PartialHeader};
+use crate::syntax::literals::secret_literals;
+use crate::upstream::{self, Wanted};
+
+pub const UPSTREAM: &str = "upstream";
+
+pub struct Folder {
+    pub header: Header,
+    pub sources: Vec<Arc<Source>>,
+    pub blocks: Blocks,
+    pub releases: BTreeMap<Version, Release>,
+    /// The releases whose files have an error of their own.
+    pub unreadable: Vec<Version>,
+}
+
+/// Gives a schema's text. Each is asked for in its turn, since one may take a hundred megabytes.
+pub type ReadSchema<'r> = &'r dyn Fn(&Path) -> Result<String, Diagnostic>;
+
+impl Folder {
+    /// What cannot be read is reported and left out, so that the rest is still checked.
+    ///
+    /// `schemas` is `None` if they cannot be listed.
+    pub fn read(
+        sources: Vec<Arc<Source>>,
+        schemas: Option<&BTreeMap<Version, PathBuf>>,
+        read_schema: ReadSchema<'_>,
+        sink: &mut Diagnostics,
+    ) -> Option<Folder> {
+        let written = match sources.iter().find(|source| source.path.ends_with(PROVIDER_FILE)) {
+            Some(own) => match PartialHeader::read(own, sink) {
+                Ok(written) => written,
+                Err(NewerFormat) => return None,
+            },
+            None => PartialHeader::default(),
+        };
+        if let Some((release, schemas)) = written.release.as_ref().zip(schemas)
+            && !schemas.contains_key(&release.value)
+        {
+            sink.push(unknown_release(release.value.as_str(), schemas.keys()).at(&release.span));
+        }
+        let header = with_guesses(written, schemas, Span::new(sources.first()?, 0..0))?;
+
+        let (mut blocks, mut releases, mut unreadable) = (Blocks::default(), BTreeMap::new(), Vec::new());
+        for (version, path) in schemas.into_iter().flatten() {
+            let release = read_schema(path).and_then(|text| {
+                upstream::read(&text, Wanted::Likely(&header.name.value), &mut blocks)
+                    .map_err(|error| error.in_file(path))
+            });
+            match sink.keep(release) {
+                Some(release) => _ = releases.insert(version.clone(), release),
+                None => unreadable.push(version.clone()),
+            }
+        }
+        if !releases.contains_key(&header.release.value) {
+            unreadable.push(header.release.value.clone());
+            releases.insert(header.release.value.clone(), empty_release());
+        }
+        Some(Folder { header, sources, blocks, releases, unreadable })
+    }
+
+    /// It has no resource where its file cannot be read.
+    pub fn current(&self) -> &Release {
+        &self.releases[&self.header.release.value]
+    }
+
+    pub fn has_schema(&self) -> bool {
+        !self.unreadable.contains(&self.header.release.value)
+    }
+
+    /// The fields of a resource that the current release has.
+    pub fn root_of(&self, resource: &str) -> BlockId {
+        self.current().resources[resource].block
+    }
+
+    pub fn older(&self) -> impl DoubleEndedIterator<Item = (&Version, &Release)> {
+        self.releases.range(..&self.header.release.value)
+    }
+
+    /// Keeps the values that rules give for secret fields out of the lines that diagnostics quote.
+    pub fn mask_literals(&self) {
+        for source in &self.sources {
+            source.mask(&secret_literals(source, &|types| self.secret_names(types)));
+        }
+    }
+
+    /// The secret fields of these types. A type that matches nothing is mistyped, and may mean any.
+    fn secret_names(&self, types: &[&str]) -> Vec<&str> {
+        let mut roots = Vec::new();
+        for glob in types.iter().map(|name| Glob::new(name)) {
+            for resources in self.releases.values().map(|release| &release.resources) {
+                if glob.is_exact() {
+                    roots.extend(resources.get(glob.as_str()).map(|schema| schema.block));
+                } else {
+                    roots.extend(
+                        resources.iter().filter(|(name, _)| glob.matches(name)).map(|(_, schema)| schema.block),
+                    );
+                }
+            }
+        }
+        if roots.is_empty() {
+            roots.extend(self.current().resources.values().map(|schema| schema.block));
+        }
+        let secret =
+            self.blocks.reachable_fields(&roots).filter(|field| field.facts.sensitive || field.facts.write_only);
+        let mut names: Vec<_> = secret.map(|field| field.name.as_str()).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+/// A folder with one release can mean no other. Else there is no schema, and the rules' form alone is checked.
+fn with_guesses(written: PartialHeader, schemas: Option<&BTreeMap<Version, PathBuf>>, span: Span) -> Option<Header> {
+    let only_release = schemas.filter(|schemas| schemas.len() == 1).and_then(|schemas| schemas.keys().next());
+    let guess = only_release.cloned().or(Version::parse("0-unknown").ok())?;
+    Some(Header {
+        name: written.name.unwrap_or(Located { value: String::new(), span: span.clone() }),
+        release: written.release.unwrap_or(Located { value: guess, span }),
+    })
+}
+
+fn empty_release() -> Release {
+    let (provider, only, settings, resources) = Default::default();
+    Release { engine: Engine::Terraform, provider, only, settings, resources }
+}
+
+pub(crate) fn unknown_release<'v>(wanted: &str, known: impl Iterator<Item = &'v Version>) -> Diagnostic {
+    let names = listed(known);
+    let others = if names.is_empty() { names } else { format!(", only {names}") };
+    Diagnostic::error(Code::UnknownRelease, format!("there is no `{UPSTREAM}/{wanted}.json`{others}"))
+        .help(format!("add it with `schema-compiler import SCHEMA --into DIR --release {wanted}`"))
+}

@@ -1,0 +1,96 @@
+//! The first steps in reading a JSON document, whatever its kind.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::diagnostic::{Code, Diagnostic};
+
+/// The members of the outer object, which tell what kind of document it is. `wrong` says that it is of another.
+pub fn top_level(
+    text: &str,
+    invalid: Code,
+    wrong: impl Fn(&str) -> Diagnostic,
+) -> Result<BTreeMap<String, &RawValue>, Diagnostic> {
+    match text.trim_start().chars().next() {
+        None => return Err(wrong("empty")),
+        Some('{') => {}
+        Some(_) => return Err(wrong("text other than a JSON object")),
+    }
+    serde_json::from_str(text).map_err(|error| {
+        let cause = if error.is_eof() { "it is cut off" } else { "it is not valid JSON" };
+        Diagnostic::error(invalid, format!("{cause}: {error}"))
+    })
+}
+
+/// A failure has the path to its place. Tracking that is slow, so it is done on a second pass.
+pub fn deserialize<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, (String, serde_json::Error)> {
+    serde_json::from_str(text).map_err(|error| {
+        let traced = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
+        let mut path = traced.err().map(|error| error.path().to_string()).unwrap_or_default();
+        path.truncate(path.floor_char_boundary(300));
+        (path, error)
+    })
+}
+
+/// An object that may be null, as a sorted list. A large schema has so many small ones that maps would take most
+/// of a run's memory.
+pub struct Members<'t, T>(Vec<(Key<'t>, T)>);
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Key<'t>(#[serde(borrow)] Cow<'t, str>);
+
+impl<T> Members<'_, T> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.0.iter().map(|(key, value)| (key.0.as_ref(), value))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.iter().map(|(name, _)| name.to_owned())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&T> {
+        self.0.binary_search_by(|(key, _)| key.0.as_ref().cmp(name)).ok().map(|at| &self.0[at].1)
+    }
+}
+
+impl<T> Default for Members<'_, T> {
+    fn default() -> Self {
+        Members(Vec::new())
+    }
+}
+
+impl<'de: 't, 't, T: Deserialize<'de>> Deserialize<'de> for Members<'t, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Members::default())
+    }
+}
+
+impl<'de: 't, 't, T: Deserialize<'de>> Visitor<'de> for Members<'t, T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut access: A) -> Result<Self, A::Error> {
+        while let Some(entry) = access.next_entry()? {
+            self.0.push(entry);
+        }
+        self.0.shrink_to_fit();
+        self.0.sort_unstable_by(|(a, _), (b, _)| a.0.cmp(&b.0));
+        match self.0.array_windows().find(|[(a, _), (b, _)]| a.0 == b.0) {
+            Some([(key, _), _]) => Err(A::Error::custom(format_args!("`{}` is there twice", key.0))),
+            None => Ok(self),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What upstream says about a provider, in a form that belongs to no one schema format.
+
+mod blocks;
+mod search;
+mod shape;
+mod version;
+
+use std::collections::BTreeMap;
+
+pub use blocks::{BlockId, Blocks, Linker, MOST_FIELDS, MOST_NESTED_BLOCKS};
+pub use search::{Found, TooMany};
+use serde::{Deserialize, Serialize};
+pub use shape::Shape;
+pub use version::Version;
+
+/// The engine whose conventions a schema follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Terraform,
+    Pulumi,
+}
+
+/// One release of one provider.
+#[derive(Debug)]
+pub struct Release {
+    pub engine: Engine,
+    pub provider: String,
+    /// The patterns to which `import` cut the resources.
+    pub only: Vec<String>,
+    /// The names of the provider's own settings, sorted.
+    pub settings: Vec<String>,
+    pub resources: BTreeMap<String, ResourceSchema>,
+}
+
+#[derive(Debug)]
+pub struct ResourceSchema {
+    pub version: u64,
+    pub block: BlockId,
+    /// The attributes of upstream's identity schema.
+    pub identity: Vec<String>,
+    /// The other types whose records upstream reads as this one, sorted.
+    pub aliases: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Presence {
+    Required,
+    Optional,
+    Computed,
+    Output,
+}
+
+/// One field, as upstream describes it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Attribute {
+    pub name: String,
+    pub shape: Shape,
+    pub presence: Presence,
+    pub facts: Facts,
+}
+
+/// What upstream may say of a field, beyond its type.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Facts {
+    pub sensitive: bool,
+    pub write_only: bool,
+    pub input_only: bool,
+    pub replaces: bool,
+    /// The engine stores an empty block where the user wrote none.
+    pub always_present: bool,
+    pub max_items: Option<u32>,
+    /// As JSON.
+    pub default: Option<String>,
+    /// The default is its only value.
+    pub constant: bool,
+    /// The members of an enum, as JSON.
+    pub values: Vec<String>,
+}
+
+impl Attribute {
+    pub fn new(name: &str, shape: Shape, presence: Presence) -> Self {
+        Attribute { name: name.to_owned(), shape, presence, facts: Facts::default() }
+    }
+
+    pub fn is_input(&self) -> bool {
+        self.presence != Presence::Output
+    }
+}

@@ -1,0 +1,45 @@
+//! Some providers, and the gate between their facts and their tables.
+
+use std::path::PathBuf;
+
+use bumpalo::Bump;
+
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::folder::Folder;
+use crate::resolved::Resolved;
+use crate::rules;
+
+pub struct Project {
+    pub root: PathBuf,
+    pub providers: Vec<Folder>,
+    /// Every folder and file that was read.
+    pub inputs: Vec<PathBuf>,
+    /// Where the tables are built.
+    arena: Bump,
+}
+
+impl Project {
+    pub fn new(root: PathBuf, mut providers: Vec<Folder>, inputs: Vec<PathBuf>, sink: &mut Diagnostics) -> Project {
+        providers.sort_by(|a, b| a.header.name.value.cmp(&b.header.name.value));
+        for [first, second] in providers.array_windows() {
+            let (first, second) = (&first.header.name, &second.header.name);
+            if first.value == second.value && !first.value.is_empty() {
+                let error =
+                    Diagnostic::error(Code::AmbiguousRule, format!("two providers are called `{}`", first.value));
+                sink.push(error.at(&second.span).also(&first.span, "the other"));
+            }
+        }
+        Project { root, providers, inputs, arena: Bump::new() }
+    }
+
+    /// What the sound rules say, whatever is wrong with the others.
+    pub fn resolve(&self, sink: &mut Diagnostics) -> Vec<Resolved<'_>> {
+        self.providers.iter().map(|folder| rules::resolve(folder, &self.arena, sink)).collect()
+    }
+
+    /// The one gate: tables may be used only if nothing at all is wrong.
+    pub fn check(&self, sink: &mut Diagnostics) -> Option<Vec<Resolved<'_>>> {
+        let resolved = self.resolve(sink);
+        (sink.error_count() == 0).then_some(resolved)
+    }
+}

@@ -1,0 +1,135 @@
+//! `insensitive`: the spellings that are equal.
+
+use schema_runtime::table::{Field, Kind};
+
+use super::erasure::erases_whole_values;
+use super::kinds::{self, TABLE_KEYS, WORDS, WrittenKind};
+use super::{FieldKey, Meaning, Row, Site, Statement};
+use crate::check::Checker;
+use crate::check::fit::{self, Misfit};
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::impact::Impact::{Disruptive, Masking};
+use crate::impact::{Effect, FieldSide, is_within};
+use crate::model::{Attribute, Blocks};
+use crate::resolved::{Fact, Stated};
+use crate::rules::Vocabulary;
+use crate::source::Span;
+use crate::spelling::{self, Speller, later};
+use crate::syntax::node::Node;
+use crate::syntax::reader::{Reader, Tables};
+
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, impact };
+const NAME: &str = "insensitive";
+
+/// In their one order. Empty for `false`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Kinds<'a> {
+    written: &'a [WrittenKind<'a>],
+    lowered: &'a [Kind<'a>],
+}
+
+fn vocabulary() -> Vec<Vocabulary> {
+    let words = WORDS.iter().map(|(kind, _)| kind.name()).collect();
+    vec![Vocabulary::Keys("kind", TABLE_KEYS.to_vec()), Vocabulary::Words("word", words)]
+}
+
+fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
+    let mut statements = Vec::new();
+    for (path, kinds) in reader.by_path(section, NAME, Tables::WithKeys(TABLE_KEYS), read_kinds) {
+        let spelling = later(reader.arena, move |speller, path| kinds.spell(speller, path));
+        statements.push(Statement { key: NAME, path, meaning: Meaning::Insensitive(kinds), spelling });
+    }
+    statements
+}
+
+fn read_kinds<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Kinds<'a>, Diagnostic> {
+    let mut written = match node.as_flag() {
+        Some(false) => Vec::new(),
+        _ if node.is_array() => reader.items(node, kinds::read)?.concat(),
+        _ => kinds::read(reader, node)?,
+    };
+    written.sort_by_cached_key(|kind| {
+        let position = if let WrittenKind::Word(position) = kind { *position } else { usize::MAX };
+        (position, format!("{kind:?}"))
+    });
+    written.dedup();
+    let lowered = &*reader.arena.alloc_slice_fill_iter(written.iter().map(|kind| kind.lower()));
+    let parsers: Vec<_> = lowered.iter().filter(|kind| kind.is_parser()).map(Kind::name).collect();
+    if parsers.len() > 1 {
+        let message = format!("`{}` cannot be parsed in two ways: keep one of {}", node.name, listed(parsers));
+        return Err(node.invalid(message));
+    }
+    for [first, second] in lowered.array_windows() {
+        if first.name() == second.name() && !matches!(first, Kind::Ignore(_)) {
+            return Err(node.invalid(format!("`{}` has `{}` twice", node.name, first.name())));
+        }
+    }
+    Ok(Kinds { written: reader.arena.alloc_slice_copy(&written), lowered })
+}
+
+impl Kinds<'_> {
+    fn spell(self, speller: Speller<'_>, path: &str) -> String {
+        match self.written {
+            [] => "false".into(),
+            [only] => only.spell(speller, path),
+            several => spelling::array(several.iter().map(|kind| kind.spell(speller, path))),
+        }
+    }
+
+    pub(super) fn fits(&self, field: &Attribute, blocks: &Blocks) -> Result<(), Misfit> {
+        fit::compared(field)?;
+        self.written.iter().try_for_each(|kind| kind.fits(&field.shape, blocks))
+    }
+}
+
+fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
+    let always_present = site.field.facts.always_present;
+    let pick =
+        |meaning: &Meaning<'a>| if let Meaning::Insensitive(kinds) = meaning { Some(kinds.lowered) } else { None };
+    let Some((rule, mut kinds, fact)) = site.strongest(checker, pick) else {
+        if always_present {
+            row.field = row.field.insensitive(&[Kind::EmptyBlock]);
+            row.facts.push(Fact::new(NAME, Stated::by_schema(&|_, _| spelling::string(Kind::EmptyBlock.name()))));
+        }
+        return;
+    };
+    if !site.subject.allows(Code::ErasesValue) && checker.is_first_look_at(&rule.path.span) {
+        warn_of_erasure(checker, site, kinds, &rule.path.span);
+    }
+    // An empty block can be a choice, such as `allow {}`, so only a rule that names it may equate it with none.
+    if always_present || rule.path.value.is_exact() && !site.field.shape.blocks().is_empty() {
+        let widen = |kind: &Kind<'a>| if *kind == Kind::Empty { Kind::EmptyBlock } else { *kind };
+        kinds = checker.arena.alloc_slice_fill_iter(kinds.iter().map(widen));
+    }
+    row.field = row.field.insensitive(kinds);
+    row.facts.push(Fact { words: kinds.iter().map(Kind::name).collect(), ..fact.on_if(!kinds.is_empty()) });
+}
+
+fn warn_of_erasure(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[Kind<'_>], span: &Span) {
+    if kinds.iter().any(|kind| matches!(kind, Kind::Ignore(pattern) if erases_whole_values(pattern))) {
+        let name = &site.field.name;
+        let message = format!("this `ignore` can match all of `{name}`, and any two such values are then equal");
+        let help = "each match is removed whole, with its groups: match only the part that is to be ignored";
+        checker.sink.push_once(Diagnostic::warning(Code::ErasesValue, message).at(span).help(help));
+    }
+}
+
+/// Its kinds, with `empty` on a block as two: all that it ignores elsewhere, and a block with nothing set.
+fn kinds_with_effect<'a>(row: &Field<'a>) -> Vec<Kind<'a>> {
+    let mut kinds = row.kinds().to_vec();
+    if kinds.contains(&Kind::EmptyBlock) {
+        kinds.retain(|kind| *kind != Kind::EmptyBlock || row.ty().holds_block());
+        kinds.push(Kind::Empty);
+    }
+    kinds
+}
+
+fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
+    let (was, is) = (kinds_with_effect(old.row), kinds_with_effect(new.row));
+    match (is_within(&was, &is), is_within(&is, &was)) {
+        (true, true) => None,
+        (true, false) => Some((Masking, "some differences in it no longer show")),
+        _ if new.replaces => Some((Disruptive, "stored resources that spell it differently are now replaced")),
+        _ => Some((Disruptive, "stored resources that spell it differently are now updated")),
+    }
+}

@@ -1,0 +1,199 @@
+//! The keys whose rules are on the fields that a path matches.
+
+mod autoname;
+mod computed;
+mod defaults;
+mod erasure;
+mod insensitive;
+mod kinds;
+mod replace;
+mod walk;
+
+use schema_runtime::table::{Field, Presence};
+
+use super::{Rule, Section, Subject, Vocabulary};
+use crate::check::Checker;
+use crate::check::fit::Misfit;
+use crate::check::rank::{Heading, Rank};
+use crate::impact::{Effect, FieldSide, RuleChange, Sides};
+use crate::model::{Attribute, Blocks};
+use crate::resolved::{Fact, ResolvedResource, Standing, Stated};
+use crate::spelling::{Speller, Spelling};
+use crate::syntax::node::Node;
+use crate::syntax::reader::{Path, Reader};
+
+/// In the order in which they are applied to a field.
+const KEYS: &[FieldKey] = &[replace::KEY, insensitive::KEY, defaults::KEY, autoname::KEY, computed::KEY];
+
+pub(super) const DEFAULT_KEYS: &[&str] = defaults::KEY.names;
+
+/// What a rule says.
+enum Meaning<'a> {
+    Replace(replace::Replace<'a>),
+    Insensitive(insensitive::Kinds<'a>),
+    Default(defaults::Default<'a>),
+    Autoname(autoname::Autoname<'a>),
+    Computed,
+}
+
+impl Meaning<'_> {
+    fn fits(&self, field: &Attribute, within: Within, blocks: &Blocks) -> Result<(), Misfit> {
+        match self {
+            Meaning::Replace(replace) => replace.fits(field),
+            Meaning::Insensitive(kinds) => kinds.fits(field, blocks),
+            Meaning::Default(default) => default.fits(field, blocks),
+            Meaning::Autoname(autoname) => autoname.fits(field, within),
+            Meaning::Computed => computed::fits(field),
+        }
+    }
+
+    /// Whether it matters to `fits` what lies around a field.
+    fn minds_sets(&self) -> bool {
+        match self {
+            Meaning::Autoname(_) => true,
+            Meaning::Replace(_) | Meaning::Insensitive(_) | Meaning::Default(_) | Meaning::Computed => false,
+        }
+    }
+}
+
+pub(super) const RULE: Rule =
+    Rule { keys, vocabulary, read, resolve: walk::resolve, compare: replace::compare_completeness };
+
+/// Some keys, and all that is done with them.
+struct FieldKey {
+    names: &'static [&'static str],
+    vocabulary: fn() -> Vec<Vocabulary>,
+    read: for<'a> fn(&mut Reader<'_, 'a>, &Node<'_>) -> Vec<Statement<'a>>,
+    apply: for<'a> fn(&mut Checker<'_, 'a>, &Site<'_, 'a>, &mut Row<'a>),
+    impact: fn(FieldSide<'_>, FieldSide<'_>) -> Option<Effect>,
+}
+
+#[derive(Default)]
+pub(super) struct Written<'a> {
+    rules: Vec<FieldRule<'a>>,
+    replacements: replace::List,
+}
+
+/// A rule as its key's file reads it.
+struct Statement<'a> {
+    key: &'static str,
+    path: Path,
+    meaning: Meaning<'a>,
+    spelling: Spelling<'a>,
+}
+
+pub(super) struct FieldRule<'a> {
+    key: &'static str,
+    path: Path,
+    meaning: Meaning<'a>,
+    rank: Rank,
+    stated: Stated<'a>,
+}
+
+/// What lies around a field.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Within {
+    a_set: bool,
+}
+
+/// One field of one block, with the rules that match and fit it.
+struct Site<'s, 'a> {
+    subject: &'s Subject<'s, 'a>,
+    field: &'a Attribute,
+    /// The narrowest first.
+    rules: &'s [&'s FieldRule<'a>],
+}
+
+/// What the keys so far have made of a field.
+struct Row<'a> {
+    field: Field<'a>,
+    facts: Vec<Fact<'a>>,
+    /// At first what the blocks around the field say, and then what holds inside it.
+    surroundings: replace::Surroundings,
+}
+
+impl<'a> FieldRule<'a> {
+    fn new(heading: &Heading, Statement { key, path, meaning, spelling }: Statement<'a>) -> Self {
+        let rank = Rank { section: heading.rank, path: path.value.narrowness() };
+        let stated = Stated { value: spelling, origin: Some(heading.origin(&path.span, Some(&path.value))) };
+        FieldRule { key, path, meaning, rank, stated }
+    }
+}
+
+/// A change to an identity's key or a scope's field replaces, unless any rule says otherwise.
+pub(super) fn implied_replacement<'a>(heading: &Heading, path: Path) -> FieldRule<'a> {
+    FieldRule { rank: Rank::default(), ..FieldRule::new(heading, replace::always(path)) }
+}
+
+impl<'s, 'a> Site<'s, 'a> {
+    /// The narrowest of the rules to which `pick` gives a meaning. Others of its rank must have the same.
+    fn strongest<M: PartialEq>(
+        &self,
+        checker: &mut Checker<'_, 'a>,
+        pick: impl Fn(&'s Meaning<'a>) -> Option<M>,
+    ) -> Option<(&'s FieldRule<'a>, M, Fact<'a>)> {
+        let mut competing = self.rules.iter().filter_map(|rule| Some((*rule, pick(&rule.meaning)?)));
+        let (winner, meaning) = competing.next()?;
+        let mut fact = Fact::new(winner.key, winner.stated.clone());
+        for (rival, theirs) in competing {
+            if rival.rank == winner.rank && theirs != meaning {
+                checker.disagree(winner.key, &self.field.name, &winner.path.span, &rival.path.span);
+            }
+            fact.overridden.push(rival.stated.clone());
+        }
+        Some((winner, meaning, fact))
+    }
+}
+
+impl Row<'_> {
+    /// For a field that gets a value where the user writes none.
+    fn make_optional(&mut self) {
+        if is_required(&self.field) {
+            self.field = self.field.with_presence(Presence::Optional);
+        }
+    }
+}
+
+fn is_required(field: &Field<'_>) -> bool {
+    field.presence() == Presence::Required
+}
+
+fn keys() -> Vec<&'static str> {
+    KEYS.iter().flat_map(|key| key.names).copied().collect()
+}
+
+fn vocabulary() -> Vec<Vocabulary> {
+    KEYS.iter().flat_map(|key| (key.vocabulary)()).collect()
+}
+
+fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
+    section.written.fields.replacements = replace::List::of(node);
+    for key in KEYS {
+        for statement in (key.read)(reader, node) {
+            section.written.fields.rules.push(FieldRule::new(&section.heading, statement));
+        }
+    }
+}
+
+/// The changes to the rules on the field at `path`.
+pub fn compare_field(
+    resources: Sides<&ResolvedResource<'_>>,
+    [old, new]: Sides<FieldSide<'_>>,
+    path: &str,
+) -> Vec<RuleChange> {
+    let speller = Speller::of_both(&resources[0].table, &resources[1].table);
+    let mut changes = Vec::new();
+    for key in KEYS.iter().filter(|_| old.upstream.is_input() && new.upstream.is_input()) {
+        let Some(effect) = (key.impact)(old, new) else { continue };
+        let (mut values, mut origins) = ([None, None], [None, None]);
+        for (side, resource) in resources.iter().enumerate() {
+            let facts = resource.facts_on(path).iter().filter(|fact| key.names.contains(&fact.key));
+            let holding = facts.clone().filter(|fact| fact.standing != Standing::SwitchedOff);
+            let spelled: Vec<_> = holding.map(|fact| (fact.stated.value)(speller, path)).collect();
+            values[side] = (!spelled.is_empty()).then(|| spelled.join(", "));
+            origins[side] = facts.into_iter().find_map(|fact| fact.stated.origin.clone());
+        }
+        changes.push(RuleChange { path: Some(path.to_owned()), key: key.names[0], effect, values, origins });
+    }
+    changes
+}

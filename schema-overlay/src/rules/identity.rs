@@ -1,0 +1,94 @@
+//! `identity`: the keys that say which real object a resource is.
+
+use super::field::implied_replacement;
+use super::{Outcome, Rule, Section, Subject, scope};
+use crate::check::coverage::Lookup;
+use crate::check::rank::Heading;
+use crate::check::{Candidate, Checker, fit};
+use crate::diagnostic::Diagnostic;
+use crate::impact::Impact::{Disruptive, Safe};
+use crate::impact::{Comparison, Effect, Effects, RuleChange, unless_empty};
+use crate::source::Span;
+use crate::spelling::{self, FALSE, Spelling, fixed};
+use crate::syntax::node::Node;
+use crate::syntax::reader::{Path, Reader};
+
+pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary: Vec::new, read, resolve, compare };
+const KEY: &str = "identity";
+
+pub(super) type Written<'a> = Option<Keys<'a>>;
+
+pub(super) struct Keys<'a> {
+    /// Empty for `false`.
+    paths: Vec<Path>,
+    span: Span,
+    spelling: Spelling<'a>,
+}
+
+fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
+    section.written.identity = reader.optional(node, KEY, read_keys);
+}
+
+fn read_keys<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Keys<'a>, Diagnostic> {
+    if node.as_flag() == Some(false) {
+        return Ok(Keys { paths: Vec::new(), span: node.value_span(), spelling: FALSE });
+    }
+    if node.items().map_err(|_| node.expected("an array of paths, or `false`"))?.is_empty() {
+        return Err(node.invalid("an identity needs a key").help("`identity = false` switches off a wider rule"));
+    }
+    let paths = reader.paths(node)?;
+    let spelled = spelling::array(paths.iter().map(|path| spelling::string(path.value.as_str())));
+    Ok(Keys { paths, span: node.value_span(), spelling: fixed(reader.arena, &spelled) })
+}
+
+/// The keys as they are written. One that is mistyped has its own error, so a rule that needs the identity gets none.
+pub(super) fn written_keys<'s>(subject: &Subject<'s, '_>) -> &'s [Path] {
+    subject.sections.iter().find_map(|section| section.written.identity.as_ref()).map_or(&[], |keys| &keys.paths)
+}
+
+fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+    let mut candidates = Vec::new();
+    for Section { heading, written, .. } in &subject.sections {
+        let Some(Keys { paths, span, spelling }) = &written.identity else { continue };
+        let found: Vec<_> = paths.iter().map(|path| find_keys(checker, subject, heading, path)).collect();
+        let applies = found.iter().all(|keys| !keys.is_empty());
+        checker.coverage.whole(span, paths, applies, || "no one resource has all the keys of this `identity`".into());
+        if applies && candidates.is_empty() {
+            outcome.implied.extend(paths.iter().map(|path| implied_replacement(heading, path.clone())));
+        }
+        if applies {
+            candidates.push(Candidate { heading, span, meaning: checker.set(found.concat()), spelling: *spelling });
+        }
+    }
+    if let Some((keys, fact)) = checker.settle(KEY, subject.name, candidates) {
+        outcome.resource.table = outcome.resource.table.identity(keys);
+        outcome.resource.facts.push(fact.on_if(!keys.is_empty()));
+    }
+}
+
+/// The fields that `path` stands for, or else the setting.
+fn find_keys<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    heading: &Heading,
+    path: &Path,
+) -> Vec<&'a str> {
+    if let Some(setting) = scope::settings_of(subject).find(|setting| *setting == path.value.as_str()) {
+        checker.coverage.applied(&path.span);
+        return vec![setting];
+    }
+    let (blocks, lookup) = (&checker.folder.blocks, Lookup::new(KEY, heading, subject.root()));
+    let found = checker.coverage.find(blocks, path, lookup, checker.sink, |found| fit::stored(found.field));
+    found.iter().map(|found| checker.text(&found.path)).collect()
+}
+
+fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
+    let effects = Effects {
+        added: (Safe, "a rename now keeps the object, and two resources that are one object are refused"),
+        changed: OTHER_OBJECTS,
+        removed: (Disruptive, "a rename now creates the object again and then deletes it"),
+    };
+    comparison.single(KEY, &effects, |table| unless_empty(table.identity_keys()), |_, keys| spelling::strings(keys))
+}
+
+pub(super) const OTHER_OBJECTS: Effect = (Disruptive, "other resources now count as one object");

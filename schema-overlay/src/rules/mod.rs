@@ -1,0 +1,257 @@
+//! The language: one file a key, which reads it, checks it, puts it in the table, spells it, and says what a change
+//! to it does.
+
+mod allow;
+mod constraints;
+mod deletes;
+mod examples;
+mod field;
+mod identity;
+mod identity_when;
+mod other_secrets;
+mod previous_types;
+mod scope;
+mod structs;
+mod upgrades;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use bumpalo::Bump;
+pub use field::compare_field;
+use foldhash::HashMap;
+use schema_runtime::Provider;
+use schema_runtime::internal::suggestion;
+
+use crate::check::Checker;
+use crate::check::rank::Heading;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::folder::{Folder, PROVIDER_FILE};
+use crate::impact::{Comparison, RuleChange};
+use crate::model::{BlockId, Release, ResourceSchema};
+use crate::resolved::{Resolved, ResolvedResource};
+use crate::syntax::node::{self, Node};
+use crate::syntax::reader::Reader;
+
+/// In the order in which they are resolved: each may look at what those before it have put in the table.
+const RULES: &[Rule] = &[
+    identity::RULE,
+    identity_when::RULE,
+    scope::RULE,
+    deletes::RULE,
+    allow::RULE,
+    constraints::RULE,
+    field::RULE,
+    other_secrets::RULE,
+    upgrades::RULE,
+    previous_types::RULE,
+    examples::RULE,
+    structs::RULE,
+];
+
+/// What one `[resources.NAME]` table says.
+#[derive(Default)]
+struct Written<'a> {
+    identity: identity::Written<'a>,
+    identity_when: identity_when::Written,
+    scope: scope::Written<'a>,
+    deletes: deletes::Written,
+    allow: allow::Written,
+    constraints: constraints::Written,
+    fields: field::Written<'a>,
+    upgrades: upgrades::Written<'a>,
+    previous_types: previous_types::Written<'a>,
+    examples: examples::Written<'a>,
+    structs: structs::Written,
+}
+
+const FILE_KEYS: &[&str] = &["format", "name", "release", "resources", "scope"];
+
+/// Some keys of a section, and all that is done with them.
+struct Rule {
+    keys: fn() -> Vec<&'static str>,
+    /// The keys and words inside its values.
+    vocabulary: fn() -> Vec<Vocabulary>,
+    read: for<'a> fn(&mut Reader<'_, 'a>, &Node<'_>, &mut Section<'a>),
+    resolve: for<'a> fn(&mut Checker<'_, 'a>, &Subject<'_, 'a>, &mut Outcome<'a>),
+    compare: fn(&Comparison<'_>) -> Vec<RuleChange>,
+}
+
+/// What may be written at one place, which is named as the JSON Schema names it.
+pub enum Vocabulary {
+    Keys(&'static str, Vec<&'static str>),
+    Words(&'static str, Vec<&'static str>),
+    /// Tables of several forms, each with its keys.
+    Forms(&'static str, &'static [&'static [&'static str]]),
+}
+
+/// One `[resources.NAME]` table of one file.
+struct Section<'a> {
+    heading: Heading,
+    /// The names of the resources that it matches.
+    resources: Vec<&'a str>,
+    written: Written<'a>,
+}
+
+/// The resource being resolved.
+struct Subject<'s, 'a> {
+    name: &'a str,
+    schema: &'a ResourceSchema,
+    /// The narrowest first.
+    sections: Vec<&'s Section<'a>>,
+    /// For each previous type, the first resource that reads it.
+    successors: &'s BTreeMap<&'a str, previous_types::Successor<'a>>,
+}
+
+/// What the rules so far have made of it.
+struct Outcome<'a> {
+    resource: ResolvedResource<'a>,
+    /// The rules on fields that follow from other rules.
+    implied: Vec<field::FieldRule<'a>>,
+}
+
+impl<'a> Subject<'_, 'a> {
+    fn root(&self) -> BlockId {
+        self.schema.block
+    }
+
+    fn allows(&self, code: Code) -> bool {
+        self.sections.iter().any(|section| section.written.allow.contains(&code))
+    }
+
+    fn warn(&self, sink: &mut Diagnostics, warning: Diagnostic) {
+        if !self.allows(warning.code) {
+            sink.push_once(warning);
+        }
+    }
+
+    /// The types that it was, by a rule or by the schema, sorted.
+    fn previous_types(&self) -> Vec<&'a str> {
+        let written = self.sections.iter().flat_map(|section| &section.written.previous_types);
+        let mut names: Vec<_> = written.map(|name| name.value).collect();
+        names.extend(self.schema.aliases.iter().map(String::as_str));
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// Its own type, and then the previous ones.
+    fn type_names(&self) -> Vec<&'a str> {
+        [vec![self.name], self.previous_types()].concat()
+    }
+}
+
+fn section_keys() -> Vec<&'static str> {
+    let mut keys: Vec<_> = RULES.iter().flat_map(|rule| (rule.keys)()).collect();
+    keys.sort_unstable();
+    keys
+}
+
+/// Every key and word of the language.
+pub fn vocabulary() -> Vec<Vocabulary> {
+    let mut all = vec![Vocabulary::Keys("file", FILE_KEYS.to_vec()), Vocabulary::Keys("section", section_keys())];
+    all.extend(RULES.iter().flat_map(|rule| (rule.vocabulary)()));
+    all
+}
+
+/// The changes to the rules on a resource as a whole.
+pub fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
+    RULES.iter().flat_map(|rule| (rule.compare)(comparison)).collect()
+}
+
+pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> Resolved<'a> {
+    let sections = read_sections(folder, arena, sink);
+    let mut sections_of: HashMap<&str, Vec<&Section<'a>>> = HashMap::default();
+    for section in &sections {
+        for name in &section.resources {
+            sections_of.entry(name).or_default().push(section);
+        }
+    }
+    let successors = &previous_types::successors(&sections);
+
+    let (mut checker, mut resources) = (Checker::new(folder, arena, sink), Vec::new());
+    for (name, schema) in &folder.current().resources {
+        let sections = sections_of.remove(name.as_str()).unwrap_or_default();
+        let subject = Subject { name, schema, sections, successors };
+        let mut outcome = Outcome { resource: ResolvedResource::new(name), implied: Vec::new() };
+        outcome.resource.table = outcome.resource.table.schema_version(schema.version);
+        for rule in RULES {
+            (rule.resolve)(&mut checker, &subject, &mut outcome);
+        }
+        resources.push(outcome.resource);
+        if checker.room.is_none() {
+            break;
+        }
+    }
+    if checker.room.is_some() {
+        checker.coverage.report(&checker.drafts, sink);
+    }
+    if sink.error_count() + sink.warning_count() > 0 {
+        folder.mask_literals();
+    }
+
+    let tables: Vec<_> = resources.iter().map(|resource| &*arena.alloc(resource.table)).collect();
+    let (name, release) = (&folder.header.name.value, folder.header.release.value.as_str());
+    Resolved { folder, table: arena.alloc(Provider::new(name, release, arena.alloc_slice_copy(&tables))), resources }
+}
+
+/// The narrowest first.
+fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> Vec<Section<'a>> {
+    let release = folder.has_schema().then(|| folder.current());
+    let (mut sections, keys) = (Vec::new(), section_keys());
+    for source in &folder.sources {
+        let Some(tree) = node::parse(source, sink) else { continue };
+        let mut reader = Reader { arena, release, blocks: &folder.blocks, sink, roots: Vec::new() };
+        let root = Node::root(source, &tree);
+        root.only(FILE_KEYS, reader.sink);
+        if source.path.ends_with(PROVIDER_FILE) {
+            sections.extend(scope::of_provider(&mut reader, &root));
+        } else {
+            refuse_provider_keys(&root, reader.sink);
+        }
+        for node in reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default() {
+            node.only(&keys, reader.sink);
+            sections.push(read_section(&mut reader, &node));
+        }
+    }
+    sections.sort_by_key(|section| Reverse(section.heading.rank));
+    sections
+}
+
+fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {
+    for node in FILE_KEYS.iter().filter(|key| **key != "resources").filter_map(|key| root.get(key)) {
+        let message = format!("`{}` belongs in `{PROVIDER_FILE}`", node.name);
+        sink.push(Diagnostic::error(Code::UnknownKey, message).at(&node.span()));
+    }
+}
+
+fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Section<'a> {
+    let heading = Heading::new(node.name, node.span());
+    let mut section = Section { heading, resources: Vec::new(), written: Written::default() };
+    if let Some(release) = reader.release {
+        section.resources = matching_resources(release, &section.heading, reader.sink);
+        reader.roots = section.resources.iter().map(|name| release.resources[*name].block).collect();
+    }
+    for rule in RULES {
+        (rule.read)(reader, node, &mut section);
+    }
+    section
+}
+
+fn matching_resources<'a>(release: &'a Release, heading: &Heading, sink: &mut Diagnostics) -> Vec<&'a str> {
+    let (all, glob) = (&release.resources, &heading.name);
+    let matched: Vec<_> = match all.get_key_value(glob.as_str()) {
+        Some((name, _)) => vec![name.as_str()],
+        None if glob.is_exact() => Vec::new(),
+        None => all.keys().map(String::as_str).filter(|name| glob.matches(name)).collect(),
+    };
+    if matched.is_empty() && !sink.is_full() {
+        let mut help = Vec::from_iter(suggestion(glob.as_str(), all.keys().map(String::as_str)));
+        if !release.only.is_empty() {
+            help.push("the snapshot holds only what `import --only` chose".to_owned());
+        }
+        let error = Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("no resource matches `{}`", glob.as_str()));
+        sink.push(error.at(&heading.span).maybe_help((!help.is_empty()).then(|| help.join("\n"))));
+    }
+    matched
+}

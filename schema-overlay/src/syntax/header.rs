@@ -1,0 +1,84 @@
+//! The keys of `provider.toml` that say which schema the rules are held against.
+
+use std::sync::Arc;
+
+use super::node::{self, Node};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::model::Version;
+use crate::source::{Located, Source};
+
+#[doc(hidden)]
+pub const PROVIDER_FILE: &str = "provider.toml";
+const FORMAT: u32 = 1;
+
+#[doc(hidden)]
+pub struct Header {
+    pub name: Located<String>,
+    pub release: Located<Version>,
+}
+
+/// The keys that are there and sound.
+#[derive(Default)]
+pub(crate) struct PartialHeader {
+    pub(crate) name: Option<Located<String>>,
+    pub(crate) release: Option<Located<Version>>,
+}
+
+/// Nothing in the folder can be judged, since it may mean something else.
+pub(crate) struct NewerFormat;
+
+impl PartialHeader {
+    pub(crate) fn read(source: &Arc<Source>, sink: &mut Diagnostics) -> Result<PartialHeader, NewerFormat> {
+        let Some(tree) = node::parse(source, sink) else { return Ok(PartialHeader::default()) };
+        let root = Node::root(source, &tree);
+        if let Some(Err(error)) = root.get("format").map(|node| check_format(&node)) {
+            let is_newer = error.code == Code::NewerFormat;
+            sink.push(error);
+            if is_newer {
+                return Err(NewerFormat);
+            }
+        }
+        Ok(PartialHeader { name: sink.keep(name(&root)), release: sink.keep(release(&root)) })
+    }
+}
+
+fn name(root: &Node<'_>) -> Result<Located<String>, Diagnostic> {
+    let node = root.require("name")?;
+    let name = Header::check_name(node.text()?).map_err(|cause| node.invalid(cause))?;
+    Ok(node.locate(name.to_owned()))
+}
+
+fn release(root: &Node<'_>) -> Result<Located<Version>, Diagnostic> {
+    let node = root.require("release")?;
+    let version = Version::parse(node.text()?).map_err(|cause| node.invalid(cause))?;
+    Ok(node.locate(version))
+}
+
+impl Header {
+    pub fn read(source: &Arc<Source>, sink: &mut Diagnostics) -> Option<Header> {
+        let PartialHeader { name, release } = PartialHeader::read(source, sink).ok()?;
+        Some(Header { name: name?, release: release? })
+    }
+
+    /// A provider's name becomes that of a module, a folder and a cargo feature.
+    pub fn check_name(name: &str) -> Result<&str, String> {
+        let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+        if is_plain {
+            Ok(name)
+        } else {
+            Err(format!("`{name}` is no provider's name: use letters, digits, `-` and `_`"))
+        }
+    }
+}
+
+fn check_format(node: &Node<'_>) -> Result<(), Diagnostic> {
+    match node.count(u32::MAX)? {
+        0 => Err(node.invalid("overlay formats start at 1")),
+        FORMAT => Ok(()),
+        newer => {
+            let message = format!("this is overlay format {newer}, and this schema-compiler reads up to {FORMAT}");
+            Err(Diagnostic::error(Code::NewerFormat, message).at(&node.value_span()).help("update schema-compiler"))
+        }
+    }
+}

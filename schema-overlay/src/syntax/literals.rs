@@ -1,0 +1,70 @@
+//! Where an overlay file gives a value for a secret field.
+//!
+//! It goes by names alone, so that it also finds the values of rules that are wrong, and of rules added later.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use schema_runtime::internal::is_one_slip_from;
+
+use super::node::{self, Node};
+use crate::diagnostic::Diagnostics;
+use crate::glob::Glob;
+use crate::source::Source;
+
+/// Under these keys stand names and the language's own words, and no values.
+const WORDS: &[&str] = &["conflicts_with", "digest", "keys", "path", "required_with", "rust", "to"];
+
+/// The bytes of each such value. `secret_names` gives the names of the secret fields of some types.
+pub(crate) fn secret_literals<'n>(
+    source: &Arc<Source>,
+    secret_names: &dyn Fn(&[&str]) -> Vec<&'n str>,
+) -> Vec<Range<usize>> {
+    let Some(tree) = node::parse(source, &mut Diagnostics::default()) else { return Vec::new() };
+    let sections = Node::root(source, &tree).get("resources").and_then(|all| all.entries().ok()).unwrap_or_default();
+    let mut found = Vec::new();
+    for section in sections {
+        let previous = section.get("previous_types").and_then(|list| list.items().ok()).unwrap_or_default();
+        let types: Vec<_> = previous.iter().filter_map(|name| name.text().ok()).chain([section.name]).collect();
+        let mut search = Search { names: secret_names(&types), found: &mut found };
+        for rule in section.entries().unwrap_or_default().iter().filter(|rule| !WORDS.contains(&rule.name)) {
+            search.visit(rule, false, rule.name == "insensitive");
+        }
+    }
+    found
+}
+
+struct Search<'s> {
+    names: Vec<&'s str>,
+    found: &'s mut Vec<Range<usize>>,
+}
+
+impl Search<'_> {
+    fn names_a_secret(&self, path: &str) -> bool {
+        // A name that is one slip away was meant for the secret field.
+        let means = |segment: &str, name: &str| Glob::new(segment).matches(name) || is_one_slip_from(segment, name);
+        let is_secret = |segment: &str| segment != "**" && self.names.iter().any(|name| means(segment, name));
+        path == "$secret" || path.split('.').any(is_secret)
+    }
+
+    /// Among `kinds`, only the aliases and patterns say anything of a value.
+    fn visit(&mut self, node: &Node<'_>, is_secret: bool, is_among_kinds: bool) {
+        if let Ok(items) = node.items() {
+            return items.iter().for_each(|item| self.visit(item, is_secret, is_among_kinds));
+        }
+        let Ok(entries) = node.entries() else {
+            self.found.extend((is_secret && !is_among_kinds).then(|| node.value_span().range));
+            return;
+        };
+        // A step or a change names its field in one value, and says the rest in those beside it.
+        let subject = entries.iter().find(|entry| entry.text().is_ok_and(|text| self.names_a_secret(text)));
+        for entry in entries.iter().filter(|entry| is_secret || !WORDS.contains(&entry.name)) {
+            let is_beside_subject = subject.is_some_and(|subject| subject.name != entry.name);
+            let is_secret = is_secret || is_beside_subject || self.names_a_secret(entry.name);
+            if is_secret && matches!(node.name, "aliases" | "values") {
+                self.found.push(entry.span().range);
+            }
+            self.visit(entry, is_secret, is_among_kinds && !matches!(entry.name, "aliases" | "ignore"));
+        }
+    }
+}

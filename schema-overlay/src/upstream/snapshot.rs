@@ -1,0 +1,189 @@
+//! The snapshot that `import` writes: facts only, sorted, and one field a line, so that a bump reads as a diff.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{canonical_json, deserialize, invalid, invalid_resource};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Attribute, BlockId, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema, Shape};
+use crate::naming::name_blocks;
+
+pub(super) const FORMAT_KEY: &str = "snapshot_format";
+/// Format 2 adds `aliases` and `constant`. A snapshot that has neither is written as format 1, for older programs.
+const FORMAT: u64 = 2;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Snapshot {
+    #[serde(rename = "snapshot_format")]
+    _format: u64,
+    engine: Engine,
+    provider: String,
+    only: Vec<String>,
+    settings: Vec<String>,
+    resources: BTreeMap<String, Resource>,
+}
+
+type Rows = BTreeMap<String, Row>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Resource {
+    version: u64,
+    #[serde(default)]
+    identity: Vec<String>,
+    #[serde(default)]
+    aliases: Vec<String>,
+    fields: Rows,
+    #[serde(default)]
+    blocks: BTreeMap<String, Rows>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Row {
+    r#type: Shape<String>,
+    presence: Presence,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    sensitive: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    write_only: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    input_only: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    replaces: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    always_present: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    max_items: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    default: Option<Box<RawValue>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    constant: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    values: Vec<Box<RawValue>>,
+}
+
+pub(super) fn read(text: &str, format: &RawValue, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+    match format.get().parse::<u64>() {
+        Ok(1..=FORMAT) => {}
+        Ok(newer) if newer > FORMAT => {
+            let message = format!("it has snapshot format {newer}, and this schema-compiler reads up to {FORMAT}");
+            return Err(Diagnostic::error(Code::NewerFormat, message).help("update schema-compiler"));
+        }
+        _ => return Err(invalid(format!("its `{FORMAT_KEY}` is no format's number"))),
+    }
+    let Snapshot { engine, provider, only, mut settings, resources: listed, .. } = deserialize(text)?;
+    let mut resources = BTreeMap::new();
+    for (name, resource) in listed {
+        let block = Linker::new(blocks).link(None, |linker| fields(&resource, &resource.fields, linker));
+        let block = block.map_err(|cause| invalid_resource(&name, cause))?;
+        let Resource { version, identity, aliases, .. } = resource;
+        resources.insert(name, ResourceSchema { version, block, identity, aliases });
+    }
+    settings.sort();
+    Ok(Release { engine, provider, only, settings, resources })
+}
+
+fn fields<'r>(
+    resource: &'r Resource,
+    rows: &Rows,
+    linker: &mut Linker<'_, Option<&'r str>>,
+) -> Result<Vec<Attribute>, String> {
+    let attribute = |(name, row): (&String, &Row)| {
+        let shape = row.r#type.try_map(&mut |block| {
+            let (key, rows) =
+                resource.blocks.get_key_value(block).ok_or_else(|| format!("it has no block `{block}`"))?;
+            linker.link(Some(key), |linker| fields(resource, rows, linker))
+        })?;
+        let Row { sensitive, write_only, input_only, replaces, always_present, max_items, constant, .. } = *row;
+        let default = row.default.as_deref().map(canonical_json).transpose()?.flatten();
+        let values =
+            row.values.iter().filter_map(|value| canonical_json(value).transpose()).collect::<Result<_, _>>()?;
+        let facts =
+            Facts { sensitive, write_only, input_only, replaces, always_present, max_items, default, constant, values };
+        Ok(Attribute { facts, ..Attribute::new(name, shape, row.presence) })
+    };
+    rows.iter().map(attribute).collect()
+}
+
+pub fn write(release: &Release, blocks: &Blocks) -> String {
+    let resources = release.resources.iter().map(|(name, resource)| (name.as_str(), write_resource(resource, blocks)));
+    let members = [
+        (FORMAT_KEY, json(&lowest_format(release, blocks))),
+        ("engine", json(&release.engine)),
+        ("provider", json(&release.provider)),
+        ("only", lines(1, "[]", release.only.iter().map(json))),
+        ("settings", lines(1, "[]", release.settings.iter().map(json))),
+        ("resources", object(1, resources)),
+    ];
+    object(0, members) + "\n"
+}
+
+fn lowest_format(release: &Release, blocks: &Blocks) -> u64 {
+    let roots: Vec<_> = release.resources.values().map(|resource| resource.block).collect();
+    let has_aliases = release.resources.values().any(|resource| !resource.aliases.is_empty());
+    if has_aliases || blocks.reachable_fields(&roots).any(|field| field.facts.constant) { 2 } else { 1 }
+}
+
+fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
+    let children = |block| {
+        let each = blocks.fields(block).iter();
+        each.flat_map(|field| field.shape.blocks().into_iter().map(|(inner, _)| (field.name.as_str(), *inner)))
+            .collect()
+    };
+    let named = name_blocks(resource.block, |block| block, children, |path| path.join("."), &[]);
+    let names: HashMap<BlockId, &String> = named.iter().map(|(block, name)| (*block, name)).collect();
+    let rows = |depth, block| {
+        let each = blocks.fields(block).iter();
+        object(
+            depth,
+            each.map(|field| (field.name.as_str(), json(&row(field, field.shape.map(|id| names[id].clone()))))),
+        )
+    };
+    let shared: BTreeMap<_, _> = named.iter().map(|(block, name)| (name.as_str(), rows(4, *block))).collect();
+    let mut members = vec![("version", json(&resource.version))];
+    members.extend((!resource.identity.is_empty()).then(|| ("identity", json(&resource.identity))));
+    members.extend((!resource.aliases.is_empty()).then(|| ("aliases", json(&resource.aliases))));
+    members.push(("fields", rows(3, resource.block)));
+    members.extend((!shared.is_empty()).then(|| ("blocks", object(3, shared))));
+    object(2, members)
+}
+
+fn row(field: &Attribute, r#type: Shape<String>) -> Row {
+    let Facts { sensitive, write_only, input_only, replaces, always_present, max_items, constant, .. } = field.facts;
+    let raw = |json: &String| RawValue::from_string(json.clone()).ok();
+    let (default, values) =
+        (field.facts.default.as_ref().and_then(raw), field.facts.values.iter().filter_map(raw).collect());
+    let presence = field.presence;
+    Row {
+        r#type,
+        presence,
+        sensitive,
+        write_only,
+        input_only,
+        replaces,
+        always_present,
+        max_items,
+        default,
+        constant,
+        values,
+    }
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("strings, numbers and lists of them always serialise")
+}
+
+fn object<'k>(depth: usize, members: impl IntoIterator<Item = (&'k str, String)>) -> String {
+    lines(depth, "{}", members.into_iter().map(|(key, value)| format!("{}: {value}", json(&key))))
+}
+
+fn lines(depth: usize, brackets: &str, items: impl Iterator<Item = String>) -> String {
+    let (indent, (open, close)) = ("  ".repeat(depth), brackets.split_at(1));
+    let items: Vec<_> = items.map(|item| format!("{indent}  {item}")).collect();
+    if items.is_empty() { brackets.to_owned() } else { format!("{open}\n{}\n{indent}{close}", items.join(",\n")) }
+}

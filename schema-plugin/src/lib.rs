@@ -1,0 +1,19 @@
+//! Terraform's plugin protocols 5 and 6: a provider's process, its messages and their values. Unix only.
+//!
+//! It is shared by this project's own programs, and is not a stable interface.
+
+#![cfg(unix)]
+
+#[doc(hidden)]
+pub mod child;
+#[doc(hidden)]
+pub mod codec;
+#[doc(hidden)]
+pub mod package;
+#[cfg(feature = "tls")]
+#[doc(hidden)]
+pub mod relay;
+#[doc(hidden)]
+pub mod upstream;
+#[doc(hidden)]
+pub mod wire;

@@ -1,0 +1,31 @@
+//! A provider's package: a folder with a program called `terraform-provider-NAME`, perhaps with `_vVERSION`.
+
+use std::path::{Path, PathBuf};
+
+pub const PROGRAM_PREFIX: &str = "terraform-provider-";
+/// The folder beside the proxy that holds the real package.
+pub const UPSTREAM: &str = "upstream";
+
+/// The provider's name in a program's, and what follows it.
+pub fn split_program_name(program: &Path) -> Option<(&str, &str)> {
+    let rest = program.file_name()?.to_str()?.strip_prefix(PROGRAM_PREFIX)?;
+    Some(rest.split_at(rest.find(['_', '.']).unwrap_or(rest.len())))
+}
+
+/// The program of the provider `name` in `folder`, as the engine would choose it.
+pub fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {
+    let entries = folder.read_dir().ok()?.filter_map(|entry| Some(entry.ok()?.path()));
+    entries.filter(|path| split_program_name(path).is_some_and(|(own, _)| own == name) && path.is_file()).min()
+}
+
+/// The path by which the engine started this program. Unlike `current_exe`, it stays in the package if that has a link.
+pub fn own_path() -> PathBuf {
+    std::env::args_os().next().unwrap_or_default().into()
+}
+
+/// The numbers that an incompatible release raises: the first, and below 1.0 the second.
+pub fn series(version: &str) -> Option<(u64, u64)> {
+    let mut numbers = version.trim_start_matches(['_', 'v']).split('.').map(|number| number.parse().ok());
+    let major = numbers.next()??;
+    Some((major, if major == 0 { numbers.next()?? } else { 0 }))
+}

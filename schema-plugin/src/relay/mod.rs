@@ -1,0 +1,140 @@
+//! The two connections: TLS to the engine and plain text to the provider, each on a socket in a private folder.
+
+mod answer;
+mod tls;
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use rustix::process::Signal;
+use tempfile::TempDir;
+use tokio::net::UnixListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Notify, mpsc, watch};
+use tokio_rustls::TlsAcceptor;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+
+use crate::child::Child;
+use crate::package;
+use crate::upstream::Upstream;
+use crate::wire::{Call, Fault};
+
+const MAGIC_COOKIE: &str = "TF_PLUGIN_MAGIC_COOKIE";
+/// A socket's whole path must fit in about a hundred bytes.
+const LONGEST_TEMPORARY_FOLDER: usize = 56;
+const ORPHAN_CHECK: Duration = Duration::from_millis(500);
+
+/// What stands between the engine and the provider.
+pub trait Handler: Send + Sync + 'static {
+    /// If not, every call passes through unread.
+    fn wants_calls(&self) -> bool;
+
+    fn answer(&self, call: Call, request: Bytes) -> impl Future<Output = Result<Bytes, Fault>> + Send;
+}
+
+/// The provider that has been started.
+pub struct Started {
+    pub upstream: Upstream,
+    /// Its major and minor version, if a program's name says.
+    pub series: Option<(u64, u64)>,
+}
+
+pub fn is_started_by_engine() -> bool {
+    std::env::var_os(MAGIC_COOKIE).is_some()
+}
+
+/// `Err` says why the proxy could not start.
+pub fn run<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -> Result<(), String> {
+    if !is_started_by_engine() {
+        return Err(format!("this program is a plugin, for Terraform or OpenTofu to start in place of `{}`", provider));
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|error| format!("cannot start: {error}"))?.block_on(serve(provider, handler))
+}
+
+async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -> Result<(), String> {
+    let engine = rustix::process::getppid();
+    let listen_for = |kind| signal(kind).map_err(|error| format!("cannot handle signals: {error}"));
+    let (mut interrupts, mut terminations) =
+        (listen_for(SignalKind::interrupt())?, listen_for(SignalKind::terminate())?);
+    let own_path = package::own_path();
+    let package = own_path.with_file_name(package::UPSTREAM);
+    let name = package::split_program_name(&own_path).map_or(provider, |(name, _)| name);
+    let program = package::program_in(&package, name)
+        .ok_or_else(|| format!("there is no provider in {} that is called `{name}`", package.display()))?;
+    let folder = private_folder().map_err(|error| format!("cannot make a folder for the sockets: {error}"))?;
+
+    let mut child = Child::start(&program, folder.path())?;
+    let identity = tls::Identity::for_engine()?;
+    let handshake = tokio::select! {
+        handshake = child.handshake() => handshake?,
+        _ = terminations.recv() => return Err("terminated before the provider answered the handshake".into()),
+    };
+    let (ending, watched_ending) = watch::channel(None);
+    let upstream = Upstream::connect(&handshake, watched_ending).await?;
+    let socket = folder.path().join("proxy");
+    let listener =
+        UnixListener::bind(&socket).map_err(|error| format!("cannot listen on {}: {error}", socket.display()))?;
+
+    // `wrap` puts the version in the proxy's name, and the provider's may lack it.
+    let names = [&own_path, &program];
+    let series = names.iter().find_map(|name| package::series(package::split_program_name(name)?.1));
+    let (handler, done) = (Arc::new(handler(Started { upstream: upstream.clone(), series })), Arc::new(Notify::new()));
+    tokio::spawn(accept(listener, identity.acceptor, handler, upstream.clone(), done.clone()));
+    let line = format!("1|{}|unix|{}|grpc|{}\n", handshake.protocol.number(), socket.display(), identity.certificate);
+    std::io::stdout().write_all(line.as_bytes()).map_err(|error| format!("cannot answer the engine: {error}"))?;
+    child.relay_output();
+
+    let mut is_ending = false;
+    while !(is_ending && ending.borrow().is_some()) {
+        let is_alive = ending.borrow().is_none();
+        tokio::select! {
+            () = done.notified() => break,
+            // The proxy stays, to tell the engine what became of each call.
+            status = child.wait(), if is_alive => drop(ending.send_replace(Some(status))),
+            _ = interrupts.recv() => child.signal(Signal::INT),
+            _ = terminations.recv() => {
+                is_ending = true;
+                child.signal(Signal::TERM);
+            }
+            () = tokio::time::sleep(ORPHAN_CHECK) => if rustix::process::getppid() != engine { break },
+        }
+    }
+    child.stop(upstream.shut_down()).await;
+    Ok(())
+}
+
+fn private_folder() -> std::io::Result<TempDir> {
+    let usual = std::env::var_os("PLUGIN_UNIX_SOCKET_DIR").map_or_else(std::env::temp_dir, PathBuf::from);
+    let is_usable = usual.is_absolute()
+        && usual.to_str().is_some_and(|path| path.len() <= LONGEST_TEMPORARY_FOLDER && !path.contains('|'));
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("schema-proxy-").permissions(std::fs::Permissions::from_mode(0o700));
+    builder.tempdir_in(if is_usable { usual } else { "/tmp".into() })
+}
+
+async fn accept(
+    listener: UnixListener,
+    acceptor: Option<TlsAcceptor>,
+    handler: Arc<impl Handler>,
+    upstream: Upstream,
+    done: Arc<Notify>,
+) {
+    let service =
+        tower::service_fn(move |request| answer::answer(request, handler.clone(), upstream.clone(), done.clone()));
+    let server = tonic::transport::Server::builder();
+    let Some(acceptor) = acceptor else {
+        _ = server.serve_with_incoming(service, tokio_stream::wrappers::UnixListenerStream::new(listener)).await;
+        return;
+    };
+    let (admit, admitted) = mpsc::unbounded_channel();
+    tokio::spawn(server.serve_with_incoming(service, UnboundedReceiverStream::new(admitted)));
+    while let Ok((stream, _)) = listener.accept().await {
+        let (handshake, admit) = (acceptor.accept(stream), admit.clone());
+        tokio::spawn(async move { handshake.await.map(|stream| admit.send(Ok::<_, std::io::Error>(stream)).is_ok()) });
+    }
+}

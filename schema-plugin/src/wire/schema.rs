@@ -1,0 +1,122 @@
+//! The live provider's schema. A resource's part stays bytes until a call is about it.
+
+use std::collections::HashMap;
+
+use bytes::Bytes;
+use prost::Message;
+
+use super::{Fault, Protocol, decode, edited, rewritten};
+
+#[derive(Message)]
+pub struct Schemas {
+    #[prost(message, tag = "1")]
+    pub provider: Option<Schema>,
+    #[prost(map = "string, bytes", tag = "2")]
+    pub resources: HashMap<String, Vec<u8>>,
+}
+
+#[derive(Message)]
+pub struct Schema {
+    #[prost(uint64, tag = "1")]
+    pub version: u64,
+    #[prost(message, tag = "2")]
+    pub block: Option<Block>,
+}
+
+#[derive(Message)]
+pub struct Block {
+    #[prost(bytes = "bytes", repeated, tag = "2")]
+    pub attributes: Vec<Bytes>,
+    #[prost(message, repeated, tag = "3")]
+    pub block_types: Vec<NestedBlock>,
+}
+
+#[derive(Message)]
+pub struct NestedBlock {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(message, tag = "2")]
+    pub block: Option<Block>,
+    #[prost(enumeration = "Nesting", tag = "3")]
+    pub nesting: i32,
+}
+
+/// An attribute's nested attributes, in protocol 6.
+#[derive(Message)]
+pub struct Object {
+    #[prost(bytes = "bytes", repeated, tag = "1")]
+    pub attributes: Vec<Bytes>,
+    #[prost(enumeration = "Nesting", tag = "3")]
+    pub nesting: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, prost::Enumeration)]
+pub enum Nesting {
+    Invalid = 0,
+    Single = 1,
+    List = 2,
+    Set = 3,
+    Map = 4,
+    Group = 5,
+}
+
+#[derive(Message)]
+pub struct Attribute {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    /// In cty's JSON notation.
+    #[prost(string, tag = "2")]
+    pub r#type: String,
+    #[prost(bool, optional, tag = "4")]
+    pub required: Option<bool>,
+    #[prost(bool, tag = "5")]
+    pub optional: bool,
+    #[prost(bool, tag = "6")]
+    pub computed: bool,
+    #[prost(bool, tag = "7")]
+    pub sensitive: bool,
+}
+
+/// The fields of an attribute that the protocols number differently.
+#[derive(Message)]
+pub struct Extras {
+    #[prost(message, tag = "10")]
+    pub nested_type: Option<Object>,
+    #[prost(bool, tag = "11")]
+    pub write_only: bool,
+}
+
+#[derive(Message)]
+struct ExtrasOfFive {
+    #[prost(bool, tag = "10")]
+    write_only: bool,
+}
+
+#[derive(Message)]
+struct Entry {
+    #[prost(string, tag = "1")]
+    key: String,
+}
+
+pub fn attribute(bytes: &Bytes, protocol: Protocol) -> Result<(Attribute, Extras), Fault> {
+    let extras = match protocol {
+        Protocol::Five => Extras { nested_type: None, write_only: decode::<ExtrasOfFive>(bytes)?.write_only },
+        Protocol::Six => decode(bytes)?,
+    };
+    Ok((decode(bytes)?, extras))
+}
+
+/// The response, in which the attributes that `names` lists for each resource may be left to the provider.
+pub fn with_optional(response: &Bytes, names: &HashMap<&str, Vec<&str>>) -> Result<Bytes, Fault> {
+    // A response's resources, an entry's value, a schema's block and a block's attributes all have this number.
+    const INWARDS: u32 = 2;
+    let optional = Attribute { required: Some(false), optional: true, computed: true, ..Attribute::default() };
+    rewritten(response, INWARDS, |entry| {
+        let Some(names) = names.get(decode::<Entry>(&entry)?.key.as_str()) else { return Ok(entry) };
+        let loosen = |attribute: Bytes| {
+            let is_named = names.contains(&decode::<Attribute>(&attribute)?.name.as_str());
+            Ok(if is_named { edited(&attribute, &optional) } else { attribute })
+        };
+        rewritten(&entry, INWARDS, |schema| rewritten(&schema, INWARDS, |block| rewritten(&block, INWARDS, loosen)))
+    })
+}

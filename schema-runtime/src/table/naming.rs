@@ -1,0 +1,55 @@
+//! The options of a generated name.
+
+use crate::source::{Source, ToSource, source};
+
+/// One option of a generated name: `prefix`, stem, `separator`, random part, `suffix`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Naming<'a> {
+    /// Text before the stem.
+    Prefix(&'a str),
+    /// Text at the end.
+    Suffix(&'a str),
+    /// The suffix is added only where each of these paths has this JSON value.
+    SuffixWhen(&'a [(&'a str, &'a str)]),
+    /// Text between the stem and the random part; `-` unless given.
+    Separator(&'a str),
+    /// The length of the random part; 7 unless given.
+    RandomLength(u32),
+    /// The characters of the random part; `0-9a-f` unless given.
+    RandomCharset(&'a str),
+    /// The characters that a name may hold; any unless given.
+    Charset(&'a str),
+    /// The fewest characters in a name.
+    MinLength(u32),
+    /// The most characters in a name.
+    MaxLength(u32),
+    /// A name starts with none of these.
+    ReservedPrefixes(&'a [&'a str]),
+    /// A regular expression that a name meets.
+    Pattern(&'a str),
+    /// The stem is lower-cased.
+    Lower,
+    /// A stem that is too long is cut, and is no error.
+    Truncate,
+}
+
+impl<'a> ToSource<'a> for Naming<'a> {
+    fn to_source(&self) -> Source<'a> {
+        match *self {
+            Naming::Prefix(text) => source!(Naming::Prefix(text)),
+            Naming::Suffix(text) => source!(Naming::Suffix(text)),
+            Naming::SuffixWhen(values) => source!(Naming::SuffixWhen(values)),
+            Naming::Separator(text) => source!(Naming::Separator(text)),
+            Naming::RandomLength(count) => source!(Naming::RandomLength(count)),
+            Naming::RandomCharset(text) => source!(Naming::RandomCharset(text)),
+            Naming::Charset(text) => source!(Naming::Charset(text)),
+            Naming::MinLength(count) => source!(Naming::MinLength(count)),
+            Naming::MaxLength(count) => source!(Naming::MaxLength(count)),
+            Naming::ReservedPrefixes(texts) => source!(Naming::ReservedPrefixes(texts)),
+            Naming::Pattern(text) => source!(Naming::Pattern(text)),
+            Naming::Lower => source!(Naming::Lower),
+            Naming::Truncate => source!(Naming::Truncate),
+        }
+    }
+}

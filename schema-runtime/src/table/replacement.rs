@@ -1,0 +1,29 @@
+//! When a change replaces the resource.
+
+use crate::hook::{Hook, ReplaceHook};
+use crate::source::{Source, ToSource, source};
+
+/// When a change replaces the resource. A new value that is unknown meets every condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Condition<'a> {
+    /// The number gets smaller.
+    Decreases,
+    /// The field, or an element of it, comes.
+    Added,
+    /// The field, or an element of it, goes.
+    Removed,
+    /// This function says so.
+    Rust(Hook<'a, ReplaceHook>),
+}
+
+impl<'a> ToSource<'a> for Condition<'a> {
+    fn to_source(&self) -> Source<'a> {
+        match *self {
+            Condition::Decreases => source!(Condition::Decreases),
+            Condition::Added => source!(Condition::Added),
+            Condition::Removed => source!(Condition::Removed),
+            Condition::Rust(hook) => source!(Condition::Rust(hook)),
+        }
+    }
+}

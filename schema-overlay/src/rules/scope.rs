@@ -55,7 +55,7 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
         // A field that has a setting's name stands in for it.
         for name in names.iter().filter(|_| candidates.is_empty()) {
             let Ok(path) = PathGlob::parse(name.value) else { continue };
-            outcome.implied.push(implied_replacement(heading, Located { value: path, span: name.span.clone() }));
+            outcome.implied.insert(0, implied_replacement(heading, Located { value: path, span: name.span.clone() }));
         }
         let names = &*checker.arena.alloc_slice_fill_iter(names.iter().map(|name| name.value));
         let spelling = later(checker.arena, move |_, _| spelling::strings(names));

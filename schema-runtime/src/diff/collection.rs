@@ -3,17 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::stored_inputs::{StoredList, WrittenMembers, tells_added_entries};
-use super::unordered::Elements;
+use super::unordered::{Elements, element_kinds};
 use super::{At, Differ, Mode, STORED_INPUTS, Sides};
 use crate::case::fold_case;
 use crate::problem::Problem;
 use crate::table::{Kind, Type};
 use crate::value::{Map, NULL, Value};
-
-/// `order`, `keys` and `key_case` speak of a field's outer collection, and not of those inside it.
-pub(super) fn element_kinds<'a>(kinds: &[Kind<'a>]) -> Vec<Kind<'a>> {
-    kinds.iter().copied().filter(|kind| !matches!(kind, Kind::Order | Kind::Keys(_) | Kind::KeyCase)).collect()
-}
 
 /// The entries that are set, by the key under which they pair. `None` if two keys collide.
 fn keyed(entries: &Map, ignores_case: bool) -> Option<BTreeMap<String, (&str, &Value)>> {

@@ -1,12 +1,16 @@
 //! Sets, and lists under `order` or `keys`.
 
-use super::collection::element_kinds;
 use super::fingerprint::Trait;
 use super::matching::{Keys, Matching};
 use super::{At, Differ, Fingerprinter, Mode, Sides};
 use crate::problem::Problem;
 use crate::table::{Field, Kind, Type};
 use crate::value::{NULL, Value};
+
+/// `order`, `keys` and `key_case` speak of a field's outer collection, and not of those inside it.
+pub(super) fn element_kinds<'a>(kinds: &[Kind<'a>]) -> Vec<Kind<'a>> {
+    kinds.iter().copied().filter(|kind| !matches!(kind, Kind::Order | Kind::Keys(_) | Kind::KeyCase)).collect()
+}
 
 /// The elements on both sides.
 #[derive(Clone, Copy)]

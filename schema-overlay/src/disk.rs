@@ -88,7 +88,9 @@ fn load_provider(folder: &Path, inputs: &mut Vec<PathBuf>, sink: &mut Diagnostic
         sources.extend(sink.keep(read_overlay(path)));
     }
     warn_of_nested_rules(folder, sink);
-    let files = sink.keep(release_files(folder));
+    let files = sink
+        .keep(schema_files(folder))
+        .map(|paths| BTreeMap::from_iter(paths.into_iter().filter_map(|path| sink.keep(with_version(path)))));
 
     inputs.extend([folder.to_owned(), folder.join(UPSTREAM)]);
     inputs.extend(sources.iter().map(|source| source.path.clone()));
@@ -129,11 +131,17 @@ fn warn_of_nested_rules(folder: &Path, sink: &mut Diagnostics) {
 
 /// The files under a provider's `upstream/`, by release.
 pub fn release_files(folder: &Path) -> Result<BTreeMap<Version, PathBuf>, Diagnostic> {
+    schema_files(folder)?.into_iter().map(with_version).collect()
+}
+
+fn schema_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     let upstream = folder.join(UPSTREAM);
-    let files = if upstream.exists() { files_with("json", &upstream)? } else { Vec::new() };
-    let versioned = |path: PathBuf| match Version::parse(&path.file_stem().unwrap_or_default().to_string_lossy()) {
+    if upstream.exists() { files_with("json", &upstream) } else { Ok(Vec::new()) }
+}
+
+fn with_version(path: PathBuf) -> Result<(Version, PathBuf), Diagnostic> {
+    match Version::parse(&path.file_stem().unwrap_or_default().to_string_lossy()) {
         Ok(version) => Ok((version, path)),
         Err(cause) => Err(Diagnostic::error(Code::UnknownRelease, cause).in_file(&path)),
-    };
-    files.into_iter().map(versioned).collect()
+    }
 }

@@ -22,6 +22,8 @@ pub struct Folder {
     pub releases: BTreeMap<Version, Release>,
     /// The releases whose files have an error of their own.
     pub unreadable: Vec<Version>,
+    /// The provider's own file is missing or broken, and with it the `scope` that other files may rely on.
+    pub lacks_header: bool,
 }
 
 /// Gives a schema's text. Each is asked for in its turn, since one may take a hundred megabytes.
@@ -49,6 +51,7 @@ impl Folder {
         {
             sink.push(unknown_release(release.value.as_str(), schemas.keys()).at(&release.span));
         }
+        let lacks_header = written.name.is_none() && written.release.is_none();
         let header = with_guesses(written, schemas, Span::new(sources.first()?, 0..0))?;
 
         let (mut blocks, mut releases, mut unreadable) = (Blocks::default(), BTreeMap::new(), Vec::new());
@@ -66,7 +69,7 @@ impl Folder {
             unreadable.push(header.release.value.clone());
             releases.insert(header.release.value.clone(), empty_release());
         }
-        Some(Folder { header, sources, blocks, releases, unreadable })
+        Some(Folder { header, sources, blocks, releases, unreadable, lacks_header })
     }
 
     /// It has no resource where its file cannot be read.
@@ -95,7 +98,10 @@ impl Folder {
     }
 
     /// The secret fields of these types. A type that matches nothing is mistyped, and may mean any.
-    fn secret_names(&self, types: &[&str]) -> Vec<&str> {
+    fn secret_names(&self, types: &[&str]) -> Option<Vec<&str>> {
+        if !self.unreadable.is_empty() {
+            return None;
+        }
         let mut roots = Vec::new();
         for glob in types.iter().map(|name| Glob::new(name)) {
             for resources in self.releases.values().map(|release| &release.resources) {
@@ -116,7 +122,7 @@ impl Folder {
         let mut names: Vec<_> = secret.map(|field| field.name.as_str()).collect();
         names.sort_unstable();
         names.dedup();
-        names
+        Some(names)
     }
 }
 
@@ -131,8 +137,13 @@ fn with_guesses(written: PartialHeader, schemas: Option<&BTreeMap<Version, PathB
 }
 
 fn empty_release() -> Release {
-    let (provider, only, settings, resources) = Default::default();
-    Release { engine: Engine::Terraform, provider, only, settings, resources }
+    Release {
+        engine: Engine::Terraform,
+        provider: String::new(),
+        only: Vec::new(),
+        settings: Vec::new(),
+        resources: BTreeMap::new(),
+    }
 }
 
 pub(crate) fn unknown_release<'v>(wanted: &str, known: impl Iterator<Item = &'v Version>) -> Diagnostic {

@@ -89,3 +89,15 @@ fn a_secret_is_masked_under_a_mistyped_name_too() {
         assert!(shown.contains("'*******'"), "{shown}");
     }
 }
+
+#[test]
+fn any_field_may_be_secret_while_a_schema_cannot_be_read() {
+    let rule = "resources.acme_disk = { defaults.pin = 'hunter2', identiy = [] }";
+    let files = [("provider.toml", Layer::Overlay, HEADER), ("rules.toml", Layer::Overlay, rule)];
+    for broken in ["1.0.0", "2.0.0"] {
+        let shown = resolve(&files, broken, |_, sink| sink.render());
+        assert!(shown.contains("'*******'"), "{shown}");
+    }
+    let example = "resources.acme_disk.examples = [{ state = { old_name = 'a' }, action = 'delete' }]";
+    assert_eq!(codes(HEADER, example, "1.0.0"), "invalid-schema");
+}

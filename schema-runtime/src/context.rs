@@ -34,3 +34,17 @@ impl fmt::Debug for Settings {
         f.debug_struct("Settings").finish_non_exhaustive()
     }
 }
+
+/// The values of the setting `name`, which may be a path into one. Through a list, they are all of them, in order.
+pub(crate) fn setting_values(settings: &Map, name: &str) -> Vec<Value> {
+    let Some((outer, _)) = name.split_once('.').filter(|_| !settings.contains_key(name)) else {
+        return settings.get(name).filter(|value| !value.is_null()).cloned().into_iter().collect();
+    };
+    let setting = member(settings, outer);
+    // Pulumi stores a setting that is an object as its JSON text.
+    let parsed = setting.as_str().and_then(|json| Value::from_literal_json(json).ok());
+    let alone = Map::from([(outer.to_owned(), parsed.unwrap_or_else(|| setting.clone()))]);
+    let is_secret = setting.any(&Value::is_secret);
+    let values = crate::path::values(&alone, name).into_iter().cloned();
+    values.map(|value| if is_secret { value.into_secret() } else { value }).collect()
+}

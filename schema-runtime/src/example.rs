@@ -1,12 +1,13 @@
 //! An overlay's examples, which `schema-compiler test` and the generated crate's tests both run.
 
-use crate::plan::{Action, Plan, PlanOptions, plan};
+use crate::plan::{Action, Plan, PlanOptions, PlanStep, plan};
 use crate::problem::{Code, Problem};
 use crate::record::{Authorship, Desired, Stored};
 use crate::secrecy::conceal_sensitive;
 use crate::source::{Builders, Source, ToSource};
 use crate::table::{Provider, Resource};
-use crate::value::{Map, Value, member};
+use crate::value::{Map, NO_MEMBERS, Value, member};
+use crate::{path, pattern};
 
 /// One resource's state and inputs, as JSON in the plain form, and what the rules must make of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +19,10 @@ pub struct Example<'a> {
     renamed: bool,
     action: Option<Action>,
     error: Option<Code>,
+    state_type: Option<&'a str>,
+    changes: Option<&'a [&'a str]>,
+    ignored: Option<&'a [&'a str]>,
+    name_matches: &'a [(&'a str, &'a str)],
 }
 
 /// How an example went.
@@ -68,6 +73,26 @@ impl<'a> Example<'a> {
         Example { renamed: true, ..self }
     }
 
+    /// The state is stored as this previous type.
+    pub fn state_type(self, name: &'a str) -> Self {
+        Example { state_type: Some(name), ..self }
+    }
+
+    /// The plan has changes at exactly these paths.
+    pub fn changes(self, paths: &'a [&'a str]) -> Self {
+        Example { changes: Some(paths), ..self }
+    }
+
+    /// The plan ignores differences at exactly these paths.
+    pub fn ignored(self, paths: &'a [&'a str]) -> Self {
+        Example { ignored: Some(paths), ..self }
+    }
+
+    /// The name at each path has a match of its regular expression.
+    pub fn name_matches(self, patterns: &'a [(&'a str, &'a str)]) -> Self {
+        Example { name_matches: patterns, ..self }
+    }
+
     /// Plans the example under `resource`'s rules.
     pub fn run(&self, resource: &Resource<'_>) -> Verdict {
         // A missing hook must be seen, even where the overlay allows its warning.
@@ -97,6 +122,9 @@ impl<'a> Example<'a> {
                 changes.collect::<String>()
             ));
         }
+        if let Err(cause) = self.check_details(&step.redacted(), step) {
+            return Verdict::Failed(cause);
+        }
         let mut state = plan.steps.iter().find_map(|step| step.state.clone()).unwrap_or_default();
         let mut upgraded = upgraded.unwrap_or_default();
         conceal_sensitive(&resource, &mut upgraded);
@@ -113,10 +141,30 @@ impl<'a> Example<'a> {
         }
     }
 
+    /// `shown` is `step` as it may be printed.
+    fn check_details(&self, shown: &PlanStep, step: &PlanStep) -> Result<(), String> {
+        same_paths("changes", self.changes, shown.changes.iter().map(|each| (each.path.clone(), each.field())))?;
+        same_paths("ignored", self.ignored, shown.ignored.iter().map(|each| (each.path.clone(), each.field())))?;
+        for (path, pattern) in self.name_matches {
+            let regex = pattern::cached(pattern).map_err(|problem| problem.to_string())?;
+            let [names, shown] =
+                [step, shown].map(|step| path::values(step.raw_inputs.as_ref().unwrap_or(&NO_MEMBERS), path));
+            if names.is_empty() || !names.iter().all(|name| name.as_str().is_some_and(|name| regex.is_match(name))) {
+                let name = shown.first().map_or("unset".to_owned(), |name| name.to_string());
+                return Err(format!("`{path}` is {name}, which does not meet `name_matches`"));
+            }
+        }
+        Ok(())
+    }
+
     fn plan(&self, resource: &Resource<'_>) -> Result<Plan, Problem> {
         let stored = members(self.state)?.map(|values| Stored {
             schema_version: self.schema_version.unwrap_or(0),
-            ..Stored::new(resource.name, if self.renamed { "before" } else { "example" }, values)
+            ..Stored::new(
+                self.state_type.unwrap_or(resource.name),
+                if self.renamed { "before" } else { "example" },
+                values,
+            )
         });
         let desired = members(self.inputs)?.map(|values| Desired {
             authorship: Authorship::Excerpt,
@@ -125,6 +173,22 @@ impl<'a> Example<'a> {
         let resources = [resource];
         Ok(plan(&[&Provider::new("", "", &resources)], stored.as_slice(), desired.as_slice(), &PlanOptions::default()))
     }
+}
+
+/// Each place is given with its positions, and as tables spell it. An example may name it in either way.
+fn same_paths(
+    key: &str,
+    expected: Option<&[&str]>,
+    found: impl Iterator<Item = (String, String)>,
+) -> Result<(), String> {
+    let (Some(expected), found) = (expected, Vec::from_iter(found)) else { return Ok(()) };
+    let names = |path: &str, (exact, general): &(String, String)| path == exact || path == general;
+    let all_expected = found.iter().all(|place| expected.iter().any(|path| names(path, place)));
+    if all_expected && expected.iter().all(|path| found.iter().any(|place| names(path, place))) {
+        return Ok(());
+    }
+    let found: Vec<_> = found.iter().map(|(exact, _)| exact).collect();
+    Err(format!("`{key}` is {expected:?}, but the plan has {found:?}"))
 }
 
 fn members(json: Option<&str>) -> Result<Option<Map>, Problem> {
@@ -138,13 +202,31 @@ fn members(json: Option<&str>) -> Result<Option<Map>, Problem> {
 
 impl<'a> ToSource<'a> for Example<'a> {
     fn to_source(&self) -> Source<'a> {
-        let Example { state, inputs, upgraded, schema_version, renamed, action, error } = *self;
+        let Example {
+            state,
+            inputs,
+            upgraded,
+            schema_version,
+            renamed,
+            action,
+            error,
+            state_type,
+            changes,
+            ignored,
+            name_matches,
+        } = *self;
         let mut builders = Builders::default();
         builders.value("state", state);
         builders.value("inputs", inputs);
         builders.value("upgraded", upgraded);
         builders.value("schema_version", schema_version);
         builders.flag("renamed", renamed);
+        builders.since(2, |builders| {
+            builders.value("state_type", state_type);
+            builders.value("changes", changes);
+            builders.value("ignored", ignored);
+            builders.slice("name_matches", name_matches);
+        });
         builders.after(match error {
             Some(code) => Source::Call("::schema_runtime::Example::error", vec![code.to_source()]),
             None => Source::Call(

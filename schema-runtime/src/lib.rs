@@ -76,6 +76,7 @@ pub mod internal {
     pub use crate::document::pulumi::{PROVIDER_TYPES, Urn, bridged_schema_version, decode as decode_pulumi};
     pub use crate::engine_inputs::{parse_literal, prepare_recorded};
     pub use crate::identity::IdentityIndex;
+    pub use crate::kind::short_for::with_names;
     pub use crate::nearest::{is_one_slip_from, nearest, suggestion};
     pub use crate::path::{below, field_names};
     pub use crate::pattern::compile_regex;

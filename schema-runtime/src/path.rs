@@ -7,7 +7,7 @@ use std::fmt;
 
 use crate::value::{Map, Value, member};
 
-const EACH_ENTRY: &str = "*";
+pub(crate) const EACH_ENTRY: &str = "*";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Hop {
@@ -41,6 +41,16 @@ impl Location {
     /// The resource's own field that this place lies in.
     pub(crate) fn outermost(&self) -> Location {
         Location(self.0.iter().take(1).cloned().collect())
+    }
+
+    /// The element around this place whose table path has this many segments.
+    pub(crate) fn enclosing(&self, depth: usize) -> Location {
+        let mut segments = 0;
+        let within = self.0.iter().take_while(|hop| {
+            segments += usize::from(!matches!(hop, Hop::Index(_)));
+            segments <= depth
+        });
+        Location(within.cloned().collect())
     }
 
     /// This place, or else the first map on the way whose key meets `test`.
@@ -149,6 +159,11 @@ pub fn below<'p>(path: &'p str, outer: &str) -> Option<&'p str> {
 /// Splits a path into that of its block, and the field's name.
 pub(crate) fn split_last(path: &str) -> (&str, &str) {
     path.rsplit_once('.').unwrap_or(("", path))
+}
+
+/// The path of the field `name` in the block of the field at `path`.
+pub(crate) fn beside(path: &str, name: &str) -> String {
+    path.rsplit_once('.').map_or(name.to_owned(), |(block, _)| format!("{block}.{name}"))
 }
 
 /// Every element that is present of the block at `path`.

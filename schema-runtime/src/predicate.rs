@@ -1,19 +1,36 @@
-//! The one predicate. An upgrade's guard, `identity_when` and `suffix_when` all come down to it.
+//! The one predicate. Guards, conditions, and the `from` and `to` of a change all come down to it.
 
 use crate::pattern;
 use crate::problem::Problem;
+use crate::source::{Source, ToSource, source};
 use crate::value::{NULL, Value};
 
-/// What is asked of one value.
-#[derive(Clone, Copy)]
-pub(crate) enum Test<'a> {
-    /// It equals this JSON.
+/// What is asked of one value. Of an unknown or encrypted one it is undecided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Test<'a> {
+    /// It equals this JSON, under its field's kinds.
     Equals(&'a str),
-    /// It is not null.
+    /// It is not null, `""` or an empty collection.
+    Set,
+    /// It is text with a match of this regular expression.
+    Matches(&'a str),
+    /// It fails this test.
+    Not(&'a Test<'a>),
+    /// It passes one of these tests.
+    AnyOf(&'a [Test<'a>]),
+    /// It passes all of these tests.
+    AllOf(&'a [Test<'a>]),
+    /// As a guard asks: it is not null.
+    #[doc(hidden)]
     Present,
-    /// Some text in it has a match of this regular expression.
+    /// As a guard asks: some text in it has a match of this regular expression.
+    #[doc(hidden)]
     Contains(&'a str),
 }
+
+/// A condition: paths from the resource down, each with a test. All must hold.
+pub type Tests<'a> = &'a [(&'a str, Test<'a>)];
 
 /// Which values must pass, where a path leads through a list to several.
 #[derive(Clone, Copy)]
@@ -32,6 +49,16 @@ pub(crate) enum Truth {
     /// A value is unknown or encrypted.
     Undecided,
     Holds,
+}
+
+impl Truth {
+    fn negated(self) -> Truth {
+        match self {
+            Truth::Fails => Truth::Holds,
+            Truth::Undecided => Truth::Undecided,
+            Truth::Holds => Truth::Fails,
+        }
+    }
 }
 
 impl From<Option<bool>> for Truth {
@@ -68,8 +95,19 @@ impl Test<'_> {
         })
     }
 
-    fn of(self, value: &Value, equality: Equality<'_>) -> Result<Truth, Problem> {
+    pub(crate) fn of(self, value: &Value, equality: Equality<'_>) -> Result<Truth, Problem> {
+        let is_readable = !matches!(value.reveal(), Value::Unknown | Value::Encrypted(_));
+        let each =
+            |tests: &[Test<'_>]| tests.iter().map(|test| test.of(value, equality)).collect::<Result<Vec<_>, _>>();
         Ok(Truth::from(match self {
+            Test::Not(test) => return Ok(test.of(value, equality)?.negated()),
+            Test::AnyOf(tests) => return Ok(each(tests)?.into_iter().max().unwrap_or(Truth::Fails)),
+            Test::AllOf(tests) => return Ok(each(tests)?.into_iter().min().unwrap_or(Truth::Holds)),
+            Test::Set => is_readable.then(|| value.is_set()),
+            Test::Matches(pattern) => {
+                let regex = pattern::cached(pattern)?;
+                is_readable.then(|| value.as_str().is_some_and(|text| regex.is_match(text)))
+            }
             Test::Equals(json) => equality(value, &Value::from_literal_json(json)?),
             Test::Present => Some(!value.is_null()),
             Test::Contains(pattern) => {
@@ -78,5 +116,20 @@ impl Test<'_> {
                 (has_match || !value.holds_unknown() && !value.holds_encrypted()).then_some(has_match)
             }
         }))
+    }
+}
+
+impl<'a> ToSource<'a> for Test<'a> {
+    fn to_source(&self) -> Source<'a> {
+        match *self {
+            Test::Equals(json) => source!(Test::Equals(json)),
+            Test::Set => source!(Test::Set),
+            Test::Matches(pattern) => source!(Test::Matches(pattern)),
+            Test::Not(test) => Source::Call("Test::Not", vec![Source::Reference(Box::new(test.to_source()))]),
+            Test::AnyOf(tests) => source!(Test::AnyOf(tests)),
+            Test::AllOf(tests) => source!(Test::AllOf(tests)),
+            Test::Present => source!(Test::Present),
+            Test::Contains(pattern) => source!(Test::Contains(pattern)),
+        }
     }
 }

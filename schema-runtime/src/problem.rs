@@ -72,6 +72,8 @@ codes! {
     NewerState = "newer-state",
     /// A plan would delete or replace a resource that its engine protects.
     Protected = "protected",
+    /// A `refuse` rule forbids these inputs, or this change.
+    Refused = "refused",
     /// No rule says which of a resource's fields force a replacement.
     ReplacementUnknown = "replacement-unknown",
     /// A written field needs another that is unset.

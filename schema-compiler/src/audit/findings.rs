@@ -53,10 +53,11 @@ pub(super) fn find<'o>(
         {
             auditor.duplicate(judged[first].operation, each.operation);
         }
+        auditor.refusals(each);
         if let Some((_, identity)) = each.old.as_ref().filter(|_| each.operation.deletes) {
             let sure = sure_owners.same_as(identity).find(|other| *other != at).map(|other| (other, Sameness::Same));
             if let Some((heir, sameness)) = sure.or_else(|| writers.like(identity).find(|(other, _)| *other != at)) {
-                auditor.collision(each.operation, judged[heir].operation, sameness);
+                auditor.collision(each, judged[heir].operation, sameness);
             }
             auditor.replacement(each);
         }
@@ -120,6 +121,31 @@ impl Auditor<'_> {
         }
     }
 
+    /// What the apply would fail on, half-way through.
+    fn refusals(&mut self, Judged { operation, old, new }: &Judged<'_>) {
+        let (Some(values), Some((prepared, _)), true) = (&operation.after, new, operation.creates || operation.updates)
+        else {
+            return;
+        };
+        let mut found = Vec::new();
+        if !self.table.all_refusals().is_empty() {
+            // A plan also holds what the provider has filled in, which is no input.
+            let mut desired = Desired::new(self.table.name(), "", values.clone());
+            desired.values.retain(|name, _| !operation.unwritten.contains(name));
+            desired.scope = operation.scope.clone();
+            found = prepare_recorded(self.table, desired, Occasion::Create).warnings;
+        }
+        if let Some((stored, _)) = old.as_ref().filter(|_| !operation.creates) {
+            found.extend(self.table.compare(stored, prepared).iter().flat_map(|diff| diff.refusals()).cloned());
+        }
+        for refusal in found.iter().filter(|problem| problem.code == RuntimeCode::Refused) {
+            self.sink.push(Diagnostic::error(
+                Code::Runtime(refusal.code),
+                format!("`{}`: {}", operation.address, refusal.message),
+            ));
+        }
+    }
+
     fn duplicate(&mut self, first: &Operation, second: &Operation) {
         let message = format!(
             "`{}` and `{}` are one object, by {}, and each overwrites the other",
@@ -138,7 +164,9 @@ impl Auditor<'_> {
     }
 
     /// The object that `doomed` deletes is, or may be, the one that `heir` has afterwards.
-    fn collision(&mut self, doomed: &Operation, heir: &Operation, sameness: Sameness) {
+    fn collision(&mut self, doomed: &Judged<'_>, heir: &Operation, sameness: Sameness) {
+        let stays_taken = doomed.old.as_ref().is_some_and(|(stored, _)| self.table.soft_deletes(stored));
+        let doomed = doomed.operation;
         let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
         let can_move = (heir.creates || heir.imports) && doomed.type_name == heir.type_name && !doomed.is_deposed;
         let help = if can_move && (doomed.after.is_some() || heir.is_stored()) {
@@ -165,7 +193,7 @@ impl Auditor<'_> {
                 Code::ReplaceDeletesObject,
                 format!("the delete of what `{from}` once replaced would hit `{to}`, which has the same {keys}"),
             )
-        } else if self.table.is_soft_deleted() && heir.creates {
+        } else if stays_taken && heir.creates {
             (
                 Code::Runtime(RuntimeCode::NameReserved),
                 format!("`{from}` is deleted, and its {keys} stay taken, so `{to}` cannot be created"),
@@ -184,10 +212,10 @@ impl Auditor<'_> {
                 format!("`{address}` is replaced for {}, which the rules say has not changed", listed(&fields));
             self.sink.push(Diagnostic::error(Code::NeedlessReplace, message).help(cure::ignore(self.engine, &fields)));
         }
-        let help = cure::delete_first(self.engine);
+        let (help, stays_taken) = (cure::delete_first(self.engine), self.table.soft_deletes(upgraded));
         match (self.table.sameness(old, new), operation.creates_first) {
             (Sameness::Different, _) => {}
-            (Sameness::Same, _) if self.table.is_soft_deleted() => {
+            (Sameness::Same, _) if stays_taken => {
                 let message =
                     format!("`{address}` is replaced, but its {keys} stay taken after the delete, so the create fails");
                 self.sink.push(
@@ -195,7 +223,7 @@ impl Auditor<'_> {
                         .help("give it another name, or undo the change that replaces it"),
                 );
             }
-            (_, Some(false)) if !self.table.is_soft_deleted() => {}
+            (_, Some(false)) if !stays_taken => {}
             (Sameness::Same, Some(true)) => {
                 let message = format!(
                     "`{address}` is created before it is deleted, and both have the same {keys}, so the delete hits the new one"
@@ -211,7 +239,7 @@ impl Auditor<'_> {
                     format!("`pulumi preview --show-replacement-steps` shows it; to be sure, {help}"),
                 );
             }
-            _ if self.table.is_soft_deleted() => self.unknown(
+            _ if stays_taken => self.unknown(
                 format!("`{address}` may be replaced under {keys} that stay taken"),
                 "if it is, give it another name".into(),
             ),
@@ -224,7 +252,7 @@ impl Auditor<'_> {
 
     /// The fields that the replacement is for, if a rule has removed the difference in each.
     fn needless<'o>(&self, operation: &'o Operation, upgraded: &Upgraded, prepared: &Prepared) -> Option<Vec<&'o str>> {
-        let (diff, stored) = (self.table.diff(upgraded, prepared).ok()?, &operation.before.as_ref()?.state);
+        let (diff, stored) = (self.table.compare(upgraded, prepared).ok()?, &operation.before.as_ref()?.state);
         let overlaps = |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
         let by_rule: Vec<_> = diff.ignored.iter().filter(|ignored| ignored.rules != [STORED_INPUTS]).collect();
         let top = |path: &'o String| path.split('.').next().unwrap_or(path);

@@ -12,11 +12,17 @@ pub(super) type Statics<'s> = &'s dyn Fn(*const ()) -> &'s str;
 pub(super) struct Printer<'p, 's> {
     statics: Statics<'s>,
     out: &'p mut String,
+    /// The oldest table format that has all that is printed so far.
+    pub(super) format: u32,
 }
 
 impl<'p, 's> Printer<'p, 's> {
     pub(super) fn new(statics: Statics<'s>, out: &'p mut String) -> Self {
-        Printer { statics, out }
+        Printer { statics, out, format: 1 }
+    }
+
+    pub(super) fn text(&mut self, code: &str) {
+        *self.out += code;
     }
 
     /// With each builder on a line of its own.
@@ -57,6 +63,10 @@ impl<'p, 's> Printer<'p, 's> {
             }
             Source::Reference(inner) => {
                 self.out.push('&');
+                self.expression(inner, depth);
+            }
+            Source::Since(format, inner) => {
+                self.format = self.format.max(*format);
                 self.expression(inner, depth);
             }
             Source::Block(address) => *self.out += (self.statics)(*address),

@@ -16,7 +16,6 @@ pub(crate) use hiding::{field_names, has_secret_fields, without_values};
 use idents::Module;
 pub(crate) use idents::provider_module;
 use schema_overlay::resolved::Resolved;
-use schema_runtime::table::FORMAT;
 use tokens::text;
 
 /// The first words of every generated file, by which `build` knows what it may overwrite or remove.
@@ -26,8 +25,9 @@ pub(crate) const MODULE_FILE: &str = "mod.rs";
 /// Contents by path within the output folder.
 pub(crate) type Files = BTreeMap<PathBuf, String>;
 
-fn header() -> String {
-    format!("{MARK}{FORMAT}. Edit the overlay, not this file.\n\n")
+/// A file has the oldest format that can say what it holds, so that it changes only with its rules.
+fn header(format: u32) -> String {
+    format!("{MARK}{format}. Edit the overlay, not this file.\n\n")
 }
 
 pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
@@ -35,17 +35,19 @@ pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
     let folder = PathBuf::from(provider_module(table.name()));
     let modules = idents::resource_modules(table, resolved.folder.current());
     let mut by_parent: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    let mut list = String::new();
+    let (mut list, mut newest) = (String::new(), 1);
     for (resource, Module { parent, name }) in resolved.resources.iter().zip(&modules) {
         let path = parent.iter().fold(folder.clone(), |path, parent| path.join(parent)).join(format!("{name}.rs"));
         let structs = resource.has_structs.then(|| structs::module(&resource.table, name));
-        files.insert(path, header() + &resource::source(resource) + &structs.unwrap_or_default());
+        let (source, format) = resource::source(resource);
+        newest = format.max(newest);
+        files.insert(path, header(format) + &source + &structs.unwrap_or_default());
         by_parent.entry(parent).or_default().insert(name);
         let segments: Vec<_> = parent.iter().chain([name]).map(|segment| idents::escaped(segment)).collect();
         _ = writeln!(list, "    &{}::RESOURCE,", segments.join("::"));
     }
 
-    let mut source = header();
+    let mut source = header(newest);
     for (parent, names) in by_parent {
         let declare = |indent| {
             names.iter().map(|name| format!("{indent}pub mod {};\n", idents::escaped(name))).collect::<String>()
@@ -56,7 +58,7 @@ pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
         }
     }
     let (name, release) = (text(table.name()), text(table.release()));
-    _ = writeln!(source, "\nconst _: () = ::schema_runtime::table::require_format({FORMAT});\n");
+    _ = writeln!(source, "\nconst _: () = ::schema_runtime::table::require_format({newest});\n");
     _ = writeln!(
         source,
         "pub static PROVIDER: ::schema_runtime::Provider = ::schema_runtime::Provider::new({name}, {release}, &[\n{list}]);"
@@ -67,7 +69,7 @@ pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
 /// The list of providers' modules, each with the cargo feature that it is behind, if any. It has no inner
 /// attribute, so that it can be a module's file or be included.
 pub(crate) fn module_list(modules: &BTreeMap<String, Option<String>>) -> String {
-    let (mut source, mut list) = (header(), String::new());
+    let (mut source, mut list) = (header(1), String::new());
     for (module, feature) in modules {
         let gate = |indent| {
             feature.iter().map(|feature| format!("{indent}#[cfg(feature = {})]\n", text(feature))).collect::<String>()

@@ -15,7 +15,8 @@ fn address(block: &Block<'_>) -> *const () {
     std::ptr::from_ref(block).cast()
 }
 
-pub(super) fn source(resolved: &ResolvedResource<'_>) -> String {
+/// The source, and the table format that it needs.
+pub(super) fn source(resolved: &ResolvedResource<'_>) -> (String, u32) {
     let resource = &resolved.table;
     let children = |block| {
         let fields = Block::fields(block).iter();
@@ -29,13 +30,15 @@ pub(super) fn source(resolved: &ResolvedResource<'_>) -> String {
     let static_of = |address| statics[&address];
 
     let mut source = String::from("use ::schema_runtime::table::*;\n\npub static RESOURCE: Resource = ");
-    Printer::new(&static_of, &mut source).over_lines(&resource.to_source());
-    source += ";\n";
+    let mut printer = Printer::new(&static_of, &mut source);
+    printer.over_lines(&resource.to_source());
+    printer.text(";\n");
     for (block, name) in &blocks {
-        source += &format!("\nstatic {name}: Block = Block::new(");
-        let rows = Source::Rows(block.fields().iter().map(ToSource::to_source).collect());
-        Printer::new(&static_of, &mut source).expression(&rows, 0);
-        source += ");\n";
+        printer.text(&format!("\nstatic {name}: Block = Block::new("));
+        printer.expression(&Source::Rows(block.fields().iter().map(ToSource::to_source).collect()), 0);
+        printer.text(");\n");
     }
-    source + &examples::tests(&resolved.examples)
+    let mut format = printer.format;
+    source += &examples::tests(&resolved.examples, &mut format);
+    (source, format)
 }

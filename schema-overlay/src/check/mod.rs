@@ -42,7 +42,7 @@ pub(crate) struct Candidate<'c, 'a, T> {
 
 impl<'c, 'a> Checker<'c, 'a> {
     pub(crate) fn new(folder: &'a Folder, arena: &'a Bump, sink: &'c mut Diagnostics) -> Self {
-        let (coverage, judged) = Default::default();
+        let (coverage, judged) = (Coverage::default(), HashSet::default());
         Checker { folder, arena, sink, coverage, drafts: folder.blocks.clone(), room: Some(MOST_FIELDS), judged }
     }
 

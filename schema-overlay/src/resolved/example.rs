@@ -13,6 +13,7 @@ pub struct ResolvedExample<'a> {
     pub example: Example<'a>,
     /// The error that it expects.
     pub(crate) error: Option<Code>,
+    pub(crate) state_type: Option<&'a str>,
     /// As JSON in the plain form.
     pub(crate) state: Option<&'a str>,
     pub(crate) inputs: Option<&'a str>,

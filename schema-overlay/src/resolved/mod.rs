@@ -55,9 +55,16 @@ impl<'a> Resolved<'a> {
 
 impl<'a> ResolvedResource<'a> {
     pub(crate) fn new(name: &'a str) -> Self {
-        let (facts, blocks, upgrades, unhandled, examples, has_structs) = Default::default();
         let table = Resource::new(name, const { &Block::new(&[]) });
-        ResolvedResource { table, facts, blocks, upgrades, unhandled, examples, has_structs }
+        ResolvedResource {
+            table,
+            facts: Vec::new(),
+            blocks: Vec::new(),
+            upgrades: Vec::new(),
+            unhandled: Vec::new(),
+            examples: Vec::new(),
+            has_structs: false,
+        }
     }
 
     pub fn fact(&self, key: &str) -> Option<&Fact<'a>> {
@@ -95,8 +102,19 @@ impl<'a> ResolvedResource<'a> {
         let (path, word) = (ignored.field(), *ignored.rules.first()?);
         for outer in outwards(&path) {
             let mut causes = self.facts_on(outer).iter().filter(|fact| fact.key == word || fact.words.contains(&word));
-            if let Some(fact) = causes.next() {
+            if let Some(fact) = causes.nth(ignored.position()) {
                 return fact.stated.span();
+            }
+        }
+        // The rule may be on the other field of a pair.
+        let (block, name) = path.rsplit_once('.').unwrap_or(("", &path));
+        let fields =
+            self.table.field(block).and_then(|outer| self.table.block_of(outer.ty())).unwrap_or(self.table.block());
+        for field in fields.fields() {
+            if field.all_rules().iter().any(|rule| rule.name() == word && rule.other_paths("") == [name]) {
+                let beside =
+                    if block.is_empty() { field.name().to_owned() } else { format!("{block}.{}", field.name()) };
+                return self.facts_on(&beside).iter().find(|fact| fact.key == word)?.stated.span();
             }
         }
         // A later step may have renamed the field.

@@ -1,11 +1,14 @@
 //! `soft_delete` and `guard_deletes`: what a delete leaves behind, and when it hits another resource's object.
 
-use super::identity::{OTHER_OBJECTS, written_keys};
-use super::{Outcome, Rule, Section, Subject};
-use crate::check::{Candidate, Checker};
+use schema_runtime::table::Tests;
+
+use super::identity::written_keys;
+use super::{Outcome, Rule, Section, Subject, condition};
+use crate::check::coverage::Lookup;
+use crate::check::{Candidate, Checker, fit};
 use crate::impact::Impact::{Disruptive, Masking, Safe};
 use crate::impact::{Comparison, Effects, RuleChange};
-use crate::resolved::ResolvedResource;
+use crate::resolved::{ResolvedResource, Standing};
 use crate::source::Located;
 use crate::spelling::{FALSE, TRUE};
 use crate::syntax::node::Node;
@@ -16,53 +19,82 @@ pub(super) const RULE: Rule =
 const SOFT_DELETE: &str = "soft_delete";
 const GUARD_DELETES: &str = "guard_deletes";
 
-pub(super) type Written = Vec<(&'static str, Located<bool>)>;
+pub(super) type Written = Vec<(&'static str, Located<Switch>)>;
+
+pub(super) enum Switch {
+    Off,
+    On,
+    /// For the stored objects that meet this condition.
+    If(condition::Written),
+}
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
     for key in [SOFT_DELETE, GUARD_DELETES] {
-        let switch = reader.optional(node, key, |_, node| Ok(node.locate(node.flag()?)));
+        let switch = reader.optional(node, key, |_, node| {
+            Ok(node.locate(match node.as_flag() {
+                Some(true) => Switch::On,
+                Some(false) => Switch::Off,
+                None if node.is_table() => Switch::If(condition::Written::exact(node)?),
+                None => return Err(node.expected("`true`, `false` or a condition")),
+            }))
+        });
         section.written.deletes.extend(switch.map(|switch| (key, switch)));
     }
 }
 
 fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
     let resource = &mut outcome.resource;
-    if is_on(checker, subject, resource, SOFT_DELETE) {
-        resource.table = resource.table.soft_delete();
+    if let Some(condition) = settle(checker, subject, resource, SOFT_DELETE) {
+        resource.table = resource.table.soft_delete_if(condition);
     }
-    if is_on(checker, subject, resource, GUARD_DELETES) {
-        resource.table = resource.table.guard_deletes();
+    if let Some(condition) = settle(checker, subject, resource, GUARD_DELETES) {
+        resource.table = resource.table.guard_deletes_if(condition);
     }
 }
 
-fn is_on<'a>(
+/// The condition under which `key` holds, which is empty where it always does.
+fn settle<'a>(
     checker: &mut Checker<'_, 'a>,
     subject: &Subject<'_, 'a>,
     resource: &mut ResolvedResource<'a>,
     key: &'static str,
-) -> bool {
+) -> Option<Tests<'a>> {
     let has_identity = !resource.table.identity_keys().is_empty();
     let mut candidates = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
-        for (_, Located { value: is_on, span }) in written.deletes.iter().filter(|(own, _)| *own == key) {
-            if *is_on {
+        for (_, Located { value: switch, span }) in written.deletes.iter().filter(|(own, _)| *own == key) {
+            let (meaning, spelling) = match switch {
+                Switch::Off => (None, FALSE),
+                Switch::On => (Some(&[][..]), TRUE),
+                Switch::If(condition) => {
+                    let Some(tests) =
+                        condition.resolve(checker, Lookup::new(key, heading, subject.root()), fit::stored)
+                    else {
+                        continue;
+                    };
+                    (Some(tests), condition.spelling(checker.arena))
+                }
+            };
+            if meaning.is_some() {
                 let cause = || format!("`{key}` does nothing without an `identity`");
                 checker.coverage.whole(span, written_keys(subject), has_identity, cause);
             }
-            candidates.push(Candidate { heading, span, meaning: *is_on, spelling: if *is_on { TRUE } else { FALSE } });
+            candidates.push(Candidate { heading, span, meaning, spelling });
         }
     }
-    let Some((is_on, fact)) = checker.settle(key, subject.name, candidates).filter(|_| has_identity) else {
-        return false;
-    };
-    resource.facts.push(fact.on_if(is_on));
-    is_on
+    let (condition, fact) = checker.settle(key, subject.name, candidates)?;
+    resource.facts.push(if has_identity {
+        fact.on_if(condition.is_some())
+    } else {
+        fact.with_standing(Standing::Aside)
+    });
+    condition.filter(|_| has_identity)
 }
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let soft = Effects {
         added: (Safe, "a replacement under the same name is now refused before it deletes anything"),
-        changed: OTHER_OBJECTS,
+        changed: (Disruptive, "it now holds of other stored objects"),
         removed: (
             Disruptive,
             "a replacement under the same name now deletes the object, and may then fail to create it",
@@ -70,19 +102,19 @@ fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     };
     let guarded = Effects {
         added: (Masking, "the proxy now skips the delete of an object that the same run has written"),
-        changed: OTHER_OBJECTS,
+        changed: (Disruptive, "it now holds of other stored objects"),
         removed: (Disruptive, "the proxy no longer keeps a rename from deleting the object"),
     };
     let mut changes = comparison.single(
         SOFT_DELETE,
         &soft,
-        |table| table.is_soft_deleted().then_some(()),
+        |table| table.is_soft_deleted().then_some(table.soft_delete_tests()),
         |side, _| comparison.as_stated(side, SOFT_DELETE),
     );
     changes.extend(comparison.single(
         GUARD_DELETES,
         &guarded,
-        |table| table.guards_deletes().then_some(()),
+        |table| table.guards_deletes().then_some(table.guard_deletes_tests()),
         |side, _| comparison.as_stated(side, GUARD_DELETES),
     ));
     changes

@@ -73,7 +73,11 @@ fn find_keys<'a>(
     heading: &Heading,
     path: &Path,
 ) -> Vec<&'a str> {
-    if let Some(setting) = scope::settings_of(subject).find(|setting| *setting == path.value.as_str()) {
+    let mut settings: Vec<_> = scope::settings_of(subject).collect();
+    if checker.folder.lacks_header {
+        settings.extend(checker.folder.current().settings.iter().map(String::as_str));
+    }
+    if let Some(setting) = settings.into_iter().find(|setting| *setting == path.value.as_str()) {
         checker.coverage.applied(&path.span);
         return vec![setting];
     }

@@ -2,6 +2,7 @@
 //! to it does.
 
 mod allow;
+mod condition;
 mod constraints;
 mod deletes;
 mod examples;
@@ -10,12 +11,14 @@ mod identity;
 mod identity_when;
 mod other_secrets;
 mod previous_types;
+mod refuse;
 mod scope;
 mod structs;
 mod upgrades;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use bumpalo::Bump;
 pub use field::compare_field;
@@ -41,6 +44,7 @@ const RULES: &[Rule] = &[
     deletes::RULE,
     allow::RULE,
     constraints::RULE,
+    refuse::RULE,
     field::RULE,
     other_secrets::RULE,
     upgrades::RULE,
@@ -58,6 +62,7 @@ struct Written<'a> {
     deletes: deletes::Written,
     allow: allow::Written,
     constraints: constraints::Written,
+    refusals: refuse::Written<'a>,
     fields: field::Written<'a>,
     upgrades: upgrades::Written<'a>,
     previous_types: previous_types::Written<'a>,
@@ -87,7 +92,7 @@ pub enum Vocabulary {
 
 /// One `[resources.NAME]` table of one file.
 struct Section<'a> {
-    heading: Heading,
+    heading: Rc<Heading>,
     /// The names of the resources that it matches.
     resources: Vec<&'a str>,
     written: Written<'a>,
@@ -144,12 +149,14 @@ impl<'a> Subject<'_, 'a> {
 fn section_keys() -> Vec<&'static str> {
     let mut keys: Vec<_> = RULES.iter().flat_map(|rule| (rule.keys)()).collect();
     keys.sort_unstable();
+    keys.dedup();
     keys
 }
 
 /// Every key and word of the language.
 pub fn vocabulary() -> Vec<Vocabulary> {
     let mut all = vec![Vocabulary::Keys("file", FILE_KEYS.to_vec()), Vocabulary::Keys("section", section_keys())];
+    all.push(Vocabulary::Keys("testTable", condition::TEST_KEYS.to_vec()));
     all.extend(RULES.iter().flat_map(|rule| (rule.vocabulary)()));
     all
 }
@@ -226,7 +233,7 @@ fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {
 }
 
 fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Section<'a> {
-    let heading = Heading::new(node.name, node.span());
+    let heading = Rc::new(Heading::new(node.name, node.span()));
     let mut section = Section { heading, resources: Vec::new(), written: Written::default() };
     if let Some(release) = reader.release {
         section.resources = matching_resources(release, &section.heading, reader.sink);

@@ -72,7 +72,9 @@ fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, name: &Locate
         checker.sink.push_once(
             Diagnostic::error(Code::AmbiguousRule, message).at(span).also(&successor.span, "the other rule"),
         );
-    } else if !releases.clone().any(|release| release.resources.contains_key(*name)) {
+    } else if checker.folder.unreadable.is_empty()
+        && !releases.clone().any(|release| release.resources.contains_key(*name))
+    {
         let message = format!("no release under `upstream/` has the type `{name}`, so it cannot be checked");
         let types = releases.flat_map(|release| release.resources.keys()).map(String::as_str);
         let nearest = suggestion(name, types.filter(|other| *other != subject.name));

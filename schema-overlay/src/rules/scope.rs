@@ -1,12 +1,9 @@
 //! `scope`: the provider settings that also tell objects apart.
 
-use schema_runtime::internal::suggestion;
-
 use super::field::implied_replacement;
 use super::{Outcome, Rule, Section, Subject};
 use crate::check::rank::Heading;
 use crate::check::{Candidate, Checker};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::glob::PathGlob;
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Comparison, Effects, RuleChange, unless_empty};
@@ -24,19 +21,14 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
     section.written.scope = reader.optional(node, KEY, |reader, list| {
         Ok(list.locate(reader.items(list, |reader, item| Ok(item.locate(reader.text(item)?)))?))
     });
-    let Some(settings) = reader.release.map(|release| &release.settings) else { return };
     for name in section.written.scope.iter().flat_map(|list| &list.value) {
-        if !settings.iter().any(|known| known == name.value) {
-            let message = format!("`scope` names `{}`, but the provider has no such setting", name.value);
-            let nearest = suggestion(name.value, settings.iter().map(String::as_str));
-            reader.sink.push(Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&name.span).maybe_help(nearest));
-        }
+        reader.check_setting(KEY, name);
     }
 }
 
 /// The `scope` at the top of a provider's own file, as a section that every other outranks.
 pub(super) fn of_provider<'a>(reader: &mut Reader<'_, 'a>, root: &Node<'_>) -> Option<Section<'a>> {
-    let heading = Heading::of_provider(root.get(KEY)?.span());
+    let heading = Heading::of_provider(root.get(KEY)?.span()).into();
     let resources = reader.release.iter().flat_map(|release| release.resources.keys()).map(String::as_str).collect();
     let mut section = Section { heading, resources, written: Default::default() };
     read(reader, root, &mut section);

@@ -13,12 +13,13 @@ use crate::glob::Glob;
 use crate::source::Source;
 
 /// Under these keys stand names and the language's own words, and no values.
-const WORDS: &[&str] = &["conflicts_with", "digest", "keys", "path", "required_with", "rust", "to"];
+const WORDS: &[&str] = &["conflicts_with", "digest", "keys", "path", "required_with", "rust"];
 
-/// The bytes of each such value. `secret_names` gives the names of the secret fields of some types.
+/// The bytes of each such value. `secret_names` gives the names of the secret fields of some types, or
+/// `None` where that is not known, so that any may be one.
 pub(crate) fn secret_literals<'n>(
     source: &Arc<Source>,
-    secret_names: &dyn Fn(&[&str]) -> Vec<&'n str>,
+    secret_names: &dyn Fn(&[&str]) -> Option<Vec<&'n str>>,
 ) -> Vec<Range<usize>> {
     let Some(tree) = node::parse(source, &mut Diagnostics::default()) else { return Vec::new() };
     let sections = Node::root(source, &tree).get("resources").and_then(|all| all.entries().ok()).unwrap_or_default();
@@ -35,15 +36,16 @@ pub(crate) fn secret_literals<'n>(
 }
 
 struct Search<'s> {
-    names: Vec<&'s str>,
+    names: Option<Vec<&'s str>>,
     found: &'s mut Vec<Range<usize>>,
 }
 
 impl Search<'_> {
     fn names_a_secret(&self, path: &str) -> bool {
+        let Some(names) = &self.names else { return true };
         // A name that is one slip away was meant for the secret field.
         let means = |segment: &str, name: &str| Glob::new(segment).matches(name) || is_one_slip_from(segment, name);
-        let is_secret = |segment: &str| segment != "**" && self.names.iter().any(|name| means(segment, name));
+        let is_secret = |segment: &str| segment != "**" && names.iter().any(|name| means(segment, name));
         path == "$secret" || path.split('.').any(is_secret)
     }
 
@@ -56,15 +58,21 @@ impl Search<'_> {
             self.found.extend((is_secret && !is_among_kinds).then(|| node.value_span().range));
             return;
         };
+        let is_word =
+            |entry: &Node<'_>| WORDS.contains(&entry.name) || entry.name == "to" && node.get("rename").is_some();
         // A step or a change names its field in one value, and says the rest in those beside it.
         let subject = entries.iter().find(|entry| entry.text().is_ok_and(|text| self.names_a_secret(text)));
-        for entry in entries.iter().filter(|entry| is_secret || !WORDS.contains(&entry.name)) {
+        for entry in entries.iter().filter(|entry| is_secret || !is_word(entry)) {
             let is_beside_subject = subject.is_some_and(|subject| subject.name != entry.name);
             let is_secret = is_secret || is_beside_subject || self.names_a_secret(entry.name);
             if is_secret && matches!(node.name, "aliases" | "values") {
                 self.found.push(entry.span().range);
             }
-            self.visit(entry, is_secret, is_among_kinds && !matches!(entry.name, "aliases" | "ignore"));
+            self.visit(
+                entry,
+                is_secret,
+                is_among_kinds && !matches!(entry.name, "aliases" | "ignore" | "json" | "short_for"),
+            );
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Reads the values that several rules share.
 
 use bumpalo::Bump;
-use schema_runtime::internal::compile_regex;
+use schema_runtime::internal::{compile_regex, suggestion};
 
 use super::node::Node;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::glob::PathGlob;
 use crate::model::{BlockId, Blocks, Release};
 use crate::source::Located;
@@ -15,6 +15,9 @@ pub(crate) type Path = Located<PathGlob>;
 const KEYWORDS: &str = "_ abstract as async await become box break const continue do dyn else enum extern false final \
     fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
     type typeof unsafe unsized use virtual where while yield";
+
+/// Options that overlays older than them may have as the end of a path, even behind a wildcard.
+const FIELDS_FIRST: &[&str] = &["field", "json", "otherwise", "setting", "short_for"];
 
 /// Which tables under a rule's key are values.
 #[derive(Clone, Copy)]
@@ -89,15 +92,29 @@ impl<'a> Reader<'_, 'a> {
         Ok(self.arena.alloc_slice_copy(&pairs.collect::<Result<Vec<_>, Diagnostic>>()?))
     }
 
+    /// `name` may be a path into a setting. A snapshot has only the settings' names, so the rest is not checked.
+    pub(crate) fn check_setting(&mut self, key: &str, name: &Located<&str>) {
+        let Some(settings) = self.release.map(|release| &release.settings) else { return };
+        let outer = name.value.split('.').next().unwrap_or_default();
+        if !settings.iter().any(|known| known == name.value || known == outer) {
+            let message = format!("`{key}` names `{}`, but the provider has no such setting", name.value);
+            let nearest = suggestion(outer, settings.iter().map(String::as_str));
+            self.sink.push(Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&name.span).maybe_help(nearest));
+        }
+    }
+
     pub(crate) fn paths(&mut self, node: &Node<'_>) -> Result<Vec<Path>, Diagnostic> {
         self.items(node, |_, item| path(item))
     }
 
     pub(crate) fn regex(&self, node: &Node<'_>) -> Result<&'a str, Diagnostic> {
-        let cause = match compile_regex(node.text()?) {
-            Ok(_) => return self.text(node),
-            Err(error) => error.to_string(),
-        };
+        self.check_regex(node, node.text()?)?;
+        self.text(node)
+    }
+
+    /// `pattern` is what the text of `node` stands for.
+    pub(crate) fn check_regex(&self, node: &Node<'_>, pattern: &str) -> Result<(), Diagnostic> {
+        let Err(cause) = compile_regex(pattern).map_err(|error| error.to_string()) else { return Ok(()) };
         let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
         Err(node.invalid(format!("`{}` is no usable regular expression: {cause}", node.name)))
     }
@@ -155,7 +172,9 @@ impl<'a> Reader<'_, 'a> {
             return true;
         }
         // `**` leads to a field of nearly any name.
-        if path.as_str().contains('*') && entries.iter().all(is_option) {
+        if path.as_str().contains('*')
+            && entries.iter().all(|entry| is_option(entry) && !FIELDS_FIRST.contains(&entry.name))
+        {
             return false;
         }
         if entries.iter().any(names_a_field) {
@@ -181,4 +200,10 @@ pub(crate) fn path(node: &Node<'_>) -> Result<Path, Diagnostic> {
 
 pub(crate) fn path_at(text: &str, node: &Node<'_>) -> Result<Path, Diagnostic> {
     PathGlob::parse(text).map(|glob| node.locate(glob)).map_err(|cause| node.invalid(cause))
+}
+
+pub(crate) fn exact_path(node: &Node<'_>) -> Result<Path, Diagnostic> {
+    Some(path(node)?)
+        .filter(|path| path.value.is_exact())
+        .ok_or_else(|| node.invalid(format!("`{}` takes a path with no wildcard", node.name)))
 }

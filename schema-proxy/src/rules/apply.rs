@@ -61,7 +61,9 @@ impl Exchange<'_> {
 
     async fn delete(&self, prior: &Packed) -> Result<Bytes, Fault> {
         let table = &self.fitted.table;
-        let Some(identity) = table.guards_deletes().then(|| self.identity(prior)).flatten() else {
+        let is_guarded =
+            table.guards_deletes() && self.stored(prior).is_some_and(|stored| table.guards_delete_of(&stored));
+        let Some(identity) = is_guarded.then(|| self.identity(prior)).flatten() else {
             return self.upstream.call(Call::Apply, self.request.clone()).await;
         };
         let _turn = self.fitted.ledger.wait_for_turn(Activity::Deleting).await;

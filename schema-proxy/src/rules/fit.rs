@@ -8,8 +8,7 @@ use schema_plugin::wire::{Call, Fault, Protocol};
 use schema_runtime::Resource;
 use schema_runtime::internal::Reliance;
 use schema_runtime::table::{
-    Block, DefaultValue, Field, Guard, Kind, Naming, Presence, Step, Type, Upgrade, computed, optional, output,
-    required,
+    Block, Field, Guard, Kind, Naming, Presence, Step, Tests, Type, Upgrade, computed, optional, output, required,
 };
 
 use super::guard::Ledger;
@@ -26,13 +25,13 @@ pub(super) struct Fitted {
 
 /// Whether the proxy has anything to do about the field itself.
 fn has_rules(field: &Field<'_>) -> bool {
-    field.naming().is_some() || !field.kinds().is_empty()
+    field.naming().is_some() || !field.kinds().is_empty() || !field.all_rules().is_empty()
 }
 
 /// Whether one of the table's rules bears on a call. Validation is where those that do not fit are reported.
 pub(super) fn concerns(table: &Resource<'static>, call: Call) -> bool {
     let has_upgrades = !table.all_upgrades().is_empty();
-    let has_field_rules = || holds(table, Type::Block(table.block()), has_rules);
+    let has_field_rules = || !table.all_refusals().is_empty() || holds(table, Type::Block(table.block()), has_rules);
     match call {
         Call::Upgrade => has_upgrades,
         Call::Plan => has_upgrades || has_field_rules(),
@@ -63,6 +62,8 @@ fn is_alike(a: Type<'_>, b: Type<'_>) -> bool {
 
 struct Fitter {
     written: &'static Resource<'static>,
+    /// The release that is really there, with no rules.
+    live: Resource<'static>,
     skipped: BTreeSet<String>,
 }
 
@@ -74,20 +75,22 @@ impl Fitted {
         protocol: Protocol,
         is_older: bool,
     ) -> Result<Fitted, Fault> {
-        let mut fitter = Fitter { written, skipped: BTreeSet::new() };
-        let block = fitter.block(live::block(schema.block.as_ref(), protocol)?, written.block(), "");
+        let live = Resource::new(written.name(), live::block(schema.block.as_ref(), protocol)?);
+        let mut fitter = Fitter { written, live, skipped: BTreeSet::new() };
+        let block = fitter.block(live.block(), written.block(), "");
         let mut table =
             Resource::new(written.name(), block).schema_version(schema.version).also_secret(written.other_secrets());
         table = table.scope(written.scope_settings()).constraints(written.all_constraints());
 
         let upgrades = written.all_upgrades().iter().filter_map(|upgrade| fitter.upgrade(upgrade, &table, is_older));
         table = table.upgrades(upgrades.flat_map(with_lasting_digests).collect::<Vec<_>>().leak());
-        let conditions = written.identity_conditions().iter().map(|(path, _)| path);
-        if written.guards_deletes()
-            && written.identity_keys().iter().chain(conditions).all(|path| fitter.has(&table, path))
-        {
-            table =
-                table.identity(written.identity_keys()).identity_when(written.identity_conditions()).guard_deletes();
+        table = table.refuse(fitter.refusals());
+        let tested = written.identity_tests().iter().chain(written.guard_deletes_tests()).map(|(path, _)| path);
+        let mut paths =
+            written.identity_conditions().iter().map(|(path, _)| path).chain(tested).chain(written.identity_keys());
+        if written.guards_deletes() && paths.all(|path| fitter.has(&table, path)) {
+            table = table.identity(written.identity_keys()).guard_deletes_if(written.guard_deletes_tests());
+            table = table.identity_when(written.identity_conditions()).identity_if(written.identity_tests());
         } else if written.guards_deletes() {
             fitter.skipped.insert("guard_deletes".into());
         }
@@ -120,6 +123,15 @@ impl Fitter {
             (Some(live), Some(written)) => is_alike(live.ty(), written.ty()),
             (live, written) => live.is_none() && written.is_none(),
         }
+    }
+
+    fn refusals(&mut self) -> &'static [(Tests<'static>, &'static str)] {
+        let mut refusals = self.written.all_refusals().to_vec();
+        refusals.retain(|(condition, _)| condition.iter().all(|(path, _)| self.has(&self.live, path)));
+        if refusals.len() < self.written.all_refusals().len() {
+            self.skipped.insert("a refusal".into());
+        }
+        refusals.leak()
     }
 
     fn can_rely(&self, reliance: Reliance<'_>, live: &Resource<'static>) -> bool {
@@ -176,7 +188,9 @@ impl Fitter {
             _ => true,
         };
         let kinds = if rules.kinds().iter().all(has_keys) { rules.kinds() } else { &[] };
-        if naming.is_some() != rules.naming().is_some() || kinds != rules.kinds() {
+        let mut verdicts = rules.all_rules().to_vec();
+        verdicts.retain(|rule| rule.other_paths(&path).iter().all(|other| self.has(&self.live, other)));
+        if naming.is_some() != rules.naming().is_some() || kinds != rules.kinds() || verdicts != rules.all_rules() {
             self.skipped.insert(format!("those on {path}"));
         }
 
@@ -199,17 +213,13 @@ impl Fitter {
         let field = marks
             .into_iter()
             .filter(|(on, _)| *on)
-            .fold(start(live.name(), ty).insensitive(kinds), |field, (_, mark)| mark(field));
+            .fold(start(live.name(), ty).insensitive(kinds).rules(verdicts.leak()), |field, (_, mark)| mark(field));
         // The stem is the type's name, which no user can shorten.
         let field = naming
             .into_iter()
             .fold(field, |field, options| field.autoname([options, &[Naming::Truncate]].concat().leak()));
         let field = if rules.is_constant() { field.constant() } else { field };
-        match rules.default_value() {
-            Some(DefaultValue::Json(json)) => field.default(json),
-            Some(DefaultValue::Rust(hook)) => field.default_from(hook),
-            _ => field,
-        }
+        rules.default_value().map_or(field, |default| field.default_by(default))
     }
 
     /// A step that only tidies one field is left out alone. Any other may be what the rest rely on.

@@ -6,7 +6,7 @@ use rmpv::Value as Packed;
 use schema_plugin::wire::messages::{AttributePath, Diagnostic, PathStep, PlanResponse};
 use schema_plugin::wire::value::{pack, set_member, unknown, unpack};
 use schema_plugin::wire::{Call, Fault, decode, edited};
-use schema_runtime::Change;
+use schema_runtime::{Change, Code, Occasion, Problem};
 
 use super::respell::Sides;
 use super::{Exchange, fit};
@@ -17,6 +17,12 @@ const DIGEST_LENGTHS: [usize; 2] = [40, 64];
 impl Exchange<'_> {
     pub(super) async fn plan(&self) -> Result<Bytes, Fault> {
         let original = Sides::of(&self.request)?;
+        if original.next.is_map() && !self.fitted.table.all_refusals().is_empty() {
+            let refusals = refusals(&self.prepared(&original.config, "", Occasion::Create).warnings);
+            if !refusals.is_empty() {
+                return Ok(refused(refusals));
+            }
+        }
         match (original.prior.is_map(), original.next.is_map()) {
             (false, true) => self.plan_create(&original).await,
             (true, true) => self.plan_update(&original).await,
@@ -35,12 +41,7 @@ impl Exchange<'_> {
     async fn plan_create(&self, original: &Sides) -> Result<Bytes, Fault> {
         let names = match self.draw_names(&original.config) {
             Ok(names) => names,
-            Err(refusal) => {
-                return Ok(edited(
-                    &Bytes::new(),
-                    &PlanResponse { diagnostics: vec![refusal], ..PlanResponse::default() },
-                ));
-            }
+            Err(refusal) => return Ok(refused(vec![refusal])),
         };
         let leave_unknown =
             |object: &mut Packed| names.iter().for_each(|(name, _)| set_member(object, name, unknown()));
@@ -79,6 +80,11 @@ impl Exchange<'_> {
             .filter(|change| self.is_of_another_digest(change))
             .map(top_attribute)
             .collect();
+        // A replacement is a new object, which no rule on a change speaks of.
+        let is_update = requires_replace.is_empty() && decode::<PlanResponse>(&response)?.requires_replace.is_empty();
+        if is_update && planned.is_some() && !respeller.diff.refusals().is_empty() {
+            return Ok(refused(refusals(respeller.diff.refusals())));
+        }
         let has_digests = sides.prior != original.prior;
         // With the digests back in place, the engine sees no change at all.
         let is_unchanged = has_digests
@@ -100,6 +106,15 @@ impl Exchange<'_> {
             |text: &str| DIGEST_LENGTHS.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         change.replaces && change.old.as_str().is_some_and(is_digest) && steps.any(fit::is_hashed)
     }
+}
+
+fn refusals(problems: &[Problem]) -> Vec<Diagnostic> {
+    let refusals = problems.iter().filter(|problem| problem.code == Code::Refused);
+    refusals.map(|problem| Diagnostic::error("refuses the plan", problem.message.clone())).collect()
+}
+
+fn refused(diagnostics: Vec<Diagnostic>) -> Bytes {
+    edited(&Bytes::new(), &PlanResponse { diagnostics, ..PlanResponse::default() })
 }
 
 fn top_attribute(change: &Change) -> AttributePath {

@@ -76,7 +76,7 @@ impl Exchange<'_> {
 
     fn diff(&self, prior: &Packed, inputs: &Packed) -> Option<Diff> {
         let stored = self.stored(prior)?;
-        self.fitted.table.diff(&stored, &self.prepared(inputs, "", Occasion::Update(&stored))).ok()
+        self.fitted.table.compare(&stored, &self.prepared(inputs, "", Occasion::Update(&stored))).ok()
     }
 }
 
@@ -142,7 +142,7 @@ impl Respeller<'_> {
             }
             _ => {}
         }
-        // A real change beside an ignored one sends the user's spelling for both.
+        // Any other real change beside an ignored one sends the user's spelling for both.
         let has_changed =
             self.is_contested(path) || self.diff.changes.iter().any(|change| is_within(&change.path, path));
         let is_kept_already = read(level.planned, field.ty()) == read(level.prior, field.ty());
@@ -153,7 +153,42 @@ impl Respeller<'_> {
             level.next.clone_from(level.prior);
             level.config.clone_from(level.prior);
             without_outputs(level.config, field.ty());
+        } else if has_changed {
+            self.keep_additions(field, level, path);
         }
+    }
+
+    /// A real change to a collection must not take away what the service has added to it.
+    fn keep_additions(&mut self, field: &Field<'static>, level: Level<'_>, path: &str) {
+        let (keys, positions) = self.diff.additions_at(path);
+        let added = match &*level.prior {
+            _ if keys.is_empty() && positions.is_empty() => return,
+            Packed::Map(entries) => {
+                let is_added = |(key, _): &&(Packed, Packed)| key.as_str().is_some_and(|key| keys.contains(&key));
+                Packed::Map(entries.iter().filter(is_added).cloned().collect())
+            }
+            Packed::Array(items) => {
+                Packed::Array(positions.iter().filter_map(|position| items.get(*position)).cloned().collect())
+            }
+            _ => return,
+        };
+        let mut written = added.clone();
+        without_outputs(&mut written, field.ty());
+        // At apply, what was planned has them already.
+        if read(level.planned, field.ty()) != read(level.prior, field.ty()) {
+            add_to(level.next, added);
+        }
+        add_to(level.config, written);
+        self.is_irregular = true;
+    }
+}
+
+fn add_to(collection: &mut Packed, added: Packed) {
+    match (collection, added) {
+        (Packed::Map(entries), Packed::Map(added)) => entries.extend(added),
+        (Packed::Array(items), Packed::Array(added)) => items.extend(added),
+        (unset @ Packed::Nil, added) => *unset = added,
+        _ => {}
     }
 }
 

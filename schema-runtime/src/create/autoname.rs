@@ -74,11 +74,12 @@ fn stored_name(source: &Map, vacancy: &Vacancy<'_, '_>) -> Option<Value> {
 /// `None` while the condition is unknown.
 fn suffix<'a>(resource: &Resource<'_>, rule: &NameRule<'a>, raw_inputs: &Map) -> Option<&'a str> {
     let mut truth = Truth::Holds;
-    for (path, expected) in rule.suffix_when {
+    let literals = rule.suffix_when.iter().map(|(path, json)| (*path, Test::Equals(json)));
+    for (path, test) in literals.chain(rule.suffix_if.iter().copied()) {
         let default = resource.field(path).and_then(Field::literal_default);
         let mut values = path::values(raw_inputs, path);
         values.extend(&default);
-        truth = truth.min(Test::Equals(expected).judge(Quantifier::First, &values, &exactly).unwrap_or(Truth::Fails));
+        truth = truth.min(test.judge(Quantifier::First, &values, &exactly).unwrap_or(Truth::Fails));
     }
     match truth {
         Truth::Holds => Some(rule.suffix),

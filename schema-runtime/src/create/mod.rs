@@ -2,6 +2,7 @@
 
 mod autoname;
 mod charset;
+mod defaults;
 mod name_rule;
 mod shape;
 mod vacancy;
@@ -11,14 +12,16 @@ pub use name_rule::NameRule;
 pub(crate) use shape::keep_inputs;
 
 use crate::constraints;
-use crate::context::Settings;
+use crate::context::{Context, Settings};
+use crate::diff::Judge;
+use crate::predicate::Truth;
 use crate::prepared::Prepared;
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Authorship, Desired, Stored};
 use crate::secrecy::{Secrets, conceal_sensitive};
-use crate::table::{DefaultValue, Presence, Resource};
+use crate::table::Resource;
 use crate::upgrade::Upgraded;
-use crate::value::{Map, Value, member};
+use crate::value::{Map, NO_MEMBERS};
 
 /// Why inputs are being prepared, which decides whether a stored name is kept.
 #[derive(Clone, Copy, Debug)]
@@ -77,14 +80,11 @@ impl Resource<'_> {
 
         let mut inputs = raw_inputs.clone();
         let scope = Settings::of(&desired.scope);
-        self.add_defaults(&raw_inputs, &mut inputs, &mut problems);
-        for (setting, value) in &scope.0 {
-            let is_input = self.block.field(setting).is_some_and(|field| field.presence != Presence::Output);
-            if is_input && self.settings.contains(&setting.as_str()) && member(&raw_inputs, setting).is_null() {
-                inputs.insert(setting.clone(), value.clone());
-            }
-        }
+        defaults::add(self, &raw_inputs, &scope.0, &mut inputs, &mut problems);
         conceal_sensitive(self, &mut inputs);
+        if !desired.only_read {
+            self.note_refusals(&inputs, &scope.0, &mut problems);
+        }
         let is_replacement = matches!(occasion, Occasion::Replace(_));
         let alias = desired.alias.clone();
         Prepared { raw_inputs, inputs, warnings: problems, scope, alias, is_replacement, secrets }
@@ -106,29 +106,12 @@ impl Resource<'_> {
         values
     }
 
-    fn add_defaults(&self, raw_inputs: &Map, inputs: &mut Map, problems: &mut Vec<Problem>) {
-        for vacancy in vacancy::find(self, raw_inputs, |field| field.default.is_some()) {
-            if !self.constraints.is_empty()
-                && constraints::withholds_default(self, &vacancy.path(), &vacancy.element.nesting)
-            {
-                continue;
+    fn note_refusals(&self, inputs: &Map, settings: &Map, problems: &mut Vec<Problem>) {
+        let judge = Judge { resource: self, context: Context([inputs, settings, &NO_MEMBERS]), is_state: false };
+        for (condition, message) in self.refusals {
+            if judge.condition(condition, inputs) == Truth::Holds {
+                problems.push(Problem::error(Code::Refused, format!("the inputs are refused: {message}")));
             }
-            let value = match vacancy.field.default {
-                Some(DefaultValue::Json(text)) => Value::from_literal_json(text).unwrap_or_else(|problem| {
-                    problems.push(Problem { code: Code::InvalidTable, ..problem });
-                    Value::Null
-                }),
-                Some(DefaultValue::Rust(hook)) => match hook.function {
-                    Some(function) => function(raw_inputs),
-                    None => {
-                        let safe_side = format!("the default of `{}` is unknown", vacancy.path());
-                        problems.push(Problem::unlinked(hook.path, &safe_side));
-                        Value::Unknown
-                    }
-                },
-                None => Value::Null,
-            };
-            vacancy.fill(inputs, value);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::charset::Charset;
 use crate::pattern;
+use crate::predicate::Tests;
 use crate::problem::{Code, Problem};
 use crate::table::Naming;
 
@@ -14,6 +15,7 @@ pub struct NameRule<'a> {
     pub prefix: &'a str,
     pub suffix: &'a str,
     pub suffix_when: &'a [(&'a str, &'a str)],
+    pub suffix_if: Tests<'a>,
     pub separator: &'a str,
     pub random_length: usize,
     pub random_charset: Charset,
@@ -37,6 +39,7 @@ impl<'a> NameRule<'a> {
             prefix: "",
             suffix: "",
             suffix_when: &[],
+            suffix_if: &[],
             separator: "-",
             random_length: 7,
             random_charset: Charset::parse("0-9a-f")?,
@@ -53,6 +56,7 @@ impl<'a> NameRule<'a> {
                 Naming::Prefix(text) => rule.prefix = text,
                 Naming::Suffix(text) => rule.suffix = text,
                 Naming::SuffixWhen(values) => rule.suffix_when = values,
+                Naming::SuffixIf(tests) => rule.suffix_if = tests,
                 Naming::Separator(text) => rule.separator = text,
                 Naming::RandomLength(count) => rule.random_length = count as usize,
                 Naming::RandomCharset(text) => rule.random_charset = Charset::parse(text)?,
@@ -70,6 +74,11 @@ impl<'a> NameRule<'a> {
             }
         }
         Ok(rule)
+    }
+
+    /// Whether some names have no suffix.
+    pub fn has_suffix_condition(&self) -> bool {
+        !self.suffix_when.is_empty() || !self.suffix_if.is_empty()
     }
 
     /// Whether a name may hold `character`.

@@ -10,6 +10,9 @@ impl<'d> Differ<'d> {
         if value.is_null() || field.ty.is_repeated_block() && value.as_str().is_none() && value.is_blank() {
             return true;
         }
+        if field.takes_zero_for_unset() && value.is_zero() {
+            return true;
+        }
         let blocks_too = field.kinds.contains(&Kind::EmptyBlock);
         if !blocks_too && !field.kinds.contains(&Kind::Empty) {
             return false;

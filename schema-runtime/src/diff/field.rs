@@ -61,13 +61,33 @@ impl<'d> Differ<'d> {
             if sides.are_plainly_same(field.ty) || sides.old.is_null() && is_its_constant(field, sides.new) {
                 continue;
             }
-            let (trail, start) = (at.field((old, new), field.name), self.start());
-            if !sides.new.is_null() {
-                self.set_field(field, sides, at.step(&trail));
-            } else if !sides.old.is_null() && !self.may_stay_unset(field, sides, at.step(&trail)) {
-                self.set_field(field, sides, at.step(&trail));
-                self.need_written(sides, start, at.step(&trail));
+            let trail = at.field((old, new), field.name);
+            if !(self.applies_rules && self.is_stood_in_for(block, field, [old, new], at.step(&trail))) {
+                self.field(field, sides, at.step(&trail));
             }
+        }
+    }
+
+    /// A field whose two sides are not plainly the same.
+    fn field(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) {
+        if field.rules.is_empty() || !self.applies_rules {
+            return self.set_or_unset_field(field, sides, at);
+        }
+        let rest = if self.mode == Mode::Covering { None } else { self.without_additions(field, sides, at) };
+        let (sides, start) = (Sides { old: rest.as_ref().unwrap_or(sides.old), ..sides }, self.start());
+        self.set_or_unset_field(field, sides, at);
+        if self.has_changed_since(start) {
+            self.give_verdicts(field, sides, start, at);
+        }
+    }
+
+    fn set_or_unset_field(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) {
+        let start = self.start();
+        if !sides.new.is_null() {
+            self.set_field(field, sides, at);
+        } else if !sides.old.is_null() && !self.may_stay_unset(field, sides, at) {
+            self.set_field(field, sides, at);
+            self.need_written(sides, start, at);
         }
     }
 
@@ -79,7 +99,9 @@ impl<'d> Differ<'d> {
                 let default = Value::from_literal_json(default).unwrap_or_default();
                 self.agrees(|this| this.set_field(field, Sides { new: &default, ..sides }, at)) || self.is_ceded(at)
             }
-            Some(DefaultValue::Rust(_)) if self.is_ceded(at) => true,
+            Some(DefaultValue::Rust(_) | DefaultValue::Field(..) | DefaultValue::Setting(..)) if self.is_ceded(at) => {
+                true
+            }
             _ => {
                 let is_nothing =
                     |written: &Value| written.is_null() || !field.ty.is_block() && written.is_empty_collection();
@@ -114,7 +136,8 @@ impl<'d> Differ<'d> {
             let is_by_rule =
                 !(field.ty.is_repeated_block() && [sides.old, sides.new].iter().all(|v| v.is_null() || v.is_blank()));
             if is_by_rule && !sides.old.same(sides.new) {
-                self.ignore(at, vec![Kind::Empty.name()]);
+                let kind = if sides.old.is_zero() || sides.new.is_zero() { Kind::Zero } else { Kind::Empty };
+                self.ignore(at, vec![kind.name()]);
             }
             return;
         }
@@ -128,7 +151,11 @@ impl<'d> Differ<'d> {
             }
             None => self.value(field.ty, field.kinds, sides, at),
         }
-        if self.has_changed_since(start) && !at.replaces && self.meets_a_condition(field, sides, at) {
+        if self.has_changed_since(start)
+            && !at.replaces
+            && self.applies_rules
+            && self.meets_a_condition(field, sides, at)
+        {
             self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
         }
     }

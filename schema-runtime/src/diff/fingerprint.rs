@@ -2,9 +2,10 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use super::stand_in::StandIn;
 use crate::case::fold_case;
 use crate::kind::Canonical;
-use crate::table::{Block, Field, Kind, Resource, Type};
+use crate::table::{Block, Field, Kind, Resource, Rule, Type};
 use crate::upgrade::Hashed;
 use crate::value::Value;
 
@@ -17,6 +18,17 @@ fn hash(value: impl Hash) -> u64 {
 
 fn labelled(label: impl Hash, fingerprint: u64) -> u64 {
     if fingerprint == BLANK { BLANK } else { hash((label, fingerprint)) }
+}
+
+/// The fields whose values must be equal for two blocks to be: no rule excuses a difference in them.
+fn plain_fields<'b, 'f>(block: &'b Block<'f>) -> impl Iterator<Item = &'f Field<'f>> + use<'b, 'f> {
+    let has_rules = block.fields().iter().any(|field| !field.rules.is_empty());
+    let is_excusable =
+        |field: &Field<'_>| field.rules.iter().any(Rule::excuses) || !StandIn::of(block, field.name).is_empty();
+    block
+        .fields()
+        .iter()
+        .filter(move |field| field.is_compared() && !field.is_constant && !(has_rules && is_excusable(field)))
 }
 
 /// One plain value inside another, and the place where it stands, less any positions in lists.
@@ -43,7 +55,7 @@ impl<'f> Fingerprinter<'f> {
     /// The fields on which each element of `old` must agree with its partner among `new`.
     pub(super) fn telling_fields(&self, block: &Block<'f>, old: &[Value], new: &[Value]) -> Vec<&'f Field<'f>> {
         let mut telling = Vec::new();
-        for field in block.fields().iter().filter(|field| field.is_compared() && !field.is_constant) {
+        for field in plain_fields(block) {
             let is_set_throughout = |items: &[Value]| items.iter().all(|item| !item.get(field.name).is_null());
             let is_in_state = !self.inputs_kept || !field.input_only && is_set_throughout(old);
             if self.is_strict(field) || is_in_state && is_set_throughout(new) {
@@ -75,7 +87,7 @@ impl<'f> Fingerprinter<'f> {
         match (self.resource.narrow(ty, value), value.reveal()) {
             _ if !value.has_parts() || value.tagged_essence().is_some() => add(self.value(ty, kinds, value), place),
             (Type::Block(block), Value::Map(_)) => {
-                for field in block.fields().iter().filter(|field| field.is_compared() && !field.is_constant) {
+                for field in plain_fields(block) {
                     let (member, place) = (value.get(field.name), hash((place, field.name)));
                     let has_hook = field.kinds.iter().any(|kind| matches!(kind, Kind::Rust(_)));
                     if !has_hook && !self.may_be_digest(field) {
@@ -128,6 +140,7 @@ impl<'f> Fingerprinter<'f> {
         match value.reveal() {
             Value::String(text) if kinds.is_empty() => of_text(text),
             Value::String(text) => of_text(Canonical::of(kinds, text).hashable(kinds)),
+            zero if kinds.contains(&Kind::Zero) && zero.is_zero() => BLANK,
             Value::Number(number) => hash(number),
             Value::Bool(flag) => hash(flag),
             Value::Map(_) if let Some(essence) = value.tagged_essence() => hash(essence.to_json()),
@@ -138,8 +151,7 @@ impl<'f> Fingerprinter<'f> {
                 each.map(|fingerprint| labelled((), fingerprint)).fold(BLANK, u64::wrapping_add)
             }
             Value::Map(entries) => match self.resource.narrow(ty, value) {
-                Type::Block(block) => self
-                    .fields(block.fields().iter().filter(|field| field.is_compared() && self.is_strict(field)), value),
+                Type::Block(block) => self.fields(plain_fields(block).filter(|field| self.is_strict(field)), value),
                 ty => {
                     let each = entries.iter().map(|(key, entry)| (key, self.value(ty.element(0), kinds, entry)));
                     each.map(|(key, fingerprint)| labelled(fold_case(key), fingerprint)).fold(BLANK, u64::wrapping_add)

@@ -1,18 +1,26 @@
 //! The diff path: prepared inputs against upgraded state, by the schema.
 
+mod additions;
 mod collection;
+mod conditions;
 mod emptiness;
 mod field;
 mod fingerprint;
+mod kept;
 mod matching;
 mod replacement;
+mod stand_in;
 mod stored_inputs;
 mod trail;
 mod unordered;
+mod verdicts;
 
 use std::borrow::Cow;
 
+pub(crate) use conditions::Judge;
 pub(crate) use fingerprint::Fingerprinter;
+use kept::{Kept, Part};
+pub(crate) use stand_in::StandIn;
 use stored_inputs::WrittenMembers;
 use trail::{At, Trail};
 
@@ -37,12 +45,43 @@ pub struct Diff {
     pub ignored: Vec<Ignored>,
     /// What deserves a look.
     pub warnings: Vec<Problem>,
+    /// The errors of `refuse` rules, which hold if this is an update.
+    pub(crate) refusals: Vec<Problem>,
+    kept: Vec<Kept>,
 }
 
 impl Diff {
     /// Whether a change forces a replacement.
     pub fn replaces(&self) -> bool {
         self.changes.iter().any(|change| change.replaces)
+    }
+
+    /// What an update is to send: the inputs, with what `ignore_change`, `service_adds` and `service_raises` keep
+    /// of the state. A replacement sends the inputs as they are, and an engine stores them as they are.
+    pub fn inputs_for_update(&self, prepared: &Prepared) -> Map {
+        let mut inputs = prepared.inputs.clone();
+        self.keep_in(&mut inputs);
+        inputs
+    }
+
+    pub(crate) fn keep_in(&self, inputs: &mut Map) {
+        self.kept.iter().for_each(|kept| kept.put_in(inputs));
+    }
+
+    /// The errors of `refuse` rules, which hold if this is an update.
+    #[doc(hidden)]
+    pub fn refusals(&self) -> &[Problem] {
+        &self.refusals
+    }
+
+    /// The keys, and the positions in the state, of what the service has added to the field at `path`.
+    #[doc(hidden)]
+    pub fn additions_at(&self, path: &str) -> (Vec<&str>, Vec<usize>) {
+        match self.kept.iter().find(|kept| kept.location.to_string() == path).map(|kept| &kept.part) {
+            Some(Part::Entries(entries)) => (entries.keys().map(String::as_str).collect(), Vec::new()),
+            Some(Part::Elements(items)) => (Vec::new(), items.iter().map(|(position, _)| *position).collect()),
+            Some(Part::Whole(_)) | None => (Vec::new(), Vec::new()),
+        }
     }
 }
 
@@ -78,12 +117,20 @@ impl Change {
 pub struct Ignored {
     /// Where, as in `subject[0].country`.
     pub path: String,
-    /// The words in the overlay that it took: kinds, `hashed` or `defaults`; or else `stored inputs`.
+    /// The words in the overlay that it took: kinds, `hashed`, `defaults` or a rule's key; or else `stored inputs`.
     pub rules: Vec<&'static str>,
+    /// Among the field's rules under the first word.
+    pub(crate) position: usize,
     pub(crate) location: Location,
 }
 
 impl Ignored {
+    /// Which of the field's rules under the first word it was.
+    #[doc(hidden)]
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
     /// The path as tables spell it, as in `subject.country`.
     pub fn field(&self) -> String {
         self.location.path()
@@ -91,8 +138,19 @@ impl Ignored {
 }
 
 impl Resource<'_> {
-    /// Compares the inputs with the state. It fails only on a secret that it must read and cannot.
+    /// Compares the inputs with the state. It fails on a secret that it must read and cannot, and on an update that
+    /// a rule refuses.
     pub fn diff(&self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff, Error> {
+        let diff = self.compare(stored, prepared)?;
+        if !diff.replaces() && !prepared.is_replacement {
+            Error::gate(diff.refusals.clone())?;
+        }
+        Ok(diff)
+    }
+
+    /// As [`Resource::diff`], for a caller who knows better whether this is an update.
+    #[doc(hidden)]
+    pub fn compare(&self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff, Error> {
         let stored = &*self.unwrapped(stored);
         let old_context = Context([&stored.state, &stored.scope.0, &NO_MEMBERS]);
         let new_context = Context([&prepared.inputs, &prepared.scope.0, &stored.state]);
@@ -101,10 +159,14 @@ impl Resource<'_> {
         let written = stored.inputs.as_ref().map(WrittenMembers::Readable);
         differ.block(self.block, &state, &prepared.inputs, written, At::ROOT);
         let Differ { mut found, .. } = differ;
-        if !found.changes.is_empty() {
+        found.refusals.dedup();
+        if !found.changes.is_empty() || !found.kept.is_empty() {
             let mut secrets = stored.secrets.clone();
             secrets.merge(&prepared.secrets);
             [&*state, &prepared.inputs].into_iter().chain(&stored.inputs).for_each(|side| secrets.note(side));
+            for kept in &mut found.kept {
+                kept.is_secret |= kept.location.is_secret_in(&state);
+            }
             for change in &mut found.changes {
                 secrets.conceal_at(&change.location, &mut change.old);
                 secrets.conceal_at(&change.location, &mut change.new);
@@ -139,7 +201,7 @@ pub(crate) fn equivalent(
     old: (&Value, Context<'_>),
     new: (&Value, Context<'_>),
 ) -> Option<bool> {
-    let mut differ = Differ::new(resource, old.1, new.1, &[]);
+    let mut differ = Differ { applies_rules: false, ..Differ::new(resource, old.1, new.1, &[]) };
     let trail = Trail::field(None, field.name);
     differ.set_field(field, Sides { old: old.0, new: new.0, written: None }, At::ROOT.step(&trail));
     (differ.found.changes.is_empty() || !differ.undecided).then_some(differ.found.changes.is_empty())
@@ -185,6 +247,8 @@ struct Differ<'d> {
     found: Diff,
     /// A change was reported only because equality could not be shown.
     undecided: bool,
+    /// Equality goes by kinds alone. The rules on changes ask for it themselves.
+    applies_rules: bool,
 }
 
 /// How much had been found when a comparison began.
@@ -192,6 +256,8 @@ struct Differ<'d> {
 struct Start {
     changes: usize,
     ignored: usize,
+    refusals: usize,
+    kept: usize,
 }
 
 impl<'d> Differ<'d> {
@@ -209,11 +275,20 @@ impl<'d> Differ<'d> {
             hashed,
             found: Diff::default(),
             undecided: false,
+            applies_rules: true,
         }
     }
 
     fn start(&self) -> Start {
-        Start { changes: self.found.changes.len(), ignored: self.found.ignored.len() }
+        let Diff { changes, ignored, refusals, kept, .. } = &self.found;
+        Start { changes: changes.len(), ignored: ignored.len(), refusals: refusals.len(), kept: kept.len() }
+    }
+
+    fn forget_since(&mut self, start: Start) {
+        self.found.changes.truncate(start.changes);
+        self.found.ignored.truncate(start.ignored);
+        self.found.refusals.truncate(start.refusals);
+        self.found.kept.truncate(start.kept);
     }
 
     fn has_changed_since(&self, start: Start) -> bool {
@@ -226,7 +301,18 @@ impl<'d> Differ<'d> {
 
     fn ignore(&mut self, at: At<'_>, rules: Vec<&'static str>) {
         let location = at.location();
-        self.found.ignored.push(Ignored { path: location.to_string(), rules, location });
+        self.found.ignored.push(Ignored { path: location.to_string(), rules, position: 0, location });
+    }
+
+    /// `rule` is a position among the rules of `field`.
+    fn ignore_by(&mut self, field: &Field<'_>, rule: usize, at: At<'_>) {
+        let (word, location) = (field.rules[rule].name(), at.location());
+        let position = field.rules[..rule].iter().filter(|earlier| earlier.name() == word).count();
+        self.found.ignored.push(Ignored { path: location.to_string(), rules: vec![word], position, location });
+    }
+
+    fn keep(&mut self, part: Part, sides: Sides<'_>, at: At<'_>) {
+        self.found.kept.push(Kept { location: at.location(), part, is_secret: sides.old.is_secret() });
     }
 
     fn report(&mut self, problem: Problem) {
@@ -245,8 +331,7 @@ impl<'d> Differ<'d> {
         compare(self);
         self.mode = mode;
         let agrees = !self.has_changed_since(start);
-        self.found.changes.truncate(start.changes);
-        self.found.ignored.truncate(start.ignored);
+        self.forget_since(start);
         agrees
     }
 

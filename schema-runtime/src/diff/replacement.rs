@@ -2,43 +2,78 @@
 
 use super::unordered::Elements;
 use super::{At, Differ, Sides};
+use crate::predicate::Truth;
 use crate::problem::Problem;
 use crate::table::{Block, Condition, Field, Type};
-use crate::value::{NULL, Value, member};
+use crate::value::{NO_MEMBERS, NULL, Value, member};
+
+#[derive(Clone, Copy)]
+enum Way {
+    Comes,
+    Goes,
+}
+
+impl Way {
+    /// The old side and the new one.
+    fn sides<T>(self, present: T, absent: T) -> (T, T) {
+        match self {
+            Way::Comes => (absent, present),
+            Way::Goes => (present, absent),
+        }
+    }
+}
 
 impl<'d> Differ<'d> {
     /// Reports a value that comes, goes or cannot be taken apart. The fields inside it may replace.
     pub(super) fn whole_change(&mut self, ty: Type<'d>, sides: Sides<'_>, at: At<'_>) {
-        let replaces = at.replaces
-            || self.replaces_inside(ty, sides.old, Condition::Removed, at)
-            || self.replaces_inside(ty, sides.new, Condition::Added, at);
+        let mut replaces = at.replaces;
+        if self.applies_rules {
+            replaces |= self.judge_inside(ty, sides.old, Way::Goes, at);
+            replaces |= self.judge_inside(ty, sides.new, Way::Comes, at);
+        }
         self.change(sides, at, replaces);
     }
 
-    /// Whether a field that replaces comes or goes with `value`.
-    fn replaces_inside(&mut self, ty: Type<'d>, value: &Value, motion: Condition<'_>, at: At<'_>) -> bool {
+    /// Notes what refuses the fields that come or go with `value`, and says whether one replaces.
+    fn judge_inside(&mut self, ty: Type<'d>, value: &Value, way: Way, at: At<'_>) -> bool {
         if !ty.holds_block() {
             return false;
         }
+        let mut replaces = false;
         match (self.resource.narrow(ty, value), value.reveal()) {
-            (_, Value::Unknown | Value::Encrypted(_)) => self.may_replace(ty, &mut Vec::new()),
-            (Type::Block(block), Value::Map(members)) => block.fields().iter().any(|field| {
-                let value = member(members, field.name);
-                let (old, new) = if motion == Condition::Added { (&NULL, value) } else { (value, &NULL) };
-                field.is_compared()
-                    && !self.is_empty(field, value)
-                    && (field.replacement == Some(true)
-                        || self.meets_a_condition(field, Sides { old, new, written: None }, at)
-                        || self.replaces_inside(field.ty, value, motion, at))
-            }),
+            (_, Value::Unknown | Value::Encrypted(_)) => replaces = self.may_replace(ty, &mut Vec::new()),
+            (Type::Block(block), Value::Map(members)) => {
+                for field in block.fields().iter().filter(|field| field.is_compared()) {
+                    let trail = at.field(way.sides(members, &NO_MEMBERS), field.name);
+                    replaces |= self.judge_member(field, member(members, field.name), way, at.step(&trail));
+                }
+            }
             (ty, Value::Map(entries)) => {
-                entries.values().any(|entry| self.replaces_inside(ty.element(0), entry, motion, at))
+                for (key, entry) in entries {
+                    let trail = at.entry(way.sides(entries, &NO_MEMBERS), key);
+                    replaces |= self.judge_inside(ty.element(0), entry, way, at.step(&trail));
+                }
             }
             (ty, Value::List(items)) => {
-                items.iter().enumerate().any(|(index, item)| self.replaces_inside(ty.element(index), item, motion, at))
+                for (index, item) in items.iter().enumerate() {
+                    replaces |= self.judge_inside(ty.element(index), item, way, at);
+                }
             }
-            _ => false,
+            _ => {}
         }
+        replaces
+    }
+
+    /// A field whose partner is missing, and so unset.
+    fn judge_member(&mut self, field: &Field<'d>, value: &Value, way: Way, at: At<'_>) -> bool {
+        let (old, new) = way.sides(value, &NULL);
+        let sides = Sides { old, new, written: None };
+        if self.is_empty(field, value) || self.excusing_rule(field, sides, at).is_some() {
+            return false;
+        }
+        self.note_refusals(field, sides, at);
+        let replaces_inside = self.judge_inside(field.ty, value, way, at);
+        replaces_inside || field.replacement == Some(true) || self.meets_a_condition(field, sides, at)
     }
 
     fn may_replace(&self, ty: Type<'d>, seen: &mut Vec<&'d Block<'d>>) -> bool {
@@ -56,6 +91,7 @@ impl<'d> Differ<'d> {
     pub(super) fn meets_a_condition(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
         let (old, new) = (sides.old.reveal(), sides.new.reveal());
         field.conditions.iter().any(|condition| match condition {
+            Condition::On(change) => self.is_transition(change, field, sides, at) != Truth::Fails,
             _ if matches!(new, Value::Unknown) => true,
             Condition::Decreases => matches!((old, new), (Value::Number(old), Value::Number(new)) if new < old),
             Condition::Added => self.comings_and_goings(field, sides, at).0,
@@ -71,7 +107,7 @@ impl<'d> Differ<'d> {
     }
 
     /// Whether the field or an element of it comes, and whether one goes.
-    fn comings_and_goings(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> (bool, bool) {
+    pub(super) fn comings_and_goings(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> (bool, bool) {
         match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
             (ty, Value::List(old), Value::List(new)) => {
                 let elements = Elements { ty: ty.element(0), kinds: field.kinds, old, new, written: None };

@@ -164,7 +164,12 @@ impl<'d> Differ<'d> {
     }
 
     /// For each input, the position of the stored element that has all that it says. Repeats may share one.
-    fn find_in_state(&mut self, elements: Elements<'_, 'd>, inputs: &[Value], at: At<'_>) -> Vec<Option<usize>> {
+    pub(super) fn find_in_state(
+        &mut self,
+        elements: Elements<'_, 'd>,
+        inputs: &[Value],
+        at: At<'_>,
+    ) -> Vec<Option<usize>> {
         let sent: Vec<_> = inputs.iter().map(without_default_lists).collect();
         let nothing_written = vec![Value::Null; elements.old.len()];
         let (mode, problems) = (self.mode, self.found.warnings.len());

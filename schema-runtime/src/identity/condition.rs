@@ -1,11 +1,12 @@
-//! `identity_when`: whether a resource owns the whole object that its keys name.
+//! The conditions of `identity_when`, `soft_delete` and `guard_deletes`.
 
 use crate::context::Context;
-use crate::diff::equivalent;
-use crate::predicate::{Quantifier, Test, Truth};
+use crate::diff::{Judge, equivalent};
+use crate::predicate::{Quantifier, Test, Tests, Truth};
 use crate::problem::Problem;
 use crate::table::Resource;
-use crate::value::{Map, Value};
+use crate::upgrade::Upgraded;
+use crate::value::{Map, NO_MEMBERS, NULL, Value};
 use crate::{constraints, path};
 
 impl Resource<'_> {
@@ -16,21 +17,56 @@ impl Resource<'_> {
         read: impl Fn(&str) -> Vec<&'v Value>,
     ) -> Result<bool, Problem> {
         let context = Context::of(side);
-        for (path, json) in self.key_conditions {
+        let literals = self.key_conditions.iter().map(|(path, json)| (*path, Test::Equals(json)));
+        for (path, test) in literals.chain(self.key_tests.iter().copied()) {
             let mut values = read(path);
             let default = if values.is_empty() { self.implied_default(side, path) } else { None };
             values.extend(&default);
+            // Any test but equality can hold of an element that leaves the field unset.
+            let elements = path::elements(side, path::split_last(path).0).len();
+            if !matches!(test, Test::Equals(_)) && default.is_none() && values.len() < elements.max(1) {
+                values.push(&NULL);
+            }
             if values.iter().any(|value| value.holds_encrypted()) {
                 return Err(Problem::encrypted(path));
             }
             let field = self.part_field(path);
             let by_kinds =
                 |value: &Value, literal: &Value| equivalent(self, &field, (value, context), (literal, context));
-            if Test::Equals(json).judge(Quantifier::Every, &values, &by_kinds)? != Truth::Holds {
+            if test.judge(Quantifier::Every, &values, &by_kinds)? != Truth::Holds {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Whether the identity of this stored object stays taken after its delete, or may.
+    #[doc(hidden)]
+    pub fn soft_deletes(&self, stored: &Upgraded) -> bool {
+        self.soft_delete && self.may_meet(self.soft_delete_when, stored)
+    }
+
+    /// Whether the delete of this stored object is guarded.
+    #[doc(hidden)]
+    pub fn guards_delete_of(&self, stored: &Upgraded) -> bool {
+        self.guard_deletes && self.may_meet(self.guard_deletes_when, stored)
+    }
+
+    fn may_meet(&self, condition: Tests<'_>, stored: &Upgraded) -> bool {
+        if condition.is_empty() {
+            return true;
+        }
+        // An input that is no output is stored with the inputs alone.
+        let mut object = stored.inputs.clone().unwrap_or_default();
+        object.extend(
+            stored
+                .state
+                .iter()
+                .filter(|(_, value)| !value.is_null())
+                .map(|(name, value)| (name.clone(), value.clone())),
+        );
+        let context = Context([&object, &stored.scope.0, &NO_MEMBERS]);
+        Judge { resource: self, context, is_state: true }.condition(condition, &object) != Truth::Fails
     }
 
     /// State that is older than a field lacks it, and has not been through the create path.

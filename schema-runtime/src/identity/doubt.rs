@@ -36,6 +36,7 @@ impl Resource<'_> {
             for (path, json) in self.key_conditions {
                 each.push(format!("`{path} = {}`", if is_secret_path(self, path) { HIDDEN } else { json }));
             }
+            each.extend(self.key_tests.iter().map(|(path, _)| format!("`{path}` as `identity_when` asks")));
             reasons.push(format!("equal keys prove one object only where both sides have {}", each.join(" and ")));
         }
         let colon = if reasons.is_empty() { "" } else { ": " };

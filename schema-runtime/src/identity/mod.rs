@@ -3,19 +3,20 @@
 mod condition;
 mod doubt;
 mod index;
+mod stand_in;
 mod unset;
 
 pub use index::IdentityIndex;
 use unset::{UnsetKey, stored_values};
 
-use crate::context::Context;
-use crate::diff::{Fingerprinter, equivalent};
+use crate::context::{Context, setting_values};
+use crate::diff::{Fingerprinter, StandIn, equivalent};
 use crate::path;
 use crate::prepared::Prepared;
 use crate::problem::{Error, Problem};
 use crate::table::{Field, Kind, Resource, Type, optional};
 use crate::upgrade::Upgraded;
-use crate::value::{Map, NO_MEMBERS, Value, member};
+use crate::value::{Map, NO_MEMBERS, NULL, Value};
 
 /// The keys and provider settings that name a real object. Compare two with [`Resource::sameness`].
 #[derive(Clone)]
@@ -27,6 +28,8 @@ pub struct Identity {
     alias: Option<String>,
     /// What the keys' kinds read of the rest of the resource.
     context: Map,
+    /// Of a stored object: `soft_delete` holds of it.
+    pub(crate) stays_taken: bool,
 }
 
 impl std::fmt::Debug for Identity {
@@ -66,6 +69,16 @@ pub enum Sameness {
     Different,
 }
 
+impl Sameness {
+    fn of(are_equal: Option<bool>) -> Sameness {
+        match are_equal {
+            Some(true) => Sameness::Same,
+            Some(false) => Sameness::Different,
+            None => Sameness::Unknown,
+        }
+    }
+}
+
 struct Side<'s> {
     values: &'s Map,
     scope: &'s Map,
@@ -77,7 +90,8 @@ impl<'a> Resource<'a> {
     pub fn stored_identity(&self, stored: &Upgraded) -> Result<Identity, Error> {
         let stored = &*self.unwrapped(stored);
         let side = Side { values: &stored.state, scope: &stored.scope.0, alias: &stored.alias };
-        self.read_identity(side, &NO_MEMBERS, |path, _| UnsetKey::Is(stored_values(stored, path)))
+        let identity = self.read_identity(side, &NO_MEMBERS, |path, _| UnsetKey::Is(stored_values(stored, path)))?;
+        Ok(Identity { stays_taken: self.soft_deletes(stored), ..identity })
     }
 
     /// The identity that prepared inputs ask for.
@@ -117,10 +131,17 @@ impl<'a> Resource<'a> {
         let mut parts = Vec::with_capacity(self.part_names().count());
         for (path, is_setting) in self.part_names() {
             let field = self.part_field(path);
-            let mut values = path::values(side.values, path);
-            if is_setting {
+            if let Some(pair) = self.stand_in_at(path).filter(|_| !is_setting) {
+                parts.push(self.paired_part(path, pair, side.values, &unset)?);
+                continue;
+            }
+            let (mut values, setting) =
+                (path::values(side.values, path), is_setting.then(|| setting_values(side.scope, path)));
+            if let Some(setting) = &setting {
                 values.retain(|value| !value.is_blank());
-                values.extend(Some(member(side.scope, path)).filter(|value| values.is_empty() && !value.is_null()));
+                if values.is_empty() {
+                    values.extend(setting);
+                }
             }
             let key = if values.is_empty() { unset(path, &field) } else { UnsetKey::Is(values) };
             parts.push(match key {
@@ -145,7 +166,28 @@ impl<'a> Resource<'a> {
                 context.extend(known.map(|(name, value)| (name.to_owned(), value.clone())));
             }
         }
-        Ok(Identity { parts, is_whole, alias: side.alias.clone(), context })
+        Ok(Identity { parts, is_whole, alias: side.alias.clone(), context, stays_taken: false })
+    }
+
+    /// A key that another field may stand for. Either spelling must meet the other, so it has no fingerprint.
+    fn paired_part<'v>(
+        &self,
+        path: &'a str,
+        pair: StandIn<'a>,
+        side: &'v Map,
+        unset: impl Fn(&str, &Field<'_>) -> UnsetKey<'v>,
+    ) -> Result<Part, Problem> {
+        let (field, mut values) = (self.part_field(path), stand_in::both_fields(pair, path, side));
+        if values.is_empty() {
+            let UnsetKey::Is(kept) = unset(path, &field) else { return Ok(Part::Unchosen) };
+            for value in kept.into_iter().filter(|value| value.is_set()) {
+                values.extend(if field.name == pair.long.name { [value, &NULL] } else { [&NULL, value] });
+            }
+        }
+        Ok(match self.known_part(path, &field, values.clone())? {
+            Part::Known { .. } => Part::Known { values: values.into_iter().cloned().collect(), fingerprint: 0 },
+            unknown => unknown,
+        })
     }
 
     fn known_part(&self, path: &str, field: &Field<'a>, mut values: Vec<&Value>) -> Result<Part, Problem> {
@@ -197,13 +239,12 @@ impl<'a> Resource<'a> {
                 (Part::Known { values: old, .. }, Part::Known { values: new, .. }) => {
                     let field = self.part_field(path);
                     let [old_context, new_context] = [a, b].map(|identity| Context::of(&identity.context));
+                    if let Some(pair) = self.stand_in_at(path).filter(|_| !is_setting) {
+                        return (path, is_setting, self.pair_sameness(pair, (old, old_context), (new, new_context)));
+                    }
                     let each = (0..old.len().max(new.len())).map(|index| {
-                        let [old, new] = [old, new].map(|values| values.get(index).unwrap_or(&crate::value::NULL));
-                        match equivalent(self, &field, (old, old_context), (new, new_context)) {
-                            Some(true) => Sameness::Same,
-                            Some(false) => Sameness::Different,
-                            None => Sameness::Unknown,
-                        }
+                        let [old, new] = [old, new].map(|values| values.get(index).unwrap_or(&NULL));
+                        Sameness::of(equivalent(self, &field, (old, old_context), (new, new_context)))
                     });
                     each.max().unwrap_or(Sameness::Same)
                 }
@@ -216,7 +257,12 @@ impl<'a> Resource<'a> {
     pub(crate) fn keys_may_change(&self, changed: &[String]) -> bool {
         let within = |inner: &str, outer: &str| path::below(inner, outer).is_some();
         self.part_names().any(|(key, _)| {
-            self.part_field(key).write_only || changed.iter().any(|path| within(key, path) || within(path, key))
+            let pair =
+                self.stand_in_at(key).map(|pair| [pair.long, pair.short].map(|field| path::beside(key, field.name)));
+            let is_reached = |path: &String| {
+                within(key, path) || within(path, key) || pair.iter().flatten().any(|other| other == path)
+            };
+            self.part_field(key).write_only || changed.iter().any(is_reached)
         })
     }
 

@@ -1,7 +1,37 @@
-//! `json`: layout, key order, escapes and the spelling of numbers.
+//! `json`: layout, key order, escapes and the spelling of numbers; and by option, defaults and the order of arrays.
 
-use crate::value::Value;
+use std::cmp::Reverse;
 
-pub(super) fn canonical(text: &str) -> Option<String> {
-    Some(Value::from_literal_json(text).ok()?.to_json())
+use crate::value::{Map, Value};
+
+pub(super) fn canonical(text: &str, defaults: &[(&str, &str)], unordered: &[&str]) -> Option<String> {
+    let mut document = Value::from_literal_json(text).ok()?;
+    // A default may be the parent of another, and an array is sorted by what the arrays inside it have become.
+    let (mut defaults, mut unordered) = (defaults.to_vec(), unordered.to_vec());
+    defaults.sort_by_key(|(path, _)| path.len());
+    unordered.sort_by_key(|path| Reverse(path.len()));
+    for (path, json) in defaults {
+        let default = Value::from_literal_json(json).ok()?;
+        at_path(&mut document, path, &|parent, name| _ = parent.entry(name.to_owned()).or_insert(default.clone()));
+    }
+    for path in unordered {
+        at_path(&mut document, path, &|parent, name| {
+            if let Some(Value::List(items)) = parent.get_mut(name) {
+                items.sort_by_cached_key(Value::to_json);
+            }
+        });
+    }
+    Some(document.to_json())
+}
+
+/// Calls `edit` with each object that `path` leads to through any arrays, and the path's last name.
+fn at_path(value: &mut Value, path: &str, edit: &dyn Fn(&mut Map, &str)) {
+    match (value, path.split_once('.')) {
+        (Value::List(items), _) => items.iter_mut().for_each(|item| at_path(item, path, edit)),
+        (Value::Map(members), None) => edit(members, path),
+        (Value::Map(members), Some((name, rest))) => {
+            members.get_mut(name).into_iter().for_each(|member| at_path(member, rest, edit));
+        }
+        _ => {}
+    }
 }

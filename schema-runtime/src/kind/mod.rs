@@ -1,14 +1,19 @@
 //! The `insensitive` kinds. Each that parses text has a file here.
 
 mod azure_id;
+mod dns_text;
 mod duration;
 mod iam_policy;
 mod ip;
 mod json;
+mod quantity;
 mod self_link;
+pub(crate) mod short_for;
 mod spelling;
 mod text;
 mod timestamp;
+mod xml;
+mod yaml;
 
 pub(crate) use text::{Canonical, same_text};
 
@@ -59,6 +64,20 @@ pub enum Kind<'a> {
     Ignore(&'a str),
     /// Whatever this function maps to one value.
     Rust(Hook<'a, NormaliseHook>),
+    /// Unset and `0`, or `false`, unless the field has a default of another value.
+    Zero,
+    /// The layout of an XML text.
+    Xml,
+    /// The layout of a YAML text.
+    Yaml,
+    /// The units of a Kubernetes quantity.
+    Quantity,
+    /// Quotes around the strings of a DNS text record.
+    DnsText,
+    /// As [`Kind::Json`], where each of the first paths has this JSON by default, and the arrays at the second have no order.
+    JsonWith(&'a [(&'a str, &'a str)], &'a [&'a str]),
+    /// A text, and a whole match of this regular expression followed by it. `{name}` is that field or setting.
+    ShortFor(&'a str),
 }
 
 impl Kind<'_> {
@@ -70,7 +89,7 @@ impl Kind<'_> {
             Kind::Trim => "trim",
             Kind::TrailingDot => "trailing_dot",
             Kind::TrailingSlash => "trailing_slash",
-            Kind::Json => "json",
+            Kind::Json | Kind::JsonWith(..) => "json",
             Kind::IamPolicy => "iam_policy",
             Kind::Duration => "duration",
             Kind::Timestamp => "timestamp",
@@ -84,33 +103,55 @@ impl Kind<'_> {
             Kind::Aliases(_) => "aliases",
             Kind::Ignore(_) => "ignore",
             Kind::Rust(_) => "rust",
+            Kind::Zero => "zero",
+            Kind::Xml => "xml",
+            Kind::Yaml => "yaml",
+            Kind::Quantity => "quantity",
+            Kind::DnsText => "dns_text",
+            Kind::ShortFor(_) => "short_for",
         }
     }
 
     /// Whether it parses text, which a field can do in only one way.
     #[doc(hidden)]
     pub fn is_parser(&self) -> bool {
-        self.parser().is_some()
+        match self {
+            Kind::Json | Kind::JsonWith(..) | Kind::IamPolicy | Kind::Xml | Kind::Yaml => true,
+            Kind::Duration | Kind::Timestamp | Kind::Ip | Kind::Quantity | Kind::DnsText => true,
+            Kind::SelfLink | Kind::AzureId | Kind::ShortFor(_) => true,
+            Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => false,
+            Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock | Kind::Zero => false,
+            Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) => false,
+        }
     }
 
-    /// Gives the one form of all equal texts, or `None` for text that it cannot read.
-    fn parser(&self) -> Option<fn(&str) -> Option<String>> {
+    /// The one form of all equal texts. `None` for text that it cannot read, and where it has no such form.
+    fn parse(&self, text: &str) -> Option<String> {
         match self {
-            Kind::Json => Some(json::canonical),
-            Kind::IamPolicy => Some(iam_policy::canonical),
-            Kind::Duration => Some(duration::canonical),
-            Kind::Timestamp => Some(timestamp::canonical),
-            Kind::Ip => Some(ip::canonical),
-            Kind::SelfLink => Some(self_link::canonical),
-            Kind::AzureId => Some(azure_id::canonical),
+            Kind::Json => json::canonical(text, &[], &[]),
+            Kind::JsonWith(defaults, unordered) => json::canonical(text, defaults, unordered),
+            Kind::IamPolicy => iam_policy::canonical(text),
+            Kind::Xml => xml::canonical(text),
+            Kind::Yaml => yaml::canonical(text),
+            Kind::Duration => duration::canonical(text),
+            Kind::Timestamp => timestamp::canonical(text),
+            Kind::Ip => ip::canonical(text),
+            Kind::Quantity => quantity::canonical(text),
+            Kind::DnsText => dns_text::canonical(text),
+            Kind::SelfLink => self_link::canonical(text),
+            Kind::AzureId => azure_id::canonical(text),
             Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => None,
-            Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock => None,
-            Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) => None,
+            Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock | Kind::Zero => None,
+            Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) | Kind::ShortFor(_) => None,
         }
     }
 
     /// The resource's other fields, or else the provider's settings, that a comparison reads.
-    pub(crate) fn context_names(&self) -> Vec<&str> {
+    #[doc(hidden)]
+    pub fn context_names(&self) -> Vec<&str> {
+        if let Kind::ShortFor(pattern) = self {
+            return short_for::names_in(pattern);
+        }
         if *self == Kind::SelfLink { self_link::PLACE_NAMES.to_vec() } else { Vec::new() }
     }
 }
@@ -138,6 +179,13 @@ impl<'a> ToSource<'a> for Kind<'a> {
             Kind::Aliases(pairs) => source!(Kind::Aliases(pairs)),
             Kind::Ignore(pattern) => source!(Kind::Ignore(pattern)),
             Kind::Rust(hook) => source!(Kind::Rust(hook)),
+            Kind::Zero => source!(Kind::Zero).since(2),
+            Kind::Xml => source!(Kind::Xml).since(2),
+            Kind::Yaml => source!(Kind::Yaml).since(2),
+            Kind::Quantity => source!(Kind::Quantity).since(2),
+            Kind::DnsText => source!(Kind::DnsText).since(2),
+            Kind::JsonWith(defaults, unordered) => source!(Kind::JsonWith(defaults, unordered)).since(2),
+            Kind::ShortFor(pattern) => source!(Kind::ShortFor(pattern)).since(2),
         }
     }
 }

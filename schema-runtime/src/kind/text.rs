@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Kind, self_link, spelling};
+use super::{Kind, iam_policy, self_link, short_for, spelling};
 use crate::case::fold_case;
 use crate::context::Context;
 
@@ -32,7 +32,7 @@ impl<'t> Canonical<'t> {
 
     fn before_aliases(kinds: &[Kind<'_>], text: &'t str) -> Self {
         let text = spelling::respell(kinds, text);
-        match kinds.iter().find_map(Kind::parser).and_then(|parse| parse(&text)) {
+        match kinds.iter().find_map(|kind| kind.parse(&text)) {
             // Parsing undoes escapes, which may have hidden capitals.
             Some(parsed) if kinds.contains(&Kind::Case) => Canonical { text: fold_case(&parsed).into(), parsed: true },
             Some(parsed) => Canonical { text: parsed.into(), parsed: true },
@@ -47,7 +47,7 @@ impl<'t> Canonical<'t> {
 
     /// The part that equal texts share, wherever their resources live.
     pub(crate) fn hashable(&self, kinds: &[Kind<'t>]) -> &str {
-        if self.is_empty(kinds) {
+        if self.is_empty(kinds) || kinds.iter().any(|kind| matches!(kind, Kind::ShortFor(_))) {
             return "";
         }
         if kinds.contains(&Kind::SelfLink) { self_link::last_segment(&self.text) } else { &self.text }
@@ -60,5 +60,10 @@ pub(crate) fn same_text(kinds: &[Kind<'_>], old: (&str, Context<'_>), new: (&str
     if a != b && kinds.contains(&Kind::SelfLink) {
         return self_link::same((&a.text, old.1), (&b.text, new.1));
     }
-    Some(a == b)
+    for kind in kinds {
+        if let (Kind::ShortFor(pattern), true) = (kind, a != b) {
+            return short_for::same(pattern, kinds.contains(&Kind::Case), (&a.text, old.1), (&b.text, new.1));
+        }
+    }
+    Some(a == b && !(kinds.contains(&Kind::IamPolicy) && iam_policy::partitions_differ(old.0, new.0)))
 }

@@ -1,5 +1,7 @@
 //! The step for one desired resource and its record.
 
+use std::mem::take;
+
 use super::cohort::{Cohort, New, Old};
 use super::step::{Action, Cause, PlanStep};
 use crate::create::Occasion;
@@ -62,11 +64,12 @@ impl Cohort<'_> {
     ) -> Result<Decision, Error> {
         let (resource, desired) = (self.resource, new.desired);
         let (mut prepared, mut identity) = self.inputs(new, Occasion::Update(&upgraded))?;
-        let diff = resource.diff(&upgraded, &prepared)?;
-        let mut problems = diff.warnings;
+        let mut diff = resource.compare(&upgraded, &prepared)?;
+        let mut problems = take(&mut diff.warnings);
 
         let mut step = PlanStep::new(resource.name, &desired.name, Action::Same);
-        (step.changes, step.ignored, step.record) = (diff.changes, diff.ignored, Some(old.position));
+        (step.changes, step.ignored, step.record) =
+            (take(&mut diff.changes), take(&mut diff.ignored), Some(old.position));
         step.renamed_from = Some(old.record.name.clone()).filter(|name| *name != desired.name);
         let is_requested = self.request.asks_to_replace(desired);
         self.add_scope_changes(&old.identity, &identity, is_requested, &mut step.changes)?;
@@ -85,8 +88,10 @@ impl Cohort<'_> {
             if old.record.is_protected() && desired.options.as_ref().is_none_or(|options| options.protect) {
                 problems.push(protected("replaced"));
             }
-        } else if !step.changes.is_empty() {
-            step.action = Action::Update;
+        } else {
+            step.action = if step.changes.is_empty() { Action::Same } else { Action::Update };
+            problems.append(&mut diff.refusals);
+            diff.keep_in(&mut prepared.inputs);
         }
         if keeps_its_keys && resource.sameness(&old.identity, &identity) == Sameness::Different {
             identity = identity.with_keys_of(&old.identity);
@@ -138,15 +143,17 @@ impl Cohort<'_> {
         let mut found = Vec::new();
         let unknown = |consequence: &str| resource.identity_unknown(consequence, &old.identity, identity);
         match (step.action, sameness) {
-            (Action::Replace, Sameness::Same) if resource.soft_delete && !retained => found.push(self.name_reserved()),
-            (Action::Replace, Sameness::Different) if resource.soft_delete && !retained => {
+            (Action::Replace, Sameness::Same) if old.identity.stays_taken && !retained => {
+                found.push(self.name_reserved())
+            }
+            (Action::Replace, Sameness::Different) if old.identity.stays_taken && !retained => {
                 found.push(self.name_stays_reserved())
             }
             (_, Sameness::Same | Sameness::Different) => {}
             (Action::Replace, _) if retained => found.push(unknown("its replacement may be the same object")),
             (Action::Replace, _) => {
                 found.push(unknown("its replacement may be the same object, so the delete goes first"));
-                found.extend(resource.soft_delete.then(|| self.name_stays_reserved()));
+                found.extend(old.identity.stays_taken.then(|| self.name_stays_reserved()));
             }
             (_, Sameness::SettingUnstated) => {
                 let record =

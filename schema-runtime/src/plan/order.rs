@@ -153,9 +153,9 @@ impl Cohort<'_> {
             let consequence = format!("it may be the same object as `{other}`, so its delete goes first");
             problems.push(self.resource.identity_unknown(&consequence, &old.identity, &verdicts[new].identity));
         }
-        if self.resource.soft_delete && matches!(taker, Some((_, Sameness::Same))) {
+        if old.identity.stays_taken && matches!(taker, Some((_, Sameness::Same))) {
             problems.push(self.name_reserved());
-        } else if self.resource.soft_delete && removal.cause != Some(Cause::SplitReplacement) {
+        } else if old.identity.stays_taken && removal.cause != Some(Cause::SplitReplacement) {
             // A replacement has warned of this already.
             problems.push(self.name_stays_reserved());
         }

@@ -77,6 +77,7 @@ pub(super) fn by_type<'g>(providers: &[&'g Provider<'g>], request: Request<'g>) 
 fn has_same_identity_rules(previous: Option<&Resource<'_>>, heir: &Resource<'_>) -> bool {
     previous.is_some_and(|previous| {
         (previous.keys, previous.key_conditions, previous.settings) == (heir.keys, heir.key_conditions, heir.settings)
+            && previous.key_tests == heir.key_tests
     })
 }
 

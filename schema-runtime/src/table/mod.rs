@@ -11,6 +11,8 @@ mod dynamic;
 mod naming;
 mod replacement;
 mod resource;
+mod rule;
+mod transition;
 mod types;
 pub(crate) mod upgrade;
 
@@ -19,15 +21,18 @@ pub use default::DefaultValue;
 pub use naming::Naming;
 pub use replacement::Condition;
 pub use resource::{Provider, Resource};
+pub use rule::{Addition, Rule};
+pub use transition::{Motion, Transition};
 pub use types::{Block, Field, Presence, Type, computed, optional, output, required};
 pub use upgrade::{Digest, Guard, Step, Upgrade};
 
 pub use crate::hook::{DefaultHook, Hook, NormaliseHook, ReplaceHook, UpgradeHook};
 pub use crate::kind::Kind;
+pub use crate::predicate::{Test, Tests};
 pub use crate::problem::Code;
 
 /// The newest table format that this runtime reads.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// Stops the compilation of tables that a newer `schema-compiler` wrote.
 pub const fn require_format(format: u32) {

@@ -1,5 +1,6 @@
 //! The options of a generated name.
 
+use crate::predicate::Tests;
 use crate::source::{Source, ToSource, source};
 
 /// One option of a generated name: `prefix`, stem, `separator`, random part, `suffix`.
@@ -32,6 +33,8 @@ pub enum Naming<'a> {
     Lower,
     /// A stem that is too long is cut, and is no error.
     Truncate,
+    /// The suffix is added only where these tests hold too.
+    SuffixIf(Tests<'a>),
 }
 
 impl<'a> ToSource<'a> for Naming<'a> {
@@ -50,6 +53,7 @@ impl<'a> ToSource<'a> for Naming<'a> {
             Naming::Pattern(text) => source!(Naming::Pattern(text)),
             Naming::Lower => source!(Naming::Lower),
             Naming::Truncate => source!(Naming::Truncate),
+            Naming::SuffixIf(tests) => source!(Naming::SuffixIf(tests)).since(2),
         }
     }
 }

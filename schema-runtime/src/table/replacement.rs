@@ -1,5 +1,6 @@
 //! When a change replaces the resource.
 
+use super::transition::Transition;
 use crate::hook::{Hook, ReplaceHook};
 use crate::source::{Source, ToSource, source};
 
@@ -15,6 +16,8 @@ pub enum Condition<'a> {
     Removed,
     /// This function says so.
     Rust(Hook<'a, ReplaceHook>),
+    /// The change is of this sort, or may be.
+    On(Transition<'a>),
 }
 
 impl<'a> ToSource<'a> for Condition<'a> {
@@ -24,6 +27,7 @@ impl<'a> ToSource<'a> for Condition<'a> {
             Condition::Added => source!(Condition::Added),
             Condition::Removed => source!(Condition::Removed),
             Condition::Rust(hook) => source!(Condition::Rust(hook)),
+            Condition::On(change) => source!(Condition::On(change)).since(2),
         }
     }
 }

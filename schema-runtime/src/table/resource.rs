@@ -4,6 +4,7 @@ use super::constraint::Constraint;
 use super::types::{Block, Field, Type};
 use super::upgrade::Upgrade;
 use super::{compare, find_by_name};
+use crate::predicate::Tests;
 use crate::problem::Code;
 use crate::source::{Builders, Source, ToSource, source};
 
@@ -51,9 +52,13 @@ pub struct Resource<'a> {
     pub(crate) replacement_known: bool,
     pub(crate) keys: &'a [&'a str],
     pub(crate) key_conditions: &'a [(&'a str, &'a str)],
+    pub(crate) key_tests: Tests<'a>,
     pub(crate) settings: &'a [&'a str],
     pub(crate) soft_delete: bool,
+    pub(crate) soft_delete_when: Tests<'a>,
     pub(crate) guard_deletes: bool,
+    pub(crate) guard_deletes_when: Tests<'a>,
+    pub(crate) refusals: &'a [(Tests<'a>, &'a str)],
     pub(crate) constraints: &'a [Constraint<'a>],
     pub(crate) upgrades: &'a [Upgrade<'a>],
     pub(crate) previous_types: &'a [&'a str],
@@ -73,9 +78,13 @@ impl<'a> Resource<'a> {
             replacement_known: false,
             keys: &[],
             key_conditions: &[],
+            key_tests: &[],
             settings: &[],
             soft_delete: false,
+            soft_delete_when: &[],
             guard_deletes: false,
+            guard_deletes_when: &[],
+            refusals: &[],
             constraints: &[],
             upgrades: &[],
             previous_types: &[],
@@ -105,6 +114,11 @@ impl<'a> Resource<'a> {
         Resource { key_conditions, ..self }
     }
 
+    /// As [`Resource::identity_when`], for tests other than equality. Both must hold.
+    pub const fn identity_if(self, key_tests: Tests<'a>) -> Self {
+        Resource { key_tests, ..self }
+    }
+
     /// These provider settings also separate objects.
     pub const fn scope(self, settings: &'a [&'a str]) -> Self {
         Resource { settings, ..self }
@@ -118,6 +132,21 @@ impl<'a> Resource<'a> {
     /// A create overwrites an existing object, so the delete of one that the same run has written may be skipped.
     pub const fn guard_deletes(self) -> Self {
         Resource { guard_deletes: true, ..self }
+    }
+
+    /// As [`Resource::soft_delete`], for the stored objects that meet this condition, or may.
+    pub const fn soft_delete_if(self, soft_delete_when: Tests<'a>) -> Self {
+        Resource { soft_delete: true, soft_delete_when, ..self }
+    }
+
+    /// As [`Resource::guard_deletes`], for the stored objects that meet this condition, or may.
+    pub const fn guard_deletes_if(self, guard_deletes_when: Tests<'a>) -> Self {
+        Resource { guard_deletes: true, guard_deletes_when, ..self }
+    }
+
+    /// Inputs that meet one of these conditions fail with its message.
+    pub const fn refuse(self, refusals: &'a [(Tests<'a>, &'a str)]) -> Self {
+        Resource { refusals, ..self }
     }
 
     /// Conditions on which fields the user writes.
@@ -186,6 +215,26 @@ impl<'a> Resource<'a> {
     /// See [`Resource::identity_when`].
     pub const fn identity_conditions(&self) -> &'a [(&'a str, &'a str)] {
         self.key_conditions
+    }
+
+    /// See [`Resource::identity_if`].
+    pub const fn identity_tests(&self) -> Tests<'a> {
+        self.key_tests
+    }
+
+    /// See [`Resource::soft_delete_if`].
+    pub const fn soft_delete_tests(&self) -> Tests<'a> {
+        self.soft_delete_when
+    }
+
+    /// See [`Resource::guard_deletes_if`].
+    pub const fn guard_deletes_tests(&self) -> Tests<'a> {
+        self.guard_deletes_when
+    }
+
+    /// See [`Resource::refuse`].
+    pub const fn all_refusals(&self) -> &'a [(Tests<'a>, &'a str)] {
+        self.refusals
     }
 
     /// See [`Resource::scope`].
@@ -294,9 +343,13 @@ impl<'a> ToSource<'a> for Resource<'a> {
             replacement_known,
             keys,
             key_conditions,
+            key_tests,
             settings,
             soft_delete,
+            soft_delete_when,
             guard_deletes,
+            guard_deletes_when,
+            refusals,
             constraints,
             upgrades,
             previous_types,
@@ -310,8 +363,14 @@ impl<'a> ToSource<'a> for Resource<'a> {
         builders.slice("identity", keys);
         builders.slice("identity_when", key_conditions);
         builders.slice("scope", settings);
-        builders.flag("soft_delete", soft_delete);
-        builders.flag("guard_deletes", guard_deletes);
+        builders.flag("soft_delete", soft_delete && soft_delete_when.is_empty());
+        builders.flag("guard_deletes", guard_deletes && guard_deletes_when.is_empty());
+        builders.since(2, |builders| {
+            builders.slice("identity_if", key_tests);
+            builders.slice("soft_delete_if", soft_delete_when);
+            builders.slice("guard_deletes_if", guard_deletes_when);
+            builders.rows("refuse", refusals);
+        });
         builders.rows("constraints", constraints);
         builders.rows("upgrades", upgrades);
         builders.slice("previous_types", previous_types);

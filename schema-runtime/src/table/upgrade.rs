@@ -60,6 +60,8 @@ pub enum Step<'a> {
     HashedTrimmed(&'a str, Digest),
     /// Calls this function.
     Rust(Hook<'a, UpgradeHook>),
+    /// Turns text into the list of its trimmed parts between this separator.
+    Split(&'a str, &'a str),
 }
 
 /// Steps that repair state, and the guard that recognises it.
@@ -124,6 +126,7 @@ impl<'a> Step<'a> {
             | Step::RecaseValues(path, _)
             | Step::RegexReplace(path, ..)
             | Step::Template(path, _)
+            | Step::Split(path, _)
             | Step::Hashed(path, _)
             | Step::HashedTrimmed(path, _) => Reliance::Fields(path, None),
         }
@@ -176,6 +179,7 @@ impl<'a> ToSource<'a> for Step<'a> {
             Step::Hashed(path, digest) => source!(Step::Hashed(path, digest)),
             Step::HashedTrimmed(path, digest) => source!(Step::HashedTrimmed(path, digest)),
             Step::Rust(hook) => source!(Step::Rust(hook)),
+            Step::Split(path, separator) => source!(Step::Split(path, separator)).since(2),
         }
     }
 }

@@ -132,6 +132,13 @@ impl<T: TypedResource> Inputs<T> {
         T::TABLE.diff(&stored.upgraded, &self.prepared)
     }
 
+    /// See [`Diff::inputs_for_update`].
+    pub fn for_update(&self, diff: &Diff) -> Result<T, Error> {
+        let mut values = self.inputs.to_values()?;
+        diff.keep_in(&mut values);
+        T::from_values(&values)
+    }
+
     /// See [`Resource::desired_identity`].
     pub fn identity(&self, namesake: Option<&State<T>>) -> Result<Identity, Error> {
         T::TABLE.desired_identity(&self.prepared, namesake.map(|stored| &stored.upgraded))

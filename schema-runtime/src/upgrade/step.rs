@@ -47,6 +47,13 @@ pub(super) fn apply(step: &Step<'_>, target: &mut Target<'_>) -> Result<(), Prob
             })
         }
         Step::Template(path, text) => template::apply(target, path, text),
+        Step::Split(path, separator) => target.each_value("split", path, |value| {
+            if let Value::String(text) = value {
+                let parts = text.split(separator).filter(|_| !text.trim().is_empty());
+                *value = Value::List(parts.map(|part| part.trim().into()).collect());
+            }
+            Ok(())
+        }),
         Step::Hashed(..) | Step::HashedTrimmed(..) => Ok(()),
         Step::Rust(function) => hook::apply(target, function),
     }

@@ -143,6 +143,19 @@ impl Value {
         }
     }
 
+    /// Neither null, nor `""`, nor an empty collection.
+    pub(crate) fn is_set(&self) -> bool {
+        !self.is_null() && !self.is_blank() && !self.is_empty_collection()
+    }
+
+    /// `0` or `false`.
+    pub(crate) fn is_zero(&self) -> bool {
+        match self.reveal() {
+            Value::Number(number) => number.to_i64() == Some(0),
+            other => matches!(other, Value::Bool(false)),
+        }
+    }
+
     /// Whether it is a list or a map.
     pub(crate) fn has_parts(&self) -> bool {
         matches!(self.reveal(), Value::List(_) | Value::Map(_))

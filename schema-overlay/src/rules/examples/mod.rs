@@ -4,19 +4,33 @@ mod values;
 
 use std::collections::BTreeMap;
 
+use schema_runtime::internal::suggestion;
 use schema_runtime::{Action, Code as RuntimeCode, Example};
 
 use super::{Outcome, Rule, Section, Subject, Vocabulary};
 use crate::check::Checker;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::resolved::ResolvedExample;
 use crate::source::Span;
 use crate::syntax::node::Node;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::{Reader, Tables};
 
 pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary, read, resolve, compare: |_| Vec::new() };
 const KEY: &str = "examples";
-const KEYS: &[&str] = &["about", "action", "error", "inputs", "renamed", "schema_version", "state", "upgraded"];
+const KEYS: &[&str] = &[
+    "about",
+    "action",
+    "changes",
+    "error",
+    "ignored",
+    "inputs",
+    "name_matches",
+    "renamed",
+    "schema_version",
+    "state",
+    "state_type",
+    "upgraded",
+];
 
 pub(super) type Written<'a> = Vec<ResolvedExample<'a>>;
 
@@ -67,9 +81,25 @@ fn read_example<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Reso
     if reader.optional(node, "renamed", |_, node| node.flag()) == Some(true) {
         example = example.renamed();
     }
+    let state_type = reader.optional(node, "state_type", |reader, node| reader.text(node));
+    example = state_type.map_or(example, |name| example.state_type(name));
+    example = reader.optional(node, "changes", Reader::texts).map_or(example, |paths| example.changes(paths));
+    example = reader.optional(node, "ignored", Reader::texts).map_or(example, |paths| example.ignored(paths));
+    let mut patterns = Vec::new();
+    for (path, pattern) in reader.by_path(node, "name_matches", Tables::None, |reader, node| reader.regex(node)) {
+        patterns.push((&*reader.arena.alloc_str(path.value.as_str()), pattern));
+    }
+    example = example.name_matches(reader.arena.alloc_slice_copy(&patterns));
+    if let Some(of_step) =
+        ["changes", "ignored", "name_matches"].iter().find_map(|key| node.get(key)).filter(|_| error.is_some())
+    {
+        return Err(
+            of_step.invalid(format!("a plan that fails has no step, so `{}` would check nothing", of_step.name))
+        );
+    }
     let mut places = BTreeMap::new();
     note_places(node, &[], &mut places);
-    Ok(ResolvedExample { span: node.span(), about, example, error, state, inputs, places })
+    Ok(ResolvedExample { span: node.span(), about, example, error, state_type, state, inputs, places })
 }
 
 fn note_places(node: &Node<'_>, place: &[String], places: &mut BTreeMap<Vec<String>, Span>) {
@@ -85,6 +115,12 @@ fn note_places(node: &Node<'_>, place: &[String], places: &mut BTreeMap<Vec<Stri
 
 fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
     for example in subject.sections.iter().flat_map(|section| &section.written.examples) {
+        if let Some(name) = example.state_type.filter(|name| !subject.type_names().contains(name)) {
+            let message =
+                format!("`state_type` names `{name}`, which is not in the `previous_types` of `{}`", subject.name);
+            let error = Diagnostic::error(Code::UNKNOWN_RESOURCE, message).at(example.span_of(&["state_type".into()]));
+            checker.sink.push(error.maybe_help(suggestion(name, subject.previous_types())));
+        }
         values::check(checker, subject, example);
         outcome.resource.examples.push(example.clone());
     }

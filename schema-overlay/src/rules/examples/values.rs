@@ -37,6 +37,10 @@ pub(super) fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, ex
     {
         let Some(Ok(Value::Map(members))) = json.map(Value::from_json) else { continue };
         let is_state = side == "state";
+        // It may be state of a release that cannot be read.
+        if is_state && !folder.unreadable.is_empty() {
+            continue;
+        }
         let mut walk = Walk {
             blocks: &folder.blocks,
             example,

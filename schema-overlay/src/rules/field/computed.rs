@@ -12,7 +12,7 @@ use crate::spelling::TRUE;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary: Vec::new, read, apply, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary: Vec::new, read, apply, finish: None, impact };
 const NAME: &str = "computed";
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

@@ -2,30 +2,41 @@
 
 use bumpalo::Bump;
 use schema_runtime::internal::parse_literal;
-use schema_runtime::table::Hook;
+use schema_runtime::table::{DefaultValue, Field, Hook};
 
-use super::{FieldKey, Meaning, Row, Site, Statement, autoname, is_required};
+use super::{FieldKey, FieldRule, Meaning, Row, Site, Statement, autoname, is_required};
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::glob::PathGlob;
 use crate::impact::Impact::{Breaking, Disruptive, Safe};
 use crate::impact::{Effect, FieldSide};
-use crate::model::{Attribute, Blocks};
-use crate::resolved::{Fact, Stated};
+use crate::model::{Attribute, Blocks, Found, Shape};
+use crate::resolved::{Fact, ResolvedResource, Stated};
+use crate::rules::{Subject, Vocabulary};
+use crate::source::{Located, Span};
 use crate::spelling::{self, Spelling, later};
 use crate::syntax::node::Node;
-use crate::syntax::reader::{Reader, Tables};
+use crate::syntax::reader::{Reader, Tables, exact_path};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[LITERAL, DERIVED], vocabulary: Vec::new, read, apply, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[LITERAL, DERIVED], vocabulary, read, apply, finish: Some(refuse_circles), impact };
 const LITERAL: &str = "defaults";
 const DERIVED: &str = "defaults_from";
-const DERIVED_KEYS: &[&str] = &["rust"];
+const DERIVED_KEYS: &[&str] = &["field", "otherwise", "rust", "setting"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Default<'a> {
     Json(&'a str),
     /// The path of a hook.
     Rust(&'a str),
+    /// Each with the JSON of `otherwise`.
+    Field(&'a str, Option<&'a str>),
+    Setting(&'a str, Option<&'a str>),
+}
+
+fn vocabulary() -> Vec<Vocabulary> {
+    vec![Vocabulary::Keys("defaultSource", DERIVED_KEYS.to_vec())]
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
@@ -46,9 +57,25 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
 }
 
 fn read_derived<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Default<'a>, Diagnostic> {
-    node.entries().map_err(|_| node.expected("`{ rust = \"crate::hooks::f\" }`"))?;
+    node.entries().map_err(|_| node.expected("a table with `field`, `setting` or `rust`"))?;
     node.only(DERIVED_KEYS, reader.sink);
-    reader.hook(&node.require("rust")?).map(Default::Rust)
+    let otherwise = node.get("otherwise").map(|value| reader.json(&value)).transpose()?;
+    match (node.get("field"), node.get("setting"), node.get("rust")) {
+        (Some(field), None, None) => {
+            exact_path(&field).and(reader.text(&field)).map(|path| Default::Field(path, otherwise))
+        }
+        (None, Some(setting), None) => {
+            let name = reader.text(&setting)?;
+            reader.check_setting(DERIVED, &setting.locate(name));
+            Ok(Default::Setting(name, otherwise))
+        }
+        (None, None, Some(hook)) if otherwise.is_none() => reader.hook(&hook).map(Default::Rust),
+        (None, None, Some(_)) => Err(node.invalid("`otherwise` goes with `field` or `setting`, and not with `rust`")),
+        (None, None, None) => {
+            Err(Diagnostic::error(Code::MissingKey, "the key `field`, `setting` or `rust` is missing").at(&node.span()))
+        }
+        _ => Err(node.invalid("`defaults_from` takes one of `field`, `setting` and `rust`")),
+    }
 }
 
 impl<'a> Default<'a> {
@@ -56,14 +83,21 @@ impl<'a> Default<'a> {
         later(arena, move |speller, path| match self {
             Default::Json(json) => speller.literal(path, spelling::json(json)),
             Default::Rust(function) => spelling::hook(function),
+            Default::Field(source, otherwise) | Default::Setting(source, otherwise) => {
+                let key = if matches!(self, Default::Field(..)) { "field" } else { "setting" };
+                let otherwise = otherwise.map(|json| ("otherwise", speller.literal(path, spelling::json(json))));
+                spelling::table([(key, spelling::string(source))].into_iter().chain(otherwise))
+            }
         })
     }
 
     pub(super) fn fits(&self, field: &Attribute, blocks: &Blocks) -> Result<(), Misfit> {
         fit::input(field)?;
         match self {
-            Default::Json(json) => fit::literal(&parse_literal(json).unwrap_or_default(), field, blocks),
-            Default::Rust(_) => Ok(()),
+            Default::Json(json) | Default::Field(_, Some(json)) | Default::Setting(_, Some(json)) => {
+                fit::literal(&parse_literal(json).unwrap_or_default(), field, blocks)
+            }
+            Default::Rust(_) | Default::Field(_, None) | Default::Setting(_, None) => Ok(()),
         }
     }
 }
@@ -83,6 +117,8 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         }
         return;
     }
+    let written =
+        written.and_then(|(rule, default, fact)| Some((rule, with_source(checker, site, rule, default)?, fact)));
     let (default, fact) = match (written, upstream.zip(by_schema.clone())) {
         (Some((_, default, fact)), _) => (default, fact.over(by_schema)),
         (None, Some((default, stated))) => (default, Fact::new(LITERAL, stated)),
@@ -91,12 +127,52 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     row.field = match default {
         Default::Json(json) => row.field.default(json),
         Default::Rust(function) => row.field.default_from(Hook::unlinked(function)),
+        Default::Field(source, otherwise) => row.field.default_by(DefaultValue::Field(source, otherwise)),
+        Default::Setting(name, otherwise) => row.field.default_by(DefaultValue::Setting(name, otherwise)),
     };
     if site.field.facts.constant && Some(default) == upstream {
         row.field = row.field.constant();
     }
     row.make_optional();
     row.facts.push(fact);
+}
+
+/// The default, with the field that it reads spelled as tables do. `None` if this resource has no such field.
+fn with_source<'a>(
+    checker: &mut Checker<'_, 'a>,
+    site: &Site<'_, 'a>,
+    rule: &FieldRule<'a>,
+    default: Default<'a>,
+) -> Option<Default<'a>> {
+    let Default::Field(source, otherwise) = default else { return Some(default) };
+    // Coverage tells paths apart by their places, and the rule's own has that of its key.
+    let span = Span::new(&rule.path.span.source, rule.path.span.range.start..rule.path.span.range.start);
+    let path = Located { value: PathGlob::parse(source).ok()?, span };
+    let fits = |found: &Found<'_>| {
+        fit::compared(found.field)?;
+        let (source, own) = (&found.field.shape, &site.field.shape);
+        let is_alike = source == own || *own == Shape::Any || (source, own) == (&Shape::Integer, &Shape::Number);
+        if is_alike { Ok(()) } else { Err(fit::misfit(format!("`{}` is {own}", site.field.name))) }
+    };
+    let found = checker.coverage.find(&checker.folder.blocks, &path, site.lookup(rule), checker.sink, fits);
+    Some(Default::Field(checker.text(&found.first()?.path), otherwise))
+}
+
+fn refuse_circles<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, resource: &mut ResolvedResource<'a>) {
+    for rule in subject.sections.iter().flat_map(|section| &section.written.fields.rules) {
+        let Meaning::Default(Default::Field(start, _)) = rule.meaning else { continue };
+        let mut passed = vec![start];
+        while let Some(DefaultValue::Field(next, _)) =
+            resource.table.field(passed[passed.len() - 1]).and_then(Field::default_value)
+        {
+            if passed.contains(&next) {
+                let message = format!("the defaults go in a circle, from `{next}` back to itself");
+                checker.sink.push_once(Diagnostic::error(Code::InvalidValue, message).at(&rule.path.span));
+                break;
+            }
+            passed.push(next);
+        }
+    }
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {

@@ -1,10 +1,11 @@
 //! `insensitive`: the spellings that are equal.
 
+use schema_runtime::internal::suggestion;
 use schema_runtime::table::{Field, Kind};
 
 use super::erasure::erases_whole_values;
-use super::kinds::{self, TABLE_KEYS, WORDS, WrittenKind};
-use super::{FieldKey, Meaning, Row, Site, Statement};
+use super::kinds::{self, JSON_KEYS, TABLE_KEYS, WORDS, WrittenKind};
+use super::{FieldKey, FieldRule, Meaning, Row, Site, Statement};
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit};
 use crate::diagnostic::{Code, Diagnostic, listed};
@@ -18,7 +19,7 @@ use crate::spelling::{self, Speller, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
 const NAME: &str = "insensitive";
 
 /// In their one order. Empty for `false`.
@@ -30,7 +31,11 @@ pub(super) struct Kinds<'a> {
 
 fn vocabulary() -> Vec<Vocabulary> {
     let words = WORDS.iter().map(|(kind, _)| kind.name()).collect();
-    vec![Vocabulary::Keys("kind", TABLE_KEYS.to_vec()), Vocabulary::Words("word", words)]
+    vec![
+        Vocabulary::Keys("kind", TABLE_KEYS.to_vec()),
+        Vocabulary::Keys("kind/properties/json", JSON_KEYS.to_vec()),
+        Vocabulary::Words("word", words),
+    ]
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
@@ -96,6 +101,7 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     if !site.subject.allows(Code::ErasesValue) && checker.is_first_look_at(&rule.path.span) {
         warn_of_erasure(checker, site, kinds, &rule.path.span);
     }
+    check_names(checker, site, kinds, rule);
     // An empty block can be a choice, such as `allow {}`, so only a rule that names it may equate it with none.
     if always_present || rule.path.value.is_exact() && !site.field.shape.blocks().is_empty() {
         let widen = |kind: &Kind<'a>| if *kind == Kind::Empty { Kind::EmptyBlock } else { *kind };
@@ -103,6 +109,20 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     }
     row.field = row.field.insensitive(kinds);
     row.facts.push(Fact { words: kinds.iter().map(Kind::name).collect(), ..fact.on_if(!kinds.is_empty()) });
+}
+
+/// The `{name}` of a `short_for` must be a field or a setting, or the kind would never hold.
+fn check_names(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[Kind<'_>], rule: &FieldRule<'_>) {
+    let (folder, resource) = (checker.folder, site.subject.name);
+    let fields = folder.blocks.fields(site.subject.root()).iter().map(|field| field.name.as_str());
+    let known = fields.chain(folder.current().settings.iter().map(String::as_str));
+    for name in kinds.iter().filter(|kind| matches!(kind, Kind::ShortFor(_))).flat_map(Kind::context_names) {
+        if !known.clone().any(|known| known == name) {
+            let message = format!("`short_for` names `{{{name}}}`, but `{resource}` has no such field or setting");
+            let error = Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&rule.path.span);
+            checker.sink.push_once(error.maybe_help(suggestion(name, known.clone())));
+        }
+    }
 }
 
 fn warn_of_erasure(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[Kind<'_>], span: &Span) {

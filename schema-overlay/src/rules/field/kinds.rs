@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use schema_runtime::internal::with_names;
 use schema_runtime::table::{Hook, Kind};
 
 use crate::check::fit::{self, Misfit, misfit};
-use crate::diagnostic::{Diagnostic, listed};
+use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::model::{Blocks, Shape};
 use crate::spelling::{self, Speller};
 use crate::syntax::node::Node;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::{Reader, Tables, exact_path};
 
 /// In the order in which tables list them.
 pub(super) const WORDS: &[(Kind<'_>, Needs)] = &[
@@ -25,11 +26,17 @@ pub(super) const WORDS: &[(Kind<'_>, Needs)] = &[
     (Kind::Ip, Needs::Text),
     (Kind::SelfLink, Needs::Text),
     (Kind::AzureId, Needs::Text),
+    (Kind::Xml, Needs::Text),
+    (Kind::Yaml, Needs::Text),
+    (Kind::Quantity, Needs::Text),
+    (Kind::DnsText, Needs::Text),
     (Kind::Order, Needs::List),
     (Kind::KeyCase, Needs::Map),
     (Kind::Empty, Needs::Emptiness),
+    (Kind::Zero, Needs::Zero),
 ];
-pub(super) const TABLE_KEYS: &[&str] = &["aliases", "ignore", "keys", "rust"];
+pub(super) const TABLE_KEYS: &[&str] = &["aliases", "ignore", "json", "keys", "rust", "short_for"];
+pub(super) const JSON_KEYS: &[&str] = &["defaults", "order"];
 
 /// What the type of a field must be for a kind to fit it.
 #[derive(Clone, Copy)]
@@ -38,6 +45,7 @@ pub(super) enum Needs {
     List,
     Map,
     Emptiness,
+    Zero,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,8 +54,10 @@ pub(super) enum WrittenKind<'a> {
     Word(usize),
     Aliases(&'a [(&'a str, &'a str)]),
     Ignore(&'a str),
+    Json(&'a [(&'a str, &'a str)], &'a [&'a str]),
     Keys(&'a [&'a str]),
     Rust(&'a str),
+    ShortFor(&'a str),
 }
 
 pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Vec<WrittenKind<'a>>, Diagnostic> {
@@ -67,9 +77,37 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<V
             [] => Err(node.invalid("`keys` needs a member to match by")),
             keys => Ok(WrittenKind::Keys(keys)),
         }),
+        reader.optional(node, "json", json_options),
+        reader.optional(node, "short_for", short_for),
         reader.optional(node, "rust", |reader, node| reader.hook(node).map(WrittenKind::Rust)),
     ];
     Ok(kinds.into_iter().flatten().collect())
+}
+
+fn json_options<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
+    if node.entries().map_err(|_| node.expected("a table with `defaults` or `order`"))?.is_empty() {
+        return Err(node
+            .invalid("`json` in braces needs `defaults` or `order`")
+            .help("write \"json\" for the plain kind"));
+    }
+    node.only(JSON_KEYS, reader.sink);
+    // A table with members is more path, so that quoted and unquoted dotted keys mean the same.
+    let mut defaults = Vec::new();
+    for (path, json) in reader.by_path(node, "defaults", Tables::None, |reader, value| reader.json(value)) {
+        if !path.value.is_exact() {
+            return Err(Diagnostic::error(Code::InvalidValue, "`defaults` takes paths with no wildcard").at(&path.span));
+        }
+        defaults.push((&*reader.arena.alloc_str(path.value.as_str()), json));
+    }
+    defaults.sort_unstable();
+    reader.each(node, "order", |_, path| exact_path(path));
+    let unordered = reader.optional(node, "order", Reader::texts).unwrap_or_default();
+    Ok(WrittenKind::Json(reader.arena.alloc_slice_copy(&defaults), unordered))
+}
+
+fn short_for<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
+    reader.check_regex(node, &with_names(node.text()?, |_| Some("name".into())).unwrap_or_default())?;
+    reader.text(node).map(WrittenKind::ShortFor)
 }
 
 /// Follows each chain to its end, so that the runtime needs one step to the canonical spelling.
@@ -104,6 +142,8 @@ impl<'a> WrittenKind<'a> {
             WrittenKind::Ignore(pattern) => Kind::Ignore(pattern),
             WrittenKind::Keys(keys) => Kind::Keys(keys),
             WrittenKind::Rust(path) => Kind::Rust(Hook::unlinked(path)),
+            WrittenKind::Json(defaults, unordered) => Kind::JsonWith(defaults, unordered),
+            WrittenKind::ShortFor(pattern) => Kind::ShortFor(pattern),
         }
     }
 
@@ -114,7 +154,18 @@ impl<'a> WrittenKind<'a> {
             WrittenKind::Aliases(pairs) => {
                 speller.literal(path, spelling::table(pairs.iter().map(|(alias, end)| (*alias, spelling::string(end)))))
             }
-            WrittenKind::Ignore(pattern) => speller.literal(path, spelling::string(pattern)),
+            WrittenKind::Ignore(pattern) | WrittenKind::ShortFor(pattern) => {
+                speller.literal(path, spelling::string(pattern))
+            }
+            WrittenKind::Json(defaults, unordered) => {
+                let values = spelling::table(defaults.iter().map(|(member, json)| (*member, spelling::json(json))));
+                let defaults = (!defaults.is_empty()).then(|| ("defaults", speller.literal(path, values)));
+                spelling::table(
+                    defaults
+                        .into_iter()
+                        .chain((!unordered.is_empty()).then(|| ("order", spelling::strings(unordered)))),
+                )
+            }
             WrittenKind::Keys(keys) => spelling::strings(keys),
             WrittenKind::Rust(function) => spelling::string(function),
         };
@@ -125,7 +176,9 @@ impl<'a> WrittenKind<'a> {
         let lacks = |what: &str| Err(misfit(format!("`{}` needs {what}", self.lower().name())));
         let needs = match self {
             WrittenKind::Word(position) => WORDS[position].1,
-            WrittenKind::Aliases(_) | WrittenKind::Ignore(_) => Needs::Text,
+            WrittenKind::Aliases(_) | WrittenKind::Ignore(_) | WrittenKind::Json(..) | WrittenKind::ShortFor(_) => {
+                Needs::Text
+            }
             WrittenKind::Rust(_) => return Ok(()),
             WrittenKind::Keys(keys) => {
                 let (true, [Shape::Block(block)]) = (shape.is_sequence(), shape.parts()) else {
@@ -139,6 +192,7 @@ impl<'a> WrittenKind<'a> {
             Needs::List => (shape.can_be(&Shape::is_sequence), "a list"),
             Needs::Map => (shape.can_be(&|shape| matches!(shape, Shape::Map(_))), "a map"),
             Needs::Emptiness => (fit::can_be_empty(shape), "a string, a collection or a block"),
+            Needs::Zero => (shape.can_be(&|shape| shape.is_number() || *shape == Shape::Bool), "a number or a bool"),
         };
         if holds { Ok(()) } else { lacks(what) }
     }

@@ -1,29 +1,50 @@
 //! The keys whose rules are on the fields that a path matches.
 
 mod autoname;
+mod change;
 mod computed;
 mod defaults;
 mod erasure;
+mod ignore_change;
 mod insensitive;
 mod kinds;
+mod refuse;
 mod replace;
+mod service_adds;
+mod service_raises;
+mod stands_for;
 mod walk;
 
-use schema_runtime::table::{Field, Presence};
+use std::rc::Rc;
+
+use schema_runtime::table::{self, Field, Presence};
 
 use super::{Rule, Section, Subject, Vocabulary};
 use crate::check::Checker;
-use crate::check::fit::Misfit;
+use crate::check::coverage::Lookup;
+use crate::check::fit::{Misfit, require};
 use crate::check::rank::{Heading, Rank};
-use crate::impact::{Effect, FieldSide, RuleChange, Sides};
-use crate::model::{Attribute, Blocks};
+use crate::impact::Impact::{Disruptive, Masking};
+use crate::impact::{Effect, FieldSide, RuleChange, Sides, is_within};
+use crate::model::{Attribute, BlockId, Blocks};
 use crate::resolved::{Fact, ResolvedResource, Standing, Stated};
 use crate::spelling::{Speller, Spelling};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
 
 /// In the order in which they are applied to a field.
-const KEYS: &[FieldKey] = &[replace::KEY, insensitive::KEY, defaults::KEY, autoname::KEY, computed::KEY];
+const KEYS: &[FieldKey] = &[
+    replace::KEY,
+    insensitive::KEY,
+    defaults::KEY,
+    autoname::KEY,
+    computed::KEY,
+    ignore_change::KEY,
+    service_adds::KEY,
+    service_raises::KEY,
+    stands_for::KEY,
+    refuse::KEY,
+];
 
 pub(super) const DEFAULT_KEYS: &[&str] = defaults::KEY.names;
 
@@ -34,24 +55,37 @@ enum Meaning<'a> {
     Default(defaults::Default<'a>),
     Autoname(autoname::Autoname<'a>),
     Computed,
+    Ignore(change::Change),
+    Refuse(change::Change, &'a str),
+    Adds(service_adds::Adds),
+    Raises(service_raises::Raises),
+    StandsFor(stands_for::StandsFor<'a>),
 }
 
 impl Meaning<'_> {
     fn fits(&self, field: &Attribute, within: Within, blocks: &Blocks) -> Result<(), Misfit> {
         match self {
-            Meaning::Replace(replace) => replace.fits(field),
+            Meaning::Replace(replace) => replace.fits(field, within, blocks),
             Meaning::Insensitive(kinds) => kinds.fits(field, blocks),
             Meaning::Default(default) => default.fits(field, blocks),
             Meaning::Autoname(autoname) => autoname.fits(field, within),
             Meaning::Computed => computed::fits(field),
+            Meaning::Ignore(change) => ignore_change::fits(change, field, within, blocks),
+            Meaning::Refuse(change, _) => change.fits(field, within, blocks),
+            Meaning::Adds(adds) => adds.fits(field, within, blocks),
+            Meaning::Raises(raises) => raises.fits(field, within),
+            Meaning::StandsFor(_) => stands_for::fits(field),
         }
     }
 
     /// Whether it matters to `fits` what lies around a field.
-    fn minds_sets(&self) -> bool {
+    fn minds_surroundings(&self) -> bool {
         match self {
-            Meaning::Autoname(_) => true,
-            Meaning::Replace(_) | Meaning::Insensitive(_) | Meaning::Default(_) | Meaning::Computed => false,
+            Meaning::Replace(replace) => matches!(replace, replace::Replace::On(_)),
+            Meaning::Autoname(_) | Meaning::Ignore(_) | Meaning::Refuse(..) | Meaning::Adds(_) | Meaning::Raises(_) => {
+                true
+            }
+            Meaning::Insensitive(_) | Meaning::Default(_) | Meaning::Computed | Meaning::StandsFor(_) => false,
         }
     }
 }
@@ -65,8 +99,12 @@ struct FieldKey {
     vocabulary: fn() -> Vec<Vocabulary>,
     read: for<'a> fn(&mut Reader<'_, 'a>, &Node<'_>) -> Vec<Statement<'a>>,
     apply: for<'a> fn(&mut Checker<'_, 'a>, &Site<'_, 'a>, &mut Row<'a>),
+    /// Runs once all of a resource's fields are in its table.
+    finish: Option<Finish>,
     impact: fn(FieldSide<'_>, FieldSide<'_>) -> Option<Effect>,
 }
+
+type Finish = for<'a> fn(&mut Checker<'_, 'a>, &Subject<'_, 'a>, &mut ResolvedResource<'a>);
 
 #[derive(Default)]
 pub(super) struct Written<'a> {
@@ -86,6 +124,7 @@ pub(super) struct FieldRule<'a> {
     key: &'static str,
     path: Path,
     meaning: Meaning<'a>,
+    heading: Rc<Heading>,
     rank: Rank,
     stated: Stated<'a>,
 }
@@ -94,11 +133,22 @@ pub(super) struct FieldRule<'a> {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Within {
     a_set: bool,
+    /// One that can hold several blocks, and has no `keys` to pair them by.
+    an_unkeyed_set: bool,
+    /// The field is a part of the identity, lies in one or holds one.
+    a_key: bool,
+}
+
+impl Within {
+    fn require_no_key(self) -> Result<(), Misfit> {
+        require(!self.a_key, "it is part of the `identity`, so another value is another object")
+    }
 }
 
 /// One field of one block, with the rules that match and fit it.
 struct Site<'s, 'a> {
     subject: &'s Subject<'s, 'a>,
+    block: BlockId,
     field: &'a Attribute,
     /// The narrowest first.
     rules: &'s [&'s FieldRule<'a>],
@@ -107,25 +157,31 @@ struct Site<'s, 'a> {
 /// What the keys so far have made of a field.
 struct Row<'a> {
     field: Field<'a>,
+    rules: Vec<table::Rule<'a>>,
     facts: Vec<Fact<'a>>,
     /// At first what the blocks around the field say, and then what holds inside it.
     surroundings: replace::Surroundings,
 }
 
 impl<'a> FieldRule<'a> {
-    fn new(heading: &Heading, Statement { key, path, meaning, spelling }: Statement<'a>) -> Self {
+    fn new(heading: &Rc<Heading>, Statement { key, path, meaning, spelling }: Statement<'a>) -> Self {
         let rank = Rank { section: heading.rank, path: path.value.narrowness() };
         let stated = Stated { value: spelling, origin: Some(heading.origin(&path.span, Some(&path.value))) };
-        FieldRule { key, path, meaning, rank, stated }
+        FieldRule { key, path, meaning, heading: heading.clone(), rank, stated }
     }
 }
 
 /// A change to an identity's key or a scope's field replaces, unless any rule says otherwise.
-pub(super) fn implied_replacement<'a>(heading: &Heading, path: Path) -> FieldRule<'a> {
+pub(super) fn implied_replacement<'a>(heading: &Rc<Heading>, path: Path) -> FieldRule<'a> {
     FieldRule { rank: Rank::default(), ..FieldRule::new(heading, replace::always(path)) }
 }
 
 impl<'s, 'a> Site<'s, 'a> {
+    /// Where the other paths of `rule` are looked for.
+    fn lookup<'r>(&self, rule: &'r FieldRule<'a>) -> Lookup<'r> {
+        Lookup::new(rule.key, &rule.heading, self.subject.root())
+    }
+
     /// The narrowest of the rules to which `pick` gives a meaning. Others of its rank must have the same.
     fn strongest<M: PartialEq>(
         &self,
@@ -145,7 +201,13 @@ impl<'s, 'a> Site<'s, 'a> {
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    /// A key's rules and their facts keep one order, by which a plan finds a rule's line.
+    fn add(&mut self, rule: table::Rule<'a>, fact: Fact<'a>) {
+        self.rules.push(rule);
+        self.facts.push(fact);
+    }
+
     /// For a field that gets a value where the user writes none.
     fn make_optional(&mut self) {
         if is_required(&self.field) {
@@ -156,6 +218,20 @@ impl Row<'_> {
 
 fn is_required(field: &Field<'_>) -> bool {
     field.presence() == Presence::Required
+}
+
+/// For the rules under `key`, which say that some differences are none.
+fn impact_of_excuses(key: &str, old: FieldSide<'_>, new: FieldSide<'_>, masked: &'static str) -> Option<Effect> {
+    let [was, is] =
+        [old, new].map(|side| Vec::from_iter(side.row.all_rules().iter().filter(|rule| rule.name() == key)));
+    match (is_within(&was, &is), is_within(&is, &was)) {
+        (true, true) => None,
+        (true, false) => Some((Masking, masked)),
+        (false, _) if new.replaces => {
+            Some((Disruptive, "stored resources in which it was ignored may now be replaced"))
+        }
+        (false, _) => Some((Disruptive, "stored resources in which it was ignored may now be updated")),
+    }
 }
 
 fn keys() -> Vec<&'static str> {

@@ -1,17 +1,18 @@
 //! `replace_on_change`: the changes that make a new object.
 
 use schema_runtime::Resource;
-use schema_runtime::table::{Condition, Hook};
+use schema_runtime::table::{Condition, Hook, Motion};
 
-use super::{FieldKey, Meaning, Row, Site, Statement};
+use super::change::{Change, MOTIONS};
+use super::{FieldKey, Meaning, Row, Site, Statement, Within};
 use crate::check::Checker;
-use crate::check::fit::{self, Misfit, require};
+use crate::check::fit::{self, Misfit};
 use crate::check::rank::Rank;
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::glob::outwards;
 use crate::impact::Impact::{Disruptive, Masking, Safe};
 use crate::impact::{Comparison, Effect, Effects, FieldSide, RuleChange, is_within};
-use crate::model::{Attribute, Engine, Shape};
+use crate::model::{Attribute, Blocks, Engine};
 use crate::resolved::{Fact, ResolvedResource, Standing, Stated};
 use crate::rules::{Section, Subject, Vocabulary};
 use crate::source::Span;
@@ -19,17 +20,17 @@ use crate::spelling::{self, FALSE, TRUE, fixed};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, path, path_at};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], vocabulary, read, apply, finish: Some(resolve_completeness), impact };
 const NAME: &str = "replace_on_change";
-const CONDITION_KEYS: &[&str] = &["path", "rust", "when"];
-const CONDITIONS: &[(&str, Condition<'_>)] =
-    &[("added", Condition::Added), ("decreases", Condition::Decreases), ("removed", Condition::Removed)];
+const CONDITION_KEYS: &[&str] = &["from", "path", "rust", "to", "when"];
 
-#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Replace<'a> {
     Always,
     Never,
-    When(Condition<'a>),
+    On(Change),
+    /// The path of a hook.
+    Rust(&'a str),
 }
 
 /// What the blocks around a field say about replacement.
@@ -61,8 +62,8 @@ impl List {
 }
 
 fn vocabulary() -> Vec<Vocabulary> {
-    let words = CONDITIONS.iter().map(|(word, _)| *word).collect();
-    vec![Vocabulary::Keys("condition", CONDITION_KEYS.to_vec()), Vocabulary::Words("condition/properties/when", words)]
+    let words = MOTIONS.iter().map(|(word, _)| *word).collect();
+    vec![Vocabulary::Keys("replacingChange", CONDITION_KEYS.to_vec()), Vocabulary::Words("motion", words)]
 }
 
 pub(super) fn always<'a>(path: Path) -> Statement<'a> {
@@ -83,29 +84,33 @@ fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Stateme
         });
     }
     item.only(CONDITION_KEYS, reader.sink);
-    let (condition, spelled) = match (item.get("when"), item.get("rust")) {
-        (Some(when), None) => {
-            (when.word("condition", CONDITIONS)?, spelling::table([("when", spelling::string(when.text()?))]))
+    let change = Change::read(item)?;
+    let (spelling, replace) = match item.get("rust") {
+        None if !change.is_any() => (change.spelling(reader.arena, None), Replace::On(change)),
+        Some(hook) if change.is_any() => {
+            (fixed(reader.arena, &spelling::hook(hook.text()?)), Replace::Rust(reader.hook(&hook)?))
         }
-        (None, Some(hook)) => (Condition::Rust(Hook::unlinked(reader.hook(&hook)?)), spelling::hook(hook.text()?)),
-        _ => return Err(item.invalid("a conditional replacement takes either `when` or `rust`")),
+        _ => {
+            return Err(item.invalid("a conditional replacement takes either `rust`, or any of `from`, `to` and `when`"));
+        }
     };
-    Ok(statement(path(&item.require("path")?)?, Replace::When(condition), fixed(reader.arena, &spelled)))
+    Ok(statement(path(&item.require("path")?)?, replace, spelling))
 }
 
 impl Replace<'_> {
-    pub(super) fn fits(&self, field: &Attribute) -> Result<(), Misfit> {
-        fit::compared(field)?;
-        let needs_number = *self == Replace::When(Condition::Decreases);
-        require(!needs_number || field.shape.can_be(&Shape::is_number), "`decreases` needs a number")
+    pub(super) fn fits(&self, field: &Attribute, within: Within, blocks: &Blocks) -> Result<(), Misfit> {
+        match self {
+            Replace::On(change) => change.fits(field, within, blocks),
+            Replace::Always | Replace::Never | Replace::Rust(_) => fit::compared(field),
+        }
     }
 }
 
 /// Replacements add up, less those that a narrower `!path` takes out.
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
-    let with =
-        |wanted| site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(given) if given == wanted));
-    let (always, never, around) = (with(Replace::Always), with(Replace::Never), row.surroundings);
+    let always = site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Always)));
+    let never = site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Never)));
+    let around = row.surroundings;
     if let Some((always, never)) = always.zip(never).filter(|(always, never)| always.rank == never.rank) {
         checker.disagree(NAME, &site.field.name, &always.path.span, &never.path.span);
     }
@@ -132,12 +137,22 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     }
 }
 
-fn apply_conditions<'a>(checker: &Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
+fn apply_conditions<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
     let mut conditions = Vec::new();
     for rule in site.rules.iter().filter(|rule| Some(rule.rank) >= row.surroundings.veto) {
-        if let Meaning::Replace(Replace::When(condition)) = rule.meaning {
-            conditions.push((condition, &rule.stated));
-        }
+        let Meaning::Replace(replace) = &rule.meaning else { continue };
+        let condition = match replace {
+            Replace::Always | Replace::Never => None,
+            Replace::Rust(function) => Some(Condition::Rust(Hook::unlinked(function))),
+            // The oldest tables can say these three.
+            Replace::On(change) => match change.only_motion() {
+                Some(Motion::Added) => Some(Condition::Added),
+                Some(Motion::Decreases) => Some(Condition::Decreases),
+                Some(Motion::Removed) => Some(Condition::Removed),
+                _ => change.lower(checker, site, rule).map(Condition::On),
+            },
+        };
+        conditions.extend(condition.map(|condition| (condition, &rule.stated)));
     }
     // Any fixed order will do, so that the order of files leaves no trace.
     conditions.sort_by_cached_key(|(condition, _)| format!("{condition:?}"));
@@ -160,7 +175,7 @@ fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
 }
 
 /// Whether the table says of every field if it replaces.
-pub(super) fn resolve_completeness<'a>(
+fn resolve_completeness<'a>(
     checker: &mut Checker<'_, 'a>,
     subject: &Subject<'_, 'a>,
     resource: &mut ResolvedResource<'a>,

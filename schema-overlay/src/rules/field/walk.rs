@@ -6,18 +6,20 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use schema_runtime::table::{self, Block, Field, Type};
+use schema_runtime::table::{self, Block, Field, Kind, Type};
 
-use super::replace::{self, Surroundings};
+use super::replace::Surroundings;
 use super::{FieldRule, KEYS, Row, Site, Within};
 use crate::check::Checker;
 use crate::check::coverage::Lookup;
+use crate::check::rank::Rank;
 use crate::check::types::table_type;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glob::Progress;
 use crate::model::{Attribute, BlockId, MOST_NESTED_BLOCKS, Presence, Shape};
 use crate::resolved::ResolvedField;
 use crate::rules::{Outcome, Section, Subject};
+use crate::source::Located;
 
 /// The most pairs in one resource. The largest real one has a few hundred.
 const MOST_STATES: usize = 20_000;
@@ -87,7 +89,9 @@ pub(super) fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, '
     let resource = &mut outcome.resource;
     resource.table = resource.table.with_block(root).recursive(checker.arena.alloc_slice_copy(&recursive));
     resource.blocks = facts;
-    replace::resolve_completeness(checker, subject, resource);
+    for finish in KEYS.iter().filter_map(|key| key.finish) {
+        finish(checker, subject, resource);
+    }
 }
 
 impl<'r, 'a> Walk<'r, '_, 'a> {
@@ -155,9 +159,19 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
         }
     }
 
+    /// Whether an identity's key, or a field of its scope, ends at `attribute` or may lie below it.
+    fn is_on_way_to_key(&self, attribute: &Attribute, state: &State) -> bool {
+        state.active.iter().any(|&(rule, progress)| {
+            let FieldRule { rank, path: Located { value: glob, .. }, .. } = self.rules[rule];
+            let next = if *rank == Rank::default() { glob.step(progress, &attribute.name) } else { None };
+            next.is_some_and(|next| glob.is_complete(next) || !attribute.shape.blocks().is_empty())
+        })
+    }
+
     /// Steps the active rules through `attribute`. Gives those that end there and fit it, and those that go on.
     fn step(&mut self, attribute: &Attribute, state: &State) -> (Vec<&'r FieldRule<'a>>, Vec<(usize, Progress)>) {
         let (mut here, mut below) = (Vec::new(), Vec::new());
+        let within = Within { a_key: state.within.a_key || self.is_on_way_to_key(attribute, state), ..state.within };
         for &(at, progress) in &state.active {
             let rule = self.rules[at];
             let Some(progress) = rule.path.value.step(progress, &attribute.name) else { continue };
@@ -165,7 +179,7 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
             if !rule.path.value.is_complete(progress) {
                 continue;
             }
-            match rule.meaning.fits(attribute, state.within, &self.checker.folder.blocks) {
+            match rule.meaning.fits(attribute, within, &self.checker.folder.blocks) {
                 Ok(()) => {
                     self.checker.coverage.applied(&rule.path.span);
                     here.push(rule);
@@ -187,16 +201,20 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
         links: &mut Vec<Link<'a>>,
     ) -> (Field<'a>, ResolvedField<'a>) {
         let (rules, active) = self.step(attribute, state);
-        let mut row = Row { field: as_in_schema(attribute), facts: Vec::new(), surroundings: state.around };
-        let site = Site { subject: self.subject, field: attribute, rules: &rules };
+        let mut row =
+            Row { field: as_in_schema(attribute), rules: Vec::new(), facts: Vec::new(), surroundings: state.around };
+        let site = Site { subject: self.subject, block: state.block, field: attribute, rules: &rules };
         for key in KEYS {
             (key.apply)(self.checker, &site, &mut row);
         }
 
-        // Where no rule below minds it, a set makes no difference, and equal blocks are resolved once.
-        let is_minded = active.iter().any(|(rule, _)| self.rules[*rule].meaning.minds_sets());
-        let is_set = attribute.shape.any(&|shape| matches!(shape, Shape::Set(_)));
-        let within = Within { a_set: (state.within.a_set || is_set) && is_minded };
+        if !row.rules.is_empty() {
+            row.field = row.field.rules(self.checker.arena.alloc_slice_copy(&row.rules));
+        }
+
+        // Where no rule below minds what is around it, equal blocks are resolved once.
+        let is_minded = active.iter().any(|(rule, _)| self.rules[*rule].meaning.minds_surroundings());
+        let within = if is_minded { within_field(&site, &row, state.within) } else { Within::default() };
         let mut blocks = Vec::new();
         let ty = table_type(self.checker.arena, &attribute.shape, &mut |block| {
             let inside = State { block, active: active.clone(), around: row.surroundings, within };
@@ -205,6 +223,18 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
             ty
         });
         (row.field.with_type(ty), ResolvedField { name: &attribute.name, facts: row.facts, blocks })
+    }
+}
+
+/// What lies around the fields inside this one.
+fn within_field(site: &Site<'_, '_>, row: &Row<'_>, around: Within) -> Within {
+    let is_set = site.field.shape.any(&|shape| matches!(shape, Shape::Set(_)));
+    let pairs_up =
+        site.field.facts.max_items == Some(1) || row.field.kinds().iter().any(|kind| matches!(kind, Kind::Keys(_)));
+    Within {
+        a_set: around.a_set || is_set,
+        an_unkeyed_set: around.an_unkeyed_set || is_set && !pairs_up,
+        a_key: around.a_key || site.rules.iter().any(|rule| rule.rank == Rank::default()),
     }
 }
 

@@ -3,7 +3,7 @@
 use schema_runtime::table::Guard;
 
 use super::draft::Draft;
-use super::{Placed, exact, form, note_unchecked};
+use super::{Placed, form, note_unchecked};
 use crate::check::coverage::Lookup;
 use crate::check::{Checker, fit};
 use crate::diagnostic::{Code, Diagnostic};
@@ -13,7 +13,7 @@ use crate::rules::Subject;
 use crate::source::Located;
 use crate::spelling::{self, Speller, Spelling, later};
 use crate::syntax::node::Node;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::{Reader, exact_path};
 
 /// Each guard's keys, its own first.
 pub(super) const FORMS: &[&[&str]] =
@@ -29,7 +29,7 @@ pub(super) enum When<'a> {
 
 pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Option<Located<When<'a>>>, Diagnostic> {
     let Some((key, own)) = form(reader, node, "guard", FORMS)? else { return Ok(None) };
-    let field = || exact(&own).and_then(|_| reader.text(&own));
+    let field = || exact_path(&own).and_then(|_| reader.text(&own));
     Ok(Some(own.locate(match key {
         "matches" => When::Matches(field()?, reader.regex(&node.require("pattern")?)?),
         "missing" => When::Missing(field()?),

@@ -22,7 +22,7 @@ use crate::resolved::{Fact, ResolvedStep, ResolvedUpgrade, Stated, spell_upgrade
 use crate::source::{Located, Span};
 use crate::spelling;
 use crate::syntax::node::Node;
-use crate::syntax::reader::{Path, Reader, path};
+use crate::syntax::reader::Reader;
 
 pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary, read, resolve, compare: impact::compare };
 const KEY: &str = "upgrades";
@@ -97,17 +97,13 @@ fn form<'a, 't>(
     }
 }
 
-fn exact(node: &Node<'_>) -> Result<Path, Diagnostic> {
-    Some(path(node)?)
-        .filter(|path| path.value.is_exact())
-        .ok_or_else(|| node.invalid(format!("`{}` takes a path with no wildcard", node.name)))
-}
-
 /// Warns of an old field's name, unless some release has it.
 fn note_unchecked(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, path: &str, span: &Span) {
     let (names, releases) = (subject.type_names(), checker.folder.releases.values());
     let mut schemas = releases.flat_map(|release| names.iter().filter_map(|name| release.resources.get(*name)));
-    if !schemas.any(|schema| checker.drafts.field_at(schema.block, path).is_some()) {
+    if checker.folder.unreadable.is_empty()
+        && !schemas.any(|schema| checker.drafts.field_at(schema.block, path).is_some())
+    {
         let name = subject.name;
         let message = format!("no release under `upstream/` gives `{name}` a field `{path}`, so it cannot be checked");
         let help = "import the release that had it, and name that in `from`";

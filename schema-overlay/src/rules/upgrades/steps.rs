@@ -7,7 +7,7 @@ use schema_runtime::{Resource, Value};
 use super::draft::{Draft, TypeChange};
 use super::drift::can_convert;
 use super::guard::When;
-use super::{Placed, exact, form, note_unchecked};
+use super::{Placed, form, note_unchecked};
 use crate::check::Checker;
 use crate::check::coverage::Lookup;
 use crate::check::fit::{self, Misfit, misfit, require};
@@ -20,7 +20,7 @@ use crate::rules::Subject;
 use crate::source::{Located, Span};
 use crate::spelling::{self, Spelling, fixed, later};
 use crate::syntax::node::Node;
-use crate::syntax::reader::{Path, Reader, path};
+use crate::syntax::reader::{Path, Reader, exact_path, path};
 
 /// Each step's keys, its own first.
 pub(super) const FORMS: &[&[&str]] = &[
@@ -34,6 +34,7 @@ pub(super) const FORMS: &[&[&str]] = &[
     &["regex_replace", "pattern", "with"],
     &["rename", "to"],
     &["rust"],
+    &["split", "separator"],
     &["template", "value"],
 ];
 pub(super) const DIGESTS: &[(&str, Digest)] = &[("sha1", Digest::Sha1), ("sha256", Digest::Sha256)];
@@ -54,6 +55,7 @@ pub(super) enum Edit<'a> {
     RecaseLike(&'a str),
     RecaseValues(&'a [&'a str]),
     RegexReplace(&'a str, &'a str),
+    Split(&'a str),
     Template(&'a str),
     Hashed { digest: Digest, trim: bool },
 }
@@ -81,9 +83,13 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<O
             check_groups(pattern, &with)?;
             Edit::RegexReplace(pattern, reader.text(&with)?)
         }
-        "rename" => Edit::Rename(exact(&own).and_then(|_| exact(&node.require("to")?))?),
+        "rename" => Edit::Rename(exact_path(&own).and_then(|_| exact_path(&node.require("to")?))?),
+        "split" => match reader.text(&node.require("separator")?)? {
+            "" => return Err(node.require("separator")?.invalid("`separator` cannot be empty")),
+            separator => Edit::Split(separator),
+        },
         "template" => {
-            let value = exact(&own).and_then(|_| node.require("value"))?;
+            let value = exact_path(&own).and_then(|_| node.require("value"))?;
             parse_template(value.text()?).map_err(|cause| value.invalid(cause))?;
             Edit::Template(reader.text(&value)?)
         }
@@ -147,7 +153,7 @@ impl Edit<'_> {
             Edit::Fill(_) | Edit::Template(_) => Role::Creates,
             Edit::Drop | Edit::Rename(_) => Role::Removes,
             Edit::Convert | Edit::EmptyToNull | Edit::MapValues(_) | Edit::Hashed { .. } => Role::Edits,
-            Edit::RecaseLike(_) | Edit::RecaseValues(_) | Edit::RegexReplace(..) => Role::Edits,
+            Edit::RecaseLike(_) | Edit::RecaseValues(_) | Edit::RegexReplace(..) | Edit::Split(_) => Role::Edits,
         }
     }
 
@@ -160,7 +166,7 @@ impl Edit<'_> {
             | Edit::RegexReplace(..)
             | Edit::Template(_)
             | Edit::Hashed { .. } => true,
-            Edit::Convert | Edit::Fill(_) | Edit::RecaseLike(_) | Edit::RecaseValues(_) => false,
+            Edit::Convert | Edit::Fill(_) | Edit::RecaseLike(_) | Edit::RecaseValues(_) | Edit::Split(_) => false,
         }
     }
 }
@@ -280,6 +286,10 @@ fn lower<'a>(
                 format!(" {pattern} with {with}")
             });
             (Step::RegexReplace(target, pattern, with), details, TypeChange::None)
+        }
+        Edit::Split(separator) => {
+            let details = fixed(arena, &format!(" at {}", spelling::string(separator)));
+            (Step::Split(target, separator), details, TypeChange::Retype(target, goal?))
         }
         Edit::Template(template) => {
             check_parts(checker, context, template, draft, &path.span);
@@ -456,6 +466,14 @@ fn fits(edit: &Edit<'_>, field: &Attribute, goal: Option<&Attribute>, blocks: &B
         }
         Edit::RecaseLike(_) | Edit::RecaseValues(_) | Edit::RegexReplace(..) => {
             require(field.shape.holds_text(), "it holds no text")
+        }
+        Edit::Split(_) => {
+            let is_text_list = |shape: &Shape| shape.is_sequence() && shape.parts().iter().all(is_text);
+            require(is_text(&field.shape) || is_text_list(&field.shape), "only a string can be split")?;
+            require(
+                goal.is_some_and(|goal| is_text_list(&goal.shape)),
+                "the current release has no list or set of strings there",
+            )
         }
         Edit::Template(_) => require(is_text(&goal.unwrap_or(field).shape), "a template gives a string"),
         Edit::Hashed { .. } => require(is_text(&field.shape), "a digest is a string"),

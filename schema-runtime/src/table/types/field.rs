@@ -7,6 +7,7 @@ use crate::source::{Builders, Source, ToSource};
 use crate::table::default::DefaultValue;
 use crate::table::naming::Naming;
 use crate::table::replacement::Condition;
+use crate::table::rule::Rule;
 use crate::value::Value;
 
 /// Who sets a field.
@@ -38,6 +39,7 @@ pub struct Field<'a> {
     pub(crate) default: Option<DefaultValue<'a>>,
     pub(crate) is_constant: bool,
     pub(crate) naming: Option<&'a [Naming<'a>]>,
+    pub(crate) rules: &'a [Rule<'a>],
 }
 
 const fn field<'a>(name: &'a str, ty: Type<'a>, presence: Presence) -> Field<'a> {
@@ -54,6 +56,7 @@ const fn field<'a>(name: &'a str, ty: Type<'a>, presence: Presence) -> Field<'a>
         default: None,
         is_constant: false,
         naming: None,
+        rules: &[],
     }
 }
 
@@ -127,6 +130,16 @@ impl<'a> Field<'a> {
     /// A function gives its default.
     pub const fn default_from(self, hook: Hook<'a, DefaultHook>) -> Self {
         Field { default: Some(DefaultValue::Rust(hook)), ..self }
+    }
+
+    /// Its default, from any source.
+    pub const fn default_by(self, default: DefaultValue<'a>) -> Self {
+        Field { default: Some(default), ..self }
+    }
+
+    /// These rules ignore or refuse some of its differences.
+    pub const fn rules(self, rules: &'a [Rule<'a>]) -> Self {
+        Field { rules, ..self }
     }
 
     /// A name is generated when the user writes none.
@@ -207,6 +220,17 @@ impl<'a> Field<'a> {
         self.naming
     }
 
+    /// See [`Field::rules`].
+    pub const fn all_rules(&self) -> &'a [Rule<'a>] {
+        self.rules
+    }
+
+    /// Whether `0` and `false` equal unset, which they do not where unset means another value.
+    pub(crate) fn takes_zero_for_unset(&self) -> bool {
+        self.kinds.contains(&Kind::Zero)
+            && (self.default.is_none() || self.literal_default().is_some_and(|default| default.is_zero()))
+    }
+
     /// Its default, if the table holds that as a value.
     pub(crate) fn literal_default(&self) -> Option<Value> {
         let Some(DefaultValue::Json(json)) = self.default else { return None };
@@ -249,6 +273,7 @@ impl<'a> ToSource<'a> for Field<'a> {
             default,
             is_constant,
             naming,
+            rules,
         } = *self;
         let mut builders = Builders::default();
         builders.flag("sensitive", sensitive);
@@ -261,10 +286,12 @@ impl<'a> ToSource<'a> for Field<'a> {
         match default {
             Some(DefaultValue::Json(json)) => builders.value("default", Some(json)),
             Some(DefaultValue::Rust(hook)) => builders.value("default_from", Some(hook)),
+            Some(DefaultValue::Field(..) | DefaultValue::Setting(..)) => builders.value("default_by", default),
             None => {}
         }
-        builders.flag("constant", is_constant);
+        builders.since(2, |builders| builders.flag("constant", is_constant));
         builders.value("autoname", naming);
+        builders.since(2, |builders| builders.slice("rules", rules));
         builders.after(Source::Call(presence.name(), vec![name.to_source(), ty.to_source()]))
     }
 }

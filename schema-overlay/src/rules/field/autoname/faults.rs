@@ -42,7 +42,7 @@ pub(super) fn faults(rule: &NameRule<'_>) -> Vec<Fault> {
     {
         fault(&["prefix"], format!("`prefix` starts with `{reserved}`, which is in `reserved_prefixes`"));
     }
-    if !rule.suffix_when.is_empty() && rule.suffix.is_empty() {
+    if rule.has_suffix_condition() && rule.suffix.is_empty() {
         fault(&["suffix_when"], "`suffix_when` is given, but no `suffix`".into());
     }
     if !pattern::may_match(rule) {

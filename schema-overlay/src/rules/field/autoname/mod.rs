@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 
 use faults::{Fault, faults};
 use options::{KEYS, NameOption, Setting};
-use schema_runtime::Value;
 use schema_runtime::internal::NameRule;
 use schema_runtime::table::Naming;
 
@@ -16,17 +15,18 @@ use super::{FieldKey, FieldRule, Meaning, Row, Site, Statement, Within, is_requi
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit, require};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::glob::PathGlob;
 use crate::impact::Impact::{Breaking, Disruptive, Safe};
 use crate::impact::{Effect, FieldSide};
 use crate::model::{Attribute, Presence, Shape};
 use crate::rules::Subject;
-use crate::source::Span;
+use crate::rules::condition::{self, check_test, lower_test, split_literals};
+use crate::source::{Located, Span};
 use crate::spelling::FALSE;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary: options::vocabulary, read, apply, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], vocabulary: options::vocabulary, read, apply, finish: None, impact };
 const NAME: &str = "autoname";
 
 /// `None` for `false`.
@@ -73,8 +73,12 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         let merged = merge(checker, site);
         let mut namings = Vec::new();
         for option in &merged {
-            if let Setting::Set(naming, _) = option.setting {
-                namings.push(naming);
+            match (&option.condition, option.setting) {
+                (Some(condition), _) => {
+                    namings.extend(suffix_condition(checker, site.subject, condition, &option.span))
+                }
+                (None, Setting::Set(naming, _)) => namings.push(naming),
+                (None, Setting::Unset) => {}
             }
         }
         let namings = &*checker.arena.alloc_slice_copy(&namings);
@@ -124,11 +128,6 @@ fn check<'a>(
         let message = format!("no generated `{name}` can be valid: {cause}");
         checker.sink.push(Diagnostic::error(Code::ImpossibleName, message).at(span_of(keys)));
     }
-    for (path, json) in rule.suffix_when {
-        if let Err(error) = check_suffix_condition(checker, subject, path, json) {
-            checker.sink.push(error.at(span_of(&["suffix_when"])));
-        }
-    }
     if site.field.presence != Presence::Required {
         let message =
             format!("`{name}` of `{}` is already optional, and will now be sent a generated name", subject.name);
@@ -137,26 +136,30 @@ fn check<'a>(
     }
 }
 
-fn check_suffix_condition<'a>(
-    checker: &Checker<'_, 'a>,
+fn suffix_condition<'a>(
+    checker: &mut Checker<'_, 'a>,
     subject: &Subject<'_, 'a>,
-    path: &str,
-    json: &str,
-) -> Result<(), Diagnostic> {
-    let blocks = &checker.folder.blocks;
-    let Some(field) = blocks.field_at(subject.root(), path) else {
-        let nearest = PathGlob::parse(path).ok().and_then(|glob| blocks.nearest_field(&[subject.root()], &glob));
-        let message = format!("`suffix_when` names `{path}`, but `{}` has no such field", subject.name);
-        return Err(Diagnostic::error(Code::UNKNOWN_FIELD, message).maybe_help(nearest));
-    };
-    let fits =
-        fit::input(field).and_then(|()| fit::literal(&Value::from_json(json).unwrap_or_default(), field, blocks));
-    fits.map_err(|misfit| {
-        Diagnostic::error(
-            Code::RuleMisfit,
-            format!("`suffix_when` does not fit `{path}` ({}): {}", field.shape, misfit.cause),
-        )
-    })
+    written: &condition::Written,
+    span: &Span,
+) -> Vec<Naming<'a>> {
+    let (blocks, mut tests) = (&checker.folder.blocks, Vec::new());
+    for (Located { value: path, .. }, test) in written.clauses(subject.root(), blocks, checker.sink) {
+        let Some(field) = blocks.field_at(subject.root(), path.as_str()) else {
+            let message = format!("`suffix_when` names `{path}`, but `{}` has no such field", subject.name);
+            let nearest = blocks.nearest_field(&[subject.root()], &path);
+            checker.sink.push(Diagnostic::error(Code::UNKNOWN_FIELD, message).at(span).maybe_help(nearest));
+            continue;
+        };
+        match fit::input(field).and_then(|()| check_test(test, field, blocks)) {
+            Ok(()) => tests.push((checker.text(path.as_str()), lower_test(checker.arena, test, &field.shape))),
+            Err(misfit) => {
+                let message = format!("`suffix_when` does not fit `{path}` ({}): {}", field.shape, misfit.cause);
+                checker.sink.push(Diagnostic::error(Code::RuleMisfit, message).at(span));
+            }
+        }
+    }
+    let (literals, others) = split_literals(checker.arena, checker.set(tests));
+    [Naming::SuffixWhen(literals)].into_iter().chain((!others.is_empty()).then_some(Naming::SuffixIf(others))).collect()
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {

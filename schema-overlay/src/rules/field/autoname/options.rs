@@ -5,7 +5,7 @@ use schema_runtime::internal::Charset;
 use schema_runtime::table::Naming;
 
 use crate::diagnostic::Diagnostic;
-use crate::rules::Vocabulary;
+use crate::rules::{Vocabulary, condition};
 use crate::source::Span;
 use crate::spelling::{self, Speller, Spelling, TRUE, later};
 use crate::syntax::node::Node;
@@ -51,6 +51,7 @@ pub(super) struct NameOption<'a> {
     /// Among [`KEYS`].
     pub(super) position: usize,
     pub(super) setting: Setting<'a>,
+    pub(super) condition: Option<condition::Written>,
     pub(super) span: Span,
 }
 
@@ -85,7 +86,9 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, table: &Node<'_>) -> Vec<Nam
     let mut options = Vec::new();
     for (position, (key, read_option)) in OPTIONS.iter().enumerate() {
         options.extend(reader.optional(table, key, |reader, node| {
-            Ok(NameOption { position, setting: read_option(reader, node)?, span: node.span() })
+            let setting = read_option(reader, node)?;
+            let condition = if node.is_table() { Some(condition::Written::any(node)?) } else { None };
+            Ok(NameOption { position, setting, condition, span: node.span() })
         }));
     }
     options
@@ -131,19 +134,9 @@ fn length<'a>(node: &Node<'_>, most: u32, naming: fn(u32) -> Naming<'a>) -> Resu
     node.count(most).map(|count| Setting::Set(naming(count), Shown::Count(count)))
 }
 
-/// Paths and their JSON, sorted. A table is more path, so that quoted and unquoted dotted keys mean the same.
+/// What it is in a table depends on each resource's fields.
 fn suffix_when<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Setting<'a>, Diagnostic> {
-    let mut pending: Vec<_> = node.entries()?.into_iter().map(|entry| (entry.name.to_owned(), entry)).collect();
-    let mut found = Vec::new();
-    while let Some((path, entry)) = pending.pop() {
-        match entry.entries().unwrap_or_default() {
-            _ if path.contains('*') => return Err(entry.invalid("`suffix_when` takes paths with no wildcard")),
-            inner if inner.is_empty() => found.push((&*reader.arena.alloc_str(&path), reader.json(&entry)?)),
-            inner => pending.extend(inner.into_iter().map(|each| (format!("{path}.{}", each.name), each))),
-        }
-    }
-    found.sort_unstable();
-    let pairs = &*reader.arena.alloc_slice_copy(&found);
+    let pairs = if node.entries()?.is_empty() { &[] } else { condition::Written::exact(node)?.pairs(reader.arena) };
     Ok(Setting::Set(Naming::SuffixWhen(pairs), Shown::Values(pairs)))
 }
 

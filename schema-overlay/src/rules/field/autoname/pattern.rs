@@ -38,7 +38,7 @@ fn rule_out(pattern: &str, rule: &NameRule<'_>) -> Option<()> {
         states = search.repeat(states, &random)?;
     }
     let mut ends = search.advance(&states, &[rule.suffix.into()])?;
-    if !rule.suffix_when.is_empty() {
+    if rule.has_suffix_condition() {
         ends.extend(states);
     }
     let fails = |state| search.automaton.next_eoi_state(&mut search.cache, state).is_ok_and(|end| !end.is_match());

@@ -1,0 +1,67 @@
+//! `refuse` with a `path`: the updates that the service would not make. They accumulate.
+
+use std::collections::BTreeMap;
+
+use schema_runtime::table::Rule;
+
+use super::change::Change;
+use super::{FieldKey, Meaning, Row, Site, Statement};
+use crate::check::Checker;
+use crate::diagnostic::Diagnostic;
+use crate::impact::Impact::{Breaking, Safe};
+use crate::impact::{Effect, FieldSide, is_within};
+use crate::resolved::Fact;
+use crate::rules::Vocabulary;
+use crate::syntax::node::Node;
+use crate::syntax::reader::{Reader, path};
+
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
+const NAME: &str = "refuse";
+const KEYS: &[&str] = &["from", "message", "path", "to", "when"];
+
+fn vocabulary() -> Vec<Vocabulary> {
+    vec![Vocabulary::Keys("refusal", KEYS.to_vec())]
+}
+
+fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
+    reader.each(section, NAME, read_item).into_iter().flatten().collect()
+}
+
+/// `None` for one with no path, which is a rule on the resource.
+fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Option<Statement<'a>>, Diagnostic> {
+    item.entries()?;
+    let Some(written_path) = item.get("path") else { return Ok(None) };
+    item.only(KEYS, reader.sink);
+    let (path, change, message) = (path(&written_path)?, Change::read(item)?, reader.text(&item.require("message")?)?);
+    let spelling = change.spelling(reader.arena, Some(message));
+    Ok(Some(Statement { key: NAME, path, meaning: Meaning::Refuse(change, message), spelling }))
+}
+
+fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
+    let mut all = BTreeMap::new();
+    for rule in site.rules {
+        let Meaning::Refuse(change, message) = &rule.meaning else { continue };
+        let Some(change) = change.lower(checker, site, rule) else { continue };
+        all.entry(Rule::Refuse(change, message)).or_insert(Fact::new(NAME, rule.stated.clone()));
+    }
+    all.into_iter().for_each(|(rule, fact)| row.add(rule, fact));
+}
+
+fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
+    // Another message changes nothing that works.
+    let [was, is] = [old, new].map(|side| {
+        Vec::from_iter(
+            side.row
+                .all_rules()
+                .iter()
+                .filter_map(|rule| if let Rule::Refuse(change, _) = rule { Some(change) } else { None }),
+        )
+    });
+    if !is_within(&is, &was) {
+        Some((Breaking, "some updates to it are now refused"))
+    } else if !is_within(&was, &is) {
+        Some((Safe, "some updates to it are no longer refused"))
+    } else {
+        None
+    }
+}

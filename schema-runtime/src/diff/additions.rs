@@ -1,0 +1,151 @@
+//! `service_adds`: the stored keys and elements that nobody wants or wrote, and that the service is known to add.
+
+use super::collection::pair_entries;
+use super::conditions::Judge;
+use super::kept::Part;
+use super::stored_inputs::WrittenMembers;
+use super::unordered::{Elements, element_kinds};
+use super::{At, Differ, Sides};
+use crate::predicate::Truth;
+use crate::table::{Addition, Field, Kind, Rule, Type, optional};
+use crate::value::{Map, NO_MEMBERS, NULL, Value};
+
+impl<'d> Differ<'d> {
+    /// The stored value less what the service has added, which is listed and kept. `None` if it has added nothing.
+    pub(super) fn without_additions(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> Option<Value> {
+        let (position, addition) = field.rules.iter().enumerate().find_map(|(position, rule)| {
+            if let Rule::ServiceAdds(addition) = rule { Some((position, *addition)) } else { None }
+        })?;
+        // To send a part of a computed field would take the rest away.
+        let is_left_to_service = sides.new.is_null() && field.is_computed() && sides.written.is_none_or(Value::is_null);
+        if is_left_to_service || !sides.new.is_null() && !sides.new.has_parts() {
+            return None;
+        }
+        let (rest, added) = match (self.resource.narrow(field.ty, sides.old), sides.old.reveal()) {
+            (ty, Value::List(stored)) => self.split_elements(field, ty.element(0), addition, stored, sides, at)?,
+            (ty @ Type::Block(_), block) => {
+                let is_unwritten = sides.new.is_null() && sides.written.is_none_or(Value::is_null);
+                let is_added = is_unwritten && self.fits(addition, field, ty, block);
+                is_added.then(|| (NULL.clone(), Part::Whole(self.inputs_of(ty, block))))?
+            }
+            (_, Value::Map(stored)) => self.split_entries(field, addition, stored, sides)?,
+            _ => return None,
+        };
+        match &added {
+            // The paths inside a secret would show its keys.
+            Part::Entries(entries) if !sides.is_secret() => {
+                for key in entries.keys() {
+                    self.ignore_by(field, position, at.step(&at.entry((&NO_MEMBERS, &NO_MEMBERS), key)));
+                }
+            }
+            _ => self.ignore_by(field, position, at),
+        }
+        self.keep(added, sides, at);
+        let rest = if sides.new.is_null() && rest.is_empty_collection() { Value::Null } else { rest };
+        Some(if sides.old.is_secret() { rest.into_secret() } else { rest })
+    }
+
+    fn split_entries(
+        &self,
+        field: &Field<'d>,
+        addition: Addition<'d>,
+        stored: &Map,
+        sides: Sides<'_>,
+    ) -> Option<(Value, Part)> {
+        let (mut rest, mut added) = (stored.clone(), Map::new());
+        for pair in pair_entries(field.kinds, stored, sides.new.as_map().unwrap_or(&NO_MEMBERS)) {
+            let [Some((key, _)), None] = pair else { continue };
+            let written = sides.written.map_or(&NULL, |written| WrittenMembers::of(written).entry(key, field.kinds));
+            if written.is_null() && self.key_fits(addition, field, key) {
+                added.extend(rest.remove_entry(key));
+            }
+        }
+        (!added.is_empty()).then_some((Value::Map(rest), Part::Entries(added)))
+    }
+
+    fn split_elements(
+        &mut self,
+        field: &Field<'d>,
+        ty: Type<'d>,
+        addition: Addition<'d>,
+        stored: &[Value],
+        sides: Sides<'_>,
+        at: At<'_>,
+    ) -> Option<(Value, Part)> {
+        // An unknown may be the counterpart of any element.
+        let wanted = sides.new.as_list().unwrap_or_default();
+        if wanted.iter().any(|item| matches!(item.reveal(), Value::Unknown | Value::Encrypted(_))) {
+            return None;
+        }
+        let elements = Elements { ty, kinds: field.kinds, old: stored, new: wanted, written: None };
+        let mut written_for = vec![Value::Null; stored.len()];
+        if let Some(written) = sides.written.filter(|written| !written.is_null()) {
+            let inputs = written.as_list()?;
+            for (input, position) in inputs.iter().zip(self.find_in_state(elements, inputs, at)) {
+                // Where an input is not found, any element may be the one that was written.
+                written_for[position?] = input.clone();
+            }
+        }
+        let counterparts =
+            self.match_elements(Elements { written: sides.written.map(|_| &*written_for), ..elements }, at).new_of;
+        let (mut rest, mut added) = (Vec::new(), Vec::new());
+        for (position, item) in stored.iter().enumerate() {
+            if counterparts[position].is_none()
+                && written_for[position].is_null()
+                && self.fits(addition, field, ty, item)
+            {
+                added.push((position, self.inputs_of(ty, item)));
+            } else {
+                rest.push(item.clone());
+            }
+        }
+        (!added.is_empty()).then_some((Value::List(rest), Part::Elements(added)))
+    }
+
+    fn key_fits(&self, addition: Addition<'d>, field: &Field<'d>, key: &str) -> bool {
+        let kinds: &[Kind<'_>] = if field.kinds.contains(&Kind::KeyCase) { &[Kind::Case] } else { &[] };
+        match addition {
+            Addition::Any => true,
+            Addition::Key(test) => {
+                self.state_judge().test(test, &optional("", Type::String).insensitive(kinds), &key.into())
+                    == Truth::Holds
+            }
+            Addition::Element(_) | Addition::Block(_) => false,
+        }
+    }
+
+    fn fits(&self, addition: Addition<'d>, field: &Field<'d>, ty: Type<'d>, element: &Value) -> bool {
+        let judge = self.state_judge();
+        let truth = match (addition, self.resource.narrow(ty, element), element.as_map()) {
+            (Addition::Any, ..) => Truth::Holds,
+            (Addition::Element(test), ..) => {
+                judge.test(test, &optional("", ty).insensitive(&element_kinds(field.kinds)), element)
+            }
+            (Addition::Block(tests), Type::Block(block), Some(members)) => {
+                Judge { resource: &self.resource.with_block(block), ..judge }.condition(tests, members)
+            }
+            (Addition::Block(_) | Addition::Key(_), ..) => Truth::Fails,
+        };
+        truth == Truth::Holds
+    }
+
+    /// A stored value as it can be sent: without its outputs.
+    pub(super) fn inputs_of(&self, ty: Type<'d>, value: &Value) -> Value {
+        let inputs = match (self.resource.narrow(ty, value), value.reveal()) {
+            (Type::Block(block), Value::Map(members)) => {
+                let mut inputs = Map::new();
+                for field in block.fields().iter().filter(|field| field.is_compared()) {
+                    inputs.extend(
+                        members.get(field.name).map(|member| (field.name.into(), self.inputs_of(field.ty, member))),
+                    );
+                }
+                Value::Map(inputs)
+            }
+            (ty, Value::List(items)) => {
+                Value::List(items.iter().map(|item| self.inputs_of(ty.element(0), item)).collect())
+            }
+            _ => return value.clone(),
+        };
+        if value.is_secret() { inputs.into_secret() } else { inputs }
+    }
+}

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_kms_alias", &FIELDS)
     .replacement_known()
     .identity(&["name"])
-    .scope(&["assume_role", "profile", "region"])
+    .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
     ]);

@@ -4,7 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_kms_key", &FIELDS)
     .replacement_known()
-    .scope(&["assume_role", "profile", "region"])
+    .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Requires("rotation_period_in_days", "enable_key_rotation"),
         Constraint::Requires("xks_key_id", "custom_key_store_id"),

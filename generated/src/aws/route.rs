@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_route", &FIELDS)
     .replacement_known()
     .identity(&["destination_cidr_block", "destination_ipv6_cidr_block", "destination_prefix_list_id", "route_table_id"])
-    .scope(&["assume_role", "profile", "region"])
+    .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("carrier_gateway_id", "destination_ipv6_cidr_block"),
         Constraint::Conflict("destination_cidr_block", "egress_only_gateway_id"),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_bucket", &FIELDS)
     .replacement_known()
     .identity(&["bucket"])
-    .scope(&["assume_role", "profile", "region"])
+    .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("acl", "grant"),
         Constraint::Conflict("bucket", "bucket_prefix"),

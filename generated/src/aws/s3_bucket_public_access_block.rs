@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_public_access_block", &FIELDS)
     .replacement_known()
     .identity(&["bucket"])
-    .scope(&["assume_role", "profile", "region"])
+    .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[

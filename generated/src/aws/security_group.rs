@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_security_group", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .identity(&["name", "vpc_id"])
-    .scope(&["assume_role", "profile", "region"])
+    .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
     ]);
@@ -34,7 +34,7 @@ static EGRESS: Block = Block::new(&[
     optional("from_port", Type::Number),
     optional("ipv6_cidr_blocks", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
     optional("prefix_list_ids", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("protocol", Type::String).insensitive(&[Kind::Empty]),
+    optional("protocol", Type::String).insensitive(&[Kind::Case, Kind::Aliases(&[("1", "icmp"), ("17", "udp"), ("58", "icmpv6"), ("6", "tcp"), ("all", "-1")])]),
     optional("security_groups", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
     optional("self", Type::Bool),
     optional("to_port", Type::Number),

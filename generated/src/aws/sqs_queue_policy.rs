@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sqs_queue_policy", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .identity(&["queue_url"])
-    .scope(&["assume_role", "profile", "region"])
+    .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[

@@ -22,10 +22,8 @@ fn build_script(folder: &std::path::Path) -> Result<(), Box<dyn std::error::Erro
     build.try_run().map_err(|error: schema_compiler::Error| error.into())
 }
 
-#[cfg(unix)]
-fn proxy() -> ! {
-    schema_proxy::serve(schema_generated::PROVIDERS[0])
-}
+// `schema_proxy::serve` is held by the programs of that crate's own tests.
+static SHIPPED: &[&Provider<'_>] = schema_generated::PROVIDERS;
 
 mod of_action {
     use super::*;

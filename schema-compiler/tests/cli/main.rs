@@ -3,6 +3,7 @@
 mod autoname;
 mod build;
 mod commands;
+mod conditions;
 mod diagnostics;
 mod docs;
 mod examples;

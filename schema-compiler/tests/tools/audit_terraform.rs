@@ -236,3 +236,16 @@ fn what_is_no_whole_plan_is_not_taken_for_a_safe_one() {
     assert_eq!(codes(&plan(&[odd, create("acme_file.b", "n")])), "rename-deletes-object");
     assert_eq!(codes(&json!({"planned_values": {}, "errored": true})), "skipped");
 }
+
+#[test]
+fn a_step_that_a_rule_refuses_is_a_finding() {
+    let codes = |actions: &str, names| {
+        let plan = json!({"format_version": "1.2", "resource_changes": [change("acme_plain.a", actions, names)]});
+        let rules = "resources.acme_plain.refuse = [
+            { path = 'name', from = 'fixed', message = 'm' }, { when = { name = 'root' }, message = 'm' }]";
+        project(&plan).write("overlays/acme/refusals.toml", rules).codes("audit overlays plan.json")
+    };
+    assert!(codes("create", ["", "root"]).contains("refused") && codes("update", ["fixed", "b"]).contains("refused"));
+    assert!(!codes("delete create", ["fixed", "b"]).contains("refused"));
+    assert!(!codes("update", ["a", "b"]).contains("refused"));
+}

@@ -233,3 +233,21 @@ fn a_name_cannot_turn_the_text_after_it_around() {
         assert!(printed.contains(r"a\u{202e}b") && printed.contains("größe"), "{printed}");
     }
 }
+
+#[test]
+fn what_ignores_is_masking_and_what_refuses_is_breaking() {
+    let schema = thing(json!({"name": "string", "other": "string", "size": "number", "tags": "map(string)"}));
+    for (rule, added, removed) in [
+        ("ignore_change = [{ path = 'size', to = 0 }]", "masking", "disruptive"),
+        ("service_adds.tags = true", "masking", "disruptive"),
+        ("service_raises.size = true", "masking", "disruptive"),
+        ("stands_for.name = { field = 'other', pattern = '/(.*)' }", "masking", "disruptive"),
+        ("refuse = [{ path = 'size', when = 'decreases', message = 'm' }]", "breaking", "safe"),
+        ("refuse = [{ when = { size = 0 }, message = 'm' }]", "breaking", "safe"),
+    ] {
+        let rule = format!("[resources.acme_thing]\n{rule}");
+        assert_eq!(changes([&schema; 2], ["", &rule], &["impact"]), [added], "{rule}");
+        assert_eq!(changes([&schema; 2], [&rule, ""], &["impact"]), [removed], "{rule}");
+        assert_eq!(changes([&schema; 2], [&rule, &rule.replace("'m'", "'n'")], &["impact"]), [""; 0], "{rule}");
+    }
+}

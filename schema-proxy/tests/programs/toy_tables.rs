@@ -9,6 +9,7 @@ static BOX: Resource = Resource::new("toy_box", &FIELDS)
     .identity(&["name"])
     .guard_deletes()
     .constraints(&[Constraint::Conflict("name", "prefix")])
+    .refuse(&[(&[("note", Test::Equals("\"forbidden\""))], "no box may say that")])
     .upgrades(&[
         Upgrade::new(
             Guard::SchemaVersionAtMost(0),
@@ -25,8 +26,15 @@ static FIELDS: Block = Block::new(&[
     optional("note", Type::String).insensitive(&[Kind::Empty]),
     optional("parts", Type::List(&Type::Block(&PART))),
     optional("prefix", Type::String),
-    optional("size", Type::Number),
-    optional("spares", Type::Set(&Type::Block(&PART))),
+    optional("size", Type::Number).rules(&[
+        Rule::ServiceRaises(&[("note", Test::Equals("\"grows\""))], 0),
+        Rule::Refuse(
+            Transition::new().moving(Motion::Decreases).when(&[("note", Test::Equals("\"fixed\""))]),
+            "it cannot shrink",
+        ),
+    ]),
+    optional("spares", Type::Set(&Type::Block(&PART)))
+        .rules(&[Rule::ServiceAdds(Addition::Block(&[("label", Test::Equals("\"gift\""))]))]),
 ]);
 
 static PART: Block =

@@ -1,11 +1,11 @@
 //! `yaml`: layout, comments, the order of keys, and quotes around what is text in both YAML 1.1 and 1.2.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
+use yaml_rust2::parser::{Event, Parser, Tag};
+use yaml_rust2::scanner::TScalarStyle;
 
 const MOST_NESTED_COLLECTIONS: usize = 128;
 /// The most bytes that anchors and aliases may copy in one text.
@@ -35,8 +35,10 @@ pub(super) fn canonical(text: &str) -> Option<String> {
     }
     let (mut open, mut documents) = (Vec::<Collection>::new(), Vec::new());
     let (mut anchors, mut copied) = (HashMap::<usize, String>::new(), 0);
-    for event in Parser::new_from_str(text) {
-        let (form, anchor) = match event.ok()?.0 {
+    let mut parser = Parser::new_from_str(text);
+    loop {
+        let (form, anchor) = match parser.next_token().ok()?.0 {
+            Event::StreamEnd => break,
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MOST_NESTED_COLLECTIONS => return None,
             Event::SequenceStart(anchor, tag) => {
                 open.push(Collection { is_mapping: false, anchor, tag: tag_form(tag), parts: Vec::new() });
@@ -75,18 +77,18 @@ fn header(text: &str) -> Vec<&str> {
     text.lines().take(lines).filter(|line| line.starts_with('#')).collect()
 }
 
-fn tag_form(tag: Option<Cow<'_, Tag>>) -> String {
-    tag.map(|tag| format!("!{:?}", tag.to_string())).unwrap_or_default()
+fn tag_form(tag: Option<Tag>) -> String {
+    tag.map(|tag| format!("!{:?}", (tag.handle, tag.suffix))).unwrap_or_default()
 }
 
 fn is_null(plain: &str) -> bool {
     matches!(plain, "" | "~" | "null" | "Null" | "NULL")
 }
 
-fn scalar_form(content: &str, style: ScalarStyle) -> String {
+fn scalar_form(content: &str, style: TScalarStyle) -> String {
     match style {
-        ScalarStyle::Plain if is_null(content) => "~".into(),
-        ScalarStyle::Plain if MAY_BE_NO_TEXT.is_match(content) => format!("={content:?}"),
+        TScalarStyle::Plain if is_null(content) => "~".into(),
+        TScalarStyle::Plain if MAY_BE_NO_TEXT.is_match(content) => format!("={content:?}"),
         _ => format!("{content:?}"),
     }
 }

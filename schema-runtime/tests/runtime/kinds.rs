@@ -276,3 +276,92 @@ fn an_ignored_difference_names_the_kinds_that_it_took_and_keeps_the_spelling() {
         assert_eq!(step.inputs, Some(map(&json!({"f": "A b"}))));
     });
 }
+
+#[test]
+fn xml_texts() {
+    let equal = [
+        ("<a>\r\n\t<b  y='\"' x='1'/>\r\n</a>\n", r#"<a><b x="1" y="&quot;"></b></a>"#),
+        ("<?xml version='1.0'?><a>x\r\ny</a>", "<?xml version=\"1.0\"?>\n<a>x\ny</a>"),
+    ];
+    let different = [
+        ("<a> </a>", "<a/>"),
+        ("<p><b>a</b> <i>b</i>.</p>", "<p><b>a</b><i>b</i>.</p>"),
+        ("<a xml:space='preserve'><b> <c/></b></a>", "<a xml:space='preserve'><b><c/></b></a>"),
+        ("<a><![CDATA[x]]></a>", "<a>x</a>"),
+        ("<a><!--x--></a>", "<a/>"),
+        ("<a x='1' x='2'/>", "<a x='2'/>"),
+        ("<a></b>", "<a></a>"),
+        ("<!DOCTYPE a><a/>", "<!DOCTYPE a> <a/>"),
+    ];
+    check(&[Xml], &equal, &different);
+    let deep = |space: &str| "<a>".repeat(5000) + space + &"</a>".repeat(5000);
+    check(&[Xml], &[], &[(&deep("<b/>"), &deep("<b />"))]);
+}
+
+#[test]
+fn yaml_texts() {
+    let equal = [
+        ("a: [x, 10.0.0.1, 500m] # why\r\nb:\r\n", "b: null\na:\n- 'x'\n- \"10.0.0.1\"\n- '500m'\n"),
+        ("a: &n {k: v}\nb: *n", "a: {k: v}\nb: {k: v}"),
+        ("#cloud-config\n# one\na: !Ref x", "#cloud-config\na: !Ref 'x'"),
+        ("a: |\n  one\n", r#"{"a": "one\n"}"#),
+    ];
+    let different = [
+        ("#cloud-config\na: 1", "a: 1"),
+        ("## template: jinja\n#cloud-config\na: 1", "## template: jinja\na: 1"),
+        ("#!/bin/sh\necho a\necho b", "#!/bin/sh\necho a echo b"),
+        ("a: !Ref [x]", "a: [x]"),
+        ("a: 1\na: 2", "a: 2"),
+        ("a: |\n  one\n", "a: |-\n  one\n"),
+    ];
+    check(&[Yaml], &equal, &different);
+    for plain in ["on", "No", "~", "1", "1.0", "1e3", "0x1f", "0755", "1_000", "1:30", ".inf", "2012-10-17", "<<"] {
+        check(&[Yaml], &[], &[(&format!("a: {plain}"), &format!("a: '{plain}'"))]);
+    }
+    let doubling: String = (1..60).map(|level| format!("k{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
+    check(&[Yaml], &[], &[(&format!("k: &a0 x\n{doubling}"), &format!("k: &a0  x\n{doubling}"))]);
+    let deep = |space: &str| "[".repeat(5000) + space + &"]".repeat(5000);
+    check(&[Yaml], &[], &[(&deep(""), &deep(" "))]);
+}
+
+#[test]
+fn quantities_and_text_records() {
+    let equal = [("250m", ".25"), ("1.5Gi", "1536Mi"), ("1e3", "1k"), ("2E", "2e18"), ("-0", "0")];
+    check(&[Quantity], &equal, &[("1K", "1k"), ("1G", "1Gi"), ("-1", "1"), ("1.2.3", "1.23"), ("m", "0")]);
+    let equal = [("v=spf1  -all", r#""v=spf1" "-all""#), (r#""a\"b""#, r#"a\"b"#), (r#""a""b""#, "a b")];
+    check(&[DnsText], &equal, &[("a b", r#""a b""#), (r#""""#, ""), (r#"a"b""#, "a b"), ("A", "a")]);
+}
+
+#[test]
+fn json_with_defaults_and_arrays_in_any_order() {
+    let kind = JsonWith(&[("check.every", "30")], &["env", "env.tags"]);
+    let equal = [
+        (r#"[{"check": {}}]"#, r#"[{"check": {"every": 30}}]"#),
+        (r#"{"env": [{"tags": [3, 1]}, {"tags": [2]}]}"#, r#"{"env": [{"tags": [2]}, {"tags": [1, 3]}]}"#),
+    ];
+    let different = [("{}", r#"{"check": {"every": 30}}"#), (r#"{"check": {"every": null}}"#, r#"{"check": {}}"#)];
+    check(&[kind], &equal, &different);
+}
+
+#[test]
+fn what_iam_rewrites() {
+    let policy = |members: &str| format!(r#"{{"Statement": [{{{members}}}]}}"#);
+    let principal = |name: &str| policy(&format!(r#""Principal": {{"AWS": "{name}"}}"#));
+    let [id, root, china] =
+        ["123456789012", "arn:aws:iam::123456789012:root", "arn:aws-cn:iam::123456789012:root"].map(principal);
+    let [bare, quoted] =
+        ["true", r#""true""#].map(|value| policy(&format!(r#""Condition": {{"Bool": {{"k": {value}}}}}"#)));
+    let equal = [(&*id, &*root), (&id, &china), (&bare, &quoted), (&policy(r#""Sid": """#), &policy(""))];
+    let user = principal("arn:aws:iam::123456789012:user/root");
+    let different = [(&*root, &*china), (&id, &user), (&policy(r#""Id": 1"#), &policy(r#""Id": "1""#))];
+    check(&[IamPolicy], &equal, &different);
+}
+
+#[test]
+fn zero_is_unset_unless_the_default_is_another_value() {
+    check_values(Type::Number, &[Zero], &[(json!(0), json!(null))], &[(json!(1), json!(null))]);
+    check_values(Type::Bool, &[Zero], &[(json!(false), json!(null))], &[(json!(true), json!(null))]);
+    with_table(&[optional("f", Type::Number).insensitive(&[Zero]).default("30")], |table| {
+        assert_eq!(changes(table, json!({}), json!({"f": 0})), "f");
+    });
+}

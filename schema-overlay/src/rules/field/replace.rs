@@ -91,7 +91,9 @@ fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Stateme
             (fixed(reader.arena, &spelling::hook(hook.text()?)), Replace::Rust(reader.hook(&hook)?))
         }
         _ => {
-            return Err(item.invalid("a conditional replacement takes either `rust`, or any of `from`, `to` and `when`"));
+            return Err(
+                item.invalid("a conditional replacement takes either `rust`, or any of `from`, `to` and `when`")
+            );
         }
     };
     Ok(statement(path(&item.require("path")?)?, replace, spelling))

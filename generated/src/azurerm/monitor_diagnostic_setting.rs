@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
 static ENABLED_LOG: Block = Block::new(&[
     optional("category", Type::String).insensitive(&[Kind::Empty]),
     optional("category_group", Type::String).insensitive(&[Kind::Empty]),
-    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).insensitive(&[Kind::Empty]).rules(&[Rule::ServiceAdds(Addition::Block(&[("enabled", Test::Equals("false"))]))]),
+    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).insensitive(&[Kind::Empty]).rules(&[Rule::ServiceAdds(Addition::SoleBlock(&[("enabled", Test::Equals("false"))]))]),
 ]);
 
 static ENABLED_METRIC: Block = Block::new(&[
@@ -34,7 +34,7 @@ static ENABLED_METRIC: Block = Block::new(&[
 static METRIC: Block = Block::new(&[
     required("category", Type::String).insensitive(&[Kind::Empty]),
     optional("enabled", Type::Bool),
-    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).insensitive(&[Kind::Empty]).rules(&[Rule::ServiceAdds(Addition::Block(&[("enabled", Test::Equals("false"))]))]),
+    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).insensitive(&[Kind::Empty]).rules(&[Rule::ServiceAdds(Addition::SoleBlock(&[("enabled", Test::Equals("false"))]))]),
 ]);
 
 static RETENTION_POLICY: Block = Block::new(&[

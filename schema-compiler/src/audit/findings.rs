@@ -3,9 +3,9 @@
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, listed};
 use schema_overlay::model::Engine;
 use schema_runtime::internal::{IdentityIndex, STORED_INPUTS, bridged_schema_version, prepare_recorded};
-use schema_runtime::table::{Field, Presence};
+use schema_runtime::table::{Field, Presence, Rule};
 use schema_runtime::{
-    Code as RuntimeCode, Desired, Identity, Occasion, Prepared, Resource, Sameness, Stored, Upgraded, Value,
+    Code as RuntimeCode, Desired, Identity, Ignored, Occasion, Prepared, Resource, Sameness, Stored, Upgraded, Value,
 };
 
 use super::{Operation, cure, skipped};
@@ -250,11 +250,18 @@ impl Auditor<'_> {
         }
     }
 
+    /// Behind a stored value that says nothing, the change may well be real.
+    fn proves_no_change(&self, ignored: &Ignored) -> bool {
+        let rules = self.table.field(&ignored.field()).map_or(&[][..], Field::all_rules);
+        let rule = rules.iter().filter(|rule| ignored.rules == [rule.name()]).nth(ignored.position());
+        ignored.rules != [STORED_INPUTS] && !matches!(rule, Some(Rule::IgnoreChange(change)) if change.is_only_from())
+    }
+
     /// The fields that the replacement is for, if a rule has removed the difference in each.
     fn needless<'o>(&self, operation: &'o Operation, upgraded: &Upgraded, prepared: &Prepared) -> Option<Vec<&'o str>> {
         let (diff, stored) = (self.table.compare(upgraded, prepared).ok()?, &operation.before.as_ref()?.state);
         let overlaps = |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
-        let by_rule: Vec<_> = diff.ignored.iter().filter(|ignored| ignored.rules != [STORED_INPUTS]).collect();
+        let by_rule: Vec<_> = diff.ignored.iter().filter(|ignored| self.proves_no_change(ignored)).collect();
         let top = |path: &'o String| path.split('.').next().unwrap_or(path);
         let is_cured = |path: &'o String| {
             let is_upgraded =

@@ -21,7 +21,7 @@ fn each_wrong_use_has_its_own_message() {
         ("refuse = [{ when = { name = { matches = '(' } }, message = 'm' }]", "usable regular expression"),
         ("refuse = [{ when = { size = { matches = 'a' } }, message = 'm' }]", "needs a string"),
         ("refuse = [{ when = { size = [1, 'a'] }, message = 'm' }]", "schema has number"),
-        ("refuse = [{ when = { name = [] }, message = 'm' }]", "no tests"),
+        ("refuse = [{ when = { name = [] }, message = 'm' }]", "cannot be empty"),
         ("refuse = [{ when = { 'n*' = 'a' }, message = 'm' }]", "no wildcard"),
         ("refuse = [{ when = {}, message = 'm' }]", "needs a field"),
         ("refuse = [{ when = 'decreases', message = 'm' }]", "needs a `path`"),
@@ -35,6 +35,10 @@ fn each_wrong_use_has_its_own_message() {
         ("service_raises.size = { keep = 1 }", "no parts to `keep`"),
         ("stands_for.name = { field = 'other', pattern = 'a' }", "exactly one group"),
         ("stands_for.name = { field = 'part.label', pattern = '(a)' }", "in one block"),
+        (
+            "identity = ['other']\nstands_for.name = { field = 'other', pattern = '(a)' }\nignore_change = [{ path = 'name', to = 'a' }]",
+            "what stands for it",
+        ),
         ("defaults_from.name = { field = 'size' }", "`name` is string"),
         ("defaults_from.name = { setting = 'projetc' }", "did you mean `project`"),
         ("defaults_from = { name = { field = 'other' }, other = { field = 'name' } }", "circle"),
@@ -91,4 +95,12 @@ fn what_a_test_says_of_a_secret_is_not_printed() {
     let (explained, checked) = (project(rules).run("explain overlays acme_thing"), project(&wrong).run("check"));
     assert!(explained.stdout.contains("ignore_change") && checked.stderr.contains("typo"));
     assert!(!(explained.stdout + &checked.stderr).contains("hunter2"));
+}
+
+#[test]
+fn a_field_that_defaults_to_a_secret_is_one() {
+    let project = project("defaults_from.other = { field = 'pin' }");
+    let step =
+        project.step("acme_thing", json!({"pin": "new", "other": "hunter2"}), json!({"pin": "new", "other": "b"}));
+    assert_eq!(step["changes"][0]["old"], "[secret]");
 }

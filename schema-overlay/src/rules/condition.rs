@@ -170,7 +170,7 @@ pub(super) fn check_test(test: &Value, field: &Attribute, blocks: &Blocks) -> Re
     let keys = match form(test, &field.shape) {
         Form::Literal => return fit::literal(test, field, blocks),
         Form::AnyOf(tests) => {
-            require(!tests.is_empty(), "no value passes one of no tests")?;
+            require(!tests.is_empty(), "an array of tests cannot be empty")?;
             return tests.iter().try_for_each(|test| check_test(test, field, blocks));
         }
         Form::Table(keys) => keys,

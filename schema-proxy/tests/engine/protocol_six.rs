@@ -85,7 +85,8 @@ fn what_the_service_adds_or_raises_ends_a_perpetual_diff_and_is_kept() {
     project.apply();
     assert_eq!(project.changes(), ["toy_box.a update"]);
 
-    project.switch_to(&plain.wrapped_by("toy_tables")).is_settled();
+    let wrapped = plain.wrapped_by("toy_tables");
+    project.switch_to(&wrapped).is_settled();
     assert_eq!(project.write(&program("bolt", 2)).changes(), ["toy_box.a update"]);
     project.apply_saved();
     let sent = project.instance("toy_box")["attributes"].clone();

@@ -3,6 +3,7 @@
 use super::vacancy::{self, Vacancy};
 use crate::constraints;
 use crate::context::setting_values;
+use crate::diff::StandIn;
 use crate::path::{self, SharedBlock};
 use crate::problem::{Code, Problem};
 use crate::table::{DefaultValue, Field, Presence, Resource};
@@ -24,6 +25,10 @@ pub(super) fn add(
         if !resource.constraints.is_empty()
             && constraints::withholds_default(resource, &vacancy.path(), &vacancy.element.nesting)
         {
+            continue;
+        }
+        let is_written = |field: &Field<'_>| member(vacancy.element.members(), field.name).is_set();
+        if StandIn::at(resource, &vacancy.path()).is_some_and(|pair| is_written(pair.long) || is_written(pair.short)) {
             continue;
         }
         let value = match vacancy.field.default {

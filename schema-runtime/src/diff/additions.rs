@@ -18,7 +18,7 @@ impl<'d> Differ<'d> {
         })?;
         // To send a part of a computed field would take the rest away.
         let is_left_to_service = sides.new.is_null() && field.is_computed() && sides.written.is_none_or(Value::is_null);
-        if is_left_to_service || !sides.new.is_null() && !sides.new.has_parts() {
+        if self.is_pairing_loose || is_left_to_service || !sides.new.is_null() && !sides.new.has_parts() {
             return None;
         }
         let (rest, added) = match (self.resource.narrow(field.ty, sides.old), sides.old.reveal()) {
@@ -57,7 +57,9 @@ impl<'d> Differ<'d> {
             let [Some((key, _)), None] = pair else { continue };
             let written = sides.written.map_or(&NULL, |written| WrittenMembers::of(written).entry(key, field.kinds));
             if written.is_null() && self.key_fits(addition, field, key) {
-                added.extend(rest.remove_entry(key));
+                added.extend(
+                    rest.remove_entry(key).map(|(key, entry)| (key, self.inputs_of(field.ty.element(0), &entry))),
+                );
             }
         }
         (!added.is_empty()).then_some((Value::Map(rest), Part::Entries(added)))
@@ -72,9 +74,8 @@ impl<'d> Differ<'d> {
         sides: Sides<'_>,
         at: At<'_>,
     ) -> Option<(Value, Part)> {
-        // An unknown may be the counterpart of any element.
         let wanted = sides.new.as_list().unwrap_or_default();
-        if wanted.iter().any(|item| matches!(item.reveal(), Value::Unknown | Value::Encrypted(_))) {
+        if wanted.iter().any(|item| may_be_any_counterpart(field, addition, item)) {
             return None;
         }
         let elements = Elements { ty, kinds: field.kinds, old: stored, new: wanted, written: None };
@@ -82,8 +83,14 @@ impl<'d> Differ<'d> {
         if let Some(written) = sides.written.filter(|written| !written.is_null()) {
             let inputs = written.as_list()?;
             for (input, position) in inputs.iter().zip(self.find_in_state(elements, inputs, at)) {
-                // Where an input is not found, any element may be the one that was written.
-                written_for[position?] = input.clone();
+                match position {
+                    Some(position) => written_for[position] = input.clone(),
+                    // Any element that fits may be this one, which is now taken out.
+                    None if self.fits(addition, field, ty, input) && !wanted.iter().any(|item| item.same(input)) => {
+                        return None;
+                    }
+                    None => {}
+                }
             }
         }
         let counterparts =
@@ -110,7 +117,7 @@ impl<'d> Differ<'d> {
                 self.state_judge().test(test, &optional("", Type::String).insensitive(kinds), &key.into())
                     == Truth::Holds
             }
-            Addition::Element(_) | Addition::Block(_) => false,
+            Addition::Element(_) | Addition::Block(_) | Addition::SoleBlock(_) => false,
         }
     }
 
@@ -121,10 +128,10 @@ impl<'d> Differ<'d> {
             (Addition::Element(test), ..) => {
                 judge.test(test, &optional("", ty).insensitive(&element_kinds(field.kinds)), element)
             }
-            (Addition::Block(tests), Type::Block(block), Some(members)) => {
+            (Addition::Block(tests) | Addition::SoleBlock(tests), Type::Block(block), Some(members)) => {
                 Judge { resource: &self.resource.with_block(block), ..judge }.condition(tests, members)
             }
-            (Addition::Block(_) | Addition::Key(_), ..) => Truth::Fails,
+            (Addition::Block(_) | Addition::SoleBlock(_) | Addition::Key(_), ..) => Truth::Fails,
         };
         truth == Truth::Holds
     }
@@ -144,8 +151,22 @@ impl<'d> Differ<'d> {
             (ty, Value::List(items)) => {
                 Value::List(items.iter().map(|item| self.inputs_of(ty.element(0), item)).collect())
             }
+            (Type::Map(inner), Value::Map(entries)) => {
+                Value::Map(entries.iter().map(|(key, entry)| (key.clone(), self.inputs_of(*inner, entry))).collect())
+            }
             _ => return value.clone(),
         };
         if value.is_secret() { inputs.into_secret() } else { inputs }
+    }
+}
+
+/// Whether a wanted element leaves open which stored ones have no counterpart.
+fn may_be_any_counterpart(field: &Field<'_>, addition: Addition<'_>, wanted: &Value) -> bool {
+    let is_unreadable = |value: &Value| value.holds_unknown() || value.holds_encrypted();
+    let keys = field.kinds.iter().find_map(|kind| if let Kind::Keys(keys) = kind { Some(*keys) } else { None });
+    match keys {
+        _ if matches!(addition, Addition::SoleBlock(_)) => true,
+        Some(keys) if wanted.has_parts() => keys.iter().any(|key| is_unreadable(wanted.get(key))),
+        _ => is_unreadable(wanted),
     }
 }

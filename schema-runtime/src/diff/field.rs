@@ -61,9 +61,14 @@ impl<'d> Differ<'d> {
             if sides.are_plainly_same(field.ty) || sides.old.is_null() && is_its_constant(field, sides.new) {
                 continue;
             }
-            let trail = at.field((old, new), field.name);
-            if !(self.applies_rules && self.is_stood_in_for(block, field, [old, new], at.step(&trail))) {
-                self.field(field, sides, at.step(&trail));
+            let (trail, start) = (at.field((old, new), field.name), self.start());
+            if self.applies_rules && self.is_stood_in_for(block, field, [old, new], at.step(&trail)) {
+                continue;
+            }
+            self.field(field, sides, at.step(&trail));
+            let may_follow_other = self.applies_rules && field.replacement.is_none() && self.has_changed_since(start);
+            if may_follow_other && self.replaces_by_other_field(block, field, [old, new]) {
+                self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
             }
         }
     }

@@ -249,6 +249,8 @@ struct Differ<'d> {
     undecided: bool,
     /// Equality goes by kinds alone. The rules on changes ask for it themselves.
     applies_rules: bool,
+    /// The elements at hand only look alike, so what the service did to one says nothing of the other.
+    is_pairing_loose: bool,
 }
 
 /// How much had been found when a comparison began.
@@ -276,6 +278,7 @@ impl<'d> Differ<'d> {
             found: Diff::default(),
             undecided: false,
             applies_rules: true,
+            is_pairing_loose: false,
         }
     }
 

@@ -2,9 +2,9 @@
 
 use super::{At, Differ, equivalent};
 use crate::context::Context;
-use crate::pattern;
 use crate::table::{Block, Field, Resource, Rule};
 use crate::value::{Map, Value, member};
+use crate::{path, pattern};
 
 const WORD: &str = "stands_for";
 
@@ -35,15 +35,44 @@ impl<'a> StandIn<'a> {
         pairs
     }
 
+    /// The first pair that the field at `path` is in.
+    pub(crate) fn at(resource: &Resource<'a>, path: &str) -> Option<Self> {
+        let (outer, name) = path::split_last(path);
+        let block = if outer.is_empty() { resource.block } else { resource.block_of(resource.field(outer)?.ty)? };
+        StandIn::of(block, name).into_iter().next()
+    }
+
+    /// The short field's value, as the long one has it.
+    fn part_of(&self, long: &Value) -> Option<Value> {
+        Some(pattern::cached(self.pattern).ok()?.captures(long.as_str()?)?.get(1)?.as_str().into())
+    }
+
     /// `None` if that cannot be decided.
     pub(crate) fn agree(&self, resource: &Resource<'_>, (long, context): Side<'_>, short: Side<'_>) -> Option<bool> {
-        let Some(captures) = pattern::cached(self.pattern).ok()?.captures(long.as_str()?) else { return Some(false) };
-        let Some(part) = captures.get(1) else { return Some(false) };
-        equivalent(resource, self.short, (&part.as_str().into(), context), short)
+        long.as_str()?;
+        let Some(part) = self.part_of(long) else { return Some(false) };
+        equivalent(resource, self.short, (&part, context), short)
     }
 }
 
 impl<'d> Differ<'d> {
+    /// Whether a change to `field` gives the other field of a pair another value too, and that one replaces.
+    pub(super) fn replaces_by_other_field(&self, block: &Block<'d>, field: &Field<'d>, [old, new]: [&Map; 2]) -> bool {
+        StandIn::of(block, field.name).iter().any(|pair| {
+            if pair.short.name == field.name {
+                return pair.long.replacement == Some(true);
+            }
+            let short_of = |side: &Map| {
+                let (long, short) = (member(side, pair.long.name), member(side, pair.short.name));
+                pair.part_of(long).unwrap_or_else(|| if long.is_set() { long } else { short }.clone())
+            };
+            let (stored, wanted) = (short_of(old), short_of(new));
+            pair.short.replacement == Some(true)
+                && equivalent(self.resource, pair.short, (&stored, self.old_context), (&wanted, self.new_context))
+                    != Some(true)
+        })
+    }
+
     /// Whether a field that only one side sets is no change, because the other side has its value in another field.
     pub(super) fn is_stood_in_for(
         &mut self,

@@ -35,6 +35,7 @@ impl<'d> Differ<'d> {
     pub(super) fn unordered(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> bool {
         let Elements { ty, kinds, old, new, .. } = elements;
         let mut matching = self.match_elements(elements, at);
+        let (firmly_paired, was_loose) = (matching.old_of.clone(), self.is_pairing_loose);
         if !kinds.iter().any(|kind| matches!(kind, Kind::Keys(_))) {
             self.pair_edited(elements, &mut matching);
         }
@@ -51,12 +52,14 @@ impl<'d> Differ<'d> {
         }
         for (index, partner) in matching.old_of.iter().enumerate() {
             let trail = at.index(index);
+            self.is_pairing_loose = was_loose || partner.is_some() && firmly_paired[index].is_none();
             match partner {
                 Some(_) if *partner == matching.settled[index] => {}
                 Some(partner) => self.value(ty, &inner, elements.sides(*partner, index), at.step(&trail)),
                 None => self.whole_change(ty, Sides { old: &NULL, new: &new[index], written: None }, at.step(&trail)),
             }
         }
+        self.is_pairing_loose = was_loose;
         !matching.old_of.iter().flatten().is_sorted()
     }
 

@@ -2,13 +2,15 @@
 
 use std::cmp::Ordering;
 
+use super::collection::pair_entries;
 use super::kept::Part;
+use super::unordered::Elements;
 use super::{At, Differ, Sides, Start};
 use crate::predicate::Truth;
 use crate::problem::{Code, Problem};
 use crate::record::without_default_lists;
-use crate::table::{Field, Rule};
-use crate::value::{Number, Value};
+use crate::table::{Field, Motion, Rule};
+use crate::value::{Map, Number, Value};
 
 impl<'d> Differ<'d> {
     /// Takes back what was found in `field` since `start` if a rule ignores it, and else notes what refuses it.
@@ -36,18 +38,56 @@ impl<'d> Differ<'d> {
             return None;
         }
         field.rules.iter().position(|rule| match rule {
+            // `check` lets a test through a set without `keys` only if that has one block, which is its own partner.
+            Rule::IgnoreChange(change) if self.is_pairing_loose && !change.has_tests() => false,
+            Rule::ServiceRaises(..) if self.is_pairing_loose => false,
             Rule::IgnoreChange(change) => {
                 self.is_transition(change, field, sides, at) == Truth::Holds
                     && self.state_meets(change.when, at) == Truth::Holds
+                    && change.motion.is_none_or(|motion| self.is_all_that_differs(motion, field, sides, at))
             }
             Rule::ServiceRaises(when, keep) => is_raised(sides, *keep) && self.inputs_meet(when, at) == Truth::Holds,
             Rule::Refuse(..) | Rule::ServiceAdds(_) | Rule::StandsFor(..) => false,
         })
     }
 
+    /// One element that comes or goes is enough to replace or refuse. To ignore, there must be nothing else.
+    fn is_all_that_differs(&mut self, motion: Motion, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
+        let [keeps_all_old, keeps_all_new] = match motion {
+            Motion::Added => [true, false],
+            Motion::Removed => [false, true],
+            Motion::Decreases | Motion::Increases => return true,
+        };
+        let [old, new] = match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
+            (ty, Value::List(old), Value::List(new)) => {
+                let elements = Elements { ty: ty.element(0), kinds: field.kinds, old, new, written: None };
+                let matching = self.match_elements(elements, at);
+                [(old, matching.new_of, keeps_all_old), (new, matching.old_of, keeps_all_new)].map(
+                    |(items, partners, keeps_all)| {
+                        let staying = items.iter().zip(partners).filter(|(_, partner)| keeps_all || partner.is_some());
+                        Value::List(staying.map(|(item, _)| item.clone()).collect())
+                    },
+                )
+            }
+            (_, Value::Map(old), Value::Map(new)) => {
+                let mut staying = [Map::new(), Map::new()];
+                for pair @ [old, new] in pair_entries(field.kinds, old, new) {
+                    if old.is_some() && (new.is_some() || keeps_all_old) || new.is_some() && keeps_all_new {
+                        for (side, entry) in staying.iter_mut().zip(pair) {
+                            side.extend(entry.map(|(key, value)| (key.to_owned(), value.clone())));
+                        }
+                    }
+                }
+                staying.map(Value::Map)
+            }
+            _ => return true,
+        };
+        self.agrees(|this| this.set_field(field, Sides { old: &old, new: &new, written: sides.written }, at))
+    }
+
     pub(super) fn note_refusals(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) {
         // An unknown may yet turn out to be no change.
-        for rule in field.rules.iter().filter(|_| !matches!(sides.new.reveal(), Value::Unknown)) {
+        for rule in field.rules.iter().filter(|_| !sides.new.holds_unknown()) {
             if let Rule::Refuse(change, message) = rule
                 && self.is_transition(change, field, sides, at) == Truth::Holds
             {

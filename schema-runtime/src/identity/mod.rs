@@ -131,7 +131,7 @@ impl<'a> Resource<'a> {
         let mut parts = Vec::with_capacity(self.part_names().count());
         for (path, is_setting) in self.part_names() {
             let field = self.part_field(path);
-            if let Some(pair) = self.stand_in_at(path).filter(|_| !is_setting) {
+            if let Some(pair) = StandIn::at(self, path).filter(|_| !is_setting) {
                 parts.push(self.paired_part(path, pair, side.values, &unset)?);
                 continue;
             }
@@ -239,7 +239,7 @@ impl<'a> Resource<'a> {
                 (Part::Known { values: old, .. }, Part::Known { values: new, .. }) => {
                     let field = self.part_field(path);
                     let [old_context, new_context] = [a, b].map(|identity| Context::of(&identity.context));
-                    if let Some(pair) = self.stand_in_at(path).filter(|_| !is_setting) {
+                    if let Some(pair) = StandIn::at(self, path).filter(|_| !is_setting) {
                         return (path, is_setting, self.pair_sameness(pair, (old, old_context), (new, new_context)));
                     }
                     let each = (0..old.len().max(new.len())).map(|index| {
@@ -258,7 +258,7 @@ impl<'a> Resource<'a> {
         let within = |inner: &str, outer: &str| path::below(inner, outer).is_some();
         self.part_names().any(|(key, _)| {
             let pair =
-                self.stand_in_at(key).map(|pair| [pair.long, pair.short].map(|field| path::beside(key, field.name)));
+                StandIn::at(self, key).map(|pair| [pair.long, pair.short].map(|field| path::beside(key, field.name)));
             let is_reached = |path: &String| {
                 within(key, path) || within(path, key) || pair.iter().flatten().any(|other| other == path)
             };

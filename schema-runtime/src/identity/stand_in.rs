@@ -8,12 +8,6 @@ use crate::table::Resource;
 use crate::value::{Map, Value};
 
 impl<'a> Resource<'a> {
-    pub(super) fn stand_in_at(&self, key: &str) -> Option<StandIn<'a>> {
-        let (outer, name) = path::split_last(key);
-        let block = if outer.is_empty() { self.block } else { self.block_of(self.field(outer)?.ty)? };
-        StandIn::of(block, name).into_iter().next()
-    }
-
     /// `a` and `b` are as [`both_fields`] gives them.
     pub(super) fn pair_sameness(
         &self,

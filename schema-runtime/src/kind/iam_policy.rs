@@ -51,6 +51,8 @@ fn quote_scalars(value: &mut Value) {
     match value {
         Value::Map(members) => members.values_mut().for_each(quote_scalars),
         Value::List(items) => items.iter_mut().for_each(quote_scalars),
+        // How a fraction was spelled is lost, so no text is known to be the same.
+        Value::Number(number) if !number.is_integer() => {}
         scalar => *scalar = scalar.scalar_text().map_or(Value::Null, Value::String),
     }
 }

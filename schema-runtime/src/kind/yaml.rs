@@ -29,8 +29,8 @@ struct Collection {
 
 pub(super) fn canonical(text: &str) -> Option<String> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    // A directive can change what anything means.
-    if text.lines().any(|line| line.starts_with('%')) {
+    // A directive can change what anything means, and a script is no YAML even where it parses.
+    if text.starts_with("#!") || text.lines().any(|line| line.starts_with('%')) {
         return None;
     }
     let (mut open, mut documents) = (Vec::<Collection>::new(), Vec::new());
@@ -51,6 +51,7 @@ pub(super) fn canonical(text: &str) -> Option<String> {
             Event::SequenceEnd | Event::MappingEnd => open.pop()?.finish()?,
             // A script is one scalar to YAML, which would fold its lines.
             Event::Scalar(content, ..) if open.is_empty() && !is_null(&content) => return None,
+            Event::Scalar(content, TScalarStyle::Plain, anchor, None) if is_null(&content) => ("~".into(), anchor),
             Event::Scalar(content, style, anchor, tag) => (tag_form(tag) + &scalar_form(&content, style), anchor),
             Event::Alias(anchor) => {
                 let form = anchors.get(&anchor)?.clone();
@@ -87,8 +88,7 @@ fn is_null(plain: &str) -> bool {
 
 fn scalar_form(content: &str, style: TScalarStyle) -> String {
     match style {
-        TScalarStyle::Plain if is_null(content) => "~".into(),
-        TScalarStyle::Plain if MAY_BE_NO_TEXT.is_match(content) => format!("={content:?}"),
+        TScalarStyle::Plain if is_null(content) || MAY_BE_NO_TEXT.is_match(content) => format!("={content:?}"),
         _ => format!("{content:?}"),
     }
 }

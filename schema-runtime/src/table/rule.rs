@@ -32,6 +32,8 @@ pub enum Addition<'a> {
     Element(Test<'a>),
     /// The blocks that meet this condition, whose paths start in the block.
     Block(Tests<'a>),
+    /// The same in a list of at most one, where any wanted block is the stored one's counterpart.
+    SoleBlock(Tests<'a>),
 }
 
 impl<'a> Rule<'a> {
@@ -53,7 +55,7 @@ impl<'a> Rule<'a> {
         match *self {
             Rule::IgnoreChange(change) | Rule::Refuse(change, _) => paths(change.when, ""),
             Rule::ServiceRaises(when, _) => paths(when, ""),
-            Rule::ServiceAdds(Addition::Block(tests)) => paths(tests, &format!("{path}.")),
+            Rule::ServiceAdds(Addition::Block(tests) | Addition::SoleBlock(tests)) => paths(tests, &format!("{path}.")),
             Rule::ServiceAdds(Addition::Any | Addition::Key(_) | Addition::Element(_)) => Vec::new(),
             Rule::StandsFor(name, _) => vec![crate::path::beside(path, name)],
         }
@@ -87,6 +89,7 @@ impl<'a> ToSource<'a> for Addition<'a> {
             Addition::Key(test) => source!(Addition::Key(test)),
             Addition::Element(test) => source!(Addition::Element(test)),
             Addition::Block(tests) => source!(Addition::Block(tests)),
+            Addition::SoleBlock(tests) => source!(Addition::SoleBlock(tests)),
         }
     }
 }

@@ -52,8 +52,13 @@ impl<'a> Transition<'a> {
         Transition { when, ..self }
     }
 
+    pub(crate) fn has_tests(&self) -> bool {
+        self.from.is_some() || self.to.is_some() || !self.when.is_empty()
+    }
+
     /// Whether it speaks of the stored value alone.
-    pub(crate) fn is_only_from(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_only_from(&self) -> bool {
         self.from.is_some() && self.to.is_none() && self.motion.is_none() && self.when.is_empty()
     }
 }

@@ -310,6 +310,8 @@ fn yaml_texts() {
         ("#cloud-config\na: 1", "a: 1"),
         ("## template: jinja\n#cloud-config\na: 1", "## template: jinja\na: 1"),
         ("#!/bin/sh\necho a\necho b", "#!/bin/sh\necho a echo b"),
+        ("#!/bin/sh\necho a: b", "#!/bin/sh\necho a:  b"),
+        ("a: !Ref Null", "a: !Ref"),
         ("a: !Ref [x]", "a: [x]"),
         ("a: 1\na: 2", "a: 2"),
         ("a: |\n  one\n", "a: |-\n  one\n"),

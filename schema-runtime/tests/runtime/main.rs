@@ -14,6 +14,7 @@ mod identity_doubt;
 mod identity_when;
 mod kind_laws;
 mod kinds;
+mod one_way;
 mod one_way_laws;
 mod parser_laws;
 mod plan_laws;

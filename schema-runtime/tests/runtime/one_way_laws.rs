@@ -27,6 +27,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 static TABLE: Resource = Resource::new("t", &FIELDS).replacement_known();
 
+type Edit = fn(&mut Json);
+
 fn programs() -> impl Strategy<Value = Json> {
     let names = || subsequence(vec!["a", "b", "c"], 0..=3);
     (names(), names(), names(), select(vec!["x", "y"]), 1..3, 0..3, any::<bool>()).prop_map(
@@ -90,7 +92,7 @@ proptest! {
     #[test]
     fn what_no_rule_names_still_shows(program in programs(), stores_inputs: bool) {
         let record = record(&service(&program, 0), &program, stores_inputs);
-        let edits: [(&str, fn(&mut Json)); 9] = [
+        let edits: [(&str, Edit); 9] = [
             ("tags", |tags| tags["new"] = json!("x")),
             ("tags", |tags| tags["own:0"] = json!("other")),
             ("tags", |tags| drop(tags.as_object_mut().unwrap().remove("a"))),

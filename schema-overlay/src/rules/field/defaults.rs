@@ -8,7 +8,7 @@ use super::{FieldKey, FieldRule, Meaning, Row, Site, Statement, autoname, is_req
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::glob::PathGlob;
+use crate::glob::{PathGlob, outwards};
 use crate::impact::Impact::{Breaking, Disruptive, Safe};
 use crate::impact::{Effect, FieldSide};
 use crate::model::{Attribute, Blocks, Found, Shape};
@@ -127,7 +127,13 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     row.field = match default {
         Default::Json(json) => row.field.default(json),
         Default::Rust(function) => row.field.default_from(Hook::unlinked(function)),
-        Default::Field(source, otherwise) => row.field.default_by(DefaultValue::Field(source, otherwise)),
+        Default::Field(source, otherwise) => {
+            // A copy of a secret is one, also when the two have since come apart.
+            let mut on_the_way =
+                outwards(source).filter_map(|path| checker.folder.blocks.field_at(site.subject.root(), path));
+            let field = if on_the_way.any(|field| field.facts.sensitive) { row.field.sensitive() } else { row.field };
+            field.default_by(DefaultValue::Field(source, otherwise))
+        }
         Default::Setting(name, otherwise) => row.field.default_by(DefaultValue::Setting(name, otherwise)),
     };
     if site.field.facts.constant && Some(default) == upstream {

@@ -120,12 +120,15 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         return;
     };
     let Meaning::Adds(adds) = &rule.meaning else { return };
+    let is_sole = site.field.facts.max_items == Some(1) && !site.field.shape.blocks().is_empty();
+    let of_blocks = if is_sole { Addition::SoleBlock } else { Addition::Block };
     let addition = match (adds, element_of(site.field).map(|element| element.shape)) {
         (Adds::Nothing, _) => return row.facts.push(fact.on_if(false)),
+        (Adds::Anything, _) if is_sole => Some(Addition::SoleBlock(&[])),
         (Adds::Anything, _) => Some(Addition::Any),
         (Adds::Key(test), _) => Some(Addition::Key(lower_test(checker.arena, test, &Shape::String))),
         (Adds::Element(written), Some(Shape::Block(root))) => {
-            written.resolve(checker, Lookup { root, ..site.lookup(rule) }, fit::stored).map(Addition::Block)
+            written.resolve(checker, Lookup { root, ..site.lookup(rule) }, fit::stored).map(of_blocks)
         }
         (Adds::Element(written), shape) => {
             shape.map(|shape| Addition::Element(lower_test(checker.arena, &written.value, &shape)))

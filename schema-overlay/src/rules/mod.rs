@@ -34,7 +34,7 @@ use crate::impact::{Comparison, RuleChange};
 use crate::model::{BlockId, Release, ResourceSchema};
 use crate::resolved::{Resolved, ResolvedResource};
 use crate::syntax::node::{self, Node};
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::{Path, Reader};
 
 /// In the order in which they are resolved: each may look at what those before it have put in the table.
 const RULES: &[Rule] = &[
@@ -138,6 +138,10 @@ impl<'a> Subject<'_, 'a> {
         names.sort_unstable();
         names.dedup();
         names
+    }
+
+    fn written_keys(&self) -> &[Path] {
+        identity::written_keys(self)
     }
 
     /// Its own type, and then the previous ones.

@@ -10,7 +10,6 @@ use crate::diagnostic::Diagnostic;
 use crate::impact::{Effect, FieldSide};
 use crate::model::{Attribute, Found, Shape};
 use crate::rules::Vocabulary;
-use crate::rules::identity::written_keys;
 use crate::spelling::{self, FALSE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, Tables, exact_path};
@@ -79,7 +78,7 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         require(!std::ptr::eq(found.field, site.field), "a field cannot stand for itself")?;
         let is_beside = blocks.fields(site.block).iter().any(|field| std::ptr::eq(field, found.field));
         require(is_beside, "the two fields must be in one block")?;
-        let is_key = written_keys(site.subject).iter().any(|key| key.value.matches(&found.path));
+        let is_key = site.subject.written_keys().iter().any(|key| key.value.matches(&found.path));
         let is_ignored = row.rules.iter().any(|rule| matches!(rule, Rule::IgnoreChange(_) | Rule::ServiceRaises(..)));
         require(
             !(is_key && is_ignored),

@@ -1,7 +1,6 @@
 //! Pairs the elements of two lists through their hashes.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
@@ -35,32 +34,33 @@ pub(super) struct Keys<'k> {
 /// Says whether an old element fits a new one.
 type Fits<'f> = &'f mut dyn FnMut(usize, usize) -> bool;
 
-/// The old elements that have each trait, in one list: a list for each would cost more than the search saves.
-struct Holders {
-    positions: Vec<usize>,
-    ranges: HashMap<Trait, Range<usize>>,
-    places: HashSet<u64>,
+/// The traits of some elements, each with its element, in the order of the traits.
+///
+/// Two such lists are walked side by side, which reads memory in order. A hash table would miss the cache on each.
+fn sorted_traits(positions: &[usize], keys: Keys<'_>) -> (Vec<Trait>, Vec<usize>) {
+    let mut pairs = Vec::new();
+    for &position in positions {
+        pairs.extend((keys.traits)(position).into_iter().map(|each| (each, position)));
+    }
+    pairs.sort_unstable();
+    pairs.into_iter().unzip()
 }
 
-impl Holders {
-    fn new(olds: &[usize], traits: &[Vec<Trait>]) -> Self {
-        let mut pairs = Vec::new();
-        for (position, traits) in olds.iter().zip(traits) {
-            pairs.extend(traits.iter().map(|each| (*each, *position)));
-        }
-        pairs.sort_unstable();
-        let mut ranges = HashMap::with_capacity_and_hasher(pairs.len(), Default::default());
-        let (mut places, mut start) = (HashSet::default(), 0);
-        for run in pairs.chunk_by(|a, b| a.0 == b.0) {
-            ranges.insert(run[0].0, start..start + run.len());
-            places.insert(run[0].0.place);
-            start += run.len();
-        }
-        Holders { positions: pairs.into_iter().map(|(_, position)| position).collect(), ranges, places }
-    }
+/// What a new element asks of an old one.
+#[derive(Clone, Default)]
+struct Demand<'d> {
+    /// For each of its traits but the rarest, the old elements that have it, in ascending order.
+    others: Vec<&'d [usize]>,
+    /// Those that have its rarest trait. `None` if it has no trait.
+    candidates: Option<&'d [usize]>,
+}
 
-    fn of(&self, wanted: &Trait) -> &[usize] {
-        self.ranges.get(wanted).map_or(&[], |range| &self.positions[range.clone()])
+impl<'d> Demand<'d> {
+    fn add(&mut self, holders: &'d [usize]) {
+        match self.candidates {
+            Some(rarest) if rarest.len() <= holders.len() => self.others.push(holders),
+            _ => self.others.extend(self.candidates.replace(holders)),
+        }
     }
 }
 
@@ -113,39 +113,42 @@ impl Matching {
 
     /// Many share a hash where each leaves other fields unset. So each new one is sought by its rarest trait.
     fn pair_by_traits(&mut self, (olds, old): (&[usize], Keys<'_>), (news, new): (&[usize], Keys<'_>), fits: Fits<'_>) {
-        // Both lists are in ascending order, so that a search finds an element's rank.
-        let rank = |positions: &[usize], position: usize| positions.partition_point(|other| *other < position);
-        let old_traits: Vec<Vec<Trait>> = olds.iter().map(|position| (old.traits)(*position)).collect();
-        let holders = Holders::new(olds, &old_traits);
+        let (old_traits, holders) = sorted_traits(olds, old);
+        let stored_places: HashSet<u64> = old_traits.iter().map(|each| each.place).collect();
+        // The new ones are in ascending order, and are all that there is where one hash has them all.
+        let is_dense = news.last().is_some_and(|last| last + 1 == news.len());
+        let rank = |position: usize| if is_dense { position } else { news.partition_point(|other| *other < position) };
 
-        let mut wanted: Vec<(Vec<Trait>, &[usize])> = Vec::with_capacity(news.len());
-        for position in news {
-            let mut traits = (new.traits)(*position);
-            traits.retain(|each| holders.places.contains(&each.place));
-            let candidates = traits.iter().map(|each| holders.of(each)).min_by_key(|holders| holders.len());
-            wanted.push((traits, candidates.unwrap_or(olds)));
+        let (mut demands, mut holding) = (vec![Demand::default(); news.len()], 0..0);
+        let (new_traits, seekers) = sorted_traits(news, new);
+        for (wanted, seeker) in new_traits.iter().zip(seekers).filter(|(each, _)| stored_places.contains(&each.place)) {
+            if holding.is_empty() || old_traits[holding.start] != *wanted {
+                let start = holding.end + old_traits[holding.end..].iter().take_while(|each| *each < wanted).count();
+                holding = start..start + old_traits[start..].iter().take_while(|each| *each == wanted).count();
+            }
+            demands[rank(seeker)].add(&holders[holding.clone()]);
         }
+        let candidates_of = |new: usize| demands[rank(new)].candidates.unwrap_or(olds);
         let mut fits = |old: usize, new: usize| {
-            let (has, needs) = (&old_traits[rank(olds, old)], &wanted[rank(news, new)].0);
-            needs.iter().all(|each| has.binary_search(each).is_ok()) && fits(old, new)
+            demands[rank(new)].others.iter().all(|holders| holders.binary_search(&old).is_ok()) && fits(old, new)
         };
 
-        // One that says more has fewer to choose from, so it chooses first. One with no choice needs no turn.
-        let mut turns: Vec<usize> = (0..news.len()).collect();
-        turns.sort_by_key(|turn| match &wanted[*turn] {
-            (_, [] | [_]) => (0, Reverse(0)),
-            (traits, candidates) => (candidates.len(), Reverse(traits.len())),
+        // One that says more has fewer to choose from, so it chooses first. Those with no choice keep their order.
+        let mut turns = news.to_vec();
+        turns.sort_by_key(|new| match candidates_of(*new).len() {
+            0 | 1 => (0, Reverse(0)),
+            count => (count, Reverse(demands[rank(*new)].others.len())),
         });
         let mut taken_at_start: HashMap<*const usize, usize> = HashMap::default();
-        for turn in turns {
-            let mut candidates = wanted[turn].1;
+        for new in turns {
+            let mut candidates = candidates_of(new);
             if candidates.len() > MOST_TO_TRY {
                 let taken = taken_at_start.entry(candidates.as_ptr()).or_default();
                 *taken += candidates[*taken..].iter().take_while(|old| self.new_of[**old].is_some()).count();
                 candidates = &candidates[*taken..];
             }
-            if !self.take_first(news[turn], candidates, &mut fits) {
-                self.reassign(news[turn], &|new| wanted[rank(news, new)].1, &mut Vec::new(), &mut fits);
+            if !self.take_first(new, candidates, &mut fits) {
+                self.reassign(new, &candidates_of, &mut Vec::new(), &mut fits);
             }
         }
     }

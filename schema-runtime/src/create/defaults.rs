@@ -22,13 +22,13 @@ pub(super) fn add(
 ) {
     let mut from_fields = Vec::new();
     for vacancy in vacancy::find(resource, raw_inputs, |field| field.default.is_some()) {
-        if !resource.constraints.is_empty()
-            && constraints::withholds_default(resource, &vacancy.path(), &vacancy.element.nesting)
+        let path = vacancy.path();
+        if !resource.constraints.is_empty() && constraints::withholds_default(resource, &path, &vacancy.element.nesting)
         {
             continue;
         }
         let is_written = |field: &Field<'_>| member(vacancy.element.members(), field.name).is_set();
-        if StandIn::at(resource, &vacancy.path()).is_some_and(|pair| is_written(pair.long) || is_written(pair.short)) {
+        if StandIn::at(resource, &path).is_some_and(|pair| is_written(pair.long) || is_written(pair.short)) {
             continue;
         }
         let value = match vacancy.field.default {
@@ -36,7 +36,7 @@ pub(super) fn add(
             Some(DefaultValue::Rust(hook)) => match hook.function {
                 Some(function) => function(raw_inputs),
                 None => {
-                    let safe_side = format!("the default of `{}` is unknown", vacancy.path());
+                    let safe_side = format!("the default of `{path}` is unknown");
                     problems.push(Problem::unlinked(hook.path, &safe_side));
                     Value::Unknown
                 }

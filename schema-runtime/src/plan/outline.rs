@@ -52,7 +52,8 @@ impl<'o> Outline<'o> {
 
     /// `forced` are replacements, by the positions of their desired resources.
     fn with_forced(providers: &[&'o Provider<'o>], request: Request<'o>, forced: &HashMap<usize, Cause>) -> Self {
-        let groups = route::by_type(providers, request);
+        let lineage = Lineage::new(providers);
+        let groups = route::by_type(providers, &lineage, request);
         let (mut cohorts, mut placed, mut found) = (Vec::new(), Vec::new(), Vec::new());
         let mut secrets = StackSecrets::default();
         for (type_name, group) in &groups {
@@ -66,7 +67,6 @@ impl<'o> Outline<'o> {
             cohorts.push(cohort);
         }
 
-        let lineage = Lineage::new(providers);
         relatives::spare_shared_objects(&cohorts, &lineage, &mut placed);
 
         let mut deleted = Vec::new();

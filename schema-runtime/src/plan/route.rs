@@ -37,7 +37,11 @@ pub(super) fn table<'g>(providers: &[&'g Provider<'g>], type_name: &str) -> Opti
 }
 
 /// The groups, by the name of their type.
-pub(super) fn by_type<'g>(providers: &[&'g Provider<'g>], request: Request<'g>) -> BTreeMap<&'g str, Group<'g>> {
+pub(super) fn by_type<'g>(
+    providers: &[&'g Provider<'g>],
+    lineage: &Lineage<'g>,
+    request: Request<'g>,
+) -> BTreeMap<&'g str, Group<'g>> {
     let mut groups: BTreeMap<&str, Group<'g>> = BTreeMap::new();
     for (position, record) in request.stored.iter().enumerate() {
         groups.entry(&record.type_name).or_default().stored.push(Arrival { position, between: Vec::new() });
@@ -47,7 +51,7 @@ pub(super) fn by_type<'g>(providers: &[&'g Provider<'g>], request: Request<'g>) 
     }
 
     // Every move is decided before any is made, so that the order of the types has no say.
-    let (lineage, router) = (Lineage::new(providers), Router { providers, request, groups: &groups });
+    let router = Router { providers, request, groups: &groups };
     let (mut moves, mut co_owners) = (Vec::new(), Vec::new());
     for (&name, group) in &groups {
         let heirs = lineage.heirs(name);

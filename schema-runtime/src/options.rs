@@ -87,9 +87,8 @@ fn differs_at(path: &[Segment], old: &Value, new: &Value) -> bool {
     fn item(list: &Value, index: usize) -> &Value {
         list.as_list().and_then(|items| items.get(index)).unwrap_or(&NULL)
     }
-    let is_unreadable = |value: &Value| matches!(value.reveal(), Value::Unknown | Value::Encrypted(_));
     match path.split_first() {
-        _ if is_unreadable(old) || is_unreadable(new) => true,
+        _ if old.is_unreadable() || new.is_unreadable() => true,
         None => !old.same(new),
         Some((Segment::Name(name), rest)) => differs_at(rest, old.get(name), new.get(name)),
         Some((Segment::Index(index), rest)) => differs_at(rest, item(old, *index), item(new, *index)),

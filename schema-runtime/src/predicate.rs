@@ -76,7 +76,7 @@ pub(crate) type Equality<'e> = &'e dyn Fn(&Value, &Value) -> Option<bool>;
 
 /// Equality under no kind.
 pub(crate) fn exactly(value: &Value, literal: &Value) -> Option<bool> {
-    (!value.holds_unknown() && !value.holds_encrypted()).then(|| value.same(literal))
+    (!value.holds_unreadable()).then(|| value.same(literal))
 }
 
 impl Test<'_> {
@@ -96,7 +96,7 @@ impl Test<'_> {
     }
 
     pub(crate) fn of(self, value: &Value, equality: Equality<'_>) -> Result<Truth, Problem> {
-        let is_readable = !matches!(value.reveal(), Value::Unknown | Value::Encrypted(_));
+        let is_readable = !value.is_unreadable();
         let each =
             |tests: &[Test<'_>]| tests.iter().map(|test| test.of(value, equality)).collect::<Result<Vec<_>, _>>();
         Ok(Truth::from(match self {
@@ -113,7 +113,7 @@ impl Test<'_> {
             Test::Contains(pattern) => {
                 let regex = pattern::cached(pattern)?;
                 let has_match = value.any(&|inner| inner.scalar_text().is_some_and(|text| regex.is_match(&text)));
-                (has_match || !value.holds_unknown() && !value.holds_encrypted()).then_some(has_match)
+                (has_match || !value.holds_unreadable()).then_some(has_match)
             }
         }))
     }

@@ -4,7 +4,7 @@ use super::collection::pair_entries;
 use super::conditions::Judge;
 use super::kept::Part;
 use super::stored_inputs::WrittenMembers;
-use super::unordered::{Elements, element_kinds};
+use super::unordered::{Elements, element_kinds, key_names};
 use super::{At, Differ, Sides};
 use crate::predicate::Truth;
 use crate::table::{Addition, Field, Kind, Rule, Type, optional};
@@ -16,15 +16,15 @@ impl<'d> Differ<'d> {
         let (position, addition) = field.rules.iter().enumerate().find_map(|(position, rule)| {
             if let Rule::ServiceAdds(addition) = rule { Some((position, *addition)) } else { None }
         })?;
+        let is_unwritten = sides.new.is_null() && sides.written.is_none_or(Value::is_null);
         // To send a part of a computed field would take the rest away.
-        let is_left_to_service = sides.new.is_null() && field.is_computed() && sides.written.is_none_or(Value::is_null);
+        let is_left_to_service = is_unwritten && field.is_computed();
         if self.is_pairing_loose || is_left_to_service || !sides.new.is_null() && !sides.new.has_parts() {
             return None;
         }
         let (rest, added) = match (self.resource.narrow(field.ty, sides.old), sides.old.reveal()) {
             (ty, Value::List(stored)) => self.split_elements(field, ty.element(0), addition, stored, sides, at)?,
             (ty @ Type::Block(_), block) => {
-                let is_unwritten = sides.new.is_null() && sides.written.is_none_or(Value::is_null);
                 let is_added = is_unwritten && self.fits(addition, field, ty, block);
                 is_added.then(|| (NULL.clone(), Part::Whole(self.inputs_of(ty, block))))?
             }
@@ -162,11 +162,9 @@ impl<'d> Differ<'d> {
 
 /// Whether a wanted element leaves open which stored ones have no counterpart.
 fn may_be_any_counterpart(field: &Field<'_>, addition: Addition<'_>, wanted: &Value) -> bool {
-    let is_unreadable = |value: &Value| value.holds_unknown() || value.holds_encrypted();
-    let keys = field.kinds.iter().find_map(|kind| if let Kind::Keys(keys) = kind { Some(*keys) } else { None });
-    match keys {
+    match key_names(field.kinds) {
         _ if matches!(addition, Addition::SoleBlock(_)) => true,
-        Some(keys) if wanted.has_parts() => keys.iter().any(|key| is_unreadable(wanted.get(key))),
-        _ => is_unreadable(wanted),
+        Some(keys) if wanted.has_parts() => keys.iter().any(|key| wanted.get(key).holds_unreadable()),
+        _ => wanted.holds_unreadable(),
     }
 }

@@ -122,7 +122,7 @@ impl<'d> Differ<'d> {
     }
 
     fn moves(&mut self, motion: Motion, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> Truth {
-        if [sides.old, sides.new].iter().any(|side| side.holds_unknown() || side.holds_encrypted()) {
+        if sides.old.holds_unreadable() || sides.new.holds_unreadable() {
             return Truth::Undecided;
         }
         Truth::from(Some(match (motion, sides.old.reveal(), sides.new.reveal()) {

@@ -181,7 +181,7 @@ impl<'d> Differ<'d> {
             }
             return None;
         };
-        let is_readable = |value: &Value| !value.holds_unknown() && !value.holds_encrypted();
+        let is_readable = |value: &Value| !value.holds_unreadable();
         let normalise = |value: &Value| if value.is_null() { Value::Null } else { function(value.reveal()) };
         (is_readable(sides.old) && is_readable(sides.new)).then(|| (normalise(sides.old), normalise(sides.new)))
     }

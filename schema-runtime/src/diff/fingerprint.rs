@@ -128,7 +128,7 @@ impl<'f> Fingerprinter<'f> {
             None => self.value(field.ty, field.kinds, value),
             // What the hook makes of an empty value need not be empty.
             Some(Some(_)) if field.kinds.iter().any(|kind| matches!(kind, Kind::Empty | Kind::EmptyBlock)) => BLANK,
-            Some(Some(normalise)) if !value.holds_unknown() && !value.holds_encrypted() => {
+            Some(Some(normalise)) if !value.holds_unreadable() => {
                 self.value(field.ty, field.kinds, &normalise(value.reveal()))
             }
             Some(_) => BLANK,

@@ -12,6 +12,11 @@ pub(super) fn element_kinds<'a>(kinds: &[Kind<'a>]) -> Vec<Kind<'a>> {
     kinds.iter().copied().filter(|kind| !matches!(kind, Kind::Order | Kind::Keys(_) | Kind::KeyCase)).collect()
 }
 
+/// The members by which `keys` matches blocks.
+pub(super) fn key_names<'a>(kinds: &[Kind<'a>]) -> Option<&'a [&'a str]> {
+    kinds.iter().find_map(|kind| if let Kind::Keys(names) = kind { Some(*names) } else { None })
+}
+
 /// The elements on both sides.
 #[derive(Clone, Copy)]
 pub(super) struct Elements<'e, 'd> {
@@ -36,7 +41,7 @@ impl<'d> Differ<'d> {
         let Elements { ty, kinds, old, new, .. } = elements;
         let mut matching = self.match_elements(elements, at);
         let (firmly_paired, was_loose) = (matching.old_of.clone(), self.is_pairing_loose);
-        if !kinds.iter().any(|kind| matches!(kind, Kind::Keys(_))) {
+        if key_names(kinds).is_none() {
             self.pair_edited(elements, &mut matching);
         }
 
@@ -99,7 +104,7 @@ impl<'d> Differ<'d> {
         });
         matching.settled = settled;
 
-        let names = kinds.iter().find_map(|kind| if let Kind::Keys(names) = kind { Some(*names) } else { None });
+        let names = key_names(kinds);
         if let Some((names, block)) = names.zip(block) {
             let keys: Vec<&Field<'d>> = names.iter().filter_map(|name| block.field(name)).collect();
             let hash = |item: &Value| printer.fields(keys.iter().copied(), item);

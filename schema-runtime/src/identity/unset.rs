@@ -86,7 +86,7 @@ fn was_written(stored: &Upgraded, key: &str) -> bool {
     let Some(inputs) = &stored.inputs else { return false };
     let (block, name) = path::split_last(key);
     path::elements(inputs, block).iter().any(|element| user_wrote(element.members(), name))
-        || path::values(inputs, key).iter().any(|value| value.holds_encrypted() || value.holds_unknown())
+        || path::values(inputs, key).iter().any(|value| value.holds_unreadable())
 }
 
 /// An input that is no output is stored with the inputs alone.

@@ -124,6 +124,16 @@ impl Value {
         self.any(&|value| matches!(value, Value::Encrypted(_)))
     }
 
+    /// Whether some part of it is unknown or encrypted.
+    pub(crate) fn holds_unreadable(&self) -> bool {
+        self.any(&Value::is_unreadable)
+    }
+
+    /// Unknown or encrypted as a whole.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        matches!(self.reveal(), Value::Unknown | Value::Encrypted(_))
+    }
+
     /// `""`, `[]` or `{}`.
     pub(crate) fn is_blank(&self) -> bool {
         match self.reveal() {

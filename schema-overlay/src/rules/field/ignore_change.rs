@@ -1,7 +1,5 @@
 //! `ignore_change`: the changes that are none. They accumulate.
 
-use std::collections::BTreeMap;
-
 use schema_runtime::table::Rule;
 
 use super::change::Change;
@@ -11,7 +9,6 @@ use crate::check::fit::Misfit;
 use crate::diagnostic::Diagnostic;
 use crate::impact::{Effect, FieldSide};
 use crate::model::{Attribute, Blocks};
-use crate::resolved::Fact;
 use crate::rules::Vocabulary;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
@@ -58,13 +55,10 @@ pub(super) fn fits(change: &Change, field: &Attribute, within: Within, blocks: &
 }
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
-    let mut all = BTreeMap::new();
-    for rule in site.rules {
-        let Meaning::Ignore(change) = &rule.meaning else { continue };
-        let Some(change) = change.lower(checker, site, rule) else { continue };
-        all.entry(Rule::IgnoreChange(change)).or_insert(Fact::new(NAME, rule.stated.clone()));
-    }
-    all.into_iter().for_each(|(rule, fact)| row.add(rule, fact));
+    row.add_each(site, |rule| {
+        let Meaning::Ignore(change) = &rule.meaning else { return None };
+        Some(Rule::IgnoreChange(change.lower(checker, site, rule)?))
+    });
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {

@@ -15,6 +15,7 @@ mod service_raises;
 mod stands_for;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use schema_runtime::table::{self, Field, Presence};
@@ -206,6 +207,17 @@ impl<'a> Row<'a> {
     fn add(&mut self, rule: table::Rule<'a>, fact: Fact<'a>) {
         self.rules.push(rule);
         self.facts.push(fact);
+    }
+
+    /// For rules that accumulate. Equal ones count once, and the order of files leaves no trace.
+    fn add_each(&mut self, site: &Site<'_, 'a>, mut lower: impl FnMut(&FieldRule<'a>) -> Option<table::Rule<'a>>) {
+        let mut all = BTreeMap::new();
+        for rule in site.rules {
+            if let Some(lowered) = lower(rule) {
+                all.entry(lowered).or_insert(Fact::new(rule.key, rule.stated.clone()));
+            }
+        }
+        all.into_iter().for_each(|(rule, fact)| self.add(rule, fact));
     }
 
     /// For a field that gets a value where the user writes none.

@@ -1,7 +1,5 @@
 //! `refuse` with a `path`: the updates that the service would not make. They accumulate.
 
-use std::collections::BTreeMap;
-
 use schema_runtime::table::Rule;
 
 use super::change::Change;
@@ -10,7 +8,6 @@ use crate::check::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::impact::Impact::{Breaking, Safe};
 use crate::impact::{Effect, FieldSide, is_within};
-use crate::resolved::Fact;
 use crate::rules::Vocabulary;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
@@ -38,13 +35,10 @@ fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Option<
 }
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
-    let mut all = BTreeMap::new();
-    for rule in site.rules {
-        let Meaning::Refuse(change, message) = &rule.meaning else { continue };
-        let Some(change) = change.lower(checker, site, rule) else { continue };
-        all.entry(Rule::Refuse(change, message)).or_insert(Fact::new(NAME, rule.stated.clone()));
-    }
-    all.into_iter().for_each(|(rule, fact)| row.add(rule, fact));
+    row.add_each(site, |rule| {
+        let Meaning::Refuse(change, message) = &rule.meaning else { return None };
+        Some(Rule::Refuse(change.lower(checker, site, rule)?, message))
+    });
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {

@@ -13,11 +13,9 @@ use schema_runtime::internal::suggestion;
 use crate::output::{commit, stage};
 
 pub(crate) struct Request<'r> {
-    pub(crate) schema: &'r Path,
     pub(crate) into: &'r Path,
     pub(crate) release: &'r Version,
     pub(crate) only: &'r [String],
-    pub(crate) provider: Option<&'r str>,
 }
 
 pub(crate) struct Imported {
@@ -27,30 +25,51 @@ pub(crate) struct Imported {
     pub(crate) outdated_header: Option<PathBuf>,
 }
 
+/// What the provider's own file says, if there is one that can be read.
+pub(crate) fn read_header(folder: &Path, sink: &mut Diagnostics) -> Result<Option<Header>, Diagnostic> {
+    let own_file = folder.join(PROVIDER_FILE);
+    Ok(if own_file.exists() { Header::read(&read_overlay(&own_file)?, sink) } else { None })
+}
+
 /// `None` if an error in `sink` has kept it from writing.
-pub(crate) fn import(request: &Request<'_>, sink: &mut Diagnostics) -> Result<Option<Imported>, Diagnostic> {
-    let own_file = request.into.join(PROVIDER_FILE);
+pub(crate) fn import(
+    schema: &Path,
+    provider: Option<&str>,
+    request: &Request<'_>,
+    sink: &mut Diagnostics,
+) -> Result<Option<Imported>, Diagnostic> {
     let folder_name = request.into.file_name().unwrap_or_default().to_string_lossy();
-    let header = if own_file.exists() { Header::read(&read_overlay(&own_file)?, sink) } else { None };
+    let header = read_header(request.into, sink)?;
     let likely = Wanted::Likely(header.as_ref().map_or(&folder_name, |header| header.name.value.as_str()));
     let mut blocks = Blocks::default();
-    let mut release = read_schema(request.schema, request.provider.map_or(likely, Wanted::Named), &mut blocks)?;
+    let mut release = read_schema(schema, provider.map_or(likely, Wanted::Named), &mut blocks)?;
     Header::check_name(&release.provider)
-        .map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause).in_file(request.schema))?;
+        .map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause).in_file(schema))?;
+    add(&mut release, &blocks, header.as_ref(), request, sink)
+}
 
-    let remembered = previous(request, &release)?.map(|previous| previous.only).unwrap_or_default();
+/// Cuts `release` as the request or an earlier snapshot says, and writes it.
+pub(crate) fn add(
+    release: &mut Release,
+    blocks: &Blocks,
+    header: Option<&Header>,
+    request: &Request<'_>,
+    sink: &mut Diagnostics,
+) -> Result<Option<Imported>, Diagnostic> {
+    let own_file = request.into.join(PROVIDER_FILE);
+    let remembered = previous(request, release)?.map(|previous| previous.only).unwrap_or_default();
     if !request.only.is_empty() {
         release.only = request.only.to_vec();
     } else if !remembered.is_empty() {
         release.only = remembered;
     }
-    cut(&mut release, !request.only.is_empty(), sink);
+    cut(release, !request.only.is_empty(), sink);
     if sink.error_count() > 0 {
         return Ok(None);
     }
 
     let file = request.into.join(UPSTREAM).join(format!("{}.json", request.release));
-    write(&file, &snapshot::write(&release, &blocks))?;
+    write(&file, &snapshot::write(release, blocks))?;
     if header.is_none() {
         write(&own_file, &format!("name = \"{}\"\nrelease = \"{}\"\n", release.provider, request.release))?;
     }
@@ -96,6 +115,6 @@ fn cut(release: &mut Release, is_typed_now: bool, sink: &mut Diagnostics) {
     }
 }
 
-fn write(path: &Path, content: &str) -> Result<(), Diagnostic> {
+pub(crate) fn write(path: &Path, content: &str) -> Result<(), Diagnostic> {
     commit(stage(path, content)?, path)
 }

@@ -27,6 +27,8 @@ mod explain;
 #[cfg(feature = "cli")]
 mod import;
 mod output;
+#[cfg(all(feature = "cli", unix))]
+mod probe;
 #[cfg(feature = "cli")]
 mod review;
 #[cfg(feature = "cli")]

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::{Folder, PROVIDER_FILE, UPSTREAM};
 use crate::model::{Blocks, Release, Version};
+use crate::probed::{self, Probed};
 use crate::project::Project;
 use crate::source::{Layer, Source};
 use crate::upstream::{self, Wanted};
@@ -65,6 +66,10 @@ pub fn read_overlay(path: &Path) -> Result<Arc<Source>, Diagnostic> {
 
 pub fn read_schema(path: &Path, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
     upstream::read(&read_text(path, LARGEST_DOCUMENT)?, wanted, blocks).map_err(|diagnostic| diagnostic.in_file(path))
+}
+
+pub fn read_probed(path: &Path) -> Result<Probed, Diagnostic> {
+    probed::file::read(path, &read_text(path, LARGEST_DOCUMENT)?)
 }
 
 /// Reads one provider's folder, or a folder of them.

@@ -1,11 +1,11 @@
-//! The first steps in reading a JSON document, whatever its kind.
+//! The first steps in reading a JSON document, whatever its kind, and the layout of those that are written.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{Error, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Code, Diagnostic};
@@ -35,6 +35,21 @@ pub fn deserialize<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, (String, 
         path.truncate(path.floor_char_boundary(300));
         (path, error)
     })
+}
+
+pub(crate) fn text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("strings, numbers and lists of them always serialise")
+}
+
+/// An object with one member a line, so that a change reads as a diff.
+pub(crate) fn object<'k>(depth: usize, members: impl IntoIterator<Item = (&'k str, String)>) -> String {
+    lines(depth, "{}", members.into_iter().map(|(key, value)| format!("{}: {value}", text(&key))))
+}
+
+pub(crate) fn lines(depth: usize, brackets: &str, items: impl Iterator<Item = String>) -> String {
+    let (indent, (open, close)) = ("  ".repeat(depth), brackets.split_at(1));
+    let items: Vec<_> = items.map(|item| format!("{indent}  {item}")).collect();
+    if items.is_empty() { brackets.to_owned() } else { format!("{open}\n{}\n{indent}{close}", items.join(",\n")) }
 }
 
 /// An object that may be null, as a sorted list. A large schema has so many small ones that maps would take most

@@ -22,6 +22,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod naming;
 #[doc(hidden)]
+pub mod probed;
+#[doc(hidden)]
 pub mod project;
 #[doc(hidden)]
 pub mod resolved;

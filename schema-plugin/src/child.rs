@@ -1,4 +1,4 @@
-//! The real provider's process, which never outlives the proxy.
+//! The real provider's process, which never outlives the program that started it.
 
 use std::io::Write;
 use std::os::unix::process::CommandExt;
@@ -13,6 +13,8 @@ use tokio::time::timeout;
 
 use crate::wire::Protocol;
 
+/// The variable by which a plugin knows that an engine has started it.
+pub const MAGIC_COOKIE: &str = "TF_PLUGIN_MAGIC_COOKIE";
 const TIMEOUT_VARIABLE: &str = "SCHEMA_PROXY_START_SECONDS";
 /// The engine waits a minute, and would then have no cause to show.
 const START_SECONDS: u64 = 50;
@@ -39,7 +41,13 @@ pub struct Child {
 impl Child {
     /// Its standard error is the proxy's own, from which the engine reads logs and crashes.
     pub fn start(program: &Path, folder: &Path) -> Result<Child, String> {
-        let mut command = Command::new(program);
+        Child::spawn(std::process::Command::new(program), folder)
+    }
+
+    /// Starts a `command` that has its environment and its standard error set.
+    pub fn spawn(command: std::process::Command, folder: &Path) -> Result<Child, String> {
+        let program = PathBuf::from(command.get_program());
+        let mut command = Command::from(command);
         // Older providers know only `TMPDIR`.
         command.env("PLUGIN_UNIX_SOCKET_DIR", folder).env("TMPDIR", folder);
         command

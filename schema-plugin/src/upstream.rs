@@ -39,7 +39,20 @@ impl Upstream {
     }
 
     pub async fn call(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
-        match self.unary(call.path(self.protocol), request).await {
+        self.call_at(call.path(self.protocol), request).await
+    }
+
+    /// Providers from before identities answer that the call is not implemented.
+    pub async fn identity_schemas(&self) -> Result<Bytes, Fault> {
+        let path = match self.protocol {
+            Protocol::Five => "/tfplugin5.Provider/GetResourceIdentitySchemas",
+            Protocol::Six => "/tfplugin6.Provider/GetResourceIdentitySchemas",
+        };
+        self.call_at(path, Bytes::new()).await
+    }
+
+    async fn call_at(&self, path: &'static str, request: Bytes) -> Result<Bytes, Fault> {
+        match self.unary(path, request).await {
             Ok(response) => Ok(response),
             // Only a status that the provider did not send has a source.
             Err(status) if std::error::Error::source(&status).is_some() => {
@@ -68,6 +81,16 @@ impl Upstream {
         let mut client = tonic::client::Grpc::new(self.channel.clone()).max_decoding_message_size(LARGEST_MESSAGE);
         client.ready().await.map_err(|error| Status::from_error(error.into()))?;
         Ok(client.unary(tonic::Request::new(request), PathAndQuery::from_static(path), Raw).await?.into_inner())
+    }
+
+    /// Reads what the provider prints, and drops it. A provider whose output nobody reads blocks in the end.
+    pub async fn discard_output(self) -> Result<(), Status> {
+        let mut client = tonic::client::Grpc::new(self.channel);
+        client.ready().await.map_err(|error| Status::from_error(error.into()))?;
+        let path = PathAndQuery::from_static("/plugin.GRPCStdio/StreamStdio");
+        let mut output = client.server_streaming(tonic::Request::new(Bytes::new()), path, Raw).await?.into_inner();
+        while output.message().await?.is_some() {}
+        Ok(())
     }
 
     /// The provider may close the connection before it answers.

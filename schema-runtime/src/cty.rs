@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 /// A type. Any member of an object may be null.
+#[derive(Clone, PartialEq)]
 #[allow(missing_docs)]
 pub enum CtyType {
     String,

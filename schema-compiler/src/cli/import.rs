@@ -27,10 +27,14 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(Options { schema, into, release, only, provider }: &Options, report: &mut Report) {
-    let outcome = import(&Request { schema, into, release, only, provider: provider.as_deref() }, &mut report.sink);
-    let Some(Imported { file, resources, outdated_header }) = report.sink.keep(outcome).flatten() else { return };
-    report.member("file", &file.display().to_string());
-    report.line(GREEN, format_args!("Wrote {} with {}.", file.display(), counted(resources, "resource")));
+    let outcome = import(schema, provider.as_deref(), &Request { into, release, only }, &mut report.sink);
+    let Some(imported) = report.sink.keep(outcome).flatten() else { return };
+    report.member("file", &imported.file.display().to_string());
+    tell(&imported, release, report);
+}
+
+pub(super) fn tell(Imported { file, resources, outdated_header }: &Imported, release: &Version, report: &mut Report) {
+    report.line(GREEN, format_args!("Wrote {} with {}.", file.display(), counted(*resources, "resource")));
     if let Some(header) = outdated_header {
         report.line(PLAIN, format_args!("To build it, set `release = \"{release}\"` in {}.", header.display()));
     }

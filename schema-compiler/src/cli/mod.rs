@@ -7,6 +7,8 @@ mod explain;
 mod import;
 mod json_schema;
 mod plan;
+#[cfg(unix)]
+mod probe;
 mod report;
 mod review;
 mod suggest;
@@ -38,6 +40,9 @@ struct CommandLine {
 enum Command {
     /// Write a snapshot of an upstream schema into a provider's folder
     Import(import::Options),
+    /// Learn what a provider's schema leaves out, by asking its program to validate and plan
+    #[cfg(unix)]
+    Probe(probe::Options),
     /// Report every mistake in the overlays
     Check(check::Options),
     /// Write the Rust tables
@@ -91,6 +96,8 @@ pub fn main() -> ExitCode {
     report.is_json = json;
     match command {
         Command::Import(options) => import::run(&options, &mut report),
+        #[cfg(unix)]
+        Command::Probe(options) => probe::run(&options, &mut report),
         Command::Check(options) => check::run(&options, &mut report),
         Command::Build(options) => build::run(&options, &mut report),
         Command::Test(options) => test::run(&options, &mut report),

@@ -32,6 +32,7 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::{Folder, PROVIDER_FILE};
 use crate::impact::{Comparison, RuleChange};
 use crate::model::{BlockId, Release, ResourceSchema};
+use crate::probed::setup::{self, Setup};
 use crate::resolved::{Resolved, ResolvedResource};
 use crate::syntax::node::{self, Node};
 use crate::syntax::reader::{Path, Reader};
@@ -70,7 +71,7 @@ struct Written<'a> {
     structs: structs::Written,
 }
 
-const FILE_KEYS: &[&str] = &["format", "name", "release", "resources", "scope"];
+const FILE_KEYS: &[&str] = &["format", "name", setup::KEY, "release", "resources", "scope"];
 
 /// Some keys of a section, and all that is done with them.
 struct Rule {
@@ -161,6 +162,8 @@ fn section_keys() -> Vec<&'static str> {
 pub fn vocabulary() -> Vec<Vocabulary> {
     let mut all = vec![Vocabulary::Keys("file", FILE_KEYS.to_vec()), Vocabulary::Keys("section", section_keys())];
     all.push(Vocabulary::Keys("testTable", condition::TEST_KEYS.to_vec()));
+    all.push(Vocabulary::Keys("probe", setup::KEYS.to_vec()));
+    all.push(Vocabulary::Keys("reply", setup::REPLY_KEYS.to_vec()));
     all.extend(RULES.iter().flat_map(|rule| (rule.vocabulary)()));
     all
 }
@@ -217,6 +220,7 @@ fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics
         root.only(FILE_KEYS, reader.sink);
         if source.path.ends_with(PROVIDER_FILE) {
             sections.extend(scope::of_provider(&mut reader, &root));
+            Setup::of(&root, reader.sink);
         } else {
             refuse_provider_keys(&root, reader.sink);
         }

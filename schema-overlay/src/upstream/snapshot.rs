@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::{canonical_json, deserialize, invalid, invalid_resource};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::json::{lines, object, text as json};
 use crate::model::{Attribute, BlockId, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema, Shape};
 use crate::naming::name_blocks;
 
@@ -172,18 +173,4 @@ fn row(field: &Attribute, r#type: Shape<String>) -> Row {
         constant,
         values,
     }
-}
-
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("strings, numbers and lists of them always serialise")
-}
-
-fn object<'k>(depth: usize, members: impl IntoIterator<Item = (&'k str, String)>) -> String {
-    lines(depth, "{}", members.into_iter().map(|(key, value)| format!("{}: {value}", json(&key))))
-}
-
-fn lines(depth: usize, brackets: &str, items: impl Iterator<Item = String>) -> String {
-    let (indent, (open, close)) = ("  ".repeat(depth), brackets.split_at(1));
-    let items: Vec<_> = items.map(|item| format!("{indent}  {item}")).collect();
-    if items.is_empty() { brackets.to_owned() } else { format!("{open}\n{}\n{indent}{close}", items.join(",\n")) }
 }

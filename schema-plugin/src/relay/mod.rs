@@ -23,7 +23,6 @@ use crate::package;
 use crate::upstream::Upstream;
 use crate::wire::{Call, Fault};
 
-const MAGIC_COOKIE: &str = "TF_PLUGIN_MAGIC_COOKIE";
 /// A socket's whole path must fit in about a hundred bytes.
 const LONGEST_TEMPORARY_FOLDER: usize = 56;
 const ORPHAN_CHECK: Duration = Duration::from_millis(500);
@@ -44,7 +43,7 @@ pub struct Started {
 }
 
 pub fn is_started_by_engine() -> bool {
-    std::env::var_os(MAGIC_COOKIE).is_some()
+    std::env::var_os(crate::child::MAGIC_COOKIE).is_some()
 }
 
 /// `Err` says why the proxy could not start.

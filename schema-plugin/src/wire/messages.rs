@@ -14,9 +14,11 @@ pub struct Diagnostic {
     #[prost(int32, tag = "1")]
     severity: i32,
     #[prost(string, tag = "2")]
-    summary: String,
+    pub summary: String,
     #[prost(string, tag = "3")]
-    detail: String,
+    pub detail: String,
+    #[prost(message, tag = "4")]
+    pub attribute: Option<AttributePath>,
 }
 
 impl Diagnostic {
@@ -24,7 +26,7 @@ impl Diagnostic {
     const WARNING: i32 = 2;
 
     pub fn error(summary: &str, detail: String) -> Self {
-        Diagnostic { severity: Diagnostic::ERROR, summary: format!("schema-proxy {summary}"), detail }
+        Diagnostic { severity: Diagnostic::ERROR, summary: format!("schema-proxy {summary}"), detail, attribute: None }
     }
 
     pub fn warning(summary: &str, detail: String) -> Self {
@@ -44,6 +46,7 @@ pub struct AttributePath {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct PathStep {
+    /// Empty in a step to an element.
     #[prost(string, tag = "1")]
     pub attribute_name: String,
 }
@@ -57,10 +60,18 @@ pub struct Subject {
 
 #[derive(Message)]
 pub struct ConfigureRequest {
+    #[prost(string, tag = "1")]
+    pub engine_version: String,
     #[prost(message, tag = "2")]
     pub config: Option<DynamicValue>,
     #[prost(bytes = "bytes", tag = "3")]
     pub client_capabilities: Bytes,
+}
+
+#[derive(Message)]
+pub struct ClientCapabilities {
+    #[prost(bool, tag = "2")]
+    pub write_only_attributes_allowed: bool,
 }
 
 #[derive(Message)]
@@ -74,6 +85,7 @@ pub struct ValidateRequest {
     pub client_capabilities: Bytes,
 }
 
+/// Also the response to a request to configure.
 #[derive(Message)]
 pub struct ValidateResponse {
     #[prost(message, repeated, tag = "1")]

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use bytes::Bytes;
 use prost::Message;
 
+use super::messages::Diagnostic;
 use super::{Fault, Protocol, decode, edited, rewritten};
 
 #[derive(Message)]
@@ -13,6 +14,38 @@ pub struct Schemas {
     pub provider: Option<Schema>,
     #[prost(map = "string, bytes", tag = "2")]
     pub resources: HashMap<String, Vec<u8>>,
+    #[prost(message, repeated, tag = "4")]
+    pub diagnostics: Vec<Diagnostic>,
+    #[prost(message, tag = "6")]
+    pub capabilities: Option<ServerCapabilities>,
+}
+
+#[derive(Message)]
+pub struct ServerCapabilities {
+    /// A process works although it was never asked for the schema.
+    #[prost(bool, tag = "2")]
+    pub get_provider_schema_optional: bool,
+}
+
+#[derive(Message)]
+pub struct IdentitySchemas {
+    #[prost(map = "string, message", tag = "1")]
+    pub resources: HashMap<String, IdentitySchema>,
+}
+
+#[derive(PartialEq, Message)]
+pub struct IdentitySchema {
+    #[prost(message, repeated, tag = "2")]
+    pub attributes: Vec<IdentityAttribute>,
+}
+
+#[derive(PartialEq, Message)]
+pub struct IdentityAttribute {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    /// The provider's own settings or credentials can supply it.
+    #[prost(bool, tag = "4")]
+    pub optional_for_import: bool,
 }
 
 #[derive(Message)]
@@ -39,6 +72,11 @@ pub struct NestedBlock {
     pub block: Option<Block>,
     #[prost(enumeration = "Nesting", tag = "3")]
     pub nesting: i32,
+    #[prost(uint32, tag = "4")]
+    pub min_items: u32,
+    /// 0 is no limit.
+    #[prost(uint32, tag = "5")]
+    pub max_items: u32,
 }
 
 /// An attribute's nested attributes, in protocol 6.

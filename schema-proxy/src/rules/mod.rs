@@ -74,7 +74,7 @@ impl Handler for Rules {
         match call {
             Call::Schema => return self.schema(request).await,
             Call::Configure => {
-                let ConfigureRequest { config, client_capabilities } = decode(&request)?;
+                let ConfigureRequest { config, client_capabilities, .. } = decode(&request)?;
                 let config = unpack(&config)?;
                 *self.client_capabilities() = client_capabilities;
                 self.config.get_or_init(|| config.unwrap_or(Packed::Nil));

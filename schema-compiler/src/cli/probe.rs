@@ -1,0 +1,133 @@
+//! `probe`
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use schema_overlay::diagnostic::counted;
+use schema_overlay::folder::PROVIDER_FILE;
+use schema_overlay::model::Version;
+use schema_overlay::probed::{Reason, Verdict};
+
+use super::report::{FAINT, GREEN, PLAIN, Report, YELLOW};
+use crate::probe::{Outcome, Request, probe};
+
+/// Each process of a large provider takes up to a gibibyte.
+const MOST_JOBS_BY_DEFAULT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
+const MOST_COMPLAINTS_SHOWN: usize = 5;
+const LONGEST_COMPLAINT: usize = 200;
+const BETWEEN_LINES_OF_A_LOG: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The provider's folder, which need not exist
+    dir: PathBuf,
+    /// The provider's program, as in `.terraform/providers`
+    #[arg(long, value_name = "PROVIDER")]
+    binary: PathBuf,
+    /// The program's release [default: the one in its name]
+    #[arg(long, value_name = "V", value_parser = Version::parse)]
+    release: Option<Version>,
+    /// Probe only the resources that match, and keep what is known of the others
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// How many processes of the provider run side by side [default: one a core, up to 3]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Go on where the provider cannot be given a network of its own
+    #[arg(long)]
+    allow_host_network: bool,
+}
+
+pub(super) fn run(options: &Options, report: &mut Report) {
+    let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN).min(MOST_JOBS_BY_DEFAULT);
+    let request = Request {
+        folder: &options.dir,
+        binary: &options.binary,
+        release: options.release.as_ref(),
+        only: &options.only,
+        jobs: options.jobs.unwrap_or_else(cores),
+        allows_host_network: options.allow_host_network,
+    };
+    let mut progress = Progress { is_on_terminal: io::stderr().is_terminal(), last_line: Instant::now() };
+    let outcome = probe(&request, &mut report.sink, |done, all| progress.show(done, all));
+    progress.clear();
+    if let Some(outcome) = report.sink.keep(outcome).flatten() {
+        summarize(&outcome, report);
+    }
+}
+
+/// On a terminal one line is written over. A log gets a line now and then.
+struct Progress {
+    is_on_terminal: bool,
+    last_line: Instant,
+}
+
+impl Progress {
+    fn show(&mut self, done: usize, all: usize) {
+        if self.is_on_terminal {
+            _ = write!(io::stderr(), "\rProbed {done} of {all}");
+        } else if self.last_line.elapsed() >= BETWEEN_LINES_OF_A_LOG {
+            _ = writeln!(io::stderr(), "Probed {done} of {all}");
+            self.last_line = Instant::now();
+        }
+    }
+
+    fn clear(&self) {
+        if self.is_on_terminal {
+            _ = write!(io::stderr(), "\r\x1b[K");
+        }
+    }
+}
+
+fn summarize(outcome: &Outcome, report: &mut Report) {
+    let (mut decided, mut undecided) = (0, BTreeMap::<Reason, usize>::new());
+    for field in outcome.resources.values().flat_map(|resource| resource.fields.values()) {
+        match field.value.change {
+            Verdict::Undecided => *undecided.entry(field.value.reason.unwrap_or(Reason::PlanFailed)).or_default() += 1,
+            Verdict::ByMembers => {}
+            Verdict::Replaces | Verdict::Conditional | Verdict::InPlace => decided += 1,
+        }
+    }
+    report.member("file", &outcome.file.display().to_string());
+    report.member("resources", &outcome.resources.len());
+    report.member("resumed", &outcome.resumed);
+    report.member("decided", &decided);
+    report.member("undecided", &undecided);
+    report.member("complaints", &outcome.complaints);
+
+    if let Some(imported) = &outcome.snapshot {
+        super::import::tell(imported, &outcome.release, report);
+    }
+    if outcome.resumed > 0 {
+        report.line(PLAIN, format_args!("Went on after {} of an earlier run.", counted(outcome.resumed, "resource")));
+    }
+    let (resources, fields) =
+        (counted(outcome.resources.len(), "resource"), decided + undecided.values().sum::<usize>());
+    let (file, fields) = (outcome.file.display(), counted(fields, "field"));
+    report.line(GREEN, format_args!("Wrote {file}: a verdict for {decided} of {fields} in {resources}."));
+    for (reason, count) in &undecided {
+        report.line(YELLOW, format_args!("  {count} undecided: {}", reason.describe()));
+    }
+    if !outcome.complaints.is_empty() {
+        show_complaints(outcome, report);
+    }
+}
+
+fn show_complaints(outcome: &Outcome, report: &mut Report) {
+    report.line(PLAIN, "The provider said:");
+    for (resource, complaint) in outcome.complaints.iter().take(MOST_COMPLAINTS_SHOWN) {
+        let line = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
+        report.line(FAINT, format_args!("  {resource}.{}", &line[..line.floor_char_boundary(LONGEST_COMPLAINT)]));
+    }
+    if outcome.complaints.len() > MOST_COMPLAINTS_SHOWN {
+        report.line(FAINT, "  (`--json` has a complaint for each resource)");
+    }
+    let advice = match outcome.was_configured {
+        true => "`[probe.values]` and `[[probe.replies]]` can give it what it asks for",
+        false => "It was not configured, which `[probe.settings]` can do",
+    };
+    report.line(PLAIN, format_args!("{advice}, in `{PROVIDER_FILE}`."));
+}

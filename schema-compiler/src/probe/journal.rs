@@ -1,0 +1,70 @@
+//! A hidden file with a line for each finished resource, from which an interrupted run goes on.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use schema_overlay::diagnostic::{Code, Diagnostic};
+use schema_overlay::probed::ProbedResource;
+use schema_overlay::probed::setup::Setup;
+
+pub(super) struct Journal {
+    /// It is locked for as long as it is open.
+    file: File,
+    path: PathBuf,
+}
+
+type Finished = BTreeMap<String, ProbedResource>;
+
+impl Journal {
+    /// Gives what an earlier run has finished for `probed_file`, if that had the same program and the same set-up.
+    pub(super) fn open(probed_file: &Path, program: &Path, setup: &Setup) -> Result<(Journal, Finished), Diagnostic> {
+        let name = probed_file.file_stem().unwrap_or_default().to_string_lossy();
+        let path = probed_file.with_file_name(format!(".{name}.partial"));
+        let create = || {
+            fs::create_dir_all(path.parent().unwrap_or(&path))?;
+            File::options().read(true).append(true).create(true).open(&path)
+        };
+        let file = create().map_err(|error| unwritable(&path, &error))?;
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Diagnostic::error(Code::Io, "another `probe` is writing it").in_file(probed_file));
+        }
+        let mut journal = Journal { file, path };
+        let finished = fingerprint(program, setup).and_then(|fingerprint| journal.resume(&fingerprint));
+        let finished = finished.map_err(|error| unwritable(&journal.path, &error))?;
+        Ok((journal, finished))
+    }
+
+    fn resume(&mut self, fingerprint: &str) -> io::Result<Finished> {
+        let mut bytes = Vec::new();
+        self.file.read_to_end(&mut bytes)?;
+        let Some(rest) = bytes.strip_prefix(fingerprint.as_bytes()) else {
+            self.file.set_len(0)?;
+            self.file.write_all(fingerprint.as_bytes())?;
+            return Ok(Finished::new());
+        };
+        // A line that was cut short is passed over, and its resource is probed again.
+        Ok(rest.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    }
+
+    pub(super) fn record(&mut self, name: &str, facts: &ProbedResource) -> Result<(), Diagnostic> {
+        let line = serde_json::to_string(&(name, facts)).map_err(io::Error::from);
+        let written = line.and_then(|line| self.file.write_all(format!("\n{line}").as_bytes()));
+        written.map_err(|error| unwritable(&self.path, &error))
+    }
+
+    pub(super) fn remove(self) {
+        _ = fs::remove_file(&self.path);
+    }
+}
+
+/// One line, with all that a resource's facts depend on.
+fn fingerprint(program: &Path, setup: &Setup) -> io::Result<String> {
+    let stamp = |path: &Path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?)));
+    Ok(format!("{:?}\n", (stamp(program)?, stamp(&std::env::current_exe()?)?, setup.fingerprint())))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(Code::Io, format!("cannot write it: {error}")).in_file(path)
+}

@@ -1,0 +1,190 @@
+//! What a provider's own answers have shown about one release, as `probe` writes it under `probed/`.
+
+pub mod file;
+pub mod setup;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::model::Presence;
+use crate::source::{Source, Span};
+
+pub const FOLDER: &str = "probed";
+
+/// Whether a field at the top level is the `id` that the older SDK offers as an input, although none takes it.
+pub fn is_engine_id(name: &str, presence: Presence) -> bool {
+    name == "id" && presence == Presence::Computed
+}
+
+pub struct Probed {
+    pub source: Arc<Source>,
+    pub provider: String,
+    pub resources: BTreeMap<String, ProbedResource>,
+}
+
+impl Probed {
+    pub fn span<T>(&self, fact: &Placed<T>) -> Span {
+        Span::new(&self.source, fact.bytes.clone())
+    }
+}
+
+/// A fact, and where its file has it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Placed<T> {
+    pub value: T,
+    #[serde(skip)]
+    bytes: Range<usize>,
+}
+
+impl<T> From<T> for Placed<T> {
+    fn from(value: T) -> Self {
+        Placed { value, bytes: 0..0 }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ProbedResource {
+    /// The provider stores an unset value as its empty or zero one.
+    pub legacy_type_system: Option<Placed<bool>>,
+    pub identity: Option<Placed<Vec<String>>>,
+    pub constraints: Vec<Placed<ProbedConstraint>>,
+    /// By path. An input that is not here lies below one that the probe did not enter.
+    pub fields: BTreeMap<String, Placed<ProbedField>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProbedConstraint {
+    ConflictsWith([String; 2]),
+    /// The first needs the second.
+    RequiredWith([String; 2]),
+    ExactlyOneOf(Vec<String>),
+    AtLeastOneOf(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProbedField {
+    pub change: Verdict,
+    /// The changes that replace, where only some do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub when: Vec<Move>,
+    /// Why it is undecided. Beside `when`, why the other changes are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<Json>,
+    /// The provider fills it in, although the schema does not say so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub computed: bool,
+    /// The rest is evidence, and never a rule by itself. These are the members of an enum.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignores: Vec<Respelling>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<NameLimits>,
+}
+
+impl ProbedField {
+    /// Whether some change to it may replace, for all that is known.
+    pub fn is_in_doubt(&self) -> bool {
+        self.change == Verdict::Undecided || self.reason.is_some()
+    }
+}
+
+/// What the provider plans when a field changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Replaces,
+    Conditional,
+    InPlace,
+    /// The block is always there, once, so only its members change.
+    ByMembers,
+    #[default]
+    Undecided,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    /// The provider answered with an error.
+    PlanFailed,
+    /// The provider ended, or gave no answer in time.
+    Crashed,
+    /// The provider planned no change.
+    Suppressed,
+    /// The provider replaces made-up state that does not change at all.
+    Noisy,
+    /// It replaced beside other changes, and not alone.
+    DependsOnOthers,
+    /// It has more values than were tried against each other.
+    TooManyValues,
+    TooDeep,
+    /// The resource has too many fields, or has used up its calls.
+    TooLarge,
+}
+
+impl Reason {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Reason::PlanFailed => "the provider refused to plan the change",
+            Reason::Crashed => "the provider crashed or hung",
+            Reason::Suppressed => "the provider planned no change",
+            Reason::Noisy => "the provider replaces made-up state that does not change",
+            Reason::DependsOnOthers => "it depends on other fields",
+            Reason::TooManyValues => "it has more values than were tried",
+            Reason::TooDeep => "it is nested too deeply",
+            Reason::TooLarge => "the resource is too large",
+        }
+    }
+}
+
+/// A sort of change to one field.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Move {
+    /// It was unset, and gets a value.
+    Set,
+    Unset,
+    /// One value takes the place of another.
+    Edited,
+    Increases,
+    Decreases,
+    /// A collection gains an element.
+    Added,
+    Removed,
+    /// From the first value to the second.
+    Between(Json, Json),
+}
+
+/// Another spelling of a value, for which the provider planned no change. Each has the name of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Respelling {
+    Case,
+    Spaces,
+    Trim,
+    TrailingDot,
+    TrailingSlash,
+    Json,
+    Order,
+}
+
+/// What the provider's validation asks of a name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NameLimits {
+    pub min_length: usize,
+    /// `None` if no length was too long.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_length: Option<usize>,
+    /// Those of letters, digits, `.`, `_` and `-` that it takes inside a name, as an autoname's `charset` has them.
+    pub charset: String,
+}

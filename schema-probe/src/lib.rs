@@ -1,0 +1,23 @@
+//! Learns what a Terraform provider's schema leaves out, from its answers to validate and plan calls. Unix only.
+//!
+//! It is the work behind `schema-compiler probe`, and is not a stable interface.
+
+#![cfg(unix)]
+
+mod encode;
+mod printed;
+mod prober;
+mod process;
+mod sandbox;
+mod schema;
+mod settings;
+mod study;
+
+#[doc(hidden)]
+pub use prober::Prober;
+#[doc(hidden)]
+pub use sandbox::namespace::leave_network;
+#[doc(hidden)]
+pub use schema_plugin::package::split_program_name;
+#[doc(hidden)]
+pub use study::Findings;

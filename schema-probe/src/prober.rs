@@ -1,0 +1,134 @@
+//! One provider program, and several processes of it that study its resources side by side.
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError, mpsc};
+
+use bytes::Bytes;
+use schema_overlay::probed::setup::Setup;
+use schema_plugin::wire::messages::DynamicValue;
+use schema_plugin::wire::schema::{IdentitySchemas, Schema, Schemas};
+use schema_plugin::wire::{Protocol, decode};
+
+use crate::encode::encode;
+use crate::process::{Process, describe};
+use crate::sandbox::Sandbox;
+use crate::schema::Block;
+use crate::study::{self, Connection, Findings, Subject};
+use crate::{printed, settings};
+
+/// A provider whose schemas have been read.
+pub struct Prober<'s> {
+    setup: &'s Setup,
+    sandbox: Sandbox,
+    protocol: Protocol,
+    schemas: Schemas,
+    identities: IdentitySchemas,
+    settings: Block,
+    /// `None` if the provider is not to be configured.
+    configuration: Option<DynamicValue>,
+    setting_texts: Vec<String>,
+}
+
+impl<'s> Prober<'s> {
+    /// Starts `program` once, for its schemas.
+    pub fn start(program: &Path, setup: &'s Setup) -> Result<Self, String> {
+        let sandbox = Sandbox::new(program, setup)?;
+        let process = Process::start(&sandbox)?;
+        let (protocol, schemas, identities) = (process.protocol(), process.schemas()?, process.identity_schemas()?);
+        let own = schemas.provider.as_ref().and_then(|schema| schema.block.as_ref());
+        let settings = Block::decode(own, protocol).map_err(describe)?;
+        let (configuration, setting_texts) = (None, Vec::new());
+        Ok(Prober { setup, sandbox, protocol, schemas, identities, settings, configuration, setting_texts })
+    }
+
+    /// Holds the settings against the provider's schema, and has every later process configured with them.
+    pub fn take_settings(&mut self) -> Result<(), String> {
+        let Some(written) = &self.setup.settings else { return Ok(()) };
+        let configuration = settings::configuration(&written.value, &self.settings, &self.sandbox)?;
+        self.configuration = encode(&configuration, &self.settings);
+        settings::texts(&configuration, &mut self.setting_texts);
+        self.setting_texts.sort();
+        self.setting_texts.dedup();
+        Ok(())
+    }
+
+    /// What `tofu providers schema -json` would print.
+    pub fn printed_schema(&self, provider: &str) -> Result<String, String> {
+        let mut resources = Vec::new();
+        for name in self.schemas.resources.keys() {
+            let (version, block) = self.resource(name)?;
+            resources.push((name.as_str(), printed::resource(version, &block)));
+        }
+        Ok(printed::document(provider, &self.settings, &resources))
+    }
+
+    /// Studies each of `types`, and gives it to `done` as soon as it is finished, in any order.
+    pub fn run(
+        &self,
+        types: &[&str],
+        jobs: NonZeroUsize,
+        mut done: impl FnMut(&str, Findings) -> ControlFlow<()>,
+    ) -> Result<(), String> {
+        // The largest go first, so that no process is left alone with one at the end.
+        let mut waiting = types.to_vec();
+        waiting.sort_by_key(|name| self.schemas.resources.get(*name).map(Vec::len));
+        let waiting = Mutex::new(waiting);
+        let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop();
+
+        std::thread::scope(|scope| {
+            let (sender, finished) = mpsc::channel();
+            for _ in 0..jobs.get().min(types.len()) {
+                let sender = sender.clone();
+                scope.spawn(move || {
+                    let start = || self.configured_process();
+                    let mut connection = Connection::new(&start);
+                    while let Some(name) = next() {
+                        if sender.send(self.study(name, &mut connection).map(|found| (name, found))).is_err() {
+                            break;
+                        }
+                    }
+                });
+            }
+            drop(sender);
+            for outcome in finished {
+                let (name, findings) = outcome?;
+                if done(name, findings).is_break() {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn resource(&self, name: &str) -> Result<(u64, Block), String> {
+        let bytes = self.schemas.resources.get(name).ok_or_else(|| format!("the provider has no `{name}`"))?;
+        let schema: Schema = decode(&Bytes::copy_from_slice(bytes)).map_err(describe)?;
+        Ok((schema.version, Block::decode(schema.block.as_ref(), self.protocol).map_err(describe)?))
+    }
+
+    fn configured_process(&self) -> Result<Process, String> {
+        let process = Process::start(&self.sandbox)?;
+        if !self.schemas.capabilities.as_ref().is_some_and(|can| can.get_provider_schema_optional) {
+            process.schemas()?;
+        }
+        if self.configuration.is_some() {
+            let refused = |cause| format!("the provider cannot be configured as `[probe]` says: {cause}");
+            process.configure(self.configuration.clone()).map_err(refused)?;
+        }
+        Ok(process)
+    }
+
+    fn study(&self, name: &str, connection: &mut Connection<'_>) -> Result<Findings, String> {
+        let subject = Subject {
+            name,
+            block: &self.resource(name)?.1,
+            identity: self.identities.resources.get(name),
+            settings: &self.settings,
+            setting_texts: &self.setting_texts,
+            setup: self.setup,
+        };
+        study::run(&subject, connection)
+    }
+}

@@ -1,0 +1,114 @@
+//! One process of the provider. It is asked for its schemas, configured, and asked to validate and plan: nothing else.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use prost::Message;
+use schema_plugin::child::Child;
+use schema_plugin::upstream::Upstream;
+use schema_plugin::wire::messages::{
+    ChangeRequest, ClientCapabilities, ConfigureRequest, Diagnostic, DynamicValue, PlanResponse, Subject,
+    ValidateRequest, ValidateResponse,
+};
+use schema_plugin::wire::schema::{IdentitySchemas, Schemas};
+use schema_plugin::wire::{Call, Fault, Protocol, decode, edited};
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+
+use crate::sandbox::Sandbox;
+
+/// The largest real resource takes a second for a plan.
+const LONGEST_CALL: Duration = Duration::from_secs(60);
+/// The first that has write-only attributes.
+const ENGINE_VERSION: &str = "1.11.0";
+
+/// The fields are dropped in this order.
+pub(crate) struct Process {
+    upstream: Upstream,
+    _child: Child,
+    runtime: Runtime,
+    _folder: TempDir,
+}
+
+pub(crate) fn describe(fault: Fault) -> String {
+    match fault {
+        Fault::Provider(status) => format!("the provider answers: {}", status.message()),
+        Fault::Proxy(cause) => cause,
+    }
+}
+
+/// The errors among `diagnostics`, as one text.
+pub(crate) fn errors(diagnostics: &[Diagnostic]) -> Option<String> {
+    let mut errors: Vec<_> = diagnostics.iter().filter(|each| each.is_error()).map(text_of).collect();
+    // A provider lists them in any order.
+    errors.sort();
+    (!errors.is_empty()).then(|| errors.join("\n"))
+}
+
+pub(crate) fn text_of(diagnostic: &Diagnostic) -> String {
+    format!("{}\n{}", diagnostic.summary, diagnostic.detail).trim().to_owned()
+}
+
+fn capabilities() -> Bytes {
+    ClientCapabilities { write_only_attributes_allowed: true }.encode_to_vec().into()
+}
+
+impl Process {
+    pub(crate) fn start(sandbox: &Sandbox) -> Result<Process, String> {
+        let failed = |error| format!("cannot set up the provider's folder: {error}");
+        // A socket's path has about a hundred bytes, which `TMPDIR` alone may take.
+        let folder = tempfile::Builder::new().prefix("schema-probe-").tempdir_in("/tmp").map_err(failed)?;
+        let command = sandbox.command(folder.path()).map_err(failed)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+        let (child, upstream) = runtime.block_on(async {
+            let mut child = Child::spawn(command, folder.path())?;
+            let (_, no_ending) = tokio::sync::watch::channel(None);
+            let upstream = Upstream::connect(&child.handshake().await?, no_ending).await?;
+            tokio::spawn(upstream.clone().discard_output());
+            Ok::<_, String>((child, upstream))
+        })?;
+        Ok(Process { upstream, _child: child, runtime, _folder: folder })
+    }
+
+    pub(crate) fn protocol(&self) -> Protocol {
+        self.upstream.protocol
+    }
+
+    pub(crate) fn schemas(&self) -> Result<Schemas, String> {
+        let schemas: Schemas = self.wait_for(self.upstream.call(Call::Schema, Bytes::new())).map_err(describe)?;
+        match errors(&schemas.diagnostics) {
+            Some(errors) => Err(format!("the provider cannot give its schema: {errors}")),
+            None => Ok(schemas),
+        }
+    }
+
+    pub(crate) fn identity_schemas(&self) -> Result<IdentitySchemas, String> {
+        match self.wait_for(self.upstream.identity_schemas()) {
+            Err(Fault::Provider(_)) => Ok(IdentitySchemas::default()),
+            outcome => outcome.map_err(describe),
+        }
+    }
+
+    pub(crate) fn configure(&self, config: Option<DynamicValue>) -> Result<(), String> {
+        let request =
+            ConfigureRequest { engine_version: ENGINE_VERSION.into(), config, client_capabilities: capabilities() };
+        let response: ValidateResponse =
+            self.wait_for(self.upstream.call(Call::Configure, request.encode_to_vec().into())).map_err(describe)?;
+        errors(&response.diagnostics).map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn validate(&self, type_name: &str, config: Option<DynamicValue>) -> Result<ValidateResponse, Fault> {
+        let request = ValidateRequest { type_name: type_name.to_owned(), config, client_capabilities: capabilities() };
+        self.wait_for(self.upstream.call(Call::Validate, request.encode_to_vec().into()))
+    }
+
+    pub(crate) fn plan(&self, type_name: &str, change: &ChangeRequest) -> Result<PlanResponse, Fault> {
+        let subject = Subject { type_name: type_name.to_owned() }.encode_to_vec().into();
+        self.wait_for(self.upstream.call(Call::Plan, edited(&subject, change)))
+    }
+
+    fn wait_for<M: Message + Default>(&self, call: impl Future<Output = Result<Bytes, Fault>>) -> Result<M, Fault> {
+        let too_late = |_| Fault::Proxy(format!("the provider gave no answer within {} s", LONGEST_CALL.as_secs()));
+        decode(&self.runtime.block_on(async { tokio::time::timeout(LONGEST_CALL, call).await }).map_err(too_late)??)
+    }
+}

@@ -1,0 +1,196 @@
+//! Plans creates with nothing optional in them. They show defaults and computed blocks, and give state to change.
+
+use schema_overlay::model::Presence;
+use schema_overlay::probed::is_engine_id;
+use schema_runtime::internal::CtyType;
+use schema_runtime::{Map, Number, Value};
+use serde_json::Value as Json;
+
+use super::dialogue::Failure;
+use super::draft::{Draft, Side, elements, values_at};
+use super::fields::{FieldId, Owner, Slot};
+use super::trial::Trial;
+use super::{Study, candidates};
+use crate::schema::{Form, Member, Syntax};
+
+/// A configuration, and what the provider plans to create for it.
+struct Creation {
+    config: Value,
+    planned: Value,
+}
+
+impl Study<'_, '_> {
+    pub(super) fn find_baseline(&mut self) {
+        self.study_blocks(&[None]);
+        for level in self.fields.levels_of_blocks() {
+            let level: Vec<_> = level.into_iter().map(Some).collect();
+            // A crash costs less where it is clear at once which block caused it.
+            level.chunks(if self.fields.is_large { level.len() } else { 1 }).for_each(|some| self.study_blocks(some));
+        }
+        self.noise = self.noise_around(&[]).unwrap_or_default();
+    }
+
+    fn create(&mut self, draft: Draft) -> Result<Creation, Failure> {
+        let draft = self.completed(draft);
+        let config = draft.render(&self.fields, Side::Config);
+        let proposed = draft.render(&self.fields, Side::Proposed);
+        Ok(Creation { planned: self.dialogue.plan(&Value::Null, &proposed, &config)?.state, config })
+    }
+
+    fn study_blocks(&mut self, owners: &[Owner]) {
+        let blocks: Vec<_> = owners.iter().copied().flatten().collect();
+        let attempt = |study: &mut Self| study.create(Draft::of(&study.fields, &blocks));
+        let outcome = if let [only] = owners { self.insist(*only, attempt) } else { attempt(self) };
+        match outcome {
+            Ok(creation) => owners.iter().for_each(|owner| self.learn_from(*owner, &creation)),
+            Err(Failure::Refused(_)) if owners.len() > 1 => {
+                owners.chunks(owners.len().div_ceil(2)).for_each(|half| self.study_blocks(half));
+            }
+            // State has an ID, whatever else it lacks.
+            Err(_) if blocks.is_empty() => {
+                let id = self.made_up_text("id");
+                self.fields.inside_mut(None).blank.insert("id".into(), id);
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn first_element<'v>(&self, owner: Owner, whole: &'v Value) -> Option<&'v Value> {
+        let Some(id) = owner else { return Some(whole) };
+        let blocks = values_at(whole, self.subject.block, &self.fields[id].path);
+        elements(blocks.first()?, self.fields[id].member.nested()?).first().copied()
+    }
+
+    fn learn_from(&mut self, owner: Owner, creation: &Creation) {
+        let (Some(config), Some(planned)) =
+            (self.first_element(owner, &creation.config), self.first_element(owner, &creation.planned))
+        else {
+            return;
+        };
+        let block =
+            owner.and_then(|id| self.fields[id].member.nested()).map_or(self.subject.block, |nested| &nested.block);
+        let mut blank = Map::new();
+        for member in &block.members {
+            let is_written = !config.get(&member.name).is_null();
+            // What is written is left to each draft, unless the provider may store it in a form of its own.
+            if !is_written || member.presence == Presence::Required && member.nested().is_none() {
+                let path = owner.map_or(member.name.clone(), |id| format!("{}.{}", self.fields[id].path, member.name));
+                blank.insert(member.name.clone(), self.known(planned.get(&member.name), member, &path));
+            }
+        }
+        for id in self.fields.inside(owner).members.clone() {
+            let name = &self.fields[id].member.name;
+            if self.fields[id].is_studied && config.get(name).is_null() {
+                self.learn_of_unset(id, planned.get(name));
+            }
+        }
+        self.fields.inside_mut(owner).blank = blank;
+    }
+
+    fn learn_of_unset(&mut self, id: FieldId, planned: &Value) {
+        let (is_legacy, member) = (self.dialogue.is_legacy(), self.fields[id].member);
+        if *planned == Value::Unknown {
+            self.fields[id].facts.computed = member.presence == Presence::Optional;
+            return;
+        }
+        let Some(default) = self.constant(planned, member.plain_type()) else { return };
+        let is_empty =
+            default == "" || default == Json::Array(Vec::new()) || default == Json::Object(Default::default());
+        let is_zero = default == false || default == 0;
+        // The older SDK plans these for what is merely unset.
+        let says_nothing = is_legacy && (is_empty || is_zero && self.fields.is_in_a_set(id));
+        if !says_nothing && member.nested().is_none_or(|nested| !is_legacy && nested.syntax != Syntax::Block) {
+            self.fields[id].facts.default = Some(default);
+        }
+    }
+
+    /// The value as JSON with no nulls, unless it comes from an input or a setting.
+    fn constant(&self, value: &Value, ty: Option<&CtyType>) -> Option<Json> {
+        match value {
+            // A number that no machine type holds is sent as its text.
+            Value::String(text) if ty.map(candidates::element_type) == Some(&CtyType::Number) => {
+                self.constant(&Value::Number(Number::parse(text)?), ty)
+            }
+            Value::String(text) => {
+                let mut sources = self.subject.setting_texts.iter().map(String::as_str).chain([candidates::MARK]);
+                (!sources.any(|source| text.contains(source))).then(|| text.as_str().into())
+            }
+            Value::Bool(_) | Value::Number(_) => serde_json::from_str(&value.to_json()).ok(),
+            Value::List(items) => items.iter().map(|item| self.constant(item, ty)).collect(),
+            Value::Map(_) if ty == Some(&CtyType::Dynamic) => None,
+            Value::Map(entries) => {
+                let set = entries.iter().filter(|(_, entry)| !entry.is_null());
+                set.map(|(key, entry)| Some((key.clone(), self.constant(entry, ty)?))).collect()
+            }
+            _ => None,
+        }
+    }
+
+    /// `planned`, with something in the place of all that is unknown.
+    fn known(&self, planned: &Value, member: &Member, path: &str) -> Value {
+        let input = self.fields.find(path).map(|id| &self.fields[id]);
+        match (planned, &member.form) {
+            (Value::Unknown, Form::Plain(ty, _)) if !candidates::is_collection(ty) => match input {
+                Some(field) => field.holding(&field.pair[..1]),
+                None if *ty == CtyType::String => self.made_up_text(path),
+                None => candidates::holding(ty, &candidates::first_guess(ty)),
+            },
+            (Value::Unknown, Form::Plain(ty, _)) => candidates::holding(ty, &[]),
+            (Value::Unknown, Form::Nested(nested)) if !nested.is_single() => Value::List(Vec::new()),
+            // What else is unknown is sent as null.
+            _ => planned.clone(),
+        }
+    }
+
+    fn made_up_text(&self, path: &str) -> Value {
+        let fallback = if is_engine_id(path, Presence::Computed) { "probe-id" } else { candidates::MARK };
+        self.given_values(path).map_or(fallback.into(), |[first, _]| first)
+    }
+
+    /// A provider's own code can give a computed field any value. A default comes back once the field is unset, and
+    /// is the same for other inputs.
+    pub(super) fn confirm_defaults(&mut self) {
+        let doubtful = self.fields.studied(|field| field.facts.default.is_some() && field.is_computed());
+        let mut trials = Vec::new();
+        for &id in doubtful.iter().filter(|id| !self.fields[**id].is_block()) {
+            let field = &self.fields[id];
+            let mut values = field.pair.chunks(1).map(|element| field.holding(element));
+            let other = values.find(|value| self.constant(value, field.member.plain_type()) != field.facts.default);
+            trials.extend(other.map(|other| Trial { id, before: Slot::Value(other), after: field.unset() }));
+        }
+        for (trial, answer) in trials.iter().zip(self.judge(&trials)) {
+            if let Some(planned) = answer.planned {
+                self.keep_default_if_it_is(trial.id, &planned);
+            }
+        }
+        if doubtful.is_empty() {
+            return;
+        }
+        let owners: Vec<_> = doubtful.iter().filter_map(|id| self.fields[*id].owner).collect();
+        let mut draft = Draft::of(&self.fields, &owners);
+        for id in self.fields.studied(|field| field.is_required() && !field.is_block()) {
+            let field = &self.fields[id];
+            if draft.has(&self.fields, field.owner) && field.facts.values.len() != 1 {
+                draft.set(&self.fields, id, Slot::Value(field.holding(&field.pair[1..])));
+            }
+        }
+        let Ok(Creation { config, planned }) = self.create(draft) else { return };
+        for id in doubtful {
+            let path = &self.fields[id].path;
+            if values_at(&config, self.subject.block, path).is_empty()
+                && let Some(&value) = values_at(&planned, self.subject.block, path).first()
+            {
+                self.keep_default_if_it_is(id, value);
+            }
+        }
+    }
+
+    fn keep_default_if_it_is(&mut self, id: FieldId, planned: &Value) {
+        let is_empty_list = self.fields[id].facts.default == Some(Json::Array(Vec::new())) && planned.is_null();
+        if !is_empty_list
+            && self.constant(planned, self.fields[id].member.plain_type()) != self.fields[id].facts.default
+        {
+            self.fields[id].facts.default = None;
+        }
+    }
+}

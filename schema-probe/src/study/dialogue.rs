@@ -1,0 +1,145 @@
+//! The calls about one resource, within its limits on crashes and on work.
+
+use schema_overlay::probed::Reason;
+use schema_plugin::wire::Fault;
+use schema_plugin::wire::messages::{AttributePath, ChangeRequest};
+use schema_plugin::wire::value::{read, unpack};
+use schema_runtime::Value;
+use schema_runtime::table::Type;
+
+use crate::encode::encode;
+use crate::process::{Process, describe, errors, text_of};
+use crate::schema::Block;
+
+const MOST_CRASHES: usize = 3;
+/// A call costs about as much as the resource has fields. The limit is on calls, since one on time would not repeat.
+const MOST_WORK: usize = 3_000_000;
+const FEWEST_CALLS: usize = 120;
+const MOST_CALLS: usize = 5_000;
+
+/// A process, which is started again once it has ended.
+pub(crate) struct Connection<'c> {
+    start: &'c dyn Fn() -> Result<Process, String>,
+    process: Option<Process>,
+}
+
+impl<'c> Connection<'c> {
+    pub(crate) fn new(start: &'c dyn Fn() -> Result<Process, String>) -> Self {
+        Connection { start, process: None }
+    }
+}
+
+pub(super) struct Dialogue<'s, 'c> {
+    connection: &'s mut Connection<'c>,
+    name: &'s str,
+    block: &'s Block,
+    calls_left: usize,
+    crashes: usize,
+    is_legacy: bool,
+    cannot_start: Option<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Failure {
+    /// With the provider's errors.
+    Refused(String),
+    Crashed(String),
+    /// The provider was not asked.
+    GivenUp(Reason),
+}
+
+impl Failure {
+    pub(super) fn reason(&self) -> Reason {
+        match self {
+            Failure::Refused(_) => Reason::PlanFailed,
+            Failure::Crashed(_) => Reason::Crashed,
+            Failure::GivenUp(reason) => *reason,
+        }
+    }
+}
+
+/// An error of validation.
+pub(super) struct Objection {
+    /// With no step to an element.
+    pub(super) path: String,
+    pub(super) text: String,
+}
+
+pub(super) struct Planned {
+    pub(super) state: Value,
+    /// The paths that the provider would replace the resource for, changed or not.
+    pub(super) blamed: Vec<String>,
+}
+
+fn dotted(path: &AttributePath) -> String {
+    let names = path.steps.iter().map(|step| step.attribute_name.as_str()).filter(|name| !name.is_empty());
+    names.collect::<Vec<_>>().join(".")
+}
+
+impl<'s, 'c> Dialogue<'s, 'c> {
+    pub(super) fn new(connection: &'s mut Connection<'c>, name: &'s str, block: &'s Block) -> Self {
+        let calls_left = (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS);
+        Dialogue { connection, name, block, calls_left, crashes: 0, is_legacy: false, cannot_start: None }
+    }
+
+    /// Whether a plan has said that the provider stores an unset value as its empty one.
+    pub(super) fn is_legacy(&self) -> bool {
+        self.is_legacy
+    }
+
+    pub(super) fn finish(self) -> Result<(), String> {
+        self.cannot_start.map_or(Ok(()), Err)
+    }
+
+    pub(super) fn validate(&mut self, config: &Value) -> Result<Vec<Objection>, Failure> {
+        let (name, block) = (self.name, self.block);
+        let response = self.ask(|process| process.validate(name, encode(config, block)))?;
+        let mut objections = Vec::new();
+        for error in response.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+            objections.push(Objection {
+                path: error.attribute.as_ref().map(dotted).unwrap_or_default(),
+                text: text_of(error),
+            });
+        }
+        // A provider lists them in any order.
+        objections.sort_by(|a, b| (&a.path, &a.text).cmp(&(&b.path, &b.text)));
+        Ok(objections)
+    }
+
+    pub(super) fn plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<Planned, Failure> {
+        let (name, block) = (self.name, self.block);
+        let response = self.ask(|process| {
+            let [prior_state, next_state, config] = [prior, proposed, config].map(|value| encode(value, block));
+            process.plan(name, &ChangeRequest { prior_state, next_state, config })
+        })?;
+        self.is_legacy |= response.legacy_type_system;
+        if let Some(errors) = errors(&response.diagnostics) {
+            return Err(Failure::Refused(errors));
+        }
+        let state = unpack(&response.planned_state).ok().flatten().map(|packed| read(&packed, Type::Any));
+        match state {
+            Some(state @ Value::Map(_)) => {
+                Ok(Planned { state, blamed: response.requires_replace.iter().map(dotted).collect() })
+            }
+            _ => Err(Failure::Refused("the plan has no state that can be read".into())),
+        }
+    }
+
+    fn ask<T>(&mut self, call: impl FnOnce(&Process) -> Result<T, Fault>) -> Result<T, Failure> {
+        if self.crashes == MOST_CRASHES || self.cannot_start.is_some() {
+            return Err(Failure::GivenUp(Reason::Crashed));
+        }
+        self.calls_left = self.calls_left.checked_sub(1).ok_or(Failure::GivenUp(Reason::TooLarge))?;
+        let process = self.connection.process.take().map_or_else(self.connection.start, Ok).map_err(|cause| {
+            self.cannot_start = Some(cause);
+            Failure::GivenUp(Reason::Crashed)
+        })?;
+        let outcome = call(&process);
+        if let Err(Fault::Proxy(cause)) = outcome {
+            self.crashes += 1;
+            return Err(Failure::Crashed(cause));
+        }
+        self.connection.process = Some(process);
+        outcome.map_err(|fault| Failure::Refused(describe(fault)))
+    }
+}

@@ -1,0 +1,165 @@
+//! Finds two valid values for each field, and the members of enums, from what validation says of a wrong one.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use schema_runtime::Value;
+use schema_runtime::internal::CtyType;
+
+use super::dialogue::{Failure, Objection};
+use super::draft::{Draft, Side};
+use super::fields::FieldId;
+use super::{Study, candidates, messages};
+
+const MOST_CANDIDATES: usize = 6;
+/// A longer list, such as that of all time zones, is of no use to a reader.
+const MOST_LISTED_VALUES: usize = 64;
+
+struct Candidate {
+    pair: [Value; 2],
+    /// The enum that it is taken from.
+    listed: Vec<String>,
+}
+
+/// A field whose first guess was refused.
+struct Search {
+    /// The one being tried comes first.
+    candidates: VecDeque<Candidate>,
+    fallback: [Value; 2],
+}
+
+/// What one validation has said of each field.
+#[derive(Default)]
+pub(super) struct Review {
+    pub(super) refused: BTreeMap<FieldId, String>,
+    /// A constraint has failed on these, and the older SDK then looks no further, at them or into them.
+    pub(super) hidden: BTreeSet<FieldId>,
+}
+
+impl Study<'_, '_> {
+    pub(super) fn find_values(&mut self) {
+        let mut pending = Vec::new();
+        for id in self.fields.studied(|field| !field.is_block()) {
+            match self.given_values(&self.fields[id].path) {
+                Some(pair) if self.holds_text(id) => self.fields[id].pair = pair,
+                _ => pending.push(id),
+            }
+        }
+        let mut searches = BTreeMap::new();
+        self.settle(&pending, &mut searches);
+        for (id, search) in searches {
+            self.fields[id].pair = search.fallback;
+        }
+    }
+
+    /// What `[probe.values]` has for the field at `path`.
+    pub(super) fn given_values(&self, path: &str) -> Option<[Value; 2]> {
+        let place = format!("{}.{path}", self.subject.name);
+        let (_, pair) = self.subject.setup.values.iter().find(|(pattern, _)| pattern.matches(&place))?;
+        Some(candidates::texts(pair))
+    }
+
+    fn holds_text(&self, id: FieldId) -> bool {
+        self.fields[id].member.plain_type().map(candidates::element_type) == Some(&CtyType::String)
+    }
+
+    /// Validates all of `ids` at once, again while some are refused, and in smaller groups where they hide each other.
+    fn settle(&mut self, ids: &[FieldId], searches: &mut BTreeMap<FieldId, Search>) {
+        if ids.is_empty() {
+            return;
+        }
+        let Ok(review) = self.review(&self.with_needed(Draft::of(&self.fields, ids)), ids) else { return };
+        let (hidden, seen): (Vec<_>, Vec<_>) = ids.iter().partition(|id| self.is_hidden(&review, **id));
+        let mut again = Vec::new();
+        for id in seen {
+            match review.refused.get(&id) {
+                Some(complaint) => again.extend(self.try_next(id, complaint, searches).then_some(id)),
+                None => self.accept(id, searches),
+            }
+        }
+        self.settle(&again, searches);
+        match hidden.len() {
+            fewer if fewer < ids.len() => self.settle(&hidden, searches),
+            1 => {}
+            all => hidden.chunks(all.div_ceil(2)).for_each(|half| self.settle(half, searches)),
+        }
+    }
+
+    pub(super) fn is_hidden(&self, review: &Review, id: FieldId) -> bool {
+        !review.refused.contains_key(&id) && self.fields.outwards(id).any(|outer| review.hidden.contains(&outer))
+    }
+
+    /// Validates `draft`, and notes each constraint that it breaks. `suspects` are the fields whose values matter.
+    pub(super) fn review(&mut self, draft: &Draft, suspects: &[FieldId]) -> Result<Review, Failure> {
+        let mut review = Review::default();
+        for objection in self.dialogue.validate(&draft.render(&self.fields, Side::Config))? {
+            if let Some((relation, others)) = messages::relation(&objection.text) {
+                let reporter = self.fields.find(&messages::reporter(&objection.text).unwrap_or(objection.path));
+                self.constraints.note(&self.fields, relation, reporter, &others);
+                review.hidden.extend(reporter);
+            } else if let Some(id) = self.culprit(&objection, suspects) {
+                *review.refused.entry(id).or_default() += &format!("{}\n", objection.text);
+            }
+        }
+        Ok(review)
+    }
+
+    /// An error's path stops at a set, or may be missing. Then its text names the field.
+    fn culprit(&self, objection: &Objection, suspects: &[FieldId]) -> Option<FieldId> {
+        if let Some(exact) = suspects.iter().find(|id| self.fields[**id].path == objection.path) {
+            return Some(*exact);
+        }
+        let text = objection.text.replace(".0.", ".");
+        let below = suspects.iter().copied().filter(|id| self.fields[*id].path.starts_with(&objection.path));
+        let by_path = below.clone().find(|id| messages::mention(&text, &self.fields[*id].path).is_some());
+        by_path.or_else(|| below.clone().find(|id| messages::mention(&text, &self.fields[*id].member.name).is_some()))
+    }
+
+    fn accept(&mut self, id: FieldId, searches: &mut BTreeMap<FieldId, Search>) {
+        let Some(accepted) = searches.remove(&id).and_then(|mut search| search.candidates.pop_front()) else { return };
+        if accepted.listed.len() <= MOST_LISTED_VALUES {
+            self.fields[id].facts.values = accepted.listed;
+        }
+    }
+
+    /// Gives the field its next candidate, and says whether there was one.
+    fn try_next(&mut self, id: FieldId, complaint: &str, searches: &mut BTreeMap<FieldId, Search>) -> bool {
+        let search =
+            searches.entry(id).and_modify(|search| _ = search.candidates.pop_front()).or_insert_with(|| Search {
+                candidates: self.candidates(id, complaint).into_iter().take(MOST_CANDIDATES).collect(),
+                fallback: self.fields[id].pair.clone(),
+            });
+        let Some(next) = search.candidates.front() else { return false };
+        self.fields[id].pair = next.pair.clone();
+        true
+    }
+
+    fn candidates(&self, id: FieldId, complaint: &str) -> Vec<Candidate> {
+        let (field, listed) = (&self.fields[id], messages::listed_values(complaint));
+        let unlisted = |pair| Candidate { pair, listed: Vec::new() };
+        let mut all = Vec::new();
+        if self.holds_text(id) {
+            if let Some(first) = listed.first() {
+                // With one member there is no valid change, but a plan does not validate.
+                let second = listed.get(1).map_or(field.pair[1].clone(), |second| second.as_str().into());
+                all.push(Candidate { pair: [first.as_str().into(), second], listed });
+            }
+            all.extend(messages::example_id(complaint).map(|id| unlisted([id.into(), format!("{id}b").into()])));
+            all.extend(
+                candidates::formats(&field.member.name, complaint, &self.subject.setup.samples)
+                    .into_iter()
+                    .map(unlisted),
+            );
+        } else if matches!(field.pair[0], Value::Number(_)) {
+            let mut numbers =
+                messages::numbers(&if listed.is_empty() { complaint.to_owned() } else { listed.join(" ") });
+            // The older SDK takes 0 for unset.
+            numbers.retain(|number| *number != 0);
+            for (at, &number) in numbers.iter().enumerate().filter(|(_, number)| Value::from(**number) != field.pair[0])
+            {
+                let next = numbers.get(at + 1).copied().filter(|_| !listed.is_empty());
+                all.push(unlisted([number, next.unwrap_or(number.saturating_add(1))].map(Value::from)));
+            }
+        }
+        all
+    }
+}

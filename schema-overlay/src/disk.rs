@@ -11,7 +11,7 @@ use crate::folder::{Folder, PROVIDER_FILE, UPSTREAM};
 use crate::model::{Blocks, Release, Version};
 use crate::probed::{self, Probed};
 use crate::project::Project;
-use crate::source::{Layer, Source};
+use crate::source::{Layer, Located, Source};
 use crate::upstream::{self, Wanted};
 
 /// The most bytes in a schema, state or plan. The largest real schemas have about a third of it.
@@ -100,7 +100,41 @@ fn load_provider(folder: &Path, inputs: &mut Vec<PathBuf>, sink: &mut Diagnostic
     inputs.extend([folder.to_owned(), folder.join(UPSTREAM)]);
     inputs.extend(sources.iter().map(|source| source.path.clone()));
     inputs.extend(files.iter().flat_map(BTreeMap::values).cloned());
-    Folder::read(sources, files.as_ref(), &|path| read_text(path, LARGEST_DOCUMENT), sink)
+    let mut provider = Folder::read(sources, files.as_ref(), &|path| read_text(path, LARGEST_DOCUMENT), sink)?;
+    if provider.has_schema() {
+        let probed = load_probed(&folder.join(probed::FOLDER), &provider, inputs, sink);
+        provider.probed = sink.keep(probed).flatten();
+    }
+    Some(provider)
+}
+
+fn load_probed(
+    folder: &Path,
+    provider: &Folder,
+    inputs: &mut Vec<PathBuf>,
+    sink: &mut Diagnostics,
+) -> Result<Option<Probed>, Diagnostic> {
+    if !folder.exists() {
+        return Ok(None);
+    }
+    inputs.push(folder.to_owned());
+    let files: BTreeMap<_, _> = files_with("json", folder)?.into_iter().map(with_version).collect::<Result<_, _>>()?;
+    let Located { value: release, span } = &provider.header.release;
+    let Some(path) = files.get(release) else {
+        if let Some(other) = files.keys().next_back() {
+            let message = format!("{other} has been probed and {release} has not, so no probed fact holds");
+            let help = format!("run `schema-compiler probe DIR --binary PROVIDER --release {release}`");
+            sink.push(Diagnostic::warning(Code::NotProbed, message).at(span).help(help));
+        }
+        return Ok(None);
+    };
+    inputs.push(path.clone());
+    let probed = read_probed(path)?;
+    if ![&provider.current().provider, &provider.header.name.value].contains(&&probed.provider) {
+        let message = format!("it has facts about `{}`, not `{}`", probed.provider, provider.header.name.value);
+        return Err(Diagnostic::error(Code::WrongFile, message).in_file(path).help(probed::file::HOW_TO_RENEW));
+    }
+    Ok(Some(probed))
 }
 
 fn provider_folders(root: &Path) -> Result<Vec<PathBuf>, Diagnostic> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
 use crate::glob::Glob;
 use crate::model::{BlockId, Blocks, Engine, Release, Version};
+use crate::probed::Probed;
 use crate::source::{Located, Source, Span};
 pub use crate::syntax::header::{Header, PROVIDER_FILE};
 use crate::syntax::header::{NewerFormat, PartialHeader};
@@ -20,6 +21,8 @@ pub struct Folder {
     pub sources: Vec<Arc<Source>>,
     pub blocks: Blocks,
     pub releases: BTreeMap<Version, Release>,
+    /// What running the current release has shown.
+    pub probed: Option<Probed>,
     /// The releases whose files have an error of their own.
     pub unreadable: Vec<Version>,
     /// The provider's own file is missing or broken, and with it the `scope` that other files may rely on.
@@ -69,7 +72,7 @@ impl Folder {
             unreadable.push(header.release.value.clone());
             releases.insert(header.release.value.clone(), empty_release());
         }
-        Some(Folder { header, sources, blocks, releases, unreadable, lacks_header })
+        Some(Folder { header, sources, blocks, releases, probed: None, unreadable, lacks_header })
     }
 
     /// It has no resource where its file cannot be read.

@@ -45,6 +45,8 @@ pub struct FieldSide<'f> {
     pub row: &'f Field<'f>,
     /// By its own rule, or by that of a block around it.
     pub replaces: bool,
+    /// As its resource has.
+    pub has_legacy_types: bool,
 }
 
 /// One resource on both sides.

@@ -16,6 +16,17 @@ pub enum Layer {
     User(u8),
 }
 
+impl Layer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Layer::Schema => "schema",
+            Layer::Probed => "probed",
+            Layer::Overlay => "overlay",
+            Layer::User(_) => "user",
+        }
+    }
+}
+
 /// One overlay file.
 #[derive(Debug)]
 pub struct Source {

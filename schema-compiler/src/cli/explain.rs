@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::glob::PathGlob;
 use schema_overlay::resolved::Resolved;
+use schema_overlay::source::Layer;
 use schema_runtime::internal::suggestion;
 use serde::Serialize;
 
@@ -46,6 +47,7 @@ struct JsonRule {
 #[derive(Serialize)]
 struct JsonStated {
     value: String,
+    layer: &'static str,
     #[serde(flatten)]
     origin: Origin,
 }
@@ -110,7 +112,11 @@ fn describe_field(ExplainedField { path, field, rules, same_as }: ExplainedField
 }
 
 fn describe_rules(rules: Vec<Rule>, root: &Path) -> Vec<JsonRule> {
-    let stated = |Stated { value, span }| JsonStated { value, origin: Origin::new(span.as_ref(), root) };
+    let stated = |Stated { value, span }| JsonStated {
+        value,
+        layer: span.as_ref().map_or(Layer::Schema, |span| span.source.layer).name(),
+        origin: Origin::new(span.as_ref(), root),
+    };
     let each = |Rule { key, effective, overrides }| JsonRule {
         rule: key,
         effective: stated(effective),
@@ -122,7 +128,7 @@ fn describe_rules(rules: Vec<Rule>, root: &Path) -> Vec<JsonRule> {
 fn show_rules(rules: &[JsonRule], report: &mut Report) {
     for JsonRule { rule, effective, overrides } in rules {
         report.line(GREEN, format_args!("    {rule} = {} ({})", effective.value, effective.origin));
-        for JsonStated { value, origin } in overrides {
+        for JsonStated { value, origin, .. } in overrides {
             report.line(FAINT, format_args!("        over {value} ({origin})"));
         }
     }

@@ -22,7 +22,14 @@ struct Walk<'r> {
 
 fn members<'r>(side: Side<'r>, (upstream, table, replaces): Level<'r>) -> Vec<FieldSide<'r>> {
     let each = side.resolved.folder.blocks.fields(upstream).iter().zip(table.fields());
-    each.map(|(upstream, row)| FieldSide { upstream, row, replaces: row.replacement().unwrap_or(replaces) }).collect()
+    let has_legacy_types = side.table.has_legacy_types();
+    each.map(|(upstream, row)| FieldSide {
+        upstream,
+        row,
+        replaces: row.replacement().unwrap_or(replaces),
+        has_legacy_types,
+    })
+    .collect()
 }
 
 fn levels<'r>(side: Side<'r>, field: FieldSide<'r>) -> impl Iterator<Item = Level<'r>> {

@@ -39,6 +39,7 @@ codes! {
     NewerFormat = "newer-format",
     NotGenerated = "not-generated",
     NotIsolated = "not-isolated",
+    NotProbed = "not-probed",
     ProbeFailed = "probe-failed",
     RenameDeletesObject = "rename-deletes-object",
     ReplaceDeletesObject = "replace-deletes-object",

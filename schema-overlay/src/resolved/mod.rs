@@ -106,6 +106,9 @@ impl<'a> ResolvedResource<'a> {
                 return fact.stated.span();
             }
         }
+        if let Some(fact) = self.facts.iter().find(|fact| fact.words.contains(&word)) {
+            return fact.stated.span();
+        }
         // The rule may be on the other field of a pair.
         let (block, name) = path.rsplit_once('.').unwrap_or(("", &path));
         let fields =

@@ -10,6 +10,7 @@ use crate::check::{Checker, fit};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::impact::Impact::{Breaking, Disruptive, Safe};
 use crate::impact::{Comparison, RuleChange, on_side};
+use crate::probed::ProbedConstraint;
 use crate::resolved::{Fact, Stated};
 use crate::source::Span;
 use crate::spelling::{self, later};
@@ -88,8 +89,33 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
             }
         }
     }
+    if let Some(probed) = &subject.probed {
+        for constraint in &probed.resource.constraints {
+            let (form, paths) = match &constraint.value {
+                ProbedConstraint::ConflictsWith(pair) => (Form::ConflictsWith, &pair[..]),
+                ProbedConstraint::RequiredWith(pair) => (Form::RequiredWith, &pair[..]),
+                ProbedConstraint::ExactlyOneOf(group) => (Form::ExactlyOneOf, &group[..]),
+                ProbedConstraint::AtLeastOneOf(group) => (Form::AtLeastOneOf, &group[..]),
+            };
+            if probed.has_inputs(checker, subject, paths.iter().map(String::as_str), &probed.span(constraint)) {
+                let paths =
+                    checker.arena.alloc_slice_fill_iter(paths.iter().map(|path| spelled(checker, subject, path)));
+                if form != Form::RequiredWith {
+                    paths.sort_unstable();
+                }
+                let paths = &*paths;
+                let stated = probed.stated(constraint, later(checker.arena, move |_, _| spell(form, paths)));
+                all.entry(lower(form, paths)).or_insert(Fact { paths, ..Fact::new(form.key(), stated) });
+            }
+        }
+    }
     outcome.resource.table = outcome.resource.table.constraints(checker.set(all.keys().copied()));
     outcome.resource.facts.extend(all.into_values());
+}
+
+/// A probed path, with the steps through maps that a table's has.
+fn spelled<'a>(checker: &Checker<'_, 'a>, subject: &Subject<'_, 'a>, path: &str) -> &'a str {
+    checker.text(&checker.folder.blocks.spell(subject.root(), path))
 }
 
 /// The pairs or the group that a rule stands for, with no wildcard left.

@@ -8,8 +8,8 @@ use crate::check::{Candidate, Checker, fit};
 use crate::diagnostic::Diagnostic;
 use crate::impact::Impact::{Disruptive, Safe};
 use crate::impact::{Comparison, Effect, Effects, RuleChange, unless_empty};
-use crate::source::Span;
-use crate::spelling::{self, FALSE, Spelling, fixed};
+use crate::source::{Located, Span};
+use crate::spelling::{self, FALSE, Spelling, fixed, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
 
@@ -42,8 +42,9 @@ fn read_keys<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Keys<'a
 }
 
 /// The keys as they are written. One that is mistyped has its own error, so a rule that needs the identity gets none.
-pub(super) fn written_keys<'s>(subject: &Subject<'s, '_>) -> &'s [Path] {
-    subject.sections.iter().find_map(|section| section.written.identity.as_ref()).map_or(&[], |keys| &keys.paths)
+pub(super) fn written_keys<'s>(subject: &'s Subject<'_, '_>) -> &'s [Path] {
+    let written = subject.sections.iter().find_map(|section| section.written.identity.as_ref());
+    written.map(|keys| &keys.paths[..]).or(subject.probed.as_ref().map(|probed| &probed.keys[..])).unwrap_or_default()
 }
 
 fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
@@ -59,6 +60,18 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
         if applies {
             candidates.push(Candidate { heading, span, meaning: checker.set(found.concat()), spelling: *spelling });
         }
+    }
+    if let Some(probed) = &subject.probed
+        && let Some(Located { span, .. }) = probed.keys.first()
+        && probed.has_inputs(checker, subject, probed.keys.iter().map(|key| key.value.as_str()), span)
+    {
+        // The probe has said of the other keys whether they replace.
+        let undecided =
+            probed.keys.iter().filter(|key| candidates.is_empty() && !probed.has_decided(key.value.as_str()));
+        outcome.implied.extend(undecided.map(|key| implied_replacement(&probed.heading, key.clone())));
+        let keys = checker.set(probed.keys.iter().map(|key| checker.text(key.value.as_str())));
+        let spelling = later(checker.arena, move |_, _| spelling::strings(keys));
+        candidates.push(Candidate { heading: &probed.heading, span, meaning: keys, spelling });
     }
     if let Some((keys, fact)) = checker.settle(KEY, subject.name, candidates) {
         outcome.resource.table = outcome.resource.table.identity(keys);

@@ -11,6 +11,7 @@ mod identity;
 mod identity_when;
 mod other_secrets;
 mod previous_types;
+mod probed;
 mod refuse;
 mod scope;
 mod structs;
@@ -39,6 +40,7 @@ use crate::syntax::reader::{Path, Reader};
 
 /// In the order in which they are resolved: each may look at what those before it have put in the table.
 const RULES: &[Rule] = &[
+    probed::RULE,
     identity::RULE,
     identity_when::RULE,
     scope::RULE,
@@ -105,6 +107,7 @@ struct Subject<'s, 'a> {
     schema: &'a ResourceSchema,
     /// The narrowest first.
     sections: Vec<&'s Section<'a>>,
+    probed: Option<probed::Evidence<'a>>,
     /// For each previous type, the first resource that reads it.
     successors: &'s BTreeMap<&'a str, previous_types::Successor<'a>>,
 }
@@ -186,7 +189,7 @@ pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagno
     let (mut checker, mut resources) = (Checker::new(folder, arena, sink), Vec::new());
     for (name, schema) in &folder.current().resources {
         let sections = sections_of.remove(name.as_str()).unwrap_or_default();
-        let subject = Subject { name, schema, sections, successors };
+        let subject = Subject { name, schema, sections, probed: probed::Evidence::of(folder, name), successors };
         let mut outcome = Outcome { resource: ResolvedResource::new(name), implied: Vec::new() };
         outcome.resource.table = outcome.resource.table.schema_version(schema.version);
         for rule in RULES {

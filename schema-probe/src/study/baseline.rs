@@ -144,7 +144,7 @@ impl Study<'_, '_> {
 
     fn made_up_text(&self, path: &str) -> Value {
         let fallback = if is_engine_id(path, Presence::Computed) { "probe-id" } else { candidates::MARK };
-        self.given_values(path).map_or(fallback.into(), |[first, _]| first)
+        self.given_values(path).or_else(|| candidates::by_name(path)).map_or(fallback.into(), |[first, _]| first)
     }
 
     /// A provider's own code can give a computed field any value. A default comes back once the field is unset, and

@@ -27,6 +27,13 @@ const FORMATS: &[(&[&str], [&str; 2])] = &[
     (&["boolean", "bool"], ["false", "true"]),
     (&["domain", "dns"], ["a.probe.invalid", "b.probe.invalid"]),
     (&["uppercase", "upper"], ["PROBEA", "PROBEB"]),
+    (
+        &["pem"],
+        [
+            "-----BEGIN PROBE-----\ncHJvYmVh\n-----END PROBE-----\n",
+            "-----BEGIN PROBE-----\ncHJvYmVi\n-----END PROBE-----\n",
+        ],
+    ),
     (&["length"], ["probeaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "probebbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"]),
 ];
 
@@ -48,6 +55,16 @@ pub(super) fn first_guess(ty: &CtyType) -> [Value; 2] {
         CtyType::Number => [2, 3].map(Value::from),
         _ => WORDS.map(Value::from),
     }
+}
+
+/// The format that a name ends in, as `expiry_time` does. Some providers act only on a value that looks real.
+pub(super) fn by_name(name: &str) -> Option<[Value; 2]> {
+    let last_word = name.rsplit(['_', '.']).next()?;
+    FORMATS.iter().find(|(signs, _)| signs.contains(&last_word)).map(|(_, pair)| texts(pair))
+}
+
+pub(super) fn all_formats() -> impl Iterator<Item = [Value; 2]> {
+    FORMATS.iter().map(|(_, pair)| texts(pair))
 }
 
 /// A value of type `ty` that holds these elements, or the first alone if it is no collection.

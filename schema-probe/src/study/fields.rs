@@ -63,6 +63,11 @@ impl Field<'_> {
         self.member.nested().is_some()
     }
 
+    /// Whether it is in the SDKs' own block, which says how long to wait.
+    pub(super) fn is_timeout(&self) -> bool {
+        self.path.split('.').next() == Some("timeouts")
+    }
+
     pub(super) fn is_required(&self) -> bool {
         self.member.presence == Presence::Required
     }

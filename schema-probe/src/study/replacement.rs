@@ -13,8 +13,6 @@ use super::trial::{Outcome, Trial};
 use super::{Study, candidates};
 
 const MOST_VALUES_TRIED: usize = 8;
-/// The SDKs' own block, which says how long to wait.
-const TIMEOUTS: &str = "timeouts";
 
 type Step = (Move, Slot, Slot);
 type Results = BTreeMap<FieldId, Vec<(Move, Outcome)>>;
@@ -27,11 +25,12 @@ impl Study<'_, '_> {
 
         // Each field changes once by itself, since a sibling's value can hide a replacement. Later steps share plans.
         for (&id, steps) in &mut walks {
-            if !self.fields.is_large && self.fields[id].path.split('.').next() != Some(TIMEOUTS) {
+            if !self.fields.is_large && !self.fields[id].is_timeout() {
                 self.walk(&BTreeMap::from([(id, vec![steps.remove(0)])]), &mut results);
             }
         }
         self.walk(&walks, &mut results);
+        self.retry_in_other_formats(&plain, &mut results);
 
         let is_mixed = |id: &FieldId| self.fields[*id].facts.when.iter().any(|step| matches!(step, Move::Between(..)));
         let untried = |id: FieldId| {
@@ -48,6 +47,38 @@ impl Study<'_, '_> {
                 self.fields[*id].facts.change = Verdict::ByMembers;
             }
             self.walk(&walks, &mut results);
+        }
+
+        // The older SDK keeps this block out of the provider's diff, which alone can ask for a replacement.
+        for id in self.fields.studied(|field| field.is_timeout() && field.facts.reason == Some(Reason::Suppressed)) {
+            if self.dialogue.is_legacy() {
+                (self.fields[id].facts.change, self.fields[id].facts.reason) = (Verdict::InPlace, None);
+            }
+        }
+    }
+
+    /// A provider that parses a text may take any two that it cannot parse for equal.
+    fn retry_in_other_formats(&mut self, plain: &[FieldId], results: &mut Results) {
+        let samples = self.subject.setup.samples.iter().map(candidates::texts);
+        for pair in samples.chain(candidates::all_formats()) {
+            let mut trials = Vec::new();
+            for &id in plain {
+                let field = &self.fields[id];
+                let is_suppressed = field.facts.reason == Some(Reason::Suppressed) && !field.is_timeout();
+                if is_suppressed && self.holds_text(id) && field.facts.values.is_empty() {
+                    let [before, after] = [&pair[..1], &pair[1..]].map(|element| Slot::Value(field.holding(element)));
+                    trials.push(Trial { id, before, after });
+                }
+            }
+            let mut walks = BTreeMap::new();
+            for (Trial { id, .. }, answer) in trials.iter().zip(self.judge(&trials)) {
+                if !matches!(answer.outcome, Outcome::Undecided(_)) {
+                    self.fields[*id].pair = pair.clone();
+                    results.remove(id);
+                    walks.insert(*id, self.steps_of_value(&self.fields[*id]));
+                }
+            }
+            self.walk(&walks, results);
         }
     }
 

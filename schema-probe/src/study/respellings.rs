@@ -25,7 +25,7 @@ impl Study<'_, '_> {
         for verdict in [Verdict::InPlace, Verdict::Replaces] {
             let mut ids = self.fields.studied(|field| field.facts.change == verdict && field.level <= MOST_LEVELS);
             // In a set, a plan cannot keep one member's spelling apart from the others'.
-            ids.retain(|id| !self.fields.is_in_a_set(*id) && !self.fields[*id].path.starts_with("timeouts."));
+            ids.retain(|id| !self.fields.is_in_a_set(*id) && !self.fields[*id].is_timeout());
             for respelling in ALL {
                 let mut trials = Vec::new();
                 for &id in &ids {

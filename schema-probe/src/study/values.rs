@@ -10,7 +10,7 @@ use super::draft::{Draft, Side};
 use super::fields::FieldId;
 use super::{Study, candidates, messages};
 
-const MOST_CANDIDATES: usize = 6;
+const MOST_CANDIDATES: usize = 8;
 /// A longer list, such as that of all time zones, is of no use to a reader.
 const MOST_LISTED_VALUES: usize = 64;
 
@@ -41,7 +41,12 @@ impl Study<'_, '_> {
         for id in self.fields.studied(|field| !field.is_block()) {
             match self.given_values(&self.fields[id].path) {
                 Some(pair) if self.holds_text(id) => self.fields[id].pair = pair,
-                _ => pending.push(id),
+                _ => {
+                    if let Some(pair) = candidates::by_name(&self.fields[id].path).filter(|_| self.holds_text(id)) {
+                        self.fields[id].pair = pair;
+                    }
+                    pending.push(id);
+                }
             }
         }
         let mut searches = BTreeMap::new();
@@ -58,7 +63,7 @@ impl Study<'_, '_> {
         Some(candidates::texts(pair))
     }
 
-    fn holds_text(&self, id: FieldId) -> bool {
+    pub(super) fn holds_text(&self, id: FieldId) -> bool {
         self.fields[id].member.plain_type().map(candidates::element_type) == Some(&CtyType::String)
     }
 
@@ -149,6 +154,8 @@ impl Study<'_, '_> {
                     .into_iter()
                     .map(unlisted),
             );
+            all.push(unlisted(candidates::first_guess(&CtyType::String)));
+            all.retain(|candidate| candidate.pair != field.pair);
         } else if matches!(field.pair[0], Value::Number(_)) {
             let mut numbers =
                 messages::numbers(&if listed.is_empty() { complaint.to_owned() } else { listed.join(" ") });

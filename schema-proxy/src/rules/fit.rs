@@ -81,6 +81,9 @@ impl Fitted {
         let mut table =
             Resource::new(written.name(), block).schema_version(schema.version).also_secret(written.other_secrets());
         table = table.scope(written.scope_settings()).constraints(written.all_constraints());
+        if written.has_legacy_types() {
+            table = table.legacy_types();
+        }
 
         let upgrades = written.all_upgrades().iter().filter_map(|upgrade| fitter.upgrade(upgrade, &table, is_older));
         table = table.upgrades(upgrades.flat_map(with_lasting_digests).collect::<Vec<_>>().leak());
@@ -204,9 +207,10 @@ impl Fitter {
             }
             _ => optional,
         };
-        let marks: [(bool, fn(_) -> _); 4] = [
+        let marks: [(bool, fn(_) -> _); 5] = [
             (live.is_sensitive() || rules.is_sensitive(), Field::sensitive),
             (live.is_write_only(), Field::write_only),
+            (rules.is_exact(), Field::exact),
             (rules.replacement() == Some(true), Field::replaces),
             (rules.replacement() == Some(false), Field::in_place),
         ];

@@ -6,7 +6,7 @@ use schema_plugin::wire::messages::ChangeRequest;
 use schema_plugin::wire::value::{member_mut, pack, read, unpack};
 use schema_plugin::wire::{Fault, decode, edited};
 use schema_runtime::table::{Block, Field, Kind, Presence, Type};
-use schema_runtime::{Diff, Occasion, Resource};
+use schema_runtime::{Diff, Ignored, Occasion, Resource};
 
 use super::{Exchange, fit};
 
@@ -100,6 +100,16 @@ impl Respeller<'_> {
         self.contested.iter().any(|contested| is_within(contested, path))
     }
 
+    /// The provider knows its defaults, and what it stores for unset. Where it plans a change there, it has a reason.
+    fn is_providers_own(&self, ignored: &Ignored) -> bool {
+        let is_stated = |word: &str| {
+            let kinds = self.table.field(&ignored.field()).map(Field::kinds).unwrap_or_default();
+            kinds.iter().any(|kind| kind.name() == word)
+        };
+        let is_legacy = |word| self.table.has_legacy_types() && matches!(word, "empty" | "zero") && !is_stated(word);
+        ignored.rules.iter().all(|&word| word == "defaults" || is_legacy(word))
+    }
+
     fn block(&mut self, block: &Block<'static>, level: Level<'_>, prefix: &str) {
         for field in block.fields() {
             let (name, planned) = (field.name(), &level.planned[field.name()]);
@@ -111,12 +121,8 @@ impl Respeller<'_> {
     }
 
     fn field(&mut self, field: &Field<'static>, level: Level<'_>, path: &str) {
-        let ignored: Vec<_> = self
-            .diff
-            .ignored
-            .iter()
-            .filter(|ignored| is_within(&ignored.path, path) && ignored.rules != ["defaults"])
-            .collect();
+        let is_by_rule = |ignored: &&Ignored| is_within(&ignored.path, path) && !self.is_providers_own(ignored);
+        let ignored: Vec<_> = self.diff.ignored.iter().filter(is_by_rule).collect();
         if ignored.iter().any(|ignored| ignored.path == path && ignored.rules == ["hashed"]) {
             self.is_irregular |= path != field.name();
             return level.prior.clone_from(level.config);

@@ -10,13 +10,13 @@ impl<'d> Differ<'d> {
         if value.is_null() || field.ty.is_repeated_block() && value.as_str().is_none() && value.is_blank() {
             return true;
         }
-        if field.takes_zero_for_unset() && value.is_zero() {
+        if field.takes_zero_for_unset(self.resource) && value.is_zero() {
             return true;
         }
-        let blocks_too = field.kinds.contains(&Kind::EmptyBlock);
-        if !blocks_too && !field.kinds.contains(&Kind::Empty) {
+        if !field.takes_empty_for_unset(self.resource) {
             return false;
         }
+        let blocks_too = field.kinds.contains(&Kind::EmptyBlock);
         match (self.resource.narrow(field.ty, value), value.reveal()) {
             (_, Value::String(text)) => Canonical::of(field.kinds, text).is_empty(field.kinds),
             (ty, Value::List(items)) => match items.as_slice() {

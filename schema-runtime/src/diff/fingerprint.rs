@@ -127,7 +127,11 @@ impl<'f> Fingerprinter<'f> {
         match field.kinds.iter().find_map(|kind| if let Kind::Rust(hook) = kind { Some(hook.function) } else { None }) {
             None => self.value(field.ty, field.kinds, value),
             // What the hook makes of an empty value need not be empty.
-            Some(Some(_)) if field.kinds.iter().any(|kind| matches!(kind, Kind::Empty | Kind::EmptyBlock)) => BLANK,
+            Some(Some(_))
+                if field.takes_empty_for_unset(self.resource) || field.takes_zero_for_unset(self.resource) =>
+            {
+                BLANK
+            }
             Some(Some(normalise)) if !value.holds_unreadable() => {
                 self.value(field.ty, field.kinds, &normalise(value.reveal()))
             }
@@ -140,7 +144,7 @@ impl<'f> Fingerprinter<'f> {
         match value.reveal() {
             Value::String(text) if kinds.is_empty() => of_text(text),
             Value::String(text) => of_text(Canonical::of(kinds, text).hashable(kinds)),
-            zero if kinds.contains(&Kind::Zero) && zero.is_zero() => BLANK,
+            zero if zero.is_zero() && (self.resource.legacy_types || kinds.contains(&Kind::Zero)) => BLANK,
             Value::Number(number) => hash(number),
             Value::Bool(flag) => hash(flag),
             Value::Map(_) if let Some(essence) = value.tagged_essence() => hash(essence.to_json()),

@@ -1,10 +1,10 @@
 //! Whether a change replaces the resource, where the field's own flag does not settle it.
 
 use super::unordered::Elements;
-use super::{At, Differ, Sides};
+use super::{At, Change, Differ, Sides};
 use crate::predicate::Truth;
 use crate::problem::Problem;
-use crate::table::{Block, Condition, Field, Type};
+use crate::table::{Block, Condition, Field, Resource, Type};
 use crate::value::{NO_MEMBERS, NULL, Value, member};
 
 #[derive(Clone, Copy)]
@@ -21,6 +21,43 @@ impl Way {
             Way::Goes => (present, absent),
         }
     }
+}
+
+impl Resource<'_> {
+    /// The paths of the [undecided](Field::undecided) fields that `change` is to, or that come or go with it.
+    pub(crate) fn undecided_in(&self, change: &Change) -> Vec<String> {
+        let path = change.field();
+        let mut pending = Vec::from_iter(self.field(&path).map(|field| (field, path, vec![&change.old, &change.new])));
+        let mut found = Vec::new();
+        while let Some((field, path, values)) = pending.pop() {
+            if field.is_undecided {
+                found.push(path);
+                continue;
+            }
+            let blocks = blocks_among(field.ty, values);
+            for inner in self.blocks_in(field.ty).into_iter().flat_map(Block::fields) {
+                let values = blocks.iter().map(|block| block.get(inner.name));
+                let values = Vec::from_iter(values.filter(|value| !value.is_null() && !value.is_blank()));
+                pending.extend((!values.is_empty()).then(|| (inner, format!("{path}.{}", inner.name), values)));
+            }
+        }
+        found
+    }
+}
+
+/// The blocks that `values` of the type `ty` are, or hold as elements.
+fn blocks_among<'v>(ty: Type<'_>, values: Vec<&'v Value>) -> Vec<&'v Value> {
+    let (Type::List(inner) | Type::Set(inner) | Type::Map(inner)) = ty else { return values };
+    let mut elements = Vec::new();
+    for value in values {
+        match value.reveal() {
+            Value::List(items) => elements.extend(items),
+            Value::Map(entries) if matches!(ty, Type::Map(_)) => elements.extend(entries.values()),
+            // A change may be to one element.
+            _ => elements.push(value),
+        }
+    }
+    blocks_among(*inner, elements)
 }
 
 impl<'d> Differ<'d> {

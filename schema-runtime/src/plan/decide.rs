@@ -1,5 +1,6 @@
 //! The step for one desired resource and its record.
 
+use std::collections::BTreeSet;
 use std::mem::take;
 
 use super::cohort::{Cohort, New, Old};
@@ -162,16 +163,27 @@ impl Cohort<'_> {
             }
             _ => found.push(unknown("it may not be the object that is stored under its name")),
         }
-        if step.action == Action::Update && !resource.replacement_known {
+        found.extend((step.action == Action::Update).then(|| self.replacement_unknown(&step.changes)).flatten());
+        found
+    }
+
+    /// Why an update with these `changes` may really be a replacement, if it may.
+    fn replacement_unknown(&self, changes: &[Change]) -> Option<Problem> {
+        let resource = self.resource;
+        if !resource.replacement_known {
             let message = "no rule lists all the fields that force its replacement, so this update may be one";
             let help = format!(
                 "give `[resources.{}]` a `replace_on_change` list, empty if need be: \
                  with any wildcard rule's, it must be complete",
                 resource.name
             );
-            found.push(Problem::warning(Code::ReplacementUnknown, message).help(help));
+            return Some(Problem::warning(Code::ReplacementUnknown, message).help(help));
         }
-        found
+        let paths = BTreeSet::from_iter(changes.iter().flat_map(|change| resource.undecided_in(change)));
+        let first = paths.first()?;
+        let message = format!("nothing says whether a change to {} replaces it, so this update may", listed(&paths));
+        let help = format!("list it in `replace_on_change`, as `\"{first}\"` if it replaces and `\"!{first}\"` if not");
+        Some(Problem::warning(Code::ReplacementUnknown, message).help(help))
     }
 
     pub(super) fn name_reserved(&self) -> Problem {

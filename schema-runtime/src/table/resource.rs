@@ -50,6 +50,7 @@ pub struct Resource<'a> {
     pub(crate) block: &'a Block<'a>,
     pub(crate) version: u64,
     pub(crate) replacement_known: bool,
+    pub(crate) legacy_types: bool,
     pub(crate) keys: &'a [&'a str],
     pub(crate) key_conditions: &'a [(&'a str, &'a str)],
     pub(crate) key_tests: Tests<'a>,
@@ -76,6 +77,7 @@ impl<'a> Resource<'a> {
             block,
             version: 0,
             replacement_known: false,
+            legacy_types: false,
             keys: &[],
             key_conditions: &[],
             key_tests: &[],
@@ -102,6 +104,12 @@ impl<'a> Resource<'a> {
     /// The table says which fields force a replacement, so a planned update is no guess.
     pub const fn replacement_known(self) -> Self {
         Resource { replacement_known: true, ..self }
+    }
+
+    /// The provider stores an unset value as its empty or zero one, as Terraform's older SDK does. So each field has
+    /// the kind `empty`, and each optional one `zero`, unless it is [`Field::exact`].
+    pub const fn legacy_types(self) -> Self {
+        Resource { legacy_types: true, ..self }
     }
 
     /// Two resources with equal values at these paths are one real object.
@@ -205,6 +213,11 @@ impl<'a> Resource<'a> {
     /// See [`Resource::replacement_known`].
     pub const fn is_replacement_known(&self) -> bool {
         self.replacement_known
+    }
+
+    /// See [`Resource::legacy_types`].
+    pub const fn has_legacy_types(&self) -> bool {
+        self.legacy_types
     }
 
     /// See [`Resource::identity`].
@@ -341,6 +354,7 @@ impl<'a> ToSource<'a> for Resource<'a> {
             block,
             version,
             replacement_known,
+            legacy_types,
             keys,
             key_conditions,
             key_tests,
@@ -360,6 +374,7 @@ impl<'a> ToSource<'a> for Resource<'a> {
         let mut builders = Builders::default();
         builders.value("schema_version", Some(version).filter(|version| *version > 0));
         builders.flag("replacement_known", replacement_known);
+        builders.since(2, |builders| builders.flag("legacy_types", legacy_types));
         builders.slice("identity", keys);
         builders.slice("identity_when", key_conditions);
         builders.slice("scope", settings);

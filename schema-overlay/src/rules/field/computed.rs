@@ -8,6 +8,7 @@ use crate::check::fit::{self, Misfit, require};
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Effect, FieldSide};
 use crate::model::{self, Attribute};
+use crate::resolved::Fact;
 use crate::spelling::TRUE;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
@@ -30,6 +31,9 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     if let Some((_, (), fact)) = site.strongest(checker, |meaning| matches!(meaning, Meaning::Computed).then_some(())) {
         row.field = row.field.with_presence(Presence::Computed);
         row.facts.push(fact);
+    } else if let Some(finding) = site.probed.filter(|finding| finding.facts.computed && fits(site.field).is_ok()) {
+        row.field = row.field.with_presence(Presence::Computed);
+        row.facts.push(Fact::new(NAME, finding.stated(TRUE)));
     }
 }
 

@@ -13,7 +13,7 @@ use crate::impact::Impact::{Breaking, Disruptive, Safe};
 use crate::impact::{Effect, FieldSide};
 use crate::model::{Attribute, Blocks, Found, Shape};
 use crate::resolved::{Fact, ResolvedResource, Stated};
-use crate::rules::{Subject, Vocabulary};
+use crate::rules::{Subject, Vocabulary, probed};
 use crate::source::{Located, Span};
 use crate::spelling::{self, Spelling, later};
 use crate::syntax::node::Node;
@@ -104,7 +104,8 @@ impl<'a> Default<'a> {
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
     let upstream = site.field.facts.default.as_deref().map(Default::Json);
-    let by_schema = upstream.map(|default| Stated::by_schema(default.spelling(checker.arena)));
+    let by_schema = upstream.map(|default| (default, Stated::by_schema(default.spelling(checker.arena))));
+    let probed = probed_default(checker, site);
     let pick = |meaning: &Meaning<'a>| if let Meaning::Default(default) = meaning { Some(*default) } else { None };
     let written = site.strongest(checker, pick);
     if let Some(name) = autoname::rule_on(site) {
@@ -119,11 +120,15 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     }
     let written =
         written.and_then(|(rule, default, fact)| Some((rule, with_source(checker, site, rule, default)?, fact)));
-    let (default, fact) = match (written, upstream.zip(by_schema.clone())) {
-        (Some((_, default, fact)), _) => (default, fact.over(by_schema)),
-        (None, Some((default, stated))) => (default, Fact::new(LITERAL, stated)),
-        (None, None) => return,
-    };
+    if let Some(((rule, Default::Json(own), _), (Default::Json(seen), _))) = written.as_ref().zip(probed.as_ref())
+        && own != seen
+    {
+        site.contradicts(checker, &rule.path.span, "plans another default");
+    }
+    let mut lower = probed.into_iter().chain(by_schema);
+    let of_lower = || lower.next().map(|(default, stated)| (default, Fact::new(LITERAL, stated)));
+    let Some((default, fact)) = written.map(|(_, default, fact)| (default, fact)).or_else(of_lower) else { return };
+    let fact = fact.over(lower.map(|(_, stated)| stated));
     row.field = match default {
         Default::Json(json) => row.field.default(json),
         Default::Rust(function) => row.field.default_from(Hook::unlinked(function)),
@@ -141,6 +146,18 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     }
     row.make_optional();
     row.facts.push(fact);
+}
+
+fn probed_default<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>) -> Option<(Default<'a>, Stated<'a>)> {
+    let finding = site.probed?;
+    // As an overlay's would be spelled, so that equal defaults are equal texts.
+    let value = parse_literal(&finding.facts.default.as_ref()?.to_string()).unwrap_or_default();
+    let default = Default::Json(checker.text(&value.to_json()));
+    if default.fits(site.field, &checker.folder.blocks).is_err() {
+        checker.sink.push_once(probed::misfit(&finding.span()));
+        return None;
+    }
+    Some((default, finding.stated(default.spelling(checker.arena))))
 }
 
 /// The default, with the field that it reads spelled as tables do. `None` if this resource has no such field.

@@ -1,7 +1,7 @@
 //! `insensitive`: the spellings that are equal.
 
 use schema_runtime::internal::suggestion;
-use schema_runtime::table::{Field, Kind};
+use schema_runtime::table::Kind;
 
 use super::erasure::erases_whole_values;
 use super::kinds::{self, JSON_KEYS, TABLE_KEYS, WORDS, WrittenKind};
@@ -14,6 +14,7 @@ use crate::impact::{Effect, FieldSide, is_within};
 use crate::model::{Attribute, Blocks};
 use crate::resolved::{Fact, Stated};
 use crate::rules::Vocabulary;
+use crate::rules::probed::Evidence;
 use crate::source::Span;
 use crate::spelling::{self, Speller, later};
 use crate::syntax::node::Node;
@@ -107,6 +108,9 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         let widen = |kind: &Kind<'a>| if *kind == Kind::Empty { Kind::EmptyBlock } else { *kind };
         kinds = checker.arena.alloc_slice_fill_iter(kinds.iter().map(widen));
     }
+    if kinds.is_empty() && site.subject.probed.as_ref().is_some_and(Evidence::has_legacy_types) {
+        row.field = row.field.exact();
+    }
     row.field = row.field.insensitive(kinds);
     row.facts.push(Fact { words: kinds.iter().map(Kind::name).collect(), ..fact.on_if(!kinds.is_empty()) });
 }
@@ -135,17 +139,22 @@ fn warn_of_erasure(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[
 }
 
 /// Its kinds, with `empty` on a block as two: all that it ignores elsewhere, and a block with nothing set.
-fn kinds_with_effect<'a>(row: &Field<'a>) -> Vec<Kind<'a>> {
+fn kinds_with_effect<'a>(side: FieldSide<'a>, other: FieldSide<'_>) -> Vec<Kind<'a>> {
+    let row = side.row;
     let mut kinds = row.kinds().to_vec();
     if kinds.contains(&Kind::EmptyBlock) {
         kinds.retain(|kind| *kind != Kind::EmptyBlock || row.ty().holds_block());
         kinds.push(Kind::Empty);
     }
+    // That a resource gains or loses legacy types is reported once, on the resource.
+    if (side.has_legacy_types || other.has_legacy_types) && !row.is_exact() {
+        kinds.extend([Kind::Empty, Kind::Zero]);
+    }
     kinds
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
-    let (was, is) = (kinds_with_effect(old.row), kinds_with_effect(new.row));
+    let (was, is) = (kinds_with_effect(old, new), kinds_with_effect(new, old));
     match (is_within(&was, &is), is_within(&is, &was)) {
         (true, true) => None,
         (true, false) => Some((Masking, "some differences in it no longer show")),

@@ -10,9 +10,11 @@ mod insensitive;
 mod kinds;
 mod refuse;
 mod replace;
+mod replace_probed;
 mod service_adds;
 mod service_raises;
 mod stands_for;
+mod unclassified;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -20,15 +22,18 @@ use std::rc::Rc;
 
 use schema_runtime::table::{self, Field, Presence};
 
+use super::probed::Finding;
 use super::{Rule, Section, Subject, Vocabulary};
 use crate::check::Checker;
 use crate::check::coverage::Lookup;
 use crate::check::fit::{Misfit, require};
 use crate::check::rank::{Heading, Rank};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Effect, FieldSide, RuleChange, Sides, is_within};
 use crate::model::{Attribute, BlockId, Blocks};
 use crate::resolved::{Fact, ResolvedResource, Standing, Stated};
+use crate::source::Span;
 use crate::spelling::{Speller, Spelling};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
@@ -153,6 +158,9 @@ struct Site<'s, 'a> {
     field: &'a Attribute,
     /// The narrowest first.
     rules: &'s [&'s FieldRule<'a>],
+    within: Within,
+    /// `None` if the probe has nothing on this field.
+    probed: Option<Finding<'s, 'a>>,
 }
 
 /// What the keys so far have made of a field.
@@ -181,6 +189,15 @@ impl<'s, 'a> Site<'s, 'a> {
     /// Where the other paths of `rule` are looked for.
     fn lookup<'r>(&self, rule: &'r FieldRule<'a>) -> Lookup<'r> {
         Lookup::new(rule.key, &rule.heading, self.subject.root())
+    }
+
+    /// Warns that the rule at `rule` says otherwise than the provider does.
+    fn contradicts(&self, checker: &mut Checker<'_, 'a>, rule: &Span, provider_does: &str) {
+        let Some(finding) = &self.probed else { return };
+        let message = format!("for `{}` of `{}`, the provider {provider_does}", finding.path, self.subject.name);
+        let help = "remove the rule, or say why it is right beside `allow = [\"contradicts-provider\"]`";
+        let warning = Diagnostic::warning(Code::ContradictsProvider, message).at(rule).help(help);
+        self.subject.warn(checker.sink, warning.also(&finding.span(), "what the probe saw"));
     }
 
     /// The narrowest of the rules to which `pick` gives a meaning. Others of its rank must have the same.

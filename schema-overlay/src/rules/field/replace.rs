@@ -1,10 +1,10 @@
 //! `replace_on_change`: the changes that make a new object.
 
 use schema_runtime::Resource;
-use schema_runtime::table::{Condition, Hook, Motion};
+use schema_runtime::table::{Condition, Hook, Motion, Transition};
 
 use super::change::{Change, MOTIONS};
-use super::{FieldKey, Meaning, Row, Site, Statement, Within};
+use super::{FieldKey, Meaning, Row, Site, Statement, Within, replace_probed, unclassified};
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit};
 use crate::check::rank::Rank;
@@ -22,7 +22,7 @@ use crate::syntax::reader::{Path, Reader, path, path_at};
 
 pub(super) const KEY: FieldKey =
     FieldKey { names: &[NAME], vocabulary, read, apply, finish: Some(resolve_completeness), impact };
-const NAME: &str = "replace_on_change";
+pub(super) const NAME: &str = "replace_on_change";
 const CONDITION_KEYS: &[&str] = &["from", "path", "rust", "to", "when"];
 
 pub(super) enum Replace<'a> {
@@ -40,6 +40,8 @@ pub(super) struct Surroundings {
     forced: Option<Rank>,
     /// The `!path` that takes wider rules out, here and below.
     veto: Option<Rank>,
+    /// No rule speaks, and the probe saw the block replace. What it saw of a field inside comes first.
+    is_probed_to_replace: bool,
 }
 
 /// A section's list as a whole. Under an exact name it says that nothing else replaces.
@@ -121,21 +123,31 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     let own = always.map(|rule| rule.rank).or(by_schema.then(Rank::default)).filter(|rank| Some(*rank) > veto);
     // A path below a block is narrower than the block's, however the two are spelled.
     let inherited = around.forced.filter(|forced| never.is_none_or(|never| never.rank.section < forced.section));
-    row.surroundings = Surroundings { forced: own.max(inherited), veto };
+    let is_probed_around = around.is_probed_to_replace;
+    row.surroundings = Surroundings { forced: own.max(inherited), veto, is_probed_to_replace: false };
 
+    let deciding = if own.is_some() { always } else { never.filter(|_| inherited.is_none()) };
+    if let Some(rule) = deciding {
+        replace_probed::check_against(checker, site, rule);
+    }
     let (always, never) = (always.map(|rule| rule.stated.clone()), never.map(|rule| rule.stated.clone()));
+    let probed = || replace_probed::stated(checker.arena, site);
     if own.is_some() {
         row.field = row.field.replaces();
-        row.facts.push(Fact::new(NAME, always.unwrap_or(Stated::by_schema(TRUE))).over(never));
+        row.facts.push(Fact::new(NAME, always.unwrap_or(Stated::by_schema(TRUE))).over(never).over(probed()));
     } else if inherited.is_some() {
-        row.facts.push(Fact::new(NAME, Stated::by_schema(TRUE)).over(never).with_standing(Standing::Inherited));
+        let fact = Fact::new(NAME, Stated::by_schema(TRUE)).over(never).over(probed());
+        row.facts.push(fact.with_standing(Standing::Inherited));
     } else {
-        if around.forced.is_some() {
+        if around.forced.is_some() || is_probed_around {
             row.field = row.field.in_place();
         }
-        let losers = always.into_iter().chain(by_schema.then(|| Stated::by_schema(TRUE)));
+        let losers = always.into_iter().chain(probed()).chain(by_schema.then(|| Stated::by_schema(TRUE)));
         row.facts.extend(never.map(|never| Fact::new(NAME, never).over(losers).on_if(false)));
         apply_conditions(checker, site, row);
+        if veto.is_none() && row.field.conditions().is_empty() {
+            row.surroundings.is_probed_to_replace = replace_probed::apply(checker, site, row, is_probed_around);
+        }
     }
 }
 
@@ -146,14 +158,14 @@ fn apply_conditions<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row:
         let condition = match replace {
             Replace::Always | Replace::Never => None,
             Replace::Rust(function) => Some(Condition::Rust(Hook::unlinked(function))),
-            // The oldest tables can say these three.
             Replace::On(change) => match change.only_motion() {
-                Some(Motion::Added) => Some(Condition::Added),
-                Some(Motion::Decreases) => Some(Condition::Decreases),
-                Some(Motion::Removed) => Some(Condition::Removed),
-                _ => change.lower(checker, site, rule).map(Condition::On),
+                Some(motion) => Some(moving(motion)),
+                None => change.lower(checker, site, rule).map(Condition::On),
             },
         };
+        if condition.is_some() {
+            replace_probed::check_against(checker, site, rule);
+        }
         conditions.extend(condition.map(|condition| (condition, &rule.stated)));
     }
     // Any fixed order will do, so that the order of files leaves no trace.
@@ -161,6 +173,16 @@ fn apply_conditions<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row:
     conditions.dedup_by_key(|(condition, _)| *condition);
     row.facts.extend(conditions.iter().map(|(_, stated)| Fact::new(NAME, (*stated).clone())));
     row.field = row.field.replaces_when(checker.arena.alloc_slice_fill_iter(conditions.iter().map(|each| each.0)));
+}
+
+pub(super) fn moving<'a>(motion: Motion) -> Condition<'a> {
+    match motion {
+        // The oldest tables can say these three.
+        Motion::Added => Condition::Added,
+        Motion::Decreases => Condition::Decreases,
+        Motion::Removed => Condition::Removed,
+        other => Condition::On(Transition::new().moving(other)),
+    }
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
@@ -172,8 +194,17 @@ fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
         (true, false) if is_own => Some((Masking, "a change to it no longer always replaces the resource")),
         (false, false) if !is_within(is, was) => Some((Disruptive, "some changes to it now replace the resource")),
         (false, false) if !is_within(was, is) => Some((Masking, "some changes to it no longer replace the resource")),
+        (false, false) if new.row.is_undecided() && !old.row.is_undecided() => {
+            Some((Safe, "a change to it now warns that it may be a replacement"))
+        }
         _ => None,
     }
+}
+
+/// Whether a list under the resource's exact name says that nothing else replaces.
+pub(super) fn has_complete_list(subject: &Subject<'_, '_>) -> bool {
+    let mut exact = subject.sections.iter().filter(|section| section.heading.name.is_exact());
+    exact.any(|section| !matches!(section.written.fields.replacements, List::Absent))
 }
 
 /// Whether the table says of every field if it replaces.
@@ -188,8 +219,11 @@ fn resolve_completeness<'a>(
     // Only some Pulumi schemas say what replaces, and some for a part of their resources alone.
     let schema_knows = checker.folder.current().engine == Engine::Pulumi
         && checker.folder.blocks.reachable_fields(&[subject.root()]).any(|field| field.facts.replaces);
-    if schema_knows || exact.clone().next().is_some() {
+    if schema_knows || subject.probed.is_some() || has_complete_list(subject) {
         resource.table = resource.table.replacement_known();
+    }
+    if !schema_knows {
+        unclassified::warn(checker, subject, resource);
     }
     for section in exact {
         if let List::Empty(span) = &section.written.fields.replacements {
@@ -215,6 +249,7 @@ fn warn_of_keys_that_replace(
         let mut rules = subject.sections.iter().flat_map(|section| &section.written.fields.rules);
         let is_listed = rules.any(|rule| rule.key == NAME && outwards(key).any(|path| rule.path.value.matches(path)));
         let upstream = checker.folder.blocks.field_at(subject.root(), key);
+        let is_listed = is_listed || subject.probed.as_ref().is_some_and(|probed| probed.has_decided(key));
         if !is_listed && upstream.is_some_and(|field| field.is_input() && !field.facts.replaces) {
             keys.push(key);
         }

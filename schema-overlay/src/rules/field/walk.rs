@@ -30,6 +30,8 @@ struct State {
     active: Vec<(usize, Progress)>,
     around: Surroundings,
     within: Within,
+    /// What the paths of its fields start with, where the probe has entered the block.
+    probed_prefix: Option<String>,
 }
 
 /// A block in a type, told apart without looking inside it.
@@ -79,7 +81,8 @@ pub(super) fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, '
     }
     rules.sort_by_key(|rule| Reverse(rule.rank));
     let active = rules.iter().map(|rule| rule.path.value.start()).enumerate().collect();
-    let start = State { block: subject.root(), active, around: Surroundings::default(), within: Within::default() };
+    let (around, within, probed_prefix) = (Surroundings::default(), Within::default(), Some(String::new()));
+    let start = State { block: subject.root(), active, around, within, probed_prefix };
 
     let (open, done, shared, recursive, facts) = Default::default();
     let mut walk = Walk { checker, subject, rules, open, done, shared, recursive, facts };
@@ -203,7 +206,17 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
         let (rules, active) = self.step(attribute, state);
         let mut row =
             Row { field: as_in_schema(attribute), rules: Vec::new(), facts: Vec::new(), surroundings: state.around };
-        let site = Site { subject: self.subject, block: state.block, field: attribute, rules: &rules };
+        let evidence = self.subject.probed.as_ref().zip(state.probed_prefix.as_ref());
+        let probed = evidence.and_then(|(evidence, prefix)| evidence.on(&format!("{prefix}{}", attribute.name)));
+        let probed_prefix = probed.and_then(|finding| finding.prefix_of_members());
+        let site = Site {
+            subject: self.subject,
+            block: state.block,
+            field: attribute,
+            rules: &rules,
+            within: state.within,
+            probed,
+        };
         for key in KEYS {
             (key.apply)(self.checker, &site, &mut row);
         }
@@ -214,10 +227,20 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
 
         // Where no rule below minds what is around it, equal blocks are resolved once.
         let is_minded = active.iter().any(|(rule, _)| self.rules[*rule].meaning.minds_surroundings());
-        let within = if is_minded { within_field(&site, &row, state.within) } else { Within::default() };
+        let within = if is_minded || probed_prefix.is_some() {
+            within_field(&site, &row, state.within)
+        } else {
+            Within::default()
+        };
         let mut blocks = Vec::new();
         let ty = table_type(self.checker.arena, &attribute.shape, &mut |block| {
-            let inside = State { block, active: active.clone(), around: row.surroundings, within };
+            let inside = State {
+                block,
+                active: active.clone(),
+                around: row.surroundings,
+                within,
+                probed_prefix: probed_prefix.clone(),
+            };
             let (ty, position) = self.link(inside, &attribute.name, links);
             blocks.push(position);
             ty

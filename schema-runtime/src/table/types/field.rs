@@ -7,6 +7,7 @@ use crate::source::{Builders, Source, ToSource};
 use crate::table::default::DefaultValue;
 use crate::table::naming::Naming;
 use crate::table::replacement::Condition;
+use crate::table::resource::Resource;
 use crate::table::rule::Rule;
 use crate::value::Value;
 
@@ -34,8 +35,10 @@ pub struct Field<'a> {
     pub(crate) write_only: bool,
     pub(crate) input_only: bool,
     pub(crate) replacement: Option<bool>,
+    pub(crate) is_undecided: bool,
     pub(crate) conditions: &'a [Condition<'a>],
     pub(crate) kinds: &'a [Kind<'a>],
+    pub(crate) is_exact: bool,
     pub(crate) default: Option<DefaultValue<'a>>,
     pub(crate) is_constant: bool,
     pub(crate) naming: Option<&'a [Naming<'a>]>,
@@ -51,8 +54,10 @@ const fn field<'a>(name: &'a str, ty: Type<'a>, presence: Presence) -> Field<'a>
         write_only: false,
         input_only: false,
         replacement: None,
+        is_undecided: false,
         conditions: &[],
         kinds: &[],
+        is_exact: false,
         default: None,
         is_constant: false,
         naming: None,
@@ -110,6 +115,16 @@ impl<'a> Field<'a> {
     /// A change replaces the resource if it meets one of `conditions`.
     pub const fn replaces_when(self, conditions: &'a [Condition<'a>]) -> Self {
         Field { conditions, ..self }
+    }
+
+    /// Nothing says whether a change to it replaces the resource, so a plan that updates it warns.
+    pub const fn undecided(self) -> Self {
+        Field { is_undecided: true, ..self }
+    }
+
+    /// Its empty or zero value differs from unset, although the resource has [`Resource::legacy_types`].
+    pub const fn exact(self) -> Self {
+        Field { is_exact: true, ..self }
     }
 
     /// Values that `kinds` make equal do not differ.
@@ -200,6 +215,16 @@ impl<'a> Field<'a> {
         self.conditions
     }
 
+    /// See [`Field::undecided`].
+    pub const fn is_undecided(&self) -> bool {
+        self.is_undecided
+    }
+
+    /// See [`Field::exact`].
+    pub const fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
     /// See [`Field::insensitive`].
     pub const fn kinds(&self) -> &'a [Kind<'a>] {
         self.kinds
@@ -225,9 +250,16 @@ impl<'a> Field<'a> {
         self.rules
     }
 
+    /// Whether `""` and an empty collection equal unset.
+    pub(crate) fn takes_empty_for_unset(&self, resource: &Resource<'_>) -> bool {
+        resource.legacy_types && !self.is_exact
+            || self.kinds.iter().any(|kind| matches!(kind, Kind::Empty | Kind::EmptyBlock))
+    }
+
     /// Whether `0` and `false` equal unset, which they do not where unset means another value.
-    pub(crate) fn takes_zero_for_unset(&self) -> bool {
-        self.kinds.contains(&Kind::Zero)
+    pub(crate) fn takes_zero_for_unset(&self, resource: &Resource<'_>) -> bool {
+        let by_resource = resource.legacy_types && !self.is_exact && self.presence == Presence::Optional;
+        (by_resource || self.kinds.contains(&Kind::Zero))
             && (self.default.is_none() || self.literal_default().is_some_and(|default| default.is_zero()))
     }
 
@@ -268,8 +300,10 @@ impl<'a> ToSource<'a> for Field<'a> {
             write_only,
             input_only,
             replacement,
+            is_undecided,
             conditions,
             kinds,
+            is_exact,
             default,
             is_constant,
             naming,
@@ -282,7 +316,9 @@ impl<'a> ToSource<'a> for Field<'a> {
         builders.flag("replaces", replacement == Some(true));
         builders.flag("in_place", replacement == Some(false));
         builders.slice("replaces_when", conditions);
+        builders.since(2, |builders| builders.flag("undecided", is_undecided));
         builders.slice("insensitive", kinds);
+        builders.since(2, |builders| builders.flag("exact", is_exact));
         match default {
             Some(DefaultValue::Json(json)) => builders.value("default", Some(json)),
             Some(DefaultValue::Rust(hook)) => builders.value("default_from", Some(hook)),

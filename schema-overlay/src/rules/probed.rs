@@ -1,0 +1,132 @@
+//! The probed layer as the rules see it. Each key takes its own facts from here; legacy types have no key.
+
+use std::ops::Bound::{Included, Unbounded};
+use std::rc::Rc;
+
+use schema_runtime::table::Kind;
+
+use super::{Outcome, Rule, Subject};
+use crate::check::Checker;
+use crate::check::rank::Heading;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::folder::Folder;
+use crate::glob::PathGlob;
+use crate::impact::Impact::{Disruptive, Masking};
+use crate::impact::{Comparison, Effects, RuleChange};
+use crate::model::Attribute;
+use crate::probed::file::HOW_TO_RENEW;
+use crate::probed::{Placed, Probed, ProbedField, ProbedResource, Verdict};
+use crate::resolved::{Fact, Origin, Stated};
+use crate::source::{Located, Span};
+use crate::spelling::{Spelling, TRUE};
+use crate::syntax::reader::Path;
+
+pub(super) const RULE: Rule = Rule { keys: Vec::new, vocabulary: Vec::new, read: |_, _, _| {}, resolve, compare };
+const LEGACY_TYPES: &str = "legacy_type_system";
+
+/// What the probe saw of one resource.
+pub(super) struct Evidence<'a> {
+    file: &'a Probed,
+    pub(super) resource: &'a ProbedResource,
+    /// What its facts stand under, as rules stand under `[resources.NAME]`.
+    pub(super) heading: Rc<Heading>,
+    /// Those of its identity.
+    pub(super) keys: Vec<Path>,
+}
+
+/// What the probe saw of one field.
+#[derive(Clone, Copy)]
+pub(super) struct Finding<'e, 'a> {
+    evidence: &'e Evidence<'a>,
+    placed: &'a Placed<ProbedField>,
+    pub(super) path: &'a str,
+    pub(super) facts: &'a ProbedField,
+}
+
+impl<'a> Evidence<'a> {
+    pub(super) fn of(folder: &'a Folder, name: &str) -> Option<Self> {
+        let file = folder.probed.as_ref()?;
+        let resource = file.resources.get(name)?;
+        let mut keys = Vec::new();
+        if let Some(identity) = &resource.identity {
+            let paths = identity.value.iter().filter_map(|key| PathGlob::parse(key).ok());
+            keys.extend(paths.map(|value| Located { value, span: file.span(identity) }));
+        }
+        Some(Evidence { file, resource, heading: Heading::new(name, Span::new(&file.source, 0..0)).into(), keys })
+    }
+
+    pub(super) fn on(&self, path: &str) -> Option<Finding<'_, 'a>> {
+        let (path, placed) = self.resource.fields.get_key_value(path)?;
+        Some(Finding { evidence: self, placed, path, facts: &placed.value })
+    }
+
+    pub(super) fn has_decided(&self, path: &str) -> bool {
+        self.on(path).is_some_and(|finding| finding.facts.change != Verdict::Undecided)
+    }
+
+    pub(super) fn has_legacy_types(&self) -> bool {
+        self.resource.legacy_type_system.as_ref().is_some_and(|flag| flag.value)
+    }
+
+    pub(super) fn span<T>(&self, fact: &Placed<T>) -> Span {
+        self.file.span(fact)
+    }
+
+    pub(super) fn stated<T>(&self, fact: &Placed<T>, value: Spelling<'a>) -> Stated<'a> {
+        Stated { value, origin: Some(Rc::new(Origin { span: self.span(fact), wildcard: None })) }
+    }
+
+    /// Whether the fact at `span` names some fields, all of them inputs. If not, that is reported.
+    pub(super) fn has_inputs<'p>(
+        &self,
+        checker: &mut Checker<'_, '_>,
+        subject: &Subject<'_, '_>,
+        mut paths: impl ExactSizeIterator<Item = &'p str>,
+        span: &Span,
+    ) -> bool {
+        let is_input = |path| checker.folder.blocks.field_at(subject.root(), path).is_some_and(Attribute::is_input);
+        let fits = paths.len() > 0 && paths.all(is_input);
+        if !fits {
+            checker.sink.push_once(misfit(span));
+        }
+        fits
+    }
+}
+
+impl<'a> Finding<'_, 'a> {
+    pub(super) fn span(&self) -> Span {
+        self.evidence.span(self.placed)
+    }
+
+    pub(super) fn stated(&self, value: Spelling<'a>) -> Stated<'a> {
+        self.evidence.stated(self.placed, value)
+    }
+
+    /// `None` unless it is a block that the probe has entered.
+    pub(super) fn prefix_of_members(&self) -> Option<String> {
+        let prefix = format!("{}.", self.path);
+        let (next, _) = self.evidence.resource.fields.range::<str, _>((Included(&*prefix), Unbounded)).next()?;
+        next.starts_with(&prefix).then_some(prefix)
+    }
+}
+
+pub(super) fn misfit(span: &Span) -> Diagnostic {
+    Diagnostic::error(Code::InvalidProbed, "this fact does not fit the release's snapshot").at(span).help(HOW_TO_RENEW)
+}
+
+fn resolve<'a>(_: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+    if let Some(probed) = &subject.probed
+        && let Some(flag) = probed.resource.legacy_type_system.as_ref().filter(|flag| flag.value)
+    {
+        let words = vec![Kind::Empty.name(), Kind::Zero.name()];
+        outcome.resource.table = outcome.resource.table.legacy_types();
+        outcome.resource.facts.push(Fact { words, ..Fact::new(LEGACY_TYPES, probed.stated(flag, TRUE)) });
+    }
+}
+
+fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
+    let added = (Masking, "an empty or zero value no longer differs from an unset one");
+    let removed = (Disruptive, "a stored empty or zero value now differs from an unset one");
+    let effects = Effects { added, changed: added, removed };
+    comparison.single(LEGACY_TYPES, &effects, |table| table.has_legacy_types().then_some(()), |_, ()| "true".into())
+}

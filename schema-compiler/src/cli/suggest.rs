@@ -1,7 +1,5 @@
 //! `suggest`
 
-use schema_overlay::diagnostic::counted;
-
 use super::report::{FAINT, PLAIN, Report};
 use super::{Overlays, with_tables};
 use crate::suggest::{suggestions, toml};
@@ -19,12 +17,8 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         let (mut all, mut text) = (Vec::new(), String::new());
         for resolved in providers {
             let own = suggestions(resolved);
-            let (count, name) = (counted(own.len(), "suggestion"), resolved.table.name());
             let gap = if text.is_empty() { "" } else { "\n" };
-            text += &format!(
-                "{gap}# {count} for {name}. Keep those that are true, in a new file in its folder.\n{}",
-                toml(resolved, &own)
-            );
+            text += &format!("{gap}{}", toml(resolved, &own));
             all.extend(own);
         }
         text.lines().for_each(|line| report.line(if line.trim_start().starts_with('#') { FAINT } else { PLAIN }, line));

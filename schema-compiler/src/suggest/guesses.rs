@@ -3,11 +3,11 @@
 use heck::ToSnakeCase;
 use schema_overlay::glob::Glob;
 use schema_overlay::model::{Attribute, Shape};
-use schema_overlay::spelling;
+use schema_overlay::probed::{ProbedField, Verdict};
 use schema_runtime::Resource;
 use schema_runtime::table::Presence;
 
-use super::Suggestion;
+use super::{Basis, Suggestion, evidence};
 
 /// Patterns for names in snake case, the kinds, and why.
 const LIKELY_KINDS: &[(&[&str], &str, &str)] = &[
@@ -65,13 +65,17 @@ const MEANINGFUL: &[&str] = &[
     "association",
     "attachment",
     "binding",
+    "branch",
     "configuration",
     "dns",
     "domain",
+    "file",
     "iam",
+    "label",
     "member",
     "parameter",
     "record",
+    "ref",
     "registration",
     "setting",
     "settings",
@@ -81,25 +85,37 @@ const MEANINGFUL: &[&str] = &[
     "zone",
 ];
 
-fn guess<'a>(table: &Resource<'a>, field: &Attribute, rule: &'static str, value: &str, reason: &str) -> Suggestion<'a> {
-    let toml = format!("{rule}.{} = {value}", spelling::key(&field.name));
-    Suggestion {
-        r#type: table.name(),
-        path: Some(field.name.clone()),
-        rule,
-        toml,
-        reason: reason.to_owned(),
-        guess: true,
-        from: None,
-    }
-}
-
-pub(super) fn autoname<'a>(table: &Resource<'a>, field: &Attribute) -> Option<Suggestion<'a>> {
+/// `seen` is what the probe saw of the field.
+pub(super) fn autoname<'a>(
+    table: &Resource<'a>,
+    field: &Attribute,
+    seen: Option<&ProbedField>,
+) -> Option<Suggestion<'a>> {
     let is_required = table.block().field(&field.name)?.presence() == Presence::Required;
     let is_meaningful = table.name().to_snake_case().rsplit('_').take(2).any(|word| MEANINGFUL.contains(&word));
-    let reason = "a required name can be generated. Add the service's `max_length` and `charset`.";
-    (field.name == "name" && field.shape == Shape::String && is_required && !is_meaningful)
-        .then(|| guess(table, field, "autoname", "true", reason))
+    // A name that changes in place is a label, and one from a list is a choice.
+    let is_no_id = seen.is_some_and(|facts| facts.change == Verdict::InPlace || !facts.values.is_empty());
+    if field.shape != Shape::String || !is_required || is_meaningful || is_no_id {
+        return None;
+    }
+    let unreferenced = "that nothing outside the stack finds the object by this name";
+    let (value, reason, verify) = match seen.and_then(|facts| facts.name.as_ref()) {
+        Some(limits) => {
+            let reason = "a required name can be generated, within the limits that the provider validates.";
+            (evidence::naming(limits)?, reason, unreferenced.to_owned())
+        }
+        None if field.name == "name" => {
+            let verify = format!("{unreferenced}, and add the service's `max_length` and `charset`");
+            ("true".to_owned(), "a required name can be generated.", verify)
+        }
+        None => return None,
+    };
+    Some(Suggestion::on_field(table, &field.name, "autoname", &value, reason, Basis::Guess(verify)))
+}
+
+fn guess<'a>(table: &Resource<'a>, field: &Attribute, kinds: &str, reason: &str) -> Suggestion<'a> {
+    let verify = "in the service's docs that two such spellings of this field are one value".to_owned();
+    Suggestion::on_field(table, &field.name, "insensitive", kinds, reason, Basis::Guess(verify))
 }
 
 pub(super) fn insensitive<'a>(table: &Resource<'a>, field: &Attribute) -> Option<Suggestion<'a>> {
@@ -111,9 +127,9 @@ pub(super) fn insensitive<'a>(table: &Resource<'a>, field: &Attribute) -> Option
     if let Some((.., kinds, reason)) =
         LIKELY_BESIDE.iter().find(|(names, sign, ..)| names.contains(&&*name) && has(sign))
     {
-        return Some(guess(table, field, "insensitive", kinds, reason));
+        return Some(guess(table, field, kinds, reason));
     }
     let (_, kinds, reason) =
         LIKELY_KINDS.iter().find(|(patterns, ..)| patterns.iter().any(|pattern| Glob::new(pattern).matches(&name)))?;
-    Some(guess(table, field, "insensitive", kinds, reason))
+    Some(guess(table, field, kinds, reason))
 }

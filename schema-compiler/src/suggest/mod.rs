@@ -1,12 +1,11 @@
 //! Rules worth adding, as TOML that passes `check` in a file of its own.
 
+mod draft;
+mod evidence;
 mod guesses;
 mod upgrades;
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-
-use schema_overlay::diagnostic::printable;
+pub(crate) use draft::toml;
 use schema_overlay::model::{Attribute, Version};
 use schema_overlay::resolved::Resolved;
 use schema_overlay::spelling;
@@ -24,11 +23,66 @@ pub(crate) struct Suggestion<'a> {
     /// A key and its value, or one step.
     toml: String,
     reason: String,
-    /// The schemas alone do not show that it is right.
-    guess: bool,
+    #[serde(flatten)]
+    basis: Basis,
     /// The release that a step starts from.
     #[serde(skip)]
     from: Option<&'a Version>,
+}
+
+/// What a suggestion rests on. Where that is no proof, it says what a maintainer must verify.
+enum Basis {
+    /// The schemas show it.
+    Fact,
+    /// The provider did so for one made-up value.
+    Evidence(String),
+    Guess(String),
+    /// A guess that corrupts stored values if it is wrong.
+    Hazard(String),
+}
+
+impl Basis {
+    fn is_guess(&self) -> bool {
+        matches!(self, Basis::Guess(_) | Basis::Hazard(_))
+    }
+
+    fn word(&self) -> &'static str {
+        match self {
+            Basis::Fact => "Fact",
+            Basis::Evidence(_) => "Evidence",
+            Basis::Guess(_) | Basis::Hazard(_) => "Guess",
+        }
+    }
+
+    fn to_verify(&self) -> Option<&str> {
+        match self {
+            Basis::Fact => None,
+            Basis::Evidence(text) | Basis::Guess(text) | Basis::Hazard(text) => Some(text),
+        }
+    }
+}
+
+impl Serialize for Basis {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let basis = self.word().to_lowercase();
+        serde_json::json!({ "basis": basis, "guess": self.is_guess(), "verify": self.to_verify() })
+            .serialize(serializer)
+    }
+}
+
+impl<'a> Suggestion<'a> {
+    fn on_field(table: &Resource<'a>, path: &str, rule: &'static str, value: &str, reason: &str, basis: Basis) -> Self {
+        let toml = format!("{rule}.{} = {value}", spelling::key(path));
+        Suggestion {
+            r#type: table.name(),
+            path: Some(path.to_owned()),
+            rule,
+            toml,
+            reason: reason.to_owned(),
+            basis,
+            from: None,
+        }
+    }
 }
 
 /// A field whose name can be a path's segment.
@@ -43,12 +97,22 @@ pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
         let table = &resource.table;
         let fields = resolved.folder.blocks.fields(resolved.folder.root_of(table.name()));
         all.extend(identity(resolved, table).filter(|_| resource.fact("identity").is_none()));
+        let probed = resolved.folder.probed.as_ref().and_then(|probed| probed.resources.get(table.name()));
+        let is_ruled = |path: &str, key| resource.facts_on(path).iter().any(|fact| fact.key == key);
         for field in
             fields.iter().filter(|field| is_nameable(&field.name) && field.is_input() && !field.facts.write_only)
         {
-            let is_ruled = |key| resource.facts_on(&field.name).iter().any(|fact| fact.key == key);
-            all.extend(guesses::autoname(table, field).filter(|_| !is_ruled("autoname")));
-            all.extend(guesses::insensitive(table, field).filter(|_| !is_ruled("insensitive")));
+            let seen = probed.and_then(|probed| probed.fields.get(&field.name)).map(|facts| &facts.value);
+            all.extend(guesses::autoname(table, field, seen).filter(|_| !is_ruled(&field.name, "autoname")));
+            let has_evidence = seen.is_some_and(|facts| !facts.ignores.is_empty());
+            all.extend(
+                guesses::insensitive(table, field).filter(|_| !has_evidence && !is_ruled(&field.name, "insensitive")),
+            );
+        }
+        for (path, facts) in probed.into_iter().flat_map(|probed| &probed.fields) {
+            let is_open =
+                path.split('.').all(is_nameable) && table.field(path).is_some() && !is_ruled(path, "insensitive");
+            all.extend(evidence::insensitive(table, path, &facts.value).filter(|_| is_open));
         }
         all.extend(upgrades::renames(resolved, table));
         all.extend(steps.remove(table.name()).unwrap_or_default());
@@ -79,65 +143,17 @@ fn identity<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Option<Suggest
     }
     let unscoped: Vec<_> =
         rest.iter().map(|(name, _)| name.as_str()).filter(|name| !table.scope_settings().contains(name)).collect();
-    let caveat = if unscoped.is_empty() {
-        String::new()
-    } else {
-        format!(" It also has {}, which `scope` must cover or every stack must hold fixed.", unscoped.join(", "))
+    let basis = match unscoped.join(", ") {
+        parts if parts.is_empty() => Basis::Fact,
+        parts => Basis::Guess(format!("that `scope` covers {parts}, or that every stack holds that fixed")),
     };
     Some(Suggestion {
         r#type: table.name(),
         path: None,
         rule: "identity",
         toml: format!("identity = {}", spelling::array(keys.iter().map(|(name, _)| spelling::string(name)))),
-        reason: format!("upstream's identity schema has these keys.{caveat}"),
-        guess: !unscoped.is_empty(),
+        reason: "upstream's identity schema has these keys.".to_owned(),
+        basis,
         from: None,
     })
-}
-
-impl Suggestion<'_> {
-    fn comment(&self) -> String {
-        format!("# {}: {}", if self.guess { "Guess" } else { "Fact" }, printable(&self.reason))
-    }
-}
-
-pub(crate) fn toml(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>]) -> String {
-    let mut text = String::new();
-    for resource in suggestions.chunk_by(|a, b| a.r#type == b.r#type) {
-        let name = spelling::key(resource[0].r#type);
-        let mut by_release: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        resource.iter().for_each(|each| by_release.entry(each.from).or_default().push(each));
-        for (from, group) in by_release {
-            let lines = |indent, end| {
-                group
-                    .iter()
-                    .map(|each| format!("{indent}{}\n{indent}{}{end}\n", each.comment(), each.toml))
-                    .collect::<String>()
-            };
-            let Some(from) = from else {
-                _ = write!(text, "\n[resources.{name}]\n{}", lines("", ""));
-                continue;
-            };
-            let mut written = resolved.resource(resource[0].r#type).into_iter().flat_map(|own| &own.upgrades);
-            // Nothing would say which of two files' upgrades from one release runs first.
-            _ = match written.find(|upgrade| upgrade.from == Some(from)) {
-                Some(own) => {
-                    let file =
-                        printable(&own.origin.span.source.path.file_name().unwrap_or_default().to_string_lossy());
-                    write!(
-                        text,
-                        "\n# Add these steps to the upgrade of {name} at {file}:{}\n{}",
-                        own.origin.span.line(),
-                        lines("#   ", ",")
-                    )
-                }
-                None => write!(
-                    text,
-                    "\n[[resources.{name}.upgrades]]\nfrom = \"{from}\"\nsteps = [\n{}]\n",
-                    lines("  ", ",")
-                ),
-            };
-        }
-    }
-    text
 }

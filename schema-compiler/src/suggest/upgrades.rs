@@ -8,7 +8,7 @@ use schema_overlay::resolved::{Drift, Resolved, Unhandled};
 use schema_overlay::spelling;
 use schema_runtime::Resource;
 
-use super::{Suggestion, is_nameable};
+use super::{Basis, Suggestion, is_nameable};
 
 /// By resource. A difference that several releases have gets one step, from the newest of them.
 pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Suggestion<'a>>> {
@@ -21,24 +21,29 @@ pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Su
         if !is_own_type || !path.split('.').all(is_nameable) || resolved.folder.blocks.field_at(root, path).is_none() {
             continue;
         }
-        let (step, reason, guess) = match drift {
+        let (step, reason, basis) = match drift {
             Drift::Retyped { old, new, is_convertible: true } => {
                 let caveat = if *is_versioned {
                     " Upstream raised its schema version, so it may convert this itself."
                 } else {
                     ""
                 };
-                // Text that becomes a list may have held several items.
-                let guess = *old == Shape::String && new.is_sequence() || old.is_sequence() && !new.is_sequence();
+                let basis = if *old == Shape::String && new.is_sequence() {
+                    Basis::Hazard("that no stored text holds several items, since `\"a,b\"` becomes `[\"a,b\"]`".into())
+                } else if old.is_sequence() && !new.is_sequence() {
+                    Basis::Guess("that no stored list has more than one item, since the step refuses such a one".into())
+                } else {
+                    Basis::Fact
+                };
                 (
                     vec![("convert", spelling::string(path))],
                     format!("it was {old} in {from}, and is {new} now.{caveat}"),
-                    guess,
+                    basis,
                 )
             }
             Drift::Unfilled { default: Some(json) } => {
                 let step = vec![("fill", spelling::string(path)), ("value", spelling::json(json))];
-                (step, format!("it is new since {from}, has a default and replaces."), false)
+                (step, format!("it is new since {from}, has a default and replaces."), Basis::Fact)
             }
             _ => continue,
         };
@@ -50,7 +55,7 @@ pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Su
             rule: "upgrades",
             toml: spelling::table(step),
             reason,
-            guess,
+            basis,
             from: Some(from),
         });
     }
@@ -94,7 +99,7 @@ pub(super) fn renames<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Vec<
                 ("to", spelling::string(&successor.name)),
             ]),
             reason: format!("one went after {from} and the other came, with the same type and words."),
-            guess: true,
+            basis: Basis::Guess("in the release notes that it is one field, with the same meaning".into()),
             from: Some(from),
         })
     };

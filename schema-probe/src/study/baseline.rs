@@ -27,6 +27,7 @@ impl Study<'_, '_> {
             // A crash costs less where it is clear at once which block caused it.
             level.chunks(if self.fields.is_large { level.len() } else { 1 }).for_each(|some| self.study_blocks(some));
         }
+        self.study_usual_companions();
         self.noise = self.noise_around(&[]).unwrap_or_default();
     }
 
@@ -142,9 +143,34 @@ impl Study<'_, '_> {
         }
     }
 
+    /// The older SDK takes any text in state. The newer one holds it against the output's type, and takes null.
     fn made_up_text(&self, path: &str) -> Value {
-        let fallback = if is_engine_id(path, Presence::Computed) { "probe-id" } else { candidates::MARK };
-        self.given_values(path).or_else(|| candidates::by_name(path)).map_or(fallback.into(), |[first, _]| first)
+        match self.given_values(path).or_else(|| candidates::by_name(path)) {
+            Some([first, _]) => first,
+            None if is_engine_id(path, Presence::Computed) => "probe-id".into(),
+            None if self.dialogue.is_legacy() => candidates::MARK.into(),
+            None => Value::Null,
+        }
+    }
+
+    /// A field that every configuration so far has had, as one of a group, may have a default too.
+    fn study_usual_companions(&mut self) {
+        for id in self.fields.studied(|field| !field.is_required() && !field.is_block()) {
+            let field = &self.fields[id];
+            if !self.completed(Draft::of(&self.fields, field.owner.as_slice())).mentions(id) {
+                continue;
+            }
+            let mut draft = Draft::default();
+            draft.set(&self.fields, id, field.unset());
+            let companions = field.inside.companions.clone();
+            let creation = self.insist(Some(id), |study| study.create(draft.clone()));
+            self.fields[id].inside.companions = companions;
+            if let Ok(Creation { planned, .. }) = creation
+                && let Some(element) = self.first_element(self.fields[id].owner, &planned)
+            {
+                self.learn_of_unset(id, element.get(&self.fields[id].member.name));
+            }
+        }
     }
 
     /// A provider's own code can give a computed field any value. A default comes back once the field is unset, and

@@ -8,7 +8,7 @@ use schema_runtime::internal::CtyType;
 pub(super) const MARK: &str = "probe";
 const WORDS: [&str; 2] = ["probea", "probeb"];
 const MAP_KEYS: [&str; 2] = ["probekey", "probemore"];
-pub(super) const JSON: [&str; 2] = [r#"{"probe":"a"}"#, r#"{"probe":"b"}"#];
+const JSON: [&str; 2] = [r#"{"probe":"a"}"#, r#"{"probe":"b"}"#];
 
 /// Formats that many services share, each after the words by which a message or a field's name asks for it.
 const FORMATS: &[(&[&str], [&str; 2])] = &[

@@ -11,7 +11,7 @@ use crate::encode::encode;
 use crate::process::{Process, describe, errors, text_of};
 use crate::schema::Block;
 
-const MOST_CRASHES: usize = 3;
+const MOST_CRASHES: usize = 8;
 /// A call costs about as much as the resource has fields. The limit is on calls, since one on time would not repeat.
 const MOST_WORK: usize = 3_000_000;
 const FEWEST_CALLS: usize = 120;

@@ -46,7 +46,7 @@ fn two_spellings(field: &Field<'_>, respelling: Respelling) -> Option<[Value; 2]
     let (ty, text) = (field.member.plain_type()?, field.pair[0].as_str()?);
     // Any other format would be refused in most of these spellings.
     let is_word = field.pair == candidates::first_guess(ty);
-    let is_json = text == candidates::JSON[0];
+    let is_json = text.starts_with('{');
     let respelled = match respelling {
         Respelling::Case if is_word || !field.facts.values.is_empty() || text.starts_with('/') => {
             Some(text.to_uppercase()).filter(|upper| upper != text).unwrap_or_else(|| text.to_lowercase())
@@ -55,7 +55,7 @@ fn two_spellings(field: &Field<'_>, respelling: Respelling) -> Option<[Value; 2]
         Respelling::Trim if is_word && !field.facts.ignores.contains(&Respelling::Spaces) => format!("{text}\n"),
         Respelling::TrailingDot if is_word => format!("{text}."),
         Respelling::TrailingSlash if is_word || text.contains("://") => format!("{text}/"),
-        Respelling::Json if is_json => text.replace(':', " : "),
+        Respelling::Json if is_json => text.replacen(':', " : ", 1),
         Respelling::Order if matches!(ty, CtyType::List(_)) => {
             let [first, second] = field.pair.clone();
             return Some([field.holding(&field.pair), field.holding(&[second, first])]);

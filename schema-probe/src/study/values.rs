@@ -42,7 +42,9 @@ impl Study<'_, '_> {
             match self.given_values(&self.fields[id].path) {
                 Some(pair) if self.holds_text(id) => self.fields[id].pair = pair,
                 _ => {
-                    if let Some(pair) = candidates::by_name(&self.fields[id].path).filter(|_| self.holds_text(id)) {
+                    let field = &self.fields[id];
+                    let likely = candidates::by_name(if field.is_timeout() { "duration" } else { &field.path });
+                    if let Some(pair) = likely.filter(|_| self.holds_text(id)) {
                         self.fields[id].pair = pair;
                     }
                     pending.push(id);
@@ -101,22 +103,30 @@ impl Study<'_, '_> {
                 let reporter = self.fields.find(&messages::reporter(&objection.text).unwrap_or(objection.path));
                 self.constraints.note(&self.fields, relation, reporter, &others);
                 review.hidden.extend(reporter);
-            } else if let Some(id) = self.culprit(&objection, suspects) {
-                *review.refused.entry(id).or_default() += &format!("{}\n", objection.text);
+            } else {
+                for id in self.culprits(&objection, suspects) {
+                    *review.refused.entry(id).or_default() += &format!("{}\n", objection.text);
+                }
             }
         }
         Ok(review)
     }
 
-    /// An error's path stops at a set, or may be missing. Then its text names the field.
-    fn culprit(&self, objection: &Objection, suspects: &[FieldId]) -> Option<FieldId> {
+    /// An error's path stops at a set, or may be missing. Then its text names the field, or at least quotes the value.
+    fn culprits(&self, objection: &Objection, suspects: &[FieldId]) -> Vec<FieldId> {
         if let Some(exact) = suspects.iter().find(|id| self.fields[**id].path == objection.path) {
-            return Some(*exact);
+            return vec![*exact];
         }
         let text = objection.text.replace(".0.", ".");
+        let is_in_text = |word: &str| messages::mention(&text, word).is_some();
         let below = suspects.iter().copied().filter(|id| self.fields[*id].path.starts_with(&objection.path));
-        let by_path = below.clone().find(|id| messages::mention(&text, &self.fields[*id].path).is_some());
-        by_path.or_else(|| below.clone().find(|id| messages::mention(&text, &self.fields[*id].member.name).is_some()))
+        let by_path = below.clone().find(|id| is_in_text(&self.fields[*id].path));
+        if let Some(named) = by_path.or_else(|| below.clone().find(|id| is_in_text(&self.fields[*id].member.name))) {
+            return vec![named];
+        }
+        // A field that takes any text is none the worse for another format, but would be for another's enum.
+        let is_quoted = |id: &FieldId| self.fields[*id].pair[0].as_str().is_some_and(is_in_text);
+        below.filter(is_quoted).filter(|_| messages::listed_values(&text).is_empty()).collect()
     }
 
     fn accept(&mut self, id: FieldId, searches: &mut BTreeMap<FieldId, Search>) {

@@ -1,0 +1,64 @@
+//! Suggestions as the text of an overlay file.
+
+use std::collections::BTreeMap;
+
+use schema_overlay::diagnostic::{counted, printable};
+use schema_overlay::model::{Engine, Version};
+use schema_overlay::resolved::Resolved;
+use schema_overlay::spelling;
+
+use super::{Basis, Suggestion};
+
+const OFF: &str = "# ";
+
+pub(crate) fn toml(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>]) -> String {
+    let (count, name) = (counted(suggestions.len(), "suggestion"), resolved.table.name());
+    let mut text = format!("# {count} for {name}. Keep those that are true, in a new file in its folder.\n");
+    if resolved.folder.probed.is_none() && resolved.folder.current().engine == Engine::Terraform {
+        text += "# This release has not been probed. Run `schema-compiler probe` first, for facts and evidence.\n";
+    }
+    // A draft that is pasted unread must not rest on guesses alone.
+    let has_only_guesses = !suggestions.is_empty() && suggestions.iter().all(|each| each.basis.is_guess());
+    if has_only_guesses {
+        text += "# All are guesses, so each is commented out until you have verified it.\n";
+    }
+    for resource in suggestions.chunk_by(|a, b| a.r#type == b.r#type) {
+        let mut by_release: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        resource.iter().for_each(|each| by_release.entry(each.from).or_default().push(each));
+        for (from, group) in by_release {
+            let is_off = has_only_guesses || group.iter().all(|each| matches!(each.basis, Basis::Hazard(_)));
+            let off = if is_off { OFF } else { "" };
+            text += &match from {
+                Some(from) => steps(resolved, &group, from, off),
+                None => format!("\n{off}[resources.{}]\n{}", spelling::key(group[0].r#type), lines(&group, off, "")),
+            };
+        }
+    }
+    text
+}
+
+fn steps(resolved: &Resolved<'_>, group: &[&Suggestion<'_>], from: &Version, off: &str) -> String {
+    let name = spelling::key(group[0].r#type);
+    let mut written = resolved.resource(group[0].r#type).into_iter().flat_map(|own| &own.upgrades);
+    // Nothing would say which of two files' upgrades from one release runs first.
+    if let Some(own) = written.find(|upgrade| upgrade.from == Some(from)) {
+        let file = printable(&own.origin.span.source.path.file_name().unwrap_or_default().to_string_lossy());
+        let line = own.origin.span.line();
+        return format!("\n# Add these steps to the upgrade of {name} at {file}:{line}\n{}", lines(group, "#   ", ","));
+    }
+    let steps = lines(group, &format!("{off}  "), ",");
+    format!("\n{off}[[resources.{name}.upgrades]]\n{off}from = \"{from}\"\n{off}steps = [\n{steps}{off}]\n")
+}
+
+fn lines(group: &[&Suggestion<'_>], indent: &str, end: &str) -> String {
+    let mut text = String::new();
+    for Suggestion { toml, reason, basis, .. } in group {
+        text += &format!("{indent}# {}: {}\n", basis.word(), printable(reason));
+        if let Some(what) = basis.to_verify() {
+            text += &format!("{indent}# Verify {}.\n", printable(what));
+        }
+        let off = if matches!(basis, Basis::Hazard(_)) && !indent.starts_with('#') { OFF } else { "" };
+        text += &format!("{indent}{off}{toml}{end}\n");
+    }
+    text
+}

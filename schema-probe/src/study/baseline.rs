@@ -1,5 +1,7 @@
 //! Plans creates with nothing optional in them. They show defaults and computed blocks, and give state to change.
 
+use std::collections::BTreeSet;
+
 use schema_overlay::model::Presence;
 use schema_overlay::probed::is_engine_id;
 use schema_runtime::internal::CtyType;
@@ -28,7 +30,19 @@ impl Study<'_, '_> {
             level.chunks(if self.fields.is_large { level.len() } else { 1 }).for_each(|some| self.study_blocks(some));
         }
         self.study_usual_companions();
-        self.noise = self.noise_around(&[]).unwrap_or_default();
+        self.noise = self.noise_around(&[]).or_else(|_| self.noise_without_made_up_inputs()).unwrap_or_default();
+    }
+
+    /// A provider may refuse what was made up for a computed input, and take state that lacks it.
+    fn noise_without_made_up_inputs(&mut self) -> Result<BTreeSet<String>, Failure> {
+        let whole = self.fields.inside(None).blank.clone();
+        for id in
+            self.fields.studied(|field| field.owner.is_none() && field.is_computed() && field.facts.default.is_none())
+        {
+            let name = &self.fields[id].member.name;
+            self.fields.inside_mut(None).blank.remove(name);
+        }
+        self.noise_around(&[]).inspect_err(|_| self.fields.inside_mut(None).blank = whole)
     }
 
     fn create(&mut self, draft: Draft) -> Result<Creation, Failure> {

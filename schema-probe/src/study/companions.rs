@@ -13,6 +13,23 @@ const MOST_ATTEMPTS: usize = 10;
 const MOST_VALUES_OF_A_COMPANION: usize = 4;
 
 impl Study<'_, '_> {
+    /// A block such as `fixed_response` counts only where an enum beside it says `fixed-response`.
+    pub(super) fn find_selectors(&mut self) {
+        let letters = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+        for block in self.fields.studied(|field| field.is_block() && !field.is_required()) {
+            let name = letters(&self.fields[block].member.name);
+            let mut fitting = Vec::new();
+            for &id in &self.fields.inside(self.fields[block].owner).members {
+                let values = self.fields[id].facts.values.iter().filter(|value| name.starts_with(&letters(value)));
+                fitting
+                    .extend(values.map(|value| (value.len(), id, self.fields[id].holding(&[value.as_str().into()]))));
+            }
+            if let Some((_, selector, value)) = fitting.into_iter().max_by_key(|(length, ..)| *length) {
+                self.fields[block].inside.companions.insert(selector, Slot::Value(value));
+            }
+        }
+    }
+
     /// Adds the fields that those in `draft` are known to need.
     pub(super) fn with_needed(&self, mut draft: Draft) -> Draft {
         for &(first, second) in &self.constraints.needs {
@@ -62,12 +79,12 @@ impl Study<'_, '_> {
         let original = self.fields.inside(subject).companions.clone();
         let most = if subject.is_none() { MOST_ATTEMPTS_FOR_THE_RESOURCE } else { MOST_ATTEMPTS };
         let (mut heard, mut tried) = (vec![complaint.clone()], Vec::new());
-        while tried.len() < most && !self.fields.is_large {
+        while tried.len() < most && (subject.is_none() || !self.fields.is_large) {
             let ideas = self.ideas(subject, heard.last().unwrap_or(complaint));
-            let Some((id, slot)) = ideas.into_iter().find(|idea| !tried.contains(idea)) else { break };
-            tried.push((id, slot.clone()));
+            let Some(idea) = ideas.into_iter().find(|idea| !tried.contains(idea)) else { break };
+            tried.push(idea.clone());
             let before = self.fields.inside(subject).companions.clone();
-            self.fields.inside_mut(subject).companions.insert(id, slot);
+            self.fields.inside_mut(subject).companions.extend(idea);
             match attempt(self) {
                 Ok(success) => return Ok(success),
                 // Another complaint may be the next check's.
@@ -81,8 +98,8 @@ impl Study<'_, '_> {
     }
 
     /// First the fields that `complaint` names or that can take a value which it names, and then any required enum.
-    fn ideas(&self, subject: Option<FieldId>, complaint: &str) -> Vec<(FieldId, Slot)> {
-        let (mut best, mut likely, mut blind) = (Vec::new(), Vec::new(), Vec::new());
+    fn ideas(&self, subject: Option<FieldId>, complaint: &str) -> Vec<Vec<(FieldId, Slot)>> {
+        let (mut best, mut likely, mut blind, mut together) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let around: Vec<_> = subject.into_iter().flat_map(|id| self.fields.outwards(id)).collect();
         for id in self.fields.studied(|_| true).into_iter().filter(|id| !around.contains(id)) {
             let field = &self.fields[id];
@@ -99,6 +116,7 @@ impl Study<'_, '_> {
             let others = others.into_iter().take(MOST_VALUES_OF_A_COMPANION).map(slot);
             let quoted = quoted.into_iter().take(MOST_VALUES_OF_A_COMPANION).map(slot);
             if is_named(id) {
+                together.extend((!field.is_required()).then(|| (id, field.usual())));
                 best.extend(quoted);
                 likely.extend(others);
                 likely.extend(self.plain_ideas(id).into_iter().map(|slot| (id, slot)));
@@ -107,7 +125,9 @@ impl Study<'_, '_> {
                 blind.extend(others.filter(|_| field.is_required()));
             }
         }
-        [best, likely, blind].concat()
+        let alone = |ideas: Vec<_>| ideas.into_iter().map(|idea| vec![idea]);
+        let together = (together.len() > 1).then_some(together);
+        alone(best).chain(together).chain(alone(likely)).chain(alone(blind)).collect()
     }
 
     fn plain_ideas(&self, id: FieldId) -> Vec<Slot> {

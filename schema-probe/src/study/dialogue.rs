@@ -2,7 +2,7 @@
 
 use schema_overlay::probed::Reason;
 use schema_plugin::wire::Fault;
-use schema_plugin::wire::messages::{AttributePath, ChangeRequest};
+use schema_plugin::wire::messages::{AttributePath, ChangeRequest, Diagnostic, PlanResponse};
 use schema_plugin::wire::value::{read, unpack};
 use schema_runtime::Value;
 use schema_runtime::table::Type;
@@ -76,6 +76,17 @@ fn dotted(path: &AttributePath) -> String {
     names.collect::<Vec<_>>().join(".")
 }
 
+fn objections(diagnostics: &[Diagnostic]) -> Vec<Objection> {
+    let mut objections = Vec::new();
+    for error in diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+        let path = error.attribute.as_ref().map(dotted).unwrap_or_default();
+        objections.push(Objection { path, text: text_of(error) });
+    }
+    // A provider lists them in any order.
+    objections.sort_by(|a, b| (&a.path, &a.text).cmp(&(&b.path, &b.text)));
+    objections
+}
+
 impl<'s, 'c> Dialogue<'s, 'c> {
     pub(super) fn new(connection: &'s mut Connection<'c>, name: &'s str, block: &'s Block) -> Self {
         let calls_left = (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS);
@@ -94,25 +105,26 @@ impl<'s, 'c> Dialogue<'s, 'c> {
     pub(super) fn validate(&mut self, config: &Value) -> Result<Vec<Objection>, Failure> {
         let (name, block) = (self.name, self.block);
         let response = self.ask(|process| process.validate(name, encode(config, block)))?;
-        let mut objections = Vec::new();
-        for error in response.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
-            objections.push(Objection {
-                path: error.attribute.as_ref().map(dotted).unwrap_or_default(),
-                text: text_of(error),
-            });
-        }
-        // A provider lists them in any order.
-        objections.sort_by(|a, b| (&a.path, &a.text).cmp(&(&b.path, &b.text)));
-        Ok(objections)
+        Ok(objections(&response.diagnostics))
     }
 
-    pub(super) fn plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<Planned, Failure> {
+    /// The errors in the plan of a create. Some types of value are checked there, and not by validation.
+    pub(super) fn try_creating(&mut self, proposed: &Value, config: &Value) -> Result<Vec<Objection>, Failure> {
+        Ok(objections(&self.ask_for_plan(&Value::Null, proposed, config)?.diagnostics))
+    }
+
+    fn ask_for_plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<PlanResponse, Failure> {
         let (name, block) = (self.name, self.block);
         let response = self.ask(|process| {
             let [prior_state, next_state, config] = [prior, proposed, config].map(|value| encode(value, block));
             process.plan(name, &ChangeRequest { prior_state, next_state, config })
         })?;
         self.is_legacy |= response.legacy_type_system;
+        Ok(response)
+    }
+
+    pub(super) fn plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<Planned, Failure> {
+        let response = self.ask_for_plan(prior, proposed, config)?;
         if let Some(errors) = errors(&response.diagnostics) {
             return Err(Failure::Refused(errors));
         }

@@ -67,6 +67,12 @@ fn paths(list: &str) -> Vec<String> {
     paths
 }
 
+/// `text`, with `a.0.b`, `a[0].b` and `a[Value(…)].b` as `a.b`.
+pub(super) fn without_elements(text: &str) -> String {
+    static ELEMENT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:\.0|\[0\]|\[Value\(.*?\)\])\."));
+    ELEMENT.replace_all(text, ".").into_owned()
+}
+
 /// The members of the enum that an error lists, sorted.
 pub(super) fn listed_values(text: &str) -> Vec<String> {
     static LIST: LazyLock<Regex> =

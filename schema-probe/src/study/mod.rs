@@ -67,6 +67,7 @@ pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'
     // What matters most comes first, since a resource may use up its calls.
     study.find_values();
     study.find_groups();
+    study.find_selectors();
     study.find_baseline();
     study.find_replacements();
     study.confirm_defaults();

@@ -53,6 +53,8 @@ impl Study<'_, '_> {
         }
         let mut searches = BTreeMap::new();
         self.settle(&pending, &mut searches);
+        pending.retain(|id| self.holds_text(*id) && !searches.contains_key(id));
+        self.settle_by_plans(&pending, &mut searches);
         for (id, search) in searches {
             self.fields[id].pair = search.fallback;
         }
@@ -91,6 +93,31 @@ impl Study<'_, '_> {
         }
     }
 
+    /// The newer SDK stops validating a block at its first error, and a plan then finds what that has hidden.
+    fn settle_by_plans(&mut self, ids: &[FieldId], searches: &mut BTreeMap<FieldId, Search>) {
+        let mut waiting = ids.to_vec();
+        while !waiting.is_empty() {
+            let draft = Draft::of(&self.fields, &waiting);
+            let [proposed, config] = [Side::Proposed, Side::Config].map(|side| draft.render(&self.fields, side));
+            let objections = self.dialogue.try_creating(&proposed, &config).unwrap_or_default();
+            let mut refused = BTreeMap::new();
+            for objection in objections.iter().filter(|_| !self.dialogue.is_legacy()) {
+                for id in self.culprits(objection, &waiting).into_iter().filter(|id| self.is_quoted(*id, objection)) {
+                    refused.insert(id, &objection.text);
+                }
+            }
+            if refused.is_empty() {
+                break;
+            }
+            waiting.retain(|id| refused.get(id).is_none_or(|complaint| self.try_next(*id, complaint, searches)));
+        }
+        waiting.into_iter().for_each(|id| self.accept(id, searches));
+    }
+
+    fn is_quoted(&self, id: FieldId, objection: &Objection) -> bool {
+        self.fields[id].pair[0].as_str().is_some_and(|value| messages::mention(&objection.text, value).is_some())
+    }
+
     pub(super) fn is_hidden(&self, review: &Review, id: FieldId) -> bool {
         !review.refused.contains_key(&id) && self.fields.outwards(id).any(|outer| review.hidden.contains(&outer))
     }
@@ -117,16 +144,16 @@ impl Study<'_, '_> {
         if let Some(exact) = suspects.iter().find(|id| self.fields[**id].path == objection.path) {
             return vec![*exact];
         }
-        let text = objection.text.replace(".0.", ".");
+        let text = messages::without_elements(&objection.text);
         let is_in_text = |word: &str| messages::mention(&text, word).is_some();
         let below = suspects.iter().copied().filter(|id| self.fields[*id].path.starts_with(&objection.path));
-        let by_path = below.clone().find(|id| is_in_text(&self.fields[*id].path));
+        let by_path =
+            below.clone().filter(|id| is_in_text(&self.fields[*id].path)).max_by_key(|id| self.fields[*id].level);
         if let Some(named) = by_path.or_else(|| below.clone().find(|id| is_in_text(&self.fields[*id].member.name))) {
             return vec![named];
         }
         // A field that takes any text is none the worse for another format, but would be for another's enum.
-        let is_quoted = |id: &FieldId| self.fields[*id].pair[0].as_str().is_some_and(is_in_text);
-        below.filter(is_quoted).filter(|_| messages::listed_values(&text).is_empty()).collect()
+        below.filter(|id| self.is_quoted(*id, objection) && messages::listed_values(&text).is_empty()).collect()
     }
 
     fn accept(&mut self, id: FieldId, searches: &mut BTreeMap<FieldId, Search>) {

@@ -50,9 +50,15 @@ impl Visit<'_> for Paths {
 #[test]
 fn no_two_modules_import_each_other() {
     let (mut imports, mut mutual) = (BTreeSet::new(), Vec::new());
-    for package in
-        ["schema-compiler", "schema-macros", "schema-overlay", "schema-plugin", "schema-proxy", "schema-runtime"]
-    {
+    for package in [
+        "schema-compiler",
+        "schema-macros",
+        "schema-overlay",
+        "schema-plugin",
+        "schema-probe",
+        "schema-proxy",
+        "schema-runtime",
+    ] {
         let mut all = BTreeMap::new();
         modules(&root().join(package).join("src"), &[], &mut all);
         for (module, file) in &all {
@@ -87,13 +93,15 @@ fn each_crate_links_only_what_its_job_needs() {
         ("schema-overlay", "normal,no-proc-macro", &["syn", "clap"]),
         ("schema-plugin", "normal,no-proc-macro", &["rustls", "schema-overlay"]),
         ("schema-proxy", "normal,no-proc-macro", &["syn", "schema-compiler"]),
-        ("schema-compiler", "normal,no-proc-macro", &["rustls"]),
+        ("schema-probe", "normal,no-proc-macro", &["schema-compiler"]),
+        ("schema-compiler --no-default-features", "normal,no-proc-macro", &["rustls", "tokio"]),
     ] {
-        let arguments = ["tree", "--offline", "--prefix", "none", "--edges", edges, "--package", package];
-        let output = Command::new(env!("CARGO")).args(arguments).current_dir(root()).output().unwrap();
+        let arguments = ["tree", "--offline", "--prefix", "none", "--edges", edges, "--package"];
+        let output =
+            Command::new(env!("CARGO")).args(arguments).args(package.split(' ')).current_dir(root()).output().unwrap();
         let tree = String::from_utf8(output.stdout).unwrap();
         let linked: BTreeSet<_> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
-        assert!(linked.contains(package), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(linked.iter().any(|name| package.starts_with(name)), "{}", String::from_utf8_lossy(&output.stderr));
         assert!(unwanted.iter().all(|name| !linked.contains(name)), "{package}: {linked:?}");
     }
 }

@@ -7,6 +7,7 @@ mod audit_terraform;
 mod explain;
 #[cfg(unix)]
 mod manual;
+mod probed;
 mod reference;
 mod review_changes;
 mod review_command;

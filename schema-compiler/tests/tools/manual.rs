@@ -7,17 +7,20 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use serde_json::json;
 
 use crate::schemas::terraform;
 use crate::support::Project;
 
-const PAGES: [&str; 3] = ["README.md", "docs/commands.md", "docs/reviewing.md"];
+const PAGES: [&str; 4] = ["README.md", "docs/commands.md", "docs/probing.md", "docs/reviewing.md"];
 const PROGRAM: &str = "schema-compiler ";
 
 /// The other programs that the docs call. Each fails on arguments that it does not know.
-const STAND_INS: [(&str, &str); 3] = [
+const STAND_INS: [(&str, &str); 4] = [
+    // The flag lets the tests run on a machine that has no namespaces.
+    ("schema-compiler", "probe*) exec \"$COMPILER\" \"$@\" --allow-host-network ;;\n?*) exec \"$COMPILER\" \"$@\" ;;"),
     (
         "tofu",
         "'providers schema -json') cat .tools/schema.json ;;
@@ -59,27 +62,46 @@ fn prose(page: &str) -> String {
 /// What a script prints, on both streams. It must succeed.
 #[track_caller]
 fn shell(project: &Project, script: &str) -> String {
-    let program = Path::new(env!("CARGO_BIN_EXE_schema-compiler")).parent().unwrap().to_owned();
     let inherited = std::env::var_os("PATH").unwrap();
-    let path = [project.path(".tools"), program].into_iter().chain(std::env::split_paths(&inherited));
+    let path = [project.path(".tools")].into_iter().chain(std::env::split_paths(&inherited));
     let mut command = Command::new("bash");
     command.args(["-euo", "pipefail", "-c", &format!("exec 2>&1\n{script}")]);
     command.current_dir(project.path("")).stdin(Stdio::null()).env_clear();
     command.env("PATH", std::env::join_paths(path).unwrap()).env("TREE", root()).env("GIT_CONFIG_NOSYSTEM", "1");
+    command.env("COMPILER", env!("CARGO_BIN_EXE_schema-compiler"));
     let output = command.env("GITHUB_STEP_SUMMARY", "summary.md").output().unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{script}\n{printed}");
     printed
 }
 
+fn write_script(project: &Project, path: &str, script: &str) {
+    project.write(path, format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(project.path(path), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// Of the clouds it has one resource, since a debug build takes seconds to read them whole.
 fn clone_of_the_tree() -> Project {
     let project = Project::empty();
     for (name, cases) in STAND_INS {
-        let path = format!(".tools/{name}");
-        project
-            .write(&path, format!("#!/bin/sh\ncase \"$*\" in\n{cases}\n*) echo \"unknown: $0 $*\"; exit 1 ;;\nesac\n"));
-        fs::set_permissions(project.path(&path), fs::Permissions::from_mode(0o755)).unwrap();
+        let script = format!("case \"$*\" in\n{cases}\n*) echo \"unknown: $0 $*\"; exit 1 ;;\nesac");
+        write_script(&project, &format!(".tools/{name}"), &script);
     }
+    let fake = Path::new(env!("CARGO_BIN_EXE_schema-compiler")).with_file_name("examples").join("fake_provider");
+    for release in ["2.0.0", "2.1.0"] {
+        let path = format!(".terraform/providers/example.com/acme/acme/{release}/any/terraform-provider-acme_v{release}");
+        write_script(&project, &path, &format!("exec {fake:?} {:?} 6 1", project.path(".tools")));
+    }
+    static CUT: LazyLock<[(&str, String); 2]> = LazyLock::new(|| {
+        ["overlays/azurerm/upstream/4.74.0.json", "overlays/azurerm/probed/4.74.0.json"].map(|file| {
+            let mut facts: serde_json::Value = serde_json::from_str(&read(file)).unwrap();
+            facts["resources"].as_object_mut().unwrap().retain(|name, _| name == "azurerm_resource_group");
+            (file, facts.to_string())
+        })
+    });
+    CUT.iter().for_each(|(file, text)| _ = project.write(file, text));
+    let own_file = read("overlays/azurerm/provider.toml");
+    project.write("overlays/azurerm/provider.toml", own_file.replace("edge_zone", "# edge_zone"));
     let schema = terraform(json!({"acme_bucket": {"name": "string"}, "acme_queue": {"policy": "string"}}));
     let change = json!({
         "address": "random_pet.a", "mode": "managed", "type": "random_pet", "provider_name": "example.com/a/random",
@@ -93,7 +115,8 @@ fn clone_of_the_tree() -> Project {
     shell(
         &project,
         r#"mkdir examples
-           cp -R "$TREE/overlays" "$TREE/generated" .
+           cp -R "$TREE"/overlays/{azuredevops,random,tls} overlays
+           schema-compiler build
            cp -R "$TREE/examples/location" examples
            git init -q -b main
            git add overlays

@@ -90,3 +90,26 @@ fn names_stay_text_in_toml() {
     assert_eq!(suggested(&project).len(), 2);
     paste(&project);
 }
+
+#[test]
+fn guesses_alone_are_commented_out_and_say_what_to_verify() {
+    let schema =
+        terraform(json!({"acme_disk": {"name": "string required"}, "acme_git_branch": {"name": "string required"}}));
+    let project = Project::new(&[schema], "");
+    let report = project.json("suggest overlays");
+    assert_eq!(lines(&report["suggestions"], &["type", "basis"]), ["acme_disk guess"]);
+    let draft = report["toml"].as_str().unwrap();
+    assert!(draft.lines().all(|line| line.is_empty() || line.starts_with('#')), "{draft}");
+    assert!(draft.contains("# Verify that nothing outside") && draft.contains("schema-compiler probe"), "{draft}");
+}
+
+#[test]
+fn a_convert_that_would_wrap_a_joined_list_is_never_switched_on() {
+    let releases = [
+        thing(json!({"size": "string", "zones": "string"})),
+        thing(json!({"size": "number", "zones": "list(string)"})),
+    ];
+    let project = Project::new(&releases, "");
+    project.write("overlays/acme/pasted.toml", project.succeed("suggest overlays").stdout);
+    assert_eq!(suggested(&project), [r#"true { convert = "zones" }"#]);
+}

@@ -127,7 +127,7 @@ impl Study<'_, '_> {
         }
         let alone = |ideas: Vec<_>| ideas.into_iter().map(|idea| vec![idea]);
         let together = (together.len() > 1).then_some(together);
-        alone(best).chain(together).chain(alone(likely)).chain(alone(blind)).collect()
+        alone(best).chain(alone(likely)).chain(together).chain(alone(blind)).collect()
     }
 
     fn plain_ideas(&self, id: FieldId) -> Vec<Slot> {

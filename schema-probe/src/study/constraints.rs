@@ -28,6 +28,7 @@ impl Known {
         relation: Relation,
         reporter: Option<FieldId>,
         others: &[String],
+        draft: &Draft,
     ) {
         let found: Vec<_> = others.iter().filter_map(|path| fields.find(path)).collect();
         let is_whole = found.len() == others.len();
@@ -35,6 +36,8 @@ impl Known {
         let subjects = match relation {
             Relation::Excludes | Relation::Needs => Vec::from_iter(reporter),
             Relation::AtMostOne | Relation::AllOrNone => group.clone(),
+            // Said of a group that has a member, it is about the values, as where one flag must be true.
+            Relation::AtLeastOne if group.iter().any(|id| draft.has(fields, Some(*id))) => return,
             Relation::ExactlyOne | Relation::AtLeastOne => {
                 return self.note_group(fields, relation, reporter, group, is_whole);
             }
@@ -146,6 +149,24 @@ impl Study<'_, '_> {
                 _ = self.review(&Draft::of(&self.fields, &company), &[]);
             }
         }
+    }
+
+    /// A provider's own validator may give a stock message for one value alone, so each pair must hold for another.
+    pub(super) fn confirm_pairs(&mut self) {
+        // The older SDK does not look at values.
+        if self.dialogue.is_legacy() {
+            return;
+        }
+        let mut known = std::mem::take(&mut self.constraints);
+        let mut reported_for_other_values = |ids: &[FieldId]| {
+            let mut draft = Draft::default();
+            ids.iter().for_each(|id| draft.set(&self.fields, *id, self.fields[*id].other()));
+            _ = self.review(&draft, &[]);
+            std::mem::take(&mut self.constraints)
+        };
+        known.needs.retain(|pair| reported_for_other_values(&[pair.0]).needs.contains(pair));
+        known.conflicts.retain(|pair| reported_for_other_values(&[pair.0, pair.1]).conflicts.contains(pair));
+        self.constraints = known;
     }
 
     fn is_optional_and_in_reach(&self, id: FieldId) -> bool {

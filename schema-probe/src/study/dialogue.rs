@@ -11,7 +11,9 @@ use crate::encode::encode;
 use crate::process::{Process, describe, errors, text_of};
 use crate::schema::Block;
 
-const MOST_CRASHES: usize = 8;
+/// Finding the one field that crashes a plan of many takes a crash for each halving.
+const MOST_CRASHES_IN_A_ROW: usize = 10;
+const MOST_CRASHES: usize = 40;
 /// A call costs about as much as the resource has fields. The limit is on calls, since one on time would not repeat.
 const MOST_WORK: usize = 3_000_000;
 const FEWEST_CALLS: usize = 120;
@@ -34,7 +36,10 @@ pub(super) struct Dialogue<'s, 'c> {
     name: &'s str,
     block: &'s Block,
     calls_left: usize,
+    /// More calls, which only [`Dialogue::use_reserve`] makes available.
+    reserve: usize,
     crashes: usize,
+    crashes_in_a_row: usize,
     is_legacy: bool,
     cannot_start: Option<String>,
 }
@@ -89,8 +94,23 @@ fn objections(diagnostics: &[Diagnostic]) -> Vec<Objection> {
 
 impl<'s, 'c> Dialogue<'s, 'c> {
     pub(super) fn new(connection: &'s mut Connection<'c>, name: &'s str, block: &'s Block) -> Self {
-        let calls_left = (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS);
-        Dialogue { connection, name, block, calls_left, crashes: 0, is_legacy: false, cannot_start: None }
+        let calls = (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS);
+        let (calls_left, reserve) = (calls / 3, calls - calls / 3);
+        Dialogue {
+            connection,
+            name,
+            block,
+            calls_left,
+            reserve,
+            crashes: 0,
+            crashes_in_a_row: 0,
+            is_legacy: false,
+            cannot_start: None,
+        }
+    }
+
+    pub(super) fn use_reserve(&mut self) {
+        self.calls_left += std::mem::take(&mut self.reserve);
     }
 
     /// Whether a plan has said that the provider stores an unset value as its empty one.
@@ -138,7 +158,8 @@ impl<'s, 'c> Dialogue<'s, 'c> {
     }
 
     fn ask<T>(&mut self, call: impl FnOnce(&Process) -> Result<T, Fault>) -> Result<T, Failure> {
-        if self.crashes == MOST_CRASHES || self.cannot_start.is_some() {
+        if self.crashes == MOST_CRASHES || self.crashes_in_a_row == MOST_CRASHES_IN_A_ROW || self.cannot_start.is_some()
+        {
             return Err(Failure::GivenUp(Reason::Crashed));
         }
         self.calls_left = self.calls_left.checked_sub(1).ok_or(Failure::GivenUp(Reason::TooLarge))?;
@@ -149,9 +170,10 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         let outcome = call(&process);
         if let Err(Fault::Proxy(cause)) = outcome {
             self.crashes += 1;
+            self.crashes_in_a_row += 1;
             return Err(Failure::Crashed(cause));
         }
-        self.connection.process = Some(process);
+        (self.connection.process, self.crashes_in_a_row) = (Some(process), 0);
         outcome.map_err(|fault| Failure::Refused(describe(fault)))
     }
 }

@@ -89,6 +89,15 @@ impl Field<'_> {
         }
     }
 
+    /// As [`Field::usual`], with the second value where that is valid too.
+    pub(super) fn other(&self) -> Slot {
+        if self.is_block() || self.facts.values.len() == 1 {
+            self.usual()
+        } else {
+            Slot::Value(self.holding(&self.pair[1..]))
+        }
+    }
+
     pub(super) fn unset(&self) -> Slot {
         if self.is_block() { Slot::Elements(0) } else { Slot::Value(Value::Null) }
     }

@@ -68,10 +68,12 @@ pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'
     study.find_values();
     study.find_groups();
     study.find_selectors();
+    study.dialogue.use_reserve();
     study.find_baseline();
     study.find_replacements();
     study.confirm_defaults();
     study.find_pairs();
+    study.confirm_pairs();
     study.find_respellings();
     study.find_name_limits();
 

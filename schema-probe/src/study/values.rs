@@ -128,7 +128,7 @@ impl Study<'_, '_> {
         for objection in self.dialogue.validate(&draft.render(&self.fields, Side::Config))? {
             if let Some((relation, others)) = messages::relation(&objection.text) {
                 let reporter = self.fields.find(&messages::reporter(&objection.text).unwrap_or(objection.path));
-                self.constraints.note(&self.fields, relation, reporter, &others);
+                self.constraints.note(&self.fields, relation, reporter, &others, draft);
                 review.hidden.extend(reporter);
             } else {
                 for id in self.culprits(&objection, suspects) {

@@ -9,32 +9,42 @@ use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Effect, FieldSide};
 use crate::model::{self, Attribute};
 use crate::resolved::Fact;
-use crate::spelling::TRUE;
+use crate::spelling::{FALSE, TRUE};
 use crate::syntax::node::Node;
-use crate::syntax::reader::{Reader, path};
+use crate::syntax::reader::{Reader, path, path_at};
 
 pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary: Vec::new, read, apply, finish: None, impact };
 const NAME: &str = "computed";
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
     reader.each(section, NAME, |_, item| {
-        Ok(Statement { key: NAME, path: path(item)?, meaning: Meaning::Computed, spelling: TRUE })
+        let (path, is_on) = match item.text()?.strip_prefix('!') {
+            Some(rest) => (path_at(rest, item)?, false),
+            None => (path(item)?, true),
+        };
+        Ok(Statement { key: NAME, path, meaning: Meaning::Computed(is_on), spelling: if is_on { TRUE } else { FALSE } })
     })
 }
 
-pub(super) fn fits(field: &Attribute) -> Result<(), Misfit> {
+pub(super) fn fits(field: &Attribute, is_on: bool) -> Result<(), Misfit> {
     fit::input(field)?;
-    require(field.presence != model::Presence::Required, "it is required, so the service never fills it in")
+    require(field.presence != model::Presence::Required, "it is required, so the service never fills it in")?;
+    require(is_on || field.presence != model::Presence::Computed, "the schema itself says that it is computed")
 }
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
-    if let Some((_, (), fact)) = site.strongest(checker, |meaning| matches!(meaning, Meaning::Computed).then_some(())) {
+    let probed = site.probed.filter(|finding| finding.facts.computed && fits(site.field, true).is_ok());
+    let probed = probed.map(|finding| finding.stated(TRUE));
+    let pick = |meaning: &Meaning<'a>| if let Meaning::Computed(is_on) = meaning { Some(*is_on) } else { None };
+    let (is_on, fact) = match (site.strongest(checker, pick), probed) {
+        (Some((_, is_on, fact)), probed) => (is_on, fact.over(probed)),
+        (None, Some(probed)) => (true, Fact::new(NAME, probed)),
+        (None, None) => return,
+    };
+    if is_on {
         row.field = row.field.with_presence(Presence::Computed);
-        row.facts.push(fact);
-    } else if let Some(finding) = site.probed.filter(|finding| finding.facts.computed && fits(site.field).is_ok()) {
-        row.field = row.field.with_presence(Presence::Computed);
-        row.facts.push(Fact::new(NAME, finding.stated(TRUE)));
     }
+    row.facts.push(fact.on_if(is_on));
 }
 
 fn is_computed_by_rule(field: FieldSide<'_>) -> bool {

@@ -125,6 +125,8 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     {
         site.contradicts(checker, &rule.path.span, "plans another default");
     }
+    let last_resort =
+        probed.as_ref().and_then(|(default, _)| if let Default::Json(json) = *default { Some(json) } else { None });
     let mut lower = probed.into_iter().chain(by_schema);
     let of_lower = || lower.next().map(|(default, stated)| (default, Fact::new(LITERAL, stated)));
     let Some((default, fact)) = written.map(|(_, default, fact)| (default, fact)).or_else(of_lower) else { return };
@@ -137,9 +139,11 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
             let mut on_the_way =
                 outwards(source).filter_map(|path| checker.folder.blocks.field_at(site.subject.root(), path));
             let field = if on_the_way.any(|field| field.facts.sensitive) { row.field.sensitive() } else { row.field };
-            field.default_by(DefaultValue::Field(source, otherwise))
+            field.default_by(DefaultValue::Field(source, otherwise.or(last_resort)))
         }
-        Default::Setting(name, otherwise) => row.field.default_by(DefaultValue::Setting(name, otherwise)),
+        Default::Setting(name, otherwise) => {
+            row.field.default_by(DefaultValue::Setting(name, otherwise.or(last_resort)))
+        }
     };
     if site.field.facts.constant && Some(default) == upstream {
         row.field = row.field.constant();

@@ -60,7 +60,8 @@ enum Meaning<'a> {
     Insensitive(insensitive::Kinds<'a>),
     Default(defaults::Default<'a>),
     Autoname(autoname::Autoname<'a>),
-    Computed,
+    /// `false` for a `!path`.
+    Computed(bool),
     Ignore(change::Change),
     Refuse(change::Change, &'a str),
     Adds(service_adds::Adds),
@@ -75,7 +76,7 @@ impl Meaning<'_> {
             Meaning::Insensitive(kinds) => kinds.fits(field, blocks),
             Meaning::Default(default) => default.fits(field, blocks),
             Meaning::Autoname(autoname) => autoname.fits(field, within),
-            Meaning::Computed => computed::fits(field),
+            Meaning::Computed(is_on) => computed::fits(field, *is_on),
             Meaning::Ignore(change) => ignore_change::fits(change, field, within, blocks),
             Meaning::Refuse(change, _) => change.fits(field, within, blocks),
             Meaning::Adds(adds) => adds.fits(field, within, blocks),
@@ -91,7 +92,7 @@ impl Meaning<'_> {
             Meaning::Autoname(_) | Meaning::Ignore(_) | Meaning::Refuse(..) | Meaning::Adds(_) | Meaning::Raises(_) => {
                 true
             }
-            Meaning::Insensitive(_) | Meaning::Default(_) | Meaning::Computed | Meaning::StandsFor(_) => false,
+            Meaning::Insensitive(_) | Meaning::Default(_) | Meaning::Computed(_) | Meaning::StandsFor(_) => false,
         }
     }
 }

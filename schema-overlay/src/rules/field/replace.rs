@@ -201,12 +201,6 @@ fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
     }
 }
 
-/// Whether a list under the resource's exact name says that nothing else replaces.
-pub(super) fn has_complete_list(subject: &Subject<'_, '_>) -> bool {
-    let mut exact = subject.sections.iter().filter(|section| section.heading.name.is_exact());
-    exact.any(|section| !matches!(section.written.fields.replacements, List::Absent))
-}
-
 /// Whether the table says of every field if it replaces.
 fn resolve_completeness<'a>(
     checker: &mut Checker<'_, 'a>,
@@ -219,7 +213,7 @@ fn resolve_completeness<'a>(
     // Only some Pulumi schemas say what replaces, and some for a part of their resources alone.
     let schema_knows = checker.folder.current().engine == Engine::Pulumi
         && checker.folder.blocks.reachable_fields(&[subject.root()]).any(|field| field.facts.replaces);
-    if schema_knows || subject.probed.is_some() || has_complete_list(subject) {
+    if schema_knows || subject.probed.is_some() || exact.clone().next().is_some() {
         resource.table = resource.table.replacement_known();
     }
     if !schema_knows {

@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use schema_runtime::table::{Condition, Motion, Test, Transition};
 use serde_json::Value as Json;
 
-use super::replace::{NAME, Replace, has_complete_list, moving};
+use super::replace::{NAME, Replace, moving};
 use super::{FieldRule, Meaning, Row, Site};
 use crate::check::rank::Rank;
 use crate::check::{Checker, fit};
@@ -51,11 +51,10 @@ pub(super) fn apply<'a>(
         }
         Verdict::InPlace => Standing::SwitchedOff,
         Verdict::ByMembers => Standing::Aside,
-        Verdict::Undecided if has_complete_list(site.subject) => return false,
         Verdict::Undecided => Standing::Holds,
     };
     let is_id = site.block == site.subject.root() && is_engine_id(&site.field.name, site.field.presence);
-    if is_in_doubt && !is_id && !has_complete_list(site.subject) {
+    if is_in_doubt && !is_id {
         row.field = row.field.undecided();
     }
     row.facts.extend(stated(checker.arena, site).map(|stated| Fact::new(NAME, stated).with_standing(standing)));

@@ -224,7 +224,8 @@ fn a_new_field_that_has_a_default_and_replaces_needs_a_fill() {
     let (default, replaces) = ("defaults.total = 1\n", "replace_on_change = ['total']\n");
     let fill = from(1, "", "{ fill = 'total', value = 1 }");
     let codes = |rules: &[&str]| {
-        Project::new(&releases(), &format!("[resources.acme_thing]\n{}", rules.concat())).codes("check")
+        let rules = format!("[resources.acme_thing]\nallow = ['unclassified-field']\n{}", rules.concat());
+        Project::new(&releases(), &rules).codes("check")
     };
     assert_eq!(codes(&[default, replaces]), "unhandled-change");
     assert_eq!([codes(&[default]), codes(&[replaces]), codes(&[default, replaces, &fill])], [""; 3]);
@@ -251,7 +252,7 @@ fn messages_name_the_field_both_types_and_the_cure() {
     let rules = "
 [resources.acme_key]
 defaults.is_ca = false
-replace_on_change = ['is_ca']
+replace_on_change = ['is_ca', '!algorithm']
 [[resources.acme_key.upgrades]]
 from = '1.0.0'
 steps = [

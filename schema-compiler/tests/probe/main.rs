@@ -113,6 +113,14 @@ fn from_nothing_it_gives_a_folder_that_checks_and_plans() {
 }
 
 #[test]
+fn defaults_are_found_although_every_create_is_refused() {
+    let project = project(6);
+    project.write("notes/refuse_creates", "").succeed(&format!("{PROBE} --only acme_disk"));
+    let fields = &facts(&project)["acme_disk"]["fields"];
+    assert_eq!([&fields["tier"]["default"], &fields["owner"]["default"]], [&json!("hot"), &Json::Null]);
+}
+
+#[test]
 fn a_crash_costs_only_the_field_that_causes_it() {
     let project = project(6);
     project.succeed(&format!("{PROBE} --only acme_fragile"));
@@ -136,7 +144,7 @@ fn an_interrupted_run_resumes_and_any_run_gives_the_same_bytes() {
         assert_eq!(first.try_wait().unwrap(), None);
         std::thread::sleep(Duration::from_millis(10));
     }
-    assert_eq!(errors(&project.json(PROBE)), ["io another `probe` is writing it"]);
+    assert_eq!(errors(&project.json(PROBE)), [format!("io {FILE}: another `probe` is writing it")]);
     first.kill().and_then(|()| first.wait()).unwrap();
     assert!(!project.path(FILE).exists());
 
@@ -233,7 +241,8 @@ fn a_mistake_is_named_and_writes_no_facts() {
         let project = project(6);
         project.write(&format!("overlays/acme/{file}"), &content);
         let errors = errors(&project.json(arguments));
-        assert!(errors.len() == 1 && errors[0].starts_with(expected), "{errors:?}");
+        let (code, message) = expected.split_once(' ').unwrap_or((expected, ""));
+        assert!(errors.len() == 1 && errors[0].starts_with(code) && errors[0].contains(message), "{errors:?}");
         assert_eq!(project.read(&format!("overlays/acme/{file}")), content);
         assert_eq!(project.path(FILE).exists(), FILE.ends_with(file));
     }

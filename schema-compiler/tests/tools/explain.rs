@@ -55,7 +55,7 @@ fn a_path_narrows_the_fields() {
     assert_eq!(lines(&fields("**.days"), &["path"]), ["rule.days"]);
     assert_eq!(
         fields("zone")[0]["rules"][0]["overrides"],
-        json!([{"value": "\"case\"", "file": "rules.toml", "line": 2}])
+        json!([{"value": "\"case\"", "layer": "overlay", "file": "rules.toml", "line": 2}])
     );
 }
 

@@ -89,7 +89,8 @@ fn clone_of_the_tree() -> Project {
     }
     let fake = Path::new(env!("CARGO_BIN_EXE_schema-compiler")).with_file_name("examples").join("fake_provider");
     for release in ["2.0.0", "2.1.0"] {
-        let path = format!(".terraform/providers/example.com/acme/acme/{release}/any/terraform-provider-acme_v{release}");
+        let path =
+            format!(".terraform/providers/example.com/acme/acme/{release}/any/terraform-provider-acme_v{release}");
         write_script(&project, &path, &format!("exec {fake:?} {:?} 6 1", project.path(".tools")));
     }
     static CUT: LazyLock<[(&str, String); 2]> = LazyLock::new(|| {

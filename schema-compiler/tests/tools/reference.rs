@@ -97,6 +97,7 @@ fn each_key_and_word_is_in_the_manual() {
         include_str!("../../../docs/overlays.md"),
         include_str!("../../../docs/diagnostics.md"),
         include_str!("../../../docs/commands.md"),
+        include_str!("../../../docs/probing.md"),
     ]
     .concat();
     for entry in vocabulary() {
@@ -105,7 +106,13 @@ fn each_key_and_word_is_in_the_manual() {
             Vocabulary::Forms(_, forms) => forms.concat(),
         };
         for word in words {
-            let spellings = [format!("`{word}`"), format!("{word} = "), format!("\"{word}\""), format!("[{word}.")];
+            let spellings = [
+                format!("`{word}`"),
+                format!("{word} = "),
+                format!("\"{word}\""),
+                format!("[{word}."),
+                format!(".{word}]"),
+            ];
             assert!(spellings.iter().any(|spelling| manual.contains(spelling)), "{word}");
         }
     }

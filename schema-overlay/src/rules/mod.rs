@@ -148,6 +148,10 @@ impl<'a> Subject<'_, 'a> {
         identity::written_keys(self)
     }
 
+    fn has_in_scope(&self, setting: &str) -> bool {
+        scope::settings_of(self).any(|name| name == setting)
+    }
+
     /// Its own type, and then the previous ones.
     fn type_names(&self) -> Vec<&'a str> {
         [vec![self.name], self.previous_types()].concat()

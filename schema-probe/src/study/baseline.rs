@@ -48,8 +48,14 @@ impl Study<'_, '_> {
     fn create(&mut self, draft: Draft) -> Result<Creation, Failure> {
         let draft = self.completed(draft);
         let config = draft.render(&self.fields, Side::Config);
-        let proposed = draft.render(&self.fields, Side::Proposed);
-        Ok(Creation { planned: self.dialogue.plan(&Value::Null, &proposed, &config)?.state, config })
+        let mut proposed = draft.render(&self.fields, Side::Proposed);
+        let mut prior = Value::Null;
+        // An update of state that has only what is written shows defaults too, and looks nothing up for a new value.
+        if let (true, Value::Map(members)) = (self.refuses_creates, &mut proposed) {
+            members.entry("id".into()).or_insert_with(|| self.made_up_text("id"));
+            prior = proposed.clone();
+        }
+        Ok(Creation { planned: self.dialogue.plan(&prior, &proposed, &config)?.state, config })
     }
 
     fn study_blocks(&mut self, owners: &[Owner]) {
@@ -60,6 +66,10 @@ impl Study<'_, '_> {
             Ok(creation) => owners.iter().for_each(|owner| self.learn_from(*owner, &creation)),
             Err(Failure::Refused(_)) if owners.len() > 1 => {
                 owners.chunks(owners.len().div_ceil(2)).for_each(|half| self.study_blocks(half));
+            }
+            Err(_) if blocks.is_empty() && !self.refuses_creates => {
+                self.refuses_creates = true;
+                self.study_blocks(owners);
             }
             // State has an ID, whatever else it lacks.
             Err(_) if blocks.is_empty() => {

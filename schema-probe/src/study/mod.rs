@@ -51,6 +51,7 @@ struct Study<'s, 'c> {
     constraints: constraints::Known,
     /// The paths that the provider would replace the least state for, although nothing changes.
     noise: BTreeSet<String>,
+    refuses_creates: bool,
     complaint: Option<String>,
 }
 
@@ -62,6 +63,7 @@ pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'
         fields: Fields::of(subject.block),
         constraints: constraints::Known::default(),
         noise: BTreeSet::new(),
+        refuses_creates: false,
         complaint: None,
     };
     // What matters most comes first, since a resource may use up its calls.

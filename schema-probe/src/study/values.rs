@@ -76,6 +76,7 @@ impl Study<'_, '_> {
         if ids.is_empty() {
             return;
         }
+        let known_needs = self.constraints.needs.len();
         let Ok(review) = self.review(&self.with_needed(Draft::of(&self.fields, ids)), ids) else { return };
         let (hidden, seen): (Vec<_>, Vec<_>) = ids.iter().partition(|id| self.is_hidden(&review, **id));
         let mut again = Vec::new();
@@ -88,6 +89,7 @@ impl Study<'_, '_> {
         self.settle(&again, searches);
         match hidden.len() {
             fewer if fewer < ids.len() => self.settle(&hidden, searches),
+            1 if self.constraints.needs.len() > known_needs => self.settle(&hidden, searches),
             1 => {}
             all => hidden.chunks(all.div_ceil(2)).for_each(|half| self.settle(half, searches)),
         }

@@ -10,10 +10,10 @@ impl<'d> Differ<'d> {
         if value.is_null() || field.ty.is_repeated_block() && value.as_str().is_none() && value.is_blank() {
             return true;
         }
-        if field.takes_zero_for_unset(self.resource) && value.is_zero() {
+        if field.takes_zero_for_unset(self.resource.legacy_types) && value.is_zero() {
             return true;
         }
-        if !field.takes_empty_for_unset(self.resource) {
+        if !field.takes_empty_for_unset(self.resource.legacy_types) {
             return false;
         }
         let blocks_too = field.kinds.contains(&Kind::EmptyBlock);

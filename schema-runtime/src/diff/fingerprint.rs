@@ -128,7 +128,8 @@ impl<'f> Fingerprinter<'f> {
             None => self.value(field.ty, field.kinds, value),
             // What the hook makes of an empty value need not be empty.
             Some(Some(_))
-                if field.takes_empty_for_unset(self.resource) || field.takes_zero_for_unset(self.resource) =>
+                if field.takes_empty_for_unset(self.resource.legacy_types)
+                    || field.takes_zero_for_unset(self.resource.legacy_types) =>
             {
                 BLANK
             }

@@ -126,7 +126,9 @@ impl Acme {
             planned["tier"] = config["tier"].as_str().unwrap_or(default).into();
             planned["owner"] = config["owner"].as_str().map_or(format!("{} team", config["name"]), String::from).into();
         }
-        if prior.is_null() {
+        if prior.is_null() && self.notes.join("refuse_creates").exists() {
+            return error(4, "", "the service cannot be reached");
+        } else if prior.is_null() {
             planned["id"] = UNKNOWN.into();
             return dynamic(1, &planned);
         }

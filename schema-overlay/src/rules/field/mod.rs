@@ -10,11 +10,9 @@ mod insensitive;
 mod kinds;
 mod refuse;
 mod replace;
-mod replace_probed;
 mod service_adds;
 mod service_raises;
 mod stands_for;
-mod unclassified;
 mod walk;
 
 use std::collections::BTreeMap;

@@ -7,7 +7,6 @@ use crate::source::{Builders, Source, ToSource};
 use crate::table::default::DefaultValue;
 use crate::table::naming::Naming;
 use crate::table::replacement::Condition;
-use crate::table::resource::Resource;
 use crate::table::rule::Rule;
 use crate::value::Value;
 
@@ -122,7 +121,7 @@ impl<'a> Field<'a> {
         Field { is_undecided: true, ..self }
     }
 
-    /// Its empty or zero value differs from unset, although the resource has [`Resource::legacy_types`].
+    /// Its empty or zero value differs from unset, although the resource has [legacy types](crate::Resource::legacy_types).
     pub const fn exact(self) -> Self {
         Field { is_exact: true, ..self }
     }
@@ -251,14 +250,14 @@ impl<'a> Field<'a> {
     }
 
     /// Whether `""` and an empty collection equal unset.
-    pub(crate) fn takes_empty_for_unset(&self, resource: &Resource<'_>) -> bool {
-        resource.legacy_types && !self.is_exact
+    pub(crate) fn takes_empty_for_unset(&self, has_legacy_types: bool) -> bool {
+        has_legacy_types && !self.is_exact
             || self.kinds.iter().any(|kind| matches!(kind, Kind::Empty | Kind::EmptyBlock))
     }
 
     /// Whether `0` and `false` equal unset, which they do not where unset means another value.
-    pub(crate) fn takes_zero_for_unset(&self, resource: &Resource<'_>) -> bool {
-        let by_resource = resource.legacy_types && !self.is_exact && self.presence == Presence::Optional;
+    pub(crate) fn takes_zero_for_unset(&self, has_legacy_types: bool) -> bool {
+        let by_resource = has_legacy_types && !self.is_exact && self.presence == Presence::Optional;
         (by_resource || self.kinds.contains(&Kind::Zero))
             && (self.default.is_none() || self.literal_default().is_some_and(|default| default.is_zero()))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::replace::NAME;
+use super::NAME;
 use crate::check::{Checker, fit};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::glob::outwards;

@@ -1,10 +1,13 @@
 //! `replace_on_change`: the changes that make a new object.
 
+mod probed;
+mod unclassified;
+
 use schema_runtime::Resource;
 use schema_runtime::table::{Condition, Hook, Motion, Transition};
 
 use super::change::{Change, MOTIONS};
-use super::{FieldKey, Meaning, Row, Site, Statement, Within, replace_probed, unclassified};
+use super::{FieldKey, Meaning, Row, Site, Statement, Within};
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit};
 use crate::check::rank::Rank;
@@ -22,7 +25,7 @@ use crate::syntax::reader::{Path, Reader, path, path_at};
 
 pub(super) const KEY: FieldKey =
     FieldKey { names: &[NAME], vocabulary, read, apply, finish: Some(resolve_completeness), impact };
-pub(super) const NAME: &str = "replace_on_change";
+const NAME: &str = "replace_on_change";
 const CONDITION_KEYS: &[&str] = &["from", "path", "rust", "to", "when"];
 
 pub(super) enum Replace<'a> {
@@ -128,10 +131,10 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
 
     let deciding = if own.is_some() { always } else { never.filter(|_| inherited.is_none()) };
     if let Some(rule) = deciding {
-        replace_probed::check_against(checker, site, rule);
+        probed::check_against(checker, site, rule);
     }
     let (always, never) = (always.map(|rule| rule.stated.clone()), never.map(|rule| rule.stated.clone()));
-    let probed = || replace_probed::stated(checker.arena, site);
+    let probed = || probed::stated(checker.arena, site);
     if own.is_some() {
         row.field = row.field.replaces();
         row.facts.push(Fact::new(NAME, always.unwrap_or(Stated::by_schema(TRUE))).over(never).over(probed()));
@@ -146,7 +149,7 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         row.facts.extend(never.map(|never| Fact::new(NAME, never).over(losers).on_if(false)));
         apply_conditions(checker, site, row);
         if veto.is_none() && row.field.conditions().is_empty() {
-            row.surroundings.is_probed_to_replace = replace_probed::apply(checker, site, row, is_probed_around);
+            row.surroundings.is_probed_to_replace = probed::apply(checker, site, row, is_probed_around);
         }
     }
 }
@@ -164,7 +167,7 @@ fn apply_conditions<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row:
             },
         };
         if condition.is_some() {
-            replace_probed::check_against(checker, site, rule);
+            probed::check_against(checker, site, rule);
         }
         conditions.extend(condition.map(|condition| (condition, &rule.stated)));
     }
@@ -175,7 +178,7 @@ fn apply_conditions<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row:
     row.field = row.field.replaces_when(checker.arena.alloc_slice_fill_iter(conditions.iter().map(|each| each.0)));
 }
 
-pub(super) fn moving<'a>(motion: Motion) -> Condition<'a> {
+fn moving<'a>(motion: Motion) -> Condition<'a> {
     match motion {
         // The oldest tables can say these three.
         Motion::Added => Condition::Added,

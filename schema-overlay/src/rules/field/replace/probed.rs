@@ -4,14 +4,13 @@ use bumpalo::Bump;
 use schema_runtime::table::{Condition, Motion, Test, Transition};
 use serde_json::Value as Json;
 
-use super::replace::{NAME, Replace, moving};
-use super::{FieldRule, Meaning, Row, Site};
+use super::{NAME, Replace, moving};
 use crate::check::rank::Rank;
 use crate::check::{Checker, fit};
 use crate::model::Shape;
 use crate::probed::{Move, ProbedField, Verdict, is_engine_id};
 use crate::resolved::{Fact, Standing, Stated};
-use crate::rules::scope;
+use crate::rules::field::{FieldRule, Meaning, Row, Site};
 use crate::spelling::{self, FALSE, Speller, TRUE, later};
 
 const UNSET: Test<'static> = Test::Not(&Test::Set);
@@ -118,8 +117,7 @@ fn conditions<'a>(arena: &'a Bump, moves: &[Move], site: &Site<'_, 'a>) -> Vec<C
 /// another object whatever the provider plans.
 pub(super) fn check_against<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, rule: &FieldRule<'a>) {
     let (Some(finding), Meaning::Replace(replace)) = (site.probed, &rule.meaning) else { return };
-    let is_of_scope =
-        || rule.rank == Rank::default() && scope::settings_of(site.subject).any(|name| name == finding.path);
+    let is_of_scope = || rule.rank == Rank::default() && site.subject.has_in_scope(finding.path);
     let provider_does = match (replace, finding.facts.change) {
         (Replace::Always, Verdict::InPlace) if !is_of_scope() => "plans a change in place",
         (Replace::Never, Verdict::Replaces) => "plans a replacement",

@@ -3,33 +3,35 @@
 use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_cloudformation_stack", &FIELDS)
+    .replacement_known()
+    .legacy_types()
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("capabilities", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("disable_rollback", Type::Bool),
-    optional("iam_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("notification_arns", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("on_failure", Type::String).insensitive(&[Kind::Empty]),
+    optional("capabilities", Type::Set(&Type::String)),
+    optional("disable_rollback", Type::Bool).replaces(),
+    optional("iam_role_arn", Type::String),
+    computed("id", Type::String),
+    required("name", Type::String).replaces(),
+    optional("notification_arns", Type::Set(&Type::String)),
+    optional("on_failure", Type::String).replaces(),
     output("outputs", Type::Map(&Type::String)),
-    computed("parameters", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("policy_body", Type::String).insensitive(&[Kind::Empty]),
-    optional("policy_url", Type::String).insensitive(&[Kind::Empty]),
-    computed("region", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tags_all", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("template_body", Type::String).insensitive(&[Kind::Yaml, Kind::Empty]),
-    optional("template_url", Type::String).insensitive(&[Kind::Empty]),
-    optional("timeout_in_minutes", Type::Number),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    computed("parameters", Type::Map(&Type::String)),
+    computed("policy_body", Type::String),
+    optional("policy_url", Type::String),
+    computed("region", Type::String).replaces(),
+    optional("tags", Type::Map(&Type::String)),
+    computed("tags_all", Type::Map(&Type::String)),
+    computed("template_body", Type::String).insensitive(&[Kind::Yaml]),
+    optional("template_url", Type::String),
+    optional("timeout_in_minutes", Type::Number).replaces(),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]

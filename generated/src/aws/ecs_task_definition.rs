@@ -4,103 +4,105 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_ecs_task_definition", &FIELDS)
     .schema_version(1)
+    .replacement_known()
+    .legacy_types()
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     output("arn_without_revision", Type::String),
     required("container_definitions", Type::String).replaces().insensitive(&[Kind::JsonWith(&[("healthCheck.interval", "30"), ("healthCheck.retries", "3"), ("healthCheck.timeout", "5")], &["environment"])]),
-    optional("cpu", Type::String).insensitive(&[Kind::Empty]),
-    computed("enable_fault_injection", Type::Bool),
-    optional("ephemeral_storage", Type::List(&Type::Block(&EPHEMERAL_STORAGE))).insensitive(&[Kind::Empty]),
-    optional("execution_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    required("family", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("ipc_mode", Type::String).insensitive(&[Kind::Empty]),
-    optional("memory", Type::String).insensitive(&[Kind::Empty]),
-    computed("network_mode", Type::String).insensitive(&[Kind::Empty]),
-    optional("pid_mode", Type::String).insensitive(&[Kind::Empty]),
-    optional("placement_constraints", Type::Set(&Type::Block(&PLACEMENT_CONSTRAINTS))).insensitive(&[Kind::Empty]),
-    optional("proxy_configuration", Type::List(&Type::Block(&PROXY_CONFIGURATION))).insensitive(&[Kind::Empty]),
-    computed("region", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("requires_compatibilities", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("cpu", Type::String).replaces(),
+    computed("enable_fault_injection", Type::Bool).replaces(),
+    optional("ephemeral_storage", Type::List(&Type::Block(&EPHEMERAL_STORAGE))).replaces(),
+    optional("execution_role_arn", Type::String).replaces(),
+    required("family", Type::String).replaces(),
+    computed("id", Type::String),
+    optional("ipc_mode", Type::String).replaces(),
+    optional("memory", Type::String).replaces(),
+    computed("network_mode", Type::String).replaces(),
+    optional("pid_mode", Type::String).replaces(),
+    optional("placement_constraints", Type::Set(&Type::Block(&PLACEMENT_CONSTRAINTS))).replaces(),
+    optional("proxy_configuration", Type::List(&Type::Block(&PROXY_CONFIGURATION))).replaces(),
+    computed("region", Type::String).replaces(),
+    optional("requires_compatibilities", Type::Set(&Type::String)).replaces(),
     output("revision", Type::Number),
-    optional("runtime_platform", Type::List(&Type::Block(&RUNTIME_PLATFORM))).insensitive(&[Kind::Empty]),
-    optional("skip_destroy", Type::Bool),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tags_all", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("task_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("track_latest", Type::Bool),
-    optional("volume", Type::Set(&Type::Block(&VOLUME))).insensitive(&[Kind::Empty]),
+    optional("runtime_platform", Type::List(&Type::Block(&RUNTIME_PLATFORM))).replaces(),
+    optional("skip_destroy", Type::Bool).default("false"),
+    optional("tags", Type::Map(&Type::String)),
+    computed("tags_all", Type::Map(&Type::String)),
+    optional("task_role_arn", Type::String).replaces(),
+    optional("track_latest", Type::Bool).default("false"),
+    optional("volume", Type::Set(&Type::Block(&VOLUME))).replaces(),
 ]);
 
 static AUTHORIZATION_CONFIG: Block = Block::new(&[
-    optional("access_point_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("iam", Type::String).insensitive(&[Kind::Empty]),
+    optional("access_point_id", Type::String).replaces(),
+    optional("iam", Type::String).replaces(),
 ]);
 
 static DOCKER_VOLUME_CONFIGURATION: Block = Block::new(&[
-    optional("autoprovision", Type::Bool),
-    computed("driver", Type::String).insensitive(&[Kind::Empty]),
-    optional("driver_opts", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("labels", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("scope", Type::String).insensitive(&[Kind::Empty]),
+    optional("autoprovision", Type::Bool).replaces(),
+    computed("driver", Type::String).replaces(),
+    optional("driver_opts", Type::Map(&Type::String)).replaces(),
+    optional("labels", Type::Map(&Type::String)).replaces(),
+    computed("scope", Type::String).replaces(),
 ]);
 
 static EFS_VOLUME_CONFIGURATION: Block = Block::new(&[
-    optional("authorization_config", Type::List(&Type::Block(&AUTHORIZATION_CONFIG))).insensitive(&[Kind::Empty]),
-    required("file_system_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("root_directory", Type::String).insensitive(&[Kind::Empty]),
-    optional("transit_encryption", Type::String).insensitive(&[Kind::Empty]),
-    optional("transit_encryption_port", Type::Number),
+    optional("authorization_config", Type::List(&Type::Block(&AUTHORIZATION_CONFIG))).replaces(),
+    required("file_system_id", Type::String).replaces(),
+    optional("root_directory", Type::String).replaces().default(r#""/""#),
+    optional("transit_encryption", Type::String).replaces(),
+    optional("transit_encryption_port", Type::Number).replaces(),
 ]);
 
 static EPHEMERAL_STORAGE: Block = Block::new(&[
-    required("size_in_gib", Type::Number),
+    required("size_in_gib", Type::Number).replaces(),
 ]);
 
 static FSX_WINDOWS_FILE_SERVER_VOLUME_CONFIGURATION: Block = Block::new(&[
-    required("authorization_config", Type::List(&Type::Block(&FSX_WINDOWS_FILE_SERVER_VOLUME_CONFIGURATION_AUTHORIZATION_CONFIG))).insensitive(&[Kind::Empty]),
-    required("file_system_id", Type::String).insensitive(&[Kind::Empty]),
-    required("root_directory", Type::String).insensitive(&[Kind::Empty]),
+    required("authorization_config", Type::List(&Type::Block(&FSX_WINDOWS_FILE_SERVER_VOLUME_CONFIGURATION_AUTHORIZATION_CONFIG))).in_place(),
+    required("file_system_id", Type::String).replaces(),
+    required("root_directory", Type::String).replaces(),
 ]);
 
 static FSX_WINDOWS_FILE_SERVER_VOLUME_CONFIGURATION_AUTHORIZATION_CONFIG: Block = Block::new(&[
-    required("credentials_parameter", Type::String).insensitive(&[Kind::Empty]),
-    required("domain", Type::String).insensitive(&[Kind::Empty]),
+    required("credentials_parameter", Type::String).replaces(),
+    required("domain", Type::String).replaces(),
 ]);
 
 static PLACEMENT_CONSTRAINTS: Block = Block::new(&[
-    optional("expression", Type::String).insensitive(&[Kind::Empty]),
-    required("type", Type::String).insensitive(&[Kind::Empty]),
+    optional("expression", Type::String).replaces(),
+    required("type", Type::String).replaces(),
 ]);
 
 static PROXY_CONFIGURATION: Block = Block::new(&[
-    required("container_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("properties", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("type", Type::String).insensitive(&[Kind::Empty]),
+    required("container_name", Type::String).replaces(),
+    optional("properties", Type::Map(&Type::String)).replaces(),
+    optional("type", Type::String).replaces().default(r#""APPMESH""#),
 ]);
 
 static RUNTIME_PLATFORM: Block = Block::new(&[
-    optional("cpu_architecture", Type::String).insensitive(&[Kind::Empty]),
-    optional("operating_system_family", Type::String).insensitive(&[Kind::Empty]),
+    optional("cpu_architecture", Type::String).replaces(),
+    optional("operating_system_family", Type::String).replaces(),
 ]);
 
 static S3FILES_VOLUME_CONFIGURATION: Block = Block::new(&[
-    optional("access_point_arn", Type::String).insensitive(&[Kind::Empty]),
-    required("file_system_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("root_directory", Type::String).insensitive(&[Kind::Empty]),
-    optional("transit_encryption_port", Type::Number),
+    optional("access_point_arn", Type::String).replaces(),
+    required("file_system_arn", Type::String).replaces(),
+    optional("root_directory", Type::String).replaces().default(r#""/""#),
+    optional("transit_encryption_port", Type::Number).replaces(),
 ]);
 
 static VOLUME: Block = Block::new(&[
-    computed("configure_at_launch", Type::Bool),
-    optional("docker_volume_configuration", Type::List(&Type::Block(&DOCKER_VOLUME_CONFIGURATION))).insensitive(&[Kind::Empty]),
-    optional("efs_volume_configuration", Type::List(&Type::Block(&EFS_VOLUME_CONFIGURATION))).insensitive(&[Kind::Empty]),
-    optional("fsx_windows_file_server_volume_configuration", Type::List(&Type::Block(&FSX_WINDOWS_FILE_SERVER_VOLUME_CONFIGURATION))).insensitive(&[Kind::Empty]),
-    optional("host_path", Type::String).insensitive(&[Kind::Empty]),
-    required("name", Type::String).insensitive(&[Kind::Empty]),
-    optional("s3files_volume_configuration", Type::List(&Type::Block(&S3FILES_VOLUME_CONFIGURATION))).insensitive(&[Kind::Empty]),
+    computed("configure_at_launch", Type::Bool).replaces(),
+    optional("docker_volume_configuration", Type::List(&Type::Block(&DOCKER_VOLUME_CONFIGURATION))).replaces(),
+    optional("efs_volume_configuration", Type::List(&Type::Block(&EFS_VOLUME_CONFIGURATION))).replaces(),
+    optional("fsx_windows_file_server_volume_configuration", Type::List(&Type::Block(&FSX_WINDOWS_FILE_SERVER_VOLUME_CONFIGURATION))).replaces(),
+    optional("host_path", Type::String).replaces(),
+    required("name", Type::String).replaces(),
+    optional("s3files_volume_configuration", Type::List(&Type::Block(&S3FILES_VOLUME_CONFIGURATION))).replaces(),
 ]);
 
 #[test]

@@ -4,212 +4,240 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_instance", &FIELDS)
     .schema_version(2)
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .replacement_known()
+    .legacy_types()
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .constraints(&[
+        Constraint::Conflict("associate_public_ip_address", "network_interface"),
+        Constraint::Conflict("associate_public_ip_address", "primary_network_interface"),
+        Constraint::Conflict("capacity_reservation_specification.capacity_reservation_target.capacity_reservation_id", "capacity_reservation_specification.capacity_reservation_target.capacity_reservation_resource_group_arn"),
+        Constraint::Conflict("ebs_block_device.tags", "volume_tags"),
+        Constraint::Conflict("enable_primary_ipv6", "network_interface"),
+        Constraint::Conflict("enable_primary_ipv6", "primary_network_interface"),
+        Constraint::Conflict("host_resource_group_arn", "placement_group"),
+        Constraint::Conflict("host_resource_group_arn", "placement_group_id"),
+        Constraint::Conflict("ipv6_address_count", "ipv6_addresses"),
+        Constraint::Conflict("ipv6_address_count", "network_interface"),
+        Constraint::Conflict("ipv6_address_count", "primary_network_interface"),
+        Constraint::Conflict("ipv6_addresses", "network_interface"),
+        Constraint::Conflict("ipv6_addresses", "primary_network_interface"),
+        Constraint::Conflict("network_interface", "primary_network_interface"),
+        Constraint::Conflict("network_interface", "private_ip"),
+        Constraint::Conflict("placement_group", "placement_group_id"),
+        Constraint::Conflict("primary_network_interface", "private_ip"),
+        Constraint::Conflict("root_block_device.tags", "volume_tags"),
+        Constraint::Conflict("user_data", "user_data_base64"),
+        Constraint::ExactlyOneOf(&["capacity_reservation_specification.capacity_reservation_preference", "capacity_reservation_specification.capacity_reservation_target"]),
+        Constraint::ExactlyOneOf(&["launch_template.id", "launch_template.name"]),
+        Constraint::AtLeastOneOf(&["ami", "instance_type", "launch_template"]),
+        Constraint::AtLeastOneOf(&["ami", "launch_template"]),
+        Constraint::AtLeastOneOf(&["instance_type", "launch_template"]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
-    computed("ami", Type::String).insensitive(&[Kind::Empty]),
+    computed("ami", Type::String).replaces(),
     output("arn", Type::String),
-    computed("associate_public_ip_address", Type::Bool),
-    computed("availability_zone", Type::String).insensitive(&[Kind::Empty]),
-    optional("capacity_reservation_specification", Type::List(&Type::Block(&CAPACITY_RESERVATION_SPECIFICATION))).insensitive(&[Kind::Empty]),
-    optional("cpu_options", Type::List(&Type::Block(&CPU_OPTIONS))).insensitive(&[Kind::Empty]),
-    optional("credit_specification", Type::List(&Type::Block(&CREDIT_SPECIFICATION))).insensitive(&[Kind::Empty]),
+    computed("associate_public_ip_address", Type::Bool).replaces(),
+    computed("availability_zone", Type::String).replaces(),
+    computed("capacity_reservation_specification", Type::List(&Type::Block(&CAPACITY_RESERVATION_SPECIFICATION))),
+    computed("cpu_options", Type::List(&Type::Block(&CPU_OPTIONS))),
+    optional("credit_specification", Type::List(&Type::Block(&CREDIT_SPECIFICATION))),
     computed("disable_api_stop", Type::Bool),
     computed("disable_api_termination", Type::Bool),
-    optional("ebs_block_device", Type::Set(&Type::Block(&EBS_BLOCK_DEVICE))).insensitive(&[Kind::Empty]),
-    computed("ebs_optimized", Type::Bool),
-    computed("enable_primary_ipv6", Type::Bool),
-    optional("enclave_options", Type::List(&Type::Block(&ENCLAVE_OPTIONS))).insensitive(&[Kind::Empty]),
-    optional("ephemeral_block_device", Type::Set(&Type::Block(&EPHEMERAL_BLOCK_DEVICE))).insensitive(&[Kind::Empty]),
-    optional("force_destroy", Type::Bool),
-    optional("get_password_data", Type::Bool),
-    optional("hibernation", Type::Bool),
-    computed("host_id", Type::String).insensitive(&[Kind::Empty]),
-    computed("host_resource_group_arn", Type::String).insensitive(&[Kind::Empty]),
-    computed("iam_instance_profile", Type::String).insensitive(&[Kind::Empty]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    computed("instance_initiated_shutdown_behavior", Type::String).insensitive(&[Kind::Empty]),
+    computed("ebs_block_device", Type::Set(&Type::Block(&EBS_BLOCK_DEVICE))).replaces(),
+    computed("ebs_optimized", Type::Bool).replaces(),
+    computed("enable_primary_ipv6", Type::Bool).replaces_when(&[Condition::On(Transition::new().from(Test::Equals("true")).to(Test::Equals("false")))]),
+    computed("enclave_options", Type::List(&Type::Block(&ENCLAVE_OPTIONS))),
+    computed("ephemeral_block_device", Type::Set(&Type::Block(&EPHEMERAL_BLOCK_DEVICE))).replaces(),
+    optional("force_destroy", Type::Bool).default("false"),
+    optional("get_password_data", Type::Bool).default("false"),
+    optional("hibernation", Type::Bool).replaces(),
+    computed("host_id", Type::String).replaces(),
+    computed("host_resource_group_arn", Type::String),
+    computed("iam_instance_profile", Type::String),
+    computed("id", Type::String),
+    computed("instance_initiated_shutdown_behavior", Type::String),
     output("instance_lifecycle", Type::String),
-    optional("instance_market_options", Type::List(&Type::Block(&INSTANCE_MARKET_OPTIONS))).insensitive(&[Kind::Empty]),
+    computed("instance_market_options", Type::List(&Type::Block(&INSTANCE_MARKET_OPTIONS))),
     output("instance_state", Type::String),
-    computed("instance_type", Type::String).insensitive(&[Kind::Empty]),
+    computed("instance_type", Type::String),
     computed("ipv6_address_count", Type::Number),
-    computed("ipv6_addresses", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("key_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("launch_template", Type::List(&Type::Block(&LAUNCH_TEMPLATE))).insensitive(&[Kind::Empty]),
-    optional("maintenance_options", Type::List(&Type::Block(&MAINTENANCE_OPTIONS))).insensitive(&[Kind::Empty]),
-    optional("metadata_options", Type::List(&Type::Block(&METADATA_OPTIONS))).insensitive(&[Kind::Empty]),
+    computed("ipv6_addresses", Type::List(&Type::String)).replaces(),
+    computed("key_name", Type::String).replaces(),
+    optional("launch_template", Type::List(&Type::Block(&LAUNCH_TEMPLATE))).replaces(),
+    computed("maintenance_options", Type::List(&Type::Block(&MAINTENANCE_OPTIONS))),
+    computed("metadata_options", Type::List(&Type::Block(&METADATA_OPTIONS))),
     computed("monitoring", Type::Bool),
-    optional("network_interface", Type::Set(&Type::Block(&NETWORK_INTERFACE))).insensitive(&[Kind::Empty]),
+    computed("network_interface", Type::Set(&Type::Block(&NETWORK_INTERFACE))).replaces(),
     output("outpost_arn", Type::String),
     output("password_data", Type::String),
-    computed("placement_group", Type::String).insensitive(&[Kind::Empty]),
-    computed("placement_group_id", Type::String).insensitive(&[Kind::Empty]),
-    computed("placement_partition_number", Type::Number),
-    optional("primary_network_interface", Type::List(&Type::Block(&PRIMARY_NETWORK_INTERFACE))).insensitive(&[Kind::Empty]),
+    computed("placement_group", Type::String).replaces(),
+    computed("placement_group_id", Type::String).replaces(),
+    computed("placement_partition_number", Type::Number).replaces(),
+    computed("primary_network_interface", Type::List(&Type::Block(&PRIMARY_NETWORK_INTERFACE))),
     output("primary_network_interface_id", Type::String),
     output("private_dns", Type::String),
-    optional("private_dns_name_options", Type::List(&Type::Block(&PRIVATE_DNS_NAME_OPTIONS))).insensitive(&[Kind::Empty]),
-    computed("private_ip", Type::String).insensitive(&[Kind::Empty]),
+    computed("private_dns_name_options", Type::List(&Type::Block(&PRIVATE_DNS_NAME_OPTIONS))),
+    computed("private_ip", Type::String).replaces(),
     output("public_dns", Type::String),
     output("public_ip", Type::String),
-    computed("region", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("root_block_device", Type::List(&Type::Block(&ROOT_BLOCK_DEVICE))).insensitive(&[Kind::Empty]),
-    optional("secondary_network_interface", Type::Set(&Type::Block(&SECONDARY_NETWORK_INTERFACE))).insensitive(&[Kind::Empty]),
-    computed("secondary_private_ips", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("security_groups", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("source_dest_check", Type::Bool),
+    computed("region", Type::String).replaces(),
+    computed("root_block_device", Type::List(&Type::Block(&ROOT_BLOCK_DEVICE))),
+    computed("secondary_network_interface", Type::Set(&Type::Block(&SECONDARY_NETWORK_INTERFACE))).replaces(),
+    computed("secondary_private_ips", Type::Set(&Type::String)),
+    computed("security_groups", Type::Set(&Type::String)).replaces(),
+    optional("source_dest_check", Type::Bool).default("true"),
     output("spot_instance_request_id", Type::String),
-    computed("subnet_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tags_all", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tenancy", Type::String).insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
-    optional("user_data", Type::String).insensitive(&[Kind::Empty]),
-    computed("user_data_base64", Type::String).insensitive(&[Kind::Empty]),
-    optional("user_data_replace_on_change", Type::Bool),
-    optional("volume_tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("vpc_security_group_ids", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    computed("subnet_id", Type::String).replaces(),
+    optional("tags", Type::Map(&Type::String)),
+    computed("tags_all", Type::Map(&Type::String)),
+    computed("tenancy", Type::String).replaces(),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
+    optional("user_data", Type::String),
+    computed("user_data_base64", Type::String),
+    optional("user_data_replace_on_change", Type::Bool).default("false"),
+    optional("volume_tags", Type::Map(&Type::String)),
+    computed("vpc_security_group_ids", Type::Set(&Type::String)),
 ]);
 
 static CAPACITY_RESERVATION_SPECIFICATION: Block = Block::new(&[
-    optional("capacity_reservation_preference", Type::String).insensitive(&[Kind::Empty]),
-    optional("capacity_reservation_target", Type::List(&Type::Block(&CAPACITY_RESERVATION_TARGET))).insensitive(&[Kind::Empty]),
+    optional("capacity_reservation_preference", Type::String),
+    optional("capacity_reservation_target", Type::List(&Type::Block(&CAPACITY_RESERVATION_TARGET))),
 ]);
 
 static CAPACITY_RESERVATION_TARGET: Block = Block::new(&[
-    optional("capacity_reservation_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("capacity_reservation_resource_group_arn", Type::String).insensitive(&[Kind::Empty]),
+    optional("capacity_reservation_id", Type::String),
+    optional("capacity_reservation_resource_group_arn", Type::String),
 ]);
 
 static CPU_OPTIONS: Block = Block::new(&[
-    computed("amd_sev_snp", Type::String).insensitive(&[Kind::Empty]),
+    computed("amd_sev_snp", Type::String).replaces(),
     computed("core_count", Type::Number),
-    computed("nested_virtualization", Type::String).insensitive(&[Kind::Empty]),
+    computed("nested_virtualization", Type::String),
     computed("threads_per_core", Type::Number),
 ]);
 
 static CREDIT_SPECIFICATION: Block = Block::new(&[
-    optional("cpu_credits", Type::String).insensitive(&[Kind::Empty]),
+    optional("cpu_credits", Type::String),
 ]);
 
 static EBS_BLOCK_DEVICE: Block = Block::new(&[
-    optional("delete_on_termination", Type::Bool),
-    required("device_name", Type::String).insensitive(&[Kind::Empty]),
-    computed("encrypted", Type::Bool),
-    computed("iops", Type::Number),
-    computed("kms_key_id", Type::String).replaces().insensitive(&[Kind::Empty, Kind::ShortFor("arn:aws[a-z-]*:kms:{region}:[0-9]{12}:key/")]),
-    computed("snapshot_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tags_all", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("throughput", Type::Number),
-    output("volume_id", Type::String),
-    computed("volume_size", Type::Number),
-    computed("volume_type", Type::String).insensitive(&[Kind::Empty]),
+    optional("delete_on_termination", Type::Bool).replaces().default("true"),
+    required("device_name", Type::String).replaces(),
+    computed("encrypted", Type::Bool).replaces(),
+    computed("iops", Type::Number).replaces(),
+    computed("kms_key_id", Type::String).replaces().insensitive(&[Kind::ShortFor("arn:aws[a-z-]*:kms:{region}:[0-9]{12}:key/")]),
+    computed("snapshot_id", Type::String).replaces(),
+    optional("tags", Type::Map(&Type::String)).replaces(),
+    computed("tags_all", Type::Map(&Type::String)).replaces(),
+    computed("throughput", Type::Number).replaces(),
+    output("volume_id", Type::String).in_place(),
+    computed("volume_size", Type::Number).replaces(),
+    computed("volume_type", Type::String).replaces(),
 ]);
 
 static ENCLAVE_OPTIONS: Block = Block::new(&[
-    computed("enabled", Type::Bool),
+    computed("enabled", Type::Bool).replaces(),
 ]);
 
 static EPHEMERAL_BLOCK_DEVICE: Block = Block::new(&[
-    required("device_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("no_device", Type::Bool),
-    optional("virtual_name", Type::String).insensitive(&[Kind::Empty]),
+    required("device_name", Type::String).in_place(),
+    optional("no_device", Type::Bool).in_place(),
+    optional("virtual_name", Type::String).in_place(),
 ]);
 
 static INSTANCE_MARKET_OPTIONS: Block = Block::new(&[
-    computed("market_type", Type::String).insensitive(&[Kind::Empty]),
-    optional("spot_options", Type::List(&Type::Block(&SPOT_OPTIONS))).insensitive(&[Kind::Empty]),
+    computed("market_type", Type::String).replaces(),
+    computed("spot_options", Type::List(&Type::Block(&SPOT_OPTIONS))),
 ]);
 
 static LAUNCH_TEMPLATE: Block = Block::new(&[
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    computed("name", Type::String).insensitive(&[Kind::Empty]),
-    optional("version", Type::String).insensitive(&[Kind::Empty]),
+    computed("id", Type::String).replaces(),
+    computed("name", Type::String).replaces(),
+    optional("version", Type::String).replaces().default(r#""$Default""#),
 ]);
 
 static MAINTENANCE_OPTIONS: Block = Block::new(&[
-    computed("auto_recovery", Type::String).insensitive(&[Kind::Empty]),
+    computed("auto_recovery", Type::String),
 ]);
 
 static METADATA_OPTIONS: Block = Block::new(&[
-    optional("http_endpoint", Type::String).insensitive(&[Kind::Empty]),
-    optional("http_protocol_ipv6", Type::String).insensitive(&[Kind::Empty]),
+    optional("http_endpoint", Type::String).default(r#""enabled""#),
+    optional("http_protocol_ipv6", Type::String).default(r#""disabled""#),
     computed("http_put_response_hop_limit", Type::Number),
-    computed("http_tokens", Type::String).insensitive(&[Kind::Empty]),
-    computed("instance_metadata_tags", Type::String).insensitive(&[Kind::Empty]),
+    computed("http_tokens", Type::String),
+    computed("instance_metadata_tags", Type::String),
 ]);
 
 static NETWORK_INTERFACE: Block = Block::new(&[
-    optional("delete_on_termination", Type::Bool),
-    required("device_index", Type::Number),
-    optional("network_card_index", Type::Number),
-    required("network_interface_id", Type::String).insensitive(&[Kind::Empty]),
+    optional("delete_on_termination", Type::Bool).replaces(),
+    required("device_index", Type::Number).replaces(),
+    optional("network_card_index", Type::Number).replaces(),
+    required("network_interface_id", Type::String).replaces(),
 ]);
 
 static PRIMARY_NETWORK_INTERFACE: Block = Block::new(&[
     output("delete_on_termination", Type::Bool),
-    required("network_interface_id", Type::String).insensitive(&[Kind::Empty]),
+    required("network_interface_id", Type::String).replaces(),
 ]);
 
 static PRIVATE_DNS_NAME_OPTIONS: Block = Block::new(&[
     computed("enable_resource_name_dns_a_record", Type::Bool),
     computed("enable_resource_name_dns_aaaa_record", Type::Bool),
-    computed("hostname_type", Type::String).insensitive(&[Kind::Empty]),
+    computed("hostname_type", Type::String),
 ]);
 
 static ROOT_BLOCK_DEVICE: Block = Block::new(&[
-    optional("delete_on_termination", Type::Bool),
+    optional("delete_on_termination", Type::Bool).default("true"),
     output("device_name", Type::String),
-    computed("encrypted", Type::Bool),
+    computed("encrypted", Type::Bool).replaces(),
     computed("iops", Type::Number),
-    computed("kms_key_id", Type::String).replaces().insensitive(&[Kind::Empty, Kind::ShortFor("arn:aws[a-z-]*:kms:{region}:[0-9]{12}:key/")]),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tags_all", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
+    computed("kms_key_id", Type::String).replaces().insensitive(&[Kind::ShortFor("arn:aws[a-z-]*:kms:{region}:[0-9]{12}:key/")]),
+    optional("tags", Type::Map(&Type::String)),
+    computed("tags_all", Type::Map(&Type::String)),
     computed("throughput", Type::Number),
     output("volume_id", Type::String),
     computed("volume_size", Type::Number),
-    computed("volume_type", Type::String).insensitive(&[Kind::Empty]),
+    computed("volume_type", Type::String),
 ]);
 
 static SECONDARY_NETWORK_INTERFACE: Block = Block::new(&[
-    optional("delete_on_termination", Type::Bool),
-    optional("device_index", Type::Number),
-    optional("interface_type", Type::String).insensitive(&[Kind::Empty]),
-    output("mac_address", Type::String),
-    required("network_card_index", Type::Number),
-    optional("private_ip_address_count", Type::Number),
-    output("private_ip_addresses", Type::List(&Type::String)),
-    output("secondary_interface_id", Type::String),
-    output("secondary_network_id", Type::String),
-    required("secondary_subnet_id", Type::String).insensitive(&[Kind::Empty]),
-    output("source_dest_check", Type::Bool),
-    output("status", Type::String),
+    optional("delete_on_termination", Type::Bool).replaces().default("true"),
+    optional("device_index", Type::Number).replaces(),
+    optional("interface_type", Type::String).replaces().default(r#""secondary""#),
+    output("mac_address", Type::String).in_place(),
+    required("network_card_index", Type::Number).replaces(),
+    optional("private_ip_address_count", Type::Number).replaces().default("1"),
+    output("private_ip_addresses", Type::List(&Type::String)).in_place(),
+    output("secondary_interface_id", Type::String).in_place(),
+    output("secondary_network_id", Type::String).in_place(),
+    required("secondary_subnet_id", Type::String).replaces(),
+    output("source_dest_check", Type::Bool).in_place(),
+    output("status", Type::String).in_place(),
 ]);
 
 static SPOT_OPTIONS: Block = Block::new(&[
-    computed("instance_interruption_behavior", Type::String).insensitive(&[Kind::Empty]),
-    computed("max_price", Type::String).insensitive(&[Kind::Empty]),
-    computed("spot_instance_type", Type::String).insensitive(&[Kind::Empty]),
-    computed("valid_until", Type::String).insensitive(&[Kind::Empty]),
+    computed("instance_interruption_behavior", Type::String).replaces(),
+    computed("max_price", Type::String).replaces(),
+    computed("spot_instance_type", Type::String).replaces(),
+    computed("valid_until", Type::String).replaces(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]
 fn a_key_s_id_is_its_arn() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
         .state(
-            r#"{"region": "eu-west-1", "root_block_device": [{"kms_key_id": "arn:aws:kms:eu-west-1:123456789012:key/mrk-1"}]}"#,
+            r#"{"ami": "ami-1", "instance_type": "t3.micro", "region": "eu-west-1", "root_block_device": [{"delete_on_termination": true, "kms_key_id": "arn:aws:kms:eu-west-1:123456789012:key/mrk-1"}], "source_dest_check": true}"#,
         )
         .inputs(
-            r#"{"region": "eu-west-1", "root_block_device": [{"kms_key_id": "mrk-1"}]}"#,
+            r#"{"ami": "ami-1", "instance_type": "t3.micro", "region": "eu-west-1", "root_block_device": [{"kms_key_id": "mrk-1"}]}"#,
         );
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);

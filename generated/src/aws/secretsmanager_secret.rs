@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_secretsmanager_secret", &FIELDS)
     .replacement_known()
+    .legacy_types()
     .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .soft_delete_if(&[("recovery_window_in_days", Test::Not(&Test::Equals("0")))])
@@ -13,24 +14,24 @@ pub static RESOURCE: Resource = Resource::new("aws_secretsmanager_secret", &FIEL
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    optional("description", Type::String).insensitive(&[Kind::Empty]),
+    optional("description", Type::String),
     optional("force_overwrite_replica_secret", Type::Bool).default("false"),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("kms_key_id", Type::String).insensitive(&[Kind::Empty]),
-    computed("name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("name_prefix", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("policy", Type::String).insensitive(&[Kind::IamPolicy, Kind::Empty]),
+    computed("id", Type::String),
+    optional("kms_key_id", Type::String),
+    computed("name", Type::String).replaces(),
+    computed("name_prefix", Type::String).replaces(),
+    computed("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     optional("recovery_window_in_days", Type::Number).default("30"),
-    computed("region", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("replica", Type::Set(&Type::Block(&REPLICA))).insensitive(&[Kind::Empty]),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tags_all", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
+    computed("region", Type::String).replaces(),
+    computed("replica", Type::Set(&Type::Block(&REPLICA))),
+    optional("tags", Type::Map(&Type::String)),
+    computed("tags_all", Type::Map(&Type::String)),
 ]);
 
 static REPLICA: Block = Block::new(&[
-    computed("kms_key_id", Type::String).insensitive(&[Kind::Empty]),
+    computed("kms_key_id", Type::String),
     output("last_accessed_date", Type::String),
-    required("region", Type::String).insensitive(&[Kind::Empty]),
+    required("region", Type::String),
     output("status", Type::String),
     output("status_message", Type::String),
 ]);

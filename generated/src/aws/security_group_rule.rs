@@ -4,35 +4,45 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_security_group_rule", &FIELDS)
     .schema_version(2)
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .replacement_known()
+    .legacy_types()
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .constraints(&[
+        Constraint::Conflict("cidr_blocks", "self"),
+        Constraint::Conflict("cidr_blocks", "source_security_group_id"),
+        Constraint::Conflict("ipv6_cidr_blocks", "self"),
+        Constraint::Conflict("ipv6_cidr_blocks", "source_security_group_id"),
+        Constraint::Conflict("self", "source_security_group_id"),
+        Constraint::AtLeastOneOf(&["cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "self", "source_security_group_id"]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("cidr_blocks", Type::List(&Type::String)).replaces().insensitive(&[Kind::Empty]),
-    optional("description", Type::String).insensitive(&[Kind::Empty]),
+    optional("cidr_blocks", Type::List(&Type::String)).replaces(),
+    optional("description", Type::String),
     required("from_port", Type::Number).replaces().rules(&[Rule::IgnoreChange(Transition::new().when(&[("protocol", Test::Equals(r#""-1""#))]))]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("ipv6_cidr_blocks", Type::List(&Type::String)).replaces().insensitive(&[Kind::Empty]),
-    optional("prefix_list_ids", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    computed("id", Type::String),
+    optional("ipv6_cidr_blocks", Type::List(&Type::String)).replaces(),
+    optional("prefix_list_ids", Type::List(&Type::String)).replaces(),
     required("protocol", Type::String).replaces().insensitive(&[Kind::Case, Kind::Aliases(&[("1", "icmp"), ("17", "udp"), ("58", "icmpv6"), ("6", "tcp"), ("all", "-1")])]),
-    computed("region", Type::String).replaces().insensitive(&[Kind::Empty]),
-    required("security_group_id", Type::String).replaces().insensitive(&[Kind::Empty]),
+    computed("region", Type::String).replaces(),
+    required("security_group_id", Type::String).replaces(),
     output("security_group_rule_id", Type::String),
-    optional("self", Type::Bool).default("false"),
-    computed("source_security_group_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    optional("self", Type::Bool).replaces().default("false"),
+    computed("source_security_group_id", Type::String).replaces(),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
     required("to_port", Type::Number).replaces().rules(&[Rule::IgnoreChange(Transition::new().when(&[("protocol", Test::Equals(r#""-1""#))]))]),
-    required("type", Type::String).replaces().insensitive(&[Kind::Empty]),
+    required("type", Type::String).replaces(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
 ]);
 
 #[test]
 fn ports_mean_nothing_where_every_protocol_is_open() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
-        .state(r#"{"from_port": 0, "protocol": "-1", "self": false, "to_port": 0}"#)
-        .inputs(r#"{"from_port": 0, "protocol": "all", "to_port": 65535}"#)
+        .state(r#"{"from_port": 0, "protocol": "-1", "self": true, "to_port": 0}"#)
+        .inputs(r#"{"from_port": 0, "protocol": "all", "self": true, "to_port": 65535}"#)
         .ignored(&["protocol", "to_port"]);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
@@ -41,8 +51,8 @@ fn ports_mean_nothing_where_every_protocol_is_open() {
 #[test]
 fn they_do_for_one_protocol() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
-        .state(r#"{"from_port": 80, "protocol": "tcp", "self": false, "to_port": 80}"#)
-        .inputs(r#"{"from_port": 80, "protocol": "6", "to_port": 81}"#)
+        .state(r#"{"from_port": 80, "protocol": "tcp", "self": true, "to_port": 80}"#)
+        .inputs(r#"{"from_port": 80, "protocol": "6", "self": true, "to_port": 81}"#)
         .changes(&["to_port"]);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);

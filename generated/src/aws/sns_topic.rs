@@ -4,8 +4,10 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_sns_topic", &FIELDS)
     .replacement_known()
+    .legacy_types()
     .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
+    .guard_deletes()
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
     ])
@@ -16,40 +18,40 @@ pub static RESOURCE: Resource = Resource::new("aws_sns_topic", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("application_failure_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("application_success_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("application_success_feedback_sample_rate", Type::Number).insensitive(&[Kind::Zero]),
-    optional("archive_policy", Type::String).insensitive(&[Kind::Json, Kind::Empty]),
+    optional("application_failure_feedback_role_arn", Type::String),
+    optional("application_success_feedback_role_arn", Type::String),
+    optional("application_success_feedback_sample_rate", Type::Number),
+    optional("archive_policy", Type::String).undecided().insensitive(&[Kind::Json]),
     output("arn", Type::String),
     output("beginning_archive_time", Type::String),
     optional("content_based_deduplication", Type::Bool).default("false"),
-    optional("delivery_policy", Type::String).insensitive(&[Kind::Json, Kind::Empty]),
-    optional("display_name", Type::String).insensitive(&[Kind::Empty]),
-    computed("fifo_throughput_scope", Type::String).insensitive(&[Kind::Empty]),
+    optional("delivery_policy", Type::String).insensitive(&[Kind::Json]),
+    optional("display_name", Type::String),
+    computed("fifo_throughput_scope", Type::String).undecided(),
     optional("fifo_topic", Type::Bool).replaces().default("false"),
-    optional("firehose_failure_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("firehose_success_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("firehose_success_feedback_sample_rate", Type::Number).insensitive(&[Kind::Zero]),
-    optional("http_failure_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("http_success_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("http_success_feedback_sample_rate", Type::Number).insensitive(&[Kind::Zero]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("kms_master_key_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("lambda_failure_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("lambda_success_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("lambda_success_feedback_sample_rate", Type::Number).insensitive(&[Kind::Zero]),
-    computed("name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("name_prefix", Type::String).replaces().insensitive(&[Kind::Empty]),
+    optional("firehose_failure_feedback_role_arn", Type::String),
+    optional("firehose_success_feedback_role_arn", Type::String),
+    optional("firehose_success_feedback_sample_rate", Type::Number),
+    optional("http_failure_feedback_role_arn", Type::String),
+    optional("http_success_feedback_role_arn", Type::String),
+    optional("http_success_feedback_sample_rate", Type::Number),
+    computed("id", Type::String),
+    optional("kms_master_key_id", Type::String),
+    optional("lambda_failure_feedback_role_arn", Type::String),
+    optional("lambda_success_feedback_role_arn", Type::String),
+    optional("lambda_success_feedback_sample_rate", Type::Number),
+    computed("name", Type::String).replaces(),
+    computed("name_prefix", Type::String).replaces(),
     output("owner", Type::String),
-    computed("policy", Type::String).insensitive(&[Kind::IamPolicy, Kind::Empty]),
-    computed("region", Type::String).replaces().insensitive(&[Kind::Empty]),
+    computed("policy", Type::String).insensitive(&[Kind::IamPolicy]),
+    computed("region", Type::String).replaces(),
     computed("signature_version", Type::Number),
-    optional("sqs_failure_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("sqs_success_feedback_role_arn", Type::String).insensitive(&[Kind::Empty]),
-    optional("sqs_success_feedback_sample_rate", Type::Number).insensitive(&[Kind::Zero]),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tags_all", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("tracing_config", Type::String).insensitive(&[Kind::Empty]),
+    optional("sqs_failure_feedback_role_arn", Type::String),
+    optional("sqs_success_feedback_role_arn", Type::String),
+    optional("sqs_success_feedback_sample_rate", Type::Number),
+    optional("tags", Type::Map(&Type::String)),
+    computed("tags_all", Type::Map(&Type::String)),
+    computed("tracing_config", Type::String),
 ]);
 
 #[test]

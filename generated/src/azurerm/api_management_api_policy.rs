@@ -4,23 +4,28 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_policy", &FIELDS)
     .schema_version(2)
-    .scope(&["subscription_id"]);
+    .replacement_known()
+    .legacy_types()
+    .scope(&["subscription_id"])
+    .constraints(&[
+        Constraint::Conflict("xml_content", "xml_link"),
+    ]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    required("api_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
-    computed("xml_content", Type::String).insensitive(&[Kind::Xml, Kind::Empty]),
-    optional("xml_link", Type::String).insensitive(&[Kind::Empty]),
+    required("api_management_name", Type::String).replaces(),
+    required("api_name", Type::String).replaces(),
+    computed("id", Type::String),
+    required("resource_group_name", Type::String).replaces(),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
+    computed("xml_content", Type::String).insensitive(&[Kind::Xml]),
+    optional("xml_link", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]

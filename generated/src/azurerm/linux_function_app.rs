@@ -4,92 +4,118 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("azurerm_linux_function_app", &FIELDS)
     .schema_version(1)
-    .scope(&["subscription_id"]);
+    .replacement_known()
+    .legacy_types()
+    .identity(&["name", "resource_group_name"])
+    .scope(&["subscription_id"])
+    .constraints(&[
+        Constraint::Conflict("auth_settings.active_directory.client_secret", "auth_settings.active_directory.client_secret_setting_name"),
+        Constraint::Conflict("auth_settings_v2.active_directory_v2.client_secret_certificate_thumbprint", "auth_settings_v2.active_directory_v2.client_secret_setting_name"),
+        Constraint::Conflict("auth_settings_v2.login.token_store_path", "auth_settings_v2.login.token_store_sas_setting_name"),
+        Constraint::Conflict("site_config.application_stack.docker", "site_config.application_stack.use_dotnet_isolated_runtime"),
+        Constraint::Conflict("site_config.application_stack.node_version", "site_config.application_stack.use_dotnet_isolated_runtime"),
+        Constraint::Conflict("site_config.application_stack.python_version", "site_config.application_stack.use_dotnet_isolated_runtime"),
+        Constraint::Conflict("site_config.application_stack.use_custom_runtime", "site_config.application_stack.use_dotnet_isolated_runtime"),
+        Constraint::Conflict("storage_account_access_key", "storage_key_vault_secret_id"),
+        Constraint::Conflict("storage_account_access_key", "storage_uses_managed_identity"),
+        Constraint::Conflict("storage_key_vault_secret_id", "storage_uses_managed_identity"),
+        Constraint::ExactlyOneOf(&["auth_settings.facebook.app_secret", "auth_settings.facebook.app_secret_setting_name"]),
+        Constraint::ExactlyOneOf(&["auth_settings.github.client_secret", "auth_settings.github.client_secret_setting_name"]),
+        Constraint::ExactlyOneOf(&["auth_settings.google.client_secret", "auth_settings.google.client_secret_setting_name"]),
+        Constraint::ExactlyOneOf(&["auth_settings.microsoft.client_secret", "auth_settings.microsoft.client_secret_setting_name"]),
+        Constraint::ExactlyOneOf(&["auth_settings.twitter.consumer_secret", "auth_settings.twitter.consumer_secret_setting_name"]),
+        Constraint::ExactlyOneOf(&["site_config.application_stack.docker", "site_config.application_stack.dotnet_version", "site_config.application_stack.java_version", "site_config.application_stack.node_version", "site_config.application_stack.powershell_core_version", "site_config.application_stack.python_version", "site_config.application_stack.use_custom_runtime"]),
+        Constraint::ExactlyOneOf(&["storage_account_name", "storage_key_vault_secret_id"]),
+        Constraint::AtLeastOneOf(&["auth_settings_v2.active_directory_v2", "auth_settings_v2.apple_v2", "auth_settings_v2.azure_static_web_app_v2", "auth_settings_v2.custom_oidc_v2", "auth_settings_v2.facebook_v2", "auth_settings_v2.github_v2", "auth_settings_v2.google_v2", "auth_settings_v2.microsoft_v2", "auth_settings_v2.twitter_v2"]),
+        Constraint::AtLeastOneOf(&["sticky_settings.app_setting_names", "sticky_settings.connection_string_names"]),
+        Constraint::Requires("site_config.health_check_eviction_time_in_min", "site_config.health_check_path"),
+        Constraint::Requires("site_config.health_check_path", "site_config.health_check_eviction_time_in_min"),
+    ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("app_settings", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))).insensitive(&[Kind::Empty]),
-    optional("auth_settings_v2", Type::List(&Type::Block(&AUTH_SETTINGS_V2))).insensitive(&[Kind::Empty]),
-    optional("backup", Type::List(&Type::Block(&BACKUP))).insensitive(&[Kind::Empty]),
+    optional("app_settings", Type::Map(&Type::String)),
+    optional("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))),
+    optional("auth_settings_v2", Type::List(&Type::Block(&AUTH_SETTINGS_V2))),
+    optional("backup", Type::List(&Type::Block(&BACKUP))),
     optional("builtin_logging_enabled", Type::Bool),
     optional("client_certificate_enabled", Type::Bool),
-    optional("client_certificate_exclusion_paths", Type::String).insensitive(&[Kind::Empty]),
-    optional("client_certificate_mode", Type::String).insensitive(&[Kind::Empty]),
-    optional("connection_string", Type::Set(&Type::Block(&CONNECTION_STRING))).insensitive(&[Kind::Empty]),
+    optional("client_certificate_exclusion_paths", Type::String),
+    optional("client_certificate_mode", Type::String),
+    optional("connection_string", Type::Set(&Type::Block(&CONNECTION_STRING))),
     optional("content_share_force_disabled", Type::Bool),
     output("custom_domain_verification_id", Type::String).sensitive(),
     optional("daily_memory_time_quota", Type::Number),
     output("default_hostname", Type::String),
     optional("enabled", Type::Bool),
     optional("ftp_publish_basic_authentication_enabled", Type::Bool),
-    optional("functions_extension_version", Type::String).insensitive(&[Kind::Empty]),
+    optional("functions_extension_version", Type::String),
     output("hosting_environment_id", Type::String),
     optional("https_only", Type::Bool),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("identity", Type::List(&Type::Block(&IDENTITY))).insensitive(&[Kind::Empty]),
-    computed("key_vault_reference_identity_id", Type::String).insensitive(&[Kind::Empty]),
+    computed("id", Type::String),
+    optional("identity", Type::List(&Type::Block(&IDENTITY))),
+    computed("key_vault_reference_identity_id", Type::String),
     output("kind", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
+    required("name", Type::String).replaces(),
     output("outbound_ip_address_list", Type::List(&Type::String)),
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_address_list", Type::List(&Type::String)),
     output("possible_outbound_ip_addresses", Type::String),
     optional("public_network_access_enabled", Type::Bool),
-    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    required("service_plan_id", Type::String).insensitive(&[Kind::Empty]),
-    required("site_config", Type::List(&Type::Block(&SITE_CONFIG))).insensitive(&[Kind::Empty]),
+    required("resource_group_name", Type::String).replaces(),
+    required("service_plan_id", Type::String).undecided(),
+    required("site_config", Type::List(&Type::Block(&SITE_CONFIG))),
     output("site_credential", Type::List(&Type::Block(&SITE_CREDENTIAL))).sensitive(),
-    optional("sticky_settings", Type::List(&Type::Block(&STICKY_SETTINGS))).insensitive(&[Kind::Empty]),
-    optional("storage_account", Type::Set(&Type::Block(&STORAGE_ACCOUNT))).insensitive(&[Kind::Empty]),
-    optional("storage_account_access_key", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    optional("storage_account_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("storage_key_vault_secret_id", Type::String).insensitive(&[Kind::Empty]),
+    optional("sticky_settings", Type::List(&Type::Block(&STICKY_SETTINGS))),
+    optional("storage_account", Type::Set(&Type::Block(&STORAGE_ACCOUNT))),
+    optional("storage_account_access_key", Type::String).sensitive(),
+    optional("storage_account_name", Type::String),
+    optional("storage_key_vault_secret_id", Type::String),
     optional("storage_uses_managed_identity", Type::Bool),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]).rules(&[Rule::ServiceAdds(Addition::Key(Test::Matches("^hidden-link:")))]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    optional("tags", Type::Map(&Type::String)).rules(&[Rule::ServiceAdds(Addition::Key(Test::Matches("^hidden-link:")))]),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("virtual_network_backup_restore_enabled", Type::Bool),
-    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("vnet_image_pull_enabled", Type::Bool),
+    optional("virtual_network_subnet_id", Type::String),
+    optional("vnet_image_pull_enabled", Type::Bool).undecided(),
     optional("webdeploy_publish_basic_authentication_enabled", Type::Bool),
-    computed("zip_deploy_file", Type::String).insensitive(&[Kind::Empty]),
+    computed("zip_deploy_file", Type::String),
 ]);
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
-    optional("allowed_audiences", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("client_secret", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    optional("client_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
+    optional("allowed_audiences", Type::List(&Type::String)),
+    required("client_id", Type::String),
+    optional("client_secret", Type::String).sensitive(),
+    optional("client_secret_setting_name", Type::String),
 ]);
 
 static ACTIVE_DIRECTORY_V2: Block = Block::new(&[
-    optional("allowed_applications", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("allowed_audiences", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("allowed_groups", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("allowed_identities", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("client_secret_certificate_thumbprint", Type::String).insensitive(&[Kind::Empty]),
-    optional("client_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("jwt_allowed_client_applications", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("jwt_allowed_groups", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("login_parameters", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    required("tenant_auth_endpoint", Type::String).insensitive(&[Kind::Empty]),
+    optional("allowed_applications", Type::List(&Type::String)),
+    optional("allowed_audiences", Type::List(&Type::String)),
+    optional("allowed_groups", Type::List(&Type::String)),
+    optional("allowed_identities", Type::List(&Type::String)),
+    required("client_id", Type::String),
+    optional("client_secret_certificate_thumbprint", Type::String),
+    optional("client_secret_setting_name", Type::String),
+    optional("jwt_allowed_client_applications", Type::List(&Type::String)),
+    optional("jwt_allowed_groups", Type::List(&Type::String)),
+    optional("login_parameters", Type::Map(&Type::String)),
+    required("tenant_auth_endpoint", Type::String),
     optional("www_authentication_disabled", Type::Bool),
 ]);
 
 static APPLE_V2: Block = Block::new(&[
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
-    required("client_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
+    required("client_id", Type::String),
+    required("client_secret_setting_name", Type::String),
     output("login_scopes", Type::List(&Type::String)),
 ]);
 
 static APPLICATION_STACK: Block = Block::new(&[
-    optional("docker", Type::List(&Type::Block(&DOCKER))).insensitive(&[Kind::Empty]),
-    optional("dotnet_version", Type::String).insensitive(&[Kind::Empty]),
-    optional("java_version", Type::String).insensitive(&[Kind::Empty]),
-    optional("node_version", Type::String).insensitive(&[Kind::Empty]),
-    optional("powershell_core_version", Type::String).insensitive(&[Kind::Empty]),
-    optional("python_version", Type::String).insensitive(&[Kind::Empty]),
+    optional("docker", Type::List(&Type::Block(&DOCKER))),
+    optional("dotnet_version", Type::String),
+    optional("java_version", Type::String),
+    optional("node_version", Type::String),
+    optional("powershell_core_version", Type::String),
+    optional("python_version", Type::String),
     optional("use_custom_runtime", Type::Bool),
     optional("use_dotnet_isolated_runtime", Type::Bool),
 ]);
@@ -100,67 +126,67 @@ static APP_SERVICE_LOGS: Block = Block::new(&[
 ]);
 
 static AUTH_SETTINGS: Block = Block::new(&[
-    optional("active_directory", Type::List(&Type::Block(&ACTIVE_DIRECTORY))).insensitive(&[Kind::Empty]),
-    optional("additional_login_parameters", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("allowed_external_redirect_urls", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    computed("default_provider", Type::String).insensitive(&[Kind::Empty]),
+    optional("active_directory", Type::List(&Type::Block(&ACTIVE_DIRECTORY))),
+    optional("additional_login_parameters", Type::Map(&Type::String)),
+    computed("allowed_external_redirect_urls", Type::List(&Type::String)),
+    computed("default_provider", Type::String),
     required("enabled", Type::Bool),
-    optional("facebook", Type::List(&Type::Block(&FACEBOOK))).insensitive(&[Kind::Empty]),
-    optional("github", Type::List(&Type::Block(&GITHUB))).insensitive(&[Kind::Empty]),
-    optional("google", Type::List(&Type::Block(&GITHUB))).insensitive(&[Kind::Empty]),
-    optional("issuer", Type::String).insensitive(&[Kind::Empty]),
-    optional("microsoft", Type::List(&Type::Block(&GITHUB))).insensitive(&[Kind::Empty]),
-    computed("runtime_version", Type::String).insensitive(&[Kind::Empty]),
+    optional("facebook", Type::List(&Type::Block(&FACEBOOK))),
+    optional("github", Type::List(&Type::Block(&GITHUB))),
+    optional("google", Type::List(&Type::Block(&GITHUB))),
+    optional("issuer", Type::String),
+    optional("microsoft", Type::List(&Type::Block(&GITHUB))),
+    computed("runtime_version", Type::String),
     optional("token_refresh_extension_hours", Type::Number),
     optional("token_store_enabled", Type::Bool),
-    optional("twitter", Type::List(&Type::Block(&TWITTER))).insensitive(&[Kind::Empty]),
-    computed("unauthenticated_client_action", Type::String).insensitive(&[Kind::Empty]),
+    optional("twitter", Type::List(&Type::Block(&TWITTER))),
+    computed("unauthenticated_client_action", Type::String),
 ]);
 
 static AUTH_SETTINGS_V2: Block = Block::new(&[
-    optional("active_directory_v2", Type::List(&Type::Block(&ACTIVE_DIRECTORY_V2))).insensitive(&[Kind::Empty]),
-    optional("apple_v2", Type::List(&Type::Block(&APPLE_V2))).insensitive(&[Kind::Empty]),
+    optional("active_directory_v2", Type::List(&Type::Block(&ACTIVE_DIRECTORY_V2))),
+    optional("apple_v2", Type::List(&Type::Block(&APPLE_V2))),
     optional("auth_enabled", Type::Bool),
-    optional("azure_static_web_app_v2", Type::List(&Type::Block(&AZURE_STATIC_WEB_APP_V2))).insensitive(&[Kind::Empty]),
-    optional("config_file_path", Type::String).insensitive(&[Kind::Empty]),
-    optional("custom_oidc_v2", Type::List(&Type::Block(&CUSTOM_OIDC_V2))).insensitive(&[Kind::Empty]),
-    optional("default_provider", Type::String).insensitive(&[Kind::Empty]),
-    optional("excluded_paths", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("facebook_v2", Type::List(&Type::Block(&FACEBOOK_V2))).insensitive(&[Kind::Empty]),
-    optional("forward_proxy_convention", Type::String).insensitive(&[Kind::Empty]),
-    optional("forward_proxy_custom_host_header_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("forward_proxy_custom_scheme_header_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("github_v2", Type::List(&Type::Block(&GITHUB_V2))).insensitive(&[Kind::Empty]),
-    optional("google_v2", Type::List(&Type::Block(&GOOGLE_V2))).insensitive(&[Kind::Empty]),
-    optional("http_route_api_prefix", Type::String).insensitive(&[Kind::Empty]),
-    required("login", Type::List(&Type::Block(&LOGIN))).insensitive(&[Kind::Empty]),
-    optional("microsoft_v2", Type::List(&Type::Block(&GOOGLE_V2))).insensitive(&[Kind::Empty]),
+    optional("azure_static_web_app_v2", Type::List(&Type::Block(&AZURE_STATIC_WEB_APP_V2))),
+    optional("config_file_path", Type::String),
+    optional("custom_oidc_v2", Type::List(&Type::Block(&CUSTOM_OIDC_V2))),
+    optional("default_provider", Type::String),
+    optional("excluded_paths", Type::List(&Type::String)),
+    optional("facebook_v2", Type::List(&Type::Block(&FACEBOOK_V2))),
+    optional("forward_proxy_convention", Type::String),
+    optional("forward_proxy_custom_host_header_name", Type::String),
+    optional("forward_proxy_custom_scheme_header_name", Type::String),
+    optional("github_v2", Type::List(&Type::Block(&GITHUB_V2))),
+    optional("google_v2", Type::List(&Type::Block(&GOOGLE_V2))),
+    optional("http_route_api_prefix", Type::String),
+    required("login", Type::List(&Type::Block(&LOGIN))),
+    optional("microsoft_v2", Type::List(&Type::Block(&GOOGLE_V2))),
     optional("require_authentication", Type::Bool),
     optional("require_https", Type::Bool),
-    optional("runtime_version", Type::String).insensitive(&[Kind::Empty]),
-    optional("twitter_v2", Type::List(&Type::Block(&TWITTER_V2))).insensitive(&[Kind::Empty]),
-    optional("unauthenticated_action", Type::String).insensitive(&[Kind::Empty]),
+    optional("runtime_version", Type::String),
+    optional("twitter_v2", Type::List(&Type::Block(&TWITTER_V2))),
+    optional("unauthenticated_action", Type::String),
 ]);
 
 static AZURE_STATIC_WEB_APP_V2: Block = Block::new(&[
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
+    required("client_id", Type::String),
 ]);
 
 static BACKUP: Block = Block::new(&[
     optional("enabled", Type::Bool),
-    required("name", Type::String).insensitive(&[Kind::Empty]),
-    required("schedule", Type::List(&Type::Block(&SCHEDULE))).insensitive(&[Kind::Empty]),
-    required("storage_account_url", Type::String).sensitive().insensitive(&[Kind::Empty]),
+    required("name", Type::String),
+    required("schedule", Type::List(&Type::Block(&SCHEDULE))),
+    required("storage_account_url", Type::String).sensitive(),
 ]);
 
 static CONNECTION_STRING: Block = Block::new(&[
-    required("name", Type::String).insensitive(&[Kind::Empty]),
-    required("type", Type::String).insensitive(&[Kind::Empty]),
-    required("value", Type::String).sensitive().insensitive(&[Kind::Empty]),
+    required("name", Type::String),
+    required("type", Type::String),
+    required("value", Type::String).sensitive(),
 ]);
 
 static CORS: Block = Block::new(&[
-    optional("allowed_origins", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("allowed_origins", Type::Set(&Type::String)),
     optional("support_credentials", Type::Bool),
 ]);
 
@@ -168,140 +194,140 @@ static CUSTOM_OIDC_V2: Block = Block::new(&[
     output("authorisation_endpoint", Type::String),
     output("certification_uri", Type::String),
     output("client_credential_method", Type::String),
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
+    required("client_id", Type::String),
     output("client_secret_setting_name", Type::String),
     output("issuer_endpoint", Type::String),
-    required("name", Type::String).insensitive(&[Kind::Empty]),
-    optional("name_claim_type", Type::String).insensitive(&[Kind::Empty]),
-    required("openid_configuration_endpoint", Type::String).insensitive(&[Kind::Empty]),
-    optional("scopes", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    required("name", Type::String),
+    optional("name_claim_type", Type::String),
+    required("openid_configuration_endpoint", Type::String),
+    optional("scopes", Type::List(&Type::String)),
     output("token_endpoint", Type::String),
 ]);
 
 static DOCKER: Block = Block::new(&[
-    required("image_name", Type::String).insensitive(&[Kind::Empty]),
-    required("image_tag", Type::String).insensitive(&[Kind::Empty]),
-    optional("registry_password", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    required("registry_url", Type::String).insensitive(&[Kind::Empty]),
-    optional("registry_username", Type::String).sensitive().insensitive(&[Kind::Empty]),
+    required("image_name", Type::String),
+    required("image_tag", Type::String),
+    optional("registry_password", Type::String).sensitive(),
+    required("registry_url", Type::String),
+    optional("registry_username", Type::String).sensitive(),
 ]);
 
 static FACEBOOK: Block = Block::new(&[
-    required("app_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("app_secret", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    optional("app_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("oauth_scopes", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    required("app_id", Type::String),
+    optional("app_secret", Type::String).sensitive(),
+    optional("app_secret_setting_name", Type::String),
+    optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static FACEBOOK_V2: Block = Block::new(&[
-    required("app_id", Type::String).insensitive(&[Kind::Empty]),
-    required("app_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
-    computed("graph_api_version", Type::String).insensitive(&[Kind::Empty]),
-    optional("login_scopes", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    required("app_id", Type::String),
+    required("app_secret_setting_name", Type::String),
+    computed("graph_api_version", Type::String),
+    optional("login_scopes", Type::List(&Type::String)),
 ]);
 
 static GITHUB: Block = Block::new(&[
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("client_secret", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    optional("client_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("oauth_scopes", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    required("client_id", Type::String),
+    optional("client_secret", Type::String).sensitive(),
+    optional("client_secret_setting_name", Type::String),
+    optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static GITHUB_V2: Block = Block::new(&[
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
-    required("client_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("login_scopes", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    required("client_id", Type::String),
+    required("client_secret_setting_name", Type::String),
+    optional("login_scopes", Type::List(&Type::String)),
 ]);
 
 static GOOGLE_V2: Block = Block::new(&[
-    optional("allowed_audiences", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    required("client_id", Type::String).insensitive(&[Kind::Empty]),
-    required("client_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("login_scopes", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("allowed_audiences", Type::List(&Type::String)),
+    required("client_id", Type::String),
+    required("client_secret_setting_name", Type::String),
+    optional("login_scopes", Type::List(&Type::String)),
 ]);
 
 static HEADERS: Block = Block::new(&[
-    optional("x_azure_fdid", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("x_fd_health_probe", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("x_forwarded_for", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("x_forwarded_host", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("x_azure_fdid", Type::List(&Type::String)),
+    optional("x_fd_health_probe", Type::List(&Type::String)),
+    optional("x_forwarded_for", Type::List(&Type::String)),
+    optional("x_forwarded_host", Type::List(&Type::String)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("identity_ids", Type::Set(&Type::String)),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
-    required("type", Type::String).insensitive(&[Kind::Empty]),
+    required("type", Type::String),
 ]);
 
 static IP_RESTRICTION: Block = Block::new(&[
-    optional("action", Type::String).insensitive(&[Kind::Empty]),
-    optional("description", Type::String).insensitive(&[Kind::Empty]),
-    optional("headers", Type::List(&Type::Block(&HEADERS))).insensitive(&[Kind::Empty]),
-    optional("ip_address", Type::String).insensitive(&[Kind::Empty]),
-    computed("name", Type::String).insensitive(&[Kind::Empty]),
+    optional("action", Type::String),
+    optional("description", Type::String),
+    optional("headers", Type::List(&Type::Block(&HEADERS))),
+    optional("ip_address", Type::String),
+    computed("name", Type::String),
     optional("priority", Type::Number),
-    optional("service_tag", Type::String).insensitive(&[Kind::Empty]),
-    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::Empty]),
+    optional("service_tag", Type::String),
+    optional("virtual_network_subnet_id", Type::String),
 ]);
 
 static LOGIN: Block = Block::new(&[
-    optional("allowed_external_redirect_urls", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("cookie_expiration_convention", Type::String).insensitive(&[Kind::Empty]),
-    optional("cookie_expiration_time", Type::String).insensitive(&[Kind::Empty]),
-    optional("logout_endpoint", Type::String).insensitive(&[Kind::Empty]),
-    optional("nonce_expiration_time", Type::String).insensitive(&[Kind::Empty]),
+    optional("allowed_external_redirect_urls", Type::List(&Type::String)),
+    optional("cookie_expiration_convention", Type::String),
+    optional("cookie_expiration_time", Type::String),
+    optional("logout_endpoint", Type::String),
+    optional("nonce_expiration_time", Type::String),
     optional("preserve_url_fragments_for_logins", Type::Bool),
     optional("token_refresh_extension_time", Type::Number),
     optional("token_store_enabled", Type::Bool),
-    optional("token_store_path", Type::String).insensitive(&[Kind::Empty]),
-    optional("token_store_sas_setting_name", Type::String).insensitive(&[Kind::Empty]),
+    optional("token_store_path", Type::String),
+    optional("token_store_sas_setting_name", Type::String),
     optional("validate_nonce", Type::Bool),
 ]);
 
 static SCHEDULE: Block = Block::new(&[
     required("frequency_interval", Type::Number),
-    required("frequency_unit", Type::String).insensitive(&[Kind::Empty]),
+    required("frequency_unit", Type::String),
     optional("keep_at_least_one_backup", Type::Bool),
     output("last_execution_time", Type::String),
     optional("retention_period_days", Type::Number),
-    computed("start_time", Type::String).insensitive(&[Kind::Empty]),
+    computed("start_time", Type::String),
 ]);
 
 static SITE_CONFIG: Block = Block::new(&[
     computed("always_on", Type::Bool),
-    optional("api_definition_url", Type::String).insensitive(&[Kind::Empty]),
-    optional("api_management_api_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("app_command_line", Type::String).insensitive(&[Kind::Empty]),
+    optional("api_definition_url", Type::String),
+    optional("api_management_api_id", Type::String),
+    optional("app_command_line", Type::String),
     computed("app_scale_limit", Type::Number),
-    optional("app_service_logs", Type::List(&Type::Block(&APP_SERVICE_LOGS))).insensitive(&[Kind::Empty]),
-    optional("application_insights_connection_string", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    optional("application_insights_key", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    optional("application_stack", Type::List(&Type::Block(&APPLICATION_STACK))).insensitive(&[Kind::Empty]),
-    optional("container_registry_managed_identity_client_id", Type::String).insensitive(&[Kind::Empty]),
+    optional("app_service_logs", Type::List(&Type::Block(&APP_SERVICE_LOGS))),
+    optional("application_insights_connection_string", Type::String).sensitive(),
+    optional("application_insights_key", Type::String).sensitive(),
+    optional("application_stack", Type::List(&Type::Block(&APPLICATION_STACK))),
+    optional("container_registry_managed_identity_client_id", Type::String),
     optional("container_registry_use_managed_identity", Type::Bool),
-    optional("cors", Type::List(&Type::Block(&CORS))).insensitive(&[Kind::Empty]),
-    computed("default_documents", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("cors", Type::List(&Type::Block(&CORS))),
+    computed("default_documents", Type::List(&Type::String)),
     output("detailed_error_logging_enabled", Type::Bool),
     computed("elastic_instance_minimum", Type::Number),
-    optional("ftps_state", Type::String).insensitive(&[Kind::Empty]),
+    optional("ftps_state", Type::String),
     optional("health_check_eviction_time_in_min", Type::Number),
-    optional("health_check_path", Type::String).insensitive(&[Kind::Empty]),
+    optional("health_check_path", Type::String),
     optional("http2_enabled", Type::Bool),
-    optional("ip_restriction", Type::List(&Type::Block(&IP_RESTRICTION))).insensitive(&[Kind::Empty]),
-    optional("ip_restriction_default_action", Type::String).insensitive(&[Kind::Empty]),
+    optional("ip_restriction", Type::List(&Type::Block(&IP_RESTRICTION))),
+    optional("ip_restriction_default_action", Type::String),
     output("linux_fx_version", Type::String),
-    optional("load_balancing_mode", Type::String).insensitive(&[Kind::Empty]),
-    optional("managed_pipeline_mode", Type::String).insensitive(&[Kind::Empty]),
-    optional("minimum_tls_cipher_suite", Type::String).insensitive(&[Kind::Empty]),
-    optional("minimum_tls_version", Type::String).insensitive(&[Kind::Empty]),
+    optional("load_balancing_mode", Type::String),
+    optional("managed_pipeline_mode", Type::String),
+    optional("minimum_tls_cipher_suite", Type::String),
+    optional("minimum_tls_version", Type::String),
     computed("pre_warmed_instance_count", Type::Number),
     optional("remote_debugging_enabled", Type::Bool),
-    computed("remote_debugging_version", Type::String).insensitive(&[Kind::Empty]),
+    computed("remote_debugging_version", Type::String),
     optional("runtime_scale_monitoring_enabled", Type::Bool),
-    optional("scm_ip_restriction", Type::List(&Type::Block(&IP_RESTRICTION))).insensitive(&[Kind::Empty]),
-    optional("scm_ip_restriction_default_action", Type::String).insensitive(&[Kind::Empty]),
-    optional("scm_minimum_tls_version", Type::String).insensitive(&[Kind::Empty]),
+    optional("scm_ip_restriction", Type::List(&Type::Block(&IP_RESTRICTION))),
+    optional("scm_ip_restriction_default_action", Type::String),
+    optional("scm_minimum_tls_version", Type::String),
     output("scm_type", Type::String),
     optional("scm_use_main_ip_restriction", Type::Bool),
     optional("use_32_bit_worker", Type::Bool),
@@ -316,44 +342,44 @@ static SITE_CREDENTIAL: Block = Block::new(&[
 ]);
 
 static STICKY_SETTINGS: Block = Block::new(&[
-    optional("app_setting_names", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("connection_string_names", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("app_setting_names", Type::List(&Type::String)),
+    optional("connection_string_names", Type::List(&Type::String)),
 ]);
 
 static STORAGE_ACCOUNT: Block = Block::new(&[
-    required("access_key", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    required("account_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("mount_path", Type::String).insensitive(&[Kind::Empty]),
-    required("name", Type::String).insensitive(&[Kind::Empty]),
-    required("share_name", Type::String).insensitive(&[Kind::Empty]),
-    required("type", Type::String).insensitive(&[Kind::Empty]),
+    required("access_key", Type::String).sensitive(),
+    required("account_name", Type::String),
+    optional("mount_path", Type::String),
+    required("name", Type::String),
+    required("share_name", Type::String),
+    required("type", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 static TWITTER: Block = Block::new(&[
-    required("consumer_key", Type::String).insensitive(&[Kind::Empty]),
-    optional("consumer_secret", Type::String).sensitive().insensitive(&[Kind::Empty]),
-    optional("consumer_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
+    required("consumer_key", Type::String),
+    optional("consumer_secret", Type::String).sensitive(),
+    optional("consumer_secret_setting_name", Type::String),
 ]);
 
 static TWITTER_V2: Block = Block::new(&[
-    required("consumer_key", Type::String).insensitive(&[Kind::Empty]),
-    required("consumer_secret_setting_name", Type::String).insensitive(&[Kind::Empty]),
+    required("consumer_key", Type::String),
+    required("consumer_secret_setting_name", Type::String),
 ]);
 
 #[test]
 fn the_service_s_tags_are_left_alone_and_the_user_s_are_not() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
         .state(
-            r#"{"tags": {"hidden-link: /app-insights-conn-string": "c", "owner": "web"}}"#,
+            r#"{"builtin_logging_enabled": true, "client_certificate_mode": "Optional", "enabled": true, "ftp_publish_basic_authentication_enabled": true, "functions_extension_version": "~4", "public_network_access_enabled": true, "storage_account_name": "code", "tags": {"hidden-link: /app-insights-conn-string": "c", "owner": "web"}, "webdeploy_publish_basic_authentication_enabled": true}"#,
         )
-        .inputs(r#"{"tags": {"owner": "data"}}"#)
+        .inputs(r#"{"storage_account_name": "code", "tags": {"owner": "data"}}"#)
         .changes(&["tags.owner"]);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);

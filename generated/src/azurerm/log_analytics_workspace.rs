@@ -4,6 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_workspace", &FIELDS)
     .schema_version(3)
+    .replacement_known()
+    .legacy_types()
     .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
@@ -12,41 +14,41 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_workspace",
 
 static FIELDS: Block = Block::new(&[
     optional("allow_resource_only_permissions", Type::Bool).default("true"),
-    optional("cmk_for_query_forced", Type::Bool).default("false"),
+    optional("cmk_for_query_forced", Type::Bool),
     optional("daily_quota_gb", Type::Number).default("-1"),
-    optional("data_collection_rule_id", Type::String).insensitive(&[Kind::Empty]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("identity", Type::List(&Type::Block(&IDENTITY))).insensitive(&[Kind::Empty]),
-    optional("immediate_data_purge_on_30_days_enabled", Type::Bool).default("false"),
+    optional("data_collection_rule_id", Type::String),
+    computed("id", Type::String),
+    optional("identity", Type::List(&Type::Block(&IDENTITY))),
+    optional("immediate_data_purge_on_30_days_enabled", Type::Bool),
     optional("internet_ingestion_enabled", Type::Bool).default("true"),
     optional("internet_query_enabled", Type::Bool).default("true"),
     computed("local_authentication_disabled", Type::Bool),
     computed("local_authentication_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
+    required("name", Type::String).replaces(),
     output("primary_shared_key", Type::String).sensitive(),
     optional("reservation_capacity_in_gb_per_day", Type::Number),
-    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Empty]),
+    required("resource_group_name", Type::String).replaces(),
     computed("retention_in_days", Type::Number),
     output("secondary_shared_key", Type::String).sensitive(),
-    computed("sku", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::AllOf(&[Test::Set, Test::Not(&Test::AnyOf(&[Test::Equals(r#""CapacityReservation""#), Test::Equals(r#""LACluster""#), Test::Equals(r#""PerGB2018""#)]))]))), Condition::On(Transition::new().from(Test::AnyOf(&[Test::Equals(r#""CapacityReservation""#), Test::Equals(r#""PerGB2018""#)])).to(Test::Not(&Test::AnyOf(&[Test::Equals(r#""CapacityReservation""#), Test::Equals(r#""PerGB2018""#)]))))]).insensitive(&[Kind::Empty]),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    computed("sku", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""CapacityReservation""#)).to(Test::Equals(r#""LACluster""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerGB2018""#)).to(Test::Equals(r#""PerNode""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Standalone""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""Unlimited""#))), Condition::On(Transition::new().from(Test::Equals(r#""Unlimited""#)).to(Test::Equals(r#""CapacityReservation""#))), Condition::On(Transition::new().from(Test::Equals(r#""CapacityReservation""#)).to(Test::Equals(r#""PerNode""#))), Condition::On(Transition::new().from(Test::Equals(r#""CapacityReservation""#)).to(Test::Equals(r#""Standalone""#))), Condition::On(Transition::new().from(Test::Equals(r#""CapacityReservation""#)).to(Test::Equals(r#""Unlimited""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerGB2018""#)).to(Test::Equals(r#""LACluster""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerGB2018""#)).to(Test::Equals(r#""Standalone""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerGB2018""#)).to(Test::Equals(r#""Unlimited""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerNode""#)).to(Test::Equals(r#""CapacityReservation""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerNode""#)).to(Test::Equals(r#""LACluster""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerNode""#)).to(Test::Equals(r#""PerGB2018""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerNode""#)).to(Test::Equals(r#""Standalone""#))), Condition::On(Transition::new().from(Test::Equals(r#""PerNode""#)).to(Test::Equals(r#""Unlimited""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""CapacityReservation""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""LACluster""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""PerGB2018""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""PerNode""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Unlimited""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standalone""#)).to(Test::Equals(r#""CapacityReservation""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standalone""#)).to(Test::Equals(r#""LACluster""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standalone""#)).to(Test::Equals(r#""PerGB2018""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standalone""#)).to(Test::Equals(r#""PerNode""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standalone""#)).to(Test::Equals(r#""Unlimited""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""CapacityReservation""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""LACluster""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""PerGB2018""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""PerNode""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""Standalone""#))), Condition::On(Transition::new().from(Test::Equals(r#""Unlimited""#)).to(Test::Equals(r#""LACluster""#))), Condition::On(Transition::new().from(Test::Equals(r#""Unlimited""#)).to(Test::Equals(r#""PerGB2018""#))), Condition::On(Transition::new().from(Test::Equals(r#""Unlimited""#)).to(Test::Equals(r#""PerNode""#))), Condition::On(Transition::new().from(Test::Equals(r#""Unlimited""#)).to(Test::Equals(r#""Standalone""#)))]),
+    optional("tags", Type::Map(&Type::String)),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
     output("workspace_id", Type::String),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("identity_ids", Type::Set(&Type::String)),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
-    required("type", Type::String).insensitive(&[Kind::Empty]),
+    required("type", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]

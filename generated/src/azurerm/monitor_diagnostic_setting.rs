@@ -3,59 +3,68 @@
 use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("azurerm_monitor_diagnostic_setting", &FIELDS)
-    .scope(&["subscription_id"]);
+    .replacement_known()
+    .legacy_types()
+    .scope(&["subscription_id"])
+    .constraints(&[
+        Constraint::Conflict("enabled_metric", "metric"),
+        Constraint::AtLeastOneOf(&["enabled_log", "enabled_metric", "metric"]),
+        Constraint::AtLeastOneOf(&["eventhub_authorization_rule_id", "log_analytics_workspace_id", "partner_solution_id", "storage_account_id"]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("enabled_log", Type::Set(&Type::Block(&ENABLED_LOG))).insensitive(&[Kind::Empty]),
-    optional("enabled_metric", Type::Set(&Type::Block(&ENABLED_METRIC))).insensitive(&[Kind::Empty]),
-    optional("eventhub_authorization_rule_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("eventhub_name", Type::String).insensitive(&[Kind::Empty]),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    computed("log_analytics_destination_type", Type::String).insensitive(&[Kind::Empty]),
-    optional("log_analytics_workspace_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("metric", Type::Set(&Type::Block(&METRIC))).insensitive(&[Kind::Keys(&["category"])]).rules(&[Rule::ServiceAdds(Addition::Block(&[("enabled", Test::Equals("false"))]))]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("partner_solution_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("storage_account_id", Type::String).insensitive(&[Kind::Empty]),
-    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    optional("enabled_log", Type::Set(&Type::Block(&ENABLED_LOG))),
+    computed("enabled_metric", Type::Set(&Type::Block(&ENABLED_METRIC))),
+    optional("eventhub_authorization_rule_id", Type::String),
+    optional("eventhub_name", Type::String),
+    computed("id", Type::String),
+    computed("log_analytics_destination_type", Type::String),
+    optional("log_analytics_workspace_id", Type::String),
+    computed("metric", Type::Set(&Type::Block(&METRIC))).insensitive(&[Kind::Keys(&["category"])]).rules(&[Rule::ServiceAdds(Addition::Block(&[("enabled", Test::Equals("false"))]))]),
+    required("name", Type::String).replaces(),
+    optional("partner_solution_id", Type::String),
+    optional("storage_account_id", Type::String),
+    required("target_resource_id", Type::String).replaces(),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static ENABLED_LOG: Block = Block::new(&[
-    optional("category", Type::String).insensitive(&[Kind::Empty]),
-    optional("category_group", Type::String).insensitive(&[Kind::Empty]),
-    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).insensitive(&[Kind::Empty]).rules(&[Rule::ServiceAdds(Addition::SoleBlock(&[("enabled", Test::Equals("false"))]))]),
+    optional("category", Type::String),
+    optional("category_group", Type::String),
+    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).undecided().rules(&[Rule::ServiceAdds(Addition::SoleBlock(&[("enabled", Test::Equals("false"))]))]),
 ]);
 
 static ENABLED_METRIC: Block = Block::new(&[
-    required("category", Type::String).insensitive(&[Kind::Empty]),
+    required("category", Type::String),
 ]);
 
 static METRIC: Block = Block::new(&[
-    required("category", Type::String).insensitive(&[Kind::Empty]),
-    optional("enabled", Type::Bool),
-    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).insensitive(&[Kind::Empty]).rules(&[Rule::ServiceAdds(Addition::SoleBlock(&[("enabled", Test::Equals("false"))]))]),
+    required("category", Type::String),
+    optional("enabled", Type::Bool).default("true"),
+    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).undecided().rules(&[Rule::ServiceAdds(Addition::SoleBlock(&[("enabled", Test::Equals("false"))]))]),
 ]);
 
 static RETENTION_POLICY: Block = Block::new(&[
-    optional("days", Type::Number),
-    required("enabled", Type::Bool),
+    optional("days", Type::Number).undecided(),
+    required("enabled", Type::Bool).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]
 fn a_category_that_is_off_is_no_change() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
         .state(
-            r#"{"metric": [{"category": "Transaction", "enabled": true}, {"category": "Capacity", "enabled": false}]}"#,
+            r#"{"metric": [{"category": "Transaction", "enabled": true}, {"category": "Capacity", "enabled": false}], "storage_account_id": "logs"}"#,
         )
-        .inputs(r#"{"metric": [{"category": "Transaction", "enabled": true}]}"#);
+        .inputs(
+            r#"{"metric": [{"category": "Transaction", "enabled": true}], "storage_account_id": "logs"}"#,
+        );
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

@@ -3,6 +3,8 @@
 use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("azurerm_public_ip", &FIELDS)
+    .replacement_known()
+    .legacy_types()
     .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .upgrades(&[
@@ -13,35 +15,35 @@ pub static RESOURCE: Resource = Resource::new("azurerm_public_ip", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("allocation_method", Type::String).insensitive(&[Kind::Empty]),
-    optional("ddos_protection_mode", Type::String).insensitive(&[Kind::Empty]).default(r#""VirtualNetworkInherited""#),
-    optional("ddos_protection_plan_id", Type::String).insensitive(&[Kind::Empty]),
-    optional("domain_name_label", Type::String).insensitive(&[Kind::Empty]),
-    optional("domain_name_label_scope", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Set))]).insensitive(&[Kind::Empty]),
-    optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces, Kind::Empty]),
+    required("allocation_method", Type::String),
+    optional("ddos_protection_mode", Type::String).default(r#""VirtualNetworkInherited""#),
+    optional("ddos_protection_plan_id", Type::String),
+    optional("domain_name_label", Type::String),
+    optional("domain_name_label_scope", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set)), Condition::Removed]),
+    optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("fqdn", Type::String),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
+    computed("id", Type::String),
     optional("idle_timeout_in_minutes", Type::Number).default("4"),
     output("ip_address", Type::String),
-    optional("ip_tags", Type::Map(&Type::String)).replaces().insensitive(&[Kind::Empty]),
-    optional("ip_version", Type::String).replaces().insensitive(&[Kind::Empty]).default(r#""IPv4""#),
+    optional("ip_tags", Type::Map(&Type::String)).replaces(),
+    optional("ip_version", Type::String).replaces().default(r#""IPv4""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("public_ip_prefix_id", Type::String).replaces().insensitive(&[Kind::Empty]),
-    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("reverse_fqdn", Type::String).insensitive(&[Kind::Empty]),
-    optional("sku", Type::String).replaces().insensitive(&[Kind::Empty]).default(r#""Standard""#),
-    optional("sku_tier", Type::String).replaces().insensitive(&[Kind::Empty]).default(r#""Regional""#),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
-    optional("zones", Type::Set(&Type::String)).replaces().insensitive(&[Kind::Empty]),
+    required("name", Type::String).replaces(),
+    optional("public_ip_prefix_id", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces(),
+    optional("reverse_fqdn", Type::String),
+    optional("sku", Type::String).replaces().default(r#""Standard""#),
+    optional("sku_tier", Type::String).replaces().default(r#""Regional""#),
+    optional("tags", Type::Map(&Type::String)),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
+    optional("zones", Type::Set(&Type::String)).replaces(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]

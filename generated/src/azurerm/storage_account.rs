@@ -4,6 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_account", &FIELDS)
     .schema_version(4)
+    .replacement_known()
+    .legacy_types()
     .identity(&["name"])
     .scope(&["subscription_id"])
     .constraints(&[
@@ -22,32 +24,32 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_account", &FIELDS
     ]);
 
 static FIELDS: Block = Block::new(&[
-    computed("access_tier", Type::String).insensitive(&[Kind::Empty]),
-    optional("account_kind", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::AllOf(&[Test::Set, Test::Not(&Test::Equals(r#""Storage""#))])).to(Test::Not(&Test::Equals(r#""StorageV2""#))))]).insensitive(&[Kind::Empty]).default(r#""StorageV2""#),
-    required("account_replication_type", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::AnyOf(&[Test::Equals(r#""GRS""#), Test::Equals(r#""LRS""#), Test::Equals(r#""RAGRS""#)])).to(Test::AnyOf(&[Test::Equals(r#""GZRS""#), Test::Equals(r#""RAGZRS""#), Test::Equals(r#""ZRS""#)]))), Condition::On(Transition::new().from(Test::AnyOf(&[Test::Equals(r#""GZRS""#), Test::Equals(r#""RAGZRS""#), Test::Equals(r#""ZRS""#)])).to(Test::AnyOf(&[Test::Equals(r#""GRS""#), Test::Equals(r#""LRS""#), Test::Equals(r#""RAGRS""#)])))]).insensitive(&[Kind::Empty]),
-    required("account_tier", Type::String).replaces().insensitive(&[Kind::Empty]),
+    computed("access_tier", Type::String),
+    optional("account_kind", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""BlockBlobStorage""#)).to(Test::Equals(r#""FileStorage""#))), Condition::On(Transition::new().from(Test::Equals(r#""StorageV2""#)).to(Test::Equals(r#""BlobStorage""#))), Condition::On(Transition::new().from(Test::Equals(r#""BlobStorage""#)).to(Test::Equals(r#""FileStorage""#))), Condition::On(Transition::new().from(Test::Equals(r#""BlockBlobStorage""#)).to(Test::Equals(r#""BlobStorage""#))), Condition::On(Transition::new().from(Test::Equals(r#""FileStorage""#)).to(Test::Equals(r#""BlobStorage""#))), Condition::On(Transition::new().from(Test::Equals(r#""StorageV2""#)).to(Test::Equals(r#""FileStorage""#)))]).default(r#""StorageV2""#),
+    required("account_replication_type", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""GRS""#)).to(Test::Equals(r#""GZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""GZRS""#)).to(Test::Equals(r#""LRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""RAGRS""#)).to(Test::Equals(r#""RAGZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""ZRS""#)).to(Test::Equals(r#""GRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""GRS""#)).to(Test::Equals(r#""RAGZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""GRS""#)).to(Test::Equals(r#""ZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""GZRS""#)).to(Test::Equals(r#""GRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""GZRS""#)).to(Test::Equals(r#""RAGRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""LRS""#)).to(Test::Equals(r#""GZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""LRS""#)).to(Test::Equals(r#""RAGZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""LRS""#)).to(Test::Equals(r#""ZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""RAGRS""#)).to(Test::Equals(r#""GZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""RAGRS""#)).to(Test::Equals(r#""ZRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""RAGZRS""#)).to(Test::Equals(r#""GRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""RAGZRS""#)).to(Test::Equals(r#""LRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""RAGZRS""#)).to(Test::Equals(r#""RAGRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""ZRS""#)).to(Test::Equals(r#""LRS""#))), Condition::On(Transition::new().from(Test::Equals(r#""ZRS""#)).to(Test::Equals(r#""RAGRS""#)))]),
+    required("account_tier", Type::String).replaces(),
     optional("allow_nested_items_to_be_public", Type::Bool).default("true"),
-    optional("allowed_copy_scope", Type::String).insensitive(&[Kind::Empty]),
-    optional("azure_files_authentication", Type::List(&Type::Block(&AZURE_FILES_AUTHENTICATION))).insensitive(&[Kind::Empty]),
-    computed("blob_properties", Type::List(&Type::Block(&BLOB_PROPERTIES))).insensitive(&[Kind::Empty]),
+    optional("allowed_copy_scope", Type::String),
+    optional("azure_files_authentication", Type::List(&Type::Block(&AZURE_FILES_AUTHENTICATION))),
+    computed("blob_properties", Type::List(&Type::Block(&BLOB_PROPERTIES))),
     optional("cross_tenant_replication_enabled", Type::Bool).default("false"),
-    optional("custom_domain", Type::List(&Type::Block(&CUSTOM_DOMAIN))).insensitive(&[Kind::Empty]),
-    optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))).insensitive(&[Kind::Empty]),
+    optional("custom_domain", Type::List(&Type::Block(&CUSTOM_DOMAIN))),
+    optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))),
     optional("default_to_oauth_authentication", Type::Bool).default("false"),
-    optional("dns_endpoint_type", Type::String).replaces().insensitive(&[Kind::Empty]).default(r#""Standard""#),
-    optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces, Kind::Empty]),
+    optional("dns_endpoint_type", Type::String).replaces().default(r#""Standard""#),
+    optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("https_traffic_only_enabled", Type::Bool).default("true"),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("identity", Type::List(&Type::Block(&IDENTITY))).insensitive(&[Kind::Empty]),
-    optional("immutability_policy", Type::List(&Type::Block(&IMMUTABILITY_POLICY))).insensitive(&[Kind::Empty]),
+    computed("id", Type::String),
+    optional("identity", Type::List(&Type::Block(&IDENTITY))),
+    optional("immutability_policy", Type::List(&Type::Block(&IMMUTABILITY_POLICY))).replaces(),
     optional("infrastructure_encryption_enabled", Type::Bool).replaces().default("false"),
     optional("is_hns_enabled", Type::Bool).replaces().default("false"),
     computed("large_file_share_enabled", Type::Bool).replaces_when(&[Condition::On(Transition::new().from(Test::Equals("true")).to(Test::Equals("false")))]),
     optional("local_user_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("min_tls_version", Type::String).insensitive(&[Kind::Empty]).default(r#""TLS1_2""#),
-    optional("name", Type::String).replaces().insensitive(&[Kind::Empty]).autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(24)]),
-    computed("network_rules", Type::List(&Type::Block(&NETWORK_RULES))).insensitive(&[Kind::Empty]),
+    optional("min_tls_version", Type::String).default(r#""TLS1_2""#),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(24)]),
+    computed("network_rules", Type::List(&Type::Block(&NETWORK_RULES))),
     optional("nfsv3_enabled", Type::Bool).replaces().default("false"),
     output("primary_access_key", Type::String).sensitive(),
     output("primary_blob_connection_string", Type::String).sensitive(),
@@ -85,13 +87,13 @@ static FIELDS: Block = Block::new(&[
     output("primary_web_internet_host", Type::String),
     output("primary_web_microsoft_endpoint", Type::String),
     output("primary_web_microsoft_host", Type::String),
-    optional("provisioned_billing_model_version", Type::String).replaces().insensitive(&[Kind::Empty]),
+    optional("provisioned_billing_model_version", Type::String).replaces(),
     optional("public_network_access_enabled", Type::Bool).default("true"),
-    optional("queue_encryption_key_type", Type::String).replaces().insensitive(&[Kind::Empty]).default(r#""Service""#),
-    computed("queue_properties", Type::List(&Type::Block(&QUEUE_PROPERTIES))).insensitive(&[Kind::Empty]),
-    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("routing", Type::List(&Type::Block(&ROUTING))).insensitive(&[Kind::Empty]),
-    optional("sas_policy", Type::List(&Type::Block(&SAS_POLICY))).insensitive(&[Kind::Empty]),
+    optional("queue_encryption_key_type", Type::String).replaces().default(r#""Service""#),
+    computed("queue_properties", Type::List(&Type::Block(&QUEUE_PROPERTIES))),
+    required("resource_group_name", Type::String).replaces(),
+    computed("routing", Type::List(&Type::Block(&ROUTING))),
+    optional("sas_policy", Type::List(&Type::Block(&SAS_POLICY))),
     output("secondary_access_key", Type::String).sensitive(),
     output("secondary_blob_connection_string", Type::String).sensitive(),
     output("secondary_blob_endpoint", Type::String),
@@ -129,38 +131,38 @@ static FIELDS: Block = Block::new(&[
     output("secondary_web_microsoft_endpoint", Type::String),
     output("secondary_web_microsoft_host", Type::String),
     optional("sftp_enabled", Type::Bool).default("false"),
-    computed("share_properties", Type::List(&Type::Block(&SHARE_PROPERTIES))).insensitive(&[Kind::Empty]),
+    computed("share_properties", Type::List(&Type::Block(&SHARE_PROPERTIES))),
     optional("shared_access_key_enabled", Type::Bool).default("true"),
-    computed("static_website", Type::List(&Type::Block(&STATIC_WEBSITE))).insensitive(&[Kind::Empty]),
-    optional("table_encryption_key_type", Type::String).replaces().insensitive(&[Kind::Empty]).default(r#""Service""#),
-    optional("tags", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    computed("static_website", Type::List(&Type::Block(&STATIC_WEBSITE))),
+    optional("table_encryption_key_type", Type::String).replaces().default(r#""Service""#),
+    optional("tags", Type::Map(&Type::String)),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
-    required("domain_guid", Type::String).insensitive(&[Kind::Empty]),
-    required("domain_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("domain_sid", Type::String).insensitive(&[Kind::Empty]),
-    optional("forest_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("netbios_domain_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("storage_sid", Type::String).insensitive(&[Kind::Empty]),
+    required("domain_guid", Type::String),
+    required("domain_name", Type::String),
+    optional("domain_sid", Type::String),
+    optional("forest_name", Type::String),
+    optional("netbios_domain_name", Type::String),
+    optional("storage_sid", Type::String),
 ]);
 
 static AZURE_FILES_AUTHENTICATION: Block = Block::new(&[
-    computed("active_directory", Type::List(&Type::Block(&ACTIVE_DIRECTORY))).insensitive(&[Kind::Empty]),
-    optional("default_share_level_permission", Type::String).insensitive(&[Kind::Empty]).default(r#""None""#),
-    required("directory_type", Type::String).insensitive(&[Kind::Empty]),
+    computed("active_directory", Type::List(&Type::Block(&ACTIVE_DIRECTORY))),
+    optional("default_share_level_permission", Type::String).default(r#""None""#),
+    required("directory_type", Type::String),
 ]);
 
 static BLOB_PROPERTIES: Block = Block::new(&[
     optional("change_feed_enabled", Type::Bool).default("false"),
     optional("change_feed_retention_in_days", Type::Number),
-    optional("container_delete_retention_policy", Type::List(&Type::Block(&CONTAINER_DELETE_RETENTION_POLICY))).insensitive(&[Kind::Empty]),
-    optional("cors_rule", Type::List(&Type::Block(&CORS_RULE))).insensitive(&[Kind::Empty]),
-    computed("default_service_version", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete_retention_policy", Type::List(&Type::Block(&DELETE_RETENTION_POLICY))).insensitive(&[Kind::Empty]),
+    optional("container_delete_retention_policy", Type::List(&Type::Block(&CONTAINER_DELETE_RETENTION_POLICY))),
+    optional("cors_rule", Type::List(&Type::Block(&CORS_RULE))),
+    computed("default_service_version", Type::String),
+    optional("delete_retention_policy", Type::List(&Type::Block(&DELETE_RETENTION_POLICY))),
     optional("last_access_time_enabled", Type::Bool).default("false"),
-    optional("restore_policy", Type::List(&Type::Block(&RESTORE_POLICY))).insensitive(&[Kind::Empty]),
+    optional("restore_policy", Type::List(&Type::Block(&RESTORE_POLICY))),
     optional("versioning_enabled", Type::Bool).default("false"),
 ]);
 
@@ -169,21 +171,21 @@ static CONTAINER_DELETE_RETENTION_POLICY: Block = Block::new(&[
 ]);
 
 static CORS_RULE: Block = Block::new(&[
-    required("allowed_headers", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    required("allowed_methods", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    required("allowed_origins", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    required("exposed_headers", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    required("allowed_headers", Type::List(&Type::String)),
+    required("allowed_methods", Type::List(&Type::String)),
+    required("allowed_origins", Type::List(&Type::String)),
+    required("exposed_headers", Type::List(&Type::String)),
     required("max_age_in_seconds", Type::Number),
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    computed("key_vault_key_id", Type::String).insensitive(&[Kind::Empty]),
-    computed("managed_hsm_key_id", Type::String).insensitive(&[Kind::Empty]),
-    required("user_assigned_identity_id", Type::String).insensitive(&[Kind::Empty]),
+    computed("key_vault_key_id", Type::String),
+    computed("managed_hsm_key_id", Type::String),
+    required("user_assigned_identity_id", Type::String),
 ]);
 
 static CUSTOM_DOMAIN: Block = Block::new(&[
-    required("name", Type::String).insensitive(&[Kind::Empty]),
+    required("name", Type::String),
     optional("use_subdomain", Type::Bool).default("false"),
 ]);
 
@@ -196,48 +198,48 @@ static HOUR_METRICS: Block = Block::new(&[
     required("enabled", Type::Bool),
     optional("include_apis", Type::Bool),
     optional("retention_policy_days", Type::Number),
-    required("version", Type::String).insensitive(&[Kind::Empty]),
+    required("version", Type::String),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("identity_ids", Type::Set(&Type::String)),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
-    required("type", Type::String).insensitive(&[Kind::Empty]),
+    required("type", Type::String),
 ]);
 
 static IMMUTABILITY_POLICY: Block = Block::new(&[
-    required("allow_protected_append_writes", Type::Bool),
-    required("period_since_creation_in_days", Type::Number),
-    required("state", Type::String).replaces_when(&[Condition::Added, Condition::On(Transition::new().from(Test::Equals(r#""Locked""#))), Condition::Removed]).insensitive(&[Kind::Empty]),
+    required("allow_protected_append_writes", Type::Bool).in_place(),
+    required("period_since_creation_in_days", Type::Number).in_place(),
+    required("state", Type::String).in_place().replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""Locked""#)).to(Test::Equals(r#""Unlocked""#))), Condition::On(Transition::new().from(Test::Equals(r#""Locked""#)).to(Test::Equals(r#""Disabled""#)))]),
 ]);
 
 static LOGGING: Block = Block::new(&[
     required("delete", Type::Bool),
     required("read", Type::Bool),
     optional("retention_policy_days", Type::Number),
-    required("version", Type::String).insensitive(&[Kind::Empty]),
+    required("version", Type::String),
     required("write", Type::Bool),
 ]);
 
 static NETWORK_RULES: Block = Block::new(&[
-    computed("bypass", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    required("default_action", Type::String).insensitive(&[Kind::Empty]),
-    computed("ip_rules", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("private_link_access", Type::List(&Type::Block(&PRIVATE_LINK_ACCESS))).insensitive(&[Kind::Empty]),
-    computed("virtual_network_subnet_ids", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    computed("bypass", Type::Set(&Type::String)),
+    required("default_action", Type::String),
+    computed("ip_rules", Type::Set(&Type::String)),
+    optional("private_link_access", Type::List(&Type::Block(&PRIVATE_LINK_ACCESS))),
+    computed("virtual_network_subnet_ids", Type::Set(&Type::String)),
 ]);
 
 static PRIVATE_LINK_ACCESS: Block = Block::new(&[
-    required("endpoint_resource_id", Type::String).insensitive(&[Kind::Empty]),
-    computed("endpoint_tenant_id", Type::String).insensitive(&[Kind::Empty]),
+    required("endpoint_resource_id", Type::String),
+    computed("endpoint_tenant_id", Type::String),
 ]);
 
 static QUEUE_PROPERTIES: Block = Block::new(&[
-    optional("cors_rule", Type::List(&Type::Block(&CORS_RULE))).insensitive(&[Kind::Empty]),
-    computed("hour_metrics", Type::List(&Type::Block(&HOUR_METRICS))).insensitive(&[Kind::Empty]),
-    computed("logging", Type::List(&Type::Block(&LOGGING))).insensitive(&[Kind::Empty]),
-    computed("minute_metrics", Type::List(&Type::Block(&HOUR_METRICS))).insensitive(&[Kind::Empty]),
+    optional("cors_rule", Type::List(&Type::Block(&CORS_RULE))),
+    computed("hour_metrics", Type::List(&Type::Block(&HOUR_METRICS))),
+    computed("logging", Type::List(&Type::Block(&LOGGING))),
+    computed("minute_metrics", Type::List(&Type::Block(&HOUR_METRICS))),
 ]);
 
 static RESTORE_POLICY: Block = Block::new(&[
@@ -245,40 +247,40 @@ static RESTORE_POLICY: Block = Block::new(&[
 ]);
 
 static ROUTING: Block = Block::new(&[
-    optional("choice", Type::String).insensitive(&[Kind::Empty]).default(r#""MicrosoftRouting""#),
+    optional("choice", Type::String).default(r#""MicrosoftRouting""#),
     optional("publish_internet_endpoints", Type::Bool).default("false"),
     optional("publish_microsoft_endpoints", Type::Bool).default("false"),
 ]);
 
 static SAS_POLICY: Block = Block::new(&[
-    optional("expiration_action", Type::String).insensitive(&[Kind::Empty]).default(r#""Log""#),
-    required("expiration_period", Type::String).insensitive(&[Kind::Empty]),
+    optional("expiration_action", Type::String).default(r#""Log""#),
+    required("expiration_period", Type::String),
 ]);
 
 static SHARE_PROPERTIES: Block = Block::new(&[
-    optional("cors_rule", Type::List(&Type::Block(&CORS_RULE))).insensitive(&[Kind::Empty]),
-    optional("retention_policy", Type::List(&Type::Block(&CONTAINER_DELETE_RETENTION_POLICY))).insensitive(&[Kind::Empty]),
-    optional("smb", Type::List(&Type::Block(&SMB))).insensitive(&[Kind::Empty]),
+    optional("cors_rule", Type::List(&Type::Block(&CORS_RULE))),
+    optional("retention_policy", Type::List(&Type::Block(&CONTAINER_DELETE_RETENTION_POLICY))),
+    optional("smb", Type::List(&Type::Block(&SMB))),
 ]);
 
 static SMB: Block = Block::new(&[
-    optional("authentication_types", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("channel_encryption_type", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("kerberos_ticket_encryption_type", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("authentication_types", Type::Set(&Type::String)),
+    optional("channel_encryption_type", Type::Set(&Type::String)),
+    optional("kerberos_ticket_encryption_type", Type::Set(&Type::String)),
     optional("multichannel_enabled", Type::Bool).default("false"),
-    optional("versions", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("versions", Type::Set(&Type::String)),
 ]);
 
 static STATIC_WEBSITE: Block = Block::new(&[
-    optional("error_404_document", Type::String).insensitive(&[Kind::Empty]),
-    optional("index_document", Type::String).insensitive(&[Kind::Empty]),
+    optional("error_404_document", Type::String),
+    optional("index_document", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]

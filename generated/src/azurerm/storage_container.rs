@@ -5,32 +5,34 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_container", &FIELDS)
     .schema_version(1)
     .replacement_known()
+    .legacy_types()
     .identity(&["name", "storage_account_id", "storage_account_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["storage_account_id", "storage_account_name"]),
+        Constraint::Requires("encryption_scope_override_enabled", "default_encryption_scope"),
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("container_access_type", Type::String).insensitive(&[Kind::Empty]).default(r#""private""#),
-    computed("default_encryption_scope", Type::String).replaces().insensitive(&[Kind::Empty]),
+    optional("container_access_type", Type::String).default(r#""private""#),
+    computed("default_encryption_scope", Type::String).replaces(),
     optional("encryption_scope_override_enabled", Type::Bool).replaces().default("true"),
     output("has_immutability_policy", Type::Bool),
     output("has_legal_hold", Type::Bool),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    computed("metadata", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
+    computed("id", Type::String),
+    computed("metadata", Type::Map(&Type::String)),
+    required("name", Type::String).replaces(),
     output("resource_manager_id", Type::String),
-    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::Empty]).rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
-    optional("storage_account_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    optional("storage_account_id", Type::String).replaces().rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
+    optional("storage_account_name", Type::String).replaces(),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]

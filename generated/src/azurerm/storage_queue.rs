@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_queue", &FIELDS)
     .schema_version(1)
     .replacement_known()
+    .legacy_types()
     .identity(&["name", "storage_account_id", "storage_account_name"])
     .scope(&["subscription_id"])
     .constraints(&[
@@ -12,21 +13,21 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_queue", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("metadata", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
+    computed("id", Type::String),
+    optional("metadata", Type::Map(&Type::String)),
+    required("name", Type::String).replaces(),
     output("resource_manager_id", Type::String),
-    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::Empty]).rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
-    optional("storage_account_name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    optional("storage_account_id", Type::String).replaces().rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
+    optional("storage_account_name", Type::String).replaces(),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
     output("url", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("delete", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("delete", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
 ]);
 
 #[test]

@@ -4,6 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_storage_bucket", &FIELDS)
     .schema_version(4)
+    .replacement_known()
+    .legacy_types()
     .identity(&["name"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["website.main_page_suffix", "website.not_found_page"]),
@@ -11,86 +13,85 @@ pub static RESOURCE: Resource = Resource::new("google_storage_bucket", &FIELDS)
     ])
     .upgrades(&[
         Upgrade::new(Guard::Always, &[
-            Step::Fill("enable_object_retention", "false"),
             Step::Fill("hierarchical_namespace", r#"[{"enabled": false}]"#),
         ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("autoclass", Type::List(&Type::Block(&AUTOCLASS))).insensitive(&[Kind::Empty]),
-    optional("cors", Type::List(&Type::Block(&CORS))).insensitive(&[Kind::Empty]),
-    optional("custom_placement_config", Type::List(&Type::Block(&CUSTOM_PLACEMENT_CONFIG))).insensitive(&[Kind::Empty]),
-    optional("default_event_based_hold", Type::Bool).default("false"),
-    computed("deletion_policy", Type::String).insensitive(&[Kind::Empty]),
+    optional("autoclass", Type::List(&Type::Block(&AUTOCLASS))).undecided(),
+    optional("cors", Type::List(&Type::Block(&CORS))),
+    optional("custom_placement_config", Type::List(&Type::Block(&CUSTOM_PLACEMENT_CONFIG))).replaces(),
+    optional("default_event_based_hold", Type::Bool),
+    computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("effective_labels", Type::Map(&Type::String)),
-    optional("enable_object_retention", Type::Bool).replaces().default("false"),
-    optional("encryption", Type::List(&Type::Block(&ENCRYPTION))).insensitive(&[Kind::Empty]),
+    optional("enable_object_retention", Type::Bool).replaces(),
+    optional("encryption", Type::List(&Type::Block(&ENCRYPTION))),
     optional("force_destroy", Type::Bool).default("false"),
-    optional("hierarchical_namespace", Type::List(&Type::Block(&HIERARCHICAL_NAMESPACE))).replaces().insensitive(&[Kind::Empty]).default(r#"[{"enabled": false}]"#),
-    computed("id", Type::String).insensitive(&[Kind::Empty]),
-    optional("ip_filter", Type::List(&Type::Block(&IP_FILTER))).insensitive(&[Kind::Empty]),
-    optional("labels", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("lifecycle_rule", Type::List(&Type::Block(&LIFECYCLE_RULE))).insensitive(&[Kind::Empty]),
+    optional("hierarchical_namespace", Type::List(&Type::Block(&HIERARCHICAL_NAMESPACE))).replaces().default(r#"[{"enabled": false}]"#),
+    computed("id", Type::String),
+    optional("ip_filter", Type::List(&Type::Block(&IP_FILTER))),
+    optional("labels", Type::Map(&Type::String)),
+    optional("lifecycle_rule", Type::List(&Type::Block(&LIFECYCLE_RULE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case]),
-    optional("logging", Type::List(&Type::Block(&LOGGING))).insensitive(&[Kind::Empty]),
-    required("name", Type::String).replaces().insensitive(&[Kind::Empty]),
-    computed("project", Type::String).replaces().insensitive(&[Kind::Empty]),
+    optional("logging", Type::List(&Type::Block(&LOGGING))),
+    required("name", Type::String).replaces(),
+    computed("project", Type::String).replaces(),
     output("project_number", Type::Number),
-    computed("public_access_prevention", Type::String).insensitive(&[Kind::Empty]),
-    optional("requester_pays", Type::Bool).default("false"),
-    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))).insensitive(&[Kind::Empty]),
-    computed("rpo", Type::String).insensitive(&[Kind::Empty]),
+    computed("public_access_prevention", Type::String),
+    optional("requester_pays", Type::Bool),
+    optional("retention_policy", Type::List(&Type::Block(&RETENTION_POLICY))),
+    computed("rpo", Type::String),
     output("self_link", Type::String),
-    computed("soft_delete_policy", Type::List(&Type::Block(&SOFT_DELETE_POLICY))).insensitive(&[Kind::Empty]),
-    optional("storage_class", Type::String).insensitive(&[Kind::Empty]).default(r#""STANDARD""#),
+    computed("soft_delete_policy", Type::List(&Type::Block(&SOFT_DELETE_POLICY))),
+    optional("storage_class", Type::String).default(r#""STANDARD""#),
     output("terraform_labels", Type::Map(&Type::String)),
     output("time_created", Type::String),
-    optional("timeouts", Type::Block(&TIMEOUTS)).insensitive(&[Kind::Empty]),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("uniform_bucket_level_access", Type::Bool),
     output("updated", Type::String),
     output("url", Type::String),
-    computed("versioning", Type::List(&Type::Block(&HIERARCHICAL_NAMESPACE))).insensitive(&[Kind::Empty]),
-    computed("website", Type::List(&Type::Block(&WEBSITE))).insensitive(&[Kind::Empty]),
+    computed("versioning", Type::List(&Type::Block(&VERSIONING))),
+    computed("website", Type::List(&Type::Block(&WEBSITE))),
 ]);
 
 static ACTION: Block = Block::new(&[
-    optional("storage_class", Type::String).insensitive(&[Kind::Empty]),
-    required("type", Type::String).insensitive(&[Kind::Empty]),
+    optional("storage_class", Type::String),
+    required("type", Type::String),
 ]);
 
 static AUTOCLASS: Block = Block::new(&[
     required("enabled", Type::Bool),
-    computed("terminal_storage_class", Type::String).insensitive(&[Kind::Empty]),
+    computed("terminal_storage_class", Type::String),
 ]);
 
 static CONDITION: Block = Block::new(&[
     optional("age", Type::Number),
-    optional("created_before", Type::String).insensitive(&[Kind::Empty]),
-    optional("custom_time_before", Type::String).insensitive(&[Kind::Empty]),
+    optional("created_before", Type::String),
+    optional("custom_time_before", Type::String),
     optional("days_since_custom_time", Type::Number),
     optional("days_since_noncurrent_time", Type::Number),
-    optional("matches_prefix", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("matches_storage_class", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("matches_suffix", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("noncurrent_time_before", Type::String).insensitive(&[Kind::Empty]),
+    optional("matches_prefix", Type::List(&Type::String)),
+    optional("matches_storage_class", Type::List(&Type::String)),
+    optional("matches_suffix", Type::List(&Type::String)),
+    optional("noncurrent_time_before", Type::String),
     optional("num_newer_versions", Type::Number),
     optional("send_age_if_zero", Type::Bool),
     optional("send_days_since_custom_time_if_zero", Type::Bool),
     optional("send_days_since_noncurrent_time_if_zero", Type::Bool),
     optional("send_num_newer_versions_if_zero", Type::Bool),
-    computed("with_state", Type::String).insensitive(&[Kind::Empty]),
+    computed("with_state", Type::String),
 ]);
 
 static CORS: Block = Block::new(&[
     optional("max_age_seconds", Type::Number),
-    optional("method", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("origin", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("response_header", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("method", Type::List(&Type::String)),
+    optional("origin", Type::List(&Type::String)),
+    optional("response_header", Type::List(&Type::String)),
 ]);
 
 static CUSTOMER_MANAGED_ENCRYPTION_ENFORCEMENT_CONFIG: Block = Block::new(&[
     output("effective_time", Type::String),
-    required("restriction_mode", Type::String).insensitive(&[Kind::Empty]),
+    required("restriction_mode", Type::String),
 ]);
 
 static CUSTOM_PLACEMENT_CONFIG: Block = Block::new(&[
@@ -98,41 +99,41 @@ static CUSTOM_PLACEMENT_CONFIG: Block = Block::new(&[
 ]);
 
 static ENCRYPTION: Block = Block::new(&[
-    optional("customer_managed_encryption_enforcement_config", Type::List(&Type::Block(&CUSTOMER_MANAGED_ENCRYPTION_ENFORCEMENT_CONFIG))).insensitive(&[Kind::Empty]),
-    optional("customer_supplied_encryption_enforcement_config", Type::List(&Type::Block(&CUSTOMER_MANAGED_ENCRYPTION_ENFORCEMENT_CONFIG))).insensitive(&[Kind::Empty]),
-    optional("default_kms_key_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("google_managed_encryption_enforcement_config", Type::List(&Type::Block(&CUSTOMER_MANAGED_ENCRYPTION_ENFORCEMENT_CONFIG))).insensitive(&[Kind::Empty]),
+    optional("customer_managed_encryption_enforcement_config", Type::List(&Type::Block(&CUSTOMER_MANAGED_ENCRYPTION_ENFORCEMENT_CONFIG))),
+    optional("customer_supplied_encryption_enforcement_config", Type::List(&Type::Block(&CUSTOMER_MANAGED_ENCRYPTION_ENFORCEMENT_CONFIG))),
+    optional("default_kms_key_name", Type::String),
+    optional("google_managed_encryption_enforcement_config", Type::List(&Type::Block(&CUSTOMER_MANAGED_ENCRYPTION_ENFORCEMENT_CONFIG))),
 ]);
 
 static HIERARCHICAL_NAMESPACE: Block = Block::new(&[
-    required("enabled", Type::Bool),
+    required("enabled", Type::Bool).replaces(),
 ]);
 
 static IP_FILTER: Block = Block::new(&[
     optional("allow_all_service_agent_access", Type::Bool),
     optional("allow_cross_org_vpcs", Type::Bool),
-    required("mode", Type::String).insensitive(&[Kind::Empty]),
-    optional("public_network_source", Type::List(&Type::Block(&PUBLIC_NETWORK_SOURCE))).insensitive(&[Kind::Empty]),
-    optional("vpc_network_sources", Type::List(&Type::Block(&VPC_NETWORK_SOURCES))).insensitive(&[Kind::Empty]),
+    required("mode", Type::String),
+    optional("public_network_source", Type::List(&Type::Block(&PUBLIC_NETWORK_SOURCE))),
+    optional("vpc_network_sources", Type::List(&Type::Block(&VPC_NETWORK_SOURCES))),
 ]);
 
 static LIFECYCLE_RULE: Block = Block::new(&[
-    required("action", Type::Set(&Type::Block(&ACTION))).insensitive(&[Kind::Empty]),
-    required("condition", Type::Set(&Type::Block(&CONDITION))).insensitive(&[Kind::Empty]),
+    required("action", Type::Set(&Type::Block(&ACTION))),
+    required("condition", Type::Set(&Type::Block(&CONDITION))),
 ]);
 
 static LOGGING: Block = Block::new(&[
-    required("log_bucket", Type::String).insensitive(&[Kind::Empty]),
-    computed("log_object_prefix", Type::String).insensitive(&[Kind::Empty]),
+    required("log_bucket", Type::String),
+    computed("log_object_prefix", Type::String),
 ]);
 
 static PUBLIC_NETWORK_SOURCE: Block = Block::new(&[
-    required("allowed_ip_cidr_ranges", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    required("allowed_ip_cidr_ranges", Type::List(&Type::String)),
 ]);
 
 static RETENTION_POLICY: Block = Block::new(&[
-    optional("is_locked", Type::Bool).replaces_when(&[Condition::On(Transition::new().from(Test::Equals("true")))]).default("false"),
-    required("retention_period", Type::String).insensitive(&[Kind::Empty]),
+    optional("is_locked", Type::Bool).replaces_when(&[Condition::On(Transition::new().from(Test::Equals("true")).to(Test::Equals("false")))]).default("false"),
+    required("retention_period", Type::String),
 ]);
 
 static SOFT_DELETE_POLICY: Block = Block::new(&[
@@ -141,19 +142,23 @@ static SOFT_DELETE_POLICY: Block = Block::new(&[
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).insensitive(&[Kind::Empty]),
-    optional("read", Type::String).insensitive(&[Kind::Empty]),
-    optional("update", Type::String).insensitive(&[Kind::Empty]),
+    optional("create", Type::String),
+    optional("read", Type::String),
+    optional("update", Type::String),
+]);
+
+static VERSIONING: Block = Block::new(&[
+    required("enabled", Type::Bool),
 ]);
 
 static VPC_NETWORK_SOURCES: Block = Block::new(&[
-    required("allowed_ip_cidr_ranges", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
-    required("network", Type::String).insensitive(&[Kind::Empty]),
+    required("allowed_ip_cidr_ranges", Type::List(&Type::String)),
+    required("network", Type::String),
 ]);
 
 static WEBSITE: Block = Block::new(&[
-    optional("main_page_suffix", Type::String).insensitive(&[Kind::Empty]),
-    optional("not_found_page", Type::String).insensitive(&[Kind::Empty]),
+    optional("main_page_suffix", Type::String),
+    optional("not_found_page", Type::String),
 ]);
 
 #[test]

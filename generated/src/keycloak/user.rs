@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("keycloak_user", &FIELDS)
     .replacement_known()
+    .legacy_types()
     .identity(&["realm_id", "username"])
     .scope(&["base_path", "url"])
     .upgrades(&[
@@ -13,18 +14,18 @@ pub static RESOURCE: Resource = Resource::new("keycloak_user", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("attributes", Type::Map(&Type::String)).insensitive(&[Kind::Empty]),
-    optional("email", Type::String).insensitive(&[Kind::Empty]),
+    optional("attributes", Type::Map(&Type::String)),
+    optional("email", Type::String),
     optional("email_verified", Type::Bool).default("false"),
     optional("enabled", Type::Bool).default("true"),
     optional("federated_identity", Type::Set(&Type::Block(&FEDERATED_IDENTITY))),
-    optional("first_name", Type::String).insensitive(&[Kind::Empty]),
+    optional("first_name", Type::String),
     computed("id", Type::String),
     optional("import", Type::Bool).replaces().default("false"),
-    optional("initial_password", Type::List(&Type::Block(&INITIAL_PASSWORD))).rules(&[Rule::IgnoreChange(Transition::new().to(Test::Set)), Rule::IgnoreChange(Transition::new().to(Test::Not(&Test::Set)))]),
-    optional("last_name", Type::String).insensitive(&[Kind::Empty]),
+    optional("initial_password", Type::List(&Type::Block(&INITIAL_PASSWORD))).undecided().rules(&[Rule::IgnoreChange(Transition::new().to(Test::Set)), Rule::IgnoreChange(Transition::new().to(Test::Not(&Test::Set)))]),
+    optional("last_name", Type::String),
     required("realm_id", Type::String).replaces(),
-    optional("required_actions", Type::Set(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("required_actions", Type::Set(&Type::String)),
     required("username", Type::String).replaces(),
 ]);
 
@@ -35,8 +36,8 @@ static FEDERATED_IDENTITY: Block = Block::new(&[
 ]);
 
 static INITIAL_PASSWORD: Block = Block::new(&[
-    optional("temporary", Type::Bool).default("false"),
-    required("value", Type::String).sensitive(),
+    optional("temporary", Type::Bool).undecided().default("false"),
+    required("value", Type::String).sensitive().undecided(),
 ]);
 
 #[test]

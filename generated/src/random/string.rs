@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     computed("min_numeric", Type::Number).replaces().default("0"),
     computed("min_special", Type::Number).replaces().default("0"),
     computed("min_upper", Type::Number).replaces().default("0"),
-    computed("number", Type::Bool).replaces(),
+    computed("number", Type::Bool).replaces().default("true"),
     computed("numeric", Type::Bool).replaces().default("true"),
     optional("override_special", Type::String).replaces().insensitive(&[Kind::Empty]),
     output("result", Type::String),

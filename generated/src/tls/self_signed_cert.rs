@@ -45,16 +45,16 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static SUBJECT: Block = Block::new(&[
-    optional("common_name", Type::String).insensitive(&[Kind::Empty]),
-    optional("country", Type::String),
-    optional("email_address", Type::String),
-    optional("locality", Type::String),
-    optional("organization", Type::String),
-    optional("organizational_unit", Type::String),
-    optional("postal_code", Type::String),
-    optional("province", Type::String),
-    optional("serial_number", Type::String).insensitive(&[Kind::Empty]),
-    optional("street_address", Type::List(&Type::String)).insensitive(&[Kind::Empty]),
+    optional("common_name", Type::String).replaces().insensitive(&[Kind::Empty]),
+    optional("country", Type::String).replaces(),
+    optional("email_address", Type::String).replaces(),
+    optional("locality", Type::String).replaces(),
+    optional("organization", Type::String).replaces(),
+    optional("organizational_unit", Type::String).replaces(),
+    optional("postal_code", Type::String).replaces(),
+    optional("province", Type::String).replaces(),
+    optional("serial_number", Type::String).replaces().insensitive(&[Kind::Empty]),
+    optional("street_address", Type::List(&Type::String)).replaces().insensitive(&[Kind::Empty]),
 ]);
 
 #[test]

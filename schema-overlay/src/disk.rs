@@ -123,7 +123,7 @@ fn load_probed(
     let Some(path) = files.get(release) else {
         if let Some(other) = files.keys().next_back() {
             let message = format!("{other} has been probed and {release} has not, so no probed fact holds");
-            let help = format!("run `schema-compiler probe DIR --binary PROVIDER --release {release}`");
+            let help = format!("run `schema-compiler probe DIR --binary PROVIDER`, with the program of {release}");
             sink.push(Diagnostic::warning(Code::NotProbed, message).at(span).help(help));
         }
         return Ok(None);

@@ -25,10 +25,12 @@ pub(crate) fn configuration(written: &Value, block: &Block, sandbox: &Sandbox) -
             }
             is_used = true;
         }
-        if !is_used {
+        if !is_used && !pattern.is_exact() {
+            return Err(format!("`{}` matches no setting that takes such a value", pattern.as_str()));
+        } else if !is_used {
             let nearest = suggestion(pattern.as_str(), block.members.iter().map(|member| member.name.as_str()));
             let nearest = nearest.map(|help| format!("; {help}")).unwrap_or_default();
-            return Err(format!("the provider has no setting `{}` of this type{nearest}", pattern.as_str()));
+            return Err(format!("the provider has no setting `{}`{nearest}", pattern.as_str()));
         }
     }
     Ok(Value::Map(settings))

@@ -100,8 +100,8 @@ static METRIC_STAT: Block = Block::new(&[
 
 static METRIC_STAT_METRIC: Block = Block::new(&[
     optional("dimension", Type::Set(&Type::Block(&METRIC_DIMENSIONS))).undecided(),
-    optional("metric_name", Type::String).undecided(),
-    optional("namespace", Type::String).undecided(),
+    optional("metric_name", Type::String).undecided().exact(),
+    optional("namespace", Type::String).undecided().exact(),
 ]);
 
 static PREDEFINED_METRIC_SPECIFICATION: Block = Block::new(&[

@@ -12,15 +12,15 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("properties", Type::String),
     computed("region", Type::String).replaces(),
-    optional("role_arn", Type::String).undecided(),
+    optional("role_arn", Type::String).undecided().exact(),
     computed("schema", Type::String).sensitive().undecided(),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
     required("type_name", Type::String).undecided(),
-    optional("type_version_id", Type::String).undecided(),
+    optional("type_version_id", Type::String).undecided().exact(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).undecided(),
-    optional("delete", Type::String).undecided(),
-    optional("update", Type::String).undecided(),
+    optional("create", Type::String).undecided().exact(),
+    optional("delete", Type::String).undecided().exact(),
+    optional("update", Type::String).undecided().exact(),
 ]);

@@ -98,7 +98,7 @@ static FIELDS: Block = Block::new(&[
     computed("option_group_name", Type::String),
     computed("parameter_group_name", Type::String),
     optional("password", Type::String).sensitive(),
-    optional("password_wo", Type::String).sensitive().write_only(),
+    optional("password_wo", Type::String).sensitive().write_only().exact(),
     optional("password_wo_version", Type::Number),
     optional("performance_insights_enabled", Type::Bool).default("false"),
     computed("performance_insights_kms_key_id", Type::String),

@@ -20,8 +20,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ACCELERATOR_COUNT: Block = Block::new(&[
-    optional("max", Type::Number).undecided(),
-    optional("min", Type::Number).undecided(),
+    optional("max", Type::Number).undecided().exact(),
+    optional("min", Type::Number).undecided().exact(),
 ]);
 
 static AUTO_SCALING_GROUP_PROVIDER: Block = Block::new(&[
@@ -32,14 +32,14 @@ static AUTO_SCALING_GROUP_PROVIDER: Block = Block::new(&[
 ]);
 
 static INFRASTRUCTURE_OPTIMIZATION: Block = Block::new(&[
-    optional("scale_in_after", Type::Number).undecided(),
+    optional("scale_in_after", Type::Number).undecided().exact(),
 ]);
 
 static INSTANCE_LAUNCH_TEMPLATE: Block = Block::new(&[
     computed("capacity_option_type", Type::String).undecided(),
     required("ec2_instance_profile_arn", Type::String).undecided(),
     optional("instance_requirements", Type::List(&Type::Block(&INSTANCE_REQUIREMENTS))).undecided(),
-    optional("monitoring", Type::String).undecided(),
+    optional("monitoring", Type::String).undecided().exact(),
     required("network_configuration", Type::List(&Type::Block(&NETWORK_CONFIGURATION))),
     optional("storage_configuration", Type::List(&Type::Block(&STORAGE_CONFIGURATION))).undecided(),
 ]);
@@ -51,22 +51,22 @@ static INSTANCE_REQUIREMENTS: Block = Block::new(&[
     optional("accelerator_total_memory_mib", Type::List(&Type::Block(&ACCELERATOR_COUNT))).undecided(),
     optional("accelerator_types", Type::Set(&Type::String)).undecided(),
     optional("allowed_instance_types", Type::Set(&Type::String)).undecided(),
-    optional("bare_metal", Type::String).undecided(),
+    optional("bare_metal", Type::String).undecided().exact(),
     optional("baseline_ebs_bandwidth_mbps", Type::List(&Type::Block(&ACCELERATOR_COUNT))).undecided(),
-    optional("burstable_performance", Type::String).undecided(),
+    optional("burstable_performance", Type::String).undecided().exact(),
     optional("cpu_manufacturers", Type::Set(&Type::String)).undecided(),
     optional("excluded_instance_types", Type::Set(&Type::String)).undecided(),
     optional("instance_generations", Type::Set(&Type::String)).undecided(),
-    optional("local_storage", Type::String).undecided(),
+    optional("local_storage", Type::String).undecided().exact(),
     optional("local_storage_types", Type::Set(&Type::String)).undecided(),
-    optional("max_spot_price_as_percentage_of_optimal_on_demand_price", Type::Number).undecided(),
+    optional("max_spot_price_as_percentage_of_optimal_on_demand_price", Type::Number).undecided().exact(),
     optional("memory_gib_per_vcpu", Type::List(&Type::Block(&ACCELERATOR_COUNT))).undecided(),
     required("memory_mib", Type::List(&Type::Block(&MEMORY_MIB))),
     optional("network_bandwidth_gbps", Type::List(&Type::Block(&ACCELERATOR_COUNT))).undecided(),
     optional("network_interface_count", Type::List(&Type::Block(&ACCELERATOR_COUNT))).undecided(),
-    optional("on_demand_max_price_percentage_over_lowest_price", Type::Number).undecided(),
-    optional("require_hibernate_support", Type::Bool).undecided(),
-    optional("spot_max_price_percentage_over_lowest_price", Type::Number).undecided(),
+    optional("on_demand_max_price_percentage_over_lowest_price", Type::Number).undecided().exact(),
+    optional("require_hibernate_support", Type::Bool).undecided().exact(),
+    optional("spot_max_price_percentage_over_lowest_price", Type::Number).undecided().exact(),
     optional("total_local_storage_gb", Type::List(&Type::Block(&ACCELERATOR_COUNT))).undecided(),
     required("vcpu_count", Type::List(&Type::Block(&MEMORY_MIB))),
 ]);
@@ -75,7 +75,7 @@ static MANAGED_INSTANCES_PROVIDER: Block = Block::new(&[
     optional("infrastructure_optimization", Type::List(&Type::Block(&INFRASTRUCTURE_OPTIMIZATION))).undecided(),
     required("infrastructure_role_arn", Type::String).undecided(),
     required("instance_launch_template", Type::List(&Type::Block(&INSTANCE_LAUNCH_TEMPLATE))),
-    optional("propagate_tags", Type::String).undecided(),
+    optional("propagate_tags", Type::String).undecided().exact(),
 ]);
 
 static MANAGED_SCALING: Block = Block::new(&[
@@ -87,7 +87,7 @@ static MANAGED_SCALING: Block = Block::new(&[
 ]);
 
 static MEMORY_MIB: Block = Block::new(&[
-    optional("max", Type::Number).undecided(),
+    optional("max", Type::Number).undecided().exact(),
     required("min", Type::Number).undecided(),
 ]);
 

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("no_password_required", Type::Bool).default("false"),
     optional("passwords", Type::Set(&Type::String)).sensitive(),
-    optional("passwords_wo", Type::String).sensitive().write_only(),
+    optional("passwords_wo", Type::String).sensitive().write_only().exact(),
     optional("passwords_wo_version", Type::Number),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -68,7 +68,7 @@ static SELF_MANAGED_ACTIVE_DIRECTORY: Block = Block::new(&[
     optional("file_system_administrators_group", Type::String).default(r#""Domain Admins""#),
     optional("organizational_unit_distinguished_name", Type::String),
     optional("password", Type::String).sensitive(),
-    optional("password_wo", Type::String).sensitive().write_only(),
+    optional("password_wo", Type::String).sensitive().write_only().exact(),
     optional("password_wo_version", Type::Number),
     computed("username", Type::String),
 ]);

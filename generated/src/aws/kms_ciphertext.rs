@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("key_id", Type::String).replaces(),
     optional("plaintext", Type::String).sensitive().replaces(),
-    optional("plaintext_wo", Type::String).sensitive().write_only(),
+    optional("plaintext_wo", Type::String).sensitive().write_only().exact(),
     optional("plaintext_wo_version", Type::String).replaces(),
     computed("region", Type::String).replaces(),
 ]);

@@ -72,7 +72,7 @@ static ARCHIVE_OUTPUT_SETTINGS: Block = Block::new(&[
 ]);
 
 static ARCHIVE_S3_SETTINGS: Block = Block::new(&[
-    optional("canned_acl", Type::String).undecided(),
+    optional("canned_acl", Type::String).undecided().exact(),
 ]);
 
 static AUDIO_DESCRIPTIONS: Block = Block::new(&[
@@ -270,14 +270,14 @@ static DOLBY_E_DECODE: Block = Block::new(&[
 static DVB_NIT_SETTINGS: Block = Block::new(&[
     required("network_id", Type::Number).undecided(),
     required("network_name", Type::String).undecided(),
-    optional("rep_interval", Type::Number).undecided(),
+    optional("rep_interval", Type::Number).undecided().exact(),
 ]);
 
 static DVB_SDT_SETTINGS: Block = Block::new(&[
-    optional("output_sdt", Type::String).undecided(),
-    optional("rep_interval", Type::Number).undecided(),
-    optional("service_name", Type::String).undecided(),
-    optional("service_provider_name", Type::String).undecided(),
+    optional("output_sdt", Type::String).undecided().exact(),
+    optional("rep_interval", Type::Number).undecided().exact(),
+    optional("service_name", Type::String).undecided().exact(),
+    optional("service_provider_name", Type::String).undecided().exact(),
 ]);
 
 static DVB_SUB_DESTINATION_SETTINGS: Block = Block::new(&[
@@ -306,7 +306,7 @@ static DVB_SUB_SOURCE_SETTINGS: Block = Block::new(&[
 ]);
 
 static DVB_TDT_SETTINGS: Block = Block::new(&[
-    optional("rep_interval", Type::Number).undecided(),
+    optional("rep_interval", Type::Number).undecided().exact(),
 ]);
 
 static EAC3_ATMOS_SETTINGS: Block = Block::new(&[
@@ -504,25 +504,25 @@ static H265_SETTINGS: Block = Block::new(&[
 ]);
 
 static HDR10_SETTINGS: Block = Block::new(&[
-    optional("max_cll", Type::Number).undecided(),
-    optional("max_fall", Type::Number).undecided(),
+    optional("max_cll", Type::Number).undecided().exact(),
+    optional("max_fall", Type::Number).undecided().exact(),
 ]);
 
 static HLS_AKAMAI_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided(),
-    optional("filecache_duration", Type::Number).undecided(),
+    optional("connection_retry_interval", Type::Number).undecided().exact(),
+    optional("filecache_duration", Type::Number).undecided().exact(),
     computed("http_transfer_mode", Type::String).undecided(),
-    optional("num_retries", Type::Number).undecided(),
-    optional("restart_delay", Type::Number).undecided(),
+    optional("num_retries", Type::Number).undecided().exact(),
+    optional("restart_delay", Type::Number).undecided().exact(),
     computed("salt", Type::String).undecided(),
     computed("token", Type::String).undecided(),
 ]);
 
 static HLS_BASIC_PUT_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided(),
-    optional("filecache_duration", Type::Number).undecided(),
-    optional("num_retries", Type::Number).undecided(),
-    optional("restart_delay", Type::Number).undecided(),
+    optional("connection_retry_interval", Type::Number).undecided().exact(),
+    optional("filecache_duration", Type::Number).undecided().exact(),
+    optional("num_retries", Type::Number).undecided().exact(),
+    optional("restart_delay", Type::Number).undecided().exact(),
 ]);
 
 static HLS_CDN_SETTINGS: Block = Block::new(&[
@@ -587,11 +587,11 @@ static HLS_INPUT_SETTINGS: Block = Block::new(&[
 ]);
 
 static HLS_MEDIA_STORE_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided(),
-    optional("filecache_duration", Type::Number).undecided(),
+    optional("connection_retry_interval", Type::Number).undecided().exact(),
+    optional("filecache_duration", Type::Number).undecided().exact(),
     computed("media_store_storage_class", Type::String).undecided(),
-    optional("num_retries", Type::Number).undecided(),
-    optional("restart_delay", Type::Number).undecided(),
+    optional("num_retries", Type::Number).undecided().exact(),
+    optional("restart_delay", Type::Number).undecided().exact(),
 ]);
 
 static HLS_OUTPUT_SETTINGS: Block = Block::new(&[
@@ -609,11 +609,11 @@ static HLS_SETTINGS: Block = Block::new(&[
 ]);
 
 static HLS_WEBDAV_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided(),
-    optional("filecache_duration", Type::Number).undecided(),
+    optional("connection_retry_interval", Type::Number).undecided().exact(),
+    optional("filecache_duration", Type::Number).undecided().exact(),
     computed("http_transfer_mode", Type::String).undecided(),
-    optional("num_retries", Type::Number).undecided(),
-    optional("restart_delay", Type::Number).undecided(),
+    optional("num_retries", Type::Number).undecided().exact(),
+    optional("restart_delay", Type::Number).undecided().exact(),
 ]);
 
 static INPUT_ATTACHMENTS: Block = Block::new(&[
@@ -672,51 +672,51 @@ static KEY_PROVIDER_SETTINGS: Block = Block::new(&[
 
 static M2TS_SETTINGS: Block = Block::new(&[
     computed("absent_input_audio_behavior", Type::String).undecided(),
-    optional("arib", Type::String).undecided(),
+    optional("arib", Type::String).undecided().exact(),
     computed("arib_captions_pid", Type::String).undecided(),
-    optional("arib_captions_pid_control", Type::String).undecided(),
-    optional("audio_buffer_model", Type::String).undecided(),
-    optional("audio_frames_per_pes", Type::Number).undecided(),
+    optional("arib_captions_pid_control", Type::String).undecided().exact(),
+    optional("audio_buffer_model", Type::String).undecided().exact(),
+    optional("audio_frames_per_pes", Type::Number).undecided().exact(),
     computed("audio_pids", Type::String).undecided(),
-    optional("audio_stream_type", Type::String).undecided(),
-    optional("bitrate", Type::Number).undecided(),
-    optional("buffer_model", Type::String).undecided(),
-    optional("cc_descriptor", Type::String).undecided(),
+    optional("audio_stream_type", Type::String).undecided().exact(),
+    optional("bitrate", Type::Number).undecided().exact(),
+    optional("buffer_model", Type::String).undecided().exact(),
+    optional("cc_descriptor", Type::String).undecided().exact(),
     optional("dvb_nit_settings", Type::List(&Type::Block(&DVB_NIT_SETTINGS))).undecided(),
     optional("dvb_sdt_settings", Type::List(&Type::Block(&DVB_SDT_SETTINGS))).undecided(),
     computed("dvb_sub_pids", Type::String).undecided(),
     optional("dvb_tdt_settings", Type::List(&Type::Block(&DVB_TDT_SETTINGS))).undecided(),
     computed("dvb_teletext_pid", Type::String).undecided(),
-    optional("ebif", Type::String).undecided(),
-    optional("ebp_audio_interval", Type::String).undecided(),
-    optional("ebp_lookahead_ms", Type::Number).undecided(),
-    optional("ebp_placement", Type::String).undecided(),
-    optional("ecm_pid", Type::String).undecided(),
-    optional("es_rate_in_pes", Type::String).undecided(),
+    optional("ebif", Type::String).undecided().exact(),
+    optional("ebp_audio_interval", Type::String).undecided().exact(),
+    optional("ebp_lookahead_ms", Type::Number).undecided().exact(),
+    optional("ebp_placement", Type::String).undecided().exact(),
+    optional("ecm_pid", Type::String).undecided().exact(),
+    optional("es_rate_in_pes", Type::String).undecided().exact(),
     computed("etv_platform_pid", Type::String).undecided(),
     computed("etv_signal_pid", Type::String).undecided(),
-    optional("fragment_time", Type::Number).undecided(),
-    optional("klv", Type::String).undecided(),
+    optional("fragment_time", Type::Number).undecided().exact(),
+    optional("klv", Type::String).undecided().exact(),
     computed("klv_data_pids", Type::String).undecided(),
-    optional("nielsen_id3_behavior", Type::String).undecided(),
-    optional("null_packet_bitrate", Type::Number).undecided(),
-    optional("pat_interval", Type::Number).undecided(),
-    optional("pcr_control", Type::String).undecided(),
-    optional("pcr_period", Type::Number).undecided(),
-    optional("pcr_pid", Type::String).undecided(),
-    optional("pmt_interval", Type::Number).undecided(),
+    optional("nielsen_id3_behavior", Type::String).undecided().exact(),
+    optional("null_packet_bitrate", Type::Number).undecided().exact(),
+    optional("pat_interval", Type::Number).undecided().exact(),
+    optional("pcr_control", Type::String).undecided().exact(),
+    optional("pcr_period", Type::Number).undecided().exact(),
+    optional("pcr_pid", Type::String).undecided().exact(),
+    optional("pmt_interval", Type::Number).undecided().exact(),
     computed("pmt_pid", Type::String).undecided(),
-    optional("program_num", Type::Number).undecided(),
-    optional("rate_mode", Type::String).undecided(),
+    optional("program_num", Type::Number).undecided().exact(),
+    optional("rate_mode", Type::String).undecided().exact(),
     computed("scte27_pids", Type::String).undecided(),
-    optional("scte35_control", Type::String).undecided(),
+    optional("scte35_control", Type::String).undecided().exact(),
     computed("scte35_pid", Type::String).undecided(),
-    optional("segmentation_markers", Type::String).undecided(),
-    optional("segmentation_style", Type::String).undecided(),
-    optional("segmentation_time", Type::Number).undecided(),
-    optional("timed_metadata_behavior", Type::String).undecided(),
+    optional("segmentation_markers", Type::String).undecided().exact(),
+    optional("segmentation_style", Type::String).undecided().exact(),
+    optional("segmentation_time", Type::Number).undecided().exact(),
+    optional("timed_metadata_behavior", Type::String).undecided().exact(),
     computed("timed_metadata_pid", Type::String).undecided(),
-    optional("transport_stream_id", Type::Number).undecided(),
+    optional("transport_stream_id", Type::Number).undecided().exact(),
     computed("video_pid", Type::String).undecided(),
 ]);
 
@@ -939,8 +939,8 @@ static TELETEXT_SOURCE_SETTINGS: Block = Block::new(&[
 ]);
 
 static TEMPORAL_FILTER_SETTINGS: Block = Block::new(&[
-    optional("post_filter_sharpening", Type::String).undecided(),
-    optional("strength", Type::String).undecided(),
+    optional("post_filter_sharpening", Type::String).undecided().exact(),
+    optional("strength", Type::String).undecided().exact(),
 ]);
 
 static TIMECODE_BURNIN_SETTINGS: Block = Block::new(&[

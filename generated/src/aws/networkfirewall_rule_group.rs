@@ -38,7 +38,7 @@ static DESTINATION: Block = Block::new(&[
 
 static DESTINATION_PORT: Block = Block::new(&[
     required("from_port", Type::Number).undecided(),
-    optional("to_port", Type::Number).undecided(),
+    optional("to_port", Type::Number).undecided().exact(),
 ]);
 
 static DIMENSION: Block = Block::new(&[

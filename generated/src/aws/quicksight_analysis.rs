@@ -48,7 +48,7 @@ static ACTION_OPERATIONS: Block = Block::new(&[
 ]);
 
 static AFTER: Block = Block::new(&[
-    optional("status", Type::String).undecided(),
+    optional("status", Type::String).undecided().exact(),
 ]);
 
 static AGGREGATION_FUNCTION: Block = Block::new(&[
@@ -64,8 +64,8 @@ static AGGREGATION_SORT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static AGGREGATION_SORT_CONFIGURATION_AGGREGATION_FUNCTION: Block = Block::new(&[
-    optional("categorical_aggregation_function", Type::String).undecided(),
-    optional("date_aggregation_function", Type::String).undecided(),
+    optional("categorical_aggregation_function", Type::String).undecided().exact(),
+    optional("date_aggregation_function", Type::String).undecided().exact(),
     optional("numerical_aggregation_function", Type::List(&Type::Block(&NUMERICAL_AGGREGATION_FUNCTION))).undecided(),
 ]);
 
@@ -89,28 +89,28 @@ static APPLY_TO: Block = Block::new(&[
 ]);
 
 static ARC: Block = Block::new(&[
-    optional("arc_angle", Type::Number).undecided(),
-    optional("arc_thickness", Type::String).undecided(),
+    optional("arc_angle", Type::Number).undecided().exact(),
+    optional("arc_thickness", Type::String).undecided().exact(),
 ]);
 
 static ARC_AXIS: Block = Block::new(&[
     optional("range", Type::List(&Type::Block(&RANGE))).undecided(),
-    optional("reserve_range", Type::Number).undecided(),
+    optional("reserve_range", Type::Number).undecided().exact(),
 ]);
 
 static ARC_OPTIONS: Block = Block::new(&[
-    optional("arc_thickness", Type::String).undecided(),
+    optional("arc_thickness", Type::String).undecided().exact(),
 ]);
 
 static AXIS_LABEL_OPTIONS: Block = Block::new(&[
     optional("apply_to", Type::List(&Type::Block(&APPLY_TO))).undecided(),
-    optional("custom_label", Type::String).undecided(),
+    optional("custom_label", Type::String).undecided().exact(),
     optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
 ]);
 
 static BACKGROUND_STYLE: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("color", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static BAR_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
@@ -134,19 +134,19 @@ static BASE_SERIES_SETTINGS: Block = Block::new(&[
 ]);
 
 static BIN_COUNT: Block = Block::new(&[
-    optional("value", Type::Number).undecided(),
+    optional("value", Type::Number).undecided().exact(),
 ]);
 
 static BIN_OPTIONS: Block = Block::new(&[
     optional("bin_count", Type::List(&Type::Block(&BIN_COUNT))).undecided(),
     optional("bin_width", Type::List(&Type::Block(&BIN_WIDTH))).undecided(),
-    optional("selected_bin_type", Type::String).undecided(),
-    optional("start_value", Type::Number).undecided(),
+    optional("selected_bin_type", Type::String).undecided().exact(),
+    optional("start_value", Type::Number).undecided().exact(),
 ]);
 
 static BIN_WIDTH: Block = Block::new(&[
-    optional("bin_count_limit", Type::Number).undecided(),
-    optional("value", Type::Number).undecided(),
+    optional("bin_count_limit", Type::Number).undecided().exact(),
+    optional("value", Type::Number).undecided().exact(),
 ]);
 
 static BODY_SECTIONS: Block = Block::new(&[
@@ -174,8 +174,8 @@ static BOX_PLOT_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
 ]);
 
 static BOX_PLOT_OPTIONS: Block = Block::new(&[
-    optional("all_data_points_visibility", Type::String).undecided(),
-    optional("outlier_visibility", Type::String).undecided(),
+    optional("all_data_points_visibility", Type::String).undecided().exact(),
+    optional("outlier_visibility", Type::String).undecided().exact(),
     optional("style_options", Type::List(&Type::Block(&STYLE_OPTIONS))).undecided(),
 ]);
 
@@ -218,7 +218,7 @@ static CANVAS_SIZE_OPTIONS: Block = Block::new(&[
 ]);
 
 static CANVAS_SIZE_OPTIONS_SCREEN_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
-    optional("optimized_view_port_width", Type::String).undecided(),
+    optional("optimized_view_port_width", Type::String).undecided().exact(),
     required("resize_option", Type::String).undecided(),
 ]);
 
@@ -230,11 +230,11 @@ static CATEGORICAL_DIMENSION_FIELD: Block = Block::new(&[
     required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
     required("field_id", Type::String).undecided(),
     optional("format_configuration", Type::List(&Type::Block(&CATEGORICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("hierarchy_id", Type::String).undecided(),
+    optional("hierarchy_id", Type::String).undecided().exact(),
 ]);
 
 static CATEGORICAL_MEASURE_FIELD: Block = Block::new(&[
-    optional("aggregation_function", Type::String).undecided(),
+    optional("aggregation_function", Type::String).undecided().exact(),
     required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
     required("field_id", Type::String).undecided(),
     optional("format_configuration", Type::List(&Type::Block(&CATEGORICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
@@ -246,10 +246,10 @@ static CATEGORICAL_MEASURE_FIELD_FORMAT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CATEGORY_AXIS: Block = Block::new(&[
-    optional("axis_line_visibility", Type::String).undecided(),
-    optional("axis_offset", Type::String).undecided(),
+    optional("axis_line_visibility", Type::String).undecided().exact(),
+    optional("axis_offset", Type::String).undecided().exact(),
     optional("data_options", Type::List(&Type::Block(&DATA_OPTIONS))).undecided(),
-    optional("grid_line_visibility", Type::String).undecided(),
+    optional("grid_line_visibility", Type::String).undecided().exact(),
     optional("scrollbar_options", Type::List(&Type::Block(&SCROLLBAR_OPTIONS))).undecided(),
     optional("tick_label_options", Type::List(&Type::Block(&TICK_LABEL_OPTIONS))).undecided(),
 ]);
@@ -267,14 +267,14 @@ static CATEGORY_FILTER_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CATEGORY_ITEMS_LIMIT: Block = Block::new(&[
-    optional("items_limit", Type::Number).undecided(),
+    optional("items_limit", Type::Number).undecided().exact(),
     required("other_categories", Type::String).undecided(),
 ]);
 
 static CATEGORY_LABEL_OPTIONS: Block = Block::new(&[
     optional("axis_label_options", Type::List(&Type::Block(&AXIS_LABEL_OPTIONS))).undecided(),
-    optional("sort_icon_visibility", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("sort_icon_visibility", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static CATEGORY_SORT: Block = Block::new(&[
@@ -289,14 +289,14 @@ static CELL: Block = Block::new(&[
 ]);
 
 static CELL_STYLE: Block = Block::new(&[
-    optional("background_color", Type::String).undecided(),
+    optional("background_color", Type::String).undecided().exact(),
     optional("border", Type::List(&Type::Block(&BORDER))).undecided(),
     optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("height", Type::Number).undecided(),
-    optional("horizontal_text_alignment", Type::String).undecided(),
-    optional("text_wrap", Type::String).undecided(),
-    optional("vertical_text_alignment", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("height", Type::Number).undecided().exact(),
+    optional("horizontal_text_alignment", Type::String).undecided().exact(),
+    optional("text_wrap", Type::String).undecided().exact(),
+    optional("vertical_text_alignment", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static CHART_CONFIGURATION: Block = Block::new(&[
@@ -335,16 +335,16 @@ static CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
 static CHART_CONFIGURATION_TABLE_OPTIONS: Block = Block::new(&[
     optional("cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
     optional("header_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("orientation", Type::String).undecided(),
+    optional("orientation", Type::String).undecided().exact(),
     optional("row_alternate_color_options", Type::List(&Type::Block(&ROW_ALTERNATE_COLOR_OPTIONS))).undecided(),
 ]);
 
 static CHART_CONFIGURATION_TOTAL_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided(),
-    optional("placement", Type::String).undecided(),
-    optional("scroll_status", Type::String).undecided(),
+    optional("custom_label", Type::String).undecided().exact(),
+    optional("placement", Type::String).undecided().exact(),
+    optional("scroll_status", Type::String).undecided().exact(),
     optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("totals_visibility", Type::String).undecided(),
+    optional("totals_visibility", Type::String).undecided().exact(),
 ]);
 
 static CLUSTER_MARKER: Block = Block::new(&[
@@ -360,14 +360,14 @@ static COLOR: Block = Block::new(&[
 ]);
 
 static COLORS: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
-    optional("data_value", Type::Number).undecided(),
+    optional("color", Type::String).undecided().exact(),
+    optional("data_value", Type::Number).undecided().exact(),
 ]);
 
 static COLOR_MAP: Block = Block::new(&[
     required("color", Type::String).undecided(),
     required("element", Type::List(&Type::Block(&ELEMENT))).undecided(),
-    optional("time_granularity", Type::String).undecided(),
+    optional("time_granularity", Type::String).undecided().exact(),
 ]);
 
 static COLOR_SCALE: Block = Block::new(&[
@@ -400,29 +400,29 @@ static COLUMN_SORT: Block = Block::new(&[
 ]);
 
 static COLUMN_SUBTOTAL_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided(),
-    optional("field_level", Type::String).undecided(),
+    optional("custom_label", Type::String).undecided().exact(),
+    optional("field_level", Type::String).undecided().exact(),
     optional("field_level_options", Type::List(&Type::Block(&FIELD_LEVEL_OPTIONS))).undecided(),
     optional("metric_header_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
     optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("totals_visibility", Type::String).undecided(),
+    optional("totals_visibility", Type::String).undecided().exact(),
     optional("value_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
 ]);
 
 static COLUMN_TOOLTIP_ITEM: Block = Block::new(&[
     optional("aggregation", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_AGGREGATION_FUNCTION))).undecided(),
     required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    optional("label", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("label", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static COLUMN_TOTAL_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided(),
+    optional("custom_label", Type::String).undecided().exact(),
     optional("metric_header_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("placement", Type::String).undecided(),
-    optional("scroll_status", Type::String).undecided(),
+    optional("placement", Type::String).undecided().exact(),
+    optional("scroll_status", Type::String).undecided().exact(),
     optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("totals_visibility", Type::String).undecided(),
+    optional("totals_visibility", Type::String).undecided().exact(),
     optional("value_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
 ]);
 
@@ -474,7 +474,7 @@ static COMBO_CHART_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block:
 
 static COMPARISON: Block = Block::new(&[
     optional("comparison_format", Type::List(&Type::Block(&COMPARISON_FORMAT))).undecided(),
-    optional("comparison_method", Type::String).undecided(),
+    optional("comparison_method", Type::String).undecided().exact(),
 ]);
 
 static COMPARISON_FORMAT: Block = Block::new(&[
@@ -536,11 +536,11 @@ static CURRENCY_DISPLAY_FORMAT_CONFIGURATION: Block = Block::new(&[
     optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))).undecided(),
     optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))).undecided(),
     optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("number_scale", Type::String).undecided(),
-    optional("prefix", Type::String).undecided(),
+    optional("number_scale", Type::String).undecided().exact(),
+    optional("prefix", Type::String).undecided().exact(),
     optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))).undecided(),
-    optional("suffix", Type::String).undecided(),
-    optional("symbol", Type::String).undecided(),
+    optional("suffix", Type::String).undecided().exact(),
+    optional("symbol", Type::String).undecided().exact(),
 ]);
 
 static CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -548,7 +548,7 @@ static CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION: Bl
 ]);
 
 static CUSTOM_CONDITION: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
+    optional("color", Type::String).undecided().exact(),
     optional("display_configuration", Type::List(&Type::Block(&DISPLAY_CONFIGURATION))).undecided(),
     required("expression", Type::String).undecided(),
     required("icon_options", Type::List(&Type::Block(&ICON_OPTIONS))).undecided(),
@@ -570,22 +570,22 @@ static CUSTOM_CONTENT_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CUSTOM_FILTER_CONFIGURATION: Block = Block::new(&[
-    optional("category_value", Type::String).undecided(),
+    optional("category_value", Type::String).undecided().exact(),
     required("match_operator", Type::String).undecided(),
     required("null_option", Type::String).undecided(),
-    optional("parameter_name", Type::String).undecided(),
-    optional("select_all_options", Type::String).undecided(),
+    optional("parameter_name", Type::String).undecided().exact(),
+    optional("select_all_options", Type::String).undecided().exact(),
 ]);
 
 static CUSTOM_FILTER_LIST_CONFIGURATION: Block = Block::new(&[
     optional("category_values", Type::List(&Type::String)).undecided(),
     required("match_operator", Type::String).undecided(),
     required("null_option", Type::String).undecided(),
-    optional("select_all_options", Type::String).undecided(),
+    optional("select_all_options", Type::String).undecided().exact(),
 ]);
 
 static CUSTOM_ICON_CONTENT: Block = Block::new(&[
-    optional("icon", Type::String).undecided(),
+    optional("icon", Type::String).undecided().exact(),
 ]);
 
 static CUSTOM_LABEL_CONFIGURATION: Block = Block::new(&[
@@ -598,7 +598,7 @@ static CUSTOM_NARRATIVE: Block = Block::new(&[
 
 static CUSTOM_TEXT_CONTENT: Block = Block::new(&[
     optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("value", Type::String).undecided(),
+    optional("value", Type::String).undecided().exact(),
 ]);
 
 static CUSTOM_VALUES: Block = Block::new(&[
@@ -610,17 +610,17 @@ static CUSTOM_VALUES: Block = Block::new(&[
 
 static CUSTOM_VALUES_CONFIGURATION: Block = Block::new(&[
     required("custom_values", Type::List(&Type::Block(&CUSTOM_VALUES))).undecided(),
-    optional("include_null_value", Type::Bool).undecided(),
+    optional("include_null_value", Type::Bool).undecided().exact(),
 ]);
 
 static DATA_BARS: Block = Block::new(&[
     required("field_id", Type::String).undecided(),
-    optional("negative_color", Type::String).undecided(),
-    optional("positive_color", Type::String).undecided(),
+    optional("negative_color", Type::String).undecided().exact(),
+    optional("positive_color", Type::String).undecided().exact(),
 ]);
 
 static DATA_CONFIGURATION: Block = Block::new(&[
-    optional("axis_binding", Type::String).undecided(),
+    optional("axis_binding", Type::String).undecided().exact(),
     optional("dynamic_configuration", Type::List(&Type::Block(&DYNAMIC_CONFIGURATION))).undecided(),
     optional("static_configuration", Type::List(&Type::Block(&STATIC_CONFIGURATION))).undecided(),
 ]);
@@ -631,30 +631,30 @@ static DATA_DRIVEN: Block = Block::new(&[
 static DATA_FIELD_SERIES_ITEM: Block = Block::new(&[
     required("axis_binding", Type::String).undecided(),
     required("field_id", Type::String).undecided(),
-    optional("field_value", Type::String).undecided(),
+    optional("field_value", Type::String).undecided().exact(),
     optional("settings", Type::List(&Type::Block(&SETTINGS))).undecided(),
 ]);
 
 static DATA_LABELS: Block = Block::new(&[
-    optional("category_label_visibility", Type::String).undecided(),
+    optional("category_label_visibility", Type::String).undecided().exact(),
     optional("data_label_types", Type::List(&Type::Block(&DATA_LABEL_TYPES))).undecided(),
-    optional("label_color", Type::String).undecided(),
-    optional("label_content", Type::String).undecided(),
+    optional("label_color", Type::String).undecided().exact(),
+    optional("label_content", Type::String).undecided().exact(),
     optional("label_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("measure_label_visibility", Type::String).undecided(),
-    optional("overlap", Type::String).undecided(),
-    optional("position", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("measure_label_visibility", Type::String).undecided().exact(),
+    optional("overlap", Type::String).undecided().exact(),
+    optional("position", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static DATA_LABEL_OPTIONS: Block = Block::new(&[
-    optional("category_label_visibility", Type::String).undecided(),
-    optional("label_color", Type::String).undecided(),
+    optional("category_label_visibility", Type::String).undecided().exact(),
+    optional("label_color", Type::String).undecided().exact(),
     optional("label_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("measure_data_label_style", Type::String).undecided(),
-    optional("measure_label_visibility", Type::String).undecided(),
-    optional("position", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("measure_data_label_style", Type::String).undecided().exact(),
+    optional("measure_label_visibility", Type::String).undecided().exact(),
+    optional("position", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static DATA_LABEL_TYPES: Block = Block::new(&[
@@ -676,14 +676,14 @@ static DATA_PATH: Block = Block::new(&[
 ]);
 
 static DATA_PATH_LABEL_TYPE: Block = Block::new(&[
-    optional("field_id", Type::String).undecided(),
-    optional("field_value", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("field_id", Type::String).undecided().exact(),
+    optional("field_value", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static DATA_PATH_OPTIONS: Block = Block::new(&[
     required("data_path_list", Type::List(&Type::Block(&ELEMENT))).undecided(),
-    optional("width", Type::String).undecided(),
+    optional("width", Type::String).undecided().exact(),
 ]);
 
 static DATA_SET_IDENTIFIERS_DECLARATIONS: Block = Block::new(&[
@@ -697,26 +697,26 @@ static DATA_SET_REFERENCES: Block = Block::new(&[
 ]);
 
 static DATE_AXIS_OPTIONS: Block = Block::new(&[
-    optional("missing_date_visibility", Type::String).undecided(),
+    optional("missing_date_visibility", Type::String).undecided().exact(),
 ]);
 
 static DATE_DIMENSION_FIELD: Block = Block::new(&[
     required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    optional("date_granularity", Type::String).undecided(),
+    optional("date_granularity", Type::String).undecided().exact(),
     required("field_id", Type::String).undecided(),
     optional("format_configuration", Type::List(&Type::Block(&DATE_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("hierarchy_id", Type::String).undecided(),
+    optional("hierarchy_id", Type::String).undecided().exact(),
 ]);
 
 static DATE_MEASURE_FIELD: Block = Block::new(&[
-    optional("aggregation_function", Type::String).undecided(),
+    optional("aggregation_function", Type::String).undecided().exact(),
     required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
     required("field_id", Type::String).undecided(),
     optional("format_configuration", Type::List(&Type::Block(&DATE_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
 ]);
 
 static DATE_MEASURE_FIELD_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("date_time_format", Type::String).undecided(),
+    optional("date_time_format", Type::String).undecided().exact(),
     optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
     optional("numeric_format_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION))).undecided(),
 ]);
@@ -785,7 +785,7 @@ static DEFAULT_NEW_SHEET_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static DEFAULT_SERIES_SETTINGS: Block = Block::new(&[
-    optional("axis_binding", Type::String).undecided(),
+    optional("axis_binding", Type::String).undecided().exact(),
     optional("line_style_settings", Type::List(&Type::Block(&LINE_STYLE_SETTINGS))).undecided(),
     optional("marker_style_settings", Type::List(&Type::Block(&MARKER_STYLE_SETTINGS))).undecided(),
 ]);
@@ -807,7 +807,7 @@ static DEFINITION: Block = Block::new(&[
 ]);
 
 static DISPLAY_CONFIGURATION: Block = Block::new(&[
-    optional("icon_display_option", Type::String).undecided(),
+    optional("icon_display_option", Type::String).undecided().exact(),
 ]);
 
 static DISPLAY_OPTIONS: Block = Block::new(&[
@@ -816,7 +816,7 @@ static DISPLAY_OPTIONS: Block = Block::new(&[
 ]);
 
 static DONUT_CENTER_OPTIONS: Block = Block::new(&[
-    optional("label_visibility", Type::String).undecided(),
+    optional("label_visibility", Type::String).undecided().exact(),
 ]);
 
 static DONUT_OPTIONS: Block = Block::new(&[
@@ -893,7 +893,7 @@ static ELEMENTS: Block = Block::new(&[
     optional("loading_animation", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
     optional("rendering_rules", Type::List(&Type::Block(&RENDERING_RULES))).undecided(),
     optional("selected_border_style", Type::List(&Type::Block(&BACKGROUND_STYLE))).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
     required("width", Type::String).undecided(),
     required("x_axis_location", Type::String).undecided(),
     required("y_axis_location", Type::String).undecided(),
@@ -918,18 +918,18 @@ static EXPLICIT_HIERARCHY: Block = Block::new(&[
 ]);
 
 static FIELD_BASE_TOOLTIP: Block = Block::new(&[
-    optional("aggregation_visibility", Type::String).undecided(),
+    optional("aggregation_visibility", Type::String).undecided().exact(),
     optional("tooltip_fields", Type::List(&Type::Block(&TOOLTIP_FIELDS))).undecided(),
-    optional("tooltip_title_type", Type::String).undecided(),
+    optional("tooltip_title_type", Type::String).undecided().exact(),
 ]);
 
 static FIELD_LABEL_TYPE: Block = Block::new(&[
-    optional("field_id", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("field_id", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static FIELD_LEVEL_OPTIONS: Block = Block::new(&[
-    optional("field_id", Type::String).undecided(),
+    optional("field_id", Type::String).undecided().exact(),
 ]);
 
 static FIELD_OPTIONS: Block = Block::new(&[
@@ -938,11 +938,11 @@ static FIELD_OPTIONS: Block = Block::new(&[
 ]);
 
 static FIELD_OPTIONS_SELECTED_FIELD_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided(),
+    optional("custom_label", Type::String).undecided().exact(),
     required("field_id", Type::String).undecided(),
     optional("url_styling", Type::List(&Type::Block(&URL_STYLING))).undecided(),
-    optional("visibility", Type::String).undecided(),
-    optional("width", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
+    optional("width", Type::String).undecided().exact(),
 ]);
 
 static FIELD_SERIES_ITEM: Block = Block::new(&[
@@ -963,8 +963,8 @@ static FIELD_SORT_OPTIONS: Block = Block::new(&[
 
 static FIELD_TOOLTIP_ITEM: Block = Block::new(&[
     required("field_id", Type::String).undecided(),
-    optional("label", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("label", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static FIELD_WELLS: Block = Block::new(&[
@@ -1034,7 +1034,7 @@ static FILTER_GROUPS: Block = Block::new(&[
 static FILTER_LIST_CONFIGURATION: Block = Block::new(&[
     optional("category_values", Type::List(&Type::String)).undecided(),
     required("match_operator", Type::String).undecided(),
-    optional("select_all_options", Type::String).undecided(),
+    optional("select_all_options", Type::String).undecided().exact(),
 ]);
 
 static FILTER_OPERATION: Block = Block::new(&[
@@ -1043,19 +1043,19 @@ static FILTER_OPERATION: Block = Block::new(&[
 ]);
 
 static FONT_CONFIGURATION: Block = Block::new(&[
-    optional("font_color", Type::String).undecided(),
-    optional("font_decoration", Type::String).undecided(),
+    optional("font_color", Type::String).undecided().exact(),
+    optional("font_decoration", Type::String).undecided().exact(),
     optional("font_size", Type::List(&Type::Block(&FONT_SIZE))).undecided(),
-    optional("font_style", Type::String).undecided(),
+    optional("font_style", Type::String).undecided().exact(),
     optional("font_weight", Type::List(&Type::Block(&FONT_WEIGHT))).undecided(),
 ]);
 
 static FONT_SIZE: Block = Block::new(&[
-    optional("relative", Type::String).undecided(),
+    optional("relative", Type::String).undecided().exact(),
 ]);
 
 static FONT_WEIGHT: Block = Block::new(&[
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
 ]);
 
 static FOOTER_SECTIONS: Block = Block::new(&[
@@ -1066,15 +1066,15 @@ static FOOTER_SECTIONS: Block = Block::new(&[
 
 static FORECAST: Block = Block::new(&[
     required("computation_id", Type::String).undecided(),
-    optional("custom_seasonality_value", Type::Number).undecided(),
-    optional("lower_boundary", Type::Number).undecided(),
-    optional("name", Type::String).undecided(),
-    optional("periods_backward", Type::Number).undecided(),
-    optional("periods_forward", Type::Number).undecided(),
-    optional("prediction_interval", Type::Number).undecided(),
+    optional("custom_seasonality_value", Type::Number).undecided().exact(),
+    optional("lower_boundary", Type::Number).undecided().exact(),
+    optional("name", Type::String).undecided().exact(),
+    optional("periods_backward", Type::Number).undecided().exact(),
+    optional("periods_forward", Type::Number).undecided().exact(),
+    optional("prediction_interval", Type::Number).undecided().exact(),
     required("seasonality", Type::String).undecided(),
     optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("upper_boundary", Type::Number).undecided(),
+    optional("upper_boundary", Type::Number).undecided().exact(),
     optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
 ]);
 
@@ -1084,12 +1084,12 @@ static FORECAST_CONFIGURATIONS: Block = Block::new(&[
 ]);
 
 static FORECAST_PROPERTIES: Block = Block::new(&[
-    optional("lower_boundary", Type::Number).undecided(),
-    optional("periods_backward", Type::Number).undecided(),
-    optional("periods_forward", Type::Number).undecided(),
-    optional("prediction_interval", Type::Number).undecided(),
-    optional("seasonality", Type::Number).undecided(),
-    optional("upper_boundary", Type::Number).undecided(),
+    optional("lower_boundary", Type::Number).undecided().exact(),
+    optional("periods_backward", Type::Number).undecided().exact(),
+    optional("periods_forward", Type::Number).undecided().exact(),
+    optional("prediction_interval", Type::Number).undecided().exact(),
+    optional("seasonality", Type::Number).undecided().exact(),
+    optional("upper_boundary", Type::Number).undecided().exact(),
 ]);
 
 static FOREGROUND_COLOR: Block = Block::new(&[
@@ -1104,8 +1104,8 @@ static FORMAT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static FORMAT_TEXT: Block = Block::new(&[
-    optional("plain_text", Type::String).undecided(),
-    optional("rich_text", Type::String).undecided(),
+    optional("plain_text", Type::String).undecided().exact(),
+    optional("rich_text", Type::String).undecided().exact(),
 ]);
 
 static FREE_FORM: Block = Block::new(&[
@@ -1154,7 +1154,7 @@ static GAUGE_CHART_OPTIONS: Block = Block::new(&[
     optional("arc", Type::List(&Type::Block(&ARC))).undecided(),
     optional("arc_axis", Type::List(&Type::Block(&ARC_AXIS))).undecided(),
     optional("comparison", Type::List(&Type::Block(&COMPARISON))).undecided(),
-    optional("primary_value_display_type", Type::String).undecided(),
+    optional("primary_value_display_type", Type::String).undecided().exact(),
     optional("primary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
 ]);
 
@@ -1232,18 +1232,18 @@ static GRID_LAYOUT: Block = Block::new(&[
 ]);
 
 static GRID_LAYOUT_ELEMENTS: Block = Block::new(&[
-    optional("column_index", Type::String).undecided(),
+    optional("column_index", Type::String).undecided().exact(),
     required("column_span", Type::Number).undecided(),
     required("element_id", Type::String).undecided(),
     required("element_type", Type::String).undecided(),
-    optional("row_index", Type::String).undecided(),
+    optional("row_index", Type::String).undecided().exact(),
     required("row_span", Type::Number).undecided(),
 ]);
 
 static GROWTH_RATE: Block = Block::new(&[
     required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided(),
-    optional("period_size", Type::Number).undecided(),
+    optional("name", Type::String).undecided().exact(),
+    optional("period_size", Type::Number).undecided().exact(),
     optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
 ]);
@@ -1318,13 +1318,13 @@ static ICON: Block = Block::new(&[
 ]);
 
 static ICON_OPTIONS: Block = Block::new(&[
-    optional("icon", Type::String).undecided(),
-    optional("unicode_icon", Type::String).undecided(),
+    optional("icon", Type::String).undecided().exact(),
+    optional("unicode_icon", Type::String).undecided().exact(),
 ]);
 
 static ICON_SET: Block = Block::new(&[
     required("expression", Type::String).undecided(),
-    optional("icon_set_type", Type::String).undecided(),
+    optional("icon_set_type", Type::String).undecided().exact(),
 ]);
 
 static IMAGE_CONFIGURATION: Block = Block::new(&[
@@ -1352,7 +1352,7 @@ static INTERACTIVE_LAYOUT_CONFIGURATION: Block = Block::new(&[
 
 static KPI_OPTIONS: Block = Block::new(&[
     optional("comparison", Type::List(&Type::Block(&COMPARISON))).undecided(),
-    optional("primary_value_display_type", Type::String).undecided(),
+    optional("primary_value_display_type", Type::String).undecided().exact(),
     optional("primary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
     optional("progress_bar", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
     optional("secondary_value", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
@@ -1401,11 +1401,11 @@ static KPI_VISUAL_CONDITIONAL_FORMATTING_CONDITIONAL_FORMATTING_OPTIONS: Block =
 
 static LABEL_CONFIGURATION: Block = Block::new(&[
     optional("custom_label_configuration", Type::List(&Type::Block(&CUSTOM_LABEL_CONFIGURATION))).undecided(),
-    optional("font_color", Type::String).undecided(),
+    optional("font_color", Type::String).undecided().exact(),
     optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("horizontal_position", Type::String).undecided(),
+    optional("horizontal_position", Type::String).undecided().exact(),
     optional("value_label_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION))).undecided(),
-    optional("vertical_position", Type::String).undecided(),
+    optional("vertical_position", Type::String).undecided().exact(),
 ]);
 
 static LAYOUT: Block = Block::new(&[
@@ -1421,16 +1421,16 @@ static LAYOUT_FREE_FORM_LAYOUT: Block = Block::new(&[
 ]);
 
 static LEGEND: Block = Block::new(&[
-    optional("height", Type::String).undecided(),
-    optional("position", Type::String).undecided(),
+    optional("height", Type::String).undecided().exact(),
+    optional("position", Type::String).undecided().exact(),
     optional("title", Type::List(&Type::Block(&TITLE_OPTIONS))).undecided(),
-    optional("visibility", Type::String).undecided(),
-    optional("width", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
+    optional("width", Type::String).undecided().exact(),
 ]);
 
 static LINEAR: Block = Block::new(&[
-    optional("step_count", Type::Number).undecided(),
-    optional("step_size", Type::Number).undecided(),
+    optional("step_count", Type::Number).undecided().exact(),
+    optional("step_size", Type::Number).undecided().exact(),
 ]);
 
 static LINE_CHART_VISUAL: Block = Block::new(&[
@@ -1477,15 +1477,15 @@ static LINE_CHART_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::
 ]);
 
 static LINE_STYLE_SETTINGS: Block = Block::new(&[
-    optional("line_interpolation", Type::String).undecided(),
-    optional("line_style", Type::String).undecided(),
-    optional("line_visibility", Type::String).undecided(),
-    optional("line_width", Type::String).undecided(),
+    optional("line_interpolation", Type::String).undecided().exact(),
+    optional("line_style", Type::String).undecided().exact(),
+    optional("line_visibility", Type::String).undecided().exact(),
+    optional("line_width", Type::String).undecided().exact(),
 ]);
 
 static LINK_CONFIGURATION: Block = Block::new(&[
     optional("content", Type::List(&Type::Block(&LINK_CONFIGURATION_CONTENT))).undecided(),
-    optional("target", Type::String).undecided(),
+    optional("target", Type::String).undecided().exact(),
 ]);
 
 static LINK_CONFIGURATION_CONTENT: Block = Block::new(&[
@@ -1514,23 +1514,23 @@ static LOCAL_NAVIGATION_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static LOGARITHMIC: Block = Block::new(&[
-    optional("base", Type::Number).undecided(),
+    optional("base", Type::Number).undecided().exact(),
 ]);
 
 static MAP_STYLE_OPTIONS: Block = Block::new(&[
-    optional("base_map_style", Type::String).undecided(),
+    optional("base_map_style", Type::String).undecided().exact(),
 ]);
 
 static MARKER_STYLE_SETTINGS: Block = Block::new(&[
-    optional("marker_color", Type::String).undecided(),
-    optional("marker_shape", Type::String).undecided(),
-    optional("marker_size", Type::String).undecided(),
-    optional("marker_visibility", Type::String).undecided(),
+    optional("marker_color", Type::String).undecided().exact(),
+    optional("marker_shape", Type::String).undecided().exact(),
+    optional("marker_size", Type::String).undecided().exact(),
+    optional("marker_visibility", Type::String).undecided().exact(),
 ]);
 
 static MAXIMUM_MINIMUM: Block = Block::new(&[
     required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
     optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     required("type", Type::String).undecided(),
     optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
@@ -1539,18 +1539,18 @@ static MAXIMUM_MINIMUM: Block = Block::new(&[
 static METRIC_COMPARISON: Block = Block::new(&[
     required("computation_id", Type::String).undecided(),
     optional("from_value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
     optional("target_value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
     optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
 ]);
 
 static MIN_MAX: Block = Block::new(&[
-    optional("maximum", Type::Number).undecided(),
-    optional("minimum", Type::Number).undecided(),
+    optional("maximum", Type::Number).undecided().exact(),
+    optional("minimum", Type::Number).undecided().exact(),
 ]);
 
 static MISSING_DATA_CONFIGURATION: Block = Block::new(&[
-    optional("treatment_option", Type::String).undecided(),
+    optional("treatment_option", Type::String).undecided().exact(),
 ]);
 
 static NAVIGATION_OPERATION: Block = Block::new(&[
@@ -1569,10 +1569,10 @@ static NUMBER_DISPLAY_FORMAT_CONFIGURATION: Block = Block::new(&[
     optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))).undecided(),
     optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))).undecided(),
     optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("number_scale", Type::String).undecided(),
-    optional("prefix", Type::String).undecided(),
+    optional("number_scale", Type::String).undecided().exact(),
+    optional("prefix", Type::String).undecided().exact(),
     optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))).undecided(),
-    optional("suffix", Type::String).undecided(),
+    optional("suffix", Type::String).undecided().exact(),
 ]);
 
 static NUMBER_FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -1581,14 +1581,14 @@ static NUMBER_FORMAT_CONFIGURATION: Block = Block::new(&[
 
 static NUMERICAL_AGGREGATION_FUNCTION: Block = Block::new(&[
     optional("percentile_aggregation", Type::List(&Type::Block(&PERCENTILE_AGGREGATION))).undecided(),
-    optional("simple_numerical_aggregation", Type::String).undecided(),
+    optional("simple_numerical_aggregation", Type::String).undecided().exact(),
 ]);
 
 static NUMERICAL_DIMENSION_FIELD: Block = Block::new(&[
     required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
     required("field_id", Type::String).undecided(),
     optional("format_configuration", Type::List(&Type::Block(&NUMERICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("hierarchy_id", Type::String).undecided(),
+    optional("hierarchy_id", Type::String).undecided().exact(),
 ]);
 
 static NUMERICAL_MEASURE_FIELD: Block = Block::new(&[
@@ -1650,8 +1650,8 @@ static PAGINATED_LAYOUT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static PAGINATED_REPORT_OPTIONS: Block = Block::new(&[
-    optional("overflow_column_header_visibility", Type::String).undecided(),
-    optional("vertical_overflow_visibility", Type::String).undecided(),
+    optional("overflow_column_header_visibility", Type::String).undecided().exact(),
+    optional("vertical_overflow_visibility", Type::String).undecided().exact(),
 ]);
 
 static PAGINATION_CONFIGURATION: Block = Block::new(&[
@@ -1660,28 +1660,28 @@ static PAGINATION_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static PANEL_CONFIGURATION: Block = Block::new(&[
-    optional("background_color", Type::String).undecided(),
-    optional("background_visibility", Type::String).undecided(),
-    optional("border_color", Type::String).undecided(),
-    optional("border_style", Type::String).undecided(),
-    optional("border_thickness", Type::String).undecided(),
-    optional("border_visibility", Type::String).undecided(),
-    optional("gutter_spacing", Type::String).undecided(),
-    optional("gutter_visibility", Type::String).undecided(),
+    optional("background_color", Type::String).undecided().exact(),
+    optional("background_visibility", Type::String).undecided().exact(),
+    optional("border_color", Type::String).undecided().exact(),
+    optional("border_style", Type::String).undecided().exact(),
+    optional("border_thickness", Type::String).undecided().exact(),
+    optional("border_visibility", Type::String).undecided().exact(),
+    optional("gutter_spacing", Type::String).undecided().exact(),
+    optional("gutter_visibility", Type::String).undecided().exact(),
     optional("title", Type::List(&Type::Block(&TITLE))).undecided(),
 ]);
 
 static PAPER_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
     optional("paper_margin", Type::List(&Type::Block(&PAPER_MARGIN))).undecided(),
-    optional("paper_orientation", Type::String).undecided(),
-    optional("paper_size", Type::String).undecided(),
+    optional("paper_orientation", Type::String).undecided().exact(),
+    optional("paper_size", Type::String).undecided().exact(),
 ]);
 
 static PAPER_MARGIN: Block = Block::new(&[
-    optional("bottom", Type::String).undecided(),
-    optional("left", Type::String).undecided(),
-    optional("right", Type::String).undecided(),
-    optional("top", Type::String).undecided(),
+    optional("bottom", Type::String).undecided().exact(),
+    optional("left", Type::String).undecided().exact(),
+    optional("right", Type::String).undecided().exact(),
+    optional("top", Type::String).undecided().exact(),
 ]);
 
 static PARAMETERS: Block = Block::new(&[
@@ -1768,30 +1768,30 @@ static PERCENTAGE_DISPLAY_FORMAT_CONFIGURATION: Block = Block::new(&[
     optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))).undecided(),
     optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))).undecided(),
     optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("prefix", Type::String).undecided(),
+    optional("prefix", Type::String).undecided().exact(),
     optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))).undecided(),
-    optional("suffix", Type::String).undecided(),
+    optional("suffix", Type::String).undecided().exact(),
 ]);
 
 static PERCENTILE_AGGREGATION: Block = Block::new(&[
-    optional("percentile_value", Type::Number).undecided(),
+    optional("percentile_value", Type::Number).undecided().exact(),
 ]);
 
 static PERCENT_RANGE: Block = Block::new(&[
-    optional("from", Type::Number).undecided(),
-    optional("to", Type::Number).undecided(),
+    optional("from", Type::Number).undecided().exact(),
+    optional("to", Type::Number).undecided().exact(),
 ]);
 
 static PERIOD_OVER_PERIOD: Block = Block::new(&[
     required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
     optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
 ]);
 
 static PERIOD_TO_DATE: Block = Block::new(&[
     required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
     required("period_time_granularity", Type::String).undecided(),
     optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
@@ -1884,7 +1884,7 @@ static PIVOT_TABLE_VISUAL_CONDITIONAL_FORMATTING_CONDITIONAL_FORMATTING_OPTIONS:
 
 static POINT_STYLE_OPTIONS: Block = Block::new(&[
     optional("cluster_marker_configuration", Type::List(&Type::Block(&CLUSTER_MARKER_CONFIGURATION))).undecided(),
-    optional("selected_point_style", Type::String).undecided(),
+    optional("selected_point_style", Type::String).undecided().exact(),
 ]);
 
 static PRIMARY_VALUE: Block = Block::new(&[
@@ -1934,8 +1934,8 @@ static RADAR_CHART_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
 ]);
 
 static RANGE: Block = Block::new(&[
-    optional("max", Type::Number).undecided(),
-    optional("min", Type::Number).undecided(),
+    optional("max", Type::Number).undecided().exact(),
+    optional("min", Type::Number).undecided().exact(),
 ]);
 
 static RANGE_MAXIMUM: Block = Block::new(&[
@@ -1950,14 +1950,14 @@ static RANGE_MAXIMUM_VALUE: Block = Block::new(&[
 ]);
 
 static RANGE_MAXIMUM_VALUE_ROLLING_DATE: Block = Block::new(&[
-    optional("data_set_identifier", Type::String).undecided(),
+    optional("data_set_identifier", Type::String).undecided().exact(),
     required("expression", Type::String).undecided(),
 ]);
 
 static REFERENCE_LINES: Block = Block::new(&[
     required("data_configuration", Type::List(&Type::Block(&DATA_CONFIGURATION))).undecided(),
     optional("label_configuration", Type::List(&Type::Block(&LABEL_CONFIGURATION))).undecided(),
-    optional("status", Type::String).undecided(),
+    optional("status", Type::String).undecided().exact(),
     optional("style_configuration", Type::List(&Type::Block(&STYLE_CONFIGURATION))).undecided(),
 ]);
 
@@ -1998,11 +1998,11 @@ static ROW: Block = Block::new(&[
 
 static ROW_ALTERNATE_COLOR_OPTIONS: Block = Block::new(&[
     optional("row_alternate_colors", Type::List(&Type::String)).undecided(),
-    optional("status", Type::String).undecided(),
+    optional("status", Type::String).undecided().exact(),
 ]);
 
 static SAME_SHEET_TARGET_VISUAL_CONFIGURATION: Block = Block::new(&[
-    optional("target_visual_option", Type::String).undecided(),
+    optional("target_visual_option", Type::String).undecided().exact(),
     optional("target_visuals", Type::Set(&Type::String)).undecided(),
 ]);
 
@@ -2086,7 +2086,7 @@ static SCENARIO: Block = Block::new(&[
 ]);
 
 static SCOPE: Block = Block::new(&[
-    optional("role", Type::String).undecided(),
+    optional("role", Type::String).undecided().exact(),
 ]);
 
 static SCOPE_CONFIGURATION: Block = Block::new(&[
@@ -2098,7 +2098,7 @@ static SCREEN_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
 ]);
 
 static SCROLLBAR_OPTIONS: Block = Block::new(&[
-    optional("visibility", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
     optional("visible_range", Type::List(&Type::Block(&VISIBLE_RANGE))).undecided(),
 ]);
 
@@ -2122,14 +2122,14 @@ static SELECTABLE_VALUES: Block = Block::new(&[
 ]);
 
 static SELECTED_FIELDS_CONFIGURATION: Block = Block::new(&[
-    optional("selected_field_option", Type::String).undecided(),
+    optional("selected_field_option", Type::String).undecided().exact(),
     optional("selected_fields", Type::List(&Type::String)).undecided(),
 ]);
 
 static SELECTED_FIELD_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided(),
+    optional("custom_label", Type::String).undecided().exact(),
     required("field_id", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static SELECTED_SHEETS: Block = Block::new(&[
@@ -2137,11 +2137,11 @@ static SELECTED_SHEETS: Block = Block::new(&[
 ]);
 
 static SELECT_ALL_OPTIONS: Block = Block::new(&[
-    optional("visibility", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static SEPARATOR_CONFIGURATION: Block = Block::new(&[
-    optional("decimal_separator", Type::String).undecided(),
+    optional("decimal_separator", Type::String).undecided().exact(),
     optional("thousands_separator", Type::List(&Type::Block(&THOUSANDS_SEPARATOR))).undecided(),
 ]);
 
@@ -2206,11 +2206,11 @@ static SIDE_SPECIFIC_BORDER: Block = Block::new(&[
 ]);
 
 static SIMPLE_CLUSTER_MARKER: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
+    optional("color", Type::String).undecided().exact(),
 ]);
 
 static SIZING_OPTIONS: Block = Block::new(&[
-    optional("table_cell_image_scaling_configuration", Type::String).undecided(),
+    optional("table_cell_image_scaling_configuration", Type::String).undecided().exact(),
 ]);
 
 static SLIDER: Block = Block::new(&[
@@ -2229,13 +2229,13 @@ static SLIDER_DISPLAY_OPTIONS: Block = Block::new(&[
 ]);
 
 static SMALL_MULTIPLES_OPTIONS: Block = Block::new(&[
-    optional("max_visible_columns", Type::Number).undecided(),
-    optional("max_visible_rows", Type::Number).undecided(),
+    optional("max_visible_columns", Type::Number).undecided().exact(),
+    optional("max_visible_rows", Type::Number).undecided().exact(),
     optional("panel_configuration", Type::List(&Type::Block(&PANEL_CONFIGURATION))).undecided(),
 ]);
 
 static SOLID: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
+    optional("color", Type::String).undecided().exact(),
     required("expression", Type::String).undecided(),
 ]);
 
@@ -2256,7 +2256,7 @@ static SORT_CONFIGURATION: Block = Block::new(&[
 
 static SOURCE_CONTROLS: Block = Block::new(&[
     required("column_to_match", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    optional("source_sheet_control_id", Type::String).undecided(),
+    optional("source_sheet_control_id", Type::String).undecided().exact(),
 ]);
 
 static SOURCE_ENTITY: Block = Block::new(&[
@@ -2269,10 +2269,10 @@ static SOURCE_TEMPLATE: Block = Block::new(&[
 ]);
 
 static SPARKLINE: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
-    optional("tooltip_visibility", Type::String).undecided(),
+    optional("color", Type::String).undecided().exact(),
+    optional("tooltip_visibility", Type::String).undecided().exact(),
     required("type", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static STANDARD_LAYOUT: Block = Block::new(&[
@@ -2284,8 +2284,8 @@ static STATIC_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static STOPS: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
-    optional("data_value", Type::Number).undecided(),
+    optional("color", Type::String).undecided().exact(),
+    optional("data_value", Type::Number).undecided().exact(),
     required("gradient_offset", Type::Number).undecided(),
 ]);
 
@@ -2307,17 +2307,17 @@ static STRING_PARAMETER_DECLARATION_DEFAULT_VALUES: Block = Block::new(&[
 ]);
 
 static STYLE: Block = Block::new(&[
-    optional("height", Type::String).undecided(),
+    optional("height", Type::String).undecided().exact(),
     optional("padding", Type::List(&Type::Block(&PAPER_MARGIN))).undecided(),
 ]);
 
 static STYLE_CONFIGURATION: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
-    optional("pattern", Type::String).undecided(),
+    optional("color", Type::String).undecided().exact(),
+    optional("pattern", Type::String).undecided().exact(),
 ]);
 
 static STYLE_OPTIONS: Block = Block::new(&[
-    optional("fill_style", Type::String).undecided(),
+    optional("fill_style", Type::String).undecided().exact(),
 ]);
 
 static SUBTITLE: Block = Block::new(&[
@@ -2336,15 +2336,15 @@ static TABLE_INLINE_VISUALIZATIONS: Block = Block::new(&[
 
 static TABLE_OPTIONS: Block = Block::new(&[
     optional("cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("collapsed_row_dimensions_visibility", Type::String).undecided(),
+    optional("collapsed_row_dimensions_visibility", Type::String).undecided().exact(),
     optional("column_header_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("column_names_visibility", Type::String).undecided(),
-    optional("metric_placement", Type::String).undecided(),
+    optional("column_names_visibility", Type::String).undecided().exact(),
+    optional("metric_placement", Type::String).undecided().exact(),
     optional("row_alternate_color_options", Type::List(&Type::Block(&ROW_ALTERNATE_COLOR_OPTIONS))).undecided(),
     optional("row_field_names_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
     optional("row_header_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("single_metric_visibility", Type::String).undecided(),
-    optional("toggle_buttons_visibility", Type::String).undecided(),
+    optional("single_metric_visibility", Type::String).undecided().exact(),
+    optional("toggle_buttons_visibility", Type::String).undecided().exact(),
 ]);
 
 static TABLE_UNAGGREGATED_FIELD_WELLS: Block = Block::new(&[
@@ -2432,13 +2432,13 @@ static TEXT_FORMAT: Block = Block::new(&[
 ]);
 
 static THOUSANDS_SEPARATOR: Block = Block::new(&[
-    optional("symbol", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("symbol", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static TICK_LABEL_OPTIONS: Block = Block::new(&[
     optional("label_options", Type::List(&Type::Block(&TITLE_OPTIONS))).undecided(),
-    optional("rotation_angle", Type::Number).undecided(),
+    optional("rotation_angle", Type::Number).undecided().exact(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -2469,20 +2469,20 @@ static TIME_RANGE_FILTER: Block = Block::new(&[
 
 static TITLE: Block = Block::new(&[
     optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("horizontal_text_alignment", Type::String).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("horizontal_text_alignment", Type::String).undecided().exact(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static TITLE_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided(),
+    optional("custom_label", Type::String).undecided().exact(),
     optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("visibility", Type::String).undecided(),
+    optional("visibility", Type::String).undecided().exact(),
 ]);
 
 static TOOLTIP: Block = Block::new(&[
     optional("field_base_tooltip", Type::List(&Type::Block(&FIELD_BASE_TOOLTIP))).undecided(),
-    optional("selected_tooltip_type", Type::String).undecided(),
-    optional("tooltip_visibility", Type::String).undecided(),
+    optional("selected_tooltip_type", Type::String).undecided().exact(),
+    optional("tooltip_visibility", Type::String).undecided().exact(),
 ]);
 
 static TOOLTIP_FIELDS: Block = Block::new(&[
@@ -2502,8 +2502,8 @@ static TOP_BOTTOM_FILTER: Block = Block::new(&[
 static TOP_BOTTOM_MOVERS: Block = Block::new(&[
     optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     required("computation_id", Type::String).undecided(),
-    optional("mover_size", Type::Number).undecided(),
-    optional("name", Type::String).undecided(),
+    optional("mover_size", Type::Number).undecided().exact(),
+    optional("name", Type::String).undecided().exact(),
     required("sort_order", Type::String).undecided(),
     optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     required("type", Type::String).undecided(),
@@ -2513,15 +2513,15 @@ static TOP_BOTTOM_MOVERS: Block = Block::new(&[
 static TOP_BOTTOM_RANKED: Block = Block::new(&[
     optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided(),
-    optional("result_size", Type::Number).undecided(),
+    optional("name", Type::String).undecided().exact(),
+    optional("result_size", Type::Number).undecided().exact(),
     required("type", Type::String).undecided(),
     optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
 ]);
 
 static TOTAL_AGGREGATION: Block = Block::new(&[
     required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
     optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
 ]);
 
@@ -2575,15 +2575,15 @@ static TREND_GROUPS: Block = Block::new(&[
 ]);
 
 static UNIFORM_BORDER: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
-    optional("style", Type::String).undecided(),
-    optional("thickness", Type::Number).undecided(),
+    optional("color", Type::String).undecided().exact(),
+    optional("style", Type::String).undecided().exact(),
+    optional("thickness", Type::Number).undecided().exact(),
 ]);
 
 static UNIQUE_VALUES: Block = Block::new(&[
     optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
     required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
 ]);
 
 static URL_OPERATION: Block = Block::new(&[
@@ -2598,9 +2598,9 @@ static URL_STYLING: Block = Block::new(&[
 
 static VALUE: Block = Block::new(&[
     optional("custom_values_configuration", Type::List(&Type::Block(&CUSTOM_VALUES_CONFIGURATION))).undecided(),
-    optional("select_all_value_options", Type::String).undecided(),
-    optional("source_field", Type::String).undecided(),
-    optional("source_parameter_name", Type::String).undecided(),
+    optional("select_all_value_options", Type::String).undecided().exact(),
+    optional("source_field", Type::String).undecided().exact(),
+    optional("source_parameter_name", Type::String).undecided().exact(),
 ]);
 
 static VALUES: Block = Block::new(&[
@@ -2622,7 +2622,7 @@ static VALUES_WHEN_UNSET: Block = Block::new(&[
 
 static VALUE_LABEL_CONFIGURATION: Block = Block::new(&[
     optional("format_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION))).undecided(),
-    optional("relative_position", Type::String).undecided(),
+    optional("relative_position", Type::String).undecided().exact(),
 ]);
 
 static VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -2666,7 +2666,7 @@ static VISUAL_LAYOUT_OPTIONS: Block = Block::new(&[
 ]);
 
 static VISUAL_PALETTE: Block = Block::new(&[
-    optional("chart_color", Type::String).undecided(),
+    optional("chart_color", Type::String).undecided().exact(),
     optional("color_map", Type::List(&Type::Block(&COLOR_MAP))).undecided(),
 ]);
 
@@ -2677,7 +2677,7 @@ static WATERFALL_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
 ]);
 
 static WATERFALL_CHART_OPTIONS: Block = Block::new(&[
-    optional("total_bar_label", Type::String).undecided(),
+    optional("total_bar_label", Type::String).undecided().exact(),
 ]);
 
 static WATERFALL_VISUAL: Block = Block::new(&[
@@ -2724,7 +2724,7 @@ static WHAT_IF_RANGE_SCENARIO: Block = Block::new(&[
 
 static WINDOW_OPTIONS: Block = Block::new(&[
     optional("bounds", Type::List(&Type::Block(&BOUNDS))).undecided(),
-    optional("map_zoom_mode", Type::String).undecided(),
+    optional("map_zoom_mode", Type::String).undecided().exact(),
 ]);
 
 static WORD_CLOUD_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
@@ -2733,12 +2733,12 @@ static WORD_CLOUD_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
 ]);
 
 static WORD_CLOUD_OPTIONS: Block = Block::new(&[
-    optional("cloud_layout", Type::String).undecided(),
-    optional("maximum_string_length", Type::Number).undecided(),
-    optional("word_casing", Type::String).undecided(),
-    optional("word_orientation", Type::String).undecided(),
-    optional("word_padding", Type::String).undecided(),
-    optional("word_scaling", Type::String).undecided(),
+    optional("cloud_layout", Type::String).undecided().exact(),
+    optional("maximum_string_length", Type::Number).undecided().exact(),
+    optional("word_casing", Type::String).undecided().exact(),
+    optional("word_orientation", Type::String).undecided().exact(),
+    optional("word_padding", Type::String).undecided().exact(),
+    optional("word_scaling", Type::String).undecided().exact(),
 ]);
 
 static WORD_CLOUD_VISUAL: Block = Block::new(&[

@@ -69,7 +69,7 @@ static FIELDS: Block = Block::new(&[
     computed("kms_key_id", Type::String).replaces(),
     optional("manage_master_user_password", Type::Bool),
     optional("master_password", Type::String).sensitive(),
-    optional("master_password_wo", Type::String).sensitive().write_only(),
+    optional("master_password_wo", Type::String).sensitive().write_only().exact(),
     optional("master_password_wo_version", Type::Number),
     output("master_user_secret", Type::List(&Type::Block(&MASTER_USER_SECRET))),
     computed("master_user_secret_kms_key_id", Type::String),

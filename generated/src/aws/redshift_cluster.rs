@@ -49,7 +49,7 @@ static FIELDS: Block = Block::new(&[
     optional("master_password", Type::String).sensitive(),
     output("master_password_secret_arn", Type::String),
     computed("master_password_secret_kms_key_id", Type::String),
-    optional("master_password_wo", Type::String).sensitive().write_only(),
+    optional("master_password_wo", Type::String).sensitive().write_only().exact(),
     optional("master_password_wo_version", Type::Number),
     optional("master_username", Type::String).replaces(),
     optional("multi_az", Type::Bool).default("false"),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("admin_password_secret_arn", Type::String),
     computed("admin_password_secret_kms_key_id", Type::String),
     optional("admin_user_password", Type::String).sensitive(),
-    optional("admin_user_password_wo", Type::String).write_only(),
+    optional("admin_user_password_wo", Type::String).write_only().exact(),
     optional("admin_user_password_wo_version", Type::Number),
     computed("admin_username", Type::String).sensitive(),
     output("arn", Type::String),

@@ -83,9 +83,9 @@ static S3_BUCKET_DESTINATION: Block = Block::new(&[
 ]);
 
 static SELECTION_CRITERIA: Block = Block::new(&[
-    optional("delimiter", Type::String).undecided(),
-    optional("max_depth", Type::Number).undecided(),
-    optional("min_storage_bytes_percentage", Type::Number).undecided(),
+    optional("delimiter", Type::String).undecided().exact(),
+    optional("max_depth", Type::Number).undecided().exact(),
+    optional("min_storage_bytes_percentage", Type::Number).undecided().exact(),
 ]);
 
 static SSE_KMS: Block = Block::new(&[

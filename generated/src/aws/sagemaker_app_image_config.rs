@@ -48,9 +48,9 @@ static JUPYTER_LAB_IMAGE_CONFIG_CONTAINER_CONFIG: Block = Block::new(&[
 ]);
 
 static JUPYTER_LAB_IMAGE_CONFIG_FILE_SYSTEM_CONFIG: Block = Block::new(&[
-    optional("default_gid", Type::Number).undecided(),
-    optional("default_uid", Type::Number).undecided(),
-    optional("mount_path", Type::String).undecided(),
+    optional("default_gid", Type::Number).undecided().exact(),
+    optional("default_uid", Type::Number).undecided().exact(),
+    optional("mount_path", Type::String).undecided().exact(),
 ]);
 
 static KERNEL_GATEWAY_IMAGE_CONFIG: Block = Block::new(&[
@@ -59,6 +59,6 @@ static KERNEL_GATEWAY_IMAGE_CONFIG: Block = Block::new(&[
 ]);
 
 static KERNEL_SPEC: Block = Block::new(&[
-    optional("display_name", Type::String).undecided(),
+    optional("display_name", Type::String).undecided().exact(),
     required("name", Type::String).undecided(),
 ]);

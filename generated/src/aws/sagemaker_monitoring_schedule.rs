@@ -50,7 +50,7 @@ static CONSTRAINTS_RESOURCE: Block = Block::new(&[
 ]);
 
 static CSV: Block = Block::new(&[
-    optional("header", Type::Bool).undecided(),
+    optional("header", Type::Bool).undecided().exact(),
 ]);
 
 static DATASET_FORMAT: Block = Block::new(&[
@@ -73,7 +73,7 @@ static ENDPOINT_INPUT: Block = Block::new(&[
 ]);
 
 static JSON: Block = Block::new(&[
-    optional("line", Type::Bool).undecided(),
+    optional("line", Type::Bool).undecided().exact(),
 ]);
 
 static MONITORING_APP_SPECIFICATION: Block = Block::new(&[

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("secret_binary", Type::String).sensitive().replaces(),
     required("secret_id", Type::String).replaces(),
     optional("secret_string", Type::String).sensitive().replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set))]),
-    optional("secret_string_wo", Type::String).sensitive().write_only(),
+    optional("secret_string_wo", Type::String).sensitive().write_only().exact(),
     optional("secret_string_wo_version", Type::Number).replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set))]),
     output("version_id", Type::String),
     computed("version_stages", Type::Set(&Type::String)),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("logging_configuration", Type::List(&Type::Block(&LOGGING_CONFIGURATION))),
     computed("name", Type::String).replaces(),
     computed("name_prefix", Type::String).replaces(),
-    optional("publish", Type::Bool),
+    optional("publish", Type::Bool).default("false"),
     computed("region", Type::String).replaces(),
     output("revision_id", Type::String),
     required("role_arn", Type::String),
@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("tracing_configuration", Type::List(&Type::Block(&TRACING_CONFIGURATION))),
-    optional("type", Type::String).replaces(),
+    optional("type", Type::String).replaces().default(r#""STANDARD""#),
     output("version_description", Type::String),
 ]);
 

@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     computed("tier", Type::String),
     required("type", Type::String),
     computed("value", Type::String).sensitive(),
-    optional("value_wo", Type::String).sensitive().write_only(),
+    optional("value_wo", Type::String).sensitive().write_only().exact(),
     optional("value_wo_version", Type::Number),
     output("version", Type::Number),
 ]);

@@ -29,7 +29,7 @@ static REGION: Block = Block::new(&[
 ]);
 
 static REGIONS: Block = Block::new(&[
-    optional("kms_key_arn", Type::String).undecided(),
+    optional("kms_key_arn", Type::String).undecided().exact(),
     required("name", Type::String).undecided(),
     output("status", Type::String),
     output("status_message", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("default_resource_discovery_association_id", Type::String),
     output("default_resource_discovery_id", Type::String),
     optional("description", Type::String),
-    optional("enable_private_gua", Type::Bool),
+    optional("enable_private_gua", Type::Bool).default("false"),
     computed("id", Type::String),
     computed("metered_account", Type::String),
     required("operating_regions", Type::Set(&Type::Block(&OPERATING_REGIONS))),
@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     output("scope_count", Type::Number),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    optional("tier", Type::String),
+    optional("tier", Type::String).default(r#""advanced""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

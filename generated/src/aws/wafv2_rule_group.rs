@@ -124,7 +124,7 @@ static AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
 
 static AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("sensitivity_level", Type::String).undecided(),
+    optional("sensitivity_level", Type::String).undecided().exact(),
     required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
@@ -244,7 +244,7 @@ static FIELD_TO_MATCH: Block = Block::new(&[
 ]);
 
 static FIELD_TO_MATCH_BODY: Block = Block::new(&[
-    optional("oversize_handling", Type::String).undecided(),
+    optional("oversize_handling", Type::String).undecided().exact(),
 ]);
 
 static FIELD_TO_MATCH_COOKIES: Block = Block::new(&[
@@ -268,10 +268,10 @@ static FIELD_TO_MATCH_JA3_FINGERPRINT: Block = Block::new(&[
 ]);
 
 static FIELD_TO_MATCH_JSON_BODY: Block = Block::new(&[
-    optional("invalid_fallback_behavior", Type::String).undecided(),
+    optional("invalid_fallback_behavior", Type::String).undecided().exact(),
     required("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))).undecided(),
     required("match_scope", Type::String).undecided(),
-    optional("oversize_handling", Type::String).undecided(),
+    optional("oversize_handling", Type::String).undecided().exact(),
 ]);
 
 static FIELD_TO_MATCH_URI_FRAGMENT: Block = Block::new(&[

@@ -152,7 +152,7 @@ static AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
 
 static AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("sensitivity_level", Type::String).undecided(),
+    optional("sensitivity_level", Type::String).undecided().exact(),
     required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
@@ -215,7 +215,7 @@ static BLOCK: Block = Block::new(&[
 ]);
 
 static BLOCK_CUSTOM_RESPONSE: Block = Block::new(&[
-    optional("custom_response_body_key", Type::String).undecided(),
+    optional("custom_response_body_key", Type::String).undecided().exact(),
     required("response_code", Type::Number).undecided(),
     optional("response_header", Type::Set(&Type::Block(&CUSTOM_REQUEST_HANDLING_INSERT_HEADER))).undecided(),
 ]);
@@ -264,7 +264,7 @@ static CAPTCHA_CONFIG: Block = Block::new(&[
 
 static CHALLENGE: Block = Block::new(&[
     optional("exempt_uri_regular_expression", Type::List(&Type::Block(&EXEMPT_URI_REGULAR_EXPRESSION))).undecided(),
-    optional("sensitivity", Type::String).undecided(),
+    optional("sensitivity", Type::String).undecided().exact(),
     required("usage_of_action", Type::String).undecided(),
 ]);
 
@@ -343,7 +343,7 @@ static EMAIL_FIELD: Block = Block::new(&[
 ]);
 
 static EXEMPT_URI_REGULAR_EXPRESSION: Block = Block::new(&[
-    optional("regex_string", Type::String).undecided(),
+    optional("regex_string", Type::String).undecided().exact(),
 ]);
 
 static FIELD: Block = Block::new(&[
@@ -369,7 +369,7 @@ static FIELD_TO_MATCH: Block = Block::new(&[
 ]);
 
 static FIELD_TO_MATCH_BODY: Block = Block::new(&[
-    optional("oversize_handling", Type::String).undecided(),
+    optional("oversize_handling", Type::String).undecided().exact(),
 ]);
 
 static FIELD_TO_MATCH_COOKIES: Block = Block::new(&[
@@ -393,10 +393,10 @@ static FIELD_TO_MATCH_JA3_FINGERPRINT: Block = Block::new(&[
 ]);
 
 static FIELD_TO_MATCH_JSON_BODY: Block = Block::new(&[
-    optional("invalid_fallback_behavior", Type::String).undecided(),
+    optional("invalid_fallback_behavior", Type::String).undecided().exact(),
     required("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))).undecided(),
     required("match_scope", Type::String).undecided(),
-    optional("oversize_handling", Type::String).undecided(),
+    optional("oversize_handling", Type::String).undecided().exact(),
 ]);
 
 static FIELD_TO_MATCH_URI_FRAGMENT: Block = Block::new(&[

@@ -75,7 +75,7 @@ static AND_STATEMENT_STATEMENT: Block = Block::new(&[
     optional("rate_based_statement", Type::List(&Type::Block(&STATEMENT_RATE_BASED_STATEMENT))).undecided(),
     optional("regex_match_statement", Type::List(&Type::Block(&STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
     optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
     optional("size_constraint_statement", Type::List(&Type::Block(&STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
     optional("sqli_match_statement", Type::List(&Type::Block(&STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
     optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
@@ -95,10 +95,10 @@ static AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
     optional("rate_based_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RATE_BASED_STATEMENT))).undecided(),
     optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
     optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
     optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
     optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
+    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
 ]);
 
 static AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
@@ -114,7 +114,7 @@ static AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
 ]);
 
 static AND_STATEMENT_STATEMENT_MANAGED_RULE_GROUP_STATEMENT: Block = Block::new(&[
-    optional("managed_rule_group_configs", Type::List(&Type::Block(&STATEMENT_MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS))).undecided(),
+    optional("managed_rule_group_configs", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS))).undecided(),
     required("name", Type::String).undecided(),
     optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
     optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
@@ -126,7 +126,7 @@ static AND_STATEMENT_STATEMENT_RATE_BASED_STATEMENT: Block = Block::new(&[
     required("aggregate_key_type", Type::String).undecided(),
     optional("custom_keys", Type::List(&Type::Block(&RATE_BASED_STATEMENT_CUSTOM_KEYS))).undecided(),
     computed("evaluation_window_sec", Type::Number).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&GEO_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
     required("limit", Type::Number).undecided(),
     optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
 ]);
@@ -141,6 +141,12 @@ static AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Bl
     required("arn", Type::String).undecided(),
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
     optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+]);
+
+static AND_STATEMENT_STATEMENT_RULE_GROUP_REFERENCE_STATEMENT: Block = Block::new(&[
+    required("arn", Type::String).undecided(),
+    optional("excluded_rule", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
+    optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
 ]);
 
 static AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
@@ -169,15 +175,6 @@ static AWS_MANAGED_RULES_ACFP_RULE_SET: Block = Block::new(&[
     optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))).undecided(),
 ]);
 
-static AWS_MANAGED_RULES_ACFP_RULE_SET_REQUEST_INSPECTION: Block = Block::new(&[
-    optional("address_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
-    optional("email_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    required("payload_type", Type::String).undecided(),
-    optional("phone_number_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
-    optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-]);
-
 static AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET: Block = Block::new(&[
     optional("client_side_action_config", Type::List(&Type::Block(&CLIENT_SIDE_ACTION_CONFIG))).undecided(),
     computed("sensitivity_to_block", Type::String),
@@ -192,7 +189,7 @@ static AWS_MANAGED_RULES_ATP_RULE_SET: Block = Block::new(&[
 
 static AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION: Block = Block::new(&[
     optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    required("payload_type", Type::String),
+    required("payload_type", Type::String).undecided(),
     optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
 ]);
 
@@ -230,37 +227,18 @@ static BYTE_MATCH_STATEMENT: Block = Block::new(&[
 static BYTE_MATCH_STATEMENT_FIELD_TO_MATCH: Block = Block::new(&[
     optional("all_query_arguments", Type::List(&Type::Block(&COUNT))).undecided(),
     optional("body", Type::List(&Type::Block(&FIELD_TO_MATCH_BODY))).undecided(),
-    optional("cookies", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH_COOKIES))).undecided(),
+    optional("cookies", Type::List(&Type::Block(&FIELD_TO_MATCH_COOKIES))).undecided(),
     optional("header_order", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADER_ORDER))).undecided(),
-    optional("headers", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH_HEADERS))).undecided(),
+    optional("headers", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADERS))).undecided(),
     optional("ja3_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
     optional("ja4_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("json_body", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH_JSON_BODY))).undecided(),
+    optional("json_body", Type::List(&Type::Block(&FIELD_TO_MATCH_JSON_BODY))).undecided(),
     optional("method", Type::List(&Type::Block(&COUNT))).undecided(),
     optional("query_string", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("single_header", Type::List(&Type::Block(&SINGLE_HEADER))).undecided(),
-    optional("single_query_argument", Type::List(&Type::Block(&SINGLE_HEADER))).undecided(),
+    optional("single_header", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
+    optional("single_query_argument", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
     optional("uri_fragment", Type::List(&Type::Block(&FIELD_TO_MATCH_URI_FRAGMENT))).undecided(),
     optional("uri_path", Type::List(&Type::Block(&COUNT))).undecided(),
-]);
-
-static BYTE_MATCH_STATEMENT_FIELD_TO_MATCH_COOKIES: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&COOKIES_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static BYTE_MATCH_STATEMENT_FIELD_TO_MATCH_HEADERS: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADERS_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static BYTE_MATCH_STATEMENT_FIELD_TO_MATCH_JSON_BODY: Block = Block::new(&[
-    optional("invalid_fallback_behavior", Type::String).undecided(),
-    optional("match_pattern", Type::List(&Type::Block(&FIELD_TO_MATCH_JSON_BODY_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    computed("oversize_handling", Type::String).undecided(),
 ]);
 
 static CAPTCHA_CONFIG: Block = Block::new(&[
@@ -279,19 +257,13 @@ static CLIENT_SIDE_ACTION_CONFIG: Block = Block::new(&[
 
 static COOKIE: Block = Block::new(&[
     required("name", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static COOKIES: Block = Block::new(&[
     optional("match_pattern", Type::List(&Type::Block(&MATCH_PATTERN))).undecided(),
     required("match_scope", Type::String),
     required("oversize_handling", Type::String),
-]);
-
-static COOKIES_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_cookies", Type::List(&Type::String)).undecided(),
-    optional("included_cookies", Type::List(&Type::String)).undecided(),
 ]);
 
 static COUNT: Block = Block::new(&[
@@ -321,10 +293,6 @@ static CUSTOM_KEYS_LABEL_NAMESPACE: Block = Block::new(&[
     required("namespace", Type::String).undecided(),
 ]);
 
-static CUSTOM_KEYS_QUERY_STRING: Block = Block::new(&[
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
 static CUSTOM_REQUEST_HANDLING: Block = Block::new(&[
     optional("insert_header", Type::List(&Type::Block(&INSERT_HEADER))).undecided(),
 ]);
@@ -338,6 +306,10 @@ static CUSTOM_RESPONSE: Block = Block::new(&[
     optional("custom_response_body_key", Type::String),
     required("response_code", Type::Number),
     optional("response_header", Type::List(&Type::Block(&INSERT_HEADER))).undecided(),
+]);
+
+static EXCLUDED_RULE: Block = Block::new(&[
+    required("name", Type::String).undecided(),
 ]);
 
 static EXEMPT_URI_REGULAR_EXPRESSION: Block = Block::new(&[
@@ -366,21 +338,15 @@ static FIELD_TO_MATCH_BODY: Block = Block::new(&[
 ]);
 
 static FIELD_TO_MATCH_COOKIES: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&COOKIES_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String),
-    required("oversize_handling", Type::String),
+    optional("match_pattern", Type::List(&Type::Block(&MATCH_PATTERN))).undecided(),
+    required("match_scope", Type::String).undecided(),
+    required("oversize_handling", Type::String).undecided(),
 ]);
 
 static FIELD_TO_MATCH_HEADERS: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADERS_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String),
-    required("oversize_handling", Type::String),
-]);
-
-static FIELD_TO_MATCH_HEADERS_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_headers", Type::List(&Type::String)).undecided(),
-    optional("included_headers", Type::List(&Type::String)).undecided(),
+    optional("match_pattern", Type::List(&Type::Block(&HEADERS_MATCH_PATTERN))).undecided(),
+    required("match_scope", Type::String).undecided(),
+    required("oversize_handling", Type::String).undecided(),
 ]);
 
 static FIELD_TO_MATCH_HEADER_ORDER: Block = Block::new(&[
@@ -392,15 +358,10 @@ static FIELD_TO_MATCH_JA3_FINGERPRINT: Block = Block::new(&[
 ]);
 
 static FIELD_TO_MATCH_JSON_BODY: Block = Block::new(&[
-    optional("invalid_fallback_behavior", Type::String),
-    optional("match_pattern", Type::List(&Type::Block(&FIELD_TO_MATCH_JSON_BODY_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String),
-    computed("oversize_handling", Type::String),
-]);
-
-static FIELD_TO_MATCH_JSON_BODY_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    computed("included_paths", Type::List(&Type::String)).undecided(),
+    optional("invalid_fallback_behavior", Type::String).undecided(),
+    optional("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))).undecided(),
+    required("match_scope", Type::String).undecided(),
+    computed("oversize_handling", Type::String).undecided(),
 ]);
 
 static FIELD_TO_MATCH_URI_FRAGMENT: Block = Block::new(&[
@@ -417,11 +378,6 @@ static GEO_MATCH_STATEMENT: Block = Block::new(&[
     optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))).undecided(),
 ]);
 
-static GEO_MATCH_STATEMENT_FORWARDED_IP_CONFIG: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-    required("header_name", Type::String).undecided(),
-]);
-
 static HEADER: Block = Block::new(&[
     required("failure_values", Type::Set(&Type::String)).undecided(),
     required("name", Type::String).undecided(),
@@ -436,8 +392,8 @@ static HEADERS: Block = Block::new(&[
 
 static HEADERS_MATCH_PATTERN: Block = Block::new(&[
     optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_headers", Type::List(&Type::String)),
-    optional("included_headers", Type::List(&Type::String)),
+    optional("excluded_headers", Type::List(&Type::String)).undecided(),
+    optional("included_headers", Type::List(&Type::String)).undecided(),
 ]);
 
 static HEADER_ORDER: Block = Block::new(&[
@@ -489,7 +445,7 @@ static JSON_BODY: Block = Block::new(&[
 
 static JSON_BODY_MATCH_PATTERN: Block = Block::new(&[
     optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    computed("included_paths", Type::List(&Type::String)),
+    computed("included_paths", Type::List(&Type::String)).undecided(),
 ]);
 
 static LABEL_MATCH_STATEMENT: Block = Block::new(&[
@@ -516,7 +472,7 @@ static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ACFP_RULE_SET: Block = Block
     required("creation_path", Type::String).undecided(),
     computed("enable_regex_in_path", Type::Bool).undecided(),
     required("registration_page_path", Type::String).undecided(),
-    optional("request_inspection", Type::List(&Type::Block(&AWS_MANAGED_RULES_ACFP_RULE_SET_REQUEST_INSPECTION))).undecided(),
+    optional("request_inspection", Type::List(&Type::Block(&REQUEST_INSPECTION))).undecided(),
     optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))).undecided(),
 ]);
 
@@ -528,14 +484,8 @@ static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET: Block = 
 static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ATP_RULE_SET: Block = Block::new(&[
     computed("enable_regex_in_path", Type::Bool).undecided(),
     required("login_path", Type::String).undecided(),
-    optional("request_inspection", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION))).undecided(),
+    optional("request_inspection", Type::List(&Type::Block(&AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION))).undecided(),
     optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION: Block = Block::new(&[
-    optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    required("payload_type", Type::String).undecided(),
-    optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
 ]);
 
 static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET: Block = Block::new(&[
@@ -561,9 +511,9 @@ static MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS: Block = Block::n
     optional("aws_managed_rules_anti_ddos_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET))).undecided(),
     optional("aws_managed_rules_atp_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ATP_RULE_SET))).undecided(),
     optional("aws_managed_rules_bot_control_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET))).undecided(),
-    optional("login_path", Type::String),
+    optional("login_path", Type::String).undecided(),
     optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    computed("payload_type", Type::String),
+    computed("payload_type", Type::String).undecided(),
     optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
 ]);
 
@@ -582,13 +532,13 @@ static MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT: Block = Block::new(&[
     optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
     optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
     optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
+    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
 ]);
 
 static MATCH_PATTERN: Block = Block::new(&[
     optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_cookies", Type::List(&Type::String)),
-    optional("included_cookies", Type::List(&Type::String)),
+    optional("excluded_cookies", Type::List(&Type::String)).undecided(),
+    optional("included_cookies", Type::List(&Type::String)).undecided(),
 ]);
 
 static NOT_STATEMENT: Block = Block::new(&[
@@ -597,8 +547,8 @@ static NOT_STATEMENT: Block = Block::new(&[
 
 static NOT_STATEMENT_STATEMENT: Block = Block::new(&[
     optional("and_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))).undecided(),
-    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
+    optional("asn_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
+    optional("byte_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
     optional("geo_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
     optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
     optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))).undecided(),
@@ -608,7 +558,7 @@ static NOT_STATEMENT_STATEMENT: Block = Block::new(&[
     optional("rate_based_statement", Type::List(&Type::Block(&STATEMENT_RATE_BASED_STATEMENT))).undecided(),
     optional("regex_match_statement", Type::List(&Type::Block(&STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
     optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
     optional("size_constraint_statement", Type::List(&Type::Block(&STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
     optional("sqli_match_statement", Type::List(&Type::Block(&STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
     optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
@@ -624,7 +574,7 @@ static PASSWORD_FIELD: Block = Block::new(&[
 ]);
 
 static QUERY_STRING: Block = Block::new(&[
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static RATE_BASED_STATEMENT: Block = Block::new(&[
@@ -633,7 +583,7 @@ static RATE_BASED_STATEMENT: Block = Block::new(&[
     computed("evaluation_window_sec", Type::Number),
     optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))).undecided(),
     required("limit", Type::Number),
-    optional("scope_down_statement", Type::List(&Type::Block(&RATE_BASED_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
+    optional("scope_down_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT))).undecided(),
 ]);
 
 static RATE_BASED_STATEMENT_CUSTOM_KEYS: Block = Block::new(&[
@@ -647,44 +597,19 @@ static RATE_BASED_STATEMENT_CUSTOM_KEYS: Block = Block::new(&[
     optional("ja4_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
     optional("label_namespace", Type::List(&Type::Block(&CUSTOM_KEYS_LABEL_NAMESPACE))).undecided(),
     optional("query_argument", Type::List(&Type::Block(&CUSTOM_KEYS_COOKIE))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&CUSTOM_KEYS_QUERY_STRING))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&CUSTOM_KEYS_QUERY_STRING))).undecided(),
+    optional("query_string", Type::List(&Type::Block(&QUERY_STRING))).undecided(),
+    optional("uri_path", Type::List(&Type::Block(&QUERY_STRING))).undecided(),
 ]);
 
-static RATE_BASED_STATEMENT_SCOPE_DOWN_STATEMENT: Block = Block::new(&[
-    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
+static RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG: Block = Block::new(&[
+    required("fallback_behavior", Type::String).undecided(),
+    required("header_name", Type::String).undecided(),
 ]);
 
 static REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
     required("regex_string", Type::String),
     optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static REGEX_MATCH_STATEMENT_FIELD_TO_MATCH: Block = Block::new(&[
-    optional("all_query_arguments", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("body", Type::List(&Type::Block(&BODY))).undecided(),
-    optional("cookies", Type::List(&Type::Block(&FIELD_TO_MATCH_COOKIES))).undecided(),
-    optional("header_order", Type::List(&Type::Block(&HEADER_ORDER))).undecided(),
-    optional("headers", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADERS))).undecided(),
-    optional("ja3_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))).undecided(),
-    optional("ja4_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))).undecided(),
-    optional("json_body", Type::List(&Type::Block(&FIELD_TO_MATCH_JSON_BODY))).undecided(),
-    optional("method", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("single_header", Type::List(&Type::Block(&RULE_LABEL))).undecided(),
-    optional("single_query_argument", Type::List(&Type::Block(&RULE_LABEL))).undecided(),
-    optional("uri_fragment", Type::List(&Type::Block(&URI_FRAGMENT))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&COUNT))).undecided(),
 ]);
 
 static REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION: Block = Block::new(&[
@@ -694,7 +619,7 @@ static REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION: Block = Block::new(&[
 
 static REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
     required("arn", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
     optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
 ]);
 
@@ -702,7 +627,7 @@ static REQUEST_INSPECTION: Block = Block::new(&[
     optional("address_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
     optional("email_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
     optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    required("payload_type", Type::String),
+    required("payload_type", Type::String).undecided(),
     optional("phone_number_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
     optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
 ]);
@@ -730,8 +655,8 @@ static RULE_LABEL: Block = Block::new(&[
 ]);
 
 static SCOPE_DOWN_STATEMENT: Block = Block::new(&[
-    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
+    optional("asn_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
+    optional("byte_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
     optional("geo_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
     optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
     optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))).undecided(),
@@ -742,54 +667,32 @@ static SCOPE_DOWN_STATEMENT: Block = Block::new(&[
     optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
 ]);
 
+static SCOPE_DOWN_STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
+    required("asn_list", Type::List(&Type::Number)),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
+]);
+
+static SCOPE_DOWN_STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
+    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
+    required("positional_constraint", Type::String),
+    required("search_string", Type::String),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+]);
+
 static SCOPE_DOWN_STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
     required("country_codes", Type::List(&Type::String)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&GEO_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("regex_string", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
-    required("comparison_operator", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("size", Type::Number),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    computed("sensitivity_level", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static SINGLE_HEADER: Block = Block::new(&[
-    required("name", Type::String).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
 ]);
 
 static SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
     required("comparison_operator", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
     required("size", Type::Number),
     optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
     computed("sensitivity_level", Type::String),
     optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
 ]);
@@ -830,15 +733,15 @@ static STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
     optional("rate_based_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RATE_BASED_STATEMENT))).undecided(),
     optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
     optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
     optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
     optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
+    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
 ]);
 
 static STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
     required("asn_list", Type::List(&Type::Number)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&GEO_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
 ]);
 
 static STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
@@ -850,7 +753,7 @@ static STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
 
 static STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
     required("country_codes", Type::List(&Type::String)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&GEO_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
 ]);
 
 static STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
@@ -866,28 +769,17 @@ static STATEMENT_LABEL_MATCH_STATEMENT: Block = Block::new(&[
 static STATEMENT_MANAGED_RULE_GROUP_STATEMENT: Block = Block::new(&[
     optional("managed_rule_group_configs", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS))).undecided(),
     required("name", Type::String),
-    optional("rule_action_override", Type::List(&Type::Block(&RULE_ACTION_OVERRIDE))).undecided(),
+    optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
     optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
     required("vendor_name", Type::String),
     optional("version", Type::String),
-]);
-
-static STATEMENT_MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS: Block = Block::new(&[
-    optional("aws_managed_rules_acfp_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ACFP_RULE_SET))).undecided(),
-    optional("aws_managed_rules_anti_ddos_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET))).undecided(),
-    optional("aws_managed_rules_atp_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ATP_RULE_SET))).undecided(),
-    optional("aws_managed_rules_bot_control_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET))).undecided(),
-    optional("login_path", Type::String).undecided(),
-    optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    computed("payload_type", Type::String).undecided(),
-    optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
 ]);
 
 static STATEMENT_RATE_BASED_STATEMENT: Block = Block::new(&[
     required("aggregate_key_type", Type::String),
     optional("custom_keys", Type::List(&Type::Block(&RATE_BASED_STATEMENT_CUSTOM_KEYS))).undecided(),
     computed("evaluation_window_sec", Type::Number),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
     required("limit", Type::Number),
     optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
 ]);
@@ -895,18 +787,18 @@ static STATEMENT_RATE_BASED_STATEMENT: Block = Block::new(&[
 static STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
     required("regex_string", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
     required("arn", Type::String),
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static STATEMENT_RULE_GROUP_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("excluded_rule", Type::List(&Type::Block(&SINGLE_HEADER))).undecided(),
+    required("arn", Type::String),
+    optional("excluded_rule", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
     optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
 ]);
 
@@ -914,18 +806,18 @@ static STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
     required("comparison_operator", Type::String),
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
     required("size", Type::Number),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
     computed("sensitivity_level", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static STATEMENT_XSS_MATCH_STATEMENT: Block = Block::new(&[
     optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
 ]);
 
 static STATUS_CODE: Block = Block::new(&[
@@ -955,6 +847,6 @@ static VISIBILITY_CONFIG: Block = Block::new(&[
 ]);
 
 static XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
     optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
 ]);

@@ -24,11 +24,11 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static EXAMPLE: Block = Block::new(&[
-    optional("description", Type::String).undecided(),
-    optional("external_value", Type::String).undecided(),
+    optional("description", Type::String).undecided().exact(),
+    optional("external_value", Type::String).undecided().exact(),
     required("name", Type::String).undecided(),
-    optional("summary", Type::String).undecided(),
-    optional("value", Type::String).undecided(),
+    optional("summary", Type::String).undecided().exact(),
+    optional("value", Type::String).undecided().exact(),
 ]);
 
 static HEADER: Block = Block::new(&[
@@ -74,14 +74,14 @@ static RESPONSE: Block = Block::new(&[
 ]);
 
 static TEMPLATE_PARAMETER: Block = Block::new(&[
-    optional("default_value", Type::String).undecided(),
-    optional("description", Type::String).undecided(),
+    optional("default_value", Type::String).undecided().exact(),
+    optional("description", Type::String).undecided().exact(),
     optional("example", Type::List(&Type::Block(&EXAMPLE))).undecided(),
     required("name", Type::String).undecided(),
     required("required", Type::Bool).undecided(),
-    optional("schema_id", Type::String).undecided(),
+    optional("schema_id", Type::String).undecided().exact(),
     required("type", Type::String).undecided(),
-    optional("type_name", Type::String).undecided(),
+    optional("type_name", Type::String).undecided().exact(),
     optional("values", Type::Set(&Type::String)).undecided(),
 ]);
 

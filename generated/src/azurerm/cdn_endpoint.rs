@@ -18,18 +18,18 @@ static FIELDS: Block = Block::new(&[
     optional("geo_filter", Type::List(&Type::Block(&GEO_FILTER))).undecided(),
     optional("global_delivery_rule", Type::List(&Type::Block(&GLOBAL_DELIVERY_RULE))).undecided(),
     computed("id", Type::String),
-    optional("is_compression_enabled", Type::Bool).undecided(),
-    optional("is_http_allowed", Type::Bool).undecided(),
-    optional("is_https_allowed", Type::Bool).undecided(),
+    optional("is_compression_enabled", Type::Bool).undecided().exact(),
+    optional("is_http_allowed", Type::Bool).undecided().exact(),
+    optional("is_https_allowed", Type::Bool).undecided().exact(),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).undecided(),
-    optional("optimization_type", Type::String).undecided(),
+    optional("optimization_type", Type::String).undecided().exact(),
     required("origin", Type::Set(&Type::Block(&ORIGIN))).undecided(),
-    optional("origin_host_header", Type::String).undecided(),
-    optional("origin_path", Type::String).undecided(),
-    optional("probe_path", Type::String).undecided(),
+    optional("origin_host_header", Type::String).undecided().exact(),
+    optional("origin_path", Type::String).undecided().exact(),
+    optional("probe_path", Type::String).undecided().exact(),
     required("profile_name", Type::String).undecided(),
-    optional("querystring_caching_behaviour", Type::String).undecided(),
+    optional("querystring_caching_behaviour", Type::String).undecided().exact(),
     required("resource_group_name", Type::String).undecided(),
     optional("tags", Type::Map(&Type::String)).undecided(),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
@@ -37,17 +37,17 @@ static FIELDS: Block = Block::new(&[
 
 static CACHE_EXPIRATION_ACTION: Block = Block::new(&[
     required("behavior", Type::String).undecided(),
-    optional("duration", Type::String).undecided(),
+    optional("duration", Type::String).undecided().exact(),
 ]);
 
 static CACHE_KEY_QUERY_STRING_ACTION: Block = Block::new(&[
     required("behavior", Type::String).undecided(),
-    optional("parameters", Type::String).undecided(),
+    optional("parameters", Type::String).undecided().exact(),
 ]);
 
 static COOKIES_CONDITION: Block = Block::new(&[
     optional("match_values", Type::Set(&Type::String)).undecided(),
-    optional("negate_condition", Type::Bool).undecided(),
+    optional("negate_condition", Type::Bool).undecided().exact(),
     required("operator", Type::String).undecided(),
     required("selector", Type::String).undecided(),
     optional("transforms", Type::List(&Type::String)).undecided(),
@@ -80,8 +80,8 @@ static DELIVERY_RULE: Block = Block::new(&[
 
 static DEVICE_CONDITION: Block = Block::new(&[
     required("match_values", Type::Set(&Type::String)).undecided(),
-    optional("negate_condition", Type::Bool).undecided(),
-    optional("operator", Type::String).undecided(),
+    optional("negate_condition", Type::Bool).undecided().exact(),
+    optional("operator", Type::String).undecided().exact(),
 ]);
 
 static GEO_FILTER: Block = Block::new(&[
@@ -102,47 +102,47 @@ static GLOBAL_DELIVERY_RULE: Block = Block::new(&[
 static MODIFY_REQUEST_HEADER_ACTION: Block = Block::new(&[
     required("action", Type::String).undecided(),
     required("name", Type::String).undecided(),
-    optional("value", Type::String).undecided(),
+    optional("value", Type::String).undecided().exact(),
 ]);
 
 static ORIGIN: Block = Block::new(&[
     required("host_name", Type::String).undecided(),
-    optional("http_port", Type::Number).undecided(),
-    optional("https_port", Type::Number).undecided(),
+    optional("http_port", Type::Number).undecided().exact(),
+    optional("https_port", Type::Number).undecided().exact(),
     required("name", Type::String).undecided(),
 ]);
 
 static QUERY_STRING_CONDITION: Block = Block::new(&[
     optional("match_values", Type::Set(&Type::String)).undecided(),
-    optional("negate_condition", Type::Bool).undecided(),
+    optional("negate_condition", Type::Bool).undecided().exact(),
     required("operator", Type::String).undecided(),
     optional("transforms", Type::List(&Type::String)).undecided(),
 ]);
 
 static REMOTE_ADDRESS_CONDITION: Block = Block::new(&[
     optional("match_values", Type::Set(&Type::String)).undecided(),
-    optional("negate_condition", Type::Bool).undecided(),
+    optional("negate_condition", Type::Bool).undecided().exact(),
     required("operator", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).undecided(),
-    optional("delete", Type::String).undecided(),
-    optional("read", Type::String).undecided(),
-    optional("update", Type::String).undecided(),
+    optional("create", Type::String).undecided().exact(),
+    optional("delete", Type::String).undecided().exact(),
+    optional("read", Type::String).undecided().exact(),
+    optional("update", Type::String).undecided().exact(),
 ]);
 
 static URL_REDIRECT_ACTION: Block = Block::new(&[
-    optional("fragment", Type::String).undecided(),
-    optional("hostname", Type::String).undecided(),
-    optional("path", Type::String).undecided(),
-    optional("protocol", Type::String).undecided(),
-    optional("query_string", Type::String).undecided(),
+    optional("fragment", Type::String).undecided().exact(),
+    optional("hostname", Type::String).undecided().exact(),
+    optional("path", Type::String).undecided().exact(),
+    optional("protocol", Type::String).undecided().exact(),
+    optional("query_string", Type::String).undecided().exact(),
     required("redirect_type", Type::String).undecided(),
 ]);
 
 static URL_REWRITE_ACTION: Block = Block::new(&[
     required("destination", Type::String).undecided(),
-    optional("preserve_unmatched_path", Type::Bool).undecided(),
+    optional("preserve_unmatched_path", Type::Bool).undecided().exact(),
     required("source_pattern", Type::String).undecided(),
 ]);

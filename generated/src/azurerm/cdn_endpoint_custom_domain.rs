@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
 static CDN_MANAGED_HTTPS: Block = Block::new(&[
     required("certificate_type", Type::String),
     required("protocol_type", Type::String),
-    optional("tls_version", Type::String),
+    optional("tls_version", Type::String).default(r#""TLS12""#),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -35,5 +35,5 @@ static TIMEOUTS: Block = Block::new(&[
 
 static USER_MANAGED_HTTPS: Block = Block::new(&[
     required("key_vault_secret_id", Type::String),
-    optional("tls_version", Type::String),
+    optional("tls_version", Type::String).default(r#""TLS12""#),
 ]);

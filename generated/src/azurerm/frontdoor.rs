@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     output("frontend_endpoints", Type::Map(&Type::String)),
     output("header_frontdoor_id", Type::String),
     computed("id", Type::String),
-    optional("load_balancer_enabled", Type::Bool),
+    optional("load_balancer_enabled", Type::Bool).default("true"),
     required("name", Type::String).undecided(),
     required("resource_group_name", Type::String).undecided(),
     required("routing_rule", Type::List(&Type::Block(&ROUTING_RULE))),
@@ -34,12 +34,12 @@ static FIELDS: Block = Block::new(&[
 
 static BACKEND: Block = Block::new(&[
     required("address", Type::String),
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("true"),
     required("host_header", Type::String),
     required("http_port", Type::Number),
     required("https_port", Type::Number),
-    optional("priority", Type::Number),
-    optional("weight", Type::Number),
+    optional("priority", Type::Number).default("1"),
+    optional("weight", Type::Number).default("50"),
 ]);
 
 static BACKEND_POOL: Block = Block::new(&[
@@ -51,25 +51,25 @@ static BACKEND_POOL: Block = Block::new(&[
 ]);
 
 static BACKEND_POOL_HEALTH_PROBE: Block = Block::new(&[
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("true"),
     output("id", Type::String),
-    optional("interval_in_seconds", Type::Number),
+    optional("interval_in_seconds", Type::Number).default("120"),
     required("name", Type::String).undecided(),
-    optional("path", Type::String),
-    optional("probe_method", Type::String),
-    optional("protocol", Type::String),
+    optional("path", Type::String).default(r#""/""#),
+    optional("probe_method", Type::String).default(r#""GET""#),
+    optional("protocol", Type::String).default(r#""Http""#),
 ]);
 
 static BACKEND_POOL_LOAD_BALANCING: Block = Block::new(&[
-    optional("additional_latency_milliseconds", Type::Number),
+    optional("additional_latency_milliseconds", Type::Number).default("0"),
     output("id", Type::String),
     required("name", Type::String).undecided(),
-    optional("sample_size", Type::Number),
-    optional("successful_samples_required", Type::Number),
+    optional("sample_size", Type::Number).default("4"),
+    optional("successful_samples_required", Type::Number).default("2"),
 ]);
 
 static BACKEND_POOL_SETTINGS: Block = Block::new(&[
-    optional("backend_pools_send_receive_timeout_seconds", Type::Number),
+    optional("backend_pools_send_receive_timeout_seconds", Type::Number).default("60"),
     required("enforce_backend_pools_certificate_name_check", Type::Bool),
 ]);
 
@@ -84,37 +84,37 @@ static EXPLICIT_RESOURCE_ORDER: Block = Block::new(&[
 static FORWARDING_CONFIGURATION: Block = Block::new(&[
     required("backend_pool_name", Type::String).undecided(),
     optional("cache_duration", Type::String),
-    optional("cache_enabled", Type::Bool),
-    optional("cache_query_parameter_strip_directive", Type::String),
+    optional("cache_enabled", Type::Bool).default("false"),
+    optional("cache_query_parameter_strip_directive", Type::String).default(r#""StripAll""#),
     optional("cache_query_parameters", Type::List(&Type::String)),
-    optional("cache_use_dynamic_compression", Type::Bool),
+    optional("cache_use_dynamic_compression", Type::Bool).default("false"),
     optional("custom_forwarding_path", Type::String),
-    optional("forwarding_protocol", Type::String),
+    optional("forwarding_protocol", Type::String).default(r#""HttpsOnly""#),
 ]);
 
 static FRONTEND_ENDPOINT: Block = Block::new(&[
     required("host_name", Type::String),
     output("id", Type::String),
     required("name", Type::String).undecided(),
-    optional("session_affinity_enabled", Type::Bool),
-    optional("session_affinity_ttl_seconds", Type::Number),
+    optional("session_affinity_enabled", Type::Bool).default("false"),
+    optional("session_affinity_ttl_seconds", Type::Number).default("0"),
     optional("web_application_firewall_policy_link_id", Type::String),
 ]);
 
 static REDIRECT_CONFIGURATION: Block = Block::new(&[
-    optional("custom_fragment", Type::String),
-    optional("custom_host", Type::String),
-    optional("custom_path", Type::String),
-    optional("custom_query_string", Type::String),
-    required("redirect_protocol", Type::String),
-    required("redirect_type", Type::String),
+    optional("custom_fragment", Type::String).undecided().exact(),
+    optional("custom_host", Type::String).undecided().exact(),
+    optional("custom_path", Type::String).undecided().exact(),
+    optional("custom_query_string", Type::String).undecided().exact(),
+    required("redirect_protocol", Type::String).undecided(),
+    required("redirect_type", Type::String).undecided(),
 ]);
 
 static ROUTING_RULE: Block = Block::new(&[
     required("accepted_protocols", Type::List(&Type::String)),
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("true"),
     optional("forwarding_configuration", Type::List(&Type::Block(&FORWARDING_CONFIGURATION))),
-    required("frontend_endpoints", Type::List(&Type::String)).undecided(),
+    required("frontend_endpoints", Type::List(&Type::String)),
     output("id", Type::String),
     required("name", Type::String),
     required("patterns_to_match", Type::List(&Type::String)),

@@ -17,18 +17,18 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CUSTOM_HTTPS_CONFIGURATION: Block = Block::new(&[
-    optional("azure_key_vault_certificate_secret_name", Type::String).undecided(),
-    optional("azure_key_vault_certificate_secret_version", Type::String).undecided(),
-    optional("azure_key_vault_certificate_vault_id", Type::String).undecided(),
-    optional("certificate_source", Type::String).undecided(),
+    optional("azure_key_vault_certificate_secret_name", Type::String).undecided().exact(),
+    optional("azure_key_vault_certificate_secret_version", Type::String).undecided().exact(),
+    optional("azure_key_vault_certificate_vault_id", Type::String).undecided().exact(),
+    optional("certificate_source", Type::String).undecided().exact(),
     output("minimum_tls_version", Type::String),
     output("provisioning_state", Type::String),
     output("provisioning_substate", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).undecided(),
-    optional("delete", Type::String).undecided(),
-    optional("read", Type::String).undecided(),
-    optional("update", Type::String).undecided(),
+    optional("create", Type::String).undecided().exact(),
+    optional("delete", Type::String).undecided().exact(),
+    optional("read", Type::String).undecided().exact(),
+    optional("update", Type::String).undecided().exact(),
 ]);

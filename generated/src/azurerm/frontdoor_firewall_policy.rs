@@ -12,12 +12,12 @@ static FIELDS: Block = Block::new(&[
     optional("custom_block_response_body", Type::String),
     optional("custom_block_response_status_code", Type::Number),
     optional("custom_rule", Type::List(&Type::Block(&CUSTOM_RULE))),
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("true"),
     output("frontend_endpoint_ids", Type::List(&Type::String)),
     computed("id", Type::String),
     output("location", Type::String),
     optional("managed_rule", Type::List(&Type::Block(&MANAGED_RULE))),
-    optional("mode", Type::String),
+    optional("mode", Type::String).default(r#""Prevention""#),
     required("name", Type::String).undecided(),
     optional("redirect_url", Type::String),
     required("resource_group_name", Type::String).undecided(),
@@ -27,12 +27,12 @@ static FIELDS: Block = Block::new(&[
 
 static CUSTOM_RULE: Block = Block::new(&[
     required("action", Type::String),
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("true"),
     optional("match_condition", Type::List(&Type::Block(&MATCH_CONDITION))),
     required("name", Type::String),
-    optional("priority", Type::Number),
-    optional("rate_limit_duration_in_minutes", Type::Number),
-    optional("rate_limit_threshold", Type::Number),
+    optional("priority", Type::Number).default("1"),
+    optional("rate_limit_duration_in_minutes", Type::Number).default("1"),
+    optional("rate_limit_threshold", Type::Number).default("10"),
     required("type", Type::String),
 ]);
 
@@ -52,7 +52,7 @@ static MANAGED_RULE: Block = Block::new(&[
 static MATCH_CONDITION: Block = Block::new(&[
     required("match_values", Type::List(&Type::String)),
     required("match_variable", Type::String),
-    optional("negation_condition", Type::Bool),
+    optional("negation_condition", Type::Bool).default("false"),
     required("operator", Type::String),
     optional("selector", Type::String),
     optional("transforms", Type::List(&Type::String)),
@@ -66,7 +66,7 @@ static OVERRIDE: Block = Block::new(&[
 
 static RULE: Block = Block::new(&[
     required("action", Type::String),
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("false"),
     optional("exclusion", Type::List(&Type::Block(&EXCLUSION))),
     required("rule_id", Type::String),
 ]);

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_frontdoor_rules_engine", 
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("true"),
     required("frontdoor_name", Type::String).undecided(),
     computed("id", Type::String),
     output("location", Type::String),
@@ -25,7 +25,7 @@ static ACTION: Block = Block::new(&[
 ]);
 
 static MATCH_CONDITION: Block = Block::new(&[
-    optional("negate_condition", Type::Bool),
+    optional("negate_condition", Type::Bool).default("false"),
     required("operator", Type::String),
     optional("selector", Type::String),
     optional("transform", Type::List(&Type::String)),

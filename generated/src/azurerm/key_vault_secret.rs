@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("value", Type::String).sensitive(),
-    optional("value_wo", Type::String).write_only(),
+    optional("value_wo", Type::String).write_only().exact(),
     optional("value_wo_version", Type::Number),
     output("version", Type::String),
     output("versionless_id", Type::String),

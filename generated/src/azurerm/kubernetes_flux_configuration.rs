@@ -16,6 +16,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_flux_configura
         Constraint::Requires("bucket.access_key", "bucket.secret_key_base64"),
         Constraint::Requires("bucket.secret_key_base64", "bucket.access_key"),
         Constraint::Requires("git_repository.https_ca_cert_base64", "git_repository.https_user"),
+        Constraint::Requires("git_repository.https_user", "git_repository.https_key_base64"),
     ]);
 
 static FIELDS: Block = Block::new(&[

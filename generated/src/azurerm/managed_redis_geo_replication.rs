@@ -15,8 +15,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).undecided(),
-    optional("delete", Type::String).undecided(),
-    optional("read", Type::String).undecided(),
-    optional("update", Type::String).undecided(),
+    optional("create", Type::String).undecided().exact(),
+    optional("delete", Type::String).undecided().exact(),
+    optional("read", Type::String).undecided().exact(),
+    optional("update", Type::String).undecided().exact(),
 ]);

@@ -25,8 +25,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_activity_log_aler
 static FIELDS: Block = Block::new(&[
     optional("action", Type::List(&Type::Block(&ACTION))).undecided(),
     required("criteria", Type::List(&Type::Block(&CRITERIA))),
-    optional("description", Type::String).undecided(),
-    optional("enabled", Type::Bool).undecided(),
+    optional("description", Type::String).undecided().exact(),
+    optional("enabled", Type::Bool).undecided().exact(),
     computed("id", Type::String),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).undecided(),
@@ -42,27 +42,27 @@ static ACTION: Block = Block::new(&[
 ]);
 
 static CRITERIA: Block = Block::new(&[
-    optional("caller", Type::String).undecided(),
+    optional("caller", Type::String).undecided().exact(),
     required("category", Type::String).undecided(),
-    optional("level", Type::String).undecided(),
+    optional("level", Type::String).undecided().exact(),
     optional("levels", Type::List(&Type::String)).undecided(),
-    optional("operation_name", Type::String).undecided(),
-    optional("recommendation_category", Type::String).undecided(),
-    optional("recommendation_impact", Type::String).undecided(),
-    optional("recommendation_type", Type::String).undecided(),
-    optional("resource_group", Type::String).undecided(),
+    optional("operation_name", Type::String).undecided().exact(),
+    optional("recommendation_category", Type::String).undecided().exact(),
+    optional("recommendation_impact", Type::String).undecided().exact(),
+    optional("recommendation_type", Type::String).undecided().exact(),
+    optional("resource_group", Type::String).undecided().exact(),
     optional("resource_groups", Type::List(&Type::String)).undecided(),
     optional("resource_health", Type::List(&Type::Block(&RESOURCE_HEALTH))).undecided(),
-    optional("resource_id", Type::String).undecided(),
+    optional("resource_id", Type::String).undecided().exact(),
     optional("resource_ids", Type::List(&Type::String)).undecided(),
-    optional("resource_provider", Type::String).undecided(),
+    optional("resource_provider", Type::String).undecided().exact(),
     optional("resource_providers", Type::List(&Type::String)).undecided(),
-    optional("resource_type", Type::String).undecided(),
+    optional("resource_type", Type::String).undecided().exact(),
     optional("resource_types", Type::List(&Type::String)).undecided(),
     optional("service_health", Type::List(&Type::Block(&SERVICE_HEALTH))).undecided(),
-    optional("status", Type::String).undecided(),
+    optional("status", Type::String).undecided().exact(),
     optional("statuses", Type::List(&Type::String)).undecided(),
-    optional("sub_status", Type::String).undecided(),
+    optional("sub_status", Type::String).undecided().exact(),
     optional("sub_statuses", Type::List(&Type::String)).undecided(),
 ]);
 
@@ -79,8 +79,8 @@ static SERVICE_HEALTH: Block = Block::new(&[
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).undecided(),
-    optional("delete", Type::String).undecided(),
-    optional("read", Type::String).undecided(),
-    optional("update", Type::String).undecided(),
+    optional("create", Type::String).undecided().exact(),
+    optional("delete", Type::String).undecided().exact(),
+    optional("read", Type::String).undecided().exact(),
+    optional("update", Type::String).undecided().exact(),
 ]);

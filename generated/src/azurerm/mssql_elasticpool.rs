@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("license_type", Type::String).undecided(),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("maintenance_configuration_name", Type::String).undecided(),
+    optional("maintenance_configuration_name", Type::String).undecided().exact(),
     computed("max_size_bytes", Type::Number).undecided(),
     computed("max_size_gb", Type::Number).undecided(),
     required("name", Type::String).replaces(),
@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     required("sku", Type::List(&Type::Block(&SKU))),
     optional("tags", Type::Map(&Type::String)).undecided(),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
-    optional("zone_redundant", Type::Bool).undecided(),
+    optional("zone_redundant", Type::Bool).undecided().exact(),
 ]);
 
 static PER_DATABASE_SETTINGS: Block = Block::new(&[
@@ -37,14 +37,14 @@ static PER_DATABASE_SETTINGS: Block = Block::new(&[
 
 static SKU: Block = Block::new(&[
     required("capacity", Type::Number).undecided(),
-    optional("family", Type::String).undecided(),
+    optional("family", Type::String).undecided().exact(),
     required("name", Type::String).undecided(),
     required("tier", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
-    optional("create", Type::String).undecided(),
-    optional("delete", Type::String).undecided(),
-    optional("read", Type::String).undecided(),
-    optional("update", Type::String).undecided(),
+    optional("create", Type::String).undecided().exact(),
+    optional("delete", Type::String).undecided().exact(),
+    optional("read", Type::String).undecided().exact(),
+    optional("update", Type::String).undecided().exact(),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("job_agent_id", Type::String).replaces(),
     required("name", Type::String).replaces(),
     optional("password", Type::String).sensitive(),
-    optional("password_wo", Type::String).write_only(),
+    optional("password_wo", Type::String).write_only().exact(),
     optional("password_wo_version", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("username", Type::String),

@@ -17,7 +17,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("administrator_login", Type::String).replaces(),
     optional("administrator_login_password", Type::String).sensitive(),
-    optional("administrator_login_password_wo", Type::String).sensitive().write_only(),
+    optional("administrator_login_password_wo", Type::String).sensitive().write_only().exact(),
     optional("administrator_login_password_wo_version", Type::Number),
     optional("azuread_administrator", Type::List(&Type::Block(&AZUREAD_ADMINISTRATOR))),
     optional("connection_policy", Type::String).default(r#""Default""#),

@@ -23,7 +23,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mysql_flexible_server", &
 static FIELDS: Block = Block::new(&[
     computed("administrator_login", Type::String).replaces(),
     optional("administrator_password", Type::String).sensitive(),
-    optional("administrator_password_wo", Type::String).write_only(),
+    optional("administrator_password_wo", Type::String).write_only().exact(),
     optional("administrator_password_wo_version", Type::Number),
     optional("backup_retention_days", Type::Number).default("7"),
     optional("create_mode", Type::String).replaces(),

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     computed("target_resource_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("traffic_analytics", Type::List(&Type::Block(&TRAFFIC_ANALYTICS))),
-    optional("version", Type::Number),
+    optional("version", Type::Number).default("1"),
 ]);
 
 static RETENTION_POLICY: Block = Block::new(&[
@@ -42,7 +42,7 @@ static TIMEOUTS: Block = Block::new(&[
 
 static TRAFFIC_ANALYTICS: Block = Block::new(&[
     required("enabled", Type::Bool),
-    optional("interval_in_minutes", Type::Number),
+    optional("interval_in_minutes", Type::Number).default("60"),
     required("workspace_id", Type::String),
     required("workspace_region", Type::String),
     required("workspace_resource_id", Type::String),

@@ -16,10 +16,10 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("marketplace_offer_id", Type::String).replaces(),
+    optional("marketplace_offer_id", Type::String).replaces().default(r#""pan_swfw_cloud_ngfw""#),
     required("name", Type::String).replaces(),
     required("network_profile", Type::List(&Type::Block(&NETWORK_PROFILE))),
-    optional("plan_id", Type::String),
+    optional("plan_id", Type::String).default(r#""panw-cngfw-payg""#),
     required("resource_group_name", Type::String).replaces(),
     required("strata_cloud_manager_tenant_name", Type::String).undecided(),
     optional("tags", Type::Map(&Type::String)),
@@ -41,7 +41,7 @@ static DESTINATION_NAT: Block = Block::new(&[
 static DNS_SETTINGS: Block = Block::new(&[
     output("azure_dns_servers", Type::List(&Type::String)),
     optional("dns_servers", Type::List(&Type::String)),
-    optional("use_azure_dns", Type::Bool),
+    optional("use_azure_dns", Type::Bool).default("false"),
 ]);
 
 static FRONTEND_CONFIG: Block = Block::new(&[

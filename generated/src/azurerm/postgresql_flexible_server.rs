@@ -20,7 +20,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_flexible_serve
 static FIELDS: Block = Block::new(&[
     computed("administrator_login", Type::String).replaces(),
     optional("administrator_password", Type::String).sensitive(),
-    optional("administrator_password_wo", Type::String).write_only(),
+    optional("administrator_password_wo", Type::String).write_only().exact(),
     optional("administrator_password_wo_version", Type::Number),
     computed("authentication", Type::List(&Type::Block(&AUTHENTICATION))),
     optional("auto_grow_enabled", Type::Bool).default("false"),

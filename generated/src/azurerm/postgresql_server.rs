@@ -17,7 +17,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_server", &FIEL
 static FIELDS: Block = Block::new(&[
     computed("administrator_login", Type::String).replaces(),
     optional("administrator_login_password", Type::String).sensitive(),
-    optional("administrator_login_password_wo", Type::String).write_only(),
+    optional("administrator_login_password_wo", Type::String).write_only().exact(),
     optional("administrator_login_password_wo_version", Type::Number),
     optional("auto_grow_enabled", Type::Bool).default("true"),
     computed("backup_retention_days", Type::Number),

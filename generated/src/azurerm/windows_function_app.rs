@@ -34,18 +34,18 @@ static FIELDS: Block = Block::new(&[
     optional("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))),
     optional("auth_settings_v2", Type::List(&Type::Block(&AUTH_SETTINGS_V2))),
     optional("backup", Type::List(&Type::Block(&BACKUP))),
-    optional("builtin_logging_enabled", Type::Bool),
-    optional("client_certificate_enabled", Type::Bool),
+    optional("builtin_logging_enabled", Type::Bool).default("true"),
+    optional("client_certificate_enabled", Type::Bool).default("false"),
     optional("client_certificate_exclusion_paths", Type::String),
-    optional("client_certificate_mode", Type::String),
+    optional("client_certificate_mode", Type::String).default(r#""Optional""#),
     optional("connection_string", Type::Set(&Type::Block(&CONNECTION_STRING))),
-    optional("content_share_force_disabled", Type::Bool),
+    optional("content_share_force_disabled", Type::Bool).default("false"),
     output("custom_domain_verification_id", Type::String).sensitive(),
-    optional("daily_memory_time_quota", Type::Number),
+    optional("daily_memory_time_quota", Type::Number).default("0"),
     output("default_hostname", Type::String),
-    optional("enabled", Type::Bool),
-    optional("ftp_publish_basic_authentication_enabled", Type::Bool),
-    optional("functions_extension_version", Type::String),
+    optional("enabled", Type::Bool).default("true"),
+    optional("ftp_publish_basic_authentication_enabled", Type::Bool).default("true"),
+    optional("functions_extension_version", Type::String).default(r#""~4""#),
     output("hosting_environment_id", Type::String),
     computed("https_only", Type::Bool),
     computed("id", Type::String),
@@ -58,7 +58,7 @@ static FIELDS: Block = Block::new(&[
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_address_list", Type::List(&Type::String)),
     output("possible_outbound_ip_addresses", Type::String),
-    optional("public_network_access_enabled", Type::Bool),
+    optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     required("service_plan_id", Type::String).undecided(),
     required("site_config", Type::List(&Type::Block(&SITE_CONFIG))),
@@ -68,13 +68,13 @@ static FIELDS: Block = Block::new(&[
     optional("storage_account_access_key", Type::String).sensitive(),
     optional("storage_account_name", Type::String),
     optional("storage_key_vault_secret_id", Type::String),
-    optional("storage_uses_managed_identity", Type::Bool),
+    optional("storage_uses_managed_identity", Type::Bool).default("false"),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("virtual_network_backup_restore_enabled", Type::Bool),
+    optional("virtual_network_backup_restore_enabled", Type::Bool).default("false"),
     optional("virtual_network_subnet_id", Type::String),
-    optional("vnet_image_pull_enabled", Type::Bool).undecided(),
-    optional("webdeploy_publish_basic_authentication_enabled", Type::Bool),
+    optional("vnet_image_pull_enabled", Type::Bool).undecided().default("false"),
+    optional("webdeploy_publish_basic_authentication_enabled", Type::Bool).default("true"),
     computed("zip_deploy_file", Type::String),
 ]);
 
@@ -97,7 +97,7 @@ static ACTIVE_DIRECTORY_V2: Block = Block::new(&[
     optional("jwt_allowed_groups", Type::List(&Type::String)),
     optional("login_parameters", Type::Map(&Type::String)),
     required("tenant_auth_endpoint", Type::String),
-    optional("www_authentication_disabled", Type::Bool),
+    optional("www_authentication_disabled", Type::Bool).default("false"),
 ]);
 
 static APPLE_V2: Block = Block::new(&[
@@ -107,7 +107,7 @@ static APPLE_V2: Block = Block::new(&[
 ]);
 
 static APPLICATION_STACK: Block = Block::new(&[
-    optional("dotnet_version", Type::String),
+    optional("dotnet_version", Type::String).default(r#""v4.0""#),
     optional("java_version", Type::String),
     optional("node_version", Type::String),
     optional("powershell_core_version", Type::String),
@@ -116,7 +116,7 @@ static APPLICATION_STACK: Block = Block::new(&[
 ]);
 
 static APP_SERVICE_LOGS: Block = Block::new(&[
-    optional("disk_quota_mb", Type::Number),
+    optional("disk_quota_mb", Type::Number).default("35"),
     optional("retention_period_days", Type::Number),
 ]);
 
@@ -132,8 +132,8 @@ static AUTH_SETTINGS: Block = Block::new(&[
     optional("issuer", Type::String),
     optional("microsoft", Type::List(&Type::Block(&GITHUB))),
     computed("runtime_version", Type::String),
-    optional("token_refresh_extension_hours", Type::Number),
-    optional("token_store_enabled", Type::Bool),
+    optional("token_refresh_extension_hours", Type::Number).default("72"),
+    optional("token_store_enabled", Type::Bool).default("false"),
     optional("twitter", Type::List(&Type::Block(&TWITTER))),
     computed("unauthenticated_client_action", Type::String),
 ]);
@@ -141,26 +141,26 @@ static AUTH_SETTINGS: Block = Block::new(&[
 static AUTH_SETTINGS_V2: Block = Block::new(&[
     optional("active_directory_v2", Type::List(&Type::Block(&ACTIVE_DIRECTORY_V2))),
     optional("apple_v2", Type::List(&Type::Block(&APPLE_V2))),
-    optional("auth_enabled", Type::Bool),
+    optional("auth_enabled", Type::Bool).default("false"),
     optional("azure_static_web_app_v2", Type::List(&Type::Block(&AZURE_STATIC_WEB_APP_V2))),
     optional("config_file_path", Type::String),
     optional("custom_oidc_v2", Type::List(&Type::Block(&CUSTOM_OIDC_V2))),
     optional("default_provider", Type::String),
     optional("excluded_paths", Type::List(&Type::String)),
     optional("facebook_v2", Type::List(&Type::Block(&FACEBOOK_V2))),
-    optional("forward_proxy_convention", Type::String),
+    optional("forward_proxy_convention", Type::String).default(r#""NoProxy""#),
     optional("forward_proxy_custom_host_header_name", Type::String),
     optional("forward_proxy_custom_scheme_header_name", Type::String),
     optional("github_v2", Type::List(&Type::Block(&GITHUB_V2))),
     optional("google_v2", Type::List(&Type::Block(&GOOGLE_V2))),
-    optional("http_route_api_prefix", Type::String),
+    optional("http_route_api_prefix", Type::String).default(r#""/.auth""#),
     required("login", Type::List(&Type::Block(&LOGIN))),
     optional("microsoft_v2", Type::List(&Type::Block(&GOOGLE_V2))),
-    optional("require_authentication", Type::Bool),
-    optional("require_https", Type::Bool),
-    optional("runtime_version", Type::String),
+    optional("require_authentication", Type::Bool).default("false"),
+    optional("require_https", Type::Bool).default("true"),
+    optional("runtime_version", Type::String).default(r#""~1""#),
     optional("twitter_v2", Type::List(&Type::Block(&TWITTER_V2))),
-    optional("unauthenticated_action", Type::String),
+    optional("unauthenticated_action", Type::String).default(r#""RedirectToLoginPage""#),
 ]);
 
 static AZURE_STATIC_WEB_APP_V2: Block = Block::new(&[
@@ -168,7 +168,7 @@ static AZURE_STATIC_WEB_APP_V2: Block = Block::new(&[
 ]);
 
 static BACKUP: Block = Block::new(&[
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).default("true"),
     required("name", Type::String),
     required("schedule", Type::List(&Type::Block(&SCHEDULE))),
     required("storage_account_url", Type::String).sensitive(),
@@ -182,7 +182,7 @@ static CONNECTION_STRING: Block = Block::new(&[
 
 static CORS: Block = Block::new(&[
     optional("allowed_origins", Type::Set(&Type::String)),
-    optional("support_credentials", Type::Bool),
+    optional("support_credentials", Type::Bool).default("false"),
 ]);
 
 static CUSTOM_OIDC_V2: Block = Block::new(&[
@@ -248,36 +248,36 @@ static IDENTITY: Block = Block::new(&[
 ]);
 
 static IP_RESTRICTION: Block = Block::new(&[
-    optional("action", Type::String),
+    optional("action", Type::String).default(r#""Allow""#),
     optional("description", Type::String),
     optional("headers", Type::List(&Type::Block(&HEADERS))),
     optional("ip_address", Type::String),
     computed("name", Type::String),
-    optional("priority", Type::Number),
+    optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
     optional("virtual_network_subnet_id", Type::String),
 ]);
 
 static LOGIN: Block = Block::new(&[
     optional("allowed_external_redirect_urls", Type::List(&Type::String)),
-    optional("cookie_expiration_convention", Type::String),
-    optional("cookie_expiration_time", Type::String),
+    optional("cookie_expiration_convention", Type::String).default(r#""FixedTime""#),
+    optional("cookie_expiration_time", Type::String).default(r#""08:00:00""#),
     optional("logout_endpoint", Type::String),
-    optional("nonce_expiration_time", Type::String),
-    optional("preserve_url_fragments_for_logins", Type::Bool),
-    optional("token_refresh_extension_time", Type::Number),
-    optional("token_store_enabled", Type::Bool),
+    optional("nonce_expiration_time", Type::String).default(r#""00:05:00""#),
+    optional("preserve_url_fragments_for_logins", Type::Bool).default("false"),
+    optional("token_refresh_extension_time", Type::Number).default("72"),
+    optional("token_store_enabled", Type::Bool).default("false"),
     optional("token_store_path", Type::String),
     optional("token_store_sas_setting_name", Type::String),
-    optional("validate_nonce", Type::Bool),
+    optional("validate_nonce", Type::Bool).default("true"),
 ]);
 
 static SCHEDULE: Block = Block::new(&[
     required("frequency_interval", Type::Number),
     required("frequency_unit", Type::String),
-    optional("keep_at_least_one_backup", Type::Bool),
+    optional("keep_at_least_one_backup", Type::Bool).default("false"),
     output("last_execution_time", Type::String),
-    optional("retention_period_days", Type::Number),
+    optional("retention_period_days", Type::Number).default("30"),
     computed("start_time", Type::String),
 ]);
 
@@ -295,28 +295,28 @@ static SITE_CONFIG: Block = Block::new(&[
     computed("default_documents", Type::List(&Type::String)),
     output("detailed_error_logging_enabled", Type::Bool),
     computed("elastic_instance_minimum", Type::Number),
-    optional("ftps_state", Type::String),
-    optional("health_check_eviction_time_in_min", Type::Number),
+    optional("ftps_state", Type::String).default(r#""Disabled""#),
+    optional("health_check_eviction_time_in_min", Type::Number).default("0"),
     optional("health_check_path", Type::String),
-    optional("http2_enabled", Type::Bool),
+    optional("http2_enabled", Type::Bool).default("false"),
     optional("ip_restriction", Type::List(&Type::Block(&IP_RESTRICTION))),
-    optional("ip_restriction_default_action", Type::String),
-    optional("load_balancing_mode", Type::String),
-    optional("managed_pipeline_mode", Type::String),
+    optional("ip_restriction_default_action", Type::String).default(r#""Allow""#),
+    optional("load_balancing_mode", Type::String).default(r#""LeastRequests""#),
+    optional("managed_pipeline_mode", Type::String).default(r#""Integrated""#),
     optional("minimum_tls_cipher_suite", Type::String),
-    optional("minimum_tls_version", Type::String),
+    optional("minimum_tls_version", Type::String).default(r#""1.2""#),
     computed("pre_warmed_instance_count", Type::Number),
-    optional("remote_debugging_enabled", Type::Bool),
+    optional("remote_debugging_enabled", Type::Bool).default("false"),
     computed("remote_debugging_version", Type::String),
-    optional("runtime_scale_monitoring_enabled", Type::Bool),
+    optional("runtime_scale_monitoring_enabled", Type::Bool).default("false"),
     optional("scm_ip_restriction", Type::List(&Type::Block(&IP_RESTRICTION))),
-    optional("scm_ip_restriction_default_action", Type::String),
-    optional("scm_minimum_tls_version", Type::String),
+    optional("scm_ip_restriction_default_action", Type::String).default(r#""Allow""#),
+    optional("scm_minimum_tls_version", Type::String).default(r#""1.2""#),
     output("scm_type", Type::String),
-    optional("scm_use_main_ip_restriction", Type::Bool),
-    optional("use_32_bit_worker", Type::Bool),
-    optional("vnet_route_all_enabled", Type::Bool),
-    optional("websockets_enabled", Type::Bool),
+    optional("scm_use_main_ip_restriction", Type::Bool).default("false"),
+    optional("use_32_bit_worker", Type::Bool).default("true"),
+    optional("vnet_route_all_enabled", Type::Bool).default("false"),
+    optional("websockets_enabled", Type::Bool).default("false"),
     output("windows_fx_version", Type::String),
     computed("worker_count", Type::Number),
 ]);

@@ -55,8 +55,8 @@ static INGRESS_TO: Block = Block::new(&[
 ]);
 
 static METHOD_SELECTORS: Block = Block::new(&[
-    optional("method", Type::String).undecided(),
-    optional("permission", Type::String).undecided(),
+    optional("method", Type::String).undecided().exact(),
+    optional("permission", Type::String).undecided().exact(),
 ]);
 
 static OPERATIONS: Block = Block::new(&[

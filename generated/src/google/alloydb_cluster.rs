@@ -116,7 +116,7 @@ static ENCRYPTION_INFO: Block = Block::new(&[
 
 static INITIAL_USER: Block = Block::new(&[
     optional("password", Type::String).sensitive(),
-    optional("password_wo", Type::String).write_only(),
+    optional("password_wo", Type::String).write_only().exact(),
     optional("password_wo_version", Type::String),
     optional("user", Type::String),
 ]);

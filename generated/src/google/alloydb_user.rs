@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("name", Type::String),
     optional("password", Type::String).sensitive(),
-    optional("password_wo", Type::String).write_only(),
+    optional("password_wo", Type::String).write_only().exact(),
     optional("password_wo_version", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("user_id", Type::String).replaces(),

@@ -51,7 +51,7 @@ static SCHEDULE_OPTIONS: Block = Block::new(&[
 
 static SENSITIVE_PARAMS: Block = Block::new(&[
     optional("secret_access_key", Type::String).sensitive(),
-    optional("secret_access_key_wo", Type::String).write_only(),
+    optional("secret_access_key_wo", Type::String).write_only().exact(),
     optional("secret_access_key_wo_version", Type::Number),
 ]);
 

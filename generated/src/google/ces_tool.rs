@@ -85,8 +85,8 @@ static CONNECTOR_CONFIG: Block = Block::new(&[
 ]);
 
 static CONTROL_POINTS: Block = Block::new(&[
-    optional("attribute_value", Type::String).undecided(),
-    optional("boost_amount", Type::Number).undecided(),
+    optional("attribute_value", Type::String).undecided().exact(),
+    optional("boost_amount", Type::Number).undecided().exact(),
 ]);
 
 static DATA_STORE: Block = Block::new(&[

@@ -146,7 +146,7 @@ static FILTER: Block = Block::new(&[
 
 static FILTER_OPERATOR_AND_VALUES: Block = Block::new(&[
     optional("field_values", Type::List(&Type::String)).undecided(),
-    optional("filter_operator", Type::String).undecided(),
+    optional("filter_operator", Type::String).undecided().exact(),
 ]);
 
 static GAUGE_CONFIG: Block = Block::new(&[
@@ -304,8 +304,8 @@ static TOOLTIP: Block = Block::new(&[
 ]);
 
 static VALUE: Block = Block::new(&[
-    optional("color", Type::String).undecided(),
-    optional("label", Type::String).undecided(),
+    optional("color", Type::String).undecided().exact(),
+    optional("label", Type::String).undecided().exact(),
 ]);
 
 static VISUALIZATION: Block = Block::new(&[

@@ -108,7 +108,7 @@ static HTTP_GET: Block = Block::new(&[
 
 static HTTP_HEADERS: Block = Block::new(&[
     required("name", Type::String).undecided(),
-    optional("value", Type::String).undecided(),
+    optional("value", Type::String).undecided().exact(),
 ]);
 
 static ITEMS: Block = Block::new(&[

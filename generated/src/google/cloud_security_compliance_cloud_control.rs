@@ -45,7 +45,7 @@ static ALLOWED_VALUES_VALUES: Block = Block::new(&[
 ]);
 
 static ALLOWED_VALUES_VALUES_ONEOF_VALUE: Block = Block::new(&[
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
     optional("parameter_value", Type::List(&Type::Block(&VALUES_ONEOF_VALUE_PARAMETER_VALUE))).undecided(),
 ]);
 
@@ -185,8 +185,8 @@ static VALUES_ONEOF_VALUE: Block = Block::new(&[
 ]);
 
 static VALUES_ONEOF_VALUE_PARAMETER_VALUE: Block = Block::new(&[
-    optional("bool_value", Type::Bool).undecided(),
-    optional("number_value", Type::Number).undecided(),
+    optional("bool_value", Type::Bool).undecided().exact(),
+    optional("number_value", Type::Number).undecided().exact(),
     optional("string_list_value", Type::List(&Type::Block(&PARAMETER_VALUE_STRING_LIST_VALUE))).undecided(),
-    optional("string_value", Type::String).undecided(),
+    optional("string_value", Type::String).undecided().exact(),
 ]);

@@ -71,7 +71,7 @@ static CANARY_DEPLOYMENT_VERIFY_CONFIG: Block = Block::new(&[
 ]);
 
 static CLOUD_RUN: Block = Block::new(&[
-    optional("automatic_traffic_control", Type::Bool).undecided(),
+    optional("automatic_traffic_control", Type::Bool).undecided().exact(),
     optional("canary_revision_tags", Type::List(&Type::String)).undecided(),
     optional("prior_revision_tags", Type::List(&Type::String)).undecided(),
     optional("stable_revision_tags", Type::List(&Type::String)).undecided(),
@@ -95,7 +95,7 @@ static CUSTOM_CANARY_DEPLOYMENT: Block = Block::new(&[
 ]);
 
 static CUSTOM_CHECKS: Block = Block::new(&[
-    optional("frequency", Type::String).undecided(),
+    optional("frequency", Type::String).undecided().exact(),
     required("id", Type::String).undecided(),
     optional("task", Type::List(&Type::Block(&TASKS))).undecided(),
 ]);
@@ -108,11 +108,11 @@ static DEPLOY_PARAMETERS: Block = Block::new(&[
 static GATEWAY_SERVICE_MESH: Block = Block::new(&[
     required("deployment", Type::String).undecided(),
     required("http_route", Type::String).undecided(),
-    optional("pod_selector_label", Type::String).undecided(),
+    optional("pod_selector_label", Type::String).undecided().exact(),
     optional("route_destinations", Type::List(&Type::Block(&ROUTE_DESTINATIONS))).undecided(),
-    optional("route_update_wait_time", Type::String).undecided(),
+    optional("route_update_wait_time", Type::String).undecided().exact(),
     required("service", Type::String).undecided(),
-    optional("stable_cutback_duration", Type::String).undecided(),
+    optional("stable_cutback_duration", Type::String).undecided().exact(),
 ]);
 
 static GOOGLE_CLOUD: Block = Block::new(&[
@@ -131,7 +131,7 @@ static PHASE_CONFIGS: Block = Block::new(&[
     optional("postdeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))).undecided(),
     optional("predeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))).undecided(),
     optional("profiles", Type::List(&Type::String)).undecided(),
-    optional("verify", Type::Bool).undecided(),
+    optional("verify", Type::Bool).undecided().exact(),
     optional("verify_config", Type::List(&Type::Block(&CANARY_DEPLOYMENT_VERIFY_CONFIG))).undecided(),
 ]);
 
@@ -147,7 +147,7 @@ static POSTDEPLOY: Block = Block::new(&[
 
 static ROUTE_DESTINATIONS: Block = Block::new(&[
     required("destination_ids", Type::List(&Type::String)).undecided(),
-    optional("propagate_service", Type::Bool).undecided(),
+    optional("propagate_service", Type::Bool).undecided().exact(),
 ]);
 
 static RUNTIME_CONFIG: Block = Block::new(&[
@@ -161,8 +161,8 @@ static SERIAL_PIPELINE: Block = Block::new(&[
 
 static SERVICE_NETWORKING: Block = Block::new(&[
     required("deployment", Type::String).undecided(),
-    optional("disable_pod_overprovisioning", Type::Bool).undecided(),
-    optional("pod_selector_label", Type::String).undecided(),
+    optional("disable_pod_overprovisioning", Type::Bool).undecided().exact(),
+    optional("pod_selector_label", Type::String).undecided().exact(),
     required("service", Type::String).undecided(),
 ]);
 

@@ -97,11 +97,11 @@ static ENCRYPTION_CONFIG: Block = Block::new(&[
 ]);
 
 static IP_ALLOCATION_POLICY: Block = Block::new(&[
-    optional("cluster_ipv4_cidr_block", Type::String).undecided(),
-    optional("cluster_secondary_range_name", Type::String).undecided(),
-    optional("services_ipv4_cidr_block", Type::String).undecided(),
-    optional("services_secondary_range_name", Type::String).undecided(),
-    optional("use_ip_aliases", Type::Bool).undecided(),
+    optional("cluster_ipv4_cidr_block", Type::String).undecided().exact(),
+    optional("cluster_secondary_range_name", Type::String).undecided().exact(),
+    optional("services_ipv4_cidr_block", Type::String).undecided().exact(),
+    optional("services_secondary_range_name", Type::String).undecided().exact(),
+    optional("use_ip_aliases", Type::Bool).undecided().exact(),
 ]);
 
 static MAINTENANCE_WINDOW: Block = Block::new(&[

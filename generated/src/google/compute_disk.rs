@@ -33,7 +33,7 @@ static FIELDS: Block = Block::new(&[
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("physical_block_size_bytes", Type::Number).replaces(),
     computed("project", Type::String).replaces(),
-    computed("provisioned_iops", Type::Number).replaces(),
+    computed("provisioned_iops", Type::Number).replaces_when(&[Condition::On(Transition::new().when(&[("type", Test::Not(&Test::Matches("hyperdisk")))]))]),
     computed("provisioned_throughput", Type::Number),
     output("self_link", Type::String),
     computed("size", Type::Number).replaces_when(&[Condition::Decreases]),
@@ -87,3 +87,25 @@ static TIMEOUTS: Block = Block::new(&[
     optional("delete", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn a_hyperdisk_gets_faster_in_place() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"name": "data", "provisioned_iops": 3000, "type": "hyperdisk-balanced"}"#,
+        )
+        .inputs(
+            r#"{"name": "data", "provisioned_iops": 4000, "type": "hyperdisk-balanced"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn an_extreme_disk_is_made_anew() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(r#"{"name": "data", "provisioned_iops": 3000, "type": "pd-extreme"}"#)
+        .inputs(r#"{"name": "data", "provisioned_iops": 4000, "type": "pd-extreme"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -113,7 +113,7 @@ static FILTER_LABELS: Block = Block::new(&[
 ]);
 
 static FIXED_DELAY: Block = Block::new(&[
-    optional("nanos", Type::Number).undecided(),
+    optional("nanos", Type::Number).undecided().exact(),
     required("seconds", Type::String).undecided(),
 ]);
 

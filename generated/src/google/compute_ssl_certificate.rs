@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     computed("name", Type::String).replaces(),
     computed("name_prefix", Type::String).replaces(),
     optional("private_key", Type::String).sensitive().replaces(),
-    optional("private_key_wo", Type::String).write_only(),
+    optional("private_key_wo", Type::String).write_only().exact(),
     optional("private_key_wo_version", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),

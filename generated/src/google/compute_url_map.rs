@@ -377,7 +377,7 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static TTL: Block = Block::new(&[
-    optional("nanos", Type::Number).undecided(),
+    optional("nanos", Type::Number).undecided().exact(),
     required("seconds", Type::String).undecided(),
 ]);
 

@@ -39,7 +39,7 @@ static FIELDS: Block = Block::new(&[
     output("self_link", Type::String),
     optional("shared_secret", Type::String).sensitive().replaces(),
     output("shared_secret_hash", Type::String),
-    optional("shared_secret_wo", Type::String).write_only(),
+    optional("shared_secret_wo", Type::String).write_only().exact(),
     optional("shared_secret_wo_version", Type::String).replaces(),
     optional("target_vpn_gateway", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

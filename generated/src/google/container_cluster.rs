@@ -233,8 +233,8 @@ static AUTO_PROVISIONING_DEFAULTS_SHIELDED_INSTANCE_CONFIG: Block = Block::new(&
 
 static AUTO_PROVISIONING_DEFAULTS_UPGRADE_SETTINGS: Block = Block::new(&[
     computed("blue_green_settings", Type::List(&Type::Block(&UPGRADE_SETTINGS_BLUE_GREEN_SETTINGS))),
-    optional("max_surge", Type::Number).undecided(),
-    optional("max_unavailable", Type::Number).undecided(),
+    optional("max_surge", Type::Number).undecided().exact(),
+    optional("max_unavailable", Type::Number).undecided().exact(),
     computed("strategy", Type::String),
 ]);
 
@@ -255,7 +255,7 @@ static BLUE_GREEN_SETTINGS: Block = Block::new(&[
 static BLUE_GREEN_SETTINGS_STANDARD_ROLLOUT_POLICY: Block = Block::new(&[
     computed("batch_node_count", Type::Number).undecided(),
     computed("batch_percentage", Type::Number).undecided(),
-    optional("batch_soak_duration", Type::String).undecided(),
+    optional("batch_soak_duration", Type::String).undecided().exact(),
 ]);
 
 static BOOT_DISK: Block = Block::new(&[
@@ -266,12 +266,12 @@ static BOOT_DISK: Block = Block::new(&[
 ]);
 
 static BOOT_DISK_PROFILE: Block = Block::new(&[
-    optional("swap_size_gib", Type::Number).undecided(),
-    optional("swap_size_percent", Type::Number).undecided(),
+    optional("swap_size_gib", Type::Number).undecided().exact(),
+    optional("swap_size_percent", Type::Number).undecided().exact(),
 ]);
 
 static CA: Block = Block::new(&[
-    optional("gcp_secret_manager_secret_uri", Type::String).undecided(),
+    optional("gcp_secret_manager_secret_uri", Type::String).undecided().exact(),
 ]);
 
 static CERTIFICATE_AUTHORITY_DOMAIN_CONFIG: Block = Block::new(&[
@@ -348,7 +348,7 @@ static DATABASE_ENCRYPTION: Block = Block::new(&[
 ]);
 
 static DEDICATED_LOCAL_SSD_PROFILE: Block = Block::new(&[
-    optional("disk_count", Type::Number).undecided(),
+    optional("disk_count", Type::Number).undecided().exact(),
 ]);
 
 static DEFAULT_SNAT_STATUS: Block = Block::new(&[
@@ -387,7 +387,7 @@ static ENABLE_K8S_BETA_APIS: Block = Block::new(&[
 ]);
 
 static ENCRYPTION_CONFIG: Block = Block::new(&[
-    optional("disabled", Type::Bool).undecided(),
+    optional("disabled", Type::Bool).undecided().exact(),
 ]);
 
 static ENTERPRISE_CONFIG: Block = Block::new(&[
@@ -473,10 +473,10 @@ static HOSTS: Block = Block::new(&[
     optional("ca", Type::List(&Type::Block(&CA))).undecided(),
     optional("capabilities", Type::List(&Type::String)).undecided(),
     optional("client", Type::List(&Type::Block(&CLIENT))).undecided(),
-    optional("dial_timeout", Type::String).undecided(),
+    optional("dial_timeout", Type::String).undecided().exact(),
     optional("header", Type::List(&Type::Block(&HEADER))).undecided(),
     required("host", Type::String).undecided(),
-    optional("override_path", Type::Bool).undecided(),
+    optional("override_path", Type::Bool).undecided().exact(),
 ]);
 
 static HOST_MAINTENANCE_POLICY: Block = Block::new(&[
@@ -529,12 +529,12 @@ static KUBELET_CONFIG: Block = Block::new(&[
 ]);
 
 static KUBELET_CONFIG_EVICTION_MINIMUM_RECLAIM: Block = Block::new(&[
-    optional("imagefs_available", Type::String).undecided(),
-    optional("imagefs_inodes_free", Type::String).undecided(),
-    optional("memory_available", Type::String).undecided(),
-    optional("nodefs_available", Type::String).undecided(),
-    optional("nodefs_inodes_free", Type::String).undecided(),
-    optional("pid_available", Type::String).undecided(),
+    optional("imagefs_available", Type::String).undecided().exact(),
+    optional("imagefs_inodes_free", Type::String).undecided().exact(),
+    optional("memory_available", Type::String).undecided().exact(),
+    optional("nodefs_available", Type::String).undecided().exact(),
+    optional("nodefs_inodes_free", Type::String).undecided().exact(),
+    optional("pid_available", Type::String).undecided().exact(),
 ]);
 
 static KUBELET_CONFIG_MEMORY_MANAGER: Block = Block::new(&[
@@ -558,22 +558,22 @@ static LINUX_NODE_CONFIG: Block = Block::new(&[
 ]);
 
 static LINUX_NODE_CONFIG_ACCURATE_TIME_CONFIG: Block = Block::new(&[
-    optional("enable_ptp_kvm_time_sync", Type::Bool).undecided(),
+    optional("enable_ptp_kvm_time_sync", Type::Bool).undecided().exact(),
 ]);
 
 static LINUX_NODE_CONFIG_HUGEPAGES_CONFIG: Block = Block::new(&[
-    optional("hugepage_size_1g", Type::Number).undecided(),
-    optional("hugepage_size_2m", Type::Number).undecided(),
+    optional("hugepage_size_1g", Type::Number).undecided().exact(),
+    optional("hugepage_size_2m", Type::Number).undecided().exact(),
 ]);
 
 static LINUX_NODE_CONFIG_NODE_KERNEL_MODULE_LOADING: Block = Block::new(&[
-    optional("policy", Type::String).undecided(),
+    optional("policy", Type::String).undecided().exact(),
 ]);
 
 static LINUX_NODE_CONFIG_SWAP_CONFIG: Block = Block::new(&[
     optional("boot_disk_profile", Type::List(&Type::Block(&BOOT_DISK_PROFILE))).undecided(),
     optional("dedicated_local_ssd_profile", Type::List(&Type::Block(&DEDICATED_LOCAL_SSD_PROFILE))).undecided(),
-    optional("enabled", Type::Bool).undecided(),
+    optional("enabled", Type::Bool).undecided().exact(),
     optional("encryption_config", Type::List(&Type::Block(&ENCRYPTION_CONFIG))).undecided(),
     optional("ephemeral_local_ssd_profile", Type::List(&Type::Block(&BOOT_DISK_PROFILE))).undecided(),
 ]);
@@ -794,12 +794,12 @@ static NODE_CONFIG_LINUX_NODE_CONFIG: Block = Block::new(&[
 ]);
 
 static NODE_CONFIG_SHIELDED_INSTANCE_CONFIG: Block = Block::new(&[
-    optional("enable_integrity_monitoring", Type::Bool).undecided(),
-    optional("enable_secure_boot", Type::Bool).undecided(),
+    optional("enable_integrity_monitoring", Type::Bool).undecided().exact(),
+    optional("enable_secure_boot", Type::Bool).undecided().exact(),
 ]);
 
 static NODE_CONFIG_SOLE_TENANT_CONFIG: Block = Block::new(&[
-    optional("min_node_cpus", Type::Number).replaces(),
+    optional("min_node_cpus", Type::Number).replaces().exact(),
     required("node_affinity", Type::Set(&Type::Block(&NODE_AFFINITY))).replaces(),
 ]);
 
@@ -810,7 +810,7 @@ static NODE_CONFIG_TAINT: Block = Block::new(&[
 ]);
 
 static NODE_CONFIG_WINDOWS_NODE_CONFIG: Block = Block::new(&[
-    optional("osversion", Type::String).undecided(),
+    optional("osversion", Type::String).undecided().exact(),
 ]);
 
 static NODE_DRAIN_CONFIG: Block = Block::new(&[

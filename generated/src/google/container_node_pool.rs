@@ -86,7 +86,7 @@ static CA: Block = Block::new(&[
 ]);
 
 static CERT: Block = Block::new(&[
-    optional("gcp_secret_manager_secret_uri", Type::String).undecided(),
+    optional("gcp_secret_manager_secret_uri", Type::String).undecided().exact(),
 ]);
 
 static CERTIFICATE_AUTHORITY_DOMAIN_CONFIG: Block = Block::new(&[

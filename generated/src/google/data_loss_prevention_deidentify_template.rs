@@ -45,8 +45,8 @@ static BUCKETS: Block = Block::new(&[
 ]);
 
 static CHARACTERS_TO_IGNORE: Block = Block::new(&[
-    optional("characters_to_skip", Type::String).undecided(),
-    optional("common_characters_to_ignore", Type::String).undecided(),
+    optional("characters_to_skip", Type::String).undecided().exact(),
+    optional("common_characters_to_ignore", Type::String).undecided().exact(),
 ]);
 
 static CHARACTER_MASK_CONFIG: Block = Block::new(&[
@@ -71,7 +71,7 @@ static CONDITIONS_CONDITIONS: Block = Block::new(&[
 ]);
 
 static CONTEXT: Block = Block::new(&[
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
 ]);
 
 static CRYPTO_DETERMINISTIC_CONFIG: Block = Block::new(&[
@@ -121,9 +121,9 @@ static DATE_SHIFT_CONFIG_CONTEXT: Block = Block::new(&[
 ]);
 
 static DATE_VALUE: Block = Block::new(&[
-    optional("day", Type::Number).undecided(),
-    optional("month", Type::Number).undecided(),
-    optional("year", Type::Number).undecided(),
+    optional("day", Type::Number).undecided().exact(),
+    optional("month", Type::Number).undecided().exact(),
+    optional("year", Type::Number).undecided().exact(),
 ]);
 
 static DEIDENTIFY_CONFIG: Block = Block::new(&[
@@ -173,14 +173,14 @@ static FIXED_SIZE_BUCKETING_CONFIG: Block = Block::new(&[
 ]);
 
 static FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND: Block = Block::new(&[
-    optional("boolean_value", Type::Bool).undecided(),
+    optional("boolean_value", Type::Bool).undecided().exact(),
     optional("date_value", Type::List(&Type::Block(&DATE_VALUE))).undecided(),
-    optional("day_of_week_value", Type::String).undecided(),
-    optional("float_value", Type::Number).undecided(),
-    optional("integer_value", Type::String).undecided(),
-    optional("string_value", Type::String).undecided(),
+    optional("day_of_week_value", Type::String).undecided().exact(),
+    optional("float_value", Type::Number).undecided().exact(),
+    optional("integer_value", Type::String).undecided().exact(),
+    optional("string_value", Type::String).undecided().exact(),
     optional("time_value", Type::List(&Type::Block(&TIME_VALUE))).undecided(),
-    optional("timestamp_value", Type::String).undecided(),
+    optional("timestamp_value", Type::String).undecided().exact(),
 ]);
 
 static IMAGE_TRANSFORMATIONS: Block = Block::new(&[
@@ -212,29 +212,29 @@ static KMS_WRAPPED: Block = Block::new(&[
 ]);
 
 static LOWER_BOUND: Block = Block::new(&[
-    optional("float_value", Type::Number).undecided(),
-    optional("integer_value", Type::String).undecided(),
+    optional("float_value", Type::Number).undecided().exact(),
+    optional("integer_value", Type::String).undecided().exact(),
 ]);
 
 static MAX: Block = Block::new(&[
     optional("date_value", Type::List(&Type::Block(&DATE_VALUE))).undecided(),
-    optional("day_of_week_value", Type::String).undecided(),
-    optional("float_value", Type::Number).undecided(),
-    optional("integer_value", Type::String).undecided(),
-    optional("string_value", Type::String).undecided(),
+    optional("day_of_week_value", Type::String).undecided().exact(),
+    optional("float_value", Type::Number).undecided().exact(),
+    optional("integer_value", Type::String).undecided().exact(),
+    optional("string_value", Type::String).undecided().exact(),
     optional("time_value", Type::List(&Type::Block(&TIME_VALUE))).undecided(),
-    optional("timestamp_value", Type::String).undecided(),
+    optional("timestamp_value", Type::String).undecided().exact(),
 ]);
 
 static NEW_VALUE: Block = Block::new(&[
-    optional("boolean_value", Type::Bool).undecided(),
+    optional("boolean_value", Type::Bool).undecided().exact(),
     optional("date_value", Type::List(&Type::Block(&DATE_VALUE))).undecided(),
-    optional("day_of_week_value", Type::String).undecided(),
-    optional("float_value", Type::Number).undecided(),
-    optional("integer_value", Type::Number).undecided(),
-    optional("string_value", Type::String).undecided(),
+    optional("day_of_week_value", Type::String).undecided().exact(),
+    optional("float_value", Type::Number).undecided().exact(),
+    optional("integer_value", Type::Number).undecided().exact(),
+    optional("string_value", Type::String).undecided().exact(),
     optional("time_value", Type::List(&Type::Block(&TIME_VALUE))).undecided(),
-    optional("timestamp_value", Type::String).undecided(),
+    optional("timestamp_value", Type::String).undecided().exact(),
 ]);
 
 static PRIMITIVE_TRANSFORMATION: Block = Block::new(&[
@@ -258,9 +258,9 @@ static PRIMITIVE_TRANSFORMATION_BUCKETING_CONFIG: Block = Block::new(&[
 
 static PRIMITIVE_TRANSFORMATION_CHARACTER_MASK_CONFIG: Block = Block::new(&[
     optional("characters_to_ignore", Type::List(&Type::Block(&CHARACTERS_TO_IGNORE))).undecided(),
-    optional("masking_character", Type::String).undecided(),
-    optional("number_to_mask", Type::Number).undecided(),
-    optional("reverse_order", Type::Bool).undecided(),
+    optional("masking_character", Type::String).undecided().exact(),
+    optional("number_to_mask", Type::Number).undecided().exact(),
+    optional("reverse_order", Type::Bool).undecided().exact(),
 ]);
 
 static PRIMITIVE_TRANSFORMATION_CRYPTO_DETERMINISTIC_CONFIG: Block = Block::new(&[
@@ -274,11 +274,11 @@ static PRIMITIVE_TRANSFORMATION_CRYPTO_HASH_CONFIG: Block = Block::new(&[
 ]);
 
 static PRIMITIVE_TRANSFORMATION_CRYPTO_REPLACE_FFX_FPE_CONFIG: Block = Block::new(&[
-    optional("common_alphabet", Type::String).undecided(),
+    optional("common_alphabet", Type::String).undecided().exact(),
     optional("context", Type::List(&Type::Block(&DATE_SHIFT_CONFIG_CONTEXT))).undecided(),
     required("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))).undecided(),
-    optional("custom_alphabet", Type::String).undecided(),
-    optional("radix", Type::Number).undecided(),
+    optional("custom_alphabet", Type::String).undecided().exact(),
+    optional("radix", Type::Number).undecided().exact(),
     optional("surrogate_info_type", Type::List(&Type::Block(&TRANSFORMATIONS_INFO_TYPES))).undecided(),
 ]);
 
@@ -345,9 +345,9 @@ static SENSITIVITY_SCORE: Block = Block::new(&[
 ]);
 
 static SURROGATE_INFO_TYPE: Block = Block::new(&[
-    optional("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().exact(),
     optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPES_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided(),
+    optional("version", Type::String).undecided().exact(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -361,10 +361,10 @@ static TIME_PART_CONFIG: Block = Block::new(&[
 ]);
 
 static TIME_VALUE: Block = Block::new(&[
-    optional("hours", Type::Number).undecided(),
-    optional("minutes", Type::Number).undecided(),
-    optional("nanos", Type::Number).undecided(),
-    optional("seconds", Type::Number).undecided(),
+    optional("hours", Type::Number).undecided().exact(),
+    optional("minutes", Type::Number).undecided().exact(),
+    optional("nanos", Type::Number).undecided().exact(),
+    optional("seconds", Type::Number).undecided().exact(),
 ]);
 
 static TRANSFORMATIONS: Block = Block::new(&[
@@ -375,7 +375,7 @@ static TRANSFORMATIONS: Block = Block::new(&[
 static TRANSFORMATIONS_INFO_TYPES: Block = Block::new(&[
     required("name", Type::String).undecided(),
     optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPES_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided(),
+    optional("version", Type::String).undecided().exact(),
 ]);
 
 static TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION: Block = Block::new(&[

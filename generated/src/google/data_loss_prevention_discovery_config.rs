@@ -48,15 +48,15 @@ static AMAZON_S3_BUCKET_CONDITIONS: Block = Block::new(&[
 
 static AMAZON_S3_BUCKET_REGEX: Block = Block::new(&[
     optional("aws_account_regex", Type::List(&Type::Block(&AWS_ACCOUNT_REGEX))).undecided(),
-    optional("bucket_name_regex", Type::String).undecided(),
+    optional("bucket_name_regex", Type::String).undecided().exact(),
 ]);
 
 static AWS_ACCOUNT: Block = Block::new(&[
-    optional("account_id", Type::String).undecided(),
+    optional("account_id", Type::String).undecided().exact(),
 ]);
 
 static AWS_ACCOUNT_REGEX: Block = Block::new(&[
-    optional("account_id_regex", Type::String).undecided(),
+    optional("account_id_regex", Type::String).undecided().exact(),
 ]);
 
 static AWS_LOCATION: Block = Block::new(&[
@@ -101,8 +101,8 @@ static CLOUD_STORAGE_CONDITIONS: Block = Block::new(&[
 ]);
 
 static CLOUD_STORAGE_REGEX: Block = Block::new(&[
-    optional("bucket_name_regex", Type::String).undecided(),
-    optional("project_id_regex", Type::String).undecided(),
+    optional("bucket_name_regex", Type::String).undecided().exact(),
+    optional("project_id_regex", Type::String).undecided().exact(),
 ]);
 
 static CLOUD_STORAGE_RESOURCE_REFERENCE: Block = Block::new(&[
@@ -224,10 +224,10 @@ static INCLUDE_REGEXES: Block = Block::new(&[
 ]);
 
 static INCLUDE_REGEXES_PATTERNS: Block = Block::new(&[
-    optional("database_regex", Type::String).undecided(),
-    optional("database_resource_name_regex", Type::String).undecided(),
-    optional("instance_regex", Type::String).undecided(),
-    optional("project_id_regex", Type::String).undecided(),
+    optional("database_regex", Type::String).undecided().exact(),
+    optional("database_resource_name_regex", Type::String).undecided().exact(),
+    optional("instance_regex", Type::String).undecided().exact(),
+    optional("project_id_regex", Type::String).undecided().exact(),
 ]);
 
 static INCLUDE_TAGS: Block = Block::new(&[
@@ -285,9 +285,9 @@ static OTHER_CLOUD_TARGET_FILTER_COLLECTION_INCLUDE_REGEXES: Block = Block::new(
 ]);
 
 static PATTERNS: Block = Block::new(&[
-    optional("dataset_id_regex", Type::String).undecided(),
-    optional("project_id_regex", Type::String).undecided(),
-    optional("table_id_regex", Type::String).undecided(),
+    optional("dataset_id_regex", Type::String).undecided().exact(),
+    optional("project_id_regex", Type::String).undecided().exact(),
+    optional("table_id_regex", Type::String).undecided().exact(),
 ]);
 
 static PROFILE_TABLE: Block = Block::new(&[
@@ -343,8 +343,8 @@ static TAG_CONDITIONS: Block = Block::new(&[
 ]);
 
 static TAG_FILTERS: Block = Block::new(&[
-    optional("namespaced_tag_key", Type::String).undecided(),
-    optional("namespaced_tag_value", Type::String).undecided(),
+    optional("namespaced_tag_key", Type::String).undecided().exact(),
+    optional("namespaced_tag_value", Type::String).undecided().exact(),
 ]);
 
 static TAG_RESOURCES: Block = Block::new(&[

@@ -53,8 +53,8 @@ static EXCLUDE_BY_HOTWORD: Block = Block::new(&[
 ]);
 
 static EXCLUDE_BY_HOTWORD_PROXIMITY: Block = Block::new(&[
-    optional("window_after", Type::Number).undecided(),
-    optional("window_before", Type::Number).undecided(),
+    optional("window_after", Type::Number).undecided().exact(),
+    optional("window_before", Type::Number).undecided().exact(),
 ]);
 
 static EXCLUDE_INFO_TYPES: Block = Block::new(&[
@@ -64,7 +64,7 @@ static EXCLUDE_INFO_TYPES: Block = Block::new(&[
 static EXCLUDE_INFO_TYPES_INFO_TYPES: Block = Block::new(&[
     required("name", Type::String).undecided(),
     optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPES_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided(),
+    optional("version", Type::String).undecided().exact(),
 ]);
 
 static EXCLUSION_RULE: Block = Block::new(&[

@@ -112,7 +112,7 @@ static EXCLUDE_INFO_TYPES: Block = Block::new(&[
 static EXCLUDE_INFO_TYPES_INFO_TYPES: Block = Block::new(&[
     required("name", Type::String).undecided(),
     optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPE_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided(),
+    optional("version", Type::String).undecided().exact(),
 ]);
 
 static EXCLUSION_RULE: Block = Block::new(&[
@@ -140,7 +140,7 @@ static FILE_SET: Block = Block::new(&[
 
 static HOTWORD_REGEX: Block = Block::new(&[
     optional("group_indexes", Type::List(&Type::Number)).undecided(),
-    optional("pattern", Type::String).undecided(),
+    optional("pattern", Type::String).undecided().exact(),
 ]);
 
 static HOTWORD_RULE: Block = Block::new(&[
@@ -190,8 +190,8 @@ static INSPECT_JOB: Block = Block::new(&[
 ]);
 
 static LIKELIHOOD_ADJUSTMENT: Block = Block::new(&[
-    optional("fixed_likelihood", Type::String).undecided(),
-    optional("relative_likelihood", Type::Number).undecided(),
+    optional("fixed_likelihood", Type::String).undecided().exact(),
+    optional("relative_likelihood", Type::Number).undecided().exact(),
 ]);
 
 static LIMITS: Block = Block::new(&[
@@ -220,8 +220,8 @@ static PARTITION_ID: Block = Block::new(&[
 ]);
 
 static PROXIMITY: Block = Block::new(&[
-    optional("window_after", Type::Number).undecided(),
-    optional("window_before", Type::Number).undecided(),
+    optional("window_after", Type::Number).undecided().exact(),
+    optional("window_before", Type::Number).undecided().exact(),
 ]);
 
 static PUB_SUB: Block = Block::new(&[

@@ -62,8 +62,8 @@ static ACCELERATORS: Block = Block::new(&[
 ]);
 
 static AUTOSCALING: Block = Block::new(&[
-    optional("max_node_count", Type::Number).undecided(),
-    optional("min_node_count", Type::Number).undecided(),
+    optional("max_node_count", Type::Number).undecided().exact(),
+    optional("min_node_count", Type::Number).undecided().exact(),
 ]);
 
 static AUTOSCALING_CONFIG: Block = Block::new(&[
@@ -112,11 +112,11 @@ static CONFIDENTIAL_INSTANCE_CONFIG: Block = Block::new(&[
 ]);
 
 static CONFIG: Block = Block::new(&[
-    optional("local_ssd_count", Type::Number).undecided(),
-    optional("machine_type", Type::String).undecided(),
-    optional("min_cpu_platform", Type::String).undecided(),
-    optional("preemptible", Type::Bool).undecided(),
-    optional("spot", Type::Bool).undecided(),
+    optional("local_ssd_count", Type::Number).undecided().exact(),
+    optional("machine_type", Type::String).undecided().exact(),
+    optional("min_cpu_platform", Type::String).undecided().exact(),
+    optional("preemptible", Type::Bool).undecided().exact(),
+    optional("spot", Type::Bool).undecided().exact(),
 ]);
 
 static DATAPROC_METRIC_CONFIG: Block = Block::new(&[

@@ -112,7 +112,7 @@ static DATABASES_COLLECTIONS: Block = Block::new(&[
 ]);
 
 static DATABASES_COLLECTIONS_FIELDS: Block = Block::new(&[
-    optional("field", Type::String).undecided(),
+    optional("field", Type::String).undecided().exact(),
 ]);
 
 static DATASET_TEMPLATE: Block = Block::new(&[
@@ -162,8 +162,8 @@ static EXCLUDE_OBJECTS_SCHEMAS_TABLES: Block = Block::new(&[
 ]);
 
 static EXCLUDE_OBJECTS_SCHEMAS_TABLES_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided(),
-    optional("data_type", Type::String).undecided(),
+    optional("column", Type::String).undecided().exact(),
+    optional("data_type", Type::String).undecided().exact(),
     output("length", Type::Number),
     output("nullable", Type::Bool),
     output("ordinal_position", Type::Number),
@@ -259,13 +259,13 @@ static MYSQL_TABLES: Block = Block::new(&[
 ]);
 
 static MYSQL_TABLES_MYSQL_COLUMNS: Block = Block::new(&[
-    optional("collation", Type::String).undecided(),
-    optional("column", Type::String).undecided(),
-    optional("data_type", Type::String).undecided(),
+    optional("collation", Type::String).undecided().exact(),
+    optional("column", Type::String).undecided().exact(),
+    optional("data_type", Type::String).undecided().exact(),
     output("length", Type::Number),
-    optional("nullable", Type::Bool).undecided(),
-    optional("ordinal_position", Type::Number).undecided(),
-    optional("primary_key", Type::Bool).undecided(),
+    optional("nullable", Type::Bool).undecided().exact(),
+    optional("ordinal_position", Type::Number).undecided().exact(),
+    optional("primary_key", Type::Bool).undecided().exact(),
 ]);
 
 static OBJECTS: Block = Block::new(&[
@@ -331,8 +331,8 @@ static ORACLE_TABLES: Block = Block::new(&[
 ]);
 
 static ORACLE_TABLES_ORACLE_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided(),
-    optional("data_type", Type::String).undecided(),
+    optional("column", Type::String).undecided().exact(),
+    optional("data_type", Type::String).undecided().exact(),
     output("encoding", Type::String),
     output("length", Type::Number),
     output("nullable", Type::Bool),
@@ -385,13 +385,13 @@ static POSTGRESQL_TABLES: Block = Block::new(&[
 ]);
 
 static POSTGRESQL_TABLES_POSTGRESQL_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided(),
-    optional("data_type", Type::String).undecided(),
+    optional("column", Type::String).undecided().exact(),
+    optional("data_type", Type::String).undecided().exact(),
     output("length", Type::Number),
-    optional("nullable", Type::Bool).undecided(),
-    optional("ordinal_position", Type::Number).undecided(),
+    optional("nullable", Type::Bool).undecided().exact(),
+    optional("ordinal_position", Type::Number).undecided().exact(),
     output("precision", Type::Number),
-    optional("primary_key", Type::Bool).undecided(),
+    optional("primary_key", Type::Bool).undecided().exact(),
     output("scale", Type::Number),
 ]);
 
@@ -425,7 +425,7 @@ static SCHEMAS_TABLES: Block = Block::new(&[
 ]);
 
 static SCHEMAS_TABLES_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided(),
+    optional("column", Type::String).undecided().exact(),
     output("data_type", Type::String),
     output("is_primary_key", Type::Bool),
     output("ordinal_position", Type::Number),

@@ -131,13 +131,13 @@ static MESSAGES: Block = Block::new(&[
 ]);
 
 static MESSAGES_CONVERSATION_SUCCESS: Block = Block::new(&[
-    optional("metadata", Type::String).undecided(),
+    optional("metadata", Type::String).undecided().exact(),
 ]);
 
 static MESSAGES_OUTPUT_AUDIO_TEXT: Block = Block::new(&[
     output("allow_playback_interruption", Type::Bool),
-    optional("ssml", Type::String).undecided(),
-    optional("text", Type::String).undecided(),
+    optional("ssml", Type::String).undecided().exact(),
+    optional("text", Type::String).undecided().exact(),
 ]);
 
 static MESSAGES_PLAY_AUDIO: Block = Block::new(&[
@@ -198,11 +198,11 @@ static REPROMPT_EVENT_HANDLERS_TRIGGER_FULFILLMENT: Block = Block::new(&[
 ]);
 
 static REPROMPT_EVENT_HANDLERS_TRIGGER_FULFILLMENT_MESSAGES: Block = Block::new(&[
-    optional("channel", Type::String).undecided(),
+    optional("channel", Type::String).undecided().exact(),
     optional("conversation_success", Type::List(&Type::Block(&MESSAGES_CONVERSATION_SUCCESS))).undecided(),
     optional("live_agent_handoff", Type::List(&Type::Block(&MESSAGES_CONVERSATION_SUCCESS))).undecided(),
     optional("output_audio_text", Type::List(&Type::Block(&MESSAGES_OUTPUT_AUDIO_TEXT))).undecided(),
-    optional("payload", Type::String).undecided(),
+    optional("payload", Type::String).undecided().exact(),
     optional("play_audio", Type::List(&Type::Block(&MESSAGES_PLAY_AUDIO))).undecided(),
     optional("telephony_transfer_call", Type::List(&Type::Block(&MESSAGES_TELEPHONY_TRANSFER_CALL))).undecided(),
     optional("text", Type::List(&Type::Block(&MESSAGES_TEXT))).undecided(),
@@ -268,7 +268,7 @@ static TRIGGER_FULFILLMENT_ADVANCED_SETTINGS: Block = Block::new(&[
 ]);
 
 static TRIGGER_FULFILLMENT_CONDITIONAL_CASES: Block = Block::new(&[
-    optional("cases", Type::String).undecided(),
+    optional("cases", Type::String).undecided().exact(),
 ]);
 
 static TRIGGER_FULFILLMENT_MESSAGES: Block = Block::new(&[
@@ -286,6 +286,6 @@ static TRIGGER_FULFILLMENT_MESSAGES: Block = Block::new(&[
 ]);
 
 static TRIGGER_FULFILLMENT_SET_PARAMETER_ACTIONS: Block = Block::new(&[
-    optional("parameter", Type::String).undecided(),
-    optional("value", Type::String).undecided(),
+    optional("parameter", Type::String).undecided().exact(),
+    optional("value", Type::String).undecided().exact(),
 ]);

@@ -97,8 +97,8 @@ static GKE_UPGRADE_OVERRIDES: Block = Block::new(&[
 ]);
 
 static LIMITS: Block = Block::new(&[
-    optional("cpu", Type::String).undecided(),
-    optional("memory", Type::String).undecided(),
+    optional("cpu", Type::String).undecided().exact(),
+    optional("memory", Type::String).undecided().exact(),
 ]);
 
 static LOGGING_CONFIG: Block = Block::new(&[

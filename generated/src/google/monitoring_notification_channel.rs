@@ -32,13 +32,13 @@ static FIELDS: Block = Block::new(&[
 
 static SENSITIVE_LABELS: Block = Block::new(&[
     optional("auth_token", Type::String).sensitive(),
-    optional("auth_token_wo", Type::String).write_only(),
+    optional("auth_token_wo", Type::String).write_only().exact(),
     optional("auth_token_wo_version", Type::String),
     optional("password", Type::String).sensitive(),
-    optional("password_wo", Type::String).write_only(),
+    optional("password_wo", Type::String).write_only().exact(),
     optional("password_wo_version", Type::String),
     optional("service_key", Type::String).sensitive(),
-    optional("service_key_wo", Type::String).write_only(),
+    optional("service_key_wo", Type::String).write_only().exact(),
     optional("service_key_wo_version", Type::String),
 ]);
 

@@ -43,7 +43,7 @@ static ACCEPTED_RESPONSE_STATUS_CODES: Block = Block::new(&[
 
 static AUTH_INFO: Block = Block::new(&[
     optional("password", Type::String).sensitive(),
-    optional("password_wo", Type::String).write_only(),
+    optional("password_wo", Type::String).write_only().exact(),
     optional("password_wo_version", Type::String).replaces(),
     required("username", Type::String),
 ]);

@@ -141,9 +141,9 @@ static TO: Block = Block::new(&[
 ]);
 
 static VALUE: Block = Block::new(&[
-    optional("contains", Type::String).undecided(),
-    optional("exact", Type::String).undecided(),
-    optional("ignore_case", Type::Bool).undecided(),
-    optional("prefix", Type::String).undecided(),
-    optional("suffix", Type::String).undecided(),
+    optional("contains", Type::String).undecided().exact(),
+    optional("exact", Type::String).undecided().exact(),
+    optional("ignore_case", Type::Bool).undecided().exact(),
+    optional("prefix", Type::String).undecided().exact(),
+    optional("suffix", Type::String).undecided().exact(),
 ]);

@@ -33,14 +33,14 @@ static FIELDS: Block = Block::new(&[
 static ADD_SIGNATURES: Block = Block::new(&[
     required("actions", Type::List(&Type::String)).undecided(),
     optional("copied_parameters", Type::List(&Type::String)).undecided(),
-    optional("keyset", Type::String).undecided(),
-    optional("token_query_parameter", Type::String).undecided(),
-    optional("token_ttl", Type::String).undecided(),
+    optional("keyset", Type::String).undecided().exact(),
+    optional("token_query_parameter", Type::String).undecided().exact(),
+    optional("token_ttl", Type::String).undecided().exact(),
 ]);
 
 static CACHE_KEY_POLICY: Block = Block::new(&[
     computed("exclude_host", Type::Bool).undecided(),
-    optional("exclude_query_string", Type::Bool).undecided(),
+    optional("exclude_query_string", Type::Bool).undecided().exact(),
     optional("excluded_query_parameters", Type::List(&Type::String)).undecided(),
     computed("include_protocol", Type::Bool).undecided(),
     optional("included_cookie_names", Type::List(&Type::String)).undecided(),
@@ -160,7 +160,7 @@ static ROUTING: Block = Block::new(&[
 
 static SIGNED_TOKEN_OPTIONS: Block = Block::new(&[
     optional("allowed_signature_algorithms", Type::List(&Type::String)).undecided(),
-    optional("token_query_parameter", Type::String).undecided(),
+    optional("token_query_parameter", Type::String).undecided().exact(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -52,9 +52,9 @@ static ENFORCE: Block = Block::new(&[
 ]);
 
 static ENFORCE_FILE: Block = Block::new(&[
-    optional("allow_insecure", Type::Bool).undecided(),
+    optional("allow_insecure", Type::Bool).undecided().exact(),
     optional("gcs", Type::List(&Type::Block(&GCS))).undecided(),
-    optional("local_path", Type::String).undecided(),
+    optional("local_path", Type::String).undecided().exact(),
     optional("remote", Type::List(&Type::Block(&REMOTE))).undecided(),
 ]);
 
@@ -84,7 +84,7 @@ static FILE_FILE: Block = Block::new(&[
 
 static GCS: Block = Block::new(&[
     required("bucket", Type::String).undecided(),
-    optional("generation", Type::Number).undecided(),
+    optional("generation", Type::Number).undecided().exact(),
     required("object", Type::String).undecided(),
 ]);
 
@@ -130,7 +130,7 @@ static PKG: Block = Block::new(&[
 ]);
 
 static REMOTE: Block = Block::new(&[
-    optional("sha256_checksum", Type::String).undecided(),
+    optional("sha256_checksum", Type::String).undecided().exact(),
     required("uri", Type::String).undecided(),
 ]);
 

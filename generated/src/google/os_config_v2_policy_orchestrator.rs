@@ -45,7 +45,7 @@ static CURRENT_ITERATION_STATE: Block = Block::new(&[
 ]);
 
 static DEB: Block = Block::new(&[
-    optional("pull_deps", Type::Bool).undecided(),
+    optional("pull_deps", Type::Bool).undecided().exact(),
     required("source", Type::List(&Type::Block(&FILE_FILE))).undecided(),
 ]);
 
@@ -63,8 +63,8 @@ static ENFORCE: Block = Block::new(&[
     optional("args", Type::List(&Type::String)).undecided(),
     optional("file", Type::List(&Type::Block(&FILE_FILE))).undecided(),
     required("interpreter", Type::String).undecided(),
-    optional("output_file_path", Type::String).undecided(),
-    optional("script", Type::String).undecided(),
+    optional("output_file_path", Type::String).undecided().exact(),
+    optional("script", Type::String).undecided().exact(),
 ]);
 
 static ERROR: Block = Block::new(&[
@@ -83,23 +83,23 @@ static EXEC: Block = Block::new(&[
 ]);
 
 static FILE: Block = Block::new(&[
-    optional("content", Type::String).undecided(),
+    optional("content", Type::String).undecided().exact(),
     optional("file", Type::List(&Type::Block(&FILE_FILE))).undecided(),
     required("path", Type::String).undecided(),
-    optional("permissions", Type::String).undecided(),
+    optional("permissions", Type::String).undecided().exact(),
     required("state", Type::String).undecided(),
 ]);
 
 static FILE_FILE: Block = Block::new(&[
-    optional("allow_insecure", Type::Bool).undecided(),
+    optional("allow_insecure", Type::Bool).undecided().exact(),
     optional("gcs", Type::List(&Type::Block(&GCS))).undecided(),
-    optional("local_path", Type::String).undecided(),
+    optional("local_path", Type::String).undecided().exact(),
     optional("remote", Type::List(&Type::Block(&REMOTE))).undecided(),
 ]);
 
 static GCS: Block = Block::new(&[
     required("bucket", Type::String).undecided(),
-    optional("generation", Type::String).undecided(),
+    optional("generation", Type::String).undecided().exact(),
     required("object", Type::String).undecided(),
 ]);
 
@@ -178,7 +178,7 @@ static PKG: Block = Block::new(&[
 ]);
 
 static REMOTE: Block = Block::new(&[
-    optional("sha256_checksum", Type::String).undecided(),
+    optional("sha256_checksum", Type::String).undecided().exact(),
     required("uri", Type::String).undecided(),
 ]);
 
@@ -193,7 +193,7 @@ static REPOSITORY_APT: Block = Block::new(&[
     required("archive_type", Type::String).undecided(),
     required("components", Type::List(&Type::String)).undecided(),
     required("distribution", Type::String).undecided(),
-    optional("gpg_key", Type::String).undecided(),
+    optional("gpg_key", Type::String).undecided().exact(),
     required("uri", Type::String).undecided(),
 ]);
 
@@ -233,7 +233,7 @@ static TIMEOUTS: Block = Block::new(&[
 
 static YUM: Block = Block::new(&[
     required("base_url", Type::String).undecided(),
-    optional("display_name", Type::String).undecided(),
+    optional("display_name", Type::String).undecided().exact(),
     optional("gpg_keys", Type::List(&Type::String)).undecided(),
     required("id", Type::String).undecided(),
 ]);

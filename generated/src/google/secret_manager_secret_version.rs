@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     required("secret", Type::String).replaces(),
     optional("secret_data", Type::String).sensitive().replaces(),
-    optional("secret_data_wo", Type::String).write_only(),
+    optional("secret_data_wo", Type::String).write_only().exact(),
     optional("secret_data_wo_version", Type::Number).replaces().default("0"),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("version", Type::String),

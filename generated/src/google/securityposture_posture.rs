@@ -32,10 +32,10 @@ static COMPLIANCE_STANDARDS: Block = Block::new(&[
 ]);
 
 static CONDITION: Block = Block::new(&[
-    optional("description", Type::String).undecided(),
+    optional("description", Type::String).undecided().exact(),
     required("expression", Type::String).undecided(),
-    optional("location", Type::String).undecided(),
-    optional("title", Type::String).undecided(),
+    optional("location", Type::String).undecided().exact(),
+    optional("title", Type::String).undecided().exact(),
 ]);
 
 static CONFIG: Block = Block::new(&[

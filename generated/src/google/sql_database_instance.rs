@@ -51,7 +51,7 @@ static FIELDS: Block = Block::new(&[
     computed("replication_cluster", Type::List(&Type::Block(&REPLICATION_CLUSTER))),
     optional("restore_backup_context", Type::List(&Type::Block(&RESTORE_BACKUP_CONTEXT))),
     optional("root_password", Type::String).sensitive(),
-    optional("root_password_wo", Type::String).write_only(),
+    optional("root_password_wo", Type::String).write_only().exact(),
     optional("root_password_wo_version", Type::String),
     output("self_link", Type::String),
     output("server_ca_cert", Type::List(&Type::Block(&SERVER_CA_CERT))).sensitive(),

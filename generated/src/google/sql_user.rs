@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     optional("password", Type::String).sensitive(),
     optional("password_policy", Type::List(&Type::Block(&PASSWORD_POLICY))),
-    optional("password_wo", Type::String).write_only(),
+    optional("password_wo", Type::String).write_only().exact(),
     optional("password_wo_version", Type::Number),
     computed("project", Type::String).replaces(),
     output("sql_server_user_details", Type::List(&Type::Block(&SQL_SERVER_USER_DETAILS))),

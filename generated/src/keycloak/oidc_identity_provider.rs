@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("backchannel_supported", Type::Bool).default("true"),
     required("client_id", Type::String),
     optional("client_secret", Type::String).sensitive(),
-    optional("client_secret_wo", Type::String).sensitive().write_only(),
+    optional("client_secret_wo", Type::String).sensitive().write_only().exact(),
     optional("client_secret_wo_version", Type::Number),
     optional("default_scopes", Type::String).default(r#""openid""#),
     optional("disable_type_claim_check", Type::Bool).default("false"),

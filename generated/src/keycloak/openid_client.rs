@@ -40,7 +40,7 @@ static FIELDS: Block = Block::new(&[
     computed("client_offline_session_max_lifespan", Type::String),
     computed("client_secret", Type::String).sensitive(),
     optional("client_secret_regenerate_when_changed", Type::Map(&Type::String)),
-    optional("client_secret_wo", Type::String).sensitive().write_only(),
+    optional("client_secret_wo", Type::String).sensitive().write_only().exact(),
     optional("client_secret_wo_version", Type::Number),
     computed("client_session_idle_timeout", Type::String),
     computed("client_session_max_lifespan", Type::String),

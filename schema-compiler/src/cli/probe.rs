@@ -127,7 +127,7 @@ fn show_complaints(outcome: &Outcome, report: &mut Report) {
     }
     let advice = match outcome.was_configured {
         true => "`[probe.values]` and `[[probe.replies]]` can give it what it asks for",
-        false => "It was not configured, which `[probe.settings]` can do",
+        false => "`[probe.values]` can give it values that it takes, and `[probe.settings]` a configuration",
     };
     report.line(PLAIN, format_args!("{advice}, in `{PROVIDER_FILE}`."));
 }

@@ -56,6 +56,9 @@ pub(crate) fn probe(
     if sink.error_count() > 0 {
         return Ok(None);
     }
+    if !request.binary.is_file() {
+        return Err(Diagnostic::error(Code::ProbeFailed, "there is no such program").in_file(request.binary));
+    }
     let (provider, release) = (provider_name(request, header.as_ref())?, release_of(request)?);
     let file = request.folder.join(probed::FOLDER).join(format!("{release}.json"));
     let earlier = earlier_facts(&file, request)?;
@@ -106,9 +109,17 @@ fn provider_name(request: &Request<'_>, header: Option<&Header>) -> Result<Strin
 fn release_of(request: &Request<'_>) -> Result<Version, Diagnostic> {
     let suffix = split_program_name(request.binary).and_then(|(_, suffix)| suffix.strip_prefix("_v"));
     let of_program = suffix.and_then(|suffix| Version::parse(suffix.split("_x").next()?).ok());
-    request.release.cloned().or(of_program).ok_or_else(|| {
-        Diagnostic::error(Code::Usage, "the program's name does not say which release it is").help("give `--release V`")
-    })
+    match (request.release.cloned(), of_program) {
+        (Some(given), Some(own)) if given != own => {
+            let message = format!("`--release` says {given}, and the program's name says {own}");
+            Err(Diagnostic::error(Code::Usage, message)
+                .help(format!("give the program of {given}, or leave the flag out")))
+        }
+        (given, own) => given.or(own).ok_or_else(|| {
+            let message = "the program's name does not say which release it is";
+            Diagnostic::error(Code::Usage, message).help("give `--release V`")
+        }),
+    }
 }
 
 /// What a run of some resources keeps of the file. A run of all replaces any but one from a newer program.

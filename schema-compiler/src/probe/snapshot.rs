@@ -37,7 +37,11 @@ pub(super) fn reconcile(
     };
 
     let mut only = request.only.to_vec();
-    if let Some(path) = release_files(request.into)?.get(request.release) {
+    let files = release_files(request.into)?;
+    if let Some(path) = files.values().next_back().filter(|_| !files.contains_key(request.release)) {
+        require_same_provider(&read_schema(path, Wanted::Likely(&live.provider), &mut blocks)?, &live, path)?;
+    }
+    if let Some(path) = files.get(request.release) {
         let stored = read_schema(path, Wanted::Likely(&live.provider), &mut blocks)?;
         require_same_release(&stored, &live, &blocks, path)?;
         let lacks_some = live.resources.keys().any(|name| is_typed(name) && !stored.resources.contains_key(name));
@@ -52,6 +56,14 @@ pub(super) fn reconcile(
     Ok(imported.map(|imported| chosen(&live, Some(imported))))
 }
 
+fn require_same_provider(stored: &Release, live: &Release, path: &Path) -> Result<(), Diagnostic> {
+    if stored.resources.is_empty() || stored.resources.keys().any(|name| live.resources.contains_key(name)) {
+        return Ok(());
+    }
+    let error = Diagnostic::error(Code::WrongFile, "it has no resource that this program has").in_file(path);
+    Err(error.help("give this provider's program, or a folder of its own for the other"))
+}
+
 /// Facts about another release would be wrong in silence.
 fn require_same_release(stored: &Release, live: &Release, blocks: &Blocks, path: &Path) -> Result<(), Diagnostic> {
     for (name, schema) in &stored.resources {
@@ -61,7 +73,7 @@ fn require_same_release(stored: &Release, live: &Release, blocks: &Blocks, path:
             Some(_) => continue,
         };
         let message = format!("it does not describe this program, which {difference}");
-        let help = "give the program of this release, or name the program's own with `--release`";
+        let help = "give the program of this release, or remove a snapshot that is wrong";
         return Err(Diagnostic::error(Code::WrongFile, message).in_file(path).help(help));
     }
     Ok(())

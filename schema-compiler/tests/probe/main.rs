@@ -235,7 +235,7 @@ fn a_mistake_is_named_and_writes_no_facts() {
             "a.txt",
             String::new(),
             "probe overlays/acme --allow-host-network --release 1 --binary missing",
-            "probe-failed cannot start",
+            "probe-failed there is no such program",
         ),
     ] {
         let project = project(6);
@@ -246,4 +246,17 @@ fn a_mistake_is_named_and_writes_no_facts() {
         assert_eq!(project.read(&format!("overlays/acme/{file}")), content);
         assert_eq!(project.path(FILE).exists(), FILE.ends_with(file));
     }
+}
+
+#[test]
+fn another_release_or_provider_never_overwrites_the_facts() {
+    let project = project(6);
+    let refusal = |arguments: &str| errors(&project.json(&format!("{PROBE} {arguments}"))).concat();
+    assert!(refusal("--release 2.0.0").starts_with("usage `--release` says 2.0.0"));
+    project.write("overlays/acme/provider.toml", format!("{HEADER}[prob.settings]"));
+    assert!(refusal("").starts_with("unknown-key"));
+    let other = json!({"provider_schemas": {"acme": {"resource_schemas": {"other_thing": {"block": {}}}}}});
+    project.write("overlays/acme/provider.toml", HEADER).write("overlays/acme/upstream/0.9.0.json", other.to_string());
+    assert!(refusal("").ends_with("it has no resource that this program has"));
+    assert!(!project.path(FILE).exists());
 }

@@ -203,6 +203,29 @@ fn an_overlay_wins_and_is_warned_where_the_provider_says_otherwise() {
 }
 
 #[test]
+fn a_condition_that_drops_a_probed_one_is_warned_of() {
+    let facts = json!({"fields": {"size": {"change": "conditional", "when": ["decreases"]}}});
+    let with = |motions: &[&str]| {
+        let each: Vec<_> = motions.iter().map(|motion| format!("{{ path = 'size', when = '{motion}' }}")).collect();
+        project(json!({"size": "number"}), facts.clone(), &format!("replace_on_change = [{}]", each.join(", ")))
+    };
+    assert_eq!(with(&["increases", "decreases"]).codes("check"), "");
+    assert_eq!(with(&["increases"]).codes("check"), "contradicts-provider");
+    let rules = with(&["increases"]).json("explain overlays acme_thing size")["fields"][0]["rules"].take();
+    assert_eq!(lines(&rules[0]["overrides"], &["layer"]), ["probed"]);
+}
+
+#[test]
+fn a_field_that_no_plan_has_reached_may_have_any_default() {
+    let undecided = |reason| json!({"change": "undecided", "reason": reason});
+    let facts = json!({"seen": undecided("suppressed"), "refused": undecided("plan-failed")});
+    let fields = json!({"seen": "bool", "refused": "bool", "unlisted": "bool"});
+    let project = project(fields, json!({"legacy_type_system": true, "fields": facts}), "");
+    let outcomes = ["seen", "refused", "unlisted"].map(|name| outcome(&project, json!({name: false}), json!({})));
+    assert_eq!(outcomes, ["same", "update replacement-unknown", "update replacement-unknown"]);
+}
+
+#[test]
 fn a_new_input_must_be_classed_by_a_probe_or_a_rule() {
     let releases =
         [thing(json!({"a": "string"})), thing(json!({"a": "string", "b": "string", "c": "string computed"}))];
@@ -227,6 +250,8 @@ fn facts_that_do_not_belong_are_never_used_in_silence() {
     let good = file(verdicts(&[("a", "replaces")]));
     for (content, code) in [
         (good.replace("replaces", "explodes"), "invalid-probed"),
+        (good.replace("replaces", "conditional"), "invalid-probed"),
+        (good.replace("replaces", "by-members"), "invalid-probed"),
         (good.replace("\"acme\"", "\"other\""), "wrong-file"),
         (good.replace(": 1", ": 2"), "newer-format"),
         (good[..good.len() / 2].to_owned(), "invalid-probed"),

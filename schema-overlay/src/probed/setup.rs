@@ -7,9 +7,10 @@ use schema_runtime::Value;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::glob::Glob;
 use crate::source::{Located, Source};
+use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 
-pub(crate) const KEY: &str = "probe";
+const KEY: &str = "probe";
 pub(crate) const KEYS: &[&str] = &["environment", "replies", "samples", "settings", "values"];
 pub(crate) const REPLY_KEYS: &[&str] = &["body", "path", "status"];
 
@@ -39,7 +40,9 @@ impl Setup {
     /// Mistakes go to `sink`, and the rest is read.
     pub fn read(source: &Arc<Source>, sink: &mut Diagnostics) -> Setup {
         let Some(tree) = node::parse(source, sink) else { return Setup::default() };
-        Setup::of(&Node::root(source, &tree), sink)
+        let root = Node::root(source, &tree);
+        root.only(FILE_KEYS, sink);
+        Setup::of(&root, sink)
     }
 
     /// A text that differs wherever two set-ups do.

@@ -35,6 +35,7 @@ use crate::impact::{Comparison, RuleChange};
 use crate::model::{BlockId, Release, ResourceSchema};
 use crate::probed::setup::{self, Setup};
 use crate::resolved::{Resolved, ResolvedResource};
+use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 use crate::syntax::reader::{Path, Reader};
 
@@ -72,8 +73,6 @@ struct Written<'a> {
     examples: examples::Written<'a>,
     structs: structs::Written,
 }
-
-const FILE_KEYS: &[&str] = &["format", "name", setup::KEY, "release", "resources", "scope"];
 
 /// Some keys of a section, and all that is done with them.
 struct Rule {

@@ -11,7 +11,7 @@ use crate::check::fit::{self, Misfit};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Effect, FieldSide, is_within};
-use crate::model::{Attribute, Blocks};
+use crate::model::{Attribute, Blocks, Presence, Shape};
 use crate::resolved::{Fact, Stated};
 use crate::rules::Vocabulary;
 use crate::rules::probed::Evidence;
@@ -90,6 +90,9 @@ impl Kinds<'_> {
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
     let always_present = site.field.facts.always_present;
+    if may_have_unseen_default(site) {
+        row.field = row.field.exact();
+    }
     let pick =
         |meaning: &Meaning<'a>| if let Meaning::Insensitive(kinds) = meaning { Some(kinds.lowered) } else { None };
     let Some((rule, mut kinds, fact)) = site.strongest(checker, pick) else {
@@ -113,6 +116,15 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     }
     row.field = row.field.insensitive(kinds);
     row.facts.push(Fact { words: kinds.iter().map(Kind::name).collect(), ..fact.on_if(!kinds.is_empty()) });
+}
+
+/// Legacy types take `false` for unset, which would hide a change to a default of `true` that no plan has shown.
+fn may_have_unseen_default(site: &Site<'_, '_>) -> bool {
+    let is_single = matches!(site.field.shape, Shape::String | Shape::Number | Shape::Integer | Shape::Bool);
+    is_single
+        && site.field.presence == Presence::Optional
+        && site.subject.probed.as_ref().is_some_and(Evidence::has_legacy_types)
+        && site.probed.is_none_or(|finding| !finding.facts.was_planned())
 }
 
 /// The `{name}` of a `short_for` must be a field or a setting, or the kind would never hold.

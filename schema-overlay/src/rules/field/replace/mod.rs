@@ -118,6 +118,7 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     let always = site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Always)));
     let never = site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Never)));
     let around = row.surroundings;
+    probed::check_fit(checker, site);
     if let Some((always, never)) = always.zip(never).filter(|(always, never)| always.rank == never.rank) {
         checker.disagree(NAME, &site.field.name, &always.path.span, &never.path.span);
     }
@@ -174,8 +175,12 @@ fn apply_conditions<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row:
     // Any fixed order will do, so that the order of files leaves no trace.
     conditions.sort_by_cached_key(|(condition, _)| format!("{condition:?}"));
     conditions.dedup_by_key(|(condition, _)| *condition);
-    row.facts.extend(conditions.iter().map(|(_, stated)| Fact::new(NAME, (*stated).clone())));
+    let mut loser = probed::stated(checker.arena, site);
+    row.facts.extend(conditions.iter().map(|(_, stated)| Fact::new(NAME, (*stated).clone()).over(loser.take())));
     row.field = row.field.replaces_when(checker.arena.alloc_slice_fill_iter(conditions.iter().map(|each| each.0)));
+    if let Some(span) = conditions.first().and_then(|(_, stated)| stated.span()) {
+        probed::check_conditions(checker, site, row.field.conditions(), span);
+    }
 }
 
 fn moving<'a>(motion: Motion) -> Condition<'a> {
@@ -199,6 +204,9 @@ fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
         (false, false) if !is_within(was, is) => Some((Masking, "some changes to it no longer replace the resource")),
         (false, false) if new.row.is_undecided() && !old.row.is_undecided() => {
             Some((Safe, "a change to it now warns that it may be a replacement"))
+        }
+        (false, false) if old.row.is_undecided() && !new.row.is_undecided() => {
+            Some((Masking, "a change to it no longer warns that it may be a replacement"))
         }
         _ => None,
     }

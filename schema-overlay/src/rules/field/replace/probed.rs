@@ -11,6 +11,8 @@ use crate::model::Shape;
 use crate::probed::{Move, ProbedField, Verdict, is_engine_id};
 use crate::resolved::{Fact, Standing, Stated};
 use crate::rules::field::{FieldRule, Meaning, Row, Site};
+use crate::rules::probed::misfit;
+use crate::source::Span;
 use crate::spelling::{self, FALSE, Speller, TRUE, later};
 
 const UNSET: Test<'static> = Test::Not(&Test::Set);
@@ -109,6 +111,43 @@ fn conditions<'a>(arena: &'a Bump, moves: &[Move], site: &Site<'_, 'a>) -> Vec<C
         });
     }
     all
+}
+
+/// Reports a verdict that the probe could not have given for such a field.
+pub(super) fn check_fit(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>) {
+    let Some(finding) = site.probed else { return };
+    let fits = match finding.facts.change {
+        Verdict::Conditional => !finding.facts.when.is_empty(),
+        Verdict::ByMembers => finding.facts.when.is_empty() && !site.field.shape.blocks().is_empty(),
+        Verdict::Replaces | Verdict::InPlace | Verdict::Undecided => finding.facts.when.is_empty(),
+    };
+    if !fits {
+        checker.sink.push_once(misfit(&finding.span()));
+    }
+}
+
+/// Warns if the conditions that are `written` take the place of the probe's, and lack one of its directions.
+pub(super) fn check_conditions<'a>(
+    checker: &mut Checker<'_, 'a>,
+    site: &Site<'_, 'a>,
+    written: &[Condition<'a>],
+    rule: &Span,
+) {
+    let directions = [
+        (Move::Increases, Motion::Increases, "plans a replacement where it increases"),
+        (Move::Decreases, Motion::Decreases, "plans a replacement where it decreases"),
+        (Move::Added, Motion::Added, "plans a replacement where an element is added"),
+        (Move::Removed, Motion::Removed, "plans a replacement where an element is removed"),
+    ];
+    // A hook or a test of values may cover any of them.
+    if !written.iter().all(|condition| directions.iter().any(|(_, motion, _)| moving(*motion) == *condition)) {
+        return;
+    }
+    for (step, motion, provider_does) in directions {
+        if site.probed.is_some_and(|finding| finding.facts.when.contains(&step)) && !written.contains(&moving(motion)) {
+            site.contradicts(checker, rule, provider_does);
+        }
+    }
 }
 
 /// Warns if a `rule` that holds for the field says otherwise than the provider did.

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     required("global_replication_group_id_suffix", Type::String).replaces(),
     computed("id", Type::String),
     computed("num_node_groups", Type::Number),
-    optional("parameter_group_name", Type::String).undecided().exact(),
+    optional("parameter_group_name", Type::String).undecided(),
     required("primary_replication_group_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

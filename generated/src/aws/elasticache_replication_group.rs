@@ -83,7 +83,7 @@ static NODE_GROUP_CONFIGURATION: Block = Block::new(&[
     computed("primary_availability_zone", Type::String).undecided(),
     computed("primary_outpost_arn", Type::String).undecided(),
     computed("replica_availability_zones", Type::List(&Type::String)).undecided(),
-    optional("replica_count", Type::Number).undecided().exact(),
+    optional("replica_count", Type::Number).undecided(),
     computed("replica_outpost_arns", Type::List(&Type::String)).undecided(),
     optional("slots", Type::String).undecided(),
 ]);

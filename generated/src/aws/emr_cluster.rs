@@ -67,7 +67,7 @@ static BOOTSTRAP_ACTION: Block = Block::new(&[
 ]);
 
 static CONFIGURATIONS: Block = Block::new(&[
-    optional("classification", Type::String).replaces(),
+    optional("classification", Type::String).replaces().exact(),
     optional("properties", Type::Map(&Type::String)).replaces(),
 ]);
 

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CONFIGURATIONS: Block = Block::new(&[
-    optional("classification", Type::String).replaces(),
+    optional("classification", Type::String).replaces().exact(),
     optional("properties", Type::Map(&Type::String)).replaces(),
 ]);
 

@@ -27,7 +27,7 @@ static EGRESS: Block = Block::new(&[
     optional("icmp_code", Type::Number),
     optional("icmp_type", Type::Number),
     optional("ipv6_cidr_block", Type::String),
-    optional("protocol", Type::String).undecided().exact(),
+    optional("protocol", Type::String).undecided(),
     optional("rule_no", Type::Number),
     optional("to_port", Type::Number),
 ]);

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("application_failure_feedback_role_arn", Type::String),
     optional("application_success_feedback_role_arn", Type::String),
     optional("application_success_feedback_sample_rate", Type::Number),
-    optional("archive_policy", Type::String).undecided().insensitive(&[Kind::Json]).exact(),
+    optional("archive_policy", Type::String).undecided().insensitive(&[Kind::Json]),
     output("arn", Type::String),
     output("beginning_archive_time", Type::String),
     optional("content_based_deduplication", Type::Bool).default("false"),

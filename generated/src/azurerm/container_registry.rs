@@ -43,9 +43,9 @@ static ENCRYPTION: Block = Block::new(&[
 
 static GEOREPLICATIONS: Block = Block::new(&[
     required("location", Type::String),
-    optional("regional_endpoint_enabled", Type::Bool).undecided().exact(),
+    optional("regional_endpoint_enabled", Type::Bool).undecided(),
     optional("tags", Type::Map(&Type::String)).undecided(),
-    optional("zone_redundancy_enabled", Type::Bool).undecided().exact(),
+    optional("zone_redundancy_enabled", Type::Bool).undecided(),
 ]);
 
 static IDENTITY: Block = Block::new(&[

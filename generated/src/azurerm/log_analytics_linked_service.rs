@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("workspace_id", Type::String),
-    optional("write_access_id", Type::String).undecided().exact(),
+    optional("write_access_id", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

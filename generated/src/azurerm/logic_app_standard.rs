@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("https_only", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    optional("key_vault_reference_identity_id", Type::String).undecided().exact(),
+    optional("key_vault_reference_identity_id", Type::String).undecided(),
     output("kind", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),

@@ -60,7 +60,7 @@ static IMAGE: Block = Block::new(&[
     optional("aliases", Type::List(&Type::String)),
     optional("buffer", Type::String).default(r#""*""#),
     optional("id", Type::String),
-    optional("well_known_image_name", Type::String).undecided().exact(),
+    optional("well_known_image_name", Type::String).undecided(),
 ]);
 
 static KEY_VAULT_MANAGEMENT: Block = Block::new(&[

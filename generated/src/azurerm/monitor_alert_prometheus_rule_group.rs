@@ -41,7 +41,7 @@ static RULE: Block = Block::new(&[
     required("expression", Type::String),
     optional("for", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    optional("record", Type::String).undecided().exact(),
+    optional("record", Type::String).undecided(),
     optional("severity", Type::Number),
 ]);
 

@@ -45,7 +45,7 @@ static METRIC: Block = Block::new(&[
 ]);
 
 static RETENTION_POLICY: Block = Block::new(&[
-    optional("days", Type::Number).undecided(),
+    optional("days", Type::Number).undecided().exact(),
     required("enabled", Type::Bool).undecided(),
 ]);
 

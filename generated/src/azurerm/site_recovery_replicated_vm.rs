@@ -40,13 +40,13 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static DISK_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("secret_url", Type::String).undecided(),
-    optional("vault_id", Type::String).undecided(),
+    optional("secret_url", Type::String).undecided().exact(),
+    optional("vault_id", Type::String).undecided().exact(),
 ]);
 
 static KEY_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("key_url", Type::String).undecided(),
-    optional("vault_id", Type::String).undecided(),
+    optional("key_url", Type::String).undecided().exact(),
+    optional("vault_id", Type::String).undecided().exact(),
 ]);
 
 static MANAGED_DISK: Block = Block::new(&[

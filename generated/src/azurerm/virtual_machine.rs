@@ -147,6 +147,6 @@ static VAULT_CERTIFICATES: Block = Block::new(&[
 ]);
 
 static WINRM: Block = Block::new(&[
-    optional("certificate_url", Type::String).undecided(),
+    optional("certificate_url", Type::String).undecided().exact(),
     required("protocol", Type::String).undecided(),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("instance_name", Type::String).replaces(),
     required("name", Type::String).replaces(),
     computed("project", Type::String).replaces(),
-    optional("row_key_schema", Type::String).undecided().exact(),
+    optional("row_key_schema", Type::String).undecided(),
     optional("split_keys", Type::List(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -29,7 +29,7 @@ static AUTOMATED_BACKUP_POLICY: Block = Block::new(&[
 
 static COLUMN_FAMILY: Block = Block::new(&[
     required("family", Type::String),
-    optional("type", Type::String).undecided().exact(),
+    optional("type", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

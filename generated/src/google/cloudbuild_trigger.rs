@@ -229,7 +229,7 @@ static STEP: Block = Block::new(&[
     required("name", Type::String),
     optional("script", Type::String),
     optional("secret_env", Type::List(&Type::String)),
-    optional("timeout", Type::String).undecided().exact(),
+    optional("timeout", Type::String).undecided(),
     optional("timing", Type::String),
     optional("volumes", Type::List(&Type::Block(&STEP_VOLUMES))),
     optional("wait_for", Type::List(&Type::String)),

@@ -66,18 +66,18 @@ static FIELDS: Block = Block::new(&[
 
 static BACKEND: Block = Block::new(&[
     optional("balancing_mode", Type::String).default(r#""UTILIZATION""#),
-    optional("capacity_scaler", Type::Number).undecided().exact(),
+    optional("capacity_scaler", Type::Number).undecided(),
     optional("custom_metrics", Type::List(&Type::Block(&BACKEND_CUSTOM_METRICS))).undecided(),
     optional("description", Type::String),
     computed("failover", Type::Bool),
     required("group", Type::String),
-    optional("max_connections", Type::Number).undecided().exact(),
-    optional("max_connections_per_endpoint", Type::Number).undecided().exact(),
-    optional("max_connections_per_instance", Type::Number).undecided().exact(),
-    optional("max_rate", Type::Number).undecided().exact(),
-    optional("max_rate_per_endpoint", Type::Number).undecided().exact(),
-    optional("max_rate_per_instance", Type::Number).undecided().exact(),
-    optional("max_utilization", Type::Number).undecided().exact(),
+    optional("max_connections", Type::Number).undecided(),
+    optional("max_connections_per_endpoint", Type::Number).undecided(),
+    optional("max_connections_per_instance", Type::Number).undecided(),
+    optional("max_rate", Type::Number).undecided(),
+    optional("max_rate_per_endpoint", Type::Number).undecided(),
+    optional("max_rate_per_instance", Type::Number).undecided(),
+    optional("max_utilization", Type::Number).undecided(),
 ]);
 
 static BACKEND_CUSTOM_METRICS: Block = Block::new(&[

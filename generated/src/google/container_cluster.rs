@@ -233,8 +233,8 @@ static AUTO_PROVISIONING_DEFAULTS_SHIELDED_INSTANCE_CONFIG: Block = Block::new(&
 
 static AUTO_PROVISIONING_DEFAULTS_UPGRADE_SETTINGS: Block = Block::new(&[
     computed("blue_green_settings", Type::List(&Type::Block(&UPGRADE_SETTINGS_BLUE_GREEN_SETTINGS))),
-    optional("max_surge", Type::Number).undecided().exact(),
-    optional("max_unavailable", Type::Number).undecided().exact(),
+    optional("max_surge", Type::Number).undecided(),
+    optional("max_unavailable", Type::Number).undecided(),
     computed("strategy", Type::String),
 ]);
 

@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
 
 static AUTOCLASS: Block = Block::new(&[
     required("enabled", Type::Bool).undecided(),
-    optional("terminal_storage_class", Type::String).undecided(),
+    optional("terminal_storage_class", Type::String).undecided().exact(),
 ]);
 
 static BOOT_DISK: Block = Block::new(&[
@@ -132,14 +132,14 @@ static NEW_BUCKET: Block = Block::new(&[
     optional("autoclass", Type::List(&Type::Block(&AUTOCLASS))).undecided(),
     required("bucket", Type::String).undecided(),
     computed("hierarchical_namespace", Type::List(&Type::Block(&HIERARCHICAL_NAMESPACE))),
-    optional("storage_class", Type::String).undecided(),
+    optional("storage_class", Type::String).undecided().exact(),
 ]);
 
 static NEW_FILESTORE: Block = Block::new(&[
-    optional("description", Type::String).undecided(),
+    optional("description", Type::String).undecided().exact(),
     required("file_shares", Type::List(&Type::Block(&FILE_SHARES))).undecided(),
     required("filestore", Type::String).undecided(),
-    optional("protocol", Type::String).undecided(),
+    optional("protocol", Type::String).undecided().exact(),
     required("tier", Type::String).undecided(),
 ]);
 
@@ -151,14 +151,14 @@ static NEW_FLEX_START_INSTANCES: Block = Block::new(&[
 
 static NEW_LUSTRE: Block = Block::new(&[
     required("capacity_gb", Type::String).undecided(),
-    optional("description", Type::String).undecided(),
+    optional("description", Type::String).undecided().exact(),
     required("filesystem", Type::String).undecided(),
     required("lustre", Type::String).undecided(),
-    optional("per_unit_storage_throughput", Type::String).undecided(),
+    optional("per_unit_storage_throughput", Type::String).undecided().exact(),
 ]);
 
 static NEW_NETWORK: Block = Block::new(&[
-    optional("description", Type::String).undecided(),
+    optional("description", Type::String).undecided().exact(),
     required("network", Type::String).undecided(),
 ]);
 
@@ -168,12 +168,12 @@ static NEW_ON_DEMAND_INSTANCES: Block = Block::new(&[
 ]);
 
 static NEW_RESERVED_INSTANCES: Block = Block::new(&[
-    optional("reservation", Type::String).undecided(),
+    optional("reservation", Type::String).undecided().exact(),
 ]);
 
 static NEW_SPOT_INSTANCES: Block = Block::new(&[
     required("machine_type", Type::String).undecided(),
-    optional("termination_action", Type::String).undecided(),
+    optional("termination_action", Type::String).undecided().exact(),
     required("zone", Type::String).undecided(),
 ]);
 

@@ -81,8 +81,8 @@ static AZURE_CREDENTIALS: Block = Block::new(&[
 ]);
 
 static EVENT_STREAM: Block = Block::new(&[
-    optional("event_stream_expiration_time", Type::String).undecided(),
-    optional("event_stream_start_time", Type::String).undecided(),
+    optional("event_stream_expiration_time", Type::String).undecided().exact(),
+    optional("event_stream_start_time", Type::String).undecided().exact(),
     required("name", Type::String).undecided(),
 ]);
 

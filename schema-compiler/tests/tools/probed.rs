@@ -217,12 +217,15 @@ fn a_condition_that_drops_a_probed_one_is_warned_of() {
 
 #[test]
 fn a_field_that_no_plan_has_reached_may_have_any_default() {
-    let undecided = |reason| json!({"change": "undecided", "reason": reason});
-    let facts = json!({"seen": undecided("suppressed"), "refused": undecided("plan-failed")});
-    let fields = json!({"seen": "bool", "refused": "bool", "unlisted": "bool"});
-    let project = project(fields, json!({"legacy_type_system": true, "fields": facts}), "");
-    let outcomes = ["seen", "refused", "unlisted"].map(|name| outcome(&project, json!({name: false}), json!({})));
-    assert_eq!(outcomes, ["same", "update replacement-unknown", "update replacement-unknown"]);
+    let with = |other: &str, name: &str| {
+        let mut facts = verdicts(&[("refused", "undecided"), ("other", other)]);
+        facts["legacy_type_system"] = true.into();
+        let project = project(json!({"refused": "bool", "other": "bool", "unlisted": "bool"}), facts, "");
+        outcome(&project, json!({name: false}), json!({}))
+    };
+    assert_eq!(with("in-place", "refused"), "same");
+    assert_eq!(with("undecided", "refused"), "update replacement-unknown");
+    assert_eq!(with("in-place", "unlisted"), "update replacement-unknown");
 }
 
 #[test]

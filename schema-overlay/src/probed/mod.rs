@@ -96,13 +96,6 @@ impl ProbedField {
     pub fn is_in_doubt(&self) -> bool {
         self.change == Verdict::Undecided || self.reason.is_some()
     }
-
-    /// Whether some plan has had it, and so would have shown its default.
-    pub fn was_planned(&self) -> bool {
-        let is_unseen =
-            matches!(self.reason, Some(Reason::PlanFailed | Reason::Crashed | Reason::TooDeep | Reason::TooLarge));
-        self.default.is_some() || self.change != Verdict::Undecided || !is_unseen
-    }
 }
 
 /// What the provider plans when a field changes.

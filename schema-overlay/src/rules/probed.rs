@@ -102,6 +102,14 @@ impl<'a> Finding<'_, 'a> {
         self.evidence.stated(self.placed, value)
     }
 
+    /// Whether some plan has had the block that it is in, and so would have shown its default.
+    pub(super) fn is_in_planned_block(&self) -> bool {
+        let prefix = &self.path[..self.path.rfind('.').map_or(0, |dot| dot + 1)];
+        let onwards = self.evidence.resource.fields.range::<str, _>((Included(prefix), Unbounded));
+        let mut inside = onwards.take_while(|(path, _)| path.starts_with(prefix)).map(|(_, placed)| &placed.value);
+        inside.any(|facts| facts.default.is_some() || ![Verdict::Undecided, Verdict::ByMembers].contains(&facts.change))
+    }
+
     /// `None` unless it is a block that the probe has entered.
     pub(super) fn prefix_of_members(&self) -> Option<String> {
         let prefix = format!("{}.", self.path);

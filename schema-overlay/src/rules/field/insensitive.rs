@@ -124,7 +124,7 @@ fn may_have_unseen_default(site: &Site<'_, '_>) -> bool {
     is_single
         && site.field.presence == Presence::Optional
         && site.subject.probed.as_ref().is_some_and(Evidence::has_legacy_types)
-        && site.probed.is_none_or(|finding| !finding.facts.was_planned())
+        && site.probed.is_none_or(|finding| !finding.is_in_planned_block())
 }
 
 /// The `{name}` of a `short_for` must be a field or a setting, or the kind would never hold.

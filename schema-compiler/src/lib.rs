@@ -26,6 +26,8 @@ mod emit;
 mod explain;
 #[cfg(feature = "cli")]
 mod import;
+#[cfg(feature = "cli")]
+mod markdown;
 mod output;
 #[cfg(all(feature = "cli", unix))]
 mod probe;

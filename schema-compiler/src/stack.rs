@@ -57,11 +57,14 @@ impl Stack {
         }
     }
 
+    pub(crate) fn types(&self) -> BTreeSet<&String> {
+        let stored = self.stored.iter().map(|record| &record.type_name);
+        stored.chain(self.desired.iter().map(|desired| &desired.type_name)).collect()
+    }
+
     /// Nothing in a record says which of two providers with the same type it is of.
     pub(crate) fn warn_of_shared_types(&self, providers: &[Resolved<'_>], sink: &mut Diagnostics) {
-        let stored = self.stored.iter().map(|record| &record.type_name);
-        let types: BTreeSet<_> = stored.chain(self.desired.iter().map(|desired| &desired.type_name)).collect();
-        for type_name in types {
+        for type_name in self.types() {
             let mut owners = providers.iter().filter(|resolved| resolved.table.resource(type_name).is_some());
             if let (Some(first), Some(second)) = (owners.next(), owners.next()) {
                 let (first, second) = (first.table.name(), second.table.name());

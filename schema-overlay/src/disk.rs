@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::folder::{Folder, PROVIDER_FILE, UPSTREAM};
+use crate::folder::{Folder, PROVIDER_FILE, UPSTREAM, UserFolder};
 use crate::model::{Blocks, Release, Version};
 use crate::probed::{self, Probed};
-use crate::project::Project;
+use crate::project::{Project, same_name};
 use crate::source::{Layer, Located, Source};
+use crate::syntax::header;
 use crate::upstream::{self, Wanted};
 
 /// The most bytes in a schema, state or plan. The largest real schemas have about a third of it.
@@ -61,7 +62,11 @@ pub fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
 }
 
 pub fn read_overlay(path: &Path) -> Result<Arc<Source>, Diagnostic> {
-    Ok(Source::new(path.to_owned(), &read_text(path, LARGEST_OVERLAY)?, Layer::Overlay))
+    read_source(path, Layer::Overlay)
+}
+
+fn read_source(path: &Path, layer: Layer) -> Result<Arc<Source>, Diagnostic> {
+    Ok(Source::new(path.to_owned(), &read_text(path, LARGEST_OVERLAY)?, layer))
 }
 
 pub fn read_schema(path: &Path, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
@@ -76,7 +81,7 @@ pub fn read_probed(path: &Path) -> Result<Probed, Diagnostic> {
 pub fn load(root: &Path, sink: &mut Diagnostics) -> Project {
     let (mut providers, mut inputs) = (Vec::new(), vec![root.to_owned()]);
     for folder in sink.keep(provider_folders(root)).unwrap_or_default() {
-        providers.extend(load_provider(&folder, &mut inputs, sink));
+        providers.extend(load_provider(&folder, Layer::Overlay, &mut inputs, sink));
     }
     Project::new(root.to_owned(), providers, inputs, sink)
 }
@@ -86,13 +91,49 @@ pub fn is_one_provider(root: &Path) -> bool {
     root.join(PROVIDER_FILE).exists()
 }
 
-fn load_provider(folder: &Path, inputs: &mut Vec<PathBuf>, sink: &mut Diagnostics) -> Option<Folder> {
+/// Reads a user's folders. Each root is one provider's folder or a folder of them, and lies over those before it.
+pub fn load_layers(roots: &[PathBuf], sink: &mut Diagnostics) -> Vec<UserFolder> {
+    let mut all: Vec<UserFolder> = Vec::new();
+    for (height, root) in roots.iter().enumerate() {
+        let (layer, start) = (Layer::User(height), all.len());
+        for folder in sink.keep(provider_folders(root)).unwrap_or_default() {
+            let Some(loaded) = load_layer(&folder, layer, sink) else { continue };
+            if let Some(twin) = all[start..].iter().find(|other| other.name.value == loaded.name.value) {
+                sink.push(same_name(&twin.name, &loaded.name));
+            }
+            all.push(loaded);
+        }
+    }
+    all
+}
+
+fn load_layer(folder: &Path, layer: Layer, sink: &mut Diagnostics) -> Option<UserFolder> {
+    if folder.join(UPSTREAM).exists() {
+        let whole = load_provider(folder, layer, &mut Vec::new(), sink)?;
+        return Some(UserFolder {
+            name: whole.header.name.clone(),
+            sources: whole.sources.clone(),
+            whole: Some(whole),
+        });
+    }
+    let sources = load_sources(folder, layer, sink)?;
+    let name = header::read_name(sources.first().filter(|own| own.path.ends_with(PROVIDER_FILE))?, sink)?;
+    Some(UserFolder { name, sources, whole: None })
+}
+
+/// The provider's own file first.
+fn load_sources(folder: &Path, layer: Layer, sink: &mut Diagnostics) -> Option<Vec<Arc<Source>>> {
     let own_path = folder.join(PROVIDER_FILE);
-    let mut sources = Vec::from_iter(sink.keep(read_overlay(&own_path)));
+    let mut sources = Vec::from_iter(sink.keep(read_source(&own_path, layer)));
     for path in sink.keep(files_with("toml", folder))?.iter().filter(|path| **path != own_path) {
-        sources.extend(sink.keep(read_overlay(path)));
+        sources.extend(sink.keep(read_source(path, layer)));
     }
     warn_of_nested_rules(folder, sink);
+    Some(sources)
+}
+
+fn load_provider(folder: &Path, layer: Layer, inputs: &mut Vec<PathBuf>, sink: &mut Diagnostics) -> Option<Folder> {
+    let sources = load_sources(folder, layer, sink)?;
     let files = sink
         .keep(schema_files(folder))
         .map(|paths| BTreeMap::from_iter(paths.into_iter().filter_map(|path| sink.keep(with_version(path)))));

@@ -29,6 +29,14 @@ pub struct Folder {
     pub lacks_header: bool,
 }
 
+/// One provider's folder under `--overlays`.
+pub struct UserFolder {
+    pub name: Located<String>,
+    pub sources: Vec<Arc<Source>>,
+    /// All of it, if it has a snapshot of its own.
+    pub whole: Option<Folder>,
+}
+
 /// Gives a schema's text. Each is asked for in its turn, since one may take a hundred megabytes.
 pub type ReadSchema<'r> = &'r dyn Fn(&Path) -> Result<String, Diagnostic>;
 
@@ -73,6 +81,14 @@ impl Folder {
             releases.insert(header.release.value.clone(), empty_release());
         }
         Some(Folder { header, sources, blocks, releases, probed: None, unreadable, lacks_header })
+    }
+
+    /// One release, and no rules.
+    pub(crate) fn of_schema(header: Header, schema: &str) -> Result<Folder, Diagnostic> {
+        let mut blocks = Blocks::default();
+        let release = upstream::read(schema, Wanted::Likely(&header.name.value), &mut blocks)?;
+        let (sources, releases) = (Vec::new(), BTreeMap::from([(header.release.value.clone(), release)]));
+        Ok(Folder { header, sources, blocks, releases, probed: None, unreadable: Vec::new(), lacks_header: false })
     }
 
     /// It has no resource where its file cannot be read.

@@ -18,6 +18,8 @@ pub mod impact;
 #[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
+pub mod layers;
+#[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
 pub mod naming;
@@ -29,6 +31,8 @@ pub mod project;
 pub mod resolved;
 #[doc(hidden)]
 pub mod rules;
+#[doc(hidden)]
+pub mod shipped;
 #[doc(hidden)]
 pub mod source;
 #[doc(hidden)]

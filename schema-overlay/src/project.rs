@@ -8,6 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::Folder;
 use crate::resolved::Resolved;
 use crate::rules;
+use crate::source::Located;
 
 pub struct Project {
     pub root: PathBuf,
@@ -24,9 +25,7 @@ impl Project {
         for [first, second] in providers.array_windows() {
             let (first, second) = (&first.header.name, &second.header.name);
             if first.value == second.value && !first.value.is_empty() {
-                let error =
-                    Diagnostic::error(Code::AmbiguousRule, format!("two providers are called `{}`", first.value));
-                sink.push(error.at(&second.span).also(&first.span, "the other"));
+                sink.push(same_name(first, second));
             }
         }
         Project { root, providers, inputs, arena: Bump::new() }
@@ -34,7 +33,19 @@ impl Project {
 
     /// What the sound rules say, whatever is wrong with the others.
     pub fn resolve(&self, sink: &mut Diagnostics) -> Vec<Resolved<'_>> {
-        self.providers.iter().map(|folder| rules::resolve(folder, &self.arena, sink)).collect()
+        self.providers.iter().map(|folder| self.resolve_one(folder, sink)).collect()
+    }
+
+    fn resolve_one<'p>(&'p self, folder: &'p Folder, sink: &mut Diagnostics) -> Resolved<'p> {
+        if !folder.sources.iter().any(|source| source.layer.is_users()) {
+            return rules::resolve(folder, &self.arena, sink);
+        }
+        // A warning about the overlay below is its maintainer's to heed.
+        let mut all = Diagnostics::default();
+        let resolved = rules::resolve(folder, &self.arena, &mut all);
+        let is_users = |found: &Diagnostic| found.span().is_none_or(|span| span.source.layer.is_users());
+        sink.extend(all.sorted().into_iter().filter(|found| found.is_error() || is_users(found)).cloned());
+        resolved
     }
 
     /// The one gate: tables may be used only if nothing at all is wrong.
@@ -42,4 +53,9 @@ impl Project {
         let resolved = self.resolve(sink);
         (sink.error_count() == 0).then_some(resolved)
     }
+}
+
+pub(crate) fn same_name(first: &Located<String>, second: &Located<String>) -> Diagnostic {
+    let error = Diagnostic::error(Code::AmbiguousRule, format!("two providers are called `{}`", first.value));
+    error.at(&second.span).also(&first.span, "the other")
 }

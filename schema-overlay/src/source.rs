@@ -13,10 +13,14 @@ pub enum Layer {
     Probed,
     Overlay,
     /// A user's own overlays, the later the higher.
-    User(u8),
+    User(usize),
 }
 
 impl Layer {
+    pub fn is_users(self) -> bool {
+        matches!(self, Layer::User(_))
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Layer::Schema => "schema",

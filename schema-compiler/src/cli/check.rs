@@ -3,24 +3,29 @@
 use schema_overlay::diagnostic::counted;
 
 use super::report::{GREEN, Report};
-use super::{Overlays, with_tables};
+use super::rules::Layered;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     #[command(flatten)]
-    overlays: Overlays,
+    overlays: Layered,
     /// Fail on a warning too
     #[arg(long)]
     deny_warnings: bool,
 }
 
 pub(super) fn run(options: &Options, report: &mut Report) {
-    with_tables(&options.overlays.dir, report, |_, providers, report| {
-        report.has_findings = options.deny_warnings && report.sink.warning_count() > 0;
-        let resources = providers.iter().map(|resolved| resolved.table.resources().len()).sum();
-        report.line(
-            GREEN,
-            format_args!("Checked {} of {}.", counted(resources, "resource"), counted(providers.len(), "provider")),
-        );
-    });
+    options.overlays.layers.with_tables(
+        options.overlays.folder(),
+        |_| false,
+        report,
+        |_, providers, report| {
+            report.has_findings = options.deny_warnings && report.sink.warning_count() > 0;
+            let resources = providers.iter().map(|resolved| resolved.table.resources().len()).sum();
+            report.line(
+                GREEN,
+                format_args!("Checked {} of {}.", counted(resources, "resource"), counted(providers.len(), "provider")),
+            );
+        },
+    );
 }

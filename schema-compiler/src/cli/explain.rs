@@ -1,6 +1,7 @@
 //! `explain`
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::glob::PathGlob;
@@ -10,18 +11,22 @@ use schema_runtime::internal::suggestion;
 use serde::Serialize;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, Report};
-use super::with_tables;
+use super::rules::{Layers, mentions};
 use crate::explain::{self, ExplainedField, Rule, Stated};
 
 #[derive(clap::Args)]
+#[command(override_usage = "schema-compiler explain [OPTIONS] [DIR] <TYPE> [PATH]")]
 pub(super) struct Options {
-    /// One provider's folder, or a folder of them
-    dir: PathBuf,
-    /// The resource type
-    #[arg(value_name = "TYPE")]
+    /// One provider's folder or a folder of them, which may be left out for the shipped overlays; the resource type;
+    /// and a path, to show only the fields at and below it
+    #[arg(value_name = "[DIR] TYPE [PATH]", required = true, num_args = 1..=3)]
+    words: Vec<OsString>,
+    #[command(flatten)]
+    layers: Layers,
+}
+
+struct Subject {
     type_name: String,
-    /// Show only the fields at and below this path
-    #[arg(value_parser = PathGlob::parse)]
     path: Option<PathGlob>,
 }
 
@@ -53,14 +58,41 @@ struct JsonStated {
 }
 
 pub(super) fn run(options: &Options, report: &mut Report) {
-    with_tables(&options.dir, report, |project, providers, report| {
-        let outcome = show(options, providers, &project.root, report);
-        report.sink.keep(outcome);
-    });
+    let Some((folder, subject)) = report.sink.keep(split(&options.words)) else { return };
+    options.layers.with_tables(
+        folder,
+        |name| mentions(&subject.type_name, name),
+        report,
+        |project, providers, report| {
+            let outcome = show(&subject, providers, &project.root, report);
+            report.sink.keep(outcome);
+        },
+    );
 }
 
-fn show(options: &Options, providers: &[Resolved<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
-    let name = options.type_name.as_str();
+/// Of two words, the first is the type only if it is spelled like one and names no file.
+fn split(words: &[OsString]) -> Result<(Option<&Path>, Subject), Diagnostic> {
+    let is_type = |word: &OsString| {
+        let text = word.to_string_lossy();
+        !Path::new(word).exists()
+            && text.contains(['_', ':'])
+            && !text.split(':').next().is_some_and(|start| start.contains(['/', '\\']))
+    };
+    let (folder, rest) = match words {
+        [first, rest @ ..] if rest.len() == 2 || rest.len() == 1 && !is_type(first) || Path::new(first).is_dir() => {
+            (Some(Path::new(first)), rest)
+        }
+        _ => (None, words),
+    };
+    let wrong = |cause: String| Diagnostic::error(Code::Usage, cause).help("write `explain [DIR] TYPE [PATH]`");
+    let mut rest = rest.iter().map(|word| word.to_string_lossy().into_owned());
+    let type_name = rest.next().ok_or_else(|| wrong("a folder is given, and no type".into()))?;
+    let path = rest.next().map(|path| PathGlob::parse(&path)).transpose().map_err(wrong)?;
+    Ok((folder, Subject { type_name, path }))
+}
+
+fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
+    let name = subject.type_name.as_str();
     let (resolved, resource) =
         providers.iter().find_map(|resolved| Some((resolved, resolved.resource(name)?))).ok_or_else(|| {
             let names =
@@ -69,10 +101,10 @@ fn show(options: &Options, providers: &[Resolved<'_>], root: &Path, report: &mut
                 .maybe_help(suggestion(name, names))
         })?;
     let table = &resource.table;
-    let fields = explain::fields(resolved.folder, resource, options.path.as_ref()).map_err(|_| {
+    let fields = explain::fields(resolved.folder, resource, subject.path.as_ref()).map_err(|_| {
         Diagnostic::error(Code::TooLarge, "the path stands for too many fields").help("narrow its wildcards")
     })?;
-    if let Some(path) = options.path.as_ref().filter(|_| fields.is_empty()) {
+    if let Some(path) = subject.path.as_ref().filter(|_| fields.is_empty()) {
         let nearest = resolved.folder.blocks.nearest_field(&[resolved.folder.root_of(name)], path);
         return Err(
             Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{name}` has no field `{path}`")).maybe_help(nearest)

@@ -11,6 +11,7 @@ mod plan;
 mod probe;
 mod report;
 mod review;
+mod rules;
 mod suggest;
 mod test;
 
@@ -66,16 +67,13 @@ enum Command {
 #[derive(Args)]
 struct Overlays {
     /// One provider's folder, or a folder of them
-    #[arg(default_value = "overlays")]
+    #[arg(default_value = rules::USUAL_FOLDER)]
     dir: PathBuf,
 }
 
 /// Calls `work` if the overlays in `dir` have no error.
 fn with_tables(dir: &std::path::Path, report: &mut Report, work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report)) {
-    let project = schema_overlay::disk::load(dir, &mut report.sink);
-    if let Some(providers) = project.check(&mut report.sink) {
-        work(&project, &providers, report);
-    }
+    rules::Layers::NONE.with_tables(Some(dir), |_| false, report, work);
 }
 
 /// The whole program.

@@ -10,13 +10,13 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, RED, Report, YELLOW, redacted};
-use super::{Overlays, with_tables};
+use super::rules::{Layered, mentions};
 use crate::stack::{Stack, plan_options, provider_of};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     #[command(flatten)]
-    overlays: Overlays,
+    overlays: Layered,
     /// What is stored: a Terraform state file, a Pulumi stack export, or the plain form; `-` is standard input
     #[arg(long, value_name = "FILE")]
     state: PathBuf,
@@ -65,8 +65,9 @@ struct JsonIgnored<'s> {
 pub(super) fn run(options: &Options, report: &mut Report) {
     report.member("steps", &[(); 0]);
     let stack = Stack::read(&options.state, &options.desired, &mut report.sink);
-    with_tables(&options.overlays.dir, report, |project, providers, report| {
-        let Some(stack) = stack else { return };
+    let is_wanted = |name: &str| stack.iter().flat_map(Stack::types).any(|type_name| mentions(type_name, name));
+    options.overlays.layers.with_tables(options.overlays.folder(), is_wanted, report, |project, providers, report| {
+        let Some(stack) = &stack else { return };
         stack.warn_of_unknown_settings(providers, &mut report.sink);
         stack.warn_of_shared_types(providers, &mut report.sink);
         let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();

@@ -1,22 +1,9 @@
 //! A review as a pull-request comment: worst first, long lists folded, and within GitHub's limit.
 
-use schema_overlay::diagnostic::printable;
-
 use super::findings::{Findings, sentence, word};
+use crate::markdown::{ROOM, code};
 
-/// GitHub refuses a comment of more than 65,536 characters. The rest is for headings.
-const ROOM: usize = 62_000;
 const MOST_UNFOLDED: usize = 10;
-const LONGEST_QUOTE: usize = 300;
-
-/// A code span, in which nothing is Markdown or HTML.
-fn code(text: &str) -> String {
-    let cut = text.chars().nth(LONGEST_QUOTE).map_or("", |_| "…");
-    let text = printable(&text.chars().take(LONGEST_QUOTE).collect::<String>()) + cut;
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let padding = if text.is_empty() || text.contains('`') { " " } else { "" };
-    format!("{fence}{padding}{text}{padding}{fence}")
-}
 
 pub(crate) fn comment(findings: &Findings) -> String {
     let mut sections: Vec<(String, Vec<String>)> = Vec::new();

@@ -32,6 +32,7 @@ codes! {
     InvalidSchema = "invalid-schema",
     InvalidValue = "invalid-value",
     Io = "io",
+    LikelyRename = "likely-rename",
     LooseGuard = "loose-guard",
     MissingFeature = "missing-feature",
     MissingKey = "missing-key",

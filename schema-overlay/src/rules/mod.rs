@@ -221,7 +221,7 @@ fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics
     let (mut sections, keys) = (Vec::new(), section_keys());
     for source in &folder.sources {
         let Some(tree) = node::parse(source, sink) else { continue };
-        let mut reader = Reader { arena, release, blocks: &folder.blocks, sink, roots: Vec::new() };
+        let mut reader = Reader { arena, release, blocks: &folder.blocks, sink, roots: Vec::new(), hooks: Vec::new() };
         let root = Node::root(source, &tree);
         root.only(FILE_KEYS, reader.sink);
         if source.path.ends_with(PROVIDER_FILE) {
@@ -256,7 +256,20 @@ fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Section<'a>
     for rule in RULES {
         (rule.read)(reader, node, &mut section);
     }
+    warn_of_users_hooks(reader, &section);
     section
+}
+
+/// A layer is read at run time, so no build could link them.
+fn warn_of_users_hooks(reader: &mut Reader<'_, '_>, section: &Section<'_>) {
+    let code = Code::Runtime(schema_runtime::Code::HookNotLinked);
+    for hook in reader.hooks.drain(..) {
+        if hook.span.source.layer.is_users() && !section.written.allow.contains(&code) {
+            let message = format!("`{}` is not linked into this program, so its rule takes the safe side", hook.value);
+            let help = "only a proxy that is built with your own tables can call it";
+            reader.sink.push(Diagnostic::warning(code, message).at(&hook.span).help(help));
+        }
+    }
 }
 
 fn matching_resources<'a>(release: &'a Release, heading: &Heading, sink: &mut Diagnostics) -> Vec<&'a str> {

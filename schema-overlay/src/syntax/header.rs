@@ -32,15 +32,24 @@ impl PartialHeader {
     pub(crate) fn read(source: &Arc<Source>, sink: &mut Diagnostics) -> Result<PartialHeader, NewerFormat> {
         let Some(tree) = node::parse(source, sink) else { return Ok(PartialHeader::default()) };
         let root = Node::root(source, &tree);
-        if let Some(Err(error)) = root.get("format").map(|node| check_format(&node)) {
-            let is_newer = error.code == Code::NewerFormat;
-            sink.push(error);
-            if is_newer {
-                return Err(NewerFormat);
-            }
-        }
+        refuse_newer_format(&root, sink)?;
         Ok(PartialHeader { name: sink.keep(name(&root)), release: sink.keep(release(&root)) })
     }
+}
+
+/// For a folder with no snapshot, which needs no `release`.
+pub(crate) fn read_name(source: &Arc<Source>, sink: &mut Diagnostics) -> Option<Located<String>> {
+    let tree = node::parse(source, sink)?;
+    let root = Node::root(source, &tree);
+    refuse_newer_format(&root, sink).ok()?;
+    sink.keep(name(&root))
+}
+
+fn refuse_newer_format(root: &Node<'_>, sink: &mut Diagnostics) -> Result<(), NewerFormat> {
+    let Some(Err(error)) = root.get("format").map(|node| check_format(&node)) else { return Ok(()) };
+    let is_newer = error.code == Code::NewerFormat;
+    sink.push(error);
+    if is_newer { Err(NewerFormat) } else { Ok(()) }
 }
 
 fn name(root: &Node<'_>) -> Result<Located<String>, Diagnostic> {

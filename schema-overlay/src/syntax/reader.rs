@@ -28,6 +28,8 @@ pub(crate) enum Tables {
 }
 
 pub(crate) struct Reader<'r, 'a> {
+    /// Those that the section being read has named so far.
+    pub(crate) hooks: Vec<Located<String>>,
     pub(crate) arena: &'a Bump,
     /// `None` if it cannot be read, so that no name can be judged.
     pub(crate) release: Option<&'a Release>,
@@ -120,10 +122,11 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// The path of a Rust function. It becomes code, so it may be nothing more.
-    pub(crate) fn hook(&self, node: &Node<'_>) -> Result<&'a str, Diagnostic> {
+    pub(crate) fn hook(&mut self, node: &Node<'_>) -> Result<&'a str, Diagnostic> {
         let text = node.text()?;
         let segments: Vec<_> = text.strip_prefix("::").unwrap_or(text).split("::").collect();
         if text.len() <= 512 && segments.len() > 1 && segments.into_iter().all(is_path_segment) {
+            self.hooks.push(node.locate(text.to_owned()));
             return self.text(node);
         }
         Err(node.invalid(format!("`{text}` is no full path of a function")).help("write one such as `crate::hooks::f`"))

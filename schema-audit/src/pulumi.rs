@@ -4,19 +4,21 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schema_overlay::diagnostic::{Diagnostic, Diagnostics, counted};
+use schema_overlay::model::Engine;
 use schema_runtime::internal::{PROVIDER_TYPES, Urn, decode_pulumi};
 use schema_runtime::{Map, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Before, Operation, invalid, skipped, value};
+use crate::document::{invalid, parse, skipped, value};
+use crate::plan::{Before, Operation, Plan};
 
 /// What a preview prints in place of each secret.
 const BLINDED: &str = "[secret]";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Preview<'t> {
+struct Preview<'t> {
     #[serde(borrow)]
     steps: Option<Vec<Step<'t>>>,
     change_summary: Option<BTreeMap<String, usize>>,
@@ -60,6 +62,7 @@ enum Op {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct State<'t> {
+    urn: Option<String>,
     custom: bool,
     delete: bool,
     external: bool,
@@ -71,8 +74,10 @@ struct State<'t> {
     outputs: Option<&'t RawValue>,
 }
 
-pub(super) fn read(preview: Preview<'_>, sink: &mut Diagnostics) -> Result<Vec<Operation>, Diagnostic> {
-    let steps = without_refreshes(preview.steps.unwrap_or_default());
+pub(crate) fn read(text: &str, sink: &mut Diagnostics) -> Result<Plan, Diagnostic> {
+    let preview: Preview<'_> = parse(text)?;
+    let mut steps = without_refreshes(preview.steps.unwrap_or_default());
+    follow_aliases(&mut steps);
     let mut settings = [HashMap::new(), HashMap::new()];
     let mut halves: HashMap<&str, Vec<Op>> = HashMap::new();
     for step in &steps {
@@ -100,7 +105,7 @@ pub(super) fn read(preview: Preview<'_>, sink: &mut Diagnostics) -> Result<Vec<O
     if preview.diagnostics.iter().flatten().any(|remark| remark.severity.as_deref() == Some("error")) {
         sink.push(skipped("the preview failed part-way, so it does not have every step"));
     }
-    Ok(operations)
+    Ok(Plan { engine: Engine::Pulumi, program: "pulumi", operations, modules: HashSet::new(), secrets: Vec::new() })
 }
 
 /// With `--refresh`, drift shows as an `update` or a `delete`, ahead of the step that the program asks for.
@@ -114,6 +119,16 @@ fn without_refreshes(steps: Vec<Step<'_>>) -> Vec<Step<'_>> {
     let mut kept: Vec<_> = steps.into_iter().rev().filter(is_kept).collect();
     kept.reverse();
     kept
+}
+
+/// The delete of a replacement has the old URN, where an alias has renamed the resource.
+fn follow_aliases(steps: &mut [Step<'_>]) {
+    let replacements = steps.iter().filter(|step| step.op == Op::Replace);
+    let renamed: HashMap<_, _> =
+        replacements.filter_map(|step| Some((step.old_state.as_ref()?.urn.clone()?, step.urn.clone()))).collect();
+    for step in steps.iter_mut().filter(|step| step.op == Op::DeleteReplaced) {
+        step.urn = renamed.get(&step.urn).unwrap_or(&step.urn).clone();
+    }
 }
 
 /// `all` are the ops of every step of this URN, in order.
@@ -159,7 +174,6 @@ fn operation(step: &Step<'_>, all: &[Op], settings: &[HashMap<&str, Map>; 2]) ->
     Ok(Some(Operation {
         address: step.urn.clone(),
         stored_at: step.urn.clone(),
-        unwritten: Vec::new(),
         type_name: urn.type_name.to_owned(),
         alias,
         scope,
@@ -173,6 +187,7 @@ fn operation(step: &Step<'_>, all: &[Op], settings: &[HashMap<&str, Map>; 2]) ->
         is_deposed: is_removal && old.is_some_and(|old| old.delete),
         creates_first,
         replaced_for: step.replace_reasons.clone().unwrap_or_default(),
+        ..Operation::default()
     }))
 }
 

@@ -1,0 +1,122 @@
+//! What becomes of each guarded delete when the plan is applied through the proxy.
+
+use std::collections::HashSet;
+
+use schema_overlay::diagnostic::{Code, Diagnostic};
+use schema_runtime::Map;
+use schema_runtime::internal::is_secret_path;
+
+use crate::Request;
+use crate::cure::in_shell;
+use crate::hazard::{Concern, Hazard};
+use crate::plan::{Operation, Plan};
+
+/// The verdict on a plan's deletes.
+#[derive(Default)]
+pub struct Deletes {
+    /// These must be skipped.
+    pub kept: Vec<KeptObject>,
+    /// Each of these must be settled by the user first.
+    pub doubts: Vec<Diagnostic>,
+    /// The findings that no guard helps with, as warnings.
+    pub unguarded: Vec<Diagnostic>,
+}
+
+/// An object whose record is deleted, and which another record surely has afterwards.
+pub struct KeptObject {
+    /// Its resource type.
+    pub type_name: String,
+    /// The record that goes.
+    pub address: String,
+    /// What that record holds.
+    pub state: Map,
+    /// The record that has the object afterwards.
+    pub heir: String,
+    /// What to say if the heir is yet to be created, and that does not happen.
+    pub if_untracked: Option<String>,
+}
+
+/// A provider is not told a resource's address, so this is all that tells one record's delete from another's.
+pub fn are_alike(a: &Map, b: &Map) -> bool {
+    a.iter().all(|(name, value)| {
+        value.as_str().zip(b.get(name).and_then(|other| other.as_str())).is_none_or(|(a, b)| a == b)
+    })
+}
+
+pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, request: &Request<'_>) -> Deletes {
+    let (mut deletes, mut sure, mut doubtful) = (Deletes::default(), Vec::new(), Vec::new());
+    for hazard in hazards.into_iter().filter(|hazard| !hazard.subject.is_deferred) {
+        match hazard.concern {
+            Concern::Delete { heir, is_sure: true } if hazard.is_guarded && !heir.is_deferred => {
+                sure.push((hazard, heir))
+            }
+            Concern::Delete { .. } | Concern::Unreadable if hazard.is_guarded => doubtful.push(hazard),
+            // The proxy's own rules have been at work in this plan, and have had their say.
+            Concern::Unreadable | Concern::Other => {}
+            Concern::Delete { .. } | Concern::Twin(_) => {
+                deletes.unguarded.push(reworded(&hazard, Diagnostic::warning, ""))
+            }
+        }
+    }
+    let skipped: HashSet<_> = sure.iter().map(|(hazard, _)| hazard.subject.key()).collect();
+    let running: Vec<_> = plan
+        .operations
+        .iter()
+        .filter(|each| each.deletes && !each.is_deferred && !skipped.contains(&each.key()))
+        .collect();
+    let mut listed = HashSet::new();
+    for (hazard, heir) in sure.iter().filter(|(hazard, _)| listed.insert(hazard.subject.key())) {
+        let Some(before) = &hazard.subject.before else { continue };
+        let is_twin = |other: &&&Operation| {
+            other.type_name == hazard.subject.type_name
+                && other.before.as_ref().is_some_and(|other| are_alike(&before.state, &other.state))
+        };
+        if let Some(twin) = running.iter().find(is_twin) {
+            let cause =
+                format!("The proxy cannot tell that delete from the one of `{}`, which must run. ", twin.address);
+            deletes.doubts.push(stop(hazard, &cause));
+            continue;
+        }
+        // A replacement that creates first deletes only once it has its new object.
+        let is_awaited = heir.creates && heir.key() != hazard.subject.key();
+        deletes.kept.push(KeptObject {
+            type_name: hazard.subject.type_name.clone(),
+            address: hazard.subject.address.clone(),
+            state: before.state.clone(),
+            heir: heir.address.clone(),
+            if_untracked: is_awaited.then(|| way_back(plan, hazard.subject, heir, request)),
+        });
+    }
+    deletes.doubts.extend(
+        doubtful.iter().filter(|hazard| !skipped.contains(&hazard.subject.key())).map(|hazard| stop(hazard, "")),
+    );
+    deletes
+}
+
+fn reworded(hazard: &Hazard<'_>, start: fn(Code, String) -> Diagnostic, more_help: &str) -> Diagnostic {
+    let found = &hazard.diagnostic;
+    let help: Vec<_> = found.help.as_deref().into_iter().chain([more_help]).filter(|part| !part.is_empty()).collect();
+    start(found.code, found.message.clone()).maybe_help((!help.is_empty()).then(|| help.join("\n")))
+}
+
+fn stop(hazard: &Hazard<'_>, cause: &str) -> Diagnostic {
+    let flag = in_shell(&format!("{}:{}", hazard.diagnostic.code.as_str(), hazard.subject.address));
+    reworded(hazard, Diagnostic::error, &format!("{cause}To let the delete run, give `run` the flag --allow {flag}"))
+}
+
+fn way_back(plan: &Plan, doomed: &Operation, heir: &Operation, request: &Request<'_>) -> String {
+    let has_secret_key = doomed
+        .own_table(request.providers)
+        .is_none_or(|table| table.identity_keys().iter().chain(&["id"]).any(|key| is_secret_path(table, key)));
+    let id = doomed.before.as_ref().and_then(|before| before.state.get("id")?.as_str());
+    let (id, note) = match id.filter(|id| !has_secret_key && !plan.secrets.iter().any(|secret| id.contains(secret))) {
+        Some(id) => {
+            (in_shell(id), "That is its stored `id`. The provider's manual says if an import takes another form.")
+        }
+        None => {
+            ("ID".to_owned(), "The provider's manual says what ID is. It is not shown here, since it may be a secret.")
+        }
+    };
+    let command = format!("{} import {} {id}", plan.program, in_shell(&heir.address));
+    format!("apply again, and the create takes it over. Or import it:\n{command}\n{note}")
+}

@@ -1,0 +1,44 @@
+//! An operation, as the runtime sees it.
+
+use schema_overlay::model::Engine;
+use schema_runtime::internal::{bridged_schema_version, prepare_recorded};
+use schema_runtime::table::{Field, Presence};
+use schema_runtime::{Desired, Error, Identity, Occasion, Prepared, Resource, Stored, Upgraded, Value};
+
+use crate::plan::Operation;
+
+pub(crate) struct Judged<'p> {
+    pub(crate) operation: &'p Operation,
+    pub(crate) old: Option<(Upgraded, Identity)>,
+    pub(crate) new: Option<(Prepared, Identity)>,
+}
+
+pub(crate) fn judge<'p>(engine: Engine, table: &Resource<'_>, operation: &'p Operation) -> Result<Judged<'p>, Error> {
+    let old = operation.before.as_ref().map(|before| {
+        let mut stored = Stored::new(table.name(), "", before.state.clone());
+        (stored.inputs, stored.alias, stored.scope) =
+            (before.inputs.clone(), before.alias.clone(), before.scope.clone());
+        // Terraform has had the provider upgrade the state before it plans.
+        stored.schema_version =
+            if engine == Engine::Terraform { table.version() } else { bridged_schema_version(&before.state) };
+        let upgraded = table.upgrade(&stored)?;
+        table.stored_identity(&upgraded).map(|identity| (upgraded, identity))
+    });
+    let old = old.transpose()?;
+    let kept = old.as_ref().map(|(upgraded, _)| upgraded).filter(|_| !operation.creates);
+    let new = operation.after.as_ref().map(|values| {
+        let mut desired = Desired::new(table.name(), "", values.clone());
+        // An unknown that the program leaves out is for the service to choose. In a field that the service never
+        // fills in, it comes from a `dynamic` block, which the plan does not list.
+        desired.values.retain(|name, value| {
+            let is_users = |field: &Field<'_>| matches!(field.presence(), Presence::Required | Presence::Optional);
+            *value != Value::Unknown
+                || !operation.unwritten.contains(name)
+                || table.block().field(name).is_some_and(is_users)
+        });
+        (desired.alias, desired.scope) = (operation.alias.clone(), operation.scope.clone());
+        let prepared = prepare_recorded(table, desired, kept.map_or(Occasion::Create, Occasion::Update));
+        table.desired_identity(&prepared, kept).map(|identity| (prepared, identity))
+    });
+    Ok(Judged { operation, new: new.transpose()?, old })
+}

@@ -1,0 +1,114 @@
+//! Finds the destructive steps in an engine's own plan.
+//!
+//! It is the work behind `schema-compiler audit` and the guard of `schema-proxy run`, and is not a stable interface.
+
+mod address;
+mod allow;
+mod coverage;
+mod cure;
+mod deletes;
+mod document;
+mod findings;
+mod hazard;
+mod judged;
+mod owners;
+mod place;
+mod plan;
+mod pulumi;
+mod renames;
+mod terraform;
+
+use std::collections::BTreeMap;
+
+#[doc(hidden)]
+pub use allow::Allow;
+#[doc(hidden)]
+pub use coverage::Coverage;
+#[doc(hidden)]
+pub use cure::MovedBlock;
+#[doc(hidden)]
+pub use deletes::{Deletes, KeptObject, are_alike};
+use hazard::Hazard;
+use place::Places;
+use plan::{Operation, Plan, Proof};
+use schema_overlay::diagnostic::{Diagnostic, Diagnostics};
+use schema_overlay::model::Engine;
+use schema_runtime::internal::Lineage;
+use schema_runtime::{Provider, Resource};
+#[doc(hidden)]
+pub use terraform::SavedPlan;
+
+/// A plan, and what it is held against.
+#[doc(hidden)]
+pub struct Request<'r> {
+    /// What the engine prints as JSON.
+    pub plan: &'r str,
+    pub saved: Option<&'r SavedPlan>,
+    pub providers: &'r [&'r Provider<'r>],
+    pub allowed: &'r [Allow],
+}
+
+/// What an audit gives besides its diagnostics.
+#[doc(hidden)]
+pub struct Audit {
+    pub coverage: Coverage,
+    /// How many findings were allowed.
+    pub allowed: usize,
+    /// Each once.
+    pub moves: Vec<MovedBlock>,
+}
+
+/// Reports each finding. `Err` if the text is no plan.
+#[doc(hidden)]
+pub fn audit(request: &Request<'_>, sink: &mut Diagnostics) -> Result<Audit, Diagnostic> {
+    let plan = read(request, Proof::Likely, sink)?;
+    let Examined { mut hazards, unreadable } = examine(&plan, request.providers);
+    let found = hazards.len();
+    hazards.retain(|hazard| !hazard.is_allowed(request.allowed));
+    let (allowed, moves) = (found - hazards.len(), cure::prescribe(&plan, &mut hazards));
+    sink.extend(hazards.into_iter().map(|hazard| hazard.diagnostic));
+    let coverage = coverage::measure(&plan, request, &unreadable, sink);
+    Ok(Audit { coverage, allowed, moves })
+}
+
+/// Says which deletes must not reach the provider. Nothing is presumed here, since it decides what is done.
+#[doc(hidden)]
+pub fn judge_deletes(request: &Request<'_>) -> Result<Deletes, Diagnostic> {
+    let plan = read(request, Proof::Sure, &mut Diagnostics::default())?;
+    let Examined { mut hazards, .. } = examine(&plan, request.providers);
+    hazards.retain(|hazard| !hazard.is_allowed(request.allowed));
+    cure::prescribe(&plan, &mut hazards);
+    Ok(deletes::judge(&plan, hazards, request))
+}
+
+fn read(request: &Request<'_>, proof: Proof, sink: &mut Diagnostics) -> Result<Plan, Diagnostic> {
+    match document::engine_of(request.plan)? {
+        Engine::Terraform => terraform::read(request.plan, request.saved, proof, sink),
+        Engine::Pulumi => pulumi::read(request.plan, sink),
+    }
+}
+
+struct Examined<'p> {
+    hazards: Vec<Hazard<'p>>,
+    /// Those whose state could not be upgraded or compared.
+    unreadable: Vec<&'p Operation>,
+}
+
+fn examine<'p>(plan: &'p Plan, providers: &[&Provider<'_>]) -> Examined<'p> {
+    let lineage = Lineage::new(providers);
+    let mut groups: BTreeMap<&str, (&Resource<'_>, Vec<&Operation>)> = BTreeMap::new();
+    for operation in &plan.operations {
+        for table in operation.tables(providers, &lineage) {
+            groups.entry(table.name()).or_insert((table, Vec::new())).1.push(operation);
+        }
+    }
+    let places = Places::new(plan, providers);
+    let (mut hazards, mut unreadable) = (Vec::new(), Vec::new());
+    for (table, operations) in groups.into_values() {
+        unreadable.extend(findings::find(plan.engine, table, &places, &operations, &mut hazards));
+    }
+    if plan.engine == Engine::Terraform {
+        renames::find(plan, providers, &places, &mut hazards);
+    }
+    Examined { hazards, unreadable }
+}

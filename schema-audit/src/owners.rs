@@ -1,0 +1,73 @@
+//! Finds who has an object once the plan is applied.
+
+use std::collections::HashMap;
+
+use schema_runtime::internal::IdentityIndex;
+use schema_runtime::{Identity, Resource, Sameness};
+
+use crate::address;
+use crate::judged::Judged;
+use crate::place::{Likeness, Places};
+use crate::plan::Operation;
+
+/// How many are looked at for a likelier heir than the first.
+const MOST_NAMESAKES: usize = 64;
+
+/// The resources that have an object afterwards.
+pub(crate) struct Owners<'o, 'p> {
+    judged: &'o [Judged<'p>],
+    /// With the part of its scope that goes into identities.
+    keyed: &'o Resource<'o>,
+    /// With its whole scope.
+    table: &'o Resource<'o>,
+    places: &'o Places<'o>,
+    settled: IdentityIndex<'o>,
+    /// An object that stays as it is was another one before this plan, unless it is known to be the same.
+    writers: IdentityIndex<'o>,
+    /// The writers by the keys in their addresses.
+    namesakes: HashMap<String, Vec<usize>>,
+}
+
+impl<'o, 'p> Owners<'o, 'p> {
+    pub(crate) fn new(
+        judged: &'o [Judged<'p>],
+        keyed: &'o Resource<'o>,
+        table: &'o Resource<'o>,
+        places: &'o Places<'o>,
+    ) -> Self {
+        let owners = || judged.iter().enumerate().filter_map(|(at, each)| Some((at, &each.new.as_ref()?.1)));
+        let writers = || owners().filter(|(at, _)| judged[*at].operation.writes());
+        let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, _) in writers() {
+            namesakes.entry(address::keys(&judged[at].operation.address)).or_default().push(at);
+        }
+        let (settled, writers) = (IdentityIndex::of_settled(keyed, owners()), IdentityIndex::new(keyed, writers()));
+        Owners { judged, keyed, table, places, settled, writers, namesakes }
+    }
+
+    /// The first besides the resource `at` that surely has this object.
+    pub(crate) fn sure(&mut self, at: usize, identity: &Identity) -> Option<(usize, Likeness)> {
+        let place = |other: usize| {
+            self.places.compare(Some(self.table), self.judged[at].operation, self.judged[other].operation)
+        };
+        let others = self.settled.same_as(identity).filter(|other| *other != at);
+        others.map(|other| (other, place(other))).find(|(_, likeness)| likeness.sameness == Sameness::Same)
+    }
+
+    /// The likeliest besides the resource `at` that may have it.
+    pub(crate) fn possible(&mut self, at: usize, identity: &Identity) -> Option<(usize, Likeness)> {
+        let doomed = self.judged[at].operation;
+        let with_place = |(other, sameness): (usize, Sameness)| {
+            let likeness =
+                self.places.compare(Some(self.table), doomed, self.judged[other].operation).and(sameness.into());
+            (other != at && likeness.sameness != Sameness::Different).then_some((other, likeness))
+        };
+        let first = self.writers.like(identity).find_map(with_place)?;
+        let with_sameness =
+            |other: &usize| Some((*other, self.keyed.sameness(&self.judged[*other].new.as_ref()?.1, identity)));
+        let namesakes = self.namesakes.get(&address::keys(&doomed.address)).into_iter().flatten().take(MOST_NAMESAKES);
+        let block = |operation: &'p Operation| address::steps(&operation.address).last().map(|step| step.name);
+        let is_other_block = |(other, _): &(usize, Likeness)| block(self.judged[*other].operation) != block(doomed);
+        namesakes.filter_map(with_sameness).filter_map(with_place).min_by_key(is_other_block).or(Some(first))
+    }
+}

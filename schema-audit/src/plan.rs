@@ -1,0 +1,124 @@
+//! A plan, in a form that belongs to no one engine.
+
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
+use schema_overlay::model::Engine;
+use schema_runtime::internal::Lineage;
+use schema_runtime::{Map, Provider, Resource, Value};
+
+pub(crate) struct Plan {
+    pub(crate) engine: Engine,
+    /// What the engine is called in a shell.
+    pub(crate) program: &'static str,
+    pub(crate) operations: Vec<Operation>,
+    /// The module calls that the program has, without keys.
+    pub(crate) modules: HashSet<String>,
+    /// Every text that the plan marks sensitive. They are gathered only under [`Proof::Sure`].
+    pub(crate) secrets: Vec<String>,
+}
+
+/// What it takes for two provider configurations to count as alike.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Proof {
+    /// The plan's JSON, which shows no `dynamic` block and no text around a variable.
+    Likely,
+    /// Their source.
+    Sure,
+}
+
+/// What an engine plans for one resource.
+#[derive(Default)]
+pub(crate) struct Operation {
+    /// A Terraform address, or a URN.
+    pub(crate) address: String,
+    /// Where the state has it now: a move in the same plan has yet to happen.
+    pub(crate) stored_at: String,
+    pub(crate) type_name: String,
+    pub(crate) alias: Option<String>,
+    pub(crate) scope: Map,
+    /// Those of Terraform's provider configurations that it may be under.
+    pub(crate) configurations: Vec<Rc<Configuration>>,
+    pub(crate) before: Option<Before>,
+    /// The inputs of the object that is there afterwards.
+    pub(crate) after: Option<Map>,
+    /// The program has its block, though perhaps not this instance.
+    pub(crate) is_declared: bool,
+    /// The fields for which the plan shows no expression in the program.
+    pub(crate) unwritten: Vec<String>,
+    pub(crate) creates: bool,
+    pub(crate) updates: bool,
+    pub(crate) imports: bool,
+    /// It deletes the object of `before`. An object that is only forgotten stays.
+    pub(crate) deletes: bool,
+    pub(crate) is_deposed: bool,
+    /// The engine leaves it to a later plan.
+    pub(crate) is_deferred: bool,
+    /// For a replacement, unless the plan does not say.
+    pub(crate) creates_first: Option<bool>,
+    /// The paths for which the provider asked for a replacement, if that is its only cause.
+    pub(crate) replaced_for: Vec<String>,
+}
+
+pub(crate) struct Before {
+    pub(crate) state: Map,
+    pub(crate) inputs: Option<Map>,
+    pub(crate) alias: Option<String>,
+    pub(crate) scope: Map,
+}
+
+/// One `provider` block.
+pub(crate) struct Configuration {
+    pub(crate) key: String,
+    /// By path. One that leads through several blocks has a value for each.
+    pub(crate) settings: BTreeMap<String, Vec<Setting>>,
+}
+
+pub(crate) enum Setting {
+    Known(Value),
+    /// The value of the one variable that it refers to, which it may only be made from.
+    Presumed(Value),
+    /// An expression, which has one value wherever one module writes it.
+    Written {
+        module: String,
+        text: String,
+    },
+    Unknown,
+    /// It may differ between the instances of a block with `for_each`.
+    Varies,
+}
+
+impl Configuration {
+    pub(crate) fn varies(&self) -> bool {
+        self.settings.values().flatten().any(|setting| matches!(setting, Setting::Varies))
+    }
+}
+
+impl Operation {
+    pub(crate) fn writes(&self) -> bool {
+        self.creates || self.updates || self.imports
+    }
+
+    /// An import shows the object as `before`, although the state lacks it.
+    pub(crate) fn is_stored(&self) -> bool {
+        self.before.is_some() && !self.imports
+    }
+
+    pub(crate) fn own_table<'a>(&self, providers: &[&Provider<'a>]) -> Option<&'a Resource<'a>> {
+        providers.iter().find_map(|provider| provider.resource(&self.type_name))
+    }
+
+    /// What goes as a previous type may come back as that type or as its successor.
+    pub(crate) fn tables<'a>(&self, providers: &[&Provider<'a>], lineage: &Lineage<'a>) -> Vec<&'a Resource<'a>> {
+        let mut tables = Vec::from_iter(self.own_table(providers));
+        if tables.is_empty() || self.after.is_none() {
+            tables.extend(lineage.heirs(&self.type_name).iter().map(|heir| heir.resource));
+        }
+        tables
+    }
+
+    /// Tells it from the others of its plan, of which several may have one address.
+    pub(crate) fn key(&self) -> *const Operation {
+        self
+    }
+}

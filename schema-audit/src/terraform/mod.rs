@@ -1,0 +1,165 @@
+//! Reads what `tofu show -json PLAN_FILE` prints.
+
+mod configurations;
+mod json;
+mod saved;
+mod secrets;
+
+use std::collections::{HashMap, HashSet};
+
+use configurations::Configurations;
+use json::{Action, Change, Declared, Document, Instance, Module, ResourceChange};
+pub use saved::SavedPlan;
+use schema_overlay::diagnostic::{Diagnostic, Diagnostics, counted};
+use schema_overlay::model::Engine;
+use schema_runtime::{Map, Value};
+
+use crate::address::without_keys;
+use crate::document::{invalid, parse, skipped, value};
+use crate::plan::{Before, Operation, Plan, Proof};
+
+pub(crate) fn read(
+    text: &str,
+    saved: Option<&SavedPlan>,
+    proof: Proof,
+    sink: &mut Diagnostics,
+) -> Result<Plan, Diagnostic> {
+    let document: Document<'_> = parse(text)?;
+    if document.errored {
+        sink.push(skipped("the plan failed part-way, so it does not have every step"));
+    }
+    let deferred: Vec<_> = document.deferred_changes.iter().flatten().map(|each| &each.resource_change).collect();
+    if !deferred.is_empty() {
+        let message = format!("the plan defers {}, whose steps may yet change", counted(deferred.len(), "resource"));
+        sink.push(skipped(message).help("audit the later plan too"));
+    }
+    let (mut declared, mut modules) = (HashMap::new(), HashSet::new());
+    declare(&document.configuration.root_module, "", &mut declared, &mut modules);
+    let untargeted = untargeted(&document, &deferred, &declared);
+    let configurations = Configurations::read(&document, saved, proof)?;
+
+    let mut operations = Vec::new();
+    let planned = document.resource_changes.iter().flatten().chain(&untargeted).map(|each| (each, false));
+    for (resource, is_deferred) in planned.chain(deferred.into_iter().map(|each| (each, true))) {
+        if !matches!(resource.mode.as_deref(), Some("data" | "ephemeral")) {
+            let declared = declared.get(&without_keys(&resource.address)).copied();
+            operations.push(Operation { is_deferred, ..operation(resource, declared, &configurations)? });
+        }
+    }
+    let secrets = if proof == Proof::Sure { secrets::gather(&document)? } else { Vec::new() };
+    let program = if document.applyable.is_some() { "terraform" } else { "tofu" };
+    Ok(Plan { engine: Engine::Terraform, program, operations, modules, secrets })
+}
+
+/// What `-target` or `-exclude` leaves out of the plan stays as it is, and a delete can still hit it.
+fn untargeted<'t>(
+    plan: &Document<'t>,
+    deferred: &[&ResourceChange<'t>],
+    declared: &HashMap<String, &Declared<'_>>,
+) -> Vec<ResourceChange<'t>> {
+    let planned =
+        plan.resource_changes.iter().flatten().chain(deferred.iter().copied()).filter(|each| each.deposed.is_none());
+    let planned: HashSet<_> = planned.flat_map(|each| each.previous_address.iter().chain([&each.address])).collect();
+    let stays = |each: &&Instance<'_>| {
+        each.deposed_key.is_none()
+            && !planned.contains(&each.address)
+            && declared.contains_key(&without_keys(&each.address))
+    };
+    let (mut modules, mut found) = (vec![&plan.prior_state.values.root_module], Vec::new());
+    while let Some(module) = modules.pop() {
+        modules.extend(&module.child_modules);
+        found.extend(module.resources.iter().filter(stays).map(|each| ResourceChange {
+            address: each.address.clone(),
+            previous_address: None,
+            mode: each.mode.clone(),
+            r#type: each.r#type.clone(),
+            provider_name: each.provider_name.clone(),
+            deposed: None,
+            action_reason: None,
+            change: Change {
+                actions: vec![Action::NoOp],
+                before: each.values,
+                after: each.values,
+                ..Change::default()
+            },
+        }));
+    }
+    found
+}
+
+fn declare<'m, 't>(
+    module: &'m Module<'t>,
+    prefix: &str,
+    resources: &mut HashMap<String, &'m Declared<'t>>,
+    modules: &mut HashSet<String>,
+) {
+    resources.extend(module.resources.iter().map(|resource| (format!("{prefix}{}", resource.address), resource)));
+    for (name, call) in &module.module_calls {
+        modules.insert(format!("{prefix}module.{name}"));
+        declare(&call.module, &format!("{prefix}module.{name}."), resources, modules);
+    }
+}
+
+fn operation(
+    resource: &ResourceChange<'_>,
+    declared: Option<&Declared<'_>>,
+    configurations: &Configurations<'_>,
+) -> Result<Operation, Diagnostic> {
+    let Change { actions, importing, replace_paths, .. } = &resource.change;
+    if actions.contains(&Action::Other) {
+        return Err(invalid(format!("`{}` has an action that this program does not know", resource.address)));
+    }
+    let configurations = configurations.of(resource, declared);
+    let scope = configurations::shared_settings(&configurations);
+    let alias = match &configurations[..] {
+        [] => None,
+        [only] if !only.varies() => Some(only.key.clone()),
+        _ => Some(format!("the provider of {}", resource.address)),
+    };
+    let after = with_unknowns(value(resource.change.after)?, &value(resource.change.after_unknown)?).as_map().cloned();
+    let is_unwritten = |name: &&String| declared.is_some_and(|declared| !declared.expressions.contains_key(*name));
+    let unwritten = after.iter().flat_map(Map::keys).filter(is_unwritten).cloned().collect();
+    let state = value(resource.change.before)?.as_map().cloned();
+    let names =
+        |path: &Vec<serde_json::Value>| path.iter().filter_map(|step| step.as_str()).collect::<Vec<_>>().join(".");
+    let is_for_paths = resource.action_reason.as_ref().is_none_or(|reason| reason == "replace_because_cannot_update");
+    Ok(Operation {
+        address: resource.address.clone(),
+        stored_at: resource.previous_address.as_ref().unwrap_or(&resource.address).clone(),
+        type_name: resource.r#type.clone(),
+        is_declared: declared.is_some(),
+        unwritten,
+        before: state.map(|state| Before { state, inputs: None, alias: alias.clone(), scope: scope.clone() }),
+        after: after.filter(|_| actions.iter().any(|action| !matches!(action, Action::Delete | Action::Forget))),
+        alias,
+        scope,
+        configurations,
+        creates: actions.contains(&Action::Create),
+        updates: actions.contains(&Action::Update),
+        imports: importing.is_some(),
+        deletes: actions.contains(&Action::Delete),
+        is_deposed: resource.deposed.is_some(),
+        is_deferred: false,
+        creates_first: Some(actions.first() == Some(&Action::Create)),
+        replaced_for: replace_paths.iter().flatten().filter(|_| is_for_paths).map(names).collect(),
+    })
+}
+
+/// The plan leaves unknown values out of `after`, and marks their places in a tree of the same shape.
+fn with_unknowns(known: Value, marks: &Value) -> Value {
+    match (known, marks) {
+        (_, Value::Bool(true)) => Value::Unknown,
+        (Value::List(items), Value::List(marks)) => {
+            let marks = marks.iter().chain(std::iter::repeat(&Value::Null));
+            Value::List(items.into_iter().zip(marks).map(|(item, mark)| with_unknowns(item, mark)).collect())
+        }
+        (Value::Map(mut members), Value::Map(marks)) => {
+            for (name, mark) in marks {
+                let member = members.entry(name.clone()).or_default();
+                *member = with_unknowns(std::mem::take(member), mark);
+            }
+            Value::Map(members)
+        }
+        (known, _) => known,
+    }
+}

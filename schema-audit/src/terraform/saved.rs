@@ -1,0 +1,110 @@
+//! A plan's own file, which shows what its JSON leaves out: the provider of a resource that has left the program, and
+//! the source of `provider` blocks.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use hcl_edit::structure::{Block, Body};
+use schema_overlay::diagnostic::{Code, Diagnostic};
+use schema_overlay::disk::LARGEST_DOCUMENT;
+use serde::Deserialize;
+
+use crate::address::without_keys;
+
+/// What a saved plan's file holds of the state and the program.
+#[derive(Default)]
+pub struct SavedPlan {
+    /// By the address of a resource's block, as in `module.a.provider["HOST/NAMESPACE/NAME"].ALIAS`.
+    /// `None` where its instances differ.
+    providers: HashMap<String, Option<String>>,
+    /// The `provider` blocks of each module. `None` where some cannot be read.
+    modules: HashMap<String, Option<Vec<Block>>>,
+}
+
+#[derive(Deserialize)]
+struct State {
+    #[serde(default)]
+    resources: Vec<StoredResource>,
+}
+
+#[derive(Deserialize)]
+struct StoredResource {
+    module: Option<String>,
+    mode: String,
+    r#type: String,
+    name: String,
+    /// With `for_each` on the provider, each instance has its own instead.
+    provider: Option<String>,
+}
+
+impl SavedPlan {
+    /// It fails on a plan that is encrypted.
+    pub fn read(path: &Path) -> Result<SavedPlan, Diagnostic> {
+        let file = File::open(path)
+            .map_err(|error| Diagnostic::error(Code::Io, format!("cannot read it: {error}")).in_file(path))?;
+        SavedPlan::unpack(file).ok_or_else(|| {
+            let error = Diagnostic::error(Code::WrongFile, "it is no saved plan, or an encrypted one").in_file(path);
+            error.help("give the file that `tofu plan -out` wrote")
+        })
+    }
+
+    fn unpack(file: File) -> Option<SavedPlan> {
+        let mut archive = zip::ZipArchive::new(file).ok()?;
+        let mut saved = SavedPlan::default();
+        let state: State = serde_json::from_str(&text(archive.by_name("tfstate").ok()?)?).ok()?;
+        for resource in state.resources.into_iter().filter(|resource| resource.mode == "managed") {
+            let module = resource.module.map_or(String::new(), |module| without_keys(&module) + ".");
+            let address = format!("{module}{}.{}", resource.r#type, resource.name);
+            let known = saved.providers.entry(address).or_insert(resource.provider.clone());
+            known.take_if(|known| Some(&*known) != resource.provider.as_ref());
+        }
+        for position in 0..archive.len() {
+            let entry = archive.by_index(position).ok()?;
+            let path = entry.name().ok()?.into_owned();
+            let Some((key, name)) = path.strip_prefix("tfconfig/m-").and_then(|rest| rest.split_once('/')) else {
+                continue;
+            };
+            let calls = key.split('.').filter(|call| !call.is_empty()).map(|call| format!("module.{call}"));
+            let known = saved.modules.entry(calls.collect::<Vec<_>>().join(".")).or_insert(Some(Vec::new()));
+            let more = text(entry).and_then(|source| provider_blocks(name, &source));
+            *known = known.take().zip(more).map(|(known, more)| [known, more].concat());
+        }
+        Some(saved)
+    }
+
+    pub(super) fn provider_of(&self, address: &str) -> Option<&str> {
+        self.providers.get(&without_keys(address))?.as_deref()
+    }
+
+    /// `None` if its source cannot be told, as where an override file has a second block.
+    pub(super) fn source_of(&self, module: &str, name: &str, alias: Option<&str>) -> Option<Body> {
+        let alias_of = |block: &Block| Some(block.body.get_attribute("alias")?.value.as_str()?.to_owned());
+        let blocks = self.modules.get(module)?.as_ref()?.iter();
+        match blocks
+            .filter(|block| block.has_exact_labels(&[name]) && alias_of(block).as_deref() == alias)
+            .collect::<Vec<_>>()[..]
+        {
+            [] if alias.is_none() => Some(Body::new()),
+            [only] => Some(only.body.clone()),
+            _ => None,
+        }
+    }
+}
+
+fn text(entry: impl Read) -> Option<String> {
+    std::io::read_to_string(entry.take(LARGEST_DOCUMENT)).ok()
+}
+
+fn provider_blocks(name: &str, source: &str) -> Option<Vec<Block>> {
+    let source = source.trim_start_matches('\u{feff}');
+    if name.ends_with(".json") {
+        return serde_json::from_str::<serde_json::Value>(source).ok()?.get("provider").is_none().then(Vec::new);
+    }
+    // Most files have none, and need not be in a syntax that is known here.
+    if !source.contains("provider") {
+        return Some(Vec::new());
+    }
+    Some(hcl_edit::parser::parse_body(source).ok()?.into_blocks().filter(|block| block.has_ident("provider")).collect())
+}

@@ -32,6 +32,10 @@ pub struct KeptObject {
     pub state: Map,
     /// The record that has the object afterwards.
     pub heir: String,
+    /// Of the finding that it answers.
+    pub code: Code,
+    /// What else the user can do about that.
+    pub help: String,
     /// What to say if the heir is yet to be created, and that does not happen.
     pub if_untracked: Option<String>,
 }
@@ -84,6 +88,8 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, request: &Request<'_>
             address: hazard.subject.address.clone(),
             state: before.state.clone(),
             heir: heir.address.clone(),
+            code: hazard.diagnostic.code,
+            help: stop(hazard, "").help.clone().unwrap_or_default(),
             if_untracked: is_awaited.then(|| way_back(plan, hazard.subject, heir, request)),
         });
     }

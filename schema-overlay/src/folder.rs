@@ -16,6 +16,7 @@ use crate::upstream::{self, Wanted};
 
 pub const UPSTREAM: &str = "upstream";
 
+#[derive(Clone)]
 pub struct Folder {
     pub header: Header,
     pub sources: Vec<Arc<Source>>,
@@ -30,6 +31,7 @@ pub struct Folder {
 }
 
 /// One provider's folder under `--overlays`.
+#[derive(Clone)]
 pub struct UserFolder {
     pub name: Located<String>,
     pub sources: Vec<Arc<Source>>,

@@ -1,16 +1,16 @@
 //! The real provider's process, which never outlives the program that started it.
 
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWrite, BufReader};
 use tokio::process::{ChildStdout, Command};
 use tokio::time::timeout;
 
+use crate::folder::watchdog;
 use crate::wire::Protocol;
 
 /// The variable by which a plugin knows that an engine has started it.
@@ -21,8 +21,8 @@ const START_SECONDS: u64 = 50;
 /// The engine kills the proxy after two seconds.
 const GRACE: Duration = Duration::from_millis(1500);
 const LONGEST_HANDSHAKE: u64 = 8192;
-/// A killed proxy cannot clean up, so this does at the end of a pipe that the proxy holds. The first line says that
-/// the provider has ended, and its ID may be another's. The second says that the proxy removes the folder itself.
+/// The first line says that the provider has ended, and its ID may be another's. The second says that the proxy removes
+/// the folder itself.
 const WATCHDOG: &str = r#"read -r _ || kill -9 "$1"; read -r _ || rm -rf "$2""#;
 
 pub struct Handshake {
@@ -58,15 +58,8 @@ impl Child {
         let mut process = started.map_err(|error| format!("cannot start {}: {error}", program.display()))?;
 
         let pid = process.id().ok_or_else(|| format!("{} has no process ID", program.display()))?;
-        let mut watchdog = std::process::Command::new("/bin/sh");
-        watchdog.args(["-c", WATCHDOG, "watchdog", &pid.to_string()]).arg(folder);
-        watchdog
-            .env("PATH", "/usr/bin:/bin")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0);
-        let watchdog = watchdog.spawn().map_err(|error| format!("cannot start /bin/sh: {error}"))?;
+        let watchdog = watchdog(WATCHDOG).arg(pid.to_string()).arg(folder).spawn();
+        let watchdog = watchdog.map_err(|error| format!("cannot start /bin/sh: {error}"))?;
         let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Child {
             output: process.stdout.take().map(BufReader::new),
@@ -110,9 +103,9 @@ impl Child {
         Ok(Handshake { protocol: protocol.ok_or("speaks neither plugin protocol 5 nor 6")?, socket: address.into() })
     }
 
-    pub fn relay_output(&mut self) {
+    pub fn relay_output(&mut self, mut target: impl AsyncWrite + Send + Unpin + 'static) {
         if let Some(mut output) = self.output.take() {
-            tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::stdout()).await });
+            tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut target).await });
         }
     }
 

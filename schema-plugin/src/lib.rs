@@ -9,10 +9,14 @@ pub mod child;
 #[doc(hidden)]
 pub mod codec;
 #[doc(hidden)]
+pub mod folder;
+#[doc(hidden)]
 pub mod package;
 #[cfg(feature = "tls")]
 #[doc(hidden)]
 pub mod relay;
+#[doc(hidden)]
+pub mod schema;
 #[doc(hidden)]
 pub mod upstream;
 #[doc(hidden)]

@@ -29,3 +29,15 @@ pub fn series(version: &str) -> Option<(u64, u64)> {
     let major = numbers.next()??;
     Some((major, if major == 0 { numbers.next()?? } else { 0 }))
 }
+
+/// As the engines name it.
+pub fn own_platform() -> String {
+    let system = std::env::consts::OS.replace("macos", "darwin");
+    let processor = match std::env::consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "x86" => "386",
+        other => other,
+    };
+    format!("{system}_{processor}")
+}

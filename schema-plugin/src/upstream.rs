@@ -29,17 +29,35 @@ pub struct Upstream {
     channel: Channel,
     /// How it ended, once it has.
     ending: watch::Receiver<Option<String>>,
+    schema: Option<Bytes>,
 }
 
 impl Upstream {
     pub async fn connect(handshake: &Handshake, ending: watch::Receiver<Option<String>>) -> Result<Upstream, String> {
         let failed = |error| format!("cannot connect to the provider: {error}");
         let endpoint = Endpoint::from_shared(format!("unix://{}", handshake.socket.display())).map_err(failed)?;
-        Ok(Upstream { protocol: handshake.protocol, channel: endpoint.connect().await.map_err(failed)?, ending })
+        Ok(Upstream {
+            protocol: handshake.protocol,
+            channel: endpoint.connect().await.map_err(failed)?,
+            ending,
+            schema: None,
+        })
+    }
+
+    /// Later calls for the schema get this response, and do not reach the provider.
+    pub fn remember_schema(&mut self, response: Bytes) {
+        self.schema = Some(response);
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ending.borrow().is_some()
     }
 
     pub async fn call(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
-        self.call_at(call.path(self.protocol), request).await
+        match &self.schema {
+            Some(schema) if call == Call::Schema => Ok(schema.clone()),
+            _ => self.call_at(call.path(self.protocol), request).await,
+        }
     }
 
     /// Providers from before identities answer that the call is not implemented.

@@ -7,7 +7,7 @@ use schema_plugin::wire::value::pack;
 use schema_runtime::Value;
 use schema_runtime::internal::CtyType;
 
-use crate::schema::{Block, Form, Nested, Syntax};
+use schema_plugin::schema::{Block, Form, Nested, Syntax};
 
 /// A whole resource or configuration, or null.
 pub(crate) fn encode(value: &Value, block: &Block) -> Option<DynamicValue> {

@@ -5,11 +5,9 @@
 #![cfg(unix)]
 
 mod encode;
-mod printed;
 mod prober;
 mod process;
 mod sandbox;
-mod schema;
 mod settings;
 mod study;
 

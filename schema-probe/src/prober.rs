@@ -14,9 +14,9 @@ use schema_plugin::wire::{Protocol, decode};
 use crate::encode::encode;
 use crate::process::{Process, describe};
 use crate::sandbox::Sandbox;
-use crate::schema::Block;
+use crate::settings;
 use crate::study::{self, Connection, Findings, Subject};
-use crate::{printed, settings};
+use schema_plugin::schema::{Block, printed};
 
 /// A provider whose schemas have been read.
 pub struct Prober<'s> {
@@ -56,12 +56,7 @@ impl<'s> Prober<'s> {
 
     /// What `tofu providers schema -json` would print.
     pub fn printed_schema(&self, provider: &str) -> Result<String, String> {
-        let mut resources = Vec::new();
-        for name in self.schemas.resources.keys() {
-            let (version, block) = self.resource(name)?;
-            resources.push((name.as_str(), printed::resource(version, &block)));
-        }
-        Ok(printed::document(provider, &self.settings, &resources))
+        printed(provider, &self.schemas, self.protocol).map_err(describe)
     }
 
     /// Studies each of `types`, and gives it to `done` as soon as it is finished, in any order.
@@ -102,10 +97,10 @@ impl<'s> Prober<'s> {
         })
     }
 
-    fn resource(&self, name: &str) -> Result<(u64, Block), String> {
+    fn resource(&self, name: &str) -> Result<Block, String> {
         let bytes = self.schemas.resources.get(name).ok_or_else(|| format!("the provider has no `{name}`"))?;
         let schema: Schema = decode(&Bytes::copy_from_slice(bytes)).map_err(describe)?;
-        Ok((schema.version, Block::decode(schema.block.as_ref(), self.protocol).map_err(describe)?))
+        Block::decode(schema.block.as_ref(), self.protocol).map_err(describe)
     }
 
     fn configured_process(&self) -> Result<Process, String> {
@@ -123,7 +118,7 @@ impl<'s> Prober<'s> {
     fn study(&self, name: &str, connection: &mut Connection<'_>) -> Result<Findings, String> {
         let subject = Subject {
             name,
-            block: &self.resource(name)?.1,
+            block: &self.resource(name)?,
             identity: self.identities.resources.get(name),
             settings: &self.settings,
             setting_texts: &self.setting_texts,

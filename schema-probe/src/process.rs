@@ -31,10 +31,7 @@ pub(crate) struct Process {
 }
 
 pub(crate) fn describe(fault: Fault) -> String {
-    match fault {
-        Fault::Provider(status) => format!("the provider answers: {}", status.message()),
-        Fault::Proxy(cause) => cause,
-    }
+    fault.to_string()
 }
 
 /// The errors among `diagnostics`, as one text.

@@ -6,7 +6,7 @@ use schema_runtime::internal::{CtyType, suggestion};
 use schema_runtime::{Map, Value};
 
 use crate::sandbox::Sandbox;
-use crate::schema::{Block, Form};
+use schema_plugin::schema::{Block, Form};
 
 /// An exact name beats a wildcard, which skips the settings whose type does not suit it.
 pub(crate) fn configuration(written: &Value, block: &Block, sandbox: &Sandbox) -> Result<Value, String> {

@@ -13,7 +13,15 @@
 
 #![cfg(unix)]
 
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod messages;
 mod rules;
+#[cfg(feature = "cli")]
+mod run;
+#[cfg(feature = "cli")]
+mod tables;
 #[cfg(feature = "cli")]
 mod wrap;
 
@@ -24,9 +32,14 @@ use schema_runtime::Provider;
 
 /// Serves the engine that started this process, and ends the process when the engine is done with it.
 pub fn serve(provider: &'static Provider<'static>) -> ! {
-    let Err(cause) = relay::run(provider.name(), |started| rules::Rules::new(provider, started)) else {
-        std::process::exit(0)
-    };
+    let rules = |started: relay::Started| rules::Rules::new(rules::Book::new(provider, started.series).into());
+    match relay::run(provider.name(), rules) {
+        Ok(()) => std::process::exit(0),
+        Err(cause) => fail_to_serve(&cause),
+    }
+}
+
+fn fail_to_serve(cause: &str) -> ! {
     // Before the handshake, the engine shows the first line of standard output.
     let line = format!("schema-proxy: {cause}\n");
     if relay::is_started_by_engine() {
@@ -40,5 +53,5 @@ pub fn serve(provider: &'static Provider<'static>) -> ! {
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "cli")]
-    pub use crate::wrap::main;
+    pub use crate::cli::main;
 }

@@ -55,6 +55,7 @@ codes! {
     UnhandledChange = "unhandled-change",
     UnknownKey = "unknown-key",
     UnknownRelease = "unknown-release",
+    UntrackedObject = "untracked-object",
     Usage = "usage",
     WeakGuard = "weak-guard",
     WrongFile = "wrong-file",

@@ -22,7 +22,7 @@ pub enum Engine {
 }
 
 /// One release of one provider.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Release {
     pub engine: Engine,
     pub provider: String,
@@ -33,7 +33,7 @@ pub struct Release {
     pub resources: BTreeMap<String, ResourceSchema>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ResourceSchema {
     pub version: u64,
     pub block: BlockId,

@@ -10,16 +10,16 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::model::Presence;
 use crate::source::{Source, Span};
 
 pub const FOLDER: &str = "probed";
 
 /// Whether a field at the top level is the `id` that the older SDK offers as an input, although none takes it.
-pub fn is_engine_id(name: &str, presence: Presence) -> bool {
-    name == "id" && presence == Presence::Computed
+pub fn is_engine_id(name: &str, is_computed: bool) -> bool {
+    name == "id" && is_computed
 }
 
+#[derive(Clone)]
 pub struct Probed {
     pub source: Arc<Source>,
     pub provider: String,

@@ -13,6 +13,7 @@ pub(crate) const FILE_KEYS: &[&str] = &["format", "name", "probe", "release", "r
 const FORMAT: u32 = 1;
 
 #[doc(hidden)]
+#[derive(Clone)]
 pub struct Header {
     pub name: Located<String>,
     pub release: Located<Version>,

@@ -1,17 +1,16 @@
 //! The two connections: TLS to the engine and plain text to the provider, each on a socket in a private folder.
 
 mod answer;
+pub mod reattach;
 mod tls;
 
+use std::convert::Infallible;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use rustix::process::Signal;
-use tempfile::TempDir;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, mpsc, watch};
@@ -19,12 +18,11 @@ use tokio_rustls::TlsAcceptor;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use crate::child::Child;
+use crate::folder::private_folder;
 use crate::package;
-use crate::upstream::Upstream;
+use crate::upstream::{SHUTDOWN, Upstream};
 use crate::wire::{Call, Fault};
 
-/// A socket's whole path must fit in about a hundred bytes.
-const LONGEST_TEMPORARY_FOLDER: usize = 56;
 const ORPHAN_CHECK: Duration = Duration::from_millis(500);
 
 /// What stands between the engine and the provider.
@@ -32,12 +30,16 @@ pub trait Handler: Send + Sync + 'static {
     /// If not, every call passes through unread.
     fn wants_calls(&self) -> bool;
 
-    fn answer(&self, call: Call, request: Bytes) -> impl Future<Output = Result<Bytes, Fault>> + Send;
+    fn answer(
+        &self,
+        upstream: &Upstream,
+        call: Call,
+        request: Bytes,
+    ) -> impl Future<Output = Result<Bytes, Fault>> + Send;
 }
 
 /// The provider that has been started.
 pub struct Started {
-    pub upstream: Upstream,
     /// Its major and minor version, if a program's name says.
     pub series: Option<(u64, u64)>,
 }
@@ -82,11 +84,11 @@ async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -
     // `wrap` puts the version in the proxy's name, and the provider's may lack it.
     let names = [&own_path, &program];
     let series = names.iter().find_map(|name| package::series(package::split_program_name(name)?.1));
-    let (handler, done) = (Arc::new(handler(Started { upstream: upstream.clone(), series })), Arc::new(Notify::new()));
+    let (handler, done) = (Arc::new(handler(Started { series })), Arc::new(Notify::new()));
     tokio::spawn(accept(listener, identity.acceptor, handler, upstream.clone(), done.clone()));
     let line = format!("1|{}|unix|{}|grpc|{}\n", handshake.protocol.number(), socket.display(), identity.certificate);
     std::io::stdout().write_all(line.as_bytes()).map_err(|error| format!("cannot answer the engine: {error}"))?;
-    child.relay_output();
+    child.relay_output(tokio::io::stdout());
 
     let mut is_ending = false;
     while !(is_ending && ending.borrow().is_some()) {
@@ -107,15 +109,6 @@ async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -
     Ok(())
 }
 
-fn private_folder() -> std::io::Result<TempDir> {
-    let usual = std::env::var_os("PLUGIN_UNIX_SOCKET_DIR").map_or_else(std::env::temp_dir, PathBuf::from);
-    let is_usable = usual.is_absolute()
-        && usual.to_str().is_some_and(|path| path.len() <= LONGEST_TEMPORARY_FOLDER && !path.contains('|'));
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("schema-proxy-").permissions(std::fs::Permissions::from_mode(0o700));
-    builder.tempdir_in(if is_usable { usual } else { "/tmp".into() })
-}
-
 async fn accept(
     listener: UnixListener,
     acceptor: Option<TlsAcceptor>,
@@ -123,8 +116,16 @@ async fn accept(
     upstream: Upstream,
     done: Arc<Notify>,
 ) {
-    let service =
-        tower::service_fn(move |request| answer::answer(request, handler.clone(), upstream.clone(), done.clone()));
+    let service = tower::service_fn(move |request: http::Request<tonic::body::Body>| {
+        let (handler, upstream, done) = (handler.clone(), upstream.clone(), done.clone());
+        async move {
+            if request.uri().path() == SHUTDOWN {
+                done.notify_one();
+                return Ok::<_, Infallible>(answer::respond(Ok(Bytes::new())).await);
+            }
+            Ok(answer::answer(request, handler, upstream).await)
+        }
+    });
     let server = tonic::transport::Server::builder();
     let Some(acceptor) = acceptor else {
         _ = server.serve_with_incoming(service, tokio_stream::wrappers::UnixListenerStream::new(listener)).await;

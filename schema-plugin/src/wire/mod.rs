@@ -65,6 +65,15 @@ pub enum Fault {
     Proxy(String),
 }
 
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Fault::Provider(status) => write!(f, "the provider answers: {}", status.message()),
+            Fault::Proxy(cause) => f.write_str(cause),
+        }
+    }
+}
+
 pub fn malformed(what: impl std::fmt::Display) -> Fault {
     Fault::Proxy(format!("a message cannot be read: {what}"))
 }

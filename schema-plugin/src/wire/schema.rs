@@ -20,6 +20,13 @@ pub struct Schemas {
     pub capabilities: Option<ServerCapabilities>,
 }
 
+/// The one field of [`Schemas`], without the cost of the others.
+#[derive(Message)]
+pub struct Capabilities {
+    #[prost(message, tag = "6")]
+    pub capabilities: Option<ServerCapabilities>,
+}
+
 #[derive(Message)]
 pub struct ServerCapabilities {
     /// A process works although it was never asked for the schema.

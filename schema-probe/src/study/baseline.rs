@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use schema_overlay::model::Presence;
 use schema_overlay::probed::is_engine_id;
 use schema_runtime::internal::CtyType;
+use schema_runtime::table::Presence;
 use schema_runtime::{Map, Number, Value};
 use serde_json::Value as Json;
 
@@ -13,7 +13,7 @@ use super::draft::{Draft, Side, elements, values_at};
 use super::fields::{FieldId, Owner, Slot};
 use super::trial::Trial;
 use super::{Study, candidates};
-use crate::schema::{Form, Member, Syntax};
+use schema_plugin::schema::{Form, Member, Syntax};
 
 /// A configuration, and what the provider plans to create for it.
 struct Creation {
@@ -171,7 +171,7 @@ impl Study<'_, '_> {
     fn made_up_text(&self, path: &str) -> Value {
         match self.given_values(path).or_else(|| candidates::by_name(path)) {
             Some([first, _]) => first,
-            None if is_engine_id(path, Presence::Computed) => "probe-id".into(),
+            None if is_engine_id(path, true) => "probe-id".into(),
             None if self.dialogue.is_legacy() => candidates::MARK.into(),
             None => Value::Null,
         }

@@ -9,7 +9,7 @@ use schema_runtime::table::Type;
 
 use crate::encode::encode;
 use crate::process::{Process, describe, errors, text_of};
-use crate::schema::Block;
+use schema_plugin::schema::Block;
 
 /// Finding the one field that crashes a plan of many takes a crash for each halving.
 const MOST_CRASHES_IN_A_ROW: usize = 10;

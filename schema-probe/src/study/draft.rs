@@ -7,7 +7,7 @@ use schema_plugin::wire::schema::Nesting;
 use schema_runtime::{Map, Value};
 
 use super::fields::{FieldId, Fields, Owner, Slot};
-use crate::schema::{Block, Nested};
+use schema_plugin::schema::{Block, Nested};
 
 /// What it leaves out is unset, unless that is required.
 #[derive(Clone, Default)]

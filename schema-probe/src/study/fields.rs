@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use schema_overlay::model::Presence;
 use schema_overlay::probed::{Placed, ProbedField, Reason};
 use schema_plugin::wire::schema::Nesting;
+use schema_runtime::table::Presence;
 use schema_runtime::{Map, Value};
 
 use super::candidates;
-use crate::schema::{Block, Member};
+use schema_plugin::schema::{Block, Member};
 
 const MOST_LEVELS: usize = 6;
 /// Blocks do not count. A resource with more is also asked about many fields at once.
@@ -122,7 +122,9 @@ impl<'s> Fields<'s> {
     fn add_members(&mut self, owner: Owner, block: &'s Block, room: &mut usize) {
         let level = owner.map_or(1, |owner| self[owner].level + 1);
         for member in block.members.iter().filter(|member| member.presence != Presence::Output) {
-            if owner.is_none() && schema_overlay::probed::is_engine_id(&member.name, member.presence) {
+            if owner.is_none()
+                && schema_overlay::probed::is_engine_id(&member.name, member.presence == Presence::Computed)
+            {
                 continue;
             }
             let limit =

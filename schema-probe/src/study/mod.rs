@@ -24,7 +24,7 @@ use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{Placed, ProbedResource};
 use schema_plugin::wire::schema::IdentitySchema;
 
-use crate::schema::Block;
+use schema_plugin::schema::Block;
 
 pub(crate) struct Subject<'s> {
     pub(crate) name: &'s str,

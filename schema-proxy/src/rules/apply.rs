@@ -44,30 +44,28 @@ impl Exchange<'_> {
     }
 
     async fn write(&self, request: Bytes) -> Result<Bytes, Fault> {
-        if !self.fitted.table.guards_deletes() {
-            return self.upstream.call(Call::Apply, request).await;
-        }
-        let _turn = self.fitted.ledger.wait_for_turn(Activity::Writing).await;
+        let Some(ledger) = &self.ledger else { return self.upstream.call(Call::Apply, request).await };
+        let _turn = ledger.wait_for_turn(Activity::Writing).await;
         let response = self.upstream.call(Call::Apply, request).await?;
         // The object exists now, so nothing here may keep the response from the engine.
         let written = decode::<ApplyResponse>(&response)
             .ok()
             .filter(|written| !written.diagnostics.iter().any(Diagnostic::is_error));
         if let Some(identity) = written.and_then(|written| self.identity(&unpack(&written.new_state).ok()??)) {
-            self.fitted.ledger.record(identity);
+            ledger.record(identity);
         }
         Ok(response)
     }
 
     async fn delete(&self, prior: &Packed) -> Result<Bytes, Fault> {
         let table = &self.fitted.table;
-        let is_guarded =
-            table.guards_deletes() && self.stored(prior).is_some_and(|stored| table.guards_delete_of(&stored));
-        let Some(identity) = is_guarded.then(|| self.identity(prior)).flatten() else {
+        let ledger =
+            self.ledger.as_ref().filter(|_| self.stored(prior).is_some_and(|stored| table.guards_delete_of(&stored)));
+        let Some((ledger, identity)) = ledger.and_then(|ledger| Some((ledger, self.identity(prior)?))) else {
             return self.upstream.call(Call::Apply, self.request.clone()).await;
         };
-        let _turn = self.fitted.ledger.wait_for_turn(Activity::Deleting).await;
-        if !self.fitted.ledger.has(table, &identity) {
+        let _turn = ledger.wait_for_turn(Activity::Deleting).await;
+        if !ledger.has(table, &identity) {
             return self.upstream.call(Call::Apply, self.request.clone()).await;
         }
         let detail = format!(
@@ -84,6 +82,6 @@ impl Exchange<'_> {
 }
 
 /// The response after which the engine has no record.
-fn without_object(diagnostics: Vec<Diagnostic>) -> Bytes {
+pub(crate) fn without_object(diagnostics: Vec<Diagnostic>) -> Bytes {
     edited(&Bytes::new(), &ApplyResponse { new_state: pack(&Packed::Nil), diagnostics })
 }

@@ -11,7 +11,6 @@ use schema_runtime::table::{
     Block, Field, Guard, Kind, Naming, Presence, Step, Tests, Type, Upgrade, computed, optional, output, required,
 };
 
-use super::guard::Ledger;
 use super::live::{self, block_of, leak};
 
 const MOST_NAMED: usize = 10;
@@ -20,7 +19,6 @@ pub(super) struct Fitted {
     pub(super) table: Resource<'static>,
     /// Says which rules were left out.
     pub(super) warning: Option<Diagnostic>,
-    pub(super) ledger: Ledger,
 }
 
 /// Whether the proxy has anything to do about the field itself.
@@ -111,7 +109,7 @@ impl Fitted {
             more.unwrap_or_default()
         );
         let warning = (!named.is_empty()).then(|| Diagnostic::warning("skips rules that do not fit", detail));
-        Ok(Fitted { table, warning, ledger: Ledger::default() })
+        Ok(Fitted { table, warning })
     }
 
     pub(super) fn autonames(&self) -> impl Iterator<Item = &'static str> + use<> {

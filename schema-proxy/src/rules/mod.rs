@@ -2,6 +2,7 @@
 
 mod apply;
 mod autoname;
+mod book;
 mod fit;
 mod guard;
 mod live;
@@ -10,34 +11,34 @@ mod respell;
 mod upgrade;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+#[cfg(feature = "cli")]
+pub(crate) use apply::without_object;
+pub(crate) use book::{Book, has_any_rule};
 use bytes::Bytes;
 use fit::Fitted;
+use guard::Ledger;
 use rmpv::Value as Packed;
-use schema_plugin::relay::{Handler, Started};
+use schema_plugin::relay::Handler;
 use schema_plugin::upstream::Upstream;
 use schema_plugin::wire::messages::{ConfigureRequest, Subject, ValidateRequest};
-use schema_plugin::wire::schema::{Schemas, with_optional};
+use schema_plugin::wire::schema::Schemas;
 use schema_plugin::wire::value::{members, unpack};
-use schema_plugin::wire::{Call, Fault, decode};
+use schema_plugin::wire::{Call, Fault, Protocol, decode};
 use schema_runtime::internal::prepare_recorded;
-use schema_runtime::{Desired, Map, Occasion, Prepared, Provider, Stored, Upgraded};
-use tokio::sync::OnceCell;
+use schema_runtime::{Desired, Map, Occasion, Prepared, Stored, Upgraded};
 
+/// For one configuration of a provider.
 pub(crate) struct Rules {
-    provider: &'static Provider<'static>,
-    /// The provider's release is of an earlier series than the tables'.
-    is_older: bool,
-    has_any: bool,
-    upstream: Upstream,
-    schemas: OnceCell<Schemas>,
+    book: Arc<Book>,
+    has_any: OnceLock<bool>,
     config: OnceLock<Packed>,
     settings: OnceLock<Map>,
     /// What the engine has last said that it can do, for the calls that the proxy makes in its name.
     client_capabilities: Mutex<Bytes>,
-    /// Each lives as long as the process.
-    fitted: Mutex<HashMap<&'static str, Option<&'static Fitted>>>,
+    /// By type. `None` where the plan is known, and says which deletes to skip.
+    ledgers: Option<Mutex<HashMap<&'static str, Arc<Ledger>>>>,
 }
 
 /// One call about a resource type that has rules.
@@ -45,112 +46,88 @@ struct Exchange<'e> {
     upstream: &'e Upstream,
     fitted: &'static Fitted,
     settings: &'e Map,
+    /// `None` if no delete of this type is held against what has been written.
+    ledger: Option<Arc<Ledger>>,
     client_capabilities: Bytes,
     request: Bytes,
 }
 
 impl Rules {
-    pub(crate) fn new(provider: &'static Provider<'static>, Started { upstream, series }: Started) -> Self {
+    pub(crate) fn new(book: Arc<Book>) -> Self {
         Rules {
-            provider,
-            is_older: series.is_some() && series < schema_plugin::package::series(provider.release()),
-            has_any: provider.resources().iter().any(|table| fit::concerns(table, Call::Validate)),
-            upstream,
-            schemas: OnceCell::new(),
+            book,
+            has_any: OnceLock::new(),
             config: OnceLock::new(),
             settings: OnceLock::new(),
             client_capabilities: Mutex::default(),
-            fitted: Mutex::default(),
+            ledgers: Some(Mutex::default()),
         }
     }
-}
 
-impl Handler for Rules {
-    fn wants_calls(&self) -> bool {
-        self.has_any
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_guard(self) -> Self {
+        Rules { ledgers: None, ..self }
     }
 
-    async fn answer(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
-        match call {
-            Call::Schema => return self.schema(request).await,
-            Call::Configure => {
-                let ConfigureRequest { config, client_capabilities, .. } = decode(&request)?;
-                let config = unpack(&config)?;
-                *self.client_capabilities() = client_capabilities;
-                self.config.get_or_init(|| config.unwrap_or(Packed::Nil));
-                return self.upstream.call(call, request).await;
-            }
-            Call::Validate | Call::Upgrade | Call::Plan | Call::Apply => {}
-        }
-        let table =
-            self.provider.resource(&decode::<Subject>(&request)?.type_name).filter(|table| fit::concerns(table, call));
-        let Some(table) = table else { return self.upstream.call(call, request).await };
-        // One run starts several processes, and the engine may ask only the first for the schema.
-        let schemas = self
-            .schemas
-            .get_or_try_init(|| async { decode(&self.upstream.call(Call::Schema, Bytes::new()).await?) })
-            .await?;
-        let Some(fitted) = self.fitted(table, schemas)? else { return self.upstream.call(call, request).await };
-        if call == Call::Validate {
-            *self.client_capabilities() = decode::<ValidateRequest>(&request)?.client_capabilities;
-        }
-        let (settings, client_capabilities) = (self.settings(schemas)?, self.client_capabilities().clone());
-        let exchange = Exchange { upstream: &self.upstream, fitted, settings, client_capabilities, request };
-        match call {
-            Call::Validate => exchange.validate().await,
-            Call::Upgrade => exchange.upgrade().await,
-            Call::Plan => exchange.plan().await,
-            Call::Apply => exchange.apply().await,
-            Call::Schema | Call::Configure => self.upstream.call(call, exchange.request).await,
-        }
-    }
-}
-
-impl Rules {
     fn client_capabilities(&self) -> MutexGuard<'_, Bytes> {
         self.client_capabilities.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn schema(&self, request: Bytes) -> Result<Bytes, Fault> {
-        let response = self.upstream.call(Call::Schema, request).await?;
-        let schemas = self.schemas.get_or_try_init(|| async { decode(&response) }).await?;
-        let mut names = HashMap::new();
-        for table in self
-            .provider
-            .resources()
-            .iter()
-            .filter(|table| table.block().fields().iter().any(|field| field.naming().is_some()))
-        {
-            names.extend(self.fitted(table, schemas)?.map(|fitted| (table.name(), fitted.autonames().collect())));
-        }
-        if names.is_empty() { Ok(response) } else { with_optional(&response, &names) }
+    fn ledger(&self, fitted: &'static Fitted) -> Option<Arc<Ledger>> {
+        let ledgers = self.ledgers.as_ref().filter(|_| fitted.table.guards_deletes())?;
+        Some(ledgers.lock().unwrap_or_else(PoisonError::into_inner).entry(fitted.table.name()).or_default().clone())
     }
 
-    /// `None` if the provider lacks the type, which is its own to report.
-    fn fitted(
-        &self,
-        table: &'static schema_runtime::Resource<'static>,
-        schemas: &Schemas,
-    ) -> Result<Option<&'static Fitted>, Fault> {
-        let mut all = self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = all.get(table.name()) {
-            return Ok(*known);
-        }
-        let schema =
-            schemas.resources.get(table.name()).map(|bytes| decode(&Bytes::copy_from_slice(bytes))).transpose()?;
-        let fitted =
-            schema.map(|schema| Fitted::new(table, &schema, self.upstream.protocol, self.is_older)).transpose()?;
-        Ok(*all.entry(table.name()).or_insert(fitted.map(live::leak)))
-    }
-
-    fn settings(&self, schemas: &Schemas) -> Result<&Map, Fault> {
+    fn settings(&self, schemas: &Schemas, protocol: Protocol) -> Result<&Map, Fault> {
         static NONE: Map = Map::new();
         let Some((config, schema)) = self.config.get().zip(schemas.provider.as_ref()) else { return Ok(&NONE) };
         if let Some(settings) = self.settings.get() {
             return Ok(settings);
         }
-        let block = live::block(schema.block.as_ref(), self.upstream.protocol)?;
+        let block = live::block(schema.block.as_ref(), protocol)?;
         Ok(self.settings.get_or_init(|| members(config, block)))
+    }
+}
+
+impl Handler for Rules {
+    fn wants_calls(&self) -> bool {
+        *self.has_any.get_or_init(|| has_any_rule(self.book.provider))
+    }
+
+    async fn answer(&self, upstream: &Upstream, call: Call, request: Bytes) -> Result<Bytes, Fault> {
+        match call {
+            Call::Schema => return self.book.loosened(upstream.call(call, request).await?, upstream.protocol).await,
+            Call::Configure => {
+                let ConfigureRequest { config, client_capabilities, .. } = decode(&request)?;
+                let config = unpack(&config)?;
+                *self.client_capabilities() = client_capabilities;
+                self.config.get_or_init(|| config.unwrap_or(Packed::Nil));
+                return upstream.call(call, request).await;
+            }
+            Call::Validate | Call::Upgrade | Call::Plan | Call::Apply => {}
+        }
+        let table = self.book.provider.resource(&decode::<Subject>(&request)?.type_name);
+        let Some(table) = table.filter(|table| fit::concerns(table, call)) else {
+            return upstream.call(call, request).await;
+        };
+        let schemas = self.book.schemas(upstream).await?;
+        let Some(fitted) = self.book.fitted(table, schemas, upstream.protocol)? else {
+            return upstream.call(call, request).await;
+        };
+        if call == Call::Validate {
+            *self.client_capabilities() = decode::<ValidateRequest>(&request)?.client_capabilities;
+        }
+        let (settings, client_capabilities) =
+            (self.settings(schemas, upstream.protocol)?, self.client_capabilities().clone());
+        let exchange =
+            Exchange { upstream, fitted, settings, ledger: self.ledger(fitted), client_capabilities, request };
+        match call {
+            Call::Validate => exchange.validate().await,
+            Call::Upgrade => exchange.upgrade().await,
+            Call::Plan => exchange.plan().await,
+            Call::Apply => exchange.apply().await,
+            Call::Schema | Call::Configure => upstream.call(call, exchange.request).await,
+        }
     }
 }
 

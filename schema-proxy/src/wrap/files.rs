@@ -6,13 +6,15 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use schema_plugin::package::{PROGRAM_PREFIX, UPSTREAM, program_in};
+use tempfile::TempDir;
 
 use super::mirror::Package;
 
 /// In a mirror that `wrap` made, whose packages it may therefore replace.
 const MARK: &str = ".schema-proxy";
+const FINISHED: &str = "finished";
 /// Links are followed, and may run in a circle.
-const MOST_NESTED_FOLDERS: usize = 16;
+pub(super) const MOST_NESTED_FOLDERS: usize = 16;
 
 /// The target's absolute path, once it is sure to lie apart from the source and to hold nobody else's files.
 pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, String> {
@@ -34,20 +36,43 @@ pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, String> {
     Ok(resolved)
 }
 
-pub(super) fn install(package: &Package, proxy: Option<&Path>, mirror: &Path) -> Result<(), String> {
+/// A package that is ready beside its place.
+pub(super) struct Staged {
+    stage: TempDir,
+    place: PathBuf,
+}
+
+impl Staged {
+    pub(super) fn package(&self) -> PathBuf {
+        self.stage.path().join(FINISHED)
+    }
+
+    pub(super) fn install(self) -> Result<(), String> {
+        let swap = || {
+            self.place.parent().map_or(Ok(()), fs::create_dir_all)?;
+            if self.place.exists() {
+                fs::rename(&self.place, self.stage.path().join("replaced"))?;
+            }
+            fs::rename(self.package(), &self.place)
+        };
+        swap().map_err(|error| format!("cannot make {}: {error}", self.place.display()))
+    }
+}
+
+pub(super) fn stage(package: &Package, proxy: Option<&Path>, mirror: &Path) -> Result<Staged, String> {
     let place = mirror.join(&package.address).join(&package.version).join(&package.platform);
     // The link may lead into the source, whose package would then be replaced.
     if let Some(link) = place.ancestors().skip(1).take_while(|outer| *outer != mirror).find(|outer| outer.is_symlink())
     {
         return Err(format!("{} is a link, and `wrap` writes only inside the new mirror", link.display()));
     }
-    stage_and_swap(package, proxy, mirror, &place)
-        .map_err(|error| format!("cannot make {} from {}: {error}", place.display(), package.path.display()))
+    let failed = |error| format!("cannot make {} from {}: {error}", place.display(), package.path.display());
+    Ok(Staged { stage: assemble(package, proxy, mirror).map_err(failed)?, place })
 }
 
-fn stage_and_swap(package: &Package, proxy: Option<&Path>, mirror: &Path, place: &Path) -> io::Result<()> {
+fn assemble(package: &Package, proxy: Option<&Path>, mirror: &Path) -> io::Result<TempDir> {
     let stage = tempfile::Builder::new().prefix(MARK).tempdir_in(mirror)?;
-    let (plain, finished) = (stage.path().join("plain"), stage.path().join("finished"));
+    let (plain, finished) = (stage.path().join("plain"), stage.path().join(FINISHED));
     if package.path.is_dir() {
         // A package that is wrapped already gives the provider inside it.
         let inner = Some(package.path.join(UPSTREAM)).filter(|inner| program_in(inner, &package.name).is_some());
@@ -67,14 +92,10 @@ fn stage_and_swap(package: &Package, proxy: Option<&Path>, mirror: &Path, place:
         executable(&front)?;
     }
     fs::rename(&plain, if proxy.is_some() { finished.join(UPSTREAM) } else { finished.clone() })?;
-    place.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if place.exists() {
-        fs::rename(place, stage.path().join("replaced"))?;
-    }
-    fs::rename(finished, place)
+    Ok(stage)
 }
 
-fn copy(from: &Path, to: &Path, room: usize) -> io::Result<()> {
+pub(super) fn copy(from: &Path, to: &Path, room: usize) -> io::Result<()> {
     if !from.is_dir() {
         return fs::copy(from, to).map(drop);
     }

@@ -15,18 +15,6 @@ pub(super) struct Package {
     pub(super) path: PathBuf,
 }
 
-/// As the engines name it.
-pub(super) fn own_platform() -> String {
-    let system = std::env::consts::OS.replace("macos", "darwin");
-    let processor = match std::env::consts::ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        "x86" => "386",
-        other => other,
-    };
-    format!("{system}_{processor}")
-}
-
 /// The visible entries of `folder`, with their names.
 fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>, String> {
     let listed = folder.read_dir().and_then(|entries| entries.collect::<Result<Vec<_>, _>>());

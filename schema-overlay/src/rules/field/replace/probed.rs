@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::{NAME, Replace, moving};
 use crate::check::rank::Rank;
 use crate::check::{Checker, fit};
-use crate::model::Shape;
+use crate::model::{Presence, Shape};
 use crate::probed::{Move, ProbedField, Verdict, is_engine_id};
 use crate::resolved::{Fact, Standing, Stated};
 use crate::rules::field::{FieldRule, Meaning, Row, Site};
@@ -54,7 +54,8 @@ pub(super) fn apply<'a>(
         Verdict::ByMembers => Standing::Aside,
         Verdict::Undecided => Standing::Holds,
     };
-    let is_id = site.block == site.subject.root() && is_engine_id(&site.field.name, site.field.presence);
+    let is_id =
+        site.block == site.subject.root() && is_engine_id(&site.field.name, site.field.presence == Presence::Computed);
     if is_in_doubt && !is_id {
         row.field = row.field.undecided();
     }

@@ -1,45 +1,48 @@
 //! A live schema. Unlike a snapshot it tells blocks from attributes, which an engine sends differently.
 
+mod printed;
+
+use crate::wire::schema::{self as wire, Nesting};
+use crate::wire::{Fault, Protocol, malformed};
 use bytes::Bytes;
-use schema_overlay::model::Presence;
-use schema_plugin::wire::schema::{self as wire, Nesting};
-use schema_plugin::wire::{Fault, Protocol, malformed};
+pub use printed::printed;
 use schema_runtime::internal::CtyType;
+use schema_runtime::table::Presence;
 
 /// Nested attributes are decoded one level at a time, so `prost`'s own limit does not see them add up.
 const MOST_NESTED_ATTRIBUTES: usize = 100;
 
 #[derive(Default)]
-pub(crate) struct Block {
+pub struct Block {
     /// Sorted by name.
-    pub(crate) members: Vec<Member>,
+    pub members: Vec<Member>,
 }
 
-pub(crate) struct Member {
-    pub(crate) name: String,
-    pub(crate) presence: Presence,
-    pub(crate) sensitive: bool,
-    pub(crate) write_only: bool,
-    pub(crate) form: Form,
+pub struct Member {
+    pub name: String,
+    pub presence: Presence,
+    pub sensitive: bool,
+    pub write_only: bool,
+    pub form: Form,
 }
 
-pub(crate) enum Form {
+pub enum Form {
     /// With its type in cty's JSON notation too.
     Plain(CtyType, String),
     Nested(Nested),
 }
 
-pub(crate) struct Nested {
-    pub(crate) block: Block,
-    pub(crate) nesting: Nesting,
-    pub(crate) syntax: Syntax,
-    pub(crate) min_items: u32,
+pub struct Nested {
+    pub block: Block,
+    pub nesting: Nesting,
+    pub syntax: Syntax,
+    pub min_items: u32,
     /// 0 is no limit.
-    pub(crate) max_items: u32,
+    pub max_items: u32,
 }
 
 #[derive(PartialEq)]
-pub(crate) enum Syntax {
+pub enum Syntax {
     /// Where none is written, the engine sends an empty collection and not null.
     Block,
     NestedAttribute,
@@ -48,7 +51,7 @@ pub(crate) enum Syntax {
 }
 
 impl Block {
-    pub(crate) fn decode(block: Option<&wire::Block>, protocol: Protocol) -> Result<Block, Fault> {
+    pub fn decode(block: Option<&wire::Block>, protocol: Protocol) -> Result<Block, Fault> {
         let Some(block) = block else { return Ok(Block::default()) };
         let mut members = attributes(&block.attributes, protocol, MOST_NESTED_ATTRIBUTES)?;
         for inner in &block.block_types {
@@ -66,12 +69,12 @@ impl Block {
         Block { members }
     }
 
-    pub(crate) fn member(&self, name: &str) -> Option<&Member> {
+    pub fn member(&self, name: &str) -> Option<&Member> {
         self.members.iter().find(|member| member.name == name)
     }
 
     /// The fields at every depth.
-    pub(crate) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.members.iter().map(|member| 1 + member.nested().map_or(0, |nested| nested.block.size())).sum()
     }
 }
@@ -81,17 +84,17 @@ impl Member {
         Member { name: name.to_owned(), presence, sensitive: false, write_only: false, form }
     }
 
-    pub(crate) fn nested(&self) -> Option<&Nested> {
+    pub fn nested(&self) -> Option<&Nested> {
         if let Form::Nested(nested) = &self.form { Some(nested) } else { None }
     }
 
-    pub(crate) fn plain_type(&self) -> Option<&CtyType> {
+    pub fn plain_type(&self) -> Option<&CtyType> {
         if let Form::Plain(ty, _) = &self.form { Some(ty) } else { None }
     }
 }
 
 impl Nested {
-    pub(crate) fn is_single(&self) -> bool {
+    pub fn is_single(&self) -> bool {
         !matches!(self.nesting, Nesting::List | Nesting::Set | Nesting::Map)
     }
 }

@@ -1,20 +1,30 @@
 //! A live schema as `tofu providers schema -json` prints it, so that a snapshot is made in one way.
 
-use schema_overlay::model::Presence;
-use schema_plugin::wire::schema::Nesting;
+use crate::wire::schema::{Nesting, Schema, Schemas};
+use crate::wire::{Fault, Protocol, decode};
+use bytes::Bytes;
+use schema_runtime::table::Presence;
 use serde_json::{Map, Value as Json, json};
 
-use crate::schema::{Block, Form, Member, Nested, Syntax};
+use super::{Block, Form, Member, Nested, Syntax};
 
-/// `resources` has each one's name and [`resource`].
-pub(crate) fn document(provider: &str, settings: &Block, resources: &[(&str, String)]) -> String {
-    let resources: Vec<_> = resources.iter().map(|(name, schema)| format!("{}:{schema}", json!(name))).collect();
-    let (provider, settings, resources) = (json!(provider), resource(0, settings), resources.join(","));
-    format!(r#"{{"provider_schemas":{{{provider}:{{"provider":{settings},"resource_schemas":{{{resources}}}}}}}}}"#)
+pub fn printed(provider: &str, schemas: &Schemas, protocol: Protocol) -> Result<String, Fault> {
+    let mut resources = Vec::new();
+    for (name, bytes) in &schemas.resources {
+        let schema: Schema = decode(&Bytes::copy_from_slice(bytes))?;
+        resources.push(format!(
+            "{}:{}",
+            json!(name),
+            resource(schema.version, &Block::decode(schema.block.as_ref(), protocol)?)
+        ));
+    }
+    let settings = Block::decode(schemas.provider.as_ref().and_then(|schema| schema.block.as_ref()), protocol)?;
+    let (provider, settings, resources) = (json!(provider), resource(0, &settings), resources.join(","));
+    Ok(format!(r#"{{"provider_schemas":{{{provider}:{{"provider":{settings},"resource_schemas":{{{resources}}}}}}}}}"#))
 }
 
 /// As text, since a tree for a whole provider would take a hundred times the memory.
-pub(crate) fn resource(version: u64, root: &Block) -> String {
+fn resource(version: u64, root: &Block) -> String {
     json!({ "version": version, "block": block(root) }).to_string()
 }
 

@@ -1,0 +1,38 @@
+//! The `schema-proxy` program: its commands, and under a provider's name the proxy itself.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use schema_plugin::package::{self, split_program_name};
+
+use crate::tables::Compiled;
+use crate::{run, wrap};
+
+/// Applies schema-compiler's rules to unmodified Terraform providers.
+#[derive(Parser)]
+#[command(name = "schema-proxy", version)]
+enum Command {
+    /// Run OpenTofu or Terraform in an initialised project, with the rules in front of its providers
+    Run(run::Options),
+    /// Make a filesystem mirror in which each provider that has rules is wrapped
+    Wrap(wrap::Options),
+}
+
+/// The whole program, with these tables.
+pub fn main(shipped: Compiled) -> ExitCode {
+    let own_path = package::own_path();
+    if let Some((name, version)) = split_program_name(&own_path) {
+        match wrap::layers::tables_beside(&own_path, name, version.trim_start_matches("_v"), shipped) {
+            Ok(tables) => crate::serve(tables),
+            Err(failure) => crate::fail_to_serve(&failure.summary()),
+        }
+    }
+    let outcome = match Command::parse() {
+        Command::Run(options) => run::run(&options, shipped),
+        Command::Wrap(options) => wrap::run(&options, shipped).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|failure| {
+        failure.print();
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,156 @@
+//! The engine's command line, as far as `run` must understand it.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// The engine reads more arguments from this variable, and from the same with `_COMMAND` after it.
+pub(super) const MORE_ARGUMENTS: &str = "TF_CLI_ARGS";
+/// Commands that ask a provider nothing that a rule is about. `init` installs no provider that is reattached.
+const PLAIN_VERBS: &[&str] = &[
+    "fmt",
+    "force-unlock",
+    "get",
+    "init",
+    "login",
+    "logout",
+    "metadata",
+    "output",
+    "taint",
+    "untaint",
+    "version",
+    "workspace",
+];
+/// Those whose value may be the next argument.
+const FLAGS_WITH_VALUES: &[&str] = &[
+    "backup",
+    "deprecation",
+    "exclude",
+    "exclude-file",
+    "generate-config-out",
+    "invoke",
+    "json-into",
+    "lock-timeout",
+    "out",
+    "parallelism",
+    "replace",
+    "state",
+    "state-out",
+    "target",
+    "target-file",
+    "var",
+    "var-file",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    OpenTofu,
+    Terraform,
+}
+
+pub(super) struct EngineCommand {
+    pub(super) program: OsString,
+    pub(super) dialect: Dialect,
+    /// As they were typed.
+    pub(super) arguments: Vec<OsString>,
+    /// The options before the verb.
+    pub(super) globals: Vec<OsString>,
+    /// Where the engine works, after `-chdir`.
+    pub(super) folder: PathBuf,
+    pub(super) verb: String,
+    /// With those from the environment.
+    pub(super) flags: Vec<Flag>,
+    pub(super) operands: Vec<OsString>,
+}
+
+pub(super) struct Flag {
+    pub(super) name: String,
+    /// One, or with its value two.
+    pub(super) words: Vec<OsString>,
+}
+
+/// A flag's name, and what follows its `=`.
+fn split_flag(word: &OsStr) -> Option<(String, Option<&OsStr>)> {
+    let rest =
+        word.as_bytes().strip_prefix(b"--").or(word.as_bytes().strip_prefix(b"-")).filter(|rest| !rest.is_empty())?;
+    let mut parts = rest.splitn(2, |byte| *byte == b'=');
+    Some((String::from_utf8_lossy(parts.next()?).into_owned(), parts.next().map(OsStr::from_bytes)))
+}
+
+impl EngineCommand {
+    pub(super) fn parse(program: &OsStr, arguments: &[OsString]) -> Result<EngineCommand, String> {
+        let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
+        let dialect = match &*name {
+            name if name.starts_with("tofu") || name.starts_with("opentofu") => Dialect::OpenTofu,
+            name if name.starts_with("terraform") => Dialect::Terraform,
+            name => return Err(format!("`run` starts `tofu` or `terraform`, and `{name}` is neither")),
+        };
+        let (globals, rest) =
+            arguments.split_at(arguments.iter().take_while(|word| split_flag(word).is_some()).count());
+        let chdir = globals.iter().filter_map(|word| split_flag(word)).rfind(|(name, _)| name == "chdir");
+        let folder = chdir.and_then(|(_, folder)| folder).map_or(".".into(), PathBuf::from);
+        let verb = rest.first().map(|verb| verb.to_string_lossy().into_owned()).unwrap_or_default();
+
+        let mut words = Vec::new();
+        for variable in [format!("{MORE_ARGUMENTS}_{}", verb.replace('-', "_")), MORE_ARGUMENTS.to_owned()] {
+            let more = shlex::split(&std::env::var(&variable).unwrap_or_default());
+            words.extend(
+                more.ok_or(format!("{variable} has a quote that does not end"))?.into_iter().map(OsString::from),
+            );
+        }
+        words.extend(rest.iter().skip(1).cloned());
+        let (flags, operands) = split_words(words);
+        let (program, arguments, globals) = (program.to_owned(), arguments.to_vec(), globals.to_vec());
+        Ok(EngineCommand { program, dialect, arguments, globals, folder, verb, flags, operands })
+    }
+
+    pub(super) fn needs_no_rules(&self) -> bool {
+        let asks_for_help = self
+            .arguments
+            .iter()
+            .filter_map(|word| split_flag(word))
+            .any(|(name, _)| ["h", "help", "v", "version"].contains(&&*name));
+        let first_operand = self.operands.first().and_then(|word| word.to_str());
+        let installs = self.verb == "providers" && first_operand != Some("schema");
+        asks_for_help || installs || self.verb.is_empty() || PLAIN_VERBS.contains(&&*self.verb)
+    }
+
+    /// Whether it makes a plan or carries one out, which a backend may do elsewhere.
+    pub(super) fn is_operation(&self) -> bool {
+        ["apply", "destroy", "import", "plan", "refresh"].contains(&&*self.verb)
+    }
+
+    /// The last one counts.
+    pub(super) fn is_on(&self, name: &str) -> bool {
+        let last = self.flags.iter().rfind(|flag| flag.name == name).and_then(|flag| split_flag(&flag.words[0]));
+        last.is_some_and(|(_, value)| {
+            value.is_none_or(|value| ["1", "t", "true"].iter().any(|yes| value.eq_ignore_ascii_case(yes)))
+        })
+    }
+
+    pub(super) fn words_of(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<OsString> {
+        self.flags.iter().filter(|flag| is_wanted(&flag.name)).flat_map(|flag| flag.words.clone()).collect()
+    }
+
+    /// OpenTofu may need variables to find a module, or to open its state or a plan. Terraform takes none there.
+    pub(super) fn early_variables(&self) -> Vec<OsString> {
+        self.words_of(|name| is_variable(name) && self.dialect == Dialect::OpenTofu)
+    }
+}
+
+pub(super) fn is_variable(flag: &str) -> bool {
+    flag == "var" || flag == "var-file"
+}
+
+/// As Go does it: the flags end at the first word that is none.
+fn split_words(words: Vec<OsString>) -> (Vec<Flag>, Vec<OsString>) {
+    let (mut flags, mut words) = (Vec::new(), words.into_iter().peekable());
+    while let Some((name, has_value)) =
+        words.peek().and_then(|word| split_flag(word)).map(|(name, value)| (name, value.is_some()))
+    {
+        let length = if !has_value && FLAGS_WITH_VALUES.contains(&&*name) { 2 } else { 1 };
+        flags.push(Flag { name, words: words.by_ref().take(length).collect() });
+    }
+    words.next_if(|word| word == "--");
+    (flags, words.collect())
+}

@@ -1,0 +1,100 @@
+//! The engine's processes, of which one command may take several.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitCode, ExitStatus, Output, Stdio};
+
+use rustix::process::Pid;
+use schema_plugin::relay::reattach::{self, Client};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+
+use super::command::{EngineCommand, MORE_ARGUMENTS};
+use super::signals::Signals;
+
+pub(super) const INTERRUPTED: &str = "interrupted; nothing was changed";
+
+pub(super) struct Engine<'c> {
+    pub(super) command: &'c EngineCommand,
+    /// The value of [`reattach::VARIABLE`].
+    pub(super) providers: String,
+    pub(super) client: Client,
+    pub(super) signals: Signals,
+}
+
+/// A command of `run`'s own making. What the environment adds has been read, and would be added twice.
+pub(super) fn step(command: &EngineCommand, verb: &str, words: &[OsString]) -> Command {
+    let mut step = Command::new(&command.program);
+    step.args(&command.globals).arg(verb).args(words);
+    step.env_remove(MORE_ARGUMENTS).env_remove(format!("{MORE_ARGUMENTS}_{verb}"));
+    step
+}
+
+pub(super) fn exit_code(status: ExitStatus) -> ExitCode {
+    const BY_SIGNAL: i32 = 128;
+    let code = status.code().or(status.signal().map(|signal| BY_SIGNAL + signal));
+    code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+}
+
+impl Engine<'_> {
+    pub(super) fn as_typed(&self) -> Command {
+        let mut command = Command::new(&self.command.program);
+        command.args(&self.command.arguments);
+        command
+    }
+
+    pub(super) async fn run(&mut self, command: Command) -> Result<ExitStatus, String> {
+        self.supervise(command, async |mut child| child.wait().await).await
+    }
+
+    /// What it says on standard error is kept too.
+    pub(super) async fn capture(&mut self, mut command: Command) -> Result<Output, String> {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        self.supervise(command, async |child| child.wait_with_output().await).await
+    }
+
+    /// Leaves out the lines of its output that are `is_repeated`.
+    pub(super) async fn run_filtered(
+        &mut self,
+        mut command: Command,
+        is_repeated: fn(&[u8]) -> bool,
+    ) -> Result<ExitStatus, String> {
+        command.stdout(Stdio::piped());
+        let filter = async |mut child: Child| {
+            if let Some(output) = child.stdout.take() {
+                let mut lines = BufReader::new(output).split(b'\n');
+                while let Ok(Some(line)) = lines.next_segment().await {
+                    if !is_repeated(&line) {
+                        // A slow reader must not hold up the providers, which this thread serves.
+                        _ = tokio::task::spawn_blocking(move || {
+                            std::io::stdout().write_all(&[&line[..], b"\n"].concat())
+                        })
+                        .await;
+                    }
+                }
+            }
+            child.wait().await
+        };
+        self.supervise(command, filter).await
+    }
+
+    async fn supervise<T>(
+        &mut self,
+        mut command: Command,
+        finish: impl AsyncFnOnce(Child) -> std::io::Result<T>,
+    ) -> Result<T, String> {
+        if self.signals.has_come().await {
+            return Err(INTERRUPTED.into());
+        }
+        self.client.expect_another();
+        let failed = |error| format!("cannot run {}: {error}", self.command.program.display());
+        let child = command.env(reattach::VARIABLE, &self.providers).spawn().map_err(failed)?;
+        let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        tokio::select! {
+            biased;
+            outcome = finish(child) => outcome.map_err(failed),
+            never = self.signals.relay_to(pid) => match never {},
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `run`: the engine in an ordinary project, told to use providers that this process serves.
+
+mod apply;
+mod command;
+mod engine;
+mod project;
+mod providers;
+mod signals;
+mod skips;
+mod verify;
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use apply::Apply;
+use command::EngineCommand;
+use engine::{Engine, INTERRUPTED, exit_code};
+use project::{Locked, Project};
+use providers::Setup;
+use schema_audit::Allow;
+use schema_plugin::folder::WatchedFolder;
+use schema_plugin::relay::reattach::{self, Client};
+use signals::Signals;
+use tokio::sync::mpsc;
+
+use crate::messages::{Failure, say};
+use crate::rules::has_any_rule;
+use crate::tables::{Compiled, Tables};
+
+/// How long the providers have to end by themselves, once the engine has.
+const LAST_WORDS: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Rules of your own, as a layer over the shipped ones. A later DIR is higher
+    #[arg(long, value_name = "DIR")]
+    overlays: Vec<PathBuf>,
+    /// Let the delete run that has this finding. ADDRESS may be a whole resource or module, and may have `*`
+    #[arg(long, value_name = "CODE:ADDRESS")]
+    allow: Vec<Allow>,
+    /// `tofu` or `terraform`, and its arguments
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+/// What `TF_REATTACH_PROVIDERS` holds.
+type Attached = serde_json::Map<String, serde_json::Value>;
+
+struct Run<'r> {
+    command: EngineCommand,
+    project: Project,
+    tables: Tables,
+    providers: Vec<Locked>,
+    /// The providers that the user runs by hand.
+    attached: Attached,
+    allowed: &'r [Allow],
+}
+
+pub(crate) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Failure> {
+    let command = EngineCommand::parse(&options.command[0], &options.command[1..])?;
+    let (tables, project) = (Tables::load(shipped, &options.overlays)?, Project::at(&command.folder)?);
+    if command.needs_no_rules() {
+        return Err(become_engine(&command));
+    }
+    if command.is_operation() {
+        project.refuse_remote_backend()?;
+    }
+    let (mut providers, attached) = (project.locked()?, attached_already()?);
+    tables.warn_of_strangers(providers.iter().map(Locked::name));
+    providers.retain(|provider| {
+        tables.has_layers(provider.name()) || tables.compiled(provider.name()).is_some_and(has_any_rule)
+    });
+    let is_attached = |provider: &mut Locked| {
+        attached.keys().any(|key| format!("/{}", provider.address).ends_with(&format!("/{key}")))
+    };
+    for provider in providers.extract_if(.., is_attached) {
+        say("warning", &format!("{} names {}, so no rule applies to it", reattach::VARIABLE, provider.address));
+    }
+    if providers.is_empty() {
+        return Err(become_engine(&command));
+    }
+
+    let failed = |error| format!("cannot start: {error}");
+    let folder = WatchedFolder::new().map_err(failed)?;
+    let run = Run { command, project, tables, providers, attached, allowed: &options.allow };
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?.block_on(async {
+        let (alive, mut all_ended) = mpsc::channel(1);
+        let outcome = run.serve(folder.path(), Signals::listen().map_err(failed)?, alive).await;
+        _ = tokio::time::timeout(LAST_WORDS, all_ended.recv()).await;
+        outcome
+    })
+}
+
+/// It returns only if that fails.
+fn become_engine(command: &EngineCommand) -> Failure {
+    let error = std::process::Command::new(&command.program).args(&command.arguments).exec();
+    format!("cannot run {}: {error}", command.program.display()).into()
+}
+
+fn attached_already() -> Result<Attached, String> {
+    match std::env::var(reattach::VARIABLE).ok().filter(|text| !text.is_empty()) {
+        Some(text) => serde_json::from_str(&text).map_err(|_| format!("{} is no JSON object", reattach::VARIABLE)),
+        None => Ok(Attached::new()),
+    }
+}
+
+impl Run<'_> {
+    async fn serve(
+        &self,
+        private_folder: &std::path::Path,
+        mut signals: Signals,
+        alive: mpsc::Sender<()>,
+    ) -> Result<ExitCode, Failure> {
+        let Run { command, project, tables, allowed, .. } = self;
+        let (client, skips) = (Client::default(), Arc::default());
+        let setup = Setup { command, project, tables, private_folder, client: &client, skips: &skips, alive };
+        let served = tokio::select! {
+            served = setup.serve(&self.providers) => served?,
+            _ = signals.next() => return Err(INTERRUPTED.to_owned().into()),
+        };
+        let mut attached = self.attached.clone();
+        attached.extend(served.iter().map(|each| (each.address.clone(), each.host.entry.clone())));
+        let providers = serde_json::Value::Object(attached).to_string();
+        let mut engine = Engine { command, providers, client, signals };
+
+        let has_guards =
+            served.iter().flat_map(|each| each.book.provider.resources()).any(|table| table.guards_deletes());
+        if has_guards && apply::is_guarded(command) {
+            return Apply { engine, project, private_folder, served: &served, skips: &skips, allowed }.run().await;
+        }
+        Ok(exit_code(engine.run(engine.as_typed()).await?))
+    }
+}

@@ -1,0 +1,90 @@
+//! What `init` has left in a project: the lock file, the providers and the backend.
+
+use std::path::{Path, PathBuf};
+
+use hcl_edit::structure::Block;
+use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
+use schema_plugin::package::own_platform;
+
+use crate::messages::Failure;
+
+pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
+const REMOTE_BACKENDS: [&str; 2] = ["cloud", "remote"];
+
+pub(super) struct Project {
+    pub(super) folder: PathBuf,
+    data: PathBuf,
+}
+
+/// One entry of the lock file.
+#[derive(Clone)]
+pub(super) struct Locked {
+    /// `HOST/NAMESPACE/NAME`.
+    pub(super) address: String,
+    pub(super) version: String,
+    pub(super) hashes: Vec<String>,
+}
+
+impl Locked {
+    pub(super) fn name(&self) -> &str {
+        self.address.rsplit('/').next().unwrap_or_default()
+    }
+
+    fn of(block: &Block) -> Option<Locked> {
+        let value = |name| block.body.get_attribute(name).map(|attribute| &attribute.value);
+        let hashes = value("hashes").map_or(Some(Vec::new()), |hashes| {
+            hashes.as_array()?.iter().map(|hash| Some(hash.as_str()?.to_owned())).collect()
+        });
+        Some(Locked {
+            address: block.labels.first()?.to_string(),
+            version: value("version")?.as_str()?.to_owned(),
+            hashes: hashes?,
+        })
+    }
+}
+
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+impl Project {
+    pub(super) fn at(folder: &Path) -> Result<Project, String> {
+        let folder =
+            std::path::absolute(folder).map_err(|error| format!("cannot find the project's folder: {error}"))?;
+        Ok(Project { data: folder.join(variable("TF_DATA_DIR").unwrap_or(".terraform".into())), folder })
+    }
+
+    /// With no lock file there is no provider, or the engine says to run `init`.
+    pub(super) fn locked(&self) -> Result<Vec<Locked>, Failure> {
+        let path = self.folder.join(LOCK_FILE);
+        if !path.exists() {
+            return Ok(Vec::new());
+        }
+        let body = hcl_edit::parser::parse_body(&read_text(&path, LARGEST_DOCUMENT)?)
+            .map_err(|error| format!("{}:{}: {}", path.display(), error.location().line(), error.message()))?;
+        let entries: Option<_> = body.get_blocks("provider").map(Locked::of).collect();
+        Ok(entries.ok_or_else(|| format!("{} has an entry that is not as `init` writes it", path.display()))?)
+    }
+
+    pub(super) fn package_of(&self, provider: &Locked) -> PathBuf {
+        self.data.join("providers").join(&provider.address).join(&provider.version).join(own_platform())
+    }
+
+    pub(super) fn refuse_remote_backend(&self) -> Result<(), String> {
+        let record = std::fs::read(self.data.join("terraform.tfstate")).unwrap_or_default();
+        let record: serde_json::Value = serde_json::from_slice(&record).unwrap_or_default();
+        match record["backend"]["type"].as_str().filter(|name| REMOTE_BACKENDS.contains(name)) {
+            Some(name) if variable("TF_FORCE_LOCAL_BACKEND").is_none() => Err(format!(
+                "the backend `{name}` may run plans remotely, where no rule applies; if this workspace runs them locally, set TF_FORCE_LOCAL_BACKEND=1"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// `None` for the default one.
+    pub(super) fn workspace(&self) -> Option<String> {
+        let selected = || std::fs::read_to_string(self.data.join("environment")).ok();
+        let name = variable("TF_WORKSPACE").map(|name| name.to_string_lossy().into_owned()).or_else(selected)?;
+        Some(name.trim().to_owned()).filter(|name| name != "default")
+    }
+}

@@ -1,0 +1,113 @@
+//! The two checks that an engine skips for a reattached provider: its checksum, and its version constraints.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use schema_plugin::package::program_in;
+use sha2::{Digest, Sha256};
+
+use super::project::{LOCK_FILE, Locked};
+
+const READ_AT_ONCE: usize = 1 << 18;
+
+/// The provider's program, if its `package` is the one that the lock file vouches for.
+pub(super) fn program(provider: &Locked, package: &Path) -> Result<PathBuf, String> {
+    let Locked { address, version, hashes } = provider;
+    let program = program_in(package, provider.name());
+    let program =
+        program.ok_or_else(|| format!("{address} {version} is not installed in {}; run `init`", package.display()))?;
+    let found = checksum(package).map_err(|error| format!("cannot read {}: {error}", package.display()))?;
+    // An engine takes any package for an entry that has no hashes.
+    if hashes.is_empty() || hashes.contains(&found) {
+        return Ok(program);
+    }
+    Err(format!(
+        "the package of {address} {version} in {} matches none of the checksums in {LOCK_FILE}",
+        package.display()
+    ))
+}
+
+/// Go's `h1` hash of a folder. The other kind, `zh`, is of a zip file.
+fn checksum(package: &Path) -> io::Result<String> {
+    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for entry in package.join(&folder).read_dir()? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() { &mut folders } else { &mut files }.push(folder.join(entry.file_name()));
+        }
+    }
+    files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    let mut whole = Sha256::new();
+    for file in files {
+        let name = file.as_os_str().as_bytes();
+        if name.contains(&b'\n') {
+            return Err(io::Error::other("a file's name has a line break"));
+        }
+        whole.update([hash_of(&package.join(&file))?.as_bytes(), b"  ", name, b"\n"].concat());
+    }
+    Ok(format!("h1:{}", STANDARD.encode(whole.finalize())))
+}
+
+fn hash_of(file: &Path) -> io::Result<String> {
+    let (mut reader, mut hash) = (BufReader::with_capacity(READ_AT_ONCE, File::open(file)?), Sha256::new());
+    while let piece @ [_, ..] = reader.fill_buf()? {
+        hash.update(piece);
+        let length = piece.len();
+        reader.consume(length);
+    }
+    Ok(hex::encode(hash.finalize()))
+}
+
+/// `requirements` is what the engine's command `providers` prints.
+pub(super) fn constraints(provider: &Locked, requirements: &str) -> Result<(), String> {
+    let Locked { address, version, .. } = provider;
+    let label = format!("provider[{address}]");
+    let constraints =
+        requirements.lines().filter_map(|line| line.split_once(&label)).flat_map(|(_, list)| list.split(','));
+    match constraints.map(str::trim).find(|constraint| meets(version, constraint) == Some(false)) {
+        Some(unmet) => {
+            Err(format!("{LOCK_FILE} has {address} {version}, and the program asks for `{unmet}`; run `init -upgrade`"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// `None` if it is not understood, as with a pre-release.
+fn meets(version: &str, constraint: &str) -> Option<bool> {
+    let numbers = |text: &str| text.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u64>>>();
+    let (operator, bound) = constraint.split_once(' ').unwrap_or(("=", constraint));
+    let (version, mut bound) = (numbers(version)?, numbers(bound)?);
+    let keeps_prefix = version.starts_with(&bound[..(bound.len() - 1).max(1)]);
+    bound.resize(version.len(), 0);
+    let order = version.cmp(&bound);
+    Some(match operator {
+        "=" => order.is_eq(),
+        "!=" => order.is_ne(),
+        ">" => order.is_gt(),
+        ">=" => order.is_ge(),
+        "<" => order.is_lt(),
+        "<=" => order.is_le(),
+        "~>" => order.is_ge() && keeps_prefix,
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::meets;
+
+    #[test]
+    fn constraints_are_read_as_the_engines_read_them() {
+        for met in ["2.9.0", ">= 2.0.0", "> 2.8.9", "<= 2.9.0", "< 2.10.0", "!= 2.3.0", "~> 2.1", "~> 2.9.0", "~> 2"] {
+            assert_eq!(meets("2.9.0", met), Some(true), "{met}");
+        }
+        for unmet in ["2.9.1", ">= 2.10.0", "> 2.9.0", "< 2.9.0", "!= 2.9.0", "~> 2.8.0", "~> 1.0", "~> 2.10"] {
+            assert_eq!(meets("2.9.0", unmet), Some(false), "{unmet}");
+        }
+        assert_eq!([meets("2.9.0-rc1", ">= 3.0.0"), meets("2.9.0", "")], [None, None]);
+    }
+}

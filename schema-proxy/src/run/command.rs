@@ -152,5 +152,13 @@ fn split_words(words: Vec<OsString>) -> (Vec<Flag>, Vec<OsString>) {
         flags.push(Flag { name, words: words.by_ref().take(length).collect() });
     }
     words.next_if(|word| word == "--");
-    (flags, words.collect())
+    let mut operands = Vec::from_iter(words.next());
+    // The engine picks some flags, such as `-no-color`, from anywhere.
+    for word in words {
+        match split_flag(&word) {
+            Some((name, _)) => flags.push(Flag { name, words: vec![word] }),
+            None => operands.push(word),
+        }
+    }
+    (flags, operands)
 }

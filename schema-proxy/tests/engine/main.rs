@@ -1,13 +1,21 @@
-//! The proxy between real OpenTofu and real providers. `scripts/engine-tests` installs them and runs these tests.
+//! The proxy between real engines and real providers. `scripts/engine-tests` installs them and runs these tests.
 #![cfg(unix)]
 
+mod aws;
+mod cures;
+mod files;
 mod google;
 mod keycloak;
 mod local;
 mod mock;
+mod moto;
 mod project;
 mod protocol_six;
 mod random;
+mod run_commands;
+mod run_guard;
+mod run_layers;
+mod run_processes;
 #[path = "../support/mod.rs"]
 mod support;
 mod tls;

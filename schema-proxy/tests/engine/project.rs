@@ -1,4 +1,4 @@
-//! A folder in which OpenTofu runs, with nothing of the user's environment.
+//! A folder in which an engine runs, with nothing of the user's environment.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,20 +7,57 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Ran, example, wrap};
+use crate::support::{PROXY, Ran, example, wrap};
 
-const OPENTOFU: &str = "opentofu-1.11.5";
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Engine {
+    OpenTofu,
+    Terraform,
+}
 
-fn installed(package: &str) -> PathBuf {
+impl Engine {
+    pub(crate) fn program(self) -> PathBuf {
+        match self {
+            Engine::OpenTofu => installed("opentofu-1.11.5").join("bin/tofu"),
+            Engine::Terraform => installed("terraform-1.15.5").join("bin/terraform"),
+        }
+    }
+}
+
+/// Makes two tests of each function that takes an engine.
+macro_rules! under_both_engines {
+    ($(fn $name:ident($engine:ident) $body:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            fn test($engine: crate::project::Engine) $body
+
+            #[test]
+            #[ignore = "needs OpenTofu: run scripts/engine-tests"]
+            fn opentofu() {
+                test(crate::project::Engine::OpenTofu);
+            }
+
+            #[test]
+            #[ignore = "needs Terraform: run scripts/engine-tests"]
+            fn terraform() {
+                test(crate::project::Engine::Terraform);
+            }
+        }
+    )*};
+}
+pub(crate) use under_both_engines;
+
+pub(crate) fn installed(package: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join("engines").join(package);
     assert!(path.exists(), "{package} is not installed: run scripts/engine-tests");
     path
 }
 
 pub(crate) struct Mirror {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     /// Of its one provider.
-    address: String,
+    pub(crate) address: String,
     _scratch: Option<TempDir>,
 }
 
@@ -57,14 +94,19 @@ impl Mirror {
 }
 
 pub(crate) struct Project {
+    engine: Engine,
     folder: TempDir,
     environment: Vec<(&'static str, String)>,
 }
 
 impl Project {
     pub(crate) fn new(mirror: &Mirror, config: &str) -> Project {
+        Project::under(Engine::OpenTofu, mirror, config)
+    }
+
+    pub(crate) fn under(engine: Engine, mirror: &Mirror, config: &str) -> Project {
         // A socket's path must be short.
-        let project = Project { folder: tempfile::tempdir_in("/tmp").unwrap(), environment: Vec::new() };
+        let project = Project { engine, folder: tempfile::tempdir_in("/tmp").unwrap(), environment: Vec::new() };
         let (name, source) = (mirror.name(), &mirror.address);
         let providers =
             format!("terraform {{\n required_providers {{\n {name} = {{ source = \"{source}\" }}\n }}\n}}\n");
@@ -85,8 +127,18 @@ impl Project {
     }
 
     pub(crate) fn write(&self, config: &str) -> &Project {
-        fs::write(self.path("main.tf"), config).unwrap();
+        self.write_file("main.tf", config)
+    }
+
+    pub(crate) fn write_file(&self, name: &str, content: &str) -> &Project {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
         self
+    }
+
+    /// A layer in the folder `rules`, which `ruled` applies from then on.
+    pub(crate) fn write_rules(&self, provider: &str, rules: &str) -> &Project {
+        self.write_file(&format!("rules/{provider}/provider.toml"), &format!("name = '{provider}'\n{rules}"))
     }
 
     pub(crate) fn init(&self, mirror: &Mirror) -> Ran {
@@ -101,8 +153,27 @@ impl Project {
     }
 
     pub(crate) fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(installed(OPENTOFU).join("bin/tofu"));
-        command.current_dir(self.folder.path()).args(arguments.split_whitespace()).arg("-no-color").env_clear();
+        let mut command = self.program(self.engine.program());
+        command.args(arguments.split_whitespace()).arg("-no-color");
+        command
+    }
+
+    /// The same through `schema-proxy run`, which gets the `options`.
+    pub(crate) fn ruled_command(&self, options: &str, arguments: &str) -> Command {
+        let mut command = self.program(PROXY);
+        command.arg("run").args(self.path("rules").exists().then_some("--overlays=rules"));
+        command.args(options.split_whitespace()).arg("--").arg(self.engine.program());
+        command.args(arguments.split_whitespace()).arg("-no-color");
+        command
+    }
+
+    pub(crate) fn ruled(&self, arguments: &str) -> Ran {
+        Ran::of(&mut self.ruled_command("", arguments))
+    }
+
+    pub(crate) fn program(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.folder.path()).env_clear();
         command.env("PATH", "/usr/bin:/bin").env("HOME", self.folder.path()).env("TMPDIR", self.path("tmp"));
         command.env("CHECKPOINT_DISABLE", "1").env("TF_INPUT", "0").env("TF_CLI_CONFIG_FILE", self.path("empty.tfrc"));
         command.envs(self.environment.iter().cloned());
@@ -132,7 +203,7 @@ impl Project {
     #[track_caller]
     pub(crate) fn plan(&self) -> Value {
         self.run("plan -out=saved").succeeds();
-        serde_json::from_slice(&self.command("show -json -plan=saved").output().unwrap().stdout).unwrap()
+        serde_json::from_slice(&self.command("show -json saved").output().unwrap().stdout).unwrap()
     }
 
     /// Each change in a new plan, as in `tls_private_key.a delete create`.

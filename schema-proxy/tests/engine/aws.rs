@@ -1,0 +1,80 @@
+//! The shipped rules under `run`, with the real provider.
+
+use crate::files::{CREATES_FIRST, step};
+use crate::moto::{Moto, USUAL_ACCOUNT, provider};
+use crate::project::under_both_engines;
+use crate::support::Ran;
+
+const APPLY: &str = "apply -auto-approve";
+const BUCKET: &str = "resource \"aws_s3_bucket\" \"a\" {\n bucket = \"assets\"\n}\n";
+const OTHER_ACCOUNT: &str = "111111111111";
+
+fn access_block(name: &str, more: &str) -> String {
+    let settings = "bucket = aws_s3_bucket.a.id\n block_public_acls = true";
+    format!("{}{BUCKET}resource \"aws_s3_bucket_public_access_block\" \"{name}\" {{\n {settings}\n {more}\n}}\n", provider(""))
+}
+
+/// A role of one name in each account, and a policy on the one of `alias`.
+fn roles(policy: &str, alias: &str) -> String {
+    let document = |rest: &str| format!("jsonencode({{ Version = \"2012-10-17\", Statement = [{{ Effect = \"Allow\", {rest} }}] }})");
+    let (trust, grant) = (
+        document("Action = \"sts:AssumeRole\", Principal = { Service = \"ec2.amazonaws.com\" }"),
+        document("Action = \"s3:*\", Resource = \"*\""),
+    );
+    let mut config = String::new();
+    for (alias, account) in [("first", USUAL_ACCOUNT), ("second", OTHER_ACCOUNT)] {
+        config += &provider(&format!("alias = \"{alias}\"\n assume_role {{\n role_arn = local.{alias}\n}}"));
+        config += &format!("locals {{\n {alias} = \"arn:aws:iam::{account}:role/admin\"\n}}\n");
+        config += &format!("resource \"aws_iam_role\" \"{alias}\" {{\n provider = aws.{alias}\n name = \"deployer\"\n assume_role_policy = {trust}\n}}\n");
+    }
+    let settings = format!("provider = aws.{alias}\n role = aws_iam_role.{alias}.name\n name = \"grant\"\n policy = {grant}");
+    config + &format!("resource \"aws_iam_role_policy\" \"{policy}\" {{\n {settings}\n}}\n")
+}
+
+under_both_engines! {
+    fn a_renamed_access_block_stays_in_place_when_its_create_is_never_reached(engine) {
+        let moto = Moto::start();
+        let is_blocked = || moto.get(USUAL_ACCOUNT, "s3", "/assets?publicAccessBlock").contains("<BlockPublicAcls>true");
+        let project = moto.project(engine, &access_block("old", ""));
+        project.apply();
+        let state = std::fs::read_to_string(project.path("terraform.tfstate")).unwrap();
+
+        let renamed = access_block("new", "depends_on = [terraform_data.step]");
+        let failed = project.write(&(renamed.clone() + &step("exit 1"))).ruled(APPLY).fails();
+        failed.says("left untracked").says("import 'aws_s3_bucket_public_access_block.new' 'assets'");
+        assert!(is_blocked());
+        Ran::of(project.program(engine.program()).args(["import", "aws_s3_bucket_public_access_block.new", "assets"])).succeeds();
+
+        project.write_file("terraform.tfstate", &state).run(APPLY).fails();
+        assert!(!is_blocked());
+    }
+
+    fn a_replacement_that_creates_first_keeps_a_topic_and_a_buckets_versioning(engine) {
+        let moto = Moto::start();
+        let are_there = || {
+            let (topics, versioning) = (moto.get(USUAL_ACCOUNT, "sns", "/?Action=ListTopics"), moto.get(USUAL_ACCOUNT, "s3", "/assets?versioning"));
+            [topics.contains(":alerts<"), versioning.contains("Enabled")]
+        };
+        let topic = format!("resource \"aws_sns_topic\" \"a\" {{\n name = \"alerts\"\n {CREATES_FIRST}\n}}\n");
+        let enabled = "bucket = aws_s3_bucket.a.id\n versioning_configuration {\n status = \"Enabled\"\n}";
+        let versioning = format!("resource \"aws_s3_bucket_versioning\" \"a\" {{\n {enabled}\n {CREATES_FIRST}\n}}\n");
+        let project = moto.project(engine, &[&provider(""), BUCKET, &topic, &versioning].concat());
+        project.apply();
+
+        let replace = "apply -auto-approve -replace=aws_sns_topic.a -replace=aws_s3_bucket_versioning.a";
+        project.ruled(replace).succeeds().says("2 added, 0 changed, 2 destroyed");
+        assert_eq!(are_there(), [true, true]);
+        project.run(replace).succeeds();
+        assert_eq!(are_there(), [false, false]);
+    }
+
+    fn a_policy_that_moves_to_another_accounts_role_of_that_name_is_detached(engine) {
+        let moto = Moto::start();
+        let has_it = |account| moto.get(account, "iam", "/?Action=ListRolePolicies&RoleName=deployer").contains(">grant<");
+        let project = moto.project(engine, &roles("old", "first"));
+        project.apply();
+        assert_eq!([USUAL_ACCOUNT, OTHER_ACCOUNT].map(has_it), [true, false]);
+        project.write(&roles("new", "second")).ruled(APPLY).succeeds().omits("skip");
+        assert_eq!([USUAL_ACCOUNT, OTHER_ACCOUNT].map(has_it), [false, true]);
+    }
+}

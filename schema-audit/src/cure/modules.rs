@@ -15,6 +15,8 @@ pub(super) struct ModuleMoves<'p> {
     in_use: HashSet<String>,
     /// Those in which the state has something.
     stored: HashSet<String>,
+    /// The instances among those. One that has no key is spelled as its whole call is.
+    stored_instances: HashSet<String>,
     /// Where the findings take each module's resources, and the reverse. `None` where they disagree.
     targets: HashMap<String, Option<String>>,
     sources: HashMap<String, Option<String>>,
@@ -35,6 +37,8 @@ impl<'p> ModuleMoves<'p> {
             }
             if operation.is_stored() {
                 moves.stored.extend(modules_around(&operation.address));
+                let steps = steps(&operation.address);
+                moves.stored_instances.extend((1..steps.len()).map(|length| joined(&steps[..length])));
             }
         }
         let handovers = || hazards.iter().filter_map(|hazard| Some((hazard.subject, hazard.handover()?)));
@@ -75,7 +79,8 @@ impl<'p> ModuleMoves<'p> {
                 self.targets.get(from) == Some(&Some(to.clone())) && self.sources.get(to) == Some(&Some(from.clone()));
             let is_nested =
                 |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'));
-            is_gone && is_agreed && !self.stored.contains(to) && !is_nested(to, from) && !is_nested(from, to)
+            let taken = if has_key(from) { &self.stored_instances } else { &self.stored };
+            is_gone && is_agreed && !taken.contains(to) && !is_nested(to, from) && !is_nested(from, to)
         })
     }
 }

@@ -61,7 +61,8 @@ impl Case {
 
     /// Commands are run, and blocks go into a file.
     fn paste(&self, cures: &[String]) -> &Case {
-        let (commands, blocks): (Vec<_>, _) = cures.iter().map(String::as_str).partition(|cure| cure.contains(" state "));
+        let (commands, blocks): (Vec<_>, _) =
+            cures.iter().map(String::as_str).partition(|cure| cure.contains(" state "));
         let path = format!("{}:/usr/bin:/bin", self.engine.program().parent().unwrap().display());
         Ran::of(self.project.program("sh").env("PATH", path).arg("-ec").arg(commands.join("\n"))).succeeds();
         self.project.write_file("cures.tf", &(blocks.join("\n") + "\n"));
@@ -88,7 +89,8 @@ impl Case {
 }
 
 fn listed(names: &str) -> String {
-    file("a", "${local.names[count.index]}", "count = length(local.names)") + &format!("locals {{\n names = {names}\n}}\n")
+    file("a", "${local.names[count.index]}", "count = length(local.names)")
+        + &format!("locals {{\n names = {names}\n}}\n")
 }
 
 fn call(name: &str, lines: &str) -> String {

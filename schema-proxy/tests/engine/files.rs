@@ -39,5 +39,7 @@ pub(crate) fn on_disk(project: &Project) -> String {
 
 /// A resource called `terraform_data.step`, whose create runs `script`.
 pub(crate) fn step(script: &str) -> String {
-    format!("resource \"terraform_data\" \"step\" {{\n provisioner \"local-exec\" {{\n command = \"{script}\"\n }}\n}}\n")
+    format!(
+        "resource \"terraform_data\" \"step\" {{\n provisioner \"local-exec\" {{\n command = \"{script}\"\n }}\n}}\n"
+    )
 }

@@ -37,7 +37,9 @@ impl Moto {
     /// The whole response. moto checks no signature.
     pub(crate) fn get(&self, account: &str, service: &str, target: &str) -> String {
         let (mut stream, mut response) = (TcpStream::connect(self.address).unwrap(), String::new());
-        let credential = format!("AWS4-HMAC-SHA256 Credential=fake/20200101/us-east-1/{service}/aws4_request, SignedHeaders=host, Signature=0");
+        let credential = format!(
+            "AWS4-HMAC-SHA256 Credential=fake/20200101/us-east-1/{service}/aws4_request, SignedHeaders=host, Signature=0"
+        );
         let headers = format!("Host: {}\r\nAuthorization: {credential}\r\nx-moto-account-id: {account}", self.address);
         write!(stream, "GET {target} HTTP/1.0\r\n{headers}\r\n\r\n").unwrap();
         stream.read_to_string(&mut response).unwrap();

@@ -68,7 +68,9 @@ impl Mirror {
     }
 
     pub(crate) fn at(path: PathBuf) -> Mirror {
-        let only_entry = |folder: PathBuf, _| folder.read_dir().unwrap().next().unwrap().unwrap().path();
+        let only_entry = |folder: PathBuf, _| {
+            folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).find(|path| path.is_dir()).unwrap()
+        };
         let address = (0..3).fold(path.clone(), only_entry).strip_prefix(&path).unwrap().display().to_string();
         Mirror { path, address, _scratch: None }
     }

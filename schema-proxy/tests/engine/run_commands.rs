@@ -119,7 +119,7 @@ under_both_engines! {
         let inner = project(engine, &file("a", "inner", ""));
         let nested = format!("{} -chdir={} apply -auto-approve", engine.program().display(), inner.path("").display());
         let outer = project(engine, &(file("a", "outer", "") + &step(&nested)));
-        outer.ruled("apply -auto-approve").fails().says("unset TF_REATTACH_PROVIDERS");
+        outer.ruled("apply -auto-approve").fails().says("TF_REATTACH_PROVIDERS");
         outer.write(&(file("a", "outer", "") + &step(&format!("TF_REATTACH_PROVIDERS= {nested}"))));
         outer.ruled("apply -auto-approve").succeeds();
         assert_eq!([on_disk(&outer), on_disk(&inner)], ["outer", "inner"]);

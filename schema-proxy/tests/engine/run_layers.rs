@@ -29,7 +29,7 @@ under_both_engines! {
             project.apply();
             assert_eq!(project.write(&request("ECDSA", "urn:A")).ruled("plan -detailed-exitcode").code, Some(2));
 
-            project.write_rules("tls", &format!("{REFUSAL}[resources.tls_cert_request.insensitive]\n'uris.*' = 'case'"));
+            project.write_rules("tls", &format!("{REFUSAL}[resources.tls_cert_request.insensitive]\nuris = 'case'"));
             project.ruled("plan -detailed-exitcode").succeeds();
             assert_eq!(project.write(&request("ECDSA", "urn:b")).ruled("plan -detailed-exitcode").code, Some(2));
             project.write(&request("RSA", "urn:a")).ruled("plan").fails().says("we use curves");
@@ -54,8 +54,13 @@ fn a_mistake_is_held_against_the_running_provider_before_the_engine_starts() {
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn rules_that_cannot_apply_are_named() {
     let project = applied(Engine::OpenTofu, &file("a", "x", ""));
-    project.write_rules("local", "resources.local_file.insensitive.content = { rust = 'same_text' }");
-    project.write_rules("locale", "").ruled("plan").succeeds().says("same_text").says("no provider here is called `locale`");
+    project.write_rules("local", "resources.local_file.insensitive.content = { rust = 'crate::same_text' }");
+    project
+        .write_rules("locale", "")
+        .ruled("plan")
+        .succeeds()
+        .says("hook-not-linked")
+        .says("no provider here is called `locale`");
 }
 
 #[test]

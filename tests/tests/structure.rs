@@ -51,6 +51,7 @@ impl Visit<'_> for Paths {
 fn no_two_modules_import_each_other() {
     let (mut imports, mut mutual) = (BTreeSet::new(), Vec::new());
     for package in [
+        "schema-audit",
         "schema-compiler",
         "schema-macros",
         "schema-overlay",
@@ -94,7 +95,12 @@ fn each_crate_links_only_what_its_job_needs() {
         ("schema-plugin", "normal,no-proc-macro", &["rustls", "schema-overlay"]),
         ("schema-proxy", "normal,no-proc-macro", &["syn", "schema-compiler"]),
         ("schema-probe", "normal,no-proc-macro", &["schema-compiler"]),
-        ("schema-compiler --no-default-features", "normal,no-proc-macro", &["rustls", "tokio"]),
+        (
+            "schema-compiler --no-default-features",
+            "normal,no-proc-macro",
+            &["rustls", "tokio", "schema-audit", "schema-shipped"],
+        ),
+        ("schema-compiler", "normal,build", &["schema-generated"]),
     ] {
         let arguments = ["tree", "--offline", "--prefix", "none", "--edges", edges, "--package"];
         let output =

@@ -3,79 +3,7 @@
 use serde_json::json;
 
 use crate::lines;
-use crate::schemas::terraform;
-use crate::support::{Json, Project};
-
-const RULES: &str = "
-[resources.acme_file]
-identity = ['name']
-scope = ['region']
-insensitive.zone = 'case'
-[resources.acme_pool]
-identity = ['name']
-soft_delete = true
-[resources.acme_vault]
-identity = ['name']
-previous_types = ['acme_safe']
-upgrades = [{ steps = [{ recase = 'zone', like = '/zones/{}' }] }]
-[resources.acme_safe]
-identity = ['name']
-[resources.acme_drawn]
-identity = ['id_prefix']
-";
-const SOURCE: &str = "example.com/acme/acme";
-
-fn project(plan: &Json) -> Project {
-    let fields = json!({"name": "string", "zone": "string", "id_prefix": "string optional computed"});
-    let types = ["file", "pool", "vault", "safe", "drawn", "plain"];
-    let project =
-        Project::new(&[terraform(types.iter().map(|name| (format!("acme_{name}"), fields.clone())).collect())], RULES);
-    project.write("plan.json", plan.to_string());
-    project
-}
-
-/// `names` are the object's before and after. An empty one is no object, and `?` is unknown.
-fn change(address: &str, actions: &str, names: [&str; 2]) -> Json {
-    let [before, after] = names.map(|name| match name {
-        "" => json!(null),
-        "?" => json!({}),
-        _ => json!({"name": name}),
-    });
-    let type_name = address.split('.').find(|part| part.starts_with("acme_"));
-    let actions: Vec<_> = actions.split(' ').collect();
-    json!({
-        "address": address, "mode": "managed", "type": type_name, "provider_name": SOURCE,
-        "change": {"actions": actions, "before": before, "after": after, "after_unknown": {"name": names[1] == "?"}},
-    })
-}
-
-fn delete(address: &str, name: &str) -> Json {
-    change(address, "delete", [name, ""])
-}
-
-fn create(address: &str, name: &str) -> Json {
-    change(address, "create", ["", name])
-}
-
-fn keep(address: &str, name: &str) -> Json {
-    change(address, "no-op", [name, name])
-}
-
-fn plan(changes: &[Json]) -> Json {
-    json!({"format_version": "1.2", "resource_changes": changes})
-}
-
-fn codes(plan: &Json) -> String {
-    project(plan).codes("audit overlays plan.json")
-}
-
-/// The one finding's code and help.
-#[track_caller]
-fn finding(changes: &[Json]) -> String {
-    let found = lines(&project(&plan(changes)).json("audit overlays plan.json")["diagnostics"], &["code", "help"]);
-    assert_eq!(found.len(), 1, "{found:?}");
-    found.concat()
-}
+use crate::plans::{change, codes, create, delete, finding, keep, plan, project};
 
 #[test]
 fn a_rename_is_cured_by_a_moved_block_whose_keys_stay_text() {
@@ -109,7 +37,9 @@ fn harmless_plans_pass() {
 #[test]
 fn a_move_that_no_moved_block_can_state_is_made_in_the_state() {
     let shifted = [change("acme_file.a[0]", "delete create", ["m", "n"]), delete("acme_file.a[1]", "n")];
-    assert!(finding(&shifted).ends_with("a name that is free:\ntofu state mv 'acme_file.a[1]' 'acme_file.a[0]'"));
+    let commands =
+        "tofu state mv 'acme_file.a[0]' 'acme_file.set_aside_1'\ntofu state mv 'acme_file.a[1]' 'acme_file.a[0]'";
+    assert!(finding(&shifted).ends_with(commands));
     let reused = [change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")];
     assert!(finding(&reused).ends_with("in the state:\ntofu state mv 'acme_file.a' 'acme_file.b'"));
 }
@@ -174,23 +104,6 @@ fn a_replacement_is_needless_only_if_a_rule_removes_its_whole_cause() {
     assert!(found.starts_with("needless-replace") && found.contains("ignore_changes = [zone]"), "{found}");
     assert_eq!(codes(&plan(&replaced("south", "replace_because_cannot_update"))), "");
     assert_eq!(codes(&plan(&replaced("North", "replace_because_tainted"))), "");
-}
-
-#[test]
-fn provider_aliases_tell_objects_apart_where_their_settings_are_known() {
-    let with_region = |region: Json| {
-        let config = |region| json!({"full_name": SOURCE, "expressions": {"region": region}});
-        let declared = |address, key| json!({"address": address, "provider_config_key": key});
-        let mut plan = plan(&[change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")]);
-        plan["configuration"] = json!({
-            "provider_config": {"acme": config(json!({"constant_value": "north"})), "acme.other": config(region)},
-            "root_module": {"resources": [declared("acme_file.a", "acme"), declared("acme_file.b", "acme.other")]},
-        });
-        codes(&plan)
-    };
-    assert_eq!(with_region(json!({"constant_value": "north"})), "rename-deletes-object");
-    assert_eq!(with_region(json!({"constant_value": "south"})), "");
-    assert_eq!(with_region(json!({"references": ["var.region"]})), "identity-unknown");
 }
 
 #[test]

@@ -2,11 +2,16 @@
 
 #![cfg(feature = "cli")]
 
+mod audit_gate;
+mod audit_places;
 mod audit_pulumi;
+mod audit_renames;
 mod audit_terraform;
 mod explain;
+mod layers;
 #[cfg(unix)]
 mod manual;
+mod plans;
 mod probed;
 mod reference;
 mod review_changes;

@@ -11,10 +11,11 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 
+use crate::plans::saved_plan;
 use crate::schemas::terraform;
 use crate::support::Project;
 
-const PAGES: [&str; 4] = ["README.md", "docs/commands.md", "docs/probing.md", "docs/reviewing.md"];
+const PAGES: [&str; 5] = ["README.md", "docs/audit.md", "docs/commands.md", "docs/probing.md", "docs/reviewing.md"];
 const PROGRAM: &str = "schema-compiler ";
 
 /// The other programs that the docs call. Each fails on arguments that it does not know.
@@ -24,8 +25,8 @@ const STAND_INS: [(&str, &str); 4] = [
     (
         "tofu",
         "'providers schema -json') cat .tools/schema.json ;;
-         'plan -out plan.bin') cp .tools/plan.json plan.bin ;;
-         'show -json plan.bin') cat plan.bin ;;",
+         'plan -out plan.bin') cp .tools/plan.zip plan.bin ;;
+         'show -json plan.bin') cat .tools/plan.json ;;",
     ),
     ("pulumi", "'preview --json --show-sames --show-replacement-steps') cat .tools/preview.json ;;"),
     (
@@ -112,6 +113,7 @@ fn clone_of_the_tree() -> Project {
     let step = json!({"op": "create", "urn": urn, "newState": {"custom": true, "inputs": {"projectId": "p"}}});
     project.write(".tools/schema.json", schema.to_string());
     project.write(".tools/plan.json", json!({"format_version": "1.2", "resource_changes": [change]}).to_string());
+    project.write(".tools/plan.zip", saved_plan(&json!({}), ""));
     project.write(".tools/preview.json", json!({"steps": [step]}).to_string());
     shell(
         &project,

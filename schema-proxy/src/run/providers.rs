@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use schema_plugin::package::series;
-use schema_plugin::relay::reattach::{Client, Host, Launcher, Pool};
+use schema_plugin::relay::reattach::{self, Client, Host, Launcher, Pool};
 use schema_plugin::wire::Protocol;
 use tokio::sync::mpsc;
 
@@ -88,6 +88,10 @@ impl Setup<'_> {
             return String::new();
         }
         let mut listing = step(self.command, "providers", &self.command.early_variables());
+        // It starts no provider, but would read the whole package of each that is not attached.
+        let nowhere = reattach::entry(Protocol::Five, &self.private_folder.join("nowhere"));
+        let all = self.project.locked().unwrap_or_default().into_iter().map(|each| (each.address, nowhere.clone()));
+        listing.env(reattach::VARIABLE, all.collect::<serde_json::Value>().to_string());
         let output = listing.arg("-no-color").stdin(Stdio::null()).kill_on_drop(true).output().await;
         output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
     }

@@ -5,10 +5,10 @@ use std::io::{self, BufRead, BufReader};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use aws_lc_rs::digest::{Context, SHA256};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use schema_plugin::package::program_in;
-use sha2::{Digest, Sha256};
 
 use super::project::{LOCK_FILE, Locked};
 
@@ -41,25 +41,25 @@ fn checksum(package: &Path) -> io::Result<String> {
         }
     }
     files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    let mut whole = Sha256::new();
+    let mut whole = Context::new(&SHA256);
     for file in files {
         let name = file.as_os_str().as_bytes();
         if name.contains(&b'\n') {
             return Err(io::Error::other("a file's name has a line break"));
         }
-        whole.update([hash_of(&package.join(&file))?.as_bytes(), b"  ", name, b"\n"].concat());
+        whole.update(&[hash_of(&package.join(&file))?.as_bytes(), b"  ", name, b"\n"].concat());
     }
-    Ok(format!("h1:{}", STANDARD.encode(whole.finalize())))
+    Ok(format!("h1:{}", STANDARD.encode(whole.finish())))
 }
 
 fn hash_of(file: &Path) -> io::Result<String> {
-    let (mut reader, mut hash) = (BufReader::with_capacity(READ_AT_ONCE, File::open(file)?), Sha256::new());
+    let (mut reader, mut hash) = (BufReader::with_capacity(READ_AT_ONCE, File::open(file)?), Context::new(&SHA256));
     while let piece @ [_, ..] = reader.fill_buf()? {
         hash.update(piece);
         let length = piece.len();
         reader.consume(length);
     }
-    Ok(hex::encode(hash.finalize()))
+    Ok(hex::encode(hash.finish()))
 }
 
 /// `requirements` is what the engine's command `providers` prints.

@@ -179,6 +179,17 @@ under_both_engines! {
         case.paste(&cures).is_cured("x");
     }
 
+    fn an_import_of_what_another_record_deletes(engine) {
+        let number = |name: &str| format!("resource \"random_integer\" \"{name}\" {{\n min = 1\n max = 9\n}}\n");
+        let project = Project::under(engine, &Mirror::plain("random-3.9.0"), &number("a"));
+        project.write_rules("random", "resources.random_integer.identity = ['min', 'max']").apply();
+        project.write(&(number("b") + "import {\n to = random_integer.b\n id = \"5,1,9\"\n}\n"));
+        let case = Case { project, engine };
+        let cures = case.cures(&[COMPLAINT]);
+        case.project.write(&number("b"));
+        case.paste(&cures).is_cured("").says("0 added, 0 changed, 0 destroyed");
+    }
+
     fn a_replacement_that_creates_first(engine) {
         let edited = |more: &str| file("a", "x", format!("file_permission = \"0600\"\n {more}"));
         let case = Case::new(engine, &file("a", "x", CREATES_FIRST), &edited(CREATES_FIRST));

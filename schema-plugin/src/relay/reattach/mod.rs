@@ -19,6 +19,7 @@ use tonic::transport::Server;
 
 use super::Handler;
 use super::answer::refuse;
+use crate::wire::Protocol;
 
 pub const VARIABLE: &str = "TF_REATTACH_PROVIDERS";
 const INHERITED: &str =
@@ -41,6 +42,15 @@ impl Client {
     }
 }
 
+/// What [`VARIABLE`] has for a provider at this `socket`.
+pub fn entry(protocol: Protocol, socket: &Path) -> serde_json::Value {
+    // Without `Test`, the engine kills `Pid` when it is done.
+    json!({
+        "Protocol": "grpc", "ProtocolVersion": protocol.number(), "Pid": std::process::id(), "Test": true,
+        "Addr": {"Network": "unix", "String": socket.to_string_lossy()},
+    })
+}
+
 /// Serves one provider until it is dropped.
 pub struct Host {
     /// What [`VARIABLE`] has for it.
@@ -59,11 +69,7 @@ impl Host {
     ) -> Result<Host, String> {
         let listener =
             UnixListener::bind(socket).map_err(|error| format!("cannot listen on {}: {error}", socket.display()))?;
-        // Without `Test`, the engine kills `Pid` when it is done.
-        let entry = json!({
-            "Protocol": "grpc", "ProtocolVersion": pool.protocol().number(), "Pid": std::process::id(), "Test": true,
-            "Addr": {"Network": "unix", "String": socket.to_string_lossy()},
-        });
+        let entry = entry(pool.protocol(), socket);
         let (pool, elders, mut accepting) =
             (Arc::new(pool), has_many_phases.then(Arc::default), tokio::task::JoinSet::new());
         accepting.spawn(async move {

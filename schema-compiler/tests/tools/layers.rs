@@ -1,0 +1,61 @@
+//! `--overlays`: a user's folders over the shipped overlays, or over another folder.
+
+use serde_json::json;
+
+use crate::schemas::terraform;
+use crate::support::Project;
+
+fn layer(project: &Project, root: &str, provider: &str, rules: &str) {
+    project.write(&format!("{root}/{provider}/provider.toml"), format!("name = '{provider}'\n{rules}"));
+}
+
+#[test]
+fn a_higher_layer_wins_whatever_its_wildcards_and_leaves_the_other_rules() {
+    let rules = "resources.acme_a.insensitive = { zone = 'case', name = 'case' }";
+    let project = Project::new(&[terraform(json!({"acme_a": {"name": "string", "zone": "string"}}))], rules);
+    layer(&project, "team", "acme", "resources.'*'.insensitive.zone = false");
+    layer(&project, "mine", "acme", "resources.'*'.insensitive.'z*' = 'case'");
+    let action = |inputs, layers: &str| {
+        let plan = project.stack("acme_a", json!({"name": "n", "zone": "z"}), inputs);
+        project.json(&format!("{plan} {layers}"))["steps"][0]["action"].clone()
+    };
+    assert_eq!(action(json!({"name": "N", "zone": "z"}), "--overlays team"), "same");
+    let by_order = ["", "--overlays team", "--overlays team --overlays mine", "--overlays mine --overlays team"];
+    assert_eq!(
+        by_order.map(|layers| action(json!({"name": "n", "zone": "Z"}), layers)),
+        ["same", "update", "same", "update"]
+    );
+}
+
+#[test]
+fn a_layer_over_a_shipped_overlay_needs_only_its_name_and_rules() {
+    let project = Project::empty();
+    let example = "[[resources.random_pet.examples]]\nstate.prefix = 'a'\ninputs.prefix = 'A'\naction = 'same'";
+    layer(&project, "mine", "random", &format!("[resources.random_pet]\ninsensitive.prefix = 'case'\n{example}"));
+    project.succeed("check --overlays mine --deny-warnings");
+    assert_eq!(project.succeed("test --overlays mine").stdout, "Examples: 1 passed, 0 failed, 0 skipped.\n");
+    assert!(project.succeed("explain --overlays mine random_pet prefix").stdout.contains("random/provider.toml:3"));
+
+    layer(&project, "mine", "random", "resources.random_pet.insensitive.prefx = 'case'");
+    assert_eq!(project.codes("check --overlays mine"), "unknown-field");
+    layer(&project, "mine", "random", "resources.random_pet.insensitive.prefix = { rust = 'crate::same' }");
+    assert_eq!(project.codes("check --overlays mine"), "hook-not-linked");
+}
+
+#[test]
+fn a_layer_with_nothing_below_says_how_to_import_a_snapshot() {
+    let project = Project::empty();
+    layer(&project, "mine", "acme", "resources.acme_a.identity = ['name']");
+    let outcome = project.run("check --overlays mine");
+    assert!(outcome.status == 1 && outcome.stderr.contains("schema-compiler import"), "{outcome:?}");
+    assert_eq!(project.run("check --overlays missing").status, 1);
+}
+
+/// Under a layer, the proxy reads the shipped overlay as text, and could not call them.
+#[test]
+fn no_shipped_overlay_has_a_hook() {
+    let rules = schema_shipped::FILES.iter().filter(|(path, _)| path.ends_with(".toml"));
+    let with_hooks = rules.clone().filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains("rust ="));
+    assert!(rules.count() > 20);
+    assert_eq!(with_hooks.map(|(path, _)| *path).collect::<Vec<_>>(), [""; 0]);
+}

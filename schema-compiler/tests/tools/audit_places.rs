@@ -92,7 +92,7 @@ fn a_record_is_not_dropped_on_a_presumption() {
     let settings = [0, 1].map(|_| json!({"region": {"references": ["var.here"]}}));
     let project = project(&with_aliases(&[keep("acme_file.a", "n"), keep("acme_file.b", "n")], settings, BOTH));
     assert_eq!(project.codes("audit overlays plan.json"), UNKNOWN);
-    for (second, expected) in [("var.here", "duplicate-identity"), ("\"${var.here}-2\"", UNKNOWN)] {
+    for (second, expected) in [("var.here", "duplicate-identity"), ("\"${var.here}-2\"", "")] {
         let block = |alias, region| format!("provider \"acme\" {{\n alias = \"{alias}\"\n region = {region}\n}}\n");
         project.write("saved", saved_plan(&json!({}), &(block("one", "var.here") + &block("two", second))));
         assert_eq!(project.codes("audit overlays plan.json --saved saved"), expected);

@@ -30,7 +30,7 @@ fn a_higher_layer_wins_whatever_its_wildcards_and_leaves_the_other_rules() {
 #[test]
 fn a_layer_over_a_shipped_overlay_needs_only_its_name_and_rules() {
     let project = Project::empty();
-    let example = "[[resources.random_pet.examples]]\nstate.prefix = 'a'\ninputs.prefix = 'A'\naction = 'same'";
+    let example = "[[resources.random_pet.examples]]\nstate = { prefix = 'a', length = 2, separator = '-' }\ninputs.prefix = 'A'\naction = 'same'";
     layer(&project, "mine", "random", &format!("[resources.random_pet]\ninsensitive.prefix = 'case'\n{example}"));
     project.succeed("check --overlays mine --deny-warnings");
     assert_eq!(project.succeed("test --overlays mine").stdout, "Examples: 1 passed, 0 failed, 0 skipped.\n");

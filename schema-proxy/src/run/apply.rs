@@ -14,7 +14,7 @@ use schema_runtime::Provider;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::command::{Dialect, EngineCommand, is_variable};
+use super::command::{Dialect, is_variable};
 use super::engine::{Engine, exit_code, step};
 use super::project::Project;
 use super::providers::Served;
@@ -66,19 +66,6 @@ struct ResourceChange {
 struct Change {
     actions: Vec<String>,
     importing: Option<IgnoredAny>,
-}
-
-/// A destroy and a refresh create nothing. The other commands that this leaves out are the engine's to refuse.
-pub(super) fn is_guarded(command: &EngineCommand) -> bool {
-    let is_understood = match command.operands.len() {
-        0 => {
-            !command.is_on("destroy")
-                && !command.is_on("refresh-only")
-                && (command.is_on("auto-approve") || !command.is_on("json"))
-        }
-        count => count == 1,
-    };
-    command.verb == "apply" && is_understood
 }
 
 impl Apply<'_> {

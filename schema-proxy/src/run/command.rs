@@ -120,6 +120,19 @@ impl EngineCommand {
         ["apply", "destroy", "import", "plan", "refresh"].contains(&&*self.verb)
     }
 
+    /// An `apply` that may create something. A form that the engine would refuse is left to the engine.
+    pub(super) fn is_guarded(&self) -> bool {
+        let is_understood = match self.operands.len() {
+            0 => {
+                !self.is_on("destroy")
+                    && !self.is_on("refresh-only")
+                    && (self.is_on("auto-approve") || !self.is_on("json"))
+            }
+            count => count == 1,
+        };
+        self.verb == "apply" && is_understood
+    }
+
     /// The last one counts.
     pub(super) fn is_on(&self, name: &str) -> bool {
         let last = self.flags.iter().rfind(|flag| flag.name == name).and_then(|flag| split_flag(&flag.words[0]));

@@ -129,7 +129,7 @@ impl Run<'_> {
 
         let has_guards =
             served.iter().flat_map(|each| each.book.provider.resources()).any(|table| table.guards_deletes());
-        if has_guards && apply::is_guarded(command) {
+        if has_guards && command.is_guarded() {
             return Apply { engine, project, private_folder, served: &served, skips: &skips, allowed }.run().await;
         }
         Ok(exit_code(engine.run(engine.as_typed()).await?))

@@ -13,7 +13,7 @@ use super::command::EngineCommand;
 use super::engine::step;
 use super::project::{Locked, Project};
 use super::skips::{Guarded, Skips};
-use super::{apply, verify};
+use super::verify;
 use crate::messages::{Failure, show};
 use crate::rules::{Book, Rules};
 use crate::tables::{Layered, Tables, printed_schema};
@@ -48,7 +48,7 @@ impl Setup<'_> {
             warnings.iter().for_each(show);
 
             let (book, protocol) = (Arc::new(Book::new(table, series(&provider.version))), pool.protocol());
-            let (own_book, skips, knows_plan) = (book.clone(), self.skips.clone(), apply::is_guarded(self.command));
+            let (own_book, skips, knows_plan) = (book.clone(), self.skips.clone(), self.command.is_guarded());
             let handler = move || {
                 let rules = Rules::new(own_book.clone());
                 Guarded { rules: if knows_plan { rules.without_guard() } else { rules }, skips: skips.clone() }

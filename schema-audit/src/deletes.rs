@@ -1,10 +1,11 @@
 //! What becomes of each guarded delete when the plan is applied through the proxy.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use schema_overlay::diagnostic::{Code, Diagnostic};
-use schema_runtime::Map;
 use schema_runtime::internal::is_secret_path;
+use schema_runtime::table::Presence;
+use schema_runtime::{Map, Value};
 
 use crate::Request;
 use crate::cure::in_shell;
@@ -20,6 +21,8 @@ pub struct Deletes {
     pub doubts: Vec<Diagnostic>,
     /// The findings that no guard helps with, as warnings.
     pub unguarded: Vec<Diagnostic>,
+    /// The addresses whose guarded delete runs only since its finding is allowed.
+    pub allowed: BTreeSet<String>,
 }
 
 /// An object whose record is deleted, and which another record surely has afterwards.
@@ -32,6 +35,8 @@ pub struct KeptObject {
     pub state: Map,
     /// The record that has the object afterwards.
     pub heir: String,
+    /// The fields that the heir leaves to the service, where the delete would have cleared what is stored.
+    pub inherited: Vec<String>,
     /// Of the finding that it answers.
     pub code: Code,
     /// What else the user can do about that.
@@ -47,7 +52,7 @@ pub fn are_alike(a: &Map, b: &Map) -> bool {
     })
 }
 
-pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, request: &Request<'_>) -> Deletes {
+pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, allowed: &[Hazard<'_>], request: &Request<'_>) -> Deletes {
     let (mut deletes, mut sure, mut doubtful) = (Deletes::default(), Vec::new(), Vec::new());
     for hazard in hazards.into_iter().filter(|hazard| !hazard.subject.is_deferred) {
         match hazard.concern {
@@ -88,6 +93,7 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, request: &Request<'_>
             address: hazard.subject.address.clone(),
             state: before.state.clone(),
             heir: heir.address.clone(),
+            inherited: inherited(&before.state, heir, request),
             code: hazard.diagnostic.code,
             help: stop(hazard, "").help.clone().unwrap_or_default(),
             if_untracked: is_awaited.then(|| way_back(plan, hazard.subject, heir, request)),
@@ -96,7 +102,30 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, request: &Request<'_>
     deletes.doubts.extend(
         doubtful.iter().filter(|hazard| !skipped.contains(&hazard.subject.key())).map(|hazard| stop(hazard, "")),
     );
+    for hazard in allowed.iter().filter(|hazard| hazard.is_guarded && !skipped.contains(&hazard.subject.key())) {
+        if matches!(hazard.concern, Concern::Delete { .. } | Concern::Unreadable) {
+            deletes.allowed.insert(hazard.subject.address.clone());
+        }
+    }
     deletes
+}
+
+fn inherited(stored: &Map, heir: &Operation, request: &Request<'_>) -> Vec<String> {
+    let (Some(table), Some(planned)) = (heir.own_table(request.providers), &heir.after) else { return Vec::new() };
+    let is_empty = |value: &Value| match value.reveal() {
+        Value::List(items) => items.is_empty(),
+        Value::Map(members) => members.is_empty(),
+        other => other.is_null() || other.as_str() == Some(""),
+    };
+    let mut fields = heir.unwritten.clone();
+    fields.retain(|name| {
+        let is_setting = name != "id" && !table.identity_keys().contains(&name.as_str());
+        is_setting
+            && table.field(name).is_some_and(|field| field.presence() == Presence::Computed)
+            && planned.get(name) == Some(&Value::Unknown)
+            && stored.get(name).is_some_and(|value| !is_empty(value))
+    });
+    fields
 }
 
 fn reworded(hazard: &Hazard<'_>, start: fn(Code, String) -> Diagnostic, more_help: &str) -> Diagnostic {

@@ -129,15 +129,24 @@ impl<'p> Auditor<'_, 'p> {
         self.error(Code::Runtime(RuntimeCode::DuplicateIdentity), message, None, second, Concern::Twin(first));
     }
 
+    /// Why it is not known which object `heir` has.
+    fn doubt(&self, heir: &Operation) -> String {
+        let is_unknown =
+            |key: &&&str| heir.after.as_ref().and_then(|values| values.get(**key)) == Some(&Value::Unknown);
+        let unknown: Vec<_> = self.table.identity_keys().iter().filter(is_unknown).collect();
+        if unknown.is_empty() {
+            return format!("their {} or provider settings are not all known", self.keys());
+        }
+        format!("the plan does not know its {} yet", listed(unknown))
+    }
+
     /// The object that `doomed` deletes is, or may be, the one that `heir` has afterwards.
     fn collision(&mut self, doomed: &Judged<'p>, heir: &'p Operation, likeness: Likeness) {
         let stays_taken = doomed.old.as_ref().is_some_and(|(stored, _)| self.table.soft_deletes(stored));
         let doomed = doomed.operation;
         let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
         let (code, message) = if likeness.sameness != Sameness::Same {
-            let message = format!(
-                "`{from}` is deleted, and may be the same object as `{to}`: their {keys} or provider settings are not all known"
-            );
+            let message = format!("`{from}` is deleted, and may be the same object as `{to}`: {}", self.doubt(heir));
             return self.unknown(message, None, doomed, Concern::Delete { heir, is_sure: false });
         } else if doomed.is_deposed {
             (

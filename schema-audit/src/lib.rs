@@ -75,10 +75,10 @@ pub fn audit(request: &Request<'_>, sink: &mut Diagnostics) -> Result<Audit, Dia
 #[doc(hidden)]
 pub fn judge_deletes(request: &Request<'_>) -> Result<Deletes, Diagnostic> {
     let plan = read(request, Proof::Sure, &mut Diagnostics::default())?;
-    let Examined { mut hazards, .. } = examine(&plan, request.providers);
-    hazards.retain(|hazard| !hazard.is_allowed(request.allowed));
+    let Examined { hazards, .. } = examine(&plan, request.providers);
+    let (allowed, mut hazards): (Vec<_>, _) = hazards.into_iter().partition(|each| each.is_allowed(request.allowed));
     cure::prescribe(&plan, &mut hazards);
-    Ok(deletes::judge(&plan, hazards, request))
+    Ok(deletes::judge(&plan, hazards, &allowed, request))
 }
 
 fn read(request: &Request<'_>, proof: Proof, sink: &mut Diagnostics) -> Result<Plan, Diagnostic> {

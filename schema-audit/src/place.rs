@@ -27,6 +27,8 @@ const BESIDE_THE_POINT: &[&str] = &[
     "timeout",
     "zone",
 ];
+/// A scope may have such a setting, since it picks the account. But two of them may pick one account.
+const LOGIN_WORDS: &[&str] = &["profile", "role"];
 const ENDPOINT_WORDS: &[&str] = &["endpoint", "endpoints", "host", "url"];
 
 pub(crate) struct Places<'p> {
@@ -133,14 +135,19 @@ impl<'p> Places<'p> {
         }
         let scope = table.map_or(&[][..], Resource::scope_settings);
         let [mut of_scope, mut of_endpoints, mut of_credentials] = [Likeness::from(Sameness::Same); 3];
+        let mut of_assumed_accounts = None;
         for path in a.settings.keys().chain(b.settings.keys()) {
-            let likeness = compare_settings([a, b].map(|side| side.settings.get(path).map_or(&[][..], Vec::as_slice)));
+            let settings = [a, b].map(|side| side.settings.get(path).map_or(&[][..], Vec::as_slice));
+            let likeness = compare_settings(settings);
             let at_worst_unknown = Likeness { sameness: likeness.sameness.min(Sameness::Unknown), ..likeness };
             let has_word = |words: &[&str]| outermost(path).split('_').any(|word| words.contains(&word));
-            if scope
+            let is_of_scope = scope
                 .iter()
-                .any(|setting| overlap(setting, path) && table.is_some_and(|table| table.field(setting).is_none()))
-            {
+                .any(|setting| overlap(setting, path) && table.is_some_and(|table| table.field(setting).is_none()));
+            if is_of_scope && has_word(LOGIN_WORDS) {
+                of_assumed_accounts = of_assumed_accounts.or(compare_named_accounts(settings));
+                of_credentials = of_credentials.and(at_worst_unknown);
+            } else if is_of_scope {
                 of_scope = of_scope.and(likeness);
             } else if has_word(ENDPOINT_WORDS) {
                 of_endpoints = of_endpoints.and(at_worst_unknown);
@@ -152,7 +159,7 @@ impl<'p> Places<'p> {
             Some((first, second)) if first == second => of_endpoints,
             // With no scope, its keys name it from any account.
             Some(_) if !scope.is_empty() => Sameness::Different.into(),
-            _ => of_scope.and(of_endpoints).and(of_credentials),
+            _ => of_scope.and(of_endpoints).and(of_assumed_accounts.unwrap_or(of_credentials)),
         }
     }
 }
@@ -191,6 +198,16 @@ fn compare_settings([a, b]: [&[Setting]; 2]) -> Likeness {
         _ => Sameness::Unknown.into(),
     });
     each.fold(Sameness::Same.into(), Likeness::and)
+}
+
+/// `None` unless both name an account, as a role's ARN does. Of a chain of roles, the last one counts.
+fn compare_named_accounts(settings: [&[Setting]; 2]) -> Option<Likeness> {
+    let is_presumed = settings.iter().any(|chain| matches!(chain.last(), Some(Setting::Presumed(_))));
+    let [a, b] = settings.map(|chain| match chain.last()? {
+        Setting::Known(value) | Setting::Presumed(value) => account_in(value.as_str()?),
+        _ => None,
+    });
+    Some(Likeness { sameness: if a? == b? { Sameness::Same } else { Sameness::Different }, is_presumed })
 }
 
 /// An object that a key names by ARN or ID may lie in another account than its provider's.

@@ -60,6 +60,19 @@ fn other_credentials_or_endpoints_leave_it_in_doubt() {
 }
 
 #[test]
+fn two_logins_are_two_places_only_if_they_name_two_accounts() {
+    let role = |name: &str| json!({"role_arn": constant(&format!("arn:acme:iam::{name}"))});
+    let as_roles = |chains: [&[&str]; 2]| {
+        moved_between(chains.map(|chain| json!({"assume_role": chain.iter().copied().map(role).collect::<Json>()})))
+    };
+    assert_eq!(as_roles([&["1:role/deploy"], &["1:role/messaging"]]), RENAME);
+    assert_eq!(as_roles([&["1:role/deploy"], &["2:role/deploy"]]), "");
+    assert_eq!(as_roles([&["2:role/hop", "1:role/deploy"], &["1:role/deploy"]]), RENAME);
+    assert_eq!(as_roles([&[], &["1:role/deploy"]]), UNKNOWN);
+    assert_eq!(moved_between(["a", "b"].map(|name| json!({"profile": constant(name)}))), UNKNOWN);
+}
+
+#[test]
 fn stored_accounts_come_before_credentials() {
     let twins = |accounts: [&str; 2], keys: [&str; 2]| {
         let changes =

@@ -9,7 +9,7 @@ use crate::support::{Json, Project};
 const RULES: &str = "
 [resources.acme_file]
 identity = ['name']
-scope = ['region']
+scope = ['region', 'profile', 'assume_role.role_arn']
 insensitive.zone = 'case'
 [resources.acme_pool]
 identity = ['name']
@@ -29,8 +29,12 @@ pub(crate) fn project(plan: &Json) -> Project {
     let fields =
         json!({"name": "string", "zone": "string", "id_prefix": "string optional computed", "arn": "string computed"});
     let types = ["file", "pool", "vault", "safe", "drawn", "plain"];
-    let project =
-        Project::new(&[terraform(types.iter().map(|name| (format!("acme_{name}"), fields.clone())).collect())], RULES);
+    let mut schema = terraform(types.iter().map(|name| (format!("acme_{name}"), fields.clone())).collect());
+    let settings = &mut schema["provider_schemas"][SOURCE]["provider"]["block"]["attributes"];
+    for name in ["profile", "assume_role"] {
+        settings[name] = settings["region"].clone();
+    }
+    let project = Project::new(&[schema], RULES);
     project.write("plan.json", plan.to_string());
     project
 }

@@ -8,13 +8,13 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 
-use schema_audit::{Allow, Request, SavedPlan};
-use schema_overlay::diagnostic::{Diagnostic, printable};
+use schema_audit::{Allow, KeptObject, Request, SavedPlan};
+use schema_overlay::diagnostic::{Diagnostic, listed, printable};
 use schema_runtime::Provider;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::command::{Dialect, is_variable};
+use super::command::Dialect;
 use super::engine::{Engine, exit_code, step};
 use super::project::Project;
 use super::providers::Served;
@@ -42,7 +42,13 @@ pub(super) struct Apply<'a> {
     pub(super) private_folder: &'a Path,
     pub(super) served: &'a [Served],
     pub(super) skips: &'a Skips,
-    pub(super) allowed: &'a [Allow],
+    pub(super) policy: &'a Policy<'a>,
+}
+
+/// Which findings stop the apply.
+pub(super) struct Policy<'p> {
+    pub(super) allowed: &'p [Allow],
+    pub(super) is_strict: bool,
 }
 
 /// What is read of a plan here.
@@ -90,7 +96,7 @@ impl Apply<'_> {
 
     async fn plan_and_apply(&mut self) -> Result<ExitStatus, Failure> {
         let (command, saved) = (self.engine.command, self.private_folder.join("plan"));
-        let mut plan = step(command, "plan", &command.words_of(|flag| !APPLYING_FLAGS.contains(&flag)));
+        let mut plan = step(command, "plan", &command.words_of(|flag| !flag.is_one_of(APPLYING_FLAGS)));
         // Without the variable, the engine would tell the user to apply the private file.
         plan.arg("-out").arg(&saved).env("TF_IN_AUTOMATION", "1");
         let status = self.engine.run(plan).await?;
@@ -104,7 +110,8 @@ impl Apply<'_> {
         }
         // A plan does not keep an ephemeral variable, and engines from before those refuse any variable here.
         let takes_variables = outline.is_at_least(if command.dialect == Dialect::OpenTofu { [1, 11] } else { [1, 10] });
-        let words = command.words_of(|flag| !PLANNING_FLAGS.contains(&flag) && (takes_variables || !is_variable(flag)));
+        let words =
+            command.words_of(|flag| !flag.is_one_of(PLANNING_FLAGS) && (takes_variables || !flag.is_variable()));
         let mut apply = step(command, "apply", &words);
         apply.arg(&saved);
         Ok(if command.is_on("json") {
@@ -117,17 +124,17 @@ impl Apply<'_> {
     /// Fails unless each guarded delete is sure to be right, or sure to be skipped.
     async fn judge(&mut self, saved: &Path) -> Result<Outline, Failure> {
         let command = self.engine.command;
-        let words =
-            [command.early_variables(), ["-json", "-no-color"].map(OsString::from).into(), vec![saved.into()]].concat();
+        let mut words = command.words_of(|flag| command.is_early_variable(flag));
+        words.extend(["-json".into(), "-no-color".into(), OsString::from(saved)]);
         let shown = self.engine.capture(step(command, "show", &words)).await?;
         if !shown.status.success() {
             _ = std::io::stderr().write_all(&shown.stderr);
             return Err("the engine cannot show the plan, so it is not applied".to_owned().into());
         }
         let (plan, providers) = (String::from_utf8_lossy(&shown.stdout), self.providers());
-        // Without it, as with an encrypted plan, more is in doubt.
         let file = SavedPlan::read(&self.project.folder.join(saved)).ok();
-        let request = Request { plan: &plan, saved: file.as_ref(), providers: &providers, allowed: self.allowed };
+        let request =
+            Request { plan: &plan, saved: file.as_ref(), providers: &providers, allowed: self.policy.allowed };
         let mut deletes = schema_audit::judge_deletes(&request).map_err(|refusal| refusal.in_file(saved))?;
 
         for kept in &deletes.kept {
@@ -139,20 +146,21 @@ impl Apply<'_> {
                 deletes.doubts.push(Diagnostic::error(kept.code, message).help(&kept.help));
             }
         }
-        deletes.unguarded.iter().for_each(show);
+        deletes.unguarded.iter().chain(&deletes.doubts).for_each(show);
         if !deletes.doubts.is_empty() {
-            deletes.doubts.iter().for_each(show);
+            if file.is_none() {
+                say("note", "the plan's file is encrypted or cannot be read, so less is known about aliases");
+            }
             return Err("a guarded delete is in doubt, so the plan is not applied".to_owned().into());
         }
-        for kept in self.skips.kept.get_or_init(|| deletes.kept) {
-            say(
-                "note",
-                &format!(
-                    "the delete of `{}` will be skipped, since `{}` has that object afterwards",
-                    kept.address, kept.heir
-                ),
-            );
+        if self.policy.is_strict && !deletes.unguarded.is_empty() {
+            let cause = "under --strict, the plan is not applied until each finding is cured or has an --allow";
+            return Err(cause.to_owned().into());
         }
+        for address in &deletes.allowed {
+            say("note", &format!("the delete of `{address}` will run unguarded, as --allow says"));
+        }
+        self.skips.kept.get_or_init(|| deletes.kept).iter().for_each(announce);
         Ok(serde_json::from_str(&plan).map_err(|_| "the engine's plan is not in a form that is known".to_owned())?)
     }
 
@@ -176,6 +184,17 @@ impl Apply<'_> {
         };
         _ = writeln!(output);
         Ok(answer.ok_or("there is no answer on standard input; `-auto-approve` applies without one")?.trim() == "yes")
+    }
+}
+
+fn announce(KeptObject { address, heir, inherited, .. }: &KeptObject) {
+    say("note", &format!("the delete of `{address}` will be skipped, since `{heir}` has that object afterwards"));
+    if !inherited.is_empty() {
+        let fields = listed(inherited);
+        say(
+            "warning",
+            &format!("that object may keep its {fields}, which `{heir}` does not set and no plan will show"),
+        );
     }
 }
 

@@ -61,12 +61,28 @@ pub(super) struct EngineCommand {
     /// With those from the environment.
     pub(super) flags: Vec<Flag>,
     pub(super) operands: Vec<OsString>,
+    /// The flags no longer say what the arguments do.
+    pub(super) is_edited: bool,
 }
 
 pub(super) struct Flag {
     pub(super) name: String,
     /// One, or with its value two.
     pub(super) words: Vec<OsString>,
+}
+
+impl Flag {
+    pub(super) fn is_one_of(&self, names: &[&str]) -> bool {
+        names.contains(&&*self.name)
+    }
+
+    pub(super) fn is_variable(&self) -> bool {
+        self.is_one_of(&["var", "var-file"])
+    }
+
+    pub(super) fn value(&self) -> Option<&OsStr> {
+        split_flag(&self.words[0])?.1.or(self.words.get(1).map(OsString::as_os_str))
+    }
 }
 
 /// A flag's name, and what follows its `=`.
@@ -101,7 +117,7 @@ impl EngineCommand {
         words.extend(rest.iter().skip(1).cloned());
         let (flags, operands) = split_words(words);
         let (program, arguments, globals) = (program.to_owned(), arguments.to_vec(), globals.to_vec());
-        Ok(EngineCommand { program, dialect, arguments, globals, folder, verb, flags, operands })
+        Ok(EngineCommand { program, dialect, arguments, globals, folder, verb, flags, operands, is_edited: false })
     }
 
     pub(super) fn needs_no_rules(&self) -> bool {
@@ -141,18 +157,14 @@ impl EngineCommand {
         })
     }
 
-    pub(super) fn words_of(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<OsString> {
-        self.flags.iter().filter(|flag| is_wanted(&flag.name)).flat_map(|flag| flag.words.clone()).collect()
+    pub(super) fn words_of(&self, is_wanted: impl Fn(&Flag) -> bool) -> Vec<OsString> {
+        self.flags.iter().filter(|flag| is_wanted(flag)).flat_map(|flag| flag.words.clone()).collect()
     }
 
     /// OpenTofu may need variables to find a module, or to open its state or a plan. Terraform takes none there.
-    pub(super) fn early_variables(&self) -> Vec<OsString> {
-        self.words_of(|name| is_variable(name) && self.dialect == Dialect::OpenTofu)
+    pub(super) fn is_early_variable(&self, flag: &Flag) -> bool {
+        flag.is_variable() && self.dialect == Dialect::OpenTofu
     }
-}
-
-pub(super) fn is_variable(flag: &str) -> bool {
-    flag == "var" || flag == "var-file"
 }
 
 /// As Go does it: the flags end at the first word that is none.

@@ -39,6 +39,10 @@ pub(super) fn exit_code(status: ExitStatus) -> ExitCode {
 
 impl Engine<'_> {
     pub(super) fn as_typed(&self) -> Command {
+        if self.command.is_edited {
+            let words = [self.command.words_of(|_| true), self.command.operands.clone()].concat();
+            return step(self.command, &self.command.verb, &words);
+        }
         let mut command = Command::new(&self.command.program);
         command.args(&self.command.arguments);
         command

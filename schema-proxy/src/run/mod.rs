@@ -3,6 +3,7 @@
 mod apply;
 mod command;
 mod engine;
+mod pipes;
 mod project;
 mod providers;
 mod signals;
@@ -16,7 +17,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use apply::Apply;
+use apply::{Apply, Policy};
 use command::EngineCommand;
 use engine::{Engine, INTERRUPTED, exit_code};
 use project::{Locked, Project};
@@ -42,6 +43,9 @@ pub(crate) struct Options {
     /// Let the delete run that has this finding. ADDRESS may be a whole resource or module, and may have `*`
     #[arg(long, value_name = "CODE:ADDRESS")]
     allow: Vec<Allow>,
+    /// Stop also at a finding about a delete that is not guarded, such as that of a renamed bucket
+    #[arg(long)]
+    strict: bool,
     /// `tofu` or `terraform`, and its arguments
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -57,11 +61,11 @@ struct Run<'r> {
     providers: Vec<Locked>,
     /// The providers that the user runs by hand.
     attached: Attached,
-    allowed: &'r [Allow],
+    policy: Policy<'r>,
 }
 
 pub(crate) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Failure> {
-    let command = EngineCommand::parse(&options.command[0], &options.command[1..])?;
+    let mut command = EngineCommand::parse(&options.command[0], &options.command[1..])?;
     let (tables, project) = (Tables::load(shipped, &options.overlays)?, Project::at(&command.folder)?);
     if command.needs_no_rules() {
         return Err(become_engine(&command));
@@ -80,13 +84,17 @@ pub(crate) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Fail
     for provider in providers.extract_if(.., is_attached) {
         say("warning", &format!("{} names {}, so no rule applies to it", reattach::VARIABLE, provider.address));
     }
-    if providers.is_empty() {
+    if providers.is_empty() && !options.strict {
         return Err(become_engine(&command));
     }
 
     let failed = |error| format!("cannot start: {error}");
     let folder = WatchedFolder::new().map_err(failed)?;
-    let run = Run { command, project, tables, providers, attached, allowed: &options.allow };
+    if command.is_guarded() {
+        pipes::replace_by_copies(&mut command, folder.path())?;
+    }
+    let policy = Policy { allowed: &options.allow, is_strict: options.strict };
+    let run = Run { command, project, tables, providers, attached, policy };
     tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?.block_on(async {
         let (alive, mut all_ended) = mpsc::channel(1);
         let outcome = run.serve(folder.path(), Signals::listen().map_err(failed)?, alive).await;
@@ -115,7 +123,7 @@ impl Run<'_> {
         mut signals: Signals,
         alive: mpsc::Sender<()>,
     ) -> Result<ExitCode, Failure> {
-        let Run { command, project, tables, allowed, .. } = self;
+        let Run { command, project, tables, policy, .. } = self;
         let (client, skips) = (Client::default(), Arc::default());
         let setup = Setup { command, project, tables, private_folder, client: &client, skips: &skips, alive };
         let served = tokio::select! {
@@ -129,8 +137,8 @@ impl Run<'_> {
 
         let has_guards =
             served.iter().flat_map(|each| each.book.provider.resources()).any(|table| table.guards_deletes());
-        if has_guards && command.is_guarded() {
-            return Apply { engine, project, private_folder, served: &served, skips: &skips, allowed }.run().await;
+        if (has_guards || policy.is_strict) && command.is_guarded() {
+            return Apply { engine, project, private_folder, served: &served, skips: &skips, policy }.run().await;
         }
         Ok(exit_code(engine.run(engine.as_typed()).await?))
     }

@@ -11,10 +11,11 @@ use tokio::sync::mpsc;
 
 use super::command::EngineCommand;
 use super::engine::step;
+use super::pipes::pipe_of;
 use super::project::{Locked, Project};
 use super::skips::{Guarded, Skips};
 use super::verify;
-use crate::messages::{Failure, show};
+use crate::messages::{Failure, say, show};
 use crate::rules::{Book, Rules};
 use crate::tables::{Layered, Tables, printed_schema};
 
@@ -63,8 +64,8 @@ impl Setup<'_> {
     /// None is started before all are verified.
     async fn start(&self, providers: &[Locked]) -> Result<Vec<Pool>, String> {
         let mut checks = Vec::new();
-        for provider in providers.iter().cloned() {
-            let package = self.project.package_of(&provider);
+        for provider in providers {
+            let (provider, package) = (provider.clone(), self.project.package_of(provider));
             checks.push(tokio::task::spawn_blocking(move || verify::program(&provider, &package)));
         }
         let mut programs = Vec::new();
@@ -81,18 +82,26 @@ impl Setup<'_> {
         Ok(pools)
     }
 
-    /// If the engine cannot list them, the command itself will say why. A saved plan was held against them already.
+    /// A saved plan was held against them already.
     async fn requirements(&self) -> String {
         let is_saved = self.command.verb == "apply" && !self.command.operands.is_empty();
         if !self.command.is_operation() || is_saved {
             return String::new();
         }
-        let mut listing = step(self.command, "providers", &self.command.early_variables());
+        let command = self.command;
+        let variables =
+            command.words_of(|flag| command.is_early_variable(flag) && pipe_of(flag, &command.folder).is_none());
+        let mut listing = step(command, "providers", &variables);
         // It starts no provider, but would read the whole package of each that is not attached.
         let nowhere = reattach::entry(Protocol::Five, &self.private_folder.join("nowhere"));
         let all = self.project.locked().unwrap_or_default().into_iter().map(|each| (each.address, nowhere.clone()));
         listing.env(reattach::VARIABLE, all.collect::<serde_json::Value>().to_string());
         let output = listing.arg("-no-color").stdin(Stdio::null()).kill_on_drop(true).output().await;
-        output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+        let Some(output) = output.ok().filter(|output| output.status.success()) else {
+            // If the program is at fault, the command itself will say how.
+            say("warning", "the engine's command `providers` fails, so no version constraint is checked");
+            return String::new();
+        };
+        String::from_utf8_lossy(&output.stdout).into_owned()
     }
 }

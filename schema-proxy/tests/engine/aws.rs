@@ -76,6 +76,20 @@ under_both_engines! {
         assert_eq!(are_there(), [false, false]);
     }
 
+    fn a_topic_that_moves_to_another_role_of_its_account_is_kept_with_a_warning_of_its_policy(engine) {
+        let moto = Moto::start();
+        let topic = |role: &str, more: &str| {
+            let alias = |role| provider(&format!("alias = \"{role}\"\n assume_role {{\n role_arn = \"arn:aws:iam::{USUAL_ACCOUNT}:role/{role}\"\n}}"));
+            let topic = format!("resource \"aws_sns_topic\" \"{role}\" {{\n provider = aws.{role}\n name = \"alerts\"\n {more}\n}}\n");
+            alias("deploy") + &alias("messaging") + &topic
+        };
+        let grant = "{ Effect = \"Allow\", Principal = \"*\", Action = \"sns:Publish\", Resource = \"*\" }";
+        let project = moto.project(engine, &topic("deploy", &format!("policy = jsonencode({{ Statement = [{grant}] }})")));
+        project.apply();
+        project.write(&topic("messaging", "")).ruled(APPLY).succeeds().says("skips a delete").says("may keep its `policy`,");
+        assert!(moto.get(USUAL_ACCOUNT, "sns", "/?Action=ListTopics").contains(":alerts<"));
+    }
+
     fn a_policy_that_moves_to_another_accounts_role_of_that_name_is_detached(engine) {
         let moto = Moto::start();
         let has_it = |account| moto.get(account, "iam", "/?Action=ListRolePolicies&RoleName=deployer").contains(">grant<");

@@ -71,6 +71,23 @@ under_both_engines! {
         assert!(project.path("own").exists() && !project.path("terraform.tfstate").exists());
     }
 
+    fn a_variable_file_that_is_a_pipe_reaches_every_step(engine) {
+        let variables = "variable \"name\" {\n default = \"default\"\n}\nvariable \"token\" {\n ephemeral = true\n}\n";
+        let project = project(engine, &(file("a", "${var.name}", "") + variables));
+        let piped = |arguments: &str| {
+            let command = project.ruled_command("", &arguments.replace("PIPE", "-var-file=/dev/stdin"));
+            answered(command, "name = \"piped\"\ntoken = 1\n").succeeds()
+        };
+        piped("plan PIPE -out=saved").says("out/piped");
+        piped("apply PIPE saved").says("1 added");
+        piped("apply PIPE -auto-approve -replace=local_file.a").says("1 added");
+        assert_eq!(on_disk(&project), "piped");
+
+        project.write_rules("local", "[resources.local_file]\nidentity = ['filename']\n");
+        piped("apply PIPE -auto-approve").says("0 added");
+        assert!(project.leftovers().is_empty());
+    }
+
     fn relative_paths_start_in_the_folder_of_chdir(engine) {
         let (outer, inner) = (project(engine, ""), applied(engine, &file("a", "x", "")));
         let chdir = format!("-chdir={}", inner.path("").display());

@@ -66,12 +66,22 @@ under_both_engines! {
         let project = applied(engine, &file("a", "x", ""));
         let name = "resource \"terraform_data\" \"name\" {\n input = \"y\"\n}\n";
         project.write(&(file("b", "${terraform_data.name.output}", "") + name));
-        project.ruled(APPLY).fails().says("identity-unknown").says("--allow 'identity-unknown:local_file.a'");
+        project.ruled(APPLY).fails().says("does not know its `filename`").says("--allow 'identity-unknown:local_file.a'");
         assert_eq!((on_disk(&project), project.resources().len()), ("x".into(), 1));
 
         Ran::of(&mut project.ruled_command("--allow identity-unknown:local_file.other", APPLY)).fails();
-        Ran::of(&mut project.ruled_command("--allow identity-unknown:local_file.a", APPLY)).succeeds();
+        Ran::of(&mut project.ruled_command("--allow identity-unknown:local_file.a", APPLY)).succeeds().says("run unguarded");
         assert_eq!(on_disk(&project), "y");
+    }
+
+    fn only_a_strict_run_stops_at_a_delete_that_is_not_guarded(engine) {
+        let project = applied(engine, &file("a", "x", ""));
+        project.write_rules("local", "[resources.local_file]\nidentity = ['filename']\n").write(&file("b", "x", ""));
+        Ran::of(&mut project.ruled_command("--strict", APPLY)).fails().says("rename-deletes-object");
+        assert_eq!(project.resources()[0]["name"], "a");
+        Ran::of(&mut project.ruled_command("--strict --allow rename-deletes-object:local_file.a", APPLY)).succeeds();
+        project.write(&file("c", "x", "")).ruled(APPLY).succeeds();
+        assert_eq!(project.resources()[0]["name"], "c");
     }
 
     fn the_delete_of_a_deposed_object_is_skipped(engine) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use schema_overlay::diagnostic::{Code, Diagnostic};
-use schema_runtime::internal::is_secret_path;
+use schema_runtime::internal::{is_blank, is_secret_path};
 use schema_runtime::table::Presence;
 use schema_runtime::{Map, Value};
 
@@ -112,18 +112,13 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, allowed: &[Hazard<'_>
 
 fn inherited(stored: &Map, heir: &Operation, request: &Request<'_>) -> Vec<String> {
     let (Some(table), Some(planned)) = (heir.own_table(request.providers), &heir.after) else { return Vec::new() };
-    let is_empty = |value: &Value| match value.reveal() {
-        Value::List(items) => items.is_empty(),
-        Value::Map(members) => members.is_empty(),
-        other => other.is_null() || other.as_str() == Some(""),
-    };
     let mut fields = heir.unwritten.clone();
     fields.retain(|name| {
         let is_setting = name != "id" && !table.identity_keys().contains(&name.as_str());
         is_setting
             && table.field(name).is_some_and(|field| field.presence() == Presence::Computed)
             && planned.get(name) == Some(&Value::Unknown)
-            && stored.get(name).is_some_and(|value| !is_empty(value))
+            && stored.get(name).is_some_and(|value| !value.is_null() && !is_blank(value))
     });
     fields
 }

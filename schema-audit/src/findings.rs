@@ -131,9 +131,8 @@ impl<'p> Auditor<'_, 'p> {
 
     /// Why it is not known which object `heir` has.
     fn doubt(&self, heir: &Operation) -> String {
-        let is_unknown =
-            |key: &&&str| heir.after.as_ref().and_then(|values| values.get(**key)) == Some(&Value::Unknown);
-        let unknown: Vec<_> = self.table.identity_keys().iter().filter(is_unknown).collect();
+        let mut unknown = self.table.identity_keys().to_vec();
+        unknown.retain(|key| heir.after.as_ref().and_then(|values| values.get(*key)) == Some(&Value::Unknown));
         if unknown.is_empty() {
             return format!("their {} or provider settings are not all known", self.keys());
         }

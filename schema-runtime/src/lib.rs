@@ -87,4 +87,9 @@ pub mod internal {
     pub use crate::table::upgrade::Reliance;
     pub use crate::upgrade::{TemplatePart, parse_template};
     pub use crate::value::HIDDEN;
+
+    /// `""`, `[]` or `{}`.
+    pub fn is_blank(value: &crate::Value) -> bool {
+        value.is_blank()
+    }
 }

@@ -39,6 +39,9 @@ pub(super) struct Setup<'s> {
 
 impl Setup<'_> {
     pub(super) async fn serve(self, providers: &[Locked]) -> Result<Vec<Served>, Failure> {
+        if providers.is_empty() {
+            return Ok(Vec::new());
+        }
         let (requirements, pools) = tokio::join!(self.requirements(), self.start(providers));
         let mut served = Vec::new();
         for (provider, pool) in providers.iter().zip(pools?) {

@@ -109,12 +109,7 @@ pub fn load_layers(roots: &[PathBuf], sink: &mut Diagnostics) -> Vec<UserFolder>
 
 fn load_layer(folder: &Path, layer: Layer, sink: &mut Diagnostics) -> Option<UserFolder> {
     if folder.join(UPSTREAM).exists() {
-        let whole = load_provider(folder, layer, &mut Vec::new(), sink)?;
-        return Some(UserFolder {
-            name: whole.header.name.clone(),
-            sources: whole.sources.clone(),
-            whole: Some(whole),
-        });
+        return load_provider(folder, layer, &mut Vec::new(), sink).map(UserFolder::from);
     }
     let sources = load_sources(folder, layer, sink)?;
     let name = header::read_name(sources.first().filter(|own| own.path.ends_with(PROVIDER_FILE))?, sink)?;

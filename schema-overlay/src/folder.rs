@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::bridge::Mapping;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
 use crate::glob::Glob;
 use crate::model::{BlockId, Blocks, Engine, Release, Version};
@@ -28,6 +29,8 @@ pub struct Folder {
     pub unreadable: Vec<Version>,
     /// The provider's own file is missing or broken, and with it the `scope` that other files may rely on.
     pub lacks_header: bool,
+    /// By which rules in Pulumi's names reach a schema in Terraform's.
+    pub mapping: Option<Arc<Mapping>>,
 }
 
 /// One provider's folder under `--overlays`.
@@ -37,6 +40,20 @@ pub struct UserFolder {
     pub sources: Vec<Arc<Source>>,
     /// All of it, if it has a snapshot of its own.
     pub whole: Option<Folder>,
+}
+
+impl From<Folder> for UserFolder {
+    fn from(whole: Folder) -> Self {
+        UserFolder { name: whole.header.name.clone(), sources: whole.sources.clone(), whole: Some(whole) }
+    }
+}
+
+/// The schema of a provider that is running.
+#[derive(Clone, Copy)]
+pub enum Schema<'s> {
+    /// As an engine prints it.
+    Printed(&'s str),
+    Mapped(&'s Mapping),
 }
 
 /// Gives a schema's text. Each is asked for in its turn, since one may take a hundred megabytes.
@@ -82,15 +99,18 @@ impl Folder {
             unreadable.push(header.release.value.clone());
             releases.insert(header.release.value.clone(), empty_release());
         }
-        Some(Folder { header, sources, blocks, releases, probed: None, unreadable, lacks_header })
+        Some(Folder { header, sources, blocks, releases, probed: None, unreadable, lacks_header, mapping: None })
     }
 
     /// One release, and no rules.
-    pub(crate) fn of_schema(header: Header, schema: &str) -> Result<Folder, Diagnostic> {
+    pub(crate) fn of_schema(header: Header, schema: Schema<'_>) -> Result<Folder, Diagnostic> {
         let mut blocks = Blocks::default();
-        let release = upstream::read(schema, Wanted::Likely(&header.name.value), &mut blocks)?;
+        let release = match schema {
+            Schema::Printed(text) => upstream::read(text, Wanted::Likely(&header.name.value), &mut blocks)?,
+            Schema::Mapped(mapping) => mapping.as_release(&mut blocks),
+        };
         let (sources, releases) = (Vec::new(), BTreeMap::from([(header.release.value.clone(), release)]));
-        Ok(Folder { header, sources, blocks, releases, probed: None, unreadable: Vec::new(), lacks_header: false })
+        Ok(Folder { header, sources, blocks, releases, probed: None, unreadable: Vec::new(), lacks_header: false, mapping: None })
     }
 
     /// It has no resource where its file cannot be read.
@@ -150,7 +170,7 @@ impl Folder {
 /// A folder with one release can mean no other. Else there is no schema, and the rules' form alone is checked.
 fn with_guesses(written: PartialHeader, schemas: Option<&BTreeMap<Version, PathBuf>>, span: Span) -> Option<Header> {
     let only_release = schemas.filter(|schemas| schemas.len() == 1).and_then(|schemas| schemas.keys().next());
-    let guess = only_release.cloned().or(Version::parse("0-unknown").ok())?;
+    let guess = only_release.cloned().unwrap_or_else(Version::unknown);
     Some(Header {
         name: written.name.unwrap_or(Located { value: String::new(), span: span.clone() }),
         release: written.release.unwrap_or(Located { value: guess, span }),

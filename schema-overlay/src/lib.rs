@@ -6,6 +6,8 @@ mod check;
 mod syntax;
 
 #[doc(hidden)]
+pub mod bridge;
+#[doc(hidden)]
 pub mod diagnostic;
 #[doc(hidden)]
 pub mod disk;

@@ -1,4 +1,4 @@
-//! Terraform's plugin protocols 5 and 6: a provider's process, its messages and their values. Unix only.
+//! Terraform's plugin protocols 5 and 6, and Pulumi's: a provider's process, its messages and their values. Unix only.
 //!
 //! It is shared by this project's own programs, and is not a stable interface.
 
@@ -9,9 +9,13 @@ pub mod child;
 #[doc(hidden)]
 pub mod codec;
 #[doc(hidden)]
+pub mod connection;
+#[doc(hidden)]
 pub mod folder;
 #[doc(hidden)]
 pub mod package;
+#[doc(hidden)]
+pub mod pulumi;
 #[cfg(feature = "tls")]
 #[doc(hidden)]
 pub mod relay;

@@ -1,47 +1,27 @@
-//! The connection to the real provider.
-
-use std::time::Duration;
+//! The real Terraform provider, as its caller sees it.
 
 use bytes::Bytes;
-use http::uri::PathAndQuery;
-use http_body::Body as _;
-use http_body_util::BodyExt;
-use tokio::sync::watch;
 use tonic::Status;
 use tonic::body::Body;
-use tonic::transport::{Channel, Endpoint};
-use tower::ServiceExt;
 
 use crate::child::Handshake;
-use crate::codec::Raw;
+use crate::connection::{Connection, Ending};
 use crate::wire::{Call, Fault, Protocol};
 
 pub(crate) const SHUTDOWN: &str = "/plugin.GRPCController/Shutdown";
-/// The most that a gRPC message can have. The usual limit is less than a large provider's schema.
-pub(crate) const LARGEST_MESSAGE: usize = i32::MAX as usize;
-/// How long after a broken connection the provider's exit may still be on its way.
-const LAST_WORDS: Duration = Duration::from_millis(500);
 
 /// The real provider.
 #[derive(Clone)]
 pub struct Upstream {
     pub protocol: Protocol,
-    channel: Channel,
-    /// How it ended, once it has.
-    ending: watch::Receiver<Option<String>>,
+    connection: Connection,
     schema: Option<Bytes>,
 }
 
 impl Upstream {
-    pub async fn connect(handshake: &Handshake, ending: watch::Receiver<Option<String>>) -> Result<Upstream, String> {
-        let failed = |error| format!("cannot connect to the provider: {error}");
-        let endpoint = Endpoint::from_shared(format!("unix://{}", handshake.socket.display())).map_err(failed)?;
-        Ok(Upstream {
-            protocol: handshake.protocol,
-            channel: endpoint.connect().await.map_err(failed)?,
-            ending,
-            schema: None,
-        })
+    pub async fn connect(handshake: &Handshake, ending: Ending) -> Result<Upstream, String> {
+        let connection = Connection::open(format!("unix://{}", handshake.socket.display()), ending).await?;
+        Ok(Upstream { protocol: handshake.protocol, connection, schema: None })
     }
 
     /// Later calls for the schema get this response, and do not reach the provider.
@@ -50,13 +30,13 @@ impl Upstream {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.ending.borrow().is_some()
+        self.connection.has_ended()
     }
 
     pub async fn call(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
         match &self.schema {
             Some(schema) if call == Call::Schema => Ok(schema.clone()),
-            _ => self.call_at(call.path(self.protocol), request).await,
+            _ => self.connection.call(call.path(self.protocol), request).await,
         }
     }
 
@@ -66,59 +46,21 @@ impl Upstream {
             Protocol::Five => "/tfplugin5.Provider/GetResourceIdentitySchemas",
             Protocol::Six => "/tfplugin6.Provider/GetResourceIdentitySchemas",
         };
-        self.call_at(path, Bytes::new()).await
+        self.connection.call(path, Bytes::new()).await
     }
 
-    async fn call_at(&self, path: &'static str, request: Bytes) -> Result<Bytes, Fault> {
-        match self.unary(path, request).await {
-            Ok(response) => Ok(response),
-            // Only a status that the provider did not send has a source.
-            Err(status) if std::error::Error::source(&status).is_some() => {
-                Err(Fault::Proxy(self.why_lost(status.message()).await))
-            }
-            Err(status) => Err(Fault::Provider(status)),
-        }
-    }
-
-    /// Passes a call on as it is. `Err` says what became of the provider.
-    ///
-    /// The provider may die half-way through a response, so one that `is_single` is read to its end first.
+    /// Passes a call on as it is. See [`Connection::forward`].
     pub async fn forward(&self, request: http::Request<Body>, is_single: bool) -> Result<http::Response<Body>, String> {
-        let (head, body) = match self.channel.clone().oneshot(request).await {
-            Ok(response) if !is_single || response.body().is_end_stream() => return Ok(response),
-            Ok(response) => response.into_parts(),
-            Err(error) => return Err(self.why_lost(&error.to_string()).await),
-        };
-        match body.collect().await {
-            Ok(whole) => Ok(http::Response::from_parts(head, Body::new(whole))),
-            Err(status) => Err(self.why_lost(status.message()).await),
-        }
-    }
-
-    async fn unary(&self, path: &'static str, request: Bytes) -> Result<Bytes, Status> {
-        let mut client = tonic::client::Grpc::new(self.channel.clone()).max_decoding_message_size(LARGEST_MESSAGE);
-        client.ready().await.map_err(|error| Status::from_error(error.into()))?;
-        Ok(client.unary(tonic::Request::new(request), PathAndQuery::from_static(path), Raw).await?.into_inner())
+        self.connection.forward(request, is_single).await
     }
 
     /// Reads what the provider prints, and drops it. A provider whose output nobody reads blocks in the end.
     pub async fn discard_output(self) -> Result<(), Status> {
-        let mut client = tonic::client::Grpc::new(self.channel);
-        client.ready().await.map_err(|error| Status::from_error(error.into()))?;
-        let path = PathAndQuery::from_static("/plugin.GRPCStdio/StreamStdio");
-        let mut output = client.server_streaming(tonic::Request::new(Bytes::new()), path, Raw).await?.into_inner();
-        while output.message().await?.is_some() {}
-        Ok(())
+        self.connection.drain("/plugin.GRPCStdio/StreamStdio").await
     }
 
     /// The provider may close the connection before it answers.
     pub async fn shut_down(&self) {
-        _ = self.unary(SHUTDOWN, Bytes::new()).await;
-    }
-
-    async fn why_lost(&self, cause: &str) -> String {
-        let mut ending = self.ending.clone();
-        _ = tokio::time::timeout(LAST_WORDS, async { ending.wait_for(Option::is_some).await.is_ok() }).await;
-        ending.borrow().clone().unwrap_or_else(|| format!("the provider does not answer: {cause}"))
+        _ = self.connection.unary(SHUTDOWN, Bytes::new()).await;
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
-use schema_overlay::folder::UserFolder;
+use schema_overlay::folder::{Schema, UserFolder};
 use schema_overlay::layers::{self, Running, Stack};
 use schema_overlay::model::Version;
 use schema_overlay::project::Project;
@@ -80,7 +80,7 @@ impl Tables {
         let base = self.compiled(name).and_then(|_| Shipped(schema_shipped::FILES).folder(name, &mut sink));
         let stack = Stack::new(base, layers.clone());
         let schema = stack.needs_schema_of(&version).then(schema).transpose()?;
-        let folder = stack.flatten(schema.as_deref().map(|schema| Running { version: &version, schema }), &mut sink);
+        let folder = stack.flatten(schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) }), &mut sink);
         let project = Box::leak(Box::new(Project::new(PathBuf::new(), Vec::from_iter(folder), Vec::new(), &mut sink)));
         let provider = project.resolve(&mut sink).first().map_or(&NO_TABLES, |resolved| resolved.table);
         Ok(Layered { provider, warnings: gate(&sink)? })

@@ -8,10 +8,15 @@ use crate::table::Resource;
 use crate::value::Value;
 
 /// Prepares values that may hold outputs, unknown fields and Pulumi's `__defaults`. Nothing in them is refused.
-pub fn prepare_recorded(resource: &Resource<'_>, mut desired: Desired, occasion: Occasion<'_>) -> Prepared {
+pub fn prepare_recorded(resource: &Resource<'_>, desired: Desired, occasion: Occasion<'_>) -> Prepared {
+    prepare_recorded_with(resource, desired, occasion, &Seed::Random)
+}
+
+/// As [`prepare_recorded`], where the engine has a seed for names.
+pub fn prepare_recorded_with(resource: &Resource<'_>, mut desired: Desired, occasion: Occasion<'_>, seed: &Seed) -> Prepared {
     drop_defaults(&mut desired.values);
     desired.authorship = Authorship::Recorded { schema_version: resource.version, wraps_dynamic: false };
-    resource.upgrades(&[]).prepare_anyway(&desired, occasion, &Seed::Random)
+    resource.upgrades(&[]).prepare_anyway(&desired, occasion, seed)
 }
 
 /// Reads JSON that an engine wrote, in which no member is a marker.

@@ -73,8 +73,8 @@ pub mod internal {
     pub use crate::cty::CtyType;
     pub use crate::diff::STORED_INPUTS;
     pub use crate::document::Format;
-    pub use crate::document::pulumi::{PROVIDER_TYPES, Urn, bridged_schema_version, decode as decode_pulumi};
-    pub use crate::engine_inputs::{parse_literal, prepare_recorded};
+    pub use crate::document::pulumi::{PROVIDER_TYPES, UNKNOWN as PULUMI_UNKNOWN, Urn, bridged_schema_version, decode as decode_pulumi};
+    pub use crate::engine_inputs::{parse_literal, prepare_recorded, prepare_recorded_with};
     pub use crate::identity::IdentityIndex;
     pub use crate::kind::short_for::with_names;
     pub use crate::nearest::{is_one_slip_from, nearest, suggestion};
@@ -87,9 +87,21 @@ pub mod internal {
     pub use crate::table::upgrade::Reliance;
     pub use crate::upgrade::{TemplatePart, parse_template};
     pub use crate::value::HIDDEN;
+    pub use crate::value::tagged::{SECRET as PULUMI_SECRET, TAG as PULUMI_TAG};
+    pub use crate::record::{DEFAULTS as PULUMI_DEFAULTS, without_default_lists};
 
     /// `""`, `[]` or `{}`.
     pub fn is_blank(value: &crate::Value) -> bool {
         value.is_blank()
+    }
+
+    /// Whether it or any value inside it meets `test`.
+    pub fn holds(value: &crate::Value, test: impl Fn(&crate::Value) -> bool) -> bool {
+        value.any(&test)
+    }
+
+    /// The content of a secret, or else the value itself.
+    pub fn reveal_mut(value: &mut crate::Value) -> &mut crate::Value {
+        value.reveal_mut()
     }
 }

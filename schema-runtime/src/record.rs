@@ -7,7 +7,7 @@ use crate::secrecy::Secrets;
 use crate::value::{Map, Value, member};
 
 /// The member of Pulumi's stored inputs that lists what the user did not write.
-pub(crate) const DEFAULTS: &str = "__defaults";
+pub const DEFAULTS: &str = "__defaults";
 
 /// A resource as an engine has stored it.
 #[derive(Clone, Default, PartialEq)]
@@ -133,7 +133,7 @@ pub(crate) fn user_wrote(inputs: &Map, name: &str) -> bool {
 }
 
 /// A stored input as the service was sent it: Pulumi adds a `__defaults` list to maps as well as to blocks.
-pub(crate) fn without_default_lists(input: &Value) -> Value {
+pub fn without_default_lists(input: &Value) -> Value {
     fn strip(value: &mut Value) {
         match value.reveal_mut() {
             Value::Map(members) => {

@@ -51,7 +51,7 @@ impl Layers {
         work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report),
     ) {
         let base = folder.map_or(Base::Shipped(Shipped(schema_shipped::FILES)), Base::Folder);
-        let project = layers::project(base, &self.roots, is_wanted, &mut report.sink);
+        let project = layers::project(base, &self.roots, &[], is_wanted, &mut report.sink);
         if let Some(providers) = project.check(&mut report.sink) {
             work(&project, &providers, report);
         }

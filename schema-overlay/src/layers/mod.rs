@@ -11,10 +11,11 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
+use crate::bridge::{Mapping, is_token};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::folder::{Folder, Header, UserFolder};
+use crate::folder::{Folder, Header, Schema, UserFolder};
 use crate::glob::Glob;
-use crate::model::Version;
+use crate::model::{Engine, Version};
 use crate::project::Project;
 use crate::shipped::Shipped;
 use crate::source::{Located, Source};
@@ -37,10 +38,17 @@ pub fn load(roots: &[PathBuf], sink: &mut Diagnostics) -> BTreeMap<String, Vec<U
     by_name
 }
 
-/// Of the shipped providers it has those with a layer, and those whose name `is_wanted`.
-pub fn project(base: Base<'_>, roots: &[PathBuf], is_wanted: impl Fn(&str) -> bool, sink: &mut Diagnostics) -> Project {
+/// Of the shipped providers it has those with a layer or a mapping, and those whose name `is_wanted`.
+pub fn project(
+    base: Base<'_>,
+    roots: &[PathBuf],
+    mappings: &[Arc<Mapping>],
+    is_wanted: impl Fn(&str) -> bool,
+    sink: &mut Diagnostics,
+) -> Project {
     let mut layers = load(roots, sink);
-    let (root, below) = match base {
+    let is_wanted = |name: &str| is_wanted(name) || mappings.iter().any(|mapping| mapping.is_called(name));
+    let (root, mut below) = match base {
         Base::Folder(root) => (root.to_owned(), disk::load(root, sink).providers),
         Base::Shipped(shipped) => {
             let names = shipped.names().filter(|name| layers.contains_key(*name) || is_wanted(name));
@@ -48,6 +56,17 @@ pub fn project(base: Base<'_>, roots: &[PathBuf], is_wanted: impl Fn(&str) -> bo
         }
     };
     let mut stacks = Vec::new();
+    for mapping in mappings {
+        let is_own = |folder: &Folder| mapping.is_called(&folder.header.name.value);
+        let own_layers: Vec<_> = layers.iter().filter(|(name, _)| mapping.is_called(name)).flat_map(|(_, all)| all).collect();
+        let base = below.iter().position(|folder| is_own(folder) && folder.current().engine == Engine::Terraform);
+        if base.is_some() || own_layers.iter().any(|layer| layer.has_rules_for(Engine::Terraform)) {
+            let (base, mut own_layers) = (base.map(|at| below.remove(at)), own_layers.into_iter().cloned().collect::<Vec<_>>());
+            own_layers.extend(below.extract_if(.., |folder| is_own(folder) && folder.current().engine == Engine::Pulumi).map(UserFolder::from));
+            layers.retain(|name, _| !mapping.is_called(name));
+            stacks.push(Stack::bridged(base, own_layers, mapping.clone()));
+        }
+    }
     for folder in below {
         let layers = layers.remove(&folder.header.name.value).unwrap_or_default();
         stacks.push(Stack::new(Some(folder), layers));
@@ -61,13 +80,13 @@ pub fn project(base: Base<'_>, roots: &[PathBuf], is_wanted: impl Fn(&str) -> bo
 pub struct Stack {
     base: Option<Folder>,
     layers: Vec<UserFolder>,
+    mapping: Option<Arc<Mapping>>,
 }
 
 /// The provider that the rules are to stand in front of.
 pub struct Running<'r> {
     pub version: &'r Version,
-    /// As an engine prints it.
-    pub schema: &'r str,
+    pub schema: Schema<'r>,
 }
 
 impl Stack {
@@ -75,7 +94,16 @@ impl Stack {
     pub fn new(base: Option<Folder>, mut layers: Vec<UserFolder>) -> Stack {
         let is_whole = layers.first().is_some_and(|layer| layer.whole.is_some());
         let base = if base.is_none() && is_whole { layers.remove(0).whole } else { base };
-        Stack { base, layers }
+        Stack { base, layers, mapping: None }
+    }
+
+    /// In Terraform's names, for a Pulumi package. A layer may have either's.
+    pub fn bridged(base: Option<Folder>, mut layers: Vec<UserFolder>, mapping: Arc<Mapping>) -> Stack {
+        for layer in &mut layers {
+            layer.whole.take_if(|whole| whole.current().engine == Engine::Pulumi);
+        }
+        layers.sort_by_key(|layer| layer.name.span.source.layer);
+        Stack { mapping: Some(mapping), ..Stack::new(base, layers) }
     }
 
     /// Whether the running provider may have names that the snapshots lack, or lack some that they have.
@@ -86,6 +114,14 @@ impl Stack {
 
     /// One folder with the rules of all.
     pub fn flatten(self, running: Option<Running<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
+        let (mapping, version) = (self.mapping.clone(), Version::unknown());
+        let has_snapshot = self.base.is_some() || self.layers.iter().any(|layer| layer.whole.is_some());
+        let mapped = mapping.as_deref().filter(|_| !has_snapshot).map(Schema::Mapped);
+        let folder = self.merge(running.or(mapped.map(|schema| Running { version: &version, schema })), sink)?;
+        Some(Folder { mapping, ..folder })
+    }
+
+    fn merge(self, running: Option<Running<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
         let Some(name) = self.layers.first().map(|layer| layer.name.clone()) else { return self.base };
         let sources: Vec<_> = self.layers.iter().flat_map(|layer| layer.sources.clone()).collect();
         let mut releases: Vec<_> = self.layers.into_iter().filter_map(|layer| layer.whole).collect();
@@ -101,14 +137,31 @@ impl Stack {
         let is_usable = |base: &Folder| base.current().engine == actual.current().engine;
         let Some(mut base) = self.base.filter(is_usable) else { return Some(actual) };
 
-        report_unknown_names(&actual, sink);
-        let headings = headings(&sources);
+        let mut headings = headings(&sources);
+        match &self.mapping {
+            // A package may leave out what its provider has. The proxy warns of that where it matters.
+            Some(mapping) => {
+                let types: Vec<_> = headings.iter().flat_map(|heading| mapping.matching(heading)).collect();
+                headings.extend(types.iter().map(|each| Glob::new(&each.name)));
+            }
+            None => report_unknown_names(&actual, sink),
+        }
         for other in releases.iter().chain([&actual]) {
             let widened = widen::widen(&mut base, other, &headings);
             sink.keep(widened.map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause)))?;
         }
         base.sources.extend(sources);
         Some(base)
+    }
+}
+
+impl UserFolder {
+    /// Whether one of its headings can only be a type of that engine's.
+    pub fn has_rules_for(&self, engine: Engine) -> bool {
+        headings(&self.sources).iter().map(Glob::as_str).any(|heading| match engine {
+            Engine::Terraform => !is_token(heading) && heading != "*",
+            Engine::Pulumi => is_token(heading),
+        })
     }
 }
 

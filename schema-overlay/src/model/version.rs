@@ -31,6 +31,11 @@ impl Version {
         })
     }
 
+    /// Earlier than any real one.
+    pub fn unknown() -> Self {
+        Version { numbers: vec![0], is_final: false, pre_release: Vec::new(), text: "0-unknown".into() }
+    }
+
     pub fn as_str(&self) -> &str {
         &self.text
     }

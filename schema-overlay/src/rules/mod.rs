@@ -27,7 +27,12 @@ use foldhash::HashMap;
 use schema_runtime::Provider;
 use schema_runtime::internal::suggestion;
 
+use crate::bridge::{Mapping, is_token};
 use crate::check::Checker;
+use crate::diagnostic::listed;
+use crate::glob::Glob;
+use crate::model::Engine;
+use crate::syntax::tokens;
 use crate::check::rank::Heading;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::{Folder, PROVIDER_FILE};
@@ -220,7 +225,10 @@ fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics
     let release = folder.has_schema().then(|| folder.current());
     let (mut sections, keys) = (Vec::new(), section_keys());
     for source in &folder.sources {
-        let Some(tree) = node::parse(source, sink) else { continue };
+        let Some(mut tree) = node::parse(source, sink) else { continue };
+        if let Some(mapping) = &folder.mapping {
+            tokens::translate(&mut tree, mapping);
+        }
         let mut reader = Reader { arena, release, blocks: &folder.blocks, sink, roots: Vec::new(), hooks: Vec::new() };
         let root = Node::root(source, &tree);
         root.only(FILE_KEYS, reader.sink);
@@ -232,7 +240,10 @@ fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics
         }
         for node in reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default() {
             node.only(&keys, reader.sink);
-            sections.push(read_section(&mut reader, &node));
+            match unmapped(folder, &node) {
+                Some(warning) => reader.sink.push(warning),
+                None => sections.push(read_section(&mut reader, &node, folder.mapping.as_deref())),
+            }
         }
     }
     sections.sort_by_key(|section| Reverse(section.heading.rank));
@@ -246,11 +257,34 @@ fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {
     }
 }
 
-fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Section<'a> {
+/// One folder may serve both engines, so a layer's rules for the other one are no mistake.
+fn unmapped(folder: &Folder, section: &Node<'_>) -> Option<Diagnostic> {
+    let is_terraforms = folder.has_schema() && folder.current().engine == Engine::Terraform;
+    let is_mapped = |mapping: &Mapping| !mapping.matching(&Glob::new(section.name)).is_empty();
+    let warning = |message| Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message).at(&section.span());
+    match folder.mapping.as_deref() {
+        _ if !is_terraforms || !is_token(section.name) => None,
+        Some(mapping) if is_mapped(mapping) => None,
+        Some(mapping) => Some(
+            warning(format!("the package has no `{}`, so these rules are not applied", section.name))
+                .maybe_help(suggestion(section.name, mapping.types().map(|each| each.token.as_str()))),
+        ),
+        None if section.span().source.layer.is_users() => Some(
+            warning("these rules are in Pulumi's names, and are left out here".to_owned())
+                .help("they apply under Pulumi. `schema-compiler check --mapping FILE` checks them"),
+        ),
+        None => None,
+    }
+}
+
+fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, mapping: Option<&Mapping>) -> Section<'a> {
     let heading = Rc::new(Heading::new(node.name, node.span()));
     let mut section = Section { heading, resources: Vec::new(), written: Written::default() };
     if let Some(release) = reader.release {
-        section.resources = matching_resources(release, &section.heading, reader.sink);
+        section.resources = match mapping.filter(|_| is_token(node.name)) {
+            Some(mapping) => mapped_resources(release, &section.heading, mapping, reader.sink),
+            None => matching_resources(release, &section.heading, reader.sink),
+        };
         reader.roots = section.resources.iter().map(|name| release.resources[*name].block).collect();
     }
     for rule in RULES {
@@ -270,6 +304,17 @@ fn warn_of_users_hooks(reader: &mut Reader<'_, '_>, section: &Section<'_>) {
             reader.sink.push(Diagnostic::warning(code, message).at(&hook.span).help(help));
         }
     }
+}
+
+fn mapped_resources<'a>(release: &'a Release, heading: &Heading, mapping: &Mapping, sink: &mut Diagnostics) -> Vec<&'a str> {
+    let types = mapping.matching(&heading.name);
+    let known: Vec<_> = types.iter().filter_map(|each| release.resources.get_key_value(&each.name)).collect();
+    if known.is_empty() {
+        let names = listed(types.iter().map(|each| &each.name).take(3));
+        let message = format!("`{}` stands for {names}, which the snapshot lacks", heading.name.as_str());
+        sink.push(Diagnostic::error(Code::UNKNOWN_RESOURCE, message).at(&heading.span));
+    }
+    known.into_iter().map(|(name, _)| name.as_str()).collect()
 }
 
 fn matching_resources<'a>(release: &'a Release, heading: &Heading, sink: &mut Diagnostics) -> Vec<&'a str> {

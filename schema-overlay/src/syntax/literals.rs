@@ -8,6 +8,7 @@ use std::sync::Arc;
 use schema_runtime::internal::is_one_slip_from;
 
 use super::node::{self, Node};
+use crate::bridge::snake_case;
 use crate::diagnostic::Diagnostics;
 use crate::glob::Glob;
 use crate::source::Source;
@@ -45,7 +46,11 @@ impl Search<'_> {
         let Some(names) = &self.names else { return true };
         // A name that is one slip away was meant for the secret field.
         let means = |segment: &str, name: &str| Glob::new(segment).matches(name) || is_one_slip_from(segment, name);
-        let is_secret = |segment: &str| segment != "**" && names.iter().any(|name| means(segment, name));
+        // A layer may have Pulumi's spelling of a Terraform field.
+        let is_secret = |segment: &str| {
+            let spellings = [segment.to_owned(), snake_case(segment)];
+            segment != "**" && names.iter().any(|name| spellings.iter().any(|each| means(each, name)))
+        };
         path == "$secret" || path.split('.').any(is_secret)
     }
 

@@ -4,3 +4,4 @@ pub(crate) mod header;
 pub(crate) mod literals;
 pub(crate) mod node;
 pub(crate) mod reader;
+pub(crate) mod tokens;

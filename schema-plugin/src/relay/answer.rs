@@ -8,7 +8,8 @@ use tonic::body::Body;
 
 use super::Handler;
 use crate::codec::Raw;
-use crate::upstream::{LARGEST_MESSAGE, Upstream};
+use crate::connection::LARGEST_MESSAGE;
+use crate::upstream::Upstream;
 use crate::wire::failure::ErrorField;
 use crate::wire::{Call, Fault};
 

@@ -87,6 +87,28 @@ pub fn edited(message: &Bytes, edit: &impl Message) -> Bytes {
     if edit.encoded_len() == 0 { message.clone() } else { [&message[..], &edit.encode_to_vec()].concat().into() }
 }
 
+/// As [`edited`], but what `edit` sets takes the place of a list, a map or a nested message, and is not merged into it.
+pub fn replaced(message: &Bytes, edit: &impl Message) -> Result<Bytes, Fault> {
+    let edit = Bytes::from(edit.encode_to_vec());
+    let (mut rest, mut tags) = (edit.clone(), Vec::new());
+    while rest.has_remaining() {
+        tags.push(next_field(&mut rest)?.0);
+    }
+    Ok([without(message, &tags)?, edit].concat().into())
+}
+
+/// `message`, less the fields with these numbers.
+pub fn without(message: &Bytes, tags: &[u32]) -> Result<Bytes, Fault> {
+    let (mut rest, mut result) = (message.clone(), Vec::with_capacity(message.len()));
+    while rest.has_remaining() {
+        let start = rest.clone();
+        if !tags.contains(&next_field(&mut rest)?.0) {
+            result.extend(&start[..start.len() - rest.len()]);
+        }
+    }
+    Ok(result.into())
+}
+
 /// `message`, with each nested message under `tag` as `edit` gives it. That is the way to change a list's element.
 pub fn rewritten(
     message: &Bytes,
@@ -118,7 +140,7 @@ fn next_field(message: &mut Bytes) -> Result<(u32, Option<Bytes>), Fault> {
         EIGHT_BYTES => 8,
         LENGTH_DELIMITED => prost::decode_length_delimiter(&mut *message).map_err(malformed)?,
         FOUR_BYTES => 4,
-        _ => return Err(malformed("it has a group, which neither protocol uses")),
+        _ => return Err(malformed("it has a group, which no plugin protocol uses")),
     };
     if length > message.len() {
         return Err(malformed("it ends in the middle of a field"));

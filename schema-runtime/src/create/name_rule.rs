@@ -97,15 +97,13 @@ impl<'a> NameRule<'a> {
         let start = self.start(logical_name, suffix)?;
         let random_length = self.random_length.max(self.min_length.saturating_sub(length(&start) + length(suffix)));
         let alphabet: Vec<char> = self.random_charset.characters().collect();
-        let regex = self.pattern.as_deref().map(pattern::cached).transpose()?;
+        self.pattern.as_deref().map(pattern::cached).transpose()?;
         let mut name = String::new();
         for _ in 0..MOST_DRAWS {
             let random: String =
                 (0..random_length).map(|_| alphabet[(draw() % alphabet.len() as u64) as usize]).collect();
             name = [&start, &random, suffix].concat();
-            let well_formed = length(&name) <= self.max_length && name.chars().all(|character| self.allows(character));
-            let free = !self.is_reserved(&name) && avoid != Some(&name);
-            if well_formed && free && regex.as_ref().is_none_or(|regex| regex.is_match(&name)) {
+            if self.accepts(&name) && avoid != Some(&name) {
                 return Ok(name);
             }
         }
@@ -115,6 +113,15 @@ impl<'a> NameRule<'a> {
         };
         Err(Problem::error(Code::NameInvalid, format!("a generated name such as `{name}` {fault}"))
             .advice("change the logical name, or write the name yourself"))
+    }
+
+    /// Whether a name that is not generated keeps the limits that one would.
+    pub fn accepts(&self, name: &str) -> bool {
+        let matches = |pattern: &str| pattern::cached(pattern).is_ok_and(|regex| regex.is_match(name));
+        (self.min_length..=self.max_length).contains(&length(name))
+            && name.chars().all(|character| self.allows(character))
+            && !self.is_reserved(name)
+            && self.pattern.as_deref().is_none_or(matches)
     }
 
     fn is_reserved(&self, name: &str) -> bool {

@@ -10,7 +10,8 @@ use crate::secrecy::Secrets;
 use crate::value::tagged::{SECRET, TAG};
 use crate::value::{Map, Value, member};
 
-const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+/// What stands for a value that is not known yet.
+pub const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /// How the type of a provider's own resource starts.
 pub const PROVIDER_TYPES: &str = "pulumi:providers:";
 const STACK_TYPE: &str = "pulumi:pulumi:Stack";

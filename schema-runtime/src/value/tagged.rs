@@ -7,8 +7,9 @@ use sha2::{Digest, Sha256};
 use super::Value;
 
 /// The member that holds the tag.
-pub(crate) const TAG: &str = "4dabf18193072939515e22adb298388d";
-pub(crate) const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
+pub const TAG: &str = "4dabf18193072939515e22adb298388d";
+/// The tag of a secret.
+pub const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 const ASSET: &str = "c44067f5952c0a294b673a41bacd8c17";
 const ARCHIVE: &str = "0def7320c3a5731c473e5ecbe6d01bc7";
 const REFERENCE: &str = "5cf8f73096256a8f31e491e813e4eb8e";

@@ -1,0 +1,84 @@
+//! How a Pulumi package names and shapes the Terraform provider that it bridges.
+//!
+//! Only the plugin itself knows that, and says it in its mapping. Values are translated, and tables stay as they are.
+
+mod delta;
+mod fields;
+mod json;
+mod names;
+mod release;
+mod values;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+pub use delta::{RAW_STATE_DELTA, raw_state_delta};
+pub use fields::{BridgedField, Fields, Form};
+pub use names::snake_case;
+use serde_json::value::RawValue;
+
+use crate::diagnostic::Diagnostic;
+use crate::glob::Glob;
+
+/// What `pulumi package get-mapping terraform NAME` prints.
+pub struct Mapping {
+    /// The start of its tokens, such as `gcp`.
+    pub package: String,
+    /// The names that an overlay for it may have.
+    names: Vec<String>,
+    /// That of the Terraform provider, which a published package seldom states.
+    pub release: Option<String>,
+    pub settings: Fields,
+    /// By token.
+    types: BTreeMap<String, BridgedType>,
+}
+
+/// One resource type. Its fields are read when they are first asked for, since a cloud has over a thousand types.
+pub struct BridgedType {
+    pub token: String,
+    /// Terraform's.
+    pub name: String,
+    schema: Box<RawValue>,
+    overrides: Box<RawValue>,
+    fields: OnceLock<Fields>,
+}
+
+impl Mapping {
+    pub fn read(text: &str) -> Result<Mapping, Diagnostic> {
+        json::read(text)
+    }
+
+    /// By the package's name, the provider's, or the start of its types: `gcp`, `google-beta` or `google`.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own == name)
+    }
+
+    pub fn by_token(&self, token: &str) -> Option<&BridgedType> {
+        self.types.get(token)
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &BridgedType> {
+        self.types.values()
+    }
+
+    pub(crate) fn matching<'m>(&'m self, tokens: &Glob) -> Vec<&'m BridgedType> {
+        self.types().filter(|each| tokens.matches(&each.token)).collect()
+    }
+}
+
+impl BridgedType {
+    /// There are none if they cannot be read, and then no rule fits.
+    pub fn fields(&self) -> &Fields {
+        self.fields.get_or_init(|| json::resource_fields(&self.schema, &self.overrides).unwrap_or_default())
+    }
+}
+
+/// Whether a resource type is written as Pulumi's are.
+pub fn is_token(type_name: &str) -> bool {
+    type_name.contains(':')
+}
+
+/// The `gcp` of `gcp:storage/bucket:Bucket`.
+pub fn package_of(token: &str) -> Option<&str> {
+    token.split_once(':').map(|(package, _)| package)
+}

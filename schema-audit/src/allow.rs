@@ -1,5 +1,6 @@
 //! `--allow CODE:ADDRESS`
 
+use std::fmt;
 use std::str::FromStr;
 
 use schema_overlay::diagnostic::{Code, listed};
@@ -41,9 +42,15 @@ impl FromStr for Allow {
     }
 }
 
+impl fmt::Display for Allow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.code.as_str(), self.address)
+    }
+}
+
 impl Allow {
     /// An address stands for its instances, and a module for all that is in it.
-    pub(crate) fn covers(&self, code: Code, address: &str) -> bool {
+    pub fn covers(&self, code: Code, address: &str) -> bool {
         let is_inside = address.strip_prefix(&self.address).is_some_and(|rest| rest.starts_with(['.', '[']));
         self.code == code && (is_inside && !address.starts_with("urn:") || Glob::new(&self.address).matches(address))
     }

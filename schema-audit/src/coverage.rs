@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use schema_overlay::bridge::unmapped_help;
 use schema_overlay::diagnostic::{Diagnostics, counted, listed};
 use schema_runtime::internal::Lineage;
 use serde::Serialize;
@@ -62,6 +63,8 @@ fn note_gap(mut operations: Vec<&Operation>, gap: &str, request: &Request<'_>, s
         let more =
             if types.len() > MOST_NAMED { format!(" and {} more", types.len() - MOST_NAMED) } else { String::new() };
         let (count, types) = (counted(operations.len(), "resource"), listed(types.iter().take(MOST_NAMED)));
-        sink.push(skipped(format!("{gap} {count}: {types}{more}")));
+        let help =
+            operations.iter().find_map(|each| unmapped_help(&each.type_name, request.mappings, request.providers));
+        sink.push(skipped(format!("{gap} {count}: {types}{more}")).maybe_help(help));
     }
 }

@@ -129,7 +129,7 @@ fn reworded(hazard: &Hazard<'_>, start: fn(Code, String) -> Diagnostic, more_hel
     start(found.code, found.message.clone()).maybe_help((!help.is_empty()).then(|| help.join("\n")))
 }
 
-fn stop(hazard: &Hazard<'_>, cause: &str) -> Diagnostic {
+pub(crate) fn stop(hazard: &Hazard<'_>, cause: &str) -> Diagnostic {
     let flag = in_shell(&format!("{}:{}", hazard.diagnostic.code.as_str(), hazard.subject.address));
     reworded(hazard, Diagnostic::error, &format!("{cause}To let the delete run, give `run` the flag --allow {flag}"))
 }

@@ -10,6 +10,7 @@ use crate::cure;
 use crate::document::skipped;
 use crate::hazard::{Concern, Hazard};
 use crate::judged::{Judged, judge};
+use crate::names::Names;
 use crate::owners::Owners;
 use crate::place::{Likeness, Places};
 use crate::plan::Operation;
@@ -19,10 +20,11 @@ const PRESUMPTION: &str = ", if each variable in their providers' settings is th
 struct Auditor<'a, 'p> {
     engine: Engine,
     table: &'a Resource<'a>,
+    names: &'a Names,
     hazards: &'a mut Vec<Hazard<'p>>,
 }
 
-/// Gives the operations that could not be judged.
+/// Gives those of the `operations`, of which there is one at least, that could not be judged.
 pub(crate) fn find<'p>(
     engine: Engine,
     whole_table: &Resource<'_>,
@@ -47,7 +49,7 @@ pub(crate) fn find<'p>(
         }
     }
     let mut owners = Owners::new(&judged, table, whole_table, places);
-    let mut auditor = Auditor { engine, table, hazards };
+    let mut auditor = Auditor { engine, table, names: &operations[0].names, hazards };
     for (at, each) in judged.iter().enumerate() {
         if let Some((_, identity)) = &each.new
             && let Some((first, likeness)) = owners.sure(at, identity).filter(|(first, _)| *first < at)
@@ -69,7 +71,7 @@ pub(crate) fn find<'p>(
 
 impl<'p> Auditor<'_, 'p> {
     fn keys(&self) -> String {
-        listed(self.table.identity_keys())
+        listed(self.names.spell(self.table.identity_keys()))
     }
 
     fn error(
@@ -136,13 +138,16 @@ impl<'p> Auditor<'_, 'p> {
         if unknown.is_empty() {
             return format!("their {} or provider settings are not all known", self.keys());
         }
-        format!("the plan does not know its {} yet", listed(unknown))
+        format!("the plan does not know its {} yet", listed(self.names.spell(&unknown)))
     }
 
     /// The object that `doomed` deletes is, or may be, the one that `heir` has afterwards.
     fn collision(&mut self, doomed: &Judged<'p>, heir: &'p Operation, likeness: Likeness) {
         let stays_taken = doomed.old.as_ref().is_some_and(|(stored, _)| self.table.soft_deletes(stored));
         let doomed = doomed.operation;
+        if doomed.deletes_before(heir) && !stays_taken {
+            return;
+        }
         let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
         let (code, message) = if likeness.sameness != Sameness::Same {
             let message = format!("`{from}` is deleted, and may be the same object as `{to}`: {}", self.doubt(heir));
@@ -168,12 +173,13 @@ impl<'p> Auditor<'_, 'p> {
         let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)) } = judged else { return };
         let (address, keys) = (&operation.address, self.keys());
         if let Some(fields) = self.needless(operation, upgraded, prepared) {
+            let fields = self.names.spell(&fields);
             let message =
                 format!("`{address}` is replaced for {}, which the rules say has not changed", listed(&fields));
             let help = cure::ignore(self.engine, &fields);
             self.error(Code::NeedlessReplace, message, Some(help), operation, Concern::Other);
         }
-        let (help, stays_taken) = (cure::delete_first(self.engine), self.table.soft_deletes(upgraded));
+        let (help, stays_taken) = (cure::delete_first(self.engine, operation), self.table.soft_deletes(upgraded));
         let hit = |is_sure| match operation.creates_first {
             Some(false) => Concern::Other,
             _ => Concern::Delete { heir: operation, is_sure },

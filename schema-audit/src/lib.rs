@@ -11,14 +11,18 @@ mod document;
 mod findings;
 mod hazard;
 mod judged;
+mod live;
+mod names;
 mod owners;
 mod place;
 mod plan;
 mod pulumi;
+mod reads;
 mod renames;
 mod terraform;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[doc(hidden)]
 pub use allow::Allow;
@@ -29,8 +33,13 @@ pub use cure::MovedBlock;
 #[doc(hidden)]
 pub use deletes::{Deletes, KeptObject, are_alike};
 use hazard::Hazard;
+#[doc(hidden)]
+pub use live::{Record, Standing, Verdict, judge_live_delete};
 use place::Places;
 use plan::{Operation, Plan, Proof};
+#[doc(hidden)]
+pub use pulumi::packages;
+use schema_overlay::bridge::Mapping;
 use schema_overlay::diagnostic::{Diagnostic, Diagnostics};
 use schema_overlay::model::Engine;
 use schema_runtime::internal::Lineage;
@@ -45,6 +54,8 @@ pub struct Request<'r> {
     pub plan: &'r str,
     pub saved: Option<&'r SavedPlan>,
     pub providers: &'r [&'r Provider<'r>],
+    /// By which Pulumi's types reach tables in Terraform's names.
+    pub mappings: &'r [Arc<Mapping>],
     pub allowed: &'r [Allow],
 }
 
@@ -84,7 +95,7 @@ pub fn judge_deletes(request: &Request<'_>) -> Result<Deletes, Diagnostic> {
 fn read(request: &Request<'_>, proof: Proof, sink: &mut Diagnostics) -> Result<Plan, Diagnostic> {
     match document::engine_of(request.plan)? {
         Engine::Terraform => terraform::read(request.plan, request.saved, proof, sink),
-        Engine::Pulumi => pulumi::read(request.plan, sink),
+        Engine::Pulumi => pulumi::read(request, sink),
     }
 }
 
@@ -107,8 +118,9 @@ fn examine<'p>(plan: &'p Plan, providers: &[&Provider<'_>]) -> Examined<'p> {
     for (table, operations) in groups.into_values() {
         unreadable.extend(findings::find(plan.engine, table, &places, &operations, &mut hazards));
     }
-    if plan.engine == Engine::Terraform {
-        renames::find(plan, providers, &places, &mut hazards);
+    match plan.engine {
+        Engine::Terraform => renames::find(plan, providers, &places, &mut hazards),
+        Engine::Pulumi => reads::find(plan, &mut hazards),
     }
     Examined { hazards, unreadable }
 }

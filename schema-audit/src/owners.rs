@@ -26,6 +26,8 @@ pub(crate) struct Owners<'o, 'p> {
     writers: IdentityIndex<'o>,
     /// The writers by the keys in their addresses.
     namesakes: HashMap<String, Vec<usize>>,
+    /// Those that keep a stored object, by the ID that Pulumi has for it.
+    keepers: HashMap<&'p str, Vec<usize>>,
 }
 
 impl<'o, 'p> Owners<'o, 'p> {
@@ -41,8 +43,12 @@ impl<'o, 'p> Owners<'o, 'p> {
         for (at, _) in writers() {
             namesakes.entry(address::keys(&judged[at].operation.address)).or_default().push(at);
         }
+        let mut keepers: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, _) in owners().filter(|(at, _)| !judged[*at].operation.creates) {
+            judged[at].operation.id.iter().for_each(|id| keepers.entry(id.as_str()).or_default().push(at));
+        }
         let (settled, writers) = (IdentityIndex::of_settled(keyed, owners()), IdentityIndex::new(keyed, writers()));
-        Owners { judged, keyed, table, places, settled, writers, namesakes }
+        Owners { judged, keyed, table, places, settled, writers, namesakes, keepers }
     }
 
     /// The first besides the resource `at` that surely has this object.
@@ -62,9 +68,14 @@ impl<'o, 'p> Owners<'o, 'p> {
                 self.places.compare(Some(self.table), doomed, self.judged[other].operation).and(sameness.into());
             (other != at && likeness.sameness != Sameness::Different).then_some((other, likeness))
         };
-        let first = self.writers.like(identity).find_map(with_place)?;
         let with_sameness =
             |other: &usize| Some((*other, self.keyed.sameness(&self.judged[*other].new.as_ref()?.1, identity)));
+        // Where keys or settings are hidden, one ID speaks for one object. Those that share an object by design have it too.
+        let keepers = doomed.id.as_deref().and_then(|id| self.keepers.get(id)).filter(|_| identity.is_whole());
+        let twin = keepers.into_iter().flatten().take(MOST_NAMESAKES).filter_map(with_sameness).find_map(with_place);
+        let Some(first) = self.writers.like(identity).find_map(with_place).filter(|_| twin.is_none()) else {
+            return twin;
+        };
         let namesakes = self.namesakes.get(&address::keys(&doomed.address)).into_iter().flatten().take(MOST_NAMESAKES);
         let block = |operation: &'p Operation| address::steps(&operation.address).last().map(|step| step.name);
         let is_other_block = |(other, _): &(usize, Likeness)| block(self.judged[*other].operation) != block(doomed);

@@ -1,10 +1,11 @@
-//! Whether two of Terraform's provider configurations reach the same objects.
+//! Whether two provider configurations reach the same objects.
 //!
 //! They do if their scopes agree, and so do their credentials and endpoints. What the state shows of their accounts
 //! comes before the credentials. A setting that a field can override is left to the runtime, as part of the identity.
 
 use std::collections::{BTreeSet, HashMap};
 
+use schema_overlay::bridge::snake_case;
 use schema_overlay::model::Engine;
 use schema_runtime::{Provider, Resource, Sameness, Value};
 
@@ -32,7 +33,8 @@ const LOGIN_WORDS: &[&str] = &["profile", "role"];
 const ENDPOINT_WORDS: &[&str] = &["endpoint", "endpoints", "host", "url"];
 
 pub(crate) struct Places<'p> {
-    engine: Engine,
+    /// A Pulumi preview shows no more of a configuration than its scope.
+    knows_only_scopes: bool,
     /// The settings that some scope has. Where a type's own lacks one, its overlay says that it does not matter.
     scoped: BTreeSet<&'p str>,
     stored_accounts: HashMap<*const Operation, Account>,
@@ -66,7 +68,8 @@ impl Likeness {
 impl<'p> Places<'p> {
     pub(crate) fn new(plan: &'p Plan, providers: &[&Provider<'p>]) -> Self {
         let mut places = Places {
-            engine: plan.engine,
+            knows_only_scopes: plan.engine == Engine::Pulumi
+                && plan.operations.iter().all(|each| each.configurations.is_empty()),
             scoped: BTreeSet::new(),
             stored_accounts: HashMap::new(),
             accounts: HashMap::new(),
@@ -95,7 +98,7 @@ impl<'p> Places<'p> {
     /// The part of a table's scope that goes into identities.
     pub(crate) fn scope_of_identities<'a>(&self, table: &Resource<'a>) -> Vec<&'a str> {
         let mut settings = table.scope_settings().to_vec();
-        settings.retain(|setting| self.engine == Engine::Pulumi || table.field(setting).is_some());
+        settings.retain(|setting| self.knows_only_scopes || table.field(setting).is_some());
         settings
     }
 
@@ -140,7 +143,7 @@ impl<'p> Places<'p> {
             let settings = [a, b].map(|side| side.settings.get(path).map_or(&[][..], Vec::as_slice));
             let likeness = compare_settings(settings);
             let at_worst_unknown = Likeness { sameness: likeness.sameness.min(Sameness::Unknown), ..likeness };
-            let has_word = |words: &[&str]| outermost(path).split('_').any(|word| words.contains(&word));
+            let has_word = |words: &[&str]| snake_case(outermost(path)).split('_').any(|word| words.contains(&word));
             let is_of_scope = scope
                 .iter()
                 .any(|setting| overlap(setting, path) && table.is_some_and(|table| table.field(setting).is_none()));

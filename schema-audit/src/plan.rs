@@ -1,21 +1,38 @@
 //! A plan, in a form that belongs to no one engine.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use schema_overlay::model::Engine;
 use schema_runtime::internal::Lineage;
 use schema_runtime::{Map, Provider, Resource, Value};
 
+use crate::names::Names;
+
 pub(crate) struct Plan {
     pub(crate) engine: Engine,
     /// What the engine is called in a shell.
     pub(crate) program: &'static str,
     pub(crate) operations: Vec<Operation>,
+    /// The objects that a Pulumi program only reads.
+    pub(crate) reads: Vec<Operation>,
     /// The module calls that the program has, without keys.
     pub(crate) modules: HashSet<String>,
     /// Every text that the plan marks sensitive. They are gathered only under [`Proof::Sure`].
     pub(crate) secrets: Vec<String>,
+}
+
+impl Plan {
+    pub(crate) fn new(engine: Engine, program: &'static str) -> Plan {
+        Plan {
+            engine,
+            program,
+            operations: Vec::new(),
+            reads: Vec::new(),
+            modules: HashSet::new(),
+            secrets: Vec::new(),
+        }
+    }
 }
 
 /// What it takes for two provider configurations to count as alike.
@@ -34,10 +51,14 @@ pub(crate) struct Operation {
     pub(crate) address: String,
     /// Where the state has it now: a move in the same plan has yet to happen.
     pub(crate) stored_at: String,
+    /// As the tables have it.
     pub(crate) type_name: String,
+    pub(crate) names: Names,
+    /// What Pulumi knows the object by.
+    pub(crate) id: Option<String>,
     pub(crate) alias: Option<String>,
     pub(crate) scope: Map,
-    /// Those of Terraform's provider configurations that it may be under.
+    /// The provider configurations that it may be under. A Pulumi preview shows too little of them.
     pub(crate) configurations: Vec<Rc<Configuration>>,
     pub(crate) before: Option<Before>,
     /// The inputs of the object that is there afterwards.
@@ -52,6 +73,12 @@ pub(crate) struct Operation {
     /// It deletes the object of `before`. An object that is only forgotten stays.
     pub(crate) deletes: bool,
     pub(crate) is_deposed: bool,
+    /// Other records of Pulumi's depend on this one.
+    pub(crate) has_dependents: bool,
+    /// The replacements that Pulumi finishes only after this delete, by their positions.
+    pub(crate) deletes_ahead_of: BTreeSet<usize>,
+    /// Those of them that it finishes before it starts on this resource.
+    pub(crate) waits_for: BTreeSet<usize>,
     /// The engine leaves it to a later plan.
     pub(crate) is_deferred: bool,
     /// For a replacement, unless the plan does not say.
@@ -97,6 +124,11 @@ impl Configuration {
 impl Operation {
     pub(crate) fn writes(&self) -> bool {
         self.creates || self.updates || self.imports
+    }
+
+    /// Whether its delete is sure to be over before the create of `other` starts.
+    pub(crate) fn deletes_before(&self, other: &Operation) -> bool {
+        other.creates && !self.deletes_ahead_of.is_disjoint(&other.waits_for)
     }
 
     /// An import shows the object as `before`, although the state lacks it.

@@ -27,6 +27,8 @@ mod explain;
 #[cfg(feature = "cli")]
 mod import;
 #[cfg(feature = "cli")]
+mod mappings;
+#[cfg(feature = "cli")]
 mod markdown;
 mod output;
 #[cfg(all(feature = "cli", unix))]

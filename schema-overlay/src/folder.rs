@@ -110,12 +110,29 @@ impl Folder {
             Schema::Mapped(mapping) => mapping.as_release(&mut blocks),
         };
         let (sources, releases) = (Vec::new(), BTreeMap::from([(header.release.value.clone(), release)]));
-        Ok(Folder { header, sources, blocks, releases, probed: None, unreadable: Vec::new(), lacks_header: false, mapping: None })
+        Ok(Folder {
+            header,
+            sources,
+            blocks,
+            releases,
+            probed: None,
+            unreadable: Vec::new(),
+            lacks_header: false,
+            mapping: None,
+        })
     }
 
     /// It has no resource where its file cannot be read.
     pub fn current(&self) -> &Release {
         &self.releases[&self.header.release.value]
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        self.header.name.value == name
+    }
+
+    pub fn is_for(&self, engine: Engine) -> bool {
+        self.current().engine == engine
     }
 
     pub fn has_schema(&self) -> bool {

@@ -4,15 +4,16 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use schema_plugin::package::{self, split_program_name};
+use schema_plugin::pulumi::home;
 
 use crate::tables::Compiled;
 use crate::{run, wrap};
 
-/// Applies schema-compiler's rules to unmodified Terraform providers.
+/// Applies schema-compiler's rules to unmodified Terraform and Pulumi providers.
 #[derive(Parser)]
 #[command(name = "schema-proxy", version)]
 enum Command {
-    /// Run OpenTofu or Terraform in an initialised project, with the rules in front of its providers
+    /// Run OpenTofu, Terraform or Pulumi with the rules in front of its providers
     Run(run::Options),
     /// Make a filesystem mirror in which each provider that has rules is wrapped
     Wrap(wrap::Options),
@@ -26,6 +27,9 @@ pub fn main(shipped: Compiled) -> ExitCode {
             Ok(tables) => crate::serve(tables),
             Err(failure) => crate::fail_to_serve(&failure.summary()),
         }
+    }
+    if home::plugin_name(&own_path).is_some() {
+        return run::launch(&own_path).unwrap_or_else(|cause| crate::fail_to_serve(&cause));
     }
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(&options, shipped),

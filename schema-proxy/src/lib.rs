@@ -14,9 +14,13 @@
 #![cfg(unix)]
 
 #[cfg(feature = "cli")]
+mod cache;
+#[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
 mod messages;
+#[cfg(feature = "cli")]
+mod pulumi;
 mod rules;
 #[cfg(feature = "cli")]
 mod run;

@@ -30,6 +30,14 @@ impl Failure {
         }
     }
 
+    /// As it would be printed, with no colour.
+    pub(crate) fn in_full(&self) -> String {
+        match self {
+            Failure::Plain(cause) => cause.clone(),
+            Failure::Found(all) => all.iter().map(|each| each.render(false)).collect::<Vec<_>>().join("\n\n"),
+        }
+    }
+
     /// In one line.
     pub(crate) fn summary(&self) -> String {
         match self {

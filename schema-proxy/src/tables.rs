@@ -1,12 +1,14 @@
 //! Each provider's tables: the compiled ones, or else the shipped overlay with the user's layers over it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use schema_overlay::bridge::{Mapping, is_token};
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
-use schema_overlay::folder::{Schema, UserFolder};
+use schema_overlay::folder::{Folder, Schema, UserFolder};
 use schema_overlay::layers::{self, Running, Stack};
-use schema_overlay::model::Version;
+use schema_overlay::model::{Engine, Version};
 use schema_overlay::project::Project;
 use schema_overlay::shipped::Shipped;
 use schema_plugin::relay::reattach::Pool;
@@ -14,6 +16,7 @@ use schema_plugin::wire::decode;
 use schema_runtime::Provider;
 use schema_runtime::internal::suggestion;
 
+use crate::cache::digest;
 use crate::messages::{Failure, gate, show};
 
 pub(crate) type Compiled = &'static [&'static Provider<'static>];
@@ -38,11 +41,13 @@ impl Tables {
         Ok(Tables { compiled, layers })
     }
 
+    /// Only tables in Terraform's names.
     pub(crate) fn compiled(&self, name: &str) -> Option<&'static Provider<'static>> {
-        // A Pulumi type has colons, and no Terraform provider would ever be asked about one.
-        let is_terraforms =
-            |provider: &&Provider<'_>| provider.resources().iter().all(|table| !table.name().contains(':'));
-        self.compiled.iter().copied().find(|provider| provider.name() == name).filter(is_terraforms)
+        self.compiled
+            .iter()
+            .copied()
+            .find(|provider| provider.name() == name)
+            .filter(|provider| is_terraforms(provider))
     }
 
     pub(crate) fn has_layers(&self, name: &str) -> bool {
@@ -57,7 +62,8 @@ impl Tables {
     /// One folder may serve many projects, so a shipped provider that this one lacks is no mistake.
     pub(crate) fn warn_of_strangers<'n>(&self, present: impl Iterator<Item = &'n str> + Clone) {
         for (name, layers) in &self.layers {
-            if self.compiled(name).is_none() && !present.clone().any(|known| known == name) {
+            if self.compiled.iter().all(|shipped| shipped.name() != name) && !present.clone().any(|known| known == name)
+            {
                 let message = format!("no provider here is called `{name}`, so these rules are not applied");
                 let warning = Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message);
                 show(&warning.at(&layers[0].name.span).maybe_help(suggestion(name, present.clone())));
@@ -65,26 +71,122 @@ impl Tables {
         }
     }
 
-    /// `schema` is called if the layers have to be held against the provider itself. They live as long as the process.
+    /// `schema` is called if the layers have to be held against the provider itself.
     pub(crate) fn layered(
         &self,
         name: &str,
         version: &str,
         schema: impl FnOnce() -> Result<String, Failure>,
     ) -> Result<Layered, Failure> {
-        static NO_TABLES: Provider = Provider::new("this provider", "", &[]);
-        let Some(layers) = self.layers.get(name) else {
-            return Ok(Layered { provider: self.compiled(name).unwrap_or(&NO_TABLES), warnings: Vec::new() });
-        };
+        let Some(layers) = self.layers.get(name) else { return Ok(Layered::compiled(self.compiled(name))) };
         let (mut sink, version) = (Diagnostics::default(), Version::parse(version)?);
-        let base = self.compiled(name).and_then(|_| Shipped(schema_shipped::FILES).folder(name, &mut sink));
-        let stack = Stack::new(base, layers.clone());
+        let stack = Stack::new(sources_of(self.compiled(name), &mut sink), layers.clone());
         let schema = stack.needs_schema_of(&version).then(schema).transpose()?;
-        let folder = stack.flatten(schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) }), &mut sink);
-        let project = Box::leak(Box::new(Project::new(PathBuf::new(), Vec::from_iter(folder), Vec::new(), &mut sink)));
-        let provider = project.resolve(&mut sink).first().map_or(&NO_TABLES, |resolved| resolved.table);
-        Ok(Layered { provider, warnings: gate(&sink)? })
+        Layered::resolve(
+            stack,
+            schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) }),
+            sink,
+        )
     }
+
+    /// Whether some overlay or layer has this name, for either engine.
+    pub(crate) fn knows(&self, name: &str) -> bool {
+        self.has_layers(name) || self.compiled.iter().any(|provider| provider.name() == name)
+    }
+
+    pub(crate) fn has_terraform_rules(&self, name: &str) -> bool {
+        self.compiled(name).is_some()
+            || self.layers.get(name).into_iter().flatten().any(|layer| layer.has_rules_for(Engine::Terraform))
+    }
+
+    /// For a Pulumi package, in Terraform's names. `None` if no rule for it has those.
+    pub(crate) fn bridged(&self, mapping: &Arc<Mapping>) -> Result<Option<Layered>, Failure> {
+        if !mapping.names().iter().any(|name| self.has_layers(name)) {
+            return Ok(mapping
+                .names()
+                .iter()
+                .find_map(|name| self.compiled(name))
+                .map(|found| Layered::compiled(Some(found))));
+        }
+        let mut sink = Diagnostics::default();
+        let own = self.compiled.iter().filter(|provider| mapping.is_called(provider.name()));
+        let mut below = own.filter_map(|provider| sources_of(Some(provider), &mut sink)).collect();
+        let running = Running { version: &Version::unknown(), schema: Schema::Mapped(mapping) };
+        let stack = layers::take_bridged(mapping.clone(), &mut below, &mut self.layers.clone());
+        stack.map(|stack| Layered::resolve(stack, Some(running), sink)).transpose()
+    }
+
+    /// For a Pulumi package, in its own names. `schema` is awaited as in [`Tables::layered`].
+    pub(crate) async fn in_tokens(
+        &self,
+        name: &str,
+        version: Option<&str>,
+        schema: impl Future<Output = Result<String, Failure>>,
+    ) -> Result<Layered, Failure> {
+        let base = self.compiled.iter().copied().find(|provider| provider.name() == name && !is_terraforms(provider));
+        let mut layers = self.layers.get(name).cloned().unwrap_or_default();
+        layers.retain(|layer| layer.has_rules_for(Engine::Pulumi) || !layer.has_rules_for(Engine::Terraform));
+        if layers.is_empty() {
+            return Ok(Layered::compiled(base));
+        }
+        let mut sink = Diagnostics::default();
+        let version = version.and_then(|version| Version::parse(version).ok()).unwrap_or_else(Version::unknown);
+        let stack = Stack::new(sources_of(base, &mut sink), layers);
+        let schema = if stack.needs_schema_of(&version) { Some(schema.await?) } else { None };
+        Layered::resolve(
+            stack,
+            schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) }),
+            sink,
+        )
+    }
+
+    /// Each provider's name, with each text that may make one of its fields optional.
+    fn naming_rules(&self) -> Vec<(&str, String)> {
+        let mut all = Vec::new();
+        for provider in self.compiled {
+            for table in provider.resources() {
+                let named = table.block().fields().iter().filter(|field| field.naming().is_some());
+                all.extend(named.map(|field| (provider.name(), format!("{}.{}", table.name(), field.name()))));
+            }
+        }
+        for (name, layers) in &self.layers {
+            let sources =
+                layers.iter().flat_map(|layer| &layer.sources).filter(|source| source.text.contains("autoname"));
+            all.extend(sources.map(|source| (name.as_str(), source.text.clone())));
+        }
+        all
+    }
+
+    pub(crate) fn naming_providers(&self) -> BTreeSet<String> {
+        self.naming_rules().into_iter().map(|(name, _)| name.to_owned()).collect()
+    }
+
+    pub(crate) fn naming_digest(&self) -> String {
+        digest(self.naming_rules().iter().flat_map(|(name, text)| [*name, text]))
+    }
+}
+
+impl Layered {
+    fn compiled(provider: Option<&'static Provider<'static>>) -> Layered {
+        static NO_TABLES: Provider = Provider::new("this provider", "", &[]);
+        Layered { provider: provider.unwrap_or(&NO_TABLES), warnings: Vec::new() }
+    }
+
+    /// The tables live as long as the process.
+    fn resolve(stack: Stack, running: Option<Running<'_>>, mut sink: Diagnostics) -> Result<Layered, Failure> {
+        let folder = stack.flatten(running, &mut sink);
+        let project = Box::leak(Box::new(Project::new(PathBuf::new(), Vec::from_iter(folder), Vec::new(), &mut sink)));
+        let provider = project.resolve(&mut sink).first().map(|resolved| resolved.table);
+        Ok(Layered { warnings: gate(&sink)?, ..Layered::compiled(provider) })
+    }
+}
+
+fn is_terraforms(provider: &Provider<'_>) -> bool {
+    provider.resources().iter().all(|table| !is_token(table.name()))
+}
+
+fn sources_of(compiled: Option<&Provider<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
+    Shipped(schema_shipped::FILES).folder(compiled?.name(), sink)
 }
 
 pub(crate) fn printed_schema(name: &str, pool: &Pool) -> Result<String, Failure> {

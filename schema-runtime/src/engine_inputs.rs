@@ -13,7 +13,12 @@ pub fn prepare_recorded(resource: &Resource<'_>, desired: Desired, occasion: Occ
 }
 
 /// As [`prepare_recorded`], where the engine has a seed for names.
-pub fn prepare_recorded_with(resource: &Resource<'_>, mut desired: Desired, occasion: Occasion<'_>, seed: &Seed) -> Prepared {
+pub fn prepare_recorded_with(
+    resource: &Resource<'_>,
+    mut desired: Desired,
+    occasion: Occasion<'_>,
+    seed: &Seed,
+) -> Prepared {
     drop_defaults(&mut desired.values);
     desired.authorship = Authorship::Recorded { schema_version: resource.version, wraps_dynamic: false };
     resource.upgrades(&[]).prepare_anyway(&desired, occasion, seed)

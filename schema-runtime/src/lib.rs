@@ -73,22 +73,25 @@ pub mod internal {
     pub use crate::cty::CtyType;
     pub use crate::diff::STORED_INPUTS;
     pub use crate::document::Format;
-    pub use crate::document::pulumi::{PROVIDER_TYPES, UNKNOWN as PULUMI_UNKNOWN, Urn, bridged_schema_version, decode as decode_pulumi};
+    pub use crate::document::pulumi::{
+        PROVIDER_TYPES, UNKNOWN as PULUMI_UNKNOWN, Urn, bridged_schema_version, decode as decode_pulumi,
+    };
     pub use crate::engine_inputs::{parse_literal, prepare_recorded, prepare_recorded_with};
     pub use crate::identity::IdentityIndex;
     pub use crate::kind::short_for::with_names;
     pub use crate::nearest::{is_one_slip_from, nearest, suggestion};
+    pub use crate::options::Segment;
     pub use crate::path::{below, field_names};
     pub use crate::pattern::compile_regex;
     pub use crate::plan::{Lineage, Outline};
     pub use crate::problem::listed;
+    pub use crate::record::{DEFAULTS as PULUMI_DEFAULTS, without_default_lists};
     pub use crate::secrecy::{is_secret_path, without_marks};
     pub use crate::source::{Builder, Source, ToSource};
     pub use crate::table::upgrade::Reliance;
     pub use crate::upgrade::{TemplatePart, parse_template};
     pub use crate::value::HIDDEN;
     pub use crate::value::tagged::{SECRET as PULUMI_SECRET, TAG as PULUMI_TAG};
-    pub use crate::record::{DEFAULTS as PULUMI_DEFAULTS, without_default_lists};
 
     /// `""`, `[]` or `{}`.
     pub fn is_blank(value: &crate::Value) -> bool {

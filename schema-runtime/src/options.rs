@@ -31,12 +31,16 @@ impl Options {
 
 /// A path such as `rules[0].ports`, `tags["a.b"]` or `rules[*]`.
 #[derive(Clone, PartialEq)]
-pub(crate) struct PropertyPath(Vec<Segment>);
+pub(crate) struct PropertyPath(pub(crate) Vec<Segment>);
 
+/// One step of a property path.
 #[derive(Clone, PartialEq)]
-enum Segment {
+pub enum Segment {
+    /// A field or a key.
     Name(String),
+    /// A position.
     Index(usize),
+    /// `*`.
     Any,
 }
 

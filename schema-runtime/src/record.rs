@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::options::Options;
+use crate::options::{Options, Segment};
 use crate::secrecy::Secrets;
 use crate::value::{Map, Value, member};
 
@@ -47,6 +47,19 @@ impl Stored {
     /// A record at schema version 0, with no stored inputs and no known settings.
     pub fn new(type_name: impl Into<String>, name: impl Into<String>, values: Map) -> Self {
         Stored { type_name: type_name.into(), name: name.into(), values, ..Stored::default() }
+    }
+
+    /// For a record whose fields have been given other names: each pair in `names` has the old and the new one.
+    #[doc(hidden)]
+    pub fn rename_in_options<'n>(
+        &mut self,
+        names: impl Iterator<Item = (&'n str, &'n str)>,
+        translate: impl Fn(&[Segment]) -> Vec<Segment>,
+    ) {
+        names.for_each(|(old, new)| self.secrets.copy_place(old, new));
+        for path in self.options.iter_mut().flat_map(|options| &mut options.replace_on_changes) {
+            path.0 = translate(&path.0);
+        }
     }
 
     pub(crate) fn is_protected(&self) -> bool {

@@ -60,12 +60,7 @@ pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<Moved
             Handover::Declared(pair) if is_unclaimed => {
                 let text = moved(plan.engine, &pair);
                 *blocks.entry(text.clone()).or_insert(false) |= is_sure;
-                let note = if heir.imports && plan.engine == Engine::Terraform {
-                    "\n# and remove the import block"
-                } else {
-                    ""
-                };
-                format!("tell the engine that it has moved:\n{text}{note}")
+                declare_move(plan.engine, &text, heir)
             }
             Handover::InState if is_unclaimed && is_sure => {
                 in_state.push((hazard, heir));
@@ -76,7 +71,7 @@ pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<Moved
                 if is_sure {
                     state.vacate(doomed);
                 }
-                format!("let go of it without a delete:\n{}", forget(plan, doomed))
+                format!("let go of it without a delete{}", forget(plan, doomed))
             }
         };
         hazard.diagnostic = hazard.diagnostic.help(if is_sure { help } else { format!("if it is, {help}") });
@@ -108,9 +103,19 @@ fn handover(plan: &Plan, doomed: &Operation, heir: &Operation) -> Handover {
 
 fn merge(plan: &Plan, first: &Operation, second: &Operation) -> String {
     match [second, first].into_iter().find(|operation| !operation.is_stored()) {
+        // A preview shows a resource that `--target` leaves out as unchanged, even if it has left the program.
+        Some(newcomer) if plan.engine == Engine::Pulumi && (first.is_stored() || second.is_stored()) => {
+            let keeper = if first.is_stored() { first } else { second };
+            let alias = moved(plan.engine, &[keeper.stored_at.clone(), newcomer.address.clone()]);
+            format!(
+                "if the program has both, merge them into `{}`. If that has left it, and only `--target` keeps it, {}",
+                keeper.address,
+                declare_move(plan.engine, &alias, newcomer)
+            )
+        }
         Some(newcomer) => format!("merge them into one, and take `{}` out of the program", newcomer.address),
         None => format!(
-            "merge them into one, take `{}` out of the program, and let go of it without a delete:\n{}",
+            "merge them into one, take `{}` out of the program, and let go of it without a delete{}",
             second.address,
             removed(plan, second).unwrap_or_else(|| forget_in_state(plan, second))
         ),
@@ -138,17 +143,28 @@ fn moved(engine: Engine, [from, to]: &[String; 2]) -> String {
     if engine == Engine::Terraform {
         return format!("moved {{\n  from = {}\n  to   = {}\n}}", hcl(from), hcl(to));
     }
-    let alias = match Urn::parse(from).zip(Urn::parse(to)).filter(|(old, new)| old.parent == new.parent) {
-        Some((old, _)) => format!("{{ name: {} }}", quoted(old.name)),
-        None => quoted(from).to_string(),
-    };
-    format!("aliases: [{alias}]\n// in the options of {}", quoted(to))
+    // Every language takes a URN, and YAML nothing else.
+    format!("aliases: [{}]", quoted(from))
+}
+
+fn declare_move(engine: Engine, text: &str, heir: &Operation) -> String {
+    const ADVICE: &str = "tell the engine that it has moved";
+    match engine {
+        Engine::Terraform if heir.imports => format!("{ADVICE}:\n{text}\n# and remove the import block"),
+        Engine::Terraform => format!("{ADVICE}:\n{text}"),
+        Engine::Pulumi => {
+            // With both, the engine may import it again and delete the old record's object.
+            let import = if heir.imports { "remove its option `import`, and " } else { "" };
+            format!("{ADVICE}. In `{}`, {import}add this alias to any that it has:\n{text}", heir.address)
+        }
+    }
 }
 
 pub(crate) fn in_shell(text: &str) -> String {
     format!("'{}'", printable(text).replace('\'', r"'\''"))
 }
 
+/// It goes on from a sentence.
 fn forget(plan: &Plan, doomed: &Operation) -> String {
     let has_left = !doomed.is_declared && doomed.after.is_none();
     removed(plan, doomed).filter(|_| has_left).unwrap_or_else(|| forget_in_state(plan, doomed))
@@ -158,13 +174,19 @@ fn forget(plan: &Plan, doomed: &Operation) -> String {
 fn removed(plan: &Plan, doomed: &Operation) -> Option<String> {
     let is_whole_block = plan.engine == Engine::Terraform && without_keys(&doomed.address) == doomed.stored_at;
     is_whole_block.then(|| {
-        format!("removed {{\n  from = {}\n  lifecycle {{\n    destroy = false\n  }}\n}}", hcl(&doomed.address))
+        format!(":\nremoved {{\n  from = {}\n  lifecycle {{\n    destroy = false\n  }}\n}}", hcl(&doomed.address))
     })
 }
 
 fn forget_in_state(plan: &Plan, doomed: &Operation) -> String {
+    if doomed.has_dependents {
+        // `state delete` refuses it, or takes their records along.
+        return ". Others depend on it, so first run `pulumi up` on the program as it was, with this in its options:\n\
+                retainOnDelete: true"
+            .to_owned();
+    }
     let verb = if plan.engine == Engine::Terraform { "rm" } else { "delete" };
-    format!("{} state {verb} {}", plan.program, in_shell(&doomed.stored_at))
+    format!(":\n{} state {verb} {}", plan.program, in_shell(&doomed.stored_at))
 }
 
 fn deposed(engine: Engine) -> &'static str {
@@ -172,18 +194,21 @@ fn deposed(engine: Engine) -> &'static str {
         Engine::Terraform => {
             "no block or command is known to drop a deposed object alone. `schema-proxy run` skips its delete if the type has `guard_deletes`"
         }
-        Engine::Pulumi => "take the entry marked `delete` out of the state with `pulumi state edit`",
+        Engine::Pulumi => {
+            "take its entry with `\"delete\": true` out of the state, with `pulumi stack export` and `pulumi stack import`"
+        }
     }
 }
 
-pub(crate) fn delete_first(engine: Engine) -> &'static str {
+pub(crate) fn delete_first(engine: Engine, replaced: &Operation) -> &'static str {
     match engine {
+        Engine::Pulumi if replaced.imports => "remove its option `import`, since the stack has the object already",
         Engine::Terraform => "remove `create_before_destroy` from it, and from every resource that depends on it",
         Engine::Pulumi => "give it the option `deleteBeforeReplace: true`",
     }
 }
 
-pub(crate) fn ignore(engine: Engine, fields: &[&str]) -> String {
+pub(crate) fn ignore(engine: Engine, fields: &[String]) -> String {
     let advice = "spell it as the state does, or ignore it for this run, which would hide a real change too";
     match engine {
         Engine::Terraform => format!("{advice}:\nlifecycle {{\n  ignore_changes = [{}]\n}}", hcl(&fields.join(", "))),

@@ -48,7 +48,7 @@ pub(crate) fn read(
     }
     let secrets = if proof == Proof::Sure { secrets::gather(&document)? } else { Vec::new() };
     let program = if document.applyable.is_some() { "terraform" } else { "tofu" };
-    Ok(Plan { engine: Engine::Terraform, program, operations, modules, secrets })
+    Ok(Plan { operations, modules, secrets, ..Plan::new(Engine::Terraform, program) })
 }
 
 /// What `-target` or `-exclude` leaves out of the plan stays as it is, and a delete can still hit it.
@@ -139,9 +139,9 @@ fn operation(
         imports: importing.is_some(),
         deletes: actions.contains(&Action::Delete),
         is_deposed: resource.deposed.is_some(),
-        is_deferred: false,
         creates_first: Some(actions.first() == Some(&Action::Create)),
         replaced_for: replace_paths.iter().flatten().filter(|_| is_for_paths).map(names).collect(),
+        ..Operation::default()
     })
 }
 

@@ -7,8 +7,9 @@ use schema_overlay::diagnostic::{Code, Diagnostic, counted};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 
 use super::report::{BOLD, GREEN, PLAIN, Report};
-use super::rules::{Layers, mentions};
+use super::rules::{Layers, Wanted};
 use crate::audit::{comment, write_moves};
+use crate::mappings::mappings_of;
 
 #[derive(clap::Args)]
 #[command(allow_missing_positional = true)]
@@ -60,11 +61,13 @@ fn examine(options: &Options, report: &mut Report) -> Option<String> {
     let mut audit = None;
     options.layers.with_tables(
         options.dir.as_deref(),
-        |name| mentions(&text, name),
+        &Wanted { texts: vec![&text], packages: schema_audit::packages(&text) },
         report,
         |_, providers, report| {
             let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
-            let request = Request { plan: &text, saved: saved.as_ref(), providers: &tables, allowed: &options.allow };
+            let mappings = &mappings_of(providers);
+            let request =
+                Request { plan: &text, saved: saved.as_ref(), providers: &tables, mappings, allowed: &options.allow };
             let outcome =
                 schema_audit::audit(&request, &mut report.sink).map_err(|refusal| refusal.in_file(&options.plan));
             audit = report.sink.keep(outcome);

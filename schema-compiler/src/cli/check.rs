@@ -3,7 +3,7 @@
 use schema_overlay::diagnostic::counted;
 
 use super::report::{GREEN, Report};
-use super::rules::Layered;
+use super::rules::{Layered, Wanted};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -17,7 +17,7 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, report: &mut Report) {
     options.overlays.layers.with_tables(
         options.overlays.folder(),
-        |_| false,
+        &Wanted::default(),
         report,
         |_, providers, report| {
             report.has_findings = options.deny_warnings && report.sink.warning_count() > 0;

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use schema_overlay::bridge::package_of;
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::glob::PathGlob;
 use schema_overlay::resolved::Resolved;
@@ -11,8 +12,10 @@ use schema_runtime::internal::suggestion;
 use serde::Serialize;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, Report};
-use super::rules::{Layers, mentions};
+use super::rules::{Layers, Wanted};
 use crate::explain::{self, ExplainedField, Rule, Stated};
+use crate::mappings::help_for;
+use crate::stack::bridged_type;
 
 #[derive(clap::Args)]
 #[command(override_usage = "schema-compiler explain [OPTIONS] [DIR] <TYPE> [PATH]")]
@@ -59,9 +62,10 @@ struct JsonStated {
 
 pub(super) fn run(options: &Options, report: &mut Report) {
     let Some((folder, subject)) = report.sink.keep(split(&options.words)) else { return };
+    let packages = package_of(&subject.type_name).map(|package| (package.to_owned(), Vec::new())).into_iter().collect();
     options.layers.with_tables(
         folder,
-        |name| mentions(&subject.type_name, name),
+        &Wanted { texts: vec![&subject.type_name], packages },
         report,
         |project, providers, report| {
             let outcome = show(&subject, providers, &project.root, report);
@@ -92,26 +96,39 @@ fn split(words: &[OsString]) -> Result<(Option<&Path>, Subject), Diagnostic> {
 }
 
 fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
-    let name = subject.type_name.as_str();
+    let bridged = bridged_type(providers, &subject.type_name).map(|(_, bridged)| bridged);
+    let name = bridged.map_or(&subject.type_name, |bridged| &bridged.name).as_str();
+    let translated =
+        subject.path.as_ref().zip(bridged).map(|(path, bridged)| bridged.fields().terraform_path(path.as_str()));
+    let path = translated.and_then(|path| PathGlob::parse(&path).ok()).or(subject.path.clone());
     let (resolved, resource) =
         providers.iter().find_map(|resolved| Some((resolved, resolved.resource(name)?))).ok_or_else(|| {
             let names =
                 providers.iter().flat_map(|resolved| resolved.table.resources()).map(|resource| resource.name());
+            let mappings = providers.iter().filter_map(|resolved| resolved.folder.mapping.as_deref());
+            let tokens = mappings.flat_map(|mapping| mapping.types()).map(|each| each.token.as_str());
             Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("there is no resource type `{name}`"))
-                .maybe_help(suggestion(name, names))
+                .maybe_help(suggestion(name, names.chain(tokens)).or_else(|| help_for(name, providers)))
         })?;
     let table = &resource.table;
-    let fields = explain::fields(resolved.folder, resource, subject.path.as_ref()).map_err(|_| {
+    let fields = explain::fields(resolved.folder, resource, path.as_ref()).map_err(|_| {
         Diagnostic::error(Code::TooLarge, "the path stands for too many fields").help("narrow its wildcards")
     })?;
-    if let Some(path) = subject.path.as_ref().filter(|_| fields.is_empty()) {
+    if let Some(path) = path.as_ref().filter(|_| fields.is_empty()) {
         let nearest = resolved.folder.blocks.nearest_field(&[resolved.folder.root_of(name)], path);
         return Err(
             Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{name}` has no field `{path}`")).maybe_help(nearest)
         );
     }
     let rules = describe_rules(explain::resource_rules(resource), root);
-    let fields: Vec<_> = fields.into_iter().map(|field| describe_field(field, root)).collect();
+    let mut fields: Vec<_> = fields.into_iter().map(|field| describe_field(field, root)).collect();
+    if let Some(bridged) = bridged {
+        for path in fields.iter_mut().flat_map(|field| [Some(&mut field.path), field.same_as.as_mut()]).flatten() {
+            *path = bridged.fields().pulumi_path(path);
+        }
+        report.line(BOLD, format_args!("{}, whose rules are written for", bridged.token));
+        report.member("token", &bridged.token);
+    }
 
     let (provider, release) = (resolved.table.name(), resolved.table.release());
     report.line(BOLD, format_args!("{name} ({provider} {release}, schema version {})", table.version()));

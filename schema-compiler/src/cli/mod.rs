@@ -73,7 +73,7 @@ struct Overlays {
 
 /// Calls `work` if the overlays in `dir` have no error.
 fn with_tables(dir: &std::path::Path, report: &mut Report, work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report)) {
-    rules::Layers::NONE.with_tables(Some(dir), |_| false, report, work);
+    rules::Layers::NONE.with_tables(Some(dir), &rules::Wanted::default(), report, work);
 }
 
 /// The whole program.

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use schema_overlay::resolved::Resolved;
+use schema_overlay::resolved::ResolvedResource;
 use schema_runtime::internal::{Outline, STORED_INPUTS};
 use schema_runtime::{Action, Map, PlanStep, Value};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, RED, Report, YELLOW, redacted};
-use super::rules::{Layered, mentions};
-use crate::stack::{Stack, plan_options, provider_of};
+use super::rules::{Layered, Wanted};
+use crate::stack::{Documents, plan_options, provider_of};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -64,28 +64,33 @@ struct JsonIgnored<'s> {
 
 pub(super) fn run(options: &Options, report: &mut Report) {
     report.member("steps", &[(); 0]);
-    let stack = Stack::read(&options.state, &options.desired, &mut report.sink);
-    let is_wanted = |name: &str| stack.iter().flat_map(Stack::types).any(|type_name| mentions(type_name, name));
-    options.overlays.layers.with_tables(options.overlays.folder(), is_wanted, report, |project, providers, report| {
-        let Some(stack) = &stack else { return };
+    let documents = Documents::read(&options.state, &options.desired, &mut report.sink);
+    let (types, packages) = documents.as_ref().map(|each| (each.types(), each.packages())).unwrap_or_default();
+    let wanted = Wanted { texts: types.iter().map(String::as_str).collect(), packages };
+    options.overlays.layers.with_tables(options.overlays.folder(), &wanted, report, |project, providers, report| {
+        let Some((stack, bridged)) = documents.map(|each| each.into_stack(providers)) else { return };
         stack.warn_of_unknown_settings(providers, &mut report.sink);
         stack.warn_of_shared_types(providers, &mut report.sink);
         let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
         let plan_options = plan_options(options.seed.as_deref(), &options.replace);
         let mut outline = Outline::new(&tables, &stack.stored, &stack.desired, &plan_options);
         let has_failed = outline.failed();
-        report.sink.extend(std::mem::take(&mut outline.problems));
+        let problems = std::mem::take(&mut outline.problems);
+        report.sink.extend(problems.into_iter().map(|problem| stack.with_mapping_help(problem, providers)));
         if has_failed {
             return;
         }
         let (mut steps, mut counts) = (Vec::new(), BTreeMap::<Action, usize>::new());
         for step in outline.steps() {
-            let step = match step {
+            let mut step = match step {
                 Ok(step) => step.redacted(),
                 Err(error) => return report.sink.extend(error.problems),
             };
             *counts.entry(step.action).or_default() += 1;
-            let described = describe(&step, providers, &project.root, report.is_json);
+            let resource =
+                provider_of(providers, &step.type_name).and_then(|provider| provider.resource(&step.type_name));
+            bridged.spell(&mut step);
+            let described = describe(&step, resource, &project.root, report.is_json);
             if report.is_json {
                 steps.push(super::report::raw(&described));
             } else {
@@ -101,8 +106,12 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     });
 }
 
-fn describe<'s>(step: &'s PlanStep, providers: &[Resolved<'_>], root: &Path, with_values: bool) -> JsonStep<'s> {
-    let resource = provider_of(providers, &step.type_name).and_then(|provider| provider.resource(&step.type_name));
+fn describe<'s>(
+    step: &'s PlanStep,
+    resource: Option<&ResolvedResource<'_>>,
+    root: &Path,
+    with_values: bool,
+) -> JsonStep<'s> {
     let ignored = step.ignored.iter().map(|ignored| {
         let span = resource.and_then(|resource| resource.cause_of(ignored));
         JsonIgnored { path: &ignored.path, rule: ignored.rules.join(", "), origin: Origin::new(span, root) }

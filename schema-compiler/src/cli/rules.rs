@@ -8,6 +8,7 @@ use schema_overlay::resolved::Resolved;
 use schema_overlay::shipped::Shipped;
 
 use super::report::Report;
+use crate::mappings::{self, Packages};
 
 pub(super) const USUAL_FOLDER: &str = "overlays";
 
@@ -16,6 +17,10 @@ pub(super) struct Layers {
     /// Rules of your own, as `schema-proxy run` takes them: a layer over DIR, or else over the shipped overlays
     #[arg(long = "overlays", value_name = "LAYER")]
     roots: Vec<PathBuf>,
+    /// What `pulumi package get-mapping terraform NAME` prints, by which Pulumi's names reach a Terraform overlay
+    /// [default: the installed plugin is asked]
+    #[arg(long = "mapping", value_name = "FILE")]
+    mappings: Vec<PathBuf>,
 }
 
 /// A folder, and the layers over it.
@@ -27,6 +32,14 @@ pub(super) struct Layered {
     pub(super) layers: Layers,
 }
 
+/// What a command is about. With no folder, a shipped provider that has no layer is read only if it is named here.
+#[derive(Default)]
+pub(super) struct Wanted<'w> {
+    /// They hold the names of resource types.
+    pub(super) texts: Vec<&'w str>,
+    pub(super) packages: Packages,
+}
+
 impl Layered {
     /// `None` for the shipped overlays.
     pub(super) fn folder(&self) -> Option<&Path> {
@@ -35,23 +48,26 @@ impl Layered {
 }
 
 impl Layers {
-    pub(super) const NONE: Layers = Layers { roots: Vec::new() };
+    pub(super) const NONE: Layers = Layers { roots: Vec::new(), mappings: Vec::new() };
 
     pub(super) fn is_empty(&self) -> bool {
         self.roots.is_empty()
     }
 
-    /// Calls `work` if the overlays have no error. With no `folder`, a shipped provider that has no layer is read only
-    /// if its name `is_wanted`.
+    /// Calls `work` if the overlays have no error.
     pub(super) fn with_tables(
         &self,
         folder: Option<&Path>,
-        is_wanted: impl Fn(&str) -> bool,
+        wanted: &Wanted<'_>,
         report: &mut Report,
         work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report),
     ) {
         let base = folder.map_or(Base::Shipped(Shipped(schema_shipped::FILES)), Base::Folder);
-        let project = layers::project(base, &self.roots, &[], is_wanted, &mut report.sink);
+        let is_wanted = |name: &str| wanted.texts.iter().any(|text| mentions(text, name));
+        let mut find_mappings = |is_of_use: &dyn Fn(&str) -> bool, sink: &mut _| {
+            mappings::find(&self.mappings, &wanted.packages, is_of_use, sink)
+        };
+        let project = layers::project(base, &self.roots, is_wanted, &mut find_mappings, &mut report.sink);
         if let Some(providers) = project.check(&mut report.sink) {
             work(&project, &providers, report);
         }
@@ -59,6 +75,6 @@ impl Layers {
 }
 
 /// Whether `text` may have a type of this provider's, in either engine's spelling.
-pub(super) fn mentions(text: &str, provider: &str) -> bool {
+fn mentions(text: &str, provider: &str) -> bool {
     text.match_indices(provider).any(|(start, _)| text[start + provider.len()..].starts_with(['_', ':']))
 }

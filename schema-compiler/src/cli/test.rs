@@ -6,7 +6,7 @@ use schema_runtime::Verdict;
 use serde_json::json;
 
 use super::report::{BOLD, Origin, Report, YELLOW};
-use super::rules::Layered;
+use super::rules::{Layered, Wanted};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -17,7 +17,7 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, report: &mut Report) {
     options.overlays.layers.with_tables(
         options.overlays.folder(),
-        |_| false,
+        &Wanted::default(),
         report,
         |project, providers, report| {
             let (mut passed, mut failed, mut skipped) = (0, 0, 0);

@@ -18,7 +18,9 @@ impl Fields {
             Some(Value::Map(state)) => state,
             _ => self.to_terraform(outputs),
         };
-        state.extend(outputs.iter().filter(|(name, _)| is_reserved(name)).map(|(name, value)| (name.clone(), value.clone())));
+        state.extend(
+            outputs.iter().filter(|(name, _)| is_reserved(name)).map(|(name, value)| (name.clone(), value.clone())),
+        );
         state.remove(RAW_STATE_DELTA);
         state
     }
@@ -51,9 +53,9 @@ fn recover(delta: &Value, value: &Value) -> Value {
         (Value::Null, Some(_), ..) => Value::List(Vec::new()),
         (_, Some(flattened), ..) => Value::List(vec![recover(flattened.get("i"), value)]),
         (Value::Map(members), _, Some(object), _) => Value::Map(recover_object(object, members)),
-        (Value::Map(entries), _, _, Some(map)) => {
-            Value::Map(entries.iter().map(|(key, entry)| (key.clone(), recover(map.get("el").get(key), entry))).collect())
-        }
+        (Value::Map(entries), _, _, Some(map)) => Value::Map(
+            entries.iter().map(|(key, entry)| (key.clone(), recover(map.get("el").get(key), entry))).collect(),
+        ),
         (Value::List(items), _, _, Some(list)) => {
             let each = |(position, item): (usize, &Value)| recover(list.get("el").get(&position.to_string()), item);
             Value::List(items.iter().enumerate().map(each).collect())
@@ -69,7 +71,9 @@ fn recover_object(delta: &Value, members: &Map) -> Map {
     let mut state = Map::new();
     for name in names.filter(|name| !is_reserved(name) && !ignored.iter().any(|each| each.as_str() == Some(name))) {
         let own_name = delta.get("renamed").get(name).as_str().map_or_else(|| snake_case(name), str::to_owned);
-        state.entry(own_name).or_insert_with(|| recover(delta.get("ps").get(name), members.get(name).unwrap_or(&Value::Null)));
+        state
+            .entry(own_name)
+            .or_insert_with(|| recover(delta.get("ps").get(name), members.get(name).unwrap_or(&Value::Null)));
     }
     state
 }

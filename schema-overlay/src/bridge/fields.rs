@@ -1,6 +1,6 @@
-//! A block's fields under both of their names, and paths through them.
+//! A block's fields under both of their names.
 
-use super::names::{camel_case, snake_case};
+use super::names::{camel_case, plural};
 use crate::model::Presence;
 
 #[derive(Default)]
@@ -53,60 +53,9 @@ impl Fields {
     /// A release in which a list was flat, or was not, has left the other of its two names in the state.
     pub fn by_pulumi(&self, name: &str) -> Option<&BridgedField> {
         let is_other_number = |field: &&BridgedField| {
-            let spellings = || [field.terraform.clone(), super::names::plural(&field.terraform)];
+            let spellings = || [field.terraform.clone(), plural(&field.terraform)];
             matches!(field.form, Form::Sequence { .. }) && spellings().iter().any(|each| camel_case(each) == name)
         };
         self.0.iter().find(|field| field.pulumi == name).or_else(|| self.0.iter().find(is_other_number))
-    }
-
-    /// The field at a path of Pulumi's names, with no positions.
-    pub fn at_pulumi_path(&self, path: &str) -> Option<&BridgedField> {
-        let mut names = path.split('.');
-        let first = self.by_pulumi(names.next()?)?;
-        names.try_fold(first, |outer, name| outer.form.fields().by_pulumi(name))
-    }
-
-    /// Of a path with no positions.
-    pub fn terraform_path(&self, path: &str) -> String {
-        let (mut fields, mut names) = (self, Vec::new());
-        for name in path.split('.') {
-            let field = fields.by_pulumi(name);
-            names.push(field.map_or_else(|| snake_case(name), |field| field.terraform.clone()));
-            fields = field.map_or(&NO_FIELDS, |field| field.form.fields());
-        }
-        names.join(".")
-    }
-
-    /// Of a path such as `subject[0].common_name` or `labels.my_key`.
-    pub fn pulumi_path(&self, path: &str) -> String {
-        let (name, rest) = split_name(path);
-        match self.by_terraform(name) {
-            Some(field) => field.pulumi.clone() + &field.form.pulumi_path(rest),
-            None => camel_case(name) + rest,
-        }
-    }
-}
-
-fn split_name(path: &str) -> (&str, &str) {
-    path.split_at(path.find(['.', '[']).unwrap_or(path.len()))
-}
-
-impl Form {
-    /// `rest` starts with a dot or a bracket.
-    fn pulumi_path(&self, rest: &str) -> String {
-        let position = rest.starts_with('[').then(|| rest.find(']')).flatten();
-        match (self, position, rest.strip_prefix('.')) {
-            (Form::Sequence { item, is_flat, .. }, Some(end), _) => {
-                let shown = if *is_flat { "" } else { &rest[..=end] };
-                shown.to_owned() + &item.pulumi_path(&rest[end + 1..])
-            }
-            (Form::Sequence { item, .. }, None, _) => item.pulumi_path(rest),
-            (Form::Map(item), _, Some(inner)) => {
-                let (key, rest) = split_name(inner);
-                format!(".{key}{}", item.pulumi_path(rest))
-            }
-            (Form::Block(fields), _, Some(inner)) => format!(".{}", fields.pulumi_path(inner)),
-            _ => rest.to_owned(),
-        }
     }
 }

@@ -6,15 +6,17 @@ mod delta;
 mod fields;
 mod json;
 mod names;
+mod paths;
 mod release;
 mod values;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use delta::{RAW_STATE_DELTA, raw_state_delta};
 pub use fields::{BridgedField, Fields, Form};
 pub use names::snake_case;
+use schema_runtime::Provider;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::Diagnostic;
@@ -48,7 +50,11 @@ impl Mapping {
         json::read(text)
     }
 
-    /// By the package's name, the provider's, or the start of its types: `gcp`, `google-beta` or `google`.
+    /// The package's, the provider's, and the start of its types: `gcp`, `google-beta` and `google`.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
     pub fn is_called(&self, name: &str) -> bool {
         self.names.iter().any(|own| own == name)
     }
@@ -71,6 +77,17 @@ impl BridgedType {
     pub fn fields(&self) -> &Fields {
         self.fields.get_or_init(|| json::resource_fields(&self.schema, &self.overrides).unwrap_or_default())
     }
+}
+
+/// What to do about a token that reaches no table, if a mapping might lead it to one.
+pub fn unmapped_help(token: &str, mappings: &[Arc<Mapping>], providers: &[&Provider<'_>]) -> Option<String> {
+    let package = package_of(token).filter(|package| mappings.iter().all(|mapping| mapping.package != *package))?;
+    providers.iter().all(|provider| provider.resource(token).is_none()).then(|| {
+        format!(
+            "if `{package}` bridges a Terraform provider, that provider's rules apply through its mapping. Install the \
+             plugin of the version in use, or give `--mapping FILE` what `pulumi package get-mapping terraform {package}` prints"
+        )
+    })
 }
 
 /// Whether a resource type is written as Pulumi's are.

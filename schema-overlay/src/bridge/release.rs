@@ -22,7 +22,8 @@ fn block(fields: &Fields, blocks: &mut Blocks) -> BlockId {
     let mut attributes = Vec::new();
     for field in &fields.0 {
         let facts = Facts { sensitive: field.is_sensitive, ..Facts::default() };
-        attributes.push(Attribute { facts, ..Attribute::new(&field.terraform, shape(&field.form, blocks), field.presence) });
+        attributes
+            .push(Attribute { facts, ..Attribute::new(&field.terraform, shape(&field.form, blocks), field.presence) });
     }
     blocks.add(attributes)
 }

@@ -26,7 +26,8 @@ impl Fields {
         let mut parsed = settings.clone();
         for (name, value) in &mut parsed {
             let is_text = self.by_pulumi(name).is_none_or(|field| matches!(field.form, Form::String));
-            if let Some(Ok(content)) = value.as_str().filter(|_| !is_text).map(schema_runtime::internal::parse_literal) {
+            if let Some(Ok(content)) = value.as_str().filter(|_| !is_text).map(schema_runtime::internal::parse_literal)
+            {
                 *value = if value.is_secret() { content.into_secret() } else { content };
             }
         }
@@ -84,7 +85,9 @@ impl Form {
             {
                 Value::List(each(item, items))
             }
-            (Form::Sequence { item, is_flat, .. }, _) if towards == Towards::Terraform && (*is_flat || value.as_map().is_some()) => {
+            (Form::Sequence { item, is_flat, .. }, _)
+                if towards == Towards::Terraform && (*is_flat || value.as_map().is_some()) =>
+            {
                 Value::List(vec![item.translate(value, towards)])
             }
             (_, Value::Map(members)) if members.contains_key(PULUMI_TAG) => value.clone(),

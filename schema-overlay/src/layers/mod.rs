@@ -38,35 +38,39 @@ pub fn load(roots: &[PathBuf], sink: &mut Diagnostics) -> BTreeMap<String, Vec<U
     by_name
 }
 
+/// Gives the mappings of some Pulumi packages. It is told, by a package's name, whether one could be of use.
+pub type FindMappings<'f> = &'f mut dyn FnMut(&dyn Fn(&str) -> bool, &mut Diagnostics) -> Vec<Arc<Mapping>>;
+
 /// Of the shipped providers it has those with a layer or a mapping, and those whose name `is_wanted`.
 pub fn project(
     base: Base<'_>,
     roots: &[PathBuf],
-    mappings: &[Arc<Mapping>],
     is_wanted: impl Fn(&str) -> bool,
+    find_mappings: FindMappings<'_>,
     sink: &mut Diagnostics,
 ) -> Project {
     let mut layers = load(roots, sink);
-    let is_wanted = |name: &str| is_wanted(name) || mappings.iter().any(|mapping| mapping.is_called(name));
+    let is_read = |name: &str| layers.contains_key(name) || is_wanted(name);
     let (root, mut below) = match base {
         Base::Folder(root) => (root.to_owned(), disk::load(root, sink).providers),
-        Base::Shipped(shipped) => {
-            let names = shipped.names().filter(|name| layers.contains_key(*name) || is_wanted(name));
-            (PathBuf::new(), names.filter_map(|name| shipped.folder(name, sink)).collect())
-        }
+        Base::Shipped(shipped) => (
+            PathBuf::new(),
+            shipped.names().filter(|name| is_read(name)).filter_map(|name| shipped.folder(name, sink)).collect(),
+        ),
     };
-    let mut stacks = Vec::new();
-    for mapping in mappings {
-        let is_own = |folder: &Folder| mapping.is_called(&folder.header.name.value);
-        let own_layers: Vec<_> = layers.iter().filter(|(name, _)| mapping.is_called(name)).flat_map(|(_, all)| all).collect();
-        let base = below.iter().position(|folder| is_own(folder) && folder.current().engine == Engine::Terraform);
-        if base.is_some() || own_layers.iter().any(|layer| layer.has_rules_for(Engine::Terraform)) {
-            let (base, mut own_layers) = (base.map(|at| below.remove(at)), own_layers.into_iter().cloned().collect::<Vec<_>>());
-            own_layers.extend(below.extract_if(.., |folder| is_own(folder) && folder.current().engine == Engine::Pulumi).map(UserFolder::from));
-            layers.retain(|name, _| !mapping.is_called(name));
-            stacks.push(Stack::bridged(base, own_layers, mapping.clone()));
-        }
+    let has_terraform_layer = layers.values().flatten().any(|layer| layer.has_rules_for(Engine::Terraform));
+    let has_terraform_base =
+        matches!(base, Base::Shipped(_)) || below.iter().any(|folder| folder.is_for(Engine::Terraform));
+    let stands_alone =
+        |package: &str| below.iter().any(|folder| folder.is_called(package) && folder.is_for(Engine::Pulumi));
+    let mappings = find_mappings(&|package| has_terraform_layer || has_terraform_base && !stands_alone(package), sink);
+    if let Base::Shipped(shipped) = base {
+        let names = shipped.names().filter(|name| !is_read(name) && mappings.iter().any(|each| each.is_called(name)));
+        below.extend(names.filter_map(|name| shipped.folder(name, sink)));
     }
+
+    let mut stacks: Vec<_> =
+        mappings.into_iter().filter_map(|each| take_bridged(each, &mut below, &mut layers)).collect();
     for folder in below {
         let layers = layers.remove(&folder.header.name.value).unwrap_or_default();
         stacks.push(Stack::new(Some(folder), layers));
@@ -74,6 +78,27 @@ pub fn project(
     stacks.extend(layers.into_values().map(|layers| Stack::new(None, layers)));
     let providers = stacks.into_iter().filter_map(|stack| stack.flatten(None, sink)).collect();
     Project::new(root, providers, Vec::new(), sink)
+}
+
+/// Takes all that is about one package, if some of it is in Terraform's names.
+pub fn take_bridged(
+    mapping: Arc<Mapping>,
+    below: &mut Vec<Folder>,
+    layers: &mut BTreeMap<String, Vec<UserFolder>>,
+) -> Option<Stack> {
+    let is_own = |folder: &Folder, engine| mapping.is_called(&folder.header.name.value) && folder.is_for(engine);
+    let mut own_layers = layers.iter().filter(|(name, _)| mapping.is_called(name)).flat_map(|(_, all)| all);
+    let base = below.iter().position(|folder| is_own(folder, Engine::Terraform)).map(|at| below.remove(at));
+    if base.is_none() && !own_layers.any(|layer| layer.has_rules_for(Engine::Terraform)) {
+        return None;
+    }
+    let mut all: Vec<_> = layers.extract_if(.., |name, _| mapping.is_called(name)).flat_map(|(_, all)| all).collect();
+    all.extend(below.extract_if(.., |folder| is_own(folder, Engine::Pulumi)).map(UserFolder::from));
+    for layer in &mut all {
+        layer.whole.take_if(|whole| whole.is_for(Engine::Pulumi));
+    }
+    all.sort_by_key(|layer| layer.name.span.source.layer);
+    Some(Stack { mapping: Some(mapping), ..Stack::new(base, all) })
 }
 
 /// One provider's overlay, and the layers over it.
@@ -95,15 +120,6 @@ impl Stack {
         let is_whole = layers.first().is_some_and(|layer| layer.whole.is_some());
         let base = if base.is_none() && is_whole { layers.remove(0).whole } else { base };
         Stack { base, layers, mapping: None }
-    }
-
-    /// In Terraform's names, for a Pulumi package. A layer may have either's.
-    pub fn bridged(base: Option<Folder>, mut layers: Vec<UserFolder>, mapping: Arc<Mapping>) -> Stack {
-        for layer in &mut layers {
-            layer.whole.take_if(|whole| whole.current().engine == Engine::Pulumi);
-        }
-        layers.sort_by_key(|layer| layer.name.span.source.layer);
-        Stack { mapping: Some(mapping), ..Stack::new(base, layers) }
     }
 
     /// Whether the running provider may have names that the snapshots lack, or lack some that they have.

@@ -29,20 +29,20 @@ use schema_runtime::internal::suggestion;
 
 use crate::bridge::{Mapping, is_token};
 use crate::check::Checker;
-use crate::diagnostic::listed;
-use crate::glob::Glob;
-use crate::model::Engine;
-use crate::syntax::tokens;
 use crate::check::rank::Heading;
+use crate::diagnostic::listed;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::{Folder, PROVIDER_FILE};
+use crate::glob::Glob;
 use crate::impact::{Comparison, RuleChange};
+use crate::model::Engine;
 use crate::model::{BlockId, Release, ResourceSchema};
 use crate::probed::setup::{self, Setup};
 use crate::resolved::{Resolved, ResolvedResource};
 use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 use crate::syntax::reader::{Path, Reader};
+use crate::syntax::tokens;
 
 /// In the order in which they are resolved: each may look at what those before it have put in the table.
 const RULES: &[Rule] = &[
@@ -259,9 +259,10 @@ fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {
 
 /// One folder may serve both engines, so a layer's rules for the other one are no mistake.
 fn unmapped(folder: &Folder, section: &Node<'_>) -> Option<Diagnostic> {
-    let is_terraforms = folder.has_schema() && folder.current().engine == Engine::Terraform;
+    let is_terraforms = folder.has_schema() && folder.is_for(Engine::Terraform);
     let is_mapped = |mapping: &Mapping| !mapping.matching(&Glob::new(section.name)).is_empty();
-    let warning = |message| Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message).at(&section.span());
+    let warning =
+        |message| Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message).at(&section.span());
     match folder.mapping.as_deref() {
         _ if !is_terraforms || !is_token(section.name) => None,
         Some(mapping) if is_mapped(mapping) => None,
@@ -306,7 +307,12 @@ fn warn_of_users_hooks(reader: &mut Reader<'_, '_>, section: &Section<'_>) {
     }
 }
 
-fn mapped_resources<'a>(release: &'a Release, heading: &Heading, mapping: &Mapping, sink: &mut Diagnostics) -> Vec<&'a str> {
+fn mapped_resources<'a>(
+    release: &'a Release,
+    heading: &Heading,
+    mapping: &Mapping,
+    sink: &mut Diagnostics,
+) -> Vec<&'a str> {
     let types = mapping.matching(&heading.name);
     let known: Vec<_> = types.iter().filter_map(|each| release.resources.get_key_value(&each.name)).collect();
     if known.is_empty() {

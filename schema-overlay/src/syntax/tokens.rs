@@ -198,8 +198,10 @@ impl<'m> Translator<'m> {
     /// Swaps each `{name}` that is a field's or a setting's.
     fn with_placeholders(&self, text: &str) -> String {
         let swap = |piece: &str| {
-            let (before, name) = piece.strip_suffix('}')?.rsplit_once('{').filter(|(before, _)| !before.ends_with('{'))?;
-            let (path, ..) = [&self.root, &self.settings].map(|place| place.follow(name)).into_iter().find(|found| found.2)?;
+            let (before, name) =
+                piece.strip_suffix('}')?.rsplit_once('{').filter(|(before, _)| !before.ends_with('{'))?;
+            let (path, ..) =
+                [&self.root, &self.settings].map(|place| place.follow(name)).into_iter().find(|found| found.2)?;
             Some(format!("{before}{{{path}}}"))
         };
         text.split_inclusive('}').map(|piece| swap(piece).unwrap_or_else(|| piece.to_owned())).collect()

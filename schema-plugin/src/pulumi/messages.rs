@@ -5,6 +5,22 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use prost::{Enumeration, Message};
 
+use super::Call;
+use crate::wire::{Fault, decode};
+
+/// The resource that a call is about, if it is about one.
+pub fn urn_in(call: Call, request: &Bytes) -> Result<String, Fault> {
+    Ok(match call {
+        Call::Check => decode::<CheckRequest>(request)?.urn,
+        Call::Diff => decode::<DiffRequest>(request)?.urn,
+        Call::Create => decode::<CreateRequest>(request)?.urn,
+        Call::Read => decode::<ReadRequest>(request)?.urn,
+        Call::Update => decode::<UpdateRequest>(request)?.urn,
+        Call::Delete => decode::<DeleteRequest>(request)?.urn,
+        Call::Handshake | Call::Parameterize | Call::GetSchema | Call::Configure => String::new(),
+    })
+}
+
 #[derive(Message)]
 pub struct HandshakeResponse {
     #[prost(bool, tag = "1")]

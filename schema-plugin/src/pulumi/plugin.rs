@@ -47,7 +47,8 @@ pub async fn mapping(plugin: &Connection) -> Result<Bytes, Fault> {
 
 /// Starts the plugin for that one question. It is never configured, so it has no service to talk to.
 pub fn ask_for_mapping(program: &Path, parameter: Option<Parameter>) -> Result<Bytes, String> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())?;
     let patient = async { tokio::time::timeout(MOST_PATIENCE, start_and_ask(program, parameter)).await };
     runtime.block_on(patient).map_err(|_| format!("it did not answer within {} s", MOST_PATIENCE.as_secs()))?
 }

@@ -51,7 +51,8 @@ async fn answer(request: http::Request<Body>, plugin: Connection, handler: Arc<i
     if let Some(call) = Call::succeeded_by(path)
         && handler.insists_on(call).await
     {
-        return Status::unimplemented(format!("schema-proxy has rules for {call:?}, and cannot read {path}")).into_http();
+        return Status::unimplemented(format!("schema-proxy has rules for {call:?}, and cannot read {path}"))
+            .into_http();
     }
     plugin.forward(request, false).await.unwrap_or_else(|cause| status(Fault::Proxy(cause)).into_http())
 }

@@ -45,7 +45,7 @@ impl Exchange<'_> {
 
     async fn write(&self, request: Bytes) -> Result<Bytes, Fault> {
         let Some(ledger) = &self.ledger else { return self.upstream.call(Call::Apply, request).await };
-        let _turn = ledger.wait_for_turn(Activity::Writing).await;
+        let _turn = ledger.turns.wait_for(Activity::Writing).await;
         let response = self.upstream.call(Call::Apply, request).await?;
         // The object exists now, so nothing here may keep the response from the engine.
         let written = decode::<ApplyResponse>(&response)
@@ -64,7 +64,7 @@ impl Exchange<'_> {
         let Some((ledger, identity)) = ledger.and_then(|ledger| Some((ledger, self.identity(prior)?))) else {
             return self.upstream.call(Call::Apply, self.request.clone()).await;
         };
-        let _turn = ledger.wait_for_turn(Activity::Deleting).await;
+        let _turn = ledger.turns.wait_for(Activity::Deleting).await;
         if !ledger.has(table, &identity) {
             return self.upstream.call(Call::Apply, self.request.clone()).await;
         }

@@ -1,17 +1,17 @@
 //! One provider's tables, fitted to the release that is running. Its processes share them.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use bytes::Bytes;
 use schema_plugin::upstream::Upstream;
-use schema_plugin::wire::schema::{Schemas, with_optional};
+use schema_plugin::wire::schema::{Schema, Schemas, with_optional};
 use schema_plugin::wire::{Call, Fault, Protocol, decode};
 use schema_runtime::{Provider, Resource};
 use tokio::sync::OnceCell;
 
-use super::fit::{self, Fitted};
-use super::live;
+use super::fit::{self, Fitted, Stem};
+use super::{live, locked};
 
 pub(crate) struct Book {
     pub(crate) provider: &'static Provider<'static>,
@@ -69,13 +69,17 @@ impl Book {
         schemas: &Schemas,
         protocol: Protocol,
     ) -> Result<Option<&'static Fitted>, Fault> {
-        let mut all = self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = locked(&self.fitted);
         if let Some(known) = all.get(table.name()) {
             return Ok(*known);
         }
         let schema =
             schemas.resources.get(table.name()).map(|bytes| decode(&Bytes::copy_from_slice(bytes))).transpose()?;
-        let fitted = schema.map(|schema| Fitted::new(table, &schema, protocol, self.is_older)).transpose()?;
+        let live = |schema: Schema| {
+            Ok(Resource::new(table.name(), live::block(schema.block.as_ref(), protocol)?)
+                .schema_version(schema.version))
+        };
+        let fitted = schema.map(live).transpose()?.map(|live| Fitted::new(table, live, self.is_older, Stem::TypeName));
         Ok(*all.entry(table.name()).or_insert(fitted.map(live::leak)))
     }
 }

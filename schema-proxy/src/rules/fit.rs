@@ -2,23 +2,31 @@
 
 use std::collections::BTreeSet;
 
+use schema_plugin::wire::Call;
 use schema_plugin::wire::messages::Diagnostic;
-use schema_plugin::wire::schema::Schema;
-use schema_plugin::wire::{Call, Fault, Protocol};
 use schema_runtime::Resource;
 use schema_runtime::internal::Reliance;
 use schema_runtime::table::{
     Block, Field, Guard, Kind, Naming, Presence, Step, Tests, Type, Upgrade, computed, optional, output, required,
 };
 
-use super::live::{self, block_of, leak};
+use super::live::{block_of, leak};
 
 const MOST_NAMED: usize = 10;
 
-pub(super) struct Fitted {
-    pub(super) table: Resource<'static>,
+pub(crate) struct Fitted {
+    pub(crate) table: Resource<'static>,
     /// Says which rules were left out.
-    pub(super) warning: Option<Diagnostic>,
+    pub(crate) warning: Option<Diagnostic>,
+}
+
+/// What a generated name is made from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stem {
+    /// No user can shorten it, so it is cut to fit.
+    TypeName,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    LogicalName,
 }
 
 /// Whether the proxy has anything to do about the field itself.
@@ -28,15 +36,19 @@ fn has_rules(field: &Field<'_>) -> bool {
 
 /// Whether one of the table's rules bears on a call. Validation is where those that do not fit are reported.
 pub(super) fn concerns(table: &Resource<'static>, call: Call) -> bool {
-    let has_upgrades = !table.all_upgrades().is_empty();
-    let has_field_rules = || !table.all_refusals().is_empty() || holds(table, Type::Block(table.block()), has_rules);
     match call {
-        Call::Upgrade => has_upgrades,
-        Call::Plan => has_upgrades || has_field_rules(),
+        Call::Upgrade => !table.all_upgrades().is_empty(),
+        Call::Plan => has_diff_rules(table),
         Call::Schema | Call::Configure | Call::Validate | Call::Apply => {
-            has_upgrades || table.guards_deletes() || has_field_rules()
+            table.guards_deletes() || has_diff_rules(table)
         }
     }
+}
+
+pub(crate) fn has_diff_rules(table: &Resource<'static>) -> bool {
+    !table.all_upgrades().is_empty()
+        || !table.all_refusals().is_empty()
+        || holds(table, Type::Block(table.block()), has_rules)
 }
 
 pub(super) fn holds(table: &Resource<'static>, ty: Type<'static>, test: fn(&Field<'_>) -> bool) -> bool {
@@ -62,22 +74,22 @@ struct Fitter {
     written: &'static Resource<'static>,
     /// The release that is really there, with no rules.
     live: Resource<'static>,
+    stem: Stem,
     skipped: BTreeSet<String>,
 }
 
 impl Fitted {
     /// `is_older` says that the release is of an earlier series, whose current state the upgrades would take for old.
-    pub(super) fn new(
+    pub(crate) fn new(
         written: &'static Resource<'static>,
-        schema: &Schema,
-        protocol: Protocol,
+        live: Resource<'static>,
         is_older: bool,
-    ) -> Result<Fitted, Fault> {
-        let live = Resource::new(written.name(), live::block(schema.block.as_ref(), protocol)?);
-        let mut fitter = Fitter { written, live, skipped: BTreeSet::new() };
+        stem: Stem,
+    ) -> Fitted {
+        let mut fitter = Fitter { written, live, stem, skipped: BTreeSet::new() };
         let block = fitter.block(live.block(), written.block(), "");
         let mut table =
-            Resource::new(written.name(), block).schema_version(schema.version).also_secret(written.other_secrets());
+            Resource::new(written.name(), block).schema_version(live.version()).also_secret(written.other_secrets());
         table = table.scope(written.scope_settings()).constraints(written.all_constraints());
         if written.has_legacy_types() {
             table = table.legacy_types();
@@ -109,7 +121,7 @@ impl Fitted {
             more.unwrap_or_default()
         );
         let warning = (!named.is_empty()).then(|| Diagnostic::warning("skips rules that do not fit", detail));
-        Ok(Fitted { table, warning })
+        Fitted { table, warning }
     }
 
     pub(super) fn autonames(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -207,7 +219,7 @@ impl Fitter {
         };
         let marks: [(bool, fn(_) -> _); 5] = [
             (live.is_sensitive() || rules.is_sensitive(), Field::sensitive),
-            (live.is_write_only(), Field::write_only),
+            (live.is_write_only() || rules.is_write_only(), Field::write_only),
             (rules.is_exact(), Field::exact),
             (rules.replacement() == Some(true), Field::replaces),
             (rules.replacement() == Some(false), Field::in_place),
@@ -216,10 +228,8 @@ impl Fitter {
             .into_iter()
             .filter(|(on, _)| *on)
             .fold(start(live.name(), ty).insensitive(kinds).rules(verdicts.leak()), |field, (_, mark)| mark(field));
-        // The stem is the type's name, which no user can shorten.
-        let field = naming
-            .into_iter()
-            .fold(field, |field, options| field.autoname([options, &[Naming::Truncate]].concat().leak()));
+        let cut = Vec::from_iter((self.stem == Stem::TypeName).then_some(Naming::Truncate));
+        let field = naming.into_iter().fold(field, |field, options| field.autoname([options, &cut].concat().leak()));
         let field = if rules.is_constant() { field.constant() } else { field };
         rules.default_value().map_or(field, |default| field.default_by(default))
     }

@@ -9,11 +9,11 @@ use schema_runtime::table::{self, Block, Field, Type};
 /// Nested attributes are decoded one level at a time, so `prost`'s own limit does not see them add up.
 const MOST_NESTED_ATTRIBUTES: usize = 100;
 
-pub(super) fn leak<T>(value: T) -> &'static T {
+pub(crate) fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
 
-pub(super) fn block_of(mut fields: Vec<Field<'static>>) -> &'static Block<'static> {
+pub(crate) fn block_of(mut fields: Vec<Field<'static>>) -> &'static Block<'static> {
     fields.sort_by_key(Field::name);
     fields.dedup_by_key(|field| field.name());
     leak(Block::new(fields.leak()))

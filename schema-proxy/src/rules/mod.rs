@@ -9,6 +9,7 @@ mod live;
 mod plan;
 mod respell;
 mod upgrade;
+mod verdicts;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -17,7 +18,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 pub(crate) use apply::without_object;
 pub(crate) use book::{Book, has_any_rule};
 use bytes::Bytes;
-use fit::Fitted;
+pub(crate) use fit::Fitted;
 use guard::Ledger;
 use rmpv::Value as Packed;
 use schema_plugin::relay::Handler;
@@ -28,6 +29,18 @@ use schema_plugin::wire::value::{members, unpack};
 use schema_plugin::wire::{Call, Fault, Protocol, decode};
 use schema_runtime::internal::prepare_recorded;
 use schema_runtime::{Desired, Map, Occasion, Prepared, Stored, Upgraded};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    fit::{Stem, has_diff_rules},
+    guard::{Activity, Turns},
+    live::{block_of, leak},
+    verdicts::{is_of_another_digest, is_providers_own, is_within, keeps_order},
+};
+
+/// No lock is held while a value is half changed, so one that a panic has left is as good as any.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// For one configuration of a provider.
 pub(crate) struct Rules {
@@ -70,12 +83,12 @@ impl Rules {
     }
 
     fn client_capabilities(&self) -> MutexGuard<'_, Bytes> {
-        self.client_capabilities.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.client_capabilities)
     }
 
     fn ledger(&self, fitted: &'static Fitted) -> Option<Arc<Ledger>> {
         let ledgers = self.ledgers.as_ref().filter(|_| fitted.table.guards_deletes())?;
-        Some(ledgers.lock().unwrap_or_else(PoisonError::into_inner).entry(fitted.table.name()).or_default().clone())
+        Some(locked(ledgers).entry(fitted.table.name()).or_default().clone())
     }
 
     fn settings(&self, schemas: &Schemas, protocol: Protocol) -> Result<&Map, Fault> {

@@ -8,11 +8,9 @@ use schema_plugin::wire::value::{pack, set_member, unknown, unpack};
 use schema_plugin::wire::{Call, Fault, decode, edited};
 use schema_runtime::{Change, Code, Occasion, Problem};
 
+use super::Exchange;
 use super::respell::Sides;
-use super::{Exchange, fit};
-
-/// The lengths of SHA-1 and SHA-256 in hex.
-const DIGEST_LENGTHS: [usize; 2] = [40, 64];
+use super::verdicts::is_of_another_digest;
 
 impl Exchange<'_> {
     pub(super) async fn plan(&self) -> Result<Bytes, Fault> {
@@ -77,7 +75,7 @@ impl Exchange<'_> {
             .diff
             .changes
             .iter()
-            .filter(|change| self.is_of_another_digest(change))
+            .filter(|change| is_of_another_digest(&self.fitted.table, change))
             .map(top_attribute)
             .collect();
         // A replacement is a new object, which no rule on a change speaks of.
@@ -97,14 +95,6 @@ impl Exchange<'_> {
             ..PlanResponse::default()
         };
         Ok(edited(&response, &edit))
-    }
-
-    /// The provider cannot tell a digest of other text from a respelling, and would keep what it made from the old.
-    fn is_of_another_digest(&self, change: &Change) -> bool {
-        let mut steps = self.fitted.table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps());
-        let is_digest =
-            |text: &str| DIGEST_LENGTHS.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        change.replaces && change.old.as_str().is_some_and(is_digest) && steps.any(fit::is_hashed)
     }
 }
 

@@ -5,9 +5,10 @@ use rmpv::Value as Packed;
 use schema_plugin::wire::messages::ChangeRequest;
 use schema_plugin::wire::value::{member_mut, pack, read, unpack};
 use schema_plugin::wire::{Fault, decode, edited};
-use schema_runtime::table::{Block, Field, Kind, Presence, Type};
+use schema_runtime::table::{Block, Field, Presence, Type};
 use schema_runtime::{Diff, Ignored, Occasion, Resource};
 
+use super::verdicts::{is_providers_own, is_within, keeps_order};
 use super::{Exchange, fit};
 
 /// The values in a request to plan or apply.
@@ -35,10 +36,6 @@ impl Sides {
         };
         edited(request, &edit)
     }
-}
-
-fn is_within(path: &str, outer: &str) -> bool {
-    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 pub(super) struct Respeller<'r> {
@@ -100,16 +97,6 @@ impl Respeller<'_> {
         self.contested.iter().any(|contested| is_within(contested, path))
     }
 
-    /// The provider knows its defaults, and what it stores for unset. Where it plans a change there, it has a reason.
-    fn is_providers_own(&self, ignored: &Ignored) -> bool {
-        let is_stated = |word: &str| {
-            let kinds = self.table.field(&ignored.field()).map(Field::kinds).unwrap_or_default();
-            kinds.iter().any(|kind| kind.name() == word)
-        };
-        let is_legacy = |word| self.table.has_legacy_types() && matches!(word, "empty" | "zero") && !is_stated(word);
-        ignored.rules.iter().all(|&word| word == "defaults" || is_legacy(word))
-    }
-
     fn block(&mut self, block: &Block<'static>, level: Level<'_>, prefix: &str) {
         for field in block.fields() {
             let (name, planned) = (field.name(), &level.planned[field.name()]);
@@ -121,13 +108,12 @@ impl Respeller<'_> {
     }
 
     fn field(&mut self, field: &Field<'static>, level: Level<'_>, path: &str) {
-        let is_by_rule = |ignored: &&Ignored| is_within(&ignored.path, path) && !self.is_providers_own(ignored);
+        let is_by_rule = |ignored: &&Ignored| is_within(&ignored.path, path) && !is_providers_own(self.table, ignored);
         let ignored: Vec<_> = self.diff.ignored.iter().filter(is_by_rule).collect();
         if ignored.iter().any(|ignored| ignored.path == path && ignored.rules == ["hashed"]) {
             self.is_irregular |= path != field.name();
             return level.prior.clone_from(level.config);
         }
-        let keeps_order = !field.kinds().iter().any(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
         let is_whole = ignored.iter().any(|ignored| ignored.path == path);
         if ignored.is_empty() {
             return;
@@ -135,7 +121,7 @@ impl Respeller<'_> {
         match (field.ty(), &mut *level.prior, &mut *level.next, &mut *level.config) {
             (Type::Block(block), ..) if !is_whole => return self.block(block, level, &format!("{path}.")),
             (Type::List(Type::Block(block)), Packed::Array(prior), Packed::Array(next), Packed::Array(config))
-                if keeps_order && !is_whole =>
+                if keeps_order(field) && !is_whole =>
             {
                 for (index, ((prior, next), config)) in prior.iter_mut().zip(next).zip(config).enumerate() {
                     self.block(

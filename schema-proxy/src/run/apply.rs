@@ -133,8 +133,13 @@ impl Apply<'_> {
         }
         let (plan, providers) = (String::from_utf8_lossy(&shown.stdout), self.providers());
         let file = SavedPlan::read(&self.project.folder.join(saved)).ok();
-        let request =
-            Request { plan: &plan, saved: file.as_ref(), providers: &providers, allowed: self.policy.allowed };
+        let request = Request {
+            plan: &plan,
+            saved: file.as_ref(),
+            providers: &providers,
+            mappings: &[],
+            allowed: self.policy.allowed,
+        };
         let mut deletes = schema_audit::judge_deletes(&request).map_err(|refusal| refusal.in_file(saved))?;
 
         for kept in &deletes.kept {

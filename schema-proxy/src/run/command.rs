@@ -99,7 +99,11 @@ impl EngineCommand {
         let dialect = match &*name {
             name if name.starts_with("tofu") || name.starts_with("opentofu") => Dialect::OpenTofu,
             name if name.starts_with("terraform") => Dialect::Terraform,
-            name => return Err(format!("`run` starts `tofu` or `terraform`, and `{name}` is neither")),
+            name => {
+                return Err(format!(
+                    "`run` starts `tofu`, `terraform` or `pulumi`, and `{name}` is none of them. For a program that starts Pulumi itself, add `--engine pulumi`"
+                ));
+            }
         };
         let (globals, rest) =
             arguments.split_at(arguments.iter().take_while(|word| split_flag(word).is_some()).count());

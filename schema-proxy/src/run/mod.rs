@@ -1,18 +1,18 @@
-//! `run`: the engine in an ordinary project, told to use providers that this process serves.
+//! `run`: the engine in an ordinary project, told to use providers that this process serves. Pulumi has a module of its own.
 
 mod apply;
 mod command;
 mod engine;
+mod options;
 mod pipes;
 mod project;
 mod providers;
+mod pulumi;
 mod signals;
 mod skips;
 mod verify;
 
-use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,9 +20,10 @@ use std::time::Duration;
 use apply::{Apply, Policy};
 use command::EngineCommand;
 use engine::{Engine, INTERRUPTED, exit_code};
+pub(crate) use options::Options;
 use project::{Locked, Project};
 use providers::Setup;
-use schema_audit::Allow;
+pub(crate) use pulumi::launcher::launch;
 use schema_plugin::folder::WatchedFolder;
 use schema_plugin::relay::reattach::{self, Client};
 use signals::Signals;
@@ -34,22 +35,6 @@ use crate::tables::{Compiled, Tables};
 
 /// How long the providers have to end by themselves, once the engine has.
 const LAST_WORDS: Duration = Duration::from_secs(3);
-
-#[derive(clap::Args)]
-pub(crate) struct Options {
-    /// Rules of your own, as a layer over the shipped ones. A later DIR is higher
-    #[arg(long, value_name = "DIR")]
-    overlays: Vec<PathBuf>,
-    /// Let the delete run that has this finding. ADDRESS may be a whole resource or module, and may have `*`
-    #[arg(long, value_name = "CODE:ADDRESS")]
-    allow: Vec<Allow>,
-    /// Stop also at a finding about a delete that is not guarded, such as that of a renamed bucket
-    #[arg(long)]
-    strict: bool,
-    /// `tofu` or `terraform`, and its arguments
-    #[arg(last = true, required = true)]
-    command: Vec<OsString>,
-}
 
 /// What `TF_REATTACH_PROVIDERS` holds.
 type Attached = serde_json::Map<String, serde_json::Value>;
@@ -65,6 +50,9 @@ struct Run<'r> {
 }
 
 pub(crate) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Failure> {
+    if options.engine.is_some() || pulumi::is_pulumi(&options.command[0]) {
+        return pulumi::run(options, shipped);
+    }
     let mut command = EngineCommand::parse(&options.command[0], &options.command[1..])?;
     let (tables, project) = (Tables::load(shipped, &options.overlays)?, Project::at(&command.folder)?);
     if command.needs_no_rules() {

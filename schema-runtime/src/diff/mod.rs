@@ -64,7 +64,9 @@ impl Diff {
         inputs
     }
 
-    pub(crate) fn keep_in(&self, inputs: &mut Map) {
+    /// Puts into `inputs` what an update keeps of the state.
+    #[doc(hidden)]
+    pub fn keep_in(&self, inputs: &mut Map) {
         self.kept.iter().for_each(|kept| kept.put_in(inputs));
     }
 

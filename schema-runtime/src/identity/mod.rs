@@ -290,6 +290,12 @@ impl Identity {
         Identity { is_whole: self.is_whole, ..other.clone() }
     }
 
+    /// Whether it meets `identity_when`.
+    #[doc(hidden)]
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
     /// Whether it names one object for sure: no key is unknown, yet to be chosen or open to sharing.
     pub(crate) fn is_settled(&self) -> bool {
         self.is_whole && self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))

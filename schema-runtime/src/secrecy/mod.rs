@@ -53,6 +53,13 @@ impl Secrets {
         self.places.add(names);
     }
 
+    /// Makes the top-level field `to` secret if the place of `from` is noted.
+    pub(crate) fn copy_place(&mut self, from: &str, to: &str) {
+        if self.places.has_member(from) {
+            self.note_place([to]);
+        }
+    }
+
     pub(crate) fn merge(&mut self, other: &Secrets) {
         self.places.merge(&other.places);
         self.texts.extend(other.texts.iter().cloned());

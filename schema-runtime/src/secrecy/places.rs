@@ -24,6 +24,10 @@ impl Places {
         places.whole = true;
     }
 
+    pub(super) fn has_member(&self, name: &str) -> bool {
+        self.members.contains_key(&name.to_lowercase())
+    }
+
     pub(super) fn merge(&mut self, other: &Places) {
         self.whole |= other.whole;
         for (name, inner) in &other.members {

@@ -1,13 +1,19 @@
 //! The two documents that a plan is made from.
 
+mod bridged;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
+pub(crate) use bridged::{Bridged, bridged_type};
+use schema_overlay::bridge::package_of;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 use schema_overlay::resolved::Resolved;
 use schema_runtime::internal::suggestion;
-use schema_runtime::{Desired, Document, Plan, PlanOptions, Seed, Stored};
+use schema_runtime::{Desired, Document, Plan, PlanOptions, Problem, Seed, Stored, Value};
+
+use crate::mappings::{Packages, help_for};
 
 /// The resources that a plan is made for.
 pub(crate) struct Stack {
@@ -17,8 +23,11 @@ pub(crate) struct Stack {
     typed_settings: BTreeSet<(String, String)>,
 }
 
-impl Stack {
-    pub(crate) fn read(state: &Path, desired: &Path, sink: &mut Diagnostics) -> Option<Stack> {
+/// What is stored and what is wanted, as they were read.
+pub(crate) struct Documents([Document; 2]);
+
+impl Documents {
+    pub(crate) fn read(state: &Path, desired: &Path, sink: &mut Diagnostics) -> Option<Documents> {
         if state == Path::new("-") && desired == state {
             sink.push(Diagnostic::error(Code::Usage, "only one of `--state` and `--desired` can be standard input"));
             return None;
@@ -30,12 +39,55 @@ impl Stack {
             parsed.ok()
         };
         let (state, desired) = (read(state), read(desired));
-        let (state, desired) = (state?, desired?);
+        Some(Documents([state?, desired?]))
+    }
+
+    fn records(&self) -> impl DoubleEndedIterator<Item = &Stored> {
+        self.0.iter().flat_map(|document| &document.records)
+    }
+
+    pub(crate) fn types(&self) -> BTreeSet<String> {
+        self.records().map(|record| record.type_name.clone()).collect()
+    }
+
+    pub(crate) fn packages(&self) -> Packages {
+        let mut all = Packages::new();
+        for record in self.records().rev() {
+            let Some(package) = package_of(&record.type_name) else { continue };
+            let versions = all.entry(package.to_owned()).or_default();
+            let version = record.scope.get("version").and_then(Value::as_str).map(str::to_owned);
+            versions.extend(version.filter(|version| !versions.contains(version)));
+        }
+        all
+    }
+
+    /// In the names of these providers' tables.
+    pub(crate) fn into_stack<'p>(mut self, providers: &[Resolved<'p>]) -> (Stack, Bridged<'p>) {
+        let mut bridged = Bridged::default();
+        self.0.iter_mut().for_each(|document| bridged.translate(document, providers));
+        let [state, desired] = self.0;
         let mut typed_settings = BTreeSet::new();
         for record in [&state, &desired].into_iter().filter(|each| each.is_plain()).flat_map(|each| &each.records) {
             typed_settings.extend(record.scope.keys().map(|setting| (record.type_name.clone(), setting.clone())));
         }
-        Some(Stack { stored: state.records, desired: desired.into_desired(), typed_settings })
+        (Stack { stored: state.records, desired: desired.into_desired(), typed_settings }, bridged)
+    }
+}
+
+impl Stack {
+    pub(crate) fn read(state: &Path, desired: &Path, sink: &mut Diagnostics) -> Option<Stack> {
+        Some(Documents::read(state, desired, sink)?.into_stack(&[]).0)
+    }
+
+    /// Adds to the warning about a type that no table has, if a mapping may lead it to one.
+    pub(crate) fn with_mapping_help(&self, problem: Problem, providers: &[Resolved<'_>]) -> Diagnostic {
+        let is_about = |type_name: &&String| problem.message.contains(&format!("no table covers `{type_name}`"));
+        let help = self.types().into_iter().find(is_about).and_then(|type_name| help_for(type_name, providers));
+        let diagnostic = Diagnostic::from(problem);
+        match help {
+            Some(help) if diagnostic.help.is_none() => diagnostic.help(help),
+            _ => diagnostic,
+        }
     }
 
     pub(crate) fn plan(&self, providers: &[Resolved<'_>], seed: &str) -> Plan {
@@ -57,7 +109,7 @@ impl Stack {
         }
     }
 
-    pub(crate) fn types(&self) -> BTreeSet<&String> {
+    fn types(&self) -> BTreeSet<&String> {
         let stored = self.stored.iter().map(|record| &record.type_name);
         stored.chain(self.desired.iter().map(|desired| &desired.type_name)).collect()
     }

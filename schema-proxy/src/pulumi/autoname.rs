@@ -1,0 +1,80 @@
+//! Generated names. The engine stores what `Check` answers, and checks a replacement again with no past.
+
+use schema_plugin::pulumi::messages::{Autonaming, AutonamingMode, CheckFailure, CheckRequest};
+use schema_runtime::internal::{NameRule, is_blank, prepare_recorded_with};
+use schema_runtime::table::Field;
+use schema_runtime::{Code, Map, Occasion, Seed, Value};
+
+use super::exchange::Exchange;
+use super::past::Past;
+
+impl Exchange<'_> {
+    /// A name for each field that `inputs` leave to a rule. Both have the table's names.
+    pub(super) fn names(&self, inputs: &Map, past: &Past, asked: &CheckRequest) -> Result<Map, CheckFailure> {
+        let is_new = past.inputs.members.is_empty() && past.outputs.members.is_empty();
+        let mut names = Map::new();
+        for field in self.rules.autonames().filter(|field| inputs.get(field.name()).is_none_or(Value::is_null)) {
+            let name =
+                if is_new { self.new_name(field, inputs, asked) } else { Ok(self.kept_name(field, inputs, past)) };
+            let failure = |cause| CheckFailure {
+                property: self.rules.pulumi_path(field.name()),
+                reason: format!("schema-proxy: {cause}"),
+            };
+            names.extend(name.map_err(failure)?.map(|name| (field.name().to_owned(), self.as_accepted(&name))));
+        }
+        Ok(names)
+    }
+
+    /// `None` if the service chose it, or a field that is written now rules it out.
+    fn kept_name(&self, field: &Field<'_>, inputs: &Map, past: &Past) -> Option<Value> {
+        let name =
+            past.upgraded.inputs.as_ref()?.get(field.name()).filter(|name| !name.is_null() && !is_blank(name))?;
+        let prepared = self.prepared(inputs.clone(), Occasion::Update(&past.upgraded));
+        prepared.raw_inputs.contains_key(field.name()).then(|| name.clone())
+    }
+
+    fn new_name(&self, field: &Field<'_>, inputs: &Map, asked: &CheckRequest) -> Result<Option<Value>, String> {
+        let drawn = self.draw(field, inputs, None, asked);
+        let Some(wish) = asked.autonaming.as_ref().filter(|_| drawn != Ok(None)) else { return drawn };
+        let Autonaming { proposed_name: proposal, .. } = wish;
+        match wish.mode() {
+            AutonamingMode::Disable => Err("the stack has switched automatic names off, so write one".into()),
+            _ if self.is_legal(field, proposal, inputs, asked) => Ok(Some(proposal.as_str().into())),
+            AutonamingMode::Enforce => {
+                Err(format!("the stack's settings ask for the name `{proposal}`, which the rule does not allow"))
+            }
+            AutonamingMode::Propose => self.draw(field, inputs, Some(proposal), asked),
+        }
+    }
+
+    /// The stem is the resource's name, unless another is given. `None` if a field that is written rules it out.
+    fn draw(
+        &self,
+        field: &Field<'_>,
+        inputs: &Map,
+        stem: Option<&str>,
+        asked: &CheckRequest,
+    ) -> Result<Option<Value>, String> {
+        let mut desired = self.desired(inputs.clone());
+        stem.iter().for_each(|stem| desired.name = (*stem).to_owned());
+        let seed = if asked.random_seed.is_empty() { Seed::Random } else { Seed::Fixed(asked.random_seed.clone()) };
+        let mut prepared = prepare_recorded_with(&self.rules.table, desired, Occasion::Create, &seed);
+        let own_start = format!("`{}`: ", field.name());
+        for problem in
+            prepared.warnings.iter().filter(|each| matches!(each.code, Code::NameInvalid | Code::NameTooLong))
+        {
+            if let Some(cause) = problem.message.strip_prefix(&own_start) {
+                return Err([cause].into_iter().chain(problem.help.as_deref()).collect::<Vec<_>>().join("; "));
+            }
+        }
+        Ok(prepared.raw_inputs.remove(field.name()))
+    }
+
+    /// A service may demand the fixed text at either end, so a name must have what a generated one would.
+    fn is_legal(&self, field: &Field<'_>, name: &str, inputs: &Map, asked: &CheckRequest) -> bool {
+        let Ok(rule) = NameRule::new(field.naming().unwrap_or_default()) else { return false };
+        let sample = self.draw(field, inputs, Some(""), asked).ok().flatten();
+        let needs_suffix = sample.as_ref().and_then(Value::as_str).is_some_and(|sample| sample.ends_with(rule.suffix));
+        rule.accepts(name) && name.starts_with(rule.prefix) && (!needs_suffix || name.ends_with(rule.suffix))
+    }
+}

@@ -1,0 +1,151 @@
+//! Finds each package's tables, once a run. Overlays cannot leave the thread that read them, so plugins ask by letter.
+
+use std::collections::{BTreeSet, HashMap};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use prost::Message;
+use schema_audit::Allow;
+use schema_overlay::bridge::Mapping;
+use schema_overlay::diagnostic::Diagnostic;
+use schema_plugin::connection::Connection;
+use schema_plugin::package::series;
+use schema_plugin::pulumi::messages::{GetSchemaRequest, GetSchemaResponse};
+use schema_plugin::pulumi::{Call, plugin};
+use schema_plugin::wire::{Fault, decode};
+use tokio::sync::{mpsc, oneshot};
+
+use super::book::{Book, Names};
+use super::session::Session;
+use crate::cache::{Cache, digest};
+use crate::messages::Failure;
+use crate::tables::{Layered, Tables};
+
+/// What the dynamic bridge calls a provider that it takes from a local file, which may change at any time.
+const UNVERSIONED: &str = "0.0.0";
+
+/// What a plugin's process serves.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Package {
+    pub(crate) name: String,
+    /// A plugin on the `PATH` has none.
+    pub(crate) version: Option<String>,
+    pub(crate) program: PathBuf,
+    /// The request that made the plugin this package.
+    pub(crate) parameter: Option<Bytes>,
+}
+
+pub(super) struct Order {
+    pub(super) package: Package,
+    pub(super) plugin: Connection,
+    pub(super) reply: oneshot::Sender<Result<&'static Book, String>>,
+}
+
+pub(crate) struct Library<'l> {
+    tables: &'l Tables,
+    cache: &'l Cache,
+    orders: mpsc::UnboundedReceiver<Order>,
+    /// Each lives as long as the process.
+    books: HashMap<Package, &'static Book>,
+    /// What the packages so far may be called in an overlay.
+    pub(crate) names: BTreeSet<String>,
+}
+
+impl<'l> Library<'l> {
+    pub(crate) fn open(tables: &'l Tables, cache: &'l Cache, allowed: &[Allow]) -> (Library<'l>, Arc<Session>) {
+        let (sender, orders) = mpsc::unbounded_channel();
+        let session = Session::new(allowed.to_vec(), sender, tables.naming_providers());
+        (Library { tables, cache, orders, books: HashMap::new(), names: BTreeSet::new() }, session.into())
+    }
+
+    /// It ends with the session.
+    pub(crate) async fn serve(&mut self) {
+        while let Some(Order { package, plugin, reply }) = self.orders.recv().await {
+            let book = match self.books.get(&package) {
+                Some(book) => Ok(*book),
+                None => self
+                    .find(&package, &plugin)
+                    .await
+                    .map(|book| *self.books.entry(package).or_insert(Box::leak(book.into()))),
+            };
+            _ = reply.send(book.map_err(|failure| failure.in_full()));
+        }
+    }
+
+    async fn find(&mut self, package: &Package, plugin: &Connection) -> Result<Book, Failure> {
+        let mut warnings = Vec::new();
+        let mapping = self.mapping(package, plugin).await?.unwrap_or_else(|cause| {
+            warnings
+                .push(format!("`{}` gives no mapping, so no rule in Terraform's names applies: {cause}", package.name));
+            None
+        });
+        self.names.extend(mapping.iter().flat_map(|mapping| mapping.names()).chain([&package.name]).cloned());
+
+        let bridged = mapping.as_ref().map(|mapping| self.tables.bridged(mapping)).transpose()?.flatten();
+        let (names, release, layered) = match bridged {
+            Some(layered) => {
+                // The dynamic bridge gives a package the version of its provider.
+                let own =
+                    package.version.clone().filter(|version| package.parameter.is_some() && version != UNVERSIONED);
+                (Names::Terraform, mapping.as_ref().and_then(|mapping| mapping.release.clone()).or(own), layered)
+            }
+            None => {
+                if warnings.is_empty() && self.tables.has_terraform_rules(&package.name) {
+                    warnings.push(format!(
+                        "`{}` bridges no Terraform provider, so no rule in Terraform's names applies",
+                        package.name
+                    ));
+                }
+                let version = package.version.as_deref();
+                let layered = self.tables.in_tokens(&package.name, version, schema(package, plugin)).await?;
+                (Names::Pulumi, package.version.clone(), layered)
+            }
+        };
+        let Layered { provider, warnings: of_layers } = layered;
+        warnings.extend(of_layers.iter().map(|warning| warning.render(false)));
+        let series = release.as_deref().and_then(series);
+        Ok(Book::new(&package.name, provider, mapping, names, series, warnings))
+    }
+
+    /// The inner `Err` says why a plugin that is alive has given none.
+    async fn mapping(
+        &self,
+        package: &Package,
+        plugin: &Connection,
+    ) -> Result<Result<Option<Arc<Mapping>>, String>, String> {
+        let key = cache_key(package);
+        let json = match key.as_ref().and_then(|key| self.cache.mapping(key)) {
+            Some(json) => json,
+            None => match plugin::mapping(plugin).await {
+                Ok(json) => {
+                    key.iter().for_each(|key| self.cache.keep_mapping(key, &json));
+                    json.into()
+                }
+                Err(Fault::Provider(status)) => return Ok(Err(status.message().to_owned())),
+                Err(Fault::Proxy(cause)) => return Err(cause),
+            },
+        };
+        let read = (!json.is_empty()).then(|| Mapping::read(&String::from_utf8_lossy(&json)).map(Arc::new));
+        Ok(read.transpose().map_err(|error: Diagnostic| error.message.clone()))
+    }
+}
+
+/// A cloud's mapping takes its plugin a second to make.
+fn cache_key(package: &Package) -> Option<String> {
+    let file = package.program.metadata().ok().filter(|_| package.version.as_deref() != Some(UNVERSIONED))?;
+    let stamp = format!("{:?}", (&package.program, &package.version, file.len(), file.ctime(), file.ctime_nsec()));
+    Some(digest([stamp.as_bytes(), package.parameter.as_deref().unwrap_or_default()]))
+}
+
+async fn schema(package: &Package, plugin: &Connection) -> Result<String, Failure> {
+    let mut request = GetSchemaRequest::default();
+    if package.parameter.is_some() {
+        request.subpackage_name.clone_from(&package.name);
+        request.subpackage_version = package.version.clone().unwrap_or_default();
+    }
+    let response = plugin.call(Call::GetSchema.path(), request.encode_to_vec().into()).await;
+    let schema = response.and_then(|response| decode::<GetSchemaResponse>(&response)).map(|response| response.schema);
+    Ok(schema.map_err(|fault| format!("cannot read the schema of `{}`: {fault}", package.name))?)
+}

@@ -1,0 +1,145 @@
+//! What the engine has stored of a resource, upgraded. After a diff that finds nothing the engine keeps the old
+//! outputs, so each call that has them upgrades them again.
+
+use bytes::Bytes;
+use schema_overlay::bridge::{RAW_STATE_DELTA, raw_state_delta};
+use schema_plugin::pulumi::value;
+use schema_plugin::wire::Fault;
+use schema_runtime::internal::{bridged_schema_version, holds, without_marks};
+use schema_runtime::{Map, Stored, Upgraded, Value};
+
+use super::exchange::Exchange;
+
+pub(super) struct Past {
+    /// As they came.
+    pub(super) outputs: Sent,
+    pub(super) inputs: Sent,
+    /// In the table's names, before any upgrade.
+    stored: Stored,
+    pub(super) upgraded: Upgraded,
+}
+
+/// Some properties of a request.
+pub(super) struct Sent {
+    bytes: Option<Bytes>,
+    pub(super) members: Map,
+}
+
+impl Sent {
+    pub(super) fn read(bytes: Option<Bytes>) -> Result<Sent, Fault> {
+        Ok(Sent { members: value::read(&bytes)?, bytes })
+    }
+
+    /// What to put in their place. `None` if they stay.
+    pub(super) fn edit(&self, wanted: &Map) -> Result<Option<Bytes>, Fault> {
+        if self.members == *wanted { Ok(None) } else { value::rewrite(&self.bytes, wanted) }
+    }
+}
+
+impl Exchange<'_> {
+    /// The outputs in the table's names, with the ID.
+    pub(super) fn state(&self, id: &str, outputs: &Map) -> Map {
+        let mut state = self.rules.translation.map_or_else(|| outputs.clone(), |fields| fields.stored_state(outputs));
+        if !id.is_empty() {
+            state.entry("id".into()).or_insert_with(|| id.into());
+        }
+        state
+    }
+
+    /// A step that refuses fails the call, and the state stays as it was.
+    pub(super) fn past(&self, id: &str, outputs: Option<Bytes>, inputs: Option<Bytes>) -> Result<Past, Fault> {
+        let (outputs, inputs) = (Sent::read(outputs)?, Sent::read(inputs)?);
+        let mut stored = Stored::new(self.rules.table.name(), "", self.state(id, &outputs.members));
+        stored.inputs = inputs.bytes.is_some().then(|| self.rules.for_table(&inputs.members));
+        (stored.schema_version, stored.scope) = (bridged_schema_version(&outputs.members), self.scope());
+        // An import and a first check have no state, and a guard such as `missing` would hold of none.
+        let table = if outputs.members.is_empty() { self.rules.table.upgrades(&[]) } else { self.rules.table };
+        let upgraded = table
+            .upgrade(&stored)
+            .map_err(|error| Fault::Proxy(format!("cannot upgrade the stored state: {error}")))?;
+        Ok(Past { outputs, inputs, stored, upgraded })
+    }
+
+    /// What a provider is to get as outputs, for this `state` in the table's names.
+    pub(super) fn outputs_for(&self, past: &Past, state: &Map) -> Map {
+        let (original, before) = (&past.outputs.members, &past.stored.values);
+        let plain = |side: &Map| without_marks(&Value::Map(side.clone()));
+        if plain(before) == plain(state) {
+            return original.clone();
+        }
+        let Some(fields) = self.rules.translation else {
+            // The bridge would go by a delta, and not by the outputs.
+            let mut outputs = self.merged(original, before, state);
+            outputs.remove(RAW_STATE_DELTA);
+            return outputs;
+        };
+        // Any member may have the name or the shape of the release that wrote it.
+        let state: Map = state.iter().map(|(name, value)| (name.clone(), self.as_accepted(value))).collect();
+        let mut outputs = fields.to_pulumi(&state);
+        if let Some(id) = original.get("id") {
+            outputs.entry("id".into()).or_insert_with(|| id.clone());
+        }
+        if original.contains_key(RAW_STATE_DELTA) {
+            outputs.insert(RAW_STATE_DELTA.into(), raw_state_delta(&state));
+        }
+        outputs
+    }
+
+    /// Likewise for the stored inputs.
+    pub(super) fn old_inputs_for(&self, past: &Past, inputs: Option<&Map>) -> Map {
+        match past.stored.inputs.as_ref().zip(inputs) {
+            Some((before, after)) => self.merged(&past.inputs.members, before, after),
+            None => past.inputs.members.clone(),
+        }
+    }
+
+    /// The edits to a request's outputs and old inputs that the upgrades call for.
+    pub(super) fn upgraded(&self, past: &Past) -> Result<(Option<Bytes>, Option<Bytes>), Fault> {
+        let outputs = past.outputs.edit(&self.outputs_for(past, &past.upgraded.state))?;
+        Ok((outputs, past.inputs.edit(&self.old_inputs_for(past, past.upgraded.inputs.as_ref()))?))
+    }
+
+    /// Marks as secret what an upgrade has moved into `answer`, where `marked_like` has no member of that name.
+    ///
+    /// The engine puts marks back by name, and does not tell a provider that declines them which there were.
+    pub(super) fn conceal_moved(
+        &self,
+        past: &Past,
+        answer: Option<Bytes>,
+        marked_like: &Map,
+    ) -> Result<Option<Bytes>, Fault> {
+        let sent = self.outputs_for(past, &past.upgraded.state);
+        if self.accepts_secrets() || answer.is_none() || sent == past.outputs.members {
+            return Ok(None);
+        }
+        let answer = Sent::read(answer)?;
+        let mut members = answer.members.clone();
+        for (name, value) in members.iter_mut().filter(|(name, _)| *name != "id" && !name.starts_with("__")) {
+            let places = || past.outputs.members.iter().filter(|(other, _)| *other != name && *other != "id");
+            let is_from_elsewhere = |part: &Value| {
+                let is_in_place = marked_like.get(name).is_some_and(|own| holds(own, |old| old == part));
+                !is_in_place
+                    && places()
+                        .any(|(other, old)| !other.starts_with("__") && holds(old, |old| is_made_from(part, old)))
+            };
+            if sent.get(name).is_some_and(|upgraded| {
+                Some(upgraded) != past.outputs.members.get(name) && holds(upgraded, is_from_elsewhere)
+            }) {
+                *value = std::mem::take(value).into_secret();
+            }
+        }
+        answer.edit(&members)
+    }
+}
+
+fn is_made_from(value: &Value, old: &Value) -> bool {
+    /// Shorter text is in too many others by chance.
+    const SHORTEST_SOUGHT: usize = 3;
+    match (value, old) {
+        (Value::String(text), Value::String(part)) => {
+            !part.is_empty() && (text == part || part.len() >= SHORTEST_SOUGHT && text.contains(part))
+        }
+        (Value::Number(_), _) => value == old,
+        _ => false,
+    }
+}

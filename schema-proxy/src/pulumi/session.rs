@@ -1,0 +1,58 @@
+//! What the plugins of one `run` share.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use schema_audit::Allow;
+use schema_plugin::connection::Connection;
+use schema_plugin::wire::Fault;
+use tokio::sync::{mpsc, oneshot};
+
+use super::book::Book;
+use super::ledger::Ledger;
+use super::library::{Order, Package};
+use crate::rules::locked;
+
+/// One preview, update or destroy. A program on the Automation API may make several, and none must see another's.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Update {
+    /// The engine's process.
+    pub(crate) process: i32,
+    /// Where the engine listens, which is new for each of its operations.
+    pub(crate) address: String,
+}
+
+pub(crate) struct Session {
+    pub(super) allowed: Vec<Allow>,
+    orders: mpsc::UnboundedSender<Order>,
+    /// The providers for which some rule generates names.
+    naming: BTreeSet<String>,
+    /// By the type as its table has it.
+    ledgers: Mutex<HashMap<(Update, &'static str), Arc<Ledger>>>,
+    warnings: Mutex<HashSet<String>>,
+}
+
+impl Session {
+    pub(super) fn new(allowed: Vec<Allow>, orders: mpsc::UnboundedSender<Order>, naming: BTreeSet<String>) -> Session {
+        Session { allowed, orders, naming, ledgers: Mutex::default(), warnings: Mutex::default() }
+    }
+
+    pub(super) async fn book(&self, package: Package, plugin: Connection) -> Result<&'static Book, Fault> {
+        let (reply, book) = oneshot::channel();
+        _ = self.orders.send(Order { package, plugin, reply });
+        book.await.map_err(|_| Fault::Proxy("`run` is ending".into()))?.map_err(Fault::Proxy)
+    }
+
+    pub(super) fn names_for(&self, package: &str) -> bool {
+        self.naming.contains(package)
+    }
+
+    pub(super) fn ledger(&self, update: &Update, type_name: &'static str) -> Arc<Ledger> {
+        locked(&self.ledgers).entry((update.clone(), type_name)).or_default().clone()
+    }
+
+    pub(super) fn is_new(&self, warning: &str) -> bool {
+        let mut all = locked(&self.warnings);
+        !all.contains(warning) && all.insert(warning.to_owned())
+    }
+}

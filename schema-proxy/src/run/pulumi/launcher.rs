@@ -1,0 +1,127 @@
+//! What the engine starts in a plugin's place. It starts the real one, so that the engine's environment, signals and
+//! logs reach that as they would. Then it gives the engine a port of `run`'s, which has the rules.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{ExitCode, Stdio};
+use std::sync::Arc;
+
+use schema_plugin::pulumi::home::{self, Installed};
+use schema_plugin::pulumi::{plugin, relay};
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
+
+use crate::cache::digest;
+use crate::pulumi::{Package, Rules, Session, Update};
+use crate::run::engine::exit_code;
+
+/// Beside each launcher, it links to the socket of its run.
+pub(super) const SOCKET_LINK: &str = ".schema-proxy-socket";
+
+/// A launcher's first line to its run. The answer is a port, and its last line says how the plugin has ended.
+#[derive(Serialize, Deserialize)]
+struct Started {
+    program: PathBuf,
+    port: u16,
+    engine_process: i32,
+    engine_address: String,
+    environment: String,
+}
+
+/// Where the link to the real program lies.
+pub(super) fn upstream_link(launcher: &Path) -> PathBuf {
+    launcher.with_file_name(format!(".upstream-{}", home::plugin_name(launcher).unwrap_or_default()))
+}
+
+pub(crate) fn launch(own_path: &Path) -> Result<ExitCode, String> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())?;
+    let outcome = runtime.block_on(start(own_path));
+    // A write to standard output may still be blocked.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn start(own_path: &Path) -> Result<ExitCode, String> {
+    let links = [upstream_link(own_path), own_path.with_file_name(SOCKET_LINK)].map(|link| link.read_link());
+    let [Ok(program), Ok(socket)] = links else {
+        return Err("only `schema-proxy run` sets this program up as a plugin".into());
+    };
+    // The engine sends it to the whole group, and then waits for this process.
+    let _interrupts = signal(SignalKind::interrupt()).map_err(|error| error.to_string())?;
+    let mut run = BufReader::new(UnixStream::connect(socket).await.map_err(|_| "its `run` has ended")?);
+
+    let name = program.display().to_string();
+    let mut command = tokio::process::Command::new(&program);
+    let started = command.args(env::args_os().skip(1)).stdout(Stdio::piped()).kill_on_drop(true).spawn();
+    let mut child = started.map_err(|error| format!("cannot start {name}: {error}"))?;
+    let mut output = BufReader::new(child.stdout.take().ok_or("the plugin has no output")?);
+    let port = plugin::read_port(&mut output).await.map_err(|cause| format!("{name}: {cause}"))?;
+
+    let engine_process = rustix::process::Pid::as_raw(rustix::process::getppid());
+    let engine_address = env::args_os().skip(1).next_back().unwrap_or_default().to_string_lossy().into_owned();
+    let started = Started { program, port, engine_process, engine_address, environment: environment_digest() };
+    let (line, mut own_port) =
+        (serde_json::to_string(&started).map_err(|error| error.to_string())? + "\n", String::new());
+    _ = run.write_all(line.as_bytes()).await;
+    _ = run.read_line(&mut own_port).await;
+    let own_port: u16 =
+        own_port.trim().parse().map_err(|_| format!("`run` cannot serve {name}: {}", own_port.trim()))?;
+    println!("{own_port}");
+
+    tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::stdout()).await });
+    let status = child.wait().await.map_err(|error| error.to_string())?;
+    _ = run.write_all(format!("{name} ended ({status})\n").as_bytes()).await;
+    Ok(exit_code(status))
+}
+
+/// The engine's own variables differ from one process to the next, and say nothing of a login.
+fn environment_digest() -> String {
+    let mut variables: Vec<_> =
+        env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"PULUMI_")).collect();
+    variables.sort();
+    digest(variables.iter().flat_map(|(name, value)| [name.as_encoded_bytes(), value.as_encoded_bytes()]))
+}
+
+/// The other end, in `run`.
+pub(super) async fn serve_all(listener: UnixListener, session: Arc<Session>) {
+    while let Ok((stream, _)) = listener.accept().await {
+        let session = session.clone();
+        tokio::spawn(async move {
+            let mut launcher = BufReader::new(stream);
+            if let Err(cause) = serve(&mut launcher, session).await {
+                _ = launcher.write_all(format!("{cause}\n").as_bytes()).await;
+            }
+        });
+    }
+}
+
+async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> Result<(), String> {
+    let mut line = String::new();
+    launcher.read_line(&mut line).await.map_err(|error| error.to_string())?;
+    let Started { program, port, engine_process, engine_address, environment } =
+        serde_json::from_str(&line).map_err(|error| error.to_string())?;
+    let name = home::plugin_name(&program).unwrap_or_default().to_owned();
+    let version = program.parent().and_then(Installed::at).map(|installed| installed.version);
+
+    let (ending, watched_ending) = watch::channel(None);
+    let connection = plugin::connect(port, watched_ending).await?;
+    let (update, package) = (
+        Update { process: engine_process, address: engine_address },
+        Package { name, version, program, parameter: None },
+    );
+    let rules = Rules::new(session, update, connection.clone(), package, environment);
+    let (listener, own_port) = relay::listen().await.map_err(|error| error.to_string())?;
+    launcher.write_all(format!("{own_port}\n").as_bytes()).await.map_err(|error| error.to_string())?;
+
+    // The engine's connection outlives the listener, so each later call learns what became of the plugin.
+    let serving = tokio::spawn(relay::serve(listener, connection, rules.into()));
+    line.clear();
+    _ = launcher.read_line(&mut line).await;
+    ending.send_replace(Some(if line.is_empty() { "the plugin was killed".into() } else { line.trim().to_owned() }));
+    serving.abort();
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! `run` under Pulumi: the engine gets a home in which each plugin is a launcher, and this process serves them all.
+
+mod command;
+mod home;
+mod install;
+pub(crate) mod launcher;
+mod project;
+mod shim;
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::process::ExitCode;
+
+use command::PulumiCommand;
+pub(super) use command::is_pulumi;
+use home::{Home, Surroundings};
+use rustix::process::Pid;
+use schema_plugin::folder::WatchedFolder;
+use tokio::net::UnixListener;
+
+use super::engine::exit_code;
+use super::options::Options;
+use super::signals::Signals;
+use crate::cache::Cache;
+use crate::messages::{Failure, say};
+use crate::pulumi::Library;
+use crate::tables::{Compiled, Tables};
+
+const ATTACHED_VARIABLE: &str = "PULUMI_DEBUG_PROVIDERS";
+
+pub(super) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Failure> {
+    if options.strict {
+        return Err(
+            "`--strict` needs a plan, and Pulumi shows a plugin none: run `schema-compiler audit` on its preview"
+                .to_owned()
+                .into(),
+        );
+    }
+    let (tables, surroundings) = (Tables::load(shipped, &options.overlays)?, Surroundings::find()?);
+    let (program, arguments) = (&options.command[0], &options.command[1..]);
+    let direct = is_pulumi(program).then(|| PulumiCommand::parse(program, arguments));
+    if let Some(command) = &direct {
+        if command.needs_no_rules() {
+            return Err(cannot_run(program, &surroundings.command(program).args(arguments).exec()));
+        }
+        project::refuse_own_plugins(&command.folder, &tables, &options.allow)?;
+        install::on_fresh_machine(command, &surroundings);
+    }
+    if let Some(attached) = std::env::var(ATTACHED_VARIABLE).ok().filter(|text| !text.is_empty()) {
+        say("warning", &format!("{ATTACHED_VARIABLE} is `{attached}`, so no rule applies to those providers"));
+    }
+
+    let failed = |error| format!("cannot start: {error}");
+    let (folder, cache) = (WatchedFolder::new().map_err(failed)?, Cache::in_home(&surroundings.home));
+    let home = Home::build(folder.path(), &surroundings, &tables, &cache).map_err(failed)?;
+    if direct.is_none() {
+        shim::add(&home, &surroundings, options).map_err(failed)?;
+    }
+    let mut command = home.command(program, &surroundings).map_err(failed)?;
+    command.args(arguments);
+
+    let (mut library, session) = Library::open(&tables, &cache, &options.allow);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+    let status = runtime.block_on(async {
+        tokio::spawn(launcher::serve_all(UnixListener::bind(home.socket()).map_err(failed)?, session));
+        let mut signals = Signals::listen().map_err(failed)?;
+        let mut engine = tokio::process::Command::from(command).spawn().map_err(|error| cannot_run(program, &error))?;
+        let pid = engine.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        let serving = async {
+            library.serve().await;
+            std::future::pending().await
+        };
+        tokio::select! {
+            status = engine.wait() => status.map_err(|error| cannot_run(program, &error)),
+            never = signals.relay_to(pid) => match never {},
+            never = serving => never,
+        }
+    })?;
+
+    home.hand_back(&surroundings);
+    if !library.names.is_empty() {
+        tables.warn_of_strangers(library.names.iter().map(String::as_str));
+    } else if direct.is_none() && !shim::was_used(&home) {
+        say(
+            "warning",
+            "the command started neither `pulumi` from the PATH nor a plugin from PULUMI_HOME, so no rule was applied",
+        );
+    }
+    Ok(exit_code(status))
+}
+
+fn cannot_run(program: &OsString, error: &std::io::Error) -> Failure {
+    format!("cannot run {}: {error}", program.display()).into()
+}

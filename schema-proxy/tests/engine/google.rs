@@ -11,9 +11,9 @@ const TYPE: &str = "google_iam_workload_identity_pool";
 const POOLS: &str = "projects/p/locations/global/workloadIdentityPools";
 
 /// Every pool that there has ever been, by its ID.
-type Pools = BTreeMap<String, Value>;
+pub(crate) type Pools = BTreeMap<String, Value>;
 
-fn route(pools: &mut Pools, method: &str, url: &str, mut body: Value) -> Option<(u16, Value)> {
+pub(crate) fn route(pools: &mut Pools, method: &str, url: &str, mut body: Value) -> Option<(u16, Value)> {
     let error = |code: u16, message: &str| Some((code, json!({"error": {"code": code, "message": message}})));
     let done = |pool: &Value| Some((200, json!({"name": "operations/1", "done": true, "response": pool})));
     let Some(rest) = url.strip_prefix(&format!("/v1/{POOLS}")) else { return error(404, "Not found") };

@@ -10,17 +10,17 @@ use crate::mock::Mock;
 use crate::project::{Mirror, Project};
 use crate::support::{Ran, children_of, eventually, is_running, send};
 
-const SCOPES: [&str; 3] = ["email", "profile", "roles"];
+pub(crate) const SCOPES: [&str; 3] = ["email", "profile", "roles"];
 const TYPE: &str = "keycloak_openid_client_default_scopes";
 
 #[derive(Default)]
-struct Realm {
+pub(crate) struct Realm {
     /// By client.
     scopes: BTreeMap<String, BTreeSet<String>>,
-    is_stuck: bool,
+    pub(crate) is_stuck: bool,
 }
 
-fn route(realm: &mut Realm, method: &str, url: &str, _: Value) -> Option<(u16, Value)> {
+pub(crate) fn route(realm: &mut Realm, method: &str, url: &str, _: Value) -> Option<(u16, Value)> {
     let scope = |name: &str| json!({"id": name, "name": name, "protocol": "openid-connect"});
     let path: Vec<_> = url.split('?').next()?.split('/').skip(1).collect();
     let body = match (method, &path[..]) {
@@ -59,7 +59,7 @@ fn scopes(name: &str, client: &str, extra: &str) -> String {
     )
 }
 
-fn count(mock: &Mock<Realm>, client: &str) -> usize {
+pub(crate) fn count(mock: &Mock<Realm>, client: &str) -> usize {
     mock.state().scopes.get(client).map_or(0, BTreeSet::len)
 }
 

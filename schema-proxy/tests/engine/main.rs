@@ -11,6 +11,7 @@ mod mock;
 mod moto;
 mod project;
 mod protocol_six;
+mod pulumi;
 mod random;
 mod run_commands;
 mod run_guard;

@@ -3,11 +3,11 @@
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::Signal;
 
 use crate::files::{file, project, step};
 use crate::project::{Project, under_both_engines};
-use crate::support::{Ran, children_of, eventually, is_running, send};
+use crate::support::{Ran, descendants, eventually, is_running, send, to_group};
 
 /// An apply that has created one file, and then waits.
 fn waiting(project: &Project) -> Child {
@@ -16,14 +16,6 @@ fn waiting(project: &Project) -> Child {
     let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     eventually("the apply waits", || project.path("out/x.mark").exists());
     child
-}
-
-fn descendants(pid: u32) -> Vec<u32> {
-    children_of(pid).into_iter().flat_map(|child| [vec![child], descendants(child)].concat()).collect()
-}
-
-fn to_group(child: &Child, signal: Signal) {
-    kill_process_group(Pid::from_child(child), signal).unwrap();
 }
 
 /// Gives what it printed.

@@ -49,6 +49,14 @@ pub(crate) fn send(pid: u32, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_raw(pid.try_into().unwrap()).unwrap(), signal).unwrap();
 }
 
+pub(crate) fn descendants(pid: u32) -> Vec<u32> {
+    children_of(pid).into_iter().flat_map(|child| [vec![child], descendants(child)].concat()).collect()
+}
+
+pub(crate) fn to_group(leader: &std::process::Child, signal: rustix::process::Signal) {
+    rustix::process::kill_process_group(rustix::process::Pid::from_child(leader), signal).unwrap();
+}
+
 pub(crate) fn wrap(source: &Path, target: &Path, proxy: Option<(&str, &Path)>) -> Ran {
     let mut command = Command::new(PROXY);
     command.arg("wrap").arg("--mirror").arg(source).arg("--into").arg(target);

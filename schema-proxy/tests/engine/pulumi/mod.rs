@@ -1,0 +1,18 @@
+//! The proxy and `audit` under real Pulumi.
+
+mod audit;
+mod founding;
+mod guard;
+mod launch;
+mod rules;
+mod stack;
+
+/// Makes a test of each function.
+macro_rules! under_pulumi {
+    ($(fn $name:ident() $body:block)*) => {$(
+        #[test]
+        #[ignore = "needs Pulumi: run scripts/engine-tests"]
+        fn $name() $body
+    )*};
+}
+pub(crate) use under_pulumi;

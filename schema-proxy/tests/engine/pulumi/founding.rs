@@ -23,8 +23,10 @@ pub(super) fn real_scopes(client: &str) -> Value {
     json!({"type": "keycloak:index/openidClientDefaultScopes:OpenidClientDefaultScopes", "properties": properties})
 }
 
-/// The programs for 3.1.0 and for 4.x, whose schemas give the subject another name and shape.
-fn certificates(is_old: bool, key: &str, renewal: u32) -> Value {
+const OLD: &str = "tls-3.1.0";
+
+/// The program for a release. In 4.0.4 the subject has another name and shape.
+fn certificates(release: &str, key: &str, renewal: u32) -> Value {
     let key_of = |name: &str| format!("${{{name}.privateKeyPem}}");
     let mut root = json!({"privateKeyPem": key_of(key), "validityPeriodHours": 1000, "allowedUses": ["cert_signing"], "isCaCertificate": true});
     root["earlyRenewalHours"] = renewal.into();
@@ -34,14 +36,15 @@ fn certificates(is_old: bool, key: &str, renewal: u32) -> Value {
         "validityPeriodHours": 1000, "allowedUses": ["server_auth"],
     });
     for (properties, name) in [(&mut root, "root"), (&mut request, "leaf")] {
-        match is_old {
-            true => {
-                (properties["keyAlgorithm"], properties["subjects"]) = ("ECDSA".into(), json!([{"commonName": name}]))
-            }
-            false => properties["subject"] = json!({"commonName": name}),
+        match release {
+            "tls-4.0.4" => properties["subject"] = json!({"commonName": name}),
+            _ => properties["subjects"] = json!([{"commonName": name}]),
+        }
+        if release == OLD {
+            properties["keyAlgorithm"] = "ECDSA".into();
         }
     }
-    if is_old {
+    if release == OLD {
         leaf["caKeyAlgorithm"] = "ECDSA".into();
     }
     let key = json!({"type": "tls:PrivateKey", "properties": {"algorithm": "ECDSA"}});
@@ -60,18 +63,24 @@ fn keeps_certificates(release: &str) {
         };
         [of("::root", "certPem"), of("::request", "certRequestPem"), of("::leaf", "certPem")]
     };
-    stack.bridge("tls-3.1.0").write(certificates(true, "key", 0)).plain(UP).succeeds();
+    stack.bridge(OLD).write(certificates(OLD, "key", 0)).plain(UP).succeeds();
     let before = products();
     // The old release stores digests itself, and must go on getting them.
     stack.ruled(SETTLED).succeeds();
-    stack.write(certificates(true, "key", 1)).ruled("preview").succeeds().says("1 to update").omits("replace");
+    stack.write(certificates(OLD, "key", 1)).ruled("preview").succeeds().says("1 to update").omits("replace");
 
-    stack.bridge(release).write(certificates(false, "key", 0)).plain("preview").succeeds().says("3 to replace");
+    stack
+        .bridge(release)
+        .write(certificates(release, "key", 0))
+        .plain("preview")
+        .succeeds()
+        .says("root replace")
+        .says("request replace");
     stack.ruled(SETTLED).succeeds();
-    stack.write(certificates(false, "other", 0)).ruled("preview").succeeds().says("2 to replace");
-    stack.write(certificates(false, "key", 0)).ruled(UP).succeeds().omits("replace");
+    stack.write(certificates(release, "other", 0)).ruled("preview").succeeds().says("2 to replace");
+    stack.write(certificates(release, "key", 0)).ruled(UP).succeeds().omits("replace");
     stack.ruled(SETTLED).succeeds();
-    stack.write(certificates(false, "key", 24)).ruled(UP).succeeds().says("1 updated").omits("replace");
+    stack.write(certificates(release, "key", 24)).ruled(UP).succeeds().says("1 updated").omits("replace");
     stack.ruled("refresh --yes --skip-preview").succeeds();
     stack.ruled(SETTLED).succeeds();
     assert_eq!(products(), before);

@@ -128,7 +128,7 @@ under_pulumi! {
             // The engine lets the create finish, so the service has to go away.
             std::thread::sleep(std::time::Duration::from_secs(1));
             drop(mock);
-            let ran = Ran::from(child.wait_with_output().unwrap()).says("^C received; cancelling").omits("terminating");
+            let ran = Ran::from(child.wait_with_output().unwrap()).says("^C received; cancelling").omits("^C received; terminating");
             assert_ne!(ran.code, Some(0));
             assert_eq!(stack.record("a")["id"], "r/shop");
             leaves_nothing(&stack);

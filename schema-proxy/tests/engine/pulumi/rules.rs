@@ -97,7 +97,7 @@ under_pulumi! {
         stack.write(json!({"b": scopes("shop", json!({}))})).ruled(UP).succeeds().says("skips a delete");
 
         stack.write_rules("keycloak", &format!("[resources.'{SCOPES}']\ninsensitive.clientIt = 'case'"));
-        stack.ruled("preview").says("insensitive.clientIt").says("unknown-field").omits("unchanged");
+        stack.ruled("preview").fails().says("insensitive.clientIt").says("unknown-field");
     }
 
     fn a_secret_that_an_upgrade_renames_stays_secret() {

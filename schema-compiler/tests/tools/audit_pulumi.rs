@@ -40,10 +40,7 @@ fn codes(steps: &[Json]) -> String {
 fn a_rename_is_cured_by_an_alias_whose_name_stays_text() {
     let steps = [step("create", "b", ["", "h"]), step("delete", "a\"${x}`", ["h", ""])];
     let found = audit("", json!({"steps": steps}), &["code", "help"]).concat();
-    assert!(
-        found.starts_with("rename-deletes-object") && found.contains(r#"aliases: [{ name: "a\"${x}`" }]"#),
-        "{found}"
-    );
+    assert!(found.starts_with("rename-deletes-object") && found.contains(r#":Site::a\"${x}`"]"#), "{found}");
 }
 
 #[test]
@@ -67,9 +64,9 @@ fn the_order_of_a_replacement_is_read_from_its_halves_or_its_marks() {
     let delete = step("delete-replaced", "a", ["h", ""]);
     assert_eq!(codes(&[create.clone(), replace.clone(), delete.clone()]), "replace-deletes-object");
     assert_eq!(codes(&[delete, replace.clone(), create]), "");
-    assert_eq!(codes(&[marked(replace.clone(), "delete")]), "replace-deletes-object");
-    assert_eq!(codes(&[marked(replace.clone(), "pendingReplacement")]), "");
-    assert_eq!(codes(&[replace]), "identity-unknown");
+    assert_eq!(codes(&[marked(replace.clone(), "delete")]), "skipped replace-deletes-object");
+    assert_eq!(codes(&[marked(replace.clone(), "pendingReplacement")]), "skipped");
+    assert_eq!(codes(&[replace]), "skipped identity-unknown");
 }
 
 #[test]

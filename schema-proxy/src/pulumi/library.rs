@@ -1,11 +1,10 @@
-//! Finds each package's tables, once a run. Overlays cannot leave the thread that read them, so plugins ask by letter.
+//! Finds each package's tables, once a run. Overlays cannot leave the thread that read them, so plugins ask
+//! through a channel.
 
 use std::collections::{BTreeSet, HashMap};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use prost::Message;
 use schema_audit::Allow;
 use schema_overlay::bridge::Mapping;
@@ -15,33 +14,16 @@ use schema_plugin::package::series;
 use schema_plugin::pulumi::messages::{GetSchemaRequest, GetSchemaResponse};
 use schema_plugin::pulumi::{Call, plugin};
 use schema_plugin::wire::{Fault, decode};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 use super::book::{Book, Names};
-use super::session::Session;
+use super::session::{Order, Package, Session};
 use crate::cache::{Cache, digest};
 use crate::messages::Failure;
 use crate::tables::{Layered, Tables};
 
 /// What the dynamic bridge calls a provider that it takes from a local file, which may change at any time.
 const UNVERSIONED: &str = "0.0.0";
-
-/// What a plugin's process serves.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Package {
-    pub(crate) name: String,
-    /// A plugin on the `PATH` has none.
-    pub(crate) version: Option<String>,
-    pub(crate) program: PathBuf,
-    /// The request that made the plugin this package.
-    pub(crate) parameter: Option<Bytes>,
-}
-
-pub(super) struct Order {
-    pub(super) package: Package,
-    pub(super) plugin: Connection,
-    pub(super) reply: oneshot::Sender<Result<&'static Book, String>>,
-}
 
 pub(crate) struct Library<'l> {
     tables: &'l Tables,

@@ -21,7 +21,7 @@ use std::sync::{Arc, Mutex};
 use book::Book;
 use bytes::Bytes;
 use exchange::{Exchange, Process};
-pub(crate) use library::{Library, Package};
+pub(crate) use library::Library;
 use schema_plugin::connection::Connection;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::pulumi::messages::{
@@ -31,7 +31,7 @@ use schema_plugin::pulumi::relay::Handler;
 use schema_plugin::pulumi::{Call, value};
 use schema_plugin::wire::{Fault, decode, edited, without};
 use schema_runtime::internal::Urn;
-pub(crate) use session::{Session, Update};
+pub(crate) use session::{Package, Session, Update};
 
 use crate::rules::locked;
 

@@ -1,8 +1,10 @@
 //! What the plugins of one `run` share.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use bytes::Bytes;
 use schema_audit::Allow;
 use schema_plugin::connection::Connection;
 use schema_plugin::wire::Fault;
@@ -10,7 +12,6 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::book::Book;
 use super::ledger::Ledger;
-use super::library::{Order, Package};
 use crate::rules::locked;
 
 /// One preview, update or destroy. A program on the Automation API may make several, and none must see another's.
@@ -20,6 +21,24 @@ pub(crate) struct Update {
     pub(crate) process: i32,
     /// Where the engine listens, which is new for each of its operations.
     pub(crate) address: String,
+}
+
+/// What a plugin's process serves.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Package {
+    pub(crate) name: String,
+    /// A plugin on the `PATH` has none.
+    pub(crate) version: Option<String>,
+    pub(crate) program: PathBuf,
+    /// The request that made the plugin this package.
+    pub(crate) parameter: Option<Bytes>,
+}
+
+/// Asks the library for a package's tables.
+pub(super) struct Order {
+    pub(super) package: Package,
+    pub(super) plugin: Connection,
+    pub(super) reply: oneshot::Sender<Result<&'static Book, String>>,
 }
 
 pub(crate) struct Session {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use schema_overlay::bridge::package_of;
+use schema_overlay::bridge::{is_token, package_of};
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::glob::PathGlob;
 use schema_overlay::resolved::Resolved;
@@ -107,8 +107,12 @@ fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut
                 providers.iter().flat_map(|resolved| resolved.table.resources()).map(|resource| resource.name());
             let mappings = providers.iter().filter_map(|resolved| resolved.folder.mapping.as_deref());
             let tokens = mappings.flat_map(|mapping| mapping.types()).map(|each| each.token.as_str());
-            Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("there is no resource type `{name}`"))
-                .maybe_help(suggestion(name, names.chain(tokens)).or_else(|| help_for(name, providers)))
+            let nearest = suggestion(
+                name,
+                names.chain(tokens).filter(|other| !is_token(name) || package_of(other) == package_of(name)),
+            );
+            let help = nearest.or_else(|| help_for(name, providers));
+            Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("there is no resource type `{name}`")).maybe_help(help)
         })?;
     let table = &resource.table;
     let fields = explain::fields(resolved.folder, resource, path.as_ref()).map_err(|_| {

@@ -72,6 +72,8 @@ impl Project {
     pub(crate) fn run_with(&self, arguments: &str, stdin: impl Into<Stdio>) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_schema-compiler"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("NO_COLOR", "1").stdin(stdin);
+        // No plugin of the user's own is to be asked for a mapping.
+        command.env("PULUMI_HOME", self.path(".pulumi")).env("PULUMI_IGNORE_AMBIENT_PLUGINS", "true");
         let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code().unwrap_or(-1), stdout, stderr }

@@ -91,11 +91,11 @@ fn unknown_and_secret_keys_decide_nothing() {
 fn duplicates_reserved_names_and_needless_replacements_are_found() {
     assert_eq!(codes(&[step("same", "a", ["h", "h"]), step("create", "b", ["", "h"])]), "duplicate-identity");
     let mut replace = marked(step("replace", "a", ["h", "h"]), "pendingReplacement");
-    assert_eq!(audit("soft_delete = true", json!({"steps": [replace]}), &["code"]), ["name-reserved"]);
+    assert_eq!(audit("soft_delete = true", json!({"steps": [replace]}), &["code"]), ["skipped", "name-reserved"]);
     replace["oldState"]["outputs"]["zone"] = "north".into();
     replace["newState"]["inputs"]["zone"] = "North".into();
     replace["replaceReasons"] = json!(["zone"]);
-    let found = audit("insensitive.zone = 'case'", json!({"steps": [replace]}), &["code", "help"]).concat();
+    let found = audit("insensitive.zone = 'case'", json!({"steps": [replace]}), &["code", "help"]).remove(1);
     assert!(found.starts_with("needless-replace") && found.ends_with(r#"ignoreChanges: ["zone"]"#), "{found}");
 }
 
@@ -104,4 +104,103 @@ fn resources_that_the_preview_leaves_out_are_mentioned() {
     let preview = json!({"steps": [step("same", "a", ["h", "h"])], "changeSummary": {"same": 4}});
     let found = audit("", preview, &["message", "help"]).concat();
     assert!(found.contains("leaves out 3 unchanged resources") && found.contains("--show-sames"), "{found}");
+}
+
+/// Each record has its host as its ID.
+fn with_ids(mut step: Json) -> Json {
+    for side in ["oldState", "newState"]
+        .into_iter()
+        .filter(|side| *side == "oldState" || step["op"] == "read")
+        .collect::<Vec<_>>()
+    {
+        if step[side].is_object() {
+            step[side]["id"] = step[side]["inputs"]["host"].clone();
+        }
+    }
+    step
+}
+
+fn replacement(name: &str, hosts: [&str; 2], creates_first: bool) -> Vec<Json> {
+    let [create, replace] = ["create-replacement", "replace"].map(|op| with_ids(step(op, name, hosts)));
+    let delete = with_ids(step("delete-replaced", name, [hosts[0], ""]));
+    match creates_first {
+        true => vec![create, marked(replace, "delete"), marked(delete, "delete")],
+        false => vec![delete, marked(replace, "pendingReplacement"), create],
+    }
+}
+
+fn after(mut step: Json, side: &str, name: &str) -> Json {
+    step[side]["dependencies"] = json!([urn(name)]);
+    step
+}
+
+#[test]
+fn a_pending_delete_is_told_from_that_of_a_replacement() {
+    let pending = |host| vec![marked(with_ids(step("delete-replaced", "a", [host, ""])), "delete")];
+    for creates_first in [true, false] {
+        assert_eq!(
+            codes(&[replacement("a", ["two", "one"], creates_first), pending("one")].concat()),
+            "replace-deletes-object"
+        );
+        assert_eq!(codes(&[replacement("a", ["two", "three"], creates_first), pending("one")].concat()), "");
+    }
+}
+
+#[test]
+fn a_delete_is_harmless_only_if_the_create_waits_for_it() {
+    let (first, heir) = (replacement("a", ["h", "i"], false), step("create", "b", ["", "h"]));
+    assert_eq!(codes(&[first.clone(), vec![heir.clone()]].concat()), "rename-deletes-object");
+    let between = after(step("same", "c", ["c", "c"]), "newState", "a");
+    assert_eq!(codes(&[first.clone(), vec![between, after(heir.clone(), "newState", "c")]].concat()), "");
+    assert_eq!(
+        codes(&[first, vec![after(step("same", "b", ["h", "h"]), "newState", "a")]].concat()),
+        "rename-deletes-object"
+    );
+    assert_eq!(
+        codes(&[replacement("a", ["h", "i"], true), vec![after(heir.clone(), "newState", "a")]].concat()),
+        "rename-deletes-object"
+    );
+
+    let taken_along = after(step("delete-replaced", "d", ["h", ""]), "oldState", "a");
+    assert_eq!(
+        codes(&[vec![taken_along], replacement("a", ["x", "y"], false), vec![after(heir, "newState", "a")]].concat()),
+        ""
+    );
+}
+
+#[test]
+fn one_stored_id_speaks_where_the_keys_are_hidden() {
+    let hidden = |op, name, id: &str| {
+        let mut step = step(op, name, ["[secret]", if op == "same" { "[secret]" } else { "" }]);
+        step["oldState"]["id"] = id.into();
+        step
+    };
+    assert_eq!(codes(&[hidden("same", "a", "1"), hidden("delete", "b", "1")]), "identity-unknown");
+    assert_eq!(codes(&[hidden("same", "a", "1"), hidden("delete", "b", "2")]), "");
+}
+
+#[test]
+fn a_delete_of_what_the_program_reads_is_found() {
+    let read = |host| with_ids(step("read", "b", ["", host]));
+    assert_eq!(codes(&[read("h"), with_ids(step("delete", "a", ["h", ""]))]), "rename-deletes-object");
+    assert_eq!(codes(&[read("other"), with_ids(step("delete", "a", ["h", ""]))]), "");
+}
+
+#[test]
+fn a_create_that_a_target_leaves_out_holds_nothing() {
+    let mut left_out = step("same", "b", ["h", "h"]);
+    left_out["oldState"]["outputs"].take();
+    assert_eq!(codes(&[left_out, step("delete", "a", ["h", ""])]), "");
+}
+
+#[test]
+fn a_failure_is_told_from_what_a_program_prints() {
+    let codes = |message: &str| {
+        audit("", json!({"steps": [], "diagnostics": [{"severity": "info#err", "message": message}]}), &["code"])
+            .concat()
+    };
+    assert_eq!(
+        ["\u{1b}[31mError\u{1b}[0m: no such type", "error: no", "DeprecationWarning: an error is due", "é"].map(codes),
+        ["skipped", "skipped", "", ""]
+    );
 }

@@ -11,6 +11,7 @@ mod explain;
 mod layers;
 #[cfg(unix)]
 mod manual;
+mod mappings;
 mod plans;
 mod probed;
 mod reference;

@@ -15,11 +15,12 @@ use crate::plans::saved_plan;
 use crate::schemas::terraform;
 use crate::support::Project;
 
-const PAGES: [&str; 5] = ["README.md", "docs/audit.md", "docs/commands.md", "docs/probing.md", "docs/reviewing.md"];
+const PAGES: [&str; 6] =
+    ["README.md", "docs/audit.md", "docs/commands.md", "docs/probing.md", "docs/pulumi.md", "docs/reviewing.md"];
 const PROGRAM: &str = "schema-compiler ";
 
 /// The other programs that the docs call. Each fails on arguments that it does not know.
-const STAND_INS: [(&str, &str); 4] = [
+const STAND_INS: [(&str, &str); 5] = [
     // The flag lets the tests run on a machine that has no namespaces.
     ("schema-compiler", "probe*) exec \"$COMPILER\" \"$@\" --allow-host-network ;;\n?*) exec \"$COMPILER\" \"$@\" ;;"),
     (
@@ -28,7 +29,10 @@ const STAND_INS: [(&str, &str); 4] = [
          'plan -out plan.bin') cp .tools/plan.zip plan.bin ;;
          'show -json plan.bin') cat .tools/plan.json ;;",
     ),
-    ("pulumi", "'preview --json --show-sames --show-replacement-steps') cat .tools/preview.json ;;"),
+    ("pulumi", "'preview --json --show-sames --show-replacement-steps') cat .tools/preview.json ;;
+         'package get-mapping terraform tls' | 'package get-mapping terraform terraform-provider  hashicorp/tls 4.3.0') cat .tools/mapping.json ;;"),
+    // The tests under real engines run it.
+    ("schema-proxy", "'run '*'-- '*) ;;"),
     (
         "cargo",
         "'run -p schema-compiler -- '*) shift 4; schema-compiler \"$@\" ;;
@@ -115,6 +119,9 @@ fn clone_of_the_tree() -> Project {
     project.write(".tools/plan.json", json!({"format_version": "1.2", "resource_changes": [change]}).to_string());
     project.write(".tools/plan.zip", saved_plan(&json!({}), ""));
     project.write(".tools/preview.json", json!({"steps": [step]}).to_string());
+    let (key, token) = (json!({"algorithm": {"type": 4}}), json!({"tok": "tls:index/privateKey:PrivateKey"}));
+    let mapping = json!({"provider": {"resources": {"tls_private_key": key}}, "resources": {"tls_private_key": token}});
+    project.write(".tools/mapping.json", mapping.to_string());
     shell(
         &project,
         r#"mkdir examples

@@ -87,7 +87,8 @@ impl Book {
         }
         let written = self.provider.resource(&bridged?.name)?;
         // A mapping has no schema versions.
-        let live = Resource::new(written.name(), block(fields?)).schema_version(written.version());
+        let live =
+            Resource::new(written.name(), block(fields?, Some(written.block()))).schema_version(written.version());
         let Fitted { table, warning } = Fitted::new(written, live, self.is_older, Stem::LogicalName);
         Some(TypeRules { table, translation: fields, bridged: fields, warning: warning.map(|warning| warning.detail) })
     }
@@ -122,7 +123,8 @@ impl TypeRules {
     }
 }
 
-fn block(fields: &'static Fields) -> &'static Block<'static> {
+/// The dynamic bridge calls every set a list, so for that the `written` block has the word.
+fn block(fields: &'static Fields, written: Option<&Block<'_>>) -> &'static Block<'static> {
     let mut all = Vec::new();
     for field in &fields.0 {
         let start = match field.presence {
@@ -131,21 +133,28 @@ fn block(fields: &'static Fields) -> &'static Block<'static> {
             Presence::Computed => table::computed,
             Presence::Output => table::output,
         };
-        let plain = start(&field.terraform, ty(&field.form));
+        let twin = written.and_then(|written| written.field(&field.terraform)).map_or(Type::Any, Field::ty);
+        let plain = start(&field.terraform, ty(&field.form, twin));
         all.push(if field.is_sensitive { plain.sensitive() } else { plain });
     }
     block_of(all)
 }
 
-fn ty(form: &'static Form) -> Type<'static> {
+fn ty(form: &'static Form, written: Type<'_>) -> Type<'static> {
+    let inner = |item| {
+        let twin = if let Type::List(twin) | Type::Set(twin) | Type::Map(twin) = written { *twin } else { Type::Any };
+        leak(ty(item, twin))
+    };
     match form {
         Form::String => Type::String,
         Form::Number => Type::Number,
         Form::Bool => Type::Bool,
         Form::Any => Type::Any,
-        Form::Sequence { item, is_set: true, .. } => Type::Set(leak(ty(item))),
-        Form::Sequence { item, .. } => Type::List(leak(ty(item))),
-        Form::Map(item) => Type::Map(leak(ty(item))),
-        Form::Block(fields) => Type::Block(block(fields)),
+        Form::Sequence { item, is_set, .. } if *is_set || matches!(written, Type::Set(_)) => Type::Set(inner(item)),
+        Form::Sequence { item, .. } => Type::List(inner(item)),
+        Form::Map(item) => Type::Map(inner(item)),
+        Form::Block(fields) => {
+            Type::Block(block(fields, if let Type::Block(twin) = written { Some(twin) } else { None }))
+        }
     }
 }

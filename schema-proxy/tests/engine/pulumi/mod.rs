@@ -4,6 +4,7 @@ mod audit;
 mod founding;
 mod guard;
 mod launch;
+mod names;
 mod rules;
 mod stack;
 

@@ -2,7 +2,7 @@
 
 use schema_overlay::diagnostic::{Code, Diagnostic, listed};
 use schema_overlay::model::Engine;
-use schema_runtime::internal::{STORED_INPUTS, prepare_recorded};
+use schema_runtime::internal::{STORED_INPUTS, holds, prepare_recorded};
 use schema_runtime::table::{Field, Rule};
 use schema_runtime::{Code as RuntimeCode, Desired, Ignored, Occasion, Prepared, Resource, Sameness, Upgraded, Value};
 
@@ -138,7 +138,11 @@ impl<'p> Auditor<'_, 'p> {
         if unknown.is_empty() {
             return format!("their {} or provider settings are not all known", self.keys());
         }
-        format!("the plan does not know its {} yet", listed(self.names.spell(&unknown)))
+        let unknown = listed(self.names.spell(&unknown));
+        match self.engine {
+            Engine::Terraform => format!("the plan does not know its {unknown} yet"),
+            Engine::Pulumi => format!("the preview hides its {unknown} as a secret, or does not know it yet"),
+        }
     }
 
     /// The object that `doomed` deletes is, or may be, the one that `heir` has afterwards.
@@ -240,6 +244,9 @@ impl<'p> Auditor<'_, 'p> {
         let mut fields: Vec<_> = operation.replaced_for.iter().map(top).collect();
         fields.sort_unstable();
         fields.dedup();
-        (!fields.is_empty() && !diff.replaces() && operation.replaced_for.iter().all(is_cured)).then_some(fields)
+        // A preview hides a secret on both sides, and the provider has not named it as a cause.
+        let replaces =
+            diff.changes.iter().any(|change| change.replaces && !holds(&change.old, |old| *old == Value::Unknown));
+        (!fields.is_empty() && !replaces && operation.replaced_for.iter().all(is_cured)).then_some(fields)
     }
 }

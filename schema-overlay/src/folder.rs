@@ -31,6 +31,8 @@ pub struct Folder {
     pub lacks_header: bool,
     /// By which rules in Pulumi's names reach a schema in Terraform's.
     pub mapping: Option<Arc<Mapping>>,
+    /// A section that has one of these places is left out.
+    pub misfits: Vec<Span>,
 }
 
 /// One provider's folder under `--overlays`.
@@ -99,7 +101,17 @@ impl Folder {
             unreadable.push(header.release.value.clone());
             releases.insert(header.release.value.clone(), empty_release());
         }
-        Some(Folder { header, sources, blocks, releases, probed: None, unreadable, lacks_header, mapping: None })
+        Some(Folder {
+            header,
+            sources,
+            blocks,
+            releases,
+            probed: None,
+            unreadable,
+            lacks_header,
+            mapping: None,
+            misfits: Vec::new(),
+        })
     }
 
     /// One release, and no rules.
@@ -119,6 +131,7 @@ impl Folder {
             unreadable: Vec::new(),
             lacks_header: false,
             mapping: None,
+            misfits: Vec::new(),
         })
     }
 

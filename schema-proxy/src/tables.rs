@@ -82,11 +82,8 @@ impl Tables {
         let (mut sink, version) = (Diagnostics::default(), Version::parse(version)?);
         let stack = Stack::new(sources_of(self.compiled(name), &mut sink), layers.clone());
         let schema = stack.needs_schema_of(&version).then(schema).transpose()?;
-        Layered::resolve(
-            stack,
-            schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) }),
-            sink,
-        )
+        let running = schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) });
+        Layered::resolve(stack.flatten(running, &mut sink), sink)
     }
 
     /// Whether some overlay or layer has this name, for either engine.
@@ -113,7 +110,7 @@ impl Tables {
         let mut below = own.filter_map(|provider| sources_of(Some(provider), &mut sink)).collect();
         let running = Running { version: &Version::unknown(), schema: Schema::Mapped(mapping) };
         let stack = layers::take_bridged(mapping.clone(), &mut below, &mut self.layers.clone());
-        stack.map(|stack| Layered::resolve(stack, Some(running), sink)).transpose()
+        stack.map(|stack| Layered::for_pulumi(stack, Some(running), sink)).transpose()
     }
 
     /// For a Pulumi package, in its own names. `schema` is awaited as in [`Tables::layered`].
@@ -133,7 +130,7 @@ impl Tables {
         let version = version.and_then(|version| Version::parse(version).ok()).unwrap_or_else(Version::unknown);
         let stack = Stack::new(sources_of(base, &mut sink), layers);
         let schema = if stack.needs_schema_of(&version) { Some(schema.await?) } else { None };
-        Layered::resolve(
+        Layered::for_pulumi(
             stack,
             schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) }),
             sink,
@@ -172,9 +169,17 @@ impl Layered {
         Layered { provider: provider.unwrap_or(&NO_TABLES), warnings: Vec::new() }
     }
 
+    fn for_pulumi(stack: Stack, running: Option<Running<'_>>, mut sink: Diagnostics) -> Result<Layered, Failure> {
+        let mut folder = stack.flatten(running, &mut sink);
+        sink.extend(folder.iter_mut().flat_map(layers::leave_out_misfits));
+        let mut layered = Layered::resolve(folder, sink)?;
+        // Only snapshots of older releases could settle it.
+        layered.warnings.retain(|warning| warning.code != Code::UncheckedName);
+        Ok(layered)
+    }
+
     /// The tables live as long as the process.
-    fn resolve(stack: Stack, running: Option<Running<'_>>, mut sink: Diagnostics) -> Result<Layered, Failure> {
-        let folder = stack.flatten(running, &mut sink);
+    fn resolve(folder: Option<Folder>, mut sink: Diagnostics) -> Result<Layered, Failure> {
         let project = Box::leak(Box::new(Project::new(PathBuf::new(), Vec::from_iter(folder), Vec::new(), &mut sink)));
         let provider = project.resolve(&mut sink).first().map(|resolved| resolved.table);
         Ok(Layered { warnings: gate(&sink)?, ..Layered::compiled(provider) })

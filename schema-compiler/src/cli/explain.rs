@@ -96,7 +96,10 @@ fn split(words: &[OsString]) -> Result<(Option<&Path>, Subject), Diagnostic> {
 }
 
 fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
-    let bridged = bridged_type(providers, &subject.type_name).map(|(_, bridged)| bridged);
+    let in_full =
+        providers.iter().find_map(|resolved| resolved.folder.mapping.as_ref()?.by_short_token(&subject.type_name));
+    let bridged =
+        bridged_type(providers, in_full.map_or(&subject.type_name, |each| &each.token)).map(|(_, bridged)| bridged);
     let name = bridged.map_or(&subject.type_name, |bridged| &bridged.name).as_str();
     let translated =
         subject.path.as_ref().zip(bridged).map(|(path, bridged)| bridged.fields().terraform_path(path.as_str()));

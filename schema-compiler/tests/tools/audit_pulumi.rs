@@ -204,3 +204,15 @@ fn a_failure_is_told_from_what_a_program_prints() {
         ["skipped", "skipped", "", ""]
     );
 }
+
+#[test]
+fn a_hidden_secret_does_not_excuse_a_needless_replacement() {
+    let found = |reasons: Json| {
+        let mut steps = replacement("a", ["[secret]", "[secret]"], false);
+        (steps[1]["oldState"]["outputs"]["zone"], steps[1]["newState"]["inputs"]["zone"]) =
+            ("north".into(), "North".into());
+        steps[1]["replaceReasons"] = reasons;
+        audit("insensitive.zone = 'case'", json!({"steps": steps}), &["code"]).concat()
+    };
+    assert_eq!([json!(["zone"]), json!(["zone", "host"])].map(found), ["needless-replace", ""]);
+}

@@ -97,6 +97,7 @@ fn with_no_mapping_each_command_says_how_to_get_one() {
     for report in reports {
         assert!(lines(&report["diagnostics"], &["help"]).concat().contains("get-mapping terraform peak"), "{report}");
     }
+    assert_eq!(project.json("explain overlays peak:store:Thing --mapping mapping.json")["token"], THING);
     assert_eq!(project.codes("audit overlays preview.json --mapping mapping.json"), "");
     assert_eq!(project.codes("audit overlays preview.json --mapping preview.json"), "wrong-file");
 }

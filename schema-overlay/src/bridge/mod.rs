@@ -63,6 +63,15 @@ impl Mapping {
         self.types.get(token)
     }
 
+    /// By a token as Pulumi prints it and YAML takes it: `gcp:storage:Bucket`, or `tls:PrivateKey`.
+    pub fn by_short_token(&self, short: &str) -> Option<&BridgedType> {
+        self.types().find(|each| {
+            let [package, module, name] = each.token.split(':').collect::<Vec<_>>()[..] else { return false };
+            let module = module.split('/').next().unwrap_or(module);
+            short == format!("{package}:{module}:{name}") || module == "index" && short == format!("{package}:{name}")
+        })
+    }
+
     pub fn types(&self) -> impl Iterator<Item = &BridgedType> {
         self.types.values()
     }
@@ -85,7 +94,8 @@ pub fn unmapped_help(token: &str, mappings: &[Arc<Mapping>], providers: &[&Provi
     providers.iter().all(|provider| provider.resource(token).is_none()).then(|| {
         format!(
             "if `{package}` bridges a Terraform provider, that provider's rules apply through its mapping. Install the \
-             plugin of the version in use, or give `--mapping FILE` what `pulumi package get-mapping terraform {package}` prints"
+             plugin of the version in use, or give `--mapping FILE` what `pulumi package get-mapping terraform {package}` prints. \
+             For the dynamic bridge, that is `pulumi package get-mapping terraform terraform-provider '' SOURCE VERSION`"
         )
     })
 }

@@ -3,6 +3,7 @@
 //! The overlay below was written for its own release, and stays held against that. The user's rules may be about
 //! another, so that release lends the resources and fields that they need.
 
+mod misfits;
 mod widen;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bumpalo::Bump;
+pub use misfits::leave_out_misfits;
 
 use crate::bridge::{Mapping, is_token};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -109,6 +111,7 @@ pub struct Stack {
 }
 
 /// The provider that the rules are to stand in front of.
+#[derive(Clone, Copy)]
 pub struct Running<'r> {
     pub version: &'r Version,
     pub schema: Schema<'r>,
@@ -160,6 +163,7 @@ impl Stack {
                 let types: Vec<_> = headings.iter().flat_map(|heading| mapping.matching(heading)).collect();
                 headings.extend(types.iter().map(|each| Glob::new(&each.name)));
             }
+            None if actual.is_for(Engine::Pulumi) && running.is_some() => {}
             None => report_unknown_names(&actual, sink),
         }
         for other in releases.iter().chain([&actual]) {
@@ -191,8 +195,7 @@ fn no_schema(name: &Located<String>) -> Diagnostic {
 fn report_unknown_names(layers: &Folder, sink: &mut Diagnostics) {
     let mut all = Diagnostics::default();
     rules::resolve(layers, &Bump::new(), &mut all);
-    let is_unknown_name = |found: &&Diagnostic| [Code::UNKNOWN_FIELD, Code::UNKNOWN_RESOURCE].contains(&found.code);
-    sink.extend(all.sorted().into_iter().filter(is_unknown_name).cloned());
+    sink.extend(all.sorted().into_iter().filter(|found| misfits::is_unknown_name(found)).cloned());
 }
 
 fn headings(sources: &[Arc<Source>]) -> Vec<Glob> {

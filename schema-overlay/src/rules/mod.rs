@@ -239,6 +239,9 @@ fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics
             refuse_provider_keys(&root, reader.sink);
         }
         for node in reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default() {
+            if folder.misfits.iter().any(|place| node.holds(place)) {
+                continue;
+            }
             node.only(&keys, reader.sink);
             match unmapped(folder, &node) {
                 Some(warning) => reader.sink.push(warning),

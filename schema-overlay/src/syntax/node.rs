@@ -58,6 +58,13 @@ impl<'t> Node<'t> {
         if self.is_table() || self.is_array() { self.span() } else { Span::new(self.source, self.value.span()) }
     }
 
+    /// Whether the place is that of its key, its value or anything inside it.
+    pub(crate) fn holds(&self, place: &Span) -> bool {
+        let mut inner = self.entries().or_else(|_| self.items()).unwrap_or_default().into_iter();
+        [self.span(), self.value_span()].iter().any(|own| own.key() == place.key())
+            || inner.any(|node| node.holds(place))
+    }
+
     pub(crate) fn locate<T>(&self, value: T) -> Located<T> {
         Located { value, span: self.value_span() }
     }

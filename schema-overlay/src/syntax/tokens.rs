@@ -90,7 +90,9 @@ impl<'m> Place<'m> {
         for name in path.split('.') {
             let found: Vec<_> = place.0.iter().filter_map(|fields| fields.by_pulumi(name)).collect();
             is_known &= !found.is_empty();
-            names.push(found.first().map_or_else(|| snake_case(name), |field| field.terraform.clone()));
+            // A name that is not known is reported as it was written.
+            let otherwise = || if name.contains('*') { snake_case(name) } else { name.to_owned() };
+            names.push(found.first().map_or_else(otherwise, |field| field.terraform.clone()));
             place = match name {
                 "**" => place.with_all_below(),
                 _ if name.contains('*') => place.below(),
@@ -188,7 +190,8 @@ impl<'m> Translator<'m> {
                     match key {
                         "value" if is_template => each_text(value, &|text| self.with_placeholders(text)),
                         _ if STEP_VALUES.contains(&key) => {}
-                        _ => self.paths(value),
+                        // An older release's field is in the state as the bridge would guess its name.
+                        _ => each_text(value, &|path| snake_case(&self.root.follow(path).0)),
                     }
                 }
             });

@@ -1,5 +1,7 @@
 //! `Check`: what the user wrote is refused or named before the provider sees it, and its answer is what is stored.
 
+use std::collections::BTreeSet;
+
 use bytes::Bytes;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{CheckFailure, CheckRequest, CheckResponse};
@@ -9,63 +11,79 @@ use schema_runtime::{Code, Map, Occasion, Value};
 
 use super::defaults;
 use super::exchange::Exchange;
-use super::past::Sent;
-use crate::rules::locked;
+use super::past::{Past, Sent};
+use crate::rules::{has_diff_rules, locked};
 
 impl Exchange<'_> {
     /// `asked` is the request as the engine made it.
     pub(super) async fn check(&self, asked: CheckRequest) -> Result<Bytes, Fault> {
         locked(&self.process.checked).insert(self.urn.clone());
         self.ledger().iter().for_each(|ledger| ledger.forget(&self.urn));
-        let table = &self.rules.table;
-        let has_say = !table.all_refusals().is_empty()
-            || !table.all_upgrades().is_empty()
-            || self.rules.autonames().next().is_some();
-        let (request, names) = match has_say {
-            true => match self.edited_check(&asked)? {
-                Ok(edited) => edited,
-                Err(failures) => return Ok(edited(&Bytes::new(), &CheckResponse { inputs: asked.inputs, failures })),
-            },
-            false => (self.request.clone(), Map::new()),
+        if !has_diff_rules(&self.rules.table) {
+            return self.ask_to_check(self.request.clone(), |_| {}).await;
+        }
+        let written = Sent::read(asked.inputs.clone())?;
+        let inputs = self.rules.for_table(&written.members);
+        let past = self.past("", asked.old_outputs.clone(), asked.old_inputs.clone())?;
+        let names = match self.refuse(&inputs).and_then(|()| self.names(&inputs, &past, &asked)) {
+            Ok(names) => names,
+            Err(failures) => return Ok(edited(&Bytes::new(), &CheckResponse { inputs: asked.inputs, failures })),
         };
+        let mut named = written.members.clone();
+        named.extend(self.rules.for_pulumi(names.clone()));
+        let (old_outputs, old_inputs) = self.upgraded(&past)?;
+        let edit = CheckRequest { inputs: written.edit(&named)?, old_outputs, old_inputs, ..CheckRequest::default() };
 
+        let finish = |checked: &mut Map| {
+            let (generated, mut carried_over): (BTreeSet<_>, _) =
+                names.into_keys().partition(|name| self.is_surely_public(name, &inputs, &past, &asked));
+            self.list_as_defaults(checked, &generated);
+            carried_over.extend(self.keep_old_inputs(checked, &past));
+            self.conceal(checked, &carried_over);
+        };
+        self.ask_to_check(replaced(&self.request, &edit)?, finish).await
+    }
+
+    async fn ask_to_check(&self, request: Bytes, finish: impl FnOnce(&mut Map)) -> Result<Bytes, Fault> {
         let response = self.process.call(Call::Check, request).await?;
         let checked = Sent::read(decode::<CheckResponse>(&response)?.inputs)?;
         let mut inputs = checked.members.clone();
         defaults::drop_from(&mut inputs, self.rules);
-        // Else the bridge takes a name for one that the user wrote, and deletes first where it replaces.
-        if let Some(Value::List(listed)) = inputs.get_mut(PULUMI_DEFAULTS).filter(|_| !names.is_empty()) {
-            listed.extend(names.into_keys().map(Value::from));
-            listed.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
-            listed.dedup();
-        }
+        finish(&mut inputs);
         replaced(&response, &CheckResponse { inputs: checked.edit(&inputs)?, failures: Vec::new() })
     }
 
-    /// The request for the provider, with the names that were added to it. The inner `Err` refuses the inputs.
-    fn edited_check(&self, asked: &CheckRequest) -> Result<Result<(Bytes, Map), Vec<CheckFailure>>, Fault> {
-        let written = Sent::read(asked.inputs.clone())?;
-        let inputs = self.rules.for_table(&written.members);
-        let problems = self.prepared(inputs.clone(), Occasion::Create).warnings;
-        let refusals = problems.into_iter().filter(|problem| problem.code == Code::Refused);
-        let failures: Vec<_> = refusals
-            .map(|problem| CheckFailure {
-                property: String::new(),
-                reason: format!("schema-proxy: {}", problem.message),
-            })
-            .collect();
-        if !failures.is_empty() {
-            return Ok(Err(failures));
+    fn refuse(&self, inputs: &Map) -> Result<(), Vec<CheckFailure>> {
+        if self.rules.table.all_refusals().is_empty() {
+            return Ok(());
         }
-        let past = self.past("", asked.old_outputs.clone(), asked.old_inputs.clone())?;
-        let names = match self.names(&inputs, &past, asked) {
-            Ok(names) => self.rules.for_pulumi(names),
-            Err(failure) => return Ok(Err(vec![failure])),
-        };
-        let mut named = written.members.clone();
-        named.extend(names.clone());
-        let (old_outputs, old_inputs) = self.upgraded(&past)?;
-        let edit = CheckRequest { inputs: written.edit(&named)?, old_outputs, old_inputs, ..CheckRequest::default() };
-        Ok(Ok((replaced(&self.request, &edit)?, names)))
+        let mut failures = Vec::new();
+        for problem in
+            self.prepared(inputs.clone(), Occasion::Create).warnings.iter().filter(|each| each.code == Code::Refused)
+        {
+            failures
+                .push(CheckFailure { property: String::new(), reason: format!("schema-proxy: {}", problem.message) });
+        }
+        if failures.is_empty() { Ok(()) } else { Err(failures) }
+    }
+
+    /// Else the bridge takes a name for one that the user wrote, and deletes first where it replaces.
+    fn list_as_defaults(&self, checked: &mut Map, fields: &BTreeSet<String>) {
+        if let Some(Value::List(listed)) = checked.get_mut(PULUMI_DEFAULTS).filter(|_| !fields.is_empty()) {
+            listed.extend(fields.iter().map(|name| self.rules.pulumi_path(name).into()));
+            listed.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+            listed.dedup();
+        }
+    }
+
+    /// A bridged provider goes by the outputs, so it still finds an ignored change once no rule ignores it.
+    fn keep_old_inputs(&self, checked: &mut Map, past: &Past) -> BTreeSet<String> {
+        if self.rules.bridged.is_some() || past.inputs.members.is_empty() {
+            return BTreeSet::new();
+        }
+        let mut inputs = checked.clone();
+        let fields = self.hold_back(&past.upgraded, &mut inputs);
+        *checked = self.merged(checked, checked, &inputs);
+        fields
     }
 }

@@ -10,7 +10,7 @@ use schema_runtime::Diff;
 use super::exchange::Exchange;
 use super::input_diff;
 use super::past::{Past, Sent};
-use super::respell::Sides;
+use super::respell::{Respelled, Sides};
 use crate::rules::{has_diff_rules, is_of_another_digest, locked};
 
 /// What takes the place of a request's properties. `None` leaves one as it is.
@@ -29,14 +29,14 @@ pub(super) struct Change {
 
 impl Exchange<'_> {
     pub(super) async fn diff(&self) -> Result<Bytes, Fault> {
-        let is_asked_for = locked(&self.process.checked).remove(&self.urn);
-        let ledger = self.ledger().filter(|_| is_asked_for);
+        let follows_check = locked(&self.process.checked).remove(&self.urn);
+        let ledger = self.ledger().filter(|_| follows_check);
         if ledger.is_none() && !has_diff_rules(&self.rules.table) {
             return self.process.call(Call::Diff, self.request.clone()).await;
         }
         let DiffRequest { id, old_outputs, old_inputs, inputs, .. } = decode(&self.request)?;
         let change = Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
-        let response = self.answer(&change, is_asked_for).await?;
+        let response = self.answer(&change, follows_check).await?;
         if let Some(ledger) = ledger
             && !decode::<DiffResponse>(&response)?.is_replacement()
         {
@@ -48,13 +48,13 @@ impl Exchange<'_> {
         Ok(response)
     }
 
-    async fn answer(&self, change: &Change, is_asked_for: bool) -> Result<Bytes, Fault> {
+    async fn answer(&self, change: &Change, follows_check: bool) -> Result<Bytes, Fault> {
         let as_written = self.upgraded_sides(change);
         let mut response = self.ask(change, &as_written).await?;
         let first: DiffResponse = decode(&response)?;
         let respelled =
             (first.changes() != Changes::None).then(|| self.respelled(&change.past.upgraded, &as_written.inputs));
-        let Some((sides, diff)) = respelled.flatten() else { return Ok(response) };
+        let Some(Respelled { sides, diff, .. }) = respelled.flatten() else { return Ok(response) };
         if self.edits(change, &sides)? != self.edits(change, &as_written)? {
             match self.ask(change, &sides).await {
                 Ok(second) if !is_worse(&decode(&second)?, &first) => response = second,
@@ -65,8 +65,11 @@ impl Exchange<'_> {
         let response = self.with_other_digests(response, &diff)?;
         // A replacement is a new object, which no rule on a change speaks of. Nor does any speak of drift.
         let answer: DiffResponse = decode(&response)?;
-        if is_asked_for && answer.changes() != Changes::None && !answer.is_replacement() && !diff.refusals().is_empty()
-        {
+        let changes = match answer.changes() {
+            Changes::Unknown => input_diff::between(&change.past.inputs.members, &change.inputs.members).changes(),
+            known => known,
+        };
+        if follows_check && changes == Changes::Some && !answer.is_replacement() && !diff.refusals().is_empty() {
             let causes: Vec<_> = diff.refusals().iter().map(|refusal| refusal.message.as_str()).collect();
             return Err(Fault::Proxy(causes.join("; ")));
         }

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use prost::Message;
 use schema_audit::Allow;
 use schema_overlay::bridge::Mapping;
-use schema_overlay::diagnostic::Diagnostic;
 use schema_plugin::connection::Connection;
 use schema_plugin::package::series;
 use schema_plugin::pulumi::messages::{GetSchemaRequest, GetSchemaResponse};
@@ -24,6 +23,11 @@ use crate::tables::{Layered, Tables};
 
 /// What the dynamic bridge calls a provider that it takes from a local file, which may change at any time.
 const UNVERSIONED: &str = "0.0.0";
+
+enum NoMapping {
+    Unusable(String),
+    PluginLost(String),
+}
 
 pub(crate) struct Library<'l> {
     tables: &'l Tables,
@@ -58,11 +62,17 @@ impl<'l> Library<'l> {
 
     async fn find(&mut self, package: &Package, plugin: &Connection) -> Result<Book, Failure> {
         let mut warnings = Vec::new();
-        let mapping = self.mapping(package, plugin).await?.unwrap_or_else(|cause| {
-            warnings
-                .push(format!("`{}` gives no mapping, so no rule in Terraform's names applies: {cause}", package.name));
-            None
-        });
+        let mapping = match self.mapping(package, plugin).await {
+            Ok(mapping) => mapping.map(Arc::new),
+            Err(NoMapping::PluginLost(cause)) => return Err(cause.into()),
+            Err(NoMapping::Unusable(cause)) => {
+                warnings.push(format!(
+                    "`{}` gives no mapping, so no rule in Terraform's names applies: {cause}",
+                    package.name
+                ));
+                None
+            }
+        };
         self.names.extend(mapping.iter().flat_map(|mapping| mapping.names()).chain([&package.name]).cloned());
 
         let bridged = mapping.as_ref().map(|mapping| self.tables.bridged(mapping)).transpose()?.flatten();
@@ -91,12 +101,8 @@ impl<'l> Library<'l> {
         Ok(Book::new(&package.name, provider, mapping, names, series, warnings))
     }
 
-    /// The inner `Err` says why a plugin that is alive has given none.
-    async fn mapping(
-        &self,
-        package: &Package,
-        plugin: &Connection,
-    ) -> Result<Result<Option<Arc<Mapping>>, String>, String> {
+    /// `None` if the plugin bridges nothing.
+    async fn mapping(&self, package: &Package, plugin: &Connection) -> Result<Option<Mapping>, NoMapping> {
         let key = cache_key(package);
         let json = match key.as_ref().and_then(|key| self.cache.mapping(key)) {
             Some(json) => json,
@@ -105,12 +111,12 @@ impl<'l> Library<'l> {
                     key.iter().for_each(|key| self.cache.keep_mapping(key, &json));
                     json.into()
                 }
-                Err(Fault::Provider(status)) => return Ok(Err(status.message().to_owned())),
-                Err(Fault::Proxy(cause)) => return Err(cause),
+                Err(Fault::Provider(status)) => return Err(NoMapping::Unusable(status.message().to_owned())),
+                Err(Fault::Proxy(cause)) => return Err(NoMapping::PluginLost(cause)),
             },
         };
-        let read = (!json.is_empty()).then(|| Mapping::read(&String::from_utf8_lossy(&json)).map(Arc::new));
-        Ok(read.transpose().map_err(|error: Diagnostic| error.message.clone()))
+        let read = (!json.is_empty()).then(|| Mapping::read(&String::from_utf8_lossy(&json)));
+        read.transpose().map_err(|error| NoMapping::Unusable(error.message.clone()))
     }
 }
 

@@ -10,8 +10,10 @@ mod input_diff;
 mod ledger;
 mod library;
 mod past;
+mod places;
 mod respell;
 mod schema;
+mod secrets;
 mod session;
 mod write;
 
@@ -93,7 +95,7 @@ impl Rules {
         let response = self.process.call(Call::Handshake, request).await?;
         let HandshakeResponse { accept_secrets, supports_autonaming } = decode(&response)?;
         let supports_autonaming = self.note_abilities(accept_secrets, supports_autonaming);
-        Ok(edited(&response, &HandshakeResponse { supports_autonaming, accept_secrets: false }))
+        Ok(edited(&response, &HandshakeResponse { supports_autonaming, ..HandshakeResponse::default() }))
     }
 
     async fn configure(&self, request: Bytes) -> Result<Bytes, Fault> {
@@ -107,7 +109,7 @@ impl Rules {
         }
         let ConfigureResponse { accept_secrets, supports_autonaming } = decode(&response)?;
         let supports_autonaming = self.note_abilities(accept_secrets, supports_autonaming);
-        Ok(edited(&response, &ConfigureResponse { supports_autonaming, accept_secrets: false }))
+        Ok(edited(&response, &ConfigureResponse { supports_autonaming, ..ConfigureResponse::default() }))
     }
 
     async fn parameterize(&self, request: Bytes) -> Result<Bytes, Fault> {

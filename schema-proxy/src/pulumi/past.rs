@@ -5,7 +5,7 @@ use bytes::Bytes;
 use schema_overlay::bridge::{RAW_STATE_DELTA, raw_state_delta};
 use schema_plugin::pulumi::value;
 use schema_plugin::wire::Fault;
-use schema_runtime::internal::{bridged_schema_version, holds, without_marks};
+use schema_runtime::internal::{bridged_schema_version, without_marks};
 use schema_runtime::{Map, Stored, Upgraded, Value};
 
 use super::exchange::Exchange;
@@ -15,7 +15,7 @@ pub(super) struct Past {
     pub(super) outputs: Sent,
     pub(super) inputs: Sent,
     /// In the table's names, before any upgrade.
-    stored: Stored,
+    pub(super) stored: Stored,
     pub(super) upgraded: Upgraded,
 }
 
@@ -97,49 +97,5 @@ impl Exchange<'_> {
     pub(super) fn upgraded(&self, past: &Past) -> Result<(Option<Bytes>, Option<Bytes>), Fault> {
         let outputs = past.outputs.edit(&self.outputs_for(past, &past.upgraded.state))?;
         Ok((outputs, past.inputs.edit(&self.old_inputs_for(past, past.upgraded.inputs.as_ref()))?))
-    }
-
-    /// Marks as secret what an upgrade has moved into `answer`, where `marked_like` has no member of that name.
-    ///
-    /// The engine puts marks back by name, and does not tell a provider that declines them which there were.
-    pub(super) fn conceal_moved(
-        &self,
-        past: &Past,
-        answer: Option<Bytes>,
-        marked_like: &Map,
-    ) -> Result<Option<Bytes>, Fault> {
-        let sent = self.outputs_for(past, &past.upgraded.state);
-        if self.accepts_secrets() || answer.is_none() || sent == past.outputs.members {
-            return Ok(None);
-        }
-        let answer = Sent::read(answer)?;
-        let mut members = answer.members.clone();
-        for (name, value) in members.iter_mut().filter(|(name, _)| *name != "id" && !name.starts_with("__")) {
-            let places = || past.outputs.members.iter().filter(|(other, _)| *other != name && *other != "id");
-            let is_from_elsewhere = |part: &Value| {
-                let is_in_place = marked_like.get(name).is_some_and(|own| holds(own, |old| old == part));
-                !is_in_place
-                    && places()
-                        .any(|(other, old)| !other.starts_with("__") && holds(old, |old| is_made_from(part, old)))
-            };
-            if sent.get(name).is_some_and(|upgraded| {
-                Some(upgraded) != past.outputs.members.get(name) && holds(upgraded, is_from_elsewhere)
-            }) {
-                *value = std::mem::take(value).into_secret();
-            }
-        }
-        answer.edit(&members)
-    }
-}
-
-fn is_made_from(value: &Value, old: &Value) -> bool {
-    /// Shorter text is in too many others by chance.
-    const SHORTEST_SOUGHT: usize = 3;
-    match (value, old) {
-        (Value::String(text), Value::String(part)) => {
-            !part.is_empty() && (text == part || part.len() >= SHORTEST_SOUGHT && text.contains(part))
-        }
-        (Value::Number(_), _) => value == old,
-        _ => false,
     }
 }

@@ -1,13 +1,19 @@
-//! Shows the provider one spelling on all sides, wherever the runtime's diff says that two are equal.
+//! What each side is to hold where a rule says that a difference is none.
 //!
-//! A bridged provider compares the inputs with the outputs. A native one, or the engine, compares them with the old inputs.
+//! A bridged provider compares the inputs with the outputs. A native one, or the engine, compares them with the old
+//! inputs. So two things must hold:
+//!
+//! - In a call, all three sides agree at such a place, and are as they came at any other.
+//! - The stored inputs stay what the user last asked of the service: they gain neither what a rule has held back nor
+//!   what the service has done. Else a later diff misses a change, or takes the service's doing for one to undo.
 
-use schema_runtime::internal::{Segment, reveal_mut, without_default_lists};
-use schema_runtime::table::{Block, Field, Presence, Rule, Type};
-use schema_runtime::{Diff, Ignored, Map, Occasion, Resource, Upgraded, Value};
+use std::collections::BTreeSet;
+
+use schema_runtime::internal::reveal_mut;
+use schema_runtime::{Diff, Map, Upgraded, Value};
 
 use super::exchange::Exchange;
-use crate::rules::{is_providers_own, is_within, keeps_order};
+use super::places::{Verdict, as_sent, without_outputs};
 
 /// Where native providers keep a copy of the last inputs, among the outputs.
 const INPUTS_IN_STATE: &str = "__inputs";
@@ -20,62 +26,46 @@ pub(super) struct Sides {
     pub(super) inputs: Map,
 }
 
-/// A field whose two spellings are one value.
-struct Place {
-    segments: Vec<Segment>,
-    ty: Type<'static>,
-    /// What is stored there says nothing, or is a digest.
-    stored_gives_way: bool,
-}
-
-struct Search<'s> {
-    table: &'s Resource<'static>,
-    /// Its positions are those of the values that are searched.
-    plain: &'s Diff,
-    /// It knows the stored inputs, and so that a removal or a lowering is the user's.
-    informed: &'s Diff,
-    found: Vec<Place>,
+pub(super) struct Respelled {
+    pub(super) sides: Sides,
+    /// The runtime's own, of the sides as they came.
+    pub(super) diff: Diff,
+    /// The top-level fields whose inputs now hold a stored value that the program no longer has.
+    pub(super) carried_over: BTreeSet<String>,
 }
 
 impl Exchange<'_> {
-    /// With the runtime's own diff. `None` if the rules cannot compare the sides.
-    pub(super) fn respelled(&self, stored: &Upgraded, inputs: &Map) -> Option<(Sides, Diff)> {
-        let informed = self.compare(stored, inputs)?;
+    /// For a diff or an update. `None` if the rules cannot compare the sides.
+    pub(super) fn respelled(&self, stored: &Upgraded, inputs: &Map) -> Option<Respelled> {
+        let diff = self.compare(stored, inputs)?;
         let mut sides = Sides {
             state: stored.state.clone(),
             old_inputs: stored.inputs.clone(),
-            inputs: self.with_kept(&informed, inputs),
+            inputs: self.with_kept(&diff, inputs),
         };
-        for place in self.equal_places(stored, &stored.state, inputs, &informed)? {
-            let source = if place.stored_gives_way { inputs } else { &stored.state };
-            let mut value = place.value_in(source);
-            if place.stored_gives_way {
-                place.set(&mut sides.state, &value);
-            } else {
-                without_outputs(&mut value, place.ty);
-                place.set(&mut sides.inputs, &value);
+        let mut carried_over = BTreeSet::new();
+        for place in self.places(stored, &stored.state, inputs, &diff) {
+            let mut value = place.value_in(if place.verdict == Verdict::OldGivesWay { inputs } else { &stored.state });
+            match place.verdict {
+                Verdict::Added(..) => continue,
+                Verdict::OldGivesWay => place.set(&mut sides.state, &value),
+                Verdict::Equal | Verdict::Kept => {
+                    without_outputs(&mut value, place.ty);
+                    place.set(&mut sides.inputs, &value);
+                }
             }
+            carried_over.extend((place.verdict == Verdict::Kept).then(|| place.outermost().to_owned()));
             old_inputs(&mut sides.state, &mut sides.old_inputs).for_each(|old| place.set(old, &value));
         }
+        // The old inputs may have a spelling of their own, even where the other two sides agree.
         for old in old_inputs(&mut sides.state, &mut sides.old_inputs) {
-            for place in self.equal_places(stored, &as_sent(old), &sides.inputs, &informed)? {
-                place.set(old, &place.value_in(&sides.inputs));
+            for place in self.places(stored, &as_sent(old), &sides.inputs, &diff) {
+                if !matches!(place.verdict, Verdict::Added(..)) {
+                    place.set(old, &place.value_in(&sides.inputs));
+                }
             }
         }
-        Some((sides, informed))
-    }
-
-    fn compare(&self, stored: &Upgraded, inputs: &Map) -> Option<Diff> {
-        self.rules.table.compare(stored, &self.prepared(as_sent(inputs), Occasion::Update(stored))).ok()
-    }
-
-    fn equal_places(&self, stored: &Upgraded, old: &Map, new: &Map, informed: &Diff) -> Option<Vec<Place>> {
-        let mut alone = stored.clone();
-        (alone.state, alone.inputs) = (old.clone(), None);
-        let (table, plain) = (&self.rules.table, &self.compare(&alone, new)?);
-        let mut search = Search { table, plain, informed, found: Vec::new() };
-        search.block(table.block(), old, new, &[], "");
-        Some(search.found)
+        Some(Respelled { sides, diff, carried_over })
     }
 
     /// A real change to a collection must not take away what the service has added to it.
@@ -87,131 +77,36 @@ impl Exchange<'_> {
         }
         all
     }
-}
 
-/// With the bridge's defaults, and without its lists of them.
-fn as_sent(inputs: &Map) -> Map {
-    without_default_lists(&Value::Map(inputs.clone())).as_map().cloned().unwrap_or_default()
+    /// For a check: puts the old input back for each change that is ignored, and gives the top-level fields of those.
+    pub(super) fn hold_back(&self, stored: &Upgraded, inputs: &mut Map) -> BTreeSet<String> {
+        let (Some(old), Some(diff)) = (&stored.inputs, self.compare(stored, inputs)) else { return BTreeSet::new() };
+        let mut places = self.places(stored, &as_sent(old), inputs, &diff);
+        places.retain(|place| place.verdict == Verdict::Kept);
+        places.iter().for_each(|place| place.set(inputs, &place.value_in(old)));
+        places.iter().map(|place| place.outermost().to_owned()).collect()
+    }
+
+    /// For a refresh, which has made the `read` inputs from what the service has: takes out of them what a rule excuses.
+    pub(super) fn restore_written(&self, stored: &Upgraded, read: &mut Map) {
+        let Some(written) = &stored.inputs else { return };
+        for place in self.places(stored, &as_sent(read), written, &Diff::default()) {
+            let mut value = place.value_in(read);
+            match (&place.verdict, reveal_mut(&mut value)) {
+                (Verdict::Added(keys, _), Value::Map(entries)) => entries.retain(|key, _| !keys.contains(key)),
+                (Verdict::Added(_, added), Value::List(items)) => {
+                    let mut positions = 0..;
+                    items.retain(|_| positions.next().is_none_or(|position| !added.contains(&position)));
+                }
+                (Verdict::Added(..), _) => {}
+                (Verdict::Equal | Verdict::Kept | Verdict::OldGivesWay, _) => value = place.value_in(written),
+            }
+            place.set(read, &value);
+        }
+    }
 }
 
 fn old_inputs<'s>(state: &'s mut Map, stored: &'s mut Option<Map>) -> impl Iterator<Item = &'s mut Map> {
     let copy = state.get_mut(INPUTS_IN_STATE).map(reveal_mut);
     stored.iter_mut().chain(if let Some(Value::Map(members)) = copy { Some(members) } else { None })
-}
-
-impl Search<'_> {
-    fn block(&mut self, block: &Block<'static>, old: &Map, new: &Map, segments: &[Segment], prefix: &str) {
-        for field in block.fields() {
-            let [old, new] = [old, new].map(|side| side.get(field.name()).unwrap_or(&Value::Null));
-            let segments = [segments, &[Segment::Name(field.name().to_owned())]].concat();
-            self.field(field, old, new, segments, &format!("{prefix}{}", field.name()));
-        }
-    }
-
-    fn field(&mut self, field: &Field<'static>, old: &Value, new: &Value, segments: Vec<Segment>, path: &str) {
-        let is_by_rule = |ignored: &&Ignored| is_within(&ignored.path, path) && !is_providers_own(self.table, ignored);
-        let ignored: Vec<_> = self.plain.ignored.iter().filter(is_by_rule).collect();
-        let whole = ignored.iter().find(|ignored| ignored.path == path);
-        match (field.ty(), old.reveal(), new.reveal(), whole) {
-            _ if ignored.is_empty() => {}
-            (Type::Block(block), Value::Map(old), Value::Map(new), None) => {
-                self.block(block, old, new, &segments, &format!("{path}."))
-            }
-            (Type::List(Type::Block(block)), Value::List(old), Value::List(new), None) if keeps_order(field) => {
-                for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                    if let Some((old, new)) = old.as_map().zip(new.as_map()) {
-                        let segments = [&segments[..], &[Segment::Index(index)]].concat();
-                        self.block(block, old, new, &segments, &format!("{path}[{index}]."));
-                    }
-                }
-            }
-            // Any real change beside an ignored one sends the user's spelling for both.
-            _ if self.has_change(path, &segments) || self.lacks_something_in_state(field) => {}
-            _ => {
-                let stored_gives_way = whole.is_some_and(|ignored| says_nothing(field, ignored));
-                self.found.push(Place { segments, ty: field.ty(), stored_gives_way });
-            }
-        }
-    }
-
-    fn has_change(&self, path: &str, segments: &[Segment]) -> bool {
-        let names = segments
-            .iter()
-            .filter_map(|segment| if let Segment::Name(name) = segment { Some(name.as_str()) } else { None });
-        let field = names.collect::<Vec<_>>().join(".");
-        let is_plain = |path: &str| self.plain.changes.iter().any(|change| change.path == path);
-        // Its positions leave out what the service has added, so only its names can be trusted.
-        let mut only_informed = self.informed.changes.iter().filter(|change| !is_plain(&change.path));
-        self.plain.changes.iter().any(|change| is_within(&change.path, path))
-            || only_informed.any(|change| is_within(&change.field(), &field))
-    }
-
-    /// The stored blocks could not stand in for the written ones.
-    fn lacks_something_in_state(&self, field: &Field<'static>) -> bool {
-        self.table.fields_within(field).iter().skip(1).any(|inner| inner.is_write_only() || inner.is_input_only())
-    }
-}
-
-fn says_nothing(field: &Field<'_>, ignored: &Ignored) -> bool {
-    let rule = field.all_rules().iter().filter(|rule| ignored.rules == [rule.name()]).nth(ignored.position());
-    ignored.rules == ["hashed"] || matches!(rule, Some(Rule::IgnoreChange(change)) if change.is_only_from())
-}
-
-impl Place {
-    fn value_in(&self, side: &Map) -> Value {
-        let (mut value, mut is_secret) = (&Value::Null, false);
-        for (depth, segment) in self.segments.iter().enumerate() {
-            is_secret |= value.is_secret();
-            value = match segment {
-                Segment::Name(name) if depth == 0 => side.get(name),
-                Segment::Name(name) => Some(value.get(name)),
-                Segment::Index(index) => value.as_list().and_then(|items| items.get(*index)),
-                Segment::Any => None,
-            }
-            .unwrap_or(&Value::Null);
-        }
-        if is_secret { value.clone().into_secret() } else { value.clone() }
-    }
-
-    /// A side that lacks the block around it stays as it is. A secret stays one.
-    fn set(&self, side: &mut Map, wanted: &Value) {
-        let Some((Segment::Name(name), outer)) = self.segments.split_last() else { return };
-        let Some(members) = block_at(side, outer) else { return };
-        let was_secret = members.remove(name).is_some_and(|old| old.is_secret());
-        if !wanted.is_null() {
-            members.insert(name.clone(), if was_secret { wanted.clone().into_secret() } else { wanted.clone() });
-        }
-    }
-}
-
-fn block_at<'m>(members: &'m mut Map, segments: &[Segment]) -> Option<&'m mut Map> {
-    let [Segment::Name(name), rest @ ..] = segments else { return segments.is_empty().then_some(members) };
-    match (reveal_mut(members.get_mut(name)?), rest) {
-        (Value::List(items), [Segment::Index(index), rest @ ..]) => match reveal_mut(items.get_mut(*index)?) {
-            Value::Map(inner) => block_at(inner, rest),
-            _ => None,
-        },
-        (Value::Map(inner), _) => block_at(inner, rest),
-        _ => None,
-    }
-}
-
-fn without_outputs(value: &mut Value, ty: Type<'static>) {
-    match (ty, reveal_mut(value)) {
-        (Type::List(inner) | Type::Set(inner), Value::List(items)) => {
-            items.iter_mut().for_each(|item| without_outputs(item, *inner))
-        }
-        (Type::Map(inner), Value::Map(entries)) => {
-            entries.values_mut().for_each(|entry| without_outputs(entry, *inner))
-        }
-        (Type::Block(block), Value::Map(members)) => members.retain(|name, member| match block.field(name) {
-            Some(field) if field.presence() == Presence::Output || member.is_null() => false,
-            Some(field) => {
-                without_outputs(member, field.ty());
-                true
-            }
-            None => true,
-        }),
-        _ => {}
-    }
 }

@@ -39,9 +39,13 @@ impl Exchange<'_> {
             return self.process.call(Call::Update, self.request.clone()).await;
         }
         let change = Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
-        let mut sides = self.upgraded_sides(&change);
-        if !locked(&self.process.distrusted).contains(&self.urn) {
-            sides = self.respelled(&change.past.upgraded, &sides.inputs).map_or(sides, |(respelled, _)| respelled);
+        let (mut sides, mut unmarked) = (self.upgraded_sides(&change), self.moved(&change.past));
+        // What the program has written is marked as it says.
+        unmarked.retain(|name| !sides.inputs.contains_key(name));
+        let is_trusted = !locked(&self.process.distrusted).contains(&self.urn);
+        if let Some(respelled) = self.respelled(&change.past.upgraded, &sides.inputs).filter(|_| is_trusted) {
+            sides = respelled.sides;
+            unmarked.extend(respelled.carried_over);
         }
         let Edits { old_outputs, old_inputs, inputs } = self.edits(&change, &sides)?;
         let request =
@@ -52,28 +56,42 @@ impl Exchange<'_> {
             None => None,
         };
         let response = self.process.call(Call::Update, request).await?;
-        let Ok(UpdateResponse { outputs }) = decode(&response) else { return Ok(response) };
-        if let Some(ledger) = &ledger
-            && let Ok(outputs) = value::read(&outputs)
-        {
-            self.note(ledger, self.record(&id, &outputs, &change.inputs.members, Standing::Written));
+        let Ok(outputs) = decode(&response).and_then(|UpdateResponse { outputs }| Sent::read(outputs)) else {
+            return Ok(response);
+        };
+        if let Some(ledger) = &ledger {
+            self.note(ledger, self.record(&id, &outputs.members, &change.inputs.members, Standing::Written));
         }
-        let concealed = self.conceal_moved(&change.past, outputs, &change.inputs.members);
-        Ok(concealed.and_then(|outputs| replaced(&response, &UpdateResponse { outputs })).unwrap_or(response))
+        let mut marked = outputs.members.clone();
+        self.conceal(&mut marked, &unmarked);
+        Ok(outputs
+            .edit(&marked)
+            .and_then(|outputs| replaced(&response, &UpdateResponse { outputs }))
+            .unwrap_or(response))
     }
 
     pub(super) async fn read(&self) -> Result<Bytes, Fault> {
         let ReadRequest { id, old_outputs, old_inputs, .. } = decode(&self.request)?;
-        if self.rules.table.all_upgrades().is_empty() {
+        if !has_diff_rules(&self.rules.table) {
             return self.process.call(Call::Read, self.request.clone()).await;
         }
         let past = self.past(&id, old_outputs, old_inputs)?;
         let (old_outputs, old_inputs) = self.upgraded(&past)?;
         let request = replaced(&self.request, &ReadRequest { old_outputs, old_inputs, ..ReadRequest::default() })?;
         let response = self.process.call(Call::Read, request).await?;
+
         let ReadResponse { outputs, inputs } = decode(&response)?;
-        let outputs = self.conceal_moved(&past, outputs, &past.outputs.members)?;
-        replaced(&response, &ReadResponse { outputs, inputs: self.conceal_moved(&past, inputs, &past.inputs.members)? })
+        let (outputs, inputs) = (Sent::read(outputs)?, Sent::read(inputs)?);
+        let (mut new_outputs, mut new_inputs) = (outputs.members.clone(), inputs.members.clone());
+        // An import has no old inputs, and an object that is gone no new ones.
+        if !past.inputs.members.is_empty() && !new_inputs.is_empty() {
+            let (before, mut after) = (self.rules.for_table(&new_inputs), self.rules.for_table(&new_inputs));
+            self.restore_written(&past.upgraded, &mut after);
+            new_inputs = self.merged(&new_inputs, &before, &after);
+        }
+        let moved = self.moved(&past);
+        [&mut new_outputs, &mut new_inputs].into_iter().for_each(|side| self.conceal(side, &moved));
+        replaced(&response, &ReadResponse { outputs: outputs.edit(&new_outputs)?, inputs: inputs.edit(&new_inputs)? })
     }
 
     pub(super) async fn delete(&self) -> Result<Bytes, Fault> {

@@ -63,14 +63,15 @@ impl PulumiCommand {
             PulumiCommand { program: program.to_owned(), folder: ".".into(), stack: None, verb: String::new() };
         let mut words = arguments.iter().map(|word| word.as_bytes());
         while let Some(word) = words.next().filter(|word| *word != b"--") {
-            let Some((flag, rest)) = FLAGS_WITH_VALUES.iter().find_map(|flag| Some((*flag, value_after(flag, word)?)))
+            let Some((flag, rest)) = FLAGS_WITH_VALUES.iter().find_map(|flag| Some((*flag, rest_after(flag, word)?)))
             else {
                 if command.verb.is_empty() && !word.starts_with(b"-") {
                     command.verb = String::from_utf8_lossy(word).into_owned();
                 }
                 continue;
             };
-            match (flag, rest.or_else(|| words.next()).map(OsStr::from_bytes)) {
+            let value = if rest.is_empty() { words.next() } else { Some(rest.strip_prefix(b"=").unwrap_or(rest)) };
+            match (flag, value.map(OsStr::from_bytes)) {
                 ("--cwd" | "-C", Some(folder)) => command.folder = folder.into(),
                 ("--stack" | "-s", stack) => command.stack = stack.map(OsStr::to_owned),
                 _ => {}
@@ -88,13 +89,10 @@ impl PulumiCommand {
     }
 }
 
-/// `None` if `word` is not that flag. The inner one if its value is the next word.
-fn value_after<'w>(flag: &str, word: &'w [u8]) -> Option<Option<&'w [u8]>> {
-    match word.strip_prefix(flag.as_bytes())? {
-        [] => Some(None),
-        [b'=', value @ ..] => Some(Some(value)),
-        value => (!flag.starts_with("--")).then_some(Some(value)),
-    }
+/// What follows the flag in its own word. `None` if `word` is not that flag.
+fn rest_after<'w>(flag: &str, word: &'w [u8]) -> Option<&'w [u8]> {
+    word.strip_prefix(flag.as_bytes())
+        .filter(|rest| rest.is_empty() || rest.starts_with(b"=") || !flag.starts_with("--"))
 }
 
 #[cfg(test)]

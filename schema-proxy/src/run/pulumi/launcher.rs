@@ -2,6 +2,7 @@
 //! logs reach that as they would. Then it gives the engine a port of `run`'s, which has the rules.
 
 use std::env;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::sync::Arc;
@@ -70,7 +71,7 @@ async fn start(own_path: &Path) -> Result<ExitCode, String> {
     _ = run.read_line(&mut own_port).await;
     let own_port: u16 =
         own_port.trim().parse().map_err(|_| format!("`run` cannot serve {name}: {}", own_port.trim()))?;
-    println!("{own_port}");
+    writeln!(std::io::stdout(), "{own_port}").map_err(|error| format!("cannot answer the engine: {error}"))?;
 
     tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::stdout()).await });
     let status = child.wait().await.map_err(|error| error.to_string())?;

@@ -16,6 +16,7 @@ pub(super) use command::is_pulumi;
 use home::{Home, Surroundings};
 use rustix::process::Pid;
 use schema_plugin::folder::WatchedFolder;
+use schema_plugin::pulumi::home::Installed;
 use tokio::net::UnixListener;
 
 use super::engine::exit_code;
@@ -79,6 +80,7 @@ pub(super) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Fail
 
     home.hand_back(&surroundings);
     if !library.names.is_empty() {
+        library.names.extend(Installed::all_in(&surroundings.home).into_iter().map(|plugin| plugin.name));
         tables.warn_of_strangers(library.names.iter().map(String::as_str));
     } else if direct.is_none() && !shim::was_used(&home) {
         say(

@@ -47,14 +47,27 @@ pub(super) fn refuse_own_plugins(folder: &Path, tables: &Tables, allowed: &[Allo
     Ok(())
 }
 
+/// Each one's name and path.
 fn own_plugins(project: &Yaml) -> Vec<(&str, &str)> {
-    let providers = project["plugins"]["providers"].as_vec().into_iter().flatten();
-    let mut all: Vec<_> = providers.filter_map(|entry| entry["name"].as_str().zip(entry["path"].as_str())).collect();
-    for (name, entry) in project["packages"].as_hash().into_iter().flatten() {
-        let source = entry.as_str().or(entry["source"].as_str()).filter(|source| source.starts_with(['.', '/']));
-        all.extend(name.as_str().zip(source));
+    let providers = member(member(project, "plugins"), "providers").as_vec().into_iter().flatten();
+    let mut all: Vec<_> =
+        providers.filter_map(|entry| member(entry, "name").as_str().zip(member(entry, "path").as_str())).collect();
+    for (name, entry) in members(member(project, "packages")) {
+        let source = entry.as_str().or(member(entry, "source").as_str());
+        all.extend(source.filter(|source| source.starts_with(['.', '/'])).map(|source| (name, source)));
     }
     all
+}
+
+/// Those that `<<` merges in come last.
+fn members(table: &Yaml) -> Vec<(&str, &Yaml)> {
+    let own = table.as_hash().into_iter().flatten().filter_map(|(key, value)| Some((key.as_str()?, value)));
+    let merged = table["<<"].as_vec().map_or(std::slice::from_ref(&table["<<"]), Vec::as_slice);
+    own.filter(|(key, _)| *key != "<<").chain(merged.iter().filter(|each| each.is_hash()).flat_map(members)).collect()
+}
+
+fn member<'y>(table: &'y Yaml, name: &str) -> &'y Yaml {
+    members(table).into_iter().find(|(key, _)| *key == name).map_or(&Yaml::BadValue, |(_, value)| value)
 }
 
 fn may_have_rules(name: &str, path: &Path, tables: &Tables) -> bool {

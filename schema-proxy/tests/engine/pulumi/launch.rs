@@ -85,6 +85,9 @@ under_pulumi! {
         assert!(!stack.has_object("r/c"));
         stack.ruled_with("--allow skipped:keycloak", UP).succeeds();
 
+        stack.write_file("project/Pulumi.yaml", "name: p\nruntime: yaml\nplugins: {providers: [{<<: {name: keycloak, path: ../own}}]}");
+        stack.ruled("preview").fails().says("takes the plugin `keycloak`");
+
         // Only its mapping says that this one has rules.
         symlink(built("stand-ins/plugin"), stack.path("own/pulumi-resource-gcp")).unwrap();
         symlink(built("stand-ins/plugin"), stack.path("own/pulumi-resource-depot")).unwrap();

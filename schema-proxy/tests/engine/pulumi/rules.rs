@@ -77,10 +77,13 @@ under_pulumi! {
         let stack = depot("service_adds.tags = { key = { matches = '^own' } }\nservice_raises.size = true");
         let program = |size: u32, team: &str| one_store(json!({"name": "a", "size": size, "tags": {"team": team}}));
         stack.write(program(5, "red")).ruled(UP).succeeds();
-        let mut state = stack.export("");
-        let outputs = &mut state["deployment"]["resources"][2]["outputs"];
-        (outputs["size"], outputs["tags"]["owner"]) = (8.into(), "service".into());
-        stack.write_file("state.json", &state.to_string()).plain("stack import --file ../state.json").succeeds();
+        stack.write_file("service/a", r#"{"name": "a", "size": 8, "tags": {"team": "red", "owner": "service"}}"#);
+        stack.ruled("refresh --yes").succeeds();
+        stack.ruled(SETTLED).succeeds();
+        // Real drift beside what the service has added is still mended.
+        stack.write_file("service/a", r#"{"name": "a", "size": 8, "tags": {"team": "green", "owner": "service"}}"#);
+        stack.ruled("up --yes --refresh").succeeds();
+        assert_eq!(stack.object("a")["tags"], json!({"team": "red", "owner": "service"}));
 
         stack.write(program(4, "red")).ruled("preview").says("1 to update");
         stack.write(program(6, "red")).ruled(SETTLED).succeeds();
@@ -97,18 +100,23 @@ under_pulumi! {
         stack.write(json!({"b": scopes("shop", json!({}))})).ruled(UP).succeeds().says("skips a delete");
 
         stack.write_rules("keycloak", &format!("[resources.'{SCOPES}']\ninsensitive.clientIt = 'case'"));
-        stack.ruled("preview").fails().says("insensitive.clientIt").says("unknown-field");
+        stack.ruled("preview").succeeds().says("names `clientIt`").says("no rule of this section is applied");
+        stack.write_rules("keycloak", &format!("[resources.'{SCOPES}']\ninsensitive.clientId = 'kase'"));
+        stack.ruled("preview").fails().says("'kase'");
     }
 
     fn a_secret_that_an_upgrade_renames_stays_secret() {
         let stack = Stack::new(&["legacy-v1.0.0", "legacy-v2.0.0"]);
-        let login = |version: &str, field: &str| {
-            let properties = json!({"user": "ann", field: {"fn::secret": "open-sesame"}, "note": "plain"});
+        let login = |version: &str, field: &str, secret: &str| {
+            let properties = json!({"user": "ann", field: {"fn::secret": secret}, "note": "plain"});
             json!({"a": {"type": "legacy:Login", "properties": properties, "options": {"version": version}}})
         };
-        stack.write(login("1.0.0", "pass")).plain(UP).succeeds();
-        stack.write_rules("legacy", "[[resources.legacy_login.upgrades]]\nsteps = [{ rename = 'pass', to = 'pass_phrase' }]");
-        stack.write(login("2.0.0", "passPhrase")).plain("preview").says("1 to replace");
+        stack.write(login("1.0.0", "pass", "v1:open-sesame")).plain(UP).succeeds();
+        let steps = "[{ rename = 'pass', to = 'pass_phrase' }, { regex_replace = 'pass_phrase', pattern = '^v1:', with = '' }]";
+        stack.write_rules("legacy", &format!("[[resources.legacy_login.upgrades]]\nwhen = {{ missing = 'pass_phrase' }}\nsteps = {steps}"));
+        // The old release lacks the field, and still has to serve.
+        stack.ruled("refresh --yes").succeeds().says("no rule of this section is applied");
+        stack.write(login("2.0.0", "passPhrase", "open-sesame")).plain("preview").says("1 to replace");
         stack.ruled("up --yes --diff --expect-no-changes").succeeds().omits("open-sesame");
         stack.ruled("refresh --yes --diff").succeeds().omits("open-sesame");
         let record = stack.record("a");
@@ -124,6 +132,62 @@ under_pulumi! {
         stack.write(program("OPEN-SESAME", 2)).ruled("up --yes --diff").succeeds().omits("open-sesame").omits("OPEN-SESAME");
         assert_eq!(stack.object("a")["note"]["value"], "open-sesame");
         assert!(!stack.export("").to_string().to_lowercase().contains("open-sesame"));
+    }
+
+    fn a_secret_that_a_rule_brings_back_stays_secret() {
+        let stack = Stack::new(&["legacy-v1.0.0"]);
+        let login = |properties| json!({"a": {"type": "legacy:Login", "properties": properties}});
+        stack.write_rules("legacy", "[resources.legacy_login]\nautoname.pass = true");
+        stack.write(login(json!({"user": "ann", "pass": {"fn::secret": "open-sesame"}}))).ruled(UP).succeeds();
+        for note in ["one", "two"] {
+            stack.write(login(json!({"user": "ann", "note": note}))).ruled("up --yes --diff").succeeds().says("1 updated").omits("open-sesame");
+            assert!(!stack.export("").to_string().contains("open-sesame"));
+        }
+
+        let request = |mut properties: Value| {
+            properties["privateKeyPem"] = "${key.privateKeyPem}".into();
+            (properties["validityPeriodHours"], properties["allowedUses"]) = (100.into(), json!([]));
+            json!({"key": {"type": "tls:PrivateKey", "properties": {"algorithm": "ECDSA"}}, "a": {"type": "tls:SelfSignedCert", "properties": properties}})
+        };
+        let stack = Stack::new(&[]);
+        stack.bridge("tls-4.3.0").write_rules("tls", "resources.tls_self_signed_cert.ignore_change = [{ path = 'dns_names', when = 'removed' }]");
+        stack.write(request(json!({"dnsNames": {"fn::secret": ["hidden.example"]}}))).ruled(UP).succeeds();
+        stack.write(request(json!({}))).ruled("up --yes --expect-no-changes").succeeds();
+        stack.write(request(json!({"earlyRenewalHours": 2}))).ruled("up --yes --diff").succeeds().says("1 updated").omits("hidden.example");
+        assert!(!stack.export("").to_string().contains("hidden.example"));
+    }
+
+    fn a_generated_name_is_no_secret() {
+        let stack = Stack::new(&[]);
+        stack.bridge("random-3.9.0").write_rules("random", "resources.random_string.autoname.override_special = true");
+        stack.write(json!({"a": {"type": "random:String", "properties": {"length": 4}}})).ruled("up --yes").succeeds();
+        stack.ruled("up --yes --expect-no-changes").succeeds();
+        assert!(text(&stack.record("a")["inputs"]["overrideSpecial"]).starts_with("a-"));
+    }
+
+    fn a_change_that_was_ignored_shows_once_no_rule_ignores_it() {
+        for has_own_diff in [true, false] {
+            let stack = depot("ignore_change = [{ path = 'size', when = { note = 'cold' } }]\nrefuse = [{ path = 'location', message = 'no' }]");
+            let program = |size: u32, note: &str| one_store(json!({"name": "a", "size": size, "note": note}));
+            stack.switch("own-diff", has_own_diff).write(program(10, "cold")).ruled(UP).succeeds();
+            stack.write(program(5, "cold")).ruled("up --yes --expect-no-changes").succeeds();
+            stack.plain("preview").succeeds().says("~size");
+            stack.write(program(5, "hot")).ruled(UP).succeeds().says("~note,size");
+
+            // The service stores another spelling, and the engine finds no change.
+            stack.write(one_store(json!({"name": "a", "location": "West Europe"}))).plain(UP).succeeds();
+            stack.ruled(SETTLED).succeeds();
+        }
+    }
+
+    fn a_shipped_rule_that_does_not_fit_is_left_out() {
+        let stack = Stack::new(&["azuredevops-v3.9.0"]);
+        stack.write_rules("azuredevops", "resources.azuredevops_variable_group.service_raises.'key_vault.search_depth' = true");
+        let properties = json!({"name": "g", "variables": [], "keyVault": {"name": "vault", "searchDepth": 5}});
+        stack.write(json!({"g": {"type": "azuredevops:VariableGroup", "properties": properties}})).ruled(UP).succeeds().says("(shipped)");
+        stack.write_file("service/g", r#"{"name": "g", "key_vault": [{"name": "vault", "search_depth": 50}]}"#);
+        stack.ruled("refresh --yes").succeeds();
+        stack.ruled(SETTLED).succeeds();
     }
 
     fn a_half_created_object_is_recorded() {

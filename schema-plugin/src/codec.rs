@@ -2,9 +2,24 @@
 
 use bytes::{Buf, BufMut, Bytes};
 use tonic::Status;
+use tonic::body::Body;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
+use crate::connection::LARGEST_MESSAGE;
+
 pub struct Raw;
+
+/// Answers a call that has one request and one response.
+pub async fn unary<F>(request: http::Request<Body>, answer: impl Fn(Bytes) -> F + Send) -> http::Response<Body>
+where
+    F: Future<Output = Result<Bytes, Status>> + Send,
+{
+    let service = tower::service_fn(move |request: tonic::Request<Bytes>| {
+        let response = answer(request.into_inner());
+        async move { response.await.map(tonic::Response::new) }
+    });
+    tonic::server::Grpc::new(Raw).max_decoding_message_size(LARGEST_MESSAGE).unary(service, request).await
+}
 
 impl Codec for Raw {
     type Encode = Bytes;

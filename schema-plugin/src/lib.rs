@@ -21,6 +21,11 @@ pub mod pulumi;
 pub mod relay;
 #[doc(hidden)]
 pub mod schema;
+#[cfg(feature = "tls")]
+#[doc(hidden)]
+pub mod tls;
+#[doc(hidden)]
+pub mod turns;
 #[doc(hidden)]
 pub mod upstream;
 #[doc(hidden)]

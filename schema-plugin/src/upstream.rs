@@ -8,7 +8,7 @@ use crate::child::Handshake;
 use crate::connection::{Connection, Ending};
 use crate::wire::{Call, Fault, Protocol};
 
-pub(crate) const SHUTDOWN: &str = "/plugin.GRPCController/Shutdown";
+pub const SHUTDOWN: &str = "/plugin.GRPCController/Shutdown";
 
 /// The real provider.
 #[derive(Clone)]

@@ -10,8 +10,8 @@ use tonic::body::Body;
 use tonic::transport::server::TcpIncoming;
 
 use super::Call;
-use crate::codec::Raw;
-use crate::connection::{Connection, LARGEST_MESSAGE};
+use crate::codec::unary;
+use crate::connection::Connection;
 use crate::wire::Fault;
 
 /// What stands between the engine and the plugin.
@@ -41,11 +41,8 @@ pub async fn serve(listener: TcpListener, plugin: Connection, handler: Arc<impl 
 async fn answer(request: http::Request<Body>, plugin: Connection, handler: Arc<impl Handler>) -> http::Response<Body> {
     let path = request.uri().path();
     if let Some(call) = Call::at(path) {
-        let service = tower::service_fn(move |request: tonic::Request<Bytes>| {
-            let handler = handler.clone();
-            async move { handler.answer(call, request.into_inner()).await.map(tonic::Response::new).map_err(status) }
-        });
-        return tonic::server::Grpc::new(Raw).max_decoding_message_size(LARGEST_MESSAGE).unary(service, request).await;
+        let handler = &handler;
+        return unary(request, |request| async move { handler.answer(call, request).await.map_err(status) }).await;
     }
     // An engine falls back on the earlier call, or else shows this.
     if let Some(call) = Call::succeeded_by(path)

@@ -2,9 +2,7 @@
 
 mod answer;
 pub mod reattach;
-mod tls;
 
-use std::convert::Infallible;
 use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,13 +11,12 @@ use bytes::Bytes;
 use rustix::process::Signal;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{Notify, mpsc, watch};
-use tokio_rustls::TlsAcceptor;
-use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio::sync::{Notify, watch};
 
 use crate::child::Child;
 use crate::folder::private_folder;
 use crate::package;
+use crate::tls::Identity;
 use crate::upstream::{SHUTDOWN, Upstream};
 use crate::wire::{Call, Fault};
 
@@ -70,7 +67,7 @@ async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -
     let folder = private_folder().map_err(|error| format!("cannot make a folder for the sockets: {error}"))?;
 
     let mut child = Child::start(&program, folder.path())?;
-    let identity = tls::Identity::for_engine()?;
+    let identity = Identity::for_engine()?;
     let handshake = tokio::select! {
         handshake = child.handshake() => handshake?,
         _ = terminations.recv() => return Err("terminated before the provider answered the handshake".into()),
@@ -85,8 +82,8 @@ async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -
     let names = [&own_path, &program];
     let series = names.iter().find_map(|name| package::series(package::split_program_name(name)?.1));
     let (handler, done) = (Arc::new(handler(Started { series })), Arc::new(Notify::new()));
-    tokio::spawn(accept(listener, identity.acceptor, handler, upstream.clone(), done.clone()));
-    let line = format!("1|{}|unix|{}|grpc|{}\n", handshake.protocol.number(), socket.display(), identity.certificate);
+    let line = identity.handshake_line(handshake.protocol, &socket);
+    tokio::spawn(accept(listener, identity, handler, upstream.clone(), done.clone()));
     std::io::stdout().write_all(line.as_bytes()).map_err(|error| format!("cannot answer the engine: {error}"))?;
     child.relay_output(tokio::io::stdout());
 
@@ -111,30 +108,20 @@ async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -
 
 async fn accept(
     listener: UnixListener,
-    acceptor: Option<TlsAcceptor>,
+    identity: Identity,
     handler: Arc<impl Handler>,
     upstream: Upstream,
     done: Arc<Notify>,
 ) {
-    let service = tower::service_fn(move |request: http::Request<tonic::body::Body>| {
+    let answer = move |request: http::Request<tonic::body::Body>| {
         let (handler, upstream, done) = (handler.clone(), upstream.clone(), done.clone());
         async move {
             if request.uri().path() == SHUTDOWN {
                 done.notify_one();
-                return Ok::<_, Infallible>(answer::respond(Ok(Bytes::new())).await);
+                return answer::respond(Ok(Bytes::new())).await;
             }
-            Ok(answer::answer(request, handler, upstream).await)
+            answer::answer(request, handler, upstream).await
         }
-    });
-    let server = tonic::transport::Server::builder();
-    let Some(acceptor) = acceptor else {
-        _ = server.serve_with_incoming(service, tokio_stream::wrappers::UnixListenerStream::new(listener)).await;
-        return;
     };
-    let (admit, admitted) = mpsc::unbounded_channel();
-    tokio::spawn(server.serve_with_incoming(service, UnboundedReceiverStream::new(admitted)));
-    while let Ok((stream, _)) = listener.accept().await {
-        let (handshake, admit) = (acceptor.accept(stream), admit.clone());
-        tokio::spawn(async move { handshake.await.map(|stream| admit.send(Ok::<_, std::io::Error>(stream)).is_ok()) });
-    }
+    identity.serve(listener, answer).await;
 }

@@ -51,16 +51,22 @@ impl ErrorField {
         })
     }
 
+    /// What adds `diagnostic` to a response when it is put after it.
+    pub fn holding(self, diagnostic: &Diagnostic) -> Bytes {
+        match self {
+            ErrorField::Diagnostics(tag) => nested(tag, &diagnostic.encode_to_vec()),
+            ErrorField::Function => nested(2, &nested(1, diagnostic.detail.as_bytes())),
+            ErrorField::Text => nested(1, diagnostic.detail.as_bytes()),
+        }
+    }
+
     /// The response. It has no state, so an engine keeps what it had recorded.
     pub fn response(self, cause: &str) -> Bytes {
-        let text = format!("schema-proxy: {cause}");
-        match self {
-            ErrorField::Diagnostics(tag) => {
-                nested(tag, &Diagnostic::error("cannot complete the call", cause.to_owned()).encode_to_vec())
-            }
-            ErrorField::Function => nested(2, &nested(1, text.as_bytes())),
-            ErrorField::Text => nested(1, text.as_bytes()),
-        }
+        let detail = match self {
+            ErrorField::Diagnostics(_) => cause.to_owned(),
+            ErrorField::Function | ErrorField::Text => format!("schema-proxy: {cause}"),
+        };
+        self.holding(&Diagnostic::error("cannot complete the call", detail))
     }
 }
 

@@ -33,6 +33,11 @@ impl Diagnostic {
         Diagnostic { severity: Diagnostic::WARNING, ..Diagnostic::error(summary, detail) }
     }
 
+    /// With a summary that does not speak of the proxy.
+    pub fn titled(self, summary: String) -> Self {
+        Diagnostic { summary, ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Diagnostic::ERROR
     }

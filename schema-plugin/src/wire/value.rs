@@ -60,9 +60,9 @@ pub fn read(packed: &Packed, ty: Type<'static>) -> Value {
         Packed::Boolean(flag) => Value::Bool(*flag),
         Packed::Integer(_) | Packed::F32(_) | Packed::F64(_) => number(&packed.to_string()),
         // A number that no machine type holds is sent as its text.
-        Packed::String(text) => {
-            text.as_str().map_or(Value::Unknown, |text| if ty == Type::Number { number(text) } else { text.into() })
-        }
+        Packed::String(text) => text.as_str().map_or(Value::Unknown, |text| {
+            if matches!(ty, Type::Number | Type::Integer) { number(text) } else { text.into() }
+        }),
         Packed::Array(items) => match items.as_slice() {
             // A dynamic value comes with its type, and keeps it in the form that state has.
             [Packed::Binary(own_type), content] => match str::from_utf8(own_type)

@@ -93,11 +93,9 @@ impl Exchange<'_> {
         Ok(prepared.raw_inputs.remove(field.name()))
     }
 
-    /// A service may demand the fixed text at either end, so a name must have what a generated one would.
     fn is_legal(&self, field: &Field<'_>, name: &str, inputs: &Map, asked: &CheckRequest) -> bool {
         let Ok(rule) = NameRule::new(field.naming().unwrap_or_default()) else { return false };
         let sample = self.draw(field, inputs, Some(""), asked).ok().flatten();
-        let needs_suffix = sample.as_ref().and_then(Value::as_str).is_some_and(|sample| sample.ends_with(rule.suffix));
-        rule.accepts(name) && name.starts_with(rule.prefix) && (!needs_suffix || name.ends_with(rule.suffix))
+        rule.accepts_in_place_of(name, sample.as_ref().and_then(Value::as_str))
     }
 }

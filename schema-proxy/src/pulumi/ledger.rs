@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use schema_audit::{Record, Request, Standing, Verdict, judge_live_delete};
+use schema_plugin::turns::Turns;
 use schema_runtime::internal::bridged_schema_version;
 use schema_runtime::{Identity, Map, Resource, Sameness, Stored};
 
 use super::exchange::Exchange;
-use crate::rules::{Turns, locked};
+use crate::rules::locked;
 
 #[derive(Default)]
 pub(super) struct Ledger {

@@ -6,12 +6,13 @@ use schema_plugin::pulumi::messages::{
     CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
 };
 use schema_plugin::pulumi::{Call, value};
+use schema_plugin::turns::Activity;
 use schema_plugin::wire::{Fault, decode, replaced};
 
 use super::diff::{Change, Edits};
 use super::exchange::Exchange;
 use super::past::Sent;
-use crate::rules::{Activity, has_diff_rules, locked};
+use crate::rules::{has_diff_rules, locked};
 
 impl Exchange<'_> {
     pub(super) async fn create(&self) -> Result<Bytes, Fault> {

@@ -2,13 +2,13 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
+use schema_plugin::turns::Activity;
 use schema_plugin::wire::messages::{ApplyResponse, Diagnostic};
 use schema_plugin::wire::value::{pack, set_member, unpack};
 use schema_plugin::wire::{Call, Fault, decode, edited};
 use schema_runtime::Identity;
 
 use super::Exchange;
-use super::guard::Activity;
 use super::respell::Sides;
 
 impl Exchange<'_> {

@@ -32,7 +32,6 @@ use schema_runtime::{Desired, Map, Occasion, Prepared, Stored, Upgraded};
 #[cfg(feature = "cli")]
 pub(crate) use {
     fit::{Stem, has_diff_rules},
-    guard::{Activity, Turns},
     live::{block_of, leak},
     verdicts::{is_of_another_digest, is_providers_own, is_within, keeps_order},
 };

@@ -115,6 +115,12 @@ impl<'a> NameRule<'a> {
             .advice("change the logical name, or write the name yourself"))
     }
 
+    /// A service may demand the fixed text at either end, so a name must also have what a generated `sample` has.
+    pub fn accepts_in_place_of(&self, name: &str, sample: Option<&str>) -> bool {
+        let needs_suffix = sample.is_some_and(|sample| sample.ends_with(self.suffix));
+        self.accepts(name) && name.starts_with(self.prefix) && (!needs_suffix || name.ends_with(self.suffix))
+    }
+
     /// Whether a name that is not generated keeps the limits that one would.
     pub fn accepts(&self, name: &str) -> bool {
         let matches = |pattern: &str| pattern::cached(pattern).is_ok_and(|regex| regex.is_match(name));

@@ -213,6 +213,7 @@ fn empty_release() -> Release {
         provider: String::new(),
         only: Vec::new(),
         settings: Vec::new(),
+        typed_settings: None,
         resources: BTreeMap::new(),
     }
 }

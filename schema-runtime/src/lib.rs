@@ -86,7 +86,7 @@ pub mod internal {
     pub use crate::plan::{Lineage, Outline};
     pub use crate::problem::listed;
     pub use crate::record::{DEFAULTS as PULUMI_DEFAULTS, without_default_lists};
-    pub use crate::secrecy::{is_secret_path, without_marks};
+    pub use crate::secrecy::{Witness, is_secret_path, without_marks};
     pub use crate::source::{Builder, Source, ToSource};
     pub use crate::table::upgrade::Reliance;
     pub use crate::upgrade::{TemplatePart, parse_template};
@@ -101,6 +101,22 @@ pub mod internal {
     /// Whether it or any value inside it meets `test`.
     pub fn holds(value: &crate::Value, test: impl Fn(&crate::Value) -> bool) -> bool {
         value.any(&test)
+    }
+
+    /// Reduces state to the fields that a user can write.
+    pub fn keep_inputs(resource: &crate::Resource<'_>, state: &mut crate::Map) {
+        crate::create::keep_inputs(resource, resource.block(), state);
+    }
+
+    /// Whether two values of `field` are equal by its kinds alone. Each comes with its resource's values.
+    pub fn are_equivalent(
+        resource: &crate::Resource<'_>,
+        field: &crate::table::Field<'_>,
+        [old, new]: [(&crate::Value, &crate::Map); 2],
+        settings: &crate::Map,
+    ) -> bool {
+        let context = |values| crate::context::Context([values, settings, &crate::value::NO_MEMBERS]);
+        crate::diff::equivalent(resource, field, (old.0, context(old.1)), (new.0, context(new.1))) == Some(true)
     }
 
     /// The content of a secret, or else the value itself.

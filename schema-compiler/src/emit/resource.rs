@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use schema_overlay::naming::name_blocks;
 use schema_overlay::resolved::ResolvedResource;
 use schema_runtime::internal::{Source, ToSource};
-use schema_runtime::table::Block;
+use schema_runtime::table::{Block, Resource};
 
 use super::expression::Printer;
 use super::{examples, idents};
@@ -17,7 +17,13 @@ fn address(block: &Block<'_>) -> *const () {
 
 /// The source, and the table format that it needs.
 pub(super) fn source(resolved: &ResolvedResource<'_>) -> (String, u32) {
-    let resource = &resolved.table;
+    let (table, mut format) = table(&resolved.table);
+    let tests = examples::tests(&resolved.examples, &mut format);
+    (table + &tests, format)
+}
+
+/// The statics of one table, and their format.
+pub(super) fn table(resource: &Resource<'_>) -> (String, u32) {
     let children = |block| {
         let fields = Block::fields(block).iter();
         fields.flat_map(|field| resource.blocks_in(field.ty()).into_iter().map(|inner| (field.name(), inner))).collect()
@@ -38,7 +44,6 @@ pub(super) fn source(resolved: &ResolvedResource<'_>) -> (String, u32) {
         printer.expression(&Source::Rows(block.fields().iter().map(ToSource::to_source).collect()), 0);
         printer.text(");\n");
     }
-    let mut format = printer.format;
-    source += &examples::tests(&resolved.examples, &mut format);
+    let format = printer.format;
     (source, format)
 }

@@ -18,6 +18,7 @@ mod pulumi;
 mod schemas;
 mod secret_laws;
 mod secrets;
+mod serve;
 mod support;
 mod terraform;
 mod upgrades;

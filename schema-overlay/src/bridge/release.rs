@@ -10,11 +10,19 @@ impl Mapping {
         let mut resources = BTreeMap::new();
         for each in self.types() {
             let block = block(each.fields(), blocks);
-            let schema = ResourceSchema { version: 0, block, identity: Vec::new(), aliases: Vec::new() };
+            let schema =
+                ResourceSchema { version: 0, block, identity: Vec::new(), aliases: Vec::new(), description: None };
             resources.insert(each.name.clone(), schema);
         }
         let settings = self.settings.0.iter().map(|setting| setting.terraform.clone()).collect();
-        Release { engine: Engine::Terraform, provider: self.package.clone(), only: Vec::new(), settings, resources }
+        Release {
+            engine: Engine::Terraform,
+            provider: self.package.clone(),
+            only: Vec::new(),
+            settings,
+            typed_settings: None,
+            resources,
+        }
     }
 }
 

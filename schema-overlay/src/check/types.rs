@@ -1,9 +1,9 @@
 //! The model's types as a table's.
 
 use bumpalo::Bump;
-use schema_runtime::table::Type;
+use schema_runtime::table::{self, Field, Type};
 
-use crate::model::{BlockId, Shape};
+use crate::model::{Attribute, BlockId, Presence, Shape};
 
 /// `block` gives the type of each block.
 pub(crate) fn table_type<'a>(arena: &'a Bump, shape: &Shape, block: &mut impl FnMut(BlockId) -> Type<'a>) -> Type<'a> {
@@ -22,4 +22,25 @@ pub(crate) fn table_type<'a>(arena: &'a Bump, shape: &Shape, block: &mut impl Fn
         Shape::OneOf(_) => Type::OneOf(parts),
         Shape::Block(id) => block(*id),
     }
+}
+
+/// The field with no rule, and as yet with no type.
+pub(crate) fn as_in_schema(attribute: &Attribute) -> Field<'_> {
+    let start = match attribute.presence {
+        Presence::Required => table::required,
+        Presence::Optional => table::optional,
+        Presence::Computed => table::computed,
+        Presence::Output => table::output,
+    };
+    let mut field = start(&attribute.name, Type::Any);
+    if attribute.facts.sensitive {
+        field = field.sensitive();
+    }
+    if attribute.facts.write_only {
+        field = field.write_only();
+    }
+    if attribute.facts.input_only {
+        field = field.input_only();
+    }
+    field
 }

@@ -2,7 +2,7 @@
 
 use crate::folder::Folder;
 use crate::glob::Glob;
-use crate::model::{Attribute, BlockId, Blocks, Linker, ResourceSchema};
+use crate::model::{Attribute, BlockId, Blocks, Linker};
 
 /// Only the resources that `headings` match are touched. A field that both have keeps the type that `base` gives it.
 pub(super) fn widen(base: &mut Folder, other: &Folder, headings: &[Glob]) -> Result<(), String> {
@@ -18,9 +18,7 @@ pub(super) fn widen(base: &mut Folder, other: &Folder, headings: &[Glob]) -> Res
         }
         let known = release.resources.get(name).map(|known| known.block);
         let block = union(&mut Linker::new(&mut base.blocks), known, &other.blocks, schema.block)?;
-        let (identity, aliases) = (schema.identity.clone(), schema.aliases.clone());
-        let added = ResourceSchema { version: schema.version, block, identity, aliases };
-        release.resources.entry(name.clone()).or_insert(added).block = block;
+        release.resources.entry(name.clone()).or_insert_with(|| schema.clone()).block = block;
     }
     Ok(())
 }

@@ -30,6 +30,8 @@ pub struct Release {
     pub only: Vec<String>,
     /// The names of the provider's own settings, sorted.
     pub settings: Vec<String>,
+    /// The same as fields, where a snapshot gives them types.
+    pub typed_settings: Option<BlockId>,
     pub resources: BTreeMap<String, ResourceSchema>,
 }
 
@@ -41,6 +43,7 @@ pub struct ResourceSchema {
     pub identity: Vec<String>,
     /// The other types whose records upstream reads as this one, sorted.
     pub aliases: Vec<String>,
+    pub description: Option<Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,6 +80,8 @@ pub struct Facts {
     pub constant: bool,
     /// The members of an enum, as JSON.
     pub values: Vec<String>,
+    /// Only a snapshot that is written by hand has one.
+    pub description: Option<Box<str>>,
 }
 
 impl Attribute {

@@ -14,6 +14,7 @@ mod previous_types;
 mod probed;
 mod refuse;
 mod scope;
+mod serve;
 mod structs;
 mod upgrades;
 
@@ -39,6 +40,7 @@ use crate::model::Engine;
 use crate::model::{BlockId, Release, ResourceSchema};
 use crate::probed::setup::{self, Setup};
 use crate::resolved::{Resolved, ResolvedResource};
+use crate::source::Span;
 use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 use crate::syntax::reader::{Path, Reader};
@@ -185,7 +187,7 @@ pub fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
 }
 
 pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> Resolved<'a> {
-    let sections = read_sections(folder, arena, sink);
+    let (sections, serve) = read_sections(folder, arena, sink);
     let mut sections_of: HashMap<&str, Vec<&Section<'a>>> = HashMap::default();
     for section in &sections {
         for name in &section.resources {
@@ -211,19 +213,22 @@ pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagno
     if checker.room.is_some() {
         checker.coverage.report(&checker.drafts, sink);
     }
+    let settings = serve.map(|key| serve::resolve(folder, arena, &key, &mut resources, sink));
     if sink.error_count() + sink.warning_count() > 0 {
         folder.mask_literals();
     }
 
     let tables: Vec<_> = resources.iter().map(|resource| &*arena.alloc(resource.table)).collect();
     let (name, release) = (&folder.header.name.value, folder.header.release.value.as_str());
-    Resolved { folder, table: arena.alloc(Provider::new(name, release, arena.alloc_slice_copy(&tables))), resources }
+    let table = Provider::new(name, release, arena.alloc_slice_copy(&tables));
+    let table = settings.map_or(table, |settings| table.served_with(settings));
+    Resolved { folder, table: arena.alloc(table), resources }
 }
 
-/// The narrowest first.
-fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> Vec<Section<'a>> {
+/// The narrowest first, and the place that asks for serving.
+fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> (Vec<Section<'a>>, Option<Span>) {
     let release = folder.has_schema().then(|| folder.current());
-    let (mut sections, keys) = (Vec::new(), section_keys());
+    let (mut sections, mut serve, keys) = (Vec::new(), None, section_keys());
     for source in &folder.sources {
         let Some(mut tree) = node::parse(source, sink) else { continue };
         if let Some(mapping) = &folder.mapping {
@@ -235,6 +240,7 @@ fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics
         if source.path.ends_with(PROVIDER_FILE) {
             sections.extend(scope::of_provider(&mut reader, &root));
             Setup::of(&root, reader.sink);
+            serve = serve.or(serve::read(&mut reader, &root));
         } else {
             refuse_provider_keys(&root, reader.sink);
         }
@@ -250,7 +256,7 @@ fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics
         }
     }
     sections.sort_by_key(|section| Reverse(section.heading.rank));
-    sections
+    (sections, serve)
 }
 
 fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {

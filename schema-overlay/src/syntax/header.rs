@@ -9,7 +9,7 @@ use crate::source::{Located, Source};
 
 #[doc(hidden)]
 pub const PROVIDER_FILE: &str = "provider.toml";
-pub(crate) const FILE_KEYS: &[&str] = &["format", "name", "probe", "release", "resources", "scope"];
+pub(crate) const FILE_KEYS: &[&str] = &["format", "name", "probe", "release", "resources", "scope", "serve"];
 const FORMAT: u32 = 1;
 
 #[doc(hidden)]

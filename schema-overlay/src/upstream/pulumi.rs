@@ -159,12 +159,22 @@ pub(super) fn read(text: &str, blocks: &mut Blocks) -> Result<Release, Diagnosti
         });
         let block = block.map_err(|cause| invalid_resource(name, cause))?;
         let aliases = resource.alias_types(name);
-        resources.insert(name.clone(), ResourceSchema { version: 0, block, identity: Vec::new(), aliases });
+        resources.insert(
+            name.clone(),
+            ResourceSchema { version: 0, block, identity: Vec::new(), aliases, description: None },
+        );
     }
     let settings: BTreeSet<_> =
         package.provider.input_properties.keys().chain(package.config.variables.keys()).collect();
     let settings = settings.into_iter().cloned().collect();
-    Ok(Release { engine: Engine::Pulumi, provider: package.name, only: Vec::new(), settings, resources })
+    Ok(Release {
+        engine: Engine::Pulumi,
+        provider: package.name,
+        only: Vec::new(),
+        settings,
+        typed_settings: None,
+        resources,
+    })
 }
 
 impl<'t> Package<'t> {

@@ -13,8 +13,9 @@ use crate::model::{Attribute, BlockId, Blocks, Engine, Facts, Linker, Presence, 
 use crate::naming::name_blocks;
 
 pub(super) const FORMAT_KEY: &str = "snapshot_format";
-/// Format 2 adds `aliases` and `constant`. A snapshot that has neither is written as format 1, for older programs.
-const FORMAT: u64 = 2;
+/// Format 2 adds `aliases` and `constant`, and format 3 `description` and typed settings. A snapshot is written in the
+/// oldest format that can hold it, for older programs.
+const FORMAT: u64 = 3;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,17 +24,21 @@ struct Snapshot {
     _format: u64,
     engine: Engine,
     provider: String,
+    #[serde(default)]
     only: Vec<String>,
-    settings: Vec<String>,
+    /// Names, or rows as those of `fields`.
+    settings: Box<RawValue>,
     resources: BTreeMap<String, Resource>,
 }
 
 type Rows = BTreeMap<String, Row>;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Resource {
     version: u64,
+    #[serde(default)]
+    description: Option<Box<str>>,
     #[serde(default)]
     identity: Vec<String>,
     #[serde(default)]
@@ -66,6 +71,8 @@ struct Row {
     constant: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     values: Vec<Box<RawValue>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    description: Option<Box<str>>,
 }
 
 pub(super) fn read(text: &str, format: &RawValue, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
@@ -77,16 +84,32 @@ pub(super) fn read(text: &str, format: &RawValue, blocks: &mut Blocks) -> Result
         }
         _ => return Err(invalid(format!("its `{FORMAT_KEY}` is no format's number"))),
     }
-    let Snapshot { engine, provider, only, mut settings, resources: listed, .. } = deserialize(text)?;
+    let Snapshot { engine, provider, only, settings, resources: listed, .. } = deserialize(text)?;
     let mut resources = BTreeMap::new();
     for (name, resource) in listed {
         let block = Linker::new(blocks).link(None, |linker| fields(&resource, &resource.fields, linker));
         let block = block.map_err(|cause| invalid_resource(&name, cause))?;
-        let Resource { version, identity, aliases, .. } = resource;
-        resources.insert(name, ResourceSchema { version, block, identity, aliases });
+        let Resource { version, identity, aliases, description, .. } = resource;
+        resources.insert(name, ResourceSchema { version, block, identity, aliases, description });
     }
-    settings.sort();
-    Ok(Release { engine, provider, only, settings, resources })
+    let (settings, typed_settings) = read_settings(settings.get(), blocks)
+        .map_err(|cause| invalid(format!("its `settings` cannot be read: {cause}")))?;
+    Ok(Release { engine, provider, only, settings, typed_settings, resources })
+}
+
+fn read_settings(text: &str, blocks: &mut Blocks) -> Result<(Vec<String>, Option<BlockId>), String> {
+    let cause = |error: Diagnostic| error.message.clone();
+    if !text.starts_with('{') {
+        let mut names: Vec<String> = deserialize(text).map_err(cause)?;
+        names.sort();
+        return Ok((names, None));
+    }
+    let (rows, no_blocks): (Rows, _) = (deserialize(text).map_err(cause)?, Resource::default());
+    if let Some((name, _)) = rows.iter().find(|(_, row)| !row.r#type.blocks().is_empty()) {
+        return Err(format!("`{name}` holds a block, which a setting cannot"));
+    }
+    let block = Linker::new(blocks).link(None, |linker| fields(&no_blocks, &rows, linker))?;
+    Ok((rows.into_keys().collect(), Some(block)))
 }
 
 fn fields<'r>(
@@ -104,8 +127,19 @@ fn fields<'r>(
         let default = row.default.as_deref().map(canonical_json).transpose()?.flatten();
         let values =
             row.values.iter().filter_map(|value| canonical_json(value).transpose()).collect::<Result<_, _>>()?;
-        let facts =
-            Facts { sensitive, write_only, input_only, replaces, always_present, max_items, default, constant, values };
+        let description = row.description.clone();
+        let facts = Facts {
+            sensitive,
+            write_only,
+            input_only,
+            replaces,
+            always_present,
+            max_items,
+            default,
+            constant,
+            values,
+            description,
+        };
         Ok(Attribute { facts, ..Attribute::new(name, shape, row.presence) })
     };
     rows.iter().map(attribute).collect()
@@ -118,15 +152,26 @@ pub fn write(release: &Release, blocks: &Blocks) -> String {
         ("engine", json(&release.engine)),
         ("provider", json(&release.provider)),
         ("only", lines(1, "[]", release.only.iter().map(json))),
-        ("settings", lines(1, "[]", release.settings.iter().map(json))),
+        ("settings", write_settings(release, blocks)),
         ("resources", object(1, resources)),
     ];
     object(0, members) + "\n"
 }
 
+fn write_settings(release: &Release, blocks: &Blocks) -> String {
+    let Some(block) = release.typed_settings else { return lines(1, "[]", release.settings.iter().map(json)) };
+    let fields = blocks.fields(block).iter();
+    object(1, fields.map(|field| (field.name.as_str(), json(&row(field, field.shape.map(|_| String::new()))))))
+}
+
 fn lowest_format(release: &Release, blocks: &Blocks) -> u64 {
     let roots: Vec<_> = release.resources.values().map(|resource| resource.block).collect();
     let has_aliases = release.resources.values().any(|resource| !resource.aliases.is_empty());
+    let is_described = release.resources.values().any(|resource| resource.description.is_some())
+        || blocks.reachable_fields(&roots).any(|field| field.facts.description.is_some());
+    if is_described || release.typed_settings.is_some() {
+        return 3;
+    }
     if has_aliases || blocks.reachable_fields(&roots).any(|field| field.facts.constant) { 2 } else { 1 }
 }
 
@@ -147,6 +192,7 @@ fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
     };
     let shared: BTreeMap<_, _> = named.iter().map(|(block, name)| (name.as_str(), rows(4, *block))).collect();
     let mut members = vec![("version", json(&resource.version))];
+    members.extend(resource.description.as_ref().map(|text| ("description", json(text))));
     members.extend((!resource.identity.is_empty()).then(|| ("identity", json(&resource.identity))));
     members.extend((!resource.aliases.is_empty()).then(|| ("aliases", json(&resource.aliases))));
     members.push(("fields", rows(3, resource.block)));
@@ -172,5 +218,6 @@ fn row(field: &Attribute, r#type: Shape<String>) -> Row {
         default,
         constant,
         values,
+        description: field.facts.description.clone(),
     }
 }

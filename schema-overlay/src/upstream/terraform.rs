@@ -96,14 +96,17 @@ pub(super) fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Resul
         let block = block.map_err(|cause| invalid_resource(name, cause))?;
         let identity = provider.resource_identity_schemas.get(name).into_iter().flat_map(|own| own.attributes.names());
         let (version, identity) = (schema.version, identity.collect());
-        resources.insert(name.to_owned(), ResourceSchema { version, block, identity, aliases: Vec::new() });
+        resources.insert(
+            name.to_owned(),
+            ResourceSchema { version, block, identity, aliases: Vec::new(), description: None },
+        );
     }
     let config = provider.provider.iter().flat_map(|schema| &schema.block);
     let mut settings: Vec<_> =
         config.flat_map(|block| block.attributes.names().chain(block.block_types.names())).collect();
     settings.sort();
     let provider = address.rsplit('/').next().unwrap_or(address).to_owned();
-    Ok(Release { engine: Engine::Terraform, provider, only: Vec::new(), settings, resources })
+    Ok(Release { engine: Engine::Terraform, provider, only: Vec::new(), settings, typed_settings: None, resources })
 }
 
 fn block<'t>(

@@ -6,6 +6,7 @@
 mod copies;
 mod places;
 mod schema;
+mod witness;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -14,6 +15,7 @@ pub(crate) use copies::{Copies, StackSecrets};
 use places::Places;
 pub(crate) use schema::conceal_sensitive;
 pub use schema::is_secret_path;
+pub use witness::Witness;
 
 use crate::path::Location;
 use crate::table::Resource;

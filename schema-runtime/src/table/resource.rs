@@ -14,12 +14,23 @@ pub struct Provider<'a> {
     name: &'a str,
     release: &'a str,
     resources: &'a [&'a Resource<'a>],
+    settings: Option<&'a Resource<'a>>,
 }
 
 impl<'a> Provider<'a> {
     /// The tables for `release` of the provider `name`. `resources` are sorted by name.
     pub const fn new(name: &'a str, release: &'a str, resources: &'a [&'a Resource<'a>]) -> Self {
-        Provider { name, release, resources }
+        Provider { name, release, resources, settings: None }
+    }
+
+    /// The tables can be served, and the provider's own settings are the fields of `settings`.
+    pub const fn served_with(self, settings: &'a Resource<'a>) -> Self {
+        Provider { settings: Some(settings), ..self }
+    }
+
+    /// See [`Provider::served_with`].
+    pub const fn settings(&self) -> Option<&'a Resource<'a>> {
+        self.settings
     }
 
     /// The provider's name.
@@ -66,6 +77,8 @@ pub struct Resource<'a> {
     pub(crate) other_secrets: &'a [&'a str],
     pub(crate) allowed: &'a [Code],
     pub(crate) recursive: &'a [(&'a str, &'a Block<'a>)],
+    limits: &'a [(&'a str, u32)],
+    descriptions: &'a [(&'a str, &'a str)],
 }
 
 /// Builders.
@@ -93,6 +106,8 @@ impl<'a> Resource<'a> {
             other_secrets: &[],
             allowed: &[],
             recursive: &[],
+            limits: &[],
+            descriptions: &[],
         }
     }
 
@@ -185,6 +200,16 @@ impl<'a> Resource<'a> {
     /// The blocks that [`Type::Recursive`] names.
     pub const fn recursive(self, recursive: &'a [(&'a str, &'a Block<'a>)]) -> Self {
         Resource { recursive, ..self }
+    }
+
+    /// For serving: the most elements that the collection at each path may have.
+    pub const fn at_most(self, limits: &'a [(&'a str, u32)]) -> Self {
+        Resource { limits, ..self }
+    }
+
+    /// For serving: what the field at each path is for. The empty path is the resource itself.
+    pub const fn described(self, descriptions: &'a [(&'a str, &'a str)]) -> Self {
+        Resource { descriptions, ..self }
     }
 
     #[doc(hidden)]
@@ -295,6 +320,16 @@ impl<'a> Resource<'a> {
         self.recursive
     }
 
+    /// See [`Resource::at_most`].
+    pub const fn limits(&self) -> &'a [(&'a str, u32)] {
+        self.limits
+    }
+
+    /// See [`Resource::described`].
+    pub const fn descriptions(&self) -> &'a [(&'a str, &'a str)] {
+        self.descriptions
+    }
+
     /// The block that `ty` is, or that each of its elements is.
     pub const fn block_of(&self, ty: Type<'a>) -> Option<&'a Block<'a>> {
         match ty {
@@ -370,6 +405,8 @@ impl<'a> ToSource<'a> for Resource<'a> {
             other_secrets,
             allowed,
             recursive,
+            limits,
+            descriptions,
         } = *self;
         let mut builders = Builders::default();
         builders.value("schema_version", Some(version).filter(|version| *version > 0));
@@ -392,6 +429,10 @@ impl<'a> ToSource<'a> for Resource<'a> {
         builders.slice("also_secret", other_secrets);
         builders.slice("allow", allowed);
         builders.rows("recursive", recursive);
+        builders.since(3, |builders| {
+            builders.slice("at_most", limits);
+            builders.rows("described", descriptions);
+        });
         builders.after(source!(Resource::new(name, block)))
     }
 }

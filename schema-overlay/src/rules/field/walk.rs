@@ -6,17 +6,17 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use schema_runtime::table::{self, Block, Field, Kind, Type};
+use schema_runtime::table::{Block, Field, Kind, Type};
 
 use super::replace::Surroundings;
 use super::{FieldRule, KEYS, Row, Site, Within};
 use crate::check::Checker;
 use crate::check::coverage::Lookup;
 use crate::check::rank::Rank;
-use crate::check::types::table_type;
+use crate::check::types::{as_in_schema, table_type};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glob::Progress;
-use crate::model::{Attribute, BlockId, MOST_NESTED_BLOCKS, Presence, Shape};
+use crate::model::{Attribute, BlockId, MOST_NESTED_BLOCKS, Shape};
 use crate::resolved::ResolvedField;
 use crate::rules::{Outcome, Section, Subject};
 use crate::source::Located;
@@ -259,25 +259,4 @@ fn within_field(site: &Site<'_, '_>, row: &Row<'_>, around: Within) -> Within {
         an_unkeyed_set: around.an_unkeyed_set || is_set && !pairs_up,
         a_key: around.a_key || site.rules.iter().any(|rule| rule.rank == Rank::default()),
     }
-}
-
-/// The field with no rule, and as yet with no type.
-fn as_in_schema(attribute: &Attribute) -> Field<'_> {
-    let start = match attribute.presence {
-        Presence::Required => table::required,
-        Presence::Optional => table::optional,
-        Presence::Computed => table::computed,
-        Presence::Output => table::output,
-    };
-    let mut field = start(&attribute.name, Type::Any);
-    if attribute.facts.sensitive {
-        field = field.sensitive();
-    }
-    if attribute.facts.write_only {
-        field = field.write_only();
-    }
-    if attribute.facts.input_only {
-        field = field.input_only();
-    }
-    field
 }

@@ -1,0 +1,111 @@
+//! Schemas that are written by hand, and what `serve` adds to their tables.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::Project;
+
+const SNAPSHOT: &str = "overlays/acme/upstream/1.0.0.json";
+
+fn project(serve: bool, settings: Json, resources: Json) -> Project {
+    let snapshot = json!({"snapshot_format": 3, "engine": "terraform", "provider": "acme", "settings": settings, "resources": resources});
+    let project = Project::empty();
+    project.write("overlays/acme/provider.toml", format!("name = 'acme'\nrelease = '1.0.0'\nserve = {serve}\n"));
+    project.write(SNAPSHOT, snapshot.to_string());
+    project
+}
+
+fn optional(ty: Json) -> Json {
+    json!({"type": ty, "presence": "optional"})
+}
+
+fn described(serve: bool) -> Project {
+    let settings = json!({"key": {"type": "string", "presence": "required", "sensitive": true}});
+    project(
+        serve,
+        settings,
+        json!({"acme_box": {
+            "version": 0,
+            "description": "A \"box\".\n*/",
+            "fields": {"lid": {"type": {"list": {"block": "lid"}}, "presence": "optional", "max_items": 1}},
+            "blocks": {"lid": {"colour": {"type": "string", "presence": "optional", "description": "Any."}}},
+        }}),
+    )
+}
+
+#[test]
+fn tables_gain_what_serving_needs_only_where_it_is_asked_for() {
+    let all = |project: Project| project.tables().into_values().collect::<String>();
+    let (served, plain) = (all(described(true)), all(described(false)));
+    for part in [
+        "table format 3",
+        r#".at_most(&[("lid", 1)])"#,
+        r#"("", "A \"box\".\n*/")"#,
+        r#"("lid.colour", "Any.")"#,
+        r#"required("key", Type::String).sensitive()"#,
+        ".served_with(&SETTINGS)",
+    ] {
+        assert!(served.contains(part) && !plain.contains(part), "{part} in {served}");
+    }
+    assert!(all(project(true, json!(["zone"]), json!({}))).contains(r#"optional("zone", Type::String)"#));
+}
+
+#[test]
+fn import_keeps_descriptions_and_typed_settings() {
+    let project = described(true);
+    let before = project.tables();
+    project.write("given.json", project.read(SNAPSHOT));
+    std::fs::remove_file(project.path(SNAPSHOT)).unwrap();
+    project.succeed("import given.json --into overlays/acme --release 1.0.0");
+    assert!(project.read(SNAPSHOT).contains(r#""snapshot_format": 3"#));
+    assert_eq!(project.tables(), before);
+}
+
+#[test]
+fn what_no_engine_could_take_is_refused_by_name() {
+    let text = || optional(json!("string"));
+    let secret = json!({"pin": {"type": "string", "presence": "optional", "write_only": true}});
+    for (name, fields, block, cause) in [
+        ("other_box", json!({}), json!({}), "must be `acme_`"),
+        ("acme_box", json!({"Name": text()}), json!({}), "`Name` must be lower-case"),
+        ("acme_box", json!({"count": text()}), json!({}), "`count` is a name that an engine keeps"),
+        ("acme_box", json!({"id": text()}), json!({}), "`id` is the object's ID"),
+        ("acme_box", json!({"a1": text(), "a_1": text()}), json!({}), "`a_1` has the same name as `a1`"),
+        ("acme_box", json!({"a": optional(json!({"list": "any"}))}), json!({}), "`a` has `any`"),
+        ("acme_box", json!({"a": optional(json!({"list": {"list": {"block": "b"}}}))}), json!({}), "of collections"),
+        (
+            "acme_box",
+            json!({"a": optional(json!({"block": "b"}))}),
+            json!({"a": optional(json!({"block": "b"}))}),
+            "`a.a` holds itself",
+        ),
+        ("acme_box", json!({"a": optional(json!({"set": {"block": "b"}}))}), secret, "`a.pin` is write-only"),
+    ] {
+        let resources = json!({name: {"version": 0, "fields": fields, "blocks": {"b": block}}});
+        let outcome = project(true, json!([]), resources.clone()).run("check");
+        assert!(outcome.status == 1 && outcome.stderr.contains(cause), "{}", outcome.stderr);
+        project(false, json!([]), resources).succeed("check");
+    }
+    for (settings, cause) in [
+        (json!(["version"]), "`version` is a name that an engine keeps"),
+        (json!({"a": {"type": "string", "presence": "output"}}), "`a` must be `required` or `optional`"),
+        (json!({"a": optional(json!({"block": "b"}))}), "`a` holds a block"),
+        (json!({"a": {"type": "string"}}), "missing field `presence`"),
+    ] {
+        let outcome = project(true, settings, json!({})).run("check");
+        assert!(outcome.status == 1 && outcome.stderr.contains(cause), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_release_that_loses_a_field_must_raise_the_version() {
+    let boxes = |version: u8, lid: Json| {
+        let fields = json!({"lid": optional(json!({"block": "lid"}))});
+        json!({"acme_box": {"version": version, "fields": fields, "blocks": {"lid": lid}}})
+    };
+    let older = project(true, json!([]), boxes(0, json!({"hinge": optional(json!("bool"))}))).read(SNAPSHOT);
+    for (version, is_refused) in [(0, true), (1, false)] {
+        let project = project(true, json!([]), boxes(version, json!({})));
+        let outcome = project.write("overlays/acme/upstream/0.9.0.json", &older).run("check");
+        assert_eq!(outcome.stderr.contains("it lacks `hinge`, which 0.9.0 has"), is_refused, "{}", outcome.stderr);
+    }
+}

@@ -57,6 +57,7 @@ fn no_two_modules_import_each_other() {
         "schema-overlay",
         "schema-plugin",
         "schema-probe",
+        "schema-provider",
         "schema-proxy",
         "schema-runtime",
     ] {
@@ -94,6 +95,7 @@ fn each_crate_links_only_what_its_job_needs() {
         ("schema-overlay", "normal,no-proc-macro", &["syn", "clap"]),
         ("schema-plugin", "normal,no-proc-macro", &["rustls", "schema-overlay"]),
         ("schema-proxy", "normal,no-proc-macro", &["syn", "schema-compiler"]),
+        ("schema-provider", "normal,no-proc-macro", &["syn", "schema-overlay", "schema-generated"]),
         ("schema-probe", "normal,no-proc-macro", &["schema-compiler"]),
         (
             "schema-compiler --no-default-features",

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{PROXY, Ran, example, wrap};
+use crate::support::{PROXY, Ran, example, own_platform, wrap};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Engine {
@@ -73,6 +73,17 @@ impl Mirror {
         };
         let address = (0..3).fold(path.clone(), only_entry).strip_prefix(&path).unwrap().display().to_string();
         Mirror { path, address, _scratch: None }
+    }
+
+    /// With the program `NAME-provider` of this workspace.
+    pub(crate) fn served(name: &str) -> Mirror {
+        let (scratch, address) =
+            (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), format!("example.com/test/{name}"));
+        let folder = scratch.path().join(&address).join("1.0.0").join(own_platform());
+        fs::create_dir_all(&folder).unwrap();
+        let program = Path::new(PROXY).with_file_name(format!("{name}-provider"));
+        std::os::unix::fs::symlink(program, folder.join(format!("terraform-provider-{name}_v1.0.0"))).unwrap();
+        Mirror { path: scratch.path().into(), address, _scratch: Some(scratch) }
     }
 
     fn name(&self) -> &str {

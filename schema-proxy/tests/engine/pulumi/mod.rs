@@ -6,6 +6,7 @@ mod guard;
 mod launch;
 mod names;
 mod rules;
+mod served;
 mod stack;
 
 /// Makes a test of each function.

@@ -1,0 +1,44 @@
+//! Takes two notes through up, rename, upgrade and destroy, with no engine.
+
+use std::{fs, path::Path};
+
+use schema_provider::{Result, testing::Stack};
+use schema_runtime::{Desired, TypedResource};
+
+use crate::note::{Note, Settings};
+
+/// What release 1.0.0 stored for a note.
+const OLD_STATE: &str = r#"{"resources": [{"type": "notes_note", "name": "diary",
+    "values": {"file_name": "diary.txt", "text": "Dear diary", "language": "en", "size": 25}}]}"#;
+
+pub(crate) fn run() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (folder, settings) = (folder.path(), Settings { folder: Some(folder.path().display().to_string()) });
+    let mut stack = Stack::new(crate::provider(), settings.to_values()?)?;
+    let note = |body: &str| Note { body: body.into(), ..Note::default() };
+    let letter = Note { file_name: Some("letter.txt".into()), language: Some("NL".into()), ..note("Hallo") };
+    stage("up", folder, &mut stack, &[note("Water the plants").desired("todo")?, letter.desired("letter")?])?;
+
+    stack.rename("letter", "greeting")?;
+    let mut program = vec![note("Water the cat").desired("todo")?, letter.desired("greeting")?];
+    stage("rename one, edit the other", folder, &mut stack, &program)?;
+
+    fs::write(folder.join("diary.txt"), "language: en\n\nDear diary\n")?;
+    stack.load(OLD_STATE)?;
+    program.push(note("Dear diary").desired("diary")?);
+    stage("upgrade a note that 1.0.0 stored", folder, &mut stack, &program)?;
+    stage("destroy", folder, &mut stack, &[])
+}
+
+fn stage(title: &str, folder: &Path, stack: &mut Stack, program: &[Desired]) -> Result<()> {
+    println!("{title}");
+    for step in stack.up(program)? {
+        let renamed = step.renamed_from.map(|old| format!(" (was {old})"));
+        println!("  {:<7}{}{}", step.action.as_str(), step.name, renamed.unwrap_or_default());
+    }
+    let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut files = files.collect::<Result<Vec<_>>>()?;
+    files.sort();
+    println!("  files: [{}]", files.join(", "));
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! The ID that an object has unless its author says otherwise.
+
+use percent_encoding::percent_decode_str;
+use schema_runtime::table::{Block, Presence, Type};
+use schema_runtime::{Map, Number, Resource, Value};
+
+use crate::failure::Result;
+
+pub(crate) const FIELD: &str = "id";
+
+/// The fields that it is made of, in the overlay's order.
+pub(crate) fn keys(table: &Resource<'static>) -> &'static [&'static str] {
+    match table.identity_keys() {
+        [] if table.block().field(FIELD).is_some() => &[FIELD],
+        keys => keys,
+    }
+}
+
+fn plain_keys(table: &Resource<'static>) -> Result<Vec<(&'static str, Type<'static>)>> {
+    let is_scalar = |ty: &Type<'_>| matches!(ty, Type::String | Type::Number | Type::Integer | Type::Bool);
+    let plain = |key: &&'static str| Some((*key, table.block().field(key).map(|field| field.ty()).filter(is_scalar)?));
+    let keys: Option<Vec<_>> = keys(table).iter().map(plain).collect();
+    keys.filter(|keys| !keys.is_empty()).ok_or_else(|| {
+        format!("{} has no ID: it needs an `identity` of plain fields, or its own `id` and `from_id`", table.name())
+            .into()
+    })
+}
+
+/// Of several keys, each has its `%` and `/` escaped. An unset one is empty.
+pub(crate) fn of(table: &Resource<'static>, values: &Map) -> Result<String> {
+    let keys = plain_keys(table)?;
+    let mut parts = Vec::new();
+    for (key, _) in &keys {
+        let text = match values.get(*key).map(Value::reveal) {
+            None | Some(Value::Null) => String::new(),
+            Some(Value::String(text)) => text.clone(),
+            Some(other) => other.to_json(),
+        };
+        parts.push(if keys.len() == 1 { text } else { text.replace('%', "%25").replace('/', "%2F") });
+    }
+    Ok(parts.join("/"))
+}
+
+pub(crate) fn values(table: &Resource<'static>, id: &str) -> Result<Map> {
+    let keys = plain_keys(table)?;
+    let wrong_form = || {
+        let names: Vec<_> = keys.iter().map(|(key, _)| key.to_uppercase()).collect();
+        format!("the ID of a {} has the form {}", table.name(), names.join("/"))
+    };
+    let mut parts = vec![id.to_owned()];
+    if keys.len() > 1 {
+        let decoded = id.split('/').map(|part| percent_decode_str(part).decode_utf8().map(String::from));
+        parts = decoded.collect::<std::result::Result<_, _>>().map_err(|_| wrong_form())?;
+    }
+    if parts.len() != keys.len() || id.is_empty() {
+        return Err(wrong_form().into());
+    }
+    let mut values = blanks(table.block());
+    for ((key, ty), part) in keys.iter().zip(parts).filter(|(_, part)| !part.is_empty()) {
+        let value = match ty {
+            Type::String => Some(Value::String(part)),
+            Type::Bool => part.parse().ok().map(Value::Bool),
+            _ => Number::parse(&part).map(Value::Number),
+        };
+        values.insert((*key).to_owned(), value.ok_or_else(wrong_form)?);
+    }
+    Ok(values)
+}
+
+/// A struct cannot be made without its required fields.
+fn blanks(block: &Block<'_>) -> Map {
+    let mut values = Map::new();
+    for field in block.fields().iter().filter(|field| field.presence() == Presence::Required && !field.is_write_only())
+    {
+        let blank = match field.ty() {
+            Type::String => Value::from(""),
+            Type::Number | Type::Integer => Value::from(0),
+            Type::Bool => Value::from(false),
+            Type::Block(inner) => Value::Map(blanks(inner)),
+            Type::Map(_) => Value::Map(Map::new()),
+            _ => Value::List(Vec::new()),
+        };
+        values.insert(field.name().to_owned(), blank);
+    }
+    values
+}
+
+#[cfg(test)]
+mod tests {
+    use schema_runtime::table::{optional, required};
+
+    use super::*;
+
+    static FIELDS: Block = Block::new(&[
+        required("body", Type::String),
+        required("path", Type::String),
+        required("port", Type::Integer),
+        optional("zone", Type::String),
+    ]);
+
+    #[test]
+    fn keys_come_back_whatever_they_hold() {
+        let table = Resource::new("t", &FIELDS).identity(&["path", "port", "zone"]);
+        let wanted =
+            Map::from([("body".into(), "".into()), ("path".into(), "a/%2F é".into()), ("port".into(), 80.into())]);
+        assert_eq!(of(&table, &wanted).unwrap(), "a%2F%252F é/80/");
+        assert_eq!(values(&table, "a%2F%252F é/80/").unwrap(), wanted);
+        for wrong in ["", "a/80", "a/b/80/", "a/eighty/", "%FF/80/"] {
+            assert_eq!(values(&table, wrong).unwrap_err().to_string(), "the ID of a t has the form PATH/PORT/ZONE");
+        }
+    }
+
+    #[test]
+    fn one_key_is_the_id_as_it_is() {
+        let table = Resource::new("t", &FIELDS).identity(&["path"]);
+        assert_eq!(of(&table, &values(&table, "a/100%").unwrap()).unwrap(), "a/100%");
+        assert!(of(&Resource::new("t", &FIELDS), &Map::new()).is_err());
+    }
+}

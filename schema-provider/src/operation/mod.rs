@@ -1,0 +1,100 @@
+//! One call about one resource, in no engine's terms. Values have the table's names.
+
+mod planning;
+mod writing;
+
+use std::sync::Arc;
+
+use schema_runtime::internal::Witness;
+use schema_runtime::{Code, Map, Problem, Resource, Stored, Upgraded};
+
+use crate::failure::{Error, Result, with_sources};
+use crate::host::{Host, Served};
+use crate::layout::Layout;
+use crate::merge::{Carry, Merger};
+use crate::session::Session;
+
+pub(crate) use writing::{Object, Written};
+
+pub(crate) struct Operation<'h> {
+    pub(crate) table: &'static Resource<'static>,
+    pub(crate) layout: &'h Layout,
+    served: &'h Served,
+    session: Arc<Session>,
+    witness: Witness,
+    warnings: Vec<String>,
+}
+
+impl<'h> Operation<'h> {
+    pub(crate) fn new(host: &Host, served: &'h Served) -> Operation<'h> {
+        let (session, mut witness) = (host.session(), Witness::default());
+        witness.note_settings(&session.values);
+        Operation { table: served.table, layout: &served.layout, served, session, witness, warnings: Vec::new() }
+    }
+
+    /// The values with no secret mark. What this call later shows or stores hides what was secret in them.
+    pub(crate) fn reveal(&mut self, values: &Map) -> Map {
+        self.witness.reveal(self.table, values)
+    }
+
+    pub(crate) fn marked(&mut self, mut values: Map) -> Map {
+        self.witness.mark(self.table, &mut values);
+        values
+    }
+
+    pub(crate) fn explain(&self, error: &Error) -> String {
+        self.witness.hide(&with_sources(error))
+    }
+
+    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+        let mut warnings = std::mem::take(&mut self.warnings);
+        warnings.dedup();
+        warnings.iter().map(|warning| self.witness.hide(warning)).collect()
+    }
+
+    pub(crate) fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    fn note(&mut self, problems: &[Problem]) {
+        let shown = problems.iter().filter(|problem| !self.table.allowed().contains(&problem.code));
+        self.warnings.extend(shown.map(ToString::to_string));
+    }
+
+    /// A record as this release would have written it.
+    pub(crate) fn upgrade(&mut self, mut stored: Stored) -> Result<Upgraded> {
+        stored.scope = self.session.values.clone();
+        let upgraded = self.table.upgrade(&stored)?;
+        // Writing it back would lose what the later release has added.
+        if upgraded.warnings.iter().any(|problem| problem.code == Code::NewerState) {
+            let (theirs, ours) = (stored.schema_version, self.table.version());
+            return Err(
+                format!("a later release has stored it, at schema version {theirs}; this one knows {ours}").into()
+            );
+        }
+        self.note(&upgraded.warnings);
+        [&upgraded.state].into_iter().chain(&upgraded.inputs).for_each(|side| _ = self.reveal(side));
+        Ok(upgraded)
+    }
+
+    /// A record that is in this release's form already.
+    pub(crate) fn current(&self, state: Map, inputs: Option<Map>) -> Result<Upgraded> {
+        let mut stored = Stored::new(self.table.name(), "", state);
+        (stored.schema_version, stored.scope, stored.inputs) =
+            (self.table.version(), self.session.values.clone(), inputs);
+        Ok(self.table.upgrades(&[]).upgrade(&stored)?)
+    }
+
+    fn merge(&self, carry: Carry, from: &Map, to: &Map) -> Map {
+        Merger::merge(self.table, self.layout, &self.session.values, carry, [from, to])
+    }
+
+    pub(crate) fn without_write_only(&self, mut values: Map) -> Map {
+        self.layout.edit(&mut values, &mut |member, value| {
+            if member.field.is_write_only() {
+                *value = schema_runtime::Value::Null;
+            }
+        });
+        values
+    }
+}

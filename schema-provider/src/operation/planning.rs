@@ -1,0 +1,115 @@
+//! What is to be done, from the runtime's create and diff paths.
+
+use schema_runtime::internal::{prepare_recorded, reveal_mut};
+use schema_runtime::{Desired, Diff, Map, Occasion, Prepared, Sameness, Seed, Upgraded, Value};
+
+use super::Operation;
+use crate::author::Request;
+use crate::failure::Result;
+use crate::layout::{Layout, get};
+use crate::merge::Carry;
+use crate::session::{holds_unknown, is_known};
+
+impl Operation<'_> {
+    fn desired(&self, name: &str, values: Map) -> Desired {
+        let mut desired = Desired::new(self.table.name(), name, values);
+        desired.scope = self.session.values.clone();
+        desired
+    }
+
+    /// Checks what the user wrote, generates names from `stem`, and adds defaults.
+    pub(crate) fn prepare(
+        &mut self,
+        stem: &str,
+        written: &Map,
+        occasion: Occasion<'_>,
+        seed: &Seed,
+    ) -> Result<Prepared> {
+        let mut plain = self.reveal(written);
+        let prepared = self.table.prepare(&self.desired(stem, written.clone()), occasion, seed)?;
+        self.note(&prepared.warnings);
+        let mut excess = None;
+        self.layout.edit(&mut plain, &mut |member, value| {
+            let count = value.as_list().map_or_else(|| value.as_map().map_or(0, Map::len), <[_]>::len);
+            // Unknown elements of a set may turn out to be one.
+            if let Some(most) = member.at_most.filter(|most| count > *most as usize && !holds_unknown(value)) {
+                excess = Some(format!("`{}` has {count} elements, and may have at most {most}", member.path));
+            }
+        });
+        excess.map_or(Ok(prepared), |excess| Err(excess.into()))
+    }
+
+    /// As [`Operation::prepare`] for values that have been through it, and may hold outputs.
+    pub(crate) fn complete(&self, stem: &str, values: &Map, occasion: Occasion<'_>) -> Prepared {
+        prepare_recorded(self.table, self.desired(stem, values.clone()), occasion)
+    }
+
+    /// Asks the author, if all is known.
+    pub(crate) async fn validate(&mut self, prepared: &Prepared) -> Result<()> {
+        let inputs = self.reveal(&prepared.inputs);
+        if !is_known(&inputs) {
+            return Ok(());
+        }
+        self.ask(Request::Validate, inputs).await.error.map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn diff(&mut self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff> {
+        let diff = self.table.diff(stored, prepared)?;
+        self.note(&diff.warnings);
+        Ok(diff)
+    }
+
+    /// Whether a replacement would need the name that the old object has. The delete guard lets it take that over.
+    pub(crate) fn must_delete_first(&self, stored: &Upgraded, replacement: &Prepared) -> Result<bool> {
+        let (old, new) = (self.table.stored_identity(stored)?, self.table.desired_identity(replacement, None)?);
+        Ok(self.table.sameness(&old, &new) == Sameness::Same && !self.table.guards_delete_of(stored))
+    }
+
+    /// What an update is given: the inputs, with what the rules keep of the state, and the stored outputs.
+    pub(crate) fn for_update(&mut self, stored: &Upgraded, prepared: &Prepared, diff: &Diff) -> Map {
+        let inputs = self.reveal(&diff.inputs_for_update(prepared));
+        self.with_outputs(stored, &inputs)
+    }
+
+    pub(crate) fn with_outputs(&mut self, stored: &Upgraded, inputs: &Map) -> Map {
+        let state = self.reveal(&stored.state);
+        self.merge(Carry::SpellingsAndOutputs, &state, inputs)
+    }
+
+    /// The state that a create is to leave, with what the service decides unknown.
+    pub(crate) fn foresee_create(&mut self, prepared: &Prepared) -> Map {
+        let mut state = self.reveal(&prepared.inputs);
+        self.layout.edit(&mut state, &mut |member, value| {
+            if member.is_computed() && value.is_null() {
+                *value = Value::Unknown;
+            }
+        });
+        self.without_write_only(state)
+    }
+
+    /// The same for an update, in which the outputs that last are known.
+    pub(crate) fn foresee_update(&mut self, stored: &Upgraded, prepared: &Prepared, diff: &Diff) -> Map {
+        let (inputs, old) = (self.reveal(&diff.inputs_for_update(prepared)), self.reveal(&stored.state));
+        // Both have their elements in one order.
+        let spelled = self.merge(Carry::Spellings, &old, &inputs);
+        let mut state = self.merge(Carry::SpellingsAndOutputs, &old, &inputs);
+        forget_outputs(self.layout, spelled, &mut state);
+        self.without_write_only(state)
+    }
+}
+
+fn forget_outputs(layout: &Layout, mut inputs: Map, state: &mut Map) {
+    for member in &layout.members {
+        let is_left_to_service = member.is_computed() && get(&inputs, member.name()).is_null();
+        if is_left_to_service && (!member.is_lasting || get(state, member.name()).is_null()) {
+            state.insert(member.name().to_owned(), Value::Unknown);
+        } else if let (Some(inner), Some(written), Some(planned)) =
+            (&member.inner, inputs.get_mut(member.name()), state.get_mut(member.name()))
+        {
+            for (written, planned) in member.blocks_mut(reveal_mut(written)).into_iter().zip(member.blocks_mut(planned))
+            {
+                forget_outputs(inner, std::mem::take(written), planned);
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The calls to the service, with the delete guard around them.
+
+use schema_plugin::turns::Activity;
+use schema_runtime::{Map, Sameness, Upgraded, Value};
+
+use super::Operation;
+use crate::author::Request;
+use crate::failure::{Error, Result};
+use crate::id;
+use crate::layout::get;
+use crate::lifecycle::Report;
+use crate::merge::Carry;
+use crate::session::locked;
+
+/// What there is to record.
+pub(crate) struct Object {
+    /// With no secret mark, and no write-only value.
+    pub(crate) state: Map,
+    /// `None` if it has none that may be shown.
+    pub(crate) id: Option<String>,
+}
+
+/// How a create or an update has ended.
+pub(crate) enum Written {
+    Whole(Object),
+    Partly(Object, Error),
+}
+
+impl Written {
+    pub(crate) fn into_parts(self) -> (Object, Option<Error>) {
+        match self {
+            Written::Whole(object) => (object, None),
+            Written::Partly(object, error) => (object, Some(error)),
+        }
+    }
+}
+
+impl Operation<'_> {
+    pub(super) async fn ask(&mut self, request: Request, values: Map) -> Report {
+        let mut report = self.served.author.call(request, values, self.session.clone()).await;
+        self.warnings.append(&mut report.warnings);
+        report
+    }
+
+    /// `Err` if there is nothing to record.
+    pub(crate) async fn create(&mut self, inputs: &Map) -> Result<Written> {
+        let inputs = self.reveal(inputs);
+        self.write(Request::Create, inputs).await
+    }
+
+    /// `Err` if the record stays as it is.
+    pub(crate) async fn update(&mut self, stored: &Upgraded, next: Map) -> Result<Written> {
+        let old = self.reveal(&stored.state);
+        self.write(Request::Update { old }, next).await
+    }
+
+    async fn write(&mut self, request: Request, values: Map) -> Result<Written> {
+        let served = self.served;
+        let _turn =
+            if self.table.guards_deletes() { Some(served.turns.wait_for(Activity::Writing).await) } else { None };
+        self.refuse_if_cancelled()?;
+        let Report { state, id, error, .. } = self.ask(request, values.clone()).await;
+        let Some(state) = state else { return Err(error.unwrap_or_else(|| "the call has given no object".into())) };
+        let object = self.object(&values, &state, id);
+        if self.table.guards_deletes() {
+            // Also after a failure: what it has saved has a record, which a delete must not make false.
+            let identity =
+                self.current(object.state.clone(), None).and_then(|new| Ok(self.table.stored_identity(&new)?));
+            locked(&served.written).extend(identity);
+        }
+        Ok(match error {
+            None => Written::Whole(object),
+            Some(error) => Written::Partly(object, error),
+        })
+    }
+
+    /// `None` if the object is gone.
+    pub(crate) async fn read(&mut self, state: &Map) -> Result<Option<Object>> {
+        let state = self.reveal(state);
+        if !self.session.is_known() {
+            self.warn("it is not refreshed, since the provider's settings are not known yet".into());
+            return Ok(Some(Object { state, id: None }));
+        }
+        let found = self.look_up(state.clone()).await?;
+        Ok(found.map(|(found, id)| self.object(&state, &found, id)))
+    }
+
+    pub(crate) async fn import(&mut self, id: &str) -> Result<Option<Object>> {
+        let keys = self.served.author.values_for(id.to_owned()).await?;
+        let keys = self.reveal(&keys);
+        Ok(self.look_up(keys).await?.map(|(found, id)| self.object(&Map::new(), &found, id)))
+    }
+
+    async fn look_up(&mut self, state: Map) -> Result<Option<(Map, Option<String>)>> {
+        let Report { state, id, error, .. } = self.ask(Request::Read, state).await;
+        error.map_or(Ok(state.map(|state| (state, id))), Err)
+    }
+
+    pub(crate) async fn delete(&mut self, stored: &Upgraded) -> Result<()> {
+        let (served, table, mut _turn) = (self.served, self.table, None);
+        if table.guards_delete_of(stored) {
+            _turn = Some(served.turns.wait_for(Activity::Deleting).await);
+            let identity = table.stored_identity(stored)?;
+            if locked(&served.written).iter().any(|written| table.sameness(written, &identity) == Sameness::Same) {
+                self.warn(format!(
+                    "a delete is skipped: this run has just written the same {}, by {}. Only the old record is dropped",
+                    table.name(),
+                    table.identity_keys().join(", ")
+                ));
+                return Ok(());
+            }
+        }
+        self.refuse_if_cancelled()?;
+        let state = self.reveal(&stored.state);
+        self.ask(Request::Delete, state).await.error.map_or(Ok(()), Err)
+    }
+
+    fn refuse_if_cancelled(&self) -> Result<()> {
+        if *self.session.stop.borrow() { Err("the run is cancelled, so this was not started".into()) } else { Ok(()) }
+    }
+
+    /// The record keeps the spellings that were `sent`, so that what is built on it sees no change.
+    fn object(&mut self, sent: &Map, found: &Map, id: Option<String>) -> Object {
+        let found = self.reveal(found);
+        let mut state = self.without_write_only(self.merge(Carry::Spellings, sent, &found));
+        let marked = self.marked(state.clone());
+        // Every engine shows an ID, and stores it in the clear.
+        let has_secret_key = id::keys(self.table).iter().any(|key| get(&marked, key).is_secret());
+        let id = id.filter(|id| !has_secret_key && self.witness.hide(id) == *id);
+        if let Some(id) = id.as_ref().filter(|_| self.layout.member(id::FIELD).is_some()) {
+            state.entry(id::FIELD.to_owned()).or_insert_with(|| Value::from(id.as_str()));
+        }
+        Object { state, id }
+    }
+}

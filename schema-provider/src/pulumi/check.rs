@@ -1,0 +1,112 @@
+//! `Check` and `Diff`. The engine stores what `Check` answers, and checks a replacement again with no past.
+
+use bytes::Bytes;
+use schema_plugin::pulumi::messages::{
+    Autonaming, AutonamingMode, Changes, CheckFailure, CheckRequest, CheckResponse, DiffKind, DiffRequest,
+    DiffResponse, PropertyDiff,
+};
+use schema_plugin::pulumi::value;
+use schema_runtime::internal::{NameRule, field_names};
+use schema_runtime::{Map, Occasion, Seed};
+
+use super::messages::Order;
+use super::records::Inputs;
+use super::{Exchange, encoded};
+use crate::failure::{OrMalformed, Result};
+use crate::layout::{Member, get};
+
+impl Exchange<'_> {
+    pub(super) async fn check(&mut self) -> Result<Bytes> {
+        let asked: CheckRequest = self.decoded()?;
+        Ok(encoded(&match self.checked(&asked).await {
+            Ok(inputs) => CheckResponse { inputs: self.written_inputs(inputs), failures: Vec::new() },
+            Err(error) => {
+                let failure = |reason: &str| CheckFailure { property: String::new(), reason: reason.to_owned() };
+                CheckResponse { inputs: None, failures: self.explain(&error).lines().map(failure).collect() }
+            }
+        }))
+    }
+
+    /// What the user wrote, with generated names and no default.
+    async fn checked(&mut self, asked: &CheckRequest) -> Result<Inputs> {
+        let Inputs { values: mut written, mut generated } = self.inputs(&asked.inputs)?;
+        let has = |side| -> Result<bool> { Ok(!value::read(side).or_malformed()?.is_empty()) };
+        let stored = match (has(&asked.old_inputs)?, has(&asked.old_outputs)?) {
+            (false, _) => None,
+            (true, true) => Some(self.stored(&asked.old_outputs, &asked.old_inputs)?),
+            // An older engine sends no outputs here.
+            (true, false) => {
+                let old = self.inputs(&asked.old_inputs)?.values;
+                Some(self.operation.current(old, None)?)
+            }
+        };
+        let occasion = stored.as_ref().map_or(Occasion::Create, Occasion::Update);
+        let seed = if asked.random_seed.is_empty() { Seed::Random } else { Seed::Fixed(asked.random_seed.clone()) };
+        let mut prepared = self.operation.prepare(self.name, &written, occasion, &seed)?;
+        let is_generated = |member: &&Member| {
+            get(&written, member.name()).is_null() && !get(&prepared.raw_inputs, member.name()).is_null()
+        };
+        let named: Vec<_> = self.operation.layout.members.iter().filter(is_generated).collect();
+        generated.extend(named.iter().map(|member| member.name()));
+        if let Some(wish) = asked.autonaming.as_ref().filter(|_| stored.is_none() && !named.is_empty()) {
+            named.iter().try_for_each(|member| obey(wish, member, &prepared.raw_inputs, &mut written))?;
+            prepared = self.operation.prepare(&wish.proposed_name, &written, occasion, &seed)?;
+        }
+        self.operation.validate(&prepared).await?;
+        Ok(Inputs { values: prepared.raw_inputs, generated })
+    }
+
+    pub(super) fn diff(&mut self) -> Result<Bytes> {
+        let asked: DiffRequest = self.decoded()?;
+        let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
+        let Inputs { mut values, generated } = self.inputs(&asked.inputs)?;
+        let prepared = self.operation.complete(self.name, &values, Occasion::Update(&stored));
+        let diff = self.operation.diff(&stored, &prepared)?;
+
+        let mut response = DiffResponse { has_detailed_diff: true, ..DiffResponse::default() };
+        response.set_changes(if diff.changes.is_empty() { Changes::None } else { Changes::Some });
+        for member in &self.operation.layout.members {
+            let is_own = |change: &&schema_runtime::Change| field_names(&change.field()).next() == Some(member.name());
+            let Some(replaces) = diff.changes.iter().filter(is_own).map(|change| change.replaces).max() else {
+                continue;
+            };
+            let [was_unset, is_unset] =
+                [&stored.state, &prepared.inputs].map(|side| get(side, member.name()).is_null());
+            let kind = match (was_unset, is_unset, replaces) {
+                (true, _, false) => DiffKind::Add,
+                (true, _, true) => DiffKind::AddReplace,
+                (_, true, false) => DiffKind::Delete,
+                (_, true, true) => DiffKind::DeleteReplace,
+                (_, _, false) => DiffKind::Update,
+                (_, _, true) => DiffKind::UpdateReplace,
+            };
+            response.diffs.push(member.camel_name.clone());
+            response.replaces.extend(replaces.then(|| member.camel_name.clone()));
+            response
+                .detailed_diff
+                .insert(member.camel_name.clone(), PropertyDiff { kind: kind.into(), is_of_inputs: false });
+        }
+        // A replacement gets new generated names.
+        values.retain(|name, _| !generated.contains(&name.as_str()));
+        let replacement = self.operation.complete(self.name, &values, Occasion::Replace(&stored));
+        let delete_before_replace = diff.replaces() && self.operation.must_delete_first(&stored, &replacement)?;
+        Ok([encoded(&response), encoded(&Order { delete_before_replace })].concat().into())
+    }
+}
+
+/// Writes the name that the stack's settings propose, if the rule allows it. Otherwise it is only the stem.
+fn obey(wish: &Autonaming, member: &Member, sample: &Map, written: &mut Map) -> Result<()> {
+    let (name, proposal) = (member.name(), wish.proposed_name.as_str());
+    let rule = NameRule::new(member.field.naming().unwrap_or_default())?;
+    match wish.mode() {
+        AutonamingMode::Disable => Err(format!("the stack has switched automatic names off, so write `{name}`").into()),
+        _ if rule.accepts_in_place_of(proposal, get(sample, name).as_str()) => {
+            written.insert(name.to_owned(), proposal.into());
+            Ok(())
+        }
+        AutonamingMode::Enforce => {
+            Err(format!("the stack's settings ask for the name \"{proposal}\", which `{name}` does not allow").into())
+        }
+        AutonamingMode::Propose => Ok(()),
+    }
+}

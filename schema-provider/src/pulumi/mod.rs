@@ -1,0 +1,138 @@
+//! Pulumi's provider protocol.
+
+mod check;
+mod messages;
+mod names;
+mod records;
+mod schema;
+mod settings;
+mod steps;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use schema_plugin::codec::unary;
+use schema_plugin::pulumi::Call as Shared;
+use schema_plugin::pulumi::engine::Engine;
+use schema_plugin::pulumi::messages::{GetSchemaResponse, urn_in};
+use schema_runtime::internal::Urn;
+use tonic::Status;
+use tonic::body::Body;
+
+use crate::failure::{OrMalformed, Result, apart, with_sources};
+use crate::host::Host;
+use crate::operation::Operation;
+use messages::{HalfMade, PluginInfo};
+
+#[derive(Clone, Copy)]
+enum Call {
+    Info,
+    Schema,
+    CheckSettings,
+    Configure,
+    Cancel,
+    Resource(Shared),
+}
+
+impl Call {
+    /// An engine has its own way for each call that is left out, such as to compare two sets of settings.
+    fn at(path: &str) -> Option<Call> {
+        Some(match (Shared::at(path), path.strip_prefix("/pulumirpc.ResourceProvider/")?) {
+            (Some(Shared::Handshake | Shared::Parameterize), _) => return None,
+            (Some(Shared::GetSchema), _) => Call::Schema,
+            (Some(Shared::Configure), _) => Call::Configure,
+            (Some(call), _) => Call::Resource(call),
+            (None, "GetPluginInfo") => Call::Info,
+            (None, "CheckConfig") => Call::CheckSettings,
+            (None, "Cancel") => Call::Cancel,
+            (None, _) => return None,
+        })
+    }
+}
+
+fn encoded(message: &impl prost::Message) -> Bytes {
+    message.encode_to_vec().into()
+}
+
+pub(crate) async fn answer(host: Arc<Host>, engine: Arc<Engine>, request: http::Request<Body>) -> http::Response<Body> {
+    let path = request.uri().path();
+    let Some(call) = Call::at(path) else { return Status::unimplemented(path).into_http() };
+    unary(request, |request| {
+        let (outcome, host) = (apart(respond(host.clone(), engine.clone(), call, request)), &host);
+        async move {
+            // After `Unknown`, the engine keeps its record of the resource.
+            outcome.await.flatten().unwrap_or_else(|error| {
+                Err(Status::unknown(names::in_message(&host.settings_layout, &with_sources(&error))))
+            })
+        }
+    })
+    .await
+}
+
+type Answer = std::result::Result<Bytes, Status>;
+
+async fn respond(host: Arc<Host>, engine: Arc<Engine>, call: Call, request: Bytes) -> Result<Answer> {
+    Ok(Ok(match call {
+        Call::Resource(call) => return about_resource(&host, &engine, call, request).await,
+        Call::Info => encoded(&PluginInfo { version: host.tables.release().into() }),
+        Call::Schema => encoded(&GetSchemaResponse { schema: schema::package(&host).to_string() }),
+        Call::CheckSettings => settings::check(&host, &request)?,
+        Call::Configure => settings::configure(&host, &request).await?,
+        Call::Cancel => {
+            host.cancel();
+            Bytes::new()
+        }
+    }))
+}
+
+/// One call about one resource.
+struct Exchange<'h> {
+    operation: Operation<'h>,
+    request: Bytes,
+    /// The resource's own, with which generated names start.
+    name: &'h str,
+    /// What is to be recorded although the call fails.
+    half_made: Option<HalfMade>,
+}
+
+async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Bytes) -> Result<Answer> {
+    let urn = urn_in(call, &request).or_malformed()?;
+    let Urn { type_name, name, .. } = Urn::parse(&urn).ok_or("the engine has sent no URN")?;
+    let is_called = |name: &str| names::token(host, name) == type_name;
+    let served = host.types.values().find(|served| is_called(served.table.name()));
+    // The record of a former type is deleted under its old token.
+    let successor =
+        || host.types.values().find(|each| each.table.previous_type_names().iter().any(|old| is_called(old)));
+    let served =
+        served.or_else(successor).ok_or_else(|| format!("this provider has no resource type `{type_name}`"))?;
+    let mut exchange = Exchange { operation: Operation::new(host, served), request, name, half_made: None };
+    let outcome = match call {
+        Shared::Check => exchange.check().await,
+        Shared::Diff => exchange.diff(),
+        Shared::Create => exchange.create().await,
+        Shared::Read => exchange.read().await,
+        Shared::Update => exchange.update().await,
+        Shared::Delete => exchange.delete().await,
+        Shared::Handshake | Shared::Parameterize | Shared::GetSchema | Shared::Configure => Ok(Bytes::new()),
+    };
+    for warning in exchange.operation.take_warnings() {
+        engine.warn(&urn, &names::in_message(&served.layout, &warning)).await;
+    }
+    Ok(outcome.map_err(|error| {
+        let reason = exchange.explain(&error);
+        match exchange.half_made {
+            Some(half_made) => HalfMade { reasons: vec![reason], ..half_made }.into_status(),
+            None => Status::unknown(reason),
+        }
+    }))
+}
+
+impl Exchange<'_> {
+    fn decoded<M: prost::Message + Default>(&self) -> Result<M> {
+        schema_plugin::wire::decode(&self.request).or_malformed()
+    }
+
+    fn explain(&self, error: &crate::Error) -> String {
+        names::in_message(self.operation.layout, &self.operation.explain(error))
+    }
+}

@@ -1,0 +1,105 @@
+//! `Create`, `Read`, `Update` and `Delete`.
+
+use bytes::Bytes;
+use schema_plugin::pulumi::messages::{
+    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, UpdateRequest, UpdateResponse,
+};
+use schema_plugin::pulumi::value;
+use schema_runtime::internal::{field_names, keep_inputs};
+use schema_runtime::{Map, Occasion};
+
+use super::messages::{Found, HalfMade};
+use super::records::Inputs;
+use super::{Exchange, encoded};
+use crate::failure::{OrMalformed, Result};
+use crate::layout::get;
+use crate::operation::{Object, Written};
+
+impl Exchange<'_> {
+    pub(super) async fn create(&mut self) -> Result<Bytes> {
+        let asked: CreateRequest = self.decoded()?;
+        let inputs = self.inputs(&asked.inputs)?.values;
+        let prepared = self.operation.complete(self.name, &inputs, Occasion::Create);
+        if asked.preview {
+            let foreseen = self.operation.foresee_create(&prepared);
+            return Ok(encoded(&CreateResponse { id: String::new(), outputs: self.written_outputs(foreseen) }));
+        }
+        let written = self.operation.create(&prepared.inputs).await?;
+        let (id, outputs) = self.recorded(written, None, asked.inputs)?;
+        Ok(encoded(&CreateResponse { id, outputs }))
+    }
+
+    pub(super) async fn update(&mut self) -> Result<Bytes> {
+        let asked: UpdateRequest = self.decoded()?;
+        let (stored, inputs) =
+            (self.stored(&asked.old_outputs, &asked.old_inputs)?, self.inputs(&asked.inputs)?.values);
+        let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&stored));
+        let diff = self.operation.table.diff(&stored, &prepared)?;
+        if asked.preview {
+            let foreseen = self.operation.foresee_update(&stored, &prepared, &diff);
+            return Ok(encoded(&UpdateResponse { outputs: self.written_outputs(foreseen) }));
+        }
+        let next = self.operation.for_update(&stored, &prepared, &diff);
+        let written = self.operation.update(&stored, next).await?;
+        Ok(encoded(&UpdateResponse { outputs: self.recorded(written, Some(asked.id), asked.inputs)?.1 }))
+    }
+
+    /// The ID and the outputs. The engine insists on an ID, and every later call finds the object by its state.
+    fn recorded(
+        &mut self,
+        written: Written,
+        id: Option<String>,
+        inputs: Option<Bytes>,
+    ) -> Result<(String, Option<Bytes>)> {
+        let (object, error) = written.into_parts();
+        let (id, outputs) =
+            (id.or(object.id).unwrap_or_else(|| self.name.to_owned()), self.written_outputs(object.state));
+        let Some(error) = error else { return Ok((id, outputs)) };
+        self.half_made = Some(HalfMade { id, outputs, reasons: Vec::new(), inputs });
+        Err(error)
+    }
+
+    pub(super) async fn read(&mut self) -> Result<Bytes> {
+        let asked: ReadRequest = self.decoded()?;
+        let is_import = value::read(&asked.old_outputs).or_malformed()?.is_empty();
+        let (found, old_inputs) = if is_import {
+            (self.operation.import(&asked.id).await?, None)
+        } else {
+            let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
+            (self.operation.read(&stored.state).await?, stored.inputs)
+        };
+        let Some(Object { state, .. }) = found else { return Ok(Bytes::new()) };
+        let mut as_found = state.clone();
+        keep_inputs(self.operation.table, &mut as_found);
+        let values = match old_inputs {
+            Some(old) => self.with_drift(old, &state, &as_found)?,
+            None if is_import => as_found,
+            None => Map::new(),
+        };
+        let generated = self.inputs(&asked.old_inputs)?.generated;
+        let inputs = self.written_inputs(Inputs { values, generated });
+        Ok(encoded(&Found { id: asked.id, outputs: self.written_outputs(state), inputs }))
+    }
+
+    /// The stored inputs follow a real change, since `ignoreChanges` takes its values from them. Those of a field with
+    /// rules stay, which must know what the user last wrote.
+    fn with_drift(&mut self, mut inputs: Map, state: &Map, as_found: &Map) -> Result<Map> {
+        let (table, now) = (self.operation.table, self.operation.current(state.clone(), Some(inputs.clone()))?);
+        let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&now));
+        for change in table.compare(&now, &prepared)?.changes {
+            let path = change.field();
+            let Some(field) = field_names(&path).next().and_then(|name| table.block().field(name)) else { continue };
+            if table.fields_within(field).iter().all(|each| each.all_rules().is_empty() && !each.is_write_only()) {
+                inputs.insert(field.name().to_owned(), get(as_found, field.name()).clone());
+            }
+        }
+        Ok(inputs)
+    }
+
+    pub(super) async fn delete(&mut self) -> Result<Bytes> {
+        let asked: DeleteRequest = self.decoded()?;
+        let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
+        self.operation.delete(&stored).await?;
+        Ok(Bytes::new())
+    }
+}

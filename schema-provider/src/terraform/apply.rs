@@ -1,0 +1,85 @@
+//! Applies what was planned. The configuration gives only the write-only values, since it lacks what `ignore_changes`
+//! has kept.
+
+use bytes::Bytes;
+use schema_plugin::wire::messages::ChangeRequest;
+use schema_runtime::table::Type;
+use schema_runtime::{Map, Occasion, Severity, Value};
+
+use super::Exchange;
+use super::messages::{AppliedResponse, encoded};
+use crate::failure::Result;
+use crate::layout::{Layout, get};
+use crate::operation::Object;
+use crate::session::is_known;
+
+impl Exchange<'_> {
+    pub(super) async fn apply(&mut self) -> Result<Bytes> {
+        let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
+        let stored = self.values(&prior_state)?.map(|prior| self.operation.current(prior, None)).transpose()?;
+        let Some(mut planned) = self.values(&next_state)? else {
+            if let Some(stored) = &stored {
+                self.operation.delete(stored).await?;
+            }
+            return Ok(encoded(&AppliedResponse { new_state: self.packed(None), legacy_type_system: false }));
+        };
+        let config = self.values(&config)?.unwrap_or_default();
+        if !is_known(&config) {
+            return Err("a value is still unknown".into());
+        }
+        self.operation.layout.edit(&mut planned, &mut |member, value| {
+            if *value == Value::Unknown && (member.is_computed() || member.is_supplied) {
+                *value = Value::Null;
+            }
+        });
+        let occasion = stored.as_ref().map_or(Occasion::Create, Occasion::Update);
+        let mut with_secrets = planned.clone();
+        add_write_only(self.operation.layout, &config, &mut with_secrets);
+        let prepared = self.operation.complete(self.stem, &with_secrets, occasion);
+        if let Some(problem) = prepared.warnings.iter().find(|problem| problem.severity == Severity::Error) {
+            return Err(problem.to_string().into());
+        }
+        let written = match &stored {
+            None => self.operation.create(&prepared.inputs).await?,
+            Some(stored) => {
+                let inputs = self.operation.reveal(&prepared.inputs);
+                let next = self.operation.with_outputs(stored, &inputs);
+                self.operation.update(stored, next).await?
+            }
+        };
+        let (Object { state, .. }, error) = written.into_parts();
+        self.error = error;
+        // The engine would take what a rule leaves to the service for a fault of the provider's.
+        let diff = self
+            .operation
+            .current(state.clone(), None)
+            .ok()
+            .and_then(|new| self.operation.table.compare(&new, &prepared).ok());
+        let legacy_type_system = diff.is_some_and(|diff| diff.changes.is_empty() && !diff.ignored.is_empty());
+        Ok(encoded(&AppliedResponse { new_state: self.packed(Some(&state)), legacy_type_system }))
+    }
+}
+
+fn add_write_only(layout: &Layout, config: &Map, planned: &mut Map) {
+    for member in &layout.members {
+        let written = get(config, member.name());
+        if member.field.is_write_only() {
+            planned.insert(member.name().to_owned(), written.clone());
+            continue;
+        }
+        let (Some(inner), Some(value)) = (&member.inner, planned.get_mut(member.name())) else { continue };
+        let block = |written: &Value, planned: &mut Value| {
+            if let (Value::Map(written), Value::Map(planned)) = (written, planned) {
+                add_write_only(inner, written, planned);
+            }
+        };
+        match (member.field.ty(), written, value) {
+            (Type::Block(_), written, value) => block(written, value),
+            (_, Value::List(written), Value::List(items)) => {
+                written.iter().zip(items).for_each(|(written, item)| block(written, item));
+            }
+            (_, _, Value::Map(entries)) => entries.iter_mut().for_each(|(key, entry)| block(written.get(key), entry)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Validation and plans. Apply plans again in another process, so a generated name stays unknown until then.
+
+use bytes::Bytes;
+use schema_plugin::wire::decode;
+use schema_plugin::wire::messages::{
+    AttributePath, ChangeRequest, ClientCapabilities, PathStep, PlanResponse, ValidateRequest,
+};
+use schema_runtime::internal::{field_names, holds};
+use schema_runtime::table::Type;
+use schema_runtime::{Map, Occasion, Prepared, Seed, Value};
+
+use super::Exchange;
+use super::messages::encoded;
+use crate::failure::{OrMalformed, Result};
+use crate::layout::{Layout, Member, get};
+
+impl Exchange<'_> {
+    pub(super) fn validate(&mut self) -> Result<Bytes> {
+        let ValidateRequest { config, client_capabilities, .. } = self.decoded()?;
+        let config = self.values(&config)?.unwrap_or_default();
+        self.operation.prepare(self.stem, &config, Occasion::Create, &Seed::Random)?;
+        let engine: ClientCapabilities = decode(&client_capabilities).or_malformed()?;
+        if !engine.write_only_attributes_allowed && self.operation.without_write_only(config.clone()) != config {
+            return Err("a write-only field is set, which needs OpenTofu or Terraform 1.11".into());
+        }
+        Ok(Bytes::new())
+    }
+
+    pub(super) async fn plan(&mut self) -> Result<Bytes> {
+        let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
+        let (prior, config) = (self.values(&prior_state)?, self.values(&config)?);
+        let Some(config) = config.filter(|_| next_state.is_some()) else {
+            return Ok(encoded(&PlanResponse { planned_state: self.packed(None), ..PlanResponse::default() }));
+        };
+        let mut response = PlanResponse::default();
+        let planned = match &prior {
+            None => {
+                let prepared = self.prepare_for_plan(&config, Occasion::Create, &Map::new()).await?;
+                self.operation.foresee_create(&prepared)
+            }
+            Some(prior) => {
+                let stored = self.operation.current(prior.clone(), None)?;
+                let prepared = self.prepare_for_plan(&config, Occasion::Update(&stored), prior).await?;
+                let diff = self.operation.diff(&stored, &prepared)?;
+                for change in diff.changes.iter().filter(|change| change.replaces) {
+                    let attribute_name = field_names(&change.field()).next().unwrap_or_default().to_owned();
+                    response.requires_replace.push(AttributePath { steps: vec![PathStep { attribute_name }] });
+                }
+                response.requires_replace.dedup();
+                if diff.changes.is_empty() {
+                    prior.clone()
+                } else {
+                    self.operation.foresee_update(&stored, &prepared, &diff)
+                }
+            }
+        };
+        let config = self.operation.without_write_only(config);
+        response.legacy_type_system = !is_regular(self.operation.layout, &planned, &config, &prior.unwrap_or_default());
+        response.planned_state = self.packed(Some(&planned));
+        Ok(encoded(&response))
+    }
+
+    /// New names are unknown, and so is each default that is made of one.
+    async fn prepare_for_plan(&mut self, config: &Map, occasion: Occasion<'_>, prior: &Map) -> Result<Prepared> {
+        let sample = self.operation.prepare(self.stem, config, occasion, &Seed::Random)?;
+        self.operation.validate(&sample).await?;
+        let mut written = Value::Map(self.operation.reveal(&sample.raw_inputs));
+        let is_stored = |name: &Value| prior.values().any(|stored| holds(stored, |part| part == name));
+        forget_new_names(&mut written, &Value::Map(config.clone()), &is_stored);
+        Ok(self.operation.complete(self.stem, written.as_map().unwrap_or(config), occasion))
+    }
+}
+
+fn forget_new_names(named: &mut Value, written: &Value, is_stored: &impl Fn(&Value) -> bool) {
+    match (named, written) {
+        (Value::Map(members), _) => {
+            members.iter_mut().for_each(|(key, member)| forget_new_names(member, written.get(key), is_stored));
+        }
+        (Value::List(items), Value::List(written)) => {
+            items.iter_mut().zip(written).for_each(|(item, written)| forget_new_names(item, written, is_stored));
+        }
+        (name @ Value::String(_), Value::Null) if !is_stored(name) => *name = Value::Unknown,
+        _ => {}
+    }
+}
+
+/// Whether the engine's strict check takes the plan: each value is the written one, or the whole stored one. The
+/// rules can keep more than that, such as an entry that the service has added to a map.
+fn is_regular(layout: &Layout, planned: &Map, config: &Map, prior: &Map) -> bool {
+    layout.members.iter().all(|member| {
+        let [planned, config, prior] = [planned, config, prior].map(|side| get(side, member.name()));
+        is_regular_member(member, planned, config, prior)
+    })
+}
+
+fn is_regular_member(member: &Member, planned: &Value, config: &Value, prior: &Value) -> bool {
+    if planned == config {
+        return true;
+    } else if config.is_null() {
+        return member.is_computed() || member.is_supplied;
+    }
+    let Some(inner) = &member.inner else { return planned == prior && !prior.is_null() };
+    let none = Map::new();
+    let block = |planned: &Value, config: &Value, prior: &Value| match (planned.as_map(), config.as_map()) {
+        (Some(planned), Some(config)) => is_regular(inner, planned, config, prior.as_map().unwrap_or(&none)),
+        _ => planned == config,
+    };
+    match (member.field.ty(), planned, config) {
+        (Type::Block(_), ..) => block(planned, config, prior),
+        (_, Value::Map(planned), Value::Map(config)) => {
+            planned.keys().eq(config.keys())
+                && planned.iter().all(|(key, each)| block(each, get(config, key), prior.get(key)))
+        }
+        (_, Value::List(planned), Value::List(config)) => {
+            let prior = prior.as_list().unwrap_or_default().iter().chain(std::iter::repeat(&Value::Null));
+            let mut each = planned.iter().zip(config).zip(prior);
+            planned.len() == config.len() && each.all(|((planned, config), prior)| block(planned, config, prior))
+        }
+        _ => false,
+    }
+}

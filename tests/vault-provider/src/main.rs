@@ -1,0 +1,5 @@
+//! The plugin.
+
+fn main() {
+    vault_provider::provider().serve()
+}

@@ -5,7 +5,8 @@ use tonic::Status;
 use tonic::body::Body;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
-use crate::connection::LARGEST_MESSAGE;
+/// The most that a gRPC message can have. The usual limit is less than a large provider's schema.
+pub(crate) const LARGEST_MESSAGE: usize = i32::MAX as usize;
 
 pub struct Raw;
 

@@ -12,11 +12,9 @@ use tonic::body::Body;
 use tonic::transport::{Channel, Endpoint};
 use tower::ServiceExt;
 
-use crate::codec::Raw;
+use crate::codec::{LARGEST_MESSAGE, Raw};
 use crate::wire::Fault;
 
-/// The most that a gRPC message can have. The usual limit is less than a large provider's schema.
-pub(crate) const LARGEST_MESSAGE: usize = i32::MAX as usize;
 /// An error travels in headers, and under Pulumi it may hold all of a half-created object.
 const LARGEST_HEADERS: u32 = 1 << 28;
 /// How long after a broken connection the provider's exit may still be on its way.

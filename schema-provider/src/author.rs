@@ -1,12 +1,15 @@
 //! An author's typed calls, behind one interface on plain values.
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 
 use schema_runtime::Map;
+use schema_runtime::internal::{is_blank, without_marks};
 
 use crate::failure::{Result, apart};
+use crate::layout::{Layout, is_within};
 use crate::lifecycle::{Context, Lifecycle, Progress, Report};
 use crate::session::{Session, is_known, locked};
 
@@ -62,33 +65,57 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
         return Err("a value is still unknown".into());
     }
     let object = || T::from_values(&progress.base);
-    let context = || -> Result<Context<T>> {
-        Ok(Context { settings: session.settings()?, progress: progress.clone(), stop: session.stop.clone() })
+    let context = async || -> Result<Context<T>> {
+        Ok(Context { settings: session.settings().await?, progress: progress.clone(), stop: session.stop.clone() })
     };
     match request {
-        Request::Configure => drop(context()?),
-        Request::Validate => object()?.validate()?,
+        Request::Configure => drop(context().await?),
+        Request::Validate => {
+            let new = object()?;
+            warn_of_unsent::<T>(&progress, new.to_values()?);
+            new.validate()?;
+        }
         Request::Create => {
-            let (new, context) = (object()?, context()?);
+            let (new, context) = (object()?, context().await?);
             new.validate()?;
             progress.save(&new.create(&context).await?);
         }
         Request::Update { old } => {
-            let (new, old, context) = (object()?, T::from_values(&old)?, context()?);
+            let (new, old, context) = (object()?, T::from_values(&old)?, context().await?);
             new.validate()?;
             progress.save(&new.update(old, &context).await?);
         }
         Request::Read => {
-            let (stored, context) = (object()?, context()?);
+            let (stored, context) = (object()?, context().await?);
             match Lifecycle::read(stored, &context).await? {
                 Some(found) => progress.save(&found),
                 None => locked(&progress.report).state = None,
             }
         }
         Request::Delete => {
-            let (stored, context) = (object()?, context()?);
+            let (stored, context) = (object()?, context().await?);
             stored.delete(&context).await?;
         }
     }
     Ok(())
+}
+
+fn warn_of_unsent<T: Lifecycle>(progress: &Progress, seen: Map) {
+    let layout = Layout::of(T::TABLE, &[]);
+    let [written, seen] = [progress.base.clone(), seen].map(|mut values| {
+        let mut paths = BTreeSet::new();
+        values.values_mut().for_each(|value| *value = without_marks(value));
+        layout.edit(&mut values, &mut |member, value| {
+            paths.extend((!value.is_null() && !is_blank(value)).then(|| member.path.clone()))
+        });
+        paths
+    });
+    let mut excused = T::STORED_ONLY.to_vec();
+    for path in written.difference(&seen) {
+        if !excused.iter().any(|outer| is_within(path, outer)) {
+            let warning = format!("`{path}` is recorded, but the provider does not send it to the service");
+            locked(&progress.report).warnings.push(warning);
+            excused.push(path);
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! A table's fields as a tree, each with what serving says of its path.
 
 use heck::ToLowerCamelCase;
-use schema_runtime::internal::below;
+use schema_runtime::internal::field_names;
 use schema_runtime::table::{Block, Field, Presence, Type};
 use schema_runtime::{Map, Resource, Value};
 
@@ -30,6 +30,12 @@ pub(crate) fn description(table: &Resource<'static>, path: &str) -> &'static str
     table.descriptions().iter().find(|(own, _)| *own == path).map_or("", |(_, text)| text)
 }
 
+/// Whether `path` is `outer` or lies below it. Either may have a `*` for the entries of a map.
+pub(crate) fn is_within(path: &str, outer: &str) -> bool {
+    let mut names = field_names(path);
+    field_names(outer).all(|name| names.next() == Some(name))
+}
+
 impl Layout {
     pub(crate) fn of(table: &Resource<'static>, lasting: &[&str]) -> Layout {
         Layout::of_block(table, table.block(), "", &[lasting, table.identity_keys(), &[id::FIELD]].concat())
@@ -39,13 +45,7 @@ impl Layout {
         let mut members = Vec::new();
         for field in block.fields() {
             let path = format!("{prefix}{}", field.name());
-            let inner = match field.ty() {
-                Type::Block(inner) | Type::List(&Type::Block(inner)) | Type::Set(&Type::Block(inner)) => {
-                    Some((inner, "."))
-                }
-                Type::Map(&Type::Block(inner)) => Some((inner, ".*.")),
-                _ => None,
-            };
+            let inner = table.block_of(field.ty());
             let has_rule = field.default_value().is_some() || field.naming().is_some();
             members.push(Member {
                 field,
@@ -53,9 +53,8 @@ impl Layout {
                 description: description(table, &path),
                 at_most: table.limits().iter().find(|(own, _)| *own == path).map(|(_, most)| *most),
                 is_supplied: has_rule || table.scope_settings().contains(&path.as_str()),
-                is_lasting: field.replacement() == Some(true)
-                    || lasting.iter().any(|outer| *outer == path || below(&path, outer).is_some()),
-                inner: inner.map(|(inner, step)| Layout::of_block(table, inner, &format!("{path}{step}"), lasting)),
+                is_lasting: field.replacement() == Some(true) || lasting.iter().any(|outer| is_within(&path, outer)),
+                inner: inner.map(|inner| Layout::of_block(table, inner, &format!("{path}."), lasting)),
                 path,
             });
         }

@@ -22,6 +22,10 @@ pub trait Lifecycle: TypedResource + Send + Sync + 'static {
     /// A plan shows the others as unknown in each update, which replaces a resource that is built on one.
     const LASTING: &'static [&'static str] = &[];
 
+    /// The paths of inputs that the struct lacks on purpose. A plan warns of any other that is set, since its value is
+    /// recorded and never reaches the service.
+    const STORED_ONLY: &'static [&'static str] = &[];
+
     /// Makes the object, and gives it with its outputs.
     ///
     /// It must fail where the object exists already, unless the type has `guard_deletes`. If it can fail after the
@@ -69,6 +73,7 @@ impl<T: Lifecycle> Context<T> {
     }
 
     /// Says that the object now is as `state`. The engine records that if the create or update then fails.
+    /// It has no effect in another call.
     pub fn save(&self, state: &T) {
         self.progress.save(state);
     }

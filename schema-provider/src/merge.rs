@@ -40,12 +40,10 @@ impl Merger<'_> {
         for member in layout.members.iter().filter(|member| !member.field.is_write_only()) {
             let other = get(from, member.name());
             let own = to.entry(member.name().to_owned()).or_default();
+            let is_left_to_service = own.is_null() && member.is_computed();
             match &member.inner {
-                _ if own.is_null() && member.is_computed() => {
-                    if has_outputs {
-                        own.clone_from(other);
-                    }
-                }
+                _ if is_left_to_service && has_outputs => own.clone_from(other),
+                _ if is_left_to_service => {}
                 Some(inner) if !own.is_null() && !other.is_null() => self.blocks(member, inner, other, own),
                 _ if self.are_equal(member, other, own) => own.clone_from(other),
                 _ => {}

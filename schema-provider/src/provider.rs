@@ -33,8 +33,8 @@ impl Provider {
         if self.tables.resource(name).is_none() {
             self.mistakes.push(format!("`{name}` is no resource type of `{}`", self.tables.name()));
         }
-        for path in T::LASTING.iter().filter(|path| table.field(path).is_none()) {
-            self.mistakes.push(format!("`LASTING` names `{path}`, which is no field of `{name}`"));
+        for path in T::LASTING.iter().chain(T::STORED_ONLY).filter(|path| table.field(path).is_none()) {
+            self.mistakes.push(format!("`LASTING` or `STORED_ONLY` names `{path}`, which is no field of `{name}`"));
         }
         let (layout, author) = (Layout::of(table, T::LASTING), Box::new(Typed::<T>(PhantomData)));
         let served = Served { table, layout, author, turns: Turns::default(), written: Mutex::default() };

@@ -16,11 +16,11 @@ use crate::failure::Result;
 /// holds a client, and read such a struct inside.
 pub trait Settings: Sized + Send + Sync + 'static {
     /// No value is unknown.
-    fn configure(values: &Map) -> Result<Self>;
+    fn configure(values: &Map) -> impl Future<Output = Result<Self>> + Send;
 }
 
 impl<T: TypedResource + Send + Sync + 'static> Settings for T {
-    fn configure(values: &Map) -> Result<Self> {
+    async fn configure(values: &Map) -> Result<Self> {
         Ok(T::from_values(values)?)
     }
 }
@@ -30,7 +30,7 @@ impl<T: TypedResource + Send + Sync + 'static> Settings for T {
 pub struct NoSettings;
 
 impl Settings for NoSettings {
-    fn configure(_: &Map) -> Result<Self> {
+    async fn configure(_: &Map) -> Result<Self> {
         Ok(NoSettings)
     }
 }
@@ -40,28 +40,28 @@ pub(crate) struct Session {
     pub(crate) values: Map,
     /// The same with no mark, as a struct reads them.
     plain: Map,
-    typed: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    typed: tokio::sync::Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     pub(crate) stop: watch::Receiver<bool>,
 }
 
 impl Session {
     pub(crate) fn new(values: Map, plain: Map, stop: watch::Receiver<bool>) -> Session {
-        Session { values, plain, typed: Mutex::default(), stop }
+        Session { values, plain, typed: tokio::sync::Mutex::default(), stop }
     }
 
     pub(crate) fn is_known(&self) -> bool {
         is_known(&self.plain)
     }
 
-    pub(crate) fn settings<S: Settings>(&self) -> Result<Arc<S>> {
+    pub(crate) async fn settings<S: Settings>(&self) -> Result<Arc<S>> {
         if !self.is_known() {
             return Err("the provider's settings are not known yet".into());
         }
-        let mut typed = locked(&self.typed);
+        let mut typed = self.typed.lock().await;
         if let Some(settings) = typed.get(&TypeId::of::<S>()).and_then(|any| any.clone().downcast().ok()) {
             return Ok(settings);
         }
-        let settings = Arc::new(S::configure(&self.plain)?);
+        let settings = Arc::new(S::configure(&self.plain).await?);
         typed.insert(TypeId::of::<S>(), settings.clone());
         Ok(settings)
     }

@@ -8,7 +8,7 @@ use crate::note::{Note, Settings};
 
 fn stack() -> (TempDir, Stack) {
     let folder = tempfile::tempdir().unwrap();
-    let settings = Settings { folder: Some(folder.path().display().to_string()) };
+    let settings = Settings { folder: folder.path().display().to_string() };
     (folder, Stack::new(crate::provider(), settings.to_values().unwrap()).unwrap())
 }
 

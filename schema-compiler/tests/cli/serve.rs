@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::Project;
+use crate::support::{Project, RULES};
 
 const SNAPSHOT: &str = "overlays/acme/upstream/1.0.0.json";
 
@@ -107,5 +107,18 @@ fn a_release_that_loses_a_field_must_raise_the_version() {
         let project = project(true, json!([]), boxes(version, json!({})));
         let outcome = project.write("overlays/acme/upstream/0.9.0.json", &older).run("check");
         assert_eq!(outcome.stderr.contains("it lacks `hinge`, which 0.9.0 has"), is_refused, "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_field_that_takes_a_secret_setting_must_be_secret() {
+    let text = |sensitive: bool| json!({"type": "string", "presence": "optional", "sensitive": sensitive});
+    for rule in ["defaults_from.key = { setting = 'key' }", "scope = ['key']"] {
+        for is_secret in [false, true] {
+            let resources = json!({"acme_box": {"version": 0, "fields": {"key": text(is_secret)}}});
+            let project = project(true, json!({"key": text(true)}), resources);
+            let outcome = project.write(RULES, format!("[resources.acme_box]\n{rule}")).run("check");
+            assert_eq!(outcome.stderr.contains("takes the secret setting `key`"), !is_secret, "{}", outcome.stderr);
+        }
     }
 }

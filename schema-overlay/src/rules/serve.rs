@@ -6,7 +6,8 @@ use bumpalo::Bump;
 use foldhash::HashSet;
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use schema_runtime::Resource;
-use schema_runtime::table::{Block, Type, optional};
+use schema_runtime::internal::field_names;
+use schema_runtime::table::{Block, DefaultValue, Type, optional};
 
 use crate::check::types::{as_in_schema, table_type};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -68,6 +69,7 @@ pub(super) fn resolve<'a>(
                 format!("it lacks `{field}`, which {version} has. Raise its `version`, or Terraform drops that field before any upgrade")
             }));
         }
+        walk.faults.extend(shown_secrets(folder, &resource.table));
         resource.table = walk.added_to(resource.table);
         walk.faults.into_iter().for_each(|cause| refuse(&format!("`{name}`"), cause));
     }
@@ -93,6 +95,32 @@ pub(super) fn resolve<'a>(
     let settings = walk.added_to(Resource::new(provider, block));
     walk.faults.into_iter().for_each(|cause| refuse("the settings", cause));
     arena.alloc(settings)
+}
+
+/// Terraform hides a value by its field's schema alone, wherever the value has come from.
+fn shown_secrets(folder: &Folder, table: &Resource<'_>) -> Vec<String> {
+    let Some(settings) = folder.current().typed_settings else { return Vec::new() };
+    let is_secret = |name: &&str| {
+        field_names(name)
+            .next()
+            .and_then(|name| folder.blocks.field(settings, name))
+            .is_some_and(|it| it.facts.sensitive)
+    };
+    let mut faults = Vec::new();
+    for outer in table.block().fields().iter().filter(|outer| !outer.is_sensitive() && !outer.is_write_only()) {
+        let in_scope = table.scope_settings().iter().copied().find(|setting| *setting == outer.name());
+        for field in
+            table.fields_within(outer).into_iter().filter(|field| !field.is_sensitive() && !field.is_write_only())
+        {
+            let default =
+                if let Some(DefaultValue::Setting(name, _)) = field.default_value() { Some(name) } else { None };
+            let setting = default.into_iter().chain(in_scope).find(is_secret);
+            faults.extend(setting.map(|setting| {
+                format!("`{}` takes the secret setting `{setting}`, so it must be `sensitive`", field.name())
+            }));
+        }
+    }
+    faults
 }
 
 fn is_plain(name: &str) -> bool {
@@ -153,8 +181,8 @@ impl<'a> Walk<'a> {
                 a_computed_block: around.a_computed_block || is_computed(field),
                 a_write_only_block: around.a_write_only_block || field.facts.write_only,
             };
-            for (inner, maps) in field.shape.blocks() {
-                self.block(*inner, &format!("{path}.{}", "*.".repeat(maps)), inside);
+            for (inner, _) in field.shape.blocks() {
+                self.block(*inner, &format!("{path}."), inside);
             }
         }
         self.open.pop();

@@ -7,8 +7,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::Handler;
-use crate::codec::Raw;
-use crate::connection::LARGEST_MESSAGE;
+use crate::codec::{LARGEST_MESSAGE, Raw};
 use crate::upstream::Upstream;
 use crate::wire::failure::ErrorField;
 use crate::wire::{Call, Fault};

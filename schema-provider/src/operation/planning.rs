@@ -1,12 +1,15 @@
 //! What is to be done, from the runtime's create and diff paths.
 
+use std::collections::BTreeSet;
+
 use schema_runtime::internal::{prepare_recorded, reveal_mut};
+use schema_runtime::table::Type;
 use schema_runtime::{Desired, Diff, Map, Occasion, Prepared, Sameness, Seed, Upgraded, Value};
 
 use super::Operation;
 use crate::author::Request;
 use crate::failure::Result;
-use crate::layout::{Layout, get};
+use crate::layout::{Layout, Member, get};
 use crate::merge::Carry;
 use crate::session::{holds_unknown, is_known};
 
@@ -25,18 +28,13 @@ impl Operation<'_> {
         occasion: Occasion<'_>,
         seed: &Seed,
     ) -> Result<Prepared> {
-        let mut plain = self.reveal(written);
+        self.reveal(written);
         let prepared = self.table.prepare(&self.desired(stem, written.clone()), occasion, seed)?;
         self.note(&prepared.warnings);
-        let mut excess = None;
-        self.layout.edit(&mut plain, &mut |member, value| {
-            let count = value.as_list().map_or_else(|| value.as_map().map_or(0, Map::len), <[_]>::len);
-            // Unknown elements of a set may turn out to be one.
-            if let Some(most) = member.at_most.filter(|most| count > *most as usize && !holds_unknown(value)) {
-                excess = Some(format!("`{}` has {count} elements, and may have at most {most}", member.path));
-            }
-        });
-        excess.map_or(Ok(prepared), |excess| Err(excess.into()))
+        let (mut inputs, mut fault) = (self.reveal(&prepared.inputs), None);
+        self.layout
+            .edit(&mut inputs, &mut |member, value| fault = fault.take().or_else(|| collection_fault(member, value)));
+        fault.map_or(Ok(prepared), |fault| Err(fault.into()))
     }
 
     /// As [`Operation::prepare`] for values that have been through it, and may hold outputs.
@@ -96,6 +94,22 @@ impl Operation<'_> {
         forget_outputs(self.layout, spelled, &mut state);
         self.without_write_only(state)
     }
+}
+
+fn collection_fault(member: &Member, value: &Value) -> Option<String> {
+    // Unknown elements of a set may turn out to be one.
+    if holds_unknown(value) {
+        return None;
+    }
+    let (path, items) = (&member.path, value.as_list().unwrap_or_default());
+    let count = value.as_map().map_or(items.len(), Map::len);
+    if let Some(most) = member.at_most.filter(|most| count > *most as usize) {
+        return Some(format!("`{path}` has {count} elements, and may have at most {most}"));
+    }
+    // Terraform would store them as one, which every later plan would differ from.
+    let is_set_of_blocks = matches!(member.field.ty(), Type::Set(Type::Block(_)));
+    let has_twins = is_set_of_blocks && items.iter().map(Value::to_json).collect::<BTreeSet<_>>().len() < count;
+    has_twins.then(|| format!("`{path}` has two blocks that are equal, once they have their defaults"))
 }
 
 fn forget_outputs(layout: &Layout, mut inputs: Map, state: &mut Map) {

@@ -5,7 +5,7 @@ use schema_plugin::wire::decode;
 use schema_plugin::wire::messages::{
     AttributePath, ChangeRequest, ClientCapabilities, PathStep, PlanResponse, ValidateRequest,
 };
-use schema_runtime::internal::{field_names, holds};
+use schema_runtime::internal::{field_names, holds, keep_inputs};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Prepared, Seed, Value};
 
@@ -29,9 +29,11 @@ impl Exchange<'_> {
     pub(super) async fn plan(&mut self) -> Result<Bytes> {
         let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
         let (prior, config) = (self.values(&prior_state)?, self.values(&config)?);
-        let Some(config) = config.filter(|_| next_state.is_some()) else {
+        let Some(mut config) = config.filter(|_| next_state.is_some()) else {
             return Ok(encoded(&PlanResponse { planned_state: self.packed(None), ..PlanResponse::default() }));
         };
+        // For `ignore_changes`, the engine copies stored values here, outputs too.
+        keep_inputs(self.operation.table, &mut config);
         let mut response = PlanResponse::default();
         let planned = match &prior {
             None => {

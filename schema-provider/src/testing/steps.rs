@@ -23,11 +23,13 @@ pub(super) async fn converge(
     let Desired { name, values, .. } = desired;
     let Some(position) = position else {
         let prepared = operation.prepare(name, values, Occasion::Create, &Seed::Random)?;
+        operation.validate(&prepared).await?;
         let written = operation.create(&prepared.inputs).await?;
         return store_new(operation, name, written, records).map(|()| Action::Create);
     };
     let stored = operation.upgrade(records[position].clone())?;
     let prepared = operation.prepare(name, values, Occasion::Update(&stored), &Seed::Random)?;
+    operation.validate(&prepared).await?;
     let diff = operation.diff(&stored, &prepared)?;
     if diff.replaces() || records[position].tainted {
         return replace(operation, desired, &stored, position, records).await.map(|()| Action::Replace);

@@ -121,6 +121,7 @@ under_both_engines! {
         let (path, before) = (project.path("terraform.tfstate"), files(&project.path("service")));
         let old = fs::read_to_string(&path).unwrap().replace("\"body\"", "\"text\"");
         let old = old.replace("\"schema_version\":1", "\"schema_version\":0").replace("\"schema_version\": 1", "\"schema_version\": 0");
+        let old = old.replace("\"folder\":\"service\",", "").replace("\"folder\": \"service\",", "");
         fs::write(&path, &old).unwrap();
         project.run("plan -refresh=false -detailed-exitcode").succeeds();
         project.apply().says("0 added, 0 changed, 0 destroyed");
@@ -173,12 +174,26 @@ under_both_engines! {
         assert_eq!(files(&project.path("service")), []);
     }
 
-    fn ignored_changes_are_not_sent(engine) {
+    fn ignored_changes_are_not_sent_and_outputs_last(engine) {
         let (_mirror, project) = project(engine, "vault", "");
-        let program = |tag: &str| safe(&format!("name = \"s\"; comment = \"{tag}\"; tags = [\"{tag}\"]; lifecycle {{ ignore_changes = [tags] }}"));
-        project.write(&program("old")).apply();
-        project.write(&program("new")).apply().says("1 changed");
-        assert_eq!(object(&project, "s")["tags"], json!(["old"]));
+        let program = |port: u8| safe(&format!(
+            r#"name = "s"; comment = "{port}"; tags = ["{port}"]; rule {{ port = {port} }}; port_by_name = {{ web = {{ port = 80 }} }}
+            lifecycle {{ ignore_changes = [tags, rule] }}"#
+        ));
+        project.write(&program(1)).apply();
+        let planned = project.write(&program(2)).plan()["resource_changes"][0]["change"]["after"].clone();
+        assert_eq!([&planned["port_by_name"]["web"]["handle"], &planned["revision"]], [&json!("h80"), &Value::Null]);
+        project.apply_saved().says("1 changed");
+        assert_eq!([&object(&project, "s")["tags"][0], &object(&project, "s")["rule"][0]["handle"]], ["1", "h1"]);
+    }
+
+    fn a_note_stays_known_in_its_folder_when_the_setting_changes(engine) {
+        let (_mirror, project) = project(engine, "notes", "");
+        project.write("resource \"notes_note\" \"a\" {\n file_name = \"a.txt\"\n body = \"\"\n}").apply();
+        project.write_file("other/a.txt", "theirs").write_file("settings.tf", r#"provider "notes" { folder = "other" }"#);
+        assert_eq!(project.changes(), ["notes_note.a delete create"]);
+        project.destroy();
+        assert_eq!([files(&project.path("service")), files(&project.path("other"))], [vec![], vec![("a.txt".into(), "theirs".into())]]);
     }
 
     fn a_guarded_object_survives_a_replacement_that_creates_first(engine) {

@@ -35,6 +35,7 @@ struct Safe {
     mishap: Option<String>,
     owner: Vec<Owner>,
     password: Option<Secret<String>>,
+    port_by_name: BTreeMap<String, Rule>,
     revision: Option<u32>,
     rule: Vec<Rule>,
     tags: Option<BTreeSet<String>>,
@@ -102,7 +103,7 @@ impl Safe {
         self.labels.iter_mut().for_each(|labels| _ = labels.insert("service-zone".into(), "a".into()));
         self.grant.sort_by(|a, b| b.user_name.cmp(&a.user_name));
         self.grant.iter_mut().for_each(|grant| grant.role.make_ascii_uppercase());
-        for rule in &mut self.rule {
+        for rule in self.rule.iter_mut().chain(self.port_by_name.values_mut()) {
             rule.handle = Some(format!("h{}", rule.port));
             rule.protocol.iter_mut().for_each(|protocol| protocol.make_ascii_uppercase());
         }
@@ -127,7 +128,8 @@ impl Safe {
 
 impl Lifecycle for Safe {
     type Settings = Settings;
-    const LASTING: &[&str] = &["address"];
+    const LASTING: &[&str] = &["address", "port_by_name.*.handle"];
+    const STORED_ONLY: &[&str] = &["comment"];
 
     async fn create(self, context: &Context<Self>) -> Result<Safe> {
         fs::File::create_new(context.settings().file(&self.name()))?;

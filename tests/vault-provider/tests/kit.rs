@@ -56,6 +56,13 @@ fn what_the_struct_lacks_stays_with_its_element() {
 }
 
 #[test]
+fn an_input_that_the_struct_lacks_warns_unless_that_is_meant() {
+    let mut vault = Vault::new();
+    vault.safe(r#""comment": "c", "rule": [{"port": 1}, {"port": 2, "remark": "two"}]"#).unwrap();
+    assert_eq!(vault.stack.warnings(), ["`rule.remark` is recorded, but the provider does not send it to the service"]);
+}
+
+#[test]
 fn a_write_only_value_is_sent_and_never_stored() {
     let mut vault = Vault::new();
     vault.safe(r#""token": "first", "owner": [{"mail_address": "m", "pin": "1234"}]"#).unwrap();
@@ -83,6 +90,7 @@ fn bad_inputs_reach_no_service() {
         (r#""rule": [{"port": 0}]"#, "a port of 0"),
         (r#""rule": [{"port": 70000}]"#, "`rule[0].port`"),
         (r#""owner": [{"mail_address": "a"}, {"mail_address": "b"}]"#, "at most 1"),
+        (r#""grant": [{"role": "r", "user_name": "u"}, {"role": "r", "user_name": "u"}]"#, "two blocks that are equal"),
         (r#""coment": "c""#, "`comment`"),
     ] {
         let mut vault = Vault::new();

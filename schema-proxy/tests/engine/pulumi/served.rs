@@ -99,11 +99,20 @@ under_pulumi! {
         stack.write(program("Dear diary")).plain(UP).succeeds();
         let old = stack.export("").to_string().replace("\"body\"", "\"text\"").replace("\"size\":", "\"inkColour\":\"red\",\"size\":");
         let old = old.replace(r#""__meta":"{\"schema_version\":\"1\"}","#, "");
+        let old = old.replace(&format!("\"folder\":{},\"language\"", json!(stack.path("service"))), "\"language\"");
         stack.write_file("project/old.json", &old).plain("stack import --file old.json").succeeds();
         stack.plain(SETTLED).succeeds();
         assert_eq!(files(&stack.path("service")), [note("diary.txt", "en", "Dear diary")]);
         stack.write(program("Dear")).plain(UP).succeeds().says("1 updated");
-        assert_eq!(stack.record("a")["outputs"], json!({"__meta": r#"{"schema_version":"1"}"#, "body": "Dear", "fileName": "diary.txt", "inkColour": "red", "language": "en", "size": 19}));
+        assert_eq!(stack.record("a")["outputs"], json!({"__meta": r#"{"schema_version":"1"}"#, "body": "Dear", "fileName": "diary.txt", "folder": stack.path("service"), "inkColour": "red", "language": "en", "size": 19}));
+    }
+
+    fn a_note_moves_when_the_setting_changes() {
+        let stack = stack("notes", "2.0.0");
+        stack.write(json!({"a": {"type": NOTE, "properties": {"fileName": "a.txt", "body": "b"}}})).plain(UP).succeeds();
+        fs::create_dir(stack.path("other")).unwrap();
+        stack.configure(&[("notes:folder", stack.path("other").to_str().unwrap())]).plain("up --yes --refresh").succeeds();
+        assert_eq!([files(&stack.path("service")), files(&stack.path("other"))], [vec![], vec![note("a.txt", "en", "b")]]);
     }
 
     fn a_new_note_takes_the_place_of_no_file() {

@@ -211,6 +211,17 @@ under_both_engines! {
         assert_eq!(files(&project.path("service")), []);
     }
 
+    fn a_record_of_a_former_type_is_moved(engine) {
+        let (_mirror, project) = project(engine, "vault", "");
+        let policy = "resource \"vault_policy\" \"p\" {\n safe = \"s\"\n text = \"t\"\n}\n";
+        project.write(policy).apply();
+        let state = fs::read_to_string(project.path("terraform.tfstate")).unwrap();
+        project.write_file("terraform.tfstate", &state.replace("vault_policy", "vault_access"));
+        project.write(&format!("{policy}moved {{\n from = vault_access.p\n to = vault_policy.p\n}}"));
+        project.apply().says("0 added, 0 changed, 0 destroyed");
+        assert_eq!((project.stored("vault_policy", "text"), project.resources().len()), ("t".into(), 1));
+    }
+
     fn a_create_that_fails_half_way_is_recorded(engine) {
         for mishap in ["error", "panic"] {
             let (_mirror, project) = project(engine, "vault", "api_key = \"open-sesame\"");

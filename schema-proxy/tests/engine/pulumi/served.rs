@@ -175,6 +175,17 @@ under_pulumi! {
         assert_eq!(files(&stack.path("service")), []);
     }
 
+    fn a_record_of_a_former_type_is_taken_over_by_an_alias() {
+        let (stack, former) = (stack("vault", "1.0.0"), "vault:index:Access");
+        let mut policy = json!({"type": "vault:Policy", "properties": {"safe": "s", "text": "t"}});
+        stack.write(json!({"p": policy})).plain(UP).succeeds();
+        let old = stack.export("").to_string().replace("vault:index:Policy", former);
+        stack.write_file("project/old.json", &old).plain("stack import --file old.json").succeeds();
+        policy["options"] = json!({"aliases": [urn(former, "p")]});
+        stack.write(json!({"p": policy})).plain("up --yes --expect-no-changes").succeeds();
+        assert_eq!([&stack.record("p")["type"], &stack.object("policy-s")["text"]], ["vault:index:Policy", "t"]);
+    }
+
     fn a_create_that_fails_half_way_is_recorded() {
         for mishap in ["error", "panic"] {
             let (stack, mut properties) = (stack("vault", "1.0.0"), full());

@@ -20,6 +20,15 @@ pub(super) struct Configured {
     pub(super) supports_autonaming: bool,
 }
 
+/// A `GetMappingResponse`.
+#[derive(Message)]
+pub(super) struct Mapped {
+    #[prost(string, tag = "1")]
+    pub(super) provider: String,
+    #[prost(string, tag = "2")]
+    pub(super) data: String,
+}
+
 /// The rest of a `DiffResponse`.
 #[derive(Message)]
 pub(super) struct Order {

@@ -1,6 +1,7 @@
 //! Pulumi's provider protocol.
 
 mod check;
+mod mapping;
 mod messages;
 mod names;
 mod records;
@@ -14,7 +15,7 @@ use bytes::Bytes;
 use schema_plugin::codec::unary;
 use schema_plugin::pulumi::Call as Shared;
 use schema_plugin::pulumi::engine::Engine;
-use schema_plugin::pulumi::messages::{GetSchemaResponse, urn_in};
+use schema_plugin::pulumi::messages::{GetMappingRequest, GetSchemaResponse, urn_in};
 use schema_runtime::internal::Urn;
 use tonic::Status;
 use tonic::body::Body;
@@ -22,12 +23,13 @@ use tonic::body::Body;
 use crate::failure::{OrMalformed, Result, apart, with_sources};
 use crate::host::Host;
 use crate::operation::Operation;
-use messages::{HalfMade, PluginInfo};
+use messages::{HalfMade, Mapped, PluginInfo};
 
 #[derive(Clone, Copy)]
 enum Call {
     Info,
     Schema,
+    Mapping,
     CheckSettings,
     Configure,
     Cancel,
@@ -43,6 +45,7 @@ impl Call {
             (Some(Shared::Configure), _) => Call::Configure,
             (Some(call), _) => Call::Resource(call),
             (None, "GetPluginInfo") => Call::Info,
+            (None, "GetMapping") => Call::Mapping,
             (None, "CheckConfig") => Call::CheckSettings,
             (None, "Cancel") => Call::Cancel,
             (None, _) => return None,
@@ -76,6 +79,13 @@ async fn respond(host: Arc<Host>, engine: Arc<Engine>, call: Call, request: Byte
         Call::Resource(call) => return about_resource(&host, &engine, call, request).await,
         Call::Info => encoded(&PluginInfo { version: host.tables.release().into() }),
         Call::Schema => encoded(&GetSchemaResponse { schema: schema::package(&host).to_string() }),
+        Call::Mapping => {
+            let GetMappingRequest { key } = schema_plugin::wire::decode(&request).or_malformed()?;
+            if !mapping::KEYS.contains(&key.as_str()) {
+                return Ok(Ok(Bytes::new()));
+            }
+            encoded(&Mapped { provider: host.tables.name().into(), data: mapping::document(&host).to_string() })
+        }
         Call::CheckSettings => settings::check(&host, &request)?,
         Call::Configure => settings::configure(&host, &request).await?,
         Call::Cancel => {

@@ -41,6 +41,11 @@ pub(crate) fn guide(language: &str) -> Vec<&'static str> {
     blocks.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
+/// The overlays of the package in this folder of the workspace.
+pub(crate) fn overlays(package: &str) -> String {
+    format!("--overlays={}/../{package}/overlays", env!("CARGO_MANIFEST_DIR"))
+}
+
 fn object(project: &Project, name: &str) -> Value {
     fs::read(project.path("service").join(name))
         .map_or(Value::Null, |json| serde_json::from_slice(&json).unwrap_or_default())
@@ -209,6 +214,17 @@ under_both_engines! {
         assert_eq!(object(&project, "policy-s")["text"], "v2");
         project.destroy();
         assert_eq!(files(&project.path("service")), []);
+    }
+
+    fn run_keeps_a_guarded_object_through_a_rename(engine) {
+        let (_mirror, project) = project(engine, "vault", "");
+        let policy = |name: &str| format!("resource \"vault_policy\" \"{name}\" {{\n safe = \"s\"\n text = \"t\"\n}}\n");
+        for name in ["old", "new"] {
+            project.write(&(policy(name) + &safe(FULL)));
+            Ran::of(&mut project.ruled_command(&overlays("tests/vault-provider"), "apply -auto-approve")).succeeds();
+        }
+        assert_eq!(object(&project, "policy-s")["text"], "t");
+        project.is_settled();
     }
 
     fn a_record_of_a_former_type_is_moved(engine) {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::stack::{SETTLED, Stack, UP, urn};
 use super::under_pulumi;
-use crate::served::{files, guide, note};
+use crate::served::{files, guide, note, overlays};
 use crate::support::{PROXY, Ran, eventually, to_group};
 
 const NOTE: &str = "notes:index:Note";
@@ -173,6 +173,29 @@ under_pulumi! {
         assert_eq!([&stack.object("s")["tier"], &stack.object("policy-s")["text"]], ["t2", "v2"]);
         stack.plain("destroy --yes").succeeds();
         assert_eq!(files(&stack.path("service")), []);
+    }
+
+    fn audit_finds_a_rename_by_the_authors_overlay() {
+        let stack = stack("notes", "2.0.0");
+        let program = |name: &str| json!({name: {"type": NOTE, "properties": {"fileName": "a.txt", "body": "b"}}});
+        stack.write(program("old")).plain(UP).succeeds();
+        let mut preview = stack.write(program("new")).program("pulumi");
+        let preview = preview.args(["preview", "--json", "--show-sames", "--show-replacement-steps"]).output().unwrap();
+        stack.write_file("preview.json", &String::from_utf8(preview.stdout).unwrap());
+        stack.compiler(&format!("audit ../preview.json --deny-warnings {}", overlays("examples/notes-provider"))).fails().says("aliases");
+    }
+
+    fn run_keeps_a_guarded_object_that_goes_to_another_configuration() {
+        let (stack, options) = (stack("vault", "1.0.0"), overlays("tests/vault-provider"));
+        let mut policy = json!({"type": "vault:Policy", "properties": {"safe": "s", "text": "t"}});
+        stack.write(json!({"a": safe(full()), "old": policy})).ruled_with(&options, UP).succeeds().omits("mapping");
+        policy["options"] = json!({"provider": "${second}"});
+        let second = json!({"type": "pulumi:providers:vault", "properties": {"folder": stack.path("service")}});
+        stack.write(json!({"a": safe(full()), "second": second, "new": policy})).ruled_with(&options, UP).succeeds().says("1 deleted");
+        assert_eq!(stack.object("policy-s")["text"], "t");
+        assert_tells_no_secret(&stack);
+        stack.ruled_with(&options, SETTLED).succeeds();
+        stack.plain(SETTLED).succeeds();
     }
 
     fn a_record_of_a_former_type_is_taken_over_by_an_alias() {

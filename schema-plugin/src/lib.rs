@@ -13,6 +13,8 @@ pub mod connection;
 #[doc(hidden)]
 pub mod folder;
 #[doc(hidden)]
+pub mod guard;
+#[doc(hidden)]
 pub mod package;
 #[doc(hidden)]
 pub mod pulumi;
@@ -25,8 +27,14 @@ pub mod schema;
 #[doc(hidden)]
 pub mod tls;
 #[doc(hidden)]
-pub mod turns;
-#[doc(hidden)]
 pub mod upstream;
 #[doc(hidden)]
 pub mod wire;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No lock is held while a value is half changed, so one that a panic has left is as good as any.
+#[doc(hidden)]
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -5,18 +5,19 @@ use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 
+use schema_plugin::locked;
 use schema_runtime::Map;
 use schema_runtime::internal::{is_blank, without_marks};
 
 use crate::failure::{Result, apart};
 use crate::layout::{Layout, is_within};
 use crate::lifecycle::{Context, Lifecycle, Progress, Report};
-use crate::session::{Session, is_known, locked};
+use crate::session::{Session, is_known};
 
 pub(crate) enum Request {
     /// Only makes the settings.
     Configure,
-    Validate,
+    Validate(Arc<Layout>),
     Create,
     Read,
     Update {
@@ -70,9 +71,9 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
     };
     match request {
         Request::Configure => drop(context().await?),
-        Request::Validate => {
+        Request::Validate(layout) => {
             let new = object()?;
-            warn_of_unsent::<T>(&progress, new.to_values()?);
+            warn_of_unsent::<T>(&layout, &progress, new.to_values()?);
             new.validate()?;
         }
         Request::Create => {
@@ -100,8 +101,7 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
     Ok(())
 }
 
-fn warn_of_unsent<T: Lifecycle>(progress: &Progress, seen: Map) {
-    let layout = Layout::of(T::TABLE, &[]);
+fn warn_of_unsent<T: Lifecycle>(layout: &Layout, progress: &Progress, seen: Map) {
     let [written, seen] = [progress.base.clone(), seen].map(|mut values| {
         let mut paths = BTreeSet::new();
         values.values_mut().for_each(|value| *value = without_marks(value));

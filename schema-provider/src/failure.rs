@@ -1,23 +1,10 @@
 //! Errors, which are only ever shown.
 
-use schema_plugin::wire::Fault;
-
 /// Any error. Its text and that of its sources are shown to the user, less the secrets that the call was given.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
 
 /// What an author's code gives.
 pub type Result<T> = std::result::Result<T, Error>;
-
-/// A wire's fault is no error of the standard library's.
-pub(crate) trait OrMalformed<T> {
-    fn or_malformed(self) -> Result<T>;
-}
-
-impl<T> OrMalformed<T> for std::result::Result<T, Fault> {
-    fn or_malformed(self) -> Result<T> {
-        self.map_err(|fault| fault.to_string().into())
-    }
-}
 
 pub(crate) fn with_sources(error: &Error) -> String {
     let mut text = error.to_string();

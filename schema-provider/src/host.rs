@@ -3,24 +3,24 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use schema_plugin::turns::Turns;
+use schema_plugin::guard::Ledger;
+use schema_plugin::locked;
 use schema_runtime::internal::{Witness, suggestion};
-use schema_runtime::{Desired, Identity, Map, Occasion, Resource, Seed, Value};
+use schema_runtime::{Desired, Map, Occasion, Resource, Seed, Value};
 use tokio::sync::watch;
 
 use crate::author::{Author, Request};
 use crate::failure::{Result, with_sources};
 use crate::layout::Layout;
-use crate::session::{Session, locked};
+use crate::session::Session;
 
 /// One resource type.
 pub(crate) struct Served {
     pub(crate) table: &'static Resource<'static>,
-    pub(crate) layout: Layout,
+    pub(crate) layout: Arc<Layout>,
     pub(crate) author: Box<dyn Author>,
-    pub(crate) turns: Turns,
     /// What this run has written, if deletes are guarded.
-    pub(crate) written: Mutex<Vec<Identity>>,
+    pub(crate) ledger: Ledger,
 }
 
 pub(crate) struct Host {
@@ -74,7 +74,7 @@ impl Host {
         let plain = witness.reveal(self.settings, &values);
         let session = Arc::new(Session::new(values, plain, self.stop.subscribe()));
         for served in self.types.values().filter(|_| session.is_known()) {
-            locked(&served.written).clear();
+            served.ledger.clear();
             if let Some(error) = served.author.call(Request::Configure, Map::new(), session.clone()).await.error {
                 return Err(witness.hide(&with_sources(&error)).into());
             }

@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use schema_plugin::locked;
 use schema_runtime::{Map, TypedResource};
 use tokio::sync::watch;
 
 use crate::failure::{Error, Result};
 use crate::id;
-use crate::session::{Settings, locked};
+use crate::session::Settings;
 
 /// The calls to the service for one resource type.
 ///

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use schema_plugin::folder::private_folder;
 use schema_plugin::pulumi::engine::Engine;
+use schema_plugin::pulumi::home::PROGRAM_PREFIX;
 use schema_plugin::pulumi::relay::listen;
 use schema_plugin::tls::Identity;
 use schema_plugin::upstream::SHUTDOWN;
@@ -33,7 +34,7 @@ pub fn is_started_by_engine() -> bool {
 /// Pulumi finds a plugin by its file's name, and gives it an address as the last argument.
 fn pulumi_address() -> Option<String> {
     let mut arguments = std::env::args_os();
-    let is_plugin = Path::new(&arguments.next()?).file_name()?.to_str()?.starts_with("pulumi-resource-");
+    let is_plugin = Path::new(&arguments.next()?).file_name()?.to_str()?.starts_with(PROGRAM_PREFIX);
     let last = arguments.next_back()?.into_string().ok()?;
     (is_plugin || last.parse::<SocketAddr>().is_ok()).then_some(last)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
-use std::sync::Mutex;
+use std::sync::Arc;
 
-use schema_plugin::turns::Turns;
+use schema_plugin::guard::Ledger;
 
 use crate::author::Typed;
 use crate::failure::Result;
@@ -36,8 +36,8 @@ impl Provider {
         for path in T::LASTING.iter().chain(T::STORED_ONLY).filter(|path| table.field(path).is_none()) {
             self.mistakes.push(format!("`LASTING` or `STORED_ONLY` names `{path}`, which is no field of `{name}`"));
         }
-        let (layout, author) = (Layout::of(table, T::LASTING), Box::new(Typed::<T>(PhantomData)));
-        let served = Served { table, layout, author, turns: Turns::default(), written: Mutex::default() };
+        let (layout, author) = (Arc::new(Layout::of(table, T::LASTING)), Box::new(Typed::<T>(PhantomData)));
+        let served = Served { table, layout, author, ledger: Ledger::default() };
         if self.types.insert(name, served).is_some() {
             self.mistakes.push(format!("`{name}` is given twice"));
         }

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use schema_runtime::internal::holds;
 use schema_runtime::{Map, TypedResource, Value};
@@ -73,9 +73,4 @@ pub(crate) fn is_known(values: &Map) -> bool {
 
 pub(crate) fn holds_unknown(value: &Value) -> bool {
     holds(value, |part| *part == Value::Unknown)
-}
-
-/// An author's panic leaves nothing half-written behind these locks.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use prost::{Enumeration, Message};
+use schema_runtime::Seed;
 
 use super::Call;
 use crate::wire::{Fault, decode};
@@ -75,6 +76,8 @@ pub struct GetMappingRequest {
 
 #[derive(Message)]
 pub struct GetMappingResponse {
+    #[prost(string, tag = "1")]
+    pub provider: String,
     #[prost(bytes = "bytes", tag = "2")]
     pub data: Bytes,
 }
@@ -89,6 +92,8 @@ pub struct ConfigureRequest {
 pub struct ConfigureResponse {
     #[prost(bool, tag = "1")]
     pub accept_secrets: bool,
+    #[prost(bool, tag = "2")]
+    pub supports_preview: bool,
     #[prost(bool, tag = "5")]
     pub supports_autonaming: bool,
 }
@@ -111,6 +116,11 @@ pub struct CheckRequest {
 
 impl CheckRequest {
     pub const AUTONAMING: u32 = 8;
+
+    /// By which a preview and its update draw the same names.
+    pub fn seed(&self) -> Seed {
+        if self.random_seed.is_empty() { Seed::Random } else { Seed::Fixed(self.random_seed.clone()) }
+    }
 }
 
 /// What the stack's settings say of a resource's name.
@@ -163,6 +173,8 @@ pub struct DiffRequest {
 pub struct DiffResponse {
     #[prost(string, repeated, tag = "1")]
     pub replaces: Vec<String>,
+    #[prost(bool, tag = "3")]
+    pub delete_before_replace: bool,
     #[prost(enumeration = "Changes", tag = "4")]
     pub changes: i32,
     #[prost(string, repeated, tag = "5")]
@@ -239,6 +251,9 @@ pub struct ReadRequest {
 
 #[derive(Message)]
 pub struct ReadResponse {
+    /// With none, the object is gone.
+    #[prost(string, tag = "1")]
+    pub id: String,
     #[prost(bytes = "bytes", optional, tag = "2")]
     pub outputs: Option<Bytes>,
     #[prost(bytes = "bytes", optional, tag = "3")]

@@ -74,12 +74,18 @@ impl std::fmt::Display for Fault {
     }
 }
 
+impl std::error::Error for Fault {}
+
 pub fn malformed(what: impl std::fmt::Display) -> Fault {
     Fault::Proxy(format!("a message cannot be read: {what}"))
 }
 
 pub fn decode<M: Message + Default>(message: &Bytes) -> Result<M, Fault> {
     M::decode(message.clone()).map_err(malformed)
+}
+
+pub fn encoded(message: &impl Message) -> Bytes {
+    message.encode_to_vec().into()
 }
 
 /// `message`, with the fields that `edit` sets.

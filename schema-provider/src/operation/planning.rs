@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use schema_runtime::internal::{prepare_recorded, reveal_mut};
+use schema_runtime::internal::prepare_recorded;
 use schema_runtime::table::Type;
 use schema_runtime::{Desired, Diff, Map, Occasion, Prepared, Sameness, Seed, Upgraded, Value};
 
@@ -48,7 +48,7 @@ impl Operation<'_> {
         if !is_known(&inputs) {
             return Ok(());
         }
-        self.ask(Request::Validate, inputs).await.error.map_or(Ok(()), Err)
+        self.ask(Request::Validate(self.served.layout.clone()), inputs).await.error.map_or(Ok(()), Err)
     }
 
     pub(crate) fn diff(&mut self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff> {
@@ -120,8 +120,7 @@ fn forget_outputs(layout: &Layout, mut inputs: Map, state: &mut Map) {
         } else if let (Some(inner), Some(written), Some(planned)) =
             (&member.inner, inputs.get_mut(member.name()), state.get_mut(member.name()))
         {
-            for (written, planned) in member.blocks_mut(reveal_mut(written)).into_iter().zip(member.blocks_mut(planned))
-            {
+            for (written, planned) in member.blocks_mut(written).into_iter().zip(member.blocks_mut(planned)) {
                 forget_outputs(inner, std::mem::take(written), planned);
             }
         }

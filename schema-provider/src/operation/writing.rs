@@ -1,7 +1,7 @@
 //! The calls to the service, with the delete guard around them.
 
-use schema_plugin::turns::Activity;
-use schema_runtime::{Map, Sameness, Upgraded, Value};
+use schema_plugin::guard::Activity;
+use schema_runtime::{Map, Upgraded, Value};
 
 use super::Operation;
 use crate::author::Request;
@@ -10,7 +10,6 @@ use crate::id;
 use crate::layout::get;
 use crate::lifecycle::Report;
 use crate::merge::Carry;
-use crate::session::locked;
 
 /// What there is to record.
 pub(crate) struct Object {
@@ -21,18 +20,10 @@ pub(crate) struct Object {
 }
 
 /// How a create or an update has ended.
-pub(crate) enum Written {
-    Whole(Object),
-    Partly(Object, Error),
-}
-
-impl Written {
-    pub(crate) fn into_parts(self) -> (Object, Option<Error>) {
-        match self {
-            Written::Whole(object) => (object, None),
-            Written::Partly(object, error) => (object, Some(error)),
-        }
-    }
+pub(crate) struct Written {
+    pub(crate) object: Object,
+    /// It has failed half way.
+    pub(crate) error: Option<Error>,
 }
 
 impl Operation<'_> {
@@ -56,8 +47,11 @@ impl Operation<'_> {
 
     async fn write(&mut self, request: Request, values: Map) -> Result<Written> {
         let served = self.served;
-        let _turn =
-            if self.table.guards_deletes() { Some(served.turns.wait_for(Activity::Writing).await) } else { None };
+        let _turn = if self.table.guards_deletes() {
+            Some(served.ledger.turns.wait_for(Activity::Writing).await)
+        } else {
+            None
+        };
         self.refuse_if_cancelled()?;
         let Report { state, id, error, .. } = self.ask(request, values.clone()).await;
         let Some(state) = state else { return Err(error.unwrap_or_else(|| "the call has given no object".into())) };
@@ -66,12 +60,11 @@ impl Operation<'_> {
             // Also after a failure: what it has saved has a record, which a delete must not make false.
             let identity =
                 self.current(object.state.clone(), None).and_then(|new| Ok(self.table.stored_identity(&new)?));
-            locked(&served.written).extend(identity);
+            if let Ok(identity) = identity {
+                served.ledger.record(identity);
+            }
         }
-        Ok(match error {
-            None => Written::Whole(object),
-            Some(error) => Written::Partly(object, error),
-        })
+        Ok(Written { object, error })
     }
 
     /// `None` if the object is gone.
@@ -99,9 +92,9 @@ impl Operation<'_> {
     pub(crate) async fn delete(&mut self, stored: &Upgraded) -> Result<()> {
         let (served, table, mut _turn) = (self.served, self.table, None);
         if table.guards_delete_of(stored) {
-            _turn = Some(served.turns.wait_for(Activity::Deleting).await);
+            _turn = Some(served.ledger.turns.wait_for(Activity::Deleting).await);
             let identity = table.stored_identity(stored)?;
-            if locked(&served.written).iter().any(|written| table.sameness(written, &identity) == Sameness::Same) {
+            if served.ledger.has(table, &identity) {
                 self.warn(format!(
                     "a delete is skipped: this run has just written the same {}, by {}. Only the old record is dropped",
                     table.name(),

@@ -6,13 +6,13 @@ use schema_plugin::pulumi::messages::{
     DiffResponse, PropertyDiff,
 };
 use schema_plugin::pulumi::value;
+use schema_plugin::wire::encoded;
 use schema_runtime::internal::{NameRule, field_names};
-use schema_runtime::{Map, Occasion, Seed};
+use schema_runtime::{Map, Occasion};
 
-use super::messages::Order;
+use super::Exchange;
 use super::records::Inputs;
-use super::{Exchange, encoded};
-use crate::failure::{OrMalformed, Result};
+use crate::failure::Result;
 use crate::layout::{Member, get};
 
 impl Exchange<'_> {
@@ -30,7 +30,7 @@ impl Exchange<'_> {
     /// What the user wrote, with generated names and no default.
     async fn checked(&mut self, asked: &CheckRequest) -> Result<Inputs> {
         let Inputs { values: mut written, mut generated } = self.inputs(&asked.inputs)?;
-        let has = |side| -> Result<bool> { Ok(!value::read(side).or_malformed()?.is_empty()) };
+        let has = |side| -> Result<bool> { Ok(!value::read(side)?.is_empty()) };
         let stored = match (has(&asked.old_inputs)?, has(&asked.old_outputs)?) {
             (false, _) => None,
             (true, true) => Some(self.stored(&asked.old_outputs, &asked.old_inputs)?),
@@ -41,7 +41,7 @@ impl Exchange<'_> {
             }
         };
         let occasion = stored.as_ref().map_or(Occasion::Create, Occasion::Update);
-        let seed = if asked.random_seed.is_empty() { Seed::Random } else { Seed::Fixed(asked.random_seed.clone()) };
+        let seed = asked.seed();
         let mut prepared = self.operation.prepare(self.name, &written, occasion, &seed)?;
         let is_generated = |member: &&Member| {
             get(&written, member.name()).is_null() && !get(&prepared.raw_inputs, member.name()).is_null()
@@ -86,11 +86,13 @@ impl Exchange<'_> {
                 .detailed_diff
                 .insert(member.camel_name.clone(), PropertyDiff { kind: kind.into(), is_of_inputs: false });
         }
-        // A replacement gets new generated names.
-        values.retain(|name, _| !generated.contains(&name.as_str()));
-        let replacement = self.operation.complete(self.name, &values, Occasion::Replace(&stored));
-        let delete_before_replace = diff.replaces() && self.operation.must_delete_first(&stored, &replacement)?;
-        Ok([encoded(&response), encoded(&Order { delete_before_replace })].concat().into())
+        if diff.replaces() {
+            // A replacement gets new generated names.
+            values.retain(|name, _| !generated.contains(&name.as_str()));
+            let replacement = self.operation.complete(self.name, &values, Occasion::Replace(&stored));
+            response.delete_before_replace = self.operation.must_delete_first(&stored, &replacement)?;
+        }
+        Ok(encoded(&response))
     }
 }
 

@@ -10,43 +10,6 @@ pub(super) struct PluginInfo {
     pub(super) version: String,
 }
 
-#[derive(Message)]
-pub(super) struct Configured {
-    #[prost(bool, tag = "1")]
-    pub(super) accept_secrets: bool,
-    #[prost(bool, tag = "2")]
-    pub(super) supports_preview: bool,
-    #[prost(bool, tag = "5")]
-    pub(super) supports_autonaming: bool,
-}
-
-/// A `GetMappingResponse`.
-#[derive(Message)]
-pub(super) struct Mapped {
-    #[prost(string, tag = "1")]
-    pub(super) provider: String,
-    #[prost(string, tag = "2")]
-    pub(super) data: String,
-}
-
-/// The rest of a `DiffResponse`.
-#[derive(Message)]
-pub(super) struct Order {
-    #[prost(bool, tag = "3")]
-    pub(super) delete_before_replace: bool,
-}
-
-/// A `ReadResponse`. With no ID, the object is gone.
-#[derive(Message)]
-pub(super) struct Found {
-    #[prost(string, tag = "1")]
-    pub(super) id: String,
-    #[prost(bytes = "bytes", optional, tag = "2")]
-    pub(super) outputs: Option<Bytes>,
-    #[prost(bytes = "bytes", optional, tag = "3")]
-    pub(super) inputs: Option<Bytes>,
-}
-
 /// An `ErrorResourceInitFailed`.
 #[derive(Message)]
 pub(super) struct HalfMade {

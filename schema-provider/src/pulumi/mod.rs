@@ -15,15 +15,16 @@ use bytes::Bytes;
 use schema_plugin::codec::unary;
 use schema_plugin::pulumi::Call as Shared;
 use schema_plugin::pulumi::engine::Engine;
-use schema_plugin::pulumi::messages::{GetMappingRequest, GetSchemaResponse, urn_in};
+use schema_plugin::pulumi::messages::{GetMappingRequest, GetMappingResponse, GetSchemaResponse, urn_in};
+use schema_plugin::wire::{decode, encoded};
 use schema_runtime::internal::Urn;
 use tonic::Status;
 use tonic::body::Body;
 
-use crate::failure::{OrMalformed, Result, apart, with_sources};
+use crate::failure::{Result, apart, with_sources};
 use crate::host::Host;
 use crate::operation::Operation;
-use messages::{HalfMade, Mapped, PluginInfo};
+use messages::{HalfMade, PluginInfo};
 
 #[derive(Clone, Copy)]
 enum Call {
@@ -53,10 +54,6 @@ impl Call {
     }
 }
 
-fn encoded(message: &impl prost::Message) -> Bytes {
-    message.encode_to_vec().into()
-}
-
 pub(crate) async fn answer(host: Arc<Host>, engine: Arc<Engine>, request: http::Request<Body>) -> http::Response<Body> {
     let path = request.uri().path();
     let Some(call) = Call::at(path) else { return Status::unimplemented(path).into_http() };
@@ -80,11 +77,14 @@ async fn respond(host: Arc<Host>, engine: Arc<Engine>, call: Call, request: Byte
         Call::Info => encoded(&PluginInfo { version: host.tables.release().into() }),
         Call::Schema => encoded(&GetSchemaResponse { schema: schema::package(&host).to_string() }),
         Call::Mapping => {
-            let GetMappingRequest { key } = schema_plugin::wire::decode(&request).or_malformed()?;
+            let GetMappingRequest { key } = decode(&request)?;
             if !mapping::KEYS.contains(&key.as_str()) {
                 return Ok(Ok(Bytes::new()));
             }
-            encoded(&Mapped { provider: host.tables.name().into(), data: mapping::document(&host).to_string() })
+            encoded(&GetMappingResponse {
+                provider: host.tables.name().into(),
+                data: mapping::document(&host).to_string().into(),
+            })
         }
         Call::CheckSettings => settings::check(&host, &request)?,
         Call::Configure => settings::configure(&host, &request).await?,
@@ -106,7 +106,7 @@ struct Exchange<'h> {
 }
 
 async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Bytes) -> Result<Answer> {
-    let urn = urn_in(call, &request).or_malformed()?;
+    let urn = urn_in(call, &request)?;
     let Urn { type_name, name, .. } = Urn::parse(&urn).ok_or("the engine has sent no URN")?;
     let is_called = |name: &str| names::token(host, name) == type_name;
     let served = host.types.values().find(|served| is_called(served.table.name()));
@@ -139,7 +139,7 @@ async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Byt
 
 impl Exchange<'_> {
     fn decoded<M: prost::Message + Default>(&self) -> Result<M> {
-        schema_plugin::wire::decode(&self.request).or_malformed()
+        Ok(decode(&self.request)?)
     }
 
     fn explain(&self, error: &crate::Error) -> String {

@@ -6,7 +6,7 @@ use schema_runtime::internal::{PULUMI_DEFAULTS, bridged_schema_version};
 use schema_runtime::{Map, Stored, Upgraded, Value};
 
 use super::{Exchange, names};
-use crate::failure::{OrMalformed, Result};
+use crate::failure::Result;
 
 /// Where a bridged provider keeps the version, so `plan` and `audit` find it too.
 const META: &str = "__meta";
@@ -20,7 +20,7 @@ pub(super) struct Inputs {
 
 impl Exchange<'_> {
     pub(super) fn inputs(&mut self, properties: &Option<Bytes>) -> Result<Inputs> {
-        let (mut properties, layout) = (value::read(properties).or_malformed()?, self.operation.layout);
+        let (mut properties, layout) = (value::read(properties)?, self.operation.layout);
         let listed = properties.remove(PULUMI_DEFAULTS).unwrap_or_default();
         let listed = listed.as_list().unwrap_or_default();
         let generated = layout.members.iter().filter(|member| listed.contains(&member.camel_name.as_str().into()));
@@ -41,7 +41,7 @@ impl Exchange<'_> {
     }
 
     pub(super) fn stored(&mut self, outputs: &Option<Bytes>, inputs: &Option<Bytes>) -> Result<Upgraded> {
-        let (mut outputs, layout) = (value::read(outputs).or_malformed()?, self.operation.layout);
+        let (mut outputs, layout) = (value::read(outputs)?, self.operation.layout);
         let version = bridged_schema_version(&outputs);
         outputs.remove(META);
         let mut stored = Stored::new(self.operation.table.name(), "", names::to_table(layout, outputs));

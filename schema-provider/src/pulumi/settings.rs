@@ -1,16 +1,15 @@
 //! The provider's own settings.
 
 use bytes::Bytes;
-use schema_plugin::pulumi::messages::{CheckRequest, CheckResponse, ConfigureRequest};
+use schema_plugin::pulumi::messages::{CheckRequest, CheckResponse, ConfigureRequest, ConfigureResponse};
 use schema_plugin::pulumi::value;
-use schema_plugin::wire::decode;
+use schema_plugin::wire::{decode, encoded};
 use schema_runtime::internal::{decode_pulumi, parse_literal};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Value};
 
-use super::messages::Configured;
-use super::{encoded, names};
-use crate::failure::{OrMalformed, Result};
+use super::names;
+use crate::failure::Result;
 use crate::host::Host;
 
 /// What the engine adds to them.
@@ -18,7 +17,7 @@ const ENGINES_OWN: [&str; 2] = ["version", "pluginDownloadURL"];
 
 /// Gives them back as they came, with the sensitive ones marked.
 pub(super) fn check(host: &Host, request: &Bytes) -> Result<Bytes> {
-    let mut properties = value::read(&decode::<CheckRequest>(request).or_malformed()?.inputs).or_malformed()?;
+    let mut properties = value::read(&decode::<CheckRequest>(request)?.inputs)?;
     host.check_settings(read(host, properties.clone()))?;
     for member in host.settings_layout.members.iter().filter(|member| member.field.is_sensitive()) {
         for name in [member.camel_name.as_str(), member.name()] {
@@ -29,9 +28,9 @@ pub(super) fn check(host: &Host, request: &Bytes) -> Result<Bytes> {
 }
 
 pub(super) async fn configure(host: &Host, request: &Bytes) -> Result<Bytes> {
-    let properties = value::read(&decode::<ConfigureRequest>(request).or_malformed()?.settings).or_malformed()?;
+    let properties = value::read(&decode::<ConfigureRequest>(request)?.settings)?;
     host.configure(read(host, properties)).await?;
-    Ok(encoded(&Configured { accept_secrets: true, supports_preview: true, supports_autonaming: true }))
+    Ok(encoded(&ConfigureResponse { accept_secrets: true, supports_preview: true, supports_autonaming: true }))
 }
 
 fn read(host: &Host, mut properties: Map) -> Map {

@@ -2,16 +2,17 @@
 
 use bytes::Bytes;
 use schema_plugin::pulumi::messages::{
-    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, UpdateRequest, UpdateResponse,
+    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
 };
 use schema_plugin::pulumi::value;
+use schema_plugin::wire::encoded;
 use schema_runtime::internal::{field_names, keep_inputs};
 use schema_runtime::{Map, Occasion};
 
-use super::messages::{Found, HalfMade};
+use super::Exchange;
+use super::messages::HalfMade;
 use super::records::Inputs;
-use super::{Exchange, encoded};
-use crate::failure::{OrMalformed, Result};
+use crate::failure::Result;
 use crate::layout::get;
 use crate::operation::{Object, Written};
 
@@ -51,7 +52,7 @@ impl Exchange<'_> {
         id: Option<String>,
         inputs: Option<Bytes>,
     ) -> Result<(String, Option<Bytes>)> {
-        let (object, error) = written.into_parts();
+        let Written { object, error } = written;
         let (id, outputs) =
             (id.or(object.id).unwrap_or_else(|| self.name.to_owned()), self.written_outputs(object.state));
         let Some(error) = error else { return Ok((id, outputs)) };
@@ -61,7 +62,7 @@ impl Exchange<'_> {
 
     pub(super) async fn read(&mut self) -> Result<Bytes> {
         let asked: ReadRequest = self.decoded()?;
-        let is_import = value::read(&asked.old_outputs).or_malformed()?.is_empty();
+        let is_import = value::read(&asked.old_outputs)?.is_empty();
         let (found, old_inputs) = if is_import {
             (self.operation.import(&asked.id).await?, None)
         } else {
@@ -78,7 +79,7 @@ impl Exchange<'_> {
         };
         let generated = self.inputs(&asked.old_inputs)?.generated;
         let inputs = self.written_inputs(Inputs { values, generated });
-        Ok(encoded(&Found { id: asked.id, outputs: self.written_outputs(state), inputs }))
+        Ok(encoded(&ReadResponse { id: asked.id, outputs: self.written_outputs(state), inputs }))
     }
 
     /// The stored inputs follow a real change, since `ignoreChanges` takes its values from them. Those of a field with

@@ -2,15 +2,16 @@
 //! has kept.
 
 use bytes::Bytes;
+use schema_plugin::wire::encoded;
 use schema_plugin::wire::messages::ChangeRequest;
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Severity, Value};
 
 use super::Exchange;
-use super::messages::{AppliedResponse, encoded};
+use super::messages::AppliedResponse;
 use crate::failure::Result;
 use crate::layout::{Layout, get};
-use crate::operation::Object;
+use crate::operation::{Object, Written};
 use crate::session::is_known;
 
 impl Exchange<'_> {
@@ -33,9 +34,8 @@ impl Exchange<'_> {
             }
         });
         let occasion = stored.as_ref().map_or(Occasion::Create, Occasion::Update);
-        let mut with_secrets = planned.clone();
-        add_write_only(self.operation.layout, &config, &mut with_secrets);
-        let prepared = self.operation.complete(self.stem, &with_secrets, occasion);
+        add_write_only(self.operation.layout, &config, &mut planned);
+        let prepared = self.operation.complete(self.stem, &planned, occasion);
         if let Some(problem) = prepared.warnings.iter().find(|problem| problem.severity == Severity::Error) {
             return Err(problem.to_string().into());
         }
@@ -47,7 +47,7 @@ impl Exchange<'_> {
                 self.operation.update(stored, next).await?
             }
         };
-        let (Object { state, .. }, error) = written.into_parts();
+        let Written { object: Object { state, .. }, error } = written;
         self.error = error;
         // The engine would take what a rule leaves to the service for a fault of the provider's.
         let diff = self

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use bytes::Bytes;
 use prost::Message;
 use schema_plugin::wire::messages::{DynamicValue, RawState};
 use schema_plugin::wire::schema::Nesting;
@@ -134,8 +133,4 @@ pub(super) struct AppliedResponse {
     /// The engine accepts a state that is not the planned one.
     #[prost(bool, tag = "4")]
     pub(super) legacy_type_system: bool,
-}
-
-pub(super) fn encoded(message: &impl Message) -> Bytes {
-    message.encode_to_vec().into()
 }

@@ -12,17 +12,17 @@ use std::sync::Arc;
 use bytes::Bytes;
 use schema_plugin::codec::unary;
 use schema_plugin::upstream::SHUTDOWN;
-use schema_plugin::wire::decode;
 use schema_plugin::wire::failure::ErrorField;
 use schema_plugin::wire::messages::{ConfigureRequest, Diagnostic, DynamicValue, Subject};
+use schema_plugin::wire::{decode, encoded};
 use schema_runtime::Map;
 use tonic::Status;
 use tonic::body::Body;
 
-use crate::failure::{Error, OrMalformed, Result, apart, with_sources};
+use crate::failure::{Error, Result, apart, with_sources};
 use crate::host::Host;
 use crate::operation::Operation;
-use messages::{MoveRequest, OneValue, encoded};
+use messages::{MoveRequest, OneValue};
 
 #[derive(Clone, Copy)]
 enum Call {
@@ -106,12 +106,8 @@ async fn respond(host: Arc<Host>, call: Call, request: Bytes) -> Result<(Bytes, 
     match call {
         Call::Schema => return Ok((encoded(&schema::response(&host)), Vec::new())),
         Call::Resource(step) => return about_resource(&host, step, request).await,
-        Call::ValidateSettings => {
-            _ = host.check_settings(settings(decode::<OneValue>(&request).or_malformed()?.value)?)?
-        }
-        Call::Configure => {
-            host.configure(settings(decode::<ConfigureRequest>(&request).or_malformed()?.config)?).await?
-        }
+        Call::ValidateSettings => _ = host.check_settings(settings(decode::<OneValue>(&request)?.value)?)?,
+        Call::Configure => host.configure(settings(decode::<ConfigureRequest>(&request)?.config)?).await?,
         Call::Stop => host.cancel(),
         Call::Nothing => {}
     }
@@ -130,8 +126,8 @@ struct Exchange<'h> {
 
 async fn about_resource(host: &Host, step: Step, request: Bytes) -> Result<(Bytes, Vec<Diagnostic>)> {
     let type_name = match step {
-        Step::Move => decode::<MoveRequest>(&request).or_malformed()?.target_type,
-        _ => decode::<Subject>(&request).or_malformed()?.type_name,
+        Step::Move => decode::<MoveRequest>(&request)?.target_type,
+        _ => decode::<Subject>(&request)?.type_name,
     };
     let operation = Operation::new(host, host.served(&type_name)?);
     let mut exchange = Exchange { stem: host.short_name(operation.table.name()), operation, request, error: None };
@@ -158,7 +154,7 @@ async fn about_resource(host: &Host, step: Step, request: Bytes) -> Result<(Byte
 
 impl Exchange<'_> {
     fn decoded<M: prost::Message + Default>(&self) -> Result<M> {
-        decode(&self.request).or_malformed()
+        Ok(decode(&self.request)?)
     }
 
     fn values(&mut self, value: &Option<DynamicValue>) -> Result<Option<Map>> {

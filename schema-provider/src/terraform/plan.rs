@@ -1,17 +1,16 @@
 //! Validation and plans. Apply plans again in another process, so a generated name stays unknown until then.
 
 use bytes::Bytes;
-use schema_plugin::wire::decode;
 use schema_plugin::wire::messages::{
     AttributePath, ChangeRequest, ClientCapabilities, PathStep, PlanResponse, ValidateRequest,
 };
+use schema_plugin::wire::{decode, encoded};
 use schema_runtime::internal::{field_names, holds, keep_inputs};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Prepared, Seed, Value};
 
 use super::Exchange;
-use super::messages::encoded;
-use crate::failure::{OrMalformed, Result};
+use crate::failure::Result;
 use crate::layout::{Layout, Member, get};
 
 impl Exchange<'_> {
@@ -19,7 +18,7 @@ impl Exchange<'_> {
         let ValidateRequest { config, client_capabilities, .. } = self.decoded()?;
         let config = self.values(&config)?.unwrap_or_default();
         self.operation.prepare(self.stem, &config, Occasion::Create, &Seed::Random)?;
-        let engine: ClientCapabilities = decode(&client_capabilities).or_malformed()?;
+        let engine: ClientCapabilities = decode(&client_capabilities)?;
         if !engine.write_only_attributes_allowed && self.operation.without_write_only(config.clone()) != config {
             return Err("a write-only field is set, which needs OpenTofu or Terraform 1.11".into());
         }

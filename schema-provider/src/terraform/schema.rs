@@ -10,7 +10,7 @@ use crate::host::Host;
 use crate::layout::{Layout, Member, description};
 
 pub(super) fn response(host: &Host) -> SchemaResponse {
-    let schema = |table: &Resource<'static>, layout| Schema {
+    let schema = |table: &Resource<'static>, layout: &Layout| Schema {
         version: table.version(),
         block: Some(block(layout, description(table, ""))),
     };

@@ -1,13 +1,14 @@
 //! Upgrades, moves, refreshes and imports.
 
 use bytes::Bytes;
+use schema_plugin::wire::encoded;
 use schema_plugin::wire::messages::{RawState, UpgradeRequest};
 use schema_runtime::internal::{is_blank, listed, parse_literal};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Number, Stored, Value};
 
 use super::Exchange;
-use super::messages::{ImportRequest, ImportResponse, MoveRequest, OneValue, TypedState, encoded};
+use super::messages::{ImportRequest, ImportResponse, MoveRequest, OneValue, TypedState};
 use crate::failure::Result;
 use crate::layout::Layout;
 

@@ -7,7 +7,7 @@ use schema_runtime::table::Type;
 use schema_runtime::{Map, Resource, Value};
 
 use super::schema::has_block_syntax;
-use crate::failure::{OrMalformed, Result};
+use crate::failure::Result;
 use crate::layout::{Layout, get};
 
 /// `None` for null. Unset members are left out, and so is a block that is written no time.
@@ -15,7 +15,7 @@ pub(super) fn read(table: &Resource<'static>, layout: &Layout, value: &Option<Dy
     if value.as_ref().is_some_and(|value| value.msgpack.is_empty()) {
         return Err("the engine has sent a value that is not in MessagePack".into());
     }
-    let Some(packed) = unpack(value).or_malformed()?.filter(|packed| !packed.is_nil()) else { return Ok(None) };
+    let Some(packed) = unpack(value)?.filter(|packed| !packed.is_nil()) else { return Ok(None) };
     let mut values = members(&packed, table.block());
     drop_empty_blocks(layout, &mut values);
     layout.edit(&mut values, &mut |_, _| {});

@@ -40,7 +40,7 @@ pub(super) async fn converge(
     }
     let next = operation.for_update(&stored, &prepared, &diff);
     let foreseen = operation.foresee_update(&stored, &prepared, &diff);
-    let (object, error) = operation.update(&stored, next).await?.into_parts();
+    let Written { object, error } = operation.update(&stored, next).await?;
     let is_lasting_output = |name: &str| operation.layout.member(name).is_some_and(|member| member.is_output());
     let broken = foreseen
         .iter()
@@ -72,7 +72,7 @@ async fn replace(
 }
 
 fn store_new(operation: &Operation<'_>, name: &str, written: Written, records: &mut Vec<Stored>) -> Result<()> {
-    let (object, error) = written.into_parts();
+    let Written { object, error } = written;
     let mut new = record(operation, name, object.state);
     new.tainted = error.is_some();
     records.push(new);

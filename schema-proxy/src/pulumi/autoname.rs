@@ -3,7 +3,7 @@
 use schema_plugin::pulumi::messages::{Autonaming, AutonamingMode, CheckFailure, CheckRequest};
 use schema_runtime::internal::{NameRule, PULUMI_DEFAULTS, is_blank, prepare_recorded_with};
 use schema_runtime::table::Field;
-use schema_runtime::{Code, Map, Occasion, Seed, Value};
+use schema_runtime::{Code, Map, Occasion, Value};
 
 use super::exchange::Exchange;
 use super::past::Past;
@@ -80,7 +80,7 @@ impl Exchange<'_> {
     ) -> Result<Option<Value>, String> {
         let mut desired = self.desired(inputs.clone());
         stem.iter().for_each(|stem| desired.name = (*stem).to_owned());
-        let seed = if asked.random_seed.is_empty() { Seed::Random } else { Seed::Fixed(asked.random_seed.clone()) };
+        let seed = asked.seed();
         let mut prepared = prepare_recorded_with(&self.rules.table, desired, Occasion::Create, &seed);
         let own_start = format!("`{}`: ", field.name());
         for problem in

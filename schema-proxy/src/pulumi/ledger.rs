@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use schema_audit::{Record, Request, Standing, Verdict, judge_live_delete};
-use schema_plugin::turns::Turns;
+use schema_plugin::guard::Turns;
 use schema_runtime::internal::bridged_schema_version;
 use schema_runtime::{Identity, Map, Resource, Sameness, Stored};
 

@@ -107,7 +107,7 @@ impl Rules {
         if locked(&self.process.accepts_secrets).is_some() {
             return Ok(response);
         }
-        let ConfigureResponse { accept_secrets, supports_autonaming } = decode(&response)?;
+        let ConfigureResponse { accept_secrets, supports_autonaming, .. } = decode(&response)?;
         let supports_autonaming = self.note_abilities(accept_secrets, supports_autonaming);
         Ok(edited(&response, &ConfigureResponse { supports_autonaming, ..ConfigureResponse::default() }))
     }

@@ -2,11 +2,11 @@
 
 use bytes::Bytes;
 use schema_audit::{Standing, Verdict};
+use schema_plugin::guard::Activity;
 use schema_plugin::pulumi::messages::{
     CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
 };
 use schema_plugin::pulumi::{Call, value};
-use schema_plugin::turns::Activity;
 use schema_plugin::wire::{Fault, decode, replaced};
 
 use super::diff::{Change, Edits};
@@ -81,7 +81,7 @@ impl Exchange<'_> {
         let request = replaced(&self.request, &ReadRequest { old_outputs, old_inputs, ..ReadRequest::default() })?;
         let response = self.process.call(Call::Read, request).await?;
 
-        let ReadResponse { outputs, inputs } = decode(&response)?;
+        let ReadResponse { outputs, inputs, .. } = decode(&response)?;
         let (outputs, inputs) = (Sent::read(outputs)?, Sent::read(inputs)?);
         let (mut new_outputs, mut new_inputs) = (outputs.members.clone(), inputs.members.clone());
         // An import has no old inputs, and an object that is gone no new ones.
@@ -92,7 +92,14 @@ impl Exchange<'_> {
         }
         let moved = self.moved(&past);
         [&mut new_outputs, &mut new_inputs].into_iter().for_each(|side| self.conceal(side, &moved));
-        replaced(&response, &ReadResponse { outputs: outputs.edit(&new_outputs)?, inputs: inputs.edit(&new_inputs)? })
+        replaced(
+            &response,
+            &ReadResponse {
+                outputs: outputs.edit(&new_outputs)?,
+                inputs: inputs.edit(&new_inputs)?,
+                ..ReadResponse::default()
+            },
+        )
     }
 
     pub(super) async fn delete(&self) -> Result<Bytes, Fault> {

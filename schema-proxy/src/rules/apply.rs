@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
-use schema_plugin::turns::Activity;
+use schema_plugin::guard::Activity;
 use schema_plugin::wire::messages::{ApplyResponse, Diagnostic};
 use schema_plugin::wire::value::{pack, set_member, unpack};
 use schema_plugin::wire::{Call, Fault, decode, edited};

@@ -4,7 +4,6 @@ mod apply;
 mod autoname;
 mod book;
 mod fit;
-mod guard;
 mod live;
 mod plan;
 mod respell;
@@ -12,15 +11,16 @@ mod upgrade;
 mod verdicts;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 #[cfg(feature = "cli")]
 pub(crate) use apply::without_object;
 pub(crate) use book::{Book, has_any_rule};
 use bytes::Bytes;
 pub(crate) use fit::Fitted;
-use guard::Ledger;
 use rmpv::Value as Packed;
+use schema_plugin::guard::Ledger;
+pub(crate) use schema_plugin::locked;
 use schema_plugin::relay::Handler;
 use schema_plugin::upstream::Upstream;
 use schema_plugin::wire::messages::{ConfigureRequest, Subject, ValidateRequest};
@@ -35,11 +35,6 @@ pub(crate) use {
     live::{block_of, leak},
     verdicts::{is_of_another_digest, is_providers_own, is_within, keeps_order},
 };
-
-/// No lock is held while a value is half changed, so one that a panic has left is as good as any.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// For one configuration of a provider.
 pub(crate) struct Rules {

@@ -62,7 +62,7 @@ impl StackSecrets {
 }
 
 /// A text as it is, and as it stands in JSON, in JSON inside JSON, and in a URL.
-fn spellings(text: &str) -> BTreeSet<String> {
+pub(super) fn spellings(text: &str) -> BTreeSet<String> {
     let in_json = |text: &str| {
         let quoted = serde_json::Value::from(text).to_string();
         quoted[1..quoted.len() - 1].to_owned()

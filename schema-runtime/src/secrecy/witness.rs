@@ -1,5 +1,6 @@
 //! For code that must work on plain values: remembers what was secret, and marks or hides it afterwards.
 
+use super::copies::spellings;
 use super::{Secrets, conceal_sensitive, without_marks};
 use crate::table::Resource;
 use crate::value::{Map, Value};
@@ -26,27 +27,55 @@ impl Witness {
     pub fn mark(&mut self, resource: &Resource<'_>, values: &mut Map) {
         conceal_sensitive(resource, values);
         self.0.spread([&mut *values]);
-        values.values_mut().for_each(|value| self.mark_quotes(value));
+        let secrets = self.sought();
+        values.values_mut().for_each(|value| mark_quotes(value, &secrets));
     }
 
     /// `text`, with `[secret]` in the place of each secret.
     pub fn hide(&self, text: &str) -> String {
-        let mut secrets: Vec<_> = self.0.texts.iter().collect();
-        // One secret may hold another.
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         let mut text = text.to_owned();
-        for secret in secrets {
-            text = text.replace(secret, "[secret]").replace(&secret.escape_debug().to_string(), "[secret]");
+        for secret in self.sought() {
+            text = text.replace(&secret, "[secret]");
         }
         text
     }
 
-    fn mark_quotes(&self, value: &mut Value) {
-        match value {
-            Value::String(text) if self.0.texts.iter().any(|secret| text.contains(secret)) => value.conceal(),
-            Value::List(items) => items.iter_mut().for_each(|item| self.mark_quotes(item)),
-            Value::Map(members) => members.values_mut().for_each(|member| self.mark_quotes(member)),
-            _ => {}
+    /// Each spelling of each secret, that of `{:?}` too. The longest come first, since one may hold another.
+    fn sought(&self) -> Vec<String> {
+        let mut all = Vec::new();
+        for secret in &self.0.texts {
+            all.extend(spellings(secret));
+            all.push(secret.escape_debug().to_string());
+        }
+        all.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+        all
+    }
+}
+
+fn mark_quotes(value: &mut Value, secrets: &[String]) {
+    match value {
+        Value::String(text) if secrets.iter().any(|secret| text.contains(secret)) => value.conceal(),
+        Value::List(items) => items.iter_mut().for_each(|item| mark_quotes(item, secrets)),
+        Value::Map(members) => members.values_mut().for_each(|member| mark_quotes(member, secrets)),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::Block;
+
+    #[test]
+    fn a_secret_is_found_however_it_is_escaped() {
+        let (table, mut witness) = (Resource::new("t", const { &Block::new(&[]) }), Witness::default());
+        witness.reveal(&table, &Map::from([("password".into(), Value::from("p@\"<w").into_secret())]));
+        for quote in ["p@\"<w", r#"p@\"<w"#, r#"p@\"\u003cw"#, "p%40%22%3Cw"] {
+            let text = format!("at {quote}!");
+            assert_eq!(witness.hide(&text), "at [secret]!");
+            let mut values = Map::from([("url".into(), text.into()), ("other".into(), "plain".into())]);
+            witness.mark(&table, &mut values);
+            assert!(values["url"].is_secret() && !values["other"].is_secret(), "{quote}");
         }
     }
 }

@@ -26,6 +26,9 @@ pub(super) struct Options {
     /// Print a comment for a pull request
     #[arg(long)]
     markdown: bool,
+    /// List the safe changes too, which the text otherwise only counts
+    #[arg(long)]
+    all: bool,
     /// Exit with 1 from this impact up
     #[arg(long, value_name = "IMPACT", default_value = "disruptive", value_parser = impacts())]
     fail_on: Impact,
@@ -100,20 +103,27 @@ fn review(options: &Options, [old, new]: [&[Resolved<'_>]; 2], stack: Option<Sta
         comment.lines().for_each(|line| report.line(PLAIN, line));
         report.member("markdown", &comment);
     } else {
-        show(&findings, report);
+        // What fails the command is never folded.
+        show(&findings, options.all || options.fail_on == Impact::Safe, report);
     }
 }
 
-fn show(findings: &Findings, report: &mut Report) {
+fn show(findings: &Findings, lists_safe: bool, report: &mut Report) {
     let style = |impact| match impact {
         Impact::Breaking => RED,
         Impact::Disruptive | Impact::Masking => YELLOW,
         Impact::Safe => GREEN,
     };
-    for change in &findings.changes {
+    let (listed, folded): (Vec<_>, Vec<_>) =
+        findings.changes.iter().partition(|change| lists_safe || change.impact != Impact::Safe);
+    for change in listed {
         let (what, why) = sentence(change, str::to_owned);
         report.line(style(change.impact), format_args!("{:<11}{what}", word(&change.impact)));
         report.line(FAINT, format_args!("{:<11}{why}", ""));
+    }
+    if !folded.is_empty() {
+        let count = counted(folded.len(), "change");
+        report.line(GREEN, format_args!("{:<11}{count}, which `--all` lists", word(&Impact::Safe)));
     }
     report.line(BOLD, findings.summary());
     if let Some(steps) = &findings.steps {

@@ -46,6 +46,21 @@ fn it_fails_from_the_chosen_impact_up() {
 }
 
 #[test]
+fn the_text_counts_safe_changes_unless_they_are_asked_for_or_fail_it() {
+    let grown = thing(json!({"zone": "string", "tier": "string", "owner": "string", "size": "number"}));
+    let project = sides([&zoned(), &grown], ["", CASE]);
+    let folded = project.succeed("review old new").stdout;
+    assert!(folded.contains("zone") && !folded.contains("owner"), "{folded}");
+    assert!(folded.contains("safe       2 changes, which `--all` lists"), "{folded}");
+    for option in ["--all", "--fail-on safe", "--markdown"] {
+        let listed = project.run(&format!("review old new {option}")).stdout;
+        assert!(listed.contains("owner") && !listed.contains("--all"), "{listed}");
+    }
+    let changes = lines(&project.json("review old new")["changes"], &["impact", "path"]);
+    assert_eq!(changes, ["masking zone", "safe owner", "safe size"]);
+}
+
+#[test]
 fn a_side_with_a_mistake_is_not_reviewed() {
     let project = sides([&zoned(), &zoned()], ["", "resources.acme_thing.insensitive.zoen = 'case'"]);
     for command in ["review old new", "review new old"] {

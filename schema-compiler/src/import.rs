@@ -57,18 +57,23 @@ pub(crate) fn add(
     sink: &mut Diagnostics,
 ) -> Result<Option<Imported>, Diagnostic> {
     let own_file = request.into.join(PROVIDER_FILE);
-    let remembered = previous(request, release)?.map(|previous| previous.only).unwrap_or_default();
+    let file = request.into.join(UPSTREAM).join(format!("{}.json", request.release));
+    let previous = previous(request, release)?;
+    if file.exists() && previous.as_ref().is_some_and(|replaced| !replaced.resources.is_empty()) {
+        // A slip must not empty a snapshot.
+        require_a_match(request.only, release)?;
+    }
+    let remembered = previous.map(|previous| previous.only).unwrap_or_default();
     if !request.only.is_empty() {
         release.only = request.only.to_vec();
     } else if !remembered.is_empty() {
         release.only = remembered;
     }
-    cut(release, !request.only.is_empty(), sink);
+    cut(release, sink);
     if sink.error_count() > 0 {
         return Ok(None);
     }
 
-    let file = request.into.join(UPSTREAM).join(format!("{}.json", request.release));
     write(&file, &snapshot::write(release, blocks))?;
     if header.is_none() {
         write(&own_file, &format!("name = \"{}\"\nrelease = \"{}\"\n", release.provider, request.release))?;
@@ -96,18 +101,35 @@ fn previous(request: &Request<'_>, release: &Release) -> Result<Option<Release>,
     }
 }
 
-fn cut(release: &mut Release, is_typed_now: bool, sink: &mut Diagnostics) {
+/// An error if the patterns leave nothing at all, which is likely a slip.
+pub(crate) fn require_a_match(patterns: &[String], release: &Release) -> Result<(), Diagnostic> {
+    let matches_any = |pattern: &String| has_match(&Glob::new(pattern), release);
+    match patterns.first().filter(|_| !patterns.iter().any(matches_any)) {
+        Some(pattern) => {
+            let error = Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("`--only {pattern}` matches no resource"));
+            Err(error.maybe_help(nearest_resource(pattern, release)))
+        }
+        None => Ok(()),
+    }
+}
+
+fn has_match(glob: &Glob, release: &Release) -> bool {
+    release.resources.keys().any(|name| glob.matches(name))
+}
+
+fn nearest_resource(pattern: &str, release: &Release) -> Option<String> {
+    suggestion(pattern, release.resources.keys().map(String::as_str))
+}
+
+fn cut(release: &mut Release, sink: &mut Diagnostics) {
     release.only.sort();
     release.only.dedup();
     let globs: Vec<_> = release.only.iter().map(|pattern| Glob::new(pattern)).collect();
-    for glob in globs.iter().filter(|glob| !release.resources.keys().any(|name| glob.matches(name))) {
-        let message = format!("`--only {}` matches no resource", glob.as_str());
-        let diagnostic = if is_typed_now {
-            Diagnostic::error(Code::UNKNOWN_RESOURCE, message)
-        } else {
-            Diagnostic::warning(Code::UNKNOWN_RESOURCE, message)
-        };
-        sink.push(diagnostic.maybe_help(suggestion(glob.as_str(), release.resources.keys().map(String::as_str))));
+    // One list serves several releases, so it may name what this one lacks.
+    for glob in globs.iter().filter(|glob| !has_match(glob, release)) {
+        let message = format!("`--only {}` matches no resource of this release", glob.as_str());
+        let help = nearest_resource(glob.as_str(), release);
+        sink.push(Diagnostic::warning(Code::UNKNOWN_RESOURCE, message).maybe_help(help));
     }
     release.resources.retain(|name, _| globs.is_empty() || globs.iter().any(|glob| glob.matches(name)));
     if release.only.iter().any(|pattern| pattern == "*") {

@@ -28,6 +28,7 @@ pub(super) fn reconcile(
 ) -> Result<Option<Chosen>, Diagnostic> {
     let mut blocks = Blocks::default();
     let mut live = upstream::read(&printed, Wanted::Likely(""), &mut blocks)?;
+    import::require_a_match(request.only, &live)?;
     let globs: Vec<_> = request.only.iter().map(|pattern| Glob::new(pattern)).collect();
     let is_typed = |name: &String| globs.iter().any(|glob| glob.matches(name));
     let chosen = |release: &Release, imported| {

@@ -64,12 +64,24 @@ fn only_is_remembered_until_it_is_given_again() {
 }
 
 #[test]
-fn a_mistyped_only_writes_nothing() {
+fn only_takes_a_name_that_this_release_lacks_but_never_empties_a_snapshot() {
     let project = Project::empty();
-    project.write("schema.json", thing(json!({})).to_string());
-    let outcome = project.run("import schema.json --into p --release 1 --only acme_thign");
-    assert_eq!((outcome.status, project.path("p").exists()), (1, false));
+    project.write("old.json", terraform(json!({"acme_other": {}})).to_string());
+    project.write("new.json", terraform(json!({"acme_other": {}, "acme_thing": {}})).to_string());
+    let warned = project.succeed("import old.json --into p --release 1 --only acme_thing").stderr;
+    assert!(warned.contains("warning[unknown-resource]: `--only acme_thing` matches no resource"), "{warned}");
+    assert_eq!(project.codes("import new.json --into p --release 2"), "");
+    project.write("p/provider.toml", "name = 'acme'\nrelease = '2'");
+    assert_eq!(project.succeed("check p").stdout, "Checked 1 resource of 1 provider.\n");
+
+    let before = project.files("p");
+    let outcome = project.run("import new.json --into p --release 2 --only acme_thign");
+    assert_eq!((outcome.status, project.files("p")), (1, before));
     assert!(outcome.stderr.contains("did you mean `acme_thing`?"));
+    assert_eq!(
+        project.codes("import new.json --into p --release 2 --only acme_o* --only acme_new"),
+        "unknown-resource"
+    );
 }
 
 #[test]

@@ -18,8 +18,7 @@ pub(crate) fn write_moves(path: &Path, moves: &[MovedBlock]) -> Result<(), Diagn
         blocks.push(heading.to_owned() + &text.lines().map(|line| format!("{mark}{line}\n")).collect::<String>());
     }
     File::create_new(path).and_then(|mut file| file.write_all(blocks.join("\n").as_bytes())).map_err(|error| {
-        let help =
-            (error.kind() == ErrorKind::AlreadyExists).then(|| "`--fix` overwrites nothing: give a new file".into());
+        let help = (error.kind() == ErrorKind::AlreadyExists).then_some("`--fix` overwrites nothing: give a new file");
         Diagnostic::error(Code::Io, format!("cannot write it: {error}")).in_file(path).maybe_help(help)
     })
 }

@@ -35,6 +35,11 @@ pub(crate) fn resource_rules(resource: &ResolvedResource<'_>) -> Vec<Rule> {
     rules(resource, &resource.facts, "")
 }
 
+/// The rules on the field at a table's `path`.
+pub(crate) fn field_rules(resource: &ResolvedResource<'_>, path: &str) -> Vec<Rule> {
+    rules(resource, resource.facts_on(path), path)
+}
+
 fn rules(resource: &ResolvedResource<'_>, facts: &[Fact<'_>], path: &str) -> Vec<Rule> {
     let spell = |stated: &resolved::Stated<'_>| Stated {
         value: (stated.value)(Speller::of(&resource.table), path),
@@ -85,12 +90,7 @@ pub(crate) fn fields<'a>(
             shown_at.insert(block, path.clone());
             pending.extend(block.fields().iter().rev().map(|inner| (inner, format!("{path}.{}", inner.name()))));
         }
-        explained.push(ExplainedField {
-            rules: rules(resource, resource.facts_on(&path), &path),
-            path,
-            field,
-            same_as,
-        });
+        explained.push(ExplainedField { rules: field_rules(resource, &path), path, field, same_as });
     }
     Ok(explained)
 }

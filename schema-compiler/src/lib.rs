@@ -26,6 +26,8 @@ mod emit;
 mod explain;
 #[cfg(feature = "cli")]
 mod import;
+#[cfg(feature = "lsp")]
+mod lsp;
 #[cfg(feature = "cli")]
 mod mappings;
 #[cfg(feature = "cli")]
@@ -41,6 +43,13 @@ mod stack;
 mod suggest;
 
 pub use build_script::{Build, Error};
+
+#[cfg(feature = "cli")]
+const SHIPPED: schema_overlay::shipped::Shipped = schema_overlay::shipped::Shipped(schema_shipped::FILES);
+
+/// The form of overlay files.
+#[cfg(feature = "cli")]
+const JSON_SCHEMA: &str = include_str!("../overlay.schema.json");
 
 /// For this project's own program and tests. Not a stable interface.
 #[doc(hidden)]

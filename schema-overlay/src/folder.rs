@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::bridge::Mapping;
@@ -23,8 +24,10 @@ pub struct Folder {
     pub sources: Vec<Arc<Source>>,
     pub blocks: Blocks,
     pub releases: BTreeMap<Version, Release>,
+    /// The files that they were read from, a layer's after the others.
+    pub files: Vec<(Version, PathBuf)>,
     /// What running the current release has shown.
-    pub probed: Option<Probed>,
+    pub probed: Option<Rc<Probed>>,
     /// The releases whose files have an error of their own.
     pub unreadable: Vec<Version>,
     /// The provider's own file is missing or broken, and with it the `scope` that other files may rely on.
@@ -61,14 +64,38 @@ pub enum Schema<'s> {
 /// Gives a schema's text. Each is asked for in its turn, since one may take a hundred megabytes.
 pub type ReadSchema<'r> = &'r dyn Fn(&Path) -> Result<String, Diagnostic>;
 
+/// What the files under one `upstream/` hold.
+#[derive(Clone, Default)]
+pub struct Schemas {
+    blocks: Blocks,
+    releases: BTreeMap<Version, Release>,
+    errors: Vec<(Version, Diagnostic)>,
+}
+
+impl Schemas {
+    pub fn read(files: &BTreeMap<Version, PathBuf>, provider: &str, read_schema: ReadSchema<'_>) -> Schemas {
+        let mut all = Schemas::default();
+        for (version, path) in files {
+            let release = read_schema(path).and_then(|text| {
+                upstream::read(&text, Wanted::Likely(provider), &mut all.blocks).map_err(|error| error.in_file(path))
+            });
+            match release {
+                Ok(release) => _ = all.releases.insert(version.clone(), release),
+                Err(error) => all.errors.push((version.clone(), error)),
+            }
+        }
+        all
+    }
+}
+
 impl Folder {
     /// What cannot be read is reported and left out, so that the rest is still checked.
     ///
-    /// `schemas` is `None` if they cannot be listed.
+    /// `schemas` is `None` if they cannot be listed. `read_schemas` is given them, and the provider's name.
     pub fn read(
         sources: Vec<Arc<Source>>,
         schemas: Option<&BTreeMap<Version, PathBuf>>,
-        read_schema: ReadSchema<'_>,
+        read_schemas: impl FnOnce(&BTreeMap<Version, PathBuf>, &str) -> Schemas,
         sink: &mut Diagnostics,
     ) -> Option<Folder> {
         let written = match sources.iter().find(|source| source.path.ends_with(PROVIDER_FILE)) {
@@ -86,17 +113,10 @@ impl Folder {
         let lacks_header = written.name.is_none() && written.release.is_none();
         let header = with_guesses(written, schemas, Span::new(sources.first()?, 0..0))?;
 
-        let (mut blocks, mut releases, mut unreadable) = (Blocks::default(), BTreeMap::new(), Vec::new());
-        for (version, path) in schemas.into_iter().flatten() {
-            let release = read_schema(path).and_then(|text| {
-                upstream::read(&text, Wanted::Likely(&header.name.value), &mut blocks)
-                    .map_err(|error| error.in_file(path))
-            });
-            match sink.keep(release) {
-                Some(release) => _ = releases.insert(version.clone(), release),
-                None => unreadable.push(version.clone()),
-            }
-        }
+        let Schemas { blocks, mut releases, errors } =
+            schemas.map(|files| read_schemas(files, &header.name.value)).unwrap_or_default();
+        let (mut unreadable, errors): (Vec<_>, Vec<_>) = errors.into_iter().unzip();
+        sink.extend(errors);
         if !releases.contains_key(&header.release.value) {
             unreadable.push(header.release.value.clone());
             releases.insert(header.release.value.clone(), empty_release());
@@ -106,6 +126,7 @@ impl Folder {
             sources,
             blocks,
             releases,
+            files: schemas.cloned().into_iter().flatten().collect(),
             probed: None,
             unreadable,
             lacks_header,
@@ -127,6 +148,7 @@ impl Folder {
             sources,
             blocks,
             releases,
+            files: Vec::new(),
             probed: None,
             unreadable: Vec::new(),
             lacks_header: false,

@@ -33,19 +33,7 @@ impl Project {
 
     /// What the sound rules say, whatever is wrong with the others.
     pub fn resolve(&self, sink: &mut Diagnostics) -> Vec<Resolved<'_>> {
-        self.providers.iter().map(|folder| self.resolve_one(folder, sink)).collect()
-    }
-
-    fn resolve_one<'p>(&'p self, folder: &'p Folder, sink: &mut Diagnostics) -> Resolved<'p> {
-        if !folder.sources.iter().any(|source| source.layer.is_users()) {
-            return rules::resolve(folder, &self.arena, sink);
-        }
-        // A warning about the overlay below is its maintainer's to heed.
-        let mut all = Diagnostics::default();
-        let resolved = rules::resolve(folder, &self.arena, &mut all);
-        let is_users = |found: &Diagnostic| found.span().is_none_or(|span| span.source.layer.is_users());
-        sink.extend(all.sorted().into_iter().filter(|found| found.is_error() || is_users(found)).cloned());
-        resolved
+        self.providers.iter().map(|folder| resolve(folder, &self.arena, rules::EVERY_RESOURCE, sink)).collect()
     }
 
     /// The one gate: tables may be used only if nothing at all is wrong.
@@ -53,6 +41,24 @@ impl Project {
         let resolved = self.resolve(sink);
         (sink.error_count() == 0).then_some(resolved)
     }
+}
+
+/// One provider, or as much of it as an editor asks about.
+pub fn resolve<'a>(
+    folder: &'a Folder,
+    arena: &'a Bump,
+    is_chosen: rules::Choice<'_>,
+    sink: &mut Diagnostics,
+) -> Resolved<'a> {
+    if !folder.sources.iter().any(|source| source.layer.is_users()) {
+        return rules::resolve(folder, arena, is_chosen, sink);
+    }
+    // A warning about the overlay below is its maintainer's to heed.
+    let mut all = Diagnostics::default();
+    let resolved = rules::resolve(folder, arena, is_chosen, &mut all);
+    let is_users = |found: &Diagnostic| found.span().is_none_or(|span| span.source.layer.is_users());
+    sink.extend(all.sorted().into_iter().filter(|found| found.is_error() || is_users(found)).cloned());
+    resolved
 }
 
 pub(crate) fn same_name(first: &Located<String>, second: &Located<String>) -> Diagnostic {

@@ -68,7 +68,13 @@ impl Source {
     /// The bytes of the line on which `offset` lies, and its number from 1.
     pub fn line_at(&self, offset: usize) -> (Range<usize>, usize) {
         let number = self.line_starts.partition_point(|start| *start <= offset);
-        (self.line_starts[number - 1]..self.line_starts.get(number).copied().unwrap_or(self.text.len()), number)
+        (self.line(number), number)
+    }
+
+    /// The bytes of the line with this number from 1. Past the last there are none.
+    pub fn line(&self, number: usize) -> Range<usize> {
+        let start_of = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
+        start_of(number - 1)..start_of(number)
     }
 }
 
@@ -90,6 +96,10 @@ impl Span {
 
     pub fn key(&self) -> SpanKey {
         (Arc::as_ptr(&self.source), self.range.start, self.range.end)
+    }
+
+    pub(crate) fn contains(&self, other: &Span) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) && self.range.contains(&other.range.start)
     }
 
     /// Orders spans as a reader meets them.

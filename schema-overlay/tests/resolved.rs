@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use schema_overlay::diagnostic::Diagnostics;
-use schema_overlay::folder::Folder;
+use schema_overlay::folder::{Folder, Schemas};
 use schema_overlay::model::Version;
 use schema_overlay::project::Project;
 use schema_overlay::resolved::{Resolved, Stated};
@@ -29,7 +29,8 @@ fn resolve<T>(
     let schemas = BTreeMap::from(["1.0.0", "2.0.0"].map(|version| (Version::parse(version).unwrap(), version.into())));
     let read = |path: &Path| Ok(if path == Path::new(broken) { "{".into() } else { schema() });
     let mut sink = Diagnostics::default();
-    let folder = Folder::read(sources, Some(&schemas), &read, &mut sink).unwrap();
+    let folder =
+        Folder::read(sources, Some(&schemas), |files, name| Schemas::read(files, name, &read), &mut sink).unwrap();
     let project = Project::new("".into(), vec![folder], Vec::new(), &mut sink);
     inspect(&project.resolve(&mut sink)[0], &sink)
 }

@@ -1,8 +1,10 @@
 //! The `schema-proxy` program: its commands, and under a provider's name the proxy itself.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 use schema_plugin::package::{self, split_program_name};
 use schema_plugin::pulumi::home;
 
@@ -17,6 +19,8 @@ enum Command {
     Run(run::Options),
     /// Make a filesystem mirror in which each provider that has rules is wrapped
     Wrap(wrap::Options),
+    /// Print the script that completes this program's arguments in a shell
+    Completions { shell: Shell },
 }
 
 /// The whole program, with these tables.
@@ -34,9 +38,19 @@ pub fn main(shipped: Compiled) -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(&options, shipped),
         Command::Wrap(options) => wrap::run(&options, shipped).map(|()| ExitCode::SUCCESS),
+        Command::Completions { shell } => Ok(print_completions(shell)),
     };
     outcome.unwrap_or_else(|failure| {
         failure.print();
         ExitCode::FAILURE
     })
+}
+
+fn print_completions(shell: Shell) -> ExitCode {
+    // The generator panics where it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "schema-proxy", &mut script);
+    // For bash, clap_complete 4.6 spells a name with a hyphen in two ways, and then finds no command's options.
+    let script = String::from_utf8_lossy(&script).replace("schema__subcmd__proxy", "schema__proxy");
+    if io::stdout().write_all(script.as_bytes()).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

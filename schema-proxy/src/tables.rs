@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use schema_overlay::bridge::{Mapping, is_token};
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
+use schema_overlay::disk::Loader;
 use schema_overlay::folder::{Folder, Schema, UserFolder};
 use schema_overlay::layers::{self, Running, Stack};
 use schema_overlay::model::{Engine, Version};
@@ -36,7 +37,7 @@ pub(crate) struct Layered {
 impl Tables {
     pub(crate) fn load(compiled: Compiled, roots: &[PathBuf]) -> Result<Tables, Failure> {
         let mut sink = Diagnostics::default();
-        let layers = layers::load(roots, &mut sink);
+        let layers = layers::load(&mut Loader::default(), roots, &mut sink);
         gate(&sink)?.iter().for_each(show);
         Ok(Tables { compiled, layers })
     }

@@ -100,7 +100,7 @@ fn each_crate_links_only_what_its_job_needs() {
         (
             "schema-compiler --no-default-features",
             "normal,no-proc-macro",
-            &["rustls", "tokio", "schema-audit", "schema-shipped"],
+            &["rustls", "tokio", "schema-audit", "schema-shipped", "lsp-server"],
         ),
         ("schema-compiler", "normal,build", &["schema-generated"]),
     ] {

@@ -3,9 +3,12 @@
 mod audit;
 mod build;
 mod check;
+mod completions;
 mod explain;
 mod import;
 mod json_schema;
+#[cfg(feature = "lsp")]
+mod lsp;
 mod plan;
 #[cfg(unix)]
 mod probe;
@@ -18,7 +21,7 @@ mod test;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use report::Report;
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::project::Project;
@@ -62,6 +65,11 @@ enum Command {
     Audit(audit::Options),
     /// Print the JSON Schema of overlay files, for editors
     JsonSchema,
+    /// Serve an editor over standard input and output: diagnostics, completion, hover and go-to
+    #[cfg(feature = "lsp")]
+    Lsp(lsp::Options),
+    /// Print the script that completes this program's arguments in a shell
+    Completions(completions::Options),
 }
 
 #[derive(Args)]
@@ -105,6 +113,9 @@ pub fn main() -> ExitCode {
         Command::Suggest(options) => suggest::run(&options, &mut report),
         Command::Audit(options) => audit::run(&options, &mut report),
         Command::JsonSchema => json_schema::run(&mut report),
+        #[cfg(feature = "lsp")]
+        Command::Lsp(options) => lsp::run(&options, &mut report),
+        Command::Completions(options) => completions::run(&options, CommandLine::command(), &mut report),
     }
     let is_misused = report.sink.sorted().iter().any(|diagnostic| diagnostic.code == Code::Usage);
     match report.print() {

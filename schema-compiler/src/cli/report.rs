@@ -114,6 +114,11 @@ impl Report {
         self.text += &format!("{style}{}{style:#}\n", printable(&text.to_string()));
     }
 
+    /// Adds text of the program's own, with its tabs.
+    pub(super) fn verbatim(&mut self, text: &str) {
+        self.text += text;
+    }
+
     /// Says whether the command went well.
     pub(super) fn print(&mut self) -> bool {
         let printed = if self.is_json { self.print_json() } else { self.print_text() };

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use schema_overlay::disk::Loader;
 use schema_overlay::layers::{self, Base};
 use schema_overlay::project::Project;
 use schema_overlay::resolved::Resolved;
-use schema_overlay::shipped::Shipped;
 
 use super::report::Report;
 use crate::mappings::{self, Packages};
@@ -62,12 +62,13 @@ impl Layers {
         report: &mut Report,
         work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report),
     ) {
-        let base = folder.map_or(Base::Shipped(Shipped(schema_shipped::FILES)), Base::Folder);
+        let base = folder.map_or(Base::Shipped(crate::SHIPPED), Base::Folder);
         let is_wanted = |name: &str| wanted.texts.iter().any(|text| mentions(text, name));
         let mut find_mappings = |is_of_use: &dyn Fn(&str) -> bool, sink: &mut _| {
             mappings::find(&self.mappings, &wanted.packages, is_of_use, sink)
         };
-        let project = layers::project(base, &self.roots, is_wanted, &mut find_mappings, &mut report.sink);
+        let project =
+            layers::project(&mut Loader::default(), base, &self.roots, is_wanted, &mut find_mappings, &mut report.sink);
         if let Some(providers) = project.check(&mut report.sink) {
             work(&project, &providers, report);
         }

@@ -25,7 +25,7 @@ pub(crate) fn comment(findings: &Findings) -> String {
         let mut list = items[..shown].concat();
         room -= list.len();
         if shown < items.len() {
-            list += &format!("- and {} more, which `review` lists without `--markdown`\n", items.len() - shown);
+            list += &format!("- and {} more, which `review --all` lists without `--markdown`\n", items.len() - shown);
         }
         comment += &format!("\n### {title} ({})\n\n", items.len());
         comment += &if items.len() > MOST_UNFOLDED {

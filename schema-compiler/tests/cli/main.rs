@@ -13,6 +13,7 @@ mod import;
 mod laws;
 mod limits;
 mod misleading;
+mod misplaced;
 mod precedence;
 mod pulumi;
 mod schemas;

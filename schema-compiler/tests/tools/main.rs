@@ -41,3 +41,20 @@ fn json_schema_prints_the_checked_in_file() {
     assert!(project.succeed("json-schema").stdout.lines().eq(file.lines()));
     assert_eq!(project.json("json-schema")["schema"], serde_json::from_str::<Json>(file).unwrap());
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_and_their_options() {
+    let project = Project::empty();
+    project.write("script", project.succeed("completions bash").stdout);
+    for (words, completed) in [("rev", "review\n"), ("review --fail-on dis", "disruptive\n")] {
+        let script = format!(
+            "source ./script; COMP_WORDS=(schema-compiler {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _schema__compiler schema-compiler ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}
+            echo ${{COMPREPLY[*]}}"
+        );
+        let output = std::process::Command::new("bash").args(["-c", &script]).current_dir(project.path("")).output();
+        assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap(), completed);
+    }
+    assert_eq!(project.run("completions dos").status, 2);
+}

@@ -66,6 +66,21 @@ fn the_reference_has_a_row_for_each_code_and_no_other() {
     assert_eq!(starred, Code::ALLOWABLE.iter().map(|code| code.as_str()).collect());
 }
 
+#[test]
+fn each_described_word_has_exactly_one_description() {
+    let (schema, mut described) = (schema(), 0);
+    let mut pending = vec![&schema];
+    while let Some(node) = pending.pop() {
+        if let Some(descriptions) = node["enumDescriptions"].as_array() {
+            assert_eq!(descriptions.len(), node["enum"].as_array().unwrap().len(), "{node}");
+            described += 1;
+        }
+        pending
+            .extend(node.as_array().into_iter().flatten().chain(node.as_object().into_iter().flat_map(|o| o.values())));
+    }
+    assert!(described > 0);
+}
+
 fn keys(object: &Json) -> BTreeSet<&str> {
     object["properties"].as_object().unwrap().keys().map(String::as_str).collect()
 }

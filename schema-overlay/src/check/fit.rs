@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use schema_runtime::Value;
-use schema_runtime::internal::suggestion;
 
+use crate::diagnostic::Help;
 use crate::model::{Attribute, BlockId, Blocks, Shape};
 
 /// Why a rule does not fit.
 pub(crate) struct Misfit {
     pub(crate) cause: Cow<'static, str>,
-    pub(crate) help: Option<String>,
+    pub(crate) help: Option<Help>,
 }
 
 pub(crate) fn require(holds: bool, cause: &'static str) -> Result<(), Misfit> {
@@ -42,7 +42,7 @@ pub(crate) fn can_be_empty(shape: &Shape) -> bool {
 pub(crate) fn member<'b>(block: BlockId, name: &str, blocks: &'b Blocks) -> Result<&'b Attribute, Misfit> {
     blocks.field(block, name).ok_or_else(|| Misfit {
         cause: format!("it has no member `{name}`").into(),
-        help: suggestion(name, blocks.fields(block).iter().map(|field| field.name.as_str())),
+        help: Help::nearest(name, blocks.fields(block).iter().map(|field| field.name.as_str())),
     })
 }
 

@@ -1,12 +1,14 @@
 //! Errors and warnings, and the sink that gathers all of a run's.
 
 mod code;
+mod help;
 mod render;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use code::Code;
+pub use help::{Help, Slip};
 pub use render::{is_invisible, printable};
 pub use schema_runtime::internal::listed;
 use schema_runtime::{Problem, Severity};
@@ -25,9 +27,10 @@ pub struct Details {
     pub code: Code,
     pub message: String,
     pub help: Option<String>,
+    pub slip: Option<Slip>,
     pub place: Place,
     /// Other text that bears on it, each with a label.
-    related: Vec<(Span, &'static str)>,
+    pub related: Vec<(Span, &'static str)>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +55,7 @@ impl Diagnostic {
             code,
             message,
             help: None,
+            slip: None,
             place: Place::Nowhere,
             related: Vec::new(),
         }))
@@ -83,12 +87,12 @@ impl Diagnostic {
         self
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
-        self.maybe_help(Some(help.into()))
+    pub fn help(self, help: impl Into<Help>) -> Self {
+        self.maybe_help(Some(help))
     }
 
-    pub fn maybe_help(mut self, help: Option<String>) -> Self {
-        self.0.help = help;
+    pub fn maybe_help(mut self, help: Option<impl Into<Help>>) -> Self {
+        (self.0.help, self.0.slip) = help.map(Into::into).map_or((None, None), |help| (Some(help.text), help.slip));
         self
     }
 
@@ -149,6 +153,15 @@ impl Diagnostics {
         self.list.push(diagnostic);
         if place.is_some() && self.is_full() {
             self.push(Diagnostic::error(Code::TooLarge, format!("the check stops after {MOST_MISTAKES} mistakes")));
+        }
+    }
+
+    /// Gives other help to those for which `advise` has some.
+    pub(crate) fn revise_help(&mut self, advise: impl Fn(&Diagnostic) -> Option<String>) {
+        for diagnostic in &mut self.list {
+            if let Some(help) = advise(diagnostic) {
+                *diagnostic = diagnostic.clone().help(help);
+            }
         }
     }
 

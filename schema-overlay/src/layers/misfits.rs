@@ -16,7 +16,7 @@ pub(super) fn is_unknown_name(found: &Diagnostic) -> bool {
 /// identity less one key, could do harm.
 pub fn leave_out_misfits(folder: &mut Folder) -> Vec<Diagnostic> {
     let mut all = Diagnostics::default();
-    rules::resolve(folder, &Bump::new(), &mut all);
+    rules::resolve(folder, &Bump::new(), rules::EVERY_RESOURCE, &mut all);
     let mut warnings = Vec::new();
     for error in all.sorted().into_iter().filter(|found| found.is_error()) {
         // No user can mend a shipped rule.

@@ -15,14 +15,15 @@ pub use misfits::leave_out_misfits;
 
 use crate::bridge::{Mapping, is_token};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::disk::Loader;
 use crate::folder::{Folder, Header, Schema, UserFolder};
 use crate::glob::Glob;
 use crate::model::{Engine, Version};
 use crate::project::Project;
+use crate::rules;
 use crate::shipped::Shipped;
 use crate::source::{Located, Source};
 use crate::syntax::node::{self, Node};
-use crate::{disk, rules};
 
 /// What the layers lie on.
 #[derive(Clone, Copy)]
@@ -32,9 +33,9 @@ pub enum Base<'b> {
 }
 
 /// By provider, the lowest first.
-pub fn load(roots: &[PathBuf], sink: &mut Diagnostics) -> BTreeMap<String, Vec<UserFolder>> {
+pub fn load(loader: &mut Loader, roots: &[PathBuf], sink: &mut Diagnostics) -> BTreeMap<String, Vec<UserFolder>> {
     let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for folder in disk::load_layers(roots, sink) {
+    for folder in loader.layers(roots, sink) {
         by_name.entry(folder.name.value.clone()).or_default().push(folder);
     }
     by_name
@@ -45,19 +46,24 @@ pub type FindMappings<'f> = &'f mut dyn FnMut(&dyn Fn(&str) -> bool, &mut Diagno
 
 /// Of the shipped providers it has those with a layer or a mapping, and those whose name `is_wanted`.
 pub fn project(
+    loader: &mut Loader,
     base: Base<'_>,
     roots: &[PathBuf],
     is_wanted: impl Fn(&str) -> bool,
     find_mappings: FindMappings<'_>,
     sink: &mut Diagnostics,
 ) -> Project {
-    let mut layers = load(roots, sink);
+    let mut layers = load(loader, roots, sink);
     let is_read = |name: &str| layers.contains_key(name) || is_wanted(name);
     let (root, mut below) = match base {
-        Base::Folder(root) => (root.to_owned(), disk::load(root, sink).providers),
+        Base::Folder(root) => (root.to_owned(), loader.project(root, sink).providers),
         Base::Shipped(shipped) => (
             PathBuf::new(),
-            shipped.names().filter(|name| is_read(name)).filter_map(|name| shipped.folder(name, sink)).collect(),
+            shipped
+                .names()
+                .filter(|name| is_read(name))
+                .filter_map(|name| loader.shipped(shipped, name, sink))
+                .collect(),
         ),
     };
     let has_terraform_layer = layers.values().flatten().any(|layer| layer.has_rules_for(Engine::Terraform));
@@ -68,7 +74,7 @@ pub fn project(
     let mappings = find_mappings(&|package| has_terraform_layer || has_terraform_base && !stands_alone(package), sink);
     if let Base::Shipped(shipped) = base {
         let names = shipped.names().filter(|name| !is_read(name) && mappings.iter().any(|each| each.is_called(name)));
-        below.extend(names.filter_map(|name| shipped.folder(name, sink)));
+        below.extend(names.filter_map(|name| loader.shipped(shipped, name, sink)));
     }
 
     let mut stacks: Vec<_> =
@@ -168,6 +174,7 @@ impl Stack {
         }
         for other in releases.iter().chain([&actual]) {
             let widened = widen::widen(&mut base, other, &headings);
+            base.files.extend(other.files.iter().cloned());
             sink.keep(widened.map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause)))?;
         }
         base.sources.extend(sources);
@@ -194,7 +201,7 @@ fn no_schema(name: &Located<String>) -> Diagnostic {
 /// Alone, the layers may lack what another rule of theirs relies on. So only their names are judged.
 fn report_unknown_names(layers: &Folder, sink: &mut Diagnostics) {
     let mut all = Diagnostics::default();
-    rules::resolve(layers, &Bump::new(), &mut all);
+    rules::resolve(layers, &Bump::new(), rules::EVERY_RESOURCE, &mut all);
     sink.extend(all.sorted().into_iter().filter(|found| misfits::is_unknown_name(found)).cloned());
 }
 

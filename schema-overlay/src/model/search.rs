@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
-use schema_runtime::internal::{field_names, suggestion};
+use schema_runtime::internal::field_names;
 
 use super::{Attribute, BlockId, Blocks, MOST_NESTED_BLOCKS, Shape};
+use crate::diagnostic::Help;
 use crate::glob::{PathGlob, Progress};
 
 /// The most paths that one wildcard may stand for, in a rule that lists them.
@@ -117,7 +118,7 @@ impl Blocks {
     }
 
     /// For a path that matches nothing, the nearest name at the level where it fails.
-    pub fn nearest_field(&self, roots: &[BlockId], glob: &PathGlob) -> Option<String> {
+    pub fn nearest_field(&self, roots: &[BlockId], glob: &PathGlob) -> Option<Help> {
         let mut states: HashSet<State> = roots.iter().map(|root| (*root, glob.start())).collect();
         let mut leaf = None;
         let search = self.explore(roots.iter().copied(), glob, |_, field, progress| {
@@ -132,15 +133,14 @@ impl Blocks {
         search.ok()?;
         let (position, segment) = states.iter().filter_map(|(_, progress)| glob.furthest(*progress)).max()?;
         if let Some((_, name, shape)) = leaf.filter(|(at, ..)| *at > position) {
-            return Some(format!(
-                "`{name}` is a {shape}, which has no fields; a rule on it holds for all that is in it"
-            ));
+            let help = format!("`{name}` is a {shape}, which has no fields; a rule on it holds for all that is in it");
+            return Some(help.into());
         }
         let level =
             states.iter().filter(|(_, progress)| glob.furthest(*progress).is_some_and(|(at, _)| at == position));
         let names: HashSet<_> =
             level.flat_map(|(block, _)| self.fields(*block)).map(|field| field.name.as_str()).collect();
-        suggestion(segment, names)
+        Help::nearest(segment, names)
     }
 
     /// Calls `visit` once with each field that `glob` leads through, for each way to get there.

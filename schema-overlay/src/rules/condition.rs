@@ -1,14 +1,14 @@
 //! Tests and conditions, which several keys take. What a table or an array means depends on the field.
 
 use bumpalo::Bump;
-use schema_runtime::internal::{compile_regex, suggestion};
+use schema_runtime::internal::compile_regex;
 use schema_runtime::table::{Test, Tests};
 use schema_runtime::{Map, Value};
 
 use crate::check::Checker;
 use crate::check::coverage::Lookup;
 use crate::check::fit::{self, Misfit, misfit, require};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help};
 use crate::glob::PathGlob;
 use crate::model::{Attribute, BlockId, Blocks, Found, Shape};
 use crate::source::{Located, Span};
@@ -186,7 +186,7 @@ pub(super) fn check_test(test: &Value, field: &Attribute, blocks: &Blocks) -> Re
                 require(is_usable, "`matches` takes a usable regular expression")?;
             }
             other => {
-                let help = suggestion(other, TEST_KEYS.iter().copied());
+                let help = Help::nearest(other, TEST_KEYS.iter().copied());
                 return Err(Misfit { help, ..misfit(format!("`{other}` is no key of a test")) });
             }
         }

@@ -9,16 +9,18 @@ mod examples;
 mod field;
 mod identity;
 mod identity_when;
+mod misplaced;
 mod other_secrets;
 mod previous_types;
 mod probed;
 mod refuse;
 mod scope;
+mod sections;
 mod serve;
 mod structs;
+pub mod suits;
 mod upgrades;
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -26,25 +28,19 @@ use bumpalo::Bump;
 pub use field::compare_field;
 use foldhash::HashMap;
 use schema_runtime::Provider;
-use schema_runtime::internal::suggestion;
+use sections::Sections;
 
-use crate::bridge::{Mapping, is_token};
 use crate::check::Checker;
 use crate::check::rank::Heading;
-use crate::diagnostic::listed;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::folder::{Folder, PROVIDER_FILE};
-use crate::glob::Glob;
+use crate::folder::Folder;
 use crate::impact::{Comparison, RuleChange};
-use crate::model::Engine;
-use crate::model::{BlockId, Release, ResourceSchema};
-use crate::probed::setup::{self, Setup};
+use crate::model::{BlockId, ResourceSchema};
+use crate::probed::setup;
 use crate::resolved::{Resolved, ResolvedResource};
-use crate::source::Span;
 use crate::syntax::header::FILE_KEYS;
-use crate::syntax::node::{self, Node};
+use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
-use crate::syntax::tokens;
 
 /// In the order in which they are resolved: each may look at what those before it have put in the table.
 const RULES: &[Rule] = &[
@@ -186,8 +182,19 @@ pub fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     RULES.iter().flat_map(|rule| (rule.compare)(comparison)).collect()
 }
 
-pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> Resolved<'a> {
-    let (sections, serve) = read_sections(folder, arena, sink);
+/// Says by a resource's name whether to resolve it.
+pub type Choice<'c> = &'c dyn Fn(&str) -> bool;
+
+pub const EVERY_RESOURCE: Choice<'static> = &|_| true;
+
+/// Rules that apply nowhere are reported only if every resource is chosen.
+pub(crate) fn resolve<'a>(
+    folder: &'a Folder,
+    arena: &'a Bump,
+    is_chosen: Choice<'_>,
+    sink: &mut Diagnostics,
+) -> Resolved<'a> {
+    let Sections { sections, serve, strays } = sections::read(folder, arena, sink);
     let mut sections_of: HashMap<&str, Vec<&Section<'a>>> = HashMap::default();
     for section in &sections {
         for name in &section.resources {
@@ -197,7 +204,7 @@ pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagno
     let successors = &previous_types::successors(&sections);
 
     let (mut checker, mut resources) = (Checker::new(folder, arena, sink), Vec::new());
-    for (name, schema) in &folder.current().resources {
+    for (name, schema) in folder.current().resources.iter().filter(|(name, _)| is_chosen(name)) {
         let sections = sections_of.remove(name.as_str()).unwrap_or_default();
         let subject = Subject { name, schema, sections, probed: probed::Evidence::of(folder, name), successors };
         let mut outcome = Outcome { resource: ResolvedResource::new(name), implied: Vec::new() };
@@ -210,12 +217,13 @@ pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagno
             break;
         }
     }
-    if checker.room.is_some() {
+    if checker.room.is_some() && resources.len() == folder.current().resources.len() {
         checker.coverage.report(&checker.drafts, sink);
     }
     let settings = serve.map(|key| serve::resolve(folder, arena, &key, &mut resources, sink));
     if sink.error_count() + sink.warning_count() > 0 {
         folder.mask_literals();
+        misplaced::advise(folder, &strays, sink);
     }
 
     let tables: Vec<_> = resources.iter().map(|resource| &*arena.alloc(resource.table)).collect();
@@ -223,129 +231,4 @@ pub(crate) fn resolve<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagno
     let table = Provider::new(name, release, arena.alloc_slice_copy(&tables));
     let table = settings.map_or(table, |settings| table.served_with(settings));
     Resolved { folder, table: arena.alloc(table), resources }
-}
-
-/// The narrowest first, and the place that asks for serving.
-fn read_sections<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> (Vec<Section<'a>>, Option<Span>) {
-    let release = folder.has_schema().then(|| folder.current());
-    let (mut sections, mut serve, keys) = (Vec::new(), None, section_keys());
-    for source in &folder.sources {
-        let Some(mut tree) = node::parse(source, sink) else { continue };
-        if let Some(mapping) = &folder.mapping {
-            tokens::translate(&mut tree, mapping);
-        }
-        let mut reader = Reader { arena, release, blocks: &folder.blocks, sink, roots: Vec::new(), hooks: Vec::new() };
-        let root = Node::root(source, &tree);
-        root.only(FILE_KEYS, reader.sink);
-        if source.path.ends_with(PROVIDER_FILE) {
-            sections.extend(scope::of_provider(&mut reader, &root));
-            Setup::of(&root, reader.sink);
-            serve = serve.or(serve::read(&mut reader, &root));
-        } else {
-            refuse_provider_keys(&root, reader.sink);
-        }
-        for node in reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default() {
-            if folder.misfits.iter().any(|place| node.holds(place)) {
-                continue;
-            }
-            node.only(&keys, reader.sink);
-            match unmapped(folder, &node) {
-                Some(warning) => reader.sink.push(warning),
-                None => sections.push(read_section(&mut reader, &node, folder.mapping.as_deref())),
-            }
-        }
-    }
-    sections.sort_by_key(|section| Reverse(section.heading.rank));
-    (sections, serve)
-}
-
-fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {
-    for node in FILE_KEYS.iter().filter(|key| **key != "resources").filter_map(|key| root.get(key)) {
-        let message = format!("`{}` belongs in `{PROVIDER_FILE}`", node.name);
-        sink.push(Diagnostic::error(Code::UnknownKey, message).at(&node.span()));
-    }
-}
-
-/// One folder may serve both engines, so a layer's rules for the other one are no mistake.
-fn unmapped(folder: &Folder, section: &Node<'_>) -> Option<Diagnostic> {
-    let is_terraforms = folder.has_schema() && folder.is_for(Engine::Terraform);
-    let is_mapped = |mapping: &Mapping| !mapping.matching(&Glob::new(section.name)).is_empty();
-    let warning =
-        |message| Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message).at(&section.span());
-    match folder.mapping.as_deref() {
-        _ if !is_terraforms || !is_token(section.name) => None,
-        Some(mapping) if is_mapped(mapping) => None,
-        Some(mapping) => Some(
-            warning(format!("the package has no `{}`, so these rules are not applied", section.name))
-                .maybe_help(suggestion(section.name, mapping.types().map(|each| each.token.as_str()))),
-        ),
-        None if section.span().source.layer.is_users() => Some(
-            warning("these rules are in Pulumi's names, and are left out here".to_owned())
-                .help("they apply under Pulumi. `schema-compiler check --mapping FILE` checks them"),
-        ),
-        None => None,
-    }
-}
-
-fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, mapping: Option<&Mapping>) -> Section<'a> {
-    let heading = Rc::new(Heading::new(node.name, node.span()));
-    let mut section = Section { heading, resources: Vec::new(), written: Written::default() };
-    if let Some(release) = reader.release {
-        section.resources = match mapping.filter(|_| is_token(node.name)) {
-            Some(mapping) => mapped_resources(release, &section.heading, mapping, reader.sink),
-            None => matching_resources(release, &section.heading, reader.sink),
-        };
-        reader.roots = section.resources.iter().map(|name| release.resources[*name].block).collect();
-    }
-    for rule in RULES {
-        (rule.read)(reader, node, &mut section);
-    }
-    warn_of_users_hooks(reader, &section);
-    section
-}
-
-/// A layer is read at run time, so no build could link them.
-fn warn_of_users_hooks(reader: &mut Reader<'_, '_>, section: &Section<'_>) {
-    let code = Code::Runtime(schema_runtime::Code::HookNotLinked);
-    for hook in reader.hooks.drain(..) {
-        if hook.span.source.layer.is_users() && !section.written.allow.contains(&code) {
-            let message = format!("`{}` is not linked into this program, so its rule takes the safe side", hook.value);
-            let help = "only a proxy that is built with your own tables can call it";
-            reader.sink.push(Diagnostic::warning(code, message).at(&hook.span).help(help));
-        }
-    }
-}
-
-fn mapped_resources<'a>(
-    release: &'a Release,
-    heading: &Heading,
-    mapping: &Mapping,
-    sink: &mut Diagnostics,
-) -> Vec<&'a str> {
-    let types = mapping.matching(&heading.name);
-    let known: Vec<_> = types.iter().filter_map(|each| release.resources.get_key_value(&each.name)).collect();
-    if known.is_empty() {
-        let names = listed(types.iter().map(|each| &each.name).take(3));
-        let message = format!("`{}` stands for {names}, which the snapshot lacks", heading.name.as_str());
-        sink.push(Diagnostic::error(Code::UNKNOWN_RESOURCE, message).at(&heading.span));
-    }
-    known.into_iter().map(|(name, _)| name.as_str()).collect()
-}
-
-fn matching_resources<'a>(release: &'a Release, heading: &Heading, sink: &mut Diagnostics) -> Vec<&'a str> {
-    let (all, glob) = (&release.resources, &heading.name);
-    let matched: Vec<_> = match all.get_key_value(glob.as_str()) {
-        Some((name, _)) => vec![name.as_str()],
-        None if glob.is_exact() => Vec::new(),
-        None => all.keys().map(String::as_str).filter(|name| glob.matches(name)).collect(),
-    };
-    if matched.is_empty() && !sink.is_full() {
-        let mut help = Vec::from_iter(suggestion(glob.as_str(), all.keys().map(String::as_str)));
-        if !release.only.is_empty() {
-            help.push("the snapshot holds only what `import --only` chose".to_owned());
-        }
-        let error = Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("no resource matches `{}`", glob.as_str()));
-        sink.push(error.at(&heading.span).maybe_help((!help.is_empty()).then(|| help.join("\n"))));
-    }
-    matched
 }

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use schema_runtime::internal::suggestion;
-
 use super::{Outcome, Rule, Section, Subject};
 use crate::check::Checker;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Help};
 use crate::impact::Impact::{Disruptive, Safe};
 use crate::impact::{Comparison, RuleChange, on_side};
 use crate::resolved::{Fact, Stated};
@@ -77,7 +75,7 @@ fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, name: &Locate
     {
         let message = format!("no release under `upstream/` has the type `{name}`, so it cannot be checked");
         let types = releases.flat_map(|release| release.resources.keys()).map(String::as_str);
-        let nearest = suggestion(name, types.filter(|other| *other != subject.name));
+        let nearest = Help::nearest(name, types.filter(|other| *other != subject.name));
         subject.warn(checker.sink, Diagnostic::warning(Code::UncheckedName, message).at(span).maybe_help(nearest));
     }
 }

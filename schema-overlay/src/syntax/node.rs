@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use schema_runtime::internal::suggestion;
 use schema_runtime::{Number, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help};
 use crate::source::{Located, Source, Span};
 
 /// Parses a file. After a syntax error there is no tree, since what could be recovered would give false errors.
@@ -58,6 +57,12 @@ impl<'t> Node<'t> {
         if self.is_table() || self.is_array() { self.span() } else { Span::new(self.source, self.value.span()) }
     }
 
+    /// Its key and its value. Of a table that is not in braces, that is up to the end of its last entry.
+    pub(crate) fn whole_span(&self) -> Span {
+        let inner = self.entries().unwrap_or_default().into_iter().map(|entry| entry.whole_span().range.end);
+        Span::new(self.source, self.key.start..inner.fold(self.key.end.max(self.value.span().end), usize::max))
+    }
+
     /// Whether the place is that of its key, its value or anything inside it.
     pub(crate) fn holds(&self, place: &Span) -> bool {
         let mut inner = self.entries().or_else(|_| self.items()).unwrap_or_default().into_iter();
@@ -102,8 +107,9 @@ impl<'t> Node<'t> {
     /// The meaning of one of some words.
     pub(crate) fn word<T: Copy>(&self, what: &str, words: &[(&str, T)]) -> Result<T, Diagnostic> {
         let given = self.text()?;
-        let unknown =
-            || self.invalid(format!("`{given}` is no {what}")).maybe_help(suggestion(given, words.iter().map(|w| w.0)));
+        let unknown = || {
+            self.invalid(format!("`{given}` is no {what}")).maybe_help(Help::nearest(given, words.iter().map(|w| w.0)))
+        };
         words.iter().find(|(word, _)| *word == given).map(|(_, meaning)| *meaning).ok_or_else(unknown)
     }
 
@@ -145,7 +151,7 @@ impl<'t> Node<'t> {
         let unknown: Vec<_> = entries.iter().filter(|entry| !known.contains(&entry.name)).collect();
         for entry in &unknown {
             let diagnostic = Diagnostic::error(Code::UnknownKey, format!("`{}` is no key here", entry.name));
-            sink.push(diagnostic.at(&entry.span()).maybe_help(suggestion(entry.name, known.iter().copied())));
+            sink.push(diagnostic.at(&entry.span()).maybe_help(Help::nearest(entry.name, known.iter().copied())));
         }
         unknown.is_empty()
     }

@@ -1,10 +1,10 @@
 //! Reads the values that several rules share.
 
 use bumpalo::Bump;
-use schema_runtime::internal::{compile_regex, suggestion};
+use schema_runtime::internal::compile_regex;
 
 use super::node::Node;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help};
 use crate::glob::PathGlob;
 use crate::model::{BlockId, Blocks, Release};
 use crate::source::Located;
@@ -100,7 +100,7 @@ impl<'a> Reader<'_, 'a> {
         let outer = name.value.split('.').next().unwrap_or_default();
         if !settings.iter().any(|known| known == name.value || known == outer) {
             let message = format!("`{key}` names `{}`, but the provider has no such setting", name.value);
-            let nearest = suggestion(outer, settings.iter().map(String::as_str));
+            let nearest = Help::nearest(outer, settings.iter().map(String::as_str));
             self.sink.push(Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&name.span).maybe_help(nearest));
         }
     }

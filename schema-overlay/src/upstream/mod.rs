@@ -1,9 +1,11 @@
 //! Reads a schema in any upstream format into the model. Only this module knows those formats.
 
+mod place;
 mod pulumi;
 pub mod snapshot;
 mod terraform;
 
+pub use place::place_of;
 use schema_runtime::internal::{Format, suggestion};
 use serde::Deserialize;
 use serde_json::value::RawValue;

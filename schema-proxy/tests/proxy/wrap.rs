@@ -207,3 +207,11 @@ fn only_the_packages_own_program_counts() {
     let mirrors = Mirrors::new().zipped("toy", "terraform-provider-toys");
     mirrors.wrap().fails().says("no provider's program that is called terraform-provider-toy");
 }
+
+#[test]
+fn bash_completes_the_options_of_a_command() {
+    let script = r#"eval "$("$0" completions bash)"; COMP_WORDS=(schema-proxy run --over); COMP_CWORD=2
+        _schema__proxy schema-proxy --over run; echo ${COMPREPLY[*]}"#;
+    let output = Command::new("bash").args(["-c", script, PROXY]).output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), "--overlays\n");
+}

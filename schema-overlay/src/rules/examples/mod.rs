@@ -4,12 +4,11 @@ mod values;
 
 use std::collections::BTreeMap;
 
-use schema_runtime::internal::suggestion;
 use schema_runtime::{Action, Code as RuntimeCode, Example};
 
 use super::{Outcome, Rule, Section, Subject, Vocabulary};
 use crate::check::Checker;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Help};
 use crate::resolved::ResolvedExample;
 use crate::source::Span;
 use crate::syntax::node::Node;
@@ -119,7 +118,7 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
             let message =
                 format!("`state_type` names `{name}`, which is not in the `previous_types` of `{}`", subject.name);
             let error = Diagnostic::error(Code::UNKNOWN_RESOURCE, message).at(example.span_of(&["state_type".into()]));
-            checker.sink.push(error.maybe_help(suggestion(name, subject.previous_types())));
+            checker.sink.push(error.maybe_help(Help::nearest(name, subject.previous_types())));
         }
         values::check(checker, subject, example);
         outcome.resource.examples.push(example.clone());

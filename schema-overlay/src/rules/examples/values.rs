@@ -1,11 +1,10 @@
 //! Holds an example's values against the schema. State carries unknown fields through and an unset field may not
 //! differ, so an example with a typo could pass and prove nothing.
 
-use schema_runtime::internal::suggestion;
 use schema_runtime::{Code as RuntimeCode, Map, Value};
 
 use crate::check::{Checker, fit};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Help};
 use crate::model::{Attribute, BlockId, Blocks, Shape};
 use crate::resolved::ResolvedExample;
 use crate::rules::Subject;
@@ -78,7 +77,7 @@ impl Walk<'_> {
                 self.value(&shapes, value, &path);
             } else if fields.is_empty() {
                 let known = roots.iter().flat_map(|root| blocks.fields(*root)).filter(is_usable);
-                let nearest = suggestion(name, known.map(|field| field.name.as_str()));
+                let nearest = Help::nearest(name, known.map(|field| field.name.as_str()));
                 self.report(self.unknown(&path).maybe_help(nearest));
             } else {
                 let message = format!("`inputs` sets `{path}`, which is an output");

@@ -20,6 +20,7 @@ pub(super) const MOTIONS: &[(&str, Motion)] = &[
     ("removed", Motion::Removed),
 ];
 
+#[derive(Default)]
 pub(super) struct Change {
     from: Option<Value>,
     to: Option<Value>,

@@ -13,8 +13,13 @@ use crate::spelling::{FALSE, TRUE};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path, path_at};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary: Vec::new, read, apply, finish: None, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], vocabulary: Vec::new, read, apply, loosest, finish: None, impact };
 const NAME: &str = "computed";
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Computed(true)
+}
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
     reader.each(section, NAME, |_, item| {

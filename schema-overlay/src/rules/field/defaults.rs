@@ -20,7 +20,7 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables, exact_path};
 
 pub(super) const KEY: FieldKey =
-    FieldKey { names: &[LITERAL, DERIVED], vocabulary, read, apply, finish: Some(refuse_circles), impact };
+    FieldKey { names: &[LITERAL, DERIVED], vocabulary, read, apply, loosest, finish: Some(refuse_circles), impact };
 const LITERAL: &str = "defaults";
 const DERIVED: &str = "defaults_from";
 const DERIVED_KEYS: &[&str] = &["field", "otherwise", "rust", "setting"];
@@ -37,6 +37,10 @@ pub(super) enum Default<'a> {
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![Vocabulary::Keys("defaultSource", DERIVED_KEYS.to_vec())]
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Default(Default::Setting("", None))
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

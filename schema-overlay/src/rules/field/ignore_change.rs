@@ -13,12 +13,16 @@ use crate::rules::Vocabulary;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "ignore_change";
 const KEYS: &[&str] = &["from", "path", "to", "when"];
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![Vocabulary::Keys("ignoredChange", KEYS.to_vec())]
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Ignore(Change::default())
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

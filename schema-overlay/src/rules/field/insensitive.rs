@@ -1,6 +1,5 @@
 //! `insensitive`: the spellings that are equal.
 
-use schema_runtime::internal::suggestion;
 use schema_runtime::table::Kind;
 
 use super::erasure::erases_whole_values;
@@ -8,7 +7,7 @@ use super::kinds::{self, JSON_KEYS, TABLE_KEYS, WORDS, WrittenKind};
 use super::{FieldKey, FieldRule, Meaning, Row, Site, Statement};
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit};
-use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::diagnostic::{Code, Diagnostic, Help, listed};
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Effect, FieldSide, is_within};
 use crate::model::{Attribute, Blocks, Presence, Shape};
@@ -20,7 +19,7 @@ use crate::spelling::{self, Speller, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "insensitive";
 
 /// In their one order. Empty for `false`.
@@ -37,6 +36,10 @@ fn vocabulary() -> Vec<Vocabulary> {
         Vocabulary::Keys("kind/properties/json", JSON_KEYS.to_vec()),
         Vocabulary::Words("word", words),
     ]
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Insensitive(Kinds { written: &[], lowered: &[] })
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
@@ -136,7 +139,7 @@ fn check_names(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[Kind
         if !known.clone().any(|known| known == name) {
             let message = format!("`short_for` names `{{{name}}}`, but `{resource}` has no such field or setting");
             let error = Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&rule.path.span);
-            checker.sink.push_once(error.maybe_help(suggestion(name, known.clone())));
+            checker.sink.push_once(error.maybe_help(Help::nearest(name, known.clone())));
         }
     }
 }

@@ -7,7 +7,7 @@ use schema_runtime::table::{Hook, Kind};
 
 use crate::check::fit::{self, Misfit, misfit};
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::model::{Blocks, Shape};
+use crate::model::{BlockId, Blocks, Shape};
 use crate::spelling::{self, Speller};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables, exact_path};
@@ -46,6 +46,33 @@ pub(super) enum Needs {
     Map,
     Emptiness,
     Zero,
+}
+
+impl Needs {
+    /// Whether the type is such, and what that is in words.
+    fn judge(self, shape: &Shape) -> (bool, &'static str) {
+        match self {
+            Needs::Text => (shape.holds_text(), "a string, or a collection of them"),
+            Needs::List => (shape.can_be(&Shape::is_sequence), "a list"),
+            Needs::Map => (shape.can_be(&|shape| matches!(shape, Shape::Map(_))), "a map"),
+            Needs::Emptiness => (fit::can_be_empty(shape), "a string, a collection or a block"),
+            Needs::Zero => (shape.can_be(&|shape| shape.is_number() || *shape == Shape::Bool), "a number or a bool"),
+        }
+    }
+}
+
+/// Whether the kind of this name fits the type, whatever its options.
+pub(in crate::rules) fn suits(name: &str, shape: &Shape) -> bool {
+    match WORDS.iter().find(|(kind, _)| kind.name() == name) {
+        Some((_, needs)) => needs.judge(shape).0,
+        None if name == "keys" => listed_block(shape).is_some(),
+        None if name == "rust" || !TABLE_KEYS.contains(&name) => true,
+        None => Needs::Text.judge(shape).0,
+    }
+}
+
+fn listed_block(shape: &Shape) -> Option<BlockId> {
+    if let (true, [Shape::Block(block)]) = (shape.is_sequence(), shape.parts()) { Some(*block) } else { None }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -181,19 +208,11 @@ impl<'a> WrittenKind<'a> {
             }
             WrittenKind::Rust(_) => return Ok(()),
             WrittenKind::Keys(keys) => {
-                let (true, [Shape::Block(block)]) = (shape.is_sequence(), shape.parts()) else {
-                    return lacks("a list of blocks");
-                };
-                return keys.iter().try_for_each(|key| fit::member(*block, key, blocks).and_then(fit::input));
+                let Some(block) = listed_block(shape) else { return lacks("a list of blocks") };
+                return keys.iter().try_for_each(|key| fit::member(block, key, blocks).and_then(fit::input));
             }
         };
-        let (holds, what) = match needs {
-            Needs::Text => (shape.holds_text(), "a string, or a collection of them"),
-            Needs::List => (shape.can_be(&Shape::is_sequence), "a list"),
-            Needs::Map => (shape.can_be(&|shape| matches!(shape, Shape::Map(_))), "a map"),
-            Needs::Emptiness => (fit::can_be_empty(shape), "a string, a collection or a block"),
-            Needs::Zero => (shape.can_be(&|shape| shape.is_number() || *shape == Shape::Bool), "a number or a bool"),
-        };
+        let (holds, what) = needs.judge(shape);
         if holds { Ok(()) } else { lacks(what) }
     }
 }

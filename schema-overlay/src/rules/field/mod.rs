@@ -18,6 +18,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub(super) use kinds::suits as kind_suits;
 use schema_runtime::table::{self, Field, Presence};
 
 use super::probed::Finding;
@@ -104,6 +105,8 @@ struct FieldKey {
     vocabulary: fn() -> Vec<Vocabulary>,
     read: for<'a> fn(&mut Reader<'_, 'a>, &Node<'_>) -> Vec<Statement<'a>>,
     apply: for<'a> fn(&mut Checker<'_, 'a>, &Site<'_, 'a>, &mut Row<'a>),
+    /// The rule of these keys that asks least of a field.
+    loosest: fn() -> Meaning<'static>,
     /// Runs once all of a resource's fields are in its table.
     finish: Option<Finish>,
     impact: fn(FieldSide<'_>, FieldSide<'_>) -> Option<Effect>,
@@ -260,6 +263,13 @@ fn impact_of_excuses(key: &str, old: FieldSide<'_>, new: FieldSide<'_>, masked: 
         }
         (false, _) => Some((Disruptive, "stored resources in which it was ignored may now be updated")),
     }
+}
+
+/// Whether some rule under `key` fits the field.
+pub(super) fn suits(key: &str, field: &Attribute, is_in_a_set: bool, blocks: &Blocks) -> bool {
+    let within = Within { a_set: is_in_a_set, ..Within::default() };
+    let known = KEYS.iter().find(|known| known.names.contains(&key));
+    known.is_some_and(|known| (known.loosest)().fits(field, within, blocks).is_ok())
 }
 
 fn keys() -> Vec<&'static str> {

@@ -12,12 +12,16 @@ use crate::rules::Vocabulary;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "refuse";
 const KEYS: &[&str] = &["from", "message", "path", "to", "when"];
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![Vocabulary::Keys("refusal", KEYS.to_vec())]
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Refuse(Change::default(), "")
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

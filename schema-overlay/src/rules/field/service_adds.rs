@@ -17,7 +17,7 @@ use crate::spelling::{self, FALSE, Spelling, TRUE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "service_adds";
 const KEYS: &[&str] = &["element", "key"];
 
@@ -31,6 +31,10 @@ pub(super) enum Adds {
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![Vocabulary::Keys("addition", KEYS.to_vec())]
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Adds(Adds::Anything)
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

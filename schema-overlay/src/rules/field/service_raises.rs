@@ -14,7 +14,7 @@ use crate::spelling::{self, FALSE, Spelling, TRUE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "service_raises";
 const KEYS: &[&str] = &["keep", "when"];
 const MOST_KEPT_PARTS: u32 = 16;
@@ -27,6 +27,10 @@ pub(super) struct Raises {
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![Vocabulary::Keys("raise", KEYS.to_vec())]
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Raises(Raises { is_on: true, keep: 0, when: None })
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

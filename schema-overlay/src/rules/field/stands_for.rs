@@ -14,7 +14,7 @@ use crate::spelling::{self, FALSE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, Tables, exact_path};
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "stands_for";
 const KEYS: &[&str] = &["field", "pattern"];
 
@@ -23,6 +23,10 @@ pub(super) struct StandsFor<'a>(Option<(Path, &'a str)>);
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![Vocabulary::Keys("standIn", KEYS.to_vec())]
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::StandsFor(StandsFor(None))
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

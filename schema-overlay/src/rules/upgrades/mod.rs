@@ -11,6 +11,8 @@ use foldhash::HashMap;
 use schema_runtime::table::Upgrade;
 use steps::Context;
 
+pub(super) use steps::suits;
+
 use super::{Outcome, Rule, Section, Subject, Vocabulary};
 use crate::check::Checker;
 use crate::check::rank::Heading;

@@ -26,11 +26,15 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 
 pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], vocabulary: options::vocabulary, read, apply, finish: None, impact };
+    FieldKey { names: &[NAME], vocabulary: options::vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "autoname";
 
 /// `None` for `false`.
 pub(super) struct Autoname<'a>(Option<Vec<NameOption<'a>>>);
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Autoname(Autoname(Some(Vec::new())))
+}
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
     let mut statements = Vec::new();

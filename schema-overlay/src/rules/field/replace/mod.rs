@@ -24,7 +24,7 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, path, path_at};
 
 pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], vocabulary, read, apply, finish: Some(resolve_completeness), impact };
+    FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: Some(resolve_completeness), impact };
 const NAME: &str = "replace_on_change";
 const CONDITION_KEYS: &[&str] = &["from", "path", "rust", "to", "when"];
 
@@ -73,6 +73,10 @@ fn vocabulary() -> Vec<Vocabulary> {
 
 pub(super) fn always<'a>(path: Path) -> Statement<'a> {
     Statement { key: NAME, path, meaning: Meaning::Replace(Replace::Always), spelling: TRUE }
+}
+
+fn loosest() -> Meaning<'static> {
+    Meaning::Replace(Replace::Always)
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {

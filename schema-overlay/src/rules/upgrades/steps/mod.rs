@@ -350,6 +350,18 @@ fn fits(edit: &Edit<'_>, field: &Attribute, goal: Option<&Attribute>, blocks: &B
     }
 }
 
+/// Whether some step under `key` fits the field, which is an old one or a current one.
+pub(in crate::rules) fn suits(key: &str, field: &Attribute, blocks: &Blocks) -> bool {
+    let loosest = match key {
+        "empty_to_null" => Edit::EmptyToNull,
+        "map_values" => Edit::MapValues(&[]),
+        "recase" | "regex_replace" | "split" => Edit::RecaseValues(&[]),
+        "hashed" | "template" => Edit::Template(""),
+        _ => Edit::Drop,
+    };
+    fits(&loosest, field, None, blocks).is_ok()
+}
+
 /// Whether each new value can be an innermost element of `shape`.
 fn all_fit(pairs: &[(&str, &str)], shape: &Shape, blocks: &Blocks) -> Result<(), Misfit> {
     match shape {

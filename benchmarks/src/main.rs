@@ -1,6 +1,7 @@
 //! Prints each figure beside its target. A time is the least of several runs, taken in turns with its baseline.
 
 mod diffs;
+mod editor;
 mod measure;
 mod rustc;
 mod scaling;
@@ -29,8 +30,9 @@ fn main() -> Result<()> {
         [compiler, schema, ref groups @ ..] => {
             let scratch = tempfile::tempdir()?;
             let setup = Setup { compiler: compiler.into(), schema: schema.into(), scratch: scratch.path().into() };
-            let all: [(_, fn(&Setup) -> _); 5] = [
+            let all: [(_, fn(&Setup) -> _); 6] = [
                 ("whole", whole::run),
+                ("editor", editor::run),
                 ("diffs", diffs::run),
                 ("scaling", scaling::run),
                 ("stacks", stacks::run),

@@ -16,6 +16,14 @@ pub(crate) struct Cost {
     pub(crate) mebibytes: f64,
 }
 
+impl Cost {
+    /// A wrong result has no cost worth printing.
+    pub(crate) fn since(start: Instant, is_right: bool) -> Result<Cost> {
+        let seconds = start.elapsed().as_secs_f64();
+        if is_right { Ok(Cost { seconds, mebibytes: 0.0 }) } else { Err("a benchmark's result is wrong".into()) }
+    }
+}
+
 /// Runs in a process of its own, since the system keeps one peak for all of a process's children.
 pub(crate) fn report(program: &str, arguments: &[&str]) -> Result<()> {
     let start = Instant::now();
@@ -53,6 +61,5 @@ pub(crate) fn in_turns<const N: usize>(works: [&dyn Fn() -> Result<Cost>; N]) ->
 pub(crate) fn function(calls: u32, work: impl Fn() -> bool) -> Result<Cost> {
     let start = Instant::now();
     let is_right = (0..calls).all(|_| std::hint::black_box(work()));
-    let seconds = start.elapsed().as_secs_f64() / f64::from(calls);
-    if is_right { Ok(Cost { seconds, mebibytes: 0.0 }) } else { Err("a benchmark's result is wrong".into()) }
+    Cost::since(start, is_right).map(|all| Cost { seconds: all.seconds / f64::from(calls), ..all })
 }

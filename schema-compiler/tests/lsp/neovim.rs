@@ -36,7 +36,7 @@ fn a_slip_is_shown_and_fixed_and_names_are_completed_explained_and_found() {
     let seen: Json = serde_json::from_str(&project.read("seen.json")).unwrap();
     assert_eq!(seen["underlined"], json!(["unknown-field \"nme\""]));
     assert_eq!(seen["offers"], json!(["action", "days"]));
-    assert!(seen["hover"].as_str().unwrap().starts_with("`rule.days`: `number`, optional"), "{seen}");
+    assert!(seen["hover"].as_str().unwrap().starts_with("`rule.days`: `number`, computed"), "{seen}");
     assert_eq!(seen["jump"], json!(["2.0.0.json", "\"days\": {"]));
     let added = "acme_queue.identity = [\"name\"]\r\n";
     let edited = saved.replace("nme\"]", "name\"], computed = [\"rule.days\"]") + added;

@@ -79,7 +79,7 @@ pub mod internal {
     pub use crate::engine_inputs::{parse_literal, prepare_recorded, prepare_recorded_with};
     pub use crate::identity::IdentityIndex;
     pub use crate::kind::short_for::with_names;
-    pub use crate::nearest::{is_one_slip_from, nearest, suggestion};
+    pub use crate::nearest::{is_close, is_one_slip_from, nearest, suggestion};
     pub use crate::options::Segment;
     pub use crate::path::{below, field_names};
     pub use crate::pattern::compile_regex;

@@ -16,8 +16,12 @@ pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
 /// A help line that offers the nearest candidate.
 pub fn suggestion<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
     let best = nearest(name, candidates)?;
-    let close = strsim::osa_distance(&folded(name), &folded(best)) * 3 <= best.len().max(name.len());
-    Some(if close { format!("did you mean `{best}`?") } else { format!("the nearest name is `{best}`") })
+    Some(if is_close(name, best) { format!("did you mean `{best}`?") } else { format!("the nearest name is `{best}`") })
+}
+
+/// Whether at most a third of the letters differ, so that one was likely meant for the other.
+pub fn is_close(name: &str, other: &str) -> bool {
+    strsim::osa_distance(&folded(name), &folded(other)) * 3 <= other.len().max(name.len())
 }
 
 /// Whether `name` is at most two keystrokes from `other`, ignoring case.

@@ -35,7 +35,7 @@ pub(super) fn run(Options { schema, into, release, only, provider }: &Options, r
 
 pub(super) fn tell(Imported { file, resources, outdated_header }: &Imported, release: &Version, report: &mut Report) {
     report.line(GREEN, format_args!("Wrote {} with {}.", file.display(), counted(*resources, "resource")));
-    if let Some(header) = outdated_header {
+    if let Some(header) = outdated_header.as_ref().filter(|_| *resources > 0) {
         report.line(PLAIN, format_args!("To build it, set `release = \"{release}\"` in {}.", header.display()));
     }
 }

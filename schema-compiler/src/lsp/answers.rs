@@ -68,11 +68,12 @@ pub(super) fn quick_fixes(problems: &Problems, asked: &CodeActionParams) -> Vec<
     let action = |Problem { found, shown }: &Problem| {
         let (span, slip) =
             (found.span().filter(|span| Some(&span.source.path) == canonical(uri).as_ref())?, found.slip.as_ref()?);
-        let fix = fixes::fix(span, slip)?;
+        let fix = fixes::fix(span, slip).filter(|_| fixes::is_worth_offering(slip, found.code))?;
         let edit = TextEdit { range: positions::range(&span.source, &fix.bytes), new_text: fix.text };
         Some(CodeAction {
             title: printable(&format!("Change `{}` to `{}`", slip.written, slip.nearest)),
             kind: Some(CodeActionKind::QuickFix),
+            is_preferred: Some(slip.is_close()),
             diagnostics: Some(vec![shown.clone()]),
             edit: Some(WorkspaceEdit {
                 changes: Some(HashMap::from([(uri.clone(), vec![edit])])),

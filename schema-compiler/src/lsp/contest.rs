@@ -8,7 +8,7 @@ use schema_overlay::resolved::Resolved;
 use schema_overlay::source::Span;
 
 use super::reach::{Match, Reach};
-use super::subject::Written;
+use super::subject::WrittenRule;
 use crate::explain::{self, Rule};
 
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(super) struct Contest {
     pub(super) lost: usize,
     /// Each once.
     pub(super) winners: Vec<Span>,
+    /// Those of them that it has lost to.
+    pub(super) rivals: Vec<Span>,
 }
 
 /// The resources in reach alone, which for most headings is one.
@@ -32,7 +34,7 @@ pub(super) fn rules_on(resolved: &Resolved<'_>, field: &Match<'_>) -> Vec<Rule> 
 }
 
 impl Contest {
-    pub(super) fn on_fields(resolved: &Resolved<'_>, fields: &[Match<'_>], written: &Written<'_>) -> Contest {
+    pub(super) fn on_fields(resolved: &Resolved<'_>, fields: &[Match<'_>], written: &WrittenRule<'_>) -> Contest {
         let mut contest = Contest::default();
         for field in fields {
             contest.count(&rules_on(resolved, field), |span| written.states_for_field(span));
@@ -40,7 +42,7 @@ impl Contest {
         contest
     }
 
-    pub(super) fn on_resources(resolved: &Resolved<'_>, written: &Written<'_>) -> Contest {
+    pub(super) fn on_resources(resolved: &Resolved<'_>, written: &WrittenRule<'_>) -> Contest {
         let mut contest = Contest::default();
         for resource in &resolved.resources {
             contest.count(&explain::resource_rules(resource), |span| written.states(span));
@@ -51,18 +53,18 @@ impl Contest {
     /// `rules` are those on one field or resource.
     fn count(&mut self, rules: &[Rule], is_ours: impl Fn(&Span) -> bool) {
         let is_ours = |stated: &explain::Stated| stated.span.as_ref().is_some_and(&is_ours);
-        let winner = if let Some(rule) = rules.iter().find(|rule| is_ours(&rule.effective)) {
+        if let Some(rule) = rules.iter().find(|rule| is_ours(&rule.effective)) {
             self.won += 1;
-            rule
+            add_once(&mut self.winners, rule);
         } else if let Some(rule) = rules.iter().find(|rule| rule.overrides.iter().any(is_ours)) {
             self.lost += 1;
-            rule
-        } else {
-            return;
-        };
-        let is_new = |span: &Span| self.winners.iter().all(|known| known.key() != span.key());
-        if let Some(span) = winner.effective.span.clone().filter(is_new) {
-            self.winners.push(span);
+            add_once(&mut self.winners, rule);
+            add_once(&mut self.rivals, rule);
         }
     }
+}
+
+fn add_once(places: &mut Vec<Span>, rule: &Rule) {
+    let is_new = |span: &Span| places.iter().all(|known| known.key() != span.key());
+    places.extend(rule.effective.span.clone().filter(is_new));
 }

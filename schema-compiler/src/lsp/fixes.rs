@@ -2,11 +2,17 @@
 
 use std::ops::Range;
 
-use schema_overlay::diagnostic::Slip;
+use schema_overlay::diagnostic::{Code, Slip};
 use schema_overlay::source::Span;
 
 use super::outline::{Outline, WordId};
 use super::rewrite::{Rewrite, rewrite};
+
+/// A far key or kind would be another rule, and a name in a wildcard's place a narrower one.
+pub(super) fn is_worth_offering(slip: &Slip, code: Code) -> bool {
+    let is_providers_name = code == Code::UNKNOWN_FIELD || code == Code::UNKNOWN_RESOURCE;
+    !slip.written.is_empty() && !slip.written.contains('*') && (slip.is_close() || is_providers_name)
+}
 
 /// A diagnostic may point at the end of a dotted key, or at the key of a value, so the words around it count too.
 pub(super) fn fix(span: &Span, slip: &Slip) -> Option<Rewrite> {

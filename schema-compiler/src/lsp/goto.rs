@@ -7,12 +7,12 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 use schema_overlay::glob::without_entries;
+use schema_overlay::resolved::Resolved;
 use schema_overlay::source::{Layer, Source, Span};
 use schema_overlay::upstream::place_of;
 
 use super::contest::{self, Contest};
-use super::hover::FIRST_FEW;
-use super::reach::{Match, Reached};
+use super::reach::{FIRST_FEW, Match, Reached};
 use super::subject::{Subject, What};
 use crate::SHIPPED;
 use crate::explain::{self, Rule};
@@ -20,12 +20,11 @@ use crate::explain::{self, Rule};
 /// What one key should do: a name's place in the snapshot, and then any rule that wins over this one.
 pub(super) fn definition(subject: &Subject<'_>) -> Vec<Span> {
     let declared = declaration(subject);
-    let Some(rule) = &subject.rule else { return declared };
-    let mut winners = contest(subject).winners;
-    if !declared.is_empty() {
-        winners.retain(|span| !rule.states(span));
+    if subject.rule.is_none() {
+        return declared;
     }
-    [declared, winners].concat()
+    let contest = contest(subject, &contest::resolve(&subject.reach, &Bump::new()));
+    if declared.is_empty() { contest.winners } else { [declared, contest.rivals].concat() }
 }
 
 /// A resource's or a field's place in the snapshot. For a wildcard, those of the first few.
@@ -56,12 +55,12 @@ pub(super) fn declaration(subject: &Subject<'_>) -> Vec<Span> {
 
 /// Whichever rule holds where this one applies. On a name that states no rule, all the rules on what it names.
 pub(super) fn winners(subject: &Subject<'_>) -> Vec<Span> {
-    let contested = contest(subject).winners;
+    let arena = Bump::new();
+    let resolved = contest::resolve(&subject.reach, &arena);
+    let contested = contest(subject, &resolved).winners;
     if !contested.is_empty() || subject.has_wildcard {
         return contested;
     }
-    let arena = Bump::new();
-    let resolved = contest::resolve(&subject.reach, &arena);
     let rules: Vec<Rule> = match subject.what {
         What::Resource => resolved.resources.iter().flat_map(explain::resource_rules).collect(),
         What::Field => matches(subject).iter().flat_map(|field| contest::rules_on(&resolved, field)).collect(),
@@ -70,16 +69,14 @@ pub(super) fn winners(subject: &Subject<'_>) -> Vec<Span> {
     rules.into_iter().filter_map(|rule| rule.effective.span).collect()
 }
 
-fn contest(subject: &Subject<'_>) -> Contest {
+fn contest(subject: &Subject<'_>, resolved: &Resolved<'_>) -> Contest {
     let Some(rule) = &subject.rule else { return Contest::default() };
-    let arena = Bump::new();
-    let resolved = contest::resolve(&subject.reach, &arena);
-    let on_resources = Contest::on_resources(&resolved, rule);
-    if on_resources.winners.is_empty() { Contest::on_fields(&resolved, &matches(subject), rule) } else { on_resources }
+    let on_resources = Contest::on_resources(resolved, rule);
+    if on_resources.winners.is_empty() { Contest::on_fields(resolved, &matches(subject), rule) } else { on_resources }
 }
 
 fn matches<'t>(subject: &Subject<'t>) -> Vec<Match<'t>> {
-    subject.path.as_ref().and_then(|path| subject.reach.matches(path).ok()).unwrap_or_default()
+    subject.path.as_ref().and_then(|path| subject.reach.matching_fields(path).ok()).unwrap_or_default()
 }
 
 fn read(file: &Path) -> Option<Arc<Source>> {

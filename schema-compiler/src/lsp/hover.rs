@@ -12,13 +12,10 @@ use schema_overlay::resolved::Resolved;
 use schema_overlay::source::{Layer, Span};
 
 use super::contest::{self, Contest};
-use super::reach::{Match, Reach, Reached};
+use super::reach::{FIRST_FEW, Match, Reach, Reached};
 use super::subject::{Subject, What};
 use crate::explain::{self, Rule, Stated};
 use crate::markdown::{block, code};
-
-/// Of all that a wildcard matches.
-pub(super) const FIRST_FEW: usize = 8;
 
 pub(super) fn hover(subject: &Subject<'_>) -> Option<String> {
     let (reach, arena) = (&subject.reach, Bump::new());
@@ -26,7 +23,7 @@ pub(super) fn hover(subject: &Subject<'_>) -> Option<String> {
         What::Term(description) => description.map(str::to_owned),
         What::Resource if subject.has_wildcard => Some(resources(reach)),
         What::Resource => Some(resource(*reach.resources.first()?, &contest::resolve(reach, &arena))),
-        What::Field => match reach.matches(subject.path.as_ref()?) {
+        What::Field => match reach.matching_fields(subject.path.as_ref()?) {
             Err(TooMany) => Some("Matches too many fields to count.".to_owned()),
             Ok(matches) if subject.has_wildcard => Some(fields(subject, &matches, &contest::resolve(reach, &arena))),
             Ok(matches) => Some(field(matches.first()?, &contest::resolve(reach, &arena))),

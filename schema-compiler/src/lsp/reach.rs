@@ -6,6 +6,9 @@ use schema_overlay::glob::{Glob, PathGlob};
 use schema_overlay::model::{BlockId, Found, Release, Shape, TooMany, Version};
 use schema_overlay::rules::suits::Candidate;
 
+/// How many of a wildcard's matches are shown.
+pub(super) const FIRST_FEW: usize = 8;
+
 pub(super) struct Reach<'f> {
     pub(super) folder: &'f Folder,
     /// Those of the current release first, and then from new to old.
@@ -58,7 +61,7 @@ impl<'f> Reach<'f> {
     }
 
     /// Each field once, from the newest release that has it.
-    pub(super) fn matches(&self, path: &str) -> Result<Vec<Match<'f>>, TooMany> {
+    pub(super) fn matching_fields(&self, path: &str) -> Result<Vec<Match<'f>>, TooMany> {
         let Ok(glob) = PathGlob::parse(path) else { return Ok(Vec::new()) };
         let (mut matches, mut seen) = (Vec::new(), HashSet::default());
         for resource in self.resources.iter().copied() {

@@ -173,8 +173,9 @@ impl<'c> Server<'c> {
         while let Some(unit) = self.stale.first().cloned().filter(|_| !gives_way(&self.waiting)) {
             let (mut sink, arena) = (Diagnostics::default(), Bump::new());
             let project = self.workspace.project(&unit, &mut sink);
+            // Once a message has come, no further resource is chosen, and what was found is dropped.
             let goes_on = |_: &str| !gives_way(&self.waiting);
-            // They are freed once the editor has its answer.
+            // Freeing the tables takes time, so they are held until the editor has its answer.
             let _resolved: Vec<_> =
                 project.providers.iter().map(|folder| project::resolve(folder, &arena, &goes_on, &mut sink)).collect();
             if self.waiting.borrow().is_none() {

@@ -6,13 +6,12 @@ use schema_overlay::folder::Folder;
 use schema_overlay::source::{Source, Span};
 
 use super::grammar::Name;
-use super::outline::{Outline, WordId};
+use super::outline::{Outline, Role, WordId};
 use super::reach::{Reach, Releases};
 use super::spot::{Sense, Spot};
 
-/// In `resources.NAME.RULE.PART`, how many words lie around each of the last two.
+/// In `resources.NAME.RULE`, how many words lie around the last.
 const RULE_DEPTH: usize = 2;
-const PART_DEPTH: usize = 3;
 
 pub(super) struct Subject<'t> {
     pub(super) what: What,
@@ -22,7 +21,7 @@ pub(super) struct Subject<'t> {
     /// The field that it names, or else the one that its rule is about.
     pub(super) path: Option<String>,
     pub(super) has_wildcard: bool,
-    pub(super) rule: Option<Written<'t>>,
+    pub(super) rule: Option<WrittenRule<'t>>,
 }
 
 pub(super) enum What {
@@ -35,7 +34,7 @@ pub(super) enum What {
 }
 
 /// The rule that the word is part of.
-pub(super) struct Written<'t> {
+pub(super) struct WrittenRule<'t> {
     source: &'t Source,
     /// With all the paths under its key.
     whole: Range<usize>,
@@ -43,7 +42,7 @@ pub(super) struct Written<'t> {
     part: Range<usize>,
 }
 
-impl Written<'_> {
+impl WrittenRule<'_> {
     /// Whether a rule on a resource is stated here.
     pub(super) fn states(&self, span: &Span) -> bool {
         self.overlaps(&self.whole, span)
@@ -61,7 +60,7 @@ impl Written<'_> {
 
 pub(super) fn at<'t>(folder: &'t Folder, source: &'t Source, cursor: usize) -> Option<Subject<'t>> {
     let outline = Outline::of(&source.text);
-    let id = outline.touching(cursor..cursor).next_back()?;
+    let id = whole_wildcard(folder, &outline, outline.touching(cursor..cursor).next_back()?);
     let (word, text, spot) = (outline.word(id), outline.text(id), Spot::of(folder, &outline, id)?);
     let (mut bytes, mut heading, mut segments) = (word.content.clone(), spot.heading, spot.field.clone());
     let mut reach = spot.reach();
@@ -73,7 +72,8 @@ pub(super) fn at<'t>(folder: &'t Folder, source: &'t Source, cursor: usize) -> O
             What::Resource
         }
         Sense::Name(name @ (Name::Path | Name::Member)) => {
-            let meant = up_to_segment_at(text, cursor.saturating_sub(bytes.start));
+            let is_at_cursor = word.whole.start <= cursor;
+            let meant = if is_at_cursor { up_to_segment_at(text, cursor.saturating_sub(bytes.start)) } else { text };
             (bytes.end, segments) = (bytes.start + meant.len(), spot.path(name, meant));
             What::Field
         }
@@ -81,7 +81,7 @@ pub(super) fn at<'t>(folder: &'t Folder, source: &'t Source, cursor: usize) -> O
     };
     let path = (!segments.is_empty()).then(|| segments.join("."));
     let has_wildcard = heading.into_iter().chain(path.as_deref()).any(|text| text.contains('*'));
-    let rule = heading.and_then(|_| written(&outline, source, id));
+    let rule = heading.and_then(|_| written(folder, &outline, source, id));
     Some(Subject { what, bytes, reach, path, has_wildcard, rule })
 }
 
@@ -91,10 +91,25 @@ fn up_to_segment_at(path: &str, offset: usize) -> &str {
     &path[..end.filter(|_| !path.contains('*')).unwrap_or(path.len())]
 }
 
-fn written<'t>(outline: &Outline<'t>, source: &'t Source, id: WordId) -> Option<Written<'t>> {
+/// The same for a path that is written as a dotted key: gives its last part if one from here on has a wildcard.
+fn whole_wildcard(folder: &Folder, outline: &Outline<'_>, id: WordId) -> WordId {
+    let parts = std::iter::successors(Some(id), |part| outline.next_part(*part));
+    let parts: Vec<_> = parts.take_while(|part| is_path_key(folder, outline, *part)).collect();
+    let has_wildcard = parts.iter().any(|part| outline.text(*part).contains('*'));
+    parts.last().copied().filter(|_| has_wildcard).unwrap_or(id)
+}
+
+fn is_path_key(folder: &Folder, outline: &Outline<'_>, id: WordId) -> bool {
+    let sense = || Spot::of(folder, outline, id).map(|spot| spot.sense(Role::Key, outline.text(id)));
+    outline.word(id).role == Role::Key && matches!(sense(), Some(Sense::Name(Name::Path | Name::Member)))
+}
+
+fn written<'t>(folder: &Folder, outline: &Outline<'t>, source: &'t Source, id: WordId) -> Option<WrittenRule<'t>> {
     let mut inwards: Vec<_> = outline.outwards(id).collect();
     inwards.reverse();
-    let key = *inwards.get(RULE_DEPTH)?;
-    let part = outline.extent(inwards.get(PART_DEPTH).copied().unwrap_or(key));
-    Some(Written { source, whole: outline.extent(key), part })
+    let (key, inner) = inwards.get(RULE_DEPTH..)?.split_first()?;
+    // A path may go on through tables, which hold other rules too.
+    let end_of_path = inner.iter().take_while(|word| is_path_key(folder, outline, **word)).last();
+    let part = end_of_path.or(inner.first()).unwrap_or(key);
+    Some(WrittenRule { source, whole: outline.extent(*key), part: outline.extent(*part) })
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use lsp_types::Uri;
 use schema_overlay::diagnostic::Diagnostics;
-use schema_overlay::disk::{Loader, is_overlay_file, is_provider_folder};
-use schema_overlay::folder::{Folder, UPSTREAM};
+use schema_overlay::disk::{Loader, is_overlay_file};
+use schema_overlay::folder::{Folder, PROVIDER_FILE, UPSTREAM};
 use schema_overlay::layers::{self, Base};
 use schema_overlay::project::Project;
 use schema_overlay::source::Source;
@@ -52,7 +52,7 @@ impl Workspace {
     /// `None` for a file that is no overlay, such as any other TOML.
     pub(super) fn unit_of(&self, file: &Path) -> Option<Unit> {
         // In a subfolder it is not read, and is told so.
-        let folder = file.ancestors().skip(1).take(2).find(|folder| is_provider_folder(folder))?;
+        let folder = file.ancestors().skip(1).take(2).find(|folder| folder.join(PROVIDER_FILE).exists())?;
         if !is_overlay_file(file) {
             None
         } else if self.given.layers.iter().any(|root| folder == root || folder.parent() == Some(root)) {

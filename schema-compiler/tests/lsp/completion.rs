@@ -153,6 +153,10 @@ fn an_offer_brings_the_quotes_that_it_needs() {
         ("replace_on_change = [\"rule.d‸", "days", "replace_on_change = [\"rule.days\""),
         ("replace_on_change = [\"r‸.days\"]", "rule", "replace_on_change = [\"rule.days\"]"),
         ("insensitive.loc‸ = 'case'", "location", "insensitive.location = 'case'"),
+        ("identity = [\"‸, \"id\"]", "name", "identity = [\"name\", \"id\"]"),
+        ("identity = [\"na‸] # the \"key\"", "name", "identity = [\"name\"] # the \"key\""),
+        ("insensitive.\"rule.a‸ = \"case\"", "action", "insensitive.\"rule.action\" = \"case\""),
+        ("refuse = [{ path = 'si‸, when = 'added' }]", "size", "refuse = [{ path = 'size', when = 'added' }]"),
         ("defaults.public = t‸", "true", "defaults.public = true"),
     ] {
         assert_eq!(take(&mut editor, &in_bucket(marked), label), in_bucket(taken));
@@ -173,8 +177,11 @@ fn broken_lines_elsewhere_change_nothing() {
 }
 
 #[test]
-fn nothing_is_offered_in_a_comment_or_under_an_unknown_resource() {
+fn nothing_is_offered_in_a_comment_beside_a_string_or_under_an_unknown_resource() {
     let mut editor = Editor::on_cloud();
+    for beside in ["\"id\"‸", "‸\"id\"", "na‸'id'"] {
+        assert_eq!(labels(&mut editor, &in_bucket(&format!("identity = [{beside}]"))), "", "{beside}");
+    }
     assert_eq!(labels(&mut editor, &in_bucket("# identity = [\"‸")), "");
     assert_eq!(labels(&mut editor, "[resources.acme_none]\nidentity = [\"‸"), "");
 }
@@ -185,4 +192,14 @@ fn a_long_list_is_narrowed_by_what_is_typed_and_says_so() {
     let mut editor = Editor::start(Project::new(&[terraform(resources)], ""), "");
     let list = editor.ask("completion", RULES, "[resources.acme_r999‸");
     assert_eq!((column(&list["items"], "label"), &list["isIncomplete"]), (vec!["acme_r999"], &json!(true)));
+}
+
+#[test]
+fn a_heading_or_key_that_repeats_one_so_far_changes_nothing() {
+    let mut editor = Editor::on_cloud();
+    let saved = "name = 'acme'\nrelease = '2.0.0'\n[resources.acme_key]\ncomputed = ['hours']\n";
+    for (typed, offer) in [("[resources.acme_key‸]\nstructs = true", "acme_queue"), ("computed = ['‸']", "is_ca")] {
+        let list = editor.ask("completion", "overlays/acme/provider.toml", &format!("{saved}{typed}"));
+        assert!(column(&list["items"], "label").contains(&offer), "{typed}");
+    }
 }

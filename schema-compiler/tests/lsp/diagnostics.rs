@@ -85,6 +85,7 @@ fn a_snapshot_that_changes_is_read_again() {
 #[test]
 fn other_toml_is_left_alone() {
     let mut editor = Editor::on_cloud();
+    editor.project.write("upstream/notes.txt", "");
     for file in ["Cargo.toml", "overlays/settings.toml", "elsewhere/deep/rules.toml"] {
         assert!(editor.ask("completion", file, "[resources.‸").is_null());
         assert_eq!(editor.problems(file), NONE);
@@ -132,8 +133,31 @@ fn a_quick_fix_puts_in_the_nearest_name_and_nothing_else() {
 }
 
 #[test]
-fn a_problem_that_is_no_unknown_name_has_no_fix() {
+fn a_fix_is_preferred_only_for_a_slip_and_never_makes_another_rule() {
     let mut editor = Editor::on_cloud();
-    editor.type_in(RULES, "[resources.acme_bucket]\nreplace_on_change = ['id']");
-    assert_eq!((editor.problems(RULES).len(), editor.fixes(RULES).len()), (1, 0));
+    for (rule, preferred) in [
+        ("replace_on_change = ['locaton']", &[true][..]),
+        ("replace_on_change = ['locality']", &[false]),
+        ("replace_on_change = ['id']", &[]),
+        ("replace_on_change = ['*_fil']", &[]),
+        ("force_new = ['name']", &[]),
+        ("insensitive.name = ''", &[]),
+    ] {
+        editor.type_in(RULES, &format!("[resources.acme_bucket]\n{rule}"));
+        assert_eq!(editor.problems(RULES).len(), 1, "{rule}");
+        assert_eq!(
+            Vec::from_iter(editor.fixes(RULES).iter().map(|fix| fix["isPreferred"] == true)),
+            preferred,
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn a_slip_in_a_layers_name_has_a_fix() {
+    let project = Project::empty();
+    project.write("mine/provider.toml", "");
+    let mut editor = Editor::start(project, "");
+    editor.type_in("mine/provider.toml", "name = 'keycloack'");
+    assert_eq!(editor.fixes("mine/provider.toml")[0]["title"], "Change `keycloack` to `keycloak`");
 }

@@ -95,3 +95,23 @@ fn a_secret_is_masked_and_a_users_text_is_no_markup() {
     let markup = hover(&mut editor, RULES, "[resources.acme_bucket]\ndefaults.ti‸er = \"` ![a](b)\\n# c\"");
     assert!(markup.contains("- ``") && !markup.contains("\n# c"), "{markup}");
 }
+
+#[test]
+fn a_wildcard_is_counted_alike_however_it_is_spelled() {
+    let mut editor = Editor::on_cloud();
+    for rules in [
+        "[resources.acme_key.insensitive]\n'subject.c‸*' = 'case'\n'subject.city' = 'trim'",
+        "[resources.acme_key.insensitive]\nsubject.'c‸*' = 'case'\nsubject.city = 'trim'",
+        "[resources.acme_key.insensitive]\n'*‸*'.'c*y' = 'case'\nsubject.city = 'trim'",
+        "[resources.acme_key.insensitive]\nsubject = { 'c‸*' = 'case', city = 'trim' }",
+        "[resources.acme_key.insensitive.subject]\n'c‸*' = 'case'\ncity = 'trim'",
+    ] {
+        let text = hover(&mut editor, RULES, rules);
+        assert!(
+            text.starts_with("Matches 2 fields in 1 resource. This rule holds for 1, another wins for 1."),
+            "{rules}: {text}"
+        );
+        let places = editor.ask("definition", RULES, rules);
+        assert_eq!((places.as_array().unwrap().len(), &places[2]["uri"]), (3, &json!(editor.uri(RULES))), "{rules}");
+    }
+}

@@ -1,6 +1,6 @@
 //! What a diagnostic advises.
 
-use schema_runtime::internal::{nearest, suggestion};
+use schema_runtime::internal::{is_close, nearest, suggestion};
 
 #[derive(Clone, Debug)]
 pub struct Help {
@@ -13,6 +13,13 @@ pub struct Help {
 pub struct Slip {
     pub written: String,
     pub nearest: String,
+}
+
+impl Slip {
+    /// Whether the nearest name is likely the one that was meant.
+    pub fn is_close(&self) -> bool {
+        is_close(&self.written, &self.nearest)
+    }
 }
 
 impl Help {

@@ -24,20 +24,33 @@ use crate::syntax::header;
 pub struct Loader {
     /// Text that stands in for a file, which need not exist.
     pub unsaved: BTreeMap<PathBuf, Rc<str>>,
-    /// By provider's folder, and each with the name that the provider had.
-    schemas: BTreeMap<PathBuf, (Vec<Stamp>, String, Schemas)>,
+    /// By provider's folder.
+    schemas: BTreeMap<PathBuf, KeptSchemas>,
     /// By the folder that has them.
     probed: BTreeMap<PathBuf, (Stamp, Result<Rc<Probed>, Diagnostic>)>,
     shipped: BTreeMap<String, Folder>,
 }
 
+struct KeptSchemas {
+    stamps: Vec<Stamp>,
+    /// It chooses among the providers in one raw schema.
+    provider: String,
+    schemas: Schemas,
+}
+
 /// Tells a file from its earlier contents.
 #[derive(PartialEq)]
-struct Stamp(PathBuf, Option<(SystemTime, u64)>);
+struct Stamp {
+    path: PathBuf,
+    modified: Option<SystemTime>,
+    length: Option<u64>,
+}
 
 impl Stamp {
     fn of(path: &Path) -> Stamp {
-        Stamp(path.to_owned(), path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok())
+        let file = path.metadata().ok();
+        let modified = file.as_ref().and_then(|file| file.modified().ok());
+        Stamp { path: path.to_owned(), modified, length: file.map(|file| file.len()) }
     }
 }
 
@@ -134,14 +147,15 @@ impl Loader {
     fn schemas(&mut self, folder: &Path, files: &BTreeMap<Version, PathBuf>, name: &str) -> Schemas {
         let stamps: Vec<_> = files.values().map(|path| Stamp::of(path)).collect();
         // The name is missing whenever a line of the provider's own file is half typed.
-        if let Some((old_stamps, old_name, schemas)) = self.schemas.get(folder)
-            && *old_stamps == stamps
-            && (old_name == name || name.is_empty())
+        if let Some(kept) = self.schemas.get(folder)
+            && kept.stamps == stamps
+            && (kept.provider == name || name.is_empty())
         {
-            return schemas.clone();
+            return kept.schemas.clone();
         }
         let schemas = Schemas::read(files, name, &|path| read_text(path, LARGEST_DOCUMENT));
-        self.schemas.insert(folder.to_owned(), (stamps, name.to_owned(), schemas.clone()));
+        self.schemas
+            .insert(folder.to_owned(), KeptSchemas { stamps, provider: name.to_owned(), schemas: schemas.clone() });
         schemas
     }
 

@@ -12,9 +12,10 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 pub use misfits::leave_out_misfits;
+use schema_runtime::internal::is_close;
 
 use crate::bridge::{Mapping, is_token};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help};
 use crate::disk::Loader;
 use crate::folder::{Folder, Header, Schema, UserFolder};
 use crate::glob::Glob;
@@ -79,11 +80,17 @@ pub fn project(
 
     let mut stacks: Vec<_> =
         mappings.into_iter().filter_map(|each| take_bridged(each, &mut below, &mut layers)).collect();
+    let names_below: Vec<_> = match base {
+        Base::Folder(_) => below.iter().map(|folder| folder.header.name.value.clone()).collect(),
+        Base::Shipped(shipped) => shipped.names().map(str::to_owned).collect(),
+    };
     for folder in below {
         let layers = layers.remove(&folder.header.name.value).unwrap_or_default();
         stacks.push(Stack::new(Some(folder), layers));
     }
-    stacks.extend(layers.into_values().map(|layers| Stack::new(None, layers)));
+    stacks.extend(
+        layers.into_values().map(|layers| Stack { names_below: names_below.clone(), ..Stack::new(None, layers) }),
+    );
     let providers = stacks.into_iter().filter_map(|stack| stack.flatten(None, sink)).collect();
     Project::new(root, providers, Vec::new(), sink)
 }
@@ -114,6 +121,8 @@ pub struct Stack {
     base: Option<Folder>,
     layers: Vec<UserFolder>,
     mapping: Option<Arc<Mapping>>,
+    /// With no base, the overlays that the layers may have meant.
+    names_below: Vec<String>,
 }
 
 /// The provider that the rules are to stand in front of.
@@ -128,7 +137,7 @@ impl Stack {
     pub fn new(base: Option<Folder>, mut layers: Vec<UserFolder>) -> Stack {
         let is_whole = layers.first().is_some_and(|layer| layer.whole.is_some());
         let base = if base.is_none() && is_whole { layers.remove(0).whole } else { base };
-        Stack { base, layers, mapping: None }
+        Stack { base, layers, mapping: None, names_below: Vec::new() }
     }
 
     /// Whether the running provider may have names that the snapshots lack, or lack some that they have.
@@ -155,7 +164,7 @@ impl Stack {
             releases.push(sink.keep(Folder::of_schema(Header { name: name.clone(), release }, schema))?);
         }
         let Some(mut actual) = releases.pop() else {
-            let base = sink.keep(self.base.ok_or_else(|| no_schema(&name)))?;
+            let base = sink.keep(self.base.ok_or_else(|| no_schema(&name, &self.names_below)))?;
             return Some(Folder { sources: [base.sources, sources].concat(), ..base });
         };
         actual.sources.clone_from(&sources);
@@ -192,9 +201,11 @@ impl UserFolder {
     }
 }
 
-fn no_schema(name: &Located<String>) -> Diagnostic {
+fn no_schema(name: &Located<String>, names_below: &[String]) -> Diagnostic {
     let message = format!("no overlay below is called `{}`, and this folder has no snapshot", name.value);
     let help = "add one with `schema-compiler import SCHEMA --into DIR --release V`, and set `release = \"V\"` here";
+    let close_names = names_below.iter().map(String::as_str).filter(|other| is_close(&name.value, other));
+    let help = Help::nearest(&name.value, close_names).unwrap_or(help.into());
     Diagnostic::error(Code::UnknownRelease, message).at(&name.span).help(help)
 }
 

@@ -182,7 +182,7 @@ pub fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     RULES.iter().flat_map(|rule| (rule.compare)(comparison)).collect()
 }
 
-/// Says by a resource's name whether to resolve it.
+/// Says by a resource's name whether to resolve it. Each is asked in its turn, so a caller can also give up part-way.
 pub type Choice<'c> = &'c dyn Fn(&str) -> bool;
 
 pub const EVERY_RESOURCE: Choice<'static> = &|_| true;

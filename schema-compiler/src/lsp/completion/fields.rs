@@ -1,7 +1,6 @@
 //! The next segment of a path.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use schema_overlay::model::Attribute;
 use schema_overlay::rules::suits::{Candidate, Slot};
 
@@ -15,7 +14,7 @@ pub(super) fn after<'f>(reach: &Reach<'f>, segments: &[&str], slot: Slot<'_>) ->
             .into_iter()
             .any(|level| reach.fields(level).any(|inner| slot.takes(inner)))
     };
-    let mut by_name = BTreeMap::new();
+    let mut by_name = HashMap::default();
     for candidate in reach.levels_after(segments).into_iter().flat_map(|level| reach.fields(level)) {
         let name = candidate.field.name.as_str();
         // A path cannot spell a name with a dot.

@@ -16,11 +16,15 @@ use super::positions;
 use super::rewrite::{Rewrite, rewrite};
 use super::spot::Spot;
 
-/// More than the largest provider has resources. Past it, the editor asks again as the user types on.
+/// More than the largest provider has resources.
 const MOST_OFFERS: usize = 2000;
+/// Of a longer list. The editor asks again as the user types on.
+const MOST_NARROWED_OFFERS: usize = 200;
 
 /// Stands at the cursor while the text is scanned, so that there is a word even where nothing is typed yet.
 const PLACEHOLDER: &str = "_";
+
+const QUOTES: [char; 2] = ['"', '\''];
 
 /// The word at the cursor.
 struct Gap<'s> {
@@ -28,6 +32,7 @@ struct Gap<'s> {
     word: Word,
     /// The bytes that an offer replaces: in a path, one segment.
     part: Range<usize>,
+    lacks_closing_quote: bool,
 }
 
 pub(super) fn complete(folder: &Folder, source: &Source, cursor: usize) -> Option<CompletionList> {
@@ -36,6 +41,9 @@ pub(super) fn complete(folder: &Folder, source: &Source, cursor: usize) -> Optio
     let id = outline.touching(cursor..cursor).find(|id| outline.word(*id).content.contains(&cursor))?;
     let spot = Spot::of(folder, &outline, id)?;
     let word = outline.word(id);
+    if is_beside_a_string(&text, word) {
+        return None;
+    }
     let name = if word.role == Role::Key { spot.forms.name_of_other_key() } else { spot.forms.name };
 
     let typed = &text[word.content.start..cursor];
@@ -56,11 +64,18 @@ pub(super) fn complete(folder: &Folder, source: &Source, cursor: usize) -> Optio
     Some(CompletionList { is_incomplete, items, ..CompletionList::default() })
 }
 
+/// An offer there would be joined to the string, or take its place.
+fn is_beside_a_string(text: &str, word: &Word) -> bool {
+    let (before, own) = (&text[..word.whole.start], &text[word.whole.clone()]);
+    word.quotes == Quotes::None && (before.ends_with(QUOTES) || own.contains(QUOTES))
+}
+
 /// Keeps those that hold what is typed, and first those that start with it.
 fn narrow(offers: &mut Vec<Offer>, typed: &str) {
     offers.retain(|offer| offer.label.contains(typed));
-    offers.sort_by_key(|offer| !offer.label.starts_with(typed));
-    offers.truncate(MOST_OFFERS);
+    offers
+        .sort_unstable_by(|a, b| (!a.label.starts_with(typed), &a.label).cmp(&(!b.label.starts_with(typed), &b.label)));
+    offers.truncate(MOST_NARROWED_OFFERS);
 }
 
 impl<'s> Gap<'s> {
@@ -70,10 +85,12 @@ impl<'s> Gap<'s> {
         let word = Word { whole: shortened(&scanned.whole), content: shortened(&scanned.content), ..scanned.clone() };
         let (before, after) = (&source.text[word.content.start..cursor], &source.text[cursor..word.content.end]);
         let kept = before.rfind(['.', '!']).filter(|_| is_path).map_or(0, |at| at + 1);
-        // A string that is not closed runs on over the brackets after it.
-        let ends_part = |each: char| is_path && each == '.' || word.is_open() && " ,]}=".contains(each);
+        // Such a string runs on to the end of its line, or to the quote that opens the next one.
+        let lacks_closing_quote =
+            word.quotes != Quotes::None && (word.content.end == word.whole.end || after.contains([',', '=', '#']));
+        let ends_part = |each: char| is_path && each == '.' || lacks_closing_quote && " ,]}=#".contains(each);
         let part = word.content.start + kept..cursor + after.find(ends_part).unwrap_or(after.len());
-        Gap { source, word, part }
+        Gap { source, word, part, lacks_closing_quote }
     }
 
     fn item(&self, offer: Offer) -> Option<CompletionItem> {
@@ -82,7 +99,7 @@ impl<'s> Gap<'s> {
             (Notation::Bare, _) => return None,
             _ => rewrite(&self.source.text, &self.word, &self.part, &offer.label)?,
         };
-        if self.word.is_open() && offer.notation == Notation::Text {
+        if self.lacks_closing_quote && offer.notation == Notation::Text {
             text += &self.source.text[self.word.whole.start..self.word.content.start];
         }
         // The editor holds this against all that is typed from the start of the edit.

@@ -89,7 +89,7 @@ pub(super) fn names<'t>(spot: &Spot<'t>, name: Name, typed: &'t str) -> Vec<Offe
             before.pop();
             fields::after(&spot.reach(), &before, spot.slot()).into_iter().map(field).collect()
         }
-        Name::Value => subjects(spot).iter().flat_map(|subject| values(spot, subject)).collect(),
+        Name::Value => fields_spoken_of(spot).iter().flat_map(|field| values(spot, field)).collect(),
     }
 }
 
@@ -119,11 +119,10 @@ fn values(spot: &Spot<'_>, Match { resource, found }: &Match<'_>) -> Vec<Offer> 
 /// Says whether a word may stand here, if it is a kind of `insensitive`.
 fn suiting_kinds<'t>(spot: &Spot<'t>) -> impl Fn(&str) -> bool + use<'t> {
     let takes_kinds = spot.rule == Some("insensitive") && spot.option.is_none();
-    let subjects = if takes_kinds { subjects(spot) } else { Vec::new() };
-    move |word| subjects.is_empty() || subjects.iter().any(|subject| kind_suits(word, subject.found.field))
+    let fields = if takes_kinds { fields_spoken_of(spot) } else { Vec::new() };
+    move |word| fields.is_empty() || fields.iter().any(|each| kind_suits(word, each.found.field))
 }
 
-/// The fields that are being spoken of.
-fn subjects<'t>(spot: &Spot<'t>) -> Vec<Match<'t>> {
-    spot.reach().matches(&spot.field.join(".")).unwrap_or_default()
+fn fields_spoken_of<'t>(spot: &Spot<'t>) -> Vec<Match<'t>> {
+    spot.reach().matching_fields(&spot.field.join(".")).unwrap_or_default()
 }

@@ -43,13 +43,6 @@ pub(super) enum Quotes {
     Single,
 }
 
-impl Word {
-    /// Whether its closing quote is still to be typed.
-    pub(super) fn is_open(&self) -> bool {
-        self.quotes != Quotes::None && self.content.end == self.whole.end
-    }
-}
-
 impl<'t> Outline<'t> {
     pub(super) fn of(text: &'t str) -> Self {
         let (words, statements) = scan::scan(text);
@@ -105,16 +98,30 @@ impl<'t> Outline<'t> {
         self.inside(key).next().is_some_and(|first| self.word(first).role != Role::Key)
     }
 
+    /// The part of a dotted key that follows this one.
+    pub(super) fn next_part(&self, key: WordId) -> Option<WordId> {
+        let next = self.inside(key).next().filter(|next| self.word(*next).role == Role::Key)?;
+        (self.text[self.word(key).whole.end..self.word(next).whole.start].trim() == ".").then_some(next)
+    }
+
     /// The text with blanks for the statements that are not TOML yet, so that the others still count.
     pub(super) fn repaired(&self) -> String {
         let mut text = self.text.to_owned();
         if DeTable::parse(self.text).is_ok() {
             return text;
         }
+        self.blank(&mut text, |statement| DeTable::parse(&self.text[statement.clone()]).is_err());
+        // Each that is left is sound alone, but may repeat a key or a heading.
+        let clashes: Vec<_> = DeTable::parse_recoverable(&text).1.iter().filter_map(|error| error.span()).collect();
+        self.blank(&mut text, |statement| clashes.iter().any(|clash| statement.contains(&clash.start)));
+        text
+    }
+
+    /// A heading takes what is under it along.
+    fn blank(&self, text: &mut String, is_broken: impl Fn(&Range<usize>) -> bool) {
         let mut is_under_broken_heading = false;
         for range in &self.statements {
-            let statement = &self.text[range.clone()];
-            let is_broken = DeTable::parse(statement).is_err();
+            let (statement, is_broken) = (&self.text[range.clone()], is_broken(range));
             if statement.starts_with('[') {
                 is_under_broken_heading = is_broken;
             }
@@ -123,6 +130,5 @@ impl<'t> Outline<'t> {
                 text.replace_range(range.clone(), &blanks);
             }
         }
-        text
     }
 }

@@ -1,7 +1,7 @@
 use std::fs;
 
 use schema_provider::testing::Stack;
-use schema_runtime::{Action, Desired, TypedResource};
+use schema_runtime::{Desired, TypedResource};
 use tempfile::TempDir;
 
 use crate::note::{Note, Settings};
@@ -35,6 +35,7 @@ fn a_replacement_whose_delete_fails_is_finished_by_the_next_run() {
 
     fs::remove_dir(&old).unwrap();
     let steps = stack.up(&program("new.txt")).unwrap();
-    assert_eq!(steps.iter().map(|step| step.action).collect::<Vec<_>>(), [Action::Same, Action::Delete]);
+    let actions: Vec<_> = steps.iter().map(|step| step.action).collect();
+    assert_eq!(actions, [schema_runtime::Action::Same, schema_runtime::Action::Delete]);
     assert_eq!(stack.records().len(), 1);
 }

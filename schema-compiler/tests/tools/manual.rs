@@ -36,7 +36,7 @@ const STAND_INS: [(&str, &str); 5] = [
     (
         "cargo",
         "'run -p schema-compiler -- '*) shift 4; schema-compiler \"$@\" ;;
-         'test --workspace' | 'install --path schema-compiler' | 'install --path schema-proxy') ;;",
+         'test --workspace' | 'install --locked --path schema-compiler' | 'install --locked --path schema-proxy') ;;",
     ),
 ];
 

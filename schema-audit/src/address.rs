@@ -22,7 +22,8 @@ pub(crate) fn steps(address: &str) -> Vec<Step<'_>> {
     steps
 }
 
-fn key_length(text: &str) -> usize {
+/// The length of the key in brackets with which `text` starts.
+pub(crate) fn key_length(text: &str) -> usize {
     let (mut in_text, mut is_escaped) = (false, false);
     for (position, character) in text.char_indices() {
         match character {

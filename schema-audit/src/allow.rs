@@ -6,7 +6,12 @@ use std::str::FromStr;
 use schema_overlay::diagnostic::{Code, listed};
 use schema_overlay::glob::Glob;
 use schema_runtime::Code as RuntimeCode;
-use schema_runtime::internal::suggestion;
+use schema_runtime::internal::{Urn, suggestion};
+
+use crate::address::key_length;
+
+/// Stands for a `*` that is no wildcard. It is no character that text may hold.
+const PLAIN_STAR: &str = "\u{ffff}";
 
 const CODES: &[Code] = &[
     Code::Runtime(RuntimeCode::DuplicateIdentity),
@@ -25,6 +30,7 @@ const CODES: &[Code] = &[
 pub struct Allow {
     code: Code,
     address: String,
+    pattern: Glob,
 }
 
 impl FromStr for Allow {
@@ -38,7 +44,7 @@ impl FromStr for Allow {
             let help = suggestion(word, words()).unwrap_or_else(|| format!("the codes are {}", listed(words())));
             format!("no finding has the code `{word}`; {help}")
         })?;
-        Ok(Allow { code: *code, address: address.to_owned() })
+        Ok(Allow { code: *code, address: address.to_owned(), pattern: pattern_of(address) })
     }
 }
 
@@ -49,9 +55,32 @@ impl fmt::Display for Allow {
 }
 
 impl Allow {
-    /// An address stands for its instances, and a module for all that is in it.
+    /// Whether it names this finding. An address stands for its instances, and a module for all that is in it.
     pub fn covers(&self, code: Code, address: &str) -> bool {
+        if self.code != code {
+            return false;
+        }
         let is_inside = address.strip_prefix(&self.address).is_some_and(|rest| rest.starts_with(['.', '[']));
-        self.code == code && (is_inside && !address.starts_with("urn:") || Glob::new(&self.address).matches(address))
+        is_inside && !address.starts_with("urn:") || self.pattern.matches(&address.replace('*', PLAIN_STAR))
     }
+}
+
+/// `address` as a pattern. A `*` is plain text where a finding could have spelled it, so that its `--allow` is exact:
+/// in the quotes of an instance's key, and in the name of a whole URN.
+fn pattern_of(address: &str) -> Glob {
+    if let Some(urn) = Urn::parse(address) {
+        let before_name = address.strip_suffix(urn.name).unwrap_or(address);
+        let is_whole = !before_name.contains('*');
+        return Glob::new(&if is_whole { address.replace('*', PLAIN_STAR) } else { address.to_owned() });
+    }
+    let mut pattern = String::new();
+    let mut rest = address;
+    while let Some(start) = rest.find("[\"") {
+        let (before, from_key) = rest.split_at(start);
+        let (key, after) = from_key.split_at(key_length(from_key));
+        pattern += before;
+        pattern += &if key.ends_with("\"]") { key.replace('*', PLAIN_STAR) } else { key.to_owned() };
+        rest = after;
+    }
+    Glob::new(&(pattern + rest))
 }

@@ -39,7 +39,9 @@ pub(crate) fn measure(
         let tables = operation.tables(request.providers, &lineage);
         if tables.is_empty() {
             uncovered.push(operation);
-        } else if tables.iter().all(|table| table.identity_keys().is_empty()) {
+        } else if tables.iter().all(|table| table.identity_keys().is_empty())
+            && operation.related_tables(request.providers, &lineage).is_empty()
+        {
             without_identity.push(operation);
         }
     }

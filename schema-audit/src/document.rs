@@ -21,10 +21,23 @@ pub(crate) fn engine_of(text: &str) -> Result<Engine, Diagnostic> {
     let members = top_level(text, Code::Runtime(schema_runtime::Code::InvalidDocument), wrong)?;
     let has = |name: &str| members.contains_key(name);
     match Format::of(has, members.get("resources").is_some_and(|resources| resources.get().starts_with('{'))) {
-        Format::TerraformPlan => Ok(Engine::Terraform),
+        Format::TerraformPlan => {
+            refuse_newer_format(members.get("format_version").copied()).map(|()| Engine::Terraform)
+        }
         Format::PulumiPreview => Ok(Engine::Pulumi),
         other => Err(wrong(other.noun())),
     }
+}
+
+/// A later major version of the plan's format may give any member another meaning.
+fn refuse_newer_format(version: Option<&RawValue>) -> Result<(), Diagnostic> {
+    let Some(version) = version else { return Ok(()) };
+    let version: String = parse(version.get())?;
+    if matches!(version.split('.').next(), Some("0" | "1")) {
+        return Ok(());
+    }
+    let message = format!("this is plan format {version}, and this program reads up to 1.x");
+    Err(Diagnostic::error(Code::NewerFormat, message).help("update this program"))
 }
 
 pub(crate) fn parse<'t, T: serde::Deserialize<'t>>(text: &'t str) -> Result<T, Diagnostic> {

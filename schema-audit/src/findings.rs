@@ -24,20 +24,41 @@ struct Auditor<'a, 'p> {
     hazards: &'a mut Vec<Hazard<'p>>,
 }
 
-/// Gives those of the `operations`, of which there is one at least, that could not be judged.
+/// The operations that one table judges.
+pub(crate) struct Group<'p, 't> {
+    table: &'t Resource<'t>,
+    pub(crate) members: Vec<&'p Operation>,
+    /// Those of earlier and later types. They count only where they meet an operation of another type.
+    pub(crate) relatives: Vec<&'p Operation>,
+}
+
+impl<'t> Group<'_, 't> {
+    pub(crate) fn new(table: &'t Resource<'t>) -> Self {
+        Group { table, members: Vec::new(), relatives: Vec::new() }
+    }
+}
+
+/// Adds the findings in `group` to `hazards`, and gives those of its members that could not be judged.
 pub(crate) fn find<'p>(
     engine: Engine,
-    whole_table: &Resource<'_>,
+    group: &Group<'p, '_>,
     places: &Places<'_>,
-    operations: &[&'p Operation],
     hazards: &mut Vec<Hazard<'p>>,
 ) -> Vec<&'p Operation> {
+    let Some(first) = group.members.first().or(group.relatives.first()) else { return Vec::new() };
+    if group.members.is_empty() && group.relatives.iter().all(|each| each.type_name == first.type_name) {
+        return Vec::new();
+    }
+    let whole_table = group.table;
     let scope = places.scope_of_identities(whole_table);
     let table = &whole_table.scope(&scope);
-    let (mut judged, mut unreadable) = (Vec::new(), Vec::new());
-    for operation in operations {
+    let mut judged = Vec::new();
+    let mut unreadable = Vec::new();
+    let members = group.members.iter().map(|operation| (operation, false));
+    for (operation, is_relative) in members.chain(group.relatives.iter().map(|operation| (operation, true))) {
         match judge(engine, table, operation) {
-            Ok(each) => judged.push(each),
+            Ok(each) => judged.push(Judged { is_relative, ..each }),
+            Err(_) if is_relative && !operation.deletes => {}
             Err(error) => {
                 // The runtime's own words may quote a value that only the plan marks sensitive.
                 let codes = listed(error.problems.iter().map(|problem| problem.code.as_str()));
@@ -49,20 +70,24 @@ pub(crate) fn find<'p>(
         }
     }
     let mut owners = Owners::new(&judged, table, whole_table, places);
-    let mut auditor = Auditor { engine, table, names: &operations[0].names, hazards };
+    let mut auditor = Auditor { engine, table, names: &first.names, hazards };
     for (at, each) in judged.iter().enumerate() {
         if let Some((_, identity)) = &each.new
             && let Some((first, likeness)) = owners.sure(at, identity).filter(|(first, _)| *first < at)
         {
             auditor.duplicate(judged[first].operation, each.operation, likeness);
         }
-        auditor.refusals(each);
+        if !each.is_relative {
+            auditor.refusals(each);
+        }
         let Some((stored, identity)) = each.old.as_ref().filter(|_| each.operation.deletes) else { continue };
         let start = auditor.hazards.len();
         if let Some((heir, likeness)) = owners.sure(at, identity).or_else(|| owners.possible(at, identity)) {
-            auditor.collision(each, judged[heir].operation, likeness);
+            auditor.collision(each, &judged[heir], likeness);
         }
-        auditor.replacement(each);
+        if !each.is_relative {
+            auditor.replacement(each);
+        }
         let is_guarded = table.guards_delete_of(stored);
         auditor.hazards[start..].iter_mut().for_each(|hazard| hazard.is_guarded = is_guarded);
     }
@@ -93,7 +118,7 @@ impl<'p> Auditor<'_, 'p> {
     }
 
     /// What the apply would fail on, half-way through.
-    fn refusals(&mut self, Judged { operation, old, new }: &Judged<'p>) {
+    fn refusals(&mut self, Judged { operation, old, new, .. }: &Judged<'p>) {
         let (Some(values), Some((prepared, _)), true) = (&operation.after, new, operation.creates || operation.updates)
         else {
             return;
@@ -131,8 +156,15 @@ impl<'p> Auditor<'_, 'p> {
         self.error(Code::Runtime(RuntimeCode::DuplicateIdentity), message, None, second, Concern::Twin(first));
     }
 
-    /// Why it is not known which object `heir` has.
-    fn doubt(&self, heir: &Operation) -> String {
+    /// Why it is not known whether `heir` has the object of `doomed`.
+    fn doubt(&self, doomed: &Judged<'p>, heir: &Judged<'p>) -> String {
+        if let (Some((_, old)), Some((_, new))) = (&doomed.old, &heir.new)
+            && self.table.key_sameness(old, new) == Sameness::Same
+            && self.table.sameness(old, new) != Sameness::Same
+        {
+            return self.table.unmet_identity_condition();
+        }
+        let heir = heir.operation;
         let mut unknown = self.table.identity_keys().to_vec();
         unknown.retain(|key| heir.after.as_ref().and_then(|values| values.get(*key)) == Some(&Value::Unknown));
         if unknown.is_empty() {
@@ -146,15 +178,17 @@ impl<'p> Auditor<'_, 'p> {
     }
 
     /// The object that `doomed` deletes is, or may be, the one that `heir` has afterwards.
-    fn collision(&mut self, doomed: &Judged<'p>, heir: &'p Operation, likeness: Likeness) {
+    fn collision(&mut self, doomed: &Judged<'p>, heir: &Judged<'p>, likeness: Likeness) {
+        let doubt = (likeness.sameness != Sameness::Same).then(|| self.doubt(doomed, heir));
+        let heir = heir.operation;
         let stays_taken = doomed.old.as_ref().is_some_and(|(stored, _)| self.table.soft_deletes(stored));
         let doomed = doomed.operation;
         if doomed.deletes_before(heir) && !stays_taken {
             return;
         }
         let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
-        let (code, message) = if likeness.sameness != Sameness::Same {
-            let message = format!("`{from}` is deleted, and may be the same object as `{to}`: {}", self.doubt(heir));
+        let (code, message) = if let Some(doubt) = doubt {
+            let message = format!("`{from}` is deleted, and may be the same object as `{to}`: {doubt}");
             return self.unknown(message, None, doomed, Concern::Delete { heir, is_sure: false });
         } else if doomed.is_deposed {
             (
@@ -174,7 +208,7 @@ impl<'p> Auditor<'_, 'p> {
     }
 
     fn replacement(&mut self, judged: &Judged<'p>) {
-        let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)) } = judged else { return };
+        let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)), .. } = judged else { return };
         let (address, keys) = (&operation.address, self.keys());
         if let Some(fields) = self.needless(operation, upgraded, prepared) {
             let fields = self.names.spell(&fields);
@@ -215,8 +249,11 @@ impl<'p> Auditor<'_, 'p> {
                 self.unknown(message, Some("if it is, give it another name".into()), operation, hit(false));
             }
             _ => {
-                let message =
+                let mut message =
                     format!("`{address}` may be replaced by the same object, which the delete would then hit");
+                if self.table.key_sameness(old, new) == Sameness::Same {
+                    message = format!("{message}: {}", self.table.unmet_identity_condition());
+                }
                 self.unknown(message, Some(format!("if it is, {help}")), operation, hit(false));
             }
         }

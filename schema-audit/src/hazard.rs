@@ -1,5 +1,8 @@
 //! One finding, before it has its cure.
 
+use std::collections::HashMap;
+use std::mem::discriminant;
+
 use schema_overlay::diagnostic::Diagnostic;
 
 use crate::allow::Allow;
@@ -49,4 +52,31 @@ impl<'p> Hazard<'p> {
             Concern::Delete { .. } | Concern::Twin(_) | Concern::Unreadable | Concern::Other => None,
         }
     }
+}
+
+/// Keeps the surest finding about each two resources of related types, which both types' tables have judged.
+pub(crate) fn drop_repeats(hazards: &mut Vec<Hazard<'_>>) {
+    let mut positions = HashMap::new();
+    let mut kept: Vec<Hazard<'_>> = Vec::new();
+    for hazard in hazards.drain(..) {
+        let subject = hazard.subject;
+        let pair = match hazard.concern {
+            Concern::Delete { heir, .. } if heir.type_name != subject.type_name => [subject.key(), heir.key()],
+            Concern::Twin(twin) if twin.type_name != subject.type_name => {
+                [subject.key().min(twin.key()), subject.key().max(twin.key())]
+            }
+            _ => {
+                kept.push(hazard);
+                continue;
+            }
+        };
+        let position = *positions.entry((pair, discriminant(&hazard.concern))).or_insert(kept.len());
+        let weight = |each: &Hazard<'_>| (each.diagnostic.is_error(), each.is_guarded);
+        if position == kept.len() {
+            kept.push(hazard);
+        } else if weight(&hazard) > weight(&kept[position]) {
+            kept[position] = hazard;
+        }
+    }
+    *hazards = kept;
 }

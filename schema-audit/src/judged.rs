@@ -11,6 +11,8 @@ pub(crate) struct Judged<'p> {
     pub(crate) operation: &'p Operation,
     pub(crate) old: Option<(Upgraded, Identity)>,
     pub(crate) new: Option<(Prepared, Identity)>,
+    /// It has a table of its own, and this is that of an earlier or later type.
+    pub(crate) is_relative: bool,
 }
 
 pub(crate) fn judge<'p>(engine: Engine, table: &Resource<'_>, operation: &'p Operation) -> Result<Judged<'p>, Error> {
@@ -28,6 +30,12 @@ pub(crate) fn judge<'p>(engine: Engine, table: &Resource<'_>, operation: &'p Ope
     let kept = old.as_ref().map(|(upgraded, _)| upgraded).filter(|_| !operation.creates);
     let new = operation.after.as_ref().map(|values| {
         let mut desired = Desired::new(table.name(), "", values.clone());
+        // Under an earlier type its fields may have earlier names.
+        if operation.type_name != table.name() && !table.all_upgrades().is_empty() {
+            let mut as_stored = Stored::new(table.name(), "", values.clone());
+            as_stored.schema_version = table.version();
+            desired.values = table.upgrade(&as_stored).map_or(desired.values, |upgraded| upgraded.state);
+        }
         // An unknown that the program leaves out is for the service to choose. In a field that the service never
         // fills in, it comes from a `dynamic` block, which the plan does not list.
         desired.values.retain(|name, value| {
@@ -40,5 +48,5 @@ pub(crate) fn judge<'p>(engine: Engine, table: &Resource<'_>, operation: &'p Ope
         let prepared = prepare_recorded(table, desired, kept.map_or(Occasion::Create, Occasion::Update));
         table.desired_identity(&prepared, kept).map(|identity| (prepared, identity))
     });
-    Ok(Judged { operation, new: new.transpose()?, old })
+    Ok(Judged { operation, new: new.transpose()?, old, is_relative: false })
 }

@@ -32,6 +32,7 @@ pub use coverage::Coverage;
 pub use cure::MovedBlock;
 #[doc(hidden)]
 pub use deletes::{Deletes, KeptObject, are_alike};
+use findings::Group;
 use hazard::Hazard;
 #[doc(hidden)]
 pub use live::{Record, Standing, Verdict, judge_live_delete};
@@ -42,8 +43,8 @@ pub use pulumi::packages;
 use schema_overlay::bridge::Mapping;
 use schema_overlay::diagnostic::{Diagnostic, Diagnostics};
 use schema_overlay::model::Engine;
+use schema_runtime::Provider;
 use schema_runtime::internal::Lineage;
-use schema_runtime::{Provider, Resource};
 #[doc(hidden)]
 pub use terraform::SavedPlan;
 
@@ -107,17 +108,22 @@ struct Examined<'p> {
 
 fn examine<'p>(plan: &'p Plan, providers: &[&Provider<'_>]) -> Examined<'p> {
     let lineage = Lineage::new(providers);
-    let mut groups: BTreeMap<&str, (&Resource<'_>, Vec<&Operation>)> = BTreeMap::new();
+    let mut groups: BTreeMap<&str, Group<'p, '_>> = BTreeMap::new();
     for operation in &plan.operations {
         for table in operation.tables(providers, &lineage) {
-            groups.entry(table.name()).or_insert((table, Vec::new())).1.push(operation);
+            groups.entry(table.name()).or_insert(Group::new(table)).members.push(operation);
+        }
+        for table in operation.related_tables(providers, &lineage) {
+            groups.entry(table.name()).or_insert(Group::new(table)).relatives.push(operation);
         }
     }
     let places = Places::new(plan, providers);
-    let (mut hazards, mut unreadable) = (Vec::new(), Vec::new());
-    for (table, operations) in groups.into_values() {
-        unreadable.extend(findings::find(plan.engine, table, &places, &operations, &mut hazards));
+    let mut hazards = Vec::new();
+    let mut unreadable = Vec::new();
+    for group in groups.values() {
+        unreadable.extend(findings::find(plan.engine, group, &places, &mut hazards));
     }
+    hazard::drop_repeats(&mut hazards);
     match plan.engine {
         Engine::Terraform => renames::find(plan, providers, &places, &mut hazards),
         Engine::Pulumi => reads::find(plan, &mut hazards),

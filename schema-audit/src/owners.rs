@@ -56,7 +56,7 @@ impl<'o, 'p> Owners<'o, 'p> {
         let place = |other: usize| {
             self.places.compare(Some(self.table), self.judged[at].operation, self.judged[other].operation)
         };
-        let others = self.settled.same_as(identity).filter(|other| *other != at);
+        let others = self.settled.same_as(identity).filter(|other| can_meet(self.judged, at, *other));
         others.map(|other| (other, place(other))).find(|(_, likeness)| likeness.sameness == Sameness::Same)
     }
 
@@ -66,7 +66,7 @@ impl<'o, 'p> Owners<'o, 'p> {
         let with_place = |(other, sameness): (usize, Sameness)| {
             let likeness =
                 self.places.compare(Some(self.table), doomed, self.judged[other].operation).and(sameness.into());
-            (other != at && likeness.sameness != Sameness::Different).then_some((other, likeness))
+            (can_meet(self.judged, at, other) && likeness.sameness != Sameness::Different).then_some((other, likeness))
         };
         let with_sameness =
             |other: &usize| Some((*other, self.keyed.sameness(&self.judged[*other].new.as_ref()?.1, identity)));
@@ -81,4 +81,10 @@ impl<'o, 'p> Owners<'o, 'p> {
         let is_other_block = |(other, _): &(usize, Likeness)| block(self.judged[*other].operation) != block(doomed);
         namesakes.filter_map(with_sameness).filter_map(with_place).min_by_key(is_other_block).or(Some(first))
     }
+}
+
+/// Whether this table is the one to hold the resource `at` against `other`. Two of one type have their own.
+fn can_meet(judged: &[Judged<'_>], at: usize, other: usize) -> bool {
+    let is_of_one_type = judged[at].operation.type_name == judged[other].operation.type_name;
+    at != other && !(is_of_one_type && judged[at].is_relative)
 }

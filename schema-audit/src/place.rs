@@ -3,7 +3,7 @@
 //! They do if their scopes agree, and so do their credentials and endpoints. What the state shows of their accounts
 //! comes before the credentials. A setting that a field can override is left to the runtime, as part of the identity.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use schema_overlay::bridge::snake_case;
 use schema_overlay::model::Engine;
@@ -37,6 +37,8 @@ pub(crate) struct Places<'p> {
     knows_only_scopes: bool,
     /// The settings that some scope has. Where a type's own lacks one, its overlay says that it does not matter.
     scoped: BTreeSet<&'p str>,
+    /// The types whose provider tells objects apart by who logs in, and whose own scope does not.
+    shared_by_accounts: HashSet<&'p str>,
     stored_accounts: HashMap<*const Operation, Account>,
     /// By key. `None` where its resources disagree.
     accounts: HashMap<&'p str, Option<Account>>,
@@ -71,13 +73,14 @@ impl<'p> Places<'p> {
             knows_only_scopes: plan.engine == Engine::Pulumi
                 && plan.operations.iter().all(|each| each.configurations.is_empty()),
             scoped: BTreeSet::new(),
+            shared_by_accounts: HashSet::new(),
             stored_accounts: HashMap::new(),
             accounts: HashMap::new(),
         };
         let is_used =
             |provider: &&&Provider<'_>| plan.operations.iter().any(|each| provider.resource(&each.type_name).is_some());
-        for table in providers.iter().filter(is_used).flat_map(|provider| provider.resources()) {
-            places.scoped.extend(table.scope_settings().iter().map(|path| outermost(path)));
+        for provider in providers.iter().filter(is_used) {
+            places.note_scopes(provider);
         }
         for operation in &plan.operations {
             let Some(account) = operation.own_table(providers).and_then(|table| stored_account(table, operation))
@@ -93,6 +96,22 @@ impl<'p> Places<'p> {
             places.stored_accounts.insert(operation.key(), account);
         }
         places
+    }
+
+    fn note_scopes(&mut self, provider: &Provider<'p>) {
+        let mut has_logins = false;
+        let mut without_login = Vec::new();
+        for table in provider.resources() {
+            self.scoped.extend(table.scope_settings().iter().map(|path| outermost(path)));
+            if table.scope_settings().iter().any(|path| has_word(path, LOGIN_WORDS)) {
+                has_logins = true;
+            } else {
+                without_login.push(table.name());
+            }
+        }
+        if has_logins {
+            self.shared_by_accounts.extend(without_login);
+        }
     }
 
     /// The part of a table's scope that goes into identities.
@@ -143,20 +162,22 @@ impl<'p> Places<'p> {
             let settings = [a, b].map(|side| side.settings.get(path).map_or(&[][..], Vec::as_slice));
             let likeness = compare_settings(settings);
             let at_worst_unknown = Likeness { sameness: likeness.sameness.min(Sameness::Unknown), ..likeness };
-            let has_word = |words: &[&str]| snake_case(outermost(path)).split('_').any(|word| words.contains(&word));
             let is_of_scope = scope
                 .iter()
                 .any(|setting| overlap(setting, path) && table.is_some_and(|table| table.field(setting).is_none()));
-            if is_of_scope && has_word(LOGIN_WORDS) {
+            if is_of_scope && has_word(path, LOGIN_WORDS) {
                 of_assumed_accounts = of_assumed_accounts.or(compare_named_accounts(settings));
                 of_credentials = of_credentials.and(at_worst_unknown);
             } else if is_of_scope {
                 of_scope = of_scope.and(likeness);
-            } else if has_word(ENDPOINT_WORDS) {
+            } else if has_word(path, ENDPOINT_WORDS) {
                 of_endpoints = of_endpoints.and(at_worst_unknown);
-            } else if !self.scoped.contains(outermost(path)) && !has_word(BESIDE_THE_POINT) {
+            } else if !self.scoped.contains(outermost(path)) && !has_word(path, BESIDE_THE_POINT) {
                 of_credentials = of_credentials.and(at_worst_unknown);
             }
+        }
+        if table.is_some_and(|table| self.shared_by_accounts.contains(table.name())) {
+            return of_scope.and(of_endpoints);
         }
         match accounts {
             Some((first, second)) if first == second => of_endpoints,
@@ -169,6 +190,10 @@ impl<'p> Places<'p> {
 
 fn outermost(path: &str) -> &str {
     path.split('.').next().unwrap_or(path)
+}
+
+fn has_word(setting: &str, words: &[&str]) -> bool {
+    snake_case(outermost(setting)).split('_').any(|word| words.contains(&word))
 }
 
 fn overlap(a: &str, b: &str) -> bool {

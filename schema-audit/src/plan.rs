@@ -140,13 +140,27 @@ impl Operation {
         providers.iter().find_map(|provider| provider.resource(&self.type_name))
     }
 
-    /// What goes as a previous type may come back as that type or as its successor.
+    /// The tables that it is judged by: its own, or else those of the types that have taken its place.
     pub(crate) fn tables<'a>(&self, providers: &[&Provider<'a>], lineage: &Lineage<'a>) -> Vec<&'a Resource<'a>> {
-        let mut tables = Vec::from_iter(self.own_table(providers));
-        if tables.is_empty() || self.after.is_none() {
-            tables.extend(lineage.heirs(&self.type_name).iter().map(|heir| heir.resource));
+        match self.own_table(providers) {
+            Some(own) => vec![own],
+            None => lineage.heirs(&self.type_name).iter().map(|heir| heir.resource).collect(),
         }
-        tables
+    }
+
+    /// The tables of the earlier and later types with which its own shares objects.
+    pub(crate) fn related_tables<'a>(
+        &self,
+        providers: &[&Provider<'a>],
+        lineage: &Lineage<'a>,
+    ) -> Vec<&'a Resource<'a>> {
+        let Some(own) = self.own_table(providers) else { return Vec::new() };
+        let mut related = lineage.forebears(own);
+        related.extend(lineage.heirs(own.name()).iter().map(|heir| heir.resource));
+        related.sort_by_key(|table| table.name());
+        related.dedup_by_key(|table| table.name());
+        related.retain(|table| !table.identity_keys().is_empty());
+        related
     }
 
     /// Tells it from the others of its plan, of which several may have one address.

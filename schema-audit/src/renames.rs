@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::model::Engine;
+use schema_runtime::internal::traits_of;
 use schema_runtime::{Map, Provider, Resource, Sameness, Value};
 
 use crate::hazard::{Concern, Hazard};
-use crate::judged::judge;
+use crate::judged::{Judged, judge};
 use crate::place::Places;
 use crate::plan::{Operation, Plan};
 
@@ -52,41 +53,78 @@ pub(crate) fn find<'p>(
 
 impl<'p> Unpaired<'p> {
     fn pairs(&self, table: Option<&Resource<'_>>, places: &Places<'_>) -> Vec<(&'p Operation, &'p Operation)> {
-        let is_plain =
-            |name: &str| table.and_then(|table| table.field(name)).is_none_or(|field| field.kinds().is_empty());
-        let mut by_text: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
-        for (position, (_, state)) in self.deletes.iter().enumerate() {
-            for (name, text) in texts(state) {
-                by_text.entry((name, text)).or_default().push(position);
-            }
+        if self.deletes.is_empty() || self.creates.is_empty() {
+            return Vec::new();
         }
-        let all: Vec<_> = (0..self.deletes.len()).collect();
+        let index = DeleteIndex::new(table, &self.deletes);
+        let mut answers: HashMap<_, Vec<usize>> = HashMap::new();
         let mut heirs: BTreeMap<usize, Vec<Option<&Operation>>> = BTreeMap::new();
         for &(create, values) in &self.creates {
-            // The rarest of its texts leaves few deletes to look at.
-            let written =
-                texts(values).filter(|(name, _)| is_plain(name) && !create.unwritten.iter().any(|each| each == name));
-            let buckets = written.map(|pair| by_text.get(&pair).map_or(&[][..], Vec::as_slice));
-            let candidates = buckets.min_by_key(|bucket| bucket.len()).unwrap_or(&all).iter().copied();
             let fits = |position: &usize| {
                 let (delete, state) = self.deletes[*position];
                 agree(table, (delete, state), (create, values))
                     && places.compare(table, delete, create).sameness != Sameness::Different
             };
-            let fitting: Vec<_> = candidates.filter(fits).take(2).collect();
-            for position in &fitting {
+            // Instances that are all alike would each look at every delete.
+            let question = (Value::Map(values.clone()).to_json(), &create.alias, &create.unwritten, create.is_declared);
+            let fitting = answers
+                .entry(question)
+                .or_insert_with(|| index.having(traits_of(table, values)).filter(fits).take(2).collect());
+            for position in fitting.iter() {
                 heirs.entry(*position).or_default().push((fitting.len() == 1).then_some(create));
             }
         }
-        let only = |(position, heirs): (usize, Vec<_>)| {
-            if let [Some(heir)] = heirs[..] { Some((self.deletes[position].0, heir)) } else { None }
-        };
-        heirs.into_iter().filter_map(only).collect()
+        let mut pairs = Vec::new();
+        for (position, heirs) in heirs {
+            if let [Some(heir)] = heirs[..] {
+                pairs.push((self.deletes[position].0, heir));
+            }
+        }
+        pairs
     }
 }
 
-fn texts(values: &Map) -> impl Iterator<Item = (&str, &str)> {
-    values.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str().filter(|text| !text.is_empty())?)))
+/// The deletes of one type, by the plain values at any depth of their state.
+struct DeleteIndex {
+    /// Those of each delete, sorted.
+    traits: Vec<Vec<u64>>,
+    by_trait: HashMap<u64, Vec<usize>>,
+    all: Vec<usize>,
+}
+
+impl DeleteIndex {
+    fn new(table: Option<&Resource<'_>>, deletes: &[(&Operation, &Map)]) -> DeleteIndex {
+        let mut index = DeleteIndex { traits: Vec::new(), by_trait: HashMap::new(), all: (0..deletes.len()).collect() };
+        for (position, (delete, state)) in deletes.iter().enumerate() {
+            let mut traits = traits_of(table, state);
+            if let Some(table) = table.filter(|table| !table.all_upgrades().is_empty())
+                && let Ok(Judged { old: Some((upgraded, _)), .. }) = judge(Engine::Terraform, table, delete)
+            {
+                traits.extend(traits_of(Some(table), &upgraded.state));
+                traits.sort_unstable();
+                traits.dedup();
+            }
+            for each in &traits {
+                index.by_trait.entry(*each).or_default().push(position);
+            }
+            index.traits.push(traits);
+        }
+        index
+    }
+
+    /// The positions of the deletes that have all of `wanted`. The rarest of those leaves few to look at.
+    fn having(&self, wanted: Vec<u64>) -> impl Iterator<Item = usize> {
+        let mut fewest = &self.all[..];
+        for each in &wanted {
+            let holders = self.by_trait.get(each).map_or(&[][..], Vec::as_slice);
+            if holders.len() < fewest.len() {
+                fewest = holders;
+            }
+        }
+        let has_all =
+            move |position: &usize| wanted.iter().all(|each| self.traits[*position].binary_search(each).is_ok());
+        fewest.iter().copied().filter(has_all)
+    }
 }
 
 fn agree(

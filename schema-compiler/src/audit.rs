@@ -1,13 +1,14 @@
 //! An audit's findings in the forms that leave the terminal: a file of `moved` blocks, and a pull-request comment.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use schema_audit::MovedBlock;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, counted};
+use tempfile::PathPersistError;
 
 use crate::markdown::{ROOM, block};
+use crate::output::stage;
 
 const GUESS: &str = "# A guess. Use it only if the two are one object.\n";
 
@@ -17,7 +18,9 @@ pub(crate) fn write_moves(path: &Path, moves: &[MovedBlock]) -> Result<(), Diagn
         let (heading, mark) = if *is_guess { (GUESS, "# ") } else { ("", "") };
         blocks.push(heading.to_owned() + &text.lines().map(|line| format!("{mark}{line}\n")).collect::<String>());
     }
-    File::create_new(path).and_then(|mut file| file.write_all(blocks.join("\n").as_bytes())).map_err(|error| {
+    // Half a block would break every later plan, so the file appears whole or not at all.
+    let staged = stage(path, &blocks.join("\n"))?;
+    staged.persist_noclobber(path).map_err(|PathPersistError { error, .. }| {
         let help = (error.kind() == ErrorKind::AlreadyExists).then_some("`--fix` overwrites nothing: give a new file");
         Diagnostic::error(Code::Io, format!("cannot write it: {error}")).in_file(path).maybe_help(help)
     })

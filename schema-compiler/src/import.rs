@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::disk::{read_overlay, read_schema, release_files};
-use schema_overlay::folder::{Header, PROVIDER_FILE, UPSTREAM};
+use schema_overlay::folder::{Header, Nameplate, PROVIDER_FILE, UPSTREAM};
 use schema_overlay::glob::Glob;
 use schema_overlay::model::{Blocks, Release, Version};
 use schema_overlay::upstream::{Wanted, snapshot};
@@ -26,9 +26,9 @@ pub(crate) struct Imported {
 }
 
 /// What the provider's own file says, if there is one that can be read.
-pub(crate) fn read_header(folder: &Path, sink: &mut Diagnostics) -> Result<Option<Header>, Diagnostic> {
+pub(crate) fn read_header(folder: &Path, sink: &mut Diagnostics) -> Result<Option<Nameplate>, Diagnostic> {
     let own_file = folder.join(PROVIDER_FILE);
-    Ok(if own_file.exists() { Header::read(&read_overlay(&own_file)?, sink) } else { None })
+    Ok(if own_file.exists() { Nameplate::read(&read_overlay(&own_file)?, sink) } else { None })
 }
 
 /// `None` if an error in `sink` has kept it from writing.
@@ -52,7 +52,7 @@ pub(crate) fn import(
 pub(crate) fn add(
     release: &mut Release,
     blocks: &Blocks,
-    header: Option<&Header>,
+    header: Option<&Nameplate>,
     request: &Request<'_>,
     sink: &mut Diagnostics,
 ) -> Result<Option<Imported>, Diagnostic> {
@@ -78,7 +78,7 @@ pub(crate) fn add(
     if header.is_none() {
         write(&own_file, &format!("name = \"{}\"\nrelease = \"{}\"\n", release.provider, request.release))?;
     }
-    let is_outdated = header.is_some_and(|header| header.release.value < *request.release);
+    let is_outdated = header.and_then(|header| header.release.as_ref()).is_some_and(|own| own.value < *request.release);
     Ok(Some(Imported { file, resources: release.resources.len(), outdated_header: is_outdated.then_some(own_file) }))
 }
 

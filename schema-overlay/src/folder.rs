@@ -9,9 +9,9 @@ use crate::bridge::Mapping;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
 use crate::glob::Glob;
 use crate::model::{BlockId, Blocks, Engine, Release, Version};
-use crate::probed::Probed;
+use crate::probed::{Probed, ProbedResource};
 use crate::source::{Located, Source, Span};
-pub use crate::syntax::header::{Header, PROVIDER_FILE};
+pub use crate::syntax::header::{Header, Nameplate, PROVIDER_FILE};
 use crate::syntax::header::{NewerFormat, PartialHeader};
 use crate::syntax::literals::secret_literals;
 use crate::upstream::{self, Wanted};
@@ -26,8 +26,8 @@ pub struct Folder {
     pub releases: BTreeMap<Version, Release>,
     /// The files that they were read from, a layer's after the others.
     pub files: Vec<(Version, PathBuf)>,
-    /// What running the current release has shown.
-    pub probed: Option<Rc<Probed>>,
+    /// What running the provider has shown. A layer's file comes after the others, and wins for the types that it has.
+    pub probed: Vec<Rc<Probed>>,
     /// The releases whose files have an error of their own.
     pub unreadable: Vec<Version>,
     /// The provider's own file is missing or broken, and with it the `scope` that other files may rely on.
@@ -127,7 +127,7 @@ impl Folder {
             blocks,
             releases,
             files: schemas.cloned().into_iter().flatten().collect(),
-            probed: None,
+            probed: Vec::new(),
             unreadable,
             lacks_header,
             mapping: None,
@@ -149,7 +149,7 @@ impl Folder {
             blocks,
             releases,
             files: Vec::new(),
-            probed: None,
+            probed: Vec::new(),
             unreadable: Vec::new(),
             lacks_header: false,
             mapping: None,
@@ -160,6 +160,11 @@ impl Folder {
     /// It has no resource where its file cannot be read.
     pub fn current(&self) -> &Release {
         &self.releases[&self.header.release.value]
+    }
+
+    /// What the probe saw of a resource, and the file that says so.
+    pub fn probed_resource(&self, name: &str) -> Option<(&Probed, &ProbedResource)> {
+        self.probed.iter().rev().find_map(|file| Some((&**file, file.resources.get(name)?)))
     }
 
     pub fn is_called(&self, name: &str) -> bool {
@@ -219,10 +224,12 @@ impl Folder {
     }
 }
 
-/// A folder with one release can mean no other. Else there is no schema, and the rules' form alone is checked.
+/// A folder with one release can mean no other, and a layer means its newest. Else there is no schema, and the rules'
+/// form alone is checked.
 fn with_guesses(written: PartialHeader, schemas: Option<&BTreeMap<Version, PathBuf>>, span: Span) -> Option<Header> {
-    let only_release = schemas.filter(|schemas| schemas.len() == 1).and_then(|schemas| schemas.keys().next());
-    let guess = only_release.cloned().unwrap_or_else(Version::unknown);
+    let is_clear = |schemas: &&BTreeMap<_, _>| schemas.len() == 1 || span.source.layer.is_users();
+    let newest = schemas.filter(is_clear).and_then(|schemas| schemas.keys().next_back());
+    let guess = newest.cloned().unwrap_or_else(Version::unknown);
     Some(Header {
         name: written.name.unwrap_or(Located { value: String::new(), span: span.clone() }),
         release: written.release.unwrap_or(Located { value: guess, span }),

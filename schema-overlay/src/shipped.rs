@@ -41,7 +41,7 @@ impl Shipped {
         let mut folder = Folder::read(sources, Some(&schemas), read_schemas, sink)?;
         let probed = own.join(probed::FOLDER).join(format!("{}.json", folder.header.release.value));
         if files.contains_key(&probed) {
-            folder.probed = sink.keep(probed::file::read(&probed, &text(&probed))).map(Rc::new);
+            folder.probed.extend(sink.keep(probed::file::read(&probed, &text(&probed))).map(Rc::new));
         }
         Some(folder)
     }

@@ -1,11 +1,13 @@
 //! An overlay's examples, which `schema-compiler test` and the generated crate's tests both run.
 
+use crate::create::{Occasion, Seed, add_defaults_to_state};
 use crate::plan::{Action, Plan, PlanOptions, PlanStep, plan};
 use crate::problem::{Code, Problem};
 use crate::record::{Authorship, Desired, Stored};
 use crate::secrecy::conceal_sensitive;
 use crate::source::{Builders, Source, ToSource};
-use crate::table::{Provider, Resource};
+use crate::table::upgrade::Reliance;
+use crate::table::{Provider, Resource, Step};
 use crate::value::{Map, NO_MEMBERS, Value, member};
 use crate::{path, pattern};
 
@@ -157,22 +159,61 @@ impl<'a> Example<'a> {
         Ok(())
     }
 
+    /// Its state may leave out a field that has its default, unless that absence is all that the example can be about.
     fn plan(&self, resource: &Resource<'_>) -> Result<Plan, Problem> {
-        let stored = members(self.state)?.map(|values| Stored {
-            schema_version: self.schema_version.unwrap_or(0),
-            ..Stored::new(
-                self.state_type.unwrap_or(resource.name),
-                if self.renamed { "before" } else { "example" },
-                values,
-            )
-        });
-        let desired = members(self.inputs)?.map(|values| Desired {
+        let state = members(self.state)?;
+        let inputs = members(self.inputs)?;
+        let desired = inputs.map(|values| Desired {
             authorship: Authorship::Excerpt,
             ..Desired::new(resource.name, "example", values)
         });
-        let resources = [resource];
-        Ok(plan(&[&Provider::new("", "", &resources)], stored.as_slice(), desired.as_slice(), &PlanOptions::default()))
+        let Some((literal, wanted)) = state.clone().zip(desired.as_ref()) else {
+            return Ok(self.plan_with(resource, state, desired.as_ref()));
+        };
+        let sent = resource.prepare_anyway(wanted, Occasion::Create, &Seed::Random).inputs;
+        let mut complete = literal;
+        add_defaults_to_state(resource, &mut complete, |path| {
+            !path::values(&sent, path).is_empty() && !self.names(path) && !is_upgraded(resource, path)
+        });
+        let plan = self.plan_with(resource, Some(complete), Some(wanted));
+        let shows_nothing = |step: &PlanStep| step.action == Action::Same && step.ignored.is_empty();
+        let is_about_absence = self.action != Some(Action::Same) && plan.steps.iter().any(shows_nothing);
+        Ok(if is_about_absence { self.plan_with(resource, state, Some(wanted)) } else { plan })
     }
+
+    /// Whether `changes` or `ignored` has this path, with or without positions.
+    fn names(&self, path: &str) -> bool {
+        let mut named = self.changes.into_iter().chain(self.ignored).flatten();
+        named.any(|each| each.split('.').map(|name| name.split('[').next().unwrap_or(name)).eq(path::field_names(path)))
+    }
+
+    fn plan_with(&self, resource: &Resource<'_>, state: Option<Map>, desired: Option<&Desired>) -> Plan {
+        let type_name = self.state_type.unwrap_or(resource.name);
+        let name = if self.renamed { "before" } else { "example" };
+        let schema_version = self.schema_version.unwrap_or(0);
+        let stored = state.map(|values| Stored { schema_version, ..Stored::new(type_name, name, values) });
+        let desired = desired.map(std::slice::from_ref).unwrap_or_default();
+        plan(&[&Provider::new("", "", &[resource])], stored.as_slice(), desired, &PlanOptions::default())
+    }
+}
+
+/// Whether an upgrade may read or write the field at `path`, so that its absence says something of the state's age.
+fn is_upgraded(resource: &Resource<'_>, path: &str) -> bool {
+    let overlaps = |other: &str| path::below(path, other).is_some() || path::below(other, path).is_some();
+    let touches = |reliance: Reliance<'_>| match reliance {
+        Reliance::Nothing | Reliance::VersionAbove(_) => false,
+        Reliance::Tidies(only) => overlaps(only),
+        Reliance::Fields(first, second) => overlaps(first) || second.is_some_and(overlaps),
+    };
+    for upgrade in resource.upgrades {
+        let mut steps = upgrade.steps.iter();
+        if touches(upgrade.guard.reliance())
+            || steps.any(|step| matches!(step, Step::Rust(_)) || touches(step.reliance()))
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// Each place is given with its positions, and as tables spell it. An example may name it in either way.

@@ -71,7 +71,7 @@ pub use value::{Map, Number, Value};
 pub mod internal {
     pub use crate::create::{Charset, NameRule};
     pub use crate::cty::CtyType;
-    pub use crate::diff::STORED_INPUTS;
+    pub use crate::diff::{STORED_INPUTS, traits_of};
     pub use crate::document::Format;
     pub use crate::document::pulumi::{
         PROVIDER_TYPES, UNKNOWN as PULUMI_UNKNOWN, Urn, bridged_schema_version, decode as decode_pulumi,

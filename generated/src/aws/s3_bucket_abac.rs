@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_abac", &FIELDS)
     .replacement_known()
     .identity(&["bucket"])
-    .scope(&["assume_role.role_arn", "profile", "region"])
+    .scope(&["region"])
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_inventory", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["bucket", "name"])
-    .scope(&["assume_role.role_arn", "profile", "region"])
+    .scope(&["region"])
     .guard_deletes()
     .constraints(&[
         Constraint::Conflict("destination.bucket.encryption.sse_kms", "destination.bucket.encryption.sse_s3"),

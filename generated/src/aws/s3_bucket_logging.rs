@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_logging", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["bucket", "region"])
-    .scope(&["assume_role.role_arn", "profile", "region"])
+    .scope(&["region"])
     .guard_deletes()
     .constraints(&[
         Constraint::ExactlyOneOf(&["target_object_key_format.partitioned_prefix", "target_object_key_format.simple_prefix"]),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_metadata_configuration", &FIELDS)
     .replacement_known()
     .identity(&["bucket", "region"])
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["region"]);
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),

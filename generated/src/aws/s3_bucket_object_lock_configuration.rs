@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_object_lock_configu
     .replacement_known()
     .legacy_types()
     .identity(&["bucket"])
-    .scope(&["assume_role.role_arn", "profile", "region"])
+    .scope(&["region"])
     .guard_deletes()
     .constraints(&[
         Constraint::Conflict("rule.default_retention.days", "rule.default_retention.years"),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_website_configurati
     .replacement_known()
     .legacy_types()
     .identity(&["bucket", "region"])
-    .scope(&["assume_role.role_arn", "profile", "region"])
+    .scope(&["region"])
     .guard_deletes()
     .constraints(&[
         Constraint::Conflict("error_document", "redirect_all_requests_to"),

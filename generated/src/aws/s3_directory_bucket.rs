@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_directory_bucket", &FIELDS)
     .replacement_known()
     .identity(&["bucket", "region"])
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["region"]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sns_topic_data_protection_pol
     .replacement_known()
     .legacy_types()
     .identity(&["arn"])
-    .scope(&["assume_role.role_arn", "profile", "region"])
+    .scope(&["region"])
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[

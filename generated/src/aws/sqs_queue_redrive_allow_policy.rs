@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sqs_queue_redrive_allow_polic
     .replacement_known()
     .legacy_types()
     .identity(&["queue_url"])
-    .scope(&["assume_role.role_arn", "profile", "region"])
+    .scope(&["region"])
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[

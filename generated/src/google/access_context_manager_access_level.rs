@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_access_context_manager_acc
     .replacement_known()
     .legacy_types()
     .identity(&["name"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("basic", "custom"),
     ]);

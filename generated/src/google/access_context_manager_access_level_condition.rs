@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_access_level_condition", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["access_level"])
-    .scope(&["project"]);
+    .identity(&["access_level", "device_policy", "ip_subnetworks", "members", "negate", "regions", "required_access_levels", "vpc_network_sources"]);
 
 static FIELDS: Block = Block::new(&[
     required("access_level", Type::String).replaces(),
@@ -24,17 +23,17 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static DEVICE_POLICY: Block = Block::new(&[
-    optional("allowed_device_management_levels", Type::List(&Type::String)).replaces(),
-    optional("allowed_encryption_statuses", Type::List(&Type::String)).replaces(),
-    optional("os_constraints", Type::List(&Type::Block(&OS_CONSTRAINTS))).replaces(),
-    optional("require_admin_approval", Type::Bool).replaces(),
-    optional("require_corp_owned", Type::Bool).replaces(),
-    optional("require_screen_lock", Type::Bool).replaces(),
+    optional("allowed_device_management_levels", Type::List(&Type::String)),
+    optional("allowed_encryption_statuses", Type::List(&Type::String)),
+    optional("os_constraints", Type::List(&Type::Block(&OS_CONSTRAINTS))),
+    optional("require_admin_approval", Type::Bool),
+    optional("require_corp_owned", Type::Bool),
+    optional("require_screen_lock", Type::Bool),
 ]);
 
 static OS_CONSTRAINTS: Block = Block::new(&[
-    optional("minimum_version", Type::String).replaces(),
-    required("os_type", Type::String).replaces(),
+    optional("minimum_version", Type::String),
+    required("os_type", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -43,10 +42,24 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VPC_NETWORK_SOURCES: Block = Block::new(&[
-    optional("vpc_subnetwork", Type::List(&Type::Block(&VPC_SUBNETWORK))).replaces(),
+    optional("vpc_subnetwork", Type::List(&Type::Block(&VPC_SUBNETWORK))),
 ]);
 
 static VPC_SUBNETWORK: Block = Block::new(&[
-    required("network", Type::String).replaces(),
-    optional("vpc_ip_subnetworks", Type::List(&Type::String)).replaces(),
+    required("network", Type::String),
+    optional("vpc_ip_subnetworks", Type::List(&Type::String)),
 ]);
+
+#[test]
+fn a_level_has_many_conditions() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
+        .state(
+            r#"{"access_level": "accessPolicies/1/accessLevels/office", "regions": ["CH"]}"#,
+        )
+        .inputs(
+            r#"{"access_level": "accessPolicies/1/accessLevels/office", "regions": ["IT"]}"#,
+        )
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_access_levels", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["parent"])
-    .scope(&["project"]);
+    .identity(&["parent"]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_levels", Type::Set(&Type::Block(&ACCESS_LEVELS))).replaces(),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_authorized_orgs_desc", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name"])
-    .scope(&["project"]);
+    .identity(&["name"]);
 
 static FIELDS: Block = Block::new(&[
     optional("asset_type", Type::String).replaces(),

@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_gcp_user_access_binding", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     optional("access_levels", Type::List(&Type::String)),

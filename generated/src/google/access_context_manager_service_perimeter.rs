@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_access_context_manager_ser
     .replacement_known()
     .legacy_types()
     .identity(&["name"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["spec.access_levels", "spec.resources", "spec.restricted_services"]),
         Constraint::AtLeastOneOf(&["status.access_levels", "status.resources", "status.restricted_services"]),

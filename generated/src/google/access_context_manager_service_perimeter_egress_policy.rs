@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_service_perimeter_egress_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["perimeter"])
-    .scope(&["project"]);
+    .identity(&["egress_from", "egress_to", "perimeter", "title"]);
 
 static FIELDS: Block = Block::new(&[
     output("access_policy_id", Type::String),
@@ -21,32 +20,32 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static EGRESS_FROM: Block = Block::new(&[
-    optional("identities", Type::List(&Type::String)).replaces(),
-    optional("identity_type", Type::String).replaces(),
-    optional("source_restriction", Type::String).replaces(),
-    optional("sources", Type::List(&Type::Block(&SOURCES))).replaces(),
+    optional("identities", Type::List(&Type::String)),
+    optional("identity_type", Type::String),
+    optional("source_restriction", Type::String),
+    optional("sources", Type::List(&Type::Block(&SOURCES))),
 ]);
 
 static EGRESS_TO: Block = Block::new(&[
-    optional("external_resources", Type::List(&Type::String)).replaces(),
-    optional("operations", Type::List(&Type::Block(&OPERATIONS))).replaces(),
-    optional("resources", Type::List(&Type::String)).replaces(),
-    optional("roles", Type::List(&Type::String)).replaces(),
+    optional("external_resources", Type::List(&Type::String)),
+    optional("operations", Type::List(&Type::Block(&OPERATIONS))),
+    optional("resources", Type::List(&Type::String)),
+    optional("roles", Type::List(&Type::String)),
 ]);
 
 static METHOD_SELECTORS: Block = Block::new(&[
-    optional("method", Type::String).replaces(),
-    optional("permission", Type::String).replaces(),
+    optional("method", Type::String),
+    optional("permission", Type::String),
 ]);
 
 static OPERATIONS: Block = Block::new(&[
-    optional("method_selectors", Type::List(&Type::Block(&METHOD_SELECTORS))).replaces(),
-    optional("service_name", Type::String).replaces(),
+    optional("method_selectors", Type::List(&Type::Block(&METHOD_SELECTORS))),
+    optional("service_name", Type::String),
 ]);
 
 static SOURCES: Block = Block::new(&[
-    optional("access_level", Type::String).replaces(),
-    optional("resource", Type::String).replaces(),
+    optional("access_level", Type::String),
+    optional("resource", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_service_perimeter_ingress_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["perimeter"])
-    .scope(&["project"]);
+    .identity(&["ingress_from", "ingress_to", "perimeter", "title"]);
 
 static FIELDS: Block = Block::new(&[
     output("access_policy_id", Type::String),
@@ -21,33 +20,47 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static INGRESS_FROM: Block = Block::new(&[
-    optional("identities", Type::List(&Type::String)).replaces(),
-    optional("identity_type", Type::String).replaces(),
-    optional("sources", Type::List(&Type::Block(&SOURCES))).replaces(),
+    optional("identities", Type::List(&Type::String)),
+    optional("identity_type", Type::String),
+    optional("sources", Type::List(&Type::Block(&SOURCES))),
 ]);
 
 static INGRESS_TO: Block = Block::new(&[
-    optional("operations", Type::List(&Type::Block(&OPERATIONS))).replaces(),
-    optional("resources", Type::List(&Type::String)).replaces(),
-    optional("roles", Type::List(&Type::String)).replaces(),
+    optional("operations", Type::List(&Type::Block(&OPERATIONS))),
+    optional("resources", Type::List(&Type::String)),
+    optional("roles", Type::List(&Type::String)),
 ]);
 
 static METHOD_SELECTORS: Block = Block::new(&[
-    optional("method", Type::String).replaces(),
-    optional("permission", Type::String).replaces(),
+    optional("method", Type::String),
+    optional("permission", Type::String),
 ]);
 
 static OPERATIONS: Block = Block::new(&[
-    optional("method_selectors", Type::List(&Type::Block(&METHOD_SELECTORS))).replaces(),
-    optional("service_name", Type::String).replaces(),
+    optional("method_selectors", Type::List(&Type::Block(&METHOD_SELECTORS))),
+    optional("service_name", Type::String),
 ]);
 
 static SOURCES: Block = Block::new(&[
-    optional("access_level", Type::String).replaces(),
-    optional("resource", Type::String).replaces(),
+    optional("access_level", Type::String),
+    optional("resource", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
     optional("create", Type::String),
     optional("delete", Type::String),
 ]);
+
+#[test]
+fn a_perimeter_has_many_rules() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
+        .state(
+            r#"{"ingress_to": [{"resources": ["projects/1"]}], "perimeter": "accessPolicies/1/servicePerimeters/data"}"#,
+        )
+        .inputs(
+            r#"{"ingress_to": [{"resources": ["projects/2"]}], "perimeter": "accessPolicies/1/servicePerimeters/data"}"#,
+        )
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_service_perimeter_resource", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["perimeter_name", "resource"])
-    .scope(&["project"]);
+    .identity(&["perimeter_name", "resource"]);
 
 static FIELDS: Block = Block::new(&[
     output("access_policy_id", Type::String),

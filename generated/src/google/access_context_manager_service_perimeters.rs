@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_access_context_manager_service_perimeters", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["parent"])
-    .scope(&["project"]);
+    .identity(&["parent"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

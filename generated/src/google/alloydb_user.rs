@@ -5,7 +5,6 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_alloydb_user", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("password", "password_wo"),
         Constraint::Requires("password_wo", "password_wo_version"),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_addons_config", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["org"])
-    .scope(&["project"]);
+    .identity(&["org"]);
 
 static FIELDS: Block = Block::new(&[
     optional("addons_config", Type::List(&Type::Block(&ADDONS_CONFIG))),

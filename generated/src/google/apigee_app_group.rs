@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_app_group", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "org_id"])
-    .scope(&["project"]);
+    .identity(&["name", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("app_group_id", Type::String),

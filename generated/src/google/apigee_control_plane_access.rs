@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_control_plane_access", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name"])
-    .scope(&["project"]);
+    .identity(&["name"]);
 
 static FIELDS: Block = Block::new(&[
     optional("analytics_publisher_identities", Type::List(&Type::String)),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_data_collector", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["data_collector_id", "org_id"])
-    .scope(&["project"]);
+    .identity(&["data_collector_id", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("created_at", Type::String),

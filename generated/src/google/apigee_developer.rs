@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_developer", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["email", "org_id"])
-    .scope(&["project"]);
+    .identity(&["email", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("attributes", Type::List(&Type::Block(&ATTRIBUTES))),

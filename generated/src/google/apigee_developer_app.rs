@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_developer_app", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["developer_email", "name", "org_id"])
-    .scope(&["project"]);
+    .identity(&["developer_email", "name", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("api_products", Type::Set(&Type::String)),

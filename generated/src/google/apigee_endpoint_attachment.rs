@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_endpoint_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["endpoint_attachment_id", "org_id"])
-    .scope(&["project"]);
+    .identity(&["endpoint_attachment_id", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("connection_state", Type::String),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_env_keystore", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["env_id", "name"])
-    .scope(&["project"]);
+    .identity(&["env_id", "name"]);
 
 static FIELDS: Block = Block::new(&[
     output("aliases", Type::List(&Type::String)),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_envgroup", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "org_id"])
-    .scope(&["project"]);
+    .identity(&["name", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

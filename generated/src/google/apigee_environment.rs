@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_apigee_environment", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "org_id"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["client_ip_resolution_config.header_index_algorithm"]),
     ]);

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_environment_addons_config", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["env_id"])
-    .scope(&["project"]);
+    .identity(&["env_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("analytics_enabled", Type::Bool),

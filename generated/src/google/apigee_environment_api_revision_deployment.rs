@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_environment_api_revision_deployment", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["api", "environment", "org_id", "revision"])
-    .scope(&["project"]);
+    .identity(&["api", "environment", "org_id", "revision"]);
 
 static FIELDS: Block = Block::new(&[
     required("api", Type::String).replaces(),

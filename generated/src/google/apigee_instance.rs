@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "org_id"])
-    .scope(&["project"]);
+    .identity(&["name", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_logging_config", Type::List(&Type::Block(&ACCESS_LOGGING_CONFIG))).replaces(),

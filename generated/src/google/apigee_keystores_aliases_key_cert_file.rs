@@ -3,8 +3,7 @@
 use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_apigee_keystores_aliases_key_cert_file", &FIELDS)
-    .replacement_known()
-    .scope(&["project"]);
+    .replacement_known();
 
 static FIELDS: Block = Block::new(&[
     required("alias", Type::String).replaces(),

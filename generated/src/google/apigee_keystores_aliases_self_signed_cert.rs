@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_keystores_aliases_self_signed_cert", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["alias", "environment", "keystore", "org_id"])
-    .scope(&["project"]);
+    .identity(&["alias", "environment", "keystore", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     required("alias", Type::String).replaces(),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_nat_address", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["instance_id", "name"])
-    .scope(&["project"]);
+    .identity(&["instance_id", "name"]);
 
 static FIELDS: Block = Block::new(&[
     optional("activate", Type::Bool).default("false"),

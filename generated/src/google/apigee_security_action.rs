@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_apigee_security_action", &
     .replacement_known()
     .legacy_types()
     .identity(&["env_id", "org_id", "security_action_id"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("expire_time", "ttl"),
         Constraint::ExactlyOneOf(&["allow", "deny", "flag"]),

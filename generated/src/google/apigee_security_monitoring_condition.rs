@@ -5,7 +5,6 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_security_monitoring_condition", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["include_all_resources"]),
     ]);

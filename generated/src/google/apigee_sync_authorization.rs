@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_sync_authorization", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name"])
-    .scope(&["project"]);
+    .identity(&["name"]);
 
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_beyondcorp_app_connection"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     required("application_endpoint", Type::List(&Type::Block(&APPLICATION_ENDPOINT))),

@@ -7,7 +7,7 @@ pub static RESOURCE: Resource = Resource::new("google_beyondcorp_app_gateway", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     output("allocated_connections", Type::List(&Type::Block(&ALLOCATED_CONNECTIONS))),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_biglake_database", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["catalog", "name"])
-    .scope(&["project"]);
+    .identity(&["catalog", "name"]);
 
 static FIELDS: Block = Block::new(&[
     required("catalog", Type::String).replaces(),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_biglake_table", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["database", "name"])
-    .scope(&["project"]);
+    .identity(&["database", "name"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_bigquery_dataset_access", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["dataset_id", "project"])
+    .identity(&["condition", "dataset", "dataset_id", "domain", "group_by_email", "iam_member", "project", "role", "routine", "special_group", "user_by_email", "view"])
     .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["dataset", "domain", "group_by_email", "iam_member", "routine", "special_group", "user_by_email", "view"]),
@@ -18,39 +18,39 @@ static FIELDS: Block = Block::new(&[
     required("dataset_id", Type::String).replaces(),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("domain", Type::String).replaces(),
-    optional("group_by_email", Type::String).replaces(),
+    optional("group_by_email", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("iam_member", Type::String).replaces(),
     computed("id", Type::String),
     computed("project", Type::String).replaces(),
-    optional("role", Type::String).replaces(),
+    optional("role", Type::String).replaces().insensitive(&[Kind::Aliases(&[("roles/bigquery.dataEditor", "WRITER"), ("roles/bigquery.dataOwner", "OWNER"), ("roles/bigquery.dataViewer", "READER")])]),
     optional("routine", Type::List(&Type::Block(&ROUTINE))).replaces(),
     optional("special_group", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_by_email", Type::String).replaces(),
+    optional("user_by_email", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("view", Type::List(&Type::Block(&VIEW))).replaces(),
 ]);
 
 static CONDITION: Block = Block::new(&[
-    optional("description", Type::String).replaces(),
-    required("expression", Type::String).replaces(),
-    optional("location", Type::String).replaces(),
-    optional("title", Type::String).replaces(),
+    optional("description", Type::String),
+    required("expression", Type::String),
+    optional("location", Type::String),
+    optional("title", Type::String),
 ]);
 
 static DATASET: Block = Block::new(&[
-    required("dataset", Type::List(&Type::Block(&DATASET_DATASET))).in_place(),
-    required("target_types", Type::List(&Type::String)).replaces(),
+    required("dataset", Type::List(&Type::Block(&DATASET_DATASET))),
+    required("target_types", Type::List(&Type::String)),
 ]);
 
 static DATASET_DATASET: Block = Block::new(&[
-    required("dataset_id", Type::String).replaces(),
-    required("project_id", Type::String).replaces(),
+    required("dataset_id", Type::String),
+    required("project_id", Type::String),
 ]);
 
 static ROUTINE: Block = Block::new(&[
-    required("dataset_id", Type::String).replaces(),
-    required("project_id", Type::String).replaces(),
-    required("routine_id", Type::String).replaces(),
+    required("dataset_id", Type::String),
+    required("project_id", Type::String),
+    required("routine_id", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -59,7 +59,35 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VIEW: Block = Block::new(&[
-    required("dataset_id", Type::String).replaces(),
-    required("project_id", Type::String).replaces(),
-    required("table_id", Type::String).replaces(),
+    required("dataset_id", Type::String),
+    required("project_id", Type::String),
+    required("table_id", Type::String),
 ]);
+
+#[test]
+fn a_renamed_grant_is_the_same_in_the_spelling_that_the_service_stores() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"dataset_id": "sales", "project": "p", "role": "READER", "user_by_email": "ann@example.com"}"#,
+        )
+        .inputs(
+            r#"{"dataset_id": "sales", "project": "p", "role": "roles/bigquery.dataViewer", "user_by_email": "Ann@example.com"}"#,
+        )
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_reader_is_another_grant() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
+        .state(
+            r#"{"dataset_id": "sales", "project": "p", "role": "READER", "user_by_email": "ann@example.com"}"#,
+        )
+        .inputs(
+            r#"{"dataset_id": "sales", "project": "p", "role": "READER", "user_by_email": "bob@example.com"}"#,
+        )
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

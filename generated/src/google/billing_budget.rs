@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_billing_budget", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["amount.last_period_amount", "amount.specified_amount"]),
         Constraint::AtLeastOneOf(&["all_updates_rule.monitoring_notification_channels", "all_updates_rule.pubsub_topic"]),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_cloud_quotas_quota_preference", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "parent"])
-    .scope(&["project"]);
+    .identity(&["name", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     optional("contact_email", Type::String),

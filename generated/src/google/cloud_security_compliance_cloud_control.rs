@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_cloud_security_compliance_cloud_control", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["cloud_control_id", "location", "organization"])
-    .scope(&["project"]);
+    .identity(&["cloud_control_id", "location", "organization"]);
 
 static FIELDS: Block = Block::new(&[
     optional("categories", Type::List(&Type::String)).replaces(),

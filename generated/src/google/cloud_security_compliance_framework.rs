@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_cloud_security_compliance_framework", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["framework_id", "location", "organization"])
-    .scope(&["project"]);
+    .identity(&["framework_id", "location", "organization"]);
 
 static FIELDS: Block = Block::new(&[
     output("category", Type::List(&Type::String)),

@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_cloud_security_compliance_
     .replacement_known()
     .legacy_types()
     .identity(&["framework_deployment_id", "location", "organization"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["target_resource_config.existing_target_resource", "target_resource_config.target_resource_creation_config"]),
         Constraint::ExactlyOneOf(&["target_resource_config.target_resource_creation_config.folder_creation_config", "target_resource_config.target_resource_creation_config.project_creation_config"]),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_firewall_policy_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["firewall_policy", "name"])
-    .scope(&["project"]);
+    .identity(&["firewall_policy", "name"]);
 
 static FIELDS: Block = Block::new(&[
     required("attachment_target", Type::String).replaces(),

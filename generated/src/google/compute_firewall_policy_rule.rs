@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_firewall_policy_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["firewall_policy", "priority"])
-    .scope(&["project"]);
+    .identity(&["firewall_policy", "priority"]);
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::String),

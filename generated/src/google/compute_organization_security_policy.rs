@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_compute_organization_security_policy", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     optional("advanced_options_config", Type::List(&Type::Block(&ADVANCED_OPTIONS_CONFIG))),

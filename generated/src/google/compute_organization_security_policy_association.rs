@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_organization_security_policy_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "policy_id"])
-    .scope(&["project"]);
+    .identity(&["name", "policy_id"]);
 
 static FIELDS: Block = Block::new(&[
     required("attachment_id", Type::String).replaces(),

@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_compute_organization_secur
     .replacement_known()
     .legacy_types()
     .identity(&["policy_id", "priority"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["match.config.src_ip_ranges"]),
     ]);

@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_compute_shared_vpc_service_project", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     optional("deletion_policy", Type::String).default(r#""""#).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

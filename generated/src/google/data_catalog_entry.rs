@@ -5,7 +5,6 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_catalog_entry", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["type", "user_specified_type"]),
     ]);

@@ -5,7 +5,6 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_loss_prevention_stored_info_type", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["dictionary", "large_custom_dictionary", "regex"]),
         Constraint::ExactlyOneOf(&["dictionary.cloud_storage_path", "dictionary.word_list"]),

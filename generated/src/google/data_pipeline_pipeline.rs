@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_data_pipeline_pipeline", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),
@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     optional("pipeline_sources", Type::Map(&Type::String)).replaces(),
     computed("project", Type::String).replaces(),
-    optional("region", Type::String),
+    optional("region", Type::String).replaces(),
     optional("schedule_info", Type::List(&Type::Block(&SCHEDULE_INFO))),
     computed("scheduler_service_account_email", Type::String).replaces(),
     required("state", Type::String).replaces(),

@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_dialogflow_cx_generator", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

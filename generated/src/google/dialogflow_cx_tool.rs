@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_dialogflow_cx_tool", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     optional("data_store_spec", Type::List(&Type::Block(&DATA_STORE_SPEC))),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_document_ai_processor_default_version", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["processor"])
-    .scope(&["project"]);
+    .identity(&["processor"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

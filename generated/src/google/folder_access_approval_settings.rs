@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_folder_access_approval_settings", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["folder_id"])
-    .scope(&["project"]);
+    .identity(&["folder_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("active_key_version", Type::String),

@@ -5,7 +5,6 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_folder_organization_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["list_policy.allow", "list_policy.deny"]),
         Constraint::ExactlyOneOf(&["list_policy.allow.all", "list_policy.allow.values"]),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_healthcare_fhir_store", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["dataset", "name"])
-    .scope(&["project"]);
+    .identity(&["dataset", "name"]);
 
 static FIELDS: Block = Block::new(&[
     computed("complex_data_type_reference_parsing", Type::String),

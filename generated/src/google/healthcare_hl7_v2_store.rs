@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_healthcare_hl7_v2_store", 
     .replacement_known()
     .legacy_types()
     .identity(&["dataset", "name"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["parser_config.allow_null_header", "parser_config.schema", "parser_config.segment_terminator"]),
         Constraint::AtLeastOneOf(&["parser_config.allow_null_header", "parser_config.schema", "parser_config.segment_terminator", "parser_config.version"]),

@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_healthcare_pipeline_job", 
     .replacement_known()
     .legacy_types()
     .identity(&["dataset", "name"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("backfill_pipeline_job", "mapping_pipeline_job"),
         Constraint::Conflict("backfill_pipeline_job", "reconciliation_pipeline_job"),

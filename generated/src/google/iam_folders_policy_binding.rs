@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_iam_folders_policy_binding", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["folder", "location", "policy_binding_id"])
-    .scope(&["project"]);
+    .identity(&["folder", "location", "policy_binding_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_iam_organizations_policy_binding", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "organization", "policy_binding_id"])
-    .scope(&["project"]);
+    .identity(&["location", "organization", "policy_binding_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),

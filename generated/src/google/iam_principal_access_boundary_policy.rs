@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_iam_principal_access_boundary_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "organization", "principal_access_boundary_policy_id"])
-    .scope(&["project"]);
+    .identity(&["location", "organization", "principal_access_boundary_policy_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),

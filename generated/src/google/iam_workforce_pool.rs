@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_iam_workforce_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "workforce_pool_id"])
-    .scope(&["project"]);
+    .identity(&["location", "workforce_pool_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_restrictions", Type::List(&Type::Block(&ACCESS_RESTRICTIONS))).replaces(),

@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_iam_workforce_pool_provide
     .replacement_known()
     .legacy_types()
     .identity(&["location", "provider_id", "workforce_pool_id"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["oidc", "saml"]),
         Constraint::AtLeastOneOf(&["extra_attributes_oauth2_client.client_secret.value"]),

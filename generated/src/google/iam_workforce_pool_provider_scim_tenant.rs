@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_iam_workforce_pool_provider_scim_tenant", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "provider_id", "scim_tenant_id", "workforce_pool_id"])
-    .scope(&["project"]);
+    .identity(&["location", "provider_id", "scim_tenant_id", "workforce_pool_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("base_uri", Type::String),

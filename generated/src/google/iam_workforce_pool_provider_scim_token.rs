@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_iam_workforce_pool_provider_scim_token", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "provider_id", "scim_tenant_id", "scim_token_id", "workforce_pool_id"])
-    .scope(&["project"]);
+    .identity(&["location", "provider_id", "scim_tenant_id", "scim_token_id", "workforce_pool_id"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_iap_settings", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name"])
-    .scope(&["project"]);
+    .identity(&["name"]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_settings", Type::List(&Type::Block(&ACCESS_SETTINGS))),

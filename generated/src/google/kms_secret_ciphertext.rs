@@ -4,9 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_kms_secret_ciphertext", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .identity(&["crypto_key"])
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     optional("additional_authenticated_data", Type::String).sensitive().replaces(),

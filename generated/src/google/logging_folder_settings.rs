@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_logging_folder_settings", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["folder"])
-    .scope(&["project"]);
+    .identity(&["folder"]);
 
 static FIELDS: Block = Block::new(&[
     computed("disable_default_sink", Type::Bool),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_logging_linked_dataset", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket", "link_id", "location", "parent"])
-    .scope(&["project"]);
+    .identity(&["bucket", "link_id", "location", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     computed("bigquery_dataset", Type::List(&Type::Block(&BIGQUERY_DATASET))),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_logging_log_scope", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "name", "parent"])
-    .scope(&["project"]);
+    .identity(&["location", "name", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_logging_log_view", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket", "location", "name", "parent"])
-    .scope(&["project"]);
+    .identity(&["bucket", "location", "name", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),

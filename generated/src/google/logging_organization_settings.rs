@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_logging_organization_settings", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["organization"])
-    .scope(&["project"]);
+    .identity(&["organization"]);
 
 static FIELDS: Block = Block::new(&[
     computed("disable_default_sink", Type::Bool),

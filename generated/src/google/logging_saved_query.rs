@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_logging_saved_query", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["location", "name", "parent"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("logging_query.summary_field_end", "logging_query.summary_field_start"),
         Constraint::ExactlyOneOf(&["logging_query", "ops_analytics_query"]),

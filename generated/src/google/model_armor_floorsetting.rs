@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_model_armor_floorsetting",
     .replacement_known()
     .legacy_types()
     .identity(&["location", "parent"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("filter_config.sdp_settings.advanced_config", "filter_config.sdp_settings.basic_config"),
         Constraint::ExactlyOneOf(&["ai_platform_floor_setting.inspect_and_block", "ai_platform_floor_setting.inspect_only"]),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_network_management_organization_vpc_flow_logs_config", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "organization", "vpc_flow_logs_config_id"])
-    .scope(&["project"]);
+    .identity(&["location", "organization", "vpc_flow_logs_config_id"]);
 
 static FIELDS: Block = Block::new(&[
     computed("aggregation_interval", Type::String),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_network_security_address_group", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "name", "parent"])
-    .scope(&["project"]);
+    .identity(&["location", "name", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     required("capacity", Type::Number).replaces(),

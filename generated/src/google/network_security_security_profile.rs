@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_network_security_security_
     .replacement_known()
     .legacy_types()
     .identity(&["location", "name", "parent"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("custom_intercept_profile", "custom_mirroring_profile"),
         Constraint::Conflict("custom_intercept_profile", "threat_prevention_profile"),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_os_config_v2_policy_orchestrator_for_folder", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["folder_id", "policy_orchestrator_id"])
-    .scope(&["project"]);
+    .identity(&["folder_id", "policy_orchestrator_id"]);
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::String),

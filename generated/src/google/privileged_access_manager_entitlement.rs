@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_privileged_access_manager_entitlement", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["entitlement_id", "location", "parent"])
-    .scope(&["project"]);
+    .identity(&["entitlement_id", "location", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     optional("additional_notification_targets", Type::List(&Type::Block(&ADDITIONAL_NOTIFICATION_TARGETS))),

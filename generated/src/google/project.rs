@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_project", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("folder_id", "org_id"),
     ]);

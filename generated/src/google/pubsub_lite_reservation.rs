@@ -6,14 +6,14 @@ pub static RESOURCE: Resource = Resource::new("google_pubsub_lite_reservation", 
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     computed("project", Type::String).replaces(),
-    optional("region", Type::String),
+    optional("region", Type::String).replaces(),
     required("throughput_capacity", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_pubsub_lite_subscription",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "zone"])
-    .scope(&["project"]);
+    .scope(&["project", "zone"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("region", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("topic", Type::String).replaces(),
-    optional("zone", Type::String),
+    optional("zone", Type::String).replaces(),
 ]);
 
 static DELIVERY_CONFIG: Block = Block::new(&[

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_pubsub_lite_topic", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "zone"])
-    .scope(&["project"]);
+    .scope(&["project", "zone"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("reservation_config", Type::List(&Type::Block(&RESERVATION_CONFIG))),
     optional("retention_config", Type::List(&Type::Block(&RETENTION_CONFIG))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("zone", Type::String),
+    optional("zone", Type::String).replaces(),
 ]);
 
 static CAPACITY: Block = Block::new(&[

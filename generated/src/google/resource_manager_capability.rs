@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_resource_manager_capability", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["capability_name", "parent"])
-    .scope(&["project"]);
+    .identity(&["capability_name", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     required("capability_name", Type::String),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_scc_folder_notification_config", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["config_id", "folder"])
-    .scope(&["project"]);
+    .identity(&["config_id", "folder"]);
 
 static FIELDS: Block = Block::new(&[
     required("config_id", Type::String).replaces(),

@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_scc_management_folder_security_health_analytics_custom_module", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     output("ancestor_module", Type::String),

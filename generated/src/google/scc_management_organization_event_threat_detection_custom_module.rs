@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_scc_management_organization_event_threat_detection_custom_module", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     optional("config", Type::String),

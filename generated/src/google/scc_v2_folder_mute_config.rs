@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_scc_v2_folder_mute_config", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["folder", "location", "mute_config_id"])
-    .scope(&["project"]);
+    .identity(&["folder", "location", "mute_config_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

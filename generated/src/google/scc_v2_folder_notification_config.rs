@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_scc_v2_folder_notification_config", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["config_id", "folder", "location"])
-    .scope(&["project"]);
+    .identity(&["config_id", "folder", "location"]);
 
 static FIELDS: Block = Block::new(&[
     required("config_id", Type::String).replaces(),

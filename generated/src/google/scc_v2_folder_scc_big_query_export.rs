@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_scc_v2_folder_scc_big_query_export", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["big_query_export_id", "folder", "location"])
-    .scope(&["project"]);
+    .identity(&["big_query_export_id", "folder", "location"]);
 
 static FIELDS: Block = Block::new(&[
     required("big_query_export_id", Type::String).replaces(),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_scc_v2_organization_mute_config", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "mute_config_id", "organization"])
-    .scope(&["project"]);
+    .identity(&["location", "mute_config_id", "organization"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

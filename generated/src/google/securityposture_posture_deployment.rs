@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_securityposture_posture_deployment", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["location", "parent", "posture_deployment_id"])
-    .scope(&["project"]);
+    .identity(&["location", "parent", "posture_deployment_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

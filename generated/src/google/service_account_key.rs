@@ -5,7 +5,6 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_service_account_key", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("key_algorithm", "public_key_data"),
     ]);

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_storage_bucket_access_control", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket", "entity"])
-    .scope(&["project"]);
+    .identity(&["bucket", "entity"]);
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),

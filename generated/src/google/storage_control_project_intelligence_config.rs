@@ -6,7 +6,6 @@ pub static RESOURCE: Resource = Resource::new("google_storage_control_project_in
     .replacement_known()
     .legacy_types()
     .identity(&["name"])
-    .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("filter.excluded_cloud_storage_buckets", "filter.included_cloud_storage_buckets"),
         Constraint::Conflict("filter.excluded_cloud_storage_locations", "filter.included_cloud_storage_locations"),

@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_storage_managed_folder", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket", "name"])
-    .scope(&["project"]);
+    .identity(&["bucket", "name"]);
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),

@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_storage_notification", &FIELDS)
     .schema_version(1)
-    .replacement_known()
-    .scope(&["project"]);
+    .replacement_known();
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),

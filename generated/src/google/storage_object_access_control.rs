@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_storage_object_access_control", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket", "entity", "object"])
-    .scope(&["project"]);
+    .identity(&["bucket", "entity", "object"]);
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_vertex_ai_deployment_resou
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

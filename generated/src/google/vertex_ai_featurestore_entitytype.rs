@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_vertex_ai_featurestore_entitytype", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["featurestore", "name"])
-    .scope(&["project"]);
+    .identity(&["featurestore", "name"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

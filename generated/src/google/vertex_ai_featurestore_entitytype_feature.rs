@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_vertex_ai_featurestore_entitytype_feature", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["entitytype", "name"])
-    .scope(&["project"]);
+    .identity(&["entitytype", "name"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

@@ -4,8 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_vertex_ai_index_endpoint_deployed_index", &FIELDS)
     .replacement_known()
-    .legacy_types()
-    .scope(&["project"]);
+    .legacy_types();
 
 static FIELDS: Block = Block::new(&[
     computed("automatic_resources", Type::List(&Type::Block(&AUTOMATIC_RESOURCES))),

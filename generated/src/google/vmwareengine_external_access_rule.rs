@@ -5,8 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_vmwareengine_external_access_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "parent"])
-    .scope(&["project"]);
+    .identity(&["name", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::String),

@@ -7,7 +7,7 @@ pub static RESOURCE: Resource = Resource::new("google_workflows_workflow", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
     ]);

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 #[derive(Deserialize)]
 pub(super) struct Document<'t> {
+    pub(super) timestamp: Option<String>,
     #[serde(borrow)]
     pub(super) resource_changes: Option<Vec<ResourceChange<'t>>>,
     #[serde(default, borrow)]

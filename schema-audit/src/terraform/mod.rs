@@ -2,6 +2,7 @@
 
 mod configurations;
 mod json;
+mod same_plan;
 mod saved;
 mod secrets;
 
@@ -25,6 +26,10 @@ pub(crate) fn read(
     sink: &mut Diagnostics,
 ) -> Result<Plan, Diagnostic> {
     let document: Document<'_> = parse(text)?;
+    // Only `run` asks for proof, and it has printed the JSON from the file itself.
+    if let Some(saved) = saved.filter(|_| proof == Proof::Likely) {
+        same_plan::require(&document, saved)?;
+    }
     if document.errored {
         sink.push(skipped("the plan failed part-way, so it does not have every step"));
     }

@@ -1,12 +1,13 @@
 //! A plan's own file, which shows what its JSON leaves out: the provider of a resource that has left the program, and
 //! the source of `provider` blocks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use hcl_edit::structure::{Block, Body};
+use prost::Message;
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::disk::LARGEST_DOCUMENT;
 use serde::Deserialize;
@@ -21,6 +22,17 @@ pub struct SavedPlan {
     providers: HashMap<String, Option<String>>,
     /// The `provider` blocks of each module. `None` where some cannot be read.
     modules: HashMap<String, Option<Vec<Block>>>,
+    /// When the plan was made.
+    pub(super) timestamp: Option<String>,
+    /// The stored IDs of each block's instances.
+    ids: HashMap<String, HashSet<String>>,
+}
+
+/// The one member of the archive's `tfplan` that is read.
+#[derive(Clone, PartialEq, Message)]
+struct PlanFile {
+    #[prost(string, optional, tag = "21")]
+    timestamp: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +49,18 @@ struct StoredResource {
     name: String,
     /// With `for_each` on the provider, each instance has its own instead.
     provider: Option<String>,
+    #[serde(default)]
+    instances: Vec<StoredInstance>,
+}
+
+#[derive(Deserialize)]
+struct StoredInstance {
+    attributes: Option<StoredAttributes>,
+}
+
+#[derive(Deserialize)]
+struct StoredAttributes {
+    id: Option<serde_json::Value>,
 }
 
 impl SavedPlan {
@@ -57,8 +81,18 @@ impl SavedPlan {
         for resource in state.resources.into_iter().filter(|resource| resource.mode == "managed") {
             let module = resource.module.map_or(String::new(), |module| without_keys(&module) + ".");
             let address = format!("{module}{}.{}", resource.r#type, resource.name);
+            for attributes in resource.instances.into_iter().filter_map(|instance| instance.attributes) {
+                if let Some(serde_json::Value::String(id)) = attributes.id {
+                    saved.ids.entry(address.clone()).or_default().insert(id);
+                }
+            }
             let known = saved.providers.entry(address).or_insert(resource.provider.clone());
             known.take_if(|known| Some(&*known) != resource.provider.as_ref());
+        }
+        if let Ok(entry) = archive.by_name("tfplan") {
+            let mut bytes = Vec::new();
+            entry.take(LARGEST_DOCUMENT).read_to_end(&mut bytes).ok()?;
+            saved.timestamp = PlanFile::decode(&bytes[..]).ok()?.timestamp;
         }
         for position in 0..archive.len() {
             let entry = archive.by_index(position).ok()?;
@@ -76,6 +110,11 @@ impl SavedPlan {
 
     pub(super) fn provider_of(&self, address: &str) -> Option<&str> {
         self.providers.get(&without_keys(address))?.as_deref()
+    }
+
+    /// Whether its state has the block of `address`, and no instance of that with this ID.
+    pub(super) fn lacks_id(&self, address: &str, id: &str) -> bool {
+        self.ids.get(&without_keys(address)).is_some_and(|ids| !ids.contains(id))
     }
 
     /// `None` if its source cannot be told, as where an override file has a second block.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use journal::Journal;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::disk::{read_overlay, read_probed};
-use schema_overlay::folder::{Header, PROVIDER_FILE};
+use schema_overlay::folder::{Header, Nameplate, PROVIDER_FILE};
 use schema_overlay::model::Version;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{self, ProbedResource};
@@ -97,7 +97,7 @@ pub(crate) fn probe(
     Ok(Some(Outcome { release, snapshot: chosen.imported, file, resources, resumed, complaints, was_configured }))
 }
 
-fn provider_name(request: &Request<'_>, header: Option<&Header>) -> Result<String, Diagnostic> {
+fn provider_name(request: &Request<'_>, header: Option<&Nameplate>) -> Result<String, Diagnostic> {
     let of_program = split_program_name(request.binary).map(|(name, _)| name.to_owned());
     let of_folder = || request.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name = header.map(|header| header.name.value.clone()).or(of_program).unwrap_or_else(of_folder);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::disk::{read_schema, release_files};
-use schema_overlay::folder::Header;
+use schema_overlay::folder::Nameplate;
 use schema_overlay::glob::Glob;
 use schema_overlay::model::{BlockId, Blocks, Release};
 use schema_overlay::upstream::{self, Wanted};
@@ -22,7 +22,7 @@ pub(super) struct Chosen {
 /// `printed` is the program's schema. `None` if an error in `sink` has stopped it.
 pub(super) fn reconcile(
     printed: String,
-    header: Option<&Header>,
+    header: Option<&Nameplate>,
     request: &Request<'_>,
     sink: &mut Diagnostics,
 ) -> Result<Option<Chosen>, Diagnostic> {

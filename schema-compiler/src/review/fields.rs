@@ -5,7 +5,7 @@ use schema_overlay::glob::without_entries;
 use schema_overlay::impact::FieldSide;
 use schema_overlay::model::{Attribute, BlockId, Engine, Presence, Shape};
 use schema_overlay::rules::compare_field;
-use schema_runtime::table::{Block, Step};
+use schema_runtime::table::{Block, DefaultValue, Step};
 
 use super::Impact::{Breaking, Disruptive, Masking, Safe};
 use super::{Effect, Kind, MOST_SEGMENTS, Review, Side};
@@ -145,7 +145,7 @@ impl<'r> Review<'r> {
         let is_now_required =
             is.presence == Presence::Required && new.row.presence() == schema_runtime::table::Presence::Required;
         let kind = if is_now_required { Kind::NowRequired } else { Kind::PresenceChanged };
-        note(kind, presence(was.presence, is.presence, is_now_required), |field| {
+        note(kind, presence(was.presence, is.presence, is_now_required, has_default(new)), |field| {
             Some(format!("{:?}", field.presence).to_lowercase())
         });
         note(Kind::LimitChanged, limit(was, is), |field| field.facts.max_items.map(|most| format!("max_items {most}")));
@@ -189,13 +189,24 @@ fn retyped(old: &Shape, new: &Shape) -> Option<Effect> {
     old.parts().iter().zip(new.parts()).map(|(old, new)| retyped(old, new)).fold(own, Option::max)
 }
 
-fn presence(old: Presence, new: Presence, is_now_required: bool) -> Option<Effect> {
+/// Whether it is sure to get a value where a program leaves it out.
+fn has_default(field: FieldSide<'_>) -> bool {
+    match field.row.default_value() {
+        Some(DefaultValue::Field(_, otherwise) | DefaultValue::Setting(_, otherwise)) => otherwise.is_some(),
+        other => other.is_some(),
+    }
+}
+
+fn presence(old: Presence, new: Presence, is_now_required: bool, has_default: bool) -> Option<Effect> {
     Some(match (old, new) {
         _ if old == new => return None,
         _ if is_now_required => (Breaking, "programs that leave it out fail"),
         (_, Presence::Output) => (Breaking, "programs that set it fail"),
         (Presence::Computed | Presence::Output, Presence::Optional | Presence::Required) => {
             (Disruptive, "where programs leave it out, the value that the service chose now counts as a change")
+        }
+        (Presence::Optional, Presence::Computed) if has_default => {
+            (Safe, "taking it out of a program still goes back to its default")
         }
         (Presence::Optional, Presence::Computed) => (Masking, "taking it out of a program no longer shows"),
         (Presence::Output, _) => (Safe, "programs can now set it"),

@@ -97,7 +97,7 @@ pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
         let table = &resource.table;
         let fields = resolved.folder.blocks.fields(resolved.folder.root_of(table.name()));
         all.extend(identity(resolved, table).filter(|_| resource.fact("identity").is_none()));
-        let probed = resolved.folder.probed.as_ref().and_then(|probed| probed.resources.get(table.name()));
+        let probed = resolved.folder.probed_resource(table.name()).map(|(_, probed)| probed);
         let is_ruled = |path: &str, key| resource.facts_on(path).iter().any(|fact| fact.key == key);
         for field in
             fields.iter().filter(|field| is_nameable(&field.name) && field.is_input() && !field.facts.write_only)

@@ -6,18 +6,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::layout::{provider_folders, warn_of_nested_rules};
 use super::{
-    LARGEST_DOCUMENT, LARGEST_OVERLAY, files_with, is_overlay_file, is_provider_folder, read_probed, read_source,
-    read_text, schema_files, too_large, visible_entries, with_version,
+    LARGEST_DOCUMENT, LARGEST_OVERLAY, files_with, is_overlay_file, read_probed, read_source, read_text, schema_files,
+    too_large, with_version,
 };
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::folder::{Folder, PROVIDER_FILE, Schemas, UPSTREAM, UserFolder};
+use crate::folder::{Folder, Nameplate, PROVIDER_FILE, Schemas, UPSTREAM, UserFolder};
 use crate::model::Version;
 use crate::probed::{self, Probed};
 use crate::project::{Project, same_name};
 use crate::shipped::Shipped;
 use crate::source::{Layer, Located, Source};
-use crate::syntax::header;
 
 /// An editor keeps one from edit to edit, and then the large files are read again only once they have changed.
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Loader {
     /// Reads one provider's folder, or a folder of them.
     pub fn project(&mut self, root: &Path, sink: &mut Diagnostics) -> Project {
         let (mut providers, mut inputs) = (Vec::new(), vec![root.to_owned()]);
-        for folder in sink.keep(provider_folders(root)).unwrap_or_default() {
+        for folder in provider_folders(root, sink) {
             providers.extend(self.provider(&folder, Layer::Overlay, &mut inputs, sink));
         }
         Project::new(root.to_owned(), providers, inputs, sink)
@@ -69,7 +69,7 @@ impl Loader {
         let mut all: Vec<UserFolder> = Vec::new();
         for (height, root) in roots.iter().enumerate() {
             let (layer, start) = (Layer::User(height), all.len());
-            for folder in sink.keep(provider_folders(root)).unwrap_or_default() {
+            for folder in provider_folders(root, sink) {
                 let Some(loaded) = self.layer(&folder, layer, sink) else { continue };
                 if let Some(twin) = all[start..].iter().find(|other| other.name.value == loaded.name.value) {
                     sink.push(same_name(&twin.name, &loaded.name));
@@ -92,7 +92,13 @@ impl Loader {
             return self.provider(folder, layer, &mut Vec::new(), sink).map(UserFolder::from);
         }
         let sources = self.sources(folder, layer, sink)?;
-        let name = header::read_name(sources.first().filter(|own| own.path.ends_with(PROVIDER_FILE))?, sink)?;
+        let own_file = sources.first().filter(|own| own.path.ends_with(PROVIDER_FILE))?;
+        let name = Nameplate::read(own_file, sink)?.name;
+        for path in files_with("json", &folder.join(probed::FOLDER)).unwrap_or_default() {
+            let error =
+                Diagnostic::error(Code::InvalidProbed, "these facts have no snapshot of their release beside them");
+            sink.push(error.in_file(&path).help(probed::file::HOW_TO_RENEW));
+        }
         Some(UserFolder { name, sources, whole: None })
     }
 
@@ -139,7 +145,7 @@ impl Loader {
             Folder::read(sources, files.as_ref(), |files, name| self.schemas(folder, files, name), sink)?;
         if provider.has_schema() {
             let probed = self.probed(&folder.join(probed::FOLDER), &provider, inputs, sink);
-            provider.probed = sink.keep(probed).flatten();
+            provider.probed.extend(sink.keep(probed).flatten());
         }
         Some(provider)
     }
@@ -192,29 +198,5 @@ impl Loader {
             return Err(Diagnostic::error(Code::WrongFile, message).in_file(path).help(probed::file::HOW_TO_RENEW));
         }
         Ok(Some(probed))
-    }
-}
-
-fn provider_folders(root: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    let mut folders = visible_entries(root)?;
-    folders.retain(|folder| is_provider_folder(folder));
-    if is_provider_folder(root) {
-        return Ok(vec![root.to_owned()]);
-    }
-    if folders.is_empty() {
-        let message = format!("neither it nor a folder in it has a `{PROVIDER_FILE}`");
-        return Err(Diagnostic::error(Code::WrongFile, message)
-            .in_file(root)
-            .help("`schema-compiler import` starts a provider's folder"));
-    }
-    Ok(folders)
-}
-
-/// Rules that are never read must not look as if they held.
-fn warn_of_nested_rules(folder: &Path, sink: &mut Diagnostics) {
-    let inner = visible_entries(folder).unwrap_or_default().into_iter().filter(|path| path.is_dir());
-    for path in inner.flat_map(|inner| files_with("toml", &inner).unwrap_or_default()) {
-        let warning = Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), "it is not read");
-        sink.push(warning.in_file(&path).help(format!("rules go in the folder that has `{PROVIDER_FILE}`")));
     }
 }

@@ -1,5 +1,6 @@
 //! Files and folders. Nothing else in this crate touches the disk.
 
+mod layout;
 mod loader;
 
 use std::collections::BTreeMap;

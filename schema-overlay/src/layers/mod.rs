@@ -88,9 +88,12 @@ pub fn project(
         let layers = layers.remove(&folder.header.name.value).unwrap_or_default();
         stacks.push(Stack::new(Some(folder), layers));
     }
-    stacks.extend(
-        layers.into_values().map(|layers| Stack { names_below: names_below.clone(), ..Stack::new(None, layers) }),
-    );
+    for layers in layers.into_values() {
+        match layers.iter().find_map(|layer| misnamed(layer, &names_below)) {
+            Some(error) => sink.push(error),
+            None => stacks.push(Stack { names_below: names_below.clone(), ..Stack::new(None, layers) }),
+        }
+    }
     let providers = stacks.into_iter().filter_map(|stack| stack.flatten(None, sink)).collect();
     Project::new(root, providers, Vec::new(), sink)
 }
@@ -182,6 +185,9 @@ impl Stack {
             None => report_unknown_names(&actual, sink),
         }
         for other in releases.iter().chain([&actual]) {
+            let probed_types = other.probed.iter().flat_map(|file| file.resources.keys());
+            headings.extend(probed_types.map(|name| Glob::new(name)));
+            base.probed.extend(other.probed.iter().cloned());
             let widened = widen::widen(&mut base, other, &headings);
             base.files.extend(other.files.iter().cloned());
             sink.keep(widened.map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause)))?;
@@ -192,6 +198,12 @@ impl Stack {
 }
 
 impl UserFolder {
+    /// Whether it has a rule for a type that starts with `prefix` and an underscore.
+    pub fn has_rules_under(&self, prefix: &str) -> bool {
+        let start = format!("{prefix}_");
+        headings(&self.sources).iter().any(|heading| heading.as_str().starts_with(&start))
+    }
+
     /// Whether one of its headings can only be a type of that engine's.
     pub fn has_rules_for(&self, engine: Engine) -> bool {
         headings(&self.sources).iter().map(Glob::as_str).any(|heading| match engine {
@@ -201,9 +213,18 @@ impl UserFolder {
     }
 }
 
+/// The error for a layer that has the snapshot of an overlay below, under another name. That overlay would hide it.
+fn misnamed(layer: &UserFolder, names_below: &[String]) -> Option<Diagnostic> {
+    let provider = &layer.whole.as_ref()?.current().provider;
+    let meant = names_below.iter().find(|name| *name == provider)?;
+    let message = format!("this folder has the snapshot of `{meant}`, but is called `{}`", layer.name.value);
+    let help = format!("write `name = \"{meant}\"`, so that its rules lie over those of that overlay");
+    Some(Diagnostic::error(Code::WrongFile, message).at(&layer.name.span).help(help))
+}
+
 fn no_schema(name: &Located<String>, names_below: &[String]) -> Diagnostic {
     let message = format!("no overlay below is called `{}`, and this folder has no snapshot", name.value);
-    let help = "add one with `schema-compiler import SCHEMA --into DIR --release V`, and set `release = \"V\"` here";
+    let help = "add one with `schema-compiler import SCHEMA --into DIR --release V`";
     let close_names = names_below.iter().map(String::as_str).filter(|other| is_close(&name.value, other));
     let help = Help::nearest(&name.value, close_names).unwrap_or(help.into());
     Diagnostic::error(Code::UnknownRelease, message).at(&name.span).help(help)

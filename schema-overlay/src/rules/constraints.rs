@@ -6,6 +6,7 @@ use schema_runtime::table::Constraint;
 
 use super::{Outcome, Rule, Section, Subject};
 use crate::check::coverage::Lookup;
+use crate::check::rank::SectionRank;
 use crate::check::{Checker, fit};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::impact::Impact::{Breaking, Disruptive, Safe};
@@ -15,7 +16,7 @@ use crate::resolved::{Fact, Stated};
 use crate::source::Span;
 use crate::spelling::{self, later};
 use crate::syntax::node::Node;
-use crate::syntax::reader::{Path, Reader, Tables};
+use crate::syntax::reader::{Path, Reader, Tables, path, path_at};
 
 pub(super) const RULE: Rule =
     Rule { keys: || FORMS.map(Form::key).to_vec(), vocabulary: Vec::new, read, resolve, compare };
@@ -48,14 +49,23 @@ pub(super) struct ConstraintRule {
     /// A pair, or a group.
     paths: Vec<Path>,
     span: Span,
+    stance: Stance,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stance {
+    States,
+    /// It is written with `!`, and takes back the same constraint of the probe's or of a wider section.
+    TakesBack,
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
     let rules = &mut section.written.constraints;
     for form in [Form::ConflictsWith, Form::RequiredWith] {
-        for (first, others) in reader.by_path(node, form.key(), Tables::None, Reader::paths) {
-            for other in others {
-                rules.push(ConstraintRule { form, span: other.span.clone(), paths: vec![first.clone(), other] });
+        for (first, others) in reader.by_path(node, form.key(), Tables::None, read_members) {
+            for (other, stance) in others {
+                let span = other.span.clone();
+                rules.push(ConstraintRule { form, span, paths: vec![first.clone(), other], stance });
             }
         }
     }
@@ -69,48 +79,91 @@ fn read_group(reader: &mut Reader<'_, '_>, group: &Node<'_>, form: Form) -> Resu
         let message = format!("`{}` takes groups of paths", form.key());
         return Err(group.invalid(message).help(format!("write `{} = [[\"a\", \"b\"]]`", form.key())));
     }
-    Ok(ConstraintRule { form, paths: reader.paths(group)?, span: group.span() })
+    let (paths, stances): (Vec<_>, Vec<_>) = read_members(reader, group)?.into_iter().unzip();
+    let stance = stances.first().copied().unwrap_or(Stance::States);
+    if stances.iter().any(|other| *other != stance) {
+        let error = group.invalid("only some paths of this group have a `!`");
+        return Err(error.help("to take a group back, write each of its paths with `!`"));
+    }
+    Ok(ConstraintRule { form, paths, span: group.span(), stance })
 }
 
+fn read_members(reader: &mut Reader<'_, '_>, list: &Node<'_>) -> Result<Vec<(Path, Stance)>, Diagnostic> {
+    reader.items(list, |_, item| match item.text()?.strip_prefix('!') {
+        Some(rest) => Ok((path_at(rest, item)?, Stance::TakesBack)),
+        None => Ok((path(item)?, Stance::States)),
+    })
+}
+
+/// A constraint, with the rank of the narrowest section that states it. The probe's have none.
+type Constraints<'a> = BTreeMap<Constraint<'a>, (Option<SectionRank>, Fact<'a>)>;
+
 fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
-    let mut all = BTreeMap::new();
-    for Section { heading, written, .. } in &subject.sections {
-        for rule in &written.constraints {
-            let groups = spell_out(checker, Lookup::new(rule.form.key(), heading, subject.root()), rule);
-            let cause = || format!("`{}` does not name two different fields of one resource", rule.form.key());
-            checker.coverage.whole(&rule.span, &rule.paths, !groups.is_empty(), cause);
-            let (form, origin) = (rule.form, heading.origin(&rule.span, None));
-            for paths in groups {
-                let stated = Stated {
-                    value: later(checker.arena, move |_, _| spell(form, paths)),
-                    origin: Some(origin.clone()),
-                };
-                all.entry(lower(form, paths)).or_insert(Fact { paths, ..Fact::new(form.key(), stated) });
-            }
-        }
-    }
-    if let Some(probed) = &subject.probed {
-        for constraint in &probed.resource.constraints {
-            let (form, paths) = match &constraint.value {
-                ProbedConstraint::ConflictsWith(pair) => (Form::ConflictsWith, &pair[..]),
-                ProbedConstraint::RequiredWith(pair) => (Form::RequiredWith, &pair[..]),
-                ProbedConstraint::ExactlyOneOf(group) => (Form::ExactlyOneOf, &group[..]),
-                ProbedConstraint::AtLeastOneOf(group) => (Form::AtLeastOneOf, &group[..]),
-            };
-            if probed.has_inputs(checker, subject, paths.iter().map(String::as_str), &probed.span(constraint)) {
-                let paths =
-                    checker.arena.alloc_slice_fill_iter(paths.iter().map(|path| spelled(checker, subject, path)));
-                if form != Form::RequiredWith {
-                    paths.sort_unstable();
-                }
-                let paths = &*paths;
-                let stated = probed.stated(constraint, later(checker.arena, move |_, _| spell(form, paths)));
-                all.entry(lower(form, paths)).or_insert(Fact { paths, ..Fact::new(form.key(), stated) });
-            }
-        }
-    }
+    let mut all = Constraints::new();
+    add_written(checker, subject, &mut all);
+    add_probed(checker, subject, &mut all);
+    take_back(checker, subject, &mut all);
     outcome.resource.table = outcome.resource.table.constraints(checker.set(all.keys().copied()));
-    outcome.resource.facts.extend(all.into_values());
+    outcome.resource.facts.extend(all.into_values().map(|(_, fact)| fact));
+}
+
+fn add_written<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, all: &mut Constraints<'a>) {
+    for Section { heading, written, .. } in &subject.sections {
+        for rule in written.constraints.iter().filter(|rule| rule.stance == Stance::States) {
+            let form = rule.form;
+            let groups = spell_out(checker, Lookup::new(form.key(), heading, subject.root()), rule);
+            let cause = || format!("`{}` does not name two different fields of one resource", form.key());
+            checker.coverage.whole(&rule.span, &rule.paths, !groups.is_empty(), cause);
+            let origin = heading.origin(&rule.span, None);
+            for paths in groups {
+                let value = later(checker.arena, move |_, _| spell(form, paths));
+                let fact = Fact { paths, ..Fact::new(form.key(), Stated { value, origin: Some(origin.clone()) }) };
+                all.entry(lower(form, paths)).or_insert((Some(heading.rank), fact));
+            }
+        }
+    }
+}
+
+fn add_probed<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, all: &mut Constraints<'a>) {
+    let Some(probed) = &subject.probed else { return };
+    for constraint in &probed.resource.constraints {
+        let (form, paths) = match &constraint.value {
+            ProbedConstraint::ConflictsWith(pair) => (Form::ConflictsWith, &pair[..]),
+            ProbedConstraint::RequiredWith(pair) => (Form::RequiredWith, &pair[..]),
+            ProbedConstraint::ExactlyOneOf(group) => (Form::ExactlyOneOf, &group[..]),
+            ProbedConstraint::AtLeastOneOf(group) => (Form::AtLeastOneOf, &group[..]),
+        };
+        if !probed.has_inputs(checker, subject, paths.iter().map(String::as_str), &probed.span(constraint)) {
+            continue;
+        }
+        let paths = checker.arena.alloc_slice_fill_iter(paths.iter().map(|path| spelled(checker, subject, path)));
+        if form != Form::RequiredWith {
+            paths.sort_unstable();
+        }
+        let paths = &*paths;
+        let stated = probed.stated(constraint, later(checker.arena, move |_, _| spell(form, paths)));
+        all.entry(lower(form, paths)).or_insert((None, Fact { paths, ..Fact::new(form.key(), stated) }));
+    }
+}
+
+fn take_back<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, all: &mut Constraints<'a>) {
+    let mut taken_back = Vec::new();
+    for Section { heading, written, .. } in &subject.sections {
+        for rule in written.constraints.iter().filter(|rule| rule.stance == Stance::TakesBack) {
+            let before = taken_back.len();
+            for paths in spell_out(checker, Lookup::new(rule.form.key(), heading, subject.root()), rule) {
+                let constraint = lower(rule.form, paths);
+                if all.get(&constraint).is_some_and(|(rank, _)| *rank < Some(heading.rank)) {
+                    taken_back.push(constraint);
+                }
+            }
+            let cause = || format!("neither the probe nor a wider rule has this `{}` to take back", rule.form.key());
+            checker.coverage.whole(&rule.span, &rule.paths, taken_back.len() > before, cause);
+        }
+    }
+    for constraint in &taken_back {
+        all.remove(constraint);
+    }
 }
 
 /// A probed path, with the steps through maps that a table's has.

@@ -6,7 +6,7 @@ use super::identity::written_keys;
 use super::{Outcome, Rule, Section, Subject, condition};
 use crate::check::coverage::Lookup;
 use crate::check::{Candidate, Checker, fit};
-use crate::impact::Impact::{Disruptive, Masking, Safe};
+use crate::impact::Impact::{Breaking, Disruptive, Safe};
 use crate::impact::{Comparison, Effects, RuleChange};
 use crate::resolved::{ResolvedResource, Standing};
 use crate::source::Located;
@@ -101,7 +101,10 @@ fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
         ),
     };
     let guarded = Effects {
-        added: (Masking, "the proxy now skips the delete of an object that the same run has written"),
+        added: (
+            Breaking,
+            "the proxy now stops at a delete that may hit another record's object, and skips one that does",
+        ),
         changed: (Disruptive, "it now holds of other stored objects"),
         removed: (Disruptive, "the proxy no longer keeps a rename from deleting the object"),
     };

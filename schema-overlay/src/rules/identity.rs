@@ -6,7 +6,7 @@ use crate::check::coverage::Lookup;
 use crate::check::rank::Heading;
 use crate::check::{Candidate, Checker, fit};
 use crate::diagnostic::Diagnostic;
-use crate::impact::Impact::{Disruptive, Safe};
+use crate::impact::Impact::{Breaking, Disruptive};
 use crate::impact::{Comparison, Effect, Effects, RuleChange, unless_empty};
 use crate::source::{Located, Span};
 use crate::spelling::{self, FALSE, Spelling, fixed, later};
@@ -86,7 +86,7 @@ fn find_keys<'a>(
     heading: &Heading,
     path: &Path,
 ) -> Vec<&'a str> {
-    let mut settings: Vec<_> = scope::settings_of(subject).collect();
+    let mut settings = scope::settings_of(subject);
     if checker.folder.lacks_header {
         settings.extend(checker.folder.current().settings.iter().map(String::as_str));
     }
@@ -101,7 +101,7 @@ fn find_keys<'a>(
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let effects = Effects {
-        added: (Safe, "a rename now keeps the object, and two resources that are one object are refused"),
+        added: (Breaking, "two resources that are one object are now refused, and a rename keeps the object"),
         changed: OTHER_OBJECTS,
         removed: (Disruptive, "a rename now creates the object again and then deletes it"),
     };

@@ -35,7 +35,7 @@ use crate::check::rank::Heading;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::Folder;
 use crate::impact::{Comparison, RuleChange};
-use crate::model::{BlockId, ResourceSchema};
+use crate::model::{BlockId, Blocks, ResourceSchema};
 use crate::probed::setup;
 use crate::resolved::{Resolved, ResolvedResource};
 use crate::syntax::header::FILE_KEYS;
@@ -107,6 +107,7 @@ struct Section<'a> {
 struct Subject<'s, 'a> {
     name: &'a str,
     schema: &'a ResourceSchema,
+    blocks: &'a Blocks,
     /// The narrowest first.
     sections: Vec<&'s Section<'a>>,
     probed: Option<probed::Evidence<'a>>,
@@ -151,7 +152,7 @@ impl<'a> Subject<'_, 'a> {
     }
 
     fn has_in_scope(&self, setting: &str) -> bool {
-        scope::settings_of(self).any(|name| name == setting)
+        scope::settings_of(self).contains(&setting)
     }
 
     /// Its own type, and then the previous ones.
@@ -206,7 +207,8 @@ pub(crate) fn resolve<'a>(
     let (mut checker, mut resources) = (Checker::new(folder, arena, sink), Vec::new());
     for (name, schema) in folder.current().resources.iter().filter(|(name, _)| is_chosen(name)) {
         let sections = sections_of.remove(name.as_str()).unwrap_or_default();
-        let subject = Subject { name, schema, sections, probed: probed::Evidence::of(folder, name), successors };
+        let probed = probed::Evidence::of(folder, name);
+        let subject = Subject { name, schema, blocks: &folder.blocks, sections, probed, successors };
         let mut outcome = Outcome { resource: ResolvedResource::new(name), implied: Vec::new() };
         outcome.resource.table = outcome.resource.table.schema_version(schema.version);
         for rule in RULES {

@@ -45,8 +45,7 @@ pub(super) struct Finding<'e, 'a> {
 
 impl<'a> Evidence<'a> {
     pub(super) fn of(folder: &'a Folder, name: &str) -> Option<Self> {
-        let file = folder.probed.as_ref()?;
-        let resource = file.resources.get(name)?;
+        let (file, resource) = folder.probed_resource(name)?;
         let mut keys = Vec::new();
         if let Some(identity) = &resource.identity {
             let paths = identity.value.iter().filter_map(|key| PathGlob::parse(key).ok());

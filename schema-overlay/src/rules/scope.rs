@@ -1,29 +1,50 @@
 //! `scope`: the provider settings that also tell objects apart.
 
 use super::field::implied_replacement;
-use super::{Outcome, Rule, Section, Subject};
+use super::{Outcome, Rule, Section, Subject, Vocabulary};
 use crate::check::rank::Heading;
 use crate::check::{Candidate, Checker};
+use crate::diagnostic::Diagnostic;
 use crate::glob::PathGlob;
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Comparison, Effects, RuleChange, unless_empty};
+use crate::model::Attribute;
 use crate::source::Located;
 use crate::spelling::{self, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary, read, resolve, compare };
 const KEY: &str = "scope";
+const IF_FIELD: &str = "if_field";
 
-pub(super) type Written<'a> = Option<Located<Vec<Located<&'a str>>>>;
+pub(super) type Written<'a> = Option<Located<Vec<Entry<'a>>>>;
+
+/// One setting of a scope.
+pub(super) struct Entry<'a> {
+    name: Located<&'a str>,
+    /// It counts only for the resources that have a field of its name.
+    needs_field: bool,
+}
+
+fn vocabulary() -> Vec<Vocabulary> {
+    vec![Vocabulary::Keys("settingIfField", vec![IF_FIELD])]
+}
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
-    section.written.scope = reader.optional(node, KEY, |reader, list| {
-        Ok(list.locate(reader.items(list, |reader, item| Ok(item.locate(reader.text(item)?)))?))
-    });
-    for name in section.written.scope.iter().flat_map(|list| &list.value) {
-        reader.check_setting(KEY, name);
+    section.written.scope = reader.optional(node, KEY, |reader, list| Ok(list.locate(reader.items(list, read_entry)?)));
+    for entry in section.written.scope.iter().flat_map(|list| &list.value) {
+        reader.check_setting(KEY, &entry.name);
     }
+}
+
+fn read_entry<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Entry<'a>, Diagnostic> {
+    if !item.is_table() {
+        return Ok(Entry { name: item.locate(reader.text(item)?), needs_field: false });
+    }
+    item.only(&[IF_FIELD], reader.sink);
+    let name = item.require(IF_FIELD)?;
+    Ok(Entry { name: name.locate(reader.text(&name)?), needs_field: true })
 }
 
 /// The `scope` at the top of a provider's own file, as a section that every other outranks.
@@ -35,15 +56,29 @@ pub(super) fn of_provider<'a>(reader: &mut Reader<'_, 'a>, root: &Node<'_>) -> O
     Some(section)
 }
 
-pub(super) fn settings_of<'s, 'a>(subject: &Subject<'s, 'a>) -> impl Iterator<Item = &'a str> + use<'s, 'a> {
+/// The settings of the scope that holds for `subject`.
+pub(super) fn settings_of<'a>(subject: &Subject<'_, 'a>) -> Vec<&'a str> {
     let narrowest = subject.sections.iter().find_map(|section| section.written.scope.as_ref());
-    narrowest.into_iter().flat_map(|list| &list.value).map(|name| name.value)
+    let entries = narrowest.map_or(&[][..], |list| &list.value);
+    names_for(subject, entries).iter().map(|name| name.value).collect()
+}
+
+/// The names of those of `entries` that count for `subject`.
+fn names_for<'e, 'a>(subject: &Subject<'_, 'a>, entries: &'e [Entry<'a>]) -> Vec<&'e Located<&'a str>> {
+    let mut names = Vec::new();
+    for Entry { name, needs_field } in entries {
+        if !needs_field || subject.blocks.field_at(subject.root(), name.value).is_some_and(Attribute::is_input) {
+            names.push(name);
+        }
+    }
+    names
 }
 
 fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
     let mut candidates = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
-        let Some(Located { value: names, span }) = &written.scope else { continue };
+        let Some(Located { value: entries, span }) = &written.scope else { continue };
+        let names = names_for(subject, entries);
         // A field that has a setting's name stands in for it.
         for name in names.iter().filter(|_| candidates.is_empty()) {
             let Ok(path) = PathGlob::parse(name.value) else { continue };

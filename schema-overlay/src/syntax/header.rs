@@ -26,6 +26,13 @@ pub(crate) struct PartialHeader {
     pub(crate) release: Option<Located<Version>>,
 }
 
+/// What a `provider.toml` says of a folder that may be a layer, which needs no `release`.
+#[doc(hidden)]
+pub struct Nameplate {
+    pub name: Located<String>,
+    pub release: Option<Located<Version>>,
+}
+
 /// Nothing in the folder can be judged, since it may mean something else.
 pub(crate) struct NewerFormat;
 
@@ -34,16 +41,20 @@ impl PartialHeader {
         let Some(tree) = node::parse(source, sink) else { return Ok(PartialHeader::default()) };
         let root = Node::root(source, &tree);
         refuse_newer_format(&root, sink)?;
-        Ok(PartialHeader { name: sink.keep(name(&root)), release: sink.keep(release(&root)) })
+        let needs_release = !source.layer.is_users() || root.get("release").is_some();
+        let release = if needs_release { sink.keep(release(&root)) } else { None };
+        Ok(PartialHeader { name: sink.keep(name(&root)), release })
     }
 }
 
-/// For a folder with no snapshot, which needs no `release`.
-pub(crate) fn read_name(source: &Arc<Source>, sink: &mut Diagnostics) -> Option<Located<String>> {
-    let tree = node::parse(source, sink)?;
-    let root = Node::root(source, &tree);
-    refuse_newer_format(&root, sink).ok()?;
-    sink.keep(name(&root))
+impl Nameplate {
+    pub fn read(source: &Arc<Source>, sink: &mut Diagnostics) -> Option<Nameplate> {
+        let tree = node::parse(source, sink)?;
+        let root = Node::root(source, &tree);
+        refuse_newer_format(&root, sink).ok()?;
+        let release = root.get("release").and_then(|_| sink.keep(release(&root)));
+        Some(Nameplate { name: sink.keep(name(&root))?, release })
+    }
 }
 
 fn refuse_newer_format(root: &Node<'_>, sink: &mut Diagnostics) -> Result<(), NewerFormat> {
@@ -66,11 +77,6 @@ fn release(root: &Node<'_>) -> Result<Located<Version>, Diagnostic> {
 }
 
 impl Header {
-    pub fn read(source: &Arc<Source>, sink: &mut Diagnostics) -> Option<Header> {
-        let PartialHeader { name, release } = PartialHeader::read(source, sink).ok()?;
-        Some(Header { name: name?, release: release? })
-    }
-
     /// A provider's name becomes that of a module, a folder and a cargo feature.
     pub fn check_name(name: &str) -> Result<&str, String> {
         let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())

@@ -76,7 +76,7 @@ impl Search<'_> {
             self.visit(
                 entry,
                 is_secret,
-                is_among_kinds && !matches!(entry.name, "aliases" | "ignore" | "json" | "short_for"),
+                is_among_kinds && !matches!(entry.name, "aliases" | "case_in" | "ignore" | "json" | "short_for"),
             );
         }
     }

@@ -1,5 +1,6 @@
 //! Overlay files as TOML with places, and the values that several rules share.
 
+mod broken;
 pub(crate) mod header;
 pub(crate) mod literals;
 pub(crate) mod node;

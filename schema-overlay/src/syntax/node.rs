@@ -7,12 +7,16 @@ use schema_runtime::{Number, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::broken;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help};
 use crate::source::{Located, Source, Span};
 
 /// Parses a file. After a syntax error there is no tree, since what could be recovered would give false errors.
 pub(crate) fn parse<'t>(source: &'t Arc<Source>, sink: &mut Diagnostics) -> Option<Spanned<DeValue<'t>>> {
     let (table, errors) = DeTable::parse_recoverable(&source.text);
+    if !errors.is_empty() {
+        source.mask(&broken::possible_values(&source.text));
+    }
     for error in &errors {
         if sink.is_full() {
             break;

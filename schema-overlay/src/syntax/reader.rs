@@ -17,7 +17,7 @@ const KEYWORDS: &str = "_ abstract as async await become box break const continu
     type typeof unsafe unsized use virtual where while yield";
 
 /// Options that overlays older than them may have as the end of a path, even behind a wildcard.
-const FIELDS_FIRST: &[&str] = &["field", "json", "otherwise", "setting", "short_for"];
+const FIELDS_FIRST: &[&str] = &["case_in", "field", "json", "otherwise", "setting", "short_for"];
 
 /// Which tables under a rule's key are values.
 #[derive(Clone, Copy)]

@@ -46,7 +46,7 @@ pub(crate) fn translate(file: &mut Node<'_>, mapping: &Mapping) {
     let settings = Place(vec![&mapping.settings]);
     for (key, value) in entries(file) {
         match key {
-            "scope" => each_text(value, &|path| settings.follow(path).0),
+            "scope" => translate_scope(value, &settings),
             "resources" => {
                 for (heading, section) in entries(value).filter(|(heading, _)| is_token(heading)) {
                     let root = Place(mapping.matching(&Glob::new(heading)).iter().map(|each| each.fields()).collect());
@@ -119,7 +119,7 @@ impl<'m> Translator<'m> {
         table(section).map(|all| all.remove("examples"));
         for (key, value) in entries(section) {
             match key {
-                "scope" => each_text(value, &|path| self.settings.follow(path).0),
+                "scope" => translate_scope(value, &self.settings),
                 "previous_types" => {
                     each_text(value, &|token| mapping.by_token(token).map_or(token, |known| &known.name).to_owned());
                 }
@@ -209,6 +209,16 @@ impl<'m> Translator<'m> {
         };
         text.split_inclusive('}').map(|piece| swap(piece).unwrap_or_else(|| piece.to_owned())).collect()
     }
+}
+
+fn translate_scope(scope: &mut Node<'_>, settings: &Place<'_>) {
+    let translated = |path: &str| settings.follow(path).0;
+    each_text(scope, &translated);
+    each_item(scope, &mut |item| {
+        for (_, name) in entries(item) {
+            each_text(name, &translated);
+        }
+    });
 }
 
 /// `rename` may edit the value too, and gives `None` for a key that stays.

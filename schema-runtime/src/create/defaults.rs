@@ -64,6 +64,20 @@ pub(super) fn add(
     }
 }
 
+/// Gives each unset field of `state` whose path `is_wanted` the default that a create would have given it.
+pub(crate) fn add_to_state(resource: &Resource<'_>, state: &mut Map, is_wanted: impl Fn(&str) -> bool) {
+    let original = state.clone();
+    let mut complete = state.clone();
+    add(resource, &original, &NO_MEMBERS, &mut complete, &mut Vec::new());
+    for vacancy in vacancy::find(resource, &original, |field| field.default.is_some()) {
+        let block = vacancy.element.location.block_in(&complete).unwrap_or(&NO_MEMBERS);
+        let default = member(block, vacancy.field.name);
+        if is_wanted(&vacancy.path()) && !default.holds_unknown() {
+            vacancy.fill(state, default.clone());
+        }
+    }
+}
+
 /// A field that is named like a setting in the scope takes it.
 fn add_scope(resource: &Resource<'_>, raw_inputs: &Map, settings: &Map, inputs: &mut Map) {
     for (setting, value) in settings {

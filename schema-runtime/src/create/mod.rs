@@ -8,6 +8,7 @@ mod shape;
 mod vacancy;
 
 pub use charset::Charset;
+pub(crate) use defaults::add_to_state as add_defaults_to_state;
 pub use name_rule::NameRule;
 pub(crate) use shape::keep_inputs;
 

@@ -7,7 +7,7 @@ use crate::case::fold_case;
 use crate::kind::Canonical;
 use crate::table::{Block, Field, Kind, Resource, Rule, Type};
 use crate::upgrade::Hashed;
-use crate::value::Value;
+use crate::value::{Map, Value};
 
 /// Whatever may equal unset hashes to this, and adds nothing to the value around it.
 const BLANK: u64 = 0;
@@ -36,6 +36,22 @@ fn plain_fields<'b, 'f>(block: &'b Block<'f>) -> impl Iterator<Item = &'f Field<
 pub(super) struct Trait {
     pub(super) place: u64,
     value: u64,
+}
+
+/// Hashes of the plain values in a resource, each with its place, sorted. Stored values that equal some wanted ones,
+/// exactly or by the rules of `table`, have all the hashes of those.
+pub fn traits_of(table: Option<&Resource<'_>>, values: &Map) -> Vec<u64> {
+    static NO_FIELDS: Block<'static> = Block::new(&[]);
+    let resource = table.copied().unwrap_or(Resource::new("", &NO_FIELDS)).legacy_types();
+    let printer = Fingerprinter { resource: &resource, hashed: &resource.possible_digests(), inputs_kept: false };
+    let mut traits = printer.traits(Type::Block(resource.block), &[], [&Value::Map(values.clone())]);
+    for (name, value) in values.iter().filter(|(name, _)| resource.block.field(name).is_none()) {
+        printer.add_traits(Type::Any, &[], value, hash(name), &mut traits);
+    }
+    let mut hashes: Vec<u64> = traits.into_iter().map(hash).collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
 }
 
 #[derive(Clone, Copy)]

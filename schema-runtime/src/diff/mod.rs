@@ -19,6 +19,7 @@ use std::borrow::Cow;
 
 pub(crate) use conditions::Judge;
 pub(crate) use fingerprint::Fingerprinter;
+pub use fingerprint::traits_of;
 use kept::{Kept, Part};
 pub(crate) use stand_in::StandIn;
 use stored_inputs::WrittenMembers;

@@ -43,7 +43,7 @@ impl<'a> StandIn<'a> {
     }
 
     /// The short field's value, as the long one has it.
-    fn part_of(&self, long: &Value) -> Option<Value> {
+    pub(crate) fn part_of(&self, long: &Value) -> Option<Value> {
         Some(pattern::cached(self.pattern).ok()?.captures(long.as_str()?)?.get(1)?.as_str().into())
     }
 

@@ -3,6 +3,7 @@
 use super::fingerprint::Trait;
 use super::matching::{Keys, Matching};
 use super::{At, Differ, Fingerprinter, Mode, Sides};
+use crate::kind::namesakes;
 use crate::problem::Problem;
 use crate::table::{Field, Kind, Type};
 use crate::value::{NULL, Value};
@@ -66,6 +67,38 @@ impl<'d> Differ<'d> {
         }
         self.is_pairing_loose = was_loose;
         !matching.old_of.iter().flatten().is_sorted()
+    }
+
+    /// Whether two elements of one name have changed places, which no rule on the order may hide.
+    pub(super) fn has_swapped_namesakes(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> bool {
+        let mut groups = namesakes::by_name(elements.new);
+        groups.retain(|_, positions| positions.len() > 1);
+        if groups.is_empty() {
+            return false;
+        }
+        let inner = element_kinds(elements.kinds);
+        let matching = self.match_elements(elements, at);
+        for new_positions in groups.into_values() {
+            let mut paired = Vec::new();
+            let mut old_positions = Vec::new();
+            for new in new_positions {
+                if let Some(old) = matching.old_of[new] {
+                    paired.push(new);
+                    old_positions.push(old);
+                }
+            }
+            if old_positions.is_sorted() {
+                continue;
+            }
+            // Equal elements may have been paired crosswise, which is no swap.
+            old_positions.sort_unstable();
+            for (old, new) in old_positions.into_iter().zip(paired) {
+                if !self.agrees(|this| this.value(elements.ty, &inner, elements.sides(old, new), at)) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     fn fingerprinter(&self, elements: Elements<'_, 'd>) -> Fingerprinter<'d> {

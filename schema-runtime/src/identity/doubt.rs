@@ -32,14 +32,20 @@ impl Resource<'_> {
         let mut reasons: Vec<_> =
             named.map(|(before, names, after)| format!("{before}{}{after}", listed(names))).collect();
         if !(a.is_whole && b.is_whole) {
-            let mut each = Vec::new();
-            for (path, json) in self.key_conditions {
-                each.push(format!("`{path} = {}`", if is_secret_path(self, path) { HIDDEN } else { json }));
-            }
-            each.extend(self.key_tests.iter().map(|(path, _)| format!("`{path}` as `identity_when` asks")));
-            reasons.push(format!("equal keys prove one object only where both sides have {}", each.join(" and ")));
+            reasons.push(self.unmet_identity_condition());
         }
         let colon = if reasons.is_empty() { "" } else { ": " };
         Problem::warning(Code::IdentityUnknown, format!("{consequence}{colon}{}", reasons.join("; ")))
+    }
+
+    /// Why equal keys leave two resources in doubt, where one of them does not meet `identity_when`.
+    #[doc(hidden)]
+    pub fn unmet_identity_condition(&self) -> String {
+        let mut each = Vec::new();
+        for (path, json) in self.key_conditions {
+            each.push(format!("`{path} = {}`", if is_secret_path(self, path) { HIDDEN } else { json }));
+        }
+        each.extend(self.key_tests.iter().map(|(path, _)| format!("`{path}` as it asks")));
+        format!("by `identity_when`, equal keys prove one object only where both sides have {}", each.join(" and "))
     }
 }

@@ -5,8 +5,16 @@ use std::collections::HashMap;
 use super::{Identity, Part, Sameness};
 use crate::table::Resource;
 
-/// Which parts of an identity are known.
-type Mask = Vec<bool>;
+/// By what a part can be looked up. Two parts meet by the lesser of theirs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Lookup {
+    Nothing,
+    Fingerprint,
+    LongFingerprint,
+}
+
+/// How each part of an identity can be looked up.
+type Mask = Vec<Lookup>;
 type Buckets = HashMap<Vec<u64>, Vec<usize>>;
 
 /// Finds the identities that may equal a given one, by hashing the parts that both sides know.
@@ -23,19 +31,31 @@ struct Group<'i> {
 }
 
 impl Identity {
-    /// `None` if it matches nothing.
+    /// Its mask, unless it matches nothing.
     fn known(&self) -> Option<Mask> {
-        self.parts
-            .iter()
-            .map(|part| (!matches!(part, Part::Fresh)).then_some(matches!(part, Part::Known { .. })))
-            .collect()
+        let mut mask = Mask::with_capacity(self.parts.len());
+        for part in &self.parts {
+            mask.push(match part {
+                Part::Fresh => return None,
+                Part::Known { long_fingerprint: Some(_), .. } => Lookup::LongFingerprint,
+                Part::Known { .. } => Lookup::Fingerprint,
+                Part::Unknown | Part::Absent | Part::Unchosen => Lookup::Nothing,
+            });
+        }
+        Some(mask)
     }
 
-    fn fingerprints(&self, mask: &[bool]) -> Vec<u64> {
-        let chosen = self.parts.iter().zip(mask).filter(|(_, chosen)| **chosen);
-        chosen
-            .filter_map(|(part, _)| if let Part::Known { fingerprint, .. } = part { Some(*fingerprint) } else { None })
-            .collect()
+    fn fingerprints(&self, mask: &[Lookup]) -> Vec<u64> {
+        let mut fingerprints = Vec::new();
+        for (part, lookup) in self.parts.iter().zip(mask) {
+            let Part::Known { fingerprint, long_fingerprint, .. } = part else { continue };
+            match lookup {
+                Lookup::Nothing => {}
+                Lookup::Fingerprint => fingerprints.push(*fingerprint),
+                Lookup::LongFingerprint => fingerprints.extend(long_fingerprint),
+            }
+        }
+        fingerprints
     }
 }
 
@@ -68,7 +88,7 @@ impl<'i> IdentityIndex<'i> {
     pub fn like<'q>(&'q mut self, wanted: &'q Identity) -> impl Iterator<Item = (usize, Sameness)> + use<'q, 'i> {
         let (resource, known) = (self.resource, wanted.known());
         let candidates = self.groups.iter_mut().filter_map(move |Group { known: theirs, members, tables }| {
-            let shared: Mask = known.as_ref()?.iter().zip(theirs).map(|(a, b)| *a && *b).collect();
+            let shared: Mask = known.as_ref()?.iter().zip(theirs).map(|(a, b)| *a.min(b)).collect();
             let key = wanted.fingerprints(&shared);
             let buckets = tables.entry(shared).or_insert_with_key(|shared| {
                 let mut buckets = Buckets::new();

@@ -7,7 +7,7 @@ mod stand_in;
 mod unset;
 
 pub use index::IdentityIndex;
-use unset::{UnsetKey, stored_values};
+use unset::UnsetKey;
 
 use crate::context::{Context, setting_values};
 use crate::diff::{Fingerprinter, StandIn, equivalent};
@@ -44,6 +44,8 @@ enum Part {
     Known {
         values: Vec<Value>,
         fingerprint: u64,
+        /// That of the long field of a `stands_for`, by which it is compared where the other side sets that too.
+        long_fingerprint: Option<u64>,
     },
     Unknown,
     /// A setting that nothing states.
@@ -90,7 +92,7 @@ impl<'a> Resource<'a> {
     pub fn stored_identity(&self, stored: &Upgraded) -> Result<Identity, Error> {
         let stored = &*self.unwrapped(stored);
         let side = Side { values: &stored.state, scope: &stored.scope.0, alias: &stored.alias };
-        let identity = self.read_identity(side, &NO_MEMBERS, |path, _| UnsetKey::Is(stored_values(stored, path)))?;
+        let identity = self.read_identity(side, &NO_MEMBERS, |path, _| self.stored_key(path, stored))?;
         Ok(Identity { stays_taken: self.soft_deletes(stored), ..identity })
     }
 
@@ -115,6 +117,8 @@ impl<'a> Resource<'a> {
         self.read_identity(side, namesake.map_or(&NO_MEMBERS, |stored| &stored.state), |path, field| {
             if field.is_computed() || field.naming.is_some() || served.contains(&path) {
                 self.computed_key(path, prepared, namesake)
+            } else if self.is_own_name_left_out(path, &prepared.inputs) {
+                UnsetKey::Unchosen
             } else {
                 UnsetKey::Is(Vec::new())
             }
@@ -143,7 +147,8 @@ impl<'a> Resource<'a> {
                     values.extend(setting);
                 }
             }
-            let key = if values.is_empty() { unset(path, &field) } else { UnsetKey::Is(values) };
+            let is_unset = values.iter().all(|value| !value.is_set());
+            let key = if is_unset { unset(path, &field) } else { UnsetKey::Is(values) };
             parts.push(match key {
                 UnsetKey::Is(values) if !is_setting || values.iter().any(|value| !value.is_blank()) => {
                     self.known_part(path, &field, values)?
@@ -169,7 +174,7 @@ impl<'a> Resource<'a> {
         Ok(Identity { parts, is_whole, alias: side.alias.clone(), context, stays_taken: false })
     }
 
-    /// A key that another field may stand for. Either spelling must meet the other, so it has no fingerprint.
+    /// A key that another field may stand for.
     fn paired_part<'v>(
         &self,
         path: &'a str,
@@ -184,10 +189,12 @@ impl<'a> Resource<'a> {
                 values.extend(if field.name == pair.long.name { [value, &NULL] } else { [&NULL, value] });
             }
         }
-        Ok(match self.known_part(path, &field, values.clone())? {
-            Part::Known { .. } => Part::Known { values: values.into_iter().cloned().collect(), fingerprint: 0 },
-            unknown => unknown,
-        })
+        let part = self.known_part(path, &field, values.clone())?;
+        if !matches!(part, Part::Known { .. }) {
+            return Ok(part);
+        }
+        let (fingerprint, long_fingerprint) = stand_in::fingerprints(self, pair, &values);
+        Ok(Part::Known { values: values.into_iter().cloned().collect(), fingerprint, long_fingerprint })
     }
 
     fn known_part(&self, path: &str, field: &Field<'a>, mut values: Vec<&Value>) -> Result<Part, Problem> {
@@ -197,12 +204,12 @@ impl<'a> Resource<'a> {
         if values.iter().any(|value| value.holds_unknown()) {
             return Ok(Part::Unknown);
         }
-        let printer = Fingerprinter { resource: self, hashed: &[], inputs_kept: false };
+        let printer = Fingerprinter { resource: &self.legacy_types(), hashed: &[], inputs_kept: false };
         if self.lies_in_unordered_block(path) {
             values.sort_by_cached_key(|value| printer.field(field, value));
         }
         let fingerprint = values.iter().map(|value| printer.field(field, value)).fold(0, u64::wrapping_add);
-        Ok(Part::Known { values: values.into_iter().cloned().collect(), fingerprint })
+        Ok(Part::Known { values: values.into_iter().cloned().collect(), fingerprint, long_fingerprint: None })
     }
 
     /// Whether two identities of this type name one object. Without an `identity` rule, none do.
@@ -212,7 +219,8 @@ impl<'a> Resource<'a> {
     }
 
     /// As [`Resource::sameness`], by the keys and settings alone.
-    pub(crate) fn key_sameness(&self, a: &Identity, b: &Identity) -> Sameness {
+    #[doc(hidden)]
+    pub fn key_sameness(&self, a: &Identity, b: &Identity) -> Sameness {
         if self.keys.is_empty() {
             return Sameness::Different;
         }
@@ -244,13 +252,27 @@ impl<'a> Resource<'a> {
                     }
                     let each = (0..old.len().max(new.len())).map(|index| {
                         let [old, new] = [old, new].map(|values| values.get(index).unwrap_or(&NULL));
-                        Sameness::of(equivalent(self, &field, (old, old_context), (new, new_context)))
+                        self.value_sameness(&field, (old, old_context), (new, new_context))
                     });
                     each.max().unwrap_or(Sameness::Same)
                 }
             };
             (path, is_setting, sameness)
         })
+    }
+
+    /// Whether two values of a key name one object.
+    ///
+    /// An empty text names nothing that an unset key does not, whether or not the provider is known to store one for
+    /// the other. With `0` and `false`, that is in doubt.
+    fn value_sameness(&self, field: &Field<'a>, old: (&Value, Context<'_>), new: (&Value, Context<'_>)) -> Sameness {
+        let exactly = Sameness::of(equivalent(self, field, old, new));
+        if exactly != Sameness::Different || self.legacy_types {
+            return exactly;
+        }
+        let loosely = Sameness::of(equivalent(&self.legacy_types(), field, old, new));
+        let holds_zero = old.0.any(&Value::is_zero) || new.0.any(&Value::is_zero);
+        if holds_zero { loosely.max(Sameness::Unknown) } else { loosely }
     }
 
     /// Whether changes at these table paths may reach a key or a setting. The diff never sees a write-only key.

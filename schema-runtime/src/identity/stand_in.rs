@@ -2,7 +2,7 @@
 
 use super::Sameness;
 use crate::context::Context;
-use crate::diff::{StandIn, equivalent};
+use crate::diff::{Fingerprinter, StandIn, equivalent};
 use crate::path;
 use crate::table::Resource;
 use crate::value::{Map, Value};
@@ -45,4 +45,15 @@ pub(super) fn both_fields<'v>(pair: StandIn<'_>, key: &str, side: &'v Map) -> Ve
         }
     }
     values
+}
+
+/// The fingerprints of the short field and of the long one, for `values` as [`both_fields`] gives them.
+///
+/// They follow [`Resource::pair_sameness`]. Keys in several blocks all get the same.
+pub(super) fn fingerprints<'a>(resource: &Resource<'a>, pair: StandIn<'a>, values: &[&Value]) -> (u64, Option<u64>) {
+    let [long, short] = values else { return (0, None) };
+    let printer = Fingerprinter { resource, hashed: &[], inputs_kept: false };
+    let of_long = long.is_set().then(|| printer.field(pair.long, long));
+    let short = if short.is_set() { Some((*short).clone()) } else { pair.part_of(long) };
+    (printer.field(pair.short, &short.unwrap_or_default()), of_long)
 }

@@ -4,9 +4,9 @@ use crate::context::Context;
 use crate::diff::equivalent;
 use crate::prepared::Prepared;
 use crate::record::user_wrote;
-use crate::table::Resource;
+use crate::table::{Resource, Type};
 use crate::upgrade::Upgraded;
-use crate::value::{Map, Value};
+use crate::value::{Map, Value, member};
 use crate::{constraints, path};
 
 /// What a key is that one side leaves unset.
@@ -20,6 +20,32 @@ pub(super) enum UnsetKey<'v> {
 }
 
 impl<'a> Resource<'a> {
+    /// What a key is that the state leaves unset.
+    pub(super) fn stored_key<'v>(&self, key: &str, stored: &'v Upgraded) -> UnsetKey<'v> {
+        let values = stored_values(stored, key);
+        let is_unset = values.iter().all(|value| !value.is_set());
+        if is_unset && self.is_own_name_left_out(key, &stored.state) {
+            UnsetKey::Unchosen
+        } else {
+            UnsetKey::Is(values)
+        }
+    }
+
+    /// Whether the unset `key` is the object's own name, as `batch_id` is a batch's.
+    ///
+    /// No object goes without one, so the service fills it in, whatever the schema says. Any other key may well be unset.
+    pub(super) fn is_own_name_left_out(&self, key: &str, side: &Map) -> bool {
+        if key.contains('.') || self.field(key).is_none_or(|field| field.ty != Type::String || field.default.is_some())
+        {
+            return false;
+        }
+        let word = letters(key);
+        let noun = word.strip_suffix("name").or_else(|| word.strip_suffix("id"));
+        let is_own_name = noun.is_some_and(|noun| letters(self.name).ends_with(noun));
+        let is_other_key_set = |path: &str| self.keys.contains(&path) && member(side, path).is_set();
+        is_own_name && !constraints::rivals(self, key).iter().any(|rival| is_other_key_set(rival.path))
+    }
+
     pub(super) fn computed_key<'v>(
         &self,
         key: &str,
@@ -77,8 +103,12 @@ impl<'a> Resource<'a> {
 
 /// Whether `rival` is named as the start of a `key` that the service makes up: `prefix`, `name_prefix` or `KEY_prefix`.
 fn is_prefix_of(rival: &str, key: &str) -> bool {
-    let letters = |path| path::split_last(path).1.replace('_', "").to_lowercase();
     letters(rival).strip_suffix("prefix").is_some_and(|start| ["", "name", &letters(key)].contains(&start))
+}
+
+/// The last name of a path, in a form that is the same under either engine.
+fn letters(path: &str) -> String {
+    path::split_last(path).1.replace('_', "").to_lowercase()
 }
 
 /// Whether the stored inputs set `key`, or cannot be read where they would.
@@ -90,7 +120,7 @@ fn was_written(stored: &Upgraded, key: &str) -> bool {
 }
 
 /// An input that is no output is stored with the inputs alone.
-pub(super) fn stored_values<'v>(stored: &'v Upgraded, path: &str) -> Vec<&'v Value> {
+fn stored_values<'v>(stored: &'v Upgraded, path: &str) -> Vec<&'v Value> {
     let mut sources = [&stored.state].into_iter().chain(&stored.inputs).map(|source| path::values(source, path));
     sources.find(|values| !values.is_empty()).unwrap_or_default()
 }

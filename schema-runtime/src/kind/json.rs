@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::namesakes;
 use crate::value::{Map, Value};
 
 pub(super) fn canonical(text: &str, defaults: &[(&str, &str)], unordered: &[&str]) -> Option<String> {
@@ -17,7 +18,8 @@ pub(super) fn canonical(text: &str, defaults: &[(&str, &str)], unordered: &[&str
     for path in unordered {
         at_path(&mut document, path, &|parent, name| {
             if let Some(Value::List(items)) = parent.get_mut(name) {
-                items.sort_by_cached_key(Value::to_json);
+                // The sort is stable, so elements of one name keep their order.
+                items.sort_by_cached_key(|item| namesakes::name_of(item).ok_or_else(|| item.to_json()));
             }
         });
     }

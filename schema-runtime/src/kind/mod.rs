@@ -6,6 +6,7 @@ mod duration;
 mod iam_policy;
 mod ip;
 mod json;
+pub(crate) mod namesakes;
 mod quantity;
 mod self_link;
 pub(crate) mod short_for;
@@ -78,6 +79,10 @@ pub enum Kind<'a> {
     JsonWith(&'a [(&'a str, &'a str)], &'a [&'a str]),
     /// A text, and a whole match of this regular expression followed by it. `{name}` is that field or setting.
     ShortFor(&'a str),
+    /// Upper and lower case, within the one group of this regular expression.
+    CaseIn(&'a str),
+    /// A run of slashes, and one slash.
+    RepeatedSlash,
 }
 
 impl Kind<'_> {
@@ -109,6 +114,8 @@ impl Kind<'_> {
             Kind::Quantity => "quantity",
             Kind::DnsText => "dns_text",
             Kind::ShortFor(_) => "short_for",
+            Kind::CaseIn(_) => "case_in",
+            Kind::RepeatedSlash => "repeated_slash",
         }
     }
 
@@ -122,6 +129,18 @@ impl Kind<'_> {
             Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => false,
             Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock | Kind::Zero => false,
             Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) => false,
+            Kind::CaseIn(_) | Kind::RepeatedSlash => false,
+        }
+    }
+
+    /// Whether it takes away something that means a different value to `parser`, as white space does in YAML.
+    #[doc(hidden)]
+    pub fn erases_meaning_of(&self, parser: &Kind<'_>) -> bool {
+        match parser {
+            Kind::Yaml => matches!(self, Kind::Spaces | Kind::Trim),
+            Kind::Json | Kind::JsonWith(..) | Kind::IamPolicy | Kind::Xml | Kind::DnsText => *self == Kind::Spaces,
+            Kind::Quantity => matches!(self, Kind::Case | Kind::CaseIn(_)),
+            _ => false,
         }
     }
 
@@ -143,6 +162,7 @@ impl Kind<'_> {
             Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => None,
             Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock | Kind::Zero => None,
             Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) | Kind::ShortFor(_) => None,
+            Kind::CaseIn(_) | Kind::RepeatedSlash => None,
         }
     }
 
@@ -186,6 +206,8 @@ impl<'a> ToSource<'a> for Kind<'a> {
             Kind::DnsText => source!(Kind::DnsText).since(2),
             Kind::JsonWith(defaults, unordered) => source!(Kind::JsonWith(defaults, unordered)).since(2),
             Kind::ShortFor(pattern) => source!(Kind::ShortFor(pattern)).since(2),
+            Kind::CaseIn(pattern) => source!(Kind::CaseIn(pattern)).since(4),
+            Kind::RepeatedSlash => source!(Kind::RepeatedSlash).since(4),
         }
     }
 }

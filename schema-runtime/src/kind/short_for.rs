@@ -1,9 +1,14 @@
 //! `short_for`: a bare name, and the same behind a prefix such as an ARN's.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use regex_syntax::hir::literal::{ExtractKind, Extractor};
 
+use crate::case::fold_case;
 use crate::context::Context;
 use crate::pattern;
 
@@ -37,4 +42,41 @@ pub(super) fn same(pattern: &str, any_case: bool, a: (&str, Context<'_>), b: (&s
     let short_has_prefix =
         pattern::cached(&format!("^(?{flags}:{pattern})")).ok()?.find(short).is_some_and(|found| !found.is_empty());
     Some(is_prefix && !short_has_prefix)
+}
+
+/// The end of `text` that it has in common with each of its longer and shorter forms, so that it can be hashed.
+pub(super) fn shared_end<'t>(pattern: &str, any_case: bool, text: &'t str) -> &'t str {
+    let ending = fixed_ending(pattern);
+    let ending = if any_case { fold_case(&ending) } else { ending.to_string() };
+    if ending.is_empty() {
+        let last_character = text.floor_char_boundary(text.len().saturating_sub(1));
+        return &text[last_character..];
+    }
+    // A short text is read as if it followed a prefix, since the ending may come again across that seam.
+    let prefixed = format!("{ending}{text}");
+    let start = prefixed.rfind(&ending).unwrap_or(0);
+    &text[start..]
+}
+
+/// The text with which every match of `pattern` ends, whatever its names stand for.
+fn fixed_ending(pattern: &str) -> Rc<str> {
+    thread_local!(static KNOWN: RefCell<HashMap<String, Rc<str>>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| {
+        if let Some(ending) = known.get(pattern) {
+            return ending.clone();
+        }
+        let ending: Rc<str> = find_fixed_ending(pattern).unwrap_or_default().into();
+        known.insert(pattern.to_owned(), ending.clone());
+        ending
+    })
+}
+
+fn find_fixed_ending(pattern: &str) -> Option<String> {
+    let general = PLACEHOLDER.replace_all(pattern, |found: &Captures<'_>| match found.get(1) {
+        Some(_) => "(?s:.*)".to_owned(),
+        None => found[0].to_owned(),
+    });
+    let syntax = regex_syntax::parse(&general).ok()?;
+    let endings = Extractor::new().kind(ExtractKind::Suffix).extract(&syntax);
+    String::from_utf8(endings.longest_common_suffix()?.to_vec()).ok()
 }

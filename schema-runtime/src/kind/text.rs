@@ -34,7 +34,9 @@ impl<'t> Canonical<'t> {
         let text = spelling::respell(kinds, text);
         match kinds.iter().find_map(|kind| kind.parse(&text)) {
             // Parsing undoes escapes, which may have hidden capitals.
-            Some(parsed) if kinds.contains(&Kind::Case) => Canonical { text: fold_case(&parsed).into(), parsed: true },
+            Some(parsed) if spelling::is_in_force(kinds, &Kind::Case) => {
+                Canonical { text: fold_case(&parsed).into(), parsed: true }
+            }
             Some(parsed) => Canonical { text: parsed.into(), parsed: true },
             None => Canonical { text, parsed: false },
         }
@@ -47,8 +49,13 @@ impl<'t> Canonical<'t> {
 
     /// The part that equal texts share, wherever their resources live.
     pub(crate) fn hashable(&self, kinds: &[Kind<'t>]) -> &str {
-        if self.is_empty(kinds) || kinds.iter().any(|kind| matches!(kind, Kind::ShortFor(_))) {
+        if self.is_empty(kinds) {
             return "";
+        }
+        for kind in kinds {
+            if let Kind::ShortFor(pattern) = kind {
+                return short_for::shared_end(pattern, kinds.contains(&Kind::Case), &self.text);
+            }
         }
         if kinds.contains(&Kind::SelfLink) { self_link::last_segment(&self.text) } else { &self.text }
     }

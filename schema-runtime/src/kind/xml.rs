@@ -12,7 +12,7 @@ struct Element<'x> {
     attributes: BTreeMap<(&'x str, &'x str), String>,
     /// The one form of each child, with whether it is mere white space.
     children: Vec<(String, bool)>,
-    has_markup: bool,
+    has_elements: bool,
     /// It has text of its own, or `xml:space` holds, so that white space in it is text too.
     keeps_space: bool,
     inherits_space: bool,
@@ -21,11 +21,10 @@ struct Element<'x> {
 impl Element<'_> {
     fn add_markup(&mut self, form: String) {
         self.children.push((form, false));
-        self.has_markup = true;
     }
 
     fn finish(self) -> String {
-        let keeps_space = self.keeps_space || self.inherits_space || !self.has_markup;
+        let keeps_space = self.keeps_space || self.inherits_space || !self.has_elements;
         let children = self.children.into_iter().filter(|(_, is_space)| keeps_space || !is_space);
         format!("<{:?}{:?}{}>", self.name, self.attributes, String::from_iter(children.map(|(form, _)| form)))
     }
@@ -59,6 +58,7 @@ pub(super) fn canonical(text: &str) -> Option<String> {
                 }
                 let finished = std::mem::replace(&mut current, open.pop()?).finish();
                 current.add_markup(finished);
+                current.has_elements = true;
             }
             Token::Text { text } => {
                 let is_space = text.trim_ascii().is_empty();

@@ -7,6 +7,8 @@ use crate::table::{Provider, Resource};
 /// The renames of types. Pulumi's aliases give one type several successors, and run in circles.
 pub struct Lineage<'l> {
     successors: HashMap<&'l str, Vec<&'l Resource<'l>>>,
+    /// The tables of those types that have a successor.
+    former: HashMap<&'l str, &'l Resource<'l>>,
 }
 
 /// A type that can read another's records.
@@ -27,7 +29,25 @@ impl<'l> Lineage<'l> {
                 successors.entry(*previous).or_default().push(*resource);
             }
         }
-        Lineage { successors }
+        let mut former = HashMap::new();
+        for name in successors.keys() {
+            former.extend(providers.iter().find_map(|provider| provider.resource(name)).map(|table| (*name, table)));
+        }
+        Lineage { successors, former }
+    }
+
+    /// The tables of the types that `resource` once was, through any number of renames.
+    pub fn forebears(&self, resource: &Resource<'_>) -> Vec<&'l Resource<'l>> {
+        let mut found: Vec<&'l Resource<'l>> = Vec::new();
+        let mut waiting: Vec<&str> = resource.previous_types.to_vec();
+        while let Some(name) = waiting.pop() {
+            let is_new = name != resource.name && found.iter().all(|known| known.name != name);
+            if let Some(table) = self.former.get(name).filter(|_| is_new) {
+                found.push(table);
+                waiting.extend(table.previous_types);
+            }
+        }
+        found
     }
 
     /// Whether one of two types is an heir of the other.

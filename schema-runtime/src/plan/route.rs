@@ -55,7 +55,8 @@ pub(super) fn by_type<'g>(
     let (mut moves, mut co_owners) = (Vec::new(), Vec::new());
     for (&name, group) in &groups {
         let heirs = lineage.heirs(name);
-        moves.extend(router.moves(name, group, &heirs));
+        let forebears = table(providers, name).map(|own| lineage.forebears(own)).unwrap_or_default();
+        moves.extend(router.moves(name, group, &heirs, &forebears));
         for heir in heirs.iter().filter(|heir| has_same_identity_rules(table(providers, name), heir.resource)) {
             // Two types that are each other's heirs would report one fault twice.
             let is_mutual = lineage.heirs(heir.resource.name).iter().any(|back| back.resource.name == name);
@@ -93,10 +94,18 @@ struct Router<'r, 'g> {
 
 impl<'g> Router<'_, 'g> {
     /// Each record goes to the type with the surest claim on it. Of equal ones its own comes first, then the nearest.
-    fn moves(&self, type_name: &str, group: &Group<'g>, heirs: &[Heir<'g>]) -> Vec<(usize, Heir<'g>)> {
+    fn moves(
+        &self,
+        type_name: &str,
+        group: &Group<'g>,
+        heirs: &[Heir<'g>],
+        forebears: &[&'g Resource<'g>],
+    ) -> Vec<(usize, Heir<'g>)> {
         let own = table(self.providers, type_name);
         let is_desired = |heir: &&Heir<'_>| !self.desired_as(heir.resource.name).is_empty();
-        if heirs.is_empty() || own.is_some() && !heirs.iter().any(|heir| is_desired(&heir)) {
+        let forebears: Vec<_> = forebears.iter().map(|resource| Heir { resource, between: Vec::new() }).collect();
+        let has_claimant = heirs.iter().chain(&forebears).any(|heir| is_desired(&heir));
+        if !has_claimant && (heirs.is_empty() || own.is_some()) {
             return Vec::new();
         }
         let mut best: Vec<(Claim, Option<&Heir<'g>>)> = Vec::new();
@@ -108,6 +117,15 @@ impl<'g> Router<'_, 'g> {
             for (best, claim) in best.iter_mut().zip(self.claims(heir.resource.name, Some(heir.clone()), group)) {
                 if claim > best.0 {
                     *best = (claim, Some(heir));
+                }
+            }
+        }
+        // No upgrade runs backwards, so a record goes back to an earlier type only for its very object.
+        for forebear in forebears.iter().filter(is_desired) {
+            let claims = self.claims(forebear.resource.name, Some(forebear.clone()), group);
+            for (best, claim) in best.iter_mut().zip(claims) {
+                if claim == Claim::ByIdentity && claim > best.0 {
+                    *best = (claim, Some(forebear));
                 }
             }
         }

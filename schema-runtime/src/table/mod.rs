@@ -32,7 +32,7 @@ pub use crate::predicate::{Test, Tests};
 pub use crate::problem::Code;
 
 /// The newest table format that this runtime reads.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;
 
 /// Stops the compilation of tables that a newer `schema-compiler` wrote.
 pub const fn require_format(format: u32) {

@@ -117,6 +117,15 @@ impl Resource<'_> {
         Ok(())
     }
 
+    /// The fields for which some stored record may hold a digest.
+    pub(crate) fn possible_digests(&self) -> Vec<Hashed> {
+        let mut digests = Vec::new();
+        for step in self.upgrades.iter().flat_map(|upgrade| upgrade.steps) {
+            hashed::follow(step, &mut digests);
+        }
+        digests
+    }
+
     /// The record as it compares: without the wrappers that hold dynamic values' types.
     pub(crate) fn unwrapped<'s>(&self, stored: &'s Upgraded) -> Cow<'s, Upgraded> {
         let mut plain = Cow::Borrowed(stored);

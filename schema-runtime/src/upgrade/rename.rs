@@ -69,8 +69,12 @@ fn put(resource: &Resource<'_>, members: &mut Map, path: &str, start: usize, mov
 
 fn put_here(members: &mut Map, path: &str, name: &str, moved: Moved) -> Result<(), Refusal> {
     let place = members.entry(name.to_owned()).or_default();
-    if place.is_null() {
-        *place = moved.value;
+    // The older SDK stores an unset field as its empty value, which is no second value on either side.
+    if place.is_set() && !moved.value.is_set() {
+        return Ok(());
+    }
+    if !place.is_set() {
+        *place = if place.is_secret() { moved.value.into_secret() } else { moved.value };
         if moved.is_default
             && let Value::List(names) = members.entry(DEFAULTS.to_owned()).or_insert(Value::List(Vec::new()))
         {

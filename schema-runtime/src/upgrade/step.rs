@@ -18,8 +18,11 @@ pub(super) fn apply(step: &Step<'_>, target: &mut Target<'_>) -> Result<(), Prob
         Step::Fill(_, _) if target.subject == Subject::Inputs => Ok(()),
         Step::Fill(path, json) => {
             let value = literal(json)?;
+            // Terraform stores a block that is absent as `[]`.
+            let is_repeated_block = target.resource.field(path).is_some_and(|field| field.ty.is_repeated_block());
+            let is_unset = |stored: &Value| stored.is_null() || is_repeated_block && stored.is_empty_collection();
             target.each_block(path, |members, name| {
-                if members.get(name).is_none_or(Value::is_null) {
+                if members.get(name).is_none_or(is_unset) {
                     members.insert(name.to_owned(), value.clone());
                 }
             })

@@ -106,7 +106,7 @@ fn values(spot: &Spot<'_>, Match { resource, found }: &Match<'_>) -> Vec<Offer> 
         return Vec::new();
     }
     let mut values: Vec<Json> = facts.values.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
-    let probed = spot.folder.probed.as_ref().and_then(|probed| probed.resources.get(resource.name));
+    let probed = spot.folder.probed_resource(resource.name).map(|(_, probed)| probed);
     if let Some(field) = probed.and_then(|probed| probed.fields.get(&without_entries(&found.path))) {
         values.extend(field.value.values.iter().map(|text| Json::from(text.as_str())));
     }

@@ -151,6 +151,14 @@ fn warn_of_erasure(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[
         let help = "each match is removed whole, with its groups: match only the part that is to be ignored";
         checker.sink.push_once(Diagnostic::warning(Code::ErasesValue, message).at(span).help(help));
     }
+    for parser in kinds {
+        for kind in kinds.iter().filter(|kind| kind.erases_meaning_of(parser)) {
+            let message =
+                format!("`{}` would hide real changes beside `{}`, so it is not applied", kind.name(), parser.name());
+            let help = format!("remove it: `{}` already ignores what does not count", parser.name());
+            checker.sink.push_once(Diagnostic::warning(Code::ErasesValue, message).at(span).help(help));
+        }
+    }
 }
 
 /// Its kinds, with `empty` on a block as two: all that it ignores elsewhere, and a block with nothing set.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schema_runtime::internal::with_names;
+use schema_runtime::internal::{compile_regex, with_names};
 use schema_runtime::table::{Hook, Kind};
 
 use crate::check::fit::{self, Misfit, misfit};
@@ -19,6 +19,7 @@ pub(super) const WORDS: &[(Kind<'_>, Needs)] = &[
     (Kind::Trim, Needs::Text),
     (Kind::TrailingDot, Needs::Text),
     (Kind::TrailingSlash, Needs::Text),
+    (Kind::RepeatedSlash, Needs::Text),
     (Kind::Json, Needs::Text),
     (Kind::IamPolicy, Needs::Text),
     (Kind::Duration, Needs::Text),
@@ -35,7 +36,7 @@ pub(super) const WORDS: &[(Kind<'_>, Needs)] = &[
     (Kind::Empty, Needs::Emptiness),
     (Kind::Zero, Needs::Zero),
 ];
-pub(super) const TABLE_KEYS: &[&str] = &["aliases", "ignore", "json", "keys", "rust", "short_for"];
+pub(super) const TABLE_KEYS: &[&str] = &["aliases", "case_in", "ignore", "json", "keys", "rust", "short_for"];
 pub(super) const JSON_KEYS: &[&str] = &["defaults", "order"];
 
 /// What the type of a field must be for a kind to fit it.
@@ -80,6 +81,7 @@ pub(super) enum WrittenKind<'a> {
     /// By its position in [`WORDS`].
     Word(usize),
     Aliases(&'a [(&'a str, &'a str)]),
+    CaseIn(&'a str),
     Ignore(&'a str),
     Json(&'a [(&'a str, &'a str)], &'a [&'a str]),
     Keys(&'a [&'a str]),
@@ -99,6 +101,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<V
     node.only(TABLE_KEYS, reader.sink);
     let kinds = [
         reader.optional(node, "aliases", aliases),
+        reader.optional(node, "case_in", case_in),
         reader.optional(node, "ignore", |reader, node| reader.regex(node).map(WrittenKind::Ignore)),
         reader.optional(node, "keys", |reader, node| match reader.texts(node)? {
             [] => Err(node.invalid("`keys` needs a member to match by")),
@@ -130,6 +133,18 @@ fn json_options<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Writ
     reader.each(node, "order", |_, path| exact_path(path));
     let unordered = reader.optional(node, "order", Reader::texts).unwrap_or_default();
     Ok(WrittenKind::Json(reader.arena.alloc_slice_copy(&defaults), unordered))
+}
+
+fn case_in<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
+    let pattern = reader.regex(node)?;
+    let groups = compile_regex(pattern).map_or(0, |regex| regex.captures_len() - 1);
+    if groups != 1 {
+        let error = node.invalid(format!("`case_in` needs a pattern with one group, and this has {groups}"));
+        return Err(
+            error.help("put `(…)` around the part whose case does not count, and write any other group as `(?:…)`")
+        );
+    }
+    Ok(WrittenKind::CaseIn(pattern))
 }
 
 fn short_for<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
@@ -166,6 +181,7 @@ impl<'a> WrittenKind<'a> {
         match self {
             WrittenKind::Word(position) => WORDS[position].0,
             WrittenKind::Aliases(pairs) => Kind::Aliases(pairs),
+            WrittenKind::CaseIn(pattern) => Kind::CaseIn(pattern),
             WrittenKind::Ignore(pattern) => Kind::Ignore(pattern),
             WrittenKind::Keys(keys) => Kind::Keys(keys),
             WrittenKind::Rust(path) => Kind::Rust(Hook::unlinked(path)),
@@ -181,7 +197,7 @@ impl<'a> WrittenKind<'a> {
             WrittenKind::Aliases(pairs) => {
                 speller.literal(path, spelling::table(pairs.iter().map(|(alias, end)| (*alias, spelling::string(end)))))
             }
-            WrittenKind::Ignore(pattern) | WrittenKind::ShortFor(pattern) => {
+            WrittenKind::CaseIn(pattern) | WrittenKind::Ignore(pattern) | WrittenKind::ShortFor(pattern) => {
                 speller.literal(path, spelling::string(pattern))
             }
             WrittenKind::Json(defaults, unordered) => {
@@ -206,6 +222,7 @@ impl<'a> WrittenKind<'a> {
             WrittenKind::Aliases(_) | WrittenKind::Ignore(_) | WrittenKind::Json(..) | WrittenKind::ShortFor(_) => {
                 Needs::Text
             }
+            WrittenKind::CaseIn(_) => Needs::Text,
             WrittenKind::Rust(_) => return Ok(()),
             WrittenKind::Keys(keys) => {
                 let Some(block) = listed_block(shape) else { return lacks("a list of blocks") };

@@ -263,10 +263,14 @@ fn warn_of_keys_that_replace(
             keys.push(key);
         }
     }
-    let Some(first) = keys.first() else { return };
-    let (keys, name) = (listed(&keys), subject.name);
-    let message = format!("this list is empty, but a change to {keys} still replaces `{name}`, by its `identity`");
-    let help = format!("list each key, as `\"{first}\"` if it replaces and as `\"!{first}\"` if it changes in place");
+    if keys.is_empty() {
+        return;
+    }
+    let name = subject.name;
+    let message =
+        format!("this list is empty, but a change to {} still replaces `{name}`, by its `identity`", listed(&keys));
+    let in_place = spelling::array(keys.iter().map(|key| spelling::string(&format!("!{key}"))));
+    let help = format!("write `{NAME} = {in_place}`, and take the `!` off each key whose change does replace");
     subject.warn(checker.sink, Diagnostic::warning(Code::IdentityReplaces, message).at(span).help(help));
 }
 

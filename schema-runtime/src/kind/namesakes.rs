@@ -1,0 +1,40 @@
+//! Elements of one name, whose order counts even where that of the others does not: the last one often wins.
+
+use std::collections::BTreeMap;
+
+use crate::value::Value;
+
+/// What a member that names an element is called, or ends in. The first that is there counts.
+const NAMING_WORDS: [&str; 2] = ["name", "key"];
+
+/// The JSON of the member that names `element`, if it has one.
+pub(crate) fn name_of(element: &Value) -> Option<String> {
+    let mut members = Vec::new();
+    for (name, value) in element.as_map()? {
+        if value.is_set() {
+            members.push((name.to_ascii_lowercase(), value));
+        }
+    }
+    for word in NAMING_WORDS {
+        if let Some((_, value)) = members.iter().find(|(name, _)| name == word) {
+            return Some(value.reveal().to_json());
+        }
+    }
+    for word in NAMING_WORDS {
+        if let Some((_, value)) = members.iter().find(|(name, _)| name.ends_with(word)) {
+            return Some(value.reveal().to_json());
+        }
+    }
+    None
+}
+
+/// The positions of the elements that have each name, in order.
+pub(crate) fn by_name(elements: &[Value]) -> BTreeMap<String, Vec<usize>> {
+    let mut positions: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (position, element) in elements.iter().enumerate() {
+        if let Some(name) = name_of(element) {
+            positions.entry(name).or_default().push(position);
+        }
+    }
+    positions
+}

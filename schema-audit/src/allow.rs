@@ -22,6 +22,7 @@ const CODES: &[Code] = &[
     Code::Runtime(RuntimeCode::Refused),
     Code::RenameDeletesObject,
     Code::ReplaceDeletesObject,
+    Code::SecretUnmarked,
     Code::Runtime(RuntimeCode::Skipped),
 ];
 

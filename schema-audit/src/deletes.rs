@@ -23,12 +23,16 @@ pub struct Deletes {
     pub unguarded: Vec<Diagnostic>,
     /// The addresses whose guarded delete runs only since its finding is allowed.
     pub allowed: BTreeSet<String>,
+    /// The secrets that the apply would leave in the clear.
+    pub exposures: Vec<Diagnostic>,
 }
 
 /// An object whose record is deleted, and which another record surely has afterwards.
 pub struct KeptObject {
     /// Its resource type.
     pub type_name: String,
+    /// The address of the provider that gets the delete.
+    pub provider: String,
     /// The record that goes.
     pub address: String,
     /// What that record holds.
@@ -90,6 +94,7 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, allowed: &[Hazard<'_>
         let is_awaited = heir.creates && heir.key() != hazard.subject.key();
         deletes.kept.push(KeptObject {
             type_name: hazard.subject.type_name.clone(),
+            provider: hazard.subject.provider.clone(),
             address: hazard.subject.address.clone(),
             state: before.state.clone(),
             heir: heir.address.clone(),

@@ -12,6 +12,7 @@ mod findings;
 mod hazard;
 mod judged;
 mod live;
+mod marks;
 mod names;
 mod owners;
 mod place;
@@ -36,6 +37,8 @@ use findings::Group;
 use hazard::Hazard;
 #[doc(hidden)]
 pub use live::{Record, Standing, Verdict, judge_live_delete};
+#[doc(hidden)]
+pub use marks::may_keep_stored_values;
 use place::Places;
 use plan::{Operation, Plan, Proof};
 #[doc(hidden)]
@@ -90,7 +93,7 @@ pub fn judge_deletes(request: &Request<'_>) -> Result<Deletes, Diagnostic> {
     let Examined { hazards, .. } = examine(&plan, request.providers);
     let (allowed, mut hazards): (Vec<_>, _) = hazards.into_iter().partition(|each| each.is_allowed(request.allowed));
     cure::prescribe(&plan, &mut hazards);
-    Ok(deletes::judge(&plan, hazards, &allowed, request))
+    Ok(Deletes { exposures: marks::find(&plan, request), ..deletes::judge(&plan, hazards, &allowed, request) })
 }
 
 fn read(request: &Request<'_>, proof: Proof, sink: &mut Diagnostics) -> Result<Plan, Diagnostic> {

@@ -54,6 +54,8 @@ pub(crate) struct Operation {
     /// As the tables have it.
     pub(crate) type_name: String,
     pub(crate) names: Names,
+    /// The address of its provider, under Terraform.
+    pub(crate) provider: String,
     /// What Pulumi knows the object by.
     pub(crate) id: Option<String>,
     pub(crate) alias: Option<String>,
@@ -67,6 +69,8 @@ pub(crate) struct Operation {
     pub(crate) is_declared: bool,
     /// The fields for which the plan shows no expression in the program.
     pub(crate) unwritten: Vec<String>,
+    /// The top-level fields in which a stored value stays, and loses its sensitive mark.
+    pub(crate) unmarked: Vec<String>,
     pub(crate) creates: bool,
     pub(crate) updates: bool,
     pub(crate) imports: bool,

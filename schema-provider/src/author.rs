@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 
@@ -9,6 +10,7 @@ use schema_plugin::locked;
 use schema_runtime::Map;
 use schema_runtime::internal::{is_blank, without_marks};
 
+use crate::blanks::read_struct;
 use crate::failure::{Result, apart};
 use crate::layout::{Layout, is_within};
 use crate::lifecycle::{Context, Lifecycle, Progress, Report};
@@ -65,7 +67,7 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
     if !is_known(&progress.base) {
         return Err("a value is still unknown".into());
     }
-    let object = || T::from_values(&progress.base);
+    let object = || read_struct::<T>(&progress.base);
     let context = async || -> Result<Context<T>> {
         Ok(Context { settings: session.settings().await?, progress: progress.clone(), stop: session.stop.clone() })
     };
@@ -75,6 +77,8 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
             let new = object()?;
             warn_of_unsent::<T>(&layout, &progress, new.to_values()?);
             new.validate()?;
+            // An author's own `id` may need outputs, which are not there yet.
+            locked(&progress.report).id = catch_unwind(AssertUnwindSafe(|| new.id().ok())).unwrap_or_default();
         }
         Request::Create => {
             let (new, context) = (object()?, context().await?);
@@ -82,7 +86,7 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
             progress.save(&new.create(&context).await?);
         }
         Request::Update { old } => {
-            let (new, old, context) = (object()?, T::from_values(&old)?, context().await?);
+            let (new, old, context) = (object()?, read_struct(&old)?, context().await?);
             new.validate()?;
             progress.save(&new.update(old, &context).await?);
         }

@@ -1,9 +1,10 @@
 //! The ID that an object has unless its author says otherwise.
 
 use percent_encoding::percent_decode_str;
-use schema_runtime::table::{Block, Presence, Type};
+use schema_runtime::table::Type;
 use schema_runtime::{Map, Number, Resource, Value};
 
+use crate::blanks;
 use crate::failure::Result;
 
 pub(crate) const FIELD: &str = "id";
@@ -55,7 +56,7 @@ pub(crate) fn values(table: &Resource<'static>, id: &str) -> Result<Map> {
     if parts.len() != keys.len() || id.is_empty() {
         return Err(wrong_form().into());
     }
-    let mut values = blanks(table.block());
+    let mut values = blanks::required(table.block());
     for ((key, ty), part) in keys.iter().zip(parts).filter(|(_, part)| !part.is_empty()) {
         let value = match ty {
             Type::String => Some(Value::String(part)),
@@ -67,27 +68,9 @@ pub(crate) fn values(table: &Resource<'static>, id: &str) -> Result<Map> {
     Ok(values)
 }
 
-/// A struct cannot be made without its required fields.
-fn blanks(block: &Block<'_>) -> Map {
-    let mut values = Map::new();
-    for field in block.fields().iter().filter(|field| field.presence() == Presence::Required && !field.is_write_only())
-    {
-        let blank = match field.ty() {
-            Type::String => Value::from(""),
-            Type::Number | Type::Integer => Value::from(0),
-            Type::Bool => Value::from(false),
-            Type::Block(inner) => Value::Map(blanks(inner)),
-            Type::Map(_) => Value::Map(Map::new()),
-            _ => Value::List(Vec::new()),
-        };
-        values.insert(field.name().to_owned(), blank);
-    }
-    values
-}
-
 #[cfg(test)]
 mod tests {
-    use schema_runtime::table::{optional, required};
+    use schema_runtime::table::{Block, optional, required};
 
     use super::*;
 

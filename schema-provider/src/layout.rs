@@ -22,12 +22,18 @@ pub(crate) struct Member {
     pub(crate) is_supplied: bool,
     /// No update changes what the service has put here.
     pub(crate) is_lasting: bool,
+    /// The schema says so, or it is the `id` that is made of such a key.
+    pub(crate) is_secret: bool,
     /// The fields of its block, or of each of its blocks.
     pub(crate) inner: Option<Layout>,
 }
 
 pub(crate) fn description(table: &Resource<'static>, path: &str) -> &'static str {
     table.descriptions().iter().find(|(own, _)| *own == path).map_or("", |(_, text)| text)
+}
+
+fn has_sensitive_key(table: &Resource<'static>) -> bool {
+    id::keys(table).iter().any(|key| table.field(key).is_some_and(Field::is_sensitive))
 }
 
 /// Whether `path` is `outer` or lies below it. Either may have a `*` for the entries of a map.
@@ -54,6 +60,7 @@ impl Layout {
                 at_most: table.limits().iter().find(|(own, _)| *own == path).map(|(_, most)| *most),
                 is_supplied: has_rule || table.scope_settings().contains(&path.as_str()),
                 is_lasting: field.replacement() == Some(true) || lasting.iter().any(|outer| is_within(&path, outer)),
+                is_secret: field.is_sensitive() || path == id::FIELD && has_sensitive_key(table),
                 inner: inner.map(|inner| Layout::of_block(table, inner, &format!("{path}."), lasting)),
                 path,
             });

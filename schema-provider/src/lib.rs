@@ -44,6 +44,7 @@
 #![cfg(unix)]
 
 mod author;
+mod blanks;
 mod failure;
 mod host;
 mod id;

@@ -6,6 +6,7 @@ use schema_plugin::locked;
 use schema_runtime::{Map, TypedResource};
 use tokio::sync::watch;
 
+use crate::blanks::read_struct;
 use crate::failure::{Error, Result};
 use crate::id;
 use crate::session::Settings;
@@ -56,7 +57,7 @@ pub trait Lifecycle: TypedResource + Send + Sync + 'static {
     /// The reverse of [`Lifecycle::id`]: enough for [`Lifecycle::read`] to find the object, which must then set every
     /// input. By default the other required fields are empty.
     fn from_id(id: &str) -> Result<Self> {
-        Ok(Self::from_values(&id::values(Self::TABLE, id)?)?)
+        read_struct(&id::values(Self::TABLE, id)?)
     }
 }
 

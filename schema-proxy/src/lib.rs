@@ -20,6 +20,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod messages;
 #[cfg(feature = "cli")]
+mod naming;
+#[cfg(feature = "cli")]
 mod pulumi;
 mod rules;
 #[cfg(feature = "cli")]

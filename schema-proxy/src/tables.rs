@@ -1,7 +1,7 @@
 //! Each provider's tables: the compiled ones, or else the shipped overlay with the user's layers over it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use schema_overlay::bridge::{Mapping, is_token};
@@ -15,10 +15,11 @@ use schema_overlay::shipped::Shipped;
 use schema_plugin::relay::reattach::Pool;
 use schema_plugin::wire::decode;
 use schema_runtime::Provider;
-use schema_runtime::internal::suggestion;
+use schema_runtime::internal::{is_close, suggestion};
 
 use crate::cache::digest;
 use crate::messages::{Failure, gate, show};
+use crate::naming::Naming;
 
 pub(crate) type Compiled = &'static [&'static Provider<'static>];
 
@@ -38,8 +39,28 @@ impl Tables {
     pub(crate) fn load(compiled: Compiled, roots: &[PathBuf]) -> Result<Tables, Failure> {
         let mut sink = Diagnostics::default();
         let layers = layers::load(&mut Loader::default(), roots, &mut sink);
+        for own in layers.values().flatten() {
+            sink.extend(mistyped_name(own, compiled));
+        }
         gate(&sink)?.iter().for_each(show);
         Ok(Tables { compiled, layers })
+    }
+
+    /// The compiled tables for a Terraform provider.
+    fn compiled_for(&self, provider: &Naming) -> Option<&'static Provider<'static>> {
+        provider.names().find_map(|name| self.compiled(name))
+    }
+
+    /// The layers for a Terraform provider, the lowest first.
+    pub(crate) fn layers_for(&self, provider: &Naming) -> Vec<&UserFolder> {
+        let mut found: Vec<_> = self.layers.values().flatten().filter(|layer| provider.takes(layer)).collect();
+        found.sort_by_key(|layer| (layer.name.span.source.layer, layer.name.value == provider.name));
+        found
+    }
+
+    /// Whether a proxy in front of this Terraform provider would have anything to do.
+    pub(crate) fn has_rules_for(&self, provider: &Naming) -> bool {
+        !self.layers_for(provider).is_empty() || self.compiled_for(provider).is_some()
     }
 
     /// Only tables in Terraform's names.
@@ -55,11 +76,6 @@ impl Tables {
         self.layers.contains_key(name)
     }
 
-    /// The folders of a provider's layers, the lowest first.
-    pub(crate) fn folders(&self, name: &str) -> impl Iterator<Item = &Path> {
-        self.layers.get(name).into_iter().flatten().filter_map(|layer| layer.name.span.source.path.parent())
-    }
-
     /// One folder may serve many projects, so a shipped provider that this one lacks is no mistake.
     pub(crate) fn warn_of_strangers<'n>(&self, present: impl Iterator<Item = &'n str> + Clone) {
         for (name, layers) in &self.layers {
@@ -72,18 +88,32 @@ impl Tables {
         }
     }
 
-    /// `schema` is called if the layers have to be held against the provider itself.
+    /// The same for Terraform's providers, which also take layers by their types.
+    pub(crate) fn warn_of_unused(&self, providers: &[Naming]) {
+        let taken = providers.iter().flat_map(|provider| self.layers_for(provider));
+        let mut present: Vec<_> = taken.map(|layer| layer.name.value.as_str()).collect();
+        present.extend(providers.iter().flat_map(Naming::names));
+        self.warn_of_strangers(present.into_iter());
+    }
+
+    /// The tables for a Terraform provider. `schema` is called if the layers have to be held against the provider itself.
     pub(crate) fn layered(
         &self,
-        name: &str,
-        version: &str,
+        provider: &Naming,
+        version: &Version,
         schema: impl FnOnce() -> Result<String, Failure>,
     ) -> Result<Layered, Failure> {
-        let Some(layers) = self.layers.get(name) else { return Ok(Layered::compiled(self.compiled(name))) };
-        let (mut sink, version) = (Diagnostics::default(), Version::parse(version)?);
-        let stack = Stack::new(sources_of(self.compiled(name), &mut sink), layers.clone());
-        let schema = stack.needs_schema_of(&version).then(schema).transpose()?;
-        let running = schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) });
+        let base = self.compiled_for(provider);
+        let layers: Vec<_> = self.layers_for(provider).into_iter().cloned().collect();
+        if layers.is_empty() {
+            return Ok(Layered::compiled(base));
+        }
+        let mut sink = Diagnostics::default();
+        let stack = Stack::new(sources_of(base, &mut sink), layers);
+        // Under another name, the same version may have other types.
+        let is_variant = base.is_some_and(|base| base.name() != provider.name);
+        let schema = (is_variant || stack.needs_schema_of(version)).then(schema).transpose()?;
+        let running = schema.as_deref().map(|schema| Running { version, schema: Schema::Printed(schema) });
         Layered::resolve(stack.flatten(running, &mut sink), sink)
     }
 
@@ -185,6 +215,23 @@ impl Layered {
         let provider = project.resolve(&mut sink).first().map(|resolved| resolved.table);
         Ok(Layered { warnings: gate(&sink)?, ..Layered::compiled(provider) })
     }
+}
+
+/// The error for a layer whose name is a slip for that of the shipped provider which its rules are about.
+fn mistyped_name(layer: &UserFolder, compiled: Compiled) -> Option<Diagnostic> {
+    let name = &layer.name.value;
+    let is_meant = |shipped: &&str| {
+        !name.starts_with(&format!("{shipped}-"))
+            && name != shipped
+            && is_close(name, shipped)
+            && layer.has_rules_under(shipped)
+    };
+    let meant = compiled.iter().map(|provider| provider.name()).find(is_meant)?;
+    let error = Diagnostic::error(
+        Code::WrongFile,
+        format!("these rules are about `{meant}`, but their folder is called `{name}`"),
+    );
+    Some(error.at(&layer.name.span).help(format!("did you mean `{meant}`?")))
 }
 
 fn is_terraforms(provider: &Provider<'_>) -> bool {

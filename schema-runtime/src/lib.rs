@@ -89,7 +89,7 @@ pub mod internal {
     pub use crate::secrecy::{Witness, is_secret_path, without_marks};
     pub use crate::source::{Builder, Source, ToSource};
     pub use crate::table::upgrade::Reliance;
-    pub use crate::upgrade::{TemplatePart, parse_template};
+    pub use crate::upgrade::{TemplatePart, are_outputs_stale, parse_template};
     pub use crate::value::HIDDEN;
     pub use crate::value::tagged::{SECRET as PULUMI_SECRET, TAG as PULUMI_TAG};
 

@@ -3,7 +3,7 @@
 use schema_overlay::diagnostic::Diagnostic;
 use schema_runtime::Value;
 
-use super::json::Document;
+use super::json::{Action, Change, Declared, Document};
 use crate::document::value;
 
 const WHOLE: &Value = &Value::Bool(true);
@@ -25,6 +25,50 @@ pub(super) fn gather(document: &Document<'_>) -> Result<Vec<String>, Diagnostic>
     Ok(found)
 }
 
+/// The top-level fields in which an update keeps a sensitive text and drops its mark, though the program does not
+/// spell that text out.
+pub(super) fn unmarked(change: &Change<'_>, declared: Option<&Declared<'_>>) -> Result<Vec<String>, Diagnostic> {
+    if change.actions != [Action::Update] || !change.before_sensitive.is_some_and(|marks| marks.get().contains("true"))
+    {
+        return Ok(Vec::new());
+    }
+    let before = value(change.before)?;
+    let before_marks = value(change.before_sensitive)?;
+    let after = value(change.after)?;
+    let after_marks = value(change.after_sensitive)?;
+    let mut fields = Vec::new();
+    for (name, stored) in before.as_map().into_iter().flatten() {
+        let written = value(declared.and_then(|declared| declared.expressions.get(name).copied()))?;
+        let mut public = in_the_clear(stored, marks_of(&before_marks, name));
+        marked(&written, WHOLE, &mut public);
+        let mut secrets = Vec::new();
+        marked(stored, marks_of(&before_marks, name), &mut secrets);
+        let shown = in_the_clear(after.get(name), marks_of(&after_marks, name));
+        if secrets.iter().any(|secret| shown.contains(secret) && !public.contains(secret)) {
+            fields.push(name.clone());
+        }
+    }
+    Ok(fields)
+}
+
+fn marks_of<'m>(marks: &'m Value, name: &str) -> &'m Value {
+    if marks == WHOLE { marks } else { marks.get(name) }
+}
+
+/// The texts in `value` that stand somewhere with no mark.
+fn in_the_clear(value: &Value, marks: &Value) -> Vec<String> {
+    let mut all = Vec::new();
+    marked(value, WHOLE, &mut all);
+    let mut secrets = Vec::new();
+    marked(value, marks, &mut secrets);
+    for secret in secrets {
+        if let Some(position) = all.iter().position(|text| *text == secret) {
+            all.swap_remove(position);
+        }
+    }
+    all
+}
+
 fn marked(value: &Value, marks: &Value, found: &mut Vec<String>) {
     let is_whole = marks == WHOLE;
     match value {
@@ -36,9 +80,7 @@ fn marked(value: &Value, marks: &Value, found: &mut Vec<String>) {
             }
         }
         Value::Map(members) => {
-            members
-                .iter()
-                .for_each(|(name, member)| marked(member, if is_whole { marks } else { marks.get(name) }, found));
+            members.iter().for_each(|(name, member)| marked(member, marks_of(marks, name), found));
         }
         _ => {}
     }

@@ -45,6 +45,7 @@ codes! {
     RenameDeletesObject = "rename-deletes-object",
     ReplaceDeletesObject = "replace-deletes-object",
     RuleMisfit = "rule-misfit",
+    SecretUnmarked = "secret-unmarked",
     Stale = "stale",
     Syntax = "syntax",
     TooLarge = "too-large",

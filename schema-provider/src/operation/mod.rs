@@ -14,11 +14,13 @@ use crate::layout::Layout;
 use crate::merge::{Carry, Merger};
 use crate::session::Session;
 
-pub(crate) use writing::{Object, Written};
+pub(crate) use writing::{Id, Object, Written};
 
 pub(crate) struct Operation<'h> {
     pub(crate) table: &'static Resource<'static>,
     pub(crate) layout: &'h Layout,
+    /// The engine takes a secret mark on any one value, and not only on a field of the schema.
+    pub(crate) can_mark_values: bool,
     served: &'h Served,
     session: Arc<Session>,
     witness: Witness,
@@ -29,7 +31,15 @@ impl<'h> Operation<'h> {
     pub(crate) fn new(host: &Host, served: &'h Served) -> Operation<'h> {
         let (session, mut witness) = (host.session(), Witness::default());
         witness.note_settings(&session.values);
-        Operation { table: served.table, layout: &served.layout, served, session, witness, warnings: Vec::new() }
+        Operation {
+            table: served.table,
+            layout: &served.layout,
+            can_mark_values: false,
+            served,
+            session,
+            witness,
+            warnings: Vec::new(),
+        }
     }
 
     /// The values with no secret mark. What this call later shows or stores hides what was secret in them.
@@ -64,7 +74,7 @@ impl<'h> Operation<'h> {
     /// A record as this release would have written it.
     pub(crate) fn upgrade(&mut self, mut stored: Stored) -> Result<Upgraded> {
         stored.scope = self.session.values.clone();
-        let upgraded = self.table.upgrade(&stored)?;
+        let upgraded = self.table.upgrade(&stored)?.read_in_full();
         // Writing it back would lose what the later release has added.
         if upgraded.warnings.iter().any(|problem| problem.code == Code::NewerState) {
             let (theirs, ours) = (stored.schema_version, self.table.version());
@@ -82,7 +92,7 @@ impl<'h> Operation<'h> {
         let mut stored = Stored::new(self.table.name(), "", state);
         (stored.schema_version, stored.scope, stored.inputs) =
             (self.table.version(), self.session.values.clone(), inputs);
-        Ok(self.table.upgrades(&[]).upgrade(&stored)?)
+        Ok(self.table.upgrades(&[]).upgrade(&stored)?.read_in_full())
     }
 
     fn merge(&self, carry: Carry, from: &Map, to: &Map) -> Map {

@@ -7,8 +7,10 @@ use schema_runtime::table::Type;
 use schema_runtime::{Desired, Diff, Map, Occasion, Prepared, Sameness, Seed, Upgraded, Value};
 
 use super::Operation;
+use super::writing::QUOTED_SECRET;
 use crate::author::Request;
 use crate::failure::Result;
+use crate::id;
 use crate::layout::{Layout, Member, get};
 use crate::merge::Carry;
 use crate::session::{holds_unknown, is_known};
@@ -42,13 +44,24 @@ impl Operation<'_> {
         prepare_recorded(self.table, self.desired(stem, values.clone()), occasion)
     }
 
-    /// Asks the author, if all is known.
-    pub(crate) async fn validate(&mut self, prepared: &Prepared) -> Result<()> {
+    /// Asks the author, if all is known. A new object is also refused if its ID could not be shown.
+    pub(crate) async fn validate(&mut self, prepared: &Prepared, occasion: Occasion<'_>) -> Result<()> {
         let inputs = self.reveal(&prepared.inputs);
         if !is_known(&inputs) {
             return Ok(());
         }
-        self.ask(Request::Validate(self.served.layout.clone()), inputs).await.error.map_or(Ok(()), Err)
+        let report = self.ask(Request::Validate(self.served.layout.clone()), inputs).await;
+        if let Some(error) = report.error {
+            return Err(error);
+        }
+        let is_new = !matches!(occasion, Occasion::Update(_));
+        let shows_ids = self.can_mark_values || self.layout.member(id::FIELD).is_some();
+        // A key that is secret itself gives a secret ID, which its author or its user expects.
+        let has_secret_key = id::keys(self.table).iter().any(|key| get(&prepared.inputs, key).is_secret());
+        if is_new && shows_ids && !has_secret_key && report.id.is_some_and(|id| self.quotes_a_secret(&id)) {
+            return Err(QUOTED_SECRET.into());
+        }
+        Ok(())
     }
 
     pub(crate) fn diff(&mut self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff> {

@@ -7,16 +7,26 @@ use super::Operation;
 use crate::author::Request;
 use crate::failure::{Error, Result};
 use crate::id;
-use crate::layout::get;
+use crate::layout::{Member, get};
 use crate::lifecycle::Report;
 use crate::merge::Carry;
+
+pub(super) const QUOTED_SECRET: &str = "its ID quotes a secret, and the engine would show that ID to everyone. \
+    Give the resource another name, or change the secret";
 
 /// What there is to record.
 pub(crate) struct Object {
     /// With no secret mark, and no write-only value.
     pub(crate) state: Map,
-    /// `None` if it has none that may be shown.
-    pub(crate) id: Option<String>,
+    pub(crate) id: Id,
+}
+
+/// What an object is known by. Every engine shows a plain ID, and stores it in the clear.
+pub(crate) enum Id {
+    Missing,
+    Plain(String),
+    /// It is made of a secret key, or quotes a secret.
+    Secret,
 }
 
 /// How a create or an update has ended.
@@ -36,7 +46,12 @@ impl Operation<'_> {
     /// `Err` if there is nothing to record.
     pub(crate) async fn create(&mut self, inputs: &Map) -> Result<Written> {
         let inputs = self.reveal(inputs);
-        self.write(Request::Create, inputs).await
+        let mut written = self.write(Request::Create, inputs).await?;
+        let lacks_its_id = self.layout.member(id::FIELD).is_some() && get(&written.object.state, id::FIELD).is_null();
+        if matches!(written.object.id, Id::Secret) && lacks_its_id && written.error.is_none() {
+            written.error = Some(QUOTED_SECRET.into());
+        }
+        Ok(written)
     }
 
     /// `Err` if the record stays as it is.
@@ -72,7 +87,7 @@ impl Operation<'_> {
         let state = self.reveal(state);
         if !self.session.is_known() {
             self.warn("it is not refreshed, since the provider's settings are not known yet".into());
-            return Ok(Some(Object { state, id: None }));
+            return Ok(Some(Object { state, id: Id::Missing }));
         }
         let found = self.look_up(state.clone()).await?;
         Ok(found.map(|(found, id)| self.object(&state, &found, id)))
@@ -116,13 +131,26 @@ impl Operation<'_> {
     fn object(&mut self, sent: &Map, found: &Map, id: Option<String>) -> Object {
         let found = self.reveal(found);
         let mut state = self.without_write_only(self.merge(Carry::Spellings, sent, &found));
-        let marked = self.marked(state.clone());
-        // Every engine shows an ID, and stores it in the clear.
-        let has_secret_key = id::keys(self.table).iter().any(|key| get(&marked, key).is_secret());
-        let id = id.filter(|id| !has_secret_key && self.witness.hide(id) == *id);
-        if let Some(id) = id.as_ref().filter(|_| self.layout.member(id::FIELD).is_some()) {
-            state.entry(id::FIELD.to_owned()).or_insert_with(|| Value::from(id.as_str()));
+        let Some(id) = id else { return Object { state, id: Id::Missing } };
+        let is_secret = self.has_secret_key(&state) || self.quotes_a_secret(&id);
+        // The field holds a secret ID only where the engine is sure to hide it.
+        let is_hidden = |member: &Member| member.is_secret || self.can_mark_values;
+        if self.layout.member(id::FIELD).is_some_and(|member| !is_secret || is_hidden(member)) {
+            let value = Value::from(id.as_str());
+            if is_secret {
+                self.reveal(&Map::from([(id::FIELD.to_owned(), value.clone().into_secret())]));
+            }
+            state.entry(id::FIELD.to_owned()).or_insert(value);
         }
-        Object { state, id }
+        Object { state, id: if is_secret { Id::Secret } else { Id::Plain(id) } }
+    }
+
+    pub(super) fn quotes_a_secret(&self, text: &str) -> bool {
+        self.witness.hide(text) != text
+    }
+
+    fn has_secret_key(&mut self, values: &Map) -> bool {
+        let marked = self.marked(values.clone());
+        id::keys(self.table).iter().any(|key| get(&marked, key).is_secret())
     }
 }

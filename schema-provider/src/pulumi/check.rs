@@ -7,11 +7,11 @@ use schema_plugin::pulumi::messages::{
 };
 use schema_plugin::pulumi::value;
 use schema_plugin::wire::encoded;
-use schema_runtime::internal::{NameRule, field_names};
+use schema_runtime::internal::{NameRule, field_names, holds};
 use schema_runtime::{Map, Occasion};
 
 use super::Exchange;
-use super::records::Inputs;
+use super::records::{Inputs, SECRET_ID};
 use crate::failure::Result;
 use crate::layout::{Member, get};
 
@@ -30,6 +30,7 @@ impl Exchange<'_> {
     /// What the user wrote, with generated names and no default.
     async fn checked(&mut self, asked: &CheckRequest) -> Result<Inputs> {
         let Inputs { values: mut written, mut generated } = self.inputs(&asked.inputs)?;
+        refuse_secret_ids(&written)?;
         let has = |side| -> Result<bool> { Ok(!value::read(side)?.is_empty()) };
         let stored = match (has(&asked.old_inputs)?, has(&asked.old_outputs)?) {
             (false, _) => None,
@@ -52,7 +53,7 @@ impl Exchange<'_> {
             named.iter().try_for_each(|member| obey(wish, member, &prepared.raw_inputs, &mut written))?;
             prepared = self.operation.prepare(&wish.proposed_name, &written, occasion, &seed)?;
         }
-        self.operation.validate(&prepared).await?;
+        self.operation.validate(&prepared, occasion).await?;
         Ok(Inputs { values: prepared.raw_inputs, generated })
     }
 
@@ -64,7 +65,9 @@ impl Exchange<'_> {
         let diff = self.operation.diff(&stored, &prepared)?;
 
         let mut response = DiffResponse { has_detailed_diff: true, ..DiffResponse::default() };
-        response.set_changes(if diff.changes.is_empty() { Changes::None } else { Changes::Some });
+        // Only an update makes the engine store upgraded outputs. It names no field, so no option makes it a replacement.
+        let is_same = diff.changes.is_empty() && !self.has_stale_outputs;
+        response.set_changes(if is_same { Changes::None } else { Changes::Some });
         for member in &self.operation.layout.members {
             let is_own = |change: &&schema_runtime::Change| field_names(&change.field()).next() == Some(member.name());
             let Some(replaces) = diff.changes.iter().filter(is_own).map(|change| change.replaces).max() else {
@@ -94,6 +97,17 @@ impl Exchange<'_> {
         }
         Ok(encoded(&response))
     }
+}
+
+/// What stands in for a secret ID must not reach the service as if it named something.
+fn refuse_secret_ids(written: &Map) -> Result<()> {
+    for (name, value) in written {
+        if holds(value, |part| part.as_str().is_some_and(|text| text.contains(SECRET_ID))) {
+            let cure = "Refer to the fields of that resource, which stay secret";
+            return Err(format!("`{name}` refers to an ID that is secret, and so is not stored. {cure}").into());
+        }
+    }
+    Ok(())
 }
 
 /// Writes the name that the stack's settings propose, if the rule allows it. Otherwise it is only the stem.

@@ -103,6 +103,10 @@ struct Exchange<'h> {
     name: &'h str,
     /// What is to be recorded although the call fails.
     half_made: Option<HalfMade>,
+    /// The stored outputs are an earlier release's, from which a reference would read something else.
+    has_stale_outputs: bool,
+    /// The last write has failed half way, so the engine asks for an update to finish it.
+    is_unfinished: bool,
 }
 
 async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Bytes) -> Result<Answer> {
@@ -115,7 +119,10 @@ async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Byt
         || host.types.values().find(|each| each.table.previous_type_names().iter().any(|old| is_called(old)));
     let served =
         served.or_else(successor).ok_or_else(|| format!("this provider has no resource type `{type_name}`"))?;
-    let mut exchange = Exchange { operation: Operation::new(host, served), request, name, half_made: None };
+    let mut operation = Operation::new(host, served);
+    operation.can_mark_values = true;
+    let mut exchange =
+        Exchange { operation, request, name, half_made: None, has_stale_outputs: false, is_unfinished: false };
     let outcome = match call {
         Shared::Check => exchange.check().await,
         Shared::Diff => exchange.diff(),

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use schema_plugin::pulumi::value;
-use schema_runtime::internal::{PULUMI_DEFAULTS, bridged_schema_version};
+use schema_runtime::internal::{PULUMI_DEFAULTS, are_outputs_stale, bridged_schema_version, parse_literal};
 use schema_runtime::{Map, Stored, Upgraded, Value};
 
 use super::{Exchange, names};
@@ -10,6 +10,10 @@ use crate::failure::Result;
 
 /// Where a bridged provider keeps the version, so `plan` and `audit` find it too.
 const META: &str = "__meta";
+/// In [`META`]. The engine does not say why it asks for an update that changes nothing.
+const UNFINISHED: &str = "unfinished";
+/// How the ID of an object starts whose own is secret. An ID cannot be marked.
+pub(super) const SECRET_ID: &str = "[secret ID of ";
 
 /// Inputs in the table's names.
 pub(super) struct Inputs {
@@ -43,7 +47,10 @@ impl Exchange<'_> {
     pub(super) fn stored(&mut self, outputs: &Option<Bytes>, inputs: &Option<Bytes>) -> Result<Upgraded> {
         let (mut outputs, layout) = (value::read(outputs)?, self.operation.layout);
         let version = bridged_schema_version(&outputs);
-        outputs.remove(META);
+        let meta = outputs.remove(META).unwrap_or_default();
+        self.is_unfinished =
+            parse_literal(meta.as_str().unwrap_or("{}")).is_ok_and(|meta| !meta.get(UNFINISHED).is_null());
+        let as_stored = outputs.clone();
         let mut stored = Stored::new(self.operation.table.name(), "", names::to_table(layout, outputs));
         (stored.schema_version, stored.inputs) =
             (version, Some(self.inputs(inputs)?.values).filter(|all| !all.is_empty()));
@@ -53,14 +60,21 @@ impl Exchange<'_> {
             *side = names::to_table(layout, std::mem::take(side));
             self.operation.reveal(side);
         }
+        let state = self.operation.reveal(&upgraded.state);
+        let current = value::read(&Some(value::write(&names::to_pulumi(layout, state))))?;
+        self.has_stale_outputs = are_outputs_stale(&as_stored, &current);
         Ok(upgraded)
     }
 
     pub(super) fn written_outputs(&mut self, state: Map) -> Option<Bytes> {
         let mut properties = names::to_pulumi(self.operation.layout, self.operation.marked(state));
         let version = self.operation.table.version();
-        if version > 0 {
-            properties.insert(META.into(), format!(r#"{{"schema_version":"{version}"}}"#).into());
+        let mut meta = Map::from([("schema_version".to_owned(), version.to_string().into())]);
+        if self.is_unfinished {
+            meta.insert(UNFINISHED.to_owned(), true.into());
+        }
+        if version > 0 || self.is_unfinished {
+            properties.insert(META.into(), Value::Map(meta).to_json().into());
         }
         Some(value::write(&properties))
     }

@@ -11,10 +11,10 @@ use schema_runtime::{Map, Occasion};
 
 use super::Exchange;
 use super::messages::HalfMade;
-use super::records::Inputs;
+use super::records::{Inputs, SECRET_ID};
 use crate::failure::Result;
 use crate::layout::get;
-use crate::operation::{Object, Written};
+use crate::operation::{Id, Object, Written};
 
 impl Exchange<'_> {
     pub(super) async fn create(&mut self) -> Result<Bytes> {
@@ -36,6 +36,10 @@ impl Exchange<'_> {
             (self.stored(&asked.old_outputs, &asked.old_inputs)?, self.inputs(&asked.inputs)?.values);
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&stored));
         let diff = self.operation.table.diff(&stored, &prepared)?;
+        if self.has_stale_outputs && diff.changes.is_empty() && !self.is_unfinished {
+            let state = self.operation.reveal(&stored.state);
+            return Ok(encoded(&UpdateResponse { outputs: self.written_outputs(state) }));
+        }
         if asked.preview {
             let foreseen = self.operation.foresee_update(&stored, &prepared, &diff);
             return Ok(encoded(&UpdateResponse { outputs: self.written_outputs(foreseen) }));
@@ -53,8 +57,13 @@ impl Exchange<'_> {
         inputs: Option<Bytes>,
     ) -> Result<(String, Option<Bytes>)> {
         let Written { object, error } = written;
-        let (id, outputs) =
-            (id.or(object.id).unwrap_or_else(|| self.name.to_owned()), self.written_outputs(object.state));
+        let id = id.unwrap_or_else(|| match object.id {
+            Id::Plain(id) => id,
+            Id::Secret => format!("{SECRET_ID}{}]", self.name),
+            Id::Missing => self.name.to_owned(),
+        });
+        self.is_unfinished = error.is_some();
+        let outputs = self.written_outputs(object.state);
         let Some(error) = error else { return Ok((id, outputs)) };
         self.half_made = Some(HalfMade { id, outputs, reasons: Vec::new(), inputs });
         Err(error)

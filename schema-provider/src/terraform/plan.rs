@@ -64,7 +64,7 @@ impl Exchange<'_> {
     /// New names are unknown, and so is each default that is made of one.
     async fn prepare_for_plan(&mut self, config: &Map, occasion: Occasion<'_>, prior: &Map) -> Result<Prepared> {
         let sample = self.operation.prepare(self.stem, config, occasion, &Seed::Random)?;
-        self.operation.validate(&sample).await?;
+        self.operation.validate(&sample, occasion).await?;
         let mut written = Value::Map(self.operation.reveal(&sample.raw_inputs));
         let is_stored = |name: &Value| prior.values().any(|stored| holds(stored, |part| part == name));
         forget_new_names(&mut written, &Value::Map(config.clone()), &is_stored);

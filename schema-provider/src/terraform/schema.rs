@@ -59,7 +59,7 @@ fn attribute(member: &Member, outer: Option<&Attribute>) -> Attribute {
         required: !is_output && member.is_required(),
         optional: !is_output && !member.is_required(),
         computed: is_output || !write_only && (member.is_computed() || member.is_supplied),
-        sensitive: member.field.is_sensitive() || write_only,
+        sensitive: member.is_secret || write_only,
         write_only,
         ..Attribute::default()
     };

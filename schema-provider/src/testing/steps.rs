@@ -23,13 +23,13 @@ pub(super) async fn converge(
     let Desired { name, values, .. } = desired;
     let Some(position) = position else {
         let prepared = operation.prepare(name, values, Occasion::Create, &Seed::Random)?;
-        operation.validate(&prepared).await?;
+        operation.validate(&prepared, Occasion::Create).await?;
         let written = operation.create(&prepared.inputs).await?;
         return store_new(operation, name, written, records).map(|()| Action::Create);
     };
     let stored = operation.upgrade(records[position].clone())?;
     let prepared = operation.prepare(name, values, Occasion::Update(&stored), &Seed::Random)?;
-    operation.validate(&prepared).await?;
+    operation.validate(&prepared, Occasion::Update(&stored)).await?;
     let diff = operation.diff(&stored, &prepared)?;
     if diff.replaces() || records[position].tainted {
         return replace(operation, desired, &stored, position, records).await.map(|()| Action::Replace);
@@ -58,7 +58,7 @@ async fn replace(
     records: &mut Vec<Stored>,
 ) -> Result<()> {
     let prepared = operation.prepare(&desired.name, &desired.values, Occasion::Replace(stored), &Seed::Random)?;
-    operation.validate(&prepared).await?;
+    operation.validate(&prepared, Occasion::Replace(stored)).await?;
     let deletes_first = operation.must_delete_first(stored, &prepared)?;
     if deletes_first {
         operation.delete(stored).await?;

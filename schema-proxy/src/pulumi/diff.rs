@@ -4,7 +4,7 @@ use bytes::Bytes;
 use schema_audit::Standing;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{Changes, DiffKind, DiffRequest, DiffResponse, PropertyDiff};
-use schema_plugin::wire::{Fault, decode, edited, replaced};
+use schema_plugin::wire::{Fault, decode, edited, encoded, replaced};
 use schema_runtime::Diff;
 
 use super::exchange::Exchange;
@@ -27,6 +27,16 @@ pub(super) struct Change {
     pub(super) inputs: Sent,
 }
 
+impl Change {
+    /// What the engine makes of `answer`. Where a provider has no diff of its own, it compares the inputs.
+    fn outcome(&self, answer: &DiffResponse) -> Changes {
+        match answer.changes() {
+            Changes::Unknown => input_diff::between(&self.past.inputs.members, &self.inputs.members).changes(),
+            known => known,
+        }
+    }
+}
+
 impl Exchange<'_> {
     pub(super) async fn diff(&self) -> Result<Bytes, Fault> {
         let follows_check = locked(&self.process.checked).remove(&self.urn);
@@ -36,7 +46,15 @@ impl Exchange<'_> {
         }
         let DiffRequest { id, old_outputs, old_inputs, inputs, .. } = decode(&self.request)?;
         let change = Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
-        let response = self.answer(&change, follows_check).await?;
+        let mut response = self.answer(&change, follows_check).await?;
+        if follows_check && self.has_stale_outputs(&change.past) && change.outcome(&decode(&response)?) == Changes::None
+        {
+            // Only an update makes the engine store outputs. This names no field, so no option makes it a replacement.
+            let mut update = DiffResponse::default();
+            update.set_changes(Changes::Some);
+            response = encoded(&update);
+            locked(&self.process.stale).insert(self.urn.clone());
+        }
         if let Some(ledger) = ledger
             && !decode::<DiffResponse>(&response)?.is_replacement()
         {
@@ -65,11 +83,11 @@ impl Exchange<'_> {
         let response = self.with_other_digests(response, &diff)?;
         // A replacement is a new object, which no rule on a change speaks of. Nor does any speak of drift.
         let answer: DiffResponse = decode(&response)?;
-        let changes = match answer.changes() {
-            Changes::Unknown => input_diff::between(&change.past.inputs.members, &change.inputs.members).changes(),
-            known => known,
-        };
-        if follows_check && changes == Changes::Some && !answer.is_replacement() && !diff.refusals().is_empty() {
+        if follows_check
+            && change.outcome(&answer) == Changes::Some
+            && !answer.is_replacement()
+            && !diff.refusals().is_empty()
+        {
             let causes: Vec<_> = diff.refusals().iter().map(|refusal| refusal.message.as_str()).collect();
             return Err(Fault::Proxy(causes.join("; ")));
         }

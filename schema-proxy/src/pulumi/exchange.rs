@@ -28,6 +28,8 @@ pub(super) struct Process {
     pub(super) checked: Mutex<HashSet<String>>,
     /// The URNs for which a respelling only made the provider's diff worse.
     pub(super) distrusted: Mutex<HashSet<String>>,
+    /// The URNs whose update has only to store their upgraded outputs.
+    pub(super) stale: Mutex<HashSet<String>>,
 }
 
 impl Process {

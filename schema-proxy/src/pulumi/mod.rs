@@ -70,6 +70,7 @@ impl Rules {
             accepts_secrets: Mutex::default(),
             checked: Mutex::default(),
             distrusted: Mutex::default(),
+            stale: Mutex::default(),
         };
         Rules { process, package: package.into(), book: Mutex::default(), environment, vouches_for_names: false.into() }
     }

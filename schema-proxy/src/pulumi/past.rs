@@ -1,11 +1,11 @@
-//! What the engine has stored of a resource, upgraded. After a diff that finds nothing the engine keeps the old
-//! outputs, so each call that has them upgrades them again.
+//! What the engine has stored of a resource, upgraded. The engine may keep the old outputs, so each call that has them
+//! upgrades them again.
 
 use bytes::Bytes;
 use schema_overlay::bridge::{RAW_STATE_DELTA, raw_state_delta};
 use schema_plugin::pulumi::value;
 use schema_plugin::wire::Fault;
-use schema_runtime::internal::{bridged_schema_version, without_marks};
+use schema_runtime::internal::{are_outputs_stale, bridged_schema_version, without_marks};
 use schema_runtime::{Map, Stored, Upgraded, Value};
 
 use super::exchange::Exchange;
@@ -30,7 +30,12 @@ impl Sent {
         Ok(Sent { members: value::read(&bytes)?, bytes })
     }
 
-    /// What to put in their place. `None` if they stay.
+    /// The bytes of these properties, once they are as `wanted`.
+    pub(super) fn with(&self, wanted: &Map) -> Result<Option<Bytes>, Fault> {
+        Ok(self.edit(wanted)?.or_else(|| self.bytes.clone()))
+    }
+
+    /// What to put in their place, unless they stay.
     pub(super) fn edit(&self, wanted: &Map) -> Result<Option<Bytes>, Fault> {
         if self.members == *wanted { Ok(None) } else { value::rewrite(&self.bytes, wanted) }
     }
@@ -85,7 +90,15 @@ impl Exchange<'_> {
         outputs
     }
 
-    /// Likewise for the stored inputs.
+    /// Whether a reference to the record would miss what the upgrades have made of it.
+    pub(super) fn has_stale_outputs(&self, past: &Past) -> bool {
+        let mut upgraded = self.outputs_for(past, &past.upgraded.state);
+        // The engine has the ID apart from the outputs.
+        upgraded.remove("id");
+        are_outputs_stale(&past.outputs.members, &upgraded)
+    }
+
+    /// The same as [`Exchange::outputs_for`], for the stored inputs.
     pub(super) fn old_inputs_for(&self, past: &Past, inputs: Option<&Map>) -> Map {
         match past.stored.inputs.as_ref().zip(inputs) {
             Some((before, after)) => self.merged(&past.inputs.members, before, after),

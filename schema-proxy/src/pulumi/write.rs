@@ -7,11 +7,11 @@ use schema_plugin::pulumi::messages::{
     CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
 };
 use schema_plugin::pulumi::{Call, value};
-use schema_plugin::wire::{Fault, decode, replaced};
+use schema_plugin::wire::{Fault, decode, encoded, replaced};
 
 use super::diff::{Change, Edits};
 use super::exchange::Exchange;
-use super::past::Sent;
+use super::past::{Past, Sent};
 use crate::rules::{has_diff_rules, locked};
 
 impl Exchange<'_> {
@@ -40,6 +40,9 @@ impl Exchange<'_> {
             return self.process.call(Call::Update, self.request.clone()).await;
         }
         let change = Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
+        if locked(&self.process.stale).remove(&self.urn) {
+            return self.store_upgraded_outputs(&id, &change.past, preview).await;
+        }
         let (mut sides, mut unmarked) = (self.upgraded_sides(&change), self.moved(&change.past));
         // What the program has written is marked as it says.
         unmarked.retain(|name| !sides.inputs.contains_key(name));
@@ -69,6 +72,27 @@ impl Exchange<'_> {
             .edit(&marked)
             .and_then(|outputs| replaced(&response, &UpdateResponse { outputs }))
             .unwrap_or(response))
+    }
+
+    /// An update that changes nothing in the service. The provider only reads, so that its own upgraders run too.
+    async fn store_upgraded_outputs(&self, id: &str, past: &Past, preview: bool) -> Result<Bytes, Fault> {
+        let mut outputs = self.outputs_for(past, &past.upgraded.state);
+        if !preview {
+            let old_inputs = self.old_inputs_for(past, past.upgraded.inputs.as_ref());
+            let request = ReadRequest {
+                id: id.to_owned(),
+                urn: self.urn.clone(),
+                old_outputs: past.outputs.with(&outputs)?,
+                old_inputs: past.inputs.with(&old_inputs)?,
+            };
+            let response: ReadResponse = decode(&self.process.call(Call::Read, encoded(&request)).await?)?;
+            if response.id.is_empty() {
+                return Err(Fault::Proxy("its state has to be upgraded, but the object is gone: run `refresh`".into()));
+            }
+            outputs = value::read(&response.outputs)?;
+        }
+        self.conceal(&mut outputs, &self.moved(past));
+        Ok(encoded(&UpdateResponse { outputs: past.outputs.with(&outputs)? }))
     }
 
     pub(super) async fn read(&self) -> Result<Bytes, Fault> {

@@ -101,7 +101,9 @@ impl Fitted {
         let tested = written.identity_tests().iter().chain(written.guard_deletes_tests()).map(|(path, _)| path);
         let mut paths =
             written.identity_conditions().iter().map(|(path, _)| path).chain(tested).chain(written.identity_keys());
-        if written.guards_deletes() && paths.all(|path| fitter.has(&table, path)) {
+        if written.guards_deletes()
+            && paths.all(|path| fitter.has(&table, path) || fitter.can_do_without(path, is_older))
+        {
             table = table.identity(written.identity_keys()).guard_deletes_if(written.guard_deletes_tests());
             table = table.identity_when(written.identity_conditions()).identity_if(written.identity_tests());
         } else if written.guards_deletes() {
@@ -136,6 +138,14 @@ impl Fitter {
             (Some(live), Some(written)) => is_alike(live.ty(), written.ty()),
             (live, written) => live.is_none() && written.is_none(),
         }
+    }
+
+    /// Whether an identity holds although the live release lacks the field at `path`: a setting of the scope stands in
+    /// for it, or it is an option that came later, and so is unset everywhere.
+    fn can_do_without(&self, path: &str, is_older: bool) -> bool {
+        let is_later_option =
+            is_older && self.written.field(path).is_some_and(|field| field.presence() == Presence::Optional);
+        self.live.field(path).is_none() && (self.written.scope_settings().contains(&path) || is_later_option)
     }
 
     fn refusals(&mut self) -> &'static [(Tests<'static>, &'static str)] {

@@ -14,8 +14,9 @@ use schema_runtime::Provider;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::command::Dialect;
+use super::command::{Dialect, Flag};
 use super::engine::{Engine, exit_code, step};
+use super::json_log::{self, JsonLog};
 use super::project::Project;
 use super::providers::Served;
 use super::skips::Skips;
@@ -34,7 +35,7 @@ const PLANNING_FLAGS: &[&str] = &[
     "target",
     "target-file",
 ];
-const APPLYING_FLAGS: &[&str] = &["auto-approve", "backup", "state-out"];
+const APPLYING_FLAGS: &[&str] = &["auto-approve", "backup", "state-out", "suppress-forget-errors"];
 
 pub(super) struct Apply<'a> {
     pub(super) engine: Engine<'a>,
@@ -95,11 +96,16 @@ impl Apply<'_> {
     }
 
     async fn plan_and_apply(&mut self) -> Result<ExitStatus, Failure> {
-        let (command, saved) = (self.engine.command, self.private_folder.join("plan"));
-        let mut plan = step(command, "plan", &command.words_of(|flag| !flag.is_one_of(APPLYING_FLAGS)));
+        let command = self.engine.command;
+        let saved = self.private_folder.join("plan");
+        let mut log = JsonLog::open(command, self.private_folder)?;
+        let words = command.words_of(|flag| !flag.is_one_of(APPLYING_FLAGS) && flag.name != json_log::FLAG);
+        let mut plan = step(command, "plan", &words);
         // Without the variable, the engine would tell the user to apply the private file.
         plan.arg("-out").arg(&saved).env("TF_IN_AUTOMATION", "1");
+        let recording = log.as_mut().map(|log| log.record(&mut plan, |_| false)).transpose()?;
         let status = self.engine.run(plan).await?;
+        drop(recording);
         if !status.success() {
             return Ok(status);
         }
@@ -110,9 +116,11 @@ impl Apply<'_> {
         }
         // A plan does not keep an ephemeral variable, and engines from before those refuse any variable here.
         let takes_variables = outline.is_at_least(if command.dialect == Dialect::OpenTofu { [1, 11] } else { [1, 10] });
-        let words =
-            command.words_of(|flag| !flag.is_one_of(PLANNING_FLAGS) && (takes_variables || !flag.is_variable()));
+        let words = command.words_of(|flag| {
+            !flag.is_one_of(PLANNING_FLAGS) && flag.name != json_log::FLAG && (takes_variables || !flag.is_variable())
+        });
         let mut apply = step(command, "apply", &words);
+        let _recording = log.as_mut().map(|log| log.record(&mut apply, was_in_the_plans_log)).transpose()?;
         apply.arg(&saved);
         Ok(if command.is_on("json") {
             self.engine.run_filtered(apply, was_in_the_plans_log).await?
@@ -121,17 +129,35 @@ impl Apply<'_> {
         })
     }
 
+    /// The plan as JSON.
+    async fn show(&mut self, saved: &Path) -> Result<String, Failure> {
+        let command = self.engine.command;
+        let mut first_complaint = None;
+        for mut words in command.ways_to_give(command.words_of(Flag::is_variable)) {
+            words.extend(["-json".into(), "-no-color".into(), OsString::from(saved)]);
+            let shown = self.engine.capture(step(command, "show", &words)).await?;
+            if shown.status.success() {
+                return Ok(String::from_utf8_lossy(&shown.stdout).into_owned());
+            }
+            first_complaint.get_or_insert(shown.stderr);
+        }
+        _ = std::io::stderr().write_all(&first_complaint.unwrap_or_default());
+        Err("the engine cannot show the plan, so it is not applied".to_owned().into())
+    }
+
+    /// Why the delete of a kept object would reach its provider all the same, if it would.
+    fn obstacle_to_skipping(&self, kept: &KeptObject) -> Option<String> {
+        let Some(served) = self.served.iter().find(|served| served.address == kept.provider) else {
+            return Some(format!("no rule stands in front of {}", kept.provider));
+        };
+        let is_unfit = served.book.drops_guard_of(&kept.type_name, served.protocol);
+        is_unfit.then(|| "the guard does not fit this release of the provider".to_owned())
+    }
+
     /// Fails unless each guarded delete is sure to be right, or sure to be skipped.
     async fn judge(&mut self, saved: &Path) -> Result<Outline, Failure> {
-        let command = self.engine.command;
-        let mut words = command.words_of(|flag| command.is_early_variable(flag));
-        words.extend(["-json".into(), "-no-color".into(), OsString::from(saved)]);
-        let shown = self.engine.capture(step(command, "show", &words)).await?;
-        if !shown.status.success() {
-            _ = std::io::stderr().write_all(&shown.stderr);
-            return Err("the engine cannot show the plan, so it is not applied".to_owned().into());
-        }
-        let (plan, providers) = (String::from_utf8_lossy(&shown.stdout), self.providers());
+        let plan = self.show(saved).await?;
+        let providers = self.providers();
         let file = SavedPlan::read(&self.project.folder.join(saved)).ok();
         let request = Request {
             plan: &plan,
@@ -143,11 +169,8 @@ impl Apply<'_> {
         let mut deletes = schema_audit::judge_deletes(&request).map_err(|refusal| refusal.in_file(saved))?;
 
         for kept in &deletes.kept {
-            if self.served.iter().any(|served| served.book.drops_guard_of(&kept.type_name, served.protocol)) {
-                let message = format!(
-                    "the delete of `{}` may hit `{}`, and the guard does not fit this release of the provider",
-                    kept.address, kept.heir
-                );
+            if let Some(obstacle) = self.obstacle_to_skipping(kept) {
+                let message = format!("the delete of `{}` may hit `{}`, and {obstacle}", kept.address, kept.heir);
                 deletes.doubts.push(Diagnostic::error(kept.code, message).help(&kept.help));
             }
         }
@@ -157,6 +180,10 @@ impl Apply<'_> {
                 say("note", "the plan's file is encrypted or cannot be read, so less is known about aliases");
             }
             return Err("a guarded delete is in doubt, so the plan is not applied".to_owned().into());
+        }
+        if !deletes.exposures.is_empty() {
+            deletes.exposures.iter().for_each(show);
+            return Err("a secret would be shown from now on, so the plan is not applied".to_owned().into());
         }
         if self.policy.is_strict && !deletes.unguarded.is_empty() {
             let cause = "under --strict, the plan is not applied until each finding is cured or has an --allow";

@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use super::more_arguments;
+
 /// The engine reads more arguments from this variable, and from the same with `_COMMAND` after it.
 pub(super) const MORE_ARGUMENTS: &str = "TF_CLI_ARGS";
 /// Commands that ask a provider nothing that a rule is about. `init` installs no provider that is reattached.
@@ -113,10 +115,9 @@ impl EngineCommand {
 
         let mut words = Vec::new();
         for variable in [format!("{MORE_ARGUMENTS}_{}", verb.replace('-', "_")), MORE_ARGUMENTS.to_owned()] {
-            let more = shlex::split(&std::env::var(&variable).unwrap_or_default());
-            words.extend(
-                more.ok_or(format!("{variable} has a quote that does not end"))?.into_iter().map(OsString::from),
-            );
+            let more = more_arguments::split(&std::env::var(&variable).unwrap_or_default());
+            let more = more.ok_or(format!("{variable} has a quote, a bracket or a backslash that does not end"))?;
+            words.extend(more.into_iter().map(OsString::from));
         }
         words.extend(rest.iter().skip(1).cloned());
         let (flags, operands) = split_words(words);
@@ -165,9 +166,12 @@ impl EngineCommand {
         self.flags.iter().filter(|flag| is_wanted(flag)).flat_map(|flag| flag.words.clone()).collect()
     }
 
-    /// OpenTofu may need variables to find a module, or to open its state or a plan. Terraform takes none there.
-    pub(super) fn is_early_variable(&self, flag: &Flag) -> bool {
-        flag.is_variable() && self.dialect == Dialect::OpenTofu
+    /// The ways to give `variables` to `show` or `providers`, in the order in which to try them.
+    ///
+    /// An engine may need them to find a module, or to open its state or a plan. Terraform before 1.15 refuses them.
+    pub(super) fn ways_to_give(&self, variables: Vec<OsString>) -> Vec<Vec<OsString>> {
+        let may_refuse = self.dialect == Dialect::Terraform && !variables.is_empty();
+        if may_refuse { vec![variables, Vec::new()] } else { vec![variables] }
     }
 }
 

@@ -2,8 +2,12 @@
 
 mod apply;
 mod command;
+mod constraints;
 mod engine;
+mod json_log;
+mod more_arguments;
 mod options;
+mod overrides;
 mod pipes;
 mod project;
 mod providers;
@@ -21,16 +25,16 @@ use apply::{Apply, Policy};
 use command::EngineCommand;
 use engine::{Engine, INTERRUPTED, exit_code};
 pub(crate) use options::Options;
-use project::{Locked, Project};
-use providers::Setup;
+use project::Project;
+use providers::{Candidate, Setup};
 pub(crate) use pulumi::launcher::launch;
+use schema_audit::may_keep_stored_values;
 use schema_plugin::folder::WatchedFolder;
 use schema_plugin::relay::reattach::{self, Client};
 use signals::Signals;
 use tokio::sync::mpsc;
 
 use crate::messages::{Failure, say};
-use crate::rules::has_any_rule;
 use crate::tables::{Compiled, Tables};
 
 /// How long the providers have to end by themselves, once the engine has.
@@ -43,7 +47,7 @@ struct Run<'r> {
     command: EngineCommand,
     project: Project,
     tables: Tables,
-    providers: Vec<Locked>,
+    providers: Vec<Candidate>,
     /// The providers that the user runs by hand.
     attached: Attached,
     policy: Policy<'r>,
@@ -61,18 +65,16 @@ pub(crate) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Fail
     if command.is_operation() {
         project.refuse_remote_backend()?;
     }
-    let (mut providers, attached) = (project.locked()?, attached_already()?);
-    tables.warn_of_strangers(providers.iter().map(Locked::name));
-    providers.retain(|provider| {
-        tables.has_layers(provider.name()) || tables.compiled(provider.name()).is_some_and(has_any_rule)
-    });
-    let is_attached = |provider: &mut Locked| {
+    let mut providers = Candidate::all(&project, command.dialect)?;
+    let attached = attached_already()?;
+    let is_attached = |provider: &mut Candidate| {
         attached.keys().any(|key| format!("/{}", provider.address).ends_with(&format!("/{key}")))
     };
     for provider in providers.extract_if(.., is_attached) {
         say("warning", &format!("{} names {}, so no rule applies to it", reattach::VARIABLE, provider.address));
     }
     if providers.is_empty() && !options.strict {
+        tables.warn_of_unused(&[]);
         return Err(become_engine(&command));
     }
 
@@ -123,9 +125,9 @@ impl Run<'_> {
         let providers = serde_json::Value::Object(attached).to_string();
         let mut engine = Engine { command, providers, client, signals };
 
-        let has_guards =
-            served.iter().flat_map(|each| each.book.provider.resources()).any(|table| table.guards_deletes());
-        if (has_guards || policy.is_strict) && command.is_guarded() {
+        let mut all_tables = served.iter().flat_map(|each| each.book.provider.resources());
+        let needs_judging = all_tables.any(|table| table.guards_deletes() || may_keep_stored_values(table));
+        if (needs_judging || policy.is_strict) && command.is_guarded() {
             return Apply { engine, project, private_folder, served: &served, skips: &skips, policy }.run().await;
         }
         Ok(exit_code(engine.run(engine.as_typed()).await?))

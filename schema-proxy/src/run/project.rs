@@ -11,6 +11,7 @@ use crate::messages::Failure;
 pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
 const REMOTE_BACKENDS: [&str; 2] = ["cloud", "remote"];
 
+#[derive(Clone)]
 pub(super) struct Project {
     pub(super) folder: PathBuf,
     data: PathBuf,
@@ -25,11 +26,12 @@ pub(super) struct Locked {
     pub(super) hashes: Vec<String>,
 }
 
-impl Locked {
-    pub(super) fn name(&self) -> &str {
-        self.address.rsplit('/').next().unwrap_or_default()
-    }
+/// A provider's name, which is the last part of its address.
+pub(super) fn name_in(address: &str) -> &str {
+    address.rsplit('/').next().unwrap_or_default()
+}
 
+impl Locked {
     fn of(block: &Block) -> Option<Locked> {
         let value = |name| block.body.get_attribute(name).map(|attribute| &attribute.value);
         let hashes = value("hashes").map_or(Some(Vec::new()), |hashes| {
@@ -43,7 +45,8 @@ impl Locked {
     }
 }
 
-fn variable(name: &str) -> Option<std::ffi::OsString> {
+/// The value of an environment variable, unless it is empty.
+pub(super) fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
 }
 

@@ -1,23 +1,78 @@
 //! Starts the project's providers that have rules, and puts the rules in front of each.
 
-use std::path::Path;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
 
-use schema_plugin::package::series;
+use schema_overlay::model::Version;
+use schema_plugin::package::{program_in, series};
 use schema_plugin::relay::reattach::{self, Client, Host, Launcher, Pool};
 use schema_plugin::wire::Protocol;
 use tokio::sync::mpsc;
 
-use super::command::EngineCommand;
+use super::command::{Dialect, EngineCommand};
 use super::engine::step;
 use super::pipes::pipe_of;
-use super::project::{Locked, Project};
+use super::project::{Locked, Project, name_in};
 use super::skips::{Guarded, Skips};
-use super::verify;
+use super::{constraints, overrides, verify};
 use crate::messages::{Failure, say, show};
-use crate::rules::{Book, Rules};
+use crate::naming::Naming;
+use crate::rules::{Book, Rules, has_any_rule};
 use crate::tables::{Layered, Tables, printed_schema};
+
+/// A provider that the engine may start. Only its types say whether it has rules.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub(super) address: String,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    Locked(Locked),
+    /// The folder that `dev_overrides` names. The engine checks neither its checksum nor its version.
+    Overridden(PathBuf),
+}
+
+/// A provider that has rules, and is running.
+struct Started<'c> {
+    candidate: &'c Candidate,
+    naming: Naming,
+    pool: Pool,
+}
+
+impl Candidate {
+    pub(super) fn all(project: &Project, dialect: Dialect) -> Result<Vec<Candidate>, Failure> {
+        let overrides = overrides::all(dialect);
+        let mut all = Vec::new();
+        for locked in project.locked()?.into_iter().filter(|locked| !overrides.contains_key(&locked.address)) {
+            all.push(Candidate { address: locked.address.clone(), origin: Origin::Locked(locked) });
+        }
+        for (address, folder) in overrides {
+            all.push(Candidate { address, origin: Origin::Overridden(project.folder.join(folder)) });
+        }
+        Ok(all)
+    }
+
+    fn name(&self) -> &str {
+        name_in(&self.address)
+    }
+
+    fn locked(&self) -> Option<&Locked> {
+        if let Origin::Locked(locked) = &self.origin { Some(locked) } else { None }
+    }
+
+    /// Its program, if that is the one that the engine would start.
+    fn program(&self, project: &Project) -> Result<PathBuf, String> {
+        match &self.origin {
+            Origin::Locked(locked) => verify::program(locked, &project.package_of(locked)),
+            Origin::Overridden(folder) => program_in(folder, self.name())
+                .ok_or_else(|| format!("`dev_overrides` names {}, which has no {}", folder.display(), self.address)),
+        }
+    }
+}
 
 pub(super) struct Served {
     pub(super) address: String,
@@ -38,73 +93,117 @@ pub(super) struct Setup<'s> {
 }
 
 impl Setup<'_> {
-    pub(super) async fn serve(self, providers: &[Locked]) -> Result<Vec<Served>, Failure> {
+    /// Gives those that have rules, the ones with the most layers first.
+    pub(super) async fn serve(self, providers: &[Candidate]) -> Result<Vec<Served>, Failure> {
         if providers.is_empty() {
             return Ok(Vec::new());
         }
-        let (requirements, pools) = tokio::join!(self.requirements(), self.start(providers));
+        let (requirements, started) = tokio::join!(self.requirements(), self.start(providers));
+        let mut started = started?;
+        // Two providers may have one type, and the first one's table judges the plan.
+        started.sort_by_key(|each| Reverse(self.tables.layers_for(&each.naming).len()));
         let mut served = Vec::new();
-        for (provider, pool) in providers.iter().zip(pools?) {
-            verify::constraints(provider, &requirements)?;
-            let schema = || printed_schema(provider.name(), &pool);
-            let Layered { provider: table, warnings } =
-                self.tables.layered(provider.name(), &provider.version, schema)?;
+        for Started { candidate, naming, pool } in started {
+            let locked = candidate.locked();
+            let version = locked.map_or(Ok(Version::unknown()), |locked| Version::parse(&locked.version))?;
+            let schema = || printed_schema(candidate.name(), &pool);
+            let Layered { provider: table, warnings } = self.tables.layered(&naming, &version, schema)?;
             warnings.iter().for_each(show);
+            if !has_any_rule(table) && self.tables.layers_for(&naming).is_empty() {
+                continue;
+            }
+            match (locked, &requirements) {
+                (Some(locked), Some(requirements)) => constraints::check(locked, requirements)?,
+                // If the program is at fault, the command itself will say how.
+                (Some(_), None) if served.is_empty() => {
+                    say("warning", "the engine's command `providers` fails, so no version constraint is checked");
+                }
+                _ => {}
+            }
 
-            let (book, protocol) = (Arc::new(Book::new(table, series(&provider.version))), pool.protocol());
-            let (own_book, skips, knows_plan) = (book.clone(), self.skips.clone(), self.command.is_guarded());
-            let handler = move || {
-                let rules = Rules::new(own_book.clone());
-                Guarded { rules: if knows_plan { rules.without_guard() } else { rules }, skips: skips.clone() }
-            };
-            let socket = self.private_folder.join(format!("provider-{}", served.len()));
-            let host = Host::listen(pool, &socket, self.client.clone(), self.command.verb == "test", handler)?;
-            served.push(Served { address: provider.address.clone(), host, book, protocol });
+            let book = Arc::new(Book::new(table, locked.and_then(|locked| series(&locked.version))));
+            let protocol = pool.protocol();
+            let host = self.listen(pool, book.clone(), served.len())?;
+            served.push(Served { address: candidate.address.clone(), host, book, protocol });
         }
         Ok(served)
     }
 
-    /// None is started before all are verified.
-    async fn start(&self, providers: &[Locked]) -> Result<Vec<Pool>, String> {
-        let mut checks = Vec::new();
-        for provider in providers {
-            let (provider, package) = (provider.clone(), self.project.package_of(provider));
-            checks.push(tokio::task::spawn_blocking(move || verify::program(&provider, &package)));
-        }
-        let mut programs = Vec::new();
-        for check in checks {
-            programs.push(check.await.map_err(|error| error.to_string())??);
-        }
-        let mut pools = Vec::new();
-        for program in programs {
-            let (working_folder, private_folder) = (self.project.folder.clone(), self.private_folder.to_owned());
-            pools.push(
-                Pool::start(Launcher { program, working_folder, private_folder, alive: self.alive.clone() }).await?,
-            );
-        }
-        Ok(pools)
+    fn listen(&self, pool: Pool, book: Arc<Book>, number: usize) -> Result<Host, String> {
+        let skips = self.skips.clone();
+        let knows_plan = self.command.is_guarded();
+        let handler = move || {
+            let rules = Rules::new(book.clone());
+            Guarded { rules: if knows_plan { rules.without_guard() } else { rules }, skips: skips.clone() }
+        };
+        let socket = self.private_folder.join(format!("provider-{number}"));
+        Host::listen(pool, &socket, self.client.clone(), self.command.verb == "test", handler)
     }
 
-    /// A saved plan was held against them already.
-    async fn requirements(&self) -> String {
-        let is_saved = self.command.verb == "apply" && !self.command.operands.is_empty();
-        if !self.command.is_operation() || is_saved {
-            return String::new();
+    /// Starts each provider, once all are verified, and keeps those that have rules.
+    async fn start<'c>(&self, providers: &'c [Candidate]) -> Result<Vec<Started<'c>>, String> {
+        let mut checks = Vec::new();
+        for provider in providers {
+            let provider = provider.clone();
+            let project = self.project.clone();
+            checks.push(tokio::task::spawn_blocking(move || provider.program(&project)));
         }
+        let mut programs = Vec::new();
+        for (provider, check) in providers.iter().zip(checks) {
+            let program = check.await.map_err(|error| error.to_string())?;
+            programs.push(self.unless_needed(provider, program)?);
+        }
+        let mut started = Vec::new();
+        let mut namings = Vec::new();
+        for (candidate, program) in providers.iter().zip(programs) {
+            let pool = match program {
+                Some(program) => self.unless_needed(candidate, Pool::start(self.launcher(program)).await)?,
+                None => None,
+            };
+            let Some(pool) = pool else {
+                namings.push(Naming::presumed(candidate.name()));
+                continue;
+            };
+            let naming = Naming::of_running(candidate.name(), &pool);
+            namings.push(naming.clone());
+            if self.tables.has_rules_for(&naming) {
+                started.push(Started { candidate, naming, pool });
+            }
+        }
+        self.tables.warn_of_unused(&namings);
+        Ok(started)
+    }
+
+    /// Drops the error about a provider that may well have no rules, or be unused. The engine will say what is wrong.
+    fn unless_needed<T>(&self, provider: &Candidate, outcome: Result<T, String>) -> Result<Option<T>, String> {
+        let is_needed = provider.locked().is_some() && self.tables.has_rules_for(&Naming::presumed(provider.name()));
+        if is_needed { outcome.map(Some) } else { Ok(outcome.ok()) }
+    }
+
+    fn launcher(&self, program: PathBuf) -> Launcher {
+        let working_folder = self.project.folder.clone();
+        Launcher { program, working_folder, private_folder: self.private_folder.to_owned(), alive: self.alive.clone() }
+    }
+
+    /// What the engine's command `providers` prints, unless it fails. A saved plan was held against that already.
+    async fn requirements(&self) -> Option<String> {
         let command = self.command;
-        let variables =
-            command.words_of(|flag| command.is_early_variable(flag) && pipe_of(flag, &command.folder).is_none());
-        let mut listing = step(command, "providers", &variables);
+        let is_saved = command.verb == "apply" && !command.operands.is_empty();
+        if !command.is_operation() || is_saved {
+            return Some(String::new());
+        }
         // It starts no provider, but would read the whole package of each that is not attached.
         let nowhere = reattach::entry(Protocol::Five, &self.private_folder.join("nowhere"));
         let all = self.project.locked().unwrap_or_default().into_iter().map(|each| (each.address, nowhere.clone()));
-        listing.env(reattach::VARIABLE, all.collect::<serde_json::Value>().to_string());
-        let output = listing.arg("-no-color").stdin(Stdio::null()).kill_on_drop(true).output().await;
-        let Some(output) = output.ok().filter(|output| output.status.success()) else {
-            // If the program is at fault, the command itself will say how.
-            say("warning", "the engine's command `providers` fails, so no version constraint is checked");
-            return String::new();
-        };
-        String::from_utf8_lossy(&output.stdout).into_owned()
+        let attached = all.collect::<serde_json::Value>().to_string();
+        let variables = command.words_of(|flag| flag.is_variable() && pipe_of(flag, &command.folder).is_none());
+        for words in command.ways_to_give(variables) {
+            let mut listing = step(command, "providers", &words);
+            listing.env(reattach::VARIABLE, &attached).arg("-no-color").stdin(Stdio::null()).kill_on_drop(true);
+            if let Some(output) = listing.output().await.ok().filter(|output| output.status.success()) {
+                return Some(String::from_utf8_lossy(&output.stdout).into_owned());
+            }
+        }
+        None
     }
 }

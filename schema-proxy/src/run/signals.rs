@@ -11,20 +11,24 @@ use tokio::signal::unix::{self, SignalKind};
 pub(super) struct Signals {
     interrupts: unix::Signal,
     terminations: unix::Signal,
+    /// Not under `nohup`: to listen would take that protection away from the engine.
+    hangups: Option<unix::Signal>,
     has_come: bool,
 }
 
 impl Signals {
     pub(super) fn listen() -> io::Result<Signals> {
-        let (interrupts, terminations) =
-            (unix::signal(SignalKind::interrupt())?, unix::signal(SignalKind::terminate())?);
-        Ok(Signals { interrupts, terminations, has_come: false })
+        let interrupts = unix::signal(SignalKind::interrupt())?;
+        let terminations = unix::signal(SignalKind::terminate())?;
+        let hangups = if are_hangups_ignored() { None } else { Some(unix::signal(SignalKind::hangup())?) };
+        Ok(Signals { interrupts, terminations, hangups, has_come: false })
     }
 
     pub(super) async fn next(&mut self) -> Signal {
         let signal = tokio::select! {
             _ = self.interrupts.recv() => Signal::INT,
             _ = self.terminations.recv() => Signal::TERM,
+            Some(()) = async { self.hangups.as_mut()?.recv().await } => Signal::HUP,
         };
         self.has_come = true;
         signal
@@ -53,6 +57,12 @@ impl Signals {
             }
         }
     }
+}
+
+/// Whether this process was started with `SIGHUP` ignored. A child inherits that, and so outlives one.
+fn are_hangups_ignored() -> bool {
+    let mut child = std::process::Command::new("/bin/sh");
+    child.args(["-c", "kill -HUP $$"]).stdin(Stdio::null()).status().is_ok_and(|status| status.success())
 }
 
 /// A process in the same group, which dies of what a terminal or a job runner sends to the whole group.

@@ -1,4 +1,4 @@
-//! The two checks that an engine skips for a reattached provider: its checksum, and its version constraints.
+//! A provider's checksum, which an engine does not check for one that is reattached.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -10,14 +10,14 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use schema_plugin::package::program_in;
 
-use super::project::{LOCK_FILE, Locked};
+use super::project::{LOCK_FILE, Locked, name_in};
 
 const READ_AT_ONCE: usize = 1 << 18;
 
 /// The provider's program, if its `package` is the one that the lock file vouches for.
 pub(super) fn program(provider: &Locked, package: &Path) -> Result<PathBuf, String> {
     let Locked { address, version, hashes } = provider;
-    let program = program_in(package, provider.name());
+    let program = program_in(package, name_in(address));
     let program =
         program.ok_or_else(|| format!("{address} {version} is not installed in {}; run `init`", package.display()))?;
     let found = checksum(package).map_err(|error| format!("cannot read {}: {error}", package.display()))?;
@@ -60,54 +60,4 @@ fn hash_of(file: &Path) -> io::Result<String> {
         reader.consume(length);
     }
     Ok(hex::encode(hash.finish()))
-}
-
-/// `requirements` is what the engine's command `providers` prints.
-pub(super) fn constraints(provider: &Locked, requirements: &str) -> Result<(), String> {
-    let Locked { address, version, .. } = provider;
-    let label = format!("provider[{address}]");
-    let constraints =
-        requirements.lines().filter_map(|line| line.split_once(&label)).flat_map(|(_, list)| list.split(','));
-    match constraints.map(str::trim).find(|constraint| meets(version, constraint) == Some(false)) {
-        Some(unmet) => {
-            Err(format!("{LOCK_FILE} has {address} {version}, and the program asks for `{unmet}`; run `init -upgrade`"))
-        }
-        None => Ok(()),
-    }
-}
-
-/// `None` if it is not understood, as with a pre-release.
-fn meets(version: &str, constraint: &str) -> Option<bool> {
-    let numbers = |text: &str| text.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u64>>>();
-    let (operator, bound) = constraint.split_once(' ').unwrap_or(("=", constraint));
-    let (version, mut bound) = (numbers(version)?, numbers(bound)?);
-    let keeps_prefix = version.starts_with(&bound[..(bound.len() - 1).max(1)]);
-    bound.resize(version.len(), 0);
-    let order = version.cmp(&bound);
-    Some(match operator {
-        "=" => order.is_eq(),
-        "!=" => order.is_ne(),
-        ">" => order.is_gt(),
-        ">=" => order.is_ge(),
-        "<" => order.is_lt(),
-        "<=" => order.is_le(),
-        "~>" => order.is_ge() && keeps_prefix,
-        _ => return None,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::meets;
-
-    #[test]
-    fn constraints_are_read_as_the_engines_read_them() {
-        for met in ["2.9.0", ">= 2.0.0", "> 2.8.9", "<= 2.9.0", "< 2.10.0", "!= 2.3.0", "~> 2.1", "~> 2.9.0", "~> 2"] {
-            assert_eq!(meets("2.9.0", met), Some(true), "{met}");
-        }
-        for unmet in ["2.9.1", ">= 2.10.0", "> 2.9.0", "< 2.9.0", "!= 2.9.0", "~> 2.8.0", "~> 1.0", "~> 2.10"] {
-            assert_eq!(meets("2.9.0", unmet), Some(false), "{unmet}");
-        }
-        assert_eq!([meets("2.9.0-rc1", ">= 3.0.0"), meets("2.9.0", "")], [None, None]);
-    }
 }

@@ -47,6 +47,21 @@ impl Staged {
         self.stage.path().join(FINISHED)
     }
 
+    /// Moves the provider aside, and gives `proxy` its place.
+    pub(super) fn put_in_front(&self, proxy: &Path, package: &Package) -> Result<(), String> {
+        let finished = self.package();
+        let aside = self.stage.path().join(UPSTREAM);
+        let front = finished.join(format!("{PROGRAM_PREFIX}{}_v{}", package.name, package.version));
+        let swap = || {
+            fs::rename(&finished, &aside)?;
+            fs::create_dir(&finished)?;
+            fs::rename(&aside, finished.join(UPSTREAM))?;
+            fs::copy(proxy, &front)?;
+            make_executable(&front)
+        };
+        swap().map_err(|error| format!("cannot put {} in {}: {error}", proxy.display(), self.place.display()))
+    }
+
     pub(super) fn install(self) -> Result<(), String> {
         let swap = || {
             self.place.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -59,7 +74,8 @@ impl Staged {
     }
 }
 
-pub(super) fn stage(package: &Package, proxy: Option<&Path>, mirror: &Path) -> Result<Staged, String> {
+/// A plain copy of the package.
+pub(super) fn stage(package: &Package, mirror: &Path) -> Result<Staged, String> {
     let place = mirror.join(&package.address).join(&package.version).join(&package.platform);
     // The link may lead into the source, whose package would then be replaced.
     if let Some(link) = place.ancestors().skip(1).take_while(|outer| *outer != mirror).find(|outer| outer.is_symlink())
@@ -67,12 +83,12 @@ pub(super) fn stage(package: &Package, proxy: Option<&Path>, mirror: &Path) -> R
         return Err(format!("{} is a link, and `wrap` writes only inside the new mirror", link.display()));
     }
     let failed = |error| format!("cannot make {} from {}: {error}", place.display(), package.path.display());
-    Ok(Staged { stage: assemble(package, proxy, mirror).map_err(failed)?, place })
+    Ok(Staged { stage: assemble(package, mirror).map_err(failed)?, place })
 }
 
-fn assemble(package: &Package, proxy: Option<&Path>, mirror: &Path) -> io::Result<TempDir> {
+fn assemble(package: &Package, mirror: &Path) -> io::Result<TempDir> {
     let stage = tempfile::Builder::new().prefix(MARK).tempdir_in(mirror)?;
-    let (plain, finished) = (stage.path().join("plain"), stage.path().join(FINISHED));
+    let plain = stage.path().join(FINISHED);
     if package.path.is_dir() {
         // A package that is wrapped already gives the provider inside it.
         let inner = Some(package.path.join(UPSTREAM)).filter(|inner| program_in(inner, &package.name).is_some());
@@ -80,19 +96,15 @@ fn assemble(package: &Package, proxy: Option<&Path>, mirror: &Path) -> io::Resul
     } else {
         zip::ZipArchive::new(File::open(&package.path)?)?.extract(&plain)?;
     }
-    let executable = |program: &Path| fs::set_permissions(program, fs::Permissions::from_mode(0o755));
     let program = program_in(&plain, &package.name).ok_or_else(|| {
         io::Error::other(format!("it has no provider's program that is called {PROGRAM_PREFIX}{}", package.name))
     })?;
-    executable(&program)?;
-    if let Some(proxy) = proxy {
-        let front = finished.join(format!("{PROGRAM_PREFIX}{}_v{}", package.name, package.version));
-        fs::create_dir(&finished)?;
-        fs::copy(proxy, &front).map_err(|error| io::Error::other(format!("{}: {error}", proxy.display())))?;
-        executable(&front)?;
-    }
-    fs::rename(&plain, if proxy.is_some() { finished.join(UPSTREAM) } else { finished.clone() })?;
+    make_executable(&program)?;
     Ok(stage)
+}
+
+fn make_executable(program: &Path) -> io::Result<()> {
+    fs::set_permissions(program, fs::Permissions::from_mode(0o755))
 }
 
 pub(super) fn copy(from: &Path, to: &Path, room: usize) -> io::Result<()> {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text, visible_entries};
+use schema_overlay::model::Version;
 use schema_plugin::folder::WatchedFolder;
 use schema_plugin::package::{UPSTREAM, program_in};
 use schema_plugin::relay::reattach::{Launcher, Pool};
@@ -13,23 +14,31 @@ use schema_runtime::Provider;
 use super::files::{MOST_NESTED_FOLDERS, copy};
 use super::mirror::Package;
 use crate::messages::{Failure, show};
+use crate::naming::Naming;
 use crate::tables::{Compiled, Tables, printed_schema};
 
 /// Has a folder for each layer, called by its height.
 const LAYERS: &str = "overlays";
 /// The provider's own, where the layers are held against that.
 const SCHEMA: &str = "schema.json";
+/// What the provider's types start with, where that is not its name.
+const PREFIX: &str = "prefix";
 
 /// Checks the layers against the provider in `wrapped`, and copies them there.
-pub(super) fn add(wrapped: &Path, package: &Package, tables: &Tables) -> Result<(), Failure> {
+pub(super) fn add(wrapped: &Path, package: &Package, naming: &Naming, tables: &Tables) -> Result<(), Failure> {
     let failed = |error: io::Error| format!("cannot add the overlays to {}: {error}", package.address);
     let schema = || {
-        let schema = schema_of(&wrapped.join(UPSTREAM), &package.name)?;
+        let schema = ask(&wrapped.join(UPSTREAM), &package.name, printed_schema)??;
         fs::write(wrapped.join(SCHEMA), &schema).map_err(failed)?;
         Ok(schema)
     };
-    tables.layered(&package.name, &package.version, schema)?.warnings.iter().for_each(show);
-    for (height, folder) in tables.folders(&package.name).enumerate() {
+    if naming.prefix != naming.name {
+        fs::write(wrapped.join(PREFIX), &naming.prefix).map_err(failed)?;
+    }
+    tables.layered(naming, &Version::parse(&package.version)?, schema)?.warnings.iter().for_each(show);
+    let layers = tables.layers_for(naming);
+    let folders = layers.iter().filter_map(|layer| layer.name.span.source.path.parent());
+    for (height, folder) in folders.enumerate() {
         let target = wrapped.join(LAYERS).join(height.to_string());
         fs::create_dir_all(&target).map_err(failed)?;
         for path in visible_entries(folder)? {
@@ -43,17 +52,22 @@ pub(super) fn add(wrapped: &Path, package: &Package, tables: &Tables) -> Result<
     Ok(())
 }
 
-/// The provider is not configured, and is asked nothing else.
-fn schema_of(package: &Path, name: &str) -> Result<String, Failure> {
+/// The names of the provider in `package`. One that cannot be started has only its own.
+pub(super) fn naming_of(package: &Path, name: &str) -> Naming {
+    ask(package, name, Naming::of_running).unwrap_or_else(|_| Naming::presumed(name))
+}
+
+/// Starts the provider for its schema. It is not configured, and is asked nothing else.
+fn ask<T>(package: &Path, name: &str, read: fn(&str, &Pool) -> T) -> Result<T, Failure> {
     let failed = |error: io::Error| format!("cannot start `{name}`: {error}");
     let (folder, program) = (WatchedFolder::new().map_err(failed)?, program_in(package, name).unwrap_or_default());
     let (alive, mut all_ended) = tokio::sync::mpsc::channel(1);
     let launcher =
         Launcher { program, working_folder: folder.path().into(), private_folder: folder.path().into(), alive };
     tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?.block_on(async {
-        let schema = printed_schema(name, &Pool::start(launcher).await?);
+        let answer = read(name, &Pool::start(launcher).await?);
         all_ended.recv().await;
-        schema
+        Ok(answer)
     })
 }
 
@@ -67,5 +81,8 @@ pub(crate) fn tables_beside(
     let folder = |height: usize| program.with_file_name(LAYERS).join(height.to_string());
     let roots: Vec<PathBuf> = (0..).map(folder).take_while(|folder| folder.is_dir()).collect();
     let schema = || Ok(read_text(&program.with_file_name(SCHEMA), LARGEST_DOCUMENT)?);
-    Ok(Tables::load(shipped, &roots)?.layered(name, version, schema)?.provider)
+    let prefix = fs::read_to_string(program.with_file_name(PREFIX)).unwrap_or_else(|_| name.to_owned());
+    let naming = Naming { name: name.to_owned(), prefix };
+    let version = Version::parse(version).unwrap_or_else(|_| Version::unknown());
+    Ok(Tables::load(shipped, &roots)?.layered(&naming, &version, schema)?.provider)
 }

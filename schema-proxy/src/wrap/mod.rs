@@ -13,6 +13,7 @@ use mirror::Package;
 use schema_plugin::package::own_platform;
 
 use crate::messages::Failure;
+use crate::naming::Naming;
 use crate::tables::Tables;
 
 #[derive(clap::Args)]
@@ -39,7 +40,6 @@ pub(crate) fn run(options: &Options, shipped: crate::tables::Compiled) -> Result
     let Options { mirror: source, into: target, overlays, proxy: own } = options;
     let program = std::env::current_exe().map_err(|error| format!("cannot find this program's own file: {error}"))?;
     let (tables, packages) = (Tables::load(shipped, overlays)?, mirror::packages(source)?);
-    tables.warn_of_strangers(packages.iter().map(|package| package.name.as_str()));
     if let Some((name, _)) = own.iter().find(|(name, _)| packages.iter().all(|package| package.name != *name)) {
         return Err(format!("`--proxy` names `{name}`, and {} has no such provider", source.display()).into());
     }
@@ -49,37 +49,50 @@ pub(crate) fn run(options: &Options, shipped: crate::tables::Compiled) -> Result
     if let Some((name, _)) = own.iter().find(|(name, _)| tables.has_layers(name)) {
         return Err(format!("`--overlays` has rules for `{name}`, which a program from `--proxy` cannot read").into());
     }
-    let names = packages.iter().map(|package| &package.name);
-    let with_tables = names.filter(|name| tables.has_layers(name) || tables.compiled(name).is_some());
-    let proxies = with_tables.map(|name| (name.clone(), program.clone())).chain(own.iter().cloned()).collect();
+    let proxies = Proxies { general: program, own: own.iter().cloned().collect() };
     let report = wrap(&packages, &files::claim(source, target)?, &proxies, &tables)?;
     _ = std::io::stdout().write_all(report.as_bytes());
     Ok(())
 }
 
-fn wrap(
-    packages: &[Package],
-    target: &Path,
-    proxies: &BTreeMap<String, PathBuf>,
-    tables: &Tables,
-) -> Result<String, Failure> {
-    let (mut report, mut wrapped) = (String::new(), BTreeSet::new());
+/// The programs that take providers' places.
+struct Proxies {
+    /// This one, for each provider that has rules.
+    general: PathBuf,
+    /// From `--proxy`, by the provider's name.
+    own: BTreeMap<String, PathBuf>,
+}
+
+fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, tables: &Tables) -> Result<String, Failure> {
+    let mut report = String::new();
+    let mut wrapped = BTreeSet::new();
+    let mut namings = Vec::new();
     for package in packages {
         let Package { address, version, platform, .. } = package;
-        let proxy = proxies.get(&package.name);
-        let (proxy, note) = match proxy {
+        let staged = files::stage(package, target)?;
+        let own_proxy = proxies.own.get(&package.name);
+        let mut naming = Naming::presumed(&package.name);
+        let is_native = *platform == own_platform();
+        if is_native && own_proxy.is_none() && tables.compiled(&package.name).is_none() {
+            naming = layers::naming_of(&staged.package(), &package.name);
+        }
+        let (proxy, note) = match own_proxy.or(tables.has_rules_for(&naming).then_some(&proxies.general)) {
             None => (None, "copied: it has no tables"),
-            Some(_) if *platform != own_platform() => (None, "copied, NOT wrapped: run `wrap` on that platform"),
+            Some(_) if !is_native => (None, "copied, NOT wrapped: run `wrap` on that platform"),
             Some(proxy) => (Some(proxy.as_path()), "wrapped"),
         };
-        let staged = files::stage(package, proxy, target)?;
-        if proxy.is_some() && tables.has_layers(&package.name) {
-            layers::add(&staged.package(), package, tables)?;
+        if let Some(proxy) = proxy {
+            staged.put_in_front(proxy, package)?;
+        }
+        if proxy.is_some() && own_proxy.is_none() {
+            layers::add(&staged.package(), package, &naming, tables)?;
         }
         staged.install()?;
+        namings.push(naming);
         wrapped.extend(proxy.map(|_| address));
         _ = writeln!(report, "{address} {version} ({platform}): {note}");
     }
+    tables.warn_of_unused(&namings);
     if !wrapped.is_empty() {
         report += "\nIn each project that is to use the new mirror:\n\n1. Remove these entries from .terraform.lock.hcl, or `init` will keep the plain provider:\n";
         wrapped.iter().for_each(|address| _ = writeln!(report, "     provider \"{address}\""));

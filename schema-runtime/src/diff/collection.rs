@@ -119,7 +119,9 @@ impl<'d> Differ<'d> {
         let mut pairs = pair_entries(kinds, old, new);
         if self.mode == Mode::Covering {
             pairs.retain(|[_, new]| new.is_some());
-        } else if let Some(written) = sides.written.filter(|written| tells_added_entries(written, old, kinds)) {
+        } else if let Some(written) = sides.written.filter(|written| tells_added_entries(written, old, kinds))
+            && self.excuses_the_unwritten()
+        {
             pairs.retain(|pair| match pair {
                 [Some((key, _)), None] => !WrittenMembers::of(written).entry(key, kinds).is_null(),
                 _ => true,

@@ -6,7 +6,7 @@ use super::stored_inputs::WrittenMembers;
 use super::{At, Differ, Mode, Sides};
 use crate::problem::Problem;
 use crate::table::{Block, DefaultValue, Field, Kind, Type};
-use crate::value::{Map, NULL, Value};
+use crate::value::{Map, NULL, Value, member};
 use crate::{constraints, kind};
 
 /// Looks members up by walking them once, for names that are asked for in order.
@@ -47,7 +47,11 @@ impl<'d> Differ<'d> {
         at: At<'_>,
     ) {
         let (mut old_member, mut new_member) = (cursor(old), cursor(new));
-        for field in block.fields().iter().filter(|field| field.is_compared()) {
+        for field in block.fields() {
+            if !field.is_compared() {
+                self.write_only_field(field, [old, new], written, at);
+                continue;
+            }
             let mut sides = Sides { old: old_member(field.name), new: new_member(field.name), written: None };
             let last_input;
             if let Some(written) = written {
@@ -55,7 +59,8 @@ impl<'d> Differ<'d> {
                     continue;
                 }
                 sides.written = Some(written.field(field.name));
-                last_input = written.in_place_of_state(field, old, sides.new);
+                let may_stand_in = self.excuses_the_unwritten() || field.input_only;
+                last_input = written.in_place_of_state(field, old, sides.new).filter(|_| may_stand_in);
                 sides.old = last_input.as_ref().unwrap_or(sides.old);
             }
             if sides.are_plainly_same(field.ty) || sides.old.is_null() && is_its_constant(field, sides.new) {
@@ -70,6 +75,22 @@ impl<'d> Differ<'d> {
             if may_follow_other && self.replaces_by_other_field(block, field, [old, new]) {
                 self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
             }
+        }
+    }
+
+    /// A write-only field, which differs only where the stored inputs can say what was last sent.
+    fn write_only_field(
+        &mut self,
+        field: &Field<'d>,
+        [old, new]: [&Map; 2],
+        written: Option<WrittenMembers<'_>>,
+        at: At<'_>,
+    ) {
+        let Some(written) = written.filter(|_| field.write_only && !self.excuses_the_unwritten()) else { return };
+        let sides = Sides { old: written.field(field.name), new: member(new, field.name), written: None };
+        if !sides.old.same(sides.new) {
+            let trail = at.field((old, new), field.name);
+            self.change(sides, at.step(&trail), false);
         }
     }
 
@@ -110,7 +131,8 @@ impl<'d> Differ<'d> {
             _ => {
                 let is_nothing =
                     |written: &Value| written.is_null() || !field.ty.is_block() && written.is_empty_collection();
-                return sides.written.map_or(field.is_computed(), is_nothing);
+                let is_services = field.is_computed() || self.excuses_the_unwritten();
+                return sides.written.map_or(field.is_computed(), |written| is_services && is_nothing(written));
             }
         };
         if stays {

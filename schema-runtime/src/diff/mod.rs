@@ -158,6 +158,7 @@ impl Resource<'_> {
         let old_context = Context([&stored.state, &stored.scope.0, &NO_MEMBERS]);
         let new_context = Context([&prepared.inputs, &prepared.scope.0, &stored.state]);
         let mut differ = Differ::new(self, old_context, new_context, &stored.hashed);
+        differ.is_read_in_full = stored.is_read_in_full;
         let state = self.state_with_settings(stored, prepared);
         let written = stored.inputs.as_ref().map(WrittenMembers::Readable);
         differ.block(self.block, &state, &prepared.inputs, written, At::ROOT);
@@ -254,6 +255,8 @@ struct Differ<'d> {
     applies_rules: bool,
     /// The elements at hand only look alike, so what the service did to one says nothing of the other.
     is_pairing_loose: bool,
+    /// See [`Upgraded::read_in_full`].
+    is_read_in_full: bool,
 }
 
 /// How much had been found when a comparison began.
@@ -282,7 +285,13 @@ impl<'d> Differ<'d> {
             undecided: false,
             applies_rules: true,
             is_pairing_loose: false,
+            is_read_in_full: false,
         }
+    }
+
+    /// Whether what the stored inputs lack is taken for the service's doing.
+    fn excuses_the_unwritten(&self) -> bool {
+        !self.is_read_in_full || self.mode == Mode::Covering
     }
 
     fn start(&self) -> Start {

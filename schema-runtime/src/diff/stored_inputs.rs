@@ -135,7 +135,7 @@ impl<'d> Differ<'d> {
             }
         }
         let lost: Vec<_> = (0..inputs.len()).filter(|at| position_of[*at].is_none()).map(|at| &inputs[at]).collect();
-        if !lost.is_empty() {
+        if !lost.is_empty() || !self.excuses_the_unwritten() {
             return whole(Some(with_lost_inputs(&written_for, &lost)));
         }
 

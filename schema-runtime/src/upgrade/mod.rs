@@ -6,6 +6,7 @@ mod hashed;
 mod hook;
 mod recase;
 mod rename;
+mod stale;
 mod step;
 mod template;
 
@@ -13,6 +14,7 @@ use std::borrow::Cow;
 
 use edit::{Subject, Target};
 pub(crate) use hashed::Hashed;
+pub use stale::are_outputs_stale;
 pub use template::{TemplatePart, parse_template};
 
 use crate::context::Settings;
@@ -41,6 +43,17 @@ pub struct Upgraded {
     pub(crate) alias: Option<String>,
     pub(crate) wraps_dynamic: bool,
     pub(crate) secrets: Secrets,
+    pub(crate) is_read_in_full: bool,
+}
+
+impl Upgraded {
+    /// Says that the state is all that the service has, as where a provider's own `read` has given it.
+    ///
+    /// The stored inputs then excuse nothing by themselves, and stand in for what no state holds.
+    #[doc(hidden)]
+    pub fn read_in_full(self) -> Upgraded {
+        Upgraded { is_read_in_full: true, ..self }
+    }
 }
 
 impl Resource<'_> {
@@ -67,6 +80,7 @@ impl Resource<'_> {
             alias: stored.alias.clone(),
             wraps_dynamic: stored.wraps_dynamic,
             secrets,
+            is_read_in_full: false,
         };
         // Another type counts its versions on its own.
         let is_own_type = between.is_empty() && !self.previous_types.contains(&stored.type_name.as_str());

@@ -1,5 +1,7 @@
 //! One provider's processes. All connections that are not configured share one, which the next to be configured takes.
 
+use std::fs::File;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -96,12 +98,22 @@ async fn ask_for_schema(process: &Process) -> Result<Bytes, String> {
     process.upstream.call(Call::Schema, Bytes::new()).await.map_err(|fault| fault.to_string())
 }
 
+/// Whether this process has a terminal to itself. A provider may ask for a password there, but only from the same group.
+fn is_in_foreground() -> bool {
+    let Ok(terminal) = File::open("/dev/tty") else { return false };
+    rustix::termios::tcgetpgrp(terminal).is_ok_and(|group| group == rustix::process::getpgrp())
+}
+
 impl Launcher {
     async fn launch(&self) -> Result<Process, String> {
         let (errors, their_end) = std::io::pipe().map_err(|error| format!("cannot make a pipe: {error}"))?;
         let mut command = Command::new(&self.program);
         command.current_dir(&self.working_folder).stderr(their_end);
         command.env(MAGIC_COOKIE, COOKIE).env("PLUGIN_PROTOCOL_VERSIONS", "5,6");
+        // What is sent to the whole group must not end it before the engine has stored its state.
+        if !is_in_foreground() {
+            command.process_group(0);
+        }
         let mut child = Child::spawn(command, &self.private_folder)?;
         std::thread::spawn(move || logs::relay(errors));
 

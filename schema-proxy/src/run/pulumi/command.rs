@@ -51,6 +51,10 @@ pub(super) struct PulumiCommand {
     pub(super) folder: PathBuf,
     pub(super) stack: Option<OsString>,
     verb: String,
+    /// What the last `--remote` says.
+    remote: Option<bool>,
+    /// It is `deployment run`.
+    starts_deployment: bool,
 }
 
 pub(crate) fn is_pulumi(program: &OsStr) -> bool {
@@ -59,12 +63,22 @@ pub(crate) fn is_pulumi(program: &OsStr) -> bool {
 
 impl PulumiCommand {
     pub(super) fn parse(program: &OsStr, arguments: &[OsString]) -> PulumiCommand {
-        let mut command =
-            PulumiCommand { program: program.to_owned(), folder: ".".into(), stack: None, verb: String::new() };
+        let mut command = PulumiCommand {
+            program: program.to_owned(),
+            folder: ".".into(),
+            stack: None,
+            verb: String::new(),
+            remote: None,
+            starts_deployment: false,
+        };
         let mut words = arguments.iter().map(|word| word.as_bytes());
         while let Some(word) = words.next().filter(|word| *word != b"--") {
             let Some((flag, rest)) = FLAGS_WITH_VALUES.iter().find_map(|flag| Some((*flag, rest_after(flag, word)?)))
             else {
+                if let Some(rest) = rest_after("--remote", word) {
+                    command.remote = Some(rest.strip_prefix(b"=").is_none_or(is_true));
+                }
+                command.starts_deployment |= command.verb == "deployment" && word == b"run";
                 if command.verb.is_empty() && !word.starts_with(b"-") {
                     command.verb = String::from_utf8_lossy(word).into_owned();
                 }
@@ -84,9 +98,20 @@ impl PulumiCommand {
         self.verb.is_empty() || PLAIN_VERBS.contains(&&*self.verb)
     }
 
+    /// Whether the work is done on another machine, by Pulumi's Deployments.
+    pub(super) fn is_remote(&self) -> bool {
+        let by_variable = || std::env::var_os("PULUMI_OPTION_REMOTE").is_some_and(|value| is_true(value.as_bytes()));
+        self.is_operation() && self.remote.unwrap_or_else(by_variable) || self.starts_deployment
+    }
+
     pub(super) fn is_operation(&self) -> bool {
         OPERATIONS.contains(&&*self.verb)
     }
+}
+
+/// Whether Go reads `value` as true.
+fn is_true(value: &[u8]) -> bool {
+    ["1", "t", "true"].iter().any(|yes| value.eq_ignore_ascii_case(yes.as_bytes()))
 }
 
 /// What follows the flag in its own word. `None` if `word` is not that flag.
@@ -98,6 +123,22 @@ fn rest_after<'w>(flag: &str, word: &'w [u8]) -> Option<&'w [u8]> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn remote_work_is_known_by_its_flag_or_its_verb() {
+        let is_remote = |line: &str| {
+            let arguments: Vec<_> = line.split(' ').map(OsString::from).collect();
+            PulumiCommand::parse("pulumi".as_ref(), &arguments).is_remote()
+        };
+        for line in
+            ["up --remote URL", "destroy --remote=true", "preview --remote=false --remote", "deployment run update"]
+        {
+            assert!(is_remote(line), "{line}");
+        }
+        for line in ["up", "up --remote=false", "up -m --remote", "up --remote-env a=b", "deployment settings pull"] {
+            assert!(!is_remote(line), "{line}");
+        }
+    }
 
     #[test]
     fn a_value_is_never_taken_for_the_verb() {

@@ -44,6 +44,9 @@ pub(super) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Fail
         if command.needs_no_rules() {
             return Err(cannot_run(program, &surroundings.command(program).args(arguments).exec()));
         }
+        if command.is_remote() {
+            return Err("a remote deployment runs its providers elsewhere, where no rule applies".to_owned().into());
+        }
         project::refuse_own_plugins(&command.folder, &tables, &options.allow)?;
         install::on_fresh_machine(command, &surroundings);
     }

@@ -9,7 +9,8 @@ use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 use schema_plugin::pulumi::home::{DYNAMIC_BRIDGE, PROGRAM_PREFIX, is_executable};
 use schema_plugin::pulumi::plugin::ask_for_mapping;
-use yaml_rust2::{Yaml, YamlLoader};
+use serde::Deserialize;
+use yaml_serde::Value as Yaml;
 
 use crate::messages::Failure;
 use crate::tables::Tables;
@@ -26,11 +27,11 @@ pub(super) fn refuse_own_plugins(folder: &Path, tables: &Tables, allowed: &[Allo
     if !text.contains("plugins") && !text.contains("packages") {
         return Ok(());
     }
-    let unreadable = |error: yaml_rust2::ScanError| {
-        Diagnostic::error(Code::Syntax, format!("it is not valid YAML, at line {}", error.marker().line()))
-            .in_file(&file)
-    };
-    for (name, path) in YamlLoader::load_from_str(&text).map_err(unreadable)?.first().map_or(Vec::new(), own_plugins) {
+    let project = read(&text).map_err(|error| {
+        let line = error.location().map_or(1, |place| place.line());
+        Diagnostic::error(Code::Syntax, format!("it is not valid YAML, at line {line}")).in_file(&file)
+    })?;
+    for (name, path) in own_plugins(&project) {
         let path = file.with_file_name(path);
         if !allowed.iter().any(|allow| allow.covers(SKIPPED, name)) && may_have_rules(name, &path, tables) {
             let message = format!(
@@ -47,27 +48,31 @@ pub(super) fn refuse_own_plugins(folder: &Path, tables: &Tables, allowed: &[Allo
     Ok(())
 }
 
+/// The file's first document, with what `<<` merges in.
+fn read(text: &str) -> Result<Yaml, yaml_serde::Error> {
+    let first = yaml_serde::Deserializer::from_str(text).next();
+    let mut project = first.map(Yaml::deserialize).transpose()?.unwrap_or_default();
+    // What is merged in may have a `<<` of its own, which the next pass takes.
+    loop {
+        let before = project.clone();
+        project.apply_merge()?;
+        if project == before {
+            return Ok(project);
+        }
+    }
+}
+
 /// Each one's name and path.
 fn own_plugins(project: &Yaml) -> Vec<(&str, &str)> {
-    let providers = member(member(project, "plugins"), "providers").as_vec().into_iter().flatten();
-    let mut all: Vec<_> =
-        providers.filter_map(|entry| member(entry, "name").as_str().zip(member(entry, "path").as_str())).collect();
-    for (name, entry) in members(member(project, "packages")) {
-        let source = entry.as_str().or(member(entry, "source").as_str());
-        all.extend(source.filter(|source| source.starts_with(['.', '/'])).map(|source| (name, source)));
+    let mut all = Vec::new();
+    for entry in project["plugins"]["providers"].as_sequence().into_iter().flatten() {
+        all.extend(entry["name"].as_str().zip(entry["path"].as_str()));
+    }
+    for (name, entry) in project["packages"].as_mapping().into_iter().flatten() {
+        let source = entry.as_str().or(entry["source"].as_str());
+        all.extend(name.as_str().zip(source.filter(|source| source.starts_with(['.', '/']))));
     }
     all
-}
-
-/// Those that `<<` merges in come last.
-fn members(table: &Yaml) -> Vec<(&str, &Yaml)> {
-    let own = table.as_hash().into_iter().flatten().filter_map(|(key, value)| Some((key.as_str()?, value)));
-    let merged = table["<<"].as_vec().map_or(std::slice::from_ref(&table["<<"]), Vec::as_slice);
-    own.filter(|(key, _)| *key != "<<").chain(merged.iter().filter(|each| each.is_hash()).flat_map(members)).collect()
-}
-
-fn member<'y>(table: &'y Yaml, name: &str) -> &'y Yaml {
-    members(table).into_iter().find(|(key, _)| *key == name).map_or(&Yaml::BadValue, |(_, value)| value)
 }
 
 fn may_have_rules(name: &str, path: &Path, tables: &Tables) -> bool {
@@ -78,4 +83,21 @@ fn may_have_rules(name: &str, path: &Path, tables: &Tables) -> bool {
         Err(_) => true,
     };
     tables.knows(name) || name == DYNAMIC_BRIDGE || is_executable(&program) && is_bridge_with_rules()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{own_plugins, read};
+
+    #[test]
+    fn the_file_is_read_as_pulumi_reads_it() {
+        for text in [
+            "plugins:\n  providers: [\n    {name: tls, path: bin}\n  ]\n",
+            "tags: [\n  a,\n]\nplugins:\n  providers:\n  - {name: tls, path: bin}\n",
+            "x: &x {path: bin}\ny: &y {<<: *x}\nplugins:\n  providers:\n  - {<<: *y, name: tls}\n---\nother: 1\n",
+            "{\n\t\"plugins\": {\"providers\": [{\"name\": \"tls\", \"path\": \"bin\"}]}\n}",
+        ] {
+            assert_eq!(own_plugins(&read(text).unwrap()), [("tls", "bin")], "{text}");
+        }
+    }
 }

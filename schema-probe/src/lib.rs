@@ -5,6 +5,7 @@
 #![cfg(unix)]
 
 mod encode;
+mod panic;
 mod prober;
 mod process;
 mod sandbox;
@@ -12,7 +13,7 @@ mod settings;
 mod study;
 
 #[doc(hidden)]
-pub use prober::Prober;
+pub use prober::{Network, Prober};
 #[doc(hidden)]
 pub use sandbox::namespace::leave_network;
 #[doc(hidden)]

@@ -3,13 +3,14 @@
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
 use bytes::Bytes;
 use schema_overlay::probed::setup::Setup;
 use schema_plugin::wire::messages::DynamicValue;
 use schema_plugin::wire::schema::{IdentitySchemas, Schema, Schemas};
 use schema_plugin::wire::{Protocol, decode};
+use schema_runtime::{Map, Value};
 
 use crate::encode::encode;
 use crate::process::{Process, describe};
@@ -17,6 +18,15 @@ use crate::sandbox::Sandbox;
 use crate::settings;
 use crate::study::{self, Connection, Findings, Subject};
 use schema_plugin::schema::{Block, printed};
+
+/// What the provider can reach.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Network {
+    /// Loopback alone.
+    Own,
+    /// All that this machine can.
+    Host,
+}
 
 /// A provider whose schemas have been read.
 pub struct Prober<'s> {
@@ -29,18 +39,33 @@ pub struct Prober<'s> {
     /// `None` if the provider is not to be configured.
     configuration: Option<DynamicValue>,
     setting_texts: Vec<String>,
+    /// Whether the provider takes an empty configuration. It is asked once, when a resource first needs one.
+    takes_empty_configuration: OnceLock<bool>,
 }
 
 impl<'s> Prober<'s> {
     /// Starts `program` once, for its schemas.
-    pub fn start(program: &Path, setup: &'s Setup) -> Result<Self, String> {
+    pub fn start(program: &Path, setup: &'s Setup, network: Network) -> Result<Self, String> {
         let sandbox = Sandbox::new(program, setup)?;
         let process = Process::start(&sandbox)?;
         let (protocol, schemas, identities) = (process.protocol(), process.schemas()?, process.identity_schemas()?);
         let own = schemas.provider.as_ref().and_then(|schema| schema.block.as_ref());
         let settings = Block::decode(own, protocol).map_err(describe)?;
         let (configuration, setting_texts) = (None, Vec::new());
-        Ok(Prober { setup, sandbox, protocol, schemas, identities, settings, configuration, setting_texts })
+        // A provider with no settings looks for credentials, and on the host's network it might find some.
+        let may_try = network == Network::Own && setup.settings.is_none();
+        let takes_empty_configuration = if may_try { OnceLock::new() } else { OnceLock::from(false) };
+        Ok(Prober {
+            setup,
+            sandbox,
+            protocol,
+            schemas,
+            identities,
+            settings,
+            configuration,
+            setting_texts,
+            takes_empty_configuration,
+        })
     }
 
     /// Holds the settings against the provider's schema, and has every later process configured with them.
@@ -77,7 +102,7 @@ impl<'s> Prober<'s> {
             for _ in 0..jobs.get().min(types.len()) {
                 let sender = sender.clone();
                 scope.spawn(move || {
-                    let start = || self.configured_process();
+                    let start = || self.process_with(self.configuration.clone());
                     let mut connection = Connection::new(&start);
                     while let Some(name) = next() {
                         if sender.send(self.study(name, &mut connection).map(|found| (name, found))).is_err() {
@@ -103,14 +128,14 @@ impl<'s> Prober<'s> {
         Block::decode(schema.block.as_ref(), self.protocol).map_err(describe)
     }
 
-    fn configured_process(&self) -> Result<Process, String> {
+    fn process_with(&self, configuration: Option<DynamicValue>) -> Result<Process, String> {
         let process = Process::start(&self.sandbox)?;
         if !self.schemas.capabilities.as_ref().is_some_and(|can| can.get_provider_schema_optional) {
             process.schemas()?;
         }
-        if self.configuration.is_some() {
+        if configuration.is_some() {
             let refused = |cause| format!("the provider cannot be configured as `[probe]` says: {cause}");
-            process.configure(self.configuration.clone()).map_err(refused)?;
+            process.configure(configuration).map_err(refused)?;
         }
         Ok(process)
     }
@@ -124,6 +149,18 @@ impl<'s> Prober<'s> {
             setting_texts: &self.setting_texts,
             setup: self.setup,
         };
-        study::run(&subject, connection)
+        let plain = study::run(&subject, connection)?;
+        let lacks_verdicts = plain.facts.count_of_verdicts() == 0 && !plain.facts.fields.is_empty();
+        if plain.crash.is_none() && !lacks_verdicts {
+            return Ok(plain);
+        }
+
+        // Many a provider needs a client in order to plan, and no setting in order to have one.
+        let start = || self.process_with(encode(&Value::Map(Map::new()), &self.settings));
+        if !*self.takes_empty_configuration.get_or_init(|| start().is_ok()) {
+            return Ok(plain);
+        }
+        let configured = study::run(&subject, &mut Connection::new(&start))?;
+        Ok(if configured.facts.count_of_verdicts() >= plain.facts.count_of_verdicts() { configured } else { plain })
     }
 }

@@ -15,6 +15,7 @@ use schema_plugin::wire::{Call, Fault, Protocol, decode, edited};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
+use crate::panic::PanicWatch;
 use crate::sandbox::Sandbox;
 
 /// The largest real resource takes a second for a plan.
@@ -27,6 +28,7 @@ pub(crate) struct Process {
     upstream: Upstream,
     _child: Child,
     runtime: Runtime,
+    panics: PanicWatch,
     _folder: TempDir,
 }
 
@@ -55,16 +57,19 @@ impl Process {
         let failed = |error| format!("cannot set up the provider's folder: {error}");
         // A socket's path has about a hundred bytes, which `TMPDIR` alone may take.
         let folder = tempfile::Builder::new().prefix("schema-probe-").tempdir_in("/tmp").map_err(failed)?;
-        let command = sandbox.command(folder.path()).map_err(failed)?;
+        let mut command = sandbox.command(folder.path()).map_err(failed)?;
+        let (panics, error_output) = PanicWatch::start().map_err(failed)?;
+        command.stderr(error_output);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-        let (child, upstream) = runtime.block_on(async {
+        let started = runtime.block_on(async {
             let mut child = Child::spawn(command, folder.path())?;
             let (_, no_ending) = tokio::sync::watch::channel(None);
             let upstream = Upstream::connect(&child.handshake().await?, no_ending).await?;
             tokio::spawn(upstream.clone().discard_output());
             Ok::<_, String>((child, upstream))
-        })?;
-        Ok(Process { upstream, _child: child, runtime, _folder: folder })
+        });
+        let (child, upstream) = started.map_err(|cause| panics.explain(cause))?;
+        Ok(Process { upstream, _child: child, runtime, panics, _folder: folder })
     }
 
     pub(crate) fn protocol(&self) -> Protocol {
@@ -106,6 +111,9 @@ impl Process {
 
     fn wait_for<M: Message + Default>(&self, call: impl Future<Output = Result<Bytes, Fault>>) -> Result<M, Fault> {
         let too_late = |_| Fault::Proxy(format!("the provider gave no answer within {} s", LONGEST_CALL.as_secs()));
-        decode(&self.runtime.block_on(async { tokio::time::timeout(LONGEST_CALL, call).await }).map_err(too_late)??)
+        match self.runtime.block_on(async { tokio::time::timeout(LONGEST_CALL, call).await }).map_err(too_late)? {
+            Err(Fault::Proxy(cause)) => Err(Fault::Proxy(self.panics.explain(cause))),
+            answer => decode(&answer?),
+        }
     }
 }

@@ -16,8 +16,8 @@ use crate::probe::{Outcome, Request, probe};
 
 /// Each process of a large provider takes up to a gibibyte.
 const MOST_JOBS_BY_DEFAULT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
-const MOST_COMPLAINTS_SHOWN: usize = 5;
-const LONGEST_COMPLAINT: usize = 200;
+const MOST_REMARKS_SHOWN: usize = 5;
+const LONGEST_REMARK: usize = 200;
 const BETWEEN_LINES_OF_A_LOG: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
@@ -96,7 +96,9 @@ fn summarize(outcome: &Outcome, report: &mut Report) {
     report.member("resumed", &outcome.resumed);
     report.member("decided", &decided);
     report.member("undecided", &undecided);
-    report.member("complaints", &outcome.complaints);
+    report.member("complaints", &outcome.remarks.complaints);
+    report.member("crashes", &outcome.remarks.crashes);
+    report.member("doubts", &outcome.remarks.doubts);
 
     if let Some(imported) = &outcome.snapshot {
         super::import::tell(imported, &outcome.release, report);
@@ -111,20 +113,31 @@ fn summarize(outcome: &Outcome, report: &mut Report) {
     for (reason, count) in &undecided {
         report.line(YELLOW, format_args!("  {count} undecided: {}", reason.describe()));
     }
-    if !outcome.complaints.is_empty() {
-        show_complaints(outcome, report);
+    show_some("These changed in place, and may still replace:", ": ", &outcome.remarks.doubts, report);
+    show_some("The provider crashed:", ": ", &outcome.remarks.crashes, report);
+    let mut refusals = outcome.remarks.complaints.clone();
+    refusals.retain(|resource, _| !outcome.remarks.crashes.contains_key(resource));
+    show_some("The provider said:", ".", &refusals, report);
+    if !outcome.remarks.complaints.is_empty() {
+        advise(outcome, report);
     }
 }
 
-fn show_complaints(outcome: &Outcome, report: &mut Report) {
-    report.line(PLAIN, "The provider said:");
-    for (resource, complaint) in outcome.complaints.iter().take(MOST_COMPLAINTS_SHOWN) {
-        let line = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
-        report.line(FAINT, format_args!("  {resource}.{}", &line[..line.floor_char_boundary(LONGEST_COMPLAINT)]));
+fn show_some(heading: &str, separator: &str, remarks: &BTreeMap<String, String>, report: &mut Report) {
+    if !remarks.is_empty() {
+        report.line(PLAIN, heading);
     }
-    if outcome.complaints.len() > MOST_COMPLAINTS_SHOWN {
-        report.line(FAINT, "  (`--json` has a complaint for each resource)");
+    for (subject, remark) in remarks.iter().take(MOST_REMARKS_SHOWN) {
+        let line = remark.split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = &line[..line.floor_char_boundary(LONGEST_REMARK)];
+        report.line(FAINT, format_args!("  {subject}{separator}{line}"));
     }
+    if remarks.len() > MOST_REMARKS_SHOWN {
+        report.line(FAINT, format_args!("  (`--json` has all {})", remarks.len()));
+    }
+}
+
+fn advise(outcome: &Outcome, report: &mut Report) {
     let advice = match outcome.was_configured {
         true => "`[probe.values]` and `[[probe.replies]]` can give it what it asks for",
         false => "`[probe.values]` can give it values that it takes, and `[probe.settings]` a configuration",

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use schema_overlay::diagnostic::{Code, Diagnostic};
@@ -18,25 +19,34 @@ pub(super) struct Journal {
 type Finished = BTreeMap<String, ProbedResource>;
 
 impl Journal {
-    /// Gives what an earlier run has finished for `probed_file`, if that had the same program and the same set-up.
-    pub(super) fn open(probed_file: &Path, program: &Path, setup: &Setup) -> Result<(Journal, Finished), Diagnostic> {
+    /// Until it is dropped, no other run reads or writes what belongs to `probed_file`.
+    pub(super) fn lock(probed_file: &Path) -> Result<Journal, Diagnostic> {
         let name = probed_file.file_stem().unwrap_or_default().to_string_lossy();
         let path = probed_file.with_file_name(format!(".{name}.partial"));
         let create = || {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
             File::options().read(true).append(true).create(true).open(&path)
         };
-        let file = create().map_err(|error| unwritable(&path, &error))?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Diagnostic::error(Code::Io, "another `probe` is writing it").in_file(probed_file));
+        loop {
+            let file = create().map_err(|error| unwritable(&path, &error))?;
+            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+                let error = Diagnostic::error(Code::Io, "another `probe` is writing it").in_file(probed_file);
+                return Err(error.help("run this one once that has ended"));
+            }
+            // A run that has just ended has removed the file, and a lock on that keeps nobody out.
+            if file.metadata().map_err(|error| unwritable(&path, &error))?.nlink() > 0 {
+                return Ok(Journal { file, path });
+            }
         }
-        let mut journal = Journal { file, path };
-        let finished = fingerprint(program, setup).and_then(|fingerprint| journal.resume(&fingerprint));
-        let finished = finished.map_err(|error| unwritable(&journal.path, &error))?;
-        Ok((journal, finished))
     }
 
-    fn resume(&mut self, fingerprint: &str) -> io::Result<Finished> {
+    /// Gives what an earlier run has finished, if that had the same program and the same set-up.
+    pub(super) fn resume(&mut self, program: &Path, setup: &Setup) -> Result<Finished, Diagnostic> {
+        let finished = fingerprint(program, setup).and_then(|fingerprint| self.read_after(&fingerprint));
+        finished.map_err(|error| unwritable(&self.path, &error))
+    }
+
+    fn read_after(&mut self, fingerprint: &str) -> io::Result<Finished> {
         let mut bytes = Vec::new();
         self.file.read_to_end(&mut bytes)?;
         let Some(rest) = bytes.strip_prefix(fingerprint.as_bytes()) else {
@@ -54,8 +64,21 @@ impl Journal {
         written.map_err(|error| unwritable(&self.path, &error))
     }
 
-    pub(super) fn remove(self) {
-        _ = fs::remove_file(&self.path);
+    /// Leaves nothing to go on from.
+    pub(super) fn discard(&mut self) {
+        _ = self.file.set_len(0);
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        if self.file.metadata().is_ok_and(|file| file.len() == 0) {
+            _ = fs::remove_file(&self.path);
+            // `probed` and the provider's folder, if they were made for this file alone.
+            for folder in self.path.ancestors().skip(1).take(2) {
+                _ = fs::remove_dir(folder);
+            }
+        }
     }
 }
 

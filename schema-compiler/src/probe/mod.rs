@@ -1,21 +1,22 @@
 //! Learns a release's facts from its program, and writes them under `probed/`.
 
+mod crashes;
 mod journal;
 mod snapshot;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use journal::Journal;
-use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, counted};
 use schema_overlay::disk::{read_overlay, read_probed};
 use schema_overlay::folder::{Header, Nameplate, PROVIDER_FILE};
 use schema_overlay::model::Version;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{self, ProbedResource};
-use schema_probe::{Prober, leave_network, split_program_name};
+use schema_probe::{Findings, Network, Prober, leave_network, split_program_name};
 
 use crate::import::{self, Imported};
 
@@ -37,9 +38,38 @@ pub(crate) struct Outcome {
     pub(crate) resources: BTreeMap<String, ProbedResource>,
     /// How many of them an interrupted run had finished.
     pub(crate) resumed: usize,
+    pub(crate) remarks: Remarks,
+    pub(crate) was_configured: bool,
+}
+
+/// What a run has seen beside the facts. It may differ between runs, and is in no file.
+#[derive(Default)]
+pub(crate) struct Remarks {
     /// By resource, what the provider said to the first change that it would not plan.
     pub(crate) complaints: BTreeMap<String, String>,
-    pub(crate) was_configured: bool,
+    /// By `TYPE.PATH`, why a field that has changed in place may still replace.
+    pub(crate) doubts: BTreeMap<String, String>,
+    /// By resource, how the provider first ended.
+    pub(crate) crashes: BTreeMap<String, String>,
+    /// The resources whose earlier facts stay, since a crash has cost some.
+    pub(crate) kept: BTreeSet<String>,
+}
+
+impl Remarks {
+    /// Gives the facts that go into the file.
+    fn take(&mut self, name: &str, findings: Findings, earlier: Option<&ProbedResource>) -> ProbedResource {
+        self.complaints.extend(findings.complaint.map(|complaint| (name.to_owned(), complaint)));
+        self.doubts.extend(findings.doubts.into_iter().map(|(path, cause)| (format!("{name}.{path}"), cause)));
+        let Some(crash) = findings.crash else { return findings.facts };
+        self.crashes.insert(name.to_owned(), crash);
+        match earlier.filter(|earlier| crashes::has_lost_facts(earlier, &findings.facts)) {
+            Some(earlier) => {
+                self.kept.insert(name.to_owned());
+                earlier.clone()
+            }
+            None => findings.facts,
+        }
+    }
 }
 
 /// `None` if an error in `sink` has stopped it. `progress` gets how many resources are done, and of how many.
@@ -61,40 +91,73 @@ pub(crate) fn probe(
     }
     let (provider, release) = (provider_name(request, header.as_ref())?, release_of(request)?);
     let file = request.folder.join(probed::FOLDER).join(format!("{release}.json"));
-    let earlier = earlier_facts(&file, request)?;
 
-    isolate(request, sink)?;
+    let network = isolate(request, sink)?;
     let failed = |cause: String| Diagnostic::error(Code::ProbeFailed, cause).in_file(request.binary);
-    let mut prober = Prober::start(request.binary, &setup).map_err(failed)?;
+    let mut prober = Prober::start(request.binary, &setup, network).map_err(failed)?;
     if let Some(settings) = &setup.settings {
         prober.take_settings().map_err(|cause| Diagnostic::error(Code::InvalidValue, cause).at(&settings.span))?;
     }
     let live = prober.printed_schema(&provider).map_err(failed)?;
+
+    // Both files are read under the lock, so that what another run has just added is kept.
+    let mut journal = Journal::lock(&file)?;
+    let earlier = earlier_facts(&file, request)?;
     let target = import::Request { into: request.folder, release: &release, only: request.only };
     let Some(chosen) = snapshot::reconcile(live, header.as_ref(), &target, sink)? else { return Ok(None) };
 
-    let (mut journal, mut resources) = Journal::open(&file, request.binary, &setup)?;
+    let mut resources = journal.resume(request.binary, &setup)?;
     resources.retain(|name, _| chosen.wanted.contains(name));
     let waiting: Vec<_> =
         chosen.wanted.iter().filter(|name| !resources.contains_key(*name)).map(String::as_str).collect();
-    let (resumed, mut complaints, mut recorded) = (resources.len(), BTreeMap::new(), Ok(()));
+    let resumed = resources.len();
+    let mut verdicts: usize = resources.values().map(ProbedResource::count_of_verdicts).sum();
+    let mut remarks = Remarks::default();
+    let mut recorded = Ok(());
     progress(resumed, chosen.wanted.len());
     let run = prober.run(&waiting, request.jobs, |name, findings| {
-        recorded = journal.record(name, &findings.facts);
-        resources.insert(name.to_owned(), findings.facts);
-        complaints.extend(findings.complaint.map(|complaint| (name.to_owned(), complaint)));
+        verdicts += findings.facts.count_of_verdicts();
+        let facts = remarks.take(name, findings, earlier.get(name));
+        recorded = journal.record(name, &facts);
+        resources.insert(name.to_owned(), facts);
         progress(resources.len(), chosen.wanted.len());
         if recorded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     recorded.and(run.map_err(failed))?;
 
+    if verdicts == 0 && resources.values().any(|facts| !facts.fields.is_empty()) {
+        journal.discard();
+        return Err(nothing_learned(&remarks).in_file(request.binary));
+    }
+    if let Some(first) = remarks.kept.first() {
+        let resources = counted(remarks.kept.len(), "resource");
+        let message = format!("the provider crashed, so the earlier facts stay for {resources}, such as `{first}`");
+        let help = format!(
+            "probe them again with `--only`, or remove the file to start anew. It ended with: {}",
+            remarks.crashes[first]
+        );
+        sink.push(Diagnostic::warning(Code::ProbeFailed, message).in_file(&file).help(help));
+    }
     let mut all = earlier;
     all.retain(|name, _| chosen.in_snapshot.contains(name));
     all.extend(resources.clone());
     import::write(&file, &probed::file::write(&provider, &all))?;
-    journal.remove();
+    journal.discard();
     let was_configured = setup.settings.is_some();
-    Ok(Some(Outcome { release, snapshot: chosen.imported, file, resources, resumed, complaints, was_configured }))
+    Ok(Some(Outcome { release, snapshot: chosen.imported, file, resources, resumed, remarks, was_configured }))
+}
+
+/// A file with no verdict would read as a release in which nothing replaces and nothing has a default.
+fn nothing_learned(remarks: &Remarks) -> Diagnostic {
+    let mut message = "no field got a verdict, so no facts are written".to_owned();
+    if let Some((name, words)) = remarks.crashes.first_key_value().or(remarks.complaints.first_key_value()) {
+        let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+        message += &format!(". For `{name}`: {words}");
+    }
+    let help = format!(
+        "in `{PROVIDER_FILE}`, `[probe.settings]` can configure the provider, and `[probe.values]` can give it values that it takes"
+    );
+    Diagnostic::error(Code::ProbeFailed, message).help(help)
 }
 
 fn provider_name(request: &Request<'_>, header: Option<&Nameplate>) -> Result<String, Diagnostic> {
@@ -131,12 +194,12 @@ fn earlier_facts(file: &Path, request: &Request<'_>) -> Result<BTreeMap<String, 
     }
 }
 
-fn isolate(request: &Request<'_>, sink: &mut Diagnostics) -> Result<(), Diagnostic> {
-    let Err(cause) = leave_network() else { return Ok(()) };
+fn isolate(request: &Request<'_>, sink: &mut Diagnostics) -> Result<Network, Diagnostic> {
+    let Err(cause) = leave_network() else { return Ok(Network::Own) };
     let message = format!("the provider cannot be given a network of its own: {cause}");
     if request.allows_host_network {
         sink.push(Diagnostic::warning(Code::NotIsolated, message));
-        return Ok(());
+        return Ok(Network::Host);
     }
     Err(Diagnostic::error(Code::NotIsolated, message).help(
         "`--allow-host-network` runs it anyway: it gets no credentials and a proxy that refuses, but could ignore that",

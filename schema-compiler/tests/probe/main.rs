@@ -130,6 +130,87 @@ fn a_crash_costs_only_the_field_that_causes_it() {
 }
 
 #[test]
+fn a_first_look_is_not_trusted() {
+    let project = project(6);
+    let report = project.write("notes/mounts", "").json(&format!("{PROBE} --only acme_mount"));
+    let fields = &facts(&project)["acme_mount"]["fields"];
+    for beside_others in ["route", "sight"] {
+        assert_eq!(fields[beside_others]["change"], "undecided", "{fields}");
+        assert_eq!(fields[beside_others]["reason"], "depends-on-others");
+    }
+    let doubts = json!({
+        "acme_mount.route": "it replaces where `pinned` is true",
+        "acme_mount.sight": r#"the provider would not plan "hidden" after "public""#,
+    });
+    assert_eq!(report["doubts"], doubts);
+    assert_eq!(fields["grade"]["when"], json!([{"between": ["a", "j"]}]));
+    // The first has no respelling that it ignores, and the others have no default.
+    for plain in ["parent", "port", "initial"] {
+        assert_eq!(fields[plain], json!({"change": "in-place"}), "{plain}");
+    }
+}
+
+#[test]
+fn a_run_with_no_verdict_fails_and_shows_the_panic() {
+    let project = project(6);
+    let report = project.write("notes/needs_client", "").json(&format!("{PROBE} --only acme_slow"));
+    let [error] = &errors(&report)[..] else { panic!("{report}") };
+    assert!(error.starts_with("probe-failed") && error.ends_with("panic: there is no client, at plan.go:7"), "{error}");
+    assert!(!report.to_string().contains("hunter2"));
+    assert!(!project.path("overlays/acme/probed").exists());
+}
+
+#[test]
+fn an_empty_configuration_is_tried_where_no_network_can_be_reached() {
+    let project = project(6);
+    project.write("notes/needs_client", "").write("notes/takes_no_settings", "");
+    let report = project.json(&format!("{PROBE} --only acme_slow"));
+    if column(&report["diagnostics"], "code").iter().any(|code| *code == "not-isolated") {
+        assert!(!project.read("notes/calls").contains("Configure"));
+    } else {
+        assert_eq!(facts(&project)["acme_slow"]["fields"]["note"]["change"], "in-place");
+    }
+}
+
+#[test]
+fn a_crash_costs_nothing_that_an_earlier_run_has_learned() {
+    let project = project(6);
+    project.succeed(PROBE);
+    let before = project.read(FILE);
+    assert!(!project.succeed(PROBE).stderr.contains("probe-failed"), "a crash that comes each time is no loss");
+
+    let warnings = project.write("notes/short_of_memory", "").succeed(PROBE).stderr;
+    assert!(warnings.contains("the earlier facts stay for 1 resource, such as `acme_disk`"), "{warnings}");
+    assert_eq!(project.read(FILE), before);
+}
+
+#[test]
+fn a_run_keeps_what_another_has_added_since_it_started() {
+    let project = project(6);
+    let program = project.read("terraform-provider-acme_v1.0.0");
+    let waiting = program.replace(
+        "exec",
+        &format!("touch {0:?}/started; until [ -e {0:?}/go ]; do sleep 0.01; done; exec", project.path("notes")),
+    );
+    project.write("slow/terraform-provider-acme_v1.0.0", waiting);
+    fs::set_permissions(project.path("slow/terraform-provider-acme_v1.0.0"), fs::Permissions::from_mode(0o755))
+        .unwrap();
+    let mut command = Command::new(COMPILER);
+    command.args(PROBE.replace("--binary ", "--binary slow/").split(' ')).args(["--only", "acme_slow"]);
+    let mut late = command.current_dir(project.path("")).stdout(Stdio::null()).spawn().unwrap();
+    while !project.path("notes/started").exists() {
+        assert_eq!(late.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+
+    project.succeed(&format!("{PROBE} --only acme_disk"));
+    project.write("notes/go", "");
+    assert!(late.wait().unwrap().success());
+    assert_eq!(Vec::from_iter(facts(&project).as_object().unwrap().keys()), ["acme_disk", "acme_slow"]);
+    project.succeed("check --deny-warnings");
+}
+
+#[test]
 fn an_interrupted_run_resumes_and_any_run_gives_the_same_bytes() {
     let whole = project(6);
     whole.succeed(&format!("{PROBE} --jobs 3"));

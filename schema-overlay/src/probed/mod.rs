@@ -57,6 +57,14 @@ pub struct ProbedResource {
     pub fields: BTreeMap<String, Placed<ProbedField>>,
 }
 
+impl ProbedResource {
+    /// How many fields the provider has said something of, by a plan that changes them.
+    pub fn count_of_verdicts(&self) -> usize {
+        let verdicts = self.fields.values().map(|field| field.value.change);
+        verdicts.filter(|verdict| !matches!(verdict, Verdict::Undecided | Verdict::ByMembers)).count()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ProbedConstraint {
@@ -122,7 +130,7 @@ pub enum Reason {
     Suppressed,
     /// The provider replaces made-up state that does not change at all.
     Noisy,
-    /// It replaced beside other changes, and not alone.
+    /// It changed in place, but replaced beside other values, or one of its changes was refused without them.
     DependsOnOthers,
     /// It has more values than were tried against each other.
     TooManyValues,

@@ -53,7 +53,7 @@ impl Sandbox {
         std::fs::write(&certificate, &self.stub.certificate)?;
 
         let mut command = Command::new(&self.program);
-        command.env_clear().current_dir(&home).stdin(Stdio::null()).stderr(Stdio::null());
+        command.env_clear().current_dir(&home).stdin(Stdio::null());
         command.envs(FIXED_ENVIRONMENT.iter().copied());
         command.envs(self.environment.iter().map(|(name, value)| (name, self.fill_in(value))));
         // These come last, so that no overlay can undo them.

@@ -10,15 +10,14 @@ use serde_json::Value as Json;
 
 use super::dialogue::Failure;
 use super::draft::{Draft, Side, elements, values_at};
-use super::fields::{FieldId, Owner, Slot};
-use super::trial::Trial;
+use super::fields::{FieldId, Owner};
 use super::{Study, candidates};
 use schema_plugin::schema::{Form, Member, Syntax};
 
 /// A configuration, and what the provider plans to create for it.
-struct Creation {
-    config: Value,
-    planned: Value,
+pub(super) struct Creation {
+    pub(super) config: Value,
+    pub(super) planned: Value,
 }
 
 impl Study<'_, '_> {
@@ -45,7 +44,7 @@ impl Study<'_, '_> {
         self.noise_around(&[]).inspect_err(|_| self.fields.inside_mut(None).blank = whole)
     }
 
-    fn create(&mut self, draft: Draft) -> Result<Creation, Failure> {
+    pub(super) fn create(&mut self, draft: Draft) -> Result<Creation, Failure> {
         let draft = self.completed(draft);
         let config = draft.render(&self.fields, Side::Config);
         let mut proposed = draft.render(&self.fields, Side::Proposed);
@@ -130,7 +129,7 @@ impl Study<'_, '_> {
     }
 
     /// The value as JSON with no nulls, unless it comes from an input or a setting.
-    fn constant(&self, value: &Value, ty: Option<&CtyType>) -> Option<Json> {
+    pub(super) fn constant(&self, value: &Value, ty: Option<&CtyType>) -> Option<Json> {
         match value {
             // A number that no machine type holds is sent as its text.
             Value::String(text) if ty.map(candidates::element_type) == Some(&CtyType::Number) => {
@@ -194,53 +193,6 @@ impl Study<'_, '_> {
             {
                 self.learn_of_unset(id, element.get(&self.fields[id].member.name));
             }
-        }
-    }
-
-    /// A provider's own code can give a computed field any value. A default comes back once the field is unset, and
-    /// is the same for other inputs.
-    pub(super) fn confirm_defaults(&mut self) {
-        let doubtful = self.fields.studied(|field| field.facts.default.is_some() && field.is_computed());
-        let mut trials = Vec::new();
-        for &id in doubtful.iter().filter(|id| !self.fields[**id].is_block()) {
-            let field = &self.fields[id];
-            let mut values = field.pair.chunks(1).map(|element| field.holding(element));
-            let other = values.find(|value| self.constant(value, field.member.plain_type()) != field.facts.default);
-            trials.extend(other.map(|other| Trial { id, before: Slot::Value(other), after: field.unset() }));
-        }
-        for (trial, answer) in trials.iter().zip(self.judge(&trials)) {
-            if let Some(planned) = answer.planned {
-                self.keep_default_if_it_is(trial.id, &planned);
-            }
-        }
-        if doubtful.is_empty() {
-            return;
-        }
-        let owners: Vec<_> = doubtful.iter().filter_map(|id| self.fields[*id].owner).collect();
-        let mut draft = Draft::of(&self.fields, &owners);
-        for id in self.fields.studied(|field| field.is_required() && !field.is_block()) {
-            let field = &self.fields[id];
-            if draft.has(&self.fields, field.owner) && field.facts.values.len() != 1 {
-                draft.set(&self.fields, id, Slot::Value(field.holding(&field.pair[1..])));
-            }
-        }
-        let Ok(Creation { config, planned }) = self.create(draft) else { return };
-        for id in doubtful {
-            let path = &self.fields[id].path;
-            if values_at(&config, self.subject.block, path).is_empty()
-                && let Some(&value) = values_at(&planned, self.subject.block, path).first()
-            {
-                self.keep_default_if_it_is(id, value);
-            }
-        }
-    }
-
-    fn keep_default_if_it_is(&mut self, id: FieldId, planned: &Value) {
-        let is_empty_list = self.fields[id].facts.default == Some(Json::Array(Vec::new())) && planned.is_null();
-        if !is_empty_list
-            && self.constant(planned, self.fields[id].member.plain_type()) != self.fields[id].facts.default
-        {
-            self.fields[id].facts.default = None;
         }
     }
 }

@@ -57,6 +57,15 @@ pub(super) fn first_guess(ty: &CtyType) -> [Value; 2] {
     }
 }
 
+/// Values that have as little as may be in common with a sample.
+pub(super) fn unlike(sample: &Value) -> Vec<Value> {
+    match sample {
+        Value::Bool(_) => Vec::new(),
+        Value::Number(_) => vec![1.into(), 4096.into()],
+        _ => vec!["z9".into(), "Another-Sample.of_40/characters:all-told".into()],
+    }
+}
+
 /// The format that a name ends in, as `expiry_time` does. Some providers act only on a value that looks real.
 pub(super) fn by_name(name: &str) -> Option<[Value; 2]> {
     let last_word = name.rsplit(['_', '.']).next()?;

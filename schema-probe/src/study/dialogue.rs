@@ -41,6 +41,7 @@ pub(super) struct Dialogue<'s, 'c> {
     crashes: usize,
     crashes_in_a_row: usize,
     is_legacy: bool,
+    first_crash: Option<String>,
     cannot_start: Option<String>,
 }
 
@@ -105,6 +106,7 @@ impl<'s, 'c> Dialogue<'s, 'c> {
             crashes: 0,
             crashes_in_a_row: 0,
             is_legacy: false,
+            first_crash: None,
             cannot_start: None,
         }
     }
@@ -118,8 +120,9 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         self.is_legacy
     }
 
-    pub(super) fn finish(self) -> Result<(), String> {
-        self.cannot_start.map_or(Ok(()), Err)
+    /// Gives the first crash.
+    pub(super) fn finish(self) -> Result<Option<String>, String> {
+        self.cannot_start.map_or(Ok(self.first_crash), Err)
     }
 
     pub(super) fn validate(&mut self, config: &Value) -> Result<Vec<Objection>, Failure> {
@@ -171,6 +174,7 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         if let Err(Fault::Proxy(cause)) = outcome {
             self.crashes += 1;
             self.crashes_in_a_row += 1;
+            self.first_crash.get_or_insert_with(|| cause.clone());
             return Err(Failure::Crashed(cause));
         }
         (self.connection.process, self.crashes_in_a_row) = (Some(process), 0);

@@ -4,7 +4,9 @@ mod baseline;
 mod candidates;
 mod companions;
 mod constraints;
+mod defaults;
 mod dialogue;
+mod doubts;
 mod draft;
 mod fields;
 mod identity;
@@ -15,10 +17,11 @@ mod respellings;
 mod trial;
 mod values;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use dialogue::Connection;
 use dialogue::Dialogue;
+use draft::Draft;
 use fields::Fields;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{Placed, ProbedResource};
@@ -42,6 +45,10 @@ pub struct Findings {
     pub facts: ProbedResource,
     /// What the provider said to the first change that it would not plan. It may differ between runs.
     pub complaint: Option<String>,
+    /// By path, why a field that has changed in place may still replace.
+    pub doubts: BTreeMap<String, String>,
+    /// How the provider first ended, if it did.
+    pub crash: Option<String>,
 }
 
 struct Study<'s, 'c> {
@@ -52,7 +59,10 @@ struct Study<'s, 'c> {
     /// The paths that the provider would replace the least state for, although nothing changes.
     noise: BTreeSet<String>,
     refuses_creates: bool,
+    /// What both sides of every change have, for now.
+    held: Draft,
     complaint: Option<String>,
+    doubts: BTreeMap<String, String>,
 }
 
 /// It fails only if the provider cannot be started.
@@ -64,7 +74,9 @@ pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'
         constraints: constraints::Known::default(),
         noise: BTreeSet::new(),
         refuses_creates: false,
+        held: Draft::default(),
         complaint: None,
+        doubts: BTreeMap::new(),
     };
     // What matters most comes first, since a resource may use up its calls.
     study.find_values();
@@ -72,19 +84,23 @@ pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'
     study.find_selectors();
     study.dialogue.use_reserve();
     study.find_baseline();
-    study.find_replacements();
+    let mut results = study.find_replacements();
+    study.retry_refused_steps(&mut results);
     study.confirm_defaults();
     study.find_pairs();
     study.confirm_pairs();
     study.find_respellings();
     study.find_name_limits();
+    study.confirm_defaults_beside_each_input();
+    study.try_beside_flags(&mut results);
 
-    let Study { dialogue, fields, constraints, complaint, .. } = study;
+    let Study { dialogue, fields, constraints, complaint, doubts, .. } = study;
     let facts = ProbedResource {
         legacy_type_system: dialogue.is_legacy().then(|| true.into()),
         identity: identity::keys(subject).map(Placed::from),
         constraints: constraints.into_facts(&fields),
         fields: fields.into_facts(),
     };
-    dialogue.finish().map(|()| Findings { facts, complaint })
+    let crash = dialogue.finish()?;
+    Ok(Findings { facts, complaint, doubts, crash })
 }

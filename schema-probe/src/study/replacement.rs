@@ -15,10 +15,18 @@ use super::{Study, candidates};
 const MOST_VALUES_TRIED: usize = 8;
 
 type Step = (Move, Slot, Slot);
-type Results = BTreeMap<FieldId, Vec<(Move, Outcome)>>;
+
+/// A step that has been tried.
+pub(super) struct Tried {
+    pub(super) step: Move,
+    pub(super) trial: Trial,
+    pub(super) outcome: Outcome,
+}
+
+pub(super) type Results = BTreeMap<FieldId, Vec<Tried>>;
 
 impl Study<'_, '_> {
-    pub(super) fn find_replacements(&mut self) {
+    pub(super) fn find_replacements(&mut self) -> Results {
         let mut results = Results::new();
         let plain = self.fields.studied(|field| !field.is_block());
         let mut walks: BTreeMap<_, _> = plain.iter().map(|id| (*id, self.steps_of_value(&self.fields[*id]))).collect();
@@ -32,10 +40,15 @@ impl Study<'_, '_> {
         self.walk(&walks, &mut results);
         self.retry_in_other_formats(&plain, &mut results);
 
+        let is_in_place = |id: &FieldId| self.fields[*id].facts.change == Verdict::InPlace;
+        let later = |id: FieldId| (id, steps_to_later_values(&self.fields[id]));
+        let walks = plain.iter().copied().filter(is_in_place).map(later).collect();
+        self.walk(&walks, &mut results);
+
         let is_mixed = |id: &FieldId| self.fields[*id].facts.when.iter().any(|step| matches!(step, Move::Between(..)));
         let untried = |id: FieldId| {
             let mut steps = steps_between(&self.fields[id], |from, to, _| from != to);
-            steps.retain(|(step, ..)| !results[&id].iter().any(|(tried, _)| tried == step));
+            steps.retain(|(step, ..)| !results[&id].iter().any(|tried| tried.step == *step));
             (id, steps)
         };
         let walks = plain.iter().copied().filter(is_mixed).map(untried).collect();
@@ -55,6 +68,7 @@ impl Study<'_, '_> {
                 (self.fields[id].facts.change, self.fields[id].facts.reason) = (Verdict::InPlace, None);
             }
         }
+        results
     }
 
     /// A provider that parses a text may take any two that it cannot parse for equal.
@@ -100,7 +114,7 @@ impl Study<'_, '_> {
             for (steps, trials) in groups.into_values() {
                 for ((step, trial), answer) in steps.into_iter().zip(&trials).zip(self.judge(&trials)) {
                     let so_far = results.entry(trial.id).or_default();
-                    so_far.push((step, answer.outcome));
+                    so_far.push(Tried { step, trial: trial.clone(), outcome: answer.outcome });
                     conclude(&mut self.fields[trial.id], so_far);
                 }
             }
@@ -176,17 +190,29 @@ fn steps_between(field: &Field<'_>, is_wanted: fn(usize, usize, usize) -> bool) 
     steps
 }
 
-fn keeps_a_value(step: &Move) -> bool {
+/// From an enum's first value to each of those that are too many to be tried against each other.
+fn steps_to_later_values(field: &Field<'_>) -> Vec<Step> {
+    let slot = |text: &String| Slot::Value(field.holding(&[text.as_str().into()]));
+    let mut steps = Vec::new();
+    let is_single = field.member.plain_type().is_some_and(|ty| !candidates::is_collection(ty));
+    for later in field.facts.values.iter().skip(MOST_VALUES_TRIED).filter(|_| is_single) {
+        let first = &field.facts.values[0];
+        steps.push((Move::Between(first.as_str().into(), later.as_str().into()), slot(first), slot(later)));
+    }
+    steps
+}
+
+pub(super) fn keeps_a_value(step: &Move) -> bool {
     !matches!(step, Move::Set | Move::Unset)
 }
 
-/// A step that the provider refuses or suppresses is no change that anyone makes, and so counts for neither side.
-fn conclude(field: &mut Field<'_>, results: &[(Move, Outcome)]) {
-    let with = |wanted| results.iter().filter(move |(_, outcome)| *outcome == wanted).map(|(step, _)| step.clone());
+/// A step that the provider refuses or suppresses counts for neither side.
+pub(super) fn conclude(field: &mut Field<'_>, results: &[Tried]) {
+    let with = |wanted| results.iter().filter(move |tried| tried.outcome == wanted).map(|tried| tried.step.clone());
     let (mut replacing, in_place): (Vec<_>, Vec<_>) =
         (with(Outcome::Replaces).collect(), with(Outcome::InPlace).collect());
     let reasons =
-        results.iter().filter_map(|(_, outcome)| if let Outcome::Undecided(why) = outcome { Some(*why) } else { None });
+        results.iter().filter_map(|tried| if let Outcome::Undecided(why) = tried.outcome { Some(why) } else { None });
     let doubt = reasons.clone().find(|reason| matches!(reason, Reason::DependsOnOthers | Reason::Noisy));
     let obstacle = reasons.clone().find(|reason| *reason == Reason::Crashed).or(reasons.clone().next());
     // That a value comes and goes in place does not show that it changes in place.

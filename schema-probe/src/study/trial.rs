@@ -7,7 +7,7 @@ use schema_runtime::Value;
 
 use super::Study;
 use super::dialogue::Failure;
-use super::draft::{Draft, Side, values_at};
+use super::draft::{Side, values_at};
 use super::fields::{FieldId, Slot};
 
 /// The older SDK names it beside any real cause of a replacement.
@@ -103,7 +103,7 @@ impl Study<'_, '_> {
         }
     }
 
-    fn judge_alone(&mut self, trial: &Trial) -> Answer {
+    pub(super) fn judge_alone(&mut self, trial: &Trial) -> Answer {
         let attempt = |study: &mut Self| study.update(std::slice::from_ref(trial));
         let is_first =
             self.fields[trial.id].facts.change == Verdict::Undecided && self.fields[trial.id].facts.reason.is_none();
@@ -159,8 +159,33 @@ impl Study<'_, '_> {
         Ok(self.update(&idle)?.blamed)
     }
 
+    /// As [`Study::judge_alone`], with the companions that the provider asks for. They are not kept.
+    pub(super) fn judge_with_companions(&mut self, trial: &Trial) -> Outcome {
+        let companions = self.fields[trial.id].inside.companions.clone();
+        let outcome = match self.insist(Some(trial.id), |study| study.update(std::slice::from_ref(trial))) {
+            Ok(_) => self.judge_alone(trial).outcome,
+            Err(failure) => Outcome::Undecided(failure.reason()),
+        };
+        self.fields[trial.id].inside.companions = companions;
+        outcome
+    }
+
+    /// `trials` in groups that the provider plans, less those that it refuses alone.
+    pub(super) fn in_plannable_groups(&mut self, trials: &[Trial]) -> Vec<Vec<Trial>> {
+        if trials.is_empty() {
+            return Vec::new();
+        }
+        match self.update(trials) {
+            Ok(_) => vec![trials.to_vec()],
+            Err(Failure::Refused(_)) if trials.len() > 1 => {
+                trials.chunks(trials.len().div_ceil(2)).flat_map(|half| self.in_plannable_groups(half)).collect()
+            }
+            Err(_) => Vec::new(),
+        }
+    }
+
     fn update(&mut self, trials: &[Trial]) -> Result<Update, Failure> {
-        let mut before = Draft::default();
+        let mut before = self.held.clone();
         trials.iter().for_each(|trial| before.set(&self.fields, trial.id, trial.before.clone()));
         let before = self.completed(before);
         let (mut after, mut proposed) = (before.clone(), before.clone());

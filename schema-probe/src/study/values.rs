@@ -143,12 +143,21 @@ impl Study<'_, '_> {
 
     /// An error's path stops at a set, or may be missing. Then its text names the field, or at least quotes the value.
     fn culprits(&self, objection: &Objection, suspects: &[FieldId]) -> Vec<FieldId> {
-        if let Some(exact) = suspects.iter().find(|id| self.fields[**id].path == objection.path) {
-            return vec![*exact];
-        }
         let text = messages::without_elements(&objection.text);
         let is_in_text = |word: &str| messages::mention(&text, word).is_some();
-        let below = suspects.iter().copied().filter(|id| self.fields[*id].path.starts_with(&objection.path));
+        // Deep in blocks, the older SDK gives an error the path of any one of its field's siblings.
+        let mut place = objection.path.as_str();
+        if let Some(reported) =
+            self.fields.find(place).filter(|id| self.fields[*id].owner.is_some() && !is_in_text(place))
+        {
+            let siblings = &self.fields.inside(self.fields[reported].owner).members;
+            place =
+                siblings.iter().map(|id| self.fields[*id].path.as_str()).find(|path| is_in_text(path)).unwrap_or(place);
+        }
+        if let Some(exact) = suspects.iter().find(|id| self.fields[**id].path == place) {
+            return vec![*exact];
+        }
+        let below = suspects.iter().copied().filter(|id| self.fields[*id].path.starts_with(place));
         let by_path =
             below.clone().filter(|id| is_in_text(&self.fields[*id].path)).max_by_key(|id| self.fields[*id].level);
         if let Some(named) = by_path.or_else(|| below.clone().find(|id| is_in_text(&self.fields[*id].member.name))) {

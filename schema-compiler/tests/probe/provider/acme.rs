@@ -2,29 +2,32 @@
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
+use crate::mount;
 use crate::wire::{UNKNOWN, dynamic, field, number, text, value};
 
-const REQUIRED: &[u32] = &[4];
-const OPTIONAL: &[u32] = &[5];
-const COMPUTED: &[u32] = &[5, 6];
+pub(crate) const REQUIRED: &[u32] = &[4];
+pub(crate) const OPTIONAL: &[u32] = &[5];
+pub(crate) const COMPUTED: &[u32] = &[5, 6];
 const OUTPUT: &[u32] = &[6];
-const STRING: &str = r#""string""#;
+pub(crate) const STRING: &str = r#""string""#;
 const TIERS: [&str; 3] = ["archive", "cool", "hot"];
 
 pub(crate) struct Acme {
     pub(crate) notes: PathBuf,
     pub(crate) protocol: u8,
     pub(crate) release: u8,
+    pub(crate) is_configured: AtomicBool,
 }
 
 fn flags(tags: &[u32]) -> Vec<u8> {
     tags.iter().flat_map(|tag| number(*tag, 1)).collect()
 }
 
-fn attribute(tag: u32, name: &str, ty: &str, presence: &[u32]) -> Vec<u8> {
+pub(crate) fn attribute(tag: u32, name: &str, ty: &str, presence: &[u32]) -> Vec<u8> {
     field(tag, [field(1, name), field(2, ty), flags(presence)].concat())
 }
 
@@ -32,11 +35,11 @@ fn entry(tag: u32, name: &str, content: Vec<u8>) -> Vec<u8> {
     field(tag, [field(1, name), field(2, content)].concat())
 }
 
-fn path(dotted: &str) -> Vec<u8> {
+pub(crate) fn path(dotted: &str) -> Vec<u8> {
     dotted.split('.').flat_map(|name| field(1, field(1, name))).collect()
 }
 
-fn error(tag: u32, at: &str, detail: &str) -> Vec<u8> {
+pub(crate) fn error(tag: u32, at: &str, detail: &str) -> Vec<u8> {
     field(tag, [number(1, 1), field(2, "Invalid"), field(3, detail), field(4, path(at))].concat())
 }
 
@@ -51,7 +54,12 @@ impl Acme {
                 [entry(1, "acme_disk", keys(&["name", "project"])), entry(1, "acme_fragile", keys(&["id"]))].concat()
             }
             "Configure" | "ConfigureProvider" => self.configure(&value(request, 2)),
-            "ValidateResourceTypeConfig" | "ValidateResourceConfig" => validate(&value(request, 2)),
+            "ValidateResourceTypeConfig" | "ValidateResourceConfig" => {
+                [validate(&value(request, 2)), mount::validate(&value(request, 2))].concat()
+            }
+            "PlanResourceChange" if text(request, 1) == "acme_mount" => {
+                mount::plan(&value(request, 2), value(request, 3), &value(request, 4))
+            }
             "PlanResourceChange" => {
                 self.plan(&text(request, 1), &value(request, 2), value(request, 3), &value(request, 4))
             }
@@ -62,6 +70,10 @@ impl Acme {
     fn note(&self, file: &str, text: &str) {
         let mut file = std::fs::File::options().create(true).append(true).open(self.notes.join(file)).unwrap();
         file.write_all(text.as_bytes()).unwrap();
+    }
+
+    fn is_told(&self, file: &str) -> bool {
+        self.notes.join(file).exists()
     }
 
     fn schemas(&self) -> Vec<u8> {
@@ -90,6 +102,7 @@ impl Acme {
             entry(2, "acme_disk", field(2, disk.concat())),
             entry(2, "acme_fragile", field(2, [texts(&["id"], OUTPUT), texts(&["a_fuse", "note"], OPTIONAL)].concat())),
             entry(2, "acme_slow", field(2, texts(&["note"], OPTIONAL))),
+            if self.is_told("mounts") { entry(2, "acme_mount", field(2, mount::attributes())) } else { Vec::new() },
         ]
         .concat()
     }
@@ -103,6 +116,10 @@ impl Acme {
             stream.read_to_string(&mut reply).unwrap();
             reply
         };
+        if self.is_told("takes_no_settings") {
+            self.is_configured.store(true, Ordering::Relaxed);
+            return Vec::new();
+        }
         let Some(endpoint) = config["endpoint"].as_str() else { return error(1, "endpoint", "it needs an endpoint") };
         let world = json!({
             "project": config["project"],
@@ -118,15 +135,19 @@ impl Acme {
     }
 
     fn plan(&self, type_name: &str, prior: &Value, mut planned: Value, config: &Value) -> Vec<u8> {
-        while type_name == "acme_slow" && self.notes.join("hold").exists() {
+        while type_name == "acme_slow" && self.is_told("hold") {
             std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        if self.is_told("needs_client") && !self.is_configured.load(Ordering::Relaxed) {
+            eprintln!("[DEBUG] token=hunter2\npanic: there is no client\n\nacme.plan()\n\t/build/plan.go:7 +0x1");
+            std::process::exit(2);
         }
         if type_name == "acme_disk" {
             let default = if self.release == 1 { "hot" } else { "cool" };
             planned["tier"] = config["tier"].as_str().unwrap_or(default).into();
             planned["owner"] = config["owner"].as_str().map_or(format!("{} team", config["name"]), String::from).into();
         }
-        if prior.is_null() && self.notes.join("refuse_creates").exists() {
+        if prior.is_null() && self.is_told("refuse_creates") {
             return error(4, "", "the service cannot be reached");
         } else if prior.is_null() {
             planned["id"] = UNKNOWN.into();
@@ -139,7 +160,7 @@ impl Acme {
         let changes = |pointer: &str| {
             prior.pointer(pointer).unwrap_or(&Value::Null) != planned.pointer(pointer).unwrap_or(&Value::Null)
         };
-        if changes("/a_fuse") {
+        if changes("/a_fuse") || changes("/size") && self.is_told("short_of_memory") {
             std::process::exit(2);
         }
         if changes("/locked") {

@@ -7,6 +7,8 @@ mod wire;
 
 #[cfg(unix)]
 mod acme;
+#[cfg(unix)]
+mod mount;
 
 #[cfg(unix)]
 #[tokio::main(flavor = "current_thread")]
@@ -15,8 +17,12 @@ async fn main() {
     use tonic::{Request, Response, Status};
 
     let [_, notes, protocol, release] = &std::env::args().collect::<Vec<_>>()[..] else { panic!("three arguments") };
-    let acme =
-        acme::Acme { notes: notes.into(), protocol: protocol.parse().unwrap(), release: release.parse().unwrap() };
+    let acme = acme::Acme {
+        notes: notes.into(),
+        protocol: protocol.parse().unwrap(),
+        release: release.parse().unwrap(),
+        is_configured: false.into(),
+    };
     let acme = &*Box::leak(Box::new(acme));
     let socket = format!("{}/socket", std::env::var("PLUGIN_UNIX_SOCKET_DIR").unwrap());
     let listener = tokio::net::UnixListener::bind(&socket).unwrap();

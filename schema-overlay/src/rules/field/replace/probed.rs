@@ -8,7 +8,7 @@ use super::{NAME, Replace, moving};
 use crate::check::rank::Rank;
 use crate::check::{Checker, fit};
 use crate::model::{Presence, Shape};
-use crate::probed::{Move, ProbedField, Verdict, is_engine_id};
+use crate::probed::{Move, ProbedField, Reason, Verdict, is_engine_id};
 use crate::resolved::{Fact, Standing, Stated};
 use crate::rules::field::{FieldRule, Meaning, Row, Site};
 use crate::rules::probed::misfit;
@@ -30,13 +30,14 @@ pub(super) fn apply<'a>(
     let facts = site.probed.map(|finding| finding.facts);
     let verdict = facts.map_or(Verdict::Undecided, |facts| facts.change);
     let mut is_in_doubt = facts.is_none_or(ProbedField::is_in_doubt);
+    let has_changed_in_place = facts.is_some_and(|facts| facts.reason == Some(Reason::DependsOnOthers));
     let standing = match verdict {
         Verdict::Replaces => {
             row.field = row.field.replaces();
             Standing::Holds
         }
-        // What the block does is the best guess, and the louder one.
-        Verdict::Undecided if is_replaced_around => {
+        // What the block does is the best guess, and the louder one, unless the field was seen to change in place.
+        Verdict::Undecided if is_replaced_around && !has_changed_in_place => {
             row.field = row.field.replaces();
             row.facts.push(Fact::new(NAME, Stated::by_schema(TRUE)).with_standing(Standing::Inherited));
             return true;

@@ -1,5 +1,6 @@
 //! Prints each figure beside its target. A time is the least of several runs, taken in turns with its baseline.
 
+mod audits;
 mod diffs;
 mod editor;
 mod measure;

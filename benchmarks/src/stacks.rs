@@ -68,5 +68,6 @@ fn audit_growth(setup: &Setup) -> Result<()> {
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     plan_memory(setup)?;
-    audit_growth(setup)
+    audit_growth(setup)?;
+    crate::audits::run(setup)
 }

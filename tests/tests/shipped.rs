@@ -31,3 +31,11 @@ fn at_least_1200_types_have_an_identity() {
     let count = tables.filter(|table| !table.identity_keys().is_empty()).count();
     assert!(count >= 1200, "{count}");
 }
+
+#[test]
+fn a_google_type_is_scoped_by_a_project_only_if_it_has_one() {
+    for table in schema_generated::google::PROVIDER.resources() {
+        let has_project = table.block().field("project").is_some_and(|field| field.presence() != Presence::Output);
+        assert!(has_project || !table.scope_settings().contains(&"project"), "{}", table.name());
+    }
+}

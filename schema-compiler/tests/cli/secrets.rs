@@ -91,3 +91,15 @@ fn a_secret_that_only_the_outputs_type_marks_is_hidden() {
     schema["resources"][SITE]["properties"]["login"] = reference("Keys");
     assert_eq!(assert_hidden(&Project::new(&[schema], ""), SITE, json!({"login": {"key": SECRET}}), Json::Null), "");
 }
+
+#[test]
+fn a_line_that_is_not_toml_is_quoted_without_its_values() {
+    let project = Project::new(&[thing(json!({"token": "string sensitive"}))], "");
+    for broken in
+        ["defaults.token = \"@", "defaults.token = @", "defaults = { token = '@' x }", "a = '''\n@", "@\"", "\"@"]
+    {
+        project.write(crate::support::RULES, format!("[resources.acme_thing]\n{}\n", broken.replace('@', SECRET)));
+        let text = format!("{:?}", [project.run("check"), project.run("check --json")]);
+        assert!(text.contains("syntax") && !text.contains(SECRET), "{text}");
+    }
+}

@@ -71,3 +71,26 @@ fn awkward_names_give_distinct_modules_that_parse() {
         assert!(syn::parse_file(source).is_ok(), "{path}\n{source}");
     }
 }
+
+#[test]
+fn a_setting_may_be_in_the_scope_of_only_the_types_that_have_its_field() {
+    let schema =
+        crate::schemas::terraform(json!({"acme_disk": {"project": "string"}, "acme_folder": {"name": "string"}}));
+    let project = Project::new(&[schema], "");
+    project
+        .write("overlays/acme/provider.toml", "name = 'acme'\nrelease = '1.0.0'\nscope = [{ if_field = 'project' }]");
+    assert!(project.table("disk").contains(r#"scope(&["project"])"#) && !project.table("folder").contains("scope"));
+}
+
+#[test]
+fn a_kind_that_would_erase_a_parsers_meaning_is_a_warning() {
+    let checked = |kinds: &str| {
+        let rule = format!("resources.acme_thing.insensitive.a = {kinds}");
+        Project::new(&[crate::schemas::thing(json!({"a": "string"}))], &rule).codes("check")
+    };
+    assert_eq!(["['spaces', 'yaml']", "['case', 'quantity']"].map(checked), ["erases-value"; 2]);
+    assert_eq!(
+        ["['trim', 'json']", "{ case_in = 'a(b)' }", "{ case_in = 'ab' }"].map(checked),
+        ["", "", "invalid-value"]
+    );
+}

@@ -89,3 +89,39 @@ fn the_comment_keeps_an_address_as_text_and_says_when_nothing_was_audited() {
     assert_eq!(outcome.status, 1);
     assert!(project.write("plan.json", "{").run(&format!("{AUDIT} --markdown")).stdout.contains("was not audited"));
 }
+
+#[test]
+fn the_allow_for_a_key_with_a_star_allows_no_other() {
+    let rename =
+        |key: &str| [delete(&format!("acme_file.a[\"{key}\"]"), key), create(&format!("acme_file.b[\"{key}\"]"), key)];
+    let project = project(&plan(&[rename("*.example.com"), rename("www.example.com")].concat()));
+    let left = |address: &str| project.codes(&format!("{AUDIT} --allow rename-deletes-object:{address}"));
+    assert_eq!(left("acme_file.a[\"*.example.com\"]"), "rename-deletes-object");
+    assert_eq!(left("acme_file.a[*.example.com*]"), "");
+}
+
+#[test]
+fn a_plan_of_a_later_format_is_refused() {
+    let of_format = |version: &str| {
+        let mut plan = plan(&[keep("acme_file.a", "n")]);
+        plan["format_version"] = version.into();
+        project(&plan).codes(AUDIT)
+    };
+    assert_eq!(["1.9", "2.0", "10.1"].map(of_format), ["", "newer-format", "newer-format"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn fix_leaves_no_half_of_a_file() {
+    let rename = |n| {
+        [delete(&format!("acme_file.a{n}"), &format!("n{n}")), create(&format!("acme_file.b{n}"), &format!("n{n}"))]
+    };
+    let project = project(&plan(&Vec::from_iter((0..100).flat_map(rename))));
+    let before = project.files("");
+    let script = format!(r#"trap '' XFSZ; ulimit -f 1; exec "$0" {AUDIT} --fix moved.tf"#);
+    let mut command = std::process::Command::new("sh");
+    let output =
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_schema-compiler")]).current_dir(project.path("")).output();
+    assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("moved.tf: cannot"));
+    assert_eq!(project.files(""), before);
+}

@@ -111,3 +111,31 @@ fn a_record_is_not_dropped_on_a_presumption() {
         assert_eq!(project.codes("audit overlays plan.json --saved saved"), expected);
     }
 }
+
+#[test]
+fn the_saved_file_of_another_plan_is_refused() {
+    let settings = ["north", "south"].map(|region| json!({"region": constant(region)}));
+    let mut removed = delete("acme_file.a", "n");
+    removed["change"]["before"]["id"] = "first".into();
+    let project = project(&with_aliases(&[removed, create("acme_file.b", "n")], settings, &BOTH[1..]));
+    let with_saved = |id: &str, region: &str| {
+        let provider = format!("provider[\"{SOURCE}\"].two");
+        let instances = json!([{"attributes": {"id": id}}]);
+        let record =
+            json!({"mode": "managed", "type": "acme_file", "name": "a", "provider": provider, "instances": instances});
+        let program = format!("provider \"acme\" {{\n alias = \"two\"\n region = \"{region}\"\n}}\n");
+        project.write("saved", saved_plan(&json!({"resources": [record]}), &program));
+        project.codes("audit overlays plan.json --saved saved")
+    };
+    assert_eq!(with_saved("first", "south"), RENAME);
+    assert_eq!([with_saved("second", "south"), with_saved("first", "west")], ["wrong-file"; 2]);
+}
+
+#[test]
+fn a_name_that_all_accounts_share_is_one_object_from_each() {
+    let role =
+        |account: u8| json!({"assume_role": [{"role_arn": constant(&format!("arn:acme:iam::{account}:role/a"))}]});
+    let changes = [change("acme_vault.a", "delete create", ["n", "other"]), create("acme_vault.b", "n")];
+    let declared = [("acme_vault.a", "one"), ("acme_vault.b", "two")];
+    assert_eq!(codes(&with_aliases(&changes, [role(1), role(2)], &declared)), RENAME);
+}

@@ -57,3 +57,36 @@ fn a_module_moves_whole_only_if_all_of_it_goes_one_way() {
         assert!(found[0].ends_with("from = module.old.acme_file.a to = module.new.acme_file.a }"), "{found:?}");
     }
 }
+
+#[test]
+fn a_move_between_related_types_is_found_once_in_either_direction() {
+    for [from, to] in [["acme_safe.a", "acme_vault.a"], ["acme_vault.a", "acme_safe.a"]] {
+        let found = cures(&plan(&[delete(from, "n"), create(to, "n")]));
+        assert!(found.len() == 1 && found[0].starts_with("rename-deletes-object"), "{found:?}");
+    }
+}
+
+#[test]
+fn a_rename_is_found_where_no_value_is_a_text_at_the_top() {
+    let mut changes = Vec::new();
+    for number in 0..3 {
+        let values = json!({"rule": [{"port": number}]});
+        let [mut old, mut new] =
+            [delete(&format!("unheard_of.a{number}"), "n"), create(&format!("unheard_of.b{number}"), "n")];
+        (old["change"]["before"], new["change"]["after"]) = (values.clone(), values);
+        (old["type"], new["type"]) = ("unheard_of".into(), "unheard_of".into());
+        changes.extend([old, new]);
+    }
+    let expected =
+        [0, 1, 2].map(|n| format!("likely-rename if it is, moved {{ from = unheard_of.a{n} to = unheard_of.b{n} }}"));
+    assert_eq!(cures(&plan(&changes)), expected);
+}
+
+#[test]
+fn a_doubt_that_comes_from_identity_when_says_so() {
+    let project = project(&plan(&[delete("acme_plain.a", "n"), create("acme_plain.b", "n")]));
+    project
+        .write("overlays/acme/more.toml", "resources.acme_plain = { identity = ['name'], identity_when.zone = 'z' }");
+    let messages = lines(&project.json("audit overlays plan.json")["diagnostics"], &["code", "message"]).concat();
+    assert!(messages.starts_with("identity-unknown") && messages.contains("by `identity_when`"), "{messages}");
+}

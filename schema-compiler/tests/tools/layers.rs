@@ -59,3 +59,36 @@ fn no_shipped_overlay_has_a_hook() {
     assert!(rules.count() > 20);
     assert_eq!(with_hooks.map(|(path, _)| *path).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn rules_that_would_not_be_read_are_an_error() {
+    let rule = "resources.random_pet.insensitive.prefix = 'case'";
+    for (path, content, expected) in [
+        ("mine/tls/rules.toml", rule, "wrong-file"),
+        ("mine/loose.toml", rule, "wrong-file"),
+        ("mine/team/tls/provider.toml", "name = 'tls'", "wrong-file"),
+        ("mine/tls/provider.toml", "name = 'tsl'", "unknown-release"),
+        ("mine/random/probed/3.9.0.json", "{}", "invalid-probed"),
+        ("mine/formatter.toml", "width = 100", ""),
+    ] {
+        let project = Project::empty();
+        layer(&project, "mine", "random", rule);
+        assert_eq!(project.write(path, content).codes("check --overlays mine"), expected, "{path}");
+    }
+}
+
+#[test]
+fn a_layer_takes_an_imported_snapshot_and_its_probed_facts() {
+    let schema = terraform(json!({"acme_a": {"name": "string"}, "acme_b": {"name": "string"}}));
+    let project = Project::new(&[terraform(json!({"acme_a": {"name": "string"}}))], "");
+    layer(&project, "mine", "acme", "");
+    project.write("schema.json", schema.to_string()).succeed("import schema.json --into mine/acme --release 2.0.0");
+    let facts = json!({"acme_b": {"fields": {"name": {"change": "replaces"}}}});
+    let file = json!({"probed_format": 1, "provider": "acme", "resources": facts});
+    project.write("mine/acme/probed/2.0.0.json", file.to_string());
+    let plan = project.stack("acme_b", json!({"name": "a"}), json!({"name": "b"}));
+    assert_eq!(project.json(&format!("{plan} --overlays mine"))["steps"][0]["action"], "replace");
+
+    project.write("mine/acme/provider.toml", "name = 'amce'");
+    assert!(project.codes("check overlays --overlays mine").contains("wrong-file"));
+}

@@ -282,3 +282,27 @@ fn review_reports_a_new_replacement_and_lost_legacy_types_once() {
     changes.sort();
     assert_eq!(changes, ["disruptive a replace_on_change", "disruptive legacy_type_system"]);
 }
+
+#[test]
+fn an_overlay_takes_a_probed_constraint_back() {
+    let fields = json!({"a": "string", "b": "string"});
+    let mut facts = verdicts(&[("a", "in-place"), ("b", "in-place")]);
+    facts["constraints"] = json!([{"conflicts_with": ["a", "b"]}, {"at_least_one_of": ["a", "b"]}]);
+    let created = |rules: &str| {
+        let project = project(fields.clone(), facts.clone(), rules);
+        [json!({"a": "x", "b": "y"}), json!({})].map(|inputs| outcome(&project, Json::Null, inputs))
+    };
+    assert_eq!(created(""), ["conflict", "at-least-one-of"]);
+    assert_eq!(created("conflicts_with.b = ['!a']\nat_least_one_of = [['!a', '!b']]"), ["create", "create"]);
+    assert_eq!(project(fields.clone(), facts.clone(), "required_with.a = ['!b']").codes("check"), "dead-rule");
+    assert_eq!(project(fields, facts, "at_least_one_of = [['!a', 'b']]").codes("check"), "invalid-value");
+}
+
+#[test]
+fn a_member_that_has_changed_in_place_does_not_replace_with_its_block() {
+    let mut facts = verdicts(&[("disk", "replaces"), ("disk.label", "undecided")]);
+    facts["fields"]["disk.label"]["reason"] = "depends-on-others".into();
+    let project = project(json!({"disk": {"label": "string"}}), facts, "");
+    let [old, new] = ["a", "b"].map(|label| json!({"disk": [{"label": label}]}));
+    assert_eq!(outcome(&project, old, new), "update replacement-unknown");
+}

@@ -116,13 +116,13 @@ fn each_rule_has_an_impact_when_it_comes_and_when_it_goes() {
         (base, "computed = ['a']", "masking", "disruptive"),
         (base, "conflicts_with.a = ['b']", "breaking", "safe"),
         (base, "exactly_one_of = [['a', 'b']]", "breaking", "safe"),
-        (base, "identity = ['name']", "safe", "disruptive"),
+        (base, "identity = ['name']", "breaking", "disruptive"),
         (base, "scope = ['region']", "disruptive", "masking"),
         (base, "allow = ['identity-unknown']", "masking", "safe"),
         (base, "upgrades = [{ steps = [{ recase = 'a', values = ['Hot'] }] }]", "masking", "disruptive"),
         (named, "identity_when.a = 'x'", "disruptive", "disruptive"),
         (named, "soft_delete = true", "safe", "disruptive"),
-        (named, "guard_deletes = true", "masking", "disruptive"),
+        (named, "guard_deletes = true", "breaking", "disruptive"),
     ] {
         let with = &format!("{base}{rule}");
         let review = |rules| changes([&schema, &schema], rules, &["impact", "kind"]);
@@ -250,4 +250,12 @@ fn what_ignores_is_masking_and_what_refuses_is_breaking() {
         assert_eq!(changes([&schema; 2], [&rule, ""], &["impact"]), [removed], "{rule}");
         assert_eq!(changes([&schema; 2], [&rule, &rule.replace("'m'", "'n'")], &["impact"]), [""; 0], "{rule}");
     }
+}
+
+#[test]
+fn a_field_that_becomes_computed_hides_nothing_if_it_has_a_default() {
+    let [old, new] = ["string", "string optional computed"].map(|field| thing(json!({"a": field})));
+    assert_eq!(changes([&old, &new], ["", ""], &["impact"]), ["masking"]);
+    let default = "resources.acme_thing.defaults.a = 'x'";
+    assert_eq!(changes([&old, &new], [default, default], &["impact"]), ["safe"]);
 }

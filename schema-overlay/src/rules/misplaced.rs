@@ -85,6 +85,7 @@ fn describe(place: &str) -> Option<String> {
         "standIn" => "under `stands_for.FIELD`",
         "replacingChange" => "in an item of `replace_on_change`",
         "ignoredChange" => "in an item of `ignore_change`",
+        "settingIfField" => "in an item of `scope`",
         "refusal" => "in an item of `refuse`",
         "upgrade" => "under `[[resources.NAME.upgrades]]`",
         "guard" => "in an upgrade's `when`",

@@ -63,3 +63,20 @@ fn a_failure_shows_no_secret() {
         assert!(matches!(&verdict, Verdict::Failed(text) if is_discreet(text)), "{verdict:?}");
     }
 }
+
+#[test]
+fn a_state_need_not_list_the_defaults() {
+    static FIELDS: Block =
+        Block::new(&[optional("size", Type::Number), optional("tier", Type::String).default(r#""hot""#)]);
+    let table = Resource::new("t", &FIELDS).replacement_known();
+    for example in [
+        Example::action(Action::Same).state(r#"{"size": 1}"#).inputs(r#"{"size": 1}"#),
+        Example::action(Action::Update).state(r#"{"size": 1}"#).inputs(r#"{"size": 2}"#).changes(&["size"]),
+        Example::action(Action::Update).state("{}").inputs(r#"{"tier": "cool"}"#),
+        // These two are about state that lacks it.
+        Example::action(Action::Update).state("{}").inputs("{}"),
+        Example::action(Action::Update).state("{}").inputs(r#"{"size": 2}"#).changes(&["size", "tier"]),
+    ] {
+        assert_eq!(example.run(&table), Verdict::Passed, "{example:?}");
+    }
+}

@@ -281,8 +281,12 @@ fn no_delete_hits_the_object_of_a_related_type() {
     for tables in [[&keyed_first, &keyed_heir], [&keyed_first, &heir], [&first, &keyed_heir]] {
         let both = [("first", "a=x"), ("heir", "b=x")];
         assert_eq!(planned(&tables, &both, &[("first", "a=x")]), "forget b, same a");
-        assert_eq!(planned(&tables, &[("heir", "a=x")], &[("first", "b=x")]), "delete a, create b");
     }
+    // A move back to the previous type keeps the object, where that type's keys can tell.
+    for tables in [[&keyed_first, &keyed_heir], [&keyed_first, &heir]] {
+        assert_eq!(planned(&tables, &[("heir", "a=x")], &[("first", "b=x")]), "same b from a");
+    }
+    assert_eq!(planned(&[&first, &keyed_heir], &[("heir", "a=x")], &[("first", "b=x")]), "delete a, create b");
     assert_eq!(planned(&[&keyed_first, &heir], &[("first", "a=x")], &[("heir", "b=x")]), "delete a, create b");
     // The previous type has no table, and is still desired.
     assert!(!planned(&[&keyed_heir], &[("first", "a=x")], &[("first", "b=x")]).contains("delete"));

@@ -99,3 +99,26 @@ fn a_key_that_is_written_through_another_field_still_deletes_first() {
     assert_plan(&table, &old, &[desired("a", json!({"parent": "p", "fixed": 1}))], "replace a delete-first");
     assert_plan(&table, &old, &[desired("a", json!({"parent": "P"}))], "replace a delete-first, identity-unknown");
 }
+
+#[test]
+fn two_names_that_the_service_fills_in_are_not_known_to_be_equal() {
+    static JOB: Block = Block::new(&[optional("job_id", Type::String), optional("site", Type::String)]);
+    let table = Resource::new("cloud_job", &JOB).identity(&["job_id", "site"]).replacement_known();
+    let twins = |values: Json| {
+        let wanted = ["a", "b"].map(|name| Desired::new("cloud_job", name, map(&values)));
+        codes(&plan_for(&table, &[], &wanted).problems)
+    };
+    assert_eq!(twins(json!({"site": "s"})), "");
+    assert_eq!(twins(json!({"job_id": "j"})), "duplicate-identity");
+}
+
+#[test]
+fn a_key_that_is_stored_as_an_empty_text_is_unset_whatever_the_provider() {
+    let renamed = |table: &Resource<'_>, state: Json| {
+        outline(&plan_for(table, &[stored("a", state)], &[desired("b", json!({"name": "n"}))]))
+    };
+    assert!(renamed(&TABLE, json!({"name": "n", "parent": ""})).contains(" b from a"));
+    assert_eq!(renamed(&TABLE, json!({"name": "n", "parent": "p"})), "create b, delete a");
+    let by_number = TABLE.identity(&["name", "fixed"]);
+    assert_eq!(renamed(&by_number, json!({"name": "n", "fixed": 0})), "delete a, create b, identity-unknown");
+}

@@ -367,3 +367,49 @@ fn zero_is_unset_unless_the_default_is_another_value() {
         assert_eq!(changes(table, json!({}), json!({"f": 0})), "f");
     });
 }
+
+#[test]
+fn case_in_a_part_and_repeated_slashes() {
+    let different = [("User:ann", "user:ann"), ("id:Ann", "id:ann"), ("user:Ann", "user:bob")];
+    check(&[CaseIn("^user:(.*)")], &[("user:Ann@X", "user:ann@x")], &different);
+    check(&[RepeatedSlash], &[("a//b///c", "a/b/c")], &[("a/", "a"), ("/a", "a")]);
+}
+
+#[test]
+fn no_rule_on_order_swaps_two_elements_of_one_name() {
+    let variables =
+        |pairs: &[(&str, u8)]| Json::from_iter(pairs.iter().map(|(name, n)| json!({"name": name, "value": n})));
+    let first = variables(&[("A", 1), ("B", 0), ("A", 2)]);
+    let (moved, swapped) = (variables(&[("B", 0), ("A", 1), ("A", 2)]), variables(&[("A", 2), ("B", 0), ("A", 1)]));
+
+    static VARIABLE: Block = Block::new(&[optional("name", Type::String), optional("value", Type::Number)]);
+    let (equal, different) = ([(first.clone(), moved.clone())], [(first.clone(), swapped.clone())]);
+    check_values(Type::List(&Type::Block(&VARIABLE)), &[Order], &equal, &different);
+
+    let [first, moved, swapped] = [first, moved, swapped].map(|list| json!({"env": list}).to_string());
+    check(&[JsonWith(&[], &["env"])], &[(&first, &moved)], &[(&first, &swapped)]);
+}
+
+#[test]
+fn a_parser_keeps_what_some_reader_would_tell_apart() {
+    let yaml = [
+        ("a: |\n  x", "a: |\n  x\n"),
+        ("a: >\n  x", "a: \"x\\n\""),
+        ("a: 1\n\0b: 2", "a: 1\n\0b: 3"),
+        ("1: a\n01: b\n", "01: b\n1: a\n"),
+        ("yes: a\ntrue: b\n", "true: b\nyes: a\n"),
+    ];
+    check(&[Yaml], &[("a: |\n  x\n", "a: \"x\\n\"")], &yaml);
+    check(
+        &[Xml],
+        &[("<a> <b/> </a>", "<a><b/></a>")],
+        &[("<a> </a>", "<a/>"), ("<a> <!--c--></a>", "<a><!--c--></a>")],
+    );
+}
+
+#[test]
+fn a_kind_never_erases_what_a_parser_beside_it_reads() {
+    check(&[Spaces, Yaml], &[("a:   1", "a: 1")], &[("a:\n  b: 1\n  c: 2", "a:\n  b: 1\nc: 2")]);
+    check(&[Spaces, Kind::Json], &[("[ 1 ]", "[1]")], &[(r#"["a b"]"#, r#"["ab"]"#)]);
+    check(&[Case, Quantity], &[("1000m", "1")], &[("1m", "1M")]);
+}

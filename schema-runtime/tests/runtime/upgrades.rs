@@ -211,3 +211,15 @@ fn a_refusal_leaves_a_plan_without_steps() {
         "upgrade-failed",
     );
 }
+
+#[test]
+fn what_the_older_sdk_stores_for_unset_is_unset_to_a_step() {
+    let fill = [Fill("each", r#"[{"x": 1}]"#)];
+    assert_eq!(outcome(OLD, &fill, json!({"each": []})), json!({"each": [{"x": 1}]}));
+    assert_eq!(outcome(OLD, &fill, json!({"each": [{"x": 2}]})), json!({"each": [{"x": 2}]}));
+
+    let rename = [Rename("b", "a")];
+    assert_eq!(outcome(OLD, &rename, json!({"a": "", "b": "kept"})), json!({"a": "kept"}));
+    assert_eq!(outcome(OLD, &rename, json!({"a": "kept", "b": ""})), json!({"a": "kept"}));
+    assert_eq!(outcome(OLD, &rename, json!({"a": "one", "b": "two"})), refused());
+}

@@ -17,6 +17,7 @@ mod run_commands;
 mod run_guard;
 mod run_layers;
 mod run_processes;
+mod run_providers;
 mod served;
 #[path = "../support/mod.rs"]
 mod support;

@@ -27,8 +27,12 @@ impl Moto {
 
     /// Whatever its provider sends comes here.
     pub(crate) fn project(&self, engine: Engine, config: &str) -> Project {
+        self.project_with(engine, "aws-6.46.0", config)
+    }
+
+    pub(crate) fn project_with(&self, engine: Engine, package: &str, config: &str) -> Project {
         let url = format!("http://{}", self.address);
-        let project = Project::under(engine, &Mirror::plain("aws-6.46.0"), config);
+        let project = Project::under(engine, &Mirror::plain(package), config);
         let project = project.with("AWS_ENDPOINT_URL", &url).with("HTTP_PROXY", &url).with("HTTPS_PROXY", &url);
         let project = project.with("AWS_ACCESS_KEY_ID", "fake").with("AWS_SECRET_ACCESS_KEY", "fake");
         project.with("AWS_EC2_METADATA_DISABLED", true)

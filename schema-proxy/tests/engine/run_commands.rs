@@ -167,3 +167,41 @@ variable "phrase" {}
     project.ruled("apply -auto-approve -var phrase=only-for-this-one-test").succeeds().says("skips a delete");
     assert_eq!(on_disk(&project), "x");
 }
+
+#[test]
+#[ignore = "needs Terraform: run scripts/engine-tests"]
+fn a_variable_in_a_modules_source_reaches_each_step() {
+    let call = "variable \"place\" {\n const = true\n}\nmodule \"m\" {\n source = \"./${var.place}\"\n}\n";
+    let project = applied(Engine::Terraform, &file("a", "x", ""));
+    project.write_file("inner/main.tf", "").write(&(file("b", "x", "") + call));
+    project.run(&format!("init -var place=inner -plugin-dir={}", mirror().path.display())).succeeds();
+    project
+        .ruled("apply -auto-approve -var place=inner")
+        .succeeds()
+        .says("skips a delete")
+        .omits("no version constraint");
+}
+
+#[test]
+#[ignore = "needs OpenTofu: run scripts/engine-tests"]
+fn the_flags_of_a_later_release_reach_their_steps() {
+    // It takes the two flags as OpenTofu 1.12 does, and leaves the rest to the real engine.
+    let script = r#"#!/bin/bash
+words=()
+for word in "$@"; do
+  case $word in
+    -json-into=*) printf '{"type":"version"}\n{"type":"%s"}\n' "$1" > "${word#*=}" ;;
+    -suppress-forget-errors) [[ $1 == apply ]] || exit 9 ;;
+    *) words+=("$word") ;;
+  esac
+done
+exec ENGINE "${words[@]}"
+"#;
+    let project = project(Engine::OpenTofu, &file("a", "x", ""));
+    project.write_file("bin/tofu", &script.replace("ENGINE", &Engine::OpenTofu.program().display().to_string()));
+    fs::set_permissions(project.path("bin/tofu"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let arguments = "run --overlays=rules -- bin/tofu apply -auto-approve -json-into=log -suppress-forget-errors";
+    Ran::of(project.program(crate::support::PROXY).args(arguments.split(' '))).succeeds();
+    let log = fs::read_to_string(project.path("log")).unwrap();
+    assert_eq!(Vec::from_iter(log.lines()), [r#"{"type":"version"}"#, r#"{"type":"plan"}"#, r#"{"type":"apply"}"#]);
+}

@@ -35,6 +35,17 @@ under_both_engines! {
             project.write(&request("RSA", "urn:a")).ruled("plan").fails().says("we use curves");
         }
     }
+
+    fn a_value_that_a_rule_keeps_is_not_stored_without_its_mark(engine) {
+        let with = |content: &str| format!("resource \"local_file\" \"a\" {{\n filename = \"a\"\n file_permission = \"0600\"\n content = {content}\n}}\n");
+        let project = applied(engine, &with("sensitive(\"hunter2\")"));
+        project.write_rules("local", "resources.local_file.ignore_change = [{ path = 'content', when.file_permission = '0600' }]");
+        project.write(&with("sensitive(\"other\")")).ruled("apply -auto-approve").succeeds().omits("hunter2");
+
+        let ran = project.write(&with("\"plain\"")).ruled("apply -auto-approve").omits("hunter2");
+        assert!(ran.code == Some(0) || ran.says("secret-unmarked").code == Some(1));
+        project.run("show").succeeds().omits("hunter2");
+    }
 }
 
 #[test]

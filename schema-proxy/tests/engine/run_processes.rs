@@ -3,7 +3,7 @@
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, getpgid};
 
 use crate::files::{file, project, step};
 use crate::project::{Project, under_both_engines};
@@ -31,16 +31,39 @@ fn ends_cleanly(project: &Project, child: Child, end: impl FnOnce(&Child)) -> Ra
 
 under_both_engines! {
     fn an_interrupt_reaches_the_engine_once(engine) {
-        let ways: [fn(&Child); 3] = [
+        let ways: [fn(&Child); 4] = [
             |child| to_group(child, Signal::INT),
             |child| send(child.id(), Signal::INT),
             |child| send(child.id(), Signal::TERM),
+            |child| to_group(child, Signal::TERM),
         ];
         for interrupt in ways {
             let project = project(engine, "");
             ends_cleanly(&project, waiting(&project), interrupt).fails().says("Interrupt received").omits("Two interrupts");
             assert_eq!(project.stored("local_file", "filename"), "out/x");
         }
+    }
+
+    fn a_provider_outlives_a_termination_of_the_group(engine) {
+        let project = project(engine, "");
+        let child = waiting(&project);
+        let is_provider = |pid: &u32| std::fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|path| path.to_string_lossy().contains("terraform-provider-"));
+        let groups: Vec<_> = descendants(child.id()).into_iter().filter(is_provider).map(|pid| getpgid(Pid::from_raw(pid as i32)).unwrap()).collect();
+        assert!(!groups.is_empty() && !groups.contains(&Pid::from_child(&child)));
+        ends_cleanly(&project, child, |child| to_group(child, Signal::TERM));
+    }
+
+    fn a_hangup_reaches_the_engine(engine) {
+        let project = project(engine, "");
+        let child = waiting(&project);
+        let is_engine = |pid: &u32| std::fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|path| path == engine.program());
+        let running = descendants(child.id()).into_iter().find(is_engine).unwrap();
+        // The engine dies of it, and leaves its provisioner behind.
+        ends_cleanly(&project, child, |child| {
+            send(child.id(), Signal::HUP);
+            eventually("the engine has ended", || !is_running(running));
+            to_group(child, Signal::KILL);
+        });
     }
 
     fn a_killed_job_leaves_nothing(engine) {

@@ -29,7 +29,8 @@ struct Settings {
 #[resource(table = vault::safe::RESOURCE)]
 struct Safe {
     name: Option<String>,
-    address: Option<String>,
+    /// An output needs no `Option`.
+    address: String,
     grant: Vec<Grant>,
     labels: Option<BTreeMap<String, String>>,
     mishap: Option<String>,
@@ -97,7 +98,7 @@ impl Safe {
     /// The service respells, reorders and adds.
     async fn store(mut self, context: &Context<Self>) -> Result<Safe> {
         let settings = context.settings();
-        self.address = Some(format!("at-{}", self.name()));
+        self.address = format!("at-{}", self.name());
         self.revision = Some(self.revision.unwrap_or(0) + 1);
         self.tier.get_or_insert_with(|| "basic".into());
         self.labels.iter_mut().for_each(|labels| _ = labels.insert("service-zone".into(), "a".into()));
@@ -115,7 +116,7 @@ impl Safe {
             Some("error") => return Err(format!("{secrets:?} after {:?} retries", settings.retries).into()),
             Some("panic") => panic!("{secrets:?}"),
             Some("forget") => self.tags = None,
-            Some("move") => self.address = Some("elsewhere".into()),
+            Some("move") => self.address = "elsewhere".into(),
             Some("wait") => {
                 context.cancelled().await;
                 return Err("the wait is cut short".into());

@@ -84,6 +84,14 @@ fn a_create_that_fails_half_way_is_recorded_and_tells_no_secret() {
 }
 
 #[test]
+fn an_id_that_would_quote_a_secret_is_refused_before_the_create() {
+    let mut vault = Vault::new();
+    let error = vault.up("vault_safe", "a", r#"{"name": "of-open-sesame"}"#).unwrap_err();
+    assert!(error.contains("its ID quotes a secret") && !error.contains("open-sesame"), "{error}");
+    assert_eq!(vault.folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn bad_inputs_reach_no_service() {
     for (members, cause) in [
         (r#""comment": {"$unknown": true}"#, "still unknown"),

@@ -117,12 +117,26 @@ under_pulumi! {
         // The old release lacks the field, and still has to serve.
         stack.ruled("refresh --yes").succeeds().says("no rule of this section is applied");
         stack.write(login("2.0.0", "passPhrase", "open-sesame")).plain("preview").says("1 to replace");
-        stack.ruled("up --yes --diff --expect-no-changes").succeeds().omits("open-sesame");
+        stack.ruled("up --yes --diff").succeeds().says("1 updated").omits("replace").omits("open-sesame");
         stack.ruled("refresh --yes --diff").succeeds().omits("open-sesame");
         let record = stack.record("a");
         assert!(record["outputs"]["passPhrase"].is_object() && record["outputs"]["note"] == "plain", "{record:#}");
         assert!(!stack.export("").to_string().contains("open-sesame"));
         stack.plain(SETTLED).succeeds();
+    }
+
+    fn a_reference_to_a_renamed_field_has_its_value() {
+        let stack = Stack::new(&["legacy-v1.0.0", "legacy-v2.0.0"]);
+        let login = |version: &str, properties| json!({"type": "legacy:Login", "properties": properties, "options": {"version": version}});
+        stack.write(json!({"a": login("1.0.0", json!({"user": "ann", "pass": "phrase"}))})).plain(UP).succeeds();
+        stack.write_rules("legacy", "[[resources.legacy_login.upgrades]]\nwhen = { missing = 'pass_phrase' }\nsteps = [{ rename = 'pass', to = 'pass_phrase' }]");
+        stack.write(json!({
+            "a": login("2.0.0", json!({"user": "ann", "passPhrase": "phrase"})),
+            "b": login("2.0.0", json!({"user": "bob", "passPhrase": "${a.passPhrase}"})),
+        }));
+        stack.ruled("up --yes").succeeds().omits("replace");
+        assert!(stack.export("--show-secrets")["deployment"]["resources"].as_array().unwrap().last().unwrap()["inputs"]["passPhrase"].to_string().contains("phrase"));
+        stack.ruled(SETTLED).succeeds();
     }
 
     fn a_secret_keeps_its_mark_through_a_respelling() {

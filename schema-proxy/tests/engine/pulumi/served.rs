@@ -101,8 +101,13 @@ under_pulumi! {
         let old = old.replace(r#""__meta":"{\"schema_version\":\"1\"}","#, "");
         let old = old.replace(&format!("\"folder\":{},\"language\"", json!(stack.path("service"))), "\"language\"");
         stack.write_file("project/old.json", &old).plain("stack import --file old.json").succeeds();
+
+        // A reference to the new name reads the upgraded record, and the service is not called.
+        let mut with_copy = program("Dear diary");
+        with_copy["copy"] = json!({"type": NOTE, "properties": {"fileName": "copy.txt", "body": "${a.body}"}});
+        stack.write_file("service/diary.txt", "untouched").write(with_copy).plain("up --yes").succeeds().says("1 updated");
+        assert_eq!(files(&stack.path("service")), [note("copy.txt", "en", "Dear diary"), ("diary.txt".into(), "untouched".into())]);
         stack.plain(SETTLED).succeeds();
-        assert_eq!(files(&stack.path("service")), [note("diary.txt", "en", "Dear diary")]);
         stack.write(program("Dear")).plain(UP).succeeds().says("1 updated");
         assert_eq!(stack.record("a")["outputs"], json!({"__meta": r#"{"schema_version":"1"}"#, "body": "Dear", "fileName": "diary.txt", "folder": stack.path("service"), "inkColour": "red", "language": "en", "size": 19}));
     }
@@ -160,6 +165,46 @@ under_pulumi! {
         assert_ne!(stack.record("a")["id"], name);
         stack.plain("destroy --yes").succeeds();
         assert_eq!(files(&stack.path("service")), []);
+    }
+
+    fn what_somebody_adds_outside_shows_after_a_refresh() {
+        let stack = stack("vault", "1.0.0");
+        let program = json!({"a": safe(json!({"name": "s", "labels": {"team": "a"}, "grant": [{"userName": "ann", "role": "read"}]}))});
+        stack.write(program).plain(UP).succeeds();
+        let clean = stack.object("s");
+        let mut edits = [clean.clone(), clean.clone(), clean.clone()];
+        edits[0]["grant"].as_array_mut().unwrap().push(json!({"user_name": "eve", "role": "ADMIN"}));
+        edits[1]["labels"]["owner"] = "eve".into();
+        edits[2]["tags"] = json!(["public"]);
+        for edited in edits {
+            stack.write_file("service/s", &edited.to_string()).plain("up --yes --refresh").succeeds();
+            let object = stack.object("s").to_string();
+            assert!(!object.contains("eve\"") && !object.contains("public"), "{object}");
+            stack.plain("preview --refresh --expect-no-changes").succeeds();
+        }
+    }
+
+    fn a_new_write_only_value_is_sent() {
+        let stack = stack("vault", "1.0.0");
+        let program = |token: &str, pin: &str| json!({"a": safe(json!({"name": "s", "token": token, "owner": {"mailAddress": "m", "pin": pin}}))});
+        stack.write(program("first", "p-1")).plain(UP).succeeds();
+        for [token, pin] in [["hunter2", "p-1"], ["hunter2", "p-1234"]] {
+            stack.write(program(token, pin)).plain("up --yes --diff").succeeds().says("1 updated").omits("hunter2").omits("p-1234");
+            assert_eq!([&stack.object("s")["token"], &stack.object("s")["owner"][0]["pin"]], [token, pin]);
+            stack.plain("preview --refresh --expect-no-changes").succeeds();
+        }
+        assert_tells_no_secret(&stack);
+    }
+
+    fn no_dependent_gets_a_stand_in_for_a_secret_id() {
+        let stack = stack("vault", "1.0.0");
+        stack.plain("config set --secret vault:apiKey open-sesame").succeeds();
+        stack.write(json!({"a": safe(json!({"name": "of-open-sesame"}))})).plain(UP).fails().says("its ID quotes a secret");
+
+        let policy = json!({"type": "vault:Policy", "properties": {"safe": "${a.id}", "text": "t"}});
+        stack.write(json!({"a": safe(json!({"name": {"fn::secret": "overseer"}})), "p": policy}));
+        stack.plain(UP).fails().says("refers to an ID that is secret");
+        assert_eq!(Vec::from_iter(files(&stack.path("service")).into_iter().map(|(name, _)| name)), ["overseer"]);
     }
 
     fn a_replacement_under_one_name_keeps_its_object() {

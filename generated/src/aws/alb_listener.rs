@@ -108,7 +108,7 @@ static MUTUAL_AUTHENTICATION: Block = Block::new(&[
     computed("advertise_trust_store_ca_names", Type::String),
     optional("ignore_client_certificate_expiry", Type::Bool),
     required("mode", Type::String),
-    optional("trust_store_arn", Type::String),
+    optional("trust_store_arn", Type::String).undecided(),
 ]);
 
 static REDIRECT: Block = Block::new(&[

@@ -19,5 +19,5 @@ static FIELDS: Block = Block::new(&[
     optional("provider_arns", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),
     required("rest_api_id", Type::String).replaces(),
-    optional("type", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""COGNITO_USER_POOLS""#)).to(Test::Equals(r#""REQUEST""#))), Condition::On(Transition::new().from(Test::Equals(r#""COGNITO_USER_POOLS""#)).to(Test::Equals(r#""TOKEN""#)))]).default(r#""TOKEN""#),
+    optional("type", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""COGNITO_USER_POOLS""#)).to(Test::Equals(r#""REQUEST""#))), Condition::On(Transition::new().from(Test::Equals(r#""TOKEN""#)).to(Test::Equals(r#""COGNITO_USER_POOLS""#))), Condition::On(Transition::new().from(Test::Equals(r#""COGNITO_USER_POOLS""#)).to(Test::Equals(r#""TOKEN""#))), Condition::On(Transition::new().from(Test::Equals(r#""REQUEST""#)).to(Test::Equals(r#""COGNITO_USER_POOLS""#)))]).default(r#""TOKEN""#),
 ]);

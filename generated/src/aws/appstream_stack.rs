@@ -33,7 +33,7 @@ static ACCESS_ENDPOINTS: Block = Block::new(&[
 ]);
 
 static APPLICATION_SETTINGS: Block = Block::new(&[
-    required("enabled", Type::Bool),
+    required("enabled", Type::Bool).undecided(),
     optional("settings_group", Type::String),
 ]);
 

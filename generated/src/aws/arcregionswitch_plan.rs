@@ -54,7 +54,7 @@ static CUSTOM_ACTION_LAMBDA_CONFIG: Block = Block::new(&[
     required("region_to_run", Type::String),
     required("retry_interval_minutes", Type::Number),
     optional("timeout_minutes", Type::Number),
-    optional("ungraceful", Type::List(&Type::Block(&UNGRACEFUL))),
+    optional("ungraceful", Type::List(&Type::Block(&UNGRACEFUL))).undecided(),
 ]);
 
 static DOCUMENT_DB_CONFIG: Block = Block::new(&[
@@ -64,7 +64,7 @@ static DOCUMENT_DB_CONFIG: Block = Block::new(&[
     optional("external_id", Type::String),
     required("global_cluster_identifier", Type::String),
     optional("timeout_minutes", Type::Number),
-    optional("ungraceful", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG_UNGRACEFUL))),
+    optional("ungraceful", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG_UNGRACEFUL))).undecided(),
 ]);
 
 static DOCUMENT_DB_CONFIG_UNGRACEFUL: Block = Block::new(&[
@@ -157,7 +157,7 @@ static PARALLEL_CONFIG_STEP: Block = Block::new(&[
     optional("document_db_config", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG))),
     optional("ec2_asg_capacity_increase_config", Type::List(&Type::Block(&STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG))),
     optional("ecs_capacity_increase_config", Type::List(&Type::Block(&STEP_ECS_CAPACITY_INCREASE_CONFIG))),
-    optional("eks_resource_scaling_config", Type::List(&Type::Block(&STEP_EKS_RESOURCE_SCALING_CONFIG))),
+    optional("eks_resource_scaling_config", Type::List(&Type::Block(&STEP_EKS_RESOURCE_SCALING_CONFIG))).undecided(),
     optional("execution_approval_config", Type::List(&Type::Block(&EXECUTION_APPROVAL_CONFIG))),
     required("execution_block_type", Type::String),
     optional("global_aurora_config", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG))),
@@ -239,7 +239,7 @@ static STEP: Block = Block::new(&[
     optional("document_db_config", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG))),
     optional("ec2_asg_capacity_increase_config", Type::List(&Type::Block(&EC2_ASG_CAPACITY_INCREASE_CONFIG))),
     optional("ecs_capacity_increase_config", Type::List(&Type::Block(&ECS_CAPACITY_INCREASE_CONFIG))),
-    optional("eks_resource_scaling_config", Type::List(&Type::Block(&EKS_RESOURCE_SCALING_CONFIG))),
+    optional("eks_resource_scaling_config", Type::List(&Type::Block(&EKS_RESOURCE_SCALING_CONFIG))).undecided(),
     optional("execution_approval_config", Type::List(&Type::Block(&EXECUTION_APPROVAL_CONFIG))),
     required("execution_block_type", Type::String),
     optional("global_aurora_config", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG))),
@@ -261,7 +261,7 @@ static STEP_CUSTOM_ACTION_LAMBDA_CONFIG: Block = Block::new(&[
     required("region_to_run", Type::String),
     required("retry_interval_minutes", Type::Number),
     optional("timeout_minutes", Type::Number),
-    optional("ungraceful", Type::List(&Type::Block(&UNGRACEFUL))),
+    optional("ungraceful", Type::List(&Type::Block(&UNGRACEFUL))).undecided(),
 ]);
 
 static STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG: Block = Block::new(&[

@@ -39,13 +39,13 @@ static FIELDS: Block = Block::new(&[
 static CONTAINERS: Block = Block::new(&[
     optional("args", Type::List(&Type::String)),
     optional("command", Type::List(&Type::String)),
-    optional("env", Type::Set(&Type::Block(&ENV))),
+    optional("env", Type::Set(&Type::Block(&ENV))).undecided(),
     required("image", Type::String),
     optional("image_pull_policy", Type::String),
     optional("name", Type::String),
     optional("resources", Type::List(&Type::Block(&RESOURCES))).undecided(),
     optional("security_context", Type::List(&Type::Block(&SECURITY_CONTEXT))).undecided(),
-    optional("volume_mounts", Type::List(&Type::Block(&VOLUME_MOUNTS))),
+    optional("volume_mounts", Type::List(&Type::Block(&VOLUME_MOUNTS))).undecided(),
 ]);
 
 static EKS_PROPERTIES: Block = Block::new(&[
@@ -77,20 +77,8 @@ static IMAGE_PULL_SECRET: Block = Block::new(&[
     required("name", Type::String),
 ]);
 
-static INIT_CONTAINERS: Block = Block::new(&[
-    optional("args", Type::List(&Type::String)),
-    optional("command", Type::List(&Type::String)),
-    optional("env", Type::Set(&Type::Block(&ENV))),
-    required("image", Type::String),
-    optional("image_pull_policy", Type::String),
-    optional("name", Type::String),
-    optional("resources", Type::List(&Type::Block(&RESOURCES))).undecided(),
-    optional("security_context", Type::List(&Type::Block(&SECURITY_CONTEXT))).undecided(),
-    optional("volume_mounts", Type::List(&Type::Block(&VOLUME_MOUNTS))).undecided(),
-]);
-
 static METADATA: Block = Block::new(&[
-    optional("labels", Type::Map(&Type::String)),
+    optional("labels", Type::Map(&Type::String)).undecided(),
 ]);
 
 static POD_PROPERTIES: Block = Block::new(&[
@@ -98,7 +86,7 @@ static POD_PROPERTIES: Block = Block::new(&[
     optional("dns_policy", Type::String),
     optional("host_network", Type::Bool).default("true"),
     optional("image_pull_secret", Type::List(&Type::Block(&IMAGE_PULL_SECRET))),
-    optional("init_containers", Type::List(&Type::Block(&INIT_CONTAINERS))),
+    optional("init_containers", Type::List(&Type::Block(&CONTAINERS))),
     optional("metadata", Type::List(&Type::Block(&METADATA))).undecided(),
     optional("service_account_name", Type::String),
     optional("share_process_namespace", Type::Bool),
@@ -106,8 +94,8 @@ static POD_PROPERTIES: Block = Block::new(&[
 ]);
 
 static RESOURCES: Block = Block::new(&[
-    optional("limits", Type::Map(&Type::String)),
-    optional("requests", Type::Map(&Type::String)),
+    optional("limits", Type::Map(&Type::String)).undecided(),
+    optional("requests", Type::Map(&Type::String)).undecided(),
 ]);
 
 static RETRY_STRATEGY: Block = Block::new(&[
@@ -124,9 +112,9 @@ static SECURITY_CONTEXT: Block = Block::new(&[
     optional("allow_privilege_escalation", Type::Bool),
     optional("privileged", Type::Bool),
     optional("read_only_root_file_system", Type::Bool),
-    optional("run_as_group", Type::Number),
+    optional("run_as_group", Type::Number).undecided(),
     optional("run_as_non_root", Type::Bool),
-    optional("run_as_user", Type::Number),
+    optional("run_as_user", Type::Number).undecided(),
 ]);
 
 static TIMEOUT: Block = Block::new(&[

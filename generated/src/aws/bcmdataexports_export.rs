@@ -31,7 +31,7 @@ static EXPORT: Block = Block::new(&[
     optional("destination_configurations", Type::List(&Type::Block(&DESTINATION_CONFIGURATIONS))),
     output("export_arn", Type::String),
     required("name", Type::String).replaces(),
-    optional("refresh_cadence", Type::List(&Type::Block(&REFRESH_CADENCE))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
+    optional("refresh_cadence", Type::List(&Type::Block(&REFRESH_CADENCE))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]).undecided(),
 ]);
 
 static REFRESH_CADENCE: Block = Block::new(&[

@@ -123,6 +123,6 @@ static WORDS_CONFIG: Block = Block::new(&[
 ]);
 
 static WORD_POLICY_CONFIG: Block = Block::new(&[
-    optional("managed_word_lists_config", Type::List(&Type::Block(&MANAGED_WORD_LISTS_CONFIG))),
+    optional("managed_word_lists_config", Type::List(&Type::Block(&MANAGED_WORD_LISTS_CONFIG))).undecided(),
     optional("words_config", Type::List(&Type::Block(&WORDS_CONFIG))),
 ]);

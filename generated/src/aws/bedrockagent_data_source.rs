@@ -125,7 +125,7 @@ static S3_LOCATION: Block = Block::new(&[
 
 static SALESFORCE_CONFIGURATION: Block = Block::new(&[
     optional("crawler_configuration", Type::List(&Type::Block(&CRAWLER_CONFIGURATION))),
-    optional("source_configuration", Type::List(&Type::Block(&SALESFORCE_CONFIGURATION_SOURCE_CONFIGURATION))),
+    optional("source_configuration", Type::List(&Type::Block(&SALESFORCE_CONFIGURATION_SOURCE_CONFIGURATION))).undecided(),
 ]);
 
 static SALESFORCE_CONFIGURATION_SOURCE_CONFIGURATION: Block = Block::new(&[

@@ -180,7 +180,7 @@ static OUTPUT: Block = Block::new(&[
 
 static PROMPT: Block = Block::new(&[
     optional("guardrail_configuration", Type::List(&Type::Block(&GUARDRAIL_CONFIGURATION))),
-    optional("source_configuration", Type::List(&Type::Block(&SOURCE_CONFIGURATION))),
+    optional("source_configuration", Type::List(&Type::Block(&SOURCE_CONFIGURATION))).undecided(),
 ]);
 
 static RETRIEVAL: Block = Block::new(&[
@@ -196,8 +196,8 @@ static SERVICE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static SOURCE_CONFIGURATION: Block = Block::new(&[
-    optional("inline", Type::List(&Type::Block(&INLINE))),
-    optional("resource", Type::List(&Type::Block(&SOURCE_CONFIGURATION_RESOURCE))),
+    optional("inline", Type::List(&Type::Block(&INLINE))).undecided(),
+    optional("resource", Type::List(&Type::Block(&SOURCE_CONFIGURATION_RESOURCE))).undecided(),
 ]);
 
 static SOURCE_CONFIGURATION_RESOURCE: Block = Block::new(&[

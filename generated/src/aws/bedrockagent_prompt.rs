@@ -67,7 +67,7 @@ static INPUT_VARIABLE: Block = Block::new(&[
 ]);
 
 static MESSAGE: Block = Block::new(&[
-    optional("content", Type::List(&Type::Block(&SYSTEM))),
+    optional("content", Type::List(&Type::Block(&SYSTEM))).undecided(),
     required("role", Type::String),
 ]);
 
@@ -77,7 +77,7 @@ static METADATA: Block = Block::new(&[
 ]);
 
 static SYSTEM: Block = Block::new(&[
-    optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))),
+    optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))).undecided(),
     optional("text", Type::String),
 ]);
 
@@ -87,7 +87,7 @@ static TEMPLATE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static TEMPLATE_CONFIGURATION_TEXT: Block = Block::new(&[
-    optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))),
+    optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))).undecided(),
     optional("input_variable", Type::List(&Type::Block(&INPUT_VARIABLE))),
     required("text", Type::String),
 ]);
@@ -100,7 +100,7 @@ static TEXT: Block = Block::new(&[
 ]);
 
 static TOOL: Block = Block::new(&[
-    optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))),
+    optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))).undecided(),
     optional("tool_spec", Type::List(&Type::Block(&TOOL_SPEC))),
 ]);
 
@@ -115,7 +115,7 @@ static TOOL_CHOICE_TOOL: Block = Block::new(&[
 ]);
 
 static TOOL_CONFIGURATION: Block = Block::new(&[
-    optional("tool", Type::List(&Type::Block(&TOOL))),
+    optional("tool", Type::List(&Type::Block(&TOOL))).undecided(),
     optional("tool_choice", Type::List(&Type::Block(&TOOL_CHOICE))),
 ]);
 

@@ -76,7 +76,7 @@ static CUSTOM_JWT_AUTHORIZER: Block = Block::new(&[
     optional("allowed_audience", Type::Set(&Type::String)),
     optional("allowed_clients", Type::Set(&Type::String)),
     optional("allowed_scopes", Type::Set(&Type::String)),
-    optional("custom_claim", Type::Set(&Type::Block(&CUSTOM_CLAIM))),
+    optional("custom_claim", Type::Set(&Type::Block(&CUSTOM_CLAIM))).undecided(),
     required("discovery_url", Type::String),
 ]);
 

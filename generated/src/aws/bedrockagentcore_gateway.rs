@@ -10,7 +10,7 @@ static FIELDS: Block = Block::new(&[
     optional("authorizer_configuration", Type::List(&Type::Block(&AUTHORIZER_CONFIGURATION))),
     required("authorizer_type", Type::String).replaces(),
     optional("description", Type::String),
-    optional("exception_level", Type::String),
+    optional("exception_level", Type::String).undecided(),
     output("gateway_arn", Type::String),
     output("gateway_id", Type::String),
     output("gateway_url", Type::String),
@@ -51,7 +51,7 @@ static CUSTOM_JWT_AUTHORIZER: Block = Block::new(&[
     optional("allowed_audience", Type::Set(&Type::String)),
     optional("allowed_clients", Type::Set(&Type::String)),
     optional("allowed_scopes", Type::Set(&Type::String)),
-    optional("custom_claim", Type::Set(&Type::Block(&CUSTOM_CLAIM))),
+    optional("custom_claim", Type::Set(&Type::Block(&CUSTOM_CLAIM))).undecided(),
     required("discovery_url", Type::String),
 ]);
 
@@ -75,7 +75,7 @@ static LAMBDA: Block = Block::new(&[
 
 static MCP: Block = Block::new(&[
     optional("instructions", Type::String),
-    optional("search_type", Type::String),
+    optional("search_type", Type::String).undecided(),
     optional("supported_versions", Type::Set(&Type::String)),
 ]);
 

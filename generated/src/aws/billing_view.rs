@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static DATA_FILTER_EXPRESSION: Block = Block::new(&[
-    optional("dimensions", Type::List(&Type::Block(&DIMENSIONS))),
+    optional("dimensions", Type::List(&Type::Block(&DIMENSIONS))).undecided(),
     optional("tags", Type::List(&Type::Block(&TAGS))),
     optional("time_range", Type::List(&Type::Block(&TIME_RANGE))),
 ]);

@@ -42,17 +42,29 @@ static FIELDS: Block = Block::new(&[
 
 static AND: Block = Block::new(&[
     optional("and", Type::List(&Type::Block(&AND_AND))),
-    optional("cost_categories", Type::List(&Type::Block(&COST_CATEGORIES))),
-    optional("dimensions", Type::List(&Type::Block(&DIMENSIONS))),
+    optional("cost_categories", Type::List(&Type::Block(&AND_COST_CATEGORIES))),
+    optional("dimensions", Type::List(&Type::Block(&AND_DIMENSIONS))),
     optional("not", Type::List(&Type::Block(&AND_AND))),
     optional("or", Type::List(&Type::Block(&AND_AND))),
-    optional("tags", Type::List(&Type::Block(&COST_CATEGORIES))),
+    optional("tags", Type::List(&Type::Block(&AND_COST_CATEGORIES))),
 ]);
 
 static AND_AND: Block = Block::new(&[
     optional("cost_categories", Type::List(&Type::Block(&COST_CATEGORIES))),
     optional("dimensions", Type::List(&Type::Block(&DIMENSIONS))),
     optional("tags", Type::List(&Type::Block(&COST_CATEGORIES))),
+]);
+
+static AND_COST_CATEGORIES: Block = Block::new(&[
+    optional("key", Type::String),
+    optional("match_options", Type::List(&Type::String)),
+    optional("values", Type::List(&Type::String)),
+]);
+
+static AND_DIMENSIONS: Block = Block::new(&[
+    required("key", Type::String),
+    optional("match_options", Type::List(&Type::String)),
+    required("values", Type::List(&Type::String)),
 ]);
 
 static AUTO_ADJUST_DATA: Block = Block::new(&[
@@ -63,7 +75,7 @@ static AUTO_ADJUST_DATA: Block = Block::new(&[
 
 static COST_CATEGORIES: Block = Block::new(&[
     optional("key", Type::String),
-    optional("match_options", Type::List(&Type::String)),
+    optional("match_options", Type::List(&Type::String)).undecided(),
     optional("values", Type::List(&Type::String)),
 ]);
 
@@ -88,7 +100,7 @@ static COST_TYPES: Block = Block::new(&[
 
 static DIMENSIONS: Block = Block::new(&[
     required("key", Type::String),
-    optional("match_options", Type::List(&Type::String)),
+    optional("match_options", Type::List(&Type::String)).undecided(),
     required("values", Type::List(&Type::String)),
 ]);
 

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     optional("inferred_workload_types", Type::String),
     computed("look_back_period", Type::String),
-    optional("preferred_resource", Type::List(&Type::Block(&PREFERRED_RESOURCE))),
+    optional("preferred_resource", Type::List(&Type::Block(&PREFERRED_RESOURCE))).undecided(),
     computed("region", Type::String).replaces(),
     required("resource_type", Type::String).replaces(),
     optional("savings_estimation_mode", Type::String),

@@ -129,7 +129,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static BLUE_GREEN_UPDATE: Block = Block::new(&[
-    optional("enabled", Type::Bool),
+    optional("enabled", Type::Bool).undecided().exact(),
 ]);
 
 static LISTENER_ENDPOINT: Block = Block::new(&[

@@ -69,7 +69,7 @@ static CSV: Block = Block::new(&[
 
 static GLOBAL_SECONDARY_INDEX: Block = Block::new(&[
     computed("hash_key", Type::String).undecided(),
-    computed("key_schema", Type::List(&Type::Block(&KEY_SCHEMA))),
+    computed("key_schema", Type::List(&Type::Block(&KEY_SCHEMA))).undecided(),
     required("name", Type::String),
     optional("non_key_attributes", Type::Set(&Type::String)),
     optional("on_demand_throughput", Type::List(&Type::Block(&ON_DEMAND_THROUGHPUT))),

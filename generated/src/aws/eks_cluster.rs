@@ -58,7 +58,7 @@ static CERTIFICATE_AUTHORITY: Block = Block::new(&[
 ]);
 
 static COMPUTE_CONFIG: Block = Block::new(&[
-    computed("enabled", Type::Bool),
+    computed("enabled", Type::Bool).undecided(),
     optional("node_pools", Type::Set(&Type::String)),
     optional("node_role_arn", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set))]),
 ]);
@@ -72,7 +72,7 @@ static CONTROL_PLANE_SCALING_CONFIG: Block = Block::new(&[
 ]);
 
 static ELASTIC_LOAD_BALANCING: Block = Block::new(&[
-    computed("enabled", Type::Bool),
+    computed("enabled", Type::Bool).undecided(),
 ]);
 
 static ENCRYPTION_CONFIG: Block = Block::new(&[

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("at_rest_encryption_enabled", Type::String).replaces(),
     optional("auth_token", Type::String).sensitive(),
-    optional("auth_token_update_strategy", Type::String),
+    optional("auth_token_update_strategy", Type::String).undecided(),
     computed("auto_minor_version_upgrade", Type::String),
     optional("automatic_failover_enabled", Type::Bool).default("false"),
     output("cluster_enabled", Type::Bool),
@@ -79,13 +79,13 @@ static LOG_DELIVERY_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static NODE_GROUP_CONFIGURATION: Block = Block::new(&[
-    optional("node_group_id", Type::String),
+    optional("node_group_id", Type::String).undecided().exact(),
     computed("primary_availability_zone", Type::String).undecided(),
     computed("primary_outpost_arn", Type::String).undecided(),
     computed("replica_availability_zones", Type::List(&Type::String)).undecided(),
-    optional("replica_count", Type::Number).undecided(),
+    optional("replica_count", Type::Number).undecided().exact(),
     computed("replica_outpost_arns", Type::List(&Type::String)).undecided(),
-    optional("slots", Type::String).undecided(),
+    optional("slots", Type::String).undecided().exact(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

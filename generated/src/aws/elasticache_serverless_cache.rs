@@ -33,7 +33,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CACHE_USAGE_LIMITS: Block = Block::new(&[
-    optional("data_storage", Type::List(&Type::Block(&DATA_STORAGE))),
+    optional("data_storage", Type::List(&Type::Block(&DATA_STORAGE))).undecided(),
     optional("ecpu_per_second", Type::List(&Type::Block(&ECPU_PER_SECOND))),
 ]);
 

@@ -71,7 +71,7 @@ static FILTER_CRITERIA: Block = Block::new(&[
     optional("port_range", Type::Set(&Type::Block(&PORT_RANGE))),
     optional("related_vulnerabilities", Type::Set(&Type::Block(&AWS_ACCOUNT_ID))),
     optional("resource_id", Type::Set(&Type::Block(&AWS_ACCOUNT_ID))),
-    optional("resource_tags", Type::Set(&Type::Block(&RESOURCE_TAGS))),
+    optional("resource_tags", Type::Set(&Type::Block(&RESOURCE_TAGS))).undecided(),
     optional("resource_type", Type::Set(&Type::Block(&AWS_ACCOUNT_ID))),
     optional("severity", Type::Set(&Type::Block(&AWS_ACCOUNT_ID))),
     optional("title", Type::Set(&Type::Block(&AWS_ACCOUNT_ID))),

@@ -18,6 +18,6 @@ static FIELDS: Block = Block::new(&[
     optional("status", Type::String).default(r#""ACTIVE""#),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    optional("token_key_name", Type::String),
-    optional("token_signing_public_keys", Type::Map(&Type::String)).sensitive(),
+    optional("token_key_name", Type::String).undecided(),
+    optional("token_signing_public_keys", Type::Map(&Type::String)).sensitive().undecided(),
 ]);

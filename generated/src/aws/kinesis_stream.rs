@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("retention_period", Type::Number).default("24"),
-    optional("shard_count", Type::Number),
+    optional("shard_count", Type::Number).undecided(),
     optional("shard_level_metrics", Type::Set(&Type::String)),
     computed("stream_mode_details", Type::List(&Type::Block(&STREAM_MODE_DETAILS))),
     optional("tags", Type::Map(&Type::String)),
@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static STREAM_MODE_DETAILS: Block = Block::new(&[
-    required("stream_mode", Type::String),
+    required("stream_mode", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

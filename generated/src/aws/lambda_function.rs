@@ -52,7 +52,7 @@ static FIELDS: Block = Block::new(&[
     optional("reserved_concurrent_executions", Type::Number).default("-1"),
     output("response_streaming_invoke_arn", Type::String),
     required("role", Type::String),
-    optional("runtime", Type::String),
+    optional("runtime", Type::String).undecided(),
     optional("s3_bucket", Type::String),
     optional("s3_key", Type::String),
     optional("s3_object_version", Type::String),

@@ -211,7 +211,7 @@ static FAILURE_CONDITIONAL_CONDITIONAL_BRANCH: Block = Block::new(&[
 ]);
 
 static FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_NEXT_STEP: Block = Block::new(&[
-    optional("dialog_action", Type::List(&Type::Block(&NEXT_STEP_DIALOG_ACTION))),
+    optional("dialog_action", Type::List(&Type::Block(&NEXT_STEP_DIALOG_ACTION))).undecided(),
     optional("intent", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP_INTENT))),
     optional("session_attributes", Type::Map(&Type::String)),
 ]);

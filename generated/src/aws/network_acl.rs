@@ -15,19 +15,19 @@ static FIELDS: Block = Block::new(&[
     output("owner_id", Type::String),
     computed("region", Type::String).replaces(),
     computed("subnet_ids", Type::Set(&Type::String)),
-    optional("tags", Type::Map(&Type::String)),
+    optional("tags", Type::Map(&Type::String)).undecided(),
     computed("tags_all", Type::Map(&Type::String)),
     required("vpc_id", Type::String).replaces(),
 ]);
 
 static EGRESS: Block = Block::new(&[
-    optional("action", Type::String),
+    optional("action", Type::String).undecided(),
     optional("cidr_block", Type::String),
-    optional("from_port", Type::Number),
-    optional("icmp_code", Type::Number),
-    optional("icmp_type", Type::Number),
+    optional("from_port", Type::Number).undecided(),
+    optional("icmp_code", Type::Number).undecided(),
+    optional("icmp_type", Type::Number).undecided(),
     optional("ipv6_cidr_block", Type::String),
     optional("protocol", Type::String).undecided(),
-    optional("rule_no", Type::Number),
-    optional("to_port", Type::Number),
+    optional("rule_no", Type::Number).undecided(),
+    optional("to_port", Type::Number).undecided(),
 ]);

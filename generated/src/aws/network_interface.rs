@@ -37,7 +37,7 @@ static FIELDS: Block = Block::new(&[
     output("owner_id", Type::String),
     output("private_dns_name", Type::String),
     computed("private_ip", Type::String),
-    computed("private_ip_list", Type::List(&Type::String)),
+    computed("private_ip_list", Type::List(&Type::String)).undecided(),
     optional("private_ip_list_enabled", Type::Bool).default("false"),
     computed("private_ips", Type::Set(&Type::String)).replaces(),
     computed("private_ips_count", Type::Number),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static LOGGING_CONFIGURATION: Block = Block::new(&[
-    required("log_destination_config", Type::Set(&Type::Block(&LOG_DESTINATION_CONFIG))),
+    required("log_destination_config", Type::Set(&Type::Block(&LOG_DESTINATION_CONFIG))).undecided(),
 ]);
 
 static LOG_DESTINATION_CONFIG: Block = Block::new(&[

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
 
 static TARGET: Block = Block::new(&[
     required("region", Type::String),
-    optional("target_identifier", Type::List(&Type::Block(&TARGET_IDENTIFIER))),
+    optional("target_identifier", Type::List(&Type::Block(&TARGET_IDENTIFIER))).undecided(),
 ]);
 
 static TARGET_ID: Block = Block::new(&[

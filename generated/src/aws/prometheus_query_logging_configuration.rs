@@ -18,7 +18,7 @@ static CLOUDWATCH_LOGS: Block = Block::new(&[
 ]);
 
 static DESTINATION: Block = Block::new(&[
-    optional("cloudwatch_logs", Type::List(&Type::Block(&CLOUDWATCH_LOGS))),
+    optional("cloudwatch_logs", Type::List(&Type::Block(&CLOUDWATCH_LOGS))).undecided(),
     optional("filters", Type::List(&Type::Block(&FILTERS))),
 ]);
 

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     computed("default_view", Type::Bool).default("false"),
     optional("filters", Type::List(&Type::Block(&FILTERS))),
     output("id", Type::String),
-    optional("included_property", Type::List(&Type::Block(&INCLUDED_PROPERTY))),
+    optional("included_property", Type::List(&Type::Block(&INCLUDED_PROPERTY))).undecided(),
     required("name", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     computed("scope", Type::String),

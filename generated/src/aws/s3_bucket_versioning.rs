@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
 
 static VERSIONING_CONFIGURATION: Block = Block::new(&[
     computed("mfa_delete", Type::String),
-    required("status", Type::String),
+    required("status", Type::String).undecided(),
 ]);
 
 #[test]

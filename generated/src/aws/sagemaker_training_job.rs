@@ -42,7 +42,7 @@ static FIELDS: Block = Block::new(&[
     optional("infra_check_config", Type::List(&Type::Block(&INFRA_CHECK_CONFIG))),
     optional("input_data_config", Type::List(&Type::Block(&INPUT_DATA_CONFIG))).replaces_when(&[Condition::Added]),
     optional("mlflow_config", Type::List(&Type::Block(&MLFLOW_CONFIG))).replaces_when(&[Condition::Added]),
-    optional("model_package_config", Type::List(&Type::Block(&MODEL_PACKAGE_CONFIG))),
+    optional("model_package_config", Type::List(&Type::Block(&MODEL_PACKAGE_CONFIG))).undecided(),
     optional("output_data_config", Type::List(&Type::Block(&OUTPUT_DATA_CONFIG))).replaces_when(&[Condition::Added]),
     optional("profiler_config", Type::List(&Type::Block(&PROFILER_CONFIG))),
     optional("profiler_rule_configurations", Type::List(&Type::Block(&PROFILER_RULE_CONFIGURATIONS))),

@@ -40,7 +40,7 @@ static CONFIDENCE: Block = Block::new(&[
 ]);
 
 static CREATED_AT: Block = Block::new(&[
-    optional("date_range", Type::List(&Type::Block(&DATE_RANGE))),
+    optional("date_range", Type::List(&Type::Block(&DATE_RANGE))).undecided(),
     optional("end", Type::String),
     optional("start", Type::String),
 ]);

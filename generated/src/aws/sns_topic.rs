@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     optional("archive_policy", Type::String).undecided().insensitive(&[Kind::Json]),
     output("arn", Type::String),
     output("beginning_archive_time", Type::String),
-    optional("content_based_deduplication", Type::Bool).default("false"),
+    optional("content_based_deduplication", Type::Bool).undecided().default("false"),
     optional("delivery_policy", Type::String).insensitive(&[Kind::Json]),
     optional("display_name", Type::String),
     computed("fifo_throughput_scope", Type::String).undecided(),

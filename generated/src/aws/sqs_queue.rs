@@ -20,7 +20,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sqs_queue", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    optional("content_based_deduplication", Type::Bool).default("false"),
+    optional("content_based_deduplication", Type::Bool).undecided().default("false"),
     computed("deduplication_scope", Type::String),
     optional("delay_seconds", Type::Number).default("0"),
     optional("fifo_queue", Type::Bool).replaces().default("false"),

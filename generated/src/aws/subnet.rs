@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ipv4_ipam_pool_id", Type::String).replaces(),
     optional("ipv4_netmask_length", Type::Number).replaces(),
-    computed("ipv6_cidr_block", Type::String),
+    computed("ipv6_cidr_block", Type::String).undecided(),
     output("ipv6_cidr_block_association_id", Type::String),
     optional("ipv6_ipam_pool_id", Type::String).replaces(),
     optional("ipv6_native", Type::Bool).replaces().default("false"),

@@ -7,7 +7,7 @@ pub static RESOURCE: Resource = Resource::new("aws_timestreaminfluxdb_db_cluster
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("allocated_storage", Type::Number),
+    optional("allocated_storage", Type::Number).undecided(),
     output("arn", Type::String),
     optional("bucket", Type::String).replaces(),
     required("db_instance_type", Type::String),
@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     output("influx_auth_parameters_secret_arn", Type::String),
     optional("log_delivery_configuration", Type::List(&Type::Block(&LOG_DELIVERY_CONFIGURATION))),
-    optional("maintenance_schedule", Type::List(&Type::Block(&MAINTENANCE_SCHEDULE))),
+    optional("maintenance_schedule", Type::List(&Type::Block(&MAINTENANCE_SCHEDULE))).undecided(),
     required("name", Type::String).replaces(),
     computed("network_type", Type::String).replaces(),
     optional("organization", Type::String).replaces(),

@@ -141,7 +141,7 @@ static TIMEOUTS: Block = Block::new(&[
 
 static TIMESTREAM_CONFIGURATION: Block = Block::new(&[
     required("database_name", Type::String),
-    optional("dimension_mapping", Type::List(&Type::Block(&DIMENSION_MAPPING))),
+    optional("dimension_mapping", Type::List(&Type::Block(&DIMENSION_MAPPING))).undecided(),
     optional("measure_name_column", Type::String),
     optional("mixed_measure_mapping", Type::List(&Type::Block(&MIXED_MEASURE_MAPPING))),
     optional("multi_measure_mappings", Type::List(&Type::Block(&MULTI_MEASURE_MAPPINGS))),

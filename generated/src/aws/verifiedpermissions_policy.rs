@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static DEFINITION: Block = Block::new(&[
-    optional("static", Type::List(&Type::Block(&STATIC))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),
+    optional("static", Type::List(&Type::Block(&STATIC))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]).undecided(),
     optional("template_linked", Type::List(&Type::Block(&TEMPLATE_LINKED))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set))), Condition::Added]),
 ]);
 

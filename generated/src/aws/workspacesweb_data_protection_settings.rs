@@ -42,7 +42,7 @@ static INLINE_REDACTION_PATTERN: Block = Block::new(&[
     optional("custom_pattern", Type::List(&Type::Block(&CUSTOM_PATTERN))),
     optional("enforced_urls", Type::List(&Type::String)),
     optional("exempt_urls", Type::List(&Type::String)),
-    optional("redaction_place_holder", Type::List(&Type::Block(&REDACTION_PLACE_HOLDER))),
+    optional("redaction_place_holder", Type::List(&Type::Block(&REDACTION_PLACE_HOLDER))).undecided(),
 ]);
 
 static REDACTION_PLACE_HOLDER: Block = Block::new(&[

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("request", Type::List(&Type::Block(&REQUEST))),
     required("resource_group_name", Type::String).replaces(),
     optional("response", Type::List(&Type::Block(&RESPONSE))),
-    optional("template_parameter", Type::List(&Type::Block(&TEMPLATE_PARAMETER))),
+    optional("template_parameter", Type::List(&Type::Block(&TEMPLATE_PARAMETER))).undecided(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("url_template", Type::String),
 ]);

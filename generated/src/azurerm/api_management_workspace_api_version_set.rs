@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("version_header_name", Type::String),
     optional("version_query_name", Type::String),
-    required("versioning_scheme", Type::String),
+    required("versioning_scheme", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -257,11 +257,11 @@ static PROBE: Block = Block::new(&[
     optional("minimum_servers", Type::Number),
     required("name", Type::String),
     optional("path", Type::String),
-    optional("pick_host_name_from_backend_http_settings", Type::Bool),
+    optional("pick_host_name_from_backend_http_settings", Type::Bool).undecided(),
     optional("port", Type::Number),
-    required("protocol", Type::String),
-    optional("proxy_protocol_header_enabled", Type::Bool),
-    required("timeout", Type::Number),
+    required("protocol", Type::String).undecided(),
+    optional("proxy_protocol_header_enabled", Type::Bool).undecided(),
+    required("timeout", Type::Number).undecided(),
     required("unhealthy_threshold", Type::Number),
 ]);
 
@@ -329,8 +329,8 @@ static ROUTING_RULE: Block = Block::new(&[
 
 static SKU: Block = Block::new(&[
     optional("capacity", Type::Number),
-    required("name", Type::String),
-    required("tier", Type::String),
+    required("name", Type::String).undecided(),
+    required("tier", Type::String).undecided(),
 ]);
 
 static SSL_CERTIFICATE: Block = Block::new(&[

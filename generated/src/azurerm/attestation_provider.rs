@@ -13,14 +13,14 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),
-    optional("open_enclave_policy_base64", Type::String),
+    optional("open_enclave_policy_base64", Type::String).undecided(),
     optional("policy_signing_certificate_data", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    optional("sev_snp_policy_base64", Type::String),
-    optional("sgx_enclave_policy_base64", Type::String),
+    optional("sev_snp_policy_base64", Type::String).undecided(),
+    optional("sgx_enclave_policy_base64", Type::String).undecided(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("tpm_policy_base64", Type::String),
+    optional("tpm_policy_base64", Type::String).undecided(),
     output("trust_model", Type::String),
 ]);
 

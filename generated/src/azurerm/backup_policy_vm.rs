@@ -49,7 +49,7 @@ static ARCHIVED_RESTORE_POINT: Block = Block::new(&[
 ]);
 
 static BACKUP: Block = Block::new(&[
-    required("frequency", Type::String),
+    required("frequency", Type::String).undecided(),
     optional("hour_duration", Type::Number),
     optional("hour_interval", Type::Number),
     required("time", Type::String),

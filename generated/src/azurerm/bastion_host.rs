@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("scale_units", Type::Number).default("2"),
     optional("session_recording_enabled", Type::Bool).default("false"),
     optional("shareable_link_enabled", Type::Bool).default("false"),
-    optional("sku", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""Basic""#)).to(Test::Equals(r#""Developer""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Developer""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""Developer""#)))]).default(r#""Basic""#),
+    optional("sku", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""Basic""#)).to(Test::Equals(r#""Developer""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Standard""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""Basic""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Basic""#))), Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Developer""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""Developer""#)))]).default(r#""Basic""#),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("tunneling_enabled", Type::Bool).default("false"),

@@ -25,11 +25,11 @@ static FIELDS: Block = Block::new(&[
 
 static CIPHER_SUITE: Block = Block::new(&[
     optional("custom_ciphers", Type::List(&Type::Block(&CUSTOM_CIPHERS))),
-    required("type", Type::String),
+    required("type", Type::String).undecided(),
 ]);
 
 static CUSTOM_CIPHERS: Block = Block::new(&[
-    optional("tls12", Type::Set(&Type::String)),
+    optional("tls12", Type::Set(&Type::String)).undecided(),
     computed("tls13", Type::Set(&Type::String)).undecided(),
 ]);
 
@@ -44,6 +44,6 @@ static TLS: Block = Block::new(&[
     computed("cdn_frontdoor_secret_id", Type::String),
     optional("certificate_type", Type::String).default(r#""ManagedCertificate""#),
     optional("cipher_suite", Type::List(&Type::Block(&CIPHER_SUITE))),
-    computed("minimum_tls_version", Type::String),
+    computed("minimum_tls_version", Type::String).undecided(),
     computed("minimum_version", Type::String),
 ]);

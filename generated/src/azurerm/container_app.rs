@@ -182,8 +182,8 @@ static REGISTRY: Block = Block::new(&[
 ]);
 
 static SECRET: Block = Block::new(&[
-    optional("identity", Type::String),
-    optional("key_vault_secret_id", Type::String),
+    optional("identity", Type::String).undecided(),
+    optional("key_vault_secret_id", Type::String).undecided(),
     required("name", Type::String),
     optional("value", Type::String).sensitive(),
 ]);

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("internal_load_balancer_enabled", Type::Bool).replaces().default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("log_analytics_workspace_id", Type::String),
-    computed("logs_destination", Type::String),
+    computed("logs_destination", Type::String).undecided(),
     optional("mutual_tls_enabled", Type::Bool).default("false"),
     required("name", Type::String).replaces(),
     output("platform_reserved_cidr", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("data_endpoint_host_names", Type::Set(&Type::String)),
     computed("encryption", Type::List(&Type::Block(&ENCRYPTION))),
     optional("export_policy_enabled", Type::Bool).default("true"),
-    optional("georeplications", Type::List(&Type::Block(&GEOREPLICATIONS))),
+    optional("georeplications", Type::List(&Type::Block(&GEOREPLICATIONS))).undecided(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("is_system_task", Type::Bool).replaces().default("false"),
     optional("log_template", Type::String),
     required("name", Type::String).replaces(),
-    optional("platform", Type::List(&Type::Block(&PLATFORM))),
+    optional("platform", Type::List(&Type::Block(&PLATFORM))).undecided(),
     optional("registry_credential", Type::List(&Type::Block(&REGISTRY_CREDENTIAL))),
     optional("source_trigger", Type::List(&Type::Block(&SOURCE_TRIGGER))),
     optional("tags", Type::Map(&Type::String)),

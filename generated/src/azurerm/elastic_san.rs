@@ -8,8 +8,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san", &FIELDS)
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("base_size_in_tib", Type::Number),
-    optional("extended_size_in_tib", Type::Number),
+    required("base_size_in_tib", Type::Number).undecided(),
+    optional("extended_size_in_tib", Type::Number).undecided(),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),

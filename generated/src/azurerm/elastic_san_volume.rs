@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     optional("create_source", Type::List(&Type::Block(&CREATE_SOURCE))).replaces(),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("size_in_gib", Type::Number),
+    required("size_in_gib", Type::Number).undecided(),
     output("target_iqn", Type::String),
     output("target_portal_hostname", Type::String),
     output("target_portal_port", Type::Number),

@@ -85,7 +85,7 @@ static FORWARDING_CONFIGURATION: Block = Block::new(&[
     required("backend_pool_name", Type::String).undecided(),
     optional("cache_duration", Type::String),
     optional("cache_enabled", Type::Bool).default("false"),
-    optional("cache_query_parameter_strip_directive", Type::String).default(r#""StripAll""#),
+    optional("cache_query_parameter_strip_directive", Type::String).undecided().default(r#""StripAll""#),
     optional("cache_query_parameters", Type::List(&Type::String)),
     optional("cache_use_dynamic_compression", Type::Bool).default("false"),
     optional("custom_forwarding_path", Type::String),
@@ -114,11 +114,11 @@ static ROUTING_RULE: Block = Block::new(&[
     required("accepted_protocols", Type::List(&Type::String)),
     optional("enabled", Type::Bool).default("true"),
     optional("forwarding_configuration", Type::List(&Type::Block(&FORWARDING_CONFIGURATION))),
-    required("frontend_endpoints", Type::List(&Type::String)),
+    required("frontend_endpoints", Type::List(&Type::String)).undecided(),
     output("id", Type::String),
     required("name", Type::String),
     required("patterns_to_match", Type::List(&Type::String)),
-    optional("redirect_configuration", Type::List(&Type::Block(&REDIRECT_CONFIGURATION))),
+    optional("redirect_configuration", Type::List(&Type::Block(&REDIRECT_CONFIGURATION))).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

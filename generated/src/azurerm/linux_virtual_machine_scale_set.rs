@@ -164,8 +164,8 @@ static IP_TAG: Block = Block::new(&[
 ]);
 
 static NETWORK_INTERFACE: Block = Block::new(&[
-    optional("auxiliary_mode", Type::String).in_place(),
-    optional("auxiliary_sku", Type::String).in_place(),
+    optional("auxiliary_mode", Type::String).in_place().undecided(),
+    optional("auxiliary_sku", Type::String).in_place().undecided(),
     optional("dns_servers", Type::List(&Type::String)).in_place(),
     optional("enable_accelerated_networking", Type::Bool).in_place().default("false"),
     optional("enable_ip_forwarding", Type::Bool).in_place().default("false"),

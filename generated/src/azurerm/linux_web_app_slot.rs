@@ -67,7 +67,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("virtual_network_backup_restore_enabled", Type::Bool).default("false"),
     optional("virtual_network_subnet_id", Type::String),
-    optional("vnet_image_pull_enabled", Type::Bool).default("false"),
+    optional("vnet_image_pull_enabled", Type::Bool).undecided().default("false"),
     optional("webdeploy_publish_basic_authentication_enabled", Type::Bool).default("true"),
     computed("zip_deploy_file", Type::String),
 ]);

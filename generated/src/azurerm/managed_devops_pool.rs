@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("maximum_concurrency", Type::Number),
+    required("maximum_concurrency", Type::Number).undecided(),
     required("name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("stateful_agent", Type::List(&Type::Block(&STATEFUL_AGENT))),
@@ -42,12 +42,12 @@ static AUTOMATIC_RESOURCE_PREDICTION: Block = Block::new(&[
 ]);
 
 static AZURE_DEVOPS_ORGANIZATION: Block = Block::new(&[
-    required("organization", Type::List(&Type::Block(&ORGANIZATION))),
+    required("organization", Type::List(&Type::Block(&ORGANIZATION))).undecided(),
     optional("permission", Type::List(&Type::Block(&PERMISSION))).replaces(),
 ]);
 
 static FRIDAY_SCHEDULE: Block = Block::new(&[
-    required("count", Type::Number),
+    required("count", Type::Number).undecided(),
     required("time", Type::String),
 ]);
 
@@ -71,19 +71,19 @@ static KEY_VAULT_MANAGEMENT: Block = Block::new(&[
 ]);
 
 static MANUAL_RESOURCE_PREDICTION: Block = Block::new(&[
-    optional("all_week_schedule", Type::Number),
-    optional("friday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))),
-    optional("monday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))),
-    optional("saturday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))),
-    optional("sunday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))),
-    optional("thursday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))),
+    optional("all_week_schedule", Type::Number).undecided(),
+    optional("friday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))).undecided(),
+    optional("monday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))).undecided(),
+    optional("saturday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))).undecided(),
+    optional("sunday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))).undecided(),
+    optional("thursday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))).undecided(),
     optional("time_zone_name", Type::String).default(r#""UTC""#),
-    optional("tuesday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))),
-    optional("wednesday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))),
+    optional("tuesday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))).undecided(),
+    optional("wednesday_schedule", Type::Set(&Type::Block(&FRIDAY_SCHEDULE))).undecided(),
 ]);
 
 static ORGANIZATION: Block = Block::new(&[
-    required("parallelism", Type::Number),
+    required("parallelism", Type::Number).undecided(),
     optional("projects", Type::List(&Type::String)),
     required("url", Type::String),
 ]);

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("create_mode", Type::String).replaces(),
     optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))).replaces(),
     optional("data_api_mode_enabled", Type::Bool).undecided().default("false"),
-    optional("high_availability_mode", Type::String),
+    optional("high_availability_mode", Type::String).undecided(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),

@@ -48,7 +48,7 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     computed("threat_detection_policy", Type::List(&Type::Block(&THREAT_DETECTION_POLICY))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("transparent_data_encryption_enabled", Type::Bool).default("true"),
+    optional("transparent_data_encryption_enabled", Type::Bool).undecided().default("true"),
     optional("transparent_data_encryption_key_automatic_rotation_enabled", Type::Bool).default("false"),
     optional("transparent_data_encryption_key_vault_key_id", Type::String),
     computed("zone_redundant", Type::Bool),

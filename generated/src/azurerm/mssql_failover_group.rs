@@ -27,7 +27,7 @@ static PARTNER_SERVER: Block = Block::new(&[
 
 static READ_WRITE_ENDPOINT_FAILOVER_POLICY: Block = Block::new(&[
     optional("grace_minutes", Type::Number),
-    required("mode", Type::String),
+    required("mode", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

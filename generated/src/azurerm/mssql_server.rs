@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("minimum_tls_version", Type::String).default(r#""1.2""#),
+    optional("minimum_tls_version", Type::String).undecided().default(r#""1.2""#),
     required("name", Type::String).replaces(),
     optional("outbound_network_restriction_enabled", Type::Bool).default("false"),
     computed("primary_user_assigned_identity_id", Type::String),

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("kerberos_enabled", Type::Bool).replaces(),
     computed("key_vault_private_endpoint_id", Type::String).replaces(),
-    optional("large_volume_enabled", Type::Bool).default("false"),
+    optional("large_volume_enabled", Type::Bool).undecided().default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("mount_ip_addresses", Type::List(&Type::String)),
     required("name", Type::String).replaces(),

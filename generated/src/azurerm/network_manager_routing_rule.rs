@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
 
 static DESTINATION: Block = Block::new(&[
     required("address", Type::String),
-    required("type", Type::String),
+    required("type", Type::String).undecided(),
 ]);
 
 static NEXT_HOP: Block = Block::new(&[

@@ -64,7 +64,7 @@ static PRIVATE_SERVICE_CONNECTION: Block = Block::new(&[
     optional("private_connection_resource_alias", Type::String).replaces(),
     optional("private_connection_resource_id", Type::String).replaces(),
     output("private_ip_address", Type::String),
-    optional("request_message", Type::String),
+    optional("request_message", Type::String).undecided(),
     optional("subresource_names", Type::List(&Type::String)).replaces(),
 ]);
 

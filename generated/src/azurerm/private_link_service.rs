@@ -33,7 +33,7 @@ static FIELDS: Block = Block::new(&[
 static NAT_IP_CONFIGURATION: Block = Block::new(&[
     required("name", Type::String),
     required("primary", Type::Bool),
-    optional("private_ip_address", Type::String),
+    optional("private_ip_address", Type::String).undecided(),
     optional("private_ip_address_version", Type::String).default(r#""IPv4""#),
     required("subnet_id", Type::String),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_cache", &FIELDS)
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("access_keys_authentication_enabled", Type::Bool).default("true"),
+    optional("access_keys_authentication_enabled", Type::Bool).undecided().default("true"),
     required("capacity", Type::Number),
     required("family", Type::String),
     output("hostname", Type::String),
@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
     output("secondary_access_key", Type::String).sensitive(),
     output("secondary_connection_string", Type::String).sensitive(),
     optional("shard_count", Type::Number),
-    required("sku_name", Type::String),
+    required("sku_name", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Standard""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""Basic""#)))]),
     output("ssl_port", Type::Number),
     optional("subnet_id", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("lb_rule", Type::List(&Type::Block(&LB_RULE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),
-    optional("node_type", Type::List(&Type::Block(&NODE_TYPE))),
+    optional("node_type", Type::List(&Type::Block(&NODE_TYPE))).undecided(),
     optional("password", Type::String).sensitive(),
     required("resource_group_name", Type::String).replaces(),
     optional("sku", Type::String).replaces().default(r#""Basic""#),

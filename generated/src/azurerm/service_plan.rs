@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     required("os_type", Type::String).replaces(),
     optional("per_site_scaling_enabled", Type::Bool).default("false"),
-    optional("premium_plan_auto_scale_enabled", Type::Bool).default("false"),
+    optional("premium_plan_auto_scale_enabled", Type::Bool).undecided().default("false"),
     output("reserved", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
     required("sku_name", Type::String),

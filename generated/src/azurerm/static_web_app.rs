@@ -18,11 +18,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("api_key", Type::String).sensitive(),
     optional("app_settings", Type::Map(&Type::String)),
-    optional("basic_auth", Type::List(&Type::Block(&BASIC_AUTH))),
+    optional("basic_auth", Type::List(&Type::Block(&BASIC_AUTH))).undecided(),
     optional("configuration_file_changes_enabled", Type::Bool).default("true"),
     output("default_host_name", Type::String),
     computed("id", Type::String),
-    optional("identity", Type::List(&Type::Block(&IDENTITY))),
+    optional("identity", Type::List(&Type::Block(&IDENTITY))).undecided(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),
     optional("preview_environments_enabled", Type::Bool).default("true"),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_container_immutab
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("immutability_period_in_days", Type::Number),
-    optional("locked", Type::Bool).default("false"),
+    optional("locked", Type::Bool).undecided().default("false"),
     optional("protected_append_writes_all_enabled", Type::Bool).default("false"),
     optional("protected_append_writes_enabled", Type::Bool).default("false"),
     required("storage_container_resource_manager_id", Type::String).replaces(),

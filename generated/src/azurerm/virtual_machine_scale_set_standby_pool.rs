@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
 
 static ELASTICITY_PROFILE: Block = Block::new(&[
     required("max_ready_capacity", Type::Number),
-    required("min_ready_capacity", Type::Number),
+    required("min_ready_capacity", Type::Number).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

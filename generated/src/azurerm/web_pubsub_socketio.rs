@@ -45,7 +45,7 @@ static IDENTITY: Block = Block::new(&[
 
 static SKU: Block = Block::new(&[
     optional("capacity", Type::Number).default("1"),
-    required("name", Type::String),
+    required("name", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -68,7 +68,7 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("virtual_network_backup_restore_enabled", Type::Bool).default("false"),
-    computed("virtual_network_image_pull_enabled", Type::Bool),
+    computed("virtual_network_image_pull_enabled", Type::Bool).undecided(),
     optional("virtual_network_subnet_id", Type::String),
     optional("webdeploy_publish_basic_authentication_enabled", Type::Bool).default("true"),
     computed("zip_deploy_file", Type::String),
@@ -456,6 +456,6 @@ static VIRTUAL_APPLICATION: Block = Block::new(&[
 ]);
 
 static VIRTUAL_DIRECTORY: Block = Block::new(&[
-    optional("physical_path", Type::String),
-    optional("virtual_path", Type::String),
+    optional("physical_path", Type::String).undecided().exact(),
+    optional("virtual_path", Type::String).undecided().exact(),
 ]);

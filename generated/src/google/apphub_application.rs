@@ -28,9 +28,9 @@ static FIELDS: Block = Block::new(&[
 
 static ATTRIBUTES: Block = Block::new(&[
     optional("business_owners", Type::List(&Type::Block(&BUSINESS_OWNERS))),
-    optional("criticality", Type::List(&Type::Block(&SCOPE))),
+    optional("criticality", Type::List(&Type::Block(&CRITICALITY))),
     optional("developer_owners", Type::List(&Type::Block(&BUSINESS_OWNERS))),
-    optional("environment", Type::List(&Type::Block(&SCOPE))),
+    optional("environment", Type::List(&Type::Block(&CRITICALITY))),
     optional("operator_owners", Type::List(&Type::Block(&BUSINESS_OWNERS))),
 ]);
 
@@ -39,8 +39,12 @@ static BUSINESS_OWNERS: Block = Block::new(&[
     required("email", Type::String),
 ]);
 
-static SCOPE: Block = Block::new(&[
+static CRITICALITY: Block = Block::new(&[
     required("type", Type::String),
+]);
+
+static SCOPE: Block = Block::new(&[
+    required("type", Type::String).undecided(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("grpc_tls_health_check", Type::List(&Type::Block(&GRPC_TLS_HEALTH_CHECK))),
     optional("healthy_threshold", Type::Number).default("2"),
     optional("http2_health_check", Type::List(&Type::Block(&HTTP2_HEALTH_CHECK))),
-    optional("http_health_check", Type::List(&Type::Block(&HTTP2_HEALTH_CHECK))),
+    optional("http_health_check", Type::List(&Type::Block(&HTTP_HEALTH_CHECK))),
     optional("https_health_check", Type::List(&Type::Block(&HTTP2_HEALTH_CHECK))),
     computed("id", Type::String),
     computed("log_config", Type::List(&Type::Block(&LOG_CONFIG))),
@@ -61,6 +61,16 @@ static HTTP2_HEALTH_CHECK: Block = Block::new(&[
     optional("port", Type::Number),
     optional("port_name", Type::String),
     optional("port_specification", Type::String),
+    optional("proxy_header", Type::String).default(r#""NONE""#),
+    optional("request_path", Type::String).default(r#""/""#),
+    optional("response", Type::String),
+]);
+
+static HTTP_HEALTH_CHECK: Block = Block::new(&[
+    optional("host", Type::String),
+    optional("port", Type::Number),
+    optional("port_name", Type::String),
+    optional("port_specification", Type::String).undecided(),
     optional("proxy_header", Type::String).default(r#""NONE""#),
     optional("request_path", Type::String).default(r#""/""#),
     optional("response", Type::String),

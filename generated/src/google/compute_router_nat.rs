@@ -15,7 +15,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_router_nat", &FIEL
 static FIELDS: Block = Block::new(&[
     computed("auto_network_tier", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    computed("drain_nat_ips", Type::Set(&Type::String)),
+    computed("drain_nat_ips", Type::Set(&Type::String)).undecided(),
     computed("enable_dynamic_port_allocation", Type::Bool),
     computed("enable_endpoint_independent_mapping", Type::Bool),
     computed("endpoint_types", Type::List(&Type::String)).replaces(),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_router_nat_address
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    optional("drain_nat_ips", Type::Set(&Type::String)),
+    optional("drain_nat_ips", Type::Set(&Type::String)).undecided(),
     computed("id", Type::String),
     required("nat_ips", Type::Set(&Type::String)),
     computed("project", Type::String).replaces(),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     optional("recaptcha_options_config", Type::List(&Type::Block(&RECAPTCHA_OPTIONS_CONFIG))),
-    computed("rule", Type::Set(&Type::Block(&RULE))),
+    computed("rule", Type::Set(&Type::Block(&RULE))).undecided(),
     output("self_link", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

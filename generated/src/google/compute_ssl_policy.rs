@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("min_tls_version", Type::String).default(r#""TLS_1_0""#),
     required("name", Type::String).replaces(),
-    optional("profile", Type::String).default(r#""COMPATIBLE""#),
+    optional("profile", Type::String).undecided().default(r#""COMPATIBLE""#),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

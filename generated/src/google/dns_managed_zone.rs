@@ -75,7 +75,7 @@ static PRIVATE_VISIBILITY_CONFIG: Block = Block::new(&[
 
 static TARGET_NAME_SERVERS: Block = Block::new(&[
     optional("domain_name", Type::String),
-    optional("forwarding_path", Type::String),
+    optional("forwarding_path", Type::String).undecided(),
     optional("ipv4_address", Type::String),
     optional("ipv6_address", Type::String),
 ]);

@@ -80,7 +80,7 @@ static BACKUP_CONFIGURATION: Block = Block::new(&[
     optional("binary_log_enabled", Type::Bool),
     optional("enabled", Type::Bool),
     optional("location", Type::String),
-    optional("point_in_time_recovery_enabled", Type::Bool),
+    optional("point_in_time_recovery_enabled", Type::Bool).undecided(),
     computed("start_time", Type::String),
     computed("transaction_log_retention_days", Type::Number),
 ]);

@@ -54,7 +54,7 @@ fn overlay(setup: &Setup) -> Result<PathBuf> {
     let folder = setup.scratch.join("renamed");
     let document = json!({"provider_schemas": {"big": {"resource_schemas": schemas}}});
     write(&folder.join("upstream/1.0.0.json"), document.to_string())?;
-    write(&folder.join("provider.toml"), RULES.to_owned())?;
+    write(&folder.join("provider.toml"), RULES)?;
     Ok(folder)
 }
 

@@ -165,7 +165,7 @@ fn an_empty_configuration_is_tried_where_no_network_can_be_reached() {
     let project = project(6);
     project.write("notes/needs_client", "").write("notes/takes_no_settings", "");
     let report = project.json(&format!("{PROBE} --only acme_slow"));
-    if column(&report["diagnostics"], "code").iter().any(|code| *code == "not-isolated") {
+    if column(&report["diagnostics"], "code").contains(&"not-isolated") {
         assert!(!project.read("notes/calls").contains("Configure"));
     } else {
         assert_eq!(facts(&project)["acme_slow"]["fields"]["note"]["change"], "in-place");

@@ -69,12 +69,9 @@ impl Exchange<'_> {
     pub(super) fn written_outputs(&mut self, state: Map) -> Option<Bytes> {
         let mut properties = names::to_pulumi(self.operation.layout, self.operation.marked(state));
         let version = self.operation.table.version();
-        let mut meta = Map::from([("schema_version".to_owned(), version.to_string().into())]);
-        if self.is_unfinished {
-            meta.insert(UNFINISHED.to_owned(), true.into());
-        }
+        let mark = if self.is_unfinished { format!(r#","{UNFINISHED}":true"#) } else { String::new() };
         if version > 0 || self.is_unfinished {
-            properties.insert(META.into(), Value::Map(meta).to_json().into());
+            properties.insert(META.into(), format!(r#"{{"schema_version":"{version}"{mark}}}"#).into());
         }
         Some(value::write(&properties))
     }

@@ -251,6 +251,11 @@ impl Fitter {
         live: &Resource<'static>,
         is_older: bool,
     ) -> Option<Upgrade<'static>> {
+        // It gives old state the later series' defaults, which an earlier one does not miss.
+        let only_fills = upgrade.steps().iter().all(|step| matches!(step, Step::Fill(..)));
+        if is_older && only_fills && upgrade.guard() == Guard::Always {
+            return None;
+        }
         let (mut is_sound, mut steps) = (!is_older && self.can_rely(upgrade.guard().reliance(), live), Vec::new());
         for step in upgrade.steps() {
             match step.reliance() {

@@ -76,7 +76,8 @@ fn keeps_certificates(release: &str) {
         .succeeds()
         .says("root replace")
         .says("request replace");
-    stack.ruled(SETTLED).succeeds();
+    // Two records have outputs that the upgrades change.
+    stack.ruled("preview").succeeds().says("2 to update").omits("replace");
     stack.write(certificates(release, "other", 0)).ruled("preview").succeeds().says("2 to replace");
     stack.write(certificates(release, "key", 0)).ruled(UP).succeeds().omits("replace");
     stack.ruled(SETTLED).succeeds();

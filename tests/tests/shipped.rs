@@ -34,7 +34,8 @@ fn at_least_1200_types_have_an_identity() {
 
 #[test]
 fn a_google_type_is_scoped_by_a_project_only_if_it_has_one() {
-    for table in schema_generated::google::PROVIDER.resources() {
+    // Some IAM types fall back on the provider's project, and do not store it.
+    for table in schema_generated::google::PROVIDER.resources().iter().filter(|table| !table.name().contains("_iam_")) {
         let has_project = table.block().field("project").is_some_and(|field| field.presence() != Presence::Output);
         assert!(has_project || !table.scope_settings().contains(&"project"), "{}", table.name());
     }

@@ -13,7 +13,8 @@ pub static RESOURCE: Resource = Resource::new("aws_s3_object", &FIELDS)
         Constraint::Conflict("content", "source"),
         Constraint::Conflict("content_base64", "source"),
         Constraint::Conflict("etag", "kms_key_id"),
-    ]);
+    ])
+    .previous_types(&["aws_s3_bucket_object"]);
 
 static FIELDS: Block = Block::new(&[
     computed("acl", Type::String),
@@ -77,6 +78,17 @@ fn a_key_with_more_slashes_is_the_same_object() {
         .state(r#"{"bucket": "assets", "key": "/site//index.html"}"#)
         .inputs(r#"{"bucket": "assets", "key": "site/index.html"}"#)
         .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn the_deprecated_type_has_the_same_objects() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"bucket": "assets", "key": "index.html"}"#)
+        .inputs(r#"{"bucket": "assets", "key": "index.html"}"#)
+        .renamed()
+        .state_type("aws_s3_bucket_object");
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

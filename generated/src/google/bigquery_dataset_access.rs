@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("domain", Type::String).replaces(),
     optional("group_by_email", Type::String).replaces().insensitive(&[Kind::Case]),
-    optional("iam_member", Type::String).replaces(),
+    optional("iam_member", Type::String).replaces().rules(&[Rule::StandsFor("user_by_email", "^(?:user|serviceAccount):(.+)$")]),
     computed("id", Type::String),
     computed("project", Type::String).replaces(),
     optional("role", Type::String).replaces().insensitive(&[Kind::Aliases(&[("roles/bigquery.dataEditor", "WRITER"), ("roles/bigquery.dataOwner", "OWNER"), ("roles/bigquery.dataViewer", "READER")])]),
@@ -79,6 +79,20 @@ fn a_renamed_grant_is_the_same_in_the_spelling_that_the_service_stores() {
 }
 
 #[test]
+fn and_so_it_is_for_a_group() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"dataset_id": "sales", "group_by_email": "ops@example.com", "iam_member": "", "project": "p", "role": "READER"}"#,
+        )
+        .inputs(
+            r#"{"dataset_id": "sales", "group_by_email": "Ops@example.com", "project": "p", "role": "READER"}"#,
+        )
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
 fn another_reader_is_another_grant() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
         .state(
@@ -86,6 +100,20 @@ fn another_reader_is_another_grant() {
         )
         .inputs(
             r#"{"dataset_id": "sales", "project": "p", "role": "READER", "user_by_email": "bob@example.com"}"#,
+        )
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn so_it_is_where_the_user_is_given_as_an_iam_member() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"dataset_id": "sales", "iam_member": "", "project": "p", "role": "READER", "user_by_email": "ann@example.com"}"#,
+        )
+        .inputs(
+            r#"{"dataset_id": "sales", "iam_member": "user:ann@example.com", "project": "p", "role": "READER"}"#,
         )
         .renamed();
     let verdict = example.run(&RESOURCE);

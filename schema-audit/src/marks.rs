@@ -4,7 +4,7 @@
 
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_runtime::Resource;
-use schema_runtime::table::{Field, Rule};
+use schema_runtime::table::{Field, Kind, Rule};
 
 use crate::Request;
 use crate::cure::in_shell;
@@ -17,7 +17,10 @@ pub fn may_keep_stored_values(table: &Resource<'_>) -> bool {
 
 fn keeps_within<'a>(table: &Resource<'a>, field: &Field<'a>) -> bool {
     let keeps = |rule: &Rule<'_>| !matches!(rule, Rule::Refuse(..));
-    table.fields_within(field).iter().any(|each| each.all_rules().iter().any(keeps))
+    // Under any other kind, the program's value says all that the stored one does.
+    let drops_text = |kind: &Kind<'_>| matches!(kind, Kind::Ignore(_) | Kind::Rust(_) | Kind::ShortFor(_) | Kind::Yaml);
+    let fields = table.fields_within(field);
+    fields.iter().any(|each| each.all_rules().iter().any(keeps) || each.kinds().iter().any(drops_text))
 }
 
 pub(crate) fn find(plan: &Plan, request: &Request<'_>) -> Vec<Diagnostic> {
@@ -30,8 +33,9 @@ pub(crate) fn find(plan: &Plan, request: &Request<'_>) -> Vec<Diagnostic> {
         }
         for name in &operation.unmarked {
             if table.block().field(name).is_some_and(|field| keeps_within(table, field)) {
-                let message =
-                    format!("a rule keeps the stored `{name}` of `{address}`, which would no longer be sensitive");
+                let message = format!(
+                    "`{name}` of `{address}` would no longer be sensitive, and a rule may have kept its stored value"
+                );
                 let flag = in_shell(&format!("{}:{address}", Code::SecretUnmarked.as_str()));
                 let help = format!(
                     "the engine takes the mark from the program, so write the new value inside `sensitive(…)`.\n\

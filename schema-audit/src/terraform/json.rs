@@ -17,7 +17,8 @@ pub(super) struct Document<'t> {
     #[serde(default)]
     pub(super) errored: bool,
     pub(super) deferred_changes: Option<Vec<Deferred<'t>>>,
-    pub(super) variables: Option<BTreeMap<String, Variable<'t>>>,
+    #[serde(borrow)]
+    pub(super) variables: Variables<'t>,
     /// Terraform prints it, and OpenTofu does not.
     pub(super) applyable: Option<bool>,
 }
@@ -27,6 +28,8 @@ pub(super) struct Deferred<'t> {
     #[serde(borrow)]
     pub(super) resource_change: ResourceChange<'t>,
 }
+
+pub(super) type Variables<'t> = Option<BTreeMap<String, Variable<'t>>>;
 
 #[derive(Deserialize)]
 pub(super) struct Variable<'t> {

@@ -48,7 +48,10 @@ pub(crate) fn read(
     for (resource, is_deferred) in planned.chain(deferred.into_iter().map(|each| (each, true))) {
         if !matches!(resource.mode.as_deref(), Some("data" | "ephemeral")) {
             let declared = declared.get(&without_keys(&resource.address)).copied();
-            operations.push(Operation { is_deferred, ..operation(resource, declared, &configurations)? });
+            // The plan has the values of the root module's variables alone.
+            let variables = if resource.address.starts_with("module.") { &None } else { &document.variables };
+            let unmarked = secrets::unmarked(&resource.change, declared, variables)?;
+            operations.push(Operation { is_deferred, unmarked, ..operation(resource, declared, &configurations)? });
         }
     }
     let secrets = if proof == Proof::Sure { secrets::gather(&document)? } else { Vec::new() };
@@ -135,7 +138,6 @@ fn operation(
         provider: resource.provider_name.clone(),
         is_declared: declared.is_some(),
         unwritten,
-        unmarked: secrets::unmarked(&resource.change, declared)?,
         before: state.map(|state| Before { state, inputs: None, alias: alias.clone(), scope: scope.clone() }),
         after: after.filter(|_| actions.iter().any(|action| !matches!(action, Action::Delete | Action::Forget))),
         alias,

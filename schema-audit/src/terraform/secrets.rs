@@ -3,7 +3,7 @@
 use schema_overlay::diagnostic::Diagnostic;
 use schema_runtime::Value;
 
-use super::json::{Action, Change, Declared, Document};
+use super::json::{Action, Change, Declared, Document, Variables};
 use crate::document::value;
 
 const WHOLE: &Value = &Value::Bool(true);
@@ -26,8 +26,12 @@ pub(super) fn gather(document: &Document<'_>) -> Result<Vec<String>, Diagnostic>
 }
 
 /// The top-level fields in which an update keeps a sensitive text and drops its mark, though the program does not
-/// spell that text out.
-pub(super) fn unmarked(change: &Change<'_>, declared: Option<&Declared<'_>>) -> Result<Vec<String>, Diagnostic> {
+/// have that text there, by itself or in a variable.
+pub(super) fn unmarked(
+    change: &Change<'_>,
+    declared: Option<&Declared<'_>>,
+    variables: &Variables<'_>,
+) -> Result<Vec<String>, Diagnostic> {
     if change.actions != [Action::Update] || !change.before_sensitive.is_some_and(|marks| marks.get().contains("true"))
     {
         return Ok(Vec::new());
@@ -41,6 +45,10 @@ pub(super) fn unmarked(change: &Change<'_>, declared: Option<&Declared<'_>>) -> 
         let written = value(declared.and_then(|declared| declared.expressions.get(name).copied()))?;
         let mut public = in_the_clear(stored, marks_of(&before_marks, name));
         marked(&written, WHOLE, &mut public);
+        for reference in written.get("references").as_list().unwrap_or_default() {
+            let variable = reference.as_str().and_then(|text| variables.as_ref()?.get(text.strip_prefix("var.")?));
+            marked(&value(variable.and_then(|variable| variable.value))?, WHOLE, &mut public);
+        }
         let mut secrets = Vec::new();
         marked(stored, marks_of(&before_marks, name), &mut secrets);
         let shown = in_the_clear(after.get(name), marks_of(&after_marks, name));

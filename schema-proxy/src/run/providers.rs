@@ -98,7 +98,8 @@ impl Setup<'_> {
         if providers.is_empty() {
             return Ok(Vec::new());
         }
-        let (requirements, started) = tokio::join!(self.requirements(), self.start(providers));
+        let providers = self.in_use(providers).await;
+        let (requirements, started) = tokio::join!(self.requirements(), self.start(&providers));
         let mut started = started?;
         // Two providers may have one type, and the first one's table judges the plan.
         started.sort_by_key(|each| Reverse(self.tables.layers_for(&each.naming).len()));
@@ -185,13 +186,30 @@ impl Setup<'_> {
         Launcher { program, working_folder, private_folder: self.private_folder.to_owned(), alive: self.alive.clone() }
     }
 
-    /// What the engine's command `providers` prints, unless it fails. A saved plan was held against that already.
+    /// `all`, less those of `dev_overrides` that belong to other projects.
+    async fn in_use(&self, all: &[Candidate]) -> Vec<Candidate> {
+        let mut in_use = all.to_vec();
+        if all.iter().any(|each| each.locked().is_none())
+            && let Some(listing) = self.listing().await
+        {
+            in_use.retain(|each| each.locked().is_some() || listing.contains(&format!("[{}]", each.address)));
+        }
+        in_use
+    }
+
+    /// The listing that has the version constraints. A saved plan was held against those already.
     async fn requirements(&self) -> Option<String> {
         let command = self.command;
         let is_saved = command.verb == "apply" && !command.operands.is_empty();
         if !command.is_operation() || is_saved {
             return Some(String::new());
         }
+        self.listing().await
+    }
+
+    /// What the engine's command `providers` prints, unless it fails.
+    async fn listing(&self) -> Option<String> {
+        let command = self.command;
         // It starts no provider, but would read the whole package of each that is not attached.
         let nowhere = reattach::entry(Protocol::Five, &self.private_folder.join("nowhere"));
         let all = self.project.locked().unwrap_or_default().into_iter().map(|each| (each.address, nowhere.clone()));

@@ -45,6 +45,14 @@ under_both_engines! {
         let ran = project.write(&with("\"plain\"")).ruled("apply -auto-approve").omits("hunter2");
         assert!(ran.code == Some(0) || ran.says("secret-unmarked").code == Some(1));
         project.run("show").succeeds().omits("hunter2");
+
+        project.write_rules("local", "resources.local_file.insensitive.content = { ignore = '[a-z]+2$' }");
+        project.write(&with("sensitive(\"a hunter2\")")).apply();
+        project.write(&with("\"a other2\"")).ruled("apply -auto-approve").omits("hunter2");
+        project.run("show").succeeds().omits("hunter2");
+
+        // The user may well make a value public.
+        project.write(&(with("var.text") + "variable \"text\" {\n default = \"a hunter2\"\n}\n")).ruled("apply -auto-approve").succeeds();
     }
 }
 

@@ -35,11 +35,13 @@ under_both_engines! {
         project.write_file("own/script", &script);
         fs::set_permissions(project.path("own/script"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         symlink("script", project.path("own/terraform-provider-local")).unwrap();
-        let entry = format!("{:?} = {:?}", mirror().address, project.path("own"));
+        project.write_file("own/terraform-provider-unused", "#!/bin/sh\ntouch unused\n");
+        fs::set_permissions(project.path("own/terraform-provider-unused"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        let entry = format!("{0:?} = {1:?}\n\"example.com/me/unused\" = {1:?}", mirror().address, project.path("own"));
         project.write_file("empty.tfrc", &format!("provider_installation {{\n dev_overrides {{\n {entry}\n }}\n}}\n"));
 
         project.write(&file("b", "x", "")).ruled(APPLY).succeeds().says("skips a delete");
-        assert!(project.path("started").exists() && on_disk(&project) == "x");
+        assert!(project.path("started").exists() && !project.path("unused").exists() && on_disk(&project) == "x");
     }
 
     fn the_guards_fit_a_release_whose_resources_have_no_region(engine) {

@@ -95,9 +95,16 @@ fn a_secret_that_only_the_outputs_type_marks_is_hidden() {
 #[test]
 fn a_line_that_is_not_toml_is_quoted_without_its_values() {
     let project = Project::new(&[thing(json!({"token": "string sensitive"}))], "");
-    for broken in
-        ["defaults.token = \"@", "defaults.token = @", "defaults = { token = '@' x }", "a = '''\n@", "@\"", "\"@"]
-    {
+    for broken in [
+        "defaults.token = \"@",
+        "defaults.token = @",
+        "defaults = { token = '@' x }",
+        "a = '''\n@",
+        "@\"",
+        "\"@",
+        "a = \"x\n@=x\"",
+        "# '''\na = '''\n@=x",
+    ] {
         project.write(crate::support::RULES, format!("[resources.acme_thing]\n{}\n", broken.replace('@', SECRET)));
         let text = format!("{:?}", [project.run("check"), project.run("check --json")]);
         assert!(text.contains("syntax") && !text.contains(SECRET), "{text}");

@@ -69,6 +69,9 @@ fn rules_that_would_not_be_read_are_an_error() {
         ("mine/team/tls/provider.toml", "name = 'tls'", "wrong-file"),
         ("mine/tls/provider.toml", "name = 'tsl'", "unknown-release"),
         ("mine/random/probed/3.9.0.json", "{}", "invalid-probed"),
+        ("mine/tls/rules.toml", "[resource.tls_private_key]", "wrong-file"),
+        ("mine/tls/probed/4.3.0.json", "{}", "wrong-file"),
+        ("mine/random/a/b/rules.toml", rule, "skipped"),
         ("mine/formatter.toml", "width = 100", ""),
     ] {
         let project = Project::empty();

@@ -121,7 +121,7 @@ fn each_rule_has_an_impact_when_it_comes_and_when_it_goes() {
         (base, "allow = ['identity-unknown']", "masking", "safe"),
         (base, "upgrades = [{ steps = [{ recase = 'a', values = ['Hot'] }] }]", "masking", "disruptive"),
         (named, "identity_when.a = 'x'", "disruptive", "disruptive"),
-        (named, "soft_delete = true", "safe", "disruptive"),
+        (named, "soft_delete = true", "breaking", "disruptive"),
         (named, "guard_deletes = true", "breaking", "disruptive"),
     ] {
         let with = &format!("{base}{rule}");

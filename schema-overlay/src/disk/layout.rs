@@ -7,6 +7,7 @@ use toml::de::DeTable;
 use super::{LARGEST_OVERLAY, files_with, is_provider_folder, read_text, visible_entries};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::PROVIDER_FILE;
+use crate::probed;
 
 /// How many levels of folders are searched for rules that are out of place.
 const MOST_LEVELS: usize = 3;
@@ -57,17 +58,25 @@ fn add_rule_files(folder: &Path, found: &mut Vec<PathBuf>) {
     for path in files_with("toml", folder).unwrap_or_default() {
         let text = read_text(&path, LARGEST_OVERLAY).unwrap_or_default();
         let (table, _) = DeTable::parse_recoverable(&text);
-        if path.ends_with(PROVIDER_FILE) || table.get_ref().contains_key("resources") {
+        let has_rules = ["resources", "resource"].iter().any(|key| table.get_ref().contains_key(*key));
+        if path.ends_with(PROVIDER_FILE) || has_rules {
             found.push(path);
         }
+    }
+    if folder.ends_with(probed::FOLDER) {
+        found.extend(files_with("json", folder).unwrap_or_default());
     }
 }
 
 /// Warns of each TOML file in a subfolder of a provider's folder.
 pub(super) fn warn_of_nested_rules(folder: &Path, sink: &mut Diagnostics) {
-    let inner = visible_entries(folder).unwrap_or_default().into_iter().filter(|path| path.is_dir());
-    for path in inner.flat_map(|inner| files_with("toml", &inner).unwrap_or_default()) {
-        let warning = Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), "it is not read");
-        sink.push(warning.in_file(&path).help(format!("rules go in the folder that has `{PROVIDER_FILE}`")));
+    let mut folders = vec![folder.to_owned()];
+    for _ in 0..MOST_LEVELS {
+        folders = folders.iter().flat_map(|outer| visible_entries(outer).unwrap_or_default()).collect();
+        folders.retain(|path| path.is_dir());
+        for path in folders.iter().flat_map(|inner| files_with("toml", inner).unwrap_or_default()) {
+            let warning = Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), "it is not read");
+            sink.push(warning.in_file(&path).help(format!("rules go in the folder that has `{PROVIDER_FILE}`")));
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::identity::written_keys;
 use super::{Outcome, Rule, Section, Subject, condition};
 use crate::check::coverage::Lookup;
 use crate::check::{Candidate, Checker, fit};
-use crate::impact::Impact::{Breaking, Disruptive, Safe};
+use crate::impact::Impact::{Breaking, Disruptive};
 use crate::impact::{Comparison, Effects, RuleChange};
 use crate::resolved::{ResolvedResource, Standing};
 use crate::source::Located;
@@ -93,7 +93,7 @@ fn settle<'a>(
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let soft = Effects {
-        added: (Safe, "a replacement under the same name is now refused before it deletes anything"),
+        added: (Breaking, "a replacement under the same name is now refused before it deletes anything"),
         changed: (Disruptive, "it now holds of other stored objects"),
         removed: (
             Disruptive,

@@ -71,7 +71,7 @@ impl<'d> Differ<'d> {
         if matches!(ty, Type::Set(_)) {
             self.unordered(elements, at);
         } else if let Some(rule) = order_rule {
-            if *rule == Kind::Order && self.has_swapped_namesakes(elements, at) {
+            if self.has_swapped_namesakes(elements, at) {
                 self.in_order(ty, elements, at);
             } else if self.unordered(elements, at) {
                 self.ignore(at, vec![rule.name()]);

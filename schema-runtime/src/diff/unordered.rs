@@ -71,7 +71,8 @@ impl<'d> Differ<'d> {
 
     /// Whether two elements of one name have changed places, which no rule on the order may hide.
     pub(super) fn has_swapped_namesakes(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> bool {
-        let mut groups = namesakes::by_name(elements.new);
+        let keys = elements.kinds.iter().find_map(|kind| if let Kind::Keys(keys) = kind { Some(*keys) } else { None });
+        let mut groups = namesakes::by_name(elements.new, keys);
         groups.retain(|_, positions| positions.len() > 1);
         if groups.is_empty() {
             return false;

@@ -48,7 +48,7 @@ fn take(members: &mut Map, path: &str) -> Result<Option<Moved>, Refusal> {
 
 /// Stores the value at `path`, of which `members` is `start` bytes in, and makes the blocks on the way.
 fn put(resource: &Resource<'_>, members: &mut Map, path: &str, start: usize, moved: Moved) -> Result<(), Refusal> {
-    let Some(length) = path[start..].find('.') else { return put_here(members, path, &path[start..], moved) };
+    let Some(length) = path[start..].find('.') else { return put_here(resource, members, path, &path[start..], moved) };
     let end = start + length;
     let block = members.entry(path[start..end].to_owned()).or_default().reveal_mut();
     if block.is_null() || block.is_blank() {
@@ -67,13 +67,14 @@ fn put(resource: &Resource<'_>, members: &mut Map, path: &str, start: usize, mov
     }
 }
 
-fn put_here(members: &mut Map, path: &str, name: &str, moved: Moved) -> Result<(), Refusal> {
+fn put_here(resource: &Resource<'_>, members: &mut Map, path: &str, name: &str, moved: Moved) -> Result<(), Refusal> {
     let place = members.entry(name.to_owned()).or_default();
     // The older SDK stores an unset field as its empty value, which is no second value on either side.
-    if place.is_set() && !moved.value.is_set() {
+    let is_set = |value: &Value| value.is_set() && !(resource.legacy_types && value.is_zero());
+    if is_set(place) && !is_set(&moved.value) {
         return Ok(());
     }
-    if !place.is_set() {
+    if !is_set(place) {
         *place = if place.is_secret() { moved.value.into_secret() } else { moved.value };
         if moved.is_default
             && let Value::List(names) = members.entry(DEFAULTS.to_owned()).or_insert(Value::List(Vec::new()))

@@ -5,8 +5,18 @@ use crate::value::{Map, NO_MEMBERS, NULL, Value, member};
 /// Whether a reference would read something else from the `stored` outputs than from the `upgraded` ones.
 pub fn are_outputs_stale(stored: &Map, upgraded: &Map) -> bool {
     // The engine and the bridge keep their own notes under such names.
-    let mut outputs = upgraded.iter().filter(|(name, _)| !name.starts_with("__"));
-    outputs.any(|(name, value)| is_stale(member(stored, name), value))
+    let is_output = |name: &str| !name.starts_with("__");
+    let has_lost_a_name =
+        stored.iter().any(|(name, value)| is_output(name) && !value.is_null() && !upgraded.contains_key(name));
+    for (name, value) in upgraded.iter().filter(|(name, _)| is_output(name)) {
+        let old = member(stored, name);
+        // Providers drop and add empty values at will, so one counts only where it has come from another name.
+        let is_renamed = has_lost_a_name && old.is_null() && !value.is_null() && !value.is_empty_collection();
+        if is_renamed || is_stale(old, value) {
+            return true;
+        }
+    }
+    false
 }
 
 fn is_stale(stored: &Value, upgraded: &Value) -> bool {
@@ -20,5 +30,22 @@ fn is_stale(stored: &Value, upgraded: &Value) -> bool {
             stored.len() != items.len() || items.iter().enumerate().any(is_stale_at)
         }
         _ => !stored.same(upgraded),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_value_is_stale_only_under_a_new_name() {
+        let is_stale = |stored: &str, upgraded: &str| {
+            let [stored, upgraded] = [stored, upgraded].map(|json| Value::from_json(json).unwrap());
+            are_outputs_stale(stored.as_map().unwrap(), upgraded.as_map().unwrap())
+        };
+        for empty in [r#""""#, "false", "0"] {
+            assert!(is_stale(&format!(r#"{{"old": {empty}}}"#), &format!(r#"{{"new": {empty}}}"#)));
+            assert!(!is_stale("{}", &format!(r#"{{"new": {empty}}}"#)));
+        }
     }
 }

@@ -384,7 +384,11 @@ fn no_rule_on_order_swaps_two_elements_of_one_name() {
 
     static VARIABLE: Block = Block::new(&[optional("name", Type::String), optional("value", Type::Number)]);
     let (equal, different) = ([(first.clone(), moved.clone())], [(first.clone(), swapped.clone())]);
-    check_values(Type::List(&Type::Block(&VARIABLE)), &[Order], &equal, &different);
+    for kind in [Order, Keys(&["name"])] {
+        check_values(Type::List(&Type::Block(&VARIABLE)), &[kind], &equal, &different);
+    }
+    let in_two_cases = [(variables(&[("A", 1), ("a", 2)]), variables(&[("a", 2), ("A", 1)]))];
+    check_values(Type::List(&Type::Block(&VARIABLE)), &[Order], &[], &in_two_cases);
 
     let [first, moved, swapped] = [first, moved, swapped].map(|list| json!({"env": list}).to_string());
     check(&[JsonWith(&[], &["env"])], &[(&first, &moved)], &[(&first, &swapped)]);
@@ -395,6 +399,10 @@ fn a_parser_keeps_what_some_reader_would_tell_apart() {
     let yaml = [
         ("a: |\n  x", "a: |\n  x\n"),
         ("a: >\n  x", "a: \"x\\n\""),
+        ("a: |\n  x", "a: |\n  x\n# end"),
+        ("a: |\n  x", "a: |\n  x\n..."),
+        ("a: |+\n", "a: |+\n\n"),
+        ("a: |\n", "a: \"\\n\""),
         ("a: 1\n\0b: 2", "a: 1\n\0b: 3"),
         ("1: a\n01: b\n", "01: b\n1: a\n"),
         ("yes: a\ntrue: b\n", "true: b\nyes: a\n"),

@@ -222,4 +222,10 @@ fn what_the_older_sdk_stores_for_unset_is_unset_to_a_step() {
     assert_eq!(outcome(OLD, &rename, json!({"a": "", "b": "kept"})), json!({"a": "kept"}));
     assert_eq!(outcome(OLD, &rename, json!({"a": "kept", "b": ""})), json!({"a": "kept"}));
     assert_eq!(outcome(OLD, &rename, json!({"a": "one", "b": "two"})), refused());
+
+    // Only there is a zero no value.
+    assert_eq!(outcome(OLD, &rename, json!({"a": 0, "b": 5})), refused());
+    let upgrades = [Upgrade::new(OLD, &rename)];
+    let upgraded = TABLE.legacy_types().upgrades(&upgrades).upgrade(&stored("a", json!({"a": 0, "b": 5})));
+    assert_eq!(json_of(&upgraded.unwrap().state), json!({"a": 5}));
 }

@@ -23,6 +23,9 @@ pub(super) fn canonical(text: &str) -> Option<String> {
         return None;
     }
     let events = events(text)?;
+    if ends_in_blank_block_scalar(&events) {
+        return None;
+    }
     let cut_short = scalar_without_line_end(text, &events);
     let mut open: Vec<Collection> = Vec::new();
     let mut documents = Vec::new();
@@ -50,7 +53,8 @@ pub(super) fn canonical(text: &str) -> Option<String> {
             _ => continue,
         };
         if cut_short == Some(position) {
-            node.form += "(no line end)";
+            // That line may be the scalar's, or a comment after it.
+            node.form += &format!("(no line end after {:?})", text.rsplit(['\n', '\r']).next());
         }
         if anchor != NO_ANCHOR {
             copied += node.form.len();
@@ -89,6 +93,12 @@ fn events(text: &str) -> Option<Vec<Event>> {
         }
         events.push(event);
     }
+}
+
+/// Our parser gives such a scalar a line end that libyaml does not.
+fn ends_in_blank_block_scalar(events: &[Event]) -> bool {
+    let last = events.iter().rfind(|event| matches!(event, Event::Scalar(..)));
+    matches!(last, Some(Event::Scalar(content, TScalarStyle::Literal | TScalarStyle::Folded, ..)) if content.trim().is_empty())
 }
 
 /// The position of a block scalar that may end with the text, in the middle of a line.

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use schema_audit::MovedBlock;
+use schema_judge::MovedBlock;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, counted};
 use tempfile::PathPersistError;
 

@@ -8,7 +8,7 @@ use schema_overlay::folder::{Header, Nameplate, PROVIDER_FILE, UPSTREAM};
 use schema_overlay::glob::Glob;
 use schema_overlay::model::{Blocks, Release, Version};
 use schema_overlay::upstream::{Wanted, snapshot};
-use schema_runtime::internal::suggestion;
+use schema_runtime::wording::suggestion;
 
 use crate::output::{commit, stage};
 
@@ -44,7 +44,7 @@ pub(crate) fn import(
     let mut blocks = Blocks::default();
     let mut release = read_schema(schema, provider.map_or(likely, Wanted::Named), &mut blocks)?;
     Header::check_name(&release.provider)
-        .map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause).in_file(schema))?;
+        .map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause.to_string()).in_file(schema))?;
     add(&mut release, &blocks, header.as_ref(), request, sink)
 }
 

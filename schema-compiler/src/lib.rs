@@ -45,7 +45,7 @@ mod suggest;
 pub use build_script::{Build, Error};
 
 #[cfg(feature = "cli")]
-const SHIPPED: schema_overlay::shipped::Shipped = schema_overlay::shipped::Shipped(schema_shipped::FILES);
+static SHIPPED: schema_overlay::shipped::Shipped = schema_overlay::shipped::Shipped(schema_shipped::FILES);
 
 /// The form of overlay files.
 #[cfg(feature = "cli")]

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex};
 
 use schema_plugin::locked;
 use schema_runtime::Map;
-use schema_runtime::internal::{is_blank, without_marks};
 
 use crate::blanks::read_struct;
 use crate::failure::{Result, apart};
@@ -108,9 +107,9 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
 fn warn_of_unsent<T: Lifecycle>(layout: &Layout, progress: &Progress, seen: Map) {
     let [written, seen] = [progress.base.clone(), seen].map(|mut values| {
         let mut paths = BTreeSet::new();
-        values.values_mut().for_each(|value| *value = without_marks(value));
+        values.values_mut().for_each(|value| *value = value.without_marks());
         layout.edit(&mut values, &mut |member, value| {
-            paths.extend((!value.is_null() && !is_blank(value)).then(|| member.path.clone()))
+            paths.extend((!value.is_null() && !value.is_blank()).then(|| member.path.clone()))
         });
         paths
     });

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use schema_plugin::guard::Ledger;
+use schema_judge::Ledger;
 use schema_plugin::locked;
-use schema_runtime::internal::{Witness, suggestion};
+use schema_runtime::secrecy::Witness;
+use schema_runtime::wording::suggestion;
 use schema_runtime::{Desired, Map, Occasion, Resource, Seed, Value};
 use tokio::sync::watch;
 

@@ -1,7 +1,7 @@
 //! A table's fields as a tree, each with what serving says of its path.
 
 use heck::ToLowerCamelCase;
-use schema_runtime::internal::field_names;
+use schema_runtime::path::field_names;
 use schema_runtime::table::{Block, Field, Presence, Type};
 use schema_runtime::{Map, Resource, Value};
 

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use schema_engine::terraform::Protocol;
 use schema_plugin::folder::private_folder;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::pulumi::home::PROGRAM_PREFIX;
 use schema_plugin::pulumi::relay::listen;
 use schema_plugin::tls::Identity;
 use schema_plugin::upstream::SHUTDOWN;
-use schema_plugin::wire::Protocol;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Notify;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use schema_plugin::guard::Ledger;
+use schema_judge::Ledger;
 
 use crate::author::Typed;
 use crate::failure::Result;

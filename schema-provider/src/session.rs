@@ -4,7 +4,6 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use schema_runtime::internal::holds;
 use schema_runtime::{Map, TypedResource, Value};
 use tokio::sync::watch;
 
@@ -72,5 +71,5 @@ pub(crate) fn is_known(values: &Map) -> bool {
 }
 
 pub(crate) fn holds_unknown(value: &Value) -> bool {
-    holds(value, |part| *part == Value::Unknown)
+    value.holds(|part| *part == Value::Unknown)
 }

@@ -8,7 +8,6 @@ use clap_complete::Shell;
 use schema_plugin::package::{self, split_program_name};
 use schema_plugin::pulumi::home;
 
-use crate::tables::Compiled;
 use crate::{run, wrap};
 
 /// Applies schema-compiler's rules to unmodified Terraform and Pulumi providers.
@@ -23,21 +22,21 @@ enum Command {
     Completions { shell: Shell },
 }
 
-/// The whole program, with these tables.
-pub fn main(shipped: Compiled) -> ExitCode {
+/// The whole program.
+pub fn main() -> ExitCode {
     let own_path = package::own_path();
-    if let Some((name, version)) = split_program_name(&own_path) {
-        match wrap::layers::tables_beside(&own_path, name, version.trim_start_matches("_v"), shipped) {
-            Ok(tables) => crate::serve(tables),
+    if let Some((name, _)) = split_program_name(&own_path) {
+        match wrap::layers::tables_beside(&own_path, name) {
+            Ok(catalog) => crate::serve_catalog(name, catalog),
             Err(failure) => crate::fail_to_serve(&failure.summary()),
         }
     }
     if home::plugin_name(&own_path).is_some() {
-        return run::launch(&own_path).unwrap_or_else(|cause| crate::fail_to_serve(&cause));
+        return run::launch(&own_path).unwrap_or_else(|cause| crate::fail_to_serve(&cause.summary()));
     }
     let outcome = match Command::parse() {
-        Command::Run(options) => run::run(&options, shipped),
-        Command::Wrap(options) => wrap::run(&options, shipped).map(|()| ExitCode::SUCCESS),
+        Command::Run(options) => run::run(&options),
+        Command::Wrap(options) => wrap::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => Ok(print_completions(shell)),
     };
     outcome.unwrap_or_else(|failure| {

@@ -15,6 +15,7 @@
 
 #[cfg(feature = "cli")]
 mod cache;
+mod catalog;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
@@ -22,26 +23,35 @@ mod messages;
 #[cfg(feature = "cli")]
 mod naming;
 #[cfg(feature = "cli")]
+mod overlays;
+#[cfg(feature = "cli")]
 mod pulumi;
-mod rules;
 #[cfg(feature = "cli")]
 mod run;
 #[cfg(feature = "cli")]
-mod tables;
+mod shipped;
+mod terraform;
 #[cfg(feature = "cli")]
 mod wrap;
 
 use std::io::Write;
+use std::sync::Arc;
 
+use catalog::Catalog;
 use schema_plugin::relay;
 use schema_runtime::Provider;
+use terraform::{Rules, Tables};
 
 /// Serves the engine that started this process, and ends the process when the engine is done with it.
 pub fn serve(provider: &'static Provider<'static>) -> ! {
-    let rules = |started: relay::Started| rules::Rules::new(rules::Book::new(provider, started.series).into());
-    match relay::run(provider.name(), rules) {
+    serve_catalog(provider.name(), Arc::new(provider))
+}
+
+fn serve_catalog(name: &str, catalog: Arc<dyn Catalog>) -> ! {
+    let rules = |started: relay::Started| Rules::new(Arc::new(Tables::new(catalog, started.version)));
+    match relay::run(name, rules) {
         Ok(()) => std::process::exit(0),
-        Err(cause) => fail_to_serve(&cause),
+        Err(cause) => fail_to_serve(&cause.to_string()),
     }
 }
 

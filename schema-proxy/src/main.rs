@@ -2,7 +2,7 @@
 
 #[cfg(unix)]
 fn main() -> std::process::ExitCode {
-    schema_proxy::internal::main(schema_generated::PROVIDERS)
+    schema_proxy::internal::main()
 }
 
 #[cfg(not(unix))]

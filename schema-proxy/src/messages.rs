@@ -1,19 +1,38 @@
 //! What the program itself says. It all goes to standard error, since standard output is the engine's.
 
+use std::error::Error;
 use std::io::Write;
 
+use schema_plugin::error::StartError;
+
+use schema_engine::NoVersion;
 use schema_overlay::diagnostic::{Diagnostic, Diagnostics, printable};
 
 /// Why a command has stopped.
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
-    Plain(String),
+    /// The system has refused something, or a plugin cannot be started.
+    #[error(transparent)]
+    Start(#[from] StartError),
+    #[error(transparent)]
+    NoVersion(#[from] NoVersion),
+    /// The command cannot be carried out as it is, for the reason given.
+    #[error("{0}")]
+    Refused(String),
+    #[error("interrupted; nothing was changed")]
+    Interrupted,
+    /// The findings that stop it, with the warnings beside them.
+    #[error("{}", .0.iter().map(|each| each.render(false)).collect::<Vec<_>>().join("\n\n"))]
     Found(Vec<Diagnostic>),
 }
 
-impl From<String> for Failure {
-    fn from(cause: String) -> Self {
-        Failure::Plain(cause)
-    }
+pub(crate) fn refused(reason: impl Into<String>) -> Failure {
+    Failure::Refused(reason.into())
+}
+
+/// Makes the failure for an `action` that the system has refused, such as `read the plan`.
+pub(crate) fn cannot<E: Into<Box<dyn Error + Send + Sync>>>(action: impl Into<String>) -> impl FnOnce(E) -> Failure {
+    |cause| schema_plugin::error::cannot(action)(cause).into()
 }
 
 impl From<Diagnostic> for Failure {
@@ -25,31 +44,19 @@ impl From<Diagnostic> for Failure {
 impl Failure {
     pub(crate) fn print(&self) {
         match self {
-            Failure::Plain(cause) => say("error", cause),
             Failure::Found(all) => all.iter().for_each(show),
+            other => say("error", &other.to_string()),
         }
     }
 
-    /// As it would be printed, with no colour.
-    pub(crate) fn in_full(&self) -> String {
-        match self {
-            Failure::Plain(cause) => cause.clone(),
-            Failure::Found(all) => all.iter().map(|each| each.render(false)).collect::<Vec<_>>().join("\n\n"),
-        }
-    }
-
-    /// In one line.
+    /// The failure in one line.
     pub(crate) fn summary(&self) -> String {
-        match self {
-            Failure::Plain(cause) => cause.clone(),
-            Failure::Found(all) => {
-                all.iter().filter(|each| each.is_error()).take(1).map(|each| printable(&each.message)).collect()
-            }
-        }
+        let Failure::Found(all) = self else { return self.to_string() };
+        all.iter().find(|each| each.is_error()).map(|first| printable(&first.message)).unwrap_or_default()
     }
 }
 
-/// `Err` if there is an error. Otherwise it gives the warnings.
+/// The warnings in `sink`, unless it has an error.
 pub(crate) fn gate(sink: &Diagnostics) -> Result<Vec<Diagnostic>, Failure> {
     let all = sink.sorted().into_iter().cloned().collect();
     if sink.error_count() > 0 { Err(Failure::Found(all)) } else { Ok(all) }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use schema_engine::message::decode;
+use schema_engine::terraform::schema::messages::Schemas;
 use schema_overlay::folder::UserFolder;
 use schema_plugin::relay::reattach::Pool;
-use schema_plugin::wire::decode;
-use schema_plugin::wire::schema::Schemas;
 
 /// What a provider is called, and what its types are.
 #[derive(Clone)]

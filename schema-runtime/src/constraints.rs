@@ -1,10 +1,11 @@
 //! Constraints: judging what the user wrote, and withholding what would break them.
 
 use crate::path::{self, SharedBlock};
-use crate::problem::{Code, Problem, listed};
+use crate::problem::{Code, Problem};
 use crate::record::Authorship;
 use crate::table::{Constraint, Resource};
 use crate::value::{Map, NO_MEMBERS, member};
+use crate::wording::listed;
 
 /// Another field, and the block within which it bears on this one.
 pub(crate) struct Peer<'a> {

@@ -44,7 +44,7 @@ pub(crate) fn setting_values(settings: &Map, name: &str) -> Vec<Value> {
     // Pulumi stores a setting that is an object as its JSON text.
     let parsed = setting.as_str().and_then(|json| Value::from_literal_json(json).ok());
     let alone = Map::from([(outer.to_owned(), parsed.unwrap_or_else(|| setting.clone()))]);
-    let is_secret = setting.any(&Value::is_secret);
+    let is_secret = setting.holds(Value::is_secret);
     let values = crate::path::values(&alone, name).into_iter().cloned();
     values.map(|value| if is_secret { value.into_secret() } else { value }).collect()
 }

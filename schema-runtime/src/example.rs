@@ -262,12 +262,10 @@ impl<'a> ToSource<'a> for Example<'a> {
         builders.value("upgraded", upgraded);
         builders.value("schema_version", schema_version);
         builders.flag("renamed", renamed);
-        builders.since(2, |builders| {
-            builders.value("state_type", state_type);
-            builders.value("changes", changes);
-            builders.value("ignored", ignored);
-            builders.slice("name_matches", name_matches);
-        });
+        builders.value("state_type", state_type);
+        builders.value("changes", changes);
+        builders.value("ignored", ignored);
+        builders.slice("name_matches", name_matches);
         builders.after(match error {
             Some(code) => Source::Call("::schema_runtime::Example::error", vec![code.to_source()]),
             None => Source::Call(

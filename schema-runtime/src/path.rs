@@ -1,109 +1,12 @@
-//! Paths in tables, and locations in values.
+//! Paths in tables.
 //!
 //! A table's path is dotted and names no element: it passes through every element of a list, and a `*` segment
 //! stands for every entry of a map of blocks. A [`Location`] names one element.
 
-use std::fmt;
-
+pub(crate) use crate::location::{Hop, Location};
 use crate::value::{Map, Value, member};
 
-pub(crate) const EACH_ENTRY: &str = "*";
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Hop {
-    Field(String),
-    Entry(String),
-    Index(usize),
-}
-
-impl Hop {
-    fn follow<'v>(&self, value: &'v Value) -> Option<&'v Value> {
-        match self {
-            Hop::Field(name) | Hop::Entry(name) => value.as_map()?.get(name),
-            Hop::Index(index) => value.as_list()?.get(*index),
-        }
-    }
-}
-
-/// One place in a value, printed as `subject[0].country`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Location(pub(crate) Vec<Hop>);
-
-impl Location {
-    pub(crate) fn field(&self, name: &str) -> Location {
-        self.then(Hop::Field(name.to_owned()))
-    }
-
-    pub(crate) fn then(&self, hop: Hop) -> Location {
-        Location(self.0.iter().cloned().chain([hop]).collect())
-    }
-
-    /// The resource's own field that this place lies in.
-    pub(crate) fn outermost(&self) -> Location {
-        Location(self.0.iter().take(1).cloned().collect())
-    }
-
-    /// The element around this place whose table path has this many segments.
-    pub(crate) fn enclosing(&self, depth: usize) -> Location {
-        let mut segments = 0;
-        let within = self.0.iter().take_while(|hop| {
-            segments += usize::from(!matches!(hop, Hop::Index(_)));
-            segments <= depth
-        });
-        Location(within.cloned().collect())
-    }
-
-    /// This place, or else the first map on the way whose key meets `test`.
-    pub(crate) fn before_key(&self, test: impl Fn(&str) -> bool) -> Location {
-        Location(self.0.iter().take_while(|hop| !matches!(hop, Hop::Entry(key) if test(key))).cloned().collect())
-    }
-
-    /// The table path that leads here.
-    pub(crate) fn path(&self) -> String {
-        let segments = self.0.iter().filter_map(|hop| match hop {
-            Hop::Field(name) => Some(name.as_str()),
-            Hop::Entry(_) => Some(EACH_ENTRY),
-            Hop::Index(_) => None,
-        });
-        segments.collect::<Vec<_>>().join(".")
-    }
-
-    pub(crate) fn block_in<'v>(&self, root: &'v Map) -> Option<&'v Map> {
-        let Some((Hop::Field(first), rest)) = self.0.split_first() else { return Some(root) };
-        rest.iter().try_fold(root.get(first)?, |value, hop| hop.follow(value))?.as_map()
-    }
-
-    /// Whether the value here, or one around it, is secret.
-    pub(crate) fn is_secret_in(&self, root: &Map) -> bool {
-        let Some((Hop::Field(first), rest)) = self.0.split_first() else { return false };
-        let mut hops = rest.iter();
-        std::iter::successors(root.get(first), |value| hops.next()?.follow(value)).any(Value::is_secret)
-    }
-
-    pub(crate) fn block_in_mut<'v>(&self, root: &'v mut Map) -> Option<&'v mut Map> {
-        let Some((Hop::Field(first), rest)) = self.0.split_first() else { return Some(root) };
-        let value = rest.iter().try_fold(root.get_mut(first)?, |value, hop| match (hop, value.reveal_mut()) {
-            (Hop::Field(name) | Hop::Entry(name), Value::Map(members)) => members.get_mut(name),
-            (Hop::Index(index), Value::List(items)) => items.get_mut(*index),
-            _ => None,
-        });
-        if let Value::Map(members) = value?.reveal_mut() { Some(members) } else { None }
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_word = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
-        for (position, hop) in self.0.iter().enumerate() {
-            match hop {
-                Hop::Index(index) => write!(f, "[{index}]")?,
-                Hop::Entry(key) if !is_word(key) => write!(f, "[{}]", Value::from(key.as_str()))?,
-                Hop::Field(name) | Hop::Entry(name) => write!(f, "{}{name}", if position == 0 { "" } else { "." })?,
-            }
-        }
-        Ok(())
-    }
-}
+pub(crate) use crate::location::EACH_ENTRY;
 
 /// One element of a block, with the blocks around it.
 #[derive(Clone)]

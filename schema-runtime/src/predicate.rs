@@ -112,7 +112,7 @@ impl Test<'_> {
             Test::Present => Some(!value.is_null()),
             Test::Contains(pattern) => {
                 let regex = pattern::cached(pattern)?;
-                let has_match = value.any(&|inner| inner.scalar_text().is_some_and(|text| regex.is_match(&text)));
+                let has_match = value.holds(|inner| inner.scalar_text().is_some_and(|text| regex.is_match(&text)));
                 (has_match || !value.holds_unreadable()).then_some(has_match)
             }
         }))

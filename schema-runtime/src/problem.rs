@@ -58,6 +58,8 @@ codes! {
     InvalidDocument = "invalid-document",
     /// A table holds text that the compiler would have refused.
     InvalidTable = "invalid-table",
+    /// A delete and a create in an engine's plan look like one resource under two addresses.
+    LikelyRename = "likely-rename",
     /// A required input is unset.
     MissingRequired = "missing-required",
     /// No generated name meets the rule.
@@ -68,12 +70,18 @@ codes! {
     NameStaysReserved = "name-stays-reserved",
     /// A generated name is longer than the rule allows.
     NameTooLong = "name-too-long",
+    /// An engine replaces a resource for a difference that a rule says is none.
+    NeedlessReplace = "needless-replace",
     /// State was written under a newer schema version than the table's.
     NewerState = "newer-state",
     /// A plan would delete or replace a resource that its engine protects.
     Protected = "protected",
     /// A `refuse` rule forbids these inputs, or this change.
     Refused = "refused",
+    /// An engine would delete an object that another record keeps.
+    RenameDeletesObject = "rename-deletes-object",
+    /// An engine would delete the object that a replacement has just made.
+    ReplaceDeletesObject = "replace-deletes-object",
     /// No rule says which of a resource's fields force a replacement.
     ReplacementUnknown = "replacement-unknown",
     /// A written field needs another that is unset.
@@ -82,16 +90,36 @@ codes! {
     ScopeChanged = "scope-changed",
     /// A secret that must be read is encrypted.
     SecretEncrypted = "secret-encrypted",
+    /// An engine would store a kept secret without its sensitive mark.
+    SecretUnmarked = "secret-unmarked",
     /// Part of a document is left out of the plan.
     Skipped = "skipped",
     /// A name is not that of an input field.
     UnknownField = "unknown-field",
     /// A name is not that of a resource or a resource type.
     UnknownResource = "unknown-resource",
+    /// A delete was skipped, and no record has taken its object over.
+    UntrackedObject = "untracked-object",
     /// An upgrade refused the stored state.
     UpgradeFailed = "upgrade-failed",
     /// A value does not have its field's type.
     WrongType = "wrong-type",
+}
+
+impl Code {
+    /// Whether only the judge of an engine's own plan gives it, so that no example can.
+    #[doc(hidden)]
+    pub fn is_about_engines_plan(self) -> bool {
+        matches!(
+            self,
+            Code::LikelyRename
+                | Code::NeedlessReplace
+                | Code::RenameDeletesObject
+                | Code::ReplaceDeletesObject
+                | Code::SecretUnmarked
+                | Code::UntrackedObject
+        )
+    }
 }
 
 impl fmt::Display for Code {
@@ -112,23 +140,40 @@ pub struct Problem {
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
+    /// What it is about, where a caller may have more to say on that.
+    #[doc(hidden)]
+    pub topic: Option<Topic>,
 }
 
+/// What a problem is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// The generated name of the field at this path.
+    Name(String),
+    /// A resource type that no table has.
+    UncoveredType(String),
+}
+
+#[doc(hidden)]
 impl Problem {
-    pub(crate) fn error(code: Code, message: impl Into<String>) -> Self {
-        Problem { severity: Severity::Error, code, message: message.into(), help: None }
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
+        Problem { severity: Severity::Error, code, message: message.into(), help: None, topic: None }
     }
 
-    pub(crate) fn warning(code: Code, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
         Problem { severity: Severity::Warning, ..Problem::error(code, message) }
     }
 
-    pub(crate) fn help(self, help: impl Into<Option<String>>) -> Self {
+    pub fn help(self, help: impl Into<Option<String>>) -> Self {
         Problem { help: help.into(), ..self }
     }
 
-    pub(crate) fn advice(self, help: &str) -> Self {
+    pub fn advice(self, help: &str) -> Self {
         self.help(help.to_owned())
+    }
+
+    pub(crate) fn about(self, topic: Topic) -> Self {
+        Problem { topic: Some(topic), ..self }
     }
 
     pub(crate) fn encrypted(path: impl fmt::Display) -> Self {
@@ -140,7 +185,7 @@ impl Problem {
         Problem::warning(Code::HookNotLinked, format!("`{hook}` is not linked here, so {safe_side}"))
     }
 
-    pub(crate) fn is_error(&self) -> bool {
+    pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 }
@@ -151,6 +196,8 @@ impl fmt::Display for Problem {
         self.help.iter().try_for_each(|help| write!(f, " ({help})"))
     }
 }
+
+impl std::error::Error for Problem {}
 
 /// Every problem that one call found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -185,17 +232,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// Names for a message: `` `a`, `b` ``.
-pub fn listed<T: fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
-}
-
-/// As [`listed`], with a long list cut short.
-pub(crate) fn sampled<T: fmt::Display>(names: &[T]) -> String {
-    const MOST_NAMED: usize = 5;
-    match names.len().saturating_sub(MOST_NAMED) {
-        0 => listed(names),
-        more => format!("{} and {more} more", listed(&names[..MOST_NAMED])),
-    }
-}

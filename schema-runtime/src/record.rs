@@ -27,6 +27,9 @@ pub struct Stored {
     pub scope: Map,
     /// The provider configuration that it belongs to, unless that is the default one.
     pub alias: Option<String>,
+    /// The reference to that configuration, as its engine has stored it.
+    #[doc(hidden)]
+    pub provider: Option<String>,
     /// The schema version that it was written under.
     pub schema_version: u64,
     /// It must be replaced.

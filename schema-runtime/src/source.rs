@@ -27,14 +27,6 @@ pub enum Source<'a> {
     Block(*const ()),
     /// The function at this path.
     Function(&'a str),
-    /// An expression that only a runtime of this table format, or a later one, can compile.
-    Since(u32, Box<Source<'a>>),
-}
-
-impl Source<'_> {
-    pub(crate) fn since(self, format: u32) -> Self {
-        Source::Since(format, Box::new(self))
-    }
 }
 
 /// A method's name, and its argument if it takes one.
@@ -60,9 +52,9 @@ macro_rules! source {
 }
 pub(crate) use source;
 
-/// Collects the builders that differ from their defaults, and the table format that they need.
+/// Collects the builders that differ from their defaults.
 #[derive(Default)]
-pub(crate) struct Builders<'a>(Vec<Builder<'a>>, Option<u32>);
+pub(crate) struct Builders<'a>(Vec<Builder<'a>>);
 
 impl<'a> Builders<'a> {
     pub(crate) fn flag(&mut self, method: &'static str, is_on: bool) {
@@ -81,17 +73,7 @@ impl<'a> Builders<'a> {
         self.0.extend((!items.is_empty()).then(|| (method, Some(rows(items)))));
     }
 
-    /// Adds the builders that came with a later table format.
-    pub(crate) fn since(&mut self, format: u32, add: impl FnOnce(&mut Self)) {
-        let before = self.0.len();
-        add(self);
-        if self.0.len() > before {
-            self.1 = Some(format);
-        }
-    }
-
     pub(crate) fn after(self, start: Source<'a>) -> Source<'a> {
-        let start = if let Some(format) = self.1 { start.since(format) } else { start };
         Source::Chain(Box::new(start), self.0)
     }
 }

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use schema_audit::{Allow, Audit, Coverage, Request, SavedPlan};
+use schema_engine::ReadError;
+use schema_engine::plan::{self, Mentions, Proof, SavedPlan, Source};
+use schema_judge::{Allow, Audit, Coverage, Rules};
 use schema_overlay::diagnostic::{Code, Diagnostic, counted};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
+use schema_overlay::resolved::Resolved;
 
 use super::report::{BOLD, GREEN, PLAIN, Report};
 use super::rules::{Layers, Wanted};
 use crate::audit::{comment, write_moves};
-use crate::mappings::mappings_of;
+use crate::mappings::{help_for, mappings_of};
 
 #[derive(clap::Args)]
 #[command(allow_missing_positional = true)]
@@ -57,28 +60,37 @@ fn examine(options: &Options, report: &mut Report) -> Option<String> {
         read_text(&options.plan, LARGEST_DOCUMENT)
     };
     let text = report.sink.keep(text).unwrap_or_default();
-    let saved = options.saved.as_deref().and_then(|path| report.sink.keep(SavedPlan::read(path)));
+    let saved = options.saved.as_deref().and_then(|path| {
+        report.sink.keep(SavedPlan::read(path).map_err(|error| Diagnostic::from(error).in_file(path)))
+    });
+    let Mentions { types, packages } = plan::mentions(&text);
+    let wanted = Wanted { texts: Vec::new(), packages, only_types: Some(&types) };
+
     let mut audit = None;
-    options.layers.with_tables(
-        options.dir.as_deref(),
-        &Wanted { texts: vec![&text], packages: schema_audit::packages(&text) },
-        report,
-        |_, providers, report| {
-            let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
-            let mappings = &mappings_of(providers);
-            let request =
-                Request { plan: &text, saved: saved.as_ref(), providers: &tables, mappings, allowed: &options.allow };
-            let outcome =
-                schema_audit::audit(&request, &mut report.sink).map_err(|refusal| refusal.in_file(&options.plan));
-            audit = report.sink.keep(outcome);
-        },
-    );
-    let audit = audit?;
+    options.layers.with_tables(options.dir.as_deref(), &wanted, report, |_, providers, report| {
+        let outcome = judge(&text, saved.as_ref(), providers, &options.allow);
+        audit = report.sink.keep(outcome.map_err(|error| Diagnostic::from(error).in_file(&options.plan)));
+    });
+    let mut audit = audit?;
+    report.sink.extend(std::mem::take(&mut audit.findings));
     report.member("coverage", &audit.coverage);
     if let Some(path) = &options.fix {
         fix(path, &audit, options.markdown, report);
     }
     Some(summarize(&audit))
+}
+
+fn judge(
+    json: &str,
+    saved: Option<&SavedPlan>,
+    providers: &[Resolved<'_>],
+    allowed: &[Allow],
+) -> Result<Audit, ReadError> {
+    let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
+    let has_table = |name: &str| tables.iter().any(|provider| provider.resource(name).is_some());
+    let source = Source { json, saved, proof: Proof::Likely, mappings: &mappings_of(providers), has_table: &has_table };
+    let rules = Rules { providers: &tables, allowed };
+    Ok(schema_judge::audit(&plan::read(&source)?, &rules, &|type_name| help_for(type_name, providers)))
 }
 
 fn no_plan() -> Diagnostic {

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use schema_overlay::bridge::{is_token, package_of};
+use schema_engine::pulumi::bridge::{is_token, package_of};
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::glob::PathGlob;
 use schema_overlay::resolved::Resolved;
 use schema_overlay::source::Layer;
-use schema_runtime::internal::suggestion;
+use schema_runtime::wording::suggestion;
 use serde::Serialize;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, Report};
@@ -65,7 +65,7 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     let packages = package_of(&subject.type_name).map(|package| (package.to_owned(), Vec::new())).into_iter().collect();
     options.layers.with_tables(
         folder,
-        &Wanted { texts: vec![&subject.type_name], packages },
+        &Wanted { texts: vec![&subject.type_name], packages, only_types: None },
         report,
         |project, providers, report| {
             let outcome = show(&subject, providers, &project.root, report);
@@ -91,7 +91,7 @@ fn split(words: &[OsString]) -> Result<(Option<&Path>, Subject), Diagnostic> {
     let wrong = |cause: String| Diagnostic::error(Code::Usage, cause).help("write `explain [DIR] TYPE [PATH]`");
     let mut rest = rest.iter().map(|word| word.to_string_lossy().into_owned());
     let type_name = rest.next().ok_or_else(|| wrong("a folder is given, and no type".into()))?;
-    let path = rest.next().map(|path| PathGlob::parse(&path)).transpose().map_err(wrong)?;
+    let path = rest.next().map(|path| PathGlob::parse(&path)).transpose().map_err(|cause| wrong(cause.to_string()))?;
     Ok((folder, Subject { type_name, path }))
 }
 

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schema_overlay::resolved::ResolvedResource;
-use schema_runtime::internal::{Outline, STORED_INPUTS};
-use schema_runtime::{Action, Map, PlanStep, Value};
+use schema_runtime::plan::Outline;
+use schema_runtime::{Action, Map, PlanStep, Reason, Value};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, RED, Report, YELLOW, redacted};
 use super::rules::{Layered, Wanted};
-use crate::stack::{Documents, plan_options, provider_of};
+use crate::stack::{Documents, plan_options, provider_of, with_mapping_help};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -66,7 +66,7 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     report.member("steps", &[(); 0]);
     let documents = Documents::read(&options.state, &options.desired, &mut report.sink);
     let (types, packages) = documents.as_ref().map(|each| (each.types(), each.packages())).unwrap_or_default();
-    let wanted = Wanted { texts: types.iter().map(String::as_str).collect(), packages };
+    let wanted = Wanted { texts: types.iter().map(String::as_str).collect(), packages, only_types: None };
     options.overlays.layers.with_tables(options.overlays.folder(), &wanted, report, |project, providers, report| {
         let Some((stack, bridged)) = documents.map(|each| each.into_stack(providers)) else { return };
         stack.warn_of_unknown_settings(providers, &mut report.sink);
@@ -76,7 +76,7 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         let mut outline = Outline::new(&tables, &stack.stored, &stack.desired, &plan_options);
         let has_failed = outline.failed();
         let problems = std::mem::take(&mut outline.problems);
-        report.sink.extend(problems.into_iter().map(|problem| stack.with_mapping_help(problem, providers)));
+        report.sink.extend(problems.into_iter().map(|problem| with_mapping_help(problem, providers)));
         if has_failed {
             return;
         }
@@ -114,7 +114,7 @@ fn describe<'s>(
 ) -> JsonStep<'s> {
     let ignored = step.ignored.iter().map(|ignored| {
         let span = resource.and_then(|resource| resource.cause_of(ignored));
-        JsonIgnored { path: &ignored.path, rule: ignored.rules.join(", "), origin: Origin::new(span, root) }
+        JsonIgnored { path: &ignored.path, rule: ignored.words().join(", "), origin: Origin::new(span, root) }
     });
     let changes = step.changes.iter().map(|change| JsonChange {
         path: &change.path,
@@ -163,8 +163,8 @@ fn show(step: &PlanStep, described: &JsonStep<'_>, report: &mut Report) {
         let (style, effect) = if change.replaces { (RED, " (replaces)") } else { (PLAIN, "") };
         report.line(style, format_args!("        {}: {} -> {}{effect}", change.path, change.old, change.new));
     }
-    for JsonIgnored { path, rule, origin } in &described.ignored {
-        let origin = if rule == STORED_INPUTS { String::new() } else { format!(" ({origin})") };
+    for (ignored, JsonIgnored { path, rule, origin }) in step.ignored.iter().zip(&described.ignored) {
+        let origin = if ignored.reasons == [Reason::StoredInputs] { String::new() } else { format!(" ({origin})") };
         report.line(FAINT, format_args!("        {path}: no change, by {rule}{origin}"));
     }
 }

@@ -1,9 +1,10 @@
 //! Which overlays a command works with.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use schema_overlay::disk::Loader;
-use schema_overlay::layers::{self, Base};
+use schema_overlay::layers::{self, Base, Demand};
 use schema_overlay::project::Project;
 use schema_overlay::resolved::Resolved;
 
@@ -38,6 +39,8 @@ pub(super) struct Wanted<'w> {
     /// They hold the names of resource types.
     pub(super) texts: Vec<&'w str>,
     pub(super) packages: Packages,
+    /// The only types whose tables are needed, for a command that shows no rule's line.
+    pub(super) only_types: Option<&'w BTreeSet<String>>,
 }
 
 impl Layered {
@@ -64,11 +67,12 @@ impl Layers {
     ) {
         let base = folder.map_or(Base::Shipped(crate::SHIPPED), Base::Folder);
         let is_wanted = |name: &str| wanted.texts.iter().any(|text| mentions(text, name));
+        let demand = wanted.only_types.map_or(Demand::Providers(&is_wanted), Demand::Types);
         let mut find_mappings = |is_of_use: &dyn Fn(&str) -> bool, sink: &mut _| {
             mappings::find(&self.mappings, &wanted.packages, is_of_use, sink)
         };
         let project =
-            layers::project(&mut Loader::default(), base, &self.roots, is_wanted, &mut find_mappings, &mut report.sink);
+            layers::project(&mut Loader::default(), base, &self.roots, demand, &mut find_mappings, &mut report.sink);
         if let Some(providers) = project.check(&mut report.sink) {
             work(&project, &providers, report);
         }

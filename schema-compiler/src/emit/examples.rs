@@ -5,15 +5,14 @@ use std::collections::HashSet;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use schema_overlay::resolved::ResolvedExample;
-use schema_runtime::internal::ToSource;
+use schema_runtime::source::ToSource;
 
 use super::expression::Printer;
 use super::idents::{escaped, snake, unique};
 use super::tokens::item;
 
-/// Raises `format` to what they need.
-pub(super) fn tests(examples: &[ResolvedExample<'_>], format: &mut u32) -> String {
-    let mut examples: Vec<_> = examples.iter().map(|each| (each.about, builder(each, format))).collect();
+pub(super) fn tests(examples: &[ResolvedExample<'_>]) -> String {
+    let mut examples: Vec<_> = examples.iter().map(|each| (each.about, builder(each))).collect();
     examples.sort_by_cached_key(|(about, builder)| (*about, builder.to_string()));
     // A test of one of these names would shadow the function that the table's rows call.
     let mut taken = HashSet::from(["computed", "optional", "output", "required"].map(String::from));
@@ -34,10 +33,10 @@ pub(super) fn tests(examples: &[ResolvedExample<'_>], format: &mut u32) -> Strin
     tests
 }
 
-fn builder(resolved: &ResolvedExample<'_>, format: &mut u32) -> TokenStream {
+fn builder(resolved: &ResolvedExample<'_>) -> TokenStream {
     let mut source = String::new();
     let mut printer = Printer::new(&|_| "", &mut source);
     printer.expression(&resolved.example.to_source(), 0);
-    *format = printer.format.max(*format);
+
     source.parse().expect("the printer writes whole expressions")
 }

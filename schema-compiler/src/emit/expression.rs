@@ -1,6 +1,7 @@
 //! A table's own description of itself, as Rust. The emitter knows no rule.
 
-use schema_runtime::internal::{Builder, Source};
+use schema_runtime::source::Builder;
+use schema_runtime::source::Source;
 
 use super::tokens::text;
 
@@ -12,13 +13,11 @@ pub(super) type Statics<'s> = &'s dyn Fn(*const ()) -> &'s str;
 pub(super) struct Printer<'p, 's> {
     statics: Statics<'s>,
     out: &'p mut String,
-    /// The oldest table format that has all that is printed so far.
-    pub(super) format: u32,
 }
 
 impl<'p, 's> Printer<'p, 's> {
     pub(super) fn new(statics: Statics<'s>, out: &'p mut String) -> Self {
-        Printer { statics, out, format: 1 }
+        Printer { statics, out }
     }
 
     pub(super) fn text(&mut self, code: &str) {
@@ -63,10 +62,6 @@ impl<'p, 's> Printer<'p, 's> {
             }
             Source::Reference(inner) => {
                 self.out.push('&');
-                self.expression(inner, depth);
-            }
-            Source::Since(format, inner) => {
-                self.format = self.format.max(*format);
                 self.expression(inner, depth);
             }
             Source::Block(address) => *self.out += (self.statics)(*address),

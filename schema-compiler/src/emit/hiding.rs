@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use schema_runtime::internal::{HIDDEN, compile_regex};
+use schema_runtime::pattern::compile_regex;
+use schema_runtime::value::HIDDEN;
 
 /// A raw or plain string literal, as [`text`](super::tokens::text) writes them.
 const LITERAL: &str = r##"r#".*?"#|r"[^"]*"|"(?:[^"\\]|\\.)*""##;

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 use schema_overlay::naming::name_blocks;
 use schema_overlay::resolved::ResolvedResource;
-use schema_runtime::internal::{Source, ToSource};
+use schema_runtime::source::Source;
+use schema_runtime::source::ToSource;
 use schema_runtime::table::{Block, Resource};
 
 use super::expression::Printer;
@@ -15,15 +16,12 @@ fn address(block: &Block<'_>) -> *const () {
     std::ptr::from_ref(block).cast()
 }
 
-/// The source, and the table format that it needs.
-pub(super) fn source(resolved: &ResolvedResource<'_>) -> (String, u32) {
-    let (table, mut format) = table(&resolved.table);
-    let tests = examples::tests(&resolved.examples, &mut format);
-    (table + &tests, format)
+pub(super) fn source(resolved: &ResolvedResource<'_>) -> String {
+    table(&resolved.table) + &examples::tests(&resolved.examples)
 }
 
-/// The statics of one table, and their format.
-pub(super) fn table(resource: &Resource<'_>) -> (String, u32) {
+/// The statics of one table.
+pub(super) fn table(resource: &Resource<'_>) -> String {
     let children = |block| {
         let fields = Block::fields(block).iter();
         fields.flat_map(|field| resource.blocks_in(field.ty()).into_iter().map(|inner| (field.name(), inner))).collect()
@@ -44,6 +42,5 @@ pub(super) fn table(resource: &Resource<'_>) -> (String, u32) {
         printer.expression(&Source::Rows(block.fields().iter().map(ToSource::to_source).collect()), 0);
         printer.text(");\n");
     }
-    let format = printer.format;
-    (source, format)
+    source
 }

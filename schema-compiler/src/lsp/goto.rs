@@ -81,7 +81,7 @@ fn matches<'t>(subject: &Subject<'t>) -> Vec<Match<'t>> {
 
 fn read(file: &Path) -> Option<Arc<Source>> {
     let text = match SHIPPED.file(file) {
-        Some((_, bytes)) => String::from_utf8_lossy(bytes).into_owned(),
+        Some((_, text)) => text.to_owned(),
         None => read_text(file, LARGEST_DOCUMENT).ok()?,
     };
     Some(Source::new(file.to_owned(), &text, Layer::Schema))

@@ -32,7 +32,7 @@ impl Locator {
         folder.is_some_and(|folder| file.starts_with(folder))
     }
 
-    fn write_out(&mut self, name: &str, content: &[u8]) -> std::io::Result<PathBuf> {
+    fn write_out(&mut self, name: &str, content: &str) -> std::io::Result<PathBuf> {
         let folder = match &mut self.shipped {
             Some(folder) => folder,
             none => none.insert(TempDir::with_prefix("shipped-overlays-")?),

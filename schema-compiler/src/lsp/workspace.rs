@@ -8,7 +8,7 @@ use lsp_types::Uri;
 use schema_overlay::diagnostic::Diagnostics;
 use schema_overlay::disk::{Loader, is_overlay_file};
 use schema_overlay::folder::{Folder, PROVIDER_FILE, UPSTREAM};
-use schema_overlay::layers::{self, Base};
+use schema_overlay::layers::{self, Base, Demand};
 use schema_overlay::project::Project;
 use schema_overlay::source::Source;
 
@@ -88,7 +88,7 @@ impl Workspace {
         loader.unsaved =
             unsaved.map(|(file, document)| (file.clone(), prepare(&document.source.text).into())).collect();
         let base = unit.base.as_deref().map_or(Base::Shipped(SHIPPED), Base::Folder);
-        layers::project(loader, base, &unit.layers, |_| false, &mut |_, _| Vec::new(), sink)
+        layers::project(loader, base, &unit.layers, Demand::Providers(&|_| false), &mut |_, _| Vec::new(), sink)
     }
 }
 

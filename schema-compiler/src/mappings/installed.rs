@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use schema_overlay::bridge::Mapping;
+use schema_engine::pulumi::bridge::Mapping;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::model::Version;
 use schema_plugin::package::own_platform;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use schema_overlay::bridge::{Mapping, unmapped_help};
-use schema_overlay::diagnostic::Diagnostics;
+use schema_engine::pulumi::bridge::{Mapping, unmapped_help};
+use schema_overlay::diagnostic::{Diagnostic, Diagnostics};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 use schema_overlay::resolved::Resolved;
 
@@ -36,7 +36,7 @@ pub(crate) fn find(
     let mut all: Vec<Arc<Mapping>> = Vec::new();
     for path in files {
         let read = read_text(path, LARGEST_DOCUMENT)
-            .and_then(|text| Mapping::read(&text).map_err(|error| error.in_file(path)));
+            .and_then(|text| Mapping::read(&text).map_err(|error| Diagnostic::from(error).in_file(path)));
         all.extend(sink.keep(read).map(Arc::new));
     }
     #[cfg(unix)]

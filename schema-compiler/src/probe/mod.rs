@@ -16,7 +16,7 @@ use schema_overlay::folder::{Header, Nameplate, PROVIDER_FILE};
 use schema_overlay::model::Version;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{self, ProbedResource};
-use schema_probe::{Findings, Network, Prober, leave_network, split_program_name};
+use schema_probe::{Findings, Network, ProbeError, Prober, leave_network, split_program_name};
 
 use crate::import::{self, Imported};
 
@@ -93,10 +93,12 @@ pub(crate) fn probe(
     let file = request.folder.join(probed::FOLDER).join(format!("{release}.json"));
 
     let network = isolate(request, sink)?;
-    let failed = |cause: String| Diagnostic::error(Code::ProbeFailed, cause).in_file(request.binary);
+    let failed = |cause: ProbeError| Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(request.binary);
     let mut prober = Prober::start(request.binary, &setup, network).map_err(failed)?;
     if let Some(settings) = &setup.settings {
-        prober.take_settings().map_err(|cause| Diagnostic::error(Code::InvalidValue, cause).at(&settings.span))?;
+        prober
+            .take_settings()
+            .map_err(|cause| Diagnostic::error(Code::InvalidValue, cause.to_string()).at(&settings.span))?;
     }
     let live = prober.printed_schema(&provider).map_err(failed)?;
 
@@ -164,7 +166,7 @@ fn provider_name(request: &Request<'_>, header: Option<&Nameplate>) -> Result<St
     let of_program = split_program_name(request.binary).map(|(name, _)| name.to_owned());
     let of_folder = || request.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name = header.map(|header| header.name.value.clone()).or(of_program).unwrap_or_else(of_folder);
-    Header::check_name(&name).map_err(|cause| Diagnostic::error(Code::Usage, cause))?;
+    Header::check_name(&name).map_err(|cause| Diagnostic::error(Code::Usage, cause.to_string()))?;
     Ok(name)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use schema_overlay::bridge::{BridgedType, Mapping};
+use schema_engine::pulumi::bridge::{BridgedType, Mapping};
 use schema_overlay::resolved::Resolved;
 use schema_runtime::{Document, PlanStep};
 
@@ -45,11 +45,14 @@ impl<'m> Bridged<'m> {
             *side = fields.to_pulumi(side);
         }
         for change in &mut step.changes {
-            if let Some(form) = fields.form_at(&change.path) {
+            let (location, form) = fields.pulumi_location(&change.location);
+            if let Some(form) = form {
                 (change.old, change.new) = (form.to_pulumi(&change.old), form.to_pulumi(&change.new));
             }
-            change.path = fields.pulumi_path(&change.path);
+            change.path = location.to_string();
         }
-        step.ignored.iter_mut().for_each(|ignored| ignored.path = fields.pulumi_path(&ignored.path));
+        for ignored in &mut step.ignored {
+            ignored.path = fields.pulumi_location(&ignored.location).0.to_string();
+        }
     }
 }

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(crate) use bridged::{Bridged, bridged_type};
-use schema_overlay::bridge::package_of;
+use schema_engine::pulumi::bridge::package_of;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 use schema_overlay::resolved::Resolved;
-use schema_runtime::internal::suggestion;
-use schema_runtime::{Desired, Document, Plan, PlanOptions, Problem, Seed, Stored, Value};
+use schema_runtime::wording::suggestion;
+use schema_runtime::{Desired, Document, Plan, PlanOptions, Problem, Seed, Stored, Topic, Value};
 
 use crate::mappings::{Packages, help_for};
 
@@ -79,17 +79,6 @@ impl Stack {
         Some(Documents::read(state, desired, sink)?.into_stack(&[]).0)
     }
 
-    /// Adds to the warning about a type that no table has, if a mapping may lead it to one.
-    pub(crate) fn with_mapping_help(&self, problem: Problem, providers: &[Resolved<'_>]) -> Diagnostic {
-        let is_about = |type_name: &&String| problem.message.contains(&format!("no table covers `{type_name}`"));
-        let help = self.types().into_iter().find(is_about).and_then(|type_name| help_for(type_name, providers));
-        let diagnostic = Diagnostic::from(problem);
-        match help {
-            Some(help) if diagnostic.help.is_none() => diagnostic.help(help),
-            _ => diagnostic,
-        }
-    }
-
     pub(crate) fn plan(&self, providers: &[Resolved<'_>], seed: &str) -> Plan {
         let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
         schema_runtime::plan(&tables, &self.stored, &self.desired, &plan_options(Some(seed), &[]))
@@ -139,4 +128,11 @@ pub(crate) fn plan_options(seed: Option<&str>, replace: &[String]) -> PlanOption
     options.seed = seed.map_or(Seed::Random, |text| Seed::Fixed(text.into()));
     options.replace = replace.to_vec();
     options
+}
+
+/// Adds to the warning about a type that no table has, if a mapping may lead it to one.
+pub(crate) fn with_mapping_help(problem: Problem, providers: &[Resolved<'_>]) -> Problem {
+    let (Some(Topic::UncoveredType(type_name)), None) = (&problem.topic, &problem.help) else { return problem };
+    let help = help_for(type_name, providers);
+    problem.help(help)
 }

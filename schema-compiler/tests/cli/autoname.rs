@@ -42,7 +42,7 @@ fn options_at_the_edge_are_accepted_and_met() {
         ("suffix = '.std', suffix_when = { fifo = false }", "a-[0-9a-f]{7}"),
     ] {
         let step = project(options).step("acme_queue", Json::Null, json!({"fifo": true}));
-        let expected = schema_runtime::internal::compile_regex(&format!("^{pattern}$")).unwrap();
+        let expected = schema_runtime::pattern::compile_regex(&format!("^{pattern}$")).unwrap();
         assert!(expected.is_match(step["raw_inputs"]["name"].as_str().unwrap()), "{options}: {step}");
     }
 }

@@ -2,6 +2,7 @@
 
 mod autoname;
 mod build;
+mod build_script;
 mod commands;
 mod conditions;
 mod diagnostics;

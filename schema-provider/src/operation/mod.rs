@@ -5,14 +5,15 @@ mod writing;
 
 use std::sync::Arc;
 
-use schema_runtime::internal::Witness;
-use schema_runtime::{Code, Map, Problem, Resource, Stored, Upgraded};
+use schema_runtime::secrecy::Witness;
+use schema_runtime::{Code, Map, Problem, Provider, Resource, Stored, Upgraded};
 
 use crate::failure::{Error, Result, with_sources};
 use crate::host::{Host, Served};
 use crate::layout::Layout;
-use crate::merge::{Carry, Merger};
+use crate::outputs::Carrier;
 use crate::session::Session;
+use schema_runtime::reconcile::Sides;
 
 pub(crate) use writing::{Id, Object, Written};
 
@@ -21,6 +22,7 @@ pub(crate) struct Operation<'h> {
     pub(crate) layout: &'h Layout,
     /// The engine takes a secret mark on any one value, and not only on a field of the schema.
     pub(crate) can_mark_values: bool,
+    provider: &'static Provider<'static>,
     served: &'h Served,
     session: Arc<Session>,
     witness: Witness,
@@ -35,6 +37,7 @@ impl<'h> Operation<'h> {
             table: served.table,
             layout: &served.layout,
             can_mark_values: false,
+            provider: host.tables,
             served,
             session,
             witness,
@@ -95,8 +98,15 @@ impl<'h> Operation<'h> {
         Ok(self.table.upgrades(&[]).upgrade(&stored)?.read_in_full())
     }
 
-    fn merge(&self, carry: Carry, from: &Map, to: &Map) -> Map {
-        Merger::merge(self.table, self.layout, &self.session.values, carry, [from, to])
+    /// What the service has `found`, in the spelling that was `sent` wherever the two are equal by their kinds.
+    fn respelled(&self, sent: &Map, found: &Map) -> Map {
+        let spelled = self.table.in_written_spelling(Sides { stored: found, written: sent }, &self.session.values);
+        self.carry_outputs(found, &spelled)
+    }
+
+    /// `inputs`, with what the service has computed in `state`.
+    fn carry_outputs(&self, state: &Map, inputs: &Map) -> Map {
+        Carrier::new(self.table, &self.session.values, state, inputs).carry(self.layout)
     }
 
     pub(crate) fn without_write_only(&self, mut values: Map) -> Map {

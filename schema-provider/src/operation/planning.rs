@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use schema_runtime::internal::prepare_recorded;
 use schema_runtime::table::Type;
 use schema_runtime::{Desired, Diff, Map, Occasion, Prepared, Sameness, Seed, Upgraded, Value};
 
@@ -12,8 +11,8 @@ use crate::author::Request;
 use crate::failure::Result;
 use crate::id;
 use crate::layout::{Layout, Member, get};
-use crate::merge::Carry;
 use crate::session::{holds_unknown, is_known};
+use schema_runtime::reconcile::Sides;
 
 impl Operation<'_> {
     fn desired(&self, name: &str, values: Map) -> Desired {
@@ -41,7 +40,7 @@ impl Operation<'_> {
 
     /// As [`Operation::prepare`] for values that have been through it, and may hold outputs.
     pub(crate) fn complete(&self, stem: &str, values: &Map, occasion: Occasion<'_>) -> Prepared {
-        prepare_recorded(self.table, self.desired(stem, values.clone()), occasion)
+        self.table.prepare_recorded(self.desired(stem, values.clone()), occasion)
     }
 
     /// Asks the author, if all is known. A new object is also refused if its ID could not be shown.
@@ -84,7 +83,11 @@ impl Operation<'_> {
 
     pub(crate) fn with_outputs(&mut self, stored: &Upgraded, inputs: &Map) -> Map {
         let state = self.reveal(&stored.state);
-        self.merge(Carry::SpellingsAndOutputs, &state, inputs)
+        self.carry_outputs(&state, &self.in_stored_spelling(&state, inputs))
+    }
+
+    fn in_stored_spelling(&self, stored: &Map, written: &Map) -> Map {
+        self.table.in_stored_spelling(Sides { stored, written }, &self.session.values)
     }
 
     /// The state that a create is to leave, with what the service decides unknown.
@@ -102,8 +105,8 @@ impl Operation<'_> {
     pub(crate) fn foresee_update(&mut self, stored: &Upgraded, prepared: &Prepared, diff: &Diff) -> Map {
         let (inputs, old) = (self.reveal(&diff.inputs_for_update(prepared)), self.reveal(&stored.state));
         // Both have their elements in one order.
-        let spelled = self.merge(Carry::Spellings, &old, &inputs);
-        let mut state = self.merge(Carry::SpellingsAndOutputs, &old, &inputs);
+        let spelled = self.in_stored_spelling(&old, &inputs);
+        let mut state = self.carry_outputs(&old, &spelled);
         forget_outputs(self.layout, spelled, &mut state);
         self.without_write_only(state)
     }

@@ -1,6 +1,6 @@
 //! The calls to the service, with the delete guard around them.
 
-use schema_plugin::guard::Activity;
+use schema_judge::{Activity, Decision, Footing, Record, Standing};
 use schema_runtime::{Map, Upgraded, Value};
 
 use super::Operation;
@@ -9,7 +9,6 @@ use crate::failure::{Error, Result};
 use crate::id;
 use crate::layout::{Member, get};
 use crate::lifecycle::Report;
-use crate::merge::Carry;
 
 pub(super) const QUOTED_SECRET: &str = "its ID quotes a secret, and the engine would show that ID to everyone. \
     Give the resource another name, or change the secret";
@@ -62,22 +61,15 @@ impl Operation<'_> {
 
     async fn write(&mut self, request: Request, values: Map) -> Result<Written> {
         let served = self.served;
-        let _turn = if self.table.guards_deletes() {
-            Some(served.ledger.turns.wait_for(Activity::Writing).await)
-        } else {
-            None
-        };
+        let _turn =
+            if self.table.guards_deletes() { Some(served.ledger.wait_for(Activity::Writing).await) } else { None };
         self.refuse_if_cancelled()?;
         let Report { state, id, error, .. } = self.ask(request, values.clone()).await;
         let Some(state) = state else { return Err(error.unwrap_or_else(|| "the call has given no object".into())) };
         let object = self.object(&values, &state, id);
         if self.table.guards_deletes() {
             // Also after a failure: what it has saved has a record, which a delete must not make false.
-            let identity =
-                self.current(object.state.clone(), None).and_then(|new| Ok(self.table.stored_identity(&new)?));
-            if let Ok(identity) = identity {
-                served.ledger.record(identity);
-            }
+            served.ledger.note(&self.table.upgrades(&[]), self.record(&object.state, Standing::Written));
         }
         Ok(Written { object, error })
     }
@@ -105,22 +97,33 @@ impl Operation<'_> {
     }
 
     pub(crate) async fn delete(&mut self, stored: &Upgraded) -> Result<()> {
-        let (served, table, mut _turn) = (self.served, self.table, None);
-        if table.guards_delete_of(stored) {
-            _turn = Some(served.ledger.turns.wait_for(Activity::Deleting).await);
-            let identity = table.stored_identity(stored)?;
-            if served.ledger.has(table, &identity) {
-                self.warn(format!(
-                    "a delete is skipped: this run has just written the same {}, by {}. Only the old record is dropped",
-                    table.name(),
-                    table.identity_keys().join(", ")
-                ));
-                return Ok(());
+        let ledger = &self.served.ledger;
+        let table = self.table.upgrades(&[]);
+        let mut _turn = None;
+        if table.guards_deletes() {
+            _turn = Some(ledger.wait_for(Activity::Deleting).await);
+            let doomed = self.record(&stored.state, Standing::Doomed);
+            match ledger.judge(self.provider, &table, &doomed, Footing::SeesOwnWrites, &[]) {
+                Decision::Run => {}
+                Decision::Stop(finding) => return Err(finding.into()),
+                Decision::Skip(_) => {
+                    self.warn(format!(
+                        "a delete is skipped: this run has just written the same {}, by {}. Only the old record is dropped",
+                        table.name(),
+                        table.identity_keys().join(", ")
+                    ));
+                    return Ok(());
+                }
             }
         }
         self.refuse_if_cancelled()?;
         let state = self.reveal(&stored.state);
         self.ask(Request::Delete, state).await.error.map_or(Ok(()), Err)
+    }
+
+    /// What the judge is told of a state that is in this release's form.
+    fn record(&self, state: &Map, standing: Standing) -> Record {
+        Record::new(state.clone(), self.session.values.clone(), standing)
     }
 
     fn refuse_if_cancelled(&self) -> Result<()> {
@@ -130,7 +133,7 @@ impl Operation<'_> {
     /// The record keeps the spellings that were `sent`, so that what is built on it sees no change.
     fn object(&mut self, sent: &Map, found: &Map, id: Option<String>) -> Object {
         let found = self.reveal(found);
-        let mut state = self.without_write_only(self.merge(Carry::Spellings, sent, &found));
+        let mut state = self.without_write_only(self.respelled(sent, &found));
         let Some(id) = id else { return Object { state, id: Id::Missing } };
         let is_secret = self.has_secret_key(&state) || self.quotes_a_secret(&id);
         // The field holds a secret ID only where the engine is sure to hide it.

@@ -1,13 +1,12 @@
 //! `Check` and `Diff`. The engine stores what `Check` answers, and checks a replacement again with no past.
 
 use bytes::Bytes;
+use schema_engine::message::encoded;
+use schema_engine::pulumi::autonaming::Choice;
+use schema_engine::pulumi::value;
 use schema_plugin::pulumi::messages::{
-    Autonaming, AutonamingMode, Changes, CheckFailure, CheckRequest, CheckResponse, DiffKind, DiffRequest,
-    DiffResponse, PropertyDiff,
+    Changes, CheckFailure, CheckRequest, CheckResponse, DiffKind, DiffRequest, DiffResponse, PropertyDiff,
 };
-use schema_plugin::pulumi::value;
-use schema_plugin::wire::encoded;
-use schema_runtime::internal::{NameRule, field_names, holds};
 use schema_runtime::{Map, Occasion};
 
 use super::Exchange;
@@ -49,9 +48,14 @@ impl Exchange<'_> {
         };
         let named: Vec<_> = self.operation.layout.members.iter().filter(is_generated).collect();
         generated.extend(named.iter().map(|member| member.name()));
-        if let Some(wish) = asked.autonaming.as_ref().filter(|_| stored.is_none() && !named.is_empty()) {
-            named.iter().try_for_each(|member| obey(wish, member, &prepared.raw_inputs, &mut written))?;
-            prepared = self.operation.prepare(&wish.proposed_name, &written, occasion, &seed)?;
+        if let Some(settings) = asked.autonaming.as_ref().filter(|_| stored.is_none() && !named.is_empty()) {
+            for member in named {
+                let sample = get(&prepared.raw_inputs, member.name()).as_str();
+                if let Choice::Exactly(name) = settings.wish().choose(member.field, member.name(), sample)? {
+                    written.insert(member.name().to_owned(), name.into());
+                }
+            }
+            prepared = self.operation.prepare(&settings.proposed_name, &written, occasion, &seed)?;
         }
         self.operation.validate(&prepared, occasion).await?;
         Ok(Inputs { values: prepared.raw_inputs, generated })
@@ -69,7 +73,7 @@ impl Exchange<'_> {
         let is_same = diff.changes.is_empty() && !self.has_stale_outputs;
         response.set_changes(if is_same { Changes::None } else { Changes::Some });
         for member in &self.operation.layout.members {
-            let is_own = |change: &&schema_runtime::Change| field_names(&change.field()).next() == Some(member.name());
+            let is_own = |change: &&schema_runtime::Change| change.location.top_field() == member.name();
             let Some(replaces) = diff.changes.iter().filter(is_own).map(|change| change.replaces).max() else {
                 continue;
             };
@@ -102,27 +106,10 @@ impl Exchange<'_> {
 /// What stands in for a secret ID must not reach the service as if it named something.
 fn refuse_secret_ids(written: &Map) -> Result<()> {
     for (name, value) in written {
-        if holds(value, |part| part.as_str().is_some_and(|text| text.contains(SECRET_ID))) {
+        if value.holds(|part| part.as_str().is_some_and(|text| text.contains(SECRET_ID))) {
             let cure = "Refer to the fields of that resource, which stay secret";
             return Err(format!("`{name}` refers to an ID that is secret, and so is not stored. {cure}").into());
         }
     }
     Ok(())
-}
-
-/// Writes the name that the stack's settings propose, if the rule allows it. Otherwise it is only the stem.
-fn obey(wish: &Autonaming, member: &Member, sample: &Map, written: &mut Map) -> Result<()> {
-    let (name, proposal) = (member.name(), wish.proposed_name.as_str());
-    let rule = NameRule::new(member.field.naming().unwrap_or_default())?;
-    match wish.mode() {
-        AutonamingMode::Disable => Err(format!("the stack has switched automatic names off, so write `{name}`").into()),
-        _ if rule.accepts_in_place_of(proposal, get(sample, name).as_str()) => {
-            written.insert(name.to_owned(), proposal.into());
-            Ok(())
-        }
-        AutonamingMode::Enforce => {
-            Err(format!("the stack's settings ask for the name \"{proposal}\", which `{name}` does not allow").into())
-        }
-        AutonamingMode::Propose => Ok(()),
-    }
 }

@@ -12,12 +12,14 @@ mod steps;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use schema_engine::message::decode;
+use schema_engine::message::encoded;
+use schema_engine::pulumi::bridge::Fields;
 use schema_plugin::codec::unary;
 use schema_plugin::pulumi::Call as Shared;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::pulumi::messages::{GetMappingRequest, GetMappingResponse, GetSchemaResponse, urn_in};
-use schema_plugin::wire::{decode, encoded};
-use schema_runtime::internal::Urn;
+use schema_runtime::document::pulumi::Urn;
 use tonic::Status;
 use tonic::body::Body;
 
@@ -98,6 +100,7 @@ async fn respond(host: Arc<Host>, engine: Arc<Engine>, call: Call, request: Byte
 /// One call about one resource.
 struct Exchange<'h> {
     operation: Operation<'h>,
+    fields: Fields,
     request: Bytes,
     /// The resource's own, with which generated names start.
     name: &'h str,
@@ -121,8 +124,15 @@ async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Byt
         served.or_else(successor).ok_or_else(|| format!("this provider has no resource type `{type_name}`"))?;
     let mut operation = Operation::new(host, served);
     operation.can_mark_values = true;
-    let mut exchange =
-        Exchange { operation, request, name, half_made: None, has_stale_outputs: false, is_unfinished: false };
+    let mut exchange = Exchange {
+        operation,
+        fields: names::fields(&served.layout),
+        request,
+        name,
+        half_made: None,
+        has_stale_outputs: false,
+        is_unfinished: false,
+    };
     let outcome = match call {
         Shared::Check => exchange.check().await,
         Shared::Diff => exchange.diff(),

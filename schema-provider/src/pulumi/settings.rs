@@ -1,19 +1,16 @@
 //! The provider's own settings.
 
 use bytes::Bytes;
+use schema_engine::message::decode;
+use schema_engine::message::encoded;
+use schema_engine::pulumi::ENGINE_SETTINGS;
+use schema_engine::pulumi::value;
 use schema_plugin::pulumi::messages::{CheckRequest, CheckResponse, ConfigureRequest, ConfigureResponse};
-use schema_plugin::pulumi::value;
-use schema_plugin::wire::{decode, encoded};
-use schema_runtime::internal::{decode_pulumi, parse_literal};
-use schema_runtime::table::Type;
-use schema_runtime::{Map, Value};
+use schema_runtime::Map;
 
 use super::names;
 use crate::failure::Result;
 use crate::host::Host;
-
-/// What the engine adds to them.
-const ENGINES_OWN: [&str; 2] = ["version", "pluginDownloadURL"];
 
 /// Gives them back as they came, with the sensitive ones marked.
 pub(super) fn check(host: &Host, request: &Bytes) -> Result<Bytes> {
@@ -34,15 +31,7 @@ pub(super) async fn configure(host: &Host, request: &Bytes) -> Result<Bytes> {
 }
 
 fn read(host: &Host, mut properties: Map) -> Map {
-    properties.retain(|name, _| !ENGINES_OWN.contains(&name.as_str()) && !name.starts_with("__"));
-    let mut values = names::to_table(&host.settings_layout, properties);
-    // A stack's configuration and the SDKs give what is no string as its JSON text.
-    for member in host.settings_layout.members.iter().filter(|member| member.field.ty() != Type::String) {
-        let Some(value) = values.get_mut(member.name()) else { continue };
-        let parsed: Option<Value> = value.as_str().and_then(|json| decode_pulumi(parse_literal(json).ok()?).ok());
-        if let Some(parsed) = parsed {
-            *value = if value.is_secret() { parsed.into_secret() } else { parsed };
-        }
-    }
-    values
+    let is_engines = |name: &str| ENGINE_SETTINGS.contains(&name) || name.starts_with("__");
+    properties.retain(|name, value| !is_engines(name) && !value.is_null());
+    names::fields(&host.settings_layout).settings_to_terraform(&properties)
 }

@@ -1,12 +1,11 @@
 //! `Create`, `Read`, `Update` and `Delete`.
 
 use bytes::Bytes;
+use schema_engine::message::encoded;
+use schema_engine::pulumi::value;
 use schema_plugin::pulumi::messages::{
     CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
 };
-use schema_plugin::pulumi::value;
-use schema_plugin::wire::encoded;
-use schema_runtime::internal::{field_names, keep_inputs};
 use schema_runtime::{Map, Occasion};
 
 use super::Exchange;
@@ -80,7 +79,7 @@ impl Exchange<'_> {
         };
         let Some(Object { state, .. }) = found else { return Ok(Bytes::new()) };
         let mut as_found = state.clone();
-        keep_inputs(self.operation.table, &mut as_found);
+        self.operation.table.keep_inputs(&mut as_found);
         let values = match old_inputs {
             Some(old) => self.with_drift(old, &state, &as_found)?,
             None if is_import => as_found,
@@ -97,8 +96,7 @@ impl Exchange<'_> {
         let (table, now) = (self.operation.table, self.operation.current(state.clone(), Some(inputs.clone()))?);
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&now));
         for change in table.compare(&now, &prepared)?.changes {
-            let path = change.field();
-            let Some(field) = field_names(&path).next().and_then(|name| table.block().field(name)) else { continue };
+            let Some(field) = table.block().field(change.location.top_field()) else { continue };
             if table.fields_within(field).iter().all(|each| each.all_rules().is_empty() && !each.is_write_only()) {
                 inputs.insert(field.name().to_owned(), get(as_found, field.name()).clone());
             }

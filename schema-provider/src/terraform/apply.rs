@@ -2,7 +2,7 @@
 //! has kept.
 
 use bytes::Bytes;
-use schema_plugin::wire::encoded;
+use schema_engine::message::encoded;
 use schema_plugin::wire::messages::ChangeRequest;
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Severity, Value};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use prost::Message;
-use schema_plugin::wire::messages::{DynamicValue, RawState};
-use schema_plugin::wire::schema::Nesting;
+use schema_engine::terraform::schema::messages::Nesting;
+use schema_engine::terraform::value::DynamicValue;
+use schema_plugin::wire::messages::RawState;
 
 #[derive(Message)]
 pub(super) struct SchemaResponse {

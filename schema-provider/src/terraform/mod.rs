@@ -10,11 +10,13 @@ mod value;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use schema_engine::message::decode;
+use schema_engine::message::encoded;
+use schema_engine::terraform::value::DynamicValue;
 use schema_plugin::codec::unary;
 use schema_plugin::upstream::SHUTDOWN;
 use schema_plugin::wire::failure::ErrorField;
-use schema_plugin::wire::messages::{ConfigureRequest, Diagnostic, DynamicValue, Subject};
-use schema_plugin::wire::{decode, encoded};
+use schema_plugin::wire::messages::{ConfigureRequest, Diagnostic, Subject};
 use schema_runtime::Map;
 use tonic::Status;
 use tonic::body::Body;

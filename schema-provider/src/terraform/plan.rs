@@ -1,11 +1,11 @@
 //! Validation and plans. Apply plans again in another process, so a generated name stays unknown until then.
 
 use bytes::Bytes;
+use schema_engine::message::decode;
+use schema_engine::message::encoded;
 use schema_plugin::wire::messages::{
     AttributePath, ChangeRequest, ClientCapabilities, PathStep, PlanResponse, ValidateRequest,
 };
-use schema_plugin::wire::{decode, encoded};
-use schema_runtime::internal::{field_names, holds, keep_inputs};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Prepared, Seed, Value};
 
@@ -32,7 +32,7 @@ impl Exchange<'_> {
             return Ok(encoded(&PlanResponse { planned_state: self.packed(None), ..PlanResponse::default() }));
         };
         // For `ignore_changes`, the engine copies stored values here, outputs too.
-        keep_inputs(self.operation.table, &mut config);
+        self.operation.table.keep_inputs(&mut config);
         let mut response = PlanResponse::default();
         let planned = match &prior {
             None => {
@@ -44,7 +44,7 @@ impl Exchange<'_> {
                 let prepared = self.prepare_for_plan(&config, Occasion::Update(&stored), prior).await?;
                 let diff = self.operation.diff(&stored, &prepared)?;
                 for change in diff.changes.iter().filter(|change| change.replaces) {
-                    let attribute_name = field_names(&change.field()).next().unwrap_or_default().to_owned();
+                    let attribute_name = change.location.top_field().to_owned();
                     response.requires_replace.push(AttributePath { steps: vec![PathStep { attribute_name }] });
                 }
                 response.requires_replace.dedup();
@@ -66,7 +66,7 @@ impl Exchange<'_> {
         let sample = self.operation.prepare(self.stem, config, occasion, &Seed::Random)?;
         self.operation.validate(&sample, occasion).await?;
         let mut written = Value::Map(self.operation.reveal(&sample.raw_inputs));
-        let is_stored = |name: &Value| prior.values().any(|stored| holds(stored, |part| part == name));
+        let is_stored = |name: &Value| prior.values().any(|stored| stored.holds(|part| part == name));
         forget_new_names(&mut written, &Value::Map(config.clone()), &is_stored);
         Ok(self.operation.complete(self.stem, written.as_map().unwrap_or(config), occasion))
     }

@@ -1,6 +1,6 @@
 //! The tables as Terraform's schema.
 
-use schema_plugin::wire::schema::Nesting;
+use schema_engine::terraform::schema::messages::Nesting;
 use schema_runtime::Resource;
 use schema_runtime::table::Type;
 use serde_json::{Value as Json, json};

@@ -1,10 +1,10 @@
 //! Upgrades, moves, refreshes and imports.
 
 use bytes::Bytes;
-use schema_plugin::wire::encoded;
+use schema_engine::message::encoded;
 use schema_plugin::wire::messages::{RawState, UpgradeRequest};
-use schema_runtime::internal::{is_blank, listed, parse_literal};
 use schema_runtime::table::Type;
+use schema_runtime::wording::listed;
 use schema_runtime::{Map, Number, Stored, Value};
 
 use super::Exchange;
@@ -29,7 +29,7 @@ impl Exchange<'_> {
 
     fn upgraded(&mut self, type_name: &str, version: u64, raw: Option<RawState>) -> Result<Bytes> {
         let json = raw.map(|raw| raw.json).unwrap_or_default();
-        let Ok(Value::Map(values)) = parse_literal(str::from_utf8(&json)?) else {
+        let Ok(Value::Map(values)) = Value::from_literal_json(str::from_utf8(&json)?) else {
             return Err("the state is no JSON object".into());
         };
         let mut stored = Stored::new(type_name, "", values);
@@ -77,7 +77,7 @@ fn find_misfits(layout: &Layout, values: &mut Map, prefix: &str, found: &mut Vec
                     .into_iter()
                     .for_each(|block| find_misfits(inner, block, &format!("{path}."), found));
             }
-            None if value.is_null() || is_blank(value) => {}
+            None if value.is_null() || value.is_blank() => {}
             _ if found.contains(&path) => {}
             _ => found.push(path),
         }

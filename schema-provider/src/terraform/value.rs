@@ -1,8 +1,8 @@
 //! Values as Terraform has them, in which every member of every object is there.
 
 use rmpv::Value as Packed;
-use schema_plugin::wire::messages::DynamicValue;
-use schema_plugin::wire::value::{members, pack, unknown, unpack};
+use schema_engine::terraform::value::DynamicValue;
+use schema_engine::terraform::value::{members, pack, unknown, unpack};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Resource, Value};
 

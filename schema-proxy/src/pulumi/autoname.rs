@@ -1,19 +1,30 @@
 //! Generated names. The engine stores what `Check` answers, and checks a replacement again with no past.
 
-use schema_plugin::pulumi::messages::{Autonaming, AutonamingMode, CheckFailure, CheckRequest};
-use schema_runtime::internal::{NameRule, PULUMI_DEFAULTS, is_blank, prepare_recorded_with};
+use schema_engine::pulumi::autonaming::{Choice, Refusal};
+use schema_plugin::pulumi::messages::{CheckFailure, CheckRequest};
+use schema_runtime::create::NameRule;
+use schema_runtime::record::DEFAULTS as PULUMI_DEFAULTS;
 use schema_runtime::table::Field;
-use schema_runtime::{Code, Map, Occasion, Value};
+use schema_runtime::{Map, Occasion, Problem, Topic, Value};
 
 use super::exchange::Exchange;
 use super::past::Past;
+
+/// Why a field gets no name.
+#[derive(Debug, PartialEq, thiserror::Error)]
+enum NoName {
+    #[error("{}{}", .0.message, .0.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default())]
+    ByRule(Problem),
+    #[error(transparent)]
+    BySettings(#[from] Refusal),
+}
 
 impl Exchange<'_> {
     /// A name for each field that `inputs` leave to a rule. Both have the table's names.
     pub(super) fn names(&self, inputs: &Map, past: &Past, asked: &CheckRequest) -> Result<Map, Vec<CheckFailure>> {
         let is_new = past.inputs.members.is_empty() && past.outputs.members.is_empty();
         let mut names = Map::new();
-        for field in self.rules.autonames().filter(|field| inputs.get(field.name()).is_none_or(Value::is_null)) {
+        for field in self.rules.table.autonames().filter(|field| inputs.get(field.name()).is_none_or(Value::is_null)) {
             let name =
                 if is_new { self.new_name(field, inputs, asked) } else { Ok(self.kept_name(field, inputs, past)) };
             let failure = |cause| {
@@ -48,54 +59,41 @@ impl Exchange<'_> {
         is_listed || is_in_id || is_proposed || looks_drawn() == Some(true)
     }
 
-    /// `None` if the service chose it, or a field that is written now rules it out.
+    /// The stored name, unless the service chose it, or a field that is written now rules it out.
     fn kept_name(&self, field: &Field<'_>, inputs: &Map, past: &Past) -> Option<Value> {
         let name =
-            past.upgraded.inputs.as_ref()?.get(field.name()).filter(|name| !name.is_null() && !is_blank(name))?;
+            past.upgraded.inputs.as_ref()?.get(field.name()).filter(|name| !name.is_null() && !name.is_blank())?;
         let prepared = self.prepared(inputs.clone(), Occasion::Update(&past.upgraded));
         prepared.raw_inputs.contains_key(field.name()).then(|| name.clone())
     }
 
-    fn new_name(&self, field: &Field<'_>, inputs: &Map, asked: &CheckRequest) -> Result<Option<Value>, String> {
+    fn new_name(&self, field: &Field<'_>, inputs: &Map, asked: &CheckRequest) -> Result<Option<Value>, NoName> {
         let drawn = self.draw(field, inputs, None, asked);
-        let Some(wish) = asked.autonaming.as_ref().filter(|_| drawn != Ok(None)) else { return drawn };
-        let Autonaming { proposed_name: proposal, .. } = wish;
-        match wish.mode() {
-            AutonamingMode::Disable => Err("the stack has switched automatic names off, so write one".into()),
-            _ if self.is_legal(field, proposal, inputs, asked) => Ok(Some(proposal.as_str().into())),
-            AutonamingMode::Enforce => {
-                Err(format!("the stack's settings ask for the name `{proposal}`, which the rule does not allow"))
-            }
-            AutonamingMode::Propose => self.draw(field, inputs, Some(proposal), asked),
+        let Some(settings) = asked.autonaming.as_ref().filter(|_| drawn != Ok(None)) else { return drawn };
+        let sample = self.draw(field, inputs, Some(""), asked).ok().flatten();
+        let shown_as = self.rules.pulumi_path(field.name());
+        match settings.wish().choose(field, &shown_as, sample.as_ref().and_then(Value::as_str))? {
+            Choice::Exactly(name) => Ok(Some(name.into())),
+            Choice::FromStem(stem) => self.draw(field, inputs, Some(stem), asked),
         }
     }
 
-    /// The stem is the resource's name, unless another is given. `None` if a field that is written rules it out.
+    /// Draws a name, unless a written field rules it out. The stem is the resource's name, unless another is given.
     fn draw(
         &self,
         field: &Field<'_>,
         inputs: &Map,
         stem: Option<&str>,
         asked: &CheckRequest,
-    ) -> Result<Option<Value>, String> {
+    ) -> Result<Option<Value>, NoName> {
         let mut desired = self.desired(inputs.clone());
         stem.iter().for_each(|stem| desired.name = (*stem).to_owned());
         let seed = asked.seed();
-        let mut prepared = prepare_recorded_with(&self.rules.table, desired, Occasion::Create, &seed);
-        let own_start = format!("`{}`: ", field.name());
-        for problem in
-            prepared.warnings.iter().filter(|each| matches!(each.code, Code::NameInvalid | Code::NameTooLong))
-        {
-            if let Some(cause) = problem.message.strip_prefix(&own_start) {
-                return Err([cause].into_iter().chain(problem.help.as_deref()).collect::<Vec<_>>().join("; "));
-            }
+        let mut prepared = self.rules.table.prepare_recorded_with(desired, Occasion::Create, &seed);
+        let topic = Some(Topic::Name(field.name().to_owned()));
+        if let Some(problem) = prepared.warnings.iter().find(|problem| problem.topic == topic) {
+            return Err(NoName::ByRule(problem.clone()));
         }
         Ok(prepared.raw_inputs.remove(field.name()))
-    }
-
-    fn is_legal(&self, field: &Field<'_>, name: &str, inputs: &Map, asked: &CheckRequest) -> bool {
-        let Ok(rule) = NameRule::new(field.naming().unwrap_or_default()) else { return false };
-        let sample = self.draw(field, inputs, Some(""), asked).ok().flatten();
-        rule.accepts_in_place_of(name, sample.as_ref().and_then(Value::as_str))
     }
 }

@@ -3,23 +3,24 @@
 use std::collections::BTreeSet;
 
 use bytes::Bytes;
+use schema_engine::message::decode;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{CheckFailure, CheckRequest, CheckResponse};
-use schema_plugin::wire::{Fault, decode, edited, replaced};
-use schema_runtime::internal::PULUMI_DEFAULTS;
+use schema_plugin::wire::{Fault, edited, replaced};
+use schema_runtime::record::DEFAULTS as PULUMI_DEFAULTS;
 use schema_runtime::{Code, Map, Occasion, Value};
 
 use super::defaults;
 use super::exchange::Exchange;
 use super::past::{Past, Sent};
-use crate::rules::{has_diff_rules, locked};
+use schema_plugin::locked;
 
 impl Exchange<'_> {
     /// `asked` is the request as the engine made it.
     pub(super) async fn check(&self, asked: CheckRequest) -> Result<Bytes, Fault> {
         locked(&self.process.checked).insert(self.urn.clone());
         self.ledger().iter().for_each(|ledger| ledger.forget(&self.urn));
-        if !has_diff_rules(&self.rules.table) {
+        if !self.rules.table.has_diff_rules() {
             return self.ask_to_check(self.request.clone(), |_| {}).await;
         }
         let written = Sent::read(asked.inputs.clone())?;

@@ -1,10 +1,10 @@
 //! A bridge writes Terraform's defaults into the inputs, where the provider then takes them for the user's own.
 
-use schema_runtime::internal::{PULUMI_DEFAULTS, parse_literal, reveal_mut, without_marks};
+use schema_runtime::record::DEFAULTS as PULUMI_DEFAULTS;
 use schema_runtime::table::DefaultValue;
 use schema_runtime::{Map, Value};
 
-use super::book::TypeRules;
+use super::tables::TypeRules;
 
 /// Drops each value that the bridge lists as a default and the table knows as one. The provider fills it in again.
 pub(super) fn drop_from(inputs: &mut Map, rules: &TypeRules) {
@@ -30,7 +30,7 @@ fn drop_in_block(members: &mut Map, prefix: &str, rules: &TypeRules) {
 }
 
 fn drop_in_value(value: &mut Value, prefix: &str, rules: &TypeRules) {
-    match reveal_mut(value) {
+    match value.reveal_mut() {
         Value::Map(members) => drop_in_block(members, prefix, rules),
         Value::List(items) => items.iter_mut().for_each(|item| drop_in_value(item, prefix, rules)),
         _ => {}
@@ -43,5 +43,5 @@ fn is_providers_default(path: &str, value: &Value, rules: &TypeRules) -> bool {
         rules.bridged.and_then(|fields| fields.at_pulumi_path(path)).is_some_and(|field| !field.has_own_default);
     let default = rules.table.field(&rules.table_path(path)).and_then(|field| field.default_value());
     is_terraforms
-        && matches!(default, Some(DefaultValue::Json(json)) if parse_literal(json).ok() == Some(without_marks(value)))
+        && matches!(default, Some(DefaultValue::Json(json)) if Value::from_literal_json(json).ok() == Some(value.without_marks()))
 }

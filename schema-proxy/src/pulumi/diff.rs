@@ -1,17 +1,19 @@
 //! `Diff`. The provider is asked as the engine asked, and again only if it finds a change that a rule says is none.
 
 use bytes::Bytes;
-use schema_audit::Standing;
+use schema_engine::message::decode;
+use schema_engine::message::encoded;
+use schema_judge::Standing;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{Changes, DiffKind, DiffRequest, DiffResponse, PropertyDiff};
-use schema_plugin::wire::{Fault, decode, edited, encoded, replaced};
+use schema_plugin::wire::{Fault, edited, replaced};
 use schema_runtime::Diff;
 
 use super::exchange::Exchange;
 use super::input_diff;
 use super::past::{Past, Sent};
 use super::respell::{Respelled, Sides};
-use crate::rules::{has_diff_rules, is_of_another_digest, locked};
+use schema_plugin::locked;
 
 /// What takes the place of a request's properties. `None` leaves one as it is.
 #[derive(Default, PartialEq)]
@@ -41,7 +43,7 @@ impl Exchange<'_> {
     pub(super) async fn diff(&self) -> Result<Bytes, Fault> {
         let follows_check = locked(&self.process.checked).remove(&self.urn);
         let ledger = self.ledger().filter(|_| follows_check);
-        if ledger.is_none() && !has_diff_rules(&self.rules.table) {
+        if ledger.is_none() && !self.rules.table.has_diff_rules() {
             return self.process.call(Call::Diff, self.request.clone()).await;
         }
         let DiffRequest { id, old_outputs, old_inputs, inputs, .. } = decode(&self.request)?;
@@ -86,9 +88,9 @@ impl Exchange<'_> {
         if follows_check
             && change.outcome(&answer) == Changes::Some
             && !answer.is_replacement()
-            && !diff.refusals().is_empty()
+            && !diff.refusals.is_empty()
         {
-            let causes: Vec<_> = diff.refusals().iter().map(|refusal| refusal.message.as_str()).collect();
+            let causes: Vec<_> = diff.refusals.iter().map(|refusal| refusal.message.as_str()).collect();
             return Err(Fault::Proxy(causes.join("; ")));
         }
         Ok(response)
@@ -127,15 +129,16 @@ impl Exchange<'_> {
     /// Makes a replacement of each change from the digest of other text.
     fn with_other_digests(&self, response: Bytes, diff: &Diff) -> Result<Bytes, Fault> {
         let (answer, mut edit) = (decode::<DiffResponse>(&response)?, DiffResponse::default());
-        for change in diff.changes.iter().filter(|change| is_of_another_digest(&self.rules.table, change)) {
-            let path = self.rules.pulumi_path(&change.path);
+        for change in self.rules.table.unseen_replacements(diff) {
+            let location = self.rules.pulumi_location(&change.location);
+            let name = location.top_field().to_owned();
             edit.set_changes(Changes::Some);
-            edit.replaces.extend(
-                path.split(['.', '[']).next().map(str::to_owned).filter(|name| !answer.replaces.contains(name)),
-            );
+            edit.replaces.extend((!answer.replaces.contains(&name)).then_some(name));
             if answer.has_detailed_diff {
-                edit.detailed_diff
-                    .insert(path, PropertyDiff { kind: DiffKind::UpdateReplace.into(), is_of_inputs: false });
+                edit.detailed_diff.insert(
+                    location.to_string(),
+                    PropertyDiff { kind: DiffKind::UpdateReplace.into(), is_of_inputs: false },
+                );
             }
         }
         Ok(edited(&response, &edit))

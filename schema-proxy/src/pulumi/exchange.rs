@@ -8,13 +8,13 @@ use schema_plugin::connection::Connection;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::wire::Fault;
-use schema_runtime::internal::{Urn, prepare_recorded, without_marks};
+use schema_runtime::document::pulumi::Urn;
 use schema_runtime::{Desired, Map, Occasion, Prepared, Value};
 
-use super::book::{Book, TypeRules};
 use super::session::{Session, Update};
+use super::tables::{Tables, TypeRules};
 use crate::messages::say;
-use crate::rules::locked;
+use schema_plugin::locked;
 
 pub(super) struct Process {
     pub(super) session: Arc<Session>,
@@ -52,7 +52,7 @@ impl Process {
 
 pub(super) struct Exchange<'e> {
     pub(super) process: &'e Process,
-    pub(super) book: &'static Book,
+    pub(super) tables: &'static Tables,
     pub(super) rules: &'static TypeRules,
     pub(super) urn: String,
     pub(super) request: Bytes,
@@ -61,12 +61,12 @@ pub(super) struct Exchange<'e> {
 impl<'e> Exchange<'e> {
     pub(super) fn new(
         process: &'e Process,
-        book: &'static Book,
+        tables: &'static Tables,
         rules: &'static TypeRules,
         urn: String,
         request: Bytes,
     ) -> Self {
-        Exchange { process, book, rules, urn, request }
+        Exchange { process, tables, rules, urn, request }
     }
 
     pub(super) fn token(&self) -> &str {
@@ -75,7 +75,7 @@ impl<'e> Exchange<'e> {
 
     /// In the table's names.
     pub(super) fn scope(&self) -> Map {
-        self.book.settings(&locked(&self.process.settings))
+        self.tables.settings(&locked(&self.process.settings))
     }
 
     /// `inputs` have the table's names.
@@ -87,7 +87,7 @@ impl<'e> Exchange<'e> {
     }
 
     pub(super) fn prepared(&self, inputs: Map, occasion: Occasion<'_>) -> Prepared {
-        prepare_recorded(&self.rules.table, self.desired(inputs), occasion)
+        self.rules.table.prepare_recorded(self.desired(inputs), occasion)
     }
 
     pub(super) fn accepts_secrets(&self) -> bool {
@@ -96,12 +96,12 @@ impl<'e> Exchange<'e> {
 
     /// The runtime marks each sensitive field, and not every provider can read a mark.
     pub(super) fn as_accepted(&self, value: &Value) -> Value {
-        if self.accepts_secrets() { value.clone() } else { without_marks(value) }
+        if self.accepts_secrets() { value.clone() } else { value.without_marks() }
     }
 
     /// Pulumi's `original`, with each member anew that the table sees as changed from `before` to `after`.
     pub(super) fn merged(&self, original: &Map, before: &Map, after: &Map) -> Map {
-        let plain = |side: &Map, name: &str| side.get(name).map(without_marks).unwrap_or_default();
+        let plain = |side: &Map, name: &str| side.get(name).map(Value::without_marks).unwrap_or_default();
         let has_changed = |name: &str| plain(before, name) != plain(after, name);
         let mut result = original.clone();
         result.retain(|name, _| !has_changed(&self.rules.table_path(name)) || name.starts_with("__"));

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use schema_plugin::pulumi::messages::{Changes, DiffKind, DiffResponse, PropertyDiff};
-use schema_runtime::internal::{PULUMI_TAG, holds, without_marks};
+use schema_runtime::value::tagged::TAG as PULUMI_TAG;
 use schema_runtime::{Map, Value};
 
 pub(super) fn between(old: &Map, new: &Map) -> DiffResponse {
@@ -41,7 +41,7 @@ fn note(path: &str, old: Option<&Value>, new: Option<&Value>, diff: &mut DiffRes
                 .for_each(|at| note(&format!("{path}[{at}]"), old.get(at), new.get(at), diff));
         }
         (Some(old), Some(new))
-            if without_marks(old) == without_marks(new) && !holds(new, |part| *part == Value::Unknown) =>
+            if old.without_marks() == new.without_marks() && !new.holds(|part| *part == Value::Unknown) =>
         {
             return;
         }

@@ -2,10 +2,12 @@
 //! upgrades them again.
 
 use bytes::Bytes;
-use schema_overlay::bridge::{RAW_STATE_DELTA, raw_state_delta};
-use schema_plugin::pulumi::value;
+use schema_engine::message::Malformed;
+use schema_engine::pulumi::bridge::{RAW_STATE_DELTA, raw_state_delta};
+use schema_engine::pulumi::value;
 use schema_plugin::wire::Fault;
-use schema_runtime::internal::{are_outputs_stale, bridged_schema_version, without_marks};
+use schema_runtime::document::pulumi::bridged_schema_version;
+use schema_runtime::upgrade::are_outputs_stale;
 use schema_runtime::{Map, Stored, Upgraded, Value};
 
 use super::exchange::Exchange;
@@ -26,7 +28,7 @@ pub(super) struct Sent {
 }
 
 impl Sent {
-    pub(super) fn read(bytes: Option<Bytes>) -> Result<Sent, Fault> {
+    pub(super) fn read(bytes: Option<Bytes>) -> Result<Sent, Malformed> {
         Ok(Sent { members: value::read(&bytes)?, bytes })
     }
 
@@ -37,7 +39,7 @@ impl Sent {
 
     /// What to put in their place, unless they stay.
     pub(super) fn edit(&self, wanted: &Map) -> Result<Option<Bytes>, Fault> {
-        if self.members == *wanted { Ok(None) } else { value::rewrite(&self.bytes, wanted) }
+        if self.members == *wanted { Ok(None) } else { Ok(value::rewrite(&self.bytes, wanted)?) }
     }
 }
 
@@ -68,7 +70,7 @@ impl Exchange<'_> {
     /// What a provider is to get as outputs, for this `state` in the table's names.
     pub(super) fn outputs_for(&self, past: &Past, state: &Map) -> Map {
         let (original, before) = (&past.outputs.members, &past.stored.values);
-        let plain = |side: &Map| without_marks(&Value::Map(side.clone()));
+        let plain = |side: &Map| Value::Map(side.clone()).without_marks();
         if plain(before) == plain(state) {
             return original.clone();
         }

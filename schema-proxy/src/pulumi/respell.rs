@@ -9,16 +9,16 @@
 
 use std::collections::BTreeSet;
 
-use schema_runtime::internal::reveal_mut;
-use schema_runtime::{Diff, Map, Upgraded, Value};
+use schema_runtime::edit::{self, Action, Edit};
+use schema_runtime::record::without_default_lists;
+use schema_runtime::{Diff, Map, Occasion, Upgraded, Value, reconcile};
 
 use super::exchange::Exchange;
-use super::places::{Verdict, as_sent, without_outputs};
 
 /// Where native providers keep a copy of the last inputs, among the outputs.
 const INPUTS_IN_STATE: &str = "__inputs";
 
-/// In the table's names.
+/// The three sides of a call, in the table's names.
 #[derive(Clone, PartialEq)]
 pub(super) struct Sides {
     pub(super) state: Map,
@@ -35,78 +35,87 @@ pub(super) struct Respelled {
 }
 
 impl Exchange<'_> {
-    /// For a diff or an update. `None` if the rules cannot compare the sides.
+    /// The sides for a diff or an update, unless the rules cannot compare them.
     pub(super) fn respelled(&self, stored: &Upgraded, inputs: &Map) -> Option<Respelled> {
-        let diff = self.compare(stored, inputs)?;
-        let mut sides = Sides {
-            state: stored.state.clone(),
-            old_inputs: stored.inputs.clone(),
-            inputs: self.with_kept(&diff, inputs),
-        };
-        let mut carried_over = BTreeSet::new();
-        for place in self.places(stored, &stored.state, inputs, &diff) {
-            let mut value = place.value_in(if place.verdict == Verdict::OldGivesWay { inputs } else { &stored.state });
-            match place.verdict {
-                Verdict::Added(..) => continue,
-                Verdict::OldGivesWay => place.set(&mut sides.state, &value),
-                Verdict::Equal | Verdict::Kept => {
-                    without_outputs(&mut value, place.ty);
-                    place.set(&mut sides.inputs, &value);
-                }
+        let table = &self.rules.table;
+        let written = as_sent(inputs);
+        let diff = self.compare(stored, &written)?;
+        let plain = self.compare_alone(stored, &stored.state, &written)?;
+        let edits =
+            table.reconcile_informed(&plain, &diff, reconcile::Sides { stored: &stored.state, written: &written });
+
+        let mut sides =
+            Sides { state: stored.state.clone(), old_inputs: stored.inputs.clone(), inputs: inputs.clone() };
+        for edit in &edits {
+            match edit.action {
+                Action::SendWritten => edit.give_way(&mut sides.state, &written),
+                Action::KeepStored(..) | Action::KeepAdded { .. } => edit.keep_in(&mut sides.inputs),
             }
-            carried_over.extend((place.verdict == Verdict::Kept).then(|| place.outermost().to_owned()));
-            old_inputs(&mut sides.state, &mut sides.old_inputs).for_each(|old| place.set(old, &value));
         }
-        // The old inputs may have a spelling of their own, even where the other two sides agree.
+
+        let sent = as_sent(&sides.inputs);
+        let has_one_place = |edit: &&Edit| table.fixed_depth(&edit.written) == edit.written.hops().len();
         for old in old_inputs(&mut sides.state, &mut sides.old_inputs) {
-            for place in self.places(stored, &as_sent(old), &sides.inputs, &diff) {
-                if !matches!(place.verdict, Verdict::Added(..)) {
-                    place.set(old, &place.value_in(&sides.inputs));
-                }
+            for edit in edits.iter().filter(|edit| !edit.is_addition()).filter(has_one_place) {
+                edit.copy(&sides.inputs, old);
+            }
+            // The old inputs may have a spelling of their own, even where the other two sides agree.
+            for edit in self.edits_between(stored, old, &sent, &diff).iter().filter(|edit| !edit.is_addition()) {
+                edit.give_way(old, &sides.inputs);
             }
         }
-        Some(Respelled { sides, diff, carried_over })
+        Some(Respelled { sides, diff, carried_over: fields_held_back(&edits) })
     }
 
-    /// A real change to a collection must not take away what the service has added to it.
-    fn with_kept(&self, diff: &Diff, inputs: &Map) -> Map {
-        let mut all = inputs.clone();
-        diff.keep_in(&mut all);
-        for (name, value) in all.iter_mut().filter(|(name, value)| inputs.get(*name) != Some(value)) {
-            self.rules.table.block().field(name).iter().for_each(|field| without_outputs(value, field.ty()));
-        }
-        all
-    }
-
-    /// For a check: puts the old input back for each change that is ignored, and gives the top-level fields of those.
+    /// Puts the old input back for each change that a check is to ignore, and gives the top-level fields of those.
     pub(super) fn hold_back(&self, stored: &Upgraded, inputs: &mut Map) -> BTreeSet<String> {
-        let (Some(old), Some(diff)) = (&stored.inputs, self.compare(stored, inputs)) else { return BTreeSet::new() };
-        let mut places = self.places(stored, &as_sent(old), inputs, &diff);
-        places.retain(|place| place.verdict == Verdict::Kept);
-        places.iter().for_each(|place| place.set(inputs, &place.value_in(old)));
-        places.iter().map(|place| place.outermost().to_owned()).collect()
+        let written = as_sent(inputs);
+        let (Some(old), Some(diff)) = (&stored.inputs, self.compare(stored, &written)) else { return BTreeSet::new() };
+        let edits = self.edits_between(stored, old, &written, &diff);
+        for edit in edits.iter().filter(|edit| edit.holds_back()) {
+            edit.keep_in(inputs);
+        }
+        fields_held_back(&edits)
     }
 
-    /// For a refresh, which has made the `read` inputs from what the service has: takes out of them what a rule excuses.
+    /// Takes what a rule excuses out of the inputs that a refresh has `read` from the service.
     pub(super) fn restore_written(&self, stored: &Upgraded, read: &mut Map) {
         let Some(written) = &stored.inputs else { return };
-        for place in self.places(stored, &as_sent(read), written, &Diff::default()) {
-            let mut value = place.value_in(read);
-            match (&place.verdict, reveal_mut(&mut value)) {
-                (Verdict::Added(keys, _), Value::Map(entries)) => entries.retain(|key, _| !keys.contains(key)),
-                (Verdict::Added(_, added), Value::List(items)) => {
-                    let mut positions = 0..;
-                    items.retain(|_| positions.next().is_none_or(|position| !added.contains(&position)));
-                }
-                (Verdict::Added(..), _) => {}
-                (Verdict::Equal | Verdict::Kept | Verdict::OldGivesWay, _) => value = place.value_in(written),
-            }
-            place.set(read, &value);
-        }
+        let edits = self.edits_between(stored, read, &as_sent(written), &Diff::default());
+        edit::restore_written(&edits, read, written);
+    }
+
+    /// The edits between two sets of inputs. A change that is `informed` by the whole record overrules a rule.
+    fn edits_between(&self, stored: &Upgraded, old: &Map, written: &Map, informed: &Diff) -> Vec<Edit> {
+        let old = &as_sent(old);
+        let Some(diff) = self.compare_alone(stored, old, written) else { return Vec::new() };
+        self.rules.table.reconcile(&diff, reconcile::Sides { stored: old, written }, &informed.changed_locations())
+    }
+
+    /// Compares with `old` in the place of the record's state, and with no stored inputs.
+    fn compare_alone(&self, stored: &Upgraded, old: &Map, written: &Map) -> Option<Diff> {
+        let mut alone = stored.clone();
+        alone.state = old.clone();
+        alone.inputs = None;
+        self.compare(&alone, written)
+    }
+
+    fn compare(&self, stored: &Upgraded, written: &Map) -> Option<Diff> {
+        self.rules.table.compare(stored, &self.prepared(written.clone(), Occasion::Update(stored))).ok()
     }
 }
 
+fn fields_held_back(edits: &[Edit]) -> BTreeSet<String> {
+    let held_back = edits.iter().filter(|edit| edit.holds_back());
+    held_back.map(|edit| edit.written.top_field().to_owned()).collect()
+}
+
+/// The inputs with the bridge's defaults, and without its lists of them.
+fn as_sent(inputs: &Map) -> Map {
+    without_default_lists(&Value::Map(inputs.clone())).as_map().cloned().unwrap_or_default()
+}
+
 fn old_inputs<'s>(state: &'s mut Map, stored: &'s mut Option<Map>) -> impl Iterator<Item = &'s mut Map> {
-    let copy = state.get_mut(INPUTS_IN_STATE).map(reveal_mut);
+    let copy = state.get_mut(INPUTS_IN_STATE).map(Value::reveal_mut);
     stored.iter_mut().chain(if let Some(Value::Map(members)) = copy { Some(members) } else { None })
 }

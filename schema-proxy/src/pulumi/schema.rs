@@ -3,22 +3,22 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use schema_engine::message::decode;
+use schema_engine::message::malformed;
 use schema_plugin::pulumi::messages::GetSchemaResponse;
-use schema_plugin::wire::{Fault, decode, malformed, replaced};
+use schema_plugin::wire::{Fault, replaced};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::book::Book;
+use super::tables::Tables;
 
 /// Each member is left as text, since a cloud's schema has tens of megabytes.
 type Members<'t> = BTreeMap<String, &'t RawValue>;
 
-pub(super) fn loosened(response: Bytes, book: &'static Book) -> Result<Bytes, Fault> {
+pub(super) fn loosened(response: Bytes, tables: &'static Tables) -> Result<Bytes, Fault> {
     let mut named = BTreeMap::new();
-    for (token, table) in book.written() {
-        if let Some(rules) =
-            table.block().fields().iter().any(|field| field.naming().is_some()).then(|| book.rules(token)).flatten()
-        {
-            named.insert(token, rules.autonames().map(|field| rules.pulumi_path(field.name())).collect());
+    for token in tables.tokens_with_autonames() {
+        if let Some(rules) = tables.rules(token) {
+            named.insert(token, rules.table.autonames().map(|field| rules.pulumi_path(field.name())).collect());
         }
     }
     if named.is_empty() {

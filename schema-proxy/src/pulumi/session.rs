@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use schema_audit::Allow;
+use schema_judge::{Allow, Ledger};
 use schema_plugin::connection::Connection;
 use schema_plugin::wire::Fault;
 use tokio::sync::{mpsc, oneshot};
 
-use super::book::Book;
-use super::ledger::Ledger;
-use crate::rules::locked;
+use super::tables::Tables;
+use schema_plugin::locked;
 
 /// One preview, update or destroy. A program on the Automation API may make several, and none must see another's.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -34,11 +33,11 @@ pub(crate) struct Package {
     pub(crate) parameter: Option<Bytes>,
 }
 
-/// Asks the library for a package's tables.
+/// Asks the cache for a package's tables.
 pub(super) struct Order {
     pub(super) package: Package,
     pub(super) plugin: Connection,
-    pub(super) reply: oneshot::Sender<Result<&'static Book, String>>,
+    pub(super) reply: oneshot::Sender<Result<&'static Tables, Fault>>,
 }
 
 pub(crate) struct Session {
@@ -56,10 +55,10 @@ impl Session {
         Session { allowed, orders, naming, ledgers: Mutex::default(), warnings: Mutex::default() }
     }
 
-    pub(super) async fn book(&self, package: Package, plugin: Connection) -> Result<&'static Book, Fault> {
-        let (reply, book) = oneshot::channel();
+    pub(super) async fn tables(&self, package: Package, plugin: Connection) -> Result<&'static Tables, Fault> {
+        let (reply, tables) = oneshot::channel();
         _ = self.orders.send(Order { package, plugin, reply });
-        book.await.map_err(|_| Fault::Proxy("`run` is ending".into()))?.map_err(Fault::Proxy)
+        tables.await.map_err(|_| Fault::Proxy("`run` is ending".into()))?
     }
 
     pub(super) fn names_for(&self, package: &str) -> bool {

@@ -1,18 +1,21 @@
 //! The calls that reach the service. Once one has succeeded, nothing here may keep its answer from the engine.
 
 use bytes::Bytes;
-use schema_audit::{Standing, Verdict};
-use schema_plugin::guard::Activity;
+use schema_engine::message::decode;
+use schema_engine::message::encoded;
+use schema_engine::pulumi::value;
+use schema_judge::{Activity, Decision, Standing};
+use schema_overlay::diagnostic::Diagnostic;
+use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{
     CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
 };
-use schema_plugin::pulumi::{Call, value};
-use schema_plugin::wire::{Fault, decode, encoded, replaced};
+use schema_plugin::wire::{Fault, replaced};
 
 use super::diff::{Change, Edits};
 use super::exchange::Exchange;
 use super::past::{Past, Sent};
-use crate::rules::{has_diff_rules, locked};
+use schema_plugin::locked;
 
 impl Exchange<'_> {
     pub(super) async fn create(&self) -> Result<Bytes, Fault> {
@@ -21,7 +24,7 @@ impl Exchange<'_> {
             return self.process.call(Call::Create, self.request.clone()).await;
         };
         let inputs = value::read(&inputs)?;
-        let _turn = ledger.turns.wait_for(Activity::Writing).await;
+        let _turn = ledger.wait_for(Activity::Writing).await;
         // Under `--continue-on-error`, deletes follow a create that has failed or was given up.
         self.note(&ledger, self.record("", &Default::default(), &inputs, Standing::Failed));
         let response = self.process.call(Call::Create, self.request.clone()).await?;
@@ -36,7 +39,7 @@ impl Exchange<'_> {
     pub(super) async fn update(&self) -> Result<Bytes, Fault> {
         let UpdateRequest { id, old_outputs, old_inputs, inputs, preview, .. } = decode(&self.request)?;
         let ledger = self.ledger().filter(|_| !preview);
-        if ledger.is_none() && !has_diff_rules(&self.rules.table) {
+        if ledger.is_none() && !self.rules.table.has_diff_rules() {
             return self.process.call(Call::Update, self.request.clone()).await;
         }
         let change = Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
@@ -56,7 +59,7 @@ impl Exchange<'_> {
             replaced(&self.request, &UpdateRequest { old_outputs, old_inputs, inputs, ..UpdateRequest::default() })?;
 
         let _turn = match &ledger {
-            Some(ledger) => Some(ledger.turns.wait_for(Activity::Writing).await),
+            Some(ledger) => Some(ledger.wait_for(Activity::Writing).await),
             None => None,
         };
         let response = self.process.call(Call::Update, request).await?;
@@ -97,7 +100,7 @@ impl Exchange<'_> {
 
     pub(super) async fn read(&self) -> Result<Bytes, Fault> {
         let ReadRequest { id, old_outputs, old_inputs, .. } = decode(&self.request)?;
-        if !has_diff_rules(&self.rules.table) {
+        if !self.rules.table.has_diff_rules() {
             return self.process.call(Call::Read, self.request.clone()).await;
         }
         let past = self.past(&id, old_outputs, old_inputs)?;
@@ -137,14 +140,16 @@ impl Exchange<'_> {
         let request = replaced(&self.request, &DeleteRequest { old_outputs, old_inputs, ..DeleteRequest::default() })?;
         let Some(ledger) = ledger else { return self.process.call(Call::Delete, request).await };
 
-        let _turn = ledger.turns.wait_for(Activity::Deleting).await;
+        let _turn = ledger.wait_for(Activity::Deleting).await;
         match self.judge(&ledger, &self.record(&id, &past.outputs.members, &past.inputs.members, Standing::Doomed)) {
-            Verdict::Run => self.process.call(Call::Delete, request).await,
-            Verdict::Wait(finding) => {
+            Decision::Run => self.process.call(Call::Delete, request).await,
+            Decision::Stop(finding) => {
+                let finding = Diagnostic::from(finding);
                 Err(Fault::Proxy(format!("this delete waits for you, and its record stays\n{}", finding.render(false))))
             }
-            Verdict::Skip(heir) => {
-                let holder = if heir == self.urn { "its newer record".to_owned() } else { format!("`{heir}`") };
+            Decision::Skip(heir) => {
+                let other = heir.filter(|heir| *heir != self.urn);
+                let holder = other.map_or("its newer record".to_owned(), |heir| format!("`{heir}`"));
                 self.process
                     .warn(
                         &self.urn,

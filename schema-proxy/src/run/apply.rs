@@ -2,25 +2,22 @@
 //!
 //! A provider's calls alone cannot tell a rename from a replacement or a destroy.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 
-use schema_audit::{Allow, KeptObject, Request, SavedPlan};
+use schema_engine::plan::{self, Plan, Proof, SavedPlan, Source};
+use schema_judge::{Allow, KeptObject, Rules, Skips};
 use schema_overlay::diagnostic::{Diagnostic, listed, printable};
-use schema_runtime::Provider;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use schema_runtime::{Problem, Provider};
 
 use super::command::{Dialect, Flag};
 use super::engine::{Engine, exit_code, step};
 use super::json_log::{self, JsonLog};
 use super::project::Project;
 use super::providers::Served;
-use super::skips::Skips;
-use crate::messages::{Failure, say, show};
+use crate::messages::{Failure, refused, say, show};
 
 /// The engine refuses these beside a saved plan, and those beside `plan`. Any other flag goes to both.
 const PLANNING_FLAGS: &[&str] = &[
@@ -44,35 +41,14 @@ pub(super) struct Apply<'a> {
     pub(super) served: &'a [Served],
     pub(super) skips: &'a Skips,
     pub(super) policy: &'a Policy<'a>,
+    /// The tables for the plan's types, once it has been judged.
+    pub(super) providers: Vec<&'static Provider<'static>>,
 }
 
 /// Which findings stop the apply.
 pub(super) struct Policy<'p> {
     pub(super) allowed: &'p [Allow],
     pub(super) is_strict: bool,
-}
-
-/// What is read of a plan here.
-#[derive(Deserialize)]
-struct Outline {
-    terraform_version: Option<String>,
-    /// Only Terraform says so.
-    applyable: Option<bool>,
-    resource_changes: Option<Vec<ResourceChange>>,
-    output_changes: Option<BTreeMap<String, Change>>,
-}
-
-#[derive(Deserialize)]
-struct ResourceChange {
-    mode: Option<String>,
-    previous_address: Option<IgnoredAny>,
-    change: Change,
-}
-
-#[derive(Deserialize)]
-struct Change {
-    actions: Vec<String>,
-    importing: Option<IgnoredAny>,
 }
 
 impl Apply<'_> {
@@ -86,13 +62,9 @@ impl Apply<'_> {
             None => self.plan_and_apply().await?,
         };
         if !status.success() {
-            self.skips.untracked(&self.providers()).iter().for_each(show);
+            show_all(&self.skips.untracked(&self.providers));
         }
         Ok(exit_code(status))
-    }
-
-    fn providers(&self) -> Vec<&'static Provider<'static>> {
-        self.served.iter().map(|served| served.book.provider).collect()
     }
 
     async fn plan_and_apply(&mut self) -> Result<ExitStatus, Failure> {
@@ -109,13 +81,14 @@ impl Apply<'_> {
         if !status.success() {
             return Ok(status);
         }
-        let outline = self.judge(&saved).await?;
-        if outline.has_changes() && !command.is_on("auto-approve") && !self.is_approved().await? {
+        let plan = self.judge(&saved).await?;
+        if plan.needs_approval && !command.is_on("auto-approve") && !self.is_approved().await? {
             _ = writeln!(std::io::stdout(), "Apply cancelled.");
             return Err(Failure::Found(Vec::new()));
         }
         // A plan does not keep an ephemeral variable, and engines from before those refuse any variable here.
-        let takes_variables = outline.is_at_least(if command.dialect == Dialect::OpenTofu { [1, 11] } else { [1, 10] });
+        let oldest = if command.dialect == Dialect::OpenTofu { [1, 11] } else { [1, 10] };
+        let takes_variables = plan.engine_version.is_some_and(|version| version.is_at_least(&oldest));
         let words = command.words_of(|flag| {
             !flag.is_one_of(PLANNING_FLAGS) && flag.name != json_log::FLAG && (takes_variables || !flag.is_variable())
         });
@@ -142,7 +115,7 @@ impl Apply<'_> {
             first_complaint.get_or_insert(shown.stderr);
         }
         _ = std::io::stderr().write_all(&first_complaint.unwrap_or_default());
-        Err("the engine cannot show the plan, so it is not applied".to_owned().into())
+        Err(refused("the engine cannot show the plan, so it is not applied"))
     }
 
     /// Why the delete of a kept object would reach its provider all the same, if it would.
@@ -150,54 +123,55 @@ impl Apply<'_> {
         let Some(served) = self.served.iter().find(|served| served.address == kept.provider) else {
             return Some(format!("no rule stands in front of {}", kept.provider));
         };
-        let is_unfit = served.book.drops_guard_of(&kept.type_name, served.protocol);
+        let is_unfit = served.tables.drops_guard_of(&kept.type_name, served.protocol);
         is_unfit.then(|| "the guard does not fit this release of the provider".to_owned())
     }
 
     /// Fails unless each guarded delete is sure to be right, or sure to be skipped.
-    async fn judge(&mut self, saved: &Path) -> Result<Outline, Failure> {
-        let plan = self.show(saved).await?;
-        let providers = self.providers();
+    async fn judge(&mut self, saved: &Path) -> Result<Plan, Failure> {
+        let json = self.show(saved).await?;
         let file = SavedPlan::read(&self.project.folder.join(saved)).ok();
-        let request = Request {
-            plan: &plan,
-            saved: file.as_ref(),
-            providers: &providers,
-            mappings: &[],
-            allowed: self.policy.allowed,
-        };
-        let mut deletes = schema_audit::judge_deletes(&request).map_err(|refusal| refusal.in_file(saved))?;
+        // Nothing is presumed here, since it decides what is done.
+        let source =
+            Source { json: &json, saved: file.as_ref(), proof: Proof::Sure, mappings: &[], has_table: &|_| false };
+        let plan = plan::read(&source).map_err(|refusal| Diagnostic::from(refusal).in_file(saved))?;
+        let types = plan.operations.iter().map(|operation| operation.type_name.clone()).collect();
+        self.providers = self.served.iter().map(|served| served.tables.catalog.with_types(&types)).collect();
 
+        let rules = Rules { providers: &self.providers, allowed: self.policy.allowed };
+        let mut deletes = schema_judge::judge_deletes(&plan, &rules);
         for kept in &deletes.kept {
             if let Some(obstacle) = self.obstacle_to_skipping(kept) {
                 let message = format!("the delete of `{}` may hit `{}`, and {obstacle}", kept.address, kept.heir);
-                deletes.doubts.push(Diagnostic::error(kept.code, message).help(&kept.help));
+                deletes.doubts.push(Problem::error(kept.code, message).advice(&kept.help));
             }
         }
-        deletes.unguarded.iter().chain(&deletes.doubts).for_each(show);
+        show_all(&deletes.unguarded);
+        show_all(&deletes.doubts);
         if !deletes.doubts.is_empty() {
             if file.is_none() {
                 say("note", "the plan's file is encrypted or cannot be read, so less is known about aliases");
             }
-            return Err("a guarded delete is in doubt, so the plan is not applied".to_owned().into());
+            return Err(refused("a guarded delete is in doubt, so the plan is not applied"));
         }
         if !deletes.exposures.is_empty() {
-            deletes.exposures.iter().for_each(show);
-            return Err("a secret would be shown from now on, so the plan is not applied".to_owned().into());
+            show_all(&deletes.exposures);
+            return Err(refused("a secret would be shown from now on, so the plan is not applied"));
         }
         if self.policy.is_strict && !deletes.unguarded.is_empty() {
             let cause = "under --strict, the plan is not applied until each finding is cured or has an --allow";
-            return Err(cause.to_owned().into());
+            return Err(refused(cause));
         }
         for address in &deletes.allowed {
             say("note", &format!("the delete of `{address}` will run unguarded, as --allow says"));
         }
-        self.skips.kept.get_or_init(|| deletes.kept).iter().for_each(announce);
-        Ok(serde_json::from_str(&plan).map_err(|_| "the engine's plan is not in a form that is known".to_owned())?)
+        deletes.kept.iter().for_each(announce);
+        self.skips.expect(deletes.kept);
+        Ok(plan)
     }
 
     /// In the engine's own words, which scripts look for.
-    async fn is_approved(&mut self) -> Result<bool, String> {
+    async fn is_approved(&mut self) -> Result<bool, Failure> {
         let place =
             self.project.workspace().map(|name| format!(" in workspace \"{}\"", printable(&name))).unwrap_or_default();
         let engine = if self.engine.command.dialect == Dialect::OpenTofu { "OpenTofu" } else { "Terraform" };
@@ -215,7 +189,16 @@ impl Apply<'_> {
             _ = self.engine.signals.next() => Some(String::new()),
         };
         _ = writeln!(output);
-        Ok(answer.ok_or("there is no answer on standard input; `-auto-approve` applies without one")?.trim() == "yes")
+        Ok(answer
+            .ok_or_else(|| refused("there is no answer on standard input; `-auto-approve` applies without one"))?
+            .trim()
+            == "yes")
+    }
+}
+
+fn show_all(findings: &[Problem]) {
+    for finding in findings {
+        show(&finding.clone().into());
     }
 }
 
@@ -242,24 +225,4 @@ fn read_line() -> Option<String> {
 fn was_in_the_plans_log(line: &[u8]) -> bool {
     let message: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
     message["type"] == "version" || message["type"] == "planned_change"
-}
-
-impl Outline {
-    fn has_changes(&self) -> bool {
-        let is_change = |change: &Change| change.actions != ["no-op"] || change.importing.is_some();
-        let mut resources =
-            self.resource_changes.iter().flatten().filter(|each| each.mode.as_deref() != Some("ephemeral"));
-        self.applyable == Some(true)
-            || resources.any(|each| each.previous_address.is_some() || is_change(&each.change))
-            || self.output_changes.iter().flat_map(BTreeMap::values).any(is_change)
-    }
-
-    fn is_at_least(&self, oldest: [u64; 2]) -> bool {
-        let numbers = self
-            .terraform_version
-            .iter()
-            .flat_map(|version| version.split('.'))
-            .map_while(|number| number.parse::<u64>().ok());
-        numbers.ge(oldest)
-    }
 }

@@ -1,5 +1,6 @@
 //! The engine's command line, as far as `run` must understand it.
 
+use crate::messages::{Failure, refused};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -96,15 +97,15 @@ fn split_flag(word: &OsStr) -> Option<(String, Option<&OsStr>)> {
 }
 
 impl EngineCommand {
-    pub(super) fn parse(program: &OsStr, arguments: &[OsString]) -> Result<EngineCommand, String> {
+    pub(super) fn parse(program: &OsStr, arguments: &[OsString]) -> Result<EngineCommand, Failure> {
         let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
         let dialect = match &*name {
             name if name.starts_with("tofu") || name.starts_with("opentofu") => Dialect::OpenTofu,
             name if name.starts_with("terraform") => Dialect::Terraform,
             name => {
-                return Err(format!(
+                return Err(refused(format!(
                     "`run` starts `tofu`, `terraform` or `pulumi`, and `{name}` is none of them. For a program that starts Pulumi itself, add `--engine pulumi`"
-                ));
+                )));
             }
         };
         let (globals, rest) =
@@ -116,7 +117,8 @@ impl EngineCommand {
         let mut words = Vec::new();
         for variable in [format!("{MORE_ARGUMENTS}_{}", verb.replace('-', "_")), MORE_ARGUMENTS.to_owned()] {
             let more = more_arguments::split(&std::env::var(&variable).unwrap_or_default());
-            let more = more.ok_or(format!("{variable} has a quote, a bracket or a backslash that does not end"))?;
+            let more =
+                more.ok_or(refused(format!("{variable} has a quote, a bracket or a backslash that does not end")))?;
             words.extend(more.into_iter().map(OsString::from));
         }
         words.extend(rest.iter().skip(1).cloned());

@@ -1,19 +1,18 @@
 //! The engine's processes, of which one command may take several.
 
+use crate::messages::{Failure, cannot};
 use std::ffi::OsString;
 use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus, Output, Stdio};
 
-use rustix::process::Pid;
 use schema_plugin::relay::reattach::{self, Client};
+use schema_plugin::supervised::pid_of;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 use super::command::{EngineCommand, MORE_ARGUMENTS};
 use super::signals::Signals;
-
-pub(super) const INTERRUPTED: &str = "interrupted; nothing was changed";
 
 pub(super) struct Engine<'c> {
     pub(super) command: &'c EngineCommand,
@@ -48,12 +47,12 @@ impl Engine<'_> {
         command
     }
 
-    pub(super) async fn run(&mut self, command: Command) -> Result<ExitStatus, String> {
+    pub(super) async fn run(&mut self, command: Command) -> Result<ExitStatus, Failure> {
         self.supervise(command, async |mut child| child.wait().await).await
     }
 
     /// What it says on standard error is kept too.
-    pub(super) async fn capture(&mut self, mut command: Command) -> Result<Output, String> {
+    pub(super) async fn capture(&mut self, mut command: Command) -> Result<Output, Failure> {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         self.supervise(command, async |child| child.wait_with_output().await).await
     }
@@ -63,7 +62,7 @@ impl Engine<'_> {
         &mut self,
         mut command: Command,
         is_repeated: fn(&[u8]) -> bool,
-    ) -> Result<ExitStatus, String> {
+    ) -> Result<ExitStatus, Failure> {
         command.stdout(Stdio::piped());
         let filter = async |mut child: Child| {
             if let Some(output) = child.stdout.take() {
@@ -87,17 +86,17 @@ impl Engine<'_> {
         &mut self,
         mut command: Command,
         finish: impl AsyncFnOnce(Child) -> std::io::Result<T>,
-    ) -> Result<T, String> {
+    ) -> Result<T, Failure> {
         if self.signals.has_come().await {
-            return Err(INTERRUPTED.into());
+            return Err(Failure::Interrupted);
         }
         self.client.expect_another();
-        let failed = |error| format!("cannot run {}: {error}", self.command.program.display());
-        let child = command.env(reattach::VARIABLE, &self.providers).spawn().map_err(failed)?;
-        let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        let failed = || cannot(format!("run {}", self.command.program.display()));
+        let child = command.env(reattach::VARIABLE, &self.providers).spawn().map_err(failed())?;
+        let pid = pid_of(&child);
         tokio::select! {
             biased;
-            outcome = finish(child) => outcome.map_err(failed),
+            outcome = finish(child) => outcome.map_err(failed()),
             never = self.signals.relay_to(pid) => match never {},
         }
     }

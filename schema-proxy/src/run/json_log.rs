@@ -1,5 +1,6 @@
 //! OpenTofu's `-json-into`. Each step of an apply would empty that file, so they write to a pipe that is copied there.
 
+use crate::messages::{Failure, cannot, refused};
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -26,16 +27,16 @@ pub(super) struct Recording {
 
 impl JsonLog {
     /// Opens the file as the engine would, if the command names one.
-    pub(super) fn open(command: &EngineCommand, private_folder: &Path) -> Result<Option<JsonLog>, String> {
+    pub(super) fn open(command: &EngineCommand, private_folder: &Path) -> Result<Option<JsonLog>, Failure> {
         let last = command.flags.iter().rfind(|flag| flag.name == FLAG);
         let Some(name) = last.and_then(|flag| flag.value()).filter(|name| !name.is_empty()) else { return Ok(None) };
         let path = command.folder.join(name);
         let target = File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
-        let target = target.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        let target = target.map_err(cannot(format!("write {}", path.display())))?;
         let pipe = private_folder.join("log");
         match std::process::Command::new("mkfifo").arg(&pipe).status() {
             Ok(status) if status.success() => Ok(Some(JsonLog { target, pipe })),
-            _ => Err(format!("cannot make a pipe for `-{FLAG}`")),
+            _ => Err(refused(format!("cannot make a pipe for `-{FLAG}`"))),
         }
     }
 
@@ -44,11 +45,11 @@ impl JsonLog {
         &mut self,
         step: &mut tokio::process::Command,
         is_repeated: fn(&[u8]) -> bool,
-    ) -> Result<Recording, String> {
+    ) -> Result<Recording, Failure> {
         let mut flag = OsString::from(format!("-{FLAG}="));
         flag.push(&self.pipe);
         step.arg(flag);
-        self.start_copying(is_repeated).map_err(|error| format!("cannot read the pipe for `-{FLAG}`: {error}"))
+        self.start_copying(is_repeated).map_err(cannot(format!("read the pipe for `-{FLAG}`")))
     }
 
     fn start_copying(&self, is_repeated: fn(&[u8]) -> bool) -> io::Result<Recording> {

@@ -23,19 +23,19 @@ use std::time::Duration;
 
 use apply::{Apply, Policy};
 use command::EngineCommand;
-use engine::{Engine, INTERRUPTED, exit_code};
+use engine::{Engine, exit_code};
 pub(crate) use options::Options;
 use project::Project;
-use providers::{Candidate, Setup};
+use providers::{Candidate, Served, Setup};
 pub(crate) use pulumi::launcher::launch;
-use schema_audit::may_keep_stored_values;
+use schema_judge::may_keep_stored_values;
 use schema_plugin::folder::WatchedFolder;
 use schema_plugin::relay::reattach::{self, Client};
 use signals::Signals;
 use tokio::sync::mpsc;
 
-use crate::messages::{Failure, say};
-use crate::tables::{Compiled, Tables};
+use crate::messages::{Failure, cannot, refused, say};
+use crate::overlays::Overlays;
 
 /// How long the providers have to end by themselves, once the engine has.
 const LAST_WORDS: Duration = Duration::from_secs(3);
@@ -46,19 +46,19 @@ type Attached = serde_json::Map<String, serde_json::Value>;
 struct Run<'r> {
     command: EngineCommand,
     project: Project,
-    tables: Tables,
+    overlays: Overlays,
     providers: Vec<Candidate>,
     /// The providers that the user runs by hand.
     attached: Attached,
     policy: Policy<'r>,
 }
 
-pub(crate) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Failure> {
+pub(crate) fn run(options: &Options) -> Result<ExitCode, Failure> {
     if options.engine.is_some() || pulumi::is_pulumi(&options.command[0]) {
-        return pulumi::run(options, shipped);
+        return pulumi::run(options);
     }
     let mut command = EngineCommand::parse(&options.command[0], &options.command[1..])?;
-    let (tables, project) = (Tables::load(shipped, &options.overlays)?, Project::at(&command.folder)?);
+    let (overlays, project) = (Overlays::load(&options.overlays)?, Project::at(&command.folder)?);
     if command.needs_no_rules() {
         return Err(become_engine(&command));
     }
@@ -74,34 +74,36 @@ pub(crate) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Fail
         say("warning", &format!("{} names {}, so no rule applies to it", reattach::VARIABLE, provider.address));
     }
     if providers.is_empty() && !options.strict {
-        tables.warn_of_unused(&[]);
+        overlays.warn_of_unused(&[]);
         return Err(become_engine(&command));
     }
 
-    let failed = |error| format!("cannot start: {error}");
-    let folder = WatchedFolder::new().map_err(failed)?;
+    let failed = || cannot("start");
+    let folder = WatchedFolder::new().map_err(failed())?;
     if command.is_guarded() {
         pipes::replace_by_copies(&mut command, folder.path())?;
     }
     let policy = Policy { allowed: &options.allow, is_strict: options.strict };
-    let run = Run { command, project, tables, providers, attached, policy };
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?.block_on(async {
+    let run = Run { command, project, overlays, providers, attached, policy };
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?.block_on(async {
         let (alive, mut all_ended) = mpsc::channel(1);
-        let outcome = run.serve(folder.path(), Signals::listen().map_err(failed)?, alive).await;
+        let outcome = run.serve(folder.path(), Signals::listen().map_err(failed())?, alive).await;
         _ = tokio::time::timeout(LAST_WORDS, all_ended.recv()).await;
         outcome
     })
 }
 
-/// It returns only if that fails.
+/// Replaces this process by the engine. It returns only if that fails.
 fn become_engine(command: &EngineCommand) -> Failure {
     let error = std::process::Command::new(&command.program).args(&command.arguments).exec();
-    format!("cannot run {}: {error}", command.program.display()).into()
+    cannot(format!("run {}", command.program.display()))(error)
 }
 
-fn attached_already() -> Result<Attached, String> {
+fn attached_already() -> Result<Attached, Failure> {
     match std::env::var(reattach::VARIABLE).ok().filter(|text| !text.is_empty()) {
-        Some(text) => serde_json::from_str(&text).map_err(|_| format!("{} is no JSON object", reattach::VARIABLE)),
+        Some(text) => {
+            serde_json::from_str(&text).map_err(|_| refused(format!("{} is no JSON object", reattach::VARIABLE)))
+        }
         None => Ok(Attached::new()),
     }
 }
@@ -113,22 +115,32 @@ impl Run<'_> {
         mut signals: Signals,
         alive: mpsc::Sender<()>,
     ) -> Result<ExitCode, Failure> {
-        let Run { command, project, tables, policy, .. } = self;
+        let Run { command, project, overlays, policy, .. } = self;
         let (client, skips) = (Client::default(), Arc::default());
-        let setup = Setup { command, project, tables, private_folder, client: &client, skips: &skips, alive };
+        let setup = Setup { command, project, overlays, private_folder, client: &client, skips: &skips, alive };
         let served = tokio::select! {
             served = setup.serve(&self.providers) => served?,
-            _ = signals.next() => return Err(INTERRUPTED.to_owned().into()),
+            _ = signals.next() => return Err(Failure::Interrupted),
         };
         let mut attached = self.attached.clone();
         attached.extend(served.iter().map(|each| (each.address.clone(), each.host.entry.clone())));
         let providers = serde_json::Value::Object(attached).to_string();
         let mut engine = Engine { command, providers, client, signals };
 
-        let mut all_tables = served.iter().flat_map(|each| each.book.provider.resources());
-        let needs_judging = all_tables.any(|table| table.guards_deletes() || may_keep_stored_values(table));
-        if (needs_judging || policy.is_strict) && command.is_guarded() {
-            return Apply { engine, project, private_folder, served: &served, skips: &skips, policy }.run().await;
+        let needs_judging = |each: &Served| {
+            each.tables.catalog.has_any(|table| table.guards_deletes() || may_keep_stored_values(table))
+        };
+        if command.is_guarded() && (policy.is_strict || served.iter().any(needs_judging)) {
+            let apply = Apply {
+                engine,
+                project,
+                private_folder,
+                served: &served,
+                skips: &skips,
+                policy,
+                providers: Vec::new(),
+            };
+            return apply.run().await;
         }
         Ok(exit_code(engine.run(engine.as_typed()).await?))
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use schema_audit::Allow;
+use schema_judge::Allow;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {

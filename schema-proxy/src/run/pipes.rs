@@ -2,6 +2,7 @@
 //!
 //! A second step would find one empty, and plan with the defaults.
 
+use crate::messages::{Failure, cannot};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
@@ -21,14 +22,14 @@ pub(super) fn pipe_of(flag: &Flag, folder: &Path) -> Option<PathBuf> {
 }
 
 /// Reads each into `private_folder`, and has the command name that copy.
-pub(super) fn replace_by_copies(command: &mut EngineCommand, private_folder: &Path) -> Result<(), String> {
+pub(super) fn replace_by_copies(command: &mut EngineCommand, private_folder: &Path) -> Result<(), Failure> {
     for (position, flag) in command.flags.iter_mut().enumerate() {
         let Some(pipe) = pipe_of(flag, &command.folder) else { continue };
         // The engine tells JSON by the end of the name.
         let mut name = OsString::from(format!("variables-{position}-"));
         name.push(pipe.file_name().unwrap_or(OsStr::new("")));
         let copy = private_folder.join(name);
-        read_into(&pipe, &copy).map_err(|error| format!("cannot read {}: {error}", pipe.display()))?;
+        read_into(&pipe, &copy).map_err(cannot(format!("read {}", pipe.display())))?;
         flag.words = vec!["-var-file".into(), copy.into()];
         command.is_edited = true;
     }

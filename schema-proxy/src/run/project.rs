@@ -6,7 +6,7 @@ use hcl_edit::structure::Block;
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 use schema_plugin::package::own_platform;
 
-use crate::messages::Failure;
+use crate::messages::{Failure, cannot, refused};
 
 pub(super) const LOCK_FILE: &str = ".terraform.lock.hcl";
 const REMOTE_BACKENDS: [&str; 2] = ["cloud", "remote"];
@@ -51,9 +51,8 @@ pub(super) fn variable(name: &str) -> Option<std::ffi::OsString> {
 }
 
 impl Project {
-    pub(super) fn at(folder: &Path) -> Result<Project, String> {
-        let folder =
-            std::path::absolute(folder).map_err(|error| format!("cannot find the project's folder: {error}"))?;
+    pub(super) fn at(folder: &Path) -> Result<Project, Failure> {
+        let folder = std::path::absolute(folder).map_err(cannot("find the project's folder"))?;
         Ok(Project { data: folder.join(variable("TF_DATA_DIR").unwrap_or(".terraform".into())), folder })
     }
 
@@ -64,22 +63,23 @@ impl Project {
             return Ok(Vec::new());
         }
         let body = hcl_edit::parser::parse_body(&read_text(&path, LARGEST_DOCUMENT)?)
-            .map_err(|error| format!("{}:{}: {}", path.display(), error.location().line(), error.message()))?;
+            .map_err(|error| refused(format!("{}:{}: {}", path.display(), error.location().line(), error.message())))?;
         let entries: Option<_> = body.get_blocks("provider").map(Locked::of).collect();
-        Ok(entries.ok_or_else(|| format!("{} has an entry that is not as `init` writes it", path.display()))?)
+        Ok(entries
+            .ok_or_else(|| refused(format!("{} has an entry that is not as `init` writes it", path.display())))?)
     }
 
     pub(super) fn package_of(&self, provider: &Locked) -> PathBuf {
         self.data.join("providers").join(&provider.address).join(&provider.version).join(own_platform())
     }
 
-    pub(super) fn refuse_remote_backend(&self) -> Result<(), String> {
+    pub(super) fn refuse_remote_backend(&self) -> Result<(), Failure> {
         let record = std::fs::read(self.data.join("terraform.tfstate")).unwrap_or_default();
         let record: serde_json::Value = serde_json::from_slice(&record).unwrap_or_default();
         match record["backend"]["type"].as_str().filter(|name| REMOTE_BACKENDS.contains(name)) {
-            Some(name) if variable("TF_FORCE_LOCAL_BACKEND").is_none() => Err(format!(
+            Some(name) if variable("TF_FORCE_LOCAL_BACKEND").is_none() => Err(refused(format!(
                 "the backend `{name}` may run plans remotely, where no rule applies; if this workspace runs them locally, set TF_FORCE_LOCAL_BACKEND=1"
-            )),
+            ))),
             _ => Ok(()),
         }
     }

@@ -5,22 +5,23 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
 
+use schema_engine::terraform::Protocol;
 use schema_overlay::model::Version;
-use schema_plugin::package::{program_in, series};
+use schema_plugin::package::program_in;
 use schema_plugin::relay::reattach::{self, Client, Host, Launcher, Pool};
-use schema_plugin::wire::Protocol;
 use tokio::sync::mpsc;
 
 use super::command::{Dialect, EngineCommand};
 use super::engine::step;
 use super::pipes::pipe_of;
 use super::project::{Locked, Project, name_in};
-use super::skips::{Guarded, Skips};
+use super::skips::Guarded;
 use super::{constraints, overrides, verify};
-use crate::messages::{Failure, say, show};
+use crate::messages::{Failure, cannot, refused, say, show};
 use crate::naming::Naming;
-use crate::rules::{Book, Rules, has_any_rule};
-use crate::tables::{Layered, Tables, printed_schema};
+use crate::overlays::{Layered, Overlays, printed_schema};
+use crate::terraform::{Rules, Tables};
+use schema_judge::Skips;
 
 /// A provider that the engine may start. Only its types say whether it has rules.
 #[derive(Clone)]
@@ -65,11 +66,12 @@ impl Candidate {
     }
 
     /// Its program, if that is the one that the engine would start.
-    fn program(&self, project: &Project) -> Result<PathBuf, String> {
+    fn program(&self, project: &Project) -> Result<PathBuf, Failure> {
         match &self.origin {
             Origin::Locked(locked) => verify::program(locked, &project.package_of(locked)),
-            Origin::Overridden(folder) => program_in(folder, self.name())
-                .ok_or_else(|| format!("`dev_overrides` names {}, which has no {}", folder.display(), self.address)),
+            Origin::Overridden(folder) => program_in(folder, self.name()).ok_or_else(|| {
+                refused(format!("`dev_overrides` names {}, which has no {}", folder.display(), self.address))
+            }),
         }
     }
 }
@@ -77,7 +79,7 @@ impl Candidate {
 pub(super) struct Served {
     pub(super) address: String,
     pub(super) host: Host,
-    pub(super) book: Arc<Book>,
+    pub(super) tables: Arc<Tables>,
     pub(super) protocol: Protocol,
 }
 
@@ -85,7 +87,7 @@ pub(super) struct Served {
 pub(super) struct Setup<'s> {
     pub(super) command: &'s EngineCommand,
     pub(super) project: &'s Project,
-    pub(super) tables: &'s Tables,
+    pub(super) overlays: &'s Overlays,
     pub(super) private_folder: &'s Path,
     pub(super) client: &'s Client,
     pub(super) skips: &'s Arc<Skips>,
@@ -102,15 +104,15 @@ impl Setup<'_> {
         let (requirements, started) = tokio::join!(self.requirements(), self.start(&providers));
         let mut started = started?;
         // Two providers may have one type, and the first one's table judges the plan.
-        started.sort_by_key(|each| Reverse(self.tables.layers_for(&each.naming).len()));
+        started.sort_by_key(|each| Reverse(self.overlays.layers_for(&each.naming).len()));
         let mut served = Vec::new();
         for Started { candidate, naming, pool } in started {
             let locked = candidate.locked();
             let version = locked.map_or(Ok(Version::unknown()), |locked| Version::parse(&locked.version))?;
             let schema = || printed_schema(candidate.name(), &pool);
-            let Layered { provider: table, warnings } = self.tables.layered(&naming, &version, schema)?;
+            let Layered { catalog, warnings } = self.overlays.layered(&naming, &version, schema)?;
             warnings.iter().for_each(show);
-            if !has_any_rule(table) && self.tables.layers_for(&naming).is_empty() {
+            if !catalog.has_rules() && self.overlays.layers_for(&naming).is_empty() {
                 continue;
             }
             match (locked, &requirements) {
@@ -122,27 +124,27 @@ impl Setup<'_> {
                 _ => {}
             }
 
-            let book = Arc::new(Book::new(table, locked.and_then(|locked| series(&locked.version))));
+            let tables = Arc::new(Tables::new(catalog, Some(version)));
             let protocol = pool.protocol();
-            let host = self.listen(pool, book.clone(), served.len())?;
-            served.push(Served { address: candidate.address.clone(), host, book, protocol });
+            let host = self.listen(pool, tables.clone(), served.len())?;
+            served.push(Served { address: candidate.address.clone(), host, tables, protocol });
         }
         Ok(served)
     }
 
-    fn listen(&self, pool: Pool, book: Arc<Book>, number: usize) -> Result<Host, String> {
+    fn listen(&self, pool: Pool, tables: Arc<Tables>, number: usize) -> Result<Host, Failure> {
         let skips = self.skips.clone();
         let knows_plan = self.command.is_guarded();
         let handler = move || {
-            let rules = Rules::new(book.clone());
+            let rules = Rules::new(tables.clone());
             Guarded { rules: if knows_plan { rules.without_guard() } else { rules }, skips: skips.clone() }
         };
         let socket = self.private_folder.join(format!("provider-{number}"));
-        Host::listen(pool, &socket, self.client.clone(), self.command.verb == "test", handler)
+        Ok(Host::listen(pool, &socket, self.client.clone(), self.command.verb == "test", handler)?)
     }
 
     /// Starts each provider, once all are verified, and keeps those that have rules.
-    async fn start<'c>(&self, providers: &'c [Candidate]) -> Result<Vec<Started<'c>>, String> {
+    async fn start<'c>(&self, providers: &'c [Candidate]) -> Result<Vec<Started<'c>>, Failure> {
         let mut checks = Vec::new();
         for provider in providers {
             let provider = provider.clone();
@@ -151,14 +153,16 @@ impl Setup<'_> {
         }
         let mut programs = Vec::new();
         for (provider, check) in providers.iter().zip(checks) {
-            let program = check.await.map_err(|error| error.to_string())?;
+            let program = check.await.map_err(cannot("verify a provider"))?;
             programs.push(self.unless_needed(provider, program)?);
         }
         let mut started = Vec::new();
         let mut namings = Vec::new();
         for (candidate, program) in providers.iter().zip(programs) {
             let pool = match program {
-                Some(program) => self.unless_needed(candidate, Pool::start(self.launcher(program)).await)?,
+                Some(program) => {
+                    self.unless_needed(candidate, Pool::start(self.launcher(program)).await.map_err(Failure::from))?
+                }
                 None => None,
             };
             let Some(pool) = pool else {
@@ -167,17 +171,17 @@ impl Setup<'_> {
             };
             let naming = Naming::of_running(candidate.name(), &pool);
             namings.push(naming.clone());
-            if self.tables.has_rules_for(&naming) {
+            if self.overlays.has_rules_for(&naming) {
                 started.push(Started { candidate, naming, pool });
             }
         }
-        self.tables.warn_of_unused(&namings);
+        self.overlays.warn_of_unused(&namings);
         Ok(started)
     }
 
     /// Drops the error about a provider that may well have no rules, or be unused. The engine will say what is wrong.
-    fn unless_needed<T>(&self, provider: &Candidate, outcome: Result<T, String>) -> Result<Option<T>, String> {
-        let is_needed = provider.locked().is_some() && self.tables.has_rules_for(&Naming::presumed(provider.name()));
+    fn unless_needed<T>(&self, provider: &Candidate, outcome: Result<T, Failure>) -> Result<Option<T>, Failure> {
+        let is_needed = provider.locked().is_some() && self.overlays.has_rules_for(&Naming::presumed(provider.name()));
         if is_needed { outcome.map(Some) } else { Ok(outcome.ok()) }
     }
 

@@ -1,5 +1,6 @@
 //! A provider's checksum, which an engine does not check for one that is reattached.
 
+use crate::messages::{Failure, cannot, refused};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::ffi::OsStrExt;
@@ -15,20 +16,20 @@ use super::project::{LOCK_FILE, Locked, name_in};
 const READ_AT_ONCE: usize = 1 << 18;
 
 /// The provider's program, if its `package` is the one that the lock file vouches for.
-pub(super) fn program(provider: &Locked, package: &Path) -> Result<PathBuf, String> {
+pub(super) fn program(provider: &Locked, package: &Path) -> Result<PathBuf, Failure> {
     let Locked { address, version, hashes } = provider;
     let program = program_in(package, name_in(address));
-    let program =
-        program.ok_or_else(|| format!("{address} {version} is not installed in {}; run `init`", package.display()))?;
-    let found = checksum(package).map_err(|error| format!("cannot read {}: {error}", package.display()))?;
+    let program = program
+        .ok_or_else(|| refused(format!("{address} {version} is not installed in {}; run `init`", package.display())))?;
+    let found = checksum(package).map_err(cannot(format!("read {}", package.display())))?;
     // An engine takes any package for an entry that has no hashes.
     if hashes.is_empty() || hashes.contains(&found) {
         return Ok(program);
     }
-    Err(format!(
+    Err(refused(format!(
         "the package of {address} {version} in {} matches none of the checksums in {LOCK_FILE}",
         package.display()
-    ))
+    )))
 }
 
 /// Go's `h1` hash of a folder. The other kind, `zh`, is of a zip file.

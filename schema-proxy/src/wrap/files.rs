@@ -1,5 +1,6 @@
 //! Writes the new mirror. Each package appears whole or not at all.
 
+use crate::messages::{Failure, cannot, refused};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -17,22 +18,22 @@ const FINISHED: &str = "finished";
 pub(super) const MOST_NESTED_FOLDERS: usize = 16;
 
 /// The target's absolute path, once it is sure to lie apart from the source and to hold nobody else's files.
-pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, String> {
-    let failed = |error| format!("cannot write {}: {error}", target.display());
-    let absolute = std::path::absolute(target).map_err(failed)?;
+pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, Failure> {
+    let failed = || cannot(format!("write {}", target.display()));
+    let absolute = std::path::absolute(target).map_err(failed())?;
     // The part that exists may be reached through a link.
     let resolved = absolute
         .ancestors()
         .find_map(|outer| Some(outer.canonicalize().ok()?.join(absolute.strip_prefix(outer).ok()?)));
     let (resolved, source) =
-        (resolved.unwrap_or(absolute).components().collect::<PathBuf>(), source.canonicalize().map_err(failed)?);
+        (resolved.unwrap_or(absolute).components().collect::<PathBuf>(), source.canonicalize().map_err(failed())?);
     if resolved.starts_with(&source) || source.starts_with(&resolved) || resolved.iter().any(|part| part == "..") {
-        return Err(format!("{} must lie apart from the mirror that it is made from", target.display()));
+        return Err(refused(format!("{} must lie apart from the mirror that it is made from", target.display())));
     }
     if resolved.read_dir().is_ok_and(|mut entries| entries.next().is_some()) && !resolved.join(MARK).exists() {
-        return Err(format!("{} has files that `wrap` did not write; give a new folder", target.display()));
+        return Err(refused(format!("{} has files that `wrap` did not write; give a new folder", target.display())));
     }
-    fs::create_dir_all(&resolved).and_then(|()| fs::write(resolved.join(MARK), "")).map_err(failed)?;
+    fs::create_dir_all(&resolved).and_then(|()| fs::write(resolved.join(MARK), "")).map_err(failed())?;
     Ok(resolved)
 }
 
@@ -48,7 +49,7 @@ impl Staged {
     }
 
     /// Moves the provider aside, and gives `proxy` its place.
-    pub(super) fn put_in_front(&self, proxy: &Path, package: &Package) -> Result<(), String> {
+    pub(super) fn put_in_front(&self, proxy: &Path, package: &Package) -> Result<(), Failure> {
         let finished = self.package();
         let aside = self.stage.path().join(UPSTREAM);
         let front = finished.join(format!("{PROGRAM_PREFIX}{}_v{}", package.name, package.version));
@@ -59,10 +60,10 @@ impl Staged {
             fs::copy(proxy, &front)?;
             make_executable(&front)
         };
-        swap().map_err(|error| format!("cannot put {} in {}: {error}", proxy.display(), self.place.display()))
+        swap().map_err(cannot(format!("put {} in {}", proxy.display(), self.place.display())))
     }
 
-    pub(super) fn install(self) -> Result<(), String> {
+    pub(super) fn install(self) -> Result<(), Failure> {
         let swap = || {
             self.place.parent().map_or(Ok(()), fs::create_dir_all)?;
             if self.place.exists() {
@@ -70,20 +71,20 @@ impl Staged {
             }
             fs::rename(self.package(), &self.place)
         };
-        swap().map_err(|error| format!("cannot make {}: {error}", self.place.display()))
+        swap().map_err(cannot(format!("make {}", self.place.display())))
     }
 }
 
 /// A plain copy of the package.
-pub(super) fn stage(package: &Package, mirror: &Path) -> Result<Staged, String> {
+pub(super) fn stage(package: &Package, mirror: &Path) -> Result<Staged, Failure> {
     let place = mirror.join(&package.address).join(&package.version).join(&package.platform);
     // The link may lead into the source, whose package would then be replaced.
     if let Some(link) = place.ancestors().skip(1).take_while(|outer| *outer != mirror).find(|outer| outer.is_symlink())
     {
-        return Err(format!("{} is a link, and `wrap` writes only inside the new mirror", link.display()));
+        return Err(refused(format!("{} is a link, and `wrap` writes only inside the new mirror", link.display())));
     }
-    let failed = |error| format!("cannot make {} from {}: {error}", place.display(), package.path.display());
-    Ok(Staged { stage: assemble(package, mirror).map_err(failed)?, place })
+    let failed = || cannot(format!("make {} from {}", place.display(), package.path.display()));
+    Ok(Staged { stage: assemble(package, mirror).map_err(failed())?, place })
 }
 
 fn assemble(package: &Package, mirror: &Path) -> io::Result<TempDir> {

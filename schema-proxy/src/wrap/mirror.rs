@@ -1,5 +1,6 @@
 //! The packages in a filesystem mirror: `HOST/NAMESPACE/NAME/VERSION/PLATFORM/`, or a zip file in `NAME/`.
 
+use crate::messages::{Failure, cannot, refused};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -16,19 +17,19 @@ pub(super) struct Package {
 }
 
 /// The visible entries of `folder`, with their names.
-fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>, String> {
+fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>, Failure> {
     let listed = folder.read_dir().and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
-    let listed = listed.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+    let listed = listed.map_err(cannot(format!("read {}", folder.display())))?;
     let named = listed.into_iter().filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path())));
     Ok(named.filter(|(name, _)| !name.starts_with('.')).collect())
 }
 
-fn folders(folder: &Path) -> Result<Vec<(String, PathBuf)>, String> {
+fn folders(folder: &Path) -> Result<Vec<(String, PathBuf)>, Failure> {
     Ok(entries(folder)?.into_iter().filter(|(_, path)| path.is_dir()).collect())
 }
 
 /// Sorted. A package that is there in both forms is taken once.
-pub(super) fn packages(mirror: &Path) -> Result<Vec<Package>, String> {
+pub(super) fn packages(mirror: &Path) -> Result<Vec<Package>, Failure> {
     let mut found = BTreeMap::new();
     for (host, folder) in folders(mirror)? {
         for (namespace, folder) in folders(&folder)? {
@@ -46,15 +47,15 @@ pub(super) fn packages(mirror: &Path) -> Result<Vec<Package>, String> {
         }
     }
     if found.is_empty() {
-        return Err(format!(
+        return Err(refused(format!(
             "{} has no provider in it; `tofu providers mirror FOLDER` makes a mirror",
             mirror.display()
-        ));
+        )));
     }
     Ok(found.into_values().collect())
 }
 
-fn releases(name: &str, folder: &Path) -> Result<Vec<(String, String, PathBuf)>, String> {
+fn releases(name: &str, folder: &Path) -> Result<Vec<(String, String, PathBuf)>, Failure> {
     let mut releases = Vec::new();
     for (entry, path) in entries(folder)? {
         let lower_case = entry.to_lowercase();

@@ -10,11 +10,13 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use mirror::Package;
+use schema_judge::in_shell;
 use schema_plugin::package::own_platform;
 
-use crate::messages::Failure;
+use crate::messages::{Failure, cannot, refused};
 use crate::naming::Naming;
-use crate::tables::Tables;
+use crate::overlays::{Overlays, shipped_name};
+use schema_engine::Engine;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -32,25 +34,29 @@ pub(crate) struct Options {
     proxy: Vec<(String, PathBuf)>,
 }
 
-fn assignment(text: &str) -> Result<(String, PathBuf), &'static str> {
-    text.split_once('=').map(|(name, program)| (name.to_owned(), program.into())).ok_or("write NAME=PROGRAM")
+fn assignment(text: &str) -> Result<(String, PathBuf), Failure> {
+    text.split_once('=')
+        .map(|(name, program)| (name.to_owned(), program.into()))
+        .ok_or_else(|| refused("write NAME=PROGRAM"))
 }
 
-pub(crate) fn run(options: &Options, shipped: crate::tables::Compiled) -> Result<(), Failure> {
-    let Options { mirror: source, into: target, overlays, proxy: own } = options;
-    let program = std::env::current_exe().map_err(|error| format!("cannot find this program's own file: {error}"))?;
-    let (tables, packages) = (Tables::load(shipped, overlays)?, mirror::packages(source)?);
+pub(crate) fn run(options: &Options) -> Result<(), Failure> {
+    let Options { mirror: source, into: target, overlays: roots, proxy: own } = options;
+    let program = std::env::current_exe().map_err(cannot("find this program's own file"))?;
+    let (overlays, packages) = (Overlays::load(roots)?, mirror::packages(source)?);
     if let Some((name, _)) = own.iter().find(|(name, _)| packages.iter().all(|package| package.name != *name)) {
-        return Err(format!("`--proxy` names `{name}`, and {} has no such provider", source.display()).into());
+        return Err(refused(format!("`--proxy` names `{name}`, and {} has no such provider", source.display())));
     }
     if let Some((_, program)) = own.iter().find(|(_, program)| !program.is_file()) {
-        return Err(format!("`--proxy` names {}, which is no file", program.display()).into());
+        return Err(refused(format!("`--proxy` names {}, which is no file", program.display())));
     }
-    if let Some((name, _)) = own.iter().find(|(name, _)| tables.has_layers(name)) {
-        return Err(format!("`--overlays` has rules for `{name}`, which a program from `--proxy` cannot read").into());
+    if let Some((name, _)) = own.iter().find(|(name, _)| overlays.has_layers(name)) {
+        return Err(refused(format!(
+            "`--overlays` has rules for `{name}`, which a program from `--proxy` cannot read"
+        )));
     }
     let proxies = Proxies { general: program, own: own.iter().cloned().collect() };
-    let report = wrap(&packages, &files::claim(source, target)?, &proxies, &tables)?;
+    let report = wrap(&packages, &files::claim(source, target)?, &proxies, &overlays)?;
     _ = std::io::stdout().write_all(report.as_bytes());
     Ok(())
 }
@@ -63,7 +69,7 @@ struct Proxies {
     own: BTreeMap<String, PathBuf>,
 }
 
-fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, tables: &Tables) -> Result<String, Failure> {
+fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, overlays: &Overlays) -> Result<String, Failure> {
     let mut report = String::new();
     let mut wrapped = BTreeSet::new();
     let mut namings = Vec::new();
@@ -73,10 +79,10 @@ fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, tables: &Tables)
         let own_proxy = proxies.own.get(&package.name);
         let mut naming = Naming::presumed(&package.name);
         let is_native = *platform == own_platform();
-        if is_native && own_proxy.is_none() && tables.compiled(&package.name).is_none() {
+        if is_native && own_proxy.is_none() && shipped_name(&package.name, Engine::Terraform).is_none() {
             naming = layers::naming_of(&staged.package(), &package.name);
         }
-        let (proxy, note) = match own_proxy.or(tables.has_rules_for(&naming).then_some(&proxies.general)) {
+        let (proxy, note) = match own_proxy.or(overlays.has_rules_for(&naming).then_some(&proxies.general)) {
             None => (None, "copied: it has no tables"),
             Some(_) if !is_native => (None, "copied, NOT wrapped: run `wrap` on that platform"),
             Some(proxy) => (Some(proxy.as_path()), "wrapped"),
@@ -85,23 +91,18 @@ fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, tables: &Tables)
             staged.put_in_front(proxy, package)?;
         }
         if proxy.is_some() && own_proxy.is_none() {
-            layers::add(&staged.package(), package, &naming, tables)?;
+            layers::add(&staged.package(), package, &naming, overlays)?;
         }
         staged.install()?;
         namings.push(naming);
         wrapped.extend(proxy.map(|_| address));
         _ = writeln!(report, "{address} {version} ({platform}): {note}");
     }
-    tables.warn_of_unused(&namings);
+    overlays.warn_of_unused(&namings);
     if !wrapped.is_empty() {
         report += "\nIn each project that is to use the new mirror:\n\n1. Remove these entries from .terraform.lock.hcl, or `init` will keep the plain provider:\n";
         wrapped.iter().for_each(|address| _ = writeln!(report, "     provider \"{address}\""));
         _ = writeln!(report, "2. Run: tofu init -plugin-dir={}", in_shell(&target.to_string_lossy()));
     }
     Ok(report)
-}
-
-fn in_shell(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

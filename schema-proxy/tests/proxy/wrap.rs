@@ -9,7 +9,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::support::{PROXY, Ran, own_platform, wrap};
+use crate::support::{Ran, own_platform, proxy_program, wrap};
 
 const OWNER: &str = "example.test/toys";
 
@@ -189,7 +189,7 @@ fn mistakes_are_named_before_anything_is_written() {
     mirrors.wrap().fails().says("`--proxy` names `toy`");
     wrap(&mirrors.source, &mirrors.target, Some(("other", &mirrors.source.join("typo")))).fails().says("typo");
     assert!(!mirrors.target.exists());
-    assert_eq!(Ran::of(Command::new(PROXY).arg("wrap")).code, Some(2));
+    assert_eq!(Ran::of(Command::new(proxy_program()).arg("wrap")).code, Some(2));
 }
 
 #[test]
@@ -212,6 +212,6 @@ fn only_the_packages_own_program_counts() {
 fn bash_completes_the_options_of_a_command() {
     let script = r#"eval "$("$0" completions bash)"; COMP_WORDS=(schema-proxy run --over); COMP_CWORD=2
         _schema__proxy schema-proxy --over run; echo ${COMPREPLY[*]}"#;
-    let output = Command::new("bash").args(["-c", script, PROXY]).output().unwrap();
+    let output = Command::new("bash").args(["-c", script, proxy_program()]).output().unwrap();
     assert_eq!(String::from_utf8(output.stdout).unwrap(), "--overlays\n");
 }

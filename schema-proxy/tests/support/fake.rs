@@ -101,7 +101,8 @@ impl Fake {
 
 pub(crate) fn link_child(program: &Path) {
     fs::create_dir_all(program.parent().unwrap()).unwrap();
-    std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/child.sh"), program).unwrap();
+    std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/../schema-proxy/tests/support/child.sh"), program)
+        .unwrap();
 }
 
 fn end_process(stop: &Path, status: u8) {

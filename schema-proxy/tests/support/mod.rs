@@ -7,14 +7,20 @@ pub(crate) mod wire;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-pub(crate) const PROXY: &str = env!("CARGO_BIN_EXE_schema-proxy");
+/// The program that Cargo has built beside this test's own.
+pub(crate) fn proxy_program() -> &'static str {
+    static PATH: LazyLock<PathBuf> =
+        LazyLock::new(|| std::env::current_exe().unwrap().parent().unwrap().with_file_name("schema-proxy"));
+    PATH.to_str().unwrap()
+}
 /// Only turns a hang into a failure.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(crate) fn example(name: &str) -> PathBuf {
-    let path = Path::new(PROXY).with_file_name("examples").join(name);
+    let path = Path::new(proxy_program()).with_file_name("examples").join(name);
     assert!(path.exists(), "first run `cargo build -p schema-proxy --examples`");
     path
 }
@@ -58,7 +64,7 @@ pub(crate) fn to_group(leader: &std::process::Child, signal: rustix::process::Si
 }
 
 pub(crate) fn wrap(source: &Path, target: &Path, proxy: Option<(&str, &Path)>) -> Ran {
-    let mut command = Command::new(PROXY);
+    let mut command = Command::new(proxy_program());
     command.arg("wrap").arg("--mirror").arg(source).arg("--into").arg(target);
     Ran::of(command.args(proxy.map(|(name, program)| format!("--proxy={name}={}", program.display()))))
 }

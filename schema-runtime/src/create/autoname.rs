@@ -4,8 +4,8 @@ use sha2::{Digest, Sha256};
 
 use super::vacancy::{self, Vacancy};
 use super::{NameRule, Occasion, Seed};
-use crate::predicate::{Quantifier, Test, Truth, exactly};
-use crate::problem::{Code, Problem};
+use crate::predicate::{Quantifier, Truth, exactly};
+use crate::problem::{Code, Problem, Topic};
 use crate::table::{Field, Resource};
 use crate::value::{Map, Value, member};
 use crate::{constraints, path};
@@ -25,7 +25,8 @@ pub(super) fn fill(
         let vacancies = vacancy::find(resource, raw_inputs, |field| field.naming.is_some());
         let Some(vacancy) = vacancies.get(passed_over) else { break };
         let name = name_for(resource, vacancy, logical_name, occasion, seed).unwrap_or_else(|problem| {
-            problems.push(Problem { message: format!("`{}`: {}", vacancy.path(), problem.message), ..problem });
+            let message = format!("`{}`: {}", vacancy.path(), problem.message);
+            problems.push(Problem { message, ..problem }.about(Topic::Name(vacancy.path())));
             Value::Null
         });
         let (block, field) = (vacancy.element.location.clone(), vacancy.field.name);
@@ -56,7 +57,7 @@ fn name_for(
         return Ok(name.clone());
     }
     let rule = NameRule::new(vacancy.field.naming.unwrap_or_default())
-        .map_err(|cause| Problem::error(Code::InvalidTable, format!("a character set is wrong: {cause}")))?;
+        .map_err(|cause| Problem::error(Code::InvalidTable, format!("a character set is wrong: {}", cause.message)))?;
     let Some(suffix) = suffix(resource, &rule, vacancy.element.nesting[0]) else { return Ok(Value::Unknown) };
     let old_name = stored.as_ref().and_then(Value::as_str);
     let context = [resource.name, logical_name, &vacancy.location().to_string(), old_name.unwrap_or_default()];
@@ -74,8 +75,7 @@ fn stored_name(source: &Map, vacancy: &Vacancy<'_, '_>) -> Option<Value> {
 /// `None` while the condition is unknown.
 fn suffix<'a>(resource: &Resource<'_>, rule: &NameRule<'a>, raw_inputs: &Map) -> Option<&'a str> {
     let mut truth = Truth::Holds;
-    let literals = rule.suffix_when.iter().map(|(path, json)| (*path, Test::Equals(json)));
-    for (path, test) in literals.chain(rule.suffix_if.iter().copied()) {
+    for (path, test) in rule.suffix_when {
         let default = resource.field(path).and_then(Field::literal_default);
         let mut values = path::values(raw_inputs, path);
         values.extend(&default);

@@ -2,13 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use crate::problem::{Code, Problem};
+
 /// Single characters and ranges. A hyphen at either end, or after a range, stands for itself.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Charset(Vec<RangeInclusive<char>>);
 
 impl Charset {
     /// Reads a set, or says what is wrong with it.
-    pub fn parse(text: &str) -> Result<Charset, String> {
+    pub fn parse(text: &str) -> Result<Charset, Problem> {
         let characters: Vec<char> = text.chars().collect();
         let mut ranges = Vec::new();
         let mut rest = characters.as_slice();
@@ -18,12 +20,13 @@ impl Charset {
                 _ => (first, tail),
             };
             if last < first {
-                return Err(format!("the range `{first}-{last}` runs backwards; put a plain `-` last"));
+                let message = format!("the range `{first}-{last}` runs backwards; put a plain `-` last");
+                return Err(Problem::error(Code::InvalidTable, message));
             }
             ranges.push(*first..=*last);
             rest = tail;
         }
-        if ranges.is_empty() { Err("it is empty".into()) } else { Ok(Charset(ranges)) }
+        if ranges.is_empty() { Err(Problem::error(Code::InvalidTable, "it is empty")) } else { Ok(Charset(ranges)) }
     }
 
     /// Whether `character` is in the set.

@@ -14,8 +14,7 @@ const MOST_DRAWS: usize = 256;
 pub struct NameRule<'a> {
     pub prefix: &'a str,
     pub suffix: &'a str,
-    pub suffix_when: &'a [(&'a str, &'a str)],
-    pub suffix_if: Tests<'a>,
+    pub suffix_when: Tests<'a>,
     pub separator: &'a str,
     pub random_length: usize,
     pub random_charset: Charset,
@@ -34,12 +33,11 @@ fn length(text: &str) -> usize {
 
 impl<'a> NameRule<'a> {
     /// Fails if a character set cannot be read.
-    pub fn new(options: &[Naming<'a>]) -> Result<Self, String> {
+    pub fn new(options: &[Naming<'a>]) -> Result<Self, Problem> {
         let mut rule = NameRule {
             prefix: "",
             suffix: "",
             suffix_when: &[],
-            suffix_if: &[],
             separator: "-",
             random_length: 7,
             random_charset: Charset::parse("0-9a-f")?,
@@ -55,8 +53,7 @@ impl<'a> NameRule<'a> {
             match *option {
                 Naming::Prefix(text) => rule.prefix = text,
                 Naming::Suffix(text) => rule.suffix = text,
-                Naming::SuffixWhen(values) => rule.suffix_when = values,
-                Naming::SuffixIf(tests) => rule.suffix_if = tests,
+                Naming::SuffixWhen(tests) => rule.suffix_when = tests,
                 Naming::Separator(text) => rule.separator = text,
                 Naming::RandomLength(count) => rule.random_length = count as usize,
                 Naming::RandomCharset(text) => rule.random_charset = Charset::parse(text)?,
@@ -78,7 +75,7 @@ impl<'a> NameRule<'a> {
 
     /// Whether some names have no suffix.
     pub fn has_suffix_condition(&self) -> bool {
-        !self.suffix_when.is_empty() || !self.suffix_if.is_empty()
+        !self.suffix_when.is_empty()
     }
 
     /// Whether a name may hold `character`.

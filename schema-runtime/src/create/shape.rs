@@ -1,11 +1,11 @@
 //! Holds what the user wrote against the fields and their types.
 
-use crate::nearest::suggestion;
 use crate::path::{Hop, Location};
 use crate::problem::{Code, Problem};
 use crate::record::{Authorship, Desired};
 use crate::table::{Block, Presence, Resource, Type};
 use crate::value::{Map, Value, member};
+use crate::wording::suggestion;
 
 pub(super) fn check(resource: &Resource<'_>, desired: &Desired, written: &Map, problems: &mut Vec<Problem>) {
     let mut checker = Checker { resource, desired, problems, location: Location::default(), secret_depth: None };

@@ -2,17 +2,24 @@
 
 use super::collection::pair_entries;
 use super::conditions::Judge;
-use super::kept::Part;
 use super::stored_inputs::WrittenMembers;
 use super::unordered::{Elements, element_kinds, key_names};
-use super::{At, Differ, Sides};
+use super::{At, Differ, Reason, Sides};
+use crate::edit::{Action, Added, Keeping};
 use crate::predicate::Truth;
 use crate::table::{Addition, Field, Kind, Rule, Type, optional};
 use crate::value::{Map, NO_MEMBERS, NULL, Value};
 
+/// A stored value, less what the service has added.
+pub(super) struct Rest {
+    pub(super) value: Value,
+    /// The positions of the elements that it lacks.
+    pub(super) left_out: Vec<usize>,
+}
+
 impl<'d> Differ<'d> {
     /// The stored value less what the service has added, which is listed and kept. `None` if it has added nothing.
-    pub(super) fn without_additions(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> Option<Value> {
+    pub(super) fn without_additions(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> Option<Rest> {
         let (position, addition) = field.rules.iter().enumerate().find_map(|(position, rule)| {
             if let Rule::ServiceAdds(addition) = rule { Some((position, *addition)) } else { None }
         })?;
@@ -22,27 +29,37 @@ impl<'d> Differ<'d> {
         if self.is_pairing_loose || is_left_to_service || !sides.new.is_null() && !sides.new.has_parts() {
             return None;
         }
-        let (rest, added) = match (self.resource.narrow(field.ty, sides.old), sides.old.reveal()) {
+        let reason = Reason::of_rule(field, position);
+        let (mut value, added) = match (self.resource.narrow(field.ty, sides.old), sides.old.reveal()) {
             (ty, Value::List(stored)) => self.split_elements(field, ty.element(0), addition, stored, sides, at)?,
             (ty @ Type::Block(_), block) => {
-                let is_added = is_unwritten && self.fits(addition, field, ty, block);
-                is_added.then(|| (NULL.clone(), Part::Whole(self.inputs_of(ty, block))))?
+                if !is_unwritten || !self.fits(addition, field, ty, block) {
+                    return None;
+                }
+                self.ignore(at, reason);
+                self.keep(Action::KeepStored(self.resource.inputs_of(ty, block), Keeping::ServicesDoing), sides, at);
+                return Some(Rest { value: Value::Null, left_out: Vec::new() });
             }
             (_, Value::Map(stored)) => self.split_entries(field, addition, stored, sides)?,
             _ => return None,
         };
         match &added {
             // The paths inside a secret would show its keys.
-            Part::Entries(entries) if !sides.is_secret() => {
+            Added::Entries(entries) if !sides.is_secret() => {
                 for key in entries.keys() {
-                    self.ignore_by(field, position, at.step(&at.entry((&NO_MEMBERS, &NO_MEMBERS), key)));
+                    self.ignore(at.step(&at.entry((&NO_MEMBERS, &NO_MEMBERS), key)), reason);
                 }
             }
-            _ => self.ignore_by(field, position, at),
+            _ => self.ignore(at, reason),
         }
-        self.keep(added, sides, at);
-        let rest = if sides.new.is_null() && rest.is_empty_collection() { Value::Null } else { rest };
-        Some(if sides.old.is_secret() { rest.into_secret() } else { rest })
+        let left_out = added.positions();
+        self.keep(Action::KeepAdded { added, is_secret: false }, sides, at);
+        if sides.new.is_null() && value.is_empty_collection() {
+            value = Value::Null;
+        } else if sides.old.is_secret() {
+            value.conceal();
+        }
+        Some(Rest { value, left_out })
     }
 
     fn split_entries(
@@ -51,18 +68,19 @@ impl<'d> Differ<'d> {
         addition: Addition<'d>,
         stored: &Map,
         sides: Sides<'_>,
-    ) -> Option<(Value, Part)> {
+    ) -> Option<(Value, Added)> {
         let (mut rest, mut added) = (stored.clone(), Map::new());
         for pair in pair_entries(field.kinds, stored, sides.new.as_map().unwrap_or(&NO_MEMBERS)) {
             let [Some((key, _)), None] = pair else { continue };
             let written = sides.written.map_or(&NULL, |written| WrittenMembers::of(written).entry(key, field.kinds));
             if written.is_null() && self.key_fits(addition, field, key) {
                 added.extend(
-                    rest.remove_entry(key).map(|(key, entry)| (key, self.inputs_of(field.ty.element(0), &entry))),
+                    rest.remove_entry(key)
+                        .map(|(key, entry)| (key, self.resource.inputs_of(field.ty.element(0), &entry))),
                 );
             }
         }
-        (!added.is_empty()).then_some((Value::Map(rest), Part::Entries(added)))
+        (!added.is_empty()).then_some((Value::Map(rest), Added::Entries(added)))
     }
 
     fn split_elements(
@@ -73,12 +91,12 @@ impl<'d> Differ<'d> {
         stored: &[Value],
         sides: Sides<'_>,
         at: At<'_>,
-    ) -> Option<(Value, Part)> {
+    ) -> Option<(Value, Added)> {
         let wanted = sides.new.as_list().unwrap_or_default();
         if wanted.iter().any(|item| may_be_any_counterpart(field, addition, item)) {
             return None;
         }
-        let elements = Elements { ty, kinds: field.kinds, old: stored, new: wanted, written: None };
+        let elements = Elements::new(ty, field.kinds, stored, wanted);
         let mut written_for = vec![Value::Null; stored.len()];
         if let Some(written) = sides.written.filter(|written| !written.is_null()) {
             let inputs = written.as_list()?;
@@ -101,12 +119,12 @@ impl<'d> Differ<'d> {
                 && written_for[position].is_null()
                 && self.fits(addition, field, ty, item)
             {
-                added.push((position, self.inputs_of(ty, item)));
+                added.push((position, self.resource.inputs_of(ty, item)));
             } else {
                 rest.push(item.clone());
             }
         }
-        (!added.is_empty()).then_some((Value::List(rest), Part::Elements(added)))
+        (!added.is_empty()).then_some((Value::List(rest), Added::Elements(added)))
     }
 
     fn key_fits(&self, addition: Addition<'d>, field: &Field<'d>, key: &str) -> bool {
@@ -134,29 +152,6 @@ impl<'d> Differ<'d> {
             (Addition::Block(_) | Addition::SoleBlock(_) | Addition::Key(_), ..) => Truth::Fails,
         };
         truth == Truth::Holds
-    }
-
-    /// A stored value as it can be sent: without its outputs.
-    pub(super) fn inputs_of(&self, ty: Type<'d>, value: &Value) -> Value {
-        let inputs = match (self.resource.narrow(ty, value), value.reveal()) {
-            (Type::Block(block), Value::Map(members)) => {
-                let mut inputs = Map::new();
-                for field in block.fields().iter().filter(|field| field.is_compared()) {
-                    inputs.extend(
-                        members.get(field.name).map(|member| (field.name.into(), self.inputs_of(field.ty, member))),
-                    );
-                }
-                Value::Map(inputs)
-            }
-            (ty, Value::List(items)) => {
-                Value::List(items.iter().map(|item| self.inputs_of(ty.element(0), item)).collect())
-            }
-            (Type::Map(inner), Value::Map(entries)) => {
-                Value::Map(entries.iter().map(|(key, entry)| (key.clone(), self.inputs_of(*inner, entry))).collect())
-            }
-            _ => return value.clone(),
-        };
-        if value.is_secret() { inputs.into_secret() } else { inputs }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::stored_inputs::{StoredList, WrittenMembers, tells_added_entries};
 use super::unordered::{Elements, element_kinds};
-use super::{At, Differ, Mode, STORED_INPUTS, Sides};
+use super::{At, Differ, Mode, Reason, Sides};
 use crate::case::fold_case;
 use crate::problem::Problem;
 use crate::table::{Kind, Type};
@@ -35,7 +35,7 @@ pub(super) fn pair_entries<'v>(kinds: &[Kind<'_>], old: &'v Map, new: &'v Map) -
 impl<'d> Differ<'d> {
     pub(super) fn list(&mut self, ty: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
         let [old, new] = [sides.old, sides.new].map(|side| side.as_list().unwrap_or_default());
-        let elements = Elements { ty: ty.element(0), kinds, old, new, written: None };
+        let elements = Elements::new(ty.element(0), kinds, old, new);
         if matches!(ty, Type::Tuple(_)) {
             let written = sides.written.map(|written| by_position(written, old.len()));
             return self.in_order(ty, Elements { written: written.as_deref(), ..elements }, at);
@@ -51,14 +51,15 @@ impl<'d> Differ<'d> {
 
         let views = self.stored_views(elements, sides.written, at);
         let compare = |this: &mut Self, stored: &StoredList<'_>| {
-            this.elements(ty, Elements { old: &stored.items, written: stored.written.as_deref(), ..elements }, at);
+            let written = stored.written.as_deref();
+            this.elements(ty, Elements { old: &stored.items, written, positions: &stored.positions, ..elements }, at);
         };
         let start = self.start();
         match &views.as_written {
             Some(as_written) if !self.agrees(|this| compare(this, &views.as_stored)) => {
                 compare(self, as_written);
                 if !self.has_changed_since(start) {
-                    self.ignore(at, vec![STORED_INPUTS]);
+                    self.ignore(at, [Reason::StoredInputs]);
                 }
             }
             _ => compare(self, &views.as_stored),
@@ -69,12 +70,14 @@ impl<'d> Differ<'d> {
     fn elements(&mut self, ty: Type<'d>, elements: Elements<'_, 'd>, at: At<'_>) {
         let order_rule = elements.kinds.iter().find(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
         if matches!(ty, Type::Set(_)) {
-            self.unordered(elements, at);
+            if self.unordered(elements, at) && self.lists_every_spelling {
+                self.ignore(at, [Reason::kind(&Kind::Order)]);
+            }
         } else if let Some(rule) = order_rule {
             if self.has_swapped_namesakes(elements, at) {
                 self.in_order(ty, elements, at);
             } else if self.unordered(elements, at) {
-                self.ignore(at, vec![rule.name()]);
+                self.ignore(at, [Reason::kind(rule)]);
             }
         } else {
             self.in_order(ty, elements, at);
@@ -84,7 +87,7 @@ impl<'d> Differ<'d> {
     fn in_order(&mut self, ty: Type<'d>, elements: Elements<'_, 'd>, at: At<'_>) {
         let inner = element_kinds(elements.kinds);
         for index in 0..elements.old.len().max(elements.new.len()) {
-            let trail = at.index(index);
+            let trail = at.paired_index(elements.stored_position(index), index);
             match (elements.old.get(index), elements.new.get(index)) {
                 (Some(_), Some(_)) => {
                     self.value(ty.element(index), &inner, elements.sides(index, index), at.step(&trail));
@@ -104,9 +107,10 @@ impl<'d> Differ<'d> {
             let Some((key, _)) = new.or(old) else { continue };
             let [old_value, new_value] = [old, new].map(|entry| entry.map_or(&NULL, |(_, value)| value));
             let written = sides.written.map(|written| WrittenMembers::of(written).entry(key, kinds));
-            let trail = at.entry((old_entries, new_entries), key);
+            let stored_key = old.map_or(key, |(stored_key, _)| stored_key);
+            let trail = at.paired_entry((old_entries, new_entries), stored_key, key);
             if old.is_some_and(|(old_key, _)| old_key != key) {
-                self.ignore(at.step(&trail), vec![Kind::KeyCase.name()]);
+                self.ignore(at.step(&trail), [Reason::kind(&Kind::KeyCase)]);
             }
             self.value(ty.element(0), &inner, Sides { old: old_value, new: new_value, written }, at.step(&trail));
         }

@@ -122,7 +122,8 @@ impl<'d> Differ<'d> {
     }
 
     fn moves(&mut self, motion: Motion, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> Truth {
-        if sides.old.holds_unreadable() || sides.new.holds_unreadable() {
+        // An element that is partly unknown matches no stored one, so it counts as coming.
+        if sides.old.holds_unreadable() || sides.new.is_unreadable() || sides.new.holds_encrypted() {
             return Truth::Undecided;
         }
         Truth::from(Some(match (motion, sides.old.reveal(), sides.new.reveal()) {

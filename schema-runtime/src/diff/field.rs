@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::stored_inputs::WrittenMembers;
-use super::{At, Differ, Mode, Sides};
+use super::{At, Differ, KindName, Mode, Reason, Sides};
 use crate::problem::Problem;
 use crate::table::{Block, DefaultValue, Field, Kind, Type};
 use crate::value::{Map, NULL, Value, member};
@@ -100,7 +100,11 @@ impl<'d> Differ<'d> {
             return self.set_or_unset_field(field, sides, at);
         }
         let rest = if self.mode == Mode::Covering { None } else { self.without_additions(field, sides, at) };
-        let (sides, start) = (Sides { old: rest.as_ref().unwrap_or(sides.old), ..sides }, self.start());
+        let (sides, at) = match &rest {
+            Some(rest) => (Sides { old: &rest.value, ..sides }, at.leaving_out(&rest.left_out)),
+            None => (sides, at),
+        };
+        let start = self.start();
         self.set_or_unset_field(field, sides, at);
         if self.has_changed_since(start) {
             self.give_verdicts(field, sides, start, at);
@@ -136,7 +140,7 @@ impl<'d> Differ<'d> {
             }
         };
         if stays {
-            self.ignore(at, vec!["defaults"]);
+            self.ignore(at, [Reason::Default]);
         }
         stays
     }
@@ -157,22 +161,16 @@ impl<'d> Differ<'d> {
         let at = at.replacing(field.replacement.unwrap_or(at.replaces));
         let start = self.start();
         if self.equal_by_digest(sides, at) {
-            return self.ignore(at, vec!["hashed"]);
+            return self.ignore(at, [Reason::Digest]);
         }
         if self.is_empty(field, sides.old) && self.is_empty(field, sides.new) {
-            let is_by_rule =
-                !(field.ty.is_repeated_block() && [sides.old, sides.new].iter().all(|v| v.is_null() || v.is_blank()));
-            if is_by_rule && !sides.old.same(sides.new) {
-                let kind = if sides.old.is_zero() || sides.new.is_zero() { Kind::Zero } else { Kind::Empty };
-                self.ignore(at, vec![kind.name()]);
-            }
-            return;
+            return self.ignore_emptiness(field, sides, at);
         }
         match self.normalised_by_hook(field, sides) {
             Some((old, new)) => {
                 self.value(field.ty, field.kinds, Sides { old: &old, new: &new, written: None }, at);
                 if !sides.old.same(sides.new) {
-                    self.ignore(at, vec!["rust"]);
+                    self.ignore(at, field.kinds.iter().find(|kind| matches!(kind, Kind::Rust(_))).map(Reason::kind));
                 }
                 self.collapse(start, sides, at);
             }
@@ -184,6 +182,22 @@ impl<'d> Differ<'d> {
             && self.meets_a_condition(field, sides, at)
         {
             self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
+        }
+    }
+
+    /// Lists the difference between two values that both equal unset.
+    fn ignore_emptiness(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) {
+        let has_no_block = |side: &Value| field.ty.is_repeated_block() && (side.is_null() || side.is_blank());
+        let is_by_schema = has_no_block(sides.old) && has_no_block(sides.new);
+        if sides.old.same(sides.new) || is_by_schema && !self.lists_every_spelling {
+            return;
+        }
+        let name = KindName::of(if sides.old.is_zero() || sides.new.is_zero() { &Kind::Zero } else { &Kind::Empty });
+        let is_stated = field.kinds.iter().any(|kind| KindName::of(kind) == name);
+        if self.resource.legacy_types && !is_stated && !self.lists_every_spelling {
+            self.ignore(at, [Reason::LegacyTypes(name)]);
+        } else {
+            self.ignore(at, [Reason::Kind(name)]);
         }
     }
 
@@ -267,6 +281,6 @@ impl<'d> Differ<'d> {
                 needed.insert(index, kind);
             }
         }
-        self.ignore(at, needed.iter().map(Kind::name).collect());
+        self.ignore(at, needed.iter().map(Reason::kind));
     }
 }

@@ -6,8 +6,8 @@ mod conditions;
 mod emptiness;
 mod field;
 mod fingerprint;
-mod kept;
 mod matching;
+mod outcome;
 mod replacement;
 mod stand_in;
 mod stored_inputs;
@@ -20,125 +20,19 @@ use std::borrow::Cow;
 pub(crate) use conditions::Judge;
 pub(crate) use fingerprint::Fingerprinter;
 pub use fingerprint::traits_of;
-use kept::{Kept, Part};
+pub(crate) use outcome::Remedy;
+pub use outcome::{Change, Diff, Ignored, KindName, Reason};
 pub(crate) use stand_in::StandIn;
 use stored_inputs::WrittenMembers;
 use trail::{At, Trail};
 
 use crate::context::Context;
-use crate::path::Location;
+use crate::edit::{Action, Edit};
 use crate::prepared::Prepared;
 use crate::problem::{Error, Problem};
 use crate::table::{Field, Resource, Type};
 use crate::upgrade::{Hashed, Upgraded};
 use crate::value::{Map, NO_MEMBERS, Value, member};
-
-/// The word for an order or a repeat that the stored inputs show to be the service's doing.
-pub const STORED_INPUTS: &str = "stored inputs";
-
-/// What differs between state and inputs.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Diff {
-    /// The real changes.
-    pub changes: Vec<Change>,
-    /// The differences that a rule says are none.
-    pub ignored: Vec<Ignored>,
-    /// What deserves a look.
-    pub warnings: Vec<Problem>,
-    /// The errors of `refuse` rules, which hold if this is an update.
-    pub(crate) refusals: Vec<Problem>,
-    kept: Vec<Kept>,
-}
-
-impl Diff {
-    /// Whether a change forces a replacement.
-    pub fn replaces(&self) -> bool {
-        self.changes.iter().any(|change| change.replaces)
-    }
-
-    /// What an update is to send: the inputs, with what `ignore_change`, `service_adds` and `service_raises` keep
-    /// of the state. A replacement sends the inputs as they are, and an engine stores them as they are.
-    pub fn inputs_for_update(&self, prepared: &Prepared) -> Map {
-        let mut inputs = prepared.inputs.clone();
-        self.keep_in(&mut inputs);
-        inputs
-    }
-
-    /// Puts into `inputs` what an update keeps of the state.
-    #[doc(hidden)]
-    pub fn keep_in(&self, inputs: &mut Map) {
-        self.kept.iter().for_each(|kept| kept.put_in(inputs));
-    }
-
-    /// The errors of `refuse` rules, which hold if this is an update.
-    #[doc(hidden)]
-    pub fn refusals(&self) -> &[Problem] {
-        &self.refusals
-    }
-
-    /// The keys, and the positions in the state, of what the service has added to the field at `path`.
-    #[doc(hidden)]
-    pub fn additions_at(&self, path: &str) -> (Vec<&str>, Vec<usize>) {
-        match self.kept.iter().find(|kept| kept.location.to_string() == path).map(|kept| &kept.part) {
-            Some(Part::Entries(entries)) => (entries.keys().map(String::as_str).collect(), Vec::new()),
-            Some(Part::Elements(items)) => (Vec::new(), items.iter().map(|(position, _)| *position).collect()),
-            Some(Part::Whole(_)) | None => (Vec::new(), Vec::new()),
-        }
-    }
-}
-
-/// One real change.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Change {
-    /// Where, as in `subject[0].country`.
-    pub path: String,
-    /// The stored value.
-    pub old: Value,
-    /// The desired value.
-    pub new: Value,
-    /// Whether it forces a replacement.
-    pub replaces: bool,
-    pub(crate) location: Location,
-}
-
-impl Change {
-    pub(crate) fn new(location: Location, old: &Value, new: &Value, replaces: bool) -> Self {
-        Change { path: location.to_string(), old: old.clone(), new: new.clone(), replaces, location }
-    }
-
-    /// The path as tables spell it, as in `subject.country`.
-    pub fn field(&self) -> String {
-        self.location.path()
-    }
-}
-
-/// One difference that a rule says is none.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Ignored {
-    /// Where, as in `subject[0].country`.
-    pub path: String,
-    /// The words in the overlay that it took: kinds, `hashed`, `defaults` or a rule's key; or else `stored inputs`.
-    pub rules: Vec<&'static str>,
-    /// Among the field's rules under the first word.
-    pub(crate) position: usize,
-    pub(crate) location: Location,
-}
-
-impl Ignored {
-    /// Which of the field's rules under the first word it was.
-    #[doc(hidden)]
-    pub fn position(&self) -> usize {
-        self.position
-    }
-
-    /// The path as tables spell it, as in `subject.country`.
-    pub fn field(&self) -> String {
-        self.location.path()
-    }
-}
 
 impl Resource<'_> {
     /// Compares the inputs with the state. It fails on a secret that it must read and cannot, and on an update that
@@ -169,7 +63,9 @@ impl Resource<'_> {
             secrets.merge(&prepared.secrets);
             [&*state, &prepared.inputs].into_iter().chain(&stored.inputs).for_each(|side| secrets.note(side));
             for kept in &mut found.kept {
-                kept.is_secret |= kept.location.is_secret_in(&state);
+                if kept.stored.is_secret_in(&state) {
+                    kept.action.conceal();
+                }
             }
             for change in &mut found.changes {
                 secrets.conceal_at(&change.location, &mut change.old);
@@ -178,6 +74,25 @@ impl Resource<'_> {
         }
         found.warnings = Error::gate(found.warnings)?;
         Ok(found)
+    }
+
+    /// Compares by kinds alone, and also lists what only the schema makes equal, such as the order of a set.
+    pub(crate) fn compare_spellings(&self, old: &Map, new: &Map, settings: &Map) -> Diff {
+        let old_context = Context([old, settings, &NO_MEMBERS]);
+        let new_context = Context([new, settings, old]);
+        let mut differ = Differ::new(self, old_context, new_context, &[]);
+        differ.applies_rules = false;
+        differ.lists_every_spelling = true;
+        differ.block(self.block, old, new, None, At::ROOT);
+        differ.found
+    }
+
+    /// Whether two values of `field` are equal by its kinds alone. Each comes with its resource's values.
+    #[doc(hidden)]
+    pub fn are_equivalent(&self, field: &Field<'_>, [old, new]: [(&Value, &Map); 2], settings: &Map) -> bool {
+        let old_context = Context([old.1, settings, &NO_MEMBERS]);
+        let new_context = Context([new.1, settings, &NO_MEMBERS]);
+        equivalent(self, field, (old.0, old_context), (new.0, new_context)) == Some(true)
     }
 
     /// A stored field that is named like a setting takes it when unset, as an input does. Where the record states
@@ -253,6 +168,8 @@ struct Differ<'d> {
     undecided: bool,
     /// Equality goes by kinds alone. The rules on changes ask for it themselves.
     applies_rules: bool,
+    /// See [`Resource::compare_spellings`].
+    lists_every_spelling: bool,
     /// The elements at hand only look alike, so what the service did to one says nothing of the other.
     is_pairing_loose: bool,
     /// See [`Upgraded::read_in_full`].
@@ -284,6 +201,7 @@ impl<'d> Differ<'d> {
             found: Diff::default(),
             undecided: false,
             applies_rules: true,
+            lists_every_spelling: false,
             is_pairing_loose: false,
             is_read_in_full: false,
         }
@@ -314,20 +232,18 @@ impl<'d> Differ<'d> {
         self.found.changes.push(Change::new(at.location(), sides.old, sides.new, replaces));
     }
 
-    fn ignore(&mut self, at: At<'_>, rules: Vec<&'static str>) {
+    fn ignore(&mut self, at: At<'_>, reasons: impl IntoIterator<Item = Reason>) {
         let location = at.location();
-        self.found.ignored.push(Ignored { path: location.to_string(), rules, position: 0, location });
+        let path = location.to_string();
+        let reasons = reasons.into_iter().collect();
+        self.found.ignored.push(Ignored { location, path, reasons, stored: at.stored_location() });
     }
 
-    /// `rule` is a position among the rules of `field`.
-    fn ignore_by(&mut self, field: &Field<'_>, rule: usize, at: At<'_>) {
-        let (word, location) = (field.rules[rule].name(), at.location());
-        let position = field.rules[..rule].iter().filter(|earlier| earlier.name() == word).count();
-        self.found.ignored.push(Ignored { path: location.to_string(), rules: vec![word], position, location });
-    }
-
-    fn keep(&mut self, part: Part, sides: Sides<'_>, at: At<'_>) {
-        self.found.kept.push(Kept { location: at.location(), part, is_secret: sides.old.is_secret() });
+    fn keep(&mut self, mut action: Action, sides: Sides<'_>, at: At<'_>) {
+        if sides.old.is_secret() {
+            action.conceal();
+        }
+        self.found.kept.push(Edit { written: at.location(), stored: at.stored_location(), action });
     }
 
     fn report(&mut self, problem: Problem) {
@@ -353,13 +269,13 @@ impl<'d> Differ<'d> {
     /// Reports all that was found since `start` as one entry for the whole value.
     fn collapse(&mut self, start: Start, sides: Sides<'_>, at: At<'_>) {
         let changes = self.found.changes.split_off(start.changes);
-        let mut rules: Vec<_> = self.found.ignored.drain(start.ignored..).flat_map(|ignored| ignored.rules).collect();
-        rules.sort_unstable();
-        rules.dedup();
+        let mut reasons: Vec<_> = self.found.ignored.drain(start.ignored..).flat_map(|each| each.reasons).collect();
+        reasons.sort_unstable_by_key(|reason| (reason.word(), *reason));
+        reasons.dedup();
         if !changes.is_empty() {
             self.change(sides, at, changes.iter().any(|change| change.replaces));
-        } else if !rules.is_empty() {
-            self.ignore(at, rules);
+        } else if !reasons.is_empty() {
+            self.ignore(at, reasons);
         }
     }
 }

@@ -129,10 +129,7 @@ impl<'d> Differ<'d> {
         let (old, new) = (sides.old.reveal(), sides.new.reveal());
         field.conditions.iter().any(|condition| match condition {
             Condition::On(change) => self.is_transition(change, field, sides, at) != Truth::Fails,
-            _ if matches!(new, Value::Unknown) => true,
-            Condition::Decreases => matches!((old, new), (Value::Number(old), Value::Number(new)) if new < old),
-            Condition::Added => self.comings_and_goings(field, sides, at).0,
-            Condition::Removed => self.comings_and_goings(field, sides, at).1,
+            Condition::Rust(_) if matches!(new, Value::Unknown) => true,
             Condition::Rust(hook) => match hook.function {
                 Some(function) => new.holds_unknown() || function(old, new),
                 None => {
@@ -147,7 +144,7 @@ impl<'d> Differ<'d> {
     pub(super) fn comings_and_goings(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> (bool, bool) {
         match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
             (ty, Value::List(old), Value::List(new)) => {
-                let elements = Elements { ty: ty.element(0), kinds: field.kinds, old, new, written: None };
+                let elements = Elements::new(ty.element(0), field.kinds, old, new);
                 let stored = self.stored_views(elements, sides.written, at).as_stored;
                 let elements = Elements { old: &stored.items, written: stored.written.as_deref(), ..elements };
                 let matching = self.match_elements(elements, at);

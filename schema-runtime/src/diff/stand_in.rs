@@ -1,12 +1,10 @@
 //! `stands_for`: one value that either of two fields may hold.
 
-use super::{At, Differ, equivalent};
+use super::{At, Differ, Reason, equivalent};
 use crate::context::Context;
 use crate::table::{Block, Field, Resource, Rule};
 use crate::value::{Map, Value, member};
 use crate::{path, pattern};
-
-const WORD: &str = "stands_for";
 
 /// Two fields of one block. A part of the long one's value is the short one's.
 #[derive(Clone, Copy)]
@@ -98,7 +96,7 @@ impl<'d> Differ<'d> {
                 !wanted.0.is_set() && other_wanted.0.is_set() && (other_stored.0.is_set() || !stored.0.is_set());
             if is_left_out || counterpart.0.is_set() && pair.agree(self.resource, long, short) == Some(true) {
                 if own.0.is_set() {
-                    self.ignore(at, vec![WORD]);
+                    self.ignore(at, [Reason::StandsFor]);
                 }
                 return true;
             }

@@ -89,10 +89,13 @@ pub(super) fn tells_added_entries(written: &Value, state: &Map, kinds: &[Kind<'_
 pub(super) struct StoredList<'v> {
     pub(super) items: Cow<'v, [Value]>,
     pub(super) written: Option<Vec<Value>>,
+    /// See [`Elements::positions`].
+    pub(super) positions: Vec<usize>,
 }
 
 impl StoredList<'_> {
-    fn push(&mut self, item: &Value, written: &Value) {
+    fn push(&mut self, position: usize, item: &Value, written: &Value) {
+        self.positions.push(position);
         self.items.to_mut().push(item.clone());
         self.written.get_or_insert_default().push(written.clone());
     }
@@ -114,7 +117,7 @@ impl<'d> Differ<'d> {
     ) -> StoredViews<'v> {
         let old = elements.old;
         let whole = |written: Option<Vec<Value>>| StoredViews {
-            as_stored: StoredList { items: Cow::Borrowed(old), written },
+            as_stored: StoredList { items: Cow::Borrowed(old), written, positions: Vec::new() },
             as_written: None,
         };
         let Some(written) = written else { return whole(None) };
@@ -148,7 +151,7 @@ impl<'d> Differ<'d> {
         let mut as_stored = StoredList::default();
         for (position, item) in old.iter().enumerate() {
             if written_for[position].is_some() || is_wanted[position] {
-                as_stored.push(item, written_for[position].unwrap_or(&NULL));
+                as_stored.push(position, item, written_for[position].unwrap_or(&NULL));
             }
         }
         let order: Vec<usize> = position_of.into_iter().flatten().collect();
@@ -158,7 +161,7 @@ impl<'d> Differ<'d> {
         let mut as_written = StoredList::default();
         let adopted = (0..old.len()).filter(|position| written_for[*position].is_none() && is_wanted[*position]);
         for position in order.into_iter().chain(adopted) {
-            as_written.push(&old[position], written_for[position].unwrap_or(&NULL));
+            as_written.push(position, &old[position], written_for[position].unwrap_or(&NULL));
         }
         StoredViews { as_stored, as_written: Some(as_written) }
     }

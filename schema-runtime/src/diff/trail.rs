@@ -6,8 +6,8 @@ use crate::value::Map;
 #[derive(Clone, Copy)]
 enum Turn<'t> {
     Field(&'t str),
-    Entry(&'t str),
-    Index(usize),
+    Entry { stored: &'t str, written: &'t str },
+    Index { stored: usize, written: usize },
 }
 
 pub(super) struct Trail<'t> {
@@ -28,25 +28,42 @@ pub(super) struct At<'t> {
     trail: Option<&'t Trail<'t>>,
     /// A change here replaces the resource.
     pub(super) replaces: bool,
+    /// The positions, in ascending order, of the stored elements that the comparison here does not see.
+    left_out: &'t [usize],
 }
 
 impl<'t> At<'t> {
-    pub(super) const ROOT: At<'static> = At { trail: None, replaces: false };
+    pub(super) const ROOT: At<'static> = At { trail: None, replaces: false, left_out: &[] };
 
     pub(super) fn field(self, owners: (&'t Map, &'t Map), name: &'t str) -> Trail<'t> {
         Trail { outer: self.trail, ..Trail::field(Some(owners), name) }
     }
 
     pub(super) fn entry(self, owners: (&'t Map, &'t Map), key: &'t str) -> Trail<'t> {
-        Trail { outer: self.trail, turn: Turn::Entry(key), owners: Some(owners) }
+        self.paired_entry(owners, key, key)
+    }
+
+    pub(super) fn paired_entry(self, owners: (&'t Map, &'t Map), stored: &'t str, written: &'t str) -> Trail<'t> {
+        Trail { outer: self.trail, turn: Turn::Entry { stored, written }, owners: Some(owners) }
     }
 
     pub(super) fn index(self, index: usize) -> Trail<'t> {
-        Trail { outer: self.trail, turn: Turn::Index(index), owners: None }
+        self.paired_index(index, index)
+    }
+
+    pub(super) fn paired_index(self, mut stored: usize, written: usize) -> Trail<'t> {
+        for position in self.left_out {
+            stored += usize::from(*position <= stored);
+        }
+        Trail { outer: self.trail, turn: Turn::Index { stored, written }, owners: None }
+    }
+
+    pub(super) fn leaving_out(self, left_out: &'t [usize]) -> Self {
+        At { left_out, ..self }
     }
 
     pub(super) fn step<'u>(self, trail: &'u Trail<'u>) -> At<'u> {
-        At { trail: Some(trail), replaces: self.replaces }
+        At { trail: Some(trail), replaces: self.replaces, left_out: &[] }
     }
 
     pub(super) fn replacing(self, replaces: bool) -> Self {
@@ -57,13 +74,24 @@ impl<'t> At<'t> {
         std::iter::successors(self.trail, |trail| trail.outer).collect::<Vec<_>>().into_iter().rev()
     }
 
+    /// This place among the inputs.
     pub(super) fn location(self) -> Location {
         let hop = |trail: &Trail<'_>| match trail.turn {
             Turn::Field(name) => Hop::Field(name.to_owned()),
-            Turn::Entry(key) => Hop::Entry(key.to_owned()),
-            Turn::Index(index) => Hop::Index(index),
+            Turn::Entry { written, .. } => Hop::Entry(written.to_owned()),
+            Turn::Index { written, .. } => Hop::Index(written),
         };
-        Location(self.downwards().map(hop).collect())
+        self.downwards().map(hop).collect()
+    }
+
+    /// This place in the state.
+    pub(super) fn stored_location(self) -> Location {
+        let hop = |trail: &Trail<'_>| match trail.turn {
+            Turn::Field(name) => Hop::Field(name.to_owned()),
+            Turn::Entry { stored, .. } => Hop::Entry(stored.to_owned()),
+            Turn::Index { stored, .. } => Hop::Index(stored),
+        };
+        self.downwards().map(hop).collect()
     }
 
     /// The old and the new blocks around this place, from the resource down.

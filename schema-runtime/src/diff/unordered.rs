@@ -28,9 +28,19 @@ pub(super) struct Elements<'e, 'd> {
     pub(super) new: &'e [Value],
     /// For each old element, what the user wrote for it.
     pub(super) written: Option<&'e [Value]>,
+    /// For each old element, its position in the state. It is empty where those are their own.
+    pub(super) positions: &'e [usize],
 }
 
-impl<'e> Elements<'e, '_> {
+impl<'e, 'd> Elements<'e, 'd> {
+    pub(super) fn new(ty: Type<'d>, kinds: &'e [Kind<'d>], old: &'e [Value], new: &'e [Value]) -> Self {
+        Elements { ty, kinds, old, new, written: None, positions: &[] }
+    }
+
+    pub(super) fn stored_position(&self, old: usize) -> usize {
+        self.positions.get(old).copied().unwrap_or(old)
+    }
+
     pub(super) fn sides(&self, old: usize, new: usize) -> Sides<'e> {
         Sides { old: &self.old[old], new: &self.new[new], written: self.written.map(|written| &written[old]) }
     }
@@ -57,7 +67,7 @@ impl<'d> Differ<'d> {
             self.whole_change(ty, Sides { old: &old[index], new: &NULL, written: None }, at.step(&at.index(index)));
         }
         for (index, partner) in matching.old_of.iter().enumerate() {
-            let trail = at.index(index);
+            let trail = at.paired_index(elements.stored_position(partner.unwrap_or(index)), index);
             self.is_pairing_loose = was_loose || partner.is_some() && firmly_paired[index].is_none();
             match partner {
                 Some(_) if *partner == matching.settled[index] => {}

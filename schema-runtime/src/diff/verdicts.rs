@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use super::collection::pair_entries;
-use super::kept::Part;
 use super::unordered::Elements;
-use super::{At, Differ, Sides, Start};
+use super::{At, Differ, Reason, Remedy, Sides, Start};
+use crate::edit::Action;
 use crate::predicate::Truth;
 use crate::problem::{Code, Problem};
 use crate::record::without_default_lists;
@@ -17,19 +17,18 @@ impl<'d> Differ<'d> {
     pub(super) fn give_verdicts(&mut self, field: &Field<'d>, sides: Sides<'_>, start: Start, at: At<'_>) {
         let Some(position) = self.excusing_rule(field, sides, at) else { return self.note_refusals(field, sides, at) };
         self.forget_since(start);
-        if matches!(field.rules[position], Rule::IgnoreChange(change) if change.is_only_from()) {
+        let reason = Reason::of_rule(field, position);
+        if let Some(Remedy::Keep(keeping)) = reason.map(Reason::remedy) {
+            self.keep(Action::KeepStored(self.resource.inputs_of(field.ty, sides.old), keeping), sides, at);
+        } else if let Some(written) = sides.written.filter(|written| !written.is_null()) {
             // The stored value says nothing, so it is not kept, and what was last written takes its place.
-            if let Some(written) = sides.written.filter(|written| !written.is_null()) {
-                let sides = Sides { old: &without_default_lists(written), ..sides };
-                self.set_field(field, sides, at);
-                if self.has_changed_since(start) {
-                    return self.note_refusals(field, sides, at);
-                }
+            let sides = Sides { old: &without_default_lists(written), ..sides };
+            self.set_field(field, sides, at);
+            if self.has_changed_since(start) {
+                return self.note_refusals(field, sides, at);
             }
-        } else {
-            self.keep(Part::Whole(self.inputs_of(field.ty, sides.old)), sides, at);
         }
-        self.ignore_by(field, position, at);
+        self.ignore(at, reason);
     }
 
     /// The position of the first rule that says that the difference is none.
@@ -60,7 +59,7 @@ impl<'d> Differ<'d> {
         };
         let [old, new] = match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
             (ty, Value::List(old), Value::List(new)) => {
-                let elements = Elements { ty: ty.element(0), kinds: field.kinds, old, new, written: None };
+                let elements = Elements::new(ty.element(0), field.kinds, old, new);
                 let matching = self.match_elements(elements, at);
                 [(old, matching.new_of, keeps_all_old), (new, matching.old_of, keeps_all_new)].map(
                     |(items, partners, keeps_all)| {

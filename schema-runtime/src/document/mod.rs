@@ -3,7 +3,7 @@
 mod format;
 mod node;
 mod plain;
-pub(crate) mod pulumi;
+pub mod pulumi;
 mod terraform;
 
 pub use format::Format;
@@ -12,7 +12,7 @@ pub(crate) use plain::read_markers;
 
 use crate::problem::{Code, Error, Problem};
 use crate::record::{Authorship, Desired, Stored, drop_defaults};
-use crate::value::Value;
+use crate::value::{Map, Value};
 
 /// The resources in one document.
 #[derive(Clone, Debug)]
@@ -22,6 +22,9 @@ pub struct Document {
     pub records: Vec<Stored>,
     /// What was left out, and why.
     pub warnings: Vec<Problem>,
+    /// The package and the inputs of each provider in a Pulumi stack.
+    #[doc(hidden)]
+    pub providers: Vec<(String, Map)>,
     /// The values are what a user wrote, and no engine's record.
     is_plain: bool,
     /// The positions of records that the program only reads.
@@ -36,8 +39,13 @@ impl Document {
         }
         let root = Value::from_literal_json(text)?;
         let has = |name: &str| root.as_map().is_some_and(|members| members.contains_key(name));
-        let mut document =
-            Document { records: Vec::new(), warnings: Vec::new(), is_plain: false, only_read: Vec::new() };
+        let mut document = Document {
+            records: Vec::new(),
+            warnings: Vec::new(),
+            providers: Vec::new(),
+            is_plain: false,
+            only_read: Vec::new(),
+        };
         let read = match Format::of(has, root.get("resources").as_map().is_some()) {
             Format::PulumiStack => pulumi::read,
             Format::TerraformState => terraform::read,
@@ -95,7 +103,7 @@ impl Document {
 
     fn skip(&mut self, what: &str, names: &[String]) {
         if !names.is_empty() {
-            let message = format!("the plan leaves out {what}: {}", crate::problem::sampled(names));
+            let message = format!("the plan leaves out {what}: {}", crate::wording::sampled(names));
             self.warnings.push(Problem::warning(Code::Skipped, message));
         }
     }

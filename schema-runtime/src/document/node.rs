@@ -1,8 +1,8 @@
 //! Takes a document apart. Unlike serde's, its errors never quote a value, which may be a secret.
 
-use crate::nearest::suggestion;
 use crate::problem::{Code, Problem};
 use crate::value::{Map, Value};
+use crate::wording::suggestion;
 
 pub(super) struct Node {
     value: Value,

@@ -85,9 +85,10 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         let urn = Urn::parse(&urn_text).ok_or_else(|| resource.invalid("has a `urn` that is no URN"))?;
         let id = resource.take("id").text_if_set()?;
         let mut inputs = resource.take("inputs").members(decode)?;
-        if type_name.starts_with(PROVIDER_TYPES) {
+        if let Some(package) = type_name.strip_prefix(PROVIDER_TYPES) {
             let (mut outputs, mut secrets) = outputs(&mut resource)?;
             secrets.spread([&mut inputs, &mut outputs]);
+            document.providers.push((package.to_owned(), inputs.clone()));
             settings.insert(format!("{urn_text}::{}", id.unwrap_or_default()), inputs);
             continue;
         }

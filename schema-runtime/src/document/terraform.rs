@@ -51,6 +51,7 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
             document.records.push(Stored {
                 values,
                 alias: own_provider.as_ref().or(provider.as_ref()).and_then(|address| alias(address)),
+                provider: provider.clone(),
                 schema_version: instance.take("schema_version").count()?,
                 tainted,
                 wraps_dynamic: true,

@@ -17,8 +17,7 @@ impl Resource<'_> {
         read: impl Fn(&str) -> Vec<&'v Value>,
     ) -> Result<bool, Problem> {
         let context = Context::of(side);
-        let literals = self.key_conditions.iter().map(|(path, json)| (*path, Test::Equals(json)));
-        for (path, test) in literals.chain(self.key_tests.iter().copied()) {
+        for &(path, test) in self.identity_when {
             let mut values = read(path);
             let default = if values.is_empty() { self.implied_default(side, path) } else { None };
             values.extend(&default);

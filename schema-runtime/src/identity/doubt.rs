@@ -1,10 +1,12 @@
 //! Why two identities may or may not be one object, in words.
 
 use super::{Identity, Part, Sameness};
-use crate::problem::{Code, Problem, listed};
+use crate::predicate::Test;
+use crate::problem::{Code, Problem};
 use crate::secrecy::is_secret_path;
 use crate::table::Resource;
 use crate::value::HIDDEN;
+use crate::wording::listed;
 
 impl Resource<'_> {
     /// The warning `identity-unknown`, with each key, setting and condition that leaves `a` and `b` in doubt.
@@ -31,7 +33,7 @@ impl Resource<'_> {
         let named = clauses.into_iter().filter(|(_, names, _)| !names.is_empty());
         let mut reasons: Vec<_> =
             named.map(|(before, names, after)| format!("{before}{}{after}", listed(names))).collect();
-        if !(a.is_whole && b.is_whole) {
+        if !(a.owns_object && b.owns_object) {
             reasons.push(self.unmet_identity_condition());
         }
         let colon = if reasons.is_empty() { "" } else { ": " };
@@ -42,10 +44,13 @@ impl Resource<'_> {
     #[doc(hidden)]
     pub fn unmet_identity_condition(&self) -> String {
         let mut each = Vec::new();
-        for (path, json) in self.key_conditions {
-            each.push(format!("`{path} = {}`", if is_secret_path(self, path) { HIDDEN } else { json }));
+        for (path, test) in self.identity_when {
+            each.push(match test {
+                Test::Equals(_) if is_secret_path(self, path) => format!("`{path} = {HIDDEN}`"),
+                Test::Equals(json) => format!("`{path} = {json}`"),
+                _ => format!("`{path}` as it asks"),
+            });
         }
-        each.extend(self.key_tests.iter().map(|(path, _)| format!("`{path}` as it asks")));
         format!("by `identity_when`, equal keys prove one object only where both sides have {}", each.join(" and "))
     }
 }

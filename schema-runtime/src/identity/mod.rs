@@ -24,7 +24,7 @@ pub struct Identity {
     /// The keys that are no settings, then the settings.
     parts: Vec<Part>,
     /// It meets `identity_when`, so no other resource can share its keys.
-    is_whole: bool,
+    owns_object: bool,
     alias: Option<String>,
     /// What the keys' kinds read of the rest of the resource.
     context: Map,
@@ -158,7 +158,7 @@ impl<'a> Resource<'a> {
                 _ => Part::Unchosen,
             });
         }
-        let is_whole = self.meets_key_conditions(side.values, |path| match path::values(side.values, path) {
+        let owns_object = self.meets_key_conditions(side.values, |path| match path::values(side.values, path) {
             values if !values.is_empty() => values,
             _ if let UnsetKey::Is(values) = unset(path, &self.part_field(path)) => values,
             _ => Vec::new(),
@@ -171,7 +171,7 @@ impl<'a> Resource<'a> {
                 context.extend(known.map(|(name, value)| (name.to_owned(), value.clone())));
             }
         }
-        Ok(Identity { parts, is_whole, alias: side.alias.clone(), context, stays_taken: false })
+        Ok(Identity { parts, owns_object, alias: side.alias.clone(), context, stays_taken: false })
     }
 
     /// A key that another field may stand for.
@@ -214,7 +214,7 @@ impl<'a> Resource<'a> {
 
     /// Whether two identities of this type name one object. Without an `identity` rule, none do.
     pub fn sameness(&self, a: &Identity, b: &Identity) -> Sameness {
-        let at_best = if a.is_whole && b.is_whole { Sameness::Same } else { Sameness::Unknown };
+        let at_best = if a.owns_object && b.owns_object { Sameness::Same } else { Sameness::Unknown };
         self.key_sameness(a, b).max(at_best)
     }
 
@@ -271,7 +271,7 @@ impl<'a> Resource<'a> {
             return exactly;
         }
         let loosely = Sameness::of(equivalent(&self.legacy_types(), field, old, new));
-        let holds_zero = old.0.any(&Value::is_zero) || new.0.any(&Value::is_zero);
+        let holds_zero = old.0.holds(Value::is_zero) || new.0.holds(Value::is_zero);
         if holds_zero { loosely.max(Sameness::Unknown) } else { loosely }
     }
 
@@ -309,17 +309,17 @@ impl<'a> Resource<'a> {
 impl Identity {
     /// Takes the keys and settings of `other`, and keeps its own standing under `identity_when`.
     pub(crate) fn with_keys_of(&self, other: &Identity) -> Identity {
-        Identity { is_whole: self.is_whole, ..other.clone() }
+        Identity { owns_object: self.owns_object, ..other.clone() }
     }
 
     /// Whether it meets `identity_when`.
     #[doc(hidden)]
-    pub fn is_whole(&self) -> bool {
-        self.is_whole
+    pub fn owns_object(&self) -> bool {
+        self.owns_object
     }
 
     /// Whether it names one object for sure: no key is unknown, yet to be chosen or open to sharing.
     pub(crate) fn is_settled(&self) -> bool {
-        self.is_whole && self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))
+        self.owns_object && self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))
     }
 }

@@ -9,7 +9,7 @@ mod json;
 pub(crate) mod namesakes;
 mod quantity;
 mod self_link;
-pub(crate) mod short_for;
+pub mod short_for;
 mod spelling;
 mod text;
 mod timestamp;
@@ -199,15 +199,15 @@ impl<'a> ToSource<'a> for Kind<'a> {
             Kind::Aliases(pairs) => source!(Kind::Aliases(pairs)),
             Kind::Ignore(pattern) => source!(Kind::Ignore(pattern)),
             Kind::Rust(hook) => source!(Kind::Rust(hook)),
-            Kind::Zero => source!(Kind::Zero).since(2),
-            Kind::Xml => source!(Kind::Xml).since(2),
-            Kind::Yaml => source!(Kind::Yaml).since(2),
-            Kind::Quantity => source!(Kind::Quantity).since(2),
-            Kind::DnsText => source!(Kind::DnsText).since(2),
-            Kind::JsonWith(defaults, unordered) => source!(Kind::JsonWith(defaults, unordered)).since(2),
-            Kind::ShortFor(pattern) => source!(Kind::ShortFor(pattern)).since(2),
-            Kind::CaseIn(pattern) => source!(Kind::CaseIn(pattern)).since(4),
-            Kind::RepeatedSlash => source!(Kind::RepeatedSlash).since(4),
+            Kind::Zero => source!(Kind::Zero),
+            Kind::Xml => source!(Kind::Xml),
+            Kind::Yaml => source!(Kind::Yaml),
+            Kind::Quantity => source!(Kind::Quantity),
+            Kind::DnsText => source!(Kind::DnsText),
+            Kind::JsonWith(defaults, unordered) => source!(Kind::JsonWith(defaults, unordered)),
+            Kind::ShortFor(pattern) => source!(Kind::ShortFor(pattern)),
+            Kind::CaseIn(pattern) => source!(Kind::CaseIn(pattern)),
+            Kind::RepeatedSlash => source!(Kind::RepeatedSlash),
         }
     }
 }

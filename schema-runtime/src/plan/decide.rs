@@ -10,8 +10,9 @@ use crate::diff::Change;
 use crate::identity::{Identity, Sameness};
 use crate::path::Location;
 use crate::prepared::Prepared;
-use crate::problem::{Code, Error, Problem, listed};
+use crate::problem::{Code, Error, Problem};
 use crate::upgrade::Upgraded;
+use crate::wording::listed;
 
 /// What is to be decided: a desired resource, its record, and what another resource's step forces on it.
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::cohort::{Cohort, Findings};
 use super::decide::{Case, protected};
 use super::step::{Action, Cause};
+use crate::deletes::{self, Claim, Footing, Verdict};
 use crate::identity::{Identity, IdentityIndex, Sameness};
 use crate::problem::Problem;
 
@@ -20,7 +21,7 @@ pub(super) enum Phase {
 }
 
 /// What ordering needs of the decision on one desired resource.
-pub(super) struct Verdict {
+pub(super) struct Settled {
     pub(super) case: Case,
     pub(super) action: Action,
     /// See [`Decision`](super::decide::Decision).
@@ -47,35 +48,35 @@ pub(super) struct Removal {
 }
 
 impl Cohort<'_> {
-    /// `verdicts` are those of all desired resources, in order.
-    pub(super) fn order(&self, mut verdicts: Vec<Verdict>, findings: &mut Findings<'_>) -> Vec<(Phase, Entry)> {
-        let takers = self.takers(&verdicts, |_| true);
+    /// `settled` are those of all desired resources, in order.
+    pub(super) fn order(&self, mut settled: Vec<Settled>, findings: &mut Findings<'_>) -> Vec<(Phase, Entry)> {
+        let takers = self.takers(&settled, |_| true);
         // Two that may each take the other's object cannot both go first.
-        let entangled = self.takers(&verdicts, |other| takers[other].is_some());
+        let entangled = self.takers(&settled, |other| takers[other].is_some());
         let (mut entries, mut split) = (Vec::new(), HashSet::new());
-        for (verdict, entangled) in verdicts.iter_mut().zip(entangled) {
-            let is_retained = verdict.case.old.is_some_and(|old| self.olds[old].record.retained);
-            if verdict.action == Action::Replace && (entangled.is_some() || is_retained) {
-                entries.push(Entry::CreateAgain(verdict.case));
-                split.extend(verdict.case.old.take());
-                verdict.action = Action::Create;
+        for (one, entangled) in settled.iter_mut().zip(entangled) {
+            let is_retained = one.case.old.is_some_and(|old| self.olds[old].record.retained);
+            if one.action == Action::Replace && (entangled.is_some() || is_retained) {
+                entries.push(Entry::CreateAgain(one.case));
+                split.extend(one.case.old.take());
+                one.action = Action::Create;
             } else {
-                entries.push(Entry::Decided(verdict.case, verdict.action));
+                entries.push(Entry::Decided(one.case, one.action));
             }
         }
 
-        let mut placed = self.removals(&verdicts, &split, findings);
-        for (slot, new) in self.news.iter().map(|new| new.position).zip(self.names_vacated_first(&verdicts)) {
-            let Some((old, taker)) = verdicts[new].case.old.zip(takers[new]) else {
+        let mut placed = self.removals(&settled, &split, findings);
+        for (slot, new) in self.news.iter().map(|new| new.position).zip(self.names_vacated_first(&settled)) {
+            let Some((old, taker)) = settled[new].case.old.zip(takers[new]) else {
                 placed.push((Phase::Main(slot), entries[new]));
                 continue;
             };
             placed.push((Phase::Vacate(slot), entries[new]));
             // Where its own identity is in doubt, the step has warned already.
-            if verdicts[new].sameness == Sameness::Different {
+            if settled[new].sameness == Sameness::Different {
                 let other = &self.news[taker].desired.name;
                 let consequence = format!("`{other}` may be the object that it leaves, so it goes first");
-                let (left, taken) = (&self.olds[old].identity, &verdicts[taker].identity);
+                let (left, taken) = (&self.olds[old].identity, &settled[taker].identity);
                 findings
                     .report(&self.news[new].desired.name, [self.resource.identity_unknown(&consequence, left, taken)]);
             }
@@ -84,13 +85,13 @@ impl Cohort<'_> {
     }
 
     /// For each step, another one, `among` those chosen, that may end up with the object that it leaves.
-    fn takers(&self, verdicts: &[Verdict], among: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
-        let writers = verdicts.iter().enumerate().filter(|(at, each)| among(*at) && each.action != Action::Same);
+    fn takers(&self, settled: &[Settled], among: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+        let writers = settled.iter().enumerate().filter(|(at, each)| among(*at) && each.action != Action::Same);
         let mut writers = IdentityIndex::new(self.resource, writers.map(|(at, each)| (at, &each.identity)));
-        let mut takers = vec![None; verdicts.len()];
-        for (at, verdict) in verdicts.iter().enumerate() {
-            let may_leave_it = verdict.action != Action::Same && verdict.sameness >= Sameness::Unknown;
-            if let Some(old) = verdict.case.old.filter(|_| may_leave_it) {
+        let mut takers = vec![None; settled.len()];
+        for (at, one) in settled.iter().enumerate() {
+            let may_leave_it = one.action != Action::Same && one.sameness >= Sameness::Unknown;
+            if let Some(old) = one.case.old.filter(|_| may_leave_it) {
                 takers[at] = writers.like(&self.olds[old].identity).map(|(other, _)| other).find(|other| *other != at);
             }
         }
@@ -100,26 +101,29 @@ impl Cohort<'_> {
     /// `split` are the records whose replacement runs as two steps.
     fn removals(
         &self,
-        verdicts: &[Verdict],
+        settled: &[Settled],
         split: &HashSet<usize>,
         findings: &mut Findings<'_>,
     ) -> Vec<(Phase, Entry)> {
-        let paired: HashSet<usize> = verdicts.iter().filter_map(|verdict| verdict.case.old).collect();
+        let paired: HashSet<usize> = settled.iter().filter_map(|one| one.case.old).collect();
         if paired.len() == self.olds.len() {
             return Vec::new();
         }
-        let staying = verdicts.iter().filter(|each| each.action != Action::Replace || each.sameness == Sameness::Same);
-        let staying = staying.filter_map(|verdict| verdict.case.old).map(|old| (old, &self.olds[old].identity));
+        let staying = settled.iter().filter(|each| each.action != Action::Replace || each.sameness == Sameness::Same);
+        let staying = staying.filter_map(|one| one.case.old).map(|old| (old, &self.olds[old].identity));
         let mut kept = IdentityIndex::of_settled(self.resource, staying);
-        let mut wanted = IdentityIndex::new(self.resource, verdicts.iter().map(|each| &each.identity).enumerate());
+        let mut wanted = IdentityIndex::new(self.resource, settled.iter().map(|each| &each.identity).enumerate());
         let by_name: HashMap<_, _> = self.news.iter().enumerate().map(|(at, new)| (&new.desired.name, at)).collect();
 
         let mut placed = Vec::new();
         for (at, old) in self.olds.iter().enumerate().filter(|(at, _)| !paired.contains(at)) {
             let taker = wanted.like(&old.identity).next();
+            let is_kept = kept.same_as(&old.identity).next().is_some();
+            let claim = if is_kept { Some(Claim::Keeps) } else { taker.map(|(_, sameness)| claim_of_writer(sameness)) };
+            let verdict = claim.map_or(Verdict::Run, judge);
             let (action, cause) = if old.record.retained {
                 (Action::Forget, Some(Cause::Retained))
-            } else if kept.same_as(&old.identity).next().is_some() {
+            } else if verdict == Verdict::Skip {
                 (Action::Forget, Some(Cause::SharedIdentity))
             } else if split.contains(&at) {
                 (Action::Delete, Some(Cause::SplitReplacement))
@@ -133,9 +137,10 @@ impl Cohort<'_> {
                 findings.report(&old.record.name, [protected("deleted")]);
             }
             if action == Action::Delete {
-                findings.report(&old.record.name, self.problems_of_delete(removal, taker, verdicts));
+                findings.report(&old.record.name, self.problems_of_delete(removal, taker, settled));
             }
-            let phase = if successors == [None, None] { Phase::CleanUp } else { Phase::MakeWay };
+            let makes_way = verdict == Verdict::RunFirst || successors != [None, None];
+            let phase = if makes_way { Phase::MakeWay } else { Phase::CleanUp };
             placed.push((phase(old.position), Entry::Removal(removal)));
         }
         placed
@@ -145,13 +150,13 @@ impl Cohort<'_> {
         &self,
         removal: Removal,
         taker: Option<(usize, Sameness)>,
-        verdicts: &[Verdict],
+        settled: &[Settled],
     ) -> Vec<Problem> {
         let (old, mut problems) = (&self.olds[removal.old], Vec::new());
         if let Some((new, _)) = taker.filter(|(_, sameness)| *sameness != Sameness::Same) {
             let other = &self.news[new].desired.name;
             let consequence = format!("it may be the same object as `{other}`, so its delete goes first");
-            problems.push(self.resource.identity_unknown(&consequence, &old.identity, &verdicts[new].identity));
+            problems.push(self.resource.identity_unknown(&consequence, &old.identity, &settled[new].identity));
         }
         if old.identity.stays_taken && matches!(taker, Some((_, Sameness::Same))) {
             problems.push(self.name_reserved());
@@ -163,12 +168,12 @@ impl Cohort<'_> {
     }
 
     /// The desired order, except that a record is renamed before its old name is taken. A swap has no such order.
-    fn names_vacated_first(&self, verdicts: &[Verdict]) -> Vec<usize> {
+    fn names_vacated_first(&self, settled: &[Settled]) -> Vec<usize> {
         let step_of: HashMap<usize, usize> =
-            verdicts.iter().enumerate().filter_map(|(new, verdict)| Some((verdict.case.old?, new))).collect();
-        let mut placed = vec![false; verdicts.len()];
-        let mut sequence = Vec::with_capacity(verdicts.len());
-        for first in 0..verdicts.len() {
+            settled.iter().enumerate().filter_map(|(new, one)| Some((one.case.old?, new))).collect();
+        let mut placed = vec![false; settled.len()];
+        let mut sequence = Vec::with_capacity(settled.len());
+        for first in 0..settled.len() {
             let (start, mut next) = (sequence.len(), Some(first));
             while let Some(new) = next.filter(|new| !placed[*new]) {
                 placed[new] = true;
@@ -179,4 +184,14 @@ impl Cohort<'_> {
         }
         sequence
     }
+}
+
+/// The claim of a resource that the plan writes, by how surely it has the object.
+pub(super) fn claim_of_writer(sameness: Sameness) -> Claim {
+    if sameness == Sameness::Same { Claim::Creates } else { Claim::Possible }
+}
+
+/// A plan of our own needs no guard, since it can put any delete first.
+pub(super) fn judge(claim: Claim) -> Verdict {
+    deletes::verdict(claim, Footing::MakesPlan, false)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cohort::{Cohort, Findings};
 use super::decide::Case;
 use super::linked::{self, Planned};
-use super::order::{Entry, Phase, Removal, Verdict};
+use super::order::{Entry, Phase, Removal, Settled};
 use super::request::{PlanOptions, Request};
 use super::step::{Action, Cause, PlanStep};
 use super::{Lineage, relatives, route, uncovered};
@@ -113,20 +113,20 @@ fn entries_of(cohort: &Cohort<'_>, forced: &HashMap<usize, Cause>, findings: &mu
     if findings.have_error() {
         return Vec::new();
     }
-    let mut verdicts = Vec::with_capacity(cohort.news.len());
+    let mut settled = Vec::with_capacity(cohort.news.len());
     for (new, old) in cohort.pair().into_iter().enumerate() {
         let (name, position) = (&cohort.news[new].desired.name, cohort.news[new].position);
         let case = Case { new, old, forced: forced.get(&position).copied() };
         let Some(decision) = findings.unless_failed(name, cohort.decide(case)) else { continue };
         findings.report(name, decision.problems);
-        verdicts.push(Verdict {
+        settled.push(Settled {
             case,
             action: decision.step.action,
             identity: decision.identity,
             sameness: decision.sameness,
         });
     }
-    if verdicts.len() < cohort.news.len() { Vec::new() } else { cohort.order(verdicts, findings) }
+    if settled.len() < cohort.news.len() { Vec::new() } else { cohort.order(settled, findings) }
 }
 
 fn step(cohort: &Cohort<'_>, entry: Entry) -> Result<PlanStep, Error> {

@@ -2,7 +2,8 @@
 
 use super::cohort::{Cohort, Findings};
 use crate::identity::{IdentityIndex, Sameness};
-use crate::problem::{Code, Problem, listed};
+use crate::problem::{Code, Problem};
+use crate::wording::listed;
 
 impl Cohort<'_> {
     pub(super) fn refuse_two_owners(&self, findings: &mut Findings<'_>) {

@@ -2,9 +2,10 @@
 
 use super::cohort::Cohort;
 use super::lineage::Lineage;
-use super::order::{Entry, Phase, Removal};
+use super::order::{Entry, Phase, Removal, claim_of_writer, judge};
 use super::step::{Action, Cause};
 use crate::create::Occasion;
+use crate::deletes::{Claim, Verdict};
 use crate::identity::{Identity, IdentityIndex, Sameness};
 use crate::secrecy::Secrets;
 use crate::table::Resource;
@@ -26,9 +27,9 @@ pub(super) fn spare_shared_objects(cohorts: &[Cohort<'_>], lineage: &Lineage<'_>
                 continue;
             }
             // Either type may be the one that states the identity.
-            for judge in [own.resource, relative.resource] {
-                let owners = owners(judge, relative, position, steps);
-                spare(judge, own, &deletes, &owners, steps);
+            for table in [own.resource, relative.resource] {
+                let owners = owners(table, relative, position, steps);
+                spare(table, own, &deletes, &owners, steps);
             }
         }
     }
@@ -48,7 +49,7 @@ struct Owner {
     keeps_its_object: bool,
 }
 
-fn owners(judge: &Resource<'_>, cohort: &Cohort<'_>, cohort_position: usize, steps: &[Placed]) -> Vec<Owner> {
+fn owners(table: &Resource<'_>, cohort: &Cohort<'_>, cohort_position: usize, steps: &[Placed]) -> Vec<Owner> {
     let mut owners = Vec::new();
     for (.., entry) in steps.iter().filter(|(_, position, _)| *position == cohort_position) {
         let (case, action) = match *entry {
@@ -58,10 +59,10 @@ fn owners(judge: &Resource<'_>, cohort: &Cohort<'_>, cohort_position: usize, ste
         };
         let kept_record = case.old.filter(|_| matches!(action, Action::Same | Action::Update));
         let identity = match kept_record {
-            Some(old) => stored_identity(judge, cohort, old),
+            Some(old) => stored_identity(table, cohort, old),
             None => {
                 let prepared = cohort.prepare(cohort.news[case.new].position, Occasion::Create);
-                judge.desired_identity(&prepared, None).ok()
+                table.desired_identity(&prepared, None).ok()
             }
         };
         owners.extend(identity.map(|identity| Owner { identity, keeps_its_object: kept_record.is_some() }));
@@ -69,20 +70,21 @@ fn owners(judge: &Resource<'_>, cohort: &Cohort<'_>, cohort_position: usize, ste
     owners
 }
 
-fn stored_identity(judge: &Resource<'_>, cohort: &Cohort<'_>, old: usize) -> Option<Identity> {
-    judge.stored_identity(&cohort.upgrade(old, Secrets::default()).ok()?).ok()
+fn stored_identity(table: &Resource<'_>, cohort: &Cohort<'_>, old: usize) -> Option<Identity> {
+    table.stored_identity(&cohort.upgrade(old, Secrets::default()).ok()?).ok()
 }
 
-fn spare(judge: &Resource<'_>, own: &Cohort<'_>, deletes: &[Delete], owners: &[Owner], steps: &mut [Placed]) {
-    let mut index = IdentityIndex::new(judge, owners.iter().map(|owner| &owner.identity).enumerate());
+fn spare(table: &Resource<'_>, own: &Cohort<'_>, deletes: &[Delete], owners: &[Owner], steps: &mut [Placed]) {
+    let mut index = IdentityIndex::new(table, owners.iter().map(|owner| &owner.identity).enumerate());
     for delete in deletes {
-        let Some(identity) = stored_identity(judge, own, delete.old) else { continue };
+        let Some(identity) = stored_identity(table, own, delete.old) else { continue };
         let Some((owner, sameness)) = index.like(&identity).next() else { continue };
         let (phase, _, entry) = &mut steps[delete.position];
         *phase = Phase::MakeWay(own.olds[delete.old].position);
+        let is_kept = sameness == Sameness::Same && owners[owner].keeps_its_object;
+        let claim = if is_kept { Claim::Keeps } else { claim_of_writer(sameness) };
         if let Entry::Removal(removal) = entry
-            && sameness == Sameness::Same
-            && owners[owner].keeps_its_object
+            && judge(claim) == Verdict::Skip
         {
             (removal.action, removal.cause) = (Action::Forget, Some(Cause::SharedIdentity));
         }

@@ -1,9 +1,9 @@
 //! What a plan is made from.
 
 use crate::create::Seed;
-use crate::nearest::suggestion;
 use crate::problem::{Code, Problem};
 use crate::record::{Desired, Stored};
+use crate::wording::suggestion;
 
 /// What a plan takes beside the tables and the resources.
 #[derive(Clone, Debug, Default)]

@@ -81,8 +81,7 @@ pub(super) fn by_type<'g>(
 
 fn has_same_identity_rules(previous: Option<&Resource<'_>>, heir: &Resource<'_>) -> bool {
     previous.is_some_and(|previous| {
-        (previous.keys, previous.key_conditions, previous.settings) == (heir.keys, heir.key_conditions, heir.settings)
-            && previous.key_tests == heir.key_tests
+        previous.keys == heir.keys && previous.identity_when == heir.identity_when && previous.settings == heir.settings
     })
 }
 

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use super::lineage::Lineage;
 use super::request::Request;
 use super::route::Group;
-use crate::nearest::{is_slip_for, suggestion};
-use crate::problem::{Code, Problem, sampled};
+use crate::problem::{Code, Problem, Topic};
 use crate::record::{Authorship, Desired, Stored};
 use crate::table::Provider;
+use crate::wording::sampled;
+use crate::wording::{is_slip_for, suggestion};
 
 /// An error if the type is likely a slip, and else a warning. `deleted` are the records that the plan would delete.
 pub(super) fn judge(
@@ -40,7 +41,10 @@ pub(super) fn judge(
             let message = format!("there is no resource type `{type_name}`, which {who} has");
             Problem::error(Code::UnknownResource, message).help(help)
         }
-        None => Problem::warning(Code::Skipped, format!("no table covers `{type_name}`, so the plan leaves out {who}")),
+        None => {
+            let message = format!("no table covers `{type_name}`, so the plan leaves out {who}");
+            Problem::warning(Code::Skipped, message).about(Topic::UncoveredType(type_name.to_owned()))
+        }
     }
 }
 

@@ -45,7 +45,7 @@ impl Secrets {
 
     /// A field that falls back on a secret setting holds that secret.
     pub(crate) fn note_fallbacks(&mut self, resource: &Resource<'_>, settings: &Map) {
-        for name in resource.settings.iter().filter(|name| member(settings, name).any(&Value::is_secret)) {
+        for name in resource.settings.iter().filter(|name| member(settings, name).holds(Value::is_secret)) {
             self.note_place([*name]);
         }
     }
@@ -113,16 +113,5 @@ impl Secrets {
 impl fmt::Debug for Secrets {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Secrets").finish_non_exhaustive()
-    }
-}
-
-/// The value with no part of it marked secret.
-pub fn without_marks(value: &Value) -> Value {
-    match value.reveal() {
-        Value::List(items) => Value::List(items.iter().map(without_marks).collect()),
-        Value::Map(members) => {
-            Value::Map(members.iter().map(|(key, value)| (key.clone(), without_marks(value))).collect())
-        }
-        scalar => scalar.clone(),
     }
 }

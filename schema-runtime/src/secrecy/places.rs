@@ -45,7 +45,7 @@ impl Places {
     }
 
     pub(super) fn note_members(&mut self, members: &Map) {
-        for (name, value) in members.iter().filter(|(_, value)| value.any(&Value::is_secret)) {
+        for (name, value) in members.iter().filter(|(_, value)| value.holds(Value::is_secret)) {
             self.members.entry(name.to_lowercase()).or_default().note(value);
         }
     }

@@ -1,7 +1,7 @@
 //! For code that must work on plain values: remembers what was secret, and marks or hides it afterwards.
 
 use super::copies::spellings;
-use super::{Secrets, conceal_sensitive, without_marks};
+use super::{Secrets, conceal_sensitive};
 use crate::table::Resource;
 use crate::value::{Map, Value};
 
@@ -20,7 +20,7 @@ impl Witness {
         let mut values = values.clone();
         conceal_sensitive(resource, &mut values);
         self.0.note(&values);
-        values.into_iter().map(|(name, value)| (name, without_marks(&value))).collect()
+        values.into_iter().map(|(name, value)| (name, value.without_marks())).collect()
     }
 
     /// Marks each place that was secret, and each text that quotes a secret.

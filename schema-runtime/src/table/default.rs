@@ -22,8 +22,8 @@ impl<'a> ToSource<'a> for DefaultValue<'a> {
         match *self {
             DefaultValue::Json(json) => source!(DefaultValue::Json(json)),
             DefaultValue::Rust(hook) => source!(DefaultValue::Rust(hook)),
-            DefaultValue::Field(path, otherwise) => source!(DefaultValue::Field(path, otherwise)).since(2),
-            DefaultValue::Setting(name, otherwise) => source!(DefaultValue::Setting(name, otherwise)).since(2),
+            DefaultValue::Field(path, otherwise) => source!(DefaultValue::Field(path, otherwise)),
+            DefaultValue::Setting(name, otherwise) => source!(DefaultValue::Setting(name, otherwise)),
         }
     }
 }

@@ -1,26 +1,31 @@
 //! The types that generated tables are made of.
 //!
 //! Tables are data. They are `Copy`, and generic over a lifetime: generated code gives `'static` ones, and the
-//! compiler builds the same types in an arena. Each is made with const builders, so a table written today still
-//! compiles when the types grow.
+//! compiler builds the same types in an arena. Each is made with const builders, so a row states only
+//! what differs from the default.
 
 mod alternatives;
 mod constraint;
 mod default;
 mod dynamic;
 mod naming;
+mod place;
+mod provider;
 mod replacement;
 mod resource;
 mod rule;
 mod transition;
 mod types;
-pub(crate) mod upgrade;
+#[doc(hidden)]
+pub mod upgrade;
 
 pub use constraint::Constraint;
 pub use default::DefaultValue;
 pub use naming::Naming;
+pub use place::Place;
+pub use provider::Provider;
 pub use replacement::Condition;
-pub use resource::{Provider, Resource};
+pub use resource::Resource;
 pub use rule::{Addition, Rule};
 pub use transition::{Motion, Transition};
 pub use types::{Block, Field, Presence, Type, computed, optional, output, required};
@@ -31,14 +36,16 @@ pub use crate::kind::Kind;
 pub use crate::predicate::{Test, Tests};
 pub use crate::problem::Code;
 
-/// The newest table format that this runtime reads.
-pub const FORMAT: u32 = 4;
+/// The format of the tables that this runtime reads.
+#[doc(hidden)]
+pub const FORMAT: u32 = 5;
 
-/// Stops the compilation of tables that a newer `schema-compiler` wrote.
+/// Stops the compilation of tables that another release of `schema-compiler` wrote.
+#[doc(hidden)]
 pub const fn require_format(format: u32) {
     assert!(
-        format <= FORMAT,
-        "these tables have a newer table format than schema-runtime reads: update schema-runtime"
+        format == FORMAT,
+        "another release wrote these tables: run `schema-compiler build`, of the same release as schema-runtime"
     );
 }
 

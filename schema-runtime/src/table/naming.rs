@@ -11,8 +11,8 @@ pub enum Naming<'a> {
     Prefix(&'a str),
     /// Text at the end.
     Suffix(&'a str),
-    /// The suffix is added only where each of these paths has this JSON value.
-    SuffixWhen(&'a [(&'a str, &'a str)]),
+    /// The suffix is added only where these tests hold.
+    SuffixWhen(Tests<'a>),
     /// Text between the stem and the random part; `-` unless given.
     Separator(&'a str),
     /// The length of the random part; 7 unless given.
@@ -33,8 +33,6 @@ pub enum Naming<'a> {
     Lower,
     /// A stem that is too long is cut, and is no error.
     Truncate,
-    /// The suffix is added only where these tests hold too.
-    SuffixIf(Tests<'a>),
 }
 
 impl<'a> ToSource<'a> for Naming<'a> {
@@ -53,7 +51,6 @@ impl<'a> ToSource<'a> for Naming<'a> {
             Naming::Pattern(text) => source!(Naming::Pattern(text)),
             Naming::Lower => source!(Naming::Lower),
             Naming::Truncate => source!(Naming::Truncate),
-            Naming::SuffixIf(tests) => source!(Naming::SuffixIf(tests)).since(2),
         }
     }
 }

@@ -8,12 +8,6 @@ use crate::source::{Source, ToSource, source};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Condition<'a> {
-    /// The number gets smaller.
-    Decreases,
-    /// The field, or an element of it, comes.
-    Added,
-    /// The field, or an element of it, goes.
-    Removed,
     /// This function says so.
     Rust(Hook<'a, ReplaceHook>),
     /// The change is of this sort, or may be.
@@ -23,11 +17,8 @@ pub enum Condition<'a> {
 impl<'a> ToSource<'a> for Condition<'a> {
     fn to_source(&self) -> Source<'a> {
         match *self {
-            Condition::Decreases => source!(Condition::Decreases),
-            Condition::Added => source!(Condition::Added),
-            Condition::Removed => source!(Condition::Removed),
             Condition::Rust(hook) => source!(Condition::Rust(hook)),
-            Condition::On(change) => source!(Condition::On(change)).since(2),
+            Condition::On(change) => source!(Condition::On(change)),
         }
     }
 }

@@ -1,58 +1,12 @@
-//! A resource type's table, and a provider's list of them.
+//! A resource type's table.
 
+use super::compare;
 use super::constraint::Constraint;
 use super::types::{Block, Field, Type};
 use super::upgrade::Upgrade;
-use super::{compare, find_by_name};
 use crate::predicate::Tests;
 use crate::problem::Code;
 use crate::source::{Builders, Source, ToSource, source};
-
-/// Every table of one provider.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Provider<'a> {
-    name: &'a str,
-    release: &'a str,
-    resources: &'a [&'a Resource<'a>],
-    settings: Option<&'a Resource<'a>>,
-}
-
-impl<'a> Provider<'a> {
-    /// The tables for `release` of the provider `name`. `resources` are sorted by name.
-    pub const fn new(name: &'a str, release: &'a str, resources: &'a [&'a Resource<'a>]) -> Self {
-        Provider { name, release, resources, settings: None }
-    }
-
-    /// The tables can be served, and the provider's own settings are the fields of `settings`.
-    pub const fn served_with(self, settings: &'a Resource<'a>) -> Self {
-        Provider { settings: Some(settings), ..self }
-    }
-
-    /// See [`Provider::served_with`].
-    pub const fn settings(&self) -> Option<&'a Resource<'a>> {
-        self.settings
-    }
-
-    /// The provider's name.
-    pub const fn name(&self) -> &'a str {
-        self.name
-    }
-
-    /// The upstream release that the tables describe.
-    pub const fn release(&self) -> &'a str {
-        self.release
-    }
-
-    /// The tables, sorted by name.
-    pub const fn resources(&self) -> &'a [&'a Resource<'a>] {
-        self.resources
-    }
-
-    /// The table for the type `name`.
-    pub const fn resource(&self, name: &str) -> Option<&'a Resource<'a>> {
-        find_by_name!(self.resources, name).copied()
-    }
-}
 
 /// One resource type: its fields, and the rules that span them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,8 +17,7 @@ pub struct Resource<'a> {
     pub(crate) replacement_known: bool,
     pub(crate) legacy_types: bool,
     pub(crate) keys: &'a [&'a str],
-    pub(crate) key_conditions: &'a [(&'a str, &'a str)],
-    pub(crate) key_tests: Tests<'a>,
+    pub(crate) identity_when: Tests<'a>,
     pub(crate) settings: &'a [&'a str],
     pub(crate) soft_delete: bool,
     pub(crate) soft_delete_when: Tests<'a>,
@@ -77,8 +30,8 @@ pub struct Resource<'a> {
     pub(crate) other_secrets: &'a [&'a str],
     pub(crate) allowed: &'a [Code],
     pub(crate) recursive: &'a [(&'a str, &'a Block<'a>)],
-    limits: &'a [(&'a str, u32)],
-    descriptions: &'a [(&'a str, &'a str)],
+    pub(crate) limits: &'a [(&'a str, u32)],
+    pub(crate) descriptions: &'a [(&'a str, &'a str)],
 }
 
 /// Builders.
@@ -92,8 +45,7 @@ impl<'a> Resource<'a> {
             replacement_known: false,
             legacy_types: false,
             keys: &[],
-            key_conditions: &[],
-            key_tests: &[],
+            identity_when: &[],
             settings: &[],
             soft_delete: false,
             soft_delete_when: &[],
@@ -132,14 +84,9 @@ impl<'a> Resource<'a> {
         Resource { keys, ..self }
     }
 
-    /// Equal keys prove one object only where both sides hold these values, each a path and JSON.
-    pub const fn identity_when(self, key_conditions: &'a [(&'a str, &'a str)]) -> Self {
-        Resource { key_conditions, ..self }
-    }
-
-    /// As [`Resource::identity_when`], for tests other than equality. Both must hold.
-    pub const fn identity_if(self, key_tests: Tests<'a>) -> Self {
-        Resource { key_tests, ..self }
+    /// Equal keys prove one object only where both sides pass these tests.
+    pub const fn identity_when(self, identity_when: Tests<'a>) -> Self {
+        Resource { identity_when, ..self }
     }
 
     /// These provider settings also separate objects.
@@ -251,13 +198,8 @@ impl<'a> Resource<'a> {
     }
 
     /// See [`Resource::identity_when`].
-    pub const fn identity_conditions(&self) -> &'a [(&'a str, &'a str)] {
-        self.key_conditions
-    }
-
-    /// See [`Resource::identity_if`].
     pub const fn identity_tests(&self) -> Tests<'a> {
-        self.key_tests
+        self.identity_when
     }
 
     /// See [`Resource::soft_delete_if`].
@@ -391,8 +333,7 @@ impl<'a> ToSource<'a> for Resource<'a> {
             replacement_known,
             legacy_types,
             keys,
-            key_conditions,
-            key_tests,
+            identity_when,
             settings,
             soft_delete,
             soft_delete_when,
@@ -411,28 +352,23 @@ impl<'a> ToSource<'a> for Resource<'a> {
         let mut builders = Builders::default();
         builders.value("schema_version", Some(version).filter(|version| *version > 0));
         builders.flag("replacement_known", replacement_known);
-        builders.since(2, |builders| builders.flag("legacy_types", legacy_types));
+        builders.flag("legacy_types", legacy_types);
         builders.slice("identity", keys);
-        builders.slice("identity_when", key_conditions);
+        builders.slice("identity_when", identity_when);
         builders.slice("scope", settings);
         builders.flag("soft_delete", soft_delete && soft_delete_when.is_empty());
         builders.flag("guard_deletes", guard_deletes && guard_deletes_when.is_empty());
-        builders.since(2, |builders| {
-            builders.slice("identity_if", key_tests);
-            builders.slice("soft_delete_if", soft_delete_when);
-            builders.slice("guard_deletes_if", guard_deletes_when);
-            builders.rows("refuse", refusals);
-        });
+        builders.slice("soft_delete_if", soft_delete_when);
+        builders.slice("guard_deletes_if", guard_deletes_when);
+        builders.rows("refuse", refusals);
         builders.rows("constraints", constraints);
         builders.rows("upgrades", upgrades);
         builders.slice("previous_types", previous_types);
         builders.slice("also_secret", other_secrets);
         builders.slice("allow", allowed);
         builders.rows("recursive", recursive);
-        builders.since(3, |builders| {
-            builders.slice("at_most", limits);
-            builders.rows("described", descriptions);
-        });
+        builders.slice("at_most", limits);
+        builders.rows("described", descriptions);
         builders.after(source!(Resource::new(name, block)))
     }
 }

@@ -132,6 +132,10 @@ impl<'a> Step<'a> {
         }
     }
 
+    pub(crate) fn is_hashed(&self) -> bool {
+        matches!(self, Step::Hashed(..) | Step::HashedTrimmed(..))
+    }
+
     /// The path that it edits. A hook has none.
     #[doc(hidden)]
     pub fn path(&self) -> Option<&'a str> {
@@ -179,7 +183,7 @@ impl<'a> ToSource<'a> for Step<'a> {
             Step::Hashed(path, digest) => source!(Step::Hashed(path, digest)),
             Step::HashedTrimmed(path, digest) => source!(Step::HashedTrimmed(path, digest)),
             Step::Rust(hook) => source!(Step::Rust(hook)),
-            Step::Split(path, separator) => source!(Step::Split(path, separator)).since(2),
+            Step::Split(path, separator) => source!(Step::Split(path, separator)),
         }
     }
 }

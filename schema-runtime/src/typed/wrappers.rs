@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::{Form, Mismatch, View};
-use crate::secrecy::without_marks;
 use crate::value::Value;
 
 /// A value that is never printed. A sensitive field must be one, and so must any that the engine may mark secret.
@@ -49,11 +48,11 @@ impl<T: View> View for Secret<T> {
     const FORM: Form = Form::Secret(&T::FORM);
 
     fn read(value: &Value) -> Result<Self, Mismatch> {
-        T::read(&without_marks(value)).map(Secret).map_err(without_path)
+        T::read(&value.without_marks()).map(Secret).map_err(without_path)
     }
 
     fn write(&self, stored: &mut Value) -> Result<(), Mismatch> {
-        let old = without_marks(stored);
+        let old = stored.without_marks();
         let mut new = old.clone();
         self.0.write(&mut new).map_err(without_path)?;
         if new != old {

@@ -143,7 +143,7 @@ impl Resource<'_> {
     /// The record as it compares: without the wrappers that hold dynamic values' types.
     pub(crate) fn unwrapped<'s>(&self, stored: &'s Upgraded) -> Cow<'s, Upgraded> {
         let mut plain = Cow::Borrowed(stored);
-        if stored.wraps_dynamic && stored.state.values().any(|value| value.any(&Value::looks_wrapped)) {
+        if stored.wraps_dynamic && stored.state.values().any(|value| value.holds(Value::looks_wrapped)) {
             self.unwrap_dynamic(self.block, &mut plain.to_mut().state);
         }
         plain

@@ -85,7 +85,7 @@ fn put_here(resource: &Resource<'_>, members: &mut Map, path: &str, name: &str, 
         return Err(Refusal::Encrypted);
     } else if !place.same(&moved.value) {
         return Err(Refusal::Because(format!("`{path}` is set too, to another value")));
-    } else if moved.value.any(&Value::is_secret) {
+    } else if moved.value.holds(Value::is_secret) {
         place.conceal();
     }
     Ok(())

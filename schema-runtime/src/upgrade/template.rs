@@ -15,7 +15,7 @@ pub enum TemplatePart<'t> {
 }
 
 /// Splits `"{realm_id}/{name}"` into its parts. `{{` and `}}` are plain braces.
-pub fn parse_template(mut template: &str) -> Result<Vec<TemplatePart<'_>>, String> {
+pub fn parse_template(mut template: &str) -> Result<Vec<TemplatePart<'_>>, Problem> {
     let mut parts = Vec::new();
     while let Some(brace) = template.find(['{', '}']) {
         let (text, rest) = template.split_at(brace);
@@ -27,7 +27,10 @@ pub fn parse_template(mut template: &str) -> Result<Vec<TemplatePart<'_>>, Strin
         }
         let field = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'));
         let Some((path, rest)) = field.filter(|(path, _)| !path.is_empty() && !path.contains('{')) else {
-            return Err("a brace encloses no field; write `{{` or `}}` for a plain one".into());
+            return Err(Problem::error(
+                Code::InvalidTable,
+                "a brace encloses no field; write `{{` or `}}` for a plain one",
+            ));
         };
         parts.push(TemplatePart::Field(path));
         template = rest;
@@ -37,7 +40,7 @@ pub fn parse_template(mut template: &str) -> Result<Vec<TemplatePart<'_>>, Strin
 }
 
 pub(super) fn apply(target: &mut Target<'_>, path: &str, template: &str) -> Result<(), Problem> {
-    let parts = parse_template(template).map_err(|cause| Problem::error(Code::InvalidTable, cause))?;
+    let parts = parse_template(template)?;
     let (block, name) = path::split_last(path);
     target.locate(block)?;
     let mut built = Vec::new();

@@ -27,10 +27,11 @@ impl Value {
     }
 
     /// Reads JSON in which no member has a special meaning.
-    pub(crate) fn from_literal_json(text: &str) -> Result<Value, Problem> {
-        let invalid = |cause: String| Problem::error(Code::InvalidDocument, cause);
+    #[doc(hidden)]
+    pub fn from_literal_json(text: &str) -> Result<Value, Problem> {
         let raw = serde_json::from_str(text).map_err(|error| invalid(format!("not valid JSON: {error}")))?;
-        check_limits(text).and_then(|()| read(raw)).map_err(invalid)
+        check_limits(text)?;
+        read(raw)
     }
 
     pub(crate) fn with_markers_read(self) -> Value {
@@ -56,8 +57,12 @@ impl Value {
     }
 }
 
+fn invalid(cause: impl Into<String>) -> Problem {
+    Problem::error(Code::InvalidDocument, cause)
+}
+
 /// One pass over valid JSON, so that nothing is built of a text that is past a limit.
-fn check_limits(text: &str) -> Result<(), String> {
+fn check_limits(text: &str) -> Result<(), Problem> {
     let (mut depth, mut values, mut in_string) = (0, 0, false);
     let mut bytes = text.bytes();
     while let Some(byte) = bytes.next() {
@@ -65,7 +70,7 @@ fn check_limits(text: &str) -> Result<(), String> {
             (b'"', _) => in_string = !in_string,
             (b'\\', true) => _ = bytes.next(),
             (b'[' | b'{', false) if depth == MOST_JSON_LEVELS => {
-                return Err(format!("values are nested more than {MOST_JSON_LEVELS} levels deep"));
+                return Err(invalid(format!("values are nested more than {MOST_JSON_LEVELS} levels deep")));
             }
             (b'[' | b'{', false) => (depth, values) = (depth + 1, values + 1),
             (b']' | b'}', false) => depth -= 1,
@@ -73,14 +78,14 @@ fn check_limits(text: &str) -> Result<(), String> {
             _ => {}
         }
     }
-    if values > MOST_VALUES { Err(format!("there are more than {MOST_VALUES} values")) } else { Ok(()) }
+    if values > MOST_VALUES { Err(invalid(format!("there are more than {MOST_VALUES} values"))) } else { Ok(()) }
 }
 
 /// Descends through raw text, because `serde_json` would round a long number before a visitor saw it.
-fn read(raw: &RawValue) -> Result<Value, String> {
+fn read(raw: &RawValue) -> Result<Value, Problem> {
     let text = raw.get();
     // The syntax has been checked, and serde's own message could quote a secret.
-    let bad_escape = |_| "a string holds an escape that is no Unicode character".to_owned();
+    let bad_escape = |_| invalid("a string holds an escape that is no Unicode character");
     Ok(match text.as_bytes().first() {
         Some(b'n') => Value::Null,
         Some(b't') => Value::Bool(true),
@@ -95,13 +100,13 @@ fn read(raw: &RawValue) -> Result<Value, String> {
             let count = listed.len();
             // A map that is built at once takes less memory than one that grows.
             let members: Map =
-                listed.into_iter().map(|(key, value)| Ok((key, read(value)?))).collect::<Result<_, String>>()?;
+                listed.into_iter().map(|(key, value)| Ok((key, read(value)?))).collect::<Result<_, Problem>>()?;
             if members.len() < count {
-                return Err("an object has two members of the same name, so one would be lost".into());
+                return Err(invalid("an object has two members of the same name, so one would be lost"));
             }
             Value::Map(members)
         }
-        _ => Value::Number(Number::parse(text).ok_or("a number's exponent is out of range")?),
+        _ => Value::Number(Number::parse(text).ok_or_else(|| invalid("a number's exponent is out of range"))?),
     })
 }
 

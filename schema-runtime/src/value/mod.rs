@@ -3,7 +3,7 @@
 mod dynamic;
 mod json;
 mod number;
-pub(crate) mod tagged;
+pub mod tagged;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -94,11 +94,24 @@ impl Value {
         self.as_map().map_or(&NULL, |members| member(members, name))
     }
 
+    /// The value with no part of it marked secret.
+    #[doc(hidden)]
+    pub fn without_marks(&self) -> Value {
+        match self.reveal() {
+            Value::List(items) => Value::List(items.iter().map(Value::without_marks).collect()),
+            Value::Map(members) => {
+                Value::Map(members.iter().map(|(key, value)| (key.clone(), value.without_marks())).collect())
+            }
+            scalar => scalar.clone(),
+        }
+    }
+
     pub(crate) fn conceal(&mut self) {
         *self = std::mem::take(self).into_secret();
     }
 
-    pub(crate) fn reveal_mut(&mut self) -> &mut Value {
+    #[doc(hidden)]
+    pub fn reveal_mut(&mut self) -> &mut Value {
         match self {
             Value::Secret(inner) => inner.reveal_mut(),
             plain => plain,
@@ -106,7 +119,12 @@ impl Value {
     }
 
     /// Whether this value or one inside it meets `test`.
-    pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
+    #[doc(hidden)]
+    pub fn holds(&self, test: impl Fn(&Value) -> bool) -> bool {
+        self.any(&test)
+    }
+
+    fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         test(self)
             || match self {
                 Value::List(items) => items.iter().any(|item| item.any(test)),
@@ -116,7 +134,8 @@ impl Value {
             }
     }
 
-    pub(crate) fn holds_unknown(&self) -> bool {
+    #[doc(hidden)]
+    pub fn holds_unknown(&self) -> bool {
         self.any(&|value| matches!(value, Value::Unknown))
     }
 
@@ -135,7 +154,8 @@ impl Value {
     }
 
     /// `""`, `[]` or `{}`.
-    pub(crate) fn is_blank(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_blank(&self) -> bool {
         match self.reveal() {
             Value::String(text) => text.is_empty(),
             Value::List(items) => items.is_empty(),

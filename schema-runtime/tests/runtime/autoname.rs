@@ -58,7 +58,7 @@ fn each_option_shapes_the_name() {
 
 #[test]
 fn a_suffix_may_depend_on_another_field() {
-    let options = [Suffix(".fifo"), SuffixWhen(&[("fifo", "true")]), RandomLength(1)];
+    let options = [Suffix(".fifo"), SuffixWhen(&[("fifo", Test::Equals("true"))]), RandomLength(1)];
     for (fifo, expected) in
         [(json!(true), "q-7.fifo"), (json!(false), "q-7"), (json!(null), "q-7"), (unknown(), r#"{"$unknown": true}"#)]
     {

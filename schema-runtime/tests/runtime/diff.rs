@@ -5,6 +5,7 @@ use schema_runtime::{Stored, Value};
 use serde_json::json;
 
 use crate::support::*;
+use crate::support::{ADDED, DECREASES, REMOVED};
 
 static DISK: Block = Block::new(&[
     computed("device", Type::String),
@@ -158,25 +159,25 @@ fn a_block_that_replaces_can_spare_a_field() {
 #[test]
 fn conditional_replacement() {
     let rows = [(json!(10), json!(9), "f!"), (json!(9), json!(10), "f"), (json!(9), unknown(), "f!")];
-    check_field(optional("f", Type::Number).replaces_when(&[Condition::Decreases]), &rows);
+    check_field(optional("f", Type::Number).replaces_when(&[DECREASES]), &rows);
 
     for (ty, smaller, larger) in [
         (Type::String, json!(null), json!("a")),
         (Type::List(&Type::String), json!(["a"]), json!(["b", "a"])),
         (Type::Set(&Type::String), json!(null), json!(["a"])),
     ] {
-        for (condition, on_growth, on_loss) in [(Condition::Added, "f!", "f"), (Condition::Removed, "f", "f!")] {
+        for (condition, on_growth, on_loss) in [(ADDED, "f!", "f"), (REMOVED, "f", "f!")] {
             let rows = [(smaller.clone(), larger.clone(), on_growth), (larger.clone(), smaller.clone(), on_loss)];
             check_field(optional("f", ty).replaces_when(&[condition]), &rows);
         }
     }
     let rows = [(json!({"a": 1}), json!({"a": 2}), "f.a"), (json!({"a": 1, "b": 1}), json!({"a": 1}), "f.b!")];
-    check_field(optional("f", Type::Map(&Type::Number)).replaces_when(&[Condition::Removed]), &rows);
+    check_field(optional("f", Type::Map(&Type::Number)).replaces_when(&[REMOVED]), &rows);
 }
 
 #[test]
 fn an_element_that_the_service_filled_in_has_not_been_removed() {
-    let field = optional("f", Type::List(const { &Type::Block(&DISK) })).replaces_when(&[Condition::Removed]);
+    let field = optional("f", Type::List(const { &Type::Block(&DISK) })).replaces_when(&[REMOVED]);
     let record = with_inputs(json!({"f": [{"device": "a", "label": "served"}]}), json!({"f": [{"device": "a"}]}));
     let inputs = json!({"f": [{"device": "a"}, {"device": "b"}]});
     assert_eq!(with_table(&[field], |table| changes_to(table, &record, inputs)), "f[1]");
@@ -220,7 +221,7 @@ fn an_update_warns_where_nothing_says_what_replaces() {
 fn an_empty_collection_has_nothing_to_gain_or_lose() {
     for (ty, empty) in [(Type::List(&Type::String), json!([])), (Type::Map(&Type::String), json!({}))] {
         let rows = [(empty.clone(), json!(null), "f"), (json!(null), empty, "f")];
-        check_field(optional("f", ty).replaces_when(&[Condition::Added, Condition::Removed]), &rows);
+        check_field(optional("f", ty).replaces_when(&[ADDED, REMOVED]), &rows);
     }
 }
 

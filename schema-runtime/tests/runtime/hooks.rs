@@ -77,7 +77,7 @@ fn titled(hook: Hook<'static, DefaultHook>) -> [Field<'static>; 3] {
     [
         optional("name", Type::String),
         optional("source", Type::String),
-        optional("title", Type::String).default_from(hook),
+        optional("title", Type::String).default_by(DefaultValue::Rust(hook)),
     ]
 }
 

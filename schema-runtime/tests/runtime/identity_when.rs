@@ -11,8 +11,10 @@ static FIELDS: Block = Block::new(&[
     optional("owner", Type::String).replaces(),
     optional("whole", Type::Bool).default("true"),
 ]);
-static TABLE: Resource =
-    Resource::new("t", &FIELDS).identity(&["owner"]).identity_when(&[("whole", "true")]).replacement_known();
+static TABLE: Resource = Resource::new("t", &FIELDS)
+    .identity(&["owner"])
+    .identity_when(&[("whole", Test::Equals("true"))])
+    .replacement_known();
 
 /// `a=x1+` is a resource `a` of the owner `x` with 1 item. `whole` is true (`+`), false (`-`), unknown (`?`) or unset.
 fn each(text: &str) -> impl Iterator<Item = (&str, Json)> {

@@ -272,7 +272,7 @@ fn an_ignored_difference_names_the_kinds_that_it_took_and_keeps_the_spelling() {
     with_table(&[optional("f", Type::String).insensitive(&[Case, Spaces, TrailingDot])], |table| {
         let plan = plan_for(table, &[stored("a", json!({"f": "ab"}))], &[desired("a", json!({"f": "A b"}))]);
         let step = &plan.steps[0];
-        assert_eq!((step.ignored[0].path.as_str(), &step.ignored[0].rules), ("f", &vec!["case", "spaces"]));
+        assert_eq!((step.ignored[0].path.as_str(), &step.ignored[0].words()), ("f", &vec!["case", "spaces"]));
         assert_eq!(step.inputs, Some(map(&json!({"f": "A b"}))));
     });
 }

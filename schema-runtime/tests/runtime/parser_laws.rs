@@ -2,8 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use schema_runtime::internal::{Charset, TemplatePart, parse_template};
+use schema_runtime::create::Charset;
 use schema_runtime::table::*;
+use schema_runtime::upgrade::TemplatePart;
+use schema_runtime::upgrade::parse_template;
 use schema_runtime::{Document, Number, Value};
 use serde_json::json;
 

@@ -5,6 +5,7 @@ use proptest::sample::subsequence;
 use schema_runtime::table::*;
 use serde_json::json;
 
+use crate::support::REMOVED;
 use crate::support::*;
 
 static RULE: Block = Block::new(&[
@@ -16,7 +17,7 @@ static RULE: Block = Block::new(&[
 static FIELDS: Block = Block::new(&[
     optional("any", Type::Any),
     optional("folded", Type::Map(&Type::String)).insensitive(&[Kind::KeyCase]),
-    optional("kept", Type::List(&Type::String)).replaces_when(&[Condition::Removed]),
+    optional("kept", Type::List(&Type::String)).replaces_when(&[REMOVED]),
     optional("labels", Type::Map(&Type::String)),
     optional("names", Type::List(&Type::String)),
     optional("pool", Type::Set(&Type::Block(&RULE))),

@@ -2,6 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use schema_runtime::table::{Block, Field};
+use schema_runtime::table::{Condition, Motion, Transition};
 use schema_runtime::*;
 
 pub(crate) type Json = serde_json::Value;
@@ -106,3 +107,7 @@ pub(crate) fn assert_plan(resource: &Resource<'_>, old: &[Stored], new: &[Desire
     let plan = plan_for(resource, old, new);
     assert_eq!(outline(&plan), expected, "{:#?}", plan.problems);
 }
+
+pub(crate) const ADDED: Condition = Condition::On(Transition::new().moving(Motion::Added));
+pub(crate) const DECREASES: Condition = Condition::On(Transition::new().moving(Motion::Decreases));
+pub(crate) const REMOVED: Condition = Condition::On(Transition::new().moving(Motion::Removed));

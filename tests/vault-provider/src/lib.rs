@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use schema_macros::{Block, Resource};
 use schema_provider::{Context, Lifecycle, Provider, Result};
-use schema_runtime::internal::without_marks;
 use schema_runtime::{Secret, TypedResource, Value};
 
 include!(concat!(env!("OUT_DIR"), "/tables/mod.rs"));
@@ -81,7 +80,7 @@ impl Settings {
     }
 
     fn put(&self, name: &str, object: &impl TypedResource) -> Result<()> {
-        Ok(fs::write(self.file(name), without_marks(&Value::Map(object.to_values()?)).to_json())?)
+        Ok(fs::write(self.file(name), Value::Map(object.to_values()?).without_marks().to_json())?)
     }
 
     fn get<T: TypedResource>(&self, name: &str) -> Result<Option<T>> {

@@ -11,8 +11,8 @@ use schema_plugin::pulumi::home::{self, BRIDGED_PROVIDERS, Installed, PLUGINS, e
 
 use super::launcher::{SOCKET_LINK, upstream_link};
 use crate::cache::Cache;
-use crate::messages::say;
-use crate::tables::Tables;
+use crate::messages::{Failure, cannot, refused, say};
+use crate::overlays::Overlays;
 
 /// A plugin that the engine downloaded would run with no launcher.
 const NO_DOWNLOADS: &str = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION";
@@ -36,13 +36,13 @@ pub(super) struct Surroundings {
 }
 
 impl Surroundings {
-    pub(super) fn find() -> Result<Surroundings, String> {
-        let home = home::of_user().ok_or("neither PULUMI_HOME nor HOME is set")?;
+    pub(super) fn find() -> Result<Surroundings, Failure> {
+        let home = home::of_user().ok_or_else(|| refused("neither PULUMI_HOME nor HOME is set"))?;
         let path = env::var_os("PATH").unwrap_or_default();
         let folders = env::split_paths(&path).filter(|folder| !folder.join(SOCKET_LINK).is_symlink());
         Ok(Surroundings {
             home: home.join(REAL_HOME_LINK).read_link().unwrap_or(home),
-            path: env::join_paths(folders).map_err(|error| error.to_string())?,
+            path: env::join_paths(folders).map_err(cannot("read PATH"))?,
             allows_downloads: env::var_os(OUR_SWITCH).is_some() || !home::is_switched_on(NO_DOWNLOADS),
         })
     }
@@ -66,7 +66,7 @@ impl Home {
     pub(super) fn build(
         private_folder: &Path,
         user: &Surroundings,
-        tables: &Tables,
+        overlays: &Overlays,
         cache: &Cache,
     ) -> io::Result<Home> {
         let home = Home { private_folder: private_folder.to_owned() };
@@ -80,9 +80,9 @@ impl Home {
         shared.iter().try_for_each(|entry| link_into(&home.path(), entry))?;
 
         let mut plugins = home::plugin_folders(&user.home);
-        plugins.iter().try_for_each(|folder| home.add_plugin(folder, tables))?;
+        plugins.iter().try_for_each(|folder| home.add_plugin(folder, overlays))?;
         plugins.extend(home.add_ambient_plugins(user)?);
-        if let Some(schemas) = cache.schemas(&tables.naming_digest()) {
+        if let Some(schemas) = cache.schemas(&overlays.naming_digest()) {
             renew_schemas(&schemas, &plugins);
             symlink(schemas, home.path().join(SCHEMAS))?;
         }
@@ -103,7 +103,7 @@ impl Home {
     }
 
     /// The engine takes no link for a plugin's folder.
-    fn add_plugin(&self, folder: &Path, tables: &Tables) -> io::Result<()> {
+    fn add_plugin(&self, folder: &Path, overlays: &Overlays) -> io::Result<()> {
         let own = self.path().join(PLUGINS).join(folder.file_name().unwrap_or_default());
         fs::create_dir(&own)?;
         let plugin = Installed::at(folder);
@@ -114,7 +114,7 @@ impl Home {
                 symlink(self.socket(), own.join(SOCKET_LINK))?;
                 add_launcher(&own, program)?;
             }
-            (None, Some(Installed { name, version, .. })) if tables.knows(name) => {
+            (None, Some(Installed { name, version, .. })) if overlays.knows(name) => {
                 say(
                     "warning",
                     &format!("the plugin `{name}` {version} has no program of its own, so no rule applies to it"),

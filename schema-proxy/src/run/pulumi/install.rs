@@ -6,8 +6,7 @@ use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
 use schema_plugin::pulumi::home::Installed;
-use schema_runtime::internal::PROVIDER_TYPES;
-use serde_json::Value;
+use schema_runtime::Document;
 
 use super::command::PulumiCommand;
 use super::home::Surroundings;
@@ -29,9 +28,9 @@ pub(super) fn on_fresh_machine(command: &PulumiCommand, user: &Surroundings) {
 
     let mut export = pulumi(&["stack", "export"]);
     export.args(command.stack.iter().flat_map(|stack| ["--stack".as_ref(), stack.as_os_str()]));
-    let export =
-        export.output().ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
-    for (name, version, server) in plugins_of(&export) {
+    let printed = export.output().map(|output| output.stdout).unwrap_or_default();
+    let Ok(stack) = Document::parse(&String::from_utf8_lossy(&printed)) else { return };
+    for (name, version, server) in plugins_of(&stack) {
         let mut install = pulumi(&["plugin", "install"]);
         install.args(server.iter().flat_map(|server| ["--server", server]));
         _ = install.args(["--", "resource", name, version]).stdout(std::io::stderr()).status();
@@ -39,15 +38,12 @@ pub(super) fn on_fresh_machine(command: &PulumiCommand, user: &Surroundings) {
 }
 
 /// The name, version and server of each plugin that a stack's providers have.
-fn plugins_of(export: &Value) -> BTreeSet<(&str, &str, Option<&str>)> {
+fn plugins_of(stack: &Document) -> BTreeSet<(&str, &str, Option<&str>)> {
     let mut all = BTreeSet::new();
-    for resource in export["deployment"]["resources"].as_array().into_iter().flatten() {
-        let Some(package) = resource["type"].as_str().and_then(|token| token.strip_prefix(PROVIDER_TYPES)) else {
-            continue;
-        };
+    for (package, inputs) in &stack.providers {
         // A parameterised package has its plugin's name and version among the engine's own inputs.
-        let input = |name: &str| resource["inputs"]["__internal"][name].as_str();
-        let either = |name: &str| input(name).or(resource["inputs"][name].as_str());
+        let input = |name: &str| inputs.get("__internal")?.get(name).as_str();
+        let either = |name: &str| input(name).or_else(|| inputs.get(name)?.as_str());
         all.extend(
             either("version").map(|version| (input("name").unwrap_or(package), version, either("pluginDownloadURL"))),
         );

@@ -1,14 +1,17 @@
 //! What the engine starts in a plugin's place. It starts the real one, so that the engine's environment, signals and
 //! logs reach that as they would. Then it gives the engine a port of `run`'s, which has the rules.
 
+use crate::messages::{Failure, cannot, refused};
 use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use schema_plugin::pulumi::home::{self, Installed};
-use schema_plugin::pulumi::{plugin, relay};
+use schema_plugin::pulumi::plugin::{self, Listening};
+use schema_plugin::pulumi::relay;
+use schema_plugin::supervised::Reach;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
@@ -37,44 +40,42 @@ pub(super) fn upstream_link(launcher: &Path) -> PathBuf {
     launcher.with_file_name(format!(".upstream-{}", home::plugin_name(launcher).unwrap_or_default()))
 }
 
-pub(crate) fn launch(own_path: &Path) -> Result<ExitCode, String> {
+pub(crate) fn launch(own_path: &Path) -> Result<ExitCode, Failure> {
     let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())?;
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot("launch the plugin"))?;
     let outcome = runtime.block_on(start(own_path));
     // A write to standard output may still be blocked.
     runtime.shutdown_background();
     outcome
 }
 
-async fn start(own_path: &Path) -> Result<ExitCode, String> {
+async fn start(own_path: &Path) -> Result<ExitCode, Failure> {
     let links = [upstream_link(own_path), own_path.with_file_name(SOCKET_LINK)].map(|link| link.read_link());
     let [Ok(program), Ok(socket)] = links else {
-        return Err("only `schema-proxy run` sets this program up as a plugin".into());
+        return Err(refused("only `schema-proxy run` sets this program up as a plugin"));
     };
     // The engine sends it to the whole group, and then waits for this process.
-    let _interrupts = signal(SignalKind::interrupt()).map_err(|error| error.to_string())?;
-    let mut run = BufReader::new(UnixStream::connect(socket).await.map_err(|_| "its `run` has ended")?);
+    let _interrupts = signal(SignalKind::interrupt()).map_err(cannot("launch the plugin"))?;
+    let mut run = BufReader::new(UnixStream::connect(socket).await.map_err(|_| refused("its `run` has ended"))?);
+
+    let mut command = Command::new(&program);
+    command.args(env::args_os().skip(1));
+    let Listening { mut process, port, mut output } = plugin::start(command, Reach::Process, None).await?;
 
     let name = program.display().to_string();
-    let mut command = tokio::process::Command::new(&program);
-    let started = command.args(env::args_os().skip(1)).stdout(Stdio::piped()).kill_on_drop(true).spawn();
-    let mut child = started.map_err(|error| format!("cannot start {name}: {error}"))?;
-    let mut output = BufReader::new(child.stdout.take().ok_or("the plugin has no output")?);
-    let port = plugin::read_port(&mut output).await.map_err(|cause| format!("{name}: {cause}"))?;
-
     let engine_process = rustix::process::Pid::as_raw(rustix::process::getppid());
     let engine_address = env::args_os().skip(1).next_back().unwrap_or_default().to_string_lossy().into_owned();
     let started = Started { program, port, engine_process, engine_address, environment: environment_digest() };
     let (line, mut own_port) =
-        (serde_json::to_string(&started).map_err(|error| error.to_string())? + "\n", String::new());
+        (serde_json::to_string(&started).map_err(cannot("launch the plugin"))? + "\n", String::new());
     _ = run.write_all(line.as_bytes()).await;
     _ = run.read_line(&mut own_port).await;
     let own_port: u16 =
-        own_port.trim().parse().map_err(|_| format!("`run` cannot serve {name}: {}", own_port.trim()))?;
-    writeln!(std::io::stdout(), "{own_port}").map_err(|error| format!("cannot answer the engine: {error}"))?;
+        own_port.trim().parse().map_err(|_| refused(format!("`run` cannot serve {name}: {}", own_port.trim())))?;
+    writeln!(std::io::stdout(), "{own_port}").map_err(cannot("answer the engine"))?;
 
     tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::stdout()).await });
-    let status = child.wait().await.map_err(|error| error.to_string())?;
+    let status = process.wait().await.map_err(cannot("launch the plugin"))?;
     _ = run.write_all(format!("{name} ended ({status})\n").as_bytes()).await;
     Ok(exit_code(status))
 }
@@ -100,11 +101,11 @@ pub(super) async fn serve_all(listener: UnixListener, session: Arc<Session>) {
     }
 }
 
-async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> Result<(), String> {
+async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> Result<(), Failure> {
     let mut line = String::new();
-    launcher.read_line(&mut line).await.map_err(|error| error.to_string())?;
+    launcher.read_line(&mut line).await.map_err(cannot("launch the plugin"))?;
     let Started { program, port, engine_process, engine_address, environment } =
-        serde_json::from_str(&line).map_err(|error| error.to_string())?;
+        serde_json::from_str(&line).map_err(cannot("launch the plugin"))?;
     let name = home::plugin_name(&program).unwrap_or_default().to_owned();
     let version = program.parent().and_then(Installed::at).map(|installed| installed.version);
 
@@ -115,8 +116,8 @@ async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> R
         Package { name, version, program, parameter: None },
     );
     let rules = Rules::new(session, update, connection.clone(), package, environment);
-    let (listener, own_port) = relay::listen().await.map_err(|error| error.to_string())?;
-    launcher.write_all(format!("{own_port}\n").as_bytes()).await.map_err(|error| error.to_string())?;
+    let (listener, own_port) = relay::listen().await.map_err(cannot("launch the plugin"))?;
+    launcher.write_all(format!("{own_port}\n").as_bytes()).await.map_err(cannot("launch the plugin"))?;
 
     // The engine's connection outlives the listener, so each later call learns what became of the plugin.
     let serving = tokio::spawn(relay::serve(listener, connection, rules.into()));

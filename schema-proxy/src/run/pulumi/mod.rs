@@ -14,77 +14,75 @@ use std::process::ExitCode;
 use command::PulumiCommand;
 pub(super) use command::is_pulumi;
 use home::{Home, Surroundings};
-use rustix::process::Pid;
 use schema_plugin::folder::WatchedFolder;
 use schema_plugin::pulumi::home::Installed;
+use schema_plugin::supervised::pid_of;
 use tokio::net::UnixListener;
 
 use super::engine::exit_code;
 use super::options::Options;
 use super::signals::Signals;
 use crate::cache::Cache;
-use crate::messages::{Failure, say};
-use crate::pulumi::Library;
-use crate::tables::{Compiled, Tables};
+use crate::messages::{Failure, cannot, refused, say};
+use crate::overlays::Overlays;
+use crate::pulumi::TableCache;
 
 const ATTACHED_VARIABLE: &str = "PULUMI_DEBUG_PROVIDERS";
 
-pub(super) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Failure> {
+pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
     if options.strict {
-        return Err(
-            "`--strict` needs a plan, and Pulumi shows a plugin none: run `schema-compiler audit` on its preview"
-                .to_owned()
-                .into(),
-        );
+        return Err(refused(
+            "`--strict` needs a plan, and Pulumi shows a plugin none: run `schema-compiler audit` on its preview",
+        ));
     }
-    let (tables, surroundings) = (Tables::load(shipped, &options.overlays)?, Surroundings::find()?);
+    let (overlays, surroundings) = (Overlays::load(&options.overlays)?, Surroundings::find()?);
     let (program, arguments) = (&options.command[0], &options.command[1..]);
     let direct = is_pulumi(program).then(|| PulumiCommand::parse(program, arguments));
     if let Some(command) = &direct {
         if command.needs_no_rules() {
-            return Err(cannot_run(program, &surroundings.command(program).args(arguments).exec()));
+            return Err(cannot_run(program, surroundings.command(program).args(arguments).exec()));
         }
         if command.is_remote() {
-            return Err("a remote deployment runs its providers elsewhere, where no rule applies".to_owned().into());
+            return Err(refused("a remote deployment runs its providers elsewhere, where no rule applies"));
         }
-        project::refuse_own_plugins(&command.folder, &tables, &options.allow)?;
+        project::refuse_own_plugins(&command.folder, &overlays, &options.allow)?;
         install::on_fresh_machine(command, &surroundings);
     }
     if let Some(attached) = std::env::var(ATTACHED_VARIABLE).ok().filter(|text| !text.is_empty()) {
         say("warning", &format!("{ATTACHED_VARIABLE} is `{attached}`, so no rule applies to those providers"));
     }
 
-    let failed = |error| format!("cannot start: {error}");
-    let (folder, cache) = (WatchedFolder::new().map_err(failed)?, Cache::in_home(&surroundings.home));
-    let home = Home::build(folder.path(), &surroundings, &tables, &cache).map_err(failed)?;
+    let failed = || cannot("start");
+    let (folder, cache) = (WatchedFolder::new().map_err(failed())?, Cache::in_home(&surroundings.home));
+    let home = Home::build(folder.path(), &surroundings, &overlays, &cache).map_err(failed())?;
     if direct.is_none() {
-        shim::add(&home, &surroundings, options).map_err(failed)?;
+        shim::add(&home, &surroundings, options).map_err(failed())?;
     }
-    let mut command = home.command(program, &surroundings).map_err(failed)?;
+    let mut command = home.command(program, &surroundings).map_err(failed())?;
     command.args(arguments);
 
-    let (mut library, session) = Library::open(&tables, &cache, &options.allow);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+    let (mut table_cache, session) = TableCache::open(&overlays, &cache, &options.allow);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?;
     let status = runtime.block_on(async {
-        tokio::spawn(launcher::serve_all(UnixListener::bind(home.socket()).map_err(failed)?, session));
-        let mut signals = Signals::listen().map_err(failed)?;
-        let mut engine = tokio::process::Command::from(command).spawn().map_err(|error| cannot_run(program, &error))?;
-        let pid = engine.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        tokio::spawn(launcher::serve_all(UnixListener::bind(home.socket()).map_err(failed())?, session));
+        let mut signals = Signals::listen().map_err(failed())?;
+        let mut engine = tokio::process::Command::from(command).spawn().map_err(|error| cannot_run(program, error))?;
+        let pid = pid_of(&engine);
         let serving = async {
-            library.serve().await;
+            table_cache.serve().await;
             std::future::pending().await
         };
         tokio::select! {
-            status = engine.wait() => status.map_err(|error| cannot_run(program, &error)),
+            status = engine.wait() => status.map_err(|error| cannot_run(program, error)),
             never = signals.relay_to(pid) => match never {},
             never = serving => never,
         }
     })?;
 
     home.hand_back(&surroundings);
-    if !library.names.is_empty() {
-        library.names.extend(Installed::all_in(&surroundings.home).into_iter().map(|plugin| plugin.name));
-        tables.warn_of_strangers(library.names.iter().map(String::as_str));
+    if !table_cache.names.is_empty() {
+        table_cache.names.extend(Installed::all_in(&surroundings.home).into_iter().map(|plugin| plugin.name));
+        overlays.warn_of_strangers(table_cache.names.iter().map(String::as_str));
     } else if direct.is_none() && !shim::was_used(&home) {
         say(
             "warning",
@@ -94,6 +92,6 @@ pub(super) fn run(options: &Options, shipped: Compiled) -> Result<ExitCode, Fail
     Ok(exit_code(status))
 }
 
-fn cannot_run(program: &OsString, error: &std::io::Error) -> Failure {
-    format!("cannot run {}: {error}", program.display()).into()
+fn cannot_run(program: &OsString, error: std::io::Error) -> Failure {
+    cannot(format!("run {}", program.display()))(error)
 }

@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf, absolute};
 
-use schema_audit::Allow;
-use schema_overlay::bridge::Mapping;
+use schema_engine::pulumi::bridge::Mapping;
+use schema_judge::Allow;
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
 use schema_plugin::pulumi::home::{DYNAMIC_BRIDGE, PROGRAM_PREFIX, is_executable};
@@ -13,13 +13,13 @@ use serde::Deserialize;
 use yaml_serde::Value as Yaml;
 
 use crate::messages::Failure;
-use crate::tables::Tables;
+use crate::overlays::Overlays;
 
 const FILES: [&str; 3] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
 const SKIPPED: Code = Code::Runtime(schema_runtime::Code::Skipped);
 
 /// Stops at one that may have rules.
-pub(super) fn refuse_own_plugins(folder: &Path, tables: &Tables, allowed: &[Allow]) -> Result<(), Failure> {
+pub(super) fn refuse_own_plugins(folder: &Path, overlays: &Overlays, allowed: &[Allow]) -> Result<(), Failure> {
     let folder = absolute(folder).unwrap_or_default();
     let mut candidates = folder.ancestors().flat_map(|folder| FILES.map(|name| folder.join(name)));
     let Some(file) = candidates.find(|file| file.is_file()) else { return Ok(()) };
@@ -33,7 +33,9 @@ pub(super) fn refuse_own_plugins(folder: &Path, tables: &Tables, allowed: &[Allo
     })?;
     for (name, path) in own_plugins(&project) {
         let path = file.with_file_name(path);
-        if !allowed.iter().any(|allow| allow.covers(SKIPPED, name)) && may_have_rules(name, &path, tables) {
+        if !allowed.iter().any(|allow| allow.covers(schema_runtime::Code::Skipped, name))
+            && may_have_rules(name, &path, overlays)
+        {
             let message = format!(
                 "it takes the plugin `{name}` from {}, where no rule can be put in front of it",
                 path.display()
@@ -75,14 +77,14 @@ fn own_plugins(project: &Yaml) -> Vec<(&str, &str)> {
     all
 }
 
-fn may_have_rules(name: &str, path: &Path, tables: &Tables) -> bool {
+fn may_have_rules(name: &str, path: &Path, overlays: &Overlays) -> bool {
     let program: PathBuf = if path.is_dir() { path.join(format!("{PROGRAM_PREFIX}{name}")) } else { path.to_owned() };
     let is_bridge_with_rules = || match ask_for_mapping(&program, None) {
         Ok(json) => Mapping::read(&String::from_utf8_lossy(&json))
-            .is_ok_and(|mapping| mapping.names().iter().any(|name| tables.knows(name))),
+            .is_ok_and(|mapping| mapping.names().iter().any(|name| overlays.knows(name))),
         Err(_) => true,
     };
-    tables.knows(name) || name == DYNAMIC_BRIDGE || is_executable(&program) && is_bridge_with_rules()
+    overlays.knows(name) || name == DYNAMIC_BRIDGE || is_executable(&program) && is_bridge_with_rules()
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! One field and its rules.
 
 use super::Type;
-use crate::hook::{DefaultHook, Hook};
 use crate::kind::Kind;
 use crate::source::{Builders, Source, ToSource};
 use crate::table::default::DefaultValue;
@@ -86,6 +85,11 @@ pub const fn output<'a>(name: &'a str, ty: Type<'a>) -> Field<'a> {
 
 /// Builders.
 impl<'a> Field<'a> {
+    #[doc(hidden)]
+    pub const fn new(name: &'a str, ty: Type<'a>, presence: Presence) -> Self {
+        field(name, ty, presence)
+    }
+
     /// Its value is secret.
     pub const fn sensitive(self) -> Self {
         Field { sensitive: true, ..self }
@@ -139,11 +143,6 @@ impl<'a> Field<'a> {
     /// Its default is its only value. That tells its block from the other alternatives, and need not be stored.
     pub const fn constant(self) -> Self {
         Field { is_constant: true, ..self }
-    }
-
-    /// A function gives its default.
-    pub const fn default_from(self, hook: Hook<'a, DefaultHook>) -> Self {
-        Field { default: Some(DefaultValue::Rust(hook)), ..self }
     }
 
     /// Its default, from any source.
@@ -315,18 +314,17 @@ impl<'a> ToSource<'a> for Field<'a> {
         builders.flag("replaces", replacement == Some(true));
         builders.flag("in_place", replacement == Some(false));
         builders.slice("replaces_when", conditions);
-        builders.since(2, |builders| builders.flag("undecided", is_undecided));
+        builders.flag("undecided", is_undecided);
         builders.slice("insensitive", kinds);
-        builders.since(2, |builders| builders.flag("exact", is_exact));
+        builders.flag("exact", is_exact);
         match default {
             Some(DefaultValue::Json(json)) => builders.value("default", Some(json)),
-            Some(DefaultValue::Rust(hook)) => builders.value("default_from", Some(hook)),
-            Some(DefaultValue::Field(..) | DefaultValue::Setting(..)) => builders.value("default_by", default),
+            Some(other) => builders.value("default_by", Some(other)),
             None => {}
         }
-        builders.since(2, |builders| builders.flag("constant", is_constant));
+        builders.flag("constant", is_constant);
         builders.value("autoname", naming);
-        builders.since(2, |builders| builders.slice("rules", rules));
+        builders.slice("rules", rules);
         builders.after(Source::Call(presence.name(), vec![name.to_source(), ty.to_source()]))
     }
 }

@@ -1,0 +1,76 @@
+//! A live schema as `tofu providers schema -json` prints it, so that a snapshot is made in one way.
+
+use super::messages::{Nesting, Schema, Schemas};
+use crate::message::{Malformed, decode};
+use crate::terraform::Protocol;
+use bytes::Bytes;
+use schema_runtime::table::Presence;
+use serde_json::{Map, Value as Json, json};
+
+use super::{Block, Form, Member, Nested, Syntax};
+
+pub fn printed(provider: &str, schemas: &Schemas, protocol: Protocol) -> Result<String, Malformed> {
+    let mut resources = Vec::new();
+    for (name, bytes) in &schemas.resources {
+        let schema: Schema = decode(&Bytes::copy_from_slice(bytes))?;
+        resources.push(format!(
+            "{}:{}",
+            json!(name),
+            resource(schema.version, &Block::decode(schema.block.as_ref(), protocol)?)
+        ));
+    }
+    let settings = Block::decode(schemas.provider.as_ref().and_then(|schema| schema.block.as_ref()), protocol)?;
+    let (provider, settings, resources) = (json!(provider), resource(0, &settings), resources.join(","));
+    Ok(format!(r#"{{"provider_schemas":{{{provider}:{{"provider":{settings},"resource_schemas":{{{resources}}}}}}}}}"#))
+}
+
+/// As text, since a tree for a whole provider would take a hundred times the memory.
+fn resource(version: u64, root: &Block) -> String {
+    json!({ "version": version, "block": block(root) }).to_string()
+}
+
+fn block(block: &Block) -> Json {
+    let (mut attributes, mut blocks) = (Map::new(), Map::new());
+    for member in &block.members {
+        match &member.form {
+            Form::Nested(inner @ Nested { syntax: Syntax::Block, .. }) => {
+                blocks.insert(member.name.clone(), nested(inner, "block", self::block(&inner.block)))
+            }
+            Form::Nested(inner @ Nested { syntax: Syntax::NestedAttribute, .. }) => {
+                let content = nested(inner, "attributes", self::block(&inner.block)["attributes"].take());
+                attributes.insert(member.name.clone(), attribute(member, "nested_type", content))
+            }
+            Form::Plain(_, notation) | Form::Nested(Nested { syntax: Syntax::ObjectType(notation), .. }) => {
+                let ty = serde_json::from_str(notation).unwrap_or_default();
+                attributes.insert(member.name.clone(), attribute(member, "type", ty))
+            }
+        };
+    }
+    Map::from_iter([("attributes".into(), attributes.into()), ("block_types".into(), blocks.into())]).into()
+}
+
+fn attribute(member: &Member, key: &str, content: Json) -> Json {
+    let mut printed = json!({
+        "required": member.presence == Presence::Required,
+        "optional": matches!(member.presence, Presence::Optional | Presence::Computed),
+        "computed": matches!(member.presence, Presence::Computed | Presence::Output),
+        "sensitive": member.sensitive,
+        "write_only": member.write_only,
+    });
+    printed[key] = content;
+    printed
+}
+
+fn nested(nested: &Nested, key: &str, content: Json) -> Json {
+    let mode = match nested.nesting {
+        Nesting::Single => "single",
+        Nesting::Group => "group",
+        Nesting::List => "list",
+        Nesting::Set => "set",
+        Nesting::Map => "map",
+        Nesting::Invalid => "invalid",
+    };
+    let mut printed = json!({ "nesting_mode": mode, "min_items": nested.min_items, "max_items": nested.max_items });
+    printed[key] = content;
+    printed
+}

@@ -1,0 +1,100 @@
+//! What upstream says about a provider, in a form that belongs to no one schema format.
+
+mod blocks;
+mod fault;
+mod search;
+mod shape;
+
+use std::collections::BTreeMap;
+
+pub use blocks::{BlockId, Blocks, Linker, MOST_FIELDS, MOST_NESTED_BLOCKS};
+pub use fault::SchemaFault;
+pub use schema_engine::{Engine, Version};
+use schema_runtime::table;
+pub use search::{Found, TooMany};
+use serde::{Deserialize, Serialize};
+pub use shape::Shape;
+
+/// One release of one provider.
+#[derive(Clone, Debug)]
+pub struct Release {
+    pub engine: Engine,
+    pub provider: String,
+    /// The patterns to which `import` cut the resources.
+    pub only: Vec<String>,
+    /// The names of the provider's own settings, sorted.
+    pub settings: Vec<String>,
+    /// The same as fields, where a snapshot gives them types.
+    pub typed_settings: Option<BlockId>,
+    pub resources: BTreeMap<String, ResourceSchema>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ResourceSchema {
+    pub version: u64,
+    pub block: BlockId,
+    /// The attributes of upstream's identity schema.
+    pub identity: Vec<String>,
+    /// The other types whose records upstream reads as this one, sorted.
+    pub aliases: Vec<String>,
+    pub description: Option<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Presence {
+    Required,
+    Optional,
+    Computed,
+    Output,
+}
+
+impl From<table::Presence> for Presence {
+    fn from(presence: table::Presence) -> Self {
+        match presence {
+            table::Presence::Required => Presence::Required,
+            table::Presence::Computed => Presence::Computed,
+            table::Presence::Output => Presence::Output,
+            _ => Presence::Optional,
+        }
+    }
+}
+
+/// One field, as upstream describes it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Attribute {
+    pub name: String,
+    pub shape: Shape,
+    pub presence: Presence,
+    pub facts: Facts,
+}
+
+/// What upstream may say of a field, beyond its type.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Facts {
+    pub sensitive: bool,
+    pub write_only: bool,
+    pub input_only: bool,
+    pub replaces: bool,
+    /// The engine stores an empty block where the user wrote none.
+    pub always_present: bool,
+    pub max_items: Option<u32>,
+    /// As JSON.
+    pub default: Option<String>,
+    /// The default is its only value.
+    pub constant: bool,
+    /// The members of an enum, as JSON.
+    pub values: Vec<String>,
+    /// Only a snapshot that is written by hand has one.
+    pub description: Option<Box<str>>,
+}
+
+impl Attribute {
+    pub fn new(name: &str, shape: Shape, presence: Presence) -> Self {
+        Attribute { name: name.to_owned(), shape, presence, facts: Facts::default() }
+    }
+
+    pub fn is_input(&self) -> bool {
+        self.presence != Presence::Output
+    }
+}

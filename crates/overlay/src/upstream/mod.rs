@@ -1,0 +1,101 @@
+//! Reads a schema in any upstream format into the model. Only this module knows those formats.
+
+pub(crate) mod mapped;
+mod place;
+mod pulumi;
+pub mod snapshot;
+mod terraform;
+
+pub use place::place_of;
+use schema_runtime::document::Format;
+use schema_runtime::wording::suggestion;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::diagnostic::{Code, Diagnostic, listed};
+use crate::model::SchemaFault;
+use crate::model::{Blocks, Release};
+use schema_engine::json;
+
+/// The bytes within which an engine's schema names its providers.
+const OPENING: usize = 128;
+const HOW_TO_GET_ONE: &str =
+    "give what `tofu providers schema -json` or `pulumi package get-schema NAME` prints, or a snapshot from `import`";
+
+/// Which provider to take from a file that may hold several.
+#[derive(Clone, Copy)]
+pub enum Wanted<'w> {
+    /// This one, or else fail.
+    Named(&'w str),
+    /// The only one, or else this one.
+    Likely(&'w str),
+}
+
+pub fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+    blocks.start_release();
+    // Telling the kind of a document takes a pass over all of it, which the largest ones can do without.
+    if text[..text.floor_char_boundary(OPENING)].contains("\"provider_schemas\"")
+        && let Ok(release) = terraform::read(text, wanted, blocks)
+    {
+        return Ok(release);
+    }
+    let wrong =
+        |what: &str| Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema")).help(HOW_TO_GET_ONE);
+    let members = json::top_level(text, invalid, wrong)?;
+    let has = |name: &str| members.contains_key(name);
+    let has_resources_by_name = members.get("resources").is_some_and(|resources| resources.get().starts_with('{'));
+    let release = match Format::of(has, has_resources_by_name) {
+        Format::Snapshot => snapshot::read(text, members[snapshot::FORMAT_KEY], blocks)?,
+        Format::TerraformSchema => return terraform::read(text, wanted, blocks),
+        Format::PulumiSchema => pulumi::read(text, blocks)?,
+        Format::TerraformPlan | Format::PulumiPreview => return Err(wrong("a plan")),
+        Format::PulumiStack | Format::TerraformState | Format::ShownState | Format::EncryptedState | Format::Plain => {
+            return Err(wrong("a state"));
+        }
+        Format::EmptyOutput => {
+            let help = "run `tofu init` in a folder that requires the provider first";
+            return Err(invalid("it lists no provider").help(help));
+        }
+        Format::Other => return Err(wrong("some other JSON document")),
+    };
+    choose(&[&release.provider], wanted)?;
+    Ok(release)
+}
+
+/// The position of the wanted provider among source addresses or names.
+fn choose(addresses: &[&str], wanted: Wanted<'_>) -> Result<usize, Diagnostic> {
+    let name = match wanted {
+        Wanted::Likely(_) if addresses.len() == 1 => return Ok(0),
+        Wanted::Named(name) | Wanted::Likely(name) => name,
+    };
+    let is_it = |address: &str| address.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    match (0..addresses.len()).filter(|at| is_it(addresses[*at])).collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        _ if addresses.is_empty() => Err(invalid("it lists no provider")),
+        _ => {
+            let help = match wanted {
+                Wanted::Named(_) => suggestion(name, addresses.iter().copied()),
+                Wanted::Likely(_) => Some("choose one with `import --provider NAME`".into()),
+            };
+            Err(invalid(format!("it holds {}, and `{name}` names no one of them", listed(addresses))).maybe_help(help))
+        }
+    }
+}
+
+fn invalid(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::InvalidSchema, message)
+}
+
+fn invalid_resource(name: &str, cause: SchemaFault) -> Diagnostic {
+    invalid(format!("the resource `{name}` cannot be read: {cause}"))
+}
+
+fn deserialize<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, Diagnostic> {
+    json::deserialize(text).map_err(|(path, error)| invalid(format!("at `{path}`: {error}")))
+}
+
+/// JSON in one spelling, with every digit kept. `None` for null.
+fn canonical_json(raw: &RawValue) -> Result<Option<String>, SchemaFault> {
+    let value = schema_runtime::Value::from_json(raw.get())?;
+    Ok((!value.is_null()).then(|| value.to_json()))
+}

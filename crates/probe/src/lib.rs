@@ -1,0 +1,27 @@
+//! Learns what a Terraform provider's schema leaves out, from its answers to validate and plan calls. Unix only.
+//!
+//! It is the work behind `schema-compiler probe`, and is not a stable interface.
+
+#![cfg(unix)]
+
+mod encode;
+mod error;
+mod panic;
+mod prober;
+mod process;
+mod sandbox;
+mod settings;
+mod study;
+
+#[doc(hidden)]
+pub use error::ProbeError;
+#[doc(hidden)]
+pub use prober::{Network, Prober};
+#[doc(hidden)]
+pub use sandbox::namespace::{NoNamespace, leave_network};
+#[doc(hidden)]
+pub use schema_plugin::package::split_program_name;
+#[doc(hidden)]
+pub use settings::BadSetting;
+#[doc(hidden)]
+pub use study::Findings;

@@ -1,0 +1,78 @@
+//! A network namespace in which there is nothing but loopback.
+
+/// Why there is no namespace.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum NoNamespace {
+    #[error("only Linux has them")]
+    NotLinux,
+    #[error("{0}")]
+    Refused(&'static str),
+    #[error("{0}: {1}")]
+    NoIds(&'static str, std::io::Error),
+    #[error("its loopback stays down: {0}")]
+    NoLoopback(&'static str),
+}
+
+/// Moves this process, and all that it starts later, off the network for good. It must have one thread.
+#[cfg(target_os = "linux")]
+pub fn leave_network() -> Result<(), NoNamespace> {
+    use nix::sched::{CloneFlags, unshare};
+    use nix::unistd::{getegid, geteuid};
+
+    // Anyone but root needs a user namespace too, in which they keep their own IDs.
+    if unshare(CloneFlags::CLONE_NEWNET).is_err() {
+        let (user, group) = (geteuid(), getegid());
+        unshare(CloneFlags::CLONE_NEWUSER | CloneFlags::CLONE_NEWNET)
+            .map_err(|error| NoNamespace::Refused(error.desc()))?;
+        let maps = [
+            ("setgroups", "deny".to_owned()),
+            ("uid_map", format!("{user} {user} 1")),
+            ("gid_map", format!("{group} {group} 1")),
+        ];
+        for (file, content) in maps {
+            std::fs::write(format!("/proc/self/{file}"), content).map_err(|error| NoNamespace::NoIds(file, error))?;
+        }
+    }
+    switch_on_loopback().map_err(|error| NoNamespace::NoLoopback(error.desc()))
+}
+
+/// Only Linux has network namespaces.
+#[cfg(not(target_os = "linux"))]
+pub fn leave_network() -> Result<(), NoNamespace> {
+    Err(NoNamespace::NotLinux)
+}
+
+/// What `ip link set lo up` sends: an `nlmsghdr` and an `ifinfomsg`, as rtnetlink(7) has them.
+#[cfg(target_os = "linux")]
+fn switch_on_loopback() -> nix::Result<()> {
+    use std::os::fd::AsRawFd;
+
+    use nix::errno::Errno;
+    use nix::libc::{IFF_UP, NLM_F_ACK, NLM_F_REQUEST, RTM_NEWLINK};
+    use nix::sys::socket::{AddressFamily, MsgFlags, SockFlag, SockProtocol, SockType, recv, send, socket};
+
+    const LENGTH: u32 = 32;
+    const LOOPBACK_INDEX: i32 = 1;
+    let request = [
+        &LENGTH.to_ne_bytes()[..],
+        &RTM_NEWLINK.to_ne_bytes(),
+        &((NLM_F_REQUEST | NLM_F_ACK) as u16).to_ne_bytes(),
+        // The sequence number, the port, the family and the device's type.
+        &[0; 12],
+        &LOOPBACK_INDEX.to_ne_bytes(),
+        // The new flags, and those that are to change.
+        &IFF_UP.to_ne_bytes(),
+        &IFF_UP.to_ne_bytes(),
+    ];
+    let kernel = socket(AddressFamily::Netlink, SockType::Raw, SockFlag::SOCK_CLOEXEC, SockProtocol::NetlinkRoute)?;
+    send(kernel.as_raw_fd(), &request.concat(), MsgFlags::empty())?;
+    // A header, and then the error's number, negated.
+    let mut answer = [0; 20];
+    recv(kernel.as_raw_fd(), &mut answer, MsgFlags::empty())?;
+    let [.., a, b, c, d] = answer;
+    match i32::from_ne_bytes([a, b, c, d]) {
+        0 => Ok(()),
+        negated => Err(Errno::from_raw(-negated)),
+    }
+}

@@ -1,0 +1,184 @@
+//! The calls about one resource, within its limits on crashes and on work.
+
+use crate::error::ProbeError;
+use schema_engine::terraform::value::{read, unpack};
+use schema_overlay::probed::Reason;
+use schema_plugin::wire::Fault;
+use schema_plugin::wire::messages::{AttributePath, ChangeRequest, Diagnostic, PlanResponse};
+use schema_runtime::Value;
+use schema_runtime::table::Type;
+
+use crate::encode::encode;
+use crate::process::{Process, errors, text_of};
+use schema_engine::terraform::schema::Block;
+
+/// Finding the one field that crashes a plan of many takes a crash for each halving.
+const MOST_CRASHES_IN_A_ROW: usize = 10;
+const MOST_CRASHES: usize = 40;
+/// A call costs about as much as the resource has fields. The limit is on calls, since one on time would not repeat.
+const MOST_WORK: usize = 3_000_000;
+const FEWEST_CALLS: usize = 120;
+const MOST_CALLS: usize = 5_000;
+
+/// A process, which is started again once it has ended.
+pub(crate) struct Connection<'c> {
+    start: &'c dyn Fn() -> Result<Process, ProbeError>,
+    process: Option<Process>,
+}
+
+impl<'c> Connection<'c> {
+    pub(crate) fn new(start: &'c dyn Fn() -> Result<Process, ProbeError>) -> Self {
+        Connection { start, process: None }
+    }
+}
+
+pub(super) struct Dialogue<'s, 'c> {
+    connection: &'s mut Connection<'c>,
+    name: &'s str,
+    block: &'s Block,
+    calls_left: usize,
+    /// More calls, which only [`Dialogue::use_reserve`] makes available.
+    reserve: usize,
+    crashes: usize,
+    crashes_in_a_row: usize,
+    is_legacy: bool,
+    first_crash: Option<String>,
+    cannot_start: Option<ProbeError>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Failure {
+    /// With the provider's errors.
+    Refused(String),
+    Crashed(String),
+    /// The provider was not asked.
+    GivenUp(Reason),
+}
+
+impl Failure {
+    pub(super) fn reason(&self) -> Reason {
+        match self {
+            Failure::Refused(_) => Reason::PlanFailed,
+            Failure::Crashed(_) => Reason::Crashed,
+            Failure::GivenUp(reason) => *reason,
+        }
+    }
+}
+
+/// An error of validation.
+pub(super) struct Objection {
+    /// With no step to an element.
+    pub(super) path: String,
+    pub(super) text: String,
+}
+
+pub(super) struct Planned {
+    pub(super) state: Value,
+    /// The paths that the provider would replace the resource for, changed or not.
+    pub(super) blamed: Vec<String>,
+}
+
+fn dotted(path: &AttributePath) -> String {
+    let names = path.steps.iter().map(|step| step.attribute_name.as_str()).filter(|name| !name.is_empty());
+    names.collect::<Vec<_>>().join(".")
+}
+
+fn objections(diagnostics: &[Diagnostic]) -> Vec<Objection> {
+    let mut objections = Vec::new();
+    for error in diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+        let path = error.attribute.as_ref().map(dotted).unwrap_or_default();
+        objections.push(Objection { path, text: text_of(error) });
+    }
+    // A provider lists them in any order.
+    objections.sort_by(|a, b| (&a.path, &a.text).cmp(&(&b.path, &b.text)));
+    objections
+}
+
+impl<'s, 'c> Dialogue<'s, 'c> {
+    pub(super) fn new(connection: &'s mut Connection<'c>, name: &'s str, block: &'s Block) -> Self {
+        let calls = (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS);
+        let (calls_left, reserve) = (calls / 3, calls - calls / 3);
+        Dialogue {
+            connection,
+            name,
+            block,
+            calls_left,
+            reserve,
+            crashes: 0,
+            crashes_in_a_row: 0,
+            is_legacy: false,
+            first_crash: None,
+            cannot_start: None,
+        }
+    }
+
+    pub(super) fn use_reserve(&mut self) {
+        self.calls_left += std::mem::take(&mut self.reserve);
+    }
+
+    /// Whether a plan has said that the provider stores an unset value as its empty one.
+    pub(super) fn is_legacy(&self) -> bool {
+        self.is_legacy
+    }
+
+    /// Gives the first crash.
+    pub(super) fn finish(self) -> Result<Option<String>, ProbeError> {
+        self.cannot_start.map_or(Ok(self.first_crash), Err)
+    }
+
+    pub(super) fn validate(&mut self, config: &Value) -> Result<Vec<Objection>, Failure> {
+        let (name, block) = (self.name, self.block);
+        let response = self.ask(|process| process.validate(name, encode(config, block)))?;
+        Ok(objections(&response.diagnostics))
+    }
+
+    /// The errors in the plan of a create. Some types of value are checked there, and not by validation.
+    pub(super) fn try_creating(&mut self, proposed: &Value, config: &Value) -> Result<Vec<Objection>, Failure> {
+        Ok(objections(&self.ask_for_plan(&Value::Null, proposed, config)?.diagnostics))
+    }
+
+    fn ask_for_plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<PlanResponse, Failure> {
+        let (name, block) = (self.name, self.block);
+        let response = self.ask(|process| {
+            let [prior_state, next_state, config] = [prior, proposed, config].map(|value| encode(value, block));
+            process.plan(name, &ChangeRequest { prior_state, next_state, config })
+        })?;
+        self.is_legacy |= response.legacy_type_system;
+        Ok(response)
+    }
+
+    pub(super) fn plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<Planned, Failure> {
+        let response = self.ask_for_plan(prior, proposed, config)?;
+        if let Some(errors) = errors(&response.diagnostics) {
+            return Err(Failure::Refused(errors));
+        }
+        let state = unpack(&response.planned_state).ok().flatten().map(|packed| read(&packed, Type::Any));
+        match state {
+            Some(state @ Value::Map(_)) => {
+                Ok(Planned { state, blamed: response.requires_replace.iter().map(dotted).collect() })
+            }
+            _ => Err(Failure::Refused("the plan has no state that can be read".into())),
+        }
+    }
+
+    fn ask<T>(&mut self, call: impl FnOnce(&Process) -> Result<T, Fault>) -> Result<T, Failure> {
+        if self.crashes == MOST_CRASHES || self.crashes_in_a_row == MOST_CRASHES_IN_A_ROW || self.cannot_start.is_some()
+        {
+            return Err(Failure::GivenUp(Reason::Crashed));
+        }
+        self.calls_left = self.calls_left.checked_sub(1).ok_or(Failure::GivenUp(Reason::TooLarge))?;
+        let process = self.connection.process.take().map_or_else(self.connection.start, Ok).map_err(|cause| {
+            self.cannot_start = Some(cause);
+            Failure::GivenUp(Reason::Crashed)
+        })?;
+        let outcome = call(&process);
+        if let Err(Fault::Proxy(cause)) = outcome {
+            self.crashes += 1;
+            self.crashes_in_a_row += 1;
+            self.first_crash.get_or_insert_with(|| cause.clone());
+            return Err(Failure::Crashed(cause));
+        }
+        (self.connection.process, self.crashes_in_a_row) = (Some(process), 0);
+        outcome.map_err(|fault| Failure::Refused(fault.to_string()))
+    }
+}

@@ -1,0 +1,107 @@
+//! The study of one resource type: a fixed series of questions, so that two runs give the same answers.
+
+mod baseline;
+mod candidates;
+mod companions;
+mod constraints;
+mod defaults;
+mod dialogue;
+mod doubts;
+mod draft;
+mod fields;
+mod identity;
+mod messages;
+mod names;
+mod replacement;
+mod respellings;
+mod trial;
+mod values;
+
+use crate::error::ProbeError;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) use dialogue::Connection;
+use dialogue::Dialogue;
+use draft::Draft;
+use fields::Fields;
+use schema_engine::terraform::schema::messages::IdentitySchema;
+use schema_overlay::probed::setup::Setup;
+use schema_overlay::probed::{Placed, ProbedResource};
+
+use schema_engine::terraform::schema::Block;
+
+pub(crate) struct Subject<'s> {
+    pub(crate) name: &'s str,
+    pub(crate) block: &'s Block,
+    pub(crate) identity: Option<&'s IdentitySchema>,
+    /// The provider's own.
+    pub(crate) settings: &'s Block,
+    pub(crate) setting_texts: &'s [String],
+    pub(crate) setup: &'s Setup,
+}
+
+/// What was learned about one resource type.
+pub struct Findings {
+    /// What goes into the file.
+    pub facts: ProbedResource,
+    /// What the provider said to the first change that it would not plan. It may differ between runs.
+    pub complaint: Option<String>,
+    /// By path, why a field that has changed in place may still replace.
+    pub doubts: BTreeMap<String, String>,
+    /// How the provider first ended, if it did.
+    pub crash: Option<String>,
+}
+
+struct Study<'s, 'c> {
+    subject: &'s Subject<'s>,
+    dialogue: Dialogue<'s, 'c>,
+    fields: Fields<'s>,
+    constraints: constraints::Known,
+    /// The paths that the provider would replace the least state for, although nothing changes.
+    noise: BTreeSet<String>,
+    refuses_creates: bool,
+    /// What both sides of every change have, for now.
+    held: Draft,
+    complaint: Option<String>,
+    doubts: BTreeMap<String, String>,
+}
+
+/// It fails only if the provider cannot be started.
+pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'_>) -> Result<Findings, ProbeError> {
+    let mut study = Study {
+        subject,
+        dialogue: Dialogue::new(connection, subject.name, subject.block),
+        fields: Fields::of(subject.block),
+        constraints: constraints::Known::default(),
+        noise: BTreeSet::new(),
+        refuses_creates: false,
+        held: Draft::default(),
+        complaint: None,
+        doubts: BTreeMap::new(),
+    };
+    // What matters most comes first, since a resource may use up its calls.
+    study.find_values();
+    study.find_groups();
+    study.find_selectors();
+    study.dialogue.use_reserve();
+    study.find_baseline();
+    let mut results = study.find_replacements();
+    study.retry_refused_steps(&mut results);
+    study.confirm_defaults();
+    study.find_pairs();
+    study.confirm_pairs();
+    study.find_respellings();
+    study.find_name_limits();
+    study.confirm_defaults_beside_each_input();
+    study.try_beside_flags(&mut results);
+
+    let Study { dialogue, fields, constraints, complaint, doubts, .. } = study;
+    let facts = ProbedResource {
+        legacy_type_system: dialogue.is_legacy().then(|| true.into()),
+        identity: identity::keys(subject).map(Placed::from),
+        constraints: constraints.into_facts(&fields),
+        fields: fields.into_facts(),
+    };
+    let crash = dialogue.finish()?;
+    Ok(Findings { facts, complaint, doubts, crash })
+}

@@ -1,0 +1,56 @@
+//! What becomes of a delete whose object another resource has, or may have.
+//!
+//! This is the last step of the judge. It lies here since [`plan`](crate::plan()) takes it too, on claims that it
+//! finds itself.
+
+/// What is known of the other resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// It may have the object, or be about to make it.
+    Possible,
+    /// It will surely create the object.
+    Creates,
+    /// It surely has the object, and keeps it.
+    Keeps,
+}
+
+/// What the one who asks can see of the other steps, and do about a delete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Footing {
+    /// It makes the plan, and so chooses the order of the steps.
+    MakesPlan,
+    /// It has an engine's whole plan before any step runs.
+    SeesPlan,
+    /// It sees every call of an update so far, and its user can allow a delete.
+    SeesUpdate,
+    /// It sees only what its own process has written, and nobody can allow a delete.
+    SeesOwnWrites,
+}
+
+/// What becomes of the delete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It reaches the provider.
+    Run,
+    /// It reaches the provider before the other resource's step does.
+    RunFirst,
+    /// Only the record is dropped.
+    Skip,
+    /// The user must settle it first.
+    Stop,
+}
+
+/// The verdict on a delete. One that `is_guarded` is of an object that a create takes over.
+pub fn verdict(claim: Claim, footing: Footing, is_guarded: bool) -> Verdict {
+    match (footing, claim) {
+        (Footing::MakesPlan, Claim::Keeps) => Verdict::Skip,
+        (Footing::MakesPlan, Claim::Creates | Claim::Possible) => Verdict::RunFirst,
+        _ if !is_guarded => Verdict::Run,
+        (_, Claim::Keeps) | (Footing::SeesPlan, Claim::Creates) => Verdict::Skip,
+        // In an update, a create that is not over has failed, perhaps half-way.
+        (Footing::SeesUpdate, Claim::Creates) | (Footing::SeesPlan | Footing::SeesUpdate, Claim::Possible) => {
+            Verdict::Stop
+        }
+        (Footing::SeesOwnWrites, Claim::Creates | Claim::Possible) => Verdict::Run,
+    }
+}

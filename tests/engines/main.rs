@@ -1,0 +1,24 @@
+//! The proxy between real engines and real providers. `scripts/engine-tests` installs them and runs these tests.
+#![cfg(unix)]
+
+mod aws;
+mod cures;
+mod files;
+mod google;
+mod keycloak;
+mod local;
+mod mock;
+mod moto;
+mod project;
+mod protocol_six;
+mod pulumi;
+mod random;
+mod run_commands;
+mod run_guard;
+mod run_layers;
+mod run_processes;
+mod run_providers;
+mod served;
+#[path = "../../schema-proxy/tests/support/mod.rs"]
+mod support;
+mod tls;

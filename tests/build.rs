@@ -2,4 +2,6 @@
 
 fn main() {
     schema_compiler::Build::new("overlays").deny_warnings(true).run();
+    let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+    schema_compiler::Build::new("unruled").out_dir(out.join("unruled")).deny_warnings(true).run();
 }

@@ -59,7 +59,8 @@ pub(crate) fn partial_set_alone(count: usize) -> Result<()> {
         let name = PORT.fields()[n % 3].name();
         json!({name: port(n)[name]})
     };
-    let (state, inputs): (Json, Json) = ((0..count).map(port).collect(), (0..count).rev().map(one_field).collect());
+    let state: Json = (0..count).map(port).collect();
+    let inputs: Json = (0..count).rev().map(one_field).collect();
     let sides = sides(&SWITCH, &json!({"ports": state}), &json!({"ports": inputs}))?;
     function(20, || is_unchanged(&SWITCH, &sides)).map(drop)
 }
@@ -79,7 +80,8 @@ pub(crate) fn run(_: &Setup) -> Result<()> {
     let (fields, values): (Vec<_>, Vec<_>) = (0..30).map(field).unzip();
     let values = Json::Object(fields.iter().map(|field| field.name().to_owned()).zip(values).collect());
     let block = Block::new(&fields);
-    let (table, copy) = (Resource::new("thing", &block), values.clone());
+    let table = Resource::new("thing", &block);
+    let copy = values.clone();
     let both = sides(&table, &values, &values)?;
     let [equality, patch, diff] = in_turns([
         &|| function(20_000, || black_box(&values) == black_box(&copy)),
@@ -94,7 +96,8 @@ pub(crate) fn run(_: &Setup) -> Result<()> {
     row("diff of an unchanged 30-field resource", measured, "3, under 1");
 
     let [ordered, shuffled] = rules(1000);
-    let (both, copy) = (sides(&GROUP, &ordered, &shuffled)?, ordered.clone());
+    let both = sides(&GROUP, &ordered, &shuffled)?;
+    let copy = ordered.clone();
     let [equality, diff] = in_turns([&|| function(100, || black_box(&ordered) == black_box(&copy)), &|| {
         function(100, || is_unchanged(&GROUP, &both))
     }])?;

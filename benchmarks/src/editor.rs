@@ -63,7 +63,8 @@ impl Editor {
         let mut server = Command::new(compiler).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let to_server = server.stdin.take().ok_or("no pipe")?;
         let from_server = BufReader::new(server.stdout.take().ok_or("no pipe")?);
-        let (uri, saved) = (Uri::from_file_path(file).map_err(|()| "no URI")?, fs::read_to_string(file)?);
+        let uri = Uri::from_file_path(file).map_err(|()| "no URI")?;
+        let saved = fs::read_to_string(file)?;
         let document = json!({"uri": uri, "languageId": "toml", "version": 0, "text": saved});
         let mut editor = Editor { server, to_server, from_server, uri, saved, version: 0 };
         editor.request("initialize", json!({"capabilities": {}}))?;
@@ -110,7 +111,8 @@ impl Editor {
 
     fn append(&mut self, typed: &str) -> Result<String> {
         self.version += 1;
-        let (text, document) = (format!("{}\n{typed}", self.saved), json!({"uri": self.uri, "version": self.version}));
+        let text = format!("{}\n{typed}", self.saved);
+        let document = json!({"uri": self.uri, "version": self.version});
         self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"text": text}]}))?;
         Ok(text)
     }

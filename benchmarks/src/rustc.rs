@@ -9,7 +9,8 @@ const FIELDS: usize = 300;
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let (manifest, source) = (setup.scratch.join("user/Cargo.toml"), setup.scratch.join("user/src"));
+    let manifest = setup.scratch.join("user/Cargo.toml");
+    let source = setup.scratch.join("user/src");
     let dependency = |name: &str| format!("{name} = {{ path = {:?} }}\n", workspace.join(name));
     let package =
         "[package]\nname = \"user\"\nedition = \"2024\"\n\n[profile.dev]\nincremental = false\n\n[dependencies]\n";

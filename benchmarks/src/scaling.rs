@@ -39,7 +39,9 @@ pub(crate) fn compare(work: &str, [small, large]: [&dyn Fn() -> Result<Cost>; 2]
 }
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
-    let (compiler, own, out) = (&setup.compiler, std::env::current_exe()?, setup.scratch.join("scaled"));
+    let compiler = &setup.compiler;
+    let own = std::env::current_exe()?;
+    let out = setup.scratch.join("scaled");
     let folder =
         provider(setup, 1, 10, "[resources.big_thing_0]\nidentity = [\"field_0\"]\ninsensitive.field_0 = \"case\"")?;
     let stack = |count: usize, name: &str| -> Result<PathBuf> {

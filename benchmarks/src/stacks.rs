@@ -21,8 +21,10 @@ fn written(number: usize) -> Json {
 fn stored(number: usize) -> Json {
     let mut values = written(number);
     values["arn"] = format!("arn:aws:iam::123456789012:role/role-{number}").into();
-    (values["id"], values["path"]) = (values["name"].clone(), "/".into());
-    (values["force_detach_policies"], values["max_session_duration"]) = (false.into(), 3600.into());
+    values["id"] = values["name"].clone();
+    values["path"] = "/".into();
+    values["force_detach_policies"] = false.into();
+    values["max_session_duration"] = 3600.into();
     values
 }
 
@@ -36,7 +38,8 @@ fn plan_memory(setup: &Setup) -> Result<()> {
         let resource = |number| json!({"type": TYPE, "name": format!("role{number}"), "values": values(number)});
         json!({"resources": (0..60_000).map(resource).collect::<Json>()})
     };
-    let (state, desired) = (save(setup, "roles.json", &stack(stored))?, save(setup, "wanted.json", &stack(written))?);
+    let state = save(setup, "roles.json", &stack(stored))?;
+    let desired = save(setup, "wanted.json", &stack(written))?;
     let mebibytes = (state.metadata()?.len() + desired.metadata()?.len()) as f64 / f64::from(1 << 20);
     let cost = process(&[&setup.compiler, &"plan", &OVERLAY, &"--state", &state, &"--desired", &desired, &"--json"])?;
     let measured = format!("{:.1} times the two files' {mebibytes:.0} MiB", cost.mebibytes / mebibytes);
@@ -58,7 +61,8 @@ fn audit_growth(setup: &Setup) -> Result<()> {
             &json!({"resource_changes": (0..count).map(replacement).collect::<Json>()}),
         )
     };
-    let (small, large) = (plan(2_000)?, plan(20_000)?);
+    let small = plan(2_000)?;
+    let large = plan(20_000)?;
     let audit = |plan: &PathBuf| process(&[&setup.compiler, &"audit", &OVERLAY, plan, &"--json"]);
     compare(
         "`audit` of 20,000 replacements whose key is unknown, against 2,000",

@@ -44,7 +44,9 @@ fn files(folder: &Path) -> Result<Vec<(PathBuf, SystemTime)>> {
 }
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
-    let (folder, own, out) = (overlay(setup)?, std::env::current_exe()?, setup.scratch.join("tables"));
+    let folder = overlay(setup)?;
+    let own = std::env::current_exe()?;
+    let out = setup.scratch.join("tables");
     let build = || process(&[&setup.compiler, &"build", &folder, &"--out", &out]);
     let [baseline, check, built] = in_turns([
         &|| process(&[&own, &"--baseline", &setup.schema]),

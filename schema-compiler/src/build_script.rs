@@ -26,7 +26,7 @@ pub struct Error {
 }
 
 impl Build {
-    /// `overlays` is one provider's folder, or a folder of them.
+    /// A build of `overlays`, which is one provider's folder or a folder of them.
     pub fn new(overlays: impl Into<PathBuf>) -> Self {
         Build { overlays: overlays.into(), out_dir: None, deny_warnings: false }
     }

@@ -64,7 +64,8 @@ pub(crate) fn fields<'a>(
     resource: &ResolvedResource<'a>,
     path: Option<&PathGlob>,
 ) -> Result<Vec<ExplainedField<'a>>, TooMany> {
-    let (table, mut pending) = (&resource.table, Vec::new());
+    let table = &resource.table;
+    let mut pending = Vec::new();
     match path {
         Some(glob) => {
             for found in folder.blocks.expand(folder.root_of(table.name()), glob)? {
@@ -75,7 +76,8 @@ pub(crate) fn fields<'a>(
     }
     pending.reverse();
 
-    let (mut explained, mut listed) = (Vec::new(), HashSet::new());
+    let mut explained = Vec::new();
+    let mut listed = HashSet::new();
     let mut shown_at: HashMap<*const Block<'a>, String> = HashMap::new();
     while let Some((field, path)) = pending.pop() {
         if !listed.insert(without_entries(&path)) {

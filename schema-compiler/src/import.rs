@@ -31,7 +31,7 @@ pub(crate) fn read_header(folder: &Path, sink: &mut Diagnostics) -> Result<Optio
     Ok(if own_file.exists() { Nameplate::read(&read_overlay(&own_file)?, sink) } else { None })
 }
 
-/// `None` if an error in `sink` has kept it from writing.
+/// Writes a snapshot, unless an error in `sink` keeps it from that.
 pub(crate) fn import(
     schema: &Path,
     provider: Option<&str>,

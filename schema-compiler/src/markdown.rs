@@ -10,7 +10,8 @@ const LONGEST_QUOTE: usize = 300;
 pub(crate) fn code(text: &str) -> String {
     let cut = text.chars().nth(LONGEST_QUOTE).map_or("", |_| "…");
     let text = printable(&text.chars().take(LONGEST_QUOTE).collect::<String>()) + cut;
-    let (fence, padding) = (fence(&text, 1), if text.is_empty() || text.contains('`') { " " } else { "" });
+    let fence = fence(&text, 1);
+    let padding = if text.is_empty() || text.contains('`') { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 

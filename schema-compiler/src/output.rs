@@ -96,7 +96,8 @@ impl Job<'_> {
     }
 
     fn files(&self, present: &[PathBuf], sink: &mut Diagnostics) -> Files {
-        let (mut files, mut names) = (Files::new(), BTreeMap::new());
+        let mut files = Files::new();
+        let mut names = BTreeMap::new();
         for resolved in self.providers {
             emit::provider(resolved, &mut files);
             let name = &resolved.folder.header.name;

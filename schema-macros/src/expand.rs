@@ -68,7 +68,8 @@ fn member(Field { name, camel, .. }: &Field, span: Span) -> TokenStream {
 }
 
 fn check(field: &Field, owner: &Ident) -> TokenStream {
-    let (span, ty) = (field.ident.span(), with_self_as(owner, field.ty.to_token_stream()));
+    let span = field.ident.span();
+    let ty = with_self_as(owner, field.ty.to_token_stream());
     let member = member(field, span);
     quote_spanned!(span=> const _: () = __PLACE.check_field(#member, <#ty as ::schema_runtime::typed::View>::FORM);)
 }
@@ -85,11 +86,14 @@ fn with_self_as(owner: &Ident, tokens: TokenStream) -> TokenStream {
 
 /// Only the table can tell whether names that differ in case and underscores are one field.
 fn distinct_checks(fields: &[Field]) -> TokenStream {
-    let (mut alike, mut checks) = (HashMap::<_, Vec<_>>::new(), TokenStream::new());
+    let mut alike = HashMap::<_, Vec<_>>::new();
+    let mut checks = TokenStream::new();
     for field in fields {
-        let (span, others) = (field.ident.span(), alike.entry(field.name.replace('_', "").to_lowercase()).or_default());
+        let span = field.ident.span();
+        let others = alike.entry(field.name.replace('_', "").to_lowercase()).or_default();
         for other in others.iter().copied() {
-            let (earlier, later) = (member(other, span), member(field, span));
+            let earlier = member(other, span);
+            let later = member(field, span);
             checks.extend(quote_spanned!(span=> const _: () = __PLACE.check_distinct(#earlier, #later);));
         }
         others.push(field);

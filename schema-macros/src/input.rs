@@ -52,7 +52,8 @@ impl Input {
         if !item.generics.params.is_empty() {
             return Err(Error::new_spanned(item.generics, "a generic struct cannot be checked against a table"));
         }
-        let (mut table, mut path) = (None, None);
+        let mut table = None;
+        let mut path = None;
         for attribute in role.attributes(&item.attrs) {
             attribute.parse_nested_meta(|meta| {
                 if meta.path.is_ident("table") && table.is_none() {
@@ -69,7 +70,9 @@ impl Input {
             return Err(Error::new(item.ident.span(), format!("the table is not given in full: {}", role.usage())));
         };
 
-        let (mut read, mut names, mut errors) = (Vec::new(), HashSet::new(), Vec::new());
+        let mut read = Vec::new();
+        let mut names = HashSet::new();
+        let mut errors = Vec::new();
         for field in fields.named {
             match Field::read(field, role) {
                 Ok(field) if !names.insert(field.name.clone()) => {

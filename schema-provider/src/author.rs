@@ -80,24 +80,29 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
             locked(&progress.report).id = catch_unwind(AssertUnwindSafe(|| new.id().ok())).unwrap_or_default();
         }
         Request::Create => {
-            let (new, context) = (object()?, context().await?);
+            let new = object()?;
+            let context = context().await?;
             new.validate()?;
             progress.save(&new.create(&context).await?);
         }
         Request::Update { old } => {
-            let (new, old, context) = (object()?, read_struct(&old)?, context().await?);
+            let new = object()?;
+            let old = read_struct(&old)?;
+            let context = context().await?;
             new.validate()?;
             progress.save(&new.update(old, &context).await?);
         }
         Request::Read => {
-            let (stored, context) = (object()?, context().await?);
+            let stored = object()?;
+            let context = context().await?;
             match Lifecycle::read(stored, &context).await? {
                 Some(found) => progress.save(&found),
                 None => locked(&progress.report).state = None,
             }
         }
         Request::Delete => {
-            let (stored, context) = (object()?, context().await?);
+            let stored = object()?;
+            let context = context().await?;
             stored.delete(&context).await?;
         }
     }

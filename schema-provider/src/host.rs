@@ -71,7 +71,8 @@ impl Host {
 
     /// Starts a run.
     pub(crate) async fn configure(&self, values: Map) -> Result<()> {
-        let (values, mut witness) = (self.check_settings(values)?, Witness::default());
+        let values = self.check_settings(values)?;
+        let mut witness = Witness::default();
         let plain = witness.reveal(self.settings, &values);
         let session = Arc::new(Session::new(values, plain, self.stop.subscribe()));
         for served in self.types.values().filter(|_| session.is_known()) {

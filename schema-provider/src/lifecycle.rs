@@ -123,7 +123,7 @@ impl Progress {
         locked(&self.report).state = Some(state);
         let id = object.id().ok().filter(|id| !id.is_empty());
         let mut report = locked(&self.report);
-        (report.id, report.error) =
-            (id, error.map(|error| format!("the result cannot be stored whole: {error}").into()));
+        report.id = id;
+        report.error = error.map(|error| format!("the result cannot be stored whole: {error}").into());
     }
 }

@@ -47,7 +47,8 @@ pub(crate) fn run(host: Host) -> Result<()> {
     std::panic::set_hook(Box::new(|panic| {
         _ = panic.location().map(|place| writeln!(std::io::stderr(), "the provider has panicked at {place}"));
     }));
-    let (runtime, host) = (tokio::runtime::Builder::new_multi_thread().enable_all().build()?, Arc::new(host));
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let host = Arc::new(host);
     // A Terraform provisioner may start Pulumi, whose plugins then have both signs.
     let outcome = match pulumi_address() {
         Some(address) => runtime.block_on(serve_pulumi(host, &address)),
@@ -61,10 +62,14 @@ async fn serve_terraform(host: Arc<Host>) -> Result<()> {
     // Ctrl-C reaches the whole group, and the engine then asks to stop by itself.
     let _interrupts = signal(SignalKind::interrupt())?;
     let ending = ending(SignalKind::terminate())?;
-    let (folder, identity, done) = (private_folder()?, Identity::for_engine()?, Arc::new(Notify::new()));
+    let folder = private_folder()?;
+    let identity = Identity::for_engine()?;
+    let done = Arc::new(Notify::new());
     let socket = folder.path().join("provider");
-    let (listener, line) = (UnixListener::bind(&socket)?, identity.handshake_line(Protocol::Six, &socket));
-    let (own_host, own_done) = (host.clone(), done.clone());
+    let listener = UnixListener::bind(&socket)?;
+    let line = identity.handshake_line(Protocol::Six, &socket);
+    let own_host = host.clone();
+    let own_done = done.clone();
     tokio::spawn(identity.serve(listener, move |request| {
         if request.uri().path() == SHUTDOWN {
             own_done.notify_one();
@@ -80,15 +85,9 @@ async fn serve_terraform(host: Arc<Host>) -> Result<()> {
 }
 
 async fn serve_pulumi(host: Arc<Host>, address: &str) -> Result<()> {
-    let (interrupted, terminated) = (ending(SignalKind::interrupt())?, ending(SignalKind::terminate())?);
-    let ((listener, port), engine) = (listen().await?, Arc::new(Engine::at(address)));
-    let own_host = host.clone();
-    let service = tower::service_fn(move |request| {
-        let response = pulumi::answer(own_host.clone(), engine.clone(), request);
-        async move { Ok::<_, std::convert::Infallible>(response.await) }
-    });
-    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
+    let interrupted = ending(SignalKind::interrupt())?;
+    let terminated = ending(SignalKind::terminate())?;
+    let port = listen_for_pulumi(host.clone(), address).await?;
     writeln!(std::io::stdout(), "{port}")?;
     tokio::select! {
         () = interrupted => {}
@@ -98,9 +97,32 @@ async fn serve_pulumi(host: Arc<Host>, address: &str) -> Result<()> {
     Ok(())
 }
 
+/// Answers Pulumi on a port of loopback, which it gives. `address` is the engine's own.
+async fn listen_for_pulumi(host: Arc<Host>, address: &str) -> Result<u16> {
+    let (listener, port) = listen().await?;
+    let engine = Arc::new(Engine::at(address));
+    let service = tower::service_fn(move |request| {
+        let response = pulumi::answer(host.clone(), engine.clone(), request);
+        async move { Ok::<_, std::convert::Infallible>(response.await) }
+    });
+    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
+    Ok(port)
+}
+
+/// Answers both protocols in the current runtime, with no handshake: Terraform's on `socket`, and Pulumi's on the
+/// port that it gives.
+pub(crate) async fn listen_for_both(host: Host, socket: UnixListener) -> Result<u16> {
+    let host = Arc::new(host);
+    let own_host = host.clone();
+    tokio::spawn(Identity::default().serve(socket, move |request| terraform::answer(own_host.clone(), request)));
+    listen_for_pulumi(host, "").await
+}
+
 /// Waits for this signal, or for the engine's death.
 fn ending(kind: SignalKind) -> Result<impl Future<Output = ()>> {
-    let (mut signals, engine) = (signal(kind)?, rustix::process::getppid());
+    let mut signals = signal(kind)?;
+    let engine = rustix::process::getppid();
     Ok(async move {
         while tokio::time::timeout(ORPHAN_CHECK, signals.recv()).await.is_err() && rustix::process::getppid() == engine
         {

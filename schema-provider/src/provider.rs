@@ -29,14 +29,16 @@ impl Provider {
 
     /// Serves the type of `T`'s table.
     pub fn resource<T: Lifecycle>(mut self) -> Provider {
-        let (table, name) = (T::TABLE, T::TABLE.name());
+        let table = T::TABLE;
+        let name = T::TABLE.name();
         if self.tables.resource(name).is_none() {
             self.mistakes.push(format!("`{name}` is no resource type of `{}`", self.tables.name()));
         }
         for path in T::LASTING.iter().chain(T::STORED_ONLY).filter(|path| table.field(path).is_none()) {
             self.mistakes.push(format!("`LASTING` or `STORED_ONLY` names `{path}`, which is no field of `{name}`"));
         }
-        let (layout, author) = (Arc::new(Layout::of(table, T::LASTING)), Box::new(Typed::<T>(PhantomData)));
+        let layout = Arc::new(Layout::of(table, T::LASTING));
+        let author = Box::new(Typed::<T>(PhantomData));
         let served = Served { table, layout, author, ledger: Ledger::default() };
         if self.types.insert(name, served).is_some() {
             self.mistakes.push(format!("`{name}` is given twice"));
@@ -54,6 +56,12 @@ impl Provider {
             std::process::exit(1);
         }
         std::process::exit(0)
+    }
+
+    /// Serves inside the caller's process, for this project's own tests. It gives the port for Pulumi.
+    #[doc(hidden)]
+    pub async fn listen(self, socket: tokio::net::UnixListener) -> Result<u16> {
+        process::listen_for_both(self.into_host()?, socket).await
     }
 
     pub(crate) fn into_host(self) -> Result<Host> {

@@ -65,9 +65,6 @@ fn fail_to_serve(cause: &str) -> ! {
     std::process::exit(1)
 }
 
-/// For this project's own program. Not a stable interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod internal {
-    #[cfg(feature = "cli")]
-    pub use crate::cli::main;
-}
+pub mod internal;

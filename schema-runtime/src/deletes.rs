@@ -6,33 +6,33 @@
 /// What is known of the other resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Claim {
-    /// It may have the object, or be about to make it.
+    /// The other may have the object, or be about to make it.
     Possible,
-    /// It will surely create the object.
+    /// The other will surely create the object.
     Creates,
-    /// It surely has the object, and keeps it.
+    /// The other surely has the object, and keeps it.
     Keeps,
 }
 
 /// What the one who asks can see of the other steps, and do about a delete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Footing {
-    /// It makes the plan, and so chooses the order of the steps.
+    /// The asker makes the plan, and so chooses the order of the steps.
     MakesPlan,
-    /// It has an engine's whole plan before any step runs.
+    /// The asker has an engine's whole plan before any step runs.
     SeesPlan,
-    /// It sees every call of an update so far, and its user can allow a delete.
+    /// The asker sees every call of an update so far, and its user can allow a delete.
     SeesUpdate,
-    /// It sees only what its own process has written, and nobody can allow a delete.
+    /// The asker sees only what its own process has written, and nobody can allow a delete.
     SeesOwnWrites,
 }
 
 /// What becomes of the delete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// It reaches the provider.
+    /// The delete reaches the provider.
     Run,
-    /// It reaches the provider before the other resource's step does.
+    /// The delete reaches the provider before the other resource's step does.
     RunFirst,
     /// Only the record is dropped.
     Skip,

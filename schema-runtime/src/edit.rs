@@ -31,7 +31,7 @@ pub enum Action {
 pub enum Keeping {
     /// The two are one value.
     Spelling,
-    /// It is what the service has made of the written one.
+    /// The stored value is what the service has made of the written one.
     ServicesDoing,
     /// The written value is another, and `ignore_change` holds it back.
     IgnoredChange,

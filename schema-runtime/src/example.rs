@@ -35,7 +35,7 @@ pub enum Verdict {
     Passed,
     /// Otherwise, in this way.
     Failed(String),
-    /// It needs a hook that is not linked.
+    /// The example needs a hook that is not linked.
     Skipped(String),
 }
 
@@ -124,8 +124,8 @@ impl<'a> Example<'a> {
                 changes.collect::<String>()
             ));
         }
-        if let Err(cause) = self.check_details(&step.redacted(), step) {
-            return Verdict::Failed(cause);
+        if let Err(failed) = self.check_details(&step.redacted(), step) {
+            return failed;
         }
         let mut state = plan.steps.iter().find_map(|step| step.state.clone()).unwrap_or_default();
         let mut upgraded = upgraded.unwrap_or_default();
@@ -143,23 +143,23 @@ impl<'a> Example<'a> {
         }
     }
 
-    /// `shown` is `step` as it may be printed.
-    fn check_details(&self, shown: &PlanStep, step: &PlanStep) -> Result<(), String> {
+    /// Checks what the example says of `step` besides its action. `shown` is that step as it may be printed.
+    fn check_details(&self, shown: &PlanStep, step: &PlanStep) -> Result<(), Verdict> {
         same_paths("changes", self.changes, shown.changes.iter().map(|each| (each.path.clone(), each.field())))?;
         same_paths("ignored", self.ignored, shown.ignored.iter().map(|each| (each.path.clone(), each.field())))?;
         for (path, pattern) in self.name_matches {
-            let regex = pattern::cached(pattern).map_err(|problem| problem.to_string())?;
+            let regex = pattern::cached(pattern).map_err(|problem| Verdict::Failed(problem.to_string()))?;
             let [names, shown] =
                 [step, shown].map(|step| path::values(step.raw_inputs.as_ref().unwrap_or(&NO_MEMBERS), path));
             if names.is_empty() || !names.iter().all(|name| name.as_str().is_some_and(|name| regex.is_match(name))) {
                 let name = shown.first().map_or("unset".to_owned(), |name| name.to_string());
-                return Err(format!("`{path}` is {name}, which does not meet `name_matches`"));
+                return Err(Verdict::Failed(format!("`{path}` is {name}, which does not meet `name_matches`")));
             }
         }
         Ok(())
     }
 
-    /// Its state may leave out a field that has its default, unless that absence is all that the example can be about.
+    /// Plans the example. Its state may leave out a field that has its default, unless that absence is all that it can be about.
     fn plan(&self, resource: &Resource<'_>) -> Result<Plan, Problem> {
         let state = members(self.state)?;
         let inputs = members(self.inputs)?;
@@ -221,7 +221,7 @@ fn same_paths(
     key: &str,
     expected: Option<&[&str]>,
     found: impl Iterator<Item = (String, String)>,
-) -> Result<(), String> {
+) -> Result<(), Verdict> {
     let (Some(expected), found) = (expected, Vec::from_iter(found)) else { return Ok(()) };
     let names = |path: &str, (exact, general): &(String, String)| path == exact || path == general;
     let all_expected = found.iter().all(|place| expected.iter().any(|path| names(path, place)));
@@ -229,7 +229,7 @@ fn same_paths(
         return Ok(());
     }
     let found: Vec<_> = found.iter().map(|(exact, _)| exact).collect();
-    Err(format!("`{key}` is {expected:?}, but the plan has {found:?}"))
+    Err(Verdict::Failed(format!("`{key}` is {expected:?}, but the plan has {found:?}")))
 }
 
 fn members(json: Option<&str>) -> Result<Option<Map>, Problem> {

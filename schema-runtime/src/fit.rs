@@ -29,7 +29,7 @@ pub enum Stem {
 /// The release that is running, beside the one that the rules were written for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Age {
-    /// It is of an earlier series, whose current state the upgrades would take for old.
+    /// A release of an earlier series, whose current state the upgrades would take for old.
     Older,
     SameOrNewer,
 }

@@ -17,7 +17,8 @@ pub(crate) struct Options {
 impl Options {
     /// Whether the step from the `stored` options to these replaces the resource. `None` if a trigger is encrypted.
     pub(crate) fn triggers_replacement(&self, stored: &Options) -> Option<bool> {
-        let (old, new) = (&stored.replacement_trigger, &self.replacement_trigger);
+        let old = &stored.replacement_trigger;
+        let new = &self.replacement_trigger;
         if old.holds_unknown() || new.holds_unknown() {
             return Some(true);
         }

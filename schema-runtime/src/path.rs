@@ -14,7 +14,7 @@ pub(crate) struct Element<'v> {
     pub(crate) location: Location,
     /// From the resource down to this element, one for each segment of its path.
     pub(crate) nesting: Vec<&'v Map>,
-    /// It lies inside a secret.
+    /// Whether it lies inside a secret.
     pub(crate) secret: bool,
 }
 

@@ -9,17 +9,17 @@ use crate::value::{NULL, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Test<'a> {
-    /// It equals this JSON, under its field's kinds.
+    /// The value equals this JSON, under its field's kinds.
     Equals(&'a str),
-    /// It is not null, `""` or an empty collection.
+    /// The value is not null, `""` or an empty collection.
     Set,
-    /// It is text with a match of this regular expression.
+    /// The value is text with a match of this regular expression.
     Matches(&'a str),
-    /// It fails this test.
+    /// The value fails this test.
     Not(&'a Test<'a>),
-    /// It passes one of these tests.
+    /// The value passes one of these tests.
     AnyOf(&'a [Test<'a>]),
-    /// It passes all of these tests.
+    /// The value passes all of these tests.
     AllOf(&'a [Test<'a>]),
     /// As a guard asks: it is not null.
     #[doc(hidden)]

@@ -48,7 +48,7 @@ codes! {
     DuplicateIdentity = "duplicate-identity",
     /// Two resources of one type have one name.
     DuplicateName = "duplicate-name",
-    /// None, or more than one, of a group is written.
+    /// A group has no written field, or more than one.
     ExactlyOneOf = "exactly-one-of",
     /// A rule needs a Rust function that is not linked.
     HookNotLinked = "hook-not-linked",

@@ -32,11 +32,11 @@ pub struct Stored {
     pub provider: Option<String>,
     /// The schema version that it was written under.
     pub schema_version: u64,
-    /// It must be replaced.
+    /// Whether it must be replaced.
     pub tainted: bool,
-    /// It waits for its delete, and pairs with nothing.
+    /// Whether it waits for its delete, and pairs with nothing.
     pub deposed: bool,
-    /// It is forgotten, never deleted.
+    /// Whether it is forgotten, and never deleted.
     pub retained: bool,
     /// A value of no fixed type is held as `{"value": V, "type": T}`, as in Terraform's state, and compares as `V`.
     pub wraps_dynamic: bool,

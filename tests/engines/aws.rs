@@ -22,10 +22,8 @@ fn roles(policy: &str, alias: &str) -> String {
     let document = |rest: &str| {
         format!("jsonencode({{ Version = \"2012-10-17\", Statement = [{{ Effect = \"Allow\", {rest} }}] }})")
     };
-    let (trust, grant) = (
-        document("Action = \"sts:AssumeRole\", Principal = { Service = \"ec2.amazonaws.com\" }"),
-        document("Action = \"s3:*\", Resource = \"*\""),
-    );
+    let trust = document("Action = \"sts:AssumeRole\", Principal = { Service = \"ec2.amazonaws.com\" }");
+    let grant = document("Action = \"s3:*\", Resource = \"*\"");
     let mut config = String::new();
     for (alias, account) in [("first", USUAL_ACCOUNT), ("second", OTHER_ACCOUNT)] {
         config += &provider(&format!("alias = \"{alias}\"\n assume_role {{\n role_arn = local.{alias}\n}}"));
@@ -60,7 +58,8 @@ under_both_engines! {
     fn a_replacement_that_creates_first_keeps_a_topic_and_a_buckets_versioning(engine) {
         let moto = Moto::start();
         let are_there = || {
-            let (topics, versioning) = (moto.get(USUAL_ACCOUNT, "sns", "/?Action=ListTopics"), moto.get(USUAL_ACCOUNT, "s3", "/assets?versioning"));
+let topics = moto.get(USUAL_ACCOUNT, "sns", "/?Action=ListTopics");
+let versioning = moto.get(USUAL_ACCOUNT, "s3", "/assets?versioning");
             [topics.contains(":alerts<"), versioning.contains("Enabled")]
         };
         let topic = format!("resource \"aws_sns_topic\" \"a\" {{\n name = \"alerts\"\n {CREATES_FIRST}\n}}\n");

@@ -50,7 +50,8 @@ impl Case {
     /// What follows the first line of each finding's help, each once and in order.
     #[track_caller]
     fn cures(&self, codes: &[&str]) -> Vec<String> {
-        let (findings, mut cures) = (self.audit(""), Vec::new());
+        let findings = self.audit("");
+        let mut cures = Vec::new();
         assert_eq!(findings.iter().map(|each| &each["code"]).collect::<Vec<_>>(), codes, "{findings:#?}");
         for finding in &findings {
             let cure = finding["help"].as_str().unwrap().split_once('\n').unwrap_or_default().1.to_owned();
@@ -137,7 +138,8 @@ under_both_engines! {
     }
 
     fn a_renamed_module_takes_one_block(engine) {
-        let (single, keyed) = ("name = \"x\"", "for_each = toset([\"x\"])\n name = each.key");
+let single = "name = \"x\"";
+let keyed = "for_each = toset([\"x\"])\n name = each.key";
         for (before, after) in [
             (call("old", single), call("new", single)),
             (call("old", keyed), call("new", keyed)),
@@ -153,8 +155,10 @@ under_both_engines! {
     }
 
     fn a_move_into_a_module_or_out_of_one(engine) {
-        let (inner, outside) = (file("a", "${var.name}", ""), file("a", "x", ""));
-        let (inside, off) = (call("m", "name = \"x\""), call("m", "count = 0\n name = \"x\"") + &outside);
+let inner = file("a", "${var.name}", "");
+let outside = file("a", "x", "");
+let inside = call("m", "name = \"x\"");
+let off = call("m", "count = 0\n name = \"x\"") + &outside;
         for (before, after) in [(&outside, &inside), (&inside, &outside), (&inside, &off)] {
             Case::with_module(engine, &inner, before, after).is_cured_by_pasting(1, "x");
         }

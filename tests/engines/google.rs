@@ -22,7 +22,8 @@ pub(crate) fn route(pools: &mut Pools, method: &str, url: &str, mut body: Value)
         if pools.contains_key(id) {
             return error(409, "Requested entity already exists");
         }
-        (body["name"], body["state"]) = (json!(format!("{POOLS}/{id}")), json!("ACTIVE"));
+        body["name"] = json!(format!("{POOLS}/{id}"));
+        body["state"] = json!("ACTIVE");
         return done(pools.entry(id.into()).or_insert(body));
     }
     match (method, pools.get_mut(path.trim_start_matches('/'))) {
@@ -59,7 +60,8 @@ fn confined(project: Project, mock: &Mock<Pools>) -> Project {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn up_destroy_up_succeeds_with_a_generated_id() {
-    let (mock, plain) = (Mock::new(route), Mirror::plain("google-7.33.0"));
+    let mock = Mock::new(route);
+    let plain = Mirror::plain("google-7.33.0");
     let project = confined(Project::new(&plain, &config(&mock, "workload_identity_pool_id = \"fixed\"")), &mock);
     let id = || project.stored(TYPE, "workload_identity_pool_id");
     project.apply();

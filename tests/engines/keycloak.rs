@@ -66,9 +66,11 @@ pub(crate) fn count(mock: &Mock<Realm>, client: &str) -> usize {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn a_replacement_that_creates_first_keeps_the_scopes() {
-    let (mock, plain) = (Mock::new(route), Mirror::plain("keycloak-5.7.0"));
+    let mock = Mock::new(route);
+    let plain = Mirror::plain("keycloak-5.7.0");
     let config = |client| provider(&mock) + &scopes("a", client, "lifecycle {\n create_before_destroy = true\n }");
-    let (project, wrapped) = (Project::new(&plain, &config("shop")), plain.wrapped());
+    let project = Project::new(&plain, &config("shop"));
+    let wrapped = plain.wrapped();
     let replace = format!("apply -auto-approve -replace={TYPE}.a");
     project.apply();
     assert_eq!(count(&mock, "shop"), 3);
@@ -86,7 +88,8 @@ fn a_replacement_that_creates_first_keeps_the_scopes() {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn a_rename_keeps_the_scopes_twenty_times_and_a_destroy_deletes_them() {
-    let (mock, plain) = (Mock::new(route), Mirror::plain("keycloak-5.7.0"));
+    let mock = Mock::new(route);
+    let plain = Mirror::plain("keycloak-5.7.0");
     // With this in the old record, the delete waits for what depends on the new one.
     let create_first = "lifecycle {\n create_before_destroy = true\n }";
     let config = |run: u8, extra| {
@@ -95,7 +98,8 @@ fn a_rename_keeps_the_scopes_twenty_times_and_a_destroy_deletes_them() {
         );
         provider(&mock) + &scopes(&format!("n{run}"), "shop", extra) + if extra.is_empty() { "" } else { &user }
     };
-    let (project, wrapped) = (Project::new(&plain, &config(0, create_first)), plain.wrapped());
+    let project = Project::new(&plain, &config(0, create_first));
+    let wrapped = plain.wrapped();
     project.apply();
     project.write(&config(1, create_first)).apply();
     assert_eq!(count(&mock, "shop"), 0);
@@ -115,8 +119,10 @@ fn a_rename_keeps_the_scopes_twenty_times_and_a_destroy_deletes_them() {
 
 /// Kills one process during an apply that has created one resource and is creating another.
 fn killed_during_apply(victim: impl Fn(u32) -> u32) -> Ran {
-    let (mock, plain) = (Mock::new(route), Mirror::plain("keycloak-5.7.0"));
-    let (wrapped, config) = (plain.wrapped(), provider(&mock) + &scopes("earlier", "shop", ""));
+    let mock = Mock::new(route);
+    let plain = Mirror::plain("keycloak-5.7.0");
+    let wrapped = plain.wrapped();
+    let config = provider(&mock) + &scopes("earlier", "shop", "");
     let project = Project::new(&wrapped, &config);
     project.apply();
     let config = config + &scopes("first", "till", "");

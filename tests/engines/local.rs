@@ -29,7 +29,8 @@ output "function" {{
 fn plans_and_states_equal_those_without_the_proxy() {
     let plain = Mirror::plain("local-2.9.0");
     let [without, with] = [&plain, &plain.wrapped_by("empty_tables")].map(|mirror| {
-        let (project, mut record) = (Project::new(mirror, ""), Vec::new());
+        let project = Project::new(mirror, "");
+        let mut record = Vec::new();
         for config in [config("one"), config("one"), config("two"), String::new()] {
             let plan = project.write(&config).plan();
             record.extend(
@@ -48,7 +49,8 @@ fn plans_and_states_equal_those_without_the_proxy() {
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn an_old_lock_entry_keeps_the_old_package_or_refuses_the_new() {
     let plain = Mirror::plain("local-2.9.0");
-    let (project, wrapped) = (Project::new(&plain, &config("one")), plain.wrapped_by("empty_tables"));
+    let project = Project::new(&plain, &config("one"));
+    let wrapped = plain.wrapped_by("empty_tables");
     let is_refused = |mirror| {
         project.init(mirror).succeeds().says("Using previously-installed");
         std::fs::remove_dir_all(project.path(".terraform")).unwrap();

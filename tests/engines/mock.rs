@@ -16,7 +16,8 @@ pub(crate) struct Mock<S> {
 impl<S: Default + Send + 'static> Mock<S> {
     pub(crate) fn new(route: Route<S>) -> Mock<S> {
         let mock = Mock { server: Server::http("127.0.0.1:0").unwrap().into(), state: Arc::default() };
-        let (server, state) = (mock.server.clone(), mock.state.clone());
+        let server = mock.server.clone();
+        let state = mock.state.clone();
         std::thread::spawn(move || {
             let mut unanswered = Vec::new();
             for mut request in server.incoming_requests() {

@@ -40,7 +40,8 @@ impl Moto {
 
     /// The whole response. moto checks no signature.
     pub(crate) fn get(&self, account: &str, service: &str, target: &str) -> String {
-        let (mut stream, mut response) = (TcpStream::connect(self.address).unwrap(), String::new());
+        let mut stream = TcpStream::connect(self.address).unwrap();
+        let mut response = String::new();
         let credential = format!(
             "AWS4-HMAC-SHA256 Credential=fake/20200101/us-east-1/{service}/aws4_request, SignedHeaders=host, Signature=0"
         );

@@ -77,8 +77,8 @@ impl Mirror {
 
     /// With the program `NAME-provider` of this workspace.
     pub(crate) fn served(name: &str) -> Mirror {
-        let (scratch, address) =
-            (tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), format!("example.com/test/{name}"));
+        let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let address = format!("example.com/test/{name}");
         let folder = scratch.path().join(&address).join("1.0.0").join(own_platform());
         fs::create_dir_all(&folder).unwrap();
         let program = Path::new(proxy_program()).with_file_name(format!("{name}-provider"));
@@ -120,7 +120,8 @@ impl Project {
     pub(crate) fn under(engine: Engine, mirror: &Mirror, config: &str) -> Project {
         // A socket's path must be short.
         let project = Project { engine, folder: tempfile::tempdir_in("/tmp").unwrap(), environment: Vec::new() };
-        let (name, source) = (mirror.name(), &mirror.address);
+        let name = mirror.name();
+        let source = &mirror.address;
         let providers =
             format!("terraform {{\n required_providers {{\n {name} = {{ source = \"{source}\" }}\n }}\n}}\n");
         fs::write(project.path("providers.tf"), providers).unwrap();

@@ -62,7 +62,8 @@ fn generous(method: &str, request: &[u8]) -> Answer {
     match method {
         toy::PLAN if !value(request, 2).is_null() => Ok(dynamic(1, &value(request, 3))),
         "ReadResource" => {
-            let (mut state, gift) = (value(request, 2), json!({"label": "gift", "count": 1}));
+            let mut state = value(request, 2);
+            let gift = json!({"label": "gift", "count": 1});
             state["size"] = json!(state["size"].as_i64().max(Some(10)));
             let spares = state["spares"].as_array_mut().unwrap();
             spares.extend((!spares.contains(&gift)).then_some(gift));

@@ -14,10 +14,12 @@ resource "random_string" "a" {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn an_older_schema_version_goes_through_the_providers_upgraders() {
-    let (project, plain) = (Project::new(&Mirror::plain("random-3.1.0"), CONFIG), Mirror::plain("random-3.9.0"));
+    let project = Project::new(&Mirror::plain("random-3.1.0"), CONFIG);
+    let plain = Mirror::plain("random-3.9.0");
     let results = || ["random_password", "random_string"].map(|ty| project.stored(ty, "result"));
     project.apply();
-    let (before, wrapped) = (results(), plain.wrapped());
+    let before = results();
+    let wrapped = plain.wrapped();
     assert_eq!(project.instance("random_password")["schema_version"], 0);
 
     project.switch_to(&wrapped).is_settled().omits("schema-proxy");

@@ -89,7 +89,8 @@ under_both_engines! {
     }
 
     fn relative_paths_start_in_the_folder_of_chdir(engine) {
-        let (outer, inner) = (project(engine, ""), applied(engine, &file("a", "x", "")));
+let outer = project(engine, "");
+let inner = applied(engine, &file("a", "x", ""));
         let chdir = format!("-chdir={}", inner.path("").display());
         inner.write(&(file("b", "x", "") + &file("c", "y", "")));
         outer.ruled(&format!("{chdir} plan -out=saved")).succeeds();

@@ -62,7 +62,8 @@ const FULL: &str = r#"comment = "c"; password = "correct-horse"; token = "hunter
 
 under_both_engines! {
     fn the_guides_project_applies(engine) {
-        let (mirror, [settings, program]) = (Mirror::served("notes"), <[_; 2]>::try_from(guide("hcl")).unwrap());
+let mirror = Mirror::served("notes");
+let [settings, program] = <[_; 2]>::try_from(guide("hcl")).unwrap();
         let project = Project::under(engine, &mirror, "").with("TF_CLI_CONFIG_FILE", "dev.tfrc");
         fs::remove_dir_all(project.path(".terraform")).and_then(|()| fs::remove_file(project.path(".terraform.lock.hcl"))).unwrap();
         fs::create_dir(project.path("bin")).unwrap();
@@ -123,7 +124,8 @@ under_both_engines! {
     fn old_state_is_upgraded_or_else_left_whole(engine) {
         let (_mirror, project) = project(engine, "notes", "");
         project.write(r#"resource "notes_note" "a" { body = "Dear diary" }"#).apply();
-        let (path, before) = (project.path("terraform.tfstate"), files(&project.path("service")));
+let path = project.path("terraform.tfstate");
+let before = files(&project.path("service"));
         let old = fs::read_to_string(&path).unwrap().replace("\"body\"", "\"text\"");
         let old = old.replace("\"schema_version\":1", "\"schema_version\":0").replace("\"schema_version\": 1", "\"schema_version\": 0");
         let old = old.replace("\"folder\":\"service\",", "").replace("\"folder\": \"service\",", "");
@@ -168,7 +170,8 @@ under_both_engines! {
             project.apply_saved();
             project.is_settled();
         }
-        let (sent, stored) = (object(&project, &name), project.instance("vault_safe")["attributes"].clone());
+let sent = object(&project, &name);
+let stored = project.instance("vault_safe")["attributes"].clone();
         assert_eq!([&sent["tags"], &sent["labels"]], [&json!(["x", "z"]), &json!({"service-zone": "a", "team": "b"})]);
         assert_eq!([&sent["rule"][1]["handle"], &sent["grant"][0]["user_name"], &sent["owner"][0]["pin"]], ["h3", "cy", "p-1234"]);
         assert_eq!([&stored["comment"], &stored["rule"][0]["remark"], &stored["revision"]], [&json!("c"), &json!("one"), &json!(6)]);

@@ -60,8 +60,10 @@ fn products(project: &Project) -> [String; 4] {
 
 /// Gives the first plan through the proxy.
 fn keeps_old_state(release: &str) -> Ran {
-    let (project, plain) = (inherited(""), Mirror::plain(release));
-    let (before, wrapped) = (products(&project), plain.wrapped());
+    let project = inherited("");
+    let plain = Mirror::plain(release);
+    let before = products(&project);
+    let wrapped = plain.wrapped();
     let replaced =
         ["cert_request", "locally_signed_cert", "self_signed_cert"].map(|ty| format!("tls_{ty}.a delete create"));
     let damage = project.switch_to(&plain).changes();
@@ -105,7 +107,8 @@ fn state_of_3_1_0_is_kept_by_4_2_0() {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn state_that_3_1_0_has_refreshed_is_kept_too() {
-    let (project, wrapped) = (inherited(""), Mirror::plain("tls-4.3.0").wrapped());
+    let project = inherited("");
+    let wrapped = Mirror::plain("tls-4.3.0").wrapped();
     project.write(OLD).run("apply -refresh-only -auto-approve").succeeds();
     assert_eq!(
         project.instance("tls_cert_request")["attributes"]["subject"][0]["street_address"],
@@ -115,7 +118,8 @@ fn state_that_3_1_0_has_refreshed_is_kept_too() {
 }
 
 fn replaces_for_another_key(release: &str) {
-    let (project, wrapped) = (inherited(OTHER_KEY), Mirror::plain(release).wrapped());
+    let project = inherited(OTHER_KEY);
+    let wrapped = Mirror::plain(release).wrapped();
     let before = products(&project);
     let config = current().replace("a.private_key_pem # root", "other.private_key_pem") + OTHER_KEY;
     let replaced = ["tls_locally_signed_cert.a delete create", "tls_self_signed_cert.a delete create"];
@@ -135,7 +139,8 @@ fn another_key_still_replaces_the_certificate() {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn a_certificate_that_is_due_is_still_renewed() {
-    let (project, wrapped) = (inherited(""), Mirror::plain("tls-4.3.0").wrapped());
+    let project = inherited("");
+    let wrapped = Mirror::plain("tls-4.3.0").wrapped();
     project.write(&current().replace("[\"server_auth\"]", "[\"server_auth\"]\n early_renewal_hours = 2000"));
     assert_eq!(project.switch_to(&wrapped).changes(), ["tls_locally_signed_cert.a delete create"]);
 }
@@ -143,7 +148,8 @@ fn a_certificate_that_is_due_is_still_renewed() {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn a_key_that_is_yet_to_be_made_replaces_the_certificate() {
-    let (project, wrapped) = (inherited(""), Mirror::plain("tls-4.3.0").wrapped());
+    let project = inherited("");
+    let wrapped = Mirror::plain("tls-4.3.0").wrapped();
     let config = current().replace("a.private_key_pem # root", "other.private_key_pem") + OTHER_KEY;
     project.write(&config).switch_to(&wrapped).apply().says("3 added, 0 changed, 2 destroyed");
 }
@@ -151,7 +157,8 @@ fn a_key_that_is_yet_to_be_made_replaces_the_certificate() {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn a_certificate_with_a_digest_is_updated_in_place_from_a_saved_plan() {
-    let (project, wrapped) = (inherited(""), Mirror::plain("tls-4.3.0").wrapped());
+    let project = inherited("");
+    let wrapped = Mirror::plain("tls-4.3.0").wrapped();
     let before = products(&project);
     project.write(&current().replace("= 1000\n", "= 1000\n early_renewal_hours = 5\n")).switch_to(&wrapped);
     assert_eq!(project.changes(), ["tls_locally_signed_cert.a update", "tls_self_signed_cert.a update"]);
@@ -164,7 +171,8 @@ fn a_certificate_with_a_digest_is_updated_in_place_from_a_saved_plan() {
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn the_old_release_itself_is_not_upgraded() {
-    let (project, plain) = (inherited(""), Mirror::plain("tls-3.1.0"));
+    let project = inherited("");
+    let plain = Mirror::plain("tls-3.1.0");
     let wrapped = plain.wrapped();
     project.write(OLD).apply().omits("Warning");
     let before = project.resources();
@@ -181,7 +189,8 @@ fn a_rule_of_ones_own_ignores_the_case_of_a_name() {
         format!("{OTHER_KEY}{request}\n dns_names = {names}\n}}\n")
     };
     let plain = Mirror::plain("tls-4.3.0");
-    let (project, wrapped) = (Project::new(&plain, &config(r#"["a.test", "b.test"]"#)), plain.wrapped_by("own_tables"));
+    let project = Project::new(&plain, &config(r#"["a.test", "b.test"]"#));
+    let wrapped = plain.wrapped_by("own_tables");
     project.apply();
     assert_eq!(project.write(&config(r#"["A.Test", "b.test"]"#)).changes(), ["tls_cert_request.a delete create"]);
 

@@ -39,7 +39,8 @@ pub(crate) fn measure(
 ) -> Coverage {
     let unreadable: HashSet<_> = unreadable.iter().map(|operation| operation.key()).collect();
     let lineage = Lineage::new(rules.providers);
-    let (mut uncovered, mut without_identity) = (Vec::new(), Vec::new());
+    let mut uncovered = Vec::new();
+    let mut without_identity = Vec::new();
     for operation in plan.operations.iter().filter(|operation| !unreadable.contains(&operation.key())) {
         let tables = judging_tables(operation, rules.providers, &lineage);
         if tables.is_empty() {

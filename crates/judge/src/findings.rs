@@ -143,7 +143,8 @@ impl<'p> Auditor<'_, 'p> {
     }
 
     fn duplicate(&mut self, first: &'p Operation, second: &'p Operation, likeness: Likeness) {
-        let (pair, keys) = (format!("`{}` and `{}`", first.address, second.address), self.keys());
+        let pair = format!("`{}` and `{}`", first.address, second.address);
+        let keys = self.keys();
         // The cure drops a record, so it is not given on a presumption.
         if likeness.is_presumed {
             let message = format!("{pair} are one object, by {keys}{PRESUMPTION}");
@@ -188,7 +189,9 @@ impl<'p> Auditor<'_, 'p> {
         if doomed.deletes_before(heir) && !stays_taken {
             return;
         }
-        let (from, to, keys) = (&doomed.address, &heir.address, self.keys());
+        let from = &doomed.address;
+        let to = &heir.address;
+        let keys = self.keys();
         let (code, message) = if let Some(doubt) = doubt {
             let message = format!("`{from}` is deleted, and may be the same object as `{to}`: {doubt}");
             return self.unknown(message, None, doomed, Concern::Delete { heir, is_sure: false });
@@ -208,7 +211,8 @@ impl<'p> Auditor<'_, 'p> {
 
     fn replacement(&mut self, judged: &Judged<'p>) {
         let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)), .. } = judged else { return };
-        let (address, keys) = (&operation.address, self.keys());
+        let address = &operation.address;
+        let keys = self.keys();
         if let Some(fields) = self.needless(operation, upgraded, prepared) {
             let fields = self.names.spell(&fields);
             let message =
@@ -216,7 +220,8 @@ impl<'p> Auditor<'_, 'p> {
             let help = cure::ignore(self.engine, &fields);
             self.error(Code::NeedlessReplace, message, Some(help), operation, Concern::Other);
         }
-        let (help, stays_taken) = (cure::delete_first(self.engine, operation), self.table.soft_deletes(upgraded));
+        let help = cure::delete_first(self.engine, operation);
+        let stays_taken = self.table.soft_deletes(upgraded);
         let hit = |is_sure| match operation.creates_first {
             Some(false) => Concern::Other,
             _ => Concern::Delete { heir: operation, is_sure },
@@ -260,7 +265,8 @@ impl<'p> Auditor<'_, 'p> {
 
     /// The fields that the replacement is for, if a rule has removed the difference in each.
     fn needless<'o>(&self, operation: &'o Operation, upgraded: &Upgraded, prepared: &Prepared) -> Option<Vec<&'o str>> {
-        let (diff, stored) = (self.table.compare(upgraded, prepared).ok()?, &operation.before.as_ref()?.state);
+        let diff = self.table.compare(upgraded, prepared).ok()?;
+        let stored = &operation.before.as_ref()?.state;
         let overlaps = |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
         let proves_no_change = |ignored: &&Ignored| ignored.reasons.iter().all(|reason| reason.proves_no_change());
         let by_rule: Vec<_> = diff.ignored.iter().filter(proves_no_change).collect();

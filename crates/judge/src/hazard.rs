@@ -26,9 +26,9 @@ pub(crate) enum Concern<'p> {
         heir: &'p Operation,
         is_sure: bool,
     },
-    /// It is one object with this other resource.
+    /// The subject is one object with this other resource.
     Twin(&'p Operation),
-    /// Its state cannot be read, so its delete may hit anything.
+    /// The subject's state cannot be read, so its delete may hit anything.
     Unreadable,
     Other,
 }

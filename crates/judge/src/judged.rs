@@ -9,7 +9,7 @@ pub(crate) struct Judged<'p> {
     pub(crate) operation: &'p Operation,
     pub(crate) old: Option<(Upgraded, Identity)>,
     pub(crate) new: Option<(Prepared, Identity)>,
-    /// It has a table of its own, and this is that of an earlier or later type.
+    /// Whether it has a table of its own, and this is that of an earlier or later type.
     pub(crate) is_relative: bool,
 }
 
@@ -41,7 +41,8 @@ pub(crate) fn judge<'p>(table: &Resource<'_>, operation: &'p Operation) -> Resul
                 || !operation.unwritten.contains(name)
                 || table.block().field(name).is_some_and(is_users)
         });
-        (desired.alias, desired.scope) = (operation.alias.clone(), operation.scope.clone());
+        desired.alias = operation.alias.clone();
+        desired.scope = operation.scope.clone();
         let prepared = table.prepare_recorded(desired, kept.map_or(Occasion::Create, Occasion::Update));
         table.desired_identity(&prepared, kept).map(|identity| (prepared, identity))
     });

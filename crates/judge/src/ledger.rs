@@ -46,17 +46,17 @@ pub struct Record {
 pub enum Standing {
     /// The program still has it.
     Kept,
-    /// It was created or updated.
+    /// The run has created or updated it.
     Written,
-    /// Its create has failed, perhaps half-way.
+    /// The run has failed to create it, perhaps half-way.
     Failed,
-    /// Its delete is next.
+    /// The run is about to delete it.
     Doomed,
 }
 
 /// What becomes of a delete.
 pub enum Decision {
-    /// It reaches the provider.
+    /// The delete reaches the provider.
     Run,
     /// Another record surely has the object. That is its address, if it has one.
     Skip(Option<String>),

@@ -47,7 +47,8 @@ impl<'o, 'p> Owners<'o, 'p> {
         for (at, _) in owners().filter(|(at, _)| !judged[*at].operation.creates) {
             judged[at].operation.id.iter().for_each(|id| keepers.entry(id.as_str()).or_default().push(at));
         }
-        let (settled, writers) = (IdentityIndex::of_settled(keyed, owners()), IdentityIndex::new(keyed, writers()));
+        let settled = IdentityIndex::of_settled(keyed, owners());
+        let writers = IdentityIndex::new(keyed, writers());
         Owners { judged, keyed, table, places, settled, writers, namesakes, keepers }
     }
 

@@ -14,7 +14,8 @@ pub(crate) fn find<'p>(plan: &'p Plan, hazards: &mut Vec<Hazard<'p>>) {
     for doomed in plan.operations.iter().filter(|operation| operation.deletes && operation.after.is_none()) {
         let Some(heir) = doomed.id.as_ref().and_then(|id| readers.get(&(&doomed.type_name, id))) else { continue };
         let is_sure = doomed.before.as_ref().is_some_and(|old| old.alias == heir.alias && old.scope == heir.scope);
-        let (from, to) = (&doomed.address, &heir.address);
+        let from = &doomed.address;
+        let to = &heir.address;
         let finding = if is_sure {
             Problem::error(
                 Code::RenameDeletesObject,

@@ -164,7 +164,8 @@ fn are_respellings(table: &Resource<'_>, delete: &Operation, create: &Operation,
     let may_be_respelled =
         |name: &&str| table.field(name).is_some_and(|field| !field.kinds().is_empty() || field.ty().holds_block());
     let diff = || {
-        let (old, new) = (judge(table, delete).ok()?.old?, judge(table, create).ok()?.new?);
+        let old = judge(table, delete).ok()?.old?;
+        let new = judge(table, create).ok()?.new?;
         table.compare(&old.0, &new.0).ok()
     };
 

@@ -21,7 +21,8 @@ pub struct Turn<'l>(&'l Turns, Activity);
 
 impl Turns {
     pub(crate) async fn wait_for(&self, activity: Activity) -> Turn<'_> {
-        let (own, other) = (activity as usize, 1 - activity as usize);
+        let own = activity as usize;
+        let other = 1 - activity as usize;
         let join = |running: &mut [usize; 2]| {
             running[own] += usize::from(running[other] == 0);
             running[other] == 0

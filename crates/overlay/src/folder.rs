@@ -36,7 +36,7 @@ pub struct Folder {
     pub mapping: Option<Arc<Mapping>>,
     /// A section that has one of these places is left out.
     pub misfits: Vec<Span>,
-    /// Its releases have only some of their resources, so a rule that applies to none is no mistake.
+    /// Whether its releases have only some of their resources, so that a rule that applies to none is no mistake.
     pub is_excerpt: bool,
 }
 
@@ -145,7 +145,8 @@ impl Folder {
             Schema::Printed(text) => upstream::read(text, Wanted::Likely(&header.name.value), &mut blocks)?,
             Schema::Mapped(mapping) => upstream::mapped::read(mapping, &mut blocks),
         };
-        let (sources, releases) = (Vec::new(), BTreeMap::from([(header.release.value.clone(), release)]));
+        let sources = Vec::new();
+        let releases = BTreeMap::from([(header.release.value.clone(), release)]);
         Ok(Folder {
             header,
             sources,
@@ -161,7 +162,7 @@ impl Folder {
         })
     }
 
-    /// It has no resource where its file cannot be read.
+    /// The current release, which has no resource where its file cannot be read.
     pub fn current(&self) -> &Release {
         &self.releases[&self.header.release.value]
     }

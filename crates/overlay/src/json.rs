@@ -17,7 +17,8 @@ pub(crate) fn object<'k>(depth: usize, members: impl IntoIterator<Item = (&'k st
 }
 
 pub(crate) fn lines(depth: usize, brackets: &str, items: impl Iterator<Item = String>) -> String {
-    let (indent, (open, close)) = ("  ".repeat(depth), brackets.split_at(1));
+    let indent = "  ".repeat(depth);
+    let (open, close) = brackets.split_at(1);
     let items: Vec<_> = items.map(|item| format!("{indent}  {item}")).collect();
     if items.is_empty() { brackets.to_owned() } else { format!("{open}\n{}\n{indent}{close}", items.join(",\n")) }
 }

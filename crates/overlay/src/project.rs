@@ -23,7 +23,8 @@ impl Project {
     pub fn new(root: PathBuf, mut providers: Vec<Folder>, inputs: Vec<PathBuf>, sink: &mut Diagnostics) -> Project {
         providers.sort_by(|a, b| a.header.name.value.cmp(&b.header.name.value));
         for [first, second] in providers.array_windows() {
-            let (first, second) = (&first.header.name, &second.header.name);
+            let first = &first.header.name;
+            let second = &second.header.name;
             if first.value == second.value && !first.value.is_empty() {
                 sink.push(same_name(first, second));
             }

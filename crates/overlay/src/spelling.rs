@@ -15,7 +15,7 @@ pub type Spelling<'a> = &'a dyn Fn(Speller<'_>, &str) -> String;
 pub(crate) const TRUE: Spelling<'static> = &|_, _| "true".into();
 pub(crate) const FALSE: Spelling<'static> = &|_, _| "false".into();
 
-/// It must be `Copy`, since the arena drops nothing.
+/// A spelling that is worked out when it is asked for. `spell` is `Copy`, since the arena drops nothing.
 pub(crate) fn later<'a>(arena: &'a Bump, spell: impl Fn(Speller<'_>, &str) -> String + Copy + 'a) -> Spelling<'a> {
     arena.alloc(spell)
 }

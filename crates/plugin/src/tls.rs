@@ -24,7 +24,7 @@ use schema_engine::terraform::Protocol;
 
 #[derive(Default)]
 pub struct Identity {
-    /// `None` where the engine has switched TLS off, and the private folder is the only protection.
+    /// What accepts connections, unless the engine has switched TLS off, and the private folder is the only protection.
     acceptor: Option<TlsAcceptor>,
     /// As the handshake line has it.
     certificate: String,
@@ -60,7 +60,8 @@ impl Identity {
         let (admit, admitted) = mpsc::unbounded_channel();
         tokio::spawn(server.serve_with_incoming(service, UnboundedReceiverStream::new(admitted)));
         while let Ok((stream, _)) = listener.accept().await {
-            let (handshake, admit) = (acceptor.accept(stream), admit.clone());
+            let handshake = acceptor.accept(stream);
+            let admit = admit.clone();
             tokio::spawn(
                 async move { handshake.await.map(|stream| admit.send(Ok::<_, std::io::Error>(stream)).is_ok()) },
             );

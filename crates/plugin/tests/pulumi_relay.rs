@@ -75,7 +75,8 @@ async fn a_later_form_of_a_call_does_not_pass_the_rules_by() {
 
 #[tokio::test]
 async fn a_large_error_arrives_whole() {
-    let (engine, request) = (connect(true).await, Bytes::from("fail".repeat(250_000)));
+    let engine = connect(true).await;
+    let request = Bytes::from("fail".repeat(250_000));
     for path in [Call::Create.path(), "/pulumirpc.ResourceProvider/Construct"] {
         let status = status(&engine, path, request.clone()).await;
         assert!(status.code() == Code::Aborted && status.details().starts_with(&request), "{path}");

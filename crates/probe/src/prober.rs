@@ -38,7 +38,7 @@ pub struct Prober<'s> {
     schemas: Schemas,
     identities: IdentitySchemas,
     settings: Block,
-    /// `None` if the provider is not to be configured.
+    /// The provider's settings, if it is to be configured.
     configuration: Option<DynamicValue>,
     setting_texts: Vec<String>,
     /// Whether the provider takes an empty configuration. It is asked once, when a resource first needs one.
@@ -50,10 +50,13 @@ impl<'s> Prober<'s> {
     pub fn start(program: &Path, setup: &'s Setup, network: Network) -> Result<Self, ProbeError> {
         let sandbox = Sandbox::new(program, setup)?;
         let process = Process::start(&sandbox)?;
-        let (protocol, schemas, identities) = (process.protocol(), process.schemas()?, process.identity_schemas()?);
+        let protocol = process.protocol();
+        let schemas = process.schemas()?;
+        let identities = process.identity_schemas()?;
         let own = schemas.provider.as_ref().and_then(|schema| schema.block.as_ref());
         let settings = Block::decode(own, protocol)?;
-        let (configuration, setting_texts) = (None, Vec::new());
+        let configuration = None;
+        let setting_texts = Vec::new();
         // A provider with no settings looks for credentials, and on the host's network it might find some.
         let may_try = network == Network::Own && setup.settings.is_none();
         let takes_empty_configuration = if may_try { OnceLock::new() } else { OnceLock::from(false) };

@@ -13,7 +13,8 @@ const OLD_STATE: &str = r#"{"resources": [{"type": "notes_note", "name": "diary"
 
 pub(crate) fn run() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (folder, settings) = (folder.path(), Settings { folder: folder.path().display().to_string() });
+    let settings = Settings { folder: folder.path().display().to_string() };
+    let folder = folder.path();
     let mut stack = Stack::new(crate::provider(), settings.to_values()?)?;
     let note = |body: &str| Note { body: body.into(), ..Note::default() };
     let letter = Note { file_name: Some("letter.txt".into()), language: Some("NL".into()), ..note("Hallo") };

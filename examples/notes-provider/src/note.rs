@@ -47,7 +47,8 @@ impl Lifecycle for Note {
 
     async fn update(self, _old: Note, context: &Context<Self>) -> Result<Note> {
         // A write that fails must leave the old text.
-        let (path, draft) = (self.path(context)?, tempfile::NamedTempFile::new_in(self.folder(context))?);
+        let path = self.path(context)?;
+        let draft = tempfile::NamedTempFile::new_in(self.folder(context))?;
         fs::set_permissions(&draft, fs::metadata(&path)?.permissions())?;
         let note = self.write_to(draft.as_file())?;
         Ok(draft.persist(path).map(|_| note)?)

@@ -33,7 +33,8 @@ pub(super) fn run(options: &Options, report: &mut Report) {
             return;
         }
         report.member("files", &stale.iter().map(|each| each.path.display().to_string()).collect::<Vec<_>>());
-        let (out, removed) = (options.out.display(), stale.iter().filter(|each| each.new.is_none()).count());
+        let out = options.out.display();
+        let removed = stale.iter().filter(|each| each.new.is_none()).count();
         if stale.is_empty() {
             report.line(GREEN, format_args!("{out} is up to date."));
         } else if options.check {

@@ -137,7 +137,8 @@ fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut
         report.member("token", &bridged.token);
     }
 
-    let (provider, release) = (resolved.table.name(), resolved.table.release());
+    let provider = resolved.table.name();
+    let release = resolved.table.release();
     report.line(BOLD, format_args!("{name} ({provider} {release}, schema version {})", table.version()));
     show_rules(&rules, report);
     report.line(PLAIN, "");

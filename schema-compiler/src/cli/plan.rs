@@ -80,7 +80,8 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         if has_failed {
             return;
         }
-        let (mut steps, mut counts) = (Vec::new(), BTreeMap::<Action, usize>::new());
+        let mut steps = Vec::new();
+        let mut counts = BTreeMap::<Action, usize>::new();
         for step in outline.steps() {
             let mut step = match step {
                 Ok(step) => step.redacted(),

@@ -83,7 +83,8 @@ impl Progress {
 }
 
 fn summarize(outcome: &Outcome, report: &mut Report) {
-    let (mut decided, mut undecided) = (0, BTreeMap::<Reason, usize>::new());
+    let mut decided = 0;
+    let mut undecided = BTreeMap::<Reason, usize>::new();
     for field in outcome.resources.values().flat_map(|resource| resource.fields.values()) {
         match field.value.change {
             Verdict::Undecided => *undecided.entry(field.value.reason.unwrap_or(Reason::PlanFailed)).or_default() += 1,
@@ -106,9 +107,10 @@ fn summarize(outcome: &Outcome, report: &mut Report) {
     if outcome.resumed > 0 {
         report.line(PLAIN, format_args!("Went on after {} of an earlier run.", counted(outcome.resumed, "resource")));
     }
-    let (resources, fields) =
-        (counted(outcome.resources.len(), "resource"), decided + undecided.values().sum::<usize>());
-    let (file, fields) = (outcome.file.display(), counted(fields, "field"));
+    let resources = counted(outcome.resources.len(), "resource");
+    let fields = decided + undecided.values().sum::<usize>();
+    let file = outcome.file.display();
+    let fields = counted(fields, "field");
     report.line(GREEN, format_args!("Wrote {file}: a verdict for {decided} of {fields} in {resources}."));
     for (reason, count) in &undecided {
         report.line(YELLOW, format_args!("  {count} undecided: {}", reason.describe()));

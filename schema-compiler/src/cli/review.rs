@@ -68,10 +68,8 @@ pub(super) fn run(options: &Options, report: &mut Report) {
 
     let mut sinks = [Diagnostics::default(), Diagnostics::default()];
     let [old_sink, new_sink] = &mut sinks;
-    let (old, new) = (
-        old_root.map(|root| disk::load(root, old_sink)),
-        disk::load(options.second.as_ref().unwrap_or(&first), new_sink),
-    );
+    let old = old_root.map(|root| disk::load(root, old_sink));
+    let new = disk::load(options.second.as_ref().unwrap_or(&first), new_sink);
     let tables = old.as_ref().map_or(Some(Vec::new()), |old| old.check(old_sink)).zip(new.check(new_sink));
     // Warnings are for `check`, and would be the same on both sides.
     report.sink.extend(sinks.iter().flat_map(Diagnostics::sorted).filter(|diagnostic| diagnostic.is_error()).cloned());

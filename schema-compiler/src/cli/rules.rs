@@ -36,7 +36,7 @@ pub(super) struct Layered {
 /// What a command is about. With no folder, a shipped provider that has no layer is read only if it is named here.
 #[derive(Default)]
 pub(super) struct Wanted<'w> {
-    /// They hold the names of resource types.
+    /// Texts that hold the names of resource types.
     pub(super) texts: Vec<&'w str>,
     pub(super) packages: Packages,
     /// The only types whose tables are needed, for a command that shows no rule's line.
@@ -44,7 +44,7 @@ pub(super) struct Wanted<'w> {
 }
 
 impl Layered {
-    /// `None` for the shipped overlays.
+    /// The folder of overlays, unless the shipped ones are meant.
     pub(super) fn folder(&self) -> Option<&Path> {
         self.dir.as_deref().or(self.layers.is_empty().then_some(Path::new(USUAL_FOLDER)))
     }

@@ -14,7 +14,8 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     with_tables(&options.overlays.dir, report, |_, providers, report| {
         // The warnings of `check` are what many of the suggestions answer.
         report.sink = Default::default();
-        let (mut all, mut text) = (Vec::new(), String::new());
+        let mut all = Vec::new();
+        let mut text = String::new();
         for resolved in providers {
             let own = suggestions(resolved);
             let gap = if text.is_empty() { "" } else { "\n" };

@@ -20,7 +20,9 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         &Wanted::default(),
         report,
         |project, providers, report| {
-            let (mut passed, mut failed, mut skipped) = (0, 0, 0);
+            let mut passed = 0;
+            let mut failed = 0;
+            let mut skipped = 0;
             for resource in providers.iter().flat_map(|provider| &provider.resources) {
                 // A layer may overrule on purpose what an example below it shows.
                 let is_asked_for = |span: &Span| options.overlays.layers.is_empty() || span.source.layer.is_users();

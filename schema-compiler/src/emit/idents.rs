@@ -32,7 +32,7 @@ pub(super) fn escaped(name: &str) -> String {
     if name != "gen" && syn::parse_str::<syn::Ident>(name).is_ok() { name.to_owned() } else { format!("r#{name}") }
 }
 
-/// `hooks` is the maintainer's own module, beside the providers'.
+/// The name of a provider's module. `hooks` is taken by the maintainer's own, beside the providers'.
 pub(crate) fn provider_module(name: &str) -> String {
     Some(snake(name)).filter(|module| module != "hooks").unwrap_or_else(|| "hooks_".into())
 }

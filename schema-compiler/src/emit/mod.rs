@@ -72,7 +72,8 @@ pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
         source += ";\n";
         builders += ".placed_by(PLACE)";
     }
-    let (name, release) = (text(table.name()), text(table.release()));
+    let name = text(table.name());
+    let release = text(table.release());
     _ = writeln!(source, "\nconst _: () = ::schema_runtime::table::require_format({FORMAT});\n");
     _ = writeln!(
         source,
@@ -84,7 +85,8 @@ pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
 /// The list of providers' modules, each with the cargo feature that it is behind, if any. It has no inner
 /// attribute, so that it can be a module's file or be included.
 pub(crate) fn module_list(modules: &BTreeMap<String, Option<String>>) -> String {
-    let (mut source, mut list) = (header(), String::new());
+    let mut source = header();
+    let mut list = String::new();
     for (module, feature) in modules {
         let gate = |indent| {
             feature.iter().map(|feature| format!("{indent}#[cfg(feature = {})]\n", text(feature))).collect::<String>()

@@ -66,7 +66,9 @@ impl<'a> Emitter<'_, 'a> {
 
     fn definition(&mut self, position: usize) -> Option<TokenStream> {
         let Struct { block, path, name } = self.structs.get(position)?;
-        let (block, path, name) = (*block, path.clone(), name.clone());
+        let block = *block;
+        let path = path.clone();
+        let name = name.clone();
         let (derive, attribute) =
             if position == 0 { (quote!(Resource), quote!(resource)) } else { (quote!(Block), quote!(block)) };
         let place = (position > 0).then(|| text(&path)).into_iter();
@@ -75,7 +77,8 @@ impl<'a> Emitter<'_, 'a> {
             let own = unique(snake(field.name()), |name| taken.insert(name.to_owned()));
             let rename =
                 (own != field.name()).then(|| text(field.name())).map(|name| quote!(#[#attribute(rename = #name)]));
-            let (ident, ty) = (format_ident!("{}", escaped(&own)), self.field_type(field, &path));
+            let ident = format_ident!("{}", escaped(&own));
+            let ty = self.field_type(field, &path);
             quote!(#rename pub #ident: #ty)
         });
         let fields: Vec<_> = fields.collect();

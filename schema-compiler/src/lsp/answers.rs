@@ -24,7 +24,7 @@ struct Cursor {
 }
 
 impl Cursor {
-    /// `None` outside an open overlay.
+    /// What is at a position, if that is in an open overlay.
     fn at(workspace: &mut Workspace, at: &TextDocumentPositionParams) -> Option<Cursor> {
         let source = workspace.documents.get(&canonical(&at.text_document.uri)?)?.source.clone();
         let offset = positions::offset(&source, at.position);
@@ -61,13 +61,14 @@ pub(super) fn places(
 
 /// For the problems on the lines that are asked about.
 pub(super) fn quick_fixes(problems: &Problems, asked: &CodeActionParams) -> Vec<CodeAction> {
-    let (uri, lines) = (&asked.text_document.uri, asked.range);
+    let uri = &asked.text_document.uri;
+    let lines = asked.range;
     let is_near = |problem: &&Problem| {
         problem.shown.range.start.line <= lines.end.line && lines.start.line <= problem.shown.range.end.line
     };
     let action = |Problem { found, shown }: &Problem| {
-        let (span, slip) =
-            (found.span().filter(|span| Some(&span.source.path) == canonical(uri).as_ref())?, found.slip.as_ref()?);
+        let span = found.span().filter(|span| Some(&span.source.path) == canonical(uri).as_ref())?;
+        let slip = found.slip.as_ref()?;
         let fix = fixes::fix(span, slip).filter(|_| fixes::is_worth_offering(slip, found.code))?;
         let edit = TextEdit { range: positions::range(&span.source, &fix.bytes), new_text: fix.text };
         Some(CodeAction {

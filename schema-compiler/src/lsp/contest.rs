@@ -50,7 +50,7 @@ impl Contest {
         contest
     }
 
-    /// `rules` are those on one field or resource.
+    /// Counts the wins and losses among the `rules` on one field or resource.
     fn count(&mut self, rules: &[Rule], is_ours: impl Fn(&Span) -> bool) {
         let is_ours = |stated: &explain::Stated| stated.span.as_ref().is_some_and(&is_ours);
         if let Some(rule) = rules.iter().find(|rule| is_ours(&rule.effective)) {

@@ -26,9 +26,11 @@ pub(super) fn fix(span: &Span, slip: &Slip) -> Option<Rewrite> {
 
 /// The whole word, or else the last segment of it that is `written`.
 fn place_in(outline: &Outline<'_>, id: WordId, written: &str) -> Option<Range<usize>> {
-    let (text, start) = (outline.text(id), outline.word(id).content.start);
+    let text = outline.text(id);
+    let start = outline.word(id).content.start;
     let is_segment = |at: &usize| {
-        let (before, after) = (&text[..*at], &text[at + written.len()..]);
+        let before = &text[..*at];
+        let after = &text[at + written.len()..];
         (before.is_empty() || before.ends_with(['.', '!'])) && (after.is_empty() || after.starts_with('.'))
     };
     let at = text.rmatch_indices(written).map(|(at, _)| at).find(is_segment)?;

@@ -39,7 +39,8 @@ pub(super) fn declaration(subject: &Subject<'_>) -> Vec<Span> {
         }
         What::Term(_) | What::Other => Vec::new(),
     };
-    let (mut snapshots, mut places) = (BTreeMap::new(), Vec::new());
+    let mut snapshots = BTreeMap::new();
+    let mut places = Vec::new();
     for (resource, path) in names.into_iter().take(FIRST_FEW) {
         let segments: Vec<_> = path.split_terminator('.').collect();
         // What its own release lacks comes from a layer's snapshot, and those are listed last.

@@ -13,9 +13,9 @@ pub(super) enum Name {
     FormerResource,
     Release,
     Setting,
-    /// It starts at the resource.
+    /// A path that starts at the resource.
     Path,
-    /// It goes on from the field that is being spoken of.
+    /// A path that goes on from the field that is being spoken of.
     Member,
     /// A value of that field.
     Value,
@@ -81,7 +81,7 @@ impl Forms {
         self.under("items")
     }
 
-    /// `None` if the language has no such key here.
+    /// What may stand under `key`, if the language has that key here.
     pub(super) fn of_key(&self, key: &str) -> Option<Forms> {
         let forms = Forms::of(self.schemas.iter().map(|schema| &schema["properties"][key]));
         (!forms.schemas.is_empty()).then_some(forms)

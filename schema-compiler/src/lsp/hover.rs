@@ -18,7 +18,8 @@ use crate::explain::{self, Rule, Stated};
 use crate::markdown::{block, code};
 
 pub(super) fn hover(subject: &Subject<'_>) -> Option<String> {
-    let (reach, arena) = (&subject.reach, Bump::new());
+    let reach = &subject.reach;
+    let arena = Bump::new();
     match subject.what {
         What::Term(description) => description.map(str::to_owned),
         What::Resource if subject.has_wildcard => Some(resources(reach)),
@@ -38,7 +39,8 @@ fn resources(reach: &Reach<'_>) -> String {
 }
 
 fn resource(reached: Reached<'_>, resolved: &Resolved<'_>) -> String {
-    let (folder, name) = (resolved.folder, code(reached.name));
+    let folder = resolved.folder;
+    let name = code(reached.name);
     let Some(resource) = resolved.resource(reached.name) else { return format!("{name}{}", last_seen(reached)) };
     let release = code(&format!("{} {}", folder.header.name.value, reached.release));
     let size = counted(folder.blocks.fields(reached.root).len(), "field");
@@ -100,7 +102,8 @@ fn rules(rules: &[Rule], folder: &Folder) -> String {
 /// The layer, and the file from its provider's folder on. A user's layers are told apart by the folder above that.
 fn origin(span: Option<&Span>, folder: &Folder) -> String {
     let Some(span) = span else { return Layer::Schema.name().to_owned() };
-    let (path, layer) = (&span.source.path, span.source.layer);
+    let path = &span.source.path;
+    let layer = span.source.layer;
     let has_layers = folder.sources.iter().any(|source| source.layer.is_users());
     let folders = usize::from(layer == Layer::Probed) + if has_layers { 2 } else { 0 };
     let above = path.ancestors().nth(folders + 1).unwrap_or(Path::new(""));

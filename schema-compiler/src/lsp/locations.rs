@@ -50,7 +50,7 @@ impl Locator {
     }
 }
 
-/// `None` for a shipped file.
+/// The address of a file, unless it is a shipped one.
 pub(super) fn uri_of(workspace: &Workspace, file: &Path) -> Option<Uri> {
     let open = workspace.documents.get(file).map(|document| document.uri.clone());
     open.or_else(|| Uri::from_file_path(file).ok())

@@ -89,7 +89,7 @@ impl Problems {
     }
 }
 
-/// `None` unless it is in a file that the user edits.
+/// Where a diagnostic is shown, if it is in a file that the user edits.
 fn place(found: &Diagnostic, workspace: &Workspace) -> Option<(Uri, Range)> {
     let uri = uri_of(workspace, found.file().filter(|file| is_overlay_file(file))?)?;
     match &found.place {

@@ -47,7 +47,8 @@ impl<'f> Reach<'f> {
         if releases == Releases::AlsoOlder {
             searched.extend(folder.older().rev());
         }
-        let (glob, mut resources) = (Glob::new(heading), Vec::new());
+        let glob = Glob::new(heading);
+        let mut resources = Vec::new();
         for (release, content) in searched {
             let matching = content.resources.iter().filter(|(name, _)| glob.matches(name));
             resources.extend(matching.map(|(name, schema)| Reached { release, name, root: schema.block }));
@@ -63,7 +64,8 @@ impl<'f> Reach<'f> {
     /// Each field once, from the newest release that has it.
     pub(super) fn matching_fields(&self, path: &str) -> Result<Vec<Match<'f>>, TooMany> {
         let Ok(glob) = PathGlob::parse(path) else { return Ok(Vec::new()) };
-        let (mut matches, mut seen) = (Vec::new(), HashSet::default());
+        let mut matches = Vec::new();
+        let mut seen = HashSet::default();
         for resource in self.resources.iter().copied() {
             for found in self.folder.blocks.expand(resource.root, &glob)? {
                 if seen.insert((resource.name, found.path.clone())) {
@@ -91,7 +93,8 @@ impl<'f> Reach<'f> {
     }
 
     pub(super) fn with_all_below(&self, mut levels: Vec<Level>) -> Vec<Level> {
-        let (mut seen, mut next): (HashSet<_>, _) = (levels.iter().copied().collect(), 0);
+        let mut seen: HashSet<_> = levels.iter().copied().collect();
+        let mut next = 0;
         while let Some(level) = levels.get(next).copied() {
             levels.extend(self.fields(level).flat_map(levels_in).filter(|inner| seen.insert(*inner)));
             next += 1;

@@ -11,7 +11,7 @@ pub(super) struct Rewrite {
     pub(super) text: String,
 }
 
-/// `name` takes the place of `part`, which lies in the word's content. `None` if its quotes cannot hold that name.
+/// The edit that puts `name` in the place of `part` of a word, unless its quotes cannot hold that name.
 pub(super) fn rewrite(text: &str, word: &Word, part: &Range<usize>, name: &str) -> Option<Rewrite> {
     let in_place = |text: &str| Some(Rewrite { bytes: part.clone(), text: text.to_owned() });
     // JSON's escapes are TOML's too.

@@ -31,7 +31,7 @@ pub(super) struct Server<'c> {
     problems: Problems,
     /// Those with a change since their last check.
     stale: BTreeSet<Unit>,
-    /// It came during a check, which it cut short.
+    /// The message that came during a check, and cut it short.
     waiting: RefCell<Option<Message>>,
     is_shut_down: bool,
 }
@@ -85,7 +85,9 @@ impl<'c> Server<'c> {
             // A fix from an older text would edit the wrong place.
             self.check_stale(Patience::Finish);
         }
-        let (workspace, locator, params) = (&mut self.workspace, &mut self.locator, &request.params);
+        let workspace = &mut self.workspace;
+        let locator = &mut self.locator;
+        let params = &request.params;
         let outcome = if is(CompletionRequest::METHOD) {
             call(params, |at| answers::completion(workspace, &at))
         } else if is(HoverRequest::METHOD) {
@@ -171,7 +173,8 @@ impl<'c> Server<'c> {
             waiting.is_some()
         };
         while let Some(unit) = self.stale.first().cloned().filter(|_| !gives_way(&self.waiting)) {
-            let (mut sink, arena) = (Diagnostics::default(), Bump::new());
+            let mut sink = Diagnostics::default();
+            let arena = Bump::new();
             let project = self.workspace.project(&unit, &mut sink);
             // Once a message has come, no further resource is chosen, and what was found is dropped.
             let goes_on = |_: &str| !gives_way(&self.waiting);

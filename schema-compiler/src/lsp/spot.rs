@@ -32,7 +32,7 @@ pub(super) enum Sense {
 }
 
 impl<'t> Spot<'t> {
-    /// `None` for a word that is nested deeper than any rule.
+    /// The spot of a word, unless it is nested deeper than any rule.
     pub(super) fn of(folder: &'t Folder, outline: &Outline<'t>, id: WordId) -> Option<Self> {
         let around: Vec<_> = outline.outwards(id).skip(1).collect();
         if around.len() > MOST_LEVELS {

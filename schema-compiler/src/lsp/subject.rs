@@ -61,20 +61,26 @@ impl WrittenRule<'_> {
 pub(super) fn at<'t>(folder: &'t Folder, source: &'t Source, cursor: usize) -> Option<Subject<'t>> {
     let outline = Outline::of(&source.text);
     let id = whole_wildcard(folder, &outline, outline.touching(cursor..cursor).next_back()?);
-    let (word, text, spot) = (outline.word(id), outline.text(id), Spot::of(folder, &outline, id)?);
-    let (mut bytes, mut heading, mut segments) = (word.content.clone(), spot.heading, spot.field.clone());
+    let word = outline.word(id);
+    let text = outline.text(id);
+    let spot = Spot::of(folder, &outline, id)?;
+    let mut bytes = word.content.clone();
+    let mut heading = spot.heading;
+    let mut segments = spot.field.clone();
     let mut reach = spot.reach();
     let what = match spot.sense(word.role, text) {
         Sense::Term(description) => What::Term(description),
         Sense::Name(name @ (Name::Resource | Name::FormerResource)) => {
             let releases = if name == Name::Resource { Releases::Current } else { Releases::AlsoOlder };
-            (reach, heading) = (Reach::new(folder, text, releases), Some(text));
+            reach = Reach::new(folder, text, releases);
+            heading = Some(text);
             What::Resource
         }
         Sense::Name(name @ (Name::Path | Name::Member)) => {
             let is_at_cursor = word.whole.start <= cursor;
             let meant = if is_at_cursor { up_to_segment_at(text, cursor.saturating_sub(bytes.start)) } else { text };
-            (bytes.end, segments) = (bytes.start + meant.len(), spot.path(name, meant));
+            bytes.end = bytes.start + meant.len();
+            segments = spot.path(name, meant);
             What::Field
         }
         Sense::Name(_) | Sense::Unknown => What::Other,

@@ -19,14 +19,14 @@ pub(super) struct Document {
     /// As the editor spells it.
     pub(super) uri: Uri,
     pub(super) version: i32,
-    /// Its path is [`canonical`].
+    /// The text, under its [`canonical`] path.
     pub(super) source: Arc<Source>,
 }
 
 /// The arguments of one `check`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Unit {
-    /// `None` for the shipped overlays.
+    /// The folder that the layers lie on, unless they lie on the shipped overlays.
     pub(super) base: Option<PathBuf>,
     pub(super) layers: Vec<PathBuf>,
 }
@@ -49,7 +49,7 @@ impl Workspace {
         Workspace { given, documents: BTreeMap::new(), loaders: BTreeMap::new() }
     }
 
-    /// `None` for a file that is no overlay, such as any other TOML.
+    /// The unit that a file belongs to, unless it is no overlay, as any other TOML is not.
     pub(super) fn unit_of(&self, file: &Path) -> Option<Unit> {
         // In a subfolder it is not read, and is told so.
         let folder = file.ancestors().skip(1).take(2).find(|folder| folder.join(PROVIDER_FILE).exists())?;

@@ -20,7 +20,7 @@ struct Candidate {
     parameter: Option<Parameter>,
 }
 
-/// `None` if none is installed, or it bridges nothing.
+/// The mapping of a package, if a plugin for it is installed and bridges something.
 pub(super) fn ask(package: &str, versions: &[String], sink: &mut Diagnostics) -> Option<Mapping> {
     let Candidate { program, parameter, .. } = choose(package, versions)?;
     match ask_for_mapping(&program, parameter) {

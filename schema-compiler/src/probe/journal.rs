@@ -11,7 +11,7 @@ use schema_overlay::probed::ProbedResource;
 use schema_overlay::probed::setup::Setup;
 
 pub(super) struct Journal {
-    /// It is locked for as long as it is open.
+    /// The file, which is locked for as long as it is open.
     file: File,
     path: PathBuf,
 }

@@ -72,7 +72,7 @@ impl Remarks {
     }
 }
 
-/// `None` if an error in `sink` has stopped it. `progress` gets how many resources are done, and of how many.
+/// Probes a provider, unless an error in `sink` stops it. `progress` gets how many resources are done, and of how many.
 pub(crate) fn probe(
     request: &Request<'_>,
     sink: &mut Diagnostics,
@@ -89,7 +89,8 @@ pub(crate) fn probe(
     if !request.binary.is_file() {
         return Err(Diagnostic::error(Code::ProbeFailed, "there is no such program").in_file(request.binary));
     }
-    let (provider, release) = (provider_name(request, header.as_ref())?, release_of(request)?);
+    let provider = provider_name(request, header.as_ref())?;
+    let release = release_of(request)?;
     let file = request.folder.join(probed::FOLDER).join(format!("{release}.json"));
 
     let network = isolate(request, sink)?;

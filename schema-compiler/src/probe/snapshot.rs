@@ -13,13 +13,13 @@ use schema_overlay::upstream::{self, Wanted};
 use crate::import::{self, Imported, Request};
 
 pub(super) struct Chosen {
-    /// `None` if the snapshot was there already.
+    /// What was imported, unless the snapshot was there already.
     pub(super) imported: Option<Imported>,
     pub(super) in_snapshot: BTreeSet<String>,
     pub(super) wanted: BTreeSet<String>,
 }
 
-/// `printed` is the program's schema. `None` if an error in `sink` has stopped it.
+/// Holds the folder's snapshot against the program's `printed` schema, unless an error in `sink` stops it.
 pub(super) fn reconcile(
     printed: String,
     header: Option<&Nameplate>,
@@ -82,7 +82,8 @@ fn require_same_release(stored: &Release, live: &Release, blocks: &Blocks, path:
 
 /// By name alone, since engines differ in what else they print.
 fn have_same_fields(blocks: &Blocks, stored: BlockId, live: BlockId) -> bool {
-    let (stored_fields, live_fields) = (blocks.fields(stored), blocks.fields(live));
+    let stored_fields = blocks.fields(stored);
+    let live_fields = blocks.fields(live);
     stored == live
         || stored_fields.len() == live_fields.len()
             && stored_fields.iter().zip(live_fields).all(|(a, b)| {

@@ -17,7 +17,7 @@ pub(crate) struct Checkout {
 }
 
 impl Checkout {
-    /// `None` if the commit has no overlays there.
+    /// The folder of the commit's overlays, if it has any there.
     pub(crate) fn root(&self) -> Option<&Path> {
         Some(self.root.as_path()).filter(|root| root.exists())
     }
@@ -64,7 +64,8 @@ pub(crate) fn check_out(folder: &Path, reference: &str) -> Result<Checkout, Diag
             );
         }
         if is_input {
-            let (target, content) = (root.join(path), git(folder, &["cat-file", "blob", object])?);
+            let target = root.join(path);
+            let content = git(folder, &["cat-file", "blob", object])?;
             target
                 .parent()
                 .map_or(Ok(()), fs::create_dir_all)

@@ -42,10 +42,12 @@ fn root(side: Side<'_>) -> Level<'_> {
 }
 
 fn field_at<'r>(side: Side<'r>, path: &str) -> Option<FieldSide<'r>> {
-    let (mut within, mut found) = (vec![root(side)], None);
+    let mut within = vec![root(side)];
+    let mut found = None;
     for name in path.split('.') {
         let field = within.iter().flat_map(|level| members(side, *level)).find(|field| field.row.name() == name)?;
-        (within, found) = (levels(side, field).collect(), Some(field));
+        within = levels(side, field).collect();
+        found = Some(field);
     }
     found
 }
@@ -67,13 +69,14 @@ impl<'r> Review<'r> {
     }
 
     fn block(&mut self, old: Level<'r>, new: Level<'r>, prefix: &str, walk: &mut Walk<'r>) {
-        let (key, before) =
-            ([old, new].map(|(_, table, replaces)| (std::ptr::from_ref(table), replaces)), self.changes.len());
+        let key = [old, new].map(|(_, table, replaces)| (std::ptr::from_ref(table), replaces));
+        let before = self.changes.len();
         if *self.segments > MOST_SEGMENTS || !walk.settled.insert(key) {
             return;
         }
         *self.segments += new.1.fields().len() * prefix.split('.').count();
-        let (olds, news) = (members(self.old, old), members(self.new, new));
+        let olds = members(self.old, old);
+        let news = members(self.new, new);
         let find = |all: &[FieldSide<'r>], name: &str| {
             all.binary_search_by(|each| each.row.name().cmp(name)).ok().map(|at| all[at])
         };
@@ -97,7 +100,8 @@ impl<'r> Review<'r> {
     }
 
     fn removed(&mut self, old: FieldSide<'r>, path: &str, walk: &mut Walk<'r>) {
-        let (mut destination, mut steps) = (path.to_owned(), Vec::new());
+        let mut destination = path.to_owned();
+        let mut steps = Vec::new();
         for step in self.steps() {
             if let Step::Rename(from, to) = step
                 && without_entries(from) == destination
@@ -135,7 +139,8 @@ impl<'r> Review<'r> {
     }
 
     fn field(&mut self, old: FieldSide<'r>, new: FieldSide<'r>, path: &str, walk: &mut Walk<'r>) {
-        let (was, is) = (old.upstream, new.upstream);
+        let was = old.upstream;
+        let is = new.upstream;
         let mut note = |kind, effect: Option<Effect>, spell: fn(&Attribute) -> Option<String>| {
             if let Some(effect) = effect {
                 self.note(Some(path), kind, effect, [was, is].map(spell));
@@ -223,7 +228,8 @@ fn limit(old: &Attribute, new: &Attribute) -> Option<Effect> {
 
 fn members_of_enum(old: &Attribute, new: &Attribute) -> Option<Effect> {
     let takes_all = |wide: &Attribute, narrow: &Attribute| {
-        let (wide, narrow) = (&wide.facts.values, &narrow.facts.values);
+        let wide = &wide.facts.values;
+        let narrow = &narrow.facts.values;
         wide.is_empty() || !narrow.is_empty() && narrow.iter().all(|value| wide.contains(value))
     };
     match (takes_all(new, old), takes_all(old, new)) {

@@ -5,7 +5,7 @@ use super::{Change, Impact};
 
 pub(crate) struct Findings {
     pub(crate) changes: Vec<Change>,
-    /// `None` unless a stack was replayed.
+    /// The steps that differ, if a stack was replayed.
     pub(crate) steps: Option<Vec<Altered>>,
 }
 

@@ -16,7 +16,8 @@ pub(crate) fn comment(findings: &Findings) -> String {
         sections.push((format!("{:?}", group[0].impact), items.collect()));
     }
 
-    let (mut comment, mut room) = (format!("## Schema review\n\n{}\n", findings.summary()), ROOM);
+    let mut comment = format!("## Schema review\n\n{}\n", findings.summary());
+    let mut room = ROOM;
     for (position, (title, items)) in sections.iter().enumerate() {
         // The worst comes first, and still leaves a share to each section after it.
         let mut share = room - (room / 8 * (sections.len() - position - 1));

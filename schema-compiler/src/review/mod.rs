@@ -81,7 +81,8 @@ struct Review<'r> {
 
 impl Change {
     fn new(type_name: &str, path: Option<&str>, kind: Kind, (impact, reason): Effect) -> Self {
-        let (r#type, path) = (type_name.to_owned(), path.map(str::to_owned));
+        let r#type = type_name.to_owned();
+        let path = path.map(str::to_owned);
         Change {
             r#type,
             provider: None,
@@ -117,7 +118,8 @@ impl<'r> Review<'r> {
         // An exact rule that starts or stops overriding a wildcard is an edit of its own.
         let is_exact = old.iter().chain(&new).any(|origin| origin.wildcard.is_none());
         let change = self.note(path.as_deref(), kind, effect, values);
-        (change.rule, change.wildcard) = (Some(key), new.or(old).filter(|_| !is_exact));
+        change.rule = Some(key);
+        change.wildcard = new.or(old).filter(|_| !is_exact);
     }
 
     fn resource(&mut self) {
@@ -234,7 +236,8 @@ fn settings(old: &[Resolved<'_>], new: &[Resolved<'_>]) -> Vec<Change> {
 
 /// Makes one entry of the changes that one wildcard rule has made for one reason.
 fn fold_wildcards(changes: Vec<Change>) -> Vec<Change> {
-    let (mut folded, mut firsts) = (Vec::<Change>::new(), HashMap::new());
+    let mut folded = Vec::<Change>::new();
+    let mut firsts = HashMap::new();
     for change in changes {
         let Some(Origin { span, wildcard: Some(wildcard) }) = change.wildcard.as_deref() else {
             folded.push(change);

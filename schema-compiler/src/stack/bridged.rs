@@ -10,7 +10,7 @@ use schema_runtime::{Document, PlanStep};
 #[derive(Default)]
 pub(crate) struct Bridged<'m>(HashMap<&'m str, &'m BridgedType>);
 
-/// `None` if a table has the token itself, or none has its type.
+/// The type that `token` stands for, if a table has that type and none has the token itself.
 pub(crate) fn bridged_type<'p>(providers: &[Resolved<'p>], token: &str) -> Option<(&'p Mapping, &'p BridgedType)> {
     let mapped = |resolved: &Resolved<'p>| {
         let mapping = resolved.folder.mapping.as_deref()?;
@@ -47,7 +47,8 @@ impl<'m> Bridged<'m> {
         for change in &mut step.changes {
             let (location, form) = fields.pulumi_location(&change.location);
             if let Some(form) = form {
-                (change.old, change.new) = (form.to_pulumi(&change.old), form.to_pulumi(&change.new));
+                change.old = form.to_pulumi(&change.old);
+                change.new = form.to_pulumi(&change.new);
             }
             change.path = location.to_string();
         }

@@ -38,7 +38,8 @@ impl Documents {
             sink.extend(problems.iter().map(|problem| Diagnostic::from(problem.clone()).in_file(path)));
             parsed.ok()
         };
-        let (state, desired) = (read(state), read(desired));
+        let state = read(state);
+        let desired = read(desired);
         Some(Documents([state?, desired?]))
     }
 
@@ -108,7 +109,8 @@ impl Stack {
         for type_name in self.types() {
             let mut owners = providers.iter().filter(|resolved| resolved.table.resource(type_name).is_some());
             if let (Some(first), Some(second)) = (owners.next(), owners.next()) {
-                let (first, second) = (first.table.name(), second.table.name());
+                let first = first.table.name();
+                let second = second.table.name();
                 let message =
                     format!("both `{first}` and `{second}` have `{type_name}`, and the rules of `{first}` are used");
                 sink.push(

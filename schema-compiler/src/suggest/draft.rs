@@ -12,7 +12,8 @@ use super::{Basis, Suggestion};
 const OFF: &str = "# ";
 
 pub(crate) fn toml(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>]) -> String {
-    let (count, name) = (counted(suggestions.len(), "suggestion"), resolved.table.name());
+    let count = counted(suggestions.len(), "suggestion");
+    let name = resolved.table.name();
     let mut text = format!("# {count} for {name}. Keep those that are true, in a new file in its folder.\n");
     if resolved.folder.probed.is_empty() && resolved.folder.current().engine == Engine::Terraform {
         text += "# This release has not been probed. Run `schema-compiler probe` first, for facts and evidence.\n";

@@ -85,7 +85,7 @@ const MEANINGFUL: &[&str] = &[
     "zone",
 ];
 
-/// `seen` is what the probe saw of the field.
+/// A draft of an autoname, from what the probe has `seen` of the field.
 pub(super) fn autoname<'a>(
     table: &Resource<'a>,
     field: &Attribute,

@@ -122,7 +122,8 @@ pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
 
 /// Upstream's identity also lists the account, region and such, which are settings here.
 fn identity<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Option<Suggestion<'a>> {
-    let (release, blocks) = (resolved.folder.current(), &resolved.folder.blocks);
+    let release = resolved.folder.current();
+    let blocks = &resolved.folder.blocks;
     let schema = &release.resources[table.name()];
     let (keys, rest): (Vec<_>, Vec<_>) = schema
         .identity

@@ -69,7 +69,8 @@ fn words(name: &str) -> BTreeSet<String> {
 
 /// A field that went while one of the same type and words came, since the release before this one.
 pub(super) fn renames<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Vec<Suggestion<'a>> {
-    let (folder, name) = (resolved.folder, table.name());
+    let folder = resolved.folder;
+    let name = table.name();
     let Some((from, old)) =
         folder.older().rev().find_map(|(version, release)| Some((version, release.resources.get(name)?.block)))
     else {

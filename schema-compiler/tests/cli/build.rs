@@ -25,7 +25,8 @@ fn add_provider(project: &Project) {
 #[test]
 fn one_rule_changes_one_line_and_other_files_keep_their_time() {
     let project = built();
-    let (before, paths) = (project.read(QUEUE), project.files("generated/src").into_keys().collect::<Vec<_>>());
+    let before = project.read(QUEUE);
+    let paths = project.files("generated/src").into_keys().collect::<Vec<_>>();
     let open = |path: &String| File::options().write(true).open(project.path("generated/src").join(path)).unwrap();
     paths.iter().for_each(|path| open(path).set_modified(SystemTime::UNIX_EPOCH).unwrap());
 

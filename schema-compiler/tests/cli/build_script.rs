@@ -44,7 +44,8 @@ fn run(package: &Path, options: &str) -> Outcome {
 #[ignore = "the other tests run it"]
 fn script() {
     let Ok(options) = env::var("BUILD_OPTIONS") else { return };
-    let (build, out) = (Build::new("overlays").deny_warnings(options == "deny"), Path::new("out/tables"));
+    let build = Build::new("overlays").deny_warnings(options == "deny");
+    let out = Path::new("out/tables");
     let (build, out) = if options == "elsewhere" { (build.out_dir("src"), Path::new("src")) } else { (build, out) };
     build.run();
     assert!(out.join("mod.rs").exists());

@@ -78,7 +78,8 @@ fn a_seed_fixes_generated_names() {
     let project = Project::new(&cloud()[1..], "resources.acme_queue.autoname.name.random_length = 32");
     let seeded = project.stack("acme_queue", Json::Null, json!({}));
     let twice = |command: &str| [(); 2].map(|()| project.succeed(command).stdout);
-    let ([a, b], [c, d]) = (twice(seeded), twice(seeded.trim_end_matches(" --seed s")));
+    let [a, b] = twice(seeded);
+    let [c, d] = twice(seeded.trim_end_matches(" --seed s"));
     assert!(a == b && c != d);
 }
 

@@ -59,19 +59,6 @@ fn a_key_that_names_a_field_is_more_path() {
 }
 
 #[test]
-fn a_table_has_the_oldest_format_that_can_say_it() {
-    let format = |rule: &str| {
-        let tables = project(rule).tables();
-        let formats = tables.values().filter_map(|file| file.split_once("table format ")?.1.chars().next());
-        formats.max().unwrap().to_string()
-    };
-    assert_eq!(format("replace_on_change = [{ path = 'size', when = 'decreases' }]"), "1");
-    assert_eq!(format("replace_on_change = [{ path = 'size', when = 'increases' }]"), "2");
-    assert_eq!(format("identity = ['name']\nidentity_when = { on = true }\nsoft_delete = true"), "1");
-    assert_eq!(format("identity = ['name']\nidentity_when = { on = { not = true } }"), "2");
-}
-
-#[test]
 fn a_plan_names_the_line_of_the_rule_that_held() {
     let project = project(
         "ignore_change = [\n{ path = 'size', to = 2 },\n{ path = 'size', to = 1 },\n]\n\
@@ -92,7 +79,8 @@ fn what_a_test_says_of_a_secret_is_not_printed() {
         refuse = [{ when = { pin = { not = ['hunter2'] } }, message = 'm' }]\n\
         defaults_from.pin = { field = 'name', otherwise = 'hunter2' }\n";
     let wrong = rules.replace(" }]", ", typo = 1 }]");
-    let (explained, checked) = (project(rules).run("explain overlays acme_thing"), project(&wrong).run("check"));
+    let explained = project(rules).run("explain overlays acme_thing");
+    let checked = project(&wrong).run("check");
     assert!(explained.stdout.contains("ignore_change") && checked.stderr.contains("typo"));
     assert!(!(explained.stdout + &checked.stderr).contains("hunter2"));
 }

@@ -15,13 +15,15 @@ fn assert_refused(project: &Project, command: &str, file: &str, code: &str, caus
 
 #[test]
 fn a_bad_schema_is_named_with_its_cause() {
-    let (project, whole) = (Project::empty(), nestings().to_string());
+    let project = Project::empty();
+    let whole = nestings().to_string();
     let deep = format!(
         r#"{{"name": "a", "types": {{"t": {{"properties": {{"a": {}{{}}{}}}}}}}}}"#,
         r#"{"items":"#.repeat(5000),
         "}".repeat(5000)
     );
-    let (no_type, no_mode) = (thing(json!({"a": "text"})).to_string(), thing(json!({"a": {"$": "heap"}})).to_string());
+    let no_type = thing(json!({"a": "text"})).to_string();
+    let no_mode = thing(json!({"a": {"$": "heap"}})).to_string();
     let cases: [(&[u8], &str, &str); 15] = [
         (b"", "wrong-file", "it is empty"),
         (b"<html>", "wrong-file", "text other than a JSON object"),
@@ -107,7 +109,8 @@ fn rules_in_a_subfolder_are_not_skipped_in_silence_but_an_editors_leftovers_are(
 fn files_as_windows_saves_them_give_the_same_tables() {
     let rules = "[resources.acme_bucket]\ndefaults.policy = '''\né\n'''\n";
     let project = Project::new(&cloud()[1..], rules);
-    let (tables, schema) = (project.tables(), "overlays/acme/upstream/1.0.0.json");
+    let tables = project.tables();
+    let schema = "overlays/acme/upstream/1.0.0.json";
     let utf16: Vec<_> = format!("\u{feff}{}", project.read(schema)).encode_utf16().flat_map(u16::to_le_bytes).collect();
     project.write(schema, utf16).write(RULES, format!("\u{feff}{}", rules.replace('\n', "\r\n")));
     assert_eq!(project.tables(), tables);

@@ -99,11 +99,12 @@ fn a_later_import_leaves_the_overlay_alone() {
 #[test]
 fn another_providers_schema_or_a_newer_snapshot_is_not_overwritten() {
     let project = imported(&nestings());
-    let (before, command) = (project.read(SNAPSHOT), "import schema.json --into overlays/acme --release 1.0.0");
+    let before = project.read(SNAPSHOT);
+    let command = "import schema.json --into overlays/acme --release 1.0.0";
     assert_eq!(project.write("schema.json", site().to_string()).codes(command), "wrong-file");
     assert_eq!(project.read(SNAPSHOT), before);
 
-    let newer = before.replace("\"snapshot_format\": 1", "\"snapshot_format\": 99");
+    let newer = before.replace("\"snapshot_format\": 3", "\"snapshot_format\": 99");
     assert_eq!(
         project.write("schema.json", nestings().to_string()).write(SNAPSHOT, &newer).codes(command),
         "newer-format"

@@ -10,6 +10,7 @@ mod docs;
 mod examples;
 mod faults;
 mod files;
+mod formats;
 mod import;
 mod laws;
 mod limits;

@@ -48,7 +48,8 @@ fn equal_ranks_may_agree_and_a_narrower_rule_settles_them() {
 fn false_switches_off_a_wider_rule() {
     let wide = "[resources.'*']\ninsensitive.location = 'case'\nautoname.name = true\nidentity = ['name']\n";
     let off = "[resources.acme_queue]\ninsensitive.location = false\nautoname.name = false\nidentity = false";
-    let (with, without) = (project(&format!("{wide}{off}")), project(""));
+    let with = project(&format!("{wide}{off}"));
+    let without = project("");
     assert_eq!(with.table("queue"), without.table("queue"));
     assert_eq!(with.table("bucket"), project(wide).table("bucket"));
     assert_ne!(with.table("bucket"), without.table("bucket"));

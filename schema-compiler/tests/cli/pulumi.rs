@@ -53,7 +53,7 @@ fn what_an_sdk_fills_in_need_not_be_written_and_a_snapshot_keeps_it() {
     assert!(table.contains(r#".previous_types(&["acme:index:Old", "acme:index:Older"])"#), "{table}");
 
     project.write("schema.json", schema.to_string()).succeed("import schema.json --into overlays/acme --release 1.0.0");
-    assert!(project.read("overlays/acme/upstream/1.0.0.json").contains(r#""snapshot_format": 2"#));
+    assert!(project.read("overlays/acme/upstream/1.0.0.json").contains(r#""constant":true"#));
     assert_eq!(project.table("site"), table);
 }
 

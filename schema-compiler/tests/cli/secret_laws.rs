@@ -56,8 +56,9 @@ fn wrapped(text: &str) -> Json {
 fn export(mut members: Json, settings: Json) -> Json {
     let provider = "urn:pulumi:s::p::pulumi:providers:acme::default";
     members["urn"] = format!("urn:pulumi:s::p::{TYPE}::a").into();
-    (members["type"], members["custom"], members["provider"]) =
-        (json!(TYPE), json!(true), json!(format!("{provider}::1")));
+    members["type"] = json!(TYPE);
+    members["custom"] = json!(true);
+    members["provider"] = json!(format!("{provider}::1"));
     let provider = json!({"urn": provider, "type": "pulumi:providers:acme", "id": "1", "inputs": settings});
     json!({"version": 3, "deployment": {"resources": [provider, members]}})
 }
@@ -71,7 +72,8 @@ fn terraform_state(attributes: Json, sensitive: &str) -> Json {
 /// Documents that each say in another way that this field is secret. Each holds `text` there, and copies of it.
 fn sources(text: &str) -> Vec<(&'static str, Json)> {
     let holding = |field: &str, value: Json| json!({"name": "n", "tags": {format!("of-{text}"): format!("x/{text}")}, field: value});
-    let (none, id) = (json!({}), format!("things/{text}"));
+    let none = json!({});
+    let id = format!("things/{text}");
     let open = holding("note", json!(text));
     vec![
         ("pin", plain("a", &holding("pin", json!(text)), none.clone())),

@@ -35,9 +35,9 @@ fn described(serve: bool) -> Project {
 #[test]
 fn tables_gain_what_serving_needs_only_where_it_is_asked_for() {
     let all = |project: Project| project.tables().into_values().collect::<String>();
-    let (served, plain) = (all(described(true)), all(described(false)));
+    let served = all(described(true));
+    let plain = all(described(false));
     for part in [
-        "table format 3",
         r#".at_most(&[("lid", 1)])"#,
         r#"("", "A \"box\".\n*/")"#,
         r#"("lid.colour", "Any.")"#,

@@ -53,7 +53,8 @@ impl Project {
 
     /// Every file below `folder`, by its path there.
     pub(crate) fn files(&self, folder: &str) -> BTreeMap<String, String> {
-        let (root, mut files) = (self.path(folder), BTreeMap::new());
+        let root = self.path(folder);
+        let mut files = BTreeMap::new();
         let mut pending = vec![root.clone()];
         while let Some(path) = pending.pop() {
             if path.is_dir() {

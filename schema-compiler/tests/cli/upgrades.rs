@@ -13,9 +13,13 @@ fn releases() -> [Json; 2] {
         "name": "string required", "text": "string", "count": "number", "flag": "bool", "tags": "map(string)",
         "block": {"a": "string", "n": "number"}, "entry": {"$": "map", "a": "string"}, "secret": "string write_only",
     });
-    let (mut old, mut new) = (common.clone(), common);
-    (old["gone"], new["fresh"], new["total"]) = (json!("string"), json!("string"), json!("number"));
-    (old["labels"], new["labels"]) = (json!({"$": "single", "env": "string"}), json!("dynamic"));
+    let mut old = common.clone();
+    let mut new = common;
+    old["gone"] = json!("string");
+    new["fresh"] = json!("string");
+    new["total"] = json!("number");
+    old["labels"] = json!({"$": "single", "env": "string"});
+    new["labels"] = json!("dynamic");
     [thing(old), thing(new)]
 }
 
@@ -167,7 +171,8 @@ fn three_releases() -> [Json; 3] {
 
 #[test]
 fn a_chain_runs_oldest_first_however_it_is_written() {
-    let (first, second) = ("{ rename = 'a', to = 'b' }", "{ rename = 'b', to = 'c' }, { convert = 'c' }");
+    let first = "{ rename = 'a', to = 'b' }";
+    let second = "{ rename = 'b', to = 'c' }, { convert = 'c' }";
     let project = Project::new(&three_releases(), &(from(2, "", second) + &from(1, "", first)));
     assert_eq!(project.codes("check"), "");
     for state in [json!({"a": "5"}), json!({"b": 5}), json!({"c": [5]})] {
@@ -179,7 +184,8 @@ fn a_chain_runs_oldest_first_however_it_is_written() {
 #[test]
 fn a_chain_with_a_missing_link_is_refused() {
     let codes = |rules: String| Project::new(&three_releases(), &rules).codes("check");
-    let (first, second) = (from(1, "", "{ rename = 'a', to = 'b' }"), from(2, "", "{ rename = 'b', to = 'c' }"));
+    let first = from(1, "", "{ rename = 'a', to = 'b' }");
+    let second = from(2, "", "{ rename = 'b', to = 'c' }");
     assert_eq!(codes(first.clone()), "unknown-field");
     assert_eq!(codes(first + &second), "rule-misfit rule-misfit");
 }
@@ -221,7 +227,8 @@ fn a_type_change_warns_unless_a_step_or_a_schema_version_covers_it() {
 
 #[test]
 fn a_new_field_that_has_a_default_and_replaces_needs_a_fill() {
-    let (default, replaces) = ("defaults.total = 1\n", "replace_on_change = ['total']\n");
+    let default = "defaults.total = 1\n";
+    let replaces = "replace_on_change = ['total']\n";
     let fill = from(1, "", "{ fill = 'total', value = 1 }");
     let codes = |rules: &[&str]| {
         let rules = format!("[resources.acme_thing]\nallow = ['unclassified-field']\n{}", rules.concat());

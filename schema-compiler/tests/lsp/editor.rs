@@ -47,7 +47,8 @@ impl Editor {
         let mut command = Command::new(env!("CARGO_BIN_EXE_schema-compiler"));
         command.arg("lsp").args(arguments.split_whitespace()).current_dir(project.path(""));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (to_server, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let to_server = server.stdin.take().unwrap();
+        let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, from_server) = mpsc::channel();
         std::thread::spawn(move || {
             while let Some(message) = Message::read(&mut output).unwrap() {
@@ -113,7 +114,8 @@ impl Editor {
 
     /// Opens the file if need be, and saves nothing. Gives the place of the cursor.
     pub(crate) fn type_in(&mut self, file: &str, marked: &str) -> Json {
-        let (uri, text) = (self.uri(file), marked.replace(CURSOR, ""));
+        let uri = self.uri(file);
+        let text = marked.replace(CURSOR, "");
         self.counter += 1;
         let version = self.counter;
         if self.texts.insert(uri.clone(), text.clone()).is_some() {
@@ -157,7 +159,8 @@ impl Editor {
 
     /// Each code, with the text that it underlines.
     pub(crate) fn problems(&mut self, file: &str) -> Vec<String> {
-        let (diagnostics, uri) = (self.diagnostics(file), self.uri(file));
+        let diagnostics = self.diagnostics(file);
+        let uri = self.uri(file);
         let brief = |each: &Json| format!("{} {}", each["code"].as_str().unwrap(), self.text_at(&uri, &each["range"]));
         diagnostics.iter().map(brief).collect()
     }
@@ -178,7 +181,8 @@ impl Editor {
     }
 
     pub(crate) fn text_after(&self, file: &str, edit: &Json) -> String {
-        let (mut text, range) = (self.text(&self.uri(file)), &edit["range"]);
+        let mut text = self.text(&self.uri(file));
+        let range = &edit["range"];
         let bytes = offset(&text, &range["start"])..offset(&text, &range["end"]);
         text.replace_range(bytes, edit["newText"].as_str().unwrap());
         text

@@ -10,7 +10,8 @@ use crate::support::{Json, Project, RULES};
 fn places(editor: &mut Editor, method: &str, file: &str, marked: &str) -> Vec<String> {
     let answer = editor.ask(method, file, marked);
     let brief = |place: &Json| {
-        let (uri, range) = (place["uri"].as_str().unwrap(), &place["range"]);
+        let uri = place["uri"].as_str().unwrap();
+        let range = &place["range"];
         let line = range["start"]["line"].as_u64().unwrap() + 1;
         format!("{}:{line} {}", uri.rsplit('/').next().unwrap(), editor.text_at(uri, range))
     };
@@ -26,14 +27,16 @@ fn line_of(text: &str, names: &[&str]) -> usize {
 #[test]
 fn a_field_is_found_under_its_own_resource_in_a_snapshot_and_in_a_raw_schema() {
     for is_imported in [true, false] {
-        let (project, snapshot) = (Project::new(&cloud(), ""), "overlays/acme/upstream/2.0.0.json");
+        let project = Project::new(&cloud(), "");
+        let snapshot = "overlays/acme/upstream/2.0.0.json";
         project.write(snapshot, format!("{:#}", cloud()[1]));
         if is_imported {
             project.write("raw.json", cloud()[1].to_string());
             std::fs::remove_file(project.path(snapshot)).unwrap();
             project.succeed("import raw.json --into overlays/acme --release 2.0.0");
         }
-        let (text, mut editor) = (project.read(snapshot), Editor::start(project, ""));
+        let text = project.read(snapshot);
+        let mut editor = Editor::start(project, "");
         for (marked, names) in [
             ("[resources.acme_qu‸eue]", &["acme_queue"][..]),
             ("[resources.acme_queue]\nidentity = ['na‸me']", &["acme_queue", "name"]),

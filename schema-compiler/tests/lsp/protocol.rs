@@ -65,7 +65,8 @@ fn it_asks_to_hear_of_changed_files_only_where_the_editor_can_tell() {
 fn a_file_is_answered_for_by_the_name_that_the_editor_has_for_it() {
     let project = Project::new(&cloud(), "");
     std::os::unix::fs::symlink(project.path("overlays"), project.path("my règles #1")).unwrap();
-    let (mut editor, file) = (Editor::start(project, ""), "my règles #1/acme/rules.toml");
+    let mut editor = Editor::start(project, "");
+    let file = "my règles #1/acme/rules.toml";
     editor.type_in(file, "[resources.acme_buckt]");
     assert_eq!(editor.problems(file), ["unknown-resource acme_buckt"]);
     assert_eq!(editor.fixes(file).len(), 1);

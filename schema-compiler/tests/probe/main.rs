@@ -28,7 +28,8 @@ fn project(protocol: u8) -> Project {
     let project = Project::empty();
     fs::create_dir(project.path("notes")).unwrap();
     for release in [1, 2] {
-        let (name, notes) = (format!("terraform-provider-acme_v{release}.0.0"), project.path("notes"));
+        let name = format!("terraform-provider-acme_v{release}.0.0");
+        let notes = project.path("notes");
         project.write(&name, format!("#!/bin/sh\nexec {fake:?} {notes:?} {protocol} {release}\n"));
         fs::set_permissions(project.path(&name), fs::Permissions::from_mode(0o755)).unwrap();
     }

@@ -49,7 +49,8 @@ fn only_what_is_allowed_by_code_and_address_passes() {
 
 #[test]
 fn a_gap_or_a_deferred_step_is_a_warning() {
-    let (strict, uncovered) = (format!("{AUDIT} --deny-warnings"), project(&plan(&[keep("acme_other.a", "n")])));
+    let strict = format!("{AUDIT} --deny-warnings");
+    let uncovered = project(&plan(&[keep("acme_other.a", "n")]));
     assert_eq!([uncovered.run(AUDIT).status, uncovered.run(&strict).status], [0, 1]);
     uncovered.succeed(&format!("{strict} --allow skipped:acme_other.*"));
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::plans::{SOURCE, change, codes, create, delete, keep, plan, project, saved_plan};
+use crate::plans::{PLACE, SOURCE, change, codes, create, delete, keep, plan, project, saved_plan};
 use crate::support::Json;
 
 const RENAME: &str = "rename-deletes-object";
@@ -57,6 +57,43 @@ fn other_credentials_or_endpoints_leave_it_in_doubt() {
     let differing_in =
         |name: &str| moved_between(["a", "b"].map(|text| json!({"region": constant("north"), name: constant(text)})));
     assert_eq!(["access_key", "endpoint", "max_retries"].map(differing_in), [UNKNOWN, UNKNOWN, RENAME]);
+}
+
+#[test]
+fn a_setting_that_is_not_listed_leaves_it_in_doubt_whatever_its_name_or_the_account() {
+    let changes = [in_account(keep("acme_file.a", "n"), "1"), in_account(keep("acme_file.b", "n"), "1")];
+    for name in ["zone_id", "request_timeout"] {
+        let settings = ["a", "b"].map(|text| json!({name: constant(text)}));
+        assert_eq!(moved_between(settings.clone()), UNKNOWN, "{name}");
+        assert_eq!(codes(&with_aliases(&changes, settings, BOTH)), "", "{name}");
+    }
+}
+
+#[test]
+fn with_no_place_a_profile_in_a_scope_is_still_a_login() {
+    let changes = [change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")];
+    let project = project(&with_aliases(&changes, ["a", "b"].map(|name| json!({"profile": constant(name)})), BOTH));
+    let own_file = project.read("overlays/acme/provider.toml");
+    project.write("overlays/acme/provider.toml", own_file.replace(PLACE, ""));
+    assert!(own_file.contains(PLACE));
+    assert_eq!(project.codes("audit overlays plan.json"), UNKNOWN);
+}
+
+#[test]
+fn a_mistake_in_a_place_is_reported() {
+    let project = project(&plan(&[]));
+    let own_file = project.read("overlays/acme/provider.toml");
+    for (place, code) in [
+        ("logins = ['acces_key']", "unknown-field"),
+        ("unrelated = ['*_timeout']", "unknown-field"),
+        ("logins = ['profile']\nunrelated = ['profile']", "ambiguous-rule"),
+        ("account = { fields = ['arn'], pattern = '^arn:' }", "invalid-value"),
+        ("account = { pattern = '(a)' }", "missing-key"),
+        ("endpoint = ['endpoint']", "unknown-key"),
+    ] {
+        project.write("overlays/acme/provider.toml", own_file.replace(PLACE, &format!("[place]\n{place}\n")));
+        assert_eq!(project.codes("check"), code, "{place}");
+    }
 }
 
 #[test]

@@ -148,7 +148,8 @@ fn a_pending_delete_is_told_from_that_of_a_replacement() {
 
 #[test]
 fn a_delete_is_harmless_only_if_the_create_waits_for_it() {
-    let (first, heir) = (replacement("a", ["h", "i"], false), step("create", "b", ["", "h"]));
+    let first = replacement("a", ["h", "i"], false);
+    let heir = step("create", "b", ["", "h"]);
     assert_eq!(codes(&[first.clone(), vec![heir.clone()]].concat()), "rename-deletes-object");
     let between = after(step("same", "c", ["c", "c"]), "newState", "a");
     assert_eq!(codes(&[first.clone(), vec![between, after(heir.clone(), "newState", "c")]].concat()), "");
@@ -209,8 +210,8 @@ fn a_failure_is_told_from_what_a_program_prints() {
 fn a_hidden_secret_does_not_excuse_a_needless_replacement() {
     let found = |reasons: Json| {
         let mut steps = replacement("a", ["[secret]", "[secret]"], false);
-        (steps[1]["oldState"]["outputs"]["zone"], steps[1]["newState"]["inputs"]["zone"]) =
-            ("north".into(), "North".into());
+        steps[1]["oldState"]["outputs"]["zone"] = "north".into();
+        steps[1]["newState"]["inputs"]["zone"] = "North".into();
         steps[1]["replaceReasons"] = reasons;
         audit("insensitive.zone = 'case'", json!({"steps": steps}), &["code"]).concat()
     };

@@ -73,8 +73,10 @@ fn a_rename_is_found_where_no_value_is_a_text_at_the_top() {
         let values = json!({"rule": [{"port": number}]});
         let [mut old, mut new] =
             [delete(&format!("unheard_of.a{number}"), "n"), create(&format!("unheard_of.b{number}"), "n")];
-        (old["change"]["before"], new["change"]["after"]) = (values.clone(), values);
-        (old["type"], new["type"]) = ("unheard_of".into(), "unheard_of".into());
+        old["change"]["before"] = values.clone();
+        new["change"]["after"] = values;
+        old["type"] = "unheard_of".into();
+        new["type"] = "unheard_of".into();
         changes.extend([old, new]);
     }
     let expected =

@@ -7,7 +7,8 @@ use crate::plans::{change, codes, create, delete, finding, keep, plan, project};
 
 #[test]
 fn a_rename_is_cured_by_a_moved_block_whose_keys_stay_text() {
-    let (from, to) = (r#"module.m["a.b"].acme_file.a["${x}|`\""]"#, r#"acme_file.b["$${x}%{y}"]"#);
+    let from = r#"module.m["a.b"].acme_file.a["${x}|`\""]"#;
+    let to = r#"acme_file.b["$${x}%{y}"]"#;
     let expected = r#"rename-deletes-object tell the engine that it has moved:
 moved {
   from = module.m["a.b"].acme_file.a["$${x}|`\""]
@@ -38,17 +39,17 @@ fn harmless_plans_pass() {
 fn a_move_that_no_moved_block_can_state_is_made_in_the_state() {
     let shifted = [change("acme_file.a[0]", "delete create", ["m", "n"]), delete("acme_file.a[1]", "n")];
     let commands =
-        "tofu state mv 'acme_file.a[0]' 'acme_file.set_aside_1'\ntofu state mv 'acme_file.a[1]' 'acme_file.a[0]'";
+        "tofu state mv 'acme_file.a[0]' acme_file.set_aside_1\ntofu state mv 'acme_file.a[1]' 'acme_file.a[0]'";
     assert!(finding(&shifted).ends_with(commands));
     let reused = [change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")];
-    assert!(finding(&reused).ends_with("in the state:\ntofu state mv 'acme_file.a' 'acme_file.b'"));
+    assert!(finding(&reused).ends_with("in the state:\ntofu state mv acme_file.a acme_file.b"));
 }
 
 #[test]
 fn the_delete_of_a_kept_or_imported_object_is_found() {
     let kept = || keep("acme_file.b", "n");
     assert!(finding(&[delete("acme_file.a", "n"), kept()]).contains("removed {\n  from = acme_file.a\n"));
-    assert!(finding(&[delete("acme_file.a[\"it's\"]", "n"), kept()]).ends_with(r#"rm 'acme_file.a["it'\''s"]'"#));
+    assert!(finding(&[delete("acme_file.a[\"it's\"]", "n"), kept()]).ends_with(r#"rm "acme_file.a[\"it's\"]""#));
     let replaced = change("acme_file.a", "delete create", ["n", "other"]);
     assert!(finding(&[replaced, kept()]).ends_with("tofu state rm 'acme_file.a'"));
     let mut imported = kept();
@@ -109,7 +110,8 @@ fn a_replacement_is_needless_only_if_a_rule_removes_its_whole_cause() {
 #[test]
 fn an_unwritten_unknown_key_may_be_the_old_one_whoever_chooses_it() {
     let renamed = |type_name: &str, key: &str| {
-        let (mut old, mut new) = (delete(&format!("{type_name}.a"), "n"), create(&format!("{type_name}.b"), "?"));
+        let mut old = delete(&format!("{type_name}.a"), "n");
+        let mut new = create(&format!("{type_name}.b"), "?");
         old["change"]["before"][key] = "n".into();
         new["change"]["after_unknown"] = json!({key: true});
         let mut plan = plan(&[old, new]);
@@ -127,7 +129,8 @@ fn what_is_not_audited_is_counted_and_no_value_is_printed() {
     let renamed = [delete("acme_file.a", "hunter2"), create("acme_file.b", "hunter2")];
     let others = [unreadable, delete("acme_plain.a", "n"), keep("acme_other.a", "n"), keep("acme_other.b", "n")];
     let project = project(&plan(&[&renamed[..], &others].concat()));
-    let (report, outcome) = (project.json("audit overlays plan.json"), project.run("audit overlays plan.json"));
+    let report = project.json("audit overlays plan.json");
+    let outcome = project.run("audit overlays plan.json");
     assert_eq!(report["coverage"], json!({"resources": 6, "uncovered": 2, "without_identity": 1, "unreadable": 1}));
     assert_eq!(
         outcome.stdout,

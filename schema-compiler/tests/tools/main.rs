@@ -37,7 +37,8 @@ fn lines(rows: &Json, keys: &[&str]) -> Vec<String> {
 
 #[test]
 fn json_schema_prints_the_checked_in_file() {
-    let (project, file) = (Project::empty(), include_str!("../../overlay.schema.json"));
+    let project = Project::empty();
+    let file = include_str!("../../overlay.schema.json");
     assert!(project.succeed("json-schema").stdout.lines().eq(file.lines()));
     assert_eq!(project.json("json-schema")["schema"], serde_json::from_str::<Json>(file).unwrap());
 }

@@ -119,7 +119,8 @@ fn clone_of_the_tree() -> Project {
     project.write(".tools/plan.json", json!({"format_version": "1.2", "resource_changes": [change]}).to_string());
     project.write(".tools/plan.zip", saved_plan(&json!({}), ""));
     project.write(".tools/preview.json", json!({"steps": [step]}).to_string());
-    let (key, token) = (json!({"algorithm": {"type": 4}}), json!({"tok": "tls:index/privateKey:PrivateKey"}));
+    let key = json!({"algorithm": {"type": 4}});
+    let token = json!({"tok": "tls:index/privateKey:PrivateKey"});
     let mapping = json!({"provider": {"resources": {"tls_private_key": key}}, "resources": {"tls_private_key": token}});
     project.write(".tools/mapping.json", mapping.to_string());
     shell(
@@ -137,8 +138,10 @@ fn clone_of_the_tree() -> Project {
 }
 
 fn run_page(name: &str) {
-    let (page, project) = (read(name), clone_of_the_tree());
-    let (mut ran, mut synopses) = (String::new(), Vec::new());
+    let page = read(name);
+    let project = clone_of_the_tree();
+    let mut ran = String::new();
+    let mut synopses = Vec::new();
     for (language, block) in blocks(&page) {
         match language {
             "sh" => {
@@ -192,7 +195,8 @@ fn no_other_page_has_a_command_to_run() {
 fn the_readme_quotes_the_tree() {
     let readme = read("README.md");
     let first = |wanted| blocks(&readme).find(|(language, _)| *language == wanted).unwrap().1;
-    let (overlay, row) = (read("overlays/azurerm/provider.toml"), first("rust"));
+    let overlay = read("overlays/azurerm/provider.toml");
+    let row = first("rust");
     let rules: Vec<_> = overlay.lines().filter(|line| !line.starts_with('#')).collect();
     assert!((rules.join("\n") + "\n").contains(first("toml")), "{overlay}");
     assert!(read("generated/src/azurerm/resource_group.rs").contains(row), "{row}");

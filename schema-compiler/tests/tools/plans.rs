@@ -6,6 +6,12 @@ use crate::lines;
 use crate::schemas::terraform;
 use crate::support::{Json, Project};
 
+pub(crate) const PLACE: &str = "[place]
+endpoints = ['endpoint']
+logins = ['access_key', 'assume_role', 'profile']
+unrelated = ['max_*']
+account = { fields = ['arn'], pattern = '^arn:[^:]*:[^:]*:[^:]*:([0-9]+):' }
+";
 const RULES: &str = "
 [resources.acme_file]
 identity = ['name']
@@ -31,10 +37,10 @@ pub(crate) fn project(plan: &Json) -> Project {
     let types = ["file", "pool", "vault", "safe", "drawn", "plain"];
     let mut schema = terraform(types.iter().map(|name| (format!("acme_{name}"), fields.clone())).collect());
     let settings = &mut schema["provider_schemas"][SOURCE]["provider"]["block"]["attributes"];
-    for name in ["profile", "assume_role"] {
+    for name in ["profile", "assume_role", "access_key", "endpoint", "max_retries"] {
         settings[name] = settings["region"].clone();
     }
-    let project = Project::new(&[schema], RULES);
+    let project = Project::new(&[schema], &format!("{RULES}\n{PLACE}"));
     project.write("plan.json", plan.to_string());
     project
 }
@@ -84,6 +90,8 @@ pub(crate) fn finding(changes: &[Json]) -> String {
 
 /// The file that `plan -out` writes, as far as `audit` reads it.
 pub(crate) fn saved_plan(state: &Json, program: &str) -> Vec<u8> {
+    let mut state = state.clone();
+    state["version"] = 4.into();
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in [("tfstate", state.to_string()), ("tfconfig/m-/main.tf", program.to_owned())] {
         archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();

@@ -126,7 +126,8 @@ fn legacy_types_take_empty_and_zero_for_unset_but_hide_no_other_value() {
     let mut facts = verdicts(
         &["text", "count", "on", "chosen", "exact", "rule", "rule.name", "rule.days"].map(|path| (path, "in-place")),
     );
-    (facts["legacy_type_system"], facts["fields"]["on"]["default"]) = (true.into(), true.into());
+    facts["legacy_type_system"] = true.into();
+    facts["fields"]["on"]["default"] = true.into();
     let project = project(fields, facts, "insensitive = { text = 'case', exact = false }");
     let rules = json!([{"name": "a", "days": 0}, {"name": "b", "days": 0}]);
     for (state, inputs, expected) in [
@@ -153,7 +154,8 @@ fn identities_constraints_and_computed_blocks_hold_as_rules_do() {
     let fields = json!({"name": "string", "a": "string", "b": "string", "log": {"level": "string"}});
     let mut facts = verdicts(&[("name", "undecided"), ("a", "in-place"), ("b", "in-place")]);
     facts["fields"]["log"] = json!({"change": "by-members", "computed": true});
-    (facts["identity"], facts["constraints"]) = (json!(["name"]), json!([{"required_with": ["b", "a"]}]));
+    facts["identity"] = json!(["name"]);
+    facts["constraints"] = json!([{"required_with": ["b", "a"]}]);
     let project = project(fields, facts, "guard_deletes = true");
     assert!(project.table("thing").contains(r#".identity(&["name"])"#));
     assert_eq!(outcome(&project, json!({"name": "x", "log": [{"level": "all"}]}), json!({"name": "x"})), "same");

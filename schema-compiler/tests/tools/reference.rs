@@ -14,7 +14,8 @@ fn schema() -> Json {
 }
 
 fn validator() -> impl Fn(&str) -> Result<(), String> {
-    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    let mut compiler = boon::Compiler::new();
+    let mut schemas = boon::Schemas::new();
     compiler.add_resource("urn:overlay", schema()).unwrap();
     let index = compiler.compile("urn:overlay", &mut schemas).unwrap();
     move |text| schemas.validate(&toml::from_str(text).unwrap(), index).map_err(|error| format!("{error:#}"))
@@ -22,7 +23,8 @@ fn validator() -> impl Fn(&str) -> Result<(), String> {
 
 #[test]
 fn the_shipped_overlays_and_the_references_examples_are_valid() {
-    let (validate, root) = (validator(), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    let validate = validator();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let entries = |folder: &Path| folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
     let files = entries(&root.join("overlays")).flat_map(|folder| entries(&folder));
     let files: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
@@ -68,7 +70,8 @@ fn the_reference_has_a_row_for_each_code_and_no_other() {
 
 #[test]
 fn each_described_word_has_exactly_one_description() {
-    let (schema, mut described) = (schema(), 0);
+    let schema = schema();
+    let mut described = 0;
     let mut pending = vec![&schema];
     while let Some(node) = pending.pop() {
         if let Some(descriptions) = node["enumDescriptions"].as_array() {

@@ -123,7 +123,8 @@ fn replay(rules: [&str; 2], state: Json, inputs: Json) -> Vec<String> {
 
 #[test]
 fn the_replay_shows_only_the_steps_that_differ() {
-    let (lower, upper) = (json!({"zone": "north"}), json!({"zone": "North"}));
+    let lower = json!({"zone": "north"});
+    let upper = json!({"zone": "North"});
     let replaces = "resources.acme_thing.replace_on_change = ['zone']\n";
     let both = &format!("{replaces}{CASE}");
     assert_eq!(

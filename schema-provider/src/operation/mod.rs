@@ -15,7 +15,7 @@ use crate::outputs::Carrier;
 use crate::session::Session;
 use schema_runtime::reconcile::Sides;
 
-pub(crate) use writing::{Id, Object, Written};
+pub(crate) use writing::{Id, Object, WriteOutcome};
 
 pub(crate) struct Operation<'h> {
     pub(crate) table: &'static Resource<'static>,
@@ -31,7 +31,8 @@ pub(crate) struct Operation<'h> {
 
 impl<'h> Operation<'h> {
     pub(crate) fn new(host: &Host, served: &'h Served) -> Operation<'h> {
-        let (session, mut witness) = (host.session(), Witness::default());
+        let session = host.session();
+        let mut witness = Witness::default();
         witness.note_settings(&session.values);
         Operation {
             table: served.table,
@@ -80,7 +81,8 @@ impl<'h> Operation<'h> {
         let upgraded = self.table.upgrade(&stored)?.read_in_full();
         // Writing it back would lose what the later release has added.
         if upgraded.warnings.iter().any(|problem| problem.code == Code::NewerState) {
-            let (theirs, ours) = (stored.schema_version, self.table.version());
+            let theirs = stored.schema_version;
+            let ours = self.table.version();
             return Err(
                 format!("a later release has stored it, at schema version {theirs}; this one knows {ours}").into()
             );
@@ -93,8 +95,9 @@ impl<'h> Operation<'h> {
     /// A record that is in this release's form already.
     pub(crate) fn current(&self, state: Map, inputs: Option<Map>) -> Result<Upgraded> {
         let mut stored = Stored::new(self.table.name(), "", state);
-        (stored.schema_version, stored.scope, stored.inputs) =
-            (self.table.version(), self.session.values.clone(), inputs);
+        stored.schema_version = self.table.version();
+        stored.scope = self.session.values.clone();
+        stored.inputs = inputs;
         Ok(self.table.upgrades(&[]).upgrade(&stored)?.read_in_full())
     }
 

@@ -32,7 +32,8 @@ impl Operation<'_> {
         self.reveal(written);
         let prepared = self.table.prepare(&self.desired(stem, written.clone()), occasion, seed)?;
         self.note(&prepared.warnings);
-        let (mut inputs, mut fault) = (self.reveal(&prepared.inputs), None);
+        let mut inputs = self.reveal(&prepared.inputs);
+        let mut fault = None;
         self.layout
             .edit(&mut inputs, &mut |member, value| fault = fault.take().or_else(|| collection_fault(member, value)));
         fault.map_or(Ok(prepared), |fault| Err(fault.into()))
@@ -71,7 +72,8 @@ impl Operation<'_> {
 
     /// Whether a replacement would need the name that the old object has. The delete guard lets it take that over.
     pub(crate) fn must_delete_first(&self, stored: &Upgraded, replacement: &Prepared) -> Result<bool> {
-        let (old, new) = (self.table.stored_identity(stored)?, self.table.desired_identity(replacement, None)?);
+        let old = self.table.stored_identity(stored)?;
+        let new = self.table.desired_identity(replacement, None)?;
         Ok(self.table.sameness(&old, &new) == Sameness::Same && !self.table.guards_delete_of(stored))
     }
 
@@ -103,7 +105,8 @@ impl Operation<'_> {
 
     /// The same for an update, in which the outputs that last are known.
     pub(crate) fn foresee_update(&mut self, stored: &Upgraded, prepared: &Prepared, diff: &Diff) -> Map {
-        let (inputs, old) = (self.reveal(&diff.inputs_for_update(prepared)), self.reveal(&stored.state));
+        let inputs = self.reveal(&diff.inputs_for_update(prepared));
+        let old = self.reveal(&stored.state);
         // Both have their elements in one order.
         let spelled = self.in_stored_spelling(&old, &inputs);
         let mut state = self.carry_outputs(&old, &spelled);
@@ -117,7 +120,8 @@ fn collection_fault(member: &Member, value: &Value) -> Option<String> {
     if holds_unknown(value) {
         return None;
     }
-    let (path, items) = (&member.path, value.as_list().unwrap_or_default());
+    let path = &member.path;
+    let items = value.as_list().unwrap_or_default();
     let count = value.as_map().map_or(items.len(), Map::len);
     if let Some(most) = member.at_most.filter(|most| count > *most as usize) {
         return Some(format!("`{path}` has {count} elements, and may have at most {most}"));

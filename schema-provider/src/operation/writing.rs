@@ -24,14 +24,14 @@ pub(crate) struct Object {
 pub(crate) enum Id {
     Missing,
     Plain(String),
-    /// It is made of a secret key, or quotes a secret.
+    /// An ID that is made of a secret key, or quotes a secret.
     Secret,
 }
 
 /// How a create or an update has ended.
-pub(crate) struct Written {
+pub(crate) struct WriteOutcome {
     pub(crate) object: Object,
-    /// It has failed half way.
+    /// The error with which it has failed half way.
     pub(crate) error: Option<Error>,
 }
 
@@ -42,8 +42,8 @@ impl Operation<'_> {
         report
     }
 
-    /// `Err` if there is nothing to record.
-    pub(crate) async fn create(&mut self, inputs: &Map) -> Result<Written> {
+    /// Makes the object. It fails if there is nothing to record.
+    pub(crate) async fn create(&mut self, inputs: &Map) -> Result<WriteOutcome> {
         let inputs = self.reveal(inputs);
         let mut written = self.write(Request::Create, inputs).await?;
         let lacks_its_id = self.layout.member(id::FIELD).is_some() && get(&written.object.state, id::FIELD).is_null();
@@ -53,13 +53,13 @@ impl Operation<'_> {
         Ok(written)
     }
 
-    /// `Err` if the record stays as it is.
-    pub(crate) async fn update(&mut self, stored: &Upgraded, next: Map) -> Result<Written> {
+    /// Changes the object. It fails if the record stays as it is.
+    pub(crate) async fn update(&mut self, stored: &Upgraded, next: Map) -> Result<WriteOutcome> {
         let old = self.reveal(&stored.state);
         self.write(Request::Update { old }, next).await
     }
 
-    async fn write(&mut self, request: Request, values: Map) -> Result<Written> {
+    async fn write(&mut self, request: Request, values: Map) -> Result<WriteOutcome> {
         let served = self.served;
         let _turn =
             if self.table.guards_deletes() { Some(served.ledger.wait_for(Activity::Writing).await) } else { None };
@@ -71,10 +71,10 @@ impl Operation<'_> {
             // Also after a failure: what it has saved has a record, which a delete must not make false.
             served.ledger.note(&self.table.upgrades(&[]), self.record(&object.state, Standing::Written));
         }
-        Ok(Written { object, error })
+        Ok(WriteOutcome { object, error })
     }
 
-    /// `None` if the object is gone.
+    /// Reads the object, unless it is gone.
     pub(crate) async fn read(&mut self, state: &Map) -> Result<Option<Object>> {
         let state = self.reveal(state);
         if !self.session.is_known() {

@@ -12,7 +12,8 @@ use crate::layout::{Layout, Member};
 pub(super) const KEYS: [&str; 2] = ["terraform", "tf"];
 
 pub(super) fn document(host: &Host) -> Json {
-    let (mut schemas, mut overrides) = (Map::new(), Map::new());
+    let mut schemas = Map::new();
+    let mut overrides = Map::new();
     for (name, served) in &host.types {
         schemas.insert((*name).into(), by_name(&served.layout, schema));
         overrides.insert((*name).into(), json!({"tok": token(host, name), "fields": by_name(&served.layout, names)}));

@@ -60,7 +60,8 @@ pub(crate) async fn answer(host: Arc<Host>, engine: Arc<Engine>, request: http::
     let path = request.uri().path();
     let Some(call) = Call::at(path) else { return Status::unimplemented(path).into_http() };
     unary(request, |request| {
-        let (outcome, host) = (apart(respond(host.clone(), engine.clone(), call, request)), &host);
+        let outcome = apart(respond(host.clone(), engine.clone(), call, request));
+        let host = &host;
         async move {
             // After `Unknown`, the engine keeps its record of the resource.
             outcome.await.flatten().unwrap_or_else(|error| {

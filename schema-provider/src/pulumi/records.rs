@@ -42,7 +42,8 @@ impl Exchange<'_> {
     }
 
     pub(super) fn inputs(&mut self, properties: &Option<Bytes>) -> Result<Inputs> {
-        let (mut properties, layout) = (value::read(properties)?, self.operation.layout);
+        let mut properties = value::read(properties)?;
+        let layout = self.operation.layout;
         let listed = properties.remove(PULUMI_DEFAULTS).unwrap_or_default();
         let listed = listed.as_list().unwrap_or_default();
         let generated = layout.members.iter().filter(|member| listed.contains(&member.camel_name.as_str().into()));
@@ -71,8 +72,8 @@ impl Exchange<'_> {
             Value::from_literal_json(meta.as_str().unwrap_or("{}")).is_ok_and(|meta| !meta.get(UNFINISHED).is_null());
         let as_stored = outputs.clone();
         let mut stored = Stored::new(self.operation.table.name(), "", self.to_table(&outputs));
-        (stored.schema_version, stored.inputs) =
-            (version, Some(self.inputs(inputs)?.values).filter(|all| !all.is_empty()));
+        stored.schema_version = version;
+        stored.inputs = Some(self.inputs(inputs)?.values).filter(|all| !all.is_empty());
         let mut upgraded = self.operation.upgrade(stored)?;
         // A block that a step has renamed is known only now.
         for side in [&mut upgraded.state].into_iter().chain(&mut upgraded.inputs) {

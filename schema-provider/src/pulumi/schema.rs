@@ -10,7 +10,8 @@ use crate::id;
 use crate::layout::{Layout, Member, description};
 
 pub(super) fn package(host: &Host) -> Json {
-    let (mut types, mut resources) = (Types::default(), Map::new());
+    let mut types = Types::default();
+    let mut resources = Map::new();
     for (name, served) in &host.types {
         let own = token(host, name);
         // Every resource has an `id` already.
@@ -48,7 +49,7 @@ fn required<'m>(members: impl Iterator<Item = &'m Member>) -> Vec<&'m str> {
 struct Types(Map<String, Json>);
 
 impl Types {
-    /// `owner` starts the token of each block's type.
+    /// The properties for `members`. `owner` starts the token of each block's type.
     fn properties<'m>(&mut self, owner: &str, members: impl Iterator<Item = &'m Member>) -> Map<String, Json> {
         let mut properties = Map::new();
         for member in members {

@@ -13,7 +13,7 @@ use super::messages::HalfMade;
 use super::records::{Inputs, SECRET_ID};
 use crate::failure::Result;
 use crate::layout::get;
-use crate::operation::{Id, Object, Written};
+use crate::operation::{Id, Object, WriteOutcome};
 
 impl Exchange<'_> {
     pub(super) async fn create(&mut self) -> Result<Bytes> {
@@ -31,8 +31,8 @@ impl Exchange<'_> {
 
     pub(super) async fn update(&mut self) -> Result<Bytes> {
         let asked: UpdateRequest = self.decoded()?;
-        let (stored, inputs) =
-            (self.stored(&asked.old_outputs, &asked.old_inputs)?, self.inputs(&asked.inputs)?.values);
+        let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
+        let inputs = self.inputs(&asked.inputs)?.values;
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&stored));
         let diff = self.operation.table.diff(&stored, &prepared)?;
         if self.has_stale_outputs && diff.changes.is_empty() && !self.is_unfinished {
@@ -51,11 +51,11 @@ impl Exchange<'_> {
     /// The ID and the outputs. The engine insists on an ID, and every later call finds the object by its state.
     fn recorded(
         &mut self,
-        written: Written,
+        written: WriteOutcome,
         id: Option<String>,
         inputs: Option<Bytes>,
     ) -> Result<(String, Option<Bytes>)> {
-        let Written { object, error } = written;
+        let WriteOutcome { object, error } = written;
         let id = id.unwrap_or_else(|| match object.id {
             Id::Plain(id) => id,
             Id::Secret => format!("{SECRET_ID}{}]", self.name),
@@ -93,7 +93,8 @@ impl Exchange<'_> {
     /// The stored inputs follow a real change, since `ignoreChanges` takes its values from them. Those of a field with
     /// rules stay, which must know what the user last wrote.
     fn with_drift(&mut self, mut inputs: Map, state: &Map, as_found: &Map) -> Result<Map> {
-        let (table, now) = (self.operation.table, self.operation.current(state.clone(), Some(inputs.clone()))?);
+        let table = self.operation.table;
+        let now = self.operation.current(state.clone(), Some(inputs.clone()))?;
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&now));
         for change in table.compare(&now, &prepared)?.changes {
             let Some(field) = table.block().field(change.location.top_field()) else { continue };

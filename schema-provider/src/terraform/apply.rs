@@ -11,7 +11,7 @@ use super::Exchange;
 use super::messages::AppliedResponse;
 use crate::failure::Result;
 use crate::layout::{Layout, get};
-use crate::operation::{Object, Written};
+use crate::operation::{Object, WriteOutcome};
 use crate::session::is_known;
 
 impl Exchange<'_> {
@@ -47,7 +47,7 @@ impl Exchange<'_> {
                 self.operation.update(stored, next).await?
             }
         };
-        let Written { object: Object { state, .. }, error } = written;
+        let WriteOutcome { object: Object { state, .. }, error } = written;
         self.error = error;
         // The engine would take what a rule leaves to the service for a fault of the provider's.
         let diff = self

@@ -87,7 +87,8 @@ impl Step {
 
 pub(crate) async fn answer(host: Arc<Host>, request: http::Request<Body>) -> http::Response<Body> {
     let path = request.uri().path();
-    let (call, errors) = (Call::at(path), ErrorField::of(path));
+    let call = Call::at(path);
+    let errors = ErrorField::of(path);
     let Some(call) = call else { return Status::unimplemented(path).into_http() };
     unary(request, |request| {
         let outcome = apart(respond(host.clone(), call, request));

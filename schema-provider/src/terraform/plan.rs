@@ -27,7 +27,8 @@ impl Exchange<'_> {
 
     pub(super) async fn plan(&mut self) -> Result<Bytes> {
         let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
-        let (prior, config) = (self.values(&prior_state)?, self.values(&config)?);
+        let prior = self.values(&prior_state)?;
+        let config = self.values(&config)?;
         let Some(mut config) = config.filter(|_| next_state.is_some()) else {
             return Ok(encoded(&PlanResponse { planned_state: self.packed(None), ..PlanResponse::default() }));
         };

@@ -37,7 +37,8 @@ fn block(layout: &Layout, description: &str) -> Block {
             result.attributes.push(attribute(member, None));
             continue;
         };
-        let (nesting, min_items) = (nesting(member), u32::from(member.is_required()));
+        let nesting = nesting(member);
+        let min_items = u32::from(member.is_required());
         result.blocks.push(NestedBlock {
             name: member.name().into(),
             block: Some(block(inner, member.description)),

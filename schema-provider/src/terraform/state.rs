@@ -35,7 +35,8 @@ impl Exchange<'_> {
         let mut stored = Stored::new(type_name, "", values);
         stored.schema_version = version;
         let upgraded = self.operation.upgrade(stored)?;
-        let (mut state, mut misfits) = (self.operation.reveal(&upgraded.state), Vec::new());
+        let mut state = self.operation.reveal(&upgraded.state);
+        let mut misfits = Vec::new();
         find_misfits(self.operation.layout, &mut state, "", &mut misfits);
         if !misfits.is_empty() {
             return Err(format!(

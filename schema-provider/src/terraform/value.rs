@@ -10,7 +10,7 @@ use super::schema::has_block_syntax;
 use crate::failure::Result;
 use crate::layout::{Layout, get};
 
-/// `None` for null. Unset members are left out, and so is a block that is written no time.
+/// Reads an object, unless it is null. Unset members are left out, and so is a block that is written no time.
 pub(super) fn read(table: &Resource<'static>, layout: &Layout, value: &Option<DynamicValue>) -> Result<Option<Map>> {
     if value.as_ref().is_some_and(|value| value.msgpack.is_empty()) {
         return Err("the engine has sent a value that is not in MessagePack".into());
@@ -39,7 +39,8 @@ pub(super) fn write(layout: &Layout, state: Option<&Map>) -> Option<DynamicValue
 fn object(layout: &Layout, values: &Map, allows_blocks: bool) -> Packed {
     let mut members = Vec::new();
     for member in &layout.members {
-        let (value, ty) = (get(values, member.name()), member.field.ty());
+        let value = get(values, member.name());
+        let ty = member.field.ty();
         let is_block = allows_blocks && has_block_syntax(member);
         let packed = match &member.inner {
             Some(_) if is_block && value.is_null() && !matches!(ty, Type::Block(_)) => Packed::Array(Vec::new()),

@@ -139,14 +139,17 @@ impl Run {
 
     async fn up(&mut self, program: &[Desired]) -> Result<Vec<Step>> {
         self.start().await?;
-        let (mut steps, mut seen, renames) = (Vec::new(), BTreeSet::new(), std::mem::take(&mut self.renames));
+        let mut steps = Vec::new();
+        let mut seen = BTreeSet::new();
+        let renames = std::mem::take(&mut self.renames);
         for Desired { type_name, name, .. } in program {
             if !seen.insert((type_name.as_str(), name.as_str())) {
                 return Err(format!("{type_name} `{name}` is in the program twice").into());
             }
         }
         for desired in program {
-            let (name, position) = (desired.name.clone(), self.position(&desired.type_name, &desired.name));
+            let name = desired.name.clone();
+            let position = self.position(&desired.type_name, &desired.name);
             let work = async |operation: &mut Operation<'_>, records: &mut _| {
                 converge(operation, desired, position, records).await
             };
@@ -188,7 +191,8 @@ impl Run {
                 match operation.read(&stored.state).await? {
                     Some(found) => {
                         records[position] = record(operation, &old.name, found.state);
-                        (records[position].tainted, records[position].deposed) = (old.tainted, old.deposed);
+                        records[position].tainted = old.tainted;
+                        records[position].deposed = old.deposed;
                     }
                     None => drop(records.remove(position)),
                 }

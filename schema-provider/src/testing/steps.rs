@@ -4,7 +4,7 @@ use schema_runtime::{Action, Desired, Map, Occasion, Seed, Stored, Upgraded};
 
 use crate::failure::Result;
 use crate::layout::get;
-use crate::operation::{Operation, Written};
+use crate::operation::{Operation, WriteOutcome};
 use crate::session::holds_unknown;
 
 pub(super) fn record(operation: &Operation<'_>, name: &str, state: Map) -> Stored {
@@ -40,7 +40,7 @@ pub(super) async fn converge(
     }
     let next = operation.for_update(&stored, &prepared, &diff);
     let foreseen = operation.foresee_update(&stored, &prepared, &diff);
-    let Written { object, error } = operation.update(&stored, next).await?;
+    let WriteOutcome { object, error } = operation.update(&stored, next).await?;
     let is_lasting_output = |name: &str| operation.layout.member(name).is_some_and(|member| member.is_output());
     let broken = foreseen
         .iter()
@@ -71,8 +71,8 @@ async fn replace(
     store_new(operation, &desired.name, written, records)
 }
 
-fn store_new(operation: &Operation<'_>, name: &str, written: Written, records: &mut Vec<Stored>) -> Result<()> {
-    let Written { object, error } = written;
+fn store_new(operation: &Operation<'_>, name: &str, written: WriteOutcome, records: &mut Vec<Stored>) -> Result<()> {
+    let WriteOutcome { object, error } = written;
     let mut new = record(operation, name, object.state);
     new.tainted = error.is_some();
     records.push(new);

@@ -51,7 +51,8 @@ impl Exchange<'_> {
         let is_in_id = past.upgraded.state.get("id").and_then(Value::as_str).is_some_and(|id| id.contains(old));
         let is_proposed = asked.autonaming.as_ref().is_some_and(|wish| wish.proposed_name == old);
         let looks_drawn = || {
-            let (rule, drawn) = (NameRule::new(field.naming()?).ok()?, self.draw(field, inputs, None, asked).ok()??);
+            let rule = NameRule::new(field.naming()?).ok()?;
+            let drawn = self.draw(field, inputs, None, asked).ok()??;
             let is_alike =
                 |(a, b): (char, char)| a == b || rule.random_charset.contains(a) && rule.random_charset.contains(b);
             drawn.as_str().map(|drawn| drawn.len() == old.len() && drawn.chars().zip(old.chars()).all(is_alike))

@@ -16,7 +16,7 @@ use super::past::{Past, Sent};
 use schema_plugin::locked;
 
 impl Exchange<'_> {
-    /// `asked` is the request as the engine made it.
+    /// Answers a check. `asked` is the request as the engine made it.
     pub(super) async fn check(&self, asked: CheckRequest) -> Result<Bytes, Fault> {
         locked(&self.process.checked).insert(self.urn.clone());
         self.ledger().iter().for_each(|ledger| ledger.forget(&self.urn));

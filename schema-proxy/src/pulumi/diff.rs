@@ -128,7 +128,8 @@ impl Exchange<'_> {
 
     /// Makes a replacement of each change from the digest of other text.
     fn with_other_digests(&self, response: Bytes, diff: &Diff) -> Result<Bytes, Fault> {
-        let (answer, mut edit) = (decode::<DiffResponse>(&response)?, DiffResponse::default());
+        let answer = decode::<DiffResponse>(&response)?;
+        let mut edit = DiffResponse::default();
         for change in self.rules.table.unseen_replacements(diff) {
             let location = self.rules.pulumi_location(&change.location);
             let name = location.top_field().to_owned();

@@ -78,7 +78,7 @@ impl<'e> Exchange<'e> {
         self.tables.settings(&locked(&self.process.settings))
     }
 
-    /// `inputs` have the table's names.
+    /// This resource with these `inputs`, which have the table's names.
     pub(super) fn desired(&self, inputs: Map) -> Desired {
         let mut desired =
             Desired::new(self.rules.table.name(), Urn::parse(&self.urn).map_or("", |urn| urn.name), inputs);

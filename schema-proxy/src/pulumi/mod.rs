@@ -16,14 +16,18 @@ mod table_cache;
 mod tables;
 mod write;
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+use crate::catalog::Catalog;
 use bytes::Bytes;
 use exchange::{Exchange, Process};
 use schema_engine::message::decode;
 use schema_engine::plan::Configuration;
 use schema_engine::pulumi::ENGINE_SETTINGS;
+use schema_engine::pulumi::bridge::Mapping;
 use schema_engine::pulumi::value;
 use schema_plugin::connection::Connection;
 use schema_plugin::pulumi::Call;
@@ -34,9 +38,10 @@ use schema_plugin::pulumi::messages::{
 use schema_plugin::pulumi::relay::Handler;
 use schema_plugin::wire::{Fault, edited, without};
 use schema_runtime::document::pulumi::Urn;
+use schema_runtime::fit::leak;
 pub(crate) use session::{Package, Session, Update};
 pub(crate) use table_cache::TableCache;
-use tables::Tables;
+use tables::{Names, Tables};
 
 use schema_plugin::locked;
 
@@ -77,6 +82,17 @@ impl Rules {
             environment,
             vouches_for_names: false.into(),
         }
+    }
+
+    /// Rules that have their tables already, and share nothing with other plugins.
+    pub(crate) fn alone(catalog: Arc<dyn Catalog>, mapping: Mapping, plugin: Connection) -> Rules {
+        let name = mapping.package.clone();
+        let tables = Tables::new(&name, catalog, Some(Arc::new(mapping)), Names::Terraform, None, Vec::new());
+        let session = Session::new(Vec::new(), tokio::sync::mpsc::unbounded_channel().0, BTreeSet::new());
+        let update = Update { process: 0, address: String::new() };
+        let package = Package { name, version: None, program: PathBuf::new(), parameter: None };
+        let rules = Rules::new(Arc::new(session), update, plugin, package, String::new());
+        Rules { tables: Mutex::new(Some(leak(tables))), ..rules }
     }
 
     async fn tables(&self) -> Result<&'static Tables, Fault> {
@@ -122,7 +138,9 @@ impl Rules {
         let response = self.process.call(Call::Parameterize, request.clone()).await?;
         let ParameterizeResponse { name, version } = decode(&response)?;
         let mut package = locked(&self.package);
-        (package.name, package.version, package.parameter) = (name, Some(version), Some(request));
+        package.name = name;
+        package.version = Some(version);
+        package.parameter = Some(request);
         *locked(&self.tables) = None;
         Ok(response)
     }

@@ -55,10 +55,12 @@ impl Exchange<'_> {
 
     /// A step that refuses fails the call, and the state stays as it was.
     pub(super) fn past(&self, id: &str, outputs: Option<Bytes>, inputs: Option<Bytes>) -> Result<Past, Fault> {
-        let (outputs, inputs) = (Sent::read(outputs)?, Sent::read(inputs)?);
+        let outputs = Sent::read(outputs)?;
+        let inputs = Sent::read(inputs)?;
         let mut stored = Stored::new(self.rules.table.name(), "", self.state(id, &outputs.members));
         stored.inputs = inputs.bytes.is_some().then(|| self.rules.for_table(&inputs.members));
-        (stored.schema_version, stored.scope) = (bridged_schema_version(&outputs.members), self.scope());
+        stored.schema_version = bridged_schema_version(&outputs.members);
+        stored.scope = self.scope();
         // An import and a first check have no state, and a guard such as `missing` would hold of none.
         let table = if outputs.members.is_empty() { self.rules.table.upgrades(&[]) } else { self.rules.table };
         let upgraded = table
@@ -69,7 +71,8 @@ impl Exchange<'_> {
 
     /// What a provider is to get as outputs, for this `state` in the table's names.
     pub(super) fn outputs_for(&self, past: &Past, state: &Map) -> Map {
-        let (original, before) = (&past.outputs.members, &past.stored.values);
+        let original = &past.outputs.members;
+        let before = &past.stored.values;
         let plain = |side: &Map| Value::Map(side.clone()).without_marks();
         if plain(before) == plain(state) {
             return original.clone();

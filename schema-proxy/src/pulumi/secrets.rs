@@ -13,7 +13,7 @@ use super::exchange::Exchange;
 use super::past::Past;
 
 impl Exchange<'_> {
-    /// `fields` are top-level ones in the table's names, and `answer` has Pulumi's.
+    /// Marks some top-level `fields` as secret. They have the table's names, and `answer` has Pulumi's.
     pub(super) fn conceal(&self, answer: &mut Map, fields: &BTreeSet<String>) {
         for name in fields.iter().filter(|name| !self.accepts_secrets() && *name != "id") {
             if let Some(value) =
@@ -26,7 +26,9 @@ impl Exchange<'_> {
 
     /// The top-level fields into which an upgrade has put something from under another name.
     pub(super) fn moved(&self, past: &Past) -> BTreeSet<String> {
-        let (original, before, after) = (&past.outputs.members, &past.stored.values, &past.upgraded.state);
+        let original = &past.outputs.members;
+        let before = &past.stored.values;
+        let after = &past.upgraded.state;
         if self.outputs_for(past, after) == *original {
             return BTreeSet::new();
         }

@@ -34,7 +34,7 @@ pub(super) struct Tables {
 pub(super) struct TypeRules {
     pub(super) provider: &'static Provider<'static>,
     pub(super) table: Resource<'static>,
-    /// `None` if the table has Pulumi's names.
+    /// The way to the table's names, unless those are Pulumi's.
     pub(super) translation: Option<&'static Fields>,
     /// What the mapping says of the type, if there is one.
     pub(super) bridged: Option<&'static Fields>,

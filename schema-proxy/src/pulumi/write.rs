@@ -46,7 +46,8 @@ impl Exchange<'_> {
         if locked(&self.process.stale).remove(&self.urn) {
             return self.store_upgraded_outputs(&id, &change.past, preview).await;
         }
-        let (mut sides, mut unmarked) = (self.upgraded_sides(&change), self.moved(&change.past));
+        let mut sides = self.upgraded_sides(&change);
+        let mut unmarked = self.moved(&change.past);
         // What the program has written is marked as it says.
         unmarked.retain(|name| !sides.inputs.contains_key(name));
         let is_trusted = !locked(&self.process.distrusted).contains(&self.urn);
@@ -109,11 +110,14 @@ impl Exchange<'_> {
         let response = self.process.call(Call::Read, request).await?;
 
         let ReadResponse { outputs, inputs, .. } = decode(&response)?;
-        let (outputs, inputs) = (Sent::read(outputs)?, Sent::read(inputs)?);
-        let (mut new_outputs, mut new_inputs) = (outputs.members.clone(), inputs.members.clone());
+        let outputs = Sent::read(outputs)?;
+        let inputs = Sent::read(inputs)?;
+        let mut new_outputs = outputs.members.clone();
+        let mut new_inputs = inputs.members.clone();
         // An import has no old inputs, and an object that is gone no new ones.
         if !past.inputs.members.is_empty() && !new_inputs.is_empty() {
-            let (before, mut after) = (self.rules.for_table(&new_inputs), self.rules.for_table(&new_inputs));
+            let before = self.rules.for_table(&new_inputs);
+            let mut after = self.rules.for_table(&new_inputs);
             self.restore_written(&past.upgraded, &mut after);
             new_inputs = self.merged(&new_inputs, &before, &after);
         }

@@ -213,7 +213,7 @@ fn announce(KeptObject { address, heir, inherited, .. }: &KeptObject) {
     }
 }
 
-/// It takes no byte too many, since the engine may ask for more. `None` at the end of the input.
+/// Reads a line, unless the input has ended. It takes no byte too many, since the engine may ask for more.
 fn read_line() -> Option<String> {
     let input = std::fs::File::from(std::os::fd::AsFd::as_fd(&std::io::stdin()).try_clone_to_owned().ok()?);
     #[expect(clippy::unbuffered_bytes, reason = "a buffer would read on")]

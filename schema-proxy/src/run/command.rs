@@ -123,7 +123,9 @@ impl EngineCommand {
         }
         words.extend(rest.iter().skip(1).cloned());
         let (flags, operands) = split_words(words);
-        let (program, arguments, globals) = (program.to_owned(), arguments.to_vec(), globals.to_vec());
+        let program = program.to_owned();
+        let arguments = arguments.to_vec();
+        let globals = globals.to_vec();
         Ok(EngineCommand { program, dialect, arguments, globals, folder, verb, flags, operands, is_edited: false })
     }
 
@@ -179,7 +181,8 @@ impl EngineCommand {
 
 /// As Go does it: the flags end at the first word that is none.
 fn split_words(words: Vec<OsString>) -> (Vec<Flag>, Vec<OsString>) {
-    let (mut flags, mut words) = (Vec::new(), words.into_iter().peekable());
+    let mut flags = Vec::new();
+    let mut words = words.into_iter().peekable();
     while let Some((name, has_value)) =
         words.peek().and_then(|word| split_flag(word)).map(|(name, value)| (name, value.is_some()))
     {

@@ -58,7 +58,8 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode, Failure> {
         return pulumi::run(options);
     }
     let mut command = EngineCommand::parse(&options.command[0], &options.command[1..])?;
-    let (overlays, project) = (Overlays::load(&options.overlays)?, Project::at(&command.folder)?);
+    let overlays = Overlays::load(&options.overlays)?;
+    let project = Project::at(&command.folder)?;
     if command.needs_no_rules() {
         return Err(become_engine(&command));
     }
@@ -116,7 +117,8 @@ impl Run<'_> {
         alive: mpsc::Sender<()>,
     ) -> Result<ExitCode, Failure> {
         let Run { command, project, overlays, policy, .. } = self;
-        let (client, skips) = (Client::default(), Arc::default());
+        let client = Client::default();
+        let skips = Arc::default();
         let setup = Setup { command, project, overlays, private_folder, client: &client, skips: &skips, alive };
         let served = tokio::select! {
             served = setup.serve(&self.providers) => served?,

@@ -84,7 +84,7 @@ impl Project {
         }
     }
 
-    /// `None` for the default one.
+    /// The selected workspace, unless it is the default one.
     pub(super) fn workspace(&self) -> Option<String> {
         let selected = || std::fs::read_to_string(self.data.join("environment")).ok();
         let name = variable("TF_WORKSPACE").map(|name| name.to_string_lossy().into_owned()).or_else(selected)?;

@@ -34,11 +34,17 @@ pub(super) fn program(provider: &Locked, package: &Path) -> Result<PathBuf, Fail
 
 /// Go's `h1` hash of a folder. The other kind, `zh`, is of a zip file.
 fn checksum(package: &Path) -> io::Result<String> {
-    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    let mut files = Vec::new();
+    let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
         for entry in package.join(&folder).read_dir()? {
             let entry = entry?;
-            if entry.file_type()?.is_dir() { &mut folders } else { &mut files }.push(folder.join(entry.file_name()));
+            let path = folder.join(entry.file_name());
+            if entry.file_type()?.is_dir() {
+                folders.push(path);
+            } else {
+                files.push(path);
+            }
         }
     }
     files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -54,7 +60,8 @@ fn checksum(package: &Path) -> io::Result<String> {
 }
 
 fn hash_of(file: &Path) -> io::Result<String> {
-    let (mut reader, mut hash) = (BufReader::with_capacity(READ_AT_ONCE, File::open(file)?), Context::new(&SHA256));
+    let mut reader = BufReader::with_capacity(READ_AT_ONCE, File::open(file)?);
+    let mut hash = Context::new(&SHA256);
     while let piece @ [_, ..] = reader.fill_buf()? {
         hash.update(piece);
         let length = piece.len();

@@ -50,7 +50,7 @@ struct Exchange<'e> {
     provider: &'static Provider<'static>,
     fitted: &'static Fitted,
     settings: &'e Map,
-    /// `None` if no delete of this type is held against what has been written.
+    /// What has been written of this type, if its deletes are held against that.
     ledger: Option<Arc<Ledger>>,
     client_capabilities: Bytes,
     request: Bytes,
@@ -121,8 +121,8 @@ impl Handler for Rules {
         if call == Call::Validate {
             *self.client_capabilities() = decode::<ValidateRequest>(&request)?.client_capabilities;
         }
-        let (settings, client_capabilities) =
-            (self.settings(schemas, upstream.protocol)?, self.client_capabilities().clone());
+        let settings = self.settings(schemas, upstream.protocol)?;
+        let client_capabilities = self.client_capabilities().clone();
         let exchange = Exchange {
             upstream,
             provider: written.provider,
@@ -162,7 +162,8 @@ impl Exchange<'_> {
     fn stored(&self, state: &Packed) -> Option<Upgraded> {
         let table = &self.fitted.table;
         let mut stored = Stored::new(table.name(), "", self.members(state));
-        (stored.schema_version, stored.scope) = (table.version(), self.settings.clone());
+        stored.schema_version = table.version();
+        stored.scope = self.settings.clone();
         table.upgrade(&stored).ok()
     }
 

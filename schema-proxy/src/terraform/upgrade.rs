@@ -13,7 +13,8 @@ use super::Exchange;
 impl Exchange<'_> {
     pub(super) async fn upgrade(&self) -> Result<Bytes, Fault> {
         let request: UpgradeRequest = decode(&self.request)?;
-        let (version, current) = (request.version(), self.fitted.table.version());
+        let version = request.version();
+        let current = self.fitted.table.version();
         let stored = request.raw_state.and_then(|raw| Value::from_literal_json(str::from_utf8(&raw.json).ok()?).ok());
         let (Some(Value::Map(stored)), true) = (stored, version <= current) else {
             return self.upstream.call(Call::Upgrade, self.request.clone()).await;
@@ -56,11 +57,12 @@ impl Exchange<'_> {
         }
     }
 
-    /// `None` if no step changes anything. `Err` is the response that refuses, after which the state stays as it was.
+    /// The state after the steps, if any changes it. The error is the response that refuses, and leaves the state as it was.
     fn repaired(&self, state: &Map, version: u64) -> Result<Option<Map>, Bytes> {
         let table = &self.fitted.table;
         let mut stored = Stored::new(table.name(), "", state.clone());
-        (stored.schema_version, stored.wraps_dynamic) = (version, true);
+        stored.schema_version = version;
+        stored.wraps_dynamic = true;
         let upgraded = table.upgrade(&stored).map_err(|error| {
             let diagnostics =
                 vec![Diagnostic::error("cannot upgrade the stored state", format!("{}: {error}", table.name()))];

@@ -25,8 +25,8 @@ pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, Failure> {
     let resolved = absolute
         .ancestors()
         .find_map(|outer| Some(outer.canonicalize().ok()?.join(absolute.strip_prefix(outer).ok()?)));
-    let (resolved, source) =
-        (resolved.unwrap_or(absolute).components().collect::<PathBuf>(), source.canonicalize().map_err(failed())?);
+    let resolved = resolved.unwrap_or(absolute).components().collect::<PathBuf>();
+    let source = source.canonicalize().map_err(failed())?;
     if resolved.starts_with(&source) || source.starts_with(&resolved) || resolved.iter().any(|part| part == "..") {
         return Err(refused(format!("{} must lie apart from the mirror that it is made from", target.display())));
     }

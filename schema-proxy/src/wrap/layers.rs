@@ -60,7 +60,8 @@ pub(super) fn naming_of(package: &Path, name: &str) -> Naming {
 /// Starts the provider for its schema. It is not configured, and is asked nothing else.
 fn ask<T>(package: &Path, name: &str, read: fn(&str, &Pool) -> T) -> Result<T, Failure> {
     let failed = || cannot(format!("start `{name}`"));
-    let (folder, program) = (WatchedFolder::new().map_err(failed())?, program_in(package, name).unwrap_or_default());
+    let folder = WatchedFolder::new().map_err(failed())?;
+    let program = program_in(package, name).unwrap_or_default();
     let (alive, mut all_ended) = tokio::sync::mpsc::channel(1);
     let launcher =
         Launcher { program, working_folder: folder.path().into(), private_folder: folder.path().into(), alive };

@@ -43,7 +43,8 @@ fn assignment(text: &str) -> Result<(String, PathBuf), Failure> {
 pub(crate) fn run(options: &Options) -> Result<(), Failure> {
     let Options { mirror: source, into: target, overlays: roots, proxy: own } = options;
     let program = std::env::current_exe().map_err(cannot("find this program's own file"))?;
-    let (overlays, packages) = (Overlays::load(roots)?, mirror::packages(source)?);
+    let overlays = Overlays::load(roots)?;
+    let packages = mirror::packages(source)?;
     if let Some((name, _)) = own.iter().find(|(name, _)| packages.iter().all(|package| package.name != *name)) {
         return Err(refused(format!("`--proxy` names `{name}`, and {} has no such provider", source.display())));
     }

@@ -71,7 +71,8 @@ fn a_proxy_that_is_terminated_while_it_waits_leaves_nothing() {
 fn a_later_crash_is_the_answer_to_every_call() {
     let mut session = Session::toy();
     session.call(SCHEMA, &[]).unwrap();
-    let (family, child) = (session.family(), session.fake.pid().unwrap());
+    let family = session.family();
+    let child = session.fake.pid().unwrap();
     session.fake.crash(3);
     eventually("the child has ended", || !is_running(child));
     let cause = "terraform-provider-toy ended (exit status: 3)";

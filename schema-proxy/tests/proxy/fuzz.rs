@@ -126,7 +126,8 @@ fn run(seed: u64, schema: Vec<u8>, calls: usize) -> usize {
             _ => damaged(rng, answer),
         })
     });
-    let (rng, mut answered) = (&mut Rng::with_seed(seed), 0);
+    let rng = &mut Rng::with_seed(seed);
+    let mut answered = 0;
     for call in 0..calls {
         let method = pick(rng, &[SCHEMA, "ConfigureProvider", VALIDATE, UPGRADE, PLAN, PLAN, PLAN, APPLY, APPLY]);
         let outcome = session.call(method, &any_request(rng, method));

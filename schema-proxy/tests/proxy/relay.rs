@@ -27,7 +27,8 @@ fn unknown_calls_and_resources_without_rules_pass_byte_for_byte() {
 
 #[test]
 fn large_messages_pass() {
-    let (session, request) = (echo(), [field(1, "toy_ball"), field(2, vec![7; 9 << 20])].concat());
+    let session = echo();
+    let request = [field(1, "toy_ball"), field(2, vec![7; 9 << 20])].concat();
     for method in ["ReadResource", PLAN] {
         assert!(session.call(method, &request).unwrap() == request, "{method}");
     }
@@ -45,7 +46,8 @@ fn the_providers_status_passes() {
 #[test]
 fn a_stream_passes_one_message_at_a_time_in_both_directions() {
     let session = echo();
-    let (channel, (sender, receiver)) = (session.channel(), tokio::sync::mpsc::unbounded_channel());
+    let channel = session.channel();
+    let (sender, receiver) = tokio::sync::mpsc::unbounded_channel();
     session.runtime.block_on(async {
         let path = "/tfplugin6.Provider/WriteStateBytes";
         let mut answers = fake::open(channel, path, UnboundedReceiverStream::new(receiver)).await.unwrap();

@@ -66,7 +66,7 @@ fn a_real_change_beside_a_respelling_shows() {
     let (state, replacing) = plan(&session, json!({"parts": parts("nut", 1)}), json!({"parts": parts("NUT", 2)}));
     assert_eq!((&state["parts"], replacing), (&parts("nut", 2), vec!["parts".into()]));
     let (state, replacing) = plan(&session, json!({"spares": parts("nut", 1)}), json!({"spares": parts("NUT", 2)}));
-    assert_eq!((&state["spares"], replacing), (&parts("NUT", 2), vec!["spares".into()]));
+    assert_eq!((&state["spares"], replacing), (&parts("nut", 2), vec!["spares".into()]));
     let (state, replacing) = plan(&session, json!({"spares": parts("nut", 1)}), json!({"spares": parts("NUT", 1)}));
     assert_eq!((&state["spares"], replacing), (&parts("nut", 1), vec![]));
 }
@@ -109,7 +109,8 @@ fn a_digest_is_known_after_the_guard_of_its_upgrade_has_lapsed() {
 #[test]
 fn a_name_that_gives_way_to_a_conflicting_field_is_removed() {
     // The engine proposes the stored name, since the proxy has told it that the field is computed.
-    let (config, proposed) = (a_box(json!({"prefix": "p"})), named(json!({"prefix": "p"})));
+    let config = a_box(json!({"prefix": "p"}));
+    let proposed = named(json!({"prefix": "p"}));
     let response = Session::toy().call(PLAN, &change(&named(json!({})), &proposed, &config)).unwrap();
     assert_eq!(value(&response, 1), config);
 }
@@ -218,7 +219,8 @@ fn a_delete_waits_for_a_write_that_is_under_way() {
 
 #[test]
 fn a_drawn_name_is_validated_with_the_engines_own_capabilities() {
-    let (session, capabilities) = (Session::toy(), [number(2, 1), number(4, 1), number(900, 1)].concat());
+    let session = Session::toy();
+    let capabilities = [number(2, 1), number(4, 1), number(900, 1)].concat();
     let config = a_box(json!({}));
     session.call(VALIDATE, &[field(1, "toy_box"), dynamic(2, &config), field(3, &capabilities)].concat()).unwrap();
     session.call(APPLY, &change(&json!(null), &a_box(json!({"name": UNKNOWN})), &config)).unwrap();

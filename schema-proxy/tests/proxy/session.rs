@@ -34,7 +34,8 @@ impl Session {
 
     /// Only the proxy's own name has the version, as where a provider was built by hand.
     pub(crate) fn start(fake: Fake, version: &str, environment: &[(&str, &str)]) -> Session {
-        let (folder, sockets) = (fake.folder(), fake.folder().join("sockets"));
+        let folder = fake.folder();
+        let sockets = fake.folder().join("sockets");
         let program = folder.join(format!("terraform-provider-toy_v{version}"));
         fake::link_child(&folder.join("upstream/terraform-provider-toy"));
         std::os::unix::fs::symlink(example("toy_tables"), &program).unwrap();
@@ -74,7 +75,8 @@ impl Session {
     }
 
     pub(crate) fn call_at(&self, path: &str, request: &[u8]) -> Answer {
-        let (channel, request) = (self.channel(), tokio_stream::once(Bytes::copy_from_slice(request)));
+        let channel = self.channel();
+        let request = tokio_stream::once(Bytes::copy_from_slice(request));
         let call = async { Ok(fake::open(channel, path, request).await?.message().await?.unwrap().to_vec()) };
         self.runtime.block_on(async { tokio::time::timeout(PATIENCE, call).await.expect("no answer") })
     }

@@ -68,7 +68,8 @@ impl Mirrors {
 fn tree(root: &Path) -> BTreeMap<String, (String, bool)> {
     let mut files = BTreeMap::new();
     for entry in root.read_dir().unwrap().map(Result::unwrap) {
-        let (name, path) = (entry.file_name().into_string().unwrap(), entry.path());
+        let name = entry.file_name().into_string().unwrap();
+        let path = entry.path();
         if path.is_dir() {
             files.extend(tree(&path).into_iter().map(|(inner, file)| (format!("{name}/{inner}"), file)));
         } else {
@@ -93,7 +94,7 @@ fn a_provider_with_shipped_tables_is_wrapped_and_any_other_copied() {
         .says(".terraform.lock.hcl")
         .says("provider \"example.test/toys/tls\"")
         .omits("provider \"example.test/toys/other\"")
-        .says("tofu init -plugin-dir='/")
+        .says("tofu init -plugin-dir=\"/")
         .says(r"/it'\''s wrapped'");
     let package = mirrors.package("tls", &here);
     Ran::of(Command::new(package.join("terraform-provider-tls_v1.2.3")).env_clear()).fails().says("in place of `tls`");
@@ -137,7 +138,8 @@ fn wrapping_again_gives_the_same_mirror() {
 #[test]
 fn mirrors_that_overlap_are_refused() {
     let mirrors = Mirrors::new().unpacked("toy", &own_platform());
-    let (root, before) = (mirrors.scratch.path(), tree(&mirrors.source));
+    let root = mirrors.scratch.path();
+    let before = tree(&mirrors.source);
     symlink(&mirrors.source, root.join("link")).unwrap();
     for target in ["plain mirror", "plain mirror/inner", "", "link", "link/inner", "missing/../plain mirror"] {
         mirrors.wrap_into(&mirrors.source, &root.join(target)).fails().says("must lie apart");

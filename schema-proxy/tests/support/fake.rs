@@ -34,7 +34,8 @@ impl Fake {
     /// `answer` gets the method's name and each message of a call in turn.
     pub(crate) fn new(answer: impl Fn(&str, &[u8]) -> Answer + Send + Sync + 'static) -> Fake {
         let folder = tempfile::tempdir_in("/tmp").unwrap();
-        let (stop, calls) = (folder.path().join("stop"), Calls::default());
+        let stop = folder.path().join("stop");
+        let calls = Calls::default();
         Ran::of(Command::new("mkfifo").arg(&stop)).succeeds();
         let listener = std::os::unix::net::UnixListener::bind(folder.path().join("socket")).unwrap();
         listener.set_nonblocking(true).unwrap();
@@ -49,11 +50,14 @@ impl Fake {
             answer(method, &message).map(Bytes::from)
         });
         let service = tower::service_fn(move |request: http::Request<tonic::body::Body>| {
-            let (answer, method) = (answer.clone(), request.uri().path().rsplit('/').next().unwrap().to_owned());
+            let answer = answer.clone();
+            let method = request.uri().path().rsplit('/').next().unwrap().to_owned();
             let handler = tower::service_fn(move |request: Request<Streaming<Bytes>>| {
-                let (answer, method) = (answer.clone(), method.clone());
+                let answer = answer.clone();
+                let method = method.clone();
                 let answers = request.into_inner().then(move |message| {
-                    let (answer, method) = (answer.clone(), method.clone());
+                    let answer = answer.clone();
+                    let method = method.clone();
                     async { tokio::task::spawn_blocking(move || answer(&method, message?)).await.unwrap() }
                 });
                 async { Ok(Response::new(answers)) }

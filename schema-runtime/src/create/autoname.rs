@@ -29,7 +29,8 @@ pub(super) fn fill(
             problems.push(Problem { message, ..problem }.about(Topic::Name(vacancy.path())));
             Value::Null
         });
-        let (block, field) = (vacancy.element.location.clone(), vacancy.field.name);
+        let block = vacancy.element.location.clone();
+        let field = vacancy.field.name;
         match block.block_in_mut(raw_inputs).filter(|_| !name.is_null()) {
             Some(members) => drop(members.insert(field.to_owned(), name)),
             None => passed_over += 1,
@@ -72,7 +73,7 @@ fn stored_name(source: &Map, vacancy: &Vacancy<'_, '_>) -> Option<Value> {
     Some(if block.is_secret_in(source) { name.into_secret() } else { name })
 }
 
-/// `None` while the condition is unknown.
+/// The suffix of a name, unless its condition is unknown.
 fn suffix<'a>(resource: &Resource<'_>, rule: &NameRule<'a>, raw_inputs: &Map) -> Option<&'a str> {
     let mut truth = Truth::Holds;
     for (path, test) in rule.suffix_when {

@@ -107,7 +107,8 @@ fn read_beside(vacancy: &Vacancy<'_, '_>, source: &str, inputs: &Map) -> Option<
     let own_path = vacancy.path();
     let shared = SharedBlock::of(&[&own_path, source]);
     let block = vacancy.element.location.enclosing(shared.depth);
-    let (members, rest) = (block.block_in(inputs)?, shared.rest(source));
+    let members = block.block_in(inputs)?;
+    let rest = shared.rest(source);
     let value = (*path::values(members, rest).first()?).clone();
     let is_in_secret = block.is_secret_in(inputs)
         || path::elements(members, path::split_last(rest).0).iter().any(|element| element.secret);

@@ -158,7 +158,9 @@ impl<'a> NameRule<'a> {
             let cased = if self.lower || no_capitals { text.to_lowercase() } else { text.to_owned() };
             cased.chars().map(|c| if self.allows(c) { c.to_string() } else { self.separator.to_owned() }).collect()
         };
-        let (whole, prefix, suffix) = (legal(logical_name), legal(self.prefix), legal(self.suffix));
+        let whole = legal(logical_name);
+        let prefix = legal(self.prefix);
+        let suffix = legal(self.suffix);
         let stem = whole.strip_prefix(&prefix).unwrap_or(&whole);
         let stem = stem.strip_suffix(&suffix).unwrap_or(stem);
         let reserved: Vec<_> =

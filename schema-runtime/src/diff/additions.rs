@@ -69,7 +69,8 @@ impl<'d> Differ<'d> {
         stored: &Map,
         sides: Sides<'_>,
     ) -> Option<(Value, Added)> {
-        let (mut rest, mut added) = (stored.clone(), Map::new());
+        let mut rest = stored.clone();
+        let mut added = Map::new();
         for pair in pair_entries(field.kinds, stored, sides.new.as_map().unwrap_or(&NO_MEMBERS)) {
             let [Some((key, _)), None] = pair else { continue };
             let written = sides.written.map_or(&NULL, |written| WrittenMembers::of(written).entry(key, field.kinds));
@@ -113,7 +114,8 @@ impl<'d> Differ<'d> {
         }
         let counterparts =
             self.match_elements(Elements { written: sides.written.map(|_| &*written_for), ..elements }, at).new_of;
-        let (mut rest, mut added) = (Vec::new(), Vec::new());
+        let mut rest = Vec::new();
+        let mut added = Vec::new();
         for (position, item) in stored.iter().enumerate() {
             if counterparts[position].is_none()
                 && written_for[position].is_null()

@@ -102,7 +102,8 @@ impl<'d> Differ<'d> {
 
     pub(super) fn map(&mut self, ty: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
         let (Some(old_entries), Some(new_entries)) = (sides.old.as_map(), sides.new.as_map()) else { return };
-        let (inner, start) = (element_kinds(kinds), self.start());
+        let inner = element_kinds(kinds);
+        let start = self.start();
         for [old, new] in self.entries_that_count(kinds, sides) {
             let Some((key, _)) = new.or(old) else { continue };
             let [old_value, new_value] = [old, new].map(|entry| entry.map_or(&NULL, |(_, value)| value));

@@ -40,7 +40,8 @@ impl<'j> Judge<'j> {
     }
 
     fn block(self, clauses: Vec<Clause<'_>>, members: &Map, own: &[(&str, &Map)]) -> Truth {
-        let (mut truth, mut by_block) = (Truth::Holds, BTreeMap::<_, Vec<_>>::new());
+        let mut truth = Truth::Holds;
+        let mut by_block = BTreeMap::<_, Vec<_>>::new();
         for clause in clauses {
             match clause.rest.split_once('.') {
                 Some((name, rest)) => by_block.entry(name).or_default().push(Clause { rest, ..clause }),
@@ -59,7 +60,8 @@ impl<'j> Judge<'j> {
 
     /// One element must pass all the tests. With no element, they are of unset values.
     fn any_element<'v>(self, clauses: &[Clause<'_>], values: impl IntoIterator<Item = &'v Value>) -> Truth {
-        let (mut pending, mut best) = (Vec::from_iter(values), None);
+        let mut pending = Vec::from_iter(values);
+        let mut best = None;
         while let Some(value) = pending.pop() {
             match value.reveal() {
                 Value::List(items) => pending.extend(items),

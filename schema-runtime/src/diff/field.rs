@@ -46,7 +46,8 @@ impl<'d> Differ<'d> {
         written: Option<WrittenMembers<'_>>,
         at: At<'_>,
     ) {
-        let (mut old_member, mut new_member) = (cursor(old), cursor(new));
+        let mut old_member = cursor(old);
+        let mut new_member = cursor(new);
         for field in block.fields() {
             if !field.is_compared() {
                 self.write_only_field(field, [old, new], written, at);
@@ -66,7 +67,8 @@ impl<'d> Differ<'d> {
             if sides.are_plainly_same(field.ty) || sides.old.is_null() && is_its_constant(field, sides.new) {
                 continue;
             }
-            let (trail, start) = (at.field((old, new), field.name), self.start());
+            let trail = at.field((old, new), field.name);
+            let start = self.start();
             if self.applies_rules && self.is_stood_in_for(block, field, [old, new], at.step(&trail)) {
                 continue;
             }

@@ -104,7 +104,8 @@ impl<'f> Fingerprinter<'f> {
             _ if !value.has_parts() || value.tagged_essence().is_some() => add(self.value(ty, kinds, value), place),
             (Type::Block(block), Value::Map(_)) => {
                 for field in plain_fields(block) {
-                    let (member, place) = (value.get(field.name), hash((place, field.name)));
+                    let member = value.get(field.name);
+                    let place = hash((place, field.name));
                     let has_hook = field.kinds.iter().any(|kind| matches!(kind, Kind::Rust(_)));
                     if !has_hook && !self.may_be_digest(field) {
                         self.add_traits(field.ty, field.kinds, member, place, found);

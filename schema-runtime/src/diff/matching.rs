@@ -82,8 +82,11 @@ impl Matching {
             free.sort_unstable();
             free.into_iter().unzip()
         };
-        let ((old_hashes, old), (new_hashes, new)) = (sorted(&self.new_of, hash[0]), sorted(&self.old_of, hash[1]));
-        let (mut old_start, mut new_start, mut runs) = (0, 0, Vec::new());
+        let (old_hashes, old) = sorted(&self.new_of, hash[0]);
+        let (new_hashes, new) = sorted(&self.old_of, hash[1]);
+        let mut old_start = 0;
+        let mut new_start = 0;
+        let mut runs = Vec::new();
         for run in new_hashes.chunk_by(|a, b| a == b) {
             old_start += old_hashes[old_start..].iter().take_while(|hash| **hash < run[0]).count();
             let count = old_hashes[old_start..].iter().take_while(|hash| **hash == run[0]).count();
@@ -119,7 +122,8 @@ impl Matching {
         let is_dense = news.last().is_some_and(|last| last + 1 == news.len());
         let rank = |position: usize| if is_dense { position } else { news.partition_point(|other| *other < position) };
 
-        let (mut demands, mut holding) = (vec![Demand::default(); news.len()], 0..0);
+        let mut demands = vec![Demand::default(); news.len()];
+        let mut holding = 0..0;
         let (new_traits, seekers) = sorted_traits(news, new);
         for (wanted, seeker) in new_traits.iter().zip(seekers).filter(|(each, _)| stored_places.contains(&each.place)) {
             if holding.is_empty() || old_traits[holding.start] != *wanted {

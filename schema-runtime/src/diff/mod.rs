@@ -255,7 +255,8 @@ impl<'d> Differ<'d> {
 
     /// Whether `compare` finds no change. What it finds is dropped.
     fn agrees(&mut self, compare: impl FnOnce(&mut Self)) -> bool {
-        let (start, mode) = (self.start(), self.mode);
+        let start = self.start();
+        let mode = self.mode;
         if mode == Mode::Listing {
             self.mode = Mode::Judging;
         }

@@ -209,7 +209,7 @@ impl Reason {
 /// How a provider is kept from seeing a difference. A later variant outweighs an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Remedy {
-    /// It knows its defaults, and what it stores for unset. Where it plans a change there, it has a reason.
+    /// The provider knows its defaults, and what it stores for unset. Where it plans a change there, it has a reason.
     LeaveToProvider,
     Keep(Keeping),
     SendWritten,

@@ -126,7 +126,8 @@ impl<'d> Differ<'d> {
     }
 
     pub(super) fn meets_a_condition(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
-        let (old, new) = (sides.old.reveal(), sides.new.reveal());
+        let old = sides.old.reveal();
+        let new = sides.new.reveal();
         field.conditions.iter().any(|condition| match condition {
             Condition::On(change) => self.is_transition(change, field, sides, at) != Truth::Fails,
             Condition::Rust(_) if matches!(new, Value::Unknown) => true,

@@ -45,7 +45,7 @@ impl<'a> StandIn<'a> {
         Some(pattern::cached(self.pattern).ok()?.captures(long.as_str()?)?.get(1)?.as_str().into())
     }
 
-    /// `None` if that cannot be decided.
+    /// Whether the two fields hold one value, if that can be decided.
     pub(crate) fn agree(&self, resource: &Resource<'_>, (long, context): Side<'_>, short: Side<'_>) -> Option<bool> {
         long.as_str()?;
         let Some(part) = self.part_of(long) else { return Some(false) };
@@ -61,10 +61,12 @@ impl<'d> Differ<'d> {
                 return pair.long.replacement == Some(true);
             }
             let short_of = |side: &Map| {
-                let (long, short) = (member(side, pair.long.name), member(side, pair.short.name));
+                let long = member(side, pair.long.name);
+                let short = member(side, pair.short.name);
                 pair.part_of(long).unwrap_or_else(|| if long.is_set() { long } else { short }.clone())
             };
-            let (stored, wanted) = (short_of(old), short_of(new));
+            let stored = short_of(old);
+            let wanted = short_of(new);
             pair.short.replacement == Some(true)
                 && equivalent(self.resource, pair.short, (&stored, self.old_context), (&wanted, self.new_context))
                     != Some(true)
@@ -79,16 +81,16 @@ impl<'d> Differ<'d> {
         [old, new]: [&Map; 2],
         at: At<'_>,
     ) -> bool {
-        let (stored, wanted) =
-            ((member(old, field.name), self.old_context), (member(new, field.name), self.new_context));
+        let stored = (member(old, field.name), self.old_context);
+        let wanted = (member(new, field.name), self.new_context);
         if wanted.0.is_set() && stored.0.is_set() {
             return false;
         }
         for pair in StandIn::of(block, field.name) {
             let is_long = pair.long.name == field.name;
             let other = if is_long { pair.short.name } else { pair.long.name };
-            let (other_stored, other_wanted) =
-                ((member(old, other), self.old_context), (member(new, other), self.new_context));
+            let other_stored = (member(old, other), self.old_context);
+            let other_wanted = (member(new, other), self.new_context);
             let (own, counterpart) = if wanted.0.is_set() { (wanted, other_stored) } else { (stored, other_wanted) };
             let (long, short) = if is_long { (own, counterpart) } else { (counterpart, own) };
             // Where both sides set the other field, that is compared in full, and this one may be left out.

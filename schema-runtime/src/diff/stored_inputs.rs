@@ -175,7 +175,8 @@ impl<'d> Differ<'d> {
     ) -> Vec<Option<usize>> {
         let sent: Vec<_> = inputs.iter().map(without_default_lists).collect();
         let nothing_written = vec![Value::Null; elements.old.len()];
-        let (mode, problems) = (self.mode, self.found.warnings.len());
+        let mode = self.mode;
+        let problems = self.found.warnings.len();
         self.mode = Mode::Covering;
         let matching = self.match_elements(Elements { new: &sent, written: Some(&nothing_written), ..elements }, at);
         self.mode = mode;

@@ -51,7 +51,8 @@ impl<'d> Differ<'d> {
     pub(super) fn unordered(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> bool {
         let Elements { ty, kinds, old, new, .. } = elements;
         let mut matching = self.match_elements(elements, at);
-        let (firmly_paired, was_loose) = (matching.old_of.clone(), self.is_pairing_loose);
+        let firmly_paired = matching.old_of.clone();
+        let was_loose = self.is_pairing_loose;
         if key_names(kinds).is_none() {
             self.pair_edited(elements, &mut matching);
         }
@@ -123,7 +124,9 @@ impl<'d> Differ<'d> {
     /// Pairs the elements that are equal, and then those whose `keys` are.
     pub(super) fn match_elements(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> Matching {
         let Elements { ty, kinds, old, new, .. } = elements;
-        let (inner, printer, block) = (element_kinds(kinds), self.fingerprinter(elements), self.element_fields(ty));
+        let inner = element_kinds(kinds);
+        let printer = self.fingerprinter(elements);
+        let block = self.element_fields(ty);
         let telling = block.map(|block| printer.telling_fields(block, old, new));
         let hash = |item: &Value| match &telling {
             Some(fields) => printer.fields(fields.iter().copied(), item),
@@ -166,7 +169,8 @@ impl<'d> Differ<'d> {
     /// Pairs what is left as edits of one element, where no field that replaces tells them apart.
     fn pair_edited(&self, elements: Elements<'_, 'd>, matching: &mut Matching) {
         let Some(block) = self.element_fields(elements.ty) else { return };
-        let (Elements { old, new, .. }, printer) = (elements, self.fingerprinter(elements));
+        let Elements { old, new, .. } = elements;
+        let printer = self.fingerprinter(elements);
         let is_set_throughout = |field: &Field<'_>| new.iter().all(|item| !item.get(field.name).is_null());
         let tells =
             |field: &&Field<'_>| field.replacement == Some(true) && (!field.is_computed() || is_set_throughout(field));

@@ -25,30 +25,42 @@ pub enum Format {
     PulumiStack,
     /// The plain form.
     Plain,
-    /// None of these.
+    /// Any other document.
     Other,
 }
 
 impl Format {
-    /// `has` says whether the document has a member. Only in a schema is the member `resources` an object.
+    /// The format of a document, by the members that it `has`. Only in a schema is the member `resources` an object.
     pub fn of(has: impl Fn(&str) -> bool, resources_is_object: bool) -> Format {
         let has_any = |names: &[&str]| names.iter().any(|name| has(name));
         let lists_resources = has("resources") && !resources_is_object;
-        let signs = [
-            (has("snapshot_format"), Format::Snapshot),
-            (has("provider_schemas"), Format::TerraformSchema),
-            (has_any(&["deployment", "checkpoint"]), Format::PulumiStack),
-            (has("encrypted_data"), Format::EncryptedState),
-            (has_any(&["resource_changes", "planned_values"]), Format::TerraformPlan),
-            (has_any(&["steps", "changeSummary"]), Format::PulumiPreview),
-            (resources_is_object, Format::PulumiSchema),
-            (has("format_version") && has_any(&["values", "terraform_version"]), Format::ShownState),
-            (has("format_version"), Format::EmptyOutput),
-            (has_any(&["terraform_version", "lineage"]) || has("version") && lists_resources, Format::TerraformState),
-            (lists_resources, Format::Plain),
-            (has("name") && has_any(&["provider", "types"]), Format::PulumiSchema),
-        ];
-        signs.into_iter().find(|(is_there, _)| *is_there).map_or(Format::Other, |(_, format)| format)
+        if has("snapshot_format") {
+            Format::Snapshot
+        } else if has("provider_schemas") {
+            Format::TerraformSchema
+        } else if has_any(&["deployment", "checkpoint"]) {
+            Format::PulumiStack
+        } else if has("encrypted_data") {
+            Format::EncryptedState
+        } else if has_any(&["resource_changes", "planned_values"]) {
+            Format::TerraformPlan
+        } else if has_any(&["steps", "changeSummary"]) {
+            Format::PulumiPreview
+        } else if resources_is_object {
+            Format::PulumiSchema
+        } else if has("format_version") && has_any(&["values", "terraform_version"]) {
+            Format::ShownState
+        } else if has("format_version") {
+            Format::EmptyOutput
+        } else if has_any(&["terraform_version", "lineage"]) || has("version") && lists_resources {
+            Format::TerraformState
+        } else if lists_resources {
+            Format::Plain
+        } else if has("name") && has_any(&["provider", "types"]) {
+            Format::PulumiSchema
+        } else {
+            Format::Other
+        }
     }
 
     /// What to call it where another kind of document is wanted.

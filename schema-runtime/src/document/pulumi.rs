@@ -40,7 +40,7 @@ pub struct Urn<'u> {
 }
 
 impl<'u> Urn<'u> {
-    /// `None` if `text` is no URN.
+    /// The parts of `text`, if it is a URN.
     pub fn parse(text: &'u str) -> Option<Self> {
         let [_, _, types, name] = text.splitn(4, "::").collect::<Vec<_>>()[..] else { return None };
         let (parent, type_name) = types.rsplit_once('$').unwrap_or(("", types));
@@ -77,11 +77,14 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
         None => root.take("deployment").object()?,
     };
     let mut settings: HashMap<String, Map> = HashMap::new();
-    let (mut components, mut views, mut unfinished) = (Vec::new(), Vec::new(), Vec::new());
+    let mut components = Vec::new();
+    let mut views = Vec::new();
+    let mut unfinished = Vec::new();
     let mut unreadable_paths = Vec::new();
     // A provider comes before the resources that use it.
     for mut resource in deployment.take("resources").items()? {
-        let (urn_text, type_name) = (resource.take("urn").text()?, resource.take("type").text()?);
+        let urn_text = resource.take("urn").text()?;
+        let type_name = resource.take("type").text()?;
         let urn = Urn::parse(&urn_text).ok_or_else(|| resource.invalid("has a `urn` that is no URN"))?;
         let id = resource.take("id").text_if_set()?;
         let mut inputs = resource.take("inputs").members(decode)?;
@@ -140,7 +143,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
 
 /// The outputs, and the places of those that the program wants secret but that are not there yet.
 fn outputs(resource: &mut Node) -> Result<(Map, Secrets), Problem> {
-    let (mut outputs, mut secrets) = (resource.take("outputs").members(decode)?, Secrets::default());
+    let mut outputs = resource.take("outputs").members(decode)?;
+    let mut secrets = Secrets::default();
     for name in resource.take("additionalSecretOutputs").items()? {
         let name = name.text()?;
         match outputs.get_mut(&name).filter(|output| !output.is_null()) {

@@ -17,7 +17,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     }
     let mut data_sources = Vec::new();
     for mut resource in root.take("resources").items()? {
-        let (type_name, local_name) = (resource.take("type").text()?, resource.take("name").text()?);
+        let type_name = resource.take("type").text()?;
+        let local_name = resource.take("name").text()?;
         let module = resource.take("module").text_if_set()?.map_or(String::new(), |module| module + ".");
         if let Some(mode) = resource.take("mode").text_if_set()?.filter(|mode| mode != "managed") {
             if !matches!(mode.as_str(), "data" | "ephemeral") {

@@ -86,7 +86,8 @@ impl<'i> IdentityIndex<'i> {
 
     /// The numbers of those that are not known to differ from `wanted`, and how sure each is.
     pub fn like<'q>(&'q mut self, wanted: &'q Identity) -> impl Iterator<Item = (usize, Sameness)> + use<'q, 'i> {
-        let (resource, known) = (self.resource, wanted.known());
+        let resource = self.resource;
+        let known = wanted.known();
         let candidates = self.groups.iter_mut().filter_map(move |Group { known: theirs, members, tables }| {
             let shared: Mask = known.as_ref()?.iter().zip(theirs).map(|(a, b)| *a.min(b)).collect();
             let key = wanted.fingerprints(&shared);

@@ -23,7 +23,7 @@ use crate::value::{Map, NO_MEMBERS, NULL, Value};
 pub struct Identity {
     /// The keys that are no settings, then the settings.
     parts: Vec<Part>,
-    /// It meets `identity_when`, so no other resource can share its keys.
+    /// Whether it meets `identity_when`, so that no other resource can share its keys.
     owns_object: bool,
     alias: Option<String>,
     /// What the keys' kinds read of the rest of the resource.
@@ -60,14 +60,14 @@ enum Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Sameness {
-    /// They are.
+    /// The two are one object.
     Same,
-    /// Their keys and provider configuration are the same, and only one states a setting.
+    /// The two have the same keys and provider configuration, and only one states a setting.
     SettingUnstated,
     /// A key is unknown or left to the service, their provider configurations differ and do not state a setting, or one of them does not
     /// meet [`Resource::identity_when`].
     Unknown,
-    /// They are not.
+    /// The two are different objects.
     Different,
 }
 
@@ -125,7 +125,7 @@ impl<'a> Resource<'a> {
         })
     }
 
-    /// `unset` says what a key is that the side leaves unset.
+    /// The identity of one side. `unset` says what a key is that the side leaves unset.
     fn read_identity<'v>(
         &self,
         side: Side<'v>,
@@ -139,8 +139,8 @@ impl<'a> Resource<'a> {
                 parts.push(self.paired_part(path, pair, side.values, &unset)?);
                 continue;
             }
-            let (mut values, setting) =
-                (path::values(side.values, path), is_setting.then(|| setting_values(side.scope, path)));
+            let mut values = path::values(side.values, path);
+            let setting = is_setting.then(|| setting_values(side.scope, path));
             if let Some(setting) = &setting {
                 values.retain(|value| !value.is_blank());
                 if values.is_empty() {
@@ -163,7 +163,8 @@ impl<'a> Resource<'a> {
             _ if let UnsetKey::Is(values) = unset(path, &self.part_field(path)) => values,
             _ => Vec::new(),
         })?;
-        let (sources, mut context) = (Context([side.values, side.scope, kept]), Map::new());
+        let sources = Context([side.values, side.scope, kept]);
+        let mut context = Map::new();
         for (path, _) in self.part_names() {
             let field = self.part_field(path);
             for kind in self.fields_within(&field).into_iter().flat_map(|field| field.kinds) {
@@ -182,7 +183,8 @@ impl<'a> Resource<'a> {
         side: &'v Map,
         unset: impl Fn(&str, &Field<'_>) -> UnsetKey<'v>,
     ) -> Result<Part, Problem> {
-        let (field, mut values) = (self.part_field(path), stand_in::both_fields(pair, path, side));
+        let field = self.part_field(path);
+        let mut values = stand_in::both_fields(pair, path, side);
         if values.is_empty() {
             let UnsetKey::Is(kept) = unset(path, &field) else { return Ok(Part::Unchosen) };
             for value in kept.into_iter().filter(|value| value.is_set()) {

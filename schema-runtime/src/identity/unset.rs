@@ -91,7 +91,8 @@ impl<'a> Resource<'a> {
     }
 
     fn has_changed(&self, path: &'a str, stored: &Upgraded, wanted: &Prepared) -> bool {
-        let (old, new) = (stored_values(stored, path), path::values(&wanted.inputs, path));
+        let old = stored_values(stored, path);
+        let new = path::values(&wanted.inputs, path);
         let [old_context, new_context] = [&stored.state, &wanted.inputs].map(Context::of);
         let field = self.part_field(path);
         let differs = |(old, new): (&&Value, &&Value)| {

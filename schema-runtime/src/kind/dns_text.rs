@@ -3,7 +3,8 @@
 use crate::value::Value;
 
 pub(super) fn canonical(text: &str) -> Option<String> {
-    let (mut strings, mut rest) = (Vec::new(), text.trim_ascii_start());
+    let mut strings = Vec::new();
+    let mut rest = text.trim_ascii_start();
     while !rest.is_empty() {
         let (string, after) = match rest.strip_prefix('"') {
             Some(quoted) => {

@@ -8,7 +8,8 @@ use crate::value::{Map, Value};
 pub(super) fn canonical(text: &str, defaults: &[(&str, &str)], unordered: &[&str]) -> Option<String> {
     let mut document = Value::from_literal_json(text).ok()?;
     // A default may be the parent of another, and an array is sorted by what the arrays inside it have become.
-    let (mut defaults, mut unordered) = (defaults.to_vec(), unordered.to_vec());
+    let mut defaults = defaults.to_vec();
+    let mut unordered = unordered.to_vec();
     defaults.sort_by_key(|(path, _)| path.len());
     unordered.sort_by_key(|path| Reverse(path.len()));
     for (path, json) in defaults {

@@ -17,7 +17,8 @@ pub(crate) struct Canonical<'t> {
 impl<'t> Canonical<'t> {
     pub(crate) fn of(kinds: &[Kind<'t>], text: &'t str) -> Self {
         let aliases = kinds.iter().filter_map(|kind| if let Kind::Aliases(pairs) = kind { Some(*pairs) } else { None });
-        let (mut current, mut passed) = (Canonical::before_aliases(kinds, text), Vec::new());
+        let mut current = Canonical::before_aliases(kinds, text);
+        let mut passed = Vec::new();
         while let Some((_, target)) =
             aliases.clone().flatten().find(|(alias, _)| Canonical::before_aliases(kinds, alias) == current)
         {
@@ -63,7 +64,8 @@ impl<'t> Canonical<'t> {
 
 /// Whether two texts are equal under `kinds`. `None` if that depends on something that is not known.
 pub(crate) fn same_text(kinds: &[Kind<'_>], old: (&str, Context<'_>), new: (&str, Context<'_>)) -> Option<bool> {
-    let (a, b) = (Canonical::of(kinds, old.0), Canonical::of(kinds, new.0));
+    let a = Canonical::of(kinds, old.0);
+    let b = Canonical::of(kinds, new.0);
     if a != b && kinds.contains(&Kind::SelfLink) {
         return self_link::same((&a.text, old.1), (&b.text, new.1));
     }

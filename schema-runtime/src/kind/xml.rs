@@ -13,7 +13,7 @@ struct Element<'x> {
     /// The one form of each child, with whether it is mere white space.
     children: Vec<(String, bool)>,
     has_elements: bool,
-    /// It has text of its own, or `xml:space` holds, so that white space in it is text too.
+    /// Whether it has text of its own, or `xml:space` holds, so that white space in it is text too.
     keeps_space: bool,
     inherits_space: bool,
 }
@@ -33,7 +33,9 @@ impl Element<'_> {
 /// A document with a DTD is not read, since that can give any text another meaning.
 pub(super) fn canonical(text: &str) -> Option<String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (mut open, mut current, mut has_root) = (Vec::new(), Element::default(), false);
+    let mut open = Vec::new();
+    let mut current = Element::default();
+    let mut has_root = false;
     for token in Tokenizer::from(text.as_str()) {
         match token.ok()? {
             Token::ElementStart { prefix, local, .. } if open.len() < MOST_NESTED_ELEMENTS => {

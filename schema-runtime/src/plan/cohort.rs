@@ -87,7 +87,8 @@ impl<'c> Cohort<'c> {
         request: Request<'c>,
         findings: &mut Findings<'_>,
     ) -> Self {
-        let (olds, news) = (Vec::with_capacity(group.stored.len()), Vec::with_capacity(group.desired.len()));
+        let olds = Vec::with_capacity(group.stored.len());
+        let news = Vec::with_capacity(group.desired.len());
         let mut cohort = Cohort { resource, request, olds, news, other_owners: Vec::new(), served_keys: Vec::new() };
         let live = cohort.read_records(&group.stored, findings);
         cohort.read_desired(&group.desired, &live, findings);
@@ -100,7 +101,8 @@ impl<'c> Cohort<'c> {
     }
 
     fn read_records(&mut self, arrivals: &[Arrival<'c>], findings: &mut Findings<'_>) -> ByName<'c> {
-        let (resource, mut live) = (self.resource, ByName::new());
+        let resource = self.resource;
+        let mut live = ByName::new();
         for &Arrival { position, ref between } in arrivals {
             let record = &self.request.stored[position];
             let upgraded = resource.upgrade_via(between, record, record.all_secrets());
@@ -134,7 +136,8 @@ impl<'c> Cohort<'c> {
         let mut seen = HashSet::new();
         for &position in positions {
             let desired = &self.request.desired[position];
-            let (parent, name) = (desired.parent.as_str(), desired.name.as_str());
+            let parent = desired.parent.as_str();
+            let name = desired.name.as_str();
             if !seen.insert((parent, name)) {
                 findings.report(name, [named_twice("desired")]);
             }

@@ -28,7 +28,7 @@ pub(super) struct Decision {
     pub(super) identity: Identity,
     /// Whether that is the record's object.
     pub(super) sameness: Sameness,
-    /// They may hold an error that leaves the step as it is, such as a refusal to replace.
+    /// The step's problems, which may hold an error that leaves it as it is, such as a refusal to replace.
     pub(super) problems: Vec<Problem>,
 }
 
@@ -64,14 +64,16 @@ impl Cohort<'_> {
         upgraded: Upgraded,
         forced: Option<Cause>,
     ) -> Result<Decision, Error> {
-        let (resource, desired) = (self.resource, new.desired);
+        let resource = self.resource;
+        let desired = new.desired;
         let (mut prepared, mut identity) = self.inputs(new, Occasion::Update(&upgraded))?;
         let mut diff = resource.compare(&upgraded, &prepared)?;
         let mut problems = take(&mut diff.warnings);
 
         let mut step = PlanStep::new(resource.name, &desired.name, Action::Same);
-        (step.changes, step.ignored, step.record) =
-            (take(&mut diff.changes), take(&mut diff.ignored), Some(old.position));
+        step.changes = take(&mut diff.changes);
+        step.ignored = take(&mut diff.ignored);
+        step.record = Some(old.position);
         step.renamed_from = Some(old.record.name.clone()).filter(|name| *name != desired.name);
         let is_requested = self.request.asks_to_replace(desired);
         self.add_scope_changes(&old.identity, &identity, is_requested, &mut step.changes)?;
@@ -136,7 +138,8 @@ impl Cohort<'_> {
     }
 
     fn consequences(&self, step: &PlanStep, old: &Old<'_>, identity: &Identity) -> Vec<Problem> {
-        let (resource, retained) = (self.resource, old.record.retained);
+        let resource = self.resource;
+        let retained = old.record.retained;
         // Keys that may be shared matter to a delete alone: a resource that stays is its own record.
         let sameness = match step.action {
             Action::Replace => resource.sameness(&old.identity, identity),
@@ -207,7 +210,8 @@ fn replacement_by_options(new: &New<'_>, old: &Old<'_>, changes: &mut [Change]) 
     let mut cause = None;
     for change in changes.iter_mut().filter(|change| !change.replaces) {
         if options.replace_on_changes.iter().any(|path| path.covers(&change.location, &change.old, &change.new)) {
-            (change.replaces, cause) = (true, Some(Cause::ReplaceOnChanges));
+            change.replaces = true;
+            cause = Some(Cause::ReplaceOnChanges);
         }
     }
     match old.record.options.as_ref().map_or(Some(false), |stored| options.triggers_replacement(stored)) {

@@ -60,7 +60,8 @@ impl<'l> Lineage<'l> {
     pub fn heirs(&self, type_name: &str) -> Vec<Heir<'l>> {
         let mut seen = HashSet::from([type_name]);
         let mut heirs = Vec::new();
-        let (mut name, mut between) = (type_name, Vec::new());
+        let mut name = type_name;
+        let mut between = Vec::new();
         for next in 0.. {
             for &resource in self.successors.get(name).into_iter().flatten() {
                 if seen.insert(resource.name) {

@@ -21,7 +21,8 @@ fn options_of<'c>(cohort: &Cohort<'c>, case: Case) -> impl Iterator<Item = &'c O
 /// The resources that are replaced because another is, by their positions among the desired ones.
 pub(super) fn forced_replacements(steps: &[Planned<'_, '_>], problems: &mut Vec<Problem>) -> HashMap<usize, Cause> {
     let mut followers: HashMap<&str, Vec<(&Cohort<'_>, Case, Cause)>> = HashMap::new();
-    let (mut planned, mut replaced) = (HashSet::new(), Vec::new());
+    let mut planned = HashSet::new();
+    let mut replaced = Vec::new();
     let mut links = Vec::new();
     for &(cohort, entry) in steps {
         let case = match entry {
@@ -44,7 +45,8 @@ pub(super) fn forced_replacements(steps: &[Planned<'_, '_>], problems: &mut Vec<
         followers.entry(urn).or_default().push((cohort, case, cause));
         if !planned.contains(urn.as_str()) {
             let option = if cause == Cause::ReplaceWith { "replaceWith" } else { "deletedWith" };
-            let (type_name, name) = (cohort.resource.name, &cohort.news[case.new].desired.name);
+            let type_name = cohort.resource.name;
+            let name = &cohort.news[case.new].desired.name;
             let message = format!("{type_name} `{name}`: its `{option}` names `{urn}`, which the plan leaves out");
             problems.push(Problem::warning(Code::Skipped, message).advice("if that is replaced, so is this"));
         }
@@ -62,7 +64,8 @@ pub(super) fn forced_replacements(steps: &[Planned<'_, '_>], problems: &mut Vec<
 
 /// The positions among `steps` of the deletes that the delete of another resource does the work of.
 pub(super) fn covered_deletes(steps: &[Planned<'_, '_>]) -> Vec<usize> {
-    let (mut deleted, mut followers) = (HashSet::new(), Vec::new());
+    let mut deleted = HashSet::new();
+    let mut followers = Vec::new();
     for (position, &(cohort, entry)) in steps.iter().enumerate() {
         let old = match entry {
             Entry::Decided(case, Action::Replace) => case.old,

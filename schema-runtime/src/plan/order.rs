@@ -48,12 +48,13 @@ pub(super) struct Removal {
 }
 
 impl Cohort<'_> {
-    /// `settled` are those of all desired resources, in order.
+    /// Puts the steps in order. `settled` are those of all desired resources, in theirs.
     pub(super) fn order(&self, mut settled: Vec<Settled>, findings: &mut Findings<'_>) -> Vec<(Phase, Entry)> {
         let takers = self.takers(&settled, |_| true);
         // Two that may each take the other's object cannot both go first.
         let entangled = self.takers(&settled, |other| takers[other].is_some());
-        let (mut entries, mut split) = (Vec::new(), HashSet::new());
+        let mut entries = Vec::new();
+        let mut split = HashSet::new();
         for (one, entangled) in settled.iter_mut().zip(entangled) {
             let is_retained = one.case.old.is_some_and(|old| self.olds[old].record.retained);
             if one.action == Action::Replace && (entangled.is_some() || is_retained) {
@@ -76,7 +77,8 @@ impl Cohort<'_> {
             if settled[new].sameness == Sameness::Different {
                 let other = &self.news[taker].desired.name;
                 let consequence = format!("`{other}` may be the object that it leaves, so it goes first");
-                let (left, taken) = (&self.olds[old].identity, &settled[taker].identity);
+                let left = &self.olds[old].identity;
+                let taken = &settled[taker].identity;
                 findings
                     .report(&self.news[new].desired.name, [self.resource.identity_unknown(&consequence, left, taken)]);
             }
@@ -98,7 +100,7 @@ impl Cohort<'_> {
         takers
     }
 
-    /// `split` are the records whose replacement runs as two steps.
+    /// The steps that remove records. `split` are the records whose replacement runs as two steps.
     fn removals(
         &self,
         settled: &[Settled],
@@ -152,7 +154,8 @@ impl Cohort<'_> {
         taker: Option<(usize, Sameness)>,
         settled: &[Settled],
     ) -> Vec<Problem> {
-        let (old, mut problems) = (&self.olds[removal.old], Vec::new());
+        let old = &self.olds[removal.old];
+        let mut problems = Vec::new();
         if let Some((new, _)) = taker.filter(|(_, sameness)| *sameness != Sameness::Same) {
             let other = &self.news[new].desired.name;
             let consequence = format!("it may be the same object as `{other}`, so its delete goes first");
@@ -174,7 +177,8 @@ impl Cohort<'_> {
         let mut placed = vec![false; settled.len()];
         let mut sequence = Vec::with_capacity(settled.len());
         for first in 0..settled.len() {
-            let (start, mut next) = (sequence.len(), Some(first));
+            let start = sequence.len();
+            let mut next = Some(first);
             while let Some(new) = next.filter(|new| !placed[*new]) {
                 placed[new] = true;
                 sequence.push(new);

@@ -43,18 +43,21 @@ impl<'o> Outline<'o> {
         }
         for position in linked::covered_deletes(&outline.planned()) {
             if let (_, Entry::Removal(removal)) = &mut outline.entries[position] {
-                (removal.action, removal.cause) = (Action::Forget, Some(Cause::DeletedWith));
+                removal.action = Action::Forget;
+                removal.cause = Some(Cause::DeletedWith);
             }
         }
         outline.problems.append(&mut warnings);
         outline
     }
 
-    /// `forced` are replacements, by the positions of their desired resources.
+    /// An outline with some replacements `forced`, by the positions of their desired resources.
     fn with_forced(providers: &[&'o Provider<'o>], request: Request<'o>, forced: &HashMap<usize, Cause>) -> Self {
         let lineage = Lineage::new(providers);
         let groups = route::by_type(providers, &lineage, request);
-        let (mut cohorts, mut placed, mut found) = (Vec::new(), Vec::new(), Vec::new());
+        let mut cohorts = Vec::new();
+        let mut placed = Vec::new();
+        let mut found = Vec::new();
         let mut secrets = StackSecrets::default();
         for (type_name, group) in &groups {
             let Some(resource) = route::table(providers, type_name) else { continue };
@@ -115,7 +118,8 @@ fn entries_of(cohort: &Cohort<'_>, forced: &HashMap<usize, Cause>, findings: &mu
     }
     let mut settled = Vec::with_capacity(cohort.news.len());
     for (new, old) in cohort.pair().into_iter().enumerate() {
-        let (name, position) = (&cohort.news[new].desired.name, cohort.news[new].position);
+        let name = &cohort.news[new].desired.name;
+        let position = cohort.news[new].position;
         let case = Case { new, old, forced: forced.get(&position).copied() };
         let Some(decision) = findings.unless_failed(name, cohort.decide(case)) else { continue };
         findings.report(name, decision.problems);
@@ -139,7 +143,8 @@ fn step(cohort: &Cohort<'_>, entry: Entry) -> Result<PlanStep, Error> {
                 secrets.merge(&cohort.news[new].desired.all_secrets());
             }
             let mut step = PlanStep::new(cohort.resource.name, &cohort.olds[old].record.name, action);
-            (step.cause, step.record) = (cause, Some(cohort.olds[old].position));
+            step.cause = cause;
+            step.record = Some(cohort.olds[old].position);
             step.attach(Some(cohort.upgrade(old, secrets)?), None);
             Ok(step)
         }

@@ -13,7 +13,8 @@ impl Cohort<'_> {
         let mut index = IdentityIndex::of_settled(self.resource, owners().map(|(at, (_, identity))| (at, *identity)));
         for (at, (desired, identity)) in owners().filter(|(at, _)| *at >= self.other_owners.len()) {
             let Some(first) = index.same_as(identity).next().filter(|first| *first < at) else { continue };
-            let (other, keys) = (all[first].0, listed(self.resource.keys));
+            let other = all[first].0;
+            let keys = listed(self.resource.keys);
             let its_type =
                 if first < self.other_owners.len() { format!("{} ", other.type_name) } else { String::new() };
             let message = format!("it is the same object as {its_type}`{}`, by {keys}", other.name);
@@ -33,7 +34,8 @@ impl Cohort<'_> {
             for (new, partner) in self.news.iter().zip(&mut paired) {
                 let Some(old) = new.namesake.filter(|old| partner.is_none() && !taken[*old]) else { continue };
                 if self.resource.sameness(&self.olds[old].identity, &new.identity) == wanted {
-                    (*partner, taken[old]) = (Some(old), true);
+                    *partner = Some(old);
+                    taken[old] = true;
                 }
             }
             for (new, partner) in self.news.iter().zip(&mut paired) {
@@ -43,7 +45,8 @@ impl Cohort<'_> {
                 let free = index.like(&new.identity).filter(|(old, sameness)| *sameness == wanted && !taken[*old]);
                 // A record that the engine only reads is the last choice.
                 if let Some((old, _)) = free.min_by_key(|(old, _)| self.olds[*old].record.retained) {
-                    (*partner, taken[old]) = (Some(old), true);
+                    *partner = Some(old);
+                    taken[old] = true;
                 }
             }
         }
@@ -52,7 +55,8 @@ impl Cohort<'_> {
         for (new, partner) in self.news.iter().zip(&mut paired) {
             let Some(old) = new.namesake.filter(|old| partner.is_none() && !taken[*old]) else { continue };
             if kept.same_as(&self.olds[old].identity).next().is_none() {
-                (*partner, taken[old]) = (Some(old), true);
+                *partner = Some(old);
+                taken[old] = true;
             }
         }
         paired

@@ -86,7 +86,8 @@ fn spare(table: &Resource<'_>, own: &Cohort<'_>, deletes: &[Delete], owners: &[O
         if let Entry::Removal(removal) = entry
             && judge(claim) == Verdict::Skip
         {
-            (removal.action, removal.cause) = (Action::Forget, Some(Cause::SharedIdentity));
+            removal.action = Action::Forget;
+            removal.cause = Some(Cause::SharedIdentity);
         }
     }
 }

@@ -52,7 +52,8 @@ pub(super) fn by_type<'g>(
 
     // Every move is decided before any is made, so that the order of the types has no say.
     let router = Router { providers, request, groups: &groups };
-    let (mut moves, mut co_owners) = (Vec::new(), Vec::new());
+    let mut moves = Vec::new();
+    let mut co_owners = Vec::new();
     for (&name, group) in &groups {
         let heirs = lineage.heirs(name);
         let forebears = table(providers, name).map(|own| lineage.forebears(own)).unwrap_or_default();

@@ -81,11 +81,11 @@ pub enum Cause {
     Retained,
     /// A resource that stays is the same object.
     SharedIdentity,
-    /// It is one half of a replacement that cannot run as one step.
+    /// The step is one half of a replacement that cannot run as one.
     SplitReplacement,
     /// A change is in its Pulumi option `replaceOnChanges`.
     ReplaceOnChanges,
-    /// Its Pulumi option `replacementTrigger` has changed.
+    /// The Pulumi option `replacementTrigger` has changed.
     ReplacementTrigger,
     /// A resource in its Pulumi option `replaceWith` is replaced.
     ReplaceWith,
@@ -170,11 +170,13 @@ impl PlanStep {
         let mut stored_inputs = None;
         if let Some(stored) = stored {
             self.secrets.merge(&stored.secrets);
-            (self.state, stored_inputs) = (Some(stored.state), stored.inputs);
+            self.state = Some(stored.state);
+            stored_inputs = stored.inputs;
         }
         if let Some(wanted) = wanted {
             self.secrets.merge(&wanted.secrets);
-            (self.inputs, self.raw_inputs) = (Some(wanted.inputs), Some(wanted.raw_inputs));
+            self.inputs = Some(wanted.inputs);
+            self.raw_inputs = Some(wanted.raw_inputs);
         }
         let sides = [&mut self.state, &mut stored_inputs, &mut self.inputs, &mut self.raw_inputs];
         self.secrets.spread(sides.into_iter().flatten());

@@ -76,13 +76,13 @@ pub(super) fn spellings(text: &str) -> BTreeSet<String> {
 
 /// Finds the texts of some secrets inside other values.
 pub(crate) struct Copies<'c> {
-    /// `None` if there are too many texts to search for, so that every text may be a copy.
+    /// The search for its own secret texts. With too many to search for there is none, and every text may be a copy.
     own: Option<AhoCorasick>,
     stack: &'c StackSecrets,
 }
 
 impl<'c> Copies<'c> {
-    /// `None` if there is no text to look for.
+    /// The search for copies, if there is a text to look for.
     pub(super) fn of(own: &BTreeSet<String>, stack: &'c StackSecrets) -> Option<Self> {
         if own.is_empty() && stack.hashes.is_empty() {
             return None;

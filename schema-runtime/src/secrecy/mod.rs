@@ -85,7 +85,7 @@ impl Secrets {
         self.places.apply_at(location, value);
     }
 
-    /// `None` if there is no text to look for.
+    /// The search for copies, if there is a text to look for.
     pub(crate) fn copies<'c>(&self, stack: &'c StackSecrets) -> Option<Copies<'c>> {
         Copies::of(&self.texts, stack)
     }

@@ -68,7 +68,8 @@ mod tests {
 
     #[test]
     fn a_secret_is_found_however_it_is_escaped() {
-        let (table, mut witness) = (Resource::new("t", const { &Block::new(&[]) }), Witness::default());
+        let table = Resource::new("t", const { &Block::new(&[]) });
+        let mut witness = Witness::default();
         witness.reveal(&table, &Map::from([("password".into(), Value::from("p@\"<w").into_secret())]));
         for quote in ["p@\"<w", r#"p@\"<w"#, r#"p@\"\u003cw"#, "p%40%22%3Cw"] {
             let text = format!("at {quote}!");

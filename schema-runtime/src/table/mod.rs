@@ -52,7 +52,8 @@ pub const fn require_format(format: u32) {
 /// Binary search by name, which derives also run at compile time.
 macro_rules! find_by_name {
     ($sorted:expr, $name:expr) => {{
-        let (mut low, mut high) = (0, $sorted.len());
+        let mut low = 0;
+        let mut high = $sorted.len();
         loop {
             if low == high {
                 break None;
@@ -71,7 +72,8 @@ use find_by_name;
 /// `str::cmp`, which is not const.
 pub(crate) const fn compare(a: &str, b: &str) -> std::cmp::Ordering {
     use std::cmp::Ordering::{Equal, Greater, Less};
-    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    let mut a = a.as_bytes();
+    let mut b = b.as_bytes();
     loop {
         match (a, b) {
             ([], []) => return Equal,

@@ -301,7 +301,8 @@ impl<'a> Resource<'a> {
     /// `field` and every field below it, those of a shared block once.
     #[doc(hidden)]
     pub fn fields_within<'f>(&self, field: &'f Field<'a>) -> Vec<&'f Field<'a>> {
-        let (mut found, mut seen) = (vec![field], foldhash::HashSet::default());
+        let mut found = vec![field];
+        let mut seen = foldhash::HashSet::default();
         let mut next = 0;
         while let Some(field) = found.get(next) {
             for block in self.blocks_in(field.ty) {

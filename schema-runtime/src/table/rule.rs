@@ -16,7 +16,7 @@ pub enum Rule<'a> {
     ServiceAdds(Addition<'a>),
     /// Under this condition, the service raises the number or version, but for this many leading parts.
     ServiceRaises(Tests<'a>, u32),
-    /// It holds the value of this other field of its block, as the one group of this regular expression.
+    /// The field holds the value of this other field of its block, as the one group of this regular expression.
     StandsFor(&'a str, &'a str),
 }
 

@@ -8,7 +8,7 @@ use crate::source::{Source, ToSource, rows, source};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Guard<'a> {
-    /// It runs on all state.
+    /// The upgrade runs on all state.
     Always,
     /// The stored schema version is at most this.
     SchemaVersionAtMost(u64),

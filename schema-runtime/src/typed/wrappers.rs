@@ -65,9 +65,9 @@ impl<T: View> View for Secret<T> {
 /// A value that may not be known until apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum MaybeUnknown<T> {
-    /// It is this.
+    /// A value that is known.
     Known(T),
-    /// It depends on something that is yet to be made.
+    /// A value that depends on something that is yet to be made.
     Unknown,
 }
 

@@ -87,7 +87,8 @@ impl Resource<'_> {
         let is_newer = is_own_type && stored.schema_version > self.version;
         // A Pulumi schema states no version, though a bridged provider stores one.
         if is_newer && (self.version > 0 || stored.options.is_none()) {
-            let (theirs, ours) = (stored.schema_version, self.version);
+            let theirs = stored.schema_version;
+            let ours = self.version;
             let message = format!("the state has schema version {theirs}, and the tables only know {ours}");
             let help = "import the release that wrote it";
             result.warnings.push(Problem::warning(Code::NewerState, message).advice(help));

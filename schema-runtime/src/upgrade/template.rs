@@ -62,7 +62,8 @@ pub(super) fn apply(target: &mut Target<'_>, path: &str, template: &str) -> Resu
 }
 
 fn build(root: &crate::Map, element: &Element<'_>, path: &str, parts: &[TemplatePart<'_>]) -> Result<Value, Refusal> {
-    let (mut text, mut secret) = (String::new(), false);
+    let mut text = String::new();
+    let mut secret = false;
     for part in parts {
         let source = match part {
             TemplatePart::Text(literal) => {

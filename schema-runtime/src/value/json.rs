@@ -63,7 +63,9 @@ fn invalid(cause: impl Into<String>) -> Problem {
 
 /// One pass over valid JSON, so that nothing is built of a text that is past a limit.
 fn check_limits(text: &str) -> Result<(), Problem> {
-    let (mut depth, mut values, mut in_string) = (0, 0, false);
+    let mut depth = 0;
+    let mut values = 0;
+    let mut in_string = false;
     let mut bytes = text.bytes();
     while let Some(byte) = bytes.next() {
         match (byte, in_string) {

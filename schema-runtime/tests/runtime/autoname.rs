@@ -73,7 +73,8 @@ fn a_written_name_is_never_rewritten_or_refused() {
 
 #[test]
 fn a_stored_name_is_kept_although_the_rule_would_not_give_it() {
-    let (logical_name, values) = ("far-too-long-for-the-rule", json!({"name": "Written By Hand"}));
+    let logical_name = "far-too-long-for-the-rule";
+    let values = json!({"name": "Written By Hand"});
     let old = with(stored(logical_name, values.clone()), |old| old.inputs = Some(map(&values)));
     let plan = plan_for(&TABLE, &[old], &[desired(logical_name, json!({}))]);
     assert_eq!(outline(&plan), format!("same {logical_name}"));

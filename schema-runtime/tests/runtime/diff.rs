@@ -211,7 +211,8 @@ fn rules_hold_at_every_depth_of_a_recursive_block() {
 
 #[test]
 fn an_update_warns_where_nothing_says_what_replaces() {
-    let (old, new) = ([stored("a", json!({"size": 1}))], [desired("a", json!({"size": 2}))]);
+    let old = [stored("a", json!({"size": 1}))];
+    let new = [desired("a", json!({"size": 2}))];
     assert_plan(&TABLE, &old, &new, "update a, replacement-unknown");
     assert_plan(&TABLE.replacement_known(), &old, &new, "update a");
     assert_plan(&TABLE.allow(&[Code::ReplacementUnknown]), &old, &new, "update a");

@@ -43,7 +43,8 @@ fn a_normaliser_sees_only_known_values() {
     }
     let set = optional("f", Type::String).insensitive(&linked).replaces();
     with_table(&[set], |table| {
-        let (old, new) = (stored("a", json!({"f": "1.2"})), desired("b", json!({"f": "1.9"})));
+        let old = stored("a", json!({"f": "1.2"}));
+        let new = desired("b", json!({"f": "1.9"}));
         assert_plan(&table.identity(&["f"]), &[old], &[new], "same b from a");
     });
 }
@@ -54,7 +55,8 @@ fn without_its_normaliser_a_field_is_compared_exactly() {
     assert_eq!(plan_field(FIELD, json!("1.2"), json!("1.9")), "update a, hook-not-linked");
     assert_eq!(plan_field(FIELD, json!("1.2"), json!("1.2")), "same a");
     with_table(&[FIELD], |table| {
-        let (old, new) = (stored("a", json!({"f": "1.2"})), desired("b", json!({"f": "1.9"})));
+        let old = stored("a", json!({"f": "1.2"}));
+        let new = desired("b", json!({"f": "1.9"}));
         assert_plan(&table.identity(&["f"]), &[old], &[new], "delete a, create b, identity-unknown");
     });
 }

@@ -136,7 +136,8 @@ fn keys_compare_after_defaults_and_may_be_blocks_or_unset() {
         optional("kind", Type::String).default(r#""A""#).replaces(),
         optional("parts", Type::Set(&Type::Block(&PART))).replaces(),
     ]);
-    let (x, y) = (json!({"name": "x"}), json!({"name": "y"}));
+    let x = json!({"name": "x"});
+    let y = json!({"name": "y"});
     for keys in [["kind", "parts"], ["kind", "parts.name"]] {
         for (before, after, expected) in [
             (json!([]), json!(null), "same b from a"),
@@ -144,8 +145,8 @@ fn keys_compare_after_defaults_and_may_be_blocks_or_unset() {
             (json!([x]), json!([y]), "create b, delete a"),
             (json!([x]), json!(null), "create b, delete a"),
         ] {
-            let (old, new) =
-                (stored("a", json!({"kind": "A", "parts": before})), desired("b", json!({"parts": after})));
+            let old = stored("a", json!({"kind": "A", "parts": before}));
+            let new = desired("b", json!({"parts": after}));
             assert_plan(&Resource::new("t", &FIELDS).identity(&keys), &[old], &[new], expected);
         }
     }
@@ -155,7 +156,8 @@ fn keys_compare_after_defaults_and_may_be_blocks_or_unset() {
 fn a_computed_key_is_kept_under_its_own_name_alone() {
     with_table(&[computed("key", Type::String).replaces()], |table| {
         let table = table.identity(&["key"]);
-        let (a, b) = ([desired("a", json!({}))], [desired("b", json!({}))]);
+        let a = [desired("a", json!({}))];
+        let b = [desired("b", json!({}))];
         assert_plan(&table, &old("a=x"), &a, "same a");
         assert_plan(&table, &old("a=x"), &b, "delete a, create b, identity-unknown");
         assert_plan(
@@ -187,7 +189,9 @@ fn records_of_a_previous_type_move_unless_they_are_still_desired() {
     for retained in [false, true] {
         let mut records = old("a=x b=y");
         for record in &mut records {
-            (record.type_name, record.schema_version, record.retained) = ("former".into(), 2, retained);
+            record.type_name = "former".into();
+            record.schema_version = 2;
+            record.retained = retained;
         }
         let plan = plan(&[&both], &records, &wanted, &PlanOptions::default());
         assert_eq!(outline(&plan), "same a, same b");
@@ -218,15 +222,13 @@ fn a_record_follows_any_chain_of_types_through_each_upgrade() {
         Upgrade::new(Guard::Always, steps)
     }
     for [first, second, third] in [["a", "b", "c"], ["c", "b", "a"], ["b", "c", "a"], ["b", "a", "c"]] {
-        let (previous, upgrades) = (
-            [[first], [second]],
-            [[renaming(&[Step::Rename("id", "name")])], [renaming(&[Step::Rename("name", "key")])]],
-        );
+        let previous = [[first], [second]];
+        let upgrades = [[renaming(&[Step::Rename("id", "name")])], [renaming(&[Step::Rename("name", "key")])]];
         let middle = Resource::new(second, &EMPTY).previous_types(&previous[0]).upgrades(&upgrades[0]);
         let last = Resource::new(third, &EMPTY).identity(&["key"]).previous_types(&previous[1]).upgrades(&upgrades[1]);
         let tables = with([&middle, &last], |tables| tables.sort_by_key(|table| table.name()));
-        let (record, wanted) =
-            (Stored::new(first, "a", map(&json!({"id": "x"}))), Desired::new(third, "b", map(&json!({"key": "x"}))));
+        let record = Stored::new(first, "a", map(&json!({"id": "x"})));
+        let wanted = Desired::new(third, "b", map(&json!({"key": "x"})));
         let plan = plan(&[&Provider::new("p", "1", &tables)], &[record], &[wanted], &PlanOptions::default());
         assert_eq!(outline(&plan), "same b from a", "{first} {second} {third}");
     }
@@ -273,11 +275,14 @@ fn no_delete_hits_the_object_of_a_related_type() {
             |(type_name, text): &(&str, &str)| with(old(text).remove(0), |each| each.type_name = type_name.to_string());
         let resource =
             |(type_name, text): &(&str, &str)| with(new(text).remove(0), |each| each.type_name = type_name.to_string());
-        let (stored, wanted) = (Vec::from_iter(stored.iter().map(record)), Vec::from_iter(wanted.iter().map(resource)));
+        let stored = Vec::from_iter(stored.iter().map(record));
+        let wanted = Vec::from_iter(wanted.iter().map(resource));
         outline(&plan(&[&Provider::new("p", "1", tables)], &stored, &wanted, &PlanOptions::default()))
     };
-    let (first, heir) = (Resource::new("first", &FIELDS), Resource::new("heir", &FIELDS).previous_types(&["first"]));
-    let (keyed_first, keyed_heir) = (first.identity(&["key"]), heir.identity(&["key"]));
+    let heir = Resource::new("heir", &FIELDS).previous_types(&["first"]);
+    let first = Resource::new("first", &FIELDS);
+    let keyed_first = first.identity(&["key"]);
+    let keyed_heir = heir.identity(&["key"]);
     for tables in [[&keyed_first, &keyed_heir], [&keyed_first, &heir], [&first, &keyed_heir]] {
         let both = [("first", "a=x"), ("heir", "b=x")];
         assert_eq!(planned(&tables, &both, &[("first", "a=x")]), "forget b, same a");

@@ -215,10 +215,12 @@ fn aliases() {
 
 #[test]
 fn a_string_kind_reaches_each_element() {
-    let (equal, different) = ([(json!(["A", "b"]), json!(["a", "B"]))], [(json!(["A", "b"]), json!(["a", "c"]))]);
+    let equal = [(json!(["A", "b"]), json!(["a", "B"]))];
+    let different = [(json!(["A", "b"]), json!(["a", "c"]))];
     check_values(Type::List(&Type::String), &[Case], &equal, &different);
     check_values(Type::Set(&Type::String), &[Case], &[(json!(["A", "b"]), json!(["B", "a"]))], &different);
-    let (equal, different) = ([(json!({"k": "A"}), json!({"k": "a"}))], [(json!({"K": "a"}), json!({"k": "a"}))]);
+    let equal = [(json!({"k": "A"}), json!({"k": "a"}))];
+    let different = [(json!({"K": "a"}), json!({"k": "a"}))];
     check_values(Type::Map(&Type::String), &[Case], &equal, &different);
 }
 
@@ -226,7 +228,8 @@ fn a_string_kind_reaches_each_element() {
 fn order() {
     let different = [(json!(["a", "a", "b"]), json!(["a", "b", "b"])), (json!(["a", "a"]), json!(["a"]))];
     check_values(Type::List(&Type::String), &[Order], &[(json!(["a", "b", "a"]), json!(["b", "a", "a"]))], &different);
-    let (equal, different) = ([(json!([[1], [2]]), json!([[2], [1]]))], [(json!([[1, 2]]), json!([[2, 1]]))]);
+    let equal = [(json!([[1], [2]]), json!([[2], [1]]))];
+    let different = [(json!([[1, 2]]), json!([[2, 1]]))];
     check_values(Type::List(&Type::List(&Type::Number)), &[Order], &equal, &different);
 }
 
@@ -380,10 +383,12 @@ fn no_rule_on_order_swaps_two_elements_of_one_name() {
     let variables =
         |pairs: &[(&str, u8)]| Json::from_iter(pairs.iter().map(|(name, n)| json!({"name": name, "value": n})));
     let first = variables(&[("A", 1), ("B", 0), ("A", 2)]);
-    let (moved, swapped) = (variables(&[("B", 0), ("A", 1), ("A", 2)]), variables(&[("A", 2), ("B", 0), ("A", 1)]));
+    let moved = variables(&[("B", 0), ("A", 1), ("A", 2)]);
+    let swapped = variables(&[("A", 2), ("B", 0), ("A", 1)]);
 
     static VARIABLE: Block = Block::new(&[optional("name", Type::String), optional("value", Type::Number)]);
-    let (equal, different) = ([(first.clone(), moved.clone())], [(first.clone(), swapped.clone())]);
+    let equal = [(first.clone(), moved.clone())];
+    let different = [(first.clone(), swapped.clone())];
     for kind in [Order, Keys(&["name"])] {
         check_values(Type::List(&Type::Block(&VARIABLE)), &[kind], &equal, &different);
     }

@@ -43,7 +43,8 @@ fn an_element_never_gets_the_value_of_one_that_only_looks_like_it() {
 
 #[test]
 fn nothing_is_kept_beside_what_may_be_its_counterpart() {
-    let (list, state) = (Type::List(&ELEMENT), || stored("a", json!({"f": [{"name": "own"}]})));
+    let list = Type::List(&ELEMENT);
+    let state = || stored("a", json!({"f": [{"name": "own"}]}));
     let count = |field, wanted| sent(field, state(), wanted).as_array().unwrap().len();
     let any = optional("f", list).insensitive(&[Kind::Keys(&["name"])]).rules(&[Rule::ServiceAdds(Addition::Any)]);
     assert_eq!(count(any, json!([{"name": "b", "size": unknown()}])), 2);

@@ -71,7 +71,9 @@ proptest! {
         programs in prop::collection::vec(programs(), 2..5),
         stores_inputs: bool,
     ) {
-        let (mut state, mut written, mut rounds) = (service(&programs[0], 0), programs[0].clone(), 1);
+let mut state = service(&programs[0], 0);
+let mut written = programs[0].clone();
+let mut rounds = 1;
         for program in &programs[1..] {
             let plan = plan_for(&TABLE, &[record(&state, &written, stores_inputs)], &[desired("a", program.clone())]);
             let step = &plan.steps[0];
@@ -79,7 +81,9 @@ proptest! {
             if step.action == Action::Update {
                 let sent = json_of(step.inputs.as_ref().unwrap());
                 prop_assert!(!sent.to_string().contains("given"));
-                (state, written, rounds) = (service(&sent, rounds), program.clone(), rounds + 1);
+state = service(&sent, rounds);
+written = program.clone();
+rounds = rounds + 1;
             }
             let again = plan_for(&TABLE, &[record(&state, &written, stores_inputs)], &[desired("a", program.clone())]);
             prop_assert_eq!(outline(&again), "same a");

@@ -187,7 +187,8 @@ fn a_protected_resource_is_replaced_only_once_the_program_drops_the_option() {
 #[test]
 fn a_replacement_runs_down_a_chain_of_options() {
     let stack = |key| {
-        let (second, third) = (json!({"replaceWith": [urn("a")]}), json!({"deletedWith": urn("b")}));
+        let second = json!({"replaceWith": [urn("a")]});
+        let third = json!({"deletedWith": urn("b")});
         json!([keyed("c", "z", third), keyed("b", "y", second), keyed("a", key, json!({}))])
     };
     assert_eq!(planned(stack("x"), stack("x")), "same c, same b, same a");
@@ -198,7 +199,8 @@ fn a_replacement_runs_down_a_chain_of_options() {
 
 #[test]
 fn a_delete_is_left_to_the_resource_that_it_is_deleted_with() {
-    let (parent, child) = (keyed("a", "x", json!({})), keyed("b", "y", json!({"deletedWith": urn("a")})));
+    let parent = keyed("a", "x", json!({}));
+    let child = keyed("b", "y", json!({"deletedWith": urn("a")}));
     assert_eq!(planned(json!([parent, child]), json!([])), "delete a, forget b");
     assert_eq!(planned(json!([parent, child]), json!([parent])), "same a, delete b");
 }

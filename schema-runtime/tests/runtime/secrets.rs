@@ -72,7 +72,8 @@ proptest! {
         let settings = map(&json!({"credentials": CANARY}));
         let old = with(stored("a", state), |old| (old.tainted, old.scope) = (tainted, settings.clone()));
         let new = with(desired(name, inputs), |new| new.scope = settings);
-        let (upgraded, prepared) = (TABLE.upgrade(&old), TABLE.prepare(&new, Occasion::Create, &seed()));
+let upgraded = TABLE.upgrade(&old);
+let prepared = TABLE.prepare(&new, Occasion::Create, &seed());
         assert_hidden(&(&old, &new, &upgraded, &prepared));
         if let (Ok(upgraded), Ok(prepared)) = (upgraded, prepared) {
             assert_hidden(&(TABLE.diff(&upgraded, &prepared), TABLE.stored_identity(&upgraded)));
@@ -100,8 +101,8 @@ fn a_secret_compares_by_content() {
 
 #[test]
 fn a_mark_on_one_side_hides_the_other() {
-    let (plain, marked) =
-        (json!({"key": "x", "free": {"K": CANARY}}), json!({"key": "x", "free": {"k": {"$secret": "b"}}}));
+    let plain = json!({"key": "x", "free": {"K": CANARY}});
+    let marked = json!({"key": "x", "free": {"k": {"$secret": "b"}}});
     assert_hidden(&plan_for(&TABLE, &[stored("a", plain.clone())], &[desired("a", marked.clone())]));
     assert_hidden(&plan_for(&TABLE, &[stored("a", marked.clone())], &[desired("b", plain.clone())]));
     assert_hidden(&plan_for(&TABLE, &[with_inputs(plain, marked)], &[]));

@@ -76,7 +76,9 @@ fn an_element_that_the_service_added_moved_or_merged_is_no_change() {
 
 #[test]
 fn a_removed_member_shows_wherever_its_element_is_stored() {
-    let (open, plain, other) = (json!({"user": "u", "from": "any"}), json!({"user": "u"}), json!({"user": "b"}));
+    let open = json!({"user": "u", "from": "any"});
+    let plain = json!({"user": "u"});
+    let other = json!({"user": "b"});
     check("rules", json!([[[open, other], [other, open], [plain, other], "rules[0].from"]]));
     check("rules", json!([[[plain, other], [other, open], [plain, other], ""]]));
     // Nothing says which stored element each input became.
@@ -87,7 +89,8 @@ fn a_removed_member_shows_wherever_its_element_is_stored() {
 #[test]
 fn a_member_that_only_the_inputs_hold_is_compared_with_them() {
     let sent = |user: &str, sent: &str| json!({"user": user, "sent": sent});
-    let (written, state) = (json!([sent("a", "1"), sent("b", "2")]), json!([{"user": "b"}, {"user": "a"}]));
+    let written = json!([sent("a", "1"), sent("b", "2")]);
+    let state = json!([{"user": "b"}, {"user": "a"}]);
     check("pool", json!([[written, state, written, ""]]));
     check("pool", json!([[written, state, [sent("a", "2"), sent("b", "2")], "pool[0].sent"]]));
     check("rule", json!([[sent("a", "1"), {"user": "a"}, {"user": "a"}, "rule.sent"]]));

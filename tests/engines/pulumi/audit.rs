@@ -170,7 +170,8 @@ under_pulumi! {
         preview(&stack, "--show-sames");
         stack.compiler("audit ../preview.json --deny-warnings").fails().says("--show-replacement-steps");
 
-        let (whole, mut edited) = (stack.export(""), stack.export(""));
+let whole = stack.export("");
+let mut edited = stack.export("");
         edited["deployment"]["resources"].as_array_mut().unwrap().retain(|record| record["delete"] != true);
         stack.write_file("state.json", &edited.to_string()).plain("stack import --file ../state.json").succeeds();
         is_cured(&stack, &["c"]);

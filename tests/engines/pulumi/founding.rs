@@ -8,7 +8,8 @@ use crate::mock::Mock;
 use crate::{google, keycloak};
 
 pub(super) fn real_keycloak() -> (Stack, Mock<keycloak::Realm>) {
-    let (stack, mock) = (Stack::new(&[]), Mock::new(keycloak::route));
+    let stack = Stack::new(&[]);
+    let mock = Mock::new(keycloak::route);
     let url = format!("http://{}", mock.address());
     stack.bridge("keycloak-5.7.0").configure(&[
         ("keycloak:url", &url),
@@ -130,7 +131,8 @@ under_pulumi! {
     }
 
     fn up_destroy_up_succeeds_with_a_generated_id() {
-        let (stack, mock) = (Stack::new(&[]), Mock::new(google::route));
+let stack = Stack::new(&[]);
+let mock = Mock::new(google::route);
         let endpoint = format!("http://{}/v1/", mock.address());
         stack.bridge("google-7.33.0");
         stack.configure(&[("google:project", "p"), ("google:accessToken", "token"), ("google:iamBetaCustomEndpoint", &endpoint)]);

@@ -61,7 +61,8 @@ under_pulumi! {
     fn each_field_has_the_name_and_shape_of_the_schema_and_the_type_of_the_table() {
         // Where two blocks get one type's name, the schema shows one of them with the other's fields.
         for (package, least, misplaced) in [("google-7.33.0", 30_000, 3), ("keycloak-5.7.0", 1000, 0), ("tls-4.3.0", 60, 0)] {
-            let (stack, (name, version)) = (Stack::new(&[]), package.split_once('-').unwrap());
+let stack = Stack::new(&[]);
+let (name, version) = package.split_once('-').unwrap();
             let address = crate::project::Mirror::plain(package).address;
             let ask = |words: &[&str]| {
                 let mut command = stack.bridge(package).program("pulumi");
@@ -72,7 +73,8 @@ under_pulumi! {
             let mapping = Mapping::read(&ask(&["get-mapping", "terraform", "terraform-provider", ""])).ok().unwrap();
             let schema: Value = serde_json::from_str(&ask(&["get-schema", "terraform-provider"])).unwrap();
             let provider = schema_generated::PROVIDERS.iter().find(|provider| provider.name() == name).unwrap();
-            let (mut count, mut wrong) = (0, Vec::new());
+let mut count = 0;
+let mut wrong = Vec::new();
             for bridged in mapping.types() {
                 let table = provider.resource(&bridged.name).unwrap();
                 let mut comparison = Comparison { schema: &schema, table, count: &mut count, wrong: &mut wrong };

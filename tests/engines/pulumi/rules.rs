@@ -38,7 +38,8 @@ under_pulumi! {
     }
 
     fn the_stacks_settings_for_names_are_obeyed() {
-        let (bridged, native) = (Stack::new(&["gcp-v9.0.0"]), depot("autoname.name = { charset = 'a-z0-9-', min_length = 4 }"));
+let bridged = Stack::new(&["gcp-v9.0.0"]);
+let native = depot("autoname.name = { charset = 'a-z0-9-', min_length = 4 }");
         for (stack, token) in [(bridged, POOL), (native, STORE)] {
             let name_of = |name: &str| {
                 stack.write(json!({name: {"type": token}})).ruled(UP).succeeds();
@@ -160,7 +161,8 @@ under_pulumi! {
 
         let request = |mut properties: Value| {
             properties["privateKeyPem"] = "${key.privateKeyPem}".into();
-            (properties["validityPeriodHours"], properties["allowedUses"]) = (100.into(), json!([]));
+properties["validityPeriodHours"] = 100.into();
+properties["allowedUses"] = json!([]);
             json!({"key": {"type": "tls:PrivateKey", "properties": {"algorithm": "ECDSA"}}, "a": {"type": "tls:SelfSignedCert", "properties": properties}})
         };
         let stack = Stack::new(&[]);

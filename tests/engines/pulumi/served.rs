@@ -155,7 +155,8 @@ under_pulumi! {
             stack.write(program(&properties)).plain("up --yes").succeeds().says("1 updated").omits("replace");
             stack.plain(SETTLED).succeeds();
         }
-        let (sent, stored) = (stack.object(&name), stack.record("a")["outputs"].clone());
+let sent = stack.object(&name);
+let stored = stack.record("a")["outputs"].clone();
         assert_eq!([&sent["tags"], &sent["labels"]], [&json!(["x", "z"]), &json!({"service-zone": "a", "team_name": "b"})]);
         assert_eq!([&stored["comment"], &stored["rule"][0]["remark"], &stored["rule"][1]["handle"]], ["c", "one", "h3"]);
         assert_eq!([&stored["owner"], &stored["revision"]], [&json!({"mailAddress": "m"}), &json!(5)]);
@@ -232,7 +233,8 @@ under_pulumi! {
     }
 
     fn run_keeps_a_guarded_object_that_goes_to_another_configuration() {
-        let (stack, options) = (stack("vault", "1.0.0"), overlays("tests/vault-provider"));
+let stack = stack("vault", "1.0.0");
+let options = overlays("tests/vault-provider");
         let mut policy = json!({"type": "vault:Policy", "properties": {"safe": "s", "text": "t"}});
         stack.write(json!({"a": safe(full()), "old": policy})).ruled_with(&options, UP).succeeds().omits("mapping");
         policy["options"] = json!({"provider": "${second}"});
@@ -245,7 +247,8 @@ under_pulumi! {
     }
 
     fn a_record_of_a_former_type_is_taken_over_by_an_alias() {
-        let (stack, former) = (stack("vault", "1.0.0"), "vault:index:Access");
+let stack = stack("vault", "1.0.0");
+let former = "vault:index:Access";
         let mut policy = json!({"type": "vault:Policy", "properties": {"safe": "s", "text": "t"}});
         stack.write(json!({"p": policy})).plain(UP).succeeds();
         let old = stack.export("").to_string().replace("vault:index:Policy", former);
@@ -257,7 +260,8 @@ under_pulumi! {
 
     fn a_create_that_fails_half_way_is_recorded() {
         for mishap in ["error", "panic"] {
-            let (stack, mut properties) = (stack("vault", "1.0.0"), full());
+let stack = stack("vault", "1.0.0");
+let mut properties = full();
             stack.plain("config set --secret vault:apiKey open-sesame").succeeds();
             properties["mishap"] = mishap.into();
             let ran = stack.write(json!({"a": safe(properties)})).plain(UP).fails();

@@ -68,8 +68,8 @@ impl Stack {
         if !self.path("home/plugins/resource-terraform-provider-v1.0.0").exists() {
             self.install("terraform-provider-v1.0.0", &built("bin/pulumi-resource-terraform-provider"));
         }
-        let (Mirror { path, address, .. }, (name, version)) =
-            (Mirror::plain(package), package.split_once('-').unwrap());
+        let Mirror { path, address, .. } = Mirror::plain(package);
+        let (name, version) = package.split_once('-').unwrap();
         let cached = self.path(&format!("home/dynamic_tf_plugins/{address}/{version}"));
         fs::create_dir_all(&cached).unwrap();
         _ = symlink(path.join(&address).join(version).join(own_platform()), cached.join(own_platform()));
@@ -97,7 +97,8 @@ impl Stack {
     }
 
     pub(super) fn write_project(&self, mut project: Value) -> &Stack {
-        (project["name"], project["runtime"]) = ("p".into(), "yaml".into());
+        project["name"] = "p".into();
+        project["runtime"] = "yaml".into();
         self.write_file("project/Pulumi.yaml", &format!("{project:#}"))
     }
 
@@ -116,7 +117,8 @@ impl Stack {
     }
 
     pub(super) fn program(&self, program: impl AsRef<Path>) -> Command {
-        let (mut command, nowhere) = (Command::new(program.as_ref()), self.nowhere.address());
+        let mut command = Command::new(program.as_ref());
+        let nowhere = self.nowhere.address();
         command.current_dir(self.path("project")).env_clear();
         command.env("PATH", format!("{}:{}:/usr/bin:/bin", self.path("bin").display(), self.engine_folder().display()));
         command.env("HOME", self.folder.path()).env("TMPDIR", self.path("tmp")).env("PULUMI_HOME", self.path("home"));

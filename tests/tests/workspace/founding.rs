@@ -166,7 +166,8 @@ mod location {
 
     #[test]
     fn state_that_lacks_a_default_is_not_replaced() {
-        let (state, inputs) = (account("swedencentral"), account("Sweden Central"));
+        let state = account("swedencentral");
+        let inputs = account("Sweden Central");
         assert!(outline(&RESOURCE, &[("a", &state)], &[("a", &inputs)]).starts_with("update"));
         assert!(outline(&RESOURCE.upgrades(&[]), &[("a", &state)], &[("a", &inputs)]).starts_with("replace"));
     }

@@ -15,7 +15,8 @@ fn in_workspace(path: &str) -> PathBuf {
 
 /// The text of each file below `root`, by its path from there.
 fn files(root: &Path) -> BTreeMap<PathBuf, String> {
-    let (mut found, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
+    let mut found = BTreeMap::new();
+    let mut folders = vec![root.to_owned()];
     while let Some(folder) = folders.pop() {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             if path.is_dir() {
@@ -51,6 +52,7 @@ fn the_compiled_tables_equal_those_built_in_memory() {
         };
         assert_eq!(outline(schema_generated::PROVIDERS), outline(built), "{CURE}");
         for (compiled, built) in schema_generated::PROVIDERS.iter().zip(built) {
+            assert_eq!(compiled.place(), built.place(), "{CURE}");
             for (compiled, built) in compiled.resources().iter().zip(built.resources()) {
                 let shown = || difference(&format!("{compiled:#?}"), &format!("{built:#?}"));
                 assert!(compiled == built, "the table of `{}` differs {}{CURE}", built.name(), shown());
@@ -62,7 +64,8 @@ fn the_compiled_tables_equal_those_built_in_memory() {
 
 #[test]
 fn the_generated_source_is_not_stale() {
-    let (checked_in, copy) = (files(&in_workspace("generated/src")), tempfile::tempdir().unwrap());
+    let checked_in = files(&in_workspace("generated/src"));
+    let copy = tempfile::tempdir().unwrap();
     let out = copy.path().join("src");
     // A build reads the providers' features from the manifest.
     fs::copy(in_workspace("generated/Cargo.toml"), copy.path().join("Cargo.toml")).unwrap();

@@ -1,6 +1,53 @@
 //! What holds of the shipped rules as a whole.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use schema_overlay::diagnostic::Diagnostics;
+use schema_overlay::project::Project;
+use schema_overlay::shipped::Shipped;
+use schema_runtime::plan::Lineage;
 use schema_runtime::table::Presence;
+
+/// The programs resolve only the types that they meet.
+#[test]
+fn an_excerpt_has_the_tables_of_the_whole_overlay() {
+    for whole in schema_generated::PROVIDERS {
+        let overlay = Shipped(schema_shipped::FILES).overlay(whole.name()).unwrap();
+        let providers = [*whole];
+        let lineage = Lineage::new(&providers);
+        // Each type is in one excerpt, with few of its neighbours.
+        let count = whole.resources().len().div_ceil(60);
+        for start in 0..count {
+            let tables: Vec<_> = whole.resources().iter().skip(start).step_by(count).collect();
+            let mut types: BTreeSet<_> = tables.iter().map(|table| table.name().to_owned()).collect();
+            types.extend(["", "zzz_unknown"].map(String::from));
+
+            let sink = &mut Diagnostics::default();
+            let project = Project::new(PathBuf::new(), Vec::from_iter(overlay.excerpt(&types, sink)), Vec::new(), sink);
+            let excerpt = project.resolve(sink)[0].table;
+            assert!(sink.sorted().is_empty(), "{:?}", sink.sorted()[0].message);
+            assert_eq!(excerpt.place(), whole.place());
+            for table in tables {
+                let heirs = lineage.heirs(table.name()).into_iter().map(|heir| heir.resource);
+                for wanted in lineage.forebears(table).into_iter().chain(heirs).chain([*table]) {
+                    assert!(excerpt.resource(wanted.name()) == Some(wanted), "{}", wanted.name());
+                }
+            }
+        }
+    }
+}
+
+/// A scope that only some types have would count in one excerpt, and not in another.
+#[test]
+fn each_setting_of_a_scope_is_known_to_its_provider() {
+    for provider in schema_generated::PROVIDERS {
+        let known = [provider.place().scope, provider.place().unrelated].concat();
+        for table in provider.resources() {
+            assert!(table.scope_settings().iter().all(|setting| known.contains(setting)), "{}", table.name());
+        }
+    }
+}
 
 #[test]
 fn every_google_iam_type_is_guarded_and_keyed_by_all_that_names_its_entry() {

@@ -1,6 +1,6 @@
 //! The shape of the workspace: who may import and link whom.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -46,55 +46,103 @@ impl Visit<'_> for Paths {
     }
 }
 
-/// A module stands for all that is inside it, and may use what is around it.
-#[test]
-fn no_two_modules_import_each_other() {
-    let (mut imports, mut mutual) = (BTreeSet::new(), Vec::new());
-    for package in [
-        "schema-judge",
-        "schema-compiler",
-        "schema-macros",
-        "schema-overlay",
-        "schema-plugin",
-        "schema-probe",
-        "schema-provider",
-        "schema-proxy",
-        "schema-runtime",
-    ] {
-        let mut all = BTreeMap::new();
-        modules(&root().join(package).join("src"), &[], &mut all);
-        for (module, file) in &all {
-            let mut paths = Paths::default();
-            paths.visit_file(&syn::parse_file(&fs::read_to_string(file).unwrap()).unwrap());
-            for path in paths.found {
-                let target = match path[0].as_str() {
-                    "crate" => path[1..].to_vec(),
-                    "super" if !module.is_empty() => [&module[..module.len() - 1], &path[1..]].concat(),
-                    _ => continue,
-                };
-                let shared = module.iter().zip(&target).take_while(|(own, other)| own == other).count();
-                if shared < module.len() && shared < target.len() && all.contains_key(&target[..=shared]) {
-                    imports.insert((package, module[..=shared].join("::"), target[..=shared].join("::")));
+/// The folders of the crates that have source to speak of.
+fn crates() -> Vec<PathBuf> {
+    let listed = [root(), root().join("crates")].into_iter().flat_map(|folder| folder.read_dir().unwrap());
+    let mut folders: Vec<_> = listed.map(|entry| entry.unwrap().path()).collect();
+    folders.retain(|folder| folder.join("src").is_dir() && !folder.ends_with("generated"));
+    folders
+}
+
+type Imports = BTreeMap<String, BTreeSet<String>>;
+
+/// Which of its siblings each module imports. A module stands for all that is inside it.
+fn imports(source: &Path) -> Imports {
+    let mut all = BTreeMap::new();
+    modules(source, &[], &mut all);
+    let mut imports = Imports::new();
+    for (module, file) in &all {
+        let mut paths = Paths::default();
+        paths.visit_file(&syn::parse_file(&fs::read_to_string(file).unwrap()).unwrap());
+        for path in paths.found {
+            let supers = path.iter().take_while(|segment| *segment == "super").count();
+            let target = match path[0].as_str() {
+                "crate" => path[1..].to_vec(),
+                "super" if supers <= module.len() => [&module[..module.len() - supers], &path[supers..]].concat(),
+                _ => continue,
+            };
+            let shared = module.iter().zip(&target).take_while(|(own, other)| own == other).count();
+            if shared < module.len() && shared < target.len() && all.contains_key(&target[..=shared]) {
+                imports.entry(module[..=shared].join("::")).or_default().insert(target[..=shared].join("::"));
+            }
+        }
+    }
+    imports
+}
+
+/// The shortest way from each module back to itself, for those that have one.
+fn circles(imports: &Imports) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    for start in imports.keys() {
+        let mut ways = VecDeque::from([vec![start.as_str()]]);
+        let mut seen = BTreeSet::new();
+        while let Some(way) = ways.pop_front() {
+            for next in imports.get(*way.last().unwrap()).into_iter().flatten() {
+                if next == start && way.iter().min() == Some(&start.as_str()) {
+                    found.insert(way.join(" -> "));
+                } else if next != start && seen.insert(next) {
+                    ways.push_back([&way[..], &[next]].concat());
                 }
             }
         }
     }
-    assert!(imports.len() > 100);
-    for (package, from, to) in &imports {
-        if from < to && imports.contains(&(package, to.clone(), from.clone())) {
-            mutual.push(format!("{package}: {from} and {to}"));
+    found
+}
+
+#[test]
+fn a_circle_of_any_length_is_found() {
+    let edges = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "a"), ("e", "a")];
+    let imports = edges.map(|(from, to)| (from.to_owned(), BTreeSet::from([to.to_owned()])));
+    assert_eq!(circles(&imports.into()), BTreeSet::from(["a -> b -> c -> d".to_owned()]));
+}
+
+#[test]
+fn no_modules_import_each_other_in_a_circle() {
+    let mut count = 0;
+    let mut found = Vec::new();
+    for folder in crates() {
+        let imports = imports(&folder.join("src"));
+        count += imports.len();
+        found.extend(circles(&imports).iter().map(|circle| format!("{}: {circle}", folder.display())));
+    }
+    assert!(count > 200, "{count}");
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+/// Git on Windows checks one out as a text file.
+#[test]
+fn the_tree_has_no_symbolic_link() {
+    let mut folders = vec![root()];
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().unwrap().map(Result::unwrap) {
+            if entry.file_name() == "target" || entry.file_name().to_string_lossy().starts_with('.') {
+                continue;
+            }
+            assert!(!entry.file_type().unwrap().is_symlink(), "{}", entry.path().display());
+            folders.extend(entry.file_type().unwrap().is_dir().then(|| entry.path()));
         }
     }
-    assert_eq!(mutual, [""; 0]);
 }
 
 #[test]
 fn each_crate_links_only_what_its_job_needs() {
     for (package, edges, unwanted) in [
         ("schema-runtime", "normal", &["syn", "toml", "tonic"][..]),
+        ("schema-engine --all-features", "normal,no-proc-macro", &["schema-overlay", "tonic"]),
+        ("schema-judge", "normal,no-proc-macro", &["schema-overlay", "tonic"]),
         ("schema-overlay", "normal,no-proc-macro", &["syn", "clap"]),
         ("schema-plugin", "normal,no-proc-macro", &["rustls", "schema-overlay"]),
-        ("schema-proxy", "normal,no-proc-macro", &["syn", "schema-compiler"]),
+        ("schema-proxy", "normal,no-proc-macro", &["syn", "schema-compiler", "schema-generated"]),
         ("schema-provider", "normal,no-proc-macro", &["syn", "schema-overlay", "schema-generated"]),
         ("schema-probe", "normal,no-proc-macro", &["schema-compiler"]),
         (

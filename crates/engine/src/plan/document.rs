@@ -19,7 +19,7 @@ const HOW_TO_GET_ONE: &str = "give what `tofu show -json PLAN_FILE` or `pulumi p
 pub enum Proof {
     /// The plan's JSON, which shows no `dynamic` block and no text around a variable.
     Likely,
-    /// Their source.
+    /// The source of the two configurations.
     Sure,
 }
 

@@ -74,7 +74,7 @@ pub struct Operation {
     pub creates: bool,
     pub updates: bool,
     pub imports: bool,
-    /// It deletes the object of `before`. An object that is only forgotten stays.
+    /// Whether it deletes the object of `before`. An object that is only forgotten stays.
     pub deletes: bool,
     pub is_deposed: bool,
     /// Other records of Pulumi's depend on this one.
@@ -119,7 +119,7 @@ pub enum Setting {
         text: String,
     },
     Unknown,
-    /// It may differ between the instances of a block with `for_each`.
+    /// A value that may differ between the instances of a block with `for_each`.
     Varies,
 }
 

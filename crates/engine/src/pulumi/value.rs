@@ -106,8 +106,9 @@ pub fn write(properties: &Map) -> Bytes {
 /// `wanted`, with the bytes of `original` for each member that is as it was. `None` if all are.
 pub fn rewrite(original: &Option<Bytes>, wanted: &Map) -> Result<Option<Bytes>, Malformed> {
     let old = original.as_ref().map(decode::<Object>).transpose()?.unwrap_or_default().members;
-    let (count, mut members, mut rest) =
-        (old.len(), Vec::new(), wanted.iter().collect::<std::collections::BTreeMap<_, _>>());
+    let count = old.len();
+    let mut members = Vec::new();
+    let mut rest = wanted.iter().collect::<std::collections::BTreeMap<_, _>>();
     for member in old {
         if wanted.get(&member.name) == Some(&read_any(&member.value, MOST_LEVELS)?) {
             rest.remove(&member.name);

@@ -10,7 +10,8 @@ pub struct Step<'a> {
 }
 
 pub fn steps(address: &str) -> Vec<Step<'_>> {
-    let (mut steps, mut rest) = (Vec::new(), address);
+    let mut steps = Vec::new();
+    let mut rest = address;
     while !rest.is_empty() {
         let second_word = rest.find('.').map_or(0, |dot| dot + 1);
         let (name, after) =
@@ -24,7 +25,8 @@ pub fn steps(address: &str) -> Vec<Step<'_>> {
 
 /// The length of the key in brackets with which `text` starts.
 pub fn key_length(text: &str) -> usize {
-    let (mut in_text, mut is_escaped) = (false, false);
+    let mut in_text = false;
+    let mut is_escaped = false;
     for (position, character) in text.char_indices() {
         match character {
             _ if std::mem::take(&mut is_escaped) => {}

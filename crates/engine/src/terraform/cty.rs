@@ -31,7 +31,8 @@ impl CtyType {
     }
 
     fn of(json: &Json) -> Result<CtyType, NoType> {
-        let (word, argument) = (json.as_str().or(json[0].as_str()), &json[1]);
+        let word = json.as_str().or(json[0].as_str());
+        let argument = &json[1];
         Ok(match (word.unwrap_or_default(), argument) {
             ("string", _) => CtyType::String,
             ("number", _) => CtyType::Number,

@@ -13,7 +13,7 @@ use crate::message::{Malformed, malformed};
 const MOST_NESTED_VALUES: usize = 2 * 256;
 
 /// A value in a message.
-#[derive(Clone, PartialEq, prost::Message)]
+#[derive(Clone, PartialEq, Eq, Hash, prost::Message)]
 pub struct DynamicValue {
     #[prost(bytes = "bytes", tag = "1")]
     pub msgpack: bytes::Bytes,

@@ -37,8 +37,12 @@ enum Handover {
 /// Gives each finding that is about two resources its help. Commands on the state build on each other, so the findings
 /// that have them come last, in the order in which to run them.
 pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<MovedBlock> {
-    let (modules, mut state) = (ModuleMoves::new(plan, hazards), State::new(plan));
-    let (mut claimed, mut blocks, mut in_state, mut done) = (HashSet::new(), BTreeMap::new(), Vec::new(), Vec::new());
+    let modules = ModuleMoves::new(plan, hazards);
+    let mut state = State::new(plan);
+    let mut claimed = HashSet::new();
+    let mut blocks = BTreeMap::new();
+    let mut in_state = Vec::new();
+    let mut done = Vec::new();
     // A guess must not take an heir from a finding that is sure.
     hazards.sort_by_key(|hazard| hazard.handover().is_some_and(|(_, is_sure)| !is_sure));
     for mut hazard in hazards.drain(..) {

@@ -103,10 +103,12 @@ fn call(steps: &[Step<'_>]) -> String {
 
 /// The modules that the two addresses differ in, the widest first.
 fn candidates(doomed: &Operation, heir: &Operation) -> Vec<[String; 2]> {
-    let (from, to) = (steps(&doomed.address), steps(&heir.address));
+    let from = steps(&doomed.address);
+    let to = steps(&heir.address);
     let shared = from.iter().rev().zip(to.iter().rev()).take_while(|(old, new)| old == new).count();
     let shared = shared.min(from.len().saturating_sub(1)).min(to.len().saturating_sub(1));
-    let (from, to) = (&from[..from.len() - shared], &to[..to.len() - shared]);
+    let from = &from[..from.len() - shared];
+    let to = &to[..to.len() - shared];
     if shared == 0 {
         return Vec::new();
     }

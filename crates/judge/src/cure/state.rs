@@ -46,7 +46,8 @@ impl<'p> State<'p> {
         starts.sort_by_key(|target| sources.contains(target));
         let mut by_target: HashMap<_, _> = moves.into_iter().map(|each| (each.1.stored_at.as_str(), each)).collect();
 
-        let (mut ordered, mut put_aside) = (Vec::new(), HashMap::new());
+        let mut ordered = Vec::new();
+        let mut put_aside = HashMap::new();
         for mut target in starts {
             while let Some((mut hazard, heir)) = by_target.remove(target) {
                 let mut commands = String::new();

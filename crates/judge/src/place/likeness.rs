@@ -7,7 +7,7 @@ use schema_runtime::{Sameness, Value};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Likeness {
     pub(crate) sameness: Sameness,
-    /// It rests on taking a variable for a whole setting.
+    /// Whether it rests on taking a variable for a whole setting.
     pub(crate) is_presumed: bool,
 }
 

@@ -70,7 +70,7 @@ impl Coverage {
         self.applied.insert(span.key());
     }
 
-    /// `field` gives the path of the field that the rule does not fit.
+    /// Notes that a rule does not fit the field whose path `field` gives.
     pub(crate) fn misfit(&mut self, path: &Path, field: impl FnOnce() -> String, shape: &Shape, misfit: Misfit) {
         if let Some(attempt) = self.attempts.get_mut(&path.span.key()).filter(|attempt| attempt.misfit.is_none()) {
             let message = format!("`{}` does not fit `{}` ({shape}): {}", attempt.key, field(), misfit.cause);

@@ -42,7 +42,8 @@ pub(crate) struct Candidate<'c, 'a, T> {
 
 impl<'c, 'a> Checker<'c, 'a> {
     pub(crate) fn new(folder: &'a Folder, arena: &'a Bump, sink: &'c mut Diagnostics) -> Self {
-        let (coverage, judged) = (Coverage::default(), HashSet::default());
+        let coverage = Coverage::default();
+        let judged = HashSet::default();
         Checker { folder, arena, sink, coverage, drafts: folder.blocks.clone(), room: Some(MOST_FIELDS), judged }
     }
 

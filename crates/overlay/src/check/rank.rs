@@ -10,14 +10,28 @@ use crate::source::{Layer, Span};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SectionRank {
     pub(crate) layer: Layer,
-    /// `None` for a rule on the whole provider.
+    /// The heading's narrowness, unless the rule is on the whole provider.
     pub(crate) resource: Option<Narrowness>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Rank {
-    pub(crate) section: SectionRank,
-    pub(crate) path: Narrowness,
+/// How strong a rule on fields is. A greater one wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Rank {
+    /// The rule follows from an identity's key or a scope's field, and gives way to any that is written.
+    Implied,
+    Written {
+        section: SectionRank,
+        path: Narrowness,
+    },
+}
+
+impl Rank {
+    pub(crate) fn section(self) -> Option<SectionRank> {
+        match self {
+            Rank::Implied => None,
+            Rank::Written { section, .. } => Some(section),
+        }
+    }
 }
 
 /// The `[resources.NAME]` under which a rule stands.

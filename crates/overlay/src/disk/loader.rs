@@ -33,7 +33,7 @@ pub struct Loader {
 
 struct KeptSchemas {
     stamps: Vec<Stamp>,
-    /// It chooses among the providers in one raw schema.
+    /// The name that chooses among the providers in one raw schema.
     provider: String,
     schemas: Schemas,
 }
@@ -57,7 +57,8 @@ impl Stamp {
 impl Loader {
     /// Reads one provider's folder, or a folder of them.
     pub fn project(&mut self, root: &Path, sink: &mut Diagnostics) -> Project {
-        let (mut providers, mut inputs) = (Vec::new(), vec![root.to_owned()]);
+        let mut providers = Vec::new();
+        let mut inputs = vec![root.to_owned()];
         for folder in provider_folders(root, sink) {
             providers.extend(self.provider(&folder, Layer::Overlay, &mut inputs, sink));
         }
@@ -68,7 +69,8 @@ impl Loader {
     pub(crate) fn layers(&mut self, roots: &[PathBuf], sink: &mut Diagnostics) -> Vec<UserFolder> {
         let mut all: Vec<UserFolder> = Vec::new();
         for (height, root) in roots.iter().enumerate() {
-            let (layer, start) = (Layer::User(height), all.len());
+            let layer = Layer::User(height);
+            let start = all.len();
             for folder in provider_folders(root, sink) {
                 let Some(loaded) = self.layer(&folder, layer, sink) else { continue };
                 if let Some(twin) = all[start..].iter().find(|other| other.name.value == loaded.name.value) {

@@ -192,7 +192,8 @@ impl Stack {
 
     /// One folder with the rules of all.
     pub fn flatten(self, running: Option<Running<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
-        let (mapping, version) = (self.mapping.clone(), Version::unknown());
+        let mapping = self.mapping.clone();
+        let version = Version::unknown();
         let has_snapshot = self.base.is_some() || self.layers.iter().any(|layer| layer.whole.is_some());
         let mapped = mapping.as_deref().filter(|_| !has_snapshot).map(Schema::Mapped);
         let folder = self.merge(running.or(mapped.map(|schema| Running { version: &version, schema })), sink)?;

@@ -26,7 +26,7 @@ pub(super) fn widen(base: &mut Folder, other: &Folder, headings: &[Glob]) -> Res
 
 type Pair = (Option<BlockId>, BlockId);
 
-/// `other` is one of `others`.
+/// The block with the fields of `known` and of `other`, which is one of `others`.
 fn union(
     linker: &mut Linker<'_, Pair>,
     known: Option<BlockId>,

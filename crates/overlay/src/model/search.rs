@@ -87,7 +87,8 @@ impl Blocks {
             }
         }
 
-        let (mut found, mut pending) = (Vec::new(), vec![((root, glob.start()), String::new(), 0)]);
+        let mut found = Vec::new();
+        let mut pending = vec![((root, glob.start()), String::new(), 0)];
         while let Some(((block, progress), prefix, depth)) = pending.pop() {
             if found.len() > MOST_PATHS || depth > MOST_NESTED_BLOCKS {
                 return Err(TooMany);

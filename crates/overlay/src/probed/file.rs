@@ -92,7 +92,7 @@ fn read_resource(written: &Resource<'_>, text: &str) -> Result<ProbedResource, U
     Ok(resource)
 }
 
-/// `raw` is a part of `text`.
+/// Reads the fact `raw`, with its place in the `text` that it is a part of.
 fn place<T: DeserializeOwned>(raw: &RawValue, text: &str) -> Result<Placed<T>, Unreadable> {
     let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
     let bytes = start..start + raw.get().len();

@@ -130,9 +130,9 @@ pub enum Reason {
     Suppressed,
     /// The provider replaces made-up state that does not change at all.
     Noisy,
-    /// It changed in place, but replaced beside other values, or one of its changes was refused without them.
+    /// The field changed in place, but replaced beside other values, or one of its changes was refused without them.
     DependsOnOthers,
-    /// It has more values than were tried against each other.
+    /// The field has more values than were tried against each other.
     TooManyValues,
     TooDeep,
     /// The resource has too many fields, or has used up its calls.
@@ -158,7 +158,7 @@ impl Reason {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Move {
-    /// It was unset, and gets a value.
+    /// The field was unset, and gets a value.
     Set,
     Unset,
     /// One value takes the place of another.
@@ -190,7 +190,7 @@ pub enum Respelling {
 #[serde(deny_unknown_fields)]
 pub struct NameLimits {
     pub min_length: usize,
-    /// `None` if no length was too long.
+    /// The most characters, unless no length was too long.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_length: Option<usize>,
     /// Those of letters, digits, `.`, `_` and `-` that it takes inside a name, as an autoname's `charset` has them.

@@ -98,7 +98,8 @@ fn read_reply(reply: &Node<'_>) -> Result<Reply, Diagnostic> {
         },
         None => 200,
     };
-    let (path, body) = (reply.require("path")?.text()?, reply.require("body")?.text()?);
+    let path = reply.require("path")?.text()?;
+    let body = reply.require("body")?.text()?;
     Ok(Reply { path: Glob::new(path), status, body: body.to_owned() })
 }
 

@@ -9,7 +9,7 @@ use crate::spelling::Spelling;
 #[derive(Debug)]
 pub struct Origin {
     pub span: Span,
-    /// `None` if the rule is about one resource and one field.
+    /// The wildcard by which it applies, unless the rule is about one resource and one field.
     pub wildcard: Option<Wildcard>,
 }
 
@@ -22,7 +22,7 @@ pub struct Wildcard {
 #[derive(Clone)]
 pub struct Stated<'a> {
     pub value: Spelling<'a>,
-    /// `None` for what the schema says.
+    /// Where it is written, unless the schema says it.
     pub origin: Option<Rc<Origin>>,
 }
 
@@ -39,11 +39,11 @@ impl<'a> Stated<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Holds,
-    /// It is a `false`, which cancels a wider rule.
+    /// A `false`, which cancels a wider rule.
     SwitchedOff,
-    /// It holds because it holds of a block around the field.
+    /// A fact that holds because it holds of a block around the field.
     Inherited,
-    /// It holds, and is about the tools' output or the overlay itself.
+    /// A fact that holds, and is about the tools' output or the overlay itself.
     Aside,
 }
 

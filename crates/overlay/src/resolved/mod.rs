@@ -77,11 +77,13 @@ impl<'a> ResolvedResource<'a> {
 
     /// The facts of the field at a table's `path`.
     pub fn facts_on(&self, path: &str) -> &[Fact<'a>] {
-        let (mut blocks, mut facts): (&[usize], &[Fact<'a>]) = (&[0], &[]);
+        let mut blocks: &[usize] = &[0];
+        let mut facts: &[Fact<'a>] = &[];
         for name in field_names(path) {
             let mut fields = blocks.iter().filter_map(|block| self.blocks.get(*block)).flatten();
             let Some(field) = fields.find(|field| field.name == name) else { return &[] };
-            (blocks, facts) = (&field.blocks, &field.facts);
+            blocks = &field.blocks;
+            facts = &field.facts;
         }
         facts
     }

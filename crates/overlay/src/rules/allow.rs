@@ -9,11 +9,13 @@ use crate::resolved::{Fact, Standing, Stated};
 use crate::spelling::{self, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary, read, resolve, compare };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::Nowhere, vocabulary, read, resolve, compare };
 const KEY: &str = "allow";
 
-pub(super) type Written = Vec<Code>;
+pub(super) type AllowedCodes = Vec<Code>;
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![Vocabulary::Words(

@@ -19,28 +19,28 @@ use crate::syntax::reader::Path;
 pub(super) const TEST_KEYS: &[&str] = &["matches", "not", "set"];
 
 /// A condition, or a part of one, as it is written.
-pub(super) struct Written {
+pub(super) struct WrittenCondition {
     name: String,
     pub(super) span: Span,
     pub(super) value: Value,
-    entries: Vec<Written>,
+    entries: Vec<WrittenCondition>,
 }
 
 /// A path and its test.
 pub(super) type Clause<'w> = (Path, &'w Value);
 
-impl Written {
+impl WrittenCondition {
     /// A condition: a table of paths and tests.
-    pub(super) fn condition(node: &Node<'_>) -> Result<Written, Diagnostic> {
+    pub(super) fn condition(node: &Node<'_>) -> Result<WrittenCondition, Diagnostic> {
         if node.entries().map_err(|_| node.expected("a table of paths and tests"))?.is_empty() {
             return Err(node.invalid("a condition needs a field"));
         }
-        Written::any(node)
+        WrittenCondition::any(node)
     }
 
-    /// As [`Written::condition`], with no wildcard.
-    pub(super) fn exact(node: &Node<'_>) -> Result<Written, Diagnostic> {
-        let written = Written::condition(node)?;
+    /// As [`WrittenCondition::condition`], with no wildcard.
+    pub(super) fn exact(node: &Node<'_>) -> Result<WrittenCondition, Diagnostic> {
+        let written = WrittenCondition::condition(node)?;
         match written.find_wildcard() {
             Some(span) => {
                 Err(Diagnostic::error(Code::InvalidValue, format!("`{}` takes paths with no wildcard", node.name))
@@ -51,9 +51,9 @@ impl Written {
     }
 
     /// A test or a condition.
-    pub(super) fn any(node: &Node<'_>) -> Result<Written, Diagnostic> {
-        let entries = node.entries().unwrap_or_default().iter().map(Written::any).collect::<Result<_, _>>()?;
-        Ok(Written { name: node.name.to_owned(), span: node.value_span(), value: node.literal()?, entries })
+    pub(super) fn any(node: &Node<'_>) -> Result<WrittenCondition, Diagnostic> {
+        let entries = node.entries().unwrap_or_default().iter().map(WrittenCondition::any).collect::<Result<_, _>>()?;
+        Ok(WrittenCondition { name: node.name.to_owned(), span: node.value_span(), value: node.literal()?, entries })
     }
 
     fn find_wildcard(&self) -> Option<&Span> {
@@ -68,7 +68,7 @@ impl Written {
             PathGlob::parse(path).is_ok_and(|glob| blocks.has_match(&[root], &glob, test))
         };
         // A key that names a field is more path, so that quoted and unquoted dotted keys mean the same.
-        let is_more_path = |path: &str, table: &Written| {
+        let is_more_path = |path: &str, table: &WrittenCondition| {
             let names_a_field = table.entries.iter().any(|entry| exists(&format!("{path}.{}", entry.name), |_| true));
             names_a_field || !table.looks_like_a_test() && !exists(path, |field| field.shape.blocks().is_empty())
         };
@@ -87,7 +87,7 @@ impl Written {
     }
 
     /// Sorted by path.
-    fn flattened(&self, is_more_path: &dyn Fn(&str, &Written) -> bool) -> Vec<(String, &Written)> {
+    fn flattened(&self, is_more_path: &dyn Fn(&str, &WrittenCondition) -> bool) -> Vec<(String, &WrittenCondition)> {
         let mut pending: Vec<_> = self.entries.iter().map(|entry| (entry.name.clone(), entry)).collect();
         let mut found = Vec::new();
         while let Some((path, written)) = pending.pop() {
@@ -123,7 +123,8 @@ impl Written {
     ) -> Option<Tests<'a>> {
         let blocks = &checker.folder.blocks;
         let clauses = self.clauses(lookup.root, blocks, checker.sink);
-        let (mut tests, mut applies) = (Vec::new(), !clauses.is_empty());
+        let mut tests = Vec::new();
+        let mut applies = !clauses.is_empty();
         for (path, test) in &clauses {
             let fits = |found: &Found<'_>| fits(found.field).and_then(|()| check_test(test, found.field, blocks));
             let found = checker.coverage.find(blocks, path, lookup, checker.sink, fits);

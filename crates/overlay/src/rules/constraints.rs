@@ -17,13 +17,14 @@ use crate::source::Span;
 use crate::spelling::{self, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, Tables, path, path_at};
+use crate::syntax::tokens::Names;
 
 pub(super) const RULE: Rule =
-    Rule { keys: || FORMS.map(Form::key).to_vec(), vocabulary: Vec::new, read, resolve, compare };
+    Rule { keys: || FORMS.map(Form::key).to_vec(), names, vocabulary: Vec::new, read, resolve, compare };
 const FORMS: [Form; 4] = [Form::ConflictsWith, Form::RequiredWith, Form::ExactlyOneOf, Form::AtLeastOneOf];
 const MOST_PAIRS: usize = 10_000;
 
-pub(super) type Written = Vec<ConstraintRule>;
+pub(super) type WrittenConstraints = Vec<ConstraintRule>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -55,7 +56,7 @@ pub(super) struct ConstraintRule {
 #[derive(Clone, Copy, PartialEq)]
 enum Stance {
     States,
-    /// It is written with `!`, and takes back the same constraint of the probe's or of a wider section.
+    /// A constraint with `!`, which takes back the same one of the probe's or of a wider section.
     TakesBack,
 }
 
@@ -245,4 +246,9 @@ fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
         }
     }
     changes
+}
+
+fn names(key: &str) -> Names {
+    let is_by_path = [Form::ConflictsWith, Form::RequiredWith].map(Form::key).contains(&key);
+    if is_by_path { Names::InKeysAndValues } else { Names::InItems }
 }

@@ -13,19 +13,26 @@ use crate::source::Located;
 use crate::spelling::{FALSE, TRUE};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: || vec![SOFT_DELETE, GUARD_DELETES], vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule = Rule {
+    keys: || vec![SOFT_DELETE, GUARD_DELETES],
+    names: |_| Names::InKeys,
+    vocabulary: Vec::new,
+    read,
+    resolve,
+    compare,
+};
 const SOFT_DELETE: &str = "soft_delete";
 const GUARD_DELETES: &str = "guard_deletes";
 
-pub(super) type Written = Vec<(&'static str, Located<Switch>)>;
+pub(super) type WrittenDeletes = Vec<(&'static str, Located<Switch>)>;
 
 pub(super) enum Switch {
     Off,
     On,
     /// For the stored objects that meet this condition.
-    If(condition::Written),
+    If(condition::WrittenCondition),
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
@@ -34,7 +41,7 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
             Ok(node.locate(match node.as_flag() {
                 Some(true) => Switch::On,
                 Some(false) => Switch::Off,
-                None if node.is_table() => Switch::If(condition::Written::exact(node)?),
+                None if node.is_table() => Switch::If(condition::WrittenCondition::exact(node)?),
                 None => return Err(node.expected("`true`, `false` or a condition")),
             }))
         });

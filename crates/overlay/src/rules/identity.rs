@@ -12,11 +12,13 @@ use crate::source::{Located, Span};
 use crate::spelling::{self, FALSE, Spelling, fixed, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::InItems, vocabulary: Vec::new, read, resolve, compare };
 const KEY: &str = "identity";
 
-pub(super) type Written<'a> = Option<Keys<'a>>;
+pub(super) type WrittenIdentity<'a> = Option<Keys<'a>>;
 
 pub(super) struct Keys<'a> {
     /// Empty for `false`.
@@ -94,7 +96,8 @@ fn find_keys<'a>(
         checker.coverage.applied(&path.span);
         return vec![setting];
     }
-    let (blocks, lookup) = (&checker.folder.blocks, Lookup::new(KEY, heading, subject.root()));
+    let blocks = &checker.folder.blocks;
+    let lookup = Lookup::new(KEY, heading, subject.root());
     let found = checker.coverage.find(blocks, path, lookup, checker.sink, |found| fit::stored(found.field));
     found.iter().map(|found| checker.text(&found.path)).collect()
 }

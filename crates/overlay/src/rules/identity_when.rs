@@ -14,12 +14,14 @@ use crate::source::Located;
 use crate::spelling::{FALSE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::InKeys, vocabulary: Vec::new, read, resolve, compare };
 const KEY: &str = "identity_when";
 
 /// The condition is `None` for `false`.
-pub(super) type Written = Option<Located<Option<condition::Written>>>;
+pub(super) type WrittenIdentityWhen = Option<Located<Option<condition::WrittenCondition>>>;
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
     section.written.identity_when = reader.optional(node, KEY, |_, node| {
@@ -31,7 +33,7 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
                 .invalid("a condition needs a field")
                 .help("`identity_when = false` switches off a wider rule"));
         }
-        Ok(node.locate(Some(condition::Written::condition(node)?)))
+        Ok(node.locate(Some(condition::WrittenCondition::condition(node)?)))
     });
 }
 
@@ -46,7 +48,9 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
         };
         let blocks = &checker.folder.blocks;
         let clauses = written.clauses(subject.root(), blocks, checker.sink);
-        let (mut tests, mut spelled, mut applies) = (Vec::new(), Vec::new(), has_identity);
+        let mut tests = Vec::new();
+        let mut spelled = Vec::new();
+        let mut applies = has_identity;
         for (path, test) in &clauses {
             let fits =
                 |found: &Found<'_>| fit::compared(found.field).and_then(|()| check_test(test, found.field, blocks));

@@ -73,6 +73,8 @@ fn describe(place: &str) -> Option<String> {
     let words = match place {
         "file" => return Some(format!("at the top of `{PROVIDER_FILE}`, above any header")),
         "section" => IN_A_SECTION,
+        "place" => "under `[place]`",
+        "account" => "under `[place]`, in `account`",
         "probe" => "under `[probe]`",
         "reply" => "in one of the probe's `replies`",
         "testTable" => "in a test",

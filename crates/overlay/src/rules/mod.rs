@@ -42,6 +42,7 @@ use crate::resolved::{Resolved, ResolvedResource};
 use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
+use crate::syntax::tokens::Names;
 
 /// In the order in which they are resolved: each may look at what those before it have put in the table.
 const RULES: &[Rule] = &[
@@ -63,24 +64,26 @@ const RULES: &[Rule] = &[
 
 /// What one `[resources.NAME]` table says.
 #[derive(Default)]
-struct Written<'a> {
-    identity: identity::Written<'a>,
-    identity_when: identity_when::Written,
-    scope: scope::Written<'a>,
-    deletes: deletes::Written,
-    allow: allow::Written,
-    constraints: constraints::Written,
-    refusals: refuse::Written<'a>,
-    fields: field::Written<'a>,
-    upgrades: upgrades::Written<'a>,
-    previous_types: previous_types::Written<'a>,
-    examples: examples::Written<'a>,
-    structs: structs::Written,
+struct SectionRules<'a> {
+    identity: identity::WrittenIdentity<'a>,
+    identity_when: identity_when::WrittenIdentityWhen,
+    scope: scope::WrittenScope<'a>,
+    deletes: deletes::WrittenDeletes,
+    allow: allow::AllowedCodes,
+    constraints: constraints::WrittenConstraints,
+    refusals: refuse::WrittenRefusals<'a>,
+    fields: field::FieldRules<'a>,
+    upgrades: upgrades::UpgradeRules<'a>,
+    previous_types: previous_types::PreviousTypes<'a>,
+    examples: examples::WrittenExamples<'a>,
+    structs: structs::WantsStructs,
 }
 
 /// Some keys of a section, and all that is done with them.
 struct Rule {
     keys: fn() -> Vec<&'static str>,
+    /// Where the value of each key has names.
+    names: fn(&str) -> Names,
     /// The keys and words inside its values.
     vocabulary: fn() -> Vec<Vocabulary>,
     read: for<'a> fn(&mut Reader<'_, 'a>, &Node<'_>, &mut Section<'a>),
@@ -101,7 +104,7 @@ struct Section<'a> {
     heading: Rc<Heading>,
     /// The names of the resources that it matches.
     resources: Vec<&'a str>,
-    written: Written<'a>,
+    written: SectionRules<'a>,
 }
 
 /// The resource being resolved.
@@ -169,6 +172,11 @@ fn section_keys() -> Vec<&'static str> {
     keys
 }
 
+fn names_in(key: &str) -> Names {
+    let rule = RULES.iter().find(|rule| (rule.keys)().contains(&key));
+    rule.map_or(Names::Nowhere, |rule| (rule.names)(key))
+}
+
 /// Every key and word of the language.
 pub fn vocabulary() -> Vec<Vocabulary> {
     let mut all = vec![Vocabulary::Keys("file", FILE_KEYS.to_vec()), Vocabulary::Keys("section", section_keys())];
@@ -207,7 +215,8 @@ pub(crate) fn resolve<'a>(
     }
     let successors = &previous_types::successors(&sections);
 
-    let (mut checker, mut resources) = (Checker::new(folder, arena, sink), Vec::new());
+    let mut checker = Checker::new(folder, arena, sink);
+    let mut resources = Vec::new();
     for (name, schema) in folder.current().resources.iter().filter(|(name, _)| is_chosen(name)) {
         let sections = sections_of.remove(name.as_str()).unwrap_or_default();
         let probed = probed::Evidence::of(folder, name);
@@ -232,7 +241,8 @@ pub(crate) fn resolve<'a>(
     }
 
     let tables: Vec<_> = resources.iter().map(|resource| &*arena.alloc(resource.table)).collect();
-    let (name, release) = (&folder.header.name.value, folder.header.release.value.as_str());
+    let name = &folder.header.name.value;
+    let release = folder.header.release.value.as_str();
     let place = place::resolve(arena, place, scope, &tables);
     let table = Provider::new(name, release, arena.alloc_slice_copy(&tables)).placed_by(place);
     let table = settings.map_or(table, |settings| table.served_with(settings));

@@ -5,9 +5,16 @@ use foldhash::HashSet;
 use super::{Outcome, Rule, Subject};
 use crate::check::Checker;
 use crate::model::{BlockId, Blocks};
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: Vec::new, vocabulary: Vec::new, read: |_, _, _| {}, resolve, compare: |_| Vec::new() };
+pub(super) const RULE: Rule = Rule {
+    keys: Vec::new,
+    names: |_| Names::Nowhere,
+    vocabulary: Vec::new,
+    read: |_, _, _| {},
+    resolve,
+    compare: |_| Vec::new(),
+};
 
 /// Past this many paths, whole blocks are listed instead: too much is hidden, and never too little.
 const MOST_PATHS: usize = 256;
@@ -61,7 +68,8 @@ impl<'s> Search<'s> {
     }
 
     fn has_secret(&mut self, start: Pair) -> bool {
-        let (mut seen, mut pending) = (HashSet::default(), vec![start]);
+        let mut seen = HashSet::default();
+        let mut pending = vec![start];
         while let Some(pair) = pending.pop() {
             if self.barren.contains(&pair) || !seen.insert(pair) {
                 continue;
@@ -76,7 +84,8 @@ impl<'s> Search<'s> {
     }
 
     fn leads(&self, (other, current): Pair) -> Vec<(&'s str, Lead)> {
-        let (blocks, mut leads) = (self.blocks, Vec::new());
+        let blocks = self.blocks;
+        let mut leads = Vec::new();
         for field in blocks.fields(other).iter().filter(|_| Some(other) != current) {
             let own = current.and_then(|block| blocks.field(block, &field.name));
             if own.is_some_and(|own| own.facts.sensitive || own.facts.write_only) {

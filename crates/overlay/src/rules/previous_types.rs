@@ -12,11 +12,13 @@ use crate::source::Located;
 use crate::spelling::{self, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::OfTypes, vocabulary: Vec::new, read, resolve, compare };
 const KEY: &str = "previous_types";
 
-pub(super) type Written<'a> = Vec<Located<&'a str>>;
+pub(super) type PreviousTypes<'a> = Vec<Located<&'a str>>;
 
 /// A resource that reads a previous type, and the rule that says so.
 pub(super) type Successor<'a> = Located<&'a str>;
@@ -59,7 +61,8 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
 }
 
 fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, name: &Located<&str>) {
-    let (Located { value: name, span }, releases) = (name, checker.folder.releases.values());
+    let Located { value: name, span } = name;
+    let releases = checker.folder.releases.values();
     let successor = &subject.successors[name];
     if *name == subject.name {
         checker
@@ -81,7 +84,8 @@ fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, name: &Locate
 }
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
-    let (old, new) = (&comparison.old.table, &comparison.new.table);
+    let old = &comparison.old.table;
+    let new = &comparison.new.table;
     let added = (Safe, "stored resources of that type are now kept as this one");
     let removed = (Disruptive, "stored resources of that type are now deleted and created anew");
     let mut changes = Vec::new();

@@ -20,8 +20,10 @@ use crate::resolved::{Fact, Origin, Stated};
 use crate::source::{Located, Span};
 use crate::spelling::{Spelling, TRUE};
 use crate::syntax::reader::Path;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: Vec::new, vocabulary: Vec::new, read: |_, _, _| {}, resolve, compare };
+pub(super) const RULE: Rule =
+    Rule { keys: Vec::new, names: |_| Names::Nowhere, vocabulary: Vec::new, read: |_, _, _| {}, resolve, compare };
 const LEGACY_TYPES: &str = "legacy_type_system";
 
 /// What the probe saw of one resource.
@@ -109,7 +111,7 @@ impl<'a> Finding<'_, 'a> {
         inside.any(|facts| facts.default.is_some() || ![Verdict::Undecided, Verdict::ByMembers].contains(&facts.change))
     }
 
-    /// `None` unless it is a block that the probe has entered.
+    /// What the paths of its members start with, if it is a block that the probe has entered.
     pub(super) fn prefix_of_members(&self) -> Option<String> {
         let prefix = format!("{}.", self.path);
         let (next, _) = self.evidence.resource.fields.range::<str, _>((Included(&*prefix), Unbounded)).next()?;

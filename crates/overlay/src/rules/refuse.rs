@@ -12,11 +12,13 @@ use crate::resolved::{Fact, Stated};
 use crate::spelling::{self, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::InItems, vocabulary: Vec::new, read, resolve, compare };
 const KEY: &str = "refuse";
 
-pub(super) type Written<'a> = Vec<(condition::Written, &'a str)>;
+pub(super) type WrittenRefusals<'a> = Vec<(condition::WrittenCondition, &'a str)>;
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
     // Those with a path are rules on a field, whose reader also reports what is no table.
@@ -28,13 +30,16 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
     }
 }
 
-fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<(condition::Written, &'a str), Diagnostic> {
+fn read_item<'a>(
+    reader: &mut Reader<'_, 'a>,
+    item: &Node<'_>,
+) -> Result<(condition::WrittenCondition, &'a str), Diagnostic> {
     item.only(&["from", "message", "path", "to", "when"], reader.sink);
     let motion = item.get("when").filter(|when| when.text().is_ok());
     if let Some(of_change) = item.get("from").or(item.get("to")).or(motion) {
         return Err(of_change.invalid(format!("this `{}` speaks of a change, which needs a `path`", of_change.name)));
     }
-    Ok((condition::Written::exact(&item.require("when")?)?, reader.text(&item.require("message")?)?))
+    Ok((condition::WrittenCondition::exact(&item.require("when")?)?, reader.text(&item.require("message")?)?))
 }
 
 fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {

@@ -13,17 +13,19 @@ use crate::source::Located;
 use crate::spelling::{self, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary, read, resolve, compare };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::OfSettings, vocabulary, read, resolve, compare };
 const KEY: &str = "scope";
 const IF_FIELD: &str = "if_field";
 
-pub(super) type Written<'a> = Option<Located<Vec<Entry<'a>>>>;
+pub(super) type WrittenScope<'a> = Option<Located<Vec<Entry<'a>>>>;
 
 /// One setting of a scope.
 pub(super) struct Entry<'a> {
     name: Located<&'a str>,
-    /// It counts only for the resources that have a field of its name.
+    /// Whether it counts only for the resources that have a field of its name.
     needs_field: bool,
 }
 

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use schema_runtime::table::Place;
 
 use super::misplaced::Strays;
-use super::{RULES, Section, Written, place, scope, section_keys, serve};
+use super::{RULES, Section, SectionRules, names_in, place, scope, section_keys, serve};
 use crate::check::rank::Heading;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help, listed};
 use crate::folder::{Folder, PROVIDER_FILE};
@@ -34,14 +34,16 @@ pub(super) struct Sections<'a> {
 
 pub(super) fn read<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> Sections<'a> {
     let release = folder.has_schema().then(|| folder.current());
-    let (mut sections, mut serve, keys) = (Vec::new(), None, section_keys());
+    let mut sections = Vec::new();
+    let mut serve = None;
+    let keys = section_keys();
     let mut strays = Strays::default();
     let mut place = None;
     let mut own_scope = Vec::new();
     for source in &folder.sources {
         let Some(mut tree) = node::parse(source, sink) else { continue };
         if let Some(mapping) = &folder.mapping {
-            tokens::translate(&mut tree, mapping);
+            tokens::translate(&mut tree, mapping, names_in);
         }
         let mut reader = Reader { arena, release, blocks: &folder.blocks, sink, roots: Vec::new(), hooks: Vec::new() };
         let root = Node::root(source, &tree);
@@ -113,7 +115,7 @@ fn unmapped(folder: &Folder, section: &Node<'_>) -> Option<Diagnostic> {
 
 fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, mapping: Option<&Mapping>) -> Section<'a> {
     let heading = Rc::new(Heading::new(node.name, node.span()));
-    let mut section = Section { heading, resources: Vec::new(), written: Written::default() };
+    let mut section = Section { heading, resources: Vec::new(), written: SectionRules::default() };
     if let Some(release) = reader.release {
         section.resources = match mapping.filter(|_| is_token(node.name)) {
             Some(mapping) => mapped_resources(release, &section.heading, mapping, reader.sink),
@@ -157,7 +159,8 @@ fn mapped_resources<'a>(
 }
 
 fn matching_resources<'a>(release: &'a Release, heading: &Heading, sink: &mut Diagnostics) -> Vec<&'a str> {
-    let (all, glob) = (&release.resources, &heading.name);
+    let all = &release.resources;
+    let glob = &heading.name;
     let matched: Vec<_> = match all.get_key_value(glob.as_str()) {
         Some((name, _)) => vec![name.as_str()],
         None if glob.is_exact() => Vec::new(),

@@ -7,11 +7,19 @@ use crate::source::Located;
 use crate::spelling::{FALSE, TRUE};
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary: Vec::new, read, resolve, compare: |_| Vec::new() };
+pub(super) const RULE: Rule = Rule {
+    keys: || vec![KEY],
+    names: |_| Names::Nowhere,
+    vocabulary: Vec::new,
+    read,
+    resolve,
+    compare: |_| Vec::new(),
+};
 const KEY: &str = "structs";
 
-pub(super) type Written = Option<Located<bool>>;
+pub(super) type WantsStructs = Option<Located<bool>>;
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
     section.written.structs = reader.optional(node, KEY, |_, node| Ok(node.locate(node.flag()?)));

@@ -31,7 +31,7 @@ pub(crate) struct Reader<'r, 'a> {
     /// Those that the section being read has named so far.
     pub(crate) hooks: Vec<Located<String>>,
     pub(crate) arena: &'a Bump,
-    /// `None` if it cannot be read, so that no name can be judged.
+    /// The current release, unless it cannot be read, so that no name can be judged.
     pub(crate) release: Option<&'a Release>,
     /// The schema tells where a table is more path, and where it is a rule's value.
     pub(crate) blocks: &'r Blocks,
@@ -94,7 +94,7 @@ impl<'a> Reader<'_, 'a> {
         Ok(self.arena.alloc_slice_copy(&pairs.collect::<Result<Vec<_>, Diagnostic>>()?))
     }
 
-    /// `name` may be a path into a setting. A snapshot has only the settings' names, so the rest is not checked.
+    /// Reports a setting that the provider lacks. A snapshot has only their names, so a path into one is not checked further.
     pub(crate) fn check_setting(&mut self, key: &str, name: &Located<&str>) {
         let Some(settings) = self.release.map(|release| &release.settings) else { return };
         let outer = name.value.split('.').next().unwrap_or_default();
@@ -114,7 +114,7 @@ impl<'a> Reader<'_, 'a> {
         self.text(node)
     }
 
-    /// `pattern` is what the text of `node` stands for.
+    /// Checks `pattern`, which is what the text of `node` stands for.
     pub(crate) fn check_regex(&self, node: &Node<'_>, pattern: &str) -> Result<(), Diagnostic> {
         let Err(cause) = compile_regex(pattern).map_err(|error| error.to_string()) else { return Ok(()) };
         let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");

@@ -9,24 +9,25 @@ use toml::de::{DeTable, DeValue};
 use crate::glob::Glob;
 use schema_engine::pulumi::bridge::{Fields, Mapping, is_token, snake_case};
 
-/// In a section, each of these is a table by path.
-const BY_PATH: &[&str] = &[
-    "autoname",
-    "defaults",
-    "defaults_from",
-    "guard_deletes",
-    "identity_when",
-    "insensitive",
-    "service_adds",
-    "service_raises",
-    "soft_delete",
-    "stands_for",
-];
-/// These have paths on both sides.
-const PATHS_BY_PATH: &[&str] = &["conflicts_with", "required_with"];
-/// These list paths, or tables of options.
-const LISTS: &[&str] =
-    &["at_least_one_of", "computed", "exactly_one_of", "identity", "ignore_change", "refuse", "replace_on_change"];
+/// Where the value of a section's key has names that differ between the engines. Each key states its own.
+#[derive(Clone, Copy)]
+pub(crate) enum Names {
+    Nowhere,
+    /// A table by path.
+    InKeys,
+    /// A table by path, of paths.
+    InKeysAndValues,
+    /// A list of paths, or of tables of options.
+    InItems,
+    /// A list of the provider's settings.
+    OfSettings,
+    /// A list of resource types.
+    OfTypes,
+    InUpgrades,
+    /// Values in Pulumi's shapes, which are left out. `test` runs them against Pulumi's own schema.
+    Untranslatable,
+}
+
 /// In a step or its guard, the text under any other key is a path.
 const STEP_VALUES: &[&str] = &["digest", "like", "pattern", "rust", "separator", "value", "values", "with"];
 
@@ -41,8 +42,8 @@ struct Translator<'m> {
     settings: Place<'m>,
 }
 
-/// Headings stay, since their own wildcards decide their rank.
-pub(crate) fn translate(file: &mut Node<'_>, mapping: &Mapping) {
+/// Swaps the names in a parsed file. Headings stay, since their own wildcards decide their rank.
+pub(crate) fn translate(file: &mut Node<'_>, mapping: &Mapping, names_in: fn(&str) -> Names) {
     let settings = Place(vec![&mapping.settings]);
     for (key, value) in entries(file) {
         match key {
@@ -50,7 +51,7 @@ pub(crate) fn translate(file: &mut Node<'_>, mapping: &Mapping) {
             "resources" => {
                 for (heading, section) in entries(value).filter(|(heading, _)| is_token(heading)) {
                     let root = Place(Glob::new(heading).types_in(mapping).iter().map(|each| each.fields()).collect());
-                    Translator { root, settings: settings.clone() }.section(section, mapping);
+                    Translator { root, settings: settings.clone() }.section(section, mapping, names_in);
                 }
             }
             _ => {}
@@ -86,7 +87,9 @@ impl<'m> Place<'m> {
     /// The path in Terraform's names, where it leads, and whether each of its names is known.
     fn follow(&self, path: &str) -> (String, Place<'m>, bool) {
         let (negation, path) = path.split_at(usize::from(path.starts_with('!')));
-        let (mut place, mut names, mut is_known) = (self.clone(), Vec::new(), true);
+        let mut place = self.clone();
+        let mut names = Vec::new();
+        let mut is_known = true;
         for name in path.split('.') {
             let found: Vec<_> = place.0.iter().filter_map(|fields| fields.by_pulumi(name)).collect();
             is_known &= !found.is_empty();
@@ -114,24 +117,27 @@ impl<'m> Place<'m> {
 }
 
 impl<'m> Translator<'m> {
-    fn section(&self, section: &mut Node<'_>, mapping: &Mapping) {
-        // They are in Pulumi's shapes, and `test` runs them against Pulumi's schema.
-        table(section).map(|all| all.remove("examples"));
-        for (key, value) in entries(section) {
-            match key {
-                "scope" => translate_scope(value, &self.settings),
-                "previous_types" => {
-                    each_text(value, &|token| mapping.by_token(token).map_or(token, |known| &known.name).to_owned());
+    fn section(&self, section: &mut Node<'_>, mapping: &Mapping, names_in: fn(&str) -> Names) {
+        let Some(all) = table(section) else { return };
+        for (key, mut value) in std::mem::take(all) {
+            match names_in(key.get_ref()) {
+                Names::Nowhere => {}
+                Names::InKeys => self.by_path(&mut value, &self.root, false),
+                Names::InKeysAndValues => self.by_path(&mut value, &self.root, true),
+                Names::InItems => {
+                    self.paths(&mut value);
+                    self.options(&mut value, &self.root);
                 }
-                "upgrades" => each_item(value, &mut |upgrade| self.upgrade(upgrade)),
-                _ if BY_PATH.contains(&key) => self.by_path(value, &self.root, false),
-                _ if PATHS_BY_PATH.contains(&key) => self.by_path(value, &self.root, true),
-                _ if LISTS.contains(&key) => {
-                    self.paths(value);
-                    self.options(value, &self.root);
+                Names::OfSettings => translate_scope(&mut value, &self.settings),
+                Names::OfTypes => {
+                    each_text(&mut value, &|token| {
+                        mapping.by_token(token).map_or(token, |known| &known.name).to_owned()
+                    });
                 }
-                _ => {}
+                Names::InUpgrades => each_item(&mut value, &mut |upgrade| self.upgrade(upgrade)),
+                Names::Untranslatable => continue,
             }
+            all.insert(key, value);
         }
     }
 
@@ -167,7 +173,7 @@ impl<'m> Translator<'m> {
         each_item(node, &mut |item| entries(item).for_each(|(key, value)| self.option(key, value, place)));
     }
 
-    /// `place` has the fields inside the one that the rule is about.
+    /// Swaps the names in one option. `place` has the fields inside the one that the rule is about.
     fn option(&self, key: &str, value: &mut Node<'_>, place: &Place<'m>) {
         match key {
             "path" | "field" => self.paths(value),
@@ -221,7 +227,7 @@ fn translate_scope(scope: &mut Node<'_>, settings: &Place<'_>) {
     });
 }
 
-/// `rename` may edit the value too, and gives `None` for a key that stays.
+/// Renames a table's keys. `rename` may edit the value too, and gives `None` for a key that stays.
 fn rename_keys<'t>(node: &mut Node<'t>, mut rename: impl FnMut(&str, &mut Node<'t>) -> Option<String>) {
     let Some(all) = table(node) else { return };
     for (mut key, mut value) in std::mem::take(all) {

@@ -24,12 +24,15 @@ pub fn place_of(text: &str, resource: &str, names: &[&str]) -> Option<Range<usiz
         (if top.contains_key(FORMAT_KEY) { Layout::Snapshot(own) } else { Layout::Pulumi(types()) }, own)
     };
 
-    let (mut last, mut holder) = ((resource, own), layout.root(own));
+    let mut last = (resource, own);
+    let mut holder = layout.root(own);
     for name in names {
         let Some(field) = holder.and_then(|holder| layout.field(holder, name)) else { break };
-        (last, holder) = ((*name, field), layout.inside(field));
+        last = (*name, field);
+        holder = layout.inside(field);
     }
-    let (key, value_start) = (json::text(&last.0), last.1.get().as_ptr().addr() - text.as_ptr().addr());
+    let key = json::text(&last.0);
+    let value_start = last.1.get().as_ptr().addr() - text.as_ptr().addr();
     let key_end = text[..value_start].trim_end().strip_suffix(':')?.trim_end().len();
     // A key may be written with escapes.
     Some(if text[..key_end].ends_with(&key) { key_end - key.len()..key_end } else { value_start..value_start })

@@ -297,7 +297,8 @@ impl<'t> Package<'t> {
     }
 
     fn holds_secret(&self, property: &Property<'t>) -> bool {
-        let (mut seen, mut pending) = (BTreeSet::new(), vec![property]);
+        let mut seen = BTreeSet::new();
+        let mut pending = vec![property];
         while let Some(property) = pending.pop() {
             if property.secret {
                 return true;

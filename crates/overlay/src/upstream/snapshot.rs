@@ -104,7 +104,8 @@ fn read_settings(text: &str, blocks: &mut Blocks) -> Result<(Vec<String>, Option
         names.sort();
         return Ok((names, None));
     }
-    let (rows, no_blocks): (Rows, _) = (schema_engine::json::deserialize(text).map_err(cause)?, Resource::default());
+    let rows: Rows = schema_engine::json::deserialize(text).map_err(cause)?;
+    let no_blocks = Resource::default();
     if let Some((name, _)) = rows.iter().find(|(_, row)| !row.r#type.blocks().is_empty()) {
         return Err(SchemaFault::BlockInSetting(name.clone()));
     }
@@ -192,8 +193,8 @@ fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
 fn row(field: &Attribute, r#type: Shape<String>) -> Row {
     let Facts { sensitive, write_only, input_only, replaces, always_present, max_items, constant, .. } = field.facts;
     let raw = |json: &String| RawValue::from_string(json.clone()).ok();
-    let (default, values) =
-        (field.facts.default.as_ref().and_then(raw), field.facts.values.iter().filter_map(raw).collect());
+    let default = field.facts.default.as_ref().and_then(raw);
+    let values = field.facts.values.iter().filter_map(raw).collect();
     let presence = field.presence;
     Row {
         r#type,

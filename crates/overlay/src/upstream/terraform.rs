@@ -96,7 +96,8 @@ pub(super) fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Resul
         let block = block(schema.block.as_ref(), &Members::default(), blocks);
         let block = block.map_err(|cause| invalid_resource(name, cause))?;
         let identity = provider.resource_identity_schemas.get(name).into_iter().flat_map(|own| own.attributes.names());
-        let (version, identity) = (schema.version, identity.collect());
+        let version = schema.version;
+        let identity = identity.collect();
         resources.insert(
             name.to_owned(),
             ResourceSchema { version, block, identity, aliases: Vec::new(), description: None },
@@ -143,7 +144,8 @@ fn attribute(name: &str, field: &Field<'_>, blocks: &mut Blocks) -> Result<Attri
         (_, Some(ty)) => Attribute::new(name, shape(&CtyType::parse(ty.get())?, presence, blocks), presence),
         _ => return Err(SchemaFault::Untyped),
     };
-    (attribute.facts.sensitive, attribute.facts.write_only) = (field.sensitive, field.write_only);
+    attribute.facts.sensitive = field.sensitive;
+    attribute.facts.write_only = field.write_only;
     Ok(attribute)
 }
 

@@ -14,7 +14,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// `address` is a plugin's last argument.
+    /// The engine at `address`, which is a plugin's last argument.
     pub fn at(address: &str) -> Engine {
         Engine { address: address.to_owned(), connection: OnceCell::new() }
     }

@@ -46,7 +46,7 @@ impl Installed {
         plugin_folders(home).iter().filter_map(|folder| Installed::at(folder)).collect()
     }
 
-    /// `None` unless the folder is called `resource-NAME-vVERSION`. As in the engine, the last `-v` counts.
+    /// The plugin in a folder called `resource-NAME-vVERSION`. As in the engine, the last `-v` counts.
     pub fn at(folder: &Path) -> Option<Installed> {
         let (name, version) = folder.file_name()?.to_str()?.strip_prefix("resource-")?.rsplit_once("-v")?;
         let program = folder.join(format!("{PROGRAM_PREFIX}{name}"));

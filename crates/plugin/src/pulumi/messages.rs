@@ -11,6 +11,9 @@ use super::Call;
 use crate::wire::Fault;
 use schema_engine::message::decode;
 
+// Those below are edited on their way, so each declares only the fields that an edit may set.
+include!("../generated/pulumi.rs");
+
 /// The resource that a call is about, if it is about one.
 pub fn urn_in(call: Call, request: &Bytes) -> Result<String, Fault> {
     Ok(match call {
@@ -33,55 +36,9 @@ pub struct HandshakeResponse {
 }
 
 #[derive(Message)]
-pub struct ParameterizeRequest {
-    #[prost(message, optional, tag = "2")]
-    pub value: Option<Parameter>,
-}
-
-#[derive(Clone, Message)]
-pub struct Parameter {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    #[prost(string, tag = "2")]
-    pub version: String,
-    #[prost(bytes = "bytes", tag = "3")]
-    pub value: Bytes,
-}
-
-#[derive(Message)]
-pub struct ParameterizeResponse {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    #[prost(string, tag = "2")]
-    pub version: String,
-}
-
-#[derive(Message)]
-pub struct GetSchemaRequest {
-    #[prost(string, tag = "2")]
-    pub subpackage_name: String,
-    #[prost(string, tag = "3")]
-    pub subpackage_version: String,
-}
-
-#[derive(Message)]
 pub struct GetSchemaResponse {
     #[prost(string, tag = "1")]
     pub schema: String,
-}
-
-#[derive(Message)]
-pub struct GetMappingRequest {
-    #[prost(string, tag = "1")]
-    pub key: String,
-}
-
-#[derive(Message)]
-pub struct GetMappingResponse {
-    #[prost(string, tag = "1")]
-    pub provider: String,
-    #[prost(bytes = "bytes", tag = "2")]
-    pub data: Bytes,
 }
 
 #[derive(Message)]
@@ -216,7 +173,7 @@ pub enum Changes {
 pub struct PropertyDiff {
     #[prost(enumeration = "DiffKind", tag = "1")]
     pub kind: i32,
-    /// It is between old and new inputs, and not between outputs and inputs.
+    /// Whether it is between old and new inputs, and not between outputs and inputs.
     #[prost(bool, tag = "2")]
     pub is_of_inputs: bool,
 }
@@ -304,22 +261,4 @@ pub struct DeleteRequest {
     pub old_outputs: Option<Bytes>,
     #[prost(bytes = "bytes", optional, tag = "5")]
     pub old_inputs: Option<Bytes>,
-}
-
-#[derive(Message)]
-pub struct LogRequest {
-    #[prost(enumeration = "Severity", tag = "1")]
-    pub severity: i32,
-    #[prost(string, tag = "2")]
-    pub message: String,
-    #[prost(string, tag = "3")]
-    pub urn: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Enumeration)]
-pub enum Severity {
-    Debug = 0,
-    Info = 1,
-    Warning = 2,
-    Error = 3,
 }

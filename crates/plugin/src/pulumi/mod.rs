@@ -34,7 +34,7 @@ const CALLS: [(Call, &str); 10] = [
     (Call::Update, "/pulumirpc.ResourceProvider/Update"),
     (Call::Delete, "/pulumirpc.ResourceProvider/Delete"),
 ];
-/// They start like one of the calls, and are about the provider's own settings.
+/// The calls that start like one of those above, and are about the provider's own settings.
 const NAMESAKES: [&str; 2] = ["CheckConfig", "DiffConfig"];
 
 impl Call {

@@ -31,7 +31,8 @@ pub async fn listen() -> std::io::Result<(TcpListener, u16)> {
 
 pub async fn serve(listener: TcpListener, plugin: Connection, handler: Arc<impl Handler>) {
     let service = tower::service_fn(move |request| {
-        let (plugin, handler) = (plugin.clone(), handler.clone());
+        let plugin = plugin.clone();
+        let handler = handler.clone();
         async move { Ok::<_, Infallible>(answer(request, plugin, handler).await) }
     });
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));

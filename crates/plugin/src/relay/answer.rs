@@ -26,7 +26,8 @@ pub(super) async fn answer(
         };
     };
     let service = tower::service_fn(move |request: tonic::Request<Bytes>| {
-        let (handler, upstream) = (handler.clone(), upstream.clone());
+        let handler = handler.clone();
+        let upstream = upstream.clone();
         async move {
             let response = match handler.answer(&upstream, call, request.into_inner()).await {
                 Ok(response) => response,

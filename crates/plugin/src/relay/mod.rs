@@ -58,8 +58,8 @@ pub fn run<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -> Re
 async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -> Result<(), StartError> {
     let engine = rustix::process::getppid();
     let listen_for = |kind| signal(kind).map_err(cannot("handle signals"));
-    let (mut interrupts, mut terminations) =
-        (listen_for(SignalKind::interrupt())?, listen_for(SignalKind::terminate())?);
+    let mut interrupts = listen_for(SignalKind::interrupt())?;
+    let mut terminations = listen_for(SignalKind::terminate())?;
     let own_path = package::own_path();
     let package = own_path.with_file_name(package::UPSTREAM);
     let name = package::split_program_name(&own_path).map_or(provider, |(name, _)| name);
@@ -115,7 +115,9 @@ async fn accept(
     done: Arc<Notify>,
 ) {
     let answer = move |request: http::Request<tonic::body::Body>| {
-        let (handler, upstream, done) = (handler.clone(), upstream.clone(), done.clone());
+        let handler = handler.clone();
+        let upstream = upstream.clone();
+        let done = done.clone();
         async move {
             if request.uri().path() == SHUTDOWN {
                 done.notify_one();

@@ -19,7 +19,7 @@ pub enum ErrorField {
 }
 
 impl ErrorField {
-    /// `None` for a stream, and for a call that neither protocol had when this was written.
+    /// The field of the call at `path`. A stream has none, nor has a call that neither protocol had when this was written.
     pub fn of(path: &str) -> Option<ErrorField> {
         let method =
             ["/tfplugin5.Provider/", "/tfplugin6.Provider/"].iter().find_map(|start| path.strip_prefix(start))?;

@@ -100,7 +100,7 @@ pub struct UpgradeRequest {
     pub raw_state: Option<RawState>,
 }
 
-#[derive(Message)]
+#[derive(Clone, PartialEq, Eq, Hash, Message)]
 pub struct RawState {
     #[prost(bytes = "bytes", tag = "1")]
     pub json: Bytes,

@@ -69,7 +69,8 @@ pub fn edited(message: &Bytes, edit: &impl Message) -> Bytes {
 /// As [`edited`], but what `edit` sets takes the place of a list, a map or a nested message, and is not merged into it.
 pub fn replaced(message: &Bytes, edit: &impl Message) -> Result<Bytes, Fault> {
     let edit = Bytes::from(edit.encode_to_vec());
-    let (mut rest, mut tags) = (edit.clone(), Vec::new());
+    let mut rest = edit.clone();
+    let mut tags = Vec::new();
     while rest.has_remaining() {
         tags.push(next_field(&mut rest)?.0);
     }
@@ -78,7 +79,8 @@ pub fn replaced(message: &Bytes, edit: &impl Message) -> Result<Bytes, Fault> {
 
 /// `message`, less the fields with these numbers.
 pub fn without(message: &Bytes, tags: &[u32]) -> Result<Bytes, Fault> {
-    let (mut rest, mut result) = (message.clone(), Vec::with_capacity(message.len()));
+    let mut rest = message.clone();
+    let mut result = Vec::with_capacity(message.len());
     while rest.has_remaining() {
         let start = rest.clone();
         if !tags.contains(&next_field(&mut rest)?.0) {
@@ -94,7 +96,8 @@ pub fn rewritten(
     tag: u32,
     mut edit: impl FnMut(Bytes) -> Result<Bytes, Fault>,
 ) -> Result<Bytes, Fault> {
-    let (mut rest, mut result) = (message.clone(), Vec::with_capacity(message.len()));
+    let mut rest = message.clone();
+    let mut result = Vec::with_capacity(message.len());
     while rest.has_remaining() {
         let start = rest.clone();
         let (found, content) = next_field(&mut rest)?;

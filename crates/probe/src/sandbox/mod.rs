@@ -50,7 +50,8 @@ impl Sandbox {
 
     /// Starts nothing. `folder` is new, and the process's own.
     pub(crate) fn command(&self, folder: &Path) -> std::io::Result<Command> {
-        let (home, certificate) = (folder.join("home"), folder.join("stub.pem"));
+        let home = folder.join("home");
+        let certificate = folder.join("stub.pem");
         std::fs::create_dir(&home)?;
         std::fs::write(&certificate, &self.stub.certificate)?;
 

@@ -22,7 +22,8 @@ pub fn leave_network() -> Result<(), NoNamespace> {
 
     // Anyone but root needs a user namespace too, in which they keep their own IDs.
     if unshare(CloneFlags::CLONE_NEWNET).is_err() {
-        let (user, group) = (geteuid(), getegid());
+        let user = geteuid();
+        let group = getegid();
         unshare(CloneFlags::CLONE_NEWUSER | CloneFlags::CLONE_NEWNET)
             .map_err(|error| NoNamespace::Refused(error.desc()))?;
         let maps = [

@@ -22,7 +22,7 @@ use tokio_rustls::TlsAcceptor;
 const REFUSED: StatusCode = StatusCode::BAD_REQUEST;
 const REFUSAL: &str = r#"{"error":{"code":400,"message":"the probe's stub has no reply to this request"}}"#;
 
-/// It serves until the process ends.
+/// A server that stands in for every service, until the process ends.
 pub(super) struct Stub {
     pub(super) addresses: Addresses,
     /// In PEM.
@@ -45,7 +45,8 @@ impl Stub {
     pub(super) fn start(replies: &[Reply]) -> Result<Stub, Box<dyn Error + Send + Sync>> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listen = || runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)));
-        let (plain, secure) = (listen()?, listen()?);
+        let plain = listen()?;
+        let secure = listen()?;
         let addresses = Addresses { plain: plain.local_addr()?, secure: secure.local_addr()? };
         let (acceptor, certificate) = identity()?;
 
@@ -70,7 +71,8 @@ fn identity() -> Result<(TlsAcceptor, String), Box<dyn Error + Send + Sync>> {
 
 async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, replies: Arc<[Reply]>) {
     while let Ok((connection, _)) = listener.accept().await {
-        let (tls, replies) = (tls.clone(), replies.clone());
+        let tls = tls.clone();
+        let replies = replies.clone();
         tokio::spawn(async move {
             let Some(tls) = tls else { return serve(connection, &replies).await };
             if let Ok(connection) = tls.accept(connection).await {

@@ -112,7 +112,8 @@ impl Study<'_, '_> {
     }
 
     fn learn_of_unset(&mut self, id: FieldId, planned: &Value) {
-        let (is_legacy, member) = (self.dialogue.is_legacy(), self.fields[id].member);
+        let is_legacy = self.dialogue.is_legacy();
+        let member = self.fields[id].member;
         if *planned == Value::Unknown {
             self.fields[id].facts.computed = member.presence == Presence::Optional;
             return;

@@ -4,7 +4,7 @@ use schema_engine::terraform::cty::CtyType;
 use schema_overlay::probed::setup::Pair;
 use schema_runtime::Value;
 
-/// It is in every made-up word, so a planned value that holds it comes from an input.
+/// A part of every made-up word, so that a planned value that holds it comes from an input.
 pub(super) const MARK: &str = "probe";
 const WORDS: [&str; 2] = ["probea", "probeb"];
 const MAP_KEYS: [&str; 2] = ["probekey", "probemore"];

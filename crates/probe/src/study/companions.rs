@@ -78,7 +78,8 @@ impl Study<'_, '_> {
         let Err(Failure::Refused(complaint)) = &first else { return first };
         let original = self.fields.inside(subject).companions.clone();
         let most = if subject.is_none() { MOST_ATTEMPTS_FOR_THE_RESOURCE } else { MOST_ATTEMPTS };
-        let (mut heard, mut tried) = (vec![complaint.clone()], Vec::new());
+        let mut heard = vec![complaint.clone()];
+        let mut tried = Vec::new();
         while tried.len() < most && (subject.is_none() || !self.fields.is_large) {
             let ideas = self.ideas(subject, heard.last().unwrap_or(complaint));
             let Some(idea) = ideas.into_iter().find(|idea| !tried.contains(idea)) else { break };
@@ -99,7 +100,10 @@ impl Study<'_, '_> {
 
     /// First the fields that `complaint` names or that can take a value which it names, and then any required enum.
     fn ideas(&self, subject: Option<FieldId>, complaint: &str) -> Vec<Vec<(FieldId, Slot)>> {
-        let (mut best, mut likely, mut blind, mut together) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut best = Vec::new();
+        let mut likely = Vec::new();
+        let mut blind = Vec::new();
+        let mut together = Vec::new();
         let around: Vec<_> = subject.into_iter().flat_map(|id| self.fields.outwards(id)).collect();
         for id in self.fields.studied(|_| true).into_iter().filter(|id| !around.contains(id)) {
             let field = &self.fields[id];

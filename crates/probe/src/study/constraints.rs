@@ -17,7 +17,7 @@ pub(super) struct Known {
     /// Each has members of one block, sorted.
     exactly_one: BTreeSet<Vec<FieldId>>,
     at_least_one: BTreeSet<Vec<FieldId>>,
-    /// They say what to write, although no rule can state them.
+    /// The groups that say what to write, although no rule can state them.
     other_groups: BTreeSet<(FieldId, Vec<FieldId>)>,
 }
 

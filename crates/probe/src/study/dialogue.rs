@@ -97,7 +97,8 @@ fn objections(diagnostics: &[Diagnostic]) -> Vec<Objection> {
 impl<'s, 'c> Dialogue<'s, 'c> {
     pub(super) fn new(connection: &'s mut Connection<'c>, name: &'s str, block: &'s Block) -> Self {
         let calls = (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS);
-        let (calls_left, reserve) = (calls / 3, calls - calls / 3);
+        let calls_left = calls / 3;
+        let reserve = calls - calls / 3;
         Dialogue {
             connection,
             name,
@@ -127,7 +128,8 @@ impl<'s, 'c> Dialogue<'s, 'c> {
     }
 
     pub(super) fn validate(&mut self, config: &Value) -> Result<Vec<Objection>, Failure> {
-        let (name, block) = (self.name, self.block);
+        let name = self.name;
+        let block = self.block;
         let response = self.ask(|process| process.validate(name, encode(config, block)))?;
         Ok(objections(&response.diagnostics))
     }
@@ -138,7 +140,8 @@ impl<'s, 'c> Dialogue<'s, 'c> {
     }
 
     fn ask_for_plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<PlanResponse, Failure> {
-        let (name, block) = (self.name, self.block);
+        let name = self.name;
+        let block = self.block;
         let response = self.ask(|process| {
             let [prior_state, next_state, config] = [prior, proposed, config].map(|value| encode(value, block));
             process.plan(name, &ChangeRequest { prior_state, next_state, config })
@@ -178,7 +181,8 @@ impl<'s, 'c> Dialogue<'s, 'c> {
             self.first_crash.get_or_insert_with(|| cause.clone());
             return Err(Failure::Crashed(cause));
         }
-        (self.connection.process, self.crashes_in_a_row) = (Some(process), 0);
+        self.connection.process = Some(process);
+        self.crashes_in_a_row = 0;
         outcome.map_err(|fault| Failure::Refused(fault.to_string()))
     }
 }

@@ -48,12 +48,17 @@ impl Study<'_, '_> {
         if flags.is_empty() {
             return;
         }
-        let (mut of_flags, mut of_others) = (Vec::new(), Vec::new());
+        let mut of_flags = Vec::new();
+        let mut of_others = Vec::new();
         for id in self.fields.studied(|field| is_partly_in_place(field) && !field.is_block()) {
             let in_place = |tried: &&Tried| tried.outcome == Outcome::InPlace && keeps_a_value(&tried.step);
             let trial = results.get(&id).into_iter().flatten().find(in_place).map(|tried| tried.trial.clone());
             // A flag that changes in the same plan could undo the one that is held.
-            if is_flag(&self.fields[id]) { &mut of_flags } else { &mut of_others }.extend(trial);
+            if is_flag(&self.fields[id]) {
+                of_flags.extend(trial);
+            } else {
+                of_others.extend(trial);
+            }
         }
         let mut groups = self.in_plannable_groups(&of_others);
         groups.extend(self.in_plannable_groups(&of_flags));

@@ -55,7 +55,8 @@ impl Draft {
         let inside = fields.inside(owner);
         let mut members = if side == Side::State { inside.blank.clone() } else { Map::new() };
         for &id in &inside.members {
-            let (field, name) = (&fields[id], &fields[id].member.name);
+            let field = &fields[id];
+            let name = &fields[id].member.name;
             let slot = match self.0.get(&id) {
                 _ if side != Side::Config && field.member.write_only => continue,
                 Some(slot) => slot.clone(),

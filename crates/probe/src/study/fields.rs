@@ -34,7 +34,7 @@ pub(super) struct Field<'s> {
     pub(super) path: String,
     pub(super) owner: Owner,
     pub(super) level: usize,
-    /// It is within the limits, and is stored.
+    /// Whether it is within the limits, and is stored.
     pub(super) is_studied: bool,
     /// Two values, or two elements of a collection, that are as valid as any that were found.
     pub(super) pair: [Value; 2],

@@ -5,7 +5,7 @@ use schema_runtime::table::Presence;
 
 use super::Subject;
 
-/// `None` unless the inputs and the provider's settings alone say which object a resource is.
+/// The identity's keys, if the inputs and the provider's settings alone say which object a resource is.
 pub(super) fn keys(subject: &Subject<'_>) -> Option<Vec<String>> {
     let mut keys = Vec::new();
     for part in &subject.identity?.attributes {

@@ -66,7 +66,7 @@ struct Study<'s, 'c> {
     doubts: BTreeMap<String, String>,
 }
 
-/// It fails only if the provider cannot be started.
+/// Studies one resource. It fails only if the provider cannot be started.
 pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'_>) -> Result<Findings, ProbeError> {
     let mut study = Study {
         subject,

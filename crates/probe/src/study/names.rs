@@ -27,7 +27,7 @@ impl Study<'_, '_> {
         }
     }
 
-    /// `None` if it takes anything, or not even a plain word.
+    /// What a name must be like, unless the field takes anything, or not even a plain word.
     fn limits_of(&mut self, id: FieldId) -> Result<Option<NameLimits>, Failure> {
         let known = candidates::MARK.len();
         if self.takes(id, &format!("a !{}", "a".repeat(LONGEST_TRIED)))? || !self.takes(id, &"a".repeat(known))? {
@@ -50,7 +50,11 @@ impl Study<'_, '_> {
     fn last_valid_length(&mut self, id: FieldId, mut valid: usize, mut invalid: usize) -> Result<usize, Failure> {
         while valid.abs_diff(invalid) > 1 {
             let middle = valid.midpoint(invalid);
-            *if self.takes(id, &"a".repeat(middle))? { &mut valid } else { &mut invalid } = middle;
+            if self.takes(id, &"a".repeat(middle))? {
+                valid = middle;
+            } else {
+                invalid = middle;
+            }
         }
         Ok(valid)
     }

@@ -65,7 +65,8 @@ impl Study<'_, '_> {
         // The older SDK keeps this block out of the provider's diff, which alone can ask for a replacement.
         for id in self.fields.studied(|field| field.is_timeout() && field.facts.reason == Some(Reason::Suppressed)) {
             if self.dialogue.is_legacy() {
-                (self.fields[id].facts.change, self.fields[id].facts.reason) = (Verdict::InPlace, None);
+                self.fields[id].facts.change = Verdict::InPlace;
+                self.fields[id].facts.reason = None;
             }
         }
         results
@@ -124,7 +125,9 @@ impl Study<'_, '_> {
     /// The first is from one value to another.
     fn steps_of_value(&self, field: &Field<'_>) -> Vec<Step> {
         let value = |elements: &[Value]| Slot::Value(field.holding(elements));
-        let (first, second, both) = (value(&field.pair[..1]), value(&field.pair[1..]), value(&field.pair));
+        let first = value(&field.pair[..1]);
+        let second = value(&field.pair[1..]);
+        let both = value(&field.pair);
         let mut steps = match field.member.plain_type() {
             Some(ty) if candidates::is_collection(ty) => vec![
                 (Move::Edited, first.clone(), second.clone()),
@@ -209,8 +212,8 @@ pub(super) fn keeps_a_value(step: &Move) -> bool {
 /// A step that the provider refuses or suppresses counts for neither side.
 pub(super) fn conclude(field: &mut Field<'_>, results: &[Tried]) {
     let with = |wanted| results.iter().filter(move |tried| tried.outcome == wanted).map(|tried| tried.step.clone());
-    let (mut replacing, in_place): (Vec<_>, Vec<_>) =
-        (with(Outcome::Replaces).collect(), with(Outcome::InPlace).collect());
+    let mut replacing: Vec<_> = with(Outcome::Replaces).collect();
+    let in_place: Vec<_> = with(Outcome::InPlace).collect();
     let reasons =
         results.iter().filter_map(|tried| if let Outcome::Undecided(why) = tried.outcome { Some(why) } else { None });
     let doubt = reasons.clone().find(|reason| matches!(reason, Reason::DependsOnOthers | Reason::Noisy));

@@ -188,7 +188,8 @@ impl Study<'_, '_> {
         let mut before = self.held.clone();
         trials.iter().for_each(|trial| before.set(&self.fields, trial.id, trial.before.clone()));
         let before = self.completed(before);
-        let (mut after, mut proposed) = (before.clone(), before.clone());
+        let mut after = before.clone();
+        let mut proposed = before.clone();
         for trial in trials {
             let field = &self.fields[trial.id];
             after.set(&self.fields, trial.id, trial.after.clone());

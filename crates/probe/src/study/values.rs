@@ -187,7 +187,8 @@ impl Study<'_, '_> {
     }
 
     fn candidates(&self, id: FieldId, complaint: &str) -> Vec<Candidate> {
-        let (field, listed) = (&self.fields[id], messages::listed_values(complaint));
+        let field = &self.fields[id];
+        let listed = messages::listed_values(complaint);
         let unlisted = |pair| Candidate { pair, listed: Vec::new() };
         let mut all = Vec::new();
         if self.holds_text(id) {

@@ -66,7 +66,8 @@ pub(super) fn complete(folder: &Folder, source: &Source, cursor: usize) -> Optio
 
 /// An offer there would be joined to the string, or take its place.
 fn is_beside_a_string(text: &str, word: &Word) -> bool {
-    let (before, own) = (&text[..word.whole.start], &text[word.whole.clone()]);
+    let before = &text[..word.whole.start];
+    let own = &text[word.whole.clone()];
     word.quotes == Quotes::None && (before.ends_with(QUOTES) || own.contains(QUOTES))
 }
 
@@ -83,7 +84,8 @@ impl<'s> Gap<'s> {
     fn new(source: &'s Source, scanned: &Word, cursor: usize, is_path: bool) -> Self {
         let shortened = |range: &Range<usize>| range.start..range.end - PLACEHOLDER.len();
         let word = Word { whole: shortened(&scanned.whole), content: shortened(&scanned.content), ..scanned.clone() };
-        let (before, after) = (&source.text[word.content.start..cursor], &source.text[cursor..word.content.end]);
+        let before = &source.text[word.content.start..cursor];
+        let after = &source.text[cursor..word.content.end];
         let kept = before.rfind(['.', '!']).filter(|_| is_path).map_or(0, |at| at + 1);
         // Such a string runs on to the end of its line, or to the quote that opens the next one.
         let lacks_closing_quote =

@@ -121,7 +121,8 @@ impl<'t> Outline<'t> {
     fn blank(&self, text: &mut String, is_broken: impl Fn(&Range<usize>) -> bool) {
         let mut is_under_broken_heading = false;
         for range in &self.statements {
-            let (statement, is_broken) = (&self.text[range.clone()], is_broken(range));
+            let statement = &self.text[range.clone()];
+            let is_broken = is_broken(range);
             if statement.starts_with('[') {
                 is_under_broken_heading = is_broken;
             }

@@ -22,7 +22,8 @@ pub(super) fn scan(text: &str) -> (Vec<Word>, Vec<Range<usize>>) {
     let is_layout = |token: &Token| matches!(token.kind(), TokenKind::Whitespace | TokenKind::Comment);
     let tokens = toml_parser::Source::new(text).lex().filter(|token| !is_layout(token)).collect();
     let mut scanner = Scanner { text, tokens, next: 0, words: Vec::new() };
-    let (mut statements, mut table) = (Vec::new(), None);
+    let mut statements = Vec::new();
+    let mut table = None;
     loop {
         scanner.skip_lines();
         if scanner.peek() == TokenKind::Eof {
@@ -70,7 +71,8 @@ impl Scanner<'_> {
     }
 
     fn value(&mut self, parent: WordId, depth: usize) {
-        let (first, may_nest) = (self.next, depth < MOST_NESTED_BRACKETS);
+        let first = self.next;
+        let may_nest = depth < MOST_NESTED_BRACKETS;
         if may_nest && self.take(TokenKind::LeftSquareBracket) {
             self.array(parent, depth + 1);
         } else if may_nest && self.take(TokenKind::LeftCurlyBracket) {
@@ -142,7 +144,8 @@ impl Scanner<'_> {
     }
 
     fn item(&mut self, array: WordId, at: usize) -> WordId {
-        let (whole, content) = (at..at, at..at);
+        let whole = at..at;
+        let content = at..at;
         self.words.push(Word { parent: Some(array), role: Role::Item, quotes: Quotes::None, whole, content });
         WordId(self.words.len() - 1)
     }

@@ -53,7 +53,7 @@ pub(super) struct PulumiCommand {
     verb: String,
     /// What the last `--remote` says.
     remote: Option<bool>,
-    /// It is `deployment run`.
+    /// Whether it is `deployment run`.
     starts_deployment: bool,
 }
 

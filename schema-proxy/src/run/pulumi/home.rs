@@ -47,7 +47,7 @@ impl Surroundings {
         })
     }
 
-    /// It runs as it would without the proxy.
+    /// A command that runs as it would without the proxy.
     pub(super) fn command(&self, program: &OsStr) -> Command {
         let mut command = Command::new(program);
         command.env(home::VARIABLE, &self.home).env("PATH", &self.path);
@@ -93,7 +93,7 @@ impl Home {
         self.private_folder.join("home")
     }
 
-    /// It comes first on the `PATH`.
+    /// The folder that comes first on the `PATH`.
     pub(super) fn programs(&self) -> PathBuf {
         self.private_folder.join("bin")
     }

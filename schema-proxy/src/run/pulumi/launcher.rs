@@ -66,8 +66,8 @@ async fn start(own_path: &Path) -> Result<ExitCode, Failure> {
     let engine_process = rustix::process::Pid::as_raw(rustix::process::getppid());
     let engine_address = env::args_os().skip(1).next_back().unwrap_or_default().to_string_lossy().into_owned();
     let started = Started { program, port, engine_process, engine_address, environment: environment_digest() };
-    let (line, mut own_port) =
-        (serde_json::to_string(&started).map_err(cannot("launch the plugin"))? + "\n", String::new());
+    let line = serde_json::to_string(&started).map_err(cannot("launch the plugin"))? + "\n";
+    let mut own_port = String::new();
     _ = run.write_all(line.as_bytes()).await;
     _ = run.read_line(&mut own_port).await;
     let own_port: u16 =
@@ -111,10 +111,8 @@ async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> R
 
     let (ending, watched_ending) = watch::channel(None);
     let connection = plugin::connect(port, watched_ending).await?;
-    let (update, package) = (
-        Update { process: engine_process, address: engine_address },
-        Package { name, version, program, parameter: None },
-    );
+    let update = Update { process: engine_process, address: engine_address };
+    let package = Package { name, version, program, parameter: None };
     let rules = Rules::new(session, update, connection.clone(), package, environment);
     let (listener, own_port) = relay::listen().await.map_err(cannot("launch the plugin"))?;
     launcher.write_all(format!("{own_port}\n").as_bytes()).await.map_err(cannot("launch the plugin"))?;

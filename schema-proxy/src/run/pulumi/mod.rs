@@ -35,8 +35,10 @@ pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
             "`--strict` needs a plan, and Pulumi shows a plugin none: run `schema-compiler audit` on its preview",
         ));
     }
-    let (overlays, surroundings) = (Overlays::load(&options.overlays)?, Surroundings::find()?);
-    let (program, arguments) = (&options.command[0], &options.command[1..]);
+    let overlays = Overlays::load(&options.overlays)?;
+    let surroundings = Surroundings::find()?;
+    let program = &options.command[0];
+    let arguments = &options.command[1..];
     let direct = is_pulumi(program).then(|| PulumiCommand::parse(program, arguments));
     if let Some(command) = &direct {
         if command.needs_no_rules() {
@@ -53,7 +55,8 @@ pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
     }
 
     let failed = || cannot("start");
-    let (folder, cache) = (WatchedFolder::new().map_err(failed())?, Cache::in_home(&surroundings.home));
+    let folder = WatchedFolder::new().map_err(failed())?;
+    let cache = Cache::in_home(&surroundings.home);
     let home = Home::build(folder.path(), &surroundings, &overlays, &cache).map_err(failed())?;
     if direct.is_none() {
         shim::add(&home, &surroundings, options).map_err(failed())?;

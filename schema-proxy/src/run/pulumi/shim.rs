@@ -29,7 +29,8 @@ pub(super) fn add(home: &Home, user: &Surroundings, options: &Options) -> io::Re
 
     let quoted =
         |words: &[OsString]| shlex::bytes::try_join(words.iter().map(|word| word.as_bytes())).map_err(io::Error::other);
-    let (mark, command) = (quoted(&[mark_of_use(home).into()])?, quoted(&words)?);
+    let mark = quoted(&[mark_of_use(home).into()])?;
+    let command = quoted(&words)?;
     let path = home.programs().join("pulumi");
     fs::write(&path, [b"#!/bin/sh\n: >", &mark[..], b"\nexec ", &command, b" \"$@\"\n"].concat())?;
     fs::set_permissions(path, fs::Permissions::from_mode(0o700))

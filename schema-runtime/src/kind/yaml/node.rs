@@ -25,7 +25,7 @@ pub(super) struct Node {
 /// Which other keys of a mapping some reader may take this one for.
 #[derive(Clone)]
 enum Key {
-    /// None: it is text to every reader.
+    /// A scalar that is text to every reader.
     Text,
     /// A whole number in its usual digits, quoted or not, which no other such number equals.
     Digits(String),

@@ -90,17 +90,17 @@ impl<'a> Field<'a> {
         field(name, ty, presence)
     }
 
-    /// Its value is secret.
+    /// Marks the field's value as secret.
     pub const fn sensitive(self) -> Self {
         Field { sensitive: true, ..self }
     }
 
-    /// It is sent and never stored, so it never differs.
+    /// Marks the field as sent and never stored, so that it never differs.
     pub const fn write_only(self) -> Self {
         Field { write_only: true, ..self }
     }
 
-    /// It is stored with the inputs alone, and compared with those.
+    /// Marks the field as stored with the inputs alone, and compared with those.
     pub const fn input_only(self) -> Self {
         Field { input_only: true, ..self }
     }
@@ -125,7 +125,7 @@ impl<'a> Field<'a> {
         Field { is_undecided: true, ..self }
     }
 
-    /// Its empty or zero value differs from unset, although the resource has [legacy types](crate::Resource::legacy_types).
+    /// Makes its empty or zero value differ from unset, although the resource has [legacy types](crate::Resource::legacy_types).
     pub const fn exact(self) -> Self {
         Field { is_exact: true, ..self }
     }
@@ -135,17 +135,17 @@ impl<'a> Field<'a> {
         Field { kinds, ..self }
     }
 
-    /// Its default, as JSON.
+    /// Sets the default, as JSON.
     pub const fn default(self, json: &'a str) -> Self {
         Field { default: Some(DefaultValue::Json(json)), ..self }
     }
 
-    /// Its default is its only value. That tells its block from the other alternatives, and need not be stored.
+    /// Makes the default its only value. That tells its block from the other alternatives, and need not be stored.
     pub const fn constant(self) -> Self {
         Field { is_constant: true, ..self }
     }
 
-    /// Its default, from any source.
+    /// Sets the default, from any source.
     pub const fn default_by(self, default: DefaultValue<'a>) -> Self {
         Field { default: Some(default), ..self }
     }

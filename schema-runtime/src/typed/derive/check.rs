@@ -63,13 +63,15 @@ impl Place {
         }
     }
 
-    /// `names` are all those of the `members`, sorted.
+    /// Fails the build if a required field is missing. `names` are all those of the `members`, sorted.
     #[track_caller]
     pub const fn check_required(&self, members: &[Member], names: &[&str]) {
         let Some(block) = self.block else { return };
         let mut message = Message::new(&["the struct lacks what "]);
         message.add(&["`", self.resource.name, "` requires:"]);
-        let (mut fields, mut names, mut is_whole) = (block.fields(), names, true);
+        let mut fields = block.fields();
+        let mut names = names;
+        let mut is_whole = true;
         while let [field, rest @ ..] = fields {
             fields = rest;
             if !matches!(field.presence, Presence::Required) {
@@ -183,7 +185,8 @@ const fn is_hidden(form: Form) -> bool {
 
 /// Whether a struct that was checked against one block holds for the other.
 const fn are_alike(a: &Block<'_>, b: &Block<'_>, budget: &mut usize) -> bool {
-    let (mut a, mut b) = (a.fields(), b.fields());
+    let mut a = a.fields();
+    let mut b = b.fields();
     if a.len() != b.len() {
         return false;
     }
@@ -194,7 +197,8 @@ const fn are_alike(a: &Block<'_>, b: &Block<'_>, budget: &mut usize) -> bool {
         if !same_facts || !compare(x.name, y.name).is_eq() || !have_one_type(x.ty, y.ty, budget) {
             return false;
         }
-        (a, b) = (rest_a, rest_b);
+        a = rest_a;
+        b = rest_b;
     }
     true
 }

@@ -60,11 +60,14 @@ impl Message {
     }
 
     pub(super) const fn add_nearest(&mut self, name: &str, block: &Block<'_>) -> &mut Self {
-        let (mut best, mut least, mut rest) = (None, usize::MAX, block.fields());
+        let mut best = None;
+        let mut least = usize::MAX;
+        let mut rest = block.fields();
         while let [field, tail @ ..] = rest {
             let distance = distance(name.as_bytes(), field.name.as_bytes(), least);
             if distance < least {
-                (best, least) = (Some(field.name), distance);
+                best = Some(field.name);
+                least = distance;
             }
             rest = tail;
         }
@@ -88,7 +91,9 @@ const fn distance(a: &[u8], b: &[u8], limit: usize) -> usize {
     const fn least(a: usize, b: usize) -> usize {
         if a < b { a } else { b }
     }
-    let (width, mut row, mut j) = (least(b.len(), LONGEST_NAME), [0; LONGEST_NAME + 1], 0);
+    let width = least(b.len(), LONGEST_NAME);
+    let mut row = [0; LONGEST_NAME + 1];
+    let mut j = 0;
     while j < width {
         row[j + 1] = row[j] + cost(b[j]);
         j += 1;
@@ -97,7 +102,8 @@ const fn distance(a: &[u8], b: &[u8], limit: usize) -> usize {
     while let [byte, tail @ ..] = rest {
         let mut diagonal = row[0];
         row[0] += cost(*byte);
-        let (mut lowest, mut j) = (row[0], 0);
+        let mut lowest = row[0];
+        let mut j = 0;
         while j < width {
             let swapped = diagonal + !byte.eq_ignore_ascii_case(&b[j]) as usize;
             diagonal = row[j + 1];

@@ -16,7 +16,7 @@ use crate::value::{Map, Value};
 pub struct Place {
     resource: &'static Resource<'static>,
     path: &'static str,
-    /// `None` if the path is wrong, which one error reports for the whole struct.
+    /// The struct's block, unless the path is wrong, which one error reports for the whole struct.
     block: Option<&'static Block<'static>>,
 }
 
@@ -118,7 +118,8 @@ const fn follow(
         let (segment, rest) = path.split_at(length);
         let inner = if let Some(field) = block.field(segment) { resource.block_of(field.ty) } else { None };
         let Some(inner) = inner else { return Err((block, segment)) };
-        (block, path) = (inner, if rest.is_empty() { rest } else { rest.split_at(1).1 });
+        block = inner;
+        path = if rest.is_empty() { rest } else { rest.split_at(1).1 };
     }
     Ok(block)
 }

@@ -84,7 +84,9 @@ fn is_skipped_create(step: &Step<'_>) -> bool {
 
 impl<'r> Reader<'r> {
     fn operation(&self, position: usize, step: &'r Step<'_>) -> Result<Operation, ReadError> {
-        let (old, new, halves) = (step.old_state.as_ref(), step.new_state.as_ref(), self.order.halves_of(position));
+        let old = step.old_state.as_ref();
+        let new = step.new_state.as_ref();
+        let halves = self.order.halves_of(position);
         let names = Names::of(step.type_name(), self.source.mappings, self.source.has_table);
         let is_read = matches!(step.op, Op::Read | Op::ReadReplacement);
         let is_removal = matches!(step.op, Op::Delete | Op::DeleteReplaced);

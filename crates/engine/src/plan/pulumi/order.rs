@@ -65,7 +65,8 @@ impl<'s> Order<'s> {
 
 /// A URN may also have deletes that failed updates left pending. Each replacement takes only that of its own record.
 fn pair(steps: &[Step<'_>]) -> HashMap<usize, Halves> {
-    let (mut creates, mut deletes) = (HashMap::new(), HashMap::<&str, Vec<usize>>::new());
+    let mut creates = HashMap::new();
+    let mut deletes = HashMap::<&str, Vec<usize>>::new();
     for (position, step) in steps.iter().enumerate() {
         match step.op {
             Op::CreateReplacement | Op::ImportReplacement | Op::ReadReplacement => {

@@ -46,7 +46,7 @@ impl<'s> Providers<'s> {
         Ok(Providers(all))
     }
 
-    /// `reference` is `URN::ID`.
+    /// The provider that `reference`, which is `URN::ID`, names on one side.
     pub(super) fn at(&self, side: Side, reference: &'s str) -> Provider {
         let known = reference.rsplit_once("::").and_then(|(urn, _)| self.0.get(&(side, urn))).cloned();
         known.unwrap_or_else(|| Provider { alias: Urn::provider_alias(reference), settings: Map::new() })

@@ -38,7 +38,8 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
         gaps.push(gap(message).advice("audit the later plan too"));
     }
 
-    let (mut declared, mut modules) = (HashMap::new(), HashSet::new());
+    let mut declared = HashMap::new();
+    let mut modules = HashSet::new();
     declare(&document.configuration.root_module, "", &mut declared, &mut modules);
     let untargeted = untargeted(&document, &deferred, &declared);
     let configurations = Configurations::read(&document, saved, proof)?;

@@ -89,7 +89,8 @@ pub(super) fn read(text: &str) -> Result<Mapping, ReadError> {
             return Err(if members.contains_key("provider") { invalid } else { wrong("some other JSON document") });
         }
     };
-    let (mut schemas, mut types) = (document.provider.resources.unwrap_or_default(), BTreeMap::new());
+    let mut schemas = document.provider.resources.unwrap_or_default();
+    let mut types = BTreeMap::new();
     for (name, overrides) in document.resources.unwrap_or_default() {
         if let (Some(schema), Ok(Token { tok })) = (schemas.remove(&name), serde_json::from_str(overrides.get())) {
             types.insert(tok.clone(), BridgedType { token: tok, name, schema, overrides, fields: OnceLock::new() });
@@ -123,7 +124,8 @@ fn fields(schemas: &Schemas, overrides: Option<&Overrides>) -> Fields {
     let stated_name = |name: &str| override_of(name)?.name.as_deref().filter(|stated| !stated.is_empty());
     let mut all = Vec::new();
     for (name, schema) in schemas {
-        let (own, plural) = (override_of(name), plural(name));
+        let own = override_of(name);
+        let plural = plural(name);
         let form = form(schema, own);
         let is_plural_free =
             !schemas.contains_key(&plural) || stated_name(&plural).is_some_and(|stated| stated != plural);

@@ -17,7 +17,8 @@ impl Fields {
 
     /// Terraform's spelling of a path with no positions.
     pub fn terraform_path(&self, path: &str) -> String {
-        let (mut fields, mut names) = (self, Vec::new());
+        let mut fields = self;
+        let mut names = Vec::new();
         for name in path.split('.') {
             let field = fields.by_pulumi(name);
             names.push(field.map_or_else(|| snake_case(name), |field| field.terraform.clone()));

@@ -60,7 +60,8 @@ impl Block {
         let mut members = attributes(&block.attributes, protocol, MOST_NESTED_ATTRIBUTES)?;
         for inner in &block.block_types {
             let wire::NestedBlock { min_items, max_items, .. } = *inner;
-            let (block, nesting) = (Block::decode(inner.block.as_ref(), protocol)?, inner.nesting());
+            let block = Block::decode(inner.block.as_ref(), protocol)?;
+            let nesting = inner.nesting();
             let presence = if min_items > 0 { Presence::Required } else { Presence::Optional };
             let nested = Nested { block, nesting, syntax: Syntax::Block, min_items, max_items };
             members.push(Member::new(&inner.name, presence, Form::Nested(nested)));
@@ -122,7 +123,8 @@ fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Memb
                 Err(_) => Form::Plain(CtyType::Dynamic, r#""dynamic""#.to_owned()),
             },
         };
-        let (sensitive, write_only) = (attribute.sensitive, extras.write_only);
+        let sensitive = attribute.sensitive;
+        let write_only = extras.write_only;
         members.push(Member { sensitive, write_only, ..Member::new(&attribute.name, presence, form) });
     }
     Ok(members)

@@ -20,7 +20,9 @@ pub fn printed(provider: &str, schemas: &Schemas, protocol: Protocol) -> Result<
         ));
     }
     let settings = Block::decode(schemas.provider.as_ref().and_then(|schema| schema.block.as_ref()), protocol)?;
-    let (provider, settings, resources) = (json!(provider), resource(0, &settings), resources.join(","));
+    let provider = json!(provider);
+    let settings = resource(0, &settings);
+    let resources = resources.join(",");
     Ok(format!(r#"{{"provider_schemas":{{{provider}:{{"provider":{settings},"resource_schemas":{{{resources}}}}}}}}}"#))
 }
 
@@ -30,7 +32,8 @@ fn resource(version: u64, root: &Block) -> String {
 }
 
 fn block(block: &Block) -> Json {
-    let (mut attributes, mut blocks) = (Map::new(), Map::new());
+    let mut attributes = Map::new();
+    let mut blocks = Map::new();
     for member in &block.members {
         match &member.form {
             Form::Nested(inner @ Nested { syntax: Syntax::Block, .. }) => {

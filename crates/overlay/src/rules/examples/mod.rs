@@ -13,8 +13,10 @@ use crate::resolved::ResolvedExample;
 use crate::source::Span;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary, read, resolve, compare: |_| Vec::new() };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::Untranslatable, vocabulary, read, resolve, compare: |_| Vec::new() };
 const KEY: &str = "examples";
 const KEYS: &[&str] = &[
     "about",
@@ -31,7 +33,7 @@ const KEYS: &[&str] = &[
     "upgraded",
 ];
 
-pub(super) type Written<'a> = Vec<ResolvedExample<'a>>;
+pub(super) type WrittenExamples<'a> = Vec<ResolvedExample<'a>>;
 
 fn vocabulary() -> Vec<Vocabulary> {
     vec![

@@ -64,9 +64,10 @@ fn alternatives(shape: &Shape) -> Vec<&Shape> {
 }
 
 impl Walk<'_> {
-    /// `roots` are the blocks that `members` may be, in any release or alternative.
+    /// Checks `members` against the `roots` that they may be, in any release or alternative.
     fn block(&mut self, roots: &[BlockId], members: &Map, prefix: &str) {
-        let (blocks, is_state) = (self.blocks, self.is_state);
+        let blocks = self.blocks;
+        let is_state = self.is_state;
         let is_usable = |field: &&Attribute| is_state || field.is_input();
         for (name, value) in members.iter().filter(|(name, _)| !(is_state && name.starts_with(ENGINE_PREFIX))) {
             let path = format!("{prefix}{name}");
@@ -88,7 +89,8 @@ impl Walk<'_> {
     }
 
     fn value(&mut self, shapes: &[&Shape], value: &Value, path: &str) {
-        let (declared, value) = (shapes[shapes.len() - 1], value.reveal());
+        let declared = shapes[shapes.len() - 1];
+        let value = value.reveal();
         let shapes: Vec<_> = shapes.iter().flat_map(|shape| alternatives(shape)).collect();
         let is_map = |shape: &&Shape| matches!(shape, Shape::Map(_));
         let blocks: Vec<_> = shapes
@@ -115,7 +117,8 @@ impl Walk<'_> {
             }
             _ if self.may_be_older || shapes.iter().any(|shape| fit::typed(value, shape, self.blocks).is_ok()) => {}
             _ => {
-                let (side, sort) = (&self.place[0], fit::sort(value));
+                let side = &self.place[0];
+                let sort = fit::sort(value);
                 let message = format!("`{side}` has {sort} in `{path}`, where the schema has {declared}");
                 self.report(Diagnostic::error(Code::Runtime(RuntimeCode::WrongType), message));
             }
@@ -129,7 +132,8 @@ impl Walk<'_> {
     }
 
     fn unknown(&self, path: &str) -> Diagnostic {
-        let (side, resource) = (&self.place[0], self.resource);
+        let side = &self.place[0];
+        let resource = self.resource;
         if self.may_be_older {
             let message = format!("no release under `upstream/` gives `{resource}` the field `{path}` of this `state`");
             return Diagnostic::warning(Code::UncheckedName, message);

@@ -25,7 +25,7 @@ pub(super) struct Change {
     from: Option<Value>,
     to: Option<Value>,
     motion: Option<(&'static str, Motion)>,
-    condition: Option<condition::Written>,
+    condition: Option<condition::WrittenCondition>,
 }
 
 impl Change {
@@ -33,7 +33,7 @@ impl Change {
         let [from, to] = ["from", "to"].map(|key| item.get(key).map(|test| test.literal()).transpose());
         let mut change = Change { from: from?, to: to?, motion: None, condition: None };
         match item.get("when") {
-            Some(when) if when.is_table() => change.condition = Some(condition::Written::exact(&when)?),
+            Some(when) if when.is_table() => change.condition = Some(condition::WrittenCondition::exact(&when)?),
             Some(when) => {
                 when.text().map_err(|_| when.expected("a word or a condition"))?;
                 let words: Vec<_> = MOTIONS.iter().map(|entry| (entry.0, *entry)).collect();
@@ -44,7 +44,7 @@ impl Change {
         Ok(change)
     }
 
-    /// It says nothing, and so is any change.
+    /// Whether it says nothing, and so is any change.
     pub(super) fn is_any(&self) -> bool {
         !self.reads_values() && self.motion.is_none()
     }
@@ -73,7 +73,7 @@ impl Change {
         self.from.iter().chain(&self.to).try_for_each(|test| check_test(test, field, blocks))
     }
 
-    /// `None` if this resource lacks a field of its condition.
+    /// The change as a table has it, unless this resource lacks a field of its condition.
     pub(super) fn lower<'a>(
         &self,
         checker: &mut Checker<'_, 'a>,
@@ -99,7 +99,8 @@ impl Change {
     pub(super) fn spelling<'a>(&self, arena: &'a Bump, message: Option<&'a str>) -> Spelling<'a> {
         let [from, to] =
             [&self.from, &self.to].map(|test| test.as_ref().map(|test| &*arena.alloc_str(&spelling::value(test))));
-        let (motion, condition) = (self.motion, self.condition.as_ref().map(|condition| condition.spelling(arena)));
+        let motion = self.motion;
+        let condition = self.condition.as_ref().map(|condition| condition.spelling(arena));
         later(arena, move |speller, path| {
             let entries = [
                 from.map(|test| ("from", speller.literal(path, test.to_owned()))),

@@ -12,9 +12,18 @@ use crate::resolved::Fact;
 use crate::spelling::{FALSE, TRUE};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path, path_at};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], vocabulary: Vec::new, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InItems,
+    vocabulary: Vec::new,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "computed";
 
 fn loosest() -> Meaning<'static> {

@@ -18,9 +18,18 @@ use crate::source::{Located, Span};
 use crate::spelling::{self, Spelling, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables, exact_path};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[LITERAL, DERIVED], vocabulary, read, apply, loosest, finish: Some(refuse_circles), impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[LITERAL, DERIVED],
+    paths: Names::InKeys,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: Some(refuse_circles),
+    impact,
+};
 const LITERAL: &str = "defaults";
 const DERIVED: &str = "defaults_from";
 const DERIVED_KEYS: &[&str] = &["field", "otherwise", "rust", "setting"];
@@ -181,7 +190,8 @@ fn with_source<'a>(
     let path = Located { value: PathGlob::parse(source).ok()?, span };
     let fits = |found: &Found<'_>| {
         fit::compared(found.field)?;
-        let (source, own) = (&found.field.shape, &site.field.shape);
+        let source = &found.field.shape;
+        let own = &site.field.shape;
         let is_alike = source == own || *own == Shape::Any || (source, own) == (&Shape::Integer, &Shape::Number);
         if is_alike { Ok(()) } else { Err(fit::misfit(format!("`{}` is {own}", site.field.name))) }
     };

@@ -12,8 +12,10 @@ use crate::model::{Attribute, Blocks};
 use crate::rules::Vocabulary;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], paths: Names::InItems, vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "ignore_change";
 const KEYS: &[&str] = &["from", "path", "to", "when"];
 
@@ -41,7 +43,8 @@ fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Option<
     if !item.only(KEYS, reader.sink) {
         return Ok(None);
     }
-    let (path, change) = (path(&item.require("path")?)?, Change::read(item)?);
+    let path = path(&item.require("path")?)?;
+    let change = Change::read(item)?;
     if change.is_any() {
         return Err(too_wide());
     }

@@ -18,8 +18,10 @@ use crate::source::Span;
 use crate::spelling::{self, Speller, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "insensitive";
 
 /// In their one order. Empty for `false`.
@@ -132,7 +134,8 @@ fn may_have_unseen_default(site: &Site<'_, '_>) -> bool {
 
 /// The `{name}` of a `short_for` must be a field or a setting, or the kind would never hold.
 fn check_names(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[Kind<'_>], rule: &FieldRule<'_>) {
-    let (folder, resource) = (checker.folder, site.subject.name);
+    let folder = checker.folder;
+    let resource = site.subject.name;
     let fields = folder.blocks.fields(site.subject.root()).iter().map(|field| field.name.as_str());
     let known = fields.chain(folder.current().settings.iter().map(String::as_str));
     for name in kinds.iter().filter(|kind| matches!(kind, Kind::ShortFor(_))).flat_map(Kind::context_names) {
@@ -177,7 +180,8 @@ fn kinds_with_effect<'a>(side: FieldSide<'a>, other: FieldSide<'_>) -> Vec<Kind<
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
-    let (was, is) = (kinds_with_effect(old, new), kinds_with_effect(new, old));
+    let was = kinds_with_effect(old, new);
+    let is = kinds_with_effect(new, old);
     match (is_within(&was, &is), is_within(&is, &was)) {
         (true, true) => None,
         (true, false) => Some((Masking, "some differences in it no longer show")),

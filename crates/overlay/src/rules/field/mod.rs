@@ -36,6 +36,7 @@ use crate::source::Span;
 use crate::spelling::{Speller, Spelling};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
+use crate::syntax::tokens::Names;
 
 /// In the order in which they are applied to a field.
 const KEYS: &[FieldKey] = &[
@@ -97,11 +98,13 @@ impl Meaning<'_> {
 }
 
 pub(super) const RULE: Rule =
-    Rule { keys, vocabulary, read, resolve: walk::resolve, compare: replace::compare_completeness };
+    Rule { keys, names, vocabulary, read, resolve: walk::resolve, compare: replace::compare_completeness };
 
 /// Some keys, and all that is done with them.
 struct FieldKey {
     names: &'static [&'static str],
+    /// Where their values have paths.
+    paths: Names,
     vocabulary: fn() -> Vec<Vocabulary>,
     read: for<'a> fn(&mut Reader<'_, 'a>, &Node<'_>) -> Vec<Statement<'a>>,
     apply: for<'a> fn(&mut Checker<'_, 'a>, &Site<'_, 'a>, &mut Row<'a>),
@@ -115,7 +118,7 @@ struct FieldKey {
 type Finish = for<'a> fn(&mut Checker<'_, 'a>, &Subject<'_, 'a>, &mut ResolvedResource<'a>);
 
 #[derive(Default)]
-pub(super) struct Written<'a> {
+pub(super) struct FieldRules<'a> {
     rules: Vec<FieldRule<'a>>,
     replacements: replace::List,
 }
@@ -161,7 +164,7 @@ struct Site<'s, 'a> {
     /// The narrowest first.
     rules: &'s [&'s FieldRule<'a>],
     within: Within,
-    /// `None` if the probe has nothing on this field.
+    /// What the probe has on this field, if anything.
     probed: Option<Finding<'s, 'a>>,
 }
 
@@ -176,7 +179,7 @@ struct Row<'a> {
 
 impl<'a> FieldRule<'a> {
     fn new(heading: &Rc<Heading>, Statement { key, path, meaning, spelling }: Statement<'a>) -> Self {
-        let rank = Rank { section: heading.rank, path: path.value.narrowness() };
+        let rank = Rank::Written { section: heading.rank, path: path.value.narrowness() };
         let stated = Stated { value: spelling, origin: Some(heading.origin(&path.span, Some(&path.value))) };
         FieldRule { key, path, meaning, heading: heading.clone(), rank, stated }
     }
@@ -184,7 +187,7 @@ impl<'a> FieldRule<'a> {
 
 /// A change to an identity's key or a scope's field replaces, unless any rule says otherwise.
 pub(super) fn implied_replacement<'a>(heading: &Rc<Heading>, path: Path) -> FieldRule<'a> {
-    FieldRule { rank: Rank::default(), ..FieldRule::new(heading, replace::always(path)) }
+    FieldRule { rank: Rank::Implied, ..FieldRule::new(heading, replace::always(path)) }
 }
 
 impl<'s, 'a> Site<'s, 'a> {
@@ -276,6 +279,10 @@ fn keys() -> Vec<&'static str> {
     KEYS.iter().flat_map(|key| key.names).copied().collect()
 }
 
+fn names(key: &str) -> Names {
+    KEYS.iter().find(|known| known.names.contains(&key)).map_or(Names::Nowhere, |known| known.paths)
+}
+
 fn vocabulary() -> Vec<Vocabulary> {
     KEYS.iter().flat_map(|key| (key.vocabulary)()).collect()
 }
@@ -299,7 +306,8 @@ pub fn compare_field(
     let mut changes = Vec::new();
     for key in KEYS.iter().filter(|_| old.upstream.is_input() && new.upstream.is_input()) {
         let Some(effect) = (key.impact)(old, new) else { continue };
-        let (mut values, mut origins) = ([None, None], [None, None]);
+        let mut values = [None, None];
+        let mut origins = [None, None];
         for (side, resource) in resources.iter().enumerate() {
             let facts = resource.facts_on(path).iter().filter(|fact| key.names.contains(&fact.key));
             let holding = facts.clone().filter(|fact| fact.standing != Standing::SwitchedOff);

@@ -11,8 +11,10 @@ use crate::impact::{Effect, FieldSide, is_within};
 use crate::rules::Vocabulary;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], paths: Names::InItems, vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "refuse";
 const KEYS: &[&str] = &["from", "message", "path", "to", "when"];
 
@@ -28,12 +30,14 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
     reader.each(section, NAME, read_item).into_iter().flatten().collect()
 }
 
-/// `None` for one with no path, which is a rule on the resource.
+/// Reads one item, unless it has no path and so is a rule on the resource.
 fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Option<Statement<'a>>, Diagnostic> {
     item.entries()?;
     let Some(written_path) = item.get("path") else { return Ok(None) };
     item.only(KEYS, reader.sink);
-    let (path, change, message) = (path(&written_path)?, Change::read(item)?, reader.text(&item.require("message")?)?);
+    let path = path(&written_path)?;
+    let change = Change::read(item)?;
+    let message = reader.text(&item.require("message")?)?;
     let spelling = change.spelling(reader.arena, Some(message));
     Ok(Some(Statement { key: NAME, path, meaning: Meaning::Refuse(change, message), spelling }))
 }

@@ -16,8 +16,10 @@ use crate::rules::condition::{self, check_test, lower_test};
 use crate::spelling::{self, FALSE, Spelling, TRUE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "service_adds";
 const KEYS: &[&str] = &["element", "key"];
 
@@ -26,7 +28,7 @@ pub(super) enum Adds {
     Anything,
     Key(Value),
     /// A test of plain elements, or a condition on blocks.
-    Element(condition::Written),
+    Element(condition::WrittenCondition),
 }
 
 fn vocabulary() -> Vec<Vocabulary> {
@@ -58,7 +60,7 @@ fn read_addition(reader: &mut Reader<'_, '_>, node: &Node<'_>) -> Result<Adds, D
     node.only(KEYS, reader.sink);
     match (node.get("key"), node.get("element")) {
         (Some(test), None) => test.literal().map(Adds::Key),
-        (None, Some(test)) => condition::Written::any(&test).map(Adds::Element),
+        (None, Some(test)) => condition::WrittenCondition::any(&test).map(Adds::Element),
         _ => Err(node.invalid("`service_adds` takes either `key` or `element`")),
     }
 }

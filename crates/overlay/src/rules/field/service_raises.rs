@@ -13,8 +13,10 @@ use crate::rules::{Vocabulary, condition};
 use crate::spelling::{self, FALSE, Spelling, TRUE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "service_raises";
 const KEYS: &[&str] = &["keep", "when"];
 const MOST_KEPT_PARTS: u32 = 16;
@@ -22,7 +24,7 @@ const MOST_KEPT_PARTS: u32 = 16;
 pub(super) struct Raises {
     is_on: bool,
     keep: u32,
-    when: Option<condition::Written>,
+    when: Option<condition::WrittenCondition>,
 }
 
 fn vocabulary() -> Vec<Vocabulary> {
@@ -53,12 +55,17 @@ fn read_raise(reader: &mut Reader<'_, '_>, node: &Node<'_>) -> Result<Raises, Di
     node.entries().map_err(|_| node.expected("a table with `keep` or `when`, `true` or `false`"))?;
     node.only(KEYS, reader.sink);
     let keep = node.get("keep").map_or(Ok(0), |keep| keep.count(MOST_KEPT_PARTS))?;
-    Ok(Raises { is_on: true, keep, when: node.get("when").map(|when| condition::Written::exact(&when)).transpose()? })
+    Ok(Raises {
+        is_on: true,
+        keep,
+        when: node.get("when").map(|when| condition::WrittenCondition::exact(&when)).transpose()?,
+    })
 }
 
 impl Raises {
     fn spelling<'a>(&self, arena: &'a Bump) -> Spelling<'a> {
-        let (keep, when) = (self.keep, self.when.as_ref().map(|when| when.spelling(arena)));
+        let keep = self.keep;
+        let when = self.when.as_ref().map(|when| when.spelling(arena));
         if keep == 0 && when.is_none() {
             return if self.is_on { TRUE } else { FALSE };
         }

@@ -13,8 +13,10 @@ use crate::rules::Vocabulary;
 use crate::spelling::{self, FALSE, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, Tables, exact_path};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey = FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey =
+    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
 const NAME: &str = "stands_for";
 const KEYS: &[&str] = &["field", "pattern"];
 
@@ -52,7 +54,8 @@ fn read_other<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Option
     }
     node.entries().map_err(|_| node.expected("a table with `field` and `pattern`, or `false`"))?;
     node.only(KEYS, reader.sink);
-    let (field, written) = (exact_path(&node.require("field")?)?, node.require("pattern")?);
+    let field = exact_path(&node.require("field")?)?;
+    let written = node.require("pattern")?;
     let pattern = reader.regex(&written)?;
     if compile_regex(pattern).is_ok_and(|regex| regex.captures_len() != 2) {
         let help = "put the other field's value in `( )`, and write `(?: )` for any other group";

@@ -81,7 +81,9 @@ pub(super) fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, '
     }
     rules.sort_by_key(|rule| Reverse(rule.rank));
     let active = rules.iter().map(|rule| rule.path.value.start()).enumerate().collect();
-    let (around, within, probed_prefix) = (Surroundings::default(), Within::default(), Some(String::new()));
+    let around = Surroundings::default();
+    let within = Within::default();
+    let probed_prefix = Some(String::new());
     let start = State { block: subject.root(), active, around, within, probed_prefix };
 
     let (open, done, shared, recursive, facts) = Default::default();
@@ -102,7 +104,8 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
         if let Some(finished) = self.done.get(&state) {
             return *finished;
         }
-        let (attributes, position) = (self.checker.folder.blocks.fields(state.block), self.facts.len());
+        let attributes = self.checker.folder.blocks.fields(state.block);
+        let position = self.facts.len();
         self.facts.push(Vec::new());
         let is_tangled = self.done.len() > MOST_STATES || self.open.len() > 2 * MOST_NESTED_BLOCKS;
         self.checker.room =
@@ -111,7 +114,8 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
             return Finished { block: self.give_up(&state), position };
         }
         self.open.push(Open { state: state.clone(), field, position, recursive_name: None });
-        let (mut fields, mut links) = (Vec::with_capacity(attributes.len()), Vec::new());
+        let mut fields = Vec::with_capacity(attributes.len());
+        let mut links = Vec::new();
         for attribute in attributes {
             let (field, resolved) = self.field(attribute, &state, &mut links);
             fields.push(field);
@@ -166,14 +170,15 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
     fn is_on_way_to_key(&self, attribute: &Attribute, state: &State) -> bool {
         state.active.iter().any(|&(rule, progress)| {
             let FieldRule { rank, path: Located { value: glob, .. }, .. } = self.rules[rule];
-            let next = if *rank == Rank::default() { glob.step(progress, &attribute.name) } else { None };
+            let next = if *rank == Rank::Implied { glob.step(progress, &attribute.name) } else { None };
             next.is_some_and(|next| glob.is_complete(next) || !attribute.shape.blocks().is_empty())
         })
     }
 
     /// Steps the active rules through `attribute`. Gives those that end there and fit it, and those that go on.
     fn step(&mut self, attribute: &Attribute, state: &State) -> (Vec<&'r FieldRule<'a>>, Vec<(usize, Progress)>) {
-        let (mut here, mut below) = (Vec::new(), Vec::new());
+        let mut here = Vec::new();
+        let mut below = Vec::new();
         let within = Within { a_key: state.within.a_key || self.is_on_way_to_key(attribute, state), ..state.within };
         for &(at, progress) in &state.active {
             let rule = self.rules[at];
@@ -257,6 +262,6 @@ fn within_field(site: &Site<'_, '_>, row: &Row<'_>, around: Within) -> Within {
     Within {
         a_set: around.a_set || is_set,
         an_unkeyed_set: around.an_unkeyed_set || is_set && !pairs_up,
-        a_key: around.a_key || site.rules.iter().any(|rule| rule.rank == Rank::default()),
+        a_key: around.a_key || site.rules.iter().any(|rule| rule.rank == Rank::Implied),
     }
 }

@@ -35,7 +35,8 @@ pub(super) fn resolve<'a>(
     resources: &mut [ResolvedResource<'a>],
     sink: &mut Diagnostics,
 ) -> &'a Resource<'a> {
-    let (release, provider) = (folder.current(), folder.header.name.value.as_str());
+    let release = folder.current();
+    let provider = folder.header.name.value.as_str();
     let mut refuse = |subject: &str, cause: String| {
         sink.push(Diagnostic::error(Code::InvalidSchema, format!("{subject} cannot be served: {cause}")).at(key));
     };
@@ -48,7 +49,8 @@ pub(super) fn resolve<'a>(
     }
     let mut tokens = BTreeMap::new();
     for resource in resources {
-        let (name, mut walk) = (resource.table.name(), Walk::new(&folder.blocks, arena, RESERVED_FIELDS));
+        let name = resource.table.name();
+        let mut walk = Walk::new(&folder.blocks, arena, RESERVED_FIELDS);
         match name.strip_prefix(provider).and_then(|rest| rest.strip_prefix('_')).filter(|rest| is_plain(rest)) {
             None => walk.faults.push(format!("its name must be `{provider}_` and then words in lower case")),
             Some("provider") => walk.faults.push("Pulumi keeps its name for the provider itself".into()),

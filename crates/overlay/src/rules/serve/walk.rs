@@ -82,7 +82,8 @@ impl<'a> Walk<'a> {
 
     /// The name of a field, at any depth, that `old` has and `new` lacks.
     pub(super) fn lost_field(&self, old: BlockId, new: BlockId) -> Option<&'a str> {
-        let (mut pending, mut seen) = (vec![(old, new)], HashSet::default());
+        let mut pending = vec![(old, new)];
+        let mut seen = HashSet::default();
         while let Some((old, new)) = pending.pop() {
             for field in self.blocks.fields(old) {
                 let Some(kept) = self.blocks.field(new, &field.name) else { return Some(&field.name) };
@@ -101,7 +102,8 @@ impl<'a> Walk<'a> {
     }
 
     fn fault(&self, field: &Attribute, is_outermost: bool, around: Around) -> Option<&'static str> {
-        let (shape, is_write_only) = (&field.shape, field.facts.write_only || around.a_write_only_block);
+        let shape = &field.shape;
+        let is_write_only = field.facts.write_only || around.a_write_only_block;
         let is_block = |shape: &Shape| matches!(shape, Shape::Block(_));
         let is_of_blocks = is_block(shape) || shape.parts().iter().any(is_block);
         let is_id = is_outermost && field.name == "id" && self.reserved == RESERVED_FIELDS;

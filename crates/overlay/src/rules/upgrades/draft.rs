@@ -52,7 +52,8 @@ impl Draft {
                 let mut moved = None;
                 self.edit(from, blocks, &mut |field| moved = field.take().or(moved.take()));
                 if moved.is_some() {
-                    let (names, missing) = (Vec::from_iter(field_names(to)), MissingBlocks::AreMade(Some(self.goal)));
+                    let names = Vec::from_iter(field_names(to));
+                    let missing = MissingBlocks::AreMade(Some(self.goal));
                     self.root = edited(self.root, missing, &names, blocks, &mut |field| field.clone_from(&moved));
                 }
             }

@@ -58,7 +58,9 @@ pub(super) fn check<'a>(
     resource: &ResolvedResource<'a>,
     upgrades: &[Applied<'a>],
 ) -> Vec<Unhandled<'a>> {
-    let (folder, table, mut all) = (checker.folder, &resource.table, Vec::new());
+    let folder = checker.folder;
+    let table = &resource.table;
+    let mut all = Vec::new();
     // What upstream calls an alias is upstream's to convert.
     let mut names = subject.type_names();
     names.retain(|name| !subject.schema.aliases.iter().any(|alias| alias == name));
@@ -93,7 +95,8 @@ fn run<'u>(
     version: &Version,
     upgrades: &'u [Applied<'_>],
 ) -> (Draft, Vec<(String, &'u Span)>) {
-    let (mut draft, mut renames) = (Draft::new(old.block, subject.root()), Vec::new());
+    let mut draft = Draft::new(old.block, subject.root());
+    let mut renames = Vec::new();
     for Applied { upgrade, type_changes } in upgrades {
         let may_run = match upgrade.guard.reliance() {
             Reliance::Nothing => true,
@@ -168,13 +171,15 @@ struct Walk<'w, 'a> {
 
 impl<'a> Walk<'_, 'a> {
     fn block(&mut self, old: BlockId, new: BlockId, table: &'a Block<'a>, prefix: &str, replaces: bool) {
-        let (key, before) = ((old, std::ptr::from_ref(table), replaces), self.found.len());
+        let key = (old, std::ptr::from_ref(table), replaces);
+        let before = self.found.len();
         if old == new || before >= MOST_LISTED || !self.settled.insert(key) {
             return;
         }
         let blocks = self.blocks;
         for (field, row) in blocks.fields(new).iter().zip(table.fields()) {
-            let (path, replaces) = (format!("{prefix}{}", field.name), row.replacement().unwrap_or(replaces));
+            let path = format!("{prefix}{}", field.name);
+            let replaces = row.replacement().unwrap_or(replaces);
             let Some(earlier) = blocks.field(old, &field.name) else {
                 if let Some(default) = row.default_value().filter(|_| replaces && !row.is_write_only()) {
                     let default = if let DefaultValue::Json(json) = default { Some(json) } else { None };
@@ -182,7 +187,8 @@ impl<'a> Walk<'_, 'a> {
                 }
                 continue;
             };
-            let (old, new) = (&earlier.shape, &field.shape);
+            let old = &earlier.shape;
+            let new = &field.shape;
             if !reads_as(old, new) {
                 let is_convertible = can_convert(old, new);
                 self.found.push((path.clone(), Drift::Retyped { old: old.clone(), new: new.clone(), is_convertible }));

@@ -78,7 +78,7 @@ impl<'a> When<'a> {
     }
 }
 
-/// `None` if the guard does not apply to this resource.
+/// The guard as a table has it, unless it does not apply to this resource.
 pub(super) fn check<'a>(
     checker: &mut Checker<'_, 'a>,
     subject: &Subject<'_, 'a>,
@@ -98,7 +98,8 @@ fn with_table_path<'a>(
     draft: &Draft,
 ) -> Option<When<'a>> {
     let weak = |cause: String, help: &str| Diagnostic::error(Code::WeakGuard, cause).at(span).help(help);
-    let (name, current) = (subject.name, subject.schema.version);
+    let name = subject.name;
+    let current = subject.schema.version;
     let text = match *guard {
         When::Missing(text) | When::Present(text) | When::Matches(text, _) => text,
         // A bridged provider stores a version that its Pulumi schema does not state.

@@ -13,7 +13,8 @@ const REORDERED: Effect = (Disruptive, "old state is repaired in another order")
 
 pub(super) fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let Comparison { old, new, .. } = *comparison;
-    let ((was_kept, mut gone), (is_kept, come)) = (kept_and_others(old, new), kept_and_others(new, old));
+    let (was_kept, mut gone) = kept_and_others(old, new);
+    let (is_kept, come) = kept_and_others(new, old);
     let mut changes = Vec::new();
     if !was_kept.iter().zip(&is_kept).all(|(old, new)| are_equal(old, new)) || was_kept.len() != is_kept.len() {
         let values = [was_kept, is_kept]
@@ -52,7 +53,8 @@ fn compare_pair<'c>(
         steps.retain(|each| other.iter().flat_map(|other| &other.steps).all(|twin| twin.step != each.step));
         steps
     };
-    let (lost, gained) = (only_in(old, new), only_in(new, old));
+    let lost = only_in(old, new);
+    let gained = only_in(new, old);
     let effect = if lost.iter().any(|step| replaces_at(&comparison.new.table, step.subject)) {
         (Disruptive, "resources stored by an older release are now replaced")
     } else if !lost.is_empty() {

@@ -25,12 +25,14 @@ use crate::source::{Located, Span};
 use crate::spelling;
 use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
+use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule = Rule { keys: || vec![KEY], vocabulary, read, resolve, compare: impact::compare };
+pub(super) const RULE: Rule =
+    Rule { keys: || vec![KEY], names: |_| Names::InUpgrades, vocabulary, read, resolve, compare: impact::compare };
 const KEY: &str = "upgrades";
 const KEYS: &[&str] = &["from", "steps", "when"];
 
-pub(super) type Written<'a> = Vec<UpgradeRule<'a>>;
+pub(super) type UpgradeRules<'a> = Vec<UpgradeRule<'a>>;
 
 pub(super) struct UpgradeRule<'a> {
     span: Span,
@@ -66,7 +68,7 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
     section.written.upgrades.extend(reader.each(node, KEY, read_upgrade).into_iter().flatten());
 }
 
-/// `None` if a part of it is wrong, since the steps that are left would be held against the wrong types.
+/// Reads an upgrade, unless a part is wrong: the other steps would be held against the wrong types.
 fn read_upgrade<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Option<UpgradeRule<'a>>, Diagnostic> {
     node.entries()?;
     let errors = reader.sink.error_count();
@@ -101,7 +103,8 @@ fn form<'a, 't>(
 
 /// Warns of an old field's name, unless some release has it.
 fn note_unchecked(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, path: &str, span: &Span) {
-    let (names, releases) = (subject.type_names(), checker.folder.releases.values());
+    let names = subject.type_names();
+    let releases = checker.folder.releases.values();
     let mut schemas = releases.flat_map(|release| names.iter().filter_map(|name| release.resources.get(*name)));
     if checker.folder.unreadable.is_empty()
         && !schemas.any(|schema| checker.drafts.field_at(schema.block, path).is_some())
@@ -117,7 +120,8 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
     let resource = &mut outcome.resource;
     let placed = oldest_first(checker, subject);
     let all_steps: Vec<_> = placed.iter().flat_map(|upgrade| &upgrade.rule.steps).collect();
-    let (mut applied, mut later) = (Vec::new(), all_steps.as_slice());
+    let mut applied = Vec::new();
+    let mut later = all_steps.as_slice();
     for same_release in placed.chunk_by(|a, b| a.from == b.from) {
         let mut drafts = HashMap::default();
         for upgrade in same_release {
@@ -132,7 +136,8 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
     for Applied { upgrade, .. } in applied {
         let steps = checker.arena.alloc_slice_fill_iter(upgrade.steps.iter().map(|each| each.step));
         lowered.push(Upgrade::new(upgrade.guard, steps));
-        let (guard, words) = (upgrade.spelled_guard, upgrade.steps.iter().map(ResolvedStep::words));
+        let guard = upgrade.spelled_guard;
+        let words = upgrade.steps.iter().map(ResolvedStep::words);
         let words = &*checker.arena.alloc_slice_fill_iter(words);
         let value = spelling::later(checker.arena, move |speller, _| spell_upgrade(speller, guard, words));
         resource.facts.push(Fact::new(KEY, Stated { value, origin: Some(upgrade.origin.clone()) }));
@@ -145,7 +150,8 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
 fn apply<'a>(checker: &mut Checker<'_, 'a>, mut context: Context<'_, 'a>, draft: &mut Draft) -> Option<Applied<'a>> {
     let Placed { heading, rule, from, .. } = *context.upgrade;
     let guard = guard::check(checker, context.subject, context.upgrade, draft);
-    let (mut steps, mut type_changes) = (Vec::new(), Vec::new());
+    let mut steps = Vec::new();
+    let mut type_changes = Vec::new();
     for step in &rule.steps {
         context.later = &context.later[1..];
         for (resolved, change) in steps::check(checker, &context, step, draft) {
@@ -187,7 +193,8 @@ fn start_of<'a>(
     rule: &UpgradeRule<'a>,
 ) -> Option<(Option<&'a Version>, &'a ResourceSchema)> {
     let Some(from) = &rule.from else { return Some((None, subject.schema)) };
-    let (releases, current) = (&checker.folder.releases, &checker.folder.header.release.value);
+    let releases = &checker.folder.releases;
+    let current = &checker.folder.header.release.value;
     let Some((version, release)) = releases.iter().find(|(version, _)| version.as_str() == from.value) else {
         if !checker.folder.unreadable.iter().any(|version| version.as_str() == from.value) {
             checker.sink.push(unknown_release(from.value, releases.keys()).at(&from.span));

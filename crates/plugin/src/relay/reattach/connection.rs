@@ -26,7 +26,7 @@ pub(super) struct Connection<H> {
     elders: Elders<H>,
     /// The request that configured it.
     configuration: OnceLock<Bytes>,
-    /// `None` until then, and while it is retired.
+    /// The process that it has configured, unless that is retired.
     own: Mutex<Option<Arc<Process>>>,
 }
 

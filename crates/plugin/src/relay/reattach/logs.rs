@@ -17,7 +17,9 @@ pub(super) fn relay(errors: PipeReader) {
     let file =
         lowest.and(variable("TF_LOG_PATH")).and_then(|path| File::options().create(true).append(true).open(path).ok());
 
-    let (mut errors, mut line, mut has_crashed) = (BufReader::new(errors), Vec::new(), false);
+    let mut errors = BufReader::new(errors);
+    let mut line = Vec::new();
+    let mut has_crashed = false;
     while errors.read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
         has_crashed |= CRASH_OPENINGS.iter().any(|opening| line.starts_with(opening));
         if has_crashed {

@@ -70,8 +70,9 @@ impl Host {
     ) -> Result<Host, StartError> {
         let listener = UnixListener::bind(socket).map_err(cannot(format!("listen on {}", socket.display())))?;
         let entry = entry(pool.protocol(), socket);
-        let (pool, elders, mut accepting) =
-            (Arc::new(pool), has_many_phases.then(Arc::default), tokio::task::JoinSet::new());
+        let pool = Arc::new(pool);
+        let elders = has_many_phases.then(Arc::default);
+        let mut accepting = tokio::task::JoinSet::new();
         accepting.spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
                 let connection =

@@ -32,7 +32,7 @@ pub struct Launcher {
     pub alive: mpsc::Sender<()>,
 }
 
-/// It ends when this is dropped.
+/// A provider's process, which ends when this is dropped.
 pub(super) struct Process {
     pub(super) upstream: Upstream,
     _life: oneshot::Sender<()>,
@@ -40,7 +40,7 @@ pub(super) struct Process {
 
 pub struct Pool {
     launcher: Launcher,
-    /// It takes a large provider a second to give, and is the same in each process.
+    /// The provider's schema, which takes a large one a second to give, and is the same in each process.
     schema: Bytes,
     /// A process fails unless it has been asked for the schema.
     must_ask_each: bool,
@@ -124,7 +124,8 @@ impl Launcher {
         child.relay_output(tokio::io::sink());
         tokio::spawn(upstream.clone().discard_output());
         let (life, death) = oneshot::channel();
-        let (connection, alive) = (upstream.clone(), self.alive.clone());
+        let connection = upstream.clone();
+        let alive = self.alive.clone();
         tokio::spawn(async move {
             tokio::select! {
                 status = child.wait() => drop(ending.send_replace(Some(status))),

@@ -15,7 +15,8 @@ pub(super) fn faults(rule: &NameRule<'_>) -> Vec<Fault> {
     let mut fault = |keys, cause| faults.push(Fault { keys, cause });
     let length = |text: &str| text.chars().count();
     let stem = if rule.truncate { 0 } else { 1 + length(rule.separator) };
-    let (shortest, most) = (length(rule.prefix) + stem + rule.random_length + length(rule.suffix), rule.max_length);
+    let shortest = length(rule.prefix) + stem + rule.random_length + length(rule.suffix);
+    let most = rule.max_length;
     if shortest > most {
         let cause = format!(
             "the shortest has {shortest} characters, {} of them random, but `max_length` is {most}",

@@ -24,12 +24,21 @@ use crate::source::{Located, Span};
 use crate::spelling::FALSE;
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], vocabulary: options::vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InKeys,
+    vocabulary: options::vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "autoname";
 
-/// `None` for `false`.
+/// The options of a generated name, or none for `false`.
 pub(super) struct Autoname<'a>(Option<Vec<NameOption<'a>>>);
 
 fn loosest() -> Meaning<'static> {
@@ -121,7 +130,8 @@ fn check<'a>(
     span: &Span,
 ) {
     let Ok(rule) = NameRule::new(namings) else { return };
-    let (name, subject) = (&site.field.name, site.subject);
+    let name = &site.field.name;
+    let subject = site.subject;
     let span_of = |keys: &[&str]| {
         let written = keys.iter().find_map(|key| merged.iter().find(|option| KEYS[option.position] == *key));
         written.map_or(span, |option| &option.span)
@@ -141,10 +151,11 @@ fn check<'a>(
 fn suffix_condition<'a>(
     checker: &mut Checker<'_, 'a>,
     subject: &Subject<'_, 'a>,
-    written: &condition::Written,
+    written: &condition::WrittenCondition,
     span: &Span,
 ) -> Naming<'a> {
-    let (blocks, mut tests) = (&checker.folder.blocks, Vec::new());
+    let blocks = &checker.folder.blocks;
+    let mut tests = Vec::new();
     for (Located { value: path, .. }, test) in written.clauses(subject.root(), blocks, checker.sink) {
         let Some(field) = blocks.field_at(subject.root(), path.as_str()) else {
             let message = format!("`suffix_when` names `{path}`, but `{}` has no such field", subject.name);

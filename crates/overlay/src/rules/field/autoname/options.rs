@@ -30,7 +30,8 @@ const OPTIONS: &[(&str, ReadOption)] = &[
     ("too_long", |_, node| node.word("way to treat a long name", OVERFLOWS)),
 ];
 pub(super) const KEYS: &[&str] = &{
-    let (mut keys, mut position) = ([""; OPTIONS.len()], 0);
+    let mut keys = [""; OPTIONS.len()];
+    let mut position = 0;
     while position < keys.len() {
         keys[position] = OPTIONS[position].0;
         position += 1;
@@ -51,7 +52,7 @@ pub(super) struct NameOption<'a> {
     /// Among [`KEYS`].
     pub(super) position: usize,
     pub(super) setting: Setting<'a>,
-    pub(super) condition: Option<condition::Written>,
+    pub(super) condition: Option<condition::WrittenCondition>,
     pub(super) span: Span,
 }
 
@@ -87,7 +88,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, table: &Node<'_>) -> Vec<Nam
     for (position, (key, read_option)) in OPTIONS.iter().enumerate() {
         options.extend(reader.optional(table, key, |reader, node| {
             let setting = read_option(reader, node)?;
-            let condition = if node.is_table() { Some(condition::Written::any(node)?) } else { None };
+            let condition = if node.is_table() { Some(condition::WrittenCondition::any(node)?) } else { None };
             Ok(NameOption { position, setting, condition, span: node.span() })
         }));
     }
@@ -136,7 +137,8 @@ fn length<'a>(node: &Node<'_>, most: u32, naming: fn(u32) -> Naming<'a>) -> Resu
 
 /// What it is in a table depends on each resource's fields.
 fn suffix_when<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Setting<'a>, Diagnostic> {
-    let pairs = if node.entries()?.is_empty() { &[] } else { condition::Written::exact(node)?.pairs(reader.arena) };
+    let pairs =
+        if node.entries()?.is_empty() { &[] } else { condition::WrittenCondition::exact(node)?.pairs(reader.arena) };
     Ok(Setting::Set(Naming::SuffixWhen(&[]), Shown::Values(pairs)))
 }
 

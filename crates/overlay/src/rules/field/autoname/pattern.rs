@@ -27,7 +27,8 @@ fn rule_out(pattern: &str, rule: &NameRule<'_>) -> Option<()> {
     let automaton = DFA::builder().configure(DFA::config().minimum_cache_clear_count(Some(0))).build(pattern).ok()?;
     let mut search = Search { cache: automaton.create_cache(), automaton, budget: MOST_TRANSITIONS };
     let start = search.automaton.start_state(&mut search.cache, &start::Config::new()).ok()?;
-    let (letters, random) = (alphabet(rule.charset.as_ref()), alphabet(Some(&rule.random_charset)));
+    let letters = alphabet(rule.charset.as_ref());
+    let random = alphabet(Some(&rule.random_charset));
 
     let mut states = search.advance(&States::from_iter([start]), &[rule.prefix.into()])?;
     let stems = search.repeat(states.clone(), &letters)?;

@@ -22,9 +22,18 @@ use crate::source::Span;
 use crate::spelling::{self, FALSE, TRUE, fixed};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, path, path_at};
+use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], vocabulary, read, apply, loosest, finish: Some(resolve_completeness), impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InItems,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: Some(resolve_completeness),
+    impact,
+};
 const NAME: &str = "replace_on_change";
 const CONDITION_KEYS: &[&str] = &["from", "path", "rust", "to", "when"];
 
@@ -130,7 +139,7 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     let by_schema = site.field.facts.replaces;
     let own = always.map(|rule| rule.rank).or(by_schema.then(Rank::default)).filter(|rank| Some(*rank) > veto);
     // A path below a block is narrower than the block's, however the two are spelled.
-    let inherited = around.forced.filter(|forced| never.is_none_or(|never| never.rank.section < forced.section));
+    let inherited = around.forced.filter(|forced| never.is_none_or(|never| never.rank.section() < forced.section()));
     let is_probed_around = around.is_probed_to_replace;
     row.surroundings = Surroundings { forced: own.max(inherited), veto, is_probed_to_replace: false };
 
@@ -138,7 +147,8 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     if let Some(rule) = deciding {
         probed::check_against(checker, site, rule);
     }
-    let (always, never) = (always.map(|rule| rule.stated.clone()), never.map(|rule| rule.stated.clone()));
+    let always = always.map(|rule| rule.stated.clone());
+    let never = never.map(|rule| rule.stated.clone());
     let probed = || probed::stated(checker.arena, site);
     if own.is_some() {
         row.field = row.field.replaces();
@@ -194,7 +204,8 @@ fn moving<'a>(motion: Motion) -> Condition<'a> {
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
     // What a field takes from the block around it is reported on that block.
     let is_own = old.row.replacement() != new.row.replacement();
-    let (was, is) = (old.row.conditions(), new.row.conditions());
+    let was = old.row.conditions();
+    let is = new.row.conditions();
     match (old.replaces, new.replaces) {
         (false, true) if is_own => Some((Disruptive, "a change to it now replaces the resource")),
         (true, false) if is_own => Some((Masking, "a change to it no longer always replaces the resource")),

@@ -163,7 +163,7 @@ pub(super) fn check_conditions<'a>(
 /// another object whatever the provider plans.
 pub(super) fn check_against<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, rule: &FieldRule<'a>) {
     let (Some(finding), Meaning::Replace(replace)) = (site.probed, &rule.meaning) else { return };
-    let is_of_scope = || rule.rank == Rank::default() && site.subject.has_in_scope(finding.path);
+    let is_of_scope = || rule.rank == Rank::Implied && site.subject.has_in_scope(finding.path);
     let provider_does = match (replace, finding.facts.change) {
         (Replace::Always, Verdict::InPlace) if !is_of_scope() => "plans a change in place",
         (Replace::Never, Verdict::Replaces) => "plans a replacement",

@@ -24,7 +24,8 @@ pub(super) fn warn(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, res
     let older = folder.older().filter_map(|(_, release)| release.resources.get(subject.name));
     let mut pending: Vec<(BlockId, BlockId, String)> =
         older.map(|old| (old.block, subject.root(), String::new())).collect();
-    let (mut seen, mut paths) = (HashSet::default(), BTreeSet::new());
+    let mut seen = HashSet::default();
+    let mut paths = BTreeSet::new();
     while let Some((old, new, prefix)) = pending.pop() {
         if old == new || !seen.insert((old, new)) {
             continue;
@@ -44,7 +45,8 @@ pub(super) fn warn(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, res
     let Some(first) = paths.first() else { return };
 
     let more = if paths.len() > MOST_NAMED { ", and more" } else { "" };
-    let (name, release) = (subject.name, &folder.header.release);
+    let name = subject.name;
+    let release = &folder.header.release;
     let fields = listed(paths.iter().take(MOST_NAMED));
     let message =
         format!("nothing says whether a change replaces `{name}` in what is new in {}: {fields}{more}", release.value);

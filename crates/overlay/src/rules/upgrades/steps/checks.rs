@@ -46,13 +46,16 @@ pub(super) fn targets<'a>(
     edit: &Edit<'a>,
     draft: &Draft,
 ) -> Vec<String> {
-    let (text, blocks, upgrade) = (path.value.as_str(), &checker.drafts, context.upgrade);
+    let text = path.value.as_str();
+    let blocks = &checker.drafts;
+    let upgrade = context.upgrade;
     let creates = edit.role() == Role::Creates;
     let is_old = blocks.field_at(draft.root, text).is_some();
     let is_now = blocks.field_at(context.subject.root(), text).is_some();
     let is_checkable = upgrade.from.is_some() && !draft.is_opaque && !creates;
     if path.value.is_exact() && !is_old && !is_now && !is_checkable {
-        let (goal, spelled) = (context.goal(text, blocks), blocks.spell(draft.root, text));
+        let goal = context.goal(text, blocks);
+        let spelled = blocks.spell(draft.root, text);
         if edit.role() == Role::Removes {
             note_unchecked(checker, context.subject, text, &path.span);
             return vec![spelled];

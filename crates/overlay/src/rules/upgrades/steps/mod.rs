@@ -83,7 +83,8 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<O
             _ => return Err(node.invalid("`recase` takes either `like` or `values`")),
         },
         "regex_replace" => {
-            let (pattern, with) = (reader.regex(&node.require("pattern")?)?, node.require("with")?);
+            let pattern = reader.regex(&node.require("pattern")?)?;
+            let with = node.require("with")?;
             check_groups(pattern, &with)?;
             Edit::RegexReplace(pattern, reader.text(&with)?)
         }
@@ -218,7 +219,8 @@ pub(super) fn check<'a>(
             return vec![(resolved, TypeChange::Unknown)];
         }
     };
-    let (mut steps, mut still_there) = (Vec::new(), None);
+    let mut steps = Vec::new();
+    let mut still_there = None;
     for target in targets(checker, context, key, path, edit, draft) {
         let subject = checker.text(&target);
         if let Some((step, details, change)) = lower(checker, context, path, edit, subject, draft) {
@@ -250,7 +252,8 @@ fn lower<'a>(
     target: &'a str,
     draft: &Draft,
 ) -> Option<(Step<'a>, Spelling<'a>, TypeChange<'a>)> {
-    let (arena, goal) = (checker.arena, context.goal(target, &checker.drafts).map(|goal| goal.shape.clone()));
+    let arena = checker.arena;
+    let goal = context.goal(target, &checker.drafts).map(|goal| goal.shape.clone());
     // A word, and then what the step says of the field's value.
     let value = |word: &'static str, spelled: String| {
         let spelled = &*arena.alloc_str(&spelled);

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use schema_plugin::locked;
 use schema_runtime::Map;
 
-use crate::blanks::read_struct;
+use crate::structs::read_struct;
 use crate::failure::{Result, apart};
 use crate::layout::{Layout, is_within};
 use crate::lifecycle::{Context, Lifecycle, Progress, Report};

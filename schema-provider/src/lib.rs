@@ -56,6 +56,7 @@ mod process;
 mod provider;
 mod pulumi;
 mod session;
+mod structs;
 mod terraform;
 pub mod testing;
 

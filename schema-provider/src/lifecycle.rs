@@ -6,7 +6,7 @@ use schema_plugin::locked;
 use schema_runtime::{Map, TypedResource};
 use tokio::sync::watch;
 
-use crate::blanks::read_struct;
+use crate::structs::read_struct;
 use crate::failure::{Error, Result};
 use crate::id;
 use crate::session::Settings;

@@ -281,20 +281,11 @@ impl Fitter {
     }
 
     fn upgrades(&mut self, written: &[Upgrade<'static>]) -> &'static [Upgrade<'static>] {
-        let mut upgrades = Vec::new();
-        for upgrade in written {
-            let Some(upgrade) = self.upgrade(upgrade) else { continue };
-            upgrades.push(upgrade);
-            // A plan gets state that is upgraded already, which may no longer meet the guard but still holds the digests.
-            let hashed: Vec<_> = upgrade.steps.iter().copied().filter(Step::is_hashed).collect();
-            if !hashed.is_empty() {
-                upgrades.push(Upgrade::new(Guard::Always, hashed.leak()));
-            }
-        }
-        upgrades.leak()
+                let fitting: Vec<_> = written.iter().filter_map(|upgrade| self.upgrade(upgrade)).collect();
+        fitting.leak()
     }
 
-    /// The steps that fit. One that only tidies a field is left out alone, and any other may be what the rest rely on.
+/// The steps that fit. One that only tidies a field is left out alone, and any other may be what the rest rely on.
     fn upgrade(&mut self, upgrade: &Upgrade<'static>) -> Option<Upgrade<'static>> {
         // It gives old state the later series' defaults, which an earlier one does not miss.
         let only_fills = upgrade.steps.iter().all(|step| matches!(step, Step::Fill(..)));
@@ -338,5 +329,14 @@ fn has_rules(field: &Field<'_>) -> bool {
 
 /// Whether two types are equal, short of the fields of blocks.
 fn is_alike(a: Type<'_>, b: Type<'_>) -> bool {
-    a.to_string() == b.to_string()
+    match (a, b) {
+        // Terraform's protocol has one kind of number.
+        (Type::Integer | Type::Number, Type::Integer | Type::Number) => true,
+        (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => is_alike(*a, *b),
+        (Type::Tuple(a), Type::Tuple(b)) | (Type::OneOf(a), Type::OneOf(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_alike(*a, *b))
+        }
+        (Type::Block(_) | Type::Recursive(_), Type::Block(_) | Type::Recursive(_)) => true,
+        _ => a == b,
+    }
 }

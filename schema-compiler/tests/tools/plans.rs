@@ -40,7 +40,8 @@ pub(crate) fn project(plan: &Json) -> Project {
     for name in ["profile", "assume_role", "access_key", "endpoint", "max_retries"] {
         settings[name] = settings["region"].clone();
     }
-    let project = Project::new(&[schema], &format!("{RULES}\n{PLACE}"));
+    let project = Project::new(&[schema], RULES);
+    project.write("overlays/acme/provider.toml", project.read("overlays/acme/provider.toml") + PLACE);
     project.write("plan.json", plan.to_string());
     project
 }
@@ -92,6 +93,7 @@ pub(crate) fn finding(changes: &[Json]) -> String {
 pub(crate) fn saved_plan(state: &Json, program: &str) -> Vec<u8> {
     let mut state = state.clone();
     state["version"] = 4.into();
+    state["lineage"] = "made-up".into();
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in [("tfstate", state.to_string()), ("tfconfig/m-/main.tf", program.to_owned())] {
         archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();

@@ -98,7 +98,7 @@ impl<'h> Operation<'h> {
         stored.schema_version = self.table.version();
         stored.scope = self.session.values.clone();
         stored.inputs = inputs;
-        Ok(self.table.upgrades(&[]).upgrade(&stored)?.read_in_full())
+        Ok(self.table.upgrades(&[]).upgrade(&stored)?.with_digests_of(self.table).read_in_full())
     }
 
     /// What the service has `found`, in the spelling that was `sent` wherever the two are equal by their kinds.

@@ -66,7 +66,7 @@ impl Exchange<'_> {
         let upgraded = table
             .upgrade(&stored)
             .map_err(|error| Fault::Proxy(format!("cannot upgrade the stored state: {error}")))?;
-        Ok(Past { outputs, inputs, stored, upgraded })
+        Ok(Past { outputs, inputs, stored, upgraded: upgraded.with_digests_of(&table) })
     }
 
     /// What a provider is to get as outputs, for this `state` in the table's names.

@@ -164,7 +164,7 @@ impl Exchange<'_> {
         let mut stored = Stored::new(table.name(), "", self.members(state));
         stored.schema_version = table.version();
         stored.scope = self.settings.clone();
-        table.upgrade(&stored).ok()
+        Some(table.upgrade(&stored).ok()?.with_digests_of(table))
     }
 
     fn prepared(&self, config: &Packed, stem: &str, occasion: Occasion<'_>) -> Prepared {

@@ -95,7 +95,7 @@ fn a_provider_with_shipped_tables_is_wrapped_and_any_other_copied() {
         .says("provider \"example.test/toys/tls\"")
         .omits("provider \"example.test/toys/other\"")
         .says("tofu init -plugin-dir=\"/")
-        .says(r"/it'\''s wrapped'");
+        .says("/it's wrapped\"");
     let package = mirrors.package("tls", &here);
     Ran::of(Command::new(package.join("terraform-provider-tls_v1.2.3")).env_clear()).fails().says("in place of `tls`");
     let plain = |name| {

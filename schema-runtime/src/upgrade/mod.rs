@@ -54,6 +54,17 @@ impl Upgraded {
     pub fn read_in_full(self) -> Upgraded {
         Upgraded { is_read_in_full: true, ..self }
     }
+
+    /// Says that the state may have been upgraded before. It then meets no guard, but still holds its digests.
+    #[doc(hidden)]
+    pub fn with_digests_of(mut self, table: &Resource<'_>) -> Upgraded {
+        let mut all = Vec::new();
+        for step in table.upgrades.iter().flat_map(|upgrade| upgrade.steps) {
+            hashed::follow(step, &mut all);
+        }
+        self.hashed.extend(all);
+        self
+    }
 }
 
 impl Resource<'_> {

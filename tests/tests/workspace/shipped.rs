@@ -42,9 +42,10 @@ fn an_excerpt_has_the_tables_of_the_whole_overlay() {
 #[test]
 fn each_setting_of_a_scope_is_known_to_its_provider() {
     for provider in schema_generated::PROVIDERS {
-        let known = [provider.place().scope, provider.place().unrelated].concat();
+        let outermost = |setting: &'static str| setting.split('.').next().unwrap();
+        let known: Vec<_> = provider.place().scope.iter().chain(provider.place().unrelated).map(|each| outermost(each)).collect();
         for table in provider.resources() {
-            assert!(table.scope_settings().iter().all(|setting| known.contains(setting)), "{}", table.name());
+            assert!(table.scope_settings().iter().all(|setting| known.contains(&outermost(setting))), "{}", table.name());
         }
     }
 }

@@ -7,12 +7,17 @@ mod names;
 #[cfg(feature = "plans")]
 mod pulumi;
 #[cfg(feature = "plans")]
+mod saved;
+#[cfg(feature = "plans")]
+mod source;
+#[cfg(feature = "plans")]
 mod terraform;
 
 pub use model::{Before, Configuration, Operation, Plan, Setting};
 pub use names::Names;
 #[cfg(feature = "plans")]
 pub use {
-    document::{Mentions, Proof, Source, mentions, read},
-    terraform::SavedPlan,
+    document::{mentions, read},
+    saved::SavedPlan,
+    source::{Mentions, Proof, Source},
 };

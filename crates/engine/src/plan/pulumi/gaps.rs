@@ -4,7 +4,7 @@ use schema_runtime::Problem;
 use schema_runtime::wording::counted;
 
 use super::json::{Op, Preview, Remark, Step};
-use crate::plan::document::gap;
+use crate::plan::source::gap;
 
 const WHOLE_COMMAND: &str = "run `pulumi preview --json --show-sames --show-replacement-steps`";
 

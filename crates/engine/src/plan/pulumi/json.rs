@@ -10,7 +10,7 @@ use schema_runtime::{Map, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::plan::document::value;
+use crate::plan::source::value;
 
 /// What a preview prints in place of each secret.
 const BLINDED: &str = "[secret]";

@@ -16,7 +16,7 @@ use providers::{Providers, Side};
 use schema_runtime::document::pulumi::{Urn, bridged_schema_version};
 
 use crate::plan::Names;
-use crate::plan::document::parse;
+use crate::plan::source::parse;
 use crate::plan::{Before, Operation, Plan};
 use crate::plan::{Mentions, Source};
 

@@ -10,8 +10,8 @@ use hcl_edit::structure::{Body, Structure};
 use schema_runtime::{Map, Value};
 
 use super::json::{Declared, Document, ProviderConfig, ResourceChange};
-use super::saved::SavedPlan;
-use crate::plan::document::value;
+use crate::plan::saved::SavedPlan;
+use crate::plan::source::value;
 use crate::plan::{Configuration, Proof, Setting};
 
 /// What a `provider` block says to the engine, and not to the provider.

@@ -3,7 +3,6 @@
 mod configurations;
 mod json;
 mod same_plan;
-mod saved;
 mod secrets;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -12,11 +11,10 @@ use crate::Engine;
 use crate::ReadError;
 use configurations::Configurations;
 use json::{Action, Change, Declared, Document, Instance, Module, ResourceChange};
-pub use saved::SavedPlan;
 use schema_runtime::{Map, Value};
 
 use crate::Version;
-use crate::plan::document::{gap, parse, value};
+use crate::plan::source::{gap, parse, value};
 use crate::plan::{Before, Mentions, Operation, Plan, Proof, Source};
 use crate::terraform::address::without_keys;
 use schema_runtime::wording::counted;

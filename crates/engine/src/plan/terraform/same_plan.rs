@@ -5,8 +5,8 @@ use hcl_edit::expr::Expression;
 use hcl_edit::structure::Body;
 
 use super::json::{Document, ProviderConfig};
-use super::saved::SavedPlan;
-use crate::plan::document::value;
+use crate::plan::saved::SavedPlan;
+use crate::plan::source::value;
 
 /// Fails where the two disagree. Plans of one second have one time, so what is read of the file is compared too.
 pub(super) fn require(document: &Document<'_>, saved: &SavedPlan) -> Result<(), ReadError> {

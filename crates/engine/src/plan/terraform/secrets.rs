@@ -4,7 +4,7 @@ use crate::ReadError;
 use schema_runtime::Value;
 
 use super::json::{Action, Change, Declared, Document, Variables};
-use crate::plan::document::value;
+use crate::plan::source::value;
 
 const WHOLE: &Value = &Value::Bool(true);
 

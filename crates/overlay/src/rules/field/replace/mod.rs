@@ -137,7 +137,7 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     }
     let veto = never.map(|rule| rule.rank).max(around.veto);
     let by_schema = site.field.facts.replaces;
-    let own = always.map(|rule| rule.rank).or(by_schema.then(Rank::default)).filter(|rank| Some(*rank) > veto);
+    let own = always.map(|rule| rule.rank).or(by_schema.then_some(Rank::Implied)).filter(|rank| Some(*rank) > veto);
     // A path below a block is narrower than the block's, however the two are spelled.
     let inherited = around.forced.filter(|forced| never.is_none_or(|never| never.rank.section() < forced.section()));
     let is_probed_around = around.is_probed_to_replace;

@@ -23,7 +23,7 @@ pub struct SavedPlan {
     /// The `provider` blocks of each module. `None` where some cannot be read.
     modules: HashMap<String, Option<Vec<Block>>>,
     /// When the plan was made.
-    pub(super) timestamp: Option<String>,
+    pub(crate) timestamp: Option<String>,
     /// The stored IDs of each block's instances.
     ids: HashMap<String, HashSet<String>>,
 }
@@ -75,17 +75,17 @@ impl SavedPlan {
         Some(saved)
     }
 
-    pub(super) fn provider_of(&self, address: &str) -> Option<&str> {
+    pub(crate) fn provider_of(&self, address: &str) -> Option<&str> {
         self.providers.get(&without_keys(address))?.as_deref()
     }
 
     /// Whether its state has the block of `address`, and no instance of that with this ID.
-    pub(super) fn lacks_id(&self, address: &str, id: &str) -> bool {
+    pub(crate) fn lacks_id(&self, address: &str, id: &str) -> bool {
         self.ids.get(&without_keys(address)).is_some_and(|ids| !ids.contains(id))
     }
 
     /// The body of a `provider` block, unless it cannot be told, as where an override file has a second block.
-    pub(super) fn source_of(&self, module: &str, name: &str, alias: Option<&str>) -> Option<Body> {
+    pub(crate) fn source_of(&self, module: &str, name: &str, alias: Option<&str>) -> Option<Body> {
         let alias_of = |block: &Block| Some(block.body.get_attribute("alias")?.value.as_str()?.to_owned());
         let blocks = self.modules.get(module)?.as_ref()?.iter();
         match blocks

@@ -29,9 +29,17 @@ struct Case {
 }
 
 const CASES: [Case; 3] = [
-    Case { work: "with no identity and no text at the top", type_name: "big_plain", values: in_a_block },
+    Case {
+        work: "with no identity and no text at the top",
+        type_name: "big_plain",
+        values: in_a_block,
+    },
     Case { work: "whose key has `short_for`", type_name: "big_short", values: long_and_short },
-    Case { work: "whose key has `stands_for`", type_name: "big_paired", values: through_another_field },
+    Case {
+        work: "whose key has `stands_for`",
+        type_name: "big_paired",
+        values: through_another_field,
+    },
 ];
 
 fn in_a_block(number: usize) -> [Json; 2] {
@@ -67,7 +75,9 @@ fn plan(setup: &Setup, case: &Case, count: usize) -> Result<PathBuf> {
         let create = json!({"actions": ["create"], "after": written});
         for (name, change) in [("old", delete), ("new", create)] {
             let address = format!("{type_name}.{name}{number}");
-            changes.push(json!({"address": address, "mode": "managed", "type": type_name, "change": change}));
+            changes.push(
+                json!({"address": address, "mode": "managed", "type": type_name, "change": change}),
+            );
         }
     }
     let path = setup.scratch.join(format!("{type_name}-{count}.json"));
@@ -82,7 +92,15 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
         let large = plan(setup, case, 20_000)?;
         // A finding would end it with status 1, and is found all the same where it is allowed.
         let audit = |plan: &PathBuf| {
-            process(&[&setup.compiler, &"audit", &folder, plan, &"--json", &"--allow", &"rename-deletes-object:*"])
+            process(&[
+                &setup.compiler,
+                &"audit",
+                &folder,
+                plan,
+                &"--json",
+                &"--allow",
+                &"rename-deletes-object:*",
+            ])
         };
         let work = format!("`audit` of 20,000 renames {}, against 2,000", case.work);
         compare(&work, [&|| audit(&small), &|| audit(&large)])?;

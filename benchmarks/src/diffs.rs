@@ -16,7 +16,8 @@ static RULE: Block = Block::new(&[
     optional("protocol", Type::String),
     optional("to", Type::Number),
 ]);
-static GROUP: Resource = Resource::new("group", &Block::new(&[optional("rules", Type::Set(&Type::Block(&RULE)))]));
+static GROUP: Resource =
+    Resource::new("group", &Block::new(&[optional("rules", Type::Set(&Type::Block(&RULE)))]));
 
 fn members(json: &Json) -> Result<Map> {
     Ok(Value::from_json(&json.to_string())?.as_map().ok_or("not an object")?.clone())
@@ -24,8 +25,11 @@ fn members(json: &Json) -> Result<Map> {
 
 fn sides(table: &Resource<'_>, state: &Json, inputs: &Json) -> Result<(Upgraded, Prepared)> {
     let stored = table.upgrade(&Stored::new(table.name(), "a", members(state)?))?;
-    let prepared =
-        table.prepare(&Desired::new(table.name(), "a", members(inputs)?), Occasion::Update(&stored), &Seed::Random)?;
+    let prepared = table.prepare(
+        &Desired::new(table.name(), "a", members(inputs)?),
+        Occasion::Update(&stored),
+        &Seed::Random,
+    )?;
     Ok((stored, prepared))
 }
 
@@ -37,7 +41,9 @@ fn is_unchanged(table: &Resource<'_>, (stored, prepared): &(Upgraded, Prepared))
 fn rules(count: usize) -> [Json; 2] {
     const STRIDE: usize = 7919;
     let rule = |n: usize| json!({"cidr": format!("10.{}.{}.0/24", n / 256, n % 256), "description": format!("rule {n}"), "from": n, "protocol": "tcp", "to": n + 1});
-    [1, STRIDE].map(|stride| json!({"rules": (0..count).map(|n| rule(n * stride % count)).collect::<Vec<_>>()}))
+    [1, STRIDE].map(
+        |stride| json!({"rules": (0..count).map(|n| rule(n * stride % count)).collect::<Vec<_>>()}),
+    )
 }
 
 pub(crate) fn shuffled_set_alone(count: usize) -> Result<()> {
@@ -73,12 +79,19 @@ pub(crate) fn run(_: &Setup) -> Result<()> {
             1 => (optional(name, Type::Number), json!(n)),
             2 => (optional(name, Type::Bool), json!(true)),
             3 => (optional(name, Type::Set(&Type::String)), json!(["alpha", "beta", "gamma"])),
-            4 => (optional(name, Type::Map(&Type::String)), json!({"team": "storage", "stage": "production"})),
-            _ => (optional(name, Type::String).replaces(), json!(format!("projects/example/things/{n}"))),
+            4 => (
+                optional(name, Type::Map(&Type::String)),
+                json!({"team": "storage", "stage": "production"}),
+            ),
+            _ => (
+                optional(name, Type::String).replaces(),
+                json!(format!("projects/example/things/{n}")),
+            ),
         }
     };
     let (fields, values): (Vec<_>, Vec<_>) = (0..30).map(field).unzip();
-    let values = Json::Object(fields.iter().map(|field| field.name().to_owned()).zip(values).collect());
+    let values =
+        Json::Object(fields.iter().map(|field| field.name().to_owned()).zip(values).collect());
     let block = Block::new(&fields);
     let table = Resource::new("thing", &block);
     let copy = values.clone();
@@ -98,9 +111,10 @@ pub(crate) fn run(_: &Setup) -> Result<()> {
     let [ordered, shuffled] = rules(1000);
     let both = sides(&GROUP, &ordered, &shuffled)?;
     let copy = ordered.clone();
-    let [equality, diff] = in_turns([&|| function(100, || black_box(&ordered) == black_box(&copy)), &|| {
-        function(100, || is_unchanged(&GROUP, &both))
-    }])?;
+    let [equality, diff] =
+        in_turns([&|| function(100, || black_box(&ordered) == black_box(&copy)), &|| {
+            function(100, || is_unchanged(&GROUP, &both))
+        }])?;
     row(
         "diff of a shuffled set of 1,000 blocks",
         format!("{:.1} times `==` on the unshuffled list", diff.seconds / equality.seconds),

@@ -1,4 +1,5 @@
-//! The language server with the largest provider open, from an edit to its answer, against a whole `check`.
+//! The language server with the largest provider open, from an edit to its answer, against a whole
+//! `check`.
 
 use std::cell::RefCell;
 use std::fs;
@@ -37,7 +38,8 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
 }
 
 fn measure(setup: &Setup, input: &str, folder: &Path) -> Result<()> {
-    let editor = RefCell::new(Editor::open(&setup.compiler, &folder.canonicalize()?.join("provider.toml"))?);
+    let editor =
+        RefCell::new(Editor::open(&setup.compiler, &folder.canonicalize()?.join("provider.toml"))?);
     let complete = |case: usize| editor.borrow_mut().complete(HALF_TYPED[case]);
     let [check, diagnostics, resources, fields, all_fields] = in_turns([
         &|| process(&[&setup.compiler, &"check", &folder]),
@@ -60,7 +62,11 @@ fn measure(setup: &Setup, input: &str, folder: &Path) -> Result<()> {
 
 impl Editor {
     fn open(compiler: &Path, file: &Path) -> Result<Editor> {
-        let mut server = Command::new(compiler).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut server = Command::new(compiler)
+            .arg("lsp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         let to_server = server.stdin.take().ok_or("no pipe")?;
         let from_server = BufReader::new(server.stdout.take().ok_or("no pipe")?);
         let uri = Uri::from_file_path(file).map_err(|()| "no URI")?;
@@ -88,11 +94,16 @@ impl Editor {
         let start = Instant::now();
         let text = self.append(typed)?;
         let position = json!({"line": text.matches('\n').count(), "character": text.lines().last().map(str::len)});
-        let list =
-            self.request("textDocument/completion", json!({"textDocument": {"uri": self.uri}, "position": position}))?;
+        let list = self.request(
+            "textDocument/completion",
+            json!({"textDocument": {"uri": self.uri}, "position": position}),
+        )?;
         let is_cut_short = list["isIncomplete"] == true;
-        let is_right =
-            list["items"].as_array().into_iter().flatten().any(|item| is_cut_short || item["label"] == offer);
+        let is_right = list["items"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|item| is_cut_short || item["label"] == offer);
         let cost = Cost::since(start, is_right)?;
         self.rest()?;
         Ok(cost)
@@ -113,7 +124,10 @@ impl Editor {
         self.version += 1;
         let text = format!("{}\n{typed}", self.saved);
         let document = json!({"uri": self.uri, "version": self.version});
-        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"text": text}]}))?;
+        self.notify(
+            "textDocument/didChange",
+            json!({"textDocument": document, "contentChanges": [{"text": text}]}),
+        )?;
         Ok(text)
     }
 
@@ -129,7 +143,8 @@ impl Editor {
     }
 
     fn request(&mut self, method: &str, params: Json) -> Result<Json> {
-        Message::from(Request::new(self.version.into(), method.to_owned(), params)).write(&mut self.to_server)?;
+        Message::from(Request::new(self.version.into(), method.to_owned(), params))
+            .write(&mut self.to_server)?;
         loop {
             if let Message::Response(response) = self.receive()? {
                 return Ok(response.response_result.map_err(|error| error.message)?);
@@ -138,7 +153,8 @@ impl Editor {
     }
 
     fn notify(&mut self, method: &str, params: Json) -> Result<()> {
-        Ok(Message::from(Notification::new(method.to_owned(), params)).write(&mut self.to_server)?)
+        Ok(Message::from(Notification::new(method.to_owned(), params))
+            .write(&mut self.to_server)?)
     }
 
     fn receive(&mut self) -> Result<Message> {

@@ -1,4 +1,5 @@
-//! Prints each figure beside its target. A time is the least of several runs, taken in turns with its baseline.
+//! Prints each figure beside its target. A time is the least of several runs, taken in turns with
+//! its baseline.
 
 mod audits;
 mod diffs;
@@ -30,7 +31,11 @@ fn main() -> Result<()> {
         ["--partial-set", count] => diffs::partial_set_alone(count.parse()?),
         [compiler, schema, ref groups @ ..] => {
             let scratch = tempfile::tempdir()?;
-            let setup = Setup { compiler: compiler.into(), schema: schema.into(), scratch: scratch.path().into() };
+            let setup = Setup {
+                compiler: compiler.into(),
+                schema: schema.into(),
+                scratch: scratch.path().into(),
+            };
             let all: [(_, fn(&Setup) -> _); 6] = [
                 ("whole", whole::run),
                 ("editor", editor::run),

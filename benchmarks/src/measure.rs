@@ -20,7 +20,11 @@ impl Cost {
     /// A wrong result has no cost worth printing.
     pub(crate) fn since(start: Instant, is_right: bool) -> Result<Cost> {
         let seconds = start.elapsed().as_secs_f64();
-        if is_right { Ok(Cost { seconds, mebibytes: 0.0 }) } else { Err("a benchmark's result is wrong".into()) }
+        if is_right {
+            Ok(Cost { seconds, mebibytes: 0.0 })
+        } else {
+            Err("a benchmark's result is wrong".into())
+        }
     }
 }
 
@@ -30,18 +34,22 @@ pub(crate) fn report(program: &str, arguments: &[&str]) -> Result<()> {
     let status = Command::new(program).args(arguments).stdout(Stdio::null()).status()?;
     let seconds = start.elapsed().as_secs_f64();
     let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    println!("{seconds} {}", getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64 * unit / f64::from(1 << 20));
+    println!(
+        "{seconds} {}",
+        getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64 * unit / f64::from(1 << 20)
+    );
     if status.success() { Ok(()) } else { Err(format!("{program} failed").into()) }
 }
 
 pub(crate) fn process(words: &[&dyn AsRef<OsStr>]) -> Result<Cost> {
     let output = Command::new(std::env::current_exe()?).arg("--measure").args(words).output()?;
     let printed = String::from_utf8(output.stdout)?;
-    let (seconds, mebibytes) = printed
-        .trim()
-        .split_once(' ')
-        .filter(|_| output.status.success())
-        .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
+    let (seconds, mebibytes) =
+        printed
+            .trim()
+            .split_once(' ')
+            .filter(|_| output.status.success())
+            .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
     Ok(Cost { seconds: seconds.parse()?, mebibytes: mebibytes.parse()? })
 }
 

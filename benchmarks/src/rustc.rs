@@ -12,9 +12,11 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     let manifest = setup.scratch.join("user/Cargo.toml");
     let source = setup.scratch.join("user/src");
     let dependency = |name: &str| format!("{name} = {{ path = {:?} }}\n", workspace.join(name));
-    let package =
-        "[package]\nname = \"user\"\nedition = \"2024\"\n\n[profile.dev]\nincremental = false\n\n[dependencies]\n";
-    write(&manifest, [package, &dependency("schema-runtime"), &dependency("schema-macros")].concat())?;
+    let package = "[package]\nname = \"user\"\nedition = \"2024\"\n\n[profile.dev]\nincremental = false\n\n[dependencies]\n";
+    write(
+        &manifest,
+        [package, &dependency("schema-runtime"), &dependency("schema-macros")].concat(),
+    )?;
     std::fs::copy(workspace.join("Cargo.lock"), manifest.with_file_name("Cargo.lock"))?;
     let target = workspace.join("target/bench");
     let check = |code: &str| {
@@ -36,10 +38,19 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     let table = format!(
         "use schema_runtime::table::*; pub static TABLE: Resource = Resource::new(\"t\", &Block::new(&[{rows}]));"
     );
-    let item = format!("pub struct Wide {{ {} }}", each(|n| format!("pub some_field{n:03}_name: Option<String>,")));
+    let item = format!(
+        "pub struct Wide {{ {} }}",
+        each(|n| format!("pub some_field{n:03}_name: Option<String>,"))
+    );
     let [plain, derived] = in_turns([&|| check(&format!("{table} {item}")), &|| {
-        check(&format!("{table} #[derive(schema_macros::Resource)] #[resource(table = TABLE)] {item}"))
+        check(&format!(
+            "{table} #[derive(schema_macros::Resource)] #[resource(table = TABLE)] {item}"
+        ))
     }])?;
-    row("a derive of 300 fields adds to `cargo check`", format!("{:.2} s", derived.seconds - plain.seconds), "2 s");
+    row(
+        "a derive of 300 fields adds to `cargo check`",
+        format!("{:.2} s", derived.seconds - plain.seconds),
+        "2 s",
+    );
     Ok(())
 }

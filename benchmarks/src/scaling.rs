@@ -14,7 +14,8 @@ fn provider(setup: &Setup, resources: usize, fields: usize, rules: &str) -> Resu
         names.map(|name| (name, json!({"type": "string", "optional": true}))).collect()
     };
     let resource = |n| json!({"block": {"attributes": attributes(n), "block_types": {"inner": {"nesting_mode": "list", "block": {"attributes": attributes(n)}}}}});
-    let schemas: Map<_, _> = (0..resources).map(|n| (format!("big_thing_{n}"), resource(n))).collect();
+    let schemas: Map<_, _> =
+        (0..resources).map(|n| (format!("big_thing_{n}"), resource(n))).collect();
     let folder = setup.scratch.join(format!("big-{resources}-{fields}-{}", rules.len()));
     write(
         &folder.join("upstream/1.0.0.json"),
@@ -42,24 +43,38 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     let compiler = &setup.compiler;
     let own = std::env::current_exe()?;
     let out = setup.scratch.join("scaled");
-    let folder =
-        provider(setup, 1, 10, "[resources.big_thing_0]\nidentity = [\"field_0\"]\ninsensitive.field_0 = \"case\"")?;
+    let folder = provider(
+        setup,
+        1,
+        10,
+        "[resources.big_thing_0]\nidentity = [\"field_0\"]\ninsensitive.field_0 = \"case\"",
+    )?;
     let stack = |count: usize, name: &str| -> Result<PathBuf> {
         let resource = |n| json!({"type": "big_thing_0", "name": format!("{name}{n}"), "values": {"field_0": format!("key{n}"), "field_1": "x"}});
         let path = setup.scratch.join(format!("{name}-{count}.json"));
-        write(&path, json!({"resources": (0..count).map(resource).collect::<Json>()}).to_string()).map(|()| path)
+        write(&path, json!({"resources": (0..count).map(resource).collect::<Json>()}).to_string())
+            .map(|()| path)
     };
-    let [small, large] = [[stack(2_000, "old")?, stack(2_000, "new")?], [stack(20_000, "old")?, stack(20_000, "new")?]];
+    let [small, large] = [
+        [stack(2_000, "old")?, stack(2_000, "new")?],
+        [stack(20_000, "old")?, stack(20_000, "new")?],
+    ];
     let plan = |[state, desired]: &[PathBuf; 2]| {
         process(&[compiler, &"plan", &folder, &"--state", state, &"--desired", desired])
     };
-    compare("`plan` of 20,000 renamed resources, against 2,000", [&|| plan(&small), &|| plan(&large)])?;
+    compare(
+        "`plan` of 20,000 renamed resources, against 2,000",
+        [&|| plan(&small), &|| plan(&large)],
+    )?;
 
     let set = |count: &str| process(&[&own, &"--shuffled-set", &count]);
     compare("diff of a set of 10,000 blocks, against 1,000", [&|| set("1000"), &|| set("10000")])?;
 
     let set = |count: &str| process(&[&own, &"--partial-set", &count]);
-    compare("the same where blocks leave different computed fields unset", [&|| set("1000"), &|| set("10000")])?;
+    compare(
+        "the same where blocks leave different computed fields unset",
+        [&|| set("1000"), &|| set("10000")],
+    )?;
 
     let check = |folder: &PathBuf| process(&[compiler, &"check", folder]);
     let with_rules = |count: usize| {
@@ -75,7 +90,8 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     compare("`check` of 20,000 rules, against 2,000", [&|| check(&small), &|| check(&large)])?;
 
     let wildcard = "[resources.\"*\".insensitive]\n\"**.field_1*\" = \"case\"";
-    let [small, large] = [provider(setup, 200, 40, wildcard)?, provider(setup, 2_000, 40, wildcard)?];
+    let [small, large] =
+        [provider(setup, 200, 40, wildcard)?, provider(setup, 2_000, 40, wildcard)?];
     let build = |folder: &PathBuf| {
         _ = std::fs::remove_dir_all(&out);
         process(&[compiler, &"build", folder, &"--out", &out])

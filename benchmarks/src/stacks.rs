@@ -12,8 +12,7 @@ const OVERLAY: &str = "overlays/aws";
 const TYPE: &str = "aws_iam_role";
 
 fn written(number: usize) -> Json {
-    let statement =
-        json!({"Action": "sts:AssumeRole", "Effect": "Allow", "Principal": {"Service": "ec2.amazonaws.com"}});
+    let statement = json!({"Action": "sts:AssumeRole", "Effect": "Allow", "Principal": {"Service": "ec2.amazonaws.com"}});
     let policy = json!({"Version": "2012-10-17", "Statement": [statement]}).to_string();
     json!({"name": format!("role-{number}"), "assume_role_policy": policy, "tags": {"team": "storage"}})
 }
@@ -40,9 +39,20 @@ fn plan_memory(setup: &Setup) -> Result<()> {
     };
     let state = save(setup, "roles.json", &stack(stored))?;
     let desired = save(setup, "wanted.json", &stack(written))?;
-    let mebibytes = (state.metadata()?.len() + desired.metadata()?.len()) as f64 / f64::from(1 << 20);
-    let cost = process(&[&setup.compiler, &"plan", &OVERLAY, &"--state", &state, &"--desired", &desired, &"--json"])?;
-    let measured = format!("{:.1} times the two files' {mebibytes:.0} MiB", cost.mebibytes / mebibytes);
+    let mebibytes =
+        (state.metadata()?.len() + desired.metadata()?.len()) as f64 / f64::from(1 << 20);
+    let cost = process(&[
+        &setup.compiler,
+        &"plan",
+        &OVERLAY,
+        &"--state",
+        &state,
+        &"--desired",
+        &desired,
+        &"--json",
+    ])?;
+    let measured =
+        format!("{:.1} times the two files' {mebibytes:.0} MiB", cost.mebibytes / mebibytes);
     row("memory of `plan --json` of 60,000 roles", measured, "10");
     Ok(())
 }

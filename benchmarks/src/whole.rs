@@ -61,15 +61,26 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
         format!("{:.2} s, {:.0} MiB", baseline.seconds, baseline.mebibytes),
         "",
     );
-    row("`check`, with `**` rules", format!("{:.2} times the baseline", check.seconds / baseline.seconds), "1.0");
+    row(
+        "`check`, with `**` rules",
+        format!("{:.2} times the baseline", check.seconds / baseline.seconds),
+        "1.0",
+    );
     row(
         "`build` into an empty folder",
-        format!("{:.2} times the baseline, {:.0} MiB", built.seconds / baseline.seconds, built.mebibytes),
+        format!(
+            "{:.2} times the baseline, {:.0} MiB",
+            built.seconds / baseline.seconds,
+            built.mebibytes
+        ),
         "2.5, 120 MiB",
     );
 
     let before = files(&out)?;
-    let lines = before.iter().map(|(path, _)| Ok(fs::read_to_string(path)?.lines().count())).sum::<Result<usize>>()?;
+    let lines = before
+        .iter()
+        .map(|(path, _)| Ok(fs::read_to_string(path)?.lines().count()))
+        .sum::<Result<usize>>()?;
     row("its output", format!("{lines} lines in {} files", before.len()), "110,000 lines");
     build()?;
     let touched = files(&out)?.iter().filter(|file| !before.contains(file)).count();

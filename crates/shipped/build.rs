@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 fn main() -> io::Result<()> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).ok_or_else(|| io::Error::other(name));
+    let variable =
+        |name| std::env::var_os(name).map(PathBuf::from).ok_or_else(|| io::Error::other(name));
     let package = variable("CARGO_MANIFEST_DIR")?;
     // A package has a copy of its own, which `scripts/release` makes.
     let copy = package.join("overlays");

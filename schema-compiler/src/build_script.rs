@@ -31,7 +31,8 @@ impl Build {
         Build { overlays: overlays.into(), out_dir: None, deny_warnings: false }
     }
 
-    /// Writes the tables to this folder instead. Generated files there that the overlays do not give are removed.
+    /// Writes the tables to this folder instead. Generated files there that the overlays do not
+    /// give are removed.
     pub fn out_dir(self, folder: impl Into<PathBuf>) -> Self {
         Build { out_dir: Some(folder.into()), ..self }
     }
@@ -49,23 +50,34 @@ impl Build {
         }
     }
 
-    /// Writes the tables, and tells cargo of the warnings and of every file and folder that they depend on.
+    /// Writes the tables, and tells cargo of the warnings and of every file and folder that they
+    /// depend on.
     pub fn try_run(self) -> Result<(), Error> {
         let mut sink = Diagnostics::default();
         let project = schema_overlay::disk::load(&self.overlays, &mut sink);
-        // A line break in a path would start a directive of its own. Cargo watches all that is below a folder.
-        for input in project.inputs.iter().filter_map(|path| path.to_str()).filter(|path| !path.contains(['\n', '\r']))
+        // A line break in a path would start a directive of its own. Cargo watches all that is
+        // below a folder.
+        for input in project
+            .inputs
+            .iter()
+            .filter_map(|path| path.to_str())
+            .filter(|path| !path.contains(['\n', '\r']))
         {
             println!("cargo::rerun-if-changed={input}");
         }
         let is_denied = |sink: &Diagnostics| self.deny_warnings && sink.warning_count() > 0;
-        let out = self.out_dir.clone().or_else(|| Some(Path::new(&std::env::var_os("OUT_DIR")?).join("tables")));
+        let out = self
+            .out_dir
+            .clone()
+            .or_else(|| Some(Path::new(&std::env::var_os("OUT_DIR")?).join("tables")));
         let unset = || {
             Diagnostic::error(Code::Usage, "`OUT_DIR` is not set")
                 .help("call this from a build script, or give `out_dir`")
         };
-        if let Some((providers, out)) =
-            project.check(&mut sink).zip(sink.keep(out.ok_or_else(unset))).filter(|_| !is_denied(&sink))
+        if let Some((providers, out)) = project
+            .check(&mut sink)
+            .zip(sink.keep(out.ok_or_else(unset)))
+            .filter(|_| !is_denied(&sink))
         {
             Job { providers: &providers, out: &out, is_partial: false }.write(&mut sink);
         }
@@ -74,7 +86,9 @@ impl Build {
         if sink.error_count() > 0 || is_denied(&sink) {
             return Err(Error { rendered });
         }
-        rendered.lines().for_each(|line| println!("cargo::warning={}", line.strip_prefix("warning").unwrap_or(line)));
+        rendered.lines().for_each(|line| {
+            println!("cargo::warning={}", line.strip_prefix("warning").unwrap_or(line))
+        });
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! A resource's effective rules, each with the line that states it and the wider rules that it overrode.
+//! A resource's effective rules, each with the line that states it and the wider rules that it
+//! overrode.
 
 use std::collections::{HashMap, HashSet};
 
@@ -51,9 +52,16 @@ fn rules(resource: &ResolvedResource<'_>, facts: &[Fact<'_>], path: &str) -> Vec
         if fact.standing == Standing::Inherited
             && let Some((outer, source)) = resource.source_of_inherited(path, fact.key)
         {
-            effective = Stated { value: format!("{}, with {outer}", effective.value), ..spell(&source.stated) };
+            effective = Stated {
+                value: format!("{}, with {outer}", effective.value),
+                ..spell(&source.stated)
+            };
         }
-        rules.push(Rule { key: fact.key, effective, overrides: fact.overridden.iter().map(spell).collect() });
+        rules.push(Rule {
+            key: fact.key,
+            effective,
+            overrides: fact.overridden.iter().map(spell).collect(),
+        });
     }
     rules
 }
@@ -72,7 +80,8 @@ pub(crate) fn fields<'a>(
                 pending.extend(table.field(&found.path).map(|field| (field, found.path)));
             }
         }
-        None => pending.extend(table.block().fields().iter().map(|field| (field, field.name().to_owned()))),
+        None => pending
+            .extend(table.block().fields().iter().map(|field| (field, field.name().to_owned()))),
     }
     pending.reverse();
 
@@ -90,9 +99,20 @@ pub(crate) fn fields<'a>(
                 continue;
             }
             shown_at.insert(block, path.clone());
-            pending.extend(block.fields().iter().rev().map(|inner| (inner, format!("{path}.{}", inner.name()))));
+            pending.extend(
+                block
+                    .fields()
+                    .iter()
+                    .rev()
+                    .map(|inner| (inner, format!("{path}.{}", inner.name()))),
+            );
         }
-        explained.push(ExplainedField { rules: field_rules(resource, &path), path, field, same_as });
+        explained.push(ExplainedField {
+            rules: field_rules(resource, &path),
+            path,
+            field,
+            same_as,
+        });
     }
     Ok(explained)
 }

@@ -26,7 +26,10 @@ pub(crate) struct Imported {
 }
 
 /// What the provider's own file says, if there is one that can be read.
-pub(crate) fn read_header(folder: &Path, sink: &mut Diagnostics) -> Result<Option<Nameplate>, Diagnostic> {
+pub(crate) fn read_header(
+    folder: &Path,
+    sink: &mut Diagnostics,
+) -> Result<Option<Nameplate>, Diagnostic> {
     let own_file = folder.join(PROVIDER_FILE);
     Ok(if own_file.exists() { Nameplate::read(&read_overlay(&own_file)?, sink) } else { None })
 }
@@ -40,11 +43,13 @@ pub(crate) fn import(
 ) -> Result<Option<Imported>, Diagnostic> {
     let folder_name = request.into.file_name().unwrap_or_default().to_string_lossy();
     let header = read_header(request.into, sink)?;
-    let likely = Wanted::Likely(header.as_ref().map_or(&folder_name, |header| header.name.value.as_str()));
+    let likely =
+        Wanted::Likely(header.as_ref().map_or(&folder_name, |header| header.name.value.as_str()));
     let mut blocks = Blocks::default();
     let mut release = read_schema(schema, provider.map_or(likely, Wanted::Named), &mut blocks)?;
-    Header::check_name(&release.provider)
-        .map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause.to_string()).in_file(schema))?;
+    Header::check_name(&release.provider).map_err(|cause| {
+        Diagnostic::error(Code::InvalidSchema, cause.to_string()).in_file(schema)
+    })?;
     add(&mut release, &blocks, header.as_ref(), request, sink)
 }
 
@@ -76,13 +81,23 @@ pub(crate) fn add(
 
     write(&file, &snapshot::write(release, blocks))?;
     if header.is_none() {
-        write(&own_file, &format!("name = \"{}\"\nrelease = \"{}\"\n", release.provider, request.release))?;
+        write(
+            &own_file,
+            &format!("name = \"{}\"\nrelease = \"{}\"\n", release.provider, request.release),
+        )?;
     }
-    let is_outdated = header.and_then(|header| header.release.as_ref()).is_some_and(|own| own.value < *request.release);
-    Ok(Some(Imported { file, resources: release.resources.len(), outdated_header: is_outdated.then_some(own_file) }))
+    let is_outdated = header
+        .and_then(|header| header.release.as_ref())
+        .is_some_and(|own| own.value < *request.release);
+    Ok(Some(Imported {
+        file,
+        resources: release.resources.len(),
+        outdated_header: is_outdated.then_some(own_file),
+    }))
 }
 
-/// The snapshot that this one replaces or follows. One that is broken is what an import is there to repair.
+/// The snapshot that this one replaces or follows. One that is broken is what an import is there to
+/// repair.
 fn previous(request: &Request<'_>, release: &Release) -> Result<Option<Release>, Diagnostic> {
     let files = release_files(request.into)?;
     let Some(path) = files.get(request.release).or(files.values().last()) else { return Ok(None) };
@@ -106,7 +121,10 @@ pub(crate) fn require_a_match(patterns: &[String], release: &Release) -> Result<
     let matches_any = |pattern: &String| has_match(&Glob::new(pattern), release);
     match patterns.first().filter(|_| !patterns.iter().any(matches_any)) {
         Some(pattern) => {
-            let error = Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("`--only {pattern}` matches no resource"));
+            let error = Diagnostic::error(
+                Code::UNKNOWN_RESOURCE,
+                format!("`--only {pattern}` matches no resource"),
+            );
             Err(error.maybe_help(nearest_resource(pattern, release)))
         }
         None => Ok(()),
@@ -131,7 +149,9 @@ fn cut(release: &mut Release, sink: &mut Diagnostics) {
         let help = nearest_resource(glob.as_str(), release);
         sink.push(Diagnostic::warning(Code::UNKNOWN_RESOURCE, message).maybe_help(help));
     }
-    release.resources.retain(|name, _| globs.is_empty() || globs.iter().any(|glob| glob.matches(name)));
+    release
+        .resources
+        .retain(|name, _| globs.is_empty() || globs.iter().any(|glob| glob.matches(name)));
     if release.only.iter().any(|pattern| pattern == "*") {
         release.only.clear();
     }

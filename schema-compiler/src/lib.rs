@@ -1,7 +1,8 @@
-//! Checks TOML overlays against Terraform and Pulumi provider schemas, and compiles them into Rust tables.
+//! Checks TOML overlays against Terraform and Pulumi provider schemas, and compiles them into Rust
+//! tables.
 //!
-//! Most users run the `schema-compiler` program. A provider written in Rust can compile its overlays from
-//! `build.rs` instead, with `default-features = false`:
+//! Most users run the `schema-compiler` program. A provider written in Rust can compile its
+//! overlays from `build.rs` instead, with `default-features = false`:
 //!
 //! ```no_run
 //! schema_compiler::Build::new("overlays").run();
@@ -45,7 +46,8 @@ mod suggest;
 pub use build_script::{Build, Error};
 
 #[cfg(feature = "cli")]
-static SHIPPED: schema_overlay::shipped::Shipped = schema_overlay::shipped::Shipped(schema_shipped::FILES);
+static SHIPPED: schema_overlay::shipped::Shipped =
+    schema_overlay::shipped::Shipped(schema_shipped::FILES);
 
 /// The form of overlay files.
 #[cfg(feature = "cli")]

@@ -1,4 +1,5 @@
-//! Brings an output folder up to date. It touches only what differs, and only what it generated itself.
+//! Brings an output folder up to date. It touches only what differs, and only what it generated
+//! itself.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -39,16 +40,23 @@ impl Job<'_> {
     /// The changes that [`Job::write`] would make.
     pub(crate) fn compare(&self, sink: &mut Diagnostics) -> Vec<Staleness> {
         let mut present = Vec::new();
-        if self.out.exists() && sink.keep(list_files(self.out, MOST_NESTED_FOLDERS, &mut present)).is_none() {
+        if self.out.exists()
+            && sink.keep(list_files(self.out, MOST_NESTED_FOLDERS, &mut present)).is_none()
+        {
             return Vec::new();
         }
         let mut wanted = self.files(&present, sink);
-        let own: BTreeSet<_> =
-            self.providers.iter().map(|each| self.out.join(emit::provider_module(each.table.name()))).collect();
+        let own: BTreeSet<_> = self
+            .providers
+            .iter()
+            .map(|each| self.out.join(emit::provider_module(each.table.name())))
+            .collect();
         let mut stale = Vec::new();
         for path in present {
             let new = path.strip_prefix(self.out).ok().and_then(|relative| wanted.remove(relative));
-            let is_candidate = new.is_some() || !self.is_partial || path.ancestors().any(|folder| own.contains(folder));
+            let is_candidate = new.is_some()
+                || !self.is_partial
+                || path.ancestors().any(|folder| own.contains(folder));
             if is_staged(&path) {
                 stale.push(Staleness { path, old: None, new: None });
             } else if is_candidate && path.extension().is_some_and(|extension| extension == "rs") {
@@ -83,14 +91,21 @@ impl Job<'_> {
 
     fn replace(&self, stale: &[Staleness]) -> Result<(), Diagnostic> {
         let written = stale.iter().filter_map(|each| Some((&each.path, each.new.as_ref()?)));
-        let mut staged =
-            written.map(|(path, content)| Ok((path, stage(path, content)?))).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let mut staged = written
+            .map(|(path, content)| Ok((path, stage(path, content)?)))
+            .collect::<Result<Vec<_>, Diagnostic>>()?;
         // A module list goes last, so that it never names a file that is not there yet.
-        staged.sort_by_key(|(path, _)| (path.ends_with(MODULE_FILE), std::cmp::Reverse(path.components().count())));
+        staged.sort_by_key(|(path, _)| {
+            (path.ends_with(MODULE_FILE), std::cmp::Reverse(path.components().count()))
+        });
         staged.into_iter().try_for_each(|(path, staged)| commit(staged, path))?;
         for Staleness { path, .. } in stale.iter().filter(|each| each.new.is_none()) {
             fs::remove_file(path).map_err(failed("remove", path))?;
-            _ = path.ancestors().skip(1).take_while(|folder| *folder != self.out).try_for_each(fs::remove_dir);
+            _ = path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| *folder != self.out)
+                .try_for_each(fs::remove_dir);
         }
         Ok(())
     }
@@ -104,7 +119,9 @@ impl Job<'_> {
             if let Some(other) = names.insert(emit::provider_module(&name.value), name) {
                 let message = format!("`{}` and `{}` would be one module", other.value, name.value);
                 sink.push(
-                    Diagnostic::error(Code::AmbiguousRule, message).at(&name.span).also(&other.span, "the other"),
+                    Diagnostic::error(Code::AmbiguousRule, message)
+                        .at(&name.span)
+                        .also(&other.span, "the other"),
                 );
             }
         }
@@ -121,20 +138,35 @@ impl Job<'_> {
         let others = folders
             .filter_map(|folder| folder.file_name()?.to_str())
             .filter(|name| emit::provider_module(name) == *name);
-        let modules: BTreeSet<String> = names.keys().cloned().chain(others.map(str::to_owned)).collect();
+        let modules: BTreeSet<String> =
+            names.keys().cloned().chain(others.map(str::to_owned)).collect();
         files.insert(MODULE_FILE.into(), emit::module_list(&self.features(modules, sink)));
         files
     }
 
     /// A crate that has a feature for one provider wants one for each.
-    fn features(&self, modules: BTreeSet<String>, sink: &mut Diagnostics) -> BTreeMap<String, Option<String>> {
-        let manifest = self.out.parent().filter(|_| self.out.ends_with("src")).map(|folder| folder.join("Cargo.toml"));
-        let table = manifest.as_ref().and_then(|path| fs::read_to_string(path).ok()?.parse::<toml::Table>().ok());
+    fn features(
+        &self,
+        modules: BTreeSet<String>,
+        sink: &mut Diagnostics,
+    ) -> BTreeMap<String, Option<String>> {
+        let manifest = self
+            .out
+            .parent()
+            .filter(|_| self.out.ends_with("src"))
+            .map(|folder| folder.join("Cargo.toml"));
+        let table = manifest
+            .as_ref()
+            .and_then(|path| fs::read_to_string(path).ok()?.parse::<toml::Table>().ok());
         let declared = table.as_ref().and_then(|table| table.get("features")?.as_table());
-        let feature = |module: &String| declared?.keys().find(|name| emit::provider_module(name) == *module).cloned();
-        let features: BTreeMap<_, _> = modules.iter().map(|module| (module.clone(), feature(module))).collect();
+        let feature = |module: &String| {
+            declared?.keys().find(|name| emit::provider_module(name) == *module).cloned()
+        };
+        let features: BTreeMap<_, _> =
+            modules.iter().map(|module| (module.clone(), feature(module))).collect();
         if let Some(manifest) = manifest.filter(|_| {
-            declared.is_some_and(|declared| declared.contains_key("default")) || features.values().any(Option::is_some)
+            declared.is_some_and(|declared| declared.contains_key("default"))
+                || features.values().any(Option::is_some)
         }) {
             for (module, _) in features.iter().filter(|(_, feature)| feature.is_none()) {
                 let warning = Diagnostic::warning(
@@ -168,7 +200,10 @@ fn list_files(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(
         let entry = entry.map_err(failed("read", folder))?;
         if !entry.file_type().map_err(failed("read", folder))?.is_dir() {
             found.push(entry.path());
-        } else if depth > 1 && !entry.file_name().to_string_lossy().starts_with('.') && !is_output(&entry.path()) {
+        } else if depth > 1
+            && !entry.file_name().to_string_lossy().starts_with('.')
+            && !is_output(&entry.path())
+        {
             list_files(&entry.path(), depth - 1, found)?;
         }
     }
@@ -177,17 +212,25 @@ fn list_files(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(
 
 fn staleness(path: PathBuf, new: Option<String>) -> Result<Option<Staleness>, Diagnostic> {
     // A checkout may have changed the line ends.
-    let old = String::from_utf8_lossy(&fs::read(&path).map_err(failed("read", &path))?).replace("\r\n", "\n");
-    let format = old.strip_prefix(MARK).and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    let old = String::from_utf8_lossy(&fs::read(&path).map_err(failed("read", &path))?)
+        .replace("\r\n", "\n");
+    let format =
+        old.strip_prefix(MARK).and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
     match format {
         None if new.is_none() => Ok(None),
         None if !old.is_empty() => {
-            let refusal = Diagnostic::error(Code::NotGenerated, "`build` did not write it, and will not overwrite it");
+            let refusal = Diagnostic::error(
+                Code::NotGenerated,
+                "`build` did not write it, and will not overwrite it",
+            );
             Err(refusal.in_file(&path).help("move it, or choose another `--out`"))
         }
         Some(newer) if newer > FORMAT => {
-            let message = format!("it has table format {newer}, and this schema-compiler writes {FORMAT}");
-            Err(Diagnostic::error(Code::NewerFormat, message).in_file(&path).help("update schema-compiler"))
+            let message =
+                format!("it has table format {newer}, and this schema-compiler writes {FORMAT}");
+            Err(Diagnostic::error(Code::NewerFormat, message)
+                .in_file(&path)
+                .help("update schema-compiler"))
         }
         _ => Ok((new.as_ref() != Some(&old)).then_some(Staleness { path, old: Some(old), new })),
     }
@@ -197,10 +240,11 @@ fn staleness(path: PathBuf, new: Option<String>) -> Result<Option<Staleness>, Di
 pub(crate) fn stage(path: &Path, content: &str) -> Result<TempPath, Diagnostic> {
     let folder = path.parent().unwrap_or(path);
     let create = |staged: &Path| File::create_new(staged);
-    let staged =
-        fs::create_dir_all(folder).and_then(|()| tempfile::Builder::new().prefix(STAGED).make_in(folder, create));
-    let written =
-        staged.and_then(|mut file| file.as_file_mut().write_all(content.as_bytes()).map(|()| file.into_temp_path()));
+    let staged = fs::create_dir_all(folder)
+        .and_then(|()| tempfile::Builder::new().prefix(STAGED).make_in(folder, create));
+    let written = staged.and_then(|mut file| {
+        file.as_file_mut().write_all(content.as_bytes()).map(|()| file.into_temp_path())
+    });
     written.map_err(failed("write", path))
 }
 

@@ -1,5 +1,5 @@
-//! The checks and the impls. Each check is a free `const` of its own, since an unused associated one is never
-//! evaluated, and has the span of what it checks.
+//! The checks and the impls. Each check is a free `const` of its own, since an unused associated
+//! one is never evaluated, and has the span of what it checks.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -12,12 +12,13 @@ pub(crate) fn expand(Input { name, table, path, fields }: &Input) -> TokenStream
     let typed = quote!(::schema_runtime::typed);
     let members: Vec<_> = fields.iter().map(|field| member(field, Span::call_site())).collect();
     let idents: Vec<_> = fields.iter().map(|field| &field.ident).collect();
-    let names: BTreeSet<_> = fields.iter().flat_map(|field| field.camel.iter().chain([&field.name])).collect();
+    let names: BTreeSet<_> =
+        fields.iter().flat_map(|field| field.camel.iter().chain([&field.name])).collect();
 
     let path_text = path.as_ref().map(syn::LitStr::value).unwrap_or_default();
-    let path_check = path.as_ref().map(|path| quote_spanned!(path.span()=> const _: () = __PLACE.check_path();));
-    let required_check =
-        quote_spanned!(name.span()=> const _: () = __PLACE.check_required(&[#(#members),*], &[#(#names),*]););
+    let path_check =
+        path.as_ref().map(|path| quote_spanned!(path.span()=> const _: () = __PLACE.check_path();));
+    let required_check = quote_spanned!(name.span()=> const _: () = __PLACE.check_required(&[#(#members),*], &[#(#names),*]););
     let field_checks = fields.iter().map(|field| check(field, name));
     let distinct_checks = distinct_checks(fields);
     let resource = path.is_none().then(|| {
@@ -78,7 +79,9 @@ fn check(field: &Field, owner: &Ident) -> TokenStream {
 fn with_self_as(owner: &Ident, tokens: TokenStream) -> TokenStream {
     let swap = |token| match token {
         TokenTree::Ident(word) if word == "Self" => owner.clone().into(),
-        TokenTree::Group(group) => Group::new(group.delimiter(), with_self_as(owner, group.stream())).into(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), with_self_as(owner, group.stream())).into()
+        }
         other => other,
     };
     tokens.into_iter().map(swap).collect()
@@ -94,7 +97,9 @@ fn distinct_checks(fields: &[Field]) -> TokenStream {
         for other in others.iter().copied() {
             let earlier = member(other, span);
             let later = member(field, span);
-            checks.extend(quote_spanned!(span=> const _: () = __PLACE.check_distinct(#earlier, #later);));
+            checks.extend(
+                quote_spanned!(span=> const _: () = __PLACE.check_distinct(#earlier, #later);),
+            );
         }
         others.push(field);
     }

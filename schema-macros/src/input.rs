@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use heck::ToLowerCamelCase;
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DataStruct, DeriveInput, Error, Fields, Ident, LitStr, Path, Result, Type};
+use syn::{
+    Attribute, Data, DataStruct, DeriveInput, Error, Fields, Ident, LitStr, Path, Result, Type,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -47,10 +49,16 @@ impl Role {
 impl Input {
     pub(crate) fn read(item: DeriveInput, role: Role) -> Result<Input> {
         let Data::Struct(DataStruct { fields: Fields::Named(fields), .. }) = item.data else {
-            return Err(Error::new(item.ident.span(), "only a struct with named fields can be a view of a table"));
+            return Err(Error::new(
+                item.ident.span(),
+                "only a struct with named fields can be a view of a table",
+            ));
         };
         if !item.generics.params.is_empty() {
-            return Err(Error::new_spanned(item.generics, "a generic struct cannot be checked against a table"));
+            return Err(Error::new_spanned(
+                item.generics,
+                "a generic struct cannot be checked against a table",
+            ));
         }
         let mut table = None;
         let mut path = None;
@@ -67,7 +75,10 @@ impl Input {
             })?;
         }
         let Some(table) = table.filter(|_| path.is_some() == (role == Role::Block)) else {
-            return Err(Error::new(item.ident.span(), format!("the table is not given in full: {}", role.usage())));
+            return Err(Error::new(
+                item.ident.span(),
+                format!("the table is not given in full: {}", role.usage()),
+            ));
         };
 
         let mut read = Vec::new();
@@ -76,7 +87,10 @@ impl Input {
         for field in fields.named {
             match Field::read(field, role) {
                 Ok(field) if !names.insert(field.name.clone()) => {
-                    errors.push(Error::new(field.ident.span(), format!("another field is `{}` already", field.name)));
+                    errors.push(Error::new(
+                        field.ident.span(),
+                        format!("another field is `{}` already", field.name),
+                    ));
                 }
                 Ok(field) => read.push(field),
                 Err(error) => errors.push(error),
@@ -102,7 +116,8 @@ impl Field {
                 Ok(())
             })?;
         }
-        let ident = field.ident.ok_or_else(|| Error::new_spanned(&field.ty, "a field needs a name"))?;
+        let ident =
+            field.ident.ok_or_else(|| Error::new_spanned(&field.ty, "a field needs a name"))?;
         let own = ident.unraw().to_string();
         let camel = renamed.is_none().then(|| own.to_lower_camel_case());
         Ok(Field { ident, ty: field.ty, name: renamed.unwrap_or(own), camel })

@@ -1,7 +1,8 @@
 //! Derives that make plain structs views of the tables that `schema-compiler` emits.
 //!
-//! A struct that disagrees with its table does not compile. One that agrees gets `schema_runtime::TypedResource`:
-//! conversion to and from runtime values, and typed prepare, diff, identity and upgrade.
+//! A struct that disagrees with its table does not compile. One that agrees gets
+//! `schema_runtime::TypedResource`: conversion to and from runtime values, and typed prepare, diff,
+//! identity and upgrade.
 //!
 //! ```
 //! use schema_runtime::table::*;
@@ -26,8 +27,9 @@
 //! # Ok::<(), schema_runtime::Error>(())
 //! ```
 //!
-//! A field is found under its own name, or that name in camel case. `#[resource(rename = "name")]`, or
-//! `#[block(rename = "name")]`, gives another. The crate that derives must depend on `schema-runtime`.
+//! A field is found under its own name, or that name in camel case. `#[resource(rename = "name")]`,
+//! or `#[block(rename = "name")]`, gives another. The crate that derives must depend on
+//! `schema-runtime`.
 
 mod expand;
 mod input;
@@ -41,7 +43,8 @@ pub fn derive_resource(item: TokenStream) -> TokenStream {
     derive(item, Role::Resource)
 }
 
-/// Makes a struct a view of a nested block: `#[block(table = path::to::RESOURCE, path = "subject")]`.
+/// Makes a struct a view of a nested block: `#[block(table = path::to::RESOURCE, path =
+/// "subject")]`.
 #[proc_macro_derive(Block, attributes(block))]
 pub fn derive_block(item: TokenStream) -> TokenStream {
     derive(item, Role::Block)

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex};
 use schema_plugin::locked;
 use schema_runtime::Map;
 
-use crate::structs::read_struct;
 use crate::failure::{Result, apart};
 use crate::layout::{Layout, is_within};
 use crate::lifecycle::{Context, Lifecycle, Progress, Report};
 use crate::session::{Session, is_known};
+use crate::structs::read_struct;
 
 pub(crate) enum Request {
     /// Only makes the settings.
@@ -62,13 +62,21 @@ impl<T: Lifecycle> Author for Typed<T> {
     }
 }
 
-async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: Arc<Session>) -> Result<()> {
+async fn run<T: Lifecycle>(
+    request: Request,
+    progress: Arc<Progress>,
+    session: Arc<Session>,
+) -> Result<()> {
     if !is_known(&progress.base) {
         return Err("a value is still unknown".into());
     }
     let object = || read_struct::<T>(&progress.base);
     let context = async || -> Result<Context<T>> {
-        Ok(Context { settings: session.settings().await?, progress: progress.clone(), stop: session.stop.clone() })
+        Ok(Context {
+            settings: session.settings().await?,
+            progress: progress.clone(),
+            stop: session.stop.clone(),
+        })
     };
     match request {
         Request::Configure => drop(context().await?),
@@ -77,7 +85,8 @@ async fn run<T: Lifecycle>(request: Request, progress: Arc<Progress>, session: A
             warn_of_unsent::<T>(&layout, &progress, new.to_values()?);
             new.validate()?;
             // An author's own `id` may need outputs, which are not there yet.
-            locked(&progress.report).id = catch_unwind(AssertUnwindSafe(|| new.id().ok())).unwrap_or_default();
+            locked(&progress.report).id =
+                catch_unwind(AssertUnwindSafe(|| new.id().ok())).unwrap_or_default();
         }
         Request::Create => {
             let new = object()?;
@@ -121,7 +130,8 @@ fn warn_of_unsent<T: Lifecycle>(layout: &Layout, progress: &Progress, seen: Map)
     let mut excused = T::STORED_ONLY.to_vec();
     for path in written.difference(&seen) {
         if !excused.iter().any(|outer| is_within(path, outer)) {
-            let warning = format!("`{path}` is recorded, but the provider does not send it to the service");
+            let warning =
+                format!("`{path}` is recorded, but the provider does not send it to the service");
             locked(&progress.report).warnings.push(warning);
             excused.push(path);
         }

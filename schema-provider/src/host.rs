@@ -40,23 +40,33 @@ impl Host {
         types: BTreeMap<&'static str, Served>,
     ) -> Host {
         // An engine validates before it configures.
-        let unknown: Map =
-            settings.block().fields().iter().map(|field| (field.name().into(), Value::Unknown)).collect();
+        let unknown: Map = settings
+            .block()
+            .fields()
+            .iter()
+            .map(|field| (field.name().into(), Value::Unknown))
+            .collect();
         let stop = watch::Sender::new(false);
-        let session = Mutex::new(Arc::new(Session::new(unknown.clone(), unknown, stop.subscribe())));
+        let session =
+            Mutex::new(Arc::new(Session::new(unknown.clone(), unknown, stop.subscribe())));
         Host { tables, settings, settings_layout: Layout::of(settings, &[]), types, session, stop }
     }
 
     pub(crate) fn served(&self, type_name: &str) -> Result<&Served> {
         self.types.get(type_name).ok_or_else(|| {
-            let help = suggestion(type_name, self.types.keys().copied()).map(|help| format!(" ({help})"));
-            format!("this provider has no resource type `{type_name}`{}", help.unwrap_or_default()).into()
+            let help =
+                suggestion(type_name, self.types.keys().copied()).map(|help| format!(" ({help})"));
+            format!("this provider has no resource type `{type_name}`{}", help.unwrap_or_default())
+                .into()
         })
     }
 
     /// A type's name without the provider's.
     pub(crate) fn short_name<'n>(&self, type_name: &'n str) -> &'n str {
-        type_name.strip_prefix(self.tables.name()).and_then(|rest| rest.strip_prefix('_')).unwrap_or(type_name)
+        type_name
+            .strip_prefix(self.tables.name())
+            .and_then(|rest| rest.strip_prefix('_'))
+            .unwrap_or(type_name)
     }
 
     pub(crate) fn session(&self) -> Arc<Session> {
@@ -77,7 +87,9 @@ impl Host {
         let session = Arc::new(Session::new(values, plain, self.stop.subscribe()));
         for served in self.types.values().filter(|_| session.is_known()) {
             served.ledger.clear();
-            if let Some(error) = served.author.call(Request::Configure, Map::new(), session.clone()).await.error {
+            if let Some(error) =
+                served.author.call(Request::Configure, Map::new(), session.clone()).await.error
+            {
                 return Err(witness.hide(&with_sources(&error)).into());
             }
         }

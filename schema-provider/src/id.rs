@@ -18,12 +18,18 @@ pub(crate) fn keys(table: &Resource<'static>) -> &'static [&'static str] {
 }
 
 fn plain_keys(table: &Resource<'static>) -> Result<Vec<(&'static str, Type<'static>)>> {
-    let is_scalar = |ty: &Type<'_>| matches!(ty, Type::String | Type::Number | Type::Integer | Type::Bool);
-    let plain = |key: &&'static str| Some((*key, table.block().field(key).map(|field| field.ty()).filter(is_scalar)?));
+    let is_scalar =
+        |ty: &Type<'_>| matches!(ty, Type::String | Type::Number | Type::Integer | Type::Bool);
+    let plain = |key: &&'static str| {
+        Some((*key, table.block().field(key).map(|field| field.ty()).filter(is_scalar)?))
+    };
     let keys: Option<Vec<_>> = keys(table).iter().map(plain).collect();
     keys.filter(|keys| !keys.is_empty()).ok_or_else(|| {
-        format!("{} has no ID: it needs an `identity` of plain fields, or its own `id` and `from_id`", table.name())
-            .into()
+        format!(
+            "{} has no ID: it needs an `identity` of plain fields, or its own `id` and `from_id`",
+            table.name()
+        )
+        .into()
     })
 }
 
@@ -37,7 +43,11 @@ pub(crate) fn of(table: &Resource<'static>, values: &Map) -> Result<String> {
             Some(Value::String(text)) => text.clone(),
             Some(other) => other.to_json(),
         };
-        parts.push(if keys.len() == 1 { text } else { text.replace('%', "%25").replace('/', "%2F") });
+        parts.push(if keys.len() == 1 {
+            text
+        } else {
+            text.replace('%', "%25").replace('/', "%2F")
+        });
     }
     Ok(parts.join("/"))
 }
@@ -50,7 +60,8 @@ pub(crate) fn values(table: &Resource<'static>, id: &str) -> Result<Map> {
     };
     let mut parts = vec![id.to_owned()];
     if keys.len() > 1 {
-        let decoded = id.split('/').map(|part| percent_decode_str(part).decode_utf8().map(String::from));
+        let decoded =
+            id.split('/').map(|part| percent_decode_str(part).decode_utf8().map(String::from));
         parts = decoded.collect::<std::result::Result<_, _>>().map_err(|_| wrong_form())?;
     }
     if parts.len() != keys.len() || id.is_empty() {
@@ -84,12 +95,18 @@ mod tests {
     #[test]
     fn keys_come_back_whatever_they_hold() {
         let table = Resource::new("t", &FIELDS).identity(&["path", "port", "zone"]);
-        let wanted =
-            Map::from([("body".into(), "".into()), ("path".into(), "a/%2F é".into()), ("port".into(), 80.into())]);
+        let wanted = Map::from([
+            ("body".into(), "".into()),
+            ("path".into(), "a/%2F é".into()),
+            ("port".into(), 80.into()),
+        ]);
         assert_eq!(of(&table, &wanted).unwrap(), "a%2F%252F é/80/");
         assert_eq!(values(&table, "a%2F%252F é/80/").unwrap(), wanted);
         for wrong in ["", "a/80", "a/b/80/", "a/eighty/", "%FF/80/"] {
-            assert_eq!(values(&table, wrong).unwrap_err().to_string(), "the ID of a t has the form PATH/PORT/ZONE");
+            assert_eq!(
+                values(&table, wrong).unwrap_err().to_string(),
+                "the ID of a t has the form PATH/PORT/ZONE"
+            );
         }
     }
 

@@ -44,10 +44,20 @@ pub(crate) fn is_within(path: &str, outer: &str) -> bool {
 
 impl Layout {
     pub(crate) fn of(table: &Resource<'static>, lasting: &[&str]) -> Layout {
-        Layout::of_block(table, table.block(), "", &[lasting, table.identity_keys(), &[id::FIELD]].concat())
+        Layout::of_block(
+            table,
+            table.block(),
+            "",
+            &[lasting, table.identity_keys(), &[id::FIELD]].concat(),
+        )
     }
 
-    fn of_block(table: &Resource<'static>, block: &'static Block<'static>, prefix: &str, lasting: &[&str]) -> Layout {
+    fn of_block(
+        table: &Resource<'static>,
+        block: &'static Block<'static>,
+        prefix: &str,
+        lasting: &[&str],
+    ) -> Layout {
         let mut members = Vec::new();
         for field in block.fields() {
             let path = format!("{prefix}{}", field.name());
@@ -59,9 +69,11 @@ impl Layout {
                 description: description(table, &path),
                 at_most: table.limits().iter().find(|(own, _)| *own == path).map(|(_, most)| *most),
                 is_supplied: has_rule || table.scope_settings().contains(&path.as_str()),
-                is_lasting: field.replacement() == Some(true) || lasting.iter().any(|outer| is_within(&path, outer)),
+                is_lasting: field.replacement() == Some(true)
+                    || lasting.iter().any(|outer| is_within(&path, outer)),
                 is_secret: field.is_sensitive() || path == id::FIELD && has_sensitive_key(table),
-                inner: inner.map(|inner| Layout::of_block(table, inner, &format!("{path}."), lasting)),
+                inner: inner
+                    .map(|inner| Layout::of_block(table, inner, &format!("{path}."), lasting)),
                 path,
             });
         }
@@ -72,13 +84,17 @@ impl Layout {
         self.members.iter().find(|member| member.name() == name)
     }
 
-    /// Calls `visit` on each member's value, unset ones too, and then goes into the blocks that it has left there.
+    /// Calls `visit` on each member's value, unset ones too, and then goes into the blocks that it
+    /// has left there.
     pub(crate) fn edit(&self, values: &mut Map, visit: &mut impl FnMut(&Member, &mut Value)) {
         for member in &self.members {
             let mut value = values.remove(member.name()).unwrap_or_default();
             visit(member, &mut value);
             if let Some(inner) = &member.inner {
-                member.blocks_mut(&mut value).into_iter().for_each(|block| inner.edit(block, visit));
+                member
+                    .blocks_mut(&mut value)
+                    .into_iter()
+                    .for_each(|block| inner.edit(block, visit));
             }
             if !value.is_null() {
                 values.insert(member.name().to_owned(), value);
@@ -107,12 +123,16 @@ impl Member {
 
     /// Whether it is a list or a set of at most one block.
     pub(crate) fn is_single(&self) -> bool {
-        self.inner.is_some() && self.at_most == Some(1) && matches!(self.field.ty(), Type::List(_) | Type::Set(_))
+        self.inner.is_some()
+            && self.at_most == Some(1)
+            && matches!(self.field.ty(), Type::List(_) | Type::Set(_))
     }
 
     /// The known blocks in its `value`, which has no secret mark.
     pub(crate) fn blocks_mut<'v>(&self, value: &'v mut Value) -> Vec<&'v mut Map> {
-        let block = |value: &'v mut Value| if let Value::Map(members) = value { Some(members) } else { None };
+        let block = |value: &'v mut Value| {
+            if let Value::Map(members) = value { Some(members) } else { None }
+        };
         match (self.field.ty(), value) {
             (Type::Block(_), one) => Vec::from_iter(block(one)),
             (_, Value::List(items)) => items.iter_mut().filter_map(block).collect(),

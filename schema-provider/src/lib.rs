@@ -1,7 +1,9 @@
-//! Serves a provider written in Rust to OpenTofu, Terraform and Pulumi, from one program. Unix only.
+//! Serves a provider written in Rust to OpenTofu, Terraform and Pulumi, from one program. Unix
+//! only.
 //!
-//! An author writes [`Lifecycle`] for each struct. Names, defaults, diffs, upgrades and the delete guard come from
-//! the tables, which `schema-compiler` builds from an overlay that says `serve = true`.
+//! An author writes [`Lifecycle`] for each struct. Names, defaults, diffs, upgrades and the delete
+//! guard come from the tables, which `schema-compiler` builds from an overlay that says `serve =
+//! true`.
 //!
 //! ```no_run
 //! use schema_provider::{Context, Lifecycle, NoSettings, Provider, Result};

@@ -6,56 +6,62 @@ use schema_plugin::locked;
 use schema_runtime::{Map, TypedResource};
 use tokio::sync::watch;
 
-use crate::structs::read_struct;
 use crate::failure::{Error, Result};
 use crate::id;
 use crate::session::Settings;
+use crate::structs::read_struct;
 
 /// The calls to the service for one resource type.
 ///
-/// Each gets known values, with generated names and defaults. What it gives back is written over them, so a field
-/// that the struct lacks keeps its value. A panic is reported as an error is.
+/// Each gets known values, with generated names and defaults. What it gives back is written over
+/// them, so a field that the struct lacks keeps its value. A panic is reported as an error is.
 pub trait Lifecycle: TypedResource + Send + Sync + 'static {
     /// The provider's settings, or [`NoSettings`](crate::NoSettings).
     type Settings: Settings;
 
     /// The paths of outputs that no update changes, besides `id` and the identity's keys.
     ///
-    /// A plan shows the others as unknown in each update, which replaces a resource that is built on one.
+    /// A plan shows the others as unknown in each update, which replaces a resource that is built
+    /// on one.
     const LASTING: &'static [&'static str] = &[];
 
-    /// The paths of inputs that the struct lacks on purpose. A plan warns of any other that is set, since its value is
-    /// recorded and never reaches the service.
+    /// The paths of inputs that the struct lacks on purpose. A plan warns of any other that is set,
+    /// since its value is recorded and never reaches the service.
     const STORED_ONLY: &'static [&'static str] = &[];
 
     /// Makes the object, and gives it with its outputs.
     ///
-    /// It must fail where the object exists already, unless the type has `guard_deletes`. If it can fail after the
-    /// object has come to be, call [`Context::save`] first.
+    /// It must fail where the object exists already, unless the type has `guard_deletes`. If it can
+    /// fail after the object has come to be, call [`Context::save`] first.
     fn create(self, context: &Context<Self>) -> impl Future<Output = Result<Self>> + Send;
 
     /// Gives the object as the service has it now, or `None` if it is gone.
     fn read(self, context: &Context<Self>) -> impl Future<Output = Result<Option<Self>>> + Send;
 
     /// Changes the object from `old` to `self`, whose outputs are still the stored ones.
-    fn update(self, old: Self, context: &Context<Self>) -> impl Future<Output = Result<Self>> + Send;
+    fn update(
+        self,
+        old: Self,
+        context: &Context<Self>,
+    ) -> impl Future<Output = Result<Self>> + Send;
 
     /// Deletes the object. It should succeed where that is gone already.
     fn delete(self, context: &Context<Self>) -> impl Future<Output = Result<()>> + Send;
 
-    /// Refuses inputs for a reason that the overlay cannot state. It runs in a plan if all are known, and again before
-    /// a create or an update.
+    /// Refuses inputs for a reason that the overlay cannot state. It runs in a plan if all are
+    /// known, and again before a create or an update.
     fn validate(&self) -> Result<()> {
         Ok(())
     }
 
-    /// What import takes: by default the identity's keys with `/` between them, or else the field `id`.
+    /// What import takes: by default the identity's keys with `/` between them, or else the field
+    /// `id`.
     fn id(&self) -> Result<String> {
         id::of(Self::TABLE, &self.to_values()?)
     }
 
-    /// The reverse of [`Lifecycle::id`]: enough for [`Lifecycle::read`] to find the object, which must then set every
-    /// input. By default the other required fields are empty.
+    /// The reverse of [`Lifecycle::id`]: enough for [`Lifecycle::read`] to find the object, which
+    /// must then set every input. By default the other required fields are empty.
     fn from_id(id: &str) -> Result<Self> {
         read_struct(&id::values(Self::TABLE, id)?)
     }
@@ -74,8 +80,8 @@ impl<T: Lifecycle> Context<T> {
         &self.settings
     }
 
-    /// Says that the object now is as `state`. The engine records that if the create or update then fails.
-    /// It has no effect in another call.
+    /// Says that the object now is as `state`. The engine records that if the create or update then
+    /// fails. It has no effect in another call.
     pub fn save(&self, state: &T) {
         self.progress.save(state);
     }
@@ -85,7 +91,8 @@ impl<T: Lifecycle> Context<T> {
         locked(&self.progress.report).warnings.push(message.into());
     }
 
-    /// Whether the user has asked the engine to stop. No call is ever cut short, so a long one should look.
+    /// Whether the user has asked the engine to stop. No call is ever cut short, so a long one
+    /// should look.
     pub fn is_cancelled(&self) -> bool {
         *self.stop.borrow()
     }
@@ -124,6 +131,7 @@ impl Progress {
         let id = object.id().ok().filter(|id| !id.is_empty());
         let mut report = locked(&self.report);
         report.id = id;
-        report.error = error.map(|error| format!("the result cannot be stored whole: {error}").into());
+        report.error =
+            error.map(|error| format!("the result cannot be stored whole: {error}").into());
     }
 }

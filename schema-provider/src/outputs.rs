@@ -1,4 +1,5 @@
-//! Carries what the service has computed from a resource's state into its inputs. Neither has a secret mark.
+//! Carries what the service has computed from a resource's state into its inputs. Neither has a
+//! secret mark.
 
 use schema_runtime::table::{Kind, Type};
 use schema_runtime::{Map, Resource, Value};
@@ -13,7 +14,12 @@ pub(crate) struct Carrier<'c> {
 }
 
 impl<'c> Carrier<'c> {
-    pub(crate) fn new(table: &'c Resource<'static>, settings: &'c Map, state: &'c Map, inputs: &'c Map) -> Self {
+    pub(crate) fn new(
+        table: &'c Resource<'static>,
+        settings: &'c Map,
+        state: &'c Map,
+        inputs: &'c Map,
+    ) -> Self {
         Carrier { table, settings, state, inputs }
     }
 
@@ -49,7 +55,9 @@ impl<'c> Carrier<'c> {
         };
         match (member.field.ty(), from, to) {
             (Type::Block(_), from, to) => pair(from, to),
-            (_, Value::Map(from), Value::Map(to)) => to.iter_mut().for_each(|(key, to)| pair(get(from, key), to)),
+            (_, Value::Map(from), Value::Map(to)) => {
+                to.iter_mut().for_each(|(key, to)| pair(get(from, key), to))
+            }
             (_, Value::List(from), Value::List(to)) => {
                 let partners = self.partners(member, inner, from, to);
                 for (to, partner) in to.iter_mut().zip(&partners) {
@@ -60,11 +68,20 @@ impl<'c> Carrier<'c> {
         }
     }
 
-    /// For each of `to`, the one of `from` that it is. An edited one is known by its keys, or by its place in a list in
-    /// which nothing has moved.
-    fn partners(&self, member: &Member, inner: &Layout, from: &[Value], to: &[Value]) -> Vec<Option<usize>> {
-        let keys =
-            member.field.kinds().iter().find_map(|kind| if let Kind::Keys(keys) = kind { Some(*keys) } else { None });
+    /// For each of `to`, the one of `from` that it is. An edited one is known by its keys, or by
+    /// its place in a list in which nothing has moved.
+    fn partners(
+        &self,
+        member: &Member,
+        inner: &Layout,
+        from: &[Value],
+        to: &[Value],
+    ) -> Vec<Option<usize>> {
+        let keys = member
+            .field
+            .kinds()
+            .iter()
+            .find_map(|kind| if let Kind::Keys(keys) = kind { Some(*keys) } else { None });
         let alone = |item: &Value| Value::List(vec![item.clone()]);
         let is_same = |a: &Value, b: &Value| match keys {
             Some(keys) if keys.iter().all(|key| inner.member(key).is_some()) => {
@@ -77,13 +94,17 @@ impl<'c> Carrier<'c> {
         let mut partners = Vec::new();
         for (position, item) in to.iter().enumerate() {
             let mut candidates = [position].into_iter().chain(0..from.len());
-            let found = candidates.find(|other| is_free.get(*other) == Some(&true) && is_same(&from[*other], item));
+            let found = candidates
+                .find(|other| is_free.get(*other) == Some(&true) && is_same(&from[*other], item));
             found.iter().for_each(|other| is_free[*other] = false);
             partners.push(found);
         }
-        let has_places = member.is_single() || matches!(member.field.ty(), Type::List(_)) && keys.is_none();
-        let has_moved =
-            partners.iter().enumerate().any(|(position, other)| other.is_some_and(|other| other != position));
+        let has_places =
+            member.is_single() || matches!(member.field.ty(), Type::List(_)) && keys.is_none();
+        let has_moved = partners
+            .iter()
+            .enumerate()
+            .any(|(position, other)| other.is_some_and(|other| other != position));
         if has_places && !has_moved && from.len() == to.len() {
             return (0..to.len()).map(Some).collect();
         }
@@ -92,6 +113,7 @@ impl<'c> Carrier<'c> {
 
     fn are_equal(&self, member: &Member, from: &Value, to: &Value) -> bool {
         let sides = [(from, self.state), (to, self.inputs)];
-        from.is_null() && to.is_null() || self.table.are_equivalent(member.field, sides, self.settings)
+        from.is_null() && to.is_null()
+            || self.table.are_equivalent(member.field, sides, self.settings)
     }
 }

@@ -26,7 +26,8 @@ const ORPHAN_CHECK: Duration = Duration::from_millis(500);
 /// How long the calls under way have to end, once the engine is gone or has told the program to go.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// Whether OpenTofu, Terraform or Pulumi has started this program. For a program that does something else by hand.
+/// Whether OpenTofu, Terraform or Pulumi has started this program. For a program that does
+/// something else by hand.
 pub fn is_started_by_engine() -> bool {
     schema_plugin::relay::is_started_by_engine() || pulumi_address().is_some()
 }
@@ -34,7 +35,8 @@ pub fn is_started_by_engine() -> bool {
 /// Pulumi finds a plugin by its file's name, and gives it an address as the last argument.
 fn pulumi_address() -> Option<String> {
     let mut arguments = std::env::args_os();
-    let is_plugin = Path::new(&arguments.next()?).file_name()?.to_str()?.starts_with(PROGRAM_PREFIX);
+    let is_plugin =
+        Path::new(&arguments.next()?).file_name()?.to_str()?.starts_with(PROGRAM_PREFIX);
     let last = arguments.next_back()?.into_string().ok()?;
     (is_plugin || last.parse::<SocketAddr>().is_ok()).then_some(last)
 }
@@ -45,7 +47,9 @@ pub(crate) fn run(host: Host) -> Result<()> {
     }
     // A panic's message may hold a secret, so only the call that fails shows it.
     std::panic::set_hook(Box::new(|panic| {
-        _ = panic.location().map(|place| writeln!(std::io::stderr(), "the provider has panicked at {place}"));
+        _ = panic
+            .location()
+            .map(|place| writeln!(std::io::stderr(), "the provider has panicked at {place}"));
     }));
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let host = Arc::new(host);
@@ -110,12 +114,15 @@ async fn listen_for_pulumi(host: Arc<Host>, address: &str) -> Result<u16> {
     Ok(port)
 }
 
-/// Answers both protocols in the current runtime, with no handshake: Terraform's on `socket`, and Pulumi's on the
-/// port that it gives.
+/// Answers both protocols in the current runtime, with no handshake: Terraform's on `socket`, and
+/// Pulumi's on the port that it gives.
 pub(crate) async fn listen_for_both(host: Host, socket: UnixListener) -> Result<u16> {
     let host = Arc::new(host);
     let own_host = host.clone();
-    tokio::spawn(Identity::default().serve(socket, move |request| terraform::answer(own_host.clone(), request)));
+    tokio::spawn(
+        Identity::default()
+            .serve(socket, move |request| terraform::answer(own_host.clone(), request)),
+    );
     listen_for_pulumi(host, "").await
 }
 
@@ -124,9 +131,9 @@ fn ending(kind: SignalKind) -> Result<impl Future<Output = ()>> {
     let mut signals = signal(kind)?;
     let engine = rustix::process::getppid();
     Ok(async move {
-        while tokio::time::timeout(ORPHAN_CHECK, signals.recv()).await.is_err() && rustix::process::getppid() == engine
-        {
-        }
+        while tokio::time::timeout(ORPHAN_CHECK, signals.recv()).await.is_err()
+            && rustix::process::getppid() == engine
+        {}
     })
 }
 

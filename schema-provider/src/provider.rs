@@ -34,8 +34,12 @@ impl Provider {
         if self.tables.resource(name).is_none() {
             self.mistakes.push(format!("`{name}` is no resource type of `{}`", self.tables.name()));
         }
-        for path in T::LASTING.iter().chain(T::STORED_ONLY).filter(|path| table.field(path).is_none()) {
-            self.mistakes.push(format!("`LASTING` or `STORED_ONLY` names `{path}`, which is no field of `{name}`"));
+        for path in
+            T::LASTING.iter().chain(T::STORED_ONLY).filter(|path| table.field(path).is_none())
+        {
+            self.mistakes.push(format!(
+                "`LASTING` or `STORED_ONLY` names `{path}`, which is no field of `{name}`"
+            ));
         }
         let layout = Arc::new(Layout::of(table, T::LASTING));
         let author = Box::new(Typed::<T>(PhantomData));
@@ -48,7 +52,8 @@ impl Provider {
 
     /// Answers the engine that has started this program, and exits when that is done with it.
     ///
-    /// It has an asynchronous runtime of its own, which is `tokio`'s, so call it from a plain `main`.
+    /// It has an asynchronous runtime of its own, which is `tokio`'s, so call it from a plain
+    /// `main`.
     pub fn serve(self) -> ! {
         let name = self.tables.name();
         if let Err(error) = self.into_host().and_then(process::run) {
@@ -58,14 +63,16 @@ impl Provider {
         std::process::exit(0)
     }
 
-    /// Serves inside the caller's process, for this project's own tests. It gives the port for Pulumi.
+    /// Serves inside the caller's process, for this project's own tests. It gives the port for
+    /// Pulumi.
     #[doc(hidden)]
     pub async fn listen(self, socket: tokio::net::UnixListener) -> Result<u16> {
         process::listen_for_both(self.into_host()?, socket).await
     }
 
     pub(crate) fn into_host(self) -> Result<Host> {
-        let settings = self.tables.settings().ok_or("its `provider.toml` must say `serve = true`")?;
+        let settings =
+            self.tables.settings().ok_or("its `provider.toml` must say `serve = true`")?;
         if !self.mistakes.is_empty() {
             return Err(self.mistakes.join("; ").into());
         }

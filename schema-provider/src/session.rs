@@ -11,8 +11,8 @@ use crate::failure::Result;
 
 /// What a provider makes of its settings, once for all calls.
 ///
-/// A struct that derives `Resource` with `table = NAME::SETTINGS` is one already. Implement it for a type that also
-/// holds a client, and read such a struct inside.
+/// A struct that derives `Resource` with `table = NAME::SETTINGS` is one already. Implement it for
+/// a type that also holds a client, and read such a struct inside.
 pub trait Settings: Sized + Send + Sync + 'static {
     /// No value is unknown.
     fn configure(values: &Map) -> impl Future<Output = Result<Self>> + Send;
@@ -57,7 +57,9 @@ impl Session {
             return Err("the provider's settings are not known yet".into());
         }
         let mut typed = self.typed.lock().await;
-        if let Some(settings) = typed.get(&TypeId::of::<S>()).and_then(|any| any.clone().downcast().ok()) {
+        if let Some(settings) =
+            typed.get(&TypeId::of::<S>()).and_then(|any| any.clone().downcast().ok())
+        {
             return Ok(settings);
         }
         let settings = Arc::new(S::configure(&self.plain).await?);

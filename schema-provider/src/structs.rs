@@ -7,7 +7,8 @@ use crate::blanks::blank;
 use crate::failure::Result;
 use crate::layout::Layout;
 
-/// The struct for `values`. An output or a write-only field that is unset, and has no `Option`, is empty.
+/// The struct for `values`. An output or a write-only field that is unset, and has no `Option`, is
+/// empty.
 pub(crate) fn read_struct<T: TypedResource>(values: &Map) -> Result<T> {
     if let Ok(object) = T::from_values(values) {
         return Ok(object);

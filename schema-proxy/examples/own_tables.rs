@@ -10,7 +10,8 @@ use schema_runtime::table::{Block, Kind, Provider, Resource, Type, optional};
 static TLS: Provider = Provider::new("tls", "4.3.0", &[&REQUEST]);
 static REQUEST: Resource = Resource::new("tls_cert_request", &FIELDS);
 // The other fields are read from the provider itself.
-static FIELDS: Block = Block::new(&[optional("dns_names", Type::List(&Type::String)).insensitive(&[Kind::Case])]);
+static FIELDS: Block =
+    Block::new(&[optional("dns_names", Type::List(&Type::String)).insensitive(&[Kind::Case])]);
 
 fn main() {
     #[cfg(unix)]

@@ -1,5 +1,5 @@
-//! What `run` keeps between runs under Pulumi, in a folder of its own in Pulumi's home. All of it can be made again,
-//! so nothing fails for want of it.
+//! What `run` keeps between runs under Pulumi, in a folder of its own in Pulumi's home. All of it
+//! can be made again, so nothing fails for want of it.
 
 use std::fs;
 use std::io::Write;
@@ -33,7 +33,8 @@ impl Cache {
 
     /// For the engine's copies of schemas, which differ with the rules that generate names.
     pub(crate) fn schemas(&self, rules_digest: &str) -> Option<PathBuf> {
-        Some(self.0.join("schemas").join(rules_digest)).filter(|folder| fs::create_dir_all(folder).is_ok())
+        Some(self.0.join("schemas").join(rules_digest))
+            .filter(|folder| fs::create_dir_all(folder).is_ok())
     }
 }
 

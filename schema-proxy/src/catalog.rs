@@ -6,7 +6,8 @@ use schema_engine::Version;
 use schema_runtime::fit::Age;
 use schema_runtime::{Provider, Resource};
 
-/// One provider's tables, which may be made only as they are asked for. Each lives as long as the process.
+/// One provider's tables, which may be made only as they are asked for. Each lives as long as the
+/// process.
 pub(crate) trait Catalog: Send + Sync {
     /// A provider that has the tables of these types, and of those that share their objects.
     fn with_types(&self, types: &BTreeSet<String>) -> &'static Provider<'static>;

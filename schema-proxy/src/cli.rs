@@ -32,7 +32,8 @@ pub fn main() -> ExitCode {
         }
     }
     if home::plugin_name(&own_path).is_some() {
-        return run::launch(&own_path).unwrap_or_else(|cause| crate::fail_to_serve(&cause.summary()));
+        return run::launch(&own_path)
+            .unwrap_or_else(|cause| crate::fail_to_serve(&cause.summary()));
     }
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(&options),
@@ -49,7 +50,12 @@ fn print_completions(shell: Shell) -> ExitCode {
     // The generator panics where it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "schema-proxy", &mut script);
-    // For bash, clap_complete 4.6 spells a name with a hyphen in two ways, and then finds no command's options.
+    // For bash, clap_complete 4.6 spells a name with a hyphen in two ways, and then finds no
+    // command's options.
     let script = String::from_utf8_lossy(&script).replace("schema__subcmd__proxy", "schema__proxy");
-    if io::stdout().write_all(script.as_bytes()).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if io::stdout().write_all(script.as_bytes()).is_ok() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

@@ -1,5 +1,6 @@
-//! Stands between Terraform or OpenTofu and an unmodified provider, and applies compiled tables to its upgrade,
-//! plan and apply calls. Everything that no rule concerns passes through as it is. Unix only.
+//! Stands between Terraform or OpenTofu and an unmodified provider, and applies compiled tables to
+//! its upgrade, plan and apply calls. Everything that no rule concerns passes through as it is.
+//! Unix only.
 //!
 //! ```no_run
 //! # static PROVIDER: schema_runtime::Provider = schema_runtime::Provider::new("cloud", "1.0.0", &[]);
@@ -8,8 +9,8 @@
 //! }
 //! ```
 //!
-//! The program takes the provider's place in a filesystem mirror, with the provider's own package in the folder
-//! `upstream` beside it. `schema-proxy wrap --proxy NAME=PROGRAM` lays that out.
+//! The program takes the provider's place in a filesystem mirror, with the provider's own package
+//! in the folder `upstream` beside it. `schema-proxy wrap --proxy NAME=PROGRAM` lays that out.
 
 #![cfg(unix)]
 
@@ -42,13 +43,15 @@ use schema_plugin::relay;
 use schema_runtime::Provider;
 use terraform::{Rules, Tables};
 
-/// Serves the engine that started this process, and ends the process when the engine is done with it.
+/// Serves the engine that started this process, and ends the process when the engine is done with
+/// it.
 pub fn serve(provider: &'static Provider<'static>) -> ! {
     serve_catalog(provider.name(), Arc::new(provider))
 }
 
 fn serve_catalog(name: &str, catalog: Arc<dyn Catalog>) -> ! {
-    let rules = |started: relay::Started| Rules::new(Arc::new(Tables::new(catalog, started.version)));
+    let rules =
+        |started: relay::Started| Rules::new(Arc::new(Tables::new(catalog, started.version)));
     match relay::run(name, rules) {
         Ok(()) => std::process::exit(0),
         Err(cause) => fail_to_serve(&cause.to_string()),

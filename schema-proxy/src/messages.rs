@@ -1,12 +1,12 @@
-//! What the program itself says. It all goes to standard error, since standard output is the engine's.
+//! What the program itself says. It all goes to standard error, since standard output is the
+//! engine's.
 
 use std::error::Error;
 use std::io::Write;
 
-use schema_plugin::error::StartError;
-
 use schema_engine::NoVersion;
 use schema_overlay::diagnostic::{Diagnostic, Diagnostics, printable};
+use schema_plugin::error::StartError;
 
 /// Why a command has stopped.
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +31,9 @@ pub(crate) fn refused(reason: impl Into<String>) -> Failure {
 }
 
 /// Makes the failure for an `action` that the system has refused, such as `read the plan`.
-pub(crate) fn cannot<E: Into<Box<dyn Error + Send + Sync>>>(action: impl Into<String>) -> impl FnOnce(E) -> Failure {
+pub(crate) fn cannot<E: Into<Box<dyn Error + Send + Sync>>>(
+    action: impl Into<String>,
+) -> impl FnOnce(E) -> Failure {
     |cause| schema_plugin::error::cannot(action)(cause).into()
 }
 
@@ -52,7 +54,10 @@ impl Failure {
     /// The failure in one line.
     pub(crate) fn summary(&self) -> String {
         let Failure::Found(all) = self else { return self.to_string() };
-        all.iter().find(|each| each.is_error()).map(|first| printable(&first.message)).unwrap_or_default()
+        all.iter()
+            .find(|each| each.is_error())
+            .map(|first| printable(&first.message))
+            .unwrap_or_default()
     }
 }
 
@@ -67,5 +72,9 @@ pub(crate) fn show(diagnostic: &Diagnostic) {
 }
 
 pub(crate) fn say(label: &str, text: &str) {
-    _ = writeln!(std::io::stderr(), "{label}: {}", text.lines().map(printable).collect::<Vec<_>>().join("\n"));
+    _ = writeln!(
+        std::io::stderr(),
+        "{label}: {}",
+        text.lines().map(printable).collect::<Vec<_>>().join("\n")
+    );
 }

@@ -1,4 +1,5 @@
-//! The names by which a Terraform provider gets its rules. They go by its types, whatever it is called.
+//! The names by which a Terraform provider gets its rules. They go by its types, whatever it is
+//! called.
 
 use std::collections::BTreeMap;
 
@@ -29,17 +30,22 @@ impl Naming {
             *counts.entry(type_name.split('_').next().unwrap_or_default()).or_default() += 1;
         }
         let commonest = counts.into_iter().max_by_key(|(_, count)| *count);
-        Naming { name: name.to_owned(), prefix: commonest.map_or(name, |(prefix, _)| prefix).to_owned() }
+        Naming {
+            name: name.to_owned(),
+            prefix: commonest.map_or(name, |(prefix, _)| prefix).to_owned(),
+        }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> + Clone {
         [self.name.as_str(), self.prefix.as_str()].into_iter()
     }
 
-    /// Whether `layer` is for this provider. One that is named after another variant of it is that one's alone.
+    /// Whether `layer` is for this provider. One that is named after another variant of it is that
+    /// one's alone.
     pub(crate) fn takes(&self, layer: &UserFolder) -> bool {
         let name = &layer.name.value;
         let is_other_variant = name.starts_with(&format!("{}-", self.prefix));
-        self.names().any(|own| own == name) || !is_other_variant && layer.has_rules_under(&self.prefix)
+        self.names().any(|own| own == name)
+            || !is_other_variant && layer.has_rules_under(&self.prefix)
     }
 }

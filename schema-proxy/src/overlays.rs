@@ -47,8 +47,10 @@ impl Overlays {
 
     /// The layers for a Terraform provider, the lowest first.
     pub(crate) fn layers_for(&self, provider: &Naming) -> Vec<&UserFolder> {
-        let mut found: Vec<_> = self.layers.values().flatten().filter(|layer| provider.takes(layer)).collect();
-        found.sort_by_key(|layer| (layer.name.span.source.layer, layer.name.value == provider.name));
+        let mut found: Vec<_> =
+            self.layers.values().flatten().filter(|layer| provider.takes(layer)).collect();
+        found
+            .sort_by_key(|layer| (layer.name.span.source.layer, layer.name.value == provider.name));
         found
     }
 
@@ -64,10 +66,16 @@ impl Overlays {
     /// One folder may serve many projects, so a shipped provider that this one lacks is no mistake.
     pub(crate) fn warn_of_strangers<'n>(&self, present: impl Iterator<Item = &'n str> + Clone) {
         for (name, layers) in &self.layers {
-            if SHIPPED.names().all(|shipped| shipped != name) && !present.clone().any(|known| known == name) {
-                let message = format!("no provider here is called `{name}`, so these rules are not applied");
-                let warning = Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message);
-                show(&warning.at(&layers[0].name.span).maybe_help(suggestion(name, present.clone())));
+            if SHIPPED.names().all(|shipped| shipped != name)
+                && !present.clone().any(|known| known == name)
+            {
+                let message =
+                    format!("no provider here is called `{name}`, so these rules are not applied");
+                let warning =
+                    Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message);
+                show(
+                    &warning.at(&layers[0].name.span).maybe_help(suggestion(name, present.clone())),
+                );
             }
         }
     }
@@ -80,7 +88,8 @@ impl Overlays {
         self.warn_of_strangers(present.into_iter());
     }
 
-    /// The tables for a Terraform provider. `schema` is called if the layers have to be held against the provider itself.
+    /// The tables for a Terraform provider. `schema` is called if the layers have to be held
+    /// against the provider itself.
     pub(crate) fn layered(
         &self,
         provider: &Naming,
@@ -97,7 +106,8 @@ impl Overlays {
         // Under another name, the same version may have other types.
         let is_variant = base.is_some_and(|base| base != provider.name);
         let schema = (is_variant || stack.needs_schema_of(version)).then(schema).transpose()?;
-        let running = schema.as_deref().map(|schema| Running { version, schema: Schema::Printed(schema) });
+        let running =
+            schema.as_deref().map(|schema| Running { version, schema: Schema::Printed(schema) });
         Layered::resolve(stack.flatten(running, &mut sink), sink)
     }
 
@@ -108,13 +118,19 @@ impl Overlays {
 
     pub(crate) fn has_terraform_rules(&self, name: &str) -> bool {
         shipped_name(name, Engine::Terraform).is_some()
-            || self.layers.get(name).into_iter().flatten().any(|layer| layer.has_rules_for(Engine::Terraform))
+            || self
+                .layers
+                .get(name)
+                .into_iter()
+                .flatten()
+                .any(|layer| layer.has_rules_for(Engine::Terraform))
     }
 
     /// For a Pulumi package, in Terraform's names. `None` if no rule for it has those.
     pub(crate) fn bridged(&self, mapping: &Arc<Mapping>) -> Result<Option<Layered>, Failure> {
         if !mapping.names().iter().any(|name| self.has_layers(name)) {
-            let base = mapping.names().iter().find_map(|name| shipped_name(name, Engine::Terraform));
+            let base =
+                mapping.names().iter().find_map(|name| shipped_name(name, Engine::Terraform));
             return Ok(base.map(|name| Layered::shipped(Some(name))));
         }
         let mut sink = Diagnostics::default();
@@ -134,29 +150,41 @@ impl Overlays {
     ) -> Result<Layered, Failure> {
         let base = shipped_name(name, Engine::Pulumi);
         let mut layers = self.layers.get(name).cloned().unwrap_or_default();
-        layers.retain(|layer| layer.has_rules_for(Engine::Pulumi) || !layer.has_rules_for(Engine::Terraform));
+        layers.retain(|layer| {
+            layer.has_rules_for(Engine::Pulumi) || !layer.has_rules_for(Engine::Terraform)
+        });
         if layers.is_empty() {
             return Ok(Layered::shipped(base));
         }
         let mut sink = Diagnostics::default();
-        let version = version.and_then(|version| Version::parse(version).ok()).unwrap_or_else(Version::unknown);
+        let version = version
+            .and_then(|version| Version::parse(version).ok())
+            .unwrap_or_else(Version::unknown);
         let stack = Stack::new(base.and_then(|name| SHIPPED.folder(name, &mut sink)), layers);
         let schema = if stack.needs_schema_of(&version) { Some(schema.await?) } else { None };
         Layered::for_pulumi(
             stack,
-            schema.as_deref().map(|schema| Running { version: &version, schema: Schema::Printed(schema) }),
+            schema
+                .as_deref()
+                .map(|schema| Running { version: &version, schema: Schema::Printed(schema) }),
             sink,
         )
     }
 
-    /// The files that have an `autoname`, and so may make a field optional, each with its provider's name.
+    /// The files that have an `autoname`, and so may make a field optional, each with its
+    /// provider's name.
     fn naming_rules(&self) -> Vec<(&str, Arc<Source>)> {
         let mut all = Vec::new();
         for name in SHIPPED.names() {
             all.extend(SHIPPED.sources(name).into_iter().map(|source| (name, source)));
         }
         for (name, layers) in &self.layers {
-            all.extend(layers.iter().flat_map(|layer| &layer.sources).map(|source| (name.as_str(), source.clone())));
+            all.extend(
+                layers
+                    .iter()
+                    .flat_map(|layer| &layer.sources)
+                    .map(|source| (name.as_str(), source.clone())),
+            );
         }
         all.retain(|(_, source)| sections_of(source).iter().any(|section| section.has_autoname));
         all
@@ -176,7 +204,11 @@ impl Layered {
         Layered { catalog: shipped::catalog(name), warnings: Vec::new() }
     }
 
-    fn for_pulumi(stack: Stack, running: Option<Running<'_>>, mut sink: Diagnostics) -> Result<Layered, Failure> {
+    fn for_pulumi(
+        stack: Stack,
+        running: Option<Running<'_>>,
+        mut sink: Diagnostics,
+    ) -> Result<Layered, Failure> {
         let mut folder = stack.flatten(running, &mut sink);
         sink.extend(folder.iter_mut().flat_map(layers::leave_out_misfits));
         let mut layered = Layered::resolve(folder, sink)?;
@@ -191,7 +223,8 @@ impl Layered {
     }
 }
 
-/// The error for a layer whose name is a slip for that of the shipped provider which its rules are about.
+/// The error for a layer whose name is a slip for that of the shipped provider which its rules are
+/// about.
 fn mistyped_name(layer: &UserFolder) -> Option<Diagnostic> {
     let name = &layer.name.value;
     let is_meant = |shipped: &&str| {
@@ -220,7 +253,8 @@ fn shipped_for(provider: &Naming) -> Option<&'static str> {
 }
 
 pub(crate) fn printed_schema(name: &str, pool: &Pool) -> Result<String, Failure> {
-    let printed = decode(pool.schema())
-        .and_then(|schemas| schema_engine::terraform::schema::printed(name, &schemas, pool.protocol()));
+    let printed = decode(pool.schema()).and_then(|schemas| {
+        schema_engine::terraform::schema::printed(name, &schemas, pool.protocol())
+    });
     printed.map_err(cannot(format!("read the schema of `{name}`")))
 }

@@ -1,4 +1,5 @@
-//! The shipped overlays as tables. A cloud has over a thousand types, so only those that are asked for are resolved.
+//! The shipped overlays as tables. A cloud has over a thousand types, so only those that are asked
+//! for are resolved.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -27,7 +28,10 @@ pub(crate) fn catalog(name: Option<&str>) -> Arc<dyn Catalog> {
 }
 
 /// The tables of `folder`, which live as long as the process.
-pub(crate) fn resolve(folder: Option<Folder>, sink: &mut Diagnostics) -> &'static Provider<'static> {
+pub(crate) fn resolve(
+    folder: Option<Folder>,
+    sink: &mut Diagnostics,
+) -> &'static Provider<'static> {
     let project = leak(Project::new(PathBuf::new(), Vec::from_iter(folder), Vec::new(), sink));
     project.resolve(sink).first().map_or(&NO_TABLES, |resolved| resolved.table)
 }
@@ -49,9 +53,9 @@ impl Catalog for ShippedOverlay {
             // Its schema cannot be cut, so any excerpt has all of it.
             return self.with_types(&BTreeSet::new()).has_any(test);
         }
-        types
-            .chunks(BATCH)
-            .any(|batch| self.with_types(&batch.iter().map(|name| name.to_string()).collect()).has_any(test))
+        types.chunks(BATCH).any(|batch| {
+            self.with_types(&batch.iter().map(|name| name.to_string()).collect()).has_any(test)
+        })
     }
 
     fn has_rules(&self) -> bool {

@@ -4,7 +4,11 @@
 ///
 /// `str::to_lowercase` also turns the Kelvin sign into `k`, and a service would tell the two apart.
 pub(crate) fn fold_case(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(fold_letter).collect() }
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.chars().map(fold_letter).collect()
+    }
 }
 
 fn fold_letter(letter: char) -> char {

@@ -15,7 +15,11 @@ pub(crate) struct Peer<'a> {
 
 impl<'a> Peer<'a> {
     /// Its values beside the element that `nesting` leads to. An empty list of blocks is no value.
-    pub(crate) fn values<'v>(&self, resource: &Resource<'_>, nesting: &[&'v Map]) -> Vec<&'v crate::Value> {
+    pub(crate) fn values<'v>(
+        &self,
+        resource: &Resource<'_>,
+        nesting: &[&'v Map],
+    ) -> Vec<&'v crate::Value> {
         let element = nesting.get(self.block.depth).copied().unwrap_or(&NO_MEMBERS);
         let repeated = resource.field(self.path).is_some_and(|field| field.ty.is_repeated_block());
         let mut values = path::values(element, self.block.rest(self.path));
@@ -31,13 +35,16 @@ impl<'a> Peer<'a> {
     fn is_written(&self, resource: &Resource<'_>, nesting: &[&Map]) -> bool {
         let (own_block, name) = path::split_last(self.block.rest(self.path));
         let holds_it = |element: &path::Element<'_>| !member(element.members(), name).is_null();
-        self.is_set(resource, nesting) && path::elements(nesting[self.block.depth], own_block).iter().any(holds_it)
+        self.is_set(resource, nesting)
+            && path::elements(nesting[self.block.depth], own_block).iter().any(holds_it)
     }
 
     fn has_default(&self, resource: &Resource<'_>, nesting: &[&Map]) -> bool {
         let own_block = path::split_last(self.block.rest(self.path)).0;
         resource.field(self.path).is_some_and(|field| field.default.is_some())
-            && nesting.get(self.block.depth).is_some_and(|element| !path::elements(element, own_block).is_empty())
+            && nesting
+                .get(self.block.depth)
+                .is_some_and(|element| !path::elements(element, own_block).is_empty())
     }
 }
 
@@ -54,14 +61,26 @@ pub(crate) fn rivals<'a>(resource: &Resource<'a>, path: &str) -> Vec<Peer<'a>> {
         Constraint::ExactlyOneOf(group) => group.contains(&path),
         Constraint::AtLeastOneOf(_) | Constraint::Requires(..) => false,
     };
-    resource.constraints.iter().filter(excludes).flat_map(peers).filter(|peer| peer.path != path).collect()
+    resource
+        .constraints
+        .iter()
+        .filter(excludes)
+        .flat_map(peers)
+        .filter(|peer| peer.path != path)
+        .collect()
 }
 
-/// Whether a value at `path` would break a constraint, given what is written around the element at `nesting`.
+/// Whether a value at `path` would break a constraint, given what is written around the element at
+/// `nesting`.
 pub(crate) fn is_ruled_out(resource: &Resource<'_>, path: &str, nesting: &[&Map]) -> bool {
-    let needs = resource.constraints.iter().filter(|each| matches!(each, Constraint::Requires(a, _) if *a == path));
+    let needs = resource
+        .constraints
+        .iter()
+        .filter(|each| matches!(each, Constraint::Requires(a, _) if *a == path));
     rivals(resource, path).iter().any(|rival| rival.is_set(resource, nesting))
-        || needs.flat_map(peers).any(|needed| needed.path != path && !needed.is_set(resource, nesting))
+        || needs
+            .flat_map(peers)
+            .any(|needed| needed.path != path && !needed.is_set(resource, nesting))
 }
 
 pub(crate) fn withholds_default(resource: &Resource<'_>, path: &str, nesting: &[&Map]) -> bool {
@@ -69,7 +88,8 @@ pub(crate) fn withholds_default(resource: &Resource<'_>, path: &str, nesting: &[
         || rivals(resource, path).iter().any(|rival| rival.has_default(resource, nesting))
 }
 
-/// Judges `written`. `named` also holds the generated names, which can meet a constraint and never break one.
+/// Judges `written`. `named` also holds the generated names, which can meet a constraint and never
+/// break one.
 pub(crate) fn check(
     resource: &Resource<'_>,
     authorship: Authorship,
@@ -85,21 +105,34 @@ pub(crate) fn check(
         let Some(Peer { block, .. }) = peers.first() else { continue };
         let names = |peers: &[&Peer<'_>]| listed(peers.iter().map(|peer| block.rest(peer.path)));
         let all = || names(&peers.iter().collect::<Vec<_>>());
-        for (element, with_names) in path::elements(written, block.path).iter().zip(path::elements(named, block.path)) {
-            let set: Vec<_> = peers.iter().filter(|peer| peer.is_written(resource, &element.nesting)).collect();
+        for (element, with_names) in
+            path::elements(written, block.path).iter().zip(path::elements(named, block.path))
+        {
+            let set: Vec<_> =
+                peers.iter().filter(|peer| peer.is_written(resource, &element.nesting)).collect();
             let supplied = |peer: &Peer<'_>| peer.is_set(resource, &with_names.nesting);
             let none = || !peers.iter().any(supplied);
             let (code, message) = match *constraint {
-                Constraint::Conflict(..) if set.len() > 1 => (Code::Conflict, format!("{} cannot both be set", all())),
-                Constraint::ExactlyOneOf(_) if set.len() > 1 => {
-                    (Code::ExactlyOneOf, format!("only one of {} may be set, but {} are", all(), names(&set)))
+                Constraint::Conflict(..) if set.len() > 1 => {
+                    (Code::Conflict, format!("{} cannot both be set", all()))
                 }
-                Constraint::ExactlyOneOf(_) if none() => (Code::ExactlyOneOf, format!("one of {} must be set", all())),
+                Constraint::ExactlyOneOf(_) if set.len() > 1 => (
+                    Code::ExactlyOneOf,
+                    format!("only one of {} may be set, but {} are", all(), names(&set)),
+                ),
+                Constraint::ExactlyOneOf(_) if none() => {
+                    (Code::ExactlyOneOf, format!("one of {} must be set", all()))
+                }
                 Constraint::AtLeastOneOf(_) if none() => {
                     (Code::AtLeastOneOf, format!("at least one of {} must be set", all()))
                 }
-                Constraint::Requires(a, b) if set.iter().any(|peer| peer.path == a) && !supplied(&peers[1]) => {
-                    (Code::RequiredWith, format!("`{}` is set, so `{}` must be too", block.rest(a), block.rest(b)))
+                Constraint::Requires(a, b)
+                    if set.iter().any(|peer| peer.path == a) && !supplied(&peers[1]) =>
+                {
+                    (
+                        Code::RequiredWith,
+                        format!("`{}` is set, so `{}` must be too", block.rest(a), block.rest(b)),
+                    )
                 }
                 _ => continue,
             };

@@ -14,11 +14,15 @@ impl<'v> Context<'v> {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&'v Value> {
-        self.0.iter().map(|source| member(source, name)).find(|value| !value.is_null() && !value.is_blank())
+        self.0
+            .iter()
+            .map(|source| member(source, name))
+            .find(|value| !value.is_null() && !value.is_blank())
     }
 }
 
-/// The provider's settings that are set. They may hold credentials that nothing marks, so `Debug` leaves them out.
+/// The provider's settings that are set. They may hold credentials that nothing marks, so `Debug`
+/// leaves them out.
 #[derive(Clone, Default)]
 pub(crate) struct Settings(pub(crate) Map);
 
@@ -35,7 +39,8 @@ impl fmt::Debug for Settings {
     }
 }
 
-/// The values of the setting `name`, which may be a path into one. Through a list, they are all of them, in order.
+/// The values of the setting `name`, which may be a path into one. Through a list, they are all of
+/// them, in order.
 pub(crate) fn setting_values(settings: &Map, name: &str) -> Vec<Value> {
     let Some((outer, _)) = name.split_once('.').filter(|_| !settings.contains_key(name)) else {
         return settings.get(name).filter(|value| !value.is_null()).cloned().into_iter().collect();

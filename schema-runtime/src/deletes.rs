@@ -1,7 +1,7 @@
 //! What becomes of a delete whose object another resource has, or may have.
 //!
-//! This is the last step of the judge. It lies here since [`plan`](crate::plan()) takes it too, on claims that it
-//! finds itself.
+//! This is the last step of the judge. It lies here since [`plan`](crate::plan()) takes it too, on
+//! claims that it finds itself.
 
 /// What is known of the other resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,9 +48,8 @@ pub fn verdict(claim: Claim, footing: Footing, is_guarded: bool) -> Verdict {
         _ if !is_guarded => Verdict::Run,
         (_, Claim::Keeps) | (Footing::SeesPlan, Claim::Creates) => Verdict::Skip,
         // In an update, a create that is not over has failed, perhaps half-way.
-        (Footing::SeesUpdate, Claim::Creates) | (Footing::SeesPlan | Footing::SeesUpdate, Claim::Possible) => {
-            Verdict::Stop
-        }
+        (Footing::SeesUpdate, Claim::Creates)
+        | (Footing::SeesPlan | Footing::SeesUpdate, Claim::Possible) => Verdict::Stop,
         (Footing::SeesOwnWrites, Claim::Creates | Claim::Possible) => Verdict::Run,
     }
 }

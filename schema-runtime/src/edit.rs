@@ -67,7 +67,8 @@ impl Edit {
         self.stored.put(stored, self.written.copy_from(written));
     }
 
-    /// Copies the value of this place from the `written` values to `other` ones, which have their positions.
+    /// Copies the value of this place from the `written` values to `other` ones, which have their
+    /// positions.
     pub fn copy(&self, written: &Map, other: &mut Map) {
         self.written.put(other, self.written.copy_from(written));
     }
@@ -82,7 +83,8 @@ impl Edit {
     }
 }
 
-/// Makes the edits the other way round: takes out of `stored` all that they excuse, and leaves what was `written`.
+/// Makes the edits the other way round: takes out of `stored` all that they excuse, and leaves what
+/// was `written`.
 pub fn restore_written(edits: &[Edit], stored: &mut Map, written: &Map) {
     for edit in edits.iter().filter(|edit| !edit.is_addition()) {
         edit.give_way(stored, written);
@@ -120,7 +122,9 @@ impl Added {
         match (self, collection) {
             (Added::Entries(added), Value::Map(entries)) => entries.extend(added.clone()),
             (Added::Entries(added), unset) => *unset = Value::Map(added.clone()),
-            (Added::Elements(added), Value::List(items)) => items.extend(added.iter().map(|(_, item)| item.clone())),
+            (Added::Elements(added), Value::List(items)) => {
+                items.extend(added.iter().map(|(_, item)| item.clone()))
+            }
             (Added::Elements(added), unset) => {
                 *unset = Value::List(added.iter().map(|(_, item)| item.clone()).collect());
             }
@@ -129,7 +133,9 @@ impl Added {
 
     fn leave(&self, collection: &mut Value) {
         match (self, collection) {
-            (Added::Entries(added), Value::Map(entries)) => entries.retain(|key, _| !added.contains_key(key)),
+            (Added::Entries(added), Value::Map(entries)) => {
+                entries.retain(|key, _| !added.contains_key(key))
+            }
             (Added::Elements(added), Value::List(items)) => {
                 for (position, _) in added.iter().rev() {
                     if *position < items.len() {
@@ -143,13 +149,15 @@ impl Added {
 }
 
 impl<'a> Resource<'a> {
-    /// A stored value as it can be sent: without its outputs, and without the members that are unset.
+    /// A stored value as it can be sent: without its outputs, and without the members that are
+    /// unset.
     pub(crate) fn inputs_of(&self, ty: Type<'a>, value: &Value) -> Value {
         let inputs = match (self.narrow(ty, value), value.reveal()) {
             (Type::Block(block), Value::Map(members)) => {
                 let mut inputs = Map::new();
                 for field in block.fields().iter().filter(|field| field.is_compared()) {
-                    if let Some(member) = members.get(field.name).filter(|member| !member.is_null()) {
+                    if let Some(member) = members.get(field.name).filter(|member| !member.is_null())
+                    {
                         inputs.insert(field.name.to_owned(), self.inputs_of(field.ty, member));
                     }
                 }
@@ -158,9 +166,12 @@ impl<'a> Resource<'a> {
             (ty, Value::List(items)) => {
                 Value::List(items.iter().map(|item| self.inputs_of(ty.element(0), item)).collect())
             }
-            (Type::Map(inner), Value::Map(entries)) => {
-                Value::Map(entries.iter().map(|(key, entry)| (key.clone(), self.inputs_of(*inner, entry))).collect())
-            }
+            (Type::Map(inner), Value::Map(entries)) => Value::Map(
+                entries
+                    .iter()
+                    .map(|(key, entry)| (key.clone(), self.inputs_of(*inner, entry)))
+                    .collect(),
+            ),
             _ => return value.clone(),
         };
         if value.is_secret() { inputs.into_secret() } else { inputs }

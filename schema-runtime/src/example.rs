@@ -11,7 +11,8 @@ use crate::table::{Provider, Resource, Step};
 use crate::value::{Map, NO_MEMBERS, Value, member};
 use crate::{path, pattern};
 
-/// One resource's state and inputs, as JSON in the plain form, and what the rules must make of them.
+/// One resource's state and inputs, as JSON in the plain form, and what the rules must make of
+/// them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Example<'a> {
     state: Option<&'a str>,
@@ -99,25 +100,34 @@ impl<'a> Example<'a> {
     pub fn run(&self, resource: &Resource<'_>) -> Verdict {
         // A missing hook must be seen, even where the overlay allows its warning.
         let resource = resource.allow(&[]);
-        let (plan, upgraded) = match self.plan(&resource).and_then(|plan| Ok((plan, members(self.upgraded)?))) {
-            Ok(parts) => parts,
-            Err(problem) => return Verdict::Failed(problem.to_string()),
-        };
-        if let Some(unlinked) = plan.problems.iter().find(|problem| problem.code == Code::HookNotLinked) {
+        let (plan, upgraded) =
+            match self.plan(&resource).and_then(|plan| Ok((plan, members(self.upgraded)?))) {
+                Ok(parts) => parts,
+                Err(problem) => return Verdict::Failed(problem.to_string()),
+            };
+        if let Some(unlinked) =
+            plan.problems.iter().find(|problem| problem.code == Code::HookNotLinked)
+        {
             return Verdict::Skipped(unlinked.message.clone());
         }
         let errors: Vec<_> = plan.problems.iter().filter(|problem| problem.is_error()).collect();
-        let expected = self.error.map_or_else(|| self.action.map_or("", Action::as_str), Code::as_str);
-        let Some(step) = plan.steps.iter().find(|step| step.inputs.is_some()).or(plan.steps.first()) else {
+        let expected =
+            self.error.map_or_else(|| self.action.map_or("", Action::as_str), Code::as_str);
+        let Some(step) =
+            plan.steps.iter().find(|step| step.inputs.is_some()).or(plan.steps.first())
+        else {
             return match errors.first() {
                 _ if errors.iter().any(|error| Some(error.code) == self.error) => Verdict::Passed,
-                Some(error) => Verdict::Failed(format!("expected `{expected}`, but the plan fails with {error}")),
+                Some(error) => Verdict::Failed(format!(
+                    "expected `{expected}`, but the plan fails with {error}"
+                )),
                 None => Verdict::Failed("it has neither `state` nor `inputs`".into()),
             };
         };
         if Some(step.action) != self.action {
             let changes = step.redacted().changes.into_iter();
-            let changes = changes.map(|change| format!("; `{}`: {} -> {}", change.path, change.old, change.new));
+            let changes = changes
+                .map(|change| format!("; `{}`: {} -> {}", change.path, change.old, change.new));
             return Verdict::Failed(format!(
                 "expected `{expected}`, but the plan is `{}`{}",
                 step.action,
@@ -136,30 +146,46 @@ impl<'a> Example<'a> {
             [&mut state, &mut upgraded].into_iter().for_each(|side| copies.conceal_members(side));
         }
         match upgraded.iter().find(|(name, value)| !member(&state, name).same(value)) {
-            Some((name, value)) => {
-                Verdict::Failed(format!("the upgraded `{name}` is {}, but {value} is expected", member(&state, name)))
-            }
+            Some((name, value)) => Verdict::Failed(format!(
+                "the upgraded `{name}` is {}, but {value} is expected",
+                member(&state, name)
+            )),
             None => Verdict::Passed,
         }
     }
 
-    /// Checks what the example says of `step` besides its action. `shown` is that step as it may be printed.
+    /// Checks what the example says of `step` besides its action. `shown` is that step as it may be
+    /// printed.
     fn check_details(&self, shown: &PlanStep, step: &PlanStep) -> Result<(), Verdict> {
-        same_paths("changes", self.changes, shown.changes.iter().map(|each| (each.path.clone(), each.field())))?;
-        same_paths("ignored", self.ignored, shown.ignored.iter().map(|each| (each.path.clone(), each.field())))?;
+        same_paths(
+            "changes",
+            self.changes,
+            shown.changes.iter().map(|each| (each.path.clone(), each.field())),
+        )?;
+        same_paths(
+            "ignored",
+            self.ignored,
+            shown.ignored.iter().map(|each| (each.path.clone(), each.field())),
+        )?;
         for (path, pattern) in self.name_matches {
-            let regex = pattern::cached(pattern).map_err(|problem| Verdict::Failed(problem.to_string()))?;
-            let [names, shown] =
-                [step, shown].map(|step| path::values(step.raw_inputs.as_ref().unwrap_or(&NO_MEMBERS), path));
-            if names.is_empty() || !names.iter().all(|name| name.as_str().is_some_and(|name| regex.is_match(name))) {
+            let regex =
+                pattern::cached(pattern).map_err(|problem| Verdict::Failed(problem.to_string()))?;
+            let [names, shown] = [step, shown]
+                .map(|step| path::values(step.raw_inputs.as_ref().unwrap_or(&NO_MEMBERS), path));
+            if names.is_empty()
+                || !names.iter().all(|name| name.as_str().is_some_and(|name| regex.is_match(name)))
+            {
                 let name = shown.first().map_or("unset".to_owned(), |name| name.to_string());
-                return Err(Verdict::Failed(format!("`{path}` is {name}, which does not meet `name_matches`")));
+                return Err(Verdict::Failed(format!(
+                    "`{path}` is {name}, which does not meet `name_matches`"
+                )));
             }
         }
         Ok(())
     }
 
-    /// Plans the example. Its state may leave out a field that has its default, unless that absence is all that it can be about.
+    /// Plans the example. Its state may leave out a field that has its default, unless that absence
+    /// is all that it can be about.
     fn plan(&self, resource: &Resource<'_>) -> Result<Plan, Problem> {
         let state = members(self.state)?;
         let inputs = members(self.inputs)?;
@@ -173,33 +199,54 @@ impl<'a> Example<'a> {
         let sent = resource.prepare_anyway(wanted, Occasion::Create, &Seed::Random).inputs;
         let mut complete = literal;
         add_defaults_to_state(resource, &mut complete, |path| {
-            !path::values(&sent, path).is_empty() && !self.names(path) && !is_upgraded(resource, path)
+            !path::values(&sent, path).is_empty()
+                && !self.names(path)
+                && !is_upgraded(resource, path)
         });
         let plan = self.plan_with(resource, Some(complete), Some(wanted));
-        let shows_nothing = |step: &PlanStep| step.action == Action::Same && step.ignored.is_empty();
-        let is_about_absence = self.action != Some(Action::Same) && plan.steps.iter().any(shows_nothing);
+        let shows_nothing =
+            |step: &PlanStep| step.action == Action::Same && step.ignored.is_empty();
+        let is_about_absence =
+            self.action != Some(Action::Same) && plan.steps.iter().any(shows_nothing);
         Ok(if is_about_absence { self.plan_with(resource, state, Some(wanted)) } else { plan })
     }
 
     /// Whether `changes` or `ignored` has this path, with or without positions.
     fn names(&self, path: &str) -> bool {
         let mut named = self.changes.into_iter().chain(self.ignored).flatten();
-        named.any(|each| each.split('.').map(|name| name.split('[').next().unwrap_or(name)).eq(path::field_names(path)))
+        named.any(|each| {
+            each.split('.')
+                .map(|name| name.split('[').next().unwrap_or(name))
+                .eq(path::field_names(path))
+        })
     }
 
-    fn plan_with(&self, resource: &Resource<'_>, state: Option<Map>, desired: Option<&Desired>) -> Plan {
+    fn plan_with(
+        &self,
+        resource: &Resource<'_>,
+        state: Option<Map>,
+        desired: Option<&Desired>,
+    ) -> Plan {
         let type_name = self.state_type.unwrap_or(resource.name);
         let name = if self.renamed { "before" } else { "example" };
         let schema_version = self.schema_version.unwrap_or(0);
-        let stored = state.map(|values| Stored { schema_version, ..Stored::new(type_name, name, values) });
+        let stored =
+            state.map(|values| Stored { schema_version, ..Stored::new(type_name, name, values) });
         let desired = desired.map(std::slice::from_ref).unwrap_or_default();
-        plan(&[&Provider::new("", "", &[resource])], stored.as_slice(), desired, &PlanOptions::default())
+        plan(
+            &[&Provider::new("", "", &[resource])],
+            stored.as_slice(),
+            desired,
+            &PlanOptions::default(),
+        )
     }
 }
 
-/// Whether an upgrade may read or write the field at `path`, so that its absence says something of the state's age.
+/// Whether an upgrade may read or write the field at `path`, so that its absence says something of
+/// the state's age.
 fn is_upgraded(resource: &Resource<'_>, path: &str) -> bool {
-    let overlaps = |other: &str| path::below(path, other).is_some() || path::below(other, path).is_some();
+    let overlaps =
+        |other: &str| path::below(path, other).is_some() || path::below(other, path).is_some();
     let touches = |reliance: Reliance<'_>| match reliance {
         Reliance::Nothing | Reliance::VersionAbove(_) => false,
         Reliance::Tidies(only) => overlaps(only),
@@ -216,7 +263,8 @@ fn is_upgraded(resource: &Resource<'_>, path: &str) -> bool {
     false
 }
 
-/// Each place is given with its positions, and as tables spell it. An example may name it in either way.
+/// Each place is given with its positions, and as tables spell it. An example may name it in either
+/// way.
 fn same_paths(
     key: &str,
     expected: Option<&[&str]>,

@@ -1,13 +1,16 @@
-//! A table for the release that is really there: its own fields and types, with those of the rules that fit them.
+//! A table for the release that is really there: its own fields and types, with those of the rules
+//! that fit them.
 //!
-//! Each table is taken apart member by member, with no `..`, so that a new member does not compile until it is fitted.
-//! What is made here lives as long as the process.
+//! Each table is taken apart member by member, with no `..`, so that a new member does not compile
+//! until it is fitted. What is made here lives as long as the process.
 
 use std::collections::BTreeSet;
 
 use crate::predicate::Tests;
 use crate::table::upgrade::Reliance;
-use crate::table::{Block, Field, Guard, Kind, Naming, Presence, Resource, Step, Type, Upgrade, optional};
+use crate::table::{
+    Block, Field, Guard, Kind, Naming, Presence, Resource, Step, Type, Upgrade, optional,
+};
 
 const MOST_NAMED: usize = 10;
 
@@ -58,7 +61,9 @@ pub fn block_of(mut fields: Vec<Field<'static>>) -> &'static Block<'static> {
 impl<'a> Resource<'a> {
     /// Whether a rule can make a difference to what a provider plans.
     pub fn has_diff_rules(&self) -> bool {
-        !self.upgrades.is_empty() || !self.refusals.is_empty() || self.holds_rules(Type::Block(self.block))
+        !self.upgrades.is_empty()
+            || !self.refusals.is_empty()
+            || self.holds_rules(Type::Block(self.block))
     }
 
     /// The top-level fields whose names are generated.
@@ -73,7 +78,12 @@ impl<'a> Resource<'a> {
 
 impl Fitted {
     /// The rules of `written`, on the fields of `live`.
-    pub fn new(written: &'static Resource<'static>, live: Resource<'static>, age: Age, stem: Stem) -> Fitted {
+    pub fn new(
+        written: &'static Resource<'static>,
+        live: Resource<'static>,
+        age: Age,
+        stem: Stem,
+    ) -> Fitted {
         let mut fitter = Fitter { written, live, age, stem, skipped: BTreeSet::new() };
         let table = fitter.table();
         Fitted { table, warning: fitter.warning() }
@@ -110,7 +120,8 @@ impl Fitter {
         let upgrades = self.upgrades(upgrades);
 
         let tested = identity_when.iter().chain(guard_deletes_when).map(|(path, _)| path);
-        let has_identity = tested.chain(keys).all(|path| self.has(path) || self.can_do_without(path));
+        let has_identity =
+            tested.chain(keys).all(|path| self.has(path) || self.can_do_without(path));
         if guard_deletes && !has_identity {
             self.skipped.insert("guard_deletes".into());
         }
@@ -143,7 +154,8 @@ impl Fitter {
         if self.skipped.is_empty() {
             return None;
         }
-        let mut named = self.skipped.iter().take(MOST_NAMED).cloned().collect::<Vec<_>>().join(", ");
+        let mut named =
+            self.skipped.iter().take(MOST_NAMED).cloned().collect::<Vec<_>>().join(", ");
         if self.skipped.len() > MOST_NAMED {
             named += &format!(", and {} more", self.skipped.len() - MOST_NAMED);
         }
@@ -161,15 +173,21 @@ impl Fitter {
         }
     }
 
-    /// Whether an identity holds although the live release lacks the field at `path`: a setting of the scope stands in
-    /// for it, or it is an option that came later, and so is unset everywhere.
+    /// Whether an identity holds although the live release lacks the field at `path`: a setting of
+    /// the scope stands in for it, or it is an option that came later, and so is unset
+    /// everywhere.
     fn can_do_without(&self, path: &str) -> bool {
-        let is_optional = self.written.field(path).is_some_and(|field| field.presence == Presence::Optional);
+        let is_optional =
+            self.written.field(path).is_some_and(|field| field.presence == Presence::Optional);
         let is_later_option = self.age == Age::Older && is_optional;
-        self.live.field(path).is_none() && (self.written.settings.contains(&path) || is_later_option)
+        self.live.field(path).is_none()
+            && (self.written.settings.contains(&path) || is_later_option)
     }
 
-    fn refusals(&mut self, written: &[(Tests<'static>, &'static str)]) -> &'static [(Tests<'static>, &'static str)] {
+    fn refusals(
+        &mut self,
+        written: &[(Tests<'static>, &'static str)],
+    ) -> &'static [(Tests<'static>, &'static str)] {
         let mut refusals = written.to_vec();
         refusals.retain(|(condition, _)| condition.iter().all(|(path, _)| self.has(path)));
         if refusals.len() < written.len() {
@@ -187,7 +205,9 @@ impl Fitter {
         let mut fields = live.fields().to_vec();
         for rules in written.fields() {
             let twin = fields.iter_mut().find(|field| field.name == rules.name);
-            match twin.filter(|field| is_alike(field.ty, rules.ty) && field.presence != Presence::Output) {
+            match twin
+                .filter(|field| is_alike(field.ty, rules.ty) && field.presence != Presence::Output)
+            {
                 Some(field) => *field = self.field(field, rules, prefix),
                 None if has_rules(rules) || self.written.holds_rules(rules.ty) => {
                     self.skipped.insert(format!("those on {prefix}{}", rules.name));
@@ -200,15 +220,28 @@ impl Fitter {
 
     fn ty(&mut self, live: Type<'static>, written: Type<'static>, prefix: &str) -> Type<'static> {
         match (live, written) {
-            (Type::Block(live), Type::Block(written)) => Type::Block(self.block(live, written, prefix)),
-            (Type::List(live), Type::List(written)) => Type::List(leak(self.ty(*live, *written, prefix))),
-            (Type::Set(live), Type::Set(written)) => Type::Set(leak(self.ty(*live, *written, prefix))),
-            (Type::Map(live), Type::Map(written)) => Type::Map(leak(self.ty(*live, *written, prefix))),
+            (Type::Block(live), Type::Block(written)) => {
+                Type::Block(self.block(live, written, prefix))
+            }
+            (Type::List(live), Type::List(written)) => {
+                Type::List(leak(self.ty(*live, *written, prefix)))
+            }
+            (Type::Set(live), Type::Set(written)) => {
+                Type::Set(leak(self.ty(*live, *written, prefix)))
+            }
+            (Type::Map(live), Type::Map(written)) => {
+                Type::Map(leak(self.ty(*live, *written, prefix)))
+            }
             _ => live,
         }
     }
 
-    fn field(&mut self, live: &Field<'static>, written: &Field<'static>, prefix: &str) -> Field<'static> {
+    fn field(
+        &mut self,
+        live: &Field<'static>,
+        written: &Field<'static>,
+        prefix: &str,
+    ) -> Field<'static> {
         let Field {
             name,
             ty,
@@ -268,7 +301,9 @@ impl Fitter {
     fn has_keys_of(&self, kinds: &[Kind<'_>], ty: Type<'static>) -> bool {
         let block = self.written.block_of(ty);
         kinds.iter().all(|kind| match kind {
-            Kind::Keys(keys) => keys.iter().all(|key| block.is_some_and(|block| block.field(key).is_some())),
+            Kind::Keys(keys) => {
+                keys.iter().all(|key| block.is_some_and(|block| block.field(key).is_some()))
+            }
             _ => true,
         })
     }
@@ -281,11 +316,12 @@ impl Fitter {
     }
 
     fn upgrades(&mut self, written: &[Upgrade<'static>]) -> &'static [Upgrade<'static>] {
-                let fitting: Vec<_> = written.iter().filter_map(|upgrade| self.upgrade(upgrade)).collect();
+        let fitting: Vec<_> = written.iter().filter_map(|upgrade| self.upgrade(upgrade)).collect();
         fitting.leak()
     }
 
-/// The steps that fit. One that only tidies a field is left out alone, and any other may be what the rest rely on.
+    /// The steps that fit. One that only tidies a field is left out alone, and any other may be
+    /// what the rest rely on.
     fn upgrade(&mut self, upgrade: &Upgrade<'static>) -> Option<Upgrade<'static>> {
         // It gives old state the later series' defaults, which an earlier one does not miss.
         let only_fills = upgrade.steps.iter().all(|step| matches!(step, Step::Fill(..)));
@@ -316,7 +352,9 @@ impl Fitter {
         match reliance {
             Reliance::Nothing => true,
             Reliance::VersionAbove(version) => version < self.live.version,
-            Reliance::Fields(first, second) => self.has(first) && second.is_none_or(|path| self.has(path)),
+            Reliance::Fields(first, second) => {
+                self.has(first) && second.is_none_or(|path| self.has(path))
+            }
             Reliance::Tidies(path) => self.has(path),
         }
     }
@@ -332,7 +370,9 @@ fn is_alike(a: Type<'_>, b: Type<'_>) -> bool {
     match (a, b) {
         // Terraform's protocol has one kind of number.
         (Type::Integer | Type::Number, Type::Integer | Type::Number) => true,
-        (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => is_alike(*a, *b),
+        (Type::List(a), Type::List(b))
+        | (Type::Set(a), Type::Set(b))
+        | (Type::Map(a), Type::Map(b)) => is_alike(*a, *b),
         (Type::Tuple(a), Type::Tuple(b)) | (Type::OneOf(a), Type::OneOf(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_alike(*a, *b))
         }

@@ -1,7 +1,8 @@
 //! The create, diff, upgrade and plan paths, driven by the tables that `schema-compiler` emits.
 //!
-//! One resource goes through [`Resource::upgrade`], [`Resource::prepare`] and [`Resource::diff`]. [`plan()`] does
-//! that for a whole stack, pairs records with desired resources, and puts the steps in order.
+//! One resource goes through [`Resource::upgrade`], [`Resource::prepare`] and [`Resource::diff`].
+//! [`plan()`] does that for a whole stack, pairs records with desired resources, and puts the steps
+//! in order.
 //!
 //! ```
 //! use schema_runtime::table::*;
@@ -21,8 +22,8 @@
 //! # Ok::<(), schema_runtime::Error>(())
 //! ```
 //!
-//! No path hides a real change or loses stored data: where a rule cannot decide, the values differ, and where a
-//! step cannot convert, it refuses.
+//! No path hides a real change or loses stored data: where a rule cannot decide, the values differ,
+//! and where a step cannot convert, it refuses.
 
 mod case;
 mod constraints;

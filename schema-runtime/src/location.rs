@@ -91,7 +91,13 @@ impl Location {
 
     /// This place, or else the first map on the way whose key meets `test`.
     pub(crate) fn before_key(&self, test: impl Fn(&str) -> bool) -> Location {
-        Location(self.0.iter().take_while(|hop| !matches!(hop, Hop::Entry(key) if test(key))).cloned().collect())
+        Location(
+            self.0
+                .iter()
+                .take_while(|hop| !matches!(hop, Hop::Entry(key) if test(key)))
+                .cloned()
+                .collect(),
+        )
     }
 
     /// The table path that leads here.
@@ -113,14 +119,19 @@ impl Location {
     pub(crate) fn is_secret_in(&self, root: &Map) -> bool {
         let Some((Hop::Field(first), rest)) = self.0.split_first() else { return false };
         let mut hops = rest.iter();
-        std::iter::successors(root.get(first), |value| hops.next()?.follow(value)).any(Value::is_secret)
+        std::iter::successors(root.get(first), |value| hops.next()?.follow(value))
+            .any(Value::is_secret)
     }
 
     pub(crate) fn block_in_mut<'v>(&self, root: &'v mut Map) -> Option<&'v mut Map> {
         if self.0.is_empty() {
             return Some(root);
         }
-        if let Value::Map(members) = self.value_in_mut(root)?.reveal_mut() { Some(members) } else { None }
+        if let Value::Map(members) = self.value_in_mut(root)?.reveal_mut() {
+            Some(members)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn value_in_mut<'v>(&self, root: &'v mut Map) -> Option<&'v mut Value> {
@@ -141,7 +152,8 @@ impl Location {
         if self.is_secret_in(root) { copy.into_secret() } else { copy }
     }
 
-    /// Puts `wanted` here. A secret stays one, and values that lack what is around this place stay as they are.
+    /// Puts `wanted` here. A secret stays one, and values that lack what is around this place stay
+    /// as they are.
     pub(crate) fn put(&self, root: &mut Map, mut wanted: Value) {
         if self.value_in_mut(root).is_some_and(|old| old.is_secret()) {
             wanted.conceal();
@@ -164,12 +176,16 @@ impl Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_word = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+        let is_word = |key: &str| {
+            !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+        };
         for (position, hop) in self.0.iter().enumerate() {
             match hop {
                 Hop::Index(index) => write!(f, "[{index}]")?,
                 Hop::Entry(key) if !is_word(key) => write!(f, "[{}]", Value::from(key.as_str()))?,
-                Hop::Field(name) | Hop::Entry(name) => write!(f, "{}{name}", if position == 0 { "" } else { "." })?,
+                Hop::Field(name) | Hop::Entry(name) => {
+                    write!(f, "{}{name}", if position == 0 { "" } else { "." })?
+                }
             }
         }
         Ok(())

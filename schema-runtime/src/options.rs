@@ -15,7 +15,8 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    /// Whether the step from the `stored` options to these replaces the resource. `None` if a trigger is encrypted.
+    /// Whether the step from the `stored` options to these replaces the resource. `None` if a
+    /// trigger is encrypted.
     pub(crate) fn triggers_replacement(&self, stored: &Options) -> Option<bool> {
         let old = &stored.replacement_trigger;
         let new = &self.replacement_trigger;
@@ -55,7 +56,10 @@ impl PropertyPath {
                 (Segment::named(&quoted[..end].replace("\\\"", "\"")), &quoted[end + 2..])
             } else if let Some(bracketed) = text.strip_prefix('[') {
                 let (index, rest) = bracketed.split_once(']')?;
-                (if index == "*" { Segment::Any } else { Segment::Index(index.parse().ok()?) }, rest)
+                (
+                    if index == "*" { Segment::Any } else { Segment::Index(index.parse().ok()?) },
+                    rest,
+                )
             } else {
                 let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
                 (Segment::named(name), rest)
@@ -66,7 +70,8 @@ impl PropertyPath {
         Some(PropertyPath(segments))
     }
 
-    /// Whether the change of the value at `location` from `old` to `new` is one at or below this path.
+    /// Whether the change of the value at `location` from `old` to `new` is one at or below this
+    /// path.
     pub(crate) fn covers(&self, location: &Location, old: &Value, new: &Value) -> bool {
         let leads_there = self.0.iter().zip(&location.0).all(|(segment, hop)| segment.matches(hop));
         leads_there && differs_at(self.0.get(location.0.len()..).unwrap_or_default(), old, new)
@@ -96,10 +101,16 @@ fn differs_at(path: &[Segment], old: &Value, new: &Value) -> bool {
         _ if old.is_unreadable() || new.is_unreadable() => true,
         None => !old.same(new),
         Some((Segment::Name(name), rest)) => differs_at(rest, old.get(name), new.get(name)),
-        Some((Segment::Index(index), rest)) => differs_at(rest, item(old, *index), item(new, *index)),
+        Some((Segment::Index(index), rest)) => {
+            differs_at(rest, item(old, *index), item(new, *index))
+        }
         Some((Segment::Any, rest)) => [old, new].into_iter().any(|side| match side.reveal() {
-            Value::Map(members) => members.keys().any(|name| differs_at(rest, old.get(name), new.get(name))),
-            Value::List(items) => (0..items.len()).any(|index| differs_at(rest, item(old, index), item(new, index))),
+            Value::Map(members) => {
+                members.keys().any(|name| differs_at(rest, old.get(name), new.get(name)))
+            }
+            Value::List(items) => {
+                (0..items.len()).any(|index| differs_at(rest, item(old, index), item(new, index)))
+            }
             _ => false,
         }),
     }

@@ -1,12 +1,10 @@
 //! Paths in tables.
 //!
-//! A table's path is dotted and names no element: it passes through every element of a list, and a `*` segment
-//! stands for every entry of a map of blocks. A [`Location`] names one element.
+//! A table's path is dotted and names no element: it passes through every element of a list, and a
+//! `*` segment stands for every entry of a map of blocks. A [`Location`] names one element.
 
-pub(crate) use crate::location::{Hop, Location};
+pub(crate) use crate::location::{EACH_ENTRY, Hop, Location};
 use crate::value::{Map, Value, member};
-
-pub(crate) use crate::location::EACH_ENTRY;
 
 /// One element of a block, with the blocks around it.
 #[derive(Clone)]
@@ -28,10 +26,20 @@ impl<'v> Element<'v> {
     }
 
     pub(crate) fn child(&self, location: Location, members: &'v Map, secret: bool) -> Self {
-        Element { location, nesting: self.nesting.iter().copied().chain([members]).collect(), secret }
+        Element {
+            location,
+            nesting: self.nesting.iter().copied().chain([members]).collect(),
+            secret,
+        }
     }
 
-    fn collect(&self, value: &'v Value, location: Location, secret: bool, found: &mut Vec<Element<'v>>) {
+    fn collect(
+        &self,
+        value: &'v Value,
+        location: Location,
+        secret: bool,
+        found: &mut Vec<Element<'v>>,
+    ) {
         let secret = secret || value.is_secret();
         match value.reveal() {
             Value::Map(members) => found.push(self.child(location, members, secret)),
@@ -77,10 +85,20 @@ pub(crate) fn elements<'v>(root: &'v Map, path: &str) -> Vec<Element<'v>> {
             let Element { location, secret, .. } = element;
             if segment == EACH_ENTRY {
                 for (key, value) in element.members() {
-                    element.collect(value, location.then(Hop::Entry(key.clone())), *secret, &mut found);
+                    element.collect(
+                        value,
+                        location.then(Hop::Entry(key.clone())),
+                        *secret,
+                        &mut found,
+                    );
                 }
             } else {
-                element.collect(member(element.members(), segment), location.field(segment), *secret, &mut found);
+                element.collect(
+                    member(element.members(), segment),
+                    location.field(segment),
+                    *secret,
+                    &mut found,
+                );
             }
         }
         found
@@ -100,7 +118,9 @@ pub(crate) fn values<'v>(root: &'v Map, path: &str) -> Vec<&'v Value> {
     fn among<'v>(members: &'v Map, path: &str, found: &mut Vec<&'v Value>) {
         match path.split_once('.') {
             None => found.extend(members.get(path).filter(|value| !value.is_null())),
-            Some((EACH_ENTRY, rest)) => members.values().for_each(|value| inside(value, rest, found)),
+            Some((EACH_ENTRY, rest)) => {
+                members.values().for_each(|value| inside(value, rest, found))
+            }
             Some((name, rest)) => inside(member(members, name), rest, found),
         }
     }
@@ -119,7 +139,9 @@ pub(crate) struct SharedBlock<'p> {
 impl<'p> SharedBlock<'p> {
     pub(crate) fn of(paths: &[&'p str]) -> Self {
         let mut path = paths.first().map_or("", |first| split_last(first).0);
-        let within = |other: &str, block: &str| other.strip_prefix(block).is_some_and(|rest| rest.starts_with('.'));
+        let within = |other: &str, block: &str| {
+            other.strip_prefix(block).is_some_and(|rest| rest.starts_with('.'))
+        };
         while !path.is_empty() && !paths.iter().all(|other| within(other, path)) {
             path = split_last(path).0;
         }

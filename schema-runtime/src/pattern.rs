@@ -22,7 +22,8 @@ pub(crate) fn cached(pattern: &str) -> Result<Rc<Regex>, Problem> {
         if let Some(regex) = cache.get(pattern) {
             return Ok(regex.clone());
         }
-        let regex = compile_regex(pattern).map_err(|error| Problem::error(Code::InvalidTable, error.to_string()))?;
+        let regex = compile_regex(pattern)
+            .map_err(|error| Problem::error(Code::InvalidTable, error.to_string()))?;
         if cache.len() == MOST_CACHED {
             cache.clear();
         }

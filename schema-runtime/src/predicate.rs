@@ -86,7 +86,8 @@ impl Test<'_> {
         values: &[&Value],
         equality: Equality<'_>,
     ) -> Result<Truth, Problem> {
-        let each = values.iter().map(|value| self.of(value, equality)).collect::<Result<Vec<_>, _>>()?;
+        let each =
+            values.iter().map(|value| self.of(value, equality)).collect::<Result<Vec<_>, _>>()?;
         Ok(match quantifier {
             Quantifier::Any => each.into_iter().max().unwrap_or(Truth::Fails),
             Quantifier::Every => each.into_iter().min().unwrap_or(Truth::Fails),
@@ -97,12 +98,17 @@ impl Test<'_> {
 
     pub(crate) fn of(self, value: &Value, equality: Equality<'_>) -> Result<Truth, Problem> {
         let is_readable = !value.is_unreadable();
-        let each =
-            |tests: &[Test<'_>]| tests.iter().map(|test| test.of(value, equality)).collect::<Result<Vec<_>, _>>();
+        let each = |tests: &[Test<'_>]| {
+            tests.iter().map(|test| test.of(value, equality)).collect::<Result<Vec<_>, _>>()
+        };
         Ok(Truth::from(match self {
             Test::Not(test) => return Ok(test.of(value, equality)?.negated()),
-            Test::AnyOf(tests) => return Ok(each(tests)?.into_iter().max().unwrap_or(Truth::Fails)),
-            Test::AllOf(tests) => return Ok(each(tests)?.into_iter().min().unwrap_or(Truth::Holds)),
+            Test::AnyOf(tests) => {
+                return Ok(each(tests)?.into_iter().max().unwrap_or(Truth::Fails));
+            }
+            Test::AllOf(tests) => {
+                return Ok(each(tests)?.into_iter().min().unwrap_or(Truth::Holds));
+            }
             Test::Set => is_readable.then(|| value.is_set()),
             Test::Matches(pattern) => {
                 let regex = pattern::cached(pattern)?;
@@ -112,7 +118,8 @@ impl Test<'_> {
             Test::Present => Some(!value.is_null()),
             Test::Contains(pattern) => {
                 let regex = pattern::cached(pattern)?;
-                let has_match = value.holds(|inner| inner.scalar_text().is_some_and(|text| regex.is_match(&text)));
+                let has_match = value
+                    .holds(|inner| inner.scalar_text().is_some_and(|text| regex.is_match(&text)));
                 (has_match || !value.holds_unreadable()).then_some(has_match)
             }
         }))
@@ -125,7 +132,9 @@ impl<'a> ToSource<'a> for Test<'a> {
             Test::Equals(json) => source!(Test::Equals(json)),
             Test::Set => source!(Test::Set),
             Test::Matches(pattern) => source!(Test::Matches(pattern)),
-            Test::Not(test) => Source::Call("Test::Not", vec![Source::Reference(Box::new(test.to_source()))]),
+            Test::Not(test) => {
+                Source::Call("Test::Not", vec![Source::Reference(Box::new(test.to_source()))])
+            }
             Test::AnyOf(tests) => source!(Test::AnyOf(tests)),
             Test::AllOf(tests) => source!(Test::AllOf(tests)),
             Test::Present => source!(Test::Present),

@@ -157,7 +157,13 @@ pub enum Topic {
 #[doc(hidden)]
 impl Problem {
     pub fn error(code: Code, message: impl Into<String>) -> Self {
-        Problem { severity: Severity::Error, code, message: message.into(), help: None, topic: None }
+        Problem {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            help: None,
+            topic: None,
+        }
     }
 
     pub fn warning(code: Code, message: impl Into<String>) -> Self {
@@ -177,12 +183,18 @@ impl Problem {
     }
 
     pub(crate) fn encrypted(path: impl fmt::Display) -> Self {
-        Problem::error(Code::SecretEncrypted, format!("`{path}` is an encrypted secret, and its content is needed"))
-            .advice("export the stack with `pulumi stack export --show-secrets`")
+        Problem::error(
+            Code::SecretEncrypted,
+            format!("`{path}` is an encrypted secret, and its content is needed"),
+        )
+        .advice("export the stack with `pulumi stack export --show-secrets`")
     }
 
     pub(crate) fn unlinked(hook: &str, safe_side: &str) -> Self {
-        Problem::warning(Code::HookNotLinked, format!("`{hook}` is not linked here, so {safe_side}"))
+        Problem::warning(
+            Code::HookNotLinked,
+            format!("`{hook}` is not linked here, so {safe_side}"),
+        )
     }
 
     pub fn is_error(&self) -> bool {

@@ -45,15 +45,16 @@ struct Site {
 impl Resource<'_> {
     /// The edits for the `diff` of these `sides`, in the order in which to make them.
     ///
-    /// At a `contested` place the caller knows of a real change that the diff has not found, so no value gives way.
+    /// At a `contested` place the caller knows of a real change that the diff has not found, so no
+    /// value gives way.
     pub fn reconcile(&self, diff: &Diff, sides: Sides<'_>, contested: &[Location]) -> Vec<Edit> {
         Reconciler::new(self, diff, sides.written, contested).edits(sides.stored, &diff.kept)
     }
 
     /// The edits where an engine keeps the last inputs too, and the provider goes by the state.
     ///
-    /// `plain` is the diff of the `sides` alone, as the provider sees them. `informed` is that of the whole record,
-    /// whose stored inputs show which removal or lowering is the user's own.
+    /// `plain` is the diff of the `sides` alone, as the provider sees them. `informed` is that of
+    /// the whole record, whose stored inputs show which removal or lowering is the user's own.
     pub fn reconcile_informed(&self, plain: &Diff, informed: &Diff, sides: Sides<'_>) -> Vec<Edit> {
         let contested = informed.changed_locations();
         Reconciler::new(self, plain, sides.written, &contested).edits(sides.stored, &informed.kept)
@@ -69,8 +70,8 @@ impl Resource<'_> {
         respelled
     }
 
-    /// The stored values, in the written spelling wherever the two are equal by their kinds. A block that is
-    /// respelled as a whole has no outputs.
+    /// The stored values, in the written spelling wherever the two are equal by their kinds. A
+    /// block that is respelled as a whole has no outputs.
     pub fn in_written_spelling(&self, sides: Sides<'_>, settings: &Map) -> Map {
         let mut written = sides.written.clone();
         self.keep_inputs(&mut written);
@@ -81,21 +82,25 @@ impl Resource<'_> {
         respelled
     }
 
-    /// The changes that replace the resource although its provider would not see that: it cannot tell a digest of
-    /// other text from a respelling, and would keep what it made from the old.
+    /// The changes that replace the resource although its provider would not see that: it cannot
+    /// tell a digest of other text from a respelling, and would keep what it made from the old.
     pub fn unseen_replacements<'d>(&self, diff: &'d Diff) -> Vec<&'d Change> {
         let mut steps = self.upgrades.iter().flat_map(|upgrade| upgrade.steps);
         if !steps.any(Step::is_hashed) {
             return Vec::new();
         }
-        diff.changes.iter().filter(|change| change.replaces && change.old.as_str().is_some_and(is_digest)).collect()
+        diff.changes
+            .iter()
+            .filter(|change| change.replaces && change.old.as_str().is_some_and(is_digest))
+            .collect()
     }
 
-    /// How many steps of `location` lead to the same place in any values of the resource. Below a set, or a list
-    /// whose order does not count, a position means something on one side alone.
+    /// How many steps of `location` lead to the same place in any values of the resource. Below a
+    /// set, or a list whose order does not count, a position means something on one side alone.
     pub fn fixed_depth(&self, location: &Location) -> usize {
         for (depth, hop) in location.hops().iter().enumerate() {
-            let is_by_position = || self.field(&location.first(depth).path()).is_some_and(pairs_by_position);
+            let is_by_position =
+                || self.field(&location.first(depth).path()).is_some_and(pairs_by_position);
             if matches!(hop, Hop::Index(_)) && !is_by_position() {
                 return depth;
             }
@@ -105,13 +110,19 @@ impl Resource<'_> {
 }
 
 impl<'r> Reconciler<'r> {
-    fn new(table: &'r Resource<'r>, diff: &'r Diff, written: &'r Map, contested: &'r [Location]) -> Self {
+    fn new(
+        table: &'r Resource<'r>,
+        diff: &'r Diff,
+        written: &'r Map,
+        contested: &'r [Location],
+    ) -> Self {
         let mut changed = HashSet::default();
         for change in &diff.changes {
             let hops = change.location.hops();
             changed.extend((1..=hops.len()).map(|depth| &hops[..depth]));
         }
-        let by_rule = diff.ignored.iter().filter(|ignored| remedy(ignored) != Remedy::LeaveToProvider);
+        let by_rule =
+            diff.ignored.iter().filter(|ignored| remedy(ignored) != Remedy::LeaveToProvider);
         let ignored = by_rule.map(|ignored| ignored.location.hops()).collect();
         Reconciler { table, diff, written, contested, changed, ignored }
     }
@@ -128,7 +139,10 @@ impl<'r> Reconciler<'r> {
         edits.extend(self.kept_outside(&sites, kept));
         for site in sites {
             let ty = self.table.field(&site.written.path()).map_or(Type::Any, Field::ty);
-            let action = Action::KeepStored(self.table.inputs_of(ty, &site.stored.copy_from(&stored)), site.keeping);
+            let action = Action::KeepStored(
+                self.table.inputs_of(ty, &site.stored.copy_from(&stored)),
+                site.keeping,
+            );
             edits.push(Edit { written: site.written, stored: site.stored, action });
         }
         edits
@@ -172,16 +186,21 @@ impl<'r> Reconciler<'r> {
             && !self.sets_unstored_field(field.ty, &place.copy_from(self.written))
     }
 
-    /// Whether the written `value` sets a field that the table or the state lacks, so that no stored value can stand in.
+    /// Whether the written `value` sets a field that the table or the state lacks, so that no
+    /// stored value can stand in.
     fn sets_unstored_field(&self, ty: Type<'r>, value: &Value) -> bool {
         match (self.table.narrow(ty, value), value.reveal()) {
             (Type::Block(block), Value::Map(members)) => members.iter().any(|(name, member)| {
                 let is_unstored = |field: &Field<'r>| {
-                    field.write_only || field.input_only || self.sets_unstored_field(field.ty, member)
+                    field.write_only
+                        || field.input_only
+                        || self.sets_unstored_field(field.ty, member)
                 };
                 !member.is_null() && block.field(name).is_none_or(is_unstored)
             }),
-            (ty, Value::List(items)) => items.iter().any(|item| self.sets_unstored_field(ty.element(0), item)),
+            (ty, Value::List(items)) => {
+                items.iter().any(|item| self.sets_unstored_field(ty.element(0), item))
+            }
             (Type::Map(inner), Value::Map(entries)) => {
                 entries.values().any(|entry| self.sets_unstored_field(*inner, entry))
             }
@@ -198,10 +217,13 @@ impl<'r> Reconciler<'r> {
         if fixed == *place {
             return nearby.next().is_some();
         }
-        // The positions cannot be compared here, so only the names tell a new change from one that the diff has.
+        // The positions cannot be compared here, so only the names tell a new change from one that
+        // the diff has.
         nearby.map(Location::path).any(|contested| {
-            let is_same = |change: &Change| change.location.is_within(&fixed) && change.field() == contested;
-            path::below(&contested, &place.path()).is_some() && !self.diff.changes.iter().any(is_same)
+            let is_same =
+                |change: &Change| change.location.is_within(&fixed) && change.field() == contested;
+            path::below(&contested, &place.path()).is_some()
+                && !self.diff.changes.iter().any(is_same)
         })
     }
 
@@ -224,7 +246,11 @@ impl<'r> Reconciler<'r> {
         for ignored in &self.diff.ignored {
             if remedy(ignored) == Remedy::SendWritten && !self.is_contested(&ignored.location) {
                 let written = ignored.location.clone();
-                edits.push(Edit { written, stored: ignored.stored.clone(), action: Action::SendWritten });
+                edits.push(Edit {
+                    written,
+                    stored: ignored.stored.clone(),
+                    action: Action::SendWritten,
+                });
             }
         }
         edits
@@ -238,7 +264,8 @@ fn remedy(ignored: &Ignored) -> Remedy {
 /// Whether `field` is one block, or a list of blocks whose order counts.
 fn pairs_by_position(field: &Field<'_>) -> bool {
     let ignores_order = field.kinds.iter().any(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
-    field.ty.is_block() || matches!(field.ty, Type::List(inner) if inner.is_block() && !ignores_order)
+    field.ty.is_block()
+        || matches!(field.ty, Type::List(inner) if inner.is_block() && !ignores_order)
 }
 
 fn is_digest(text: &str) -> bool {

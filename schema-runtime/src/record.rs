@@ -17,11 +17,13 @@ pub struct Stored {
     pub type_name: String,
     /// The logical name.
     pub name: String,
-    /// Tells apart resources of one type and name, which Pulumi allows under different parent types.
+    /// Tells apart resources of one type and name, which Pulumi allows under different parent
+    /// types.
     pub parent: String,
     /// The state.
     pub values: Map,
-    /// The last inputs, where the engine keeps them. A `__defaults` member lists what the user did not write.
+    /// The last inputs, where the engine keeps them. A `__defaults` member lists what the user did
+    /// not write.
     pub inputs: Option<Map>,
     /// The provider's settings, as far as they are known.
     pub scope: Map,
@@ -38,7 +40,8 @@ pub struct Stored {
     pub deposed: bool,
     /// Whether it is forgotten, and never deleted.
     pub retained: bool,
-    /// A value of no fixed type is held as `{"value": V, "type": T}`, as in Terraform's state, and compares as `V`.
+    /// A value of no fixed type is held as `{"value": V, "type": T}`, as in Terraform's state, and
+    /// compares as `V`.
     pub wraps_dynamic: bool,
     /// Only a record of Pulumi's has them.
     pub(crate) options: Option<Box<Options>>,
@@ -52,7 +55,8 @@ impl Stored {
         Stored { type_name: type_name.into(), name: name.into(), values, ..Stored::default() }
     }
 
-    /// For a record whose fields have been given other names: each pair in `names` has the old and the new one.
+    /// For a record whose fields have been given other names: each pair in `names` has the old and
+    /// the new one.
     #[doc(hidden)]
     pub fn rename_in_options<'n>(
         &mut self,
@@ -132,13 +136,19 @@ impl Desired {
 // Values are left out: until a table has seen them, nothing says which are sensitive.
 impl fmt::Debug for Stored {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stored").field("type_name", &self.type_name).field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Stored")
+            .field("type_name", &self.type_name)
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Desired {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Desired").field("type_name", &self.type_name).field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Desired")
+            .field("type_name", &self.type_name)
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }
 
@@ -148,7 +158,8 @@ pub(crate) fn user_wrote(inputs: &Map, name: &str) -> bool {
     !member(inputs, name).is_null() && !defaults.iter().any(|listed| listed.as_str() == Some(name))
 }
 
-/// A stored input as the service was sent it: Pulumi adds a `__defaults` list to maps as well as to blocks.
+/// A stored input as the service was sent it: Pulumi adds a `__defaults` list to maps as well as to
+/// blocks.
 pub fn without_default_lists(input: &Value) -> Value {
     fn strip(value: &mut Value) {
         match value.reveal_mut() {

@@ -1,7 +1,7 @@
 //! A table's parts as the Rust expressions that build them.
 //!
-//! Each type describes itself in an exhaustive match beside its definition. So the emitter knows no rule, and a
-//! variant that it could not write does not compile.
+//! Each type describes itself in an exhaustive match beside its definition. So the emitter knows no
+//! rule, and a variant that it could not write does not compile.
 
 /// An expression. Text from a schema or an overlay is only ever in a [`Source::Text`].
 pub enum Source<'a> {

@@ -1,4 +1,5 @@
-//! The parts that messages are made of: lists, counts, nearest names, and text that is safe to show.
+//! The parts that messages are made of: lists, counts, nearest names, and text that is safe to
+//! show.
 
 use std::fmt;
 
@@ -12,13 +13,19 @@ fn folded(name: &str) -> String {
 /// The candidate nearest to `name`, ignoring case.
 pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let name = folded(name);
-    candidates.into_iter().min_by_key(|candidate| (strsim::osa_distance(&name, &folded(candidate)), *candidate))
+    candidates
+        .into_iter()
+        .min_by_key(|candidate| (strsim::osa_distance(&name, &folded(candidate)), *candidate))
 }
 
 /// A help line that offers the nearest candidate.
 pub fn suggestion<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
     let best = nearest(name, candidates)?;
-    Some(if is_close(name, best) { format!("did you mean `{best}`?") } else { format!("the nearest name is `{best}`") })
+    Some(if is_close(name, best) {
+        format!("did you mean `{best}`?")
+    } else {
+        format!("the nearest name is `{best}`")
+    })
 }
 
 /// Whether at most a third of the letters differ, so that one was likely meant for the other.
@@ -59,12 +66,17 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn printable(text: &str) -> String {
     let mut printable = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_invisible(character) { printable.extend(character.escape_default()) } else { printable.push(character) }
+        if is_invisible(character) {
+            printable.extend(character.escape_default())
+        } else {
+            printable.push(character)
+        }
     }
     printable
 }
 
-/// Control characters, and those that break a line, take no room, or turn the text after them around.
+/// Control characters, and those that break a line, take no room, or turn the text after them
+/// around.
 pub fn is_invisible(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')

@@ -20,20 +20,26 @@ fn access_block(name: &str, more: &str) -> String {
 /// A role of one name in each account, and a policy on the one of `alias`.
 fn roles(policy: &str, alias: &str) -> String {
     let document = |rest: &str| {
-        format!("jsonencode({{ Version = \"2012-10-17\", Statement = [{{ Effect = \"Allow\", {rest} }}] }})")
+        format!(
+            "jsonencode({{ Version = \"2012-10-17\", Statement = [{{ Effect = \"Allow\", {rest} }}] }})"
+        )
     };
-    let trust = document("Action = \"sts:AssumeRole\", Principal = { Service = \"ec2.amazonaws.com\" }");
+    let trust =
+        document("Action = \"sts:AssumeRole\", Principal = { Service = \"ec2.amazonaws.com\" }");
     let grant = document("Action = \"s3:*\", Resource = \"*\"");
     let mut config = String::new();
     for (alias, account) in [("first", USUAL_ACCOUNT), ("second", OTHER_ACCOUNT)] {
-        config += &provider(&format!("alias = \"{alias}\"\n assume_role {{\n role_arn = local.{alias}\n}}"));
+        config += &provider(&format!(
+            "alias = \"{alias}\"\n assume_role {{\n role_arn = local.{alias}\n}}"
+        ));
         config += &format!("locals {{\n {alias} = \"arn:aws:iam::{account}:role/admin\"\n}}\n");
         config += &format!(
             "resource \"aws_iam_role\" \"{alias}\" {{\n provider = aws.{alias}\n name = \"deployer\"\n assume_role_policy = {trust}\n}}\n"
         );
     }
-    let settings =
-        format!("provider = aws.{alias}\n role = aws_iam_role.{alias}.name\n name = \"grant\"\n policy = {grant}");
+    let settings = format!(
+        "provider = aws.{alias}\n role = aws_iam_role.{alias}.name\n name = \"grant\"\n policy = {grant}"
+    );
     config + &format!("resource \"aws_iam_role_policy\" \"{policy}\" {{\n {settings}\n}}\n")
 }
 

@@ -44,7 +44,13 @@ impl Case {
         let layers = if self.project.path("rules").exists() { "--overlays rules" } else { "" };
         let report = self.compiler(&format!("audit plan.json {layers} --json {options}")).text;
         let report: Value = serde_json::from_str(&report).unwrap();
-        report["diagnostics"].as_array().unwrap().iter().filter(|each| each["code"] != "skipped").cloned().collect()
+        report["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|each| each["code"] != "skipped")
+            .cloned()
+            .collect()
     }
 
     /// What follows the first line of each finding's help, each once and in order.
@@ -52,9 +58,14 @@ impl Case {
     fn cures(&self, codes: &[&str]) -> Vec<String> {
         let findings = self.audit("");
         let mut cures = Vec::new();
-        assert_eq!(findings.iter().map(|each| &each["code"]).collect::<Vec<_>>(), codes, "{findings:#?}");
+        assert_eq!(
+            findings.iter().map(|each| &each["code"]).collect::<Vec<_>>(),
+            codes,
+            "{findings:#?}"
+        );
         for finding in &findings {
-            let cure = finding["help"].as_str().unwrap().split_once('\n').unwrap_or_default().1.to_owned();
+            let cure =
+                finding["help"].as_str().unwrap().split_once('\n').unwrap_or_default().1.to_owned();
             cures.extend((!cures.contains(&cure)).then_some(cure));
         }
         cures
@@ -65,7 +76,8 @@ impl Case {
         let (commands, blocks): (Vec<_>, _) =
             cures.iter().map(String::as_str).partition(|cure| cure.contains(" state "));
         let path = format!("{}:/usr/bin:/bin", self.engine.program().parent().unwrap().display());
-        Ran::of(self.project.program("sh").env("PATH", path).arg("-ec").arg(commands.join("\n"))).succeeds();
+        Ran::of(self.project.program("sh").env("PATH", path).arg("-ec").arg(commands.join("\n")))
+            .succeeds();
         self.project.write_file("cures.tf", &(blocks.join("\n") + "\n"));
         self
     }
@@ -100,7 +112,9 @@ fn call(name: &str, lines: &str) -> String {
 
 /// Two files, and a resource that no rule knows.
 fn inner() -> String {
-    file("a", "${var.name}1", "") + &file("b", "${var.name}2", "") + "resource \"terraform_data\" \"c\" {}\n"
+    file("a", "${var.name}1", "")
+        + &file("b", "${var.name}2", "")
+        + "resource \"terraform_data\" \"c\" {}\n"
 }
 
 under_both_engines! {

@@ -13,12 +13,23 @@ const POOLS: &str = "projects/p/locations/global/workloadIdentityPools";
 /// Every pool that there has ever been, by its ID.
 pub(crate) type Pools = BTreeMap<String, Value>;
 
-pub(crate) fn route(pools: &mut Pools, method: &str, url: &str, mut body: Value) -> Option<(u16, Value)> {
-    let error = |code: u16, message: &str| Some((code, json!({"error": {"code": code, "message": message}})));
-    let done = |pool: &Value| Some((200, json!({"name": "operations/1", "done": true, "response": pool})));
-    let Some(rest) = url.strip_prefix(&format!("/v1/{POOLS}")) else { return error(404, "Not found") };
+pub(crate) fn route(
+    pools: &mut Pools,
+    method: &str,
+    url: &str,
+    mut body: Value,
+) -> Option<(u16, Value)> {
+    let error = |code: u16, message: &str| {
+        Some((code, json!({"error": {"code": code, "message": message}})))
+    };
+    let done =
+        |pool: &Value| Some((200, json!({"name": "operations/1", "done": true, "response": pool})));
+    let Some(rest) = url.strip_prefix(&format!("/v1/{POOLS}")) else {
+        return error(404, "Not found");
+    };
     let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-    if let Some(id) = query.split('&').find_map(|pair| pair.strip_prefix("workloadIdentityPoolId=")) {
+    if let Some(id) = query.split('&').find_map(|pair| pair.strip_prefix("workloadIdentityPoolId="))
+    {
         if pools.contains_key(id) {
             return error(409, "Requested entity already exists");
         }
@@ -43,11 +54,14 @@ pub(crate) fn route(pools: &mut Pools, method: &str, url: &str, mut body: Value)
 
 fn config(mock: &Mock<Pools>, lines: &str) -> String {
     let endpoint = format!("iam_beta_custom_endpoint = \"http://{}/v1/\"", mock.address());
-    let provider = format!("provider \"google\" {{\n project = \"p\"\n access_token = \"token\"\n {endpoint}\n}}\n");
+    let provider = format!(
+        "provider \"google\" {{\n project = \"p\"\n access_token = \"token\"\n {endpoint}\n}}\n"
+    );
     format!("{provider}resource \"{TYPE}\" \"a\" {{\n{lines}\n}}\n")
 }
 
-/// Even with a token, the provider looks for a metadata server and for Google. Both lead to the mock.
+/// Even with a token, the provider looks for a metadata server and for Google. Both lead to the
+/// mock.
 fn confined(project: Project, mock: &Mock<Pools>) -> Project {
     let missing = project.path("no-credentials.json");
     project
@@ -62,7 +76,10 @@ fn confined(project: Project, mock: &Mock<Pools>) -> Project {
 fn up_destroy_up_succeeds_with_a_generated_id() {
     let mock = Mock::new(route);
     let plain = Mirror::plain("google-7.33.0");
-    let project = confined(Project::new(&plain, &config(&mock, "workload_identity_pool_id = \"fixed\"")), &mock);
+    let project = confined(
+        Project::new(&plain, &config(&mock, "workload_identity_pool_id = \"fixed\"")),
+        &mock,
+    );
     let id = || project.stored(TYPE, "workload_identity_pool_id");
     project.apply();
     project.destroy();
@@ -75,14 +92,26 @@ fn up_destroy_up_succeeds_with_a_generated_id() {
     assert_eq!(project.changes(), [format!("{TYPE}.a create")]);
     project.apply_saved();
     let second = id();
-    assert!(second != first && second.len() <= 32 && second.starts_with("google-iam-workload"), "{first}, {second}");
-    assert_eq!([&first, &second].map(|id| mock.state()[id]["state"].clone()), ["DELETED", "ACTIVE"]);
+    assert!(
+        second != first && second.len() <= 32 && second.starts_with("google-iam-workload"),
+        "{first}, {second}"
+    );
+    assert_eq!(
+        [&first, &second].map(|id| mock.state()[id]["state"].clone()),
+        ["DELETED", "ACTIVE"]
+    );
     project.is_settled();
 
-    project.write(&config(&mock, "description = \"CI\"")).apply().says("0 added, 1 changed, 0 destroyed");
+    project
+        .write(&config(&mock, "description = \"CI\""))
+        .apply()
+        .says("0 added, 1 changed, 0 destroyed");
     assert_eq!(mock.state()[&second]["description"], "CI");
     project.write(&config(&mock, "")).apply().says("0 added, 1 changed, 0 destroyed");
 
     // Leaving takes writing the name down.
-    project.write(&config(&mock, &format!("workload_identity_pool_id = \"{second}\""))).switch_to(&plain).is_settled();
+    project
+        .write(&config(&mock, &format!("workload_identity_pool_id = \"{second}\"")))
+        .switch_to(&plain)
+        .is_settled();
 }

@@ -39,7 +39,11 @@ pub(crate) fn route(realm: &mut Realm, method: &str, url: &str, _: Value) -> Opt
         }
         ("PUT" | "DELETE", [.., client, "default-client-scopes", name]) => {
             let scopes = realm.scopes.entry(client.to_string()).or_default();
-            json!(if method == "PUT" { scopes.insert(name.to_string()) } else { scopes.remove(*name) })
+            json!(if method == "PUT" {
+                scopes.insert(name.to_string())
+            } else {
+                scopes.remove(*name)
+            })
         }
         _ => return Some((404, json!({}))),
     };
@@ -68,7 +72,9 @@ pub(crate) fn count(mock: &Mock<Realm>, client: &str) -> usize {
 fn a_replacement_that_creates_first_keeps_the_scopes() {
     let mock = Mock::new(route);
     let plain = Mirror::plain("keycloak-5.7.0");
-    let config = |client| provider(&mock) + &scopes("a", client, "lifecycle {\n create_before_destroy = true\n }");
+    let config = |client| {
+        provider(&mock) + &scopes("a", client, "lifecycle {\n create_before_destroy = true\n }")
+    };
     let project = Project::new(&plain, &config("shop"));
     let wrapped = plain.wrapped();
     let replace = format!("apply -auto-approve -replace={TYPE}.a");
@@ -96,7 +102,9 @@ fn a_rename_keeps_the_scopes_twenty_times_and_a_destroy_deletes_them() {
         let user = format!(
             "resource \"terraform_data\" \"user\" {{\n input = {TYPE}.n{run}.client_id\n triggers_replace = {run}\n {create_first}\n}}\n"
         );
-        provider(&mock) + &scopes(&format!("n{run}"), "shop", extra) + if extra.is_empty() { "" } else { &user }
+        provider(&mock)
+            + &scopes(&format!("n{run}"), "shop", extra)
+            + if extra.is_empty() { "" } else { &user }
     };
     let project = Project::new(&plain, &config(0, create_first));
     let wrapped = plain.wrapped();
@@ -126,17 +134,27 @@ fn killed_during_apply(victim: impl Fn(u32) -> u32) -> Ran {
     let project = Project::new(&wrapped, &config);
     project.apply();
     let config = config + &scopes("first", "till", "");
-    project.write(&(config.clone() + &scopes("second", "stuck", &format!("depends_on = [{TYPE}.first]"))));
-    let engine = project.command("apply -auto-approve").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    project.write(
+        &(config.clone() + &scopes("second", "stuck", &format!("depends_on = [{TYPE}.first]"))),
+    );
+    let engine = project
+        .command("apply -auto-approve")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     eventually("the second create is under way", || mock.state().is_stuck);
     let [proxy] = children_of(engine.id())[..] else { panic!("not one plugin") };
     let family = children_of(proxy);
     send(victim(proxy), Signal::KILL);
     let ran = Ran::from(engine.wait_with_output().unwrap()).fails();
 
-    let names: Vec<_> = project.resources().iter().map(|resource| resource["name"].clone()).collect();
+    let names: Vec<_> =
+        project.resources().iter().map(|resource| resource["name"].clone()).collect();
     assert_eq!(names, ["earlier", "first"]);
-    eventually("nothing is left", || !family.iter().copied().any(is_running) && project.leftovers().is_empty());
+    eventually("nothing is left", || {
+        !family.iter().copied().any(is_running) && project.leftovers().is_empty()
+    });
     project.write(&config).switch_to(&plain).is_settled();
     ran
 }
@@ -146,9 +164,15 @@ fn killed_during_apply(victim: impl Fn(u32) -> u32) -> Ran {
 fn a_killed_provider_loses_no_recorded_resource() {
     // The other child is the watchdog.
     let is_provider = |pid: &u32| {
-        !Ran::of(std::process::Command::new("ps").args(["-ww", "-o", "args=", "-p", &pid.to_string()]))
-            .text
-            .contains("watchdog")
+        !Ran::of(std::process::Command::new("ps").args([
+            "-ww",
+            "-o",
+            "args=",
+            "-p",
+            &pid.to_string(),
+        ]))
+        .text
+        .contains("watchdog")
     };
     killed_during_apply(|proxy| children_of(proxy).into_iter().find(is_provider).unwrap())
         .says("terraform-provider-keycloak_v5.7.0 ended (signal: 9");

@@ -34,7 +34,8 @@ fn plans_and_states_equal_those_without_the_proxy() {
         for config in [config("one"), config("one"), config("two"), String::new()] {
             let plan = project.write(&config).plan();
             record.extend(
-                ["resource_changes", "planned_values", "output_changes", "prior_state"].map(|part| plan[part].clone()),
+                ["resource_changes", "planned_values", "output_changes", "prior_state"]
+                    .map(|part| plan[part].clone()),
             );
             project.apply_saved();
             record.push(project.resources().into());

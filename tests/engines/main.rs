@@ -1,4 +1,5 @@
-//! The proxy between real engines and real providers. `scripts/engine-tests` installs them and runs these tests.
+//! The proxy between real engines and real providers. `scripts/engine-tests` installs them and runs
+//! these tests.
 #![cfg(unix)]
 
 mod aws;

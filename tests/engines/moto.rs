@@ -19,7 +19,10 @@ impl Moto {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let mut command = Command::new(installed("moto-5.1.22").join("bin/moto_server"));
         command.args(["-H", "127.0.0.1", "-p", &address.port().to_string()]).env_clear();
-        command.env("MOTO_EC2_LOAD_DEFAULT_AMIS", "false").stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .env("MOTO_EC2_LOAD_DEFAULT_AMIS", "false")
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         let moto = Moto { server: command.spawn().unwrap(), address };
         eventually("moto listens", || TcpStream::connect(address).is_ok());
         moto
@@ -33,8 +36,12 @@ impl Moto {
     pub(crate) fn project_with(&self, engine: Engine, package: &str, config: &str) -> Project {
         let url = format!("http://{}", self.address);
         let project = Project::under(engine, &Mirror::plain(package), config);
-        let project = project.with("AWS_ENDPOINT_URL", &url).with("HTTP_PROXY", &url).with("HTTPS_PROXY", &url);
-        let project = project.with("AWS_ACCESS_KEY_ID", "fake").with("AWS_SECRET_ACCESS_KEY", "fake");
+        let project = project
+            .with("AWS_ENDPOINT_URL", &url)
+            .with("HTTP_PROXY", &url)
+            .with("HTTPS_PROXY", &url);
+        let project =
+            project.with("AWS_ACCESS_KEY_ID", "fake").with("AWS_SECRET_ACCESS_KEY", "fake");
         project.with("AWS_EC2_METADATA_DISABLED", true)
     }
 
@@ -45,7 +52,10 @@ impl Moto {
         let credential = format!(
             "AWS4-HMAC-SHA256 Credential=fake/20200101/us-east-1/{service}/aws4_request, SignedHeaders=host, Signature=0"
         );
-        let headers = format!("Host: {}\r\nAuthorization: {credential}\r\nx-moto-account-id: {account}", self.address);
+        let headers = format!(
+            "Host: {}\r\nAuthorization: {credential}\r\nx-moto-account-id: {account}",
+            self.address
+        );
         write!(stream, "GET {target} HTTP/1.0\r\n{headers}\r\n\r\n").unwrap();
         stream.read_to_string(&mut response).unwrap();
         response

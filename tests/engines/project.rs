@@ -49,7 +49,10 @@ macro_rules! under_both_engines {
 pub(crate) use under_both_engines;
 
 pub(crate) fn installed(package: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join("engines").join(package);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .with_file_name("target")
+        .join("engines")
+        .join(package);
     assert!(path.exists(), "{package} is not installed: run scripts/engine-tests");
     path
 }
@@ -69,9 +72,19 @@ impl Mirror {
 
     pub(crate) fn at(path: PathBuf) -> Mirror {
         let only_entry = |folder: PathBuf, _| {
-            folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).find(|path| path.is_dir()).unwrap()
+            folder
+                .read_dir()
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+                .find(|path| path.is_dir())
+                .unwrap()
         };
-        let address = (0..3).fold(path.clone(), only_entry).strip_prefix(&path).unwrap().display().to_string();
+        let address = (0..3)
+            .fold(path.clone(), only_entry)
+            .strip_prefix(&path)
+            .unwrap()
+            .display()
+            .to_string();
         Mirror { path, address, _scratch: None }
     }
 
@@ -82,7 +95,11 @@ impl Mirror {
         let folder = scratch.path().join(&address).join("1.0.0").join(own_platform());
         fs::create_dir_all(&folder).unwrap();
         let program = Path::new(proxy_program()).with_file_name(format!("{name}-provider"));
-        std::os::unix::fs::symlink(program, folder.join(format!("terraform-provider-{name}_v1.0.0"))).unwrap();
+        std::os::unix::fs::symlink(
+            program,
+            folder.join(format!("terraform-provider-{name}_v1.0.0")),
+        )
+        .unwrap();
         Mirror { path: scratch.path().into(), address, _scratch: Some(scratch) }
     }
 
@@ -102,7 +119,11 @@ impl Mirror {
     fn wrap(&self, proxy: Option<(&str, &Path)>) -> Mirror {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         wrap(&self.path, scratch.path(), proxy).succeeds().says("): wrapped");
-        Mirror { path: scratch.path().into(), address: self.address.clone(), _scratch: Some(scratch) }
+        Mirror {
+            path: scratch.path().into(),
+            address: self.address.clone(),
+            _scratch: Some(scratch),
+        }
     }
 }
 
@@ -119,11 +140,16 @@ impl Project {
 
     pub(crate) fn under(engine: Engine, mirror: &Mirror, config: &str) -> Project {
         // A socket's path must be short.
-        let project = Project { engine, folder: tempfile::tempdir_in("/tmp").unwrap(), environment: Vec::new() };
+        let project = Project {
+            engine,
+            folder: tempfile::tempdir_in("/tmp").unwrap(),
+            environment: Vec::new(),
+        };
         let name = mirror.name();
         let source = &mirror.address;
-        let providers =
-            format!("terraform {{\n required_providers {{\n {name} = {{ source = \"{source}\" }}\n }}\n}}\n");
+        let providers = format!(
+            "terraform {{\n required_providers {{\n {name} = {{ source = \"{source}\" }}\n }}\n}}\n"
+        );
         fs::write(project.path("providers.tf"), providers).unwrap();
         fs::write(project.path("empty.tfrc"), "").unwrap();
         fs::create_dir(project.path("tmp")).unwrap();
@@ -152,7 +178,10 @@ impl Project {
 
     /// A layer in the folder `rules`, which `ruled` applies from then on.
     pub(crate) fn write_rules(&self, provider: &str, rules: &str) -> &Project {
-        self.write_file(&format!("rules/{provider}/provider.toml"), &format!("name = '{provider}'\n{rules}"))
+        self.write_file(
+            &format!("rules/{provider}/provider.toml"),
+            &format!("name = '{provider}'\n{rules}"),
+        )
     }
 
     pub(crate) fn init(&self, mirror: &Mirror) -> Ran {
@@ -188,8 +217,14 @@ impl Project {
     pub(crate) fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.folder.path()).env_clear();
-        command.env("PATH", "/usr/bin:/bin").env("HOME", self.folder.path()).env("TMPDIR", self.path("tmp"));
-        command.env("CHECKPOINT_DISABLE", "1").env("TF_INPUT", "0").env("TF_CLI_CONFIG_FILE", self.path("empty.tfrc"));
+        command
+            .env("PATH", "/usr/bin:/bin")
+            .env("HOME", self.folder.path())
+            .env("TMPDIR", self.path("tmp"));
+        command
+            .env("CHECKPOINT_DISABLE", "1")
+            .env("TF_INPUT", "0")
+            .env("TF_CLI_CONFIG_FILE", self.path("empty.tfrc"));
         command.envs(self.environment.iter().cloned());
         command
     }
@@ -224,11 +259,19 @@ impl Project {
     #[track_caller]
     pub(crate) fn changes(&self) -> Vec<String> {
         let line = |resource: &Value| {
-            let words = [&resource["address"]].into_iter().chain(resource["change"]["actions"].as_array().unwrap());
+            let words = [&resource["address"]]
+                .into_iter()
+                .chain(resource["change"]["actions"].as_array().unwrap());
             words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
         };
         let plan = self.plan();
-        plan["resource_changes"].as_array().unwrap().iter().map(line).filter(|line| !line.ends_with("no-op")).collect()
+        plan["resource_changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .filter(|line| !line.ends_with("no-op"))
+            .collect()
     }
 
     #[track_caller]
@@ -237,13 +280,15 @@ impl Project {
     }
 
     pub(crate) fn resources(&self) -> Vec<Value> {
-        let state: Value = serde_json::from_slice(&fs::read(self.path("terraform.tfstate")).unwrap()).unwrap();
+        let state: Value =
+            serde_json::from_slice(&fs::read(self.path("terraform.tfstate")).unwrap()).unwrap();
         state["resources"].as_array().unwrap().clone()
     }
 
     /// The first instance of this type.
     pub(crate) fn instance(&self, ty: &str) -> Value {
-        self.resources().iter().find(|resource| resource["type"] == ty).unwrap()["instances"][0].clone()
+        self.resources().iter().find(|resource| resource["type"] == ty).unwrap()["instances"][0]
+            .clone()
     }
 
     pub(crate) fn stored(&self, ty: &str, attribute: &str) -> String {
@@ -253,6 +298,8 @@ impl Project {
     /// What the proxy has left in the temporary folder.
     pub(crate) fn leftovers(&self) -> Vec<PathBuf> {
         let paths = self.path("tmp").read_dir().unwrap().map(|entry| entry.unwrap().path());
-        paths.filter(|path| path.file_name().unwrap().to_string_lossy().starts_with("schema-proxy")).collect()
+        paths
+            .filter(|path| path.file_name().unwrap().to_string_lossy().starts_with("schema-proxy"))
+            .collect()
     }
 }

@@ -20,7 +20,9 @@ fn project(fake: &Fake, mirror: &Mirror, config: &str) -> Project {
 fn nested_attributes_keep_their_stored_spelling() {
     let spelled = |lid: &str, size: u8| {
         let parts = format!("[{{ label = \"{lid}\", count = 1 }}, {{ label = \"nut\" }}]");
-        config(&format!("name = \"a\"\n colour = \"{lid}\"\n parts = {parts}\n spares = {parts}\n size = {size}"))
+        config(&format!(
+            "name = \"a\"\n colour = \"{lid}\"\n parts = {parts}\n spares = {parts}\n size = {size}"
+        ))
     };
     let fake = Fake::new(toy::answer);
     let plain = Mirror::at(fake.mirror());
@@ -50,14 +52,18 @@ fn a_generated_name_lasts_until_a_replacement() {
         project.instance("toy_box")["attributes"]["name"].clone()
     };
     let first = name_after("");
-    assert!(first.as_str().is_some_and(|name| name.starts_with("toy-") && name.len() <= 12), "{first}");
+    assert!(
+        first.as_str().is_some_and(|name| name.starts_with("toy-") && name.len() <= 12),
+        "{first}"
+    );
     assert_eq!(name_after("size = 2"), first);
     let second = name_after("colour = \"red\"");
     assert!(second.is_string() && second != first);
     assert_eq!(name_after("prefix = \"p\""), json!(null));
 }
 
-/// As the toy, but a box changes its spares in place, and is read with a size of at least 10 and with a gift.
+/// As the toy, but a box changes its spares in place, and is read with a size of at least 10 and
+/// with a gift.
 fn generous(method: &str, request: &[u8]) -> Answer {
     match method {
         toy::PLAN if !value(request, 2).is_null() => Ok(dynamic(1, &value(request, 3))),
@@ -77,7 +83,9 @@ fn generous(method: &str, request: &[u8]) -> Answer {
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn what_the_service_adds_or_raises_ends_a_perpetual_diff_and_is_kept() {
     let program = |spare: &str, size: u8| {
-        config(&format!("name = \"a\"\n note = \"grows\"\n size = {size}\n spares = [{{ label = \"{spare}\" }}]"))
+        config(&format!(
+            "name = \"a\"\n note = \"grows\"\n size = {size}\n spares = [{{ label = \"{spare}\" }}]"
+        ))
     };
     let fake = Fake::new(generous);
     let plain = Mirror::at(fake.mirror());
@@ -93,7 +101,10 @@ fn what_the_service_adds_or_raises_ends_a_perpetual_diff_and_is_kept() {
     let sent = project.instance("toy_box")["attributes"].clone();
     assert_eq!(sent["size"], 10);
     assert_eq!(sent["spares"].as_array().unwrap().len(), 2);
-    assert!(["bolt", "gift"].iter().all(|label| sent["spares"].to_string().contains(label)), "{sent}");
+    assert!(
+        ["bolt", "gift"].iter().all(|label| sent["spares"].to_string().contains(label)),
+        "{sent}"
+    );
     project.is_settled();
     assert_eq!(project.write(&program("bolt", 11)).changes(), ["toy_box.a update"]);
 }
@@ -106,7 +117,9 @@ fn a_refusal_stops_a_plan() {
     let project = project(&fake, &wrapped, &config("note = \"forbidden\""));
     project.run("plan").fails().says("schema-proxy refuses the plan").says("no box may say that");
 
-    let sized = |size: u8, colour: &str| config(&format!("note = \"fixed\"\n size = {size}\n colour = \"{colour}\""));
+    let sized = |size: u8, colour: &str| {
+        config(&format!("note = \"fixed\"\n size = {size}\n colour = \"{colour}\""))
+    };
     project.write(&sized(5, "red")).apply();
     project.write(&sized(4, "red")).run("plan").fails().says("it cannot shrink");
     assert_eq!(project.write(&sized(6, "red")).changes(), ["toy_box.a update"]);

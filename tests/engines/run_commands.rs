@@ -13,7 +13,11 @@ use crate::support::{Ran, own_platform};
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 fn answered(mut command: Command, answer: &str) -> Ran {
-    command.env_remove("TF_INPUT").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .env_remove("TF_INPUT")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(answer.as_bytes()).unwrap();
     child.wait_with_output().unwrap().into()
@@ -21,7 +25,10 @@ fn answered(mut command: Command, answer: &str) -> Ran {
 
 fn message_types(mut command: Command) -> Vec<Value> {
     let output = String::from_utf8(command.output().unwrap().stdout).unwrap();
-    output.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["type"].clone()).collect()
+    output
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["type"].clone())
+        .collect()
 }
 
 under_both_engines! {
@@ -165,17 +172,23 @@ variable "phrase" {}
 "#;
     let project = applied(Engine::OpenTofu, &file("a", "x", ""));
     project.write(&(file("b", "x", "") + encryption));
-    project.ruled("apply -auto-approve -var phrase=only-for-this-one-test").succeeds().says("skips a delete");
+    project
+        .ruled("apply -auto-approve -var phrase=only-for-this-one-test")
+        .succeeds()
+        .says("skips a delete");
     assert_eq!(on_disk(&project), "x");
 }
 
 #[test]
 #[ignore = "needs Terraform: run scripts/engine-tests"]
 fn a_variable_in_a_modules_source_reaches_each_step() {
-    let call = "variable \"place\" {\n const = true\n}\nmodule \"m\" {\n source = \"./${var.place}\"\n}\n";
+    let call =
+        "variable \"place\" {\n const = true\n}\nmodule \"m\" {\n source = \"./${var.place}\"\n}\n";
     let project = applied(Engine::Terraform, &file("a", "x", ""));
     project.write_file("inner/main.tf", "").write(&(file("b", "x", "") + call));
-    project.run(&format!("init -var place=inner -plugin-dir={}", mirror().path.display())).succeeds();
+    project
+        .run(&format!("init -var place=inner -plugin-dir={}", mirror().path.display()))
+        .succeeds();
     project
         .ruled("apply -auto-approve -var place=inner")
         .succeeds()
@@ -199,10 +212,20 @@ done
 exec ENGINE "${words[@]}"
 "#;
     let project = project(Engine::OpenTofu, &file("a", "x", ""));
-    project.write_file("bin/tofu", &script.replace("ENGINE", &Engine::OpenTofu.program().display().to_string()));
-    fs::set_permissions(project.path("bin/tofu"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    project.write_file(
+        "bin/tofu",
+        &script.replace("ENGINE", &Engine::OpenTofu.program().display().to_string()),
+    );
+    fs::set_permissions(
+        project.path("bin/tofu"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
     let arguments = "run --overlays=rules -- bin/tofu apply -auto-approve -json-into=log -suppress-forget-errors";
     Ran::of(project.program(crate::support::proxy_program()).args(arguments.split(' '))).succeeds();
     let log = fs::read_to_string(project.path("log")).unwrap();
-    assert_eq!(Vec::from_iter(log.lines()), [r#"{"type":"version"}"#, r#"{"type":"plan"}"#, r#"{"type":"apply"}"#]);
+    assert_eq!(
+        Vec::from_iter(log.lines()),
+        [r#"{"type":"version"}"#, r#"{"type":"plan"}"#, r#"{"type":"apply"}"#]
+    );
 }

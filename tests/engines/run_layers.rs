@@ -61,7 +61,12 @@ under_both_engines! {
 fn a_mistake_is_held_against_the_running_provider_before_the_engine_starts() {
     let project = applied(Engine::OpenTofu, &file("a", "x", ""));
     project.write("").write_rules("local", "resources.local_file.identity = ['filenam']");
-    project.ruled("apply -auto-approve").fails().says("unknown-field").says("`filename`").says("provider.toml:2");
+    project
+        .ruled("apply -auto-approve")
+        .fails()
+        .says("unknown-field")
+        .says("`filename`")
+        .says("provider.toml:2");
     assert_eq!(on_disk(&project), "x");
 
     let older = Project::new(&Mirror::plain("tls-4.0.4"), "");
@@ -73,7 +78,10 @@ fn a_mistake_is_held_against_the_running_provider_before_the_engine_starts() {
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn rules_that_cannot_apply_are_named() {
     let project = applied(Engine::OpenTofu, &file("a", "x", ""));
-    project.write_rules("local", "resources.local_file.insensitive.content = { rust = 'crate::same_text' }");
+    project.write_rules(
+        "local",
+        "resources.local_file.insensitive.content = { rust = 'crate::same_text' }",
+    );
     project
         .write_rules("locale", "")
         .ruled("plan")
@@ -92,6 +100,9 @@ fn wrap_takes_the_same_layers() {
     Ran::of(wrap.arg("--overlays").arg(project.path("rules"))).succeeds().says("): wrapped");
     std::fs::remove_dir_all(project.path("rules")).unwrap();
 
-    project.switch_to(&Mirror::at(target.path().into())).run("apply -auto-approve -replace=local_file.a").succeeds();
+    project
+        .switch_to(&Mirror::at(target.path().into()))
+        .run("apply -auto-approve -replace=local_file.a")
+        .succeeds();
     assert_eq!(on_disk(&project), "x");
 }

@@ -12,8 +12,10 @@ use crate::support::{Ran, descendants, eventually, is_running, send, to_group};
 /// An apply that has created one file, and then waits.
 fn waiting(project: &Project) -> Child {
     let waits = step("touch ${local_file.a.filename}.mark; exec sleep 600");
-    let mut command = project.write(&(file("a", "x", "") + &waits)).ruled_command("", "apply -auto-approve");
-    let child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut command =
+        project.write(&(file("a", "x", "") + &waits)).ruled_command("", "apply -auto-approve");
+    let child =
+        command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     eventually("the apply waits", || project.path("out/x.mark").exists());
     child
 }

@@ -1,4 +1,5 @@
-//! Under `run`, rules go by a provider's types, whatever it is called, wherever it lies and whichever release it is.
+//! Under `run`, rules go by a provider's types, whatever it is called, wherever it lies and
+//! whichever release it is.
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -17,7 +17,10 @@ fn project(engine: Engine, name: &str, settings: &str) -> (Mirror, Project) {
     let mirror = Mirror::served(name);
     let project = Project::under(engine, &mirror, "");
     fs::create_dir(project.path("service")).unwrap();
-    project.write_file("settings.tf", &format!("provider \"{name}\" {{\n folder = \"service\"\n {settings}\n}}"));
+    project.write_file(
+        "settings.tf",
+        &format!("provider \"{name}\" {{\n folder = \"service\"\n {settings}\n}}"),
+    );
     (mirror, project)
 }
 
@@ -25,7 +28,9 @@ fn project(engine: Engine, name: &str, settings: &str) -> (Mirror, Project) {
 pub(crate) fn files(folder: &Path) -> Vec<(String, String)> {
     let entries = folder.read_dir().unwrap().map(Result::unwrap);
     let mut all: Vec<_> = entries
-        .map(|entry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap()))
+        .map(|entry| {
+            (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap())
+        })
         .collect();
     all.sort();
     all

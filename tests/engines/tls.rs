@@ -38,7 +38,10 @@ const OTHER_KEY: &str = "resource \"tls_private_key\" \"other\" {\n algorithm = 
 
 /// 4.x refuses the algorithms.
 fn current() -> String {
-    OLD.lines().filter(|line| !line.contains("key_algorithm")).map(|line| format!("{line}\n")).collect()
+    OLD.lines()
+        .filter(|line| !line.contains("key_algorithm"))
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 /// State that 3.1.0 has written, beside the configuration for 4.x.
@@ -64,8 +67,8 @@ fn keeps_old_state(release: &str) -> Ran {
     let plain = Mirror::plain(release);
     let before = products(&project);
     let wrapped = plain.wrapped();
-    let replaced =
-        ["cert_request", "locally_signed_cert", "self_signed_cert"].map(|ty| format!("tls_{ty}.a delete create"));
+    let replaced = ["cert_request", "locally_signed_cert", "self_signed_cert"]
+        .map(|ty| format!("tls_{ty}.a delete create"));
     let damage = project.switch_to(&plain).changes();
     // Whether the signed certificate follows its request depends on the release.
     assert_eq!([&damage[0], &damage[2]], [&replaced[0], &replaced[2]]);
@@ -75,10 +78,15 @@ fn keeps_old_state(release: &str) -> Ran {
     project.is_settled();
     // The provider's own upgrader has run.
     assert_eq!(project.instance("tls_private_key")["schema_version"], 1);
-    assert!(project.stored("tls_private_key", "private_key_pem_pkcs8").contains("BEGIN PRIVATE KEY"));
+    assert!(
+        project.stored("tls_private_key", "private_key_pem_pkcs8").contains("BEGIN PRIVATE KEY")
+    );
 
     // The plain provider now only writes the texts in place of their digests.
-    assert_eq!(project.switch_to(&plain).changes(), replaced.map(|line| line.replace("delete create", "update")));
+    assert_eq!(
+        project.switch_to(&plain).changes(),
+        replaced.map(|line| line.replace("delete create", "update"))
+    );
     project.apply_saved();
     project.is_settled();
     assert_eq!(products(&project), before);
@@ -122,7 +130,8 @@ fn replaces_for_another_key(release: &str) {
     let wrapped = Mirror::plain(release).wrapped();
     let before = products(&project);
     let config = current().replace("a.private_key_pem # root", "other.private_key_pem") + OTHER_KEY;
-    let replaced = ["tls_locally_signed_cert.a delete create", "tls_self_signed_cert.a delete create"];
+    let replaced =
+        ["tls_locally_signed_cert.a delete create", "tls_self_signed_cert.a delete create"];
     assert_eq!(project.write(&config).switch_to(&wrapped).changes(), replaced);
     project.apply_saved();
     let after = products(&project);
@@ -141,7 +150,9 @@ fn another_key_still_replaces_the_certificate() {
 fn a_certificate_that_is_due_is_still_renewed() {
     let project = inherited("");
     let wrapped = Mirror::plain("tls-4.3.0").wrapped();
-    project.write(&current().replace("[\"server_auth\"]", "[\"server_auth\"]\n early_renewal_hours = 2000"));
+    project.write(
+        &current().replace("[\"server_auth\"]", "[\"server_auth\"]\n early_renewal_hours = 2000"),
+    );
     assert_eq!(project.switch_to(&wrapped).changes(), ["tls_locally_signed_cert.a delete create"]);
 }
 
@@ -160,8 +171,13 @@ fn a_certificate_with_a_digest_is_updated_in_place_from_a_saved_plan() {
     let project = inherited("");
     let wrapped = Mirror::plain("tls-4.3.0").wrapped();
     let before = products(&project);
-    project.write(&current().replace("= 1000\n", "= 1000\n early_renewal_hours = 5\n")).switch_to(&wrapped);
-    assert_eq!(project.changes(), ["tls_locally_signed_cert.a update", "tls_self_signed_cert.a update"]);
+    project
+        .write(&current().replace("= 1000\n", "= 1000\n early_renewal_hours = 5\n"))
+        .switch_to(&wrapped);
+    assert_eq!(
+        project.changes(),
+        ["tls_locally_signed_cert.a update", "tls_self_signed_cert.a update"]
+    );
     project.apply_saved().omits("PRIVATE KEY");
     assert_eq!(products(&project), before);
     assert_eq!(project.instance("tls_self_signed_cert")["attributes"]["early_renewal_hours"], 5);
@@ -176,7 +192,11 @@ fn the_old_release_itself_is_not_upgraded() {
     let wrapped = plain.wrapped();
     project.write(OLD).apply().omits("Warning");
     let before = project.resources();
-    project.switch_to(&wrapped).is_settled().says("schema-proxy skips rules that do not fit").says("an upgrade");
+    project
+        .switch_to(&wrapped)
+        .is_settled()
+        .says("schema-proxy skips rules that do not fit")
+        .says("an upgrade");
     project.apply();
     assert_eq!(project.resources(), before);
 }
@@ -192,10 +212,16 @@ fn a_rule_of_ones_own_ignores_the_case_of_a_name() {
     let project = Project::new(&plain, &config(r#"["a.test", "b.test"]"#));
     let wrapped = plain.wrapped_by("own_tables");
     project.apply();
-    assert_eq!(project.write(&config(r#"["A.Test", "b.test"]"#)).changes(), ["tls_cert_request.a delete create"]);
+    assert_eq!(
+        project.write(&config(r#"["A.Test", "b.test"]"#)).changes(),
+        ["tls_cert_request.a delete create"]
+    );
 
     project.switch_to(&wrapped).is_settled();
-    assert_eq!(project.write(&config(r#"["A.Test", "c.test"]"#)).changes(), ["tls_cert_request.a delete create"]);
+    assert_eq!(
+        project.write(&config(r#"["A.Test", "c.test"]"#)).changes(),
+        ["tls_cert_request.a delete create"]
+    );
     project.apply_saved();
     assert_eq!(
         project.instance("tls_cert_request")["attributes"]["dns_names"],
@@ -210,7 +236,11 @@ fn the_providers_diagnostics_and_logs_arrive_without_secrets() {
     let wrapped = Mirror::plain("tls-4.3.0").wrapped();
     let project = inherited("").with("TF_LOG_PROVIDER", "trace");
     let key = project.stored("tls_private_key", "private_key_pem");
-    project.switch_to(&wrapped).is_settled().says("tf_rpc=PlanResourceChange").omits(key.lines().nth(1).unwrap());
+    project
+        .switch_to(&wrapped)
+        .is_settled()
+        .says("tf_rpc=PlanResourceChange")
+        .omits(key.lines().nth(1).unwrap());
     project
         .write(&current().replace("cert_signing", "juggling"))
         .run("plan")

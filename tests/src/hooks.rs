@@ -3,7 +3,9 @@
 use schema_runtime::{Map, Value};
 
 pub(crate) fn digits_only(value: &Value) -> Value {
-    value.as_str().map_or(value.clone(), |text| text.chars().filter(char::is_ascii_digit).collect::<String>().into())
+    value.as_str().map_or(value.clone(), |text| {
+        text.chars().filter(char::is_ascii_digit).collect::<String>().into()
+    })
 }
 
 pub(crate) fn leaves_premium(old: &Value, _new: &Value) -> bool {

@@ -1,4 +1,5 @@
-//! Tables with every rule and the most awkward names, compiled with warnings denied, for the tests that cross crates.
+//! Tables with every rule and the most awkward names, compiled with warnings denied, for the tests
+//! that cross crates.
 
 #![deny(warnings)]
 

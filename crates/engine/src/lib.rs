@@ -1,4 +1,5 @@
-//! What each engine writes and sends: its plans, live schemas, names and values. Each has one reader here.
+//! What each engine writes and sends: its plans, live schemas, names and values. Each has one
+//! reader here.
 //!
 //! This crate is shared by this project's own programs, and is not a stable interface.
 

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// A release's name, which is also its file's. Versions sort by number, and a pre-release comes before its release.
+/// A release's name, which is also its file's. Versions sort by number, and a pre-release comes
+/// before its release.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     numbers: Vec<u64>,
@@ -23,7 +24,9 @@ impl Version {
         if !text.starts_with(|c: char| c.is_ascii_alphanumeric()) || !text.chars().all(is_allowed) {
             return Err(NoVersion(text.to_owned()));
         }
-        let numbers = |part: &str| part.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).collect();
+        let numbers = |part: &str| {
+            part.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).collect()
+        };
         let without_build = text.split('+').next().unwrap_or(text);
         let (core, pre) = without_build.split_once('-').unwrap_or((without_build, ""));
         Ok(Version {
@@ -39,7 +42,12 @@ impl Version {
 
     /// A version that is earlier than any real one.
     pub fn unknown() -> Self {
-        Version { numbers: vec![0], is_final: false, pre_release: Vec::new(), text: "0-unknown".into() }
+        Version {
+            numbers: vec![0],
+            is_final: false,
+            pre_release: Vec::new(),
+            text: "0-unknown".into(),
+        }
     }
 
     /// Whether it is the release with these first numbers, one of its pre-releases, or a later one.
@@ -61,7 +69,8 @@ impl Version {
         }
     }
 
-    /// The first of Terraform's `constraints` that it does not meet. One that is not understood counts as unmet.
+    /// The first of Terraform's `constraints` that it does not meet. One that is not understood
+    /// counts as unmet.
     pub fn first_unmet<'c>(&self, constraints: &[&'c str]) -> Option<&'c str> {
         if let Some(unmet) = constraints.iter().find(|constraint| !self.meets(constraint)) {
             return Some(unmet);
@@ -73,7 +82,9 @@ impl Version {
 
     fn meets(&self, constraint: &str) -> bool {
         let (operator, bound) = operator_and_bound(constraint);
-        let Some(bound) = Version::parse(bound).ok().filter(|bound| matches!(bound.numbers.len(), 1..=3)) else {
+        let Some(bound) =
+            Version::parse(bound).ok().filter(|bound| matches!(bound.numbers.len(), 1..=3))
+        else {
             return false;
         };
         let order = self.precedence().cmp(&bound.precedence());
@@ -123,9 +134,22 @@ mod tests {
 
     #[test]
     fn constraints_are_read_as_the_engines_read_them() {
-        let met = ["2.9.0", ">= 2.0.0", "> 2.8.9", "<= 2.9.0", "< 2.10.0", "!= 2.3.0", "~> 2.1", "~> 2.9.0", "~> 2"];
+        let met = [
+            "2.9.0", ">= 2.0.0", "> 2.8.9", "<= 2.9.0", "< 2.10.0", "!= 2.3.0", "~> 2.1",
+            "~> 2.9.0", "~> 2",
+        ];
         assert_eq!(first_unmet("2.9.0", &met), None);
-        for unmet in ["2.9.1", ">= 2.10.0", "> 2.9.0", "< 2.9.0", "!= 2.9.0", "~> 2.8.0", "~> 1.0", "~> 2.10", "new"] {
+        for unmet in [
+            "2.9.1",
+            ">= 2.10.0",
+            "> 2.9.0",
+            "< 2.9.0",
+            "!= 2.9.0",
+            "~> 2.8.0",
+            "~> 1.0",
+            "~> 2.10",
+            "new",
+        ] {
             assert_eq!(first_unmet("2.9.0", &[">= 1.0.0", unmet]), Some(unmet));
         }
     }
@@ -143,14 +167,33 @@ mod tests {
 
     #[test]
     fn a_series_is_the_major_number_or_below_one_the_minor() {
-        let is_earlier = |a, b| Version::parse(a).unwrap().is_of_earlier_series_than(&Version::parse(b).unwrap());
-        assert!(is_earlier("v3.1.0", "4.0.0") && is_earlier("0.9.5", "0.10.0") && is_earlier("0.9.0", "1.0.0"));
-        assert!(!is_earlier("4.0.4", "4.3.0") && !is_earlier("5.0.0", "4.3.0") && !is_earlier("0-unknown", "4.3.0"));
+        let is_earlier = |a, b| {
+            Version::parse(a).unwrap().is_of_earlier_series_than(&Version::parse(b).unwrap())
+        };
+        assert!(
+            is_earlier("v3.1.0", "4.0.0")
+                && is_earlier("0.9.5", "0.10.0")
+                && is_earlier("0.9.0", "1.0.0")
+        );
+        assert!(
+            !is_earlier("4.0.4", "4.3.0")
+                && !is_earlier("5.0.0", "4.3.0")
+                && !is_earlier("0-unknown", "4.3.0")
+        );
     }
 
     #[test]
     fn versions_sort_by_number() {
-        let sorted = ["3.9.0", "3.62.1", "4.0.0-beta.3", "4.0.0-rc.2", "4.0.0-rc.10", "4.0.0", "v5.0.0", "10.0.0"];
+        let sorted = [
+            "3.9.0",
+            "3.62.1",
+            "4.0.0-beta.3",
+            "4.0.0-rc.2",
+            "4.0.0-rc.10",
+            "4.0.0",
+            "v5.0.0",
+            "10.0.0",
+        ];
         assert!(sorted.map(|text| Version::parse(text).unwrap()).is_sorted());
     }
 

@@ -3,13 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schema_engine::terraform::address::key_length;
 use schema_runtime::Code;
 use schema_runtime::document::pulumi::Urn;
-use schema_runtime::wording::listed;
-use schema_runtime::wording::suggestion;
+use schema_runtime::wording::{listed, suggestion};
 use wildmatch::WildMatchPattern;
-
-use schema_engine::terraform::address::key_length;
 
 /// A text in which `*` is any text, and `?` is itself.
 pub(crate) type Glob = WildMatchPattern<'*', '\0'>;
@@ -56,7 +54,8 @@ impl FromStr for Allow {
     type Err = NoAllow;
 
     fn from_str(text: &str) -> Result<Allow, NoAllow> {
-        let (word, address) = text.split_once(':').filter(|(_, address)| !address.is_empty()).ok_or(NoAllow::Form)?;
+        let (word, address) =
+            text.split_once(':').filter(|(_, address)| !address.is_empty()).ok_or(NoAllow::Form)?;
         let code = CODES.iter().find(|code| code.as_str() == word);
         let code = *code.ok_or_else(|| NoAllow::UnknownCode(word.to_owned()))?;
         Ok(Allow { code, address: address.to_owned(), pattern: pattern_of(address) })
@@ -70,23 +69,30 @@ impl fmt::Display for Allow {
 }
 
 impl Allow {
-    /// Whether it names this finding. An address stands for its instances, and a module for all that is in it.
+    /// Whether it names this finding. An address stands for its instances, and a module for all
+    /// that is in it.
     pub fn covers(&self, code: Code, address: &str) -> bool {
         if self.code != code {
             return false;
         }
-        let is_inside = address.strip_prefix(&self.address).is_some_and(|rest| rest.starts_with(['.', '[']));
-        is_inside && !address.starts_with("urn:") || self.pattern.matches(&address.replace('*', PLAIN_STAR))
+        let is_inside =
+            address.strip_prefix(&self.address).is_some_and(|rest| rest.starts_with(['.', '[']));
+        is_inside && !address.starts_with("urn:")
+            || self.pattern.matches(&address.replace('*', PLAIN_STAR))
     }
 }
 
-/// `address` as a pattern. A `*` is plain text where a finding could have spelled it, so that its `--allow` is exact:
-/// in the quotes of an instance's key, and in the name of a whole URN.
+/// `address` as a pattern. A `*` is plain text where a finding could have spelled it, so that its
+/// `--allow` is exact: in the quotes of an instance's key, and in the name of a whole URN.
 fn pattern_of(address: &str) -> Glob {
     if let Some(urn) = Urn::parse(address) {
         let before_name = address.strip_suffix(urn.name).unwrap_or(address);
         let is_whole = !before_name.contains('*');
-        return Glob::new(&if is_whole { address.replace('*', PLAIN_STAR) } else { address.to_owned() });
+        return Glob::new(&if is_whole {
+            address.replace('*', PLAIN_STAR)
+        } else {
+            address.to_owned()
+        });
     }
     let mut pattern = String::new();
     let mut rest = address;
@@ -94,7 +100,8 @@ fn pattern_of(address: &str) -> Glob {
         let (before, from_key) = rest.split_at(start);
         let (key, after) = from_key.split_at(key_length(from_key));
         pattern += before;
-        pattern += &if key.ends_with("\"]") { key.replace('*', PLAIN_STAR) } else { key.to_owned() };
+        pattern +=
+            &if key.ends_with("\"]") { key.replace('*', PLAIN_STAR) } else { key.to_owned() };
         rest = after;
     }
     Glob::new(&(pattern + rest))

@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use schema_engine::plan::{Operation, Plan};
 use schema_runtime::plan::Lineage;
-use schema_runtime::wording::counted;
-use schema_runtime::wording::listed;
+use schema_runtime::wording::{counted, listed};
 use schema_runtime::{Code, Problem};
 use serde::Serialize;
 
 use crate::Rules;
 use crate::tables::{judging_tables, related_tables};
-use schema_engine::plan::{Operation, Plan};
 
 const MOST_NAMED: usize = 8;
 
@@ -41,7 +40,9 @@ pub(crate) fn measure(
     let lineage = Lineage::new(rules.providers);
     let mut uncovered = Vec::new();
     let mut without_identity = Vec::new();
-    for operation in plan.operations.iter().filter(|operation| !unreadable.contains(&operation.key())) {
+    for operation in
+        plan.operations.iter().filter(|operation| !unreadable.contains(&operation.key()))
+    {
         let tables = judging_tables(operation, rules.providers, &lineage);
         if tables.is_empty() {
             uncovered.push(operation);
@@ -59,13 +60,25 @@ pub(crate) fn measure(
     };
     findings.extend(gap(uncovered, "no overlay covers", rules, help));
     without_identity.retain(|operation| operation.deletes);
-    findings.extend(gap(without_identity, "no `identity` rule says what is lost with the delete of", rules, help));
+    findings.extend(gap(
+        without_identity,
+        "no `identity` rule says what is lost with the delete of",
+        rules,
+        help,
+    ));
     coverage
 }
 
 /// The warning about those of `operations` that are not allowed. `opening` says what they lack.
-fn gap(mut operations: Vec<&Operation>, opening: &str, rules: &Rules<'_>, help: UncoveredHelp<'_>) -> Option<Problem> {
-    operations.retain(|operation| !rules.allowed.iter().any(|allow| allow.covers(Code::Skipped, &operation.address)));
+fn gap(
+    mut operations: Vec<&Operation>,
+    opening: &str,
+    rules: &Rules<'_>,
+    help: UncoveredHelp<'_>,
+) -> Option<Problem> {
+    operations.retain(|operation| {
+        !rules.allowed.iter().any(|allow| allow.covers(Code::Skipped, &operation.address))
+    });
     if operations.is_empty() {
         return None;
     }

@@ -2,18 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use schema_runtime::Code;
-use schema_runtime::Problem;
+use schema_engine::plan::{Operation, Plan};
 use schema_runtime::deletes::{Footing, Verdict};
 use schema_runtime::secrecy::is_secret_path;
 use schema_runtime::table::Presence;
-use schema_runtime::{Map, Value};
+use schema_runtime::{Code, Map, Problem, Value};
 
-use crate::Rules;
 use crate::hazard::{Concern, Hazard};
-use crate::in_shell;
 use crate::tables::own_table;
-use schema_engine::plan::{Operation, Plan};
+use crate::{Rules, in_shell};
 
 /// The verdict on a plan's deletes.
 #[derive(Default)]
@@ -42,7 +39,8 @@ pub struct KeptObject {
     pub state: Map,
     /// The record that has the object afterwards.
     pub heir: String,
-    /// The fields that the heir leaves to the service, where the delete would have cleared what is stored.
+    /// The fields that the heir leaves to the service, where the delete would have cleared what is
+    /// stored.
     pub inherited: Vec<String>,
     /// The code of the finding that it answers.
     pub code: Code,
@@ -52,14 +50,20 @@ pub struct KeptObject {
     pub if_untracked: Option<String>,
 }
 
-/// Whether two states agree in their plain texts. A provider is not told a resource's address, so this is all that tells one record's delete from another's.
+/// Whether two states agree in their plain texts. A provider is not told a resource's address, so
+/// this is all that tells one record's delete from another's.
 pub(crate) fn are_alike(a: &Map, b: &Map) -> bool {
     a.iter().all(|(name, value)| {
         value.as_str().zip(b.get(name).and_then(|other| other.as_str())).is_none_or(|(a, b)| a == b)
     })
 }
 
-pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, allowed: &[Hazard<'_>], rules: &Rules<'_>) -> Deletes {
+pub(crate) fn judge(
+    plan: &Plan,
+    hazards: Vec<Hazard<'_>>,
+    allowed: &[Hazard<'_>],
+    rules: &Rules<'_>,
+) -> Deletes {
     let mut deletes = Deletes::default();
     let mut sure = Vec::new();
     let mut doubtful = Vec::new();
@@ -90,8 +94,10 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, allowed: &[Hazard<'_>
                 && other.before.as_ref().is_some_and(|other| are_alike(&before.state, &other.state))
         };
         if let Some(twin) = running.iter().find(is_twin) {
-            let cause =
-                format!("The proxy cannot tell that delete from the one of `{}`, which must run. ", twin.address);
+            let cause = format!(
+                "The proxy cannot tell that delete from the one of `{}`, which must run. ",
+                twin.address
+            );
             deletes.doubts.push(hazard.as_stop(&cause));
             continue;
         }
@@ -110,9 +116,15 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, allowed: &[Hazard<'_>
         });
     }
     deletes.doubts.extend(
-        doubtful.iter().filter(|hazard| !skipped.contains(&hazard.subject.key())).map(|hazard| hazard.as_stop("")),
+        doubtful
+            .iter()
+            .filter(|hazard| !skipped.contains(&hazard.subject.key()))
+            .map(|hazard| hazard.as_stop("")),
     );
-    for hazard in allowed.iter().filter(|hazard| hazard.is_guarded && !skipped.contains(&hazard.subject.key())) {
+    for hazard in allowed
+        .iter()
+        .filter(|hazard| hazard.is_guarded && !skipped.contains(&hazard.subject.key()))
+    {
         if matches!(hazard.concern, Concern::Delete { .. } | Concern::Unreadable) {
             deletes.allowed.insert(hazard.subject.address.clone());
         }
@@ -121,7 +133,9 @@ pub(crate) fn judge(plan: &Plan, hazards: Vec<Hazard<'_>>, allowed: &[Hazard<'_>
 }
 
 fn inherited(stored: &Map, heir: &Operation, rules: &Rules<'_>) -> Vec<String> {
-    let (Some(table), Some(planned)) = (own_table(heir, rules.providers), &heir.after) else { return Vec::new() };
+    let (Some(table), Some(planned)) = (own_table(heir, rules.providers), &heir.after) else {
+        return Vec::new();
+    };
     let mut fields = heir.unwritten.clone();
     fields.retain(|name| {
         let is_setting = name != "id" && !table.identity_keys().contains(&name.as_str());
@@ -134,16 +148,21 @@ fn inherited(stored: &Map, heir: &Operation, rules: &Rules<'_>) -> Vec<String> {
 }
 
 fn way_back(plan: &Plan, doomed: &Operation, heir: &Operation, rules: &Rules<'_>) -> String {
-    let has_secret_key = own_table(doomed, rules.providers)
-        .is_none_or(|table| table.identity_keys().iter().chain(&["id"]).any(|key| is_secret_path(table, key)));
+    let has_secret_key = own_table(doomed, rules.providers).is_none_or(|table| {
+        table.identity_keys().iter().chain(&["id"]).any(|key| is_secret_path(table, key))
+    });
     let id = doomed.before.as_ref().and_then(|before| before.state.get("id")?.as_str());
-    let (id, note) = match id.filter(|id| !has_secret_key && !plan.secrets.iter().any(|secret| id.contains(secret))) {
-        Some(id) => {
-            (in_shell(id), "That is its stored `id`. The provider's manual says if an import takes another form.")
-        }
-        None => {
-            ("ID".to_owned(), "The provider's manual says what ID is. It is not shown here, since it may be a secret.")
-        }
+    let (id, note) = match id
+        .filter(|id| !has_secret_key && !plan.secrets.iter().any(|secret| id.contains(secret)))
+    {
+        Some(id) => (
+            in_shell(id),
+            "That is its stored `id`. The provider's manual says if an import takes another form.",
+        ),
+        None => (
+            "ID".to_owned(),
+            "The provider's manual says what ID is. It is not shown here, since it may be a secret.",
+        ),
     };
     let command = format!("{} import {} {id}", plan.program, in_shell(&heir.address));
     format!("apply again, and the create takes it over. Or import it:\n{command}\n{note}")

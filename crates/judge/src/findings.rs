@@ -1,18 +1,17 @@
 //! Holds the planned operations on one resource type against its rules.
 
 use schema_engine::Engine;
-use schema_runtime::Code;
-use schema_runtime::Problem;
+use schema_engine::plan::{Names, Operation};
 use schema_runtime::wording::listed;
-use schema_runtime::{Desired, Ignored, Occasion, Prepared, Resource, Sameness, Upgraded, Value};
+use schema_runtime::{
+    Code, Desired, Ignored, Occasion, Prepared, Problem, Resource, Sameness, Upgraded, Value,
+};
 
 use crate::cure;
 use crate::hazard::{Concern, Hazard};
 use crate::judged::{Judged, judge};
 use crate::owners::Owners;
 use crate::place::{Likeness, Places};
-use schema_engine::plan::Names;
-use schema_engine::plan::Operation;
 
 const PRESUMPTION: &str = ", if each variable in their providers' settings is the whole setting";
 
@@ -27,7 +26,8 @@ struct Auditor<'a, 'p> {
 pub(crate) struct Group<'p, 't> {
     table: &'t Resource<'t>,
     pub(crate) members: Vec<&'p Operation>,
-    /// Those of earlier and later types. They count only where they meet an operation of another type.
+    /// Those of earlier and later types. They count only where they meet an operation of another
+    /// type.
     pub(crate) relatives: Vec<&'p Operation>,
 }
 
@@ -37,7 +37,8 @@ impl<'t> Group<'_, 't> {
     }
 }
 
-/// Adds the findings in `group` to `hazards`, and gives those of its members that could not be judged.
+/// Adds the findings in `group` to `hazards`, and gives those of its members that could not be
+/// judged.
 pub(crate) fn find<'p>(
     engine: Engine,
     group: &Group<'p, '_>,
@@ -45,7 +46,9 @@ pub(crate) fn find<'p>(
     hazards: &mut Vec<Hazard<'p>>,
 ) -> Vec<&'p Operation> {
     let Some(first) = group.members.first().or(group.relatives.first()) else { return Vec::new() };
-    if group.members.is_empty() && group.relatives.iter().all(|each| each.type_name == first.type_name) {
+    if group.members.is_empty()
+        && group.relatives.iter().all(|each| each.type_name == first.type_name)
+    {
         return Vec::new();
     }
     let whole_table = group.table;
@@ -54,7 +57,9 @@ pub(crate) fn find<'p>(
     let mut judged = Vec::new();
     let mut unreadable = Vec::new();
     let members = group.members.iter().map(|operation| (operation, false));
-    for (operation, is_relative) in members.chain(group.relatives.iter().map(|operation| (operation, true))) {
+    for (operation, is_relative) in
+        members.chain(group.relatives.iter().map(|operation| (operation, true)))
+    {
         match judge(table, operation) {
             Ok(each) => judged.push(Judged { is_relative, ..each }),
             Err(_) if is_relative && !operation.deletes => {}
@@ -66,7 +71,10 @@ pub(crate) fn find<'p>(
                     format!("`{}` is not audited: its state gives {codes}", operation.address),
                 );
                 let is_guarded = operation.deletes && table.guards_deletes();
-                hazards.push(Hazard { is_guarded, ..Hazard::new(warning, operation, Concern::Unreadable) });
+                hazards.push(Hazard {
+                    is_guarded,
+                    ..Hazard::new(warning, operation, Concern::Unreadable)
+                });
                 unreadable.push(*operation);
             }
         }
@@ -75,16 +83,21 @@ pub(crate) fn find<'p>(
     let mut auditor = Auditor { engine, table, names: &first.names, hazards };
     for (at, each) in judged.iter().enumerate() {
         if let Some((_, identity)) = &each.new
-            && let Some((first, likeness)) = owners.sure(at, identity).filter(|(first, _)| *first < at)
+            && let Some((first, likeness)) =
+                owners.sure(at, identity).filter(|(first, _)| *first < at)
         {
             auditor.duplicate(judged[first].operation, each.operation, likeness);
         }
         if !each.is_relative {
             auditor.refusals(each);
         }
-        let Some((stored, identity)) = each.old.as_ref().filter(|_| each.operation.deletes) else { continue };
+        let Some((stored, identity)) = each.old.as_ref().filter(|_| each.operation.deletes) else {
+            continue;
+        };
         let start = auditor.hazards.len();
-        if let Some((heir, likeness)) = owners.sure(at, identity).or_else(|| owners.possible(at, identity)) {
+        if let Some((heir, likeness)) =
+            owners.sure(at, identity).or_else(|| owners.possible(at, identity))
+        {
             auditor.collision(each, &judged[heir], likeness);
         }
         if !each.is_relative {
@@ -112,7 +125,13 @@ impl<'p> Auditor<'_, 'p> {
         self.hazards.push(Hazard::new(Problem::error(code, message).help(help), subject, concern));
     }
 
-    fn unknown(&mut self, message: String, help: Option<String>, subject: &'p Operation, concern: Concern<'p>) {
+    fn unknown(
+        &mut self,
+        message: String,
+        help: Option<String>,
+        subject: &'p Operation,
+        concern: Concern<'p>,
+    ) {
         if !self.table.allowed().contains(&Code::IdentityUnknown) {
             let warning = Problem::warning(Code::IdentityUnknown, message);
             self.hazards.push(Hazard::new(warning.help(help), subject, concern));
@@ -121,7 +140,8 @@ impl<'p> Auditor<'_, 'p> {
 
     /// What the apply would fail on, half-way through.
     fn refusals(&mut self, Judged { operation, old, new, .. }: &Judged<'p>) {
-        let (Some(values), Some((prepared, _)), true) = (&operation.after, new, operation.creates || operation.updates)
+        let (Some(values), Some((prepared, _)), true) =
+            (&operation.after, new, operation.creates || operation.updates)
         else {
             return;
         };
@@ -134,7 +154,13 @@ impl<'p> Auditor<'_, 'p> {
             found = self.table.prepare_recorded(desired, Occasion::Create).warnings;
         }
         if let Some((stored, _)) = old.as_ref().filter(|_| !operation.creates) {
-            found.extend(self.table.compare(stored, prepared).iter().flat_map(|diff| &diff.refusals).cloned());
+            found.extend(
+                self.table
+                    .compare(stored, prepared)
+                    .iter()
+                    .flat_map(|diff| &diff.refusals)
+                    .cloned(),
+            );
         }
         for refusal in found.iter().filter(|problem| problem.code == Code::Refused) {
             let message = format!("`{}`: {}", operation.address, refusal.message);
@@ -169,14 +195,18 @@ impl<'p> Auditor<'_, 'p> {
         }
         let heir = heir.operation;
         let mut unknown = self.table.identity_keys().to_vec();
-        unknown.retain(|key| heir.after.as_ref().and_then(|values| values.get(*key)) == Some(&Value::Unknown));
+        unknown.retain(|key| {
+            heir.after.as_ref().and_then(|values| values.get(*key)) == Some(&Value::Unknown)
+        });
         if unknown.is_empty() {
             return format!("their {} or provider settings are not all known", self.keys());
         }
         let unknown = listed(self.names.spell(&unknown));
         match self.engine {
             Engine::Terraform => format!("the plan does not know its {unknown} yet"),
-            Engine::Pulumi => format!("the preview hides its {unknown} as a secret, or does not know it yet"),
+            Engine::Pulumi => {
+                format!("the preview hides its {unknown} as a secret, or does not know it yet")
+            }
         }
     }
 
@@ -184,7 +214,8 @@ impl<'p> Auditor<'_, 'p> {
     fn collision(&mut self, doomed: &Judged<'p>, heir: &Judged<'p>, likeness: Likeness) {
         let doubt = (likeness.sameness != Sameness::Same).then(|| self.doubt(doomed, heir));
         let heir = heir.operation;
-        let stays_taken = doomed.old.as_ref().is_some_and(|(stored, _)| self.table.soft_deletes(stored));
+        let stays_taken =
+            doomed.old.as_ref().is_some_and(|(stored, _)| self.table.soft_deletes(stored));
         let doomed = doomed.operation;
         if doomed.deletes_before(heir) && !stays_taken {
             return;
@@ -193,30 +224,53 @@ impl<'p> Auditor<'_, 'p> {
         let to = &heir.address;
         let keys = self.keys();
         let (code, message) = if let Some(doubt) = doubt {
-            let message = format!("`{from}` is deleted, and may be the same object as `{to}`: {doubt}");
+            let message =
+                format!("`{from}` is deleted, and may be the same object as `{to}`: {doubt}");
             return self.unknown(message, None, doomed, Concern::Delete { heir, is_sure: false });
         } else if doomed.is_deposed {
             (
                 Code::ReplaceDeletesObject,
-                format!("the delete of what `{from}` once replaced would hit `{to}`, which has the same {keys}"),
+                format!(
+                    "the delete of what `{from}` once replaced would hit `{to}`, which has the same {keys}"
+                ),
             )
         } else if stays_taken && heir.creates {
-            (Code::NameReserved, format!("`{from}` is deleted, and its {keys} stay taken, so `{to}` cannot be created"))
+            (
+                Code::NameReserved,
+                format!(
+                    "`{from}` is deleted, and its {keys} stay taken, so `{to}` cannot be created"
+                ),
+            )
         } else {
-            (Code::RenameDeletesObject, format!("the delete of `{from}` would hit `{to}`, which has the same {keys}"))
+            (
+                Code::RenameDeletesObject,
+                format!("the delete of `{from}` would hit `{to}`, which has the same {keys}"),
+            )
         };
         let message = if likeness.is_presumed { message + PRESUMPTION } else { message };
-        self.error(code, message, None, doomed, Concern::Delete { heir, is_sure: !likeness.is_presumed });
+        self.error(
+            code,
+            message,
+            None,
+            doomed,
+            Concern::Delete { heir, is_sure: !likeness.is_presumed },
+        );
     }
 
     fn replacement(&mut self, judged: &Judged<'p>) {
-        let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)), .. } = judged else { return };
+        let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)), .. } =
+            judged
+        else {
+            return;
+        };
         let address = &operation.address;
         let keys = self.keys();
         if let Some(fields) = self.needless(operation, upgraded, prepared) {
             let fields = self.names.spell(&fields);
-            let message =
-                format!("`{address}` is replaced for {}, which the rules say has not changed", listed(&fields));
+            let message = format!(
+                "`{address}` is replaced for {}, which the rules say has not changed",
+                listed(&fields)
+            );
             let help = cure::ignore(self.engine, &fields);
             self.error(Code::NeedlessReplace, message, Some(help), operation, Concern::Other);
         }
@@ -229,8 +283,9 @@ impl<'p> Auditor<'_, 'p> {
         match (self.table.sameness(old, new), operation.creates_first) {
             (Sameness::Different, _) => {}
             (Sameness::Same, _) if stays_taken => {
-                let message =
-                    format!("`{address}` is replaced, but its {keys} stay taken after the delete, so the create fails");
+                let message = format!(
+                    "`{address}` is replaced, but its {keys} stay taken after the delete, so the create fails"
+                );
                 let help = "give it another name, or undo the change that replaces it".into();
                 self.error(Code::NameReserved, message, Some(help), operation, hit(true));
             }
@@ -239,22 +294,36 @@ impl<'p> Auditor<'_, 'p> {
                 let message = format!(
                     "`{address}` is created before it is deleted, and both have the same {keys}, so the delete hits the new one"
                 );
-                self.error(Code::ReplaceDeletesObject, message, Some(help.into()), operation, hit(true));
+                self.error(
+                    Code::ReplaceDeletesObject,
+                    message,
+                    Some(help.into()),
+                    operation,
+                    hit(true),
+                );
             }
             (Sameness::Same, _) => {
                 let message = format!(
                     "`{address}` is replaced by the same object, and the preview does not show whether the delete goes first"
                 );
-                let help = format!("`pulumi preview --show-replacement-steps` shows it; to be sure, {help}");
+                let help = format!(
+                    "`pulumi preview --show-replacement-steps` shows it; to be sure, {help}"
+                );
                 self.unknown(message, Some(help), operation, hit(false));
             }
             _ if stays_taken => {
                 let message = format!("`{address}` may be replaced under {keys} that stay taken");
-                self.unknown(message, Some("if it is, give it another name".into()), operation, hit(false));
+                self.unknown(
+                    message,
+                    Some("if it is, give it another name".into()),
+                    operation,
+                    hit(false),
+                );
             }
             _ => {
-                let mut message =
-                    format!("`{address}` may be replaced by the same object, which the delete would then hit");
+                let mut message = format!(
+                    "`{address}` may be replaced by the same object, which the delete would then hit"
+                );
                 if self.table.key_sameness(old, new) == Sameness::Same {
                     message = format!("{message}: {}", self.table.unmet_identity_condition());
                 }
@@ -264,16 +333,23 @@ impl<'p> Auditor<'_, 'p> {
     }
 
     /// The fields that the replacement is for, if a rule has removed the difference in each.
-    fn needless<'o>(&self, operation: &'o Operation, upgraded: &Upgraded, prepared: &Prepared) -> Option<Vec<&'o str>> {
+    fn needless<'o>(
+        &self,
+        operation: &'o Operation,
+        upgraded: &Upgraded,
+        prepared: &Prepared,
+    ) -> Option<Vec<&'o str>> {
         let diff = self.table.compare(upgraded, prepared).ok()?;
         let stored = &operation.before.as_ref()?.state;
-        let overlaps = |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
-        let proves_no_change = |ignored: &&Ignored| ignored.reasons.iter().all(|reason| reason.proves_no_change());
+        let overlaps =
+            |a: &str, b: &str| a.split('.').zip(b.split('.')).all(|(a, b)| a == b || a == "*");
+        let proves_no_change =
+            |ignored: &&Ignored| ignored.reasons.iter().all(|reason| reason.proves_no_change());
         let by_rule: Vec<_> = diff.ignored.iter().filter(proves_no_change).collect();
         let top = |path: &'o String| path.split('.').next().unwrap_or(path);
         let is_cured = |path: &'o String| {
-            let is_upgraded =
-                stored.get(top(path)).map(Value::reveal) != upgraded.state.get(top(path)).map(Value::reveal);
+            let is_upgraded = stored.get(top(path)).map(Value::reveal)
+                != upgraded.state.get(top(path)).map(Value::reveal);
             !diff.changes.iter().any(|change| overlaps(&change.field(), path))
                 && (is_upgraded || by_rule.iter().any(|ignored| overlaps(&ignored.field(), path)))
         };
@@ -281,8 +357,11 @@ impl<'p> Auditor<'_, 'p> {
         fields.sort_unstable();
         fields.dedup();
         // A preview hides a secret on both sides, and the provider has not named it as a cause.
-        let replaces =
-            diff.changes.iter().any(|change| change.replaces && !change.old.holds(|old| *old == Value::Unknown));
-        (!fields.is_empty() && !replaces && operation.replaced_for.iter().all(is_cured)).then_some(fields)
+        let replaces = diff
+            .changes
+            .iter()
+            .any(|change| change.replaces && !change.old.holds(|old| *old == Value::Unknown));
+        (!fields.is_empty() && !replaces && operation.replaced_for.iter().all(is_cured))
+            .then_some(fields)
     }
 }

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::mem::discriminant;
 
+use schema_engine::plan::Operation;
 use schema_runtime::Problem;
-
 use schema_runtime::deletes::{Claim, Footing, Verdict, verdict};
 
 use crate::allow::Allow;
 use crate::in_shell;
-use schema_engine::plan::Operation;
 
 pub(crate) struct Hazard<'p> {
     pub(crate) finding: Problem,
@@ -21,7 +20,8 @@ pub(crate) struct Hazard<'p> {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Concern<'p> {
-    /// The subject deletes what the heir has afterwards. The heir of a replacement is the subject itself.
+    /// The subject deletes what the heir has afterwards. The heir of a replacement is the subject
+    /// itself.
     Delete {
         heir: &'p Operation,
         is_sure: bool,
@@ -43,8 +43,9 @@ impl<'p> Hazard<'p> {
             Concern::Delete { heir: other, .. } | Concern::Twin(other) => other,
             Concern::Unreadable | Concern::Other => self.subject,
         };
-        let is_named =
-            |allow: &Allow| [self.subject, other].iter().any(|each| allow.covers(self.finding.code, &each.address));
+        let is_named = |allow: &Allow| {
+            [self.subject, other].iter().any(|each| allow.covers(self.finding.code, &each.address))
+        };
         allowed.iter().any(is_named)
     }
 
@@ -72,20 +73,27 @@ impl<'p> Hazard<'p> {
     /// The other resource to which the subject's object passes, and whether that is sure.
     pub(crate) fn handover(&self) -> Option<(&'p Operation, bool)> {
         match self.concern {
-            Concern::Delete { heir, is_sure } if heir.key() != self.subject.key() => Some((heir, is_sure)),
-            Concern::Delete { .. } | Concern::Twin(_) | Concern::Unreadable | Concern::Other => None,
+            Concern::Delete { heir, is_sure } if heir.key() != self.subject.key() => {
+                Some((heir, is_sure))
+            }
+            Concern::Delete { .. } | Concern::Twin(_) | Concern::Unreadable | Concern::Other => {
+                None
+            }
         }
     }
 }
 
-/// Keeps the surest finding about each two resources of related types, which both types' tables have judged.
+/// Keeps the surest finding about each two resources of related types, which both types' tables
+/// have judged.
 pub(crate) fn drop_repeats(hazards: &mut Vec<Hazard<'_>>) {
     let mut positions = HashMap::new();
     let mut kept: Vec<Hazard<'_>> = Vec::new();
     for hazard in hazards.drain(..) {
         let subject = hazard.subject;
         let pair = match hazard.concern {
-            Concern::Delete { heir, .. } if heir.type_name != subject.type_name => [subject.key(), heir.key()],
+            Concern::Delete { heir, .. } if heir.type_name != subject.type_name => {
+                [subject.key(), heir.key()]
+            }
             Concern::Twin(twin) if twin.type_name != subject.type_name => {
                 [subject.key().min(twin.key()), subject.key().max(twin.key())]
             }
@@ -94,7 +102,8 @@ pub(crate) fn drop_repeats(hazards: &mut Vec<Hazard<'_>>) {
                 continue;
             }
         };
-        let position = *positions.entry((pair, discriminant(&hazard.concern))).or_insert(kept.len());
+        let position =
+            *positions.entry((pair, discriminant(&hazard.concern))).or_insert(kept.len());
         let weight = |each: &Hazard<'_>| (each.finding.is_error(), each.is_guarded);
         if position == kept.len() {
             kept.push(hazard);

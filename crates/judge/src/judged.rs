@@ -1,9 +1,10 @@
 //! An operation, as the runtime sees it.
 
-use schema_runtime::table::{Field, Presence};
-use schema_runtime::{Desired, Error, Identity, Occasion, Prepared, Resource, Stored, Upgraded, Value};
-
 use schema_engine::plan::Operation;
+use schema_runtime::table::{Field, Presence};
+use schema_runtime::{
+    Desired, Error, Identity, Occasion, Prepared, Resource, Stored, Upgraded, Value,
+};
 
 pub(crate) struct Judged<'p> {
     pub(crate) operation: &'p Operation,
@@ -13,7 +14,10 @@ pub(crate) struct Judged<'p> {
     pub(crate) is_relative: bool,
 }
 
-pub(crate) fn judge<'p>(table: &Resource<'_>, operation: &'p Operation) -> Result<Judged<'p>, Error> {
+pub(crate) fn judge<'p>(
+    table: &Resource<'_>,
+    operation: &'p Operation,
+) -> Result<Judged<'p>, Error> {
     let old = operation.before.as_ref().map(|before| {
         let mut stored = Stored::new(table.name(), "", before.state.clone());
         stored.inputs = before.inputs.clone();
@@ -31,19 +35,24 @@ pub(crate) fn judge<'p>(table: &Resource<'_>, operation: &'p Operation) -> Resul
         if operation.type_name != table.name() && !table.all_upgrades().is_empty() {
             let mut as_stored = Stored::new(table.name(), "", values.clone());
             as_stored.schema_version = table.version();
-            desired.values = table.upgrade(&as_stored).map_or(desired.values, |upgraded| upgraded.state);
+            desired.values =
+                table.upgrade(&as_stored).map_or(desired.values, |upgraded| upgraded.state);
         }
-        // An unknown that the program leaves out is for the service to choose. In a field that the service never
-        // fills in, it comes from a `dynamic` block, which the plan does not list.
+        // An unknown that the program leaves out is for the service to choose. In a field that the
+        // service never fills in, it comes from a `dynamic` block, which the plan does not
+        // list.
         desired.values.retain(|name, value| {
-            let is_users = |field: &Field<'_>| matches!(field.presence(), Presence::Required | Presence::Optional);
+            let is_users = |field: &Field<'_>| {
+                matches!(field.presence(), Presence::Required | Presence::Optional)
+            };
             *value != Value::Unknown
                 || !operation.unwritten.contains(name)
                 || table.block().field(name).is_some_and(is_users)
         });
         desired.alias = operation.alias.clone();
         desired.scope = operation.scope.clone();
-        let prepared = table.prepare_recorded(desired, kept.map_or(Occasion::Create, Occasion::Update));
+        let prepared =
+            table.prepare_recorded(desired, kept.map_or(Occasion::Create, Occasion::Update));
         table.desired_identity(&prepared, kept).map(|identity| (prepared, identity))
     });
     Ok(Judged { operation, new: new.transpose()?, old, is_relative: false })

@@ -1,4 +1,5 @@
-//! The judge for a plugin that sees no plan. What has happened so far is the part of one that it can give.
+//! The judge for a plugin that sees no plan. What has happened so far is the part of one that it
+//! can give.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -81,7 +82,16 @@ impl Record {
     /// A record with no address, in the current release's form.
     pub fn new(state: Map, settings: Map, standing: Standing) -> Record {
         let names = Names::default();
-        Record { address: None, id: None, state, schema_version: None, inputs: None, settings, names, standing }
+        Record {
+            address: None,
+            id: None,
+            state,
+            schema_version: None,
+            inputs: None,
+            settings,
+            names,
+            standing,
+        }
     }
 }
 
@@ -108,7 +118,8 @@ impl Ledger {
         self.entries().clear();
     }
 
-    /// Judges the delete of `doomed`. `table` is that of its type, as it fits the running release of `provider`.
+    /// Judges the delete of `doomed`. `table` is that of its type, as it fits the running release
+    /// of `provider`.
     pub fn judge(
         &self,
         provider: &Provider<'_>,
@@ -130,7 +141,8 @@ impl Ledger {
         }
 
         let tables = [table];
-        let provider = Provider::new(provider.name(), provider.release(), &tables).placed_by(*provider.place());
+        let provider = Provider::new(provider.name(), provider.release(), &tables)
+            .placed_by(*provider.place());
         let subject = plan.operations[0].key();
         let mut hazards = examine(&plan, &[&provider]).hazards;
         hazards.retain(|hazard| hazard.subject.key() == subject && !hazard.is_allowed(allowed));
@@ -140,21 +152,25 @@ impl Ledger {
                 (Some(Verdict::Skip), Concern::Delete { heir, .. }) => {
                     return Decision::Skip(doomed.address.as_ref().map(|_| heir.address.clone()));
                 }
-                (Some(Verdict::Skip | Verdict::Stop), _) => return Decision::Stop(hazard.as_stop("")),
+                (Some(Verdict::Skip | Verdict::Stop), _) => {
+                    return Decision::Stop(hazard.as_stop(""));
+                }
                 (Some(Verdict::Run | Verdict::RunFirst) | None, _) => {}
             }
         }
         Decision::Run
     }
 
-    /// The records that may have the object of `doomed`. One with other keys has another, wherever it is.
+    /// The records that may have the object of `doomed`. One with other keys has another, wherever
+    /// it is.
     fn rivals_of(&self, table: &Resource<'_>, doomed: &Record) -> Vec<Record> {
         with_keys_alone(table, |table| {
             let own_keys = keys_of(table, doomed);
             let mut rivals = Vec::new();
             for Entry { record, keys } in self.entries().values() {
                 let both = own_keys.as_ref().zip(keys.as_ref());
-                if both.is_none_or(|(own, other)| table.sameness(own, other) != Sameness::Different) {
+                if both.is_none_or(|(own, other)| table.sameness(own, other) != Sameness::Different)
+                {
                     rivals.push(record.clone());
                 }
             }
@@ -182,7 +198,8 @@ fn keys_of(table: &Resource<'_>, record: &Record) -> Option<Identity> {
 }
 
 fn operation(table: &Resource<'_>, record: &Record, position: usize) -> Operation {
-    let Record { address, id, state, schema_version, inputs, settings, names, standing } = record.clone();
+    let Record { address, id, state, schema_version, inputs, settings, names, standing } =
+        record.clone();
     // Records with no address are of one process, and so of one configuration.
     let key = if address.is_some() { position.to_string() } else { String::new() };
     let mut configuration = Configuration { key, settings: BTreeMap::new() };

@@ -1,7 +1,8 @@
 //! The one judge: operations in; findings, and a verdict on each delete, out.
 //!
-//! `audit` and `run` give it an engine's plan. A plugin that sees no plan gives it what has happened so far, through a
-//! [`Ledger`]. This crate is shared by this project's own programs, and is not a stable interface.
+//! `audit` and `run` give it an engine's plan. A plugin that sees no plan gives it what has
+//! happened so far, through a [`Ledger`]. This crate is shared by this project's own programs, and
+//! is not a stable interface.
 
 #![allow(missing_docs)]
 
@@ -73,7 +74,11 @@ pub fn audit(plan: &Plan, rules: &Rules<'_>, help: UncoveredHelp<'_>) -> Audit {
 /// Says which of a plan's deletes must not reach the provider.
 pub fn judge_deletes(plan: &Plan, rules: &Rules<'_>) -> Deletes {
     let mut hazards = examine(plan, rules.providers).hazards;
-    let allowed: Vec<_> = hazards.extract_if(.., |hazard| hazard.is_allowed(rules.allowed)).collect();
+    let allowed: Vec<_> =
+        hazards.extract_if(.., |hazard| hazard.is_allowed(rules.allowed)).collect();
     cure::prescribe(plan, &mut hazards);
-    Deletes { exposures: marks::find(plan, rules), ..deletes::judge(plan, hazards, &allowed, rules) }
+    Deletes {
+        exposures: marks::find(plan, rules),
+        ..deletes::judge(plan, hazards, &allowed, rules)
+    }
 }

@@ -1,16 +1,14 @@
-//! `secret-unmarked`: a rule keeps a stored value, and the engine gives it the marks of the written one.
+//! `secret-unmarked`: a rule keeps a stored value, and the engine gives it the marks of the written
+//! one.
 //!
 //! The protocol tells a provider nothing of marks, so only the plan shows this.
 
-use schema_runtime::Code;
-use schema_runtime::Problem;
-use schema_runtime::Resource;
-use schema_runtime::table::{Field, Kind, Rule};
-
-use crate::Rules;
-use crate::in_shell;
-use crate::tables::own_table;
 use schema_engine::plan::Plan;
+use schema_runtime::table::{Field, Kind, Rule};
+use schema_runtime::{Code, Problem, Resource};
+
+use crate::tables::own_table;
+use crate::{Rules, in_shell};
 
 /// Whether a rule of the table may leave a stored value in place that the program does not have.
 pub fn may_keep_stored_values(table: &Resource<'_>) -> bool {
@@ -20,9 +18,13 @@ pub fn may_keep_stored_values(table: &Resource<'_>) -> bool {
 fn keeps_within<'a>(table: &Resource<'a>, field: &Field<'a>) -> bool {
     let keeps = |rule: &Rule<'_>| !matches!(rule, Rule::Refuse(..));
     // Under any other kind, the program's value says all that the stored one does.
-    let drops_text = |kind: &Kind<'_>| matches!(kind, Kind::Ignore(_) | Kind::Rust(_) | Kind::ShortFor(_) | Kind::Yaml);
+    let drops_text = |kind: &Kind<'_>| {
+        matches!(kind, Kind::Ignore(_) | Kind::Rust(_) | Kind::ShortFor(_) | Kind::Yaml)
+    };
     let fields = table.fields_within(field);
-    fields.iter().any(|each| each.all_rules().iter().any(keeps) || each.kinds().iter().any(drops_text))
+    fields
+        .iter()
+        .any(|each| each.all_rules().iter().any(keeps) || each.kinds().iter().any(drops_text))
 }
 
 pub(crate) fn find(plan: &Plan, rules: &Rules<'_>) -> Vec<Problem> {

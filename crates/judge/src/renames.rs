@@ -1,16 +1,15 @@
-//! `likely-rename`: a delete and a create of one type whose values agree, one to one. It needs no rule.
+//! `likely-rename`: a delete and a create of one type whose values agree, one to one. It needs no
+//! rule.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use schema_runtime::Code;
-use schema_runtime::Problem;
+use schema_engine::plan::{Operation, Plan};
 use schema_runtime::diff::traits_of;
-use schema_runtime::{Map, Provider, Resource, Sameness, Value};
+use schema_runtime::{Code, Map, Problem, Provider, Resource, Sameness, Value};
 
 use crate::hazard::{Concern, Hazard};
 use crate::judged::{Judged, judge};
 use crate::place::Places;
-use schema_engine::plan::{Operation, Plan};
 
 /// The deletes and creates of one type that no rule has paired.
 #[derive(Default)]
@@ -27,13 +26,19 @@ pub(crate) fn find<'p>(
 ) {
     let mut paired = HashSet::new();
     for hazard in hazards.iter() {
-        paired.extend(hazard.handover().into_iter().flat_map(|(heir, _)| [hazard.subject.key(), heir.key()]));
+        paired.extend(
+            hazard.handover().into_iter().flat_map(|(heir, _)| [hazard.subject.key(), heir.key()]),
+        );
     }
     let mut by_type: BTreeMap<&str, Unpaired<'p>> = BTreeMap::new();
-    for operation in plan.operations.iter().filter(|each| !paired.contains(&each.key()) && !each.is_deposed) {
+    for operation in
+        plan.operations.iter().filter(|each| !paired.contains(&each.key()) && !each.is_deposed)
+    {
         let unpaired = by_type.entry(&operation.type_name).or_default();
         match (&operation.before, &operation.after) {
-            (Some(before), None) if operation.deletes => unpaired.deletes.push((operation, &before.state)),
+            (Some(before), None) if operation.deletes => {
+                unpaired.deletes.push((operation, &before.state))
+            }
             (None, Some(after)) => unpaired.creates.push((operation, after)),
             _ => {}
         }
@@ -52,7 +57,11 @@ pub(crate) fn find<'p>(
 }
 
 impl<'p> Unpaired<'p> {
-    fn pairs(&self, table: Option<&Resource<'_>>, places: &Places<'_>) -> Vec<(&'p Operation, &'p Operation)> {
+    fn pairs(
+        &self,
+        table: Option<&Resource<'_>>,
+        places: &Places<'_>,
+    ) -> Vec<(&'p Operation, &'p Operation)> {
         if self.deletes.is_empty() || self.creates.is_empty() {
             return Vec::new();
         }
@@ -66,10 +75,15 @@ impl<'p> Unpaired<'p> {
                     && places.compare(table, delete, create).sameness != Sameness::Different
             };
             // Instances that are all alike would each look at every delete.
-            let question = (Value::Map(values.clone()).to_json(), &create.alias, &create.unwritten, create.is_declared);
-            let fitting = answers
-                .entry(question)
-                .or_insert_with(|| index.having(traits_of(table, values)).filter(fits).take(2).collect());
+            let question = (
+                Value::Map(values.clone()).to_json(),
+                &create.alias,
+                &create.unwritten,
+                create.is_declared,
+            );
+            let fitting = answers.entry(question).or_insert_with(|| {
+                index.having(traits_of(table, values)).filter(fits).take(2).collect()
+            });
             for position in fitting.iter() {
                 heirs.entry(*position).or_default().push((fitting.len() == 1).then_some(create));
             }
@@ -94,7 +108,11 @@ struct DeleteIndex {
 
 impl DeleteIndex {
     fn new(table: Option<&Resource<'_>>, deletes: &[(&Operation, &Map)]) -> DeleteIndex {
-        let mut index = DeleteIndex { traits: Vec::new(), by_trait: HashMap::new(), all: (0..deletes.len()).collect() };
+        let mut index = DeleteIndex {
+            traits: Vec::new(),
+            by_trait: HashMap::new(),
+            all: (0..deletes.len()).collect(),
+        };
         for (position, (delete, state)) in deletes.iter().enumerate() {
             let mut traits = traits_of(table, state);
             if let Some(table) = table.filter(|table| !table.all_upgrades().is_empty())
@@ -112,7 +130,8 @@ impl DeleteIndex {
         index
     }
 
-    /// The positions of the deletes that have all of `wanted`. The rarest of those leaves few to look at.
+    /// The positions of the deletes that have all of `wanted`. The rarest of those leaves few to
+    /// look at.
     fn having(&self, wanted: Vec<u64>) -> impl Iterator<Item = usize> {
         let mut fewest = &self.all[..];
         for each in &wanted {
@@ -121,8 +140,9 @@ impl DeleteIndex {
                 fewest = holders;
             }
         }
-        let has_all =
-            move |position: &usize| wanted.iter().all(|each| self.traits[*position].binary_search(each).is_ok());
+        let has_all = move |position: &usize| {
+            wanted.iter().all(|each| self.traits[*position].binary_search(each).is_ok())
+        };
         fewest.iter().copied().filter(has_all)
     }
 }
@@ -141,28 +161,39 @@ fn agree(
             differing.push(name.as_str());
         }
     }
-    differing.is_empty() || table.is_some_and(|table| are_respellings(table, delete, create, &differing))
+    differing.is_empty()
+        || table.is_some_and(|table| are_respellings(table, delete, create, &differing))
 }
 
 /// A provider stores an unset value as its empty or zero one, and fills in what is unknown.
 fn is_like(stored: &Value, wanted: &Value) -> bool {
-    let is_nothing = |value: &Value| ["null", "false", "0", "\"\"", "[]", "{}"].contains(&value.to_json().as_str());
+    let is_nothing = |value: &Value| {
+        ["null", "false", "0", "\"\"", "[]", "{}"].contains(&value.to_json().as_str())
+    };
     match (stored, wanted) {
         (_, Value::Unknown) => true,
         (Value::Null, other) | (other, Value::Null) => is_nothing(other),
         (Value::List(stored), Value::List(wanted)) => {
-            stored.len() == wanted.len() && stored.iter().zip(wanted).all(|(stored, wanted)| is_like(stored, wanted))
+            stored.len() == wanted.len()
+                && stored.iter().zip(wanted).all(|(stored, wanted)| is_like(stored, wanted))
         }
-        (Value::Map(members), Value::Map(others)) => {
-            members.keys().chain(others.keys()).all(|name| is_like(stored.get(name), wanted.get(name)))
-        }
+        (Value::Map(members), Value::Map(others)) => members
+            .keys()
+            .chain(others.keys())
+            .all(|name| is_like(stored.get(name), wanted.get(name))),
         _ => stored == wanted,
     }
 }
 
-fn are_respellings(table: &Resource<'_>, delete: &Operation, create: &Operation, fields: &[&str]) -> bool {
-    let may_be_respelled =
-        |name: &&str| table.field(name).is_some_and(|field| !field.kinds().is_empty() || field.ty().holds_block());
+fn are_respellings(
+    table: &Resource<'_>,
+    delete: &Operation,
+    create: &Operation,
+    fields: &[&str],
+) -> bool {
+    let may_be_respelled = |name: &&str| {
+        table.field(name).is_some_and(|field| !field.kinds().is_empty() || field.ty().holds_block())
+    };
     let diff = || {
         let old = judge(table, delete).ok()?.old?;
         let new = judge(table, create).ok()?.new?;
@@ -170,5 +201,7 @@ fn are_respellings(table: &Resource<'_>, delete: &Operation, create: &Operation,
     };
 
     fields.iter().all(may_be_respelled)
-        && diff().is_some_and(|diff| !diff.changes.iter().any(|change| fields.contains(&change.location.top_field())))
+        && diff().is_some_and(|diff| {
+            !diff.changes.iter().any(|change| fields.contains(&change.location.top_field()))
+        })
 }

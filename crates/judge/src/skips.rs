@@ -33,11 +33,13 @@ impl Skips {
         self.kept().iter().any(|each| each.type_name == type_name)
     }
 
-    /// The kept object that a delete of `state` is of. Records in two accounts may be alike, and each counts once.
+    /// The kept object that a delete of `state` is of. Records in two accounts may be alike, and
+    /// each counts once.
     pub fn skip(&self, type_name: &str, state: &Map) -> Option<&KeptObject> {
         let mut progress = self.progress();
         let kept = self.kept();
-        let alike = (0..kept.len()).filter(|at| kept[*at].type_name == type_name && are_alike(&kept[*at].state, state));
+        let alike = (0..kept.len())
+            .filter(|at| kept[*at].type_name == type_name && are_alike(&kept[*at].state, state));
         let position = alike.min_by_key(|position| progress.skipped.contains(position))?;
         progress.skipped.push(position);
         Some(&kept[position])
@@ -55,19 +57,29 @@ impl Skips {
             let Some(way_back) = &kept.if_untracked else { continue };
             let table = providers.iter().find_map(|provider| provider.resource(&kept.type_name));
             let has_its_keys = |type_name: &str, state: &Map| {
-                type_name == kept.type_name && table.is_some_and(|table| have_same_keys(table, &kept.state, state))
+                type_name == kept.type_name
+                    && table.is_some_and(|table| have_same_keys(table, &kept.state, state))
             };
-            let is_awaited =
-                |each: &&KeptObject| each.if_untracked.is_some() && has_its_keys(&each.type_name, &each.state);
+            let is_awaited = |each: &&KeptObject| {
+                each.if_untracked.is_some() && has_its_keys(&each.type_name, &each.state)
+            };
             let awaited = self.kept().iter().filter(is_awaited).count();
-            let created = progress.created.iter().filter(|(type_name, state)| has_its_keys(type_name, state)).count();
+            let created = progress
+                .created
+                .iter()
+                .filter(|(type_name, state)| has_its_keys(type_name, state))
+                .count();
             let outcome = match created {
                 0 => "was not created, so that object is left untracked",
-                _ if created < awaited => "may not have been created, which would leave that object untracked",
+                _ if created < awaited => {
+                    "may not have been created, which would leave that object untracked"
+                }
                 _ => continue,
             };
-            let message =
-                format!("`{}` has left the state without a delete, and `{}` {outcome}", kept.address, kept.heir);
+            let message = format!(
+                "`{}` has left the state without a delete, and `{}` {outcome}",
+                kept.address, kept.heir
+            );
             findings.push(Problem::error(Code::UntrackedObject, message).advice(way_back));
         }
         findings

@@ -4,11 +4,15 @@ use schema_engine::plan::Operation;
 use schema_runtime::plan::Lineage;
 use schema_runtime::{Provider, Resource};
 
-pub(crate) fn own_table<'a>(operation: &Operation, providers: &[&Provider<'a>]) -> Option<&'a Resource<'a>> {
+pub(crate) fn own_table<'a>(
+    operation: &Operation,
+    providers: &[&Provider<'a>],
+) -> Option<&'a Resource<'a>> {
     providers.iter().find_map(|provider| provider.resource(&operation.type_name))
 }
 
-/// The tables that an operation is judged by: its own, or else those of the types that have taken its place.
+/// The tables that an operation is judged by: its own, or else those of the types that have taken
+/// its place.
 pub(crate) fn judging_tables<'a>(
     operation: &Operation,
     providers: &[&Provider<'a>],

@@ -1,7 +1,8 @@
 //! Whose turn it is, among the calls about one guarded type.
 //!
-//! A create's identity may be known only from its result. So writes run beside writes and deletes beside deletes,
-//! but never one beside the other: each delete either comes before a write, or sees what it wrote.
+//! A create's identity may be known only from its result. So writes run beside writes and deletes
+//! beside deletes, but never one beside the other: each delete either comes before a write, or sees
+//! what it wrote.
 
 use tokio::sync::watch;
 

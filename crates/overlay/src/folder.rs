@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use schema_engine::pulumi::bridge::Mapping;
+
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed};
 use crate::glob::Glob;
 use crate::model::{BlockId, Blocks, Engine, Release, Version};
@@ -14,7 +16,6 @@ pub use crate::syntax::header::{Header, Nameplate, NoProviderName, PROVIDER_FILE
 use crate::syntax::header::{NewerFormat, PartialHeader};
 use crate::syntax::literals::secret_literals;
 use crate::upstream::{self, Wanted};
-use schema_engine::pulumi::bridge::Mapping;
 
 pub const UPSTREAM: &str = "upstream";
 
@@ -26,17 +27,20 @@ pub struct Folder {
     pub releases: BTreeMap<Version, Release>,
     /// The files that they were read from, a layer's after the others.
     pub files: Vec<(Version, PathBuf)>,
-    /// What running the provider has shown. A layer's file comes after the others, and wins for the types that it has.
+    /// What running the provider has shown. A layer's file comes after the others, and wins for
+    /// the types that it has.
     pub probed: Vec<Rc<Probed>>,
     /// The releases whose files have an error of their own.
     pub unreadable: Vec<Version>,
-    /// The provider's own file is missing or broken, and with it the `scope` that other files may rely on.
+    /// The provider's own file is missing or broken, and with it the `scope` that other files may
+    /// rely on.
     pub lacks_header: bool,
     /// By which rules in Pulumi's names reach a schema in Terraform's.
     pub mapping: Option<Arc<Mapping>>,
     /// A section that has one of these places is left out.
     pub misfits: Vec<Span>,
-    /// Whether its releases have only some of their resources, so that a rule that applies to none is no mistake.
+    /// Whether its releases have only some of their resources, so that a rule that applies to none
+    /// is no mistake.
     pub is_excerpt: bool,
 }
 
@@ -51,7 +55,11 @@ pub struct UserFolder {
 
 impl From<Folder> for UserFolder {
     fn from(whole: Folder) -> Self {
-        UserFolder { name: whole.header.name.clone(), sources: whole.sources.clone(), whole: Some(whole) }
+        UserFolder {
+            name: whole.header.name.clone(),
+            sources: whole.sources.clone(),
+            whole: Some(whole),
+        }
     }
 }
 
@@ -75,11 +83,16 @@ pub struct Schemas {
 }
 
 impl Schemas {
-    pub fn read(files: &BTreeMap<Version, PathBuf>, provider: &str, read_schema: ReadSchema<'_>) -> Schemas {
+    pub fn read(
+        files: &BTreeMap<Version, PathBuf>,
+        provider: &str,
+        read_schema: ReadSchema<'_>,
+    ) -> Schemas {
         let mut all = Schemas::default();
         for (version, path) in files {
             let release = read_schema(path).and_then(|text| {
-                upstream::read(&text, Wanted::Likely(provider), &mut all.blocks).map_err(|error| error.in_file(path))
+                upstream::read(&text, Wanted::Likely(provider), &mut all.blocks)
+                    .map_err(|error| error.in_file(path))
             });
             match release {
                 Ok(release) => _ = all.releases.insert(version.clone(), release),
@@ -93,7 +106,8 @@ impl Schemas {
 impl Folder {
     /// What cannot be read is reported and left out, so that the rest is still checked.
     ///
-    /// `schemas` is `None` if they cannot be listed. `read_schemas` is given them, and the provider's name.
+    /// `schemas` is `None` if they cannot be listed. `read_schemas` is given them, and the
+    /// provider's name.
     pub fn read(
         sources: Vec<Arc<Source>>,
         schemas: Option<&BTreeMap<Version, PathBuf>>,
@@ -142,7 +156,9 @@ impl Folder {
     pub(crate) fn of_schema(header: Header, schema: Schema<'_>) -> Result<Folder, Diagnostic> {
         let mut blocks = Blocks::default();
         let release = match schema {
-            Schema::Printed(text) => upstream::read(text, Wanted::Likely(&header.name.value), &mut blocks)?,
+            Schema::Printed(text) => {
+                upstream::read(text, Wanted::Likely(&header.name.value), &mut blocks)?
+            }
             Schema::Mapped(mapping) => upstream::mapped::read(mapping, &mut blocks),
         };
         let sources = Vec::new();
@@ -212,7 +228,10 @@ impl Folder {
                     roots.extend(resources.get(glob.as_str()).map(|schema| schema.block));
                 } else {
                     roots.extend(
-                        resources.iter().filter(|(name, _)| glob.matches(name)).map(|(_, schema)| schema.block),
+                        resources
+                            .iter()
+                            .filter(|(name, _)| glob.matches(name))
+                            .map(|(_, schema)| schema.block),
                     );
                 }
             }
@@ -220,8 +239,10 @@ impl Folder {
         if roots.is_empty() {
             roots.extend(self.current().resources.values().map(|schema| schema.block));
         }
-        let secret =
-            self.blocks.reachable_fields(&roots).filter(|field| field.facts.sensitive || field.facts.write_only);
+        let secret = self
+            .blocks
+            .reachable_fields(&roots)
+            .filter(|field| field.facts.sensitive || field.facts.write_only);
         let mut names: Vec<_> = secret.map(|field| field.name.as_str()).collect();
         names.sort_unstable();
         names.dedup();
@@ -229,9 +250,13 @@ impl Folder {
     }
 }
 
-/// A folder with one release can mean no other, and a layer means its newest. Else there is no schema, and the rules'
-/// form alone is checked.
-fn with_guesses(written: PartialHeader, schemas: Option<&BTreeMap<Version, PathBuf>>, span: Span) -> Option<Header> {
+/// A folder with one release can mean no other, and a layer means its newest. Else there is no
+/// schema, and the rules' form alone is checked.
+fn with_guesses(
+    written: PartialHeader,
+    schemas: Option<&BTreeMap<Version, PathBuf>>,
+    span: Span,
+) -> Option<Header> {
     let is_clear = |schemas: &&BTreeMap<_, _>| schemas.len() == 1 || span.source.layer.is_users();
     let newest = schemas.filter(is_clear).and_then(|schemas| schemas.keys().next_back());
     let guess = newest.cloned().unwrap_or_else(Version::unknown);
@@ -252,9 +277,15 @@ fn empty_release() -> Release {
     }
 }
 
-pub(crate) fn unknown_release<'v>(wanted: &str, known: impl Iterator<Item = &'v Version>) -> Diagnostic {
+pub(crate) fn unknown_release<'v>(
+    wanted: &str,
+    known: impl Iterator<Item = &'v Version>,
+) -> Diagnostic {
     let names = listed(known);
     let others = if names.is_empty() { names } else { format!(", only {names}") };
-    Diagnostic::error(Code::UnknownRelease, format!("there is no `{UPSTREAM}/{wanted}.json`{others}"))
-        .help(format!("add it with `schema-compiler import SCHEMA --into DIR --release {wanted}`"))
+    Diagnostic::error(
+        Code::UnknownRelease,
+        format!("there is no `{UPSTREAM}/{wanted}.json`{others}"),
+    )
+    .help(format!("add it with `schema-compiler import SCHEMA --into DIR --release {wanted}`"))
 }

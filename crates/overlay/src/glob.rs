@@ -18,8 +18,12 @@ pub struct Narrowness {
 
 impl Narrowness {
     fn of(pattern: &str) -> Self {
-        let literal = pattern.split('.').filter(|segment| *segment != ANY_DEPTH).flat_map(str::chars);
-        Narrowness { exact: !pattern.contains('*'), literal_characters: literal.filter(|c| *c != '*').count() }
+        let literal =
+            pattern.split('.').filter(|segment| *segment != ANY_DEPTH).flat_map(str::chars);
+        Narrowness {
+            exact: !pattern.contains('*'),
+            literal_characters: literal.filter(|c| *c != '*').count(),
+        }
     }
 }
 
@@ -32,7 +36,10 @@ pub struct Glob {
 
 impl Glob {
     pub fn new(text: &str) -> Self {
-        Glob { text: text.to_owned(), wildcard: text.contains('*').then(|| WildMatchPattern::new(text)) }
+        Glob {
+            text: text.to_owned(),
+            wildcard: text.contains('*').then(|| WildMatchPattern::new(text)),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -153,8 +160,11 @@ impl PathGlob {
 
     /// Adds the positions that `**` reaches by matching nothing.
     fn closed(&self, positions: u64) -> Progress {
-        let skippable = self.segments.iter().enumerate().filter(|(_, segment)| segment.text == ANY_DEPTH);
-        Progress(skippable.fold(positions, |positions, (at, _)| positions | (positions & 1 << at) << 1))
+        let skippable =
+            self.segments.iter().enumerate().filter(|(_, segment)| segment.text == ANY_DEPTH);
+        Progress(
+            skippable.fold(positions, |positions, (at, _)| positions | (positions & 1 << at) << 1),
+        )
     }
 }
 
@@ -180,12 +190,15 @@ mod tests {
 
     fn matches(pattern: &str, path: &str) -> bool {
         let glob = PathGlob::parse(pattern).unwrap();
-        path.split('.').try_fold(glob.start(), |at, name| glob.step(at, name)).is_some_and(|at| glob.is_complete(at))
+        path.split('.')
+            .try_fold(glob.start(), |at, name| glob.step(at, name))
+            .is_some_and(|at| glob.is_complete(at))
     }
 
     #[test]
     fn any_depth_is_zero_too() {
-        for (pattern, path) in [("**.a", "a"), ("**.a", "a.b.a"), ("a.**", "a"), ("a.**.**.b", "a.b"), ("a*.*", "a.b")]
+        for (pattern, path) in
+            [("**.a", "a"), ("**.a", "a.b.a"), ("a.**", "a"), ("a.**.**.b", "a.b"), ("a*.*", "a.b")]
         {
             assert!(matches(pattern, path), "{pattern} {path}");
         }

@@ -21,11 +21,16 @@ pub fn sections_of(source: &Arc<Source>) -> Vec<Headed> {
     let tables = Node::root(source, &tree).get("resources").and_then(|table| table.entries().ok());
     let mut sections = Vec::new();
     for table in tables.unwrap_or_default() {
-        let listed = table.get("previous_types").and_then(|list| list.items().ok()).unwrap_or_default();
+        let listed =
+            table.get("previous_types").and_then(|list| list.items().ok()).unwrap_or_default();
         sections.push(Headed {
             heading: Glob::new(table.name),
             has_autoname: table.get("autoname").is_some(),
-            previous_types: listed.iter().filter_map(|item| item.text().ok()).map(str::to_owned).collect(),
+            previous_types: listed
+                .iter()
+                .filter_map(|item| item.text().ok())
+                .map(str::to_owned)
+                .collect(),
         });
     }
     sections

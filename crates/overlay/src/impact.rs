@@ -71,7 +71,8 @@ impl<'c> Comparison<'c> {
         Speller::of_both(&self.old.table, &self.new.table)
     }
 
-    /// The change to a rule of which a resource has at most one. `meaning` is `None` where it has none.
+    /// The change to a rule of which a resource has at most one. `meaning` is `None` where it has
+    /// none.
     pub(crate) fn single<T: PartialEq>(
         &self,
         key: &'static str,
@@ -87,7 +88,13 @@ impl<'c> Comparison<'c> {
             _ => effects.changed,
         };
         let values = sides.map(|side| Some(spell(side, meaning(&side.table)?)));
-        vec![RuleChange { path: None, key, effect, values, origins: sides.map(|side| side.origin_of(key)) }]
+        vec![RuleChange {
+            path: None,
+            key,
+            effect,
+            values,
+            origins: sides.map(|side| side.origin_of(key)),
+        }]
     }
 
     /// The value of the fact under `key`.

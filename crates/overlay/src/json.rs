@@ -1,7 +1,6 @@
 //! The layout of the JSON documents that are written, and a lean object for those that are read.
 
 use std::borrow::Cow;
-
 use std::fmt;
 
 use serde::de::{Error, MapAccess, Visitor};
@@ -12,7 +11,10 @@ pub(crate) fn text(value: &impl Serialize) -> String {
 }
 
 /// An object with one member a line, so that a change reads as a diff.
-pub(crate) fn object<'k>(depth: usize, members: impl IntoIterator<Item = (&'k str, String)>) -> String {
+pub(crate) fn object<'k>(
+    depth: usize,
+    members: impl IntoIterator<Item = (&'k str, String)>,
+) -> String {
     lines(depth, "{}", members.into_iter().map(|(key, value)| format!("{}: {value}", text(&key))))
 }
 
@@ -20,11 +22,15 @@ pub(crate) fn lines(depth: usize, brackets: &str, items: impl Iterator<Item = St
     let indent = "  ".repeat(depth);
     let (open, close) = brackets.split_at(1);
     let items: Vec<_> = items.map(|item| format!("{indent}  {item}")).collect();
-    if items.is_empty() { brackets.to_owned() } else { format!("{open}\n{}\n{indent}{close}", items.join(",\n")) }
+    if items.is_empty() {
+        brackets.to_owned()
+    } else {
+        format!("{open}\n{}\n{indent}{close}", items.join(",\n"))
+    }
 }
 
-/// An object that may be null, as a sorted list. A large schema has so many small ones that maps would take most
-/// of a run's memory.
+/// An object that may be null, as a sorted list. A large schema has so many small ones that maps
+/// would take most of a run's memory.
 pub struct Members<'t, T>(Vec<(Key<'t>, T)>);
 
 #[derive(Deserialize)]
@@ -75,7 +81,9 @@ impl<'de: 't, 't, T: Deserialize<'de>> Visitor<'de> for Members<'t, T> {
         self.0.shrink_to_fit();
         self.0.sort_unstable_by(|(a, _), (b, _)| a.0.cmp(&b.0));
         match self.0.array_windows().find(|[(a, _), (b, _)]| a.0 == b.0) {
-            Some([(key, _), _]) => Err(A::Error::custom(format_args!("`{}` is there twice", key.0))),
+            Some([(key, _), _]) => {
+                Err(A::Error::custom(format_args!("`{}` is there twice", key.0)))
+            }
             None => Ok(self),
         }
     }

@@ -1,5 +1,5 @@
-//! Names for the shared blocks of one resource. A block is named after its field, and never numbered while a name
-//! will do, so that a new block leaves the names of the others alone.
+//! Names for the shared blocks of one resource. A block is named after its field, and never
+//! numbered while a name will do, so that a new block leaves the names of the others alone.
 
 use std::hash::Hash;
 
@@ -8,7 +8,8 @@ use foldhash::{HashSet, HashSetExt};
 /// A name holds at most this many fields of its path.
 const LONGEST: usize = 4;
 
-/// Every block below `root`, nearest first, with the shortest end of its path that `spell` makes a free name of.
+/// Every block below `root`, nearest first, with the shortest end of its path that `spell` makes a
+/// free name of.
 pub fn name_blocks<'n, B: Copy, K: Eq + Hash>(
     root: B,
     identify: impl Fn(B) -> K,
@@ -21,11 +22,14 @@ pub fn name_blocks<'n, B: Copy, K: Eq + Hash>(
     let mut found = vec![(root, String::new(), Vec::new())];
     let mut next = 0;
     while let Some((block, _, outer)) = found.get(next).cloned() {
-        for (field, child) in children(block).into_iter().filter(|(_, child)| seen.insert(identify(*child))) {
+        for (field, child) in
+            children(block).into_iter().filter(|(_, child)| seen.insert(identify(*child)))
+        {
             let path = [&outer[outer.len().saturating_sub(LONGEST - 1)..], &[field]].concat();
             let ends = (0..path.len()).rev().map(|start| spell(&path[start..]));
             let numbered = (2..).map(|number: usize| format!("{}_{number}", spell(&path)));
-            let name = ends.chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
+            let name =
+                ends.chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default();
             found.push((child, name, path));
         }
         next += 1;

@@ -20,7 +20,12 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn new(root: PathBuf, mut providers: Vec<Folder>, inputs: Vec<PathBuf>, sink: &mut Diagnostics) -> Project {
+    pub fn new(
+        root: PathBuf,
+        mut providers: Vec<Folder>,
+        inputs: Vec<PathBuf>,
+        sink: &mut Diagnostics,
+    ) -> Project {
         providers.sort_by(|a, b| a.header.name.value.cmp(&b.header.name.value));
         for [first, second] in providers.array_windows() {
             let first = &first.header.name;
@@ -34,7 +39,10 @@ impl Project {
 
     /// What the sound rules say, whatever is wrong with the others.
     pub fn resolve(&self, sink: &mut Diagnostics) -> Vec<Resolved<'_>> {
-        self.providers.iter().map(|folder| resolve(folder, &self.arena, rules::EVERY_RESOURCE, sink)).collect()
+        self.providers
+            .iter()
+            .map(|folder| resolve(folder, &self.arena, rules::EVERY_RESOURCE, sink))
+            .collect()
     }
 
     /// The one gate: tables may be used only if nothing at all is wrong.
@@ -57,12 +65,18 @@ pub fn resolve<'a>(
     // A warning about the overlay below is its maintainer's to heed.
     let mut all = Diagnostics::default();
     let resolved = rules::resolve(folder, arena, is_chosen, &mut all);
-    let is_users = |found: &Diagnostic| found.span().is_none_or(|span| span.source.layer.is_users());
-    sink.extend(all.sorted().into_iter().filter(|found| found.is_error() || is_users(found)).cloned());
+    let is_users =
+        |found: &Diagnostic| found.span().is_none_or(|span| span.source.layer.is_users());
+    sink.extend(
+        all.sorted().into_iter().filter(|found| found.is_error() || is_users(found)).cloned(),
+    );
     resolved
 }
 
 pub(crate) fn same_name(first: &Located<String>, second: &Located<String>) -> Diagnostic {
-    let error = Diagnostic::error(Code::AmbiguousRule, format!("two providers are called `{}`", first.value));
+    let error = Diagnostic::error(
+        Code::AmbiguousRule,
+        format!("two providers are called `{}`", first.value),
+    );
     error.at(&second.span).also(&first.span, "the other")
 }

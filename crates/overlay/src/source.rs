@@ -46,7 +46,8 @@ impl Source {
     pub fn new(path: PathBuf, text: &str, layer: Layer) -> Arc<Source> {
         // A multi-line string must mean the same however the file was checked out.
         let text = text.replace("\r\n", "\n");
-        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let line_starts =
+            [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Arc::new(Source { path, text, layer, line_starts, masked: OnceLock::new() })
     }
 
@@ -73,7 +74,8 @@ impl Source {
 
     /// The bytes of the line with this number from 1. Past the last there are none.
     pub fn line(&self, number: usize) -> Range<usize> {
-        let start_of = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
+        let start_of =
+            |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
         start_of(number - 1)..start_of(number)
     }
 }
@@ -90,7 +92,8 @@ pub type SpanKey = (*const Source, usize, usize);
 
 impl Span {
     pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
-        let range = source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end);
+        let range =
+            source.text.floor_char_boundary(range.start)..source.text.ceil_char_boundary(range.end);
         Span { source: source.clone(), range }
     }
 
@@ -112,7 +115,10 @@ impl Span {
     }
 
     pub fn column(&self) -> usize {
-        self.source.text[self.source.line_at(self.range.start).0.start..self.range.start].chars().count() + 1
+        self.source.text[self.source.line_at(self.range.start).0.start..self.range.start]
+            .chars()
+            .count()
+            + 1
     }
 }
 

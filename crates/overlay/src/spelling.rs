@@ -9,14 +9,19 @@ use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
 use crate::diagnostic::is_invisible;
 
-/// A rule's value, put into words only when it is shown: then it is known whether the field at a path is secret.
+/// A rule's value, put into words only when it is shown: then it is known whether the field at a
+/// path is secret.
 pub type Spelling<'a> = &'a dyn Fn(Speller<'_>, &str) -> String;
 
 pub(crate) const TRUE: Spelling<'static> = &|_, _| "true".into();
 pub(crate) const FALSE: Spelling<'static> = &|_, _| "false".into();
 
-/// A spelling that is worked out when it is asked for. `spell` is `Copy`, since the arena drops nothing.
-pub(crate) fn later<'a>(arena: &'a Bump, spell: impl Fn(Speller<'_>, &str) -> String + Copy + 'a) -> Spelling<'a> {
+/// A spelling that is worked out when it is asked for. `spell` is `Copy`, since the arena drops
+/// nothing.
+pub(crate) fn later<'a>(
+    arena: &'a Bump,
+    spell: impl Fn(Speller<'_>, &str) -> String + Copy + 'a,
+) -> Spelling<'a> {
     arena.alloc(spell)
 }
 
@@ -44,7 +49,11 @@ impl<'s> Speller<'s> {
 
     /// `spelled`, unless it is a value of the field at `path` and that is secret.
     pub fn literal(&self, path: &str, spelled: String) -> String {
-        if self.tables.iter().any(|table| self.holds_secret(table, path)) { HIDDEN.into() } else { spelled }
+        if self.tables.iter().any(|table| self.holds_secret(table, path)) {
+            HIDDEN.into()
+        } else {
+            spelled
+        }
     }
 
     /// A step may work on a value under the name that it had before it was moved to a secret field.
@@ -93,7 +102,8 @@ pub fn strings(items: &[&str]) -> String {
 }
 
 pub fn table<'k>(entries: impl IntoIterator<Item = (&'k str, String)>) -> String {
-    let entries: Vec<_> = entries.into_iter().map(|(name, value)| format!("{} = {value}", key(name))).collect();
+    let entries: Vec<_> =
+        entries.into_iter().map(|(name, value)| format!("{} = {value}", key(name))).collect();
     if entries.is_empty() { "{}".into() } else { format!("{{ {} }}", entries.join(", ")) }
 }
 
@@ -102,7 +112,10 @@ pub fn value(given: &Value) -> String {
         Value::String(text) => string(text),
         Value::List(items) => array(items.iter().map(value)),
         Value::Map(members) => table(
-            members.iter().filter(|(_, member)| !member.is_null()).map(|(name, member)| (name.as_str(), value(member))),
+            members
+                .iter()
+                .filter(|(_, member)| !member.is_null())
+                .map(|(name, member)| (name.as_str(), value(member))),
         ),
         other => other.to_string(),
     }

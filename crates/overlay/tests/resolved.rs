@@ -25,19 +25,29 @@ fn resolve<T>(
     broken: &str,
     inspect: impl FnOnce(&Resolved<'_>, &Diagnostics) -> T,
 ) -> T {
-    let sources = files.iter().map(|(name, layer, text)| Source::new(name.into(), text, *layer)).collect();
-    let schemas = BTreeMap::from(["1.0.0", "2.0.0"].map(|version| (Version::parse(version).unwrap(), version.into())));
+    let sources =
+        files.iter().map(|(name, layer, text)| Source::new(name.into(), text, *layer)).collect();
+    let schemas = BTreeMap::from(
+        ["1.0.0", "2.0.0"].map(|version| (Version::parse(version).unwrap(), version.into())),
+    );
     let read = |path: &Path| Ok(if path == Path::new(broken) { "{".into() } else { schema() });
     let mut sink = Diagnostics::default();
-    let folder =
-        Folder::read(sources, Some(&schemas), |files, name| Schemas::read(files, name, &read), &mut sink).unwrap();
+    let folder = Folder::read(
+        sources,
+        Some(&schemas),
+        |files, name| Schemas::read(files, name, &read),
+        &mut sink,
+    )
+    .unwrap();
     let project = Project::new("".into(), vec![folder], Vec::new(), &mut sink);
     inspect(&project.resolve(&mut sink)[0], &sink)
 }
 
 fn codes(header: &str, rules: &str, broken: &str) -> String {
     let files = [("provider.toml", Layer::Overlay, header), ("rules.toml", Layer::Overlay, rules)];
-    resolve(&files, broken, |_, sink| Vec::from_iter(sink.sorted().iter().map(|each| each.code.as_str())).join(" "))
+    resolve(&files, broken, |_, sink| {
+        Vec::from_iter(sink.sorted().iter().map(|each| each.code.as_str())).join(" ")
+    })
 }
 
 #[test]
@@ -55,15 +65,21 @@ fn a_higher_layer_wins_even_with_a_wildcard_and_the_fact_keeps_who_lost() {
         };
         let [fact] = disk.facts_on("name") else { panic!("not one fact") };
         assert_eq!(describe(&fact.stated), ("\"written\"".into(), Layer::Overlay));
-        assert_eq!(Vec::from_iter(fact.overridden.iter().map(describe)), [("\"probed\"".into(), Layer::Probed)]);
+        assert_eq!(
+            Vec::from_iter(fact.overridden.iter().map(describe)),
+            [("\"probed\"".into(), Layer::Probed)]
+        );
     });
 }
 
 #[test]
 fn the_sound_rules_are_resolved_beside_the_wrong_ones() {
     let rules = "[resources.acme_disk]\nidentity = ['name']\ncomputed = ['nmae']";
-    let files =
-        [("provider.toml", Layer::Overlay, HEADER), ("a.toml", Layer::Overlay, "["), ("b.toml", Layer::Overlay, rules)];
+    let files = [
+        ("provider.toml", Layer::Overlay, HEADER),
+        ("a.toml", Layer::Overlay, "["),
+        ("b.toml", Layer::Overlay, rules),
+    ];
     resolve(&files, "", |resolved, sink| {
         assert_eq!(sink.error_count(), 2);
         assert_eq!(resolved.resource("acme_disk").unwrap().table.identity_keys(), ["name"]);
@@ -84,8 +100,12 @@ fn an_error_in_one_file_hides_no_mistake_in_another() {
 
 #[test]
 fn a_secret_is_masked_under_a_mistyped_name_too() {
-    for rule in ["resources.acme_dsik.defaults.pin = 'hunter2'", "resources.acme_disk.defaults.pinn = 'hunter2'"] {
-        let files = [("provider.toml", Layer::Overlay, HEADER), ("rules.toml", Layer::Overlay, rule)];
+    for rule in [
+        "resources.acme_dsik.defaults.pin = 'hunter2'",
+        "resources.acme_disk.defaults.pinn = 'hunter2'",
+    ] {
+        let files =
+            [("provider.toml", Layer::Overlay, HEADER), ("rules.toml", Layer::Overlay, rule)];
         let shown = resolve(&files, "", |_, sink| sink.render());
         assert!(shown.contains("'*******'"), "{shown}");
     }
@@ -99,6 +119,7 @@ fn any_field_may_be_secret_while_a_schema_cannot_be_read() {
         let shown = resolve(&files, broken, |_, sink| sink.render());
         assert!(shown.contains("'*******'"), "{shown}");
     }
-    let example = "resources.acme_disk.examples = [{ state = { old_name = 'a' }, action = 'delete' }]";
+    let example =
+        "resources.acme_disk.examples = [{ state = { old_name = 'a' }, action = 'delete' }]";
     assert_eq!(codes(HEADER, example, "1.0.0"), "invalid-schema");
 }

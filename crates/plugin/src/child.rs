@@ -34,7 +34,8 @@ pub struct Child {
 }
 
 impl Child {
-    /// Starts a `command` that has its environment and its standard error set. Its socket will lie in `folder`.
+    /// Starts a `command` that has its environment and its standard error set. Its socket will lie
+    /// in `folder`.
     pub fn spawn(mut command: Command, folder: &Path) -> Result<Child, StartError> {
         // Older providers know only `TMPDIR`.
         command.env("PLUGIN_UNIX_SOCKET_DIR", folder).env("TMPDIR", folder);
@@ -47,15 +48,22 @@ impl Child {
 
     pub async fn handshake(&mut self) -> Result<Handshake, StartError> {
         let handshake = self.first_line().await.and_then(|line| self.parse(&line));
-        handshake.map_err(|fault| StartError::Handshake { program: self.process.name.clone(), fault })
+        handshake
+            .map_err(|fault| StartError::Handshake { program: self.process.name.clone(), fault })
     }
 
     async fn first_line(&mut self) -> Result<String, HandshakeFault> {
-        let seconds = std::env::var(TIMEOUT_VARIABLE).ok().and_then(|text| text.parse().ok()).unwrap_or(START_SECONDS);
+        let seconds = std::env::var(TIMEOUT_VARIABLE)
+            .ok()
+            .and_then(|text| text.parse().ok())
+            .unwrap_or(START_SECONDS);
         let mut line = Vec::new();
         if let Some(output) = &mut self.output {
             let mut limited = output.take(LONGEST_HANDSHAKE);
-            if timeout(Duration::from_secs(seconds), limited.read_until(b'\n', &mut line)).await.is_err() {
+            if timeout(Duration::from_secs(seconds), limited.read_until(b'\n', &mut line))
+                .await
+                .is_err()
+            {
                 self.process.kill().await;
                 return Err(HandshakeFault::Silent(seconds));
             }
@@ -69,15 +77,22 @@ impl Child {
     }
 
     fn parse(&self, line: &str) -> Result<Handshake, HandshakeFault> {
-        let ["1", version, network, address, "grpc", ..] = line.trim().split('|').collect::<Vec<_>>()[..] else {
+        let ["1", version, network, address, "grpc", ..] =
+            line.trim().split('|').collect::<Vec<_>>()[..]
+        else {
             return Err(HandshakeFault::Garbled);
         };
-        let protocol = [Protocol::Five, Protocol::Six].into_iter().find(|known| known.number().to_string() == version);
+        let protocol = [Protocol::Five, Protocol::Six]
+            .into_iter()
+            .find(|known| known.number().to_string() == version);
         let inner = Path::new(address).strip_prefix(&self.folder);
         if network != "unix" || !inner.is_ok_and(|inner| inner.iter().all(|part| part != "..")) {
             return Err(HandshakeFault::Exposed);
         }
-        Ok(Handshake { protocol: protocol.ok_or(HandshakeFault::UnknownProtocol)?, socket: address.into() })
+        Ok(Handshake {
+            protocol: protocol.ok_or(HandshakeFault::UnknownProtocol)?,
+            socket: address.into(),
+        })
     }
 
     pub fn relay_output(&mut self, mut target: impl AsyncWrite + Send + Unpin + 'static) {
@@ -93,7 +108,10 @@ impl Child {
     }
 
     async fn status(&mut self) -> String {
-        self.process.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string())
+        self.process
+            .wait()
+            .await
+            .map_or_else(|error| error.to_string(), |status| status.to_string())
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -11,7 +11,10 @@ pub(crate) const LARGEST_MESSAGE: usize = i32::MAX as usize;
 pub struct Raw;
 
 /// Answers a call that has one request and one response.
-pub async fn unary<F>(request: http::Request<Body>, answer: impl Fn(Bytes) -> F + Send) -> http::Response<Body>
+pub async fn unary<F>(
+    request: http::Request<Body>,
+    answer: impl Fn(Bytes) -> F + Send,
+) -> http::Response<Body>
 where
     F: Future<Output = Result<Bytes, Status>> + Send,
 {
@@ -19,7 +22,10 @@ where
         let response = answer(request.into_inner());
         async move { response.await.map(tonic::Response::new) }
     });
-    tonic::server::Grpc::new(Raw).max_decoding_message_size(LARGEST_MESSAGE).unary(service, request).await
+    tonic::server::Grpc::new(Raw)
+        .max_decoding_message_size(LARGEST_MESSAGE)
+        .unary(service, request)
+        .await
 }
 
 impl Codec for Raw {

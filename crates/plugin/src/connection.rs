@@ -1,6 +1,5 @@
 //! A gRPC connection to a process that may die.
 
-use crate::error::{StartError, cannot};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -14,6 +13,7 @@ use tonic::transport::{Channel, Endpoint};
 use tower::ServiceExt;
 
 use crate::codec::{LARGEST_MESSAGE, Raw};
+use crate::error::{StartError, cannot};
 use crate::wire::Fault;
 
 /// An error travels in headers, and under Pulumi it may hold all of a half-created object.
@@ -42,7 +42,9 @@ pub struct Connection {
 impl Connection {
     pub async fn open(address: String, ending: Ending) -> Result<Connection, StartError> {
         let failed = || cannot("connect to the provider");
-        let endpoint = Endpoint::from_shared(address).map_err(failed())?.http2_max_header_list_size(LARGEST_HEADERS);
+        let endpoint = Endpoint::from_shared(address)
+            .map_err(failed())?
+            .http2_max_header_list_size(LARGEST_HEADERS);
         Ok(Connection { channel: endpoint.connect().await.map_err(failed())?, ending })
     }
 
@@ -63,8 +65,13 @@ impl Connection {
 
     /// Passes a call on as it is.
     ///
-    /// The provider may die half-way through a response, so one that `is_single` is read to its end first.
-    pub async fn forward(&self, request: http::Request<Body>, is_single: bool) -> Result<http::Response<Body>, Lost> {
+    /// The provider may die half-way through a response, so one that `is_single` is read to its end
+    /// first.
+    pub async fn forward(
+        &self,
+        request: http::Request<Body>,
+        is_single: bool,
+    ) -> Result<http::Response<Body>, Lost> {
         let (head, body) = match self.channel.clone().oneshot(request).await {
             Ok(response) if !is_single || response.body().is_end_stream() => return Ok(response),
             Ok(response) => response.into_parts(),
@@ -77,9 +84,13 @@ impl Connection {
     }
 
     pub(crate) async fn unary(&self, path: &'static str, request: Bytes) -> Result<Bytes, Status> {
-        let mut client = tonic::client::Grpc::new(self.channel.clone()).max_decoding_message_size(LARGEST_MESSAGE);
+        let mut client = tonic::client::Grpc::new(self.channel.clone())
+            .max_decoding_message_size(LARGEST_MESSAGE);
         client.ready().await.map_err(|error| Status::from_error(error.into()))?;
-        Ok(client.unary(tonic::Request::new(request), PathAndQuery::from_static(path), Raw).await?.into_inner())
+        Ok(client
+            .unary(tonic::Request::new(request), PathAndQuery::from_static(path), Raw)
+            .await?
+            .into_inner())
     }
 
     /// Reads a stream to its end, and drops it.
@@ -87,14 +98,20 @@ impl Connection {
         let mut client = tonic::client::Grpc::new(self.channel);
         client.ready().await.map_err(|error| Status::from_error(error.into()))?;
         let path = PathAndQuery::from_static(path);
-        let mut output = client.server_streaming(tonic::Request::new(Bytes::new()), path, Raw).await?.into_inner();
+        let mut output = client
+            .server_streaming(tonic::Request::new(Bytes::new()), path, Raw)
+            .await?
+            .into_inner();
         while output.message().await?.is_some() {}
         Ok(())
     }
 
     async fn why_lost(&self, cause: &str) -> Lost {
         let mut ending = self.ending.clone();
-        _ = tokio::time::timeout(LAST_WORDS, async { ending.wait_for(Option::is_some).await.is_ok() }).await;
+        _ = tokio::time::timeout(LAST_WORDS, async {
+            ending.wait_for(Option::is_some).await.is_ok()
+        })
+        .await;
         ending.borrow().clone().map_or_else(|| Lost::Silent(cause.to_owned()), Lost::Ended)
     }
 }

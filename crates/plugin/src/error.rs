@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use crate::wire::Fault;
 
-/// Why there is no plugin to talk to. No message quotes what a program has printed, which may be anything.
+/// Why there is no plugin to talk to. No message quotes what a program has printed, which may be
+/// anything.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
     #[error("cannot {action}: {cause}")]
@@ -44,6 +45,8 @@ pub enum HandshakeFault {
 }
 
 /// Makes the error for an `action` that the system has refused, such as `start /bin/sh`.
-pub fn cannot<E: Into<Box<dyn Error + Send + Sync>>>(action: impl Into<String>) -> impl FnOnce(E) -> StartError {
+pub fn cannot<E: Into<Box<dyn Error + Send + Sync>>>(
+    action: impl Into<String>,
+) -> impl FnOnce(E) -> StartError {
     move |cause| StartError::System { action: action.into(), cause: cause.into() }
 }

@@ -12,9 +12,12 @@ use tempfile::TempDir;
 const LONGEST_TEMPORARY_FOLDER: usize = 56;
 
 pub fn private_folder() -> io::Result<TempDir> {
-    let usual = std::env::var_os("PLUGIN_UNIX_SOCKET_DIR").map_or_else(std::env::temp_dir, PathBuf::from);
+    let usual =
+        std::env::var_os("PLUGIN_UNIX_SOCKET_DIR").map_or_else(std::env::temp_dir, PathBuf::from);
     let is_usable = usual.is_absolute()
-        && usual.to_str().is_some_and(|path| path.len() <= LONGEST_TEMPORARY_FOLDER && !path.contains('|'));
+        && usual
+            .to_str()
+            .is_some_and(|path| path.len() <= LONGEST_TEMPORARY_FOLDER && !path.contains('|'));
     let mut builder = tempfile::Builder::new();
     builder.prefix("schema-proxy-").permissions(std::fs::Permissions::from_mode(0o700));
     builder.tempdir_in(if is_usable { usual } else { "/tmp".into() })
@@ -46,7 +49,8 @@ impl Drop for WatchedFolder {
     }
 }
 
-/// A killed program cannot clean up, so a `script` does that at the end of a pipe that the program holds.
+/// A killed program cannot clean up, so a `script` does that at the end of a pipe that the program
+/// holds.
 pub fn watchdog(script: &str) -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", script, "watchdog"]).env("PATH", "/usr/bin:/bin");

@@ -1,4 +1,5 @@
-//! Terraform's plugin protocols 5 and 6, and Pulumi's: a provider's process, its messages and their values. Unix only.
+//! Terraform's plugin protocols 5 and 6, and Pulumi's: a provider's process, its messages and their
+//! values. Unix only.
 //!
 //! It is shared by this project's own programs, and is not a stable interface.
 

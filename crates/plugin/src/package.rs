@@ -1,4 +1,5 @@
-//! A provider's package: a folder with a program called `terraform-provider-NAME`, perhaps with `_vVERSION`.
+//! A provider's package: a folder with a program called `terraform-provider-NAME`, perhaps with
+//! `_vVERSION`.
 
 use std::path::{Path, PathBuf};
 
@@ -17,10 +18,15 @@ pub fn split_program_name(program: &Path) -> Option<(&str, &str)> {
 /// The program of the provider `name` in `folder`, as the engine would choose it.
 pub fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {
     let entries = folder.read_dir().ok()?.filter_map(|entry| Some(entry.ok()?.path()));
-    entries.filter(|path| split_program_name(path).is_some_and(|(own, _)| own == name) && path.is_file()).min()
+    entries
+        .filter(|path| {
+            split_program_name(path).is_some_and(|(own, _)| own == name) && path.is_file()
+        })
+        .min()
 }
 
-/// The path by which the engine started this program. Unlike `current_exe`, it stays in the package if that has a link.
+/// The path by which the engine started this program. Unlike `current_exe`, it stays in the package
+/// if that has a link.
 pub fn own_path() -> PathBuf {
     std::env::args_os().next().unwrap_or_default().into()
 }

@@ -12,8 +12,8 @@ use tokio::process::{Child, ChildStdout, Command};
 use crate::error::{StartError, cannot};
 use crate::folder::watchdog;
 
-/// The first line says that the plugin has ended, and its ID may be another's. The second says that the folder is
-/// taken care of.
+/// The first line says that the plugin has ended, and its ID may be another's. The second says that
+/// the folder is taken care of.
 const WATCHDOG: &str = r#"read -r _ || kill -9 "$1"; read -r _ || [ -z "$2" ] || rm -rf "$2""#;
 
 /// What ends with a plugin.
@@ -35,7 +35,8 @@ pub struct Supervised {
 }
 
 impl Supervised {
-    /// Starts `command`, and gives its standard output too. If this process is killed, `scratch` is removed.
+    /// Starts `command`, and gives its standard output too. If this process is killed, `scratch` is
+    /// removed.
     pub fn spawn(
         mut command: std::process::Command,
         reach: Reach,
@@ -46,12 +47,21 @@ impl Supervised {
         }
         let program = Path::new(command.get_program()).to_owned();
         let failed = || cannot(format!("start {}", program.display()));
-        let mut process = Command::from(command).stdout(Stdio::piped()).kill_on_drop(true).spawn().map_err(failed())?;
+        let mut process = Command::from(command)
+            .stdout(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()
+            .map_err(failed())?;
         let started = process.id().zip(process.stdout.take());
-        let (id, output) = started.ok_or(io::Error::from(io::ErrorKind::BrokenPipe)).map_err(failed())?;
+        let (id, output) =
+            started.ok_or(io::Error::from(io::ErrorKind::BrokenPipe)).map_err(failed())?;
 
         let target = if reach == Reach::Group { format!("-{id}") } else { id.to_string() };
-        let watchdog = watchdog(WATCHDOG).arg(target).args(scratch).spawn().map_err(cannot("start /bin/sh"))?;
+        let watchdog = watchdog(WATCHDOG)
+            .arg(target)
+            .args(scratch)
+            .spawn()
+            .map_err(cannot("start /bin/sh"))?;
         let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok((Supervised { process, reach, watchdog, name }, BufReader::new(output)))
     }

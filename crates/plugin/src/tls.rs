@@ -1,6 +1,5 @@
 //! The engine's side is mutual TLS, in which each end knows the other's one certificate in advance.
 
-use crate::error::{StartError, cannot};
 use std::convert::Infallible;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,22 +8,29 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use http::{Request, Response};
 use rustls::client::danger::HandshakeSignatureValid;
-use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{
+    WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature,
+};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
-use rustls::{CertificateError, DigitallySignedStruct, DistinguishedName, Error, ServerConfig, SignatureScheme};
+use rustls::{
+    CertificateError, DigitallySignedStruct, DistinguishedName, Error, ServerConfig,
+    SignatureScheme,
+};
+use schema_engine::terraform::Protocol;
 use tokio::net::UnixListener;
 use tokio::sync::mpsc;
 use tokio_rustls::TlsAcceptor;
 use tokio_stream::wrappers::{UnboundedReceiverStream, UnixListenerStream};
 use tonic::body::Body;
 
-use schema_engine::terraform::Protocol;
+use crate::error::{StartError, cannot};
 
 #[derive(Default)]
 pub struct Identity {
-    /// What accepts connections, unless the engine has switched TLS off, and the private folder is the only protection.
+    /// What accepts connections, unless the engine has switched TLS off, and the private folder is
+    /// the only protection.
     acceptor: Option<TlsAcceptor>,
     /// As the handshake line has it.
     certificate: String,
@@ -35,8 +41,8 @@ impl Identity {
         let Some(pem) = std::env::var_os("PLUGIN_CLIENT_CERT").filter(|pem| !pem.is_empty()) else {
             return Ok(Identity::default());
         };
-        let engine =
-            CertificateDer::from_pem_slice(pem.as_encoded_bytes()).map_err(cannot("read the engine's certificate"))?;
+        let engine = CertificateDer::from_pem_slice(pem.as_encoded_bytes())
+            .map_err(cannot("read the engine's certificate"))?;
         Identity::new(engine).map_err(cannot("set up TLS"))
     }
 
@@ -62,9 +68,9 @@ impl Identity {
         while let Ok((stream, _)) = listener.accept().await {
             let handshake = acceptor.accept(stream);
             let admit = admit.clone();
-            tokio::spawn(
-                async move { handshake.await.map(|stream| admit.send(Ok::<_, std::io::Error>(stream)).is_ok()) },
-            );
+            tokio::spawn(async move {
+                handshake.await.map(|stream| admit.send(Ok::<_, std::io::Error>(stream)).is_ok())
+            });
         }
     }
 
@@ -73,7 +79,9 @@ impl Identity {
         format!("1|{}|unix|{}|grpc|{}\n", protocol.number(), socket.display(), self.certificate)
     }
 
-    fn new(engine: CertificateDer<'static>) -> Result<Identity, Box<dyn std::error::Error + Send + Sync>> {
+    fn new(
+        engine: CertificateDer<'static>,
+    ) -> Result<Identity, Box<dyn std::error::Error + Send + Sync>> {
         let own = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
         let provider = Arc::new(aws_lc_rs::default_provider());
         let verifier = Pinned { engine, algorithms: provider.signature_verification_algorithms };
@@ -85,11 +93,15 @@ impl Identity {
                 PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into()),
             )?;
         config.alpn_protocols = vec![b"h2".to_vec()];
-        Ok(Identity { acceptor: Some(Arc::new(config).into()), certificate: STANDARD_NO_PAD.encode(own.cert.der()) })
+        Ok(Identity {
+            acceptor: Some(Arc::new(config).into()),
+            certificate: STANDARD_NO_PAD.encode(own.cert.der()),
+        })
     }
 }
 
-/// The engine's certificate is marked as an authority, which the usual verifier refuses of a client.
+/// The engine's certificate is marked as an authority, which the usual verifier refuses of a
+/// client.
 #[derive(Debug)]
 struct Pinned {
     engine: CertificateDer<'static>,

@@ -1,6 +1,7 @@
 //! The real Terraform provider, as its caller sees it.
 
 use bytes::Bytes;
+use schema_engine::terraform::Protocol;
 use tonic::Status;
 use tonic::body::Body;
 
@@ -8,7 +9,6 @@ use crate::child::Handshake;
 use crate::connection::{Connection, Ending, Lost};
 use crate::error::StartError;
 use crate::wire::{Call, Fault};
-use schema_engine::terraform::Protocol;
 
 pub const SHUTDOWN: &str = "/plugin.GRPCController/Shutdown";
 
@@ -22,7 +22,8 @@ pub struct Upstream {
 
 impl Upstream {
     pub async fn connect(handshake: &Handshake, ending: Ending) -> Result<Upstream, StartError> {
-        let connection = Connection::open(format!("unix://{}", handshake.socket.display()), ending).await?;
+        let connection =
+            Connection::open(format!("unix://{}", handshake.socket.display()), ending).await?;
         Ok(Upstream { protocol: handshake.protocol, connection, schema: None })
     }
 
@@ -52,11 +53,16 @@ impl Upstream {
     }
 
     /// Passes a call on as it is. See [`Connection::forward`].
-    pub async fn forward(&self, request: http::Request<Body>, is_single: bool) -> Result<http::Response<Body>, Lost> {
+    pub async fn forward(
+        &self,
+        request: http::Request<Body>,
+        is_single: bool,
+    ) -> Result<http::Response<Body>, Lost> {
         self.connection.forward(request, is_single).await
     }
 
-    /// Reads what the provider prints, and drops it. A provider whose output nobody reads blocks in the end.
+    /// Reads what the provider prints, and drops it. A provider whose output nobody reads blocks in
+    /// the end.
     pub async fn discard_output(self) -> Result<(), Status> {
         self.connection.drain("/plugin.GRPCStdio/StreamStdio").await
     }

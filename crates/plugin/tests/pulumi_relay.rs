@@ -29,19 +29,25 @@ impl Handler for Marking {
     }
 }
 
-/// The engine's end. The plugin echoes each request, but fails one that starts with `fail`, with it as the details.
+/// The engine's end. The plugin echoes each request, but fails one that starts with `fail`, with it
+/// as the details.
 async fn connect(has_rules: bool) -> Connection {
     let (listener, port) = relay::listen().await.unwrap();
     let service = tower::service_fn(|request: http::Request<tonic::body::Body>| async {
         let echo = tower::service_fn(|request: tonic::Request<Bytes>| async {
             match request.into_inner() {
-                text if text.starts_with(b"fail") => Err(Status::with_details(Code::Aborted, "no", text)),
+                text if text.starts_with(b"fail") => {
+                    Err(Status::with_details(Code::Aborted, "no", text))
+                }
                 text => Ok(tonic::Response::new(text)),
             }
         });
         Ok::<_, Infallible>(tonic::server::Grpc::new(Raw).unary(echo, request).await)
     });
-    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, TcpIncoming::from(listener)));
+    tokio::spawn(
+        tonic::transport::Server::builder()
+            .serve_with_incoming(service, TcpIncoming::from(listener)),
+    );
     let plugin = plugin::connect(port, watch::channel(None).1).await.unwrap();
     let (listener, port) = relay::listen().await.unwrap();
     tokio::spawn(relay::serve(listener, plugin.clone(), Arc::new(Marking { plugin, has_rules })));
@@ -59,9 +65,11 @@ async fn status(engine: &Connection, path: &'static str, request: Bytes) -> Stat
 async fn only_the_known_calls_are_read() {
     let engine = connect(true).await;
     assert_eq!(engine.call(Call::Check.path(), "a".into()).await.unwrap(), "a read");
-    for path in
-        ["/grpc.health.v1.Health/Check", "/pulumirpc.ResourceProvider/CheckConfig2", "/pulumirpc.ResourceProvider/Sing"]
-    {
+    for path in [
+        "/grpc.health.v1.Health/Check",
+        "/pulumirpc.ResourceProvider/CheckConfig2",
+        "/pulumirpc.ResourceProvider/Sing",
+    ] {
         assert_eq!(engine.call(path, "a".into()).await.unwrap(), "a");
     }
 }

@@ -1,4 +1,5 @@
-//! Learns what a Terraform provider's schema leaves out, from its answers to validate and plan calls. Unix only.
+//! Learns what a Terraform provider's schema leaves out, from its answers to validate and plan
+//! calls. Unix only.
 //!
 //! It is the work behind `schema-compiler probe`, and is not a stable interface.
 

@@ -1,4 +1,5 @@
-//! Picks a panic out of what a provider prints. The rest is its log, which may hold a setting's value.
+//! Picks a panic out of what a provider prints. The rest is its log, which may hold a setting's
+//! value.
 
 use std::io::{self, BufRead, BufReader, PipeWriter, Read};
 use std::sync::mpsc::{self, Receiver};
@@ -37,10 +38,16 @@ impl PanicWatch {
 fn first_panic(output: &mut impl BufRead) -> Option<String> {
     let mut lines = std::iter::from_fn(|| {
         let mut line = Vec::new();
-        output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
+        output
+            .by_ref()
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|length| *length > 0)?;
         Some(String::from_utf8_lossy(&line).trim().to_owned())
     });
-    let first = lines.find(|line| BEGINNINGS.iter().any(|beginning| line.starts_with(beginning)))?;
+    let first =
+        lines.find(|line| BEGINNINGS.iter().any(|beginning| line.starts_with(beginning)))?;
     // Rust has the place first, and the message after it.
     if first.ends_with(':') {
         return Some(format!("{first} {}", lines.next().unwrap_or_default()));
@@ -62,7 +69,10 @@ mod tests {
                   +0x1\nacme.diff(0x0)\n\t/work/acme/disk.go:41 +0x2c\n";
         assert_eq!(first_panic(&mut go.as_bytes()).unwrap(), "panic: nil map, at disk.go:41");
         let rust = "thread 'main' panicked at a.rs:1:2:\nno client\nnote: more\n";
-        assert_eq!(first_panic(&mut rust.as_bytes()).unwrap(), "thread 'main' panicked at a.rs:1:2: no client");
+        assert_eq!(
+            first_panic(&mut rust.as_bytes()).unwrap(),
+            "thread 'main' panicked at a.rs:1:2: no client"
+        );
         assert_eq!(first_panic(&mut "[DEBUG] token=secret\n".as_bytes()), None);
     }
 }

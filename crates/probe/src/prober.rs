@@ -1,6 +1,5 @@
 //! One provider program, and several processes of it that study its resources side by side.
 
-use crate::error::ProbeError;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -10,16 +9,17 @@ use bytes::Bytes;
 use schema_engine::message::decode;
 use schema_engine::terraform::Protocol;
 use schema_engine::terraform::schema::messages::{IdentitySchemas, Schema, Schemas};
+use schema_engine::terraform::schema::{Block, printed};
 use schema_engine::terraform::value::DynamicValue;
 use schema_overlay::probed::setup::Setup;
 use schema_runtime::{Map, Value};
 
 use crate::encode::encode;
+use crate::error::ProbeError;
 use crate::process::Process;
 use crate::sandbox::Sandbox;
 use crate::settings::{self, BadSetting};
 use crate::study::{self, Connection, Findings, Subject};
-use schema_engine::terraform::schema::{Block, printed};
 
 /// What the provider can reach.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +41,8 @@ pub struct Prober<'s> {
     /// The provider's settings, if it is to be configured.
     configuration: Option<DynamicValue>,
     setting_texts: Vec<String>,
-    /// Whether the provider takes an empty configuration. It is asked once, when a resource first needs one.
+    /// Whether the provider takes an empty configuration. It is asked once, when a resource first
+    /// needs one.
     takes_empty_configuration: OnceLock<bool>,
 }
 
@@ -57,9 +58,11 @@ impl<'s> Prober<'s> {
         let settings = Block::decode(own, protocol)?;
         let configuration = None;
         let setting_texts = Vec::new();
-        // A provider with no settings looks for credentials, and on the host's network it might find some.
+        // A provider with no settings looks for credentials, and on the host's network it might
+        // find some.
         let may_try = network == Network::Own && setup.settings.is_none();
-        let takes_empty_configuration = if may_try { OnceLock::new() } else { OnceLock::from(false) };
+        let takes_empty_configuration =
+            if may_try { OnceLock::new() } else { OnceLock::from(false) };
         Ok(Prober {
             setup,
             sandbox,
@@ -73,7 +76,8 @@ impl<'s> Prober<'s> {
         })
     }
 
-    /// Holds the settings against the provider's schema, and has every later process configured with them.
+    /// Holds the settings against the provider's schema, and has every later process configured
+    /// with them.
     pub fn take_settings(&mut self) -> Result<(), BadSetting> {
         let Some(written) = &self.setup.settings else { return Ok(()) };
         let configuration = settings::configuration(&written.value, &self.settings, &self.sandbox)?;
@@ -110,7 +114,10 @@ impl<'s> Prober<'s> {
                     let start = || self.process_with(self.configuration.clone());
                     let mut connection = Connection::new(&start);
                     while let Some(name) = next() {
-                        if sender.send(self.study(name, &mut connection).map(|found| (name, found))).is_err() {
+                        if sender
+                            .send(self.study(name, &mut connection).map(|found| (name, found)))
+                            .is_err()
+                        {
                             break;
                         }
                     }
@@ -128,7 +135,11 @@ impl<'s> Prober<'s> {
     }
 
     fn resource(&self, name: &str) -> Result<Block, ProbeError> {
-        let bytes = self.schemas.resources.get(name).ok_or_else(|| ProbeError::UnknownType(name.to_owned()))?;
+        let bytes = self
+            .schemas
+            .resources
+            .get(name)
+            .ok_or_else(|| ProbeError::UnknownType(name.to_owned()))?;
         let schema: Schema = decode(&Bytes::copy_from_slice(bytes))?;
         Ok(Block::decode(schema.block.as_ref(), self.protocol)?)
     }
@@ -165,6 +176,10 @@ impl<'s> Prober<'s> {
             return Ok(plain);
         }
         let configured = study::run(&subject, &mut Connection::new(&start))?;
-        Ok(if configured.facts.count_of_verdicts() >= plain.facts.count_of_verdicts() { configured } else { plain })
+        Ok(if configured.facts.count_of_verdicts() >= plain.facts.count_of_verdicts() {
+            configured
+        } else {
+            plain
+        })
     }
 }

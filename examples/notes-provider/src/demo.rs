@@ -1,8 +1,10 @@
 //! Takes two notes through up, rename, upgrade and destroy, with no engine.
 
-use std::{fs, path::Path};
+use std::fs;
+use std::path::Path;
 
-use schema_provider::{Result, testing::Stack};
+use schema_provider::Result;
+use schema_provider::testing::Stack;
 use schema_runtime::{Desired, TypedResource};
 
 use crate::note::{Note, Settings};
@@ -17,8 +19,14 @@ pub(crate) fn run() -> Result<()> {
     let folder = folder.path();
     let mut stack = Stack::new(crate::provider(), settings.to_values()?)?;
     let note = |body: &str| Note { body: body.into(), ..Note::default() };
-    let letter = Note { file_name: Some("letter.txt".into()), language: Some("NL".into()), ..note("Hallo") };
-    stage("up", folder, &mut stack, &[note("Water the plants").desired("todo")?, letter.desired("letter")?])?;
+    let letter =
+        Note { file_name: Some("letter.txt".into()), language: Some("NL".into()), ..note("Hallo") };
+    stage(
+        "up",
+        folder,
+        &mut stack,
+        &[note("Water the plants").desired("todo")?, letter.desired("letter")?],
+    )?;
 
     stack.rename("letter", "greeting")?;
     let mut program = vec![note("Water the cat").desired("todo")?, letter.desired("greeting")?];
@@ -37,7 +45,8 @@ fn stage(title: &str, folder: &Path, stack: &mut Stack, program: &[Desired]) -> 
         let renamed = step.renamed_from.map(|old| format!(" (was {old})"));
         println!("  {:<7}{}{}", step.action.as_str(), step.name, renamed.unwrap_or_default());
     }
-    let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let files =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut files = files.collect::<Result<Vec<_>>>()?;
     files.sort();
     println!("  files: [{}]", files.join(", "));

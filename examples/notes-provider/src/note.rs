@@ -40,9 +40,16 @@ impl Lifecycle for Note {
             content => content?,
         };
         let parts = content.strip_prefix("language: ").and_then(|rest| rest.split_once("\n\n"));
-        let (language, body) = parts.map_or((None, &*content), |(tag, body)| (Some(tag.into()), body));
+        let (language, body) =
+            parts.map_or((None, &*content), |(tag, body)| (Some(tag.into()), body));
         let body = body.strip_suffix('\n').unwrap_or(body).into();
-        Ok(Some(Note { body, language, size: Some(content.len()), folder: Some(self.folder(context)), ..self }))
+        Ok(Some(Note {
+            body,
+            language,
+            size: Some(content.len()),
+            folder: Some(self.folder(context)),
+            ..self
+        }))
     }
 
     async fn update(self, _old: Note, context: &Context<Self>) -> Result<Note> {
@@ -69,13 +76,18 @@ impl Note {
     }
 
     fn path(&self, context: &Context<Self>) -> Result<PathBuf> {
-        let name = self.file_name.as_deref().filter(|name| Path::new(name).file_name() == Some(name.as_ref()));
-        Ok(Path::new(&self.folder(context)).join(name.ok_or("`file_name` must be the name of a file, with no folder")?))
+        let name = self
+            .file_name
+            .as_deref()
+            .filter(|name| Path::new(name).file_name() == Some(name.as_ref()));
+        Ok(Path::new(&self.folder(context))
+            .join(name.ok_or("`file_name` must be the name of a file, with no folder")?))
     }
 
     fn write_to(self, mut file: &File) -> Result<Note> {
         let language = self.language.as_ref().map(|tag| tag.to_lowercase());
-        let content = format!("language: {}\n\n{}\n", language.as_deref().unwrap_or_default(), self.body);
+        let content =
+            format!("language: {}\n\n{}\n", language.as_deref().unwrap_or_default(), self.body);
         file.write_all(content.as_bytes())?;
         Ok(Note { language, size: Some(content.len()), ..self })
     }

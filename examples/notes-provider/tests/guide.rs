@@ -11,7 +11,10 @@ fn the_example_prints_what_the_guide_shows() {
     let printed = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let generated = &printed[printed.find("todo-").unwrap()..][.."todo-1234567.txt".len()];
-    let transcript = format!("$ cargo run -q -p notes-provider\n{}```", printed.replace(generated, "todo-3fa85f6.txt"));
+    let transcript = format!(
+        "$ cargo run -q -p notes-provider\n{}```",
+        printed.replace(generated, "todo-3fa85f6.txt")
+    );
     assert!(GUIDE.contains(&transcript), "{transcript}");
 }
 
@@ -22,7 +25,8 @@ fn the_guide_quotes_the_example() {
     for quote in quotes {
         let (file, rest) = quote.split_once(" -->").unwrap();
         let code = rest.split("```").nth(1).unwrap().split_once('\n').unwrap().1;
-        let source = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap();
+        let source =
+            std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap();
         assert!(source.contains(code), "{file} lacks:\n{code}");
     }
 }

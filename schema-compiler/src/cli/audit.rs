@@ -61,7 +61,9 @@ fn examine(options: &Options, report: &mut Report) -> Option<String> {
     };
     let text = report.sink.keep(text).unwrap_or_default();
     let saved = options.saved.as_deref().and_then(|path| {
-        report.sink.keep(SavedPlan::read(path).map_err(|error| Diagnostic::from(error).in_file(path)))
+        report
+            .sink
+            .keep(SavedPlan::read(path).map_err(|error| Diagnostic::from(error).in_file(path)))
     });
     let Mentions { types, packages } = plan::mentions(&text);
     let wanted = Wanted { texts: Vec::new(), packages, only_types: Some(&types) };
@@ -69,7 +71,9 @@ fn examine(options: &Options, report: &mut Report) -> Option<String> {
     let mut audit = None;
     options.layers.with_tables(options.dir.as_deref(), &wanted, report, |_, providers, report| {
         let outcome = judge(&text, saved.as_ref(), providers, &options.allow);
-        audit = report.sink.keep(outcome.map_err(|error| Diagnostic::from(error).in_file(&options.plan)));
+        audit = report
+            .sink
+            .keep(outcome.map_err(|error| Diagnostic::from(error).in_file(&options.plan)));
     });
     let mut audit = audit?;
     report.sink.extend(std::mem::take(&mut audit.findings));
@@ -88,13 +92,22 @@ fn judge(
 ) -> Result<Audit, ReadError> {
     let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
     let has_table = |name: &str| tables.iter().any(|provider| provider.resource(name).is_some());
-    let source = Source { json, saved, proof: Proof::Likely, mappings: &mappings_of(providers), has_table: &has_table };
+    let source = Source {
+        json,
+        saved,
+        proof: Proof::Likely,
+        mappings: &mappings_of(providers),
+        has_table: &has_table,
+    };
     let rules = Rules { providers: &tables, allowed };
-    Ok(schema_judge::audit(&plan::read(&source)?, &rules, &|type_name| help_for(type_name, providers)))
+    Ok(schema_judge::audit(&plan::read(&source)?, &rules, &|type_name| {
+        help_for(type_name, providers)
+    }))
 }
 
 fn no_plan() -> Diagnostic {
-    Diagnostic::error(Code::Usage, "a folder is given, and no plan").help("write `audit [DIR] PLAN`")
+    Diagnostic::error(Code::Usage, "a folder is given, and no plan")
+        .help("write `audit [DIR] PLAN`")
 }
 
 fn fix(path: &Path, audit: &Audit, is_quiet: bool, report: &mut Report) {
@@ -119,12 +132,16 @@ fn fix(path: &Path, audit: &Audit, is_quiet: bool, report: &mut Report) {
 fn summarize(audit: &Audit) -> String {
     let Coverage { resources, uncovered, without_identity, unreadable } = audit.coverage;
     let audited = resources - uncovered - without_identity - unreadable;
-    let mut counts =
-        format!("{audited} audited, {without_identity} with no identity rule, {uncovered} with no overlay");
+    let mut counts = format!(
+        "{audited} audited, {without_identity} with no identity rule, {uncovered} with no overlay"
+    );
     if unreadable > 0 {
         counts += &format!(", {unreadable} unreadable");
     }
-    let allowed =
-        if audit.allowed > 0 { format!(" {} allowed.", counted(audit.allowed, "finding")) } else { String::new() };
+    let allowed = if audit.allowed > 0 {
+        format!(" {} allowed.", counted(audit.allowed, "finding"))
+    } else {
+        String::new()
+    };
     format!("{} in the plan: {counts}.{allowed}", counted(resources, "resource"))
 }

@@ -25,14 +25,21 @@ pub(super) struct Options {
 
 pub(super) fn run(options: &Options, report: &mut Report) {
     with_tables(&options.overlays.dir, report, |project, providers, report| {
-        let job =
-            Job { providers, out: &options.out, is_partial: schema_overlay::disk::is_one_provider(&project.root) };
-        let mut stale = if options.check { job.compare(&mut report.sink) } else { job.write(&mut report.sink) };
+        let job = Job {
+            providers,
+            out: &options.out,
+            is_partial: schema_overlay::disk::is_one_provider(&project.root),
+        };
+        let mut stale =
+            if options.check { job.compare(&mut report.sink) } else { job.write(&mut report.sink) };
         stale.retain(|each| each.old.is_some() || each.new.is_some());
         if report.sink.error_count() > 0 {
             return;
         }
-        report.member("files", &stale.iter().map(|each| each.path.display().to_string()).collect::<Vec<_>>());
+        report.member(
+            "files",
+            &stale.iter().map(|each| each.path.display().to_string()).collect::<Vec<_>>(),
+        );
         let out = options.out.display();
         let removed = stale.iter().filter(|each| each.new.is_none()).count();
         if stale.is_empty() {
@@ -41,12 +48,17 @@ pub(super) fn run(options: &Options, report: &mut Report) {
             stale.iter().for_each(|each| show(each, report));
             let message = format!("it is out of date in {}", counted(stale.len(), "file"));
             report.sink.push(
-                Diagnostic::error(Code::Stale, message).in_file(&options.out).help("run `schema-compiler build`"),
+                Diagnostic::error(Code::Stale, message)
+                    .in_file(&options.out)
+                    .help("run `schema-compiler build`"),
             );
         } else {
             report.line(
                 GREEN,
-                format_args!("Wrote {} and removed {removed} in {out}.", counted(stale.len() - removed, "file")),
+                format_args!(
+                    "Wrote {} and removed {removed} in {out}.",
+                    counted(stale.len() - removed, "file")
+                ),
             );
         }
     });
@@ -59,8 +71,14 @@ fn show(Staleness { path, old, new }: &Staleness, report: &mut Report) {
     };
     let name = path.display().to_string();
     let is_guarded = [old, new].iter().any(|source| has_secret_fields(source));
-    let fields: HashSet<_> = [old, new].into_iter().flat_map(|source| field_names(source)).collect();
-    for line in TextDiff::from_lines(old, new).unified_diff().context_radius(1).header(&name, &name).to_string().lines()
+    let fields: HashSet<_> =
+        [old, new].into_iter().flat_map(|source| field_names(source)).collect();
+    for line in TextDiff::from_lines(old, new)
+        .unified_diff()
+        .context_radius(1)
+        .header(&name, &name)
+        .to_string()
+        .lines()
     {
         let style = match line.as_bytes() {
             [b'-', b'-', b'-', ..] | [b'+', b'+', b'+', ..] => BOLD,
@@ -68,6 +86,7 @@ fn show(Staleness { path, old, new }: &Staleness, report: &mut Report) {
             [b'+', ..] => GREEN,
             _ => PLAIN,
         };
-        report.line(style, if is_guarded { without_values(line, &fields) } else { line.to_owned() });
+        report
+            .line(style, if is_guarded { without_values(line, &fields) } else { line.to_owned() });
     }
 }

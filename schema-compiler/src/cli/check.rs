@@ -24,7 +24,11 @@ pub(super) fn run(options: &Options, report: &mut Report) {
             let resources = providers.iter().map(|resolved| resolved.table.resources().len()).sum();
             report.line(
                 GREEN,
-                format_args!("Checked {} of {}.", counted(resources, "resource"), counted(providers.len(), "provider")),
+                format_args!(
+                    "Checked {} of {}.",
+                    counted(resources, "resource"),
+                    counted(providers.len(), "provider")
+                ),
             );
         },
     );

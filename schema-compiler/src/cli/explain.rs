@@ -20,8 +20,8 @@ use crate::stack::bridged_type;
 #[derive(clap::Args)]
 #[command(override_usage = "schema-compiler explain [OPTIONS] [DIR] <TYPE> [PATH]")]
 pub(super) struct Options {
-    /// One provider's folder or a folder of them, which may be left out for the shipped overlays; the resource type;
-    /// and a path, to show only the fields at and below it
+    /// One provider's folder or a folder of them, which may be left out for the shipped overlays;
+    /// the resource type; and a path, to show only the fields at and below it
     #[arg(value_name = "[DIR] TYPE [PATH]", required = true, num_args = 1..=3)]
     words: Vec<OsString>,
     #[command(flatten)]
@@ -62,7 +62,10 @@ struct JsonStated {
 
 pub(super) fn run(options: &Options, report: &mut Report) {
     let Some((folder, subject)) = report.sink.keep(split(&options.words)) else { return };
-    let packages = package_of(&subject.type_name).map(|package| (package.to_owned(), Vec::new())).into_iter().collect();
+    let packages = package_of(&subject.type_name)
+        .map(|package| (package.to_owned(), Vec::new()))
+        .into_iter()
+        .collect();
     options.layers.with_tables(
         folder,
         &Wanted { texts: vec![&subject.type_name], packages, only_types: None },
@@ -83,54 +86,89 @@ fn split(words: &[OsString]) -> Result<(Option<&Path>, Subject), Diagnostic> {
             && !text.split(':').next().is_some_and(|start| start.contains(['/', '\\']))
     };
     let (folder, rest) = match words {
-        [first, rest @ ..] if rest.len() == 2 || rest.len() == 1 && !is_type(first) || Path::new(first).is_dir() => {
+        [first, rest @ ..]
+            if rest.len() == 2
+                || rest.len() == 1 && !is_type(first)
+                || Path::new(first).is_dir() =>
+        {
             (Some(Path::new(first)), rest)
         }
         _ => (None, words),
     };
-    let wrong = |cause: String| Diagnostic::error(Code::Usage, cause).help("write `explain [DIR] TYPE [PATH]`");
+    let wrong = |cause: String| {
+        Diagnostic::error(Code::Usage, cause).help("write `explain [DIR] TYPE [PATH]`")
+    };
     let mut rest = rest.iter().map(|word| word.to_string_lossy().into_owned());
     let type_name = rest.next().ok_or_else(|| wrong("a folder is given, and no type".into()))?;
-    let path = rest.next().map(|path| PathGlob::parse(&path)).transpose().map_err(|cause| wrong(cause.to_string()))?;
+    let path = rest
+        .next()
+        .map(|path| PathGlob::parse(&path))
+        .transpose()
+        .map_err(|cause| wrong(cause.to_string()))?;
     Ok((folder, Subject { type_name, path }))
 }
 
-fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut Report) -> Result<(), Diagnostic> {
-    let in_full =
-        providers.iter().find_map(|resolved| resolved.folder.mapping.as_ref()?.by_short_token(&subject.type_name));
-    let bridged =
-        bridged_type(providers, in_full.map_or(&subject.type_name, |each| &each.token)).map(|(_, bridged)| bridged);
+fn show(
+    subject: &Subject,
+    providers: &[Resolved<'_>],
+    root: &Path,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
+    let in_full = providers
+        .iter()
+        .find_map(|resolved| resolved.folder.mapping.as_ref()?.by_short_token(&subject.type_name));
+    let bridged = bridged_type(providers, in_full.map_or(&subject.type_name, |each| &each.token))
+        .map(|(_, bridged)| bridged);
     let name = bridged.map_or(&subject.type_name, |bridged| &bridged.name).as_str();
-    let translated =
-        subject.path.as_ref().zip(bridged).map(|(path, bridged)| bridged.fields().terraform_path(path.as_str()));
+    let translated = subject
+        .path
+        .as_ref()
+        .zip(bridged)
+        .map(|(path, bridged)| bridged.fields().terraform_path(path.as_str()));
     let path = translated.and_then(|path| PathGlob::parse(&path).ok()).or(subject.path.clone());
-    let (resolved, resource) =
-        providers.iter().find_map(|resolved| Some((resolved, resolved.resource(name)?))).ok_or_else(|| {
-            let names =
-                providers.iter().flat_map(|resolved| resolved.table.resources()).map(|resource| resource.name());
-            let mappings = providers.iter().filter_map(|resolved| resolved.folder.mapping.as_deref());
-            let tokens = mappings.flat_map(|mapping| mapping.types()).map(|each| each.token.as_str());
+    let (resolved, resource) = providers
+        .iter()
+        .find_map(|resolved| Some((resolved, resolved.resource(name)?)))
+        .ok_or_else(|| {
+            let names = providers
+                .iter()
+                .flat_map(|resolved| resolved.table.resources())
+                .map(|resource| resource.name());
+            let mappings =
+                providers.iter().filter_map(|resolved| resolved.folder.mapping.as_deref());
+            let tokens =
+                mappings.flat_map(|mapping| mapping.types()).map(|each| each.token.as_str());
             let nearest = suggestion(
                 name,
-                names.chain(tokens).filter(|other| !is_token(name) || package_of(other) == package_of(name)),
+                names
+                    .chain(tokens)
+                    .filter(|other| !is_token(name) || package_of(other) == package_of(name)),
             );
             let help = nearest.or_else(|| help_for(name, providers));
-            Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("there is no resource type `{name}`")).maybe_help(help)
+            Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("there is no resource type `{name}`"))
+                .maybe_help(help)
         })?;
     let table = &resource.table;
     let fields = explain::fields(resolved.folder, resource, path.as_ref()).map_err(|_| {
-        Diagnostic::error(Code::TooLarge, "the path stands for too many fields").help("narrow its wildcards")
+        Diagnostic::error(Code::TooLarge, "the path stands for too many fields")
+            .help("narrow its wildcards")
     })?;
     if let Some(path) = path.as_ref().filter(|_| fields.is_empty()) {
         let nearest = resolved.folder.blocks.nearest_field(&[resolved.folder.root_of(name)], path);
-        return Err(
-            Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{name}` has no field `{path}`")).maybe_help(nearest)
-        );
+        return Err(Diagnostic::error(
+            Code::UNKNOWN_FIELD,
+            format!("`{name}` has no field `{path}`"),
+        )
+        .maybe_help(nearest));
     }
     let rules = describe_rules(explain::resource_rules(resource), root);
     let mut fields: Vec<_> = fields.into_iter().map(|field| describe_field(field, root)).collect();
     if let Some(bridged) = bridged {
-        for path in fields.iter_mut().flat_map(|field| [Some(&mut field.path), field.same_as.as_mut()]).flatten() {
+        for path in fields
+            .iter_mut()
+            .flat_map(|field| [Some(&mut field.path), field.same_as.as_mut()])
+            .flatten()
+        {
             *path = bridged.fields().pulumi_path(path);
         }
         report.line(BOLD, format_args!("{}, whose rules are written for", bridged.token));
@@ -139,14 +177,20 @@ fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut
 
     let provider = resolved.table.name();
     let release = resolved.table.release();
-    report.line(BOLD, format_args!("{name} ({provider} {release}, schema version {})", table.version()));
+    report.line(
+        BOLD,
+        format_args!("{name} ({provider} {release}, schema version {})", table.version()),
+    );
     show_rules(&rules, report);
     report.line(PLAIN, "");
     for field in &fields {
         let marks = [(field.sensitive, ", sensitive"), (field.write_only, ", write-only")];
         let marks: String = marks.into_iter().filter(|(on, _)| *on).map(|(_, mark)| mark).collect();
         let twin = field.same_as.as_ref().map_or(String::new(), |first| format!("; as {first}"));
-        report.line(PLAIN, format_args!("{}: {}, {}{marks}{twin}", field.path, field.r#type, field.presence));
+        report.line(
+            PLAIN,
+            format_args!("{}: {}, {}{marks}{twin}", field.path, field.r#type, field.presence),
+        );
         show_rules(&field.rules, report);
     }
     report.member("type", &name);
@@ -156,7 +200,10 @@ fn show(subject: &Subject, providers: &[Resolved<'_>], root: &Path, report: &mut
     Ok(())
 }
 
-fn describe_field(ExplainedField { path, field, rules, same_as }: ExplainedField<'_>, root: &Path) -> JsonField {
+fn describe_field(
+    ExplainedField { path, field, rules, same_as }: ExplainedField<'_>,
+    root: &Path,
+) -> JsonField {
     JsonField {
         path,
         r#type: field.ty().to_string(),

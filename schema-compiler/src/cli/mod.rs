@@ -29,9 +29,14 @@ use schema_overlay::resolved::Resolved;
 
 const WRONG_USAGE: u8 = 2;
 
-/// Checks TOML overlays against Terraform and Pulumi provider schemas, and compiles them into Rust tables.
+/// Checks TOML overlays against Terraform and Pulumi provider schemas, and compiles them into Rust
+/// tables.
 #[derive(Parser)]
-#[command(name = "schema-compiler", version, after_help = "Exit status: 0 fine, 1 errors or findings, 2 wrong usage.")]
+#[command(
+    name = "schema-compiler",
+    version,
+    after_help = "Exit status: 0 fine, 1 errors or findings, 2 wrong usage."
+)]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -80,7 +85,11 @@ struct Overlays {
 }
 
 /// Calls `work` if the overlays in `dir` have no error.
-fn with_tables(dir: &std::path::Path, report: &mut Report, work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report)) {
+fn with_tables(
+    dir: &std::path::Path,
+    report: &mut Report,
+    work: impl FnOnce(&Project, &[Resolved<'_>], &mut Report),
+) {
     rules::Layers::NONE.with_tables(Some(dir), &rules::Wanted::default(), report, work);
 }
 
@@ -89,10 +98,13 @@ pub fn main() -> ExitCode {
     let mut report = Report::default();
     let CommandLine { command, json } = match CommandLine::try_parse() {
         Ok(parsed) => parsed,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            report
-                .sink
-                .push(Diagnostic::error(Code::Usage, error.render().to_string().trim().trim_start_matches("error: ")));
+        Err(error)
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
+            report.sink.push(Diagnostic::error(
+                Code::Usage,
+                error.render().to_string().trim().trim_start_matches("error: "),
+            ));
             report.is_json = true;
             report.print();
             return WRONG_USAGE.into();
@@ -115,7 +127,9 @@ pub fn main() -> ExitCode {
         Command::JsonSchema => json_schema::run(&mut report),
         #[cfg(feature = "lsp")]
         Command::Lsp(options) => lsp::run(&options, &mut report),
-        Command::Completions(options) => completions::run(&options, CommandLine::command(), &mut report),
+        Command::Completions(options) => {
+            completions::run(&options, CommandLine::command(), &mut report)
+        }
     }
     let is_misused = report.sink.sorted().iter().any(|diagnostic| diagnostic.code == Code::Usage);
     match report.print() {

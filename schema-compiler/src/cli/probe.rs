@@ -42,7 +42,9 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options, report: &mut Report) {
-    let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN).min(MOST_JOBS_BY_DEFAULT);
+    let cores = || {
+        std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN).min(MOST_JOBS_BY_DEFAULT)
+    };
     let request = Request {
         folder: &options.dir,
         binary: &options.binary,
@@ -51,7 +53,8 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         jobs: options.jobs.unwrap_or_else(cores),
         allows_host_network: options.allow_host_network,
     };
-    let mut progress = Progress { is_on_terminal: io::stderr().is_terminal(), last_line: Instant::now() };
+    let mut progress =
+        Progress { is_on_terminal: io::stderr().is_terminal(), last_line: Instant::now() };
     let outcome = probe(&request, &mut report.sink, |done, all| progress.show(done, all));
     progress.clear();
     if let Some(outcome) = report.sink.keep(outcome).flatten() {
@@ -87,7 +90,9 @@ fn summarize(outcome: &Outcome, report: &mut Report) {
     let mut undecided = BTreeMap::<Reason, usize>::new();
     for field in outcome.resources.values().flat_map(|resource| resource.fields.values()) {
         match field.value.change {
-            Verdict::Undecided => *undecided.entry(field.value.reason.unwrap_or(Reason::PlanFailed)).or_default() += 1,
+            Verdict::Undecided => {
+                *undecided.entry(field.value.reason.unwrap_or(Reason::PlanFailed)).or_default() += 1
+            }
             Verdict::ByMembers => {}
             Verdict::Replaces | Verdict::Conditional | Verdict::InPlace => decided += 1,
         }
@@ -105,17 +110,31 @@ fn summarize(outcome: &Outcome, report: &mut Report) {
         super::import::tell(imported, &outcome.release, report);
     }
     if outcome.resumed > 0 {
-        report.line(PLAIN, format_args!("Went on after {} of an earlier run.", counted(outcome.resumed, "resource")));
+        report.line(
+            PLAIN,
+            format_args!(
+                "Went on after {} of an earlier run.",
+                counted(outcome.resumed, "resource")
+            ),
+        );
     }
     let resources = counted(outcome.resources.len(), "resource");
     let fields = decided + undecided.values().sum::<usize>();
     let file = outcome.file.display();
     let fields = counted(fields, "field");
-    report.line(GREEN, format_args!("Wrote {file}: a verdict for {decided} of {fields} in {resources}."));
+    report.line(
+        GREEN,
+        format_args!("Wrote {file}: a verdict for {decided} of {fields} in {resources}."),
+    );
     for (reason, count) in &undecided {
         report.line(YELLOW, format_args!("  {count} undecided: {}", reason.describe()));
     }
-    show_some("These changed in place, and may still replace:", ": ", &outcome.remarks.doubts, report);
+    show_some(
+        "These changed in place, and may still replace:",
+        ": ",
+        &outcome.remarks.doubts,
+        report,
+    );
     show_some("The provider crashed:", ": ", &outcome.remarks.crashes, report);
     let mut refusals = outcome.remarks.complaints.clone();
     refusals.retain(|resource, _| !outcome.remarks.crashes.contains_key(resource));
@@ -125,7 +144,12 @@ fn summarize(outcome: &Outcome, report: &mut Report) {
     }
 }
 
-fn show_some(heading: &str, separator: &str, remarks: &BTreeMap<String, String>, report: &mut Report) {
+fn show_some(
+    heading: &str,
+    separator: &str,
+    remarks: &BTreeMap<String, String>,
+    report: &mut Report,
+) {
     if !remarks.is_empty() {
         report.line(PLAIN, heading);
     }
@@ -142,7 +166,9 @@ fn show_some(heading: &str, separator: &str, remarks: &BTreeMap<String, String>,
 fn advise(outcome: &Outcome, report: &mut Report) {
     let advice = match outcome.was_configured {
         true => "`[probe.values]` and `[[probe.replies]]` can give it what it asks for",
-        false => "`[probe.values]` can give it values that it takes, and `[probe.settings]` a configuration",
+        false => {
+            "`[probe.values]` can give it values that it takes, and `[probe.settings]` a configuration"
+        }
     };
     report.line(PLAIN, format_args!("{advice}, in `{PROVIDER_FILE}`."));
 }

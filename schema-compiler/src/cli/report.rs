@@ -80,7 +80,9 @@ pub(super) struct Origin {
 
 impl Origin {
     pub(super) fn new(span: Option<&Span>, root: &Path) -> Self {
-        let file = |span: &Span| span.source.path.strip_prefix(root).unwrap_or(&span.source.path).display().to_string();
+        let file = |span: &Span| {
+            span.source.path.strip_prefix(root).unwrap_or(&span.source.path).display().to_string()
+        };
         Origin { file: span.map(file), line: span.map(Span::line) }
     }
 }
@@ -131,7 +133,8 @@ impl Report {
     }
 
     fn print_json(&mut self) -> io::Result<()> {
-        let diagnostics = self.sink.sorted().into_iter().map(|each| raw(&JsonDiagnostic::from(each))).collect();
+        let diagnostics =
+            self.sink.sorted().into_iter().map(|each| raw(&JsonDiagnostic::from(each))).collect();
         self.list("diagnostics", diagnostics);
         let mut output = io::BufWriter::new(io::stdout().lock());
         serde_json::to_writer(&mut output, &self.members)?;
@@ -146,8 +149,11 @@ impl Report {
             writeln!(errors, "{}\n", diagnostic.render(true))?;
         }
         let counts = [(self.sink.error_count(), "error"), (self.sink.warning_count(), "warning")];
-        let counts: Vec<_> =
-            counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
+        let counts: Vec<_> = counts
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun))
+            .collect();
         if !counts.is_empty() {
             writeln!(errors, "{BOLD}{}{BOLD:#}", counts.join(", "))?;
         }

@@ -48,14 +48,23 @@ const IMPACTS: [(&str, Impact, &str); 4] = [
 ];
 
 fn impacts() -> impl TypedValueParser<Value = Impact> {
-    let words = PossibleValuesParser::new(IMPACTS.map(|(word, _, help)| PossibleValue::new(word).help(help)));
-    words.try_map(|given| IMPACTS.iter().find(|(word, ..)| *word == given).map(|known| known.1).ok_or("no impact"))
+    let words = PossibleValuesParser::new(
+        IMPACTS.map(|(word, _, help)| PossibleValue::new(word).help(help)),
+    );
+    words.try_map(|given| {
+        IMPACTS.iter().find(|(word, ..)| *word == given).map(|known| known.1).ok_or("no impact")
+    })
 }
 
 pub(super) fn run(options: &Options, report: &mut Report) {
     report.member("changes", &[(); 0]);
     let first = options.first.clone().unwrap_or("overlays".into());
-    let checkout = match options.base.as_deref().map(|reference| base::check_out(&first, reference)).transpose() {
+    let checkout = match options
+        .base
+        .as_deref()
+        .map(|reference| base::check_out(&first, reference))
+        .transpose()
+    {
         Ok(checkout) => checkout,
         Err(diagnostic) => return report.sink.push(diagnostic),
     };
@@ -70,13 +79,22 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     let [old_sink, new_sink] = &mut sinks;
     let old = old_root.map(|root| disk::load(root, old_sink));
     let new = disk::load(options.second.as_ref().unwrap_or(&first), new_sink);
-    let tables = old.as_ref().map_or(Some(Vec::new()), |old| old.check(old_sink)).zip(new.check(new_sink));
+    let tables =
+        old.as_ref().map_or(Some(Vec::new()), |old| old.check(old_sink)).zip(new.check(new_sink));
     // Warnings are for `check`, and would be the same on both sides.
-    report.sink.extend(sinks.iter().flat_map(Diagnostics::sorted).filter(|diagnostic| diagnostic.is_error()).cloned());
+    report.sink.extend(
+        sinks
+            .iter()
+            .flat_map(Diagnostics::sorted)
+            .filter(|diagnostic| diagnostic.is_error())
+            .cloned(),
+    );
     if let (Some(reference), 1..) = (&options.base, sinks[0].error_count()) {
         report.sink.push(Diagnostic::error(
             Code::Io,
-            format!("the overlays at `{reference}` have errors, so there is nothing to compare with"),
+            format!(
+                "the overlays at `{reference}` have errors, so there is nothing to compare with"
+            ),
         ));
     }
     if let Some((old, new)) = tables.filter(|_| report.sink.error_count() == 0) {
@@ -84,9 +102,17 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     }
 }
 
-fn review(options: &Options, [old, new]: [&[Resolved<'_>]; 2], stack: Option<Stack>, report: &mut Report) {
+fn review(
+    options: &Options,
+    [old, new]: [&[Resolved<'_>]; 2],
+    stack: Option<Stack>,
+    report: &mut Report,
+) {
     let Some(changes) = report.sink.keep(compare(old, new)) else { return };
-    let findings = Findings { changes, steps: stack.map(|stack| replay::altered(&stack, old, new, &mut report.sink)) };
+    let findings = Findings {
+        changes,
+        steps: stack.map(|stack| replay::altered(&stack, old, new, &mut report.sink)),
+    };
     let impacts = findings
         .changes
         .iter()
@@ -125,9 +151,15 @@ fn show(findings: &Findings, lists_safe: bool, report: &mut Report) {
     }
     report.line(BOLD, findings.summary());
     if let Some(steps) = &findings.steps {
-        report.line(BOLD, format_args!("The stack's plan differs in {}.", counted(steps.len(), "resource")));
+        report.line(
+            BOLD,
+            format_args!("The stack's plan differs in {}.", counted(steps.len(), "resource")),
+        );
         for step in steps {
-            report.line(style(step.impact), format_args!("{:<11}{}", word(&step.impact), step.sentence(str::to_owned)));
+            report.line(
+                style(step.impact),
+                format_args!("{:<11}{}", word(&step.impact), step.sentence(str::to_owned)),
+            );
         }
     }
 }

@@ -15,11 +15,12 @@ pub(super) const USUAL_FOLDER: &str = "overlays";
 
 #[derive(clap::Args)]
 pub(super) struct Layers {
-    /// Rules of your own, as `schema-proxy run` takes them: a layer over DIR, or else over the shipped overlays
+    /// Rules of your own, as `schema-proxy run` takes them: a layer over DIR, or else over the
+    /// shipped overlays
     #[arg(long = "overlays", value_name = "LAYER")]
     roots: Vec<PathBuf>,
-    /// What `pulumi package get-mapping terraform NAME` prints, by which Pulumi's names reach a Terraform overlay
-    /// [default: the installed plugin is asked]
+    /// What `pulumi package get-mapping terraform NAME` prints, by which Pulumi's names reach a
+    /// Terraform overlay [default: the installed plugin is asked]
     #[arg(long = "mapping", value_name = "FILE")]
     mappings: Vec<PathBuf>,
 }
@@ -27,13 +28,15 @@ pub(super) struct Layers {
 /// A folder, and the layers over it.
 #[derive(clap::Args)]
 pub(super) struct Layered {
-    /// One provider's folder, or a folder of them [default: overlays; with --overlays, the shipped ones]
+    /// One provider's folder, or a folder of them [default: overlays; with --overlays, the shipped
+    /// ones]
     dir: Option<PathBuf>,
     #[command(flatten)]
     pub(super) layers: Layers,
 }
 
-/// What a command is about. With no folder, a shipped provider that has no layer is read only if it is named here.
+/// What a command is about. With no folder, a shipped provider that has no layer is read only if it
+/// is named here.
 #[derive(Default)]
 pub(super) struct Wanted<'w> {
     /// Texts that hold the names of resource types.
@@ -71,8 +74,14 @@ impl Layers {
         let mut find_mappings = |is_of_use: &dyn Fn(&str) -> bool, sink: &mut _| {
             mappings::find(&self.mappings, &wanted.packages, is_of_use, sink)
         };
-        let project =
-            layers::project(&mut Loader::default(), base, &self.roots, demand, &mut find_mappings, &mut report.sink);
+        let project = layers::project(
+            &mut Loader::default(),
+            base,
+            &self.roots,
+            demand,
+            &mut find_mappings,
+            &mut report.sink,
+        );
         if let Some(providers) = project.check(&mut report.sink) {
             work(&project, &providers, report);
         }
@@ -81,5 +90,6 @@ impl Layers {
 
 /// Whether `text` may have a type of this provider's, in either engine's spelling.
 fn mentions(text: &str, provider: &str) -> bool {
-    text.match_indices(provider).any(|(start, _)| text[start + provider.len()..].starts_with(['_', ':']))
+    text.match_indices(provider)
+        .any(|(start, _)| text[start + provider.len()..].starts_with(['_', ':']))
 }

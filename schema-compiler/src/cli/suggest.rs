@@ -22,7 +22,9 @@ pub(super) fn run(options: &Options, report: &mut Report) {
             text += &format!("{gap}{}", toml(resolved, &own));
             all.extend(own);
         }
-        text.lines().for_each(|line| report.line(if line.trim_start().starts_with('#') { FAINT } else { PLAIN }, line));
+        text.lines().for_each(|line| {
+            report.line(if line.trim_start().starts_with('#') { FAINT } else { PLAIN }, line)
+        });
         report.member("suggestions", &all);
         report.member("toml", &text);
     });

@@ -25,23 +25,35 @@ pub(super) fn run(options: &Options, report: &mut Report) {
             let mut skipped = 0;
             for resource in providers.iter().flat_map(|provider| &provider.resources) {
                 // A layer may overrule on purpose what an example below it shows.
-                let is_asked_for = |span: &Span| options.overlays.layers.is_empty() || span.source.layer.is_users();
+                let is_asked_for = |span: &Span| {
+                    options.overlays.layers.is_empty() || span.source.layer.is_users()
+                };
                 for rule in resource.examples.iter().filter(|rule| is_asked_for(&rule.span)) {
                     match rule.example.run(&resource.table) {
                         Verdict::Passed => passed += 1,
                         Verdict::Failed(cause) => {
                             failed += 1;
-                            let name = rule.about.map_or("an example".to_owned(), |about| format!("\"{about}\""));
+                            let name = rule
+                                .about
+                                .map_or("an example".to_owned(), |about| format!("\"{about}\""));
                             report.sink.push(
-                                Diagnostic::error(Code::ExampleFailed, format!("{name}: {cause}")).at(&rule.span),
+                                Diagnostic::error(Code::ExampleFailed, format!("{name}: {cause}"))
+                                    .at(&rule.span),
                             );
                         }
                         other => {
                             skipped += 1;
-                            let cause = if let Verdict::Skipped(cause) = other { cause } else { String::new() };
+                            let cause = if let Verdict::Skipped(cause) = other {
+                                cause
+                            } else {
+                                String::new()
+                            };
                             report.line(
                                 YELLOW,
-                                format_args!("skipped {}: {cause}", Origin::new(Some(&rule.span), &project.root)),
+                                format_args!(
+                                    "skipped {}: {cause}",
+                                    Origin::new(Some(&rule.span), &project.root)
+                                ),
                             );
                         }
                     }
@@ -50,8 +62,14 @@ pub(super) fn run(options: &Options, report: &mut Report) {
             if failed > 0 {
                 providers.iter().for_each(|resolved| resolved.folder.mask_literals());
             }
-            report.member("examples", &json!({"passed": passed, "failed": failed, "skipped": skipped}));
-            report.line(BOLD, format_args!("Examples: {passed} passed, {failed} failed, {skipped} skipped."));
+            report.member(
+                "examples",
+                &json!({"passed": passed, "failed": failed, "skipped": skipped}),
+            );
+            report.line(
+                BOLD,
+                format_args!("Examples: {passed} passed, {failed} failed, {skipped} skipped."),
+            );
         },
     );
 }

@@ -1,7 +1,6 @@
 //! A table's own description of itself, as Rust. The emitter knows no rule.
 
-use schema_runtime::source::Builder;
-use schema_runtime::source::Source;
+use schema_runtime::source::{Builder, Source};
 
 use super::tokens::text;
 

@@ -18,7 +18,11 @@ pub(super) struct Module {
 
 /// ASCII letters, digits and underscores, and no digit first.
 pub(super) fn snake(name: &str) -> String {
-    let ascii: String = name.chars().take(LONGEST).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    let ascii: String = name
+        .chars()
+        .take(LONGEST)
+        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+        .collect();
     match ascii.to_snake_case() {
         name if name.is_empty() => "unnamed".into(),
         name if name.starts_with(|c: char| c.is_ascii_digit()) => format!("_{name}"),
@@ -29,10 +33,15 @@ pub(super) fn snake(name: &str) -> String {
 
 pub(super) fn escaped(name: &str) -> String {
     // `syn` does not know the edition, and so takes `gen` for a plain word.
-    if name != "gen" && syn::parse_str::<syn::Ident>(name).is_ok() { name.to_owned() } else { format!("r#{name}") }
+    if name != "gen" && syn::parse_str::<syn::Ident>(name).is_ok() {
+        name.to_owned()
+    } else {
+        format!("r#{name}")
+    }
 }
 
-/// The name of a provider's module. `hooks` is taken by the maintainer's own, beside the providers'.
+/// The name of a provider's module. `hooks` is taken by the maintainer's own, beside the
+/// providers'.
 pub(crate) fn provider_module(name: &str) -> String {
     Some(snake(name)).filter(|module| module != "hooks").unwrap_or_else(|| "hooks_".into())
 }
@@ -43,16 +52,21 @@ pub(super) fn unique(name: String, mut take: impl FnMut(&str) -> bool) -> String
     [name.clone()].into_iter().chain(numbered).find(|candidate| take(candidate)).unwrap_or_default()
 }
 
-/// For each resource in order. Of two whose names collide, the one that was spelled so already keeps the name.
+/// For each resource in order. Of two whose names collide, the one that was spelled so already
+/// keeps the name.
 pub(super) fn resource_modules(provider: &Provider<'_>, release: &Release) -> Vec<Module> {
     let split = |name| match release.engine {
         Engine::Terraform => (None, without_prefix(name, &release.provider)),
         Engine::Pulumi => split_token(name),
     };
-    let parts: Vec<_> = provider.resources().iter().map(|resource| split(resource.name())).collect();
-    let mut modules: Vec<_> =
-        parts.iter().map(|(parent, name)| Module { parent: parent.map(snake), name: snake(name) }).collect();
-    let mut taken: HashSet<_> = modules.iter().filter_map(|module| Some((None, module.parent.clone()?))).collect();
+    let parts: Vec<_> =
+        provider.resources().iter().map(|resource| split(resource.name())).collect();
+    let mut modules: Vec<_> = parts
+        .iter()
+        .map(|(parent, name)| Module { parent: parent.map(snake), name: snake(name) })
+        .collect();
+    let mut taken: HashSet<_> =
+        modules.iter().filter_map(|module| Some((None, module.parent.clone()?))).collect();
     let mut order: Vec<_> = (0..modules.len()).collect();
     order.sort_by_key(|at| modules[*at].name != parts[*at].1);
     for at in order {
@@ -70,8 +84,12 @@ fn without_prefix<'n>(name: &'n str, provider: &str) -> &'n str {
 
 /// The module and name in `package:module/fileName:Name`.
 fn split_token(token: &str) -> (Option<&str>, &str) {
-    let [_, module, name] = token.splitn(3, ':').collect::<Vec<_>>()[..] else { return (None, token) };
-    let module =
-        module.rsplit_once('/').filter(|(_, file)| file.eq_ignore_ascii_case(name)).map_or(module, |(outer, _)| outer);
+    let [_, module, name] = token.splitn(3, ':').collect::<Vec<_>>()[..] else {
+        return (None, token);
+    };
+    let module = module
+        .rsplit_once('/')
+        .filter(|(_, file)| file.eq_ignore_ascii_case(name))
+        .map_or(module, |(outer, _)| outer);
     (Some(module).filter(|module| !matches!(*module, "" | "index")), name)
 }

@@ -1,4 +1,5 @@
-//! Checked tables as Rust source: one file a resource, one field a line, and the same bytes on every run.
+//! Checked tables as Rust source: one file a resource, one field a line, and the same bytes on
+//! every run.
 
 mod examples;
 mod expression;
@@ -41,29 +42,49 @@ pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
     let mut by_parent: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     let mut list = String::new();
     for (resource, Module { parent, name }) in resolved.resources.iter().zip(&modules) {
-        let path = parent.iter().fold(folder.clone(), |path, parent| path.join(parent)).join(format!("{name}.rs"));
+        let path = parent
+            .iter()
+            .fold(folder.clone(), |path, parent| path.join(parent))
+            .join(format!("{name}.rs"));
         let structs = resource.has_structs.then(|| structs::module(&resource.table, name));
         let source = resource::source(resource);
         files.insert(path, header() + &source + &structs.unwrap_or_default());
         by_parent.entry(parent).or_default().insert(name);
-        let segments: Vec<_> = parent.iter().chain([name]).map(|segment| idents::escaped(segment)).collect();
+        let segments: Vec<_> =
+            parent.iter().chain([name]).map(|segment| idents::escaped(segment)).collect();
         _ = writeln!(list, "    &{}::RESOURCE,", segments.join("::"));
     }
 
     let mut source = header();
     for (parent, names) in by_parent {
         let declare = |indent| {
-            names.iter().map(|name| format!("{indent}pub mod {};\n", idents::escaped(name))).collect::<String>()
+            names
+                .iter()
+                .map(|name| format!("{indent}pub mod {};\n", idents::escaped(name)))
+                .collect::<String>()
         };
         match parent {
             None => source += &declare(""),
-            Some(parent) => _ = write!(source, "\npub mod {} {{\n{}}}\n", idents::escaped(parent), declare("    ")),
+            Some(parent) => {
+                _ = write!(
+                    source,
+                    "\npub mod {} {{\n{}}}\n",
+                    idents::escaped(parent),
+                    declare("    ")
+                )
+            }
         }
     }
     let mut builders = String::new();
     if let Some(settings) = table.settings() {
-        files.insert(folder.join(format!("{SETTINGS_MODULE}.rs")), header() + &resource::table(settings));
-        _ = writeln!(source, "\nmod {SETTINGS_MODULE};\npub use {SETTINGS_MODULE}::RESOURCE as SETTINGS;");
+        files.insert(
+            folder.join(format!("{SETTINGS_MODULE}.rs")),
+            header() + &resource::table(settings),
+        );
+        _ = writeln!(
+            source,
+            "\nmod {SETTINGS_MODULE};\npub use {SETTINGS_MODULE}::RESOURCE as SETTINGS;"
+        );
         builders += ".served_with(&SETTINGS)";
     }
     if *table.place() != Place::new() {
@@ -82,14 +103,17 @@ pub(crate) fn provider(resolved: &Resolved<'_>, files: &mut Files) {
     files.insert(folder.join(MODULE_FILE), source);
 }
 
-/// The list of providers' modules, each with the cargo feature that it is behind, if any. It has no inner
-/// attribute, so that it can be a module's file or be included.
+/// The list of providers' modules, each with the cargo feature that it is behind, if any. It has no
+/// inner attribute, so that it can be a module's file or be included.
 pub(crate) fn module_list(modules: &BTreeMap<String, Option<String>>) -> String {
     let mut source = header();
     let mut list = String::new();
     for (module, feature) in modules {
         let gate = |indent| {
-            feature.iter().map(|feature| format!("{indent}#[cfg(feature = {})]\n", text(feature))).collect::<String>()
+            feature
+                .iter()
+                .map(|feature| format!("{indent}#[cfg(feature = {})]\n", text(feature)))
+                .collect::<String>()
         };
         let module = idents::escaped(module);
         _ = writeln!(

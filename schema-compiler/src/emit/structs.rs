@@ -12,7 +12,8 @@ use super::idents::{escaped, snake, unique};
 use super::tokens::{item, text};
 
 /// Names that the structs' own fields need.
-const RESERVED: &[&str] = &["BTreeMap", "Box", "Number", "Option", "Secret", "Self", "String", "Value", "Vec"];
+const RESERVED: &[&str] =
+    &["BTreeMap", "Box", "Number", "Option", "Secret", "Self", "String", "Value", "Vec"];
 
 struct Struct<'a> {
     block: &'a Block<'a>,
@@ -28,8 +29,11 @@ struct Emitter<'r, 'a> {
 }
 
 pub(super) fn module(resource: &Resource<'_>, module_name: &str) -> String {
-    let mut emitter =
-        Emitter { resource, structs: Vec::new(), taken: RESERVED.iter().map(|name| name.to_string()).collect() };
+    let mut emitter = Emitter {
+        resource,
+        structs: Vec::new(),
+        taken: RESERVED.iter().map(|name| name.to_string()).collect(),
+    };
     emitter.name_of(resource.block(), "", module_name);
     let mut items = String::new();
     for position in 0.. {
@@ -56,9 +60,10 @@ impl<'a> Emitter<'_, 'a> {
             name => name,
         };
         let short = Some(snake(field)).filter(|short| !self.taken.contains(&spell(short)));
-        let words = unique(short.unwrap_or_else(|| snake(if path.is_empty() { field } else { path })), |words| {
-            self.taken.insert(spell(words))
-        });
+        let words = unique(
+            short.unwrap_or_else(|| snake(if path.is_empty() { field } else { path })),
+            |words| self.taken.insert(spell(words)),
+        );
         let name = format_ident!("{}", spell(&words));
         self.structs.push(Struct { block, path: path.to_owned(), name: name.clone() });
         name
@@ -69,14 +74,18 @@ impl<'a> Emitter<'_, 'a> {
         let block = *block;
         let path = path.clone();
         let name = name.clone();
-        let (derive, attribute) =
-            if position == 0 { (quote!(Resource), quote!(resource)) } else { (quote!(Block), quote!(block)) };
+        let (derive, attribute) = if position == 0 {
+            (quote!(Resource), quote!(resource))
+        } else {
+            (quote!(Block), quote!(block))
+        };
         let place = (position > 0).then(|| text(&path)).into_iter();
         let mut taken = HashSet::new();
         let fields = block.fields().iter().map(|field| {
             let own = unique(snake(field.name()), |name| taken.insert(name.to_owned()));
-            let rename =
-                (own != field.name()).then(|| text(field.name())).map(|name| quote!(#[#attribute(rename = #name)]));
+            let rename = (own != field.name())
+                .then(|| text(field.name()))
+                .map(|name| quote!(#[#attribute(rename = #name)]));
             let ident = format_ident!("{}", escaped(&own));
             let ty = self.field_type(field, &path);
             quote!(#rename pub #ident: #ty)
@@ -92,13 +101,21 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn field_type(&mut self, field: &Field<'a>, outer: &str) -> TokenStream {
-        let path = if outer.is_empty() { field.name().to_owned() } else { format!("{outer}.{}", field.name()) };
+        let path = if outer.is_empty() {
+            field.name().to_owned()
+        } else {
+            format!("{outer}.{}", field.name())
+        };
         let mut ty = self.ty(field.ty(), &path, field.name());
         if matches!(field.ty(), Type::Recursive(_)) {
             ty = quote!(Box<#ty>);
         }
         // A block's struct serves every path to it.
-        let mut outers = self.resource.other_secrets().iter().filter_map(|secret| secret.strip_suffix(field.name()));
+        let mut outers = self
+            .resource
+            .other_secrets()
+            .iter()
+            .filter_map(|secret| secret.strip_suffix(field.name()));
         let is_secret_elsewhere = outers.any(|outer| outer.is_empty() || outer.ends_with('.'));
         if field.is_sensitive() || field.is_write_only() || is_secret_elsewhere {
             ty = quote!(Secret<#ty>);

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CompletionList, Contents, Hover, Location, MarkupContent, MarkupKind,
-    TextDocumentPositionParams, TextEdit, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionParams, CompletionList, Contents, Hover, Location,
+    MarkupContent, MarkupKind, TextDocumentPositionParams, TextEdit, WorkspaceEdit,
 };
 use schema_overlay::diagnostic::printable;
 use schema_overlay::folder::Folder;
@@ -36,7 +36,10 @@ impl Cursor {
     }
 }
 
-pub(super) fn completion(workspace: &mut Workspace, at: &TextDocumentPositionParams) -> Option<CompletionList> {
+pub(super) fn completion(
+    workspace: &mut Workspace,
+    at: &TextDocumentPositionParams,
+) -> Option<CompletionList> {
     let cursor = Cursor::at(workspace, at)?;
     completion::complete(&cursor.folder, &cursor.source, cursor.offset)
 }
@@ -44,8 +47,10 @@ pub(super) fn completion(workspace: &mut Workspace, at: &TextDocumentPositionPar
 pub(super) fn hover(workspace: &mut Workspace, at: &TextDocumentPositionParams) -> Option<Hover> {
     let cursor = Cursor::at(workspace, at)?;
     let subject = cursor.subject()?;
-    let contents =
-        Contents::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value: hover::hover(&subject)? });
+    let contents = Contents::MarkupContent(MarkupContent {
+        kind: MarkupKind::Markdown,
+        value: hover::hover(&subject)?,
+    });
     Some(Hover { contents, range: Some(positions::range(&cursor.source, &subject.bytes)) })
 }
 
@@ -64,13 +69,16 @@ pub(super) fn quick_fixes(problems: &Problems, asked: &CodeActionParams) -> Vec<
     let uri = &asked.text_document.uri;
     let lines = asked.range;
     let is_near = |problem: &&Problem| {
-        problem.shown.range.start.line <= lines.end.line && lines.start.line <= problem.shown.range.end.line
+        problem.shown.range.start.line <= lines.end.line
+            && lines.start.line <= problem.shown.range.end.line
     };
     let action = |Problem { found, shown }: &Problem| {
-        let span = found.span().filter(|span| Some(&span.source.path) == canonical(uri).as_ref())?;
+        let span =
+            found.span().filter(|span| Some(&span.source.path) == canonical(uri).as_ref())?;
         let slip = found.slip.as_ref()?;
         let fix = fixes::fix(span, slip).filter(|_| fixes::is_worth_offering(slip, found.code))?;
-        let edit = TextEdit { range: positions::range(&span.source, &fix.bytes), new_text: fix.text };
+        let edit =
+            TextEdit { range: positions::range(&span.source, &fix.bytes), new_text: fix.text };
         Some(CodeAction {
             title: printable(&format!("Change `{}` to `{}`", slip.written, slip.nearest)),
             kind: Some(CodeActionKind::QuickFix),

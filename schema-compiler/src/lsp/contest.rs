@@ -34,7 +34,11 @@ pub(super) fn rules_on(resolved: &Resolved<'_>, field: &Match<'_>) -> Vec<Rule> 
 }
 
 impl Contest {
-    pub(super) fn on_fields(resolved: &Resolved<'_>, fields: &[Match<'_>], written: &WrittenRule<'_>) -> Contest {
+    pub(super) fn on_fields(
+        resolved: &Resolved<'_>,
+        fields: &[Match<'_>],
+        written: &WrittenRule<'_>,
+    ) -> Contest {
         let mut contest = Contest::default();
         for field in fields {
             contest.count(&rules_on(resolved, field), |span| written.states_for_field(span));

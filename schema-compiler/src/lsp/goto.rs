@@ -17,7 +17,8 @@ use super::subject::{Subject, What};
 use crate::SHIPPED;
 use crate::explain::{self, Rule};
 
-/// What one key should do: a name's place in the snapshot, and then any rule that wins over this one.
+/// What one key should do: a name's place in the snapshot, and then any rule that wins over this
+/// one.
 pub(super) fn definition(subject: &Subject<'_>) -> Vec<Span> {
     let declared = declaration(subject);
     if subject.rule.is_none() {
@@ -33,10 +34,13 @@ pub(super) fn declaration(subject: &Subject<'_>) -> Vec<Span> {
         What::Resource if !subject.has_wildcard => {
             Vec::from_iter(subject.reach.resources.first().map(|first| (*first, String::new())))
         }
-        What::Resource => subject.reach.resources.iter().map(|resource| (*resource, String::new())).collect(),
-        What::Field => {
-            matches(subject).into_iter().map(|each| (each.resource, without_entries(&each.found.path))).collect()
+        What::Resource => {
+            subject.reach.resources.iter().map(|resource| (*resource, String::new())).collect()
         }
+        What::Field => matches(subject)
+            .into_iter()
+            .map(|each| (each.resource, without_entries(&each.found.path)))
+            .collect(),
         What::Term(_) | What::Other => Vec::new(),
     };
     let mut snapshots = BTreeMap::new();
@@ -54,7 +58,8 @@ pub(super) fn declaration(subject: &Subject<'_>) -> Vec<Span> {
     places
 }
 
-/// Whichever rule holds where this one applies. On a name that states no rule, all the rules on what it names.
+/// Whichever rule holds where this one applies. On a name that states no rule, all the rules on
+/// what it names.
 pub(super) fn winners(subject: &Subject<'_>) -> Vec<Span> {
     let arena = Bump::new();
     let resolved = contest::resolve(&subject.reach, &arena);
@@ -64,7 +69,9 @@ pub(super) fn winners(subject: &Subject<'_>) -> Vec<Span> {
     }
     let rules: Vec<Rule> = match subject.what {
         What::Resource => resolved.resources.iter().flat_map(explain::resource_rules).collect(),
-        What::Field => matches(subject).iter().flat_map(|field| contest::rules_on(&resolved, field)).collect(),
+        What::Field => {
+            matches(subject).iter().flat_map(|field| contest::rules_on(&resolved, field)).collect()
+        }
         What::Term(_) | What::Other => Vec::new(),
     };
     rules.into_iter().filter_map(|rule| rule.effective.span).collect()
@@ -73,11 +80,19 @@ pub(super) fn winners(subject: &Subject<'_>) -> Vec<Span> {
 fn contest(subject: &Subject<'_>, resolved: &Resolved<'_>) -> Contest {
     let Some(rule) = &subject.rule else { return Contest::default() };
     let on_resources = Contest::on_resources(resolved, rule);
-    if on_resources.winners.is_empty() { Contest::on_fields(resolved, &matches(subject), rule) } else { on_resources }
+    if on_resources.winners.is_empty() {
+        Contest::on_fields(resolved, &matches(subject), rule)
+    } else {
+        on_resources
+    }
 }
 
 fn matches<'t>(subject: &Subject<'t>) -> Vec<Match<'t>> {
-    subject.path.as_ref().and_then(|path| subject.reach.matching_fields(path).ok()).unwrap_or_default()
+    subject
+        .path
+        .as_ref()
+        .and_then(|path| subject.reach.matching_fields(path).ok())
+        .unwrap_or_default()
 }
 
 fn read(file: &Path) -> Option<Arc<Source>> {

@@ -1,10 +1,12 @@
-//! What may be written where, read from the JSON Schema. A test holds that against the compiler's own keys.
+//! What may be written where, read from the JSON Schema. A test holds that against the compiler's
+//! own keys.
 
 use std::sync::LazyLock;
 
 use serde_json::Value as Json;
 
-static SCHEMA: LazyLock<Json> = LazyLock::new(|| serde_json::from_str(crate::JSON_SCHEMA).expect("the schema is JSON"));
+static SCHEMA: LazyLock<Json> =
+    LazyLock::new(|| serde_json::from_str(crate::JSON_SCHEMA).expect("the schema is JSON"));
 
 /// Text that the provider gives its meaning, and not the language.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +59,10 @@ impl Forms {
 
     fn of(schemas: impl IntoIterator<Item = &'static Json>) -> Forms {
         let mut forms = Forms::default();
-        schemas.into_iter().filter(|schema| schema.is_object()).for_each(|schema| forms.add(schema));
+        schemas
+            .into_iter()
+            .filter(|schema| schema.is_object())
+            .for_each(|schema| forms.add(schema));
         forms
     }
 
@@ -66,11 +71,15 @@ impl Forms {
             return;
         }
         self.schemas.push(schema);
-        if let Some(definition) = schema["$ref"].as_str().and_then(|link| link.strip_prefix("#/definitions/")) {
+        if let Some(definition) =
+            schema["$ref"].as_str().and_then(|link| link.strip_prefix("#/definitions/"))
+        {
             self.name = self.name.or(Name::defined_as(definition));
             self.add(&SCHEMA["definitions"][definition]);
         }
-        elements(&schema["allOf"]).chain(elements(&schema["anyOf"])).for_each(|part| self.add(part));
+        elements(&schema["allOf"])
+            .chain(elements(&schema["anyOf"]))
+            .for_each(|part| self.add(part));
     }
 
     fn under(&self, keyword: &str) -> Forms {
@@ -108,8 +117,11 @@ impl Forms {
 
     /// The keys of the forms that take all of `written`, or of every form if none does.
     pub(super) fn keys(&self, written: &[&str]) -> Vec<Term<&'static str>> {
-        let mut tables: Vec<_> = self.schemas.iter().filter_map(|schema| schema["properties"].as_object()).collect();
-        let takes_all = |table: &&serde_json::Map<String, Json>| written.iter().all(|key| table.contains_key(*key));
+        let mut tables: Vec<_> =
+            self.schemas.iter().filter_map(|schema| schema["properties"].as_object()).collect();
+        let takes_all = |table: &&serde_json::Map<String, Json>| {
+            written.iter().all(|key| table.contains_key(*key))
+        };
         if tables.iter().any(takes_all) {
             tables.retain(takes_all);
         }

@@ -23,10 +23,14 @@ pub(super) fn hover(subject: &Subject<'_>) -> Option<String> {
     match subject.what {
         What::Term(description) => description.map(str::to_owned),
         What::Resource if subject.has_wildcard => Some(resources(reach)),
-        What::Resource => Some(resource(*reach.resources.first()?, &contest::resolve(reach, &arena))),
+        What::Resource => {
+            Some(resource(*reach.resources.first()?, &contest::resolve(reach, &arena)))
+        }
         What::Field => match reach.matching_fields(subject.path.as_ref()?) {
             Err(TooMany) => Some("Matches too many fields to count.".to_owned()),
-            Ok(matches) if subject.has_wildcard => Some(fields(subject, &matches, &contest::resolve(reach, &arena))),
+            Ok(matches) if subject.has_wildcard => {
+                Some(fields(subject, &matches, &contest::resolve(reach, &arena)))
+            }
             Ok(matches) => Some(field(matches.first()?, &contest::resolve(reach, &arena))),
         },
         What::Other => None,
@@ -41,18 +45,35 @@ fn resources(reach: &Reach<'_>) -> String {
 fn resource(reached: Reached<'_>, resolved: &Resolved<'_>) -> String {
     let folder = resolved.folder;
     let name = code(reached.name);
-    let Some(resource) = resolved.resource(reached.name) else { return format!("{name}{}", last_seen(reached)) };
+    let Some(resource) = resolved.resource(reached.name) else {
+        return format!("{name}{}", last_seen(reached));
+    };
     let release = code(&format!("{} {}", folder.header.name.value, reached.release));
     let size = counted(folder.blocks.fields(reached.root).len(), "field");
-    let description = folder.current().resources[reached.name].description.as_deref().map(block).unwrap_or_default();
+    let description = folder.current().resources[reached.name]
+        .description
+        .as_deref()
+        .map(block)
+        .unwrap_or_default();
     let rules = rules(&explain::resource_rules(resource), folder);
-    format!("{name}: {size} in {release}, schema version {}\n\n{description}{rules}", resource.table.version())
+    format!(
+        "{name}: {size} in {release}, schema version {}\n\n{description}{rules}",
+        resource.table.version()
+    )
 }
 
 fn fields(subject: &Subject<'_>, matches: &[Match<'_>], resolved: &Resolved<'_>) -> String {
     let resources: HashSet<_> = matches.iter().map(|each| each.resource.name).collect();
-    let mut text = format!("Matches {} in {}.", counted(matches.len(), "field"), counted(resources.len(), "resource"));
-    let contest = subject.rule.as_ref().map(|rule| Contest::on_fields(resolved, matches, rule)).unwrap_or_default();
+    let mut text = format!(
+        "Matches {} in {}.",
+        counted(matches.len(), "field"),
+        counted(resources.len(), "resource")
+    );
+    let contest = subject
+        .rule
+        .as_ref()
+        .map(|rule| Contest::on_fields(resolved, matches, rule))
+        .unwrap_or_default();
     if contest.won + contest.lost > 0 {
         text += &format!(" This rule holds for {}", contest.won);
         if contest.lost > 0 {
@@ -78,10 +99,15 @@ fn field(matched: &Match<'_>, resolved: &Resolved<'_>) -> String {
         return format!("{name}: {}{}", code(&found.field.shape.to_string()), last_seen(*resource));
     };
     let marks = [(field.is_sensitive(), ", sensitive"), (field.is_write_only(), ", write-only")];
-    let marks: String = marks.into_iter().filter_map(|(is_on, mark)| is_on.then_some(mark)).collect();
+    let marks: String =
+        marks.into_iter().filter_map(|(is_on, mark)| is_on.then_some(mark)).collect();
     let description = found.field.facts.description.as_deref().map(block).unwrap_or_default();
     let rules = rules(&contest::rules_on(resolved, matched), resolved.folder);
-    format!("{name}: {}, {}{marks}\n\n{description}{rules}", code(&field.ty().to_string()), field.presence().name())
+    format!(
+        "{name}: {}, {}{marks}\n\n{description}{rules}",
+        code(&field.ty().to_string()),
+        field.presence().name()
+    )
 }
 
 fn last_seen(resource: Reached<'_>) -> String {
@@ -91,7 +117,11 @@ fn last_seen(resource: Reached<'_>) -> String {
 fn rules(rules: &[Rule], folder: &Folder) -> String {
     let mut list = String::new();
     for Rule { key, effective: Stated { value, span }, overrides } in rules {
-        list += &format!("- {} ({})\n", code(&format!("{key} = {value}")), origin(span.as_ref(), folder));
+        list += &format!(
+            "- {} ({})\n",
+            code(&format!("{key} = {value}")),
+            origin(span.as_ref(), folder)
+        );
         for Stated { value, span } in overrides {
             list += &format!("  - over {} ({})\n", code(value), origin(span.as_ref(), folder));
         }
@@ -99,7 +129,8 @@ fn rules(rules: &[Rule], folder: &Folder) -> String {
     list
 }
 
-/// The layer, and the file from its provider's folder on. A user's layers are told apart by the folder above that.
+/// The layer, and the file from its provider's folder on. A user's layers are told apart by the
+/// folder above that.
 fn origin(span: Option<&Span>, folder: &Folder) -> String {
     let Some(span) = span else { return Layer::Schema.name().to_owned() };
     let path = &span.source.path;

@@ -20,7 +20,9 @@ pub(super) struct Locator {
 impl Locator {
     pub(super) fn locate(&mut self, workspace: &Workspace, span: &Span) -> Option<Location> {
         let uri = match SHIPPED.file(&span.source.path) {
-            Some((name, content)) => Uri::from_file_path(self.write_out(name, content).ok()?).ok()?,
+            Some((name, content)) => {
+                Uri::from_file_path(self.write_out(name, content).ok()?).ok()?
+            }
             None => uri_of(workspace, &span.source.path)?,
         };
         Some(Location { uri, range: positions::range(&span.source, &span.range) })

@@ -1,4 +1,5 @@
-//! The language server for overlays. It has no checks of its own: it asks the compiler, with unsaved text in place.
+//! The language server for overlays. It has no checks of its own: it asks the compiler, with
+//! unsaved text in place.
 
 mod answers;
 mod completion;
@@ -22,10 +23,11 @@ use std::path::{Path, PathBuf};
 
 use lsp_server::{Connection, ProtocolError, Request};
 use lsp_types::{
-    CodeActionProvider, CompletionOptions, DeclarationProvider, DefinitionProvider, DidChangeWatchedFilesNotification,
-    DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher, GlobPattern, HoverProvider, ImplementationProvider,
-    Notification as _, Registration, RegistrationParams, RegistrationRequest, Request as _, Save, ServerCapabilities,
-    ServerInfo, TextDocumentSync, TextDocumentSyncKind, TextDocumentSyncOptions,
+    CodeActionProvider, CompletionOptions, DeclarationProvider, DefinitionProvider,
+    DidChangeWatchedFilesNotification, DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher,
+    GlobPattern, HoverProvider, ImplementationProvider, Notification as _, Registration,
+    RegistrationParams, RegistrationRequest, Request as _, Save, ServerCapabilities, ServerInfo,
+    TextDocumentSync, TextDocumentSyncKind, TextDocumentSyncOptions,
 };
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use serde_json::json;
@@ -53,14 +55,20 @@ pub(crate) fn serve(dir: Option<&Path>, layers: &[PathBuf]) -> Result<(), Diagno
 }
 
 fn existing(folder: &Path) -> Result<PathBuf, Diagnostic> {
-    let unreadable = |error| Diagnostic::error(Code::Io, format!("cannot read the folder: {error}")).in_file(folder);
+    let unreadable = |error| {
+        Diagnostic::error(Code::Io, format!("cannot read the folder: {error}")).in_file(folder)
+    };
     folder.canonicalize().map_err(unreadable)
 }
 
 fn greet(connection: &Connection) -> Result<(), ProtocolError> {
     let (id, editor) = connection.initialize_start()?;
-    let info = ServerInfo { name: env!("CARGO_PKG_NAME").into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
-    connection.initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": info }))?;
+    let info = ServerInfo {
+        name: env!("CARGO_PKG_NAME").into(),
+        version: Some(env!("CARGO_PKG_VERSION").into()),
+    };
+    connection
+        .initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": info }))?;
     if editor["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
         _ = connection.sender.send(watch_files().into());
     }
@@ -77,7 +85,10 @@ fn capabilities() -> ServerCapabilities {
     let trigger_characters = Some([".", "\""].map(str::to_owned).into());
     ServerCapabilities {
         text_document_sync: Some(TextDocumentSync::Options(sync)),
-        completion_provider: Some(CompletionOptions { trigger_characters, ..CompletionOptions::default() }),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters,
+            ..CompletionOptions::default()
+        }),
         hover_provider: Some(HoverProvider::Bool(true)),
         definition_provider: Some(DefinitionProvider::Bool(true)),
         declaration_provider: Some(DeclarationProvider::Bool(true)),
@@ -89,10 +100,15 @@ fn capabilities() -> ServerCapabilities {
 
 /// So that a `probe` or a `git switch` shows without an edit.
 fn watch_files() -> Request {
-    let watcher = |pattern: &str| FileSystemWatcher { glob_pattern: GlobPattern::Pattern(pattern.into()), kind: None };
-    let options = DidChangeWatchedFilesRegistrationOptions { watchers: WATCHED.map(watcher).into() };
+    let watcher = |pattern: &str| FileSystemWatcher {
+        glob_pattern: GlobPattern::Pattern(pattern.into()),
+        kind: None,
+    };
+    let options =
+        DidChangeWatchedFilesRegistrationOptions { watchers: WATCHED.map(watcher).into() };
     let method = DidChangeWatchedFilesNotification::METHOD.as_str().to_owned();
-    let registration = Registration { id: method.clone(), method, register_options: Some(json!(options)) };
+    let registration =
+        Registration { id: method.clone(), method, register_options: Some(json!(options)) };
     let params = RegistrationParams { registrations: vec![registration] };
     Request::new(1.into(), RegistrationRequest::METHOD.as_str().to_owned(), params)
 }

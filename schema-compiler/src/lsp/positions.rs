@@ -1,4 +1,5 @@
-//! The protocol counts lines from 0, and columns in UTF-16 code units. Neither depends on the line ending.
+//! The protocol counts lines from 0, and columns in UTF-16 code units. Neither depends on the line
+//! ending.
 
 use std::ops;
 

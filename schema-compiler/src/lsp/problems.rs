@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, PublishDiagnosticsParams, Range, Uri};
+use lsp_types::{
+    DiagnosticRelatedInformation, DiagnosticSeverity, PublishDiagnosticsParams, Range, Uri,
+};
 use schema_overlay::diagnostic::{Diagnostic, Diagnostics, Place, printable};
 use schema_overlay::disk::is_overlay_file;
 
@@ -21,7 +23,8 @@ pub(super) struct Problems {
 }
 
 impl Problems {
-    /// Gives the files that the editor must be told about: the unit's open ones, and those that have or had problems.
+    /// Gives the files that the editor must be told about: the unit's open ones, and those that
+    /// have or had problems.
     pub(super) fn replace(
         &mut self,
         unit: &Unit,
@@ -30,9 +33,14 @@ impl Problems {
         locator: &mut Locator,
     ) -> BTreeSet<Uri> {
         let is_own = |file: &_| workspace.unit_of(file).as_ref() == Some(unit);
-        let open: Vec<_> =
-            workspace.documents.iter().filter(|(file, _)| is_own(file)).map(|(_, open)| &open.uri).collect();
-        let mut by_file: BTreeMap<_, _> = open.iter().map(|uri| ((*uri).clone(), Vec::new())).collect();
+        let open: Vec<_> = workspace
+            .documents
+            .iter()
+            .filter(|(file, _)| is_own(file))
+            .map(|(_, open)| &open.uri)
+            .collect();
+        let mut by_file: BTreeMap<_, _> =
+            open.iter().map(|uri| ((*uri).clone(), Vec::new())).collect();
         for found in sink.sorted() {
             let mut shown = show(found, workspace, locator);
             let files = match place(found, workspace) {
@@ -43,14 +51,19 @@ impl Problems {
                 // It may be why nothing else is checked, so it shows where the user is looking.
                 None => {
                     let elsewhere = found.span().and_then(|span| locator.locate(workspace, span));
-                    let link =
-                        elsewhere.map(|location| DiagnosticRelatedInformation { location, message: "here".into() });
+                    let link = elsewhere.map(|location| DiagnosticRelatedInformation {
+                        location,
+                        message: "here".into(),
+                    });
                     shown.related_information.get_or_insert_default().extend(link);
                     open.iter().copied().cloned().collect()
                 }
             };
             for uri in files {
-                by_file.entry(uri).or_default().push(Problem { found: found.clone(), shown: shown.clone() });
+                by_file
+                    .entry(uri)
+                    .or_default()
+                    .push(Problem { found: found.clone(), shown: shown.clone() });
             }
         }
         let mut affected = self.remove(unit);
@@ -79,8 +92,10 @@ impl Problems {
     }
 
     pub(super) fn report(&self, uri: Uri, workspace: &Workspace) -> PublishDiagnosticsParams {
-        let version = workspace.documents.values().find(|open| open.uri == uri).map(|open| open.version);
-        let diagnostics = self.in_file(&uri).into_iter().map(|problem| problem.shown.clone()).collect();
+        let version =
+            workspace.documents.values().find(|open| open.uri == uri).map(|open| open.version);
+        let diagnostics =
+            self.in_file(&uri).into_iter().map(|problem| problem.shown.clone()).collect();
         PublishDiagnosticsParams { uri, version, diagnostics }
     }
 
@@ -104,11 +119,18 @@ fn show(found: &Diagnostic, workspace: &Workspace, locator: &mut Locator) -> lsp
         message += &format!("\nhelp: {}", printable(line));
     }
     let related = found.related.iter().filter_map(|(span, label)| {
-        Some(DiagnosticRelatedInformation { location: locator.locate(workspace, span)?, message: (*label).to_owned() })
+        Some(DiagnosticRelatedInformation {
+            location: locator.locate(workspace, span)?,
+            message: (*label).to_owned(),
+        })
     });
     lsp_types::Diagnostic {
         range: Range::default(),
-        severity: Some(if found.is_error() { DiagnosticSeverity::Error } else { DiagnosticSeverity::Warning }),
+        severity: Some(if found.is_error() {
+            DiagnosticSeverity::Error
+        } else {
+            DiagnosticSeverity::Warning
+        }),
         code: Some(lsp_types::Code::String(found.code.as_str().to_owned())),
         code_description: None,
         source: Some(env!("CARGO_PKG_NAME").to_owned()),

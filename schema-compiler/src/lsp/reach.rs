@@ -43,7 +43,8 @@ pub(super) enum Releases {
 
 impl<'f> Reach<'f> {
     pub(super) fn new(folder: &'f Folder, heading: &str, releases: Releases) -> Self {
-        let mut searched: Vec<(&Version, &Release)> = vec![(&folder.header.release.value, folder.current())];
+        let mut searched: Vec<(&Version, &Release)> =
+            vec![(&folder.header.release.value, folder.current())];
         if releases == Releases::AlsoOlder {
             searched.extend(folder.older().rev());
         }
@@ -51,14 +52,19 @@ impl<'f> Reach<'f> {
         let mut resources = Vec::new();
         for (release, content) in searched {
             let matching = content.resources.iter().filter(|(name, _)| glob.matches(name));
-            resources.extend(matching.map(|(name, schema)| Reached { release, name, root: schema.block }));
+            resources.extend(matching.map(|(name, schema)| Reached {
+                release,
+                name,
+                root: schema.block,
+            }));
         }
         Reach { folder, resources }
     }
 
     pub(super) fn has_field(&self, path: &str) -> bool {
         let roots: Vec<_> = self.resources.iter().map(|resource| resource.root).collect();
-        PathGlob::parse(path).is_ok_and(|glob| self.folder.blocks.has_match(&roots, &glob, |_| true))
+        PathGlob::parse(path)
+            .is_ok_and(|glob| self.folder.blocks.has_match(&roots, &glob, |_| true))
     }
 
     /// Each field once, from the newest release that has it.
@@ -78,8 +84,11 @@ impl<'f> Reach<'f> {
 
     /// The blocks whose fields may follow these segments.
     pub(super) fn levels_after(&self, segments: &[&str]) -> Vec<Level> {
-        let mut levels =
-            distinct(self.resources.iter().map(|resource| Level { block: resource.root, is_in_a_set: false }));
+        let mut levels = distinct(
+            self.resources
+                .iter()
+                .map(|resource| Level { block: resource.root, is_in_a_set: false }),
+        );
         for segment in segments {
             if *segment == "**" {
                 levels = self.with_all_below(levels);
@@ -87,7 +96,8 @@ impl<'f> Reach<'f> {
             }
             let glob = Glob::new(segment);
             let fields = levels.iter().flat_map(|level| self.fields(*level));
-            levels = distinct(fields.filter(|each| glob.matches(&each.field.name)).flat_map(levels_in));
+            levels =
+                distinct(fields.filter(|each| glob.matches(&each.field.name)).flat_map(levels_in));
         }
         levels
     }
@@ -96,13 +106,17 @@ impl<'f> Reach<'f> {
         let mut seen: HashSet<_> = levels.iter().copied().collect();
         let mut next = 0;
         while let Some(level) = levels.get(next).copied() {
-            levels.extend(self.fields(level).flat_map(levels_in).filter(|inner| seen.insert(*inner)));
+            levels
+                .extend(self.fields(level).flat_map(levels_in).filter(|inner| seen.insert(*inner)));
             next += 1;
         }
         levels
     }
 
-    pub(super) fn fields(&self, Level { block, is_in_a_set }: Level) -> impl Iterator<Item = Candidate<'f>> + use<'f> {
+    pub(super) fn fields(
+        &self,
+        Level { block, is_in_a_set }: Level,
+    ) -> impl Iterator<Item = Candidate<'f>> + use<'f> {
         let blocks = &self.folder.blocks;
         blocks.fields(block).iter().map(move |field| Candidate { field, is_in_a_set, blocks })
     }
@@ -116,8 +130,15 @@ impl Reached<'_> {
 
 /// The blocks that a field holds.
 pub(super) fn levels_in(outer: Candidate<'_>) -> Vec<Level> {
-    let is_in_a_set = outer.is_in_a_set || outer.field.shape.any(&|shape| matches!(shape, Shape::Set(_)));
-    outer.field.shape.blocks().into_iter().map(|(block, _)| Level { block: *block, is_in_a_set }).collect()
+    let is_in_a_set =
+        outer.is_in_a_set || outer.field.shape.any(&|shape| matches!(shape, Shape::Set(_)));
+    outer
+        .field
+        .shape
+        .blocks()
+        .into_iter()
+        .map(|(block, _)| Level { block: *block, is_in_a_set })
+        .collect()
 }
 
 fn distinct(levels: impl Iterator<Item = Level>) -> Vec<Level> {

@@ -7,22 +7,22 @@ use std::path::Path;
 use bumpalo::Bump;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
-    CodeActionRequest, CompletionRequest, DeclarationRequest, DefinitionRequest, DidChangeTextDocumentNotification,
-    DidChangeTextDocumentParams, DidChangeWatchedFilesNotification, DidCloseTextDocumentNotification,
-    DidOpenTextDocumentNotification, DidSaveTextDocumentNotification, ExitNotification, HoverRequest,
-    ImplementationRequest, Notification as _, PublishDiagnosticsNotification, Request as _, ShutdownRequest,
-    TextDocumentContentChangeEvent as Change, Uri,
+    CodeActionRequest, CompletionRequest, DeclarationRequest, DefinitionRequest,
+    DidChangeTextDocumentNotification, DidChangeTextDocumentParams,
+    DidChangeWatchedFilesNotification, DidCloseTextDocumentNotification,
+    DidOpenTextDocumentNotification, DidSaveTextDocumentNotification, ExitNotification,
+    HoverRequest, ImplementationRequest, Notification as _, PublishDiagnosticsNotification,
+    Request as _, ShutdownRequest, TextDocumentContentChangeEvent as Change, Uri,
 };
 use schema_overlay::diagnostic::Diagnostics;
 use schema_overlay::project;
 use schema_overlay::source::{Layer, Source};
 use serde_json::Value as Json;
 
-use super::answers;
 use super::locations::Locator;
 use super::problems::Problems;
 use super::workspace::{Document, Unit, Workspace, canonical};
-use super::{goto, positions};
+use super::{answers, goto, positions};
 
 pub(super) struct Server<'c> {
     connection: &'c Connection,
@@ -62,7 +62,9 @@ impl<'c> Server<'c> {
             self.check_stale(Patience::GiveWay);
             match self.waiting.take().or_else(|| self.connection.receiver.recv().ok()) {
                 None => return self.is_shut_down,
-                Some(Message::Notification(note)) if note.method == ExitNotification::METHOD.as_str() => {
+                Some(Message::Notification(note))
+                    if note.method == ExitNotification::METHOD.as_str() =>
+                {
                     return self.is_shut_down;
                 }
                 Some(Message::Notification(note)) => self.heed(&note),
@@ -76,7 +78,9 @@ impl<'c> Server<'c> {
     }
 
     fn answer(&mut self, request: Request) -> Response {
-        let refuse = |code: ErrorCode, message: String| Response::new_err(request.id.clone(), code as i32, message);
+        let refuse = |code: ErrorCode, message: String| {
+            Response::new_err(request.id.clone(), code as i32, message)
+        };
         if self.is_shut_down {
             return refuse(ErrorCode::InvalidRequest, "the server is shut down".to_owned());
         }
@@ -105,7 +109,10 @@ impl<'c> Server<'c> {
             self.stale.clear();
             Ok(Json::Null)
         } else {
-            return refuse(ErrorCode::MethodNotFound, format!("`{}` is not served", request.method));
+            return refuse(
+                ErrorCode::MethodNotFound,
+                format!("`{}` is not served", request.method),
+            );
         };
         match outcome {
             Ok(result) => Response { id: request.id, response_result: Ok(result) },
@@ -113,7 +120,8 @@ impl<'c> Server<'c> {
         }
     }
 
-    /// The protocol has no way to refuse a notification, so one that is unknown or malformed is passed over.
+    /// The protocol has no way to refuse a notification, so one that is unknown or malformed is
+    /// passed over.
     fn heed(&mut self, note: &Notification) {
         if let Some(opened) = params::<DidOpenTextDocumentNotification>(note) {
             let item = opened.text_document;
@@ -132,10 +140,16 @@ impl<'c> Server<'c> {
         }
     }
 
-    fn change(&mut self, DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams) {
+    fn change(
+        &mut self,
+        DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams,
+    ) {
         let uri = text_document.text_document_identifier.uri;
         for change in content_changes {
-            let Some(open) = canonical(&uri).and_then(|file| self.workspace.documents.get(&file)) else { return };
+            let Some(open) = canonical(&uri).and_then(|file| self.workspace.documents.get(&file))
+            else {
+                return;
+            };
             let text = match change {
                 Change::TextDocumentContentChangeWholeDocument(whole) => whole.text,
                 Change::TextDocumentContentChangePartial(part) => {
@@ -149,7 +163,9 @@ impl<'c> Server<'c> {
     }
 
     fn set_text(&mut self, uri: Uri, version: i32, text: &str) {
-        let Some(file) = canonical(&uri).filter(|file| !self.locator.has_written(file)) else { return };
+        let Some(file) = canonical(&uri).filter(|file| !self.locator.has_written(file)) else {
+            return;
+        };
         let source = Source::new(file.clone(), text, Layer::Overlay);
         self.workspace.documents.insert(file.clone(), Document { uri, version, source });
         self.mark_stale(Some(&file));
@@ -176,14 +192,19 @@ impl<'c> Server<'c> {
             let mut sink = Diagnostics::default();
             let arena = Bump::new();
             let project = self.workspace.project(&unit, &mut sink);
-            // Once a message has come, no further resource is chosen, and what was found is dropped.
+            // Once a message has come, no further resource is chosen, and what was found is
+            // dropped.
             let goes_on = |_: &str| !gives_way(&self.waiting);
             // Freeing the tables takes time, so they are held until the editor has its answer.
-            let _resolved: Vec<_> =
-                project.providers.iter().map(|folder| project::resolve(folder, &arena, &goes_on, &mut sink)).collect();
+            let _resolved: Vec<_> = project
+                .providers
+                .iter()
+                .map(|folder| project::resolve(folder, &arena, &goes_on, &mut sink))
+                .collect();
             if self.waiting.borrow().is_none() {
                 self.stale.remove(&unit);
-                let affected = self.problems.replace(&unit, &sink, &self.workspace, &mut self.locator);
+                let affected =
+                    self.problems.replace(&unit, &sink, &self.workspace, &mut self.locator);
                 self.publish(affected);
             }
         }
@@ -210,5 +231,6 @@ fn call<P: serde::de::DeserializeOwned, R: serde::Serialize>(
 }
 
 fn params<N: lsp_types::Notification>(note: &Notification) -> Option<N::Params> {
-    (note.method == N::METHOD.as_str()).then(|| serde::Deserialize::deserialize(&note.params).ok())?
+    (note.method == N::METHOD.as_str())
+        .then(|| serde::Deserialize::deserialize(&note.params).ok())?
 }

@@ -38,8 +38,14 @@ impl<'t> Spot<'t> {
         if around.len() > MOST_LEVELS {
             return None;
         }
-        let mut spot =
-            Spot { folder, heading: None, rule: None, option: None, field: Vec::new(), forms: Forms::of_file() };
+        let mut spot = Spot {
+            folder,
+            heading: None,
+            rule: None,
+            option: None,
+            field: Vec::new(),
+            forms: Forms::of_file(),
+        };
         for outer in around.into_iter().rev() {
             match outline.word(outer).role {
                 Role::Item => spot.forms = spot.forms.of_item(),
@@ -53,8 +59,8 @@ impl<'t> Spot<'t> {
     }
 
     pub(super) fn reach(&self) -> Reach<'t> {
-        let is_about_state =
-            self.rule == Some("upgrades") || self.rule == Some("examples") && self.option == Some("state");
+        let is_about_state = self.rule == Some("upgrades")
+            || self.rule == Some("examples") && self.option == Some("state");
         let releases = if is_about_state { Releases::AlsoOlder } else { Releases::Current };
         Reach::new(self.folder, self.heading.unwrap_or_default(), releases)
     }
@@ -71,7 +77,9 @@ impl<'t> Spot<'t> {
         }
         match (self.forms.of_key(text), self.forms.name_of_other_key()) {
             // A key that names a field is more path, even if the language has it too.
-            (Some(_), Some(name)) if self.reach().has_field(&self.path(name, text).join(".")) => Sense::Name(name),
+            (Some(_), Some(name)) if self.reach().has_field(&self.path(name, text).join(".")) => {
+                Sense::Name(name)
+            }
             (Some(forms), _) => Sense::Term(forms.description()),
             (None, name) => name.map_or(Sense::Unknown, Sense::Name),
         }
@@ -114,9 +122,15 @@ impl<'t> Spot<'t> {
     /// In `{ path = "a", to = 1 }`, `to` speaks of `a`.
     fn take_field_from_siblings(&mut self, outline: &Outline<'t>, key: WordId) {
         let is_path = |other: &WordId| {
-            self.forms.of_key(outline.text(*other)).is_some_and(|forms| forms.name == Some(Name::Path))
+            self.forms
+                .of_key(outline.text(*other))
+                .is_some_and(|forms| forms.name == Some(Name::Path))
         };
-        let path = outline.siblings(key).into_iter().filter(is_path).find_map(|other| outline.value_of(other));
+        let path = outline
+            .siblings(key)
+            .into_iter()
+            .filter(is_path)
+            .find_map(|other| outline.value_of(other));
         if let Some(path) = path.filter(|_| self.field.is_empty()) {
             self.field = self.path(Name::Path, path);
         }

@@ -54,7 +54,9 @@ impl WrittenRule<'_> {
     }
 
     fn overlaps(&self, bytes: &Range<usize>, span: &Span) -> bool {
-        span.source.path == self.source.path && span.range.start < bytes.end && bytes.start < span.range.end
+        span.source.path == self.source.path
+            && span.range.start < bytes.end
+            && bytes.start < span.range.end
     }
 }
 
@@ -71,14 +73,19 @@ pub(super) fn at<'t>(folder: &'t Folder, source: &'t Source, cursor: usize) -> O
     let what = match spot.sense(word.role, text) {
         Sense::Term(description) => What::Term(description),
         Sense::Name(name @ (Name::Resource | Name::FormerResource)) => {
-            let releases = if name == Name::Resource { Releases::Current } else { Releases::AlsoOlder };
+            let releases =
+                if name == Name::Resource { Releases::Current } else { Releases::AlsoOlder };
             reach = Reach::new(folder, text, releases);
             heading = Some(text);
             What::Resource
         }
         Sense::Name(name @ (Name::Path | Name::Member)) => {
             let is_at_cursor = word.whole.start <= cursor;
-            let meant = if is_at_cursor { up_to_segment_at(text, cursor.saturating_sub(bytes.start)) } else { text };
+            let meant = if is_at_cursor {
+                up_to_segment_at(text, cursor.saturating_sub(bytes.start))
+            } else {
+                text
+            };
             bytes.end = bytes.start + meant.len();
             segments = spot.path(name, meant);
             What::Field
@@ -97,7 +104,8 @@ fn up_to_segment_at(path: &str, offset: usize) -> &str {
     &path[..end.filter(|_| !path.contains('*')).unwrap_or(path.len())]
 }
 
-/// The same for a path that is written as a dotted key: gives its last part if one from here on has a wildcard.
+/// The same for a path that is written as a dotted key: gives its last part if one from here on has
+/// a wildcard.
 fn whole_wildcard(folder: &Folder, outline: &Outline<'_>, id: WordId) -> WordId {
     let parts = std::iter::successors(Some(id), |part| outline.next_part(*part));
     let parts: Vec<_> = parts.take_while(|part| is_path_key(folder, outline, *part)).collect();
@@ -106,11 +114,18 @@ fn whole_wildcard(folder: &Folder, outline: &Outline<'_>, id: WordId) -> WordId 
 }
 
 fn is_path_key(folder: &Folder, outline: &Outline<'_>, id: WordId) -> bool {
-    let sense = || Spot::of(folder, outline, id).map(|spot| spot.sense(Role::Key, outline.text(id)));
-    outline.word(id).role == Role::Key && matches!(sense(), Some(Sense::Name(Name::Path | Name::Member)))
+    let sense =
+        || Spot::of(folder, outline, id).map(|spot| spot.sense(Role::Key, outline.text(id)));
+    outline.word(id).role == Role::Key
+        && matches!(sense(), Some(Sense::Name(Name::Path | Name::Member)))
 }
 
-fn written<'t>(folder: &Folder, outline: &Outline<'t>, source: &'t Source, id: WordId) -> Option<WrittenRule<'t>> {
+fn written<'t>(
+    folder: &Folder,
+    outline: &Outline<'t>,
+    source: &'t Source,
+    id: WordId,
+) -> Option<WrittenRule<'t>> {
     let mut inwards: Vec<_> = outline.outwards(id).collect();
     inwards.reverse();
     let (key, inner) = inwards.get(RULE_DEPTH..)?.split_first()?;

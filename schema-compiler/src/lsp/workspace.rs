@@ -52,10 +52,16 @@ impl Workspace {
     /// The unit that a file belongs to, unless it is no overlay, as any other TOML is not.
     pub(super) fn unit_of(&self, file: &Path) -> Option<Unit> {
         // In a subfolder it is not read, and is told so.
-        let folder = file.ancestors().skip(1).take(2).find(|folder| folder.join(PROVIDER_FILE).exists())?;
+        let folder =
+            file.ancestors().skip(1).take(2).find(|folder| folder.join(PROVIDER_FILE).exists())?;
         if !is_overlay_file(file) {
             None
-        } else if self.given.layers.iter().any(|root| folder == root || folder.parent() == Some(root)) {
+        } else if self
+            .given
+            .layers
+            .iter()
+            .any(|root| folder == root || folder.parent() == Some(root))
+        {
             Some(self.given.clone())
         } else if folder.join(UPSTREAM).exists() {
             Some(Unit { base: Some(folder.to_owned()), layers: Vec::new() })
@@ -66,7 +72,8 @@ impl Workspace {
 
     /// Those that have an open file. The schemas of the others are let go.
     pub(super) fn open_units(&mut self) -> BTreeSet<Unit> {
-        let open: BTreeSet<_> = self.documents.keys().filter_map(|file| self.unit_of(file)).collect();
+        let open: BTreeSet<_> =
+            self.documents.keys().filter_map(|file| self.unit_of(file)).collect();
         self.loaders.retain(|unit, _| open.contains(unit));
         open
     }
@@ -78,17 +85,38 @@ impl Workspace {
 
     /// The provider that a file is part of, without the statements that are half typed.
     pub(super) fn folder_of(&mut self, file: &Path) -> Option<Folder> {
-        let project = self.load(&self.unit_of(file)?, |text| Outline::of(text).repaired(), &mut Diagnostics::default());
-        project.providers.into_iter().find(|folder| folder.sources.iter().any(|source| source.path == file))
+        let project = self.load(
+            &self.unit_of(file)?,
+            |text| Outline::of(text).repaired(),
+            &mut Diagnostics::default(),
+        );
+        project
+            .providers
+            .into_iter()
+            .find(|folder| folder.sources.iter().any(|source| source.path == file))
     }
 
-    fn load(&mut self, unit: &Unit, prepare: fn(&str) -> String, sink: &mut Diagnostics) -> Project {
+    fn load(
+        &mut self,
+        unit: &Unit,
+        prepare: fn(&str) -> String,
+        sink: &mut Diagnostics,
+    ) -> Project {
         let loader = self.loaders.entry(unit.clone()).or_default();
-        let unsaved = self.documents.iter().filter(|(file, _)| unit.reads(file) && is_overlay_file(file));
-        loader.unsaved =
-            unsaved.map(|(file, document)| (file.clone(), prepare(&document.source.text).into())).collect();
+        let unsaved =
+            self.documents.iter().filter(|(file, _)| unit.reads(file) && is_overlay_file(file));
+        loader.unsaved = unsaved
+            .map(|(file, document)| (file.clone(), prepare(&document.source.text).into()))
+            .collect();
         let base = unit.base.as_deref().map_or(Base::Shipped(SHIPPED), Base::Folder);
-        layers::project(loader, base, &unit.layers, Demand::Providers(&|_| false), &mut |_, _| Vec::new(), sink)
+        layers::project(
+            loader,
+            base,
+            &unit.layers,
+            Demand::Providers(&|_| false),
+            &mut |_, _| Vec::new(),
+            sink,
+        )
     }
 }
 

@@ -26,7 +26,8 @@ pub(super) fn ask(package: &str, versions: &[String], sink: &mut Diagnostics) ->
     match ask_for_mapping(&program, parameter) {
         Ok(json) => Mapping::read(&String::from_utf8_lossy(&json)).ok(),
         Err(cause) => {
-            let message = format!("{} gives no mapping for `{package}`: {cause}", program.display());
+            let message =
+                format!("{} gives no mapping for `{package}`: {cause}", program.display());
             sink.push(Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message));
             None
         }
@@ -42,37 +43,54 @@ fn choose(package: &str, versions: &[String]) -> Option<Candidate> {
     installed.retain(|plugin| home::is_executable(&plugin.program));
     installed.sort_by_cached_key(|plugin| Version::parse(&plugin.version).ok());
     let newest_bridge = installed.iter().rfind(|plugin| plugin.name == home::DYNAMIC_BRIDGE);
-    let bridge = on_path(home::DYNAMIC_BRIDGE).or(newest_bridge.map(|plugin| plugin.program.clone()));
+    let bridge =
+        on_path(home::DYNAMIC_BRIDGE).or(newest_bridge.map(|plugin| plugin.program.clone()));
 
     let mut all = bridge.map_or(Vec::new(), |bridge| bridged(&home, &bridge, package));
     let own = installed.into_iter().filter(|plugin| plugin.name == package);
-    all.extend(own.map(|plugin| Candidate { version: plugin.version, program: plugin.program, parameter: None }));
+    all.extend(own.map(|plugin| Candidate {
+        version: plugin.version,
+        program: plugin.program,
+        parameter: None,
+    }));
     if versions.is_empty() {
         return all.into_iter().max_by_key(|each| Version::parse(&each.version).ok());
     }
-    let position = versions.iter().find_map(|version| all.iter().rposition(|each| each.version == *version))?;
+    let position = versions
+        .iter()
+        .find_map(|version| all.iter().rposition(|each| each.version == *version))?;
     Some(all.swap_remove(position))
 }
 
 fn on_path(package: &str) -> Option<PathBuf> {
     let folders = home::ambient_folders(&env::var_os("PATH")?);
     let mut programs = folders.iter().flat_map(|folder| entries(folder));
-    programs.find(|program| home::plugin_name(program) == Some(package) && home::is_executable(program))
+    programs
+        .find(|program| home::plugin_name(program) == Some(package) && home::is_executable(program))
 }
 
-/// The releases in the dynamic bridge's cache, at `HOST/NAMESPACE/NAME/VERSION/PLATFORM`. It would download any other.
+/// The releases in the dynamic bridge's cache, at `HOST/NAMESPACE/NAME/VERSION/PLATFORM`. It would
+/// download any other.
 fn bridged(home: &Path, bridge: &Path, package: &str) -> Vec<Candidate> {
     let stated = env::var_os(BRIDGE_CACHE_VARIABLE).filter(|path| !path.is_empty());
     let cache = stated.map_or_else(|| home.join(home::BRIDGED_PROVIDERS), PathBuf::from);
-    let providers =
-        entries(&cache).into_iter().flat_map(|host| entries(&host)).flat_map(|namespace| entries(&namespace));
+    let providers = entries(&cache)
+        .into_iter()
+        .flat_map(|host| entries(&host))
+        .flat_map(|namespace| entries(&namespace));
     let mut all = Vec::new();
-    for provider in providers.filter(|provider| provider.file_name().is_some_and(|name| name == package)) {
+    for provider in
+        providers.filter(|provider| provider.file_name().is_some_and(|name| name == package))
+    {
         let url = provider.strip_prefix(&cache).unwrap_or(&provider).to_string_lossy();
-        for release in entries(&provider).iter().filter(|release| release.join(own_platform()).is_dir()) {
+        for release in
+            entries(&provider).iter().filter(|release| release.join(own_platform()).is_dir())
+        {
             let version = release.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let value = serde_json::json!({"remote": {"url": url, "version": version}}).to_string().into();
-            let parameter = Some(Parameter { name: package.to_owned(), version: version.clone(), value });
+            let value =
+                serde_json::json!({"remote": {"url": url, "version": version}}).to_string().into();
+            let parameter =
+                Some(Parameter { name: package.to_owned(), version: version.clone(), value });
             all.push(Candidate { version, program: bridge.to_owned(), parameter });
         }
     }

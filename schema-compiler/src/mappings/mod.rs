@@ -1,4 +1,5 @@
-//! The mappings of Pulumi packages: those in files, and those that installed plugins give. Nothing is downloaded.
+//! The mappings of Pulumi packages: those in files, and those that installed plugins give. Nothing
+//! is downloaded.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,7 +13,8 @@ use schema_overlay::resolved::Resolved;
 #[cfg(unix)]
 mod installed;
 
-/// By name, the versions that a file names, the likeliest first. With none, the newest that is installed serves.
+/// By name, the versions that a file names, the likeliest first. With none, the newest that is
+/// installed serves.
 pub(crate) type Packages = BTreeMap<String, Vec<String>>;
 
 /// Those by which these providers are reached.
@@ -35,8 +37,9 @@ pub(crate) fn find(
 ) -> Vec<Arc<Mapping>> {
     let mut all: Vec<Arc<Mapping>> = Vec::new();
     for path in files {
-        let read = read_text(path, LARGEST_DOCUMENT)
-            .and_then(|text| Mapping::read(&text).map_err(|error| Diagnostic::from(error).in_file(path)));
+        let read = read_text(path, LARGEST_DOCUMENT).and_then(|text| {
+            Mapping::read(&text).map_err(|error| Diagnostic::from(error).in_file(path))
+        });
         all.extend(sink.keep(read).map(Arc::new));
     }
     #[cfg(unix)]

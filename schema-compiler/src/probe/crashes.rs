@@ -1,4 +1,5 @@
-//! A crash may be chance, such as a machine short of memory. It never costs what an earlier run has learned.
+//! A crash may be chance, such as a machine short of memory. It never costs what an earlier run has
+//! learned.
 
 use schema_overlay::probed::{ProbedField, ProbedResource, Reason};
 
@@ -7,7 +8,9 @@ pub(super) fn has_lost_facts(earlier: &ProbedResource, fresh: &ProbedResource) -
     let mut fields = earlier.fields.iter();
     fresh.constraints.len() < earlier.constraints.len()
         || fresh.legacy_type_system.is_none() && earlier.legacy_type_system.is_some()
-        || fields.any(|(path, old)| fresh.fields.get(path).is_none_or(|new| knows_less(&new.value, &old.value)))
+        || fields.any(|(path, old)| {
+            fresh.fields.get(path).is_none_or(|new| knows_less(&new.value, &old.value))
+        })
 }
 
 fn knows_less(new: &ProbedField, old: &ProbedField) -> bool {

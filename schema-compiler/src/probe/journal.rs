@@ -30,7 +30,8 @@ impl Journal {
         loop {
             let file = create().map_err(|error| unwritable(&path, &error))?;
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
-                let error = Diagnostic::error(Code::Io, "another `probe` is writing it").in_file(probed_file);
+                let error = Diagnostic::error(Code::Io, "another `probe` is writing it")
+                    .in_file(probed_file);
                 return Err(error.help("run this one once that has ended"));
             }
             // A run that has just ended has removed the file, and a lock on that keeps nobody out.
@@ -42,7 +43,8 @@ impl Journal {
 
     /// Gives what an earlier run has finished, if that had the same program and the same set-up.
     pub(super) fn resume(&mut self, program: &Path, setup: &Setup) -> Result<Finished, Diagnostic> {
-        let finished = fingerprint(program, setup).and_then(|fingerprint| self.read_after(&fingerprint));
+        let finished =
+            fingerprint(program, setup).and_then(|fingerprint| self.read_after(&fingerprint));
         finished.map_err(|error| unwritable(&self.path, &error))
     }
 
@@ -55,7 +57,10 @@ impl Journal {
             return Ok(Finished::new());
         };
         // A line that was cut short is passed over, and its resource is probed again.
-        Ok(rest.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        Ok(rest
+            .split(|byte| *byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect())
     }
 
     pub(super) fn record(&mut self, name: &str, facts: &ProbedResource) -> Result<(), Diagnostic> {
@@ -84,7 +89,8 @@ impl Drop for Journal {
 
 /// One line, with all that a resource's facts depend on.
 fn fingerprint(program: &Path, setup: &Setup) -> io::Result<String> {
-    let stamp = |path: &Path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?)));
+    let stamp =
+        |path: &Path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?)));
     Ok(format!("{:?}\n", (stamp(program)?, stamp(&std::env::current_exe()?)?, setup.fingerprint())))
 }
 

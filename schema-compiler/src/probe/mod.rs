@@ -57,9 +57,16 @@ pub(crate) struct Remarks {
 
 impl Remarks {
     /// Gives the facts that go into the file.
-    fn take(&mut self, name: &str, findings: Findings, earlier: Option<&ProbedResource>) -> ProbedResource {
+    fn take(
+        &mut self,
+        name: &str,
+        findings: Findings,
+        earlier: Option<&ProbedResource>,
+    ) -> ProbedResource {
         self.complaints.extend(findings.complaint.map(|complaint| (name.to_owned(), complaint)));
-        self.doubts.extend(findings.doubts.into_iter().map(|(path, cause)| (format!("{name}.{path}"), cause)));
+        self.doubts.extend(
+            findings.doubts.into_iter().map(|(path, cause)| (format!("{name}.{path}"), cause)),
+        );
         let Some(crash) = findings.crash else { return findings.facts };
         self.crashes.insert(name.to_owned(), crash);
         match earlier.filter(|earlier| crashes::has_lost_facts(earlier, &findings.facts)) {
@@ -72,7 +79,8 @@ impl Remarks {
     }
 }
 
-/// Probes a provider, unless an error in `sink` stops it. `progress` gets how many resources are done, and of how many.
+/// Probes a provider, unless an error in `sink` stops it. `progress` gets how many resources are
+/// done, and of how many.
 pub(crate) fn probe(
     request: &Request<'_>,
     sink: &mut Diagnostics,
@@ -87,19 +95,22 @@ pub(crate) fn probe(
         return Ok(None);
     }
     if !request.binary.is_file() {
-        return Err(Diagnostic::error(Code::ProbeFailed, "there is no such program").in_file(request.binary));
+        return Err(Diagnostic::error(Code::ProbeFailed, "there is no such program")
+            .in_file(request.binary));
     }
     let provider = provider_name(request, header.as_ref())?;
     let release = release_of(request)?;
     let file = request.folder.join(probed::FOLDER).join(format!("{release}.json"));
 
     let network = isolate(request, sink)?;
-    let failed = |cause: ProbeError| Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(request.binary);
+    let failed = |cause: ProbeError| {
+        Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(request.binary)
+    };
     let mut prober = Prober::start(request.binary, &setup, network).map_err(failed)?;
     if let Some(settings) = &setup.settings {
-        prober
-            .take_settings()
-            .map_err(|cause| Diagnostic::error(Code::InvalidValue, cause.to_string()).at(&settings.span))?;
+        prober.take_settings().map_err(|cause| {
+            Diagnostic::error(Code::InvalidValue, cause.to_string()).at(&settings.span)
+        })?;
     }
     let live = prober.printed_schema(&provider).map_err(failed)?;
 
@@ -107,12 +118,18 @@ pub(crate) fn probe(
     let mut journal = Journal::lock(&file)?;
     let earlier = earlier_facts(&file, request)?;
     let target = import::Request { into: request.folder, release: &release, only: request.only };
-    let Some(chosen) = snapshot::reconcile(live, header.as_ref(), &target, sink)? else { return Ok(None) };
+    let Some(chosen) = snapshot::reconcile(live, header.as_ref(), &target, sink)? else {
+        return Ok(None);
+    };
 
     let mut resources = journal.resume(request.binary, &setup)?;
     resources.retain(|name, _| chosen.wanted.contains(name));
-    let waiting: Vec<_> =
-        chosen.wanted.iter().filter(|name| !resources.contains_key(*name)).map(String::as_str).collect();
+    let waiting: Vec<_> = chosen
+        .wanted
+        .iter()
+        .filter(|name| !resources.contains_key(*name))
+        .map(String::as_str)
+        .collect();
     let resumed = resources.len();
     let mut verdicts: usize = resources.values().map(ProbedResource::count_of_verdicts).sum();
     let mut remarks = Remarks::default();
@@ -134,7 +151,9 @@ pub(crate) fn probe(
     }
     if let Some(first) = remarks.kept.first() {
         let resources = counted(remarks.kept.len(), "resource");
-        let message = format!("the provider crashed, so the earlier facts stay for {resources}, such as `{first}`");
+        let message = format!(
+            "the provider crashed, so the earlier facts stay for {resources}, such as `{first}`"
+        );
         let help = format!(
             "probe them again with `--only`, or remove the file to start anew. It ended with: {}",
             remarks.crashes[first]
@@ -147,13 +166,24 @@ pub(crate) fn probe(
     import::write(&file, &probed::file::write(&provider, &all))?;
     journal.discard();
     let was_configured = setup.settings.is_some();
-    Ok(Some(Outcome { release, snapshot: chosen.imported, file, resources, resumed, remarks, was_configured }))
+    Ok(Some(Outcome {
+        release,
+        snapshot: chosen.imported,
+        file,
+        resources,
+        resumed,
+        remarks,
+        was_configured,
+    }))
 }
 
-/// A file with no verdict would read as a release in which nothing replaces and nothing has a default.
+/// A file with no verdict would read as a release in which nothing replaces and nothing has a
+/// default.
 fn nothing_learned(remarks: &Remarks) -> Diagnostic {
     let mut message = "no field got a verdict, so no facts are written".to_owned();
-    if let Some((name, words)) = remarks.crashes.first_key_value().or(remarks.complaints.first_key_value()) {
+    if let Some((name, words)) =
+        remarks.crashes.first_key_value().or(remarks.complaints.first_key_value())
+    {
         let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
         message += &format!(". For `{name}`: {words}");
     }
@@ -165,15 +195,19 @@ fn nothing_learned(remarks: &Remarks) -> Diagnostic {
 
 fn provider_name(request: &Request<'_>, header: Option<&Nameplate>) -> Result<String, Diagnostic> {
     let of_program = split_program_name(request.binary).map(|(name, _)| name.to_owned());
-    let of_folder = || request.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let name = header.map(|header| header.name.value.clone()).or(of_program).unwrap_or_else(of_folder);
+    let of_folder =
+        || request.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name =
+        header.map(|header| header.name.value.clone()).or(of_program).unwrap_or_else(of_folder);
     Header::check_name(&name).map_err(|cause| Diagnostic::error(Code::Usage, cause.to_string()))?;
     Ok(name)
 }
 
-/// A published program is called `terraform-provider-NAME_vVERSION`, with `_xPROTOCOL` after it in older releases.
+/// A published program is called `terraform-provider-NAME_vVERSION`, with `_xPROTOCOL` after it in
+/// older releases.
 fn release_of(request: &Request<'_>) -> Result<Version, Diagnostic> {
-    let suffix = split_program_name(request.binary).and_then(|(_, suffix)| suffix.strip_prefix("_v"));
+    let suffix =
+        split_program_name(request.binary).and_then(|(_, suffix)| suffix.strip_prefix("_v"));
     let of_program = suffix.and_then(|suffix| Version::parse(suffix.split("_x").next()?).ok());
     match (request.release.cloned(), of_program) {
         (Some(given), Some(own)) if given != own => {
@@ -188,11 +222,17 @@ fn release_of(request: &Request<'_>) -> Result<Version, Diagnostic> {
     }
 }
 
-/// What a run of some resources keeps of the file. A run of all replaces any but one from a newer program.
-fn earlier_facts(file: &Path, request: &Request<'_>) -> Result<BTreeMap<String, ProbedResource>, Diagnostic> {
+/// What a run of some resources keeps of the file. A run of all replaces any but one from a newer
+/// program.
+fn earlier_facts(
+    file: &Path,
+    request: &Request<'_>,
+) -> Result<BTreeMap<String, ProbedResource>, Diagnostic> {
     match file.exists().then(|| read_probed(file)) {
         Some(Ok(earlier)) => Ok(earlier.resources),
-        Some(Err(refusal)) if refusal.code == Code::NewerFormat || !request.only.is_empty() => Err(refusal),
+        Some(Err(refusal)) if refusal.code == Code::NewerFormat || !request.only.is_empty() => {
+            Err(refusal)
+        }
         _ => Ok(BTreeMap::new()),
     }
 }

@@ -1,4 +1,5 @@
-//! Makes sure that the folder has a snapshot of the program being probed, and picks the resources to probe.
+//! Makes sure that the folder has a snapshot of the program being probed, and picks the resources
+//! to probe.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -19,7 +20,8 @@ pub(super) struct Chosen {
     pub(super) wanted: BTreeSet<String>,
 }
 
-/// Holds the folder's snapshot against the program's `printed` schema, unless an error in `sink` stops it.
+/// Holds the folder's snapshot against the program's `printed` schema, unless an error in `sink`
+/// stops it.
 pub(super) fn reconcile(
     printed: String,
     header: Option<&Nameplate>,
@@ -39,38 +41,58 @@ pub(super) fn reconcile(
 
     let mut only = request.only.to_vec();
     let files = release_files(request.into)?;
-    if let Some(path) = files.values().next_back().filter(|_| !files.contains_key(request.release)) {
-        require_same_provider(&read_schema(path, Wanted::Likely(&live.provider), &mut blocks)?, &live, path)?;
+    if let Some(path) = files.values().next_back().filter(|_| !files.contains_key(request.release))
+    {
+        require_same_provider(
+            &read_schema(path, Wanted::Likely(&live.provider), &mut blocks)?,
+            &live,
+            path,
+        )?;
     }
     if let Some(path) = files.get(request.release) {
         let stored = read_schema(path, Wanted::Likely(&live.provider), &mut blocks)?;
         require_same_release(&stored, &live, &blocks, path)?;
-        let lacks_some = live.resources.keys().any(|name| is_typed(name) && !stored.resources.contains_key(name));
-        let has_typo = globs.iter().any(|glob| !live.resources.keys().any(|name| glob.matches(name)));
+        let lacks_some = live
+            .resources
+            .keys()
+            .any(|name| is_typed(name) && !stored.resources.contains_key(name));
+        let has_typo =
+            globs.iter().any(|glob| !live.resources.keys().any(|name| glob.matches(name)));
         if header.is_some() && !lacks_some && !has_typo {
             return Ok(Some(chosen(&stored, None)));
         }
         // The snapshot grows, and loses nothing.
         only.extend(if stored.only.is_empty() { vec!["*".to_owned()] } else { stored.only });
     }
-    let imported = import::add(&mut live, &blocks, header, &Request { only: &only, ..*request }, sink)?;
+    let imported =
+        import::add(&mut live, &blocks, header, &Request { only: &only, ..*request }, sink)?;
     Ok(imported.map(|imported| chosen(&live, Some(imported))))
 }
 
 fn require_same_provider(stored: &Release, live: &Release, path: &Path) -> Result<(), Diagnostic> {
-    if stored.resources.is_empty() || stored.resources.keys().any(|name| live.resources.contains_key(name)) {
+    if stored.resources.is_empty()
+        || stored.resources.keys().any(|name| live.resources.contains_key(name))
+    {
         return Ok(());
     }
-    let error = Diagnostic::error(Code::WrongFile, "it has no resource that this program has").in_file(path);
+    let error = Diagnostic::error(Code::WrongFile, "it has no resource that this program has")
+        .in_file(path);
     Err(error.help("give this provider's program, or a folder of its own for the other"))
 }
 
 /// Facts about another release would be wrong in silence.
-fn require_same_release(stored: &Release, live: &Release, blocks: &Blocks, path: &Path) -> Result<(), Diagnostic> {
+fn require_same_release(
+    stored: &Release,
+    live: &Release,
+    blocks: &Blocks,
+    path: &Path,
+) -> Result<(), Diagnostic> {
     for (name, schema) in &stored.resources {
         let difference = match live.resources.get(name) {
             None => format!("has no `{name}`"),
-            Some(other) if !have_same_fields(blocks, schema.block, other.block) => format!("has another `{name}`"),
+            Some(other) if !have_same_fields(blocks, schema.block, other.block) => {
+                format!("has another `{name}`")
+            }
             Some(_) => continue,
         };
         let message = format!("it does not describe this program, which {difference}");

@@ -33,7 +33,8 @@ fn members<'r>(side: Side<'r>, (upstream, table, replaces): Level<'r>) -> Vec<Fi
 }
 
 fn levels<'r>(side: Side<'r>, field: FieldSide<'r>) -> impl Iterator<Item = Level<'r>> {
-    let blocks = field.upstream.shape.blocks().into_iter().zip(side.table.blocks_in(field.row.ty()));
+    let blocks =
+        field.upstream.shape.blocks().into_iter().zip(side.table.blocks_in(field.row.ty()));
     blocks.map(move |((upstream, _), table)| (*upstream, table, field.replaces))
 }
 
@@ -45,7 +46,10 @@ fn field_at<'r>(side: Side<'r>, path: &str) -> Option<FieldSide<'r>> {
     let mut within = vec![root(side)];
     let mut found = None;
     for name in path.split('.') {
-        let field = within.iter().flat_map(|level| members(side, *level)).find(|field| field.row.name() == name)?;
+        let field = within
+            .iter()
+            .flat_map(|level| members(side, *level))
+            .find(|field| field.row.name() == name)?;
         within = levels(side, field).collect();
         found = Some(field);
     }
@@ -59,7 +63,9 @@ impl<'r> Review<'r> {
         let before = self.changes.len();
         self.block(root(self.old), root(self.new), "", &mut walk);
         let is_target = |path: &str| {
-            walk.renames.iter().any(|step| matches!(step, Step::Rename(_, to) if without_entries(to) == path))
+            walk.renames
+                .iter()
+                .any(|step| matches!(step, Step::Rename(_, to) if without_entries(to) == path))
         };
         let covered = |change: &mut super::Change| {
             change.kind == Kind::FieldAdded && change.path.as_deref().is_some_and(is_target)
@@ -111,21 +117,38 @@ impl<'r> Review<'r> {
             }
         }
         if let Some(new) = field_at(self.new, &destination).filter(|_| destination != path) {
-            let effect = (Breaking, "programs must use the new name; stored values are carried over");
-            self.note(Some(path), Kind::FieldRenamed, effect, [Some(path.to_owned()), Some(destination.clone())]);
+            let effect =
+                (Breaking, "programs must use the new name; stored values are carried over");
+            self.note(
+                Some(path),
+                Kind::FieldRenamed,
+                effect,
+                [Some(path.to_owned()), Some(destination.clone())],
+            );
             walk.renames.extend(steps);
             // The step covers the name alone.
             self.field(old, new, &destination, walk);
         } else {
-            let reason =
-                if old.upstream.is_input() { "programs that set it fail" } else { "programs that read it fail" };
-            self.note(Some(path), Kind::FieldRemoved, (Breaking, reason), [Some(old.upstream.shape.to_string()), None]);
+            let reason = if old.upstream.is_input() {
+                "programs that set it fail"
+            } else {
+                "programs that read it fail"
+            };
+            self.note(
+                Some(path),
+                Kind::FieldRemoved,
+                (Breaking, reason),
+                [Some(old.upstream.shape.to_string()), None],
+            );
         }
     }
 
     fn added(&mut self, new: FieldSide<'r>, path: &str) {
-        let is_filled = self.steps().any(|step| matches!(step, Step::Fill(own, _) if without_entries(own) == path));
-        let gets_a_value = (new.row.default_value().is_some() || new.row.naming().is_some()) && !is_filled;
+        let is_filled = self
+            .steps()
+            .any(|step| matches!(step, Step::Fill(own, _) if without_entries(own) == path));
+        let gets_a_value =
+            (new.row.default_value().is_some() || new.row.naming().is_some()) && !is_filled;
         let effect = if new.row.presence() == schema_runtime::table::Presence::Required {
             (Breaking, "programs fail until they set it")
         } else if gets_a_value && new.replaces {
@@ -135,7 +158,12 @@ impl<'r> Review<'r> {
         } else {
             (Safe, "programs can now use it")
         };
-        self.note(Some(path), Kind::FieldAdded, effect, [None, Some(new.upstream.shape.to_string())]);
+        self.note(
+            Some(path),
+            Kind::FieldAdded,
+            effect,
+            [None, Some(new.upstream.shape.to_string())],
+        );
     }
 
     fn field(&mut self, old: FieldSide<'r>, new: FieldSide<'r>, path: &str, walk: &mut Walk<'r>) {
@@ -146,16 +174,23 @@ impl<'r> Review<'r> {
                 self.note(Some(path), kind, effect, [was, is].map(spell));
             }
         };
-        note(Kind::TypeChanged, retyped(&was.shape, &is.shape), |field| Some(field.shape.to_string()));
-        let is_now_required =
-            is.presence == Presence::Required && new.row.presence() == schema_runtime::table::Presence::Required;
-        let kind = if is_now_required { Kind::NowRequired } else { Kind::PresenceChanged };
-        note(kind, presence(was.presence, is.presence, is_now_required, has_default(new)), |field| {
-            Some(format!("{:?}", field.presence).to_lowercase())
+        note(Kind::TypeChanged, retyped(&was.shape, &is.shape), |field| {
+            Some(field.shape.to_string())
         });
-        note(Kind::LimitChanged, limit(was, is), |field| field.facts.max_items.map(|most| format!("max_items {most}")));
+        let is_now_required = is.presence == Presence::Required
+            && new.row.presence() == schema_runtime::table::Presence::Required;
+        let kind = if is_now_required { Kind::NowRequired } else { Kind::PresenceChanged };
+        note(
+            kind,
+            presence(was.presence, is.presence, is_now_required, has_default(new)),
+            |field| Some(format!("{:?}", field.presence).to_lowercase()),
+        );
+        note(Kind::LimitChanged, limit(was, is), |field| {
+            field.facts.max_items.map(|most| format!("max_items {most}"))
+        });
         if let Some(effect) = members_of_enum(was, is) {
-            let lists = [was, is].map(|field| Some(field.facts.values.join(", ")).filter(|all| !all.is_empty()));
+            let lists = [was, is]
+                .map(|field| Some(field.facts.values.join(", ")).filter(|all| !all.is_empty()));
             self.note(
                 Some(path),
                 Kind::LimitChanged,
@@ -178,18 +213,29 @@ impl<'r> Review<'r> {
 fn retyped(old: &Shape, new: &Shape) -> Option<Effect> {
     let own = match (old, new) {
         (Shape::Block(_), Shape::Block(_)) => return None,
-        _ if std::mem::discriminant(old) == std::mem::discriminant(new) && old.parts().len() == new.parts().len() => {
+        _ if std::mem::discriminant(old) == std::mem::discriminant(new)
+            && old.parts().len() == new.parts().len() =>
+        {
             None
         }
         (Shape::List(_), Shape::Set(_)) => {
             Some((Breaking, "its order no longer counts, and programs that index it fail"))
         }
-        (Shape::Set(_), Shape::List(_)) => Some((Disruptive, "its order now counts, so what is stored may differ")),
-        (Shape::Integer, Shape::Number) | (_, Shape::Any) => return Some((Safe, "it takes all that it took before")),
+        (Shape::Set(_), Shape::List(_)) => {
+            Some((Disruptive, "its order now counts, so what is stored may differ"))
+        }
+        (Shape::Integer, Shape::Number) | (_, Shape::Any) => {
+            return Some((Safe, "it takes all that it took before"));
+        }
         (_, Shape::OneOf(parts)) if parts.iter().any(|part| retyped(old, part).is_none()) => {
             return Some((Safe, "it takes all that it took before"));
         }
-        _ => return Some((Breaking, "programs that use the old type may fail, and stored values need converting")),
+        _ => {
+            return Some((
+                Breaking,
+                "programs that use the old type may fail, and stored values need converting",
+            ));
+        }
     };
     old.parts().iter().zip(new.parts()).map(|(old, new)| retyped(old, new)).fold(own, Option::max)
 }
@@ -197,23 +243,33 @@ fn retyped(old: &Shape, new: &Shape) -> Option<Effect> {
 /// Whether it is sure to get a value where a program leaves it out.
 fn has_default(field: FieldSide<'_>) -> bool {
     match field.row.default_value() {
-        Some(DefaultValue::Field(_, otherwise) | DefaultValue::Setting(_, otherwise)) => otherwise.is_some(),
+        Some(DefaultValue::Field(_, otherwise) | DefaultValue::Setting(_, otherwise)) => {
+            otherwise.is_some()
+        }
         other => other.is_some(),
     }
 }
 
-fn presence(old: Presence, new: Presence, is_now_required: bool, has_default: bool) -> Option<Effect> {
+fn presence(
+    old: Presence,
+    new: Presence,
+    is_now_required: bool,
+    has_default: bool,
+) -> Option<Effect> {
     Some(match (old, new) {
         _ if old == new => return None,
         _ if is_now_required => (Breaking, "programs that leave it out fail"),
         (_, Presence::Output) => (Breaking, "programs that set it fail"),
-        (Presence::Computed | Presence::Output, Presence::Optional | Presence::Required) => {
-            (Disruptive, "where programs leave it out, the value that the service chose now counts as a change")
-        }
+        (Presence::Computed | Presence::Output, Presence::Optional | Presence::Required) => (
+            Disruptive,
+            "where programs leave it out, the value that the service chose now counts as a change",
+        ),
         (Presence::Optional, Presence::Computed) if has_default => {
             (Safe, "taking it out of a program still goes back to its default")
         }
-        (Presence::Optional, Presence::Computed) => (Masking, "taking it out of a program no longer shows"),
+        (Presence::Optional, Presence::Computed) => {
+            (Masking, "taking it out of a program no longer shows")
+        }
         (Presence::Output, _) => (Safe, "programs can now set it"),
         _ => (Safe, "programs may leave it out"),
     })
@@ -221,9 +277,13 @@ fn presence(old: Presence, new: Presence, is_now_required: bool, has_default: bo
 
 fn limit(old: &Attribute, new: &Attribute) -> Option<Effect> {
     let [was, is] = [old, new].map(|field| field.facts.max_items.unwrap_or(u32::MAX));
-    let effect =
-        if is < was { (Breaking, "programs with more elements fail") } else { (Safe, "it takes more elements") };
-    (was != is && old.shape.is_sequence() && new.shape.is_sequence() && new.is_input()).then_some(effect)
+    let effect = if is < was {
+        (Breaking, "programs with more elements fail")
+    } else {
+        (Safe, "it takes more elements")
+    };
+    (was != is && old.shape.is_sequence() && new.shape.is_sequence() && new.is_input())
+        .then_some(effect)
 }
 
 fn members_of_enum(old: &Attribute, new: &Attribute) -> Option<Effect> {
@@ -241,8 +301,12 @@ fn members_of_enum(old: &Attribute, new: &Attribute) -> Option<Effect> {
 
 fn sensitivity(old: &Attribute, new: &Attribute, engine: Engine) -> Option<Effect> {
     Some(match [old, new].map(|field| (field.facts.write_only, field.facts.sensitive)) {
-        [(false, _), (true, _)] => (Masking, "it is now write-only, so a change to it no longer shows"),
-        [(true, _), (false, _)] => (Disruptive, "it is no longer write-only, and stored resources lack it"),
+        [(false, _), (true, _)] => {
+            (Masking, "it is now write-only, so a change to it no longer shows")
+        }
+        [(true, _), (false, _)] => {
+            (Disruptive, "it is no longer write-only, and stored resources lack it")
+        }
         [(_, false), (_, true)] if engine == Engine::Terraform => {
             (Breaking, "it is now sensitive, so an output that shows it fails unless it is too")
         }

@@ -23,8 +23,10 @@ impl Findings {
     }
 
     pub(crate) fn summary(&self) -> String {
-        let counts: Vec<_> =
-            self.by_impact().map(|group| format!("{} {}", group.len(), word(&group[0].impact))).collect();
+        let counts: Vec<_> = self
+            .by_impact()
+            .map(|group| format!("{} {}", group.len(), word(&group[0].impact)))
+            .collect();
         if counts.is_empty() {
             "No changes.".into()
         } else {
@@ -35,7 +37,10 @@ impl Findings {
 
 /// The word that `--json` has for a kind or an impact.
 pub(crate) fn word(value: &impl serde::Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|json| json.as_str().map(str::to_owned)).unwrap_or_default()
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|json| json.as_str().map(str::to_owned))
+        .unwrap_or_default()
 }
 
 /// One change as a sentence, in which `quote` is given all that comes from a schema or an overlay.
@@ -46,11 +51,22 @@ pub(crate) fn sentence(change: &Change, quote: impl Fn(&str) -> String) -> (Stri
         .map(|name| quote(name))
         .collect::<Vec<_>>()
         .join(" ");
-    let place = change.provider.as_ref().map_or(place.clone(), |provider| format!("{place} in {}", quote(provider)));
-    let matches = if change.count > 1 { format!(" ({} matches)", change.count) } else { String::new() };
+    let place = change
+        .provider
+        .as_ref()
+        .map_or(place.clone(), |provider| format!("{place} in {}", quote(provider)));
+    let matches =
+        if change.count > 1 { format!(" ({} matches)", change.count) } else { String::new() };
     let kind = word(&change.kind).replace('-', " ");
     let kind = change.rule.map_or(kind.clone(), |key| kind.replace("rule", &quote(key)));
-    let values =
-        [&change.old, &change.new].into_iter().flatten().map(|value| quote(value)).collect::<Vec<_>>().join(" -> ");
-    (format!("{place}{matches}: {kind}{}{values}", if values.is_empty() { "" } else { ", " }), change.reason.to_owned())
+    let values = [&change.old, &change.new]
+        .into_iter()
+        .flatten()
+        .map(|value| quote(value))
+        .collect::<Vec<_>>()
+        .join(" -> ");
+    (
+        format!("{place}{matches}: {kind}{}{values}", if values.is_empty() { "" } else { ", " }),
+        change.reason.to_owned(),
+    )
 }

@@ -8,11 +8,19 @@ const MOST_UNFOLDED: usize = 10;
 pub(crate) fn comment(findings: &Findings) -> String {
     let mut sections: Vec<(String, Vec<String>)> = Vec::new();
     if let Some(steps) = &findings.steps {
-        let item = |step: &super::replay::Altered| format!("- **{}** {}\n", word(&step.impact), step.sentence(code));
-        sections.push(("Steps that differ in the replayed stack".into(), steps.iter().map(item).collect()));
+        let item = |step: &super::replay::Altered| {
+            format!("- **{}** {}\n", word(&step.impact), step.sentence(code))
+        };
+        sections.push((
+            "Steps that differ in the replayed stack".into(),
+            steps.iter().map(item).collect(),
+        ));
     }
     for group in findings.by_impact() {
-        let items = group.iter().map(|change| sentence(change, code)).map(|(what, why)| format!("- {what}: {why}\n"));
+        let items = group
+            .iter()
+            .map(|change| sentence(change, code))
+            .map(|(what, why)| format!("- {what}: {why}\n"));
         sections.push((format!("{:?}", group[0].impact), items.collect()));
     }
 
@@ -21,12 +29,17 @@ pub(crate) fn comment(findings: &Findings) -> String {
     for (position, (title, items)) in sections.iter().enumerate() {
         // The worst comes first, and still leaves a share to each section after it.
         let mut share = room - (room / 8 * (sections.len() - position - 1));
-        let shown =
-            items.iter().take_while(|item| share.checked_sub(item.len()).map(|rest| share = rest).is_some()).count();
+        let shown = items
+            .iter()
+            .take_while(|item| share.checked_sub(item.len()).map(|rest| share = rest).is_some())
+            .count();
         let mut list = items[..shown].concat();
         room -= list.len();
         if shown < items.len() {
-            list += &format!("- and {} more, which `review --all` lists without `--markdown`\n", items.len() - shown);
+            list += &format!(
+                "- and {} more, which `review --all` lists without `--markdown`\n",
+                items.len() - shown
+            );
         }
         comment += &format!("\n### {title} ({})\n\n", items.len());
         comment += &if items.len() > MOST_UNFOLDED {

@@ -18,8 +18,9 @@ use schema_overlay::spelling::Speller;
 use schema_runtime::Resource;
 use serde::Serialize;
 
-/// Shared blocks can repeat one change on any number of paths. This is the most segments in all the paths that are
-/// compared; a `**` rule on the whole of the largest provider takes under half of it.
+/// Shared blocks can repeat one change on any number of paths. This is the most segments in all the
+/// paths that are compared; a `**` rule on the whole of the largest provider takes under half of
+/// it.
 const MOST_SEGMENTS: usize = 8_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -104,12 +105,25 @@ impl<'r> Review<'r> {
         Speller::of_both(self.old.table, self.new.table)
     }
 
-    fn note(&mut self, path: Option<&str>, kind: Kind, effect: Effect, values: [Option<String>; 2]) -> &mut Change {
+    fn note(
+        &mut self,
+        path: Option<&str>,
+        kind: Kind,
+        effect: Effect,
+        values: [Option<String>; 2],
+    ) -> &mut Change {
         let [old, new] = values;
-        self.changes.push_mut(Change { old, new, ..Change::new(self.new.table.name(), path, kind, effect) })
+        self.changes.push_mut(Change {
+            old,
+            new,
+            ..Change::new(self.new.table.name(), path, kind, effect)
+        })
     }
 
-    fn note_rule(&mut self, RuleChange { path, key, effect, values, origins: [old, new] }: RuleChange) {
+    fn note_rule(
+        &mut self,
+        RuleChange { path, key, effect, values, origins: [old, new] }: RuleChange,
+    ) {
         let kind = match values {
             [None, _] => Kind::RuleAdded,
             [_, None] => Kind::RuleRemoved,
@@ -130,14 +144,24 @@ impl<'r> Review<'r> {
             } else {
                 (Impact::Breaking, "stored state is newer than the provider")
             };
-            self.note(None, Kind::SchemaVersionChanged, effect, [old, new].map(|version| Some(version.to_string())));
+            self.note(
+                None,
+                Kind::SchemaVersionChanged,
+                effect,
+                [old, new].map(|version| Some(version.to_string())),
+            );
         }
         let before = self.changes.len();
         let renames = &self.fields();
         let of_fields = self.changes.split_off(before);
         let exact = of_fields.iter().filter(|change| change.wildcard.is_none());
         let changed_field_keys = &Vec::from_iter(exact.filter_map(|change| change.rule));
-        let comparison = Comparison { old: self.old.resource, new: self.new.resource, renames, changed_field_keys };
+        let comparison = Comparison {
+            old: self.old.resource,
+            new: self.new.resource,
+            renames,
+            changed_field_keys,
+        };
         for change in rules::compare(&comparison) {
             self.note_rule(change);
         }
@@ -149,9 +173,12 @@ type Sides<'s> = BTreeMap<&'s str, Side<'s>>;
 
 /// The resources of both sides, in groups within which a type's name means one thing.
 ///
-/// Providers such as a cloud's beta release share their types' names, so each of those is a group of its own. The rest
-/// are one group, in which a type may move from one provider to another.
-fn groups<'s>(old: &'s [Resolved<'s>], new: &'s [Resolved<'s>]) -> BTreeMap<Option<&'s str>, [Sides<'s>; 2]> {
+/// Providers such as a cloud's beta release share their types' names, so each of those is a group
+/// of its own. The rest are one group, in which a type may move from one provider to another.
+fn groups<'s>(
+    old: &'s [Resolved<'s>],
+    new: &'s [Resolved<'s>],
+) -> BTreeMap<Option<&'s str>, [Sides<'s>; 2]> {
     let mut sharing = HashSet::new();
     for providers in [old, new] {
         let mut first_with = HashMap::new();
@@ -168,7 +195,10 @@ fn groups<'s>(old: &'s [Resolved<'s>], new: &'s [Resolved<'s>]) -> BTreeMap<Opti
         for resolved in providers {
             let group = groups.entry(sharing.get(resolved.table.name()).copied()).or_default();
             for resource in &resolved.resources {
-                group[side].insert(resource.table.name(), Side { resolved, resource, table: &resource.table });
+                group[side].insert(
+                    resource.table.name(),
+                    Side { resolved, resource, table: &resource.table },
+                );
             }
         }
     }
@@ -176,13 +206,22 @@ fn groups<'s>(old: &'s [Resolved<'s>], new: &'s [Resolved<'s>]) -> BTreeMap<Opti
 }
 
 /// The worst first.
-pub(crate) fn compare<'c>(old: &'c [Resolved<'c>], new: &'c [Resolved<'c>]) -> Result<Vec<Change>, Diagnostic> {
+pub(crate) fn compare<'c>(
+    old: &'c [Resolved<'c>],
+    new: &'c [Resolved<'c>],
+) -> Result<Vec<Change>, Diagnostic> {
     let mut changes = settings(old, new);
     for (provider, [olds, news]) in groups(old, new) {
         let found = fold_wildcards(compare_group(&olds, &news)?);
-        changes.extend(found.into_iter().map(|change| Change { provider: provider.map(str::to_owned), ..change }));
+        changes.extend(
+            found
+                .into_iter()
+                .map(|change| Change { provider: provider.map(str::to_owned), ..change }),
+        );
     }
-    changes.sort_by(|a, b| b.impact.cmp(&a.impact).then_with(|| (&a.r#type, &a.path).cmp(&(&b.r#type, &b.path))));
+    changes.sort_by(|a, b| {
+        b.impact.cmp(&a.impact).then_with(|| (&a.r#type, &a.path).cmp(&(&b.r#type, &b.path)))
+    });
     Ok(changes)
 }
 
@@ -193,18 +232,37 @@ fn compare_group<'c>(olds: &Sides<'c>, news: &Sides<'c>) -> Result<Vec<Change>, 
     gone.retain(|name, _| !news.contains_key(name));
     for (name, new) in news {
         if let Some(old) = olds.get(name) {
-            Review { old: *old, new: *new, changes: &mut changes, segments: &mut segments }.resource();
+            Review { old: *old, new: *new, changes: &mut changes, segments: &mut segments }
+                .resource();
         }
-        let predecessors: Vec<_> =
-            new.table.previous_type_names().iter().filter_map(|previous| gone.remove(previous)).collect();
+        let predecessors: Vec<_> = new
+            .table
+            .previous_type_names()
+            .iter()
+            .filter_map(|previous| gone.remove(previous))
+            .collect();
         for old in &predecessors {
-            let mut review = Review { old: *old, new: *new, changes: &mut changes, segments: &mut segments };
-            let effect = (Impact::Breaking, "programs must use the new type; stored resources are carried over");
-            review.note(None, Kind::ResourceRenamed, effect, [old, new].map(|side| Some(side.table.name().to_owned())));
+            let mut review =
+                Review { old: *old, new: *new, changes: &mut changes, segments: &mut segments };
+            let effect = (
+                Impact::Breaking,
+                "programs must use the new type; stored resources are carried over",
+            );
+            review.note(
+                None,
+                Kind::ResourceRenamed,
+                effect,
+                [old, new].map(|side| Some(side.table.name().to_owned())),
+            );
             review.resource();
         }
         if predecessors.is_empty() && !olds.contains_key(name) {
-            changes.push(Change::new(name, None, Kind::ResourceAdded, (Impact::Safe, "programs can now use it")));
+            changes.push(Change::new(
+                name,
+                None,
+                Kind::ResourceAdded,
+                (Impact::Safe, "programs can now use it"),
+            ));
         }
         if segments > MOST_SEGMENTS {
             return Err(Diagnostic::error(
@@ -213,22 +271,32 @@ fn compare_group<'c>(olds: &Sides<'c>, news: &Sides<'c>) -> Result<Vec<Change>, 
             ));
         }
     }
-    let effect = (Impact::Breaking, "programs that use it fail, and what they stored can no longer be managed");
-    changes.extend(gone.into_keys().map(|name| Change::new(name, None, Kind::ResourceRemoved, effect)));
+    let effect = (
+        Impact::Breaking,
+        "programs that use it fail, and what they stored can no longer be managed",
+    );
+    changes.extend(
+        gone.into_keys().map(|name| Change::new(name, None, Kind::ResourceRemoved, effect)),
+    );
     Ok(changes)
 }
 
 /// The provider's name stands for the type.
 fn settings(old: &[Resolved<'_>], new: &[Resolved<'_>]) -> Vec<Change> {
-    let removed = (Kind::SettingRemoved, (Impact::Breaking, "provider configurations that set it fail"));
+    let removed =
+        (Kind::SettingRemoved, (Impact::Breaking, "provider configurations that set it fail"));
     let added = (Kind::SettingAdded, (Impact::Safe, "provider configurations can now set it"));
     let mut changes = Vec::new();
     for (providers, others, (kind, effect)) in [(old, new, removed), (new, old, added)] {
         for own in providers {
-            let Some(other) = others.iter().find(|other| other.table.name() == own.table.name()) else { continue };
+            let Some(other) = others.iter().find(|other| other.table.name() == own.table.name())
+            else {
+                continue;
+            };
             let [all, shared] = [own, other].map(|side| &side.folder.current().settings);
             let names = all.iter().filter(|name| !shared.contains(name));
-            changes.extend(names.map(|name| Change::new(own.table.name(), Some(name), kind, effect)));
+            changes
+                .extend(names.map(|name| Change::new(own.table.name(), Some(name), kind, effect)));
         }
     }
     changes
@@ -243,14 +311,20 @@ fn fold_wildcards(changes: Vec<Change>) -> Vec<Change> {
             folded.push(change);
             continue;
         };
-        let position = *firsts.entry((span.key(), change.kind, change.rule, change.reason)).or_insert(folded.len());
+        let position = *firsts
+            .entry((span.key(), change.kind, change.rule, change.reason))
+            .or_insert(folded.len());
         let Some(first) = folded.get_mut(position) else {
             folded.push(change);
             continue;
         };
         first.r#type.clone_from(&wildcard.resource);
         first.count += 1;
-        first.path = wildcard.path.clone().or(if first.path == change.path { first.path.take() } else { None });
+        first.path = wildcard.path.clone().or(if first.path == change.path {
+            first.path.take()
+        } else {
+            None
+        });
         if first.old != change.old {
             first.old = None;
         }

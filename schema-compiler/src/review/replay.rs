@@ -30,7 +30,8 @@ impl Altered {
     /// The two treatments, in which `quote` is given all that comes from a schema or the stack.
     pub(crate) fn sentence(&self, quote: impl Fn(&str) -> String) -> String {
         let [kind, name, old, new] =
-            [&self.r#type, &self.name, &self.old.to_string(), &self.new.to_string()].map(|text| quote(text));
+            [&self.r#type, &self.name, &self.old.to_string(), &self.new.to_string()]
+                .map(|text| quote(text));
         let sent = if self.inputs.is_empty() {
             String::new()
         } else {
@@ -55,7 +56,11 @@ pub(crate) struct Treatment {
 
 impl fmt::Display for Treatment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&if self.actions.is_empty() { "no step".into() } else { self.actions.join(", then ") })?;
+        f.write_str(&if self.actions.is_empty() {
+            "no step".into()
+        } else {
+            self.actions.join(", then ")
+        })?;
         f.write_str(if self.delete_first { ", deleting first" } else { "" })?;
         if self.paths.is_empty() { Ok(()) } else { write!(f, " ({})", self.paths.join(", ")) }
     }
@@ -92,11 +97,16 @@ pub(crate) fn altered(
     sink: &mut Diagnostics,
 ) -> Vec<Altered> {
     let [old, new] = [old, new].map(|providers| stack.plan(providers, SEED));
-    for problem in
-        old.problems.iter().filter(|problem| problem.severity == Severity::Error && !new.problems.contains(problem))
+    for problem in old
+        .problems
+        .iter()
+        .filter(|problem| problem.severity == Severity::Error && !new.problems.contains(problem))
     {
         let earlier = Diagnostic::from(problem.clone());
-        sink.push(Diagnostic::warning(earlier.code, format!("before the change, the plan fails: {}", earlier.message)));
+        sink.push(Diagnostic::warning(
+            earlier.code,
+            format!("before the change, the plan fails: {}", earlier.message),
+        ));
     }
     sink.extend(new.problems.iter().cloned());
 
@@ -104,8 +114,13 @@ pub(crate) fn altered(
     let resources: BTreeSet<_> = before.keys().chain(after.keys()).collect();
     let compare = |key: &(&str, &str)| {
         let [was, is] = [&before, &after].map(|side| side.get(key).cloned().unwrap_or_default());
-        let inputs = was.sent.as_ref().zip(is.sent.as_ref()).map_or(Vec::new(), |(was, is)| differing(was, is));
-        // Either order of a replacement's halves can do harm: one loses the object, the other leaves a gap.
+        let inputs = was
+            .sent
+            .as_ref()
+            .zip(is.sent.as_ref())
+            .map_or(Vec::new(), |(was, is)| differing(was, is));
+        // Either order of a replacement's halves can do harm: one loses the object, the other
+        // leaves a gap.
         let does_more = is.paths.iter().any(|path| !was.paths.contains(path))
             || is.delete_first != was.delete_first
             || !inputs.is_empty();
@@ -120,7 +135,14 @@ pub(crate) fn altered(
         } else {
             Impact::Masking
         };
-        Some(Altered { r#type: key.0.to_owned(), name: key.1.to_owned(), impact, old: was, new: is, inputs })
+        Some(Altered {
+            r#type: key.0.to_owned(),
+            name: key.1.to_owned(),
+            impact,
+            old: was,
+            new: is,
+            inputs,
+        })
     };
     let mut altered: Vec<_> = resources.into_iter().filter_map(compare).collect();
     altered.sort_by_key(|step| std::cmp::Reverse(step.impact));

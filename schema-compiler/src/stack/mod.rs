@@ -29,13 +29,19 @@ pub(crate) struct Documents([Document; 2]);
 impl Documents {
     pub(crate) fn read(state: &Path, desired: &Path, sink: &mut Diagnostics) -> Option<Documents> {
         if state == Path::new("-") && desired == state {
-            sink.push(Diagnostic::error(Code::Usage, "only one of `--state` and `--desired` can be standard input"));
+            sink.push(Diagnostic::error(
+                Code::Usage,
+                "only one of `--state` and `--desired` can be standard input",
+            ));
             return None;
         }
         let mut read = |path: &Path| {
             let parsed = Document::parse(&sink.keep(read_text(path, LARGEST_DOCUMENT))?);
-            let problems = parsed.as_ref().map_or_else(|error| &error.problems, |document| &document.warnings);
-            sink.extend(problems.iter().map(|problem| Diagnostic::from(problem.clone()).in_file(path)));
+            let problems =
+                parsed.as_ref().map_or_else(|error| &error.problems, |document| &document.warnings);
+            sink.extend(
+                problems.iter().map(|problem| Diagnostic::from(problem.clone()).in_file(path)),
+            );
             parsed.ok()
         };
         let state = read(state);
@@ -68,8 +74,14 @@ impl Documents {
         self.0.iter_mut().for_each(|document| bridged.translate(document, providers));
         let [state, desired] = self.0;
         let mut typed_settings = BTreeSet::new();
-        for record in [&state, &desired].into_iter().filter(|each| each.is_plain()).flat_map(|each| &each.records) {
-            typed_settings.extend(record.scope.keys().map(|setting| (record.type_name.clone(), setting.clone())));
+        for record in [&state, &desired]
+            .into_iter()
+            .filter(|each| each.is_plain())
+            .flat_map(|each| &each.records)
+        {
+            typed_settings.extend(
+                record.scope.keys().map(|setting| (record.type_name.clone(), setting.clone())),
+            );
         }
         (Stack { stored: state.records, desired: desired.into_desired(), typed_settings }, bridged)
     }
@@ -86,13 +98,18 @@ impl Stack {
     }
 
     /// A misspelled setting counts as unstated, which would hide that it has changed.
-    pub(crate) fn warn_of_unknown_settings(&self, providers: &[Resolved<'_>], sink: &mut Diagnostics) {
+    pub(crate) fn warn_of_unknown_settings(
+        &self,
+        providers: &[Resolved<'_>],
+        sink: &mut Diagnostics,
+    ) {
         for (type_name, setting) in &self.typed_settings {
             let Some(resolved) = provider_of(providers, type_name) else { continue };
             let known = &resolved.folder.current().settings;
             if !known.contains(setting) {
                 let provider = resolved.table.name();
-                let message = format!("a `scope` has `{setting}`, but `{provider}` has no such setting");
+                let message =
+                    format!("a `scope` has `{setting}`, but `{provider}` has no such setting");
                 let nearest = suggestion(setting, known.iter().map(String::as_str));
                 sink.push(Diagnostic::warning(Code::UNKNOWN_FIELD, message).maybe_help(nearest));
             }
@@ -107,21 +124,27 @@ impl Stack {
     /// Nothing in a record says which of two providers with the same type it is of.
     pub(crate) fn warn_of_shared_types(&self, providers: &[Resolved<'_>], sink: &mut Diagnostics) {
         for type_name in self.types() {
-            let mut owners = providers.iter().filter(|resolved| resolved.table.resource(type_name).is_some());
+            let mut owners =
+                providers.iter().filter(|resolved| resolved.table.resource(type_name).is_some());
             if let (Some(first), Some(second)) = (owners.next(), owners.next()) {
                 let first = first.table.name();
                 let second = second.table.name();
-                let message =
-                    format!("both `{first}` and `{second}` have `{type_name}`, and the rules of `{first}` are used");
+                let message = format!(
+                    "both `{first}` and `{second}` have `{type_name}`, and the rules of `{first}` are used"
+                );
                 sink.push(
-                    Diagnostic::warning(Code::AmbiguousRule, message).help("give one provider's folder as `DIR`"),
+                    Diagnostic::warning(Code::AmbiguousRule, message)
+                        .help("give one provider's folder as `DIR`"),
                 );
             }
         }
     }
 }
 
-pub(crate) fn provider_of<'p, 'a>(providers: &'p [Resolved<'a>], type_name: &str) -> Option<&'p Resolved<'a>> {
+pub(crate) fn provider_of<'p, 'a>(
+    providers: &'p [Resolved<'a>],
+    type_name: &str,
+) -> Option<&'p Resolved<'a>> {
     providers.iter().find(|resolved| resolved.table.resource(type_name).is_some())
 }
 
@@ -134,7 +157,9 @@ pub(crate) fn plan_options(seed: Option<&str>, replace: &[String]) -> PlanOption
 
 /// Adds to the warning about a type that no table has, if a mapping may lead it to one.
 pub(crate) fn with_mapping_help(problem: Problem, providers: &[Resolved<'_>]) -> Problem {
-    let (Some(Topic::UncoveredType(type_name)), None) = (&problem.topic, &problem.help) else { return problem };
+    let (Some(Topic::UncoveredType(type_name)), None) = (&problem.topic, &problem.help) else {
+        return problem;
+    };
     let help = help_for(type_name, providers);
     problem.help(help)
 }

@@ -14,12 +14,14 @@ const OFF: &str = "# ";
 pub(crate) fn toml(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>]) -> String {
     let count = counted(suggestions.len(), "suggestion");
     let name = resolved.table.name();
-    let mut text = format!("# {count} for {name}. Keep those that are true, in a new file in its folder.\n");
+    let mut text =
+        format!("# {count} for {name}. Keep those that are true, in a new file in its folder.\n");
     if resolved.folder.probed.is_empty() && resolved.folder.current().engine == Engine::Terraform {
         text += "# This release has not been probed. Run `schema-compiler probe` first, for facts and evidence.\n";
     }
     // A draft that is pasted unread must not rest on guesses alone.
-    let has_only_guesses = !suggestions.is_empty() && suggestions.iter().all(|each| each.basis.is_guess());
+    let has_only_guesses =
+        !suggestions.is_empty() && suggestions.iter().all(|each| each.basis.is_guess());
     if has_only_guesses {
         text += "# All are guesses, so each is commented out until you have verified it.\n";
     }
@@ -27,11 +29,16 @@ pub(crate) fn toml(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>]) -> S
         let mut by_release: BTreeMap<_, Vec<_>> = BTreeMap::new();
         resource.iter().for_each(|each| by_release.entry(each.from).or_default().push(each));
         for (from, group) in by_release {
-            let is_off = has_only_guesses || group.iter().all(|each| matches!(each.basis, Basis::Hazard(_)));
+            let is_off =
+                has_only_guesses || group.iter().all(|each| matches!(each.basis, Basis::Hazard(_)));
             let off = if is_off { OFF } else { "" };
             text += &match from {
                 Some(from) => steps(resolved, &group, from, off),
-                None => format!("\n{off}[resources.{}]\n{}", spelling::key(group[0].r#type), lines(&group, off, "")),
+                None => format!(
+                    "\n{off}[resources.{}]\n{}",
+                    spelling::key(group[0].r#type),
+                    lines(&group, off, "")
+                ),
             };
         }
     }
@@ -43,12 +50,19 @@ fn steps(resolved: &Resolved<'_>, group: &[&Suggestion<'_>], from: &Version, off
     let mut written = resolved.resource(group[0].r#type).into_iter().flat_map(|own| &own.upgrades);
     // Nothing would say which of two files' upgrades from one release runs first.
     if let Some(own) = written.find(|upgrade| upgrade.from == Some(from)) {
-        let file = printable(&own.origin.span.source.path.file_name().unwrap_or_default().to_string_lossy());
+        let file = printable(
+            &own.origin.span.source.path.file_name().unwrap_or_default().to_string_lossy(),
+        );
         let line = own.origin.span.line();
-        return format!("\n# Add these steps to the upgrade of {name} at {file}:{line}\n{}", lines(group, "#   ", ","));
+        return format!(
+            "\n# Add these steps to the upgrade of {name} at {file}:{line}\n{}",
+            lines(group, "#   ", ",")
+        );
     }
     let steps = lines(group, &format!("{off}  "), ",");
-    format!("\n{off}[[resources.{name}.upgrades]]\n{off}from = \"{from}\"\n{off}steps = [\n{steps}{off}]\n")
+    format!(
+        "\n{off}[[resources.{name}.upgrades]]\n{off}from = \"{from}\"\n{off}steps = [\n{steps}{off}]\n"
+    )
 }
 
 fn lines(group: &[&Suggestion<'_>], indent: &str, end: &str) -> String {
@@ -58,7 +72,8 @@ fn lines(group: &[&Suggestion<'_>], indent: &str, end: &str) -> String {
         if let Some(what) = basis.to_verify() {
             text += &format!("{indent}# Verify {}.\n", printable(what));
         }
-        let off = if matches!(basis, Basis::Hazard(_)) && !indent.starts_with('#') { OFF } else { "" };
+        let off =
+            if matches!(basis, Basis::Hazard(_)) && !indent.starts_with('#') { OFF } else { "" };
         text += &format!("{indent}{off}{toml}{end}\n");
     }
     text

@@ -9,8 +9,13 @@ use super::{Basis, Suggestion};
 /// A stem of one letter, a separator and the random part.
 const SHORTEST_GENERATED: usize = 9;
 
-pub(super) fn insensitive<'a>(table: &Resource<'a>, path: &str, facts: &ProbedField) -> Option<Suggestion<'a>> {
-    let (words, differences): (Vec<_>, Vec<_>) = facts.ignores.iter().map(|each| describe(*each)).unzip();
+pub(super) fn insensitive<'a>(
+    table: &Resource<'a>,
+    path: &str,
+    facts: &ProbedField,
+) -> Option<Suggestion<'a>> {
+    let (words, differences): (Vec<_>, Vec<_>) =
+        facts.ignores.iter().map(|each| describe(*each)).unzip();
     let kinds = match words[..] {
         [] => return None,
         [only] => spelling::string(only),

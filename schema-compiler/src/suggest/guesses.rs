@@ -34,7 +34,11 @@ const LIKELY_KINDS: &[(&[&str], &str, &str)] = &[
         r#""timestamp""#,
         "services return an instant in UTC.",
     ),
-    (&["duration", "*_duration", "ttl", "*_ttl"], r#""duration""#, "services return a duration in units of their own."),
+    (
+        &["duration", "*_duration", "ttl", "*_ttl"],
+        r#""duration""#,
+        "services return a duration in units of their own.",
+    ),
     (
         &["fqdn", "dns_name", "hostname", "host_name"],
         r#"["case", "trailing_dot"]"#,
@@ -42,7 +46,8 @@ const LIKELY_KINDS: &[(&[&str], &str, &str)] = &[
     ),
 ];
 
-/// Names that mean different things to different services: the names, a field that tells which, the kinds, and why.
+/// Names that mean different things to different services: the names, a field that tells which, the
+/// kinds, and why.
 const LIKELY_BESIDE: &[(&[&str], &str, &str, &str)] = &[
     (
         &["location"],
@@ -58,7 +63,8 @@ const LIKELY_BESIDE: &[(&[&str], &str, &str, &str)] = &[
     ),
 ];
 
-/// In the type of a resource whose name means something to others, so that a random one is of no use.
+/// In the type of a resource whose name means something to others, so that a random one is of no
+/// use.
 const MEANINGFUL: &[&str] = &[
     "alias",
     "assignment",
@@ -92,20 +98,24 @@ pub(super) fn autoname<'a>(
     seen: Option<&ProbedField>,
 ) -> Option<Suggestion<'a>> {
     let is_required = table.block().field(&field.name)?.presence() == Presence::Required;
-    let is_meaningful = table.name().to_snake_case().rsplit('_').take(2).any(|word| MEANINGFUL.contains(&word));
+    let is_meaningful =
+        table.name().to_snake_case().rsplit('_').take(2).any(|word| MEANINGFUL.contains(&word));
     // A name that changes in place is a label, and one from a list is a choice.
-    let is_no_id = seen.is_some_and(|facts| facts.change == Verdict::InPlace || !facts.values.is_empty());
+    let is_no_id =
+        seen.is_some_and(|facts| facts.change == Verdict::InPlace || !facts.values.is_empty());
     if field.shape != Shape::String || !is_required || is_meaningful || is_no_id {
         return None;
     }
     let unreferenced = "that nothing outside the stack finds the object by this name";
     let (value, reason, verify) = match seen.and_then(|facts| facts.name.as_ref()) {
         Some(limits) => {
-            let reason = "a required name can be generated, within the limits that the provider validates.";
+            let reason =
+                "a required name can be generated, within the limits that the provider validates.";
             (evidence::naming(limits)?, reason, unreferenced.to_owned())
         }
         None if field.name == "name" => {
-            let verify = format!("{unreferenced}, and add the service's `max_length` and `charset`");
+            let verify =
+                format!("{unreferenced}, and add the service's `max_length` and `charset`");
             ("true".to_owned(), "a required name can be generated.", verify)
         }
         None => return None,
@@ -114,22 +124,28 @@ pub(super) fn autoname<'a>(
 }
 
 fn guess<'a>(table: &Resource<'a>, field: &Attribute, kinds: &str, reason: &str) -> Suggestion<'a> {
-    let verify = "in the service's docs that two such spellings of this field are one value".to_owned();
+    let verify =
+        "in the service's docs that two such spellings of this field are one value".to_owned();
     Suggestion::on_field(table, &field.name, "insensitive", kinds, reason, Basis::Guess(verify))
 }
 
 pub(super) fn insensitive<'a>(table: &Resource<'a>, field: &Attribute) -> Option<Suggestion<'a>> {
-    if field.shape != Shape::String && !(field.shape.is_sequence() && field.shape.parts() == [Shape::String]) {
+    if field.shape != Shape::String
+        && !(field.shape.is_sequence() && field.shape.parts() == [Shape::String])
+    {
         return None;
     }
     let name = field.name.to_snake_case();
-    let has = |wanted: &str| table.block().fields().iter().any(|other| other.name().to_snake_case() == wanted);
+    let has = |wanted: &str| {
+        table.block().fields().iter().any(|other| other.name().to_snake_case() == wanted)
+    };
     if let Some((.., kinds, reason)) =
         LIKELY_BESIDE.iter().find(|(names, sign, ..)| names.contains(&&*name) && has(sign))
     {
         return Some(guess(table, field, kinds, reason));
     }
-    let (_, kinds, reason) =
-        LIKELY_KINDS.iter().find(|(patterns, ..)| patterns.iter().any(|pattern| Glob::new(pattern).matches(&name)))?;
+    let (_, kinds, reason) = LIKELY_KINDS
+        .iter()
+        .find(|(patterns, ..)| patterns.iter().any(|pattern| Glob::new(pattern).matches(&name)))?;
     Some(guess(table, field, kinds, reason))
 }

@@ -71,7 +71,14 @@ impl Serialize for Basis {
 }
 
 impl<'a> Suggestion<'a> {
-    fn on_field(table: &Resource<'a>, path: &str, rule: &'static str, value: &str, reason: &str, basis: Basis) -> Self {
+    fn on_field(
+        table: &Resource<'a>,
+        path: &str,
+        rule: &'static str,
+        value: &str,
+        reason: &str,
+        basis: Basis,
+    ) -> Self {
         let toml = format!("{rule}.{} = {value}", spelling::key(path));
         Suggestion {
             r#type: table.name(),
@@ -93,25 +100,34 @@ fn is_nameable(name: &str) -> bool {
 pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
     let mut steps = upgrades::from_drift(resolved);
     let mut all = Vec::new();
-    for resource in resolved.resources.iter().filter(|resource| !resource.table.name().contains('*')) {
+    for resource in
+        resolved.resources.iter().filter(|resource| !resource.table.name().contains('*'))
+    {
         let table = &resource.table;
         let fields = resolved.folder.blocks.fields(resolved.folder.root_of(table.name()));
         all.extend(identity(resolved, table).filter(|_| resource.fact("identity").is_none()));
         let probed = resolved.folder.probed_resource(table.name()).map(|(_, probed)| probed);
         let is_ruled = |path: &str, key| resource.facts_on(path).iter().any(|fact| fact.key == key);
-        for field in
-            fields.iter().filter(|field| is_nameable(&field.name) && field.is_input() && !field.facts.write_only)
+        for field in fields
+            .iter()
+            .filter(|field| is_nameable(&field.name) && field.is_input() && !field.facts.write_only)
         {
-            let seen = probed.and_then(|probed| probed.fields.get(&field.name)).map(|facts| &facts.value);
-            all.extend(guesses::autoname(table, field, seen).filter(|_| !is_ruled(&field.name, "autoname")));
+            let seen =
+                probed.and_then(|probed| probed.fields.get(&field.name)).map(|facts| &facts.value);
+            all.extend(
+                guesses::autoname(table, field, seen)
+                    .filter(|_| !is_ruled(&field.name, "autoname")),
+            );
             let has_evidence = seen.is_some_and(|facts| !facts.ignores.is_empty());
             all.extend(
-                guesses::insensitive(table, field).filter(|_| !has_evidence && !is_ruled(&field.name, "insensitive")),
+                guesses::insensitive(table, field)
+                    .filter(|_| !has_evidence && !is_ruled(&field.name, "insensitive")),
             );
         }
         for (path, facts) in probed.into_iter().flat_map(|probed| &probed.fields) {
-            let is_open =
-                path.split('.').all(is_nameable) && table.field(path).is_some() && !is_ruled(path, "insensitive");
+            let is_open = path.split('.').all(is_nameable)
+                && table.field(path).is_some()
+                && !is_ruled(path, "insensitive");
             all.extend(evidence::insensitive(table, path, &facts.value).filter(|_| is_open));
         }
         all.extend(upgrades::renames(resolved, table));
@@ -131,28 +147,41 @@ fn identity<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Option<Suggest
         .map(|name| (name, blocks.field(schema.block, name)))
         .partition(|(_, field)| field.is_some());
     let is_key = |field: &Attribute| {
-        field.is_input() && field.name != "id" && !field.facts.write_only && is_nameable(&field.name)
+        field.is_input()
+            && field.name != "id"
+            && !field.facts.write_only
+            && is_nameable(&field.name)
     };
     let has_own_key = keys.iter().any(|(name, _)| !release.settings.contains(name));
-    // Any other part that no field holds names a parent, without which two objects would count as one.
-    let is_setting = |name: &String| release.settings.contains(name) || ACCOUNT_KEYS.contains(&name.as_str());
+    // Any other part that no field holds names a parent, without which two objects would count as
+    // one.
+    let is_setting =
+        |name: &String| release.settings.contains(name) || ACCOUNT_KEYS.contains(&name.as_str());
     if !has_own_key
         || !rest.iter().all(|(name, _)| is_setting(name))
         || !keys.iter().all(|(_, field)| field.is_some_and(is_key))
     {
         return None;
     }
-    let unscoped: Vec<_> =
-        rest.iter().map(|(name, _)| name.as_str()).filter(|name| !table.scope_settings().contains(name)).collect();
+    let unscoped: Vec<_> = rest
+        .iter()
+        .map(|(name, _)| name.as_str())
+        .filter(|name| !table.scope_settings().contains(name))
+        .collect();
     let basis = match unscoped.join(", ") {
         parts if parts.is_empty() => Basis::Fact,
-        parts => Basis::Guess(format!("that `scope` covers {parts}, or that every stack holds that fixed")),
+        parts => Basis::Guess(format!(
+            "that `scope` covers {parts}, or that every stack holds that fixed"
+        )),
     };
     Some(Suggestion {
         r#type: table.name(),
         path: None,
         rule: "identity",
-        toml: format!("identity = {}", spelling::array(keys.iter().map(|(name, _)| spelling::string(name)))),
+        toml: format!(
+            "identity = {}",
+            spelling::array(keys.iter().map(|(name, _)| spelling::string(name)))
+        ),
         reason: "upstream's identity schema has these keys.".to_owned(),
         basis,
         from: None,

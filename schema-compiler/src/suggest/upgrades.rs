@@ -18,7 +18,10 @@ pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Su
     {
         let is_own_type = resolved.folder.releases[*from].resources.contains_key(*resource);
         let root = resolved.folder.root_of(resource);
-        if !is_own_type || !path.split('.').all(is_nameable) || resolved.folder.blocks.field_at(root, path).is_none() {
+        if !is_own_type
+            || !path.split('.').all(is_nameable)
+            || resolved.folder.blocks.field_at(root, path).is_none()
+        {
             continue;
         }
         let (step, reason, basis) = match drift {
@@ -64,15 +67,20 @@ pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Su
 
 /// The words of a name in any order, with `enable` and `enabled` as one.
 fn words(name: &str) -> BTreeSet<String> {
-    name.to_snake_case().split('_').map(|word| if word == "enabled" { "enable" } else { word }.to_owned()).collect()
+    name.to_snake_case()
+        .split('_')
+        .map(|word| if word == "enabled" { "enable" } else { word }.to_owned())
+        .collect()
 }
 
 /// A field that went while one of the same type and words came, since the release before this one.
 pub(super) fn renames<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Vec<Suggestion<'a>> {
     let folder = resolved.folder;
     let name = table.name();
-    let Some((from, old)) =
-        folder.older().rev().find_map(|(version, release)| Some((version, release.resources.get(name)?.block)))
+    let Some((from, old)) = folder
+        .older()
+        .rev()
+        .find_map(|(version, release)| Some((version, release.resources.get(name)?.block)))
     else {
         return Vec::new();
     };
@@ -82,14 +90,17 @@ pub(super) fn renames<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Vec<
             .blocks
             .fields(own)
             .iter()
-            .filter(|field| is_nameable(&field.name) && folder.blocks.field(other, &field.name).is_none())
+            .filter(|field| {
+                is_nameable(&field.name) && folder.blocks.field(other, &field.name).is_none()
+            })
             .collect()
     };
     let steps = || table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps());
     let come = only_in(new, old);
     let rename = |gone: &Attribute| {
-        let successor =
-            come.iter().find(|field| field.shape == gone.shape && words(&field.name) == words(&gone.name))?;
+        let successor = come
+            .iter()
+            .find(|field| field.shape == gone.shape && words(&field.name) == words(&gone.name))?;
         let is_handled = steps().any(|step| step.path() == Some(&gone.name));
         (!is_handled).then(|| Suggestion {
             r#type: name,
@@ -99,8 +110,12 @@ pub(super) fn renames<'a>(resolved: &Resolved<'a>, table: &Resource<'a>) -> Vec<
                 ("rename", spelling::string(&gone.name)),
                 ("to", spelling::string(&successor.name)),
             ]),
-            reason: format!("one went after {from} and the other came, with the same type and words."),
-            basis: Basis::Guess("in the release notes that it is one field, with the same meaning".into()),
+            reason: format!(
+                "one went after {from} and the other came, with the same type and words."
+            ),
+            basis: Basis::Guess(
+                "in the release notes that it is one field, with the same meaning".into(),
+            ),
             from: Some(from),
         })
     };

@@ -43,23 +43,36 @@ fn options_at_the_edge_are_accepted_and_met() {
     ] {
         let step = project(options).step("acme_queue", Json::Null, json!({"fifo": true}));
         let expected = schema_runtime::pattern::compile_regex(&format!("^{pattern}$")).unwrap();
-        assert!(expected.is_match(step["raw_inputs"]["name"].as_str().unwrap()), "{options}: {step}");
+        assert!(
+            expected.is_match(step["raw_inputs"]["name"].as_str().unwrap()),
+            "{options}: {step}"
+        );
     }
 }
 
 #[test]
 fn a_suffix_condition_is_held_against_the_schema() {
-    for (condition, codes) in
-        [("fiffo = true", "unknown-field"), ("fifo = 'yes'", "rule-misfit"), ("'*.fifo' = true", "invalid-value")]
-    {
-        assert_eq!(project(&format!("suffix = 'x', suffix_when = {{ {condition} }}")).codes("check"), codes);
+    for (condition, codes) in [
+        ("fiffo = true", "unknown-field"),
+        ("fifo = 'yes'", "rule-misfit"),
+        ("'*.fifo' = true", "invalid-value"),
+    ] {
+        assert_eq!(
+            project(&format!("suffix = 'x', suffix_when = {{ {condition} }}")).codes("check"),
+            codes
+        );
     }
 }
 
 #[test]
 fn options_are_inherited_key_by_key_and_judged_together() {
     let wide = "resources.'*'.autoname.name = { max_length = 20, case = 'lower', too_long = 'truncate' }\n";
-    let with = |own| Project::new(&cloud()[1..], &format!("{wide}resources.acme_queue.autoname.name = {{ {own} }}"));
+    let with = |own| {
+        Project::new(
+            &cloud()[1..],
+            &format!("{wide}resources.acme_queue.autoname.name = {{ {own} }}"),
+        )
+    };
     let row = with("prefix = 'q', case = 'keep'").rows("queue", "name");
     assert_eq!(
         row,
@@ -71,7 +84,9 @@ fn options_are_inherited_key_by_key_and_judged_together() {
 #[test]
 fn a_name_takes_the_place_of_a_wider_default_alone() {
     let codes = |name: &str, default: &str| {
-        let rules = format!("resources.'{name}'.autoname.name = true\nresources.'{default}'.defaults.name = 'x'");
+        let rules = format!(
+            "resources.'{name}'.autoname.name = true\nresources.'{default}'.defaults.name = 'x'"
+        );
         Project::new(&cloud()[1..], &rules).codes("check")
     };
     assert_eq!([codes("acme_queue", "*"), codes("*", "acme_queue")], ["", "dead-rule"]);
@@ -79,8 +94,11 @@ fn a_name_takes_the_place_of_a_wider_default_alone() {
 
 #[test]
 fn an_optional_field_warns_and_one_in_a_set_is_refused() {
-    let schema = [thing(json!({"name": "string", "member": {"$": "set", "name": "string required"}}))];
-    let codes = |rules: &str| Project::new(&schema, &format!("[resources.acme_thing]\n{rules}")).codes("check");
+    let schema =
+        [thing(json!({"name": "string", "member": {"$": "set", "name": "string required"}}))];
+    let codes = |rules: &str| {
+        Project::new(&schema, &format!("[resources.acme_thing]\n{rules}")).codes("check")
+    };
     assert_eq!(codes("autoname.name = true"), "already-optional");
     assert_eq!(codes("autoname.name = true\nallow = ['already-optional']"), "");
     assert_eq!(codes("autoname.member.name = true"), "rule-misfit");

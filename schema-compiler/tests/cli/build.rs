@@ -27,14 +27,21 @@ fn one_rule_changes_one_line_and_other_files_keep_their_time() {
     let project = built();
     let before = project.read(QUEUE);
     let paths = project.files("generated/src").into_keys().collect::<Vec<_>>();
-    let open = |path: &String| File::options().write(true).open(project.path("generated/src").join(path)).unwrap();
+    let open = |path: &String| {
+        File::options().write(true).open(project.path("generated/src").join(path)).unwrap()
+    };
     paths.iter().for_each(|path| open(path).set_modified(SystemTime::UNIX_EPOCH).unwrap());
 
     project.write(RULES, RULE).succeed("build");
-    let is_touched = |path: &&String| open(path).metadata().unwrap().modified().unwrap() != SystemTime::UNIX_EPOCH;
+    let is_touched = |path: &&String| {
+        open(path).metadata().unwrap().modified().unwrap() != SystemTime::UNIX_EPOCH
+    };
     assert_eq!(paths.iter().filter(is_touched).collect::<Vec<_>>(), ["acme/queue.rs"]);
     let row = r#"optional("location", Type::String)"#;
-    assert_eq!(project.read(QUEUE), before.replace(row, &format!("{row}.insensitive(&[Kind::Case])")));
+    assert_eq!(
+        project.read(QUEUE),
+        before.replace(row, &format!("{row}.insensitive(&[Kind::Case])"))
+    );
 }
 
 #[test]
@@ -45,11 +52,18 @@ fn it_removes_what_it_generated_and_nothing_else() {
     project.succeed("build");
     own.iter().for_each(|path| _ = project.write(&format!("generated/src/{path}"), "// Mine.\n"));
     std::fs::remove_dir_all(project.path("overlays/other")).unwrap();
-    project.write("overlays/acme/upstream/1.0.0.json", terraform(json!({"acme_queue": {}})).to_string());
+    project.write(
+        "overlays/acme/upstream/1.0.0.json",
+        terraform(json!({"acme_queue": {}})).to_string(),
+    );
 
-    let (mine, generated): (Vec<_>, Vec<_>) = project.tables().into_iter().partition(|(_, text)| text == "// Mine.\n");
+    let (mine, generated): (Vec<_>, Vec<_>) =
+        project.tables().into_iter().partition(|(_, text)| text == "// Mine.\n");
     assert_eq!(mine.len(), own.len());
-    assert_eq!(generated.iter().map(|(path, _)| path).collect::<Vec<_>>(), ["acme/mod.rs", "acme/queue.rs", "mod.rs"]);
+    assert_eq!(
+        generated.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+        ["acme/mod.rs", "acme/queue.rs", "mod.rs"]
+    );
 }
 
 #[test]
@@ -95,7 +109,8 @@ fn a_file_that_is_not_its_own_or_has_a_newer_format_stops_the_whole_build() {
 fn a_file_behind_a_link_is_judged_like_any_other() {
     let project = Project::new(&cloud()[1..], "");
     project.write("elsewhere/mod.rs", "// Mine.\n").write("generated/src/lib.rs", "");
-    std::os::unix::fs::symlink(project.path("elsewhere"), project.path("generated/src/acme")).unwrap();
+    std::os::unix::fs::symlink(project.path("elsewhere"), project.path("generated/src/acme"))
+        .unwrap();
     assert_eq!(project.codes("build"), "not-generated");
     assert_eq!(project.files("elsewhere").into_values().collect::<Vec<_>>(), ["// Mine.\n"]);
 
@@ -107,13 +122,20 @@ fn a_file_behind_a_link_is_judged_like_any_other() {
 fn check_shows_what_is_stale_and_writes_nothing() {
     let project = built();
     project.write(QUEUE, project.read(QUEUE).replace('\n', "\r\n")).succeed("build --check");
-    std::fs::rename(project.path("generated/src/acme/key.rs"), project.path("generated/src/acme/old.rs")).unwrap();
+    std::fs::rename(
+        project.path("generated/src/acme/key.rs"),
+        project.path("generated/src/acme/old.rs"),
+    )
+    .unwrap();
     let before = project.write(RULES, RULE).files("generated");
     let outcome = project.run("build --check");
     assert_eq!((outcome.status, project.files("generated")), (1, before));
     insta::assert_snapshot!((outcome.stdout + &outcome.stderr).replace('\\', "/"));
 
-    assert_eq!((project.codes("build --check --out new").as_str(), project.path("new").exists()), ("stale", false));
+    assert_eq!(
+        (project.codes("build --check --out new").as_str(), project.path("new").exists()),
+        ("stale", false)
+    );
 }
 
 #[test]

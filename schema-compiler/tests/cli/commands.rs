@@ -11,8 +11,13 @@ use crate::support::{Json, Project};
 fn every_command_fails_with_status_1_and_one_json_document() {
     let project = Project::new(&cloud()[1..], "[resources.nope]");
     let plan = project.stack("acme_queue", Json::Null, Json::Null);
-    for command in ["check", "build", "build --check", "test", plan, "import state.json --into p --release 1"] {
-        assert_eq!([project.run(command).status, project.run(&format!("{command} --json")).status], [1, 1]);
+    for command in
+        ["check", "build", "build --check", "test", plan, "import state.json --into p --release 1"]
+    {
+        assert_eq!(
+            [project.run(command).status, project.run(&format!("{command} --json")).status],
+            [1, 1]
+        );
         assert_eq!(project.json(command)["diagnostics"][0]["severity"], "error", "{command}");
     }
     assert_eq!(project.json(plan)["steps"], json!([]));
@@ -21,10 +26,18 @@ fn every_command_fails_with_status_1_and_one_json_document() {
 #[test]
 fn wrong_usage_is_status_2() {
     let project = Project::new(&cloud()[1..], "");
-    for command in
-        ["", "compile", "check --nope", "plan", "plan --state - --desired -", "import a --into b --release ../c"]
-    {
-        assert_eq!([project.run(command).status, project.run(&format!("{command} --json")).status], [2, 2]);
+    for command in [
+        "",
+        "compile",
+        "check --nope",
+        "plan",
+        "plan --state - --desired -",
+        "import a --into b --release ../c",
+    ] {
+        assert_eq!(
+            [project.run(command).status, project.run(&format!("{command} --json")).status],
+            [2, 2]
+        );
         assert_eq!(project.codes(command), "usage", "{command}");
     }
     assert!(project.succeed("--help").stdout.contains("Exit status"));
@@ -34,8 +47,8 @@ fn wrong_usage_is_status_2() {
 fn a_warning_fails_only_when_denied() {
     let project = Project::new(&cloud(), "");
     assert_eq!(project.codes("check"), "unhandled-change");
-    let statuses =
-        ["check", "check overlays/acme", "build", "check --deny-warnings"].map(|each| project.run(each).status);
+    let statuses = ["check", "check overlays/acme", "build", "check --deny-warnings"]
+        .map(|each| project.run(each).status);
     assert_eq!(statuses, [0, 0, 0, 1]);
 }
 
@@ -45,9 +58,13 @@ replace_on_change = ['rule.name']
 insensitive.location = ['spaces', 'case']
 defaults.tier = 'hot'";
     let project = Project::new(&cloud()[1..], rules);
-    let side = |location, rule| json!({"name": "n", "location": location, "rule": [{"name": rule}]});
-    let command =
-        project.stack("acme_bucket", side("westeurope", json!("a")), side("West Europe", json!({"$unknown": true})));
+    let side =
+        |location, rule| json!({"name": "n", "location": location, "rule": [{"name": rule}]});
+    let command = project.stack(
+        "acme_bucket",
+        side("westeurope", json!("a")),
+        side("West Europe", json!({"$unknown": true})),
+    );
     (project, command)
 }
 
@@ -55,13 +72,18 @@ defaults.tier = 'hot'";
 fn a_plan_says_what_changed_and_which_line_ignored_the_rest() {
     let (project, command) = changed_bucket();
     let json = serde_json::to_string_pretty(&project.json(command)).unwrap();
-    insta::assert_snapshot!((project.succeed(command).stdout + &json).replace("\\\\", "/").replace('\\', "/"));
+    insta::assert_snapshot!(
+        (project.succeed(command).stdout + &json).replace("\\\\", "/").replace('\\', "/")
+    );
 }
 
 #[test]
 fn state_can_come_from_standard_input() {
     let (project, command) = changed_bucket();
-    let piped = project.run_with(&command.replace("state.json", "-"), File::open(project.path("state.json")).unwrap());
+    let piped = project.run_with(
+        &command.replace("state.json", "-"),
+        File::open(project.path("state.json")).unwrap(),
+    );
     assert_eq!(piped.stdout, project.succeed(command).stdout);
 }
 
@@ -75,7 +97,8 @@ fn replace_names_a_desired_resource() {
 
 #[test]
 fn a_seed_fixes_generated_names() {
-    let project = Project::new(&cloud()[1..], "resources.acme_queue.autoname.name.random_length = 32");
+    let project =
+        Project::new(&cloud()[1..], "resources.acme_queue.autoname.name.random_length = 32");
     let seeded = project.stack("acme_queue", Json::Null, json!({}));
     let twice = |command: &str| [(); 2].map(|()| project.succeed(command).stdout);
     let [a, b] = twice(seeded);
@@ -86,7 +109,8 @@ fn a_seed_fixes_generated_names() {
 #[test]
 fn a_long_number_keeps_every_digit_from_the_overlay_to_the_plan() {
     let digits = "123456789012345678901234567890.25";
-    let project = Project::new(&cloud()[1..], &format!("resources.acme_bucket.defaults.size = {digits}"));
+    let project =
+        Project::new(&cloud()[1..], &format!("resources.acme_bucket.defaults.size = {digits}"));
     let command = project.stack("acme_bucket", Json::Null, json!({"name": "n", "location": "l"}));
     assert!(project.succeed(&format!("{command} --json")).stdout.contains(digits));
 }

@@ -17,8 +17,14 @@ fn project(rules: &str) -> Project {
 fn each_wrong_use_has_its_own_message() {
     for (rule, expected) in [
         ("refuse = [{ when = { nmae = 'a' }, message = 'm' }]", "did you mean `name`"),
-        ("refuse = [{ when = { name = { mathces = 'a' } }, message = 'm' }]", "did you mean `matches`"),
-        ("refuse = [{ when = { name = { matches = '(' } }, message = 'm' }]", "usable regular expression"),
+        (
+            "refuse = [{ when = { name = { mathces = 'a' } }, message = 'm' }]",
+            "did you mean `matches`",
+        ),
+        (
+            "refuse = [{ when = { name = { matches = '(' } }, message = 'm' }]",
+            "usable regular expression",
+        ),
         ("refuse = [{ when = { size = { matches = 'a' } }, message = 'm' }]", "needs a string"),
         ("refuse = [{ when = { size = [1, 'a'] }, message = 'm' }]", "schema has number"),
         ("refuse = [{ when = { name = [] }, message = 'm' }]", "cannot be empty"),
@@ -28,7 +34,10 @@ fn each_wrong_use_has_its_own_message() {
         ("refuse = [{ path = 'size', when = 'decreases' }]", "`message` is missing"),
         ("ignore_change = ['size']", "needs `from`, `to` or `when`"),
         ("ignore_change = [{ path = 'name', when = 'increases' }]", "`increases` needs a number"),
-        ("identity = ['part']\nignore_change = [{ path = 'part.label', to = 'a' }]", "part of the `identity`"),
+        (
+            "identity = ['part']\nignore_change = [{ path = 'part.label', to = 'a' }]",
+            "part of the `identity`",
+        ),
         ("identity = ['part.label']\nservice_adds.part = true", "part of the `identity`"),
         ("service_adds.tags = { element = 'a' }", "needs a list"),
         ("service_adds.part = { element = { lable = 'a' } }", "did you mean `label`"),
@@ -44,16 +53,25 @@ fn each_wrong_use_has_its_own_message() {
         ("defaults_from = { name = { field = 'other' }, other = { field = 'name' } }", "circle"),
         ("insensitive.name = { short_for = '{regoin}/' }", "did you mean `region`"),
         ("insensitive.name = 'zero'", "a number or a bool"),
-        ("examples = [{ state = {}, state_type = 'acme_old', action = 'delete' }]", "not in the `previous_types`"),
+        (
+            "examples = [{ state = {}, state_type = 'acme_old', action = 'delete' }]",
+            "not in the `previous_types`",
+        ),
     ] {
         let outcome = project(rule).run("check");
-        assert!(outcome.stderr.starts_with("error") && outcome.stderr.contains(expected), "{rule}\n{}", outcome.stderr);
+        assert!(
+            outcome.stderr.starts_with("error") && outcome.stderr.contains(expected),
+            "{rule}\n{}",
+            outcome.stderr
+        );
     }
 }
 
 #[test]
 fn a_key_that_names_a_field_is_more_path() {
-    let table = project("refuse = [{ when = { part = { set = true }, tags = { set = true } }, message = 'm' }]");
+    let table = project(
+        "refuse = [{ when = { part = { set = true }, tags = { set = true } }, message = 'm' }]",
+    );
     let row = r#"(&[("part.set", Test::Equals("true")), ("tags", Test::Set)], "m")"#;
     assert!(table.table("thing").contains(row), "{}", table.table("thing"));
 }
@@ -66,7 +84,13 @@ fn a_plan_names_the_line_of_the_rule_that_held() {
     );
     let lines = |state, inputs| {
         let step = project.step("acme_thing", state, inputs);
-        Vec::from_iter(step["ignored"].as_array().unwrap().iter().map(|ignored| ignored["line"].as_u64().unwrap()))
+        Vec::from_iter(
+            step["ignored"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|ignored| ignored["line"].as_u64().unwrap()),
+        )
     };
     assert_eq!(lines(json!({"size": 0}), json!({"size": 2})), [3]);
     assert_eq!(lines(json!({"size": 0}), json!({"size": 1})), [4]);
@@ -88,7 +112,10 @@ fn what_a_test_says_of_a_secret_is_not_printed() {
 #[test]
 fn a_field_that_defaults_to_a_secret_is_one() {
     let project = project("defaults_from.other = { field = 'pin' }");
-    let step =
-        project.step("acme_thing", json!({"pin": "new", "other": "hunter2"}), json!({"pin": "new", "other": "b"}));
+    let step = project.step(
+        "acme_thing",
+        json!({"pin": "new", "other": "hunter2"}),
+        json!({"pin": "new", "other": "b"}),
+    );
     assert_eq!(step["changes"][0]["old"], "[secret]");
 }

@@ -91,7 +91,10 @@ replace_on_change = ['!size']
 
 #[test]
 fn json_gives_the_place_in_characters() {
-    let project = Project::new(&cloud()[1..], "[resources.acme_bucket]\r\ndefaults = { tier = 'é', sise = 1 }\r\n");
+    let project = Project::new(
+        &cloud()[1..],
+        "[resources.acme_bucket]\r\ndefaults = { tier = 'é', sise = 1 }\r\n",
+    );
     let found = &project.json("check")["diagnostics"][0];
     assert!(found["file"].as_str().unwrap().ends_with("rules.toml"));
     assert_eq!([&found["line"], &found["column"]], [2, 26]);
@@ -116,5 +119,8 @@ fn a_wildcards_mistake_is_reported_once() {
 fn no_output_holds_a_terminal_code_from_an_input() {
     let project = Project::new(&cloud()[1..], "[resources.\"acme\\u001b]0;x\\u0007\"]");
     let outcome = project.run("check");
-    assert!(outcome.stderr.contains("unknown-resource") && !outcome.stderr.contains(['\u{1b}', '\u{7}']));
+    assert!(
+        outcome.stderr.contains("unknown-resource")
+            && !outcome.stderr.contains(['\u{1b}', '\u{7}'])
+    );
 }

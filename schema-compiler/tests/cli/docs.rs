@@ -10,13 +10,20 @@ const PROVIDER_FILE: &str = "overlays/acme/provider.toml";
 
 #[test]
 fn each_toml_block_is_free_of_mistakes_and_its_examples_pass() {
-    let blocks: Vec<_> = REFERENCE.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let blocks: Vec<_> = REFERENCE
+        .split("```toml\n")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect();
     assert!(blocks.len() > 10);
     for block in blocks {
         let project = Project::new(&cloud(), "");
         // One type changes between the releases, which only the block about upgrades deals with.
         if !block.contains(".upgrades]]") {
-            project.write("overlays/acme/other.toml", "resources.acme_key.allow = ['unhandled-change']");
+            project.write(
+                "overlays/acme/other.toml",
+                "resources.acme_key.allow = ['unhandled-change']",
+            );
         }
         let (file, command) = match block.lines().next().unwrap() {
             "name = \"tls\"" => ("rules/tls/provider.toml", "test --overlays rules"),
@@ -31,8 +38,14 @@ fn each_toml_block_is_free_of_mistakes_and_its_examples_pass() {
 
 /// The code in each row of the table that has this head.
 fn rows<const N: usize>(head: &str) -> Vec<[&'static str; N]> {
-    let lines = REFERENCE.lines().skip_while(|line| *line != head).skip(2).take_while(|line| line.starts_with('|'));
-    let rows: Vec<_> = lines.map(|row| Vec::from_iter(row.split('`').skip(1).step_by(2)).try_into().unwrap()).collect();
+    let lines = REFERENCE
+        .lines()
+        .skip_while(|line| *line != head)
+        .skip(2)
+        .take_while(|line| line.starts_with('|'));
+    let rows: Vec<_> = lines
+        .map(|row| Vec::from_iter(row.split('`').skip(1).step_by(2)).try_into().unwrap())
+        .collect();
     assert!(rows.len() > 5, "{head}");
     rows
 }
@@ -40,9 +53,13 @@ fn rows<const N: usize>(head: &str) -> Vec<[&'static str; N]> {
 #[test]
 fn each_sample_of_a_kind_is_equal_and_unequal_as_its_row_says() {
     for [kind, this, equal, other] in rows("| `insensitive` | This | Equals | And not |") {
-        let rules = format!("[resources.acme_thing]\nreplace_on_change = []\ninsensitive.text = {kind}");
+        let rules =
+            format!("[resources.acme_thing]\nreplace_on_change = []\ninsensitive.text = {kind}");
         let project = Project::new(&[thing(json!({"text": "string"}))], &rules);
-        let action = |text| project.step("acme_thing", json!({"text": this}), json!({"text": text}))["action"].take();
+        let action = |text| {
+            project.step("acme_thing", json!({"text": this}), json!({"text": text}))["action"]
+                .take()
+        };
         assert_eq!([equal, other].map(action), ["same", "update"], "{kind}");
     }
 }

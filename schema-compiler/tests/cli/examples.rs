@@ -43,9 +43,18 @@ fn check_accepts_what_an_example_may_mean() {
         ("inputs.name = 1\nerror = 'wrong-type'", ""),
         ("inputs.nme = 1\nerror = 'wrong-type'", "unknown-field"),
         ("state.nme = 1\ninputs.nme = 1\nerror = 'unknown-field'", "unknown-field"),
-        ("state = { url = 'u', __meta = '{}', route = { __defaults = [] } }\naction = 'delete'", ""),
-        ("inputs = { route = { '$unknown' = true }, name = { '$secret' = 'n' } }\naction = 'create'", ""),
-        ("inputs = { origin = 'a', limit = true, extra.any = [1], mirrors.k.url = 'a' }\naction = 'create'", ""),
+        (
+            "state = { url = 'u', __meta = '{}', route = { __defaults = [] } }\naction = 'delete'",
+            "",
+        ),
+        (
+            "inputs = { route = { '$unknown' = true }, name = { '$secret' = 'n' } }\naction = 'create'",
+            "",
+        ),
+        (
+            "inputs = { origin = 'a', limit = true, extra.any = [1], mirrors.k.url = 'a' }\naction = 'create'",
+            "",
+        ),
         ("inputs.origin.uri = 'a'\naction = 'create'", "unknown-field"),
         ("inputs.limit = 1.5\naction = 'create'", "wrong-type"),
     ] {
@@ -64,7 +73,8 @@ fn state_may_be_that_of_any_release_and_under_upgrades_of_an_unknown_one() {
         (convert, "hours = [1]", ""),
         (convert, "ancient = 1", "unchecked-name"),
     ] {
-        let rules = rules.to_owned() + &example("acme_key", &format!("state = {{ {state} }}\naction = 'delete'"));
+        let rules = rules.to_owned()
+            + &example("acme_key", &format!("state = {{ {state} }}\naction = 'delete'"));
         assert_eq!(Project::new(&cloud(), &rules).codes("check"), codes, "{state}");
     }
 }
@@ -78,7 +88,11 @@ fn an_example_has_one_resource_one_outcome_and_some_values() {
         ("acme_queue", "action = 'create'"),
         ("acme_queue", "inputs = 1\naction = 'create'"),
     ] {
-        assert_eq!(Project::new(&cloud()[1..], &example(resource, body)).codes("check"), "invalid-value", "{body}");
+        assert_eq!(
+            Project::new(&cloud()[1..], &example(resource, body)).codes("check"),
+            "invalid-value",
+            "{body}"
+        );
     }
 }
 

@@ -50,14 +50,23 @@ fn a_bad_schema_is_named_with_its_cause() {
             cause,
         );
     }
-    assert_refused(&project, "import gone.json --into p --release 1", "gone.json", "io", "cannot read it");
+    assert_refused(
+        &project,
+        "import gone.json --into p --release 1",
+        "gone.json",
+        "io",
+        "cannot read it",
+    );
     assert!(!project.path("p").exists());
 }
 
 #[test]
 fn a_chain_of_types_that_is_too_long_is_refused() {
-    let link = |at: usize| (format!("T{at}"), object(json!({"next": reference(&format!("T{}", (at + 1) % 1000))})));
-    let project = Project::new(&[pulumi(json!({"a": reference("T0")}), (0..1000).map(link).collect())], "");
+    let link = |at: usize| {
+        (format!("T{at}"), object(json!({"next": reference(&format!("T{}", (at + 1) % 1000))})))
+    };
+    let project =
+        Project::new(&[pulumi(json!({"a": reference("T0")}), (0..1000).map(link).collect())], "");
     assert_refused(&project, "check", "1.0.0.json", "invalid-schema", "levels deep");
 }
 
@@ -73,7 +82,13 @@ fn a_bad_provider_file_is_named_with_its_cause() {
         ("format = 2\nsomething = 'new'", "newer-format", "format 2"),
         ("name = 'acme'\nrelease = '1.0", "syntax", ""),
     ] {
-        assert_refused(project.write("overlays/acme/provider.toml", content), "check", "provider.toml", code, cause);
+        assert_refused(
+            project.write("overlays/acme/provider.toml", content),
+            "check",
+            "provider.toml",
+            code,
+            cause,
+        );
     }
 }
 
@@ -81,10 +96,20 @@ fn a_bad_provider_file_is_named_with_its_cause() {
 fn a_bad_state_is_named_with_its_cause() {
     let project = Project::new(&cloud()[1..], "");
     let command = project.stack("acme_queue", Json::Null, Json::Null);
-    for content in
-        ["", r#"{"resources": [{"type": "acme_q"#, "[]", r#"{"resources": [{"name": "a"}]}"#, &site().to_string()]
-    {
-        assert_refused(project.write("state.json", content), command, "state.json", "invalid-document", "");
+    for content in [
+        "",
+        r#"{"resources": [{"type": "acme_q"#,
+        "[]",
+        r#"{"resources": [{"name": "a"}]}"#,
+        &site().to_string(),
+    ] {
+        assert_refused(
+            project.write("state.json", content),
+            command,
+            "state.json",
+            "invalid-document",
+            "",
+        );
     }
 }
 
@@ -92,7 +117,13 @@ fn a_bad_state_is_named_with_its_cause() {
 fn a_folder_that_holds_no_provider_is_an_error() {
     let project = Project::empty();
     assert_refused(&project, "check", "overlays", "io", "cannot read the folder");
-    assert_refused(project.write("overlays/notes.md", ""), "build", "overlays", "wrong-file", "provider.toml");
+    assert_refused(
+        project.write("overlays/notes.md", ""),
+        "build",
+        "overlays",
+        "wrong-file",
+        "provider.toml",
+    );
 }
 
 #[test]
@@ -102,7 +133,13 @@ fn rules_in_a_subfolder_are_not_skipped_in_silence_but_an_editors_leftovers_are(
         project.write(&format!("overlays/acme/{leftover}"), "not TOML");
     }
     assert_eq!(project.codes("check"), "");
-    assert_refused(project.write("overlays/acme/iam/roles.toml", ""), "check", "roles.toml", "skipped", "not read");
+    assert_refused(
+        project.write("overlays/acme/iam/roles.toml", ""),
+        "check",
+        "roles.toml",
+        "skipped",
+        "not read",
+    );
 }
 
 #[test]
@@ -111,7 +148,10 @@ fn files_as_windows_saves_them_give_the_same_tables() {
     let project = Project::new(&cloud()[1..], rules);
     let tables = project.tables();
     let schema = "overlays/acme/upstream/1.0.0.json";
-    let utf16: Vec<_> = format!("\u{feff}{}", project.read(schema)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<_> = format!("\u{feff}{}", project.read(schema))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     project.write(schema, utf16).write(RULES, format!("\u{feff}{}", rules.replace('\n', "\r\n")));
     assert_eq!(project.tables(), tables);
 }

@@ -1,7 +1,7 @@
 //! What a release has stored opens in every later one, and means the same.
 //!
-//! The files under `fixtures` are never edited. Their tables are output, and may be spelled anew, but never say
-//! anything else.
+//! The files under `fixtures` are never edited. Their tables are output, and may be spelled anew,
+//! but never say anything else.
 
 use std::path::Path;
 

@@ -12,7 +12,9 @@ const SNAPSHOT: &str = "overlays/acme/upstream/1.0.0.json";
 /// A project that holds the snapshot of `schema`.
 pub(crate) fn imported(schema: &Json) -> Project {
     let project = Project::empty();
-    project.write("schema.json", schema.to_string()).succeed("import schema.json --into overlays/acme --release 1.0.0");
+    project
+        .write("schema.json", schema.to_string())
+        .succeed("import schema.json --into overlays/acme --release 1.0.0");
     project
 }
 
@@ -23,10 +25,14 @@ fn a_snapshot_and_its_schema_build_the_same_tables() {
     }
 }
 
-/// The fixtures are files that users have checked in. A later format must still open them, so they never change.
+/// The fixtures are files that users have checked in. A later format must still open them, so they
+/// never change.
 #[test]
 fn a_snapshot_of_format_1_still_opens() {
-    let fixtures = [include_str!("fixtures/format-1-terraform.json"), include_str!("fixtures/format-1-pulumi.json")];
+    let fixtures = [
+        include_str!("fixtures/format-1-terraform.json"),
+        include_str!("fixtures/format-1-pulumi.json"),
+    ];
     for (fixture, schema) in fixtures.into_iter().zip([nestings(), site()]) {
         let project = Project::new(&[schema], "");
         let tables = project.tables();
@@ -36,9 +42,11 @@ fn a_snapshot_of_format_1_still_opens() {
 
 #[test]
 fn a_snapshot_has_no_prose_and_a_new_field_is_one_line() {
-    let before = imported(&thing(json!({"a": "string", "z": {"b": "string", "d": "string"}}))).read(SNAPSHOT);
+    let before = imported(&thing(json!({"a": "string", "z": {"b": "string", "d": "string"}})))
+        .read(SNAPSHOT);
     let after =
-        imported(&thing(json!({"a": "string", "z": {"b": "string", "c": "bool", "d": "string"}}))).read(SNAPSHOT);
+        imported(&thing(json!({"a": "string", "z": {"b": "string", "c": "bool", "d": "string"}})))
+            .read(SNAPSHOT);
     assert!(!before.contains("Prose"));
     let (added, kept): (Vec<_>, Vec<_>) = after.lines().partition(|line| line.contains("\"c\""));
     assert_eq!((added.len(), kept), (1, before.lines().collect()));
@@ -48,12 +56,15 @@ fn a_snapshot_has_no_prose_and_a_new_field_is_one_line() {
 fn only_is_remembered_until_it_is_given_again() {
     let project = Project::empty();
     let import = |names: &[&str], options: &str| {
-        let schema = terraform(names.iter().map(|name| (format!("acme_{name}"), json!({}))).collect());
+        let schema =
+            terraform(names.iter().map(|name| (format!("acme_{name}"), json!({}))).collect());
         let command = format!("import schema.json --into p --release {options}");
         let codes = project.write("schema.json", schema.to_string()).codes(&command);
         let snapshot: Json =
-            serde_json::from_str(&project.read(&format!("p/upstream/{}.json", &options[..1]))).unwrap();
-        let names: Vec<_> = snapshot["resources"].as_object().unwrap().keys().map(|name| &name[5..]).collect();
+            serde_json::from_str(&project.read(&format!("p/upstream/{}.json", &options[..1])))
+                .unwrap();
+        let names: Vec<_> =
+            snapshot["resources"].as_object().unwrap().keys().map(|name| &name[5..]).collect();
         format!("{} {codes}", names.join(" ")).trim().to_owned()
     };
     assert_eq!(import(&["a1", "b", "c"], "1 --only acme_a* --only acme_b"), "a1 b");
@@ -69,7 +80,10 @@ fn only_takes_a_name_that_this_release_lacks_but_never_empties_a_snapshot() {
     project.write("old.json", terraform(json!({"acme_other": {}})).to_string());
     project.write("new.json", terraform(json!({"acme_other": {}, "acme_thing": {}})).to_string());
     let warned = project.succeed("import old.json --into p --release 1 --only acme_thing").stderr;
-    assert!(warned.contains("warning[unknown-resource]: `--only acme_thing` matches no resource"), "{warned}");
+    assert!(
+        warned.contains("warning[unknown-resource]: `--only acme_thing` matches no resource"),
+        "{warned}"
+    );
     assert_eq!(project.codes("import new.json --into p --release 2"), "");
     project.write("p/provider.toml", "name = 'acme'\nrelease = '2'");
     assert_eq!(project.succeed("check p").stdout, "Checked 1 resource of 1 provider.\n");
@@ -89,8 +103,10 @@ fn a_later_import_leaves_the_overlay_alone() {
     let project = imported(&nestings());
     let own = project.read("overlays/acme/provider.toml") + "# Mine.\n";
     project.write("overlays/acme/provider.toml", &own);
-    let outcome =
-        project.run_with("import - --into overlays/acme --release 2.0.0", File::open(project.path(SNAPSHOT)).unwrap());
+    let outcome = project.run_with(
+        "import - --into overlays/acme --release 2.0.0",
+        File::open(project.path(SNAPSHOT)).unwrap(),
+    );
     assert!(outcome.stdout.contains("set `release = \"2.0.0\"`"), "{outcome:?}");
     assert_eq!(project.read("overlays/acme/provider.toml"), own);
     assert_eq!(project.read("overlays/acme/upstream/2.0.0.json"), project.read(SNAPSHOT));

@@ -11,7 +11,13 @@ use crate::support::{Json, Project, RULES};
 
 /// The same cases on every run, and no files.
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, max_shrink_iters: 200, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    }
 }
 
 /// Rules that overlap, each with the items of its array in place of `@`.
@@ -21,15 +27,24 @@ const OVERLAPPING: [(&str, &[&str]); 16] = [
     ("'*bucket'.insensitive.tier = [@]", &["'case'", "{ ignore = 'b' }", "{ ignore = 'a' }"]),
     ("acme_bucket.insensitive.rule = { keys = [@] }", &["'name'", "'action'"]),
     ("acme_bucket.insensitive.owner = { aliases = { @ } }", &["a = 'b'", "b = 'c'", "d = 'c'"]),
-    ("'acme_*'.replace_on_change = [@]", &["'location'", "'rule'", "{ path = 'zones', when = 'added' }"]),
-    ("acme_bucket.replace_on_change = [@]", &["'!rule.days'", "{ path = 'zones', when = 'removed' }", "'size'"]),
+    (
+        "'acme_*'.replace_on_change = [@]",
+        &["'location'", "'rule'", "{ path = 'zones', when = 'added' }"],
+    ),
+    (
+        "acme_bucket.replace_on_change = [@]",
+        &["'!rule.days'", "{ path = 'zones', when = 'removed' }", "'size'"],
+    ),
     ("acme_bucket.identity = [@]", &["'name'", "'location'"]),
     ("'*'.scope = [@]", &["'project'", "'region'"]),
     ("'*'.autoname.name = { @ }", &["max_length = 30", "case = 'lower'", "prefix = 'a'"]),
     ("acme_queue.autoname.name.reserved_prefixes = [@]", &["'x'", "'y'"]),
     ("acme_bucket.conflicts_with.policy = [@]", &["'policy_file'", "'public'"]),
     ("'acme_*'.exactly_one_of = [[@]]", &["'key_id'", "'owner'", "'tier'"]),
-    ("acme_queue.examples = [@]", &["{ inputs = {}, action = 'create' }", "{ state = {}, action = 'delete' }"]),
+    (
+        "acme_queue.examples = [@]",
+        &["{ inputs = {}, action = 'create' }", "{ state = {}, action = 'delete' }"],
+    ),
     ("'acme_k*'.upgrades = [@]", &["{ from = '1.0.0', steps = [{ drop = 'legacy' }] }"]),
     (
         "acme_key.upgrades = [@]",
@@ -39,7 +54,8 @@ const OVERLAPPING: [(&str, &[&str]); 16] = [
 
 fn shuffled_rules() -> impl Strategy<Value = Vec<(usize, String)>> {
     let rule = |(line, items): (&'static str, &[&'static str])| {
-        let written = move |items: Vec<&str>| format!("resources.{}\n", line.replace('@', &items.join(", ")));
+        let written =
+            move |items: Vec<&str>| format!("resources.{}\n", line.replace('@', &items.join(", ")));
         (0..3_usize, Just(items.to_vec()).prop_shuffle().prop_map(written))
     };
     Vec::from(OVERLAPPING.map(rule)).prop_shuffle()
@@ -47,7 +63,8 @@ fn shuffled_rules() -> impl Strategy<Value = Vec<(usize, String)>> {
 
 fn path() -> impl Strategy<Value = String> + Clone {
     let names = "* ** *e* name id rule days subject hours algo tags route children host origin mirrors url é ! a[0] ";
-    prop::collection::vec(select(names.split(' ').collect::<Vec<_>>()), 1..4).prop_map(|segments| segments.join("."))
+    prop::collection::vec(select(names.split(' ').collect::<Vec<_>>()), 1..4)
+        .prop_map(|segments| segments.join("."))
 }
 
 /// A rule of any key, with paths in place of `P` and `Q`, and a value of any sort in place of `V`.
@@ -77,15 +94,24 @@ fn rule() -> impl Strategy<Value = String> {
     let value = select(values.split(' ').collect::<Vec<_>>());
     (select(resources.to_vec()), select(rules.to_vec()), path(), path(), value).prop_map(
         |(resource, rule, p, q, value)| {
-            format!("resources.'{resource}'.{}", rule.replace('P', &p).replace('Q', &q).replace('V', value))
+            format!(
+                "resources.'{resource}'.{}",
+                rule.replace('P', &p).replace('Q', &q).replace('V', value)
+            )
         },
     )
 }
 
 /// The JSON pointers of every value below `json`.
 fn pointers(json: &Json, prefix: &str, found: &mut Vec<String>) {
-    let members = json.as_object().into_iter().flatten().map(|(key, inner)| (key.replace('/', "~1"), inner));
-    let items = json.as_array().into_iter().flatten().enumerate().map(|(index, inner)| (index.to_string(), inner));
+    let members =
+        json.as_object().into_iter().flatten().map(|(key, inner)| (key.replace('/', "~1"), inner));
+    let items = json
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(|(index, inner)| (index.to_string(), inner));
     for (key, inner) in members.chain(items) {
         found.push(format!("{prefix}/{key}"));
         pointers(inner, &format!("{prefix}/{key}"), found);
@@ -105,7 +131,8 @@ fn tangled_package() -> impl Strategy<Value = Json> {
         }
     });
     prop::collection::vec([property.clone(), property], 5).prop_map(|blocks| {
-        let members = |at: usize| json!({"a": blocks[at][0], "b": blocks[at][1], "host": {"type": "string"}});
+        let members =
+            |at: usize| json!({"a": blocks[at][0], "b": blocks[at][1], "host": {"type": "string"}});
         pulumi(members(4), (0..4).map(|at| (format!("T{at}"), object(members(at)))).collect())
     })
 }
@@ -113,7 +140,10 @@ fn tangled_package() -> impl Strategy<Value = Json> {
 #[track_caller]
 fn assert_no_panic(project: &Project, command: &str) {
     let outcome = project.run(command);
-    assert!(outcome.status == 0 || outcome.status == 1 && outcome.stderr.contains("error["), "{outcome:?}");
+    assert!(
+        outcome.status == 0 || outcome.status == 1 && outcome.stderr.contains("error["),
+        "{outcome:?}"
+    );
 }
 
 proptest! {

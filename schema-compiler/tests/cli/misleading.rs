@@ -26,9 +26,17 @@ fn an_empty_list_of_replacements_does_not_spare_a_key() {
 #[test]
 fn an_ignore_that_can_take_a_whole_value_warns() {
     let of = |pattern: &str| codes(&format!("insensitive.name = {{ ignore = '{pattern}' }}"));
-    for pattern in
-        [r"^(\S+ \S+)( \S+)?$", r"\A.+\z", "(^a.*$)", "x|^y+$", ".*", r"\S+", "(?s).", "^sha:.*", "[a-z0-9-]+"]
-    {
+    for pattern in [
+        r"^(\S+ \S+)( \S+)?$",
+        r"\A.+\z",
+        "(^a.*$)",
+        "x|^y+$",
+        ".*",
+        r"\S+",
+        "(?s).",
+        "^sha:.*",
+        "[a-z0-9-]+",
+    ] {
         assert_eq!(of(pattern), "erases-value", "{pattern}");
     }
     for pattern in [r" \S+$", "^v", "#.*", "^.*/", r"^\s+|\s+$", r"\d+", "(?m)^#.*$"] {
@@ -42,12 +50,20 @@ fn a_misspelled_setting_in_the_plain_form_is_named() {
     let plan = project.stack("acme_thing", json!(null), json!(null));
     let desired = |setting: &str| json!({"resources": [{"type": "acme_thing", "name": "a", "scope": {setting: "p"}}]});
     assert_eq!(project.write("desired.json", desired("project").to_string()).codes(plan), "");
-    assert!(project.write("desired.json", desired("porject").to_string()).succeed(plan).stderr.contains("`project`?"));
+    assert!(
+        project
+            .write("desired.json", desired("porject").to_string())
+            .succeed(plan)
+            .stderr
+            .contains("`project`?")
+    );
 }
 
 #[test]
 fn an_upgrade_is_held_against_the_type_whose_fields_it_names() {
-    let old = terraform(json!({"acme_thing": {"size": "number"}, "acme_item": {"size": "string", "host": "string"}}));
+    let old = terraform(
+        json!({"acme_thing": {"size": "number"}, "acme_item": {"size": "string", "host": "string"}}),
+    );
     let rules = |field: &str| {
         format!(
             "[resources.acme_thing]

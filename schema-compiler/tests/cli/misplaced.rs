@@ -12,12 +12,27 @@ fn it_is_told_where_it_belongs() {
     for (rules, home) in [
         ("identity = ['name']", "`identity` belongs directly under `[resources.NAME]`"),
         ("[acme_bucket]\nidentity = ['name']", "belong under `[resources.acme_bucket]`"),
-        ("[resources.acme_bucket]\nrelease = '1.0.0'", "`release` belongs at the top of `provider.toml`"),
+        (
+            "[resources.acme_bucket]\nrelease = '1.0.0'",
+            "`release` belongs at the top of `provider.toml`",
+        ),
         ("[resources.acme_bucket]\nmax_length = 9", "`max_length` belongs under `autoname.FIELD`"),
-        ("[resources.acme_bucket]\nsteps = []", "`steps` belongs under `[[resources.NAME.upgrades]]`"),
-        ("[resources.acme_bucket.autoname.name]\nguard_deletes = true", "`guard_deletes` belongs directly under"),
-        ("[resources.acme_bucket.insensitive]\nname = 'case'\nidentity = ['name']", "is taken for a field here"),
-        ("[resources.acme_bucket.defaults]\nsize = 1\nguard_deletes = true", "is taken for a field here"),
+        (
+            "[resources.acme_bucket]\nsteps = []",
+            "`steps` belongs under `[[resources.NAME.upgrades]]`",
+        ),
+        (
+            "[resources.acme_bucket.autoname.name]\nguard_deletes = true",
+            "`guard_deletes` belongs directly under",
+        ),
+        (
+            "[resources.acme_bucket.insensitive]\nname = 'case'\nidentity = ['name']",
+            "is taken for a field here",
+        ),
+        (
+            "[resources.acme_bucket.defaults]\nsize = 1\nguard_deletes = true",
+            "is taken for a field here",
+        ),
         (
             "[[resources.acme_bucket.examples]]\ninputs = {}\naction = 'create'\nidentity = ['name']",
             "`identity` belongs directly under",

@@ -41,7 +41,11 @@ fn equal_ranks_may_agree_and_a_narrower_rule_settles_them() {
     };
     assert_eq!(project(&rivals("['trim', 'case']")).codes("check"), "");
     assert_eq!(project(&rivals("'case'")).codes("check"), "ambiguous-rule");
-    assert_eq!(project(&(rivals("'case'") + "resources.acme_bucket.insensitive.tier = 'ip'")).codes("check"), "");
+    assert_eq!(
+        project(&(rivals("'case'") + "resources.acme_bucket.insensitive.tier = 'ip'"))
+            .codes("check"),
+        ""
+    );
 }
 
 #[test]
@@ -65,7 +69,8 @@ fn replacements_and_constraints_add_up() {
         replace_on_change = ['size', '!tier']
         conflicts_with = { policy_file = ['policy', 'public'] }",
     );
-    let replaces = ["location", "size", "tier"].map(|field| project.rows("bucket", field).ends_with(".replaces()"));
+    let replaces = ["location", "size", "tier"]
+        .map(|field| project.rows("bucket", field).ends_with(".replaces()"));
     assert_eq!(replaces, [true, true, false]);
     assert_eq!(project.table("bucket").matches("Constraint::Conflict").count(), 2);
 }
@@ -76,9 +81,16 @@ fn a_field_can_be_taken_out_of_a_block_that_replaces_and_a_key_can_update_in_pla
         "[resources.acme_bucket]\nidentity = ['name', 'location']\nreplace_on_change = ['rule', '!rule.days', '!name']",
     );
     let side = |name, location, action, days| json!({"name": name, "location": location, "rule": [{"name": "r", "action": action, "days": days}]});
-    let action = |inputs| project.step("acme_bucket", side("n", "l", "a", 1), inputs)["action"].clone();
-    assert_eq!([action(side("n", "l", "a", 2)), action(side("m", "l", "a", 1))], ["update", "update"]);
-    assert_eq!([action(side("n", "l", "b", 1)), action(side("n", "k", "a", 1))], ["replace", "replace"]);
+    let action =
+        |inputs| project.step("acme_bucket", side("n", "l", "a", 1), inputs)["action"].clone();
+    assert_eq!(
+        [action(side("n", "l", "a", 2)), action(side("m", "l", "a", 1))],
+        ["update", "update"]
+    );
+    assert_eq!(
+        [action(side("n", "l", "b", 1)), action(side("n", "k", "a", 1))],
+        ["replace", "replace"]
+    );
 }
 
 #[test]
@@ -96,8 +108,9 @@ fn a_rule_on_one_of_two_equal_blocks_leaves_the_other_alone() {
 #[test]
 fn quoted_and_unquoted_paths_mean_the_same() {
     let fields = json!({"name": "string required", "b": {"keys": "string", "on": "bool", "tags": "map(string)"}});
-    let tables =
-        |rules: &str| Project::new(&[thing(fields.clone())], &format!("[resources.acme_thing]\n{rules}")).tables();
+    let tables = |rules: &str| {
+        Project::new(&[thing(fields.clone())], &format!("[resources.acme_thing]\n{rules}")).tables()
+    };
     let quoted = "insensitive.'b.keys' = 'case'
         defaults.'b.tags' = { on = 'x' }
         required_with.'b.on' = ['b.keys']

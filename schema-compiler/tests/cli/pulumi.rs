@@ -17,13 +17,17 @@ fn inputs_and_outputs_become_one_table() {
 #[test]
 fn a_module_other_than_index_is_kept_and_a_component_is_left_out() {
     let tables = project("").tables();
-    assert_eq!(tables.keys().collect::<Vec<_>>(), ["acme/dns/record.rs", "acme/mod.rs", "acme/site.rs", "mod.rs"]);
+    assert_eq!(
+        tables.keys().collect::<Vec<_>>(),
+        ["acme/dns/record.rs", "acme/mod.rs", "acme/site.rs", "mod.rs"]
+    );
 }
 
 #[test]
 fn a_reference_to_a_missing_type_has_its_plain_type_or_any() {
     let with_type = |plain: &str| json!({"type": plain, "$ref": reference("Gone")["$ref"]});
-    let fields = json!({"a": reference("Gone"), "b": with_type("string"), "c": with_type("object")});
+    let fields =
+        json!({"a": reference("Gone"), "b": with_type("string"), "c": with_type("object")});
     let project = Project::new(&[pulumi(fields, json!({}))], "");
     for (field, ty) in [("a", "Any"), ("b", "String"), ("c", "Any")] {
         assert_eq!(project.rows("site", field), format!(r#"optional("{field}", Type::{ty})"#));
@@ -37,22 +41,37 @@ fn a_reference_may_spell_out_its_own_package() {
         "a": at("/acme/v1.0.0/schema.json"), "b": at("https://example.com/acme/v1.0.0/schema.json"),
         "c": at("/other/v1.0.0/schema.json"),
     });
-    let project = Project::new(&[pulumi(fields, json!({"Key": object(json!({"id": {"type": "string"}}))}))], "");
-    assert_eq!(["a", "b", "c"].map(|field| project.rows("site", field).contains("Type::Block")), [true, true, false]);
+    let project = Project::new(
+        &[pulumi(fields, json!({"Key": object(json!({"id": {"type": "string"}}))}))],
+        "",
+    );
+    assert_eq!(
+        ["a", "b", "c"].map(|field| project.rows("site", field).contains("Type::Block")),
+        [true, true, false]
+    );
 }
 
 #[test]
 fn what_an_sdk_fills_in_need_not_be_written_and_a_snapshot_keeps_it() {
     let from_environment = json!({"type": "string", "defaultInfo": {"environment": ["ZONE"]}});
-    let mut schema = pulumi(json!({"kind": {"type": "string", "const": "Site"}, "zone": from_environment}), json!({}));
+    let mut schema = pulumi(
+        json!({"kind": {"type": "string", "const": "Site"}, "zone": from_environment}),
+        json!({}),
+    );
     schema["resources"][SITE]["requiredInputs"] = json!(["kind", "zone"]);
-    schema["resources"][SITE]["aliases"] = json!([{"type": "acme:index:Old"}, "acme:index:Older", {"name": "n"}]);
+    schema["resources"][SITE]["aliases"] =
+        json!([{"type": "acme:index:Old"}, "acme:index:Older", {"name": "n"}]);
     let project = Project::new(std::slice::from_ref(&schema), "");
     assert_eq!(project.step(SITE, json!(null), json!({}))["inputs"], json!({"kind": "Site"}));
     let table = project.table("site");
-    assert!(table.contains(r#".previous_types(&["acme:index:Old", "acme:index:Older"])"#), "{table}");
+    assert!(
+        table.contains(r#".previous_types(&["acme:index:Old", "acme:index:Older"])"#),
+        "{table}"
+    );
 
-    project.write("schema.json", schema.to_string()).succeed("import schema.json --into overlays/acme --release 1.0.0");
+    project
+        .write("schema.json", schema.to_string())
+        .succeed("import schema.json --into overlays/acme --release 1.0.0");
     assert!(project.read("overlays/acme/upstream/1.0.0.json").contains(r#""constant":true"#));
     assert_eq!(project.table("site"), table);
 }
@@ -67,7 +86,10 @@ fn an_update_warns_where_the_schema_says_of_no_field_that_it_replaces() {
 }
 
 fn routes(hosts: [&str; 4]) -> serde_json::Value {
-    let route = hosts.iter().rev().fold(json!([]), |children, host| json!([{"host": host, "children": children}]));
+    let route = hosts
+        .iter()
+        .rev()
+        .fold(json!([]), |children, host| json!([{"host": host, "children": children}]));
     json!({"name": "n", "weight": 1.5, "route": route[0]})
 }
 
@@ -76,12 +98,19 @@ fn any_depth_reaches_every_level_of_a_recursive_type() {
     let project = project("insensitive.'**.host' = 'case'");
     assert_eq!(project.step(SITE, routes(["a"; 4]), routes(["A"; 4]))["action"], "same");
     let step = project.step(SITE, routes(["a"; 4]), routes(["A", "A", "A", "b"]));
-    assert_eq!(column(&step["changes"], "path"), ["route.children[0].children[0].children[0].host"]);
+    assert_eq!(
+        column(&step["changes"], "path"),
+        ["route.children[0].children[0].children[0].host"]
+    );
 }
 
 #[test]
 fn an_exact_path_reaches_one_level_of_a_recursive_type() {
-    let step = project("insensitive.route.children.host = 'case'").step(SITE, routes(["a"; 4]), routes(["A"; 4]));
+    let step = project("insensitive.route.children.host = 'case'").step(
+        SITE,
+        routes(["a"; 4]),
+        routes(["A"; 4]),
+    );
     assert_eq!(column(&step["ignored"], "path"), ["route.children[0].host"]);
     assert_eq!(column(&step["changes"], "path").len(), 3);
 }
@@ -117,7 +146,10 @@ fn a_rule_fits_a_one_of_if_it_fits_an_alternative() {
     }
     let project = project("insensitive.origin.url = 'case'");
     let side = |origin| json!({"name": "n", "weight": 1.5, "origin": origin});
-    assert_eq!(project.step(SITE, side(json!({"url": "a"})), side(json!({"url": "A"})))["action"], "same");
+    assert_eq!(
+        project.step(SITE, side(json!({"url": "a"})), side(json!({"url": "A"})))["action"],
+        "same"
+    );
     assert_eq!(project.step(SITE, side(json!("a")), side(json!("A")))["action"], "update");
 }
 

@@ -4,14 +4,19 @@ use serde_json::json;
 
 use crate::support::Json;
 
-/// Terraform's JSON from a short form. A field is `"TYPE FLAG..."`, and optional if it has no flag for its presence.
-/// An object is a list of blocks, unless its `"$"` names another nesting mode. A resource's `"$"` is its version.
+/// Terraform's JSON from a short form. A field is `"TYPE FLAG..."`, and optional if it has no flag
+/// for its presence. An object is a list of blocks, unless its `"$"` names another nesting mode. A
+/// resource's `"$"` is its version.
 pub(crate) fn terraform(resources: Json) -> Json {
     let schema = |(name, fields): (&String, &Json)| {
-        (name.clone(), json!({"version": fields["$"].as_u64().unwrap_or(0), "block": block(fields)}))
+        (
+            name.clone(),
+            json!({"version": fields["$"].as_u64().unwrap_or(0), "block": block(fields)}),
+        )
     };
     let resources: Json = resources.as_object().unwrap().iter().map(schema).collect();
-    let settings = block(&json!({"project": "string", "region": "string", "token": "string sensitive"}));
+    let settings =
+        block(&json!({"project": "string", "region": "string", "token": "string sensitive"}));
     let provider = json!({"provider": {"block": settings}, "resource_schemas": resources});
     json!({"format_version": "1.0", "provider_schemas": {"example.com/acme/acme": provider}})
 }
@@ -40,7 +45,8 @@ fn block(fields: &Json) -> Json {
 }
 
 fn cty(text: &str) -> Json {
-    text.split_once('(').map_or(json!(text), |(outer, inner)| json!([outer, cty(&inner[..inner.len() - 1])]))
+    text.split_once('(')
+        .map_or(json!(text), |(outer, inner)| json!([outer, cty(&inner[..inner.len() - 1])]))
 }
 
 /// Two releases of the provider that the reference's examples are about.
@@ -53,8 +59,7 @@ pub(crate) fn cloud() -> [Json; 2] {
         "rule": {"name": "string required", "action": "string", "days": "number"},
     });
     let queue = json!({"id": "string computed", "name": "string required", "location": "string", "fifo": "bool"});
-    let grant =
-        json!({"bucket": "string required", "role": "string required", "mode": "string", "users": "set(string)"});
+    let grant = json!({"bucket": "string required", "role": "string required", "mode": "string", "users": "set(string)"});
     let old = json!({
         "id": "string computed", "key_pem": "string sensitive", "hours": "string", "algo": "string",
         "legacy": "bool", "subject": {"country": "string", "city": "string"},
@@ -64,8 +69,12 @@ pub(crate) fn cloud() -> [Json; 2] {
         "is_ca": "bool", "subject": {"country": "string", "city": "string"},
     });
     [
-        terraform(json!({"acme_bucket": bucket, "acme_queue": queue, "acme_acl": grant, "acme_key": old})),
-        terraform(json!({"acme_bucket": bucket, "acme_queue": queue, "acme_grant": grant, "acme_key": new})),
+        terraform(
+            json!({"acme_bucket": bucket, "acme_queue": queue, "acme_acl": grant, "acme_key": old}),
+        ),
+        terraform(
+            json!({"acme_bucket": bucket, "acme_queue": queue, "acme_grant": grant, "acme_key": new}),
+        ),
     ]
 }
 
@@ -135,16 +144,21 @@ pub(crate) fn nestings() -> Json {
         "block_list": {"c": "string"}, "block_set": {"$": "set", "d": "string"}, "block_map": {"$": "map", "e": "bool"},
     }));
     let provider = &mut schema["provider_schemas"]["example.com/acme/acme"];
-    provider["resource_identity_schemas"] = json!({"acme_thing": {"attributes": {"name": {"type": "string"}}}});
+    provider["resource_identity_schemas"] =
+        json!({"acme_thing": {"attributes": {"name": {"type": "string"}}}});
     let block = &mut provider["resource_schemas"]["acme_thing"]["block"];
     block["block_types"]["block_list"]["min_items"] = 1.into();
     block["block_types"]["block_list"]["max_items"] = 1.into();
     for mode in ["single", "list", "set", "map"] {
         let nested = json!({"nesting_mode": mode, "attributes": {"f": {"type": "string", "required": true}}});
-        block["attributes"][format!("nested_{mode}")] = json!({"nested_type": nested, "optional": true});
+        block["attributes"][format!("nested_{mode}")] =
+            json!({"nested_type": nested, "optional": true});
     }
-    block["attributes"]["pair"] = json!({"type": ["tuple", ["string", "number"]], "optional": true});
-    block["attributes"]["status"] = json!({"type": ["list", ["object", {"code": "number"}]], "computed": true});
-    block["attributes"]["owner"] = json!({"type": ["object", {"email": "string"}, ["email"]], "required": true});
+    block["attributes"]["pair"] =
+        json!({"type": ["tuple", ["string", "number"]], "optional": true});
+    block["attributes"]["status"] =
+        json!({"type": ["list", ["object", {"code": "number"}]], "computed": true});
+    block["attributes"]["owner"] =
+        json!({"type": ["object", {"email": "string"}, ["email"]], "required": true});
     schema
 }

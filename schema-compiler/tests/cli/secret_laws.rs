@@ -16,9 +16,13 @@ fn project(rules: &str) -> Project {
             "pin": "string sensitive", "once": "string write_only", "was": was,
         })
     };
-    let project = Project::new(&[thing(fields("string sensitive")), thing(fields("string"))], rules);
+    let project =
+        Project::new(&[thing(fields("string sensitive")), thing(fields("string"))], rules);
     for (path, content) in project.files("overlays") {
-        project.write(&format!("before/{path}"), if path.ends_with("rules.toml") { String::new() } else { content });
+        project.write(
+            &format!("before/{path}"),
+            if path.ends_with("rules.toml") { String::new() } else { content },
+        );
     }
     project
 }
@@ -40,7 +44,8 @@ fn everything(project: &Project) -> String {
         "audit overlays state.json".into(),
         "import state.json --into other --release 1".into(),
     ] {
-        printed += &format!("{:?}", [project.run(&command), project.run(&format!("{command} --json"))]);
+        printed +=
+            &format!("{:?}", [project.run(&command), project.run(&format!("{command} --json"))]);
     }
     printed
 }
@@ -59,17 +64,18 @@ fn export(mut members: Json, settings: Json) -> Json {
     members["type"] = json!(TYPE);
     members["custom"] = json!(true);
     members["provider"] = json!(format!("{provider}::1"));
-    let provider = json!({"urn": provider, "type": "pulumi:providers:acme", "id": "1", "inputs": settings});
+    let provider =
+        json!({"urn": provider, "type": "pulumi:providers:acme", "id": "1", "inputs": settings});
     json!({"version": 3, "deployment": {"resources": [provider, members]}})
 }
 
 fn terraform_state(attributes: Json, sensitive: &str) -> Json {
-    let instance =
-        json!({"attributes": attributes, "sensitive_attributes": [[{"type": "get_attr", "value": sensitive}]]});
+    let instance = json!({"attributes": attributes, "sensitive_attributes": [[{"type": "get_attr", "value": sensitive}]]});
     json!({"version": 4, "resources": [{"type": TYPE, "name": "a", "instances": [instance]}]})
 }
 
-/// Documents that each say in another way that this field is secret. Each holds `text` there, and copies of it.
+/// Documents that each say in another way that this field is secret. Each holds `text` there, and
+/// copies of it.
 fn sources(text: &str) -> Vec<(&'static str, Json)> {
     let holding = |field: &str, value: Json| json!({"name": "n", "tags": {format!("of-{text}"): format!("x/{text}")}, field: value});
     let none = json!({});
@@ -83,13 +89,37 @@ fn sources(text: &str) -> Vec<(&'static str, Json)> {
         ("note", plain("a", &holding("note", wrapped(text)), none.clone())),
         ("note", terraform_state(open.clone(), "note")),
         ("note", terraform_state(json!({"name": "n", "note": null}), "note")),
-        ("note", export(json!({"id": id, "inputs": holding("note", wrapped(text)), "outputs": open}), none.clone())),
-        ("note", export(json!({"id": id, "inputs": open, "outputs": holding("note", wrapped(text))}), none.clone())),
-        ("note", export(json!({"inputs": {"name": "n"}, "additionalSecretOutputs": ["note"]}), none.clone())),
-        ("project", plain("a", &holding("project", json!(text)), json!({"project": {"$secret": text}}))),
+        (
+            "note",
+            export(
+                json!({"id": id, "inputs": holding("note", wrapped(text)), "outputs": open}),
+                none.clone(),
+            ),
+        ),
+        (
+            "note",
+            export(
+                json!({"id": id, "inputs": open, "outputs": holding("note", wrapped(text))}),
+                none.clone(),
+            ),
+        ),
+        (
+            "note",
+            export(
+                json!({"inputs": {"name": "n"}, "additionalSecretOutputs": ["note"]}),
+                none.clone(),
+            ),
+        ),
         (
             "project",
-            export(json!({"id": id, "outputs": holding("project", json!(text))}), json!({"project": wrapped(text)})),
+            plain("a", &holding("project", json!(text)), json!({"project": {"$secret": text}})),
+        ),
+        (
+            "project",
+            export(
+                json!({"id": id, "outputs": holding("project", json!(text))}),
+                json!({"project": wrapped(text)}),
+            ),
         ),
     ]
 }
@@ -102,12 +132,15 @@ fn a_secret_from_any_source_is_hidden_on_both_sides() {
         upgrades = [{ when = { matches = 'note', pattern = '^h' }, steps = [{ template = 'id', value = 'x/{note}' }] }]";
     let project = project(rules);
     let plans = |sides: [&Json; 2]| {
-        project.write("state.json", sides[0].to_string()).write("desired.json", sides[1].to_string());
+        project
+            .write("state.json", sides[0].to_string())
+            .write("desired.json", sides[1].to_string());
         let plan = "plan --state state.json --desired desired.json";
         format!("{:?}", [project.succeed(plan), project.succeed(&format!("{plan} --json"))])
     };
     for (field, marked) in sources(SECRET) {
-        // The other side marks nothing, and has the resource under its own name, under another, or not at all.
+        // The other side marks nothing, and has the resource under its own name, under another, or
+        // not at all.
         let values = json!({"name": "n", field: format!("{SECRET}-other")});
         let renamed = plain("b", &json!({"name": "n", field: SECRET}), json!({}));
         for other in [plain("a", &values, json!({})), renamed, json!({"resources": []})] {
@@ -125,8 +158,11 @@ fn a_secret_from_any_source_is_hidden_on_both_sides() {
 
 #[test]
 fn a_value_that_a_rule_gives_a_secret_field_is_hidden() {
-    let steps =
-        |step: &str| format!("upgrades = [{{ from = '1.0.0', when = {{ missing = 'note' }}, steps = [{step}] }}]");
+    let steps = |step: &str| {
+        format!(
+            "upgrades = [{{ from = '1.0.0', when = {{ missing = 'note' }}, steps = [{step}] }}]"
+        )
+    };
     for rule in [
         "defaults.FIELD = 'hunter2'".to_owned(),
         "defaults.FIELD = ['hunter2']".into(),

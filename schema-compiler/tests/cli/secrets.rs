@@ -35,9 +35,16 @@ fn a_plan_hides_what_the_schema_or_either_side_marks() {
 #[test]
 fn an_error_hides_it_too() {
     let releases = [thing(json!({"pin": "string sensitive"})), thing(json!({"pin": "number"}))];
-    let project = Project::new(&releases, "[[resources.acme_thing.upgrades]]\nsteps = [{ convert = 'pin' }]");
-    assert_eq!(assert_hidden(&project, "acme_thing", json!({"pin": SECRET}), json!({})), "upgrade-failed");
-    assert_eq!(assert_hidden(&project, "acme_thing", Json::Null, json!({"pin": SECRET})), "wrong-type");
+    let project =
+        Project::new(&releases, "[[resources.acme_thing.upgrades]]\nsteps = [{ convert = 'pin' }]");
+    assert_eq!(
+        assert_hidden(&project, "acme_thing", json!({"pin": SECRET}), json!({})),
+        "upgrade-failed"
+    );
+    assert_eq!(
+        assert_hidden(&project, "acme_thing", Json::Null, json!({"pin": SECRET})),
+        "wrong-type"
+    );
 }
 
 #[test]
@@ -58,8 +65,7 @@ fn a_malformed_or_misplaced_state_is_not_quoted() {
 
 #[test]
 fn what_an_older_release_marks_stays_hidden_through_steps() {
-    let old =
-        json!({"key": "string sensitive", "wo": "string write_only", "by": {"$": "map", "pin": "string sensitive"}});
+    let old = json!({"key": "string sensitive", "wo": "string write_only", "by": {"$": "map", "pin": "string sensitive"}});
     let new = json!({"token": "string", "url": "string", "wo": "string", "by": {"$": "map", "pin": "string"}});
     let rules = "[[resources.acme_thing.upgrades]]
         from = '1.0.0'
@@ -73,7 +79,9 @@ fn what_an_older_release_marks_stays_hidden_through_steps() {
 #[test]
 fn what_an_older_release_marks_is_hidden_at_every_level_of_types_that_hold_each_other() {
     let release = |secret: bool| {
-        let outer = object(json!({"inner": reference("Inner"), "pin": {"type": "string", "secret": secret}}));
+        let outer = object(
+            json!({"inner": reference("Inner"), "pin": {"type": "string", "secret": secret}}),
+        );
         pulumi(
             json!({"a": reference("Outer")}),
             json!({"Outer": outer, "Inner": object(json!({"outer": reference("Outer")}))}),
@@ -89,7 +97,15 @@ fn a_secret_that_only_the_outputs_type_marks_is_hidden() {
     let keys = object(json!({"key": {"type": "string", "secret": true}}));
     let mut schema = pulumi(json!({"login": {"$ref": "pulumi.json#/Any"}}), json!({"Keys": keys}));
     schema["resources"][SITE]["properties"]["login"] = reference("Keys");
-    assert_eq!(assert_hidden(&Project::new(&[schema], ""), SITE, json!({"login": {"key": SECRET}}), Json::Null), "");
+    assert_eq!(
+        assert_hidden(
+            &Project::new(&[schema], ""),
+            SITE,
+            json!({"login": {"key": SECRET}}),
+            Json::Null
+        ),
+        ""
+    );
 }
 
 #[test]
@@ -105,7 +121,10 @@ fn a_line_that_is_not_toml_is_quoted_without_its_values() {
         "a = \"x\n@=x\"",
         "# '''\na = '''\n@=x",
     ] {
-        project.write(crate::support::RULES, format!("[resources.acme_thing]\n{}\n", broken.replace('@', SECRET)));
+        project.write(
+            crate::support::RULES,
+            format!("[resources.acme_thing]\n{}\n", broken.replace('@', SECRET)),
+        );
         let text = format!("{:?}", [project.run("check"), project.run("check --json")]);
         assert!(text.contains("syntax") && !text.contains(SECRET), "{text}");
     }

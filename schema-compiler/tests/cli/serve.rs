@@ -9,7 +9,10 @@ const SNAPSHOT: &str = "overlays/acme/upstream/1.0.0.json";
 fn project(serve: bool, settings: Json, resources: Json) -> Project {
     let snapshot = json!({"snapshot_format": 3, "engine": "terraform", "provider": "acme", "settings": settings, "resources": resources});
     let project = Project::empty();
-    project.write("overlays/acme/provider.toml", format!("name = 'acme'\nrelease = '1.0.0'\nserve = {serve}\n"));
+    project.write(
+        "overlays/acme/provider.toml",
+        format!("name = 'acme'\nrelease = '1.0.0'\nserve = {serve}\n"),
+    );
     project.write(SNAPSHOT, snapshot.to_string());
     project
 }
@@ -46,7 +49,10 @@ fn tables_gain_what_serving_needs_only_where_it_is_asked_for() {
     ] {
         assert!(served.contains(part) && !plain.contains(part), "{part} in {served}");
     }
-    assert!(all(project(true, json!(["zone"]), json!({}))).contains(r#"optional("zone", Type::String)"#));
+    assert!(
+        all(project(true, json!(["zone"]), json!({})))
+            .contains(r#"optional("zone", Type::String)"#)
+    );
 }
 
 #[test]
@@ -69,16 +75,31 @@ fn what_no_engine_could_take_is_refused_by_name() {
         ("acme_box", json!({"Name": text()}), json!({}), "`Name` must be lower-case"),
         ("acme_box", json!({"count": text()}), json!({}), "`count` is a name that an engine keeps"),
         ("acme_box", json!({"id": text()}), json!({}), "`id` is the object's ID"),
-        ("acme_box", json!({"a1": text(), "a_1": text()}), json!({}), "`a_1` has the same name as `a1`"),
+        (
+            "acme_box",
+            json!({"a1": text(), "a_1": text()}),
+            json!({}),
+            "`a_1` has the same name as `a1`",
+        ),
         ("acme_box", json!({"a": optional(json!({"list": "any"}))}), json!({}), "`a` has `any`"),
-        ("acme_box", json!({"a": optional(json!({"list": {"list": {"block": "b"}}}))}), json!({}), "of collections"),
+        (
+            "acme_box",
+            json!({"a": optional(json!({"list": {"list": {"block": "b"}}}))}),
+            json!({}),
+            "of collections",
+        ),
         (
             "acme_box",
             json!({"a": optional(json!({"block": "b"}))}),
             json!({"a": optional(json!({"block": "b"}))}),
             "`a.a` holds itself",
         ),
-        ("acme_box", json!({"a": optional(json!({"set": {"block": "b"}}))}), secret, "`a.pin` is write-only"),
+        (
+            "acme_box",
+            json!({"a": optional(json!({"set": {"block": "b"}}))}),
+            secret,
+            "`a.pin` is write-only",
+        ),
     ] {
         let resources = json!({name: {"version": 0, "fields": fields, "blocks": {"b": block}}});
         let outcome = project(true, json!([]), resources.clone()).run("check");
@@ -87,7 +108,10 @@ fn what_no_engine_could_take_is_refused_by_name() {
     }
     for (settings, cause) in [
         (json!(["version"]), "`version` is a name that an engine keeps"),
-        (json!({"a": {"type": "string", "presence": "output"}}), "`a` must be `required` or `optional`"),
+        (
+            json!({"a": {"type": "string", "presence": "output"}}),
+            "`a` must be `required` or `optional`",
+        ),
         (json!({"a": optional(json!({"block": "b"}))}), "`a` holds a block"),
         (json!({"a": {"type": "string"}}), "missing field `presence`"),
     ] {
@@ -102,23 +126,36 @@ fn a_release_that_loses_a_field_must_raise_the_version() {
         let fields = json!({"lid": optional(json!({"block": "lid"}))});
         json!({"acme_box": {"version": version, "fields": fields, "blocks": {"lid": lid}}})
     };
-    let older = project(true, json!([]), boxes(0, json!({"hinge": optional(json!("bool"))}))).read(SNAPSHOT);
+    let older = project(true, json!([]), boxes(0, json!({"hinge": optional(json!("bool"))})))
+        .read(SNAPSHOT);
     for (version, is_refused) in [(0, true), (1, false)] {
         let project = project(true, json!([]), boxes(version, json!({})));
         let outcome = project.write("overlays/acme/upstream/0.9.0.json", &older).run("check");
-        assert_eq!(outcome.stderr.contains("it lacks `hinge`, which 0.9.0 has"), is_refused, "{}", outcome.stderr);
+        assert_eq!(
+            outcome.stderr.contains("it lacks `hinge`, which 0.9.0 has"),
+            is_refused,
+            "{}",
+            outcome.stderr
+        );
     }
 }
 
 #[test]
 fn a_field_that_takes_a_secret_setting_must_be_secret() {
-    let text = |sensitive: bool| json!({"type": "string", "presence": "optional", "sensitive": sensitive});
+    let text =
+        |sensitive: bool| json!({"type": "string", "presence": "optional", "sensitive": sensitive});
     for rule in ["defaults_from.key = { setting = 'key' }", "scope = ['key']"] {
         for is_secret in [false, true] {
             let resources = json!({"acme_box": {"version": 0, "fields": {"key": text(is_secret)}}});
             let project = project(true, json!({"key": text(true)}), resources);
-            let outcome = project.write(RULES, format!("[resources.acme_box]\n{rule}")).run("check");
-            assert_eq!(outcome.stderr.contains("takes the secret setting `key`"), !is_secret, "{}", outcome.stderr);
+            let outcome =
+                project.write(RULES, format!("[resources.acme_box]\n{rule}")).run("check");
+            assert_eq!(
+                outcome.stderr.contains("takes the secret setting `key`"),
+                !is_secret,
+                "{}",
+                outcome.stderr
+            );
         }
     }
 }

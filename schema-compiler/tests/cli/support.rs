@@ -26,13 +26,17 @@ impl Project {
         Project(TempDir::new().unwrap())
     }
 
-    /// The provider `acme`. Its releases are 1.0.0, 2.0.0 and so on, and the last is the current one.
+    /// The provider `acme`. Its releases are 1.0.0, 2.0.0 and so on, and the last is the current
+    /// one.
     pub(crate) fn new(releases: &[Json], rules: &str) -> Self {
         let project = Project::empty();
         for (schema, major) in releases.iter().zip(1..) {
             project.write(&format!("overlays/acme/upstream/{major}.0.0.json"), schema.to_string());
         }
-        project.write("overlays/acme/provider.toml", format!("name = 'acme'\nrelease = '{}.0.0'\n", releases.len()));
+        project.write(
+            "overlays/acme/provider.toml",
+            format!("name = 'acme'\nrelease = '{}.0.0'\n", releases.len()),
+        );
         project.write(RULES, rules);
         project
     }
@@ -72,11 +76,18 @@ impl Project {
 
     pub(crate) fn run_with(&self, arguments: &str, stdin: impl Into<Stdio>) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_schema-compiler"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("NO_COLOR", "1").stdin(stdin);
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env("NO_COLOR", "1")
+            .stdin(stdin);
         // No plugin of the user's own is to be asked for a mapping.
-        command.env("PULUMI_HOME", self.path(".pulumi")).env("PULUMI_IGNORE_AMBIENT_PLUGINS", "true");
+        command
+            .env("PULUMI_HOME", self.path(".pulumi"))
+            .env("PULUMI_IGNORE_AMBIENT_PLUGINS", "true");
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code().unwrap_or(-1), stdout, stderr }
     }
 
@@ -118,17 +129,24 @@ impl Project {
     /// The generated lines of the fields that are called `field`.
     #[track_caller]
     pub(crate) fn rows(&self, module: &str, field: &str) -> String {
-        let starts = ["required", "optional", "computed", "output"].map(|word| format!("{word}(\"{field}\","));
+        let starts = ["required", "optional", "computed", "output"]
+            .map(|word| format!("{word}(\"{field}\","));
         let table = self.table(module);
-        let rows = table.lines().map(str::trim).filter(|line| starts.iter().any(|start| line.starts_with(start)));
+        let rows = table
+            .lines()
+            .map(str::trim)
+            .filter(|line| starts.iter().any(|start| line.starts_with(start)));
         rows.map(|row| row.trim_end_matches(',')).collect::<Vec<_>>().join("\n")
     }
 
     /// Writes one resource's two sides, and gives the command that plans them.
     pub(crate) fn stack(&self, resource: &str, state: Json, inputs: Json) -> &'static str {
         for (file, values) in [("state.json", state), ("desired.json", inputs)] {
-            let resources =
-                if values.is_null() { json!([]) } else { json!([{"type": resource, "name": "a", "values": values}]) };
+            let resources = if values.is_null() {
+                json!([])
+            } else {
+                json!([{"type": resource, "name": "a", "values": values}])
+            };
             self.write(file, json!({"resources": resources}).to_string());
         }
         "plan overlays --state state.json --desired desired.json --seed s"

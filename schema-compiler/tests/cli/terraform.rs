@@ -22,21 +22,35 @@ fn a_path_passes_through_every_nesting_mode() {
     };
     let project = Project::new(&[nestings()], rules);
     assert_eq!(project.step("acme_thing", side("x"), side("X"))["action"], "same");
-    assert_eq!(column(&project.step("acme_thing", side("x"), side("y"))["changes"], "path").len(), 8);
+    assert_eq!(
+        column(&project.step("acme_thing", side("x"), side("y"))["changes"], "path").len(),
+        8
+    );
 }
 
 #[test]
 fn a_write_only_field_never_differs_and_takes_no_comparison_rule() {
     let schema = [thing(json!({"password": "string write_only"}))];
-    assert_eq!(Project::new(&schema, "").step("acme_thing", json!({}), json!({"password": "p"}))["action"], "same");
-    for rule in ["insensitive.password = 'case'", "replace_on_change = ['password']", "identity = ['password']"] {
-        assert_eq!(Project::new(&schema, &format!("[resources.acme_thing]\n{rule}")).codes("check"), "rule-misfit");
+    assert_eq!(
+        Project::new(&schema, "").step("acme_thing", json!({}), json!({"password": "p"}))["action"],
+        "same"
+    );
+    for rule in [
+        "insensitive.password = 'case'",
+        "replace_on_change = ['password']",
+        "identity = ['password']",
+    ] {
+        assert_eq!(
+            Project::new(&schema, &format!("[resources.acme_thing]\n{rule}")).codes("check"),
+            "rule-misfit"
+        );
     }
 }
 
 fn two_providers() -> Json {
     let mut schema = thing(json!({"a": "string"}));
-    schema["provider_schemas"]["example.com/other/notacme"] = json!({"resource_schemas": {"notacme_b": {}}});
+    schema["provider_schemas"]["example.com/other/notacme"] =
+        json!({"resource_schemas": {"notacme_b": {}}});
     schema
 }
 
@@ -45,7 +59,10 @@ fn one_of_several_providers_is_chosen_by_flag_or_by_folder() {
     let project = Project::empty();
     project.write("schema.json", two_providers().to_string());
     assert_eq!(project.codes("import schema.json --into x --release 1"), "invalid-schema");
-    assert_eq!(project.codes("import schema.json --into x --release 1 --provider acm"), "invalid-schema");
+    assert_eq!(
+        project.codes("import schema.json --into x --release 1 --provider acm"),
+        "invalid-schema"
+    );
     assert!(!project.path("x").exists());
 
     project.succeed("import schema.json --into x --release 1 --provider other/notacme");
@@ -74,12 +91,18 @@ fn awkward_names_give_distinct_modules_that_parse() {
 
 #[test]
 fn a_setting_may_be_in_the_scope_of_only_the_types_that_have_its_field() {
-    let schema =
-        crate::schemas::terraform(json!({"acme_disk": {"project": "string"}, "acme_folder": {"name": "string"}}));
+    let schema = crate::schemas::terraform(
+        json!({"acme_disk": {"project": "string"}, "acme_folder": {"name": "string"}}),
+    );
     let project = Project::new(&[schema], "");
-    project
-        .write("overlays/acme/provider.toml", "name = 'acme'\nrelease = '1.0.0'\nscope = [{ if_field = 'project' }]");
-    assert!(project.table("disk").contains(r#"scope(&["project"])"#) && !project.table("folder").contains("scope"));
+    project.write(
+        "overlays/acme/provider.toml",
+        "name = 'acme'\nrelease = '1.0.0'\nscope = [{ if_field = 'project' }]",
+    );
+    assert!(
+        project.table("disk").contains(r#"scope(&["project"])"#)
+            && !project.table("folder").contains("scope")
+    );
 }
 
 #[test]

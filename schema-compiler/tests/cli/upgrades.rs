@@ -98,9 +98,17 @@ fn a_step_that_would_change_current_state_needs_a_guard() {
         "{ drop = 'labels.env' }",
         "{ rename = 'text', to = 'fresh' }",
     ] {
-        assert_eq!(project.write(RULES, from(1, "", step)).codes("check"), "unguarded-step", "{step}");
+        assert_eq!(
+            project.write(RULES, from(1, "", step)).codes("check"),
+            "unguarded-step",
+            "{step}"
+        );
     }
-    for step in ["{ drop = 'gone' }", "{ rename = 'gone', to = 'fresh' }", "{ recase = 'text', values = ['A'] }"] {
+    for step in [
+        "{ drop = 'gone' }",
+        "{ rename = 'gone', to = 'fresh' }",
+        "{ recase = 'text', values = ['A'] }",
+    ] {
         assert_eq!(project.write(RULES, from(1, "", step)).codes("check"), "", "{step}");
     }
     let map_key = upgrade("", "{ drop = 'tags.env' }");
@@ -110,7 +118,9 @@ fn a_step_that_would_change_current_state_needs_a_guard() {
 #[test]
 fn an_unguarded_fill_warns_unless_it_is_the_default() {
     let fill = from(1, "", "{ fill = 'total', value = 1 }");
-    for (defaults, codes) in [("", "unguarded-fill"), ("total = 2", "unguarded-fill"), ("total = 1.0", "")] {
+    for (defaults, codes) in
+        [("", "unguarded-fill"), ("total = 2", "unguarded-fill"), ("total = 1.0", "")]
+    {
         let rules = format!("[resources.acme_thing]\ndefaults = {{ {defaults} }}\n{fill}");
         assert_eq!(Project::new(&releases(), &rules).codes("check"), codes, "{defaults}");
     }
@@ -142,9 +152,11 @@ fn a_guard_must_tell_old_state_from_current() {
 
 #[test]
 fn a_version_guard_lies_between_the_two_releases() {
-    let project = Project::new(&[1, 3].map(|version| thing(json!({"$": version, "a": "string"}))), "");
+    let project =
+        Project::new(&[1, 3].map(|version| thing(json!({"$": version, "a": "string"}))), "");
     for (most, codes) in [(0, "dead-rule"), (1, ""), (2, ""), (3, "weak-guard")] {
-        let rules = from(1, &format!("when = {{ schema_version_at_most = {most} }}"), "{ drop = 'a' }");
+        let rules =
+            from(1, &format!("when = {{ schema_version_at_most = {most} }}"), "{ drop = 'a' }");
         assert_eq!(project.write(RULES, rules).codes("check"), codes, "{most}");
     }
 }
@@ -161,7 +173,8 @@ fn from_names_an_imported_release_that_is_not_newer() {
 fn an_unchecked_name_in_a_map_of_blocks_is_a_member_and_never_an_entry() {
     let project = Project::new(&releases()[1..], &upgrade("", "{ drop = 'entry.old' }"));
     assert_eq!(project.codes("check"), "unchecked-name");
-    let step = project.step("acme_thing", json!({"entry": {"old": {"a": "x", "old": 1}}}), Json::Null);
+    let step =
+        project.step("acme_thing", json!({"entry": {"old": {"a": "x", "old": 1}}}), Json::Null);
     assert_eq!(step["state"], json!({"entry": {"old": {"a": "x"}}}));
 }
 
@@ -192,7 +205,8 @@ fn a_chain_with_a_missing_link_is_refused() {
 
 #[test]
 fn an_unguarded_drop_may_not_take_what_a_later_upgrade_moves() {
-    let releases = [json!({"a": "string"}), json!({"a": "string"}), json!({"b": "string"})].map(thing);
+    let releases =
+        [json!({"a": "string"}), json!({"a": "string"}), json!({"b": "string"})].map(thing);
     let rules = from(1, "", "{ drop = 'a' }") + &from(2, "", "{ rename = 'a', to = 'b' }");
     assert_eq!(Project::new(&releases, &rules).codes("check"), "unguarded-step");
 }
@@ -220,8 +234,13 @@ fn a_type_change_warns_unless_a_step_or_a_schema_version_covers_it() {
         ("string", "dynamic", 0, "", ""),
         ("bool", "number", 0, &convert, "unhandled-change rule-misfit"),
     ] {
-        let releases = [thing(json!({"b": {"x": old}})), thing(json!({"$": version, "b": {"x": new}}))];
-        assert_eq!(Project::new(&releases, rules).codes("check"), codes, "{old} to {new} with {rules}");
+        let releases =
+            [thing(json!({"b": {"x": old}})), thing(json!({"$": version, "b": {"x": new}}))];
+        assert_eq!(
+            Project::new(&releases, rules).codes("check"),
+            codes,
+            "{old} to {new} with {rules}"
+        );
     }
 }
 
@@ -231,11 +250,15 @@ fn a_new_field_that_has_a_default_and_replaces_needs_a_fill() {
     let replaces = "replace_on_change = ['total']\n";
     let fill = from(1, "", "{ fill = 'total', value = 1 }");
     let codes = |rules: &[&str]| {
-        let rules = format!("[resources.acme_thing]\nallow = ['unclassified-field']\n{}", rules.concat());
+        let rules =
+            format!("[resources.acme_thing]\nallow = ['unclassified-field']\n{}", rules.concat());
         Project::new(&releases(), &rules).codes("check")
     };
     assert_eq!(codes(&[default, replaces]), "unhandled-change");
-    assert_eq!([codes(&[default]), codes(&[replaces]), codes(&[default, replaces, &fill])], [""; 3]);
+    assert_eq!(
+        [codes(&[default]), codes(&[replaces]), codes(&[default, replaces, &fill])],
+        [""; 3]
+    );
 }
 
 #[test]
@@ -273,11 +296,15 @@ steps = [
 
 #[test]
 fn a_guard_that_current_state_may_meet_is_a_warning() {
-    let releases = [thing(json!({"note": "string"})), thing(json!({"note": "string", "fresh": "bool"}))];
+    let releases =
+        [thing(json!({"note": "string"})), thing(json!({"note": "string", "fresh": "bool"}))];
     let upgrade = "upgrades = [{ from = '1.0.0', when = { missing = 'fresh' }, steps = [{ empty_to_null = 'note' }] }]";
-    for (rule, codes) in [("", "loose-guard"), ("defaults.fresh = false", ""), ("allow = ['loose-guard']", "")] {
+    for (rule, codes) in
+        [("", "loose-guard"), ("defaults.fresh = false", ""), ("allow = ['loose-guard']", "")]
+    {
         assert_eq!(
-            Project::new(&releases, &format!("[resources.acme_thing]\n{upgrade}\n{rule}")).codes("check"),
+            Project::new(&releases, &format!("[resources.acme_thing]\n{upgrade}\n{rule}"))
+                .codes("check"),
             codes
         );
     }
@@ -289,5 +316,8 @@ fn a_template_is_built_within_each_entry_of_a_map_of_blocks() {
     let rules = "[[resources.acme_thing.upgrades]]\nwhen = { present = 'old' }\nsteps = [{ template = 'disks.path', value = '{{{disks.name}}}' }]";
     let state = json!({"old": true, "disks": {"a": {"name": "x"}, "b": {"name": "y"}}});
     let step = Project::new(&[thing(fields)], rules).step("acme_thing", state, json!({}));
-    assert_eq!(step["state"]["disks"], json!({"a": {"name": "x", "path": "{x}"}, "b": {"name": "y", "path": "{y}"}}));
+    assert_eq!(
+        step["state"]["disks"],
+        json!({"a": {"name": "x", "path": "{x}"}, "b": {"name": "y", "path": "{y}"}})
+    );
 }

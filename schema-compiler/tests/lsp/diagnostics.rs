@@ -42,8 +42,12 @@ fn a_problem_goes_when_it_is_mended_or_its_text_is_thrown_away() {
 
 #[test]
 fn an_edit_shows_in_the_other_files_that_it_breaks() {
-    let releases = [thing(json!({"name": "string"})), thing(json!({"name": "string", "zone": "string"}))];
-    let mut editor = Editor::start(Project::new(&releases, "[resources.acme_thing]\ninsensitive.zone = 'case'\n"), "");
+    let releases =
+        [thing(json!({"name": "string"})), thing(json!({"name": "string", "zone": "string"}))];
+    let mut editor = Editor::start(
+        Project::new(&releases, "[resources.acme_thing]\ninsensitive.zone = 'case'\n"),
+        "",
+    );
     editor.type_in(PROVIDER, "name = 'acme'\nrelease = '1.0.0'\n");
     assert_eq!(editor.problems(RULES), ["unknown-field zone"]);
     editor.type_in(PROVIDER, "name = 'acme'\nrelease = '2.0.0'\n");
@@ -97,7 +101,8 @@ fn a_folder_with_no_snapshot_is_a_layer_over_the_shipped_overlays_or_over_the_na
     let project = Project::empty();
     project.write("mine/provider.toml", "name = 'tls'\n");
     let mut editor = Editor::start(project, "");
-    editor.type_in("mine/keys.toml", "[resources.tls_private_key]\ninsensitive.algoritm = 'case'\n");
+    editor
+        .type_in("mine/keys.toml", "[resources.tls_private_key]\ninsensitive.algoritm = 'case'\n");
     assert_eq!(editor.problems("mine/keys.toml"), ["unknown-field algoritm"]);
 
     let project = Project::new(&cloud(), "");
@@ -123,8 +128,13 @@ fn a_quick_fix_puts_in_the_nearest_name_and_nothing_else() {
         ("resorces", "resources", "[@.acme_bucket]\nreplace_on_change = ['name']"),
     ] {
         editor.type_in(RULES, &text.replace('@', slip));
-        let [fix] = &editor.fixes(RULES)[..] else { panic!("{text}: {:?}", editor.diagnostics(RULES)) };
-        assert_eq!((&fix["title"], &fix["kind"]), (&json!(format!("Change `{slip}` to `{name}`")), &json!("quickfix")));
+        let [fix] = &editor.fixes(RULES)[..] else {
+            panic!("{text}: {:?}", editor.diagnostics(RULES))
+        };
+        assert_eq!(
+            (&fix["title"], &fix["kind"]),
+            (&json!(format!("Change `{slip}` to `{name}`")), &json!("quickfix"))
+        );
         let mended = editor.text_after(RULES, &fix["edit"]["changes"][editor.uri(RULES)][0]);
         assert_eq!(mended, text.replace('@', name));
         editor.type_in(RULES, &mended);

@@ -68,7 +68,8 @@ impl Editor {
             counter: 0,
         };
         editor.capabilities =
-            editor.request("initialize", json!({"capabilities": capabilities}))["capabilities"].take();
+            editor.request("initialize", json!({"capabilities": capabilities}))["capabilities"]
+                .take();
         editor.notify("initialized", json!({}));
         editor
     }
@@ -78,7 +79,9 @@ impl Editor {
     }
 
     pub(crate) fn notify(&mut self, method: &str, params: Json) {
-        Message::from(Notification::new(method.to_owned(), params)).write(&mut self.to_server).unwrap();
+        Message::from(Notification::new(method.to_owned(), params))
+            .write(&mut self.to_server)
+            .unwrap();
     }
 
     #[track_caller]
@@ -87,9 +90,15 @@ impl Editor {
     }
 
     #[track_caller]
-    pub(crate) fn try_request(&mut self, method: &str, params: Json) -> Result<Json, ResponseError> {
+    pub(crate) fn try_request(
+        &mut self,
+        method: &str,
+        params: Json,
+    ) -> Result<Json, ResponseError> {
         self.counter += 1;
-        Message::from(Request::new(self.counter.into(), method.to_owned(), params)).write(&mut self.to_server).unwrap();
+        Message::from(Request::new(self.counter.into(), method.to_owned(), params))
+            .write(&mut self.to_server)
+            .unwrap();
         loop {
             match self.from_server.recv_timeout(PATIENCE).expect("the server answers") {
                 Message::Response(response) => return response.response_result,
@@ -101,7 +110,10 @@ impl Editor {
 
     fn take_note(&mut self, mut note: Notification) {
         assert_eq!(note.method, "textDocument/publishDiagnostics");
-        self.published.insert(note.params["uri"].as_str().unwrap().to_owned(), note.params["diagnostics"].take());
+        self.published.insert(
+            note.params["uri"].as_str().unwrap().to_owned(),
+            note.params["diagnostics"].take(),
+        );
     }
 
     /// Without asking for anything.
@@ -125,7 +137,8 @@ impl Editor {
                 json!({"textDocument": document, "contentChanges": [{"text": text}]}),
             );
         } else {
-            let document = json!({"uri": uri, "version": version, "languageId": "toml", "text": text});
+            let document =
+                json!({"uri": uri, "version": version, "languageId": "toml", "text": text});
             self.notify("textDocument/didOpen", json!({"textDocument": document}));
         }
         let before = marked.split(CURSOR).next().unwrap();
@@ -147,21 +160,27 @@ impl Editor {
 
     /// All those of a file. The server answers this only once it has checked every edit.
     pub(crate) fn fixes(&mut self, file: &str) -> Vec<Json> {
-        let range = json!({"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}});
+        let range =
+            json!({"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}});
         let params = json!({"textDocument": {"uri": self.uri(file)}, "range": range, "context": {"diagnostics": []}});
         serde_json::from_value(self.request("textDocument/codeAction", params)).unwrap()
     }
 
     pub(crate) fn diagnostics(&mut self, file: &str) -> Vec<Json> {
         self.fixes(file);
-        self.published.get(&self.uri(file)).map(|all| all.as_array().unwrap().clone()).unwrap_or_default()
+        self.published
+            .get(&self.uri(file))
+            .map(|all| all.as_array().unwrap().clone())
+            .unwrap_or_default()
     }
 
     /// Each code, with the text that it underlines.
     pub(crate) fn problems(&mut self, file: &str) -> Vec<String> {
         let diagnostics = self.diagnostics(file);
         let uri = self.uri(file);
-        let brief = |each: &Json| format!("{} {}", each["code"].as_str().unwrap(), self.text_at(&uri, &each["range"]));
+        let brief = |each: &Json| {
+            format!("{} {}", each["code"].as_str().unwrap(), self.text_at(&uri, &each["range"]))
+        };
         diagnostics.iter().map(brief).collect()
     }
 
@@ -171,8 +190,12 @@ impl Editor {
 
     /// As it is open, or else as it is saved.
     pub(crate) fn text(&self, uri: &str) -> String {
-        let saved = || fs::read_to_string(Uri::parse(uri).unwrap().to_file_path().unwrap()).unwrap();
-        self.texts.get(uri).cloned().unwrap_or_else(|| saved().trim_start_matches('\u{feff}').to_owned())
+        let saved =
+            || fs::read_to_string(Uri::parse(uri).unwrap().to_file_path().unwrap()).unwrap();
+        self.texts
+            .get(uri)
+            .cloned()
+            .unwrap_or_else(|| saved().trim_start_matches('\u{feff}').to_owned())
     }
 
     pub(crate) fn text_at(&self, uri: &str, range: &Json) -> String {

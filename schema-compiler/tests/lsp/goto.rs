@@ -20,7 +20,9 @@ fn places(editor: &mut Editor, method: &str, file: &str, marked: &str) -> Vec<St
 
 /// The number of the first line that has each of `names` in turn.
 fn line_of(text: &str, names: &[&str]) -> usize {
-    let end = names.iter().fold(0, |from, name| from + text[from..].find(&format!("\"{name}\"")).unwrap());
+    let end = names
+        .iter()
+        .fold(0, |from, name| from + text[from..].find(&format!("\"{name}\"")).unwrap());
     text[..end].matches('\n').count() + 1
 }
 
@@ -40,9 +42,13 @@ fn a_field_is_found_under_its_own_resource_in_a_snapshot_and_in_a_raw_schema() {
         for (marked, names) in [
             ("[resources.acme_qu‸eue]", &["acme_queue"][..]),
             ("[resources.acme_queue]\nidentity = ['na‸me']", &["acme_queue", "name"]),
-            ("[resources.acme_bucket]\ninsensitive.'rule.na‸me' = 'case'", &["acme_bucket", "rule", "name"]),
+            (
+                "[resources.acme_bucket]\ninsensitive.'rule.na‸me' = 'case'",
+                &["acme_bucket", "rule", "name"],
+            ),
         ] {
-            let expected = format!("2.0.0.json:{} \"{}\"", line_of(&text, names), names[names.len() - 1]);
+            let expected =
+                format!("2.0.0.json:{} \"{}\"", line_of(&text, names), names[names.len() - 1]);
             assert_eq!(places(&mut editor, "definition", RULES, marked), [expected]);
         }
     }
@@ -64,15 +70,20 @@ fn the_snapshot_is_the_current_release_or_the_last_that_had_the_field() {
     project.write("overlays/acme/upstream/3.0.0.json", cloud()[1].to_string());
     let mut editor = Editor::start(project, "");
     let step = |step| format!("[[resources.acme_key.upgrades]]\nsteps = [{{ {step} }}]");
-    let old = places(&mut editor, "declaration", RULES, &step("rename = 'al‸go', to = 'algorithm'"));
-    let new = places(&mut editor, "declaration", RULES, &step("rename = 'algo', to = 'al‸gorithm'"));
+    let old =
+        places(&mut editor, "declaration", RULES, &step("rename = 'al‸go', to = 'algorithm'"));
+    let new =
+        places(&mut editor, "declaration", RULES, &step("rename = 'algo', to = 'al‸gorithm'"));
     assert_eq!([old, new].concat(), ["1.0.0.json:1 \"algo\"", "2.0.0.json:1 \"algorithm\""]);
 }
 
 #[test]
 fn a_rule_that_loses_leads_to_the_one_that_wins() {
     let project = Project::new(&[thing(json!({"name": "string"}))], "");
-    project.write("overlays/acme/exact.toml", "\n[resources.acme_thing]\ninsensitive.name = 'spaces'\n");
+    project.write(
+        "overlays/acme/exact.toml",
+        "\n[resources.acme_thing]\ninsensitive.name = 'spaces'\n",
+    );
     let mut editor = Editor::start(project, "");
     let marked = "[resources.'acme_*']\ninsensitive.na‸me = 'case'";
     let [winner] = &places(&mut editor, "implementation", RULES, marked)[..] else { panic!() };
@@ -85,7 +96,11 @@ fn a_shipped_snapshot_opens_as_a_file_that_cannot_be_edited_and_is_gone_afterwar
     let project = Project::empty();
     project.write("mine/provider.toml", "name = 'tls'\n");
     let mut editor = Editor::start(project, "");
-    let answer = editor.ask("declaration", "mine/keys.toml", "[resources.tls_private_key]\nidentity = ['algo‸rithm']");
+    let answer = editor.ask(
+        "declaration",
+        "mine/keys.toml",
+        "[resources.tls_private_key]\nidentity = ['algo‸rithm']",
+    );
     let uri = answer[0]["uri"].as_str().unwrap();
     assert_eq!(editor.text_at(uri, &answer[0]["range"]), "\"algorithm\"");
     let file = lsp_types::Uri::parse(uri).unwrap().to_file_path().unwrap();

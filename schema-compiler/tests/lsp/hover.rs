@@ -7,7 +7,11 @@ use crate::schemas::{cloud, terraform};
 use crate::support::{Json, Project, RULES};
 
 fn hover(editor: &mut Editor, file: &str, marked: &str) -> String {
-    editor.ask("hover", file, marked)["contents"]["value"].as_str().unwrap_or_default().trim_end().to_owned()
+    editor.ask("hover", file, marked)["contents"]["value"]
+        .as_str()
+        .unwrap_or_default()
+        .trim_end()
+        .to_owned()
 }
 
 #[test]
@@ -18,7 +22,11 @@ fn a_field_has_its_type_presence_and_rules_with_their_layers() {
     project.write("overlays/acme/probed/2.0.0.json", probed.to_string());
     project.write("mine/acme/provider.toml", "name = 'acme'\n");
     let mut editor = Editor::start(project, "overlays");
-    let text = hover(&mut editor, "mine/acme/own.toml", "[resources.acme_bucket]\ninsensitive.loc‸ation = 'spaces'\n");
+    let text = hover(
+        &mut editor,
+        "mine/acme/own.toml",
+        "[resources.acme_bucket]\ninsensitive.loc‸ation = 'spaces'\n",
+    );
     insta::assert_snapshot!(text, @r#"
     `location`: `string`, required
 
@@ -31,10 +39,15 @@ fn a_field_has_its_type_presence_and_rules_with_their_layers() {
 #[test]
 fn each_segment_of_a_path_is_a_field() {
     let mut editor = Editor::on_cloud();
-    for (path, covered, start) in
-        [("ru‸le.days", "rule", "`rule`: `list("), ("rule.da‸ys", "rule.days", "`rule.days`: `number`, optional")]
-    {
-        let answer = editor.ask("hover", RULES, &format!("[resources.acme_bucket]\nreplace_on_change = ['{path}']"));
+    for (path, covered, start) in [
+        ("ru‸le.days", "rule", "`rule`: `list("),
+        ("rule.da‸ys", "rule.days", "`rule.days`: `number`, optional"),
+    ] {
+        let answer = editor.ask(
+            "hover",
+            RULES,
+            &format!("[resources.acme_bucket]\nreplace_on_change = ['{path}']"),
+        );
         assert!(answer["contents"]["value"].as_str().unwrap().starts_with(start), "{answer}");
         assert_eq!(editor.text_at(&editor.uri(RULES), &answer["range"]), covered);
     }
@@ -43,8 +56,7 @@ fn each_segment_of_a_path_is_a_field() {
 #[test]
 fn a_wildcard_says_how_many_it_matches_and_where_it_holds() {
     let mut editor = Editor::on_cloud();
-    let rules =
-        "[resources.'acme_*']\ninsensitive.'**.na‸me' = 'case'\n[resources.acme_queue]\ninsensitive.name = 'spaces'";
+    let rules = "[resources.'acme_*']\ninsensitive.'**.na‸me' = 'case'\n[resources.acme_queue]\ninsensitive.name = 'spaces'";
     insta::assert_snapshot!(hover(&mut editor, RULES, rules), @r"
     Matches 3 fields in 2 resources. This rule holds for 2, another wins for 1.
 
@@ -53,11 +65,13 @@ fn a_wildcard_says_how_many_it_matches_and_where_it_holds() {
     - `acme_queue.name`: `string`
     ");
 
-    let resources: Json = (10..30).map(|number| (format!("acme_r{number}"), json!({"name": "string"}))).collect();
+    let resources: Json =
+        (10..30).map(|number| (format!("acme_r{number}"), json!({"name": "string"}))).collect();
     let mut editor = Editor::start(Project::new(&[terraform(resources)], ""), "");
     let text = hover(&mut editor, RULES, "[resources.'acme_r1‸*']");
     assert!(
-        text.starts_with("Matches 10 resources.\n\n- `acme_r10`") && text.ends_with("`acme_r17`\n- and 2 more"),
+        text.starts_with("Matches 10 resources.\n\n- `acme_r10`")
+            && text.ends_with("`acme_r17`\n- and 2 more"),
         "{text}"
     );
 }
@@ -70,15 +84,25 @@ fn a_resource_a_key_and_a_kind_have_their_own() {
 
     - `identity = ["name"]` (overlay, `rules.toml:2`)
     "#);
-    assert!(hover(&mut editor, RULES, "[resources.acme_queue]\niden‸tity = ['name']").contains("object"));
-    assert!(hover(&mut editor, RULES, "[resources.acme_queue]\ninsensitive.name = 'ca‸se'").contains("case"));
+    assert!(
+        hover(&mut editor, RULES, "[resources.acme_queue]\niden‸tity = ['name']")
+            .contains("object")
+    );
+    assert!(
+        hover(&mut editor, RULES, "[resources.acme_queue]\ninsensitive.name = 'ca‸se'")
+            .contains("case")
+    );
     assert_eq!(hover(&mut editor, RULES, "[resources.acme_queue]\nidentity = ['no‸ne']"), "");
 }
 
 #[test]
 fn a_field_that_only_stored_state_has_says_when_it_went() {
-    let marked = "[[resources.acme_key.upgrades]]\nsteps = [{ rename = 'al‸go', to = 'algorithm' }]";
-    assert_eq!(hover(&mut Editor::on_cloud(), RULES, marked), "`algo`: `string`, last in release `1.0.0`");
+    let marked =
+        "[[resources.acme_key.upgrades]]\nsteps = [{ rename = 'al‸go', to = 'algorithm' }]";
+    assert_eq!(
+        hover(&mut Editor::on_cloud(), RULES, marked),
+        "`algo`: `string`, last in release `1.0.0`"
+    );
 }
 
 #[test]
@@ -92,7 +116,8 @@ fn a_secret_is_masked_and_a_users_text_is_no_markup() {
     let mut editor = Editor::on_cloud();
     let secret = hover(&mut editor, RULES, "[resources.acme_key]\ndefaults.key_‸pem = 'hunter2'");
     assert!(secret.contains("sensitive") && !secret.contains("hunter2"), "{secret}");
-    let markup = hover(&mut editor, RULES, "[resources.acme_bucket]\ndefaults.ti‸er = \"` ![a](b)\\n# c\"");
+    let markup =
+        hover(&mut editor, RULES, "[resources.acme_bucket]\ndefaults.ti‸er = \"` ![a](b)\\n# c\"");
     assert!(markup.contains("- ``") && !markup.contains("\n# c"), "{markup}");
 }
 
@@ -108,10 +133,16 @@ fn a_wildcard_is_counted_alike_however_it_is_spelled() {
     ] {
         let text = hover(&mut editor, RULES, rules);
         assert!(
-            text.starts_with("Matches 2 fields in 1 resource. This rule holds for 1, another wins for 1."),
+            text.starts_with(
+                "Matches 2 fields in 1 resource. This rule holds for 1, another wins for 1."
+            ),
             "{rules}: {text}"
         );
         let places = editor.ask("definition", RULES, rules);
-        assert_eq!((places.as_array().unwrap().len(), &places[2]["uri"]), (3, &json!(editor.uri(RULES))), "{rules}");
+        assert_eq!(
+            (places.as_array().unwrap().len(), &places[2]["uri"]),
+            (3, &json!(editor.uri(RULES))),
+            "{rules}"
+        );
     }
 }

@@ -17,7 +17,8 @@ use support::{Json, Project, column};
 
 const COMPILER: &str = env!("CARGO_BIN_EXE_schema-compiler");
 /// The flag lets the tests run on a machine that has no namespaces.
-const PROBE: &str = "probe overlays/acme --allow-host-network --binary terraform-provider-acme_v1.0.0";
+const PROBE: &str =
+    "probe overlays/acme --allow-host-network --binary terraform-provider-acme_v1.0.0";
 const FILE: &str = "overlays/acme/probed/1.0.0.json";
 const HEADER: &str = "name = 'acme'\nrelease = '1.0.0'\n";
 
@@ -41,8 +42,13 @@ fn facts(project: &Project) -> Json {
 }
 
 fn errors(report: &Json) -> Vec<String> {
-    let errors = report["diagnostics"].as_array().unwrap().iter().filter(|each| each["severity"] == "error");
-    errors.map(|each| format!("{} {}", each["code"].as_str().unwrap(), each["message"].as_str().unwrap())).collect()
+    let errors =
+        report["diagnostics"].as_array().unwrap().iter().filter(|each| each["severity"] == "error");
+    errors
+        .map(|each| {
+            format!("{} {}", each["code"].as_str().unwrap(), each["message"].as_str().unwrap())
+        })
+        .collect()
 }
 
 #[test]
@@ -69,11 +75,15 @@ fn both_protocols_give_the_providers_facts() {
         let project = project(protocol);
         let report = project.json(&format!("{PROBE} --only acme_disk"));
         assert_eq!(facts(&project), json!({"acme_disk": expected}), "{report}");
-        assert_eq!((&report["decided"], &report["undecided"]), (&json!(10), &json!({"plan-failed": 1})));
+        assert_eq!(
+            (&report["decided"], &report["undecided"]),
+            (&json!(10), &json!({"plan-failed": 1}))
+        );
         assert_eq!(report["complaints"]["acme_disk"], "locked: Invalid\nit cannot be changed");
 
-        let is_harmless =
-            |call: &str| call.starts_with("Validate") || call.contains("Schema") || call == "PlanResourceChange";
+        let is_harmless = |call: &str| {
+            call.starts_with("Validate") || call.contains("Schema") || call == "PlanResourceChange"
+        };
         assert_eq!(project.read("notes/calls").lines().find(|call| !is_harmless(call)), None);
     }
 }
@@ -86,8 +96,11 @@ fn from_nothing_it_gives_a_folder_that_checks_and_plans() {
     let outcome = |inputs: Json| {
         let mut desired = json!({"name": "logs", "size": 10});
         desired.as_object_mut().unwrap().extend(inputs.as_object().unwrap().clone());
-        let plan =
-            project.json(project.stack("acme_disk", json!({"name": "logs", "size": 10, "tier": "hot"}), desired));
+        let plan = project.json(project.stack(
+            "acme_disk",
+            json!({"name": "logs", "size": 10, "tier": "hot"}),
+            desired,
+        ));
         format!(
             "{} {}",
             plan["steps"][0]["action"].as_str().unwrap_or("refused"),
@@ -107,9 +120,11 @@ fn from_nothing_it_gives_a_folder_that_checks_and_plans() {
         assert_eq!(outcome(inputs.clone()), expected, "{inputs}");
     }
     let suggested = project.succeed("suggest").stdout;
-    let autoname =
-        r#"autoname.name = { charset = "a-z0-9", separator = "", case = "lower", min_length = 3, max_length = 24 }"#;
-    assert!(suggested.contains(autoname) && suggested.contains("\ninsensitive.label = \"case\""), "{suggested}");
+    let autoname = r#"autoname.name = { charset = "a-z0-9", separator = "", case = "lower", min_length = 3, max_length = 24 }"#;
+    assert!(
+        suggested.contains(autoname) && suggested.contains("\ninsensitive.label = \"case\""),
+        "{suggested}"
+    );
     project.write(support::RULES, suggested).succeed("check --deny-warnings");
 }
 
@@ -118,7 +133,10 @@ fn defaults_are_found_although_every_create_is_refused() {
     let project = project(6);
     project.write("notes/refuse_creates", "").succeed(&format!("{PROBE} --only acme_disk"));
     let fields = &facts(&project)["acme_disk"]["fields"];
-    assert_eq!([&fields["tier"]["default"], &fields["owner"]["default"]], [&json!("hot"), &Json::Null]);
+    assert_eq!(
+        [&fields["tier"]["default"], &fields["owner"]["default"]],
+        [&json!("hot"), &Json::Null]
+    );
 }
 
 #[test]
@@ -156,7 +174,11 @@ fn a_run_with_no_verdict_fails_and_shows_the_panic() {
     let project = project(6);
     let report = project.write("notes/needs_client", "").json(&format!("{PROBE} --only acme_slow"));
     let [error] = &errors(&report)[..] else { panic!("{report}") };
-    assert!(error.starts_with("probe-failed") && error.ends_with("panic: there is no client, at plan.go:7"), "{error}");
+    assert!(
+        error.starts_with("probe-failed")
+            && error.ends_with("panic: there is no client, at plan.go:7"),
+        "{error}"
+    );
     assert!(!report.to_string().contains("hunter2"));
     assert!(!project.path("overlays/acme/probed").exists());
 }
@@ -178,10 +200,16 @@ fn a_crash_costs_nothing_that_an_earlier_run_has_learned() {
     let project = project(6);
     project.succeed(PROBE);
     let before = project.read(FILE);
-    assert!(!project.succeed(PROBE).stderr.contains("probe-failed"), "a crash that comes each time is no loss");
+    assert!(
+        !project.succeed(PROBE).stderr.contains("probe-failed"),
+        "a crash that comes each time is no loss"
+    );
 
     let warnings = project.write("notes/short_of_memory", "").succeed(PROBE).stderr;
-    assert!(warnings.contains("the earlier facts stay for 1 resource, such as `acme_disk`"), "{warnings}");
+    assert!(
+        warnings.contains("the earlier facts stay for 1 resource, such as `acme_disk`"),
+        "{warnings}"
+    );
     assert_eq!(project.read(FILE), before);
 }
 
@@ -191,13 +219,21 @@ fn a_run_keeps_what_another_has_added_since_it_started() {
     let program = project.read("terraform-provider-acme_v1.0.0");
     let waiting = program.replace(
         "exec",
-        &format!("touch {0:?}/started; until [ -e {0:?}/go ]; do sleep 0.01; done; exec", project.path("notes")),
+        &format!(
+            "touch {0:?}/started; until [ -e {0:?}/go ]; do sleep 0.01; done; exec",
+            project.path("notes")
+        ),
     );
     project.write("slow/terraform-provider-acme_v1.0.0", waiting);
-    fs::set_permissions(project.path("slow/terraform-provider-acme_v1.0.0"), fs::Permissions::from_mode(0o755))
-        .unwrap();
+    fs::set_permissions(
+        project.path("slow/terraform-provider-acme_v1.0.0"),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
     let mut command = Command::new(COMPILER);
-    command.args(PROBE.replace("--binary ", "--binary slow/").split(' ')).args(["--only", "acme_slow"]);
+    command
+        .args(PROBE.replace("--binary ", "--binary slow/").split(' '))
+        .args(["--only", "acme_slow"]);
     let mut late = command.current_dir(project.path("")).stdout(Stdio::null()).spawn().unwrap();
     while !project.path("notes/started").exists() {
         assert_eq!(late.try_wait().unwrap(), None);
@@ -207,7 +243,10 @@ fn a_run_keeps_what_another_has_added_since_it_started() {
     project.succeed(&format!("{PROBE} --only acme_disk"));
     project.write("notes/go", "");
     assert!(late.wait().unwrap().success());
-    assert_eq!(Vec::from_iter(facts(&project).as_object().unwrap().keys()), ["acme_disk", "acme_slow"]);
+    assert_eq!(
+        Vec::from_iter(facts(&project).as_object().unwrap().keys()),
+        ["acme_disk", "acme_slow"]
+    );
     project.succeed("check --deny-warnings");
 }
 
@@ -219,7 +258,11 @@ fn an_interrupted_run_resumes_and_any_run_gives_the_same_bytes() {
     let project = project(6);
     project.write("notes/hold", "");
     let mut command = Command::new(COMPILER);
-    command.args(PROBE.split(' ')).args(["--jobs", "1"]).current_dir(project.path("")).stderr(Stdio::null());
+    command
+        .args(PROBE.split(' '))
+        .args(["--jobs", "1"])
+        .current_dir(project.path(""))
+        .stderr(Stdio::null());
     let mut first = command.spawn().unwrap();
     let journal = project.path("overlays/acme/probed/.1.0.0.partial");
     while !fs::read_to_string(&journal).is_ok_and(|text| text.contains("acme_fragile")) {
@@ -240,7 +283,10 @@ fn only_adds_to_what_is_there() {
     let project = project(6);
     project.succeed(&format!("{PROBE} --only acme_slow"));
     project.succeed(&format!("{PROBE} --only acme_d*"));
-    assert_eq!(Vec::from_iter(facts(&project).as_object().unwrap().keys()), ["acme_disk", "acme_slow"]);
+    assert_eq!(
+        Vec::from_iter(facts(&project).as_object().unwrap().keys()),
+        ["acme_disk", "acme_slow"]
+    );
     project.succeed("explain overlays acme_slow");
 
     let before = project.files("overlays");
@@ -260,7 +306,10 @@ fn review_shows_a_default_that_a_release_changes() {
         ));
     }
     let changes = project.json("review old new")["changes"].take();
-    let shown: Vec<_> = ["path", "impact", "old", "new"].iter().map(|key| column(&changes, key).join(" ")).collect();
+    let shown: Vec<_> = ["path", "impact", "old", "new"]
+        .iter()
+        .map(|key| column(&changes, key).join(" "))
+        .collect();
     assert_eq!(shown, ["tier", "disruptive", r#""hot""#, r#""cool""#]);
 }
 
@@ -289,30 +338,54 @@ fn the_provider_sees_only_the_stub() {
     assert_eq!([text("/environment/ACME_TOKEN"), text("/environment/NO_PROXY")], [None, None]);
     assert!(text("/environment/ACME_METADATA").unwrap().starts_with("127.0.0.1:"));
     assert!(text("/token").unwrap().ends_with("canned"));
-    assert!([text("/other"), text("/by_proxy")].iter().all(|reply| reply.unwrap().starts_with("HTTP/1.1 400")));
+    assert!(
+        [text("/other"), text("/by_proxy")]
+            .iter()
+            .all(|reply| reply.unwrap().starts_with("HTTP/1.1 400"))
+    );
 
     // Where there is no namespace, it says so, and needs the flag.
     if String::from_utf8_lossy(&output.stderr).contains("not-isolated") {
         assert_eq!(project.codes(&PROBE.replace("--allow-host-network", "")), "not-isolated");
     } else {
         let own = fs::read_link("/proc/self/ns/net").unwrap();
-        assert!(world["network"].is_string() && world["network"] != own.to_str().unwrap(), "{world}");
+        assert!(
+            world["network"].is_string() && world["network"] != own.to_str().unwrap(),
+            "{world}"
+        );
     }
 }
 
 #[test]
 fn a_mistake_is_named_and_writes_no_facts() {
-    let other = json!({"provider_schemas": {"acme": {"resource_schemas": {"acme_disk": {"block": {}}}}}}).to_string();
+    let other =
+        json!({"provider_schemas": {"acme": {"resource_schemas": {"acme_disk": {"block": {}}}}}})
+            .to_string();
     let newer = r#"{"probed_format": 99}"#.to_owned();
     let settings = |table: &str| format!("{HEADER}probe.settings = {table}");
     for (file, content, arguments, expected) in [
-        ("provider.toml", settings("{ projet = 'a' }"), PROBE, "invalid-value the provider has no setting `projet`"),
-        ("provider.toml", settings("{ project = 1 }"), PROBE, "invalid-value `project`: the value is not of the type"),
+        (
+            "provider.toml",
+            settings("{ projet = 'a' }"),
+            PROBE,
+            "invalid-value the provider has no setting `projet`",
+        ),
+        (
+            "provider.toml",
+            settings("{ project = 1 }"),
+            PROBE,
+            "invalid-value `project`: the value is not of the type",
+        ),
         ("provider.toml", settings("{}"), PROBE, "probe-failed the provider cannot be configured"),
         ("provider.toml", format!("{HEADER}probe.setings = {{}}"), PROBE, "unknown-key"),
         ("upstream/1.0.0.json", other, PROBE, "wrong-file it does not describe this program"),
         ("probed/1.0.0.json", newer, PROBE, "newer-format"),
-        ("a.txt", String::new(), "probe overlays/acme --binary /bin/sh", "usage the program's name does not say"),
+        (
+            "a.txt",
+            String::new(),
+            "probe overlays/acme --binary /bin/sh",
+            "usage the program's name does not say",
+        ),
         (
             "a.txt",
             String::new(),
@@ -324,7 +397,10 @@ fn a_mistake_is_named_and_writes_no_facts() {
         project.write(&format!("overlays/acme/{file}"), &content);
         let errors = errors(&project.json(arguments));
         let (code, message) = expected.split_once(' ').unwrap_or((expected, ""));
-        assert!(errors.len() == 1 && errors[0].starts_with(code) && errors[0].contains(message), "{errors:?}");
+        assert!(
+            errors.len() == 1 && errors[0].starts_with(code) && errors[0].contains(message),
+            "{errors:?}"
+        );
         assert_eq!(project.read(&format!("overlays/acme/{file}")), content);
         assert_eq!(project.path(FILE).exists(), FILE.ends_with(file));
     }
@@ -337,8 +413,11 @@ fn another_release_or_provider_never_overwrites_the_facts() {
     assert!(refusal("--release 2.0.0").starts_with("usage `--release` says 2.0.0"));
     project.write("overlays/acme/provider.toml", format!("{HEADER}[prob.settings]"));
     assert!(refusal("").starts_with("unknown-key"));
-    let other = json!({"provider_schemas": {"acme": {"resource_schemas": {"other_thing": {"block": {}}}}}});
-    project.write("overlays/acme/provider.toml", HEADER).write("overlays/acme/upstream/0.9.0.json", other.to_string());
+    let other =
+        json!({"provider_schemas": {"acme": {"resource_schemas": {"other_thing": {"block": {}}}}}});
+    project
+        .write("overlays/acme/provider.toml", HEADER)
+        .write("overlays/acme/upstream/0.9.0.json", other.to_string());
     assert!(refusal("").ends_with("it has no resource that this program has"));
     assert!(!project.path(FILE).exists());
 }

@@ -24,8 +24,10 @@ fn with_no_folder_the_shipped_rules_hold() {
         json!({"address": address, "mode": "managed", "type": "keycloak_openid_client_default_scopes", "change": change})
     };
     let project = Project::empty();
-    project
-        .write("plan.json", plan(&[client("x.a", "delete", "before"), client("x.b", "create", "after")]).to_string());
+    project.write(
+        "plan.json",
+        plan(&[client("x.a", "delete", "before"), client("x.b", "create", "after")]).to_string(),
+    );
     assert_eq!(project.codes("audit plan.json"), "rename-deletes-object");
     assert_eq!(project.write("overlays/.keep", "").codes("audit overlays"), "usage");
 }
@@ -34,17 +36,29 @@ fn with_no_folder_the_shipped_rules_hold() {
 fn only_what_is_allowed_by_code_and_address_passes() {
     let project = two_renames();
     let status = |options: &str| project.run(&format!("{AUDIT} {options}")).status;
-    for address in ["module.m", "module.m.acme_file.a", "module.m.acme_file.a[0]", "acme_file.b", "*.a[*]"] {
+    for address in
+        ["module.m", "module.m.acme_file.a", "module.m.acme_file.a[0]", "acme_file.b", "*.a[*]"]
+    {
         assert_eq!(status(&format!("--allow rename-deletes-object:{address}")), 0, "{address}");
     }
-    for wrong in
-        ["rename-deletes-object:module.m.acme_file.a[1]", "rename-deletes-object:acme_fil", "identity-unknown:*"]
-    {
+    for wrong in [
+        "rename-deletes-object:module.m.acme_file.a[1]",
+        "rename-deletes-object:acme_fil",
+        "identity-unknown:*",
+    ] {
         assert_eq!(status(&format!("--allow {wrong}")), 1, "{wrong}");
     }
     assert_eq!(status("--allow rename-deletes-object:* --deny-warnings"), 1);
-    assert_eq!(status("--allow rename-deletes-object:* --allow identity-unknown:acme_vault.a --deny-warnings"), 0);
-    assert_eq!([status("--allow rename-deletes-objects:*"), status("--allow rename-deletes-object")], [2, 2]);
+    assert_eq!(
+        status(
+            "--allow rename-deletes-object:* --allow identity-unknown:acme_vault.a --deny-warnings"
+        ),
+        0
+    );
+    assert_eq!(
+        [status("--allow rename-deletes-objects:*"), status("--allow rename-deletes-object")],
+        [2, 2]
+    );
 }
 
 #[test]
@@ -76,7 +90,11 @@ moved {
 "#;
     assert_eq!(project.read("moved.tf"), expected);
     assert!(
-        project.write("moved.tf", "mine").run(&format!("{AUDIT} --fix moved.tf")).stderr.contains("overwrites nothing")
+        project
+            .write("moved.tf", "mine")
+            .run(&format!("{AUDIT} --fix moved.tf"))
+            .stderr
+            .contains("overwrites nothing")
     );
     assert_eq!(project.read("moved.tf"), "mine");
 }
@@ -85,18 +103,37 @@ moved {
 fn the_comment_keeps_an_address_as_text_and_says_when_nothing_was_audited() {
     let project = two_renames();
     let outcome = project.run(&format!("{AUDIT} --markdown"));
-    assert!(outcome.stdout.starts_with("## Plan audit\n\n**1 error, 1 warning.** 4 resources"), "{}", outcome.stdout);
-    assert!(outcome.stdout.contains("### Error: `rename-deletes-object`\n\n````"), "{}", outcome.stdout);
+    assert!(
+        outcome.stdout.starts_with("## Plan audit\n\n**1 error, 1 warning.** 4 resources"),
+        "{}",
+        outcome.stdout
+    );
+    assert!(
+        outcome.stdout.contains("### Error: `rename-deletes-object`\n\n````"),
+        "{}",
+        outcome.stdout
+    );
     assert_eq!(outcome.status, 1);
-    assert!(project.write("plan.json", "{").run(&format!("{AUDIT} --markdown")).stdout.contains("was not audited"));
+    assert!(
+        project
+            .write("plan.json", "{")
+            .run(&format!("{AUDIT} --markdown"))
+            .stdout
+            .contains("was not audited")
+    );
 }
 
 #[test]
 fn the_allow_for_a_key_with_a_star_allows_no_other() {
-    let rename =
-        |key: &str| [delete(&format!("acme_file.a[\"{key}\"]"), key), create(&format!("acme_file.b[\"{key}\"]"), key)];
+    let rename = |key: &str| {
+        [
+            delete(&format!("acme_file.a[\"{key}\"]"), key),
+            create(&format!("acme_file.b[\"{key}\"]"), key),
+        ]
+    };
     let project = project(&plan(&[rename("*.example.com"), rename("www.example.com")].concat()));
-    let left = |address: &str| project.codes(&format!("{AUDIT} --allow rename-deletes-object:{address}"));
+    let left =
+        |address: &str| project.codes(&format!("{AUDIT} --allow rename-deletes-object:{address}"));
     assert_eq!(left("acme_file.a[\"*.example.com\"]"), "rename-deletes-object");
     assert_eq!(left("acme_file.a[*.example.com*]"), "");
 }
@@ -115,14 +152,19 @@ fn a_plan_of_a_later_format_is_refused() {
 #[test]
 fn fix_leaves_no_half_of_a_file() {
     let rename = |n| {
-        [delete(&format!("acme_file.a{n}"), &format!("n{n}")), create(&format!("acme_file.b{n}"), &format!("n{n}"))]
+        [
+            delete(&format!("acme_file.a{n}"), &format!("n{n}")),
+            create(&format!("acme_file.b{n}"), &format!("n{n}")),
+        ]
     };
     let project = project(&plan(&Vec::from_iter((0..100).flat_map(rename))));
     let before = project.files("");
     let script = format!(r#"trap '' XFSZ; ulimit -f 1; exec "$0" {AUDIT} --fix moved.tf"#);
     let mut command = std::process::Command::new("sh");
-    let output =
-        command.args(["-c", &script, env!("CARGO_BIN_EXE_schema-compiler")]).current_dir(project.path("")).output();
+    let output = command
+        .args(["-c", &script, env!("CARGO_BIN_EXE_schema-compiler")])
+        .current_dir(project.path(""))
+        .output();
     assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("moved.tf: cannot"));
     assert_eq!(project.files(""), before);
 }

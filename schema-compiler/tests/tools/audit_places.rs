@@ -14,10 +14,8 @@ fn constant(text: &str) -> Json {
 
 /// `declared` has each resource's address and alias.
 fn with_aliases(changes: &[Json], settings: [Json; 2], declared: &[(&str, &str)]) -> Json {
-    let config =
-        |alias, settings| json!({"name": "acme", "full_name": SOURCE, "alias": alias, "expressions": settings});
-    let resource =
-        |(address, alias): &(&str, &str)| json!({"address": address, "provider_config_key": format!("acme.{alias}")});
+    let config = |alias, settings| json!({"name": "acme", "full_name": SOURCE, "alias": alias, "expressions": settings});
+    let resource = |(address, alias): &(&str, &str)| json!({"address": address, "provider_config_key": format!("acme.{alias}")});
     let mut plan = plan(changes);
     plan["variables"] = json!({"here": {"value": "north"}, "there": {"value": "south"}});
     plan["configuration"] = json!({
@@ -44,7 +42,9 @@ fn in_account(mut change: Json, account: &str) -> Json {
 
 #[test]
 fn constants_and_variables_tell_scopes_apart() {
-    let against_north = |region: Json| moved_between([json!({"region": constant("north")}), json!({"region": region})]);
+    let against_north = |region: Json| {
+        moved_between([json!({"region": constant("north")}), json!({"region": region})])
+    };
     assert_eq!(against_north(constant("north")), RENAME);
     assert_eq!(against_north(constant("south")), "");
     assert_eq!(against_north(json!({"references": ["var.here"]})), RENAME);
@@ -54,14 +54,21 @@ fn constants_and_variables_tell_scopes_apart() {
 
 #[test]
 fn other_credentials_or_endpoints_leave_it_in_doubt() {
-    let differing_in =
-        |name: &str| moved_between(["a", "b"].map(|text| json!({"region": constant("north"), name: constant(text)})));
-    assert_eq!(["access_key", "endpoint", "max_retries"].map(differing_in), [UNKNOWN, UNKNOWN, RENAME]);
+    let differing_in = |name: &str| {
+        moved_between(
+            ["a", "b"].map(|text| json!({"region": constant("north"), name: constant(text)})),
+        )
+    };
+    assert_eq!(
+        ["access_key", "endpoint", "max_retries"].map(differing_in),
+        [UNKNOWN, UNKNOWN, RENAME]
+    );
 }
 
 #[test]
 fn a_setting_that_is_not_listed_leaves_it_in_doubt_whatever_its_name_or_the_account() {
-    let changes = [in_account(keep("acme_file.a", "n"), "1"), in_account(keep("acme_file.b", "n"), "1")];
+    let changes =
+        [in_account(keep("acme_file.a", "n"), "1"), in_account(keep("acme_file.b", "n"), "1")];
     for name in ["zone_id", "request_timeout"] {
         let settings = ["a", "b"].map(|text| json!({name: constant(text)}));
         assert_eq!(moved_between(settings.clone()), UNKNOWN, "{name}");
@@ -71,8 +78,13 @@ fn a_setting_that_is_not_listed_leaves_it_in_doubt_whatever_its_name_or_the_acco
 
 #[test]
 fn with_no_place_a_profile_in_a_scope_is_still_a_login() {
-    let changes = [change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")];
-    let project = project(&with_aliases(&changes, ["a", "b"].map(|name| json!({"profile": constant(name)})), BOTH));
+    let changes =
+        [change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")];
+    let project = project(&with_aliases(
+        &changes,
+        ["a", "b"].map(|name| json!({"profile": constant(name)})),
+        BOTH,
+    ));
     let own_file = project.read("overlays/acme/provider.toml");
     project.write("overlays/acme/provider.toml", own_file.replace(PLACE, ""));
     assert!(own_file.contains(PLACE));
@@ -91,7 +103,10 @@ fn a_mistake_in_a_place_is_reported() {
         ("account = { pattern = '(a)' }", "missing-key"),
         ("endpoint = ['endpoint']", "unknown-key"),
     ] {
-        project.write("overlays/acme/provider.toml", own_file.replace(PLACE, &format!("[place]\n{place}\n")));
+        project.write(
+            "overlays/acme/provider.toml",
+            own_file.replace(PLACE, &format!("[place]\n{place}\n")),
+        );
         assert_eq!(project.codes("check"), code, "{place}");
     }
 }
@@ -99,9 +114,12 @@ fn a_mistake_in_a_place_is_reported() {
 #[test]
 fn two_logins_are_two_places_only_if_they_name_two_accounts() {
     let role = |name: &str| json!({"role_arn": constant(&format!("arn:acme:iam::{name}"))});
-    let as_roles = |chains: [&[&str]; 2]| {
-        moved_between(chains.map(|chain| json!({"assume_role": chain.iter().copied().map(role).collect::<Json>()})))
-    };
+    let as_roles =
+        |chains: [&[&str]; 2]| {
+            moved_between(chains.map(
+                |chain| json!({"assume_role": chain.iter().copied().map(role).collect::<Json>()}),
+            ))
+        };
     assert_eq!(as_roles([&["1:role/deploy"], &["1:role/messaging"]]), RENAME);
     assert_eq!(as_roles([&["1:role/deploy"], &["2:role/deploy"]]), "");
     assert_eq!(as_roles([&["2:role/hop", "1:role/deploy"], &["1:role/deploy"]]), RENAME);
@@ -112,8 +130,10 @@ fn two_logins_are_two_places_only_if_they_name_two_accounts() {
 #[test]
 fn stored_accounts_come_before_credentials() {
     let twins = |accounts: [&str; 2], keys: [&str; 2]| {
-        let changes =
-            [in_account(keep("acme_file.a", "n"), accounts[0]), in_account(keep("acme_file.b", "n"), accounts[1])];
+        let changes = [
+            in_account(keep("acme_file.a", "n"), accounts[0]),
+            in_account(keep("acme_file.b", "n"), accounts[1]),
+        ];
         codes(&with_aliases(&changes, keys.map(|key| json!({"access_key": constant(key)})), BOTH))
     };
     assert_eq!(twins(["1", "2"], ["a", "a"]), "");
@@ -123,14 +143,20 @@ fn stored_accounts_come_before_credentials() {
 #[test]
 fn the_saved_plan_says_which_alias_a_removed_resource_had() {
     let settings = ["north", "south"].map(|region| json!({"region": constant(region)}));
-    let plan = with_aliases(&[delete("acme_file.a", "n"), create("acme_file.b", "n")], settings, &BOTH[1..]);
+    let plan = with_aliases(
+        &[delete("acme_file.a", "n"), create("acme_file.b", "n")],
+        settings,
+        &BOTH[1..],
+    );
     assert_eq!(codes(&plan), UNKNOWN);
     for (alias, expected) in [("one", ""), ("two", RENAME)] {
         let provider = format!("provider[\"{SOURCE}\"].{alias}");
         let state = json!({"resources": [{"mode": "managed", "type": "acme_file", "name": "a", "provider": provider}]});
         let project = project(&plan);
         assert_eq!(
-            project.write("saved", saved_plan(&state, "")).codes("audit overlays plan.json --saved saved"),
+            project
+                .write("saved", saved_plan(&state, ""))
+                .codes("audit overlays plan.json --saved saved"),
             expected
         );
     }
@@ -140,11 +166,20 @@ fn the_saved_plan_says_which_alias_a_removed_resource_had() {
 #[test]
 fn a_record_is_not_dropped_on_a_presumption() {
     let settings = [0, 1].map(|_| json!({"region": {"references": ["var.here"]}}));
-    let project = project(&with_aliases(&[keep("acme_file.a", "n"), keep("acme_file.b", "n")], settings, BOTH));
+    let project = project(&with_aliases(
+        &[keep("acme_file.a", "n"), keep("acme_file.b", "n")],
+        settings,
+        BOTH,
+    ));
     assert_eq!(project.codes("audit overlays plan.json"), UNKNOWN);
     for (second, expected) in [("var.here", "duplicate-identity"), ("\"${var.here}-2\"", "")] {
-        let block = |alias, region| format!("provider \"acme\" {{\n alias = \"{alias}\"\n region = {region}\n}}\n");
-        project.write("saved", saved_plan(&json!({}), &(block("one", "var.here") + &block("two", second))));
+        let block = |alias, region| {
+            format!("provider \"acme\" {{\n alias = \"{alias}\"\n region = {region}\n}}\n")
+        };
+        project.write(
+            "saved",
+            saved_plan(&json!({}), &(block("one", "var.here") + &block("two", second))),
+        );
         assert_eq!(project.codes("audit overlays plan.json --saved saved"), expected);
     }
 }
@@ -154,13 +189,14 @@ fn the_saved_file_of_another_plan_is_refused() {
     let settings = ["north", "south"].map(|region| json!({"region": constant(region)}));
     let mut removed = delete("acme_file.a", "n");
     removed["change"]["before"]["id"] = "first".into();
-    let project = project(&with_aliases(&[removed, create("acme_file.b", "n")], settings, &BOTH[1..]));
+    let project =
+        project(&with_aliases(&[removed, create("acme_file.b", "n")], settings, &BOTH[1..]));
     let with_saved = |id: &str, region: &str| {
         let provider = format!("provider[\"{SOURCE}\"].two");
         let instances = json!([{"attributes": {"id": id}}]);
-        let record =
-            json!({"mode": "managed", "type": "acme_file", "name": "a", "provider": provider, "instances": instances});
-        let program = format!("provider \"acme\" {{\n alias = \"two\"\n region = \"{region}\"\n}}\n");
+        let record = json!({"mode": "managed", "type": "acme_file", "name": "a", "provider": provider, "instances": instances});
+        let program =
+            format!("provider \"acme\" {{\n alias = \"two\"\n region = \"{region}\"\n}}\n");
         project.write("saved", saved_plan(&json!({"resources": [record]}), &program));
         project.codes("audit overlays plan.json --saved saved")
     };
@@ -170,9 +206,9 @@ fn the_saved_file_of_another_plan_is_refused() {
 
 #[test]
 fn a_name_that_all_accounts_share_is_one_object_from_each() {
-    let role =
-        |account: u8| json!({"assume_role": [{"role_arn": constant(&format!("arn:acme:iam::{account}:role/a"))}]});
-    let changes = [change("acme_vault.a", "delete create", ["n", "other"]), create("acme_vault.b", "n")];
+    let role = |account: u8| json!({"assume_role": [{"role_arn": constant(&format!("arn:acme:iam::{account}:role/a"))}]});
+    let changes =
+        [change("acme_vault.a", "delete create", ["n", "other"]), create("acme_vault.b", "n")];
     let declared = [("acme_vault.a", "one"), ("acme_vault.b", "two")];
     assert_eq!(codes(&with_aliases(&changes, [role(1), role(2)], &declared)), RENAME);
 }

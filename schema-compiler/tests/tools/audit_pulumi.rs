@@ -15,7 +15,9 @@ fn urn(name: &str) -> String {
 /// `hosts` are the object's before and after. An empty one is no object.
 fn step(op: &str, name: &str, hosts: [&str; 2]) -> Json {
     let mut step = json!({"op": op, "urn": urn(name)});
-    for (side, host) in ["oldState", "newState"].into_iter().zip(hosts).filter(|(_, host)| !host.is_empty()) {
+    for (side, host) in
+        ["oldState", "newState"].into_iter().zip(hosts).filter(|(_, host)| !host.is_empty())
+    {
         step[side] = json!({"custom": true, "inputs": {"host": host}, "outputs": {"host": host}});
     }
     step
@@ -28,8 +30,12 @@ fn marked(mut step: Json, mark: &str) -> Json {
 
 fn audit(rule: &str, preview: Json, keys: &[&str]) -> Vec<String> {
     let schema = pulumi(json!({"host": {"type": "string"}, "zone": {"type": "string"}}), json!({}));
-    let project = Project::new(&[schema], &format!("[resources.'{SITE}']\nidentity = ['host']\n{rule}"));
-    lines(&project.write("plan.json", preview.to_string()).json("audit overlays plan.json")["diagnostics"], keys)
+    let project =
+        Project::new(&[schema], &format!("[resources.'{SITE}']\nidentity = ['host']\n{rule}"));
+    lines(
+        &project.write("plan.json", preview.to_string()).json("audit overlays plan.json")["diagnostics"],
+        keys,
+    )
 }
 
 fn codes(steps: &[Json]) -> String {
@@ -40,21 +46,28 @@ fn codes(steps: &[Json]) -> String {
 fn a_rename_is_cured_by_an_alias_whose_name_stays_text() {
     let steps = [step("create", "b", ["", "h"]), step("delete", "a\"${x}`", ["h", ""])];
     let found = audit("", json!({"steps": steps}), &["code", "help"]).concat();
-    assert!(found.starts_with("rename-deletes-object") && found.contains(r#":Site::a\"${x}`"]"#), "{found}");
+    assert!(
+        found.starts_with("rename-deletes-object") && found.contains(r#":Site::a\"${x}`"]"#),
+        "{found}"
+    );
 }
 
 #[test]
 fn a_resource_that_moves_into_a_component_is_aliased_by_its_urn() {
     let mut created = step("create", "a", ["", "h"]);
     created["urn"] = format!("urn:pulumi:dev::app::my:index:Web${SITE}::a").into();
-    let found = audit("", json!({"steps": [created, step("delete", "a", ["h", ""])]}), &["help"]).concat();
+    let found =
+        audit("", json!({"steps": [created, step("delete", "a", ["h", ""])]}), &["help"]).concat();
     assert!(found.contains(&format!("aliases: [\"{}\"]", urn("a"))), "{found}");
 }
 
 #[test]
 fn a_delete_that_leaves_the_object_is_harmless() {
     for mark in ["retainOnDelete", "external"] {
-        assert_eq!(codes(&[step("create", "b", ["", "h"]), marked(step("delete", "a", ["h", ""]), mark)]), "");
+        assert_eq!(
+            codes(&[step("create", "b", ["", "h"]), marked(step("delete", "a", ["h", ""]), mark)]),
+            ""
+        );
     }
 }
 
@@ -89,21 +102,34 @@ fn unknown_and_secret_keys_decide_nothing() {
 
 #[test]
 fn duplicates_reserved_names_and_needless_replacements_are_found() {
-    assert_eq!(codes(&[step("same", "a", ["h", "h"]), step("create", "b", ["", "h"])]), "duplicate-identity");
+    assert_eq!(
+        codes(&[step("same", "a", ["h", "h"]), step("create", "b", ["", "h"])]),
+        "duplicate-identity"
+    );
     let mut replace = marked(step("replace", "a", ["h", "h"]), "pendingReplacement");
-    assert_eq!(audit("soft_delete = true", json!({"steps": [replace]}), &["code"]), ["skipped", "name-reserved"]);
+    assert_eq!(
+        audit("soft_delete = true", json!({"steps": [replace]}), &["code"]),
+        ["skipped", "name-reserved"]
+    );
     replace["oldState"]["outputs"]["zone"] = "north".into();
     replace["newState"]["inputs"]["zone"] = "North".into();
     replace["replaceReasons"] = json!(["zone"]);
-    let found = audit("insensitive.zone = 'case'", json!({"steps": [replace]}), &["code", "help"]).remove(1);
-    assert!(found.starts_with("needless-replace") && found.ends_with(r#"ignoreChanges: ["zone"]"#), "{found}");
+    let found = audit("insensitive.zone = 'case'", json!({"steps": [replace]}), &["code", "help"])
+        .remove(1);
+    assert!(
+        found.starts_with("needless-replace") && found.ends_with(r#"ignoreChanges: ["zone"]"#),
+        "{found}"
+    );
 }
 
 #[test]
 fn resources_that_the_preview_leaves_out_are_mentioned() {
     let preview = json!({"steps": [step("same", "a", ["h", "h"])], "changeSummary": {"same": 4}});
     let found = audit("", preview, &["message", "help"]).concat();
-    assert!(found.contains("leaves out 3 unchanged resources") && found.contains("--show-sames"), "{found}");
+    assert!(
+        found.contains("leaves out 3 unchanged resources") && found.contains("--show-sames"),
+        "{found}"
+    );
 }
 
 /// Each record has its host as its ID.
@@ -121,7 +147,8 @@ fn with_ids(mut step: Json) -> Json {
 }
 
 fn replacement(name: &str, hosts: [&str; 2], creates_first: bool) -> Vec<Json> {
-    let [create, replace] = ["create-replacement", "replace"].map(|op| with_ids(step(op, name, hosts)));
+    let [create, replace] =
+        ["create-replacement", "replace"].map(|op| with_ids(step(op, name, hosts)));
     let delete = with_ids(step("delete-replaced", name, [hosts[0], ""]));
     match creates_first {
         true => vec![create, marked(replace, "delete"), marked(delete, "delete")],
@@ -142,7 +169,10 @@ fn a_pending_delete_is_told_from_that_of_a_replacement() {
             codes(&[replacement("a", ["two", "one"], creates_first), pending("one")].concat()),
             "replace-deletes-object"
         );
-        assert_eq!(codes(&[replacement("a", ["two", "three"], creates_first), pending("one")].concat()), "");
+        assert_eq!(
+            codes(&[replacement("a", ["two", "three"], creates_first), pending("one")].concat()),
+            ""
+        );
     }
 }
 
@@ -152,19 +182,32 @@ fn a_delete_is_harmless_only_if_the_create_waits_for_it() {
     let heir = step("create", "b", ["", "h"]);
     assert_eq!(codes(&[first.clone(), vec![heir.clone()]].concat()), "rename-deletes-object");
     let between = after(step("same", "c", ["c", "c"]), "newState", "a");
-    assert_eq!(codes(&[first.clone(), vec![between, after(heir.clone(), "newState", "c")]].concat()), "");
+    assert_eq!(
+        codes(&[first.clone(), vec![between, after(heir.clone(), "newState", "c")]].concat()),
+        ""
+    );
     assert_eq!(
         codes(&[first, vec![after(step("same", "b", ["h", "h"]), "newState", "a")]].concat()),
         "rename-deletes-object"
     );
     assert_eq!(
-        codes(&[replacement("a", ["h", "i"], true), vec![after(heir.clone(), "newState", "a")]].concat()),
+        codes(
+            &[replacement("a", ["h", "i"], true), vec![after(heir.clone(), "newState", "a")]]
+                .concat()
+        ),
         "rename-deletes-object"
     );
 
     let taken_along = after(step("delete-replaced", "d", ["h", ""]), "oldState", "a");
     assert_eq!(
-        codes(&[vec![taken_along], replacement("a", ["x", "y"], false), vec![after(heir, "newState", "a")]].concat()),
+        codes(
+            &[
+                vec![taken_along],
+                replacement("a", ["x", "y"], false),
+                vec![after(heir, "newState", "a")]
+            ]
+            .concat()
+        ),
         ""
     );
 }
@@ -183,7 +226,10 @@ fn one_stored_id_speaks_where_the_keys_are_hidden() {
 #[test]
 fn a_delete_of_what_the_program_reads_is_found() {
     let read = |host| with_ids(step("read", "b", ["", host]));
-    assert_eq!(codes(&[read("h"), with_ids(step("delete", "a", ["h", ""]))]), "rename-deletes-object");
+    assert_eq!(
+        codes(&[read("h"), with_ids(step("delete", "a", ["h", ""]))]),
+        "rename-deletes-object"
+    );
     assert_eq!(codes(&[read("other"), with_ids(step("delete", "a", ["h", ""]))]), "");
 }
 
@@ -197,11 +243,21 @@ fn a_create_that_a_target_leaves_out_holds_nothing() {
 #[test]
 fn a_failure_is_told_from_what_a_program_prints() {
     let codes = |message: &str| {
-        audit("", json!({"steps": [], "diagnostics": [{"severity": "info#err", "message": message}]}), &["code"])
-            .concat()
+        audit(
+            "",
+            json!({"steps": [], "diagnostics": [{"severity": "info#err", "message": message}]}),
+            &["code"],
+        )
+        .concat()
     };
     assert_eq!(
-        ["\u{1b}[31mError\u{1b}[0m: no such type", "error: no", "DeprecationWarning: an error is due", "é"].map(codes),
+        [
+            "\u{1b}[31mError\u{1b}[0m: no such type",
+            "error: no",
+            "DeprecationWarning: an error is due",
+            "é"
+        ]
+        .map(codes),
         ["skipped", "skipped", "", ""]
     );
 }

@@ -37,24 +37,34 @@ fn harmless_plans_pass() {
 
 #[test]
 fn a_move_that_no_moved_block_can_state_is_made_in_the_state() {
-    let shifted = [change("acme_file.a[0]", "delete create", ["m", "n"]), delete("acme_file.a[1]", "n")];
-    let commands =
-        "tofu state mv 'acme_file.a[0]' acme_file.set_aside_1\ntofu state mv 'acme_file.a[1]' 'acme_file.a[0]'";
+    let shifted =
+        [change("acme_file.a[0]", "delete create", ["m", "n"]), delete("acme_file.a[1]", "n")];
+    let commands = "tofu state mv 'acme_file.a[0]' acme_file.set_aside_1\ntofu state mv 'acme_file.a[1]' 'acme_file.a[0]'";
     assert!(finding(&shifted).ends_with(commands));
-    let reused = [change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")];
+    let reused =
+        [change("acme_file.a", "delete create", ["n", "other"]), create("acme_file.b", "n")];
     assert!(finding(&reused).ends_with("in the state:\ntofu state mv acme_file.a acme_file.b"));
 }
 
 #[test]
 fn the_delete_of_a_kept_or_imported_object_is_found() {
     let kept = || keep("acme_file.b", "n");
-    assert!(finding(&[delete("acme_file.a", "n"), kept()]).contains("removed {\n  from = acme_file.a\n"));
-    assert!(finding(&[delete("acme_file.a[\"it's\"]", "n"), kept()]).ends_with(r#"rm "acme_file.a[\"it's\"]""#));
+    assert!(
+        finding(&[delete("acme_file.a", "n"), kept()])
+            .contains("removed {\n  from = acme_file.a\n")
+    );
+    assert!(
+        finding(&[delete("acme_file.a[\"it's\"]", "n"), kept()])
+            .ends_with(r#"rm "acme_file.a[\"it's\"]""#)
+    );
     let replaced = change("acme_file.a", "delete create", ["n", "other"]);
     assert!(finding(&[replaced, kept()]).ends_with("tofu state rm 'acme_file.a'"));
     let mut imported = kept();
     imported["change"]["importing"] = json!({"id": "n"});
-    assert!(finding(&[delete("acme_file.a", "n"), imported]).ends_with("}\n# and remove the import block"));
+    assert!(
+        finding(&[delete("acme_file.a", "n"), imported])
+            .ends_with("}\n# and remove the import block")
+    );
 }
 
 #[test]
@@ -75,16 +85,44 @@ fn each_other_finding_has_its_code_and_cure() {
     let mut deposed = delete("acme_file.a", "n");
     deposed["deposed"] = "0a1b2c3d".into();
     for (changes, code, cure) in [
-        (vec![change("acme_file.a", "create delete", ["n", "n"])], "replace-deletes-object", "create_before_destroy"),
+        (
+            vec![change("acme_file.a", "create delete", ["n", "n"])],
+            "replace-deletes-object",
+            "create_before_destroy",
+        ),
         (vec![keep("acme_file.a", "n"), deposed], "replace-deletes-object", "deposed object"),
-        (vec![keep("acme_file.a", "n"), keep("acme_file.b", "n")], "duplicate-identity", "from = acme_file.b"),
-        (vec![create("acme_file.a", "n"), keep("acme_file.b", "n")], "duplicate-identity", "take `acme_file.a` out"),
+        (
+            vec![keep("acme_file.a", "n"), keep("acme_file.b", "n")],
+            "duplicate-identity",
+            "from = acme_file.b",
+        ),
+        (
+            vec![create("acme_file.a", "n"), keep("acme_file.b", "n")],
+            "duplicate-identity",
+            "take `acme_file.a` out",
+        ),
         (vec![change("acme_pool.a", "delete create", ["n", "n"])], "name-reserved", "another name"),
         (vec![delete("acme_pool.a", "n"), create("acme_pool.b", "n")], "name-reserved", "moved {"),
-        (vec![delete("acme_file.a", "n"), create("acme_file.b", "?")], "identity-unknown", "moved {"),
-        (vec![change("acme_file.a", "create delete", ["n", "?"])], "identity-unknown", "create_before_destroy"),
-        (vec![delete("acme_safe.a", "n"), create("acme_vault.a", "n")], "rename-deletes-object", "removed {"),
-        (vec![delete("acme_safe.a", "n"), create("acme_safe.b", "n")], "rename-deletes-object", "moved {"),
+        (
+            vec![delete("acme_file.a", "n"), create("acme_file.b", "?")],
+            "identity-unknown",
+            "moved {",
+        ),
+        (
+            vec![change("acme_file.a", "create delete", ["n", "?"])],
+            "identity-unknown",
+            "create_before_destroy",
+        ),
+        (
+            vec![delete("acme_safe.a", "n"), create("acme_vault.a", "n")],
+            "rename-deletes-object",
+            "removed {",
+        ),
+        (
+            vec![delete("acme_safe.a", "n"), create("acme_safe.b", "n")],
+            "rename-deletes-object",
+            "moved {",
+        ),
     ] {
         let found = finding(&changes);
         assert!(found.starts_with(code) && found.contains(cure), "{found}");
@@ -102,7 +140,10 @@ fn a_replacement_is_needless_only_if_a_rule_removes_its_whole_cause() {
         [replaced]
     };
     let found = finding(&replaced("North", "replace_because_cannot_update"));
-    assert!(found.starts_with("needless-replace") && found.contains("ignore_changes = [zone]"), "{found}");
+    assert!(
+        found.starts_with("needless-replace") && found.contains("ignore_changes = [zone]"),
+        "{found}"
+    );
     assert_eq!(codes(&plan(&replaced("south", "replace_because_cannot_update"))), "");
     assert_eq!(codes(&plan(&replaced("North", "replace_because_tainted"))), "");
 }
@@ -115,7 +156,8 @@ fn an_unwritten_unknown_key_may_be_the_old_one_whoever_chooses_it() {
         old["change"]["before"][key] = "n".into();
         new["change"]["after_unknown"] = json!({key: true});
         let mut plan = plan(&[old, new]);
-        plan["configuration"]["root_module"]["resources"] = json!([{"address": format!("{type_name}.b")}]);
+        plan["configuration"]["root_module"]["resources"] =
+            json!([{"address": format!("{type_name}.b")}]);
         codes(&plan)
     };
     assert_eq!(renamed("acme_drawn", "id_prefix"), "identity-unknown");
@@ -127,16 +169,27 @@ fn what_is_not_audited_is_counted_and_no_value_is_printed() {
     let mut unreadable = keep("acme_vault.a", "n");
     unreadable["change"]["before"]["zone"] = "hunter2".into();
     let renamed = [delete("acme_file.a", "hunter2"), create("acme_file.b", "hunter2")];
-    let others = [unreadable, delete("acme_plain.a", "n"), keep("acme_other.a", "n"), keep("acme_other.b", "n")];
+    let others = [
+        unreadable,
+        delete("acme_plain.a", "n"),
+        keep("acme_other.a", "n"),
+        keep("acme_other.b", "n"),
+    ];
     let project = project(&plan(&[&renamed[..], &others].concat()));
     let report = project.json("audit overlays plan.json");
     let outcome = project.run("audit overlays plan.json");
-    assert_eq!(report["coverage"], json!({"resources": 6, "uncovered": 2, "without_identity": 1, "unreadable": 1}));
+    assert_eq!(
+        report["coverage"],
+        json!({"resources": 6, "uncovered": 2, "without_identity": 1, "unreadable": 1})
+    );
     assert_eq!(
         outcome.stdout,
         "6 resources in the plan: 2 audited, 1 with no identity rule, 2 with no overlay, 1 unreadable.\n"
     );
-    assert_eq!(lines(&report["diagnostics"], &["code"]), ["rename-deletes-object", "skipped", "skipped", "skipped"]);
+    assert_eq!(
+        lines(&report["diagnostics"], &["code"]),
+        ["rename-deletes-object", "skipped", "skipped", "skipped"]
+    );
     assert_eq!(outcome.status, 1);
     assert!(!format!("{report}{outcome:?}").contains("hunter2"));
 }
@@ -161,7 +214,10 @@ fn a_step_that_a_rule_refuses_is_a_finding() {
             { path = 'name', from = 'fixed', message = 'm' }, { when = { name = 'root' }, message = 'm' }]";
         project(&plan).write("overlays/acme/refusals.toml", rules).codes("audit overlays plan.json")
     };
-    assert!(codes("create", ["", "root"]).contains("refused") && codes("update", ["fixed", "b"]).contains("refused"));
+    assert!(
+        codes("create", ["", "root"]).contains("refused")
+            && codes("update", ["fixed", "b"]).contains("refused")
+    );
     assert!(!codes("delete create", ["fixed", "b"]).contains("refused"));
     assert!(!codes("update", ["a", "b"]).contains("refused"));
 }

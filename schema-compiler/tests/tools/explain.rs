@@ -50,7 +50,9 @@ zone: string, optional
 
 #[test]
 fn a_path_narrows_the_fields() {
-    let fields = |path: &str| project().json(&format!("explain overlays/acme acme_thing {path}"))["fields"].take();
+    let fields = |path: &str| {
+        project().json(&format!("explain overlays/acme acme_thing {path}"))["fields"].take()
+    };
     assert_eq!(lines(&fields("rule"), &["path"]), ["rule", "rule.action", "rule.days"]);
     assert_eq!(lines(&fields("**.days"), &["path"]), ["rule.days"]);
     assert_eq!(
@@ -61,20 +63,28 @@ fn a_path_narrows_the_fields() {
 
 #[test]
 fn an_unknown_name_gets_the_nearest_one() {
-    for (names, code, nearest) in
-        [("acme_thng", "unknown-resource", "acme_thing"), ("acme_thing rule.dais", "unknown-field", "days")]
-    {
-        let found =
-            lines(&project().json(&format!("explain overlays {names}"))["diagnostics"], &["code", "help"]).concat();
+    for (names, code, nearest) in [
+        ("acme_thng", "unknown-resource", "acme_thing"),
+        ("acme_thing rule.dais", "unknown-field", "days"),
+    ] {
+        let found = lines(
+            &project().json(&format!("explain overlays {names}"))["diagnostics"],
+            &["code", "help"],
+        )
+        .concat();
         assert!(found.starts_with(code) && found.contains(nearest), "{found}");
     }
 }
 
 #[test]
 fn upstreams_own_facts_can_be_overridden() {
-    let schema = pulumi(json!({"zone": {"type": "string", "default": "a", "willReplaceOnChanges": true}}), json!({}));
+    let schema = pulumi(
+        json!({"zone": {"type": "string", "default": "a", "willReplaceOnChanges": true}}),
+        json!({}),
+    );
     let rules = format!("[resources.'{SITE}']\nreplace_on_change = ['!zone']\ndefaults.zone = 'b'");
-    let printed = Project::new(&[schema], &rules).succeed(&format!("explain overlays/acme {SITE}")).stdout;
+    let printed =
+        Project::new(&[schema], &rules).succeed(&format!("explain overlays/acme {SITE}")).stdout;
     let expected = "    replace_on_change = false (rules.toml:2)
         over true (upstream)
     defaults = \"b\" (rules.toml:3)
@@ -91,19 +101,25 @@ fn a_default_inside_or_around_a_secret_is_hidden() {
         json!({"open": login(false), "closed": login(true)}),
         json!({"Login": {"type": "object", "properties": members}}),
     );
-    let rules =
-        format!("[resources.'{SITE}'.defaults]\nclosed.user = 'hunter1'\nopen.key = 'hunter2'\nopen.user = 'me'");
-    let printed = Project::new(&[schema], &rules).succeed(&format!("explain overlays {SITE}")).stdout;
+    let rules = format!(
+        "[resources.'{SITE}'.defaults]\nclosed.user = 'hunter1'\nopen.key = 'hunter2'\nopen.user = 'me'"
+    );
+    let printed =
+        Project::new(&[schema], &rules).succeed(&format!("explain overlays {SITE}")).stdout;
     assert!(printed.contains("\"me\"") && !printed.contains("hunter"), "{printed}");
 }
 
 #[test]
 fn a_narrower_condition_that_does_not_fit_is_not_cited() {
-    let schema = crate::schemas::terraform(json!({"acme_a": {"n": "string"}, "acme_ab": {"n": "string", "m": "bool"}}));
-    let rules =
-        "[resources.'*']\nidentity = ['n']\nidentity_when.n = 'x'\n[resources.'acme_*']\nidentity_when.m = true";
+    let schema = crate::schemas::terraform(
+        json!({"acme_a": {"n": "string"}, "acme_ab": {"n": "string", "m": "bool"}}),
+    );
+    let rules = "[resources.'*']\nidentity = ['n']\nidentity_when.n = 'x'\n[resources.'acme_*']\nidentity_when.m = true";
     let project = Project::new(&[schema], rules);
     for (type_name, line) in [("acme_a", 3), ("acme_ab", 5)] {
-        assert_eq!(project.json(&format!("explain overlays {type_name}"))["rules"][1]["line"], line);
+        assert_eq!(
+            project.json(&format!("explain overlays {type_name}"))["rules"][1]["line"],
+            line
+        );
     }
 }

@@ -6,13 +6,17 @@ use crate::schemas::terraform;
 use crate::support::Project;
 
 fn layer(project: &Project, root: &str, provider: &str, rules: &str) {
-    project.write(&format!("{root}/{provider}/provider.toml"), format!("name = '{provider}'\n{rules}"));
+    project.write(
+        &format!("{root}/{provider}/provider.toml"),
+        format!("name = '{provider}'\n{rules}"),
+    );
 }
 
 #[test]
 fn a_higher_layer_wins_whatever_its_wildcards_and_leaves_the_other_rules() {
     let rules = "resources.acme_a.insensitive = { zone = 'case', name = 'case' }";
-    let project = Project::new(&[terraform(json!({"acme_a": {"name": "string", "zone": "string"}}))], rules);
+    let project =
+        Project::new(&[terraform(json!({"acme_a": {"name": "string", "zone": "string"}}))], rules);
     layer(&project, "team", "acme", "resources.'*'.insensitive.zone = false");
     layer(&project, "mine", "acme", "resources.'*'.insensitive.'z*' = 'case'");
     let action = |inputs, layers: &str| {
@@ -20,7 +24,12 @@ fn a_higher_layer_wins_whatever_its_wildcards_and_leaves_the_other_rules() {
         project.json(&format!("{plan} {layers}"))["steps"][0]["action"].clone()
     };
     assert_eq!(action(json!({"name": "N", "zone": "z"}), "--overlays team"), "same");
-    let by_order = ["", "--overlays team", "--overlays team --overlays mine", "--overlays mine --overlays team"];
+    let by_order = [
+        "",
+        "--overlays team",
+        "--overlays team --overlays mine",
+        "--overlays mine --overlays team",
+    ];
     assert_eq!(
         by_order.map(|layers| action(json!({"name": "n", "zone": "Z"}), layers)),
         ["same", "update", "same", "update"]
@@ -31,14 +40,32 @@ fn a_higher_layer_wins_whatever_its_wildcards_and_leaves_the_other_rules() {
 fn a_layer_over_a_shipped_overlay_needs_only_its_name_and_rules() {
     let project = Project::empty();
     let example = "[[resources.random_pet.examples]]\nstate = { prefix = 'a', length = 2, separator = '-' }\ninputs.prefix = 'A'\naction = 'same'";
-    layer(&project, "mine", "random", &format!("[resources.random_pet]\ninsensitive.prefix = 'case'\n{example}"));
+    layer(
+        &project,
+        "mine",
+        "random",
+        &format!("[resources.random_pet]\ninsensitive.prefix = 'case'\n{example}"),
+    );
     project.succeed("check --overlays mine --deny-warnings");
-    assert_eq!(project.succeed("test --overlays mine").stdout, "Examples: 1 passed, 0 failed, 0 skipped.\n");
-    assert!(project.succeed("explain --overlays mine random_pet prefix").stdout.contains("random/provider.toml:3"));
+    assert_eq!(
+        project.succeed("test --overlays mine").stdout,
+        "Examples: 1 passed, 0 failed, 0 skipped.\n"
+    );
+    assert!(
+        project
+            .succeed("explain --overlays mine random_pet prefix")
+            .stdout
+            .contains("random/provider.toml:3")
+    );
 
     layer(&project, "mine", "random", "resources.random_pet.insensitive.prefx = 'case'");
     assert_eq!(project.codes("check --overlays mine"), "unknown-field");
-    layer(&project, "mine", "random", "resources.random_pet.insensitive.prefix = { rust = 'crate::same' }");
+    layer(
+        &project,
+        "mine",
+        "random",
+        "resources.random_pet.insensitive.prefix = { rust = 'crate::same' }",
+    );
     assert_eq!(project.codes("check --overlays mine"), "hook-not-linked");
 }
 
@@ -47,7 +74,10 @@ fn a_layer_with_nothing_below_says_how_to_import_a_snapshot() {
     let project = Project::empty();
     layer(&project, "mine", "acme", "resources.acme_a.identity = ['name']");
     let outcome = project.run("check --overlays mine");
-    assert!(outcome.status == 1 && outcome.stderr.contains("schema-compiler import"), "{outcome:?}");
+    assert!(
+        outcome.status == 1 && outcome.stderr.contains("schema-compiler import"),
+        "{outcome:?}"
+    );
     assert_eq!(project.run("check --overlays missing").status, 1);
 }
 
@@ -85,7 +115,9 @@ fn a_layer_takes_an_imported_snapshot_and_its_probed_facts() {
     let schema = terraform(json!({"acme_a": {"name": "string"}, "acme_b": {"name": "string"}}));
     let project = Project::new(&[terraform(json!({"acme_a": {"name": "string"}}))], "");
     layer(&project, "mine", "acme", "");
-    project.write("schema.json", schema.to_string()).succeed("import schema.json --into mine/acme --release 2.0.0");
+    project
+        .write("schema.json", schema.to_string())
+        .succeed("import schema.json --into mine/acme --release 2.0.0");
     let facts = json!({"acme_b": {"fields": {"name": {"change": "replaces"}}}});
     let file = json!({"probed_format": 1, "provider": "acme", "resources": facts});
     project.write("mine/acme/probed/2.0.0.json", file.to_string());

@@ -30,8 +30,13 @@ use support::{Json, Project};
 /// One line for each object of an array, with those of `keys` that are set.
 fn lines(rows: &Json, keys: &[&str]) -> Vec<String> {
     let word = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let line =
-        |row: &Json| keys.iter().map(|key| &row[key]).filter(|value| !value.is_null()).map(word).collect::<Vec<_>>();
+    let line = |row: &Json| {
+        keys.iter()
+            .map(|key| &row[key])
+            .filter(|value| !value.is_null())
+            .map(word)
+            .collect::<Vec<_>>()
+    };
     rows.as_array().unwrap().iter().map(|row| line(row).join(" ")).collect()
 }
 
@@ -54,7 +59,10 @@ fn bash_completes_commands_and_their_options() {
             _schema__compiler schema-compiler ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}
             echo ${{COMPREPLY[*]}}"
         );
-        let output = std::process::Command::new("bash").args(["-c", &script]).current_dir(project.path("")).output();
+        let output = std::process::Command::new("bash")
+            .args(["-c", &script])
+            .current_dir(project.path(""))
+            .output();
         assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap(), completed);
     }
     assert_eq!(project.run("completions dos").status, 2);

@@ -1,7 +1,7 @@
 //! Runs the commands in the docs, each page in its own copy of the tree.
 //!
-//! A `console` block must print what it shows, and an `sh` block must succeed. A `text` block may hold a synopsis of
-//! a command that its page also runs. A command anywhere else is a failure.
+//! A `console` block must print what it shows, and an `sh` block must succeed. A `text` block may
+//! hold a synopsis of a command that its page also runs. A command anywhere else is a failure.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -15,8 +15,14 @@ use crate::plans::saved_plan;
 use crate::schemas::terraform;
 use crate::support::Project;
 
-const PAGES: [&str; 6] =
-    ["README.md", "docs/audit.md", "docs/commands.md", "docs/probing.md", "docs/pulumi.md", "docs/reviewing.md"];
+const PAGES: [&str; 6] = [
+    "README.md",
+    "docs/audit.md",
+    "docs/commands.md",
+    "docs/probing.md",
+    "docs/pulumi.md",
+    "docs/reviewing.md",
+];
 const PROGRAM: &str = "schema-compiler ";
 
 /// The other programs that the docs call. Each fails on arguments that it does not know.
@@ -49,7 +55,11 @@ fn read(path: impl AsRef<Path>) -> String {
 }
 
 fn all_pages() -> Vec<PathBuf> {
-    let docs = root().join("docs").read_dir().unwrap().map(|entry| Path::new("docs").join(entry.unwrap().file_name()));
+    let docs = root()
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| Path::new("docs").join(entry.unwrap().file_name()));
     docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .chain(["README.md".into()])
         .collect()
@@ -72,7 +82,10 @@ fn shell(project: &Project, script: &str) -> String {
     let mut command = Command::new("bash");
     command.args(["-euo", "pipefail", "-c", &format!("exec 2>&1\n{script}")]);
     command.current_dir(project.path("")).stdin(Stdio::null()).env_clear();
-    command.env("PATH", std::env::join_paths(path).unwrap()).env("TREE", root()).env("GIT_CONFIG_NOSYSTEM", "1");
+    command
+        .env("PATH", std::env::join_paths(path).unwrap())
+        .env("TREE", root())
+        .env("GIT_CONFIG_NOSYSTEM", "1");
     command.env("COMPILER", env!("CARGO_BIN_EXE_schema-compiler"));
     let output = command.env("GITHUB_STEP_SUMMARY", "summary.md").output().unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
@@ -89,26 +102,36 @@ fn write_script(project: &Project, path: &str, script: &str) {
 fn clone_of_the_tree() -> Project {
     let project = Project::empty();
     for (name, cases) in STAND_INS {
-        let script = format!("case \"$*\" in\n{cases}\n*) echo \"unknown: $0 $*\"; exit 1 ;;\nesac");
+        let script =
+            format!("case \"$*\" in\n{cases}\n*) echo \"unknown: $0 $*\"; exit 1 ;;\nesac");
         write_script(&project, &format!(".tools/{name}"), &script);
     }
-    let fake = Path::new(env!("CARGO_BIN_EXE_schema-compiler")).with_file_name("examples").join("fake_provider");
+    let fake = Path::new(env!("CARGO_BIN_EXE_schema-compiler"))
+        .with_file_name("examples")
+        .join("fake_provider");
     for release in ["2.0.0", "2.1.0"] {
-        let path =
-            format!(".terraform/providers/example.com/acme/acme/{release}/any/terraform-provider-acme_v{release}");
+        let path = format!(
+            ".terraform/providers/example.com/acme/acme/{release}/any/terraform-provider-acme_v{release}"
+        );
         write_script(&project, &path, &format!("exec {fake:?} {:?} 6 1", project.path(".tools")));
     }
     static CUT: LazyLock<[(&str, String); 2]> = LazyLock::new(|| {
-        ["overlays/azurerm/upstream/4.74.0.json", "overlays/azurerm/probed/4.74.0.json"].map(|file| {
-            let mut facts: serde_json::Value = serde_json::from_str(&read(file)).unwrap();
-            facts["resources"].as_object_mut().unwrap().retain(|name, _| name == "azurerm_resource_group");
-            (file, facts.to_string())
-        })
+        ["overlays/azurerm/upstream/4.74.0.json", "overlays/azurerm/probed/4.74.0.json"].map(
+            |file| {
+                let mut facts: serde_json::Value = serde_json::from_str(&read(file)).unwrap();
+                facts["resources"]
+                    .as_object_mut()
+                    .unwrap()
+                    .retain(|name, _| name == "azurerm_resource_group");
+                (file, facts.to_string())
+            },
+        )
     });
     CUT.iter().for_each(|(file, text)| _ = project.write(file, text));
     let own_file = read("overlays/azurerm/provider.toml");
     project.write("overlays/azurerm/provider.toml", own_file.replace("edge_zone", "# edge_zone"));
-    let schema = terraform(json!({"acme_bucket": {"name": "string"}, "acme_queue": {"policy": "string"}}));
+    let schema =
+        terraform(json!({"acme_bucket": {"name": "string"}, "acme_queue": {"policy": "string"}}));
     let change = json!({
         "address": "random_pet.a", "mode": "managed", "type": "random_pet", "provider_name": "example.com/a/random",
         "change": {"actions": ["create"], "before": null, "after": {"length": 2}},
@@ -116,7 +139,10 @@ fn clone_of_the_tree() -> Project {
     let urn = "urn:pulumi:dev::app::azuredevops:index/variableGroup:VariableGroup::a";
     let step = json!({"op": "create", "urn": urn, "newState": {"custom": true, "inputs": {"projectId": "p"}}});
     project.write(".tools/schema.json", schema.to_string());
-    project.write(".tools/plan.json", json!({"format_version": "1.2", "resource_changes": [change]}).to_string());
+    project.write(
+        ".tools/plan.json",
+        json!({"format_version": "1.2", "resource_changes": [change]}).to_string(),
+    );
     project.write(".tools/plan.zip", saved_plan(&json!({}), ""));
     project.write(".tools/preview.json", json!({"steps": [step]}).to_string());
     let key = json!({"algorithm": {"type": 4}});
@@ -165,12 +191,16 @@ fn run_page(name: &str) {
     );
     for synopsis in synopses {
         let words: Vec<_> = synopsis.split([' ', '[', ']']).collect();
-        let has_placeholder = words.iter().any(|word| word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase()));
+        let has_placeholder =
+            words.iter().any(|word| word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase()));
         let command = format!("{PROGRAM}{}", words[1]);
         assert!(has_placeholder && ran.contains(&command), "{name} does not run `{synopsis}`");
         let help = shell(&project, &format!("{command} --help"));
         for option in words.iter().filter(|word| word.starts_with("--")) {
-            assert!(help.split_whitespace().any(|word| word == *option), "{name}: `{command}` has no {option}");
+            assert!(
+                help.split_whitespace().any(|word| word == *option),
+                "{name}: `{command}` has no {option}"
+            );
         }
     }
 }
@@ -182,10 +212,14 @@ fn the_commands_do_what_the_docs_say() {
 
 #[test]
 fn no_other_page_has_a_command_to_run() {
-    for name in all_pages().into_iter().filter(|name| !PAGES.iter().any(|page| name == Path::new(page))) {
+    for name in
+        all_pages().into_iter().filter(|name| !PAGES.iter().any(|page| name == Path::new(page)))
+    {
         for (language, block) in blocks(&read(&name)) {
-            let mut commands = block.lines().flat_map(|line| line.split(['|', '$'])).map(str::trim_start);
-            let is_unrun = matches!(language, "sh" | "console") && commands.any(|command| command.starts_with(PROGRAM));
+            let mut commands =
+                block.lines().flat_map(|line| line.split(['|', '$'])).map(str::trim_start);
+            let is_unrun = matches!(language, "sh" | "console")
+                && commands.any(|command| command.starts_with(PROGRAM));
             assert!(!is_unrun, "add {} to PAGES, for:\n{block}", name.display());
         }
     }
@@ -215,8 +249,11 @@ fn each_relative_link_leads_to_a_file_and_a_heading() {
         for link in links.filter(|link| !link.contains("://")) {
             let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { name.clone() } else { name.with_file_name(file) };
-            let has_heading =
-                || prose(&read(&target)).lines().any(|line| line.starts_with('#') && anchor(line) == wanted);
+            let has_heading = || {
+                prose(&read(&target))
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == wanted)
+            };
             if !(root().join(&target).exists() && (wanted.is_empty() || has_heading())) {
                 broken.push(format!("{}: {link}", name.display()));
             }

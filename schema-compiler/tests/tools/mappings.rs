@@ -13,7 +13,8 @@ const RULES: &str = "[resources.acme_thing]\nidentity = ['thing_name']\nreplace_
 /// The package `peak` renames one field, flattens one list, and pluralises the others.
 fn mapping() -> Json {
     let text = json!({"type": 4, "optional": true});
-    let blocks = |fields: Json| json!({"type": 5, "optional": true, "element": {"resource": fields}});
+    let blocks =
+        |fields: Json| json!({"type": 5, "optional": true, "element": {"resource": fields}});
     let schema = json!({
         "thing_name": text, "zone": text, "old_zone": text, "pass_word": {"type": 4, "optional": true, "sensitive": true},
         "size_gb": {"type": 2, "optional": true}, "labels": {"type": 6, "optional": true},
@@ -53,7 +54,10 @@ fn a_plan_takes_and_gives_pulumis_names() {
     let old = json!({"place": "north", "owner": {"homeCity": "ely"}, "policies": [{"maxDays": 1}], "labels": {"my_key": "a"}});
     let new = json!({"place": "NORTH", "owner": {"homeCity": "Ely"}, "policies": [{"maxDays": 2}], "labels": {"my_key": "b"}});
     let step = step(&project(RULES), json!({"inputs": old}), json!({"inputs": new}));
-    assert_eq!((&step["type"], &step["action"], &step["raw_inputs"]), (&THING.into(), &"update".into(), &new));
+    assert_eq!(
+        (&step["type"], &step["action"], &step["raw_inputs"]),
+        (&THING.into(), &"update".into(), &new)
+    );
     assert_eq!(lines(&step["changes"], &["path"]), ["labels.my_key", "policies[0].maxDays"]);
     assert_eq!(lines(&step["ignored"], &["path", "rule"]), ["owner.homeCity case", "place case"]);
 }
@@ -64,17 +68,25 @@ fn options_keep_their_meaning() {
         let side = |city: &str| json!({"inputs": {"owner": {"homeCity": city}}, "replaceOnChanges": [path]});
         step(&project(RULES), side("ely"), side("york"))["action"].clone()
     };
-    assert_eq!(["owner.homeCity", "owner.*", "policies[*].maxDays"].map(action), ["replace", "replace", "update"]);
+    assert_eq!(
+        ["owner.homeCity", "owner.*", "policies[*].maxDays"].map(action),
+        ["replace", "replace", "update"]
+    );
 
     let old = json!({"inputs": {}, "additionalSecretOutputs": ["oldZone"]});
-    let step = step(&project(RULES), old, json!({"inputs": {"oldZone": "hidden", "passWord": "hidden too"}}));
+    let step = step(
+        &project(RULES),
+        old,
+        json!({"inputs": {"oldZone": "hidden", "passWord": "hidden too"}}),
+    );
     assert!(step["action"] == "update" && !step.to_string().contains("hidden"), "{step}");
 }
 
 #[test]
 fn old_state_is_read_in_the_names_of_the_release_that_wrote_it() {
-    let project =
-        project(&format!("{RULES}\n[[resources.acme_thing.upgrades]]\nsteps = [{{ rename = 'area', to = 'zone' }}]"));
+    let project = project(&format!(
+        "{RULES}\n[[resources.acme_thing.upgrades]]\nsteps = [{{ rename = 'area', to = 'zone' }}]"
+    ));
     let delta = json!({"obj": {"renamed": {"district": "area", "owners": "owner"}, "ps": {"owners": {"arr": {"el": {"0": {"obj": {}}}}}}}});
     let outputs = json!({"district": "north", "owners": [{"homeCity": "ely"}], "__pulumi_raw_state_delta": delta});
     let inputs = json!({"place": "north", "owner": {"homeCity": "ely"}});
@@ -95,9 +107,17 @@ fn with_no_mapping_each_command_says_how_to_get_one() {
         project.json(&format!("explain overlays {THING}")),
     ];
     for report in reports {
-        assert!(lines(&report["diagnostics"], &["help"]).concat().contains("get-mapping terraform peak"), "{report}");
+        assert!(
+            lines(&report["diagnostics"], &["help"])
+                .concat()
+                .contains("get-mapping terraform peak"),
+            "{report}"
+        );
     }
-    assert_eq!(project.json("explain overlays peak:store:Thing --mapping mapping.json")["token"], THING);
+    assert_eq!(
+        project.json("explain overlays peak:store:Thing --mapping mapping.json")["token"],
+        THING
+    );
     assert_eq!(project.codes("audit overlays preview.json --mapping mapping.json"), "");
     assert_eq!(project.codes("audit overlays preview.json --mapping preview.json"), "wrong-file");
 }
@@ -149,11 +169,18 @@ fn a_layer_in_tokens_is_the_same_layer() {
     ];
     let project = project(RULES);
     let explained = |name: &str, heading: &str, rules: &str| {
-        project.write("layer/provider.toml", format!("name = '{name}'\n[resources.'{heading}']\n{rules}"));
-        let report = project.json("explain overlays acme_thing --overlays layer --mapping mapping.json");
+        project.write(
+            "layer/provider.toml",
+            format!("name = '{name}'\n[resources.'{heading}']\n{rules}"),
+        );
+        let report =
+            project.json("explain overlays acme_thing --overlays layer --mapping mapping.json");
         assert!(report["fields"].is_array(), "{rules}: {report:#}");
-        let of_fields =
-            report["fields"].as_array().unwrap().iter().map(|field| lines(&field["rules"], &["rule", "value"]));
+        let of_fields = report["fields"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|field| lines(&field["rules"], &["rule", "value"]));
         of_fields.chain([lines(&report["rules"], &["rule", "value"])]).collect::<Vec<_>>()
     };
     let untouched = explained("acme", "acme_thing", "");
@@ -174,5 +201,8 @@ fn a_layer_in_tokens_is_checked_only_with_a_mapping_and_shows_no_secret() {
     );
     assert_eq!(project.codes("check overlays --overlays layer"), "skipped");
     let said = project.run("check overlays --overlays layer --mapping mapping.json").stderr;
-    assert!(said.contains("unknown-field") && said.contains("plaice") && !said.contains("hunter2"), "{said}");
+    assert!(
+        said.contains("unknown-field") && said.contains("plaice") && !said.contains("hunter2"),
+        "{said}"
+    );
 }

@@ -32,16 +32,17 @@ identity = ['id_prefix']
 pub(crate) const SOURCE: &str = "example.com/acme/acme";
 
 pub(crate) fn project(plan: &Json) -> Project {
-    let fields =
-        json!({"name": "string", "zone": "string", "id_prefix": "string optional computed", "arn": "string computed"});
+    let fields = json!({"name": "string", "zone": "string", "id_prefix": "string optional computed", "arn": "string computed"});
     let types = ["file", "pool", "vault", "safe", "drawn", "plain"];
-    let mut schema = terraform(types.iter().map(|name| (format!("acme_{name}"), fields.clone())).collect());
+    let mut schema =
+        terraform(types.iter().map(|name| (format!("acme_{name}"), fields.clone())).collect());
     let settings = &mut schema["provider_schemas"][SOURCE]["provider"]["block"]["attributes"];
     for name in ["profile", "assume_role", "access_key", "endpoint", "max_retries"] {
         settings[name] = settings["region"].clone();
     }
     let project = Project::new(&[schema], RULES);
-    project.write("overlays/acme/provider.toml", project.read("overlays/acme/provider.toml") + PLACE);
+    project
+        .write("overlays/acme/provider.toml", project.read("overlays/acme/provider.toml") + PLACE);
     project.write("plan.json", plan.to_string());
     project
 }
@@ -84,7 +85,10 @@ pub(crate) fn codes(plan: &Json) -> String {
 /// The one finding's code and help.
 #[track_caller]
 pub(crate) fn finding(changes: &[Json]) -> String {
-    let found = lines(&project(&plan(changes)).json("audit overlays plan.json")["diagnostics"], &["code", "help"]);
+    let found = lines(
+        &project(&plan(changes)).json("audit overlays plan.json")["diagnostics"],
+        &["code", "help"],
+    );
     assert_eq!(found.len(), 1, "{found:?}");
     found.concat()
 }
@@ -95,7 +99,9 @@ pub(crate) fn saved_plan(state: &Json, program: &str) -> Vec<u8> {
     state["version"] = 4.into();
     state["lineage"] = "made-up".into();
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, content) in [("tfstate", state.to_string()), ("tfconfig/m-/main.tf", program.to_owned())] {
+    for (name, content) in
+        [("tfstate", state.to_string()), ("tfconfig/m-/main.tf", program.to_owned())]
+    {
         archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         std::io::Write::write_all(&mut archive, content.as_bytes()).unwrap();
     }

@@ -9,12 +9,15 @@ use crate::support::{Json, Project, column};
 const FILE: &str = "overlays/acme/probed/1.0.0.json";
 
 fn file(facts: Json) -> String {
-    serde_json::to_string_pretty(&json!({"probed_format": 1, "provider": "acme", "resources": {"acme_thing": facts}}))
-        .unwrap()
+    serde_json::to_string_pretty(
+        &json!({"probed_format": 1, "provider": "acme", "resources": {"acme_thing": facts}}),
+    )
+    .unwrap()
 }
 
 fn project(fields: Json, facts: Json, rules: &str) -> Project {
-    let rules = if rules.is_empty() { String::new() } else { format!("[resources.acme_thing]\n{rules}") };
+    let rules =
+        if rules.is_empty() { String::new() } else { format!("[resources.acme_thing]\n{rules}") };
     let project = Project::new(&[thing(fields)], &rules);
     project.write(FILE, file(facts));
     project
@@ -27,7 +30,9 @@ fn verdicts(pairs: &[(&str, &str)]) -> Json {
 /// The action, and the code of each warning or error.
 fn outcome(project: &Project, state: Json, inputs: Json) -> String {
     let plan = project.json(project.stack("acme_thing", state, inputs));
-    let codes = column(&plan["diagnostics"], "code").into_iter().filter(|code| *code != "contradicts-provider");
+    let codes = column(&plan["diagnostics"], "code")
+        .into_iter()
+        .filter(|code| *code != "contradicts-provider");
     plan["steps"][0]["action"].as_str().into_iter().chain(codes).collect::<Vec<_>>().join(" ")
 }
 
@@ -41,16 +46,20 @@ fn a_member_has_its_own_verdict_whatever_its_block_does() {
         ("disk.other", "undecided"),
     ]);
     let project = project(fields, facts, "");
-    let edit = |name: &str| outcome(&project, json!({"disk": [{name: "a"}]}), json!({"disk": [{name: "b"}]}));
+    let edit = |name: &str| {
+        outcome(&project, json!({"disk": [{name: "a"}]}), json!({"disk": [{name: "b"}]}))
+    };
     assert_eq!(["kind", "label", "other"].map(edit), ["replace", "update", "replace"]);
     assert_eq!(outcome(&project, json!({}), json!({"disk": [{"label": "a"}]})), "replace");
 }
 
 #[test]
 fn equal_blocks_keep_the_verdicts_of_their_own_paths() {
-    let facts = verdicts(&[("a", "in-place"), ("a.x", "replaces"), ("b", "in-place"), ("b.x", "in-place")]);
+    let facts =
+        verdicts(&[("a", "in-place"), ("a.x", "replaces"), ("b", "in-place"), ("b.x", "in-place")]);
     let project = project(json!({"a": {"x": "string"}, "b": {"x": "string"}}), facts, "");
-    let edit = |name: &str| outcome(&project, json!({name: [{"x": "1"}]}), json!({name: [{"x": "2"}]}));
+    let edit =
+        |name: &str| outcome(&project, json!({name: [{"x": "1"}]}), json!({name: [{"x": "2"}]}));
     assert_eq!(["a", "b"].map(edit), ["replace", "update"]);
 }
 
@@ -73,7 +82,9 @@ fn a_change_that_nothing_has_decided_warns_until_a_rule_does() {
             json!({"rule": [{"y": "a"}]}),
             json!({"rule": [{"deep": [{"x": "a"}]}]}),
         ];
-        all.map(|inputs| outcome(&project, json!({}), inputs).replace("update replacement-unknown", "warns"))
+        all.map(|inputs| {
+            outcome(&project, json!({}), inputs).replace("update replacement-unknown", "warns")
+        })
     };
     assert_eq!(outcomes(""), ["update", "warns", "warns", "update", "warns"]);
     let some = "replace_on_change = ['open', '!rule']";
@@ -89,19 +100,44 @@ fn each_sort_of_condition_replaces_for_its_own_change_alone() {
         ("string", json!(["set"]), (json!(null), json!("a")), (json!("a"), json!("b"))),
         ("string", json!(["unset"]), (json!("a"), json!(null)), (json!(null), json!("a"))),
         ("string", json!(["edited"]), (json!("a"), json!("b")), (json!(null), json!("a"))),
-        ("bool", json!([{"between": [true, false]}]), (json!(true), json!(false)), (json!(false), json!(true))),
-        ("list(string)", json!(["set"]), (json!([]), json!(["a"])), (json!(["a"]), json!(["a", "b"]))),
-        ("list(string)", json!(["unset"]), (json!(["a"]), json!(null)), (json!(["a", "b"]), json!(["a"]))),
+        (
+            "bool",
+            json!([{"between": [true, false]}]),
+            (json!(true), json!(false)),
+            (json!(false), json!(true)),
+        ),
+        (
+            "list(string)",
+            json!(["set"]),
+            (json!([]), json!(["a"])),
+            (json!(["a"]), json!(["a", "b"])),
+        ),
+        (
+            "list(string)",
+            json!(["unset"]),
+            (json!(["a"]), json!(null)),
+            (json!(["a", "b"]), json!(["a"])),
+        ),
         (
             "set(string)",
             json!(["edited", "removed", "unset"]),
             (json!(["a"]), json!(["b"])),
             (json!(["a"]), json!(["a", "b"])),
         ),
-        ("set(string)", json!(["added", "set"]), (json!(null), json!(["a"])), (json!(["a", "b"]), json!(["a"]))),
+        (
+            "set(string)",
+            json!(["added", "set"]),
+            (json!(null), json!(["a"])),
+            (json!(["a", "b"]), json!(["a"])),
+        ),
     ] {
-        let project = project(json!({"x": ty}), json!({"fields": {"x": {"change": "conditional", "when": when}}}), "");
-        let outcomes = [replacing, in_place].map(|(old, new)| outcome(&project, json!({"x": old}), json!({"x": new})));
+        let project = project(
+            json!({"x": ty}),
+            json!({"fields": {"x": {"change": "conditional", "when": when}}}),
+            "",
+        );
+        let outcomes = [replacing, in_place]
+            .map(|(old, new)| outcome(&project, json!({"x": old}), json!({"x": new})));
         assert_eq!(outcomes, ["replace", "update"], "{ty} {when}");
     }
 }
@@ -124,7 +160,8 @@ fn legacy_types_take_empty_and_zero_for_unset_but_hide_no_other_value() {
         "rule": {"$": "set", "name": "string", "days": "number"},
     });
     let mut facts = verdicts(
-        &["text", "count", "on", "chosen", "exact", "rule", "rule.name", "rule.days"].map(|path| (path, "in-place")),
+        &["text", "count", "on", "chosen", "exact", "rule", "rule.name", "rule.days"]
+            .map(|path| (path, "in-place")),
     );
     facts["legacy_type_system"] = true.into();
     facts["fields"]["on"]["default"] = true.into();
@@ -146,19 +183,26 @@ fn legacy_types_take_empty_and_zero_for_unset_but_hide_no_other_value() {
     }
     let step = project.step("acme_thing", json!({"on": true, "count": 0}), json!({}));
     assert_eq!(lines(&step["ignored"], &["path", "file"]), ["count acme/probed/1.0.0.json"]);
-    assert!(project.table("thing").contains(".legacy_types()") && project.rows("thing", "exact").ends_with(".exact()"));
+    assert!(
+        project.table("thing").contains(".legacy_types()")
+            && project.rows("thing", "exact").ends_with(".exact()")
+    );
 }
 
 #[test]
 fn identities_constraints_and_computed_blocks_hold_as_rules_do() {
-    let fields = json!({"name": "string", "a": "string", "b": "string", "log": {"level": "string"}});
+    let fields =
+        json!({"name": "string", "a": "string", "b": "string", "log": {"level": "string"}});
     let mut facts = verdicts(&[("name", "undecided"), ("a", "in-place"), ("b", "in-place")]);
     facts["fields"]["log"] = json!({"change": "by-members", "computed": true});
     facts["identity"] = json!(["name"]);
     facts["constraints"] = json!([{"required_with": ["b", "a"]}]);
     let project = project(fields, facts, "guard_deletes = true");
     assert!(project.table("thing").contains(r#".identity(&["name"])"#));
-    assert_eq!(outcome(&project, json!({"name": "x", "log": [{"level": "all"}]}), json!({"name": "x"})), "same");
+    assert_eq!(
+        outcome(&project, json!({"name": "x", "log": [{"level": "all"}]}), json!({"name": "x"})),
+        "same"
+    );
     assert_eq!(outcome(&project, json!({"name": "x"}), json!({"name": "y"})), "replace");
     assert_eq!(outcome(&project, json!(null), json!({"name": "x", "b": "1"})), "required-with");
     assert_eq!(outcome(&project, json!(null), json!({"name": "x", "a": "1"})), "create");
@@ -172,8 +216,15 @@ fn a_rule_can_take_back_computed_and_put_a_setting_before_a_default() {
     let rules = "computed = ['!log']\ndefaults_from.tier = { setting = 'region' }";
     let project = project(json!({"tier": "string", "log": {"level": "string"}}), facts, rules);
     assert_eq!(outcome(&project, json!({"tier": "hot"}), json!({})), "same");
-    assert_eq!(outcome(&project, json!({"tier": "hot", "log": [{"level": "all"}]}), json!({})), "update");
-    assert!(project.rows("thing", "tier").contains(r#"Setting("region", Some("#), "{}", project.table("thing"));
+    assert_eq!(
+        outcome(&project, json!({"tier": "hot", "log": [{"level": "all"}]}), json!({})),
+        "update"
+    );
+    assert!(
+        project.rows("thing", "tier").contains(r#"Setting("region", Some("#),
+        "{}",
+        project.table("thing")
+    );
 }
 
 #[test]
@@ -193,8 +244,12 @@ fn an_overlay_wins_and_is_warned_where_the_provider_says_otherwise() {
     ] {
         assert_eq!(project(fields.clone(), facts.clone(), rules).codes("check"), codes, "{rules}");
     }
-    let project = project(fields, facts, "replace_on_change = ['free', '!fixed']\ndefaults.tier = 'cool'");
-    assert_eq!(outcome(&project, json!({"tier": "cool", "fixed": 1}), json!({"fixed": 2})), "update");
+    let project =
+        project(fields, facts, "replace_on_change = ['free', '!fixed']\ndefaults.tier = 'cool'");
+    assert_eq!(
+        outcome(&project, json!({"tier": "cool", "fixed": 1}), json!({"fixed": 2})),
+        "update"
+    );
     assert_eq!(outcome(&project, json!({"tier": "cool"}), json!({"free": "a"})), "replace");
     let rules = project.json("explain overlays acme_thing tier")["fields"][0]["rules"].take();
     assert_eq!(
@@ -208,12 +263,20 @@ fn an_overlay_wins_and_is_warned_where_the_provider_says_otherwise() {
 fn a_condition_that_drops_a_probed_one_is_warned_of() {
     let facts = json!({"fields": {"size": {"change": "conditional", "when": ["decreases"]}}});
     let with = |motions: &[&str]| {
-        let each: Vec<_> = motions.iter().map(|motion| format!("{{ path = 'size', when = '{motion}' }}")).collect();
-        project(json!({"size": "number"}), facts.clone(), &format!("replace_on_change = [{}]", each.join(", ")))
+        let each: Vec<_> = motions
+            .iter()
+            .map(|motion| format!("{{ path = 'size', when = '{motion}' }}"))
+            .collect();
+        project(
+            json!({"size": "number"}),
+            facts.clone(),
+            &format!("replace_on_change = [{}]", each.join(", ")),
+        )
     };
     assert_eq!(with(&["increases", "decreases"]).codes("check"), "");
     assert_eq!(with(&["increases"]).codes("check"), "contradicts-provider");
-    let rules = with(&["increases"]).json("explain overlays acme_thing size")["fields"][0]["rules"].take();
+    let rules =
+        with(&["increases"]).json("explain overlays acme_thing size")["fields"][0]["rules"].take();
     assert_eq!(lines(&rules[0]["overrides"], &["layer"]), ["probed"]);
 }
 
@@ -222,7 +285,8 @@ fn a_field_that_no_plan_has_reached_may_have_any_default() {
     let with = |other: &str, name: &str| {
         let mut facts = verdicts(&[("refused", "undecided"), ("other", other)]);
         facts["legacy_type_system"] = true.into();
-        let project = project(json!({"refused": "bool", "other": "bool", "unlisted": "bool"}), facts, "");
+        let project =
+            project(json!({"refused": "bool", "other": "bool", "unlisted": "bool"}), facts, "");
         outcome(&project, json!({name: false}), json!({}))
     };
     assert_eq!(with("in-place", "refused"), "same");
@@ -232,12 +296,17 @@ fn a_field_that_no_plan_has_reached_may_have_any_default() {
 
 #[test]
 fn a_new_input_must_be_classed_by_a_probe_or_a_rule() {
-    let releases =
-        [thing(json!({"a": "string"})), thing(json!({"a": "string", "b": "string", "c": "string computed"}))];
+    let releases = [
+        thing(json!({"a": "string"})),
+        thing(json!({"a": "string", "b": "string", "c": "string computed"})),
+    ];
     let codes = |rules: &str, change: Option<&str>| {
         let project = Project::new(&releases, &format!("[resources.acme_thing]\n{rules}"));
         if let Some(change) = change {
-            project.write("overlays/acme/probed/2.0.0.json", file(verdicts(&[("a", "replaces"), ("b", change)])));
+            project.write(
+                "overlays/acme/probed/2.0.0.json",
+                file(verdicts(&[("a", "replaces"), ("b", change)])),
+            );
         }
         project.codes("check")
     };
@@ -261,7 +330,10 @@ fn facts_that_do_not_belong_are_never_used_in_silence() {
         (good.replace(": 1", ": 2"), "newer-format"),
         (good[..good.len() / 2].to_owned(), "invalid-probed"),
         (thing(json!({})).to_string(), "wrong-file"),
-        (file(json!({"fields": {"a": {"change": "in-place", "default": "text"}}})), "invalid-probed"),
+        (
+            file(json!({"fields": {"a": {"change": "in-place", "default": "text"}}})),
+            "invalid-probed",
+        ),
         (file(json!({"fields": {}, "identity": ["gone"]})), "invalid-probed"),
         (file(json!({"fields": {}, "constraints": [{"exactly_one_of": []}]})), "invalid-probed"),
         (format!("\u{feff}{}", good.replace('\n', "\r\n")), ""),
@@ -295,9 +367,18 @@ fn an_overlay_takes_a_probed_constraint_back() {
         [json!({"a": "x", "b": "y"}), json!({})].map(|inputs| outcome(&project, Json::Null, inputs))
     };
     assert_eq!(created(""), ["conflict", "at-least-one-of"]);
-    assert_eq!(created("conflicts_with.b = ['!a']\nat_least_one_of = [['!a', '!b']]"), ["create", "create"]);
-    assert_eq!(project(fields.clone(), facts.clone(), "required_with.a = ['!b']").codes("check"), "dead-rule");
-    assert_eq!(project(fields, facts, "at_least_one_of = [['!a', 'b']]").codes("check"), "invalid-value");
+    assert_eq!(
+        created("conflicts_with.b = ['!a']\nat_least_one_of = [['!a', '!b']]"),
+        ["create", "create"]
+    );
+    assert_eq!(
+        project(fields.clone(), facts.clone(), "required_with.a = ['!b']").codes("check"),
+        "dead-rule"
+    );
+    assert_eq!(
+        project(fields, facts, "at_least_one_of = [['!a', 'b']]").codes("check"),
+        "invalid-value"
+    );
 }
 
 #[test]

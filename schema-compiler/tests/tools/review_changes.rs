@@ -69,7 +69,8 @@ fn resources_settings_and_limits_change() {
     let old = terraform(json!({"acme_gone": fields, "acme_acl": fields, "acme_kept": fields}));
     let mut new = terraform(json!({"acme_new": fields, "acme_grant": fields, "acme_kept": fields}));
     let provider = &mut new["provider_schemas"]["example.com/acme/acme"];
-    provider["resource_schemas"]["acme_kept"]["block"]["block_types"]["rule"]["max_items"] = 1.into();
+    provider["resource_schemas"]["acme_kept"]["block"]["block_types"]["rule"]["max_items"] =
+        1.into();
     let settings = provider["provider"]["block"]["attributes"].as_object_mut().unwrap();
     let token = settings.remove("token").unwrap();
     settings.insert("key".into(), token);
@@ -89,16 +90,23 @@ fn resources_settings_and_limits_change() {
 fn pulumis_own_facts_count_as_rules() {
     let site = |zone: Json, tier: Json| pulumi(json!({"zone": zone, "tier": tier}), json!({}));
     let old = site(json!({"type": "string"}), json!({"type": "string", "default": "a"}));
-    let new = site(json!({"type": "string", "willReplaceOnChanges": true}), json!({"type": "string", "default": "b"}));
+    let new = site(
+        json!({"type": "string", "willReplaceOnChanges": true}),
+        json!({"type": "string", "default": "b"}),
+    );
     assert_eq!(
         changes([&old, &new], ["", ""], &["impact", "kind", "type", "rule"]),
-        [format!("disruptive rule-changed {SITE} defaults"), format!("disruptive rule-added {SITE} replace_on_change")]
+        [
+            format!("disruptive rule-changed {SITE} defaults"),
+            format!("disruptive rule-added {SITE} replace_on_change")
+        ]
     );
 }
 
 #[test]
 fn each_rule_has_an_impact_when_it_comes_and_when_it_goes() {
-    let schema = thing(json!({"name": "string required", "a": "string", "b": "string", "size": "number"}));
+    let schema =
+        thing(json!({"name": "string required", "a": "string", "b": "string", "size": "number"}));
     let base = "[resources.acme_thing]\nreplace_on_change = ['name']\n";
     let named = &format!("{base}identity = ['name']\n");
     for (base, rule, added, removed) in [
@@ -119,7 +127,12 @@ fn each_rule_has_an_impact_when_it_comes_and_when_it_goes() {
         (base, "identity = ['name']", "breaking", "disruptive"),
         (base, "scope = ['region']", "disruptive", "masking"),
         (base, "allow = ['identity-unknown']", "masking", "safe"),
-        (base, "upgrades = [{ steps = [{ recase = 'a', values = ['Hot'] }] }]", "masking", "disruptive"),
+        (
+            base,
+            "upgrades = [{ steps = [{ recase = 'a', values = ['Hot'] }] }]",
+            "masking",
+            "disruptive",
+        ),
         (named, "identity_when.a = 'x'", "disruptive", "disruptive"),
         (named, "soft_delete = true", "breaking", "disruptive"),
         (named, "guard_deletes = true", "breaking", "disruptive"),
@@ -135,19 +148,29 @@ fn each_rule_has_an_impact_when_it_comes_and_when_it_goes() {
 #[test]
 fn upgrades_in_another_order_are_a_change() {
     let schema = thing(json!({"a": "string"}));
-    let [hot, cold] = ["Hot", "HOT"]
-        .map(|word| format!("[[resources.acme_thing.upgrades]]\nsteps = [{{ recase = 'a', values = ['{word}'] }}]\n"));
+    let [hot, cold] = ["Hot", "HOT"].map(|word| {
+        format!(
+            "[[resources.acme_thing.upgrades]]\nsteps = [{{ recase = 'a', values = ['{word}'] }}]\n"
+        )
+    });
     let rules = [&*format!("{hot}{cold}"), &format!("{cold}{hot}")];
-    assert_eq!(changes([&schema, &schema], rules, &["impact", "kind", "rule"]), ["disruptive rule-changed upgrades"]);
+    assert_eq!(
+        changes([&schema, &schema], rules, &["impact", "kind", "rule"]),
+        ["disruptive rule-changed upgrades"]
+    );
 }
 
-const RENAME: &str = "[[resources.acme_thing.upgrades]]\nfrom = '1.0.0'\nsteps = [{ rename = 'old', to = 'new' }]";
+const RENAME: &str =
+    "[[resources.acme_thing.upgrades]]\nfrom = '1.0.0'\nsteps = [{ rename = 'old', to = 'new' }]";
 
 #[test]
 fn a_covered_rename_is_one_entry() {
     let schemas = [&thing(json!({"old": "string"})), &thing(json!({"new": "string"}))];
     assert_eq!(changes(schemas, ["", RENAME], &["kind", "old", "new"]), ["field-renamed old new"]);
-    assert_eq!(changes(schemas, ["", ""], &["kind", "path"]), ["field-removed old", "field-added new"]);
+    assert_eq!(
+        changes(schemas, ["", ""], &["kind", "path"]),
+        ["field-removed old", "field-added new"]
+    );
 }
 
 #[test]
@@ -163,20 +186,28 @@ fn a_rename_hides_no_other_change_to_the_field() {
 
 #[test]
 fn a_wildcard_edit_is_one_entry_and_an_exception_to_it_has_its_own() {
-    let schema = terraform((0..5).map(|n| (format!("acme_r{n}"), json!({"zone": "string"}))).collect());
+    let schema =
+        terraform((0..5).map(|n| (format!("acme_r{n}"), json!({"zone": "string"}))).collect());
     let review = |rules| changes([&schema, &schema], rules, &["kind", "type", "path", "count"]);
     let wide = "resources.'acme_*'.insensitive.zone = 'case'\n";
     assert_eq!(review(["", wide]), ["rule-added acme_* zone 5"]);
     assert_eq!(review([wide, ""]), ["rule-removed acme_* zone 5"]);
-    let excepted =
-        &format!("{wide}resources.acme_r1.insensitive.zone = false\nresources.acme_r2.insensitive.zone = false");
-    assert_eq!(review([wide, excepted]), ["rule-removed acme_r1 zone 1", "rule-removed acme_r2 zone 1"]);
+    let excepted = &format!(
+        "{wide}resources.acme_r1.insensitive.zone = false\nresources.acme_r2.insensitive.zone = false"
+    );
+    assert_eq!(
+        review([wide, excepted]),
+        ["rule-removed acme_r1 zone 1", "rule-removed acme_r2 zone 1"]
+    );
 }
 
 #[test]
 fn a_default_is_hidden_if_either_side_calls_it_secret() {
     let [old, new] = ["string sensitive", "string"].map(|key| thing(json!({"key": key})));
-    let rules = ["resources.acme_thing.defaults.key = 'hunter1'", "resources.acme_thing.defaults.key = 'hunter2'"];
+    let rules = [
+        "resources.acme_thing.defaults.key = 'hunter1'",
+        "resources.acme_thing.defaults.key = 'hunter2'",
+    ];
     for schemas in [[&old, &new], [&new, &old]] {
         let printed = sides(schemas, rules).run("review old new").stdout;
         assert!(printed.contains("defaults changed") && !printed.contains("hunter"), "{printed}");
@@ -203,7 +234,8 @@ fn an_edit_that_no_field_shows_is_still_listed() {
         )
     };
     assert!(
-        edit(&fill("one"), &fill("two"))[0].ends_with(r#"fill a with "one" when { present = "b" }: fill a with "two""#)
+        edit(&fill("one"), &fill("two"))[0]
+            .ends_with(r#"fill a with "one" when { present = "b" }: fill a with "two""#)
     );
 }
 
@@ -213,8 +245,13 @@ fn providers_that_share_a_types_name_are_each_compared() {
     for (side, provider, list) in
         [("old", "one", "[]"), ("old", "two", "[]"), ("new", "one", "['a']"), ("new", "two", "[]")]
     {
-        project.write(&format!("{side}/{provider}/upstream/1.json"), thing(json!({"a": "string"})).to_string());
-        let rules = format!("name = '{provider}'\nrelease = '1'\nresources.acme_thing.replace_on_change = {list}");
+        project.write(
+            &format!("{side}/{provider}/upstream/1.json"),
+            thing(json!({"a": "string"})).to_string(),
+        );
+        let rules = format!(
+            "name = '{provider}'\nrelease = '1'\nresources.acme_thing.replace_on_change = {list}"
+        );
         project.write(&format!("{side}/{provider}/provider.toml"), rules);
     }
     assert_eq!(
@@ -222,12 +259,18 @@ fn providers_that_share_a_types_name_are_each_compared() {
         ["one a disruptive"]
     );
     project.stack("acme_thing", json!(null), json!({}));
-    assert_eq!(project.codes("plan new --state state.json --desired desired.json"), "ambiguous-rule");
+    assert_eq!(
+        project.codes("plan new --state state.json --desired desired.json"),
+        "ambiguous-rule"
+    );
 }
 
 #[test]
 fn a_name_cannot_turn_the_text_after_it_around() {
-    let project = sides([&thing(json!({"a\u{202e}b": "string", "größe": "string"})), &thing(json!({}))], ["", ""]);
+    let project = sides(
+        [&thing(json!({"a\u{202e}b": "string", "größe": "string"})), &thing(json!({}))],
+        ["", ""],
+    );
     for command in ["review old new", "review old new --markdown"] {
         let printed = project.run(command).stdout;
         assert!(printed.contains(r"a\u{202e}b") && printed.contains("größe"), "{printed}");
@@ -236,7 +279,9 @@ fn a_name_cannot_turn_the_text_after_it_around() {
 
 #[test]
 fn what_ignores_is_masking_and_what_refuses_is_breaking() {
-    let schema = thing(json!({"name": "string", "other": "string", "size": "number", "tags": "map(string)"}));
+    let schema = thing(
+        json!({"name": "string", "other": "string", "size": "number", "tags": "map(string)"}),
+    );
     for (rule, added, removed) in [
         ("ignore_change = [{ path = 'size', to = 0 }]", "masking", "disruptive"),
         ("service_adds.tags = true", "masking", "disruptive"),
@@ -248,7 +293,11 @@ fn what_ignores_is_masking_and_what_refuses_is_breaking() {
         let rule = format!("[resources.acme_thing]\n{rule}");
         assert_eq!(changes([&schema; 2], ["", &rule], &["impact"]), [added], "{rule}");
         assert_eq!(changes([&schema; 2], [&rule, ""], &["impact"]), [removed], "{rule}");
-        assert_eq!(changes([&schema; 2], [&rule, &rule.replace("'m'", "'n'")], &["impact"]), [""; 0], "{rule}");
+        assert_eq!(
+            changes([&schema; 2], [&rule, &rule.replace("'m'", "'n'")], &["impact"]),
+            [""; 0],
+            "{rule}"
+        );
     }
 }
 

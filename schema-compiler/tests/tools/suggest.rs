@@ -31,8 +31,9 @@ fn with_identity(mut schema: Json, keys: &[&str]) -> Json {
 #[test]
 fn each_sort_of_suggestion_passes_check_and_guesses_are_marked() {
     let old = thing(json!({"name": "string required", "vlan": "string", "enable_logs": "bool"}));
-    let new =
-        thing(json!({"$": 1, "name": "string required", "vlan": "number", "logs_enabled": "bool", "policy": "string"}));
+    let new = thing(
+        json!({"$": 1, "name": "string required", "vlan": "number", "logs_enabled": "bool", "policy": "string"}),
+    );
     let project = Project::new(&[old, with_identity(new, &["name"])], "");
     let expected = [
         r#"false identity = ["name"]"#,
@@ -57,7 +58,10 @@ fn a_new_default_that_replaces_gets_a_fill() {
 #[test]
 fn an_identity_is_offered_only_if_no_parent_is_missing_from_it() {
     let offered = |keys: &[&str]| {
-        suggested(&Project::new(&[with_identity(thing(json!({"key": "string", "arn": "string computed"})), keys)], ""))
+        suggested(&Project::new(
+            &[with_identity(thing(json!({"key": "string", "arn": "string computed"})), keys)],
+            "",
+        ))
     };
     assert_eq!(offered(&["key", "region", "account_id"]), [r#"true identity = ["key"]"#]);
     assert_eq!(offered(&["key", "vault_name"]), [""; 0]);
@@ -78,14 +82,20 @@ fn a_name_alone_is_not_enough_where_it_often_misleads() {
 #[test]
 fn steps_for_an_upgrade_that_exists_are_comments() {
     let rules = "[[resources.acme_thing.upgrades]]\nfrom = '1.0.0'\nsteps = [{ convert = 'a' }]";
-    let project = Project::new(&["string", "number"].map(|ty| thing(json!({"a": ty, "b": ty}))), rules);
+    let project =
+        Project::new(&["string", "number"].map(|ty| thing(json!({"a": ty, "b": ty}))), rules);
     let printed = project.succeed("suggest overlays").stdout;
-    assert!(printed.contains("at rules.toml:1\n") && printed.contains("#   { convert = \"b\" },"), "{printed}");
+    assert!(
+        printed.contains("at rules.toml:1\n") && printed.contains("#   { convert = \"b\" },"),
+        "{printed}"
+    );
 }
 
 #[test]
 fn names_stay_text_in_toml() {
-    let release = |ty: &str| terraform(json!({"acme_\"a\"|`${b}`\n[c]": {"d\"\\\n${e}_json": "string", "f'`|\n": ty}}));
+    let release = |ty: &str| {
+        terraform(json!({"acme_\"a\"|`${b}`\n[c]": {"d\"\\\n${e}_json": "string", "f'`|\n": ty}}))
+    };
     let project = Project::new(&[release("string"), release("number")], "");
     assert_eq!(suggested(&project).len(), 2);
     paste(&project);
@@ -93,14 +103,18 @@ fn names_stay_text_in_toml() {
 
 #[test]
 fn guesses_alone_are_commented_out_and_say_what_to_verify() {
-    let schema =
-        terraform(json!({"acme_disk": {"name": "string required"}, "acme_git_branch": {"name": "string required"}}));
+    let schema = terraform(
+        json!({"acme_disk": {"name": "string required"}, "acme_git_branch": {"name": "string required"}}),
+    );
     let project = Project::new(&[schema], "");
     let report = project.json("suggest overlays");
     assert_eq!(lines(&report["suggestions"], &["type", "basis"]), ["acme_disk guess"]);
     let draft = report["toml"].as_str().unwrap();
     assert!(draft.lines().all(|line| line.is_empty() || line.starts_with('#')), "{draft}");
-    assert!(draft.contains("# Verify that nothing outside") && draft.contains("schema-compiler probe"), "{draft}");
+    assert!(
+        draft.contains("# Verify that nothing outside") && draft.contains("schema-compiler probe"),
+        "{draft}"
+    );
 }
 
 #[test]

@@ -5,17 +5,16 @@ mod writing;
 
 use std::sync::Arc;
 
+use schema_runtime::reconcile::Sides;
 use schema_runtime::secrecy::Witness;
 use schema_runtime::{Code, Map, Problem, Provider, Resource, Stored, Upgraded};
+pub(crate) use writing::{Id, Object, WriteOutcome};
 
 use crate::failure::{Error, Result, with_sources};
 use crate::host::{Host, Served};
 use crate::layout::Layout;
 use crate::outputs::Carrier;
 use crate::session::Session;
-use schema_runtime::reconcile::Sides;
-
-pub(crate) use writing::{Id, Object, WriteOutcome};
 
 pub(crate) struct Operation<'h> {
     pub(crate) table: &'static Resource<'static>,
@@ -46,7 +45,8 @@ impl<'h> Operation<'h> {
         }
     }
 
-    /// The values with no secret mark. What this call later shows or stores hides what was secret in them.
+    /// The values with no secret mark. What this call later shows or stores hides what was secret
+    /// in them.
     pub(crate) fn reveal(&mut self, values: &Map) -> Map {
         self.witness.reveal(self.table, values)
     }
@@ -83,12 +83,16 @@ impl<'h> Operation<'h> {
         if upgraded.warnings.iter().any(|problem| problem.code == Code::NewerState) {
             let theirs = stored.schema_version;
             let ours = self.table.version();
-            return Err(
-                format!("a later release has stored it, at schema version {theirs}; this one knows {ours}").into()
-            );
+            return Err(format!(
+                "a later release has stored it, at schema version {theirs}; this one knows {ours}"
+            )
+            .into());
         }
         self.note(&upgraded.warnings);
-        [&upgraded.state].into_iter().chain(&upgraded.inputs).for_each(|side| _ = self.reveal(side));
+        [&upgraded.state]
+            .into_iter()
+            .chain(&upgraded.inputs)
+            .for_each(|side| _ = self.reveal(side));
         Ok(upgraded)
     }
 
@@ -101,9 +105,12 @@ impl<'h> Operation<'h> {
         Ok(self.table.upgrades(&[]).upgrade(&stored)?.with_digests_of(self.table).read_in_full())
     }
 
-    /// What the service has `found`, in the spelling that was `sent` wherever the two are equal by their kinds.
+    /// What the service has `found`, in the spelling that was `sent` wherever the two are equal by
+    /// their kinds.
     fn respelled(&self, sent: &Map, found: &Map) -> Map {
-        let spelled = self.table.in_written_spelling(Sides { stored: found, written: sent }, &self.session.values);
+        let spelled = self
+            .table
+            .in_written_spelling(Sides { stored: found, written: sent }, &self.session.values);
         self.carry_outputs(found, &spelled)
     }
 

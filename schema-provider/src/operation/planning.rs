@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schema_runtime::reconcile::Sides;
 use schema_runtime::table::Type;
 use schema_runtime::{Desired, Diff, Map, Occasion, Prepared, Sameness, Seed, Upgraded, Value};
 
@@ -12,7 +13,6 @@ use crate::failure::Result;
 use crate::id;
 use crate::layout::{Layout, Member, get};
 use crate::session::{holds_unknown, is_known};
-use schema_runtime::reconcile::Sides;
 
 impl Operation<'_> {
     fn desired(&self, name: &str, values: Map) -> Desired {
@@ -34,8 +34,9 @@ impl Operation<'_> {
         self.note(&prepared.warnings);
         let mut inputs = self.reveal(&prepared.inputs);
         let mut fault = None;
-        self.layout
-            .edit(&mut inputs, &mut |member, value| fault = fault.take().or_else(|| collection_fault(member, value)));
+        self.layout.edit(&mut inputs, &mut |member, value| {
+            fault = fault.take().or_else(|| collection_fault(member, value))
+        });
         fault.map_or(Ok(prepared), |fault| Err(fault.into()))
     }
 
@@ -45,7 +46,11 @@ impl Operation<'_> {
     }
 
     /// Asks the author, if all is known. A new object is also refused if its ID could not be shown.
-    pub(crate) async fn validate(&mut self, prepared: &Prepared, occasion: Occasion<'_>) -> Result<()> {
+    pub(crate) async fn validate(
+        &mut self,
+        prepared: &Prepared,
+        occasion: Occasion<'_>,
+    ) -> Result<()> {
         let inputs = self.reveal(&prepared.inputs);
         if !is_known(&inputs) {
             return Ok(());
@@ -57,8 +62,13 @@ impl Operation<'_> {
         let is_new = !matches!(occasion, Occasion::Update(_));
         let shows_ids = self.can_mark_values || self.layout.member(id::FIELD).is_some();
         // A key that is secret itself gives a secret ID, which its author or its user expects.
-        let has_secret_key = id::keys(self.table).iter().any(|key| get(&prepared.inputs, key).is_secret());
-        if is_new && shows_ids && !has_secret_key && report.id.is_some_and(|id| self.quotes_a_secret(&id)) {
+        let has_secret_key =
+            id::keys(self.table).iter().any(|key| get(&prepared.inputs, key).is_secret());
+        if is_new
+            && shows_ids
+            && !has_secret_key
+            && report.id.is_some_and(|id| self.quotes_a_secret(&id))
+        {
             return Err(QUOTED_SECRET.into());
         }
         Ok(())
@@ -70,15 +80,27 @@ impl Operation<'_> {
         Ok(diff)
     }
 
-    /// Whether a replacement would need the name that the old object has. The delete guard lets it take that over.
-    pub(crate) fn must_delete_first(&self, stored: &Upgraded, replacement: &Prepared) -> Result<bool> {
+    /// Whether a replacement would need the name that the old object has. The delete guard lets it
+    /// take that over.
+    pub(crate) fn must_delete_first(
+        &self,
+        stored: &Upgraded,
+        replacement: &Prepared,
+    ) -> Result<bool> {
         let old = self.table.stored_identity(stored)?;
         let new = self.table.desired_identity(replacement, None)?;
-        Ok(self.table.sameness(&old, &new) == Sameness::Same && !self.table.guards_delete_of(stored))
+        Ok(self.table.sameness(&old, &new) == Sameness::Same
+            && !self.table.guards_delete_of(stored))
     }
 
-    /// What an update is given: the inputs, with what the rules keep of the state, and the stored outputs.
-    pub(crate) fn for_update(&mut self, stored: &Upgraded, prepared: &Prepared, diff: &Diff) -> Map {
+    /// What an update is given: the inputs, with what the rules keep of the state, and the stored
+    /// outputs.
+    pub(crate) fn for_update(
+        &mut self,
+        stored: &Upgraded,
+        prepared: &Prepared,
+        diff: &Diff,
+    ) -> Map {
         let inputs = self.reveal(&diff.inputs_for_update(prepared));
         self.with_outputs(stored, &inputs)
     }
@@ -104,7 +126,12 @@ impl Operation<'_> {
     }
 
     /// The same for an update, in which the outputs that last are known.
-    pub(crate) fn foresee_update(&mut self, stored: &Upgraded, prepared: &Prepared, diff: &Diff) -> Map {
+    pub(crate) fn foresee_update(
+        &mut self,
+        stored: &Upgraded,
+        prepared: &Prepared,
+        diff: &Diff,
+    ) -> Map {
         let inputs = self.reveal(&diff.inputs_for_update(prepared));
         let old = self.reveal(&stored.state);
         // Both have their elements in one order.
@@ -128,8 +155,10 @@ fn collection_fault(member: &Member, value: &Value) -> Option<String> {
     }
     // Terraform would store them as one, which every later plan would differ from.
     let is_set_of_blocks = matches!(member.field.ty(), Type::Set(Type::Block(_)));
-    let has_twins = is_set_of_blocks && items.iter().map(Value::to_json).collect::<BTreeSet<_>>().len() < count;
-    has_twins.then(|| format!("`{path}` has two blocks that are equal, once they have their defaults"))
+    let has_twins =
+        is_set_of_blocks && items.iter().map(Value::to_json).collect::<BTreeSet<_>>().len() < count;
+    has_twins
+        .then(|| format!("`{path}` has two blocks that are equal, once they have their defaults"))
 }
 
 fn forget_outputs(layout: &Layout, mut inputs: Map, state: &mut Map) {
@@ -140,7 +169,9 @@ fn forget_outputs(layout: &Layout, mut inputs: Map, state: &mut Map) {
         } else if let (Some(inner), Some(written), Some(planned)) =
             (&member.inner, inputs.get_mut(member.name()), state.get_mut(member.name()))
         {
-            for (written, planned) in member.blocks_mut(written).into_iter().zip(member.blocks_mut(planned)) {
+            for (written, planned) in
+                member.blocks_mut(written).into_iter().zip(member.blocks_mut(planned))
+            {
                 forget_outputs(inner, std::mem::take(written), planned);
             }
         }

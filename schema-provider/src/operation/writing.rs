@@ -46,7 +46,8 @@ impl Operation<'_> {
     pub(crate) async fn create(&mut self, inputs: &Map) -> Result<WriteOutcome> {
         let inputs = self.reveal(inputs);
         let mut written = self.write(Request::Create, inputs).await?;
-        let lacks_its_id = self.layout.member(id::FIELD).is_some() && get(&written.object.state, id::FIELD).is_null();
+        let lacks_its_id = self.layout.member(id::FIELD).is_some()
+            && get(&written.object.state, id::FIELD).is_null();
         if matches!(written.object.id, Id::Secret) && lacks_its_id && written.error.is_none() {
             written.error = Some(QUOTED_SECRET.into());
         }
@@ -61,15 +62,23 @@ impl Operation<'_> {
 
     async fn write(&mut self, request: Request, values: Map) -> Result<WriteOutcome> {
         let served = self.served;
-        let _turn =
-            if self.table.guards_deletes() { Some(served.ledger.wait_for(Activity::Writing).await) } else { None };
+        let _turn = if self.table.guards_deletes() {
+            Some(served.ledger.wait_for(Activity::Writing).await)
+        } else {
+            None
+        };
         self.refuse_if_cancelled()?;
         let Report { state, id, error, .. } = self.ask(request, values.clone()).await;
-        let Some(state) = state else { return Err(error.unwrap_or_else(|| "the call has given no object".into())) };
+        let Some(state) = state else {
+            return Err(error.unwrap_or_else(|| "the call has given no object".into()));
+        };
         let object = self.object(&values, &state, id);
         if self.table.guards_deletes() {
-            // Also after a failure: what it has saved has a record, which a delete must not make false.
-            served.ledger.note(&self.table.upgrades(&[]), self.record(&object.state, Standing::Written));
+            // Also after a failure: what it has saved has a record, which a delete must not make
+            // false.
+            served
+                .ledger
+                .note(&self.table.upgrades(&[]), self.record(&object.state, Standing::Written));
         }
         Ok(WriteOutcome { object, error })
     }
@@ -78,7 +87,9 @@ impl Operation<'_> {
     pub(crate) async fn read(&mut self, state: &Map) -> Result<Option<Object>> {
         let state = self.reveal(state);
         if !self.session.is_known() {
-            self.warn("it is not refreshed, since the provider's settings are not known yet".into());
+            self.warn(
+                "it is not refreshed, since the provider's settings are not known yet".into(),
+            );
             return Ok(Some(Object { state, id: Id::Missing }));
         }
         let found = self.look_up(state.clone()).await?;
@@ -127,7 +138,11 @@ impl Operation<'_> {
     }
 
     fn refuse_if_cancelled(&self) -> Result<()> {
-        if *self.session.stop.borrow() { Err("the run is cancelled, so this was not started".into()) } else { Ok(()) }
+        if *self.session.stop.borrow() {
+            Err("the run is cancelled, so this was not started".into())
+        } else {
+            Ok(())
+        }
     }
 
     /// The record keeps the spellings that were `sent`, so that what is built on it sees no change.

@@ -1,11 +1,13 @@
-//! `Check` and `Diff`. The engine stores what `Check` answers, and checks a replacement again with no past.
+//! `Check` and `Diff`. The engine stores what `Check` answers, and checks a replacement again with
+//! no past.
 
 use bytes::Bytes;
 use schema_engine::message::encoded;
 use schema_engine::pulumi::autonaming::Choice;
 use schema_engine::pulumi::value;
 use schema_plugin::pulumi::messages::{
-    Changes, CheckFailure, CheckRequest, CheckResponse, DiffKind, DiffRequest, DiffResponse, PropertyDiff,
+    Changes, CheckFailure, CheckRequest, CheckResponse, DiffKind, DiffRequest, DiffResponse,
+    PropertyDiff,
 };
 use schema_runtime::{Map, Occasion};
 
@@ -18,10 +20,18 @@ impl Exchange<'_> {
     pub(super) async fn check(&mut self) -> Result<Bytes> {
         let asked: CheckRequest = self.decoded()?;
         Ok(encoded(&match self.checked(&asked).await {
-            Ok(inputs) => CheckResponse { inputs: self.written_inputs(inputs), failures: Vec::new() },
+            Ok(inputs) => {
+                CheckResponse { inputs: self.written_inputs(inputs), failures: Vec::new() }
+            }
             Err(error) => {
-                let failure = |reason: &str| CheckFailure { property: String::new(), reason: reason.to_owned() };
-                CheckResponse { inputs: None, failures: self.explain(&error).lines().map(failure).collect() }
+                let failure = |reason: &str| CheckFailure {
+                    property: String::new(),
+                    reason: reason.to_owned(),
+                };
+                CheckResponse {
+                    inputs: None,
+                    failures: self.explain(&error).lines().map(failure).collect(),
+                }
             }
         }))
     }
@@ -44,18 +54,24 @@ impl Exchange<'_> {
         let seed = asked.seed();
         let mut prepared = self.operation.prepare(self.name, &written, occasion, &seed)?;
         let is_generated = |member: &&Member| {
-            get(&written, member.name()).is_null() && !get(&prepared.raw_inputs, member.name()).is_null()
+            get(&written, member.name()).is_null()
+                && !get(&prepared.raw_inputs, member.name()).is_null()
         };
         let named: Vec<_> = self.operation.layout.members.iter().filter(is_generated).collect();
         generated.extend(named.iter().map(|member| member.name()));
-        if let Some(settings) = asked.autonaming.as_ref().filter(|_| stored.is_none() && !named.is_empty()) {
+        if let Some(settings) =
+            asked.autonaming.as_ref().filter(|_| stored.is_none() && !named.is_empty())
+        {
             for member in named {
                 let sample = get(&prepared.raw_inputs, member.name()).as_str();
-                if let Choice::Exactly(name) = settings.wish().choose(member.field, member.name(), sample)? {
+                if let Choice::Exactly(name) =
+                    settings.wish().choose(member.field, member.name(), sample)?
+                {
                     written.insert(member.name().to_owned(), name.into());
                 }
             }
-            prepared = self.operation.prepare(&settings.proposed_name, &written, occasion, &seed)?;
+            prepared =
+                self.operation.prepare(&settings.proposed_name, &written, occasion, &seed)?;
         }
         self.operation.validate(&prepared, occasion).await?;
         Ok(Inputs { values: prepared.raw_inputs, generated })
@@ -69,12 +85,16 @@ impl Exchange<'_> {
         let diff = self.operation.diff(&stored, &prepared)?;
 
         let mut response = DiffResponse { has_detailed_diff: true, ..DiffResponse::default() };
-        // Only an update makes the engine store upgraded outputs. It names no field, so no option makes it a replacement.
+        // Only an update makes the engine store upgraded outputs. It names no field, so no option
+        // makes it a replacement.
         let is_same = diff.changes.is_empty() && !self.has_stale_outputs;
         response.set_changes(if is_same { Changes::None } else { Changes::Some });
         for member in &self.operation.layout.members {
-            let is_own = |change: &&schema_runtime::Change| change.location.top_field() == member.name();
-            let Some(replaces) = diff.changes.iter().filter(is_own).map(|change| change.replaces).max() else {
+            let is_own =
+                |change: &&schema_runtime::Change| change.location.top_field() == member.name();
+            let Some(replaces) =
+                diff.changes.iter().filter(is_own).map(|change| change.replaces).max()
+            else {
                 continue;
             };
             let [was_unset, is_unset] =
@@ -89,15 +109,18 @@ impl Exchange<'_> {
             };
             response.diffs.push(member.camel_name.clone());
             response.replaces.extend(replaces.then(|| member.camel_name.clone()));
-            response
-                .detailed_diff
-                .insert(member.camel_name.clone(), PropertyDiff { kind: kind.into(), is_of_inputs: false });
+            response.detailed_diff.insert(
+                member.camel_name.clone(),
+                PropertyDiff { kind: kind.into(), is_of_inputs: false },
+            );
         }
         if diff.replaces() {
             // A replacement gets new generated names.
             values.retain(|name, _| !generated.contains(&name.as_str()));
-            let replacement = self.operation.complete(self.name, &values, Occasion::Replace(&stored));
-            response.delete_before_replace = self.operation.must_delete_first(&stored, &replacement)?;
+            let replacement =
+                self.operation.complete(self.name, &values, Occasion::Replace(&stored));
+            response.delete_before_replace =
+                self.operation.must_delete_first(&stored, &replacement)?;
         }
         Ok(encoded(&response))
     }
@@ -108,7 +131,10 @@ fn refuse_secret_ids(written: &Map) -> Result<()> {
     for (name, value) in written {
         if value.holds(|part| part.as_str().is_some_and(|text| text.contains(SECRET_ID))) {
             let cure = "Refer to the fields of that resource, which stay secret";
-            return Err(format!("`{name}` refers to an ID that is secret, and so is not stored. {cure}").into());
+            return Err(format!(
+                "`{name}` refers to an ID that is secret, and so is not stored. {cure}"
+            )
+            .into());
         }
     }
     Ok(())

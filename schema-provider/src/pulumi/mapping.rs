@@ -1,5 +1,5 @@
-//! Which of Terraform's names each of Pulumi's is, in the form that a bridged provider has for it. By that `audit` and
-//! `run` apply the author's overlay to a stack.
+//! Which of Terraform's names each of Pulumi's is, in the form that a bridged provider has for it.
+//! By that `audit` and `run` apply the author's overlay to a stack.
 
 use schema_runtime::table::Type;
 use serde_json::{Map, Value as Json, json};
@@ -16,7 +16,10 @@ pub(super) fn document(host: &Host) -> Json {
     let mut overrides = Map::new();
     for (name, served) in &host.types {
         schemas.insert((*name).into(), by_name(&served.layout, schema));
-        overrides.insert((*name).into(), json!({"tok": token(host, name), "fields": by_name(&served.layout, names)}));
+        overrides.insert(
+            (*name).into(),
+            json!({"tok": token(host, name), "fields": by_name(&served.layout, names)}),
+        );
     }
     json!({
         "name": host.tables.name(),
@@ -55,7 +58,9 @@ fn of_type(ty: Type<'_>, block: Option<&Layout>) -> Json {
     let element = match ty {
         // A single block is written as a map with fields.
         Type::Block(_) | Type::List(Type::Block(_)) | Type::Set(Type::Block(_)) => fields(),
-        Type::List(inner) | Type::Set(inner) | Type::Map(inner) => json!({"schema": of_type(*inner, block)}),
+        Type::List(inner) | Type::Set(inner) | Type::Map(inner) => {
+            json!({"schema": of_type(*inner, block)})
+        }
         _ => Json::Null,
     };
     // The numbers of the bridge's types.

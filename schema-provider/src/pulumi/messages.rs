@@ -1,4 +1,5 @@
-//! The messages of Pulumi's protocol that only a provider reads or writes, from `proto/pulumi.proto`.
+//! The messages of Pulumi's protocol that only a provider reads or writes, from
+//! `proto/pulumi.proto`.
 
 #![allow(unreachable_pub)]
 
@@ -13,7 +14,8 @@ impl HalfMade {
         let type_url = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed".into();
         let message = self.reasons.join("; ");
         let details = vec![Detail { type_url, value: self.encode_to_vec().into() }];
-        let status = DetailedStatus { code: Code::Unknown.into(), message: message.clone(), details };
+        let status =
+            DetailedStatus { code: Code::Unknown.into(), message: message.clone(), details };
         Status::with_details(Code::Unknown, message, status.encode_to_vec().into())
     }
 }

@@ -12,13 +12,15 @@ mod steps;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use schema_engine::message::decode;
-use schema_engine::message::encoded;
+use messages::{HalfMade, PluginInfo};
+use schema_engine::message::{decode, encoded};
 use schema_engine::pulumi::bridge::Fields;
 use schema_plugin::codec::unary;
 use schema_plugin::pulumi::Call as Shared;
 use schema_plugin::pulumi::engine::Engine;
-use schema_plugin::pulumi::messages::{GetMappingRequest, GetMappingResponse, GetSchemaResponse, urn_in};
+use schema_plugin::pulumi::messages::{
+    GetMappingRequest, GetMappingResponse, GetSchemaResponse, urn_in,
+};
 use schema_runtime::document::pulumi::Urn;
 use tonic::Status;
 use tonic::body::Body;
@@ -26,7 +28,6 @@ use tonic::body::Body;
 use crate::failure::{Result, apart, with_sources};
 use crate::host::Host;
 use crate::operation::Operation;
-use messages::{HalfMade, PluginInfo};
 
 #[derive(Clone, Copy)]
 enum Call {
@@ -40,7 +41,8 @@ enum Call {
 }
 
 impl Call {
-    /// An engine has its own way for each call that is left out, such as to compare two sets of settings.
+    /// An engine has its own way for each call that is left out, such as to compare two sets of
+    /// settings.
     fn at(path: &str) -> Option<Call> {
         Some(match (Shared::at(path), path.strip_prefix("/pulumirpc.ResourceProvider/")?) {
             (Some(Shared::Handshake | Shared::Parameterize), _) => return None,
@@ -56,7 +58,11 @@ impl Call {
     }
 }
 
-pub(crate) async fn answer(host: Arc<Host>, engine: Arc<Engine>, request: http::Request<Body>) -> http::Response<Body> {
+pub(crate) async fn answer(
+    host: Arc<Host>,
+    engine: Arc<Engine>,
+    request: http::Request<Body>,
+) -> http::Response<Body> {
     let path = request.uri().path();
     let Some(call) = Call::at(path) else { return Status::unimplemented(path).into_http() };
     unary(request, |request| {
@@ -65,7 +71,10 @@ pub(crate) async fn answer(host: Arc<Host>, engine: Arc<Engine>, request: http::
         async move {
             // After `Unknown`, the engine keeps its record of the resource.
             outcome.await.flatten().unwrap_or_else(|error| {
-                Err(Status::unknown(names::in_message(&host.settings_layout, &with_sources(&error))))
+                Err(Status::unknown(names::in_message(
+                    &host.settings_layout,
+                    &with_sources(&error),
+                )))
             })
         }
     })
@@ -74,7 +83,12 @@ pub(crate) async fn answer(host: Arc<Host>, engine: Arc<Engine>, request: http::
 
 type Answer = std::result::Result<Bytes, Status>;
 
-async fn respond(host: Arc<Host>, engine: Arc<Engine>, call: Call, request: Bytes) -> Result<Answer> {
+async fn respond(
+    host: Arc<Host>,
+    engine: Arc<Engine>,
+    call: Call,
+    request: Bytes,
+) -> Result<Answer> {
     Ok(Ok(match call {
         Call::Resource(call) => return about_resource(&host, &engine, call, request).await,
         Call::Info => encoded(&PluginInfo { version: host.tables.release().into() }),
@@ -107,22 +121,32 @@ struct Exchange<'h> {
     name: &'h str,
     /// What is to be recorded although the call fails.
     half_made: Option<HalfMade>,
-    /// The stored outputs are an earlier release's, from which a reference would read something else.
+    /// The stored outputs are an earlier release's, from which a reference would read something
+    /// else.
     has_stale_outputs: bool,
     /// The last write has failed half way, so the engine asks for an update to finish it.
     is_unfinished: bool,
 }
 
-async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Bytes) -> Result<Answer> {
+async fn about_resource(
+    host: &Host,
+    engine: &Engine,
+    call: Shared,
+    request: Bytes,
+) -> Result<Answer> {
     let urn = urn_in(call, &request)?;
     let Urn { type_name, name, .. } = Urn::parse(&urn).ok_or("the engine has sent no URN")?;
     let is_called = |name: &str| names::token(host, name) == type_name;
     let served = host.types.values().find(|served| is_called(served.table.name()));
     // The record of a former type is deleted under its old token.
-    let successor =
-        || host.types.values().find(|each| each.table.previous_type_names().iter().any(|old| is_called(old)));
-    let served =
-        served.or_else(successor).ok_or_else(|| format!("this provider has no resource type `{type_name}`"))?;
+    let successor = || {
+        host.types
+            .values()
+            .find(|each| each.table.previous_type_names().iter().any(|old| is_called(old)))
+    };
+    let served = served
+        .or_else(successor)
+        .ok_or_else(|| format!("this provider has no resource type `{type_name}`"))?;
     let mut operation = Operation::new(host, served);
     operation.can_mark_values = true;
     let mut exchange = Exchange {
@@ -141,7 +165,9 @@ async fn about_resource(host: &Host, engine: &Engine, call: Shared, request: Byt
         Shared::Read => exchange.read().await,
         Shared::Update => exchange.update().await,
         Shared::Delete => exchange.delete().await,
-        Shared::Handshake | Shared::Parameterize | Shared::GetSchema | Shared::Configure => Ok(Bytes::new()),
+        Shared::Handshake | Shared::Parameterize | Shared::GetSchema | Shared::Configure => {
+            Ok(Bytes::new())
+        }
     };
     for warning in exchange.operation.take_warnings() {
         engine.warn(&urn, &names::in_message(&served.layout, &warning)).await;

@@ -11,12 +11,18 @@ pub(super) fn token(host: &Host, type_name: &str) -> String {
     format!("{}:index:{}", host.tables.name(), host.short_name(type_name).to_upper_camel_case())
 }
 
-/// The fields under both of their names, by which values are translated as those of a bridged provider are.
+/// The fields under both of their names, by which values are translated as those of a bridged
+/// provider are.
 pub(super) fn fields(layout: &Layout) -> Fields {
     let mut all = Vec::new();
     for member in &layout.members {
         let form = form(member.field.ty(), member.inner.as_ref(), member.is_single());
-        let field = BridgedField::new(member.name(), member.camel_name.clone(), form, member.field.presence());
+        let field = BridgedField::new(
+            member.name(),
+            member.camel_name.clone(),
+            form,
+            member.field.presence(),
+        );
         // What an upgrade step has put there has the table's name already.
         all.push(BridgedField { other_names: vec![member.name().to_owned()], ..field });
     }
@@ -50,7 +56,12 @@ fn path(layout: &Layout, text: &str) -> String {
     let Some(member) = layout.member(name) else { return text.to_owned() };
     match (&member.inner, rest.split_once('.')) {
         (Some(inner), Some((index, below))) => {
-            format!("{}{}.{}", member.camel_name, if member.is_single() { "" } else { index }, path(inner, below))
+            format!(
+                "{}{}.{}",
+                member.camel_name,
+                if member.is_single() { "" } else { index },
+                path(inner, below)
+            )
         }
         _ => format!("{}{rest}", member.camel_name),
     }

@@ -1,4 +1,5 @@
-//! What the engine stores: inputs, which list the generated names, and outputs, which hold the schema's version.
+//! What the engine stores: inputs, which list the generated names, and outputs, which hold the
+//! schema's version.
 
 use bytes::Bytes;
 use schema_engine::pulumi::value;
@@ -46,7 +47,10 @@ impl Exchange<'_> {
         let layout = self.operation.layout;
         let listed = properties.remove(PULUMI_DEFAULTS).unwrap_or_default();
         let listed = listed.as_list().unwrap_or_default();
-        let generated = layout.members.iter().filter(|member| listed.contains(&member.camel_name.as_str().into()));
+        let generated = layout
+            .members
+            .iter()
+            .filter(|member| listed.contains(&member.camel_name.as_str().into()));
         let values = self.to_table(&properties);
         self.operation.reveal(&values);
         Ok(Inputs { values, generated: generated.map(|member| member.name()).collect() })
@@ -56,20 +60,26 @@ impl Exchange<'_> {
         let layout = self.operation.layout;
         let values = self.operation.marked(values);
         let mut properties = self.to_pulumi(&values);
-        let listed =
-            generated.iter().filter_map(|name| layout.member(name)).map(|member| member.camel_name.as_str().into());
+        let listed = generated
+            .iter()
+            .filter_map(|name| layout.member(name))
+            .map(|member| member.camel_name.as_str().into());
         if !generated.is_empty() {
             properties.insert(PULUMI_DEFAULTS.into(), Value::List(listed.collect()));
         }
         Some(value::write(&properties))
     }
 
-    pub(super) fn stored(&mut self, outputs: &Option<Bytes>, inputs: &Option<Bytes>) -> Result<Upgraded> {
+    pub(super) fn stored(
+        &mut self,
+        outputs: &Option<Bytes>,
+        inputs: &Option<Bytes>,
+    ) -> Result<Upgraded> {
         let mut outputs = value::read(outputs)?;
         let version = bridged_schema_version(&outputs);
         let meta = outputs.remove(META).unwrap_or_default();
-        self.is_unfinished =
-            Value::from_literal_json(meta.as_str().unwrap_or("{}")).is_ok_and(|meta| !meta.get(UNFINISHED).is_null());
+        self.is_unfinished = Value::from_literal_json(meta.as_str().unwrap_or("{}"))
+            .is_ok_and(|meta| !meta.get(UNFINISHED).is_null());
         let as_stored = outputs.clone();
         let mut stored = Stored::new(self.operation.table.name(), "", self.to_table(&outputs));
         stored.schema_version = version;
@@ -90,9 +100,11 @@ impl Exchange<'_> {
         let state = self.operation.marked(state);
         let mut properties = self.to_pulumi(&state);
         let version = self.operation.table.version();
-        let mark = if self.is_unfinished { format!(r#","{UNFINISHED}":true"#) } else { String::new() };
+        let mark =
+            if self.is_unfinished { format!(r#","{UNFINISHED}":true"#) } else { String::new() };
         if version > 0 || self.is_unfinished {
-            properties.insert(META.into(), format!(r#"{{"schema_version":"{version}"{mark}}}"#).into());
+            properties
+                .insert(META.into(), format!(r#"{{"schema_version":"{version}"{mark}}}"#).into());
         }
         Some(value::write(&properties))
     }

@@ -17,7 +17,8 @@ pub(super) fn package(host: &Host) -> Json {
         // Every resource has an `id` already.
         let shown = || served.layout.members.iter().filter(|member| member.name() != id::FIELD);
         let outputs = || shown().filter(|member| !member.field.is_write_only());
-        let aliases = served.table.previous_type_names().iter().map(|old| json!({"type": token(host, old)}));
+        let aliases =
+            served.table.previous_type_names().iter().map(|old| json!({"type": token(host, old)}));
         let resource = json!({
             "description": description(served.table, ""),
             "inputProperties": types.properties(&own, shown().filter(|member| !member.is_output())),
@@ -50,11 +51,20 @@ struct Types(Map<String, Json>);
 
 impl Types {
     /// The properties for `members`. `owner` starts the token of each block's type.
-    fn properties<'m>(&mut self, owner: &str, members: impl Iterator<Item = &'m Member>) -> Map<String, Json> {
+    fn properties<'m>(
+        &mut self,
+        owner: &str,
+        members: impl Iterator<Item = &'m Member>,
+    ) -> Map<String, Json> {
         let mut properties = Map::new();
         for member in members {
-            let block = member.inner.as_ref().map(|inner| self.block(owner, member, inner)).unwrap_or_default();
-            let mut property = if member.is_single() { block } else { type_of(member.field.ty(), block) };
+            let block = member
+                .inner
+                .as_ref()
+                .map(|inner| self.block(owner, member, inner))
+                .unwrap_or_default();
+            let mut property =
+                if member.is_single() { block } else { type_of(member.field.ty(), block) };
             if !member.description.is_empty() {
                 property["description"] = member.description.into();
             }
@@ -70,8 +80,7 @@ impl Types {
         let mut token = format!("{owner}{}", member.name().to_upper_camel_case());
         // Outputs lack a write-only member, and one type serves for them too.
         let always = required(inner.members.iter().filter(|each| !each.field.is_write_only()));
-        let ty =
-            json!({"type": "object", "properties": self.properties(&token, inner.members.iter()), "required": always});
+        let ty = json!({"type": "object", "properties": self.properties(&token, inner.members.iter()), "required": always});
         // `a.b_c` and `a_b.c` spell one token.
         while self.0.get(&token).is_some_and(|other| *other != ty) {
             token += "Block";
@@ -86,8 +95,12 @@ fn type_of(ty: Type<'_>, block: Json) -> Json {
         Type::Number => json!({"type": "number"}),
         Type::Integer => json!({"type": "integer"}),
         Type::Bool => json!({"type": "boolean"}),
-        Type::List(inner) | Type::Set(inner) => json!({"type": "array", "items": type_of(*inner, block)}),
-        Type::Map(inner) => json!({"type": "object", "additionalProperties": type_of(*inner, block)}),
+        Type::List(inner) | Type::Set(inner) => {
+            json!({"type": "array", "items": type_of(*inner, block)})
+        }
+        Type::Map(inner) => {
+            json!({"type": "object", "additionalProperties": type_of(*inner, block)})
+        }
         Type::Block(_) => block,
         _ => json!({"type": "string"}),
     }

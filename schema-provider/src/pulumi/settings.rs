@@ -1,11 +1,11 @@
 //! The provider's own settings.
 
 use bytes::Bytes;
-use schema_engine::message::decode;
-use schema_engine::message::encoded;
-use schema_engine::pulumi::ENGINE_SETTINGS;
-use schema_engine::pulumi::value;
-use schema_plugin::pulumi::messages::{CheckRequest, CheckResponse, ConfigureRequest, ConfigureResponse};
+use schema_engine::message::{decode, encoded};
+use schema_engine::pulumi::{ENGINE_SETTINGS, value};
+use schema_plugin::pulumi::messages::{
+    CheckRequest, CheckResponse, ConfigureRequest, ConfigureResponse,
+};
 use schema_runtime::Map;
 
 use super::names;
@@ -18,7 +18,9 @@ pub(super) fn check(host: &Host, request: &Bytes) -> Result<Bytes> {
     host.check_settings(read(host, properties.clone()))?;
     for member in host.settings_layout.members.iter().filter(|member| member.field.is_sensitive()) {
         for name in [member.camel_name.as_str(), member.name()] {
-            properties.entry(name.into()).and_modify(|value| *value = std::mem::take(value).into_secret());
+            properties
+                .entry(name.into())
+                .and_modify(|value| *value = std::mem::take(value).into_secret());
         }
     }
     Ok(encoded(&CheckResponse { inputs: Some(value::write(&properties)), failures: Vec::new() }))
@@ -27,7 +29,11 @@ pub(super) fn check(host: &Host, request: &Bytes) -> Result<Bytes> {
 pub(super) async fn configure(host: &Host, request: &Bytes) -> Result<Bytes> {
     let properties = value::read(&decode::<ConfigureRequest>(request)?.settings)?;
     host.configure(read(host, properties)).await?;
-    Ok(encoded(&ConfigureResponse { accept_secrets: true, supports_preview: true, supports_autonaming: true }))
+    Ok(encoded(&ConfigureResponse {
+        accept_secrets: true,
+        supports_preview: true,
+        supports_autonaming: true,
+    }))
 }
 
 fn read(host: &Host, mut properties: Map) -> Map {

@@ -4,7 +4,8 @@ use bytes::Bytes;
 use schema_engine::message::encoded;
 use schema_engine::pulumi::value;
 use schema_plugin::pulumi::messages::{
-    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
+    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest,
+    UpdateResponse,
 };
 use schema_runtime::{Map, Occasion};
 
@@ -22,7 +23,10 @@ impl Exchange<'_> {
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Create);
         if asked.preview {
             let foreseen = self.operation.foresee_create(&prepared);
-            return Ok(encoded(&CreateResponse { id: String::new(), outputs: self.written_outputs(foreseen) }));
+            return Ok(encoded(&CreateResponse {
+                id: String::new(),
+                outputs: self.written_outputs(foreseen),
+            }));
         }
         let written = self.operation.create(&prepared.inputs).await?;
         let (id, outputs) = self.recorded(written, None, asked.inputs)?;
@@ -45,10 +49,13 @@ impl Exchange<'_> {
         }
         let next = self.operation.for_update(&stored, &prepared, &diff);
         let written = self.operation.update(&stored, next).await?;
-        Ok(encoded(&UpdateResponse { outputs: self.recorded(written, Some(asked.id), asked.inputs)?.1 }))
+        Ok(encoded(&UpdateResponse {
+            outputs: self.recorded(written, Some(asked.id), asked.inputs)?.1,
+        }))
     }
 
-    /// The ID and the outputs. The engine insists on an ID, and every later call finds the object by its state.
+    /// The ID and the outputs. The engine insists on an ID, and every later call finds the object
+    /// by its state.
     fn recorded(
         &mut self,
         written: WriteOutcome,
@@ -90,15 +97,19 @@ impl Exchange<'_> {
         Ok(encoded(&ReadResponse { id: asked.id, outputs: self.written_outputs(state), inputs }))
     }
 
-    /// The stored inputs follow a real change, since `ignoreChanges` takes its values from them. Those of a field with
-    /// rules stay, which must know what the user last wrote.
+    /// The stored inputs follow a real change, since `ignoreChanges` takes its values from them.
+    /// Those of a field with rules stay, which must know what the user last wrote.
     fn with_drift(&mut self, mut inputs: Map, state: &Map, as_found: &Map) -> Result<Map> {
         let table = self.operation.table;
         let now = self.operation.current(state.clone(), Some(inputs.clone()))?;
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&now));
         for change in table.compare(&now, &prepared)?.changes {
             let Some(field) = table.block().field(change.location.top_field()) else { continue };
-            if table.fields_within(field).iter().all(|each| each.all_rules().is_empty() && !each.is_write_only()) {
+            if table
+                .fields_within(field)
+                .iter()
+                .all(|each| each.all_rules().is_empty() && !each.is_write_only())
+            {
                 inputs.insert(field.name().to_owned(), get(as_found, field.name()).clone());
             }
         }

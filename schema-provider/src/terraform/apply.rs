@@ -1,5 +1,5 @@
-//! Applies what was planned. The configuration gives only the write-only values, since it lacks what `ignore_changes`
-//! has kept.
+//! Applies what was planned. The configuration gives only the write-only values, since it lacks
+//! what `ignore_changes` has kept.
 
 use bytes::Bytes;
 use schema_engine::message::encoded;
@@ -17,12 +17,18 @@ use crate::session::is_known;
 impl Exchange<'_> {
     pub(super) async fn apply(&mut self) -> Result<Bytes> {
         let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
-        let stored = self.values(&prior_state)?.map(|prior| self.operation.current(prior, None)).transpose()?;
+        let stored = self
+            .values(&prior_state)?
+            .map(|prior| self.operation.current(prior, None))
+            .transpose()?;
         let Some(mut planned) = self.values(&next_state)? else {
             if let Some(stored) = &stored {
                 self.operation.delete(stored).await?;
             }
-            return Ok(encoded(&AppliedResponse { new_state: self.packed(None), legacy_type_system: false }));
+            return Ok(encoded(&AppliedResponse {
+                new_state: self.packed(None),
+                legacy_type_system: false,
+            }));
         };
         let config = self.values(&config)?.unwrap_or_default();
         if !is_known(&config) {
@@ -36,7 +42,9 @@ impl Exchange<'_> {
         let occasion = stored.as_ref().map_or(Occasion::Create, Occasion::Update);
         add_write_only(self.operation.layout, &config, &mut planned);
         let prepared = self.operation.complete(self.stem, &planned, occasion);
-        if let Some(problem) = prepared.warnings.iter().find(|problem| problem.severity == Severity::Error) {
+        if let Some(problem) =
+            prepared.warnings.iter().find(|problem| problem.severity == Severity::Error)
+        {
             return Err(problem.to_string().into());
         }
         let written = match &stored {
@@ -55,7 +63,8 @@ impl Exchange<'_> {
             .current(state.clone(), None)
             .ok()
             .and_then(|new| self.operation.table.compare(&new, &prepared).ok());
-        let legacy_type_system = diff.is_some_and(|diff| diff.changes.is_empty() && !diff.ignored.is_empty());
+        let legacy_type_system =
+            diff.is_some_and(|diff| diff.changes.is_empty() && !diff.ignored.is_empty());
         Ok(encoded(&AppliedResponse { new_state: self.packed(Some(&state)), legacy_type_system }))
     }
 }
@@ -67,7 +76,9 @@ fn add_write_only(layout: &Layout, config: &Map, planned: &mut Map) {
             planned.insert(member.name().to_owned(), written.clone());
             continue;
         }
-        let (Some(inner), Some(value)) = (&member.inner, planned.get_mut(member.name())) else { continue };
+        let (Some(inner), Some(value)) = (&member.inner, planned.get_mut(member.name())) else {
+            continue;
+        };
         let block = |written: &Value, planned: &mut Value| {
             if let (Value::Map(written), Value::Map(planned)) = (written, planned) {
                 add_write_only(inner, written, planned);
@@ -78,7 +89,9 @@ fn add_write_only(layout: &Layout, config: &Map, planned: &mut Map) {
             (_, Value::List(written), Value::List(items)) => {
                 written.iter().zip(items).for_each(|(written, item)| block(written, item));
             }
-            (_, _, Value::Map(entries)) => entries.iter_mut().for_each(|(key, entry)| block(written.get(key), entry)),
+            (_, _, Value::Map(entries)) => {
+                entries.iter_mut().for_each(|(key, entry)| block(written.get(key), entry))
+            }
             _ => {}
         }
     }

@@ -10,8 +10,8 @@ mod value;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use schema_engine::message::decode;
-use schema_engine::message::encoded;
+use messages::{MoveRequest, OneValue};
+use schema_engine::message::{decode, encoded};
 use schema_engine::terraform::value::DynamicValue;
 use schema_plugin::codec::unary;
 use schema_plugin::upstream::SHUTDOWN;
@@ -24,7 +24,6 @@ use tonic::body::Body;
 use crate::failure::{Error, Result, apart, with_sources};
 use crate::host::Host;
 use crate::operation::Operation;
-use messages::{MoveRequest, OneValue};
 
 #[derive(Clone, Copy)]
 enum Call {
@@ -94,9 +93,15 @@ pub(crate) async fn answer(host: Arc<Host>, request: http::Request<Body>) -> htt
         let outcome = apart(respond(host.clone(), call, request));
         async move {
             let (response, diagnostics) = outcome.await.flatten().unwrap_or_else(|error| {
-                (Bytes::new(), vec![Diagnostic::error("", with_sources(&error)).titled("Provider error".into())])
+                (
+                    Bytes::new(),
+                    vec![
+                        Diagnostic::error("", with_sources(&error)).titled("Provider error".into()),
+                    ],
+                )
             });
-            let diagnostics = diagnostics.iter().filter_map(|diagnostic| Some(errors?.holding(diagnostic)));
+            let diagnostics =
+                diagnostics.iter().filter_map(|diagnostic| Some(errors?.holding(diagnostic)));
             Ok([response].into_iter().chain(diagnostics).collect::<Vec<_>>().concat().into())
         }
     })
@@ -104,13 +109,18 @@ pub(crate) async fn answer(host: Arc<Host>, request: http::Request<Body>) -> htt
 }
 
 async fn respond(host: Arc<Host>, call: Call, request: Bytes) -> Result<(Bytes, Vec<Diagnostic>)> {
-    let settings =
-        |config| -> Result<Map> { Ok(value::read(host.settings, &host.settings_layout, &config)?.unwrap_or_default()) };
+    let settings = |config| -> Result<Map> {
+        Ok(value::read(host.settings, &host.settings_layout, &config)?.unwrap_or_default())
+    };
     match call {
         Call::Schema => return Ok((encoded(&schema::response(&host)), Vec::new())),
         Call::Resource(step) => return about_resource(&host, step, request).await,
-        Call::ValidateSettings => _ = host.check_settings(settings(decode::<OneValue>(&request)?.value)?)?,
-        Call::Configure => host.configure(settings(decode::<ConfigureRequest>(&request)?.config)?).await?,
+        Call::ValidateSettings => {
+            _ = host.check_settings(settings(decode::<OneValue>(&request)?.value)?)?
+        }
+        Call::Configure => {
+            host.configure(settings(decode::<ConfigureRequest>(&request)?.config)?).await?
+        }
         Call::Stop => host.cancel(),
         Call::Nothing => {}
     }
@@ -127,13 +137,18 @@ struct Exchange<'h> {
     error: Option<Error>,
 }
 
-async fn about_resource(host: &Host, step: Step, request: Bytes) -> Result<(Bytes, Vec<Diagnostic>)> {
+async fn about_resource(
+    host: &Host,
+    step: Step,
+    request: Bytes,
+) -> Result<(Bytes, Vec<Diagnostic>)> {
     let type_name = match step {
         Step::Move => decode::<MoveRequest>(&request)?.target_type,
         _ => decode::<Subject>(&request)?.type_name,
     };
     let operation = Operation::new(host, host.served(&type_name)?);
-    let mut exchange = Exchange { stem: host.short_name(operation.table.name()), operation, request, error: None };
+    let mut exchange =
+        Exchange { stem: host.short_name(operation.table.name()), operation, request, error: None };
     let outcome = match step {
         Step::Validate => exchange.validate(),
         Step::Upgrade => exchange.upgrade(),
@@ -144,14 +159,17 @@ async fn about_resource(host: &Host, step: Step, request: Bytes) -> Result<(Byte
         Step::Apply => exchange.apply().await,
     };
     let Exchange { mut operation, error, .. } = exchange;
-    let (response, error) = outcome.map_or_else(|error| (Bytes::new(), Some(error)), |response| (response, error));
+    let (response, error) =
+        outcome.map_or_else(|error| (Bytes::new(), Some(error)), |response| (response, error));
     let mut diagnostics = Vec::new();
     // A plan gives the same warnings again.
     for warning in operation.take_warnings().into_iter().filter(|_| step != Step::Validate) {
-        diagnostics.push(Diagnostic::warning("", warning).titled(format!("About this {type_name}")));
+        diagnostics
+            .push(Diagnostic::warning("", warning).titled(format!("About this {type_name}")));
     }
     let title = format!("Cannot {} this {type_name}", step.verb());
-    diagnostics.extend(error.map(|error| Diagnostic::error("", operation.explain(&error)).titled(title)));
+    diagnostics
+        .extend(error.map(|error| Diagnostic::error("", operation.explain(&error)).titled(title)));
     Ok((response, diagnostics))
 }
 

@@ -1,8 +1,8 @@
-//! Validation and plans. Apply plans again in another process, so a generated name stays unknown until then.
+//! Validation and plans. Apply plans again in another process, so a generated name stays unknown
+//! until then.
 
 use bytes::Bytes;
-use schema_engine::message::decode;
-use schema_engine::message::encoded;
+use schema_engine::message::{decode, encoded};
 use schema_plugin::wire::messages::{
     AttributePath, ChangeRequest, ClientCapabilities, PathStep, PlanResponse, ValidateRequest,
 };
@@ -19,7 +19,9 @@ impl Exchange<'_> {
         let config = self.values(&config)?.unwrap_or_default();
         self.operation.prepare(self.stem, &config, Occasion::Create, &Seed::Random)?;
         let engine: ClientCapabilities = decode(&client_capabilities)?;
-        if !engine.write_only_attributes_allowed && self.operation.without_write_only(config.clone()) != config {
+        if !engine.write_only_attributes_allowed
+            && self.operation.without_write_only(config.clone()) != config
+        {
             return Err("a write-only field is set, which needs OpenTofu or Terraform 1.11".into());
         }
         Ok(Bytes::new())
@@ -30,23 +32,30 @@ impl Exchange<'_> {
         let prior = self.values(&prior_state)?;
         let config = self.values(&config)?;
         let Some(mut config) = config.filter(|_| next_state.is_some()) else {
-            return Ok(encoded(&PlanResponse { planned_state: self.packed(None), ..PlanResponse::default() }));
+            return Ok(encoded(&PlanResponse {
+                planned_state: self.packed(None),
+                ..PlanResponse::default()
+            }));
         };
         // For `ignore_changes`, the engine copies stored values here, outputs too.
         self.operation.table.keep_inputs(&mut config);
         let mut response = PlanResponse::default();
         let planned = match &prior {
             None => {
-                let prepared = self.prepare_for_plan(&config, Occasion::Create, &Map::new()).await?;
+                let prepared =
+                    self.prepare_for_plan(&config, Occasion::Create, &Map::new()).await?;
                 self.operation.foresee_create(&prepared)
             }
             Some(prior) => {
                 let stored = self.operation.current(prior.clone(), None)?;
-                let prepared = self.prepare_for_plan(&config, Occasion::Update(&stored), prior).await?;
+                let prepared =
+                    self.prepare_for_plan(&config, Occasion::Update(&stored), prior).await?;
                 let diff = self.operation.diff(&stored, &prepared)?;
                 for change in diff.changes.iter().filter(|change| change.replaces) {
                     let attribute_name = change.location.top_field().to_owned();
-                    response.requires_replace.push(AttributePath { steps: vec![PathStep { attribute_name }] });
+                    response
+                        .requires_replace
+                        .push(AttributePath { steps: vec![PathStep { attribute_name }] });
                 }
                 response.requires_replace.dedup();
                 if diff.changes.is_empty() {
@@ -57,17 +66,24 @@ impl Exchange<'_> {
             }
         };
         let config = self.operation.without_write_only(config);
-        response.legacy_type_system = !is_regular(self.operation.layout, &planned, &config, &prior.unwrap_or_default());
+        response.legacy_type_system =
+            !is_regular(self.operation.layout, &planned, &config, &prior.unwrap_or_default());
         response.planned_state = self.packed(Some(&planned));
         Ok(encoded(&response))
     }
 
     /// New names are unknown, and so is each default that is made of one.
-    async fn prepare_for_plan(&mut self, config: &Map, occasion: Occasion<'_>, prior: &Map) -> Result<Prepared> {
+    async fn prepare_for_plan(
+        &mut self,
+        config: &Map,
+        occasion: Occasion<'_>,
+        prior: &Map,
+    ) -> Result<Prepared> {
         let sample = self.operation.prepare(self.stem, config, occasion, &Seed::Random)?;
         self.operation.validate(&sample, occasion).await?;
         let mut written = Value::Map(self.operation.reveal(&sample.raw_inputs));
-        let is_stored = |name: &Value| prior.values().any(|stored| stored.holds(|part| part == name));
+        let is_stored =
+            |name: &Value| prior.values().any(|stored| stored.holds(|part| part == name));
         forget_new_names(&mut written, &Value::Map(config.clone()), &is_stored);
         Ok(self.operation.complete(self.stem, written.as_map().unwrap_or(config), occasion))
     }
@@ -76,21 +92,28 @@ impl Exchange<'_> {
 fn forget_new_names(named: &mut Value, written: &Value, is_stored: &impl Fn(&Value) -> bool) {
     match (named, written) {
         (Value::Map(members), _) => {
-            members.iter_mut().for_each(|(key, member)| forget_new_names(member, written.get(key), is_stored));
+            members
+                .iter_mut()
+                .for_each(|(key, member)| forget_new_names(member, written.get(key), is_stored));
         }
         (Value::List(items), Value::List(written)) => {
-            items.iter_mut().zip(written).for_each(|(item, written)| forget_new_names(item, written, is_stored));
+            items
+                .iter_mut()
+                .zip(written)
+                .for_each(|(item, written)| forget_new_names(item, written, is_stored));
         }
         (name @ Value::String(_), Value::Null) if !is_stored(name) => *name = Value::Unknown,
         _ => {}
     }
 }
 
-/// Whether the engine's strict check takes the plan: each value is the written one, or the whole stored one. The
-/// rules can keep more than that, such as an entry that the service has added to a map.
+/// Whether the engine's strict check takes the plan: each value is the written one, or the whole
+/// stored one. The rules can keep more than that, such as an entry that the service has added to a
+/// map.
 fn is_regular(layout: &Layout, planned: &Map, config: &Map, prior: &Map) -> bool {
     layout.members.iter().all(|member| {
-        let [planned, config, prior] = [planned, config, prior].map(|side| get(side, member.name()));
+        let [planned, config, prior] =
+            [planned, config, prior].map(|side| get(side, member.name()));
         is_regular_member(member, planned, config, prior)
     })
 }
@@ -103,8 +126,13 @@ fn is_regular_member(member: &Member, planned: &Value, config: &Value, prior: &V
     }
     let Some(inner) = &member.inner else { return planned == prior && !prior.is_null() };
     let none = Map::new();
-    let block = |planned: &Value, config: &Value, prior: &Value| match (planned.as_map(), config.as_map()) {
-        (Some(planned), Some(config)) => is_regular(inner, planned, config, prior.as_map().unwrap_or(&none)),
+    let block = |planned: &Value, config: &Value, prior: &Value| match (
+        planned.as_map(),
+        config.as_map(),
+    ) {
+        (Some(planned), Some(config)) => {
+            is_regular(inner, planned, config, prior.as_map().unwrap_or(&none))
+        }
         _ => planned == config,
     };
     match (member.field.ty(), planned, config) {
@@ -114,9 +142,11 @@ fn is_regular_member(member: &Member, planned: &Value, config: &Value, prior: &V
                 && planned.iter().all(|(key, each)| block(each, get(config, key), prior.get(key)))
         }
         (_, Value::List(planned), Value::List(config)) => {
-            let prior = prior.as_list().unwrap_or_default().iter().chain(std::iter::repeat(&Value::Null));
+            let prior =
+                prior.as_list().unwrap_or_default().iter().chain(std::iter::repeat(&Value::Null));
             let mut each = planned.iter().zip(config).zip(prior);
-            planned.len() == config.len() && each.all(|((planned, config), prior)| block(planned, config, prior))
+            planned.len() == config.len()
+                && each.all(|((planned, config), prior)| block(planned, config, prior))
         }
         _ => false,
     }

@@ -5,7 +5,9 @@ use schema_runtime::Resource;
 use schema_runtime::table::Type;
 use serde_json::{Value as Json, json};
 
-use super::messages::{Attribute, Block, Capabilities, NestedBlock, Object, Schema, SchemaResponse};
+use super::messages::{
+    Attribute, Block, Capabilities, NestedBlock, Object, Schema, SchemaResponse,
+};
 use crate::host::Host;
 use crate::layout::{Layout, Member, description};
 
@@ -14,19 +16,26 @@ pub(super) fn response(host: &Host) -> SchemaResponse {
         version: table.version(),
         block: Some(block(layout, description(table, ""))),
     };
-    let resources =
-        host.types.values().map(|served| (served.table.name().into(), schema(served.table, &served.layout)));
+    let resources = host
+        .types
+        .values()
+        .map(|served| (served.table.name().into(), schema(served.table, &served.layout)));
     SchemaResponse {
         provider: Some(schema(host.settings, &host.settings_layout)),
         resources: resources.collect(),
-        capabilities: Some(Capabilities { get_provider_schema_optional: true, move_resource_state: true }),
+        capabilities: Some(Capabilities {
+            get_provider_schema_optional: true,
+            move_resource_state: true,
+        }),
     }
 }
 
-/// Whether it is written `name { … }`, unless it lies in an attribute. A block cannot be computed or secret as a whole.
+/// Whether it is written `name { … }`, unless it lies in an attribute. A block cannot be computed
+/// or secret as a whole.
 pub(super) fn has_block_syntax(member: &Member) -> bool {
     let field = member.field;
-    let needs_attribute = member.is_computed() || member.is_supplied || field.is_sensitive() || field.is_write_only();
+    let needs_attribute =
+        member.is_computed() || member.is_supplied || field.is_sensitive() || field.is_write_only();
     member.inner.is_some() && !needs_attribute && !matches!(field.ty(), Type::Map(_))
 }
 
@@ -44,7 +53,11 @@ fn block(layout: &Layout, description: &str) -> Block {
             block: Some(block(inner, member.description)),
             nesting: nesting.into(),
             min_items,
-            max_items: if nesting == Nesting::Single { min_items } else { member.at_most.unwrap_or(0) },
+            max_items: if nesting == Nesting::Single {
+                min_items
+            } else {
+                member.at_most.unwrap_or(0)
+            },
         });
     }
     result
@@ -52,7 +65,8 @@ fn block(layout: &Layout, description: &str) -> Block {
 
 /// All that lies in an output is one, and the same goes for write-only fields.
 fn attribute(member: &Member, outer: Option<&Attribute>) -> Attribute {
-    let is_output = member.is_output() || outer.is_some_and(|outer| !outer.required && !outer.optional);
+    let is_output =
+        member.is_output() || outer.is_some_and(|outer| !outer.required && !outer.optional);
     let write_only = member.field.is_write_only() || outer.is_some_and(|outer| outer.write_only);
     let mut result = Attribute {
         name: member.name().into(),
@@ -66,7 +80,8 @@ fn attribute(member: &Member, outer: Option<&Attribute>) -> Attribute {
     };
     match &member.inner {
         Some(inner) => {
-            let attributes = inner.members.iter().map(|each| attribute(each, Some(&result))).collect();
+            let attributes =
+                inner.members.iter().map(|each| attribute(each, Some(&result))).collect();
             result.nested_type = Some(Object { attributes, nesting: nesting(member).into() });
         }
         None => result.r#type = cty(member.field.ty()).to_string(),

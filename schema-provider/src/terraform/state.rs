@@ -21,7 +21,9 @@ impl Exchange<'_> {
     pub(super) fn move_state(&mut self) -> Result<Bytes> {
         let MoveRequest { source_type, source_version, source_state, .. } = self.decoded()?;
         let table = self.operation.table;
-        if source_type != table.name() && !table.previous_type_names().contains(&source_type.as_str()) {
+        if source_type != table.name()
+            && !table.previous_type_names().contains(&source_type.as_str())
+        {
             return Err(format!("`{source_type}` is none of its `previous_types`").into());
         }
         self.upgraded(&source_type, source_version, source_state)
@@ -46,7 +48,9 @@ impl Exchange<'_> {
             )
             .into());
         }
-        Ok(encoded(&OneValue { value: self.packed(Some(&self.operation.without_write_only(state))) }))
+        Ok(encoded(&OneValue {
+            value: self.packed(Some(&self.operation.without_write_only(state))),
+        }))
     }
 
     pub(super) async fn read(&mut self) -> Result<Bytes> {
@@ -61,8 +65,10 @@ impl Exchange<'_> {
     pub(super) async fn import(&mut self) -> Result<Bytes> {
         let ImportRequest { id } = self.decoded()?;
         let found = self.operation.import(&id).await?.ok_or("there is no object with this ID")?;
-        let imported =
-            TypedState { type_name: self.operation.table.name().into(), state: self.packed(Some(&found.state)) };
+        let imported = TypedState {
+            type_name: self.operation.table.name().into(),
+            state: self.packed(Some(&found.state)),
+        };
         Ok(encoded(&ImportResponse { resources: vec![imported] }))
     }
 }
@@ -91,8 +97,12 @@ fn fits(value: &Value, ty: Type<'_>) -> bool {
         (Type::Number | Type::Integer, Value::Number(_)) | (Type::Block(_), Value::Map(_)) => true,
         // The engine converts it.
         (Type::Number | Type::Integer, Value::String(text)) => Number::parse(text).is_some(),
-        (Type::List(inner) | Type::Set(inner), Value::List(items)) => items.iter().all(|item| fits(item, *inner)),
-        (Type::Map(inner), Value::Map(entries)) => entries.values().all(|entry| fits(entry, *inner)),
+        (Type::List(inner) | Type::Set(inner), Value::List(items)) => {
+            items.iter().all(|item| fits(item, *inner))
+        }
+        (Type::Map(inner), Value::Map(entries)) => {
+            entries.values().all(|entry| fits(entry, *inner))
+        }
         _ => false,
     }
 }

@@ -1,8 +1,7 @@
 //! Values as Terraform has them, in which every member of every object is there.
 
 use rmpv::Value as Packed;
-use schema_engine::terraform::value::DynamicValue;
-use schema_engine::terraform::value::{members, pack, unknown, unpack};
+use schema_engine::terraform::value::{DynamicValue, members, pack, unknown, unpack};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Resource, Value};
 
@@ -10,8 +9,13 @@ use super::schema::has_block_syntax;
 use crate::failure::Result;
 use crate::layout::{Layout, get};
 
-/// Reads an object, unless it is null. Unset members are left out, and so is a block that is written no time.
-pub(super) fn read(table: &Resource<'static>, layout: &Layout, value: &Option<DynamicValue>) -> Result<Option<Map>> {
+/// Reads an object, unless it is null. Unset members are left out, and so is a block that is
+/// written no time.
+pub(super) fn read(
+    table: &Resource<'static>,
+    layout: &Layout,
+    value: &Option<DynamicValue>,
+) -> Result<Option<Map>> {
     if value.as_ref().is_some_and(|value| value.msgpack.is_empty()) {
         return Err("the engine has sent a value that is not in MessagePack".into());
     }
@@ -24,7 +28,9 @@ pub(super) fn read(table: &Resource<'static>, layout: &Layout, value: &Option<Dy
 
 fn drop_empty_blocks(layout: &Layout, values: &mut Map) {
     for member in layout.members.iter().filter(|member| has_block_syntax(member)) {
-        let (Some(inner), Some(value)) = (&member.inner, values.get_mut(member.name())) else { continue };
+        let (Some(inner), Some(value)) = (&member.inner, values.get_mut(member.name())) else {
+            continue;
+        };
         if value.as_list().is_some_and(<[_]>::is_empty) && !member.is_required() {
             *value = Value::Null;
         }
@@ -43,7 +49,9 @@ fn object(layout: &Layout, values: &Map, allows_blocks: bool) -> Packed {
         let ty = member.field.ty();
         let is_block = allows_blocks && has_block_syntax(member);
         let packed = match &member.inner {
-            Some(_) if is_block && value.is_null() && !matches!(ty, Type::Block(_)) => Packed::Array(Vec::new()),
+            Some(_) if is_block && value.is_null() && !matches!(ty, Type::Block(_)) => {
+                Packed::Array(Vec::new())
+            }
             Some(inner) => typed(value, ty, &|block| object(inner, block, is_block)),
             None => typed(value, ty, &|_| Packed::Nil),
         };
@@ -62,11 +70,18 @@ fn typed(value: &Value, ty: Type<'_>, block: &dyn Fn(&Map) -> Packed) -> Packed 
         Value::Bool(flag) => Packed::Boolean(*flag),
         Value::String(text) => text.as_str().into(),
         // As text it keeps every digit.
-        Value::Number(number) => number.to_i64().map_or_else(|| number.to_string().into(), Packed::from),
-        Value::List(items) => Packed::Array(items.iter().map(|item| typed(item, element, block)).collect()),
+        Value::Number(number) => {
+            number.to_i64().map_or_else(|| number.to_string().into(), Packed::from)
+        }
+        Value::List(items) => {
+            Packed::Array(items.iter().map(|item| typed(item, element, block)).collect())
+        }
         Value::Map(members) if matches!(ty, Type::Block(_)) => block(members),
         Value::Map(entries) => Packed::Map(
-            entries.iter().map(|(key, entry)| (key.as_str().into(), typed(entry, element, block))).collect(),
+            entries
+                .iter()
+                .map(|(key, entry)| (key.as_str().into(), typed(entry, element, block)))
+                .collect(),
         ),
         _ => unknown(),
     }

@@ -5,18 +5,19 @@ mod steps;
 use std::collections::BTreeSet;
 
 use schema_runtime::{Action, Desired, Document, Map, Stored, TypedResource};
+use steps::{confirm, converge, record};
 use tokio::runtime::Runtime;
 
 use crate::failure::{Error, Result};
 use crate::host::Host;
 use crate::operation::Operation;
 use crate::provider::Provider;
-use steps::{confirm, converge, record};
 
 /// A stack with its state in memory, which takes the steps that an engine would.
 ///
-/// Records pair with resources by type and name. A replacement creates first, unless the new object needs the old
-/// one's identity, and deletes come last. Each method is one run, and blocks: call it from a plain `#[test]`.
+/// Records pair with resources by type and name. A replacement creates first, unless the new object
+/// needs the old one's identity, and deletes come last. Each method is one run, and blocks: call it
+/// from a plain `#[test]`.
 pub struct Stack {
     runtime: Runtime,
     run: Run,
@@ -48,13 +49,17 @@ impl Stack {
     pub fn new(provider: Provider, settings: Map) -> Result<Stack> {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let (records, renames, warnings) = Default::default();
-        Ok(Stack { runtime, run: Run { host: provider.into_host()?, settings, records, renames, warnings } })
+        Ok(Stack {
+            runtime,
+            run: Run { host: provider.into_host()?, settings, records, renames, warnings },
+        })
     }
 
-    /// Makes the service hold exactly `program`, whose resources come from `desired`. What is done stays recorded
-    /// when a step fails.
+    /// Makes the service hold exactly `program`, whose resources come from `desired`. What is done
+    /// stays recorded when a step fails.
     ///
-    /// It also reads each object that it has written, and fails if a second plan would not be empty.
+    /// It also reads each object that it has written, and fails if a second plan would not be
+    /// empty.
     pub fn up(&mut self, program: &[Desired]) -> Result<Vec<Step>> {
         self.runtime.block_on(self.run.up(program))
     }
@@ -76,13 +81,15 @@ impl Stack {
 
     /// Gives a record another name, as a `moved` block or an alias does.
     pub fn rename(&mut self, old: &str, new: &str) -> Result<()> {
-        let record = self.run.records.iter_mut().find(|record| record.name == old && !record.deposed);
+        let record =
+            self.run.records.iter_mut().find(|record| record.name == old && !record.deposed);
         record.ok_or_else(|| no_record(old))?.name = new.to_owned();
         self.run.renames.push((new.to_owned(), old.to_owned()));
         Ok(())
     }
 
-    /// Adds the records of a state that an older release has written, in the tables' names. The next run upgrades them.
+    /// Adds the records of a state that an older release has written, in the tables' names. The
+    /// next run upgrades them.
     pub fn load(&mut self, state: &str) -> Result<()> {
         self.run.records.extend(Document::parse(state)?.records);
         Ok(())
@@ -116,10 +123,16 @@ impl Run {
     }
 
     fn position(&self, type_name: &str, name: &str) -> Option<usize> {
-        let previous = self.host.served(type_name).map_or(&[][..], |served| served.table.previous_type_names());
-        let is_of_type =
-            |record: &Stored| record.type_name == type_name || previous.contains(&record.type_name.as_str());
-        self.records.iter().position(|record| is_of_type(record) && record.name == name && !record.deposed)
+        let previous = self
+            .host
+            .served(type_name)
+            .map_or(&[][..], |served| served.table.previous_type_names());
+        let is_of_type = |record: &Stored| {
+            record.type_name == type_name || previous.contains(&record.type_name.as_str())
+        };
+        self.records
+            .iter()
+            .position(|record| is_of_type(record) && record.name == name && !record.deposed)
     }
 
     /// Does `work` on one resource, and reports as an engine would.
@@ -128,13 +141,17 @@ impl Run {
         (type_name, name): (&str, &str),
         work: impl AsyncFnOnce(&mut Operation<'_>, &mut Vec<Stored>) -> Result<T>,
     ) -> Result<T> {
-        let mut successors =
-            self.host.types.values().filter(|each| each.table.previous_type_names().contains(&type_name));
+        let mut successors = self
+            .host
+            .types
+            .values()
+            .filter(|each| each.table.previous_type_names().contains(&type_name));
         let served = self.host.served(type_name).or_else(|error| successors.next().ok_or(error))?;
         let mut operation = Operation::new(&self.host, served);
         let outcome = work(&mut operation, &mut self.records).await;
         self.warnings.extend(operation.take_warnings());
-        outcome.map_err(|error| format!("{type_name} `{name}`: {}", operation.explain(&error)).into())
+        outcome
+            .map_err(|error| format!("{type_name} `{name}`: {}", operation.explain(&error)).into())
     }
 
     async fn up(&mut self, program: &[Desired]) -> Result<Vec<Step>> {
@@ -154,10 +171,12 @@ impl Run {
                 converge(operation, desired, position, records).await
             };
             let action = self.about((&desired.type_name, &name), work).await?;
-            let renamed_from = renames.iter().find(|(new, _)| *new == name).map(|(_, old)| old.clone());
+            let renamed_from =
+                renames.iter().find(|(new, _)| *new == name).map(|(_, old)| old.clone());
             steps.push(Step { name, action, renamed_from });
         }
-        let is_doomed = |record: &Stored| record.deposed || !seen.contains(&(&record.type_name, &record.name));
+        let is_doomed =
+            |record: &Stored| record.deposed || !seen.contains(&(&record.type_name, &record.name));
         while let Some(position) = self.records.iter().position(is_doomed) {
             let record = self.records[position].clone();
             self.about((&record.type_name, &record.name), async |operation, _| {
@@ -166,13 +185,18 @@ impl Run {
             })
             .await?;
             self.records.remove(position);
-            if !steps.iter().any(|step| record.deposed && step.name == record.name && step.action == Action::Replace) {
+            if !steps.iter().any(|step| {
+                record.deposed && step.name == record.name && step.action == Action::Replace
+            }) {
                 steps.push(Step { name: record.name, action: Action::Delete, renamed_from: None });
             }
         }
-        for (desired, _) in program.iter().zip(&steps).filter(|(_, step)| step.action != Action::Same) {
-            let record =
-                self.position(&desired.type_name, &desired.name).map(|position| self.records[position].clone());
+        for (desired, _) in
+            program.iter().zip(&steps).filter(|(_, step)| step.action != Action::Same)
+        {
+            let record = self
+                .position(&desired.type_name, &desired.name)
+                .map(|position| self.records[position].clone());
             let record = record.ok_or_else(|| no_record(&desired.name))?;
             self.about((&desired.type_name, &desired.name), async |operation, _| {
                 confirm(operation, desired, record).await

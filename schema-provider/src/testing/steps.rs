@@ -32,7 +32,9 @@ pub(super) async fn converge(
     operation.validate(&prepared, Occasion::Update(&stored)).await?;
     let diff = operation.diff(&stored, &prepared)?;
     if diff.replaces() || records[position].tainted {
-        return replace(operation, desired, &stored, position, records).await.map(|()| Action::Replace);
+        return replace(operation, desired, &stored, position, records)
+            .await
+            .map(|()| Action::Replace);
     } else if diff.changes.is_empty() {
         let state = operation.reveal(&stored.state);
         records[position] = record(operation, name, state);
@@ -41,11 +43,13 @@ pub(super) async fn converge(
     let next = operation.for_update(&stored, &prepared, &diff);
     let foreseen = operation.foresee_update(&stored, &prepared, &diff);
     let WriteOutcome { object, error } = operation.update(&stored, next).await?;
-    let is_lasting_output = |name: &str| operation.layout.member(name).is_some_and(|member| member.is_output());
-    let broken = foreseen
-        .iter()
-        .find(|(name, old)| is_lasting_output(name) && !holds_unknown(old) && get(&object.state, name) != *old);
-    let broken = broken.map(|(name, _)| format!("the update has changed `{name}`, which is to last").into());
+    let is_lasting_output =
+        |name: &str| operation.layout.member(name).is_some_and(|member| member.is_output());
+    let broken = foreseen.iter().find(|(name, old)| {
+        is_lasting_output(name) && !holds_unknown(old) && get(&object.state, name) != *old
+    });
+    let broken =
+        broken.map(|(name, _)| format!("the update has changed `{name}`, which is to last").into());
     records[position] = record(operation, name, object.state);
     error.or(broken).map_or(Ok(Action::Update), Err)
 }
@@ -57,7 +61,12 @@ async fn replace(
     position: usize,
     records: &mut Vec<Stored>,
 ) -> Result<()> {
-    let prepared = operation.prepare(&desired.name, &desired.values, Occasion::Replace(stored), &Seed::Random)?;
+    let prepared = operation.prepare(
+        &desired.name,
+        &desired.values,
+        Occasion::Replace(stored),
+        &Seed::Random,
+    )?;
     operation.validate(&prepared, Occasion::Replace(stored)).await?;
     let deletes_first = operation.must_delete_first(stored, &prepared)?;
     if deletes_first {
@@ -71,7 +80,12 @@ async fn replace(
     store_new(operation, &desired.name, written, records)
 }
 
-fn store_new(operation: &Operation<'_>, name: &str, written: WriteOutcome, records: &mut Vec<Stored>) -> Result<()> {
+fn store_new(
+    operation: &Operation<'_>,
+    name: &str,
+    written: WriteOutcome,
+    records: &mut Vec<Stored>,
+) -> Result<()> {
     let WriteOutcome { object, error } = written;
     let mut new = record(operation, name, object.state);
     new.tainted = error.is_some();
@@ -80,15 +94,24 @@ fn store_new(operation: &Operation<'_>, name: &str, written: WriteOutcome, recor
 }
 
 /// Fails unless the object, as it is read now, is what is `desired`.
-pub(super) async fn confirm(operation: &mut Operation<'_>, desired: &Desired, record: Stored) -> Result<()> {
-    let found = operation.read(&record.values).await?.ok_or("it was just written, and `read` does not find it")?;
+pub(super) async fn confirm(
+    operation: &mut Operation<'_>,
+    desired: &Desired,
+    record: Stored,
+) -> Result<()> {
+    let found = operation
+        .read(&record.values)
+        .await?
+        .ok_or("it was just written, and `read` does not find it")?;
     let stored = operation.current(found.state, None)?;
     let prepared = operation.complete(&desired.name, &desired.values, Occasion::Update(&stored));
     let changes = operation.table.compare(&stored, &prepared)?.changes;
     if changes.is_empty() {
         return Ok(());
     }
-    let lines: Vec<_> =
-        changes.iter().map(|change| format!("`{}` from {} to {}", change.path, change.old, change.new)).collect();
+    let lines: Vec<_> = changes
+        .iter()
+        .map(|change| format!("`{}` from {} to {}", change.path, change.old, change.new))
+        .collect();
     Err(format!("it was just written, and a second plan would change {}", lines.join(", ")).into())
 }

@@ -1,9 +1,11 @@
-//! `Check`: what the user wrote is refused or named before the provider sees it, and its answer is what is stored.
+//! `Check`: what the user wrote is refused or named before the provider sees it, and its answer is
+//! what is stored.
 
 use std::collections::BTreeSet;
 
 use bytes::Bytes;
 use schema_engine::message::decode;
+use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{CheckFailure, CheckRequest, CheckResponse};
 use schema_plugin::wire::{Fault, edited, replaced};
@@ -13,7 +15,6 @@ use schema_runtime::{Code, Map, Occasion, Value};
 use super::defaults;
 use super::exchange::Exchange;
 use super::past::{Past, Sent};
-use schema_plugin::locked;
 
 impl Exchange<'_> {
     /// Answers a check. `asked` is the request as the engine made it.
@@ -28,16 +29,27 @@ impl Exchange<'_> {
         let past = self.past("", asked.old_outputs.clone(), asked.old_inputs.clone())?;
         let names = match self.refuse(&inputs).and_then(|()| self.names(&inputs, &past, &asked)) {
             Ok(names) => names,
-            Err(failures) => return Ok(edited(&Bytes::new(), &CheckResponse { inputs: asked.inputs, failures })),
+            Err(failures) => {
+                return Ok(edited(
+                    &Bytes::new(),
+                    &CheckResponse { inputs: asked.inputs, failures },
+                ));
+            }
         };
         let mut named = written.members.clone();
         named.extend(self.rules.for_pulumi(names.clone()));
         let (old_outputs, old_inputs) = self.upgraded(&past)?;
-        let edit = CheckRequest { inputs: written.edit(&named)?, old_outputs, old_inputs, ..CheckRequest::default() };
+        let edit = CheckRequest {
+            inputs: written.edit(&named)?,
+            old_outputs,
+            old_inputs,
+            ..CheckRequest::default()
+        };
 
         let finish = |checked: &mut Map| {
-            let (generated, mut carried_over): (BTreeSet<_>, _) =
-                names.into_keys().partition(|name| self.is_surely_public(name, &inputs, &past, &asked));
+            let (generated, mut carried_over): (BTreeSet<_>, _) = names
+                .into_keys()
+                .partition(|name| self.is_surely_public(name, &inputs, &past, &asked));
             self.list_as_defaults(checked, &generated);
             carried_over.extend(self.keep_old_inputs(checked, &past));
             self.conceal(checked, &carried_over);
@@ -45,7 +57,11 @@ impl Exchange<'_> {
         self.ask_to_check(replaced(&self.request, &edit)?, finish).await
     }
 
-    async fn ask_to_check(&self, request: Bytes, finish: impl FnOnce(&mut Map)) -> Result<Bytes, Fault> {
+    async fn ask_to_check(
+        &self,
+        request: Bytes,
+        finish: impl FnOnce(&mut Map),
+    ) -> Result<Bytes, Fault> {
         let response = self.process.call(Call::Check, request).await?;
         let checked = Sent::read(decode::<CheckResponse>(&response)?.inputs)?;
         let mut inputs = checked.members.clone();
@@ -59,25 +75,34 @@ impl Exchange<'_> {
             return Ok(());
         }
         let mut failures = Vec::new();
-        for problem in
-            self.prepared(inputs.clone(), Occasion::Create).warnings.iter().filter(|each| each.code == Code::Refused)
+        for problem in self
+            .prepared(inputs.clone(), Occasion::Create)
+            .warnings
+            .iter()
+            .filter(|each| each.code == Code::Refused)
         {
-            failures
-                .push(CheckFailure { property: String::new(), reason: format!("schema-proxy: {}", problem.message) });
+            failures.push(CheckFailure {
+                property: String::new(),
+                reason: format!("schema-proxy: {}", problem.message),
+            });
         }
         if failures.is_empty() { Ok(()) } else { Err(failures) }
     }
 
-    /// Else the bridge takes a name for one that the user wrote, and deletes first where it replaces.
+    /// Else the bridge takes a name for one that the user wrote, and deletes first where it
+    /// replaces.
     fn list_as_defaults(&self, checked: &mut Map, fields: &BTreeSet<String>) {
-        if let Some(Value::List(listed)) = checked.get_mut(PULUMI_DEFAULTS).filter(|_| !fields.is_empty()) {
+        if let Some(Value::List(listed)) =
+            checked.get_mut(PULUMI_DEFAULTS).filter(|_| !fields.is_empty())
+        {
             listed.extend(fields.iter().map(|name| self.rules.pulumi_path(name).into()));
             listed.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
             listed.dedup();
         }
     }
 
-    /// A bridged provider goes by the outputs, so it still finds an ignored change once no rule ignores it.
+    /// A bridged provider goes by the outputs, so it still finds an ignored change once no rule
+    /// ignores it.
     fn keep_old_inputs(&self, checked: &mut Map, past: &Past) -> BTreeSet<String> {
         if self.rules.bridged.is_some() || past.inputs.members.is_empty() {
             return BTreeSet::new();

@@ -1,4 +1,5 @@
-//! A bridge writes Terraform's defaults into the inputs, where the provider then takes them for the user's own.
+//! A bridge writes Terraform's defaults into the inputs, where the provider then takes them for the
+//! user's own.
 
 use schema_runtime::record::DEFAULTS as PULUMI_DEFAULTS;
 use schema_runtime::table::DefaultValue;
@@ -6,7 +7,8 @@ use schema_runtime::{Map, Value};
 
 use super::tables::TypeRules;
 
-/// Drops each value that the bridge lists as a default and the table knows as one. The provider fills it in again.
+/// Drops each value that the bridge lists as a default and the table knows as one. The provider
+/// fills it in again.
 pub(super) fn drop_from(inputs: &mut Map, rules: &TypeRules) {
     drop_in_block(inputs, "", rules);
 }
@@ -15,8 +17,9 @@ fn drop_in_block(members: &mut Map, prefix: &str, rules: &TypeRules) {
     if let Some(Value::List(mut listed)) = members.get(PULUMI_DEFAULTS).cloned() {
         listed.retain(|name| {
             let Some(name) = name.as_str() else { return true };
-            let is_dropped =
-                members.get(name).is_some_and(|value| is_providers_default(&format!("{prefix}{name}"), value, rules));
+            let is_dropped = members.get(name).is_some_and(|value| {
+                is_providers_default(&format!("{prefix}{name}"), value, rules)
+            });
             if is_dropped {
                 members.remove(name);
             }
@@ -39,9 +42,12 @@ fn drop_in_value(value: &mut Value, prefix: &str, rules: &TypeRules) {
 
 fn is_providers_default(path: &str, value: &Value, rules: &TypeRules) -> bool {
     // Nothing would bring back a default that only the package has.
-    let is_terraforms =
-        rules.bridged.and_then(|fields| fields.at_pulumi_path(path)).is_some_and(|field| !field.has_own_default);
-    let default = rules.table.field(&rules.table_path(path)).and_then(|field| field.default_value());
+    let is_terraforms = rules
+        .bridged
+        .and_then(|fields| fields.at_pulumi_path(path))
+        .is_some_and(|field| !field.has_own_default);
+    let default =
+        rules.table.field(&rules.table_path(path)).and_then(|field| field.default_value());
     is_terraforms
         && matches!(default, Some(DefaultValue::Json(json)) if Value::from_literal_json(json).ok() == Some(value.without_marks()))
 }

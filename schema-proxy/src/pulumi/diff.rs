@@ -1,9 +1,10 @@
-//! `Diff`. The provider is asked as the engine asked, and again only if it finds a change that a rule says is none.
+//! `Diff`. The provider is asked as the engine asked, and again only if it finds a change that a
+//! rule says is none.
 
 use bytes::Bytes;
-use schema_engine::message::decode;
-use schema_engine::message::encoded;
+use schema_engine::message::{decode, encoded};
 use schema_judge::Standing;
+use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{Changes, DiffKind, DiffRequest, DiffResponse, PropertyDiff};
 use schema_plugin::wire::{Fault, edited, replaced};
@@ -13,7 +14,6 @@ use super::exchange::Exchange;
 use super::input_diff;
 use super::past::{Past, Sent};
 use super::respell::{Respelled, Sides};
-use schema_plugin::locked;
 
 /// What takes the place of a request's properties. `None` leaves one as it is.
 #[derive(Default, PartialEq)]
@@ -30,10 +30,13 @@ pub(super) struct Change {
 }
 
 impl Change {
-    /// What the engine makes of `answer`. Where a provider has no diff of its own, it compares the inputs.
+    /// What the engine makes of `answer`. Where a provider has no diff of its own, it compares the
+    /// inputs.
     fn outcome(&self, answer: &DiffResponse) -> Changes {
         match answer.changes() {
-            Changes::Unknown => input_diff::between(&self.past.inputs.members, &self.inputs.members).changes(),
+            Changes::Unknown => {
+                input_diff::between(&self.past.inputs.members, &self.inputs.members).changes()
+            }
             known => known,
         }
     }
@@ -47,11 +50,15 @@ impl Exchange<'_> {
             return self.process.call(Call::Diff, self.request.clone()).await;
         }
         let DiffRequest { id, old_outputs, old_inputs, inputs, .. } = decode(&self.request)?;
-        let change = Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
+        let change =
+            Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
         let mut response = self.answer(&change, follows_check).await?;
-        if follows_check && self.has_stale_outputs(&change.past) && change.outcome(&decode(&response)?) == Changes::None
+        if follows_check
+            && self.has_stale_outputs(&change.past)
+            && change.outcome(&decode(&response)?) == Changes::None
         {
-            // Only an update makes the engine store outputs. This names no field, so no option makes it a replacement.
+            // Only an update makes the engine store outputs. This names no field, so no option
+            // makes it a replacement.
             let mut update = DiffResponse::default();
             update.set_changes(Changes::Some);
             response = encoded(&update);
@@ -62,7 +69,12 @@ impl Exchange<'_> {
         {
             self.note(
                 &ledger,
-                self.record(&id, &change.past.outputs.members, &change.past.inputs.members, Standing::Kept),
+                self.record(
+                    &id,
+                    &change.past.outputs.members,
+                    &change.past.inputs.members,
+                    Standing::Kept,
+                ),
             );
         }
         Ok(response)
@@ -72,25 +84,29 @@ impl Exchange<'_> {
         let as_written = self.upgraded_sides(change);
         let mut response = self.ask(change, &as_written).await?;
         let first: DiffResponse = decode(&response)?;
-        let respelled =
-            (first.changes() != Changes::None).then(|| self.respelled(&change.past.upgraded, &as_written.inputs));
+        let respelled = (first.changes() != Changes::None)
+            .then(|| self.respelled(&change.past.upgraded, &as_written.inputs));
         let Some(Respelled { sides, diff, .. }) = respelled.flatten() else { return Ok(response) };
         if self.edits(change, &sides)? != self.edits(change, &as_written)? {
             match self.ask(change, &sides).await {
                 Ok(second) if !is_worse(&decode(&second)?, &first) => response = second,
-                Ok(_) | Err(Fault::Provider(_)) => _ = locked(&self.process.distrusted).insert(self.urn.clone()),
+                Ok(_) | Err(Fault::Provider(_)) => {
+                    _ = locked(&self.process.distrusted).insert(self.urn.clone())
+                }
                 Err(lost) => return Err(lost),
             }
         }
         let response = self.with_other_digests(response, &diff)?;
-        // A replacement is a new object, which no rule on a change speaks of. Nor does any speak of drift.
+        // A replacement is a new object, which no rule on a change speaks of. Nor does any speak of
+        // drift.
         let answer: DiffResponse = decode(&response)?;
         if follows_check
             && change.outcome(&answer) == Changes::Some
             && !answer.is_replacement()
             && !diff.refusals.is_empty()
         {
-            let causes: Vec<_> = diff.refusals.iter().map(|refusal| refusal.message.as_str()).collect();
+            let causes: Vec<_> =
+                diff.refusals.iter().map(|refusal| refusal.message.as_str()).collect();
             return Err(Fault::Proxy(causes.join("; ")));
         }
         Ok(response)
@@ -98,11 +114,19 @@ impl Exchange<'_> {
 
     pub(super) fn upgraded_sides(&self, Change { past, inputs }: &Change) -> Sides {
         let inputs = self.rules.for_table(&inputs.members);
-        Sides { state: past.upgraded.state.clone(), old_inputs: past.upgraded.inputs.clone(), inputs }
+        Sides {
+            state: past.upgraded.state.clone(),
+            old_inputs: past.upgraded.inputs.clone(),
+            inputs,
+        }
     }
 
     fn inputs_for(&self, change: &Change, sides: &Sides) -> schema_runtime::Map {
-        self.merged(&change.inputs.members, &self.rules.for_table(&change.inputs.members), &sides.inputs)
+        self.merged(
+            &change.inputs.members,
+            &self.rules.for_table(&change.inputs.members),
+            &sides.inputs,
+        )
     }
 
     pub(super) fn edits(&self, change: &Change, sides: &Sides) -> Result<Edits, Fault> {
@@ -116,7 +140,8 @@ impl Exchange<'_> {
 
     async fn ask(&self, change: &Change, sides: &Sides) -> Result<Bytes, Fault> {
         let Edits { old_outputs, old_inputs, inputs } = self.edits(change, sides)?;
-        let has_other_inputs = sides.old_inputs.is_some() && (old_inputs.is_some() || inputs.is_some());
+        let has_other_inputs =
+            sides.old_inputs.is_some() && (old_inputs.is_some() || inputs.is_some());
         let edit = DiffRequest { old_outputs, old_inputs, inputs, ..DiffRequest::default() };
         let response = self.process.call(Call::Diff, replaced(&self.request, &edit)?).await?;
         if !has_other_inputs || decode::<DiffResponse>(&response)?.changes() != Changes::Unknown {
@@ -148,6 +173,7 @@ impl Exchange<'_> {
 
 /// A release that stores digests itself, for one, takes the text in their place for a change.
 fn is_worse(second: &DiffResponse, first: &DiffResponse) -> bool {
-    let has_more = first.changes() == Changes::Some && second.diffs.iter().any(|name| !first.diffs.contains(name));
+    let has_more = first.changes() == Changes::Some
+        && second.diffs.iter().any(|name| !first.diffs.contains(name));
     has_more || second.is_replacement() && !first.is_replacement()
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use schema_plugin::connection::Connection;
+use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::wire::Fault;
@@ -14,7 +15,6 @@ use schema_runtime::{Desired, Map, Occasion, Prepared, Value};
 use super::session::{Session, Update};
 use super::tables::{Tables, TypeRules};
 use crate::messages::say;
-use schema_plugin::locked;
 
 pub(super) struct Process {
     pub(super) session: Arc<Session>,
@@ -24,7 +24,8 @@ pub(super) struct Process {
     pub(super) settings: Mutex<Map>,
     /// If not, the engine strips the marks from what it sends, and puts them back by name.
     pub(super) accepts_secrets: Mutex<Option<bool>>,
-    /// The URNs that the program has asked for, and whose diff is yet to come. A refresh diffs with no check.
+    /// The URNs that the program has asked for, and whose diff is yet to come. A refresh diffs
+    /// with no check.
     pub(super) checked: Mutex<HashSet<String>>,
     /// The URNs for which a respelling only made the provider's diff worse.
     pub(super) distrusted: Mutex<HashSet<String>>,
@@ -80,8 +81,11 @@ impl<'e> Exchange<'e> {
 
     /// This resource with these `inputs`, which have the table's names.
     pub(super) fn desired(&self, inputs: Map) -> Desired {
-        let mut desired =
-            Desired::new(self.rules.table.name(), Urn::parse(&self.urn).map_or("", |urn| urn.name), inputs);
+        let mut desired = Desired::new(
+            self.rules.table.name(),
+            Urn::parse(&self.urn).map_or("", |urn| urn.name),
+            inputs,
+        );
         desired.scope = self.scope();
         desired
     }
@@ -99,16 +103,19 @@ impl<'e> Exchange<'e> {
         if self.accepts_secrets() { value.clone() } else { value.without_marks() }
     }
 
-    /// Pulumi's `original`, with each member anew that the table sees as changed from `before` to `after`.
+    /// Pulumi's `original`, with each member anew that the table sees as changed from `before` to
+    /// `after`.
     pub(super) fn merged(&self, original: &Map, before: &Map, after: &Map) -> Map {
-        let plain = |side: &Map, name: &str| side.get(name).map(Value::without_marks).unwrap_or_default();
+        let plain =
+            |side: &Map, name: &str| side.get(name).map(Value::without_marks).unwrap_or_default();
         let has_changed = |name: &str| plain(before, name) != plain(after, name);
         let mut result = original.clone();
-        result.retain(|name, _| !has_changed(&self.rules.table_path(name)) || name.starts_with("__"));
+        result
+            .retain(|name, _| !has_changed(&self.rules.table_path(name)) || name.starts_with("__"));
         let changed = after.iter().filter(|(name, value)| has_changed(name) && !value.is_null());
-        result.extend(
-            self.rules.for_pulumi(changed.map(|(name, value)| (name.clone(), self.as_accepted(value))).collect()),
-        );
+        result.extend(self.rules.for_pulumi(
+            changed.map(|(name, value)| (name.clone(), self.as_accepted(value))).collect(),
+        ));
         result
     }
 }

@@ -10,14 +10,23 @@ use schema_runtime::document::pulumi::bridged_schema_version;
 use super::exchange::Exchange;
 
 impl Exchange<'_> {
-    /// The update's records of this type, whichever process has each. There is none unless its deletes are guarded.
+    /// The update's records of this type, whichever process has each. There is none unless its
+    /// deletes are guarded.
     pub(super) fn ledger(&self) -> Option<Arc<Ledger>> {
         let table = &self.rules.table;
-        table.guards_deletes().then(|| self.process.session.ledger(&self.process.update, table.name()))
+        table
+            .guards_deletes()
+            .then(|| self.process.session.ledger(&self.process.update, table.name()))
     }
 
     /// This resource, from its values as Pulumi has them.
-    pub(super) fn record(&self, id: &str, outputs: &Map, inputs: &Map, standing: Standing) -> Record {
+    pub(super) fn record(
+        &self,
+        id: &str,
+        outputs: &Map,
+        inputs: &Map,
+        standing: Standing,
+    ) -> Record {
         let has_table = |name: &str| name == self.rules.table.name();
         Record {
             address: Some(self.urn.clone()),

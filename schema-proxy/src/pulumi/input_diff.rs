@@ -1,5 +1,5 @@
-//! The diff that the engine makes of old and new inputs where a provider has none. It cannot be given other inputs to
-//! compare, so this is its answer for those.
+//! The diff that the engine makes of old and new inputs where a provider has none. It cannot be
+//! given other inputs to compare, so this is its answer for those.
 
 use std::collections::BTreeSet;
 
@@ -41,13 +41,15 @@ fn note(path: &str, old: Option<&Value>, new: Option<&Value>, diff: &mut DiffRes
                 .for_each(|at| note(&format!("{path}[{at}]"), old.get(at), new.get(at), diff));
         }
         (Some(old), Some(new))
-            if old.without_marks() == new.without_marks() && !new.holds(|part| *part == Value::Unknown) =>
+            if old.without_marks() == new.without_marks()
+                && !new.holds(|part| *part == Value::Unknown) =>
         {
             return;
         }
         (Some(_), Some(_)) => DiffKind::Update,
     };
-    diff.detailed_diff.insert(path.to_owned(), PropertyDiff { kind: kind.into(), is_of_inputs: true });
+    diff.detailed_diff
+        .insert(path.to_owned(), PropertyDiff { kind: kind.into(), is_of_inputs: true });
 }
 
 fn path_to(outer: &str, name: &str) -> String {
@@ -72,14 +74,18 @@ mod tests {
         ]
         .map(|json| Value::from_json(json).unwrap().as_map().unwrap().clone());
         let diff = between(&old, &new);
-        let found: Vec<_> = diff.detailed_diff.iter().map(|(path, each)| (path.as_str(), each.kind())).collect();
+        let found: Vec<_> =
+            diff.detailed_diff.iter().map(|(path, each)| (path.as_str(), each.kind())).collect();
         let expected = [
             ("b.e[1]", DiffKind::Add),
             (r#"b["c.d"]"#, DiffKind::Delete),
             ("s", DiffKind::Update),
             ("u", DiffKind::Add),
         ];
-        assert_eq!((found, diff.diffs.join(" "), diff.changes()), (expected.into(), "b s u".into(), Changes::Some));
+        assert_eq!(
+            (found, diff.diffs.join(" "), diff.changes()),
+            (expected.into(), "b s u".into(), Changes::Some)
+        );
         assert_eq!(between(&old, &old).changes(), Changes::None);
     }
 }

@@ -1,4 +1,5 @@
-//! The tables at work in the calls between Pulumi and a plugin. What a rule means is the runtime's to say.
+//! The tables at work in the calls between Pulumi and a plugin. What a rule means is the runtime's
+//! to say.
 
 mod autoname;
 mod check;
@@ -21,19 +22,19 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::catalog::Catalog;
 use bytes::Bytes;
 use exchange::{Exchange, Process};
 use schema_engine::message::decode;
 use schema_engine::plan::Configuration;
-use schema_engine::pulumi::ENGINE_SETTINGS;
 use schema_engine::pulumi::bridge::Mapping;
-use schema_engine::pulumi::value;
+use schema_engine::pulumi::{ENGINE_SETTINGS, value};
 use schema_plugin::connection::Connection;
+use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::pulumi::messages::{
-    CheckRequest, ConfigureRequest, ConfigureResponse, HandshakeResponse, ParameterizeResponse, urn_in,
+    CheckRequest, ConfigureRequest, ConfigureResponse, HandshakeResponse, ParameterizeResponse,
+    urn_in,
 };
 use schema_plugin::pulumi::relay::Handler;
 use schema_plugin::wire::{Fault, edited, without};
@@ -43,7 +44,7 @@ pub(crate) use session::{Package, Session, Update};
 pub(crate) use table_cache::TableCache;
 use tables::{Names, Tables};
 
-use schema_plugin::locked;
+use crate::catalog::Catalog;
 
 /// Stands in front of one process of a plugin.
 pub(crate) struct Rules {
@@ -52,7 +53,8 @@ pub(crate) struct Rules {
     tables: Mutex<Option<&'static Tables>>,
     /// A digest of the process's variables.
     environment: String,
-    /// The engine was told that the stack's settings for names are obeyed, though the plugin does not say so.
+    /// The engine was told that the stack's settings for names are obeyed, though the plugin does
+    /// not say so.
     vouches_for_names: AtomicBool,
 }
 
@@ -87,8 +89,16 @@ impl Rules {
     /// Rules that have their tables already, and share nothing with other plugins.
     pub(crate) fn alone(catalog: Arc<dyn Catalog>, mapping: Mapping, plugin: Connection) -> Rules {
         let name = mapping.package.clone();
-        let tables = Tables::new(&name, catalog, Some(Arc::new(mapping)), Names::Terraform, None, Vec::new());
-        let session = Session::new(Vec::new(), tokio::sync::mpsc::unbounded_channel().0, BTreeSet::new());
+        let tables = Tables::new(
+            &name,
+            catalog,
+            Some(Arc::new(mapping)),
+            Names::Terraform,
+            None,
+            Vec::new(),
+        );
+        let session =
+            Session::new(Vec::new(), tokio::sync::mpsc::unbounded_channel().0, BTreeSet::new());
         let update = Update { process: 0, address: String::new() };
         let package = Package { name, version: None, program: PathBuf::new(), parameter: None };
         let rules = Rules::new(Arc::new(session), update, plugin, package, String::new());
@@ -104,10 +114,12 @@ impl Rules {
         Ok(*locked(&self.tables).insert(tables))
     }
 
-    /// Notes what the plugin can do, of which the first answer counts. Says whether to add that it obeys names.
+    /// Notes what the plugin can do, of which the first answer counts. Says whether to add that it
+    /// obeys names.
     fn note_abilities(&self, accepts_secrets: bool, supports_autonaming: bool) -> bool {
         locked(&self.process.accepts_secrets).get_or_insert(accepts_secrets);
-        let vouches = !supports_autonaming && self.process.session.names_for(&locked(&self.package).name);
+        let vouches =
+            !supports_autonaming && self.process.session.names_for(&locked(&self.package).name);
         self.vouches_for_names.fetch_or(vouches, Ordering::Relaxed);
         vouches
     }
@@ -116,7 +128,10 @@ impl Rules {
         let response = self.process.call(Call::Handshake, request).await?;
         let HandshakeResponse { accept_secrets, supports_autonaming } = decode(&response)?;
         let supports_autonaming = self.note_abilities(accept_secrets, supports_autonaming);
-        Ok(edited(&response, &HandshakeResponse { supports_autonaming, ..HandshakeResponse::default() }))
+        Ok(edited(
+            &response,
+            &HandshakeResponse { supports_autonaming, ..HandshakeResponse::default() },
+        ))
     }
 
     async fn configure(&self, request: Bytes) -> Result<Bytes, Fault> {
@@ -131,7 +146,10 @@ impl Rules {
         }
         let ConfigureResponse { accept_secrets, supports_autonaming, .. } = decode(&response)?;
         let supports_autonaming = self.note_abilities(accept_secrets, supports_autonaming);
-        Ok(edited(&response, &ConfigureResponse { supports_autonaming, ..ConfigureResponse::default() }))
+        Ok(edited(
+            &response,
+            &ConfigureResponse { supports_autonaming, ..ConfigureResponse::default() },
+        ))
     }
 
     async fn parameterize(&self, request: Bytes) -> Result<Bytes, Fault> {
@@ -149,15 +167,20 @@ impl Rules {
         let urn = urn_in(call, &request)?;
         let tables = self.tables().await?;
         let rules = Urn::parse(&urn).and_then(|urn| tables.rules(urn.type_name));
-        for warning in tables.warnings.iter().chain(rules.and_then(|rules| rules.warning.as_ref())) {
+        for warning in tables.warnings.iter().chain(rules.and_then(|rules| rules.warning.as_ref()))
+        {
             self.process.warn_once(warning).await;
         }
         let mut passed_on = request.clone();
         if call == Call::Check && self.vouches_for_names.load(Ordering::Relaxed) {
             passed_on = without(&request, &[CheckRequest::AUTONAMING])?;
-            if passed_on != request && rules.is_none_or(|rules| rules.table.autonames().next().is_none()) {
-                let warning =
-                    format!("`{}` heeds `pulumi:autonaming` only where a rule has an `autoname`", tables.package);
+            if passed_on != request
+                && rules.is_none_or(|rules| rules.table.autonames().next().is_none())
+            {
+                let warning = format!(
+                    "`{}` heeds `pulumi:autonaming` only where a rule has an `autoname`",
+                    tables.package
+                );
                 self.process.warn_once(&warning).await;
             }
         }
@@ -195,6 +218,7 @@ impl Handler for Rules {
 
     async fn insists_on(&self, call: Call) -> bool {
         // Before these two, nothing says which package this is.
-        matches!(call, Call::Handshake | Call::Parameterize) || self.tables().await.map_or(true, Tables::has_rules)
+        matches!(call, Call::Handshake | Call::Parameterize)
+            || self.tables().await.map_or(true, Tables::has_rules)
     }
 }

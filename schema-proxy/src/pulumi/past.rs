@@ -1,5 +1,5 @@
-//! What the engine has stored of a resource, upgraded. The engine may keep the old outputs, so each call that has them
-//! upgrades them again.
+//! What the engine has stored of a resource, upgraded. The engine may keep the old outputs, so each
+//! call that has them upgrades them again.
 
 use bytes::Bytes;
 use schema_engine::message::Malformed;
@@ -46,7 +46,10 @@ impl Sent {
 impl Exchange<'_> {
     /// The outputs in the table's names, with the ID.
     pub(super) fn state(&self, id: &str, outputs: &Map) -> Map {
-        let mut state = self.rules.translation.map_or_else(|| outputs.clone(), |fields| fields.stored_state(outputs));
+        let mut state = self
+            .rules
+            .translation
+            .map_or_else(|| outputs.clone(), |fields| fields.stored_state(outputs));
         if !id.is_empty() {
             state.entry("id".into()).or_insert_with(|| id.into());
         }
@@ -54,15 +57,25 @@ impl Exchange<'_> {
     }
 
     /// A step that refuses fails the call, and the state stays as it was.
-    pub(super) fn past(&self, id: &str, outputs: Option<Bytes>, inputs: Option<Bytes>) -> Result<Past, Fault> {
+    pub(super) fn past(
+        &self,
+        id: &str,
+        outputs: Option<Bytes>,
+        inputs: Option<Bytes>,
+    ) -> Result<Past, Fault> {
         let outputs = Sent::read(outputs)?;
         let inputs = Sent::read(inputs)?;
         let mut stored = Stored::new(self.rules.table.name(), "", self.state(id, &outputs.members));
         stored.inputs = inputs.bytes.is_some().then(|| self.rules.for_table(&inputs.members));
         stored.schema_version = bridged_schema_version(&outputs.members);
         stored.scope = self.scope();
-        // An import and a first check have no state, and a guard such as `missing` would hold of none.
-        let table = if outputs.members.is_empty() { self.rules.table.upgrades(&[]) } else { self.rules.table };
+        // An import and a first check have no state, and a guard such as `missing` would hold of
+        // none.
+        let table = if outputs.members.is_empty() {
+            self.rules.table.upgrades(&[])
+        } else {
+            self.rules.table
+        };
         let upgraded = table
             .upgrade(&stored)
             .map_err(|error| Fault::Proxy(format!("cannot upgrade the stored state: {error}")))?;
@@ -84,7 +97,8 @@ impl Exchange<'_> {
             return outputs;
         };
         // Any member may have the name or the shape of the release that wrote it.
-        let state: Map = state.iter().map(|(name, value)| (name.clone(), self.as_accepted(value))).collect();
+        let state: Map =
+            state.iter().map(|(name, value)| (name.clone(), self.as_accepted(value))).collect();
         let mut outputs = fields.to_pulumi(&state);
         if let Some(id) = original.get("id") {
             outputs.entry("id".into()).or_insert_with(|| id.clone());

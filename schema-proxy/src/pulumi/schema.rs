@@ -1,10 +1,10 @@
-//! `GetSchema`: a field that a rule names is no longer required, or YAML would refuse the program before any check.
+//! `GetSchema`: a field that a rule names is no longer required, or YAML would refuse the program
+//! before any check.
 
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use schema_engine::message::decode;
-use schema_engine::message::malformed;
+use schema_engine::message::{decode, malformed};
 use schema_plugin::pulumi::messages::GetSchemaResponse;
 use schema_plugin::wire::{Fault, replaced};
 use serde_json::value::{RawValue, to_raw_value};
@@ -18,13 +18,17 @@ pub(super) fn loosened(response: Bytes, tables: &'static Tables) -> Result<Bytes
     let mut named = BTreeMap::new();
     for token in tables.tokens_with_autonames() {
         if let Some(rules) = tables.rules(token) {
-            named.insert(token, rules.table.autonames().map(|field| rules.pulumi_path(field.name())).collect());
+            named.insert(
+                token,
+                rules.table.autonames().map(|field| rules.pulumi_path(field.name())).collect(),
+            );
         }
     }
     if named.is_empty() {
         return Ok(response);
     }
-    let schema = with_optional(&decode::<GetSchemaResponse>(&response)?.schema, &named).map_err(malformed)?;
+    let schema = with_optional(&decode::<GetSchemaResponse>(&response)?.schema, &named)
+        .map_err(malformed)?;
     replaced(&response, &GetSchemaResponse { schema })
 }
 

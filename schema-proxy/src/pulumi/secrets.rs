@@ -1,8 +1,9 @@
 //! Marks that the engine cannot put back.
 //!
-//! It sends a provider that declines secrets plain values, and marks the answer like the request, name by name. A value
-//! that the proxy has put under another name, or brought back from the state, has nothing there to be marked like. The
-//! proxy was never told whether it was a secret, so it marks it as one.
+//! It sends a provider that declines secrets plain values, and marks the answer like the request,
+//! name by name. A value that the proxy has put under another name, or brought back from the state,
+//! has nothing there to be marked like. The proxy was never told whether it was a secret, so it
+//! marks it as one.
 
 use std::collections::BTreeSet;
 
@@ -13,11 +14,13 @@ use super::exchange::Exchange;
 use super::past::Past;
 
 impl Exchange<'_> {
-    /// Marks some top-level `fields` as secret. They have the table's names, and `answer` has Pulumi's.
+    /// Marks some top-level `fields` as secret. They have the table's names, and `answer` has
+    /// Pulumi's.
     pub(super) fn conceal(&self, answer: &mut Map, fields: &BTreeSet<String>) {
         for name in fields.iter().filter(|name| !self.accepts_secrets() && *name != "id") {
-            if let Some(value) =
-                answer.get_mut(&self.rules.pulumi_path(name)).filter(|value| !matches!(value, Value::Bool(_)))
+            if let Some(value) = answer
+                .get_mut(&self.rules.pulumi_path(name))
+                .filter(|value| !matches!(value, Value::Bool(_)))
             {
                 *value = std::mem::take(value).into_secret();
             }
@@ -32,10 +35,13 @@ impl Exchange<'_> {
         if self.outputs_for(past, after) == *original {
             return BTreeSet::new();
         }
-        let steps: Vec<_> = self.rules.table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps()).collect();
+        let steps: Vec<_> =
+            self.rules.table.all_upgrades().iter().flat_map(|upgrade| upgrade.steps()).collect();
         let is_target = |name: &str| {
             steps.iter().any(|step| match step {
-                Step::Rename(_, path) | Step::Template(path, _) => path.split('.').next() == Some(name),
+                Step::Rename(_, path) | Step::Template(path, _) => {
+                    path.split('.').next() == Some(name)
+                }
                 other => matches!(other, Step::Rust(_)),
             })
         };
@@ -60,7 +66,10 @@ fn plain(members: &Map, name: &str) -> Value {
             Value::List(items) if items.is_empty() => Value::Null,
             Value::List(items) => Value::List(items.iter().map(tidy).collect()),
             Value::Map(all) => Value::Map(
-                all.iter().map(|(name, each)| (name.clone(), tidy(each))).filter(|(_, each)| !each.is_null()).collect(),
+                all.iter()
+                    .map(|(name, each)| (name.clone(), tidy(each)))
+                    .filter(|(_, each)| !each.is_null())
+                    .collect(),
             ),
             other => other.clone(),
         }

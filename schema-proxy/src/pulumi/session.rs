@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use schema_judge::{Allow, Ledger};
 use schema_plugin::connection::Connection;
+use schema_plugin::locked;
 use schema_plugin::wire::Fault;
 use tokio::sync::{mpsc, oneshot};
 
 use super::tables::Tables;
-use schema_plugin::locked;
 
-/// One preview, update or destroy. A program on the Automation API may make several, and none must see another's.
+/// One preview, update or destroy. A program on the Automation API may make several, and none must
+/// see another's.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Update {
     /// The engine's process.
@@ -51,11 +52,19 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(allowed: Vec<Allow>, orders: mpsc::UnboundedSender<Order>, naming: BTreeSet<String>) -> Session {
+    pub(super) fn new(
+        allowed: Vec<Allow>,
+        orders: mpsc::UnboundedSender<Order>,
+        naming: BTreeSet<String>,
+    ) -> Session {
         Session { allowed, orders, naming, ledgers: Mutex::default(), warnings: Mutex::default() }
     }
 
-    pub(super) async fn tables(&self, package: Package, plugin: Connection) -> Result<&'static Tables, Fault> {
+    pub(super) async fn tables(
+        &self,
+        package: Package,
+        plugin: Connection,
+    ) -> Result<&'static Tables, Fault> {
         let (reply, tables) = oneshot::channel();
         _ = self.orders.send(Order { package, plugin, reply });
         tables.await.map_err(|_| Fault::Proxy("`run` is ending".into()))?

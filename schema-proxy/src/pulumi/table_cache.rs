@@ -1,5 +1,5 @@
-//! Finds each package's tables, once a run. Overlays cannot leave the thread that read them, so plugins ask
-//! through a channel.
+//! Finds each package's tables, once a run. Overlays cannot leave the thread that read them, so
+//! plugins ask through a channel.
 
 use std::collections::{BTreeSet, HashMap};
 use std::os::unix::fs::MetadataExt;
@@ -22,7 +22,8 @@ use crate::cache::{Cache, digest};
 use crate::messages::{Failure, cannot, refused};
 use crate::overlays::{Layered, Overlays};
 
-/// What the dynamic bridge calls a provider that it takes from a local file, which may change at any time.
+/// What the dynamic bridge calls a provider that it takes from a local file, which may change at
+/// any time.
 const UNVERSIONED: &str = "0.0.0";
 
 enum NoMapping {
@@ -41,10 +42,17 @@ pub(crate) struct TableCache<'l> {
 }
 
 impl<'l> TableCache<'l> {
-    pub(crate) fn open(overlays: &'l Overlays, cache: &'l Cache, allowed: &[Allow]) -> (TableCache<'l>, Arc<Session>) {
+    pub(crate) fn open(
+        overlays: &'l Overlays,
+        cache: &'l Cache,
+        allowed: &[Allow],
+    ) -> (TableCache<'l>, Arc<Session>) {
         let (sender, orders) = mpsc::unbounded_channel();
         let session = Session::new(allowed.to_vec(), sender, overlays.naming_providers());
-        (TableCache { overlays, cache, orders, known: HashMap::new(), names: BTreeSet::new() }, session.into())
+        (
+            TableCache { overlays, cache, orders, known: HashMap::new(), names: BTreeSet::new() },
+            session.into(),
+        )
     }
 
     /// Answers each order, until the session ends.
@@ -74,15 +82,24 @@ impl<'l> TableCache<'l> {
                 None
             }
         };
-        self.names.extend(mapping.iter().flat_map(|mapping| mapping.names()).chain([&package.name]).cloned());
+        self.names.extend(
+            mapping.iter().flat_map(|mapping| mapping.names()).chain([&package.name]).cloned(),
+        );
 
-        let bridged = mapping.as_ref().map(|mapping| self.overlays.bridged(mapping)).transpose()?.flatten();
+        let bridged =
+            mapping.as_ref().map(|mapping| self.overlays.bridged(mapping)).transpose()?.flatten();
         let (names, release, layered) = match bridged {
             Some(layered) => {
                 // The dynamic bridge gives a package the version of its provider.
-                let own =
-                    package.version.clone().filter(|version| package.parameter.is_some() && version != UNVERSIONED);
-                (Names::Terraform, mapping.as_ref().and_then(|mapping| mapping.release.clone()).or(own), layered)
+                let own = package
+                    .version
+                    .clone()
+                    .filter(|version| package.parameter.is_some() && version != UNVERSIONED);
+                (
+                    Names::Terraform,
+                    mapping.as_ref().and_then(|mapping| mapping.release.clone()).or(own),
+                    layered,
+                )
             }
             None => {
                 if warnings.is_empty() && self.overlays.has_terraform_rules(&package.name) {
@@ -92,7 +109,10 @@ impl<'l> TableCache<'l> {
                     ));
                 }
                 let version = package.version.as_deref();
-                let layered = self.overlays.in_tokens(&package.name, version, schema(package, plugin)).await?;
+                let layered = self
+                    .overlays
+                    .in_tokens(&package.name, version, schema(package, plugin))
+                    .await?;
                 (Names::Pulumi, package.version.clone(), layered)
             }
         };
@@ -103,7 +123,11 @@ impl<'l> TableCache<'l> {
     }
 
     /// The plugin's mapping, unless it bridges nothing.
-    async fn mapping(&self, package: &Package, plugin: &Connection) -> Result<Option<Mapping>, NoMapping> {
+    async fn mapping(
+        &self,
+        package: &Package,
+        plugin: &Connection,
+    ) -> Result<Option<Mapping>, NoMapping> {
         let key = cache_key(package);
         let json = match key.as_ref().and_then(|key| self.cache.mapping(key)) {
             Some(json) => json,
@@ -112,7 +136,9 @@ impl<'l> TableCache<'l> {
                     key.iter().for_each(|key| self.cache.keep_mapping(key, &json));
                     json.into()
                 }
-                Err(Fault::Provider(status)) => return Err(NoMapping::Unusable(status.message().to_owned())),
+                Err(Fault::Provider(status)) => {
+                    return Err(NoMapping::Unusable(status.message().to_owned()));
+                }
                 Err(Fault::Proxy(cause)) => return Err(NoMapping::PluginLost(cause)),
             },
         };
@@ -123,8 +149,15 @@ impl<'l> TableCache<'l> {
 
 /// A cloud's mapping takes its plugin a second to make.
 fn cache_key(package: &Package) -> Option<String> {
-    let file = package.program.metadata().ok().filter(|_| package.version.as_deref() != Some(UNVERSIONED))?;
-    let stamp = format!("{:?}", (&package.program, &package.version, file.len(), file.ctime(), file.ctime_nsec()));
+    let file = package
+        .program
+        .metadata()
+        .ok()
+        .filter(|_| package.version.as_deref() != Some(UNVERSIONED))?;
+    let stamp = format!(
+        "{:?}",
+        (&package.program, &package.version, file.len(), file.ctime(), file.ctime_nsec())
+    );
     Some(digest([stamp.as_bytes(), package.parameter.as_deref().unwrap_or_default()]))
 }
 
@@ -135,7 +168,8 @@ async fn schema(package: &Package, plugin: &Connection) -> Result<String, Failur
         request.subpackage_version = package.version.clone().unwrap_or_default();
     }
     let response = plugin.call(Call::GetSchema.path(), request.encode_to_vec().into()).await;
-    let schema =
-        response.and_then(|response| Ok(decode::<GetSchemaResponse>(&response)?)).map(|response| response.schema);
+    let schema = response
+        .and_then(|response| Ok(decode::<GetSchemaResponse>(&response)?))
+        .map(|response| response.schema);
     schema.map_err(cannot(format!("read the schema of `{}`", package.name)))
 }

@@ -51,7 +51,15 @@ impl Tables {
         release: Option<Version>,
         warnings: Vec<String>,
     ) -> Tables {
-        Tables { package: package.to_owned(), catalog, mapping, warnings, names, release, by_token: Mutex::default() }
+        Tables {
+            package: package.to_owned(),
+            catalog,
+            mapping,
+            warnings,
+            names,
+            release,
+            by_token: Mutex::default(),
+        }
     }
 
     pub(super) fn has_rules(&self) -> bool {
@@ -61,12 +69,21 @@ impl Tables {
     /// The tokens whose table, as it was written, has a generated name.
     pub(super) fn tokens_with_autonames(&self) -> Vec<&str> {
         let provider = self.catalog.with_autonames();
-        let has_autoname = |name: &str| provider.resource(name).is_some_and(|table| table.autonames().next().is_some());
+        let has_autoname = |name: &str| {
+            provider.resource(name).is_some_and(|table| table.autonames().next().is_some())
+        };
         match self.mapping.as_deref().filter(|_| self.names == Names::Terraform) {
-            Some(mapping) => {
-                mapping.types().filter(|each| has_autoname(&each.name)).map(|each| each.token.as_str()).collect()
-            }
-            None => provider.resources().iter().map(|table| table.name()).filter(|name| has_autoname(name)).collect(),
+            Some(mapping) => mapping
+                .types()
+                .filter(|each| has_autoname(&each.name))
+                .map(|each| each.token.as_str())
+                .collect(),
+            None => provider
+                .resources()
+                .iter()
+                .map(|table| table.name())
+                .filter(|name| has_autoname(name))
+                .collect(),
         }
     }
 
@@ -83,14 +100,21 @@ impl Tables {
         let age = age_of(self.release.as_ref(), provider);
         if self.names == Names::Pulumi {
             let is_held_back = age == Age::Older && !written.all_upgrades().is_empty();
-            let warning =
-                is_held_back.then(|| format!("the upgrades of {token} are for a later release, and are not applied"));
+            let warning = is_held_back.then(|| {
+                format!("the upgrades of {token} are for a later release, and are not applied")
+            });
             let table = if is_held_back { written.upgrades(&[]) } else { *written };
-            return Some(TypeRules { provider, table, translation: None, bridged: fields, warning });
+            return Some(TypeRules {
+                provider,
+                table,
+                translation: None,
+                bridged: fields,
+                warning,
+            });
         }
         // A mapping has no schema versions.
-        let live =
-            Resource::new(written.name(), fields?.to_table(Some(written.block()))).schema_version(written.version());
+        let live = Resource::new(written.name(), fields?.to_table(Some(written.block())))
+            .schema_version(written.version());
         let Fitted { table, warning } = Fitted::new(written, live, age, Stem::LogicalName);
         Some(TypeRules { provider, table, translation: fields, bridged: fields, warning })
     }
@@ -105,7 +129,8 @@ impl Tables {
 
 impl TypeRules {
     pub(super) fn pulumi_location(&self, location: &Location) -> Location {
-        self.translation.map_or_else(|| location.clone(), |fields| fields.pulumi_location(location).0)
+        self.translation
+            .map_or_else(|| location.clone(), |fields| fields.pulumi_location(location).0)
     }
 
     pub(super) fn for_table(&self, inputs: &Map) -> Map {

@@ -1,21 +1,22 @@
-//! The calls that reach the service. Once one has succeeded, nothing here may keep its answer from the engine.
+//! The calls that reach the service. Once one has succeeded, nothing here may keep its answer from
+//! the engine.
 
 use bytes::Bytes;
-use schema_engine::message::decode;
-use schema_engine::message::encoded;
+use schema_engine::message::{decode, encoded};
 use schema_engine::pulumi::value;
 use schema_judge::{Activity, Decision, Standing};
 use schema_overlay::diagnostic::Diagnostic;
+use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{
-    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest, UpdateResponse,
+    CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest,
+    UpdateResponse,
 };
 use schema_plugin::wire::{Fault, replaced};
 
 use super::diff::{Change, Edits};
 use super::exchange::Exchange;
 use super::past::{Past, Sent};
-use schema_plugin::locked;
 
 impl Exchange<'_> {
     pub(super) async fn create(&self) -> Result<Bytes, Fault> {
@@ -37,12 +38,14 @@ impl Exchange<'_> {
     }
 
     pub(super) async fn update(&self) -> Result<Bytes, Fault> {
-        let UpdateRequest { id, old_outputs, old_inputs, inputs, preview, .. } = decode(&self.request)?;
+        let UpdateRequest { id, old_outputs, old_inputs, inputs, preview, .. } =
+            decode(&self.request)?;
         let ledger = self.ledger().filter(|_| !preview);
         if ledger.is_none() && !self.rules.table.has_diff_rules() {
             return self.process.call(Call::Update, self.request.clone()).await;
         }
-        let change = Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
+        let change =
+            Change { past: self.past(&id, old_outputs, old_inputs)?, inputs: Sent::read(inputs)? };
         if locked(&self.process.stale).remove(&self.urn) {
             return self.store_upgraded_outputs(&id, &change.past, preview).await;
         }
@@ -51,24 +54,33 @@ impl Exchange<'_> {
         // What the program has written is marked as it says.
         unmarked.retain(|name| !sides.inputs.contains_key(name));
         let is_trusted = !locked(&self.process.distrusted).contains(&self.urn);
-        if let Some(respelled) = self.respelled(&change.past.upgraded, &sides.inputs).filter(|_| is_trusted) {
+        if let Some(respelled) =
+            self.respelled(&change.past.upgraded, &sides.inputs).filter(|_| is_trusted)
+        {
             sides = respelled.sides;
             unmarked.extend(respelled.carried_over);
         }
         let Edits { old_outputs, old_inputs, inputs } = self.edits(&change, &sides)?;
-        let request =
-            replaced(&self.request, &UpdateRequest { old_outputs, old_inputs, inputs, ..UpdateRequest::default() })?;
+        let request = replaced(
+            &self.request,
+            &UpdateRequest { old_outputs, old_inputs, inputs, ..UpdateRequest::default() },
+        )?;
 
         let _turn = match &ledger {
             Some(ledger) => Some(ledger.wait_for(Activity::Writing).await),
             None => None,
         };
         let response = self.process.call(Call::Update, request).await?;
-        let Ok(outputs) = decode(&response).and_then(|UpdateResponse { outputs }| Sent::read(outputs)) else {
+        let Ok(outputs) =
+            decode(&response).and_then(|UpdateResponse { outputs }| Sent::read(outputs))
+        else {
             return Ok(response);
         };
         if let Some(ledger) = &ledger {
-            self.note(ledger, self.record(&id, &outputs.members, &change.inputs.members, Standing::Written));
+            self.note(
+                ledger,
+                self.record(&id, &outputs.members, &change.inputs.members, Standing::Written),
+            );
         }
         let mut marked = outputs.members.clone();
         self.conceal(&mut marked, &unmarked);
@@ -78,8 +90,14 @@ impl Exchange<'_> {
             .unwrap_or(response))
     }
 
-    /// An update that changes nothing in the service. The provider only reads, so that its own upgraders run too.
-    async fn store_upgraded_outputs(&self, id: &str, past: &Past, preview: bool) -> Result<Bytes, Fault> {
+    /// An update that changes nothing in the service. The provider only reads, so that its own
+    /// upgraders run too.
+    async fn store_upgraded_outputs(
+        &self,
+        id: &str,
+        past: &Past,
+        preview: bool,
+    ) -> Result<Bytes, Fault> {
         let mut outputs = self.outputs_for(past, &past.upgraded.state);
         if !preview {
             let old_inputs = self.old_inputs_for(past, past.upgraded.inputs.as_ref());
@@ -89,9 +107,12 @@ impl Exchange<'_> {
                 old_outputs: past.outputs.with(&outputs)?,
                 old_inputs: past.inputs.with(&old_inputs)?,
             };
-            let response: ReadResponse = decode(&self.process.call(Call::Read, encoded(&request)).await?)?;
+            let response: ReadResponse =
+                decode(&self.process.call(Call::Read, encoded(&request)).await?)?;
             if response.id.is_empty() {
-                return Err(Fault::Proxy("its state has to be upgraded, but the object is gone: run `refresh`".into()));
+                return Err(Fault::Proxy(
+                    "its state has to be upgraded, but the object is gone: run `refresh`".into(),
+                ));
             }
             outputs = value::read(&response.outputs)?;
         }
@@ -106,7 +127,10 @@ impl Exchange<'_> {
         }
         let past = self.past(&id, old_outputs, old_inputs)?;
         let (old_outputs, old_inputs) = self.upgraded(&past)?;
-        let request = replaced(&self.request, &ReadRequest { old_outputs, old_inputs, ..ReadRequest::default() })?;
+        let request = replaced(
+            &self.request,
+            &ReadRequest { old_outputs, old_inputs, ..ReadRequest::default() },
+        )?;
         let response = self.process.call(Call::Read, request).await?;
 
         let ReadResponse { outputs, inputs, .. } = decode(&response)?;
@@ -141,19 +165,29 @@ impl Exchange<'_> {
         let DeleteRequest { id, old_outputs, old_inputs, .. } = decode(&self.request)?;
         let past = self.past(&id, old_outputs, old_inputs)?;
         let (old_outputs, old_inputs) = self.upgraded(&past)?;
-        let request = replaced(&self.request, &DeleteRequest { old_outputs, old_inputs, ..DeleteRequest::default() })?;
+        let request = replaced(
+            &self.request,
+            &DeleteRequest { old_outputs, old_inputs, ..DeleteRequest::default() },
+        )?;
         let Some(ledger) = ledger else { return self.process.call(Call::Delete, request).await };
 
         let _turn = ledger.wait_for(Activity::Deleting).await;
-        match self.judge(&ledger, &self.record(&id, &past.outputs.members, &past.inputs.members, Standing::Doomed)) {
+        match self.judge(
+            &ledger,
+            &self.record(&id, &past.outputs.members, &past.inputs.members, Standing::Doomed),
+        ) {
             Decision::Run => self.process.call(Call::Delete, request).await,
             Decision::Stop(finding) => {
                 let finding = Diagnostic::from(finding);
-                Err(Fault::Proxy(format!("this delete waits for you, and its record stays\n{}", finding.render(false))))
+                Err(Fault::Proxy(format!(
+                    "this delete waits for you, and its record stays\n{}",
+                    finding.render(false)
+                )))
             }
             Decision::Skip(heir) => {
                 let other = heir.filter(|heir| *heir != self.urn);
-                let holder = other.map_or("its newer record".to_owned(), |heir| format!("`{heir}`"));
+                let holder =
+                    other.map_or("its newer record".to_owned(), |heir| format!("`{heir}`"));
                 self.process
                     .warn(
                         &self.urn,

@@ -19,7 +19,8 @@ use super::project::Project;
 use super::providers::Served;
 use crate::messages::{Failure, refused, say, show};
 
-/// The engine refuses these beside a saved plan, and those beside `plan`. Any other flag goes to both.
+/// The engine refuses these beside a saved plan, and those beside `plan`. Any other flag goes to
+/// both.
 const PLANNING_FLAGS: &[&str] = &[
     "allow-deferral",
     "destroy",
@@ -71,7 +72,8 @@ impl Apply<'_> {
         let command = self.engine.command;
         let saved = self.private_folder.join("plan");
         let mut log = JsonLog::open(command, self.private_folder)?;
-        let words = command.words_of(|flag| !flag.is_one_of(APPLYING_FLAGS) && flag.name != json_log::FLAG);
+        let words =
+            command.words_of(|flag| !flag.is_one_of(APPLYING_FLAGS) && flag.name != json_log::FLAG);
         let mut plan = step(command, "plan", &words);
         // Without the variable, the engine would tell the user to apply the private file.
         plan.arg("-out").arg(&saved).env("TF_IN_AUTOMATION", "1");
@@ -86,14 +88,19 @@ impl Apply<'_> {
             _ = writeln!(std::io::stdout(), "Apply cancelled.");
             return Err(Failure::Found(Vec::new()));
         }
-        // A plan does not keep an ephemeral variable, and engines from before those refuse any variable here.
+        // A plan does not keep an ephemeral variable, and engines from before those refuse any
+        // variable here.
         let oldest = if command.dialect == Dialect::OpenTofu { [1, 11] } else { [1, 10] };
-        let takes_variables = plan.engine_version.is_some_and(|version| version.is_at_least(&oldest));
+        let takes_variables =
+            plan.engine_version.is_some_and(|version| version.is_at_least(&oldest));
         let words = command.words_of(|flag| {
-            !flag.is_one_of(PLANNING_FLAGS) && flag.name != json_log::FLAG && (takes_variables || !flag.is_variable())
+            !flag.is_one_of(PLANNING_FLAGS)
+                && flag.name != json_log::FLAG
+                && (takes_variables || !flag.is_variable())
         });
         let mut apply = step(command, "apply", &words);
-        let _recording = log.as_mut().map(|log| log.record(&mut apply, was_in_the_plans_log)).transpose()?;
+        let _recording =
+            log.as_mut().map(|log| log.record(&mut apply, was_in_the_plans_log)).transpose()?;
         apply.arg(&saved);
         Ok(if command.is_on("json") {
             self.engine.run_filtered(apply, was_in_the_plans_log).await?
@@ -132,17 +139,27 @@ impl Apply<'_> {
         let json = self.show(saved).await?;
         let file = SavedPlan::read(&self.project.folder.join(saved)).ok();
         // Nothing is presumed here, since it decides what is done.
-        let source =
-            Source { json: &json, saved: file.as_ref(), proof: Proof::Sure, mappings: &[], has_table: &|_| false };
-        let plan = plan::read(&source).map_err(|refusal| Diagnostic::from(refusal).in_file(saved))?;
+        let source = Source {
+            json: &json,
+            saved: file.as_ref(),
+            proof: Proof::Sure,
+            mappings: &[],
+            has_table: &|_| false,
+        };
+        let plan =
+            plan::read(&source).map_err(|refusal| Diagnostic::from(refusal).in_file(saved))?;
         let types = plan.operations.iter().map(|operation| operation.type_name.clone()).collect();
-        self.providers = self.served.iter().map(|served| served.tables.catalog.with_types(&types)).collect();
+        self.providers =
+            self.served.iter().map(|served| served.tables.catalog.with_types(&types)).collect();
 
         let rules = Rules { providers: &self.providers, allowed: self.policy.allowed };
         let mut deletes = schema_judge::judge_deletes(&plan, &rules);
         for kept in &deletes.kept {
             if let Some(obstacle) = self.obstacle_to_skipping(kept) {
-                let message = format!("the delete of `{}` may hit `{}`, and {obstacle}", kept.address, kept.heir);
+                let message = format!(
+                    "the delete of `{}` may hit `{}`, and {obstacle}",
+                    kept.address, kept.heir
+                );
                 deletes.doubts.push(Problem::error(kept.code, message).advice(&kept.help));
             }
         }
@@ -150,7 +167,10 @@ impl Apply<'_> {
         show_all(&deletes.doubts);
         if !deletes.doubts.is_empty() {
             if file.is_none() {
-                say("note", "the plan's file is encrypted or cannot be read, so less is known about aliases");
+                say(
+                    "note",
+                    "the plan's file is encrypted or cannot be read, so less is known about aliases",
+                );
             }
             return Err(refused("a guarded delete is in doubt, so the plan is not applied"));
         }
@@ -172,9 +192,13 @@ impl Apply<'_> {
 
     /// In the engine's own words, which scripts look for.
     async fn is_approved(&mut self) -> Result<bool, Failure> {
-        let place =
-            self.project.workspace().map(|name| format!(" in workspace \"{}\"", printable(&name))).unwrap_or_default();
-        let engine = if self.engine.command.dialect == Dialect::OpenTofu { "OpenTofu" } else { "Terraform" };
+        let place = self
+            .project
+            .workspace()
+            .map(|name| format!(" in workspace \"{}\"", printable(&name)))
+            .unwrap_or_default();
+        let engine =
+            if self.engine.command.dialect == Dialect::OpenTofu { "OpenTofu" } else { "Terraform" };
         let mut output = std::io::stdout();
         _ = write!(
             output,
@@ -190,7 +214,9 @@ impl Apply<'_> {
         };
         _ = writeln!(output);
         Ok(answer
-            .ok_or_else(|| refused("there is no answer on standard input; `-auto-approve` applies without one"))?
+            .ok_or_else(|| {
+                refused("there is no answer on standard input; `-auto-approve` applies without one")
+            })?
             .trim()
             == "yes")
     }
@@ -203,19 +229,28 @@ fn show_all(findings: &[Problem]) {
 }
 
 fn announce(KeptObject { address, heir, inherited, .. }: &KeptObject) {
-    say("note", &format!("the delete of `{address}` will be skipped, since `{heir}` has that object afterwards"));
+    say(
+        "note",
+        &format!(
+            "the delete of `{address}` will be skipped, since `{heir}` has that object afterwards"
+        ),
+    );
     if !inherited.is_empty() {
         let fields = listed(inherited);
         say(
             "warning",
-            &format!("that object may keep its {fields}, which `{heir}` does not set and no plan will show"),
+            &format!(
+                "that object may keep its {fields}, which `{heir}` does not set and no plan will show"
+            ),
         );
     }
 }
 
-/// Reads a line, unless the input has ended. It takes no byte too many, since the engine may ask for more.
+/// Reads a line, unless the input has ended. It takes no byte too many, since the engine may ask
+/// for more.
 fn read_line() -> Option<String> {
-    let input = std::fs::File::from(std::os::fd::AsFd::as_fd(&std::io::stdin()).try_clone_to_owned().ok()?);
+    let input =
+        std::fs::File::from(std::os::fd::AsFd::as_fd(&std::io::stdin()).try_clone_to_owned().ok()?);
     #[expect(clippy::unbuffered_bytes, reason = "a buffer would read on")]
     let mut bytes = input.bytes().map_while(Result::ok).peekable();
     bytes.peek()?;

@@ -1,15 +1,16 @@
 //! The engine's command line, as far as `run` must understand it.
 
-use crate::messages::{Failure, refused};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::more_arguments;
+use crate::messages::{Failure, refused};
 
 /// The engine reads more arguments from this variable, and from the same with `_COMMAND` after it.
 pub(super) const MORE_ARGUMENTS: &str = "TF_CLI_ARGS";
-/// Commands that ask a provider nothing that a rule is about. `init` installs no provider that is reattached.
+/// Commands that ask a provider nothing that a rule is about. `init` installs no provider that is
+/// reattached.
 const PLAIN_VERBS: &[&str] = &[
     "fmt",
     "force-unlock",
@@ -90,8 +91,11 @@ impl Flag {
 
 /// A flag's name, and what follows its `=`.
 fn split_flag(word: &OsStr) -> Option<(String, Option<&OsStr>)> {
-    let rest =
-        word.as_bytes().strip_prefix(b"--").or(word.as_bytes().strip_prefix(b"-")).filter(|rest| !rest.is_empty())?;
+    let rest = word
+        .as_bytes()
+        .strip_prefix(b"--")
+        .or(word.as_bytes().strip_prefix(b"-"))
+        .filter(|rest| !rest.is_empty())?;
     let mut parts = rest.splitn(2, |byte| *byte == b'=');
     Some((String::from_utf8_lossy(parts.next()?).into_owned(), parts.next().map(OsStr::from_bytes)))
 }
@@ -108,17 +112,21 @@ impl EngineCommand {
                 )));
             }
         };
-        let (globals, rest) =
-            arguments.split_at(arguments.iter().take_while(|word| split_flag(word).is_some()).count());
-        let chdir = globals.iter().filter_map(|word| split_flag(word)).rfind(|(name, _)| name == "chdir");
+        let (globals, rest) = arguments
+            .split_at(arguments.iter().take_while(|word| split_flag(word).is_some()).count());
+        let chdir =
+            globals.iter().filter_map(|word| split_flag(word)).rfind(|(name, _)| name == "chdir");
         let folder = chdir.and_then(|(_, folder)| folder).map_or(".".into(), PathBuf::from);
         let verb = rest.first().map(|verb| verb.to_string_lossy().into_owned()).unwrap_or_default();
 
         let mut words = Vec::new();
-        for variable in [format!("{MORE_ARGUMENTS}_{}", verb.replace('-', "_")), MORE_ARGUMENTS.to_owned()] {
+        for variable in
+            [format!("{MORE_ARGUMENTS}_{}", verb.replace('-', "_")), MORE_ARGUMENTS.to_owned()]
+        {
             let more = more_arguments::split(&std::env::var(&variable).unwrap_or_default());
-            let more =
-                more.ok_or(refused(format!("{variable} has a quote, a bracket or a backslash that does not end")))?;
+            let more = more.ok_or(refused(format!(
+                "{variable} has a quote, a bracket or a backslash that does not end"
+            )))?;
             words.extend(more.into_iter().map(OsString::from));
         }
         words.extend(rest.iter().skip(1).cloned());
@@ -126,7 +134,17 @@ impl EngineCommand {
         let program = program.to_owned();
         let arguments = arguments.to_vec();
         let globals = globals.to_vec();
-        Ok(EngineCommand { program, dialect, arguments, globals, folder, verb, flags, operands, is_edited: false })
+        Ok(EngineCommand {
+            program,
+            dialect,
+            arguments,
+            globals,
+            folder,
+            verb,
+            flags,
+            operands,
+            is_edited: false,
+        })
     }
 
     pub(super) fn needs_no_rules(&self) -> bool {
@@ -145,7 +163,8 @@ impl EngineCommand {
         ["apply", "destroy", "import", "plan", "refresh"].contains(&&*self.verb)
     }
 
-    /// An `apply` that may create something. A form that the engine would refuse is left to the engine.
+    /// An `apply` that may create something. A form that the engine would refuse is left to the
+    /// engine.
     pub(super) fn is_guarded(&self) -> bool {
         let is_understood = match self.operands.len() {
             0 => {
@@ -160,19 +179,30 @@ impl EngineCommand {
 
     /// The last one counts.
     pub(super) fn is_on(&self, name: &str) -> bool {
-        let last = self.flags.iter().rfind(|flag| flag.name == name).and_then(|flag| split_flag(&flag.words[0]));
+        let last = self
+            .flags
+            .iter()
+            .rfind(|flag| flag.name == name)
+            .and_then(|flag| split_flag(&flag.words[0]));
         last.is_some_and(|(_, value)| {
-            value.is_none_or(|value| ["1", "t", "true"].iter().any(|yes| value.eq_ignore_ascii_case(yes)))
+            value.is_none_or(|value| {
+                ["1", "t", "true"].iter().any(|yes| value.eq_ignore_ascii_case(yes))
+            })
         })
     }
 
     pub(super) fn words_of(&self, is_wanted: impl Fn(&Flag) -> bool) -> Vec<OsString> {
-        self.flags.iter().filter(|flag| is_wanted(flag)).flat_map(|flag| flag.words.clone()).collect()
+        self.flags
+            .iter()
+            .filter(|flag| is_wanted(flag))
+            .flat_map(|flag| flag.words.clone())
+            .collect()
     }
 
     /// The ways to give `variables` to `show` or `providers`, in the order in which to try them.
     ///
-    /// An engine may need them to find a module, or to open its state or a plan. Terraform before 1.15 refuses them.
+    /// An engine may need them to find a module, or to open its state or a plan. Terraform before
+    /// 1.15 refuses them.
     pub(super) fn ways_to_give(&self, variables: Vec<OsString>) -> Vec<Vec<OsString>> {
         let may_refuse = self.dialect == Dialect::Terraform && !variables.is_empty();
         if may_refuse { vec![variables, Vec::new()] } else { vec![variables] }

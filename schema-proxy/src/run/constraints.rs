@@ -1,18 +1,21 @@
-//! The program's version constraints, which an engine does not check for a provider that is reattached.
+//! The program's version constraints, which an engine does not check for a provider that is
+//! reattached.
 
-use crate::messages::{Failure, refused};
 use schema_engine::Version;
 
 use super::project::{LOCK_FILE, Locked};
+use crate::messages::{Failure, refused};
 
-/// Fails if the locked version is not one that the program allows. `requirements` is what `providers` prints.
+/// Fails if the locked version is not one that the program allows. `requirements` is what
+/// `providers` prints.
 pub(super) fn check(provider: &Locked, requirements: &str) -> Result<(), Failure> {
     let Locked { address, version, .. } = provider;
     let label = format!("provider[{address}]");
     let mut constraints = Vec::new();
     for line in requirements.lines() {
         if let Some((_, list)) = line.split_once(&label) {
-            constraints.extend(list.split(',').map(str::trim).filter(|constraint| !constraint.is_empty()));
+            constraints
+                .extend(list.split(',').map(str::trim).filter(|constraint| !constraint.is_empty()));
         }
     }
     let unmet = match Version::parse(version) {

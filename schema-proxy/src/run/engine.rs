@@ -1,6 +1,5 @@
 //! The engine's processes, of which one command may take several.
 
-use crate::messages::{Failure, cannot};
 use std::ffi::OsString;
 use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
@@ -13,6 +12,7 @@ use tokio::process::{Child, Command};
 
 use super::command::{EngineCommand, MORE_ARGUMENTS};
 use super::signals::Signals;
+use crate::messages::{Failure, cannot};
 
 pub(super) struct Engine<'c> {
     pub(super) command: &'c EngineCommand,
@@ -22,7 +22,8 @@ pub(super) struct Engine<'c> {
     pub(super) signals: Signals,
 }
 
-/// A command of `run`'s own making. What the environment adds has been read, and would be added twice.
+/// A command of `run`'s own making. What the environment adds has been read, and would be added
+/// twice.
 pub(super) fn step(command: &EngineCommand, verb: &str, words: &[OsString]) -> Command {
     let mut step = Command::new(&command.program);
     step.args(&command.globals).arg(verb).args(words);

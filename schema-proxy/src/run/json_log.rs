@@ -1,6 +1,6 @@
-//! OpenTofu's `-json-into`. Each step of an apply would empty that file, so they write to a pipe that is copied there.
+//! OpenTofu's `-json-into`. Each step of an apply would empty that file, so they write to a pipe
+//! that is copied there.
 
-use crate::messages::{Failure, cannot, refused};
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use super::command::EngineCommand;
+use crate::messages::{Failure, cannot, refused};
 
 pub(super) const FLAG: &str = "json-into";
 
@@ -27,11 +28,17 @@ pub(super) struct Recording {
 
 impl JsonLog {
     /// Opens the file as the engine would, if the command names one.
-    pub(super) fn open(command: &EngineCommand, private_folder: &Path) -> Result<Option<JsonLog>, Failure> {
+    pub(super) fn open(
+        command: &EngineCommand,
+        private_folder: &Path,
+    ) -> Result<Option<JsonLog>, Failure> {
         let last = command.flags.iter().rfind(|flag| flag.name == FLAG);
-        let Some(name) = last.and_then(|flag| flag.value()).filter(|name| !name.is_empty()) else { return Ok(None) };
+        let Some(name) = last.and_then(|flag| flag.value()).filter(|name| !name.is_empty()) else {
+            return Ok(None);
+        };
         let path = command.folder.join(name);
-        let target = File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
+        let target =
+            File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
         let target = target.map_err(cannot(format!("write {}", path.display())))?;
         let pipe = private_folder.join("log");
         match std::process::Command::new("mkfifo").arg(&pipe).status() {

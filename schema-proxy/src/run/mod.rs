@@ -1,4 +1,5 @@
-//! `run`: the engine in an ordinary project, told to use providers that this process serves. Pulumi has a module of its own.
+//! `run`: the engine in an ordinary project, told to use providers that this process serves. Pulumi
+//! has a module of its own.
 
 mod apply;
 mod command;
@@ -72,7 +73,10 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode, Failure> {
         attached.keys().any(|key| format!("/{}", provider.address).ends_with(&format!("/{key}")))
     };
     for provider in providers.extract_if(.., is_attached) {
-        say("warning", &format!("{} names {}, so no rule applies to it", reattach::VARIABLE, provider.address));
+        say(
+            "warning",
+            &format!("{} names {}, so no rule applies to it", reattach::VARIABLE, provider.address),
+        );
     }
     if providers.is_empty() && !options.strict {
         overlays.warn_of_unused(&[]);
@@ -86,12 +90,15 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode, Failure> {
     }
     let policy = Policy { allowed: &options.allow, is_strict: options.strict };
     let run = Run { command, project, overlays, providers, attached, policy };
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?.block_on(async {
-        let (alive, mut all_ended) = mpsc::channel(1);
-        let outcome = run.serve(folder.path(), Signals::listen().map_err(failed())?, alive).await;
-        _ = tokio::time::timeout(LAST_WORDS, all_ended.recv()).await;
-        outcome
-    })
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?.block_on(
+        async {
+            let (alive, mut all_ended) = mpsc::channel(1);
+            let outcome =
+                run.serve(folder.path(), Signals::listen().map_err(failed())?, alive).await;
+            _ = tokio::time::timeout(LAST_WORDS, all_ended.recv()).await;
+            outcome
+        },
+    )
 }
 
 /// Replaces this process by the engine. It returns only if that fails.
@@ -102,9 +109,8 @@ fn become_engine(command: &EngineCommand) -> Failure {
 
 fn attached_already() -> Result<Attached, Failure> {
     match std::env::var(reattach::VARIABLE).ok().filter(|text| !text.is_empty()) {
-        Some(text) => {
-            serde_json::from_str(&text).map_err(|_| refused(format!("{} is no JSON object", reattach::VARIABLE)))
-        }
+        Some(text) => serde_json::from_str(&text)
+            .map_err(|_| refused(format!("{} is no JSON object", reattach::VARIABLE))),
         None => Ok(Attached::new()),
     }
 }
@@ -119,7 +125,15 @@ impl Run<'_> {
         let Run { command, project, overlays, policy, .. } = self;
         let client = Client::default();
         let skips = Arc::default();
-        let setup = Setup { command, project, overlays, private_folder, client: &client, skips: &skips, alive };
+        let setup = Setup {
+            command,
+            project,
+            overlays,
+            private_folder,
+            client: &client,
+            skips: &skips,
+            alive,
+        };
         let served = tokio::select! {
             served = setup.serve(&self.providers) => served?,
             _ = signals.next() => return Err(Failure::Interrupted),
@@ -130,7 +144,9 @@ impl Run<'_> {
         let mut engine = Engine { command, providers, client, signals };
 
         let needs_judging = |each: &Served| {
-            each.tables.catalog.has_any(|table| table.guards_deletes() || may_keep_stored_values(table))
+            each.tables
+                .catalog
+                .has_any(|table| table.guards_deletes() || may_keep_stored_values(table))
         };
         if command.is_guarded() && (policy.is_strict || served.iter().any(needs_judging)) {
             let apply = Apply {

@@ -1,7 +1,7 @@
 //! Splits `TF_CLI_ARGS` as the engines do, which is not as a shell does.
 //!
-//! A backslash escapes any character outside single quotes, `#` starts no comment, and the words end at the first
-//! `;`, `&`, `|`, `<` or `>` that is not quoted.
+//! A backslash escapes any character outside single quotes, `#` starts no comment, and the words
+//! end at the first `;`, `&`, `|`, `<` or `>` that is not quoted.
 
 /// What the text at hand lies in.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +32,9 @@ pub(super) fn split(text: &str) -> Option<Vec<String>> {
             }
             (';' | '&' | '|' | '<' | '>', Quote::None) => {
                 // In `2>log`, the digit belongs to the redirection.
-                word.take_if(|word| character == '>' && word.starts_with(|first: char| first.is_ascii_digit()));
+                word.take_if(|word| {
+                    character == '>' && word.starts_with(|first: char| first.is_ascii_digit())
+                });
                 break;
             }
             ('\'' | '"', Quote::None) => {
@@ -44,10 +46,15 @@ pub(super) fn split(text: &str) -> Option<Vec<String>> {
                 kept = None;
             }
             ('`', Quote::None) => quote = Quote::Backtick,
-            ('(', Quote::None) if word.as_ref().is_some_and(|word| word.ends_with('$')) => quote = Quote::Command,
+            ('(', Quote::None) if word.as_ref().is_some_and(|word| word.ends_with('$')) => {
+                quote = Quote::Command
+            }
             ('`', Quote::Backtick) | (')', Quote::Command) => quote = Quote::None,
-            // The engines pair quotes inside backticks in a way of their own, which is not guessed at here.
-            ('(', Quote::None | Quote::Command) | (')', Quote::None) | ('\'' | '"', Quote::Backtick) => return None,
+            // The engines pair quotes inside backticks in a way of their own, which is not guessed
+            // at here.
+            ('(', Quote::None | Quote::Command)
+            | (')', Quote::None)
+            | ('\'' | '"', Quote::Backtick) => return None,
             _ => {}
         }
         word.get_or_insert_default().extend(kept);

@@ -10,7 +10,8 @@ pub(crate) struct Options {
     /// Rules of your own, as a layer over the shipped ones. A later DIR is higher
     #[arg(long, value_name = "DIR")]
     pub(super) overlays: Vec<PathBuf>,
-    /// Let the delete run that has this finding. ADDRESS may be a whole resource or module, or a URN, and may have `*`
+    /// Let the delete run that has this finding. ADDRESS may be a whole resource or module, or a
+    /// URN, and may have `*`
     #[arg(long, value_name = "CODE:ADDRESS")]
     pub(super) allow: Vec<Allow>,
     /// Stop also at a finding about a delete that is not guarded, such as that of a renamed bucket

@@ -1,4 +1,5 @@
-//! `dev_overrides`: the folders that the engine's own configuration takes providers from, in place of the locked packages.
+//! `dev_overrides`: the folders that the engine's own configuration takes providers from, in place
+//! of the locked packages.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,13 +11,15 @@ use schema_overlay::disk::{LARGEST_DOCUMENT, read_text, visible_entries};
 use super::command::Dialect;
 use super::project::variable;
 
-/// A comment, a text in quotes, a word or a brace. The file is in the first version of HCL, or in JSON, and no parser
-/// for today's HCL takes its quoted keys.
+/// A comment, a text in quotes, a word or a brace. The file is in the first version of HCL, or in
+/// JSON, and no parser for today's HCL takes its quoted keys.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:#|//).*|(?s:/\*.*?\*/)|"(?:[^"\\]|\\.)*"|[\w.-]+|[{}]"#).expect("the pattern is valid")
+    Regex::new(r#"(?:#|//).*|(?s:/\*.*?\*/)|"(?:[^"\\]|\\.)*"|[\w.-]+|[{}]"#)
+        .expect("the pattern is valid")
 });
 
-/// Each overridden provider's whole address, with its folder. A file that cannot be read is the engine's to report.
+/// Each overridden provider's whole address, with its folder. A file that cannot be read is the
+/// engine's to report.
 pub(super) fn all(dialect: Dialect) -> BTreeMap<String, PathBuf> {
     let mut overrides = BTreeMap::new();
     for file in configuration_files(dialect) {
@@ -48,7 +51,9 @@ fn configuration_files(dialect: Dialect) -> Vec<PathBuf> {
             let name = file.to_string_lossy();
             name.ends_with(".tfrc") || name.ends_with(".tfrc.json")
         };
-        files.extend(visible_entries(&folder).unwrap_or_default().into_iter().filter(is_configuration));
+        files.extend(
+            visible_entries(&folder).unwrap_or_default().into_iter().filter(is_configuration),
+        );
     }
     files
 }
@@ -64,7 +69,8 @@ fn entries(text: &str) -> Vec<(String, String)> {
     let mut found = Vec::new();
     for (position, pair) in tokens.windows(2).enumerate() {
         if pair == ["dev_overrides", "{"] {
-            let inside: Vec<_> = tokens[position + 2..].iter().take_while(|token| *token != "}").collect();
+            let inside: Vec<_> =
+                tokens[position + 2..].iter().take_while(|token| *token != "}").collect();
             for [source, folder] in inside.as_chunks().0 {
                 found.push((source.to_string(), folder.to_string()));
             }

@@ -2,7 +2,6 @@
 //!
 //! A second step would find one empty, and plan with the defaults.
 
-use crate::messages::{Failure, cannot};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
@@ -11,8 +10,10 @@ use std::path::{Path, PathBuf};
 use schema_overlay::disk::LARGEST_DOCUMENT;
 
 use super::command::{EngineCommand, Flag};
+use crate::messages::{Failure, cannot};
 
-/// The file that this flag names, if it is such a one. For a missing file the engine has its own words.
+/// The file that this flag names, if it is such a one. For a missing file the engine has its own
+/// words.
 pub(super) fn pipe_of(flag: &Flag, folder: &Path) -> Option<PathBuf> {
     let path = folder.join(flag.value().filter(|_| flag.name == "var-file")?);
     let kind = path.metadata().ok()?;
@@ -22,7 +23,10 @@ pub(super) fn pipe_of(flag: &Flag, folder: &Path) -> Option<PathBuf> {
 }
 
 /// Reads each into `private_folder`, and has the command name that copy.
-pub(super) fn replace_by_copies(command: &mut EngineCommand, private_folder: &Path) -> Result<(), Failure> {
+pub(super) fn replace_by_copies(
+    command: &mut EngineCommand,
+    private_folder: &Path,
+) -> Result<(), Failure> {
     for (position, flag) in command.flags.iter_mut().enumerate() {
         let Some(pipe) = pipe_of(flag, &command.folder) else { continue };
         // The engine tells JSON by the end of the name.
@@ -37,7 +41,8 @@ pub(super) fn replace_by_copies(command: &mut EngineCommand, private_folder: &Pa
 }
 
 fn read_into(pipe: &Path, copy: &Path) -> io::Result<()> {
-    let length = io::copy(&mut File::open(pipe)?.take(LARGEST_DOCUMENT + 1), &mut File::create_new(copy)?)?;
+    let length =
+        io::copy(&mut File::open(pipe)?.take(LARGEST_DOCUMENT + 1), &mut File::create_new(copy)?)?;
     if length > LARGEST_DOCUMENT {
         return Err(io::Error::other(format!("it has more than {} MiB", LARGEST_DOCUMENT >> 20)));
     }

@@ -53,7 +53,10 @@ pub(super) fn variable(name: &str) -> Option<std::ffi::OsString> {
 impl Project {
     pub(super) fn at(folder: &Path) -> Result<Project, Failure> {
         let folder = std::path::absolute(folder).map_err(cannot("find the project's folder"))?;
-        Ok(Project { data: folder.join(variable("TF_DATA_DIR").unwrap_or(".terraform".into())), folder })
+        Ok(Project {
+            data: folder.join(variable("TF_DATA_DIR").unwrap_or(".terraform".into())),
+            folder,
+        })
     }
 
     /// With no lock file there is no provider, or the engine says to run `init`.
@@ -62,15 +65,28 @@ impl Project {
         if !path.exists() {
             return Ok(Vec::new());
         }
-        let body = hcl_edit::parser::parse_body(&read_text(&path, LARGEST_DOCUMENT)?)
-            .map_err(|error| refused(format!("{}:{}: {}", path.display(), error.location().line(), error.message())))?;
+        let body = hcl_edit::parser::parse_body(&read_text(&path, LARGEST_DOCUMENT)?).map_err(
+            |error| {
+                refused(format!(
+                    "{}:{}: {}",
+                    path.display(),
+                    error.location().line(),
+                    error.message()
+                ))
+            },
+        )?;
         let entries: Option<_> = body.get_blocks("provider").map(Locked::of).collect();
-        Ok(entries
-            .ok_or_else(|| refused(format!("{} has an entry that is not as `init` writes it", path.display())))?)
+        Ok(entries.ok_or_else(|| {
+            refused(format!("{} has an entry that is not as `init` writes it", path.display()))
+        })?)
     }
 
     pub(super) fn package_of(&self, provider: &Locked) -> PathBuf {
-        self.data.join("providers").join(&provider.address).join(&provider.version).join(own_platform())
+        self.data
+            .join("providers")
+            .join(&provider.address)
+            .join(&provider.version)
+            .join(own_platform())
     }
 
     pub(super) fn refuse_remote_backend(&self) -> Result<(), Failure> {
@@ -87,7 +103,9 @@ impl Project {
     /// The selected workspace, unless it is the default one.
     pub(super) fn workspace(&self) -> Option<String> {
         let selected = || std::fs::read_to_string(self.data.join("environment")).ok();
-        let name = variable("TF_WORKSPACE").map(|name| name.to_string_lossy().into_owned()).or_else(selected)?;
+        let name = variable("TF_WORKSPACE")
+            .map(|name| name.to_string_lossy().into_owned())
+            .or_else(selected)?;
         Some(name.trim().to_owned()).filter(|name| name != "default")
     }
 }

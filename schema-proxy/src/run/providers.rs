@@ -6,6 +6,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use schema_engine::terraform::Protocol;
+use schema_judge::Skips;
 use schema_overlay::model::Version;
 use schema_plugin::package::program_in;
 use schema_plugin::relay::reattach::{self, Client, Host, Launcher, Pool};
@@ -21,7 +22,6 @@ use crate::messages::{Failure, cannot, refused, say, show};
 use crate::naming::Naming;
 use crate::overlays::{Layered, Overlays, printed_schema};
 use crate::terraform::{Rules, Tables};
-use schema_judge::Skips;
 
 /// A provider that the engine may start. Only its types say whether it has rules.
 #[derive(Clone)]
@@ -33,7 +33,8 @@ pub(super) struct Candidate {
 #[derive(Clone)]
 enum Origin {
     Locked(Locked),
-    /// The folder that `dev_overrides` names. The engine checks neither its checksum nor its version.
+    /// The folder that `dev_overrides` names. The engine checks neither its checksum nor its
+    /// version.
     Overridden(PathBuf),
 }
 
@@ -48,11 +49,16 @@ impl Candidate {
     pub(super) fn all(project: &Project, dialect: Dialect) -> Result<Vec<Candidate>, Failure> {
         let overrides = overrides::all(dialect);
         let mut all = Vec::new();
-        for locked in project.locked()?.into_iter().filter(|locked| !overrides.contains_key(&locked.address)) {
+        for locked in
+            project.locked()?.into_iter().filter(|locked| !overrides.contains_key(&locked.address))
+        {
             all.push(Candidate { address: locked.address.clone(), origin: Origin::Locked(locked) });
         }
         for (address, folder) in overrides {
-            all.push(Candidate { address, origin: Origin::Overridden(project.folder.join(folder)) });
+            all.push(Candidate {
+                address,
+                origin: Origin::Overridden(project.folder.join(folder)),
+            });
         }
         Ok(all)
     }
@@ -70,7 +76,11 @@ impl Candidate {
         match &self.origin {
             Origin::Locked(locked) => verify::program(locked, &project.package_of(locked)),
             Origin::Overridden(folder) => program_in(folder, self.name()).ok_or_else(|| {
-                refused(format!("`dev_overrides` names {}, which has no {}", folder.display(), self.address))
+                refused(format!(
+                    "`dev_overrides` names {}, which has no {}",
+                    folder.display(),
+                    self.address
+                ))
             }),
         }
     }
@@ -108,7 +118,8 @@ impl Setup<'_> {
         let mut served = Vec::new();
         for Started { candidate, naming, pool } in started {
             let locked = candidate.locked();
-            let version = locked.map_or(Ok(Version::unknown()), |locked| Version::parse(&locked.version))?;
+            let version =
+                locked.map_or(Ok(Version::unknown()), |locked| Version::parse(&locked.version))?;
             let schema = || printed_schema(candidate.name(), &pool);
             let Layered { catalog, warnings } = self.overlays.layered(&naming, &version, schema)?;
             warnings.iter().for_each(show);
@@ -119,7 +130,10 @@ impl Setup<'_> {
                 (Some(locked), Some(requirements)) => constraints::check(locked, requirements)?,
                 // If the program is at fault, the command itself will say how.
                 (Some(_), None) if served.is_empty() => {
-                    say("warning", "the engine's command `providers` fails, so no version constraint is checked");
+                    say(
+                        "warning",
+                        "the engine's command `providers` fails, so no version constraint is checked",
+                    );
                 }
                 _ => {}
             }
@@ -137,7 +151,10 @@ impl Setup<'_> {
         let knows_plan = self.command.is_guarded();
         let handler = move || {
             let rules = Rules::new(tables.clone());
-            Guarded { rules: if knows_plan { rules.without_guard() } else { rules }, skips: skips.clone() }
+            Guarded {
+                rules: if knows_plan { rules.without_guard() } else { rules },
+                skips: skips.clone(),
+            }
         };
         let socket = self.private_folder.join(format!("provider-{number}"));
         Ok(Host::listen(pool, &socket, self.client.clone(), self.command.verb == "test", handler)?)
@@ -160,9 +177,10 @@ impl Setup<'_> {
         let mut namings = Vec::new();
         for (candidate, program) in providers.iter().zip(programs) {
             let pool = match program {
-                Some(program) => {
-                    self.unless_needed(candidate, Pool::start(self.launcher(program)).await.map_err(Failure::from))?
-                }
+                Some(program) => self.unless_needed(
+                    candidate,
+                    Pool::start(self.launcher(program)).await.map_err(Failure::from),
+                )?,
                 None => None,
             };
             let Some(pool) = pool else {
@@ -179,15 +197,26 @@ impl Setup<'_> {
         Ok(started)
     }
 
-    /// Drops the error about a provider that may well have no rules, or be unused. The engine will say what is wrong.
-    fn unless_needed<T>(&self, provider: &Candidate, outcome: Result<T, Failure>) -> Result<Option<T>, Failure> {
-        let is_needed = provider.locked().is_some() && self.overlays.has_rules_for(&Naming::presumed(provider.name()));
+    /// Drops the error about a provider that may well have no rules, or be unused. The engine will
+    /// say what is wrong.
+    fn unless_needed<T>(
+        &self,
+        provider: &Candidate,
+        outcome: Result<T, Failure>,
+    ) -> Result<Option<T>, Failure> {
+        let is_needed = provider.locked().is_some()
+            && self.overlays.has_rules_for(&Naming::presumed(provider.name()));
         if is_needed { outcome.map(Some) } else { Ok(outcome.ok()) }
     }
 
     fn launcher(&self, program: PathBuf) -> Launcher {
         let working_folder = self.project.folder.clone();
-        Launcher { program, working_folder, private_folder: self.private_folder.to_owned(), alive: self.alive.clone() }
+        Launcher {
+            program,
+            working_folder,
+            private_folder: self.private_folder.to_owned(),
+            alive: self.alive.clone(),
+        }
     }
 
     /// `all`, less those of `dev_overrides` that belong to other projects.
@@ -196,7 +225,9 @@ impl Setup<'_> {
         if all.iter().any(|each| each.locked().is_none())
             && let Some(listing) = self.listing().await
         {
-            in_use.retain(|each| each.locked().is_some() || listing.contains(&format!("[{}]", each.address)));
+            in_use.retain(|each| {
+                each.locked().is_some() || listing.contains(&format!("[{}]", each.address))
+            });
         }
         in_use
     }
@@ -216,13 +247,25 @@ impl Setup<'_> {
         let command = self.command;
         // It starts no provider, but would read the whole package of each that is not attached.
         let nowhere = reattach::entry(Protocol::Five, &self.private_folder.join("nowhere"));
-        let all = self.project.locked().unwrap_or_default().into_iter().map(|each| (each.address, nowhere.clone()));
+        let all = self
+            .project
+            .locked()
+            .unwrap_or_default()
+            .into_iter()
+            .map(|each| (each.address, nowhere.clone()));
         let attached = all.collect::<serde_json::Value>().to_string();
-        let variables = command.words_of(|flag| flag.is_variable() && pipe_of(flag, &command.folder).is_none());
+        let variables =
+            command.words_of(|flag| flag.is_variable() && pipe_of(flag, &command.folder).is_none());
         for words in command.ways_to_give(variables) {
             let mut listing = step(command, "providers", &words);
-            listing.env(reattach::VARIABLE, &attached).arg("-no-color").stdin(Stdio::null()).kill_on_drop(true);
-            if let Some(output) = listing.output().await.ok().filter(|output| output.status.success()) {
+            listing
+                .env(reattach::VARIABLE, &attached)
+                .arg("-no-color")
+                .stdin(Stdio::null())
+                .kill_on_drop(true);
+            if let Some(output) =
+                listing.output().await.ok().filter(|output| output.status.success())
+            {
                 return Some(String::from_utf8_lossy(&output.stdout).into_owned());
             }
         }

@@ -1,4 +1,5 @@
-//! Gets each interrupt to the engine exactly once. At a second one it stops at once, and may lose state.
+//! Gets each interrupt to the engine exactly once. At a second one it stops at once, and may lose
+//! state.
 
 use std::io;
 use std::process::Stdio;
@@ -20,7 +21,8 @@ impl Signals {
     pub(super) fn listen() -> io::Result<Signals> {
         let interrupts = unix::signal(SignalKind::interrupt())?;
         let terminations = unix::signal(SignalKind::terminate())?;
-        let hangups = if are_hangups_ignored() { None } else { Some(unix::signal(SignalKind::hangup())?) };
+        let hangups =
+            if are_hangups_ignored() { None } else { Some(unix::signal(SignalKind::hangup())?) };
         Ok(Signals { interrupts, terminations, hangups, has_come: false })
     }
 
@@ -59,25 +61,35 @@ impl Signals {
     }
 }
 
-/// Whether this process was started with `SIGHUP` ignored. A child inherits that, and so outlives one.
+/// Whether this process was started with `SIGHUP` ignored. A child inherits that, and so outlives
+/// one.
 fn are_hangups_ignored() -> bool {
     let mut child = std::process::Command::new("/bin/sh");
-    child.args(["-c", "kill -HUP $$"]).stdin(Stdio::null()).status().is_ok_and(|status| status.success())
+    child
+        .args(["-c", "kill -HUP $$"])
+        .stdin(Stdio::null())
+        .status()
+        .is_ok_and(|status| status.success())
 }
 
-/// A process in the same group, which dies of what a terminal or a job runner sends to the whole group.
+/// A process in the same group, which dies of what a terminal or a job runner sends to the whole
+/// group.
 struct Witness(Option<Child>);
 
 impl Witness {
     fn start() -> Witness {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", "while read -r _; do echo; done", "witness"]).kill_on_drop(true);
-        Witness(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok())
+        Witness(
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok(),
+        )
     }
 
     /// With a signal pending, it ends before it can answer.
     async fn is_hit(&mut self) -> bool {
-        let Some(Child { stdin: Some(input), stdout: Some(output), .. }) = &mut self.0 else { return false };
+        let Some(Child { stdin: Some(input), stdout: Some(output), .. }) = &mut self.0 else {
+            return false;
+        };
         input.write_all(b"\n").await.is_err() || output.read_u8().await.is_err()
     }
 }

@@ -1,4 +1,5 @@
-//! The guard where the plan is known: it skips the deletes that were judged beforehand, and makes nothing wait.
+//! The guard where the plan is known: it skips the deletes that were judged beforehand, and makes
+//! nothing wait.
 
 use std::sync::Arc;
 
@@ -26,8 +27,17 @@ impl Handler for Guarded {
         true
     }
 
-    async fn answer(&self, upstream: &Upstream, call: Call, request: Bytes) -> Result<Bytes, Fault> {
-        let type_name = if call == Call::Apply { decode::<Subject>(&request)?.type_name } else { String::new() };
+    async fn answer(
+        &self,
+        upstream: &Upstream,
+        call: Call,
+        request: Bytes,
+    ) -> Result<Bytes, Fault> {
+        let type_name = if call == Call::Apply {
+            decode::<Subject>(&request)?.type_name
+        } else {
+            String::new()
+        };
         if !self.skips.concern(&type_name) {
             return self.rules.answer(upstream, call, request).await;
         }
@@ -41,8 +51,10 @@ impl Handler for Guarded {
         }
 
         let response = self.rules.answer(upstream, call, request).await?;
-        // The object exists now, so nothing here may keep the response from the engine. It records a partial one too.
-        let written = decode::<ApplyResponse>(&response).and_then(|written| object(&written.new_state));
+        // The object exists now, so nothing here may keep the response from the engine. It records
+        // a partial one too.
+        let written =
+            decode::<ApplyResponse>(&response).and_then(|written| object(&written.new_state));
         if let (None, Ok(Some(state))) = (prior, written) {
             self.skips.note_created(&type_name, state);
         }

@@ -1,6 +1,5 @@
 //! A provider's checksum, which an engine does not check for one that is reattached.
 
-use crate::messages::{Failure, cannot, refused};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::ffi::OsStrExt;
@@ -12,6 +11,7 @@ use base64::engine::general_purpose::STANDARD;
 use schema_plugin::package::program_in;
 
 use super::project::{LOCK_FILE, Locked, name_in};
+use crate::messages::{Failure, cannot, refused};
 
 const READ_AT_ONCE: usize = 1 << 18;
 
@@ -19,8 +19,12 @@ const READ_AT_ONCE: usize = 1 << 18;
 pub(super) fn program(provider: &Locked, package: &Path) -> Result<PathBuf, Failure> {
     let Locked { address, version, hashes } = provider;
     let program = program_in(package, name_in(address));
-    let program = program
-        .ok_or_else(|| refused(format!("{address} {version} is not installed in {}; run `init`", package.display())))?;
+    let program = program.ok_or_else(|| {
+        refused(format!(
+            "{address} {version} is not installed in {}; run `init`",
+            package.display()
+        ))
+    })?;
     let found = checksum(package).map_err(cannot(format!("read {}", package.display())))?;
     // An engine takes any package for an entry that has no hashes.
     if hashes.is_empty() || hashes.contains(&found) {

@@ -1,4 +1,5 @@
-//! `ApplyResourceChange`: names are drawn, and guarded deletes are held against what this run has written.
+//! `ApplyResourceChange`: names are drawn, and guarded deletes are held against what this run has
+//! written.
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
@@ -37,14 +38,19 @@ impl Exchange<'_> {
             Ok(names) => names,
             Err(refusal) => return Ok(vec![refusal]),
         };
-        for (field, name) in names.iter().filter_map(|(field, name)| Some((field, name.as_str()?))) {
-            [&mut sides.next, &mut sides.config].into_iter().for_each(|side| set_member(side, field, name.into()));
+        for (field, name) in names.iter().filter_map(|(field, name)| Some((field, name.as_str()?)))
+        {
+            [&mut sides.next, &mut sides.config]
+                .into_iter()
+                .for_each(|side| set_member(side, field, name.into()));
         }
         self.objections(&sides.config).await
     }
 
     async fn write(&self, request: Bytes) -> Result<Bytes, Fault> {
-        let Some(ledger) = &self.ledger else { return self.upstream.call(Call::Apply, request).await };
+        let Some(ledger) = &self.ledger else {
+            return self.upstream.call(Call::Apply, request).await;
+        };
         let _turn = ledger.wait_for(Activity::Writing).await;
         let response = self.upstream.call(Call::Apply, request).await?;
         // The object exists now, so nothing here may keep the response from the engine.
@@ -58,7 +64,9 @@ impl Exchange<'_> {
     }
 
     async fn delete(&self, prior: &Packed) -> Result<Bytes, Fault> {
-        let Some(ledger) = &self.ledger else { return self.upstream.call(Call::Apply, self.request.clone()).await };
+        let Some(ledger) = &self.ledger else {
+            return self.upstream.call(Call::Apply, self.request.clone()).await;
+        };
         let table = &self.fitted.table;
         let _turn = ledger.wait_for(Activity::Deleting).await;
         let doomed = self.record(prior, Standing::Doomed);

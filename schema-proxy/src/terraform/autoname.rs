@@ -1,4 +1,5 @@
-//! Generated names. Apply plans again in another process, so a name stays unknown until the create itself.
+//! Generated names. Apply plans again in another process, so a name stays unknown until the create
+//! itself.
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
@@ -15,7 +16,8 @@ use super::sides::Sides;
 type Names = Vec<(&'static str, Value)>;
 
 impl Exchange<'_> {
-    /// A name for each field that the configuration leaves to a rule, and no conflicting field rules out.
+    /// A name for each field that the configuration leaves to a rule, and no conflicting field
+    /// rules out.
     pub(super) fn draw_names(&self, config: &Packed) -> Result<Names, Diagnostic> {
         let unset: Vec<_> = self
             .fitted
@@ -29,10 +31,15 @@ impl Exchange<'_> {
         }
         // A cut can leave a stem that the pattern refuses, where one with fewer words will do.
         let type_name = self.fitted.table.name();
-        let stems = std::iter::successors(Some(type_name), |stem| stem.rsplit_once('_').map(|(shorter, _)| shorter));
+        let stems = std::iter::successors(Some(type_name), |stem| {
+            stem.rsplit_once('_').map(|(shorter, _)| shorter)
+        });
         let mut cause = String::new();
         for prepared in stems.map(|stem| self.prepared(config, stem, Occasion::Create)) {
-            match prepared.warnings.iter().find(|problem| matches!(problem.code, Code::NameInvalid | Code::NameTooLong))
+            match prepared
+                .warnings
+                .iter()
+                .find(|problem| matches!(problem.code, Code::NameInvalid | Code::NameTooLong))
             {
                 Some(problem) => cause.clone_from(&problem.message),
                 None => {
@@ -43,7 +50,10 @@ impl Exchange<'_> {
                 }
             }
         }
-        Err(Diagnostic::error("cannot generate a name", format!("{type_name}: {cause}. Write the name yourself.")))
+        Err(Diagnostic::error(
+            "cannot generate a name",
+            format!("{type_name}: {cause}. Write the name yourself."),
+        ))
     }
 
     /// The stored name stands in for one that would be generated.
@@ -55,7 +65,8 @@ impl Exchange<'_> {
                     set_member(&mut sides.config, name, sides.prior[name].clone());
                 }
             } else if sides.config[name].is_nil() && !self.is_computed(name) {
-                // A conflicting field rules it out. The engine kept it only because the proxy calls it computed.
+                // A conflicting field rules it out. The engine kept it only because the proxy calls
+                // it computed.
                 set_member(&mut sides.next, name, Packed::Nil);
             }
         }
@@ -67,19 +78,30 @@ impl Exchange<'_> {
 
     /// The provider must see a required name as one that is yet to come.
     pub(super) async fn validate(&self) -> Result<Bytes, Fault> {
-        let mut config = unpack(&decode::<ValidateRequest>(&self.request)?.config)?.unwrap_or(Packed::Nil);
-        let (names, refusal) =
-            self.draw_names(&config).map_or_else(|refusal| (Vec::new(), Some(refusal)), |names| (names, None));
+        let mut config =
+            unpack(&decode::<ValidateRequest>(&self.request)?.config)?.unwrap_or(Packed::Nil);
+        let (names, refusal) = self
+            .draw_names(&config)
+            .map_or_else(|refusal| (Vec::new(), Some(refusal)), |names| (names, None));
         names.iter().for_each(|(name, _)| set_member(&mut config, name, unknown()));
-        let edit =
-            ValidateRequest { config: pack(&config).filter(|_| !names.is_empty()), ..ValidateRequest::default() };
+        let edit = ValidateRequest {
+            config: pack(&config).filter(|_| !names.is_empty()),
+            ..ValidateRequest::default()
+        };
         let response = self.upstream.call(Call::Validate, edited(&self.request, &edit)).await?;
-        let unfit =
-            self.fitted.warning.clone().map(|detail| Diagnostic::warning("skips rules that do not fit", detail));
-        Ok(edited(&response, &ValidateResponse { diagnostics: unfit.into_iter().chain(refusal).collect() }))
+        let unfit = self
+            .fitted
+            .warning
+            .clone()
+            .map(|detail| Diagnostic::warning("skips rules that do not fit", detail));
+        Ok(edited(
+            &response,
+            &ValidateResponse { diagnostics: unfit.into_iter().chain(refusal).collect() },
+        ))
     }
 
-    /// The provider's objections to a configuration with its names drawn, which it has not seen yet.
+    /// The provider's objections to a configuration with its names drawn, which it has not seen
+    /// yet.
     pub(super) async fn objections(&self, config: &Packed) -> Result<Vec<Diagnostic>, Fault> {
         let request = ValidateRequest {
             type_name: self.fitted.table.name().into(),

@@ -1,4 +1,5 @@
-//! The tables at work in the calls between engine and provider. What a rule means is the runtime's to say.
+//! The tables at work in the calls between engine and provider. What a rule means is the runtime's
+//! to say.
 
 mod apply;
 mod autoname;
@@ -38,7 +39,8 @@ pub(crate) struct Rules {
     has_any: OnceLock<bool>,
     config: OnceLock<Packed>,
     settings: OnceLock<Map>,
-    /// What the engine has last said that it can do, for the calls that the proxy makes in its name.
+    /// What the engine has last said that it can do, for the calls that the proxy makes in its
+    /// name.
     client_capabilities: Mutex<Bytes>,
     /// By type. `None` where the plan is known, and says which deletes to skip.
     ledgers: Option<Mutex<HashMap<&'static str, Arc<Ledger>>>>,
@@ -84,7 +86,9 @@ impl Rules {
 
     fn settings(&self, schemas: &Schemas, protocol: Protocol) -> Result<&Map, Fault> {
         static NONE: Map = Map::new();
-        let Some((config, schema)) = self.config.get().zip(schemas.provider.as_ref()) else { return Ok(&NONE) };
+        let Some((config, schema)) = self.config.get().zip(schemas.provider.as_ref()) else {
+            return Ok(&NONE);
+        };
         if let Some(settings) = self.settings.get() {
             return Ok(settings);
         }
@@ -98,9 +102,19 @@ impl Handler for Rules {
         *self.has_any.get_or_init(|| self.tables.catalog.has_rules())
     }
 
-    async fn answer(&self, upstream: &Upstream, call: Call, request: Bytes) -> Result<Bytes, Fault> {
+    async fn answer(
+        &self,
+        upstream: &Upstream,
+        call: Call,
+        request: Bytes,
+    ) -> Result<Bytes, Fault> {
         match call {
-            Call::Schema => return self.tables.loosened(upstream.call(call, request).await?, upstream.protocol).await,
+            Call::Schema => {
+                return self
+                    .tables
+                    .loosened(upstream.call(call, request).await?, upstream.protocol)
+                    .await;
+            }
             Call::Configure => {
                 let ConfigureRequest { config, client_capabilities, .. } = decode(&request)?;
                 let config = unpack(&config)?;
@@ -142,7 +156,8 @@ impl Handler for Rules {
     }
 }
 
-/// Whether one of the table's rules bears on a call. Validation is where those that do not fit are reported.
+/// Whether one of the table's rules bears on a call. Validation is where those that do not fit are
+/// reported.
 fn concerns(table: &Resource<'static>, call: Call) -> bool {
     match call {
         Call::Upgrade => !table.all_upgrades().is_empty(),
@@ -158,7 +173,8 @@ impl Exchange<'_> {
         members(object, self.fitted.table.block())
     }
 
-    /// State that the provider has upgraded already. The rules run on it again to learn where it holds digests.
+    /// State that the provider has upgraded already. The rules run on it again to learn where it
+    /// holds digests.
     fn stored(&self, state: &Packed) -> Option<Upgraded> {
         let table = &self.fitted.table;
         let mut stored = Stored::new(table.name(), "", self.members(state));

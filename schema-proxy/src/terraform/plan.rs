@@ -1,5 +1,5 @@
-//! `PlanResourceChange`. The provider is asked as the engine asked, and again only if it plans a change
-//! that a rule says is none.
+//! `PlanResourceChange`. The provider is asked as the engine asked, and again only if it plans a
+//! change that a rule says is none.
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
@@ -17,7 +17,8 @@ impl Exchange<'_> {
     pub(super) async fn plan(&self) -> Result<Bytes, Fault> {
         let original = Sides::of(&self.request)?;
         if original.next.is_map() && !self.fitted.table.all_refusals().is_empty() {
-            let refusals = refusals(&self.prepared(&original.config, "", Occasion::Create).warnings);
+            let refusals =
+                refusals(&self.prepared(&original.config, "", Occasion::Create).warnings);
             if !refusals.is_empty() {
                 return Ok(refused(refusals));
             }
@@ -31,9 +32,11 @@ impl Exchange<'_> {
 
     /// The response, and the planned state unless the provider has refused.
     async fn ask(&self, sides: &Sides, original: &Sides) -> Result<(Bytes, Option<Packed>), Fault> {
-        let response = self.upstream.call(Call::Plan, sides.put_in(&self.request, original)).await?;
+        let response =
+            self.upstream.call(Call::Plan, sides.put_in(&self.request, original)).await?;
         let PlanResponse { planned_state, diagnostics, .. } = decode(&response)?;
-        let planned = unpack(&planned_state)?.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        let planned =
+            unpack(&planned_state)?.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         Ok((response, planned))
     }
 
@@ -42,14 +45,18 @@ impl Exchange<'_> {
             Ok(names) => names,
             Err(refusal) => return Ok(refused(vec![refusal])),
         };
-        let leave_unknown =
-            |object: &mut Packed| names.iter().for_each(|(name, _)| set_member(object, name, unknown()));
+        let leave_unknown = |object: &mut Packed| {
+            names.iter().for_each(|(name, _)| set_member(object, name, unknown()))
+        };
         let mut sides = original.clone();
         [&mut sides.next, &mut sides.config].into_iter().for_each(leave_unknown);
         let (response, planned) = self.ask(&sides, original).await?;
         let Some(mut planned) = planned.filter(|_| !names.is_empty()) else { return Ok(response) };
         leave_unknown(&mut planned);
-        Ok(edited(&response, &PlanResponse { planned_state: pack(&planned), ..PlanResponse::default() }))
+        Ok(edited(
+            &response,
+            &PlanResponse { planned_state: pack(&planned), ..PlanResponse::default() },
+        ))
     }
 
     async fn plan_update(&self, original: &Sides) -> Result<Bytes, Fault> {
@@ -57,7 +64,9 @@ impl Exchange<'_> {
         self.keep_names(&mut named);
         let (response, planned) = self.ask(&named, original).await?;
         let is_same = |a: &Packed, b: &Packed| a == b || self.members(a) == self.members(b);
-        let Some(planned) = planned.filter(|planned| !is_same(planned, &original.prior)) else { return Ok(response) };
+        let Some(planned) = planned.filter(|planned| !is_same(planned, &original.prior)) else {
+            return Ok(response);
+        };
         let Some(mut respeller) = self.respeller(&named) else { return Ok(response) };
 
         respeller.contest(self.changes_in(&named.prior, &planned));
@@ -68,7 +77,8 @@ impl Exchange<'_> {
                 break (sides, response, Some(planned));
             }
             let (response, planned) = self.ask(&sides, original).await?;
-            let changes = planned.as_ref().and_then(|planned| self.changes_in(&named.prior, planned));
+            let changes =
+                planned.as_ref().and_then(|planned| self.changes_in(&named.prior, planned));
             if respeller.contest(changes) == Contest::Settled {
                 break (sides, response, planned);
             }
@@ -77,7 +87,8 @@ impl Exchange<'_> {
         let unseen = self.fitted.table.unseen_replacements(&respeller.diff);
         let requires_replace: Vec<_> = unseen.into_iter().map(top_attribute).collect();
         // A replacement is a new object, which no rule on a change speaks of.
-        let is_update = requires_replace.is_empty() && decode::<PlanResponse>(&response)?.requires_replace.is_empty();
+        let is_update = requires_replace.is_empty()
+            && decode::<PlanResponse>(&response)?.requires_replace.is_empty();
         if is_update && planned.is_some() && !respeller.diff.refusals.is_empty() {
             return Ok(refused(refusals(&respeller.diff.refusals)));
         }
@@ -106,5 +117,7 @@ fn refused(diagnostics: Vec<Diagnostic>) -> Bytes {
 }
 
 fn top_attribute(change: &Change) -> AttributePath {
-    AttributePath { steps: vec![PathStep { attribute_name: change.location.top_field().to_owned() }] }
+    AttributePath {
+        steps: vec![PathStep { attribute_name: change.location.top_field().to_owned() }],
+    }
 }

@@ -16,7 +16,8 @@ pub(super) struct Respeller {
     written: Map,
     pub(super) diff: Diff,
     edits: Vec<Edit>,
-    /// Where the provider has planned a real change, such as to a default that the tables do not know.
+    /// Where the provider has planned a real change, such as to a default that the tables do not
+    /// know.
     contested: Vec<Location>,
     /// A value now stands where the engine's strict check would not have it.
     pub(super) is_irregular: bool,
@@ -46,7 +47,8 @@ impl Exchange<'_> {
         Some(respeller)
     }
 
-    /// Where the rules see a change in what the provider has planned. What it has yet to compute counts as unset.
+    /// Where the rules see a change in what the provider has planned. What it has yet to compute
+    /// counts as unset.
     pub(super) fn changes_in(&self, prior: &Packed, planned: &Packed) -> Option<Vec<Location>> {
         let mut known = planned.clone();
         without_unknowns(&mut known);
@@ -55,7 +57,10 @@ impl Exchange<'_> {
 
     fn diff(&self, prior: &Packed, inputs: &Packed) -> Option<Diff> {
         let stored = self.stored(prior)?;
-        self.fitted.table.compare(&stored, &self.prepared(inputs, "", Occasion::Update(&stored))).ok()
+        self.fitted
+            .table
+            .compare(&stored, &self.prepared(inputs, "", Occasion::Update(&stored)))
+            .ok()
     }
 }
 
@@ -65,7 +70,8 @@ impl Respeller {
         self.table.reconcile(&self.diff, sides, &self.contested)
     }
 
-    /// Leaves these `changes` to the provider from now on. With none, it has refused, and no stored value is kept.
+    /// Leaves these `changes` to the provider from now on. With none, it has refused, and no stored
+    /// value is kept.
     pub(super) fn contest(&mut self, changes: Option<Vec<Location>>) -> Contest {
         let kept = self.edits.iter().filter(|edit| matches!(edit.action, Action::KeepStored(..)));
         let changes = changes.unwrap_or_else(|| kept.map(|edit| edit.written.clone()).collect());
@@ -94,7 +100,8 @@ impl Respeller {
                 Action::KeepStored(..) if is_kept_already => {}
                 Action::KeepStored(..) => {
                     let stored = at(&sides.prior, edit.stored.hops()).clone();
-                    let is_unset = stored.is_nil() || at(&sides.config, edit.written.hops()).is_nil();
+                    let is_unset =
+                        stored.is_nil() || at(&sides.config, edit.written.hops()).is_nil();
                     self.is_irregular |= is_nested || is_unset || ty.holds_block();
                     if let Some(way) = self.way_in_next(sides, &edit.written) {
                         put(&mut sides.next, &way, stored.clone());
@@ -104,7 +111,9 @@ impl Respeller {
                 Action::KeepAdded { added, .. } => {
                     let added = additions_in(at(&sides.prior, edit.stored.hops()), added);
                     self.is_irregular = true;
-                    if let Some(way) = self.way_in_next(sides, &edit.written).filter(|_| !is_kept_already) {
+                    if let Some(way) =
+                        self.way_in_next(sides, &edit.written).filter(|_| !is_kept_already)
+                    {
                         join(&mut sides.next, &way, added.clone());
                     }
                     join(&mut sides.config, edit.written.hops(), as_written(added, ty));
@@ -121,7 +130,11 @@ impl Respeller {
                 Action::KeepStored(..) => {}
                 Action::KeepAdded { added, .. } => {
                     let added = additions_in(at(&sides.prior, edit.stored.hops()), added);
-                    join(&mut sides.config, edit.written.hops(), as_written(added, self.type_at(&edit.written)));
+                    join(
+                        &mut sides.config,
+                        edit.written.hops(),
+                        as_written(added, self.type_at(&edit.written)),
+                    );
                 }
             }
         }

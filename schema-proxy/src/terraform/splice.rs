@@ -37,7 +37,8 @@ pub(super) fn put(root: &mut Packed, hops: &[Hop], wanted: Packed) {
     }
 }
 
-/// The way in `proposed` to what `hops` lead to in `config`. A set has another order once its outputs are filled in.
+/// The way in `proposed` to what `hops` lead to in `config`. A set has another order once its
+/// outputs are filled in.
 pub(super) fn way_in(proposed: &Packed, config: &Packed, hops: &[Hop]) -> Option<Vec<Hop>> {
     let mut way = Vec::new();
     for (depth, hop) in hops.iter().enumerate() {
@@ -48,7 +49,9 @@ pub(super) fn way_in(proposed: &Packed, config: &Packed, hops: &[Hop]) -> Option
         let written = at(config, &hops[..=depth]);
         let items = at(proposed, &way).as_array()?;
         let mut candidates = [*index].into_iter().chain(0..items.len());
-        way.push(Hop::Index(candidates.find(|at| items.get(*at).is_some_and(|item| has_all_of(item, written)))?));
+        way.push(Hop::Index(
+            candidates.find(|at| items.get(*at).is_some_and(|item| has_all_of(item, written)))?,
+        ));
     }
     Some(way)
 }
@@ -57,9 +60,9 @@ pub(super) fn way_in(proposed: &Packed, config: &Packed, hops: &[Hop]) -> Option
 fn has_all_of(proposed: &Packed, written: &Packed) -> bool {
     match (proposed, written) {
         (_, Packed::Nil) => true,
-        (Packed::Map(_), Packed::Map(members)) => {
-            members.iter().all(|(name, member)| has_all_of(&proposed[name.as_str().unwrap_or_default()], member))
-        }
+        (Packed::Map(_), Packed::Map(members)) => members
+            .iter()
+            .all(|(name, member)| has_all_of(&proposed[name.as_str().unwrap_or_default()], member)),
         (Packed::Array(items), Packed::Array(written)) => {
             let is_there = |each: &Packed| items.iter().any(|item| has_all_of(item, each));
             items.len() == written.len() && written.iter().all(is_there)
@@ -72,12 +75,14 @@ fn has_all_of(proposed: &Packed, written: &Packed) -> bool {
 pub(super) fn additions_in(stored: &Packed, added: &Added) -> Packed {
     match (stored, added) {
         (Packed::Map(entries), Added::Entries(added)) => {
-            let is_added = |(key, _): &&(Packed, Packed)| key.as_str().is_some_and(|key| added.contains_key(key));
+            let is_added = |(key, _): &&(Packed, Packed)| {
+                key.as_str().is_some_and(|key| added.contains_key(key))
+            };
             Packed::Map(entries.iter().filter(is_added).cloned().collect())
         }
-        (Packed::Array(items), Added::Elements(added)) => {
-            Packed::Array(added.iter().filter_map(|(position, _)| items.get(*position)).cloned().collect())
-        }
+        (Packed::Array(items), Added::Elements(added)) => Packed::Array(
+            added.iter().filter_map(|(position, _)| items.get(*position)).cloned().collect(),
+        ),
         _ => Packed::Nil,
     }
 }
@@ -110,8 +115,9 @@ pub(super) fn without_outputs(value: &mut Packed, ty: Type<'static>) {
             entries.iter_mut().for_each(|(_, entry)| without_outputs(entry, *inner))
         }
         (Type::Block(block), Packed::Map(members)) => {
-            for (field, value) in
-                members.iter_mut().filter_map(|(name, value)| Some((block.field(name.as_str()?)?, value)))
+            for (field, value) in members
+                .iter_mut()
+                .filter_map(|(name, value)| Some((block.field(name.as_str()?)?, value)))
             {
                 if field.presence() == Presence::Output {
                     *value = Packed::Nil

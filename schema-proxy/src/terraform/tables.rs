@@ -39,41 +39,60 @@ pub(super) struct WrittenTable {
 
 impl Tables {
     pub(crate) fn new(catalog: Arc<dyn Catalog>, version: Option<Version>) -> Self {
-        Tables { catalog, version, schemas: OnceCell::new(), written: Mutex::default(), fitted: Mutex::default() }
+        Tables {
+            catalog,
+            version,
+            schemas: OnceCell::new(),
+            written: Mutex::default(),
+            fitted: Mutex::default(),
+        }
     }
 
     pub(super) fn written(&self, type_name: &str) -> Option<WrittenTable> {
         let mut known = locked(&self.written);
-        let provider = *known.entry(type_name.to_owned()).or_insert_with(|| self.catalog.with_type(type_name));
+        let provider =
+            *known.entry(type_name.to_owned()).or_insert_with(|| self.catalog.with_type(type_name));
         Some(WrittenTable { provider, table: provider.resource(type_name)? })
     }
 
-    /// The provider's schemas. One run starts several processes, and the engine may ask only the first for them.
+    /// The provider's schemas. One run starts several processes, and the engine may ask only the
+    /// first for them.
     pub(super) async fn schemas(&self, upstream: &Upstream) -> Result<&Schemas, Fault> {
         let ask = || async { Ok(decode(&upstream.call(Call::Schema, Bytes::new()).await?)?) };
         self.schemas.get_or_try_init(ask).await
     }
 
     /// The provider's `response`, in which each field that has an autoname is optional.
-    pub(super) async fn loosened(&self, response: Bytes, protocol: Protocol) -> Result<Bytes, Fault> {
+    pub(super) async fn loosened(
+        &self,
+        response: Bytes,
+        protocol: Protocol,
+    ) -> Result<Bytes, Fault> {
         let schemas = self.schemas.get_or_try_init(|| async { decode(&response) }).await?;
         let provider = self.catalog.with_autonames();
         let mut names = HashMap::new();
-        for table in provider.resources().iter().filter(|table| table.autonames().next().is_some()) {
-            if let Some(fitted) = self.fitted(WrittenTable { provider, table }, schemas, protocol)? {
+        for table in provider.resources().iter().filter(|table| table.autonames().next().is_some())
+        {
+            if let Some(fitted) =
+                self.fitted(WrittenTable { provider, table }, schemas, protocol)?
+            {
                 names.insert(table.name(), fitted.table.autonames().map(Field::name).collect());
             }
         }
         if names.is_empty() { Ok(response) } else { with_optional(&response, &names) }
     }
 
-    /// Whether the type has a `guard_deletes` that does not fit the running release. Its schema must have been asked for.
+    /// Whether the type has a `guard_deletes` that does not fit the running release. Its schema
+    /// must have been asked for.
     #[cfg(feature = "cli")]
     pub(crate) fn drops_guard_of(&self, type_name: &str, protocol: Protocol) -> bool {
-        let Some(written) = self.written(type_name).filter(|written| written.table.guards_deletes()) else {
+        let Some(written) =
+            self.written(type_name).filter(|written| written.table.guards_deletes())
+        else {
             return false;
         };
-        let fitted = self.schemas.get().and_then(|schemas| self.fitted(written, schemas, protocol).ok()?);
+        let fitted =
+            self.schemas.get().and_then(|schemas| self.fitted(written, schemas, protocol).ok()?);
         !fitted.is_some_and(|fitted| fitted.table.guards_deletes())
     }
 

@@ -1,6 +1,5 @@
 //! Writes the new mirror. Each package appears whole or not at all.
 
-use crate::messages::{Failure, cannot, refused};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -10,6 +9,7 @@ use schema_plugin::package::{PROGRAM_PREFIX, UPSTREAM, program_in};
 use tempfile::TempDir;
 
 use super::mirror::Package;
+use crate::messages::{Failure, cannot, refused};
 
 /// In a mirror that `wrap` made, whose packages it may therefore replace.
 const MARK: &str = ".schema-proxy";
@@ -17,23 +17,37 @@ const FINISHED: &str = "finished";
 /// Links are followed, and may run in a circle.
 pub(super) const MOST_NESTED_FOLDERS: usize = 16;
 
-/// The target's absolute path, once it is sure to lie apart from the source and to hold nobody else's files.
+/// The target's absolute path, once it is sure to lie apart from the source and to hold nobody
+/// else's files.
 pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, Failure> {
     let failed = || cannot(format!("write {}", target.display()));
     let absolute = std::path::absolute(target).map_err(failed())?;
     // The part that exists may be reached through a link.
-    let resolved = absolute
-        .ancestors()
-        .find_map(|outer| Some(outer.canonicalize().ok()?.join(absolute.strip_prefix(outer).ok()?)));
+    let resolved = absolute.ancestors().find_map(|outer| {
+        Some(outer.canonicalize().ok()?.join(absolute.strip_prefix(outer).ok()?))
+    });
     let resolved = resolved.unwrap_or(absolute).components().collect::<PathBuf>();
     let source = source.canonicalize().map_err(failed())?;
-    if resolved.starts_with(&source) || source.starts_with(&resolved) || resolved.iter().any(|part| part == "..") {
-        return Err(refused(format!("{} must lie apart from the mirror that it is made from", target.display())));
+    if resolved.starts_with(&source)
+        || source.starts_with(&resolved)
+        || resolved.iter().any(|part| part == "..")
+    {
+        return Err(refused(format!(
+            "{} must lie apart from the mirror that it is made from",
+            target.display()
+        )));
     }
-    if resolved.read_dir().is_ok_and(|mut entries| entries.next().is_some()) && !resolved.join(MARK).exists() {
-        return Err(refused(format!("{} has files that `wrap` did not write; give a new folder", target.display())));
+    if resolved.read_dir().is_ok_and(|mut entries| entries.next().is_some())
+        && !resolved.join(MARK).exists()
+    {
+        return Err(refused(format!(
+            "{} has files that `wrap` did not write; give a new folder",
+            target.display()
+        )));
     }
-    fs::create_dir_all(&resolved).and_then(|()| fs::write(resolved.join(MARK), "")).map_err(failed())?;
+    fs::create_dir_all(&resolved)
+        .and_then(|()| fs::write(resolved.join(MARK), ""))
+        .map_err(failed())?;
     Ok(resolved)
 }
 
@@ -79,9 +93,16 @@ impl Staged {
 pub(super) fn stage(package: &Package, mirror: &Path) -> Result<Staged, Failure> {
     let place = mirror.join(&package.address).join(&package.version).join(&package.platform);
     // The link may lead into the source, whose package would then be replaced.
-    if let Some(link) = place.ancestors().skip(1).take_while(|outer| *outer != mirror).find(|outer| outer.is_symlink())
+    if let Some(link) = place
+        .ancestors()
+        .skip(1)
+        .take_while(|outer| *outer != mirror)
+        .find(|outer| outer.is_symlink())
     {
-        return Err(refused(format!("{} is a link, and `wrap` writes only inside the new mirror", link.display())));
+        return Err(refused(format!(
+            "{} is a link, and `wrap` writes only inside the new mirror",
+            link.display()
+        )));
     }
     let failed = || cannot(format!("make {} from {}", place.display(), package.path.display()));
     Ok(Staged { stage: assemble(package, mirror).map_err(failed())?, place })
@@ -92,13 +113,17 @@ fn assemble(package: &Package, mirror: &Path) -> io::Result<TempDir> {
     let plain = stage.path().join(FINISHED);
     if package.path.is_dir() {
         // A package that is wrapped already gives the provider inside it.
-        let inner = Some(package.path.join(UPSTREAM)).filter(|inner| program_in(inner, &package.name).is_some());
+        let inner = Some(package.path.join(UPSTREAM))
+            .filter(|inner| program_in(inner, &package.name).is_some());
         copy(inner.as_ref().unwrap_or(&package.path), &plain, MOST_NESTED_FOLDERS)?;
     } else {
         zip::ZipArchive::new(File::open(&package.path)?)?.extract(&plain)?;
     }
     let program = program_in(&plain, &package.name).ok_or_else(|| {
-        io::Error::other(format!("it has no provider's program that is called {PROGRAM_PREFIX}{}", package.name))
+        io::Error::other(format!(
+            "it has no provider's program that is called {PROGRAM_PREFIX}{}",
+            package.name
+        ))
     })?;
     make_executable(&program)?;
     Ok(stage)
@@ -112,8 +137,10 @@ pub(super) fn copy(from: &Path, to: &Path, room: usize) -> io::Result<()> {
     if !from.is_dir() {
         return fs::copy(from, to).map(drop);
     }
-    let room = room.checked_sub(1).ok_or_else(|| io::Error::other("its folders are nested too deeply"))?;
+    let room =
+        room.checked_sub(1).ok_or_else(|| io::Error::other("its folders are nested too deeply"))?;
     fs::create_dir(to)?;
-    from.read_dir()?
-        .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()), room)))
+    from.read_dir()?.try_for_each(|entry| {
+        entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()), room))
+    })
 }

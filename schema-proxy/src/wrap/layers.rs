@@ -2,17 +2,17 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::catalog::Catalog;
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text, visible_entries};
 use schema_overlay::model::Version;
 use schema_plugin::folder::WatchedFolder;
 use schema_plugin::package::{UPSTREAM, program_in, version_in};
 use schema_plugin::relay::reattach::{Launcher, Pool};
-use std::sync::Arc;
 
 use super::files::{MOST_NESTED_FOLDERS, copy};
 use super::mirror::Package;
+use crate::catalog::Catalog;
 use crate::messages::{Failure, cannot, show};
 use crate::naming::Naming;
 use crate::overlays::{Overlays, printed_schema};
@@ -25,7 +25,12 @@ const SCHEMA: &str = "schema.json";
 const PREFIX: &str = "prefix";
 
 /// Checks the layers against the provider in `wrapped`, and copies them there.
-pub(super) fn add(wrapped: &Path, package: &Package, naming: &Naming, overlays: &Overlays) -> Result<(), Failure> {
+pub(super) fn add(
+    wrapped: &Path,
+    package: &Package,
+    naming: &Naming,
+    overlays: &Overlays,
+) -> Result<(), Failure> {
     let failed = || cannot(format!("add the overlays to {}", package.address));
     let schema = || {
         let schema = ask(&wrapped.join(UPSTREAM), &package.name, printed_schema)??;
@@ -35,7 +40,11 @@ pub(super) fn add(wrapped: &Path, package: &Package, naming: &Naming, overlays: 
     if naming.prefix != naming.name {
         fs::write(wrapped.join(PREFIX), &naming.prefix).map_err(failed())?;
     }
-    overlays.layered(naming, &Version::parse(&package.version)?, schema)?.warnings.iter().for_each(show);
+    overlays
+        .layered(naming, &Version::parse(&package.version)?, schema)?
+        .warnings
+        .iter()
+        .for_each(show);
     let layers = overlays.layers_for(naming);
     let folders = layers.iter().filter_map(|layer| layer.name.span.source.path.parent());
     for (height, folder) in folders.enumerate() {
@@ -43,8 +52,12 @@ pub(super) fn add(wrapped: &Path, package: &Package, naming: &Naming, overlays: 
         fs::create_dir_all(&target).map_err(failed())?;
         for path in visible_entries(folder)? {
             let name = path.file_name().unwrap_or_default();
-            let is_rules = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-            if is_rules || name == schema_overlay::folder::UPSTREAM || name == schema_overlay::probed::FOLDER {
+            let is_rules =
+                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+            if is_rules
+                || name == schema_overlay::folder::UPSTREAM
+                || name == schema_overlay::probed::FOLDER
+            {
                 copy(&path, &target.join(name), MOST_NESTED_FOLDERS).map_err(failed())?;
             }
         }
@@ -63,13 +76,19 @@ fn ask<T>(package: &Path, name: &str, read: fn(&str, &Pool) -> T) -> Result<T, F
     let folder = WatchedFolder::new().map_err(failed())?;
     let program = program_in(package, name).unwrap_or_default();
     let (alive, mut all_ended) = tokio::sync::mpsc::channel(1);
-    let launcher =
-        Launcher { program, working_folder: folder.path().into(), private_folder: folder.path().into(), alive };
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?.block_on(async {
-        let answer = read(name, &Pool::start(launcher).await?);
-        all_ended.recv().await;
-        Ok(answer)
-    })
+    let launcher = Launcher {
+        program,
+        working_folder: folder.path().into(),
+        private_folder: folder.path().into(),
+        alive,
+    };
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?.block_on(
+        async {
+            let answer = read(name, &Pool::start(launcher).await?);
+            all_ended.recv().await;
+            Ok(answer)
+        },
+    )
 }
 
 /// The tables for the proxy at `program`. Their warnings were shown by `wrap`.
@@ -77,7 +96,8 @@ pub(crate) fn tables_beside(program: &Path, name: &str) -> Result<Arc<dyn Catalo
     let folder = |height: usize| program.with_file_name(LAYERS).join(height.to_string());
     let roots: Vec<PathBuf> = (0..).map(folder).take_while(|folder| folder.is_dir()).collect();
     let schema = || Ok(read_text(&program.with_file_name(SCHEMA), LARGEST_DOCUMENT)?);
-    let prefix = fs::read_to_string(program.with_file_name(PREFIX)).unwrap_or_else(|_| name.to_owned());
+    let prefix =
+        fs::read_to_string(program.with_file_name(PREFIX)).unwrap_or_else(|_| name.to_owned());
     let naming = Naming { name: name.to_owned(), prefix };
     let version = version_in(program).unwrap_or_else(Version::unknown);
     Ok(Overlays::load(&roots)?.layered(&naming, &version, schema)?.catalog)

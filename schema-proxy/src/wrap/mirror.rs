@@ -1,10 +1,12 @@
-//! The packages in a filesystem mirror: `HOST/NAMESPACE/NAME/VERSION/PLATFORM/`, or a zip file in `NAME/`.
+//! The packages in a filesystem mirror: `HOST/NAMESPACE/NAME/VERSION/PLATFORM/`, or a zip file in
+//! `NAME/`.
 
-use crate::messages::{Failure, cannot, refused};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schema_plugin::package::PROGRAM_PREFIX;
+
+use crate::messages::{Failure, cannot, refused};
 
 pub(super) struct Package {
     /// `HOST/NAMESPACE/NAME`.
@@ -20,7 +22,9 @@ pub(super) struct Package {
 fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>, Failure> {
     let listed = folder.read_dir().and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
     let listed = listed.map_err(cannot(format!("read {}", folder.display())))?;
-    let named = listed.into_iter().filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path())));
+    let named = listed
+        .into_iter()
+        .filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path())));
     Ok(named.filter(|(name, _)| !name.starts_with('.')).collect())
 }
 
@@ -68,7 +72,11 @@ fn releases(name: &str, folder: &Path) -> Result<Vec<(String, String, PathBuf)>,
                 releases.push((version.to_owned(), platform.to_owned(), path))
             }
             _ if path.is_dir() && is_version(&entry) => {
-                releases.extend(folders(&path)?.into_iter().map(|(platform, path)| (entry.clone(), platform, path)));
+                releases.extend(
+                    folders(&path)?
+                        .into_iter()
+                        .map(|(platform, path)| (entry.clone(), platform, path)),
+                );
             }
             _ => {}
         }

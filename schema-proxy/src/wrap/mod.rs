@@ -10,13 +10,13 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use mirror::Package;
+use schema_engine::Engine;
 use schema_judge::in_shell;
 use schema_plugin::package::own_platform;
 
 use crate::messages::{Failure, cannot, refused};
 use crate::naming::Naming;
 use crate::overlays::{Overlays, shipped_name};
-use schema_engine::Engine;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -45,8 +45,13 @@ pub(crate) fn run(options: &Options) -> Result<(), Failure> {
     let program = std::env::current_exe().map_err(cannot("find this program's own file"))?;
     let overlays = Overlays::load(roots)?;
     let packages = mirror::packages(source)?;
-    if let Some((name, _)) = own.iter().find(|(name, _)| packages.iter().all(|package| package.name != *name)) {
-        return Err(refused(format!("`--proxy` names `{name}`, and {} has no such provider", source.display())));
+    if let Some((name, _)) =
+        own.iter().find(|(name, _)| packages.iter().all(|package| package.name != *name))
+    {
+        return Err(refused(format!(
+            "`--proxy` names `{name}`, and {} has no such provider",
+            source.display()
+        )));
     }
     if let Some((_, program)) = own.iter().find(|(_, program)| !program.is_file()) {
         return Err(refused(format!("`--proxy` names {}, which is no file", program.display())));
@@ -70,7 +75,12 @@ struct Proxies {
     own: BTreeMap<String, PathBuf>,
 }
 
-fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, overlays: &Overlays) -> Result<String, Failure> {
+fn wrap(
+    packages: &[Package],
+    target: &Path,
+    proxies: &Proxies,
+    overlays: &Overlays,
+) -> Result<String, Failure> {
     let mut report = String::new();
     let mut wrapped = BTreeSet::new();
     let mut namings = Vec::new();
@@ -80,14 +90,18 @@ fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, overlays: &Overl
         let own_proxy = proxies.own.get(&package.name);
         let mut naming = Naming::presumed(&package.name);
         let is_native = *platform == own_platform();
-        if is_native && own_proxy.is_none() && shipped_name(&package.name, Engine::Terraform).is_none() {
+        if is_native
+            && own_proxy.is_none()
+            && shipped_name(&package.name, Engine::Terraform).is_none()
+        {
             naming = layers::naming_of(&staged.package(), &package.name);
         }
-        let (proxy, note) = match own_proxy.or(overlays.has_rules_for(&naming).then_some(&proxies.general)) {
-            None => (None, "copied: it has no tables"),
-            Some(_) if !is_native => (None, "copied, NOT wrapped: run `wrap` on that platform"),
-            Some(proxy) => (Some(proxy.as_path()), "wrapped"),
-        };
+        let (proxy, note) =
+            match own_proxy.or(overlays.has_rules_for(&naming).then_some(&proxies.general)) {
+                None => (None, "copied: it has no tables"),
+                Some(_) if !is_native => (None, "copied, NOT wrapped: run `wrap` on that platform"),
+                Some(proxy) => (Some(proxy.as_path()), "wrapped"),
+            };
         if let Some(proxy) = proxy {
             staged.put_in_front(proxy, package)?;
         }
@@ -103,7 +117,11 @@ fn wrap(packages: &[Package], target: &Path, proxies: &Proxies, overlays: &Overl
     if !wrapped.is_empty() {
         report += "\nIn each project that is to use the new mirror:\n\n1. Remove these entries from .terraform.lock.hcl, or `init` will keep the plain provider:\n";
         wrapped.iter().for_each(|address| _ = writeln!(report, "     provider \"{address}\""));
-        _ = writeln!(report, "2. Run: tofu init -plugin-dir={}", in_shell(&target.to_string_lossy()));
+        _ = writeln!(
+            report,
+            "2. Run: tofu init -plugin-dir={}",
+            in_shell(&target.to_string_lossy())
+        );
     }
     Ok(report)
 }

@@ -22,14 +22,18 @@ static FIELDS: Block = Block::new(&[
     optional("colour", Type::String).insensitive(&[Kind::Case]).replaces(),
     output("id", Type::String),
     optional("key", Type::String).sensitive().replaces(),
-    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::MaxLength(12)]).replaces(),
+    optional("name", Type::String)
+        .autoname(&[Naming::Charset("a-z0-9-"), Naming::MaxLength(12)])
+        .replaces(),
     optional("note", Type::String).insensitive(&[Kind::Empty]),
     optional("parts", Type::List(&Type::Block(&PART))),
     optional("prefix", Type::String),
     optional("size", Type::Number).rules(&[
         Rule::ServiceRaises(&[("note", Test::Equals("\"grows\""))], 0),
         Rule::Refuse(
-            Transition::new().moving(Motion::Decreases).when(&[("note", Test::Equals("\"fixed\""))]),
+            Transition::new()
+                .moving(Motion::Decreases)
+                .when(&[("note", Test::Equals("\"fixed\""))]),
             "it cannot shrink",
         ),
     ]),
@@ -37,8 +41,10 @@ static FIELDS: Block = Block::new(&[
         .rules(&[Rule::ServiceAdds(Addition::Block(&[("label", Test::Equals("\"gift\""))]))]),
 ]);
 
-static PART: Block =
-    Block::new(&[optional("count", Type::Number), optional("label", Type::String).insensitive(&[Kind::Case])]);
+static PART: Block = Block::new(&[
+    optional("count", Type::Number),
+    optional("label", Type::String).insensitive(&[Kind::Case]),
+]);
 
 fn main() {
     #[cfg(unix)]

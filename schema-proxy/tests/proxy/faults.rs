@@ -20,7 +20,11 @@ use crate::support::{Ran, eventually, example, is_running, send};
 
 /// The child runs `script` in place of its handshake.
 fn starting_with(script: &str, seconds: &str) -> Session {
-    Session::start(Fake::new(toy::answer), "2.0.0", &[("FAKE_START", script), ("SCHEMA_PROXY_START_SECONDS", seconds)])
+    Session::start(
+        Fake::new(toy::answer),
+        "2.0.0",
+        &[("FAKE_START", script), ("SCHEMA_PROXY_START_SECONDS", seconds)],
+    )
 }
 
 #[track_caller]
@@ -34,7 +38,8 @@ fn fails_to_start(mut session: Session, cause: &str) -> Session {
 #[test]
 fn a_crash_at_the_start_shows_its_status_and_its_last_words() {
     let session = starting_with("echo 'panic: no luck' >&2; exit 2", "60");
-    let session = fails_to_start(session, "ended (exit status: 2) before it answered the handshake");
+    let session =
+        fails_to_start(session, "ended (exit status: 2) before it answered the handshake");
     assert!(session.log().contains("panic: no luck"));
 }
 
@@ -47,11 +52,17 @@ fn a_silent_child_is_ended() {
 fn a_wrong_handshake_is_refused_and_not_repeated() {
     for (line, cause) in [
         ("token=hunter2", "answered with something other than a gRPC plugin's handshake"),
-        ("1|5|unix|$socket|netrpc|", "answered with something other than a gRPC plugin's handshake"),
+        (
+            "1|5|unix|$socket|netrpc|",
+            "answered with something other than a gRPC plugin's handshake",
+        ),
         ("1|7|unix|$socket|grpc|", "speaks neither plugin protocol 5 nor 6"),
         ("1|6|tcp|$socket|grpc|", "listens outside the private folder that it was given"),
         ("1|6|unix|$FAKE/socket|grpc|", "listens outside the private folder that it was given"),
-        ("1|6|unix|$TMPDIR/../../socket|grpc|", "listens outside the private folder that it was given"),
+        (
+            "1|6|unix|$TMPDIR/../../socket|grpc|",
+            "listens outside the private folder that it was given",
+        ),
     ] {
         let session = fails_to_start(starting_with(&format!("echo \"{line}\""), "60"), cause);
         assert!(!session.log().contains("hunter2"));
@@ -76,15 +87,27 @@ fn a_later_crash_is_the_answer_to_every_call() {
     session.fake.crash(3);
     eventually("the child has ended", || !is_running(child));
     let cause = "terraform-provider-toy ended (exit status: 3)";
-    eventually(cause, || session.call("NotYetInvented", &[]).is_err_and(|status| status.message().ends_with(cause)));
+    eventually(cause, || {
+        session.call("NotYetInvented", &[]).is_err_and(|status| status.message().ends_with(cause))
+    });
     assert_eq!(session.call("NotYetInvented", &[]).unwrap_err().code(), tonic::Code::Unavailable);
-    // Some engines take any other status for success, so the error is in the response, which holds no state.
-    for (method, tag) in [(SCHEMA, 4), ("ReadResource", 2), ("ImportResourceState", 2), (toy::PLAN, 4), (toy::APPLY, 3)]
-    {
+    // Some engines take any other status for success, so the error is in the response, which holds
+    // no state.
+    for (method, tag) in [
+        (SCHEMA, 4),
+        ("ReadResource", 2),
+        ("ImportResourceState", 2),
+        (toy::PLAN, 4),
+        (toy::APPLY, 3),
+    ] {
         for type_name in ["toy_box", "toy_ball"] {
             let response = session.call(method, &field(1, type_name)).unwrap();
             let diagnostic = last(&response, tag);
-            assert_eq!((last(&diagnostic, 1), text(&diagnostic, 3)), (vec![1], cause.into()), "{method}");
+            assert_eq!(
+                (last(&diagnostic, 1), text(&diagnostic, 3)),
+                (vec![1], cause.into()),
+                "{method}"
+            );
             assert_eq!(response, field(tag, diagnostic));
         }
     }
@@ -122,7 +145,9 @@ fn a_proxy_that_is_killed_after_its_child_has_ended_leaves_nothing() {
     let mut session = Session::toy();
     let family = session.family();
     session.fake.crash(3);
-    eventually("the proxy knows", || text(&last(&session.call(SCHEMA, &[]).unwrap(), 4), 3).contains("ended"));
+    eventually("the proxy knows", || {
+        text(&last(&session.call(SCHEMA, &[]).unwrap(), 4), 3).contains("ended")
+    });
     session.process.kill().unwrap();
     session.leaves_nothing(&family);
 }
@@ -142,7 +167,10 @@ fn an_interrupt_reaches_the_child_and_ends_neither() {
 
 #[test]
 fn the_childs_output_and_log_are_passed_on() {
-    let session = starting_with("echo \"1|6|unix|$socket|grpc|\"; echo '[WARN] a log line' >&2; echo more", "60");
+    let session = starting_with(
+        "echo \"1|6|unix|$socket|grpc|\"; echo '[WARN] a log line' >&2; echo more",
+        "60",
+    );
     assert!(session.first_line().starts_with("1|6|unix|"));
     assert_eq!(session.next_line(), "more");
     assert_eq!(session.log(), "[WARN] a log line\n");
@@ -158,16 +186,31 @@ fn both_sockets_are_in_a_private_folder() {
 
 #[test]
 fn only_the_engines_certificate_is_admitted() {
-    let [engine, other] = [(); 2].map(|()| rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap());
-    let pem =
-        format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", STANDARD.encode(engine.cert.der()));
+    let [engine, other] =
+        [(); 2].map(|()| rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap());
+    let pem = format!(
+        "-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n",
+        STANDARD.encode(engine.cert.der())
+    );
     let session = Session::start(Fake::new(toy::answer), "2.0.0", &[("PLUGIN_CLIENT_CERT", &pem)]);
     let mut roots = rustls::RootCertStore::empty();
-    roots.add(STANDARD_NO_PAD.decode(session.first_line().rsplit('|').next().unwrap()).unwrap().into()).unwrap();
+    roots
+        .add(
+            STANDARD_NO_PAD
+                .decode(session.first_line().rsplit('|').next().unwrap())
+                .unwrap()
+                .into(),
+        )
+        .unwrap();
 
     let is_admitted = |identity: Option<&CertifiedKey<KeyPair>>| {
-        let config = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
-        let config = config.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots.clone());
+        let config = rustls::ClientConfig::builder_with_provider(
+            rustls::crypto::aws_lc_rs::default_provider().into(),
+        );
+        let config = config
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots.clone());
         let config = match identity {
             None => config.with_no_client_auth(),
             Some(CertifiedKey { cert, signing_key }) => {
@@ -191,7 +234,8 @@ fn only_the_engines_certificate_is_admitted() {
 
 #[test]
 fn an_unreadable_certificate_never_means_plain_text() {
-    let mut session = Session::start(Fake::new(toy::answer), "2.0.0", &[("PLUGIN_CLIENT_CERT", "nonsense")]);
+    let mut session =
+        Session::start(Fake::new(toy::answer), "2.0.0", &[("PLUGIN_CLIENT_CERT", "nonsense")]);
     assert!(session.first_line().starts_with("schema-proxy: cannot read the engine's certificate"));
     assert_eq!(session.exit_code(), Some(1));
     session.leaves_nothing(&[]);

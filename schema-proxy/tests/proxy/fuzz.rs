@@ -1,4 +1,5 @@
-//! Seeded nonsense from both sides. Every call gets an answer or the proxy's own error, and nothing panics.
+//! Seeded nonsense from both sides. Every call gets an answer or the proxy's own error, and nothing
+//! panics.
 
 use std::sync::Mutex;
 
@@ -10,10 +11,20 @@ use crate::session::Session;
 use crate::support::toy::{self, APPLY, PLAN, SCHEMA, UPGRADE, VALIDATE};
 use crate::support::wire::{field, number, pack, packed};
 
-const NAMES: [&str; 12] =
-    ["colour", "id", "key", "name", "note", "parts", "prefix", "size", "spares", "label", "count", ""];
-const TEXTS: [&str; 8] =
-    ["", "red", "RED", "key", "a62f2225bf70bfaccbc7f1ef2a397836717377de", "1e999999", "İ\0", "\"string\""];
+const NAMES: [&str; 12] = [
+    "colour", "id", "key", "name", "note", "parts", "prefix", "size", "spares", "label", "count",
+    "",
+];
+const TEXTS: [&str; 8] = [
+    "",
+    "red",
+    "RED",
+    "key",
+    "a62f2225bf70bfaccbc7f1ef2a397836717377de",
+    "1e999999",
+    "İ\0",
+    "\"string\"",
+];
 const TYPES: [&str; 10] = [
     r#""string""#,
     r#""number""#,
@@ -39,9 +50,15 @@ fn any_value(rng: &mut Rng, depth: u8) -> Packed {
         3 => pick(rng, &[f64::NAN, f64::INFINITY, -0.0, 1e308, 0.1]).into(),
         4 => Packed::Ext(rng.i8(..), vec![0]),
         5..8 => pick(rng, &TEXTS).into(),
-        8 => Packed::Array(vec![Packed::Binary(pick(rng, &TYPES).into()), any_value(rng, depth - 1)]),
+        8 => {
+            Packed::Array(vec![Packed::Binary(pick(rng, &TYPES).into()), any_value(rng, depth - 1)])
+        }
         9 => Packed::Array((0..rng.u8(..4)).map(|_| any_value(rng, depth - 1)).collect()),
-        _ => Packed::Map((0..rng.u8(..4)).map(|_| (pick(rng, &NAMES).into(), any_value(rng, depth - 1))).collect()),
+        _ => Packed::Map(
+            (0..rng.u8(..4))
+                .map(|_| (pick(rng, &NAMES).into(), any_value(rng, depth - 1)))
+                .collect(),
+        ),
     }
 }
 
@@ -84,7 +101,8 @@ fn any_attribute(rng: &mut Rng, depth: u8) -> Vec<u8> {
     let mut attribute = [field(1, pick(rng, &NAMES)), field(2, pick(rng, &TYPES))].concat();
     [4, 5, 6, 7, 11].into_iter().for_each(|flag| attribute.extend(number(flag, rng.u64(..2))));
     if depth > 0 && rng.bool() {
-        let members: Vec<_> = (0..rng.u8(..3)).flat_map(|_| field(1, any_attribute(rng, depth - 1))).collect();
+        let members: Vec<_> =
+            (0..rng.u8(..3)).flat_map(|_| field(1, any_attribute(rng, depth - 1))).collect();
         attribute.extend(field(10, [members, number(3, rng.u64(..8))].concat()));
     }
     attribute
@@ -97,7 +115,11 @@ fn any_block(rng: &mut Rng, depth: u8) -> Vec<u8> {
     rng.shuffle(&mut attributes);
     let mut block = toy::block(&attributes);
     for _ in 0..rng.u8(..=depth) {
-        let nested = [field(1, pick(rng, &NAMES)), field(2, any_block(rng, depth - 1)), number(3, rng.u64(..8))];
+        let nested = [
+            field(1, pick(rng, &NAMES)),
+            field(2, any_block(rng, depth - 1)),
+            number(3, rng.u64(..8)),
+        ];
         block.extend(field(3, nested.concat()));
     }
     block
@@ -107,7 +129,10 @@ fn any_request(rng: &mut Rng, method: &str) -> Vec<u8> {
     let mut state = sound_box(rng);
     state[pick(rng, &["color", "password", "parts"])] = json!(pick(rng, &TEXTS));
     let rest = match method {
-        UPGRADE => [number(2, rng.u64(..3)), field(3, field(1, damaged(rng, state.to_string().into())))].concat(),
+        UPGRADE => {
+            [number(2, rng.u64(..3)), field(3, field(1, damaged(rng, state.to_string().into())))]
+                .concat()
+        }
         PLAN | APPLY => [any_box(rng, 2), any_box(rng, 3), any_box(rng, 4)].concat(),
         _ => any_box(rng, 2),
     };
@@ -129,11 +154,16 @@ fn run(seed: u64, schema: Vec<u8>, calls: usize) -> usize {
     let rng = &mut Rng::with_seed(seed);
     let mut answered = 0;
     for call in 0..calls {
-        let method = pick(rng, &[SCHEMA, "ConfigureProvider", VALIDATE, UPGRADE, PLAN, PLAN, PLAN, APPLY, APPLY]);
+        let method = pick(
+            rng,
+            &[SCHEMA, "ConfigureProvider", VALIDATE, UPGRADE, PLAN, PLAN, PLAN, APPLY, APPLY],
+        );
         let outcome = session.call(method, &any_request(rng, method));
-        let response =
-            outcome.unwrap_or_else(|status| panic!("seed {seed}, call {call}, {method}: {status}\n{}", session.log()));
-        answered += usize::from(!String::from_utf8_lossy(&response).contains("a message cannot be read"));
+        let response = outcome.unwrap_or_else(|status| {
+            panic!("seed {seed}, call {call}, {method}: {status}\n{}", session.log())
+        });
+        answered +=
+            usize::from(!String::from_utf8_lossy(&response).contains("a message cannot be read"));
     }
     assert_eq!(session.log(), "", "seed {seed}");
     answered
@@ -150,13 +180,17 @@ fn no_schema_brings_the_proxy_down() {
         let schema = toy::schema(&any_block(rng, 2));
         damaged(rng, schema)
     };
-    assert!((1..=60).map(|seed| run(seed, schema(&mut Rng::with_seed(seed)), 30)).sum::<usize>() > 900);
+    assert!(
+        (1..=60).map(|seed| run(seed, schema(&mut Rng::with_seed(seed)), 30)).sum::<usize>() > 900
+    );
 }
 
 #[test]
 fn no_depth_brings_the_proxy_down() {
-    let deep_object = (0..2000).fold(Vec::new(), |inner, _| [field(1, "parts"), field(10, field(1, inner))].concat());
-    let deep_block = (0..2000).fold(Vec::new(), |inner, _| field(3, [field(1, "parts"), field(2, inner)].concat()));
+    let deep_object = (0..2000)
+        .fold(Vec::new(), |inner, _| [field(1, "parts"), field(10, field(1, inner))].concat());
+    let deep_block = (0..2000)
+        .fold(Vec::new(), |inner, _| field(3, [field(1, "parts"), field(2, inner)].concat()));
     for block in [toy::block(&[deep_object]), deep_block] {
         assert!(run(0, toy::schema(&block), 30) < 30);
     }
@@ -165,6 +199,7 @@ fn no_depth_brings_the_proxy_down() {
 
     let session = Session::toy();
     let deep_value = field(1, [vec![0x91; 100_000], vec![0xc0]].concat());
-    let response = session.call(PLAN, &[field(1, "toy_box"), field(2, deep_value)].concat()).unwrap();
+    let response =
+        session.call(PLAN, &[field(1, "toy_box"), field(2, deep_value)].concat()).unwrap();
     assert!(String::from_utf8_lossy(&response).contains("a message cannot be read"));
 }

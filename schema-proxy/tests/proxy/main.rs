@@ -1,4 +1,5 @@
-//! The proxy and `wrap` as programs, with the test in the engine's place and a fake in the provider's.
+//! The proxy and `wrap` as programs, with the test in the engine's place and a fake in the
+//! provider's.
 #![cfg(unix)]
 
 mod faults;

@@ -7,7 +7,9 @@ use tonic::{Code, Status};
 
 use crate::session::{Session, change};
 use crate::support::fake::{self, Fake};
-use crate::support::toy::{self, APPLY, COMPUTED, OPTIONAL, PLAN, REQUIRED, SCHEMA, UPGRADE, VALIDATE, a_box};
+use crate::support::toy::{
+    self, APPLY, COMPUTED, OPTIONAL, PLAN, REQUIRED, SCHEMA, UPGRADE, VALIDATE, a_box,
+};
 use crate::support::wire::{all, field, last, number, text, value};
 
 fn echo() -> Session {
@@ -50,7 +52,8 @@ fn a_stream_passes_one_message_at_a_time_in_both_directions() {
     let (sender, receiver) = tokio::sync::mpsc::unbounded_channel();
     session.runtime.block_on(async {
         let path = "/tfplugin6.Provider/WriteStateBytes";
-        let mut answers = fake::open(channel, path, UnboundedReceiverStream::new(receiver)).await.unwrap();
+        let mut answers =
+            fake::open(channel, path, UnboundedReceiverStream::new(receiver)).await.unwrap();
         for word in ["one", "two", "three"] {
             sender.send(Bytes::from(word)).unwrap();
             assert_eq!(answers.message().await.unwrap().unwrap(), word);
@@ -62,8 +65,12 @@ fn a_stream_passes_one_message_at_a_time_in_both_directions() {
 
 #[test]
 fn unknown_fields_survive_in_messages_that_a_rule_edits() {
-    let session = Session::of(|method, request| Ok([field(900, "answer"), toy::answer(method, request)?].concat()));
-    let request = [field(901, "question"), change(&json!(null), &a_box(json!({})), &a_box(json!({})))].concat();
+    let session = Session::of(|method, request| {
+        Ok([field(900, "answer"), toy::answer(method, request)?].concat())
+    });
+    let request =
+        [field(901, "question"), change(&json!(null), &a_box(json!({})), &a_box(json!({})))]
+            .concat();
     for method in [PLAN, APPLY] {
         let response = session.call(method, &request).unwrap();
         let sent = session.fake.requests(method).pop().unwrap();
@@ -77,19 +84,27 @@ fn the_schema_changes_only_in_the_field_that_may_now_be_left_out() {
     let name = [toy::attribute("name", "string", REQUIRED), field(900, "attribute")].concat();
     let size = toy::attribute("size", "number", REQUIRED);
     let block = [toy::block(&[name, size.clone()]), field(901, "block")].concat();
-    let session = Session::of(move |_, _| Ok([toy::schema(&block), field(902, "response")].concat()));
+    let session =
+        Session::of(move |_, _| Ok([toy::schema(&block), field(902, "response")].concat()));
 
     let response = session.call(SCHEMA, &[]).unwrap();
     let block = last(&last(&last(&response, 2), 2), 2);
     let [name, other] = &all(&block, 2)[..] else { panic!("not two attributes") };
     assert_eq!([REQUIRED, OPTIONAL, COMPUTED].map(|flag| last(name, flag)), [[0], [1], [1]]);
     assert_eq!(*other, size);
-    assert_eq!([text(name, 900), text(&block, 901), text(&response, 902)], ["attribute", "block", "response"]);
+    assert_eq!(
+        [text(name, 900), text(&block, 901), text(&response, 902)],
+        ["attribute", "block", "response"]
+    );
 }
 
 #[test]
 fn the_proxy_speaks_the_childs_protocol() {
     let start = [("FAKE_START", "echo \"1|5|unix|$socket|grpc|\"")];
-    assert!(Session::start(Fake::new(toy::answer), "2.0.0", &start).first_line().starts_with("1|5|unix|"));
+    assert!(
+        Session::start(Fake::new(toy::answer), "2.0.0", &start)
+            .first_line()
+            .starts_with("1|5|unix|")
+    );
     assert!(Session::toy().first_line().starts_with("1|6|unix|"));
 }

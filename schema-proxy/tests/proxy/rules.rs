@@ -20,20 +20,28 @@ fn named(mut members: Value) -> Value {
 
 /// The planned state, and the fields that force a replacement.
 fn plan(session: &Session, prior: Value, config: Value) -> (Value, Vec<String>) {
-    let response = session.call(PLAN, &change(&named(prior), &named(config.clone()), &named(config))).unwrap();
-    let mut replacing: Vec<_> = all(&response, 2).iter().map(|path| text(&last(path, 1), 1)).collect();
+    let response =
+        session.call(PLAN, &change(&named(prior), &named(config.clone()), &named(config))).unwrap();
+    let mut replacing: Vec<_> =
+        all(&response, 2).iter().map(|path| text(&last(path, 1), 1)).collect();
     replacing.dedup();
     (value(&response, 1), replacing)
 }
 
 fn upgrade(session: &Session, version: u64, state: Value) -> Vec<u8> {
     session
-        .call(UPGRADE, &[field(1, "toy_box"), number(2, version), field(3, field(1, state.to_string()))].concat())
+        .call(
+            UPGRADE,
+            &[field(1, "toy_box"), number(2, version), field(3, field(1, state.to_string()))]
+                .concat(),
+        )
         .unwrap()
 }
 
 fn warnings(session: &Session) -> String {
-    let response = session.call(VALIDATE, &[field(1, "toy_box"), dynamic(2, &named(json!({})))].concat()).unwrap();
+    let response = session
+        .call(VALIDATE, &[field(1, "toy_box"), dynamic(2, &named(json!({})))].concat())
+        .unwrap();
     all(&response, 1).iter().map(|diagnostic| text(diagnostic, 3)).collect()
 }
 
@@ -51,10 +59,16 @@ fn planning(edit: fn(&mut Value)) -> Session {
 
 #[test]
 fn the_provider_is_asked_again_only_for_a_change_that_a_rule_says_is_none() {
-    for (colour, planned, asked) in [("red", "red", 1), ("blue", "blue", 1), (UNKNOWN, UNKNOWN, 1), ("RED", "red", 2)] {
+    for (colour, planned, asked) in
+        [("red", "red", 1), ("blue", "blue", 1), (UNKNOWN, UNKNOWN, 1), ("RED", "red", 2)]
+    {
         let session = Session::toy();
-        let (state, replacing) = plan(&session, json!({"colour": "red"}), json!({"colour": colour}));
-        assert_eq!((state["colour"].as_str(), replacing.is_empty()), (Some(planned), planned == "red"));
+        let (state, replacing) =
+            plan(&session, json!({"colour": "red"}), json!({"colour": colour}));
+        assert_eq!(
+            (state["colour"].as_str(), replacing.is_empty()),
+            (Some(planned), planned == "red")
+        );
         assert_eq!(session.fake.requests(PLAN).len(), asked);
     }
 }
@@ -62,12 +76,16 @@ fn the_provider_is_asked_again_only_for_a_change_that_a_rule_says_is_none() {
 #[test]
 fn a_real_change_beside_a_respelling_shows() {
     let session = Session::toy();
-    let parts = |label, count| json!([{"label": "lid", "count": 1}, {"label": label, "count": count}]);
-    let (state, replacing) = plan(&session, json!({"parts": parts("nut", 1)}), json!({"parts": parts("NUT", 2)}));
+    let parts =
+        |label, count| json!([{"label": "lid", "count": 1}, {"label": label, "count": count}]);
+    let (state, replacing) =
+        plan(&session, json!({"parts": parts("nut", 1)}), json!({"parts": parts("NUT", 2)}));
     assert_eq!((&state["parts"], replacing), (&parts("nut", 2), vec!["parts".into()]));
-    let (state, replacing) = plan(&session, json!({"spares": parts("nut", 1)}), json!({"spares": parts("NUT", 2)}));
+    let (state, replacing) =
+        plan(&session, json!({"spares": parts("nut", 1)}), json!({"spares": parts("NUT", 2)}));
     assert_eq!((&state["spares"], replacing), (&parts("nut", 2), vec!["spares".into()]));
-    let (state, replacing) = plan(&session, json!({"spares": parts("nut", 1)}), json!({"spares": parts("NUT", 1)}));
+    let (state, replacing) =
+        plan(&session, json!({"spares": parts("nut", 1)}), json!({"spares": parts("NUT", 1)}));
     assert_eq!((&state["spares"], replacing), (&parts("nut", 1), vec![]));
 }
 
@@ -79,8 +97,11 @@ fn a_default_that_the_tables_do_not_know_is_neither_hidden_nor_forced() {
         }
     });
     let note = |prior, config| {
-        let (state, _) =
-            plan(&session, json!({"note": prior, "colour": "red"}), json!({"note": config, "colour": "RED"}));
+        let (state, _) = plan(
+            &session,
+            json!({"note": prior, "colour": "red"}),
+            json!({"note": config, "colour": "RED"}),
+        );
         assert_eq!(state["colour"], "red");
         state["note"].clone()
     };
@@ -94,13 +115,19 @@ fn a_provider_that_refuses_the_stored_spelling_gets_the_users() {
         PLAN if value(request, 4)["colour"] == "red" => Ok(toy::error(4, "Capitals only")),
         _ => toy::answer(method, request),
     });
-    assert_eq!(plan(&session, json!({"colour": "red"}), json!({"colour": "RED"})).0["colour"], "RED");
+    assert_eq!(
+        plan(&session, json!({"colour": "red"}), json!({"colour": "RED"})).0["colour"],
+        "RED"
+    );
 }
 
 #[test]
 fn a_digest_is_known_after_the_guard_of_its_upgrade_has_lapsed() {
     let session = Session::toy();
-    assert_eq!(plan(&session, json!({"key": DIGEST}), json!({"key": "key"})), (named(json!({"key": DIGEST})), vec![]));
+    assert_eq!(
+        plan(&session, json!({"key": DIGEST}), json!({"key": "key"})),
+        (named(json!({"key": DIGEST})), vec![])
+    );
     for other in ["another key", UNKNOWN] {
         assert_eq!(plan(&session, json!({"key": DIGEST}), json!({"key": other})).1, ["key"]);
     }
@@ -111,7 +138,8 @@ fn a_name_that_gives_way_to_a_conflicting_field_is_removed() {
     // The engine proposes the stored name, since the proxy has told it that the field is computed.
     let config = a_box(json!({"prefix": "p"}));
     let proposed = named(json!({"prefix": "p"}));
-    let response = Session::toy().call(PLAN, &change(&named(json!({})), &proposed, &config)).unwrap();
+    let response =
+        Session::toy().call(PLAN, &change(&named(json!({})), &proposed, &config)).unwrap();
     assert_eq!(value(&response, 1), config);
 }
 
@@ -121,9 +149,13 @@ fn a_drawn_name_that_the_provider_refuses_creates_nothing() {
         VALIDATE => Ok(toy::error(1, "Bad name")),
         _ => toy::answer(method, request),
     });
-    let response =
-        session.call(APPLY, &change(&json!(null), &a_box(json!({"name": UNKNOWN})), &a_box(json!({})))).unwrap();
-    assert_eq!((value(&response, 1), text(&last(&response, 3), 2)), (json!(null), "Bad name".into()));
+    let response = session
+        .call(APPLY, &change(&json!(null), &a_box(json!({"name": UNKNOWN})), &a_box(json!({}))))
+        .unwrap();
+    assert_eq!(
+        (value(&response, 1), text(&last(&response, 3), 2)),
+        (json!(null), "Bad name".into())
+    );
     assert!(session.fake.requests(APPLY).is_empty());
 }
 
@@ -222,8 +254,14 @@ fn a_drawn_name_is_validated_with_the_engines_own_capabilities() {
     let session = Session::toy();
     let capabilities = [number(2, 1), number(4, 1), number(900, 1)].concat();
     let config = a_box(json!({}));
-    session.call(VALIDATE, &[field(1, "toy_box"), dynamic(2, &config), field(3, &capabilities)].concat()).unwrap();
+    session
+        .call(
+            VALIDATE,
+            &[field(1, "toy_box"), dynamic(2, &config), field(3, &capabilities)].concat(),
+        )
+        .unwrap();
     session.call(APPLY, &change(&json!(null), &a_box(json!({"name": UNKNOWN})), &config)).unwrap();
-    let sent: Vec<_> = session.fake.requests(VALIDATE).iter().map(|request| last(request, 3)).collect();
+    let sent: Vec<_> =
+        session.fake.requests(VALIDATE).iter().map(|request| last(request, 3)).collect();
     assert_eq!(sent, [capabilities.clone(), capabilities]);
 }

@@ -43,11 +43,21 @@ impl Session {
         let mut command = Command::new(program);
         command.env_clear().env("PATH", "/usr/bin:/bin").env("FAKE", folder).env("TMPDIR", sockets);
         command.env("TF_PLUGIN_MAGIC_COOKIE", "any").envs(environment.iter().copied());
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(File::create(folder.join("log")).unwrap());
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(File::create(folder.join("log")).unwrap());
         let mut process = command.spawn().unwrap();
         let output = BufReader::new(process.stdout.take().unwrap()).into();
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-        Session { fake, process, runtime, output, first_line: Default::default(), channel: Default::default() }
+        Session {
+            fake,
+            process,
+            runtime,
+            output,
+            first_line: Default::default(),
+            channel: Default::default(),
+        }
     }
 
     /// The handshake, or why there is none.
@@ -62,7 +72,11 @@ impl Session {
     }
 
     pub(crate) fn socket(&self) -> PathBuf {
-        self.first_line().split('|').nth(3).unwrap_or_else(|| panic!("{}", self.first_line())).into()
+        self.first_line()
+            .split('|')
+            .nth(3)
+            .unwrap_or_else(|| panic!("{}", self.first_line()))
+            .into()
     }
 
     pub(crate) fn log(&self) -> String {
@@ -70,15 +84,19 @@ impl Session {
     }
 
     pub(crate) fn channel(&self) -> Channel {
-        let endpoint = || Endpoint::from_shared(format!("unix://{}", self.socket().display())).unwrap();
+        let endpoint =
+            || Endpoint::from_shared(format!("unix://{}", self.socket().display())).unwrap();
         self.channel.get_or_init(|| self.runtime.block_on(endpoint().connect()).unwrap()).clone()
     }
 
     pub(crate) fn call_at(&self, path: &str, request: &[u8]) -> Answer {
         let channel = self.channel();
         let request = tokio_stream::once(Bytes::copy_from_slice(request));
-        let call = async { Ok(fake::open(channel, path, request).await?.message().await?.unwrap().to_vec()) };
-        self.runtime.block_on(async { tokio::time::timeout(PATIENCE, call).await.expect("no answer") })
+        let call = async {
+            Ok(fake::open(channel, path, request).await?.message().await?.unwrap().to_vec())
+        };
+        self.runtime
+            .block_on(async { tokio::time::timeout(PATIENCE, call).await.expect("no answer") })
     }
 
     pub(crate) fn call(&self, method: &str, request: &[u8]) -> Answer {
@@ -100,8 +118,12 @@ impl Session {
 
     #[track_caller]
     pub(crate) fn leaves_nothing(&self, family: &[u32]) {
-        eventually("no process is left", || !family.iter().copied().chain(self.fake.pid()).any(is_running));
-        eventually("no socket is left", || self.fake.folder().join("sockets").read_dir().unwrap().next().is_none());
+        eventually("no process is left", || {
+            !family.iter().copied().chain(self.fake.pid()).any(is_running)
+        });
+        eventually("no socket is left", || {
+            self.fake.folder().join("sockets").read_dir().unwrap().next().is_none()
+        });
     }
 }
 

@@ -36,7 +36,8 @@ impl Mirrors {
 
     fn zip_path(&self, name: &str) -> PathBuf {
         fs::create_dir_all(self.source.join(OWNER).join(name)).unwrap();
-        self.source.join(format!("{OWNER}/{name}/terraform-provider-{name}_1.2.3_{}.zip", own_platform()))
+        self.source
+            .join(format!("{OWNER}/{name}/terraform-provider-{name}_1.2.3_{}.zip", own_platform()))
     }
 
     fn zipped(self, name: &str, entry: &str) -> Mirrors {
@@ -71,17 +72,24 @@ fn tree(root: &Path) -> BTreeMap<String, (String, bool)> {
         let name = entry.file_name().into_string().unwrap();
         let path = entry.path();
         if path.is_dir() {
-            files.extend(tree(&path).into_iter().map(|(inner, file)| (format!("{name}/{inner}"), file)));
+            files.extend(
+                tree(&path).into_iter().map(|(inner, file)| (format!("{name}/{inner}"), file)),
+            );
         } else {
             let is_program = path.metadata().unwrap().permissions().mode() & 0o111 != 0;
-            files.insert(name, (String::from_utf8_lossy(&fs::read(path).unwrap()).into(), is_program));
+            files.insert(
+                name,
+                (String::from_utf8_lossy(&fs::read(path).unwrap()).into(), is_program),
+            );
         }
     }
     files
 }
 
 fn files(all: &[(&str, &str, bool)]) -> BTreeMap<String, (String, bool)> {
-    all.iter().map(|(path, text, is_program)| (path.to_string(), (text.to_string(), *is_program))).collect()
+    all.iter()
+        .map(|(path, text, is_program)| (path.to_string(), (text.to_string(), *is_program)))
+        .collect()
 }
 
 #[test]
@@ -97,9 +105,14 @@ fn a_provider_with_shipped_tables_is_wrapped_and_any_other_copied() {
         .says("tofu init -plugin-dir=\"/")
         .says("/it's wrapped\"");
     let package = mirrors.package("tls", &here);
-    Ran::of(Command::new(package.join("terraform-provider-tls_v1.2.3")).env_clear()).fails().says("in place of `tls`");
+    Ran::of(Command::new(package.join("terraform-provider-tls_v1.2.3")).env_clear())
+        .fails()
+        .says("in place of `tls`");
     let plain = |name| {
-        files(&[(&format!("terraform-provider-{name}_v1.2.3_x5"), name, true), ("docs/LICENSE", "terms", false)])
+        files(&[
+            (&format!("terraform-provider-{name}_v1.2.3_x5"), name, true),
+            ("docs/LICENSE", "terms", false),
+        ])
     };
     assert_eq!(tree(&package.join("upstream")), plain("tls"));
     assert_eq!(tree(&mirrors.package("other", &here)), plain("other"));
@@ -111,7 +124,10 @@ fn a_zipped_package_is_unpacked() {
     let mirrors = Mirrors::new().zipped("toy", "terraform-provider-toy");
     let before = tree(&mirrors.source);
     mirrors.wrap().succeeds();
-    let expected = [("terraform-provider-toy_v1.2.3", "proxy", true), ("upstream/terraform-provider-toy", "toy", true)];
+    let expected = [
+        ("terraform-provider-toy_v1.2.3", "proxy", true),
+        ("upstream/terraform-provider-toy", "toy", true),
+    ];
     assert_eq!(tree(&mirrors.package("toy", &own_platform())), files(&expected));
     assert_eq!(tree(&mirrors.source), before);
 }
@@ -141,7 +157,9 @@ fn mirrors_that_overlap_are_refused() {
     let root = mirrors.scratch.path();
     let before = tree(&mirrors.source);
     symlink(&mirrors.source, root.join("link")).unwrap();
-    for target in ["plain mirror", "plain mirror/inner", "", "link", "link/inner", "missing/../plain mirror"] {
+    for target in
+        ["plain mirror", "plain mirror/inner", "", "link", "link/inner", "missing/../plain mirror"]
+    {
         mirrors.wrap_into(&mirrors.source, &root.join(target)).fails().says("must lie apart");
     }
     assert_eq!(tree(&mirrors.source), before);
@@ -189,7 +207,9 @@ fn mistakes_are_named_before_anything_is_written() {
     mirrors.wrap().fails().says("has no provider in it");
     let mirrors = mirrors.unpacked("other", &own_platform());
     mirrors.wrap().fails().says("`--proxy` names `toy`");
-    wrap(&mirrors.source, &mirrors.target, Some(("other", &mirrors.source.join("typo")))).fails().says("typo");
+    wrap(&mirrors.source, &mirrors.target, Some(("other", &mirrors.source.join("typo"))))
+        .fails()
+        .says("typo");
     assert!(!mirrors.target.exists());
     assert_eq!(Ran::of(Command::new(proxy_program()).arg("wrap")).code, Some(2));
 }
@@ -199,9 +219,12 @@ fn a_zip_file_is_found_in_any_case() {
     let mirrors = Mirrors::new().zipped("toy", "terraform-provider-toy");
     let shouted = mirrors.zip_path("toy").file_name().unwrap().to_ascii_uppercase();
     fs::rename(mirrors.zip_path("toy"), mirrors.zip_path("toy").with_file_name(shouted)).unwrap();
-    fs::rename(mirrors.source.join(OWNER).join("toy"), mirrors.source.join(OWNER).join("Toy")).unwrap();
+    fs::rename(mirrors.source.join(OWNER).join("toy"), mirrors.source.join(OWNER).join("Toy"))
+        .unwrap();
     mirrors.wrap().succeeds();
-    assert!(mirrors.package("toy", &own_platform()).join("upstream/terraform-provider-toy").exists());
+    assert!(
+        mirrors.package("toy", &own_platform()).join("upstream/terraform-provider-toy").exists()
+    );
 }
 
 #[test]

@@ -37,7 +37,8 @@ impl Fake {
         let stop = folder.path().join("stop");
         let calls = Calls::default();
         Ran::of(Command::new("mkfifo").arg(&stop)).succeeds();
-        let listener = std::os::unix::net::UnixListener::bind(folder.path().join("socket")).unwrap();
+        let listener =
+            std::os::unix::net::UnixListener::bind(folder.path().join("socket")).unwrap();
         listener.set_nonblocking(true).unwrap();
 
         let log = calls.clone();
@@ -58,7 +59,11 @@ impl Fake {
                 let answers = request.into_inner().then(move |message| {
                     let answer = answer.clone();
                     let method = method.clone();
-                    async { tokio::task::spawn_blocking(move || answer(&method, message?)).await.unwrap() }
+                    async {
+                        tokio::task::spawn_blocking(move || answer(&method, message?))
+                            .await
+                            .unwrap()
+                    }
                 });
                 async { Ok(Response::new(answers)) }
             });
@@ -68,7 +73,8 @@ impl Fake {
         let (life, death) = oneshot::channel();
         std::thread::spawn(move || {
             Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-                let incoming = UnixListenerStream::new(tokio::net::UnixListener::from_std(listener).unwrap());
+                let incoming =
+                    UnixListenerStream::new(tokio::net::UnixListener::from_std(listener).unwrap());
                 tokio::spawn(Server::builder().serve_with_incoming(service, incoming));
                 _ = death.await;
             })
@@ -82,7 +88,13 @@ impl Fake {
     }
 
     pub(crate) fn requests(&self, method: &str) -> Vec<Vec<u8>> {
-        self.calls.lock().unwrap().iter().filter(|(name, _)| name == method).map(|(_, bytes)| bytes.clone()).collect()
+        self.calls
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|(name, _)| name == method)
+            .map(|(_, bytes)| bytes.clone())
+            .collect()
     }
 
     pub(crate) fn crash(&mut self, status: u8) {
@@ -98,15 +110,24 @@ impl Fake {
     /// A mirror that holds it.
     pub(crate) fn mirror(&self) -> PathBuf {
         let mirror = self.folder().join("mirror");
-        link_child(&mirror.join(ADDRESS).join("2.0.0").join(own_platform()).join("terraform-provider-toy_v2.0.0"));
+        link_child(
+            &mirror
+                .join(ADDRESS)
+                .join("2.0.0")
+                .join(own_platform())
+                .join("terraform-provider-toy_v2.0.0"),
+        );
         mirror
     }
 }
 
 pub(crate) fn link_child(program: &Path) {
     fs::create_dir_all(program.parent().unwrap()).unwrap();
-    std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/../schema-proxy/tests/support/child.sh"), program)
-        .unwrap();
+    std::os::unix::fs::symlink(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../schema-proxy/tests/support/child.sh"),
+        program,
+    )
+    .unwrap();
 }
 
 fn end_process(stop: &Path, status: u8) {

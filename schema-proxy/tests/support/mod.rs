@@ -12,8 +12,9 @@ use std::time::{Duration, Instant};
 
 /// The program that Cargo has built beside this test's own.
 pub(crate) fn proxy_program() -> &'static str {
-    static PATH: LazyLock<PathBuf> =
-        LazyLock::new(|| std::env::current_exe().unwrap().parent().unwrap().with_file_name("schema-proxy"));
+    static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
+        std::env::current_exe().unwrap().parent().unwrap().with_file_name("schema-proxy")
+    });
     PATH.to_str().unwrap()
 }
 /// Only turns a hang into a failure.
@@ -48,15 +49,25 @@ pub(crate) fn is_running(pid: u32) -> bool {
 pub(crate) fn children_of(parent: u32) -> Vec<u32> {
     let listing = Ran::of(Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="])).text;
     let pairs = listing.lines().filter_map(|line| line.trim().split_once(' '));
-    pairs.filter(|(_, of)| of.trim() == parent.to_string()).map(|(pid, _)| pid.parse().unwrap()).collect()
+    pairs
+        .filter(|(_, of)| of.trim() == parent.to_string())
+        .map(|(pid, _)| pid.parse().unwrap())
+        .collect()
 }
 
 pub(crate) fn send(pid: u32, signal: rustix::process::Signal) {
-    rustix::process::kill_process(rustix::process::Pid::from_raw(pid.try_into().unwrap()).unwrap(), signal).unwrap();
+    rustix::process::kill_process(
+        rustix::process::Pid::from_raw(pid.try_into().unwrap()).unwrap(),
+        signal,
+    )
+    .unwrap();
 }
 
 pub(crate) fn descendants(pid: u32) -> Vec<u32> {
-    children_of(pid).into_iter().flat_map(|child| [vec![child], descendants(child)].concat()).collect()
+    children_of(pid)
+        .into_iter()
+        .flat_map(|child| [vec![child], descendants(child)].concat())
+        .collect()
 }
 
 pub(crate) fn to_group(leader: &std::process::Child, signal: rustix::process::Signal) {
@@ -66,7 +77,9 @@ pub(crate) fn to_group(leader: &std::process::Child, signal: rustix::process::Si
 pub(crate) fn wrap(source: &Path, target: &Path, proxy: Option<(&str, &Path)>) -> Ran {
     let mut command = Command::new(proxy_program());
     command.arg("wrap").arg("--mirror").arg(source).arg("--into").arg(target);
-    Ran::of(command.args(proxy.map(|(name, program)| format!("--proxy={name}={}", program.display()))))
+    Ran::of(
+        command.args(proxy.map(|(name, program)| format!("--proxy={name}={}", program.display()))),
+    )
 }
 
 /// A finished program, with both of its outputs.

@@ -1,4 +1,5 @@
-//! A small provider of protocol 6, which keeps nothing and replaces a box for any change but one of `size` or `note`.
+//! A small provider of protocol 6, which keeps nothing and replaces a box for any change but one of
+//! `size` or `note`.
 
 use serde_json::{Value, json};
 use tonic::Status;
@@ -28,7 +29,9 @@ fn nested(name: &str, nesting: u64) -> Vec<u8> {
 }
 
 pub(crate) fn attributes() -> Vec<Vec<u8>> {
-    let mut all = ["colour", "key", "name", "note", "prefix"].map(|name| attribute(name, "string", OPTIONAL)).to_vec();
+    let mut all = ["colour", "key", "name", "note", "prefix"]
+        .map(|name| attribute(name, "string", OPTIONAL))
+        .to_vec();
     all.extend([attribute("id", "string", COMPUTED), attribute("size", "number", OPTIONAL)]);
     all.extend([nested("parts", 2), nested("spares", 3)]);
     all
@@ -59,9 +62,13 @@ pub(crate) fn planning(request: &[u8], mut planned: Value) -> Vec<u8> {
     if prior.is_null() {
         planned["id"] = UNKNOWN.into();
     }
-    let changed =
-        REPLACING.iter().filter(|name| !prior.is_null() && !planned.is_null() && prior[name] != planned[name]);
-    dynamic(1, &planned).into_iter().chain(changed.flat_map(|name| field(2, field(1, field(1, name))))).collect()
+    let changed = REPLACING
+        .iter()
+        .filter(|name| !prior.is_null() && !planned.is_null() && prior[name] != planned[name]);
+    dynamic(1, &planned)
+        .into_iter()
+        .chain(changed.flat_map(|name| field(2, field(1, field(1, name)))))
+        .collect()
 }
 
 pub(crate) fn answer(method: &str, request: &[u8]) -> Answer {

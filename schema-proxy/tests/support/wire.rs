@@ -1,4 +1,5 @@
-//! Protocol buffers by field number and values as JSON, so that the tests share no declaration with the proxy.
+//! Protocol buffers by field number and values as JSON, so that the tests share no declaration with
+//! the proxy.
 
 use rmpv::Value as Packed;
 use serde_json::Value;
@@ -26,7 +27,11 @@ pub(crate) fn all(mut message: &[u8], tag: u32) -> Vec<Vec<u8>> {
     while !message.is_empty() {
         let key = prost::decode_length_delimiter(&mut message).unwrap();
         let first = prost::decode_length_delimiter(&mut message).unwrap();
-        let content = if key & 7 == 0 { vec![first as u8] } else { message.split_off(..first).unwrap().to_vec() };
+        let content = if key & 7 == 0 {
+            vec![first as u8]
+        } else {
+            message.split_off(..first).unwrap().to_vec()
+        };
         found.extend((key >> 3 == tag as usize).then_some(content));
     }
     found
@@ -63,7 +68,9 @@ pub(crate) fn pack(value: &Value) -> Packed {
         Value::String(text) if text == UNKNOWN => Packed::Ext(0, vec![0]),
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => Packed::Array(items.iter().map(pack).collect()),
-        Value::Object(members) => Packed::Map(members.iter().map(|(k, v)| (k.as_str().into(), pack(v))).collect()),
+        Value::Object(members) => {
+            Packed::Map(members.iter().map(|(k, v)| (k.as_str().into(), pack(v))).collect())
+        }
     }
 }
 
@@ -74,7 +81,9 @@ fn unpack(value: &Packed) -> Value {
         Packed::Integer(number) => number.as_i64().into(),
         Packed::String(text) => text.as_str().into(),
         Packed::Array(items) => items.iter().map(unpack).collect(),
-        Packed::Map(members) => members.iter().map(|(k, v)| (k.as_str().unwrap(), unpack(v))).collect(),
+        Packed::Map(members) => {
+            members.iter().map(|(k, v)| (k.as_str().unwrap(), unpack(v))).collect()
+        }
         _ => UNKNOWN.into(),
     }
 }

@@ -24,11 +24,12 @@ pub(super) fn fill(
     for _ in 0..count {
         let vacancies = vacancy::find(resource, raw_inputs, |field| field.naming.is_some());
         let Some(vacancy) = vacancies.get(passed_over) else { break };
-        let name = name_for(resource, vacancy, logical_name, occasion, seed).unwrap_or_else(|problem| {
-            let message = format!("`{}`: {}", vacancy.path(), problem.message);
-            problems.push(Problem { message, ..problem }.about(Topic::Name(vacancy.path())));
-            Value::Null
-        });
+        let name =
+            name_for(resource, vacancy, logical_name, occasion, seed).unwrap_or_else(|problem| {
+                let message = format!("`{}`: {}", vacancy.path(), problem.message);
+                problems.push(Problem { message, ..problem }.about(Topic::Name(vacancy.path())));
+                Value::Null
+            });
         let block = vacancy.element.location.clone();
         let field = vacancy.field.name;
         match block.block_in_mut(raw_inputs).filter(|_| !name.is_null()) {
@@ -50,19 +51,29 @@ fn name_for(
     }
     let stored = match occasion {
         Occasion::Create => None,
-        Occasion::Update(stored) | Occasion::Replace(stored) => {
-            [&stored.state].into_iter().chain(&stored.inputs).find_map(|source| stored_name(source, vacancy))
-        }
+        Occasion::Update(stored) | Occasion::Replace(stored) => [&stored.state]
+            .into_iter()
+            .chain(&stored.inputs)
+            .find_map(|source| stored_name(source, vacancy)),
     };
     if let (Occasion::Update(_), Some(name)) = (occasion, &stored) {
         return Ok(name.clone());
     }
-    let rule = NameRule::new(vacancy.field.naming.unwrap_or_default())
-        .map_err(|cause| Problem::error(Code::InvalidTable, format!("a character set is wrong: {}", cause.message)))?;
-    let Some(suffix) = suffix(resource, &rule, vacancy.element.nesting[0]) else { return Ok(Value::Unknown) };
+    let rule = NameRule::new(vacancy.field.naming.unwrap_or_default()).map_err(|cause| {
+        Problem::error(Code::InvalidTable, format!("a character set is wrong: {}", cause.message))
+    })?;
+    let Some(suffix) = suffix(resource, &rule, vacancy.element.nesting[0]) else {
+        return Ok(Value::Unknown);
+    };
     let old_name = stored.as_ref().and_then(Value::as_str);
-    let context = [resource.name, logical_name, &vacancy.location().to_string(), old_name.unwrap_or_default()];
-    rule.generate(logical_name, suffix, old_name, random_numbers(seed, &context)?).map(Value::String)
+    let context = [
+        resource.name,
+        logical_name,
+        &vacancy.location().to_string(),
+        old_name.unwrap_or_default(),
+    ];
+    rule.generate(logical_name, suffix, old_name, random_numbers(seed, &context)?)
+        .map(Value::String)
 }
 
 /// A name that leaves a secret block takes the mark along.

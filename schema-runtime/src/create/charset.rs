@@ -20,13 +20,18 @@ impl Charset {
                 _ => (first, tail),
             };
             if last < first {
-                let message = format!("the range `{first}-{last}` runs backwards; put a plain `-` last");
+                let message =
+                    format!("the range `{first}-{last}` runs backwards; put a plain `-` last");
                 return Err(Problem::error(Code::InvalidTable, message));
             }
             ranges.push(*first..=*last);
             rest = tail;
         }
-        if ranges.is_empty() { Err(Problem::error(Code::InvalidTable, "it is empty")) } else { Ok(Charset(ranges)) }
+        if ranges.is_empty() {
+            Err(Problem::error(Code::InvalidTable, "it is empty"))
+        } else {
+            Ok(Charset(ranges))
+        }
     }
 
     /// Whether `character` is in the set.

@@ -23,12 +23,15 @@ pub(super) fn add(
     let mut from_fields = Vec::new();
     for vacancy in vacancy::find(resource, raw_inputs, |field| field.default.is_some()) {
         let path = vacancy.path();
-        if !resource.constraints.is_empty() && constraints::withholds_default(resource, &path, &vacancy.element.nesting)
+        if !resource.constraints.is_empty()
+            && constraints::withholds_default(resource, &path, &vacancy.element.nesting)
         {
             continue;
         }
         let is_written = |field: &Field<'_>| member(vacancy.element.members(), field.name).is_set();
-        if StandIn::at(resource, &path).is_some_and(|pair| is_written(pair.long) || is_written(pair.short)) {
+        if StandIn::at(resource, &path)
+            .is_some_and(|pair| is_written(pair.long) || is_written(pair.short))
+        {
             continue;
         }
         let value = match vacancy.field.default {
@@ -42,7 +45,8 @@ pub(super) fn add(
                 }
             },
             Some(DefaultValue::Setting(name, otherwise)) => {
-                let setting = setting_values(settings, name).into_iter().find(|value| !value.is_blank());
+                let setting =
+                    setting_values(settings, name).into_iter().find(|value| !value.is_blank());
                 setting.unwrap_or_else(|| literal(otherwise, problems))
             }
             Some(DefaultValue::Field(..)) => {
@@ -57,15 +61,26 @@ pub(super) fn add(
     from_fields.sort_by_cached_key(|vacancy| chain_length(resource, vacancy.field));
     for vacancy in from_fields {
         let Some(DefaultValue::Field(source, otherwise)) = vacancy.field.default else { continue };
-        let value = read_beside(&vacancy, source, inputs).unwrap_or_else(|| literal(otherwise, problems));
-        if member(vacancy.element.location.block_in(inputs).unwrap_or(&NO_MEMBERS), vacancy.field.name).is_null() {
+        let value =
+            read_beside(&vacancy, source, inputs).unwrap_or_else(|| literal(otherwise, problems));
+        if member(
+            vacancy.element.location.block_in(inputs).unwrap_or(&NO_MEMBERS),
+            vacancy.field.name,
+        )
+        .is_null()
+        {
             vacancy.fill(inputs, value);
         }
     }
 }
 
-/// Gives each unset field of `state` whose path `is_wanted` the default that a create would have given it.
-pub(crate) fn add_to_state(resource: &Resource<'_>, state: &mut Map, is_wanted: impl Fn(&str) -> bool) {
+/// Gives each unset field of `state` whose path `is_wanted` the default that a create would have
+/// given it.
+pub(crate) fn add_to_state(
+    resource: &Resource<'_>,
+    state: &mut Map,
+    is_wanted: impl Fn(&str) -> bool,
+) {
     let original = state.clone();
     let mut complete = state.clone();
     add(resource, &original, &NO_MEMBERS, &mut complete, &mut Vec::new());
@@ -81,8 +96,12 @@ pub(crate) fn add_to_state(resource: &Resource<'_>, state: &mut Map, is_wanted: 
 /// A field that is named like a setting in the scope takes it.
 fn add_scope(resource: &Resource<'_>, raw_inputs: &Map, settings: &Map, inputs: &mut Map) {
     for (setting, value) in settings {
-        let is_input = resource.block.field(setting).is_some_and(|field| field.presence != Presence::Output);
-        if is_input && resource.settings.contains(&setting.as_str()) && member(raw_inputs, setting).is_null() {
+        let is_input =
+            resource.block.field(setting).is_some_and(|field| field.presence != Presence::Output);
+        if is_input
+            && resource.settings.contains(&setting.as_str())
+            && member(raw_inputs, setting).is_null()
+        {
             inputs.insert(setting.clone(), value.clone());
         }
     }
@@ -97,7 +116,11 @@ fn literal(json: Option<&str>, problems: &mut Vec<Problem>) -> Value {
 
 fn chain_length<'a>(resource: &Resource<'a>, field: &'a Field<'a>) -> usize {
     let source = |field: &&'a Field<'a>| {
-        if let Some(DefaultValue::Field(path, _)) = field.default { resource.field(path) } else { None }
+        if let Some(DefaultValue::Field(path, _)) = field.default {
+            resource.field(path)
+        } else {
+            None
+        }
     };
     std::iter::successors(Some(field), source).take(LONGEST_CHAIN).count()
 }

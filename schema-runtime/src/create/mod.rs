@@ -43,20 +43,31 @@ pub enum Seed {
     /// The operating system.
     #[default]
     Random,
-    /// These bytes, with the type, the logical name, the field and the stored name, so preview and apply agree.
+    /// These bytes, with the type, the logical name, the field and the stored name, so preview and
+    /// apply agree.
     Fixed(Vec<u8>),
 }
 
 impl Resource<'_> {
     /// Checks what the user wrote, generates names and adds defaults.
-    pub fn prepare(&self, desired: &Desired, occasion: Occasion<'_>, seed: &Seed) -> Result<Prepared, Error> {
+    pub fn prepare(
+        &self,
+        desired: &Desired,
+        occasion: Occasion<'_>,
+        seed: &Seed,
+    ) -> Result<Prepared, Error> {
         let mut prepared = self.prepare_anyway(desired, occasion, seed);
         prepared.warnings = Error::gate(prepared.warnings)?;
         Ok(prepared)
     }
 
     /// As [`Resource::prepare`], with the errors among the warnings.
-    pub(crate) fn prepare_anyway(&self, desired: &Desired, occasion: Occasion<'_>, seed: &Seed) -> Prepared {
+    pub(crate) fn prepare_anyway(
+        &self,
+        desired: &Desired,
+        occasion: Occasion<'_>,
+        seed: &Seed,
+    ) -> Prepared {
         self.prepare_beside(desired.all_secrets(), desired, occasion, seed)
     }
 
@@ -95,7 +106,11 @@ impl Resource<'_> {
         let mut values = desired.values.clone();
         conceal_sensitive(self, &mut values);
         if let Authorship::Recorded { schema_version, wraps_dynamic } = desired.authorship {
-            match self.upgrade(&Stored { values: values.clone(), schema_version, ..Stored::default() }) {
+            match self.upgrade(&Stored {
+                values: values.clone(),
+                schema_version,
+                ..Stored::default()
+            }) {
                 Ok(upgraded) => values = upgraded.state,
                 Err(error) => problems.extend(error.problems),
             }
@@ -108,10 +123,17 @@ impl Resource<'_> {
     }
 
     fn note_refusals(&self, inputs: &Map, settings: &Map, problems: &mut Vec<Problem>) {
-        let judge = Judge { resource: self, context: Context([inputs, settings, &NO_MEMBERS]), is_state: false };
+        let judge = Judge {
+            resource: self,
+            context: Context([inputs, settings, &NO_MEMBERS]),
+            is_state: false,
+        };
         for (condition, message) in self.refusals {
             if judge.condition(condition, inputs) == Truth::Holds {
-                problems.push(Problem::error(Code::Refused, format!("the inputs are refused: {message}")));
+                problems.push(Problem::error(
+                    Code::Refused,
+                    format!("the inputs are refused: {message}"),
+                ));
             }
         }
     }

@@ -9,7 +9,8 @@ use crate::table::Naming;
 /// A random part can break `pattern` or spell a reserved prefix by chance, so it is drawn again.
 const MOST_DRAWS: usize = 256;
 
-/// The options of an autoname, with the defaults filled in. Each member is the [`Naming`] of that name.
+/// The options of an autoname, with the defaults filled in. Each member is the [`Naming`] of that
+/// name.
 #[allow(missing_docs)]
 pub struct NameRule<'a> {
     pub prefix: &'a str,
@@ -92,13 +93,15 @@ impl<'a> NameRule<'a> {
         mut draw: impl FnMut() -> u64,
     ) -> Result<String, Problem> {
         let start = self.start(logical_name, suffix)?;
-        let random_length = self.random_length.max(self.min_length.saturating_sub(length(&start) + length(suffix)));
+        let random_length =
+            self.random_length.max(self.min_length.saturating_sub(length(&start) + length(suffix)));
         let alphabet: Vec<char> = self.random_charset.characters().collect();
         self.pattern.as_deref().map(pattern::cached).transpose()?;
         let mut name = String::new();
         for _ in 0..MOST_DRAWS {
-            let random: String =
-                (0..random_length).map(|_| alphabet[(draw() % alphabet.len() as u64) as usize]).collect();
+            let random: String = (0..random_length)
+                .map(|_| alphabet[(draw() % alphabet.len() as u64) as usize])
+                .collect();
             name = [&start, &random, suffix].concat();
             if self.accepts(&name) && avoid != Some(&name) {
                 return Ok(name);
@@ -112,15 +115,19 @@ impl<'a> NameRule<'a> {
             .advice("change the logical name, or write the name yourself"))
     }
 
-    /// A service may demand the fixed text at either end, so a name must also have what a generated `sample` has.
+    /// A service may demand the fixed text at either end, so a name must also have what a generated
+    /// `sample` has.
     pub fn accepts_in_place_of(&self, name: &str, sample: Option<&str>) -> bool {
         let needs_suffix = sample.is_some_and(|sample| sample.ends_with(self.suffix));
-        self.accepts(name) && name.starts_with(self.prefix) && (!needs_suffix || name.ends_with(self.suffix))
+        self.accepts(name)
+            && name.starts_with(self.prefix)
+            && (!needs_suffix || name.ends_with(self.suffix))
     }
 
     /// Whether a name that is not generated keeps the limits that one would.
     pub fn accepts(&self, name: &str) -> bool {
-        let matches = |pattern: &str| pattern::cached(pattern).is_ok_and(|regex| regex.is_match(name));
+        let matches =
+            |pattern: &str| pattern::cached(pattern).is_ok_and(|regex| regex.is_match(name));
         (self.min_length..=self.max_length).contains(&length(name))
             && name.chars().all(|character| self.allows(character))
             && !self.is_reserved(name)
@@ -128,13 +135,16 @@ impl<'a> NameRule<'a> {
     }
 
     fn is_reserved(&self, name: &str) -> bool {
-        self.reserved_prefixes.iter().any(|reserved| !reserved.is_empty() && name.starts_with(reserved))
+        self.reserved_prefixes
+            .iter()
+            .any(|reserved| !reserved.is_empty() && name.starts_with(reserved))
     }
 
     /// Everything before the random part.
     fn start(&self, logical_name: &str, suffix: &str) -> Result<String, Problem> {
         let mut stem = self.stem(logical_name);
-        let added = length(self.prefix) + length(self.separator) + self.random_length + length(suffix);
+        let added =
+            length(self.prefix) + length(self.separator) + self.random_length + length(suffix);
         let room = self.max_length.saturating_sub(added);
         if length(&stem) > room && !self.truncate {
             let message = format!(
@@ -143,7 +153,8 @@ impl<'a> NameRule<'a> {
                 length(&stem),
                 self.max_length
             );
-            let help = format!("cut the logical name to {room} characters, or write the name yourself");
+            let help =
+                format!("cut the logical name to {room} characters, or write the name yourself");
             return Err(Problem::error(Code::NameTooLong, message).help(help));
         }
         stem = self.without_spare_separators(&stem.chars().take(room).collect::<String>());
@@ -153,23 +164,34 @@ impl<'a> NameRule<'a> {
     }
 
     fn stem(&self, logical_name: &str) -> String {
-        let no_capitals = self.charset.as_ref().is_some_and(|set| !set.characters().any(char::is_uppercase));
+        let no_capitals =
+            self.charset.as_ref().is_some_and(|set| !set.characters().any(char::is_uppercase));
         let legal = |text: &str| -> String {
-            let cased = if self.lower || no_capitals { text.to_lowercase() } else { text.to_owned() };
-            cased.chars().map(|c| if self.allows(c) { c.to_string() } else { self.separator.to_owned() }).collect()
+            let cased =
+                if self.lower || no_capitals { text.to_lowercase() } else { text.to_owned() };
+            cased
+                .chars()
+                .map(|c| if self.allows(c) { c.to_string() } else { self.separator.to_owned() })
+                .collect()
         };
         let whole = legal(logical_name);
         let prefix = legal(self.prefix);
         let suffix = legal(self.suffix);
         let stem = whole.strip_prefix(&prefix).unwrap_or(&whole);
         let stem = stem.strip_suffix(&suffix).unwrap_or(stem);
-        let reserved: Vec<_> =
-            self.reserved_prefixes.iter().map(|text| legal(text)).filter(|text| !text.is_empty()).collect();
+        let reserved: Vec<_> = self
+            .reserved_prefixes
+            .iter()
+            .map(|text| legal(text))
+            .filter(|text| !text.is_empty())
+            .collect();
         // Each cut can lay bare what the other one takes.
         let mut stem = stem.to_owned();
         loop {
             let mut rest = stem.as_str();
-            while let Some(shorter) = reserved.iter().find_map(|reserved| rest.strip_prefix(reserved)) {
+            while let Some(shorter) =
+                reserved.iter().find_map(|reserved| rest.strip_prefix(reserved))
+            {
                 rest = shorter;
             }
             let tidy = self.without_spare_separators(rest);
@@ -185,6 +207,9 @@ impl<'a> NameRule<'a> {
         if self.separator.is_empty() {
             return stem.to_owned();
         }
-        stem.split(self.separator).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(self.separator)
+        stem.split(self.separator)
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(self.separator)
     }
 }

@@ -7,8 +7,14 @@ use crate::table::{Block, Presence, Resource, Type};
 use crate::value::{Map, Value, member};
 use crate::wording::suggestion;
 
-pub(super) fn check(resource: &Resource<'_>, desired: &Desired, written: &Map, problems: &mut Vec<Problem>) {
-    let mut checker = Checker { resource, desired, problems, location: Location::default(), secret_depth: None };
+pub(super) fn check(
+    resource: &Resource<'_>,
+    desired: &Desired,
+    written: &Map,
+    problems: &mut Vec<Problem>,
+) {
+    let mut checker =
+        Checker { resource, desired, problems, location: Location::default(), secret_depth: None };
     checker.block(resource.block, written);
 }
 
@@ -17,15 +23,22 @@ pub(crate) fn keep_inputs<'a>(resource: &Resource<'a>, block: &Block<'a>, member
     fn descend<'a>(resource: &Resource<'a>, ty: Type<'a>, value: &mut Value) {
         match (resource.narrow(ty, value), value.reveal_mut()) {
             (Type::Block(block), Value::Map(members)) => keep_inputs(resource, block, members),
-            (Type::Map(inner), Value::Map(entries)) => entries.values_mut().for_each(|v| descend(resource, *inner, v)),
+            (Type::Map(inner), Value::Map(entries)) => {
+                entries.values_mut().for_each(|v| descend(resource, *inner, v))
+            }
             (ty, Value::List(items)) => {
-                items.iter_mut().enumerate().for_each(|(index, item)| descend(resource, ty.element(index), item));
+                items
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(index, item)| descend(resource, ty.element(index), item));
             }
             _ => {}
         }
     }
     members.retain(|name, value| {
-        let field = block.field(name).filter(|field| field.presence != Presence::Output && !value.is_null());
+        let field = block
+            .field(name)
+            .filter(|field| field.presence != Presence::Output && !value.is_null());
         field.inspect(|field| descend(resource, field.ty, value)).is_some()
     });
 }
@@ -45,10 +58,17 @@ impl<'a> Checker<'_, 'a> {
             self.within(Hop::Field(name.clone()), |this| match block.field(name) {
                 Some(field) if field.presence != Presence::Output => this.value(field.ty, value),
                 Some(_) if value.is_null() => {}
-                Some(_) => this.report(Code::UnknownField, "is an output, and cannot be written", None),
+                Some(_) => {
+                    this.report(Code::UnknownField, "is an output, and cannot be written", None)
+                }
                 None => {
-                    let inputs = block.fields().iter().filter(|field| field.presence != Presence::Output);
-                    this.report(Code::UnknownField, "is not a field", suggestion(name, inputs.map(|field| field.name)));
+                    let inputs =
+                        block.fields().iter().filter(|field| field.presence != Presence::Output);
+                    this.report(
+                        Code::UnknownField,
+                        "is not a field",
+                        suggestion(name, inputs.map(|field| field.name)),
+                    );
                 }
             });
         }
@@ -56,7 +76,8 @@ impl<'a> Checker<'_, 'a> {
             return;
         }
         for field in block.fields().iter().filter(|field| field.presence == Presence::Required) {
-            let is_setting = self.location.0.is_empty() && self.resource.settings.contains(&field.name);
+            let is_setting =
+                self.location.0.is_empty() && self.resource.settings.contains(&field.name);
             let supplied = is_setting && !member(&self.desired.scope, field.name).is_null();
             if member(members, field.name).is_null() && !supplied {
                 self.within(Hop::Field(field.name.to_owned()), |this| {
@@ -73,7 +94,9 @@ impl<'a> Checker<'_, 'a> {
         }
         match (self.resource.narrow(declared, value), value.reveal()) {
             (Type::Any, _) | (_, Value::Null | Value::Unknown | Value::Encrypted(_)) => {}
-            (Type::String, Value::String(_)) | (Type::Number, Value::Number(_)) | (Type::Bool, Value::Bool(_)) => {}
+            (Type::String, Value::String(_))
+            | (Type::Number, Value::Number(_))
+            | (Type::Bool, Value::Bool(_)) => {}
             (Type::String, bytes) if bytes.is_byte_string() => {}
             (Type::Integer, Value::Number(number)) if number.is_integer() => {}
             (Type::Block(block), Value::Map(members)) => self.block(block, members),
@@ -82,9 +105,15 @@ impl<'a> Checker<'_, 'a> {
                     self.within(Hop::Entry(key.clone()), |this| this.value(*inner, entry));
                 }
             }
-            (ty @ Type::Tuple(parts), Value::List(items)) if parts.len() == items.len() => self.items(ty, items),
+            (ty @ Type::Tuple(parts), Value::List(items)) if parts.len() == items.len() => {
+                self.items(ty, items)
+            }
             (ty @ (Type::List(_) | Type::Set(_)), Value::List(items)) => self.items(ty, items),
-            _ => self.report(Code::WrongType, &format!("has the type {declared}, but {} is given", value.sort()), None),
+            _ => self.report(
+                Code::WrongType,
+                &format!("has the type {declared}, but {} is given", value.sort()),
+                None,
+            ),
         }
         self.secret_depth = outer_secret;
     }
@@ -102,12 +131,14 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn report(&mut self, code: Code, fault: &str, help: Option<String>) {
-        self.problems.push(match self.secret_depth.filter(|depth| *depth < self.location.0.len()) {
-            Some(depth) => {
-                let secret = Location(self.location.0[..depth].to_vec());
-                Problem::error(code, format!("a member of the secret `{secret}` {fault}"))
-            }
-            None => Problem::error(code, format!("`{}` {fault}", self.location)).help(help),
-        });
+        self.problems.push(
+            match self.secret_depth.filter(|depth| *depth < self.location.0.len()) {
+                Some(depth) => {
+                    let secret = Location(self.location.0[..depth].to_vec());
+                    Problem::error(code, format!("a member of the secret `{secret}` {fault}"))
+                }
+                None => Problem::error(code, format!("`{}` {fault}", self.location)).help(help),
+            },
+        );
     }
 }

@@ -19,7 +19,8 @@ impl Vacancy<'_, '_> {
     }
 
     pub(super) fn fill(&self, root: &mut Map, value: Value) {
-        if let Some(members) = self.element.location.block_in_mut(root).filter(|_| !value.is_null()) {
+        if let Some(members) = self.element.location.block_in_mut(root).filter(|_| !value.is_null())
+        {
             members.insert(self.field.name.to_owned(), value);
         }
     }
@@ -60,7 +61,9 @@ impl<'a, 'v> Search<'a, 'v> {
         }
         let secret = outer.secret || value.is_secret();
         match (self.resource.narrow(ty, value), value.reveal()) {
-            (Type::Block(block), Value::Map(members)) => self.block(block, &outer.child(location, members, secret)),
+            (Type::Block(block), Value::Map(members)) => {
+                self.block(block, &outer.child(location, members, secret))
+            }
             (Type::Map(inner), Value::Map(entries)) => {
                 let map = outer.child(location, entries, secret);
                 for (key, entry) in entries {

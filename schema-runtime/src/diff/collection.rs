@@ -25,9 +25,14 @@ fn keyed(entries: &Map, ignores_case: bool) -> Option<BTreeMap<String, (&str, &V
 /// One entry of a map on either side, each with its own spelling of the key.
 pub(super) type EntryPair<'v> = [Option<(&'v str, &'v Value)>; 2];
 
-pub(super) fn pair_entries<'v>(kinds: &[Kind<'_>], old: &'v Map, new: &'v Map) -> Vec<EntryPair<'v>> {
+pub(super) fn pair_entries<'v>(
+    kinds: &[Kind<'_>],
+    old: &'v Map,
+    new: &'v Map,
+) -> Vec<EntryPair<'v>> {
     let both = |ignores_case| keyed(old, ignores_case).zip(keyed(new, ignores_case));
-    let (old, new) = both(kinds.contains(&Kind::KeyCase)).or_else(|| both(false)).unwrap_or_default();
+    let (old, new) =
+        both(kinds.contains(&Kind::KeyCase)).or_else(|| both(false)).unwrap_or_default();
     let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
     keys.into_iter().map(|key| [old.get(key).copied(), new.get(key).copied()]).collect()
 }
@@ -42,7 +47,8 @@ impl<'d> Differ<'d> {
         }
         if self.mode == Mode::Covering {
             let nothing_written = vec![Value::Null; old.len()];
-            let matching = self.match_elements(Elements { written: Some(&nothing_written), ..elements }, at);
+            let matching =
+                self.match_elements(Elements { written: Some(&nothing_written), ..elements }, at);
             if matching.old_of.contains(&None) {
                 self.change(sides, at, at.replaces);
             }
@@ -52,7 +58,11 @@ impl<'d> Differ<'d> {
         let views = self.stored_views(elements, sides.written, at);
         let compare = |this: &mut Self, stored: &StoredList<'_>| {
             let written = stored.written.as_deref();
-            this.elements(ty, Elements { old: &stored.items, written, positions: &stored.positions, ..elements }, at);
+            this.elements(
+                ty,
+                Elements { old: &stored.items, written, positions: &stored.positions, ..elements },
+                at,
+            );
         };
         let start = self.start();
         match &views.as_written {
@@ -68,7 +78,8 @@ impl<'d> Differ<'d> {
     }
 
     fn elements(&mut self, ty: Type<'d>, elements: Elements<'_, 'd>, at: At<'_>) {
-        let order_rule = elements.kinds.iter().find(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
+        let order_rule =
+            elements.kinds.iter().find(|kind| matches!(kind, Kind::Order | Kind::Keys(_)));
         if matches!(ty, Type::Set(_)) {
             if self.unordered(elements, at) && self.lists_every_spelling {
                 self.ignore(at, [Reason::kind(&Kind::Order)]);
@@ -90,10 +101,19 @@ impl<'d> Differ<'d> {
             let trail = at.paired_index(elements.stored_position(index), index);
             match (elements.old.get(index), elements.new.get(index)) {
                 (Some(_), Some(_)) => {
-                    self.value(ty.element(index), &inner, elements.sides(index, index), at.step(&trail));
+                    self.value(
+                        ty.element(index),
+                        &inner,
+                        elements.sides(index, index),
+                        at.step(&trail),
+                    );
                 }
                 (old, new) => {
-                    let sides = Sides { old: old.unwrap_or(&NULL), new: new.unwrap_or(&NULL), written: None };
+                    let sides = Sides {
+                        old: old.unwrap_or(&NULL),
+                        new: new.unwrap_or(&NULL),
+                        written: None,
+                    };
                     self.whole_change(ty.element(index), sides, at.step(&trail));
                 }
             }
@@ -101,30 +121,48 @@ impl<'d> Differ<'d> {
     }
 
     pub(super) fn map(&mut self, ty: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
-        let (Some(old_entries), Some(new_entries)) = (sides.old.as_map(), sides.new.as_map()) else { return };
+        let (Some(old_entries), Some(new_entries)) = (sides.old.as_map(), sides.new.as_map())
+        else {
+            return;
+        };
         let inner = element_kinds(kinds);
         let start = self.start();
         for [old, new] in self.entries_that_count(kinds, sides) {
             let Some((key, _)) = new.or(old) else { continue };
-            let [old_value, new_value] = [old, new].map(|entry| entry.map_or(&NULL, |(_, value)| value));
-            let written = sides.written.map(|written| WrittenMembers::of(written).entry(key, kinds));
+            let [old_value, new_value] =
+                [old, new].map(|entry| entry.map_or(&NULL, |(_, value)| value));
+            let written =
+                sides.written.map(|written| WrittenMembers::of(written).entry(key, kinds));
             let stored_key = old.map_or(key, |(stored_key, _)| stored_key);
             let trail = at.paired_entry((old_entries, new_entries), stored_key, key);
             if old.is_some_and(|(old_key, _)| old_key != key) {
                 self.ignore(at.step(&trail), [Reason::kind(&Kind::KeyCase)]);
             }
-            self.value(ty.element(0), &inner, Sides { old: old_value, new: new_value, written }, at.step(&trail));
+            self.value(
+                ty.element(0),
+                &inner,
+                Sides { old: old_value, new: new_value, written },
+                at.step(&trail),
+            );
         }
         self.need_written(sides, start, at);
     }
 
-    /// The entries of two maps, less those that the service added and the user still does not ask for.
-    pub(super) fn entries_that_count<'v>(&self, kinds: &[Kind<'_>], sides: Sides<'v>) -> Vec<EntryPair<'v>> {
-        let (Some(old), Some(new)) = (sides.old.as_map(), sides.new.as_map()) else { return Vec::new() };
+    /// The entries of two maps, less those that the service added and the user still does not ask
+    /// for.
+    pub(super) fn entries_that_count<'v>(
+        &self,
+        kinds: &[Kind<'_>],
+        sides: Sides<'v>,
+    ) -> Vec<EntryPair<'v>> {
+        let (Some(old), Some(new)) = (sides.old.as_map(), sides.new.as_map()) else {
+            return Vec::new();
+        };
         let mut pairs = pair_entries(kinds, old, new);
         if self.mode == Mode::Covering {
             pairs.retain(|[_, new]| new.is_some());
-        } else if let Some(written) = sides.written.filter(|written| tells_added_entries(written, old, kinds))
+        } else if let Some(written) =
+            sides.written.filter(|written| tells_added_entries(written, old, kinds))
             && self.excuses_the_unwritten()
         {
             pairs.retain(|pair| match pair {
@@ -135,7 +173,8 @@ impl<'d> Differ<'d> {
         pairs
     }
 
-    /// What was found since `start` may be the service's doing, and only the stored inputs could say.
+    /// What was found since `start` may be the service's doing, and only the stored inputs could
+    /// say.
     pub(super) fn need_written(&mut self, sides: Sides<'_>, start: super::Start, at: At<'_>) {
         if matches!(sides.written, Some(Value::Encrypted(_))) && self.has_changed_since(start) {
             self.report(Problem::encrypted(at.location().outermost()));
@@ -146,7 +185,9 @@ impl<'d> Differ<'d> {
 /// A tuple's parts keep their places.
 fn by_position(written: &Value, length: usize) -> Vec<Value> {
     match written.as_list() {
-        Some(parts) => (0..length).map(|index| parts.get(index).cloned().unwrap_or_default()).collect(),
+        Some(parts) => {
+            (0..length).map(|index| parts.get(index).cloned().unwrap_or_default()).collect()
+        }
         None => vec![written.clone(); length],
     }
 }

@@ -31,11 +31,13 @@ impl<'j> Judge<'j> {
         self.condition_at(tests, "", &[values])
     }
 
-    /// For a rule on the field at `own_path`, which lies in these blocks. A path through one of them stays in it.
+    /// For a rule on the field at `own_path`, which lies in these blocks. A path through one of
+    /// them stays in it.
     fn condition_at(self, tests: Tests<'_>, own_path: &str, nesting: &[&Map]) -> Truth {
         let Some((root, inner)) = nesting.split_first() else { return Truth::Undecided };
         let clauses = tests.iter().map(|&(path, test)| Clause { path, rest: path, test }).collect();
-        let own: Vec<_> = path::split_last(own_path).0.split('.').zip(inner.iter().copied()).collect();
+        let own: Vec<_> =
+            path::split_last(own_path).0.split('.').zip(inner.iter().copied()).collect();
         self.block(clauses, root, &own)
     }
 
@@ -44,13 +46,17 @@ impl<'j> Judge<'j> {
         let mut by_block = BTreeMap::<_, Vec<_>>::new();
         for clause in clauses {
             match clause.rest.split_once('.') {
-                Some((name, rest)) => by_block.entry(name).or_default().push(Clause { rest, ..clause }),
+                Some((name, rest)) => {
+                    by_block.entry(name).or_default().push(Clause { rest, ..clause })
+                }
                 None => truth = truth.min(self.member(clause, members)),
             }
         }
         for (name, clauses) in by_block {
             truth = truth.min(match own.split_first() {
-                Some(((own_name, element), inner)) if *own_name == name => self.block(clauses, element, inner),
+                Some(((own_name, element), inner)) if *own_name == name => {
+                    self.block(clauses, element, inner)
+                }
                 _ if name == EACH_ENTRY => self.any_element(&clauses, members.values()),
                 _ => self.any_element(&clauses, [member(members, name)]),
             });
@@ -59,18 +65,26 @@ impl<'j> Judge<'j> {
     }
 
     /// One element must pass all the tests. With no element, they are of unset values.
-    fn any_element<'v>(self, clauses: &[Clause<'_>], values: impl IntoIterator<Item = &'v Value>) -> Truth {
+    fn any_element<'v>(
+        self,
+        clauses: &[Clause<'_>],
+        values: impl IntoIterator<Item = &'v Value>,
+    ) -> Truth {
         let mut pending = Vec::from_iter(values);
         let mut best = None;
         while let Some(value) = pending.pop() {
             match value.reveal() {
                 Value::List(items) => pending.extend(items),
-                Value::Map(members) => best = best.max(Some(self.block(clauses.to_vec(), members, &[]))),
+                Value::Map(members) => {
+                    best = best.max(Some(self.block(clauses.to_vec(), members, &[])))
+                }
                 Value::Unknown | Value::Encrypted(_) => best = best.max(Some(Truth::Undecided)),
                 _ => {}
             }
         }
-        best.unwrap_or_else(|| Judge { is_state: false, ..self }.block(clauses.to_vec(), &NO_MEMBERS, &[]))
+        best.unwrap_or_else(|| {
+            Judge { is_state: false, ..self }.block(clauses.to_vec(), &NO_MEMBERS, &[])
+        })
     }
 
     fn member(self, clause: Clause<'_>, members: &Map) -> Truth {
@@ -125,7 +139,8 @@ impl<'d> Differ<'d> {
 
     fn moves(&mut self, motion: Motion, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> Truth {
         // An element that is partly unknown matches no stored one, so it counts as coming.
-        if sides.old.holds_unreadable() || sides.new.is_unreadable() || sides.new.holds_encrypted() {
+        if sides.old.holds_unreadable() || sides.new.is_unreadable() || sides.new.holds_encrypted()
+        {
             return Truth::Undecided;
         }
         Truth::from(Some(match (motion, sides.old.reveal(), sides.new.reveal()) {

@@ -7,7 +7,9 @@ use crate::value::{Value, member};
 
 impl<'d> Differ<'d> {
     pub(super) fn is_empty(&self, field: &Field<'d>, value: &Value) -> bool {
-        if value.is_null() || field.ty.is_repeated_block() && value.as_str().is_none() && value.is_blank() {
+        if value.is_null()
+            || field.ty.is_repeated_block() && value.as_str().is_none() && value.is_blank()
+        {
             return true;
         }
         if field.takes_zero_for_unset(self.resource.legacy_types) && value.is_zero() {
@@ -30,9 +32,13 @@ impl<'d> Differ<'d> {
     }
 
     fn is_empty_block(&self, ty: Type<'d>, value: &Value) -> bool {
-        let (Type::Block(block), Some(members)) = (self.resource.narrow(ty, value), value.as_map()) else {
+        let (Type::Block(block), Some(members)) = (self.resource.narrow(ty, value), value.as_map())
+        else {
             return false;
         };
-        block.fields().iter().all(|field| !field.is_compared() || self.is_empty(field, member(members, field.name)))
+        block
+            .fields()
+            .iter()
+            .all(|field| !field.is_compared() || self.is_empty(field, member(members, field.name)))
     }
 }

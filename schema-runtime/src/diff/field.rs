@@ -28,7 +28,8 @@ fn cursor<'v>(members: &'v Map) -> impl FnMut(&str) -> &'v Value {
     }
 }
 
-/// Whether `state` says anything about a field that was `sent`. Services leave out some fields, and empty values.
+/// Whether `state` says anything about a field that was `sent`. Services leave out some fields, and
+/// empty values.
 fn has_word_on(state: &Map, field: &Field<'_>, sent: &Value) -> bool {
     state.get(field.name).is_some_and(|stored| !stored.is_null() || !sent.is_empty_collection())
 }
@@ -53,29 +54,39 @@ impl<'d> Differ<'d> {
                 self.write_only_field(field, [old, new], written, at);
                 continue;
             }
-            let mut sides = Sides { old: old_member(field.name), new: new_member(field.name), written: None };
+            let mut sides =
+                Sides { old: old_member(field.name), new: new_member(field.name), written: None };
             let last_input;
             if let Some(written) = written {
-                if self.mode == Mode::Covering && (sides.new.is_null() || !has_word_on(old, field, sides.new)) {
+                if self.mode == Mode::Covering
+                    && (sides.new.is_null() || !has_word_on(old, field, sides.new))
+                {
                     continue;
                 }
                 sides.written = Some(written.field(field.name));
                 let may_stand_in = self.excuses_the_unwritten() || field.input_only;
-                last_input = written.in_place_of_state(field, old, sides.new).filter(|_| may_stand_in);
+                last_input =
+                    written.in_place_of_state(field, old, sides.new).filter(|_| may_stand_in);
                 sides.old = last_input.as_ref().unwrap_or(sides.old);
             }
-            if sides.are_plainly_same(field.ty) || sides.old.is_null() && is_its_constant(field, sides.new) {
+            if sides.are_plainly_same(field.ty)
+                || sides.old.is_null() && is_its_constant(field, sides.new)
+            {
                 continue;
             }
             let trail = at.field((old, new), field.name);
             let start = self.start();
-            if self.applies_rules && self.is_stood_in_for(block, field, [old, new], at.step(&trail)) {
+            if self.applies_rules && self.is_stood_in_for(block, field, [old, new], at.step(&trail))
+            {
                 continue;
             }
             self.field(field, sides, at.step(&trail));
-            let may_follow_other = self.applies_rules && field.replacement.is_none() && self.has_changed_since(start);
+            let may_follow_other =
+                self.applies_rules && field.replacement.is_none() && self.has_changed_since(start);
             if may_follow_other && self.replaces_by_other_field(block, field, [old, new]) {
-                self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
+                self.found.changes[start.changes..]
+                    .iter_mut()
+                    .for_each(|change| change.replaces = true);
             }
         }
     }
@@ -88,8 +99,12 @@ impl<'d> Differ<'d> {
         written: Option<WrittenMembers<'_>>,
         at: At<'_>,
     ) {
-        let Some(written) = written.filter(|_| field.write_only && !self.excuses_the_unwritten()) else { return };
-        let sides = Sides { old: written.field(field.name), new: member(new, field.name), written: None };
+        let Some(written) = written.filter(|_| field.write_only && !self.excuses_the_unwritten())
+        else {
+            return;
+        };
+        let sides =
+            Sides { old: written.field(field.name), new: member(new, field.name), written: None };
         if !sides.old.same(sides.new) {
             let trail = at.field((old, new), field.name);
             self.change(sides, at.step(&trail), false);
@@ -101,7 +116,11 @@ impl<'d> Differ<'d> {
         if field.rules.is_empty() || !self.applies_rules {
             return self.set_or_unset_field(field, sides, at);
         }
-        let rest = if self.mode == Mode::Covering { None } else { self.without_additions(field, sides, at) };
+        let rest = if self.mode == Mode::Covering {
+            None
+        } else {
+            self.without_additions(field, sides, at)
+        };
         let (sides, at) = match &rest {
             Some(rest) => (Sides { old: &rest.value, ..sides }, at.leaving_out(&rest.left_out)),
             None => (sides, at),
@@ -126,21 +145,26 @@ impl<'d> Differ<'d> {
     /// Whether a stored value is no change, although the inputs leave the field unset.
     fn may_stay_unset(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
         // Inputs hold every default that is not withheld.
-        let stays = match field.default {
-            Some(DefaultValue::Json(default)) => {
-                let default = Value::from_literal_json(default).unwrap_or_default();
-                self.agrees(|this| this.set_field(field, Sides { new: &default, ..sides }, at)) || self.is_ceded(at)
-            }
-            Some(DefaultValue::Rust(_) | DefaultValue::Field(..) | DefaultValue::Setting(..)) if self.is_ceded(at) => {
-                true
-            }
-            _ => {
-                let is_nothing =
-                    |written: &Value| written.is_null() || !field.ty.is_block() && written.is_empty_collection();
-                let is_services = field.is_computed() || self.excuses_the_unwritten();
-                return sides.written.map_or(field.is_computed(), |written| is_services && is_nothing(written));
-            }
-        };
+        let stays =
+            match field.default {
+                Some(DefaultValue::Json(default)) => {
+                    let default = Value::from_literal_json(default).unwrap_or_default();
+                    self.agrees(|this| this.set_field(field, Sides { new: &default, ..sides }, at))
+                        || self.is_ceded(at)
+                }
+                Some(
+                    DefaultValue::Rust(_) | DefaultValue::Field(..) | DefaultValue::Setting(..),
+                ) if self.is_ceded(at) => true,
+                _ => {
+                    let is_nothing = |written: &Value| {
+                        written.is_null() || !field.ty.is_block() && written.is_empty_collection()
+                    };
+                    let is_services = field.is_computed() || self.excuses_the_unwritten();
+                    return sides
+                        .written
+                        .map_or(field.is_computed(), |written| is_services && is_nothing(written));
+                }
+            };
         if stays {
             self.ignore(at, [Reason::Default]);
         }
@@ -153,7 +177,9 @@ impl<'d> Differ<'d> {
         constraints::rivals(self.resource, &at.location().path()).iter().any(|rival| {
             let written = rival.values(self.resource, &new);
             // Older SDKs store an unset field as its empty value.
-            let counts = |stored: &&Value| !stored.is_blank() || written.iter().any(|value| value.same(stored));
+            let counts = |stored: &&Value| {
+                !stored.is_blank() || written.iter().any(|value| value.same(stored))
+            };
             !written.is_empty() && rival.values(self.resource, &old).iter().any(counts)
         })
     }
@@ -170,9 +196,21 @@ impl<'d> Differ<'d> {
         }
         match self.normalised_by_hook(field, sides) {
             Some((old, new)) => {
-                self.value(field.ty, field.kinds, Sides { old: &old, new: &new, written: None }, at);
+                self.value(
+                    field.ty,
+                    field.kinds,
+                    Sides { old: &old, new: &new, written: None },
+                    at,
+                );
                 if !sides.old.same(sides.new) {
-                    self.ignore(at, field.kinds.iter().find(|kind| matches!(kind, Kind::Rust(_))).map(Reason::kind));
+                    self.ignore(
+                        at,
+                        field
+                            .kinds
+                            .iter()
+                            .find(|kind| matches!(kind, Kind::Rust(_)))
+                            .map(Reason::kind),
+                    );
                 }
                 self.collapse(start, sides, at);
             }
@@ -183,18 +221,25 @@ impl<'d> Differ<'d> {
             && self.applies_rules
             && self.meets_a_condition(field, sides, at)
         {
-            self.found.changes[start.changes..].iter_mut().for_each(|change| change.replaces = true);
+            self.found.changes[start.changes..]
+                .iter_mut()
+                .for_each(|change| change.replaces = true);
         }
     }
 
     /// Lists the difference between two values that both equal unset.
     fn ignore_emptiness(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) {
-        let has_no_block = |side: &Value| field.ty.is_repeated_block() && (side.is_null() || side.is_blank());
+        let has_no_block =
+            |side: &Value| field.ty.is_repeated_block() && (side.is_null() || side.is_blank());
         let is_by_schema = has_no_block(sides.old) && has_no_block(sides.new);
         if sides.old.same(sides.new) || is_by_schema && !self.lists_every_spelling {
             return;
         }
-        let name = KindName::of(if sides.old.is_zero() || sides.new.is_zero() { &Kind::Zero } else { &Kind::Empty });
+        let name = KindName::of(if sides.old.is_zero() || sides.new.is_zero() {
+            &Kind::Zero
+        } else {
+            &Kind::Empty
+        });
         let is_stated = field.kinds.iter().any(|kind| KindName::of(kind) == name);
         if self.resource.legacy_types && !is_stated && !self.lists_every_spelling {
             self.ignore(at, [Reason::LegacyTypes(name)]);
@@ -204,33 +249,54 @@ impl<'d> Differ<'d> {
     }
 
     fn equal_by_digest(&self, sides: Sides<'_>, at: At<'_>) -> bool {
-        let (false, Some(digest), Some(text)) = (self.hashed.is_empty(), sides.old.as_str(), sides.new.as_str()) else {
+        let (false, Some(digest), Some(text)) =
+            (self.hashed.is_empty(), sides.old.as_str(), sides.new.as_str())
+        else {
             return false;
         };
         let path = at.location().path();
         self.hashed.iter().any(|hashed| hashed.path == path && hashed.is_digest_of(digest, text))
     }
 
-    fn normalised_by_hook(&mut self, field: &Field<'d>, sides: Sides<'_>) -> Option<(Value, Value)> {
-        let hook = field.kinds.iter().find_map(|kind| if let Kind::Rust(hook) = kind { Some(hook) } else { None })?;
+    fn normalised_by_hook(
+        &mut self,
+        field: &Field<'d>,
+        sides: Sides<'_>,
+    ) -> Option<(Value, Value)> {
+        let hook = field
+            .kinds
+            .iter()
+            .find_map(|kind| if let Kind::Rust(hook) = kind { Some(hook) } else { None })?;
         let Some(function) = hook.function else {
             if !sides.old.same(sides.new) {
-                self.report(Problem::unlinked(hook.path, &format!("`{}` is compared without it", field.name)));
+                self.report(Problem::unlinked(
+                    hook.path,
+                    &format!("`{}` is compared without it", field.name),
+                ));
             }
             return None;
         };
         let is_readable = |value: &Value| !value.holds_unreadable();
-        let normalise = |value: &Value| if value.is_null() { Value::Null } else { function(value.reveal()) };
-        (is_readable(sides.old) && is_readable(sides.new)).then(|| (normalise(sides.old), normalise(sides.new)))
+        let normalise =
+            |value: &Value| if value.is_null() { Value::Null } else { function(value.reveal()) };
+        (is_readable(sides.old) && is_readable(sides.new))
+            .then(|| (normalise(sides.old), normalise(sides.new)))
     }
 
-    pub(super) fn value(&mut self, declared: Type<'d>, kinds: &[Kind<'d>], sides: Sides<'_>, at: At<'_>) {
+    pub(super) fn value(
+        &mut self,
+        declared: Type<'d>,
+        kinds: &[Kind<'d>],
+        sides: Sides<'_>,
+        at: At<'_>,
+    ) {
         if sides.are_plainly_same(declared) {
             return;
         }
         let start = self.start();
         let ty = self.resource.narrow(declared, sides.new);
-        let same_alternative = !matches!(declared, Type::OneOf(_)) || ty == self.resource.narrow(declared, sides.old);
+        let same_alternative =
+            !matches!(declared, Type::OneOf(_)) || ty == self.resource.narrow(declared, sides.old);
         match (sides.old.reveal(), sides.new.reveal()) {
             (Value::Unknown, _) | (_, Value::Unknown) => {
                 self.undecided = true;
@@ -242,7 +308,9 @@ impl<'d> Differ<'d> {
                 self.report(Problem::encrypted(at.location()));
                 self.whole_change(declared, sides, at);
             }
-            (Value::String(old), Value::String(new)) if old != new => self.text(kinds, (old, new), sides, at),
+            (Value::String(old), Value::String(new)) if old != new => {
+                self.text(kinds, (old, new), sides, at)
+            }
             (Value::List(_), Value::List(_)) if same_alternative => {
                 self.list(ty, kinds, sides, at);
                 if !ty.holds_block() {
@@ -269,7 +337,9 @@ impl<'d> Differ<'d> {
     }
 
     fn text(&mut self, kinds: &[Kind<'d>], (old, new): (&str, &str), sides: Sides<'_>, at: At<'_>) {
-        let compare = |kinds: &[Kind<'_>]| kind::same_text(kinds, (old, self.old_context), (new, self.new_context));
+        let compare = |kinds: &[Kind<'_>]| {
+            kind::same_text(kinds, (old, self.old_context), (new, self.new_context))
+        };
         let verdict = compare(kinds);
         if verdict != Some(true) {
             self.undecided |= verdict.is_none();

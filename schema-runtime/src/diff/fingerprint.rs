@@ -1,4 +1,5 @@
-//! Hashes on which values agree whenever the diff finds them equal. Values that differ may agree too.
+//! Hashes on which values agree whenever the diff finds them equal. Values that differ may agree
+//! too.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -20,15 +21,16 @@ fn labelled(label: impl Hash, fingerprint: u64) -> u64 {
     if fingerprint == BLANK { BLANK } else { hash((label, fingerprint)) }
 }
 
-/// The fields whose values must be equal for two blocks to be: no rule excuses a difference in them.
+/// The fields whose values must be equal for two blocks to be: no rule excuses a difference in
+/// them.
 fn plain_fields<'b, 'f>(block: &'b Block<'f>) -> impl Iterator<Item = &'f Field<'f>> + use<'b, 'f> {
     let has_rules = block.fields().iter().any(|field| !field.rules.is_empty());
-    let is_excusable =
-        |field: &Field<'_>| field.rules.iter().any(Rule::excuses) || !StandIn::of(block, field.name).is_empty();
-    block
-        .fields()
-        .iter()
-        .filter(move |field| field.is_compared() && !field.is_constant && !(has_rules && is_excusable(field)))
+    let is_excusable = |field: &Field<'_>| {
+        field.rules.iter().any(Rule::excuses) || !StandIn::of(block, field.name).is_empty()
+    };
+    block.fields().iter().filter(move |field| {
+        field.is_compared() && !field.is_constant && !(has_rules && is_excusable(field))
+    })
 }
 
 /// One plain value inside another, and the place where it stands, less any positions in lists.
@@ -38,13 +40,18 @@ pub(super) struct Trait {
     value: u64,
 }
 
-/// Hashes of the plain values in a resource, each with its place, sorted. Stored values that equal some wanted ones,
-/// exactly or by the rules of `table`, have all the hashes of those.
+/// Hashes of the plain values in a resource, each with its place, sorted. Stored values that equal
+/// some wanted ones, exactly or by the rules of `table`, have all the hashes of those.
 pub fn traits_of(table: Option<&Resource<'_>>, values: &Map) -> Vec<u64> {
     static NO_FIELDS: Block<'static> = Block::new(&[]);
     let resource = table.copied().unwrap_or(Resource::new("", &NO_FIELDS)).legacy_types();
-    let printer = Fingerprinter { resource: &resource, hashed: &resource.possible_digests(), inputs_kept: false };
-    let mut traits = printer.traits(Type::Block(resource.block), &[], [&Value::Map(values.clone())]);
+    let printer = Fingerprinter {
+        resource: &resource,
+        hashed: &resource.possible_digests(),
+        inputs_kept: false,
+    };
+    let mut traits =
+        printer.traits(Type::Block(resource.block), &[], [&Value::Map(values.clone())]);
     for (name, value) in values.iter().filter(|(name, _)| resource.block.field(name).is_none()) {
         printer.add_traits(Type::Any, &[], value, hash(name), &mut traits);
     }
@@ -58,7 +65,8 @@ pub fn traits_of(table: Option<&Resource<'_>>, values: &Map) -> Vec<u64> {
 pub(crate) struct Fingerprinter<'f> {
     pub(crate) resource: &'f Resource<'f>,
     pub(crate) hashed: &'f [Hashed],
-    /// With stored inputs, any unset field may equal what is stored, and any collection one with more in it.
+    /// With stored inputs, any unset field may equal what is stored, and any collection one with
+    /// more in it.
     pub(crate) inputs_kept: bool,
 }
 
@@ -69,10 +77,16 @@ impl<'f> Fingerprinter<'f> {
     }
 
     /// The fields on which each element of `old` must agree with its partner among `new`.
-    pub(super) fn telling_fields(&self, block: &Block<'f>, old: &[Value], new: &[Value]) -> Vec<&'f Field<'f>> {
+    pub(super) fn telling_fields(
+        &self,
+        block: &Block<'f>,
+        old: &[Value],
+        new: &[Value],
+    ) -> Vec<&'f Field<'f>> {
         let mut telling = Vec::new();
         for field in plain_fields(block) {
-            let is_set_throughout = |items: &[Value]| items.iter().all(|item| !item.get(field.name).is_null());
+            let is_set_throughout =
+                |items: &[Value]| items.iter().all(|item| !item.get(field.name).is_null());
             let is_in_state = !self.inputs_kept || !field.input_only && is_set_throughout(old);
             if self.is_strict(field) || is_in_state && is_set_throughout(new) {
                 telling.push(field);
@@ -81,7 +95,8 @@ impl<'f> Fingerprinter<'f> {
         telling
     }
 
-    /// The traits of `values`, sorted. An old value that equals a new one has all the traits of the new one.
+    /// The traits of `values`, sorted. An old value that equals a new one has all the traits of the
+    /// new one.
     pub(super) fn traits<'v>(
         &self,
         ty: Type<'f>,
@@ -97,11 +112,21 @@ impl<'f> Fingerprinter<'f> {
         found
     }
 
-    fn add_traits(&self, ty: Type<'f>, kinds: &[Kind<'f>], value: &Value, place: u64, found: &mut Vec<Trait>) {
-        let mut add =
-            |fingerprint, place| found.extend((fingerprint != BLANK).then_some(Trait { place, value: fingerprint }));
+    fn add_traits(
+        &self,
+        ty: Type<'f>,
+        kinds: &[Kind<'f>],
+        value: &Value,
+        place: u64,
+        found: &mut Vec<Trait>,
+    ) {
+        let mut add = |fingerprint, place| {
+            found.extend((fingerprint != BLANK).then_some(Trait { place, value: fingerprint }))
+        };
         match (self.resource.narrow(ty, value), value.reveal()) {
-            _ if !value.has_parts() || value.tagged_essence().is_some() => add(self.value(ty, kinds, value), place),
+            _ if !value.has_parts() || value.tagged_essence().is_some() => {
+                add(self.value(ty, kinds, value), place)
+            }
             (Type::Block(block), Value::Map(_)) => {
                 for field in plain_fields(block) {
                     let member = value.get(field.name);
@@ -114,7 +139,13 @@ impl<'f> Fingerprinter<'f> {
             }
             (ty, Value::Map(entries)) => {
                 for (key, entry) in entries {
-                    self.add_traits(ty.element(0), kinds, entry, hash((place, fold_case(key))), found);
+                    self.add_traits(
+                        ty.element(0),
+                        kinds,
+                        entry,
+                        hash((place, fold_case(key))),
+                        found,
+                    );
                 }
             }
             (ty, list) => {
@@ -129,19 +160,29 @@ impl<'f> Fingerprinter<'f> {
         self.hashed.iter().any(|hashed| hashed.path.ends_with(field.name))
     }
 
-    pub(super) fn fields<'i>(&self, fields: impl IntoIterator<Item = &'i Field<'f>>, element: &Value) -> u64
+    pub(super) fn fields<'i>(
+        &self,
+        fields: impl IntoIterator<Item = &'i Field<'f>>,
+        element: &Value,
+    ) -> u64
     where
         'f: 'i,
     {
         let each = fields.into_iter().map(|field| self.field(field, element.get(field.name)));
-        each.enumerate().map(|(position, fingerprint)| labelled(position, fingerprint)).fold(BLANK, u64::wrapping_add)
+        each.enumerate()
+            .map(|(position, fingerprint)| labelled(position, fingerprint))
+            .fold(BLANK, u64::wrapping_add)
     }
 
     pub(crate) fn field(&self, field: &Field<'f>, value: &Value) -> u64 {
         if value.is_null() || self.may_be_digest(field) {
             return BLANK;
         }
-        match field.kinds.iter().find_map(|kind| if let Kind::Rust(hook) = kind { Some(hook.function) } else { None }) {
+        match field
+            .kinds
+            .iter()
+            .find_map(|kind| if let Kind::Rust(hook) = kind { Some(hook.function) } else { None })
+        {
             None => self.value(field.ty, field.kinds, value),
             // What the hook makes of an empty value need not be empty.
             Some(Some(_))
@@ -162,21 +203,33 @@ impl<'f> Fingerprinter<'f> {
         match value.reveal() {
             Value::String(text) if kinds.is_empty() => of_text(text),
             Value::String(text) => of_text(Canonical::of(kinds, text).hashable(kinds)),
-            zero if zero.is_zero() && (self.resource.legacy_types || kinds.contains(&Kind::Zero)) => BLANK,
+            zero if zero.is_zero()
+                && (self.resource.legacy_types || kinds.contains(&Kind::Zero)) =>
+            {
+                BLANK
+            }
             Value::Number(number) => hash(number),
             Value::Bool(flag) => hash(flag),
             Value::Map(_) if let Some(essence) = value.tagged_essence() => hash(essence.to_json()),
             Value::List(_) | Value::Map(_) if self.inputs_kept => BLANK,
             Value::List(items) => {
                 let ty = self.resource.narrow(ty, value);
-                let each = items.iter().enumerate().map(|(index, item)| self.value(ty.element(index), kinds, item));
+                let each = items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| self.value(ty.element(index), kinds, item));
                 each.map(|fingerprint| labelled((), fingerprint)).fold(BLANK, u64::wrapping_add)
             }
             Value::Map(entries) => match self.resource.narrow(ty, value) {
-                Type::Block(block) => self.fields(plain_fields(block).filter(|field| self.is_strict(field)), value),
+                Type::Block(block) => {
+                    self.fields(plain_fields(block).filter(|field| self.is_strict(field)), value)
+                }
                 ty => {
-                    let each = entries.iter().map(|(key, entry)| (key, self.value(ty.element(0), kinds, entry)));
-                    each.map(|(key, fingerprint)| labelled(fold_case(key), fingerprint)).fold(BLANK, u64::wrapping_add)
+                    let each = entries
+                        .iter()
+                        .map(|(key, entry)| (key, self.value(ty.element(0), kinds, entry)));
+                    each.map(|(key, fingerprint)| labelled(fold_case(key), fingerprint))
+                        .fold(BLANK, u64::wrapping_add)
                 }
             },
             _ => BLANK,

@@ -35,8 +35,8 @@ use crate::upgrade::{Hashed, Upgraded};
 use crate::value::{Map, NO_MEMBERS, Value, member};
 
 impl Resource<'_> {
-    /// Compares the inputs with the state. It fails on a secret that it must read and cannot, and on an update that
-    /// a rule refuses.
+    /// Compares the inputs with the state. It fails on a secret that it must read and cannot, and
+    /// on an update that a rule refuses.
     pub fn diff(&self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff, Error> {
         let diff = self.compare(stored, prepared)?;
         if !diff.replaces() && !prepared.is_replacement {
@@ -61,7 +61,10 @@ impl Resource<'_> {
         if !found.changes.is_empty() || !found.kept.is_empty() {
             let mut secrets = stored.secrets.clone();
             secrets.merge(&prepared.secrets);
-            [&*state, &prepared.inputs].into_iter().chain(&stored.inputs).for_each(|side| secrets.note(side));
+            [&*state, &prepared.inputs]
+                .into_iter()
+                .chain(&stored.inputs)
+                .for_each(|side| secrets.note(side));
             for kept in &mut found.kept {
                 if kept.stored.is_secret_in(&state) {
                     kept.action.conceal();
@@ -76,7 +79,8 @@ impl Resource<'_> {
         Ok(found)
     }
 
-    /// Compares by kinds alone, and also lists what only the schema makes equal, such as the order of a set.
+    /// Compares by kinds alone, and also lists what only the schema makes equal, such as the order
+    /// of a set.
     pub(crate) fn compare_spellings(&self, old: &Map, new: &Map, settings: &Map) -> Diff {
         let old_context = Context([old, settings, &NO_MEMBERS]);
         let new_context = Context([new, settings, old]);
@@ -87,23 +91,34 @@ impl Resource<'_> {
         differ.found
     }
 
-    /// Whether two values of `field` are equal by its kinds alone. Each comes with its resource's values.
+    /// Whether two values of `field` are equal by its kinds alone. Each comes with its resource's
+    /// values.
     #[doc(hidden)]
-    pub fn are_equivalent(&self, field: &Field<'_>, [old, new]: [(&Value, &Map); 2], settings: &Map) -> bool {
+    pub fn are_equivalent(
+        &self,
+        field: &Field<'_>,
+        [old, new]: [(&Value, &Map); 2],
+        settings: &Map,
+    ) -> bool {
         let old_context = Context([old.1, settings, &NO_MEMBERS]);
         let new_context = Context([new.1, settings, &NO_MEMBERS]);
         equivalent(self, field, (old.0, old_context), (new.0, new_context)) == Some(true)
     }
 
-    /// A stored field that is named like a setting takes it when unset, as an input does. Where the record states
-    /// neither, a setting that the user did not write is not known to have changed.
+    /// A stored field that is named like a setting takes it when unset, as an input does. Where the
+    /// record states neither, a setting that the user did not write is not known to have
+    /// changed.
     fn state_with_settings<'s>(&self, stored: &'s Upgraded, prepared: &Prepared) -> Cow<'s, Map> {
         let mut state = Cow::Borrowed(&stored.state);
         let is_unset = |value: &Value| value.is_null() || value.is_blank();
         for name in self.settings {
             let input = member(&prepared.inputs, name);
             if is_unset(member(&stored.state, name)) && !is_unset(input) {
-                let supplied = prepared.scope.0.get(*name).filter(|_| member(&prepared.raw_inputs, name).is_null());
+                let supplied = prepared
+                    .scope
+                    .0
+                    .get(*name)
+                    .filter(|_| member(&prepared.raw_inputs, name).is_null());
                 if let Some(setting) = stored.scope.0.get(*name).or(supplied) {
                     state.to_mut().insert((*name).to_owned(), setting.clone());
                 }
@@ -123,7 +138,8 @@ pub(crate) fn equivalent(
     let mut differ = Differ { applies_rules: false, ..Differ::new(resource, old.1, new.1, &[]) };
     let trail = Trail::field(None, field.name);
     differ.set_field(field, Sides { old: old.0, new: new.0, written: None }, At::ROOT.step(&trail));
-    (differ.found.changes.is_empty() || !differ.undecided).then_some(differ.found.changes.is_empty())
+    (differ.found.changes.is_empty() || !differ.undecided)
+        .then_some(differ.found.changes.is_empty())
 }
 
 /// The values at one place.
@@ -136,9 +152,11 @@ struct Sides<'v> {
 }
 
 impl Sides<'_> {
-    /// Whether nothing need be looked into. A block may have lost a member that only the stored inputs hold.
+    /// Whether nothing need be looked into. A block may have lost a member that only the stored
+    /// inputs hold.
     fn are_plainly_same(&self, ty: Type<'_>) -> bool {
-        self.old.same(self.new) && self.written.is_none_or(|written| !ty.holds_block() || written.same(self.new))
+        self.old.same(self.new)
+            && self.written.is_none_or(|written| !ty.holds_block() || written.same(self.new))
     }
 
     fn is_secret(&self) -> bool {
@@ -153,7 +171,8 @@ enum Mode {
     Listing,
     /// To learn whether there is a change.
     Judging,
-    /// To learn whether the old value has all that the new one says, as state has of the inputs that made it.
+    /// To learn whether the old value has all that the new one says, as state has of the inputs
+    /// that made it.
     Covering,
 }
 
@@ -170,7 +189,8 @@ struct Differ<'d> {
     applies_rules: bool,
     /// See [`Resource::compare_spellings`].
     lists_every_spelling: bool,
-    /// The elements at hand only look alike, so what the service did to one says nothing of the other.
+    /// The elements at hand only look alike, so what the service did to one says nothing of the
+    /// other.
     is_pairing_loose: bool,
     /// See [`Upgraded::read_in_full`].
     is_read_in_full: bool,
@@ -214,7 +234,12 @@ impl<'d> Differ<'d> {
 
     fn start(&self) -> Start {
         let Diff { changes, ignored, refusals, kept, .. } = &self.found;
-        Start { changes: changes.len(), ignored: ignored.len(), refusals: refusals.len(), kept: kept.len() }
+        Start {
+            changes: changes.len(),
+            ignored: ignored.len(),
+            refusals: refusals.len(),
+            kept: kept.len(),
+        }
     }
 
     fn forget_since(&mut self, start: Start) {
@@ -270,7 +295,8 @@ impl<'d> Differ<'d> {
     /// Reports all that was found since `start` as one entry for the whole value.
     fn collapse(&mut self, start: Start, sides: Sides<'_>, at: At<'_>) {
         let changes = self.found.changes.split_off(start.changes);
-        let mut reasons: Vec<_> = self.found.ignored.drain(start.ignored..).flat_map(|each| each.reasons).collect();
+        let mut reasons: Vec<_> =
+            self.found.ignored.drain(start.ignored..).flat_map(|each| each.reasons).collect();
         reasons.sort_unstable_by_key(|reason| (reason.word(), *reason));
         reasons.dedup();
         if !changes.is_empty() {

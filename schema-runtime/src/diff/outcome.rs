@@ -30,8 +30,9 @@ impl Diff {
         self.changes.iter().any(|change| change.replaces)
     }
 
-    /// What an update is to send: the inputs, with what `ignore_change`, `service_adds` and `service_raises` keep
-    /// of the state. A replacement sends the inputs as they are, and an engine stores them as they are.
+    /// What an update is to send: the inputs, with what `ignore_change`, `service_adds` and
+    /// `service_raises` keep of the state. A replacement sends the inputs as they are, and an
+    /// engine stores them as they are.
     pub fn inputs_for_update(&self, prepared: &Prepared) -> Map {
         let mut inputs = prepared.inputs.clone();
         self.keep_in(&mut inputs);
@@ -71,7 +72,13 @@ pub struct Change {
 
 impl Change {
     pub(crate) fn new(location: Location, old: &Value, new: &Value, replaces: bool) -> Self {
-        Change { path: location.to_string(), old: old.clone(), new: new.clone(), replaces, location }
+        Change {
+            path: location.to_string(),
+            old: old.clone(),
+            new: new.clone(),
+            replaces,
+            location,
+        }
     }
 
     /// The path as tables spell it, as in `subject.country`.
@@ -124,7 +131,8 @@ impl KindName {
 pub enum Reason {
     /// A kind of the field makes the two equal.
     Kind(KindName),
-    /// The provider stores an unset value as its empty or zero one, which is this kind for every field.
+    /// The provider stores an unset value as its empty or zero one, which is this kind for every
+    /// field.
     LegacyTypes(KindName),
     /// The field is unset, and the stored value is its default or the service's.
     Default,
@@ -152,7 +160,8 @@ impl Reason {
     /// The reason that the rule at `index` among those of `field` gives, if it ignores anything.
     pub(crate) fn of_rule(field: &Field<'_>, index: usize) -> Option<Reason> {
         let rule = &field.rules[index];
-        let position = field.rules[..index].iter().filter(|earlier| earlier.name() == rule.name()).count();
+        let position =
+            field.rules[..index].iter().filter(|earlier| earlier.name() == rule.name()).count();
         Some(match rule {
             Rule::IgnoreChange(change) if change.is_only_from() => Reason::Placeholder(position),
             Rule::IgnoreChange(_) => Reason::IgnoredChange(position),
@@ -189,7 +198,8 @@ impl Reason {
         }
     }
 
-    /// Whether the user has surely changed nothing. Behind a stored value that says nothing, they may have.
+    /// Whether the user has surely changed nothing. Behind a stored value that says nothing, they
+    /// may have.
     #[doc(hidden)]
     pub fn proves_no_change(self) -> bool {
         !matches!(self, Reason::StoredInputs | Reason::Placeholder(_))
@@ -199,8 +209,12 @@ impl Reason {
         match self {
             Reason::Default | Reason::LegacyTypes(_) => Remedy::LeaveToProvider,
             Reason::Digest | Reason::Placeholder(_) => Remedy::SendWritten,
-            Reason::Kind(_) | Reason::StandsFor | Reason::StoredInputs => Remedy::Keep(Keeping::Spelling),
-            Reason::ServiceAdds(_) | Reason::ServiceRaises(_) => Remedy::Keep(Keeping::ServicesDoing),
+            Reason::Kind(_) | Reason::StandsFor | Reason::StoredInputs => {
+                Remedy::Keep(Keeping::Spelling)
+            }
+            Reason::ServiceAdds(_) | Reason::ServiceRaises(_) => {
+                Remedy::Keep(Keeping::ServicesDoing)
+            }
             Reason::IgnoredChange(_) => Remedy::Keep(Keeping::IgnoredChange),
         }
     }
@@ -209,7 +223,8 @@ impl Reason {
 /// How a provider is kept from seeing a difference. A later variant outweighs an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Remedy {
-    /// The provider knows its defaults, and what it stores for unset. Where it plans a change there, it has a reason.
+    /// The provider knows its defaults, and what it stores for unset. Where it plans a change
+    /// there, it has a reason.
     LeaveToProvider,
     Keep(Keeping),
     SendWritten,

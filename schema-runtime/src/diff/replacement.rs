@@ -24,10 +24,13 @@ impl Way {
 }
 
 impl Resource<'_> {
-    /// The paths of the [undecided](Field::undecided) fields that `change` is to, or that come or go with it.
+    /// The paths of the [undecided](Field::undecided) fields that `change` is to, or that come or
+    /// go with it.
     pub(crate) fn undecided_in(&self, change: &Change) -> Vec<String> {
         let path = change.field();
-        let mut pending = Vec::from_iter(self.field(&path).map(|field| (field, path, vec![&change.old, &change.new])));
+        let mut pending = Vec::from_iter(
+            self.field(&path).map(|field| (field, path, vec![&change.old, &change.new])),
+        );
         let mut found = Vec::new();
         while let Some((field, path, values)) = pending.pop() {
             if field.is_undecided {
@@ -37,8 +40,11 @@ impl Resource<'_> {
             let blocks = blocks_among(field.ty, values);
             for inner in self.blocks_in(field.ty).into_iter().flat_map(Block::fields) {
                 let values = blocks.iter().map(|block| block.get(inner.name));
-                let values = Vec::from_iter(values.filter(|value| !value.is_null() && !value.is_blank()));
-                pending.extend((!values.is_empty()).then(|| (inner, format!("{path}.{}", inner.name), values)));
+                let values =
+                    Vec::from_iter(values.filter(|value| !value.is_null() && !value.is_blank()));
+                pending.extend(
+                    (!values.is_empty()).then(|| (inner, format!("{path}.{}", inner.name), values)),
+                );
             }
         }
         found
@@ -78,11 +84,14 @@ impl<'d> Differ<'d> {
         }
         let mut replaces = false;
         match (self.resource.narrow(ty, value), value.reveal()) {
-            (_, Value::Unknown | Value::Encrypted(_)) => replaces = self.may_replace(ty, &mut Vec::new()),
+            (_, Value::Unknown | Value::Encrypted(_)) => {
+                replaces = self.may_replace(ty, &mut Vec::new())
+            }
             (Type::Block(block), Value::Map(members)) => {
                 for field in block.fields().iter().filter(|field| field.is_compared()) {
                     let trail = at.field(way.sides(members, &NO_MEMBERS), field.name);
-                    replaces |= self.judge_member(field, member(members, field.name), way, at.step(&trail));
+                    replaces |=
+                        self.judge_member(field, member(members, field.name), way, at.step(&trail));
                 }
             }
             (ty, Value::Map(entries)) => {
@@ -110,7 +119,9 @@ impl<'d> Differ<'d> {
         }
         self.note_refusals(field, sides, at);
         let replaces_inside = self.judge_inside(field.ty, value, way, at);
-        replaces_inside || field.replacement == Some(true) || self.meets_a_condition(field, sides, at)
+        replaces_inside
+            || field.replacement == Some(true)
+            || self.meets_a_condition(field, sides, at)
     }
 
     fn may_replace(&self, ty: Type<'d>, seen: &mut Vec<&'d Block<'d>>) -> bool {
@@ -119,13 +130,20 @@ impl<'d> Differ<'d> {
             is_new && {
                 seen.push(block);
                 block.fields().iter().any(|field| {
-                    field.replacement == Some(true) || !field.conditions.is_empty() || self.may_replace(field.ty, seen)
+                    field.replacement == Some(true)
+                        || !field.conditions.is_empty()
+                        || self.may_replace(field.ty, seen)
                 })
             }
         })
     }
 
-    pub(super) fn meets_a_condition(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> bool {
+    pub(super) fn meets_a_condition(
+        &mut self,
+        field: &Field<'d>,
+        sides: Sides<'_>,
+        at: At<'_>,
+    ) -> bool {
         let old = sides.old.reveal();
         let new = sides.new.reveal();
         field.conditions.iter().any(|condition| match condition {
@@ -134,7 +152,10 @@ impl<'d> Differ<'d> {
             Condition::Rust(hook) => match hook.function {
                 Some(function) => new.holds_unknown() || function(old, new),
                 None => {
-                    self.report(Problem::unlinked(hook.path, &format!("any change to `{}` replaces", field.name)));
+                    self.report(Problem::unlinked(
+                        hook.path,
+                        &format!("any change to `{}` replaces", field.name),
+                    ));
                     true
                 }
             },
@@ -142,23 +163,37 @@ impl<'d> Differ<'d> {
     }
 
     /// Whether the field or an element of it comes, and whether one goes.
-    pub(super) fn comings_and_goings(&mut self, field: &Field<'d>, sides: Sides<'_>, at: At<'_>) -> (bool, bool) {
+    pub(super) fn comings_and_goings(
+        &mut self,
+        field: &Field<'d>,
+        sides: Sides<'_>,
+        at: At<'_>,
+    ) -> (bool, bool) {
         match (self.resource.narrow(field.ty, sides.new), sides.old.reveal(), sides.new.reveal()) {
             (ty, Value::List(old), Value::List(new)) => {
                 let elements = Elements::new(ty.element(0), field.kinds, old, new);
                 let stored = self.stored_views(elements, sides.written, at).as_stored;
-                let elements = Elements { old: &stored.items, written: stored.written.as_deref(), ..elements };
+                let elements =
+                    Elements { old: &stored.items, written: stored.written.as_deref(), ..elements };
                 let matching = self.match_elements(elements, at);
                 (matching.old_of.contains(&None), matching.new_of.contains(&None))
             }
             (Type::Map(_) | Type::Any, Value::Map(_), Value::Map(_)) => {
                 let pairs = self.entries_that_count(field.kinds, sides);
-                (pairs.iter().any(|[old, _]| old.is_none()), pairs.iter().any(|[_, new]| new.is_none()))
+                (
+                    pairs.iter().any(|[old, _]| old.is_none()),
+                    pairs.iter().any(|[_, new]| new.is_none()),
+                )
             }
             (_, old, new) => {
-                let holds_nothing =
-                    |value: &Value| self.is_empty(field, value) || !field.ty.is_block() && value.is_empty_collection();
-                (holds_nothing(old) && !holds_nothing(new), !holds_nothing(old) && holds_nothing(new))
+                let holds_nothing = |value: &Value| {
+                    self.is_empty(field, value)
+                        || !field.ty.is_block() && value.is_empty_collection()
+                };
+                (
+                    holds_nothing(old) && !holds_nothing(new),
+                    !holds_nothing(old) && holds_nothing(new),
+                )
             }
         }
     }

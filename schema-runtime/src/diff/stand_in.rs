@@ -36,7 +36,11 @@ impl<'a> StandIn<'a> {
     /// The first pair that the field at `path` is in.
     pub(crate) fn at(resource: &Resource<'a>, path: &str) -> Option<Self> {
         let (outer, name) = path::split_last(path);
-        let block = if outer.is_empty() { resource.block } else { resource.block_of(resource.field(outer)?.ty)? };
+        let block = if outer.is_empty() {
+            resource.block
+        } else {
+            resource.block_of(resource.field(outer)?.ty)?
+        };
         StandIn::of(block, name).into_iter().next()
     }
 
@@ -46,7 +50,12 @@ impl<'a> StandIn<'a> {
     }
 
     /// Whether the two fields hold one value, if that can be decided.
-    pub(crate) fn agree(&self, resource: &Resource<'_>, (long, context): Side<'_>, short: Side<'_>) -> Option<bool> {
+    pub(crate) fn agree(
+        &self,
+        resource: &Resource<'_>,
+        (long, context): Side<'_>,
+        short: Side<'_>,
+    ) -> Option<bool> {
         long.as_str()?;
         let Some(part) = self.part_of(long) else { return Some(false) };
         equivalent(resource, self.short, (&part, context), short)
@@ -54,8 +63,14 @@ impl<'a> StandIn<'a> {
 }
 
 impl<'d> Differ<'d> {
-    /// Whether a change to `field` gives the other field of a pair another value too, and that one replaces.
-    pub(super) fn replaces_by_other_field(&self, block: &Block<'d>, field: &Field<'d>, [old, new]: [&Map; 2]) -> bool {
+    /// Whether a change to `field` gives the other field of a pair another value too, and that one
+    /// replaces.
+    pub(super) fn replaces_by_other_field(
+        &self,
+        block: &Block<'d>,
+        field: &Field<'d>,
+        [old, new]: [&Map; 2],
+    ) -> bool {
         StandIn::of(block, field.name).iter().any(|pair| {
             if pair.short.name == field.name {
                 return pair.long.replacement == Some(true);
@@ -63,17 +78,23 @@ impl<'d> Differ<'d> {
             let short_of = |side: &Map| {
                 let long = member(side, pair.long.name);
                 let short = member(side, pair.short.name);
-                pair.part_of(long).unwrap_or_else(|| if long.is_set() { long } else { short }.clone())
+                pair.part_of(long)
+                    .unwrap_or_else(|| if long.is_set() { long } else { short }.clone())
             };
             let stored = short_of(old);
             let wanted = short_of(new);
             pair.short.replacement == Some(true)
-                && equivalent(self.resource, pair.short, (&stored, self.old_context), (&wanted, self.new_context))
-                    != Some(true)
+                && equivalent(
+                    self.resource,
+                    pair.short,
+                    (&stored, self.old_context),
+                    (&wanted, self.new_context),
+                ) != Some(true)
         })
     }
 
-    /// Whether a field that only one side sets is no change, because the other side has its value in another field.
+    /// Whether a field that only one side sets is no change, because the other side has its value
+    /// in another field.
     pub(super) fn is_stood_in_for(
         &mut self,
         block: &Block<'d>,
@@ -91,12 +112,17 @@ impl<'d> Differ<'d> {
             let other = if is_long { pair.short.name } else { pair.long.name };
             let other_stored = (member(old, other), self.old_context);
             let other_wanted = (member(new, other), self.new_context);
-            let (own, counterpart) = if wanted.0.is_set() { (wanted, other_stored) } else { (stored, other_wanted) };
+            let (own, counterpart) =
+                if wanted.0.is_set() { (wanted, other_stored) } else { (stored, other_wanted) };
             let (long, short) = if is_long { (own, counterpart) } else { (counterpart, own) };
-            // Where both sides set the other field, that is compared in full, and this one may be left out.
-            let is_left_out =
-                !wanted.0.is_set() && other_wanted.0.is_set() && (other_stored.0.is_set() || !stored.0.is_set());
-            if is_left_out || counterpart.0.is_set() && pair.agree(self.resource, long, short) == Some(true) {
+            // Where both sides set the other field, that is compared in full, and this one may be
+            // left out.
+            let is_left_out = !wanted.0.is_set()
+                && other_wanted.0.is_set()
+                && (other_stored.0.is_set() || !stored.0.is_set());
+            if is_left_out
+                || counterpart.0.is_set() && pair.agree(self.resource, long, short) == Some(true)
+            {
                 if own.0.is_set() {
                     self.ignore(at, [Reason::StandsFor]);
                 }

@@ -1,7 +1,8 @@
-//! What an engine's stored inputs say of the state: which parts of it the user wrote, and which the service added.
+//! What an engine's stored inputs say of the state: which parts of it the user wrote, and which the
+//! service added.
 //!
-//! Only what the inputs surely lack is the service's. Where they are encrypted, or cannot be lined up with the state,
-//! everything counts as written.
+//! Only what the inputs surely lack is the service's. Where they are encrypted, or cannot be lined
+//! up with the state, everything counts as written.
 
 use std::borrow::Cow;
 
@@ -48,10 +49,17 @@ impl<'v> WrittenMembers<'v> {
     }
 
     /// The input to compare with, where the `state` does not say what a field was last sent.
-    pub(super) fn in_place_of_state(self, field: &Field<'_>, state: &Map, wanted: &Value) -> Option<Value> {
+    pub(super) fn in_place_of_state(
+        self,
+        field: &Field<'_>,
+        state: &Map,
+        wanted: &Value,
+    ) -> Option<Value> {
         let inputs = match self {
             WrittenMembers::Readable(inputs) => inputs,
-            WrittenMembers::Unreadable(stand_in) => return field.input_only.then(|| stand_in.clone()),
+            WrittenMembers::Unreadable(stand_in) => {
+                return field.input_only.then(|| stand_in.clone());
+            }
         };
         let sent = member(inputs, field.name);
         if sent.is_null() || !field.input_only && !member(state, field.name).is_null() {
@@ -63,7 +71,8 @@ impl<'v> WrittenMembers<'v> {
         } else if wanted.is_null() {
             user_wrote(inputs, field.name) && !sent.is_empty_collection()
         } else {
-            // A null in the state is the service's word that the value has gone, unless there was none to go.
+            // A null in the state is the service's word that the value has gone, unless there was
+            // none to go.
             !state.contains_key(field.name) || sent.is_empty_collection()
         };
         says_more.then_some(sent)
@@ -78,10 +87,13 @@ fn entry_at<'v>(entries: &'v Map, key: &str, kinds: &[Kind<'_>]) -> &'v Value {
     entries.iter().find(|(other, _)| fold_case(other) == folded).map_or(&NULL, |(_, value)| value)
 }
 
-/// Whether the entries of `state` that `written` lacks are the service's. One that is not there may have been renamed.
+/// Whether the entries of `state` that `written` lacks are the service's. One that is not there may
+/// have been renamed.
 pub(super) fn tells_added_entries(written: &Value, state: &Map, kinds: &[Kind<'_>]) -> bool {
     let Some(entries) = written.as_map() else { return false };
-    entries.iter().all(|(key, value)| key == DEFAULTS || value.is_null() || !entry_at(state, key, kinds).is_null())
+    entries.iter().all(|(key, value)| {
+        key == DEFAULTS || value.is_null() || !entry_at(state, key, kinds).is_null()
+    })
 }
 
 /// Stored elements, each with what the user wrote for it.
@@ -122,12 +134,18 @@ impl<'d> Differ<'d> {
         };
         let Some(written) = written else { return whole(None) };
         let inputs = match written.reveal() {
-            Value::List(inputs) if inputs.len() == 1 && old.len() == 1 => return whole(Some(inputs.clone())),
+            Value::List(inputs) if inputs.len() == 1 && old.len() == 1 => {
+                return whole(Some(inputs.clone()));
+            }
             // An empty list is how one says "none".
-            Value::List(inputs) if inputs.is_empty() => return whole(Some(vec![Value::Unknown; old.len()])),
+            Value::List(inputs) if inputs.is_empty() => {
+                return whole(Some(vec![Value::Unknown; old.len()]));
+            }
             Value::List(inputs) => inputs,
             // A list that is written for the first time is wanted exactly as it is.
-            Value::Null | Value::Encrypted(_) => return whole(Some(vec![written.clone(); old.len()])),
+            Value::Null | Value::Encrypted(_) => {
+                return whole(Some(vec![written.clone(); old.len()]));
+            }
             _ => return whole(Some(vec![Value::Unknown; old.len()])),
         };
         let position_of = self.find_in_state(elements, inputs, at);
@@ -137,15 +155,20 @@ impl<'d> Differ<'d> {
                 written_for[position] = Some(input);
             }
         }
-        let lost: Vec<_> = (0..inputs.len()).filter(|at| position_of[*at].is_none()).map(|at| &inputs[at]).collect();
+        let lost: Vec<_> = (0..inputs.len())
+            .filter(|at| position_of[*at].is_none())
+            .map(|at| &inputs[at])
+            .collect();
         if !lost.is_empty() || !self.excuses_the_unwritten() {
             return whole(Some(with_lost_inputs(&written_for, &lost)));
         }
 
         let mut is_wanted = vec![false; old.len()];
         if written_for.contains(&None) {
-            let written: Vec<_> = written_for.iter().map(|input| input.unwrap_or(&NULL).clone()).collect();
-            let matching = self.match_elements(Elements { written: Some(&written), ..elements }, at);
+            let written: Vec<_> =
+                written_for.iter().map(|input| input.unwrap_or(&NULL).clone()).collect();
+            let matching =
+                self.match_elements(Elements { written: Some(&written), ..elements }, at);
             is_wanted = matching.new_of.iter().map(Option::is_some).collect();
         }
         let mut as_stored = StoredList::default();
@@ -159,14 +182,16 @@ impl<'d> Differ<'d> {
             return StoredViews { as_stored, as_written: None };
         }
         let mut as_written = StoredList::default();
-        let adopted = (0..old.len()).filter(|position| written_for[*position].is_none() && is_wanted[*position]);
+        let adopted = (0..old.len())
+            .filter(|position| written_for[*position].is_none() && is_wanted[*position]);
         for position in order.into_iter().chain(adopted) {
             as_written.push(position, &old[position], written_for[position].unwrap_or(&NULL));
         }
         StoredViews { as_stored, as_written: Some(as_written) }
     }
 
-    /// For each input, the position of the stored element that has all that it says. Repeats may share one.
+    /// For each input, the position of the stored element that has all that it says. Repeats may
+    /// share one.
     pub(super) fn find_in_state(
         &mut self,
         elements: Elements<'_, 'd>,
@@ -178,14 +203,19 @@ impl<'d> Differ<'d> {
         let mode = self.mode;
         let problems = self.found.warnings.len();
         self.mode = Mode::Covering;
-        let matching = self.match_elements(Elements { new: &sent, written: Some(&nothing_written), ..elements }, at);
+        let matching = self.match_elements(
+            Elements { new: &sent, written: Some(&nothing_written), ..elements },
+            at,
+        );
         self.mode = mode;
         self.found.warnings.truncate(problems);
 
         let mut position_of = matching.old_of;
         if position_of.contains(&None) {
-            let found =
-                sent.iter().zip(&position_of).filter_map(|(input, position)| Some((input.to_json(), (*position)?)));
+            let found = sent
+                .iter()
+                .zip(&position_of)
+                .filter_map(|(input, position)| Some((input.to_json(), (*position)?)));
             let found: foldhash::HashMap<_, _> = found.collect();
             for (input, position) in sent.iter().zip(&mut position_of) {
                 *position = position.or_else(|| found.get(&input.to_json()).copied());
@@ -195,7 +225,8 @@ impl<'d> Differ<'d> {
     }
 }
 
-/// Any element that no input was found for may be any of the `lost` ones, so it counts as written wherever one was.
+/// Any element that no input was found for may be any of the `lost` ones, so it counts as written
+/// wherever one was.
 fn with_lost_inputs(written_for: &[Option<&Value>], lost: &[&Value]) -> Vec<Value> {
     let unclaimed = written_for.iter().filter(|input| input.is_none()).count();
     let mut stand_in = Value::Null;
@@ -214,7 +245,9 @@ fn add_outline(input: &Value, outline: &mut Value) {
     match (input.reveal(), &mut *outline) {
         (Value::Null, _) => {}
         (Value::Map(members), Value::Map(places)) => {
-            for (name, value) in members.iter().filter(|(name, _)| *name != DEFAULTS && user_wrote(members, name)) {
+            for (name, value) in
+                members.iter().filter(|(name, _)| *name != DEFAULTS && user_wrote(members, name))
+            {
                 add_outline(value, places.entry(name.clone()).or_default());
             }
         }

@@ -28,7 +28,8 @@ pub(super) struct At<'t> {
     trail: Option<&'t Trail<'t>>,
     /// A change here replaces the resource.
     pub(super) replaces: bool,
-    /// The positions, in ascending order, of the stored elements that the comparison here does not see.
+    /// The positions, in ascending order, of the stored elements that the comparison here does not
+    /// see.
     left_out: &'t [usize],
 }
 
@@ -43,7 +44,12 @@ impl<'t> At<'t> {
         self.paired_entry(owners, key, key)
     }
 
-    pub(super) fn paired_entry(self, owners: (&'t Map, &'t Map), stored: &'t str, written: &'t str) -> Trail<'t> {
+    pub(super) fn paired_entry(
+        self,
+        owners: (&'t Map, &'t Map),
+        stored: &'t str,
+        written: &'t str,
+    ) -> Trail<'t> {
         Trail { outer: self.trail, turn: Turn::Entry { stored, written }, owners: Some(owners) }
     }
 

@@ -10,7 +10,11 @@ use crate::value::{NULL, Value};
 
 /// `order`, `keys` and `key_case` speak of a field's outer collection, and not of those inside it.
 pub(super) fn element_kinds<'a>(kinds: &[Kind<'a>]) -> Vec<Kind<'a>> {
-    kinds.iter().copied().filter(|kind| !matches!(kind, Kind::Order | Kind::Keys(_) | Kind::KeyCase)).collect()
+    kinds
+        .iter()
+        .copied()
+        .filter(|kind| !matches!(kind, Kind::Order | Kind::Keys(_) | Kind::KeyCase))
+        .collect()
 }
 
 /// The members by which `keys` matches blocks.
@@ -33,7 +37,12 @@ pub(super) struct Elements<'e, 'd> {
 }
 
 impl<'e, 'd> Elements<'e, 'd> {
-    pub(super) fn new(ty: Type<'d>, kinds: &'e [Kind<'d>], old: &'e [Value], new: &'e [Value]) -> Self {
+    pub(super) fn new(
+        ty: Type<'d>,
+        kinds: &'e [Kind<'d>],
+        old: &'e [Value],
+        new: &'e [Value],
+    ) -> Self {
         Elements { ty, kinds, old, new, written: None, positions: &[] }
     }
 
@@ -42,7 +51,11 @@ impl<'e, 'd> Elements<'e, 'd> {
     }
 
     pub(super) fn sides(&self, old: usize, new: usize) -> Sides<'e> {
-        Sides { old: &self.old[old], new: &self.new[new], written: self.written.map(|written| &written[old]) }
+        Sides {
+            old: &self.old[old],
+            new: &self.new[new],
+            written: self.written.map(|written| &written[old]),
+        }
     }
 }
 
@@ -58,22 +71,36 @@ impl<'d> Differ<'d> {
         }
 
         let inner = element_kinds(kinds);
-        let gone: Vec<_> = (0..old.len()).filter(|index| matching.new_of[*index].is_none()).collect();
-        let come: Vec<_> = (0..new.len()).filter(|index| matching.old_of[*index].is_none()).collect();
-        let mut unpaired = gone.iter().map(|index| &old[*index]).chain(come.iter().map(|index| &new[*index]));
+        let gone: Vec<_> =
+            (0..old.len()).filter(|index| matching.new_of[*index].is_none()).collect();
+        let come: Vec<_> =
+            (0..new.len()).filter(|index| matching.old_of[*index].is_none()).collect();
+        let mut unpaired =
+            gone.iter().map(|index| &old[*index]).chain(come.iter().map(|index| &new[*index]));
         if !gone.is_empty() && !come.is_empty() && unpaired.any(Value::holds_encrypted) {
             self.report(Problem::encrypted(at.location()));
         }
         for index in gone {
-            self.whole_change(ty, Sides { old: &old[index], new: &NULL, written: None }, at.step(&at.index(index)));
+            self.whole_change(
+                ty,
+                Sides { old: &old[index], new: &NULL, written: None },
+                at.step(&at.index(index)),
+            );
         }
         for (index, partner) in matching.old_of.iter().enumerate() {
             let trail = at.paired_index(elements.stored_position(partner.unwrap_or(index)), index);
-            self.is_pairing_loose = was_loose || partner.is_some() && firmly_paired[index].is_none();
+            self.is_pairing_loose =
+                was_loose || partner.is_some() && firmly_paired[index].is_none();
             match partner {
                 Some(_) if *partner == matching.settled[index] => {}
-                Some(partner) => self.value(ty, &inner, elements.sides(*partner, index), at.step(&trail)),
-                None => self.whole_change(ty, Sides { old: &NULL, new: &new[index], written: None }, at.step(&trail)),
+                Some(partner) => {
+                    self.value(ty, &inner, elements.sides(*partner, index), at.step(&trail))
+                }
+                None => self.whole_change(
+                    ty,
+                    Sides { old: &NULL, new: &new[index], written: None },
+                    at.step(&trail),
+                ),
             }
         }
         self.is_pairing_loose = was_loose;
@@ -82,7 +109,10 @@ impl<'d> Differ<'d> {
 
     /// Whether two elements of one name have changed places, which no rule on the order may hide.
     pub(super) fn has_swapped_namesakes(&mut self, elements: Elements<'_, 'd>, at: At<'_>) -> bool {
-        let keys = elements.kinds.iter().find_map(|kind| if let Kind::Keys(keys) = kind { Some(*keys) } else { None });
+        let keys = elements
+            .kinds
+            .iter()
+            .find_map(|kind| if let Kind::Keys(keys) = kind { Some(*keys) } else { None });
         let mut groups = namesakes::by_name(elements.new, keys);
         groups.retain(|_, positions| positions.len() > 1);
         if groups.is_empty() {
@@ -105,7 +135,9 @@ impl<'d> Differ<'d> {
             // Equal elements may have been paired crosswise, which is no swap.
             old_positions.sort_unstable();
             for (old, new) in old_positions.into_iter().zip(paired) {
-                if !self.agrees(|this| this.value(elements.ty, &inner, elements.sides(old, new), at)) {
+                if !self
+                    .agrees(|this| this.value(elements.ty, &inner, elements.sides(old, new), at))
+                {
                     return true;
                 }
             }
@@ -114,7 +146,11 @@ impl<'d> Differ<'d> {
     }
 
     fn fingerprinter(&self, elements: Elements<'_, 'd>) -> Fingerprinter<'d> {
-        Fingerprinter { resource: self.resource, hashed: self.hashed, inputs_kept: elements.written.is_some() }
+        Fingerprinter {
+            resource: self.resource,
+            hashed: self.hashed,
+            inputs_kept: elements.written.is_some(),
+        }
     }
 
     fn element_fields(&self, ty: Type<'d>) -> Option<&'d crate::table::Block<'d>> {
@@ -138,14 +174,17 @@ impl<'d> Differ<'d> {
             printer.traits(ty, &inner, [&old[index]].into_iter().chain(written))
         };
         let old_keys = Keys { hash: &|index| hash(&old[index]), traits: &old_traits };
-        let new_keys =
-            Keys { hash: &|index| hash(&new[index]), traits: &|index| printer.traits(ty, &inner, [&new[index]]) };
+        let new_keys = Keys {
+            hash: &|index| hash(&new[index]),
+            traits: &|index| printer.traits(ty, &inner, [&new[index]]),
+        };
 
         let mut matching = Matching::new(old.len(), new.len());
         let mut settled = vec![None; new.len()];
         matching.pair_fitting(old_keys, new_keys, |a, b| {
             let is_twin = elements.sides(a, b).are_plainly_same(ty);
-            let fits = is_twin || self.agrees(|this| this.value(ty, &inner, elements.sides(a, b), at));
+            let fits =
+                is_twin || self.agrees(|this| this.value(ty, &inner, elements.sides(a, b), at));
             settled[b] = (is_twin || fits && self.mode != Mode::Listing).then_some(a);
             fits
         });
@@ -158,8 +197,11 @@ impl<'d> Differ<'d> {
             let old_keys = Keys { hash: &|index| hash(&old[index]), traits: &|_| Vec::new() };
             let new_keys = Keys { hash: &|index| hash(&new[index]), traits: &|_| Vec::new() };
             matching.pair_fitting(old_keys, new_keys, |a, b| {
-                let sides =
-                    |key: &Field<'_>| Sides { old: old[a].get(key.name), new: new[b].get(key.name), written: None };
+                let sides = |key: &Field<'_>| Sides {
+                    old: old[a].get(key.name),
+                    new: new[b].get(key.name),
+                    written: None,
+                };
                 keys.iter().all(|key| self.agrees(|this| this.set_field(key, sides(key), at)))
             });
         }
@@ -171,16 +213,20 @@ impl<'d> Differ<'d> {
         let Some(block) = self.element_fields(elements.ty) else { return };
         let Elements { old, new, .. } = elements;
         let printer = self.fingerprinter(elements);
-        let is_set_throughout = |field: &Field<'_>| new.iter().all(|item| !item.get(field.name).is_null());
-        let tells =
-            |field: &&Field<'_>| field.replacement == Some(true) && (!field.is_computed() || is_set_throughout(field));
+        let is_set_throughout =
+            |field: &Field<'_>| new.iter().all(|item| !item.get(field.name).is_null());
+        let tells = |field: &&Field<'_>| {
+            field.replacement == Some(true) && (!field.is_computed() || is_set_throughout(field))
+        };
         let replacing: Vec<_> = block.fields().iter().filter(tells).collect();
         let hash = |item: &Value| printer.fields(replacing.iter().copied(), item);
-        let sole =
-            [&matching.old_of, &matching.new_of].iter().all(|side| side.iter().filter(|p| p.is_none()).count() == 1);
+        let sole = [&matching.old_of, &matching.new_of]
+            .iter()
+            .all(|side| side.iter().filter(|p| p.is_none()).count() == 1);
         matching.pair_alike([&|index| hash(&old[index]), &|index| hash(&new[index])], |a, b| {
             let agree = |field: &&Field<'_>| {
-                !new[b].get(field.name).is_null() && old[a].get(field.name).same(new[b].get(field.name))
+                !new[b].get(field.name).is_null()
+                    && old[a].get(field.name).same(new[b].get(field.name))
             };
             usize::from(sole || !replacing.is_empty()) + block.fields().iter().filter(agree).count()
         });

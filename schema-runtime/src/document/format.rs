@@ -30,7 +30,8 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format of a document, by the members that it `has`. Only in a schema is the member `resources` an object.
+    /// The format of a document, by the members that it `has`. Only in a schema is the member
+    /// `resources` an object.
     pub fn of(has: impl Fn(&str) -> bool, resources_is_object: bool) -> Format {
         let has_any = |names: &[&str]| names.iter().any(|name| has(name));
         let lists_resources = has("resources") && !resources_is_object;

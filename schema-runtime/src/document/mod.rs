@@ -55,14 +55,17 @@ impl Document {
                 return Err(wrong_kind("this is what `tofu show -json` prints"));
             }
             Format::Other => return Err(wrong_kind("it has no `resources`")),
-            other @ (Format::Snapshot | Format::TerraformSchema | Format::PulumiSchema) => return Err(another(other)),
+            other @ (Format::Snapshot | Format::TerraformSchema | Format::PulumiSchema) => {
+                return Err(another(other));
+            }
             other @ (Format::TerraformPlan | Format::PulumiPreview) => return Err(another(other)),
         };
         read(Node::root(root), &mut document)?;
         Ok(document)
     }
 
-    /// Its resources as desired ones: Pulumi's stored inputs, the input fields of Terraform's state, or the values.
+    /// Its resources as desired ones: Pulumi's stored inputs, the input fields of Terraform's
+    /// state, or the values.
     pub fn into_desired(self) -> Vec<Desired> {
         let live = self.records.into_iter().enumerate().filter(|(_, record)| !record.deposed);
         let desired = |(position, record): (usize, Stored)| {
@@ -70,7 +73,17 @@ impl Document {
             let has_inputs = record.inputs.is_some() && !is_only_read && !self.is_plain;
             // The inputs go on alone, and what the outputs beside them mark is as secret as before.
             let secrets = if has_inputs { record.all_secrets() } else { record.secrets };
-            let Stored { type_name, name, parent, scope, alias, schema_version, wraps_dynamic, options, .. } = record;
+            let Stored {
+                type_name,
+                name,
+                parent,
+                scope,
+                alias,
+                schema_version,
+                wraps_dynamic,
+                options,
+                ..
+            } = record;
             let (values, authorship) = match record.inputs {
                 Some(mut inputs) if has_inputs => {
                     drop_defaults(&mut inputs);
@@ -115,5 +128,7 @@ fn another(format: Format) -> Error {
 
 fn wrong_kind(cause: &str) -> Error {
     let help = "give what `tofu state pull` or `pulumi stack export --show-secrets` prints, or the plain form";
-    Problem::error(Code::InvalidDocument, format!("not a list of resources: {cause}")).advice(help).into()
+    Problem::error(Code::InvalidDocument, format!("not a list of resources: {cause}"))
+        .advice(help)
+        .into()
 }

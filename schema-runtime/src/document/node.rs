@@ -15,7 +15,10 @@ impl Node {
     }
 
     pub(super) fn invalid(&self, fault: &str) -> Problem {
-        Problem::error(Code::InvalidDocument, format!("`{}` {fault}", self.place.trim_start_matches('.')))
+        Problem::error(
+            Code::InvalidDocument,
+            format!("`{}` {fault}", self.place.trim_start_matches('.')),
+        )
     }
 
     fn expected(&self, wanted: &str) -> Problem {
@@ -27,7 +30,8 @@ impl Node {
 
     /// Removes a member. One that is absent is null.
     pub(super) fn take(&mut self, name: &str) -> Node {
-        let value = if let Value::Map(members) = &mut self.value { members.remove(name) } else { None };
+        let value =
+            if let Value::Map(members) = &mut self.value { members.remove(name) } else { None };
         Node { value: value.unwrap_or_default(), place: format!("{}.{name}", self.place) }
     }
 
@@ -82,11 +86,17 @@ impl Node {
     }
 
     /// The members, each through `decode`. Empty if unset.
-    pub(super) fn members(self, decode: fn(Value) -> Result<Value, &'static str>) -> Result<Map, Problem> {
+    pub(super) fn members(
+        self,
+        decode: fn(Value) -> Result<Value, &'static str>,
+    ) -> Result<Map, Problem> {
         match self.value {
             Value::Null => Ok(Map::new()),
             Value::Map(members) => {
-                let at = |name: &str| Node { value: Value::Null, place: format!("{}.{name}", self.place) };
+                let at = |name: &str| Node {
+                    value: Value::Null,
+                    place: format!("{}.{name}", self.place),
+                };
                 let each = |(name, value): (String, Value)| match decode(value) {
                     Ok(value) => Ok((name, value)),
                     Err(fault) => Err(at(&name).invalid(fault)),

@@ -23,7 +23,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     Ok(())
 }
 
-/// Reads the plain form's markers, and Pulumi's too, which come along when a value is pasted from a stack.
+/// Reads the plain form's markers, and Pulumi's too, which come along when a value is pasted from a
+/// stack.
 pub(crate) fn read_markers(value: Value) -> Result<Value, &'static str> {
     Ok(pulumi::decode(value)?.with_markers_read())
 }

@@ -15,7 +15,8 @@ pub const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /// How the type of a provider's own resource starts.
 pub const PROVIDER_TYPES: &str = "pulumi:providers:";
 const STACK_TYPE: &str = "pulumi:pulumi:Stack";
-/// What version 4 may declare. As in the engine, any other is refused: it may change what a record means.
+/// What version 4 may declare. As in the engine, any other is refused: it may change what a record
+/// means.
 const FEATURES: &[&str] = &[
     "byteString",
     "extensionParameterization",
@@ -26,10 +27,12 @@ const FEATURES: &[&str] = &[
     "taint",
     "views",
 ];
-/// Each layer of plain text is parsed anew, so the JSON reader's own limit does not see them add up.
+/// Each layer of plain text is parsed anew, so the JSON reader's own limit does not see them add
+/// up.
 const MOST_DECODED_LEVELS: usize = 128;
 
-/// The parts of `urn:pulumi:STACK::PROJECT::PARENT$TYPE::NAME` that tell resources in a stack apart.
+/// The parts of `urn:pulumi:STACK::PROJECT::PARENT$TYPE::NAME` that tell resources in a stack
+/// apart.
 pub struct Urn<'u> {
     /// The types of its parents.
     pub parent: &'u str,
@@ -47,10 +50,13 @@ impl<'u> Urn<'u> {
         Some(Urn { parent, type_name, name })
     }
 
-    /// The name of the provider in a `URN::ID` reference, unless it is a default one, whose name holds its version.
+    /// The name of the provider in a `URN::ID` reference, unless it is a default one, whose name
+    /// holds its version.
     pub fn provider_alias(reference: &str) -> Option<String> {
         let name = Urn::parse(reference.rsplit_once("::")?.0)?.name;
-        let is_default = name.strip_prefix("default").is_some_and(|rest| rest.is_empty() || rest.starts_with('_'));
+        let is_default = name
+            .strip_prefix("default")
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('_'));
         (!is_default).then(|| name.to_owned())
     }
 }
@@ -58,13 +64,16 @@ impl<'u> Urn<'u> {
 pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Problem> {
     let version = root.take("version").count()?;
     if !(3..=4).contains(&version) {
-        let message = format!("this stack export has version {version}, and only versions 3 and 4 can be read");
+        let message = format!(
+            "this stack export has version {version}, and only versions 3 and 4 can be read"
+        );
         return Err(Problem::error(Code::InvalidDocument, message));
     }
     for feature in root.take("features").items()? {
         let feature = feature.text()?;
         if !FEATURES.contains(&feature.as_str()) {
-            let message = format!("this stack export needs the feature `{feature}`, which cannot be read");
+            let message =
+                format!("this stack export needs the feature `{feature}`, which cannot be read");
             return Err(Problem::error(Code::InvalidDocument, message));
         }
     }
@@ -85,7 +94,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     for mut resource in deployment.take("resources").items()? {
         let urn_text = resource.take("urn").text()?;
         let type_name = resource.take("type").text()?;
-        let urn = Urn::parse(&urn_text).ok_or_else(|| resource.invalid("has a `urn` that is no URN"))?;
+        let urn =
+            Urn::parse(&urn_text).ok_or_else(|| resource.invalid("has a `urn` that is no URN"))?;
         let id = resource.take("id").text_if_set()?;
         let mut inputs = resource.take("inputs").members(decode)?;
         if let Some(package) = type_name.strip_prefix(PROVIDER_TYPES) {
@@ -132,7 +142,10 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     }
     document.skip("components, though not their children", &components);
     document.skip("views, which another resource manages", &views);
-    document.skip("the update that the engine retries, changed or not, after a failed start", &unfinished);
+    document.skip(
+        "the update that the engine retries, changed or not, after a failed start",
+        &unfinished,
+    );
     document.skip("entries of `replaceOnChanges` that are no property path", &unreadable_paths);
     let pending = deployment.take("pending_operations").items()?;
     let pending: Result<Vec<_>, _> =
@@ -155,7 +168,11 @@ fn outputs(resource: &mut Node) -> Result<(Map, Secrets), Problem> {
     Ok((outputs, secrets))
 }
 
-fn options(resource: &mut Node, urn: &str, unreadable_paths: &mut Vec<String>) -> Result<Options, Problem> {
+fn options(
+    resource: &mut Node,
+    urn: &str,
+    unreadable_paths: &mut Vec<String>,
+) -> Result<Options, Problem> {
     let mut replace_on_changes = Vec::new();
     for item in resource.take("replaceOnChanges").items()? {
         let text = item.text()?;
@@ -169,7 +186,12 @@ fn options(resource: &mut Node, urn: &str, unreadable_paths: &mut Vec<String>) -
         urn: urn.to_owned(),
         protect: resource.take("protect").flag()?,
         deleted_with: resource.take("deletedWith").text_if_set()?,
-        replace_with: resource.take("replaceWith").items()?.into_iter().map(Node::text).collect::<Result<_, _>>()?,
+        replace_with: resource
+            .take("replaceWith")
+            .items()?
+            .into_iter()
+            .map(Node::text)
+            .collect::<Result<_, _>>()?,
         replace_on_changes,
         replacement_trigger: trigger.map_err(|fault| resource.invalid(fault))?,
     })
@@ -177,7 +199,8 @@ fn options(resource: &mut Node, urn: &str, unreadable_paths: &mut Vec<String>) -
 
 /// The schema version that a bridged provider keeps among a resource's outputs, or else 0.
 pub fn bridged_schema_version(outputs: &Map) -> u64 {
-    let meta = member(outputs, "__meta").as_str().and_then(|json| Value::from_literal_json(json).ok());
+    let meta =
+        member(outputs, "__meta").as_str().and_then(|json| Value::from_literal_json(json).ok());
     meta.and_then(|meta| meta.get("schema_version").scalar_text()?.parse().ok()).unwrap_or(0)
 }
 
@@ -190,9 +213,12 @@ fn decode_within(value: Value, room: usize, in_secret: bool) -> Result<Value, &'
     let room = room.checked_sub(1).ok_or("is nested more than 128 levels deep")?;
     Ok(match value {
         Value::String(text) if text == UNKNOWN => Value::Unknown,
-        Value::List(items) => {
-            Value::List(items.into_iter().map(|item| decode_within(item, room, in_secret)).collect::<Result<_, _>>()?)
-        }
+        Value::List(items) => Value::List(
+            items
+                .into_iter()
+                .map(|item| decode_within(item, room, in_secret))
+                .collect::<Result<_, _>>()?,
+        ),
         Value::Map(mut members) if member(&members, TAG).as_str() == Some(SECRET) => {
             // A provider's calls have the content itself.
             if let Some(content) = members.remove("value") {
@@ -200,11 +226,13 @@ fn decode_within(value: Value, room: usize, in_secret: bool) -> Result<Value, &'
             }
             let text = |name| member(&members, name).as_str().filter(|text| !text.is_empty());
             match (text("plaintext"), text("ciphertext"), in_secret) {
-                (Some(_), Some(_), _) => return Err("holds a secret with both plain and cipher text"),
+                (Some(_), Some(_), _) => {
+                    return Err("holds a secret with both plain and cipher text");
+                }
                 // A secret inside another is not encrypted a second time.
                 (Some(json), None, _) | (None, Some(json), true) => {
-                    let content =
-                        Value::from_literal_json(json).map_err(|_| "holds a secret whose plain text is not JSON")?;
+                    let content = Value::from_literal_json(json)
+                        .map_err(|_| "holds a secret whose plain text is not JSON")?;
                     decode_within(content, room, true)?.into_secret()
                 }
                 (None, Some(cipher), false) => Value::Encrypted(cipher.to_owned()),
@@ -212,7 +240,9 @@ fn decode_within(value: Value, room: usize, in_secret: bool) -> Result<Value, &'
             }
         }
         Value::Map(members) => {
-            let each = members.into_iter().map(|(name, value)| Ok((name, decode_within(value, room, in_secret)?)));
+            let each = members
+                .into_iter()
+                .map(|(name, value)| Ok((name, decode_within(value, room, in_secret)?)));
             Value::Map(each.collect::<Result<_, &str>>()?)
         }
         other => other,

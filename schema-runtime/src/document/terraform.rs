@@ -11,7 +11,9 @@ const VERSION: u64 = 4;
 pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Problem> {
     let version = root.take("version").count()?;
     if version != VERSION {
-        let message = format!("this Terraform state has version {version}, and only version {VERSION} can be read");
+        let message = format!(
+            "this Terraform state has version {version}, and only version {VERSION} can be read"
+        );
         return Err(Problem::error(Code::InvalidDocument, message)
             .advice("`tofu state pull` prints an older state as version 4"));
     }
@@ -19,7 +21,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     for mut resource in root.take("resources").items()? {
         let type_name = resource.take("type").text()?;
         let local_name = resource.take("name").text()?;
-        let module = resource.take("module").text_if_set()?.map_or(String::new(), |module| module + ".");
+        let module =
+            resource.take("module").text_if_set()?.map_or(String::new(), |module| module + ".");
         if let Some(mode) = resource.take("mode").text_if_set()?.filter(|mode| mode != "managed") {
             if !matches!(mode.as_str(), "data" | "ephemeral") {
                 return Err(resource.invalid("has a `mode` that is neither `managed` nor `data`"));
@@ -28,7 +31,10 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
             continue;
         }
         let provider = resource.take("provider").text_if_set()?;
-        let instances = resource.take("instances").if_set().ok_or_else(|| resource.invalid("has no `instances`"))?;
+        let instances = resource
+            .take("instances")
+            .if_set()
+            .ok_or_else(|| resource.invalid("has no `instances`"))?;
         for mut instance in instances.items()? {
             let index = index(instance.take("index_key"))?;
             let attributes = instance.take("attributes").if_set();
@@ -37,7 +43,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
                     .invalid("is in the flat form of Terraform 0.11")
                     .advice("run `tofu apply -refresh-only` once"));
             }
-            let mut values = attributes.map(|node| node.members(Ok)).transpose()?.unwrap_or_default();
+            let mut values =
+                attributes.map(|node| node.members(Ok)).transpose()?.unwrap_or_default();
             let mut secrets = Secrets::default();
             for path in instance.take("sensitive_attributes").items()? {
                 conceal_path(&mut values, path.value().as_list().unwrap_or_default(), &mut secrets);
@@ -51,7 +58,10 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
             let own_provider = instance.take("provider").text_if_set()?;
             document.records.push(Stored {
                 values,
-                alias: own_provider.as_ref().or(provider.as_ref()).and_then(|address| alias(address)),
+                alias: own_provider
+                    .as_ref()
+                    .or(provider.as_ref())
+                    .and_then(|address| alias(address)),
                 provider: provider.clone(),
                 schema_version: instance.take("schema_version").count()?,
                 tainted,
@@ -67,7 +77,8 @@ pub(super) fn read(mut root: Node, document: &mut Document) -> Result<(), Proble
     Ok(())
 }
 
-/// The end of an instance's address, quoted as the engine prints it, so that `--replace` can be given that.
+/// The end of an instance's address, quoted as the engine prints it, so that `--replace` can be
+/// given that.
 fn index(key: Node) -> Result<String, Problem> {
     let invalid = key.invalid("must be a number or a string");
     match key.value() {
@@ -96,7 +107,8 @@ fn step_key(step: &Value) -> &Value {
     if key.as_map().is_some() { key.get("value") } else { key }
 }
 
-/// Hides all that is where the steps lead. Where nothing is, the mark is kept for what the inputs may put there.
+/// Hides all that is where the steps lead. Where nothing is, the mark is kept for what the inputs
+/// may put there.
 fn conceal_path(attributes: &mut Map, steps: &[Value], secrets: &mut Secrets) {
     let Some(name) = steps.first().and_then(|step| step_key(step).as_str()) else {
         return attributes.values_mut().for_each(Value::conceal);
@@ -113,9 +125,12 @@ fn conceal_path(attributes: &mut Map, steps: &[Value], secrets: &mut Secrets) {
 
 /// Follows the steps as far as they lead.
 fn furthest<'v>(value: &'v mut Value, steps: &[Value]) -> &'v mut Value {
-    let Some(key) = steps.first().and_then(|step| step_key(step).scalar_text()) else { return value };
+    let Some(key) = steps.first().and_then(|step| step_key(step).scalar_text()) else {
+        return value;
+    };
     let position = key.parse::<usize>().ok();
-    // Paths take no step for a dynamic value's wrapper, and only the schema could tell one from data.
+    // Paths take no step for a dynamic value's wrapper, and only the schema could tell one from
+    // data.
     let leads_on = !value.looks_wrapped()
         && match &*value {
             Value::Map(members) => members.contains_key(&key),

@@ -23,15 +23,19 @@ impl Resource<'_> {
             values.extend(&default);
             // Any test but equality can hold of an element that leaves the field unset.
             let elements = path::elements(side, path::split_last(path).0).len();
-            if !matches!(test, Test::Equals(_)) && default.is_none() && values.len() < elements.max(1) {
+            if !matches!(test, Test::Equals(_))
+                && default.is_none()
+                && values.len() < elements.max(1)
+            {
                 values.push(&NULL);
             }
             if values.iter().any(|value| value.holds_encrypted()) {
                 return Err(Problem::encrypted(path));
             }
             let field = self.part_field(path);
-            let by_kinds =
-                |value: &Value, literal: &Value| equivalent(self, &field, (value, context), (literal, context));
+            let by_kinds = |value: &Value, literal: &Value| {
+                equivalent(self, &field, (value, context), (literal, context))
+            };
             if test.judge(Quantifier::Every, &values, &by_kinds)? != Truth::Holds {
                 return Ok(false);
             }
@@ -65,7 +69,8 @@ impl Resource<'_> {
                 .map(|(name, value)| (name.clone(), value.clone())),
         );
         let context = Context([&object, &stored.scope.0, &NO_MEMBERS]);
-        Judge { resource: self, context, is_state: true }.condition(condition, &object) != Truth::Fails
+        Judge { resource: self, context, is_state: true }.condition(condition, &object)
+            != Truth::Fails
     }
 
     /// State that is older than a field lacks it, and has not been through the create path.
@@ -73,7 +78,9 @@ impl Resource<'_> {
         let default = self.field(path)?.literal_default()?;
         let elements = path::elements(side, path::split_last(path).0);
         let applies = !elements.is_empty()
-            && elements.iter().all(|element| !constraints::withholds_default(self, path, &element.nesting));
+            && elements
+                .iter()
+                .all(|element| !constraints::withholds_default(self, path, &element.nesting));
         applies.then_some(default)
     }
 }

@@ -9,10 +9,19 @@ use crate::value::HIDDEN;
 use crate::wording::listed;
 
 impl Resource<'_> {
-    /// The warning `identity-unknown`, with each key, setting and condition that leaves `a` and `b` in doubt.
-    pub(crate) fn identity_unknown(&self, consequence: &str, a: &Identity, b: &Identity) -> Problem {
-        let [mut unknown, mut unchosen, mut one_sided, mut unstated, mut undecided] = [const { Vec::new() }; 5];
-        for ((name, _, sameness), parts) in self.part_sameness(a, b).zip(a.parts.iter().zip(&b.parts)) {
+    /// The warning `identity-unknown`, with each key, setting and condition that leaves `a` and `b`
+    /// in doubt.
+    pub(crate) fn identity_unknown(
+        &self,
+        consequence: &str,
+        a: &Identity,
+        b: &Identity,
+    ) -> Problem {
+        let [mut unknown, mut unchosen, mut one_sided, mut unstated, mut undecided] =
+            [const { Vec::new() }; 5];
+        for ((name, _, sameness), parts) in
+            self.part_sameness(a, b).zip(a.parts.iter().zip(&b.parts))
+        {
             match parts {
                 _ if matches!(sameness, Sameness::Same | Sameness::Different) => {}
                 (Part::Unknown, _) | (_, Part::Unknown) => unknown.push(name),
@@ -31,16 +40,21 @@ impl Resource<'_> {
             ("the rules cannot compare the two values of ", undecided, ""),
         ];
         let named = clauses.into_iter().filter(|(_, names, _)| !names.is_empty());
-        let mut reasons: Vec<_> =
-            named.map(|(before, names, after)| format!("{before}{}{after}", listed(names))).collect();
+        let mut reasons: Vec<_> = named
+            .map(|(before, names, after)| format!("{before}{}{after}", listed(names)))
+            .collect();
         if !(a.owns_object && b.owns_object) {
             reasons.push(self.unmet_identity_condition());
         }
         let colon = if reasons.is_empty() { "" } else { ": " };
-        Problem::warning(Code::IdentityUnknown, format!("{consequence}{colon}{}", reasons.join("; ")))
+        Problem::warning(
+            Code::IdentityUnknown,
+            format!("{consequence}{colon}{}", reasons.join("; ")),
+        )
     }
 
-    /// Why equal keys leave two resources in doubt, where one of them does not meet `identity_when`.
+    /// Why equal keys leave two resources in doubt, where one of them does not meet
+    /// `identity_when`.
     #[doc(hidden)]
     pub fn unmet_identity_condition(&self) -> String {
         let mut each = Vec::new();
@@ -51,6 +65,9 @@ impl Resource<'_> {
                 _ => format!("`{path}` as it asks"),
             });
         }
-        format!("by `identity_when`, equal keys prove one object only where both sides have {}", each.join(" and "))
+        format!(
+            "by `identity_when`, equal keys prove one object only where both sides have {}",
+            each.join(" and ")
+        )
     }
 }

@@ -44,7 +44,8 @@ enum Part {
     Known {
         values: Vec<Value>,
         fingerprint: u64,
-        /// That of the long field of a `stands_for`, by which it is compared where the other side sets that too.
+        /// That of the long field of a `stands_for`, by which it is compared where the other side
+        /// sets that too.
         long_fingerprint: Option<u64>,
     },
     Unknown,
@@ -64,8 +65,8 @@ pub enum Sameness {
     Same,
     /// The two have the same keys and provider configuration, and only one states a setting.
     SettingUnstated,
-    /// A key is unknown or left to the service, their provider configurations differ and do not state a setting, or one of them does not
-    /// meet [`Resource::identity_when`].
+    /// A key is unknown or left to the service, their provider configurations differ and do not
+    /// state a setting, or one of them does not meet [`Resource::identity_when`].
     Unknown,
     /// The two are different objects.
     Different,
@@ -92,19 +93,26 @@ impl<'a> Resource<'a> {
     pub fn stored_identity(&self, stored: &Upgraded) -> Result<Identity, Error> {
         let stored = &*self.unwrapped(stored);
         let side = Side { values: &stored.state, scope: &stored.scope.0, alias: &stored.alias };
-        let identity = self.read_identity(side, &NO_MEMBERS, |path, _| self.stored_key(path, stored))?;
+        let identity =
+            self.read_identity(side, &NO_MEMBERS, |path, _| self.stored_key(path, stored))?;
         Ok(Identity { stays_taken: self.soft_deletes(stored), ..identity })
     }
 
     /// The identity that prepared inputs ask for.
     ///
-    /// An unset key that the service computes keeps its value in `namesake`, the record of the same logical name.
-    /// Failing that, it may be any other resource's, unless the inputs give a prefix for a new one.
-    pub fn desired_identity(&self, prepared: &Prepared, namesake: Option<&Upgraded>) -> Result<Identity, Error> {
+    /// An unset key that the service computes keeps its value in `namesake`, the record of the same
+    /// logical name. Failing that, it may be any other resource's, unless the inputs give a
+    /// prefix for a new one.
+    pub fn desired_identity(
+        &self,
+        prepared: &Prepared,
+        namesake: Option<&Upgraded>,
+    ) -> Result<Identity, Error> {
         self.desired_identity_where(&[], prepared, namesake)
     }
 
-    /// As [`Resource::desired_identity`], where the service is known to compute the `served` keys too.
+    /// As [`Resource::desired_identity`], where the service is known to compute the `served` keys
+    /// too.
     pub(crate) fn desired_identity_where(
         &self,
         served: &[&str],
@@ -113,16 +121,21 @@ impl<'a> Resource<'a> {
     ) -> Result<Identity, Error> {
         let namesake = namesake.map(|stored| self.unwrapped(stored));
         let namesake = namesake.as_deref();
-        let side = Side { values: &prepared.inputs, scope: &prepared.scope.0, alias: &prepared.alias };
-        self.read_identity(side, namesake.map_or(&NO_MEMBERS, |stored| &stored.state), |path, field| {
-            if field.is_computed() || field.naming.is_some() || served.contains(&path) {
-                self.computed_key(path, prepared, namesake)
-            } else if self.is_own_name_left_out(path, &prepared.inputs) {
-                UnsetKey::Unchosen
-            } else {
-                UnsetKey::Is(Vec::new())
-            }
-        })
+        let side =
+            Side { values: &prepared.inputs, scope: &prepared.scope.0, alias: &prepared.alias };
+        self.read_identity(
+            side,
+            namesake.map_or(&NO_MEMBERS, |stored| &stored.state),
+            |path, field| {
+                if field.is_computed() || field.naming.is_some() || served.contains(&path) {
+                    self.computed_key(path, prepared, namesake)
+                } else if self.is_own_name_left_out(path, &prepared.inputs) {
+                    UnsetKey::Unchosen
+                } else {
+                    UnsetKey::Is(Vec::new())
+                }
+            },
+        )
     }
 
     /// The identity of one side. `unset` says what a key is that the side leaves unset.
@@ -150,7 +163,9 @@ impl<'a> Resource<'a> {
             let is_unset = values.iter().all(|value| !value.is_set());
             let key = if is_unset { unset(path, &field) } else { UnsetKey::Is(values) };
             parts.push(match key {
-                UnsetKey::Is(values) if !is_setting || values.iter().any(|value| !value.is_blank()) => {
+                UnsetKey::Is(values)
+                    if !is_setting || values.iter().any(|value| !value.is_blank()) =>
+                {
                     self.known_part(path, &field, values)?
                 }
                 _ if is_setting => Part::Absent,
@@ -158,17 +173,21 @@ impl<'a> Resource<'a> {
                 _ => Part::Unchosen,
             });
         }
-        let owns_object = self.meets_key_conditions(side.values, |path| match path::values(side.values, path) {
-            values if !values.is_empty() => values,
-            _ if let UnsetKey::Is(values) = unset(path, &self.part_field(path)) => values,
-            _ => Vec::new(),
-        })?;
+        let owns_object =
+            self.meets_key_conditions(side.values, |path| match path::values(side.values, path) {
+                values if !values.is_empty() => values,
+                _ if let UnsetKey::Is(values) = unset(path, &self.part_field(path)) => values,
+                _ => Vec::new(),
+            })?;
         let sources = Context([side.values, side.scope, kept]);
         let mut context = Map::new();
         for (path, _) in self.part_names() {
             let field = self.part_field(path);
             for kind in self.fields_within(&field).into_iter().flat_map(|field| field.kinds) {
-                let known = kind.context_names().into_iter().filter_map(|name| Some((name, sources.get(name)?)));
+                let known = kind
+                    .context_names()
+                    .into_iter()
+                    .filter_map(|name| Some((name, sources.get(name)?)));
                 context.extend(known.map(|(name, value)| (name.to_owned(), value.clone())));
             }
         }
@@ -188,7 +207,11 @@ impl<'a> Resource<'a> {
         if values.is_empty() {
             let UnsetKey::Is(kept) = unset(path, &field) else { return Ok(Part::Unchosen) };
             for value in kept.into_iter().filter(|value| value.is_set()) {
-                values.extend(if field.name == pair.long.name { [value, &NULL] } else { [&NULL, value] });
+                values.extend(if field.name == pair.long.name {
+                    [value, &NULL]
+                } else {
+                    [&NULL, value]
+                });
             }
         }
         let part = self.known_part(path, &field, values.clone())?;
@@ -196,27 +219,43 @@ impl<'a> Resource<'a> {
             return Ok(part);
         }
         let (fingerprint, long_fingerprint) = stand_in::fingerprints(self, pair, &values);
-        Ok(Part::Known { values: values.into_iter().cloned().collect(), fingerprint, long_fingerprint })
+        Ok(Part::Known {
+            values: values.into_iter().cloned().collect(),
+            fingerprint,
+            long_fingerprint,
+        })
     }
 
-    fn known_part(&self, path: &str, field: &Field<'a>, mut values: Vec<&Value>) -> Result<Part, Problem> {
+    fn known_part(
+        &self,
+        path: &str,
+        field: &Field<'a>,
+        mut values: Vec<&Value>,
+    ) -> Result<Part, Problem> {
         if values.iter().any(|value| value.holds_encrypted()) {
             return Err(Problem::encrypted(path));
         }
         if values.iter().any(|value| value.holds_unknown()) {
             return Ok(Part::Unknown);
         }
-        let printer = Fingerprinter { resource: &self.legacy_types(), hashed: &[], inputs_kept: false };
+        let printer =
+            Fingerprinter { resource: &self.legacy_types(), hashed: &[], inputs_kept: false };
         if self.lies_in_unordered_block(path) {
             values.sort_by_cached_key(|value| printer.field(field, value));
         }
-        let fingerprint = values.iter().map(|value| printer.field(field, value)).fold(0, u64::wrapping_add);
-        Ok(Part::Known { values: values.into_iter().cloned().collect(), fingerprint, long_fingerprint: None })
+        let fingerprint =
+            values.iter().map(|value| printer.field(field, value)).fold(0, u64::wrapping_add);
+        Ok(Part::Known {
+            values: values.into_iter().cloned().collect(),
+            fingerprint,
+            long_fingerprint: None,
+        })
     }
 
     /// Whether two identities of this type name one object. Without an `identity` rule, none do.
     pub fn sameness(&self, a: &Identity, b: &Identity) -> Sameness {
-        let at_best = if a.owns_object && b.owns_object { Sameness::Same } else { Sameness::Unknown };
+        let at_best =
+            if a.owns_object && b.owns_object { Sameness::Same } else { Sameness::Unknown };
         self.key_sameness(a, b).max(at_best)
     }
 
@@ -230,44 +269,73 @@ impl<'a> Resource<'a> {
     }
 
     /// The settings that are known to differ, with their values on each side.
-    pub(crate) fn changed_settings(&self, a: &Identity, b: &Identity) -> Vec<(&'a str, [Value; 2])> {
-        let changed =
-            self.part_sameness(a, b).enumerate().filter(|(_, (_, setting, is))| *setting && *is == Sameness::Different);
-        let value = |part: &Part| if let Part::Known { values, .. } = part { values[0].clone() } else { Value::Null };
-        changed.map(|(index, (name, ..))| (name, [value(&a.parts[index]), value(&b.parts[index])])).collect()
+    pub(crate) fn changed_settings(
+        &self,
+        a: &Identity,
+        b: &Identity,
+    ) -> Vec<(&'a str, [Value; 2])> {
+        let changed = self
+            .part_sameness(a, b)
+            .enumerate()
+            .filter(|(_, (_, setting, is))| *setting && *is == Sameness::Different);
+        let value = |part: &Part| {
+            if let Part::Known { values, .. } = part { values[0].clone() } else { Value::Null }
+        };
+        changed
+            .map(|(index, (name, ..))| (name, [value(&a.parts[index]), value(&b.parts[index])]))
+            .collect()
     }
 
-    fn part_sameness(&self, a: &Identity, b: &Identity) -> impl Iterator<Item = (&'a str, bool, Sameness)> {
-        self.part_names().zip(a.parts.iter().zip(&b.parts)).map(move |((path, is_setting), parts)| {
-            let one_alias = a.alias == b.alias;
-            let sameness = match parts {
-                (Part::Fresh, _) | (_, Part::Fresh) => Sameness::Different,
-                (Part::Unknown | Part::Unchosen, _) | (_, Part::Unknown | Part::Unchosen) => Sameness::Unknown,
-                (Part::Absent, Part::Absent) if one_alias => Sameness::Same,
-                (Part::Absent, _) | (_, Part::Absent) if one_alias => Sameness::SettingUnstated,
-                (Part::Absent, _) | (_, Part::Absent) => Sameness::Unknown,
-                (Part::Known { values: old, .. }, Part::Known { values: new, .. }) => {
-                    let field = self.part_field(path);
-                    let [old_context, new_context] = [a, b].map(|identity| Context::of(&identity.context));
-                    if let Some(pair) = StandIn::at(self, path).filter(|_| !is_setting) {
-                        return (path, is_setting, self.pair_sameness(pair, (old, old_context), (new, new_context)));
+    fn part_sameness(
+        &self,
+        a: &Identity,
+        b: &Identity,
+    ) -> impl Iterator<Item = (&'a str, bool, Sameness)> {
+        self.part_names().zip(a.parts.iter().zip(&b.parts)).map(
+            move |((path, is_setting), parts)| {
+                let one_alias = a.alias == b.alias;
+                let sameness = match parts {
+                    (Part::Fresh, _) | (_, Part::Fresh) => Sameness::Different,
+                    (Part::Unknown | Part::Unchosen, _) | (_, Part::Unknown | Part::Unchosen) => {
+                        Sameness::Unknown
                     }
-                    let each = (0..old.len().max(new.len())).map(|index| {
-                        let [old, new] = [old, new].map(|values| values.get(index).unwrap_or(&NULL));
-                        self.value_sameness(&field, (old, old_context), (new, new_context))
-                    });
-                    each.max().unwrap_or(Sameness::Same)
-                }
-            };
-            (path, is_setting, sameness)
-        })
+                    (Part::Absent, Part::Absent) if one_alias => Sameness::Same,
+                    (Part::Absent, _) | (_, Part::Absent) if one_alias => Sameness::SettingUnstated,
+                    (Part::Absent, _) | (_, Part::Absent) => Sameness::Unknown,
+                    (Part::Known { values: old, .. }, Part::Known { values: new, .. }) => {
+                        let field = self.part_field(path);
+                        let [old_context, new_context] =
+                            [a, b].map(|identity| Context::of(&identity.context));
+                        if let Some(pair) = StandIn::at(self, path).filter(|_| !is_setting) {
+                            return (
+                                path,
+                                is_setting,
+                                self.pair_sameness(pair, (old, old_context), (new, new_context)),
+                            );
+                        }
+                        let each = (0..old.len().max(new.len())).map(|index| {
+                            let [old, new] =
+                                [old, new].map(|values| values.get(index).unwrap_or(&NULL));
+                            self.value_sameness(&field, (old, old_context), (new, new_context))
+                        });
+                        each.max().unwrap_or(Sameness::Same)
+                    }
+                };
+                (path, is_setting, sameness)
+            },
+        )
     }
 
     /// Whether two values of a key name one object.
     ///
-    /// An empty text names nothing that an unset key does not, whether or not the provider is known to store one for
-    /// the other. With `0` and `false`, that is in doubt.
-    fn value_sameness(&self, field: &Field<'a>, old: (&Value, Context<'_>), new: (&Value, Context<'_>)) -> Sameness {
+    /// An empty text names nothing that an unset key does not, whether or not the provider is known
+    /// to store one for the other. With `0` and `false`, that is in doubt.
+    fn value_sameness(
+        &self,
+        field: &Field<'a>,
+        old: (&Value, Context<'_>),
+        new: (&Value, Context<'_>),
+    ) -> Sameness {
         let exactly = Sameness::of(equivalent(self, field, old, new));
         if exactly != Sameness::Different || self.legacy_types {
             return exactly;
@@ -277,14 +345,17 @@ impl<'a> Resource<'a> {
         if holds_zero { loosely.max(Sameness::Unknown) } else { loosely }
     }
 
-    /// Whether changes at these table paths may reach a key or a setting. The diff never sees a write-only key.
+    /// Whether changes at these table paths may reach a key or a setting. The diff never sees a
+    /// write-only key.
     pub(crate) fn keys_may_change(&self, changed: &[String]) -> bool {
         let within = |inner: &str, outer: &str| path::below(inner, outer).is_some();
         self.part_names().any(|(key, _)| {
-            let pair =
-                StandIn::at(self, key).map(|pair| [pair.long, pair.short].map(|field| path::beside(key, field.name)));
+            let pair = StandIn::at(self, key)
+                .map(|pair| [pair.long, pair.short].map(|field| path::beside(key, field.name)));
             let is_reached = |path: &String| {
-                within(key, path) || within(path, key) || pair.iter().flatten().any(|other| other == path)
+                within(key, path)
+                    || within(path, key)
+                    || pair.iter().flatten().any(|other| other == path)
             };
             self.part_field(key).write_only || changed.iter().any(is_reached)
         })
@@ -320,8 +391,10 @@ impl Identity {
         self.owns_object
     }
 
-    /// Whether it names one object for sure: no key is unknown, yet to be chosen or open to sharing.
+    /// Whether it names one object for sure: no key is unknown, yet to be chosen or open to
+    /// sharing.
     pub(crate) fn is_settled(&self) -> bool {
-        self.owns_object && self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))
+        self.owns_object
+            && self.parts.iter().all(|part| matches!(part, Part::Known { .. } | Part::Absent))
     }
 }

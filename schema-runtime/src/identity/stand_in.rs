@@ -19,7 +19,9 @@ impl<'a> Resource<'a> {
             return Sameness::Different;
         }
         let mut worst = Sameness::Same;
-        for ([a_long, a_short], [b_long, b_short]) in a.0.as_chunks().0.iter().zip(b.0.as_chunks().0) {
+        for ([a_long, a_short], [b_long, b_short]) in
+            a.0.as_chunks().0.iter().zip(b.0.as_chunks().0)
+        {
             let is_same = if a_long.is_set() && b_long.is_set() {
                 equivalent(self, pair.long, (a_long, a.1), (b_long, b.1))
             } else if a_short.is_set() && b_short.is_set() {
@@ -39,7 +41,8 @@ impl<'a> Resource<'a> {
 pub(super) fn both_fields<'v>(pair: StandIn<'_>, key: &str, side: &'v Map) -> Vec<&'v Value> {
     let mut values = Vec::new();
     for element in path::elements(side, path::split_last(key).0) {
-        let both = [pair.long, pair.short].map(|field| crate::value::member(element.members(), field.name));
+        let both = [pair.long, pair.short]
+            .map(|field| crate::value::member(element.members(), field.name));
         if both.iter().any(|value| value.is_set()) {
             values.extend(both);
         }
@@ -47,10 +50,15 @@ pub(super) fn both_fields<'v>(pair: StandIn<'_>, key: &str, side: &'v Map) -> Ve
     values
 }
 
-/// The fingerprints of the short field and of the long one, for `values` as [`both_fields`] gives them.
+/// The fingerprints of the short field and of the long one, for `values` as [`both_fields`] gives
+/// them.
 ///
 /// They follow [`Resource::pair_sameness`]. Keys in several blocks all get the same.
-pub(super) fn fingerprints<'a>(resource: &Resource<'a>, pair: StandIn<'a>, values: &[&Value]) -> (u64, Option<u64>) {
+pub(super) fn fingerprints<'a>(
+    resource: &Resource<'a>,
+    pair: StandIn<'a>,
+    values: &[&Value],
+) -> (u64, Option<u64>) {
     let [long, short] = values else { return (0, None) };
     let printer = Fingerprinter { resource, hashed: &[], inputs_kept: false };
     let of_long = long.is_set().then(|| printer.field(pair.long, long));

@@ -33,17 +33,23 @@ impl<'a> Resource<'a> {
 
     /// Whether the unset `key` is the object's own name, as `batch_id` is a batch's.
     ///
-    /// No object goes without one, so the service fills it in, whatever the schema says. Any other key may well be unset.
+    /// No object goes without one, so the service fills it in, whatever the schema says. Any other
+    /// key may well be unset.
     pub(super) fn is_own_name_left_out(&self, key: &str, side: &Map) -> bool {
-        if key.contains('.') || self.field(key).is_none_or(|field| field.ty != Type::String || field.default.is_some())
+        if key.contains('.')
+            || self
+                .field(key)
+                .is_none_or(|field| field.ty != Type::String || field.default.is_some())
         {
             return false;
         }
         let word = letters(key);
         let noun = word.strip_suffix("name").or_else(|| word.strip_suffix("id"));
         let is_own_name = noun.is_some_and(|noun| letters(self.name).ends_with(noun));
-        let is_other_key_set = |path: &str| self.keys.contains(&path) && member(side, path).is_set();
-        is_own_name && !constraints::rivals(self, key).iter().any(|rival| is_other_key_set(rival.path))
+        let is_other_key_set =
+            |path: &str| self.keys.contains(&path) && member(side, path).is_set();
+        is_own_name
+            && !constraints::rivals(self, key).iter().any(|rival| is_other_key_set(rival.path))
     }
 
     pub(super) fn computed_key<'v>(
@@ -58,7 +64,8 @@ impl<'a> Resource<'a> {
         let rivals = self.written_rivals(key, &wanted.raw_inputs);
         let has_prefix = rivals.iter().any(|rival| is_prefix_of(rival, key));
         let keeps_its_key = |stored: &&Upgraded| {
-            let is_chosen_anew = has_prefix || rivals.iter().any(|rival| self.has_changed(rival, stored, wanted));
+            let is_chosen_anew =
+                has_prefix || rivals.iter().any(|rival| self.has_changed(rival, stored, wanted));
             !(was_written(stored, key) || wanted.is_replacement && is_chosen_anew)
         };
         match namesake.filter(keeps_its_key) {
@@ -71,7 +78,8 @@ impl<'a> Resource<'a> {
     /// The keys that the service filled in for this record, as its stored inputs show.
     pub(crate) fn served_keys(&self, stored: &Upgraded) -> impl Iterator<Item = &'a str> {
         let is_served = |key: &&str| {
-            let was_sent = stored.inputs.as_ref().is_none_or(|inputs| !path::values(inputs, key).is_empty());
+            let was_sent =
+                stored.inputs.as_ref().is_none_or(|inputs| !path::values(inputs, key).is_empty());
             !was_sent && path::values(&stored.state, key).iter().any(|value| !value.is_blank())
         };
         self.keys.iter().copied().filter(is_served)
@@ -81,8 +89,11 @@ impl<'a> Resource<'a> {
     fn written_rivals(&self, key: &str, written: &Map) -> Vec<&'a str> {
         let elements = path::elements(written, path::split_last(key).0);
         let mut found = Vec::new();
-        for rival in constraints::rivals(self, key).iter().filter(|rival| !self.keys.contains(&rival.path)) {
-            let mut values = elements.iter().flat_map(|element| rival.values(self, &element.nesting));
+        for rival in
+            constraints::rivals(self, key).iter().filter(|rival| !self.keys.contains(&rival.path))
+        {
+            let mut values =
+                elements.iter().flat_map(|element| rival.values(self, &element.nesting));
             if values.any(|value| !value.is_blank()) {
                 found.push(rival.path);
             }
@@ -102,9 +113,12 @@ impl<'a> Resource<'a> {
     }
 }
 
-/// Whether `rival` is named as the start of a `key` that the service makes up: `prefix`, `name_prefix` or `KEY_prefix`.
+/// Whether `rival` is named as the start of a `key` that the service makes up: `prefix`,
+/// `name_prefix` or `KEY_prefix`.
 fn is_prefix_of(rival: &str, key: &str) -> bool {
-    letters(rival).strip_suffix("prefix").is_some_and(|start| ["", "name", &letters(key)].contains(&start))
+    letters(rival)
+        .strip_suffix("prefix")
+        .is_some_and(|start| ["", "name", &letters(key)].contains(&start))
 }
 
 /// The last name of a path, in a form that is the same under either engine.
@@ -122,6 +136,7 @@ fn was_written(stored: &Upgraded, key: &str) -> bool {
 
 /// An input that is no output is stored with the inputs alone.
 fn stored_values<'v>(stored: &'v Upgraded, path: &str) -> Vec<&'v Value> {
-    let mut sources = [&stored.state].into_iter().chain(&stored.inputs).map(|source| path::values(source, path));
+    let mut sources =
+        [&stored.state].into_iter().chain(&stored.inputs).map(|source| path::values(source, path));
     sources.find(|values| !values.is_empty()).unwrap_or_default()
 }

@@ -12,9 +12,12 @@ pub(super) fn canonical(text: &str) -> Option<String> {
                 (&quoted[..end], &quoted[end + 1..])
             }
             None => {
-                let end = find_unescaped(rest, |character| character == '"' || character.is_ascii_whitespace());
+                let end = find_unescaped(rest, |character| {
+                    character == '"' || character.is_ascii_whitespace()
+                });
                 // Servers differ on what a quote inside a word means.
-                Some(rest.split_at(end.unwrap_or(rest.len()))).filter(|(_, after)| !after.starts_with('"'))?
+                Some(rest.split_at(end.unwrap_or(rest.len())))
+                    .filter(|(_, after)| !after.starts_with('"'))?
             }
         };
         strings.push(Value::from(string));

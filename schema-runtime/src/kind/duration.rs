@@ -1,4 +1,5 @@
-//! `duration`: Go's notation and ISO 8601. A day is 24 hours and a year 12 months, but a month has no fixed length.
+//! `duration`: Go's notation and ISO 8601. A day is 24 hours and a year 12 months, but a month has
+//! no fixed length.
 
 use jiff::fmt::{friendly, temporal};
 use jiff::{SignedDuration, SpanRelativeTo};
@@ -19,7 +20,8 @@ fn iso(text: &str) -> Option<(i32, SignedDuration)> {
     Some((i32::from(span.get_years()) * 12 + span.get_months(), time))
 }
 
-/// Term by term: Go allows any order and a fraction in each, and none of the words that `jiff` also reads.
+/// Term by term: Go allows any order and a fraction in each, and none of the words that `jiff` also
+/// reads.
 fn go(text: &str) -> Option<SignedDuration> {
     let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
     if rest == "0" {
@@ -33,7 +35,11 @@ fn go(text: &str) -> Option<SignedDuration> {
         if !GO_UNITS.contains(&unit) || !number.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
-        let term = format!("0{}{}", number.strip_suffix('.').unwrap_or(number), unit.replace(['µ', 'μ'], "u"));
+        let term = format!(
+            "0{}{}",
+            number.strip_suffix('.').unwrap_or(number),
+            unit.replace(['µ', 'μ'], "u")
+        );
         total = total.checked_add(friendly::SpanParser::new().parse_duration(term).ok()?)?;
         rest = tail;
         if rest.is_empty() {

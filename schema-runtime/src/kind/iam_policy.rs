@@ -1,4 +1,5 @@
-//! `iam_policy`: as `json`, plus list order, a one-item list and its item, and what IAM itself rewrites.
+//! `iam_policy`: as `json`, plus list order, a one-item list and its item, and what IAM itself
+//! rewrites.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,20 +28,32 @@ pub(super) fn partitions_differ(a: &str, b: &str) -> bool {
 fn undo_rewrites(policy: &mut Value, partitions: &mut Partitions) {
     for statement in members_called(policy, "Statement").flat_map(one_or_many) {
         if let Value::Map(members) = statement {
-            members.retain(|name, value| !name.eq_ignore_ascii_case("Sid") || value.as_str() != Some(""));
+            members.retain(|name, value| {
+                !name.eq_ignore_ascii_case("Sid") || value.as_str() != Some("")
+            });
         }
         members_called(statement, "Condition").for_each(quote_scalars);
         for name in ["Principal", "NotPrincipal"] {
-            let accounts = members_called(statement, name).flat_map(|principal| members_called(principal, "AWS"));
-            accounts.flat_map(one_or_many).for_each(|principal| shorten_root(principal, partitions));
+            let accounts = members_called(statement, name)
+                .flat_map(|principal| members_called(principal, "AWS"));
+            accounts
+                .flat_map(one_or_many)
+                .for_each(|principal| shorten_root(principal, partitions));
         }
     }
 }
 
 /// The kind `case` may have folded the names.
-fn members_called<'v>(value: &'v mut Value, name: &'static str) -> impl Iterator<Item = &'v mut Value> {
+fn members_called<'v>(
+    value: &'v mut Value,
+    name: &'static str,
+) -> impl Iterator<Item = &'v mut Value> {
     let members = if let Value::Map(members) = value { Some(members) } else { None };
-    members.into_iter().flatten().filter(move |(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, member)| member)
+    members
+        .into_iter()
+        .flatten()
+        .filter(move |(key, _)| key.eq_ignore_ascii_case(name))
+        .map(|(_, member)| member)
 }
 
 fn one_or_many(value: &mut Value) -> &mut [Value] {

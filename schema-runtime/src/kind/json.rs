@@ -1,26 +1,36 @@
-//! `json`: layout, key order, escapes and the spelling of numbers; and by option, defaults and the order of arrays.
+//! `json`: layout, key order, escapes and the spelling of numbers; and by option, defaults and the
+//! order of arrays.
 
 use std::cmp::Reverse;
 
 use super::namesakes;
 use crate::value::{Map, Value};
 
-pub(super) fn canonical(text: &str, defaults: &[(&str, &str)], unordered: &[&str]) -> Option<String> {
+pub(super) fn canonical(
+    text: &str,
+    defaults: &[(&str, &str)],
+    unordered: &[&str],
+) -> Option<String> {
     let mut document = Value::from_literal_json(text).ok()?;
-    // A default may be the parent of another, and an array is sorted by what the arrays inside it have become.
+    // A default may be the parent of another, and an array is sorted by what the arrays inside it
+    // have become.
     let mut defaults = defaults.to_vec();
     let mut unordered = unordered.to_vec();
     defaults.sort_by_key(|(path, _)| path.len());
     unordered.sort_by_key(|path| Reverse(path.len()));
     for (path, json) in defaults {
         let default = Value::from_literal_json(json).ok()?;
-        at_path(&mut document, path, &|parent, name| _ = parent.entry(name.to_owned()).or_insert(default.clone()));
+        at_path(&mut document, path, &|parent, name| {
+            _ = parent.entry(name.to_owned()).or_insert(default.clone())
+        });
     }
     for path in unordered {
         at_path(&mut document, path, &|parent, name| {
             if let Some(Value::List(items)) = parent.get_mut(name) {
                 // The sort is stable, so elements of one name keep their order.
-                items.sort_by_cached_key(|item| namesakes::name_of(item).ok_or_else(|| item.to_json()));
+                items.sort_by_cached_key(|item| {
+                    namesakes::name_of(item).ok_or_else(|| item.to_json())
+                });
             }
         });
     }

@@ -75,9 +75,11 @@ pub enum Kind<'a> {
     Quantity,
     /// Quotes around the strings of a DNS text record.
     DnsText,
-    /// As [`Kind::Json`], where each of the first paths has this JSON by default, and the arrays at the second have no order.
+    /// As [`Kind::Json`], where each of the first paths has this JSON by default, and the arrays at
+    /// the second have no order.
     JsonWith(&'a [(&'a str, &'a str)], &'a [&'a str]),
-    /// A text, and a whole match of this regular expression followed by it. `{name}` is that field or setting.
+    /// A text, and a whole match of this regular expression followed by it. `{name}` is that field
+    /// or setting.
     ShortFor(&'a str),
     /// Upper and lower case, within the one group of this regular expression.
     CaseIn(&'a str),
@@ -126,25 +128,31 @@ impl Kind<'_> {
             Kind::Json | Kind::JsonWith(..) | Kind::IamPolicy | Kind::Xml | Kind::Yaml => true,
             Kind::Duration | Kind::Timestamp | Kind::Ip | Kind::Quantity | Kind::DnsText => true,
             Kind::SelfLink | Kind::AzureId | Kind::ShortFor(_) => true,
-            Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => false,
+            Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => {
+                false
+            }
             Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock | Kind::Zero => false,
             Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) => false,
             Kind::CaseIn(_) | Kind::RepeatedSlash => false,
         }
     }
 
-    /// Whether it takes away something that means a different value to `parser`, as white space does in YAML.
+    /// Whether it takes away something that means a different value to `parser`, as white space
+    /// does in YAML.
     #[doc(hidden)]
     pub fn erases_meaning_of(&self, parser: &Kind<'_>) -> bool {
         match parser {
             Kind::Yaml => matches!(self, Kind::Spaces | Kind::Trim),
-            Kind::Json | Kind::JsonWith(..) | Kind::IamPolicy | Kind::Xml | Kind::DnsText => *self == Kind::Spaces,
+            Kind::Json | Kind::JsonWith(..) | Kind::IamPolicy | Kind::Xml | Kind::DnsText => {
+                *self == Kind::Spaces
+            }
             Kind::Quantity => matches!(self, Kind::Case | Kind::CaseIn(_)),
             _ => false,
         }
     }
 
-    /// The one form of all equal texts. `None` for text that it cannot read, and where it has no such form.
+    /// The one form of all equal texts. `None` for text that it cannot read, and where it has no
+    /// such form.
     fn parse(&self, text: &str) -> Option<String> {
         match self {
             Kind::Json => json::canonical(text, &[], &[]),
@@ -159,9 +167,15 @@ impl Kind<'_> {
             Kind::DnsText => dns_text::canonical(text),
             Kind::SelfLink => self_link::canonical(text),
             Kind::AzureId => azure_id::canonical(text),
-            Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => None,
+            Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => {
+                None
+            }
             Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock | Kind::Zero => None,
-            Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) | Kind::ShortFor(_) => None,
+            Kind::Keys(_)
+            | Kind::Aliases(_)
+            | Kind::Ignore(_)
+            | Kind::Rust(_)
+            | Kind::ShortFor(_) => None,
             Kind::CaseIn(_) | Kind::RepeatedSlash => None,
         }
     }

@@ -1,4 +1,5 @@
-//! Elements of one name, whose order counts even where that of the others does not: the last one often wins.
+//! Elements of one name, whose order counts even where that of the others does not: the last one
+//! often wins.
 
 use std::collections::BTreeMap;
 
@@ -34,7 +35,8 @@ pub(crate) fn name_of(element: &Value) -> Option<String> {
     None
 }
 
-/// The positions of the elements that have each name, in order. Where there are `keys`, those are the name.
+/// The positions of the elements that have each name, in order. Where there are `keys`, those are
+/// the name.
 pub(crate) fn by_name(elements: &[Value], keys: Option<&[&str]>) -> BTreeMap<String, Vec<usize>> {
     let mut positions: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (position, element) in elements.iter().enumerate() {

@@ -13,8 +13,9 @@ use crate::context::Context;
 use crate::pattern;
 
 /// A `{name}`. An escape comes first, since the braces of `\p{Greek}` are none.
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\\[pPxuUb]\{[^}]*\}|\\.|\{([A-Za-z_]\w*)\}").expect("the pattern is valid"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\\[pPxuUb]\{[^}]*\}|\\.|\{([A-Za-z_]\w*)\}").expect("the pattern is valid")
+});
 
 pub(super) fn names_in(pattern: &str) -> Vec<&str> {
     PLACEHOLDER.captures_iter(pattern).filter_map(|found| Some(found.get(1)?.as_str())).collect()
@@ -32,19 +33,30 @@ pub fn with_names(pattern: &str, value_of: impl Fn(&str) -> Option<String>) -> O
     is_whole.then(|| filled.into_owned())
 }
 
-/// Compares two texts that are not identical. The short one means what it does where its own resource lives.
-pub(super) fn same(pattern: &str, any_case: bool, a: (&str, Context<'_>), b: (&str, Context<'_>)) -> Option<bool> {
+/// Compares two texts that are not identical. The short one means what it does where its own
+/// resource lives.
+pub(super) fn same(
+    pattern: &str,
+    any_case: bool,
+    a: (&str, Context<'_>),
+    b: (&str, Context<'_>),
+) -> Option<bool> {
     let ((short, context), (long, _)) = if a.0.len() <= b.0.len() { (a, b) } else { (b, a) };
-    let Some(prefix) = long.strip_suffix(short).filter(|_| !short.is_empty()) else { return Some(false) };
+    let Some(prefix) = long.strip_suffix(short).filter(|_| !short.is_empty()) else {
+        return Some(false);
+    };
     let pattern = with_names(pattern, |name| context.get(name)?.scalar_text())?;
     let flags = if any_case { "i" } else { "" };
     let is_prefix = pattern::cached(&format!("^(?{flags}:{pattern})$")).ok()?.is_match(prefix);
-    let short_has_prefix =
-        pattern::cached(&format!("^(?{flags}:{pattern})")).ok()?.find(short).is_some_and(|found| !found.is_empty());
+    let short_has_prefix = pattern::cached(&format!("^(?{flags}:{pattern})"))
+        .ok()?
+        .find(short)
+        .is_some_and(|found| !found.is_empty());
     Some(is_prefix && !short_has_prefix)
 }
 
-/// The end of `text` that it has in common with each of its longer and shorter forms, so that it can be hashed.
+/// The end of `text` that it has in common with each of its longer and shorter forms, so that it
+/// can be hashed.
 pub(super) fn shared_end<'t>(pattern: &str, any_case: bool, text: &'t str) -> &'t str {
     let ending = fixed_ending(pattern);
     let ending = if any_case { fold_case(&ending) } else { ending.to_string() };
@@ -52,7 +64,8 @@ pub(super) fn shared_end<'t>(pattern: &str, any_case: bool, text: &'t str) -> &'
         let last_character = text.floor_char_boundary(text.len().saturating_sub(1));
         return &text[last_character..];
     }
-    // A short text is read as if it followed a prefix, since the ending may come again across that seam.
+    // A short text is read as if it followed a prefix, since the ending may come again across that
+    // seam.
     let prefixed = format!("{ending}{text}");
     let start = prefixed.rfind(&ending).unwrap_or(0);
     &text[start..]

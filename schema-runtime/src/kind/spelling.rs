@@ -6,7 +6,8 @@ use super::Kind;
 use crate::case::fold_case;
 use crate::pattern;
 
-/// The text after each of `kinds` that edits one. Those that would erase the meaning of a parser among them do not.
+/// The text after each of `kinds` that edits one. Those that would erase the meaning of a parser
+/// among them do not.
 pub(super) fn respell<'t>(kinds: &[Kind<'_>], text: &'t str) -> Cow<'t, str> {
     let mut text = Cow::Borrowed(text);
     for kind in kinds {

@@ -16,11 +16,15 @@ pub(crate) struct Canonical<'t> {
 
 impl<'t> Canonical<'t> {
     pub(crate) fn of(kinds: &[Kind<'t>], text: &'t str) -> Self {
-        let aliases = kinds.iter().filter_map(|kind| if let Kind::Aliases(pairs) = kind { Some(*pairs) } else { None });
+        let aliases = kinds
+            .iter()
+            .filter_map(|kind| if let Kind::Aliases(pairs) = kind { Some(*pairs) } else { None });
         let mut current = Canonical::before_aliases(kinds, text);
         let mut passed = Vec::new();
-        while let Some((_, target)) =
-            aliases.clone().flatten().find(|(alias, _)| Canonical::before_aliases(kinds, alias) == current)
+        while let Some((_, target)) = aliases
+            .clone()
+            .flatten()
+            .find(|(alias, _)| Canonical::before_aliases(kinds, alias) == current)
         {
             // A circle of aliases has no end, so its least member stands for it.
             if let Some(start) = passed.iter().position(|earlier| *earlier == current) {
@@ -58,12 +62,21 @@ impl<'t> Canonical<'t> {
                 return short_for::shared_end(pattern, kinds.contains(&Kind::Case), &self.text);
             }
         }
-        if kinds.contains(&Kind::SelfLink) { self_link::last_segment(&self.text) } else { &self.text }
+        if kinds.contains(&Kind::SelfLink) {
+            self_link::last_segment(&self.text)
+        } else {
+            &self.text
+        }
     }
 }
 
-/// Whether two texts are equal under `kinds`. `None` if that depends on something that is not known.
-pub(crate) fn same_text(kinds: &[Kind<'_>], old: (&str, Context<'_>), new: (&str, Context<'_>)) -> Option<bool> {
+/// Whether two texts are equal under `kinds`. `None` if that depends on something that is not
+/// known.
+pub(crate) fn same_text(
+    kinds: &[Kind<'_>],
+    old: (&str, Context<'_>),
+    new: (&str, Context<'_>),
+) -> Option<bool> {
     let a = Canonical::of(kinds, old.0);
     let b = Canonical::of(kinds, new.0);
     if a != b && kinds.contains(&Kind::SelfLink) {
@@ -71,8 +84,16 @@ pub(crate) fn same_text(kinds: &[Kind<'_>], old: (&str, Context<'_>), new: (&str
     }
     for kind in kinds {
         if let (Kind::ShortFor(pattern), true) = (kind, a != b) {
-            return short_for::same(pattern, kinds.contains(&Kind::Case), (&a.text, old.1), (&b.text, new.1));
+            return short_for::same(
+                pattern,
+                kinds.contains(&Kind::Case),
+                (&a.text, old.1),
+                (&b.text, new.1),
+            );
         }
     }
-    Some(a == b && !(kinds.contains(&Kind::IamPolicy) && iam_policy::partitions_differ(old.0, new.0)))
+    Some(
+        a == b
+            && !(kinds.contains(&Kind::IamPolicy) && iam_policy::partitions_differ(old.0, new.0)),
+    )
 }

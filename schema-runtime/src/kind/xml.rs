@@ -13,7 +13,8 @@ struct Element<'x> {
     /// The one form of each child, with whether it is mere white space.
     children: Vec<(String, bool)>,
     has_elements: bool,
-    /// Whether it has text of its own, or `xml:space` holds, so that white space in it is text too.
+    /// Whether it has text of its own, or `xml:space` holds, so that white space in it is text
+    /// too.
     keeps_space: bool,
     inherits_space: bool,
 }
@@ -26,7 +27,12 @@ impl Element<'_> {
     fn finish(self) -> String {
         let keeps_space = self.keeps_space || self.inherits_space || !self.has_elements;
         let children = self.children.into_iter().filter(|(_, is_space)| keeps_space || !is_space);
-        format!("<{:?}{:?}{}>", self.name, self.attributes, String::from_iter(children.map(|(form, _)| form)))
+        format!(
+            "<{:?}{:?}{}>",
+            self.name,
+            self.attributes,
+            String::from_iter(children.map(|(form, _)| form))
+        )
     }
 }
 
@@ -40,7 +46,8 @@ pub(super) fn canonical(text: &str) -> Option<String> {
         match token.ok()? {
             Token::ElementStart { prefix, local, .. } if open.len() < MOST_NESTED_ELEMENTS => {
                 let name = (prefix.as_str(), local.as_str());
-                let inner = Element { name, inherits_space: current.inherits_space, ..Element::default() };
+                let inner =
+                    Element { name, inherits_space: current.inherits_space, ..Element::default() };
                 open.push(std::mem::replace(&mut current, inner));
                 has_root = true;
             }
@@ -75,8 +82,10 @@ pub(super) fn canonical(text: &str) -> Option<String> {
                 current.add_markup(format!("!{:?}", span.as_str()));
             }
             Token::Declaration { version, encoding, standalone, .. } => {
-                current
-                    .add_markup(format!("?{:?}", (version.as_str(), encoding.map(|name| name.as_str()), standalone)));
+                current.add_markup(format!(
+                    "?{:?}",
+                    (version.as_str(), encoding.map(|name| name.as_str()), standalone)
+                ));
             }
             _ => return None,
         }

@@ -1,7 +1,7 @@
 //! The records and desired resources of one type, read and ready to pair.
 //!
-//! Only identities are kept. Values are upgraded and prepared again where they are needed, so that a plan takes
-//! little more memory than its documents.
+//! Only identities are kept. Values are upgraded and prepared again where they are needed, so that
+//! a plan takes little more memory than its documents.
 
 use std::collections::{HashMap, HashSet};
 
@@ -40,13 +40,15 @@ pub(super) struct Cohort<'c> {
     pub(super) request: Request<'c>,
     pub(super) olds: Vec<Old<'c>>,
     pub(super) news: Vec<New<'c>>,
-    /// See [`Group::desired_as_previous`]. They are planned with their own type, and count here as owners alone.
+    /// See [`Group::desired_as_previous`]. They are planned with their own type, and count here as
+    /// owners alone.
     pub(super) other_owners: Vec<(&'c Desired, Identity)>,
     /// The keys that the service has filled in for some record, whatever the table says of them.
     served_keys: Vec<&'c str>,
 }
 
-/// The problems of one type. Each says which resource it is about, and warnings that the table allows are dropped.
+/// The problems of one type. Each says which resource it is about, and warnings that the table
+/// allows are dropped.
 pub(super) struct Findings<'f> {
     pub(super) resource: &'f Resource<'f>,
     pub(super) problems: Vec<Problem>,
@@ -89,24 +91,39 @@ impl<'c> Cohort<'c> {
     ) -> Self {
         let olds = Vec::with_capacity(group.stored.len());
         let news = Vec::with_capacity(group.desired.len());
-        let mut cohort = Cohort { resource, request, olds, news, other_owners: Vec::new(), served_keys: Vec::new() };
+        let mut cohort = Cohort {
+            resource,
+            request,
+            olds,
+            news,
+            other_owners: Vec::new(),
+            served_keys: Vec::new(),
+        };
         let live = cohort.read_records(&group.stored, findings);
         cohort.read_desired(&group.desired, &live, findings);
         for &position in &group.desired_as_previous {
             let prepared = cohort.prepare(position, Occasion::Create);
             let identity = cohort.identity(&prepared, None).ok();
-            cohort.other_owners.extend(identity.map(|identity| (&request.desired[position], identity)));
+            cohort
+                .other_owners
+                .extend(identity.map(|identity| (&request.desired[position], identity)));
         }
         cohort
     }
 
-    fn read_records(&mut self, arrivals: &[Arrival<'c>], findings: &mut Findings<'_>) -> ByName<'c> {
+    fn read_records(
+        &mut self,
+        arrivals: &[Arrival<'c>],
+        findings: &mut Findings<'_>,
+    ) -> ByName<'c> {
         let resource = self.resource;
         let mut live = ByName::new();
         for &Arrival { position, ref between } in arrivals {
             let record = &self.request.stored[position];
             let upgraded = resource.upgrade_via(between, record, record.all_secrets());
-            let Some(mut upgraded) = findings.unless_failed(&record.name, upgraded) else { continue };
+            let Some(mut upgraded) = findings.unless_failed(&record.name, upgraded) else {
+                continue;
+            };
             let identity = resource.stored_identity(&upgraded);
             let Some(identity) = findings.unless_failed(&record.name, identity) else { continue };
             findings.report(&record.name, std::mem::take(&mut upgraded.warnings));
@@ -127,7 +144,12 @@ impl<'c> Cohort<'c> {
         live
     }
 
-    fn read_desired(&mut self, positions: &[usize], live: &ByName<'c>, findings: &mut Findings<'_>) {
+    fn read_desired(
+        &mut self,
+        positions: &[usize],
+        live: &ByName<'c>,
+        findings: &mut Findings<'_>,
+    ) {
         // The plain form knows no parents, so a name that is unique needs none.
         let mut by_name_alone = HashMap::new();
         for ((_, name), old) in live {
@@ -147,7 +169,8 @@ impl<'c> Cohort<'c> {
             }
             let kept = namesake.map(|old| self.upgrade(old, desired.all_secrets())).transpose();
             let Some(kept) = findings.unless_failed(name, kept) else { continue };
-            let prepared = self.prepare(position, kept.as_ref().map_or(Occasion::Create, Occasion::Update));
+            let prepared =
+                self.prepare(position, kept.as_ref().map_or(Occasion::Create, Occasion::Update));
             let identity = self.identity(&prepared, kept.as_ref());
             prepared.secrets.add_to(&mut findings.secrets);
             // A rename may yet give it a stored name.
@@ -168,7 +191,8 @@ impl<'c> Cohort<'c> {
         self.resource.upgrade_via(between, record, secrets)
     }
 
-    /// The inputs of the desired resource at `position` in the request. Errors are among their warnings.
+    /// The inputs of the desired resource at `position` in the request. Errors are among their
+    /// warnings.
     pub(super) fn prepare(&self, position: usize, occasion: Occasion<'_>) -> Prepared {
         let desired = &self.request.desired[position];
         let mut secrets = desired.all_secrets();
@@ -178,7 +202,11 @@ impl<'c> Cohort<'c> {
         self.resource.prepare_beside(secrets, desired, occasion, &self.request.seed(position))
     }
 
-    pub(super) fn identity(&self, prepared: &Prepared, kept: Option<&Upgraded>) -> Result<Identity, Error> {
+    pub(super) fn identity(
+        &self,
+        prepared: &Prepared,
+        kept: Option<&Upgraded>,
+    ) -> Result<Identity, Error> {
         self.resource.desired_identity_where(&self.served_keys, prepared, kept)
     }
 }

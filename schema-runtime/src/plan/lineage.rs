@@ -31,7 +31,12 @@ impl<'l> Lineage<'l> {
         }
         let mut former = HashMap::new();
         for name in successors.keys() {
-            former.extend(providers.iter().find_map(|provider| provider.resource(name)).map(|table| (*name, table)));
+            former.extend(
+                providers
+                    .iter()
+                    .find_map(|provider| provider.resource(name))
+                    .map(|table| (*name, table)),
+            );
         }
         Lineage { successors, former }
     }
@@ -52,7 +57,8 @@ impl<'l> Lineage<'l> {
 
     /// Whether one of two types is an heir of the other.
     pub(super) fn are_related(&self, a: &str, b: &str) -> bool {
-        let inherits = |heir: &str, from: &str| self.heirs(from).iter().any(|each| each.resource.name == heir);
+        let inherits =
+            |heir: &str, from: &str| self.heirs(from).iter().any(|each| each.resource.name == heir);
         inherits(a, b) || inherits(b, a)
     }
 

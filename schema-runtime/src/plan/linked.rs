@@ -19,7 +19,10 @@ fn options_of<'c>(cohort: &Cohort<'c>, case: Case) -> impl Iterator<Item = &'c O
 }
 
 /// The resources that are replaced because another is, by their positions among the desired ones.
-pub(super) fn forced_replacements(steps: &[Planned<'_, '_>], problems: &mut Vec<Problem>) -> HashMap<usize, Cause> {
+pub(super) fn forced_replacements(
+    steps: &[Planned<'_, '_>],
+    problems: &mut Vec<Problem>,
+) -> HashMap<usize, Cause> {
     let mut followers: HashMap<&str, Vec<(&Cohort<'_>, Case, Cause)>> = HashMap::new();
     let mut planned = HashSet::new();
     let mut replaced = Vec::new();
@@ -28,16 +31,30 @@ pub(super) fn forced_replacements(steps: &[Planned<'_, '_>], problems: &mut Vec<
         let case = match entry {
             Entry::Decided(case, _) | Entry::CreateAgain(case) => case,
             Entry::Removal(removal) => {
-                planned.extend(cohort.olds[removal.old].record.options.iter().map(|options| options.urn.as_str()));
+                planned.extend(
+                    cohort.olds[removal.old]
+                        .record
+                        .options
+                        .iter()
+                        .map(|options| options.urn.as_str()),
+                );
                 continue;
             }
         };
         let urns = options_of(cohort, case).map(|options| options.urn.as_str());
         if matches!(entry, Entry::Decided(_, Action::Replace) | Entry::CreateAgain(_)) {
             replaced.extend(urns);
-        } else if let Some(options) = options_of(cohort, case).next().filter(|_| case.old.is_some()) {
-            links.extend(options.replace_with.iter().map(|urn| (urn, cohort, case, Cause::ReplaceWith)));
-            links.extend(options.deleted_with.iter().map(|urn| (urn, cohort, case, Cause::ReplacedWithParent)));
+        } else if let Some(options) = options_of(cohort, case).next().filter(|_| case.old.is_some())
+        {
+            links.extend(
+                options.replace_with.iter().map(|urn| (urn, cohort, case, Cause::ReplaceWith)),
+            );
+            links.extend(
+                options
+                    .deleted_with
+                    .iter()
+                    .map(|urn| (urn, cohort, case, Cause::ReplacedWithParent)),
+            );
         }
         planned.extend(options_of(cohort, case).map(|options| options.urn.as_str()));
     }
@@ -47,8 +64,12 @@ pub(super) fn forced_replacements(steps: &[Planned<'_, '_>], problems: &mut Vec<
             let option = if cause == Cause::ReplaceWith { "replaceWith" } else { "deletedWith" };
             let type_name = cohort.resource.name;
             let name = &cohort.news[case.new].desired.name;
-            let message = format!("{type_name} `{name}`: its `{option}` names `{urn}`, which the plan leaves out");
-            problems.push(Problem::warning(Code::Skipped, message).advice("if that is replaced, so is this"));
+            let message = format!(
+                "{type_name} `{name}`: its `{option}` names `{urn}`, which the plan leaves out"
+            );
+            problems.push(
+                Problem::warning(Code::Skipped, message).advice("if that is replaced, so is this"),
+            );
         }
     }
 
@@ -82,5 +103,9 @@ pub(super) fn covered_deletes(steps: &[Planned<'_, '_>]) -> Vec<usize> {
             followers.extend(options.deleted_with.as_ref().map(|urn| (position, urn)));
         }
     }
-    followers.into_iter().filter(|(_, urn)| deleted.contains(urn)).map(|(position, _)| position).collect()
+    followers
+        .into_iter()
+        .filter(|(_, urn)| deleted.contains(urn))
+        .map(|(position, _)| position)
+        .collect()
 }

@@ -1,4 +1,5 @@
-//! The plan across resources: which record is which desired resource, and what to do in which order.
+//! The plan across resources: which record is which desired resource, and what to do in which
+//! order.
 
 mod cohort;
 mod decide;
@@ -26,7 +27,8 @@ use crate::table::Provider;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Plan {
-    /// Empty if any problem is an error, since part of a plan could delete what the rest would keep.
+    /// Empty if any problem is an error, since part of a plan could delete what the rest would
+    /// keep.
     pub steps: Vec<PlanStep>,
     /// Errors and warnings.
     pub problems: Vec<Problem>,
@@ -40,11 +42,18 @@ impl Plan {
 }
 
 /// Plans the way from the `stored` records to the `desired` resources.
-pub fn plan(providers: &[&Provider<'_>], stored: &[Stored], desired: &[Desired], options: &PlanOptions) -> Plan {
+pub fn plan(
+    providers: &[&Provider<'_>],
+    stored: &[Stored],
+    desired: &[Desired],
+    options: &PlanOptions,
+) -> Plan {
     let outline = Outline::new(providers, stored, desired, options);
     let steps: Result<Vec<_>, _> = outline.steps().collect();
     match steps {
         Ok(steps) => Plan { steps, problems: outline.problems },
-        Err(error) => Plan { steps: Vec::new(), problems: [outline.problems, error.problems].concat() },
+        Err(error) => {
+            Plan { steps: Vec::new(), problems: [outline.problems, error.problems].concat() }
+        }
     }
 }

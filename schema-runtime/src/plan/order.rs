@@ -1,4 +1,5 @@
-//! Removes the records that are left over, and orders the steps so that no delete hits a wanted object.
+//! Removes the records that are left over, and orders the steps so that no delete hits a wanted
+//! object.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,7 +10,8 @@ use crate::deletes::{self, Claim, Footing, Verdict};
 use crate::identity::{Identity, IdentityIndex, Sameness};
 use crate::problem::Problem;
 
-/// When a step runs. Each holds a position, which keeps the order of the documents where nothing else matters.
+/// When a step runs. Each holds a position, which keeps the order of the documents where nothing
+/// else matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Phase {
     /// A removal whose name or object another step may take.
@@ -49,7 +51,11 @@ pub(super) struct Removal {
 
 impl Cohort<'_> {
     /// Puts the steps in order. `settled` are those of all desired resources, in theirs.
-    pub(super) fn order(&self, mut settled: Vec<Settled>, findings: &mut Findings<'_>) -> Vec<(Phase, Entry)> {
+    pub(super) fn order(
+        &self,
+        mut settled: Vec<Settled>,
+        findings: &mut Findings<'_>,
+    ) -> Vec<(Phase, Entry)> {
         let takers = self.takers(&settled, |_| true);
         // Two that may each take the other's object cannot both go first.
         let entangled = self.takers(&settled, |other| takers[other].is_some());
@@ -67,7 +73,9 @@ impl Cohort<'_> {
         }
 
         let mut placed = self.removals(&settled, &split, findings);
-        for (slot, new) in self.news.iter().map(|new| new.position).zip(self.names_vacated_first(&settled)) {
+        for (slot, new) in
+            self.news.iter().map(|new| new.position).zip(self.names_vacated_first(&settled))
+        {
             let Some((old, taker)) = settled[new].case.old.zip(takers[new]) else {
                 placed.push((Phase::Main(slot), entries[new]));
                 continue;
@@ -76,25 +84,36 @@ impl Cohort<'_> {
             // Where its own identity is in doubt, the step has warned already.
             if settled[new].sameness == Sameness::Different {
                 let other = &self.news[taker].desired.name;
-                let consequence = format!("`{other}` may be the object that it leaves, so it goes first");
+                let consequence =
+                    format!("`{other}` may be the object that it leaves, so it goes first");
                 let left = &self.olds[old].identity;
                 let taken = &settled[taker].identity;
-                findings
-                    .report(&self.news[new].desired.name, [self.resource.identity_unknown(&consequence, left, taken)]);
+                findings.report(
+                    &self.news[new].desired.name,
+                    [self.resource.identity_unknown(&consequence, left, taken)],
+                );
             }
         }
         placed
     }
 
-    /// For each step, another one, `among` those chosen, that may end up with the object that it leaves.
+    /// For each step, another one, `among` those chosen, that may end up with the object that it
+    /// leaves.
     fn takers(&self, settled: &[Settled], among: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
-        let writers = settled.iter().enumerate().filter(|(at, each)| among(*at) && each.action != Action::Same);
-        let mut writers = IdentityIndex::new(self.resource, writers.map(|(at, each)| (at, &each.identity)));
+        let writers = settled
+            .iter()
+            .enumerate()
+            .filter(|(at, each)| among(*at) && each.action != Action::Same);
+        let mut writers =
+            IdentityIndex::new(self.resource, writers.map(|(at, each)| (at, &each.identity)));
         let mut takers = vec![None; settled.len()];
         for (at, one) in settled.iter().enumerate() {
             let may_leave_it = one.action != Action::Same && one.sameness >= Sameness::Unknown;
             if let Some(old) = one.case.old.filter(|_| may_leave_it) {
-                takers[at] = writers.like(&self.olds[old].identity).map(|(other, _)| other).find(|other| *other != at);
+                takers[at] = writers
+                    .like(&self.olds[old].identity)
+                    .map(|(other, _)| other)
+                    .find(|other| *other != at);
             }
         }
         takers
@@ -111,17 +130,28 @@ impl Cohort<'_> {
         if paired.len() == self.olds.len() {
             return Vec::new();
         }
-        let staying = settled.iter().filter(|each| each.action != Action::Replace || each.sameness == Sameness::Same);
-        let staying = staying.filter_map(|one| one.case.old).map(|old| (old, &self.olds[old].identity));
+        let staying = settled
+            .iter()
+            .filter(|each| each.action != Action::Replace || each.sameness == Sameness::Same);
+        let staying =
+            staying.filter_map(|one| one.case.old).map(|old| (old, &self.olds[old].identity));
         let mut kept = IdentityIndex::of_settled(self.resource, staying);
-        let mut wanted = IdentityIndex::new(self.resource, settled.iter().map(|each| &each.identity).enumerate());
-        let by_name: HashMap<_, _> = self.news.iter().enumerate().map(|(at, new)| (&new.desired.name, at)).collect();
+        let mut wanted = IdentityIndex::new(
+            self.resource,
+            settled.iter().map(|each| &each.identity).enumerate(),
+        );
+        let by_name: HashMap<_, _> =
+            self.news.iter().enumerate().map(|(at, new)| (&new.desired.name, at)).collect();
 
         let mut placed = Vec::new();
         for (at, old) in self.olds.iter().enumerate().filter(|(at, _)| !paired.contains(at)) {
             let taker = wanted.like(&old.identity).next();
             let is_kept = kept.same_as(&old.identity).next().is_some();
-            let claim = if is_kept { Some(Claim::Keeps) } else { taker.map(|(_, sameness)| claim_of_writer(sameness)) };
+            let claim = if is_kept {
+                Some(Claim::Keeps)
+            } else {
+                taker.map(|(_, sameness)| claim_of_writer(sameness))
+            };
             let verdict = claim.map_or(Verdict::Run, judge);
             let (action, cause) = if old.record.retained {
                 (Action::Forget, Some(Cause::Retained))
@@ -134,7 +164,8 @@ impl Cohort<'_> {
             };
             let successors = [taker.map(|(new, _)| new), by_name.get(&old.record.name).copied()];
             let removal = Removal { old: at, action, cause, successors };
-            let is_left_over = !old.record.deposed && !split.contains(&at) && cause != Some(Cause::SharedIdentity);
+            let is_left_over =
+                !old.record.deposed && !split.contains(&at) && cause != Some(Cause::SharedIdentity);
             if is_left_over && old.record.is_protected() {
                 findings.report(&old.record.name, [protected("deleted")]);
             }
@@ -158,8 +189,13 @@ impl Cohort<'_> {
         let mut problems = Vec::new();
         if let Some((new, _)) = taker.filter(|(_, sameness)| *sameness != Sameness::Same) {
             let other = &self.news[new].desired.name;
-            let consequence = format!("it may be the same object as `{other}`, so its delete goes first");
-            problems.push(self.resource.identity_unknown(&consequence, &old.identity, &settled[new].identity));
+            let consequence =
+                format!("it may be the same object as `{other}`, so its delete goes first");
+            problems.push(self.resource.identity_unknown(
+                &consequence,
+                &old.identity,
+                &settled[new].identity,
+            ));
         }
         if old.identity.stays_taken && matches!(taker, Some((_, Sameness::Same))) {
             problems.push(self.name_reserved());
@@ -170,10 +206,14 @@ impl Cohort<'_> {
         problems
     }
 
-    /// The desired order, except that a record is renamed before its old name is taken. A swap has no such order.
+    /// The desired order, except that a record is renamed before its old name is taken. A swap has
+    /// no such order.
     fn names_vacated_first(&self, settled: &[Settled]) -> Vec<usize> {
-        let step_of: HashMap<usize, usize> =
-            settled.iter().enumerate().filter_map(|(new, one)| Some((one.case.old?, new))).collect();
+        let step_of: HashMap<usize, usize> = settled
+            .iter()
+            .enumerate()
+            .filter_map(|(new, one)| Some((one.case.old?, new)))
+            .collect();
         let mut placed = vec![false; settled.len()];
         let mut sequence = Vec::with_capacity(settled.len());
         for first in 0..settled.len() {

@@ -1,4 +1,5 @@
-//! A plan whose steps get their values one at a time, so that a large one can be printed without holding them all.
+//! A plan whose steps get their values one at a time, so that a large one can be printed without
+//! holding them all.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -52,7 +53,11 @@ impl<'o> Outline<'o> {
     }
 
     /// An outline with some replacements `forced`, by the positions of their desired resources.
-    fn with_forced(providers: &[&'o Provider<'o>], request: Request<'o>, forced: &HashMap<usize, Cause>) -> Self {
+    fn with_forced(
+        providers: &[&'o Provider<'o>],
+        request: Request<'o>,
+        forced: &HashMap<usize, Cause>,
+    ) -> Self {
         let lineage = Lineage::new(providers);
         let groups = route::by_type(providers, &lineage, request);
         let mut cohorts = Vec::new();
@@ -61,7 +66,8 @@ impl<'o> Outline<'o> {
         let mut secrets = StackSecrets::default();
         for (type_name, group) in &groups {
             let Some(resource) = route::table(providers, type_name) else { continue };
-            let mut findings = Findings { resource, problems: Vec::new(), secrets: StackSecrets::default() };
+            let mut findings =
+                Findings { resource, problems: Vec::new(), secrets: StackSecrets::default() };
             let cohort = Cohort::read(resource, group, request, &mut findings);
             let entries = entries_of(&cohort, forced, &mut findings);
             placed.extend(entries.into_iter().map(|(phase, entry)| (phase, cohorts.len(), entry)));
@@ -74,15 +80,30 @@ impl<'o> Outline<'o> {
 
         let mut deleted = Vec::new();
         for &(_, cohort, entry) in &placed {
-            if let Entry::Removal(Removal { old, action: Action::Delete, cause: None, .. }) = entry {
+            if let Entry::Removal(Removal { old, action: Action::Delete, cause: None, .. }) = entry
+            {
                 deleted.push(cohorts[cohort].olds[old].record);
             }
         }
         let mut problems = request.unmatched_replacements();
-        for (type_name, group) in groups.iter().filter(|(name, _)| route::table(providers, name).is_none()) {
-            problems.push(uncovered::judge(type_name, group, (providers, &lineage), request, &deleted));
-            group.stored.iter().for_each(|each| request.stored[each.position].all_secrets().add_to(&mut secrets));
-            group.desired.iter().for_each(|position| request.desired[*position].all_secrets().add_to(&mut secrets));
+        for (type_name, group) in
+            groups.iter().filter(|(name, _)| route::table(providers, name).is_none())
+        {
+            problems.push(uncovered::judge(
+                type_name,
+                group,
+                (providers, &lineage),
+                request,
+                &deleted,
+            ));
+            group
+                .stored
+                .iter()
+                .for_each(|each| request.stored[each.position].all_secrets().add_to(&mut secrets));
+            group
+                .desired
+                .iter()
+                .for_each(|position| request.desired[*position].all_secrets().add_to(&mut secrets));
         }
         problems.append(&mut found);
 
@@ -106,12 +127,19 @@ impl<'o> Outline<'o> {
     /// The steps, in order. One fails only if a hook gives another answer than it gave before.
     pub fn steps(&self) -> impl Iterator<Item = Result<PlanStep, Error>> {
         self.entries.iter().map(|(cohort, entry)| {
-            Ok(PlanStep { stack_secrets: self.secrets.clone(), ..step(&self.cohorts[*cohort], *entry)? })
+            Ok(PlanStep {
+                stack_secrets: self.secrets.clone(),
+                ..step(&self.cohorts[*cohort], *entry)?
+            })
         })
     }
 }
 
-fn entries_of(cohort: &Cohort<'_>, forced: &HashMap<usize, Cause>, findings: &mut Findings<'_>) -> Vec<(Phase, Entry)> {
+fn entries_of(
+    cohort: &Cohort<'_>,
+    forced: &HashMap<usize, Cause>,
+    findings: &mut Findings<'_>,
+) -> Vec<(Phase, Entry)> {
     cohort.refuse_two_owners(findings);
     if findings.have_error() {
         return Vec::new();
@@ -142,7 +170,8 @@ fn step(cohort: &Cohort<'_>, entry: Entry) -> Result<PlanStep, Error> {
             for new in successors.into_iter().flatten() {
                 secrets.merge(&cohort.news[new].desired.all_secrets());
             }
-            let mut step = PlanStep::new(cohort.resource.name, &cohort.olds[old].record.name, action);
+            let mut step =
+                PlanStep::new(cohort.resource.name, &cohort.olds[old].record.name, action);
             step.cause = cause;
             step.record = Some(cohort.olds[old].position);
             step.attach(Some(cohort.upgrade(old, secrets)?), None);

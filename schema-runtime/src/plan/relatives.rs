@@ -1,4 +1,5 @@
-//! Keeps a delete from hitting an object that a resource of a related type is, as after a rename of the type.
+//! Keeps a delete from hitting an object that a resource of a related type is, as after a rename of
+//! the type.
 
 use super::cohort::Cohort;
 use super::lineage::Lineage;
@@ -13,15 +14,21 @@ use crate::table::Resource;
 /// A step, with its phase and the position of its cohort.
 pub(super) type Placed = (Phase, usize, Entry);
 
-/// Forgets each record whose object a relative keeps, and deletes first where a relative may make it again.
-pub(super) fn spare_shared_objects(cohorts: &[Cohort<'_>], lineage: &Lineage<'_>, steps: &mut [Placed]) {
+/// Forgets each record whose object a relative keeps, and deletes first where a relative may make
+/// it again.
+pub(super) fn spare_shared_objects(
+    cohorts: &[Cohort<'_>],
+    lineage: &Lineage<'_>,
+    steps: &mut [Placed],
+) {
     let mut deletes_of = vec![Vec::new(); cohorts.len()];
     for (position, (_, cohort, entry)) in steps.iter().enumerate() {
         if let Entry::Removal(Removal { action: Action::Delete, old, .. }) = entry {
             deletes_of[*cohort].push(Delete { position, old: *old });
         }
     }
-    for (own, deletes) in cohorts.iter().zip(deletes_of).filter(|(_, deletes)| !deletes.is_empty()) {
+    for (own, deletes) in cohorts.iter().zip(deletes_of).filter(|(_, deletes)| !deletes.is_empty())
+    {
         for (position, relative) in cohorts.iter().enumerate() {
             if !lineage.are_related(own.resource.name, relative.resource.name) {
                 continue;
@@ -49,7 +56,12 @@ struct Owner {
     keeps_its_object: bool,
 }
 
-fn owners(table: &Resource<'_>, cohort: &Cohort<'_>, cohort_position: usize, steps: &[Placed]) -> Vec<Owner> {
+fn owners(
+    table: &Resource<'_>,
+    cohort: &Cohort<'_>,
+    cohort_position: usize,
+    steps: &[Placed],
+) -> Vec<Owner> {
     let mut owners = Vec::new();
     for (.., entry) in steps.iter().filter(|(_, position, _)| *position == cohort_position) {
         let (case, action) = match *entry {
@@ -65,7 +77,9 @@ fn owners(table: &Resource<'_>, cohort: &Cohort<'_>, cohort_position: usize, ste
                 table.desired_identity(&prepared, None).ok()
             }
         };
-        owners.extend(identity.map(|identity| Owner { identity, keeps_its_object: kept_record.is_some() }));
+        owners.extend(
+            identity.map(|identity| Owner { identity, keeps_its_object: kept_record.is_some() }),
+        );
     }
     owners
 }
@@ -74,8 +88,15 @@ fn stored_identity(table: &Resource<'_>, cohort: &Cohort<'_>, old: usize) -> Opt
     table.stored_identity(&cohort.upgrade(old, Secrets::default()).ok()?).ok()
 }
 
-fn spare(table: &Resource<'_>, own: &Cohort<'_>, deletes: &[Delete], owners: &[Owner], steps: &mut [Placed]) {
-    let mut index = IdentityIndex::new(table, owners.iter().map(|owner| &owner.identity).enumerate());
+fn spare(
+    table: &Resource<'_>,
+    own: &Cohort<'_>,
+    deletes: &[Delete],
+    owners: &[Owner],
+    steps: &mut [Placed],
+) {
+    let mut index =
+        IdentityIndex::new(table, owners.iter().map(|owner| &owner.identity).enumerate());
     for delete in deletes {
         let Some(identity) = stored_identity(table, own, delete.old) else { continue };
         let Some((owner, sameness)) = index.like(&identity).next() else { continue };

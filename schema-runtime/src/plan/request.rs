@@ -25,9 +25,14 @@ pub(super) struct Request<'r> {
 }
 
 impl<'r> Request<'r> {
-    pub(super) fn new(stored: &'r [Stored], desired: &'r [Desired], options: &'r PlanOptions) -> Self {
+    pub(super) fn new(
+        stored: &'r [Stored],
+        desired: &'r [Desired],
+        options: &'r PlanOptions,
+    ) -> Self {
         let mut entropy = [0; 32];
-        let is_drawn = matches!(options.seed, Seed::Random) && getrandom::fill(&mut entropy).is_ok();
+        let is_drawn =
+            matches!(options.seed, Seed::Random) && getrandom::fill(&mut entropy).is_ok();
         Request { stored, desired, options, entropy: is_drawn.then_some(entropy) }
     }
 
@@ -47,8 +52,10 @@ impl<'r> Request<'r> {
         let mut problems = Vec::new();
         for name in &self.options.replace {
             if !self.desired.iter().any(|desired| is_name_of(name, desired)) {
-                let message = format!("`{name}` is to be replaced, but no desired resource has that name");
-                let nearest = suggestion(name, self.desired.iter().map(|desired| desired.name.as_str()));
+                let message =
+                    format!("`{name}` is to be replaced, but no desired resource has that name");
+                let nearest =
+                    suggestion(name, self.desired.iter().map(|desired| desired.name.as_str()));
                 problems.push(Problem::error(Code::UnknownResource, message).help(nearest));
             }
         }

@@ -23,7 +23,8 @@ pub(super) struct Arrival<'g> {
     pub(super) between: Vec<&'g Resource<'g>>,
 }
 
-/// How surely the desired resources of one type want a record. A later variant outweighs an earlier one.
+/// How surely the desired resources of one type want a record. A later variant outweighs an earlier
+/// one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
     None,
@@ -32,7 +33,10 @@ enum Claim {
     ByIdentity,
 }
 
-pub(super) fn table<'g>(providers: &[&'g Provider<'g>], type_name: &str) -> Option<&'g Resource<'g>> {
+pub(super) fn table<'g>(
+    providers: &[&'g Provider<'g>],
+    type_name: &str,
+) -> Option<&'g Resource<'g>> {
     providers.iter().find_map(|provider| provider.resource(type_name))
 }
 
@@ -44,7 +48,11 @@ pub(super) fn by_type<'g>(
 ) -> BTreeMap<&'g str, Group<'g>> {
     let mut groups: BTreeMap<&str, Group<'g>> = BTreeMap::new();
     for (position, record) in request.stored.iter().enumerate() {
-        groups.entry(&record.type_name).or_default().stored.push(Arrival { position, between: Vec::new() });
+        groups
+            .entry(&record.type_name)
+            .or_default()
+            .stored
+            .push(Arrival { position, between: Vec::new() });
     }
     for (position, desired) in request.desired.iter().enumerate() {
         groups.entry(&desired.type_name).or_default().desired.push(position);
@@ -56,11 +64,16 @@ pub(super) fn by_type<'g>(
     let mut co_owners = Vec::new();
     for (&name, group) in &groups {
         let heirs = lineage.heirs(name);
-        let forebears = table(providers, name).map(|own| lineage.forebears(own)).unwrap_or_default();
+        let forebears =
+            table(providers, name).map(|own| lineage.forebears(own)).unwrap_or_default();
         moves.extend(router.moves(name, group, &heirs, &forebears));
-        for heir in heirs.iter().filter(|heir| has_same_identity_rules(table(providers, name), heir.resource)) {
+        for heir in heirs
+            .iter()
+            .filter(|heir| has_same_identity_rules(table(providers, name), heir.resource))
+        {
             // Two types that are each other's heirs would report one fault twice.
-            let is_mutual = lineage.heirs(heir.resource.name).iter().any(|back| back.resource.name == name);
+            let is_mutual =
+                lineage.heirs(heir.resource.name).iter().any(|back| back.resource.name == name);
             if !is_mutual || name < heir.resource.name {
                 co_owners.push((heir.resource.name, group.desired.clone()));
             }
@@ -82,7 +95,9 @@ pub(super) fn by_type<'g>(
 
 fn has_same_identity_rules(previous: Option<&Resource<'_>>, heir: &Resource<'_>) -> bool {
     previous.is_some_and(|previous| {
-        previous.keys == heir.keys && previous.identity_when == heir.identity_when && previous.settings == heir.settings
+        previous.keys == heir.keys
+            && previous.identity_when == heir.identity_when
+            && previous.settings == heir.settings
     })
 }
 
@@ -93,7 +108,8 @@ struct Router<'r, 'g> {
 }
 
 impl<'g> Router<'_, 'g> {
-    /// Each record goes to the type with the surest claim on it. Of equal ones its own comes first, then the nearest.
+    /// Each record goes to the type with the surest claim on it. Of equal ones its own comes first,
+    /// then the nearest.
     fn moves(
         &self,
         type_name: &str,
@@ -103,24 +119,33 @@ impl<'g> Router<'_, 'g> {
     ) -> Vec<(usize, Heir<'g>)> {
         let own = table(self.providers, type_name);
         let is_desired = |heir: &&Heir<'_>| !self.desired_as(heir.resource.name).is_empty();
-        let forebears: Vec<_> = forebears.iter().map(|resource| Heir { resource, between: Vec::new() }).collect();
+        let forebears: Vec<_> =
+            forebears.iter().map(|resource| Heir { resource, between: Vec::new() }).collect();
         let has_claimant = heirs.iter().chain(&forebears).any(|heir| is_desired(&heir));
         if !has_claimant && (heirs.is_empty() || own.is_some()) {
             return Vec::new();
         }
         let mut best: Vec<(Claim, Option<&Heir<'g>>)> = Vec::new();
-        for claim in self.claims(type_name, own.map(|resource| Heir { resource, between: Vec::new() }), group) {
-            // With no table of its own, a record of a type that is no longer desired is deleted as its nearest heir.
+        for claim in self.claims(
+            type_name,
+            own.map(|resource| Heir { resource, between: Vec::new() }),
+            group,
+        ) {
+            // With no table of its own, a record of a type that is no longer desired is deleted as
+            // its nearest heir.
             best.push((claim, heirs.first().filter(|_| own.is_none() && group.desired.is_empty())));
         }
         for heir in heirs.iter().filter(is_desired) {
-            for (best, claim) in best.iter_mut().zip(self.claims(heir.resource.name, Some(heir.clone()), group)) {
+            for (best, claim) in
+                best.iter_mut().zip(self.claims(heir.resource.name, Some(heir.clone()), group))
+            {
                 if claim > best.0 {
                     *best = (claim, Some(heir));
                 }
             }
         }
-        // No upgrade runs backwards, so a record goes back to an earlier type only for its very object.
+        // No upgrade runs backwards, so a record goes back to an earlier type only for its very
+        // object.
         for forebear in forebears.iter().filter(is_desired) {
             let claims = self.claims(forebear.resource.name, Some(forebear.clone()), group);
             for (best, claim) in best.iter_mut().zip(claims) {
@@ -137,11 +162,13 @@ impl<'g> Router<'_, 'g> {
         self.groups.get(type_name).map_or(&[], |group| &group.desired)
     }
 
-    /// The claim of the type `claimant` on each record of `group`. It can read them only if there is a `reader`.
+    /// The claim of the type `claimant` on each record of `group`. It can read them only if there
+    /// is a `reader`.
     fn claims(&self, claimant: &str, reader: Option<Heir<'g>>, group: &Group<'g>) -> Vec<Claim> {
         let Request { stored, desired, .. } = self.request;
         let records = group.stored.iter().map(|arrival| &stored[arrival.position]);
-        let mut names: HashSet<&str> = self.desired_as(claimant).iter().map(|at| desired[*at].name.as_str()).collect();
+        let mut names: HashSet<&str> =
+            self.desired_as(claimant).iter().map(|at| desired[*at].name.as_str()).collect();
         // A name that has a record of the claimant's own type is not free for another's.
         if records.clone().any(|record| record.type_name != claimant) {
             for arrival in self.groups.get(claimant).into_iter().flat_map(|own| &own.stored) {
@@ -159,8 +186,13 @@ impl<'g> Router<'_, 'g> {
         let mut claims = Vec::new();
         for record in records {
             let upgraded = resource.upgrade_via(&between, record, record.all_secrets());
-            let by_identity = match upgraded.and_then(|upgraded| resource.stored_identity(&upgraded)) {
-                Ok(own) if own.is_settled() && settled.like(&own).any(|(_, is)| is <= Sameness::SettingUnstated) => {
+            let by_identity = match upgraded
+                .and_then(|upgraded| resource.stored_identity(&upgraded))
+            {
+                Ok(own)
+                    if own.is_settled()
+                        && settled.like(&own).any(|(_, is)| is <= Sameness::SettingUnstated) =>
+                {
                     Claim::ByIdentity
                 }
                 Ok(own) if all.like(&own).next().is_none() => Claim::None,
@@ -175,7 +207,8 @@ impl<'g> Router<'_, 'g> {
         let mut identities = Vec::new();
         for &position in self.desired_as(resource.name) {
             let seed = self.request.seed(position);
-            let prepared = resource.prepare_anyway(&self.request.desired[position], Occasion::Create, &seed);
+            let prepared =
+                resource.prepare_anyway(&self.request.desired[position], Occasion::Create, &seed);
             identities.extend(resource.desired_identity(&prepared, None));
         }
         identities

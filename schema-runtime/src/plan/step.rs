@@ -30,8 +30,14 @@ pub enum Action {
 
 impl Action {
     /// Every action.
-    pub const ALL: &[Action] =
-        &[Action::Same, Action::Create, Action::Update, Action::Replace, Action::Delete, Action::Forget];
+    pub const ALL: &[Action] = &[
+        Action::Same,
+        Action::Create,
+        Action::Update,
+        Action::Replace,
+        Action::Delete,
+        Action::Forget,
+    ];
 
     /// The word for it in output and in examples.
     pub const fn as_str(self) -> &'static str {
@@ -190,17 +196,26 @@ impl PlanStep {
     pub(super) fn into_second_half(self) -> PlanStep {
         let create = PlanStep::new(&self.type_name, &self.name, Action::Create);
         let PlanStep { inputs, raw_inputs, changes, secrets, .. } = self;
-        PlanStep { inputs, raw_inputs, changes, secrets, cause: Some(Cause::SplitReplacement), ..create }
+        PlanStep {
+            inputs,
+            raw_inputs,
+            changes,
+            secrets,
+            cause: Some(Cause::SplitReplacement),
+            ..create
+        }
     }
 
     /// The step as it may be printed: each value or path that quotes a secret is hidden too.
     ///
-    /// The step itself leaves those unmarked, since a struct that holds an ID outside a `Secret` could not read it.
+    /// The step itself leaves those unmarked, since a struct that holds an ID outside a `Secret`
+    /// could not read it.
     #[must_use]
     pub fn redacted(&self) -> PlanStep {
         let mut step = self.clone();
         let Some(copies) = self.secrets.copies(&self.stack_secrets) else { return step };
-        for side in [&mut step.state, &mut step.inputs, &mut step.raw_inputs].into_iter().flatten() {
+        for side in [&mut step.state, &mut step.inputs, &mut step.raw_inputs].into_iter().flatten()
+        {
             copies.conceal_members(side);
         }
         for change in &mut step.changes {

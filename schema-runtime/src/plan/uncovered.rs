@@ -8,10 +8,10 @@ use super::route::Group;
 use crate::problem::{Code, Problem, Topic};
 use crate::record::{Authorship, Desired, Stored};
 use crate::table::Provider;
-use crate::wording::sampled;
-use crate::wording::{is_slip_for, suggestion};
+use crate::wording::{is_slip_for, sampled, suggestion};
 
-/// An error if the type is likely a slip, and else a warning. `deleted` are the records that the plan would delete.
+/// An error if the type is likely a slip, and else a warning. `deleted` are the records that the
+/// plan would delete.
 pub(super) fn judge(
     type_name: &str,
     group: &Group<'_>,
@@ -30,12 +30,19 @@ pub(super) fn judge(
     for heir in lineage.heirs(type_name).iter().filter(|_| !desired.is_empty()) {
         if deleted.iter().any(|record| record.type_name == heir.resource.name) {
             let message = format!("no table covers `{type_name}`, which {who} has");
-            let help = format!("write `{}`. The plan would delete a resource of that type", heir.resource.name);
+            let help = format!(
+                "write `{}`. The plan would delete a resource of that type",
+                heir.resource.name
+            );
             return Problem::error(Code::UnknownResource, message).help(help);
         }
     }
     // An engine stores only types that exist.
-    let meant = if group.stored.is_empty() { likely_meant(type_name, &desired, providers, deleted) } else { None };
+    let meant = if group.stored.is_empty() {
+        likely_meant(type_name, &desired, providers, deleted)
+    } else {
+        None
+    };
     match meant {
         Some(help) => {
             let message = format!("there is no resource type `{type_name}`, which {who} has");
@@ -43,7 +50,8 @@ pub(super) fn judge(
         }
         None => {
             let message = format!("no table covers `{type_name}`, so the plan leaves out {who}");
-            Problem::warning(Code::Skipped, message).about(Topic::UncoveredType(type_name.to_owned()))
+            Problem::warning(Code::Skipped, message)
+                .about(Topic::UncoveredType(type_name.to_owned()))
         }
     }
 }
@@ -56,7 +64,8 @@ fn likely_meant(
 ) -> Option<String> {
     let is_typed_by_hand = desired.iter().any(|each| each.authorship == Authorship::Written);
     let (prefix, rest) = split_prefix(type_name);
-    let by_name: HashMap<&str, &Desired> = desired.iter().map(|each| (each.name.as_str(), *each)).collect();
+    let by_name: HashMap<&str, &Desired> =
+        desired.iter().map(|each| (each.name.as_str(), *each)).collect();
     for same_type in deleted.chunk_by(|a, b| a.type_name == b.type_name) {
         let other = &same_type[0].type_name;
         let is_slip = is_slip_for(type_name, other) || split_prefix(other).1 == rest;
@@ -66,10 +75,13 @@ fn likely_meant(
             is_meant |= is_slip || is_typed_by_hand && shares_a_value(namesake, record);
         }
         if is_meant {
-            return Some(format!("did you mean `{other}`? The plan would delete a resource of that type"));
+            return Some(format!(
+                "did you mean `{other}`? The plan would delete a resource of that type"
+            ));
         }
     }
-    let covered = providers.iter().flat_map(|provider| provider.resources()).map(|resource| resource.name);
+    let covered =
+        providers.iter().flat_map(|provider| provider.resources()).map(|resource| resource.name);
     suggestion(type_name, covered.filter(|name| is_typed_by_hand && split_prefix(name).0 == prefix))
 }
 
@@ -81,5 +93,6 @@ fn split_prefix(type_name: &str) -> (&str, &str) {
 /// A logical name alone says little, since many resources are called `this`.
 fn shares_a_value(desired: &Desired, record: &Stored) -> bool {
     let has_only_its_fields = desired.values.keys().all(|name| record.values.contains_key(name));
-    has_only_its_fields && desired.values.iter().any(|(name, value)| record.values.get(name) == Some(value))
+    has_only_its_fields
+        && desired.values.iter().any(|(name, value)| record.values.get(name) == Some(value))
 }

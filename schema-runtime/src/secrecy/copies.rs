@@ -1,4 +1,5 @@
-//! Copies of a secret in places that nothing marks, as in an ID that the service made from a secret key.
+//! Copies of a secret in places that nothing marks, as in an ID that the service made from a secret
+//! key.
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
@@ -12,10 +13,12 @@ use crate::value::{Map, Value};
 /// A shorter text is likely to stand in some other resource by chance.
 const SHORTEST_ACROSS_RESOURCES: usize = 6;
 
-/// Only a longer text is sought inside the values of other resources: `postgres` is many a password.
+/// Only a longer text is sought inside the values of other resources: `postgres` is many a
+/// password.
 const SHORTEST_SOUGHT_ACROSS_RESOURCES: usize = 12;
 /// What a URL's user or query leaves as it is.
-const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED_IN_URLS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// The secret texts of a whole stack, by their hashes, so that many take little memory.
 #[derive(Clone, Default)]
@@ -52,7 +55,10 @@ impl StackSecrets {
         let bytes = text.trim().as_bytes();
         for (offset, start) in bytes.windows(SHORTEST_SOUGHT_ACROSS_RESOURCES).enumerate() {
             for length in self.lengths.get(&hash(start)).into_iter().flatten() {
-                if bytes.get(offset..offset + length).is_some_and(|part| self.hashes.contains(&hash(part))) {
+                if bytes
+                    .get(offset..offset + length)
+                    .is_some_and(|part| self.hashes.contains(&hash(part)))
+                {
                     return true;
                 }
             }
@@ -69,14 +75,23 @@ pub(super) fn spellings(text: &str) -> BTreeSet<String> {
     };
     let escaped = in_json(text);
     // Terraform's `jsonencode` escapes these too.
-    let escaped_for_html = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    let escaped_for_html =
+        escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
     let in_url = utf8_percent_encode(text, ESCAPED_IN_URLS).to_string();
-    BTreeSet::from([text.to_owned(), in_json(&escaped), in_json(&escaped_for_html), escaped, escaped_for_html, in_url])
+    BTreeSet::from([
+        text.to_owned(),
+        in_json(&escaped),
+        in_json(&escaped_for_html),
+        escaped,
+        escaped_for_html,
+        in_url,
+    ])
 }
 
 /// Finds the texts of some secrets inside other values.
 pub(crate) struct Copies<'c> {
-    /// The search for its own secret texts. With too many to search for there is none, and every text may be a copy.
+    /// The search for its own secret texts. With too many to search for there is none, and every
+    /// text may be a copy.
     own: Option<AhoCorasick>,
     stack: &'c StackSecrets,
 }

@@ -1,7 +1,8 @@
 //! What is secret about one resource. This is the one place that decides it.
 //!
-//! A value is secret if the table of any release says so, if either side marks its place, if the provider setting of
-//! its name is secret, or if a step built it from a secret. Whatever quotes a secret's text is hidden in print too.
+//! A value is secret if the table of any release says so, if either side marks its place, if the
+//! provider setting of its name is secret, or if a step built it from a secret. Whatever quotes a
+//! secret's text is hidden in print too.
 
 mod copies;
 mod places;
@@ -45,7 +46,9 @@ impl Secrets {
 
     /// A field that falls back on a secret setting holds that secret.
     pub(crate) fn note_fallbacks(&mut self, resource: &Resource<'_>, settings: &Map) {
-        for name in resource.settings.iter().filter(|name| member(settings, name).holds(Value::is_secret)) {
+        for name in
+            resource.settings.iter().filter(|name| member(settings, name).holds(Value::is_secret))
+        {
             self.note_place([*name]);
         }
     }
@@ -98,7 +101,9 @@ impl Secrets {
         match value {
             Value::Secret(content) => self.note_texts(content, true),
             Value::List(items) => items.iter().for_each(|item| self.note_texts(item, is_in_secret)),
-            Value::Map(members) => members.values().for_each(|member| self.note_texts(member, is_in_secret)),
+            Value::Map(members) => {
+                members.values().for_each(|member| self.note_texts(member, is_in_secret))
+            }
             Value::String(_) | Value::Number(_) if is_in_secret => {
                 let text = value.scalar_text().unwrap_or_default();
                 if text.trim().len() >= SHORTEST_SOUGHT {

@@ -71,7 +71,10 @@ impl Places {
             return;
         }
         for (name, value) in members {
-            self.members.get(&name.to_lowercase()).into_iter().for_each(|places| places.apply(value));
+            self.members
+                .get(&name.to_lowercase())
+                .into_iter()
+                .for_each(|places| places.apply(value));
         }
     }
 

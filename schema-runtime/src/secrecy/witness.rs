@@ -1,4 +1,5 @@
-//! For code that must work on plain values: remembers what was secret, and marks or hides it afterwards.
+//! For code that must work on plain values: remembers what was secret, and marks or hides it
+//! afterwards.
 
 use super::copies::spellings;
 use super::{Secrets, conceal_sensitive};
@@ -40,7 +41,8 @@ impl Witness {
         text
     }
 
-    /// Each spelling of each secret, that of `{:?}` too. The longest come first, since one may hold another.
+    /// Each spelling of each secret, that of `{:?}` too. The longest come first, since one may hold
+    /// another.
     fn sought(&self) -> Vec<String> {
         let mut all = Vec::new();
         for secret in &self.0.texts {
@@ -54,7 +56,9 @@ impl Witness {
 
 fn mark_quotes(value: &mut Value, secrets: &[String]) {
     match value {
-        Value::String(text) if secrets.iter().any(|secret| text.contains(secret)) => value.conceal(),
+        Value::String(text) if secrets.iter().any(|secret| text.contains(secret)) => {
+            value.conceal()
+        }
         Value::List(items) => items.iter_mut().for_each(|item| mark_quotes(item, secrets)),
         Value::Map(members) => members.values_mut().for_each(|member| mark_quotes(member, secrets)),
         _ => {}
@@ -70,11 +74,13 @@ mod tests {
     fn a_secret_is_found_however_it_is_escaped() {
         let table = Resource::new("t", const { &Block::new(&[]) });
         let mut witness = Witness::default();
-        witness.reveal(&table, &Map::from([("password".into(), Value::from("p@\"<w").into_secret())]));
+        witness
+            .reveal(&table, &Map::from([("password".into(), Value::from("p@\"<w").into_secret())]));
         for quote in ["p@\"<w", r#"p@\"<w"#, r#"p@\"\u003cw"#, "p%40%22%3Cw"] {
             let text = format!("at {quote}!");
             assert_eq!(witness.hide(&text), "at [secret]!");
-            let mut values = Map::from([("url".into(), text.into()), ("other".into(), "plain".into())]);
+            let mut values =
+                Map::from([("url".into(), text.into()), ("other".into(), "plain".into())]);
             witness.mark(&table, &mut values);
             assert!(values["url"].is_secret() && !values["other"].is_secret(), "{quote}");
         }

@@ -23,7 +23,9 @@ impl<'a> ToSource<'a> for DefaultValue<'a> {
             DefaultValue::Json(json) => source!(DefaultValue::Json(json)),
             DefaultValue::Rust(hook) => source!(DefaultValue::Rust(hook)),
             DefaultValue::Field(path, otherwise) => source!(DefaultValue::Field(path, otherwise)),
-            DefaultValue::Setting(name, otherwise) => source!(DefaultValue::Setting(name, otherwise)),
+            DefaultValue::Setting(name, otherwise) => {
+                source!(DefaultValue::Setting(name, otherwise))
+            }
         }
     }
 }

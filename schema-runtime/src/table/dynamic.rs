@@ -7,7 +7,8 @@ use crate::value::{Map, Value};
 impl Type<'_> {
     /// Whether `value` is a wrapper. Blocks that hold a dynamic field are wrapped as a whole.
     pub(crate) fn has_wrapped(&self, value: &Value) -> bool {
-        matches!(self, Type::Any) && value.looks_wrapped() || self.is_repeated_block() && value.wraps_parts()
+        matches!(self, Type::Any) && value.looks_wrapped()
+            || self.is_repeated_block() && value.wraps_parts()
     }
 }
 
@@ -27,9 +28,14 @@ impl<'a> Resource<'a> {
         }
         match (self.narrow(ty, value), value.reveal_mut()) {
             (Type::Block(block), Value::Map(members)) => self.unwrap_dynamic(block, members),
-            (Type::Map(inner), Value::Map(entries)) => entries.values_mut().for_each(|v| self.unwrap_value(*inner, v)),
+            (Type::Map(inner), Value::Map(entries)) => {
+                entries.values_mut().for_each(|v| self.unwrap_value(*inner, v))
+            }
             (ty @ (Type::List(_) | Type::Set(_) | Type::Tuple(_)), Value::List(items)) => {
-                items.iter_mut().enumerate().for_each(|(index, item)| self.unwrap_value(ty.element(index), item));
+                items
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(index, item)| self.unwrap_value(ty.element(index), item));
             }
             _ => {}
         }

@@ -1,8 +1,8 @@
 //! The types that generated tables are made of.
 //!
-//! Tables are data. They are `Copy`, and generic over a lifetime: generated code gives `'static` ones, and the
-//! compiler builds the same types in an arena. Each is made with const builders, so a row states only
-//! what differs from the default.
+//! Tables are data. They are `Copy`, and generic over a lifetime: generated code gives `'static`
+//! ones, and the compiler builds the same types in an arena. Each is made with const builders, so a
+//! row states only what differs from the default.
 
 mod alternatives;
 mod constraint;

@@ -2,7 +2,8 @@
 
 use crate::source::{Builders, Source, ToSource, source};
 
-/// The part that each of a provider's settings has in a place. In a setting's name, `*` is any text.
+/// The part that each of a provider's settings has in a place. In a setting's name, `*` is any
+/// text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place<'a> {
@@ -23,7 +24,14 @@ pub struct Place<'a> {
 impl<'a> Place<'a> {
     /// A provider of whose settings nothing is known.
     pub const fn new() -> Self {
-        Place { endpoints: &[], logins: &[], unrelated: &[], scope: &[], account_fields: &[], account_pattern: None }
+        Place {
+            endpoints: &[],
+            logins: &[],
+            unrelated: &[],
+            scope: &[],
+            account_fields: &[],
+            account_pattern: None,
+        }
     }
 
     /// Sets [the endpoints](Place#structfield.endpoints).

@@ -73,8 +73,9 @@ impl<'a> Resource<'a> {
         Resource { replacement_known: true, ..self }
     }
 
-    /// The provider stores an unset value as its empty or zero one, as Terraform's older SDK does. So each field has
-    /// the kind `empty`, and each optional one `zero`, unless it is [`Field::exact`].
+    /// The provider stores an unset value as its empty or zero one, as Terraform's older SDK does.
+    /// So each field has the kind `empty`, and each optional one `zero`, unless it is
+    /// [`Field::exact`].
     pub const fn legacy_types(self) -> Self {
         Resource { legacy_types: true, ..self }
     }
@@ -99,7 +100,8 @@ impl<'a> Resource<'a> {
         Resource { soft_delete: true, ..self }
     }
 
-    /// A create overwrites an existing object, so the delete of one that the same run has written may be skipped.
+    /// A create overwrites an existing object, so the delete of one that the same run has written
+    /// may be skipped.
     pub const fn guard_deletes(self) -> Self {
         Resource { guard_deletes: true, ..self }
     }
@@ -295,7 +297,9 @@ impl<'a> Resource<'a> {
     pub fn field(&self, path: &str) -> Option<&'a Field<'a>> {
         let mut names = crate::path::field_names(path);
         let first = self.block.field(names.next()?)?;
-        names.try_fold(first, |outer, name| self.blocks_in(outer.ty).into_iter().find_map(|block| block.field(name)))
+        names.try_fold(first, |outer, name| {
+            self.blocks_in(outer.ty).into_iter().find_map(|block| block.field(name))
+        })
     }
 
     /// `field` and every field below it, those of a shared block once.
@@ -319,7 +323,9 @@ impl<'a> Resource<'a> {
     pub fn blocks_in(&self, ty: Type<'a>) -> Vec<&'a Block<'a>> {
         match ty {
             Type::List(inner) | Type::Set(inner) | Type::Map(inner) => self.blocks_in(*inner),
-            Type::Tuple(parts) | Type::OneOf(parts) => parts.iter().flat_map(|part| self.blocks_in(*part)).collect(),
+            Type::Tuple(parts) | Type::OneOf(parts) => {
+                parts.iter().flat_map(|part| self.blocks_in(*part)).collect()
+            }
             _ => self.block_of(ty).into_iter().collect(),
         }
     }

@@ -14,9 +14,11 @@ pub enum Rule<'a> {
     Refuse(Transition<'a>, &'a str),
     /// The service adds these keys or elements by itself.
     ServiceAdds(Addition<'a>),
-    /// Under this condition, the service raises the number or version, but for this many leading parts.
+    /// Under this condition, the service raises the number or version, but for this many leading
+    /// parts.
     ServiceRaises(Tests<'a>, u32),
-    /// The field holds the value of this other field of its block, as the one group of this regular expression.
+    /// The field holds the value of this other field of its block, as the one group of this regular
+    /// expression.
     StandsFor(&'a str, &'a str),
 }
 
@@ -51,12 +53,18 @@ impl<'a> Rule<'a> {
     /// The other fields that it reads, for a rule on the field at `path`.
     #[doc(hidden)]
     pub fn other_paths(&self, path: &str) -> Vec<String> {
-        let paths = |tests: Tests<'_>, prefix: &str| tests.iter().map(|(path, _)| format!("{prefix}{path}")).collect();
+        let paths = |tests: Tests<'_>, prefix: &str| {
+            tests.iter().map(|(path, _)| format!("{prefix}{path}")).collect()
+        };
         match *self {
             Rule::IgnoreChange(change) | Rule::Refuse(change, _) => paths(change.when, ""),
             Rule::ServiceRaises(when, _) => paths(when, ""),
-            Rule::ServiceAdds(Addition::Block(tests) | Addition::SoleBlock(tests)) => paths(tests, &format!("{path}.")),
-            Rule::ServiceAdds(Addition::Any | Addition::Key(_) | Addition::Element(_)) => Vec::new(),
+            Rule::ServiceAdds(Addition::Block(tests) | Addition::SoleBlock(tests)) => {
+                paths(tests, &format!("{path}."))
+            }
+            Rule::ServiceAdds(Addition::Any | Addition::Key(_) | Addition::Element(_)) => {
+                Vec::new()
+            }
             Rule::StandsFor(name, _) => vec![crate::path::beside(path, name)],
         }
     }
@@ -64,7 +72,10 @@ impl<'a> Rule<'a> {
     /// Whether two values that differ may be no change.
     pub(crate) fn excuses(&self) -> bool {
         match self {
-            Rule::IgnoreChange(_) | Rule::ServiceAdds(_) | Rule::ServiceRaises(..) | Rule::StandsFor(..) => true,
+            Rule::IgnoreChange(_)
+            | Rule::ServiceAdds(_)
+            | Rule::ServiceRaises(..)
+            | Rule::StandsFor(..) => true,
             Rule::Refuse(..) => false,
         }
     }

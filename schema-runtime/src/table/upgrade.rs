@@ -88,7 +88,8 @@ impl<'a> Upgrade<'a> {
     }
 }
 
-/// What a guard or step relies on, for a proxy that holds it against the release that is really there.
+/// What a guard or step relies on, for a proxy that holds it against the release that is really
+/// there.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reliance<'a> {
     /// Nothing in the schema.
@@ -107,7 +108,9 @@ impl<'a> Guard<'a> {
         match *self {
             Guard::Always => Reliance::Nothing,
             Guard::SchemaVersionAtMost(version) => Reliance::VersionAbove(version),
-            Guard::Missing(path) | Guard::Present(path) | Guard::Matches(path, _) => Reliance::Fields(path, None),
+            Guard::Missing(path) | Guard::Present(path) | Guard::Matches(path, _) => {
+                Reliance::Fields(path, None)
+            }
         }
     }
 }
@@ -178,7 +181,9 @@ impl<'a> ToSource<'a> for Step<'a> {
             Step::MapValues(path, pairs) => source!(Step::MapValues(path, pairs)),
             Step::RecaseLike(path, like) => source!(Step::RecaseLike(path, like)),
             Step::RecaseValues(path, values) => source!(Step::RecaseValues(path, values)),
-            Step::RegexReplace(path, pattern, with) => source!(Step::RegexReplace(path, pattern, with)),
+            Step::RegexReplace(path, pattern, with) => {
+                source!(Step::RegexReplace(path, pattern, with))
+            }
             Step::Template(path, template) => source!(Step::Template(path, template)),
             Step::Hashed(path, digest) => source!(Step::Hashed(path, digest)),
             Step::HashedTrimmed(path, digest) => source!(Step::HashedTrimmed(path, digest)),

@@ -27,22 +27,33 @@ fn read_items<T: View, C: FromIterator<T>>(value: &Value) -> Result<C, Mismatch>
         .collect()
 }
 
-/// Two elements that differ only in what the view lacks would become one, and the other would be lost.
+/// Two elements that differ only in what the view lacks would become one, and the other would be
+/// lost.
 fn read_set<T: View + Ord>(value: &Value) -> Result<BTreeSet<T>, Mismatch> {
     let mut sources = BTreeMap::new();
-    for (view, source) in read_items::<T, Vec<T>>(value)?.into_iter().zip(value.as_list().unwrap_or_default()) {
+    for (view, source) in
+        read_items::<T, Vec<T>>(value)?.into_iter().zip(value.as_list().unwrap_or_default())
+    {
         if sources.insert(view, source).is_some_and(|twin| !twin.same(source)) {
-            return Err(Mismatch::new("has two elements that its `BTreeSet` cannot tell apart; use a `Vec`"));
+            return Err(Mismatch::new(
+                "has two elements that its `BTreeSet` cannot tell apart; use a `Vec`",
+            ));
         }
     }
     Ok(sources.into_keys().collect())
 }
 
-fn write_list<'v, T: View + 'v>(items: impl Iterator<Item = &'v T>, stored: &mut Value) -> Result<(), Mismatch> {
+fn write_list<'v, T: View + 'v>(
+    items: impl Iterator<Item = &'v T>,
+    stored: &mut Value,
+) -> Result<(), Mismatch> {
     write_items(items.collect(), Order::Stored, stored)
 }
 
-fn write_set<'v, T: View + 'v>(items: impl Iterator<Item = &'v T>, stored: &mut Value) -> Result<(), Mismatch> {
+fn write_set<'v, T: View + 'v>(
+    items: impl Iterator<Item = &'v T>,
+    stored: &mut Value,
+) -> Result<(), Mismatch> {
     write_items(items.collect(), Order::Own, stored)
 }
 
@@ -51,9 +62,14 @@ fn write_items<T: View>(items: Vec<&T>, order: Order, stored: &mut Value) -> Res
         return Ok(());
     }
     let old = stored.as_list().unwrap_or_default();
-    let seen: Vec<_> = old.iter().map(|item| T::read(item).and_then(|view| fresh(&view)).ok()).collect();
-    let new = items.iter().enumerate().map(|(at, item)| fresh(*item).map_err(|cause| cause.within(Hop::Index(at))));
-    let partners = Elements { old, seen: &seen, new: &new.collect::<Result<Vec<_>, _>>()? }.pair(order)?;
+    let seen: Vec<_> =
+        old.iter().map(|item| T::read(item).and_then(|view| fresh(&view)).ok()).collect();
+    let new = items
+        .iter()
+        .enumerate()
+        .map(|(at, item)| fresh(*item).map_err(|cause| cause.within(Hop::Index(at))));
+    let partners =
+        Elements { old, seen: &seen, new: &new.collect::<Result<Vec<_>, _>>()? }.pair(order)?;
     let written = items.iter().zip(partners).map(|(item, partner)| {
         let mut value = partner.map_or(Value::Null, |index| old[index].clone());
         item.write(&mut value).map(|()| value)
@@ -69,7 +85,10 @@ fn read_entries<T: View, C: FromIterator<(String, T)>>(value: &Value) -> Result<
         other => return Err(Mismatch::expected("a map", other)),
     };
     let read = |(key, entry): (&String, &Value)| {
-        Ok((key.clone(), T::read(entry).map_err(|mismatch| mismatch.within(Hop::Entry(key.clone())))?))
+        Ok((
+            key.clone(),
+            T::read(entry).map_err(|mismatch| mismatch.within(Hop::Entry(key.clone())))?,
+        ))
     };
     entries.iter().map(read).collect()
 }

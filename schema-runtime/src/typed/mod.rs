@@ -1,6 +1,7 @@
 //! Plain structs as views of runtime values. `schema-macros` derives the traits here.
 //!
-//! A view never stands in for stored state: it is read from it and written back over it, so what it lacks is kept.
+//! A view never stands in for stored state: it is read from it and written back over it, so what it
+//! lacks is kept.
 
 mod collections;
 #[doc(hidden)]
@@ -19,7 +20,8 @@ use crate::path::{Hop, Location};
 use crate::problem::{Code, Error, Problem};
 use crate::value::Value;
 
-/// A Rust type that a field's value can be read into. Implement it for an enum or a newtype of your own.
+/// A Rust type that a field's value can be read into. Implement it for an enum or a newtype of your
+/// own.
 ///
 /// ```
 /// use schema_runtime::Value;
@@ -108,9 +110,13 @@ impl Mismatch {
     fn expected(wanted: &str, given: &Value) -> Self {
         let (code, cause) = match given {
             Value::Null => (Code::MissingRequired, "is unset, and its type is no `Option`".into()),
-            Value::Unknown => (Code::WrongType, "is unknown, and its type is no `MaybeUnknown`".into()),
+            Value::Unknown => {
+                (Code::WrongType, "is unknown, and its type is no `MaybeUnknown`".into())
+            }
             Value::Secret(_) => (Code::WrongType, "is secret, and its type is no `Secret`".into()),
-            Value::Encrypted(_) => (Code::SecretEncrypted, "is an encrypted secret, and its content is needed".into()),
+            Value::Encrypted(_) => {
+                (Code::SecretEncrypted, "is an encrypted secret, and its content is needed".into())
+            }
             other => (Code::WrongType, format!("is {}, and its type needs {wanted}", other.sort())),
         };
         Mismatch { code, ..Mismatch::new(cause) }
@@ -126,7 +132,9 @@ impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.hops.as_slice() {
             [] => write!(f, "the value {}", self.cause),
-            hops => write!(f, "`{}` {}", Location(hops.iter().rev().cloned().collect()), self.cause),
+            hops => {
+                write!(f, "`{}` {}", Location(hops.iter().rev().cloned().collect()), self.cause)
+            }
         }
     }
 }

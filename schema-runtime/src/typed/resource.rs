@@ -29,7 +29,8 @@ pub trait TypedResource: View {
         Ok(members(fresh(self)?))
     }
 
-    /// Writes the struct over `stored`, and keeps every field that it lacks. A refusal leaves `stored` as it was.
+    /// Writes the struct over `stored`, and keeps every field that it lacks. A refusal leaves
+    /// `stored` as it was.
     fn write_over(&self, stored: &mut Map) -> Result<(), Error> {
         let mut value = Value::Map(stored.clone());
         self.write(&mut value)?;
@@ -37,7 +38,8 @@ pub trait TypedResource: View {
         Ok(())
     }
 
-    /// The struct's inputs under a logical name, for [`plan`](crate::plan()) or to be given a scope.
+    /// The struct's inputs under a logical name, for [`plan`](crate::plan()) or to be given a
+    /// scope.
     fn desired(&self, name: &str) -> Result<Desired, Error> {
         let mut values = self.to_values()?;
         keep_inputs(Self::TABLE, Self::TABLE.block, &mut values);
@@ -45,21 +47,44 @@ pub trait TypedResource: View {
     }
 
     /// See [`Resource::prepare`].
-    fn prepare(&self, name: &str, occasion: Occasion<'_>, seed: &Seed) -> Result<Inputs<Self>, Error> {
+    fn prepare(
+        &self,
+        name: &str,
+        occasion: Occasion<'_>,
+        seed: &Seed,
+    ) -> Result<Inputs<Self>, Error> {
         self.prepare_in(&Map::new(), name, occasion, seed)
     }
 
     /// As [`TypedResource::prepare`], under these provider settings.
-    fn prepare_in(&self, scope: &Map, name: &str, occasion: Occasion<'_>, seed: &Seed) -> Result<Inputs<Self>, Error> {
-        let prepared = Self::TABLE.prepare(&Desired { scope: scope.clone(), ..self.desired(name)? }, occasion, seed)?;
+    fn prepare_in(
+        &self,
+        scope: &Map,
+        name: &str,
+        occasion: Occasion<'_>,
+        seed: &Seed,
+    ) -> Result<Inputs<Self>, Error> {
+        let prepared = Self::TABLE.prepare(
+            &Desired { scope: scope.clone(), ..self.desired(name)? },
+            occasion,
+            seed,
+        )?;
         // The struct's outputs are no inputs, and stay as they are.
-        let view =
-            |side: &Map| Self::from_values(&members(merged(Value::Map(self.to_values()?), Value::Map(side.clone()))));
-        Ok(Inputs { inputs: view(&prepared.inputs)?, raw_inputs: view(&prepared.raw_inputs)?, prepared })
+        let view = |side: &Map| {
+            Self::from_values(&members(merged(
+                Value::Map(self.to_values()?),
+                Value::Map(side.clone()),
+            )))
+        };
+        Ok(Inputs {
+            inputs: view(&prepared.inputs)?,
+            raw_inputs: view(&prepared.raw_inputs)?,
+            prepared,
+        })
     }
 
-    /// See [`Resource::upgrade`]. Under [`Stored::wraps_dynamic`], a [`Value`] field holds the wrapper too, so that
-    /// writing it back keeps the type.
+    /// See [`Resource::upgrade`]. Under [`Stored::wraps_dynamic`], a [`Value`] field holds the
+    /// wrapper too, so that writing it back keeps the type.
     fn upgrade(stored: &Stored) -> Result<State<Self>, Error> {
         let upgraded = Self::TABLE.upgrade(stored)?;
         Ok(State { state: Self::from_values(&upgraded.state)?, upgraded })
@@ -82,9 +107,9 @@ fn merged(under: Value, over: Value) -> Value {
             under.extend(both.into_iter().map(|(value, name)| (name, value)));
             Value::Map(under)
         }
-        (Value::List(under), Value::List(over)) if under.len() == over.len() => {
-            Value::List(under.into_iter().zip(over).map(|(under, over)| merged(under, over)).collect())
-        }
+        (Value::List(under), Value::List(over)) if under.len() == over.len() => Value::List(
+            under.into_iter().zip(over).map(|(under, over)| merged(under, over)).collect(),
+        ),
         (_, over) => over,
     }
 }
@@ -117,7 +142,8 @@ impl<T: TypedResource> Inputs<T> {
         &self.raw_inputs
     }
 
-    /// The values behind both, which also hold the defaults of fields that the struct lacks, and the warnings.
+    /// The values behind both, which also hold the defaults of fields that the struct lacks, and
+    /// the warnings.
     pub fn prepared(&self) -> &Prepared {
         &self.prepared
     }
@@ -127,7 +153,8 @@ impl<T: TypedResource> Inputs<T> {
         (self.inputs, self.prepared)
     }
 
-    /// See [`Resource::diff`]. A stored input that the struct lacks counts as one that the user has removed.
+    /// See [`Resource::diff`]. A stored input that the struct lacks counts as one that the user has
+    /// removed.
     pub fn diff(&self, stored: &State<T>) -> Result<Diff, Error> {
         T::TABLE.diff(&stored.upgraded, &self.prepared)
     }

@@ -64,6 +64,10 @@ impl View for Value {
     }
 
     fn write(&self, stored: &mut Value) -> Result<(), Mismatch> {
-        if stored.same(self) && !self.holds(Value::is_secret) { Ok(()) } else { replace(stored, self.clone()) }
+        if stored.same(self) && !self.holds(Value::is_secret) {
+            Ok(())
+        } else {
+            replace(stored, self.clone())
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use super::{Form, Mismatch, View};
 use crate::value::Value;
 
-/// A value that is never printed. A sensitive field must be one, and so must any that the engine may mark secret.
+/// A value that is never printed. A sensitive field must be one, and so must any that the engine
+/// may mark secret.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Secret<T>(T);
 
@@ -40,7 +41,11 @@ impl<T> fmt::Debug for Secret<T> {
 
 /// The keys inside a secret are secret too.
 fn without_path(mismatch: Mismatch) -> Mismatch {
-    let cause = if mismatch.hops.is_empty() { mismatch.cause } else { format!("has a member that {}", mismatch.cause) };
+    let cause = if mismatch.hops.is_empty() {
+        mismatch.cause
+    } else {
+        format!("has a member that {}", mismatch.cause)
+    };
     Mismatch { code: mismatch.code, hops: Vec::new(), cause }
 }
 

@@ -27,9 +27,10 @@ pub(super) enum Refusal {
 impl Refusal {
     pub(super) fn problem(self, step: &str, path: &str) -> Problem {
         match self {
-            Refusal::Because(cause) => {
-                Problem::error(Code::UpgradeFailed, format!("the step `{step}` refuses `{path}`: {cause}"))
-            }
+            Refusal::Because(cause) => Problem::error(
+                Code::UpgradeFailed,
+                format!("the step `{step}` refuses `{path}`: {cause}"),
+            ),
             Refusal::Encrypted => Problem::encrypted(path),
         }
     }
@@ -43,7 +44,11 @@ impl Target<'_> {
     }
 
     /// Calls `edit` with each block that may hold the field at `path`, and the field's name.
-    pub(super) fn each_block(&mut self, path: &str, mut edit: impl FnMut(&mut Map, &str)) -> Result<(), Problem> {
+    pub(super) fn each_block(
+        &mut self,
+        path: &str,
+        mut edit: impl FnMut(&mut Map, &str),
+    ) -> Result<(), Problem> {
         let (block, name) = path::split_last(path);
         for location in self.locate(block)? {
             location.block_in_mut(self.values).into_iter().for_each(|members| edit(members, name));
@@ -67,20 +72,26 @@ impl Target<'_> {
         refusal.map_or(Ok(()), |refusal| Err(refusal.problem(step, path)))
     }
 
-    /// Calls `edit` with the text of each scalar at `path` or in a collection there, and stores what it gives.
+    /// Calls `edit` with the text of each scalar at `path` or in a collection there, and stores
+    /// what it gives.
     pub(super) fn each_scalar(
         &mut self,
         step: &str,
         path: &str,
         edit: impl Fn(&str) -> Result<Option<Value>, Refusal>,
     ) -> Result<(), Problem> {
-        fn descend(value: &mut Value, edit: &dyn Fn(&str) -> Result<Option<Value>, Refusal>) -> Result<(), Refusal> {
+        fn descend(
+            value: &mut Value,
+            edit: &dyn Fn(&str) -> Result<Option<Value>, Refusal>,
+        ) -> Result<(), Refusal> {
             let each = |inner: &mut Value| through_secret(inner, &mut |plain| descend(plain, edit));
             match value {
                 Value::List(items) => items.iter_mut().try_for_each(each),
                 Value::Map(entries) => entries.values_mut().try_for_each(each),
                 _ => {
-                    if let Some(edited) = value.scalar_text().map(|text| edit(&text)).transpose()?.flatten() {
+                    if let Some(edited) =
+                        value.scalar_text().map(|text| edit(&text)).transpose()?.flatten()
+                    {
                         *value = edited;
                     }
                     Ok(())
@@ -94,9 +105,17 @@ impl Target<'_> {
 /// Fails if an element of the block at `block` cannot be looked into.
 pub(super) fn refuse_encrypted_block(values: &Map, block: &str) -> Result<(), Problem> {
     let is_sealed = |value: &&Value| {
-        value.as_list().unwrap_or(std::slice::from_ref(*value)).iter().any(|v| matches!(v, Value::Encrypted(_)))
+        value
+            .as_list()
+            .unwrap_or(std::slice::from_ref(*value))
+            .iter()
+            .any(|v| matches!(v, Value::Encrypted(_)))
     };
-    if path::values(values, block).iter().any(is_sealed) { Err(Problem::encrypted(block)) } else { Ok(()) }
+    if path::values(values, block).iter().any(is_sealed) {
+        Err(Problem::encrypted(block))
+    } else {
+        Ok(())
+    }
 }
 
 /// Edits the content of a value that is set and known.

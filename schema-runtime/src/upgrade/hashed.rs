@@ -25,8 +25,12 @@ impl Hashed {
 /// Keeps the list of fields that hold digests in step with `step`.
 pub(super) fn follow(step: &Step<'_>, hashed: &mut Vec<Hashed>) {
     match *step {
-        Step::Hashed(path, digest) => hashed.push(Hashed { path: path.to_owned(), digest, trim: false }),
-        Step::HashedTrimmed(path, digest) => hashed.push(Hashed { path: path.to_owned(), digest, trim: true }),
+        Step::Hashed(path, digest) => {
+            hashed.push(Hashed { path: path.to_owned(), digest, trim: false })
+        }
+        Step::HashedTrimmed(path, digest) => {
+            hashed.push(Hashed { path: path.to_owned(), digest, trim: true })
+        }
         Step::Rename(from, to) => {
             for field in hashed {
                 if let Some(rest) = crate::path::below(&field.path, from) {

@@ -24,8 +24,11 @@ pub(super) fn apply(target: &mut Target<'_>, hook: Hook<'_, UpgradeHook>) -> Res
 
 fn without_secrets(message: String, values: &crate::Map) -> String {
     let quotes = |inner: &Value| {
-        inner.scalar_text().is_some_and(|text| !text.trim().is_empty() && message.contains(text.trim()))
+        inner
+            .scalar_text()
+            .is_some_and(|text| !text.trim().is_empty() && message.contains(text.trim()))
     };
-    let leaks = values.values().any(|value| value.holds(|part| part.is_secret() && part.holds(quotes)));
+    let leaks =
+        values.values().any(|value| value.holds(|part| part.is_secret() && part.holds(quotes)));
     if leaks { "[its reason quotes a secret]".into() } else { message }
 }

@@ -47,7 +47,8 @@ pub struct Upgraded {
 }
 
 impl Upgraded {
-    /// Says that the state is all that the service has, as where a provider's own `read` has given it.
+    /// Says that the state is all that the service has, as where a provider's own `read` has given
+    /// it.
     ///
     /// The stored inputs then excuse nothing by themselves, and stand in for what no state holds.
     #[doc(hidden)]
@@ -55,7 +56,8 @@ impl Upgraded {
         Upgraded { is_read_in_full: true, ..self }
     }
 
-    /// Says that the state may have been upgraded before. It then meets no guard, but still holds its digests.
+    /// Says that the state may have been upgraded before. It then meets no guard, but still holds
+    /// its digests.
     #[doc(hidden)]
     pub fn with_digests_of(mut self, table: &Resource<'_>) -> Upgraded {
         let mut all = Vec::new();
@@ -73,7 +75,8 @@ impl Resource<'_> {
         self.upgrade_via(&[], stored, stored.all_secrets())
     }
 
-    /// As [`Resource::upgrade`], after the upgrades of the types that lie between the record's and this one.
+    /// As [`Resource::upgrade`], after the upgrades of the types that lie between the record's and
+    /// this one.
     pub(crate) fn upgrade_via(
         &self,
         between: &[&Resource<'_>],
@@ -94,13 +97,15 @@ impl Resource<'_> {
             is_read_in_full: false,
         };
         // Another type counts its versions on its own.
-        let is_own_type = between.is_empty() && !self.previous_types.contains(&stored.type_name.as_str());
+        let is_own_type =
+            between.is_empty() && !self.previous_types.contains(&stored.type_name.as_str());
         let is_newer = is_own_type && stored.schema_version > self.version;
         // A Pulumi schema states no version, though a bridged provider stores one.
         if is_newer && (self.version > 0 || stored.options.is_none()) {
             let theirs = stored.schema_version;
             let ours = self.version;
-            let message = format!("the state has schema version {theirs}, and the tables only know {ours}");
+            let message =
+                format!("the state has schema version {theirs}, and the tables only know {ours}");
             let help = "import the release that wrote it";
             result.warnings.push(Problem::warning(Code::NewerState, message).advice(help));
         }
@@ -113,7 +118,10 @@ impl Resource<'_> {
 
     /// Runs this table's upgrades, after which `result` has at least the schema version `version`.
     fn bring_up_to(&self, mut version: u64, result: &mut Upgraded) -> Result<(), Problem> {
-        [&mut result.state].into_iter().chain(&mut result.inputs).for_each(|side| conceal_sensitive(self, side));
+        [&mut result.state]
+            .into_iter()
+            .chain(&mut result.inputs)
+            .for_each(|side| conceal_sensitive(self, side));
         result.secrets.spread([&mut result.state].into_iter().chain(&mut result.inputs));
 
         let mut has_run = false;
@@ -122,15 +130,21 @@ impl Resource<'_> {
                 continue;
             }
             if let Some(hook) = unlinked_hook(upgrade) {
-                // Later upgrades expect this one's result, and the old version lets a linked runtime finish the job.
-                result.warnings.push(Problem::unlinked(hook, "its upgrade is not run, nor any after it"));
+                // Later upgrades expect this one's result, and the old version lets a linked
+                // runtime finish the job.
+                result
+                    .warnings
+                    .push(Problem::unlinked(hook, "its upgrade is not run, nor any after it"));
                 return Ok(());
             }
             if let Guard::SchemaVersionAtMost(most) = upgrade.guard {
                 version = version.max(most.saturating_add(1));
             }
             self.run(upgrade, &mut result.state, Subject::State)?;
-            result.inputs.iter_mut().try_for_each(|inputs| self.run(upgrade, inputs, Subject::Inputs))?;
+            result
+                .inputs
+                .iter_mut()
+                .try_for_each(|inputs| self.run(upgrade, inputs, Subject::Inputs))?;
             self.refuse_unless_settled(std::slice::from_ref(upgrade), &result.state, version)?;
             upgrade.steps.iter().for_each(|step| hashed::follow(step, &mut result.hashed));
             has_run = true;
@@ -155,13 +169,20 @@ impl Resource<'_> {
     /// The record as it compares: without the wrappers that hold dynamic values' types.
     pub(crate) fn unwrapped<'s>(&self, stored: &'s Upgraded) -> Cow<'s, Upgraded> {
         let mut plain = Cow::Borrowed(stored);
-        if stored.wraps_dynamic && stored.state.values().any(|value| value.holds(Value::looks_wrapped)) {
+        if stored.wraps_dynamic
+            && stored.state.values().any(|value| value.holds(Value::looks_wrapped))
+        {
             self.unwrap_dynamic(self.block, &mut plain.to_mut().state);
         }
         plain
     }
 
-    fn run(&self, upgrade: &Upgrade<'_>, values: &mut Map, subject: Subject) -> Result<(), Problem> {
+    fn run(
+        &self,
+        upgrade: &Upgrade<'_>,
+        values: &mut Map,
+        subject: Subject,
+    ) -> Result<(), Problem> {
         for step in upgrade.steps {
             step::apply(step, &mut Target { resource: self, values, subject })?;
             // The next step may build on a value that this one has put in a sensitive field.
@@ -170,7 +191,12 @@ impl Resource<'_> {
         Ok(())
     }
 
-    fn refuse_unless_settled(&self, upgrades: &[Upgrade<'_>], state: &Map, version: u64) -> Result<(), Problem> {
+    fn refuse_unless_settled(
+        &self,
+        upgrades: &[Upgrade<'_>],
+        state: &Map,
+        version: u64,
+    ) -> Result<(), Problem> {
         let mut again = state.clone();
         let outcome = upgrades.iter().try_for_each(|upgrade| {
             if !holds(upgrade.guard, &again, version)? {
@@ -186,8 +212,11 @@ impl Resource<'_> {
         if outcome.is_ok() && again == *state {
             return Ok(());
         }
-        Err(Problem::error(Code::UpgradeFailed, "an upgrade does not settle: a second run would change its result")
-            .advice("narrow its `when`, so that upgraded state no longer meets it"))
+        Err(Problem::error(
+            Code::UpgradeFailed,
+            "an upgrade does not settle: a second run would change its result",
+        )
+        .advice("narrow its `when`, so that upgraded state no longer meets it"))
     }
 }
 

@@ -13,7 +13,9 @@ pub(super) fn apply(target: &mut Target<'_>, from: &str, to: &str) -> Result<(),
     for location in target.locate(shared.path)? {
         let Some(members) = location.block_in_mut(target.values) else { continue };
         let moved = take(members, shared.rest(from)).and_then(|moved| match moved {
-            Some(moved) => put(target.resource, members, to, to.len() - shared.rest(to).len(), moved),
+            Some(moved) => {
+                put(target.resource, members, to, to.len() - shared.rest(to).len(), moved)
+            }
             None => Ok(()),
         });
         moved.map_err(|refusal| refusal.problem("rename", from))?;
@@ -29,8 +31,10 @@ struct Moved {
 
 fn take(members: &mut Map, path: &str) -> Result<Option<Moved>, Refusal> {
     let (block, name) = path::split_last(path);
-    let sources: Vec<_> =
-        path::elements(members, block).into_iter().map(|found| (found.location, found.secret)).collect();
+    let sources: Vec<_> = path::elements(members, block)
+        .into_iter()
+        .map(|found| (found.location, found.secret))
+        .collect();
     let mut taken = None;
     for (location, secret) in sources {
         let Some(source) = location.block_in_mut(members) else { continue };
@@ -39,22 +43,41 @@ fn take(members: &mut Map, path: &str) -> Result<Option<Moved>, Refusal> {
         if let Some(Value::List(names)) = source.get_mut(DEFAULTS) {
             is_default = names.extract_if(.., |listed| listed.as_str() == Some(name)).count() > 0;
         }
-        if taken.replace(Moved { value: if secret { value.into_secret() } else { value }, is_default }).is_some() {
-            return Err(Refusal::Because(format!("several `{block}` blocks set it, and one value has room")));
+        if taken
+            .replace(Moved { value: if secret { value.into_secret() } else { value }, is_default })
+            .is_some()
+        {
+            return Err(Refusal::Because(format!(
+                "several `{block}` blocks set it, and one value has room"
+            )));
         }
     }
     Ok(taken)
 }
 
-/// Stores the value at `path`, of which `members` is `start` bytes in, and makes the blocks on the way.
-fn put(resource: &Resource<'_>, members: &mut Map, path: &str, start: usize, moved: Moved) -> Result<(), Refusal> {
-    let Some(length) = path[start..].find('.') else { return put_here(resource, members, path, &path[start..], moved) };
+/// Stores the value at `path`, of which `members` is `start` bytes in, and makes the blocks on the
+/// way.
+fn put(
+    resource: &Resource<'_>,
+    members: &mut Map,
+    path: &str,
+    start: usize,
+    moved: Moved,
+) -> Result<(), Refusal> {
+    let Some(length) = path[start..].find('.') else {
+        return put_here(resource, members, path, &path[start..], moved);
+    };
     let end = start + length;
     let block = members.entry(path[start..end].to_owned()).or_default().reveal_mut();
     if block.is_null() || block.is_blank() {
-        let repeats =
-            resource.field(&path[..end]).is_some_and(|field| matches!(field.ty, Type::List(_) | Type::Set(_)));
-        *block = if repeats { Value::List(vec![Value::Map(Map::new())]) } else { Value::Map(Map::new()) };
+        let repeats = resource
+            .field(&path[..end])
+            .is_some_and(|field| matches!(field.ty, Type::List(_) | Type::Set(_)));
+        *block = if repeats {
+            Value::List(vec![Value::Map(Map::new())])
+        } else {
+            Value::Map(Map::new())
+        };
     }
     let element = match block {
         Value::List(items) if items.len() == 1 => items[0].reveal_mut(),
@@ -67,9 +90,16 @@ fn put(resource: &Resource<'_>, members: &mut Map, path: &str, start: usize, mov
     }
 }
 
-fn put_here(resource: &Resource<'_>, members: &mut Map, path: &str, name: &str, moved: Moved) -> Result<(), Refusal> {
+fn put_here(
+    resource: &Resource<'_>,
+    members: &mut Map,
+    path: &str,
+    name: &str,
+    moved: Moved,
+) -> Result<(), Refusal> {
     let place = members.entry(name.to_owned()).or_default();
-    // The older SDK stores an unset field as its empty value, which is no second value on either side.
+    // The older SDK stores an unset field as its empty value, which is no second value on either
+    // side.
     let is_set = |value: &Value| value.is_set() && !(resource.legacy_types && value.is_zero());
     if is_set(place) && !is_set(&moved.value) {
         return Ok(());
@@ -77,7 +107,8 @@ fn put_here(resource: &Resource<'_>, members: &mut Map, path: &str, name: &str, 
     if !is_set(place) {
         *place = if place.is_secret() { moved.value.into_secret() } else { moved.value };
         if moved.is_default
-            && let Value::List(names) = members.entry(DEFAULTS.to_owned()).or_insert(Value::List(Vec::new()))
+            && let Value::List(names) =
+                members.entry(DEFAULTS.to_owned()).or_insert(Value::List(Vec::new()))
         {
             names.push(name.into());
         }

@@ -1,17 +1,22 @@
-//! Whether an engine must store upgraded outputs. Pulumi resolves references in a record that is the same from the old ones.
+//! Whether an engine must store upgraded outputs. Pulumi resolves references in a record that is
+//! the same from the old ones.
 
 use crate::value::{Map, NO_MEMBERS, NULL, Value, member};
 
-/// Whether a reference would read something else from the `stored` outputs than from the `upgraded` ones.
+/// Whether a reference would read something else from the `stored` outputs than from the `upgraded`
+/// ones.
 pub fn are_outputs_stale(stored: &Map, upgraded: &Map) -> bool {
     // The engine and the bridge keep their own notes under such names.
     let is_output = |name: &str| !name.starts_with("__");
-    let has_lost_a_name =
-        stored.iter().any(|(name, value)| is_output(name) && !value.is_null() && !upgraded.contains_key(name));
+    let has_lost_a_name = stored
+        .iter()
+        .any(|(name, value)| is_output(name) && !value.is_null() && !upgraded.contains_key(name));
     for (name, value) in upgraded.iter().filter(|(name, _)| is_output(name)) {
         let old = member(stored, name);
-        // Providers drop and add empty values at will, so one counts only where it has come from another name.
-        let is_renamed = has_lost_a_name && old.is_null() && !value.is_null() && !value.is_empty_collection();
+        // Providers drop and add empty values at will, so one counts only where it has come from
+        // another name.
+        let is_renamed =
+            has_lost_a_name && old.is_null() && !value.is_null() && !value.is_empty_collection();
         if is_renamed || is_stale(old, value) {
             return true;
         }
@@ -26,7 +31,8 @@ fn is_stale(stored: &Value, upgraded: &Value) -> bool {
         Value::Map(members) => are_outputs_stale(stored.as_map().unwrap_or(&NO_MEMBERS), members),
         Value::List(items) => {
             let stored = stored.as_list().unwrap_or_default();
-            let is_stale_at = |(position, item)| is_stale(stored.get(position).unwrap_or(&NULL), item);
+            let is_stale_at =
+                |(position, item)| is_stale(stored.get(position).unwrap_or(&NULL), item);
             stored.len() != items.len() || items.iter().enumerate().any(is_stale_at)
         }
         _ => !stored.same(upgraded),

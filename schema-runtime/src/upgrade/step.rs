@@ -8,7 +8,8 @@ use crate::table::Step;
 use crate::value::Value;
 
 fn literal(json: &str) -> Result<Value, Problem> {
-    Value::from_literal_json(json).map_err(|problem| Problem { code: Code::InvalidTable, ..problem })
+    Value::from_literal_json(json)
+        .map_err(|problem| Problem { code: Code::InvalidTable, ..problem })
 }
 
 pub(super) fn apply(step: &Step<'_>, target: &mut Target<'_>) -> Result<(), Problem> {
@@ -19,8 +20,11 @@ pub(super) fn apply(step: &Step<'_>, target: &mut Target<'_>) -> Result<(), Prob
         Step::Fill(path, json) => {
             let value = literal(json)?;
             // Terraform stores a block that is absent as `[]`.
-            let is_repeated_block = target.resource.field(path).is_some_and(|field| field.ty.is_repeated_block());
-            let is_unset = |stored: &Value| stored.is_null() || is_repeated_block && stored.is_empty_collection();
+            let is_repeated_block =
+                target.resource.field(path).is_some_and(|field| field.ty.is_repeated_block());
+            let is_unset = |stored: &Value| {
+                stored.is_null() || is_repeated_block && stored.is_empty_collection()
+            };
             target.each_block(path, |members, name| {
                 if members.get(name).is_none_or(is_unset) {
                     members.insert(name.to_owned(), value.clone());
@@ -33,16 +37,24 @@ pub(super) fn apply(step: &Step<'_>, target: &mut Target<'_>) -> Result<(), Prob
             }
             Ok(())
         }),
-        Step::Convert(path, ty) => target.each_value("convert", path, |value| convert::apply(value, ty)),
+        Step::Convert(path, ty) => {
+            target.each_value("convert", path, |value| convert::apply(value, ty))
+        }
         Step::MapValues(path, pairs) => {
-            let pairs =
-                pairs.iter().map(|(old, json)| Ok((*old, literal(json)?))).collect::<Result<Vec<_>, Problem>>()?;
+            let pairs = pairs
+                .iter()
+                .map(|(old, json)| Ok((*old, literal(json)?)))
+                .collect::<Result<Vec<_>, Problem>>()?;
             target.each_scalar("map_values", path, |text| {
                 Ok(pairs.iter().find(|(old, _)| *old == text).map(|(_, new)| new.clone()))
             })
         }
-        Step::RecaseLike(path, like) => target.each_scalar("recase", path, |text| recase::like(text, like)),
-        Step::RecaseValues(path, values) => target.each_scalar("recase", path, |text| Ok(recase::among(text, values))),
+        Step::RecaseLike(path, like) => {
+            target.each_scalar("recase", path, |text| recase::like(text, like))
+        }
+        Step::RecaseValues(path, values) => {
+            target.each_scalar("recase", path, |text| Ok(recase::among(text, values)))
+        }
         Step::RegexReplace(path, pattern, with) => {
             let regex = pattern::cached(pattern)?;
             target.each_scalar("regex_replace", path, |text| {

@@ -26,7 +26,8 @@ pub fn parse_template(mut template: &str) -> Result<Vec<TemplatePart<'_>>, Probl
             continue;
         }
         let field = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'));
-        let Some((path, rest)) = field.filter(|(path, _)| !path.is_empty() && !path.contains('{')) else {
+        let Some((path, rest)) = field.filter(|(path, _)| !path.is_empty() && !path.contains('{'))
+        else {
             return Err(Problem::error(
                 Code::InvalidTable,
                 "a brace encloses no field; write `{{` or `}}` for a plain one",
@@ -51,17 +52,27 @@ pub(super) fn apply(target: &mut Target<'_>, path: &str, template: &str) -> Resu
             (Subject::Inputs, outcome) if old.is_null() || outcome.is_err() => {}
             (_, outcome) => {
                 let value = outcome.map_err(|refusal| refusal.problem("template", path))?;
-                built.push((element.location, if old.is_secret() { value.into_secret() } else { value }));
+                built.push((
+                    element.location,
+                    if old.is_secret() { value.into_secret() } else { value },
+                ));
             }
         }
     }
     for (location, value) in built {
-        location.block_in_mut(target.values).and_then(|members| members.insert(name.to_owned(), value));
+        location
+            .block_in_mut(target.values)
+            .and_then(|members| members.insert(name.to_owned(), value));
     }
     Ok(())
 }
 
-fn build(root: &crate::Map, element: &Element<'_>, path: &str, parts: &[TemplatePart<'_>]) -> Result<Value, Refusal> {
+fn build(
+    root: &crate::Map,
+    element: &Element<'_>,
+    path: &str,
+    parts: &[TemplatePart<'_>],
+) -> Result<Value, Refusal> {
     let mut text = String::new();
     let mut secret = false;
     for part in parts {
@@ -79,9 +90,11 @@ fn build(root: &crate::Map, element: &Element<'_>, path: &str, parts: &[Template
             [value] => value.scalar_text(),
             _ => None,
         };
-        text += &piece.ok_or_else(|| Refusal::Because(format!("its part `{source}` is not set to one value")))?;
-        secret |=
-            values[0].is_secret() || path::elements(root, path::split_last(source).0).iter().any(|block| block.secret);
+        text += &piece.ok_or_else(|| {
+            Refusal::Because(format!("its part `{source}` is not set to one value"))
+        })?;
+        secret |= values[0].is_secret()
+            || path::elements(root, path::split_last(source).0).iter().any(|block| block.secret);
     }
     Ok(if secret { Value::from(text).into_secret() } else { text.into() })
 }

@@ -21,7 +21,8 @@ impl Value {
         Ok(Value::from_literal_json(text)?.with_markers_read())
     }
 
-    /// Writes JSON in the plain form, for storage: unlike `Display`, it holds the content of secrets.
+    /// Writes JSON in the plain form, for storage: unlike `Display`, it holds the content of
+    /// secrets.
     pub fn to_json(&self) -> String {
         Json { value: self, redact: false }.to_string()
     }
@@ -29,23 +30,30 @@ impl Value {
     /// Reads JSON in which no member has a special meaning.
     #[doc(hidden)]
     pub fn from_literal_json(text: &str) -> Result<Value, Problem> {
-        let raw = serde_json::from_str(text).map_err(|error| invalid(format!("not valid JSON: {error}")))?;
+        let raw = serde_json::from_str(text)
+            .map_err(|error| invalid(format!("not valid JSON: {error}")))?;
         check_limits(text)?;
         read(raw)
     }
 
     pub(crate) fn with_markers_read(self) -> Value {
         match self {
-            Value::List(items) => Value::List(items.into_iter().map(Value::with_markers_read).collect()),
+            Value::List(items) => {
+                Value::List(items.into_iter().map(Value::with_markers_read).collect())
+            }
             Value::Map(members) => {
-                let mut members: Map =
-                    members.into_iter().map(|(key, value)| (key, value.with_markers_read())).collect();
+                let mut members: Map = members
+                    .into_iter()
+                    .map(|(key, value)| (key, value.with_markers_read()))
+                    .collect();
                 let has_mark = members.contains_key(SECRET);
                 let only = if members.len() == 1 { members.iter_mut().next() } else { None };
                 match only.map(|(key, value)| (key.as_str(), value)) {
                     Some((UNKNOWN, Value::Bool(true))) => Value::Unknown,
                     Some((SECRET, content)) => std::mem::take(content).into_secret(),
-                    Some((ENCRYPTED, Value::String(cipher))) => Value::Encrypted(std::mem::take(cipher)),
+                    Some((ENCRYPTED, Value::String(cipher))) => {
+                        Value::Encrypted(std::mem::take(cipher))
+                    }
                     // A mark with a slip beside it still says that this is not to be printed.
                     _ if has_mark => Value::Map(members).into_secret(),
                     _ => Value::Map(members),
@@ -72,7 +80,9 @@ fn check_limits(text: &str) -> Result<(), Problem> {
             (b'"', _) => in_string = !in_string,
             (b'\\', true) => _ = bytes.next(),
             (b'[' | b'{', false) if depth == MOST_JSON_LEVELS => {
-                return Err(invalid(format!("values are nested more than {MOST_JSON_LEVELS} levels deep")));
+                return Err(invalid(format!(
+                    "values are nested more than {MOST_JSON_LEVELS} levels deep"
+                )));
             }
             (b'[' | b'{', false) => (depth, values) = (depth + 1, values + 1),
             (b']' | b'}', false) => depth -= 1,
@@ -80,10 +90,15 @@ fn check_limits(text: &str) -> Result<(), Problem> {
             _ => {}
         }
     }
-    if values > MOST_VALUES { Err(invalid(format!("there are more than {MOST_VALUES} values"))) } else { Ok(()) }
+    if values > MOST_VALUES {
+        Err(invalid(format!("there are more than {MOST_VALUES} values")))
+    } else {
+        Ok(())
+    }
 }
 
-/// Descends through raw text, because `serde_json` would round a long number before a visitor saw it.
+/// Descends through raw text, because `serde_json` would round a long number before a visitor saw
+/// it.
 fn read(raw: &RawValue) -> Result<Value, Problem> {
     let text = raw.get();
     // The syntax has been checked, and serde's own message could quote a secret.
@@ -101,14 +116,20 @@ fn read(raw: &RawValue) -> Result<Value, Problem> {
             let Members(listed) = serde_json::from_str(text).map_err(bad_escape)?;
             let count = listed.len();
             // A map that is built at once takes less memory than one that grows.
-            let members: Map =
-                listed.into_iter().map(|(key, value)| Ok((key, read(value)?))).collect::<Result<_, Problem>>()?;
+            let members: Map = listed
+                .into_iter()
+                .map(|(key, value)| Ok((key, read(value)?)))
+                .collect::<Result<_, Problem>>()?;
             if members.len() < count {
-                return Err(invalid("an object has two members of the same name, so one would be lost"));
+                return Err(invalid(
+                    "an object has two members of the same name, so one would be lost",
+                ));
             }
             Value::Map(members)
         }
-        _ => Value::Number(Number::parse(text).ok_or_else(|| invalid("a number's exponent is out of range"))?),
+        _ => Value::Number(
+            Number::parse(text).ok_or_else(|| invalid("a number's exponent is out of range"))?,
+        ),
     })
 }
 

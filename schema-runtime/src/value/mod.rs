@@ -20,7 +20,8 @@ pub(crate) static NULL: Value = Value::Null;
 pub(crate) static UNKNOWN: Value = Value::Unknown;
 pub(crate) static NO_MEMBERS: Map = Map::new();
 
-/// A value in inputs or state. `Debug` and `Display` print JSON in which each secret is `"[secret]"`.
+/// A value in inputs or state. `Debug` and `Display` print JSON in which each secret is
+/// `"[secret]"`.
 #[derive(Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Value {
@@ -41,7 +42,8 @@ pub enum Value {
     Unknown,
     /// A value that compares by content and is never printed.
     Secret(Box<Value>),
-    /// A secret of which only the cipher text is at hand. It is carried through, and cannot be compared.
+    /// A secret of which only the cipher text is at hand. It is carried through, and cannot be
+    /// compared.
     Encrypted(String),
 }
 
@@ -99,9 +101,9 @@ impl Value {
     pub fn without_marks(&self) -> Value {
         match self.reveal() {
             Value::List(items) => Value::List(items.iter().map(Value::without_marks).collect()),
-            Value::Map(members) => {
-                Value::Map(members.iter().map(|(key, value)| (key.clone(), value.without_marks())).collect())
-            }
+            Value::Map(members) => Value::Map(
+                members.iter().map(|(key, value)| (key.clone(), value.without_marks())).collect(),
+            ),
             scalar => scalar.clone(),
         }
     }
@@ -198,7 +200,9 @@ impl Value {
             (Value::Null, Value::Null) => true,
             (Value::Bool(a), Value::Bool(b)) => a == b,
             (Value::Number(a), Value::Number(b)) => a == b,
-            (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b)),
+            (Value::List(a), Value::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b))
+            }
             (Value::Map(a), Value::Map(b)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && a.1.same(b.1))
             }

@@ -90,7 +90,9 @@ impl fmt::Display for Number {
         let zeros = |count: i64| "0".repeat(count as usize);
         match self.magnitude() {
             _ if digits.is_empty() => f.write_str("0"),
-            point if *exponent > MOST_ZEROS || point < -MOST_ZEROS => write!(f, "{sign}{digits}e{exponent}"),
+            point if *exponent > MOST_ZEROS || point < -MOST_ZEROS => {
+                write!(f, "{sign}{digits}e{exponent}")
+            }
             _ if *exponent >= 0 => write!(f, "{sign}{digits}{}", zeros(*exponent)),
             point if point <= 0 => write!(f, "{sign}0.{}{digits}", zeros(-point)),
             point => write!(f, "{sign}{}.{}", &digits[..point as usize], &digits[point as usize..]),
@@ -110,8 +112,11 @@ mod tests {
 
     #[test]
     fn spellings_of_one_value_print_alike() {
-        let cases = [("1.0", "1"), ("10e-1", "1"), ("-0.0", "0"), ("1.5E3", "1500"), ("-25e-3", "-0.025")];
-        for (text, printed) in cases.into_iter().chain([("1e999999", "1e999999"), ("12.340", "12.34")]) {
+        let cases =
+            [("1.0", "1"), ("10e-1", "1"), ("-0.0", "0"), ("1.5E3", "1500"), ("-25e-3", "-0.025")];
+        for (text, printed) in
+            cases.into_iter().chain([("1e999999", "1e999999"), ("12.340", "12.34")])
+        {
             assert_eq!(Number::parse(text).unwrap().to_string(), printed);
         }
     }

@@ -1,4 +1,5 @@
-//! Pulumi's assets, archives, resource references and byte strings: objects with a tag, each of which is one value.
+//! Pulumi's assets, archives, resource references and byte strings: objects with a tag, each of
+//! which is one value.
 //!
 //! They stay maps, so that nothing of them is lost, and compare as the engine compares them.
 

@@ -21,12 +21,13 @@ fn name_in(inputs: &Map) -> &str {
 /// The name, with `7` as its only random character; or the code of the error.
 fn generated(options: &[Naming<'_>], logical_name: &str, values: Json) -> String {
     let options = [options, &[RandomCharset("7")]].concat();
-    with_table(&[optional("fifo", Type::Bool), optional("name", Type::String).autoname(&options)], |table| match table
-        .prepare(&desired(logical_name, values), Occasion::Create, &seed())
-    {
-        Ok(prepared) => prepared.raw_inputs["name"].to_string().trim_matches('"').to_owned(),
-        Err(error) => codes(&error.problems),
-    })
+    with_table(
+        &[optional("fifo", Type::Bool), optional("name", Type::String).autoname(&options)],
+        |table| match table.prepare(&desired(logical_name, values), Occasion::Create, &seed()) {
+            Ok(prepared) => prepared.raw_inputs["name"].to_string().trim_matches('"').to_owned(),
+            Err(error) => codes(&error.problems),
+        },
+    )
 }
 
 #[test]
@@ -59,16 +60,22 @@ fn each_option_shapes_the_name() {
 #[test]
 fn a_suffix_may_depend_on_another_field() {
     let options = [Suffix(".fifo"), SuffixWhen(&[("fifo", Test::Equals("true"))]), RandomLength(1)];
-    for (fifo, expected) in
-        [(json!(true), "q-7.fifo"), (json!(false), "q-7"), (json!(null), "q-7"), (unknown(), r#"{"$unknown": true}"#)]
-    {
+    for (fifo, expected) in [
+        (json!(true), "q-7.fifo"),
+        (json!(false), "q-7"),
+        (json!(null), "q-7"),
+        (unknown(), r#"{"$unknown": true}"#),
+    ] {
         assert_eq!(generated(&options, "q", json!({"fifo": fifo})), expected);
     }
 }
 
 #[test]
 fn a_written_name_is_never_rewritten_or_refused() {
-    assert_eq!(generated(&[MaxLength(9), Lower], "a", json!({"name": "Far Too Long"})), "Far Too Long");
+    assert_eq!(
+        generated(&[MaxLength(9), Lower], "a", json!({"name": "Far Too Long"})),
+        "Far Too Long"
+    );
 }
 
 #[test]
@@ -85,7 +92,8 @@ fn a_stored_name_is_kept_although_the_rule_would_not_give_it() {
 #[test]
 fn a_seed_makes_preview_and_apply_agree() {
     let name = |seed: Seed| {
-        name_in(&TABLE.prepare(&desired("a", json!({})), Occasion::Create, &seed).unwrap().inputs).to_owned()
+        name_in(&TABLE.prepare(&desired("a", json!({})), Occasion::Create, &seed).unwrap().inputs)
+            .to_owned()
     };
     assert_eq!(name(seed()), "a-dba7a74", "names in use depend on how the seed is hashed");
     assert_ne!(name(seed()), name(Seed::Fixed(b"another".to_vec())));
@@ -95,18 +103,24 @@ fn a_seed_makes_preview_and_apply_agree() {
 #[test]
 fn a_replacement_gets_a_new_name_and_so_escapes_a_soft_delete() {
     let first = prepare(&TABLE, json!({})).unwrap().inputs;
-    let plan = plan_for(&TABLE, &[stored("a", json_of(&first))], &[desired("a", json!({"fixed": 1}))]);
+    let plan =
+        plan_for(&TABLE, &[stored("a", json_of(&first))], &[desired("a", json!({"fixed": 1}))]);
     assert_eq!(outline(&plan), "replace a, name-stays-reserved");
     assert_ne!(name_in(plan.steps[0].inputs.as_ref().unwrap()), name_in(&first));
 }
 
 #[test]
 fn no_name_is_generated_beside_a_field_that_conflicts() {
-    for constraint in [Constraint::Conflict("name", "name_prefix"), Constraint::ExactlyOneOf(&["name", "name_prefix"])]
-    {
+    for constraint in [
+        Constraint::Conflict("name", "name_prefix"),
+        Constraint::ExactlyOneOf(&["name", "name_prefix"]),
+    ] {
         let constraints = [constraint];
         let table = TABLE.constraints(&constraints);
-        assert_eq!(json_of(&prepare(&table, json!({"name_prefix": "p"})).unwrap().inputs), json!({"name_prefix": "p"}));
+        assert_eq!(
+            json_of(&prepare(&table, json!({"name_prefix": "p"})).unwrap().inputs),
+            json!({"name_prefix": "p"})
+        );
         assert!(name_in(&prepare(&table, json!({})).unwrap().inputs).starts_with("a-"));
     }
 }
@@ -114,9 +128,14 @@ fn no_name_is_generated_beside_a_field_that_conflicts() {
 #[test]
 fn each_field_and_element_gets_its_own_name() {
     static PART: Block = Block::new(&[optional("name", Type::String).autoname(&[])]);
-    let fields =
-        [optional("name", Type::String).autoname(&[]), optional("parts", Type::List(const { &Type::Block(&PART) }))];
-    let inputs = json_of(&with_table(&fields, |table| prepare(table, json!({"parts": [{}, {}]})).unwrap().inputs));
-    let names = [&inputs, &inputs["parts"][0], &inputs["parts"][1]].map(|block| block["name"].as_str().unwrap());
+    let fields = [
+        optional("name", Type::String).autoname(&[]),
+        optional("parts", Type::List(const { &Type::Block(&PART) })),
+    ];
+    let inputs = json_of(&with_table(&fields, |table| {
+        prepare(table, json!({"parts": [{}, {}]})).unwrap().inputs
+    }));
+    let names = [&inputs, &inputs["parts"][0], &inputs["parts"][1]]
+        .map(|block| block["name"].as_str().unwrap());
     assert_eq!(std::collections::BTreeSet::from(names).len(), 3);
 }

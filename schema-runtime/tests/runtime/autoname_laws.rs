@@ -42,7 +42,8 @@ fn logical_name() -> impl Strategy<Value = String> {
 
 fn generate(options: &[Naming<'_>], logical_name: &str) -> Result<String, Error> {
     with_table(&[optional("name", Type::String).autoname(options)], |table| {
-        let prepared = table.prepare(&desired(logical_name, json!({})), Occasion::Create, &seed())?;
+        let prepared =
+            table.prepare(&desired(logical_name, json!({})), Occasion::Create, &seed())?;
         Ok(prepared.raw_inputs["name"].as_str().unwrap().to_owned())
     })
 }

@@ -25,7 +25,8 @@ static GROUP_FIELDS: Block = Block::new(&[
     optional("variable", Type::Set(&Type::Block(&VARIABLE))),
     optional("vault", Type::List(&Type::Block(&INNER))),
 ]);
-static GROUP: Resource = Resource::new("t", &GROUP_FIELDS).constraints(&[Conflict("variable.value", "vault")]);
+static GROUP: Resource =
+    Resource::new("t", &GROUP_FIELDS).constraints(&[Conflict("variable.value", "vault")]);
 
 fn errors(table: &Resource<'_>, values: Json) -> String {
     prepare(table, values).map_or_else(|error| codes(&error.problems), |_| String::new())
@@ -54,7 +55,11 @@ fn constraints_judge_what_is_written() {
         (Requires("a", "b"), json!({"b": 0}), ""),
         (Requires("a", "b"), json!({"a": 0, "b": 0}), ""),
     ] {
-        assert_eq!(errors(&PLAIN.constraints(&[constraint]), values.clone()), expected, "{constraint:?} on {values}");
+        assert_eq!(
+            errors(&PLAIN.constraints(&[constraint]), values.clone()),
+            expected,
+            "{constraint:?} on {values}"
+        );
     }
 }
 
@@ -69,7 +74,10 @@ fn values_are_held_against_the_fields() {
     ]);
     let table = Resource::new("t", &FIELDS);
     for (values, expected) in [
-        (json!({"count": 2.0, "id": null, "pair": ["a", true], "variable": [{"name": unknown()}]}), ""),
+        (
+            json!({"count": 2.0, "id": null, "pair": ["a", true], "variable": [{"name": unknown()}]}),
+            "",
+        ),
         (json!({"count": 1.5}), "wrong-type"),
         (json!({"count": {"$secret": "1"}}), "wrong-type"),
         (json!({"pair": ["a"]}), "wrong-type"),
@@ -79,7 +87,8 @@ fn values_are_held_against_the_fields() {
     ] {
         assert_eq!(errors(&table, values.clone()), expected, "{values}");
     }
-    let problem = prepare(&table, json!({"variable": [{"nmae": "n"}]})).unwrap_err().problems.remove(0);
+    let problem =
+        prepare(&table, json!({"variable": [{"nmae": "n"}]})).unwrap_err().problems.remove(0);
     assert_eq!(problem.message, "`variable[0].nmae` is not a field");
     assert_eq!(problem.help.as_deref(), Some("did you mean `name`?"));
 }
@@ -88,7 +97,10 @@ fn values_are_held_against_the_fields() {
 fn defaults_fill_the_blocks_that_are_present() {
     for (written, inputs) in [
         (json!({}), json!({})),
-        (json!({"variable": [{"name": "n"}]}), json!({"variable": [{"name": "n", "is_secret": false, "value": ""}]})),
+        (
+            json!({"variable": [{"name": "n"}]}),
+            json!({"variable": [{"name": "n", "is_secret": false, "value": ""}]}),
+        ),
         (
             json!({"variable": [{"name": "n"}], "vault": [{}]}),
             json!({"variable": [{"name": "n", "is_secret": false}], "vault": [{}]}),
@@ -114,7 +126,8 @@ fn a_default_is_withheld_where_it_would_break_a_constraint() {
         (Requires("a", "b"), json!({}), json!({"c": 3})),
         (Requires("a", "b"), json!({"b": 2}), json!({"a": 1, "b": 2, "c": 3})),
     ] {
-        let prepared = prepare(&Resource::new("t", &FIELDS).constraints(&[constraint]), written).unwrap();
+        let prepared =
+            prepare(&Resource::new("t", &FIELDS).constraints(&[constraint]), written).unwrap();
         assert_eq!(json_of(&prepared.inputs), inputs, "{constraint:?}");
     }
 }
@@ -128,7 +141,11 @@ fn a_withheld_default_differs_only_where_a_value_was_removed() {
         (json!("removed"), json!([]), "variable[0].value vault[0]"),
     ] {
         let state = json!({"variable": [{"name": "n", "is_secret": false, "value": value}], "vault": vault});
-        assert_eq!(changes(&GROUP, state, json!({"variable": [{"name": "n"}], "vault": [{}]})), expected, "{value}");
+        assert_eq!(
+            changes(&GROUP, state, json!({"variable": [{"name": "n"}], "vault": [{}]})),
+            expected,
+            "{value}"
+        );
     }
 }
 

@@ -9,7 +9,8 @@ use serde_json::json;
 use crate::support::*;
 
 const PATHS: &[&str] = &["a", "b", "c", "each.x", "each.y"];
-const GROUPS: &[&[&str]] = &[&["a", "b"], &["a", "b", "c"], &["each.x", "each.y"], &["c", "each.x"]];
+const GROUPS: &[&[&str]] =
+    &[&["a", "b"], &["a", "b", "c"], &["each.x", "each.y"], &["c", "each.x"]];
 
 fn constraint() -> impl Strategy<Value = Constraint<'static>> {
     let pair = || subsequence(PATHS, 2).prop_shuffle();
@@ -23,13 +24,19 @@ fn constraint() -> impl Strategy<Value = Constraint<'static>> {
 
 fn written() -> impl Strategy<Value = Json> {
     let block = |names: &'static [&str]| {
-        subsequence(names, 0..=2).prop_map(|names| names.into_iter().map(|name| (name, json!(0))).collect::<Json>())
+        subsequence(names, 0..=2)
+            .prop_map(|names| names.into_iter().map(|name| (name, json!(0))).collect::<Json>())
     };
     let each = prop::collection::vec(block(&["x", "y"]), 0..3);
-    (block(&["a", "b", "c"]), each).prop_map(|(root, each)| with(root, |root| root["each"] = json!(each)))
+    (block(&["a", "b", "c"]), each)
+        .prop_map(|(root, each)| with(root, |root| root["each"] = json!(each)))
 }
 
-fn with_defaults<T>(defaulted: &[&str], constraints: &[Constraint<'_>], run: impl FnOnce(&Resource<'_>) -> T) -> T {
+fn with_defaults<T>(
+    defaulted: &[&str],
+    constraints: &[Constraint<'_>],
+    run: impl FnOnce(&Resource<'_>) -> T,
+) -> T {
     let field = |path: &'static str| {
         let plain = optional(path.trim_start_matches("each."), Type::Number);
         if defaulted.contains(&path) { plain.default("7") } else { plain }

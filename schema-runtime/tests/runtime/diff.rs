@@ -4,8 +4,7 @@ use schema_runtime::table::*;
 use schema_runtime::{Stored, Value};
 use serde_json::json;
 
-use crate::support::*;
-use crate::support::{ADDED, DECREASES, REMOVED};
+use crate::support::{ADDED, DECREASES, REMOVED, *};
 
 static DISK: Block = Block::new(&[
     computed("device", Type::String),
@@ -36,8 +35,10 @@ fn check(table: &Resource<'_>, rows: &[(Json, Json, &str)]) {
 
 #[track_caller]
 fn check_field(field: Field<'_>, rows: &[(Json, Json, &str)]) {
-    let rows: Vec<_> =
-        rows.iter().map(|(old, new, expected)| (json!({"f": old}), json!({"f": new}), *expected)).collect();
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|(old, new, expected)| (json!({"f": old}), json!({"f": new}), *expected))
+        .collect();
     with_table(&[field], |table| check(table, &rows));
 }
 
@@ -76,10 +77,18 @@ fn collections() {
         (json!({"names": ["a", "b"]}), json!({"names": ["b", "a"]}), ""),
         (json!({"names": ["a", "b"]}), json!({"names": ["b", "c"]}), "names"),
         (json!({"steps": ["a", "b"]}), json!({"steps": ["b", "a"]}), "steps"),
-        (json!({"labels": {"a": "1", "b.c": "2"}}), json!({"labels": {"a": "2"}}), r#"labels.a labels["b.c"]"#),
+        (
+            json!({"labels": {"a": "1", "b.c": "2"}}),
+            json!({"labels": {"a": "2"}}),
+            r#"labels.a labels["b.c"]"#,
+        ),
         // The first element fits either stored one, and must leave `a` to the second.
         (pool.clone(), json!({"pool": [{"label": "l"}, {"device": "a", "label": "l"}]}), ""),
-        (pool, json!({"pool": [{"device": "b", "label": "m"}, {"device": "a", "label": "l"}]}), "pool[0].label"),
+        (
+            pool,
+            json!({"pool": [{"device": "b", "label": "m"}, {"device": "a", "label": "l"}]}),
+            "pool[0].label",
+        ),
     ];
     check(&TABLE, &rows);
 }
@@ -87,9 +96,16 @@ fn collections() {
 #[test]
 fn numbers_compare_by_value_with_every_digit() {
     let size = |text: &str| [("size".to_owned(), Value::from_json(text).unwrap())].into();
-    for (old, new, expected) in [("1.0", "10e-1", "same a"), ("9007199254740993.5", "9007199254740993.6", "update a")] {
+    for (old, new, expected) in
+        [("1.0", "10e-1", "same a"), ("9007199254740993.5", "9007199254740993.6", "update a")]
+    {
         let new = with(desired("a", json!({})), |wanted| wanted.values = size(new));
-        assert_plan(&TABLE.replacement_known(), &[Stored::new("t", "a", size(old))], &[new], expected);
+        assert_plan(
+            &TABLE.replacement_known(),
+            &[Stored::new("t", "a", size(old))],
+            &[new],
+            expected,
+        );
     }
 }
 
@@ -117,7 +133,11 @@ fn stored_inputs_tell_what_the_user_removed() {
         (pool.clone(), pool_inputs.clone(), pool_inputs.clone(), ""),
         (pool, pool_inputs, json!({"pool": [{"zone": "a"}, {"zone": "b"}]}), "pool[1].label"),
     ] {
-        assert_eq!(changes_to(&TABLE, &with_inputs(state.clone(), last_inputs), inputs), expected, "{state}");
+        assert_eq!(
+            changes_to(&TABLE, &with_inputs(state.clone(), last_inputs), inputs),
+            expected,
+            "{state}"
+        );
     }
 }
 
@@ -132,7 +152,11 @@ fn an_input_only_field_is_compared_with_the_stored_inputs() {
         (json!(null), json!({"k": 1, "__defaults": []}), json!({"k": 1}), ""),
     ] {
         let record = with_inputs(json!({"once": state}), json!({"once": last_input}));
-        assert_eq!(changes_to(&TABLE, &record, json!({"once": input})), expected, "{last_input} -> {input}");
+        assert_eq!(
+            changes_to(&TABLE, &record, json!({"once": input})),
+            expected,
+            "{last_input} -> {input}"
+        );
     }
 }
 
@@ -144,21 +168,27 @@ fn a_field_that_replaces_does_so_when_its_block_comes_or_goes() {
         (json!({"disks": [{}]}), json!({"disks": [{}, {"zone": "a"}]}), "disks[1]!"),
         (json!({"disks": [{}]}), json!({"disks": [{}, {"label": "l"}]}), "disks[1]"),
         (json!({"pool": [{"zone": "a"}]}), json!({"pool": [{"zone": "b"}]}), "pool[0]! pool[0]!"),
-        (json!({"pool": [{"zone": "a"}]}), json!({"pool": [{"zone": "a", "label": "l"}]}), "pool[0].label"),
+        (
+            json!({"pool": [{"zone": "a"}]}),
+            json!({"pool": [{"zone": "a", "label": "l"}]}),
+            "pool[0].label",
+        ),
     ];
     check(&TABLE, &rows);
 }
 
 #[test]
 fn a_block_that_replaces_can_spare_a_field() {
-    static INNER: Block = Block::new(&[optional("a", Type::Number), optional("b", Type::Number).in_place()]);
+    static INNER: Block =
+        Block::new(&[optional("a", Type::Number), optional("b", Type::Number).in_place()]);
     let rows = [(json!({"a": 1, "b": 1}), json!({"a": 2, "b": 2}), "f.a! f.b")];
     check_field(optional("f", Type::Block(&INNER)).replaces(), &rows);
 }
 
 #[test]
 fn conditional_replacement() {
-    let rows = [(json!(10), json!(9), "f!"), (json!(9), json!(10), "f"), (json!(9), unknown(), "f!")];
+    let rows =
+        [(json!(10), json!(9), "f!"), (json!(9), json!(10), "f"), (json!(9), unknown(), "f!")];
     check_field(optional("f", Type::Number).replaces_when(&[DECREASES]), &rows);
 
     for (ty, smaller, larger) in [
@@ -167,18 +197,27 @@ fn conditional_replacement() {
         (Type::Set(&Type::String), json!(null), json!(["a"])),
     ] {
         for (condition, on_growth, on_loss) in [(ADDED, "f!", "f"), (REMOVED, "f", "f!")] {
-            let rows = [(smaller.clone(), larger.clone(), on_growth), (larger.clone(), smaller.clone(), on_loss)];
+            let rows = [
+                (smaller.clone(), larger.clone(), on_growth),
+                (larger.clone(), smaller.clone(), on_loss),
+            ];
             check_field(optional("f", ty).replaces_when(&[condition]), &rows);
         }
     }
-    let rows = [(json!({"a": 1}), json!({"a": 2}), "f.a"), (json!({"a": 1, "b": 1}), json!({"a": 1}), "f.b!")];
+    let rows = [
+        (json!({"a": 1}), json!({"a": 2}), "f.a"),
+        (json!({"a": 1, "b": 1}), json!({"a": 1}), "f.b!"),
+    ];
     check_field(optional("f", Type::Map(&Type::Number)).replaces_when(&[REMOVED]), &rows);
 }
 
 #[test]
 fn an_element_that_the_service_filled_in_has_not_been_removed() {
     let field = optional("f", Type::List(const { &Type::Block(&DISK) })).replaces_when(&[REMOVED]);
-    let record = with_inputs(json!({"f": [{"device": "a", "label": "served"}]}), json!({"f": [{"device": "a"}]}));
+    let record = with_inputs(
+        json!({"f": [{"device": "a", "label": "served"}]}),
+        json!({"f": [{"device": "a"}]}),
+    );
     let inputs = json!({"f": [{"device": "a"}, {"device": "b"}]});
     assert_eq!(with_table(&[field], |table| changes_to(table, &record, inputs)), "f[1]");
 }
@@ -204,9 +243,13 @@ fn rules_hold_at_every_depth_of_a_recursive_block() {
         optional("weight", Type::Number).default("1"),
     ]);
     static TREE: Resource = Resource::new("t", &NODE).recursive(&[("node", &NODE)]);
-    let state = json!({"weight": 1, "children": [{"weight": 1, "children": [{"weight": 1, "name": "a"}]}]});
+    let state =
+        json!({"weight": 1, "children": [{"weight": 1, "children": [{"weight": 1, "name": "a"}]}]});
     let leaf = |name: &str| json!({"children": [{"children": [{"name": name}]}]});
-    check(&TREE, &[(state.clone(), leaf("A"), ""), (state, leaf("b"), "children[0].children[0].name!")]);
+    check(
+        &TREE,
+        &[(state.clone(), leaf("A"), ""), (state, leaf("b"), "children[0].children[0].name!")],
+    );
 }
 
 #[test]
@@ -220,7 +263,9 @@ fn an_update_warns_where_nothing_says_what_replaces() {
 
 #[test]
 fn an_empty_collection_has_nothing_to_gain_or_lose() {
-    for (ty, empty) in [(Type::List(&Type::String), json!([])), (Type::Map(&Type::String), json!({}))] {
+    for (ty, empty) in
+        [(Type::List(&Type::String), json!([])), (Type::Map(&Type::String), json!({}))]
+    {
         let rows = [(empty.clone(), json!(null), "f"), (json!(null), empty, "f")];
         check_field(optional("f", ty).replaces_when(&[ADDED, REMOVED]), &rows);
     }
@@ -228,26 +273,36 @@ fn an_empty_collection_has_nothing_to_gain_or_lose() {
 
 #[test]
 fn a_constant_tells_alternatives_apart_and_need_not_be_stored() {
-    static DISK: Block =
-        Block::new(&[optional("kind", Type::String).default(r#""disk""#).constant(), optional("size", Type::Number)]);
+    static DISK: Block = Block::new(&[
+        optional("kind", Type::String).default(r#""disk""#).constant(),
+        optional("size", Type::Number),
+    ]);
     static TAPE: Block = Block::new(&[
         optional("kind", Type::String).default(r#""tape""#).constant(),
         optional("size", Type::Number).replaces(),
     ]);
     let sized = |kind: &str, size: u8| json!({"kind": kind, "size": size});
-    let rows = [(sized("disk", 1), sized("disk", 2), "f.size"), (sized("tape", 1), sized("tape", 2), "f.size!")];
+    let rows = [
+        (sized("disk", 1), sized("disk", 2), "f.size"),
+        (sized("tape", 1), sized("tape", 2), "f.size!"),
+    ];
     check_field(optional("f", Type::OneOf(&[Type::Block(&DISK), Type::Block(&TAPE)])), &rows);
     check_field(optional("f", Type::Block(&DISK)), &[(json!({"size": 1}), json!({"size": 1}), "")]);
 }
 
 #[test]
 fn elements_that_each_leave_other_computed_fields_unset_find_their_own() {
-    static PORT: Block =
-        Block::new(&[computed("a", Type::Number), computed("b", Type::Number), computed("c", Type::Number)]);
+    static PORT: Block = Block::new(&[
+        computed("a", Type::Number),
+        computed("b", Type::Number),
+        computed("c", Type::Number),
+    ]);
     let state: Json = (0..300).map(|n| json!({"a": n, "b": n, "c": n % 2})).collect();
     let wanted = |last: i32| -> Json {
-        let partial =
-            |n: i32| [json!({"a": n}), json!({"b": n}), json!({"c": n % 2}), json!({})][n as usize % 4].clone();
+        let partial = |n: i32| {
+            [json!({"a": n}), json!({"b": n}), json!({"c": n % 2}), json!({})][n as usize % 4]
+                .clone()
+        };
         (0..299).rev().map(partial).chain([json!({"a": last})]).collect()
     };
     let rows = [(state.clone(), wanted(299), ""), (state, wanted(300), "f[299].a")];

@@ -13,9 +13,14 @@ fn the_plain_form_gives_records_and_desired_resources() {
     ]});
     let document = Document::parse(&text.to_string()).unwrap();
     let scope = map(&json!({"project": "p"}));
-    let record = with(stored("n", values.clone()), |record| (record.scope, record.schema_version) = (scope.clone(), 2));
+    let record = with(stored("n", values.clone()), |record| {
+        (record.scope, record.schema_version) = (scope.clone(), 2)
+    });
     assert_eq!(document.records, [record]);
-    assert_eq!(document.into_desired(), [with(desired("n", values), |wanted| wanted.scope = scope)]);
+    assert_eq!(
+        document.into_desired(),
+        [with(desired("n", values), |wanted| wanted.scope = scope)]
+    );
 }
 
 #[test]
@@ -37,6 +42,9 @@ fn anything_else_is_refused_with_its_reason() {
         (r#"{"version": 3, "deployment": []}"#, "`deployment` must be an object"),
     ] {
         let message = Document::parse(text).unwrap_err().to_string();
-        assert!(message.starts_with("invalid-document") && message.contains(reason), "{text}: {message}");
+        assert!(
+            message.starts_with("invalid-document") && message.contains(reason),
+            "{text}: {message}"
+        );
     }
 }

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::support::*;
 
-static PART: Block = Block::new(&[optional("any", Type::Any), optional("token", Type::String).sensitive()]);
+static PART: Block =
+    Block::new(&[optional("any", Type::Any), optional("token", Type::String).sensitive()]);
 static FIELDS: Block = Block::new(&[
     optional("any", Type::Any),
     optional("labels", Type::Map(&Type::String)),
@@ -62,18 +63,29 @@ fn no_other_form_of_state_has_wrappers() {
 #[test]
 fn a_wrapped_key_is_its_content() {
     let records = state(&json!({"any": number(1)}), json!([])).records;
-    assert_plan(&TABLE.identity(&["any"]), &records, &[desired("b", json!({"any": 1}))], "same b from a");
+    assert_plan(
+        &TABLE.identity(&["any"]),
+        &records,
+        &[desired("b", json!({"any": 1}))],
+        "same b from a",
+    );
 }
 
 #[test]
 fn a_wrapper_uncovers_no_secret() {
-    let path = json!([[{"type": "get_attr", "value": "any"}, {"type": "get_attr", "value": "type"}]]);
+    let path =
+        json!([[{"type": "get_attr", "value": "any"}, {"type": "get_attr", "value": "type"}]]);
     for (attributes, sensitive, inputs) in [
         (json!({"any": object(json!({"type": "hush"}))}), path, json!({})),
-        (json!({"any": object(json!({"k": "hush"}))}), json!([]), json!({"any": {"k": {"$secret": "hush"}}})),
+        (
+            json!({"any": object(json!({"k": "hush"}))}),
+            json!([]),
+            json!({"any": {"k": {"$secret": "hush"}}}),
+        ),
         (json!({"parts": tuple(json!([{"token": "hush"}]))}), json!([]), json!({})),
     ] {
-        let plan = plan_for(&TABLE, &state(&attributes, sensitive).records, &[desired("a", inputs)]);
+        let plan =
+            plan_for(&TABLE, &state(&attributes, sensitive).records, &[desired("a", inputs)]);
         assert!(!plan.failed() && !format!("{plan:?}").contains("hush"), "{plan:?}");
     }
 }

@@ -33,10 +33,19 @@ fn an_example_passes_where_the_plan_agrees() {
 #[test]
 fn a_failure_says_what_happened_instead() {
     for (example, reason) in [
-        (respelled(Action::Same).inputs(r#"{"name": "b"}"#), r#"the plan is `replace`; `name`: "a" -> "b""#),
-        (respelled(Action::Same).upgraded(r#"{"name": "A"}"#), r#"the upgraded `name` is "a", but "A" is expected"#),
+        (
+            respelled(Action::Same).inputs(r#"{"name": "b"}"#),
+            r#"the plan is `replace`; `name`: "a" -> "b""#,
+        ),
+        (
+            respelled(Action::Same).upgraded(r#"{"name": "A"}"#),
+            r#"the upgraded `name` is "a", but "A" is expected"#,
+        ),
         (respelled(Action::Same).inputs(r#"{"name": 1}"#), "fails with wrong-type"),
-        (Example::error(Code::Conflict).inputs("{}"), "expected `conflict`, but the plan is `create`"),
+        (
+            Example::error(Code::Conflict).inputs("{}"),
+            "expected `conflict`, but the plan is `create`",
+        ),
         (Example::action(Action::Same), "neither `state` nor `inputs`"),
     ] {
         let verdict = example.run(&TABLE);
@@ -46,36 +55,50 @@ fn a_failure_says_what_happened_instead() {
 
 #[test]
 fn an_example_that_needs_a_missing_hook_is_skipped() {
-    let example = Example::action(Action::Same).state(r#"{"hooked": "a"}"#).inputs(r#"{"hooked": "b"}"#);
+    let example =
+        Example::action(Action::Same).state(r#"{"hooked": "a"}"#).inputs(r#"{"hooked": "b"}"#);
     assert!(matches!(example.run(&TABLE), Verdict::Skipped(_)));
 }
 
 #[test]
 fn a_failure_shows_no_secret() {
-    static FIELDS: Block = Block::new(&[optional("plain", Type::String), optional("token", Type::String).sensitive()]);
+    static FIELDS: Block =
+        Block::new(&[optional("plain", Type::String), optional("token", Type::String).sensitive()]);
     for (state, upgraded) in [
         ("{}", r#"{"token": "hush"}"#),
         (r#"{"plain": {"$secret": "hush"}}"#, r#"{"plain": "hush!"}"#),
         (r#"{"plain": "hush"}"#, r#"{"plain": {"$secret": "hush!"}}"#),
     ] {
-        let verdict = Example::action(Action::Delete).state(state).upgraded(upgraded).run(&Resource::new("t", &FIELDS));
-        let is_discreet = |text: &str| text.ends_with(r#""[secret]" is expected"#) && !text.contains("hush");
+        let verdict = Example::action(Action::Delete)
+            .state(state)
+            .upgraded(upgraded)
+            .run(&Resource::new("t", &FIELDS));
+        let is_discreet =
+            |text: &str| text.ends_with(r#""[secret]" is expected"#) && !text.contains("hush");
         assert!(matches!(&verdict, Verdict::Failed(text) if is_discreet(text)), "{verdict:?}");
     }
 }
 
 #[test]
 fn a_state_need_not_list_the_defaults() {
-    static FIELDS: Block =
-        Block::new(&[optional("size", Type::Number), optional("tier", Type::String).default(r#""hot""#)]);
+    static FIELDS: Block = Block::new(&[
+        optional("size", Type::Number),
+        optional("tier", Type::String).default(r#""hot""#),
+    ]);
     let table = Resource::new("t", &FIELDS).replacement_known();
     for example in [
         Example::action(Action::Same).state(r#"{"size": 1}"#).inputs(r#"{"size": 1}"#),
-        Example::action(Action::Update).state(r#"{"size": 1}"#).inputs(r#"{"size": 2}"#).changes(&["size"]),
+        Example::action(Action::Update)
+            .state(r#"{"size": 1}"#)
+            .inputs(r#"{"size": 2}"#)
+            .changes(&["size"]),
         Example::action(Action::Update).state("{}").inputs(r#"{"tier": "cool"}"#),
         // These two are about state that lacks it.
         Example::action(Action::Update).state("{}").inputs("{}"),
-        Example::action(Action::Update).state("{}").inputs(r#"{"size": 2}"#).changes(&["size", "tier"]),
+        Example::action(Action::Update)
+            .state("{}")
+            .inputs(r#"{"size": 2}"#)
+            .changes(&["size", "tier"]),
     ] {
         assert_eq!(example.run(&table), Verdict::Passed, "{example:?}");
     }

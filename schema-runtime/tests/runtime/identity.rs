@@ -54,7 +54,12 @@ fn records_pair_by_identity_and_then_by_name() {
 
 #[test]
 fn without_an_identity_a_new_name_is_a_new_object() {
-    assert_plan(&Resource::new("t", &FIELDS), &old("a=x"), &new("b=x c=x"), "create b, create c, delete a");
+    assert_plan(
+        &Resource::new("t", &FIELDS),
+        &old("a=x"),
+        &new("b=x c=x"),
+        "create b, create c, delete a",
+    );
 }
 
 #[test]
@@ -73,15 +78,30 @@ fn an_unknown_key_puts_deletes_first() {
 
 #[test]
 fn a_renamed_resource_is_diffed_as_usual() {
-    assert_plan(&TABLE, &old("a=x"), &[desired("b", json!({"key": "x", "size": 1}))], "update b from a");
+    assert_plan(
+        &TABLE,
+        &old("a=x"),
+        &[desired("b", json!({"key": "x", "size": 1}))],
+        "update b from a",
+    );
     let replaced = [desired("b", json!({"key": "x", "fixed": 1}))];
     assert_plan(&TABLE, &old("a=x"), &replaced, "replace b from a delete-first");
 }
 
 #[test]
 fn a_soft_deleted_identity_stays_taken() {
-    assert_plan(&SOFT, &old("a=x"), &[desired("a", json!({"key": "x", "fixed": 1}))], "name-reserved");
-    assert_plan(&SOFT, &first_is("a=x", |record| record.deposed = true), &new("a=x"), "name-reserved");
+    assert_plan(
+        &SOFT,
+        &old("a=x"),
+        &[desired("a", json!({"key": "x", "fixed": 1}))],
+        "name-reserved",
+    );
+    assert_plan(
+        &SOFT,
+        &first_is("a=x", |record| record.deposed = true),
+        &new("a=x"),
+        "name-reserved",
+    );
     for (after, expected) in [
         ("", "delete a, name-stays-reserved"),
         ("a=y", "replace a, name-stays-reserved"),
@@ -96,11 +116,21 @@ fn a_soft_deleted_identity_stays_taken() {
 
 #[test]
 fn tainted_and_requested_resources_are_replaced() {
-    assert_plan(&TABLE, &first_is("a=x", |record| record.tainted = true), &new("a=x"), "replace a delete-first");
-    for (request, expected) in
-        [("a", "replace a delete-first"), ("t.a", "replace a delete-first"), ("b", "unknown-resource")]
-    {
-        assert_eq!(outline(&plan_replacing(&TABLE, &old("a=x"), &new("a=x"), &[request])), expected);
+    assert_plan(
+        &TABLE,
+        &first_is("a=x", |record| record.tainted = true),
+        &new("a=x"),
+        "replace a delete-first",
+    );
+    for (request, expected) in [
+        ("a", "replace a delete-first"),
+        ("t.a", "replace a delete-first"),
+        ("b", "unknown-resource"),
+    ] {
+        assert_eq!(
+            outline(&plan_replacing(&TABLE, &old("a=x"), &new("a=x"), &[request])),
+            expected
+        );
     }
 }
 
@@ -111,14 +141,24 @@ fn a_deposed_record_never_pairs() {
         ("a=x a=y", "a=y", "delete a, same a"),
         ("a=x a=x", "a=x", "forget a, same a"),
     ] {
-        assert_plan(&TABLE, &first_is(before, |record| record.deposed = true), &new(after), expected);
+        assert_plan(
+            &TABLE,
+            &first_is(before, |record| record.deposed = true),
+            &new(after),
+            expected,
+        );
     }
 }
 
 #[test]
 fn a_retained_object_is_never_deleted() {
     for (after, expected) in [("", "forget a"), ("a=y", "forget a, create a"), ("a=x", "same a")] {
-        assert_plan(&SOFT, &first_is("a=x", |record| record.retained = true), &new(after), expected);
+        assert_plan(
+            &SOFT,
+            &first_is("a=x", |record| record.retained = true),
+            &new(after),
+            expected,
+        );
     }
 }
 
@@ -175,8 +215,10 @@ fn a_replacement_keeps_a_key_that_the_diff_finds_unchanged() {
     let served = with_inputs(json!({"key": "served"}), json!({}));
     assert_plan(&TABLE, &[served], &[desired("a", json!({"fixed": 1}))], "replace a delete-first");
 
-    static HASHED: Resource = TABLE.upgrades(&[Upgrade::new(Guard::Always, &[Step::Hashed("key", Digest::Sha1)])]);
-    let digest = first_is("a=a9993e364706816aba3e25717850c26c9cd0d89d", |record| record.tainted = true);
+    static HASHED: Resource =
+        TABLE.upgrades(&[Upgrade::new(Guard::Always, &[Step::Hashed("key", Digest::Sha1)])]);
+    let digest =
+        first_is("a=a9993e364706816aba3e25717850c26c9cd0d89d", |record| record.tainted = true);
     assert_plan(&HASHED, &digest, &new("a=abc"), "replace a delete-first");
 }
 
@@ -205,12 +247,18 @@ fn records_of_a_previous_type_move_unless_they_are_still_desired() {
 fn a_type_without_a_table_is_reported() {
     let table = Resource::new("cloud_disk", &FIELDS);
     assert_plan(&table, &[Stored::new("other_disk", "a", map(&json!({})))], &[], "skipped");
-    assert_plan(&table, &[], &[Desired::new("cloud_dsk", "a", map(&json!({})))], "unknown-resource");
+    assert_plan(
+        &table,
+        &[],
+        &[Desired::new("cloud_dsk", "a", map(&json!({})))],
+        "unknown-resource",
+    );
 }
 
 #[test]
 fn thousands_of_shifted_records_pair_up() {
-    let shifted = |by: usize| (by..3000).map(|key| format!("{}=k{key} ", key - by)).collect::<String>();
+    let shifted =
+        |by: usize| (by..3000).map(|key| format!("{}=k{key} ", key - by)).collect::<String>();
     let plan = plan_for(&TABLE, &old(&shifted(0)), &new(&shifted(1)));
     assert_eq!(plan.steps.iter().filter(|step| step.renamed_from.is_some()).count(), 2999);
 }
@@ -221,35 +269,65 @@ fn a_record_follows_any_chain_of_types_through_each_upgrade() {
     const fn renaming(steps: &'static [Step<'static>]) -> Upgrade<'static> {
         Upgrade::new(Guard::Always, steps)
     }
-    for [first, second, third] in [["a", "b", "c"], ["c", "b", "a"], ["b", "c", "a"], ["b", "a", "c"]] {
+    for [first, second, third] in
+        [["a", "b", "c"], ["c", "b", "a"], ["b", "c", "a"], ["b", "a", "c"]]
+    {
         let previous = [[first], [second]];
-        let upgrades = [[renaming(&[Step::Rename("id", "name")])], [renaming(&[Step::Rename("name", "key")])]];
-        let middle = Resource::new(second, &EMPTY).previous_types(&previous[0]).upgrades(&upgrades[0]);
-        let last = Resource::new(third, &EMPTY).identity(&["key"]).previous_types(&previous[1]).upgrades(&upgrades[1]);
+        let upgrades =
+            [[renaming(&[Step::Rename("id", "name")])], [renaming(&[Step::Rename("name", "key")])]];
+        let middle =
+            Resource::new(second, &EMPTY).previous_types(&previous[0]).upgrades(&upgrades[0]);
+        let last = Resource::new(third, &EMPTY)
+            .identity(&["key"])
+            .previous_types(&previous[1])
+            .upgrades(&upgrades[1]);
         let tables = with([&middle, &last], |tables| tables.sort_by_key(|table| table.name()));
         let record = Stored::new(first, "a", map(&json!({"id": "x"})));
         let wanted = Desired::new(third, "b", map(&json!({"key": "x"})));
-        let plan = plan(&[&Provider::new("p", "1", &tables)], &[record], &[wanted], &PlanOptions::default());
+        let plan = plan(
+            &[&Provider::new("p", "1", &tables)],
+            &[record],
+            &[wanted],
+            &PlanOptions::default(),
+        );
         assert_eq!(outline(&plan), "same b from a", "{first} {second} {third}");
     }
 }
 
 #[test]
 fn of_types_that_read_each_other_the_one_that_wants_a_record_gets_it() {
-    static ONE: Resource = Resource::new("one", &FIELDS).identity(&["key"]).previous_types(&["three", "two"]);
-    static THREE: Resource = Resource::new("three", &FIELDS).identity(&["key"]).previous_types(&["one", "two"]);
-    static TWO: Resource = Resource::new("two", &FIELDS).identity(&["key"]).previous_types(&["one", "three"]);
+    static ONE: Resource =
+        Resource::new("one", &FIELDS).identity(&["key"]).previous_types(&["three", "two"]);
+    static THREE: Resource =
+        Resource::new("three", &FIELDS).identity(&["key"]).previous_types(&["one", "two"]);
+    static TWO: Resource =
+        Resource::new("two", &FIELDS).identity(&["key"]).previous_types(&["one", "three"]);
     let planned = |wanted: &[(&str, &str)]| {
-        let retyped =
-            |(type_name, text): &(&str, &str)| with(new(text).remove(0), |each| each.type_name = type_name.to_string());
+        let retyped = |(type_name, text): &(&str, &str)| {
+            with(new(text).remove(0), |each| each.type_name = type_name.to_string())
+        };
         let records = with(old("a=x"), |records| records[0].type_name = "one".into());
         let provider = Provider::new("p", "1", const { &[&ONE, &THREE, &TWO] });
-        let plan = plan(&[&provider], &records, &Vec::from_iter(wanted.iter().map(retyped)), &PlanOptions::default());
-        (outline(&plan), plan.steps.iter().find(|step| step.record.is_some()).map(|step| step.type_name.clone()))
+        let plan = plan(
+            &[&provider],
+            &records,
+            &Vec::from_iter(wanted.iter().map(retyped)),
+            &PlanOptions::default(),
+        );
+        (
+            outline(&plan),
+            plan.steps.iter().find(|step| step.record.is_some()).map(|step| step.type_name.clone()),
+        )
     };
-    assert_eq!(planned(&[("two", "a=x"), ("three", "b=y")]), ("same a, create b".into(), Some("two".into())));
+    assert_eq!(
+        planned(&[("two", "a=x"), ("three", "b=y")]),
+        ("same a, create b".into(), Some("two".into()))
+    );
     // An identity outweighs a name.
-    assert_eq!(planned(&[("one", "a=y"), ("two", "b=x")]), ("create a, same b from a".into(), Some("two".into())));
+    assert_eq!(
+        planned(&[("one", "a=y"), ("two", "b=x")]),
+        ("create a, same b from a".into(), Some("two".into()))
+    );
     assert_eq!(planned(&[("two", "b=y")]), ("create b, delete a".into(), Some("one".into())));
     assert_eq!(planned(&[("one", "a=x"), ("two", "b=x")]).0, "duplicate-identity");
 }
@@ -271,13 +349,20 @@ fn a_slip_in_a_type_never_plans_the_delete_of_what_was_meant() {
 #[test]
 fn no_delete_hits_the_object_of_a_related_type() {
     let planned = |tables: &[&Resource<'_>], stored: &[(&str, &str)], wanted: &[(&str, &str)]| {
-        let record =
-            |(type_name, text): &(&str, &str)| with(old(text).remove(0), |each| each.type_name = type_name.to_string());
-        let resource =
-            |(type_name, text): &(&str, &str)| with(new(text).remove(0), |each| each.type_name = type_name.to_string());
+        let record = |(type_name, text): &(&str, &str)| {
+            with(old(text).remove(0), |each| each.type_name = type_name.to_string())
+        };
+        let resource = |(type_name, text): &(&str, &str)| {
+            with(new(text).remove(0), |each| each.type_name = type_name.to_string())
+        };
         let stored = Vec::from_iter(stored.iter().map(record));
         let wanted = Vec::from_iter(wanted.iter().map(resource));
-        outline(&plan(&[&Provider::new("p", "1", tables)], &stored, &wanted, &PlanOptions::default()))
+        outline(&plan(
+            &[&Provider::new("p", "1", tables)],
+            &stored,
+            &wanted,
+            &PlanOptions::default(),
+        ))
     };
     let heir = Resource::new("heir", &FIELDS).previous_types(&["first"]);
     let first = Resource::new("first", &FIELDS);
@@ -291,11 +376,20 @@ fn no_delete_hits_the_object_of_a_related_type() {
     for tables in [[&keyed_first, &keyed_heir], [&keyed_first, &heir]] {
         assert_eq!(planned(&tables, &[("heir", "a=x")], &[("first", "b=x")]), "same b from a");
     }
-    assert_eq!(planned(&[&first, &keyed_heir], &[("heir", "a=x")], &[("first", "b=x")]), "delete a, create b");
-    assert_eq!(planned(&[&keyed_first, &heir], &[("first", "a=x")], &[("heir", "b=x")]), "delete a, create b");
+    assert_eq!(
+        planned(&[&first, &keyed_heir], &[("heir", "a=x")], &[("first", "b=x")]),
+        "delete a, create b"
+    );
+    assert_eq!(
+        planned(&[&keyed_first, &heir], &[("first", "a=x")], &[("heir", "b=x")]),
+        "delete a, create b"
+    );
     // The previous type has no table, and is still desired.
     assert!(!planned(&[&keyed_heir], &[("first", "a=x")], &[("first", "b=x")]).contains("delete"));
-    assert_eq!(planned(&[&keyed_heir], &[("heir", "a=x")], &[("first", "a=x")]), "unknown-resource");
+    assert_eq!(
+        planned(&[&keyed_heir], &[("heir", "a=x")], &[("first", "a=x")]),
+        "unknown-resource"
+    );
 }
 
 #[test]
@@ -304,7 +398,8 @@ fn a_namesake_with_a_deleted_records_values_is_a_slip_whatever_its_type() {
     let planned = |type_name: &str, text: &str| {
         let stored = with(old("a=x"), |records| records[0].type_name = "cloud_disk".into());
         let wanted = with(new(text), |resources| resources[0].type_name = type_name.into());
-        plan(&[&Provider::new("p", "1", &[&table])], &stored, &wanted, &PlanOptions::default()).failed()
+        plan(&[&Provider::new("p", "1", &[&table])], &stored, &wanted, &PlanOptions::default())
+            .failed()
     };
     assert!(planned("disk", "a=x") && planned("clod_volumes", "a=x"));
     assert!(!planned("other_volume", "a=y"));

@@ -12,7 +12,8 @@ static FIELDS: Block = Block::new(&[
     optional("parent", Type::String).replaces(),
     computed("prefix", Type::String).replaces(),
 ]);
-static TABLE: Resource = Resource::new("t", &FIELDS).identity(&["name", "parent"]).replacement_known();
+static TABLE: Resource =
+    Resource::new("t", &FIELDS).identity(&["name", "parent"]).replacement_known();
 
 #[test]
 fn a_replacement_cannot_keep_a_computed_key_whose_rival_is_written() {
@@ -28,7 +29,12 @@ fn a_replacement_cannot_keep_a_computed_key_whose_rival_is_written() {
         assert_plan(&table, &old, &[desired("a", inputs)], expected);
     }
     let both_are_keys = table.identity(&["name", "prefix"]);
-    assert_plan(&both_are_keys, &old, &[desired("a", json!({"prefix": "a-", "fixed": 1}))], "name-reserved");
+    assert_plan(
+        &both_are_keys,
+        &old,
+        &[desired("a", json!({"prefix": "a-", "fixed": 1}))],
+        "name-reserved",
+    );
 }
 
 #[test]
@@ -36,8 +42,17 @@ fn a_resource_of_a_previous_type_is_an_owner_too() {
     let current = TABLE.previous_types(&["former"]);
     let problems = |keys: &[&str], name: &str| {
         let former = Resource::new("former", &FIELDS).identity(keys);
-        let wanted = [desired("a", json!({"name": "x"})), Desired::new("former", "b", map(&json!({"name": name})))];
-        plan(&[&Provider::new("p", "1", &[&former, &current])], &[], &wanted, &PlanOptions::default()).problems
+        let wanted = [
+            desired("a", json!({"name": "x"})),
+            Desired::new("former", "b", map(&json!({"name": name}))),
+        ];
+        plan(
+            &[&Provider::new("p", "1", &[&former, &current])],
+            &[],
+            &wanted,
+            &PlanOptions::default(),
+        )
+        .problems
     };
     let found = problems(&["name", "parent"], "x");
     assert_eq!(codes(&found), "duplicate-identity");
@@ -50,7 +65,8 @@ fn a_resource_of_a_previous_type_is_an_owner_too() {
 fn a_warning_names_exactly_what_is_in_doubt() {
     let table = TABLE.scope(&["account", "region"]);
     let known = json!({"name": "x", "parent": "p"});
-    let record = with(stored("a", known.clone()), |record| record.scope = map(&json!({"account": "1"})));
+    let record =
+        with(stored("a", known.clone()), |record| record.scope = map(&json!({"account": "1"})));
     let reason = |record: &Stored, name: &str, values: &Json, scope: Json| {
         let wanted = with(desired(name, values.clone()), |wanted| wanted.scope = map(&scope));
         let plan = plan_for(&table, std::slice::from_ref(record), &[wanted]);
@@ -72,8 +88,13 @@ fn a_warning_names_exactly_what_is_in_doubt() {
 
 #[test]
 fn a_partial_list_of_replacements_is_called_that() {
-    static PARTIAL: Block = Block::new(&[optional("fixed", Type::Number).replaces(), optional("size", Type::Number)]);
-    let plan = plan_for(&Resource::new("t", &PARTIAL), &[stored("a", json!({}))], &[desired("a", json!({"size": 1}))]);
+    static PARTIAL: Block =
+        Block::new(&[optional("fixed", Type::Number).replaces(), optional("size", Type::Number)]);
+    let plan = plan_for(
+        &Resource::new("t", &PARTIAL),
+        &[stored("a", json!({}))],
+        &[desired("a", json!({"size": 1}))],
+    );
     assert!(plan.problems[0].message.contains("no rule lists all the fields"));
     assert!(plan.problems[0].help.as_ref().unwrap().contains("must be complete"));
 }
@@ -81,7 +102,9 @@ fn a_partial_list_of_replacements_is_called_that() {
 #[test]
 fn only_a_prefixed_name_is_surely_a_new_object() {
     let old = [stored("a", json!({"name": "n", "parent": "p", "prefix": "one"}))];
-    let renamed = |table: &Resource<'_>, inputs: Json| outline(&plan_for(table, &old, &[desired("b", inputs)]));
+    let renamed = |table: &Resource<'_>, inputs: Json| {
+        outline(&plan_for(table, &old, &[desired("b", inputs)]))
+    };
     let prefixed = TABLE.constraints(&[Constraint::Conflict("name", "prefix")]);
     assert_eq!(renamed(&prefixed, json!({"parent": "p", "prefix": "one"})), "create b, delete a");
     assert_eq!(renamed(&prefixed, json!({"parent": "p"})), "delete a, create b, identity-unknown");
@@ -89,20 +112,37 @@ fn only_a_prefixed_name_is_surely_a_new_object() {
 
     // The table does not call the key computed, but the stored inputs show that it is.
     let served = with_inputs(json!({"name": "n", "parent": "p"}), json!({"name": "n"}));
-    assert_plan(&TABLE, &[served], &[desired("b", json!({"name": "n"}))], "delete a, create b, identity-unknown");
+    assert_plan(
+        &TABLE,
+        &[served],
+        &[desired("b", json!({"name": "n"}))],
+        "delete a, create b, identity-unknown",
+    );
 }
 
 #[test]
 fn a_key_that_is_written_through_another_field_still_deletes_first() {
-    let table = TABLE.identity(&["name"]).constraints(&[Constraint::ExactlyOneOf(&["name", "parent"])]);
+    let table =
+        TABLE.identity(&["name"]).constraints(&[Constraint::ExactlyOneOf(&["name", "parent"])]);
     let old = [stored("a", json!({"name": "ids/p", "parent": "p"}))];
-    assert_plan(&table, &old, &[desired("a", json!({"parent": "p", "fixed": 1}))], "replace a delete-first");
-    assert_plan(&table, &old, &[desired("a", json!({"parent": "P"}))], "replace a delete-first, identity-unknown");
+    assert_plan(
+        &table,
+        &old,
+        &[desired("a", json!({"parent": "p", "fixed": 1}))],
+        "replace a delete-first",
+    );
+    assert_plan(
+        &table,
+        &old,
+        &[desired("a", json!({"parent": "P"}))],
+        "replace a delete-first, identity-unknown",
+    );
 }
 
 #[test]
 fn two_names_that_the_service_fills_in_are_not_known_to_be_equal() {
-    static JOB: Block = Block::new(&[optional("job_id", Type::String), optional("site", Type::String)]);
+    static JOB: Block =
+        Block::new(&[optional("job_id", Type::String), optional("site", Type::String)]);
     let table = Resource::new("cloud_job", &JOB).identity(&["job_id", "site"]).replacement_known();
     let twins = |values: Json| {
         let wanted = ["a", "b"].map(|name| Desired::new("cloud_job", name, map(&values)));
@@ -120,5 +160,8 @@ fn a_key_that_is_stored_as_an_empty_text_is_unset_whatever_the_provider() {
     assert!(renamed(&TABLE, json!({"name": "n", "parent": ""})).contains(" b from a"));
     assert_eq!(renamed(&TABLE, json!({"name": "n", "parent": "p"})), "create b, delete a");
     let by_number = TABLE.identity(&["name", "fixed"]);
-    assert_eq!(renamed(&by_number, json!({"name": "n", "fixed": 0})), "delete a, create b, identity-unknown");
+    assert_eq!(
+        renamed(&by_number, json!({"name": "n", "fixed": 0})),
+        "delete a, create b, identity-unknown"
+    );
 }

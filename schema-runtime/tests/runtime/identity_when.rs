@@ -16,7 +16,8 @@ static TABLE: Resource = Resource::new("t", &FIELDS)
     .identity_when(&[("whole", Test::Equals("true"))])
     .replacement_known();
 
-/// `a=x1+` is a resource `a` of the owner `x` with 1 item. `whole` is true (`+`), false (`-`), unknown (`?`) or unset.
+/// `a=x1+` is a resource `a` of the owner `x` with 1 item. `whole` is true (`+`), false (`-`),
+/// unknown (`?`) or unset.
 fn each(text: &str) -> impl Iterator<Item = (&str, Json)> {
     text.split_whitespace().map(|pair| {
         let (name, rest) = pair.split_once('=').unwrap();
@@ -25,7 +26,10 @@ fn each(text: &str) -> impl Iterator<Item = (&str, Json)> {
             "?" => unknown(),
             sign => json!(sign == "+"),
         };
-        (name, json!({"owner": rest[..1], "items": rest[1..2].parse::<u8>().unwrap(), "whole": whole}))
+        (
+            name,
+            json!({"owner": rest[..1], "items": rest[1..2].parse::<u8>().unwrap(), "whole": whole}),
+        )
     })
 }
 
@@ -40,7 +44,11 @@ fn new(text: &str) -> Vec<Desired> {
 #[track_caller]
 fn assert_plans(cases: &[(&str, &str, &str)]) {
     for (before, after, expected) in cases {
-        assert_eq!(outline(&plan_for(&TABLE, &old(before), &new(after))), *expected, "{before} -> {after}");
+        assert_eq!(
+            outline(&plan_for(&TABLE, &old(before), &new(after))),
+            *expected,
+            "{before} -> {after}"
+        );
     }
 }
 
@@ -87,7 +95,11 @@ fn what_a_resource_gives_up_goes_before_another_takes_it() {
     ]);
     let plan = plan_replacing(&TABLE, &old("a=x1-"), &new("a=x1-"), &["a"]);
     assert_eq!(outline(&plan), "replace a delete-first, identity-unknown");
-    assert!(plan.problems[0].message.ends_with("only where both sides have `whole = true`"), "{:?}", plan.problems);
+    assert!(
+        plan.problems[0].message.ends_with("only where both sides have `whole = true`"),
+        "{:?}",
+        plan.problems
+    );
 }
 
 #[test]

@@ -25,25 +25,54 @@ const PARSERS: &[(&[Kind], &[&str])] = &[
     (&[Kind::Json], &["[1,2]", "[1, 2.0]", "[2,1]", r#""A""#, r#""\u0041""#, r#""a""#, "[1,"]),
     (&[IamPolicy], &["[1,2]", "[2,[1]]", "[1]", "1", "[[1]]", "[1,1]"]),
     (&[Duration], &["60s", "1m", "PT1M", "P1M", "1M", "P1D", "24h"]),
-    (&[Timestamp], &["2024-01-01T00:00:00Z", "2024-01-01T01:00:00+01:00", "2024-01-01T01:00:00Z", "2024-01-01"]),
+    (
+        &[Timestamp],
+        &[
+            "2024-01-01T00:00:00Z",
+            "2024-01-01T01:00:00+01:00",
+            "2024-01-01T01:00:00Z",
+            "2024-01-01",
+        ],
+    ),
     (&[Ip], &["::/0", "::0/0", "::A", "::a", "::"]),
     (&[AzureId], &["/subscriptions/A", "/Subscriptions/a", "/other/A", "/other/a"]),
-    (&[SelfLink], &["https://h/v1/projects/p/global/x/n", "projects/p/global/x/n", "projects/q/global/x/n", "n"]),
+    (
+        &[SelfLink],
+        &[
+            "https://h/v1/projects/p/global/x/n",
+            "projects/p/global/x/n",
+            "projects/q/global/x/n",
+            "n",
+        ],
+    ),
 ];
 
 fn kinds_and_texts() -> impl Strategy<Value = (Vec<Kind<'static>>, Vec<Json>)> {
-    (select(PARSERS), subsequence(SPELLINGS, 0..=3)).prop_flat_map(|((parser, texts), spellings)| {
-        let text = (select(&["", "", " ", "#"]), select(texts), select(&["", "", "", " ", ".", "/", ".."]));
-        let value = prop::option::weighted(0.9, text.prop_map(|(a, b, c)| [a, b, c].concat()));
-        (Just([parser, &spellings].concat()), prop::collection::vec(value.prop_map(|text| json!(text)), 6))
-    })
+    (select(PARSERS), subsequence(SPELLINGS, 0..=3)).prop_flat_map(
+        |((parser, texts), spellings)| {
+            let text = (
+                select(&["", "", " ", "#"]),
+                select(texts),
+                select(&["", "", "", " ", ".", "/", ".."]),
+            );
+            let value = prop::option::weighted(0.9, text.prop_map(|(a, b, c)| [a, b, c].concat()));
+            (
+                Just([parser, &spellings].concat()),
+                prop::collection::vec(value.prop_map(|text| json!(text)), 6),
+            )
+        },
+    )
 }
 
 fn equal(ty: Type<'_>, kinds: &[Kind<'_>], old: &Json, new: &Json) -> bool {
     let fields = [optional("f", ty).insensitive(kinds), optional("real", Type::Number)];
     with_table(&fields, |table| {
-        let diff =
-            diff_record(table, &stored("a", json!({"f": old, "real": 1})), json!({"f": new, "real": 2})).unwrap();
+        let diff = diff_record(
+            table,
+            &stored("a", json!({"f": old, "real": 1})),
+            json!({"f": new, "real": 2}),
+        )
+        .unwrap();
         assert_eq!(diff.changes.last().map(|change| change.path.as_str()), Some("real"));
         diff.changes.len() == 1
     })
@@ -51,11 +80,16 @@ fn equal(ty: Type<'_>, kinds: &[Kind<'_>], old: &Json, new: &Json) -> bool {
 
 /// A reflexive relation is an equivalence if related values have the same row.
 fn assert_equivalence(ty: Type<'_>, kinds: &[Kind<'_>], values: &[Json]) {
-    let rows: Vec<Vec<bool>> = values.iter().map(|a| values.iter().map(|b| equal(ty, kinds, a, b)).collect()).collect();
+    let rows: Vec<Vec<bool>> =
+        values.iter().map(|a| values.iter().map(|b| equal(ty, kinds, a, b)).collect()).collect();
     for (at, row) in rows.iter().enumerate() {
         assert!(row[at], "{} differs from itself", values[at]);
         for other in (0..rows.len()).filter(|other| row[*other]) {
-            assert_eq!(*row, rows[other], "{} and {} are equal, but not to the same values", values[at], values[other]);
+            assert_eq!(
+                *row, rows[other],
+                "{} and {} are equal, but not to the same values",
+                values[at], values[other]
+            );
         }
     }
 }

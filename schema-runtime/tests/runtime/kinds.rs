@@ -9,7 +9,12 @@ use crate::support::{Json, *};
 type Pairs<'p> = &'p [(&'p str, &'p str)];
 
 #[track_caller]
-fn check_values(ty: Type<'_>, kinds: &[Kind<'_>], equal: &[(Json, Json)], different: &[(Json, Json)]) {
+fn check_values(
+    ty: Type<'_>,
+    kinds: &[Kind<'_>],
+    equal: &[(Json, Json)],
+    different: &[(Json, Json)],
+) {
     for (pairs, expected) in [(equal, true), (different, false)] {
         for (old, new) in pairs.iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
             let found = with_table(&[optional("f", ty).insensitive(kinds)], |table| {
@@ -22,19 +27,32 @@ fn check_values(ty: Type<'_>, kinds: &[Kind<'_>], equal: &[(Json, Json)], differ
 
 #[track_caller]
 fn check(kinds: &[Kind<'_>], equal: Pairs<'_>, different: Pairs<'_>) {
-    let values = |pairs: Pairs<'_>| pairs.iter().map(|(a, b)| (json!(a), json!(b))).collect::<Vec<_>>();
+    let values =
+        |pairs: Pairs<'_>| pairs.iter().map(|(a, b)| (json!(a), json!(b))).collect::<Vec<_>>();
     check_values(Type::String, kinds, &values(equal), &values(different));
 }
 
 #[test]
 fn spelling() {
-    check(&[Case], &[("WestEurope", "westeurope"), ("É", "é"), ("ΟΔΟΣ", "οδος")], &[("West Europe", "westeurope")]);
+    check(
+        &[Case],
+        &[("WestEurope", "westeurope"), ("É", "é"), ("ΟΔΟΣ", "οδος")],
+        &[("West Europe", "westeurope")],
+    );
     // The Kelvin and Ångström signs are no capitals.
     check(&[Case], &[], &[("\u{212a}", "k"), ("\u{212b}", "å"), ("İ", "i")]);
-    check(&[Spaces], &[("West Europe", "WestEurope"), ("a\t\nb", "ab")], &[("West Europe", "westeurope")]);
+    check(
+        &[Spaces],
+        &[("West Europe", "WestEurope"), ("a\t\nb", "ab")],
+        &[("West Europe", "westeurope")],
+    );
     check(&[Case, Spaces], &[("West Europe", "westeurope")], &[("West Europe", "westeurope2")]);
     check(&[Trim], &[(" a b\n", "a b")], &[("a  b", "a b")]);
-    check(&[TrailingDot], &[("example.com.", "example.com")], &[("a..", "a"), ("a..", "a."), (".", "")]);
+    check(
+        &[TrailingDot],
+        &[("example.com.", "example.com")],
+        &[("a..", "a"), ("a..", "a."), (".", "")],
+    );
     check(&[TrailingSlash], &[("a/", "a")], &[("a//", "a"), ("a//", "a/"), ("/", ""), ("a.", "a")]);
     check(&[Ignore("#.*")], &[("a#one", "a#two"), ("a#one", "a")], &[("a#one", "b#one")]);
 }
@@ -129,7 +147,8 @@ fn timestamps() {
 
 #[test]
 fn addresses() {
-    let different = [("10.0.0.1/24", "10.0.0.0/24"), ("10.0.0.1", "10.0.0.1/32"), ("010.0.0.1", "10.0.0.1")];
+    let different =
+        [("10.0.0.1/24", "10.0.0.0/24"), ("10.0.0.1", "10.0.0.1/32"), ("010.0.0.1", "10.0.0.1")];
     check(&[Ip], &[("::0/0", "::/0"), ("2001:DB8:0:0::1", "2001:db8::1")], &different);
 }
 
@@ -137,7 +156,10 @@ fn addresses() {
 fn azure_ids() {
     let equal = [
         ("/subscriptions/1/resourceGroups/G", "/Subscriptions/1/resourcegroups/g"),
-        ("/providers/Microsoft.Billing/billingAccounts/A", "/providers/microsoft.billing/billingaccounts/a"),
+        (
+            "/providers/Microsoft.Billing/billingAccounts/A",
+            "/providers/microsoft.billing/billingaccounts/a",
+        ),
     ];
     let different = [
         ("/providers/A/b", "/providers/a/b"),
@@ -173,7 +195,8 @@ fn links() {
     ] {
         check(&[SelfLink], &[], &[(&format!("{start}/{path}"), path)]);
     }
-    let different = [(path, "projects/q/global/networks/n"), (path, "projects/p/global/images/n"), (path, "n")];
+    let different =
+        [(path, "projects/q/global/networks/n"), (path, "projects/p/global/images/n"), (path, "n")];
     check(&[SelfLink], &[], &different);
 }
 
@@ -200,17 +223,27 @@ fn a_bare_name_equals_a_link_only_in_its_own_home() {
     }
     let old = stored("a", json!({"link": "projects/p/global/networks/n"}));
     for (project, expected) in [("p", "same a"), ("q", "update a")] {
-        let new = with(desired("a", json!({"link": "n"})), |new| new.scope = map(&json!({"project": project})));
+        let new = with(desired("a", json!({"link": "n"})), |new| {
+            new.scope = map(&json!({"project": project}))
+        });
         assert_plan(&TABLE.replacement_known(), std::slice::from_ref(&old), &[new], expected);
     }
 }
 
 #[test]
 fn aliases() {
-    check(&[Aliases(&[("a", "z"), ("b", "z")])], &[("a", "z"), ("a", "b")], &[("a", "c"), ("A", "z")]);
+    check(
+        &[Aliases(&[("a", "z"), ("b", "z")])],
+        &[("a", "z"), ("a", "b")],
+        &[("a", "c"), ("A", "z")],
+    );
     check(&[Aliases(&[("Old", "New")]), Case], &[("OLD", "new")], &[("old", "newer")]);
     check(&[Aliases(&[("a", "b"), ("b", "c")])], &[("a", "b"), ("a", "c")], &[("a", "d")]);
-    check(&[Aliases(&[("x", "b"), ("b", "a"), ("a", "b")])], &[("a", "b"), ("x", "a")], &[("a", "c")]);
+    check(
+        &[Aliases(&[("x", "b"), ("b", "a"), ("a", "b")])],
+        &[("a", "b"), ("x", "a")],
+        &[("a", "c")],
+    );
 }
 
 #[test]
@@ -218,7 +251,12 @@ fn a_string_kind_reaches_each_element() {
     let equal = [(json!(["A", "b"]), json!(["a", "B"]))];
     let different = [(json!(["A", "b"]), json!(["a", "c"]))];
     check_values(Type::List(&Type::String), &[Case], &equal, &different);
-    check_values(Type::Set(&Type::String), &[Case], &[(json!(["A", "b"]), json!(["B", "a"]))], &different);
+    check_values(
+        Type::Set(&Type::String),
+        &[Case],
+        &[(json!(["A", "b"]), json!(["B", "a"]))],
+        &different,
+    );
     let equal = [(json!({"k": "A"}), json!({"k": "a"}))];
     let different = [(json!({"K": "a"}), json!({"k": "a"}))];
     check_values(Type::Map(&Type::String), &[Case], &equal, &different);
@@ -226,8 +264,14 @@ fn a_string_kind_reaches_each_element() {
 
 #[test]
 fn order() {
-    let different = [(json!(["a", "a", "b"]), json!(["a", "b", "b"])), (json!(["a", "a"]), json!(["a"]))];
-    check_values(Type::List(&Type::String), &[Order], &[(json!(["a", "b", "a"]), json!(["b", "a", "a"]))], &different);
+    let different =
+        [(json!(["a", "a", "b"]), json!(["a", "b", "b"])), (json!(["a", "a"]), json!(["a"]))];
+    check_values(
+        Type::List(&Type::String),
+        &[Order],
+        &[(json!(["a", "b", "a"]), json!(["b", "a", "a"]))],
+        &different,
+    );
     let equal = [(json!([[1], [2]]), json!([[2], [1]]))];
     let different = [(json!([[1, 2]]), json!([[2, 1]]))];
     check_values(Type::List(&Type::List(&Type::Number)), &[Order], &equal, &different);
@@ -235,18 +279,32 @@ fn order() {
 
 #[test]
 fn key_case() {
-    let different = [(json!({"k": "A"}), json!({"k": "a"})), (json!({"K": "a", "k": "a"}), json!({"k": "a"}))];
-    check_values(Type::Map(&Type::String), &[KeyCase], &[(json!({"Env": "a"}), json!({"ENV": "a"}))], &different);
+    let different =
+        [(json!({"k": "A"}), json!({"k": "a"})), (json!({"K": "a", "k": "a"}), json!({"k": "a"}))];
+    check_values(
+        Type::Map(&Type::String),
+        &[KeyCase],
+        &[(json!({"Env": "a"}), json!({"ENV": "a"}))],
+        &different,
+    );
 }
 
 #[test]
 fn empty() {
-    let unset = |values: &[Json]| values.iter().map(|value| (json!(null), value.clone())).collect::<Vec<_>>();
+    let unset = |values: &[Json]| {
+        values.iter().map(|value| (json!(null), value.clone())).collect::<Vec<_>>()
+    };
     let equal = unset(&[json!(""), json!([]), json!({}), json!({"k": null})]);
-    let different = unset(&[json!(0), json!(false), json!({"k": ""}), json!([""]), json!(" "), unknown()]);
+    let different =
+        unset(&[json!(0), json!(false), json!({"k": ""}), json!([""]), json!(" "), unknown()]);
     check_values(Type::Any, &[Empty], &equal, &different);
     check_values(Type::String, &[Empty, Trim], &unset(&[json!(" ")]), &[]);
-    check_values(Type::String, &[Empty, Aliases(&[("", "none")])], &unset(&[json!(""), json!("none")]), &[]);
+    check_values(
+        Type::String,
+        &[Empty, Aliases(&[("", "none")])],
+        &unset(&[json!(""), json!("none")]),
+        &[],
+    );
 
     static BLOCKS: Type = Type::List(&Type::Block(&Block::new(&[optional("on", Type::Bool)])));
     let blank = unset(&[json!([{}]), json!([{"on": null}])]);
@@ -256,9 +314,12 @@ fn empty() {
 
 #[test]
 fn keys_match_elements_and_a_change_is_shown_inside_its_element() {
-    static RULE: Block =
-        Block::new(&[required("name", Type::String).insensitive(&[Case]), optional("port", Type::Number)]);
-    let field = optional("f", Type::List(const { &Type::Block(&RULE) })).insensitive(&[Keys(&["name"])]);
+    static RULE: Block = Block::new(&[
+        required("name", Type::String).insensitive(&[Case]),
+        optional("port", Type::Number),
+    ]);
+    let field =
+        optional("f", Type::List(const { &Type::Block(&RULE) })).insensitive(&[Keys(&["name"])]);
     let state = json!({"f": [{"name": "a", "port": 1}, {"name": "b", "port": 2}]});
     for (rules, expected) in [
         (json!([{"name": "B", "port": 2}, {"name": "a", "port": 1}]), ""),
@@ -266,16 +327,26 @@ fn keys_match_elements_and_a_change_is_shown_inside_its_element() {
         (json!([{"name": "b", "port": 2}]), "f[0]"),
         (json!([{"name": "a", "port": 1}, {"name": "c", "port": 2}]), "f[1] f[1]"),
     ] {
-        assert_eq!(with_table(&[field], |table| changes(table, state.clone(), json!({"f": rules}))), expected);
+        assert_eq!(
+            with_table(&[field], |table| changes(table, state.clone(), json!({"f": rules}))),
+            expected
+        );
     }
 }
 
 #[test]
 fn an_ignored_difference_names_the_kinds_that_it_took_and_keeps_the_spelling() {
     with_table(&[optional("f", Type::String).insensitive(&[Case, Spaces, TrailingDot])], |table| {
-        let plan = plan_for(table, &[stored("a", json!({"f": "ab"}))], &[desired("a", json!({"f": "A b"}))]);
+        let plan = plan_for(
+            table,
+            &[stored("a", json!({"f": "ab"}))],
+            &[desired("a", json!({"f": "A b"}))],
+        );
         let step = &plan.steps[0];
-        assert_eq!((step.ignored[0].path.as_str(), &step.ignored[0].words()), ("f", &vec!["case", "spaces"]));
+        assert_eq!(
+            (step.ignored[0].path.as_str(), &step.ignored[0].words()),
+            ("f", &vec!["case", "spaces"])
+        );
         assert_eq!(step.inputs, Some(map(&json!({"f": "A b"}))));
     });
 }
@@ -304,7 +375,10 @@ fn xml_texts() {
 #[test]
 fn yaml_texts() {
     let equal = [
-        ("a: [x, 10.0.0.1, 500m] # why\r\nb:\r\n", "b: null\na:\n- 'x'\n- \"10.0.0.1\"\n- '500m'\n"),
+        (
+            "a: [x, 10.0.0.1, 500m] # why\r\nb:\r\n",
+            "b: null\na:\n- 'x'\n- \"10.0.0.1\"\n- '500m'\n",
+        ),
         ("a: &n {k: v}\nb: *n", "a: {k: v}\nb: {k: v}"),
         ("#cloud-config\n# one\na: !Ref x", "#cloud-config\na: !Ref 'x'"),
         ("a: |\n  one\n", r#"{"a": "one\n"}"#),
@@ -320,10 +394,25 @@ fn yaml_texts() {
         ("a: |\n  one\n", "a: |-\n  one\n"),
     ];
     check(&[Yaml], &equal, &different);
-    for plain in ["on", "No", "~", "1", "1.0", "1e3", "0x1f", "0755", "1_000", "1:30", ".inf", "2012-10-17", "<<"] {
+    for plain in [
+        "on",
+        "No",
+        "~",
+        "1",
+        "1.0",
+        "1e3",
+        "0x1f",
+        "0755",
+        "1_000",
+        "1:30",
+        ".inf",
+        "2012-10-17",
+        "<<",
+    ] {
         check(&[Yaml], &[], &[(&format!("a: {plain}"), &format!("a: '{plain}'"))]);
     }
-    let doubling: String = (1..60).map(|level| format!("k{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
+    let doubling: String =
+        (1..60).map(|level| format!("k{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
     check(&[Yaml], &[], &[(&format!("k: &a0 x\n{doubling}"), &format!("k: &a0  x\n{doubling}"))]);
     let deep = |space: &str| "[".repeat(5000) + space + &"]".repeat(5000);
     check(&[Yaml], &[], &[(&deep(""), &deep(" "))]);
@@ -332,9 +421,18 @@ fn yaml_texts() {
 #[test]
 fn quantities_and_text_records() {
     let equal = [("250m", ".25"), ("1.5Gi", "1536Mi"), ("1e3", "1k"), ("2E", "2e18"), ("-0", "0")];
-    check(&[Quantity], &equal, &[("1K", "1k"), ("1G", "1Gi"), ("-1", "1"), ("1.2.3", "1.23"), ("m", "0")]);
-    let equal = [("v=spf1  -all", r#""v=spf1" "-all""#), (r#""a\"b""#, r#"a\"b"#), (r#""a""b""#, "a b")];
-    check(&[DnsText], &equal, &[("a b", r#""a b""#), (r#""""#, ""), (r#"a"b""#, "a b"), ("A", "a")]);
+    check(
+        &[Quantity],
+        &equal,
+        &[("1K", "1k"), ("1G", "1Gi"), ("-1", "1"), ("1.2.3", "1.23"), ("m", "0")],
+    );
+    let equal =
+        [("v=spf1  -all", r#""v=spf1" "-all""#), (r#""a\"b""#, r#"a\"b"#), (r#""a""b""#, "a b")];
+    check(
+        &[DnsText],
+        &equal,
+        &[("a b", r#""a b""#), (r#""""#, ""), (r#"a"b""#, "a b"), ("A", "a")],
+    );
 }
 
 #[test]
@@ -342,9 +440,15 @@ fn json_with_defaults_and_arrays_in_any_order() {
     let kind = JsonWith(&[("check.every", "30")], &["env", "env.tags"]);
     let equal = [
         (r#"[{"check": {}}]"#, r#"[{"check": {"every": 30}}]"#),
-        (r#"{"env": [{"tags": [3, 1]}, {"tags": [2]}]}"#, r#"{"env": [{"tags": [2]}, {"tags": [1, 3]}]}"#),
+        (
+            r#"{"env": [{"tags": [3, 1]}, {"tags": [2]}]}"#,
+            r#"{"env": [{"tags": [2]}, {"tags": [1, 3]}]}"#,
+        ),
     ];
-    let different = [("{}", r#"{"check": {"every": 30}}"#), (r#"{"check": {"every": null}}"#, r#"{"check": {}}"#)];
+    let different = [
+        ("{}", r#"{"check": {"every": 30}}"#),
+        (r#"{"check": {"every": null}}"#, r#"{"check": {}}"#),
+    ];
     check(&[kind], &equal, &different);
 }
 
@@ -353,19 +457,27 @@ fn what_iam_rewrites() {
     let policy = |members: &str| format!(r#"{{"Statement": [{{{members}}}]}}"#);
     let principal = |name: &str| policy(&format!(r#""Principal": {{"AWS": "{name}"}}"#));
     let [id, root, china] =
-        ["123456789012", "arn:aws:iam::123456789012:root", "arn:aws-cn:iam::123456789012:root"].map(principal);
-    let [bare, quoted] =
-        ["true", r#""true""#].map(|value| policy(&format!(r#""Condition": {{"Bool": {{"k": {value}}}}}"#)));
-    let equal = [(&*id, &*root), (&id, &china), (&bare, &quoted), (&policy(r#""Sid": """#), &policy(""))];
+        ["123456789012", "arn:aws:iam::123456789012:root", "arn:aws-cn:iam::123456789012:root"]
+            .map(principal);
+    let [bare, quoted] = ["true", r#""true""#]
+        .map(|value| policy(&format!(r#""Condition": {{"Bool": {{"k": {value}}}}}"#)));
+    let equal =
+        [(&*id, &*root), (&id, &china), (&bare, &quoted), (&policy(r#""Sid": """#), &policy(""))];
     let user = principal("arn:aws:iam::123456789012:user/root");
-    let different = [(&*root, &*china), (&id, &user), (&policy(r#""Id": 1"#), &policy(r#""Id": "1""#))];
+    let different =
+        [(&*root, &*china), (&id, &user), (&policy(r#""Id": 1"#), &policy(r#""Id": "1""#))];
     check(&[IamPolicy], &equal, &different);
 }
 
 #[test]
 fn zero_is_unset_unless_the_default_is_another_value() {
     check_values(Type::Number, &[Zero], &[(json!(0), json!(null))], &[(json!(1), json!(null))]);
-    check_values(Type::Bool, &[Zero], &[(json!(false), json!(null))], &[(json!(true), json!(null))]);
+    check_values(
+        Type::Bool,
+        &[Zero],
+        &[(json!(false), json!(null))],
+        &[(json!(true), json!(null))],
+    );
     with_table(&[optional("f", Type::Number).insensitive(&[Zero]).default("30")], |table| {
         assert_eq!(changes(table, json!({}), json!({"f": 0})), "f");
     });
@@ -380,13 +492,15 @@ fn case_in_a_part_and_repeated_slashes() {
 
 #[test]
 fn no_rule_on_order_swaps_two_elements_of_one_name() {
-    let variables =
-        |pairs: &[(&str, u8)]| Json::from_iter(pairs.iter().map(|(name, n)| json!({"name": name, "value": n})));
+    let variables = |pairs: &[(&str, u8)]| {
+        Json::from_iter(pairs.iter().map(|(name, n)| json!({"name": name, "value": n})))
+    };
     let first = variables(&[("A", 1), ("B", 0), ("A", 2)]);
     let moved = variables(&[("B", 0), ("A", 1), ("A", 2)]);
     let swapped = variables(&[("A", 2), ("B", 0), ("A", 1)]);
 
-    static VARIABLE: Block = Block::new(&[optional("name", Type::String), optional("value", Type::Number)]);
+    static VARIABLE: Block =
+        Block::new(&[optional("name", Type::String), optional("value", Type::Number)]);
     let equal = [(first.clone(), moved.clone())];
     let different = [(first.clone(), swapped.clone())];
     for kind in [Order, Keys(&["name"])] {
@@ -395,7 +509,8 @@ fn no_rule_on_order_swaps_two_elements_of_one_name() {
     let in_two_cases = [(variables(&[("A", 1), ("a", 2)]), variables(&[("a", 2), ("A", 1)]))];
     check_values(Type::List(&Type::Block(&VARIABLE)), &[Order], &[], &in_two_cases);
 
-    let [first, moved, swapped] = [first, moved, swapped].map(|list| json!({"env": list}).to_string());
+    let [first, moved, swapped] =
+        [first, moved, swapped].map(|list| json!({"env": list}).to_string());
     check(&[JsonWith(&[], &["env"])], &[(&first, &moved)], &[(&first, &swapped)]);
 }
 

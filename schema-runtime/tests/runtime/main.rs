@@ -1,4 +1,5 @@
-//! The runtime through its public interface, on hand-written tables. The `*_laws` modules are property tests.
+//! The runtime through its public interface, on hand-written tables. The `*_laws` modules are
+//! property tests.
 
 mod autoname;
 mod autoname_laws;

@@ -5,8 +5,10 @@ use serde_json::json;
 
 use crate::support::*;
 
-static PART: Block =
-    Block::new(&[optional("name", Type::String), optional("size", Type::Number).rules(&[Rule::ServiceRaises(&[], 0)])]);
+static PART: Block = Block::new(&[
+    optional("name", Type::String),
+    optional("size", Type::Number).rules(&[Rule::ServiceRaises(&[], 0)]),
+]);
 
 static ELEMENT: Type = Type::Block(&PART);
 
@@ -21,15 +23,36 @@ fn sent(field: Field<'_>, record: schema_runtime::Stored, wanted: Json) -> Json 
 #[test]
 fn to_ignore_what_comes_or_goes_hides_no_other_edit() {
     for (motion, ty, old, only, beside) in [
-        (Motion::Removed, Type::Map(&Type::Number), json!({"a": 1, "b": 1}), json!({"a": 1}), json!({"a": 2})),
-        (Motion::Removed, Type::Map(&Type::Number), json!({"a": 1, "b": 1}), json!({}), json!({"a": 1, "c": 1})),
+        (
+            Motion::Removed,
+            Type::Map(&Type::Number),
+            json!({"a": 1, "b": 1}),
+            json!({"a": 1}),
+            json!({"a": 2}),
+        ),
+        (
+            Motion::Removed,
+            Type::Map(&Type::Number),
+            json!({"a": 1, "b": 1}),
+            json!({}),
+            json!({"a": 1, "c": 1}),
+        ),
         (Motion::Added, Type::List(&Type::Number), json!([1]), json!([2, 1]), json!([2])),
-        (Motion::Removed, Type::List(&Type::Number), json!([1, 2, 3]), json!([1, 3]), json!([3, 1])),
+        (
+            Motion::Removed,
+            Type::List(&Type::Number),
+            json!([1, 2, 3]),
+            json!([1, 3]),
+            json!([3, 1]),
+        ),
     ] {
-        with_table(&[optional("f", ty).rules(&[Rule::IgnoreChange(Transition::new().moving(motion))])], |table| {
-            assert_eq!(changes(table, json!({"f": old}), json!({"f": only})), "");
-            assert_ne!(changes(table, json!({"f": old}), json!({"f": beside})), "", "{beside}");
-        });
+        with_table(
+            &[optional("f", ty).rules(&[Rule::IgnoreChange(Transition::new().moving(motion))])],
+            |table| {
+                assert_eq!(changes(table, json!({"f": old}), json!({"f": only})), "");
+                assert_ne!(changes(table, json!({"f": old}), json!({"f": beside})), "", "{beside}");
+            },
+        );
     }
 }
 
@@ -46,7 +69,9 @@ fn nothing_is_kept_beside_what_may_be_its_counterpart() {
     let list = Type::List(&ELEMENT);
     let state = || stored("a", json!({"f": [{"name": "own"}]}));
     let count = |field, wanted| sent(field, state(), wanted).as_array().unwrap().len();
-    let any = optional("f", list).insensitive(&[Kind::Keys(&["name"])]).rules(&[Rule::ServiceAdds(Addition::Any)]);
+    let any = optional("f", list)
+        .insensitive(&[Kind::Keys(&["name"])])
+        .rules(&[Rule::ServiceAdds(Addition::Any)]);
     assert_eq!(count(any, json!([{"name": "b", "size": unknown()}])), 2);
     assert_eq!(count(any, json!([{"name": unknown()}])), 1);
     let sole = optional("f", list).rules(&[Rule::ServiceAdds(Addition::SoleBlock(&[]))]);

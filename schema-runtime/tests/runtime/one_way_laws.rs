@@ -21,9 +21,11 @@ static FIELDS: Block = Block::new(&[
         .insensitive(&[Kind::Keys(&["name"])])
         .rules(&[Rule::ServiceAdds(Addition::Block(&[("on", Test::Equals("false"))]))]),
     optional("port", Type::Number).rules(&[Rule::IgnoreChange(Transition::new().when(AUTOMATIC))]),
-    optional("tags", Type::Map(&Type::String)).rules(&[Rule::ServiceAdds(Addition::Key(Test::Matches("^own:")))]),
+    optional("tags", Type::Map(&Type::String))
+        .rules(&[Rule::ServiceAdds(Addition::Key(Test::Matches("^own:")))]),
     optional("version", Type::String).rules(&[Rule::ServiceRaises(AUTOMATIC, 1)]),
-    optional("zones", Type::List(&Type::String)).rules(&[Rule::ServiceAdds(Addition::Element(Test::Matches("^own")))]),
+    optional("zones", Type::List(&Type::String))
+        .rules(&[Rule::ServiceAdds(Addition::Element(Test::Matches("^own")))]),
 ]);
 static TABLE: Resource = Resource::new("t", &FIELDS).replacement_known();
 
@@ -41,7 +43,8 @@ fn programs() -> impl Strategy<Value = Json> {
     )
 }
 
-/// Stores what it is sent, and then does all that the rules say it does. What it adds in each round is new.
+/// Stores what it is sent, and then does all that the rules say it does. What it adds in each round
+/// is new.
 fn service(sent: &Json, round: usize) -> Json {
     let mut state = sent.clone();
     state["tags"][format!("own:{round}")] = json!("z");
@@ -53,14 +56,19 @@ fn service(sent: &Json, round: usize) -> Json {
     }
     logs.insert(0, json!({"name": format!("own{round}"), "on": false, "id": "given"}));
     if sent["automatic"] == true {
-        state["version"] = json!(format!("{}.{}", &sent["version"].as_str().unwrap()[..1], 10 + round));
+        state["version"] =
+            json!(format!("{}.{}", &sent["version"].as_str().unwrap()[..1], 10 + round));
         state["port"] = json!(99);
     }
     state
 }
 
 fn record(state: &Json, written: &Json, stores_inputs: bool) -> Stored {
-    if stores_inputs { with_inputs(state.clone(), written.clone()) } else { stored("a", state.clone()) }
+    if stores_inputs {
+        with_inputs(state.clone(), written.clone())
+    } else {
+        stored("a", state.clone())
+    }
 }
 
 proptest! {

@@ -1,11 +1,11 @@
-//! The hand-written parsers, on text that is nearly right: none panics, and what each accepts holds together.
+//! The hand-written parsers, on text that is nearly right: none panics, and what each accepts holds
+//! together.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use schema_runtime::create::Charset;
 use schema_runtime::table::*;
-use schema_runtime::upgrade::TemplatePart;
-use schema_runtime::upgrade::parse_template;
+use schema_runtime::upgrade::{TemplatePart, parse_template};
 use schema_runtime::{Document, Number, Value};
 use serde_json::json;
 
@@ -13,13 +13,15 @@ use crate::support::*;
 
 /// Up to `most` of the pieces, which `|` separates.
 fn text(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
-    prop::collection::vec(select(Vec::from_iter(pieces.split('|'))), 0..=most).prop_map(|pieces| pieces.concat())
+    prop::collection::vec(select(Vec::from_iter(pieces.split('|'))), 0..=most)
+        .prop_map(|pieces| pieces.concat())
 }
 
 fn documents() -> Vec<Json> {
     let values = json!({"key": "x", "each": [{"x": 1}], "tags": {"k": "v"}});
     let secret = json!({"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "plaintext": "[{}]"});
-    let path = json!([{"type": "get_attr", "value": "each"}, {"type": "index", "value": {"value": 0}}]);
+    let path =
+        json!([{"type": "get_attr", "value": "each"}, {"type": "index", "value": {"value": 0}}]);
     let instance = json!({"index_key": 0, "schema_version": 0, "attributes": values, "sensitive_attributes": [path]});
     let provider = "urn:pulumi:s::p::pulumi:providers:c::east";
     vec![
@@ -37,8 +39,12 @@ fn documents() -> Vec<Json> {
 
 fn pointers(value: &Json, at: &str) -> Vec<String> {
     let inside: Vec<_> = match value {
-        Json::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
-        Json::Object(members) => members.iter().map(|(name, member)| (name.clone(), member)).collect(),
+        Json::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect()
+        }
+        Json::Object(members) => {
+            members.iter().map(|(name, member)| (name.clone(), member)).collect()
+        }
         _ => Vec::new(),
     };
     inside
@@ -49,9 +55,9 @@ fn pointers(value: &Json, at: &str) -> Vec<String> {
 }
 
 fn damaged_document() -> impl Strategy<Value = Json> {
-    let debris =
-        json!([null, true, -1, 1e30, "", "é::", "provider[", [], [[]], {}, {"$unknown": true}, {"$encrypted": "c"}]);
-    let damage = prop::collection::vec((any::<Index>(), select(debris.as_array().unwrap().clone())), 0..3);
+    let debris = json!([null, true, -1, 1e30, "", "é::", "provider[", [], [[]], {}, {"$unknown": true}, {"$encrypted": "c"}]);
+    let damage =
+        prop::collection::vec((any::<Index>(), select(debris.as_array().unwrap().clone())), 0..3);
     (select(documents()), damage).prop_map(|(mut document, damage)| {
         for (place, debris) in damage {
             let pointer = place.get(&pointers(&document, "")).clone();

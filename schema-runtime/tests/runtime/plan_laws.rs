@@ -16,7 +16,8 @@ static FIELDS: Block = Block::new(&[
     required("key", Type::String).insensitive(&[Kind::Case]).replaces(),
     required("size", Type::Bool),
 ]);
-static TABLE: Resource = Resource::new("t", &FIELDS).identity(&["group", "key"]).replacement_known();
+static TABLE: Resource =
+    Resource::new("t", &FIELDS).identity(&["group", "key"]).replacement_known();
 
 const NAMES: &[&str] = &["a", "b", "c", "d", "e"];
 const OBJECTS: &[Object] = &[(false, "x"), (false, "y"), (false, "z"), (true, "x"), (true, "y")];
@@ -45,18 +46,32 @@ struct Wanted {
 
 /// Records may share an object, and deposed ones a name.
 fn records() -> impl Strategy<Value = Vec<Record>> {
-    let record = (prop::sample::select(OBJECTS), prop::bool::weighted(0.15), prop::bool::weighted(0.5));
+    let record =
+        (prop::sample::select(OBJECTS), prop::bool::weighted(0.15), prop::bool::weighted(0.5));
     let live = subsequence(NAMES, 0..=5).prop_shuffle();
-    (live, subsequence(NAMES, 0..=2), prop::collection::vec(record, 7)).prop_map(|(live, deposed, details)| {
-        let names = live.into_iter().map(|name| (name, false)).chain(deposed.into_iter().map(|name| (name, true)));
-        let all = names.zip(details).filter(|((_, deposed), (.., is_kept))| !deposed || *is_kept);
-        all.map(|((name, deposed), (object, tainted, _))| Record { name, object, tainted, deposed }).collect()
-    })
+    (live, subsequence(NAMES, 0..=2), prop::collection::vec(record, 7)).prop_map(
+        |(live, deposed, details)| {
+            let names = live
+                .into_iter()
+                .map(|name| (name, false))
+                .chain(deposed.into_iter().map(|name| (name, true)));
+            let all =
+                names.zip(details).filter(|((_, deposed), (.., is_kept))| !deposed || *is_kept);
+            all.map(|((name, deposed), (object, tainted, _))| Record {
+                name,
+                object,
+                tainted,
+                deposed,
+            })
+            .collect()
+        },
+    )
 }
 
 fn wanted() -> impl Strategy<Value = Vec<Wanted>> {
     let seldom = || prop::bool::weighted(0.2);
-    let details = prop::collection::vec(((seldom(), seldom()), seldom(), prop::bool::weighted(0.05)), 5);
+    let details =
+        prop::collection::vec(((seldom(), seldom()), seldom(), prop::bool::weighted(0.05)), 5);
     let names = subsequence(NAMES, 0..=5).prop_shuffle();
     (names, Just(OBJECTS.to_vec()).prop_shuffle(), details).prop_map(|(names, objects, details)| {
         let each = |((name, object), (content, key_is_unknown, is_requested))| Wanted {
@@ -93,12 +108,25 @@ struct Run<'r> {
 impl Run<'_> {
     fn delete(&mut self, step: &PlanStep) {
         let record = &self.records[step.record.unwrap()];
-        // The planner cannot spare an object that it cannot recognise, and a deposed record pairs with nothing.
+        // The planner cannot spare an object that it cannot recognise, and a deposed record pairs
+        // with nothing.
         if let Some(owner) = self.wanted.iter().find(|wanted| wanted.object == record.object) {
-            let is_own = step.name == owner.name && (step.delete_first || step.cause == Some(Cause::SplitReplacement));
-            let is_only_deposed = self.records.iter().all(|other| other.object != record.object || other.deposed);
-            assert!(is_own || owner.key_is_unknown || is_only_deposed, "`{}` deletes `{}`", step.name, owner.name);
-            assert!(!self.state.contains_key(owner.name), "`{}` deletes `{}` after its step", step.name, owner.name);
+            let is_own = step.name == owner.name
+                && (step.delete_first || step.cause == Some(Cause::SplitReplacement));
+            let is_only_deposed =
+                self.records.iter().all(|other| other.object != record.object || other.deposed);
+            assert!(
+                is_own || owner.key_is_unknown || is_only_deposed,
+                "`{}` deletes `{}`",
+                step.name,
+                owner.name
+            );
+            assert!(
+                !self.state.contains_key(owner.name),
+                "`{}` deletes `{}` after its step",
+                step.name,
+                owner.name
+            );
         }
         self.service.remove(&record.object);
     }
@@ -114,12 +142,16 @@ impl Run<'_> {
         match step.action {
             Action::Same => {}
             Action::Update => {
-                self.service.get_mut(&self.records[step.record.unwrap()].object).unwrap().1 = wanted.content.1
+                self.service.get_mut(&self.records[step.record.unwrap()].object).unwrap().1 =
+                    wanted.content.1
             }
             _ => drop(self.service.insert(wanted.object, wanted.content)),
         }
         let content = *self.service.get(&wanted.object).expect("a kept object is gone");
-        assert_eq!(self.state.insert(step.name.clone(), map(&values(wanted.object, content))), None);
+        assert_eq!(
+            self.state.insert(step.name.clone(), map(&values(wanted.object, content))),
+            None
+        );
         if step.action == Action::Replace && !step.delete_first {
             self.delete(step);
         }
@@ -131,8 +163,10 @@ fn first_plan(records: &[Record], wanted: &[Wanted]) -> Plan {
         let plain = stored(record.name, values(record.object, (false, false)));
         with(plain, |plain| (plain.tainted, plain.deposed) = (record.tainted, record.deposed))
     });
-    let desired: Vec<_> = wanted.iter().map(|wanted| wanted.desired(wanted.key_is_unknown)).collect();
-    let requested: Vec<_> = wanted.iter().filter(|wanted| wanted.is_requested).map(|wanted| wanted.name).collect();
+    let desired: Vec<_> =
+        wanted.iter().map(|wanted| wanted.desired(wanted.key_is_unknown)).collect();
+    let requested: Vec<_> =
+        wanted.iter().filter(|wanted| wanted.is_requested).map(|wanted| wanted.name).collect();
     plan_replacing(&TABLE, &stored.collect::<Vec<_>>(), &desired, &requested)
 }
 

@@ -6,12 +6,15 @@ use serde_json::json;
 
 use crate::support::*;
 
-static FIELDS: Block =
-    Block::new(&[optional("key", Type::String).autoname(&[]).replaces(), optional("size", Type::Number).default("1")]);
+static FIELDS: Block = Block::new(&[
+    optional("key", Type::String).autoname(&[]).replaces(),
+    optional("size", Type::Number).default("1"),
+]);
 static TABLE: Resource = Resource::new("t", &FIELDS).identity(&["key"]).replacement_known();
 
 fn export(resources: Json) -> Document {
-    Document::parse(&json!({"version": 3, "deployment": {"resources": resources}}).to_string()).unwrap()
+    Document::parse(&json!({"version": 3, "deployment": {"resources": resources}}).to_string())
+        .unwrap()
 }
 
 /// `types` is the resource's own after those of its parents.
@@ -54,18 +57,33 @@ fn components_and_interrupted_operations_are_left_out_and_named() {
     let pending = json!([{"type": "creating", "resource": resource("t", "half", json!({}))}]);
     let text = json!({"version": 3, "deployment": {"resources": resources, "pending_operations": pending}});
     let Document { records, warnings, .. } = Document::parse(&text.to_string()).unwrap();
-    assert_eq!(Vec::from_iter(records.iter().map(|each| (&*each.parent, &*each.name))), [("my:web:Site", "a::b")]);
+    assert_eq!(
+        Vec::from_iter(records.iter().map(|each| (&*each.parent, &*each.name))),
+        [("my:web:Site", "a::b")]
+    );
     assert_eq!(codes(&warnings), "skipped skipped");
-    assert!(warnings[0].message.ends_with(": `site`") && warnings[1].message.ends_with("::half`"), "{warnings:?}");
+    assert!(
+        warnings[0].message.ends_with(": `site`") && warnings[1].message.ends_with("::half`"),
+        "{warnings:?}"
+    );
 }
 
 #[test]
 fn provider_settings_are_the_scope() {
     for (name, alias) in [("default", None), ("default_6_1_0", None), ("east", Some("east"))] {
-        let provider = resource("pulumi:providers:cloud", name, json!({"id": "i", "inputs": {"project": "p"}}));
+        let provider = resource(
+            "pulumi:providers:cloud",
+            name,
+            json!({"id": "i", "inputs": {"project": "p"}}),
+        );
         let reference = format!("{}::i", provider["urn"].as_str().unwrap());
-        let record = export(json!([provider, resource("t", "a", json!({"provider": reference}))])).records.remove(0);
-        assert_eq!((json_of(&record.scope), record.alias.as_deref()), (json!({"project": "p"}), alias));
+        let record = export(json!([provider, resource("t", "a", json!({"provider": reference}))]))
+            .records
+            .remove(0);
+        assert_eq!(
+            (json_of(&record.scope), record.alias.as_deref()),
+            (json!({"project": "p"}), alias)
+        );
     }
 }
 
@@ -79,8 +97,12 @@ fn the_engines_flags_decide_between_delete_and_forget() {
         ("retainOnDelete", "forget a", "same a"),
         ("pendingReplacement", "forget a", "forget a, create a"),
     ] {
-        let records =
-            export(json!([resource("t", "a", json!({flag: true, "outputs": {"key": "x", "size": 1}}))])).records;
+        let records = export(json!([resource(
+            "t",
+            "a",
+            json!({flag: true, "outputs": {"key": "x", "size": 1}})
+        )]))
+        .records;
         assert_plan(&TABLE, &records, &[], when_removed);
         assert_plan(&TABLE, &records, &[desired("a", json!({"key": "x"}))], when_desired);
     }
@@ -89,8 +111,11 @@ fn the_engines_flags_decide_between_delete_and_forget() {
 #[test]
 fn stored_inputs_are_desired_without_their_defaults() {
     let inputs = json!({"key": "a-0123abc", "size": 5, "__defaults": ["key", "size"]});
-    let document =
-        export(json!([resource("t", "a", json!({"inputs": inputs, "outputs": {"key": "a-0123abc", "size": 5}}))]));
+    let document = export(json!([resource(
+        "t",
+        "a",
+        json!({"inputs": inputs, "outputs": {"key": "a-0123abc", "size": 5}})
+    )]));
     let wanted = document.clone().into_desired();
     assert_eq!(json_of(&wanted[0].values), json!({}));
     let plan = plan_for(&TABLE, &document.records, &wanted);
@@ -106,7 +131,12 @@ fn a_stack_plans_against_itself_with_namesakes_and_readers() {
         resource("my:a:Two$t", "a", holding("y")),
         resource("t", "reader", with(holding("x"), |reader| reader["external"] = json!(true))),
     ]));
-    assert_plan(&TABLE, &document.records, &document.clone().into_desired(), "same a, same a, same reader");
+    assert_plan(
+        &TABLE,
+        &document.records,
+        &document.clone().into_desired(),
+        "same a, same a, same reader",
+    );
 }
 
 #[test]
@@ -116,13 +146,16 @@ fn views_and_retries_are_left_out_and_named() {
         resource("t", "b", json!({"viewOf": "urn:pulumi:dev::shop::t::a"})),
     ]));
     assert_eq!(document.records.len(), 1);
-    let named: Vec<_> = document.warnings.iter().map(|each| each.message.rsplit(' ').next().unwrap()).collect();
+    let named: Vec<_> =
+        document.warnings.iter().map(|each| each.message.rsplit(' ').next().unwrap()).collect();
     assert_eq!(named, ["`b`", "`a`"]);
 }
 
 #[test]
 fn an_unknown_feature_is_refused() {
-    let parse = |feature| Document::parse(&json!({"version": 4, "features": [feature], "deployment": {}}).to_string());
+    let parse = |feature| {
+        Document::parse(&json!({"version": 4, "features": [feature], "deployment": {}}).to_string())
+    };
     assert!(parse("taint").is_ok());
     assert!(parse("teleport").unwrap_err().to_string().contains("`teleport`"));
 }
@@ -130,19 +163,31 @@ fn an_unknown_feature_is_refused() {
 #[test]
 fn a_secret_has_one_text_and_is_encrypted_once() {
     let inner = json!([secret("ciphertext", "1")]).to_string();
-    let document = export(json!([resource("t", "a", json!({"outputs": {"k": secret("plaintext", &inner)}}))]));
+    let document =
+        export(json!([resource("t", "a", json!({"outputs": {"k": secret("plaintext", &inner)}}))]));
     assert_eq!(json_of(&document.records[0].values), json!({"k": {"$secret": [{"$secret": 1}]}}));
-    for malformed in [secret("ciphertext", ""), with(secret("plaintext", "1"), |both| both["ciphertext"] = json!("c"))]
-    {
+    for malformed in [
+        secret("ciphertext", ""),
+        with(secret("plaintext", "1"), |both| both["ciphertext"] = json!("c")),
+    ] {
         let resources = json!([resource("t", "a", json!({"outputs": {"k": malformed}}))]);
-        assert!(Document::parse(&json!({"version": 3, "deployment": {"resources": resources}}).to_string()).is_err());
+        assert!(
+            Document::parse(
+                &json!({"version": 3, "deployment": {"resources": resources}}).to_string()
+            )
+            .is_err()
+        );
     }
 }
 
 /// A resource whose key is its name, with these options.
 fn keyed(name: &str, key: &str, options: Json) -> Json {
     let values = json!({"key": key, "size": 1});
-    resource("t", name, with(options, |all| (all["inputs"], all["outputs"]) = (values.clone(), values)))
+    resource(
+        "t",
+        name,
+        with(options, |all| (all["inputs"], all["outputs"]) = (values.clone(), values)),
+    )
 }
 
 fn urn(name: &str) -> String {
@@ -155,19 +200,28 @@ fn planned(before: Json, after: Json) -> String {
 
 #[test]
 fn a_checkpoint_reads_as_its_export() {
-    let checkpoint = |inside: Json| Document::parse(&json!({"version": 3, "checkpoint": inside}).to_string()).unwrap();
+    let checkpoint = |inside: Json| {
+        Document::parse(&json!({"version": 3, "checkpoint": inside}).to_string()).unwrap()
+    };
     let resources = json!([keyed("a", "x", json!({}))]);
-    assert!(checkpoint(json!({"latest": {"resources": resources}})).records == export(resources).records);
+    assert!(
+        checkpoint(json!({"latest": {"resources": resources}})).records
+            == export(resources).records
+    );
     assert!(checkpoint(json!({"stack": "dev"})).records.is_empty());
 }
 
 #[test]
 fn a_bridged_schema_version_decides_which_upgrades_run() {
-    static UPGRADING: Resource =
-        TABLE.upgrades(&[Upgrade::new(Guard::SchemaVersionAtMost(1), &[Step::RegexReplace("key", "^", "new-")])]);
+    static UPGRADING: Resource = TABLE.upgrades(&[Upgrade::new(
+        Guard::SchemaVersionAtMost(1),
+        &[Step::RegexReplace("key", "^", "new-")],
+    )]);
     for (version, key) in [("1", "new-x"), ("2", "x")] {
         let meta = json!({"schema_version": version}).to_string();
-        let records = export(json!([resource("t", "a", json!({"outputs": {"key": "x", "__meta": meta}}))])).records;
+        let records =
+            export(json!([resource("t", "a", json!({"outputs": {"key": "x", "__meta": meta}}))]))
+                .records;
         let upgraded = UPGRADING.upgrade(&records[0]).unwrap();
         assert_eq!((upgraded.state["key"].as_str(), upgraded.schema_version), (Some(key), 2));
         assert_eq!(upgraded.warnings, []);
@@ -181,7 +235,10 @@ fn a_protected_resource_is_replaced_only_once_the_program_drops_the_option() {
     let retained = json!([keyed("a", "x", json!({"protect": true, "retainOnDelete": true}))]);
     assert_eq!(planned(retained, json!([])), "protected");
     assert_eq!(planned(protected("x"), json!([keyed("a", "y", json!({}))])), "replace a");
-    assert_eq!(planned(protected("x"), json!([keyed("b", "x", json!({"protect": true}))])), "same b from a");
+    assert_eq!(
+        planned(protected("x"), json!([keyed("b", "x", json!({"protect": true}))])),
+        "same b from a"
+    );
 }
 
 #[test]
@@ -192,7 +249,10 @@ fn a_replacement_runs_down_a_chain_of_options() {
         json!([keyed("c", "z", third), keyed("b", "y", second), keyed("a", key, json!({}))])
     };
     assert_eq!(planned(stack("x"), stack("x")), "same c, same b, same a");
-    assert_eq!(planned(stack("x"), stack("w")), "replace c delete-first, replace b delete-first, replace a");
+    assert_eq!(
+        planned(stack("x"), stack("w")),
+        "replace c delete-first, replace b delete-first, replace a"
+    );
     let dangling = json!([keyed("a", "x", json!({"replaceWith": [urn("uncovered")]}))]);
     assert_eq!(planned(dangling.clone(), dangling), "same a, skipped");
 }
@@ -223,14 +283,30 @@ fn a_trigger_replaces_only_where_both_sides_have_one() {
 fn replace_on_changes_takes_the_engines_paths() {
     let stack = |path: &str, port: u8| {
         let values = json!({"any": {"a.b": [{"port": port}, 1], "other": 1}});
-        export(json!([resource("t", "a", json!({"inputs": values, "outputs": values, "replaceOnChanges": [path]}))]))
+        export(json!([resource(
+            "t",
+            "a",
+            json!({"inputs": values, "outputs": values, "replaceOnChanges": [path]})
+        )]))
     };
-    let replacing = ["*", "any", "any.*", r#"any["a.b"]"#, r#"any["a.b"][0].port"#, r#"["any"]["a.b"][*].port"#];
+    let replacing = [
+        "*",
+        "any",
+        "any.*",
+        r#"any["a.b"]"#,
+        r#"any["a.b"][0].port"#,
+        r#"["any"]["a.b"][*].port"#,
+    ];
     let sparing = ["an", "any.other", "any.a.b", r#"any["a.b"][1]"#, r#"any["a.b"][*].host"#];
     for (paths, expected) in [(&replacing[..], "replace a"), (&sparing, "update a")] {
         for path in paths {
             with_table(&[optional("any", Type::Any)], |table| {
-                assert_plan(table, &stack(path, 1).records, &stack(path, 2).into_desired(), expected);
+                assert_plan(
+                    table,
+                    &stack(path, 1).records,
+                    &stack(path, 2).into_desired(),
+                    expected,
+                );
             });
         }
     }

@@ -7,17 +7,22 @@ use serde_json::json;
 use crate::support::*;
 
 const KEY: Field = required("key", Type::String).replaces();
-static BARE: Resource = Resource::new("t", &Block::new(&[KEY])).identity(&["key"]).scope(&["project"]);
-static WITH_FIELD: Resource = Resource::new("t", &Block::new(&[KEY, computed("project", Type::String).replaces()]))
-    .identity(&["key"])
-    .scope(&["project"]);
+static BARE: Resource =
+    Resource::new("t", &Block::new(&[KEY])).identity(&["key"]).scope(&["project"]);
+static WITH_FIELD: Resource =
+    Resource::new("t", &Block::new(&[KEY, computed("project", Type::String).replaces()]))
+        .identity(&["key"])
+        .scope(&["project"]);
 
 fn old(field: Option<&str>, setting: Option<&str>) -> Stored {
-    with(stored("a", json!({"key": "x", "project": field})), |old| old.scope = map(&json!({"project": setting})))
+    with(stored("a", json!({"key": "x", "project": field})), |old| {
+        old.scope = map(&json!({"project": setting}))
+    })
 }
 
 fn new(name: &str, field: Option<&str>, setting: Option<&str>) -> Desired {
-    let values = field.map_or(json!({"key": "x"}), |project| json!({"key": "x", "project": project}));
+    let values =
+        field.map_or(json!({"key": "x"}), |project| json!({"key": "x", "project": project}));
     with(desired(name, values), |new| new.scope = map(&json!({"project": setting})))
 }
 
@@ -36,7 +41,10 @@ fn a_setting_without_a_field() {
     ] {
         assert_plan(&BARE, &[old(None, before)], &[new(name, None, after)], expected);
     }
-    assert_eq!(outline(&plan_replacing(&BARE, &[old(None, P)], &[new("a", None, Q)], &["a"])), "replace a");
+    assert_eq!(
+        outline(&plan_replacing(&BARE, &[old(None, P)], &[new("a", None, Q)], &["a"])),
+        "replace a"
+    );
     assert_plan(&BARE, &[], &[new("a", None, P), new("b", None, Q)], "create a, create b");
     assert_plan(&BARE, &[], &[new("a", None, P), new("b", None, P)], "duplicate-identity");
 }
@@ -69,13 +77,24 @@ fn a_setting_is_an_input_but_no_raw_one() {
 #[test]
 fn a_setting_supplies_a_field_that_the_user_no_longer_writes() {
     let values = json!({"key": "x", "project": "p"});
-    assert_plan(&WITH_FIELD, &[with_inputs(values.clone(), values)], &[new("a", None, P)], "same a");
+    assert_plan(
+        &WITH_FIELD,
+        &[with_inputs(values.clone(), values)],
+        &[new("a", None, P)],
+        "same a",
+    );
 }
 
 #[test]
 fn under_another_alias_an_absent_setting_is_unknown() {
-    let east = |name, setting| with(new(name, None, setting), |new| new.alias = Some("east".into()));
-    assert_plan(&BARE, &[old(None, None)], &[east("b", None)], "delete a, create b, identity-unknown");
+    let east =
+        |name, setting| with(new(name, None, setting), |new| new.alias = Some("east".into()));
+    assert_plan(
+        &BARE,
+        &[old(None, None)],
+        &[east("b", None)],
+        "delete a, create b, identity-unknown",
+    );
     assert_plan(&BARE, &[old(None, None)], &[east("a", None)], "same a, identity-unknown");
     assert_plan(&BARE, &[old(None, P)], &[east("b", P)], "same b from a");
     assert_plan(&BARE, &[], &[new("a", None, None), east("b", None)], "create a, create b");

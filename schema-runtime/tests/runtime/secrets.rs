@@ -10,7 +10,8 @@ use crate::support::*;
 
 const CANARY: &str = "hunter2";
 
-static LOGIN: Block = Block::new(&[optional("password", Type::String).sensitive(), optional("user", Type::String)]);
+static LOGIN: Block =
+    Block::new(&[optional("password", Type::String).sensitive(), optional("user", Type::String)]);
 static FIELDS: Block = Block::new(&[
     optional("built", Type::String),
     optional("free", Type::Any).insensitive(&[Kind::KeyCase]),
@@ -93,7 +94,11 @@ fn a_secret_compares_by_content() {
         (json!({"$encrypted": "c"}), json!({"$encrypted": "c"}), "secret-encrypted"),
         (json!({"$encrypted": "c"}), json!(null), "free"),
     ] {
-        assert_eq!(changes(&TABLE, json!({"free": old}), json!({"free": new})), expected, "{old} -> {new}");
+        assert_eq!(
+            changes(&TABLE, json!({"free": old}), json!({"free": new})),
+            expected,
+            "{old} -> {new}"
+        );
     }
     let plan = plan_for(&TABLE, &[stored("a", json!({"key": {"$encrypted": "c"}}))], &[]);
     assert!(plan.failed() && plan.problems[0].to_string().contains("--show-secrets"));
@@ -103,8 +108,16 @@ fn a_secret_compares_by_content() {
 fn a_mark_on_one_side_hides_the_other() {
     let plain = json!({"key": "x", "free": {"K": CANARY}});
     let marked = json!({"key": "x", "free": {"k": {"$secret": "b"}}});
-    assert_hidden(&plan_for(&TABLE, &[stored("a", plain.clone())], &[desired("a", marked.clone())]));
-    assert_hidden(&plan_for(&TABLE, &[stored("a", marked.clone())], &[desired("b", plain.clone())]));
+    assert_hidden(&plan_for(
+        &TABLE,
+        &[stored("a", plain.clone())],
+        &[desired("a", marked.clone())],
+    ));
+    assert_hidden(&plan_for(
+        &TABLE,
+        &[stored("a", marked.clone())],
+        &[desired("b", plain.clone())],
+    ));
     assert_hidden(&plan_for(&TABLE, &[with_inputs(plain, marked)], &[]));
 }
 
@@ -113,9 +126,10 @@ fn a_record_that_makes_way_hides_what_its_successor_marks() {
     let new = [desired("a", json!({"key": "x", "free": {"$secret": CANARY}}))];
     let old = stored("a", json!({"key": "x", "free": CANARY}));
     let retained = with(old.clone(), |old| (old.retained, old.tainted) = (true, true));
-    for (old, expected) in
-        [(retained, "forget a, create a"), (with(old, |old| old.deposed = true), "delete a, create a")]
-    {
+    for (old, expected) in [
+        (retained, "forget a, create a"),
+        (with(old, |old| old.deposed = true), "delete a, create a"),
+    ] {
         let plan = plan_for(&TABLE, &[old], &new);
         assert_eq!(outline(&plan), expected);
         assert_hidden(&plan);
@@ -125,11 +139,17 @@ fn a_record_that_makes_way_hides_what_its_successor_marks() {
 #[test]
 fn what_a_step_builds_from_a_secret_is_secret() {
     let upgraded = TABLE.upgrade(&stored("a", json!({"old_token": CANARY}))).unwrap();
-    assert_eq!(json_of(&upgraded.state), json!({"built": {"$secret": CANARY}, "token": {"$secret": CANARY}}));
+    assert_eq!(
+        json_of(&upgraded.state),
+        json!({"built": {"$secret": CANARY}, "token": {"$secret": CANARY}})
+    );
 
-    static COPYING: Resource = TABLE.upgrades(&[Upgrade::new(Guard::Always, &[Step::Template("built", "{free}")])]);
+    static COPYING: Resource =
+        TABLE.upgrades(&[Upgrade::new(Guard::Always, &[Step::Template("built", "{free}")])]);
     assert_hidden(
-        &COPYING.upgrade(&with_inputs(json!({"free": CANARY}), json!({"free": {"$secret": CANARY}}))).unwrap(),
+        &COPYING
+            .upgrade(&with_inputs(json!({"free": CANARY}), json!({"free": {"$secret": CANARY}})))
+            .unwrap(),
     );
 }
 
@@ -150,11 +170,17 @@ fn a_document_error_quotes_no_value() {
 fn a_name_that_is_kept_from_a_secret_block_stays_secret() {
     static PART: Block = Block::new(&[optional("name", Type::String).autoname(&[])]);
     with_table(&[optional("parts", Type::List(&Type::Block(&PART)))], |table| {
-        for parts in [json!({"$secret": [{"name": "hush"}]}), json!([{"$secret": {"name": "hush"}}])] {
+        for parts in
+            [json!({"$secret": [{"name": "hush"}]}), json!([{"$secret": {"name": "hush"}}])]
+        {
             let state = table.upgrade(&stored("a", json!({"parts": parts}))).unwrap();
             let occasion = schema_runtime::Occasion::Update(&state);
-            let prepared = table.prepare(&desired("a", json!({"parts": [{}]})), occasion, &seed()).unwrap();
-            assert_eq!(json_of(&prepared.inputs), json!({"parts": [{"name": {"$secret": "hush"}}]}));
+            let prepared =
+                table.prepare(&desired("a", json!({"parts": [{}]})), occasion, &seed()).unwrap();
+            assert_eq!(
+                json_of(&prepared.inputs),
+                json!({"parts": [{"name": {"$secret": "hush"}}]})
+            );
             assert!(!format!("{prepared:?}").contains("hush"));
         }
     });
@@ -169,7 +195,11 @@ fn an_escaped_copy_is_hidden_in_its_own_resource_and_in_any_other() {
     with_table(&[optional("note", Type::String), optional("word", Type::String)], |table| {
         for copy in [&in_json, &json!([in_json]).to_string(), &in_url, &for_html] {
             let own = vec![stored("a", json!({"note": copy, "word": {"$secret": secret}}))];
-            let skipped = schema_runtime::Stored::new("other", "b", map(&json!({"word": {"$secret": secret}})));
+            let skipped = schema_runtime::Stored::new(
+                "other",
+                "b",
+                map(&json!({"word": {"$secret": secret}})),
+            );
             for records in [own, vec![stored("a", json!({"note": copy})), skipped]] {
                 let provider = Provider::new("p", "1", std::slice::from_ref(&table));
                 let plan = schema_runtime::plan(&[&provider], &records, &[], &Default::default());

@@ -5,8 +5,7 @@ use proptest::sample::subsequence;
 use schema_runtime::table::*;
 use serde_json::json;
 
-use crate::support::REMOVED;
-use crate::support::*;
+use crate::support::{REMOVED, *};
 
 static RULE: Block = Block::new(&[
     optional("from", Type::String),
@@ -71,7 +70,10 @@ fn an_element_that_the_service_added_moved_or_merged_is_no_change() {
         [null, ["own"], [], "names"],
     ]);
     check("names", rows);
-    check("kept", json!([[["a"], ["a", "own"], ["a", "b"], "kept"], [["a"], ["a", "own"], ["b"], "kept!"]]));
+    check(
+        "kept",
+        json!([[["a"], ["a", "own"], ["a", "b"], "kept"], [["a"], ["a", "own"], ["b"], "kept!"]]),
+    );
 }
 
 #[test]
@@ -97,7 +99,11 @@ fn a_member_that_only_the_inputs_hold_is_compared_with_them() {
     // Outputs that an older release wrote lack the field, and say nothing about it.
     for (wanted, expected) in [(json!("a"), ""), (json!("b"), "text"), (json!(null), "text")] {
         assert_eq!(
-            changes_to(&TABLE, &with_inputs(json!({}), json!({"text": "a"})), json!({"text": wanted})),
+            changes_to(
+                &TABLE,
+                &with_inputs(json!({}), json!({"text": "a"})),
+                json!({"text": wanted})
+            ),
             expected
         );
     }
@@ -124,10 +130,15 @@ fn inputs_that_cannot_be_read_excuse_nothing() {
 
 #[test]
 fn assets_references_and_bytes_compare_as_the_engine_compares_them() {
-    let tagged = |tag: &str, members: Json| with(members, |all| all["4dabf18193072939515e22adb298388d"] = json!(tag));
+    let tagged = |tag: &str, members: Json| {
+        with(members, |all| all["4dabf18193072939515e22adb298388d"] = json!(tag))
+    };
     let asset = |members| tagged("c44067f5952c0a294b673a41bacd8c17", members);
     let reference = |id: Json, version: &str| {
-        tagged("5cf8f73096256a8f31e491e813e4eb8e", json!({"urn": "u", "id": id, "packageVersion": version}))
+        tagged(
+            "5cf8f73096256a8f31e491e813e4eb8e",
+            json!({"urn": "u", "id": id, "packageVersion": version}),
+        )
     };
     let of_abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
     let stored = asset(json!({"hash": of_abc, "path": "a"}));
@@ -150,7 +161,10 @@ fn assets_references_and_bytes_compare_as_the_engine_compares_them() {
     let bytes = |value: &str| tagged("803fd3297a5875dc03ca845dda5d2a98", json!({"value": value}));
     check(
         "text",
-        json!([[bytes("/w=="), bytes("/w=="), bytes("/w=="), ""], [null, bytes("/w=="), bytes("/g=="), "text"]]),
+        json!([
+            [bytes("/w=="), bytes("/w=="), bytes("/w=="), ""],
+            [null, bytes("/w=="), bytes("/g=="), "text"]
+        ]),
     );
 }
 

@@ -1,8 +1,7 @@
 //! Short ways to build resources, and outcomes as one line of text.
 
 use proptest::test_runner::{Config, RngSeed};
-use schema_runtime::table::{Block, Field};
-use schema_runtime::table::{Condition, Motion, Transition};
+use schema_runtime::table::{Block, Condition, Field, Motion, Transition};
 use schema_runtime::*;
 
 pub(crate) type Json = serde_json::Value;
@@ -58,9 +57,14 @@ pub(crate) fn prepare(resource: &Resource<'_>, values: Json) -> Result<Prepared,
     resource.prepare(&desired("a", values), Occasion::Create, &seed())
 }
 
-pub(crate) fn diff_record(resource: &Resource<'_>, record: &Stored, inputs: Json) -> Result<Diff, Error> {
+pub(crate) fn diff_record(
+    resource: &Resource<'_>,
+    record: &Stored,
+    inputs: Json,
+) -> Result<Diff, Error> {
     let state = resource.upgrade(record)?;
-    resource.diff(&state, &resource.prepare(&desired("a", inputs), Occasion::Update(&state), &seed())?)
+    resource
+        .diff(&state, &resource.prepare(&desired("a", inputs), Occasion::Update(&state), &seed())?)
 }
 
 pub(crate) fn codes(problems: &[Problem]) -> String {
@@ -69,7 +73,8 @@ pub(crate) fn codes(problems: &[Problem]) -> String {
 
 /// The changed paths, with `!` after each that replaces; or the codes of the errors.
 pub(crate) fn changes_to(resource: &Resource<'_>, record: &Stored, inputs: Json) -> String {
-    let line = |change: &Change| format!("{}{}", change.path, if change.replaces { "!" } else { "" });
+    let line =
+        |change: &Change| format!("{}{}", change.path, if change.replaces { "!" } else { "" });
     match diff_record(resource, record, inputs) {
         Ok(diff) => diff.changes.iter().map(line).collect::<Vec<_>>().join(" "),
         Err(error) => codes(&error.problems),
@@ -80,7 +85,12 @@ pub(crate) fn changes(resource: &Resource<'_>, state: Json, inputs: Json) -> Str
     changes_to(resource, &stored("a", state), inputs)
 }
 
-pub(crate) fn plan_replacing(resource: &Resource<'_>, old: &[Stored], new: &[Desired], replace: &[&str]) -> Plan {
+pub(crate) fn plan_replacing(
+    resource: &Resource<'_>,
+    old: &[Stored],
+    new: &[Desired],
+    replace: &[&str],
+) -> Plan {
     let options = with(PlanOptions::default(), |options| {
         options.seed = seed();
         options.replace = replace.iter().map(|name| name.to_string()).collect();
@@ -96,14 +106,24 @@ pub(crate) fn plan_for(resource: &Resource<'_>, old: &[Stored], new: &[Desired])
 pub(crate) fn outline(plan: &Plan) -> String {
     let step = |step: &PlanStep| {
         let from = step.renamed_from.as_ref().map_or(String::new(), |name| format!(" from {name}"));
-        format!("{} {}{from}{}", step.action, step.name, if step.delete_first { " delete-first" } else { "" })
+        format!(
+            "{} {}{from}{}",
+            step.action,
+            step.name,
+            if step.delete_first { " delete-first" } else { "" }
+        )
     };
     let problems = plan.problems.iter().map(|problem| problem.code.to_string());
     plan.steps.iter().map(step).chain(problems).collect::<Vec<_>>().join(", ")
 }
 
 #[track_caller]
-pub(crate) fn assert_plan(resource: &Resource<'_>, old: &[Stored], new: &[Desired], expected: &str) {
+pub(crate) fn assert_plan(
+    resource: &Resource<'_>,
+    old: &[Stored],
+    new: &[Desired],
+    expected: &str,
+) {
     let plan = plan_for(resource, old, new);
     assert_eq!(outline(&plan), expected, "{:#?}", plan.problems);
 }

@@ -1,4 +1,5 @@
-//! The kinds for XML, YAML, quantities, text records and JSON with options are equivalences. `short_for` is less.
+//! The kinds for XML, YAML, quantities, text records and JSON with options are equivalences.
+//! `short_for` is less.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -8,27 +9,53 @@ use serde_json::json;
 use crate::support::*;
 
 fn same(kind: Kind<'_>, a: &str, b: &str) -> bool {
-    with_table(&[optional("f", Type::String).insensitive(&[kind]), optional("zone", Type::String)], |table| {
-        changes(table, json!({"f": a, "zone": "z"}), json!({"f": b, "zone": "z"})).is_empty()
-    })
+    with_table(
+        &[optional("f", Type::String).insensitive(&[kind]), optional("zone", Type::String)],
+        |table| {
+            changes(table, json!({"f": a, "zone": "z"}), json!({"f": b, "zone": "z"})).is_empty()
+        },
+    )
 }
 
 /// Few pieces, so that texts often parse, and are often equal.
 fn texts(pieces: &'static [&'static str]) -> impl Strategy<Value = Vec<String>> {
-    prop::collection::vec(prop::collection::vec(select(pieces), 0..4).prop_map(|pieces| pieces.concat()), 24)
+    prop::collection::vec(
+        prop::collection::vec(select(pieces), 0..4).prop_map(|pieces| pieces.concat()),
+        24,
+    )
 }
 
 const KINDS: &[(Kind<'_>, &str, &[&str], &str)] = &[
-    (Kind::Xml, "<r>", &["<a/>", "<a></a>", " ", "\n", "x", "<!--c-->", "<a k='1'/>", "<a k=\"1\"/>", "<a>"], "</r>"),
+    (
+        Kind::Xml,
+        "<r>",
+        &["<a/>", "<a></a>", " ", "\n", "x", "<!--c-->", "<a k='1'/>", "<a k=\"1\"/>", "<a>"],
+        "</r>",
+    ),
     (
         Kind::Yaml,
         "",
-        &["a: 1\n", "a: '1'\n", "b: x\n", "b: 'x'\n", "# c\n", "\n", "c: [x]\n", "c:\n- x\n", "---\n"],
+        &[
+            "a: 1\n",
+            "a: '1'\n",
+            "b: x\n",
+            "b: 'x'\n",
+            "# c\n",
+            "\n",
+            "c: [x]\n",
+            "c:\n- x\n",
+            "---\n",
+        ],
         "",
     ),
     (Kind::Quantity, "1", &["0", ".", "000", "m", "k", "Ki", "024", "e3"], ""),
     (Kind::DnsText, "", &["a", "\"a\"", " ", "\"", "\\", "b"], ""),
-    (Kind::JsonWith(&[("d", "1")], &["o"]), "[0", &[",{}", ",{\"d\":1}", ",{\"o\":[1,2]}", ",{\"o\":[2,1]}", " "], "]"),
+    (
+        Kind::JsonWith(&[("d", "1")], &["o"]),
+        "[0",
+        &[",{}", ",{\"d\":1}", ",{\"o\":[1,2]}", ",{\"o\":[2,1]}", " "],
+        "]",
+    ),
 ];
 
 proptest! {

@@ -1,4 +1,5 @@
-//! An upgrade refuses or is idempotent, leaves current state unchanged, and carries the rest through.
+//! An upgrade refuses or is idempotent, leaves current state unchanged, and carries the rest
+//! through.
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -54,7 +55,12 @@ fn upgrades(
 
 fn state() -> impl Strategy<Value = Json> {
     let value = || {
-        select(json!([null, "", "x", "1", "ID/x", 1, true, [], ["x"], {"$secret": "x"}]).as_array().unwrap().clone())
+        select(
+            json!([null, "", "x", "1", "ID/x", 1, true, [], ["x"], {"$secret": "x"}])
+                .as_array()
+                .unwrap()
+                .clone(),
+        )
     };
     (value(), value(), value(), prop::collection::vec(value(), 0..3)).prop_map(|(a, b, old, each)| {
         let each: Vec<_> = each.iter().map(|x| json!({"x": x, "unnamed": ""})).collect();
@@ -63,7 +69,8 @@ fn state() -> impl Strategy<Value = Json> {
 }
 
 fn run(upgrades: &[(Guard<'_>, Vec<Step<'_>>)], record: &Stored) -> Result<Upgraded, Error> {
-    let upgrades: Vec<_> = upgrades.iter().map(|(guard, steps)| Upgrade::new(*guard, steps)).collect();
+    let upgrades: Vec<_> =
+        upgrades.iter().map(|(guard, steps)| Upgrade::new(*guard, steps)).collect();
     TABLE.upgrades(&upgrades).upgrade(record)
 }
 

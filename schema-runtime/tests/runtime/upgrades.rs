@@ -8,7 +8,8 @@ use serde_json::json;
 use crate::support::*;
 
 static INNER: Block = Block::new(&[optional("x", Type::Any), optional("y", Type::Any)]);
-static FIELDS: Block = Block::new(&[optional("a", Type::Any), optional("each", Type::List(&Type::Block(&INNER)))]);
+static FIELDS: Block =
+    Block::new(&[optional("a", Type::Any), optional("each", Type::List(&Type::Block(&INNER)))]);
 static TABLE: Resource = Resource::new("t", &FIELDS).schema_version(1);
 
 const OLD: Guard = Guard::SchemaVersionAtMost(0);
@@ -19,7 +20,8 @@ fn run(upgrades: &[Upgrade<'_>], record: &Stored) -> Result<Upgraded, String> {
 
 /// The upgraded state, or the code of the error.
 fn outcome(guard: Guard<'_>, steps: &[Step<'_>], state: Json) -> Json {
-    run(&[Upgrade::new(guard, steps)], &stored("a", state)).map_or_else(Json::String, |done| json_of(&done.state))
+    run(&[Upgrade::new(guard, steps)], &stored("a", state))
+        .map_or_else(Json::String, |done| json_of(&done.state))
 }
 
 fn refused() -> Json {
@@ -42,16 +44,28 @@ fn steps_that_move_values() {
         (Rename("old", "a"), json!({"old": 1, "a": 1}), json!({"a": 1})),
         (Rename("old", "a"), json!({"old": null, "a": 2}), json!({"a": 2})),
         (Rename("old", "a"), json!({"old": 1, "a": 2}), refused()),
-        (Rename("each.x", "each.y"), json!({"each": [{"x": 1}, {"x": 2}]}), json!({"each": [{"y": 1}, {"y": 2}]})),
+        (
+            Rename("each.x", "each.y"),
+            json!({"each": [{"x": 1}, {"x": 2}]}),
+            json!({"each": [{"y": 1}, {"y": 2}]}),
+        ),
         (Rename("a", "each.x"), json!({"a": 1}), json!({"each": [{"x": 1}]})),
         (Rename("a", "each.x"), json!({"a": 1, "each": [{}, {}]}), refused()),
         (Rename("each.x", "a"), json!({"each": [{"x": 1}]}), json!({"a": 1, "each": [{}]})),
         (Rename("each.x", "a"), json!({"each": [{"x": 1}, {"x": 2}]}), refused()),
         (Drop("each.x"), json!({"each": [{"x": 1, "y": 2}]}), json!({"each": [{"y": 2}]})),
         (Drop("by_key.*.x"), json!({"by_key": {"k": {"x": 1}}}), json!({"by_key": {"k": {}}})),
-        (Fill("each.x", "0"), json!({"each": [{}, {"x": ""}]}), json!({"each": [{"x": 0}, {"x": ""}]})),
+        (
+            Fill("each.x", "0"),
+            json!({"each": [{}, {"x": ""}]}),
+            json!({"each": [{"x": 0}, {"x": ""}]}),
+        ),
         (Fill("each.x", "0"), json!({}), json!({})),
-        (Template("a", "{{{b}}}/{n}"), json!({"b": "r", "n": 1}), json!({"a": "{r}/1", "b": "r", "n": 1})),
+        (
+            Template("a", "{{{b}}}/{n}"),
+            json!({"b": "r", "n": 1}),
+            json!({"a": "{r}/1", "b": "r", "n": 1}),
+        ),
         (Template("a", "{b}/{n}"), json!({"b": "r"}), refused()),
         (
             Template("each.y", "{a}/{each.x}"),
@@ -67,12 +81,20 @@ fn steps_that_move_values() {
 fn steps_that_edit_values() {
     let null = || json!(null);
     check_value(Fill("a", "true"), &[(null(), json!(true)), (json!(false), json!(false))]);
-    let blanks = [(json!(""), null()), (json!([]), null()), (json!({}), null()), (json!(0), json!(0))];
+    let blanks =
+        [(json!(""), null()), (json!([]), null()), (json!({}), null()), (json!(0), json!(0))];
     check_value(EmptyToNull("a"), &blanks);
-    let swaps = [(json!("x"), json!("y")), (json!(["y", "z"]), json!(["x", "z"])), (json!(true), json!(1))];
+    let swaps =
+        [(json!("x"), json!("y")), (json!(["y", "z"]), json!(["x", "z"])), (json!(true), json!(1))];
     check_value(MapValues("a", &[("x", r#""y""#), ("y", r#""x""#), ("true", "1")]), &swaps);
-    check_value(RecaseValues("a", &["Hot"]), &[(json!("HOT"), json!("Hot")), (json!("COOL"), json!("COOL"))]);
-    check_value(RegexReplace("a", "(.+):(.+)", "$2/$1"), &[(json!("a:b"), json!("b/a")), (json!(1), json!(1))]);
+    check_value(
+        RecaseValues("a", &["Hot"]),
+        &[(json!("HOT"), json!("Hot")), (json!("COOL"), json!("COOL"))],
+    );
+    check_value(
+        RegexReplace("a", "(.+):(.+)", "$2/$1"),
+        &[(json!("a:b"), json!("b/a")), (json!(1), json!(1))],
+    );
     let ids = [
         (json!("/X/Ab/KEYS/Cd"), json!("/x/Ab/keys/Cd")),
         (json!("/x/a/other/b"), refused()),
@@ -126,7 +148,11 @@ fn guards_recognise_old_state() {
         (Guard::Matches("a", "^v1"), json!({"a": "v2"}), false),
         (Guard::Matches("a", "^v1"), json!({}), false),
     ] {
-        assert_eq!(outcome(guard, &[Fill("ran", "true")], state)["ran"] == true, holds, "{guard:?}");
+        assert_eq!(
+            outcome(guard, &[Fill("ran", "true")], state)["ran"] == true,
+            holds,
+            "{guard:?}"
+        );
     }
 }
 
@@ -142,17 +168,30 @@ fn what_is_encrypted_is_carried_through_or_refused() {
         (Guard::Present("a.x"), Drop("b")),
         (Guard::Missing("a.x"), Drop("b")),
     ] {
-        assert_eq!(outcome(guard, &[step], json!({"a": cipher})), "secret-encrypted", "{guard:?} {step:?}");
+        assert_eq!(
+            outcome(guard, &[step], json!({"a": cipher})),
+            "secret-encrypted",
+            "{guard:?} {step:?}"
+        );
     }
 }
 
 #[test]
 fn upgrades_run_oldest_first_and_give_the_current_version() {
-    let upgrades = [Upgrade::new(OLD, &[Rename("first", "second")]), Upgrade::new(OLD, &[Rename("second", "a")])];
-    for (version, state, version_after, warnings) in
-        [(0, json!({"a": 1}), 1, ""), (1, json!({"first": 1}), 1, ""), (2, json!({"first": 1}), 2, "newer-state")]
-    {
-        let done = run(&upgrades, &with(stored("a", json!({"first": 1})), |old| old.schema_version = version)).unwrap();
+    let upgrades = [
+        Upgrade::new(OLD, &[Rename("first", "second")]),
+        Upgrade::new(OLD, &[Rename("second", "a")]),
+    ];
+    for (version, state, version_after, warnings) in [
+        (0, json!({"a": 1}), 1, ""),
+        (1, json!({"first": 1}), 1, ""),
+        (2, json!({"first": 1}), 2, "newer-state"),
+    ] {
+        let done = run(
+            &upgrades,
+            &with(stored("a", json!({"first": 1})), |old| old.schema_version = version),
+        )
+        .unwrap();
         assert_eq!((json_of(&done.state), done.schema_version), (state, version_after));
         assert_eq!(codes(&done.warnings), warnings);
     }
@@ -162,14 +201,23 @@ fn upgrades_run_oldest_first_and_give_the_current_version() {
 fn an_upgrade_that_does_not_settle_is_refused() {
     let steps = [RegexReplace("a", "^", "x/")];
     assert_eq!(outcome(Guard::Present("a"), &steps, json!({"a": "b"})), refused());
-    assert_eq!(outcome(Guard::Matches("a", "^[^/]*$"), &steps, json!({"a": "b"})), json!({"a": "x/b"}));
+    assert_eq!(
+        outcome(Guard::Matches("a", "^[^/]*$"), &steps, json!({"a": "b"})),
+        json!({"a": "x/b"})
+    );
 
-    let chain = [Upgrade::new(Guard::Always, &[Drop("a")]), Upgrade::new(Guard::Always, &[Rename("b", "a")])];
+    let chain = [
+        Upgrade::new(Guard::Always, &[Drop("a")]),
+        Upgrade::new(Guard::Always, &[Rename("b", "a")]),
+    ];
     assert_eq!(run(&chain, &stored("a", json!({"b": 1}))).unwrap_err(), "upgrade-failed");
 
-    // The chain as a whole gives one result every time, but the next run would stop at its first link.
-    let chain =
-        [Upgrade::new(Guard::Present("a"), &steps), Upgrade::new(Guard::Always, &[Drop("a"), Fill("a", r#""b""#)])];
+    // The chain as a whole gives one result every time, but the next run would stop at its first
+    // link.
+    let chain = [
+        Upgrade::new(Guard::Present("a"), &steps),
+        Upgrade::new(Guard::Always, &[Drop("a"), Fill("a", r#""b""#)]),
+    ];
     assert_eq!(run(&chain, &stored("a", json!({}))).unwrap_err(), "upgrade-failed");
 }
 
@@ -197,7 +245,10 @@ fn a_stored_digest_equals_its_text_and_no_other() {
     ] {
         let steps = [step, Rename("old", "a")];
         let upgrades = [Upgrade::new(OLD, &steps)];
-        assert_eq!(changes(&TABLE.upgrades(&upgrades), json!({"old": digest}), json!({"a": input})), expected);
+        assert_eq!(
+            changes(&TABLE.upgrades(&upgrades), json!({"old": digest}), json!({"a": input})),
+            expected
+        );
     }
 }
 
@@ -226,6 +277,7 @@ fn what_the_older_sdk_stores_for_unset_is_unset_to_a_step() {
     // Only there is a zero no value.
     assert_eq!(outcome(OLD, &rename, json!({"a": 0, "b": 5})), refused());
     let upgrades = [Upgrade::new(OLD, &rename)];
-    let upgraded = TABLE.legacy_types().upgrades(&upgrades).upgrade(&stored("a", json!({"a": 0, "b": 5})));
+    let upgraded =
+        TABLE.legacy_types().upgrades(&upgrades).upgrade(&stored("a", json!({"a": 0, "b": 5})));
     assert_eq!(json_of(&upgraded.unwrap().state), json!({"a": 5}));
 }

@@ -20,7 +20,12 @@ fn with(resources: Value) -> Stack {
 }
 
 fn preview(stack: &Stack, flags: &str) {
-    let output = stack.program("pulumi").args(["preview", "--json"]).args(flags.split_whitespace()).output().unwrap();
+    let output = stack
+        .program("pulumi")
+        .args(["preview", "--json"])
+        .args(flags.split_whitespace())
+        .output()
+        .unwrap();
     stack.write_file("preview.json", &String::from_utf8(output.stdout).unwrap());
 }
 
@@ -35,14 +40,21 @@ fn audit(stack: &Stack) -> Ran {
 
 /// The line of a cure that starts with this option, as YAML reads it.
 fn pasted(ran: &Ran, option: &str) -> Value {
-    let line = ran.text.lines().find_map(|line| line.trim().strip_prefix(&format!("{option}: "))).expect(&ran.text);
+    let line = ran
+        .text
+        .lines()
+        .find_map(|line| line.trim().strip_prefix(&format!("{option}: ")))
+        .expect(&ran.text);
     json!({option: serde_json::from_str::<Value>(line).unwrap()})
 }
 
 fn run_commands(stack: &Stack, ran: &Ran) {
-    let commands: Vec<_> = ran.text.lines().map(str::trim).filter(|line| line.starts_with("pulumi state")).collect();
+    let commands: Vec<_> =
+        ran.text.lines().map(str::trim).filter(|line| line.starts_with("pulumi state")).collect();
     assert!(!commands.is_empty(), "{}", ran.text);
-    commands.iter().for_each(|line| _ = Ran::of(stack.program("sh").args(["-c", &format!("{line} --yes")])).succeeds());
+    commands.iter().for_each(|line| {
+        _ = Ran::of(stack.program("sh").args(["-c", &format!("{line} --yes")])).succeeds()
+    });
 }
 
 /// The audit passes, and so does the update, after which the service has these clients' scopes.

@@ -1,4 +1,5 @@
-//! The five founding cases: the damage plainly, none through `run`, and a real change of the same field.
+//! The five founding cases: the damage plainly, none through `run`, and a real change of the same
+//! field.
 
 use serde_json::{Value, json};
 
@@ -68,7 +69,12 @@ fn keeps_certificates(release: &str) {
     let before = products();
     // The old release stores digests itself, and must go on getting them.
     stack.ruled(SETTLED).succeeds();
-    stack.write(certificates(OLD, "key", 1)).ruled("preview").succeeds().says("1 to update").omits("replace");
+    stack
+        .write(certificates(OLD, "key", 1))
+        .ruled("preview")
+        .succeeds()
+        .says("1 to update")
+        .omits("replace");
 
     stack
         .bridge(release)
@@ -82,7 +88,12 @@ fn keeps_certificates(release: &str) {
     stack.write(certificates(release, "other", 0)).ruled("preview").succeeds().says("2 to replace");
     stack.write(certificates(release, "key", 0)).ruled(UP).succeeds().omits("replace");
     stack.ruled(SETTLED).succeeds();
-    stack.write(certificates(release, "key", 24)).ruled(UP).succeeds().says("1 updated").omits("replace");
+    stack
+        .write(certificates(release, "key", 24))
+        .ruled(UP)
+        .succeeds()
+        .says("1 updated")
+        .omits("replace");
     stack.ruled("refresh --yes --skip-preview").succeeds();
     stack.ruled(SETTLED).succeeds();
     assert_eq!(products(), before);

@@ -1,4 +1,5 @@
-//! The delete guard, with a stand-in for the published keycloak package and the shipped rules in Terraform's names.
+//! The delete guard, with a stand-in for the published keycloak package and the shipped rules in
+//! Terraform's names.
 
 use serde_json::{Value, json};
 

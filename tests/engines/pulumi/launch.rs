@@ -25,7 +25,8 @@ fn named(name: &str, options: Value) -> Value {
 /// A folder with the stand-in as its one program.
 fn lay_out(stack: &Stack, folder: &str) {
     fs::create_dir_all(stack.path(folder)).unwrap();
-    symlink(built("stand-ins/plugin"), stack.path(folder).join("pulumi-resource-keycloak")).unwrap();
+    symlink(built("stand-ins/plugin"), stack.path(folder).join("pulumi-resource-keycloak"))
+        .unwrap();
 }
 
 /// Serves the stand-in under any name, and gives the address.
@@ -44,9 +45,9 @@ fn plugin_server(stack: &Stack) -> String {
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let address = format!("http://{}", server.server_addr());
     std::thread::spawn(move || {
-        server
-            .incoming_requests()
-            .for_each(|request| _ = request.respond(tiny_http::Response::from_data(archive.clone())))
+        server.incoming_requests().for_each(|request| {
+            _ = request.respond(tiny_http::Response::from_data(archive.clone()))
+        })
     });
     address
 }
@@ -56,7 +57,12 @@ fn stuck(stack: &Stack, mock: &Mock<keycloak::Realm>) -> Child {
     let mut second = real_scopes("stuck");
     second["options"] = json!({"dependsOn": ["${a}"]});
     let mut command = stack.write(json!({"a": real_scopes("shop"), "b": second})).run_command("");
-    command.arg("pulumi").args(UP.split(' ')).process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .arg("pulumi")
+        .args(UP.split(' '))
+        .process_group(0)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let child = command.spawn().unwrap();
     eventually("the create waits", || mock.state().is_stuck);
     child
@@ -64,8 +70,16 @@ fn stuck(stack: &Stack, mock: &Mock<keycloak::Realm>) -> Child {
 
 fn leaves_nothing(stack: &Stack) {
     let is_ours = |text: &str| text.contains("schema-proxy") || text.contains("pulumi-resource");
-    eventually("every process has ended", || !stack.processes().iter().any(|(_, command)| is_ours(command)));
-    assert!(!stack.path("tmp").read_dir().unwrap().any(|entry| is_ours(entry.unwrap().file_name().to_str().unwrap())));
+    eventually("every process has ended", || {
+        !stack.processes().iter().any(|(_, command)| is_ours(command))
+    });
+    assert!(
+        !stack
+            .path("tmp")
+            .read_dir()
+            .unwrap()
+            .any(|entry| is_ours(entry.unwrap().file_name().to_str().unwrap()))
+    );
 }
 
 under_pulumi! {

@@ -14,17 +14,22 @@ fn object_in<'s>(schema: &'s Value, property: &'s Value) -> &'s Value {
         None if property.is_null() => property,
         None => object_in(
             schema,
-            if property["type"] == "array" { &property["items"] } else { &property["additionalProperties"] },
+            if property["type"] == "array" {
+                &property["items"]
+            } else {
+                &property["additionalProperties"]
+            },
         ),
     }
 }
 
 fn is_alike(form: &Form, ty: Type<'_>) -> bool {
     match (form, ty) {
-        (Form::Sequence { item, .. }, Type::List(inner) | Type::Set(inner)) | (Form::Map(item), Type::Map(inner)) => {
-            is_alike(item, *inner)
+        (Form::Sequence { item, .. }, Type::List(inner) | Type::Set(inner))
+        | (Form::Map(item), Type::Map(inner)) => is_alike(item, *inner),
+        (Form::String, Type::String) | (Form::Number, Type::Number) | (Form::Bool, Type::Bool) => {
+            true
         }
-        (Form::String, Type::String) | (Form::Number, Type::Number) | (Form::Bool, Type::Bool) => true,
         (Form::Any, Type::Any) | (Form::Block(_), Type::Block(_)) => true,
         _ => false,
     }
@@ -39,7 +44,10 @@ struct Comparison<'c> {
 
 impl<'c> Comparison<'c> {
     fn block(&mut self, fields: &Fields, object: &Value, block: &'c Block<'c>) {
-        let all = ["properties", "inputProperties"].into_iter().flat_map(|side| object[side].as_object()).flatten();
+        let all = ["properties", "inputProperties"]
+            .into_iter()
+            .flat_map(|side| object[side].as_object())
+            .flatten();
         for (name, property) in all.collect::<std::collections::BTreeMap<_, _>>() {
             *self.count += 1;
             let found = fields.0.iter().find(|field| field.pulumi == *name);

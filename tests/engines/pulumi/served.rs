@@ -18,8 +18,10 @@ const NOTE: &str = "notes:index:Note";
 
 fn stack(name: &str, version: &str) -> Stack {
     let stack = Stack::new(&[]);
-    stack
-        .install(&format!("{name}-v{version}"), &Path::new(proxy_program()).with_file_name(format!("{name}-provider")));
+    stack.install(
+        &format!("{name}-v{version}"),
+        &Path::new(proxy_program()).with_file_name(format!("{name}-provider")),
+    );
     stack.configure(&[(&format!("{name}:folder"), stack.path("service").to_str().unwrap())]);
     stack
 }

@@ -1,4 +1,5 @@
-//! A YAML project with a stack, a home and a backend of its own, and nothing of the user's environment.
+//! A YAML project with a stack, a home and a backend of its own, and nothing of the user's
+//! environment.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -21,7 +22,8 @@ pub(super) const STORE: &str = "depot:index:Store";
 
 /// What `scripts/install-pulumi` has built.
 pub(super) fn built(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("SCHEMA_TEST_PULUMI").expect("run scripts/engine-tests")).join(name)
+    PathBuf::from(std::env::var_os("SCHEMA_TEST_PULUMI").expect("run scripts/engine-tests"))
+        .join(name)
 }
 
 pub(super) fn urn(token: &str, name: &str) -> String {
@@ -52,7 +54,10 @@ impl Stack {
             .iter()
             .for_each(|name| fs::create_dir_all(stack.path(name)).unwrap());
         stand_ins.iter().for_each(|plugin| stack.install(plugin, &built("stand-ins/plugin")));
-        stack.write(json!({})).plain(&format!("login file://{}", stack.path("backend").display())).succeeds();
+        stack
+            .write(json!({}))
+            .plain(&format!("login file://{}", stack.path("backend").display()))
+            .succeeds();
         stack.plain("stack init dev").succeeds();
         stack
     }
@@ -60,19 +65,29 @@ impl Stack {
     pub(super) fn install(&self, plugin: &str, program: &Path) {
         let folder = self.path(&format!("home/plugins/resource-{plugin}"));
         fs::create_dir_all(&folder).unwrap();
-        symlink(program, folder.join(format!("pulumi-resource-{}", plugin.rsplit_once("-v").unwrap().0))).unwrap();
+        symlink(
+            program,
+            folder.join(format!("pulumi-resource-{}", plugin.rsplit_once("-v").unwrap().0)),
+        )
+        .unwrap();
     }
 
     /// Makes a real provider, as in `tls-4.3.0`, the project's package of that name.
     pub(super) fn bridge(&self, package: &str) -> &Stack {
         if !self.path("home/plugins/resource-terraform-provider-v1.0.0").exists() {
-            self.install("terraform-provider-v1.0.0", &built("bin/pulumi-resource-terraform-provider"));
+            self.install(
+                "terraform-provider-v1.0.0",
+                &built("bin/pulumi-resource-terraform-provider"),
+            );
         }
         let Mirror { path, address, .. } = Mirror::plain(package);
         let (name, version) = package.split_once('-').unwrap();
         let cached = self.path(&format!("home/dynamic_tf_plugins/{address}/{version}"));
         fs::create_dir_all(&cached).unwrap();
-        _ = symlink(path.join(&address).join(version).join(own_platform()), cached.join(own_platform()));
+        _ = symlink(
+            path.join(&address).join(version).join(own_platform()),
+            cached.join(own_platform()),
+        );
         let value = base64::prelude::BASE64_STANDARD
             .encode(json!({"remote": {"url": address, "version": version}}).to_string());
         let declaration = json!({
@@ -104,7 +119,10 @@ impl Stack {
 
     /// A layer, which `ruled` applies from then on.
     pub(super) fn write_rules(&self, provider: &str, rules: &str) -> &Stack {
-        self.write_file(&format!("rules/{provider}/provider.toml"), &format!("name = '{provider}'\n{rules}"))
+        self.write_file(
+            &format!("rules/{provider}/provider.toml"),
+            &format!("name = '{provider}'\n{rules}"),
+        )
     }
 
     pub(super) fn configure(&self, settings: &[(&str, &str)]) -> &Stack {
@@ -120,13 +138,31 @@ impl Stack {
         let mut command = Command::new(program.as_ref());
         let nowhere = self.nowhere.address();
         command.current_dir(self.path("project")).env_clear();
-        command.env("PATH", format!("{}:{}:/usr/bin:/bin", self.path("bin").display(), self.engine_folder().display()));
-        command.env("HOME", self.folder.path()).env("TMPDIR", self.path("tmp")).env("PULUMI_HOME", self.path("home"));
-        command.env("PULUMI_CONFIG_PASSPHRASE", "phrase").env("STAND_IN_SERVICE", self.path("service"));
-        for switch in ["SKIP_UPDATE_CHECK", "DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "DISABLE_REGISTRY_RESOLVE"] {
+        command.env(
+            "PATH",
+            format!(
+                "{}:{}:/usr/bin:/bin",
+                self.path("bin").display(),
+                self.engine_folder().display()
+            ),
+        );
+        command
+            .env("HOME", self.folder.path())
+            .env("TMPDIR", self.path("tmp"))
+            .env("PULUMI_HOME", self.path("home"));
+        command
+            .env("PULUMI_CONFIG_PASSPHRASE", "phrase")
+            .env("STAND_IN_SERVICE", self.path("service"));
+        for switch in [
+            "SKIP_UPDATE_CHECK",
+            "DISABLE_AUTOMATIC_PLUGIN_ACQUISITION",
+            "DISABLE_REGISTRY_RESOLVE",
+        ] {
             command.env(format!("PULUMI_{switch}"), "true");
         }
-        command.env("HTTP_PROXY", format!("http://{nowhere}")).env("HTTPS_PROXY", format!("http://{nowhere}"));
+        command
+            .env("HTTP_PROXY", format!("http://{nowhere}"))
+            .env("HTTPS_PROXY", format!("http://{nowhere}"));
         command
             .env("GCE_METADATA_HOST", nowhere)
             .env("GOOGLE_APPLICATION_CREDENTIALS", self.path("no-credentials.json"));
@@ -173,13 +209,19 @@ impl Stack {
     }
 
     pub(super) fn export(&self, flags: &str) -> Value {
-        let output = self.program("pulumi").args(["stack", "export"]).args(flags.split_whitespace()).output().unwrap();
+        let output = self
+            .program("pulumi")
+            .args(["stack", "export"])
+            .args(flags.split_whitespace())
+            .output()
+            .unwrap();
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
     /// Those of real objects.
     pub(super) fn records(&self) -> Vec<Value> {
-        let mut all = self.export("")["deployment"]["resources"].as_array().cloned().unwrap_or_default();
+        let mut all =
+            self.export("")["deployment"]["resources"].as_array().cloned().unwrap_or_default();
         all.retain(|record| !record["type"].as_str().unwrap().starts_with("pulumi:"));
         all
     }

@@ -21,10 +21,12 @@ pub(crate) enum FrontEnd {
 }
 
 impl FrontEnd {
-    pub(crate) const ALL: [FrontEnd; 5] = [Plan, ServedTerraform, ServedPulumi, TerraformProxy, PulumiProxy];
+    pub(crate) const ALL: [FrontEnd; 5] =
+        [Plan, ServedTerraform, ServedPulumi, TerraformProxy, PulumiProxy];
 }
 
-/// What a user sees. The values are those that reach the service, of which an expectation names some.
+/// What a user sees. The values are those that reach the service, of which an expectation names
+/// some.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Outcome {
     Same,
@@ -41,9 +43,11 @@ pub(crate) enum Outcome {
 impl Outcome {
     pub(crate) fn is_met_by(&self, found: &Outcome) -> bool {
         match (self, found) {
-            (Created(wanted), Created(sent)) | (Updated(wanted), Updated(sent)) => {
-                wanted.as_object().unwrap().iter().all(|(name, value)| is_alike(name, value, &sent[name]))
-            }
+            (Created(wanted), Created(sent)) | (Updated(wanted), Updated(sent)) => wanted
+                .as_object()
+                .unwrap()
+                .iter()
+                .all(|(name, value)| is_alike(name, value, &sent[name])),
             (Refused(words), Refused(message)) => message.contains(words),
             _ => self == found,
         }
@@ -58,8 +62,10 @@ fn is_alike(name: &str, wanted: &Json, sent: &Json) -> bool {
         // A set has no order, and its outputs are the service's own.
         (Json::Array(wanted), Json::Array(sent)) if name == "rule" => {
             let inputs = |rules: &[Json]| {
-                let mut all: Vec<_> =
-                    rules.iter().map(|rule| format!("{} {}", rule["port"], rule["protocol"])).collect();
+                let mut all: Vec<_> = rules
+                    .iter()
+                    .map(|rule| format!("{} {}", rule["port"], rule["protocol"]))
+                    .collect();
                 all.sort();
                 all
             };
@@ -139,7 +145,13 @@ fn create(rule: &'static str, about: &'static str, written: Json, expected: Outc
     }
 }
 
-fn change(rule: &'static str, about: &'static str, state: Json, written: Json, expected: Outcome) -> Case {
+fn change(
+    rule: &'static str,
+    about: &'static str,
+    state: Json,
+    written: Json,
+    expected: Outcome,
+) -> Case {
     let last_inputs = thing(state);
     let mut state = last_inputs.clone();
     state.insert("id".into(), "a".into());
@@ -168,13 +180,15 @@ impl Case {
 }
 
 pub(crate) fn all() -> Vec<Case> {
-    [spellings(), ignored_changes(), services_doing(), inputs(), old_state(), objects()].into_iter().flatten().collect()
+    [spellings(), ignored_changes(), services_doing(), inputs(), old_state(), objects()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn spellings() -> Vec<Case> {
     const AS_WRITTEN: &str = "A respelled field in an update";
-    let rules =
-        |first: &str, second: u16| json!([{"port": 80, "protocol": first}, {"port": second, "protocol": "udp"}]);
+    let rules = |first: &str, second: u16| json!([{"port": 80, "protocol": first}, {"port": second, "protocol": "udp"}]);
     vec![
         change("insensitive", "a respelling", json!({"zone": "west"}), json!({"zone": "WEST"}), Same),
         change("insensitive", "another value", json!({"zone": "west"}), json!({"zone": "east"}), Replaced),
@@ -251,7 +265,13 @@ fn ignored_changes() -> Vec<Case> {
             Updated(json!({"tuning": [{"mode": "fast", "token": "real"}]})),
         )
         .last_written(json!({"tuning": [{"mode": "fast", "token": "real"}]})),
-        change("ignore_change", "an ignored change", window("managed", "mon"), window("managed", "tue"), Same),
+        change(
+            "ignore_change",
+            "an ignored change",
+            window("managed", "mon"),
+            window("managed", "tue"),
+            Same,
+        ),
         change(
             "ignore_change",
             "an ignored change beside an edit",
@@ -275,7 +295,8 @@ fn services_doing() -> Vec<Case> {
     let labelled = json!({"labels": {"team": "a", "service-cell": "7"}});
     let own_label = |team: &str| json!({"labels": {"team": team}});
     vec![
-        change("service_adds", "an added key", labelled.clone(), own_label("a"), Same).last_written(own_label("a")),
+        change("service_adds", "an added key", labelled.clone(), own_label("a"), Same)
+            .last_written(own_label("a")),
         change(
             "service_adds",
             "an added key beside an edit",
@@ -292,10 +313,22 @@ fn services_doing() -> Vec<Case> {
             Updated(json!({"rule": [{"port": 22}, {"port": 443}]})),
         )
         .last_written(json!({"rule": [{"port": 80}]})),
-        change("service_adds", "a key that the user removes", labelled, own_label("a"), Updated(own_label("a")))
-            .but(NO_INPUTS, Same, USERS_OWN),
-        change("service_raises", "a raised version", json!({"engine": "8.2"}), json!({"engine": "8.1"}), Same)
-            .last_written(json!({"engine": "8.1"})),
+        change(
+            "service_adds",
+            "a key that the user removes",
+            labelled,
+            own_label("a"),
+            Updated(own_label("a")),
+        )
+        .but(NO_INPUTS, Same, USERS_OWN),
+        change(
+            "service_raises",
+            "a raised version",
+            json!({"engine": "8.2"}),
+            json!({"engine": "8.1"}),
+            Same,
+        )
+        .last_written(json!({"engine": "8.1"})),
         change(
             "service_raises",
             "a raised version beside an edit",
@@ -327,8 +360,19 @@ fn inputs() -> Vec<Case> {
             json!({"name": null, "note": "new"}),
             Updated(json!({"name": "a"})),
         ),
-        create("refuse", "forbidden inputs", json!({"note": "forbidden"}), refused("no thing may say that")),
-        change("refuse", "a forbidden change", json!({"size": 5}), json!({"size": 4}), refused("it cannot shrink")),
+        create(
+            "refuse",
+            "forbidden inputs",
+            json!({"note": "forbidden"}),
+            refused("no thing may say that"),
+        ),
+        change(
+            "refuse",
+            "a forbidden change",
+            json!({"size": 5}),
+            json!({"size": 4}),
+            refused("it cannot shrink"),
+        ),
         change(
             "refuse",
             "that change in a replacement",
@@ -336,34 +380,51 @@ fn inputs() -> Vec<Case> {
             json!({"size": 4, "zone": "east"}),
             Replaced,
         ),
-        create("defaults", "a default", json!({"colour": null}), Created(json!({"colour": "grey"}))).but(
-            PROXIES,
-            Created(json!({"colour": null})),
-            PROVIDERS_OWN,
-        ),
-        create("defaults_from", "a derived default", json!({"source": "s"}), Created(json!({"title": "s"}))).but(
-            PROXIES,
-            Created(json!({"title": null})),
-            PROVIDERS_OWN,
-        ),
-        change("computed", "a field that the service fills in", json!({"tier": "hot"}), json!({}), Same)
-            .last_written(json!({}))
-            .but(PROXIES, Updated(json!({"tier": null})), PROVIDERS_OWN),
-        change("replace_on_change", "a replacing field", json!({"kind": "a"}), json!({"kind": "b"}), Replaced).but(
-            PROXIES,
-            Updated(json!({"kind": "b"})),
-            PROVIDERS_OWN,
-        ),
-        create("conflicts_with", "a conflict", json!({"source": "s", "size": 1}), refused("conflict")).but(
-            PROXIES,
-            accepted(),
-            PROVIDERS_OWN,
-        ),
-        create("required_with", "a missing companion", json!({"window": "mon"}), refused("required-with")).but(
-            PROXIES,
-            accepted(),
-            PROVIDERS_OWN,
-        ),
+        create(
+            "defaults",
+            "a default",
+            json!({"colour": null}),
+            Created(json!({"colour": "grey"})),
+        )
+        .but(PROXIES, Created(json!({"colour": null})), PROVIDERS_OWN),
+        create(
+            "defaults_from",
+            "a derived default",
+            json!({"source": "s"}),
+            Created(json!({"title": "s"})),
+        )
+        .but(PROXIES, Created(json!({"title": null})), PROVIDERS_OWN),
+        change(
+            "computed",
+            "a field that the service fills in",
+            json!({"tier": "hot"}),
+            json!({}),
+            Same,
+        )
+        .last_written(json!({}))
+        .but(PROXIES, Updated(json!({"tier": null})), PROVIDERS_OWN),
+        change(
+            "replace_on_change",
+            "a replacing field",
+            json!({"kind": "a"}),
+            json!({"kind": "b"}),
+            Replaced,
+        )
+        .but(PROXIES, Updated(json!({"kind": "b"})), PROVIDERS_OWN),
+        create(
+            "conflicts_with",
+            "a conflict",
+            json!({"source": "s", "size": 1}),
+            refused("conflict"),
+        )
+        .but(PROXIES, accepted(), PROVIDERS_OWN),
+        create(
+            "required_with",
+            "a missing companion",
+            json!({"window": "mon"}),
+            refused("required-with"),
+        )
+        .but(PROXIES, accepted(), PROVIDERS_OWN),
         create(
             "exactly_one_of",
             "two of a group",
@@ -371,8 +432,13 @@ fn inputs() -> Vec<Case> {
             refused("exactly-one-of"),
         )
         .but(PROXIES, accepted(), PROVIDERS_OWN),
-        create("at_least_one_of", "none of a group", json!({"tuning": [{"token": "t"}]}), refused("at-least-one-of"))
-            .but(PROXIES, accepted(), PROVIDERS_OWN),
+        create(
+            "at_least_one_of",
+            "none of a group",
+            json!({"tuning": [{"token": "t"}]}),
+            refused("at-least-one-of"),
+        )
+        .but(PROXIES, accepted(), PROVIDERS_OWN),
     ]
 }
 
@@ -397,8 +463,16 @@ fn old_state() -> Vec<Case> {
             json!({"certificate": "text", "note": "new"}),
             Updated(json!({"certificate": "text", "note": "new"})),
         ),
-        digested("the digest of other text", json!({"certificate": "other"}), Updated(json!({"certificate": "other"}))),
-        Case { stored_type: "parity_gadget", ..earlier_type }.but(PROXIES, Replaced, "`previous_types` and `scope`"),
+        digested(
+            "the digest of other text",
+            json!({"certificate": "other"}),
+            Updated(json!({"certificate": "other"})),
+        ),
+        Case { stored_type: "parity_gadget", ..earlier_type }.but(
+            PROXIES,
+            Replaced,
+            "`previous_types` and `scope`",
+        ),
     ]
 }
 
@@ -408,12 +482,11 @@ fn objects() -> Vec<Case> {
     let shared = json!({"shared": true});
     vec![
         change("guard_deletes", "a rename", json!({}), json!({}), Kept).renamed(),
-        change("identity", "a rename to another object", json!({}), json!({"name": "b"}), Deleted).renamed(),
-        change("identity_when", "a rename of what may be shared", shared.clone(), shared, Deleted).renamed().but(
-            &[PulumiProxy],
-            refused("identity-unknown"),
-            DOUBT,
-        ),
+        change("identity", "a rename to another object", json!({}), json!({"name": "b"}), Deleted)
+            .renamed(),
+        change("identity_when", "a rename of what may be shared", shared.clone(), shared, Deleted)
+            .renamed()
+            .but(&[PulumiProxy], refused("identity-unknown"), DOUBT),
         change("scope", "another setting", json!({"region": "south"}), json!({}), Replaced)
             .last_written(json!({}))
             .but(PROXIES, Same, "`previous_types` and `scope`"),

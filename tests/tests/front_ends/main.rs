@@ -1,4 +1,5 @@
-//! One table of cases through every front end: `plan`, both proxies, and a served provider on both protocols.
+//! One table of cases through every front end: `plan`, both proxies, and a served provider on both
+//! protocols.
 #![cfg(unix)]
 
 mod cases;
@@ -33,7 +34,10 @@ async fn every_front_end_treats_each_rule_alike() {
             let found = outcome(front_end, &case).await;
             let expected = case.expected_of(front_end);
             if !expected.is_met_by(&found) {
-                disagreements.push(format!("{}, under {front_end:?}: {found:?}, not {expected:?}", case.about));
+                disagreements.push(format!(
+                    "{}, under {front_end:?}: {found:?}, not {expected:?}",
+                    case.about
+                ));
             }
         }
     }
@@ -56,8 +60,13 @@ fn every_rule_has_a_case() {
 #[test]
 fn the_manual_lists_exactly_the_differences() {
     let (_, section) = MANUAL.split_once("## Where the front ends differ").unwrap();
-    let rows = section.lines().skip_while(|line| !line.starts_with('|')).take_while(|line| line.starts_with('|'));
-    let listed: BTreeSet<_> = rows.skip(2).map(|row| row.split('|').nth(1).unwrap().trim()).collect();
-    let excused = cases::all().into_iter().flat_map(|case| case.differences).map(|difference| difference.row);
+    let rows = section
+        .lines()
+        .skip_while(|line| !line.starts_with('|'))
+        .take_while(|line| line.starts_with('|'));
+    let listed: BTreeSet<_> =
+        rows.skip(2).map(|row| row.split('|').nth(1).unwrap().trim()).collect();
+    let excused =
+        cases::all().into_iter().flat_map(|case| case.differences).map(|difference| difference.row);
     assert_eq!(listed, excused.collect());
 }

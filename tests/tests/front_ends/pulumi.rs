@@ -6,8 +6,8 @@ use schema_engine::message::{decode, encoded};
 use schema_engine::pulumi::bridge::Mapping;
 use schema_engine::pulumi::value;
 use schema_plugin::pulumi::messages::{
-    Changes, CheckRequest, CheckResponse, ConfigureRequest, CreateRequest, DeleteRequest, DiffRequest, DiffResponse,
-    GetSchemaResponse, UpdateRequest,
+    Changes, CheckRequest, CheckResponse, ConfigureRequest, CreateRequest, DeleteRequest,
+    DiffRequest, DiffResponse, GetSchemaResponse, UpdateRequest,
 };
 use schema_plugin::pulumi::relay::Handler;
 use schema_plugin::pulumi::{Call, plugin};
@@ -35,8 +35,9 @@ struct Record {
 pub(crate) async fn run(case: &Case, service: Service, has_proxy: bool) -> Outcome {
     let json = plugin::mapping(&service.pulumi).await.unwrap();
     let mapping = || Mapping::read(str::from_utf8(&json).unwrap()).unwrap();
-    let proxy =
-        has_proxy.then(|| schema_proxy::internal::pulumi_rules(&ruled::PROVIDER, mapping(), service.pulumi.clone()));
+    let proxy = has_proxy.then(|| {
+        schema_proxy::internal::pulumi_rules(&ruled::PROVIDER, mapping(), service.pulumi.clone())
+    });
     Engine { service, proxy, mapping: mapping() }.run(case).await.unwrap_or_else(|early| early)
 }
 
@@ -51,8 +52,14 @@ impl<H: Handler> Engine<H> {
         }
 
         let mut outputs = state.clone();
-        outputs.insert("__meta".into(), format!(r#"{{"schema_version":"{}"}}"#, case.schema_version).into());
-        let record = Record { outputs: self.properties(&outputs), inputs: self.properties(&case.last_inputs) };
+        outputs.insert(
+            "__meta".into(),
+            format!(r#"{{"schema_version":"{}"}}"#, case.schema_version).into(),
+        );
+        let record = Record {
+            outputs: self.properties(&outputs),
+            inputs: self.properties(&case.last_inputs),
+        };
         if !case.is_renamed {
             return self.change(&record, &case.written).await;
         }
@@ -76,7 +83,11 @@ impl<H: Handler> Engine<H> {
 
     async fn create(&self, written: &Map) -> Result<Outcome, Outcome> {
         let inputs = self.check("new", &Record::default(), written).await?;
-        self.call::<()>(Call::Create, &CreateRequest { urn: self.urn("new"), inputs, preview: false }).await?;
+        self.call::<()>(
+            Call::Create,
+            &CreateRequest { urn: self.urn("new"), inputs, preview: false },
+        )
+        .await?;
         Ok(self.service.last_call())
     }
 
@@ -95,13 +106,21 @@ impl<H: Handler> Engine<H> {
         }
         if diff.changes() == Changes::Some {
             let DiffRequest { id, urn, old_outputs, old_inputs, inputs } = request;
-            self.call::<()>(Call::Update, &UpdateRequest { id, urn, old_outputs, old_inputs, inputs, preview: false })
-                .await?;
+            self.call::<()>(
+                Call::Update,
+                &UpdateRequest { id, urn, old_outputs, old_inputs, inputs, preview: false },
+            )
+            .await?;
         }
         Ok(self.service.last_call())
     }
 
-    async fn check(&self, name: &str, record: &Record, written: &Map) -> Result<Option<Bytes>, Outcome> {
+    async fn check(
+        &self,
+        name: &str,
+        record: &Record,
+        written: &Map,
+    ) -> Result<Option<Bytes>, Outcome> {
         let request = CheckRequest {
             urn: self.urn(name),
             old_outputs: record.outputs.clone(),
@@ -128,7 +147,11 @@ impl<H: Handler> Engine<H> {
         Some(value::write(&self.mapping.by_token(self.token()).unwrap().fields().to_pulumi(values)))
     }
 
-    async fn call<M: Message + Default>(&self, call: Call, request: &impl Message) -> Result<M, Outcome> {
+    async fn call<M: Message + Default>(
+        &self,
+        call: Call,
+        request: &impl Message,
+    ) -> Result<M, Outcome> {
         let response = match &self.proxy {
             Some(proxy) => proxy.answer(call, encoded(request)).await,
             None => self.service.pulumi.call(call.path(), encoded(request)).await,

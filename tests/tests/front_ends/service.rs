@@ -1,4 +1,5 @@
-//! A provider of `parity_thing`, with its rules or with none, and a record of what it has been asked to do.
+//! A provider of `parity_thing`, with its rules or with none, and a record of what it has been
+//! asked to do.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -43,7 +44,9 @@ impl Service {
         let socket = folder.path().join("provider");
         let port = provider.listen(UnixListener::bind(&socket).unwrap()).await.unwrap();
         let raw_terraform =
-            Connection::open(format!("unix://{}", socket.display()), watch::channel(None).1).await.unwrap();
+            Connection::open(format!("unix://{}", socket.display()), watch::channel(None).1)
+                .await
+                .unwrap();
         let handshake = Handshake { protocol: Protocol::Six, socket };
         let terraform = Upstream::connect(&handshake, watch::channel(None).1).await.unwrap();
         let pulumi = plugin::connect(port, watch::channel(None).1).await.unwrap();
@@ -55,7 +58,10 @@ impl Service {
     }
 
     pub(crate) fn settings(&self) -> Map {
-        Map::from([("service".to_owned(), self.name().into()), ("region".to_owned(), REGION.into())])
+        Map::from([
+            ("service".to_owned(), self.name().into()),
+            ("region".to_owned(), REGION.into()),
+        ])
     }
 
     /// What the service has last been asked to do.

@@ -7,8 +7,8 @@ use schema_engine::message::{decode, encoded};
 use schema_engine::terraform::value::{members, pack, unpack};
 use schema_plugin::relay::Handler;
 use schema_plugin::wire::messages::{
-    ApplyResponse, ChangeRequest, ConfigureRequest, Diagnostic, PlanResponse, RawState, Subject, UpgradeRequest,
-    UpgradeResponse, ValidateRequest, ValidateResponse,
+    ApplyResponse, ChangeRequest, ConfigureRequest, Diagnostic, PlanResponse, RawState, Subject,
+    UpgradeRequest, UpgradeResponse, ValidateRequest, ValidateResponse,
 };
 use schema_plugin::wire::{Call, edited};
 use schema_runtime::table::{Presence, Type};
@@ -46,11 +46,16 @@ pub(crate) async fn run(case: &Case, service: Service, has_proxy: bool) -> Outco
 
 /// Fails with the errors among `diagnostics`.
 fn gate(diagnostics: &[Diagnostic]) -> Result<(), Outcome> {
-    let errors: String = diagnostics.iter().filter(|each| each.is_error()).map(|each| each.detail.as_str()).collect();
+    let errors: String = diagnostics
+        .iter()
+        .filter(|each| each.is_error())
+        .map(|each| each.detail.as_str())
+        .collect();
     if errors.is_empty() { Ok(()) } else { Err(Outcome::Refused(errors)) }
 }
 
-/// `value` as the engine sends it, with every member of every object, and an empty collection for no block.
+/// `value` as the engine sends it, with every member of every object, and an empty collection for
+/// no block.
 fn packed(value: &Value, ty: Type<'_>) -> Packed {
     match (ty, value) {
         (Type::Block(block), Value::Map(_)) => {
@@ -59,13 +64,18 @@ fn packed(value: &Value, ty: Type<'_>) -> Packed {
             };
             Packed::Map(block.fields().iter().map(member).collect())
         }
-        (Type::List(Type::Block(_)) | Type::Set(Type::Block(_)), Value::Null) => Packed::Array(Vec::new()),
+        (Type::List(Type::Block(_)) | Type::Set(Type::Block(_)), Value::Null) => {
+            Packed::Array(Vec::new())
+        }
         (Type::List(inner) | Type::Set(inner), Value::List(items)) => {
             Packed::Array(items.iter().map(|item| packed(item, *inner)).collect())
         }
-        (Type::Map(inner), Value::Map(entries)) => {
-            Packed::Map(entries.iter().map(|(key, entry)| (key.as_str().into(), packed(entry, *inner))).collect())
-        }
+        (Type::Map(inner), Value::Map(entries)) => Packed::Map(
+            entries
+                .iter()
+                .map(|(key, entry)| (key.as_str().into(), packed(entry, *inner)))
+                .collect(),
+        ),
         (_, Value::String(text)) => text.as_str().into(),
         (_, Value::Number(number)) => number.to_i64().unwrap().into(),
         (_, Value::Bool(flag)) => (*flag).into(),
@@ -84,7 +94,11 @@ impl<H: Handler> Engine<H> {
         let request = ConfigureRequest { config: pack(&settings), ..ConfigureRequest::default() };
         gate(&self.call::<ValidateResponse>(Call::Configure, encoded(&request)).await.diagnostics)?;
         let config = object(&case.written, self.table);
-        let request = ValidateRequest { type_name: TYPE.into(), config: pack(&config), ..ValidateRequest::default() };
+        let request = ValidateRequest {
+            type_name: TYPE.into(),
+            config: pack(&config),
+            ..ValidateRequest::default()
+        };
         gate(&self.call::<ValidateResponse>(Call::Validate, encoded(&request)).await.diagnostics)?;
 
         let Some(state) = &case.state else { return self.converge(&Packed::Nil, &config).await };
@@ -109,16 +123,24 @@ impl<H: Handler> Engine<H> {
         Ok(unpack(&response.upgraded_state).unwrap().unwrap())
     }
 
-    /// No proxy reads this call. Where the provider refuses it, the user is left with a delete and a create.
-    async fn move_state(&self, case: &Case, source_state: Option<RawState>) -> Result<UpgradeResponse, Outcome> {
+    /// No proxy reads this call. Where the provider refuses it, the user is left with a delete and
+    /// a create.
+    async fn move_state(
+        &self,
+        case: &Case,
+        source_state: Option<RawState>,
+    ) -> Result<UpgradeResponse, Outcome> {
         let request = MoveRequest {
             source_type: case.stored_type.into(),
             source_version: case.schema_version,
             source_state,
             target_type: TYPE.into(),
         };
-        let response =
-            self.service.raw_terraform.call("/tfplugin6.Provider/MoveResourceState", encoded(&request)).await;
+        let response = self
+            .service
+            .raw_terraform
+            .call("/tfplugin6.Provider/MoveResourceState", encoded(&request))
+            .await;
         let response: UpgradeResponse = decode(&response.unwrap()).unwrap();
         gate(&response.diagnostics).map_err(|_| Outcome::Replaced)?;
         Ok(response)
@@ -126,7 +148,11 @@ impl<H: Handler> Engine<H> {
 
     async fn converge(&self, prior: &Packed, config: &Packed) -> Result<Outcome, Outcome> {
         let proposed = self.proposed(prior, config);
-        let request = ChangeRequest { prior_state: pack(prior), next_state: pack(&proposed), config: pack(config) };
+        let request = ChangeRequest {
+            prior_state: pack(prior),
+            next_state: pack(&proposed),
+            config: pack(config),
+        };
         let plan: PlanResponse = self.call(Call::Plan, about_thing(&request)).await;
         gate(&plan.diagnostics)?;
         let planned = unpack(&plan.planned_state).unwrap().unwrap();
@@ -139,7 +165,8 @@ impl<H: Handler> Engine<H> {
         Ok(self.service.last_call())
     }
 
-    /// The configuration, with the stored value of each top-level field that it leaves to the provider.
+    /// The configuration, with the stored value of each top-level field that it leaves to the
+    /// provider.
     fn proposed(&self, prior: &Packed, config: &Packed) -> Packed {
         let mut proposed = config.as_map().unwrap().clone();
         for (name, value) in proposed.iter_mut().filter(|(_, value)| value.is_nil()) {
@@ -152,8 +179,17 @@ impl<H: Handler> Engine<H> {
         Packed::Map(proposed)
     }
 
-    async fn apply(&self, prior: &Packed, planned: &Packed, config: &Packed) -> Result<(), Outcome> {
-        let request = ChangeRequest { prior_state: pack(prior), next_state: pack(planned), config: pack(config) };
+    async fn apply(
+        &self,
+        prior: &Packed,
+        planned: &Packed,
+        config: &Packed,
+    ) -> Result<(), Outcome> {
+        let request = ChangeRequest {
+            prior_state: pack(prior),
+            next_state: pack(planned),
+            config: pack(config),
+        };
         gate(&self.call::<ApplyResponse>(Call::Apply, about_thing(&request)).await.diagnostics)
     }
 

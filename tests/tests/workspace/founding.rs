@@ -1,8 +1,10 @@
-//! The five founding cases through the compiled tables: the cure, the damage without it, and a real change nearby.
+//! The five founding cases through the compiled tables: the cure, the damage without it, and a real
+//! change nearby.
 
 use schema_runtime::table::{Block, Field};
 use schema_runtime::{
-    Desired, Map, Plan, PlanOptions, PlanStep, Provider, Resource, Seed, Severity, Stored, Value, plan,
+    Desired, Map, Plan, PlanOptions, PlanStep, Provider, Resource, Seed, Severity, Stored, Value,
+    plan,
 };
 
 /// A logical name, and its values as JSON.
@@ -16,15 +18,22 @@ fn json(values: &Option<Map>) -> String {
     Value::Map(values.clone().unwrap()).to_json()
 }
 
-fn seeded_plan(table: &Resource<'_>, state: &[Named<'_>], inputs: &[Named<'_>], seed: &str) -> Plan {
+fn seeded_plan(
+    table: &Resource<'_>,
+    state: &[Named<'_>],
+    inputs: &[Named<'_>],
+    seed: &str,
+) -> Plan {
     let record = |(name, values): &Named<'_>| {
         let mut record = Stored::new(table.name(), *name, members(values));
         record.schema_version = table.version();
         record
     };
     let stored: Vec<_> = state.iter().map(record).collect();
-    let desired: Vec<_> =
-        inputs.iter().map(|(name, values)| Desired::new(table.name(), *name, members(values))).collect();
+    let desired: Vec<_> = inputs
+        .iter()
+        .map(|(name, values)| Desired::new(table.name(), *name, members(values)))
+        .collect();
     let mut options = PlanOptions::default();
     options.seed = Seed::Fixed(seed.into());
     plan(&[&Provider::new("test", "1", &[table])], &stored, &desired, &options)
@@ -38,7 +47,8 @@ fn plan_for(table: &Resource<'_>, state: &[Named<'_>], inputs: &[Named<'_>]) -> 
 fn outline(table: &Resource<'_>, state: &[Named<'_>], inputs: &[Named<'_>]) -> String {
     let step = |step: &PlanStep| {
         let paths: Vec<_> = step.changes.iter().map(|change| change.path.as_str()).collect();
-        let changes = if paths.is_empty() { String::new() } else { format!(" ({})", paths.join(" ")) };
+        let changes =
+            if paths.is_empty() { String::new() } else { format!(" ({})", paths.join(" ")) };
         format!("{} {}{changes}", step.action, step.name)
     };
     let plan = plan_for(table, state, inputs);
@@ -52,7 +62,12 @@ fn outline(table: &Resource<'_>, state: &[Named<'_>], inputs: &[Named<'_>]) -> S
 
 /// The fields of `table`, with `field` in place of its namesake.
 fn fields_with<'a>(table: &Resource<'a>, field: Field<'a>) -> Vec<Field<'a>> {
-    table.block().fields().iter().map(|own| if own.name() == field.name() { field } else { *own }).collect()
+    table
+        .block()
+        .fields()
+        .iter()
+        .map(|own| if own.name() == field.name() { field } else { *own })
+        .collect()
 }
 
 mod default_scopes {
@@ -60,7 +75,8 @@ mod default_scopes {
 
     use super::*;
 
-    const SCOPES: &str = r#"{"realm_id": "shop", "client_id": "till", "default_scopes": ["basic", "stock"]}"#;
+    const SCOPES: &str =
+        r#"{"realm_id": "shop", "client_id": "till", "default_scopes": ["basic", "stock"]}"#;
 
     #[test]
     fn a_rename_leaves_the_object_alone() {
@@ -69,7 +85,10 @@ mod default_scopes {
 
     #[test]
     fn without_the_identity_a_rename_deletes_what_it_has_just_created() {
-        assert_eq!(outline(&RESOURCE.identity(&[]), &[("old", SCOPES)], &[("new", SCOPES)]), "create new, delete old");
+        assert_eq!(
+            outline(&RESOURCE.identity(&[]), &[("old", SCOPES)], &[("new", SCOPES)]),
+            "create new, delete old"
+        );
     }
 
     #[test]
@@ -102,7 +121,10 @@ mod identity_pool {
         let [first, second] = ["up", "up again"].map(|seed| created(&RESOURCE, "{}", seed));
         assert!(id(&first).starts_with("builders-"), "{first}");
         assert_ne!(id(&first), id(&second));
-        assert_eq!(outline(&RESOURCE, &[("builders", &first)], &[("builders", "{}")]), "same builders");
+        assert_eq!(
+            outline(&RESOURCE, &[("builders", &first)], &[("builders", "{}")]),
+            "same builders"
+        );
     }
 
     #[test]
@@ -119,14 +141,18 @@ mod identity_pool {
         let state = created(&RESOURCE, WRITTEN, "up");
         let inputs = WRITTEN.replace('}', r#", "mode": "TRUST_DOMAIN"}"#);
         assert_eq!(outline(&RESOURCE, &[("a", &state)], &[("a", &inputs)]), "name-reserved");
-        let bare = Resource::new(RESOURCE.name(), RESOURCE.block()).identity(RESOURCE.identity_keys());
+        let bare =
+            Resource::new(RESOURCE.name(), RESOURCE.block()).identity(RESOURCE.identity_keys());
         assert!(plan_for(&bare, &[("a", &state)], &[("a", &inputs)]).steps[0].delete_first);
     }
 
     #[test]
     fn a_written_id_still_shows() {
         let state = created(&RESOURCE, "{}", "up");
-        assert_eq!(outline(&RESOURCE, &[("a", &state)], &[("a", WRITTEN)]), format!("replace a ({ID})"));
+        assert_eq!(
+            outline(&RESOURCE, &[("a", &state)], &[("a", WRITTEN)]),
+            format!("replace a ({ID})")
+        );
     }
 }
 
@@ -143,7 +169,8 @@ mod location {
     }
 
     fn moved(table: &Resource<'_>, location: &str) -> String {
-        let state = json(&plan_for(table, &[], &[("a", &account("swedencentral"))]).steps[0].inputs);
+        let state =
+            json(&plan_for(table, &[], &[("a", &account("swedencentral"))]).steps[0].inputs);
         outline(table, &[("a", &state)], &[("a", &account(location))])
     }
 
@@ -156,7 +183,10 @@ mod location {
     fn without_the_rule_the_account_is_replaced() {
         let fields = fields_with(&RESOURCE, RESOURCE.field("location").unwrap().insensitive(&[]));
         let block = Block::new(&fields);
-        assert_eq!(moved(&Resource::new(RESOURCE.name(), &block), "Sweden Central"), "replace a (location)");
+        assert_eq!(
+            moved(&Resource::new(RESOURCE.name(), &block), "Sweden Central"),
+            "replace a (location)"
+        );
     }
 
     #[test]
@@ -169,7 +199,10 @@ mod location {
         let state = account("swedencentral");
         let inputs = account("Sweden Central");
         assert!(outline(&RESOURCE, &[("a", &state)], &[("a", &inputs)]).starts_with("update"));
-        assert!(outline(&RESOURCE.upgrades(&[]), &[("a", &state)], &[("a", &inputs)]).starts_with("replace"));
+        assert!(
+            outline(&RESOURCE.upgrades(&[]), &[("a", &state)], &[("a", &inputs)])
+                .starts_with("replace")
+        );
     }
 }
 
@@ -178,7 +211,8 @@ mod certificate {
 
     use super::*;
 
-    /// As release 3.1.0 stored it: the key as the SHA-1 of `abc`, and an unset part of the subject as an empty value.
+    /// As release 3.1.0 stored it: the key as the SHA-1 of `abc`, and an unset part of the subject
+    /// as an empty value.
     const STATE: &str = r#"{"private_key_pem": "a9993e364706816aba3e25717850c26c9cd0d89d", "cert_pem": "signed",
         "allowed_uses": ["server_auth"], "validity_period_hours": 48, "early_renewal_hours": 0,
         "subject": [{"common_name": "till.test", "country": "", "street_address": []}]}"#;
@@ -203,9 +237,13 @@ mod certificate {
 
     #[test]
     fn another_key_and_another_subject_still_replace() {
-        let edited = |from, to| outline(&RESOURCE, &[("a", STATE)], &[("a", &INPUTS.replace(from, to))]);
+        let edited =
+            |from, to| outline(&RESOURCE, &[("a", STATE)], &[("a", &INPUTS.replace(from, to))]);
         assert_eq!(edited("abc", "abd"), "replace a (private_key_pem)");
-        assert_eq!(edited(r#""till.test""#, r#""till.test", "country": "SE""#), "replace a (subject[0].country)");
+        assert_eq!(
+            edited(r#""till.test""#, r#""till.test", "country": "SE""#),
+            "replace a (subject[0].country)"
+        );
     }
 }
 
@@ -226,8 +264,12 @@ mod variable_group {
 
     #[test]
     fn defaults_that_pass_for_written_get_a_valid_config_rejected() {
-        let with_every_default = json(&plan_for(&RESOURCE.constraints(&[]), &[], &[("a", LINKED)]).steps[0].inputs);
-        assert_eq!(outline(&RESOURCE, &[], &[("a", &with_every_default)]), "conflict, conflict, conflict");
+        let with_every_default =
+            json(&plan_for(&RESOURCE.constraints(&[]), &[], &[("a", LINKED)]).steps[0].inputs);
+        assert_eq!(
+            outline(&RESOURCE, &[], &[("a", &with_every_default)]),
+            "conflict, conflict, conflict"
+        );
     }
 
     #[test]

@@ -22,7 +22,10 @@ fn files(root: &Path) -> BTreeMap<PathBuf, String> {
             if path.is_dir() {
                 folders.push(path);
             } else {
-                found.insert(path.strip_prefix(root).unwrap().to_owned(), fs::read_to_string(&path).unwrap());
+                found.insert(
+                    path.strip_prefix(root).unwrap().to_owned(),
+                    fs::read_to_string(&path).unwrap(),
+                );
             }
         }
     }
@@ -34,9 +37,18 @@ fn difference(old: &str, new: &str) -> String {
     const MOST_SHOWN: usize = 20;
     let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let end = old[start..]
+        .iter()
+        .rev()
+        .zip(new[start..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
     let side = |sign: char, lines: &[&str]| -> String {
-        lines[start..lines.len() - end].iter().take(MOST_SHOWN).map(|line| format!("{sign}{line}\n")).collect()
+        lines[start..lines.len() - end]
+            .iter()
+            .take(MOST_SHOWN)
+            .map(|line| format!("{sign}{line}\n"))
+            .collect()
     };
     format!("from line {}:\n{}{}", start + 1, side('-', &old), side('+', &new))
 }
@@ -47,7 +59,9 @@ fn the_compiled_tables_equal_those_built_in_memory() {
         let outline = |providers: &[&schema_runtime::Provider<'_>]| -> Vec<_> {
             providers
                 .iter()
-                .map(|each| format!("{} {}: {}", each.name(), each.release(), each.resources().len()))
+                .map(|each| {
+                    format!("{} {}: {}", each.name(), each.release(), each.resources().len())
+                })
                 .collect()
         };
         assert_eq!(outline(schema_generated::PROVIDERS), outline(built), "{CURE}");
@@ -55,7 +69,12 @@ fn the_compiled_tables_equal_those_built_in_memory() {
             assert_eq!(compiled.place(), built.place(), "{CURE}");
             for (compiled, built) in compiled.resources().iter().zip(built.resources()) {
                 let shown = || difference(&format!("{compiled:#?}"), &format!("{built:#?}"));
-                assert!(compiled == built, "the table of `{}` differs {}{CURE}", built.name(), shown());
+                assert!(
+                    compiled == built,
+                    "the table of `{}` differs {}{CURE}",
+                    built.name(),
+                    shown()
+                );
             }
         }
     })
@@ -69,7 +88,8 @@ fn the_generated_source_is_not_stale() {
     let out = copy.path().join("src");
     // A build reads the providers' features from the manifest.
     fs::copy(in_workspace("generated/Cargo.toml"), copy.path().join("Cargo.toml")).unwrap();
-    // The copy brings the hand-written files along, and any generated one that a build would remove.
+    // The copy brings the hand-written files along, and any generated one that a build would
+    // remove.
     for (path, text) in &checked_in {
         let path = out.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -78,9 +98,11 @@ fn the_generated_source_is_not_stale() {
     Build::new(in_workspace("overlays")).out_dir(&out).try_run().unwrap();
 
     let built = files(&out);
-    let paths = checked_in.keys().chain(built.keys().filter(|path| !checked_in.contains_key(*path)));
+    let paths =
+        checked_in.keys().chain(built.keys().filter(|path| !checked_in.contains_key(*path)));
     let stale = paths.filter(|path| checked_in.get(*path) != built.get(*path)).map(|path| {
-        let [old, new] = [&checked_in, &built].map(|side| side.get(path).map_or("", String::as_str));
+        let [old, new] =
+            [&checked_in, &built].map(|side| side.get(path).map_or("", String::as_str));
         format!("generated/src/{}, {}", path.display(), difference(old, new))
     });
     let stale: String = stale.collect();

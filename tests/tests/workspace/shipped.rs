@@ -20,11 +20,17 @@ fn an_excerpt_has_the_tables_of_the_whole_overlay() {
         let count = whole.resources().len().div_ceil(60);
         for start in 0..count {
             let tables: Vec<_> = whole.resources().iter().skip(start).step_by(count).collect();
-            let mut types: BTreeSet<_> = tables.iter().map(|table| table.name().to_owned()).collect();
+            let mut types: BTreeSet<_> =
+                tables.iter().map(|table| table.name().to_owned()).collect();
             types.extend(["", "zzz_unknown"].map(String::from));
 
             let sink = &mut Diagnostics::default();
-            let project = Project::new(PathBuf::new(), Vec::from_iter(overlay.excerpt(&types, sink)), Vec::new(), sink);
+            let project = Project::new(
+                PathBuf::new(),
+                Vec::from_iter(overlay.excerpt(&types, sink)),
+                Vec::new(),
+                sink,
+            );
             let excerpt = project.resolve(sink)[0].table;
             assert!(sink.sorted().is_empty(), "{:?}", sink.sorted()[0].message);
             assert_eq!(excerpt.place(), whole.place());
@@ -43,9 +49,19 @@ fn an_excerpt_has_the_tables_of_the_whole_overlay() {
 fn each_setting_of_a_scope_is_known_to_its_provider() {
     for provider in schema_generated::PROVIDERS {
         let outermost = |setting: &'static str| setting.split('.').next().unwrap();
-        let known: Vec<_> = provider.place().scope.iter().chain(provider.place().unrelated).map(|each| outermost(each)).collect();
+        let known: Vec<_> = provider
+            .place()
+            .scope
+            .iter()
+            .chain(provider.place().unrelated)
+            .map(|each| outermost(each))
+            .collect();
         for table in provider.resources() {
-            assert!(table.scope_settings().iter().all(|setting| known.contains(&outermost(setting))), "{}", table.name());
+            assert!(
+                table.scope_settings().iter().all(|setting| known.contains(&outermost(setting))),
+                "{}",
+                table.name()
+            );
         }
     }
 }
@@ -63,10 +79,14 @@ fn every_google_iam_type_is_guarded_and_keyed_by_all_that_names_its_entry() {
             _ => continue,
         };
         let keys = table.identity_keys();
-        let required = table.block().fields().iter().filter(|field| field.presence() == Presence::Required);
+        let required =
+            table.block().fields().iter().filter(|field| field.presence() == Presence::Required);
         let mut naming = required.map(|field| field.name()).chain(entry.iter().copied());
         assert!(table.guards_deletes(), "{parent} {sort}");
-        assert!(naming.all(|name| keys.contains(&name) != content.contains(&name)), "{parent} {sort}: {keys:?}");
+        assert!(
+            naming.all(|name| keys.contains(&name) != content.contains(&name)),
+            "{parent} {sort}: {keys:?}"
+        );
         assert!(!keys.contains(&"etag") && !keys.contains(&"id"), "{parent} {sort}");
         count += 1;
     }
@@ -83,8 +103,15 @@ fn at_least_1200_types_have_an_identity() {
 #[test]
 fn a_google_type_is_scoped_by_a_project_only_if_it_has_one() {
     // Some IAM types fall back on the provider's project, and do not store it.
-    for table in schema_generated::google::PROVIDER.resources().iter().filter(|table| !table.name().contains("_iam_")) {
-        let has_project = table.block().field("project").is_some_and(|field| field.presence() != Presence::Output);
+    for table in schema_generated::google::PROVIDER
+        .resources()
+        .iter()
+        .filter(|table| !table.name().contains("_iam_"))
+    {
+        let has_project = table
+            .block()
+            .field("project")
+            .is_some_and(|field| field.presence() != Presence::Output);
         assert!(has_project || !table.scope_settings().contains(&"project"), "{}", table.name());
     }
 }

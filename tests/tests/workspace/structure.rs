@@ -18,7 +18,11 @@ fn modules(folder: &Path, parent: &[String], found: &mut BTreeMap<ModulePath, Pa
         let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
         let is_parent = matches!(name.as_str(), "lib" | "main" | "mod");
         let module = if is_parent { parent.to_vec() } else { [parent, &[name]].concat() };
-        if path.is_dir() { modules(&path, &module, found) } else { drop(found.insert(module, path)) }
+        if path.is_dir() {
+            modules(&path, &module, found)
+        } else {
+            drop(found.insert(module, path))
+        }
     }
 }
 
@@ -48,7 +52,8 @@ impl Visit<'_> for Paths {
 
 /// The folders of the crates that have source to speak of.
 fn crates() -> Vec<PathBuf> {
-    let listed = [root(), root().join("crates")].into_iter().flat_map(|folder| folder.read_dir().unwrap());
+    let listed =
+        [root(), root().join("crates")].into_iter().flat_map(|folder| folder.read_dir().unwrap());
     let mut folders: Vec<_> = listed.map(|entry| entry.unwrap().path()).collect();
     folders.retain(|folder| folder.join("src").is_dir() && !folder.ends_with("generated"));
     folders
@@ -68,12 +73,20 @@ fn imports(source: &Path) -> Imports {
             let supers = path.iter().take_while(|segment| *segment == "super").count();
             let target = match path[0].as_str() {
                 "crate" => path[1..].to_vec(),
-                "super" if supers <= module.len() => [&module[..module.len() - supers], &path[supers..]].concat(),
+                "super" if supers <= module.len() => {
+                    [&module[..module.len() - supers], &path[supers..]].concat()
+                }
                 _ => continue,
             };
             let shared = module.iter().zip(&target).take_while(|(own, other)| own == other).count();
-            if shared < module.len() && shared < target.len() && all.contains_key(&target[..=shared]) {
-                imports.entry(module[..=shared].join("::")).or_default().insert(target[..=shared].join("::"));
+            if shared < module.len()
+                && shared < target.len()
+                && all.contains_key(&target[..=shared])
+            {
+                imports
+                    .entry(module[..=shared].join("::"))
+                    .or_default()
+                    .insert(target[..=shared].join("::"));
             }
         }
     }
@@ -113,7 +126,9 @@ fn no_modules_import_each_other_in_a_circle() {
     for folder in crates() {
         let imports = imports(&folder.join("src"));
         count += imports.len();
-        found.extend(circles(&imports).iter().map(|circle| format!("{}: {circle}", folder.display())));
+        found.extend(
+            circles(&imports).iter().map(|circle| format!("{}: {circle}", folder.display())),
+        );
     }
     assert!(count > 200, "{count}");
     assert!(found.is_empty(), "{}", found.join("\n"));
@@ -125,7 +140,8 @@ fn the_tree_has_no_symbolic_link() {
     let mut folders = vec![root()];
     while let Some(folder) = folders.pop() {
         for entry in folder.read_dir().unwrap().map(Result::unwrap) {
-            if entry.file_name() == "target" || entry.file_name().to_string_lossy().starts_with('.') {
+            if entry.file_name() == "target" || entry.file_name().to_string_lossy().starts_with('.')
+            {
                 continue;
             }
             assert!(!entry.file_type().unwrap().is_symlink(), "{}", entry.path().display());
@@ -153,11 +169,19 @@ fn each_crate_links_only_what_its_job_needs() {
         ("schema-compiler", "normal,build", &["schema-generated"]),
     ] {
         let arguments = ["tree", "--offline", "--prefix", "none", "--edges", edges, "--package"];
-        let output =
-            Command::new(env!("CARGO")).args(arguments).args(package.split(' ')).current_dir(root()).output().unwrap();
+        let output = Command::new(env!("CARGO"))
+            .args(arguments)
+            .args(package.split(' '))
+            .current_dir(root())
+            .output()
+            .unwrap();
         let tree = String::from_utf8(output.stdout).unwrap();
         let linked: BTreeSet<_> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
-        assert!(linked.iter().any(|name| package.starts_with(name)), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            linked.iter().any(|name| package.starts_with(name)),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         assert!(unwanted.iter().all(|name| !linked.contains(name)), "{package}: {linked:?}");
     }
 }

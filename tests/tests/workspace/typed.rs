@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schema_runtime::{Code, Map, MaybeUnknown, Occasion, Sameness, Secret, Seed, Stored, TypedResource, Value};
+use schema_runtime::{
+    Code, Map, MaybeUnknown, Occasion, Sameness, Secret, Seed, Stored, TypedResource, Value,
+};
 use schema_tests::awkward::{self, server};
 use schema_tests::vault::vault;
 
@@ -38,8 +40,12 @@ fn stored(rest: &str) -> Map {
 
 #[test]
 fn a_struct_goes_through_every_path() {
-    let wanted =
-        Server { server_url: "u".into(), r#type: "web".into(), address: Some("stale".into()), ..Server::default() };
+    let wanted = Server {
+        server_url: "u".into(),
+        r#type: "web".into(),
+        address: Some("stale".into()),
+        ..Server::default()
+    };
     let created = wanted.prepare("Front", Occasion::Create, &Seed::Fixed(b"s".into())).unwrap();
     assert!(created.inputs().name.as_ref().unwrap().starts_with("front-"));
     assert_eq!((created.inputs().gigabytes, created.raw_inputs().gigabytes), (Some(10), None));
@@ -54,7 +60,10 @@ fn a_struct_goes_through_every_path() {
     let next = next.prepare("front", Occasion::Update(state.upgraded()), &Seed::Random).unwrap();
     let diff = next.diff(&state).unwrap();
     assert_eq!(
-        diff.changes.iter().map(|change| (change.path.as_str(), change.replaces)).collect::<Vec<_>>(),
+        diff.changes
+            .iter()
+            .map(|change| (change.path.as_str(), change.replaces))
+            .collect::<Vec<_>>(),
         [("tier", true)]
     );
     assert_eq!(
@@ -65,8 +74,9 @@ fn a_struct_goes_through_every_path() {
 
 #[test]
 fn writing_back_changes_only_what_was_edited() {
-    let original =
-        stored(r#""phone": "1", "gone": [1], "weight": 0.10000000000000000000001, "password": "p", "name": null"#);
+    let original = stored(
+        r#""phone": "1", "gone": [1], "weight": 0.10000000000000000000001, "password": "p", "name": null"#,
+    );
     let mut server = Server::from_values(&original).unwrap();
     let mut values = original.clone();
     server.write_over(&mut values).unwrap();
@@ -84,12 +94,19 @@ fn a_block_keeps_its_unseen_members_when_it_moves_or_is_edited() {
     let with_ports = |ports: &[i64]| {
         let rules = ports.iter().map(|port| Rule { port: *port }).collect();
         let mut values = original.clone();
-        let outcome = Server { rules, ..Server::from_values(&original).unwrap() }.write_over(&mut values);
+        let outcome =
+            Server { rules, ..Server::from_values(&original).unwrap() }.write_over(&mut values);
         (outcome.is_ok(), values["rules"].to_json())
     };
     assert_eq!(with_ports(&[2]), (true, r#"[{"note": "two", "port": 2}]"#.into()));
-    assert_eq!(with_ports(&[3, 1, 2]).1, r#"[{"port": 3}, {"note": "one", "port": 1}, {"note": "two", "port": 2}]"#);
-    assert_eq!(with_ports(&[1, 5]).1, r#"[{"note": "one", "port": 1}, {"note": "two", "port": 5}]"#);
+    assert_eq!(
+        with_ports(&[3, 1, 2]).1,
+        r#"[{"port": 3}, {"note": "one", "port": 1}, {"note": "two", "port": 2}]"#
+    );
+    assert_eq!(
+        with_ports(&[1, 5]).1,
+        r#"[{"note": "one", "port": 1}, {"note": "two", "port": 5}]"#
+    );
     assert_eq!(with_ports(&[5]), (false, original["rules"].to_json()));
 }
 
@@ -125,7 +142,9 @@ struct Owner {
 
 /// Each grant is a user, a level and, where it is stored, an ID that the structs lack: `a1x`.
 fn grants(words: &str) -> impl Iterator<Item = (Grant, &str)> {
-    words.split(' ').map(|word| (Grant { user: word[..1].into(), level: word[1..2].parse().ok() }, &word[2..]))
+    words
+        .split(' ')
+        .map(|word| (Grant { user: word[..1].into(), level: word[1..2].parse().ok() }, &word[2..]))
 }
 
 fn granted(words: &str) -> Map {
@@ -159,7 +178,12 @@ fn no_element_gets_the_unseen_members_of_another() {
 
 #[test]
 fn a_set_loses_no_element_and_trusts_no_position() {
-    assert!(Vault::from_values(&granted("a1x a1y")).unwrap_err().to_string().contains("cannot tell apart"));
+    assert!(
+        Vault::from_values(&granted("a1x a1y"))
+            .unwrap_err()
+            .to_string()
+            .contains("cannot tell apart")
+    );
     for (new, expected) in [("a1 b3", Some("a1x b3y")), ("c3 d4", None)] {
         let grant = grants(new).map(|(grant, _)| grant).collect();
         let view = Vault { grant, ..Vault::from_values(&Map::new()).unwrap() };
@@ -169,19 +193,23 @@ fn a_set_loses_no_element_and_trusts_no_position() {
 
 #[test]
 fn preparing_keeps_the_outputs_inside_a_secret() {
-    let vault = Vault::from_values(&map(r#"{"key": "k", "owner": {"user": "u", "id": "1"}}"#)).unwrap();
+    let vault =
+        Vault::from_values(&map(r#"{"key": "k", "owner": {"user": "u", "id": "1"}}"#)).unwrap();
     let (inputs, _) = vault.prepare("a", Occasion::Create, &Seed::Random).unwrap().into_parts();
     assert_eq!(inputs.owner.unwrap().expose().id, "1");
 }
 
 #[test]
 fn a_dynamic_value_keeps_its_wrapper_and_compares_without_it() {
-    let mut record = Stored::new("vault_vault", "a", map(r#"{"extra": {"value": 1, "type": "number"}}"#));
+    let mut record =
+        Stored::new("vault_vault", "a", map(r#"{"extra": {"value": 1, "type": "number"}}"#));
     record.wraps_dynamic = true;
     let state = Vault::upgrade(&record).unwrap();
     for (extra, changes) in [(1, 0), (2, 1)] {
-        let wanted = Vault::from_values(&map(&format!(r#"{{"key": "k", "extra": {extra}}}"#))).unwrap();
-        let inputs = wanted.prepare("a", Occasion::Update(state.upgraded()), &Seed::Random).unwrap();
+        let wanted =
+            Vault::from_values(&map(&format!(r#"{{"key": "k", "extra": {extra}}}"#))).unwrap();
+        let inputs =
+            wanted.prepare("a", Occasion::Update(state.upgraded()), &Seed::Random).unwrap();
         assert_eq!(inputs.diff(&state).unwrap().changes.len(), changes);
     }
     let (view, upgraded) = state.into_parts();
@@ -201,7 +229,8 @@ fn a_block_may_hold_itself_as_self() {
     struct Node {
         next: Option<Box<Self>>,
     }
-    let node: Node = schema_runtime::typed::View::read(&Value::from_json(r#"{"next": {}}"#).unwrap()).unwrap();
+    let node: Node =
+        schema_runtime::typed::View::read(&Value::from_json(r#"{"next": {}}"#).unwrap()).unwrap();
     assert!(node.next.unwrap().next.is_none());
 }
 
@@ -218,7 +247,9 @@ fn a_value_that_the_type_cannot_hold_is_refused_by_name() {
     for (rest, code, words) in cases {
         let error = Server::from_values(&stored(rest)).unwrap_err();
         assert!(
-            error.has(code) && error.to_string().contains(words) && !error.to_string().contains("hunter2"),
+            error.has(code)
+                && error.to_string().contains(words)
+                && !error.to_string().contains("hunter2"),
             "{error}"
         );
     }
@@ -232,7 +263,8 @@ fn debug_shows_no_secret() {
     assert_eq!(whole.password.as_ref().unwrap().expose(), "hunter2");
     let prepared = whole.prepare("a", Occasion::Create, &Seed::Random).unwrap();
     assert!(
-        !format!("{whole:?} {prepared:?} {:?}", Server::upgrade(&Stored::new("t", "a", values))).contains("hunter2")
+        !format!("{whole:?} {prepared:?} {:?}", Server::upgrade(&Stored::new("t", "a", values)))
+            .contains("hunter2")
     );
 }
 
@@ -248,7 +280,10 @@ fn generated_structs_hold_recursive_blocks_and_awkward_names() {
     assert_eq!(old.once_secret.unwrap().expose(), "hunter2");
 
     let values = map(r#"{"self": "s", "gen": "g", "aB": "1", "a_b": "2", "3d": {"port": 1}}"#);
-    assert_eq!(awkward::r#type::structs::Type::from_values(&values).unwrap().to_values().unwrap(), values);
+    assert_eq!(
+        awkward::r#type::structs::Type::from_values(&values).unwrap().to_values().unwrap(),
+        values
+    );
 }
 
 #[test]
@@ -267,6 +302,8 @@ fn keywords_digits_and_collisions_each_get_a_module() {
     for (table, name) in tables {
         assert_eq!(table.name(), name);
     }
-    let same = schema_compiler::internal::with_tables("overlays".as_ref(), |built| *built[0] == awkward::PROVIDER);
+    let same = schema_compiler::internal::with_tables("overlays".as_ref(), |built| {
+        *built[0] == awkward::PROVIDER
+    });
     assert!(same.unwrap());
 }

@@ -1,4 +1,5 @@
-//! A provider with every sort of field and of failure. Its service is a folder with a JSON file for each object.
+//! A provider with every sort of field and of failure. Its service is a folder with a JSON file for
+//! each object.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -100,7 +101,9 @@ impl Safe {
         self.address = format!("at-{}", self.name());
         self.revision = Some(self.revision.unwrap_or(0) + 1);
         self.tier.get_or_insert_with(|| "basic".into());
-        self.labels.iter_mut().for_each(|labels| _ = labels.insert("service-zone".into(), "a".into()));
+        self.labels
+            .iter_mut()
+            .for_each(|labels| _ = labels.insert("service-zone".into(), "a".into()));
         self.grant.sort_by(|a, b| b.user_name.cmp(&a.user_name));
         self.grant.iter_mut().for_each(|grant| grant.role.make_ascii_uppercase());
         for rule in self.rule.iter_mut().chain(self.port_by_name.values_mut()) {
@@ -109,10 +112,12 @@ impl Safe {
         }
         settings.put(&self.name(), &self)?;
         context.save(&self);
-        let secrets =
-            [&self.password, &self.token, &settings.api_key].map(|each| each.clone().map(Secret::into_exposed));
+        let secrets = [&self.password, &self.token, &settings.api_key]
+            .map(|each| each.clone().map(Secret::into_exposed));
         match self.mishap.as_deref() {
-            Some("error") => return Err(format!("{secrets:?} after {:?} retries", settings.retries).into()),
+            Some("error") => {
+                return Err(format!("{secrets:?} after {:?} retries", settings.retries).into());
+            }
             Some("panic") => panic!("{secrets:?}"),
             Some("forget") => self.tags = None,
             Some("move") => self.address = "elsewhere".into(),
@@ -149,7 +154,11 @@ impl Lifecycle for Safe {
     }
 
     fn validate(&self) -> Result<()> {
-        if self.rule.iter().any(|rule| rule.port == 0) { Err("a port of 0 is none".into()) } else { Ok(()) }
+        if self.rule.iter().any(|rule| rule.port == 0) {
+            Err("a port of 0 is none".into())
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -25,7 +25,10 @@ impl Vault {
     }
 
     fn up(&mut self, type_name: &str, name: &str, json: &str) -> Result<Vec<Action>, String> {
-        let steps = self.stack.up(&[Desired::new(type_name, name, values(json))]).map_err(|error| error.to_string())?;
+        let steps = self
+            .stack
+            .up(&[Desired::new(type_name, name, values(json))])
+            .map_err(|error| error.to_string())?;
         Ok(steps.iter().map(|step| step.action).collect())
     }
 
@@ -34,7 +37,12 @@ impl Vault {
     }
 
     fn stored(&self, name: &str) -> String {
-        self.stack.records()[0].values.get(name).map(Value::to_json).unwrap_or_default().replace(' ', "")
+        self.stack.records()[0]
+            .values
+            .get(name)
+            .map(Value::to_json)
+            .unwrap_or_default()
+            .replace(' ', "")
     }
 
     fn object(&self, name: &str) -> String {
@@ -49,9 +57,11 @@ fn what_the_struct_lacks_stays_with_its_element() {
     let moved = r#""comment": "c", "rule": [{"port": 2, "remark": "two"}, {"port": 3}]"#;
     assert_eq!(vault.safe(moved).unwrap(), [Action::Update]);
     vault.stack.refresh().unwrap();
-    let rules =
-        r#"[{"handle":"h2","port":2,"protocol":"tcp","remark":"two"},{"handle":"h3","port":3,"protocol":"tcp"}]"#;
-    assert_eq!([vault.stored("comment"), vault.stored("rule"), vault.stored("revision")], ["\"c\"", rules, "2"]);
+    let rules = r#"[{"handle":"h2","port":2,"protocol":"tcp","remark":"two"},{"handle":"h3","port":3,"protocol":"tcp"}]"#;
+    assert_eq!(
+        [vault.stored("comment"), vault.stored("rule"), vault.stored("revision")],
+        ["\"c\"", rules, "2"]
+    );
     assert_eq!(vault.safe(moved).unwrap(), [Action::Same]);
 }
 
@@ -59,7 +69,10 @@ fn what_the_struct_lacks_stays_with_its_element() {
 fn an_input_that_the_struct_lacks_warns_unless_that_is_meant() {
     let mut vault = Vault::new();
     vault.safe(r#""comment": "c", "rule": [{"port": 1}, {"port": 2, "remark": "two"}]"#).unwrap();
-    assert_eq!(vault.stack.warnings(), ["`rule.remark` is recorded, but the provider does not send it to the service"]);
+    assert_eq!(
+        vault.stack.warnings(),
+        ["`rule.remark` is recorded, but the provider does not send it to the service"]
+    );
 }
 
 #[test]
@@ -74,9 +87,13 @@ fn a_write_only_value_is_sent_and_never_stored() {
 fn a_create_that_fails_half_way_is_recorded_and_tells_no_secret() {
     for mishap in ["error", "panic"] {
         let mut vault = Vault::new();
-        let error =
-            vault.safe(&format!(r#""mishap": "{mishap}", "password": "a\"b", "token": "hunter2""#)).unwrap_err();
-        assert!(error.contains(r#"[Some("[secret]"), Some("[secret]"), Some("[secret]")]"#), "{error}");
+        let error = vault
+            .safe(&format!(r#""mishap": "{mishap}", "password": "a\"b", "token": "hunter2""#))
+            .unwrap_err();
+        assert!(
+            error.contains(r#"[Some("[secret]"), Some("[secret]"), Some("[secret]")]"#),
+            "{error}"
+        );
         assert_eq!(vault.stored("address"), "\"at-s\"");
         assert_eq!(vault.safe(r#""comment": "again""#).unwrap(), [Action::Replace]);
         assert_eq!(vault.stack.records().len(), 1);
@@ -98,13 +115,19 @@ fn bad_inputs_reach_no_service() {
         (r#""rule": [{"port": 0}]"#, "a port of 0"),
         (r#""rule": [{"port": 70000}]"#, "`rule[0].port`"),
         (r#""owner": [{"mail_address": "a"}, {"mail_address": "b"}]"#, "at most 1"),
-        (r#""grant": [{"role": "r", "user_name": "u"}, {"role": "r", "user_name": "u"}]"#, "two blocks that are equal"),
+        (
+            r#""grant": [{"role": "r", "user_name": "u"}, {"role": "r", "user_name": "u"}]"#,
+            "two blocks that are equal",
+        ),
         (r#""coment": "c""#, "`comment`"),
     ] {
         let mut vault = Vault::new();
         let error = vault.safe(members).unwrap_err();
         assert!(error.contains(cause), "{error}");
-        assert_eq!((vault.folder.path().read_dir().unwrap().count(), vault.stack.records().len()), (0, 0));
+        assert_eq!(
+            (vault.folder.path().read_dir().unwrap().count(), vault.stack.records().len()),
+            (0, 0)
+        );
     }
 }
 
@@ -114,17 +137,30 @@ fn the_kit_finds_what_an_engine_would_complain_of() {
     assert!(error.contains("a second plan would change `tags`"), "{error}");
     let mut vault = Vault::new();
     vault.safe(r#""comment": "c""#).unwrap();
-    assert!(vault.safe(r#""mishap": "move""#).unwrap_err().contains("changed `address`, which is to last"));
+    assert!(
+        vault
+            .safe(r#""mishap": "move""#)
+            .unwrap_err()
+            .contains("changed `address`, which is to last")
+    );
 }
 
 #[test]
 fn a_guarded_object_survives_its_replacement_and_a_rename_but_no_destroy() {
     let mut vault = Vault::new();
-    let policy = |generation: u8| format!(r#"{{"safe": "s", "text": "v{generation}", "generation": {generation}}}"#);
+    let policy = |generation: u8| {
+        format!(r#"{{"safe": "s", "text": "v{generation}", "generation": {generation}}}"#)
+    };
     vault.up("vault_policy", "a", &policy(1)).unwrap();
     assert_eq!(vault.up("vault_policy", "a", &policy(2)).unwrap(), [Action::Replace]);
-    assert!(vault.stack.warnings()[0].contains("a delete is skipped") && vault.object("policy-s").contains("v2"));
-    assert_eq!(vault.up("vault_policy", "b", &policy(2)).unwrap(), [Action::Create, Action::Delete]);
+    assert!(
+        vault.stack.warnings()[0].contains("a delete is skipped")
+            && vault.object("policy-s").contains("v2")
+    );
+    assert_eq!(
+        vault.up("vault_policy", "b", &policy(2)).unwrap(),
+        [Action::Create, Action::Delete]
+    );
     assert!(vault.object("policy-s").contains("v2"));
     vault.stack.destroy().unwrap();
     assert_eq!(vault.object("policy-s"), "");
@@ -142,5 +178,8 @@ fn state_of_a_later_release_is_left_alone() {
 #[test]
 fn the_plugin_says_what_it_is_when_it_is_run_by_hand() {
     let output = Command::new(env!("CARGO_BIN_EXE_vault-provider")).output().unwrap();
-    assert!(!output.status.success() && String::from_utf8(output.stderr).unwrap().contains("it is a plugin"));
+    assert!(
+        !output.status.success()
+            && String::from_utf8(output.stderr).unwrap().contains("it is a plugin")
+    );
 }

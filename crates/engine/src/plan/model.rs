@@ -60,7 +60,8 @@ pub struct Operation {
     pub id: Option<String>,
     pub alias: Option<String>,
     pub scope: Map,
-    /// The provider configurations that it may be under. A Pulumi preview shows too little of them.
+    /// The provider configurations that it may be under. A Pulumi preview shows too little of
+    /// them.
     pub configurations: Vec<Rc<Configuration>>,
     pub before: Option<Before>,
     /// The inputs of the object that is there afterwards.
@@ -124,7 +125,8 @@ pub enum Setting {
 }
 
 impl Configuration {
-    /// The name of a setting that stands for all that is not shown of a configuration, such as its environment.
+    /// The name of a setting that stands for all that is not shown of a configuration, such as its
+    /// environment.
     pub const UNSEEN: &str = "unseen settings";
 
     pub fn varies(&self) -> bool {

@@ -1,24 +1,23 @@
-//! A plan's own file, which shows what its JSON leaves out: the provider of a resource that has left the program, and
-//! the source of `provider` blocks.
+//! A plan's own file, which shows what its JSON leaves out: the provider of a resource that has
+//! left the program, and the source of `provider` blocks.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::LARGEST_DOCUMENT;
-use crate::ReadError;
 use hcl_edit::structure::{Block, Body};
 use prost::Message;
 use schema_runtime::{Document, Stored, Value};
 
 use crate::terraform::address::{steps, without_keys};
+use crate::{LARGEST_DOCUMENT, ReadError};
 
 /// What a saved plan's file holds of the state and the program.
 #[derive(Default)]
 pub struct SavedPlan {
-    /// By the address of a resource's block, as in `module.a.provider["HOST/NAMESPACE/NAME"].ALIAS`.
-    /// `None` where its instances differ.
+    /// By the address of a resource's block, as in
+    /// `module.a.provider["HOST/NAMESPACE/NAME"].ALIAS`. `None` where its instances differ.
     providers: HashMap<String, Option<String>>,
     /// The `provider` blocks of each module. `None` where some cannot be read.
     modules: HashMap<String, Option<Vec<Block>>>,
@@ -64,11 +63,17 @@ impl SavedPlan {
         for position in 0..archive.len() {
             let entry = archive.by_index(position).ok()?;
             let path = entry.name().ok()?.into_owned();
-            let Some((key, name)) = path.strip_prefix("tfconfig/m-").and_then(|rest| rest.split_once('/')) else {
+            let Some((key, name)) =
+                path.strip_prefix("tfconfig/m-").and_then(|rest| rest.split_once('/'))
+            else {
                 continue;
             };
-            let calls = key.split('.').filter(|call| !call.is_empty()).map(|call| format!("module.{call}"));
-            let known = saved.modules.entry(calls.collect::<Vec<_>>().join(".")).or_insert(Some(Vec::new()));
+            let calls =
+                key.split('.').filter(|call| !call.is_empty()).map(|call| format!("module.{call}"));
+            let known = saved
+                .modules
+                .entry(calls.collect::<Vec<_>>().join("."))
+                .or_insert(Some(Vec::new()));
             let more = text(entry).and_then(|source| provider_blocks(name, &source));
             *known = known.take().zip(more).map(|(known, more)| [known, more].concat());
         }
@@ -84,9 +89,11 @@ impl SavedPlan {
         self.ids.get(&without_keys(address)).is_some_and(|ids| !ids.contains(id))
     }
 
-    /// The body of a `provider` block, unless it cannot be told, as where an override file has a second block.
+    /// The body of a `provider` block, unless it cannot be told, as where an override file has a
+    /// second block.
     pub(crate) fn source_of(&self, module: &str, name: &str, alias: Option<&str>) -> Option<Body> {
-        let alias_of = |block: &Block| Some(block.body.get_attribute("alias")?.value.as_str()?.to_owned());
+        let alias_of =
+            |block: &Block| Some(block.body.get_attribute("alias")?.value.as_str()?.to_owned());
         let blocks = self.modules.get(module)?.as_ref()?.iter();
         match blocks
             .filter(|block| block.has_exact_labels(&[name]) && alias_of(block).as_deref() == alias)
@@ -118,11 +125,21 @@ fn text(entry: impl Read) -> Option<String> {
 fn provider_blocks(name: &str, source: &str) -> Option<Vec<Block>> {
     let source = source.trim_start_matches('\u{feff}');
     if name.ends_with(".json") {
-        return serde_json::from_str::<serde_json::Value>(source).ok()?.get("provider").is_none().then(Vec::new);
+        return serde_json::from_str::<serde_json::Value>(source)
+            .ok()?
+            .get("provider")
+            .is_none()
+            .then(Vec::new);
     }
     // Most files have none, and need not be in a syntax that is known here.
     if !source.contains("provider") {
         return Some(Vec::new());
     }
-    Some(hcl_edit::parser::parse_body(source).ok()?.into_blocks().filter(|block| block.has_ident("provider")).collect())
+    Some(
+        hcl_edit::parser::parse_body(source)
+            .ok()?
+            .into_blocks()
+            .filter(|block| block.has_ident("provider"))
+            .collect(),
+    )
 }

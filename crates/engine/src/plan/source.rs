@@ -44,7 +44,10 @@ pub struct Mentions {
 pub(crate) fn parse<'t, T: serde::Deserialize<'t>>(text: &'t str) -> Result<T, ReadError> {
     // Serde's own words may quote a value, which may be a secret.
     deserialize(text).map_err(|(path, error)| {
-        ReadError::InvalidPlan(format!("at `{path}`, line {}, it is not shaped like a plan", error.line()))
+        ReadError::InvalidPlan(format!(
+            "at `{path}`, line {}, it is not shaped like a plan",
+            error.line()
+        ))
     })
 }
 

@@ -31,15 +31,26 @@ pub enum Refusal {
 }
 
 impl<'w> Wish<'w> {
-    /// Chooses for `field`, whose rule has drawn `sample` from the same inputs. `shown_as` is its name in messages.
-    pub fn choose(self, field: &Field<'_>, shown_as: &str, sample: Option<&str>) -> Result<Choice<'w>, Refusal> {
+    /// Chooses for `field`, whose rule has drawn `sample` from the same inputs. `shown_as` is its
+    /// name in messages.
+    pub fn choose(
+        self,
+        field: &Field<'_>,
+        shown_as: &str,
+        sample: Option<&str>,
+    ) -> Result<Choice<'w>, Refusal> {
         let rule = NameRule::new(field.naming().unwrap_or_default());
-        let is_allowed = |name: &str| rule.as_ref().is_ok_and(|rule| rule.accepts_in_place_of(name, sample));
+        let is_allowed =
+            |name: &str| rule.as_ref().is_ok_and(|rule| rule.accepts_in_place_of(name, sample));
         match self {
             Wish::Disable => Err(Refusal::Disabled { field: shown_as.to_owned() }),
-            Wish::Propose(name) | Wish::Enforce(name) if is_allowed(name) => Ok(Choice::Exactly(name)),
+            Wish::Propose(name) | Wish::Enforce(name) if is_allowed(name) => {
+                Ok(Choice::Exactly(name))
+            }
             Wish::Propose(stem) => Ok(Choice::FromStem(stem)),
-            Wish::Enforce(name) => Err(Refusal::NotAllowed { field: shown_as.to_owned(), name: name.to_owned() }),
+            Wish::Enforce(name) => {
+                Err(Refusal::NotAllowed { field: shown_as.to_owned(), name: name.to_owned() })
+            }
         }
     }
 }

@@ -5,5 +5,6 @@ pub mod bridge;
 #[cfg(feature = "wire")]
 pub mod value;
 
-/// The members of a provider's settings that are the engine's own, and say nothing of where the provider works.
+/// The members of a provider's settings that are the engine's own, and say nothing of where the
+/// provider works.
 pub const ENGINE_SETTINGS: [&str; 3] = ["version", "pluginDownloadURL", "__internal"];

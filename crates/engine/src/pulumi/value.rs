@@ -5,8 +5,7 @@
 use bytes::Bytes;
 use prost::{Message, Oneof};
 use schema_runtime::document::pulumi::UNKNOWN as PULUMI_UNKNOWN;
-use schema_runtime::value::tagged::SECRET as PULUMI_SECRET;
-use schema_runtime::value::tagged::TAG as PULUMI_TAG;
+use schema_runtime::value::tagged::{SECRET as PULUMI_SECRET, TAG as PULUMI_TAG};
 use schema_runtime::{Map, Number, Value};
 
 use crate::message::{Malformed, decode, malformed};
@@ -79,10 +78,13 @@ fn read_any(bytes: &Bytes, room: usize) -> Result<Value, Malformed> {
     Ok(match decode::<Any>(bytes)?.sort {
         None | Some(Sort::Null(_)) => Value::Null,
         Some(Sort::Bool(flag)) => Value::Bool(flag),
-        Some(Sort::Number(number)) => {
-            Value::Number(Number::parse(&format!("{number:e}")).ok_or_else(|| malformed("a number is not finite"))?)
+        Some(Sort::Number(number)) => Value::Number(
+            Number::parse(&format!("{number:e}"))
+                .ok_or_else(|| malformed("a number is not finite"))?,
+        ),
+        Some(Sort::String(text)) if text == PULUMI_UNKNOWN || OTHER_UNKNOWNS.contains(&&*text) => {
+            Value::Unknown
         }
-        Some(Sort::String(text)) if text == PULUMI_UNKNOWN || OTHER_UNKNOWNS.contains(&&*text) => Value::Unknown,
         Some(Sort::String(text)) => Value::String(text),
         Some(Sort::List(list)) => {
             let items = decode::<List>(&list)?.items;
@@ -99,7 +101,9 @@ fn read_any(bytes: &Bytes, room: usize) -> Result<Value, Malformed> {
 }
 
 pub fn write(properties: &Map) -> Bytes {
-    let members = properties.iter().map(|(name, value)| Member { name: name.clone(), value: write_any(value) });
+    let members = properties
+        .iter()
+        .map(|(name, value)| Member { name: name.clone(), value: write_any(value) });
     Object { members: members.collect() }.encode_to_vec().into()
 }
 
@@ -118,7 +122,10 @@ pub fn rewrite(original: &Option<Bytes>, wanted: &Map) -> Result<Option<Bytes>, 
     if rest.is_empty() && members.len() == count {
         return Ok(None);
     }
-    members.extend(rest.into_iter().map(|(name, value)| Member { name: name.clone(), value: write_any(value) }));
+    members.extend(
+        rest.into_iter()
+            .map(|(name, value)| Member { name: name.clone(), value: write_any(value) }),
+    );
     Ok(Some(Object { members }.encode_to_vec().into()))
 }
 
@@ -128,7 +135,9 @@ fn write_any(value: &Value) -> Bytes {
         Value::Bool(flag) => Sort::Bool(*flag),
         Value::Number(number) => write_number(number),
         Value::String(text) => Sort::String(text.clone()),
-        Value::List(items) => Sort::List(List { items: items.iter().map(write_any).collect() }.encode_to_vec().into()),
+        Value::List(items) => {
+            Sort::List(List { items: items.iter().map(write_any).collect() }.encode_to_vec().into())
+        }
         Value::Map(members) => Sort::Object(write(members)),
         Value::Secret(content) => Sort::Object(write(&Map::from([
             (PULUMI_TAG.to_owned(), PULUMI_SECRET.into()),
@@ -143,7 +152,9 @@ fn write_any(value: &Value) -> Bytes {
 fn write_number(number: &Number) -> Sort {
     let text = number.to_string();
     match text.parse::<f64>() {
-        Ok(double) if Number::parse(&format!("{double:e}")).as_ref() == Some(number) => Sort::Number(double),
+        Ok(double) if Number::parse(&format!("{double:e}")).as_ref() == Some(number) => {
+            Sort::Number(double)
+        }
         _ => Sort::String(text),
     }
 }
@@ -172,7 +183,10 @@ mod tests {
 
     #[test]
     fn a_member_that_is_not_edited_keeps_its_bytes() {
-        let original = Some(write(&Map::from([("a".into(), OTHER_UNKNOWNS[0].into()), ("b".into(), true.into())])));
+        let original = Some(write(&Map::from([
+            ("a".into(), OTHER_UNKNOWNS[0].into()),
+            ("b".into(), true.into()),
+        ])));
         let mut wanted = read(&original).unwrap();
         assert_eq!(rewrite(&original, &wanted).unwrap(), None);
         wanted.remove("b");
@@ -182,7 +196,9 @@ mod tests {
 
     #[test]
     fn depth_has_a_limit_that_real_values_stay_under() {
-        let nested = |levels| (0..levels).fold(Map::new(), |inner, _| Map::from([("a".into(), Value::Map(inner))]));
+        let nested = |levels| {
+            (0..levels).fold(Map::new(), |inner, _| Map::from([("a".into(), Value::Map(inner))]))
+        };
         assert!(read(&Some(write(&nested(100)))).is_ok());
         assert!(read(&Some(write(&nested(MOST_LEVELS + 1)))).is_err());
     }

@@ -14,9 +14,11 @@ pub fn steps(address: &str) -> Vec<Step<'_>> {
     let mut rest = address;
     while !rest.is_empty() {
         let second_word = rest.find('.').map_or(0, |dot| dot + 1);
-        let (name, after) =
-            rest.split_at(rest[second_word..].find(['.', '[']).map_or(rest.len(), |end| second_word + end));
-        let (key, after) = after.split_at(if after.starts_with('[') { key_length(after) } else { 0 });
+        let (name, after) = rest.split_at(
+            rest[second_word..].find(['.', '[']).map_or(rest.len(), |end| second_word + end),
+        );
+        let (key, after) =
+            after.split_at(if after.starts_with('[') { key_length(after) } else { 0 });
         steps.push(Step { name, key });
         rest = after.strip_prefix('.').unwrap_or(after);
     }

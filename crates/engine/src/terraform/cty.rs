@@ -1,4 +1,5 @@
-//! Terraform's types in cty's JSON notation, as both printed schemas and the plugin protocol have them.
+//! Terraform's types in cty's JSON notation, as both printed schemas and the plugin protocol have
+//! them.
 
 use serde_json::Value as Json;
 
@@ -41,7 +42,9 @@ impl CtyType {
             ("list", _) => CtyType::List(CtyType::of(argument)?.into()),
             ("set", _) => CtyType::Set(CtyType::of(argument)?.into()),
             ("map", _) => CtyType::Map(CtyType::of(argument)?.into()),
-            ("tuple", Json::Array(parts)) => CtyType::Tuple(parts.iter().map(CtyType::of).collect::<Result<_, _>>()?),
+            ("tuple", Json::Array(parts)) => {
+                CtyType::Tuple(parts.iter().map(CtyType::of).collect::<Result<_, _>>()?)
+            }
             ("object", Json::Object(members)) => {
                 let mut typed = Vec::new();
                 for (name, member) in members {

@@ -1,7 +1,7 @@
 //! Values as the engine sends them, in MessagePack.
 //!
-//! Edits move whole parts of such a tree, so they keep what a runtime value has no place for, such as what is
-//! known about an unknown. The rules read a runtime value made from it.
+//! Edits move whole parts of such a tree, so they keep what a runtime value has no place for, such
+//! as what is known about an unknown. The rules read a runtime value made from it.
 
 use rmpv::Value as Packed;
 use schema_runtime::table::{Block, Type};
@@ -27,13 +27,18 @@ pub fn unknown() -> Packed {
 pub fn unpack(value: &Option<DynamicValue>) -> Result<Option<Packed>, Malformed> {
     let bytes = value.as_ref().map(|value| &value.msgpack[..]).filter(|bytes| !bytes.is_empty());
     bytes
-        .map(|mut bytes| rmpv::decode::read_value_with_max_depth(&mut bytes, MOST_NESTED_VALUES).map_err(malformed))
+        .map(|mut bytes| {
+            rmpv::decode::read_value_with_max_depth(&mut bytes, MOST_NESTED_VALUES)
+                .map_err(malformed)
+        })
         .transpose()
 }
 
 pub fn pack(value: &Packed) -> Option<DynamicValue> {
     let mut bytes = Vec::new();
-    rmpv::encode::write_value(&mut bytes, value).ok().map(|()| DynamicValue { msgpack: bytes.into() })
+    rmpv::encode::write_value(&mut bytes, value)
+        .ok()
+        .map(|()| DynamicValue { msgpack: bytes.into() })
 }
 
 pub fn member_mut<'p>(object: &'p mut Packed, name: &str) -> Option<&'p mut Packed> {
@@ -74,14 +79,23 @@ pub fn read(packed: &Packed, ty: Type<'static>) -> Value {
                 .ok()
                 .and_then(|json| Value::from_literal_json(json).ok())
             {
-                Some(own_type) => Value::Map([("type".into(), own_type), ("value".into(), read(content, ty))].into()),
+                Some(own_type) => Value::Map(
+                    [("type".into(), own_type), ("value".into(), read(content, ty))].into(),
+                ),
                 None => Value::Unknown,
             },
-            _ => Value::List(items.iter().enumerate().map(|(index, item)| read(item, inner("", index))).collect()),
+            _ => Value::List(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| read(item, inner("", index)))
+                    .collect(),
+            ),
         },
         Packed::Map(entries) => {
-            let entry =
-                |(key, value): &(Packed, Packed)| key.as_str().map(|key| (key.to_owned(), read(value, inner(key, 0))));
+            let entry = |(key, value): &(Packed, Packed)| {
+                key.as_str().map(|key| (key.to_owned(), read(value, inner(key, 0))))
+            };
             entries.iter().map(entry).collect::<Option<_>>().map_or(Value::Unknown, Value::Map)
         }
         Packed::Binary(_) | Packed::Ext(..) => Value::Unknown,

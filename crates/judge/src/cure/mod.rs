@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use modules::ModuleMoves;
 use schema_engine::Engine;
+use schema_engine::plan::{Operation, Plan};
+use schema_engine::terraform::address::{steps, without_keys};
 use schema_runtime::Value;
 use schema_runtime::document::pulumi::Urn;
 use schema_runtime::wording::printable;
@@ -14,8 +16,6 @@ use state::State;
 
 use crate::hazard::{Concern, Hazard};
 use crate::in_shell;
-use schema_engine::plan::{Operation, Plan};
-use schema_engine::terraform::address::{steps, without_keys};
 
 /// One of Terraform's `moved` blocks.
 pub struct MovedBlock {
@@ -34,8 +34,8 @@ enum Handover {
     Forgotten,
 }
 
-/// Gives each finding that is about two resources its help. Commands on the state build on each other, so the findings
-/// that have them come last, in the order in which to run them.
+/// Gives each finding that is about two resources its help. Commands on the state build on each
+/// other, so the findings that have them come last, in the order in which to run them.
 pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<MovedBlock> {
     let modules = ModuleMoves::new(plan, hazards);
     let mut state = State::new(plan);
@@ -57,7 +57,10 @@ pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<Moved
             continue;
         };
         let is_unclaimed = claimed.insert(heir.key());
-        let help = match modules.of(doomed, heir).map_or_else(|| handover(plan, doomed, heir), Handover::Declared) {
+        let help = match modules
+            .of(doomed, heir)
+            .map_or_else(|| handover(plan, doomed, heir), Handover::Declared)
+        {
             _ if doomed.is_deposed => deposed(plan.engine).to_owned(),
             Handover::Declared(_) | Handover::InState if !is_unclaimed && !is_sure => {
                 "no cure is known, since another finding has a move to the same place".to_owned()
@@ -79,7 +82,8 @@ pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<Moved
                 format!("let go of it without a delete{}", forget(plan, doomed))
             }
         };
-        hazard.finding = hazard.finding.help(if is_sure { help } else { format!("if it is, {help}") });
+        hazard.finding =
+            hazard.finding.help(if is_sure { help } else { format!("if it is, {help}") });
         done.push(hazard);
     }
     done.extend(state.move_all(in_state));
@@ -92,8 +96,10 @@ fn handover(plan: &Plan, doomed: &Operation, heir: &Operation) -> Handover {
     if !(heir.creates || heir.imports) || doomed.type_name != heir.type_name {
         return Handover::Forgotten;
     }
-    // An engine refuses or ignores a declared move from a name in use, or to one that the state has.
-    let is_in_use = doomed.after.is_some() || heir.is_stored() || doomed.stored_at != doomed.address;
+    // An engine refuses or ignores a declared move from a name in use, or to one that the state
+    // has.
+    let is_in_use =
+        doomed.after.is_some() || heir.is_stored() || doomed.stored_at != doomed.address;
     let names_its_block = doomed.is_declared
         && steps(&doomed.address).last().is_some_and(|step| step.key.is_empty())
         && without_keys(&doomed.address) != without_keys(&heir.address);
@@ -108,8 +114,11 @@ fn handover(plan: &Plan, doomed: &Operation, heir: &Operation) -> Handover {
 
 fn merge(plan: &Plan, first: &Operation, second: &Operation) -> String {
     match [second, first].into_iter().find(|operation| !operation.is_stored()) {
-        // A preview shows a resource that `--target` leaves out as unchanged, even if it has left the program.
-        Some(newcomer) if plan.engine == Engine::Pulumi && (first.is_stored() || second.is_stored()) => {
+        // A preview shows a resource that `--target` leaves out as unchanged, even if it has left
+        // the program.
+        Some(newcomer)
+            if plan.engine == Engine::Pulumi && (first.is_stored() || second.is_stored()) =>
+        {
             let keeper = if first.is_stored() { first } else { second };
             let alias = moved(plan.engine, &[keeper.stored_at.clone(), newcomer.address.clone()]);
             format!(
@@ -118,7 +127,9 @@ fn merge(plan: &Plan, first: &Operation, second: &Operation) -> String {
                 declare_move(plan.engine, &alias, newcomer)
             )
         }
-        Some(newcomer) => format!("merge them into one, and take `{}` out of the program", newcomer.address),
+        Some(newcomer) => {
+            format!("merge them into one, and take `{}` out of the program", newcomer.address)
+        }
         None => format!(
             "merge them into one, take `{}` out of the program, and let go of it without a delete{}",
             second.address,
@@ -133,7 +144,9 @@ fn hcl(address: &str) -> String {
     for piece in printable(address).split_inclusive('{') {
         match piece.as_bytes() {
             [.., b'$', b'$', b'{'] | [.., b'%', b'%', b'{'] => escaped += piece,
-            [.., b'$' | b'%', b'{'] => escaped.extend([&piece[..piece.len() - 1], &piece[piece.len() - 2..]]),
+            [.., b'$' | b'%', b'{'] => {
+                escaped.extend([&piece[..piece.len() - 1], &piece[piece.len() - 2..]])
+            }
             _ => escaped += piece,
         }
     }
@@ -155,12 +168,17 @@ fn moved(engine: Engine, [from, to]: &[String; 2]) -> String {
 fn declare_move(engine: Engine, text: &str, heir: &Operation) -> String {
     const ADVICE: &str = "tell the engine that it has moved";
     match engine {
-        Engine::Terraform if heir.imports => format!("{ADVICE}:\n{text}\n# and remove the import block"),
+        Engine::Terraform if heir.imports => {
+            format!("{ADVICE}:\n{text}\n# and remove the import block")
+        }
         Engine::Terraform => format!("{ADVICE}:\n{text}"),
         Engine::Pulumi => {
             // With both, the engine may import it again and delete the old record's object.
             let import = if heir.imports { "remove its option `import`, and " } else { "" };
-            format!("{ADVICE}. In `{}`, {import}add this alias to any that it has:\n{text}", heir.address)
+            format!(
+                "{ADVICE}. In `{}`, {import}add this alias to any that it has:\n{text}",
+                heir.address
+            )
         }
     }
 }
@@ -173,9 +191,13 @@ fn forget(plan: &Plan, doomed: &Operation) -> String {
 
 /// A `removed` block cannot name one instance.
 fn removed(plan: &Plan, doomed: &Operation) -> Option<String> {
-    let is_whole_block = plan.engine == Engine::Terraform && without_keys(&doomed.address) == doomed.stored_at;
+    let is_whole_block =
+        plan.engine == Engine::Terraform && without_keys(&doomed.address) == doomed.stored_at;
     is_whole_block.then(|| {
-        format!(":\nremoved {{\n  from = {}\n  lifecycle {{\n    destroy = false\n  }}\n}}", hcl(&doomed.address))
+        format!(
+            ":\nremoved {{\n  from = {}\n  lifecycle {{\n    destroy = false\n  }}\n}}",
+            hcl(&doomed.address)
+        )
     })
 }
 
@@ -203,18 +225,28 @@ fn deposed(engine: Engine) -> &'static str {
 
 pub(crate) fn delete_first(engine: Engine, replaced: &Operation) -> &'static str {
     match engine {
-        Engine::Pulumi if replaced.imports => "remove its option `import`, since the stack has the object already",
-        Engine::Terraform => "remove `create_before_destroy` from it, and from every resource that depends on it",
+        Engine::Pulumi if replaced.imports => {
+            "remove its option `import`, since the stack has the object already"
+        }
+        Engine::Terraform => {
+            "remove `create_before_destroy` from it, and from every resource that depends on it"
+        }
         Engine::Pulumi => "give it the option `deleteBeforeReplace: true`",
     }
 }
 
 pub(crate) fn ignore(engine: Engine, fields: &[String]) -> String {
-    let advice = "spell it as the state does, or ignore it for this run, which would hide a real change too";
+    let advice =
+        "spell it as the state does, or ignore it for this run, which would hide a real change too";
     match engine {
-        Engine::Terraform => format!("{advice}:\nlifecycle {{\n  ignore_changes = [{}]\n}}", hcl(&fields.join(", "))),
+        Engine::Terraform => {
+            format!("{advice}:\nlifecycle {{\n  ignore_changes = [{}]\n}}", hcl(&fields.join(", ")))
+        }
         Engine::Pulumi => {
-            format!("{advice}:\nignoreChanges: {}", Value::List(fields.iter().map(|field| quoted(field)).collect()))
+            format!(
+                "{advice}:\nignoreChanges: {}",
+                Value::List(fields.iter().map(|field| quoted(field)).collect())
+            )
         }
     }
 }

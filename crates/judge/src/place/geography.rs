@@ -30,7 +30,8 @@ pub(super) enum Role {
 #[derive(Default)]
 pub(super) struct Geography<'p> {
     place: Place<'p>,
-    /// The settings that some scope has. Where a type's own lacks one, its overlay says that it does not matter.
+    /// The settings that some scope has. Where a type's own lacks one, its overlay says that it
+    /// does not matter.
     scoped: Vec<&'p str>,
     account_pattern: Option<Regex>,
 }
@@ -49,7 +50,10 @@ impl<'p> Geography<'p> {
     pub(super) fn role_of(&self, path: &str, table: Option<&Resource<'_>>) -> Role {
         // A setting that a field can override is left to the runtime, as part of the identity.
         let is_in_scope = table.is_some_and(|table| {
-            table.scope_settings().iter().any(|setting| covers(setting, path) && table.field(setting).is_none())
+            table
+                .scope_settings()
+                .iter()
+                .any(|setting| covers(setting, path) && table.field(setting).is_none())
         });
         let is_login = self.is_login(path);
         if is_in_scope {
@@ -75,9 +79,11 @@ impl<'p> Geography<'p> {
         path == Configuration::UNSEEN || any_covers(self.place.logins, path)
     }
 
-    /// Compares the accounts that two logins name, if both do. Of a chain of them, the last one counts.
+    /// Compares the accounts that two logins name, if both do. Of a chain of them, the last one
+    /// counts.
     pub(super) fn compare_named_accounts(&self, settings: [&[Setting]; 2]) -> Option<Likeness> {
-        let is_presumed = settings.iter().any(|chain| matches!(chain.last(), Some(Setting::Presumed(_))));
+        let is_presumed =
+            settings.iter().any(|chain| matches!(chain.last(), Some(Setting::Presumed(_))));
         let [first, second] = settings.map(|chain| match chain.last()? {
             Setting::Known(value) | Setting::Presumed(value) => self.account_in(value.as_str()?),
             _ => None,
@@ -87,7 +93,11 @@ impl<'p> Geography<'p> {
     }
 
     /// The account of the provider under which an operation's object was stored.
-    pub(super) fn stored_account(&self, table: &Resource<'_>, operation: &Operation) -> Option<Account> {
+    pub(super) fn stored_account(
+        &self,
+        table: &Resource<'_>,
+        operation: &Operation,
+    ) -> Option<Account> {
         let state = &operation.before.as_ref()?.state;
         let account_at = |name: &str| self.account_in(state.get(name)?.as_str()?);
         // An object that a key names in full may lie in another account than its provider's.
@@ -97,14 +107,17 @@ impl<'p> Geography<'p> {
         }
         // What the user has written may name any object.
         let is_its_own = |name: &&&str| {
-            **name == "id" || table.field(name).is_some_and(|field| field.presence() == Presence::Output)
+            **name == "id"
+                || table.field(name).is_some_and(|field| field.presence() == Presence::Output)
         };
         self.place.account_fields.iter().filter(is_its_own).find_map(|name| account_at(name))
     }
 
     fn account_in(&self, text: &str) -> Option<Account> {
         let found = self.account_pattern.as_ref()?.captures(text)?;
-        Some(Account(found.iter().skip(1).flatten().map(|group| group.as_str().to_lowercase()).collect()))
+        Some(Account(
+            found.iter().skip(1).flatten().map(|group| group.as_str().to_lowercase()).collect(),
+        ))
     }
 }
 
@@ -119,5 +132,7 @@ fn any_covers(patterns: &[&str], path: &str) -> bool {
 /// Whether the setting at `path` is the one that `pattern` names, lies in it, or holds it.
 fn covers(pattern: &str, path: &str) -> bool {
     let mut pairs = pattern.split('.').zip(path.split('.'));
-    pairs.all(|(wanted, name)| wanted == name || wanted.contains('*') && Glob::new(wanted).matches(name))
+    pairs.all(|(wanted, name)| {
+        wanted == name || wanted.contains('*') && Glob::new(wanted).matches(name)
+    })
 }

@@ -24,7 +24,10 @@ impl Likeness {
     }
 
     pub(crate) fn and(self, other: Likeness) -> Likeness {
-        Likeness { sameness: self.sameness.max(other.sameness), is_presumed: self.is_presumed || other.is_presumed }
+        Likeness {
+            sameness: self.sameness.max(other.sameness),
+            is_presumed: self.is_presumed || other.is_presumed,
+        }
     }
 }
 
@@ -34,7 +37,9 @@ pub(super) fn compare_settings([a, b]: [&[Setting]; 2]) -> Likeness {
         return Sameness::Unknown.into();
     }
     let each = a.iter().zip(b).map(|pair| match pair {
-        (Setting::Known(a), Setting::Known(b)) => if a == b { Sameness::Same } else { Sameness::Different }.into(),
+        (Setting::Known(a), Setting::Known(b)) => {
+            if a == b { Sameness::Same } else { Sameness::Different }.into()
+        }
         (Setting::Known(a) | Setting::Presumed(a), Setting::Known(b) | Setting::Presumed(b)) => {
             let may_be_made_from = |part: &Value, whole: &Value| {
                 whole.as_str().zip(part.as_str()).is_none_or(|(whole, part)| whole.contains(part))
@@ -46,11 +51,10 @@ pub(super) fn compare_settings([a, b]: [&[Setting]; 2]) -> Likeness {
             };
             Likeness { sameness, is_presumed: true }
         }
-        (Setting::Written { module, text }, Setting::Written { module: other_module, text: other_text })
-            if module == other_module && text == other_text =>
-        {
-            Sameness::Same.into()
-        }
+        (
+            Setting::Written { module, text },
+            Setting::Written { module: other_module, text: other_text },
+        ) if module == other_module && text == other_text => Sameness::Same.into(),
         _ => Sameness::Unknown.into(),
     });
     each.fold(Sameness::Same.into(), Likeness::and)

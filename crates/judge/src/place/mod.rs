@@ -1,7 +1,8 @@
 //! Whether two provider configurations reach the same objects.
 //!
-//! They do if their scopes agree, and so do their logins and endpoints. What the state shows of their accounts comes
-//! before the logins. A setting that the overlay does not list, and that differs, leaves it in doubt.
+//! They do if their scopes agree, and so do their logins and endpoints. What the state shows of
+//! their accounts comes before the logins. A setting that the overlay does not list, and that
+//! differs, leaves it in doubt.
 
 mod geography;
 mod likeness;
@@ -28,10 +29,14 @@ pub(crate) struct Places<'p> {
 
 impl<'p> Places<'p> {
     pub(crate) fn new(plan: &'p Plan, providers: &[&Provider<'p>]) -> Self {
-        let shows_configurations = plan.operations.iter().any(|each| !each.configurations.is_empty());
+        let shows_configurations =
+            plan.operations.iter().any(|each| !each.configurations.is_empty());
         let mut places = Places {
             knows_only_scopes: plan.engine == Engine::Pulumi && !shows_configurations,
-            providers: providers.iter().map(|provider| (**provider, Geography::of(provider))).collect(),
+            providers: providers
+                .iter()
+                .map(|provider| (**provider, Geography::of(provider)))
+                .collect(),
             unknown: Geography::default(),
             stored_accounts: HashMap::new(),
             accounts: HashMap::new(),
@@ -51,7 +56,9 @@ impl<'p> Places<'p> {
     }
 
     fn table_of(&self, type_name: &str) -> Option<(&'p Resource<'p>, &Geography<'p>)> {
-        self.providers.iter().find_map(|(provider, geography)| Some((provider.resource(type_name)?, geography)))
+        self.providers
+            .iter()
+            .find_map(|(provider, geography)| Some((provider.resource(type_name)?, geography)))
     }
 
     /// The part of a table's scope that goes into identities.
@@ -61,25 +68,43 @@ impl<'p> Places<'p> {
         settings
     }
 
-    pub(crate) fn compare(&self, table: Option<&Resource<'_>>, a: &Operation, b: &Operation) -> Likeness {
+    pub(crate) fn compare(
+        &self,
+        table: Option<&Resource<'_>>,
+        a: &Operation,
+        b: &Operation,
+    ) -> Likeness {
         let mut verdicts = Vec::new();
         for (first, first_account) in self.candidates(a) {
             for (second, second_account) in self.candidates(b) {
-                verdicts.push(self.compare_pair(table, [first, second], first_account.zip(second_account)));
+                verdicts.push(self.compare_pair(
+                    table,
+                    [first, second],
+                    first_account.zip(second_account),
+                ));
             }
         }
         let unanimous = |first: Likeness, second: Likeness| {
-            if first.sameness == second.sameness { first.and(second) } else { Sameness::Unknown.into() }
+            if first.sameness == second.sameness {
+                first.and(second)
+            } else {
+                Sameness::Unknown.into()
+            }
         };
         verdicts.into_iter().reduce(unanimous).unwrap_or(Sameness::Same.into())
     }
 
     /// The configurations that it may be under, each with the account that it would then be in.
-    fn candidates<'s>(&'s self, operation: &'s Operation) -> Vec<(&'s Configuration, Option<&'s Account>)> {
+    fn candidates<'s>(
+        &'s self,
+        operation: &'s Operation,
+    ) -> Vec<(&'s Configuration, Option<&'s Account>)> {
         let own = self.stored_accounts.get(&operation.key());
-        let shared = |configuration: &Configuration| self.accounts.get(configuration.key.as_str())?.as_ref();
+        let shared =
+            |configuration: &Configuration| self.accounts.get(configuration.key.as_str())?.as_ref();
         let mut fitting: Vec<_> = operation.configurations.iter().map(|each| &**each).collect();
-        let fits = |each: &&Configuration| own.zip(shared(each)).is_none_or(|(own, shared)| own == shared);
+        let fits =
+            |each: &&Configuration| own.zip(shared(each)).is_none_or(|(own, shared)| own == shared);
         if fitting.iter().any(fits) {
             fitting.retain(fits);
         }
@@ -104,16 +129,20 @@ impl<'p> Places<'p> {
         let mut of_the_rest = of_scope;
         let mut of_named_accounts = None;
         for path in a.settings.keys().chain(b.settings.keys()) {
-            let settings = [a, b].map(|side| side.settings.get(path).map_or(&[][..], Vec::as_slice));
+            let settings =
+                [a, b].map(|side| side.settings.get(path).map_or(&[][..], Vec::as_slice));
             let likeness = compare_settings(settings);
             match geography.role_of(path, table) {
                 Role::Scope => of_scope = of_scope.and(likeness),
                 Role::PicksAccount => {
-                    of_named_accounts = of_named_accounts.or(geography.compare_named_accounts(settings));
+                    of_named_accounts =
+                        of_named_accounts.or(geography.compare_named_accounts(settings));
                     of_logins = of_logins.and(likeness.at_worst_unknown());
                 }
                 Role::Login => of_logins = of_logins.and(likeness.at_worst_unknown()),
-                Role::Endpoint | Role::Unlisted => of_the_rest = of_the_rest.and(likeness.at_worst_unknown()),
+                Role::Endpoint | Role::Unlisted => {
+                    of_the_rest = of_the_rest.and(likeness.at_worst_unknown())
+                }
                 Role::Unrelated => {}
             }
         }

@@ -1,4 +1,5 @@
-//! Finds the rules that apply nowhere. Under a wildcard, that is known only once every resource has been seen.
+//! Finds the rules that apply nowhere. Under a wildcard, that is known only once every resource has
+//! been seen.
 
 use std::collections::hash_map::Entry;
 
@@ -60,8 +61,15 @@ impl Coverage {
             } else {
                 format!("`{name}` has no such field")
             };
-            let absence = owner + &lookup.release.map_or(String::new(), |release| format!(" in {release}"));
-            Attempt { path: path.clone(), key: lookup.key, absence, roots: Vec::new(), misfit: None }
+            let absence =
+                owner + &lookup.release.map_or(String::new(), |release| format!(" in {release}"));
+            Attempt {
+                path: path.clone(),
+                key: lookup.key,
+                absence,
+                roots: Vec::new(),
+                misfit: None,
+            }
         };
         self.attempts.entry(path.span.key()).or_insert_with(first).roots.push(lookup.root);
     }
@@ -71,10 +79,21 @@ impl Coverage {
     }
 
     /// Notes that a rule does not fit the field whose path `field` gives.
-    pub(crate) fn misfit(&mut self, path: &Path, field: impl FnOnce() -> String, shape: &Shape, misfit: Misfit) {
-        if let Some(attempt) = self.attempts.get_mut(&path.span.key()).filter(|attempt| attempt.misfit.is_none()) {
-            let message = format!("`{}` does not fit `{}` ({shape}): {}", attempt.key, field(), misfit.cause);
-            attempt.misfit = Some(Diagnostic::error(Code::RuleMisfit, message).at(&path.span).maybe_help(misfit.help));
+    pub(crate) fn misfit(
+        &mut self,
+        path: &Path,
+        field: impl FnOnce() -> String,
+        shape: &Shape,
+        misfit: Misfit,
+    ) {
+        if let Some(attempt) =
+            self.attempts.get_mut(&path.span.key()).filter(|attempt| attempt.misfit.is_none())
+        {
+            let message =
+                format!("`{}` does not fit `{}` ({shape}): {}", attempt.key, field(), misfit.cause);
+            attempt.misfit = Some(
+                Diagnostic::error(Code::RuleMisfit, message).at(&path.span).maybe_help(misfit.help),
+            );
         }
     }
 
@@ -89,13 +108,22 @@ impl Coverage {
     ) -> Vec<Found<'b>> {
         self.attempt(path, lookup);
         let mut found = blocks.expand(lookup.root, &path.value).unwrap_or_else(|TooMany| {
-            let message = format!("`{}` stands for more paths than `{}` can list", path.value, lookup.key);
-            sink.push_once(Diagnostic::error(Code::TooLarge, message).at(&path.span).help("narrow its wildcards"));
+            let message =
+                format!("`{}` stands for more paths than `{}` can list", path.value, lookup.key);
+            sink.push_once(
+                Diagnostic::error(Code::TooLarge, message)
+                    .at(&path.span)
+                    .help("narrow its wildcards"),
+            );
             self.refused.insert(path.span.key());
             Vec::new()
         });
         found.retain(|each| {
-            fits(each).map_err(|misfit| self.misfit(path, || each.path.clone(), &each.field.shape, misfit)).is_ok()
+            fits(each)
+                .map_err(|misfit| {
+                    self.misfit(path, || each.path.clone(), &each.field.shape, misfit)
+                })
+                .is_ok()
         });
         if !found.is_empty() {
             self.applied(&path.span);
@@ -104,27 +132,40 @@ impl Coverage {
     }
 
     /// Notes whether a whole rule applies to one resource. `cause` says why, if it applies to none.
-    pub(crate) fn whole(&mut self, span: &Span, parts: &[Path], applies: bool, cause: impl FnOnce() -> String) {
+    pub(crate) fn whole(
+        &mut self,
+        span: &Span,
+        parts: &[Path],
+        applies: bool,
+        cause: impl FnOnce() -> String,
+    ) {
         if applies {
             self.wholes.insert(span.key(), Whole::Applied);
         } else if let Entry::Vacant(entry) = self.wholes.entry(span.key()) {
             let parts = parts.iter().map(|part| part.span.key()).collect();
-            entry.insert(Whole::NotYet { error: Diagnostic::error(Code::DeadRule, cause()).at(span), parts });
+            entry.insert(Whole::NotYet {
+                error: Diagnostic::error(Code::DeadRule, cause()).at(span),
+                parts,
+            });
         }
     }
 
     pub(crate) fn report(self, blocks: &Blocks, sink: &mut Diagnostics) {
         let Coverage { applied, refused, attempts, wholes } = self;
-        let mut dead: Vec<_> =
-            attempts.into_iter().filter(|(at, _)| !applied.contains(at) && !refused.contains(at)).collect();
+        let mut dead: Vec<_> = attempts
+            .into_iter()
+            .filter(|(at, _)| !applied.contains(at) && !refused.contains(at))
+            .collect();
         dead.sort_by(|(_, a), (_, b)| a.path.span.position().cmp(&b.path.span.position()));
         for (_, Attempt { path, key, absence, roots, misfit }) in dead {
             if sink.is_full() {
                 return;
             }
             sink.push(misfit.unwrap_or_else(|| {
-                let diagnostic =
-                    Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{key}` names `{}`, but {absence}", path.value));
+                let diagnostic = Diagnostic::error(
+                    Code::UNKNOWN_FIELD,
+                    format!("`{key}` names `{}`, but {absence}", path.value),
+                );
                 diagnostic.at(&path.span).maybe_help(blocks.nearest_field(&roots, &path.value))
             }));
         }

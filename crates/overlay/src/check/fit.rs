@@ -39,14 +39,19 @@ pub(crate) fn can_be_empty(shape: &Shape) -> bool {
     shape.can_be(&|shape| !shape.is_number() && *shape != Shape::Bool)
 }
 
-pub(crate) fn member<'b>(block: BlockId, name: &str, blocks: &'b Blocks) -> Result<&'b Attribute, Misfit> {
+pub(crate) fn member<'b>(
+    block: BlockId,
+    name: &str,
+    blocks: &'b Blocks,
+) -> Result<&'b Attribute, Misfit> {
     blocks.field(block, name).ok_or_else(|| Misfit {
         cause: format!("it has no member `{name}`").into(),
         help: Help::nearest(name, blocks.fields(block).iter().map(|field| field.name.as_str())),
     })
 }
 
-/// Whether the field can hold `value`. The cause never quotes the value, which may be a secret's default.
+/// Whether the field can hold `value`. The cause never quotes the value, which may be a secret's
+/// default.
 pub(crate) fn literal(value: &Value, field: &Attribute, blocks: &Blocks) -> Result<(), Misfit> {
     typed(value, &field.shape, blocks)?;
     let values = &field.facts.values;
@@ -54,7 +59,11 @@ pub(crate) fn literal(value: &Value, field: &Attribute, blocks: &Blocks) -> Resu
     if !is_listed && (field.facts.sensitive || field.facts.write_only) {
         return require(false, "the value is none of those that the schema lists");
     }
-    if is_listed { Ok(()) } else { Err(misfit(format!("the value is none of {}", values.join(", ")))) }
+    if is_listed {
+        Ok(())
+    } else {
+        Err(misfit(format!("the value is none of {}", values.join(", "))))
+    }
 }
 
 pub(crate) fn typed(value: &Value, shape: &Shape, blocks: &Blocks) -> Result<(), Misfit> {
@@ -67,14 +76,18 @@ pub(crate) fn typed(value: &Value, shape: &Shape, blocks: &Blocks) -> Result<(),
         (Shape::List(inner) | Shape::Set(inner), Value::List(items)) => {
             items.iter().try_for_each(|item| typed(item, inner, blocks))
         }
-        (Shape::Map(inner), Value::Map(entries)) => entries.values().try_for_each(|entry| typed(entry, inner, blocks)),
+        (Shape::Map(inner), Value::Map(entries)) => {
+            entries.values().try_for_each(|entry| typed(entry, inner, blocks))
+        }
         (Shape::Tuple(parts), Value::List(items)) if parts.len() == items.len() => {
             parts.iter().zip(items).try_for_each(|(part, item)| typed(item, part, blocks))
         }
-        (Shape::OneOf(parts), _) if parts.iter().any(|part| typed(value, part, blocks).is_ok()) => Ok(()),
-        (Shape::Block(block), Value::Map(members)) => {
-            members.iter().try_for_each(|(name, value)| literal(value, member(*block, name, blocks)?, blocks))
+        (Shape::OneOf(parts), _) if parts.iter().any(|part| typed(value, part, blocks).is_ok()) => {
+            Ok(())
         }
+        (Shape::Block(block), Value::Map(members)) => members
+            .iter()
+            .try_for_each(|(name, value)| literal(value, member(*block, name, blocks)?, blocks)),
         _ => Err(misfit(format!("the value has {} where the schema has {shape}", sort(value)))),
     }
 }

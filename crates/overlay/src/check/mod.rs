@@ -1,4 +1,5 @@
-//! What every rule needs to be held against a schema: where it fits, whether it applies anywhere, and which rule wins.
+//! What every rule needs to be held against a schema: where it fits, whether it applies anywhere,
+//! and which rule wins.
 
 pub(crate) mod coverage;
 pub(crate) mod fit;
@@ -44,7 +45,15 @@ impl<'c, 'a> Checker<'c, 'a> {
     pub(crate) fn new(folder: &'a Folder, arena: &'a Bump, sink: &'c mut Diagnostics) -> Self {
         let coverage = Coverage::default();
         let judged = HashSet::default();
-        Checker { folder, arena, sink, coverage, drafts: folder.blocks.clone(), room: Some(MOST_FIELDS), judged }
+        Checker {
+            folder,
+            arena,
+            sink,
+            coverage,
+            drafts: folder.blocks.clone(),
+            room: Some(MOST_FIELDS),
+            judged,
+        }
     }
 
     /// Sorted and without repeats, so that the order of files and keys leaves no trace.
@@ -64,10 +73,16 @@ impl<'c, 'a> Checker<'c, 'a> {
     pub(crate) fn disagree(&mut self, key: &str, what: &str, a: &Span, b: &Span) {
         let message = format!("two `{key}` rules of equal rank disagree on `{what}`");
         let help = "make one of them narrower, or add an exact rule that settles it";
-        self.sink.push_once(Diagnostic::error(Code::AmbiguousRule, message).at(b).also(a, "the other rule").help(help));
+        self.sink.push_once(
+            Diagnostic::error(Code::AmbiguousRule, message)
+                .at(b)
+                .also(a, "the other rule")
+                .help(help),
+        );
     }
 
-    /// The first of `candidates`, which come narrowest first. Others of its rank must mean the same.
+    /// The first of `candidates`, which come narrowest first. Others of its rank must mean the
+    /// same.
     pub(crate) fn settle<T: PartialEq>(
         &mut self,
         key: &'static str,

@@ -17,7 +17,8 @@ pub(crate) struct SectionRank {
 /// How strong a rule on fields is. A greater one wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Rank {
-    /// The rule follows from an identity's key or a scope's field, and gives way to any that is written.
+    /// The rule follows from an identity's key or a scope's field, and gives way to any that is
+    /// written.
     Implied,
     Written {
         section: SectionRank,
@@ -44,18 +45,28 @@ pub(crate) struct Heading {
 impl Heading {
     pub(crate) fn new(name: &str, span: Span) -> Self {
         let name = Glob::new(name);
-        Heading { rank: SectionRank { layer: span.source.layer, resource: Some(name.narrowness()) }, name, span }
+        Heading {
+            rank: SectionRank { layer: span.source.layer, resource: Some(name.narrowness()) },
+            name,
+            span,
+        }
     }
 
     /// For the rules that stand under no heading.
     pub(crate) fn of_provider(span: Span) -> Self {
-        Heading { name: Glob::new("*"), rank: SectionRank { layer: span.source.layer, resource: None }, span }
+        Heading {
+            name: Glob::new("*"),
+            rank: SectionRank { layer: span.source.layer, resource: None },
+            span,
+        }
     }
 
     pub(crate) fn origin(&self, span: &Span, path: Option<&PathGlob>) -> Rc<Origin> {
         let is_exact = self.name.is_exact() && path.is_none_or(PathGlob::is_exact);
-        let wildcard =
-            || Wildcard { resource: self.name.as_str().to_owned(), path: path.map(|path| path.as_str().to_owned()) };
+        let wildcard = || Wildcard {
+            resource: self.name.as_str().to_owned(),
+            path: path.map(|path| path.as_str().to_owned()),
+        };
         Rc::new(Origin { span: span.clone(), wildcard: (!is_exact).then(wildcard) })
     }
 }

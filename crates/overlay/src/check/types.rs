@@ -6,7 +6,11 @@ use schema_runtime::table::{self, Field, Type};
 use crate::model::{Attribute, BlockId, Presence, Shape};
 
 /// The table's type for `shape`. `block` gives the type of each block.
-pub(crate) fn table_type<'a>(arena: &'a Bump, shape: &Shape, block: &mut impl FnMut(BlockId) -> Type<'a>) -> Type<'a> {
+pub(crate) fn table_type<'a>(
+    arena: &'a Bump,
+    shape: &Shape,
+    block: &mut impl FnMut(BlockId) -> Type<'a>,
+) -> Type<'a> {
     let parts: Vec<_> = shape.parts().iter().map(|part| table_type(arena, part, block)).collect();
     let parts = &*arena.alloc_slice_copy(&parts);
     match shape {

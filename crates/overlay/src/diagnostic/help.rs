@@ -1,8 +1,6 @@
 //! What a diagnostic advises.
 
-use schema_runtime::wording::is_close;
-use schema_runtime::wording::nearest;
-use schema_runtime::wording::suggestion;
+use schema_runtime::wording::{is_close, nearest, suggestion};
 
 #[derive(Clone, Debug)]
 pub struct Help {
@@ -26,7 +24,10 @@ impl Slip {
 
 impl Help {
     /// Offers the candidate that is nearest to `written`.
-    pub(crate) fn nearest<'c>(written: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<Help> {
+    pub(crate) fn nearest<'c>(
+        written: &str,
+        candidates: impl IntoIterator<Item = &'c str>,
+    ) -> Option<Help> {
         let nearest = nearest(written, candidates)?;
         let slip = Slip { written: written.to_owned(), nearest: nearest.to_owned() };
         Some(Help { text: suggestion(written, [nearest])?, slip: Some(slip) })

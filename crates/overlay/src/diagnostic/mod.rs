@@ -92,7 +92,8 @@ impl Diagnostic {
     }
 
     pub fn maybe_help(mut self, help: Option<impl Into<Help>>) -> Self {
-        (self.0.help, self.0.slip) = help.map(Into::into).map_or((None, None), |help| (Some(help.text), help.slip));
+        (self.0.help, self.0.slip) =
+            help.map(Into::into).map_or((None, None), |help| (Some(help.text), help.slip));
         self
     }
 
@@ -115,7 +116,8 @@ impl Diagnostic {
 
 impl From<Problem> for Diagnostic {
     fn from(problem: Problem) -> Self {
-        Diagnostic::new(problem.severity, Code::Runtime(problem.code), problem.message).maybe_help(problem.help)
+        Diagnostic::new(problem.severity, Code::Runtime(problem.code), problem.message)
+            .maybe_help(problem.help)
     }
 }
 
@@ -125,7 +127,9 @@ impl From<ReadError> for Diagnostic {
             ReadError::Io(_) => (Code::Io, None),
             ReadError::WrongFile { help, .. } => (Code::WrongFile, Some(*help)),
             ReadError::NewerFormat(_) => (Code::NewerFormat, Some("update this program")),
-            ReadError::InvalidPlan(_) => (Code::Runtime(schema_runtime::Code::InvalidDocument), None),
+            ReadError::InvalidPlan(_) => {
+                (Code::Runtime(schema_runtime::Code::InvalidDocument), None)
+            }
             ReadError::InvalidMapping(_) => (Code::InvalidSchema, None),
         };
         Diagnostic::error(code, error.to_string()).maybe_help(help)
@@ -144,10 +148,15 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        self.push_unless_seen(diagnostic.span().map(Span::key), diagnostic.message.clone(), diagnostic);
+        self.push_unless_seen(
+            diagnostic.span().map(Span::key),
+            diagnostic.message.clone(),
+            diagnostic,
+        );
     }
 
-    /// Keeps the first of those with one code and place: a wildcard rule would repeat its fault for each match.
+    /// Keeps the first of those with one code and place: a wildcard rule would repeat its fault for
+    /// each match.
     pub fn push_once(&mut self, diagnostic: Diagnostic) {
         self.push_unless_seen(diagnostic.span().map(Span::key), String::new(), diagnostic);
     }
@@ -165,7 +174,10 @@ impl Diagnostics {
         self.mistakes += usize::from(diagnostic.is_error() && place.is_some());
         self.list.push(diagnostic);
         if place.is_some() && self.is_full() {
-            self.push(Diagnostic::error(Code::TooLarge, format!("the check stops after {MOST_MISTAKES} mistakes")));
+            self.push(Diagnostic::error(
+                Code::TooLarge,
+                format!("the check stops after {MOST_MISTAKES} mistakes"),
+            ));
         }
     }
 
@@ -199,7 +211,9 @@ impl Diagnostics {
     /// By file and position, and otherwise in the order found.
     pub fn sorted(&self) -> Vec<&Diagnostic> {
         let mut sorted: Vec<_> = self.list.iter().collect();
-        sorted.sort_by_key(|each| (each.file().is_none(), each.file(), each.span().map(|span| span.range.start)));
+        sorted.sort_by_key(|each| {
+            (each.file().is_none(), each.file(), each.span().map(|span| span.range.start))
+        });
         sorted
     }
 }

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 
 use super::layout::{provider_folders, warn_of_nested_rules};
 use super::{
-    LARGEST_DOCUMENT, LARGEST_OVERLAY, files_with, is_overlay_file, read_probed, read_source, read_text, schema_files,
-    too_large, with_version,
+    LARGEST_DOCUMENT, LARGEST_OVERLAY, files_with, is_overlay_file, read_probed, read_source,
+    read_text, schema_files, too_large, with_version,
 };
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::{Folder, Nameplate, PROVIDER_FILE, Schemas, UPSTREAM, UserFolder};
@@ -19,7 +19,8 @@ use crate::project::{Project, same_name};
 use crate::shipped::Shipped;
 use crate::source::{Layer, Located, Source};
 
-/// An editor keeps one from edit to edit, and then the large files are read again only once they have changed.
+/// An editor keeps one from edit to edit, and then the large files are read again only once they
+/// have changed.
 #[derive(Default)]
 pub struct Loader {
     /// Text that stands in for a file, which need not exist.
@@ -65,7 +66,8 @@ impl Loader {
         Project::new(root.to_owned(), providers, inputs, sink)
     }
 
-    /// Reads a user's folders. Each root is one provider's folder or a folder of them, and lies over those before it.
+    /// Reads a user's folders. Each root is one provider's folder or a folder of them, and lies
+    /// over those before it.
     pub(crate) fn layers(&mut self, roots: &[PathBuf], sink: &mut Diagnostics) -> Vec<UserFolder> {
         let mut all: Vec<UserFolder> = Vec::new();
         for (height, root) in roots.iter().enumerate() {
@@ -73,7 +75,9 @@ impl Loader {
             let start = all.len();
             for folder in provider_folders(root, sink) {
                 let Some(loaded) = self.layer(&folder, layer, sink) else { continue };
-                if let Some(twin) = all[start..].iter().find(|other| other.name.value == loaded.name.value) {
+                if let Some(twin) =
+                    all[start..].iter().find(|other| other.name.value == loaded.name.value)
+                {
                     sink.push(same_name(&twin.name, &loaded.name));
                 }
                 all.push(loaded);
@@ -82,7 +86,12 @@ impl Loader {
         all
     }
 
-    pub(crate) fn shipped(&mut self, shipped: Shipped, name: &str, sink: &mut Diagnostics) -> Option<Folder> {
+    pub(crate) fn shipped(
+        &mut self,
+        shipped: Shipped,
+        name: &str,
+        sink: &mut Diagnostics,
+    ) -> Option<Folder> {
         if !self.shipped.contains_key(name) {
             self.shipped.insert(name.to_owned(), shipped.folder(name, sink)?);
         }
@@ -97,20 +106,31 @@ impl Loader {
         let own_file = sources.first().filter(|own| own.path.ends_with(PROVIDER_FILE))?;
         let name = Nameplate::read(own_file, sink)?.name;
         for path in files_with("json", &folder.join(probed::FOLDER)).unwrap_or_default() {
-            let error =
-                Diagnostic::error(Code::InvalidProbed, "these facts have no snapshot of their release beside them");
+            let error = Diagnostic::error(
+                Code::InvalidProbed,
+                "these facts have no snapshot of their release beside them",
+            );
             sink.push(error.in_file(&path).help(probed::file::HOW_TO_RENEW));
         }
         Some(UserFolder { name, sources, whole: None })
     }
 
     /// The provider's own file first.
-    fn sources(&self, folder: &Path, layer: Layer, sink: &mut Diagnostics) -> Option<Vec<Arc<Source>>> {
+    fn sources(
+        &self,
+        folder: &Path,
+        layer: Layer,
+        sink: &mut Diagnostics,
+    ) -> Option<Vec<Arc<Source>>> {
         let own_path = folder.join(PROVIDER_FILE);
         let mut sources = Vec::from_iter(sink.keep(self.source(&own_path, layer)));
         let mut paths = sink.keep(files_with("toml", folder))?;
-        paths
-            .extend(self.unsaved.keys().filter(|path| path.parent() == Some(folder) && is_overlay_file(path)).cloned());
+        paths.extend(
+            self.unsaved
+                .keys()
+                .filter(|path| path.parent() == Some(folder) && is_overlay_file(path))
+                .cloned(),
+        );
         paths.sort();
         paths.dedup();
         for path in paths.iter().filter(|path| **path != own_path) {
@@ -123,7 +143,9 @@ impl Loader {
     fn source(&self, path: &Path, layer: Layer) -> Result<Arc<Source>, Diagnostic> {
         match self.unsaved.get(path) {
             None => read_source(path, layer),
-            Some(text) if text.len() as u64 > LARGEST_OVERLAY => Err(too_large(path, LARGEST_OVERLAY)),
+            Some(text) if text.len() as u64 > LARGEST_OVERLAY => {
+                Err(too_large(path, LARGEST_OVERLAY))
+            }
             Some(text) => Ok(Source::new(path.to_owned(), text, layer)),
         }
     }
@@ -136,15 +158,19 @@ impl Loader {
         sink: &mut Diagnostics,
     ) -> Option<Folder> {
         let sources = self.sources(folder, layer, sink)?;
-        let files = sink
-            .keep(schema_files(folder))
-            .map(|paths| BTreeMap::from_iter(paths.into_iter().filter_map(|path| sink.keep(with_version(path)))));
+        let files = sink.keep(schema_files(folder)).map(|paths| {
+            BTreeMap::from_iter(paths.into_iter().filter_map(|path| sink.keep(with_version(path))))
+        });
 
         inputs.extend([folder.to_owned(), folder.join(UPSTREAM)]);
         inputs.extend(sources.iter().map(|source| source.path.clone()));
         inputs.extend(files.iter().flat_map(BTreeMap::values).cloned());
-        let mut provider =
-            Folder::read(sources, files.as_ref(), |files, name| self.schemas(folder, files, name), sink)?;
+        let mut provider = Folder::read(
+            sources,
+            files.as_ref(),
+            |files, name| self.schemas(folder, files, name),
+            sink,
+        )?;
         if provider.has_schema() {
             let probed = self.probed(&folder.join(probed::FOLDER), &provider, inputs, sink);
             provider.probed.extend(sink.keep(probed).flatten());
@@ -152,7 +178,12 @@ impl Loader {
         Some(provider)
     }
 
-    fn schemas(&mut self, folder: &Path, files: &BTreeMap<Version, PathBuf>, name: &str) -> Schemas {
+    fn schemas(
+        &mut self,
+        folder: &Path,
+        files: &BTreeMap<Version, PathBuf>,
+        name: &str,
+    ) -> Schemas {
         let stamps: Vec<_> = files.values().map(|path| Stamp::of(path)).collect();
         // The name is missing whenever a line of the provider's own file is half typed.
         if let Some(kept) = self.schemas.get(folder)
@@ -162,8 +193,10 @@ impl Loader {
             return kept.schemas.clone();
         }
         let schemas = Schemas::read(files, name, &|path| read_text(path, LARGEST_DOCUMENT));
-        self.schemas
-            .insert(folder.to_owned(), KeptSchemas { stamps, provider: name.to_owned(), schemas: schemas.clone() });
+        self.schemas.insert(
+            folder.to_owned(),
+            KeptSchemas { stamps, provider: name.to_owned(), schemas: schemas.clone() },
+        );
         schemas
     }
 
@@ -183,8 +216,12 @@ impl Loader {
         let Located { value: release, span } = &provider.header.release;
         let Some(path) = files.get(release) else {
             if let Some(other) = files.keys().next_back() {
-                let message = format!("{other} has been probed and {release} has not, so no probed fact holds");
-                let help = format!("run `schema-compiler probe DIR --binary PROVIDER`, with the program of {release}");
+                let message = format!(
+                    "{other} has been probed and {release} has not, so no probed fact holds"
+                );
+                let help = format!(
+                    "run `schema-compiler probe DIR --binary PROVIDER`, with the program of {release}"
+                );
                 sink.push(Diagnostic::warning(Code::NotProbed, message).at(span).help(help));
             }
             return Ok(None);
@@ -195,9 +232,15 @@ impl Loader {
             self.probed.insert(folder.to_owned(), (stamp, read_probed(path).map(Rc::new)));
         }
         let probed = self.probed[folder].1.clone()?;
-        if ![&provider.current().provider, &provider.header.name.value].contains(&&probed.provider) {
-            let message = format!("it has facts about `{}`, not `{}`", probed.provider, provider.header.name.value);
-            return Err(Diagnostic::error(Code::WrongFile, message).in_file(path).help(probed::file::HOW_TO_RENEW));
+        if ![&provider.current().provider, &provider.header.name.value].contains(&&probed.provider)
+        {
+            let message = format!(
+                "it has facts about `{}`, not `{}`",
+                probed.provider, provider.header.name.value
+            );
+            return Err(Diagnostic::error(Code::WrongFile, message)
+                .in_file(path)
+                .help(probed::file::HOW_TO_RENEW));
         }
         Ok(Some(probed))
     }

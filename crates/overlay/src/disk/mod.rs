@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use loader::Loader;
+pub use schema_engine::LARGEST_DOCUMENT;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::folder::{PROVIDER_FILE, UPSTREAM};
@@ -18,13 +19,13 @@ use crate::probed::{self, Probed};
 use crate::project::Project;
 use crate::source::{Layer, Source};
 use crate::upstream::{self, Wanted};
-
-pub use schema_engine::LARGEST_DOCUMENT;
 const LARGEST_OVERLAY: u64 = 4 << 20;
 
 /// Reads a text file of at most `limit` bytes. `-` is standard input.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, Diagnostic> {
-    let unreadable = |error: io::Error| Diagnostic::error(Code::Io, format!("cannot read it: {error}")).in_file(path);
+    let unreadable = |error: io::Error| {
+        Diagnostic::error(Code::Io, format!("cannot read it: {error}")).in_file(path)
+    };
     let (reader, size): (Box<dyn Read>, u64) = if path == Path::new("-") {
         (Box::new(io::stdin()), 0)
     } else {
@@ -45,12 +46,15 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, Diagnostic> {
 }
 
 fn too_large(path: &Path, limit: u64) -> Diagnostic {
-    Diagnostic::error(Code::TooLarge, format!("it is larger than the limit of {} MiB", limit >> 20)).in_file(path)
+    Diagnostic::error(Code::TooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
+        .in_file(path)
 }
 
 fn not_text(bytes: &[u8]) -> Diagnostic {
     let (what, help) = match bytes {
-        [b'P', b'K', ..] => ("a binary plan or a zip archive", "`tofu show -json PLAN` prints a saved plan as JSON"),
+        [b'P', b'K', ..] => {
+            ("a binary plan or a zip archive", "`tofu show -json PLAN` prints a saved plan as JSON")
+        }
         [0x1f, 0x8b, ..] => ("compressed with gzip", "unpack it first"),
         _ => ("neither UTF-8 nor UTF-16 with a byte-order mark", "save it as UTF-8"),
     };
@@ -59,9 +63,11 @@ fn not_text(bytes: &[u8]) -> Diagnostic {
 
 /// The entries of `folder`, sorted, less hidden files and editors' leftovers.
 pub fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listed
-        .map_err(|error| Diagnostic::error(Code::Io, format!("cannot read the folder: {error}")).in_file(folder))?;
+    let listed =
+        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listed.map_err(|error| {
+        Diagnostic::error(Code::Io, format!("cannot read the folder: {error}")).in_file(folder)
+    })?;
     paths.retain(|path| is_visible(path));
     paths.sort();
     Ok(paths)
@@ -92,8 +98,13 @@ fn read_source(path: &Path, layer: Layer) -> Result<Arc<Source>, Diagnostic> {
     Ok(Source::new(path.to_owned(), &read_text(path, LARGEST_OVERLAY)?, layer))
 }
 
-pub fn read_schema(path: &Path, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
-    upstream::read(&read_text(path, LARGEST_DOCUMENT)?, wanted, blocks).map_err(|diagnostic| diagnostic.in_file(path))
+pub fn read_schema(
+    path: &Path,
+    wanted: Wanted<'_>,
+    blocks: &mut Blocks,
+) -> Result<Release, Diagnostic> {
+    upstream::read(&read_text(path, LARGEST_DOCUMENT)?, wanted, blocks)
+        .map_err(|diagnostic| diagnostic.in_file(path))
 }
 
 pub fn read_probed(path: &Path) -> Result<Probed, Diagnostic> {
@@ -129,6 +140,8 @@ fn schema_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
 fn with_version(path: PathBuf) -> Result<(Version, PathBuf), Diagnostic> {
     match Version::parse(&path.file_stem().unwrap_or_default().to_string_lossy()) {
         Ok(version) => Ok((version, path)),
-        Err(cause) => Err(Diagnostic::error(Code::UnknownRelease, cause.to_string()).in_file(&path)),
+        Err(cause) => {
+            Err(Diagnostic::error(Code::UnknownRelease, cause.to_string()).in_file(&path))
+        }
     }
 }

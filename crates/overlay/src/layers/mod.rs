@@ -1,7 +1,7 @@
 //! A user's folders, each a layer over the overlay of its name.
 //!
-//! The overlay below was written for its own release, and stays held against that. The user's rules may be about
-//! another, so that release lends the resources and fields that they need.
+//! The overlay below was written for its own release, and stays held against that. The user's rules
+//! may be about another, so that release lends the resources and fields that they need.
 
 mod misfits;
 mod widen;
@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 pub use misfits::leave_out_misfits;
+use schema_engine::pulumi::bridge::{Mapping, is_token};
 use schema_runtime::wording::is_close;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help};
@@ -24,7 +25,6 @@ use crate::project::Project;
 use crate::rules;
 use crate::shipped::Shipped;
 use crate::source::{Located, Source};
-use schema_engine::pulumi::bridge::{Mapping, is_token};
 
 /// What the layers lie on.
 #[derive(Clone, Copy)]
@@ -34,7 +34,11 @@ pub enum Base<'b> {
 }
 
 /// By provider, the lowest first.
-pub fn load(loader: &mut Loader, roots: &[PathBuf], sink: &mut Diagnostics) -> BTreeMap<String, Vec<UserFolder>> {
+pub fn load(
+    loader: &mut Loader,
+    roots: &[PathBuf],
+    sink: &mut Diagnostics,
+) -> BTreeMap<String, Vec<UserFolder>> {
     let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for folder in loader.layers(roots, sink) {
         by_name.entry(folder.name.value.clone()).or_default().push(folder);
@@ -42,15 +46,18 @@ pub fn load(loader: &mut Loader, roots: &[PathBuf], sink: &mut Diagnostics) -> B
     by_name
 }
 
-/// Gives the mappings of some Pulumi packages. It is told, by a package's name, whether one could be of use.
-pub type FindMappings<'f> = &'f mut dyn FnMut(&dyn Fn(&str) -> bool, &mut Diagnostics) -> Vec<Arc<Mapping>>;
+/// Gives the mappings of some Pulumi packages. It is told, by a package's name, whether one could
+/// be of use.
+pub type FindMappings<'f> =
+    &'f mut dyn FnMut(&dyn Fn(&str) -> bool, &mut Diagnostics) -> Vec<Arc<Mapping>>;
 
 /// Which of the shipped providers to read, besides those with a layer or a mapping.
 #[derive(Clone, Copy)]
 pub enum Demand<'d> {
     /// All of each provider whose name passes this test.
     Providers(&'d dyn Fn(&str) -> bool),
-    /// These types, in either engine's names. See [`ShippedOverlay::excerpt`](crate::shipped::ShippedOverlay::excerpt).
+    /// These types, in either engine's names. See
+    /// [`ShippedOverlay::excerpt`](crate::shipped::ShippedOverlay::excerpt).
     Types(&'d BTreeSet<String>),
 }
 
@@ -58,9 +65,9 @@ impl Demand<'_> {
     fn has_provider(self, name: &str) -> bool {
         match self {
             Demand::Providers(is_wanted) => is_wanted(name),
-            Demand::Types(types) => {
-                types.iter().any(|each| each.strip_prefix(name).is_some_and(|rest| rest.starts_with(['_', ':'])))
-            }
+            Demand::Types(types) => types.iter().any(|each| {
+                each.strip_prefix(name).is_some_and(|rest| rest.starts_with(['_', ':']))
+            }),
         }
     }
 }
@@ -86,19 +93,28 @@ pub fn project(
         below.extend(names.filter_map(|name| loader.shipped(shipped, name, sink)));
     }
 
-    let has_terraform_layer = layers.values().flatten().any(|layer| layer.has_rules_for(Engine::Terraform));
-    let has_terraform_base =
-        matches!(base, Base::Shipped(_)) || below.iter().any(|folder| folder.is_for(Engine::Terraform));
-    let stands_alone =
-        |package: &str| below.iter().any(|folder| folder.is_called(package) && folder.is_for(Engine::Pulumi));
-    let mappings = find_mappings(&|package| has_terraform_layer || has_terraform_base && !stands_alone(package), sink);
+    let has_terraform_layer =
+        layers.values().flatten().any(|layer| layer.has_rules_for(Engine::Terraform));
+    let has_terraform_base = matches!(base, Base::Shipped(_))
+        || below.iter().any(|folder| folder.is_for(Engine::Terraform));
+    let stands_alone = |package: &str| {
+        below.iter().any(|folder| folder.is_called(package) && folder.is_for(Engine::Pulumi))
+    };
+    let mappings = find_mappings(
+        &|package| has_terraform_layer || has_terraform_base && !stands_alone(package),
+        sink,
+    );
     if let Base::Shipped(shipped) = base {
         for name in shipped.names() {
             let mapping = mappings.iter().find(|each| each.is_called(name));
-            if !is_read(name) && mapping.is_none() || below.iter().any(|folder| folder.is_called(name)) {
+            if !is_read(name) && mapping.is_none()
+                || below.iter().any(|folder| folder.is_called(name))
+            {
                 continue;
             }
-            let has_layer = layers.keys().any(|layer| layer == name || mapping.is_some_and(|own| own.is_called(layer)));
+            let has_layer = layers
+                .keys()
+                .any(|layer| layer == name || mapping.is_some_and(|own| own.is_called(layer)));
             below.extend(match demand {
                 // A layer is checked as a whole, whatever the command is about.
                 Demand::Types(types) if !has_layer => {
@@ -110,8 +126,10 @@ pub fn project(
         }
     }
 
-    let mut stacks: Vec<_> =
-        mappings.into_iter().filter_map(|each| take_bridged(each, &mut below, &mut layers)).collect();
+    let mut stacks: Vec<_> = mappings
+        .into_iter()
+        .filter_map(|each| take_bridged(each, &mut below, &mut layers))
+        .collect();
     let names_below: Vec<_> = match base {
         Base::Folder(_) => below.iter().map(|folder| folder.header.name.value.clone()).collect(),
         Base::Shipped(shipped) => shipped.names().map(str::to_owned).collect(),
@@ -123,7 +141,9 @@ pub fn project(
     for layers in layers.into_values() {
         match layers.iter().find_map(|layer| misnamed(layer, &names_below)) {
             Some(error) => sink.push(error),
-            None => stacks.push(Stack { names_below: names_below.clone(), ..Stack::new(None, layers) }),
+            None => {
+                stacks.push(Stack { names_below: names_below.clone(), ..Stack::new(None, layers) })
+            }
         }
     }
     let providers = stacks.into_iter().filter_map(|stack| stack.flatten(None, sink)).collect();
@@ -145,13 +165,20 @@ pub fn take_bridged(
     below: &mut Vec<Folder>,
     layers: &mut BTreeMap<String, Vec<UserFolder>>,
 ) -> Option<Stack> {
-    let is_own = |folder: &Folder, engine| mapping.is_called(&folder.header.name.value) && folder.is_for(engine);
-    let mut own_layers = layers.iter().filter(|(name, _)| mapping.is_called(name)).flat_map(|(_, all)| all);
-    let base = below.iter().position(|folder| is_own(folder, Engine::Terraform)).map(|at| below.remove(at));
+    let is_own = |folder: &Folder, engine| {
+        mapping.is_called(&folder.header.name.value) && folder.is_for(engine)
+    };
+    let mut own_layers =
+        layers.iter().filter(|(name, _)| mapping.is_called(name)).flat_map(|(_, all)| all);
+    let base = below
+        .iter()
+        .position(|folder| is_own(folder, Engine::Terraform))
+        .map(|at| below.remove(at));
     if base.is_none() && !own_layers.any(|layer| layer.has_rules_for(Engine::Terraform)) {
         return None;
     }
-    let mut all: Vec<_> = layers.extract_if(.., |name, _| mapping.is_called(name)).flat_map(|(_, all)| all).collect();
+    let mut all: Vec<_> =
+        layers.extract_if(.., |name, _| mapping.is_called(name)).flat_map(|(_, all)| all).collect();
     all.extend(below.extract_if(.., |folder| is_own(folder, Engine::Pulumi)).map(UserFolder::from));
     for layer in &mut all {
         layer.whole.take_if(|whole| whole.is_for(Engine::Pulumi));
@@ -184,9 +211,11 @@ impl Stack {
         Stack { base, layers, mapping: None, names_below: Vec::new() }
     }
 
-    /// Whether the running provider may have names that the snapshots lack, or lack some that they have.
+    /// Whether the running provider may have names that the snapshots lack, or lack some that they
+    /// have.
     pub fn needs_schema_of(&self, version: &Version) -> bool {
-        let is_known = |base: &Folder| base.header.release.value == *version && base.current().only.is_empty();
+        let is_known =
+            |base: &Folder| base.header.release.value == *version && base.current().only.is_empty();
         !self.layers.is_empty() && !self.base.as_ref().is_some_and(is_known)
     }
 
@@ -194,19 +223,26 @@ impl Stack {
     pub fn flatten(self, running: Option<Running<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
         let mapping = self.mapping.clone();
         let version = Version::unknown();
-        let has_snapshot = self.base.is_some() || self.layers.iter().any(|layer| layer.whole.is_some());
+        let has_snapshot =
+            self.base.is_some() || self.layers.iter().any(|layer| layer.whole.is_some());
         let mapped = mapping.as_deref().filter(|_| !has_snapshot).map(Schema::Mapped);
-        let folder = self.merge(running.or(mapped.map(|schema| Running { version: &version, schema })), sink)?;
+        let folder = self
+            .merge(running.or(mapped.map(|schema| Running { version: &version, schema })), sink)?;
         Some(Folder { mapping, ..folder })
     }
 
     fn merge(self, running: Option<Running<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
-        let Some(name) = self.layers.first().map(|layer| layer.name.clone()) else { return self.base };
+        let Some(name) = self.layers.first().map(|layer| layer.name.clone()) else {
+            return self.base;
+        };
         let sources: Vec<_> = self.layers.iter().flat_map(|layer| layer.sources.clone()).collect();
-        let mut releases: Vec<_> = self.layers.into_iter().filter_map(|layer| layer.whole).collect();
+        let mut releases: Vec<_> =
+            self.layers.into_iter().filter_map(|layer| layer.whole).collect();
         if let Some(Running { version, schema }) = running {
             let release = Located { value: version.clone(), span: name.span.clone() };
-            releases.push(sink.keep(Folder::of_schema(Header { name: name.clone(), release }, schema))?);
+            releases.push(
+                sink.keep(Folder::of_schema(Header { name: name.clone(), release }, schema))?,
+            );
         }
         let Some(mut actual) = releases.pop() else {
             let base = sink.keep(self.base.ok_or_else(|| no_schema(&name, &self.names_below)))?;
@@ -218,9 +254,11 @@ impl Stack {
 
         let mut headings = headings(&sources);
         match &self.mapping {
-            // A package may leave out what its provider has. The proxy warns of that where it matters.
+            // A package may leave out what its provider has. The proxy warns of that where it
+            // matters.
             Some(mapping) => {
-                let types: Vec<_> = headings.iter().flat_map(|heading| heading.types_in(mapping)).collect();
+                let types: Vec<_> =
+                    headings.iter().flat_map(|heading| heading.types_in(mapping)).collect();
                 headings.extend(types.iter().map(|each| Glob::new(&each.name)));
             }
             None if actual.is_for(Engine::Pulumi) && running.is_some() => {}
@@ -232,7 +270,9 @@ impl Stack {
             base.probed.extend(other.probed.iter().cloned());
             let widened = widen::widen(&mut base, other, &headings);
             base.files.extend(other.files.iter().cloned());
-            sink.keep(widened.map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause.to_string())))?;
+            sink.keep(
+                widened.map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause.to_string())),
+            )?;
         }
         base.sources.extend(sources);
         Some(base)
@@ -255,24 +295,30 @@ impl UserFolder {
     }
 }
 
-/// The error for a layer that has the snapshot of an overlay below, under another name. That overlay would hide it.
+/// The error for a layer that has the snapshot of an overlay below, under another name. That
+/// overlay would hide it.
 fn misnamed(layer: &UserFolder, names_below: &[String]) -> Option<Diagnostic> {
     let provider = &layer.whole.as_ref()?.current().provider;
     let meant = names_below.iter().find(|name| *name == provider)?;
-    let message = format!("this folder has the snapshot of `{meant}`, but is called `{}`", layer.name.value);
-    let help = format!("write `name = \"{meant}\"`, so that its rules lie over those of that overlay");
+    let message =
+        format!("this folder has the snapshot of `{meant}`, but is called `{}`", layer.name.value);
+    let help =
+        format!("write `name = \"{meant}\"`, so that its rules lie over those of that overlay");
     Some(Diagnostic::error(Code::WrongFile, message).at(&layer.name.span).help(help))
 }
 
 fn no_schema(name: &Located<String>, names_below: &[String]) -> Diagnostic {
-    let message = format!("no overlay below is called `{}`, and this folder has no snapshot", name.value);
+    let message =
+        format!("no overlay below is called `{}`, and this folder has no snapshot", name.value);
     let help = "add one with `schema-compiler import SCHEMA --into DIR --release V`";
-    let close_names = names_below.iter().map(String::as_str).filter(|other| is_close(&name.value, other));
+    let close_names =
+        names_below.iter().map(String::as_str).filter(|other| is_close(&name.value, other));
     let help = Help::nearest(&name.value, close_names).unwrap_or(help.into());
     Diagnostic::error(Code::UnknownRelease, message).at(&name.span).help(help)
 }
 
-/// Alone, the layers may lack what another rule of theirs relies on. So only their names are judged.
+/// Alone, the layers may lack what another rule of theirs relies on. So only their names are
+/// judged.
 fn report_unknown_names(layers: &Folder, sink: &mut Diagnostics) {
     let mut all = Diagnostics::default();
     rules::resolve(layers, &Bump::new(), rules::EVERY_RESOURCE, &mut all);

@@ -2,11 +2,15 @@
 
 use crate::folder::Folder;
 use crate::glob::Glob;
-use crate::model::SchemaFault;
-use crate::model::{Attribute, BlockId, Blocks, Linker};
+use crate::model::{Attribute, BlockId, Blocks, Linker, SchemaFault};
 
-/// Only the resources that `headings` match are touched. A field that both have keeps the type that `base` gives it.
-pub(super) fn widen(base: &mut Folder, other: &Folder, headings: &[Glob]) -> Result<(), SchemaFault> {
+/// Only the resources that `headings` match are touched. A field that both have keeps the type that
+/// `base` gives it.
+pub(super) fn widen(
+    base: &mut Folder,
+    other: &Folder,
+    headings: &[Glob],
+) -> Result<(), SchemaFault> {
     let Some(release) = base.releases.get_mut(&base.header.release.value) else { return Ok(()) };
     release.settings.extend(other.current().settings.iter().cloned());
     release.settings.sort();
@@ -46,7 +50,8 @@ fn union(
                 }
                 Some(_) => {}
                 None => {
-                    let shape = theirs.shape.try_map(&mut |other| union(linker, None, others, *other))?;
+                    let shape =
+                        theirs.shape.try_map(&mut |other| union(linker, None, others, *other))?;
                     fields.push(Attribute { shape, ..theirs.clone() });
                 }
             }

@@ -1,18 +1,19 @@
-//! The graph of blocks. Equal blocks are one node, in every release, and a recursive type is a cycle.
+//! The graph of blocks. Equal blocks are one node, in every release, and a recursive type is a
+//! cycle.
 
 use std::hash::Hash;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::Attribute;
-use super::SchemaFault;
+use super::{Attribute, SchemaFault};
 
-/// The most blocks on one path. Real schemas stay under 20, and the limit keeps every walk within the stack.
+/// The most blocks on one path. Real schemas stay under 20, and the limit keeps every walk within
+/// the stack.
 pub const MOST_NESTED_BLOCKS: usize = 128;
 
-/// The most fields in a release, where a block counts once for each resource that has it. The largest real
-/// Terraform provider has 38,000.
+/// The most fields in a release, where a block counts once for each resource that has it. The
+/// largest real Terraform provider has 38,000.
 pub const MOST_FIELDS: usize = 1_500_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,7 +62,10 @@ impl Blocks {
     }
 
     fn fill(&mut self, id: BlockId, fields: Rc<[Attribute]>) {
-        let below = fields.iter().flat_map(|field| field.shape.blocks()).map(|(block, _)| self.heights[block.0]);
+        let below = fields
+            .iter()
+            .flat_map(|field| field.shape.blocks())
+            .map(|(block, _)| self.heights[block.0]);
         self.heights[id.0] = below.max().unwrap_or(0) + 1;
         self.fields[id.0] = fields;
     }

@@ -30,8 +30,9 @@ impl Blocks {
     pub fn field_at(&self, root: BlockId, path: &str) -> Option<&Attribute> {
         let mut names = field_names(path);
         let first = self.field(root, names.next()?)?;
-        names
-            .try_fold(first, |outer, name| outer.shape.blocks().iter().find_map(|(block, _)| self.field(**block, name)))
+        names.try_fold(first, |outer, name| {
+            outer.shape.blocks().iter().find_map(|(block, _)| self.field(**block, name))
+        })
     }
 
     /// The fields of `roots` and of every block below them, each once.
@@ -52,18 +53,24 @@ impl Blocks {
     pub fn spell(&self, root: BlockId, path: &str) -> String {
         let Some((name, rest)) = path.split_once('.') else { return path.to_owned() };
         match self.field(root, name).map(|field| field.shape.blocks()).unwrap_or_default().first() {
-            Some((inner, maps)) => format!("{name}.{}{}", "*.".repeat(*maps), self.spell(**inner, rest)),
+            Some((inner, maps)) => {
+                format!("{name}.{}{}", "*.".repeat(*maps), self.spell(**inner, rest))
+            }
             None => path.to_owned(),
         }
     }
 
-    /// Whether a value can have anything at a table's `path`: a field, or a key of a map or of a dynamic value.
+    /// Whether a value can have anything at a table's `path`: a field, or a key of a map or of a
+    /// dynamic value.
     pub fn may_hold(&self, root: BlockId, path: &str) -> bool {
         let mut outer = path.match_indices('.').map(|(end, _)| (&path[..end], &path[end + 1..]));
         self.field_at(root, path).is_some()
             || outer.any(|(outer, rest)| {
                 let takes_any_key = |shape: &Shape| match shape {
-                    Shape::Map(inner) => inner.blocks().is_empty() || !(rest.starts_with("*.") || outer.ends_with('*')),
+                    Shape::Map(inner) => {
+                        inner.blocks().is_empty()
+                            || !(rest.starts_with("*.") || outer.ends_with('*'))
+                    }
                     other => *other == Shape::Any,
                 };
                 self.field_at(root, outer).is_some_and(|field| field.shape.any(&takes_any_key))
@@ -96,10 +103,17 @@ impl Blocks {
             for field in self.fields(block) {
                 let Some(progress) = glob.step(progress, &field.name) else { continue };
                 let path = [&prefix, field.name.as_str()].concat();
-                for (inner, maps) in
-                    field.shape.blocks().into_iter().filter(|(b, _)| fruitful.contains(&(**b, progress)))
+                for (inner, maps) in field
+                    .shape
+                    .blocks()
+                    .into_iter()
+                    .filter(|(b, _)| fruitful.contains(&(**b, progress)))
                 {
-                    pending.push(((*inner, progress), format!("{path}.{}", "*.".repeat(maps)), depth + 1));
+                    pending.push((
+                        (*inner, progress),
+                        format!("{path}.{}", "*.".repeat(maps)),
+                        depth + 1,
+                    ));
                 }
                 found.extend(glob.is_complete(progress).then_some(Found { path, field }));
             }
@@ -110,7 +124,12 @@ impl Blocks {
     }
 
     /// Whether `glob` matches a field that meets `test`.
-    pub fn has_match(&self, roots: &[BlockId], glob: &PathGlob, test: impl Fn(&Attribute) -> bool) -> bool {
+    pub fn has_match(
+        &self,
+        roots: &[BlockId],
+        glob: &PathGlob,
+        test: impl Fn(&Attribute) -> bool,
+    ) -> bool {
         let mut any = false;
         let search = self.explore(roots.iter().copied(), glob, |_, field, progress| {
             any |= glob.is_complete(progress) && test(field);
@@ -125,22 +144,29 @@ impl Blocks {
         let search = self.explore(roots.iter().copied(), glob, |_, field, progress| {
             let blocks = field.shape.blocks();
             if blocks.is_empty() {
-                leaf = leaf
-                    .take()
-                    .max(glob.furthest(progress).map(|(at, _)| (at, field.name.clone(), field.shape.to_string())));
+                leaf = leaf.take().max(
+                    glob.furthest(progress)
+                        .map(|(at, _)| (at, field.name.clone(), field.shape.to_string())),
+                );
             }
             states.extend(blocks.iter().map(|(block, _)| (**block, progress)));
         });
         search.ok()?;
-        let (position, segment) = states.iter().filter_map(|(_, progress)| glob.furthest(*progress)).max()?;
+        let (position, segment) =
+            states.iter().filter_map(|(_, progress)| glob.furthest(*progress)).max()?;
         if let Some((_, name, shape)) = leaf.filter(|(at, ..)| *at > position) {
-            let help = format!("`{name}` is a {shape}, which has no fields; a rule on it holds for all that is in it");
+            let help = format!(
+                "`{name}` is a {shape}, which has no fields; a rule on it holds for all that is in it"
+            );
             return Some(help.into());
         }
-        let level =
-            states.iter().filter(|(_, progress)| glob.furthest(*progress).is_some_and(|(at, _)| at == position));
-        let names: HashSet<_> =
-            level.flat_map(|(block, _)| self.fields(*block)).map(|field| field.name.as_str()).collect();
+        let level = states
+            .iter()
+            .filter(|(_, progress)| glob.furthest(*progress).is_some_and(|(at, _)| at == position));
+        let names: HashSet<_> = level
+            .flat_map(|(block, _)| self.fields(*block))
+            .map(|field| field.name.as_str())
+            .collect();
         Help::nearest(segment, names)
     }
 
@@ -152,7 +178,8 @@ impl Blocks {
         mut visit: impl FnMut(State, &'b Attribute, Progress),
     ) -> Result<(), TooMany> {
         let mut seen = HashSet::default();
-        let mut pending: VecDeque<State> = roots.into_iter().map(|root| (root, glob.start())).collect();
+        let mut pending: VecDeque<State> =
+            roots.into_iter().map(|root| (root, glob.start())).collect();
         while let Some(state) = pending.pop_front() {
             if seen.len() > MOST_STATES {
                 return Err(TooMany);
@@ -164,7 +191,9 @@ impl Blocks {
                 let Some(progress) = glob.step(state.1, &field.name) else { continue };
                 visit(state, field, progress);
                 if glob.goes_on(progress) {
-                    pending.extend(field.shape.blocks().into_iter().map(|(block, _)| (*block, progress)));
+                    pending.extend(
+                        field.shape.blocks().into_iter().map(|(block, _)| (*block, progress)),
+                    );
                 }
             }
         }

@@ -27,7 +27,9 @@ impl<B> Shape<B> {
     /// The types directly inside this one.
     pub fn parts(&self) -> &[Shape<B>] {
         match self {
-            Shape::List(inner) | Shape::Set(inner) | Shape::Map(inner) => std::slice::from_ref(inner),
+            Shape::List(inner) | Shape::Set(inner) | Shape::Map(inner) => {
+                std::slice::from_ref(inner)
+            }
             Shape::Tuple(parts) | Shape::OneOf(parts) => parts,
             _ => &[],
         }
@@ -65,11 +67,18 @@ impl<B> Shape<B> {
             return vec![(block, 0)];
         }
         let own = usize::from(matches!(self, Shape::Map(_)));
-        self.parts().iter().flat_map(Shape::blocks).map(|(block, maps)| (block, maps + own)).collect()
+        self.parts()
+            .iter()
+            .flat_map(Shape::blocks)
+            .map(|(block, maps)| (block, maps + own))
+            .collect()
     }
 
     /// The same type with other blocks.
-    pub fn try_map<C, E>(&self, convert: &mut impl FnMut(&B) -> Result<C, E>) -> Result<Shape<C>, E> {
+    pub fn try_map<C, E>(
+        &self,
+        convert: &mut impl FnMut(&B) -> Result<C, E>,
+    ) -> Result<Shape<C>, E> {
         Ok(match self {
             Shape::String => Shape::String,
             Shape::Number => Shape::Number,
@@ -79,18 +88,19 @@ impl<B> Shape<B> {
             Shape::List(inner) => Shape::List(inner.try_map(convert)?.into()),
             Shape::Set(inner) => Shape::Set(inner.try_map(convert)?.into()),
             Shape::Map(inner) => Shape::Map(inner.try_map(convert)?.into()),
-            Shape::Tuple(parts) => {
-                Shape::Tuple(parts.iter().map(|part| part.try_map(convert)).collect::<Result<_, E>>()?)
-            }
-            Shape::OneOf(parts) => {
-                Shape::OneOf(parts.iter().map(|part| part.try_map(convert)).collect::<Result<_, E>>()?)
-            }
+            Shape::Tuple(parts) => Shape::Tuple(
+                parts.iter().map(|part| part.try_map(convert)).collect::<Result<_, E>>()?,
+            ),
+            Shape::OneOf(parts) => Shape::OneOf(
+                parts.iter().map(|part| part.try_map(convert)).collect::<Result<_, E>>()?,
+            ),
             Shape::Block(block) => Shape::Block(convert(block)?),
         })
     }
 
     pub fn map<C>(&self, mut convert: impl FnMut(&B) -> C) -> Shape<C> {
-        let Ok(shape) = self.try_map(&mut |block| Ok::<_, std::convert::Infallible>(convert(block)));
+        let Ok(shape) =
+            self.try_map(&mut |block| Ok::<_, std::convert::Infallible>(convert(block)));
         shape
     }
 }

@@ -15,7 +15,8 @@ use crate::source::{Layer, Source, Span};
 
 const FORMAT_KEY: &str = "probed_format";
 const FORMAT: u64 = 1;
-pub(crate) const HOW_TO_RENEW: &str = "`schema-compiler probe` writes it anew; facts of your own go in an overlay";
+pub(crate) const HOW_TO_RENEW: &str =
+    "`schema-compiler probe` writes it anew; facts of your own go in an overlay";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,15 +42,16 @@ struct Resource<'t> {
 pub fn read(path: &Path, text: &str) -> Result<Probed, Diagnostic> {
     let source = Source::new(path.to_owned(), text, Layer::Probed);
     check_format(&source.text).map_err(|error| error.in_file(path))?;
-    let document: Document<'_> =
-        deserialize(&source.text).map_err(|(place, error)| invalid(format!("at `{place}`: {error}")).in_file(path))?;
+    let document: Document<'_> = deserialize(&source.text)
+        .map_err(|(place, error)| invalid(format!("at `{place}`: {error}")).in_file(path))?;
 
     let mut resources = BTreeMap::new();
     for (name, written) in document.resources.iter() {
         let resource = read_resource(written, &source.text).map_err(|(bytes, error)| {
             // The position in the message is one within the fact.
             let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-            invalid(format!("a fact about `{name}` cannot be read: {cause}")).at(&Span::new(&source, bytes))
+            invalid(format!("a fact about `{name}` cannot be read: {cause}"))
+                .at(&Span::new(&source, bytes))
         })?;
         resources.insert(name.to_owned(), resource);
     }
@@ -61,14 +63,18 @@ fn invalid(message: String) -> Diagnostic {
 }
 
 fn check_format(text: &str) -> Result<(), Diagnostic> {
-    let wrong =
-        |what: &str| Diagnostic::error(Code::WrongFile, format!("it is {what}, not probed facts")).help(HOW_TO_RENEW);
+    let wrong = |what: &str| {
+        Diagnostic::error(Code::WrongFile, format!("it is {what}, not probed facts"))
+            .help(HOW_TO_RENEW)
+    };
     let members = top_level(text, |cause| Diagnostic::error(Code::InvalidProbed, cause), wrong)?;
     let format = members.get(FORMAT_KEY).ok_or_else(|| wrong("some other JSON document"))?;
     match format.get().parse::<u64>() {
         Ok(1..=FORMAT) => Ok(()),
         Ok(newer) if newer > FORMAT => {
-            let message = format!("it has probed format {newer}, and this schema-compiler reads up to {FORMAT}");
+            let message = format!(
+                "it has probed format {newer}, and this schema-compiler reads up to {FORMAT}"
+            );
             Err(Diagnostic::error(Code::NewerFormat, message).help("update schema-compiler"))
         }
         _ => Err(invalid(format!("its `{FORMAT_KEY}` is no format's number"))),
@@ -103,20 +109,28 @@ fn place<T: DeserializeOwned>(raw: &RawValue, text: &str) -> Result<Placed<T>, U
 }
 
 pub fn write(provider: &str, resources: &BTreeMap<String, ProbedResource>) -> String {
-    let resources = resources.iter().map(|(name, resource)| (name.as_str(), write_resource(resource)));
-    let members =
-        [(FORMAT_KEY, json::text(&FORMAT)), ("provider", json::text(&provider)), ("resources", object(1, resources))];
+    let resources =
+        resources.iter().map(|(name, resource)| (name.as_str(), write_resource(resource)));
+    let members = [
+        (FORMAT_KEY, json::text(&FORMAT)),
+        ("provider", json::text(&provider)),
+        ("resources", object(1, resources)),
+    ];
     object(0, members) + "\n"
 }
 
 fn write_resource(resource: &ProbedResource) -> String {
     let ProbedResource { legacy_type_system, identity, constraints, fields } = resource;
     let mut members = Vec::new();
-    members.extend(legacy_type_system.as_ref().map(|flag| ("legacy_type_system", json::text(flag))));
+    members
+        .extend(legacy_type_system.as_ref().map(|flag| ("legacy_type_system", json::text(flag))));
     members.extend(identity.as_ref().map(|keys| ("identity", json::text(keys))));
     if !constraints.is_empty() {
         members.push(("constraints", lines(3, "[]", constraints.iter().map(json::text))));
     }
-    members.push(("fields", object(3, fields.iter().map(|(path, field)| (path.as_str(), json::text(field))))));
+    members.push((
+        "fields",
+        object(3, fields.iter().map(|(path, field)| (path.as_str(), json::text(field)))),
+    ));
     object(2, members)
 }

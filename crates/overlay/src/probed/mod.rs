@@ -1,4 +1,5 @@
-//! What a provider's own answers have shown about one release, as `probe` writes it under `probed/`.
+//! What a provider's own answers have shown about one release, as `probe` writes it under
+//! `probed/`.
 
 pub mod file;
 pub mod setup;
@@ -14,7 +15,8 @@ use crate::source::{Source, Span};
 
 pub const FOLDER: &str = "probed";
 
-/// Whether a field at the top level is the `id` that the older SDK offers as an input, although none takes it.
+/// Whether a field at the top level is the `id` that the older SDK offers as an input, although
+/// none takes it.
 pub fn is_engine_id(name: &str, is_computed: bool) -> bool {
     name == "id" && is_computed
 }
@@ -61,7 +63,9 @@ impl ProbedResource {
     /// How many fields the provider has said something of, by a plan that changes them.
     pub fn count_of_verdicts(&self) -> usize {
         let verdicts = self.fields.values().map(|field| field.value.change);
-        verdicts.filter(|verdict| !matches!(verdict, Verdict::Undecided | Verdict::ByMembers)).count()
+        verdicts
+            .filter(|verdict| !matches!(verdict, Verdict::Undecided | Verdict::ByMembers))
+            .count()
     }
 }
 
@@ -130,7 +134,8 @@ pub enum Reason {
     Suppressed,
     /// The provider replaces made-up state that does not change at all.
     Noisy,
-    /// The field changed in place, but replaced beside other values, or one of its changes was refused without them.
+    /// The field changed in place, but replaced beside other values, or one of its changes was
+    /// refused without them.
     DependsOnOthers,
     /// The field has more values than were tried against each other.
     TooManyValues,
@@ -172,7 +177,8 @@ pub enum Move {
     Between(Json, Json),
 }
 
-/// Another spelling of a value, for which the provider planned no change. Each has the name of its kind.
+/// Another spelling of a value, for which the provider planned no change. Each has the name of its
+/// kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Respelling {
@@ -193,6 +199,7 @@ pub struct NameLimits {
     /// The most characters, unless no length was too long.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_length: Option<usize>,
-    /// Those of letters, digits, `.`, `_` and `-` that it takes inside a name, as an autoname's `charset` has them.
+    /// Those of letters, digits, `.`, `_` and `-` that it takes inside a name, as an autoname's
+    /// `charset` has them.
     pub charset: String,
 }

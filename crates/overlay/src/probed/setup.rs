@@ -16,7 +16,8 @@ pub(crate) const REPLY_KEYS: &[&str] = &["body", "path", "status"];
 
 #[derive(Default)]
 pub struct Setup {
-    /// The provider's configuration, in which a name may have wildcards. With `None` it is not configured.
+    /// The provider's configuration, in which a name may have wildcards. With `None` it is not
+    /// configured.
     pub settings: Option<Located<Value>>,
     pub environment: Vec<(String, String)>,
     pub replies: Vec<Reply>,
@@ -48,8 +49,11 @@ impl Setup {
     /// A text that differs wherever two set-ups do.
     pub fn fingerprint(&self) -> String {
         let settings = self.settings.as_ref().map(|settings| settings.value.to_json());
-        let replies = Vec::from_iter(self.replies.iter().map(|reply| (reply.path.as_str(), reply.status, &reply.body)));
-        let values = Vec::from_iter(self.values.iter().map(|(pattern, pair)| (pattern.as_str(), pair)));
+        let replies = Vec::from_iter(
+            self.replies.iter().map(|reply| (reply.path.as_str(), reply.status, &reply.body)),
+        );
+        let values =
+            Vec::from_iter(self.values.iter().map(|(pattern, pair)| (pattern.as_str(), pair)));
         format!("{:?}", (settings, &self.environment, replies, &self.samples, values))
     }
 
@@ -58,12 +62,14 @@ impl Setup {
         let Some(table) = root.get(KEY) else { return setup };
         table.only(KEYS, sink);
         if let Some(settings) = table.get("settings") {
-            setup.settings = sink.keep(settings.entries().and(settings.literal())).map(|value| settings.locate(value));
+            setup.settings = sink
+                .keep(settings.entries().and(settings.literal()))
+                .map(|value| settings.locate(value));
         }
         for variable in parts(&table, "environment", Node::entries, sink) {
-            setup
-                .environment
-                .extend(sink.keep(variable.text()).map(|text| (variable.name.to_owned(), text.to_owned())));
+            setup.environment.extend(
+                sink.keep(variable.text()).map(|text| (variable.name.to_owned(), text.to_owned())),
+            );
         }
         for reply in parts(&table, "replies", Node::items, sink) {
             if reply.only(REPLY_KEYS, sink) {
@@ -74,7 +80,9 @@ impl Setup {
             setup.samples.extend(sink.keep(read_pair(&sample)));
         }
         for entry in parts(&table, "values", Node::entries, sink) {
-            setup.values.extend(sink.keep(read_pair(&entry)).map(|pair| (Glob::new(entry.name), pair)));
+            setup
+                .values
+                .extend(sink.keep(read_pair(&entry)).map(|pair| (Glob::new(entry.name), pair)));
         }
         setup.values.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.narrowness()));
         setup
@@ -105,7 +113,9 @@ fn read_reply(reply: &Node<'_>) -> Result<Reply, Diagnostic> {
 
 fn read_pair(node: &Node<'_>) -> Result<Pair, Diagnostic> {
     match &node.items().unwrap_or_default()[..] {
-        [first, second] if first.text()? != second.text()? => Ok([first.text()?.to_owned(), second.text()?.to_owned()]),
+        [first, second] if first.text()? != second.text()? => {
+            Ok([first.text()?.to_owned(), second.text()?.to_owned()])
+        }
         _ => Err(node
             .invalid(format!("`{}` takes two texts that differ", node.name))
             .maybe_help(node.is_table().then(|| "put a pattern with dots in quotes".to_owned()))),

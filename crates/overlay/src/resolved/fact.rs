@@ -63,7 +63,14 @@ pub struct Fact<'a> {
 
 impl<'a> Fact<'a> {
     pub(crate) fn new(key: &'static str, stated: Stated<'a>) -> Self {
-        Fact { key, stated, standing: Standing::Holds, overridden: Vec::new(), words: Vec::new(), paths: &[] }
+        Fact {
+            key,
+            stated,
+            standing: Standing::Holds,
+            overridden: Vec::new(),
+            words: Vec::new(),
+            paths: &[],
+        }
     }
 
     pub(crate) fn over(self, losers: impl IntoIterator<Item = Stated<'a>>) -> Self {

@@ -1,4 +1,5 @@
-//! Each fact with its layer, its place and the rules that lost to it. Nothing else works out precedence.
+//! Each fact with its layer, its place and the rules that lost to it. Nothing else works out
+//! precedence.
 
 mod example;
 mod fact;
@@ -48,7 +49,8 @@ pub(crate) struct ResolvedField<'a> {
 
 impl<'a> Resolved<'a> {
     pub fn resource(&self, name: &str) -> Option<&ResolvedResource<'a>> {
-        let position = self.resources.binary_search_by_key(&name, |resource| resource.table.name()).ok()?;
+        let position =
+            self.resources.binary_search_by_key(&name, |resource| resource.table.name()).ok()?;
         Some(&self.resources[position])
     }
 }
@@ -89,7 +91,11 @@ impl<'a> ResolvedResource<'a> {
     }
 
     /// The nearest block around `path` that has a fact of its own under `key`, and that fact.
-    pub fn source_of_inherited<'p>(&self, path: &'p str, key: &str) -> Option<(&'p str, &Fact<'a>)> {
+    pub fn source_of_inherited<'p>(
+        &self,
+        path: &'p str,
+        key: &str,
+    ) -> Option<(&'p str, &Fact<'a>)> {
         for outer in outwards(path).skip(1) {
             let is_own = |fact: &&Fact<'a>| fact.key == key && fact.standing == Standing::Holds;
             if let Some(fact) = self.facts_on(outer).iter().find(is_own) {
@@ -105,7 +111,10 @@ impl<'a> ResolvedResource<'a> {
         let reason = *ignored.reasons.first()?;
         let word = reason.word();
         for outer in outwards(&path) {
-            let mut causes = self.facts_on(outer).iter().filter(|fact| fact.key == word || fact.words.contains(&word));
+            let mut causes = self
+                .facts_on(outer)
+                .iter()
+                .filter(|fact| fact.key == word || fact.words.contains(&word));
             if let Some(fact) = causes.nth(reason.position()) {
                 return fact.stated.span();
             }
@@ -115,17 +124,28 @@ impl<'a> ResolvedResource<'a> {
         }
         // The rule may be on the other field of a pair.
         let (block, name) = path.rsplit_once('.').unwrap_or(("", &path));
-        let fields =
-            self.table.field(block).and_then(|outer| self.table.block_of(outer.ty())).unwrap_or(self.table.block());
+        let fields = self
+            .table
+            .field(block)
+            .and_then(|outer| self.table.block_of(outer.ty()))
+            .unwrap_or(self.table.block());
         for field in fields.fields() {
-            if field.all_rules().iter().any(|rule| rule.name() == word && rule.other_paths("") == [name]) {
-                let beside =
-                    if block.is_empty() { field.name().to_owned() } else { format!("{block}.{}", field.name()) };
+            if field
+                .all_rules()
+                .iter()
+                .any(|rule| rule.name() == word && rule.other_paths("") == [name])
+            {
+                let beside = if block.is_empty() {
+                    field.name().to_owned()
+                } else {
+                    format!("{block}.{}", field.name())
+                };
                 return self.facts_on(&beside).iter().find(|fact| fact.key == word)?.stated.span();
             }
         }
         // A later step may have renamed the field.
-        let steps = self.upgrades.iter().flat_map(|upgrade| &upgrade.steps).filter(|step| step.key == word);
+        let steps =
+            self.upgrades.iter().flat_map(|upgrade| &upgrade.steps).filter(|step| step.key == word);
         steps.min_by_key(|step| step.subject != path).map(|step| &step.span)
     }
 }

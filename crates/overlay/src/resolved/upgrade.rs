@@ -37,7 +37,11 @@ impl<'a> ResolvedStep<'a> {
 /// All that it takes to spell a step.
 pub(crate) type StepWords<'a> = (&'static str, &'a str, Spelling<'a>);
 
-pub(crate) fn spell_upgrade(speller: Speller<'_>, guard: Spelling<'_>, steps: &[StepWords<'_>]) -> String {
+pub(crate) fn spell_upgrade(
+    speller: Speller<'_>,
+    guard: Spelling<'_>,
+    steps: &[StepWords<'_>],
+) -> String {
     let mut spelled = Vec::new();
     for (key, subject, details) in steps {
         spelled.push(format!("{key} {subject}{}", details(speller, subject)));
@@ -61,7 +65,8 @@ pub enum Drift<'a> {
         new: Shape,
         is_convertible: bool,
     },
-    /// A new field that has a default and replaces. A hook's default has no JSON, and a secret one is not told.
+    /// A new field that has a default and replaces. A hook's default has no JSON, and a secret one
+    /// is not told.
     Unfilled {
         default: Option<&'a str>,
     },

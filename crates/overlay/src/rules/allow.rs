@@ -26,11 +26,19 @@ fn vocabulary() -> Vec<Vocabulary> {
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
     let words: Vec<_> = Code::ALLOWABLE.iter().map(|code| (code.as_str(), *code)).collect();
-    section.written.allow = reader.each(node, KEY, |_, item| item.word("warning that can be allowed", &words));
+    section.written.allow =
+        reader.each(node, KEY, |_, item| item.word("warning that can be allowed", &words));
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
-    let Some(narrowest) = subject.sections.iter().find(|section| !section.written.allow.is_empty()) else { return };
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
+    let Some(narrowest) = subject.sections.iter().find(|section| !section.written.allow.is_empty())
+    else {
+        return;
+    };
     let mut of_plans = Vec::new();
     for code in subject.sections.iter().flat_map(|section| &section.written.allow) {
         if let Code::Runtime(code) = code {
@@ -39,10 +47,14 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
     }
     let codes = checker.set(of_plans);
     outcome.resource.table = outcome.resource.table.allow(codes);
-    let value =
-        later(checker.arena, move |_, _| spelling::array(codes.iter().map(|code| spelling::string(code.as_str()))));
+    let value = later(checker.arena, move |_, _| {
+        spelling::array(codes.iter().map(|code| spelling::string(code.as_str())))
+    });
     let origin = Some(narrowest.heading.origin(&narrowest.heading.span, None));
-    outcome.resource.facts.push(Fact::new(KEY, Stated { value, origin }).with_standing(Standing::Aside));
+    outcome
+        .resource
+        .facts
+        .push(Fact::new(KEY, Stated { value, origin }).with_standing(Standing::Aside));
 }
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
@@ -51,5 +63,10 @@ fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
         changed: (Masking, "plans now leave out other warnings"),
         removed: (Safe, "plans carry this warning again"),
     };
-    comparison.single(KEY, &effects, |table| unless_empty(table.allowed()), |side, _| comparison.as_stated(side, KEY))
+    comparison.single(
+        KEY,
+        &effects,
+        |table| unless_empty(table.allowed()),
+        |side, _| comparison.as_stated(side, KEY),
+    )
 }

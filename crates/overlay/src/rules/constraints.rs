@@ -1,4 +1,5 @@
-//! `conflicts_with`, `required_with`, `exactly_one_of` and `at_least_one_of`: which fields may be written together.
+//! `conflicts_with`, `required_with`, `exactly_one_of` and `at_least_one_of`: which fields may be
+//! written together.
 
 use std::collections::BTreeMap;
 
@@ -19,9 +20,16 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, Tables, path, path_at};
 use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: || FORMS.map(Form::key).to_vec(), names, vocabulary: Vec::new, read, resolve, compare };
-const FORMS: [Form; 4] = [Form::ConflictsWith, Form::RequiredWith, Form::ExactlyOneOf, Form::AtLeastOneOf];
+pub(super) const RULE: Rule = Rule {
+    keys: || FORMS.map(Form::key).to_vec(),
+    names,
+    vocabulary: Vec::new,
+    read,
+    resolve,
+    compare,
+};
+const FORMS: [Form; 4] =
+    [Form::ConflictsWith, Form::RequiredWith, Form::ExactlyOneOf, Form::AtLeastOneOf];
 const MOST_PAIRS: usize = 10_000;
 
 pub(super) type WrittenConstraints = Vec<ConstraintRule>;
@@ -66,19 +74,31 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
         for (first, others) in reader.by_path(node, form.key(), Tables::None, read_members) {
             for (other, stance) in others {
                 let span = other.span.clone();
-                rules.push(ConstraintRule { form, span, paths: vec![first.clone(), other], stance });
+                rules.push(ConstraintRule {
+                    form,
+                    span,
+                    paths: vec![first.clone(), other],
+                    stance,
+                });
             }
         }
     }
     for form in [Form::ExactlyOneOf, Form::AtLeastOneOf] {
-        rules.extend(reader.each(node, form.key(), |reader, group| read_group(reader, group, form)));
+        rules
+            .extend(reader.each(node, form.key(), |reader, group| read_group(reader, group, form)));
     }
 }
 
-fn read_group(reader: &mut Reader<'_, '_>, group: &Node<'_>, form: Form) -> Result<ConstraintRule, Diagnostic> {
+fn read_group(
+    reader: &mut Reader<'_, '_>,
+    group: &Node<'_>,
+    form: Form,
+) -> Result<ConstraintRule, Diagnostic> {
     if group.items().unwrap_or_default().is_empty() {
         let message = format!("`{}` takes groups of paths", form.key());
-        return Err(group.invalid(message).help(format!("write `{} = [[\"a\", \"b\"]]`", form.key())));
+        return Err(group
+            .invalid(message)
+            .help(format!("write `{} = [[\"a\", \"b\"]]`", form.key())));
     }
     let (paths, stances): (Vec<_>, Vec<_>) = read_members(reader, group)?.into_iter().unzip();
     let stance = stances.first().copied().unwrap_or(Stance::States);
@@ -89,7 +109,10 @@ fn read_group(reader: &mut Reader<'_, '_>, group: &Node<'_>, form: Form) -> Resu
     Ok(ConstraintRule { form, paths, span: group.span(), stance })
 }
 
-fn read_members(reader: &mut Reader<'_, '_>, list: &Node<'_>) -> Result<Vec<(Path, Stance)>, Diagnostic> {
+fn read_members(
+    reader: &mut Reader<'_, '_>,
+    list: &Node<'_>,
+) -> Result<Vec<(Path, Stance)>, Diagnostic> {
     reader.items(list, |_, item| match item.text()?.strip_prefix('!') {
         Some(rest) => Ok((path_at(rest, item)?, Stance::TakesBack)),
         None => Ok((path(item)?, Stance::States)),
@@ -99,7 +122,11 @@ fn read_members(reader: &mut Reader<'_, '_>, list: &Node<'_>) -> Result<Vec<(Pat
 /// A constraint, with the rank of the narrowest section that states it. The probe's have none.
 type Constraints<'a> = BTreeMap<Constraint<'a>, (Option<SectionRank>, Fact<'a>)>;
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let mut all = Constraints::new();
     add_written(checker, subject, &mut all);
     add_probed(checker, subject, &mut all);
@@ -108,24 +135,36 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
     outcome.resource.facts.extend(all.into_values().map(|(_, fact)| fact));
 }
 
-fn add_written<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, all: &mut Constraints<'a>) {
+fn add_written<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    all: &mut Constraints<'a>,
+) {
     for Section { heading, written, .. } in &subject.sections {
         for rule in written.constraints.iter().filter(|rule| rule.stance == Stance::States) {
             let form = rule.form;
             let groups = spell_out(checker, Lookup::new(form.key(), heading, subject.root()), rule);
-            let cause = || format!("`{}` does not name two different fields of one resource", form.key());
+            let cause =
+                || format!("`{}` does not name two different fields of one resource", form.key());
             checker.coverage.whole(&rule.span, &rule.paths, !groups.is_empty(), cause);
             let origin = heading.origin(&rule.span, None);
             for paths in groups {
                 let value = later(checker.arena, move |_, _| spell(form, paths));
-                let fact = Fact { paths, ..Fact::new(form.key(), Stated { value, origin: Some(origin.clone()) }) };
+                let fact = Fact {
+                    paths,
+                    ..Fact::new(form.key(), Stated { value, origin: Some(origin.clone()) })
+                };
                 all.entry(lower(form, paths)).or_insert((Some(heading.rank), fact));
             }
         }
     }
 }
 
-fn add_probed<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, all: &mut Constraints<'a>) {
+fn add_probed<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    all: &mut Constraints<'a>,
+) {
     let Some(probed) = &subject.probed else { return };
     for constraint in &probed.resource.constraints {
         let (form, paths) = match &constraint.value {
@@ -134,31 +173,51 @@ fn add_probed<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, all:
             ProbedConstraint::ExactlyOneOf(group) => (Form::ExactlyOneOf, &group[..]),
             ProbedConstraint::AtLeastOneOf(group) => (Form::AtLeastOneOf, &group[..]),
         };
-        if !probed.has_inputs(checker, subject, paths.iter().map(String::as_str), &probed.span(constraint)) {
+        if !probed.has_inputs(
+            checker,
+            subject,
+            paths.iter().map(String::as_str),
+            &probed.span(constraint),
+        ) {
             continue;
         }
-        let paths = checker.arena.alloc_slice_fill_iter(paths.iter().map(|path| spelled(checker, subject, path)));
+        let paths = checker
+            .arena
+            .alloc_slice_fill_iter(paths.iter().map(|path| spelled(checker, subject, path)));
         if form != Form::RequiredWith {
             paths.sort_unstable();
         }
         let paths = &*paths;
-        let stated = probed.stated(constraint, later(checker.arena, move |_, _| spell(form, paths)));
-        all.entry(lower(form, paths)).or_insert((None, Fact { paths, ..Fact::new(form.key(), stated) }));
+        let stated =
+            probed.stated(constraint, later(checker.arena, move |_, _| spell(form, paths)));
+        all.entry(lower(form, paths))
+            .or_insert((None, Fact { paths, ..Fact::new(form.key(), stated) }));
     }
 }
 
-fn take_back<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, all: &mut Constraints<'a>) {
+fn take_back<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    all: &mut Constraints<'a>,
+) {
     let mut taken_back = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
         for rule in written.constraints.iter().filter(|rule| rule.stance == Stance::TakesBack) {
             let before = taken_back.len();
-            for paths in spell_out(checker, Lookup::new(rule.form.key(), heading, subject.root()), rule) {
+            for paths in
+                spell_out(checker, Lookup::new(rule.form.key(), heading, subject.root()), rule)
+            {
                 let constraint = lower(rule.form, paths);
                 if all.get(&constraint).is_some_and(|(rank, _)| *rank < Some(heading.rank)) {
                     taken_back.push(constraint);
                 }
             }
-            let cause = || format!("neither the probe nor a wider rule has this `{}` to take back", rule.form.key());
+            let cause = || {
+                format!(
+                    "neither the probe nor a wider rule has this `{}` to take back",
+                    rule.form.key()
+                )
+            };
             checker.coverage.whole(&rule.span, &rule.paths, taken_back.len() > before, cause);
         }
     }
@@ -173,11 +232,17 @@ fn spelled<'a>(checker: &Checker<'_, 'a>, subject: &Subject<'_, 'a>, path: &str)
 }
 
 /// The pairs or the group that a rule stands for, with no wildcard left.
-fn spell_out<'a>(checker: &mut Checker<'_, 'a>, lookup: Lookup<'_>, rule: &ConstraintRule) -> Vec<&'a [&'a str]> {
+fn spell_out<'a>(
+    checker: &mut Checker<'_, 'a>,
+    lookup: Lookup<'_>,
+    rule: &ConstraintRule,
+) -> Vec<&'a [&'a str]> {
     let mut members: Vec<Vec<&'a str>> = Vec::new();
     for path in &rule.paths {
         let found =
-            checker.coverage.find(&checker.folder.blocks, path, lookup, checker.sink, |found| fit::input(found.field));
+            checker.coverage.find(&checker.folder.blocks, path, lookup, checker.sink, |found| {
+                fit::input(found.field)
+            });
         members.push(found.iter().map(|found| checker.text(&found.path)).collect());
     }
     if members.iter().any(Vec::is_empty) {
@@ -189,14 +254,18 @@ fn spell_out<'a>(checker: &mut Checker<'_, 'a>, lookup: Lookup<'_>, rule: &Const
         Form::RequiredWith => false,
     };
     if members[0].len() * members[1].len() > MOST_PAIRS {
-        let message = format!("this `{}` stands for more than {MOST_PAIRS} pairs of fields", rule.form.key());
-        checker.sink.push_once(Diagnostic::error(Code::TooLarge, message).at(&rule.span).help("narrow its wildcards"));
+        let message =
+            format!("this `{}` stands for more than {MOST_PAIRS} pairs of fields", rule.form.key());
+        checker.sink.push_once(
+            Diagnostic::error(Code::TooLarge, message).at(&rule.span).help("narrow its wildcards"),
+        );
         return Vec::new();
     }
     let mut pairs = Vec::new();
     for &first in &members[0] {
         for &second in members[1].iter().filter(|second| **second != first) {
-            let pair = if is_symmetric && second < first { [second, first] } else { [first, second] };
+            let pair =
+                if is_symmetric && second < first { [second, first] } else { [first, second] };
             pairs.push(&*checker.arena.alloc_slice_copy(&pair));
         }
     }
@@ -214,14 +283,17 @@ fn lower<'a>(form: Form, paths: &'a [&'a str]) -> Constraint<'a> {
 
 fn spell(form: Form, paths: &[&str]) -> String {
     match form {
-        Form::ConflictsWith | Form::RequiredWith => spelling::table([(paths[0], spelling::strings(&paths[1..]))]),
+        Form::ConflictsWith | Form::RequiredWith => {
+            spelling::table([(paths[0], spelling::strings(&paths[1..]))])
+        }
         Form::ExactlyOneOf | Form::AtLeastOneOf => spelling::array([spelling::strings(paths)]),
     }
 }
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let Comparison { old, new, .. } = *comparison;
-    let has_default = |path: &&str| new.table.field(path).is_some_and(|field| field.default_value().is_some());
+    let has_default =
+        |path: &&str| new.table.field(path).is_some_and(|field| field.default_value().is_some());
     let mut changes = Vec::new();
     for (is_added, own, other) in [(false, old, new), (true, new, old)] {
         let facts = own.facts.iter().filter(|fact| FORMS.iter().any(|form| form.key() == fact.key));

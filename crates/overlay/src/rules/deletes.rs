@@ -1,4 +1,5 @@
-//! `soft_delete` and `guard_deletes`: what a delete leaves behind, and when it hits another resource's object.
+//! `soft_delete` and `guard_deletes`: what a delete leaves behind, and when it hits another
+//! resource's object.
 
 use schema_runtime::table::Tests;
 
@@ -49,7 +50,11 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
     }
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let resource = &mut outcome.resource;
     if let Some(condition) = settle(checker, subject, resource, SOFT_DELETE) {
         resource.table = resource.table.soft_delete_if(condition);
@@ -69,14 +74,18 @@ fn settle<'a>(
     let has_identity = !resource.table.identity_keys().is_empty();
     let mut candidates = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
-        for (_, Located { value: switch, span }) in written.deletes.iter().filter(|(own, _)| *own == key) {
+        for (_, Located { value: switch, span }) in
+            written.deletes.iter().filter(|(own, _)| *own == key)
+        {
             let (meaning, spelling) = match switch {
                 Switch::Off => (None, FALSE),
                 Switch::On => (Some(&[][..]), TRUE),
                 Switch::If(condition) => {
-                    let Some(tests) =
-                        condition.resolve(checker, Lookup::new(key, heading, subject.root()), fit::stored)
-                    else {
+                    let Some(tests) = condition.resolve(
+                        checker,
+                        Lookup::new(key, heading, subject.root()),
+                        fit::stored,
+                    ) else {
                         continue;
                     };
                     (Some(tests), condition.spelling(checker.arena))
@@ -100,7 +109,10 @@ fn settle<'a>(
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let soft = Effects {
-        added: (Breaking, "a replacement under the same name is now refused before it deletes anything"),
+        added: (
+            Breaking,
+            "a replacement under the same name is now refused before it deletes anything",
+        ),
         changed: (Disruptive, "it now holds of other stored objects"),
         removed: (
             Disruptive,

@@ -14,8 +14,14 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
 use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: || vec![KEY], names: |_| Names::InItems, vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule = Rule {
+    keys: || vec![KEY],
+    names: |_| Names::InItems,
+    vocabulary: Vec::new,
+    read,
+    resolve,
+    compare,
+};
 const KEY: &str = "identity";
 
 pub(super) type WrittenIdentity<'a> = Option<Keys<'a>>;
@@ -36,41 +42,70 @@ fn read_keys<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Keys<'a
         return Ok(Keys { paths: Vec::new(), span: node.value_span(), spelling: FALSE });
     }
     if node.items().map_err(|_| node.expected("an array of paths, or `false`"))?.is_empty() {
-        return Err(node.invalid("an identity needs a key").help("`identity = false` switches off a wider rule"));
+        return Err(node
+            .invalid("an identity needs a key")
+            .help("`identity = false` switches off a wider rule"));
     }
     let paths = reader.paths(node)?;
     let spelled = spelling::array(paths.iter().map(|path| spelling::string(path.value.as_str())));
     Ok(Keys { paths, span: node.value_span(), spelling: fixed(reader.arena, &spelled) })
 }
 
-/// The keys as they are written. One that is mistyped has its own error, so a rule that needs the identity gets none.
+/// The keys as they are written. One that is mistyped has its own error, so a rule that needs the
+/// identity gets none.
 pub(super) fn written_keys<'s>(subject: &'s Subject<'_, '_>) -> &'s [Path] {
     let written = subject.sections.iter().find_map(|section| section.written.identity.as_ref());
-    written.map(|keys| &keys.paths[..]).or(subject.probed.as_ref().map(|probed| &probed.keys[..])).unwrap_or_default()
+    written
+        .map(|keys| &keys.paths[..])
+        .or(subject.probed.as_ref().map(|probed| &probed.keys[..]))
+        .unwrap_or_default()
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let mut candidates = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
         let Some(Keys { paths, span, spelling }) = &written.identity else { continue };
-        let found: Vec<_> = paths.iter().map(|path| find_keys(checker, subject, heading, path)).collect();
+        let found: Vec<_> =
+            paths.iter().map(|path| find_keys(checker, subject, heading, path)).collect();
         let applies = found.iter().all(|keys| !keys.is_empty());
-        checker.coverage.whole(span, paths, applies, || "no one resource has all the keys of this `identity`".into());
+        checker.coverage.whole(span, paths, applies, || {
+            "no one resource has all the keys of this `identity`".into()
+        });
         if applies && candidates.is_empty() {
-            outcome.implied.extend(paths.iter().map(|path| implied_replacement(heading, path.clone())));
+            outcome
+                .implied
+                .extend(paths.iter().map(|path| implied_replacement(heading, path.clone())));
         }
         if applies {
-            candidates.push(Candidate { heading, span, meaning: checker.set(found.concat()), spelling: *spelling });
+            candidates.push(Candidate {
+                heading,
+                span,
+                meaning: checker.set(found.concat()),
+                spelling: *spelling,
+            });
         }
     }
     if let Some(probed) = &subject.probed
         && let Some(Located { span, .. }) = probed.keys.first()
-        && probed.has_inputs(checker, subject, probed.keys.iter().map(|key| key.value.as_str()), span)
+        && probed.has_inputs(
+            checker,
+            subject,
+            probed.keys.iter().map(|key| key.value.as_str()),
+            span,
+        )
     {
         // The probe has said of the other keys whether they replace.
-        let undecided =
-            probed.keys.iter().filter(|key| candidates.is_empty() && !probed.has_decided(key.value.as_str()));
-        outcome.implied.extend(undecided.map(|key| implied_replacement(&probed.heading, key.clone())));
+        let undecided = probed
+            .keys
+            .iter()
+            .filter(|key| candidates.is_empty() && !probed.has_decided(key.value.as_str()));
+        outcome
+            .implied
+            .extend(undecided.map(|key| implied_replacement(&probed.heading, key.clone())));
         let keys = checker.set(probed.keys.iter().map(|key| checker.text(key.value.as_str())));
         let spelling = later(checker.arena, move |_, _| spelling::strings(keys));
         candidates.push(Candidate { heading: &probed.heading, span, meaning: keys, spelling });
@@ -98,17 +133,26 @@ fn find_keys<'a>(
     }
     let blocks = &checker.folder.blocks;
     let lookup = Lookup::new(KEY, heading, subject.root());
-    let found = checker.coverage.find(blocks, path, lookup, checker.sink, |found| fit::stored(found.field));
+    let found =
+        checker.coverage.find(blocks, path, lookup, checker.sink, |found| fit::stored(found.field));
     found.iter().map(|found| checker.text(&found.path)).collect()
 }
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let effects = Effects {
-        added: (Breaking, "two resources that are one object are now refused, and a rename keeps the object"),
+        added: (
+            Breaking,
+            "two resources that are one object are now refused, and a rename keeps the object",
+        ),
         changed: OTHER_OBJECTS,
         removed: (Disruptive, "a rename now creates the object again and then deletes it"),
     };
-    comparison.single(KEY, &effects, |table| unless_empty(table.identity_keys()), |_, keys| spelling::strings(keys))
+    comparison.single(
+        KEY,
+        &effects,
+        |table| unless_empty(table.identity_keys()),
+        |_, keys| spelling::strings(keys),
+    )
 }
 
 pub(super) const OTHER_OBJECTS: Effect = (Disruptive, "other resources now count as one object");

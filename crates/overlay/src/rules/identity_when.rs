@@ -16,8 +16,14 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
 use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: || vec![KEY], names: |_| Names::InKeys, vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule = Rule {
+    keys: || vec![KEY],
+    names: |_| Names::InKeys,
+    vocabulary: Vec::new,
+    read,
+    resolve,
+    compare,
+};
 const KEY: &str = "identity_when";
 
 /// The condition is `None` for `false`.
@@ -28,7 +34,11 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
         if node.as_flag() == Some(false) {
             return Ok(node.locate(None));
         }
-        if node.entries().map_err(|_| node.expected("a table of paths and values, or `false`"))?.is_empty() {
+        if node
+            .entries()
+            .map_err(|_| node.expected("a table of paths and values, or `false`"))?
+            .is_empty()
+        {
             return Err(node
                 .invalid("a condition needs a field")
                 .help("`identity_when = false` switches off a wider rule"));
@@ -37,13 +47,22 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
     });
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let has_identity = !outcome.resource.table.identity_keys().is_empty();
     let mut candidates = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
         let Some(Located { value: written, span }) = &written.identity_when else { continue };
         let Some(written) = written else {
-            candidates.extend(has_identity.then_some(Candidate { heading, span, meaning: &[][..], spelling: FALSE }));
+            candidates.extend(has_identity.then_some(Candidate {
+                heading,
+                span,
+                meaning: &[][..],
+                spelling: FALSE,
+            }));
             continue;
         };
         let blocks = &checker.folder.blocks;
@@ -52,17 +71,24 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
         let mut spelled = Vec::new();
         let mut applies = has_identity;
         for (path, test) in &clauses {
-            let fits =
-                |found: &Found<'_>| fit::compared(found.field).and_then(|()| check_test(test, found.field, blocks));
-            let found =
-                checker.coverage.find(blocks, path, Lookup::new(KEY, heading, subject.root()), checker.sink, fits);
+            let fits = |found: &Found<'_>| {
+                fit::compared(found.field).and_then(|()| check_test(test, found.field, blocks))
+            };
+            let found = checker.coverage.find(
+                blocks,
+                path,
+                Lookup::new(KEY, heading, subject.root()),
+                checker.sink,
+                fits,
+            );
             applies &= !found.is_empty();
             for Found { path, field } in found {
                 tests.push((checker.text(&path), lower_test(checker.arena, test, &field.shape)));
                 spelled.push((checker.text(&path), checker.text(&test.to_json())));
             }
         }
-        let parts: Vec<_> = clauses.iter().map(|(path, _)| path).chain(written_keys(subject)).cloned().collect();
+        let parts: Vec<_> =
+            clauses.iter().map(|(path, _)| path).chain(written_keys(subject)).cloned().collect();
         checker.coverage.whole(span, &parts, applies, || {
             "no one resource has an `identity` and all the fields of this `identity_when`".into()
         });

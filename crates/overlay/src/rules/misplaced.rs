@@ -1,5 +1,5 @@
-//! Says where a key belongs that is written somewhere else. In TOML that is easily done, since a key goes to the
-//! last header above it.
+//! Says where a key belongs that is written somewhere else. In TOML that is easily done, since a
+//! key goes to the last header above it.
 
 use schema_runtime::wording::is_one_slip_from;
 
@@ -14,17 +14,21 @@ use crate::syntax::reader::Reader;
 
 const IN_A_SECTION: &str = "directly under `[resources.NAME]`";
 
-/// A section's keys that stand in one of its rules, where they are taken for paths. Each has its name.
+/// A section's keys that stand in one of its rules, where they are taken for paths. Each has its
+/// name.
 #[derive(Default)]
 pub(super) struct Strays(Vec<(Span, String)>);
 
 impl Strays {
     pub(super) fn find_in(&mut self, section: &Node<'_>, keys: &[&str], reader: &Reader<'_, '_>) {
-        let names_a_field =
-            |name| PathGlob::parse(name).is_ok_and(|path| reader.blocks.has_match(&reader.roots, &path, |_| true));
+        let names_a_field = |name| {
+            PathGlob::parse(name)
+                .is_ok_and(|path| reader.blocks.has_match(&reader.roots, &path, |_| true))
+        };
         let rules = section.entries().unwrap_or_default();
         for entry in rules.iter().filter(|rule| rule.is_table()).flat_map(Node::entries).flatten() {
-            if keys.contains(&entry.name) && !reader.roots.is_empty() && !names_a_field(entry.name) {
+            if keys.contains(&entry.name) && !reader.roots.is_empty() && !names_a_field(entry.name)
+            {
                 self.0.push((entry.whole_span(), entry.name.to_owned()));
             }
         }
@@ -43,13 +47,21 @@ pub(super) fn advise(folder: &Folder, strays: &Strays, sink: &mut Diagnostics) {
     });
 }
 
-fn home_of_unknown_key(diagnostic: &Diagnostic, folder: &Folder, vocabulary: &[Vocabulary]) -> Option<String> {
-    let Slip { written, nearest } = diagnostic.slip.as_ref().filter(|_| diagnostic.code == Code::UnknownKey)?;
+fn home_of_unknown_key(
+    diagnostic: &Diagnostic,
+    folder: &Folder,
+    vocabulary: &[Vocabulary],
+) -> Option<String> {
+    let Slip { written, nearest } =
+        diagnostic.slip.as_ref().filter(|_| diagnostic.code == Code::UnknownKey)?;
     if is_one_slip_from(written, nearest) {
         return None;
     }
     if folder.current().resources.contains_key(written) {
-        return Some(format!("a resource's rules belong under `[resources.{}]`", spelling::key(written)));
+        return Some(format!(
+            "a resource's rules belong under `[resources.{}]`",
+            spelling::key(written)
+        ));
     }
     let homes: Vec<_> = vocabulary.iter().flat_map(|place| homes_in(place, written)).collect();
     (!homes.is_empty()).then(|| format!("`{written}` belongs {}", homes.join(", or ")))

@@ -1,5 +1,5 @@
-//! The language: one file a key, which reads it, checks it, puts it in the table, spells it, and says what a change
-//! to it does.
+//! The language: one file a key, which reads it, checks it, puts it in the table, spells it, and
+//! says what a change to it does.
 
 mod allow;
 mod condition;
@@ -44,7 +44,8 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader};
 use crate::syntax::tokens::Names;
 
-/// In the order in which they are resolved: each may look at what those before it have put in the table.
+/// In the order in which they are resolved: each may look at what those before it have put in the
+/// table.
 const RULES: &[Rule] = &[
     probed::RULE,
     identity::RULE,
@@ -179,7 +180,10 @@ fn names_in(key: &str) -> Names {
 
 /// Every key and word of the language.
 pub fn vocabulary() -> Vec<Vocabulary> {
-    let mut all = vec![Vocabulary::Keys("file", FILE_KEYS.to_vec()), Vocabulary::Keys("section", section_keys())];
+    let mut all = vec![
+        Vocabulary::Keys("file", FILE_KEYS.to_vec()),
+        Vocabulary::Keys("section", section_keys()),
+    ];
     all.push(Vocabulary::Keys("testTable", condition::TEST_KEYS.to_vec()));
     all.push(Vocabulary::Keys("place", place::KEYS.to_vec()));
     all.push(Vocabulary::Keys("account", place::ACCOUNT_KEYS.to_vec()));
@@ -194,7 +198,8 @@ pub fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     RULES.iter().flat_map(|rule| (rule.compare)(comparison)).collect()
 }
 
-/// Says by a resource's name whether to resolve it. Each is asked in its turn, so a caller can also give up part-way.
+/// Says by a resource's name whether to resolve it. Each is asked in its turn, so a caller can also
+/// give up part-way.
 pub type Choice<'c> = &'c dyn Fn(&str) -> bool;
 
 pub const EVERY_RESOURCE: Choice<'static> = &|_| true;
@@ -220,7 +225,8 @@ pub(crate) fn resolve<'a>(
     for (name, schema) in folder.current().resources.iter().filter(|(name, _)| is_chosen(name)) {
         let sections = sections_of.remove(name.as_str()).unwrap_or_default();
         let probed = probed::Evidence::of(folder, name);
-        let subject = Subject { name, schema, blocks: &folder.blocks, sections, probed, successors };
+        let subject =
+            Subject { name, schema, blocks: &folder.blocks, sections, probed, successors };
         let mut outcome = Outcome { resource: ResolvedResource::new(name), implied: Vec::new() };
         outcome.resource.table = outcome.resource.table.schema_version(schema.version);
         for rule in RULES {
@@ -231,7 +237,10 @@ pub(crate) fn resolve<'a>(
             break;
         }
     }
-    if checker.room.is_some() && !folder.is_excerpt && resources.len() == folder.current().resources.len() {
+    if checker.room.is_some()
+        && !folder.is_excerpt
+        && resources.len() == folder.current().resources.len()
+    {
         checker.coverage.report(&checker.drafts, sink);
     }
     let settings = serve.map(|key| serve::resolve(folder, arena, &key, &mut resources, sink));

@@ -30,9 +30,14 @@ struct Search<'s> {
     found: Vec<String>,
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let blocks = &checker.folder.blocks;
-    let mut search = Search { blocks, barren: HashSet::default(), open: Vec::new(), found: Vec::new() };
+    let mut search =
+        Search { blocks, barren: HashSet::default(), open: Vec::new(), found: Vec::new() };
     let names = subject.type_names();
     for release in checker.folder.releases.values() {
         for other in names.iter().filter_map(|name| release.resources.get(*name)) {
@@ -57,10 +62,13 @@ impl<'s> Search<'s> {
             let path = format!("{prefix}{name}");
             match lead {
                 Lead::Block(inner, _) if !self.has_secret(inner) => {}
-                Lead::Block(inner, maps) if !self.open.contains(&inner) && self.found.len() <= MOST_PATHS => {
+                Lead::Block(inner, maps)
+                    if !self.open.contains(&inner) && self.found.len() <= MOST_PATHS =>
+                {
                     self.block(inner, &format!("{path}.{}", "*.".repeat(maps)));
                 }
-                // No list of paths reaches every level of a recursive type, so the field that recurs is hidden whole.
+                // No list of paths reaches every level of a recursive type, so the field that
+                // recurs is hidden whole.
                 _ => self.found.push(path),
             }
         }
@@ -97,7 +105,10 @@ impl<'s> Search<'s> {
             }
             let own_blocks = own.map(|own| own.shape.blocks()).unwrap_or_default();
             for (inner, maps) in field.shape.blocks() {
-                let twin = own_blocks.iter().find(|(_, own_maps)| *own_maps == maps).map(|(block, _)| **block);
+                let twin = own_blocks
+                    .iter()
+                    .find(|(_, own_maps)| *own_maps == maps)
+                    .map(|(block, _)| **block);
                 leads.push((field.name.as_str(), Lead::Block((*inner, twin), maps)));
             }
         }

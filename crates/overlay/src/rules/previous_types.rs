@@ -14,8 +14,14 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
 use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: || vec![KEY], names: |_| Names::OfTypes, vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule = Rule {
+    keys: || vec![KEY],
+    names: |_| Names::OfTypes,
+    vocabulary: Vec::new,
+    read,
+    resolve,
+    compare,
+};
 const KEY: &str = "previous_types";
 
 pub(super) type PreviousTypes<'a> = Vec<Located<&'a str>>;
@@ -24,7 +30,8 @@ pub(super) type PreviousTypes<'a> = Vec<Located<&'a str>>;
 pub(super) type Successor<'a> = Located<&'a str>;
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
-    section.written.previous_types = reader.each(node, KEY, |reader, item| Ok(item.locate(reader.text(item)?)));
+    section.written.previous_types =
+        reader.each(node, KEY, |reader, item| Ok(item.locate(reader.text(item)?)));
 }
 
 /// For each previous type, the first by name of the resources that read it.
@@ -34,14 +41,21 @@ pub(super) fn successors<'a>(sections: &[Section<'a>]) -> BTreeMap<&'a str, Succ
         let Some(&resource) = section.resources.first() else { continue };
         for previous in &section.written.previous_types {
             if successors.get(previous.value).is_none_or(|other| resource < other.value) {
-                successors.insert(previous.value, Located { value: resource, span: previous.span.clone() });
+                successors.insert(
+                    previous.value,
+                    Located { value: resource, span: previous.span.clone() },
+                );
             }
         }
     }
     successors
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let mut note = |name: &'a str, origin| {
         let value = later(checker.arena, move |_, _| spelling::strings(&[name]));
         outcome.resource.facts.push(Fact::new(KEY, Stated { value, origin }));
@@ -57,7 +71,8 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
     for name in subject.sections.iter().flat_map(|section| &section.written.previous_types) {
         check(checker, subject, name);
     }
-    outcome.resource.table = outcome.resource.table.previous_types(checker.set(subject.previous_types()));
+    outcome.resource.table =
+        outcome.resource.table.previous_types(checker.set(subject.previous_types()));
 }
 
 fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, name: &Located<&str>) {
@@ -65,21 +80,34 @@ fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, name: &Locate
     let releases = checker.folder.releases.values();
     let successor = &subject.successors[name];
     if *name == subject.name {
-        checker
-            .sink
-            .push(Diagnostic::error(Code::InvalidValue, format!("`{name}` cannot be its own previous type")).at(span));
+        checker.sink.push(
+            Diagnostic::error(
+                Code::InvalidValue,
+                format!("`{name}` cannot be its own previous type"),
+            )
+            .at(span),
+        );
     } else if successor.value != subject.name {
-        let message = format!("both `{}` and `{}` read stored resources of `{name}`", successor.value, subject.name);
+        let message = format!(
+            "both `{}` and `{}` read stored resources of `{name}`",
+            successor.value, subject.name
+        );
         checker.sink.push_once(
-            Diagnostic::error(Code::AmbiguousRule, message).at(span).also(&successor.span, "the other rule"),
+            Diagnostic::error(Code::AmbiguousRule, message)
+                .at(span)
+                .also(&successor.span, "the other rule"),
         );
     } else if checker.folder.unreadable.is_empty()
         && !releases.clone().any(|release| release.resources.contains_key(*name))
     {
-        let message = format!("no release under `upstream/` has the type `{name}`, so it cannot be checked");
+        let message =
+            format!("no release under `upstream/` has the type `{name}`, so it cannot be checked");
         let types = releases.flat_map(|release| release.resources.keys()).map(String::as_str);
         let nearest = Help::nearest(name, types.filter(|other| *other != subject.name));
-        subject.warn(checker.sink, Diagnostic::warning(Code::UncheckedName, message).at(span).maybe_help(nearest));
+        subject.warn(
+            checker.sink,
+            Diagnostic::warning(Code::UncheckedName, message).at(span).maybe_help(nearest),
+        );
     }
 }
 
@@ -93,7 +121,13 @@ fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
         for name in own.previous_type_names() {
             if !other.previous_type_names().contains(name) && *name != other.name() {
                 let values = on_side(is_added, Some(spelling::string(name)));
-                changes.push(RuleChange { path: None, key: KEY, effect, values, origins: [None, None] });
+                changes.push(RuleChange {
+                    path: None,
+                    key: KEY,
+                    effect,
+                    values,
+                    origins: [None, None],
+                });
             }
         }
     }

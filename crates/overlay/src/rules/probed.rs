@@ -1,4 +1,5 @@
-//! The probed layer as the rules see it. Each key takes its own facts from here; legacy types have no key.
+//! The probed layer as the rules see it. Each key takes its own facts from here; legacy types have
+//! no key.
 
 use std::ops::Bound::{Included, Unbounded};
 use std::rc::Rc;
@@ -22,8 +23,14 @@ use crate::spelling::{Spelling, TRUE};
 use crate::syntax::reader::Path;
 use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: Vec::new, names: |_| Names::Nowhere, vocabulary: Vec::new, read: |_, _, _| {}, resolve, compare };
+pub(super) const RULE: Rule = Rule {
+    keys: Vec::new,
+    names: |_| Names::Nowhere,
+    vocabulary: Vec::new,
+    read: |_, _, _| {},
+    resolve,
+    compare,
+};
 const LEGACY_TYPES: &str = "legacy_type_system";
 
 /// What the probe saw of one resource.
@@ -53,7 +60,12 @@ impl<'a> Evidence<'a> {
             let paths = identity.value.iter().filter_map(|key| PathGlob::parse(key).ok());
             keys.extend(paths.map(|value| Located { value, span: file.span(identity) }));
         }
-        Some(Evidence { file, resource, heading: Heading::new(name, Span::new(&file.source, 0..0)).into(), keys })
+        Some(Evidence {
+            file,
+            resource,
+            heading: Heading::new(name, Span::new(&file.source, 0..0)).into(),
+            keys,
+        })
     }
 
     pub(super) fn on(&self, path: &str) -> Option<Finding<'_, 'a>> {
@@ -85,7 +97,9 @@ impl<'a> Evidence<'a> {
         mut paths: impl ExactSizeIterator<Item = &'p str>,
         span: &Span,
     ) -> bool {
-        let is_input = |path| checker.folder.blocks.field_at(subject.root(), path).is_some_and(Attribute::is_input);
+        let is_input = |path| {
+            checker.folder.blocks.field_at(subject.root(), path).is_some_and(Attribute::is_input)
+        };
         let fits = paths.len() > 0 && paths.all(is_input);
         if !fits {
             checker.sink.push_once(misfit(span));
@@ -107,20 +121,32 @@ impl<'a> Finding<'_, 'a> {
     pub(super) fn is_in_planned_block(&self) -> bool {
         let prefix = &self.path[..self.path.rfind('.').map_or(0, |dot| dot + 1)];
         let onwards = self.evidence.resource.fields.range::<str, _>((Included(prefix), Unbounded));
-        let mut inside = onwards.take_while(|(path, _)| path.starts_with(prefix)).map(|(_, placed)| &placed.value);
-        inside.any(|facts| facts.default.is_some() || ![Verdict::Undecided, Verdict::ByMembers].contains(&facts.change))
+        let mut inside = onwards
+            .take_while(|(path, _)| path.starts_with(prefix))
+            .map(|(_, placed)| &placed.value);
+        inside.any(|facts| {
+            facts.default.is_some()
+                || ![Verdict::Undecided, Verdict::ByMembers].contains(&facts.change)
+        })
     }
 
     /// What the paths of its members start with, if it is a block that the probe has entered.
     pub(super) fn prefix_of_members(&self) -> Option<String> {
         let prefix = format!("{}.", self.path);
-        let (next, _) = self.evidence.resource.fields.range::<str, _>((Included(&*prefix), Unbounded)).next()?;
+        let (next, _) = self
+            .evidence
+            .resource
+            .fields
+            .range::<str, _>((Included(&*prefix), Unbounded))
+            .next()?;
         next.starts_with(&prefix).then_some(prefix)
     }
 }
 
 pub(super) fn misfit(span: &Span) -> Diagnostic {
-    Diagnostic::error(Code::InvalidProbed, "this fact does not fit the release's snapshot").at(span).help(HOW_TO_RENEW)
+    Diagnostic::error(Code::InvalidProbed, "this fact does not fit the release's snapshot")
+        .at(span)
+        .help(HOW_TO_RENEW)
 }
 
 fn resolve<'a>(_: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
@@ -129,7 +155,10 @@ fn resolve<'a>(_: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut
     {
         let words = vec![Kind::Empty.name(), Kind::Zero.name()];
         outcome.resource.table = outcome.resource.table.legacy_types();
-        outcome.resource.facts.push(Fact { words, ..Fact::new(LEGACY_TYPES, probed.stated(flag, TRUE)) });
+        outcome
+            .resource
+            .facts
+            .push(Fact { words, ..Fact::new(LEGACY_TYPES, probed.stated(flag, TRUE)) });
     }
 }
 
@@ -137,5 +166,10 @@ fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let added = (Masking, "an empty or zero value no longer differs from an unset one");
     let removed = (Disruptive, "a stored empty or zero value now differs from an unset one");
     let effects = Effects { added, changed: added, removed };
-    comparison.single(LEGACY_TYPES, &effects, |table| table.has_legacy_types().then_some(()), |_, ()| "true".into())
+    comparison.single(
+        LEGACY_TYPES,
+        &effects,
+        |table| table.has_legacy_types().then_some(()),
+        |_, ()| "true".into(),
+    )
 }

@@ -14,8 +14,14 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
 use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: || vec![KEY], names: |_| Names::InItems, vocabulary: Vec::new, read, resolve, compare };
+pub(super) const RULE: Rule = Rule {
+    keys: || vec![KEY],
+    names: |_| Names::InItems,
+    vocabulary: Vec::new,
+    read,
+    resolve,
+    compare,
+};
 const KEY: &str = "refuse";
 
 pub(super) type WrittenRefusals<'a> = Vec<(condition::WrittenCondition, &'a str)>;
@@ -37,21 +43,36 @@ fn read_item<'a>(
     item.only(&["from", "message", "path", "to", "when"], reader.sink);
     let motion = item.get("when").filter(|when| when.text().is_ok());
     if let Some(of_change) = item.get("from").or(item.get("to")).or(motion) {
-        return Err(of_change.invalid(format!("this `{}` speaks of a change, which needs a `path`", of_change.name)));
+        return Err(of_change.invalid(format!(
+            "this `{}` speaks of a change, which needs a `path`",
+            of_change.name
+        )));
     }
-    Ok((condition::WrittenCondition::exact(&item.require("when")?)?, reader.text(&item.require("message")?)?))
+    Ok((
+        condition::WrittenCondition::exact(&item.require("when")?)?,
+        reader.text(&item.require("message")?)?,
+    ))
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let mut all = BTreeMap::new();
     for Section { heading, written, .. } in &subject.sections {
         for &(ref condition, message) in &written.refusals {
-            let Some(tests) = condition.resolve(checker, Lookup::new(KEY, heading, subject.root()), fit::input) else {
+            let Some(tests) =
+                condition.resolve(checker, Lookup::new(KEY, heading, subject.root()), fit::input)
+            else {
                 continue;
             };
             let when = condition.spelling(checker.arena);
             let value = later(checker.arena, move |speller, path| {
-                spelling::table([("when", when(speller, path)), ("message", spelling::string(message))])
+                spelling::table([
+                    ("when", when(speller, path)),
+                    ("message", spelling::string(message)),
+                ])
             });
             let stated = Stated { value, origin: Some(heading.origin(&condition.span, None)) };
             all.entry((tests, message)).or_insert(Fact::new(KEY, stated));

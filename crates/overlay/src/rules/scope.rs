@@ -34,7 +34,8 @@ fn vocabulary() -> Vec<Vocabulary> {
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
-    section.written.scope = reader.optional(node, KEY, |reader, list| Ok(list.locate(reader.items(list, read_entry)?)));
+    section.written.scope =
+        reader.optional(node, KEY, |reader, list| Ok(list.locate(reader.items(list, read_entry)?)));
     for entry in section.written.scope.iter().flat_map(|list| &list.value) {
         reader.check_setting(KEY, &entry.name);
     }
@@ -52,7 +53,12 @@ fn read_entry<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Entry<
 /// The `scope` at the top of a provider's own file, as a section that every other outranks.
 pub(super) fn of_provider<'a>(reader: &mut Reader<'_, 'a>, root: &Node<'_>) -> Option<Section<'a>> {
     let heading = Heading::of_provider(root.get(KEY)?.span()).into();
-    let resources = reader.release.iter().flat_map(|release| release.resources.keys()).map(String::as_str).collect();
+    let resources = reader
+        .release
+        .iter()
+        .flat_map(|release| release.resources.keys())
+        .map(String::as_str)
+        .collect();
     let mut section = Section { heading, resources, written: Default::default() };
     read(reader, root, &mut section);
     Some(section)
@@ -60,7 +66,13 @@ pub(super) fn of_provider<'a>(reader: &mut Reader<'_, 'a>, root: &Node<'_>) -> O
 
 /// Every setting that the scope of `section` names.
 pub(super) fn all_names<'a>(section: &Section<'a>) -> Vec<&'a str> {
-    section.written.scope.iter().flat_map(|list| &list.value).map(|entry| entry.name.value).collect()
+    section
+        .written
+        .scope
+        .iter()
+        .flat_map(|list| &list.value)
+        .map(|entry| entry.name.value)
+        .collect()
 }
 
 /// The settings of the scope that holds for `subject`.
@@ -71,17 +83,26 @@ pub(super) fn settings_of<'a>(subject: &Subject<'_, 'a>) -> Vec<&'a str> {
 }
 
 /// The names of those of `entries` that count for `subject`.
-fn names_for<'e, 'a>(subject: &Subject<'_, 'a>, entries: &'e [Entry<'a>]) -> Vec<&'e Located<&'a str>> {
+fn names_for<'e, 'a>(
+    subject: &Subject<'_, 'a>,
+    entries: &'e [Entry<'a>],
+) -> Vec<&'e Located<&'a str>> {
     let mut names = Vec::new();
     for Entry { name, needs_field } in entries {
-        if !needs_field || subject.blocks.field_at(subject.root(), name.value).is_some_and(Attribute::is_input) {
+        if !needs_field
+            || subject.blocks.field_at(subject.root(), name.value).is_some_and(Attribute::is_input)
+        {
             names.push(name);
         }
     }
     names
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let mut candidates = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
         let Some(Located { value: entries, span }) = &written.scope else { continue };
@@ -89,11 +110,19 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
         // A field that has a setting's name stands in for it.
         for name in names.iter().filter(|_| candidates.is_empty()) {
             let Ok(path) = PathGlob::parse(name.value) else { continue };
-            outcome.implied.insert(0, implied_replacement(heading, Located { value: path, span: name.span.clone() }));
+            outcome.implied.insert(
+                0,
+                implied_replacement(heading, Located { value: path, span: name.span.clone() }),
+            );
         }
         let names = &*checker.arena.alloc_slice_fill_iter(names.iter().map(|name| name.value));
         let spelling = later(checker.arena, move |_, _| spelling::strings(names));
-        candidates.push(Candidate { heading, span, meaning: checker.set(names.iter().copied()), spelling });
+        candidates.push(Candidate {
+            heading,
+            span,
+            meaning: checker.set(names.iter().copied()),
+            spelling,
+        });
     }
     if let Some((settings, fact)) = checker.settle(KEY, subject.name, candidates) {
         outcome.resource.table = outcome.resource.table.scope(settings);
@@ -103,9 +132,17 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
 
 fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let effects = Effects {
-        added: (Disruptive, "a resource stored under other provider settings is now replaced or refused"),
+        added: (
+            Disruptive,
+            "a resource stored under other provider settings is now replaced or refused",
+        ),
         changed: (Disruptive, "other provider settings now tell objects apart"),
         removed: (Masking, "a changed provider setting no longer shows"),
     };
-    comparison.single(KEY, &effects, |table| unless_empty(table.scope_settings()), |_, names| spelling::strings(names))
+    comparison.single(
+        KEY,
+        &effects,
+        |table| unless_empty(table.scope_settings()),
+        |_, names| spelling::strings(names),
+    )
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use bumpalo::Bump;
+use schema_engine::pulumi::bridge::{Mapping, is_token};
 use schema_runtime::table::Place;
 
 use super::misplaced::Strays;
@@ -19,7 +20,6 @@ use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 use crate::syntax::reader::Reader;
 use crate::syntax::tokens;
-use schema_engine::pulumi::bridge::{Mapping, is_token};
 
 pub(super) struct Sections<'a> {
     /// The narrowest first.
@@ -32,7 +32,11 @@ pub(super) struct Sections<'a> {
     pub(super) scope: Vec<&'a str>,
 }
 
-pub(super) fn read<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnostics) -> Sections<'a> {
+pub(super) fn read<'a>(
+    folder: &'a Folder,
+    arena: &'a Bump,
+    sink: &mut Diagnostics,
+) -> Sections<'a> {
     let release = folder.has_schema().then(|| folder.current());
     let mut sections = Vec::new();
     let mut serve = None;
@@ -45,7 +49,14 @@ pub(super) fn read<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnosti
         if let Some(mapping) = &folder.mapping {
             tokens::translate(&mut tree, mapping, names_in);
         }
-        let mut reader = Reader { arena, release, blocks: &folder.blocks, sink, roots: Vec::new(), hooks: Vec::new() };
+        let mut reader = Reader {
+            arena,
+            release,
+            blocks: &folder.blocks,
+            sink,
+            roots: Vec::new(),
+            hooks: Vec::new(),
+        };
         let root = Node::root(source, &tree);
         root.only(FILE_KEYS, reader.sink);
         if source.path.ends_with(PROVIDER_FILE) {
@@ -59,7 +70,9 @@ pub(super) fn read<'a>(folder: &'a Folder, arena: &'a Bump, sink: &mut Diagnosti
         } else {
             refuse_provider_keys(&root, reader.sink);
         }
-        for node in reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default() {
+        for node in
+            reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default()
+        {
             if folder.is_excerpt && !has_match(folder.current(), node.name) {
                 continue;
             }
@@ -86,7 +99,8 @@ fn has_match(release: &Release, heading: &str) -> bool {
 }
 
 fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {
-    for node in FILE_KEYS.iter().filter(|key| **key != "resources").filter_map(|key| root.get(key)) {
+    for node in FILE_KEYS.iter().filter(|key| **key != "resources").filter_map(|key| root.get(key))
+    {
         let message = format!("`{}` belongs in `{PROVIDER_FILE}`", node.name);
         sink.push(Diagnostic::error(Code::UnknownKey, message).at(&node.span()));
     }
@@ -96,24 +110,37 @@ fn refuse_provider_keys(root: &Node<'_>, sink: &mut Diagnostics) {
 fn unmapped(folder: &Folder, section: &Node<'_>) -> Option<Diagnostic> {
     let is_terraforms = folder.has_schema() && folder.is_for(Engine::Terraform);
     let is_mapped = |mapping: &Mapping| !Glob::new(section.name).types_in(mapping).is_empty();
-    let warning =
-        |message| Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message).at(&section.span());
+    let warning = |message| {
+        Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message)
+            .at(&section.span())
+    };
     match folder.mapping.as_deref() {
         _ if !is_terraforms || !is_token(section.name) => None,
         Some(mapping) if is_mapped(mapping) => None,
         Some(mapping) => Some(
-            warning(format!("the package has no `{}`, so these rules are not applied", section.name))
-                .maybe_help(Help::nearest(section.name, mapping.types().map(|each| each.token.as_str()))),
+            warning(format!(
+                "the package has no `{}`, so these rules are not applied",
+                section.name
+            ))
+            .maybe_help(Help::nearest(
+                section.name,
+                mapping.types().map(|each| each.token.as_str()),
+            )),
         ),
         None if section.span().source.layer.is_users() => Some(
-            warning("these rules are in Pulumi's names, and are left out here".to_owned())
-                .help("they apply under Pulumi. `schema-compiler check --mapping FILE` checks them"),
+            warning("these rules are in Pulumi's names, and are left out here".to_owned()).help(
+                "they apply under Pulumi. `schema-compiler check --mapping FILE` checks them",
+            ),
         ),
         None => None,
     }
 }
 
-fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, mapping: Option<&Mapping>) -> Section<'a> {
+fn read_section<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+    mapping: Option<&Mapping>,
+) -> Section<'a> {
     let heading = Rc::new(Heading::new(node.name, node.span()));
     let mut section = Section { heading, resources: Vec::new(), written: SectionRules::default() };
     if let Some(release) = reader.release {
@@ -121,7 +148,8 @@ fn read_section<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, mapping: Optio
             Some(mapping) => mapped_resources(release, &section.heading, mapping, reader.sink),
             None => matching_resources(release, &section.heading, reader.sink),
         };
-        reader.roots = section.resources.iter().map(|name| release.resources[*name].block).collect();
+        reader.roots =
+            section.resources.iter().map(|name| release.resources[*name].block).collect();
     }
     for rule in RULES {
         (rule.read)(reader, node, &mut section);
@@ -135,7 +163,10 @@ fn warn_of_users_hooks(reader: &mut Reader<'_, '_>, section: &Section<'_>) {
     let code = Code::Runtime(schema_runtime::Code::HookNotLinked);
     for hook in reader.hooks.drain(..) {
         if hook.span.source.layer.is_users() && !section.written.allow.contains(&code) {
-            let message = format!("`{}` is not linked into this program, so its rule takes the safe side", hook.value);
+            let message = format!(
+                "`{}` is not linked into this program, so its rule takes the safe side",
+                hook.value
+            );
             let help = "only a proxy that is built with your own tables can call it";
             reader.sink.push(Diagnostic::warning(code, message).at(&hook.span).help(help));
         }
@@ -149,16 +180,22 @@ fn mapped_resources<'a>(
     sink: &mut Diagnostics,
 ) -> Vec<&'a str> {
     let types = heading.name.types_in(mapping);
-    let known: Vec<_> = types.iter().filter_map(|each| release.resources.get_key_value(&each.name)).collect();
+    let known: Vec<_> =
+        types.iter().filter_map(|each| release.resources.get_key_value(&each.name)).collect();
     if known.is_empty() {
         let names = listed(types.iter().map(|each| &each.name).take(3));
-        let message = format!("`{}` stands for {names}, which the snapshot lacks", heading.name.as_str());
+        let message =
+            format!("`{}` stands for {names}, which the snapshot lacks", heading.name.as_str());
         sink.push(Diagnostic::error(Code::UNKNOWN_RESOURCE, message).at(&heading.span));
     }
     known.into_iter().map(|(name, _)| name.as_str()).collect()
 }
 
-fn matching_resources<'a>(release: &'a Release, heading: &Heading, sink: &mut Diagnostics) -> Vec<&'a str> {
+fn matching_resources<'a>(
+    release: &'a Release,
+    heading: &Heading,
+    sink: &mut Diagnostics,
+) -> Vec<&'a str> {
     let all = &release.resources;
     let glob = &heading.name;
     let matched: Vec<_> = match all.get_key_value(glob.as_str()) {
@@ -172,7 +209,10 @@ fn matching_resources<'a>(release: &'a Release, heading: &Heading, sink: &mut Di
             let cut = "the snapshot holds only what `import --only` chose";
             help = Some(help.map_or(cut.into(), |nearest| nearest.and(cut)));
         }
-        let error = Diagnostic::error(Code::UNKNOWN_RESOURCE, format!("no resource matches `{}`", glob.as_str()));
+        let error = Diagnostic::error(
+            Code::UNKNOWN_RESOURCE,
+            format!("no resource matches `{}`", glob.as_str()),
+        );
         sink.push(error.at(&heading.span).maybe_help(help));
     }
     matched

@@ -25,11 +25,20 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
     section.written.structs = reader.optional(node, KEY, |_, node| Ok(node.locate(node.flag()?)));
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let mut candidates = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
         let Some(Located { value: is_on, span }) = &written.structs else { continue };
-        candidates.push(Candidate { heading, span, meaning: *is_on, spelling: if *is_on { TRUE } else { FALSE } });
+        candidates.push(Candidate {
+            heading,
+            span,
+            meaning: *is_on,
+            spelling: if *is_on { TRUE } else { FALSE },
+        });
     }
     if let Some((is_on, fact)) = checker.settle(KEY, subject.name, candidates) {
         outcome.resource.has_structs = is_on;

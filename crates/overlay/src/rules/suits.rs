@@ -25,19 +25,27 @@ impl Slot<'_> {
     /// Whether some rule of this sort fits the field.
     pub fn takes(self, candidate: Candidate<'_>) -> bool {
         let needs = match (self.rule, self.option) {
-            ("upgrades", Some(step)) => return upgrades::suits(step, candidate.field, candidate.blocks),
-            ("examples", Some("inputs" | "name_matches")) | (_, Some("when" | "suffix_when" | "keys")) => fit::input,
+            ("upgrades", Some(step)) => {
+                return upgrades::suits(step, candidate.field, candidate.blocks);
+            }
+            ("examples", Some("inputs" | "name_matches"))
+            | (_, Some("when" | "suffix_when" | "keys")) => fit::input,
             ("examples", Some("changes" | "ignored")) | ("identity_when", _) => fit::compared,
             ("examples", _) => return true,
             ("identity" | "soft_delete" | "guard_deletes", _) | (_, Some("element")) => fit::stored,
-            ("conflicts_with" | "required_with" | "exactly_one_of" | "at_least_one_of", _) => fit::input,
-            (key, _) => return field::suits(key, candidate.field, candidate.is_in_a_set, candidate.blocks),
+            ("conflicts_with" | "required_with" | "exactly_one_of" | "at_least_one_of", _) => {
+                fit::input
+            }
+            (key, _) => {
+                return field::suits(key, candidate.field, candidate.is_in_a_set, candidate.blocks);
+            }
         };
         needs(candidate.field).is_ok()
     }
 }
 
-/// Whether the `insensitive` kind of this name fits the field's type. So does a word that is no kind.
+/// Whether the `insensitive` kind of this name fits the field's type. So does a word that is no
+/// kind.
 pub fn kind_suits(name: &str, field: &Attribute) -> bool {
     field::kind_suits(name, &field.shape)
 }

@@ -1,6 +1,7 @@
 //! Some resources of a snapshot or a probed file, found without reading the others.
 //!
-//! Both are written with `resources` last and sorted, and only a resource's name opens a line at its depth.
+//! Both are written with `resources` last and sorted, and only a resource's name opens a line at
+//! its depth.
 
 use std::collections::BTreeSet;
 

@@ -50,7 +50,10 @@ impl Shipped {
 
     /// Whether a provider's rules are in Pulumi's names, as its first section's are.
     pub fn is_for_pulumi(self, name: &str) -> bool {
-        let first = self.sources(name).iter().find_map(|source| headings::sections_of(source).into_iter().next());
+        let first = self
+            .sources(name)
+            .iter()
+            .find_map(|source| headings::sections_of(source).into_iter().next());
         first.is_some_and(|section| is_token(section.heading.as_str()))
     }
 
@@ -78,9 +81,9 @@ impl Shipped {
 
     fn snapshots(self, name: &str) -> impl Iterator<Item = (Version, PathBuf, &'static str)> {
         let files = self.files_in(&Path::new(name).join(UPSTREAM));
-        files
-            .into_iter()
-            .filter_map(|(path, text)| Some((Version::parse(path.file_stem()?.to_str()?).ok()?, path, text)))
+        files.into_iter().filter_map(|(path, text)| {
+            Some((Version::parse(path.file_stem()?.to_str()?).ok()?, path, text))
+        })
     }
 
     /// Reads `sources`, and what `cut` leaves of each JSON file.
@@ -93,8 +96,9 @@ impl Shipped {
     ) -> Option<Folder> {
         let text_of = |path: &Path| self.file(path).map(|(_, text)| cut(text));
         let schemas = self.snapshots(name).map(|(version, path, _)| (version, path)).collect();
-        let read_schemas =
-            |files: &_, name: &str| Schemas::read(files, name, &|path| Ok(text_of(path).unwrap_or_default()));
+        let read_schemas = |files: &_, name: &str| {
+            Schemas::read(files, name, &|path| Ok(text_of(path).unwrap_or_default()))
+        };
         let mut folder = Folder::read(sources, Some(&schemas), read_schemas, sink)?;
 
         let release = &folder.header.release.value;
@@ -126,12 +130,15 @@ impl ShippedOverlay {
         self.matches_of(self.sections().filter(|section| section.has_autoname))
     }
 
-    /// A folder whose tables for `types`, and for the types that share their objects, are those of the whole overlay.
+    /// A folder whose tables for `types`, and for the types that share their objects, are those of
+    /// the whole overlay.
     ///
-    /// The lines of probed facts are not those of their file, so it is not for a command that shows them.
+    /// The lines of probed facts are not those of their file, so it is not for a command that shows
+    /// them.
     pub fn excerpt(&self, types: &BTreeSet<String>, sink: &mut Diagnostics) -> Option<Folder> {
         let types = self.with_relatives(types);
-        let stays_whole = self.files.snapshots(self.name).any(|(_, _, text)| !excerpt::can_cut(text));
+        let stays_whole =
+            self.files.snapshots(self.name).any(|(_, _, text)| !excerpt::can_cut(text));
         let mut sources = Vec::new();
         for (source, sections) in &self.sources {
             let applies = |section: &Headed| types.iter().any(|name| section.heading.matches(name));
@@ -139,7 +146,8 @@ impl ShippedOverlay {
                 sources.push(source.clone());
             }
         }
-        let folder = self.files.read(self.name, sources, &|text| excerpt::cut(text, &types), sink)?;
+        let folder =
+            self.files.read(self.name, sources, &|text| excerpt::cut(text, &types), sink)?;
         Some(Folder { is_excerpt: true, ..folder })
     }
 
@@ -164,7 +172,12 @@ impl ShippedOverlay {
             if heading.is_exact() {
                 found.insert(heading.as_str().to_owned());
             } else {
-                found.extend(self.types().into_iter().filter(|name| heading.matches(name)).map(str::to_owned));
+                found.extend(
+                    self.types()
+                        .into_iter()
+                        .filter(|name| heading.matches(name))
+                        .map(str::to_owned),
+                );
             }
         }
         found

@@ -9,7 +9,8 @@ use crate::source::{Located, Source};
 
 #[doc(hidden)]
 pub const PROVIDER_FILE: &str = "provider.toml";
-pub(crate) const FILE_KEYS: &[&str] = &["format", "name", "place", "probe", "release", "resources", "scope", "serve"];
+pub(crate) const FILE_KEYS: &[&str] =
+    &["format", "name", "place", "probe", "release", "resources", "scope", "serve"];
 const FORMAT: u32 = 1;
 
 #[doc(hidden)]
@@ -37,7 +38,10 @@ pub struct Nameplate {
 pub(crate) struct NewerFormat;
 
 impl PartialHeader {
-    pub(crate) fn read(source: &Arc<Source>, sink: &mut Diagnostics) -> Result<PartialHeader, NewerFormat> {
+    pub(crate) fn read(
+        source: &Arc<Source>,
+        sink: &mut Diagnostics,
+    ) -> Result<PartialHeader, NewerFormat> {
         let Some(tree) = node::parse(source, sink) else { return Ok(PartialHeader::default()) };
         let root = Node::root(source, &tree);
         refuse_newer_format(&root, sink)?;
@@ -58,7 +62,9 @@ impl Nameplate {
 }
 
 fn refuse_newer_format(root: &Node<'_>, sink: &mut Diagnostics) -> Result<(), NewerFormat> {
-    let Some(Err(error)) = root.get("format").map(|node| check_format(&node)) else { return Ok(()) };
+    let Some(Err(error)) = root.get("format").map(|node| check_format(&node)) else {
+        return Ok(());
+    };
     let is_newer = error.code == Code::NewerFormat;
     sink.push(error);
     if is_newer { Err(NewerFormat) } else { Ok(()) }
@@ -95,8 +101,12 @@ fn check_format(node: &Node<'_>) -> Result<(), Diagnostic> {
         0 => Err(node.invalid("overlay formats start at 1")),
         FORMAT => Ok(()),
         newer => {
-            let message = format!("this is overlay format {newer}, and this schema-compiler reads up to {FORMAT}");
-            Err(Diagnostic::error(Code::NewerFormat, message).at(&node.value_span()).help("update schema-compiler"))
+            let message = format!(
+                "this is overlay format {newer}, and this schema-compiler reads up to {FORMAT}"
+            );
+            Err(Diagnostic::error(Code::NewerFormat, message)
+                .at(&node.value_span())
+                .help("update schema-compiler"))
         }
     }
 }

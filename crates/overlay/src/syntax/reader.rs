@@ -88,20 +88,29 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A table of literals, as keys and JSON.
-    pub(crate) fn json_by_key(&self, node: &Node<'_>) -> Result<&'a [(&'a str, &'a str)], Diagnostic> {
-        let pairs =
-            node.entries()?.into_iter().map(|entry| Ok((&*self.arena.alloc_str(entry.name), self.json(&entry)?)));
+    pub(crate) fn json_by_key(
+        &self,
+        node: &Node<'_>,
+    ) -> Result<&'a [(&'a str, &'a str)], Diagnostic> {
+        let pairs = node
+            .entries()?
+            .into_iter()
+            .map(|entry| Ok((&*self.arena.alloc_str(entry.name), self.json(&entry)?)));
         Ok(self.arena.alloc_slice_copy(&pairs.collect::<Result<Vec<_>, Diagnostic>>()?))
     }
 
-    /// Reports a setting that the provider lacks. A snapshot has only their names, so a path into one is not checked further.
+    /// Reports a setting that the provider lacks. A snapshot has only their names, so a path into
+    /// one is not checked further.
     pub(crate) fn check_setting(&mut self, key: &str, name: &Located<&str>) {
         let Some(settings) = self.release.map(|release| &release.settings) else { return };
         let outer = name.value.split('.').next().unwrap_or_default();
         if !settings.iter().any(|known| known == name.value || known == outer) {
-            let message = format!("`{key}` names `{}`, but the provider has no such setting", name.value);
+            let message =
+                format!("`{key}` names `{}`, but the provider has no such setting", name.value);
             let nearest = Help::nearest(outer, settings.iter().map(String::as_str));
-            self.sink.push(Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&name.span).maybe_help(nearest));
+            self.sink.push(
+                Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&name.span).maybe_help(nearest),
+            );
         }
     }
 
@@ -116,7 +125,9 @@ impl<'a> Reader<'_, 'a> {
 
     /// Checks `pattern`, which is what the text of `node` stands for.
     pub(crate) fn check_regex(&self, node: &Node<'_>, pattern: &str) -> Result<(), Diagnostic> {
-        let Err(cause) = compile_regex(pattern).map_err(|error| error.to_string()) else { return Ok(()) };
+        let Err(cause) = compile_regex(pattern).map_err(|error| error.to_string()) else {
+            return Ok(());
+        };
         let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
         Err(node.invalid(format!("`{}` is no usable regular expression: {cause}", node.name)))
     }
@@ -129,7 +140,9 @@ impl<'a> Reader<'_, 'a> {
             self.hooks.push(node.locate(text.to_owned()));
             return self.text(node);
         }
-        Err(node.invalid(format!("`{text}` is no full path of a function")).help("write one such as `crate::hooks::f`"))
+        Err(node
+            .invalid(format!("`{text}` is no full path of a function"))
+            .help("write one such as `crate::hooks::f`"))
     }
 
     /// The values in the table at `key`, each under its whole path.
@@ -141,17 +154,27 @@ impl<'a> Reader<'_, 'a> {
         read: impl Fn(&mut Self, &Node<'_>) -> Result<T, Diagnostic>,
     ) -> Vec<(Path, T)> {
         let entries = self.optional(section, key, |_, node| node.entries()).unwrap_or_default();
-        let mut pending: Vec<_> = entries.into_iter().rev().map(|node| (node.name.to_owned(), node)).collect();
+        let mut pending: Vec<_> =
+            entries.into_iter().rev().map(|node| (node.name.to_owned(), node)).collect();
         let mut found = Vec::new();
         while let Some((text, node)) = pending.pop() {
-            let Some(Located { value: glob, .. }) = self.sink.keep(path_at(&text, &node)) else { continue };
-            let inner = if node.is_table() { node.entries().unwrap_or_default() } else { Vec::new() };
+            let Some(Located { value: glob, .. }) = self.sink.keep(path_at(&text, &node)) else {
+                continue;
+            };
+            let inner =
+                if node.is_table() { node.entries().unwrap_or_default() } else { Vec::new() };
             if !inner.is_empty() && self.is_more_path(&glob, &inner, tables) {
-                pending.extend(inner.into_iter().rev().map(|entry| (format!("{text}.{}", entry.name), entry)));
+                pending.extend(
+                    inner.into_iter().rev().map(|entry| (format!("{text}.{}", entry.name), entry)),
+                );
                 continue;
             }
             let outcome = read(self, &node);
-            found.extend(self.sink.keep(outcome).map(|value| (Located { value: glob, span: node.span() }, value)));
+            found.extend(
+                self.sink
+                    .keep(outcome)
+                    .map(|value| (Located { value: glob, span: node.span() }, value)),
+            );
         }
         found
     }
@@ -168,8 +191,9 @@ impl<'a> Reader<'_, 'a> {
             matches!(tables, Tables::WithKeys(keys) if keys.iter().any(is_plural))
         };
         let holds_fields = |wanted: bool| {
-            self.blocks
-                .has_match(&self.roots, path, |field| field.shape.blocks().iter().any(|(_, maps)| *maps == 0) == wanted)
+            self.blocks.has_match(&self.roots, path, |field| {
+                field.shape.blocks().iter().any(|(_, maps)| *maps == 0) == wanted
+            })
         };
         if matches!(tables, Tables::None) {
             return true;
@@ -183,7 +207,8 @@ impl<'a> Reader<'_, 'a> {
         if entries.iter().any(names_a_field) {
             return true;
         }
-        // What is left is a typo, which is best reported as one in a path unless the field has none below it.
+        // What is left is a typo, which is best reported as one in a path unless the field has none
+        // below it.
         !entries.iter().any(|entry| is_option(entry) || is_singular(entry)) && !holds_fields(false)
     }
 }
@@ -194,7 +219,9 @@ fn is_path_segment(segment: &str) -> bool {
         None => (segment, KEYWORDS.split_whitespace().all(|keyword| keyword != segment)),
     };
     let starts_well = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
-    is_allowed && starts_well && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
+    is_allowed
+        && starts_well
+        && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
 }
 
 pub(crate) fn path(node: &Node<'_>) -> Result<Path, Diagnostic> {
@@ -202,7 +229,9 @@ pub(crate) fn path(node: &Node<'_>) -> Result<Path, Diagnostic> {
 }
 
 pub(crate) fn path_at(text: &str, node: &Node<'_>) -> Result<Path, Diagnostic> {
-    PathGlob::parse(text).map(|glob| node.locate(glob)).map_err(|cause| node.invalid(cause.to_string()))
+    PathGlob::parse(text)
+        .map(|glob| node.locate(glob))
+        .map_err(|cause| node.invalid(cause.to_string()))
 }
 
 pub(crate) fn exact_path(node: &Node<'_>) -> Result<Path, Diagnostic> {

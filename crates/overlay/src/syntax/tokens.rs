@@ -1,15 +1,16 @@
-//! Rules in Pulumi's names over an overlay in Terraform's. Their names are swapped in the parsed file, so that they
-//! rank, merge and are reported like any others, each at its own place.
+//! Rules in Pulumi's names over an overlay in Terraform's. Their names are swapped in the parsed
+//! file, so that they rank, merge and are reported like any others, each at its own place.
 
 use std::borrow::Cow;
 
+use schema_engine::pulumi::bridge::{Fields, Mapping, is_token, snake_case};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::glob::Glob;
-use schema_engine::pulumi::bridge::{Fields, Mapping, is_token, snake_case};
 
-/// Where the value of a section's key has names that differ between the engines. Each key states its own.
+/// Where the value of a section's key has names that differ between the engines. Each key states
+/// its own.
 #[derive(Clone, Copy)]
 pub(crate) enum Names {
     Nowhere,
@@ -29,7 +30,8 @@ pub(crate) enum Names {
 }
 
 /// In a step or its guard, the text under any other key is a path.
-const STEP_VALUES: &[&str] = &["digest", "like", "pattern", "rust", "separator", "value", "values", "with"];
+const STEP_VALUES: &[&str] =
+    &["digest", "like", "pattern", "rust", "separator", "value", "values", "with"];
 
 type Node<'t> = Spanned<DeValue<'t>>;
 
@@ -50,8 +52,15 @@ pub(crate) fn translate(file: &mut Node<'_>, mapping: &Mapping, names_in: fn(&st
             "scope" => translate_scope(value, &settings),
             "resources" => {
                 for (heading, section) in entries(value).filter(|(heading, _)| is_token(heading)) {
-                    let root = Place(Glob::new(heading).types_in(mapping).iter().map(|each| each.fields()).collect());
-                    Translator { root, settings: settings.clone() }.section(section, mapping, names_in);
+                    let root = Place(
+                        Glob::new(heading)
+                            .types_in(mapping)
+                            .iter()
+                            .map(|each| each.fields())
+                            .collect(),
+                    );
+                    Translator { root, settings: settings.clone() }
+                        .section(section, mapping, names_in);
                 }
             }
             _ => {}
@@ -60,7 +69,10 @@ pub(crate) fn translate(file: &mut Node<'_>, mapping: &Mapping, names_in: fn(&st
 }
 
 fn entries<'n, 't>(node: &'n mut Node<'t>) -> impl Iterator<Item = (&'n str, &'n mut Node<'t>)> {
-    table(node).into_iter().flat_map(|table| table.iter_mut()).map(|(key, value)| (&**key.get_ref(), value))
+    table(node)
+        .into_iter()
+        .flat_map(|table| table.iter_mut())
+        .map(|(key, value)| (&**key.get_ref(), value))
 }
 
 fn table<'n, 't>(node: &'n mut Node<'t>) -> Option<&'n mut DeTable<'t>> {
@@ -70,7 +82,9 @@ fn table<'n, 't>(node: &'n mut Node<'t>) -> Option<&'n mut DeTable<'t>> {
 /// The node itself, or what its arrays hold.
 fn each_item<'t>(node: &mut Node<'t>, edit: &mut dyn FnMut(&mut Node<'t>)) {
     match node.get_mut() {
-        DeValue::Array(items) => AsMut::<[Node<'t>]>::as_mut(items).iter_mut().for_each(|item| each_item(item, edit)),
+        DeValue::Array(items) => {
+            AsMut::<[Node<'t>]>::as_mut(items).iter_mut().for_each(|item| each_item(item, edit))
+        }
         _ => edit(node),
     }
 }
@@ -91,7 +105,8 @@ impl<'m> Place<'m> {
         let mut names = Vec::new();
         let mut is_known = true;
         for name in path.split('.') {
-            let found: Vec<_> = place.0.iter().filter_map(|fields| fields.by_pulumi(name)).collect();
+            let found: Vec<_> =
+                place.0.iter().filter_map(|fields| fields.by_pulumi(name)).collect();
             is_known &= !found.is_empty();
             // A name that is not known is reported as it was written.
             let otherwise = || if name.contains('*') { snake_case(name) } else { name.to_owned() };
@@ -111,7 +126,9 @@ impl<'m> Place<'m> {
     }
 
     fn with_all_below(self) -> Place<'m> {
-        let levels = std::iter::successors(Some(self), |place| Some(place.below()).filter(|next| !next.0.is_empty()));
+        let levels = std::iter::successors(Some(self), |place| {
+            Some(place.below()).filter(|next| !next.0.is_empty())
+        });
         Place(levels.flat_map(|place| place.0).collect())
     }
 }
@@ -150,7 +167,13 @@ impl<'m> Translator<'m> {
     }
 
     /// Gives the key's other name.
-    fn under_path(&self, key: &str, value: &mut Node<'_>, place: &Place<'m>, has_paths: bool) -> String {
+    fn under_path(
+        &self,
+        key: &str,
+        value: &mut Node<'_>,
+        place: &Place<'m>,
+        has_paths: bool,
+    ) -> String {
         let (path, inner, _) = place.follow(key);
         if has_paths {
             self.paths(value);
@@ -170,7 +193,9 @@ impl<'m> Translator<'m> {
     }
 
     fn options(&self, node: &mut Node<'_>, place: &Place<'m>) {
-        each_item(node, &mut |item| entries(item).for_each(|(key, value)| self.option(key, value, place)));
+        each_item(node, &mut |item| {
+            entries(item).for_each(|(key, value)| self.option(key, value, place))
+        });
     }
 
     /// Swaps the names in one option. `place` has the fields inside the one that the rule is about.
@@ -180,7 +205,9 @@ impl<'m> Translator<'m> {
             "setting" => each_text(value, &|path| self.settings.follow(path).0),
             "keys" => each_text(value, &|name| place.follow(name).0),
             "when" | "suffix_when" => self.by_path(value, &self.root, false),
-            "element" if place.0.iter().any(|fields| !fields.0.is_empty()) => self.by_path(value, place, false),
+            "element" if place.0.iter().any(|fields| !fields.0.is_empty()) => {
+                self.by_path(value, place, false)
+            }
             "short_for" => each_text(value, &|text| self.with_placeholders(text)),
             _ => {}
         }
@@ -194,9 +221,12 @@ impl<'m> Translator<'m> {
                 let is_template = step.get_ref().get("template").is_some();
                 for (key, value) in entries(step) {
                     match key {
-                        "value" if is_template => each_text(value, &|text| self.with_placeholders(text)),
+                        "value" if is_template => {
+                            each_text(value, &|text| self.with_placeholders(text))
+                        }
                         _ if STEP_VALUES.contains(&key) => {}
-                        // An older release's field is in the state as the bridge would guess its name.
+                        // An older release's field is in the state as the bridge would guess its
+                        // name.
                         _ => each_text(value, &|path| snake_case(&self.root.follow(path).0)),
                     }
                 }
@@ -207,13 +237,19 @@ impl<'m> Translator<'m> {
     /// Swaps each `{name}` that is a field's or a setting's.
     fn with_placeholders(&self, text: &str) -> String {
         let swap = |piece: &str| {
-            let (before, name) =
-                piece.strip_suffix('}')?.rsplit_once('{').filter(|(before, _)| !before.ends_with('{'))?;
-            let (path, ..) =
-                [&self.root, &self.settings].map(|place| place.follow(name)).into_iter().find(|found| found.2)?;
+            let (before, name) = piece
+                .strip_suffix('}')?
+                .rsplit_once('{')
+                .filter(|(before, _)| !before.ends_with('{'))?;
+            let (path, ..) = [&self.root, &self.settings]
+                .map(|place| place.follow(name))
+                .into_iter()
+                .find(|found| found.2)?;
             Some(format!("{before}{{{path}}}"))
         };
-        text.split_inclusive('}').map(|piece| swap(piece).unwrap_or_else(|| piece.to_owned())).collect()
+        text.split_inclusive('}')
+            .map(|piece| swap(piece).unwrap_or_else(|| piece.to_owned()))
+            .collect()
     }
 }
 
@@ -228,11 +264,16 @@ fn translate_scope(scope: &mut Node<'_>, settings: &Place<'_>) {
 }
 
 /// Renames a table's keys. `rename` may edit the value too, and gives `None` for a key that stays.
-fn rename_keys<'t>(node: &mut Node<'t>, mut rename: impl FnMut(&str, &mut Node<'t>) -> Option<String>) {
+fn rename_keys<'t>(
+    node: &mut Node<'t>,
+    mut rename: impl FnMut(&str, &mut Node<'t>) -> Option<String>,
+) {
     let Some(all) = table(node) else { return };
     for (mut key, mut value) in std::mem::take(all) {
         // Two spellings of one field must not become one key, or a rule would be lost.
-        if let Some(name) = rename(key.get_ref(), &mut value).filter(|name| !all.contains_key(name.as_str())) {
+        if let Some(name) =
+            rename(key.get_ref(), &mut value).filter(|name| !all.contains_key(name.as_str()))
+        {
             *key.get_mut() = Cow::Owned(name);
         }
         all.insert(key, value);

@@ -1,4 +1,5 @@
-//! The Terraform schema that a mapping holds. It lacks schema versions, identities and write-only marks.
+//! The Terraform schema that a mapping holds. It lacks schema versions, identities and write-only
+//! marks.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,13 @@ pub(crate) fn read(mapping: &Mapping, blocks: &mut Blocks) -> Release {
     let mut resources = BTreeMap::new();
     for each in mapping.types() {
         let block = block(each.fields(), blocks);
-        let schema = ResourceSchema { version: 0, block, identity: Vec::new(), aliases: Vec::new(), description: None };
+        let schema = ResourceSchema {
+            version: 0,
+            block,
+            identity: Vec::new(),
+            aliases: Vec::new(),
+            description: None,
+        };
         resources.insert(each.name.clone(), schema);
     }
     let settings = mapping.settings.0.iter().map(|setting| setting.terraform.clone()).collect();

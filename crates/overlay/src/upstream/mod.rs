@@ -7,20 +7,18 @@ pub mod snapshot;
 mod terraform;
 
 pub use place::place_of;
+use schema_engine::json;
 use schema_runtime::document::Format;
 use schema_runtime::wording::suggestion;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::model::SchemaFault;
-use crate::model::{Blocks, Release};
-use schema_engine::json;
+use crate::model::{Blocks, Release, SchemaFault};
 
 /// The bytes within which an engine's schema names its providers.
 const OPENING: usize = 128;
-const HOW_TO_GET_ONE: &str =
-    "give what `tofu providers schema -json` or `pulumi package get-schema NAME` prints, or a snapshot from `import`";
+const HOW_TO_GET_ONE: &str = "give what `tofu providers schema -json` or `pulumi package get-schema NAME` prints, or a snapshot from `import`";
 
 /// Which provider to take from a file that may hold several.
 #[derive(Clone, Copy)]
@@ -33,23 +31,31 @@ pub enum Wanted<'w> {
 
 pub fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
     blocks.start_release();
-    // Telling the kind of a document takes a pass over all of it, which the largest ones can do without.
+    // Telling the kind of a document takes a pass over all of it, which the largest ones can do
+    // without.
     if text[..text.floor_char_boundary(OPENING)].contains("\"provider_schemas\"")
         && let Ok(release) = terraform::read(text, wanted, blocks)
     {
         return Ok(release);
     }
-    let wrong =
-        |what: &str| Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema")).help(HOW_TO_GET_ONE);
+    let wrong = |what: &str| {
+        Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema"))
+            .help(HOW_TO_GET_ONE)
+    };
     let members = json::top_level(text, invalid, wrong)?;
     let has = |name: &str| members.contains_key(name);
-    let has_resources_by_name = members.get("resources").is_some_and(|resources| resources.get().starts_with('{'));
+    let has_resources_by_name =
+        members.get("resources").is_some_and(|resources| resources.get().starts_with('{'));
     let release = match Format::of(has, has_resources_by_name) {
         Format::Snapshot => snapshot::read(text, members[snapshot::FORMAT_KEY], blocks)?,
         Format::TerraformSchema => return terraform::read(text, wanted, blocks),
         Format::PulumiSchema => pulumi::read(text, blocks)?,
         Format::TerraformPlan | Format::PulumiPreview => return Err(wrong("a plan")),
-        Format::PulumiStack | Format::TerraformState | Format::ShownState | Format::EncryptedState | Format::Plain => {
+        Format::PulumiStack
+        | Format::TerraformState
+        | Format::ShownState
+        | Format::EncryptedState
+        | Format::Plain => {
             return Err(wrong("a state"));
         }
         Format::EmptyOutput => {
@@ -68,7 +74,9 @@ fn choose(addresses: &[&str], wanted: Wanted<'_>) -> Result<usize, Diagnostic> {
         Wanted::Likely(_) if addresses.len() == 1 => return Ok(0),
         Wanted::Named(name) | Wanted::Likely(name) => name,
     };
-    let is_it = |address: &str| address.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    let is_it = |address: &str| {
+        address.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    };
     match (0..addresses.len()).filter(|at| is_it(addresses[*at])).collect::<Vec<_>>()[..] {
         [only] => Ok(only),
         _ if addresses.is_empty() => Err(invalid("it lists no provider")),
@@ -77,7 +85,11 @@ fn choose(addresses: &[&str], wanted: Wanted<'_>) -> Result<usize, Diagnostic> {
                 Wanted::Named(_) => suggestion(name, addresses.iter().copied()),
                 Wanted::Likely(_) => Some("choose one with `import --provider NAME`".into()),
             };
-            Err(invalid(format!("it holds {}, and `{name}` names no one of them", listed(addresses))).maybe_help(help))
+            Err(invalid(format!(
+                "it holds {}, and `{name}` names no one of them",
+                listed(addresses)
+            ))
+            .maybe_help(help))
         }
     }
 }

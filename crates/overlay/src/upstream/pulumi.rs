@@ -1,5 +1,5 @@
-//! A Pulumi package's `schema.json`. It lists a resource's inputs and outputs apart, and the model has one field
-//! for both.
+//! A Pulumi package's `schema.json`. It lists a resource's inputs and outputs apart, and the model
+//! has one field for both.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,8 +8,9 @@ use serde_json::value::RawValue;
 
 use super::{canonical_json, deserialize, invalid_resource};
 use crate::diagnostic::Diagnostic;
-use crate::model::SchemaFault;
-use crate::model::{Attribute, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema, Shape};
+use crate::model::{
+    Attribute, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema, SchemaFault, Shape,
+};
 
 const TYPES: &str = "#/types/";
 
@@ -81,7 +82,8 @@ struct Member<'t> {
     value: &'t RawValue,
 }
 
-/// Bridged providers use one type for inputs and outputs, and say here which of its members the service fills in.
+/// Bridged providers use one type for inputs and outputs, and say here which of its members the
+/// service fills in.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Languages {
@@ -148,8 +150,12 @@ pub(super) fn read(text: &str, blocks: &mut Blocks) -> Result<Release, Diagnosti
     let package: Package<'_> = deserialize(text)?;
     let mut resources = BTreeMap::new();
     // A component has no state of its own to create or compare.
-    for (name, resource) in package.resources.iter().filter(|(_, resource)| !resource.is_component) {
-        let inputs = Side { properties: &resource.input_properties, required: [&resource.required_inputs; 2] };
+    for (name, resource) in package.resources.iter().filter(|(_, resource)| !resource.is_component)
+    {
+        let inputs = Side {
+            properties: &resource.input_properties,
+            required: [&resource.required_inputs; 2],
+        };
         let outputs = Side { properties: &resource.properties, required: [&resource.required; 2] };
         let block = Linker::new(blocks).link((None, None), |linker| {
             let mut fields = package.fields(Some(inputs), Some(outputs), linker)?;
@@ -185,7 +191,8 @@ impl<'t> Package<'t> {
         outputs: Option<Side<'_, 't>>,
         linker: &mut Linker<'_, Pair>,
     ) -> Result<Vec<Attribute>, SchemaFault> {
-        let names: BTreeSet<_> = inputs.iter().chain(&outputs).flat_map(|side| side.properties.keys()).collect();
+        let names: BTreeSet<_> =
+            inputs.iter().chain(&outputs).flat_map(|side| side.properties.keys()).collect();
         let mut fields = Vec::new();
         for name in names {
             let [input, output] = [inputs, outputs].map(|side| side?.properties.get(name));
@@ -200,17 +207,24 @@ impl<'t> Package<'t> {
                 Some(_) => Presence::Optional,
             };
             let either = || input.into_iter().chain(output);
-            let members = input.and_then(|input| self.named(input)).map_or(&[][..], |named| &named.r#enum);
+            let members =
+                input.and_then(|input| self.named(input)).map_or(&[][..], |named| &named.r#enum);
             let constant = input.and_then(|input| input.r#const);
-            // The field has the input's type, in which the secrets of another sort of output have no place.
-            let unplaced = input.zip(output).filter(|(input, output)| !self.nest_alike(input, output));
+            // The field has the input's type, in which the secrets of another sort of output have
+            // no place.
+            let unplaced =
+                input.zip(output).filter(|(input, output)| !self.nest_alike(input, output));
             let facts = Facts {
                 sensitive: either().any(|property| property.secret)
                     || unplaced.is_some_and(|(_, output)| self.holds_secret(output)),
                 replaces: input.is_some()
                     && either().any(|each| each.will_replace_on_changes || each.replace_on_changes),
                 input_only: output.is_none(),
-                default: constant.or(input.and_then(|input| input.default)).map(canonical_json).transpose()?.flatten(),
+                default: constant
+                    .or(input.and_then(|input| input.default))
+                    .map(canonical_json)
+                    .transpose()?
+                    .flatten(),
                 constant: constant.is_some(),
                 values: members
                     .iter()
@@ -218,7 +232,10 @@ impl<'t> Package<'t> {
                     .collect::<Result<_, _>>()?,
                 ..Facts::default()
             };
-            fields.push(Attribute { facts, ..Attribute::new(name, self.shape(input, output, linker)?, presence) });
+            fields.push(Attribute {
+                facts,
+                ..Attribute::new(name, self.shape(input, output, linker)?, presence)
+            });
         }
         Ok(fields)
     }
@@ -246,20 +263,27 @@ impl<'t> Package<'t> {
         if named.is_some_and(Object::is_block) {
             let input = input.and(named);
             let output = output.and_then(|output| self.named(output));
-            let address = |object: Option<&Object<'_>>| object.map(|object| std::ptr::from_ref(object).cast());
-            let inputs = input.map(|each| Side { properties: &each.properties, required: [&each.required; 2] });
+            let address = |object: Option<&Object<'_>>| {
+                object.map(|object| std::ptr::from_ref(object).cast())
+            };
+            let inputs = input
+                .map(|each| Side { properties: &each.properties, required: [&each.required; 2] });
             let outputs = output.map(|each| Side {
                 properties: &each.properties,
                 required: [&each.required, &each.language.nodejs.required_outputs],
             });
-            let block = linker.link((address(input), address(output)), |linker| self.fields(inputs, outputs, linker));
+            let block = linker.link((address(input), address(output)), |linker| {
+                self.fields(inputs, outputs, linker)
+            });
             return block.map(Shape::Block);
         }
         let primitive = match (named, &lead.reference, lead.r#type) {
             (Some(named), ..) => named.r#type,
             (None, None, plain) => plain,
             // A type that the schema lacks is legal, and then the property's own plain type holds.
-            (None, Some(_), Some(plain)) if self.own_token(lead).is_some() && !matches!(plain, Primitive::Object) => {
+            (None, Some(_), Some(plain))
+                if self.own_token(lead).is_some() && !matches!(plain, Primitive::Object) =>
+            {
                 Some(plain)
             }
             // Assets, archives, resources and other packages' types are opaque.
@@ -275,9 +299,12 @@ impl<'t> Package<'t> {
                 let [input, output] = [input, output].map(|side| side?.items.as_deref());
                 Shape::List(self.shape(input, output, linker)?.into())
             }
-            Some(Primitive::Object) if lead.additional_properties.is_none() => Shape::Map(Shape::String.into()),
+            Some(Primitive::Object) if lead.additional_properties.is_none() => {
+                Shape::Map(Shape::String.into())
+            }
             Some(Primitive::Object) => {
-                let [input, output] = [input, output].map(|side| side?.additional_properties.as_deref());
+                let [input, output] =
+                    [input, output].map(|side| side?.additional_properties.as_deref());
                 Shape::Map(self.shape(input, output, linker)?.into())
             }
         })
@@ -303,7 +330,13 @@ impl<'t> Package<'t> {
             if property.secret {
                 return true;
             }
-            pending.extend(property.items.as_deref().into_iter().chain(property.additional_properties.as_deref()));
+            pending.extend(
+                property
+                    .items
+                    .as_deref()
+                    .into_iter()
+                    .chain(property.additional_properties.as_deref()),
+            );
             pending.extend(&property.one_of);
             let named = self.named(property).filter(|_| seen.insert(&property.reference));
             pending.extend(named.into_iter().flat_map(|named| named.properties.values()));
@@ -318,7 +351,8 @@ impl<'t> Package<'t> {
         self.types.get(token).or_else(|| self.types.get(decoded().as_ref()))
     }
 
-    /// The token in `#/types/TOKEN`, before which a reference may spell out this package as `/NAME/VERSION/schema.json`.
+    /// The token in `#/types/TOKEN`, before which a reference may spell out this package as
+    /// `/NAME/VERSION/schema.json`.
     fn own_token<'p>(&self, property: &'p Property<'t>) -> Option<&'p str> {
         let (document, token) = property.reference.as_deref()?.split_once(TYPES)?;
         let names_this_package = matches!(

@@ -1,4 +1,5 @@
-//! The snapshot that `import` writes: facts only, sorted, and one field a line, so that a bump reads as a diff.
+//! The snapshot that `import` writes: facts only, sorted, and one field a line, so that a bump
+//! reads as a diff.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +10,15 @@ use serde_json::value::RawValue;
 use super::{canonical_json, deserialize, invalid, invalid_resource};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::json::{lines, object, text as json};
-use crate::model::SchemaFault;
-use crate::model::{Attribute, BlockId, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema, Shape};
+use crate::model::{
+    Attribute, BlockId, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema,
+    SchemaFault, Shape,
+};
 use crate::naming::name_blocks;
 
 pub(super) const FORMAT_KEY: &str = "snapshot_format";
-/// The format that is written. Format 2 added `aliases` and `constant`, and format 3 `description` and typed settings.
+/// The format that is written. Format 2 added `aliases` and `constant`, and format 3 `description`
+/// and typed settings.
 const FORMAT: u64 = 3;
 
 #[derive(Deserialize)]
@@ -75,19 +79,28 @@ struct Row {
     description: Option<Box<str>>,
 }
 
-pub(super) fn read(text: &str, format: &RawValue, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+pub(super) fn read(
+    text: &str,
+    format: &RawValue,
+    blocks: &mut Blocks,
+) -> Result<Release, Diagnostic> {
     match format.get().parse::<u64>() {
         Ok(1..=FORMAT) => {}
         Ok(newer) if newer > FORMAT => {
-            let message = format!("it has snapshot format {newer}, and this schema-compiler reads up to {FORMAT}");
-            return Err(Diagnostic::error(Code::NewerFormat, message).help("update schema-compiler"));
+            let message = format!(
+                "it has snapshot format {newer}, and this schema-compiler reads up to {FORMAT}"
+            );
+            return Err(
+                Diagnostic::error(Code::NewerFormat, message).help("update schema-compiler")
+            );
         }
         _ => return Err(invalid(format!("its `{FORMAT_KEY}` is no format's number"))),
     }
     let Snapshot { engine, provider, only, settings, resources: listed, .. } = deserialize(text)?;
     let mut resources = BTreeMap::new();
     for (name, resource) in listed {
-        let block = Linker::new(blocks).link(None, |linker| fields(&resource, &resource.fields, linker));
+        let block =
+            Linker::new(blocks).link(None, |linker| fields(&resource, &resource.fields, linker));
         let block = block.map_err(|cause| invalid_resource(&name, cause))?;
         let Resource { version, identity, aliases, description, .. } = resource;
         resources.insert(name, ResourceSchema { version, block, identity, aliases, description });
@@ -97,7 +110,10 @@ pub(super) fn read(text: &str, format: &RawValue, blocks: &mut Blocks) -> Result
     Ok(Release { engine, provider, only, settings, typed_settings, resources })
 }
 
-fn read_settings(text: &str, blocks: &mut Blocks) -> Result<(Vec<String>, Option<BlockId>), SchemaFault> {
+fn read_settings(
+    text: &str,
+    blocks: &mut Blocks,
+) -> Result<(Vec<String>, Option<BlockId>), SchemaFault> {
     let cause = |(path, error)| SchemaFault::Json(path, error);
     if !text.starts_with('{') {
         let mut names: Vec<String> = schema_engine::json::deserialize(text).map_err(cause)?;
@@ -120,14 +136,28 @@ fn fields<'r>(
 ) -> Result<Vec<Attribute>, SchemaFault> {
     let attribute = |(name, row): (&String, &Row)| {
         let shape = row.r#type.try_map(&mut |block| {
-            let (key, rows) =
-                resource.blocks.get_key_value(block).ok_or_else(|| SchemaFault::UnknownBlock(block.clone()))?;
+            let (key, rows) = resource
+                .blocks
+                .get_key_value(block)
+                .ok_or_else(|| SchemaFault::UnknownBlock(block.clone()))?;
             linker.link(Some(key), |linker| fields(resource, rows, linker))
         })?;
-        let Row { sensitive, write_only, input_only, replaces, always_present, max_items, constant, .. } = *row;
+        let Row {
+            sensitive,
+            write_only,
+            input_only,
+            replaces,
+            always_present,
+            max_items,
+            constant,
+            ..
+        } = *row;
         let default = row.default.as_deref().map(canonical_json).transpose()?.flatten();
-        let values =
-            row.values.iter().filter_map(|value| canonical_json(value).transpose()).collect::<Result<_, _>>()?;
+        let values = row
+            .values
+            .iter()
+            .filter_map(|value| canonical_json(value).transpose())
+            .collect::<Result<_, _>>()?;
         let description = row.description.clone();
         let facts = Facts {
             sensitive,
@@ -147,7 +177,10 @@ fn fields<'r>(
 }
 
 pub fn write(release: &Release, blocks: &Blocks) -> String {
-    let resources = release.resources.iter().map(|(name, resource)| (name.as_str(), write_resource(resource, blocks)));
+    let resources = release
+        .resources
+        .iter()
+        .map(|(name, resource)| (name.as_str(), write_resource(resource, blocks)));
     let members = [
         (FORMAT_KEY, json(&FORMAT)),
         ("engine", json(&release.engine)),
@@ -160,27 +193,40 @@ pub fn write(release: &Release, blocks: &Blocks) -> String {
 }
 
 fn write_settings(release: &Release, blocks: &Blocks) -> String {
-    let Some(block) = release.typed_settings else { return lines(1, "[]", release.settings.iter().map(json)) };
+    let Some(block) = release.typed_settings else {
+        return lines(1, "[]", release.settings.iter().map(json));
+    };
     let fields = blocks.fields(block).iter();
-    object(1, fields.map(|field| (field.name.as_str(), json(&row(field, field.shape.map(|_| String::new()))))))
+    object(
+        1,
+        fields.map(|field| {
+            (field.name.as_str(), json(&row(field, field.shape.map(|_| String::new()))))
+        }),
+    )
 }
 
 fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
     let children = |block| {
         let each = blocks.fields(block).iter();
-        each.flat_map(|field| field.shape.blocks().into_iter().map(|(inner, _)| (field.name.as_str(), *inner)))
-            .collect()
+        each.flat_map(|field| {
+            field.shape.blocks().into_iter().map(|(inner, _)| (field.name.as_str(), *inner))
+        })
+        .collect()
     };
     let named = name_blocks(resource.block, |block| block, children, |path| path.join("."), &[]);
-    let names: HashMap<BlockId, &String> = named.iter().map(|(block, name)| (*block, name)).collect();
+    let names: HashMap<BlockId, &String> =
+        named.iter().map(|(block, name)| (*block, name)).collect();
     let rows = |depth, block| {
         let each = blocks.fields(block).iter();
         object(
             depth,
-            each.map(|field| (field.name.as_str(), json(&row(field, field.shape.map(|id| names[id].clone()))))),
+            each.map(|field| {
+                (field.name.as_str(), json(&row(field, field.shape.map(|id| names[id].clone()))))
+            }),
         )
     };
-    let shared: BTreeMap<_, _> = named.iter().map(|(block, name)| (name.as_str(), rows(4, *block))).collect();
+    let shared: BTreeMap<_, _> =
+        named.iter().map(|(block, name)| (name.as_str(), rows(4, *block))).collect();
     let mut members = vec![("version", json(&resource.version))];
     members.extend(resource.description.as_ref().map(|text| ("description", json(text))));
     members.extend((!resource.identity.is_empty()).then(|| ("identity", json(&resource.identity))));
@@ -191,7 +237,16 @@ fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
 }
 
 fn row(field: &Attribute, r#type: Shape<String>) -> Row {
-    let Facts { sensitive, write_only, input_only, replaces, always_present, max_items, constant, .. } = field.facts;
+    let Facts {
+        sensitive,
+        write_only,
+        input_only,
+        replaces,
+        always_present,
+        max_items,
+        constant,
+        ..
+    } = field.facts;
     let raw = |json: &String| RawValue::from_string(json.clone()).ok();
     let default = field.facts.default.as_ref().and_then(raw);
     let values = field.facts.values.iter().filter_map(raw).collect();

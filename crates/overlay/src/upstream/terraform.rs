@@ -9,8 +9,10 @@ use serde_json::value::RawValue;
 use super::{Wanted, choose, deserialize, invalid_resource};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::json::Members;
-use crate::model::SchemaFault;
-use crate::model::{Attribute, BlockId, Blocks, Engine, Facts, Presence, Release, ResourceSchema, Shape};
+use crate::model::{
+    Attribute, BlockId, Blocks, Engine, Facts, Presence, Release, ResourceSchema, SchemaFault,
+    Shape,
+};
 
 #[derive(Deserialize)]
 struct Document<'t> {
@@ -79,10 +81,15 @@ enum Nesting {
     Map,
 }
 
-pub(super) fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Release, Diagnostic> {
+pub(super) fn read(
+    text: &str,
+    wanted: Wanted<'_>,
+    blocks: &mut Blocks,
+) -> Result<Release, Diagnostic> {
     let document: Document<'_> = deserialize(text)?;
-    if let Some(version) =
-        document.format_version.filter(|version| !version.starts_with("0.") && !version.starts_with("1."))
+    if let Some(version) = document
+        .format_version
+        .filter(|version| !version.starts_with("0.") && !version.starts_with("1."))
     {
         let message = format!("it has format version {version}, and only 0.x and 1.x can be read");
         return Err(Diagnostic::error(Code::NewerFormat, message));
@@ -95,7 +102,11 @@ pub(super) fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Resul
     for (name, schema) in provider.resource_schemas.iter() {
         let block = block(schema.block.as_ref(), &Members::default(), blocks);
         let block = block.map_err(|cause| invalid_resource(name, cause))?;
-        let identity = provider.resource_identity_schemas.get(name).into_iter().flat_map(|own| own.attributes.names());
+        let identity = provider
+            .resource_identity_schemas
+            .get(name)
+            .into_iter()
+            .flat_map(|own| own.attributes.names());
         let version = schema.version;
         let identity = identity.collect();
         resources.insert(
@@ -104,11 +115,19 @@ pub(super) fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Resul
         );
     }
     let config = provider.provider.iter().flat_map(|schema| &schema.block);
-    let mut settings: Vec<_> =
-        config.flat_map(|block| block.attributes.names().chain(block.block_types.names())).collect();
+    let mut settings: Vec<_> = config
+        .flat_map(|block| block.attributes.names().chain(block.block_types.names()))
+        .collect();
     settings.sort();
     let provider = address.rsplit('/').next().unwrap_or(address).to_owned();
-    Ok(Release { engine: Engine::Terraform, provider, only: Vec::new(), settings, typed_settings: None, resources })
+    Ok(Release {
+        engine: Engine::Terraform,
+        provider,
+        only: Vec::new(),
+        settings,
+        typed_settings: None,
+        resources,
+    })
 }
 
 fn block<'t>(
@@ -119,14 +138,17 @@ fn block<'t>(
     let mut fields = Vec::new();
     let attributes = block.map_or(attributes, |block| &block.attributes);
     for (name, field) in attributes.iter() {
-        fields
-            .push(attribute(name, field, blocks).map_err(|cause| SchemaFault::InField(name.to_owned(), cause.into()))?);
+        fields.push(
+            attribute(name, field, blocks)
+                .map_err(|cause| SchemaFault::InField(name.to_owned(), cause.into()))?,
+        );
     }
     for (name, nested) in block.iter().flat_map(|block| block.block_types.iter()) {
         if attributes.get(name).is_some() {
             return Err(SchemaFault::NamedTwice(name.to_owned()));
         }
-        let presence = if nested.min_items > Some(0) { Presence::Required } else { Presence::Optional };
+        let presence =
+            if nested.min_items > Some(0) { Presence::Required } else { Presence::Optional };
         fields.push(nest(name, nested, presence, blocks)?);
     }
     Ok(blocks.add(fields))
@@ -141,7 +163,9 @@ fn attribute(name: &str, field: &Field<'_>, blocks: &mut Blocks) -> Result<Attri
     };
     let mut attribute = match (&field.nested_type, &field.r#type) {
         (Some(nested), _) => nest(name, nested, presence, blocks)?,
-        (_, Some(ty)) => Attribute::new(name, shape(&CtyType::parse(ty.get())?, presence, blocks), presence),
+        (_, Some(ty)) => {
+            Attribute::new(name, shape(&CtyType::parse(ty.get())?, presence, blocks), presence)
+        }
         _ => return Err(SchemaFault::Untyped),
     };
     attribute.facts.sensitive = field.sensitive;
@@ -149,7 +173,12 @@ fn attribute(name: &str, field: &Field<'_>, blocks: &mut Blocks) -> Result<Attri
     Ok(attribute)
 }
 
-fn nest(name: &str, nested: &Nested<'_>, presence: Presence, blocks: &mut Blocks) -> Result<Attribute, SchemaFault> {
+fn nest(
+    name: &str,
+    nested: &Nested<'_>,
+    presence: Presence,
+    blocks: &mut Blocks,
+) -> Result<Attribute, SchemaFault> {
     let inner = Shape::Block(block(nested.block.as_ref(), &nested.attributes, blocks)?);
     let shape = match nested.nesting_mode {
         Nesting::Single | Nesting::Group => inner,
@@ -158,7 +187,11 @@ fn nest(name: &str, nested: &Nested<'_>, presence: Presence, blocks: &mut Blocks
         Nesting::Map => Shape::Map(inner.into()),
     };
     let max_items = nested.max_items.filter(|most| *most > 0 && shape.is_sequence());
-    let facts = Facts { always_present: nested.nesting_mode == Nesting::Group, max_items, ..Facts::default() };
+    let facts = Facts {
+        always_present: nested.nesting_mode == Nesting::Group,
+        max_items,
+        ..Facts::default()
+    };
     Ok(Attribute { facts, ..Attribute::new(name, shape, presence) })
 }
 
@@ -172,11 +205,15 @@ fn shape(ty: &CtyType, owner: Presence, blocks: &mut Blocks) -> Shape {
         CtyType::List(inner) => Shape::List(shape(inner, owner, blocks).into()),
         CtyType::Set(inner) => Shape::Set(shape(inner, owner, blocks).into()),
         CtyType::Map(inner) => Shape::Map(shape(inner, owner, blocks).into()),
-        CtyType::Tuple(parts) => Shape::Tuple(parts.iter().map(|part| shape(part, owner, blocks)).collect()),
+        CtyType::Tuple(parts) => {
+            Shape::Tuple(parts.iter().map(|part| shape(part, owner, blocks)).collect())
+        }
         CtyType::Object(members) => {
             let presence = if owner == Presence::Output { owner } else { Presence::Optional };
-            let fields =
-                members.iter().map(|(name, ty)| Attribute::new(name, shape(ty, owner, blocks), presence)).collect();
+            let fields = members
+                .iter()
+                .map(|(name, ty)| Attribute::new(name, shape(ty, owner, blocks), presence))
+                .collect();
             Shape::Block(blocks.add(fields))
         }
     }

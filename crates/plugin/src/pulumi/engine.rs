@@ -23,7 +23,11 @@ impl Engine {
     pub async fn warn(&self, urn: &str, message: &str) -> bool {
         let open = || Connection::open(format!("http://{}", self.address), watch::channel(None).1);
         let Ok(connection) = self.connection.get_or_try_init(open).await else { return false };
-        let request = LogRequest { severity: Severity::Warning.into(), message: message.into(), urn: urn.into() };
+        let request = LogRequest {
+            severity: Severity::Warning.into(),
+            message: message.into(),
+            urn: urn.into(),
+        };
         connection.unary(LOG, request.encode_to_vec().into()).await.is_ok()
     }
 }

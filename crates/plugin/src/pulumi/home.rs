@@ -22,12 +22,16 @@ pub struct Installed {
 
 pub fn of_user() -> Option<PathBuf> {
     let stated = env::var_os(VARIABLE).filter(|path| !path.is_empty());
-    std::path::absolute(stated.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))?).ok()
+    std::path::absolute(
+        stated.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))?,
+    )
+    .ok()
 }
 
 /// What is in a folder, sorted. One that cannot be read is empty.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut all: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut all: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     all.sort();
     all
 }
@@ -36,7 +40,8 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 pub fn plugin_folders(home: &Path) -> Vec<PathBuf> {
     let mut folders = entries(&home.join(PLUGINS));
     folders.retain(|folder| {
-        folder.symlink_metadata().is_ok_and(|found| found.is_dir()) && !folder.with_added_extension("partial").exists()
+        folder.symlink_metadata().is_ok_and(|found| found.is_dir())
+            && !folder.with_added_extension("partial").exists()
     });
     folders
 }
@@ -46,9 +51,11 @@ impl Installed {
         plugin_folders(home).iter().filter_map(|folder| Installed::at(folder)).collect()
     }
 
-    /// The plugin in a folder called `resource-NAME-vVERSION`. As in the engine, the last `-v` counts.
+    /// The plugin in a folder called `resource-NAME-vVERSION`. As in the engine, the last `-v`
+    /// counts.
     pub fn at(folder: &Path) -> Option<Installed> {
-        let (name, version) = folder.file_name()?.to_str()?.strip_prefix("resource-")?.rsplit_once("-v")?;
+        let (name, version) =
+            folder.file_name()?.to_str()?.strip_prefix("resource-")?.rsplit_once("-v")?;
         let program = folder.join(format!("{PROGRAM_PREFIX}{name}"));
         Some(Installed { name: name.to_owned(), version: version.to_owned(), program })
     }
@@ -64,7 +71,8 @@ pub fn is_executable(path: &Path) -> bool {
     path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
 }
 
-/// The folders from which the engine takes a plugin before any that is installed, whatever its version.
+/// The folders from which the engine takes a plugin before any that is installed, whatever its
+/// version.
 pub fn ambient_folders(path: &std::ffi::OsStr) -> Vec<PathBuf> {
     if is_switched_on("PULUMI_IGNORE_AMBIENT_PLUGINS") {
         return Vec::new();

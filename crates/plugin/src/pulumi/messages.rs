@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use prost::{Enumeration, Message};
+use schema_engine::message::decode;
 use schema_engine::pulumi::autonaming::Wish;
 use schema_runtime::Seed;
 
 use super::Call;
 use crate::wire::Fault;
-use schema_engine::message::decode;
 
 // Those below are edited on their way, so each declares only the fields that an edit may set.
 include!("../generated/pulumi.rs");
@@ -78,7 +78,11 @@ impl CheckRequest {
 
     /// By which a preview and its update draw the same names.
     pub fn seed(&self) -> Seed {
-        if self.random_seed.is_empty() { Seed::Random } else { Seed::Fixed(self.random_seed.clone()) }
+        if self.random_seed.is_empty() {
+            Seed::Random
+        } else {
+            Seed::Fixed(self.random_seed.clone())
+        }
     }
 }
 
@@ -156,7 +160,9 @@ pub struct DiffResponse {
 
 impl DiffResponse {
     pub fn is_replacement(&self) -> bool {
-        let replaces = |kind| matches!(kind, DiffKind::AddReplace | DiffKind::DeleteReplace | DiffKind::UpdateReplace);
+        let replaces = |kind| {
+            matches!(kind, DiffKind::AddReplace | DiffKind::DeleteReplace | DiffKind::UpdateReplace)
+        };
         !self.replaces.is_empty() || self.detailed_diff.values().any(|diff| replaces(diff.kind()))
     }
 }

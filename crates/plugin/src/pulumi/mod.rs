@@ -46,14 +46,16 @@ impl Call {
         CALLS.iter().find(|(_, own)| *own == path).map(|(call, _)| *call)
     }
 
-    /// The call of which the one at `path` looks like a later form, as `Diff2` or a `Diff` of another service would.
+    /// The call of which the one at `path` looks like a later form, as `Diff2` or a `Diff` of
+    /// another service would.
     pub fn succeeded_by(path: &str) -> Option<Call> {
         let (service, method) = path.rsplit_once('/')?;
         let is_namesake = NAMESAKES.iter().any(|name| method.starts_with(name));
         if !service.contains(SERVICE) || is_namesake || Call::at(path).is_some() {
             return None;
         }
-        let is_start = |own: &str| own.rsplit('/').next().is_some_and(|name| method.starts_with(name));
+        let is_start =
+            |own: &str| own.rsplit('/').next().is_some_and(|name| method.starts_with(name));
         CALLS.iter().find(|(_, own)| is_start(own)).map(|(call, _)| *call)
     }
 }

@@ -1,8 +1,5 @@
 //! A plugin's process, and its mapping to Terraform's names.
 
-use crate::error::{HandshakeFault, StartError, cannot};
-use crate::folder::private_folder;
-use crate::supervised::{Reach, Supervised};
 use std::convert::Infallible;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -10,6 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use prost::Message;
+use schema_engine::message::decode;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::ChildStdout;
 use tokio::sync::watch;
@@ -19,8 +17,10 @@ use super::messages::{GetMappingRequest, GetMappingResponse, Parameter, Paramete
 use super::{Call, relay};
 use crate::codec::Raw;
 use crate::connection::{Connection, Ending};
+use crate::error::{HandshakeFault, StartError, cannot};
+use crate::folder::private_folder;
+use crate::supervised::{Reach, Supervised};
 use crate::wire::Fault;
-use schema_engine::message::decode;
 
 const GET_MAPPING: &str = "/pulumirpc.ResourceProvider/GetMapping";
 const LONGEST_PORT_LINE: u64 = 64;
@@ -35,13 +35,20 @@ pub struct Listening {
 }
 
 /// Starts a plugin, and reads the port from its first line.
-pub async fn start(command: Command, reach: Reach, scratch: Option<&Path>) -> Result<Listening, StartError> {
+pub async fn start(
+    command: Command,
+    reach: Reach,
+    scratch: Option<&Path>,
+) -> Result<Listening, StartError> {
     let (process, mut output) = Supervised::spawn(command, reach, scratch)?;
     let mut line = String::new();
     _ = (&mut output).take(LONGEST_PORT_LINE).read_line(&mut line).await;
     match line.trim().parse() {
         Ok(port) => Ok(Listening { process, port, output }),
-        Err(_) => Err(StartError::Handshake { program: process.name.clone(), fault: HandshakeFault::NoPort }),
+        Err(_) => Err(StartError::Handshake {
+            program: process.name.clone(),
+            fault: HandshakeFault::NoPort,
+        }),
     }
 }
 
@@ -54,15 +61,22 @@ pub async fn mapping(plugin: &Connection) -> Result<Bytes, Fault> {
     let request = GetMappingRequest { key: "terraform".into() };
     match plugin.call(GET_MAPPING, request.encode_to_vec().into()).await {
         Ok(response) => Ok(decode::<GetMappingResponse>(&response)?.data),
-        Err(Fault::Provider(status)) if status.code() == tonic::Code::Unimplemented => Ok(Bytes::new()),
+        Err(Fault::Provider(status)) if status.code() == tonic::Code::Unimplemented => {
+            Ok(Bytes::new())
+        }
         Err(fault) => Err(fault),
     }
 }
 
-/// Starts the plugin for that one question. It is never configured, so it has no service to talk to.
+/// Starts the plugin for that one question. It is never configured, so it has no service to talk
+/// to.
 pub fn ask_for_mapping(program: &Path, parameter: Option<Parameter>) -> Result<Bytes, StartError> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot("start"))?;
-    let patient = async { tokio::time::timeout(MOST_PATIENCE, start_and_ask(program, parameter)).await };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(cannot("start"))?;
+    let patient =
+        async { tokio::time::timeout(MOST_PATIENCE, start_and_ask(program, parameter)).await };
     runtime.block_on(patient).map_err(|_| StartError::Handshake {
         program: program.display().to_string(),
         fault: HandshakeFault::Silent(MOST_PATIENCE.as_secs()),
@@ -77,7 +91,8 @@ async fn start_and_ask(program: &Path, parameter: Option<Parameter>) -> Result<B
     command.arg(format!("127.0.0.1:{engine_port}")).env("TMPDIR", scratch.path());
     command.stdin(Stdio::null()).stderr(Stdio::null());
     // A bridge leaves its Terraform provider running.
-    let Listening { process: _process, port, mut output } = start(command, Reach::Group, Some(scratch.path())).await?;
+    let Listening { process: _process, port, mut output } =
+        start(command, Reach::Group, Some(scratch.path())).await?;
     let plugin = connect(port, watch::channel(None).1).await?;
     tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::sink()).await });
     if parameter.is_some() {
@@ -93,5 +108,7 @@ async fn be_deaf_engine(listener: tokio::net::TcpListener) {
         let nothing = tower::service_fn(|_| async { Ok(tonic::Response::new(Bytes::new())) });
         Ok::<_, Infallible>(tonic::server::Grpc::new(Raw).unary(nothing, request).await)
     });
-    _ = tonic::transport::Server::builder().serve_with_incoming(service, TcpIncoming::from(listener)).await;
+    _ = tonic::transport::Server::builder()
+        .serve_with_incoming(service, TcpIncoming::from(listener))
+        .await;
 }

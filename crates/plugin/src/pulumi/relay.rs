@@ -1,4 +1,5 @@
-//! Serves one engine in a plugin's place. Calls that the handler has no use for go straight to the plugin, streams too.
+//! Serves one engine in a plugin's place. Calls that the handler has no use for go straight to the
+//! plugin, streams too.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -16,7 +17,11 @@ use crate::wire::Fault;
 
 /// What stands between the engine and the plugin.
 pub trait Handler: Send + Sync + 'static {
-    fn answer(&self, call: Call, request: Bytes) -> impl Future<Output = Result<Bytes, Fault>> + Send;
+    fn answer(
+        &self,
+        call: Call,
+        request: Bytes,
+    ) -> impl Future<Output = Result<Bytes, Fault>> + Send;
 
     /// Whether a later form of `call` must not pass unread.
     fn insists_on(&self, call: Call) -> impl Future<Output = bool> + Send;
@@ -39,20 +44,32 @@ pub async fn serve(listener: TcpListener, plugin: Connection, handler: Arc<impl 
     _ = tonic::transport::Server::builder().serve_with_incoming(service, incoming).await;
 }
 
-async fn answer(request: http::Request<Body>, plugin: Connection, handler: Arc<impl Handler>) -> http::Response<Body> {
+async fn answer(
+    request: http::Request<Body>,
+    plugin: Connection,
+    handler: Arc<impl Handler>,
+) -> http::Response<Body> {
     let path = request.uri().path();
     if let Some(call) = Call::at(path) {
         let handler = &handler;
-        return unary(request, |request| async move { handler.answer(call, request).await.map_err(status) }).await;
+        return unary(request, |request| async move {
+            handler.answer(call, request).await.map_err(status)
+        })
+        .await;
     }
     // An engine falls back on the earlier call, or else shows this.
     if let Some(call) = Call::succeeded_by(path)
         && handler.insists_on(call).await
     {
-        return Status::unimplemented(format!("schema-proxy has rules for {call:?}, and cannot read {path}"))
-            .into_http();
+        return Status::unimplemented(format!(
+            "schema-proxy has rules for {call:?}, and cannot read {path}"
+        ))
+        .into_http();
     }
-    plugin.forward(request, false).await.unwrap_or_else(|cause| status(Fault::Proxy(cause.to_string())).into_http())
+    plugin
+        .forward(request, false)
+        .await
+        .unwrap_or_else(|cause| status(Fault::Proxy(cause.to_string())).into_http())
 }
 
 /// After `Unknown`, the engine keeps its record of the resource.

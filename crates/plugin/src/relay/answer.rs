@@ -1,4 +1,5 @@
-//! Hands the calls that a handler may want to it, and every other, streams too, straight to the provider.
+//! Hands the calls that a handler may want to it, and every other, streams too, straight to the
+//! provider.
 
 use std::sync::Arc;
 
@@ -37,7 +38,10 @@ pub(super) async fn answer(
             Ok(tonic::Response::new(response))
         }
     });
-    tonic::server::Grpc::new(Raw).max_decoding_message_size(LARGEST_MESSAGE).unary(service, request).await
+    tonic::server::Grpc::new(Raw)
+        .max_decoding_message_size(LARGEST_MESSAGE)
+        .unary(service, request)
+        .await
 }
 
 pub(super) async fn refuse(path: &str, cause: &str) -> http::Response<Body> {
@@ -46,11 +50,14 @@ pub(super) async fn refuse(path: &str, cause: &str) -> http::Response<Body> {
 
 /// Where the response's form is not known, this is the one status that no engine takes for success.
 fn failure(errors: Option<ErrorField>, cause: &str) -> Result<Bytes, Status> {
-    errors.map(|field| field.response(cause)).ok_or_else(|| Status::unavailable(format!("schema-proxy: {cause}")))
+    errors
+        .map(|field| field.response(cause))
+        .ok_or_else(|| Status::unavailable(format!("schema-proxy: {cause}")))
 }
 
 /// The response to a call whose request is of no more use.
 pub(super) async fn respond(outcome: Result<Bytes, Status>) -> http::Response<Body> {
-    let handler = tower::service_fn(move |_| std::future::ready(outcome.clone().map(tonic::Response::new)));
+    let handler =
+        tower::service_fn(move |_| std::future::ready(outcome.clone().map(tonic::Response::new)));
     tonic::server::Grpc::new(Raw).client_streaming(handler, http::Request::new(Body::empty())).await
 }

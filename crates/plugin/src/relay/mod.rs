@@ -1,9 +1,9 @@
-//! The two connections: TLS to the engine and plain text to the provider, each on a socket in a private folder.
+//! The two connections: TLS to the engine and plain text to the provider, each on a socket in a
+//! private folder.
 
 mod answer;
 pub mod reattach;
 
-use crate::error::{StartError, cannot};
 use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +15,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, watch};
 
 use crate::child::Child;
+use crate::error::{StartError, cannot};
 use crate::folder::private_folder;
 use crate::package;
 use crate::tls::Identity;
@@ -47,7 +48,10 @@ pub fn is_started_by_engine() -> bool {
 }
 
 /// Serves the engine that has started this process, until that is done with it.
-pub fn run<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -> Result<(), StartError> {
+pub fn run<H: Handler>(
+    provider: &str,
+    handler: impl FnOnce(Started) -> H,
+) -> Result<(), StartError> {
     if !is_started_by_engine() {
         return Err(StartError::NoEngine(provider.to_owned()));
     }
@@ -55,7 +59,10 @@ pub fn run<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -> Re
     runtime.map_err(cannot("start"))?.block_on(serve(provider, handler))
 }
 
-async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -> Result<(), StartError> {
+async fn serve<H: Handler>(
+    provider: &str,
+    handler: impl FnOnce(Started) -> H,
+) -> Result<(), StartError> {
     let engine = rustix::process::getppid();
     let listen_for = |kind| signal(kind).map_err(cannot("handle signals"));
     let mut interrupts = listen_for(SignalKind::interrupt())?;
@@ -63,8 +70,10 @@ async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -
     let own_path = package::own_path();
     let package = own_path.with_file_name(package::UPSTREAM);
     let name = package::split_program_name(&own_path).map_or(provider, |(name, _)| name);
-    let program = package::program_in(&package, name)
-        .ok_or_else(|| StartError::NoProvider { package: package.clone(), name: name.to_owned() })?;
+    let program = package::program_in(&package, name).ok_or_else(|| StartError::NoProvider {
+        package: package.clone(),
+        name: name.to_owned(),
+    })?;
     let folder = private_folder().map_err(cannot("make a folder for the sockets"))?;
 
     // Its standard error is the proxy's own, from which the engine reads logs and crashes.
@@ -77,7 +86,8 @@ async fn serve<H: Handler>(provider: &str, handler: impl FnOnce(Started) -> H) -
     let (ending, watched_ending) = watch::channel(None);
     let upstream = Upstream::connect(&handshake, watched_ending).await?;
     let socket = folder.path().join("proxy");
-    let listener = UnixListener::bind(&socket).map_err(cannot(format!("listen on {}", socket.display())))?;
+    let listener =
+        UnixListener::bind(&socket).map_err(cannot(format!("listen on {}", socket.display())))?;
 
     // `wrap` puts the version in the proxy's name, and the provider's may lack it.
     let version = package::version_in(&own_path).or_else(|| package::version_in(&program));

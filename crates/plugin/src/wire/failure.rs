@@ -1,7 +1,7 @@
 //! The answer to a call that the proxy cannot complete.
 //!
-//! It is a response with an error in it, and no gRPC status: Pulumi's dynamic bridge takes most of those for an empty
-//! success, and would drop the record of an object that is still there.
+//! It is a response with an error in it, and no gRPC status: Pulumi's dynamic bridge takes most of
+//! those for an empty success, and would drop the record of an object that is still there.
 
 use bytes::Bytes;
 use prost::Message;
@@ -19,29 +19,40 @@ pub enum ErrorField {
 }
 
 impl ErrorField {
-    /// The field of the call at `path`. A stream has none, nor has a call that neither protocol had when this was written.
+    /// The field of the call at `path`. A stream has none, nor has a call that neither protocol had
+    /// when this was written.
     pub fn of(path: &str) -> Option<ErrorField> {
-        let method =
-            ["/tfplugin5.Provider/", "/tfplugin6.Provider/"].iter().find_map(|start| path.strip_prefix(start))?;
+        let method = ["/tfplugin5.Provider/", "/tfplugin6.Provider/"]
+            .iter()
+            .find_map(|start| path.strip_prefix(start))?;
         Some(match method {
-            "Configure" | "ConfigureProvider" | "ValidateResourceTypeConfig" | "ValidateResourceConfig" => {
-                Self::Diagnostics(1)
-            }
-            "ValidateDataSourceConfig" | "ValidateDataResourceConfig" | "ValidateListResourceConfig" => {
-                Self::Diagnostics(1)
-            }
+            "Configure"
+            | "ConfigureProvider"
+            | "ValidateResourceTypeConfig"
+            | "ValidateResourceConfig" => Self::Diagnostics(1),
+            "ValidateDataSourceConfig"
+            | "ValidateDataResourceConfig"
+            | "ValidateListResourceConfig" => Self::Diagnostics(1),
             "ValidateEphemeralResourceConfig" | "OpenEphemeralResource" => Self::Diagnostics(1),
-            "RenewEphemeralResource" | "CloseEphemeralResource" | "ValidateActionConfig" | "PlanAction" => {
+            "RenewEphemeralResource"
+            | "CloseEphemeralResource"
+            | "ValidateActionConfig"
+            | "PlanAction" => Self::Diagnostics(1),
+            "ValidateStateStoreConfig" | "ConfigureStateStore" | "UnlockState" | "DeleteState" => {
                 Self::Diagnostics(1)
             }
-            "ValidateStateStoreConfig" | "ConfigureStateStore" | "UnlockState" | "DeleteState" => Self::Diagnostics(1),
-            "GetMetadata" | "GetFunctions" | "GetResourceIdentitySchemas" | "GenerateResourceConfig" => {
+            "GetMetadata"
+            | "GetFunctions"
+            | "GetResourceIdentitySchemas"
+            | "GenerateResourceConfig" => Self::Diagnostics(2),
+            "PrepareProviderConfig"
+            | "ValidateProviderConfig"
+            | "ReadDataSource"
+            | "LockState"
+            | "GetStates" => Self::Diagnostics(2),
+            "UpgradeResourceState" | "UpgradeResourceIdentity" | "MoveResourceState" => {
                 Self::Diagnostics(2)
             }
-            "PrepareProviderConfig" | "ValidateProviderConfig" | "ReadDataSource" | "LockState" | "GetStates" => {
-                Self::Diagnostics(2)
-            }
-            "UpgradeResourceState" | "UpgradeResourceIdentity" | "MoveResourceState" => Self::Diagnostics(2),
             "ReadResource" | "ImportResourceState" => Self::Diagnostics(2),
             "ApplyResourceChange" => Self::Diagnostics(3),
             "GetSchema" | "GetProviderSchema" | "PlanResourceChange" => Self::Diagnostics(4),

@@ -1,4 +1,5 @@
-//! The fields that the rules read or write. A default value encodes to nothing, so each type is also an edit.
+//! The fields that the rules read or write. A default value encodes to nothing, so each type is
+//! also an edit.
 
 use bytes::Bytes;
 use prost::Message;
@@ -21,7 +22,12 @@ impl Diagnostic {
     const WARNING: i32 = 2;
 
     pub fn error(summary: &str, detail: String) -> Self {
-        Diagnostic { severity: Diagnostic::ERROR, summary: format!("schema-proxy {summary}"), detail, attribute: None }
+        Diagnostic {
+            severity: Diagnostic::ERROR,
+            summary: format!("schema-proxy {summary}"),
+            detail,
+            attribute: None,
+        }
     }
 
     pub fn warning(summary: &str, detail: String) -> Self {
@@ -134,7 +140,8 @@ pub struct PlanResponse {
     pub requires_replace: Vec<AttributePath>,
     #[prost(message, repeated, tag = "4")]
     pub diagnostics: Vec<Diagnostic>,
-    /// The engine accepts a planned value that is neither the configuration's nor the whole stored one.
+    /// The engine accepts a planned value that is neither the configuration's nor the whole stored
+    /// one.
     #[prost(bool, tag = "5")]
     pub legacy_type_system: bool,
 }

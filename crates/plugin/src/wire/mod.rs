@@ -1,7 +1,8 @@
 //! The little of plugin protocols 5 and 6 that the rules need.
 //!
-//! A message is never decoded and encoded again, which would drop what this crate does not declare. An edit is a
-//! second message after the first: a reader keeps the last value of a field, and appends to a list.
+//! A message is never decoded and encoded again, which would drop what this crate does not declare.
+//! An edit is a second message after the first: a reader keeps the last value of a field, and
+//! appends to a list.
 
 pub mod failure;
 pub mod messages;
@@ -26,20 +27,34 @@ pub enum Call {
 impl Call {
     pub fn path(self, protocol: Protocol) -> &'static str {
         let [five, six] = match self {
-            Call::Schema => ["/tfplugin5.Provider/GetSchema", "/tfplugin6.Provider/GetProviderSchema"],
-            Call::Configure => ["/tfplugin5.Provider/Configure", "/tfplugin6.Provider/ConfigureProvider"],
-            Call::Validate => {
-                ["/tfplugin5.Provider/ValidateResourceTypeConfig", "/tfplugin6.Provider/ValidateResourceConfig"]
+            Call::Schema => {
+                ["/tfplugin5.Provider/GetSchema", "/tfplugin6.Provider/GetProviderSchema"]
             }
-            Call::Upgrade => ["/tfplugin5.Provider/UpgradeResourceState", "/tfplugin6.Provider/UpgradeResourceState"],
-            Call::Plan => ["/tfplugin5.Provider/PlanResourceChange", "/tfplugin6.Provider/PlanResourceChange"],
-            Call::Apply => ["/tfplugin5.Provider/ApplyResourceChange", "/tfplugin6.Provider/ApplyResourceChange"],
+            Call::Configure => {
+                ["/tfplugin5.Provider/Configure", "/tfplugin6.Provider/ConfigureProvider"]
+            }
+            Call::Validate => [
+                "/tfplugin5.Provider/ValidateResourceTypeConfig",
+                "/tfplugin6.Provider/ValidateResourceConfig",
+            ],
+            Call::Upgrade => [
+                "/tfplugin5.Provider/UpgradeResourceState",
+                "/tfplugin6.Provider/UpgradeResourceState",
+            ],
+            Call::Plan => {
+                ["/tfplugin5.Provider/PlanResourceChange", "/tfplugin6.Provider/PlanResourceChange"]
+            }
+            Call::Apply => [
+                "/tfplugin5.Provider/ApplyResourceChange",
+                "/tfplugin6.Provider/ApplyResourceChange",
+            ],
         };
         if protocol == Protocol::Five { five } else { six }
     }
 
     pub fn at(path: &str, protocol: Protocol) -> Option<Call> {
-        let all = [Call::Schema, Call::Configure, Call::Validate, Call::Upgrade, Call::Plan, Call::Apply];
+        let all =
+            [Call::Schema, Call::Configure, Call::Validate, Call::Upgrade, Call::Plan, Call::Apply];
         all.into_iter().find(|call| call.path(protocol) == path)
     }
 }
@@ -63,10 +78,15 @@ impl From<Malformed> for Fault {
 
 /// `message`, with the fields that `edit` sets.
 pub fn edited(message: &Bytes, edit: &impl Message) -> Bytes {
-    if edit.encoded_len() == 0 { message.clone() } else { [&message[..], &edit.encode_to_vec()].concat().into() }
+    if edit.encoded_len() == 0 {
+        message.clone()
+    } else {
+        [&message[..], &edit.encode_to_vec()].concat().into()
+    }
 }
 
-/// As [`edited`], but what `edit` sets takes the place of a list, a map or a nested message, and is not merged into it.
+/// As [`edited`], but what `edit` sets takes the place of a list, a map or a nested message, and is
+/// not merged into it.
 pub fn replaced(message: &Bytes, edit: &impl Message) -> Result<Bytes, Fault> {
     let edit = Bytes::from(edit.encode_to_vec());
     let mut rest = edit.clone();
@@ -90,7 +110,8 @@ pub fn without(message: &Bytes, tags: &[u32]) -> Result<Bytes, Fault> {
     Ok(result.into())
 }
 
-/// `message`, with each nested message under `tag` as `edit` gives it. That is the way to change a list's element.
+/// `message`, with each nested message under `tag` as `edit` gives it. That is the way to change a
+/// list's element.
 pub fn rewritten(
     message: &Bytes,
     tag: u32,
@@ -128,7 +149,10 @@ fn next_field(message: &mut Bytes) -> Result<(u32, Option<Bytes>), Malformed> {
         return Err(malformed("it ends in the middle of a field"));
     }
     let content = message.split_to(length);
-    Ok((u32::try_from(key >> 3).map_err(malformed)?, (key & 7 == LENGTH_DELIMITED).then_some(content)))
+    Ok((
+        u32::try_from(key >> 3).map_err(malformed)?,
+        (key & 7 == LENGTH_DELIMITED).then_some(content),
+    ))
 }
 
 fn write_field(tag: u32, content: &[u8], message: &mut Vec<u8>) {

@@ -3,21 +3,23 @@
 pub(crate) mod namespace;
 mod stub;
 
-use crate::error::ProbeError;
-use schema_plugin::error::cannot;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use schema_overlay::probed::setup::Setup;
 use schema_plugin::child::MAGIC_COOKIE;
+use schema_plugin::error::cannot;
 use stub::Stub;
+
+use crate::error::ProbeError;
 
 const FIXED_ENVIRONMENT: &[(&str, &str)] = &[
     (MAGIC_COOKIE, "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"),
     ("PLUGIN_PROTOCOL_VERSIONS", "5,6"),
     ("PATH", "/usr/bin:/bin"),
     ("CHECKPOINT_DISABLE", "1"),
-    // Each process has one call at a time, and a large provider would spend a third of it collecting garbage.
+    // Each process has one call at a time, and a large provider would spend a third of it
+    // collecting garbage.
     ("GOMAXPROCS", "1"),
     ("GOGC", "400"),
     ("GOMEMLIMIT", "1GiB"),
@@ -27,7 +29,8 @@ const FIXED_ENVIRONMENT: &[(&str, &str)] = &[
     ("TF_LOG_SDK_MUX", "off"),
     ("TF_LOG_SDK_PROTO", "off"),
 ];
-const PROXY_VARIABLES: &[&str] = &["ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "all_proxy", "http_proxy", "https_proxy"];
+const PROXY_VARIABLES: &[&str] =
+    &["ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "all_proxy", "http_proxy", "https_proxy"];
 
 pub(crate) struct Sandbox {
     program: PathBuf,

@@ -14,7 +14,8 @@ pub enum NoNamespace {
     NoLoopback(&'static str),
 }
 
-/// Moves this process, and all that it starts later, off the network for good. It must have one thread.
+/// Moves this process, and all that it starts later, off the network for good. It must have one
+/// thread.
 #[cfg(target_os = "linux")]
 pub fn leave_network() -> Result<(), NoNamespace> {
     use nix::sched::{CloneFlags, unshare};
@@ -32,7 +33,8 @@ pub fn leave_network() -> Result<(), NoNamespace> {
             ("gid_map", format!("{group} {group} 1")),
         ];
         for (file, content) in maps {
-            std::fs::write(format!("/proc/self/{file}"), content).map_err(|error| NoNamespace::NoIds(file, error))?;
+            std::fs::write(format!("/proc/self/{file}"), content)
+                .map_err(|error| NoNamespace::NoIds(file, error))?;
         }
     }
     switch_on_loopback().map_err(|error| NoNamespace::NoLoopback(error.desc()))
@@ -51,7 +53,9 @@ fn switch_on_loopback() -> nix::Result<()> {
 
     use nix::errno::Errno;
     use nix::libc::{IFF_UP, NLM_F_ACK, NLM_F_REQUEST, RTM_NEWLINK};
-    use nix::sys::socket::{AddressFamily, MsgFlags, SockFlag, SockProtocol, SockType, recv, send, socket};
+    use nix::sys::socket::{
+        AddressFamily, MsgFlags, SockFlag, SockProtocol, SockType, recv, send, socket,
+    };
 
     const LENGTH: u32 = 32;
     const LOOPBACK_INDEX: i32 = 1;
@@ -66,7 +70,12 @@ fn switch_on_loopback() -> nix::Result<()> {
         &IFF_UP.to_ne_bytes(),
         &IFF_UP.to_ne_bytes(),
     ];
-    let kernel = socket(AddressFamily::Netlink, SockType::Raw, SockFlag::SOCK_CLOEXEC, SockProtocol::NetlinkRoute)?;
+    let kernel = socket(
+        AddressFamily::Netlink,
+        SockType::Raw,
+        SockFlag::SOCK_CLOEXEC,
+        SockProtocol::NetlinkRoute,
+    )?;
     send(kernel.as_raw_fd(), &request.concat(), MsgFlags::empty())?;
     // A header, and then the error's number, negated.
     let mut answer = [0; 20];

@@ -20,7 +20,8 @@ use tokio_rustls::TlsAcceptor;
 
 /// No client tries a bad request again.
 const REFUSED: StatusCode = StatusCode::BAD_REQUEST;
-const REFUSAL: &str = r#"{"error":{"code":400,"message":"the probe's stub has no reply to this request"}}"#;
+const REFUSAL: &str =
+    r#"{"error":{"code":400,"message":"the probe's stub has no reply to this request"}}"#;
 
 /// A server that stands in for every service, until the process ends.
 pub(super) struct Stub {
@@ -50,10 +51,14 @@ impl Stub {
         let addresses = Addresses { plain: plain.local_addr()?, secure: secure.local_addr()? };
         let (acceptor, certificate) = identity()?;
 
-        let filled_in = |reply: &Reply| Reply { body: addresses.fill_in(&reply.body), ..reply.clone() };
+        let filled_in =
+            |reply: &Reply| Reply { body: addresses.fill_in(&reply.body), ..reply.clone() };
         let replies: Arc<[Reply]> = replies.iter().map(filled_in).collect();
         let serving = async move {
-            tokio::join!(accept(plain, None, replies.clone()), accept(secure, Some(acceptor), replies));
+            tokio::join!(
+                accept(plain, None, replies.clone()),
+                accept(secure, Some(acceptor), replies)
+            );
         };
         std::thread::Builder::new().spawn(move || runtime.block_on(serving))?;
         Ok(Stub { addresses, certificate })
@@ -61,11 +66,18 @@ impl Stub {
 }
 
 fn identity() -> Result<(TlsAcceptor, String), Box<dyn Error + Send + Sync>> {
-    let own = rcgen::generate_simple_self_signed(["localhost".to_owned(), Ipv4Addr::LOCALHOST.to_string()])?;
-    let config = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-        .with_safe_default_protocol_versions()?
-        .with_no_client_auth()
-        .with_single_cert(vec![own.cert.der().clone()], PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into()))?;
+    let own = rcgen::generate_simple_self_signed([
+        "localhost".to_owned(),
+        Ipv4Addr::LOCALHOST.to_string(),
+    ])?;
+    let config =
+        ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(
+                vec![own.cert.der().clone()],
+                PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into()),
+            )?;
     Ok((Arc::new(config).into(), own.cert.pem()))
 }
 
@@ -85,15 +97,23 @@ async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, replies: Arc<[R
 async fn serve(connection: impl AsyncRead + AsyncWrite + Unpin, replies: &[Reply]) {
     let service = hyper::service::service_fn(|request| answer(request, replies));
     // What a provider does with its own connection is no concern of the probe's.
-    _ = hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(connection), service).await;
+    _ = hyper::server::conn::http1::Builder::new()
+        .serve_connection(TokioIo::new(connection), service)
+        .await;
 }
 
-async fn answer(request: Request<Incoming>, replies: &[Reply]) -> Result<Response<Full<Bytes>>, Infallible> {
+async fn answer(
+    request: Request<Incoming>,
+    replies: &[Reply],
+) -> Result<Response<Full<Bytes>>, Infallible> {
     let (head, body) = request.into_parts();
     _ = body.collect().await;
     // A request for another host has come here as to a proxy.
     let is_own = head.uri.host().is_none();
-    let (status, body) = match replies.iter().find(|reply| is_own && reply.path.matches(head.uri.path())) {
+    let (status, body) = match replies
+        .iter()
+        .find(|reply| is_own && reply.path.matches(head.uri.path()))
+    {
         Some(reply) => (StatusCode::from_u16(reply.status).unwrap_or(REFUSED), reply.body.clone()),
         None => (REFUSED, REFUSAL.to_owned()),
     };

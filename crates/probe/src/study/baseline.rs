@@ -1,8 +1,10 @@
-//! Plans creates with nothing optional in them. They show defaults and computed blocks, and give state to change.
+//! Plans creates with nothing optional in them. They show defaults and computed blocks, and give
+//! state to change.
 
 use std::collections::BTreeSet;
 
 use schema_engine::terraform::cty::CtyType;
+use schema_engine::terraform::schema::{Form, Member, Syntax};
 use schema_overlay::probed::is_engine_id;
 use schema_runtime::table::Presence;
 use schema_runtime::{Map, Number, Value};
@@ -12,7 +14,6 @@ use super::dialogue::Failure;
 use super::draft::{Draft, Side, elements, values_at};
 use super::fields::{FieldId, Owner};
 use super::{Study, candidates};
-use schema_engine::terraform::schema::{Form, Member, Syntax};
 
 /// A configuration, and what the provider plans to create for it.
 pub(super) struct Creation {
@@ -26,18 +27,23 @@ impl Study<'_, '_> {
         for level in self.fields.levels_of_blocks() {
             let level: Vec<_> = level.into_iter().map(Some).collect();
             // A crash costs less where it is clear at once which block caused it.
-            level.chunks(if self.fields.is_large { level.len() } else { 1 }).for_each(|some| self.study_blocks(some));
+            level
+                .chunks(if self.fields.is_large { level.len() } else { 1 })
+                .for_each(|some| self.study_blocks(some));
         }
         self.study_usual_companions();
-        self.noise = self.noise_around(&[]).or_else(|_| self.noise_without_made_up_inputs()).unwrap_or_default();
+        self.noise = self
+            .noise_around(&[])
+            .or_else(|_| self.noise_without_made_up_inputs())
+            .unwrap_or_default();
     }
 
     /// A provider may refuse what was made up for a computed input, and take state that lacks it.
     fn noise_without_made_up_inputs(&mut self) -> Result<BTreeSet<String>, Failure> {
         let whole = self.fields.inside(None).blank.clone();
-        for id in
-            self.fields.studied(|field| field.owner.is_none() && field.is_computed() && field.facts.default.is_none())
-        {
+        for id in self.fields.studied(|field| {
+            field.owner.is_none() && field.is_computed() && field.facts.default.is_none()
+        }) {
             let name = &self.fields[id].member.name;
             self.fields.inside_mut(None).blank.remove(name);
         }
@@ -49,7 +55,8 @@ impl Study<'_, '_> {
         let config = draft.render(&self.fields, Side::Config);
         let mut proposed = draft.render(&self.fields, Side::Proposed);
         let mut prior = Value::Null;
-        // An update of state that has only what is written shows defaults too, and looks nothing up for a new value.
+        // An update of state that has only what is written shows defaults too, and looks nothing up
+        // for a new value.
         if let (true, Value::Map(members)) = (self.refuses_creates, &mut proposed) {
             members.entry("id".into()).or_insert_with(|| self.made_up_text("id"));
             prior = proposed.clone();
@@ -86,20 +93,28 @@ impl Study<'_, '_> {
     }
 
     fn learn_from(&mut self, owner: Owner, creation: &Creation) {
-        let (Some(config), Some(planned)) =
-            (self.first_element(owner, &creation.config), self.first_element(owner, &creation.planned))
-        else {
+        let (Some(config), Some(planned)) = (
+            self.first_element(owner, &creation.config),
+            self.first_element(owner, &creation.planned),
+        ) else {
             return;
         };
-        let block =
-            owner.and_then(|id| self.fields[id].member.nested()).map_or(self.subject.block, |nested| &nested.block);
+        let block = owner
+            .and_then(|id| self.fields[id].member.nested())
+            .map_or(self.subject.block, |nested| &nested.block);
         let mut blank = Map::new();
         for member in &block.members {
             let is_written = !config.get(&member.name).is_null();
-            // What is written is left to each draft, unless the provider may store it in a form of its own.
+            // What is written is left to each draft, unless the provider may store it in a form of
+            // its own.
             if !is_written || member.presence == Presence::Required && member.nested().is_none() {
-                let path = owner.map_or(member.name.clone(), |id| format!("{}.{}", self.fields[id].path, member.name));
-                blank.insert(member.name.clone(), self.known(planned.get(&member.name), member, &path));
+                let path = owner.map_or(member.name.clone(), |id| {
+                    format!("{}.{}", self.fields[id].path, member.name)
+                });
+                blank.insert(
+                    member.name.clone(),
+                    self.known(planned.get(&member.name), member, &path),
+                );
             }
         }
         for id in self.fields.inside(owner).members.clone() {
@@ -119,12 +134,15 @@ impl Study<'_, '_> {
             return;
         }
         let Some(default) = self.constant(planned, member.plain_type()) else { return };
-        let is_empty =
-            default == "" || default == Json::Array(Vec::new()) || default == Json::Object(Default::default());
+        let is_empty = default == ""
+            || default == Json::Array(Vec::new())
+            || default == Json::Object(Default::default());
         let is_zero = default == false || default == 0;
         // The older SDK plans these for what is merely unset.
         let says_nothing = is_legacy && (is_empty || is_zero && self.fields.is_in_a_set(id));
-        if !says_nothing && member.nested().is_none_or(|nested| !is_legacy && nested.syntax != Syntax::Block) {
+        if !says_nothing
+            && member.nested().is_none_or(|nested| !is_legacy && nested.syntax != Syntax::Block)
+        {
             self.fields[id].facts.default = Some(default);
         }
     }
@@ -137,7 +155,8 @@ impl Study<'_, '_> {
                 self.constant(&Value::Number(Number::parse(text)?), ty)
             }
             Value::String(text) => {
-                let mut sources = self.subject.setting_texts.iter().map(String::as_str).chain([candidates::MARK]);
+                let mut sources =
+                    self.subject.setting_texts.iter().map(String::as_str).chain([candidates::MARK]);
                 (!sources.any(|source| text.contains(source))).then(|| text.as_str().into())
             }
             Value::Bool(_) | Value::Number(_) => serde_json::from_str(&value.to_json()).ok(),
@@ -161,13 +180,16 @@ impl Study<'_, '_> {
                 None => candidates::holding(ty, &candidates::first_guess(ty)),
             },
             (Value::Unknown, Form::Plain(ty, _)) => candidates::holding(ty, &[]),
-            (Value::Unknown, Form::Nested(nested)) if !nested.is_single() => Value::List(Vec::new()),
+            (Value::Unknown, Form::Nested(nested)) if !nested.is_single() => {
+                Value::List(Vec::new())
+            }
             // What else is unknown is sent as null.
             _ => planned.clone(),
         }
     }
 
-    /// The older SDK takes any text in state. The newer one holds it against the output's type, and takes null.
+    /// The older SDK takes any text in state. The newer one holds it against the output's type, and
+    /// takes null.
     fn made_up_text(&self, path: &str) -> Value {
         match self.given_values(path).or_else(|| candidates::by_name(path)) {
             Some([first, _]) => first,

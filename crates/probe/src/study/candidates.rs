@@ -10,14 +10,21 @@ const WORDS: [&str; 2] = ["probea", "probeb"];
 const MAP_KEYS: [&str; 2] = ["probekey", "probemore"];
 const JSON: [&str; 2] = [r#"{"probe":"a"}"#, r#"{"probe":"b"}"#];
 
-/// Formats that many services share, each after the words by which a message or a field's name asks for it.
+/// Formats that many services share, each after the words by which a message or a field's name asks
+/// for it.
 const FORMATS: &[(&[&str], [&str; 2])] = &[
     (&["json", "policy", "document"], JSON),
-    (&["uuid", "guid"], ["11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"]),
+    (
+        &["uuid", "guid"],
+        ["11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"],
+    ),
     (&["ipv6"], ["2001:db8:1::/56", "2001:db8:2::/56"]),
     (&["cidr"], ["192.0.2.0/24", "198.51.100.0/24"]),
     (&["ip", "ipv4", "address"], ["192.0.2.1", "192.0.2.2"]),
-    (&["url", "uri", "http", "https", "host"], ["https://probe.invalid/a", "https://probe.invalid/b"]),
+    (
+        &["url", "uri", "http", "https", "host"],
+        ["https://probe.invalid/a", "https://probe.invalid/b"],
+    ),
     (&["rfc3339", "time", "date"], ["2090-01-01T00:00:00Z", "2091-01-01T00:00:00Z"]),
     (&["duration"], ["600s", "1200s"]),
     (&["8601", "iso8601", "duration"], ["PT10M", "PT20M"]),
@@ -66,7 +73,8 @@ pub(super) fn unlike(sample: &Value) -> Vec<Value> {
     }
 }
 
-/// The format that a name ends in, as `expiry_time` does. Some providers act only on a value that looks real.
+/// The format that a name ends in, as `expiry_time` does. Some providers act only on a value that
+/// looks real.
 pub(super) fn by_name(name: &str) -> Option<[Value; 2]> {
     let last_word = name.rsplit(['_', '.']).next()?;
     FORMATS.iter().find(|(signs, _)| signs.contains(&last_word)).map(|(_, pair)| texts(pair))
@@ -81,11 +89,18 @@ pub(super) fn holding(ty: &CtyType, elements: &[Value]) -> Value {
     let each = |inner| elements.chunks(1).map(move |element| holding(inner, element));
     match ty {
         CtyType::List(inner) | CtyType::Set(inner) => Value::List(each(inner).collect()),
-        CtyType::Map(inner) => Value::Map(MAP_KEYS.map(String::from).into_iter().zip(each(inner)).collect()),
-        CtyType::Tuple(parts) => Value::List(parts.iter().map(|part| holding(part, &first_guess(part))).collect()),
-        CtyType::Object(members) => {
-            Value::Map(members.iter().map(|(name, ty)| (name.clone(), holding(ty, &first_guess(ty)))).collect())
+        CtyType::Map(inner) => {
+            Value::Map(MAP_KEYS.map(String::from).into_iter().zip(each(inner)).collect())
         }
+        CtyType::Tuple(parts) => {
+            Value::List(parts.iter().map(|part| holding(part, &first_guess(part))).collect())
+        }
+        CtyType::Object(members) => Value::Map(
+            members
+                .iter()
+                .map(|(name, ty)| (name.clone(), holding(ty, &first_guess(ty))))
+                .collect(),
+        ),
         CtyType::String | CtyType::Number | CtyType::Bool | CtyType::Dynamic => elements[0].clone(),
     }
 }
@@ -94,13 +109,20 @@ pub(super) fn texts<T: AsRef<str>>(pair: &[T; 2]) -> [Value; 2] {
     pair.each_ref().map(|text| text.as_ref().into())
 }
 
-/// The formats that `complaint` asks for, then the provider's own `samples`, then those that the field's name suggests.
+/// The formats that `complaint` asks for, then the provider's own `samples`, then those that the
+/// field's name suggests.
 pub(super) fn formats(name: &str, complaint: &str, samples: &[Pair]) -> Vec<[Value; 2]> {
     let asked_for_in = |text: &str| {
         let text = text.to_lowercase();
         let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-        let fitting = FORMATS.iter().filter(|(signs, _)| signs.iter().any(|sign| words.contains(sign)));
+        let fitting =
+            FORMATS.iter().filter(|(signs, _)| signs.iter().any(|sign| words.contains(sign)));
         fitting.map(|(_, pair)| texts(pair)).collect::<Vec<_>>()
     };
-    [asked_for_in(&complaint.replace(name, "")), samples.iter().map(texts).collect(), asked_for_in(name)].concat()
+    [
+        asked_for_in(&complaint.replace(name, "")),
+        samples.iter().map(texts).collect(),
+        asked_for_in(name),
+    ]
+    .concat()
 }

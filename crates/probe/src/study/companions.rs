@@ -20,11 +20,18 @@ impl Study<'_, '_> {
             let name = letters(&self.fields[block].member.name);
             let mut fitting = Vec::new();
             for &id in &self.fields.inside(self.fields[block].owner).members {
-                let values = self.fields[id].facts.values.iter().filter(|value| name.starts_with(&letters(value)));
-                fitting
-                    .extend(values.map(|value| (value.len(), id, self.fields[id].holding(&[value.as_str().into()]))));
+                let values = self.fields[id]
+                    .facts
+                    .values
+                    .iter()
+                    .filter(|value| name.starts_with(&letters(value)));
+                fitting.extend(values.map(|value| {
+                    (value.len(), id, self.fields[id].holding(&[value.as_str().into()]))
+                }));
             }
-            if let Some((_, selector, value)) = fitting.into_iter().max_by_key(|(length, ..)| *length) {
+            if let Some((_, selector, value)) =
+                fitting.into_iter().max_by_key(|(length, ..)| *length)
+            {
                 self.fields[block].inside.companions.insert(selector, Slot::Value(value));
             }
         }
@@ -40,8 +47,8 @@ impl Study<'_, '_> {
         draft
     }
 
-    /// Makes a draft as valid as is known. It goes by the fields that are mentioned and not by their values, so that
-    /// both sides of a change get the same.
+    /// Makes a draft as valid as is known. It goes by the fields that are mentioned and not by
+    /// their values, so that both sides of a change get the same.
     pub(super) fn completed(&self, mut draft: Draft) -> Draft {
         let fields = &self.fields;
         // The innermost come first, and keep what they have set.
@@ -68,7 +75,8 @@ impl Study<'_, '_> {
         self.with_needed(draft)
     }
 
-    /// Calls `attempt`, and while the provider refuses, tries companions for `subject`. Those that help are kept.
+    /// Calls `attempt`, and while the provider refuses, tries companions for `subject`. Those that
+    /// help are kept.
     pub(super) fn insist<T>(
         &mut self,
         subject: Option<FieldId>,
@@ -98,7 +106,8 @@ impl Study<'_, '_> {
         first
     }
 
-    /// First the fields that `complaint` names or that can take a value which it names, and then any required enum.
+    /// First the fields that `complaint` names or that can take a value which it names, and then
+    /// any required enum.
     fn ideas(&self, subject: Option<FieldId>, complaint: &str) -> Vec<Vec<(FieldId, Slot)>> {
         let mut best = Vec::new();
         let mut likely = Vec::new();
@@ -107,16 +116,21 @@ impl Study<'_, '_> {
         let around: Vec<_> = subject.into_iter().flat_map(|id| self.fields.outwards(id)).collect();
         for id in self.fields.studied(|_| true).into_iter().filter(|id| !around.contains(id)) {
             let field = &self.fields[id];
-            let is_named = |id: FieldId| messages::mention(complaint, &self.fields[id].member.name).is_some();
+            let is_named =
+                |id: FieldId| messages::mention(complaint, &self.fields[id].member.name).is_some();
             let mut outer = self.fields.outwards(id).skip(1);
-            let is_at_hand =
-                outer.all(|block| around.contains(&block) || self.fields[block].is_required() || is_named(block));
+            let is_at_hand = outer.all(|block| {
+                around.contains(&block) || self.fields[block].is_required() || is_named(block)
+            });
             if !is_at_hand {
                 continue;
             }
             let slot = |value: &String| (id, Slot::Value(field.holding(&[value.as_str().into()])));
-            let (quoted, others): (Vec<_>, Vec<_>) =
-                field.facts.values.iter().partition(|value| messages::mention(complaint, value).is_some());
+            let (quoted, others): (Vec<_>, Vec<_>) = field
+                .facts
+                .values
+                .iter()
+                .partition(|value| messages::mention(complaint, value).is_some());
             let others = others.into_iter().take(MOST_VALUES_OF_A_COMPANION).map(slot);
             let quoted = quoted.into_iter().take(MOST_VALUES_OF_A_COMPANION).map(slot);
             if is_named(id) {

@@ -1,4 +1,5 @@
-//! Finds the fields that exclude or need each other. A wrong constraint refuses a valid program, so doubt drops one.
+//! Finds the fields that exclude or need each other. A wrong constraint refuses a valid program, so
+//! doubt drops one.
 
 use std::collections::BTreeSet;
 
@@ -32,11 +33,13 @@ impl Known {
     ) {
         let found: Vec<_> = others.iter().filter_map(|path| fields.find(path)).collect();
         let is_whole = found.len() == others.len();
-        let group: Vec<_> = found.iter().copied().chain(reporter).collect::<BTreeSet<_>>().into_iter().collect();
+        let group: Vec<_> =
+            found.iter().copied().chain(reporter).collect::<BTreeSet<_>>().into_iter().collect();
         let subjects = match relation {
             Relation::Excludes | Relation::Needs => Vec::from_iter(reporter),
             Relation::AtMostOne | Relation::AllOrNone => group.clone(),
-            // Said of a group that has a member, it is about the values, as where one flag must be true.
+            // Said of a group that has a member, it is about the values, as where one flag must be
+            // true.
             Relation::AtLeastOne if group.iter().any(|id| draft.has(fields, Some(*id))) => return,
             Relation::ExactlyOne | Relation::AtLeastOne => {
                 return self.note_group(fields, relation, reporter, group, is_whole);
@@ -53,7 +56,8 @@ impl Known {
         }
     }
 
-    /// A provider checks a group only where its reporter's block is, and a rule would check it where all members' is.
+    /// A provider checks a group only where its reporter's block is, and a rule would check it
+    /// where all members' is.
     fn note_group(
         &mut self,
         fields: &Fields<'_>,
@@ -75,8 +79,11 @@ impl Known {
 
     /// Each group of which a member must be set, after a field in the block that asks for it.
     pub(super) fn groups(&self) -> impl Iterator<Item = (FieldId, &[FieldId])> {
-        let stated =
-            self.exactly_one.iter().chain(&self.at_least_one).filter_map(|group| Some((*group.first()?, &group[..])));
+        let stated = self
+            .exactly_one
+            .iter()
+            .chain(&self.at_least_one)
+            .filter_map(|group| Some((*group.first()?, &group[..])));
         stated.chain(self.other_groups.iter().map(|(reporter, group)| (*reporter, &group[..])))
     }
 
@@ -91,11 +98,18 @@ impl Known {
     pub(super) fn into_facts(self, fields: &Fields<'_>) -> Vec<Placed<ProbedConstraint>> {
         let path = |id: &FieldId| fields[*id].path.clone();
         // A block is there whenever a field in it is.
-        let is_nested =
-            |a: FieldId, b: FieldId| fields.outwards(a).any(|id| id == b) || fields.outwards(b).any(|id| id == a);
+        let is_nested = |a: FieldId, b: FieldId| {
+            fields.outwards(a).any(|id| id == b) || fields.outwards(b).any(|id| id == a)
+        };
         let mut facts = BTreeSet::new();
-        for (a, b) in self.conflicts.iter().filter(|(a, b)| !is_nested(*a, *b) && !self.are_alternatives(*a, *b)) {
-            facts.extend((path(a) < path(b)).then(|| ProbedConstraint::ConflictsWith([a, b].map(path))));
+        for (a, b) in self
+            .conflicts
+            .iter()
+            .filter(|(a, b)| !is_nested(*a, *b) && !self.are_alternatives(*a, *b))
+        {
+            facts.extend(
+                (path(a) < path(b)).then(|| ProbedConstraint::ConflictsWith([a, b].map(path))),
+            );
         }
         for (a, b) in self.needs.iter().filter(|(a, b)| !is_nested(*a, *b)) {
             facts.insert(ProbedConstraint::RequiredWith([a, b].map(path)));
@@ -117,16 +131,22 @@ impl Study<'_, '_> {
     }
 
     fn look_into(&mut self, blocks: &[FieldId]) {
-        let Ok(review) = self.review(&self.with_needed(Draft::of(&self.fields, blocks)), &[]) else { return };
-        let hidden: Vec<_> = blocks.iter().copied().filter(|id| self.is_hidden(&review, *id)).collect();
+        let Ok(review) = self.review(&self.with_needed(Draft::of(&self.fields, blocks)), &[])
+        else {
+            return;
+        };
+        let hidden: Vec<_> =
+            blocks.iter().copied().filter(|id| self.is_hidden(&review, *id)).collect();
         if blocks.len() > 1 && !hidden.is_empty() {
             hidden.chunks(hidden.len().div_ceil(2)).for_each(|half| self.look_into(half));
         }
     }
 
     pub(super) fn find_pairs(&mut self) {
-        let optional: Vec<_> = self.fields.ids().filter(|id| self.is_optional_and_in_reach(*id)).collect();
-        // Any two fields differ in some bit of their position, so each is once written without the other.
+        let optional: Vec<_> =
+            self.fields.ids().filter(|id| self.is_optional_and_in_reach(*id)).collect();
+        // Any two fields differ in some bit of their position, so each is once written without the
+        // other.
         for bit in 0..usize::BITS - optional.len().saturating_sub(1).leading_zeros() {
             for wanted in [0, 1] {
                 let positions = (0..optional.len()).filter(|at| at >> bit & 1 == wanted);
@@ -136,12 +156,18 @@ impl Study<'_, '_> {
         }
         _ = self.review(&Draft::of(&self.fields, &optional), &[]);
 
-        // The older SDK reports one conflict of each field, so a field is asked again without those that it has named.
-        let involved: BTreeSet<_> = self.constraints.conflicts.iter().map(|(first, _)| *first).collect();
+        // The older SDK reports one conflict of each field, so a field is asked again without those
+        // that it has named.
+        let involved: BTreeSet<_> =
+            self.constraints.conflicts.iter().map(|(first, _)| *first).collect();
         for &id in involved.iter().filter(|_| involved.len() > 2) {
             let mut asked_with = usize::MAX;
             loop {
-                let company: Vec<_> = involved.iter().copied().filter(|other| self.may_accompany(*other, id)).collect();
+                let company: Vec<_> = involved
+                    .iter()
+                    .copied()
+                    .filter(|other| self.may_accompany(*other, id))
+                    .collect();
                 if company.len() < 2 || company.len() == asked_with {
                     break;
                 }
@@ -151,7 +177,8 @@ impl Study<'_, '_> {
         }
     }
 
-    /// A provider's own validator may give a stock message for one value alone, so each pair must hold for another.
+    /// A provider's own validator may give a stock message for one value alone, so each pair must
+    /// hold for another.
     pub(super) fn confirm_pairs(&mut self) {
         // The older SDK does not look at values.
         if self.dialogue.is_legacy() {
@@ -165,7 +192,9 @@ impl Study<'_, '_> {
             std::mem::take(&mut self.constraints)
         };
         known.needs.retain(|pair| reported_for_other_values(&[pair.0]).needs.contains(pair));
-        known.conflicts.retain(|pair| reported_for_other_values(&[pair.0, pair.1]).conflicts.contains(pair));
+        known
+            .conflicts
+            .retain(|pair| reported_for_other_values(&[pair.0, pair.1]).conflicts.contains(pair));
         self.constraints = known;
     }
 
@@ -176,6 +205,8 @@ impl Study<'_, '_> {
 
     fn may_accompany(&self, other: FieldId, id: FieldId) -> bool {
         let mut others = self.fields.outwards(other);
-        !others.any(|theirs| self.fields.outwards(id).any(|own| self.constraints.are_rivals(own, theirs)))
+        !others.any(|theirs| {
+            self.fields.outwards(id).any(|own| self.constraints.are_rivals(own, theirs))
+        })
     }
 }

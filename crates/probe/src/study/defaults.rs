@@ -1,5 +1,5 @@
-//! A provider's own code can give a computed field any value. A default comes back once the field is unset, and is the
-//! same whatever the required inputs are.
+//! A provider's own code can give a computed field any value. A default comes back once the field
+//! is unset, and is the same whatever the required inputs are.
 
 use schema_runtime::Value;
 use serde_json::Value as Json;
@@ -23,8 +23,9 @@ impl Study<'_, '_> {
         self.confirm_defaults_with(second_samples);
     }
 
-    /// Two samples are much alike, and may well give the same value. This tries more, for each input that cannot be
-    /// left out. An optional one may take a default's place, which is for `conflicts_with` to say.
+    /// Two samples are much alike, and may well give the same value. This tries more, for each
+    /// input that cannot be left out. An optional one may take a default's place, which is for
+    /// `conflicts_with` to say.
     pub(super) fn confirm_defaults_beside_each_input(&mut self) {
         for id in self.fields.studied(|field| !field.is_block() && !field.is_timeout()) {
             for value in varied_values(&self.fields[id]) {
@@ -43,7 +44,8 @@ impl Study<'_, '_> {
 
     /// The blocks that they are in.
     fn around_doubtful_defaults(&self) -> Draft {
-        let owners: Vec<_> = self.doubtful_defaults().iter().filter_map(|id| self.fields[*id].owner).collect();
+        let owners: Vec<_> =
+            self.doubtful_defaults().iter().filter_map(|id| self.fields[*id].owner).collect();
         Draft::of(&self.fields, &owners)
     }
 
@@ -52,8 +54,14 @@ impl Study<'_, '_> {
         for id in self.doubtful_defaults().into_iter().filter(|id| !self.fields[*id].is_block()) {
             let field = &self.fields[id];
             let mut values = field.pair.chunks(1).map(|element| field.holding(element));
-            let other = values.find(|value| self.constant(value, field.member.plain_type()) != field.facts.default);
-            trials.extend(other.map(|other| Trial { id, before: Slot::Value(other), after: field.unset() }));
+            let other = values.find(|value| {
+                self.constant(value, field.member.plain_type()) != field.facts.default
+            });
+            trials.extend(other.map(|other| Trial {
+                id,
+                before: Slot::Value(other),
+                after: field.unset(),
+            }));
         }
         for (trial, answer) in trials.iter().zip(self.judge(&trials)) {
             if let Some(planned) = answer.planned {
@@ -80,9 +88,11 @@ impl Study<'_, '_> {
     }
 
     fn keep_default_if_it_is(&mut self, id: FieldId, planned: &Value) {
-        let is_empty_list = self.fields[id].facts.default == Some(Json::Array(Vec::new())) && planned.is_null();
+        let is_empty_list =
+            self.fields[id].facts.default == Some(Json::Array(Vec::new())) && planned.is_null();
         if !is_empty_list
-            && self.constant(planned, self.fields[id].member.plain_type()) != self.fields[id].facts.default
+            && self.constant(planned, self.fields[id].member.plain_type())
+                != self.fields[id].facts.default
         {
             self.fields[id].facts.default = None;
         }
@@ -90,7 +100,8 @@ impl Study<'_, '_> {
 }
 
 fn varied_values(field: &Field<'_>) -> Vec<Value> {
-    let mut elements: Vec<Value> = field.facts.values.iter().map(|text| text.as_str().into()).collect();
+    let mut elements: Vec<Value> =
+        field.facts.values.iter().map(|text| text.as_str().into()).collect();
     if elements.is_empty() {
         elements.extend(field.pair.clone());
         elements.extend(candidates::unlike(&field.pair[0]));

@@ -1,6 +1,6 @@
 //! The calls about one resource, within its limits on crashes and on work.
 
-use crate::error::ProbeError;
+use schema_engine::terraform::schema::Block;
 use schema_engine::terraform::value::{read, unpack};
 use schema_overlay::probed::Reason;
 use schema_plugin::wire::Fault;
@@ -9,13 +9,14 @@ use schema_runtime::Value;
 use schema_runtime::table::Type;
 
 use crate::encode::encode;
+use crate::error::ProbeError;
 use crate::process::{Process, errors, text_of};
-use schema_engine::terraform::schema::Block;
 
 /// Finding the one field that crashes a plan of many takes a crash for each halving.
 const MOST_CRASHES_IN_A_ROW: usize = 10;
 const MOST_CRASHES: usize = 40;
-/// A call costs about as much as the resource has fields. The limit is on calls, since one on time would not repeat.
+/// A call costs about as much as the resource has fields. The limit is on calls, since one on time
+/// would not repeat.
 const MOST_WORK: usize = 3_000_000;
 const FEWEST_CALLS: usize = 120;
 const MOST_CALLS: usize = 5_000;
@@ -79,7 +80,8 @@ pub(super) struct Planned {
 }
 
 fn dotted(path: &AttributePath) -> String {
-    let names = path.steps.iter().map(|step| step.attribute_name.as_str()).filter(|name| !name.is_empty());
+    let names =
+        path.steps.iter().map(|step| step.attribute_name.as_str()).filter(|name| !name.is_empty());
     names.collect::<Vec<_>>().join(".")
 }
 
@@ -134,46 +136,70 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         Ok(objections(&response.diagnostics))
     }
 
-    /// The errors in the plan of a create. Some types of value are checked there, and not by validation.
-    pub(super) fn try_creating(&mut self, proposed: &Value, config: &Value) -> Result<Vec<Objection>, Failure> {
+    /// The errors in the plan of a create. Some types of value are checked there, and not by
+    /// validation.
+    pub(super) fn try_creating(
+        &mut self,
+        proposed: &Value,
+        config: &Value,
+    ) -> Result<Vec<Objection>, Failure> {
         Ok(objections(&self.ask_for_plan(&Value::Null, proposed, config)?.diagnostics))
     }
 
-    fn ask_for_plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<PlanResponse, Failure> {
+    fn ask_for_plan(
+        &mut self,
+        prior: &Value,
+        proposed: &Value,
+        config: &Value,
+    ) -> Result<PlanResponse, Failure> {
         let name = self.name;
         let block = self.block;
         let response = self.ask(|process| {
-            let [prior_state, next_state, config] = [prior, proposed, config].map(|value| encode(value, block));
+            let [prior_state, next_state, config] =
+                [prior, proposed, config].map(|value| encode(value, block));
             process.plan(name, &ChangeRequest { prior_state, next_state, config })
         })?;
         self.is_legacy |= response.legacy_type_system;
         Ok(response)
     }
 
-    pub(super) fn plan(&mut self, prior: &Value, proposed: &Value, config: &Value) -> Result<Planned, Failure> {
+    pub(super) fn plan(
+        &mut self,
+        prior: &Value,
+        proposed: &Value,
+        config: &Value,
+    ) -> Result<Planned, Failure> {
         let response = self.ask_for_plan(prior, proposed, config)?;
         if let Some(errors) = errors(&response.diagnostics) {
             return Err(Failure::Refused(errors));
         }
-        let state = unpack(&response.planned_state).ok().flatten().map(|packed| read(&packed, Type::Any));
+        let state =
+            unpack(&response.planned_state).ok().flatten().map(|packed| read(&packed, Type::Any));
         match state {
-            Some(state @ Value::Map(_)) => {
-                Ok(Planned { state, blamed: response.requires_replace.iter().map(dotted).collect() })
-            }
+            Some(state @ Value::Map(_)) => Ok(Planned {
+                state,
+                blamed: response.requires_replace.iter().map(dotted).collect(),
+            }),
             _ => Err(Failure::Refused("the plan has no state that can be read".into())),
         }
     }
 
     fn ask<T>(&mut self, call: impl FnOnce(&Process) -> Result<T, Fault>) -> Result<T, Failure> {
-        if self.crashes == MOST_CRASHES || self.crashes_in_a_row == MOST_CRASHES_IN_A_ROW || self.cannot_start.is_some()
+        if self.crashes == MOST_CRASHES
+            || self.crashes_in_a_row == MOST_CRASHES_IN_A_ROW
+            || self.cannot_start.is_some()
         {
             return Err(Failure::GivenUp(Reason::Crashed));
         }
-        self.calls_left = self.calls_left.checked_sub(1).ok_or(Failure::GivenUp(Reason::TooLarge))?;
-        let process = self.connection.process.take().map_or_else(self.connection.start, Ok).map_err(|cause| {
-            self.cannot_start = Some(cause);
-            Failure::GivenUp(Reason::Crashed)
-        })?;
+        self.calls_left =
+            self.calls_left.checked_sub(1).ok_or(Failure::GivenUp(Reason::TooLarge))?;
+        let process =
+            self.connection.process.take().map_or_else(self.connection.start, Ok).map_err(
+                |cause| {
+                    self.cannot_start = Some(cause);
+                    Failure::GivenUp(Reason::Crashed)
+                },
+            )?;
         let outcome = call(&process);
         if let Err(Fault::Proxy(cause)) = outcome {
             self.crashes += 1;

@@ -1,4 +1,5 @@
-//! Looks again at each change that seems to be made in place, since a wrong "in place" hides a replacement.
+//! Looks again at each change that seems to be made in place, since a wrong "in place" hides a
+//! replacement.
 
 use schema_engine::terraform::cty::CtyType;
 use schema_overlay::probed::{Move, Reason, Verdict};
@@ -21,12 +22,16 @@ fn is_flag(field: &Field<'_>) -> bool {
 }
 
 impl Study<'_, '_> {
-    /// The value that was refused may be the one that replaces, beside fields that the made-up state lacks.
+    /// The value that was refused may be the one that replaces, beside fields that the made-up
+    /// state lacks.
     pub(super) fn retry_refused_steps(&mut self, results: &mut Results) {
         for id in self.fields.studied(is_partly_in_place) {
             let Some(all) = results.get_mut(&id) else { continue };
             for tried in all.iter_mut() {
-                if !matches!(tried.outcome, Outcome::Undecided(Reason::PlanFailed | Reason::Crashed)) {
+                if !matches!(
+                    tried.outcome,
+                    Outcome::Undecided(Reason::PlanFailed | Reason::Crashed)
+                ) {
                     continue;
                 }
                 if tried.outcome == Outcome::Undecided(Reason::PlanFailed) {
@@ -34,7 +39,10 @@ impl Study<'_, '_> {
                 }
                 if matches!(tried.outcome, Outcome::Undecided(why) if why != Reason::Suppressed) {
                     tried.outcome = DEPENDS;
-                    self.doubt(id, format!("the provider would not plan {}", describe(&tried.step)));
+                    self.doubt(
+                        id,
+                        format!("the provider would not plan {}", describe(&tried.step)),
+                    );
                     break;
                 }
             }
@@ -51,8 +59,14 @@ impl Study<'_, '_> {
         let mut of_flags = Vec::new();
         let mut of_others = Vec::new();
         for id in self.fields.studied(|field| is_partly_in_place(field) && !field.is_block()) {
-            let in_place = |tried: &&Tried| tried.outcome == Outcome::InPlace && keeps_a_value(&tried.step);
-            let trial = results.get(&id).into_iter().flatten().find(in_place).map(|tried| tried.trial.clone());
+            let in_place =
+                |tried: &&Tried| tried.outcome == Outcome::InPlace && keeps_a_value(&tried.step);
+            let trial = results
+                .get(&id)
+                .into_iter()
+                .flatten()
+                .find(in_place)
+                .map(|tried| tried.trial.clone());
             // A flag that changes in the same plan could undo the one that is held.
             if is_flag(&self.fields[id]) {
                 of_flags.extend(trial);
@@ -67,11 +81,18 @@ impl Study<'_, '_> {
             for id in self.replaced_beside(flag, &groups) {
                 let all = results.entry(id).or_default();
                 if let Some(tried) = all.iter().find(|tried| tried.outcome == Outcome::InPlace) {
-                    all.push(Tried { step: tried.step.clone(), trial: tried.trial.clone(), outcome: DEPENDS });
+                    all.push(Tried {
+                        step: tried.step.clone(),
+                        trial: tried.trial.clone(),
+                        outcome: DEPENDS,
+                    });
                 }
                 conclude(&mut self.fields[id], all);
                 let Field { path, .. } = &self.fields[flag];
-                self.doubt(id, format!("it replaces where `{path}` is {}", self.unusual_value(flag)));
+                self.doubt(
+                    id,
+                    format!("it replaces where `{path}` is {}", self.unusual_value(flag)),
+                );
             }
         }
     }
@@ -83,7 +104,8 @@ impl Study<'_, '_> {
     fn replaced_beside(&mut self, flag: FieldId, groups: &[Vec<Trial>]) -> Vec<FieldId> {
         let owner = self.fields[flag].owner;
         let is_beside = |trial: &&Trial| {
-            trial.id != flag && self.fields.outwards(trial.id).any(|id| self.fields[id].owner == owner)
+            trial.id != flag
+                && self.fields.outwards(trial.id).any(|id| self.fields[id].owner == owner)
         };
         let mut beside: Vec<Vec<Trial>> = Vec::new();
         for group in groups {

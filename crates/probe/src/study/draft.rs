@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use schema_engine::terraform::schema::messages::Nesting;
+use schema_engine::terraform::schema::{Block, Nested};
 use schema_overlay::probed::Verdict;
 use schema_runtime::{Map, Value};
 
 use super::fields::{FieldId, Fields, Owner, Slot};
-use schema_engine::terraform::schema::{Block, Nested};
 
 /// What it leaves out is unset, unless that is required.
 #[derive(Clone, Default)]
@@ -44,7 +44,9 @@ impl Draft {
 
     /// Whether a configuration has the field, or would if the draft did not unset it.
     pub(super) fn has(&self, fields: &Fields<'_>, owner: Owner) -> bool {
-        owner.is_none_or(|id| self.mentions(id) || fields[id].is_required() && self.has(fields, fields[id].owner))
+        owner.is_none_or(|id| {
+            self.mentions(id) || fields[id].is_required() && self.has(fields, fields[id].owner)
+        })
     }
 
     pub(super) fn render(&self, fields: &Fields<'_>, side: Side) -> Value {
@@ -73,25 +75,35 @@ impl Draft {
     }
 
     fn blocks(&self, fields: &Fields<'_>, id: FieldId, count: usize, side: Side) -> Value {
-        let Some(nested) = fields[id].member.nested().filter(|_| count > 0) else { return Value::Null };
+        let Some(nested) = fields[id].member.nested().filter(|_| count > 0) else {
+            return Value::Null;
+        };
         let first = self.members(fields, Some(id), side);
         let mut later = first.clone();
         if let Some(member) = distinguishing_member(fields, id).map(|member| &fields[member]) {
             later.insert(member.member.name.clone(), member.holding(&member.pair[1..]));
         }
-        let elements = (0..count).map(|at| Value::Map(if at == 0 { first.clone() } else { later.clone() }));
+        let elements =
+            (0..count).map(|at| Value::Map(if at == 0 { first.clone() } else { later.clone() }));
         match nested.nesting {
             Nesting::List | Nesting::Set => Value::List(elements.collect()),
-            Nesting::Map => Value::Map(elements.enumerate().map(|(at, each)| (format!("probe{at}"), each)).collect()),
+            Nesting::Map => Value::Map(
+                elements.enumerate().map(|(at, each)| (format!("probe{at}"), each)).collect(),
+            ),
             Nesting::Single | Nesting::Group | Nesting::Invalid => Value::Map(first),
         }
     }
 }
 
-/// The member in which a block's second element differs from its first. It must not bring a replacement of its own.
+/// The member in which a block's second element differs from its first. It must not bring a
+/// replacement of its own.
 pub(super) fn distinguishing_member(fields: &Fields<'_>, block: FieldId) -> Option<FieldId> {
-    let plain =
-        fields[block].inside.members.iter().copied().filter(|id| fields[*id].is_studied && !fields[*id].is_block());
+    let plain = fields[block]
+        .inside
+        .members
+        .iter()
+        .copied()
+        .filter(|id| fields[*id].is_studied && !fields[*id].is_block());
     let required = plain.clone().find(|id| fields[*id].is_required());
     required.or_else(|| plain.clone().find(|id| fields[*id].facts.change == Verdict::InPlace))
 }
@@ -100,14 +112,19 @@ pub(super) fn distinguishing_member(fields: &Fields<'_>, block: FieldId) -> Opti
 pub(super) fn values_at<'v>(value: &'v Value, block: &Block, path: &str) -> Vec<&'v Value> {
     let (name, rest) = path.split_once('.').unwrap_or((path, ""));
     let own = value.get(name);
-    let Some(nested) = block.member(name).and_then(|member| member.nested()).filter(|_| !rest.is_empty()) else {
+    let Some(nested) =
+        block.member(name).and_then(|member| member.nested()).filter(|_| !rest.is_empty())
+    else {
         // The engine stores no blocks as an empty collection.
         let is_nothing = own.is_null() || own.as_list().is_some_and(<[Value]>::is_empty);
         return if is_nothing { Vec::new() } else { vec![own] };
     };
     match own {
         Value::Unknown => vec![own],
-        _ => elements(own, nested).into_iter().flat_map(|element| values_at(element, &nested.block, rest)).collect(),
+        _ => elements(own, nested)
+            .into_iter()
+            .flat_map(|element| values_at(element, &nested.block, rest))
+            .collect(),
     }
 }
 

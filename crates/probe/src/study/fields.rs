@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use schema_engine::terraform::schema::messages::Nesting;
+use schema_engine::terraform::schema::{Block, Member};
 use schema_overlay::probed::{Placed, ProbedField, Reason};
 use schema_runtime::table::Presence;
 use schema_runtime::{Map, Value};
 
 use super::candidates;
-use schema_engine::terraform::schema::{Block, Member};
 
 const MOST_LEVELS: usize = 6;
 /// Blocks do not count. A resource with more is also asked about many fields at once.
@@ -105,13 +105,19 @@ impl Field<'_> {
 
 impl<'s> Fields<'s> {
     pub(super) fn of(root: &'s Block) -> Self {
-        let mut fields = Fields { all: Vec::new(), root: Inside::default(), is_large: root.size() > MOST_FIELDS };
+        let mut fields = Fields {
+            all: Vec::new(),
+            root: Inside::default(),
+            is_large: root.size() > MOST_FIELDS,
+        };
         let mut room = MOST_FIELDS;
         fields.add_members(None, root, &mut room);
         let mut next = 0;
         while let Some(field) = fields.all.get(next) {
             // A required block is in every configuration, and so are its own required members.
-            if let Some(nested) = field.member.nested().filter(|_| field.is_studied || field.is_required()) {
+            if let Some(nested) =
+                field.member.nested().filter(|_| field.is_studied || field.is_required())
+            {
                 fields.add_members(Some(FieldId(next)), &nested.block, &mut room);
             }
             next += 1;
@@ -123,18 +129,26 @@ impl<'s> Fields<'s> {
         let level = owner.map_or(1, |owner| self[owner].level + 1);
         for member in block.members.iter().filter(|member| member.presence != Presence::Output) {
             if owner.is_none()
-                && schema_overlay::probed::is_engine_id(&member.name, member.presence == Presence::Computed)
+                && schema_overlay::probed::is_engine_id(
+                    &member.name,
+                    member.presence == Presence::Computed,
+                )
             {
                 continue;
             }
-            let limit =
-                if level > MOST_LEVELS { Some(Reason::TooDeep) } else { (*room == 0).then_some(Reason::TooLarge) };
+            let limit = if level > MOST_LEVELS {
+                Some(Reason::TooDeep)
+            } else {
+                (*room == 0).then_some(Reason::TooLarge)
+            };
             let is_studied = limit.is_none() && !member.write_only;
             *room -= usize::from(is_studied && member.nested().is_none());
             let id = FieldId(self.all.len());
             self.all.push(Field {
                 member,
-                path: owner.map_or(member.name.clone(), |owner| format!("{}.{}", self[owner].path, member.name)),
+                path: owner.map_or(member.name.clone(), |owner| {
+                    format!("{}.{}", self[owner].path, member.name)
+                }),
                 owner,
                 level,
                 is_studied,
@@ -171,7 +185,8 @@ impl<'s> Fields<'s> {
     }
 
     pub(super) fn is_in_a_set(&self, id: FieldId) -> bool {
-        let is_set = |id| self[id].member.nested().is_some_and(|nested| nested.nesting == Nesting::Set);
+        let is_set =
+            |id| self[id].member.nested().is_some_and(|nested| nested.nesting == Nesting::Set);
         self.outwards(id).skip(1).any(is_set)
     }
 

@@ -5,7 +5,8 @@ use schema_runtime::table::Presence;
 
 use super::Subject;
 
-/// The identity's keys, if the inputs and the provider's settings alone say which object a resource is.
+/// The identity's keys, if the inputs and the provider's settings alone say which object a resource
+/// is.
 pub(super) fn keys(subject: &Subject<'_>) -> Option<Vec<String>> {
     let mut keys = Vec::new();
     for part in &subject.identity?.attributes {
@@ -16,7 +17,8 @@ pub(super) fn keys(subject: &Subject<'_>) -> Option<Vec<String>> {
                 && !is_engine_id(&field.name, field.presence == Presence::Computed)
         });
         // A part that an import may leave out comes from the credentials, as an account does.
-        let is_setting = subject.settings.member(&part.name).is_some() || part.optional_for_import && field.is_none();
+        let is_setting = subject.settings.member(&part.name).is_some()
+            || part.optional_for_import && field.is_none();
         if is_input {
             keys.push(part.name.clone());
         } else if !is_setting {

@@ -1,4 +1,5 @@
-//! What the errors of the two plugin SDKs and their stock validators say. Any other text says nothing.
+//! What the errors of the two plugin SDKs and their stock validators say. Any other text says
+//! nothing.
 
 use std::sync::LazyLock;
 
@@ -40,9 +41,11 @@ fn regex(pattern: &str) -> Regex {
 
 /// The relation that an error reports, and the paths that it names.
 pub(super) fn relation(text: &str) -> Option<(Relation, Vec<String>)> {
-    static ALL: LazyLock<Vec<Regex>> = LazyLock::new(|| RELATIONS.iter().map(|(_, pattern)| regex(pattern)).collect());
+    static ALL: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| RELATIONS.iter().map(|(_, pattern)| regex(pattern)).collect());
     let mut patterns = RELATIONS.iter().zip(&*ALL);
-    let (relation, found) = patterns.find_map(|((relation, _), pattern)| Some((*relation, pattern.captures(text)?)))?;
+    let (relation, found) =
+        patterns.find_map(|((relation, _), pattern)| Some((*relation, pattern.captures(text)?)))?;
     Some((relation, paths(&found[1])))
 }
 
@@ -78,7 +81,8 @@ pub(super) fn listed_values(text: &str) -> Vec<String> {
     static LIST: LazyLock<Regex> =
         LazyLock::new(|| regex(r"(?i)(?:one of|valid values(?: are)?):? \[(.*?)\](?:,|$|\s)"));
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| regex(r#""\\"(.*?)\\""|"(.*?)""#));
-    let Some(list) = LIST.captures(text).and_then(|found| found.get(1)).map(|list| list.as_str()) else {
+    let Some(list) = LIST.captures(text).and_then(|found| found.get(1)).map(|list| list.as_str())
+    else {
         return Vec::new();
     };
     let mut values: Vec<_> = match list.starts_with('"') {
@@ -94,7 +98,8 @@ pub(super) fn listed_values(text: &str) -> Vec<String> {
 /// The whole numbers that an error names, such as the ends of a range, the least first.
 pub(super) fn numbers(text: &str) -> Vec<i64> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:^|[^\w.])(\d+)"));
-    let mut numbers: Vec<_> = NUMBER.captures_iter(text).filter_map(|found| found[1].parse().ok()).collect();
+    let mut numbers: Vec<_> =
+        NUMBER.captures_iter(text).filter_map(|found| found[1].parse().ok()).collect();
     numbers.sort_unstable();
     numbers.dedup();
     numbers
@@ -102,14 +107,17 @@ pub(super) fn numbers(text: &str) -> Vec<i64> {
 
 /// The ID that an error quotes on a line of its own, as an example of a valid one.
 pub(super) fn example_id(text: &str) -> Option<&str> {
-    text.lines().filter_map(|line| line.trim().strip_prefix("> ")).find(|quoted| quoted.starts_with('/'))
+    text.lines()
+        .filter_map(|line| line.trim().strip_prefix("> "))
+        .find(|quoted| quoted.starts_with('/'))
 }
 
 /// Where `text` first has `name` as a whole word.
 pub(super) fn mention(text: &str, name: &str) -> Option<usize> {
     let is_in_a_word = |c: char| c.is_alphanumeric() || c == '_';
-    let stands_alone =
-        |at: &usize| !text[..*at].ends_with(is_in_a_word) && !text[at + name.len()..].starts_with(is_in_a_word);
+    let stands_alone = |at: &usize| {
+        !text[..*at].ends_with(is_in_a_word) && !text[at + name.len()..].starts_with(is_in_a_word)
+    };
     text.match_indices(name).map(|(at, _)| at).find(stands_alone)
 }
 
@@ -121,10 +129,18 @@ mod tests {
     fn relations_name_their_fields_without_elements() {
         for (text, wanted, fields) in [
             (r#""a": conflicts with b.0.c"#, Relation::Excludes, "b.c"),
-            (r#""a": only one of `a,b` can be specified, but `a,b` were specified."#, Relation::ExactlyOne, "a b"),
+            (
+                r#""a": only one of `a,b` can be specified, but `a,b` were specified."#,
+                Relation::ExactlyOne,
+                "a b",
+            ),
             (r#""x.0.a": one of `x.0.a,x.0.b` must be specified"#, Relation::AtLeastOne, "x.a x.b"),
             (r#""a": all of `a,b` must be specified"#, Relation::Needs, "a b"),
-            (r#"Attribute "x[0].b" must be specified when "x[0].a" is specified"#, Relation::Needs, "x.b"),
+            (
+                r#"Attribute "x[0].b" must be specified when "x[0].a" is specified"#,
+                Relation::Needs,
+                "x.b",
+            ),
             (
                 "No attribute specified when one (and only one) of [x[0].a.<.b,c] is required",
                 Relation::ExactlyOne,
@@ -156,7 +172,10 @@ mod tests {
 
     #[test]
     fn an_index_is_no_bound() {
-        assert_eq!(numbers("expected rule.0.ipv4 to be in the range (10 - 99), got 2"), [2, 10, 99]);
+        assert_eq!(
+            numbers("expected rule.0.ipv4 to be in the range (10 - 99), got 2"),
+            [2, 10, 99]
+        );
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! The study of one resource type: a fixed series of questions, so that two runs give the same answers.
+//! The study of one resource type: a fixed series of questions, so that two runs give the same
+//! answers.
 
 mod baseline;
 mod candidates;
@@ -17,18 +18,18 @@ mod respellings;
 mod trial;
 mod values;
 
-use crate::error::ProbeError;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use dialogue::Connection;
 use dialogue::Dialogue;
 use draft::Draft;
 use fields::Fields;
+use schema_engine::terraform::schema::Block;
 use schema_engine::terraform::schema::messages::IdentitySchema;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{Placed, ProbedResource};
 
-use schema_engine::terraform::schema::Block;
+use crate::error::ProbeError;
 
 pub(crate) struct Subject<'s> {
     pub(crate) name: &'s str,
@@ -44,7 +45,8 @@ pub(crate) struct Subject<'s> {
 pub struct Findings {
     /// What goes into the file.
     pub facts: ProbedResource,
-    /// What the provider said to the first change that it would not plan. It may differ between runs.
+    /// What the provider said to the first change that it would not plan. It may differ between
+    /// runs.
     pub complaint: Option<String>,
     /// By path, why a field that has changed in place may still replace.
     pub doubts: BTreeMap<String, String>,
@@ -67,7 +69,10 @@ struct Study<'s, 'c> {
 }
 
 /// Studies one resource. It fails only if the provider cannot be started.
-pub(crate) fn run<'s>(subject: &'s Subject<'s>, connection: &'s mut Connection<'_>) -> Result<Findings, ProbeError> {
+pub(crate) fn run<'s>(
+    subject: &'s Subject<'s>,
+    connection: &'s mut Connection<'_>,
+) -> Result<Findings, ProbeError> {
     let mut study = Study {
         subject,
         dialogue: Dialogue::new(connection, subject.name, subject.block),

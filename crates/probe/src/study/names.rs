@@ -9,13 +9,16 @@ use super::fields::{FieldId, Slot};
 use super::{Study, candidates};
 
 const LONGEST_TRIED: usize = 2048;
-/// A character to try, and its class as a `charset` spells it. The hyphen comes last, where it is no range.
+/// A character to try, and its class as a `charset` spells it. The hyphen comes last, where it is
+/// no range.
 const CLASSES: [(char, &str); 5] = [('A', "A-Z"), ('1', "0-9"), ('.', "."), ('_', "_"), ('-', "-")];
 
 impl Study<'_, '_> {
     pub(super) fn find_name_limits(&mut self) {
         let noun = self.subject.name.rsplit('_').next().unwrap_or_default();
-        for name in ["name".to_owned(), noun.to_owned(), format!("{noun}_id"), format!("{noun}_name")] {
+        for name in
+            ["name".to_owned(), noun.to_owned(), format!("{noun}_id"), format!("{noun}_name")]
+        {
             let is_word = |id: &FieldId| {
                 let field = &self.fields[*id];
                 field.member.plain_type() == Some(&CtyType::String)
@@ -30,7 +33,9 @@ impl Study<'_, '_> {
     /// What a name must be like, unless the field takes anything, or not even a plain word.
     fn limits_of(&mut self, id: FieldId) -> Result<Option<NameLimits>, Failure> {
         let known = candidates::MARK.len();
-        if self.takes(id, &format!("a !{}", "a".repeat(LONGEST_TRIED)))? || !self.takes(id, &"a".repeat(known))? {
+        if self.takes(id, &format!("a !{}", "a".repeat(LONGEST_TRIED)))?
+            || !self.takes(id, &"a".repeat(known))?
+        {
             return Ok(None);
         }
         let min_length = self.last_valid_length(id, known, 0)?;
@@ -47,7 +52,12 @@ impl Study<'_, '_> {
         Ok(Some(NameLimits { min_length, max_length, charset }))
     }
 
-    fn last_valid_length(&mut self, id: FieldId, mut valid: usize, mut invalid: usize) -> Result<usize, Failure> {
+    fn last_valid_length(
+        &mut self,
+        id: FieldId,
+        mut valid: usize,
+        mut invalid: usize,
+    ) -> Result<usize, Failure> {
         while valid.abs_diff(invalid) > 1 {
             let middle = valid.midpoint(invalid);
             if self.takes(id, &"a".repeat(middle))? {

@@ -1,4 +1,5 @@
-//! Finds other spellings of a value for which the provider plans no change. One example proves no general rule.
+//! Finds other spellings of a value for which the provider plans no change. One example proves no
+//! general rule.
 
 use schema_engine::terraform::cty::CtyType;
 use schema_overlay::probed::{Reason, Respelling, Verdict};
@@ -31,7 +32,9 @@ impl Study<'_, '_> {
     pub(super) fn find_respellings(&mut self) {
         // A verdict shows that a value which really differs is planned as a change.
         for verdict in [Verdict::InPlace, Verdict::Replaces] {
-            let mut ids = self.fields.studied(|field| field.facts.change == verdict && field.level <= MOST_LEVELS);
+            let mut ids = self
+                .fields
+                .studied(|field| field.facts.change == verdict && field.level <= MOST_LEVELS);
             // In a set, a plan cannot keep one member's spelling apart from the others'.
             ids.retain(|id| !self.fields.is_in_a_set(*id) && !self.fields[*id].is_timeout());
             for respelling in ALL {
@@ -40,7 +43,9 @@ impl Study<'_, '_> {
                     trials.extend(self.respelled(id, Sample::First, Sample::First, respelling));
                 }
                 for (trial, answer) in trials.iter().zip(self.judge(&trials)) {
-                    if answer.outcome == SUPPRESSED && self.is_only_the_spelling(trial.id, respelling) {
+                    if answer.outcome == SUPPRESSED
+                        && self.is_only_the_spelling(trial.id, respelling)
+                    {
                         self.fields[trial.id].facts.ignores.push(respelling);
                     }
                 }
@@ -48,8 +53,9 @@ impl Study<'_, '_> {
         }
     }
 
-    /// A provider may compare a field with a sibling, which has the first sample too and was respelled in the same
-    /// plan. Or it may ignore whatever it cannot parse. So each sample is respelled alone, and so is a real change.
+    /// A provider may compare a field with a sibling, which has the first sample too and was
+    /// respelled in the same plan. Or it may ignore whatever it cannot parse. So each sample is
+    /// respelled alone, and so is a real change.
     fn is_only_the_spelling(&mut self, id: FieldId, respelling: Respelling) -> bool {
         for sample in [Sample::First, Sample::Second] {
             let trial = self.respelled(id, sample, sample, respelling);
@@ -57,7 +63,8 @@ impl Study<'_, '_> {
                 return false;
             }
         }
-        // Two elements in either order are the same two, and the verdict has shown that others are a change.
+        // Two elements in either order are the same two, and the verdict has shown that others are
+        // a change.
         if respelling == Respelling::Order {
             return true;
         }
@@ -66,7 +73,13 @@ impl Study<'_, '_> {
     }
 
     /// From one sample as it is, to one in the other spelling.
-    fn respelled(&self, id: FieldId, from: Sample, to: Sample, respelling: Respelling) -> Option<Trial> {
+    fn respelled(
+        &self,
+        id: FieldId,
+        from: Sample,
+        to: Sample,
+        respelling: Respelling,
+    ) -> Option<Trial> {
         let [before, _] = two_spellings(&self.fields[id], from, respelling)?;
         let [_, after] = two_spellings(&self.fields[id], to, respelling)?;
         Some(Trial { id, before: Slot::Value(before), after: Slot::Value(after) })
@@ -85,18 +98,26 @@ fn two_spellings(field: &Field<'_>, sample: Sample, respelling: Respelling) -> O
     let is_json = text.starts_with('{');
     let respelled = match respelling {
         Respelling::Case if is_word || !field.facts.values.is_empty() || text.starts_with('/') => {
-            Some(text.to_uppercase()).filter(|upper| upper != text).unwrap_or_else(|| text.to_lowercase())
+            Some(text.to_uppercase())
+                .filter(|upper| upper != text)
+                .unwrap_or_else(|| text.to_lowercase())
         }
         Respelling::Spaces if is_word => format!("{} {}", &text[..1], &text[1..]),
-        Respelling::Trim if is_word && !field.facts.ignores.contains(&Respelling::Spaces) => format!("{text}\n"),
+        Respelling::Trim if is_word && !field.facts.ignores.contains(&Respelling::Spaces) => {
+            format!("{text}\n")
+        }
         Respelling::TrailingDot if is_word => format!("{text}."),
         Respelling::TrailingSlash if is_word || text.contains("://") => format!("{text}/"),
         Respelling::Json if is_json => text.replacen(':', " : ", 1),
         Respelling::Order if matches!(ty, CtyType::List(_)) => {
-            return Some([field.holding(&[own.clone(), other.clone()]), field.holding(&[other, own])]);
+            return Some([
+                field.holding(&[own.clone(), other.clone()]),
+                field.holding(&[other, own]),
+            ]);
         }
         _ => return None,
     };
     let is_text = *candidates::element_type(ty) == CtyType::String;
-    (is_text && respelled != text).then(|| [text.into(), respelled.into()].map(|element| field.holding(&[element])))
+    (is_text && respelled != text)
+        .then(|| [text.into(), respelled.into()].map(|element| field.holding(&[element])))
 }

@@ -51,7 +51,8 @@ fn unanswered(reason: Reason) -> Answer {
 }
 
 impl Study<'_, '_> {
-    /// An answer for each of `trials`, of which no two are about one field, and none is inside another's block.
+    /// An answer for each of `trials`, of which no two are about one field, and none is inside
+    /// another's block.
     pub(super) fn judge(&mut self, trials: &[Trial]) -> Vec<Answer> {
         match trials {
             [] => return Vec::new(),
@@ -63,7 +64,9 @@ impl Study<'_, '_> {
             Err(Failure::GivenUp(reason)) => return vec![unanswered(reason); trials.len()],
             Err(Failure::Refused(_) | Failure::Crashed(_)) => return self.judge_in_halves(trials),
         };
-        let is_blamed = |trial: &Trial| update.blamed.iter().any(|path| is_within(&self.fields[trial.id].path, path));
+        let is_blamed = |trial: &Trial| {
+            update.blamed.iter().any(|path| is_within(&self.fields[trial.id].path, path))
+        };
         let is_quiet = update.blamed.is_subset(&self.noise);
         if is_quiet && !trials.iter().any(is_blamed) {
             return trials.iter().map(|trial| self.unreplaced(trial, &update)).collect();
@@ -73,12 +76,20 @@ impl Study<'_, '_> {
             return self.judge_in_halves(trials);
         }
         // A plan with a replacement in it says nothing sure of the other fields.
-        let others: Vec<_> =
-            trials.iter().zip(&is_named).filter(|(_, named)| !**named).map(|(trial, _)| trial.clone()).collect();
+        let others: Vec<_> = trials
+            .iter()
+            .zip(&is_named)
+            .filter(|(_, named)| !**named)
+            .map(|(trial, _)| trial.clone())
+            .collect();
         let mut of_others = self.judge(&others).into_iter();
         let mut answers = Vec::new();
         for (trial, is_named) in trials.iter().zip(is_named) {
-            answers.extend(if is_named { Some(self.confirmed(trial, &update)) } else { of_others.next() });
+            answers.extend(if is_named {
+                Some(self.confirmed(trial, &update))
+            } else {
+                of_others.next()
+            });
         }
         answers
     }
@@ -105,19 +116,22 @@ impl Study<'_, '_> {
 
     pub(super) fn judge_alone(&mut self, trial: &Trial) -> Answer {
         let attempt = |study: &mut Self| study.update(std::slice::from_ref(trial));
-        let is_first =
-            self.fields[trial.id].facts.change == Verdict::Undecided && self.fields[trial.id].facts.reason.is_none();
-        let update = match if is_first { self.insist(Some(trial.id), attempt) } else { attempt(self) } {
-            Ok(update) => update,
-            Err(failure) => {
-                if let Failure::Refused(text) | Failure::Crashed(text) = &failure
-                    && is_first
-                {
-                    self.complaint.get_or_insert_with(|| format!("{}: {text}", self.fields[trial.id].path));
+        let is_first = self.fields[trial.id].facts.change == Verdict::Undecided
+            && self.fields[trial.id].facts.reason.is_none();
+        let update =
+            match if is_first { self.insist(Some(trial.id), attempt) } else { attempt(self) } {
+                Ok(update) => update,
+                Err(failure) => {
+                    if let Failure::Refused(text) | Failure::Crashed(text) = &failure
+                        && is_first
+                    {
+                        self.complaint.get_or_insert_with(|| {
+                            format!("{}: {text}", self.fields[trial.id].path)
+                        });
+                    }
+                    return unanswered(failure.reason());
                 }
-                return unanswered(failure.reason());
-            }
-        };
+            };
         if update.blamed.is_empty() {
             return self.unreplaced(trial, &update);
         }
@@ -141,7 +155,11 @@ impl Study<'_, '_> {
 
     fn unreplaced(&self, trial: &Trial, update: &Update) -> Answer {
         let is_planned = self.differs(&update.prior, &update.planned, &self.fields[trial.id].path);
-        self.answer(if is_planned { Outcome::InPlace } else { Outcome::Undecided(Reason::Suppressed) }, trial, update)
+        self.answer(
+            if is_planned { Outcome::InPlace } else { Outcome::Undecided(Reason::Suppressed) },
+            trial,
+            update,
+        )
     }
 
     fn answer(&self, outcome: Outcome, trial: &Trial, update: &Update) -> Answer {
@@ -155,17 +173,22 @@ impl Study<'_, '_> {
 
     /// The paths for which the state before `trials` is replaced although nothing changes.
     pub(super) fn noise_around(&mut self, trials: &[Trial]) -> Result<BTreeSet<String>, Failure> {
-        let idle: Vec<_> = trials.iter().map(|trial| Trial { after: trial.before.clone(), ..trial.clone() }).collect();
+        let idle: Vec<_> = trials
+            .iter()
+            .map(|trial| Trial { after: trial.before.clone(), ..trial.clone() })
+            .collect();
         Ok(self.update(&idle)?.blamed)
     }
 
-    /// As [`Study::judge_alone`], with the companions that the provider asks for. They are not kept.
+    /// As [`Study::judge_alone`], with the companions that the provider asks for. They are not
+    /// kept.
     pub(super) fn judge_with_companions(&mut self, trial: &Trial) -> Outcome {
         let companions = self.fields[trial.id].inside.companions.clone();
-        let outcome = match self.insist(Some(trial.id), |study| study.update(std::slice::from_ref(trial))) {
-            Ok(_) => self.judge_alone(trial).outcome,
-            Err(failure) => Outcome::Undecided(failure.reason()),
-        };
+        let outcome =
+            match self.insist(Some(trial.id), |study| study.update(std::slice::from_ref(trial))) {
+                Ok(_) => self.judge_alone(trial).outcome,
+                Err(failure) => Outcome::Undecided(failure.reason()),
+            };
         self.fields[trial.id].inside.companions = companions;
         outcome
     }
@@ -177,9 +200,10 @@ impl Study<'_, '_> {
         }
         match self.update(trials) {
             Ok(_) => vec![trials.to_vec()],
-            Err(Failure::Refused(_)) if trials.len() > 1 => {
-                trials.chunks(trials.len().div_ceil(2)).flat_map(|half| self.in_plannable_groups(half)).collect()
-            }
+            Err(Failure::Refused(_)) if trials.len() > 1 => trials
+                .chunks(trials.len().div_ceil(2))
+                .flat_map(|half| self.in_plannable_groups(half))
+                .collect(),
             Err(_) => Vec::new(),
         }
     }
@@ -198,9 +222,15 @@ impl Study<'_, '_> {
                 proposed.set(&self.fields, trial.id, trial.after.clone());
             }
         }
-        let [prior, proposed] = [before, proposed].map(|draft| draft.render(&self.fields, Side::State));
-        let plan = self.dialogue.plan(&prior, &proposed, &after.render(&self.fields, Side::Config))?;
-        let blamed = plan.blamed.into_iter().filter(|path| self.differs(&prior, &plan.state, path)).collect();
+        let [prior, proposed] =
+            [before, proposed].map(|draft| draft.render(&self.fields, Side::State));
+        let plan =
+            self.dialogue.plan(&prior, &proposed, &after.render(&self.fields, Side::Config))?;
+        let blamed = plan
+            .blamed
+            .into_iter()
+            .filter(|path| self.differs(&prior, &plan.state, path))
+            .collect();
         Ok(Update { prior, planned: plan.state, blamed })
     }
 }

@@ -21,7 +21,8 @@ const MOST_OFFERS: usize = 2000;
 /// Of a longer list. The editor asks again as the user types on.
 const MOST_NARROWED_OFFERS: usize = 200;
 
-/// Stands at the cursor while the text is scanned, so that there is a word even where nothing is typed yet.
+/// Stands at the cursor while the text is scanned, so that there is a word even where nothing is
+/// typed yet.
 const PLACEHOLDER: &str = "_";
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -38,13 +39,15 @@ struct Gap<'s> {
 pub(super) fn complete(folder: &Folder, source: &Source, cursor: usize) -> Option<CompletionList> {
     let text = [&source.text[..cursor], PLACEHOLDER, &source.text[cursor..]].concat();
     let outline = Outline::of(&text);
-    let id = outline.touching(cursor..cursor).find(|id| outline.word(*id).content.contains(&cursor))?;
+    let id =
+        outline.touching(cursor..cursor).find(|id| outline.word(*id).content.contains(&cursor))?;
     let spot = Spot::of(folder, &outline, id)?;
     let word = outline.word(id);
     if is_beside_a_string(&text, word) {
         return None;
     }
-    let name = if word.role == Role::Key { spot.forms.name_of_other_key() } else { spot.forms.name };
+    let name =
+        if word.role == Role::Key { spot.forms.name_of_other_key() } else { spot.forms.name };
 
     let typed = &text[word.content.start..cursor];
     let mut offers = match word.role {
@@ -74,8 +77,9 @@ fn is_beside_a_string(text: &str, word: &Word) -> bool {
 /// Keeps those that hold what is typed, and first those that start with it.
 fn narrow(offers: &mut Vec<Offer>, typed: &str) {
     offers.retain(|offer| offer.label.contains(typed));
-    offers
-        .sort_unstable_by(|a, b| (!a.label.starts_with(typed), &a.label).cmp(&(!b.label.starts_with(typed), &b.label)));
+    offers.sort_unstable_by(|a, b| {
+        (!a.label.starts_with(typed), &a.label).cmp(&(!b.label.starts_with(typed), &b.label))
+    });
     offers.truncate(MOST_NARROWED_OFFERS);
 }
 
@@ -83,21 +87,28 @@ impl<'s> Gap<'s> {
     /// `scanned` still has the placeholder in it.
     fn new(source: &'s Source, scanned: &Word, cursor: usize, is_path: bool) -> Self {
         let shortened = |range: &Range<usize>| range.start..range.end - PLACEHOLDER.len();
-        let word = Word { whole: shortened(&scanned.whole), content: shortened(&scanned.content), ..scanned.clone() };
+        let word = Word {
+            whole: shortened(&scanned.whole),
+            content: shortened(&scanned.content),
+            ..scanned.clone()
+        };
         let before = &source.text[word.content.start..cursor];
         let after = &source.text[cursor..word.content.end];
         let kept = before.rfind(['.', '!']).filter(|_| is_path).map_or(0, |at| at + 1);
         // Such a string runs on to the end of its line, or to the quote that opens the next one.
-        let lacks_closing_quote =
-            word.quotes != Quotes::None && (word.content.end == word.whole.end || after.contains([',', '=', '#']));
-        let ends_part = |each: char| is_path && each == '.' || lacks_closing_quote && " ,]}=#".contains(each);
+        let lacks_closing_quote = word.quotes != Quotes::None
+            && (word.content.end == word.whole.end || after.contains([',', '=', '#']));
+        let ends_part =
+            |each: char| is_path && each == '.' || lacks_closing_quote && " ,]}=#".contains(each);
         let part = word.content.start + kept..cursor + after.find(ends_part).unwrap_or(after.len());
         Gap { source, word, part, lacks_closing_quote }
     }
 
     fn item(&self, offer: Offer) -> Option<CompletionItem> {
         let Rewrite { bytes, mut text } = match (offer.notation, self.word.quotes) {
-            (Notation::Bare, Quotes::None) => Rewrite { bytes: self.word.whole.clone(), text: offer.label.clone() },
+            (Notation::Bare, Quotes::None) => {
+                Rewrite { bytes: self.word.whole.clone(), text: offer.label.clone() }
+            }
             (Notation::Bare, _) => return None,
             _ => rewrite(&self.source.text, &self.word, &self.part, &offer.label)?,
         };

@@ -34,13 +34,21 @@ pub(super) enum Notation {
 
 impl Offer {
     fn text(label: &str, kind: Kind) -> Offer {
-        Offer { label: label.to_owned(), notation: Notation::Text, kind, detail: None, description: None }
+        Offer {
+            label: label.to_owned(),
+            notation: Notation::Text,
+            kind,
+            detail: None,
+            description: None,
+        }
     }
 
     fn value(value: &Json) -> Offer {
         match value {
             Json::String(text) => Offer::text(text, Kind::EnumMember),
-            other => Offer { notation: Notation::Bare, ..Offer::text(&other.to_string(), Kind::Value) },
+            other => {
+                Offer { notation: Notation::Bare, ..Offer::text(&other.to_string(), Kind::Value) }
+            }
         }
     }
 
@@ -54,19 +62,24 @@ pub(super) fn keys(spot: &Spot<'_>, outline: &Outline<'_>, id: WordId, file: &Pa
     let siblings = outline.siblings(id);
     let written: Vec<_> = siblings.iter().map(|key| outline.text(*key)).collect();
     let mut keys = spot.forms.keys(&written);
-    let is_taken = |key: &str| siblings.iter().any(|other| outline.text(*other) == key && outline.is_complete(*other));
+    let is_taken = |key: &str| {
+        siblings.iter().any(|other| outline.text(*other) == key && outline.is_complete(*other))
+    };
     let suits = suiting_kinds(spot);
     keys.retain(|key| !is_taken(key.spelling) && suits(key.spelling));
     if outline.word(id).parent.is_none() && !file.ends_with(PROVIDER_FILE) {
         keys.retain(|key| key.spelling == "resources");
     }
-    keys.into_iter().map(|key| Offer::text(key.spelling, Kind::Keyword).described(key.description)).collect()
+    keys.into_iter()
+        .map(|key| Offer::text(key.spelling, Kind::Keyword).described(key.description))
+        .collect()
 }
 
 /// The values of the language.
 pub(super) fn words(spot: &Spot<'_>) -> Vec<Offer> {
     let suits = suiting_kinds(spot);
-    let words = spot.forms.words().into_iter().filter(|word| word.spelling.as_str().is_none_or(&suits));
+    let words =
+        spot.forms.words().into_iter().filter(|word| word.spelling.as_str().is_none_or(&suits));
     words.map(|word| Offer::value(word.spelling).described(word.description)).collect()
 }
 
@@ -77,25 +90,38 @@ pub(super) fn names<'t>(spot: &Spot<'t>, name: Name, typed: &'t str) -> Vec<Offe
     match name {
         Name::Resource => folder.current().resources.keys().map(resource).collect(),
         Name::FormerResource => {
-            let mut former: Vec<_> = folder.older().flat_map(|(_, release)| release.resources.keys()).collect();
+            let mut former: Vec<_> =
+                folder.older().flat_map(|(_, release)| release.resources.keys()).collect();
             former.sort();
             former.dedup();
             former.into_iter().map(resource).collect()
         }
-        Name::Release => folder.files.iter().map(|(release, _)| Offer::text(release.as_str(), Kind::Module)).collect(),
-        Name::Setting => folder.current().settings.iter().map(|name| Offer::text(name, Kind::Property)).collect(),
+        Name::Release => folder
+            .files
+            .iter()
+            .map(|(release, _)| Offer::text(release.as_str(), Kind::Module))
+            .collect(),
+        Name::Setting => {
+            folder.current().settings.iter().map(|name| Offer::text(name, Kind::Property)).collect()
+        }
         Name::Path | Name::Member => {
             let mut before = spot.path(name, typed);
             before.pop();
             fields::after(&spot.reach(), &before, spot.slot()).into_iter().map(field).collect()
         }
-        Name::Value => fields_spoken_of(spot).iter().flat_map(|field| values(spot, field)).collect(),
+        Name::Value => {
+            fields_spoken_of(spot).iter().flat_map(|field| values(spot, field)).collect()
+        }
     }
 }
 
 fn field(field: &Attribute) -> Offer {
     let notation = if field.shape.blocks().is_empty() { Notation::Text } else { Notation::Segment };
-    let offer = Offer { notation, detail: Some(field.shape.to_string()), ..Offer::text(&field.name, Kind::Field) };
+    let offer = Offer {
+        notation,
+        detail: Some(field.shape.to_string()),
+        ..Offer::text(&field.name, Kind::Field)
+    };
     offer.described(field.facts.description.as_deref())
 }
 
@@ -105,9 +131,11 @@ fn values(spot: &Spot<'_>, Match { resource, found }: &Match<'_>) -> Vec<Offer> 
     if facts.sensitive || facts.write_only {
         return Vec::new();
     }
-    let mut values: Vec<Json> = facts.values.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
+    let mut values: Vec<Json> =
+        facts.values.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
     let probed = spot.folder.probed_resource(resource.name).map(|(_, probed)| probed);
-    if let Some(field) = probed.and_then(|probed| probed.fields.get(&without_entries(&found.path))) {
+    if let Some(field) = probed.and_then(|probed| probed.fields.get(&without_entries(&found.path)))
+    {
         values.extend(field.value.values.iter().map(|text| Json::from(text.as_str())));
     }
     if *shape == Shape::Bool {

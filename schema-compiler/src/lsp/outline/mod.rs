@@ -62,7 +62,9 @@ impl<'t> Outline<'t> {
     pub(super) fn touching(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = WordId> {
         (0..self.words.len()).map(WordId).filter(move |id| {
             let word = self.word(*id);
-            word.role != Role::Item && word.whole.start <= range.end && range.start <= word.whole.end
+            word.role != Role::Item
+                && word.whole.start <= range.end
+                && range.start <= word.whole.end
         })
     }
 
@@ -73,7 +75,9 @@ impl<'t> Outline<'t> {
 
     /// All that lies in a word, at any depth.
     pub(super) fn inside(&self, id: WordId) -> impl Iterator<Item = WordId> {
-        (id.0 + 1..self.words.len()).map(WordId).take_while(move |later| self.word(*later).parent >= Some(id))
+        (id.0 + 1..self.words.len())
+            .map(WordId)
+            .take_while(move |later| self.word(*later).parent >= Some(id))
     }
 
     /// The bytes from a word to the last one in it.
@@ -84,13 +88,18 @@ impl<'t> Outline<'t> {
     /// The other keys that are written in the same table.
     pub(super) fn siblings(&self, id: WordId) -> Vec<WordId> {
         let parent = self.word(id).parent;
-        let is_sibling = |other: &WordId| self.word(*other).parent == parent && self.word(*other).role == Role::Key;
+        let is_sibling = |other: &WordId| {
+            self.word(*other).parent == parent && self.word(*other).role == Role::Key
+        };
         (0..self.words.len()).map(WordId).filter(|other| *other != id).filter(is_sibling).collect()
     }
 
     /// The plain value of a key.
     pub(super) fn value_of(&self, key: WordId) -> Option<&'t str> {
-        self.inside(key).next().filter(|first| self.word(*first).role == Role::Value).map(|value| self.text(value))
+        self.inside(key)
+            .next()
+            .filter(|first| self.word(*first).role == Role::Value)
+            .map(|value| self.text(value))
     }
 
     /// Whether a key has its whole value, so that no other line may go on from it.
@@ -101,10 +110,12 @@ impl<'t> Outline<'t> {
     /// The part of a dotted key that follows this one.
     pub(super) fn next_part(&self, key: WordId) -> Option<WordId> {
         let next = self.inside(key).next().filter(|next| self.word(*next).role == Role::Key)?;
-        (self.text[self.word(key).whole.end..self.word(next).whole.start].trim() == ".").then_some(next)
+        (self.text[self.word(key).whole.end..self.word(next).whole.start].trim() == ".")
+            .then_some(next)
     }
 
-    /// The text with blanks for the statements that are not TOML yet, so that the others still count.
+    /// The text with blanks for the statements that are not TOML yet, so that the others still
+    /// count.
     pub(super) fn repaired(&self) -> String {
         let mut text = self.text.to_owned();
         if DeTable::parse(self.text).is_ok() {
@@ -112,8 +123,11 @@ impl<'t> Outline<'t> {
         }
         self.blank(&mut text, |statement| DeTable::parse(&self.text[statement.clone()]).is_err());
         // Each that is left is sound alone, but may repeat a key or a heading.
-        let clashes: Vec<_> = DeTable::parse_recoverable(&text).1.iter().filter_map(|error| error.span()).collect();
-        self.blank(&mut text, |statement| clashes.iter().any(|clash| statement.contains(&clash.start)));
+        let clashes: Vec<_> =
+            DeTable::parse_recoverable(&text).1.iter().filter_map(|error| error.span()).collect();
+        self.blank(&mut text, |statement| {
+            clashes.iter().any(|clash| statement.contains(&clash.start))
+        });
         text
     }
 
@@ -127,7 +141,8 @@ impl<'t> Outline<'t> {
                 is_under_broken_heading = is_broken;
             }
             if is_broken || is_under_broken_heading {
-                let blanks: String = statement.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+                let blanks: String =
+                    statement.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
                 text.replace_range(range.clone(), &blanks);
             }
         }

@@ -1,4 +1,5 @@
-//! From TOML's tokens to words. Nothing is an error here: a bracket that is not closed ends at the next statement.
+//! From TOML's tokens to words. Nothing is an error here: a bracket that is not closed ends at the
+//! next statement.
 
 use std::ops::Range;
 
@@ -19,7 +20,8 @@ struct Scanner<'t> {
 
 /// The words, and the bytes of each statement.
 pub(super) fn scan(text: &str) -> (Vec<Word>, Vec<Range<usize>>) {
-    let is_layout = |token: &Token| matches!(token.kind(), TokenKind::Whitespace | TokenKind::Comment);
+    let is_layout =
+        |token: &Token| matches!(token.kind(), TokenKind::Whitespace | TokenKind::Comment);
     let tokens = toml_parser::Source::new(text).lex().filter(|token| !is_layout(token)).collect();
     let mut scanner = Scanner { text, tokens, next: 0, words: Vec::new() };
     let mut statements = Vec::new();
@@ -80,7 +82,9 @@ impl Scanner<'_> {
         } else if is_word(self.peek()) {
             self.next += 1;
             // A number, or a path whose quotes are still to come.
-            while self.kind(first) == TokenKind::Atom && matches!(self.peek(), TokenKind::Dot | TokenKind::Atom) {
+            while self.kind(first) == TokenKind::Atom
+                && matches!(self.peek(), TokenKind::Dot | TokenKind::Atom)
+            {
                 if self.tokens[self.next].span().start() > self.tokens[self.next - 1].span().end() {
                     break;
                 }
@@ -94,7 +98,8 @@ impl Scanner<'_> {
         loop {
             self.skip_lines();
             let is_left_open = self.is_at_heading() || self.is_at_entry();
-            if is_left_open || matches!(self.peek(), TokenKind::Eof | TokenKind::RightCurlyBracket) {
+            if is_left_open || matches!(self.peek(), TokenKind::Eof | TokenKind::RightCurlyBracket)
+            {
                 return;
             }
             if self.take(TokenKind::RightSquareBracket) {
@@ -117,7 +122,8 @@ impl Scanner<'_> {
                 return;
             }
             let is_left_open = self.is_at_heading() || self.is_at_line_start() && !awaits_entry;
-            if is_left_open || matches!(self.peek(), TokenKind::Eof | TokenKind::RightSquareBracket) {
+            if is_left_open || matches!(self.peek(), TokenKind::Eof | TokenKind::RightSquareBracket)
+            {
                 return;
             }
             let first = self.next;
@@ -138,7 +144,11 @@ impl Scanner<'_> {
         };
         let whole = self.bytes(first..self.next);
         let start = whole.start + mark.len();
-        let end = if self.text[start..whole.end].ends_with(mark) { whole.end - mark.len() } else { whole.end };
+        let end = if self.text[start..whole.end].ends_with(mark) {
+            whole.end - mark.len()
+        } else {
+            whole.end
+        };
         self.words.push(Word { parent, role, quotes, whole, content: start..end });
         WordId(self.words.len() - 1)
     }
@@ -146,7 +156,13 @@ impl Scanner<'_> {
     fn item(&mut self, array: WordId, at: usize) -> WordId {
         let whole = at..at;
         let content = at..at;
-        self.words.push(Word { parent: Some(array), role: Role::Item, quotes: Quotes::None, whole, content });
+        self.words.push(Word {
+            parent: Some(array),
+            role: Role::Item,
+            quotes: Quotes::None,
+            whole,
+            content,
+        });
         WordId(self.words.len() - 1)
     }
 
@@ -161,8 +177,9 @@ impl Scanner<'_> {
     }
 
     fn is_at_entry(&self) -> bool {
-        let mut after_key =
-            (self.next..).map(|at| self.kind(at)).skip_while(|kind| is_word(*kind) || *kind == TokenKind::Dot);
+        let mut after_key = (self.next..)
+            .map(|at| self.kind(at))
+            .skip_while(|kind| is_word(*kind) || *kind == TokenKind::Dot);
         self.is_at_line_start() && after_key.next() == Some(TokenKind::Equals)
     }
 

@@ -50,8 +50,14 @@ impl Acme {
         Some(match method {
             "GetSchema" | "GetProviderSchema" => self.schemas(),
             "GetResourceIdentitySchemas" => {
-                let keys = |names: &[&str]| names.iter().flat_map(|name| field(2, field(1, name))).collect();
-                [entry(1, "acme_disk", keys(&["name", "project"])), entry(1, "acme_fragile", keys(&["id"]))].concat()
+                let keys = |names: &[&str]| {
+                    names.iter().flat_map(|name| field(2, field(1, name))).collect()
+                };
+                [
+                    entry(1, "acme_disk", keys(&["name", "project"])),
+                    entry(1, "acme_fragile", keys(&["id"])),
+                ]
+                .concat()
             }
             "Configure" | "ConfigureProvider" => self.configure(&value(request, 2)),
             "ValidateResourceTypeConfig" | "ValidateResourceConfig" => {
@@ -60,15 +66,19 @@ impl Acme {
             "PlanResourceChange" if text(request, 1) == "acme_mount" => {
                 mount::plan(&value(request, 2), value(request, 3), &value(request, 4))
             }
-            "PlanResourceChange" => {
-                self.plan(&text(request, 1), &value(request, 2), value(request, 3), &value(request, 4))
-            }
+            "PlanResourceChange" => self.plan(
+                &text(request, 1),
+                &value(request, 2),
+                value(request, 3),
+                &value(request, 4),
+            ),
             _ => return None,
         })
     }
 
     fn note(&self, file: &str, text: &str) {
-        let mut file = std::fs::File::options().create(true).append(true).open(self.notes.join(file)).unwrap();
+        let mut file =
+            std::fs::File::options().create(true).append(true).open(self.notes.join(file)).unwrap();
         file.write_all(text.as_bytes()).unwrap();
     }
 
@@ -77,18 +87,26 @@ impl Acme {
     }
 
     fn schemas(&self) -> Vec<u8> {
-        let members =
-            |tag| [attribute(tag, "subnet", STRING, OPTIONAL), attribute(tag, "speed", STRING, OPTIONAL)].concat();
+        let members = |tag| {
+            [attribute(tag, "subnet", STRING, OPTIONAL), attribute(tag, "speed", STRING, OPTIONAL)]
+                .concat()
+        };
         // A single block in the older protocol, and nested attributes in the newer.
         let network = match self.protocol {
             5 => field(3, [field(1, "network"), field(2, members(2)), number(3, 1)].concat()),
             _ => field(
                 2,
-                [field(1, "network"), field(10, [members(1), number(3, 1)].concat()), flags(OPTIONAL)].concat(),
+                [
+                    field(1, "network"),
+                    field(10, [members(1), number(3, 1)].concat()),
+                    flags(OPTIONAL),
+                ]
+                .concat(),
             ),
         };
-        let texts =
-            |names: &[&str], presence| names.iter().flat_map(|name| attribute(2, name, STRING, presence)).collect();
+        let texts = |names: &[&str], presence| {
+            names.iter().flat_map(|name| attribute(2, name, STRING, presence)).collect()
+        };
         let disk: [Vec<u8>; 6] = [
             texts(&["id"], OUTPUT),
             texts(&["name"], REQUIRED),
@@ -100,9 +118,17 @@ impl Acme {
         [
             field(1, field(2, texts(&["project", "endpoint"], OPTIONAL))),
             entry(2, "acme_disk", field(2, disk.concat())),
-            entry(2, "acme_fragile", field(2, [texts(&["id"], OUTPUT), texts(&["a_fuse", "note"], OPTIONAL)].concat())),
+            entry(
+                2,
+                "acme_fragile",
+                field(2, [texts(&["id"], OUTPUT), texts(&["a_fuse", "note"], OPTIONAL)].concat()),
+            ),
             entry(2, "acme_slow", field(2, texts(&["note"], OPTIONAL))),
-            if self.is_told("mounts") { entry(2, "acme_mount", field(2, mount::attributes())) } else { Vec::new() },
+            if self.is_told("mounts") {
+                entry(2, "acme_mount", field(2, mount::attributes()))
+            } else {
+                Vec::new()
+            },
         ]
         .concat()
     }
@@ -110,8 +136,10 @@ impl Acme {
     /// Notes all that it can see of the world.
     fn configure(&self, config: &Value) -> Vec<u8> {
         let ask = |address: &str, target: &str| {
-            let mut stream = std::net::TcpStream::connect(address.trim_start_matches("http://")).unwrap();
-            write!(stream, "GET {target} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n").unwrap();
+            let mut stream =
+                std::net::TcpStream::connect(address.trim_start_matches("http://")).unwrap();
+            write!(stream, "GET {target} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n")
+                .unwrap();
             let mut reply = String::new();
             stream.read_to_string(&mut reply).unwrap();
             reply
@@ -120,7 +148,9 @@ impl Acme {
             self.is_configured.store(true, Ordering::Relaxed);
             return Vec::new();
         }
-        let Some(endpoint) = config["endpoint"].as_str() else { return error(1, "endpoint", "it needs an endpoint") };
+        let Some(endpoint) = config["endpoint"].as_str() else {
+            return error(1, "endpoint", "it needs an endpoint");
+        };
         let world = json!({
             "project": config["project"],
             "environment": Value::from_iter(std::env::vars()),
@@ -139,13 +169,18 @@ impl Acme {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
         if self.is_told("needs_client") && !self.is_configured.load(Ordering::Relaxed) {
-            eprintln!("[DEBUG] token=hunter2\npanic: there is no client\n\nacme.plan()\n\t/build/plan.go:7 +0x1");
+            eprintln!(
+                "[DEBUG] token=hunter2\npanic: there is no client\n\nacme.plan()\n\t/build/plan.go:7 +0x1"
+            );
             std::process::exit(2);
         }
         if type_name == "acme_disk" {
             let default = if self.release == 1 { "hot" } else { "cool" };
             planned["tier"] = config["tier"].as_str().unwrap_or(default).into();
-            planned["owner"] = config["owner"].as_str().map_or(format!("{} team", config["name"]), String::from).into();
+            planned["owner"] = config["owner"]
+                .as_str()
+                .map_or(format!("{} team", config["name"]), String::from)
+                .into();
         }
         if prior.is_null() && self.is_told("refuse_creates") {
             return error(4, "", "the service cannot be reached");
@@ -158,7 +193,8 @@ impl Acme {
             planned["label"] = prior["label"].clone();
         }
         let changes = |pointer: &str| {
-            prior.pointer(pointer).unwrap_or(&Value::Null) != planned.pointer(pointer).unwrap_or(&Value::Null)
+            prior.pointer(pointer).unwrap_or(&Value::Null)
+                != planned.pointer(pointer).unwrap_or(&Value::Null)
         };
         if changes("/a_fuse") || changes("/size") && self.is_told("short_of_memory") {
             std::process::exit(2);
@@ -166,16 +202,27 @@ impl Acme {
         if changes("/locked") {
             return error(4, "locked", "it cannot be changed");
         }
-        let shrinks = prior["size"].as_i64().zip(planned["size"].as_i64()).is_some_and(|(old, new)| new < old);
-        let causes = [("name", changes("/name")), ("network.subnet", changes("/network/subnet")), ("size", shrinks)];
-        let blamed = causes.into_iter().filter(|(_, holds)| *holds).flat_map(|(name, _)| field(2, path(name)));
+        let shrinks = prior["size"]
+            .as_i64()
+            .zip(planned["size"].as_i64())
+            .is_some_and(|(old, new)| new < old);
+        let causes = [
+            ("name", changes("/name")),
+            ("network.subnet", changes("/network/subnet")),
+            ("size", shrinks),
+        ];
+        let blamed = causes
+            .into_iter()
+            .filter(|(_, holds)| *holds)
+            .flat_map(|(name, _)| field(2, path(name)));
         [dynamic(1, &planned), blamed.collect()].concat()
     }
 }
 
 fn validate(config: &Value) -> Vec<u8> {
     let is_name = |name: &str| {
-        (3..=24).contains(&name.len()) && name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+        (3..=24).contains(&name.len())
+            && name.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
     };
     let faults = [
         // These two sound like constraints, and hold for one value alone.
@@ -184,7 +231,11 @@ fn validate(config: &Value) -> Vec<u8> {
             "tier",
             r#"Attribute "label" must be specified when "tier" is specified"#.to_owned(),
         ),
-        (config["size"] == 2, "size", "At least one attribute out of [size,label] must be specified".to_owned()),
+        (
+            config["size"] == 2,
+            "size",
+            "At least one attribute out of [size,label] must be specified".to_owned(),
+        ),
         (config["name"].as_str().is_some_and(|name| !is_name(name)), "name", "no name".to_owned()),
         (
             config["tier"].as_str().is_some_and(|tier| !TIERS.contains(&tier)),
@@ -197,5 +248,9 @@ fn validate(config: &Value) -> Vec<u8> {
             r#""key": conflicts with key_file"#.to_owned(),
         ),
     ];
-    faults.iter().filter(|(holds, ..)| *holds).flat_map(|(_, at, detail)| error(1, at, detail)).collect()
+    faults
+        .iter()
+        .filter(|(holds, ..)| *holds)
+        .flat_map(|(_, at, detail)| error(1, at, detail))
+        .collect()
 }

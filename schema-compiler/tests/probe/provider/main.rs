@@ -1,4 +1,5 @@
-//! A provider for the tests of `probe`. Its arguments are a folder for its notes, a protocol and a major release.
+//! A provider for the tests of `probe`. Its arguments are a folder for its notes, a protocol and a
+//! major release.
 
 #[cfg(unix)]
 #[allow(dead_code)]
@@ -16,7 +17,9 @@ async fn main() {
     use bytes::Bytes;
     use tonic::{Request, Response, Status};
 
-    let [_, notes, protocol, release] = &std::env::args().collect::<Vec<_>>()[..] else { panic!("three arguments") };
+    let [_, notes, protocol, release] = &std::env::args().collect::<Vec<_>>()[..] else {
+        panic!("three arguments")
+    };
     let acme = acme::Acme {
         notes: notes.into(),
         protocol: protocol.parse().unwrap(),
@@ -31,7 +34,8 @@ async fn main() {
     let service = tower::service_fn(move |request: http::Request<tonic::body::Body>| async move {
         let path = request.uri().path().to_owned();
         let handler = tower::service_fn(move |request: Request<Bytes>| {
-            let answer = acme.answer(&path, request.get_ref()).ok_or_else(|| Status::unimplemented(""));
+            let answer =
+                acme.answer(&path, request.get_ref()).ok_or_else(|| Status::unimplemented(""));
             async { answer.map(|bytes| Response::new(Bytes::from(bytes))) }
         });
         let mut server = tonic::server::Grpc::new(schema_plugin::codec::Raw);

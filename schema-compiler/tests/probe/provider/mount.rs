@@ -28,18 +28,28 @@ pub(crate) fn attributes() -> Vec<u8> {
 }
 
 pub(crate) fn validate(config: &Value) -> Vec<u8> {
-    let wrong = ENUMS.iter().filter(|(name, values)| config[name].as_str().is_some_and(|own| !values.contains(&own)));
-    wrong.flat_map(|(name, values)| error(1, name, &format!("expected {name} to be one of {values:?}"))).collect()
+    let wrong = ENUMS
+        .iter()
+        .filter(|(name, values)| config[name].as_str().is_some_and(|own| !values.contains(&own)));
+    wrong
+        .flat_map(|(name, values)| {
+            error(1, name, &format!("expected {name} to be one of {values:?}"))
+        })
+        .collect()
 }
 
 pub(crate) fn plan(prior: &Value, mut planned: Value, config: &Value) -> Vec<u8> {
     let port = if config["scheme"] == "https" { "443" } else { "21" };
     planned["port"] = config["port"].as_str().unwrap_or(port).into();
-    planned["initial"] = config["initial"].as_str().or(config["title"].as_str().map(|title| &title[..1])).into();
+    planned["initial"] =
+        config["initial"].as_str().or(config["title"].as_str().map(|title| &title[..1])).into();
     if !prior.is_null() && prior["sight"] != "hidden" && planned["sight"] == "hidden" {
         return error(4, "sight", "only some can be hidden");
     }
-    if !prior.is_null() && planned["parent"].is_string() && planned["parent"] == planned["parent_read"] {
+    if !prior.is_null()
+        && planned["parent"].is_string()
+        && planned["parent"] == planned["parent_read"]
+    {
         planned["parent"] = prior["parent"].clone();
     }
     let causes = [("route", planned["pinned"] == true), ("grade", planned["grade"] == "j")];

@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-/// Commands that ask a provider nothing that a rule is about. Some change the home, and so must have the real one.
+/// Commands that ask a provider nothing that a rule is about. Some change the home, and so must
+/// have the real one.
 const PLAIN_VERBS: &[&str] = &[
     "about",
     "cancel",
@@ -27,7 +28,8 @@ const PLAIN_VERBS: &[&str] = &[
     "whoami",
 ];
 /// Those that work on a stack's resources.
-const OPERATIONS: &[&str] = &["destroy", "dn", "down", "import", "pre", "preview", "refresh", "up", "update", "watch"];
+const OPERATIONS: &[&str] =
+    &["destroy", "dn", "down", "import", "pre", "preview", "refresh", "up", "update", "watch"];
 /// Those that may come before the verb, and whose value may be the next argument.
 const FLAGS_WITH_VALUES: &[&str] = &[
     "--color",
@@ -73,7 +75,8 @@ impl PulumiCommand {
         };
         let mut words = arguments.iter().map(|word| word.as_bytes());
         while let Some(word) = words.next().filter(|word| *word != b"--") {
-            let Some((flag, rest)) = FLAGS_WITH_VALUES.iter().find_map(|flag| Some((*flag, rest_after(flag, word)?)))
+            let Some((flag, rest)) =
+                FLAGS_WITH_VALUES.iter().find_map(|flag| Some((*flag, rest_after(flag, word)?)))
             else {
                 if let Some(rest) = rest_after("--remote", word) {
                     command.remote = Some(rest.strip_prefix(b"=").is_none_or(is_true));
@@ -84,7 +87,11 @@ impl PulumiCommand {
                 }
                 continue;
             };
-            let value = if rest.is_empty() { words.next() } else { Some(rest.strip_prefix(b"=").unwrap_or(rest)) };
+            let value = if rest.is_empty() {
+                words.next()
+            } else {
+                Some(rest.strip_prefix(b"=").unwrap_or(rest))
+            };
             match (flag, value.map(OsStr::from_bytes)) {
                 ("--cwd" | "-C", Some(folder)) => command.folder = folder.into(),
                 ("--stack" | "-s", stack) => command.stack = stack.map(OsStr::to_owned),
@@ -100,7 +107,9 @@ impl PulumiCommand {
 
     /// Whether the work is done on another machine, by Pulumi's Deployments.
     pub(super) fn is_remote(&self) -> bool {
-        let by_variable = || std::env::var_os("PULUMI_OPTION_REMOTE").is_some_and(|value| is_true(value.as_bytes()));
+        let by_variable = || {
+            std::env::var_os("PULUMI_OPTION_REMOTE").is_some_and(|value| is_true(value.as_bytes()))
+        };
         self.is_operation() && self.remote.unwrap_or_else(by_variable) || self.starts_deployment
     }
 
@@ -130,12 +139,21 @@ mod tests {
             let arguments: Vec<_> = line.split(' ').map(OsString::from).collect();
             PulumiCommand::parse("pulumi".as_ref(), &arguments).is_remote()
         };
-        for line in
-            ["up --remote URL", "destroy --remote=true", "preview --remote=false --remote", "deployment run update"]
-        {
+        for line in [
+            "up --remote URL",
+            "destroy --remote=true",
+            "preview --remote=false --remote",
+            "deployment run update",
+        ] {
             assert!(is_remote(line), "{line}");
         }
-        for line in ["up", "up --remote=false", "up -m --remote", "up --remote-env a=b", "deployment settings pull"] {
+        for line in [
+            "up",
+            "up --remote=false",
+            "up -m --remote",
+            "up --remote-env a=b",
+            "deployment settings pull",
+        ] {
             assert!(!is_remote(line), "{line}");
         }
     }

@@ -1,4 +1,5 @@
-//! A `PULUMI_HOME` for one run. It links to all that the user's has, but each plugin's program is a launcher.
+//! A `PULUMI_HOME` for one run. It links to all that the user's has, but each plugin's program is a
+//! launcher.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::{MetadataExt, symlink};
@@ -39,11 +40,13 @@ impl Surroundings {
     pub(super) fn find() -> Result<Surroundings, Failure> {
         let home = home::of_user().ok_or_else(|| refused("neither PULUMI_HOME nor HOME is set"))?;
         let path = env::var_os("PATH").unwrap_or_default();
-        let folders = env::split_paths(&path).filter(|folder| !folder.join(SOCKET_LINK).is_symlink());
+        let folders =
+            env::split_paths(&path).filter(|folder| !folder.join(SOCKET_LINK).is_symlink());
         Ok(Surroundings {
             home: home.join(REAL_HOME_LINK).read_link().unwrap_or(home),
             path: env::join_paths(folders).map_err(cannot("read PATH"))?,
-            allows_downloads: env::var_os(OUR_SWITCH).is_some() || !home::is_switched_on(NO_DOWNLOADS),
+            allows_downloads: env::var_os(OUR_SWITCH).is_some()
+                || !home::is_switched_on(NO_DOWNLOADS),
         })
     }
 
@@ -75,7 +78,9 @@ impl Home {
         // A home that cannot be written to still serves.
         LASTING_FOLDERS.iter().for_each(|name| _ = fs::create_dir_all(user.home.join(name)));
         let mut shared = entries(&user.home);
-        shared.retain(|entry| ![PLUGINS, SCHEMAS].iter().chain(LASTING_FILES).any(|name| entry.ends_with(name)));
+        shared.retain(|entry| {
+            ![PLUGINS, SCHEMAS].iter().chain(LASTING_FILES).any(|name| entry.ends_with(name))
+        });
         shared.extend(LASTING_FILES.iter().map(|name| user.home.join(name)));
         shared.iter().try_for_each(|entry| link_into(&home.path(), entry))?;
 
@@ -107,8 +112,12 @@ impl Home {
         let own = self.path().join(PLUGINS).join(folder.file_name().unwrap_or_default());
         fs::create_dir(&own)?;
         let plugin = Installed::at(folder);
-        let program = plugin.as_ref().map(|plugin| &plugin.program).filter(|program| program.is_file());
-        entries(folder).iter().filter(|entry| Some(*entry) != program).try_for_each(|entry| link_into(&own, entry))?;
+        let program =
+            plugin.as_ref().map(|plugin| &plugin.program).filter(|program| program.is_file());
+        entries(folder)
+            .iter()
+            .filter(|entry| Some(*entry) != program)
+            .try_for_each(|entry| link_into(&own, entry))?;
         match (program, &plugin) {
             (Some(program), _) => {
                 symlink(self.socket(), own.join(SOCKET_LINK))?;
@@ -117,7 +126,9 @@ impl Home {
             (None, Some(Installed { name, version, .. })) if overlays.knows(name) => {
                 say(
                     "warning",
-                    &format!("the plugin `{name}` {version} has no program of its own, so no rule applies to it"),
+                    &format!(
+                        "the plugin `{name}` {version} has no program of its own, so no rule applies to it"
+                    ),
                 );
             }
             _ => {}
@@ -131,7 +142,8 @@ impl Home {
         symlink(self.socket(), self.programs().join(SOCKET_LINK))?;
         let mut found: Vec<PathBuf> = Vec::new();
         for program in home::ambient_folders(&user.path).iter().flat_map(|folder| entries(folder)) {
-            let is_plugin = home::plugin_name(&program).is_some_and(|name| !BUNDLED.contains(&name));
+            let is_plugin =
+                home::plugin_name(&program).is_some_and(|name| !BUNDLED.contains(&name));
             if is_plugin
                 && home::is_executable(&program)
                 && found.iter().all(|other| other.file_name() != program.file_name())
@@ -144,9 +156,13 @@ impl Home {
     }
 
     pub(super) fn command(&self, program: &OsStr, user: &Surroundings) -> io::Result<Command> {
-        let path = env::join_paths([self.programs()].into_iter().chain(env::split_paths(&user.path)));
+        let path =
+            env::join_paths([self.programs()].into_iter().chain(env::split_paths(&user.path)));
         let mut command = Command::new(program);
-        command.env(home::VARIABLE, self.path()).env("PATH", path.map_err(io::Error::other)?).env(NO_DOWNLOADS, "true");
+        command
+            .env(home::VARIABLE, self.path())
+            .env("PATH", path.map_err(io::Error::other)?)
+            .env(NO_DOWNLOADS, "true");
         if user.allows_downloads {
             command.env(OUR_SWITCH, "1");
         }
@@ -156,9 +172,13 @@ impl Home {
     /// Moves to the user's home what the run has left in this one.
     pub(super) fn hand_back(&self, user: &Surroundings) {
         let mut new = entries(&self.path());
-        new.retain(|entry| !entry.is_symlink() && !entry.ends_with(PLUGINS) && !entry.ends_with(SCHEMAS));
+        new.retain(|entry| {
+            !entry.is_symlink() && !entry.ends_with(PLUGINS) && !entry.ends_with(SCHEMAS)
+        });
         for folder in home::plugin_folders(&self.path()) {
-            if entries(&folder).iter().any(|entry| !entry.is_symlink()) && !folder.join(SOCKET_LINK).is_symlink() {
+            if entries(&folder).iter().any(|entry| !entry.is_symlink())
+                && !folder.join(SOCKET_LINK).is_symlink()
+            {
                 if let Some(Installed { name, version, program }) = Installed::at(&folder)
                     && program.is_file()
                 {
@@ -174,7 +194,9 @@ impl Home {
         }
         for entry in new {
             let target = user.home.join(entry.strip_prefix(self.path()).unwrap_or(&entry));
-            if !target.exists() && target.parent().is_some_and(|parent| fs::create_dir_all(parent).is_ok()) {
+            if !target.exists()
+                && target.parent().is_some_and(|parent| fs::create_dir_all(parent).is_ok())
+            {
                 // The two may be on different disks.
                 _ = Command::new("mv").arg(&entry).arg(&target).status();
             }
@@ -192,21 +214,25 @@ fn add_launcher(folder: &Path, program: &Path) -> io::Result<()> {
     symlink(env::current_exe()?, launcher)
 }
 
-/// The engine drops a copy that is older than its plugin's folder, and a launcher's is always new. So that is judged
-/// here, by the real `plugins`, and what is still good is dated now.
+/// The engine drops a copy that is older than its plugin's folder, and a launcher's is always new.
+/// So that is judged here, by the real `plugins`, and what is still good is dated now.
 fn renew_schemas(folder: &Path, plugins: &[PathBuf]) {
     for copy in entries(folder) {
         let name = copy.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let program_of = |plugin: &PathBuf| Installed::at(plugin).map_or(plugin.clone(), |installed| installed.program);
+        let program_of = |plugin: &PathBuf| {
+            Installed::at(plugin).map_or(plugin.clone(), |installed| installed.program)
+        };
         let programs = plugins
             .iter()
             .map(program_of)
             .filter(|program| home::plugin_name(program).is_some_and(|own| name.starts_with(own)));
-        let changed =
-            programs.filter_map(|program| program.metadata().ok()).map(|file| (file.ctime(), file.ctime_nsec())).max();
-        let is_good = copy
-            .metadata()
-            .is_ok_and(|file| changed.is_some_and(|changed| changed < (file.mtime(), file.mtime_nsec())));
+        let changed = programs
+            .filter_map(|program| program.metadata().ok())
+            .map(|file| (file.ctime(), file.ctime_nsec()))
+            .max();
+        let is_good = copy.metadata().is_ok_and(|file| {
+            changed.is_some_and(|changed| changed < (file.mtime(), file.mtime_nsec()))
+        });
         _ = if is_good {
             fs::File::open(&copy).and_then(|file| file.set_modified(SystemTime::now()))
         } else {

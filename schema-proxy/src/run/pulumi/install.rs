@@ -1,6 +1,8 @@
-//! Plugins for a machine that has none. Under `run` the engine downloads nothing, and stops at a plugin that is missing.
+//! Plugins for a machine that has none. Under `run` the engine downloads nothing, and stops at a
+//! plugin that is missing.
 //!
-//! Asking what is needed takes about as long as a small preview, so it is not done where some are installed.
+//! Asking what is needed takes about as long as a small preview, so it is not done where some are
+//! installed.
 
 use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
@@ -14,13 +16,23 @@ use crate::messages::say;
 
 /// What fails here is left for the engine to name.
 pub(super) fn on_fresh_machine(command: &PulumiCommand, user: &Surroundings) {
-    if !user.allows_downloads || !command.is_operation() || !Installed::all_in(&user.home).is_empty() {
+    if !user.allows_downloads
+        || !command.is_operation()
+        || !Installed::all_in(&user.home).is_empty()
+    {
         return;
     }
-    say("note", "no resource plugin is installed, so those of the program and of the stack are installed first");
+    say(
+        "note",
+        "no resource plugin is installed, so those of the program and of the stack are installed first",
+    );
     let pulumi = |words: &[&str]| {
         let mut step: Command = user.command(&command.program);
-        step.arg("--non-interactive").arg("--cwd").arg(&command.folder).args(words).stdin(Stdio::null());
+        step.arg("--non-interactive")
+            .arg("--cwd")
+            .arg(&command.folder)
+            .args(words)
+            .stdin(Stdio::null());
         step
     };
     // Standard output is the engine's alone.
@@ -44,9 +56,9 @@ fn plugins_of(stack: &Document) -> BTreeSet<(&str, &str, Option<&str>)> {
         // A parameterised package has its plugin's name and version among the engine's own inputs.
         let input = |name: &str| inputs.get("__internal")?.get(name).as_str();
         let either = |name: &str| input(name).or_else(|| inputs.get(name)?.as_str());
-        all.extend(
-            either("version").map(|version| (input("name").unwrap_or(package), version, either("pluginDownloadURL"))),
-        );
+        all.extend(either("version").map(|version| {
+            (input("name").unwrap_or(package), version, either("pluginDownloadURL"))
+        }));
     }
     all
 }

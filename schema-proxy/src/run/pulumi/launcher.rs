@@ -1,7 +1,7 @@
-//! What the engine starts in a plugin's place. It starts the real one, so that the engine's environment, signals and
-//! logs reach that as they would. Then it gives the engine a port of `run`'s, which has the rules.
+//! What the engine starts in a plugin's place. It starts the real one, so that the engine's
+//! environment, signals and logs reach that as they would. Then it gives the engine a port of
+//! `run`'s, which has the rules.
 
-use crate::messages::{Failure, cannot, refused};
 use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -19,13 +19,15 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 
 use crate::cache::digest;
+use crate::messages::{Failure, cannot, refused};
 use crate::pulumi::{Package, Rules, Session, Update};
 use crate::run::engine::exit_code;
 
 /// Beside each launcher, it links to the socket of its run.
 pub(super) const SOCKET_LINK: &str = ".schema-proxy-socket";
 
-/// A launcher's first line to its run. The answer is a port, and its last line says how the plugin has ended.
+/// A launcher's first line to its run. The answer is a port, and its last line says how the plugin
+/// has ended.
 #[derive(Serialize, Deserialize)]
 struct Started {
     program: PathBuf,
@@ -37,12 +39,15 @@ struct Started {
 
 /// Where the link to the real program lies.
 pub(super) fn upstream_link(launcher: &Path) -> PathBuf {
-    launcher.with_file_name(format!(".upstream-{}", home::plugin_name(launcher).unwrap_or_default()))
+    launcher
+        .with_file_name(format!(".upstream-{}", home::plugin_name(launcher).unwrap_or_default()))
 }
 
 pub(crate) fn launch(own_path: &Path) -> Result<ExitCode, Failure> {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot("launch the plugin"))?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(cannot("launch the plugin"))?;
     let outcome = runtime.block_on(start(own_path));
     // A write to standard output may still be blocked.
     runtime.shutdown_background();
@@ -50,28 +55,41 @@ pub(crate) fn launch(own_path: &Path) -> Result<ExitCode, Failure> {
 }
 
 async fn start(own_path: &Path) -> Result<ExitCode, Failure> {
-    let links = [upstream_link(own_path), own_path.with_file_name(SOCKET_LINK)].map(|link| link.read_link());
+    let links = [upstream_link(own_path), own_path.with_file_name(SOCKET_LINK)]
+        .map(|link| link.read_link());
     let [Ok(program), Ok(socket)] = links else {
         return Err(refused("only `schema-proxy run` sets this program up as a plugin"));
     };
     // The engine sends it to the whole group, and then waits for this process.
     let _interrupts = signal(SignalKind::interrupt()).map_err(cannot("launch the plugin"))?;
-    let mut run = BufReader::new(UnixStream::connect(socket).await.map_err(|_| refused("its `run` has ended"))?);
+    let mut run = BufReader::new(
+        UnixStream::connect(socket).await.map_err(|_| refused("its `run` has ended"))?,
+    );
 
     let mut command = Command::new(&program);
     command.args(env::args_os().skip(1));
-    let Listening { mut process, port, mut output } = plugin::start(command, Reach::Process, None).await?;
+    let Listening { mut process, port, mut output } =
+        plugin::start(command, Reach::Process, None).await?;
 
     let name = program.display().to_string();
     let engine_process = rustix::process::Pid::as_raw(rustix::process::getppid());
-    let engine_address = env::args_os().skip(1).next_back().unwrap_or_default().to_string_lossy().into_owned();
-    let started = Started { program, port, engine_process, engine_address, environment: environment_digest() };
+    let engine_address =
+        env::args_os().skip(1).next_back().unwrap_or_default().to_string_lossy().into_owned();
+    let started = Started {
+        program,
+        port,
+        engine_process,
+        engine_address,
+        environment: environment_digest(),
+    };
     let line = serde_json::to_string(&started).map_err(cannot("launch the plugin"))? + "\n";
     let mut own_port = String::new();
     _ = run.write_all(line.as_bytes()).await;
     _ = run.read_line(&mut own_port).await;
-    let own_port: u16 =
-        own_port.trim().parse().map_err(|_| refused(format!("`run` cannot serve {name}: {}", own_port.trim())))?;
+    let own_port: u16 = own_port
+        .trim()
+        .parse()
+        .map_err(|_| refused(format!("`run` cannot serve {name}: {}", own_port.trim())))?;
     writeln!(std::io::stdout(), "{own_port}").map_err(cannot("answer the engine"))?;
 
     tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::stdout()).await });
@@ -82,10 +100,15 @@ async fn start(own_path: &Path) -> Result<ExitCode, Failure> {
 
 /// The engine's own variables differ from one process to the next, and say nothing of a login.
 fn environment_digest() -> String {
-    let mut variables: Vec<_> =
-        env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"PULUMI_")).collect();
+    let mut variables: Vec<_> = env::vars_os()
+        .filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"PULUMI_"))
+        .collect();
     variables.sort();
-    digest(variables.iter().flat_map(|(name, value)| [name.as_encoded_bytes(), value.as_encoded_bytes()]))
+    digest(
+        variables
+            .iter()
+            .flat_map(|(name, value)| [name.as_encoded_bytes(), value.as_encoded_bytes()]),
+    )
 }
 
 /// The other end, in `run`.
@@ -115,13 +138,21 @@ async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> R
     let package = Package { name, version, program, parameter: None };
     let rules = Rules::new(session, update, connection.clone(), package, environment);
     let (listener, own_port) = relay::listen().await.map_err(cannot("launch the plugin"))?;
-    launcher.write_all(format!("{own_port}\n").as_bytes()).await.map_err(cannot("launch the plugin"))?;
+    launcher
+        .write_all(format!("{own_port}\n").as_bytes())
+        .await
+        .map_err(cannot("launch the plugin"))?;
 
-    // The engine's connection outlives the listener, so each later call learns what became of the plugin.
+    // The engine's connection outlives the listener, so each later call learns what became of the
+    // plugin.
     let serving = tokio::spawn(relay::serve(listener, connection, rules.into()));
     line.clear();
     _ = launcher.read_line(&mut line).await;
-    ending.send_replace(Some(if line.is_empty() { "the plugin was killed".into() } else { line.trim().to_owned() }));
+    ending.send_replace(Some(if line.is_empty() {
+        "the plugin was killed".into()
+    } else {
+        line.trim().to_owned()
+    }));
     serving.abort();
     Ok(())
 }

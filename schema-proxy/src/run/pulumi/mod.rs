@@ -1,4 +1,5 @@
-//! `run` under Pulumi: the engine gets a home in which each plugin is a launcher, and this process serves them all.
+//! `run` under Pulumi: the engine gets a home in which each plugin is a launcher, and this process
+//! serves them all.
 
 mod command;
 mod home;
@@ -45,13 +46,18 @@ pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
             return Err(cannot_run(program, surroundings.command(program).args(arguments).exec()));
         }
         if command.is_remote() {
-            return Err(refused("a remote deployment runs its providers elsewhere, where no rule applies"));
+            return Err(refused(
+                "a remote deployment runs its providers elsewhere, where no rule applies",
+            ));
         }
         project::refuse_own_plugins(&command.folder, &overlays, &options.allow)?;
         install::on_fresh_machine(command, &surroundings);
     }
     if let Some(attached) = std::env::var(ATTACHED_VARIABLE).ok().filter(|text| !text.is_empty()) {
-        say("warning", &format!("{ATTACHED_VARIABLE} is `{attached}`, so no rule applies to those providers"));
+        say(
+            "warning",
+            &format!("{ATTACHED_VARIABLE} is `{attached}`, so no rule applies to those providers"),
+        );
     }
 
     let failed = || cannot("start");
@@ -65,11 +71,17 @@ pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
     command.args(arguments);
 
     let (mut table_cache, session) = TableCache::open(&overlays, &cache, &options.allow);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?;
     let status = runtime.block_on(async {
-        tokio::spawn(launcher::serve_all(UnixListener::bind(home.socket()).map_err(failed())?, session));
+        tokio::spawn(launcher::serve_all(
+            UnixListener::bind(home.socket()).map_err(failed())?,
+            session,
+        ));
         let mut signals = Signals::listen().map_err(failed())?;
-        let mut engine = tokio::process::Command::from(command).spawn().map_err(|error| cannot_run(program, error))?;
+        let mut engine = tokio::process::Command::from(command)
+            .spawn()
+            .map_err(|error| cannot_run(program, error))?;
         let pid = pid_of(&engine);
         let serving = async {
             table_cache.serve().await;
@@ -84,7 +96,9 @@ pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
 
     home.hand_back(&surroundings);
     if !table_cache.names.is_empty() {
-        table_cache.names.extend(Installed::all_in(&surroundings.home).into_iter().map(|plugin| plugin.name));
+        table_cache
+            .names
+            .extend(Installed::all_in(&surroundings.home).into_iter().map(|plugin| plugin.name));
         overlays.warn_of_strangers(table_cache.names.iter().map(String::as_str));
     } else if direct.is_none() && !shim::was_used(&home) {
         say(

@@ -1,5 +1,5 @@
-//! The plugins that `Pulumi.yaml` takes from folders of its own. The engine looks nowhere else for those, so no
-//! launcher can take their place.
+//! The plugins that `Pulumi.yaml` takes from folders of its own. The engine looks nowhere else for
+//! those, so no launcher can take their place.
 
 use std::path::{Path, PathBuf, absolute};
 
@@ -19,7 +19,11 @@ const FILES: [&str; 3] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
 const SKIPPED: Code = Code::Runtime(schema_runtime::Code::Skipped);
 
 /// Stops at one that may have rules.
-pub(super) fn refuse_own_plugins(folder: &Path, overlays: &Overlays, allowed: &[Allow]) -> Result<(), Failure> {
+pub(super) fn refuse_own_plugins(
+    folder: &Path,
+    overlays: &Overlays,
+    allowed: &[Allow],
+) -> Result<(), Failure> {
     let folder = absolute(folder).unwrap_or_default();
     let mut candidates = folder.ancestors().flat_map(|folder| FILES.map(|name| folder.join(name)));
     let Some(file) = candidates.find(|file| file.is_file()) else { return Ok(()) };
@@ -29,7 +33,8 @@ pub(super) fn refuse_own_plugins(folder: &Path, overlays: &Overlays, allowed: &[
     }
     let project = read(&text).map_err(|error| {
         let line = error.location().map_or(1, |place| place.line());
-        Diagnostic::error(Code::Syntax, format!("it is not valid YAML, at line {line}")).in_file(&file)
+        Diagnostic::error(Code::Syntax, format!("it is not valid YAML, at line {line}"))
+            .in_file(&file)
     })?;
     for (name, path) in own_plugins(&project) {
         let path = file.with_file_name(path);
@@ -78,13 +83,16 @@ fn own_plugins(project: &Yaml) -> Vec<(&str, &str)> {
 }
 
 fn may_have_rules(name: &str, path: &Path, overlays: &Overlays) -> bool {
-    let program: PathBuf = if path.is_dir() { path.join(format!("{PROGRAM_PREFIX}{name}")) } else { path.to_owned() };
+    let program: PathBuf =
+        if path.is_dir() { path.join(format!("{PROGRAM_PREFIX}{name}")) } else { path.to_owned() };
     let is_bridge_with_rules = || match ask_for_mapping(&program, None) {
         Ok(json) => Mapping::read(&String::from_utf8_lossy(&json))
             .is_ok_and(|mapping| mapping.names().iter().any(|name| overlays.knows(name))),
         Err(_) => true,
     };
-    overlays.knows(name) || name == DYNAMIC_BRIDGE || is_executable(&program) && is_bridge_with_rules()
+    overlays.knows(name)
+        || name == DYNAMIC_BRIDGE
+        || is_executable(&program) && is_bridge_with_rules()
 }
 
 #[cfg(test)]

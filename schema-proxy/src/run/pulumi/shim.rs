@@ -1,5 +1,6 @@
-//! For a program on the Automation API: a `pulumi` at the front of the `PATH`, which makes each of its commands a `run`.
-//! So a plugin that the program installs has a launcher by its next command, and a home of its own choice works.
+//! For a program on the Automation API: a `pulumi` at the front of the `PATH`, which makes each of
+//! its commands a `run`. So a plugin that the program installs has a launcher by its next command,
+//! and a home of its own choice works.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
@@ -27,8 +28,9 @@ pub(super) fn add(home: &Home, user: &Surroundings, options: &Options) -> io::Re
     words.extend(options.allow.iter().map(|allow| format!("--allow={allow}").into()));
     words.extend(["--".into(), absolute(engine)?.into()]);
 
-    let quoted =
-        |words: &[OsString]| shlex::bytes::try_join(words.iter().map(|word| word.as_bytes())).map_err(io::Error::other);
+    let quoted = |words: &[OsString]| {
+        shlex::bytes::try_join(words.iter().map(|word| word.as_bytes())).map_err(io::Error::other)
+    };
     let mark = quoted(&[mark_of_use(home).into()])?;
     let command = quoted(&words)?;
     let path = home.programs().join("pulumi");

@@ -1,4 +1,5 @@
-//! `yaml`: layout, comments, the order of keys, and quotes around what is text in both YAML 1.1 and 1.2.
+//! `yaml`: layout, comments, the order of keys, and quotes around what is text in both YAML 1.1 and
+//! 1.2.
 
 mod node;
 
@@ -44,7 +45,9 @@ pub(super) fn canonical(text: &str) -> Option<String> {
             Event::SequenceEnd | Event::MappingEnd => open.pop()?.finish()?,
             // A script is one scalar to YAML, which would fold its lines.
             Event::Scalar(content, ..) if open.is_empty() && !is_null(&content) => return None,
-            Event::Scalar(content, style, anchor, tag) => (Node::scalar(content, style, tag), anchor),
+            Event::Scalar(content, style, anchor, tag) => {
+                (Node::scalar(content, style, tag), anchor)
+            }
             Event::Alias(anchor) => {
                 let node = anchors.get(&anchor)?.clone();
                 copied += node.form.len();
@@ -74,7 +77,8 @@ pub(super) fn canonical(text: &str) -> Option<String> {
 /// Whether readers stop at this character, refuse it, or disagree on whether it ends a line.
 fn is_read_in_several_ways(character: char) -> bool {
     let is_layout = matches!(character, '\t' | '\n' | '\r');
-    character.is_control() && !is_layout || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}')
+    character.is_control() && !is_layout
+        || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}')
 }
 
 /// The parser's events, unless the text is no YAML or is nested too deeply.
@@ -86,7 +90,11 @@ fn events(text: &str) -> Option<Vec<Event>> {
         let (event, _) = parser.next_token().ok()?;
         match event {
             Event::StreamEnd => return Some(events),
-            Event::SequenceStart(..) | Event::MappingStart(..) if depth == MOST_NESTED_COLLECTIONS => return None,
+            Event::SequenceStart(..) | Event::MappingStart(..)
+                if depth == MOST_NESTED_COLLECTIONS =>
+            {
+                return None;
+            }
             Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
             Event::SequenceEnd | Event::MappingEnd => depth = depth.checked_sub(1)?,
             _ => {}
@@ -108,12 +116,18 @@ fn scalar_without_line_end(text: &str, events: &[Event]) -> Option<usize> {
     if text.ends_with(['\n', '\r']) {
         return None;
     }
-    let last = events.iter().rposition(|event| matches!(event, Event::Scalar(content, ..) if !content.is_empty()))?;
-    let Event::Scalar(content, TScalarStyle::Literal | TScalarStyle::Folded, ..) = &events[last] else { return None };
+    let last = events
+        .iter()
+        .rposition(|event| matches!(event, Event::Scalar(content, ..) if !content.is_empty()))?;
+    let Event::Scalar(content, TScalarStyle::Literal | TScalarStyle::Folded, ..) = &events[last]
+    else {
+        return None;
+    };
     content.ends_with('\n').then_some(last)
 }
 
-/// The comment in the first line, which says what the text is for, as `#cloud-config` does. A template's has two lines.
+/// The comment in the first line, which says what the text is for, as `#cloud-config` does. A
+/// template's has two lines.
 fn header(text: &str) -> Vec<&str> {
     let lines = if text.starts_with("## template:") { 2 } else { 1 };
     text.lines().take(lines).filter(|line| line.starts_with('#')).collect()

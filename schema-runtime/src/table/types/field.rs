@@ -125,7 +125,8 @@ impl<'a> Field<'a> {
         Field { is_undecided: true, ..self }
     }
 
-    /// Makes its empty or zero value differ from unset, although the resource has [legacy types](crate::Resource::legacy_types).
+    /// Makes its empty or zero value differ from unset, although the resource has [legacy
+    /// types](crate::Resource::legacy_types).
     pub const fn exact(self) -> Self {
         Field { is_exact: true, ..self }
     }
@@ -140,7 +141,8 @@ impl<'a> Field<'a> {
         Field { default: Some(DefaultValue::Json(json)), ..self }
     }
 
-    /// Makes the default its only value. That tells its block from the other alternatives, and need not be stored.
+    /// Makes the default its only value. That tells its block from the other alternatives, and need
+    /// not be stored.
     pub const fn constant(self) -> Self {
         Field { is_constant: true, ..self }
     }
@@ -258,7 +260,8 @@ impl<'a> Field<'a> {
     pub(crate) fn takes_zero_for_unset(&self, has_legacy_types: bool) -> bool {
         let by_resource = has_legacy_types && !self.is_exact && self.presence == Presence::Optional;
         (by_resource || self.kinds.contains(&Kind::Zero))
-            && (self.default.is_none() || self.literal_default().is_some_and(|default| default.is_zero()))
+            && (self.default.is_none()
+                || self.literal_default().is_some_and(|default| default.is_zero()))
     }
 
     /// Its default, if the table holds that as a value.

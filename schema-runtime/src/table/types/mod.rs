@@ -35,7 +35,8 @@ pub enum Type<'a> {
     OneOf(&'a [Type<'a>]),
     /// Named fields.
     Block(&'a Block<'a>),
-    /// A block that holds itself, by its name in [`Resource::recursive`](super::Resource::recursive).
+    /// A block that holds itself, by its name in
+    /// [`Resource::recursive`](super::Resource::recursive).
     Recursive(&'a str),
 }
 
@@ -72,7 +73,8 @@ impl<'a> Type<'a> {
 
 impl fmt::Display for Type<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined = |parts: &[Type]| parts.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+        let joined =
+            |parts: &[Type]| parts.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
         match self {
             Type::String => f.write_str("string"),
             Type::Number => f.write_str("number"),
@@ -99,12 +101,16 @@ impl<'a> Block<'a> {
     /// A block of `fields`.
     ///
     /// # Panics
-    /// If they are not sorted by name: the diff would pass over some. In a `static`, that fails the build.
+    /// If they are not sorted by name: the diff would pass over some. In a `static`, that fails the
+    /// build.
     pub const fn new(fields: &'a [Field<'a>]) -> Self {
         let mut rest = fields;
         while let [first, tail @ ..] = rest {
             if let [second, ..] = tail {
-                assert!(super::compare(first.name, second.name).is_lt(), "a block's fields must be sorted by name");
+                assert!(
+                    super::compare(first.name, second.name).is_lt(),
+                    "a block's fields must be sorted by name"
+                );
             }
             rest = tail;
         }

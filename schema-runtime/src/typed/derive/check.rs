@@ -5,14 +5,16 @@ use super::{Member, Place, follow};
 use crate::table::{Block, Field, Presence, Type, compare};
 use crate::typed::Form;
 
-/// How many fields of two blocks are compared. Tables cannot be compared by address here, and some are vast.
+/// How many fields of two blocks are compared. Tables cannot be compared by address here, and some
+/// are vast.
 const MOST_COMPARED: usize = 256;
 
 impl Place {
     #[track_caller]
     pub const fn check_path(&self) {
         if let Err((block, segment)) = follow(self.resource, self.path) {
-            let mut message = Message::new(&["`", self.resource.name, "` has no block `", self.path, "`"]);
+            let mut message =
+                Message::new(&["`", self.resource.name, "` has no block `", self.path, "`"]);
             if block.field(segment).is_none() {
                 message.add_nearest(segment, block);
             }
@@ -24,7 +26,10 @@ impl Place {
     pub const fn check_field(&self, member: Member, form: Form) {
         let Some(block) = self.block else { return };
         let Some(field) = member.find(block) else {
-            self.named().add(&[" has no field `", member.name, "`"]).add_nearest(member.name, block).fail();
+            self.named()
+                .add(&[" has no field `", member.name, "`"])
+                .add_nearest(member.name, block)
+                .fail();
         };
         if !self.fits(form, field.ty) {
             let mut message = Message::new(&["`", field.name, "` is "]);
@@ -34,7 +39,9 @@ impl Place {
                 .add_rust_type(field.ty)
                 .fail();
         }
-        if matches!(field.presence, Presence::Optional | Presence::Computed) && !can_be_unset(form, field) {
+        if matches!(field.presence, Presence::Optional | Presence::Computed)
+            && !can_be_unset(form, field)
+        {
             Message::new(&[
                 "`",
                 field.name,
@@ -63,7 +70,8 @@ impl Place {
         }
     }
 
-    /// Fails the build if a required field is missing. `names` are all those of the `members`, sorted.
+    /// Fails the build if a required field is missing. `names` are all those of the `members`,
+    /// sorted.
     #[track_caller]
     pub const fn check_required(&self, members: &[Member], names: &[&str]) {
         let Some(block) = self.block else { return };
@@ -82,7 +90,9 @@ impl Place {
             {
                 names = later;
             }
-            if !(matches!(names, [name, ..] if compare(name, field.name).is_eq()) || is_among(field, members)) {
+            if !(matches!(names, [name, ..] if compare(name, field.name).is_eq())
+                || is_among(field, members))
+            {
                 message.add(&[if is_whole { " `" } else { ", `" }, field.name, "`"]);
                 is_whole = false;
             }
@@ -94,15 +104,23 @@ impl Place {
     }
 
     const fn named(&self) -> Message {
-        Message::new(&["`", self.resource.name, if self.path.is_empty() { "" } else { "." }, self.path, "`"])
+        Message::new(&[
+            "`",
+            self.resource.name,
+            if self.path.is_empty() { "" } else { "." },
+            self.path,
+            "`",
+        ])
     }
 
     const fn is_sensitive(&self, field: &Field<'_>) -> bool {
         let mut others = self.resource.other_secrets;
         while let [path, rest @ ..] = others {
-            if let Some((outer, name)) = path.split_at_checked(path.len().saturating_sub(field.name.len()))
+            if let Some((outer, name)) =
+                path.split_at_checked(path.len().saturating_sub(field.name.len()))
                 && compare(name, field.name).is_eq()
-                && (if let Some((block, _)) = outer.split_at_checked(outer.len().saturating_sub(1)) {
+                && (if let Some((block, _)) = outer.split_at_checked(outer.len().saturating_sub(1))
+                {
                     compare(block, self.path).is_eq()
                 } else {
                     false
@@ -118,7 +136,9 @@ impl Place {
 
     const fn fits(&self, form: Form, ty: Type<'static>) -> bool {
         match (form, ty) {
-            (Form::Optional(inner) | Form::MaybeUnknown(inner) | Form::Secret(inner), _) => self.fits(*inner, ty),
+            (Form::Optional(inner) | Form::MaybeUnknown(inner) | Form::Secret(inner), _) => {
+                self.fits(*inner, ty)
+            }
             (Form::Any, _) | (Form::String, Type::String) | (Form::Bool, Type::Bool) => true,
             (Form::Number, Type::Number | Type::Integer) | (Form::Fraction, Type::Number) => true,
             (Form::List(inner), Type::List(element) | Type::Set(element))
@@ -170,12 +190,15 @@ const fn can_be_unset(form: Form, field: &Field<'_>) -> bool {
         Form::Optional(_) | Form::Any => true,
         Form::MaybeUnknown(inner) | Form::Secret(inner) => can_be_unset(*inner, field),
         // An empty one is written as unset.
-        Form::List(Form::Block(_)) | Form::Set(Form::Block(_)) | Form::Map(Form::Block(_)) => field.default.is_none(),
+        Form::List(Form::Block(_)) | Form::Set(Form::Block(_)) | Form::Map(Form::Block(_)) => {
+            field.default.is_none()
+        }
         _ => false,
     }
 }
 
-/// A sensitive value is marked as a whole, so nothing that holds elements may stand outside the `Secret`.
+/// A sensitive value is marked as a whole, so nothing that holds elements may stand outside the
+/// `Secret`.
 const fn is_hidden(form: Form) -> bool {
     match form {
         Form::Optional(inner) | Form::MaybeUnknown(inner) => is_hidden(*inner),
@@ -192,8 +215,9 @@ const fn are_alike(a: &Block<'_>, b: &Block<'_>, budget: &mut usize) -> bool {
     }
     while let ([x, rest_a @ ..], [y, rest_b @ ..], 1..) = (a, b, *budget) {
         *budget -= 1;
-        let same_facts =
-            x.presence as u8 == y.presence as u8 && x.sensitive == y.sensitive && x.write_only == y.write_only;
+        let same_facts = x.presence as u8 == y.presence as u8
+            && x.sensitive == y.sensitive
+            && x.write_only == y.write_only;
         if !same_facts || !compare(x.name, y.name).is_eq() || !have_one_type(x.ty, y.ty, budget) {
             return false;
         }
@@ -206,15 +230,17 @@ const fn are_alike(a: &Block<'_>, b: &Block<'_>, budget: &mut usize) -> bool {
 const fn have_one_type(a: Type<'_>, b: Type<'_>, budget: &mut usize) -> bool {
     match (a, b) {
         (Type::Block(a), Type::Block(b)) => are_alike(a, b, budget),
-        (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
-            have_one_type(*a, *b, budget)
-        }
+        (Type::List(a), Type::List(b))
+        | (Type::Set(a), Type::Set(b))
+        | (Type::Map(a), Type::Map(b)) => have_one_type(*a, *b, budget),
         (Type::Block(_) | Type::Recursive(_), Type::Block(_) | Type::Recursive(_)) => true,
         (Type::String, Type::String)
         | (Type::Number, Type::Number)
         | (Type::Integer, Type::Integer)
         | (Type::Bool, Type::Bool) => true,
-        (Type::Any, Type::Any) | (Type::Tuple(_), Type::Tuple(_)) | (Type::OneOf(_), Type::OneOf(_)) => true,
+        (Type::Any, Type::Any)
+        | (Type::Tuple(_), Type::Tuple(_))
+        | (Type::OneOf(_), Type::OneOf(_)) => true,
         _ => false,
     }
 }

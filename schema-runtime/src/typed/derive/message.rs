@@ -20,7 +20,9 @@ impl Message {
     /// A part that has no room is left out whole, so the rest stays UTF-8.
     pub(super) const fn add(&mut self, mut parts: &[&str]) -> &mut Self {
         while let [part, rest @ ..] = parts {
-            if let Some((target, _)) = self.bytes.split_at_mut(self.length).1.split_at_mut_checked(part.len()) {
+            if let Some((target, _)) =
+                self.bytes.split_at_mut(self.length).1.split_at_mut_checked(part.len())
+            {
                 target.copy_from_slice(part.as_bytes());
                 self.length += part.len();
             }
@@ -52,9 +54,13 @@ impl Message {
             Type::Number => self.add(&["Number"]),
             Type::Integer => self.add(&["i64"]),
             Type::Bool => self.add(&["bool"]),
-            Type::List(inner) | Type::Set(inner) => self.add(&["Vec<"]).add_rust_type(*inner).add(&[">"]),
+            Type::List(inner) | Type::Set(inner) => {
+                self.add(&["Vec<"]).add_rust_type(*inner).add(&[">"])
+            }
             Type::Map(inner) => self.add(&["BTreeMap<String, "]).add_rust_type(*inner).add(&[">"]),
-            Type::Block(_) | Type::Recursive(_) => self.add(&["a #[derive(Block)] struct of this path"]),
+            Type::Block(_) | Type::Recursive(_) => {
+                self.add(&["a #[derive(Block)] struct of this path"])
+            }
             Type::Any | Type::Tuple(_) | Type::OneOf(_) => self.add(&["Value"]),
         }
     }

@@ -1,7 +1,7 @@
 //! What derived code calls. Not a stable interface: `schema-macros` moves in step with this crate.
 //!
-//! The derives read no file. They emit one `const` a field, which looks the field up in the static table and
-//! panics, at compile time, with a message that is built here.
+//! The derives read no file. They emit one `const` a field, which looks the field up in the static
+//! table and panics, at compile time, with a message that is built here.
 
 mod check;
 mod message;
@@ -74,12 +74,17 @@ impl Place {
 
     /// Refuses a value that is no block.
     pub fn open<'v>(&self, value: &'v Value) -> Result<&'v Map, Mismatch> {
-        if let Value::Map(members) = value { Ok(members) } else { Err(Mismatch::expected("a block", value)) }
+        if let Value::Map(members) = value {
+            Ok(members)
+        } else {
+            Err(Mismatch::expected("a block", value))
+        }
     }
 
     pub fn read<T: View>(&self, members: &Map, member: Member) -> Result<T, Mismatch> {
         let key = self.key(member);
-        T::read(crate::value::member(members, key)).map_err(|mismatch| mismatch.within(Hop::Field(key.to_owned())))
+        T::read(crate::value::member(members, key))
+            .map_err(|mismatch| mismatch.within(Hop::Field(key.to_owned())))
     }
 
     /// The members of `stored`, which becomes a block if it is none.
@@ -94,11 +99,17 @@ impl Place {
     }
 
     /// An unset field adds no member.
-    pub fn write<T: View>(&self, members: &mut Map, member: Member, view: &T) -> Result<(), Mismatch> {
+    pub fn write<T: View>(
+        &self,
+        members: &mut Map,
+        member: Member,
+        view: &T,
+    ) -> Result<(), Mismatch> {
         let key = self.key(member);
         let outcome = match members.get_mut(key) {
             Some(stored) => view.write(stored),
-            None => super::fresh(view).map(|value| members.extend((!value.is_null()).then(|| (key.to_owned(), value)))),
+            None => super::fresh(view)
+                .map(|value| members.extend((!value.is_null()).then(|| (key.to_owned(), value)))),
         };
         outcome.map_err(|mismatch| mismatch.within(Hop::Field(key.to_owned())))
     }
@@ -116,7 +127,8 @@ const fn follow(
             length += 1;
         }
         let (segment, rest) = path.split_at(length);
-        let inner = if let Some(field) = block.field(segment) { resource.block_of(field.ty) } else { None };
+        let inner =
+            if let Some(field) = block.field(segment) { resource.block_of(field.ty) } else { None };
         let Some(inner) = inner else { return Err((block, segment)) };
         block = inner;
         path = if rest.is_empty() { rest } else { rest.split_at(1).1 };

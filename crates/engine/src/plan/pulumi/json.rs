@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::ReadError;
-use schema_runtime::document::pulumi::PROVIDER_TYPES;
-use schema_runtime::document::pulumi::Urn;
-use schema_runtime::document::pulumi::decode as decode_pulumi;
+use schema_runtime::document::pulumi::{PROVIDER_TYPES, Urn, decode as decode_pulumi};
 use schema_runtime::{Map, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::ReadError;
 use crate::plan::source::value;
 
 /// What a preview prints in place of each secret.
@@ -91,7 +89,8 @@ impl Step<'_> {
 
     /// Whether a provider manages an object for it.
     pub(super) fn is_of_object(&self) -> bool {
-        self.old_state.iter().chain(&self.new_state).any(|state| state.custom) && !self.is_of_provider()
+        self.old_state.iter().chain(&self.new_state).any(|state| state.custom)
+            && !self.is_of_provider()
     }
 
     /// The URN that the state has, which an alias may be changing.
@@ -101,7 +100,10 @@ impl Step<'_> {
 
     /// As `URN::ID`.
     pub(super) fn provider_of<'s>(&'s self, state: Option<&'s State<'_>>) -> &'s str {
-        state.and_then(|state| state.provider.as_deref()).or(self.provider.as_deref()).unwrap_or_default()
+        state
+            .and_then(|state| state.provider.as_deref())
+            .or(self.provider.as_deref())
+            .unwrap_or_default()
     }
 }
 
@@ -127,8 +129,8 @@ pub(super) fn members(raw: Option<&RawValue>) -> Result<Map, ReadError> {
             _ => {}
         }
     }
-    let mut decoded =
-        decode_pulumi(value(raw)?).map_err(|fault| ReadError::InvalidPlan(format!("a step's state {fault}")))?;
+    let mut decoded = decode_pulumi(value(raw)?)
+        .map_err(|fault| ReadError::InvalidPlan(format!("a step's state {fault}")))?;
     blind(&mut decoded);
     Ok(decoded.as_map().cloned().unwrap_or_default())
 }

@@ -1,5 +1,5 @@
-//! A Pulumi preview as a plan. Without `--show-sames` it leaves out the resources that do not change, and without
-//! `--show-replacement-steps` the two halves of a replacement.
+//! A Pulumi preview as a plan. Without `--show-sames` it leaves out the resources that do not
+//! change, and without `--show-replacement-steps` the two halves of a replacement.
 
 mod gaps;
 mod json;
@@ -8,17 +8,14 @@ mod providers;
 
 use std::collections::HashSet;
 
-use crate::Engine;
-use crate::ReadError;
 use json::{Op, Preview, State, Step, members};
 use order::Order;
 use providers::{Providers, Side};
 use schema_runtime::document::pulumi::{Urn, bridged_schema_version};
 
-use crate::plan::Names;
 use crate::plan::source::parse;
-use crate::plan::{Before, Operation, Plan};
-use crate::plan::{Mentions, Source};
+use crate::plan::{Before, Mentions, Names, Operation, Plan, Source};
+use crate::{Engine, ReadError};
 
 struct Reader<'r> {
     steps: &'r [Step<'r>],
@@ -37,7 +34,8 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
     if steps.iter().any(|step| Urn::parse(&step.urn).is_none()) {
         return Err(ReadError::InvalidPlan("a step has a `urn` that is no URN".into()));
     }
-    let leaves = |step: &&Step<'_>| matches!(step.op, Op::Delete | Op::Replace | Op::DeleteReplaced);
+    let leaves =
+        |step: &&Step<'_>| matches!(step.op, Op::Delete | Op::Replace | Op::DeleteReplaced);
     let reader = Reader {
         steps,
         order: Order::of(steps),
@@ -45,13 +43,21 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
         source,
         shows_halves: gaps::shows_replacement_steps(steps),
         leaving: steps.iter().filter(leaves).map(Step::stored_urn).collect(),
-        depended_on: steps.iter().flat_map(|step| &step.old_state).flat_map(State::prerequisites).collect(),
+        depended_on: steps
+            .iter()
+            .flat_map(|step| &step.old_state)
+            .flat_map(State::prerequisites)
+            .collect(),
     };
-    let mut plan = Plan { gaps: gaps::find(&preview, steps), ..Plan::new(Engine::Pulumi, "pulumi") };
+    let mut plan =
+        Plan { gaps: gaps::find(&preview, steps), ..Plan::new(Engine::Pulumi, "pulumi") };
     for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.is_of_object()) {
         if matches!(step.op, Op::Read | Op::ReadReplacement) {
             plan.reads.push(reader.operation(position, step)?);
-        } else if step.op != Op::Other && !reader.order.is_half(position) && !is_skipped_create(step) {
+        } else if step.op != Op::Other
+            && !reader.order.is_half(position)
+            && !is_skipped_create(step)
+        {
             plan.operations.push(reader.operation(position, step)?);
         }
     }
@@ -64,12 +70,17 @@ pub(crate) fn mentions(json: &str) -> Result<Mentions, ReadError> {
     Ok(Mentions { types, packages: Providers::of(&steps)?.versions(&steps) })
 }
 
-/// With `--refresh`, drift shows as an `update` or a `delete`, ahead of the step that the program asks for.
+/// With `--refresh`, drift shows as an `update` or a `delete`, ahead of the step that the program
+/// asks for.
 fn without_refreshes(steps: Vec<Step<'_>>) -> Vec<Step<'_>> {
     let mut is_asked_for = HashSet::new();
     let is_kept = |step: &Step<'_>| {
-        let is_deposed = step.op != Op::Replace && step.old_state.as_ref().is_some_and(|old| old.delete);
-        let is_logical = matches!(step.op, Op::Same | Op::Create | Op::Update | Op::Delete | Op::Replace | Op::Import);
+        let is_deposed =
+            step.op != Op::Replace && step.old_state.as_ref().is_some_and(|old| old.delete);
+        let is_logical = matches!(
+            step.op,
+            Op::Same | Op::Create | Op::Update | Op::Delete | Op::Replace | Op::Import
+        );
         is_deposed || !is_logical || is_asked_for.insert(step.urn.clone())
     };
     let mut kept: Vec<_> = steps.into_iter().rev().filter(is_kept).collect();
@@ -77,9 +88,11 @@ fn without_refreshes(steps: Vec<Step<'_>>) -> Vec<Step<'_>> {
     kept
 }
 
-/// A new resource that `--target` leaves out shows as unchanged, from a state that has nothing of an object.
+/// A new resource that `--target` leaves out shows as unchanged, from a state that has nothing of
+/// an object.
 fn is_skipped_create(step: &Step<'_>) -> bool {
-    step.op == Op::Same && step.old_state.as_ref().is_some_and(|old| old.id().is_none() && old.outputs.is_none())
+    step.op == Op::Same
+        && step.old_state.as_ref().is_some_and(|old| old.id().is_none() && old.outputs.is_none())
 }
 
 impl<'r> Reader<'r> {
@@ -96,17 +109,24 @@ impl<'r> Reader<'r> {
             .any(|at| matches!(self.steps[at].op, Op::Import | Op::ImportReplacement));
         let creates_first = match (halves.create, halves.delete) {
             (Some(create), Some(delete)) => Some(create < delete),
-            // By the time of its `replace` step, the old state is marked for the delete that is still to come.
+            // By the time of its `replace` step, the old state is marked for the delete that is
+            // still to come.
             _ if old.is_some_and(|old| old.delete) => Some(true),
             _ => old.is_some_and(|old| old.pending_replacement).then_some(false),
         };
         // An earlier update has deleted it already, and then failed.
-        let is_gone =
-            step.op == Op::Replace && self.shows_halves && halves.delete.is_none() && creates_first == Some(false);
+        let is_gone = step.op == Op::Replace
+            && self.shows_halves
+            && halves.delete.is_none()
+            && creates_first == Some(false);
         let delete = if step.op == Op::DeleteReplaced { Some(position) } else { halves.delete };
-        let is_early = |at: &usize| self.steps[*at].old_state.as_ref().is_some_and(|old| !old.delete);
+        let is_early =
+            |at: &usize| self.steps[*at].old_state.as_ref().is_some_and(|old| !old.delete);
         let provider = self.providers.at(Side::Wanted, step.provider_of(new));
-        let after = new.filter(|new| !is_removal && !new.external).map(|new| members(new.inputs)).transpose()?;
+        let after = new
+            .filter(|new| !is_removal && !new.external)
+            .map(|new| members(new.inputs))
+            .transpose()?;
         Ok(Operation {
             address: step.urn.clone(),
             stored_at: step.stored_urn().to_owned(),
@@ -116,10 +136,13 @@ impl<'r> Reader<'r> {
             scope: names.settings(provider.settings),
             before: old.map(|old| self.before(step, old, &names)).transpose()?,
             after: after.map(|inputs| names.inputs(inputs)),
-            creates: matches!(step.op, Op::Create | Op::Replace | Op::CreateReplacement) && !imports,
+            creates: matches!(step.op, Op::Create | Op::Replace | Op::CreateReplacement)
+                && !imports,
             updates: step.op == Op::Update,
             imports,
-            deletes: (is_removal || step.op == Op::Replace) && !is_gone && old.is_some_and(|old| self.is_sent(old)),
+            deletes: (is_removal || step.op == Op::Replace)
+                && !is_gone
+                && old.is_some_and(|old| self.is_sent(old)),
             is_deposed: is_removal && old.is_some_and(|old| old.delete),
             has_dependents: self.depended_on.contains(step.stored_urn()),
             creates_first,
@@ -128,13 +151,23 @@ impl<'r> Reader<'r> {
                 .map(|at| self.order.waiting_for(at, &self.steps[at]))
                 .unwrap_or_default(),
             waits_for: self.order.awaited_by(step),
-            replaced_for: step.replace_reasons.iter().flatten().map(|path| names.terraform_path(path)).collect(),
+            replaced_for: step
+                .replace_reasons
+                .iter()
+                .flatten()
+                .map(|path| names.terraform_path(path))
+                .collect(),
             names,
             ..Operation::default()
         })
     }
 
-    fn before(&self, step: &'r Step<'_>, old: &'r State<'_>, names: &Names) -> Result<Before, ReadError> {
+    fn before(
+        &self,
+        step: &'r Step<'_>,
+        old: &'r State<'_>,
+        names: &Names,
+    ) -> Result<Before, ReadError> {
         let provider = self.providers.at(Side::Stored, step.provider_of(Some(old)));
         let outputs = members(old.outputs)?;
         Ok(Before {
@@ -148,7 +181,8 @@ impl<'r> Reader<'r> {
 
     /// Whether the engine calls the provider when it deletes this record.
     fn is_sent(&self, old: &State<'_>) -> bool {
-        let goes_with_another = old.deleted_with.as_deref().is_some_and(|urn| self.leaving.contains(urn));
+        let goes_with_another =
+            old.deleted_with.as_deref().is_some_and(|urn| self.leaving.contains(urn));
         !old.retain_on_delete && !old.external && !goes_with_another
     }
 }

@@ -24,13 +24,19 @@ pub(super) struct Order<'s> {
 impl<'s> Order<'s> {
     pub(super) fn of(steps: &'s [Step<'_>]) -> Order<'s> {
         let replacements = pair(steps);
-        let halves = replacements.values().flat_map(|halves| [halves.create, halves.delete]).flatten().collect();
+        let halves = replacements
+            .values()
+            .flat_map(|halves| [halves.create, halves.delete])
+            .flatten()
+            .collect();
         let is_first = |(position, halves): (&usize, &Halves)| {
             halves.delete.is_some_and(|delete| delete < *position).then_some(*position)
         };
         let first: Vec<_> = replacements.iter().filter_map(is_first).collect();
-        let stored = steps.iter().filter_map(|step| Some((step.stored_urn(), step.old_state.as_ref()?)));
-        let wanted = steps.iter().filter_map(|step| Some((step.urn.as_str(), step.new_state.as_ref()?)));
+        let stored =
+            steps.iter().filter_map(|step| Some((step.stored_urn(), step.old_state.as_ref()?)));
+        let wanted =
+            steps.iter().filter_map(|step| Some((step.urn.as_str(), step.new_state.as_ref()?)));
         Order {
             stored_after: followers(stored, first.iter().map(|at| (steps[*at].stored_urn(), *at))),
             wanted_after: followers(wanted, first.iter().map(|at| (steps[*at].urn.as_str(), *at))),
@@ -48,7 +54,8 @@ impl<'s> Order<'s> {
         self.halves.contains(&position)
     }
 
-    /// The replacements that wait for the delete at `position`: its own, and those that take it along as a dependent.
+    /// The replacements that wait for the delete at `position`: its own, and those that take it
+    /// along as a dependent.
     pub(super) fn waiting_for(&self, position: usize, delete: &Step<'_>) -> BTreeSet<usize> {
         let urn = delete.stored_urn();
         let mut all = self.stored_after.get(urn).cloned().unwrap_or_default();
@@ -57,13 +64,15 @@ impl<'s> Order<'s> {
         all
     }
 
-    /// The replacements that delete first, and that the program lets finish before it asks for this resource.
+    /// The replacements that delete first, and that the program lets finish before it asks for this
+    /// resource.
     pub(super) fn awaited_by(&self, step: &Step<'_>) -> BTreeSet<usize> {
         self.wanted_after.get(step.urn.as_str()).cloned().unwrap_or_default()
     }
 }
 
-/// A URN may also have deletes that failed updates left pending. Each replacement takes only that of its own record.
+/// A URN may also have deletes that failed updates left pending. Each replacement takes only that
+/// of its own record.
 fn pair(steps: &[Step<'_>]) -> HashMap<usize, Halves> {
     let mut creates = HashMap::new();
     let mut deletes = HashMap::<&str, Vec<usize>>::new();

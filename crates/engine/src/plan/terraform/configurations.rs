@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::ReadError;
 use hcl_edit::Decorate;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Body, Structure};
 use schema_runtime::{Map, Value};
 
 use super::json::{Declared, Document, ProviderConfig, ResourceChange};
+use crate::ReadError;
 use crate::plan::saved::SavedPlan;
 use crate::plan::source::value;
 use crate::plan::{Configuration, Proof, Setting};
@@ -44,27 +44,43 @@ impl<'d> Configurations<'d> {
         let mut all = BTreeMap::new();
         for (key, config) in &document.configuration.provider_config {
             let module = &config.module_address;
-            let mut reader = Reader { module, variables: &variables, proof, settings: BTreeMap::new() };
-            match saved.and_then(|saved| saved.source_of(module, &config.name, config.alias.as_deref())) {
+            let mut reader =
+                Reader { module, variables: &variables, proof, settings: BTreeMap::new() };
+            match saved
+                .and_then(|saved| saved.source_of(module, &config.name, config.alias.as_deref()))
+            {
                 Some(body) => reader.source("", &body),
                 None => reader.whole_json(config)?,
             }
-            all.insert(key.as_str(), (config, Rc::new(Configuration { key: key.clone(), settings: reader.settings })));
+            all.insert(
+                key.as_str(),
+                (config, Rc::new(Configuration { key: key.clone(), settings: reader.settings })),
+            );
         }
         Ok(Configurations { all, saved })
     }
 
-    /// In the JSON, a resource that has left the program names none, and so may be under any of its provider's.
-    pub(super) fn of(&self, resource: &ResourceChange<'_>, declared: Option<&Declared<'_>>) -> Vec<Rc<Configuration>> {
+    /// In the JSON, a resource that has left the program names none, and so may be under any of its
+    /// provider's.
+    pub(super) fn of(
+        &self,
+        resource: &ResourceChange<'_>,
+        declared: Option<&Declared<'_>>,
+    ) -> Vec<Rc<Configuration>> {
         let named = |key: &str| self.all.get(key).or_else(|| self.all.get(key.rsplit(':').next()?));
         let stored = || {
-            let reference = self.saved?.provider_of(resource.previous_address.as_ref().unwrap_or(&resource.address))?;
+            let reference = self
+                .saved?
+                .provider_of(resource.previous_address.as_ref().unwrap_or(&resource.address))?;
             self.all.values().find(|(config, _)| reference_to(config) == reference)
         };
-        if let Some((_, only)) = declared.and_then(|declared| named(&declared.provider_config_key)).or_else(stored) {
+        if let Some((_, only)) =
+            declared.and_then(|declared| named(&declared.provider_config_key)).or_else(stored)
+        {
             return vec![only.clone()];
         }
-        let of_provider = self.all.values().filter(|(config, _)| config.full_name == resource.provider_name);
+        let of_provider =
+            self.all.values().filter(|(config, _)| config.full_name == resource.provider_name);
         of_provider.map(|(_, configuration)| configuration.clone()).collect()
     }
 }
@@ -73,21 +89,32 @@ impl<'d> Configurations<'d> {
 fn reference_to(config: &ProviderConfig<'_>) -> String {
     let provider = format!("provider[\"{}\"]", config.full_name);
     let module = Some(config.module_address.as_str()).filter(|module| !module.is_empty());
-    [module, Some(&provider), config.alias.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(".")
+    [module, Some(&provider), config.alias.as_deref()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(".")
 }
 
 /// The plain settings that have one value in all of them.
 pub(super) fn shared_settings(configurations: &[Rc<Configuration>]) -> Map {
-    let value_in = |configuration: &Configuration, name: &str| match configuration.settings.get(name)?.as_slice() {
+    let value_in = |configuration: &Configuration, name: &str| match configuration
+        .settings
+        .get(name)?
+        .as_slice()
+    {
         [Setting::Known(value) | Setting::Presumed(value)] => Some(value.clone()),
         _ => None,
     };
     let mut shared = Map::new();
     for first in configurations.iter().take(1) {
         for name in first.settings.keys() {
-            let is_everywhere =
-                |value: &Value| configurations.iter().all(|each| value_in(each, name).as_ref() == Some(value));
-            shared.extend(value_in(first, name).filter(is_everywhere).map(|value| (name.clone(), value)));
+            let is_everywhere = |value: &Value| {
+                configurations.iter().all(|each| value_in(each, name).as_ref() == Some(value))
+            };
+            shared.extend(
+                value_in(first, name).filter(is_everywhere).map(|value| (name.clone(), value)),
+            );
         }
     }
     shared
@@ -105,7 +132,10 @@ impl Reader<'_> {
     }
 
     fn variable(&self, reference: &str) -> Option<Value> {
-        self.variables.get(reference.strip_prefix("var.")?).filter(|_| self.module.is_empty()).cloned()
+        self.variables
+            .get(reference.strip_prefix("var.")?)
+            .filter(|_| self.module.is_empty())
+            .cloned()
     }
 
     fn whole_json(&mut self, config: &ProviderConfig<'_>) -> Result<(), ReadError> {
@@ -120,18 +150,29 @@ impl Reader<'_> {
 
     fn json(&mut self, path: String, expression: &Value) {
         let members = match expression {
-            Value::List(blocks) => return blocks.iter().for_each(|block| self.json(path.clone(), block)),
+            Value::List(blocks) => {
+                return blocks.iter().for_each(|block| self.json(path.clone(), block));
+            }
             Value::Map(members) => members,
             _ => return self.add(path, Setting::Unknown),
         };
-        let references: Vec<_> =
-            expression.get("references").as_list().unwrap_or_default().iter().filter_map(Value::as_str).collect();
+        let references: Vec<_> = expression
+            .get("references")
+            .as_list()
+            .unwrap_or_default()
+            .iter()
+            .filter_map(Value::as_str)
+            .collect();
         let setting = match (members.get("constant_value"), &references[..]) {
             (Some(constant), _) => Setting::Known(constant.clone()),
             (None, []) if !members.is_empty() => {
-                return members.iter().for_each(|(name, inner)| self.json(below(&path, name), inner));
+                return members
+                    .iter()
+                    .for_each(|(name, inner)| self.json(below(&path, name), inner));
             }
-            _ if references.iter().any(|reference| reference.starts_with("each.")) => Setting::Varies,
+            _ if references.iter().any(|reference| reference.starts_with("each.")) => {
+                Setting::Varies
+            }
             (None, [only]) if self.proof == Proof::Likely => {
                 self.variable(only).map_or(Setting::Unknown, Setting::Presumed)
             }
@@ -149,7 +190,9 @@ impl Reader<'_> {
                     self.add(below(prefix, &attribute.key), self.expression(&attribute.value))
                 }
                 Structure::Block(block) => match block.labels.first() {
-                    Some(dynamic) => self.add(below(prefix, dynamic), self.written(&block.body.to_string())),
+                    Some(dynamic) => {
+                        self.add(below(prefix, dynamic), self.written(&block.body.to_string()))
+                    }
                     None => self.source(&below(prefix, &block.ident), &block.body),
                 },
             }
@@ -162,14 +205,17 @@ impl Reader<'_> {
         let text = bare.to_string();
         let known = match expression {
             Expression::String(text) => Some(text.as_str().into()),
-            Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) => Value::from_json(&text).ok(),
+            Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) => {
+                Value::from_json(&text).ok()
+            }
             _ => self.variable(&text),
         };
         known.map_or_else(|| self.written(&text), Setting::Known)
     }
 
     fn written(&self, text: &str) -> Setting {
-        let mut words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
+        let mut words =
+            text.split(|character: char| !character.is_alphanumeric() && character != '_');
         if words.any(|word| word == "each") {
             return Setting::Varies;
         }

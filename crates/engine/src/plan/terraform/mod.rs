@@ -7,17 +7,15 @@ mod secrets;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::Engine;
-use crate::ReadError;
 use configurations::Configurations;
 use json::{Action, Change, Declared, Document, Instance, Module, ResourceChange};
+use schema_runtime::wording::counted;
 use schema_runtime::{Map, Value};
 
-use crate::Version;
 use crate::plan::source::{gap, parse, value};
 use crate::plan::{Before, Mentions, Operation, Plan, Proof, Source};
 use crate::terraform::address::without_keys;
-use schema_runtime::wording::counted;
+use crate::{Engine, ReadError, Version};
 
 pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
     let Source { json, saved, proof, .. } = *source;
@@ -30,9 +28,13 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
     if document.errored {
         gaps.push(gap("the plan failed part-way, so it does not have every step"));
     }
-    let deferred: Vec<_> = document.deferred_changes.iter().flatten().map(|each| &each.resource_change).collect();
+    let deferred: Vec<_> =
+        document.deferred_changes.iter().flatten().map(|each| &each.resource_change).collect();
     if !deferred.is_empty() {
-        let message = format!("the plan defers {}, whose steps may yet change", counted(deferred.len(), "resource"));
+        let message = format!(
+            "the plan defers {}, whose steps may yet change",
+            counted(deferred.len(), "resource")
+        );
         gaps.push(gap(message).advice("audit the later plan too"));
     }
 
@@ -43,14 +45,20 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
     let configurations = Configurations::read(&document, saved, proof)?;
 
     let mut operations = Vec::new();
-    let planned = document.resource_changes.iter().flatten().chain(&untargeted).map(|each| (each, false));
+    let planned =
+        document.resource_changes.iter().flatten().chain(&untargeted).map(|each| (each, false));
     for (resource, is_deferred) in planned.chain(deferred.into_iter().map(|each| (each, true))) {
         if !matches!(resource.mode.as_deref(), Some("data" | "ephemeral")) {
             let declared = declared.get(&without_keys(&resource.address)).copied();
             // The plan has the values of the root module's variables alone.
-            let variables = if resource.address.starts_with("module.") { &None } else { &document.variables };
+            let variables =
+                if resource.address.starts_with("module.") { &None } else { &document.variables };
             let unmarked = secrets::unmarked(&resource.change, declared, variables)?;
-            operations.push(Operation { is_deferred, unmarked, ..operation(resource, declared, &configurations)? });
+            operations.push(Operation {
+                is_deferred,
+                unmarked,
+                ..operation(resource, declared, &configurations)?
+            });
         }
     }
     let secrets = if proof == Proof::Sure { secrets::gather(&document)? } else { Vec::new() };
@@ -60,7 +68,10 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
         modules,
         secrets,
         gaps,
-        engine_version: document.terraform_version.as_deref().and_then(|text| Version::parse(text).ok()),
+        engine_version: document
+            .terraform_version
+            .as_deref()
+            .and_then(|text| Version::parse(text).ok()),
         needs_approval: needs_approval(&document),
         ..Plan::new(Engine::Terraform, program)
     })
@@ -70,15 +81,20 @@ pub(crate) fn mentions(json: &str) -> Result<Mentions, ReadError> {
     let document: Document<'_> = parse(json)?;
     let mut types = BTreeSet::new();
     types.extend(document.resource_changes.iter().flatten().map(|each| each.r#type.clone()));
-    types.extend(document.deferred_changes.iter().flatten().map(|each| each.resource_change.r#type.clone()));
+    types.extend(
+        document.deferred_changes.iter().flatten().map(|each| each.resource_change.r#type.clone()),
+    );
     types.extend(document.prior_state.instances().iter().map(|each| each.r#type.clone()));
     Ok(Mentions { types, ..Mentions::default() })
 }
 
 fn needs_approval(document: &Document<'_>) -> bool {
     for resource in document.resource_changes.iter().flatten() {
-        let is_change = resource.change.actions != [Action::NoOp] || resource.change.importing.is_some();
-        if resource.mode.as_deref() != Some("ephemeral") && (is_change || resource.previous_address.is_some()) {
+        let is_change =
+            resource.change.actions != [Action::NoOp] || resource.change.importing.is_some();
+        if resource.mode.as_deref() != Some("ephemeral")
+            && (is_change || resource.previous_address.is_some())
+        {
             return true;
         }
     }
@@ -86,15 +102,21 @@ fn needs_approval(document: &Document<'_>) -> bool {
     document.applyable == Some(true) || outputs.any(|(_, change)| change.actions != [Action::NoOp])
 }
 
-/// What `-target` or `-exclude` leaves out of the plan stays as it is, and a delete can still hit it.
+/// What `-target` or `-exclude` leaves out of the plan stays as it is, and a delete can still hit
+/// it.
 fn untargeted<'t>(
     plan: &Document<'t>,
     deferred: &[&ResourceChange<'t>],
     declared: &HashMap<String, &Declared<'_>>,
 ) -> Vec<ResourceChange<'t>> {
-    let planned =
-        plan.resource_changes.iter().flatten().chain(deferred.iter().copied()).filter(|each| each.deposed.is_none());
-    let planned: HashSet<_> = planned.flat_map(|each| each.previous_address.iter().chain([&each.address])).collect();
+    let planned = plan
+        .resource_changes
+        .iter()
+        .flatten()
+        .chain(deferred.iter().copied())
+        .filter(|each| each.deposed.is_none());
+    let planned: HashSet<_> =
+        planned.flat_map(|each| each.previous_address.iter().chain([&each.address])).collect();
     let stays = |each: &&Instance<'_>| {
         each.deposed_key.is_none()
             && !planned.contains(&each.address)
@@ -127,7 +149,9 @@ fn declare<'m, 't>(
     resources: &mut HashMap<String, &'m Declared<'t>>,
     modules: &mut HashSet<String>,
 ) {
-    resources.extend(module.resources.iter().map(|resource| (format!("{prefix}{}", resource.address), resource)));
+    resources.extend(
+        module.resources.iter().map(|resource| (format!("{prefix}{}", resource.address), resource)),
+    );
     for (name, call) in &module.module_calls {
         modules.insert(format!("{prefix}module.{name}"));
         declare(&call.module, &format!("{prefix}module.{name}."), resources, modules);
@@ -153,13 +177,21 @@ fn operation(
         [only] if !only.varies() => Some(only.key.clone()),
         _ => Some(format!("the provider of {}", resource.address)),
     };
-    let after = with_unknowns(value(resource.change.after)?, &value(resource.change.after_unknown)?).as_map().cloned();
-    let is_unwritten = |name: &&String| declared.is_some_and(|declared| !declared.expressions.contains_key(*name));
+    let after =
+        with_unknowns(value(resource.change.after)?, &value(resource.change.after_unknown)?)
+            .as_map()
+            .cloned();
+    let is_unwritten =
+        |name: &&String| declared.is_some_and(|declared| !declared.expressions.contains_key(*name));
     let unwritten = after.iter().flat_map(Map::keys).filter(is_unwritten).cloned().collect();
     let state = value(resource.change.before)?.as_map().cloned();
-    let names =
-        |path: &Vec<serde_json::Value>| path.iter().filter_map(|step| step.as_str()).collect::<Vec<_>>().join(".");
-    let is_for_paths = resource.action_reason.as_ref().is_none_or(|reason| reason == "replace_because_cannot_update");
+    let names = |path: &Vec<serde_json::Value>| {
+        path.iter().filter_map(|step| step.as_str()).collect::<Vec<_>>().join(".")
+    };
+    let is_for_paths = resource
+        .action_reason
+        .as_ref()
+        .is_none_or(|reason| reason == "replace_because_cannot_update");
     Ok(Operation {
         address: resource.address.clone(),
         stored_at: resource.previous_address.as_ref().unwrap_or(&resource.address).clone(),
@@ -174,7 +206,9 @@ fn operation(
             alias: alias.clone(),
             scope: scope.clone(),
         }),
-        after: after.filter(|_| actions.iter().any(|action| !matches!(action, Action::Delete | Action::Forget))),
+        after: after.filter(|_| {
+            actions.iter().any(|action| !matches!(action, Action::Delete | Action::Forget))
+        }),
         alias,
         scope,
         configurations,
@@ -189,13 +223,20 @@ fn operation(
     })
 }
 
-/// The plan leaves unknown values out of `after`, and marks their places in a tree of the same shape.
+/// The plan leaves unknown values out of `after`, and marks their places in a tree of the same
+/// shape.
 fn with_unknowns(known: Value, marks: &Value) -> Value {
     match (known, marks) {
         (_, Value::Bool(true)) => Value::Unknown,
         (Value::List(items), Value::List(marks)) => {
             let marks = marks.iter().chain(std::iter::repeat(&Value::Null));
-            Value::List(items.into_iter().zip(marks).map(|(item, mark)| with_unknowns(item, mark)).collect())
+            Value::List(
+                items
+                    .into_iter()
+                    .zip(marks)
+                    .map(|(item, mark)| with_unknowns(item, mark))
+                    .collect(),
+            )
         }
         (Value::Map(mut members), Value::Map(marks)) => {
             for (name, mark) in marks {

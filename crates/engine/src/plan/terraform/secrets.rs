@@ -1,9 +1,9 @@
 //! The texts that a plan marks sensitive.
 
-use crate::ReadError;
 use schema_runtime::Value;
 
 use super::json::{Action, Change, Declared, Document, Variables};
+use crate::ReadError;
 use crate::plan::source::value;
 
 const WHOLE: &Value = &Value::Bool(true);
@@ -11,28 +11,37 @@ const WHOLE: &Value = &Value::Bool(true);
 pub(super) fn gather(document: &Document<'_>) -> Result<Vec<String>, ReadError> {
     let mut found = Vec::new();
     for change in document.resource_changes.iter().flatten().map(|resource| &resource.change) {
-        for (side, marks) in [(change.before, change.before_sensitive), (change.after, change.after_sensitive)] {
+        for (side, marks) in
+            [(change.before, change.before_sensitive), (change.after, change.after_sensitive)]
+        {
             if marks.is_some_and(|marks| marks.get().contains("true")) {
                 marked(&value(side)?, &value(marks)?, &mut found);
             }
         }
     }
     for (name, variable) in document.variables.iter().flatten() {
-        if document.configuration.root_module.variables.get(name).is_some_and(|declared| declared.sensitive) {
+        if document
+            .configuration
+            .root_module
+            .variables
+            .get(name)
+            .is_some_and(|declared| declared.sensitive)
+        {
             marked(&value(variable.value)?, WHOLE, &mut found);
         }
     }
     Ok(found)
 }
 
-/// The top-level fields in which an update keeps a sensitive text and drops its mark, though the program does not
-/// have that text there, by itself or in a variable.
+/// The top-level fields in which an update keeps a sensitive text and drops its mark, though the
+/// program does not have that text there, by itself or in a variable.
 pub(super) fn unmarked(
     change: &Change<'_>,
     declared: Option<&Declared<'_>>,
     variables: &Variables<'_>,
 ) -> Result<Vec<String>, ReadError> {
-    if change.actions != [Action::Update] || !change.before_sensitive.is_some_and(|marks| marks.get().contains("true"))
+    if change.actions != [Action::Update]
+        || !change.before_sensitive.is_some_and(|marks| marks.get().contains("true"))
     {
         return Ok(Vec::new());
     }
@@ -46,7 +55,9 @@ pub(super) fn unmarked(
         let mut public = in_the_clear(stored, marks_of(&before_marks, name));
         marked(&written, WHOLE, &mut public);
         for reference in written.get("references").as_list().unwrap_or_default() {
-            let variable = reference.as_str().and_then(|text| variables.as_ref()?.get(text.strip_prefix("var.")?));
+            let variable = reference
+                .as_str()
+                .and_then(|text| variables.as_ref()?.get(text.strip_prefix("var.")?));
             marked(&value(variable.and_then(|variable| variable.value))?, WHOLE, &mut public);
         }
         let mut secrets = Vec::new();
@@ -84,7 +95,11 @@ fn marked(value: &Value, marks: &Value, found: &mut Vec<String>) {
         Value::Number(_) if is_whole => found.push(value.to_json()),
         Value::List(items) => {
             for (position, item) in items.iter().enumerate() {
-                marked(item, marks.as_list().and_then(|marks| marks.get(position)).unwrap_or(marks), found);
+                marked(
+                    item,
+                    marks.as_list().and_then(|marks| marks.get(position)).unwrap_or(marks),
+                    found,
+                );
             }
         }
         Value::Map(members) => {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+use schema_runtime::table::Presence;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -12,7 +13,6 @@ use super::{BridgedField, BridgedType, Fields, Form, Mapping, package_of};
 use crate::ReadError;
 use crate::json::{deserialize, top_level};
 use crate::terraform::Flags;
-use schema_runtime::table::Presence;
 
 const HOW_TO_GET_ONE: &str = "give what `pulumi package get-mapping terraform NAME` prints";
 
@@ -79,26 +79,39 @@ const MAP: u8 = 6;
 const SET: u8 = 7;
 
 pub(super) fn read(text: &str) -> Result<Mapping, ReadError> {
-    let wrong =
-        |what: &str| ReadError::WrongFile { message: format!("it is {what}, not a mapping"), help: HOW_TO_GET_ONE };
+    let wrong = |what: &str| ReadError::WrongFile {
+        message: format!("it is {what}, not a mapping"),
+        help: HOW_TO_GET_ONE,
+    };
     let document: Document = match deserialize(text) {
         Ok(document) => document,
         Err((path, error)) => {
             let members = top_level(text, ReadError::InvalidMapping, wrong)?;
             let invalid = ReadError::InvalidMapping(format!("at `{path}`: {error}"));
-            return Err(if members.contains_key("provider") { invalid } else { wrong("some other JSON document") });
+            return Err(if members.contains_key("provider") {
+                invalid
+            } else {
+                wrong("some other JSON document")
+            });
         }
     };
     let mut schemas = document.provider.resources.unwrap_or_default();
     let mut types = BTreeMap::new();
     for (name, overrides) in document.resources.unwrap_or_default() {
-        if let (Some(schema), Ok(Token { tok })) = (schemas.remove(&name), serde_json::from_str(overrides.get())) {
-            types.insert(tok.clone(), BridgedType { token: tok, name, schema, overrides, fields: OnceLock::new() });
+        if let (Some(schema), Ok(Token { tok })) =
+            (schemas.remove(&name), serde_json::from_str(overrides.get()))
+        {
+            types.insert(
+                tok.clone(),
+                BridgedType { token: tok, name, schema, overrides, fields: OnceLock::new() },
+            );
         }
     }
     let package = types.keys().find_map(|token| package_of(token)).map(str::to_owned);
-    let package = package.ok_or_else(|| wrong("a document that gives no Terraform type a token"))?;
-    let mut names: BTreeSet<_> = types.values().filter_map(|each| each.name.split('_').next()).collect();
+    let package =
+        package.ok_or_else(|| wrong("a document that gives no Terraform type a token"))?;
+    let mut names: BTreeSet<_> =
+        types.values().filter_map(|each| each.name.split('_').next()).collect();
     names.extend(document.name.as_deref().into_iter().chain([package.as_str()]));
     Ok(Mapping {
         names: names.into_iter().map(str::to_owned).collect(),
@@ -109,7 +122,10 @@ pub(super) fn read(text: &str) -> Result<Mapping, ReadError> {
     })
 }
 
-pub(super) fn resource_fields(schema: &RawValue, overrides: &RawValue) -> serde_json::Result<Fields> {
+pub(super) fn resource_fields(
+    schema: &RawValue,
+    overrides: &RawValue,
+) -> serde_json::Result<Fields> {
     let overrides: Override = serde_json::from_str(overrides.get())?;
     let mut all = fields(&serde_json::from_str(schema.get())?, overrides.fields.as_ref());
     // The older SDK adds it without a word in the schema.
@@ -121,24 +137,32 @@ pub(super) fn resource_fields(schema: &RawValue, overrides: &RawValue) -> serde_
 
 fn fields(schemas: &Schemas, overrides: Option<&Overrides>) -> Fields {
     let override_of = |name: &str| overrides?.get(name)?.as_ref();
-    let stated_name = |name: &str| override_of(name)?.name.as_deref().filter(|stated| !stated.is_empty());
+    let stated_name =
+        |name: &str| override_of(name)?.name.as_deref().filter(|stated| !stated.is_empty());
     let mut all = Vec::new();
     for (name, schema) in schemas {
         let own = override_of(name);
         let plural = plural(name);
         let form = form(schema, own);
-        let is_plural_free =
-            !schemas.contains_key(&plural) || stated_name(&plural).is_some_and(|stated| stated != plural);
+        let is_plural_free = !schemas.contains_key(&plural)
+            || stated_name(&plural).is_some_and(|stated| stated != plural);
         let pulumi = match stated_name(name) {
             Some(stated) => stated.to_owned(),
-            None if matches!(form, Form::Sequence { is_flat: false, .. }) && is_plural_free => camel_case(&plural),
+            None if matches!(form, Form::Sequence { is_flat: false, .. }) && is_plural_free => {
+                camel_case(&plural)
+            }
             None => camel_case(name),
         };
-        let presence =
-            Flags { required: schema.required, optional: schema.optional, computed: schema.computed }.presence();
+        let presence = Flags {
+            required: schema.required,
+            optional: schema.optional,
+            computed: schema.computed,
+        }
+        .presence();
         let is_sensitive = schema.sensitive || own.is_some_and(|own| own.secret == Some(true));
         let has_own_default = own.is_some_and(|own| own.default.is_some());
-        // A release in which a list was flat, or was not, has left the other of its two names in the state.
+        // A release in which a list was flat, or was not, has left the other of its two names in
+        // the state.
         let other_names = match form {
             Form::Sequence { .. } => vec![camel_case(name), camel_case(&plural)],
             _ => Vec::new(),
@@ -155,12 +179,21 @@ fn form(schema: &Schema, own: Option<&Override>) -> Form {
         Element { schema: Some(_), .. } => None,
         // A block with no fields has no `resource` either.
         Element { resource, .. } => {
-            let overrides = [inner, own].into_iter().flatten().filter_map(|each| each.fields.as_ref());
+            let overrides =
+                [inner, own].into_iter().flatten().filter_map(|each| each.fields.as_ref());
             let stated = overrides.into_iter().find(|all| !all.is_empty());
-            Some(Form::Block(resource.as_ref().map_or_else(Fields::default, |all| fields(all, stated))))
+            Some(Form::Block(
+                resource.as_ref().map_or_else(Fields::default, |all| fields(all, stated)),
+            ))
         }
     });
-    let plain = || schema.element.as_ref().and_then(|element| element.schema.as_deref()).map(|item| form(item, inner));
+    let plain = || {
+        schema
+            .element
+            .as_ref()
+            .and_then(|element| element.schema.as_deref())
+            .map(|item| form(item, inner))
+    };
     match schema.r#type {
         BOOL => Form::Bool,
         INTEGER | FLOAT => Form::Number,

@@ -1,6 +1,7 @@
 //! How a Pulumi package names and shapes the Terraform provider that it bridges.
 //!
-//! Only the plugin itself knows that, and says it in its mapping. Values are translated, and tables stay as they are.
+//! Only the plugin itself knows that, and says it in its mapping. Values are translated, and tables
+//! stay as they are.
 
 mod delta;
 mod fields;
@@ -34,7 +35,8 @@ pub struct Mapping {
     types: BTreeMap<String, BridgedType>,
 }
 
-/// One resource type. Its fields are read when they are first asked for, since a cloud has over a thousand types.
+/// One resource type. Its fields are read when they are first asked for, since a cloud has over a
+/// thousand types.
 pub struct BridgedType {
     pub token: String,
     /// Terraform's.
@@ -49,7 +51,8 @@ impl Mapping {
         json::read(text)
     }
 
-    /// The package's, the provider's, and the start of its types: `gcp`, `google-beta` and `google`.
+    /// The package's, the provider's, and the start of its types: `gcp`, `google-beta` and
+    /// `google`.
     pub fn names(&self) -> &[String] {
         &self.names
     }
@@ -65,9 +68,12 @@ impl Mapping {
     /// By a token as Pulumi prints it and YAML takes it: `gcp:storage:Bucket`, or `tls:PrivateKey`.
     pub fn by_short_token(&self, short: &str) -> Option<&BridgedType> {
         self.types().find(|each| {
-            let [package, module, name] = each.token.split(':').collect::<Vec<_>>()[..] else { return false };
+            let [package, module, name] = each.token.split(':').collect::<Vec<_>>()[..] else {
+                return false;
+            };
             let module = module.split('/').next().unwrap_or(module);
-            short == format!("{package}:{module}:{name}") || module == "index" && short == format!("{package}:{name}")
+            short == format!("{package}:{module}:{name}")
+                || module == "index" && short == format!("{package}:{name}")
         })
     }
 
@@ -84,13 +90,20 @@ impl Mapping {
 impl BridgedType {
     /// Its fields. There are none if they cannot be read, and then no rule fits.
     pub fn fields(&self) -> &Fields {
-        self.fields.get_or_init(|| json::resource_fields(&self.schema, &self.overrides).unwrap_or_default())
+        self.fields.get_or_init(|| {
+            json::resource_fields(&self.schema, &self.overrides).unwrap_or_default()
+        })
     }
 }
 
 /// What to do about a token that reaches no table, if a mapping might lead it to one.
-pub fn unmapped_help(token: &str, mappings: &[Arc<Mapping>], providers: &[&Provider<'_>]) -> Option<String> {
-    let package = package_of(token).filter(|package| mappings.iter().all(|mapping| mapping.package != *package))?;
+pub fn unmapped_help(
+    token: &str,
+    mappings: &[Arc<Mapping>],
+    providers: &[&Provider<'_>],
+) -> Option<String> {
+    let package = package_of(token)
+        .filter(|package| mappings.iter().all(|mapping| mapping.package != *package))?;
     providers.iter().all(|provider| provider.resource(token).is_none()).then(|| {
         format!(
             "if `{package}` bridges a Terraform provider, that provider's rules apply through its mapping. Install the \

@@ -53,7 +53,11 @@ pub(super) fn camel_case(name: &str) -> String {
     let mut result = name[..name.len() - words.len()].to_owned();
     for (position, word) in words.split('_').enumerate() {
         let mut letters = word.chars();
-        result.extend(letters.next().map(|first| if position == 0 { first } else { first.to_ascii_uppercase() }));
+        result.extend(
+            letters
+                .next()
+                .map(|first| if position == 0 { first } else { first.to_ascii_uppercase() }),
+        );
         result.extend(letters);
     }
     if words.ends_with('_') {

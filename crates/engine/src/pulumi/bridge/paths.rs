@@ -27,11 +27,15 @@ impl Fields {
         names.join(".")
     }
 
-    /// Terraform's spelling of a path in a resource's options. One with a wildcard for a field is cut there, and so covers more.
+    /// Terraform's spelling of a path in a resource's options. One with a wildcard for a field is
+    /// cut there, and so covers more.
     pub fn terraform_segments(&self, path: &[Segment]) -> Vec<Segment> {
         let Some((Segment::Name(name), rest)) = path.split_first() else { return Vec::new() };
         match self.by_pulumi(name) {
-            Some(field) => [vec![Segment::Name(field.terraform.clone())], field.form.terraform_segments(rest)].concat(),
+            Some(field) => {
+                [vec![Segment::Name(field.terraform.clone())], field.form.terraform_segments(rest)]
+                    .concat()
+            }
             None => path.to_vec(),
         }
     }
@@ -52,7 +56,8 @@ impl Fields {
         names.join(".")
     }
 
-    /// The place that Pulumi has for a table's `location`, and the form of the value there if that is known.
+    /// The place that Pulumi has for a table's `location`, and the form of the value there if that
+    /// is known.
     pub fn pulumi_location(&self, location: &Location) -> (Location, Option<&Form>) {
         let mut hops = Vec::new();
         let mut fields = self;
@@ -61,11 +66,15 @@ impl Fields {
             match (hop, form) {
                 (Hop::Field(name), _) => {
                     let field = fields.by_terraform(name);
-                    hops.push(Hop::Field(field.map_or_else(|| camel_case(name), |field| field.pulumi.clone())));
+                    hops.push(Hop::Field(
+                        field.map_or_else(|| camel_case(name), |field| field.pulumi.clone()),
+                    ));
                     form = field.map(|field| &field.form);
                     fields = form.map_or(&NO_FIELDS, Form::fields);
                 }
-                (Hop::Index(_), Some(Form::Sequence { item, is_flat: true, .. })) => form = Some(item),
+                (Hop::Index(_), Some(Form::Sequence { item, is_flat: true, .. })) => {
+                    form = Some(item)
+                }
                 (_, Some(Form::Sequence { item, .. } | Form::Map(item))) => {
                     hops.push(hop.clone());
                     form = Some(item);

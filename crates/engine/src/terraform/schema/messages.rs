@@ -139,7 +139,9 @@ struct ExtrasOfFive {
 
 pub fn attribute(bytes: &Bytes, protocol: Protocol) -> Result<(Attribute, Extras), Malformed> {
     let extras = match protocol {
-        Protocol::Five => Extras { nested_type: None, write_only: decode::<ExtrasOfFive>(bytes)?.write_only },
+        Protocol::Five => {
+            Extras { nested_type: None, write_only: decode::<ExtrasOfFive>(bytes)?.write_only }
+        }
         Protocol::Six => decode(bytes)?,
     };
     Ok((decode(bytes)?, extras))

@@ -1,19 +1,21 @@
-//! A live schema. Unlike a snapshot it tells blocks from attributes, which an engine sends differently.
+//! A live schema. Unlike a snapshot it tells blocks from attributes, which an engine sends
+//! differently.
 
 pub mod messages;
 mod printed;
 mod table;
 
-use self::messages::{self as wire, Nesting};
 use bytes::Bytes;
 pub use printed::printed;
 use schema_runtime::table::Presence;
 
+use self::messages::{self as wire, Nesting};
 use super::cty::CtyType;
 use super::{Flags, Protocol};
 use crate::message::{Malformed, malformed};
 
-/// Nested attributes are decoded one level at a time, so `prost`'s own limit does not see them add up.
+/// Nested attributes are decoded one level at a time, so `prost`'s own limit does not see them add
+/// up.
 const MOST_NESTED_ATTRIBUTES: usize = 100;
 
 #[derive(Default)]
@@ -80,7 +82,10 @@ impl Block {
 
     /// The fields at every depth.
     pub fn size(&self) -> usize {
-        self.members.iter().map(|member| 1 + member.nested().map_or(0, |nested| nested.block.size())).sum()
+        self.members
+            .iter()
+            .map(|member| 1 + member.nested().map_or(0, |nested| nested.block.size()))
+            .sum()
     }
 }
 
@@ -109,9 +114,12 @@ fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Memb
     let mut members = Vec::new();
     for bytes in all {
         let (attribute, extras) = wire::attribute(bytes, protocol)?;
-        let presence =
-            Flags { required: attribute.required(), optional: attribute.optional, computed: attribute.computed }
-                .presence();
+        let presence = Flags {
+            required: attribute.required(),
+            optional: attribute.optional,
+            computed: attribute.computed,
+        }
+        .presence();
         let form = match &extras.nested_type {
             Some(object) => {
                 let block = Block::of(attributes(&object.attributes, protocol, room)?);
@@ -125,7 +133,11 @@ fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Memb
         };
         let sensitive = attribute.sensitive;
         let write_only = extras.write_only;
-        members.push(Member { sensitive, write_only, ..Member::new(&attribute.name, presence, form) });
+        members.push(Member {
+            sensitive,
+            write_only,
+            ..Member::new(&attribute.name, presence, form)
+        });
     }
     Ok(members)
 }
@@ -144,7 +156,12 @@ fn form_of(ty: CtyType, notation: String, owner: Presence) -> Form {
     };
     let CtyType::Object(members) = element else { return Form::Plain(ty, notation) };
     let presence = if owner == Presence::Output { owner } else { Presence::Optional };
-    let member =
-        |(name, ty): &(String, CtyType)| Member::new(name, presence, form_of(ty.clone(), String::new(), owner));
-    unbounded(Block::of(members.iter().map(member).collect()), nesting, Syntax::ObjectType(notation))
+    let member = |(name, ty): &(String, CtyType)| {
+        Member::new(name, presence, form_of(ty.clone(), String::new(), owner))
+    };
+    unbounded(
+        Block::of(members.iter().map(member).collect()),
+        nesting,
+        Syntax::ObjectType(notation),
+    )
 }

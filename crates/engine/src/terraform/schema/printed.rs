@@ -1,13 +1,13 @@
 //! A live schema as `tofu providers schema -json` prints it, so that a snapshot is made in one way.
 
-use super::messages::{Nesting, Schema, Schemas};
-use crate::message::{Malformed, decode};
-use crate::terraform::Protocol;
 use bytes::Bytes;
 use schema_runtime::table::Presence;
 use serde_json::{Map, Value as Json, json};
 
+use super::messages::{Nesting, Schema, Schemas};
 use super::{Block, Form, Member, Nested, Syntax};
+use crate::message::{Malformed, decode};
+use crate::terraform::Protocol;
 
 pub fn printed(provider: &str, schemas: &Schemas, protocol: Protocol) -> Result<String, Malformed> {
     let mut resources = Vec::new();
@@ -19,11 +19,16 @@ pub fn printed(provider: &str, schemas: &Schemas, protocol: Protocol) -> Result<
             resource(schema.version, &Block::decode(schema.block.as_ref(), protocol)?)
         ));
     }
-    let settings = Block::decode(schemas.provider.as_ref().and_then(|schema| schema.block.as_ref()), protocol)?;
+    let settings = Block::decode(
+        schemas.provider.as_ref().and_then(|schema| schema.block.as_ref()),
+        protocol,
+    )?;
     let provider = json!(provider);
     let settings = resource(0, &settings);
     let resources = resources.join(",");
-    Ok(format!(r#"{{"provider_schemas":{{{provider}:{{"provider":{settings},"resource_schemas":{{{resources}}}}}}}}}"#))
+    Ok(format!(
+        r#"{{"provider_schemas":{{{provider}:{{"provider":{settings},"resource_schemas":{{{resources}}}}}}}}}"#
+    ))
 }
 
 /// As text, since a tree for a whole provider would take a hundred times the memory.
@@ -36,20 +41,25 @@ fn block(block: &Block) -> Json {
     let mut blocks = Map::new();
     for member in &block.members {
         match &member.form {
-            Form::Nested(inner @ Nested { syntax: Syntax::Block, .. }) => {
-                blocks.insert(member.name.clone(), nested(inner, "block", self::block(&inner.block)))
-            }
+            Form::Nested(inner @ Nested { syntax: Syntax::Block, .. }) => blocks
+                .insert(member.name.clone(), nested(inner, "block", self::block(&inner.block))),
             Form::Nested(inner @ Nested { syntax: Syntax::NestedAttribute, .. }) => {
-                let content = nested(inner, "attributes", self::block(&inner.block)["attributes"].take());
+                let content =
+                    nested(inner, "attributes", self::block(&inner.block)["attributes"].take());
                 attributes.insert(member.name.clone(), attribute(member, "nested_type", content))
             }
-            Form::Plain(_, notation) | Form::Nested(Nested { syntax: Syntax::ObjectType(notation), .. }) => {
+            Form::Plain(_, notation)
+            | Form::Nested(Nested { syntax: Syntax::ObjectType(notation), .. }) => {
                 let ty = serde_json::from_str(notation).unwrap_or_default();
                 attributes.insert(member.name.clone(), attribute(member, "type", ty))
             }
         };
     }
-    Map::from_iter([("attributes".into(), attributes.into()), ("block_types".into(), blocks.into())]).into()
+    Map::from_iter([
+        ("attributes".into(), attributes.into()),
+        ("block_types".into(), blocks.into()),
+    ])
+    .into()
 }
 
 fn attribute(member: &Member, key: &str, content: Json) -> Json {

@@ -1,4 +1,5 @@
-//! A live schema as table blocks with no rules. They are leaked, once for each type that a run uses.
+//! A live schema as table blocks with no rules. They are leaked, once for each type that a run
+//! uses.
 
 use schema_runtime::fit::{block_of, leak};
 use schema_runtime::table::{self, Field, Presence, Type};
@@ -17,7 +18,9 @@ fn field(member: &Member) -> Field<'static> {
     let (ty, presence) = match &member.form {
         Form::Plain(ty, _) => (plain_type(ty), member.presence),
         // The engine counts the blocks, and sends an empty collection for none.
-        Form::Nested(nested) if nested.syntax == Syntax::Block => (nested_type(nested), Presence::Optional),
+        Form::Nested(nested) if nested.syntax == Syntax::Block => {
+            (nested_type(nested), Presence::Optional)
+        }
         Form::Nested(nested) => (nested_type(nested), member.presence),
     };
     let mut field = Field::new(member.name.clone().leak(), ty, presence);
@@ -50,7 +53,9 @@ fn plain_type(given: &CtyType) -> Type<'static> {
         CtyType::List(inner) => Type::List(leak(plain_type(inner))),
         CtyType::Set(inner) => Type::Set(leak(plain_type(inner))),
         CtyType::Map(inner) => Type::Map(leak(plain_type(inner))),
-        CtyType::Tuple(parts) => Type::Tuple(parts.iter().map(plain_type).collect::<Vec<_>>().leak()),
+        CtyType::Tuple(parts) => {
+            Type::Tuple(parts.iter().map(plain_type).collect::<Vec<_>>().leak())
+        }
         CtyType::Object(members) => {
             let mut fields = Vec::new();
             for (name, member) in members {

@@ -1,5 +1,5 @@
-//! Holds an example's values against the schema. State carries unknown fields through and an unset field may not
-//! differ, so an example with a typo could pass and prove nothing.
+//! Holds an example's values against the schema. State carries unknown fields through and an unset
+//! field may not differ, so an example with a typo could pass and prove nothing.
 
 use schema_runtime::{Code as RuntimeCode, Map, Value};
 
@@ -24,12 +24,21 @@ struct Walk<'w> {
     found: Vec<Diagnostic>,
 }
 
-pub(super) fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, example: &ResolvedExample<'_>) {
+pub(super) fn check(
+    checker: &mut Checker<'_, '_>,
+    subject: &Subject<'_, '_>,
+    example: &ResolvedExample<'_>,
+) {
     let folder = checker.folder;
     let has_upgrades = subject.sections.iter().any(|section| !section.written.upgrades.is_empty());
     let mut stored_roots = Vec::new();
     for release in folder.releases.values() {
-        stored_roots.extend(subject.type_names().iter().filter_map(|name| Some(release.resources.get(*name)?.block)));
+        stored_roots.extend(
+            subject
+                .type_names()
+                .iter()
+                .filter_map(|name| Some(release.resources.get(*name)?.block)),
+        );
     }
     for (side, json, roots) in
         [("state", example.state, stored_roots), ("inputs", example.inputs, vec![subject.root()])]
@@ -60,7 +69,11 @@ pub(super) fn check(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, ex
 }
 
 fn alternatives(shape: &Shape) -> Vec<&Shape> {
-    if let Shape::OneOf(parts) = shape { parts.iter().flat_map(alternatives).collect() } else { vec![shape] }
+    if let Shape::OneOf(parts) = shape {
+        parts.iter().flat_map(alternatives).collect()
+    } else {
+        vec![shape]
+    }
 }
 
 impl Walk<'_> {
@@ -69,10 +82,14 @@ impl Walk<'_> {
         let blocks = self.blocks;
         let is_state = self.is_state;
         let is_usable = |field: &&Attribute| is_state || field.is_input();
-        for (name, value) in members.iter().filter(|(name, _)| !(is_state && name.starts_with(ENGINE_PREFIX))) {
+        for (name, value) in
+            members.iter().filter(|(name, _)| !(is_state && name.starts_with(ENGINE_PREFIX)))
+        {
             let path = format!("{prefix}{name}");
-            let fields: Vec<_> = roots.iter().filter_map(|root| blocks.field(*root, name)).collect();
-            let shapes: Vec<_> = fields.iter().copied().filter(is_usable).map(|field| &field.shape).collect();
+            let fields: Vec<_> =
+                roots.iter().filter_map(|root| blocks.field(*root, name)).collect();
+            let shapes: Vec<_> =
+                fields.iter().copied().filter(is_usable).map(|field| &field.shape).collect();
             self.place.push(name.clone());
             if !shapes.is_empty() {
                 self.value(&shapes, value, &path);
@@ -102,24 +119,32 @@ impl Walk<'_> {
             Value::Null | Value::Unknown | Value::Encrypted(_) => {}
             // Nothing says which of the two it is.
             Value::Map(_) if shapes.iter().any(is_map) && !blocks.is_empty() => {}
-            Value::Map(members) if !blocks.is_empty() => self.block(&blocks, members, &format!("{path}.")),
+            Value::Map(members) if !blocks.is_empty() => {
+                self.block(&blocks, members, &format!("{path}."))
+            }
             Value::Map(entries) if shapes.iter().any(is_map) => {
-                let inner: Vec<_> = shapes.iter().copied().filter(is_map).flat_map(Shape::parts).collect();
-                entries.iter().for_each(|(key, entry)| self.element(key.clone(), &inner, entry, path));
+                let inner: Vec<_> =
+                    shapes.iter().copied().filter(is_map).flat_map(Shape::parts).collect();
+                entries
+                    .iter()
+                    .for_each(|(key, entry)| self.element(key.clone(), &inner, entry, path));
             }
             Value::List(items) if shapes.iter().any(|shape| holds(shape, items)) => {
                 for (index, item) in items.iter().enumerate() {
                     let lists = shapes.iter().filter(|shape| holds(shape, items));
-                    let inner: Vec<_> =
-                        lists.map(|shape| &shape.parts()[if shape.is_sequence() { 0 } else { index }]).collect();
+                    let inner: Vec<_> = lists
+                        .map(|shape| &shape.parts()[if shape.is_sequence() { 0 } else { index }])
+                        .collect();
                     self.element(index.to_string(), &inner, item, path);
                 }
             }
-            _ if self.may_be_older || shapes.iter().any(|shape| fit::typed(value, shape, self.blocks).is_ok()) => {}
+            _ if self.may_be_older
+                || shapes.iter().any(|shape| fit::typed(value, shape, self.blocks).is_ok()) => {}
             _ => {
                 let side = &self.place[0];
                 let sort = fit::sort(value);
-                let message = format!("`{side}` has {sort} in `{path}`, where the schema has {declared}");
+                let message =
+                    format!("`{side}` has {sort} in `{path}`, where the schema has {declared}");
                 self.report(Diagnostic::error(Code::Runtime(RuntimeCode::WrongType), message));
             }
         }
@@ -135,10 +160,15 @@ impl Walk<'_> {
         let side = &self.place[0];
         let resource = self.resource;
         if self.may_be_older {
-            let message = format!("no release under `upstream/` gives `{resource}` the field `{path}` of this `state`");
+            let message = format!(
+                "no release under `upstream/` gives `{resource}` the field `{path}` of this `state`"
+            );
             return Diagnostic::warning(Code::UncheckedName, message);
         }
-        Diagnostic::error(Code::UNKNOWN_FIELD, format!("`{side}` sets `{path}`, but `{resource}` has no such field"))
+        Diagnostic::error(
+            Code::UNKNOWN_FIELD,
+            format!("`{side}` sets `{path}`, but `{resource}` has no such field"),
+        )
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

@@ -1,4 +1,5 @@
-//! A change: `from`, `to` and `when`, to which `replace_on_change`, `ignore_change` and `refuse` give a verdict.
+//! A change: `from`, `to` and `when`, to which `replace_on_change`, `ignore_change` and `refuse`
+//! give a verdict.
 
 use bumpalo::Bump;
 use schema_runtime::Value;
@@ -30,10 +31,13 @@ pub(super) struct Change {
 
 impl Change {
     pub(super) fn read(item: &Node<'_>) -> Result<Change, Diagnostic> {
-        let [from, to] = ["from", "to"].map(|key| item.get(key).map(|test| test.literal()).transpose());
+        let [from, to] =
+            ["from", "to"].map(|key| item.get(key).map(|test| test.literal()).transpose());
         let mut change = Change { from: from?, to: to?, motion: None, condition: None };
         match item.get("when") {
-            Some(when) if when.is_table() => change.condition = Some(condition::WrittenCondition::exact(&when)?),
+            Some(when) if when.is_table() => {
+                change.condition = Some(condition::WrittenCondition::exact(&when)?)
+            }
             Some(when) => {
                 when.text().map_err(|_| when.expected("a word or a condition"))?;
                 let words: Vec<_> = MOTIONS.iter().map(|entry| (entry.0, *entry)).collect();
@@ -58,7 +62,12 @@ impl Change {
         self.from.is_some() || self.to.is_some() || self.condition.is_some()
     }
 
-    pub(super) fn fits(&self, field: &Attribute, within: Within, blocks: &Blocks) -> Result<(), Misfit> {
+    pub(super) fn fits(
+        &self,
+        field: &Attribute,
+        within: Within,
+        blocks: &Blocks,
+    ) -> Result<(), Misfit> {
         fit::compared(field)?;
         if let Some((word, Motion::Decreases | Motion::Increases)) = self.motion
             && !field.shape.can_be(&Shape::is_number)
@@ -66,7 +75,8 @@ impl Change {
             return Err(misfit(format!("`{word}` needs a number")));
         }
         if within.an_unkeyed_set && self.reads_values() {
-            let help = "give the set the kind `keys`, as in `insensitive.SET = { keys = [\"name\"] }`";
+            let help =
+                "give the set the kind `keys`, as in `insensitive.SET = { keys = [\"name\"] }`";
             let cause = "it lies in a set, whose blocks pair up only by `keys`";
             return Err(Misfit { cause: cause.into(), help: Some(help.into()) });
         }
@@ -97,8 +107,8 @@ impl Change {
     }
 
     pub(super) fn spelling<'a>(&self, arena: &'a Bump, message: Option<&'a str>) -> Spelling<'a> {
-        let [from, to] =
-            [&self.from, &self.to].map(|test| test.as_ref().map(|test| &*arena.alloc_str(&spelling::value(test))));
+        let [from, to] = [&self.from, &self.to]
+            .map(|test| test.as_ref().map(|test| &*arena.alloc_str(&spelling::value(test))));
         let motion = self.motion;
         let condition = self.condition.as_ref().map(|condition| condition.spelling(arena));
         later(arena, move |speller, path| {

@@ -36,20 +36,34 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
             Some(rest) => (path_at(rest, item)?, false),
             None => (path(item)?, true),
         };
-        Ok(Statement { key: NAME, path, meaning: Meaning::Computed(is_on), spelling: if is_on { TRUE } else { FALSE } })
+        Ok(Statement {
+            key: NAME,
+            path,
+            meaning: Meaning::Computed(is_on),
+            spelling: if is_on { TRUE } else { FALSE },
+        })
     })
 }
 
 pub(super) fn fits(field: &Attribute, is_on: bool) -> Result<(), Misfit> {
     fit::input(field)?;
-    require(field.presence != model::Presence::Required, "it is required, so the service never fills it in")?;
-    require(is_on || field.presence != model::Presence::Computed, "the schema itself says that it is computed")
+    require(
+        field.presence != model::Presence::Required,
+        "it is required, so the service never fills it in",
+    )?;
+    require(
+        is_on || field.presence != model::Presence::Computed,
+        "the schema itself says that it is computed",
+    )
 }
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
-    let probed = site.probed.filter(|finding| finding.facts.computed && fits(site.field, true).is_ok());
+    let probed =
+        site.probed.filter(|finding| finding.facts.computed && fits(site.field, true).is_ok());
     let probed = probed.map(|finding| finding.stated(TRUE));
-    let pick = |meaning: &Meaning<'a>| if let Meaning::Computed(is_on) = meaning { Some(*is_on) } else { None };
+    let pick = |meaning: &Meaning<'a>| {
+        if let Meaning::Computed(is_on) = meaning { Some(*is_on) } else { None }
+    };
     let (is_on, fact) = match (site.strongest(checker, pick), probed) {
         (Some((_, is_on, fact)), probed) => (is_on, fact.over(probed)),
         (None, Some(probed)) => (true, Fact::new(NAME, probed)),
@@ -62,16 +76,18 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
 }
 
 fn is_computed_by_rule(field: FieldSide<'_>) -> bool {
-    field.row.presence() == Presence::Computed && field.upstream.presence != model::Presence::Computed
+    field.row.presence() == Presence::Computed
+        && field.upstream.presence != model::Presence::Computed
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
     match (is_computed_by_rule(old), is_computed_by_rule(new)) {
         _ if old.row.presence() == new.row.presence() => None,
         (false, true) => Some((Masking, "taking it out of a program no longer shows")),
-        (true, false) => {
-            Some((Disruptive, "where programs leave it out, the value that the service chose now counts as a change"))
-        }
+        (true, false) => Some((
+            Disruptive,
+            "where programs leave it out, the value that the service chose now counts as a change",
+        )),
         _ => None,
     }
 }

@@ -53,7 +53,9 @@ fn loosest() -> Meaning<'static> {
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
-    let literal = reader.by_path(section, LITERAL, Tables::Any, |reader, node| reader.json(node).map(Default::Json));
+    let literal = reader.by_path(section, LITERAL, Tables::Any, |reader, node| {
+        reader.json(node).map(Default::Json)
+    });
     let derived = reader.by_path(section, DERIVED, Tables::WithKeys(DERIVED_KEYS), read_derived);
     let mut statements = Vec::new();
     for (key, rules) in [(LITERAL, literal), (DERIVED, derived)] {
@@ -69,7 +71,10 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
     statements
 }
 
-fn read_derived<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Default<'a>, Diagnostic> {
+fn read_derived<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<Default<'a>, Diagnostic> {
     node.entries().map_err(|_| node.expected("a table with `field`, `setting` or `rust`"))?;
     node.only(DERIVED_KEYS, reader.sink);
     let otherwise = node.get("otherwise").map(|value| reader.json(&value)).transpose()?;
@@ -83,10 +88,14 @@ fn read_derived<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Defa
             Ok(Default::Setting(name, otherwise))
         }
         (None, None, Some(hook)) if otherwise.is_none() => reader.hook(&hook).map(Default::Rust),
-        (None, None, Some(_)) => Err(node.invalid("`otherwise` goes with `field` or `setting`, and not with `rust`")),
-        (None, None, None) => {
-            Err(Diagnostic::error(Code::MissingKey, "the key `field`, `setting` or `rust` is missing").at(&node.span()))
+        (None, None, Some(_)) => {
+            Err(node.invalid("`otherwise` goes with `field` or `setting`, and not with `rust`"))
         }
+        (None, None, None) => Err(Diagnostic::error(
+            Code::MissingKey,
+            "the key `field`, `setting` or `rust` is missing",
+        )
+        .at(&node.span())),
         _ => Err(node.invalid("`defaults_from` takes one of `field`, `setting` and `rust`")),
     }
 }
@@ -98,7 +107,8 @@ impl<'a> Default<'a> {
             Default::Rust(function) => spelling::hook(function),
             Default::Field(source, otherwise) | Default::Setting(source, otherwise) => {
                 let key = if matches!(self, Default::Field(..)) { "field" } else { "setting" };
-                let otherwise = otherwise.map(|json| ("otherwise", speller.literal(path, spelling::json(json))));
+                let otherwise = otherwise
+                    .map(|json| ("otherwise", speller.literal(path, spelling::json(json))));
                 spelling::table([(key, spelling::string(source))].into_iter().chain(otherwise))
             }
         })
@@ -107,7 +117,9 @@ impl<'a> Default<'a> {
     pub(super) fn fits(&self, field: &Attribute, blocks: &Blocks) -> Result<(), Misfit> {
         fit::input(field)?;
         match self {
-            Default::Json(json) | Default::Field(_, Some(json)) | Default::Setting(_, Some(json)) => {
+            Default::Json(json)
+            | Default::Field(_, Some(json))
+            | Default::Setting(_, Some(json)) => {
                 fit::literal(&Value::from_literal_json(json).unwrap_or_default(), field, blocks)
             }
             Default::Rust(_) | Default::Field(_, None) | Default::Setting(_, None) => Ok(()),
@@ -117,41 +129,60 @@ impl<'a> Default<'a> {
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
     let upstream = site.field.facts.default.as_deref().map(Default::Json);
-    let by_schema = upstream.map(|default| (default, Stated::by_schema(default.spelling(checker.arena))));
+    let by_schema =
+        upstream.map(|default| (default, Stated::by_schema(default.spelling(checker.arena))));
     let probed = probed_default(checker, site);
-    let pick = |meaning: &Meaning<'a>| if let Meaning::Default(default) = meaning { Some(*default) } else { None };
+    let pick = |meaning: &Meaning<'a>| {
+        if let Meaning::Default(default) = meaning { Some(*default) } else { None }
+    };
     let written = site.strongest(checker, pick);
     if let Some(name) = autoname::rule_on(site) {
-        // A generated name takes the place of a wider default. Any other default would silently do nothing.
+        // A generated name takes the place of a wider default. Any other default would silently do
+        // nothing.
         if let Some((default, ..)) = written.filter(|(default, ..)| default.rank >= name.rank) {
-            let message = format!("`{}` gets a generated name, so this default is never used", site.field.name);
+            let message = format!(
+                "`{}` gets a generated name, so this default is never used",
+                site.field.name
+            );
             let error = Diagnostic::error(Code::DeadRule, message).at(&default.path.span);
             let help = "remove one of the two, or switch a wider `autoname` off with `false`";
             checker.sink.push_once(error.also(&name.path.span, "the `autoname`").help(help));
         }
         return;
     }
-    let written =
-        written.and_then(|(rule, default, fact)| Some((rule, with_source(checker, site, rule, default)?, fact)));
-    if let Some(((rule, Default::Json(own), _), (Default::Json(seen), _))) = written.as_ref().zip(probed.as_ref())
+    let written = written.and_then(|(rule, default, fact)| {
+        Some((rule, with_source(checker, site, rule, default)?, fact))
+    });
+    if let Some(((rule, Default::Json(own), _), (Default::Json(seen), _))) =
+        written.as_ref().zip(probed.as_ref())
         && own != seen
     {
         site.contradicts(checker, &rule.path.span, "plans another default");
     }
-    let last_resort =
-        probed.as_ref().and_then(|(default, _)| if let Default::Json(json) = *default { Some(json) } else { None });
+    let last_resort = probed.as_ref().and_then(|(default, _)| {
+        if let Default::Json(json) = *default { Some(json) } else { None }
+    });
     let mut lower = probed.into_iter().chain(by_schema);
     let of_lower = || lower.next().map(|(default, stated)| (default, Fact::new(LITERAL, stated)));
-    let Some((default, fact)) = written.map(|(_, default, fact)| (default, fact)).or_else(of_lower) else { return };
+    let Some((default, fact)) = written.map(|(_, default, fact)| (default, fact)).or_else(of_lower)
+    else {
+        return;
+    };
     let fact = fact.over(lower.map(|(_, stated)| stated));
     row.field = match default {
         Default::Json(json) => row.field.default(json),
-        Default::Rust(function) => row.field.default_by(DefaultValue::Rust(Hook::unlinked(function))),
+        Default::Rust(function) => {
+            row.field.default_by(DefaultValue::Rust(Hook::unlinked(function)))
+        }
         Default::Field(source, otherwise) => {
             // A copy of a secret is one, also when the two have since come apart.
-            let mut on_the_way =
-                outwards(source).filter_map(|path| checker.folder.blocks.field_at(site.subject.root(), path));
-            let field = if on_the_way.any(|field| field.facts.sensitive) { row.field.sensitive() } else { row.field };
+            let mut on_the_way = outwards(source)
+                .filter_map(|path| checker.folder.blocks.field_at(site.subject.root(), path));
+            let field = if on_the_way.any(|field| field.facts.sensitive) {
+                row.field.sensitive()
+            } else {
+                row.field
+            };
             field.default_by(DefaultValue::Field(source, otherwise.or(last_resort)))
         }
         Default::Setting(name, otherwise) => {
@@ -165,10 +196,14 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     row.facts.push(fact);
 }
 
-fn probed_default<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>) -> Option<(Default<'a>, Stated<'a>)> {
+fn probed_default<'a>(
+    checker: &mut Checker<'_, 'a>,
+    site: &Site<'_, 'a>,
+) -> Option<(Default<'a>, Stated<'a>)> {
     let finding = site.probed?;
     // As an overlay's would be spelled, so that equal defaults are equal texts.
-    let value = Value::from_literal_json(&finding.facts.default.as_ref()?.to_string()).unwrap_or_default();
+    let value =
+        Value::from_literal_json(&finding.facts.default.as_ref()?.to_string()).unwrap_or_default();
     let default = Default::Json(checker.text(&value.to_json()));
     if default.fits(site.field, &checker.folder.blocks).is_err() {
         checker.sink.push_once(probed::misfit(&finding.span()));
@@ -177,7 +212,8 @@ fn probed_default<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>) -> Opt
     Some((default, finding.stated(default.spelling(checker.arena))))
 }
 
-/// The default, with the field that it reads spelled as tables do. `None` if this resource has no such field.
+/// The default, with the field that it reads spelled as tables do. `None` if this resource has no
+/// such field.
 fn with_source<'a>(
     checker: &mut Checker<'_, 'a>,
     site: &Site<'_, 'a>,
@@ -186,20 +222,28 @@ fn with_source<'a>(
 ) -> Option<Default<'a>> {
     let Default::Field(source, otherwise) = default else { return Some(default) };
     // Coverage tells paths apart by their places, and the rule's own has that of its key.
-    let span = Span::new(&rule.path.span.source, rule.path.span.range.start..rule.path.span.range.start);
+    let span =
+        Span::new(&rule.path.span.source, rule.path.span.range.start..rule.path.span.range.start);
     let path = Located { value: PathGlob::parse(source).ok()?, span };
     let fits = |found: &Found<'_>| {
         fit::compared(found.field)?;
         let source = &found.field.shape;
         let own = &site.field.shape;
-        let is_alike = source == own || *own == Shape::Any || (source, own) == (&Shape::Integer, &Shape::Number);
+        let is_alike = source == own
+            || *own == Shape::Any
+            || (source, own) == (&Shape::Integer, &Shape::Number);
         if is_alike { Ok(()) } else { Err(fit::misfit(format!("`{}` is {own}", site.field.name))) }
     };
-    let found = checker.coverage.find(&checker.folder.blocks, &path, site.lookup(rule), checker.sink, fits);
+    let found =
+        checker.coverage.find(&checker.folder.blocks, &path, site.lookup(rule), checker.sink, fits);
     Some(Default::Field(checker.text(&found.first()?.path), otherwise))
 }
 
-fn refuse_circles<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, resource: &mut ResolvedResource<'a>) {
+fn refuse_circles<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    resource: &mut ResolvedResource<'a>,
+) {
     for rule in subject.sections.iter().flat_map(|section| &section.written.fields.rules) {
         let Meaning::Default(Default::Field(start, _)) = rule.meaning else { continue };
         let mut passed = vec![start];
@@ -208,7 +252,9 @@ fn refuse_circles<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, 
         {
             if passed.contains(&next) {
                 let message = format!("the defaults go in a circle, from `{next}` back to itself");
-                checker.sink.push_once(Diagnostic::error(Code::InvalidValue, message).at(&rule.path.span));
+                checker
+                    .sink
+                    .push_once(Diagnostic::error(Code::InvalidValue, message).at(&rule.path.span));
                 break;
             }
             passed.push(next);

@@ -1,4 +1,5 @@
-//! Whether an `ignore` pattern can take a whole value away, after which any two such values are equal.
+//! Whether an `ignore` pattern can take a whole value away, after which any two such values are
+//! equal.
 
 use regex_syntax::hir::{Hir, HirKind, Look};
 use schema_runtime::pattern::compile_regex;
@@ -24,9 +25,11 @@ fn has_branch_from_end_to_end(syntax: &Hir) -> bool {
         HirKind::Concat(parts) => parts.as_slice(),
         _ => &[],
     };
-    let takes_anything = |part: Option<&Hir>| part.is_some_and(|part| erases(&format!("^(?:{part})$"), ANY_TEXT));
+    let takes_anything =
+        |part: Option<&Hir>| part.is_some_and(|part| erases(&format!("^(?:{part})$"), ANY_TEXT));
     let facts = syntax.properties();
-    let reaches_start = facts.look_set_prefix().contains(Look::Start) || takes_anything(parts.first());
+    let reaches_start =
+        facts.look_set_prefix().contains(Look::Start) || takes_anything(parts.first());
     let reaches_end = facts.look_set_suffix().contains(Look::End) || takes_anything(parts.last());
     reaches_start && reaches_end && facts.maximum_len() != Some(0)
 }

@@ -14,8 +14,16 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
 use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], paths: Names::InItems, vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InItems,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "ignore_change";
 const KEYS: &[&str] = &["from", "path", "to", "when"];
 
@@ -31,7 +39,10 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
     reader.each(section, NAME, read_item).into_iter().flatten().collect()
 }
 
-fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Option<Statement<'a>>, Diagnostic> {
+fn read_item<'a>(
+    reader: &mut Reader<'_, 'a>,
+    item: &Node<'_>,
+) -> Result<Option<Statement<'a>>, Diagnostic> {
     let too_wide = || {
         let help = "a rule that ignores every change to a field would hide real ones";
         item.invalid("an `ignore_change` needs `from`, `to` or `when`").help(help)
@@ -56,7 +67,12 @@ fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Option<
     }))
 }
 
-pub(super) fn fits(change: &Change, field: &Attribute, within: Within, blocks: &Blocks) -> Result<(), Misfit> {
+pub(super) fn fits(
+    change: &Change,
+    field: &Attribute,
+    within: Within,
+    blocks: &Blocks,
+) -> Result<(), Misfit> {
     within.require_no_key()?;
     change.fits(field, within, blocks)
 }

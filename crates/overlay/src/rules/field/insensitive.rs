@@ -20,8 +20,16 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InKeys,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "insensitive";
 
 /// In their one order. Empty for `false`.
@@ -48,7 +56,12 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
     let mut statements = Vec::new();
     for (path, kinds) in reader.by_path(section, NAME, Tables::WithKeys(TABLE_KEYS), read_kinds) {
         let spelling = later(reader.arena, move |speller, path| kinds.spell(speller, path));
-        statements.push(Statement { key: NAME, path, meaning: Meaning::Insensitive(kinds), spelling });
+        statements.push(Statement {
+            key: NAME,
+            path,
+            meaning: Meaning::Insensitive(kinds),
+            spelling,
+        });
     }
     statements
 }
@@ -67,7 +80,11 @@ fn read_kinds<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Kinds<
     let lowered = &*reader.arena.alloc_slice_fill_iter(written.iter().map(|kind| kind.lower()));
     let parsers: Vec<_> = lowered.iter().filter(|kind| kind.is_parser()).map(Kind::name).collect();
     if parsers.len() > 1 {
-        let message = format!("`{}` cannot be parsed in two ways: keep one of {}", node.name, listed(parsers));
+        let message = format!(
+            "`{}` cannot be parsed in two ways: keep one of {}",
+            node.name,
+            listed(parsers)
+        );
         return Err(node.invalid(message));
     }
     for [first, second] in lowered.array_windows() {
@@ -98,12 +115,16 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     if may_have_unseen_default(site) {
         row.field = row.field.exact();
     }
-    let pick =
-        |meaning: &Meaning<'a>| if let Meaning::Insensitive(kinds) = meaning { Some(kinds.lowered) } else { None };
+    let pick = |meaning: &Meaning<'a>| {
+        if let Meaning::Insensitive(kinds) = meaning { Some(kinds.lowered) } else { None }
+    };
     let Some((rule, mut kinds, fact)) = site.strongest(checker, pick) else {
         if always_present {
             row.field = row.field.insensitive(&[Kind::EmptyBlock]);
-            row.facts.push(Fact::new(NAME, Stated::by_schema(&|_, _| spelling::string(Kind::EmptyBlock.name()))));
+            row.facts.push(Fact::new(
+                NAME,
+                Stated::by_schema(&|_, _| spelling::string(Kind::EmptyBlock.name())),
+            ));
         }
         return;
     };
@@ -111,7 +132,8 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         warn_of_erasure(checker, site, kinds, &rule.path.span);
     }
     check_names(checker, site, kinds, rule);
-    // An empty block can be a choice, such as `allow {}`, so only a rule that names it may equate it with none.
+    // An empty block can be a choice, such as `allow {}`, so only a rule that names it may equate
+    // it with none.
     if always_present || rule.path.value.is_exact() && !site.field.shape.blocks().is_empty() {
         let widen = |kind: &Kind<'a>| if *kind == Kind::Empty { Kind::EmptyBlock } else { *kind };
         kinds = checker.arena.alloc_slice_fill_iter(kinds.iter().map(widen));
@@ -120,12 +142,17 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         row.field = row.field.exact();
     }
     row.field = row.field.insensitive(kinds);
-    row.facts.push(Fact { words: kinds.iter().map(Kind::name).collect(), ..fact.on_if(!kinds.is_empty()) });
+    row.facts.push(Fact {
+        words: kinds.iter().map(Kind::name).collect(),
+        ..fact.on_if(!kinds.is_empty())
+    });
 }
 
-/// Legacy types take `false` for unset, which would hide a change to a default of `true` that no plan has shown.
+/// Legacy types take `false` for unset, which would hide a change to a default of `true` that no
+/// plan has shown.
 fn may_have_unseen_default(site: &Site<'_, '_>) -> bool {
-    let is_single = matches!(site.field.shape, Shape::String | Shape::Number | Shape::Integer | Shape::Bool);
+    let is_single =
+        matches!(site.field.shape, Shape::String | Shape::Number | Shape::Integer | Shape::Bool);
     is_single
         && site.field.presence == Presence::Optional
         && site.subject.probed.as_ref().is_some_and(Evidence::has_legacy_types)
@@ -133,38 +160,64 @@ fn may_have_unseen_default(site: &Site<'_, '_>) -> bool {
 }
 
 /// The `{name}` of a `short_for` must be a field or a setting, or the kind would never hold.
-fn check_names(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[Kind<'_>], rule: &FieldRule<'_>) {
+fn check_names(
+    checker: &mut Checker<'_, '_>,
+    site: &Site<'_, '_>,
+    kinds: &[Kind<'_>],
+    rule: &FieldRule<'_>,
+) {
     let folder = checker.folder;
     let resource = site.subject.name;
     let fields = folder.blocks.fields(site.subject.root()).iter().map(|field| field.name.as_str());
     let known = fields.chain(folder.current().settings.iter().map(String::as_str));
-    for name in kinds.iter().filter(|kind| matches!(kind, Kind::ShortFor(_))).flat_map(Kind::context_names) {
+    for name in
+        kinds.iter().filter(|kind| matches!(kind, Kind::ShortFor(_))).flat_map(Kind::context_names)
+    {
         if !known.clone().any(|known| known == name) {
-            let message = format!("`short_for` names `{{{name}}}`, but `{resource}` has no such field or setting");
+            let message = format!(
+                "`short_for` names `{{{name}}}`, but `{resource}` has no such field or setting"
+            );
             let error = Diagnostic::error(Code::UNKNOWN_FIELD, message).at(&rule.path.span);
             checker.sink.push_once(error.maybe_help(Help::nearest(name, known.clone())));
         }
     }
 }
 
-fn warn_of_erasure(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>, kinds: &[Kind<'_>], span: &Span) {
-    if kinds.iter().any(|kind| matches!(kind, Kind::Ignore(pattern) if erases_whole_values(pattern))) {
+fn warn_of_erasure(
+    checker: &mut Checker<'_, '_>,
+    site: &Site<'_, '_>,
+    kinds: &[Kind<'_>],
+    span: &Span,
+) {
+    if kinds
+        .iter()
+        .any(|kind| matches!(kind, Kind::Ignore(pattern) if erases_whole_values(pattern)))
+    {
         let name = &site.field.name;
-        let message = format!("this `ignore` can match all of `{name}`, and any two such values are then equal");
+        let message = format!(
+            "this `ignore` can match all of `{name}`, and any two such values are then equal"
+        );
         let help = "each match is removed whole, with its groups: match only the part that is to be ignored";
         checker.sink.push_once(Diagnostic::warning(Code::ErasesValue, message).at(span).help(help));
     }
     for parser in kinds {
         for kind in kinds.iter().filter(|kind| kind.erases_meaning_of(parser)) {
-            let message =
-                format!("`{}` would hide real changes beside `{}`, so it is not applied", kind.name(), parser.name());
-            let help = format!("remove it: `{}` already ignores what does not count", parser.name());
-            checker.sink.push_once(Diagnostic::warning(Code::ErasesValue, message).at(span).help(help));
+            let message = format!(
+                "`{}` would hide real changes beside `{}`, so it is not applied",
+                kind.name(),
+                parser.name()
+            );
+            let help =
+                format!("remove it: `{}` already ignores what does not count", parser.name());
+            checker
+                .sink
+                .push_once(Diagnostic::warning(Code::ErasesValue, message).at(span).help(help));
         }
     }
 }
 
-/// Its kinds, with `empty` on a block as two: all that it ignores elsewhere, and a block with nothing set.
+/// Its kinds, with `empty` on a block as two: all that it ignores elsewhere, and a block with
+/// nothing set.
 fn kinds_with_effect<'a>(side: FieldSide<'a>, other: FieldSide<'_>) -> Vec<Kind<'a>> {
     let row = side.row;
     let mut kinds = row.kinds().to_vec();
@@ -185,7 +238,9 @@ fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
     match (is_within(&was, &is), is_within(&is, &was)) {
         (true, true) => None,
         (true, false) => Some((Masking, "some differences in it no longer show")),
-        _ if new.replaces => Some((Disruptive, "stored resources that spell it differently are now replaced")),
+        _ if new.replaces => {
+            Some((Disruptive, "stored resources that spell it differently are now replaced"))
+        }
         _ => Some((Disruptive, "stored resources that spell it differently are now updated")),
     }
 }

@@ -37,7 +37,8 @@ pub(super) const WORDS: &[(Kind<'_>, Needs)] = &[
     (Kind::Empty, Needs::Emptiness),
     (Kind::Zero, Needs::Zero),
 ];
-pub(super) const TABLE_KEYS: &[&str] = &["aliases", "case_in", "ignore", "json", "keys", "rust", "short_for"];
+pub(super) const TABLE_KEYS: &[&str] =
+    &["aliases", "case_in", "ignore", "json", "keys", "rust", "short_for"];
 pub(super) const JSON_KEYS: &[&str] = &["defaults", "order"];
 
 /// What the type of a field must be for a kind to fit it.
@@ -58,7 +59,10 @@ impl Needs {
             Needs::List => (shape.can_be(&Shape::is_sequence), "a list"),
             Needs::Map => (shape.can_be(&|shape| matches!(shape, Shape::Map(_))), "a map"),
             Needs::Emptiness => (fit::can_be_empty(shape), "a string, a collection or a block"),
-            Needs::Zero => (shape.can_be(&|shape| shape.is_number() || *shape == Shape::Bool), "a number or a bool"),
+            Needs::Zero => (
+                shape.can_be(&|shape| shape.is_number() || *shape == Shape::Bool),
+                "a number or a bool",
+            ),
         }
     }
 }
@@ -74,7 +78,11 @@ pub(in crate::rules) fn suits(name: &str, shape: &Shape) -> bool {
 }
 
 fn listed_block(shape: &Shape) -> Option<BlockId> {
-    if let (true, [Shape::Block(block)]) = (shape.is_sequence(), shape.parts()) { Some(*block) } else { None }
+    if let (true, [Shape::Block(block)]) = (shape.is_sequence(), shape.parts()) {
+        Some(*block)
+    } else {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,14 +98,20 @@ pub(super) enum WrittenKind<'a> {
     ShortFor(&'a str),
 }
 
-pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Vec<WrittenKind<'a>>, Diagnostic> {
+pub(super) fn read<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<Vec<WrittenKind<'a>>, Diagnostic> {
     if !node.is_table() {
         node.text().map_err(|_| node.expected("a kind, an array of kinds, or `false`"))?;
-        let words: Vec<_> = WORDS.iter().enumerate().map(|(position, (kind, _))| (kind.name(), position)).collect();
+        let words: Vec<_> =
+            WORDS.iter().enumerate().map(|(position, (kind, _))| (kind.name(), position)).collect();
         return Ok(vec![WrittenKind::Word(node.word("kind", &words)?)]);
     }
     if node.entries()?.is_empty() {
-        return Err(node.invalid(format!("a kind in braces has one of the keys {}", listed(TABLE_KEYS))));
+        return Err(
+            node.invalid(format!("a kind in braces has one of the keys {}", listed(TABLE_KEYS)))
+        );
     }
     node.only(TABLE_KEYS, reader.sink);
     let kinds = [
@@ -115,7 +129,10 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<V
     Ok(kinds.into_iter().flatten().collect())
 }
 
-fn json_options<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
+fn json_options<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<WrittenKind<'a>, Diagnostic> {
     if node.entries().map_err(|_| node.expected("a table with `defaults` or `order`"))?.is_empty() {
         return Err(node
             .invalid("`json` in braces needs `defaults` or `order`")
@@ -124,9 +141,15 @@ fn json_options<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Writ
     node.only(JSON_KEYS, reader.sink);
     // A table with members is more path, so that quoted and unquoted dotted keys mean the same.
     let mut defaults = Vec::new();
-    for (path, json) in reader.by_path(node, "defaults", Tables::None, |reader, value| reader.json(value)) {
+    for (path, json) in
+        reader.by_path(node, "defaults", Tables::None, |reader, value| reader.json(value))
+    {
         if !path.value.is_exact() {
-            return Err(Diagnostic::error(Code::InvalidValue, "`defaults` takes paths with no wildcard").at(&path.span));
+            return Err(Diagnostic::error(
+                Code::InvalidValue,
+                "`defaults` takes paths with no wildcard",
+            )
+            .at(&path.span));
         }
         defaults.push((&*reader.arena.alloc_str(path.value.as_str()), json));
     }
@@ -136,11 +159,15 @@ fn json_options<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Writ
     Ok(WrittenKind::Json(reader.arena.alloc_slice_copy(&defaults), unordered))
 }
 
-fn case_in<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
+fn case_in<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<WrittenKind<'a>, Diagnostic> {
     let pattern = reader.regex(node)?;
     let groups = compile_regex(pattern).map_or(0, |regex| regex.captures_len() - 1);
     if groups != 1 {
-        let error = node.invalid(format!("`case_in` needs a pattern with one group, and this has {groups}"));
+        let error = node
+            .invalid(format!("`case_in` needs a pattern with one group, and this has {groups}"));
         return Err(
             error.help("put `(…)` around the part whose case does not count, and write any other group as `(?:…)`")
         );
@@ -148,15 +175,26 @@ fn case_in<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKi
     Ok(WrittenKind::CaseIn(pattern))
 }
 
-fn short_for<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
-    reader.check_regex(node, &with_names(node.text()?, |_| Some("name".into())).unwrap_or_default())?;
+fn short_for<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<WrittenKind<'a>, Diagnostic> {
+    reader.check_regex(
+        node,
+        &with_names(node.text()?, |_| Some("name".into())).unwrap_or_default(),
+    )?;
     reader.text(node).map(WrittenKind::ShortFor)
 }
 
 /// Follows each chain to its end, so that the runtime needs one step to the canonical spelling.
-fn aliases<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<WrittenKind<'a>, Diagnostic> {
-    let written =
-        node.entries()?.into_iter().map(|entry| Ok((&*reader.arena.alloc_str(entry.name), reader.text(&entry)?)));
+fn aliases<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<WrittenKind<'a>, Diagnostic> {
+    let written = node
+        .entries()?
+        .into_iter()
+        .map(|entry| Ok((&*reader.arena.alloc_str(entry.name), reader.text(&entry)?)));
     let written: BTreeMap<&str, &str> = written.collect::<Result<_, Diagnostic>>()?;
     let mut ends: BTreeMap<&str, &str> = BTreeMap::new();
     for first in written.keys() {
@@ -195,20 +233,22 @@ impl<'a> WrittenKind<'a> {
         let name = self.lower().name();
         let value = match self {
             WrittenKind::Word(_) => return spelling::string(name),
-            WrittenKind::Aliases(pairs) => {
-                speller.literal(path, spelling::table(pairs.iter().map(|(alias, end)| (*alias, spelling::string(end)))))
-            }
-            WrittenKind::CaseIn(pattern) | WrittenKind::Ignore(pattern) | WrittenKind::ShortFor(pattern) => {
-                speller.literal(path, spelling::string(pattern))
-            }
+            WrittenKind::Aliases(pairs) => speller.literal(
+                path,
+                spelling::table(pairs.iter().map(|(alias, end)| (*alias, spelling::string(end)))),
+            ),
+            WrittenKind::CaseIn(pattern)
+            | WrittenKind::Ignore(pattern)
+            | WrittenKind::ShortFor(pattern) => speller.literal(path, spelling::string(pattern)),
             WrittenKind::Json(defaults, unordered) => {
-                let values = spelling::table(defaults.iter().map(|(member, json)| (*member, spelling::json(json))));
-                let defaults = (!defaults.is_empty()).then(|| ("defaults", speller.literal(path, values)));
-                spelling::table(
-                    defaults
-                        .into_iter()
-                        .chain((!unordered.is_empty()).then(|| ("order", spelling::strings(unordered)))),
-                )
+                let values = spelling::table(
+                    defaults.iter().map(|(member, json)| (*member, spelling::json(json))),
+                );
+                let defaults =
+                    (!defaults.is_empty()).then(|| ("defaults", speller.literal(path, values)));
+                spelling::table(defaults.into_iter().chain(
+                    (!unordered.is_empty()).then(|| ("order", spelling::strings(unordered))),
+                ))
             }
             WrittenKind::Keys(keys) => spelling::strings(keys),
             WrittenKind::Rust(function) => spelling::string(function),
@@ -220,14 +260,17 @@ impl<'a> WrittenKind<'a> {
         let lacks = |what: &str| Err(misfit(format!("`{}` needs {what}", self.lower().name())));
         let needs = match self {
             WrittenKind::Word(position) => WORDS[position].1,
-            WrittenKind::Aliases(_) | WrittenKind::Ignore(_) | WrittenKind::Json(..) | WrittenKind::ShortFor(_) => {
-                Needs::Text
-            }
+            WrittenKind::Aliases(_)
+            | WrittenKind::Ignore(_)
+            | WrittenKind::Json(..)
+            | WrittenKind::ShortFor(_) => Needs::Text,
             WrittenKind::CaseIn(_) => Needs::Text,
             WrittenKind::Rust(_) => return Ok(()),
             WrittenKind::Keys(keys) => {
                 let Some(block) = listed_block(shape) else { return lacks("a list of blocks") };
-                return keys.iter().try_for_each(|key| fit::member(block, key, blocks).and_then(fit::input));
+                return keys
+                    .iter()
+                    .try_for_each(|key| fit::member(block, key, blocks).and_then(fit::input));
             }
         };
         let (holds, what) = needs.judge(shape);

@@ -89,16 +89,27 @@ impl Meaning<'_> {
     fn minds_surroundings(&self) -> bool {
         match self {
             Meaning::Replace(replace) => matches!(replace, replace::Replace::On(_)),
-            Meaning::Autoname(_) | Meaning::Ignore(_) | Meaning::Refuse(..) | Meaning::Adds(_) | Meaning::Raises(_) => {
-                true
-            }
-            Meaning::Insensitive(_) | Meaning::Default(_) | Meaning::Computed(_) | Meaning::StandsFor(_) => false,
+            Meaning::Autoname(_)
+            | Meaning::Ignore(_)
+            | Meaning::Refuse(..)
+            | Meaning::Adds(_)
+            | Meaning::Raises(_) => true,
+            Meaning::Insensitive(_)
+            | Meaning::Default(_)
+            | Meaning::Computed(_)
+            | Meaning::StandsFor(_) => false,
         }
     }
 }
 
-pub(super) const RULE: Rule =
-    Rule { keys, names, vocabulary, read, resolve: walk::resolve, compare: replace::compare_completeness };
+pub(super) const RULE: Rule = Rule {
+    keys,
+    names,
+    vocabulary,
+    read,
+    resolve: walk::resolve,
+    compare: replace::compare_completeness,
+};
 
 /// Some keys, and all that is done with them.
 struct FieldKey {
@@ -178,9 +189,13 @@ struct Row<'a> {
 }
 
 impl<'a> FieldRule<'a> {
-    fn new(heading: &Rc<Heading>, Statement { key, path, meaning, spelling }: Statement<'a>) -> Self {
+    fn new(
+        heading: &Rc<Heading>,
+        Statement { key, path, meaning, spelling }: Statement<'a>,
+    ) -> Self {
         let rank = Rank::Written { section: heading.rank, path: path.value.narrowness() };
-        let stated = Stated { value: spelling, origin: Some(heading.origin(&path.span, Some(&path.value))) };
+        let stated =
+            Stated { value: spelling, origin: Some(heading.origin(&path.span, Some(&path.value))) };
         FieldRule { key, path, meaning, heading: heading.clone(), rank, stated }
     }
 }
@@ -199,19 +214,25 @@ impl<'s, 'a> Site<'s, 'a> {
     /// Warns that the rule at `rule` says otherwise than the provider does.
     fn contradicts(&self, checker: &mut Checker<'_, 'a>, rule: &Span, provider_does: &str) {
         let Some(finding) = &self.probed else { return };
-        let message = format!("for `{}` of `{}`, the provider {provider_does}", finding.path, self.subject.name);
-        let help = "remove the rule, or say why it is right beside `allow = [\"contradicts-provider\"]`";
+        let message = format!(
+            "for `{}` of `{}`, the provider {provider_does}",
+            finding.path, self.subject.name
+        );
+        let help =
+            "remove the rule, or say why it is right beside `allow = [\"contradicts-provider\"]`";
         let warning = Diagnostic::warning(Code::ContradictsProvider, message).at(rule).help(help);
         self.subject.warn(checker.sink, warning.also(&finding.span(), "what the probe saw"));
     }
 
-    /// The narrowest of the rules to which `pick` gives a meaning. Others of its rank must have the same.
+    /// The narrowest of the rules to which `pick` gives a meaning. Others of its rank must have the
+    /// same.
     fn strongest<M: PartialEq>(
         &self,
         checker: &mut Checker<'_, 'a>,
         pick: impl Fn(&'s Meaning<'a>) -> Option<M>,
     ) -> Option<(&'s FieldRule<'a>, M, Fact<'a>)> {
-        let mut competing = self.rules.iter().filter_map(|rule| Some((*rule, pick(&rule.meaning)?)));
+        let mut competing =
+            self.rules.iter().filter_map(|rule| Some((*rule, pick(&rule.meaning)?)));
         let (winner, meaning) = competing.next()?;
         let mut fact = Fact::new(winner.key, winner.stated.clone());
         for (rival, theirs) in competing {
@@ -232,7 +253,11 @@ impl<'a> Row<'a> {
     }
 
     /// For rules that accumulate. Equal ones count once, and the order of files leaves no trace.
-    fn add_each(&mut self, site: &Site<'_, 'a>, mut lower: impl FnMut(&FieldRule<'a>) -> Option<table::Rule<'a>>) {
+    fn add_each(
+        &mut self,
+        site: &Site<'_, 'a>,
+        mut lower: impl FnMut(&FieldRule<'a>) -> Option<table::Rule<'a>>,
+    ) {
         let mut all = BTreeMap::new();
         for rule in site.rules {
             if let Some(lowered) = lower(rule) {
@@ -255,16 +280,23 @@ fn is_required(field: &Field<'_>) -> bool {
 }
 
 /// For the rules under `key`, which say that some differences are none.
-fn impact_of_excuses(key: &str, old: FieldSide<'_>, new: FieldSide<'_>, masked: &'static str) -> Option<Effect> {
-    let [was, is] =
-        [old, new].map(|side| Vec::from_iter(side.row.all_rules().iter().filter(|rule| rule.name() == key)));
+fn impact_of_excuses(
+    key: &str,
+    old: FieldSide<'_>,
+    new: FieldSide<'_>,
+    masked: &'static str,
+) -> Option<Effect> {
+    let [was, is] = [old, new]
+        .map(|side| Vec::from_iter(side.row.all_rules().iter().filter(|rule| rule.name() == key)));
     match (is_within(&was, &is), is_within(&is, &was)) {
         (true, true) => None,
         (true, false) => Some((Masking, masked)),
         (false, _) if new.replaces => {
             Some((Disruptive, "stored resources in which it was ignored may now be replaced"))
         }
-        (false, _) => Some((Disruptive, "stored resources in which it was ignored may now be updated")),
+        (false, _) => {
+            Some((Disruptive, "stored resources in which it was ignored may now be updated"))
+        }
     }
 }
 
@@ -315,7 +347,13 @@ pub fn compare_field(
             values[side] = (!spelled.is_empty()).then(|| spelled.join(", "));
             origins[side] = facts.into_iter().find_map(|fact| fact.stated.origin.clone());
         }
-        changes.push(RuleChange { path: Some(path.to_owned()), key: key.names[0], effect, values, origins });
+        changes.push(RuleChange {
+            path: Some(path.to_owned()),
+            key: key.names[0],
+            effect,
+            values,
+            origins,
+        });
     }
     changes
 }

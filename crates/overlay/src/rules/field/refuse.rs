@@ -13,8 +13,16 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, path};
 use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], paths: Names::InItems, vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InItems,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "refuse";
 const KEYS: &[&str] = &["from", "message", "path", "to", "when"];
 
@@ -31,7 +39,10 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
 }
 
 /// Reads one item, unless it has no path and so is a rule on the resource.
-fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Option<Statement<'a>>, Diagnostic> {
+fn read_item<'a>(
+    reader: &mut Reader<'_, 'a>,
+    item: &Node<'_>,
+) -> Result<Option<Statement<'a>>, Diagnostic> {
     item.entries()?;
     let Some(written_path) = item.get("path") else { return Ok(None) };
     item.only(KEYS, reader.sink);
@@ -52,12 +63,9 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
     // Another message changes nothing that works.
     let [was, is] = [old, new].map(|side| {
-        Vec::from_iter(
-            side.row
-                .all_rules()
-                .iter()
-                .filter_map(|rule| if let Rule::Refuse(change, _) = rule { Some(change) } else { None }),
-        )
+        Vec::from_iter(side.row.all_rules().iter().filter_map(|rule| {
+            if let Rule::Refuse(change, _) = rule { Some(change) } else { None }
+        }))
     });
     if !is_within(&is, &was) {
         Some((Breaking, "some updates to it are now refused"))

@@ -18,8 +18,16 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InKeys,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "service_adds";
 const KEYS: &[&str] = &["element", "key"];
 
@@ -56,7 +64,8 @@ fn read_addition(reader: &mut Reader<'_, '_>, node: &Node<'_>) -> Result<Adds, D
     if let Some(is_on) = node.as_flag() {
         return Ok(if is_on { Adds::Anything } else { Adds::Nothing });
     }
-    node.entries().map_err(|_| node.expected("`{ key = TEST }`, `{ element = TEST }`, `true` or `false`"))?;
+    node.entries()
+        .map_err(|_| node.expected("`{ key = TEST }`, `{ element = TEST }`, `true` or `false`"))?;
     node.only(KEYS, reader.sink);
     match (node.get("key"), node.get("element")) {
         (Some(test), None) => test.literal().map(Adds::Key),
@@ -84,10 +93,17 @@ impl Adds {
             Adds::Element(written) => ("element", &written.value),
         };
         let test = &*arena.alloc_str(&spelling::value(test));
-        later(arena, move |speller, path| spelling::table([(key, speller.literal(path, test.to_owned()))]))
+        later(arena, move |speller, path| {
+            spelling::table([(key, speller.literal(path, test.to_owned()))])
+        })
     }
 
-    pub(super) fn fits(&self, field: &Attribute, within: Within, blocks: &Blocks) -> Result<(), Misfit> {
+    pub(super) fn fits(
+        &self,
+        field: &Attribute,
+        within: Within,
+        blocks: &Blocks,
+    ) -> Result<(), Misfit> {
         fit::compared(field)?;
         within.require_no_key()?;
         let is_map = field.shape.can_be(&|shape| matches!(shape, Shape::Map(_)));
@@ -120,9 +136,9 @@ impl Adds {
 }
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
-    let Some((rule, _, fact)) =
-        site.strongest(checker, |meaning| if let Meaning::Adds(adds) = meaning { Some(adds.meaning()) } else { None })
-    else {
+    let Some((rule, _, fact)) = site.strongest(checker, |meaning| {
+        if let Meaning::Adds(adds) = meaning { Some(adds.meaning()) } else { None }
+    }) else {
         return;
     };
     let Meaning::Adds(adds) = &rule.meaning else { return };
@@ -132,10 +148,12 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         (Adds::Nothing, _) => return row.facts.push(fact.on_if(false)),
         (Adds::Anything, _) if is_sole => Some(Addition::SoleBlock(&[])),
         (Adds::Anything, _) => Some(Addition::Any),
-        (Adds::Key(test), _) => Some(Addition::Key(lower_test(checker.arena, test, &Shape::String))),
-        (Adds::Element(written), Some(Shape::Block(root))) => {
-            written.resolve(checker, Lookup { root, ..site.lookup(rule) }, fit::stored).map(of_blocks)
+        (Adds::Key(test), _) => {
+            Some(Addition::Key(lower_test(checker.arena, test, &Shape::String)))
         }
+        (Adds::Element(written), Some(Shape::Block(root))) => written
+            .resolve(checker, Lookup { root, ..site.lookup(rule) }, fit::stored)
+            .map(of_blocks),
         (Adds::Element(written), shape) => {
             shape.map(|shape| Addition::Element(lower_test(checker.arena, &written.value, &shape)))
         }
@@ -146,5 +164,10 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
 }
 
 fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
-    impact_of_excuses(NAME, old, new, "some keys or elements that programs leave out of it no longer show")
+    impact_of_excuses(
+        NAME,
+        old,
+        new,
+        "some keys or elements that programs leave out of it no longer show",
+    )
 }

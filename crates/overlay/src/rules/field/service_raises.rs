@@ -15,8 +15,16 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Reader, Tables};
 use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InKeys,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "service_raises";
 const KEYS: &[&str] = &["keep", "when"];
 const MOST_KEPT_PARTS: u32 = 16;
@@ -52,7 +60,8 @@ fn read_raise(reader: &mut Reader<'_, '_>, node: &Node<'_>) -> Result<Raises, Di
     if let Some(is_on) = node.as_flag() {
         return Ok(Raises { is_on, keep: 0, when: None });
     }
-    node.entries().map_err(|_| node.expected("a table with `keep` or `when`, `true` or `false`"))?;
+    node.entries()
+        .map_err(|_| node.expected("a table with `keep` or `when`, `true` or `false`"))?;
     node.only(KEYS, reader.sink);
     let keep = node.get("keep").map_or(Ok(0), |keep| keep.count(MOST_KEPT_PARTS))?;
     Ok(Raises {
@@ -70,8 +79,10 @@ impl Raises {
             return if self.is_on { TRUE } else { FALSE };
         }
         later(arena, move |speller, path| {
-            let entries =
-                [(keep > 0).then(|| ("keep", keep.to_string())), when.map(|spell| ("when", spell(speller, path)))];
+            let entries = [
+                (keep > 0).then(|| ("keep", keep.to_string())),
+                when.map(|spell| ("when", spell(speller, path))),
+            ];
             spelling::table(entries.into_iter().flatten())
         })
     }
@@ -80,7 +91,10 @@ impl Raises {
         fit::compared(field)?;
         within.require_no_key()?;
         let is_text = field.shape.can_be(&|shape| *shape == Shape::String);
-        require(is_text || field.shape.can_be(&Shape::is_number), "only a number or a version can be raised")?;
+        require(
+            is_text || field.shape.can_be(&Shape::is_number),
+            "only a number or a version can be raised",
+        )?;
         require(is_text || self.keep == 0, "a number has no parts to `keep`")
     }
 }
@@ -95,7 +109,9 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     let Meaning::Raises(Raises { is_on: true, keep, when }) = &rule.meaning else {
         return row.facts.push(fact.on_if(false));
     };
-    let condition = when.as_ref().map_or(Some(&[][..]), |when| when.resolve(checker, site.lookup(rule), fit::input));
+    let condition = when
+        .as_ref()
+        .map_or(Some(&[][..]), |when| when.resolve(checker, site.lookup(rule), fit::input));
     if let Some(condition) = condition {
         row.add(Rule::ServiceRaises(condition, *keep), fact);
     }

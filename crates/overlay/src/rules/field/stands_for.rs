@@ -15,8 +15,16 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, Tables, exact_path};
 use crate::syntax::tokens::Names;
 
-pub(super) const KEY: FieldKey =
-    FieldKey { names: &[NAME], paths: Names::InKeys, vocabulary, read, apply, loosest, finish: None, impact };
+pub(super) const KEY: FieldKey = FieldKey {
+    names: &[NAME],
+    paths: Names::InKeys,
+    vocabulary,
+    read,
+    apply,
+    loosest,
+    finish: None,
+    impact,
+};
 const NAME: &str = "stands_for";
 const KEYS: &[&str] = &["field", "pattern"];
 
@@ -43,12 +51,20 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
                 ])
             })
         });
-        statements.push(Statement { key: NAME, path, meaning: Meaning::StandsFor(StandsFor(other)), spelling });
+        statements.push(Statement {
+            key: NAME,
+            path,
+            meaning: Meaning::StandsFor(StandsFor(other)),
+            spelling,
+        });
     }
     statements
 }
 
-fn read_other<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Option<(Path, &'a str)>, Diagnostic> {
+fn read_other<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<Option<(Path, &'a str)>, Diagnostic> {
     if node.as_flag() == Some(false) {
         return Ok(None);
     }
@@ -83,16 +99,22 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     let is_partner = |found: &Found<'_>| {
         fits(found.field)?;
         require(!std::ptr::eq(found.field, site.field), "a field cannot stand for itself")?;
-        let is_beside = blocks.fields(site.block).iter().any(|field| std::ptr::eq(field, found.field));
+        let is_beside =
+            blocks.fields(site.block).iter().any(|field| std::ptr::eq(field, found.field));
         require(is_beside, "the two fields must be in one block")?;
         let is_key = site.subject.written_keys().iter().any(|key| key.value.matches(&found.path));
-        let is_ignored = row.rules.iter().any(|rule| matches!(rule, Rule::IgnoreChange(_) | Rule::ServiceRaises(..)));
+        let is_ignored = row
+            .rules
+            .iter()
+            .any(|rule| matches!(rule, Rule::IgnoreChange(_) | Rule::ServiceRaises(..)));
         require(
             !(is_key && is_ignored),
             "it is part of the `identity`, so no change to what stands for it may be ignored",
         )
     };
-    if let Some(found) = checker.coverage.find(blocks, other, site.lookup(rule), checker.sink, is_partner).first() {
+    if let Some(found) =
+        checker.coverage.find(blocks, other, site.lookup(rule), checker.sink, is_partner).first()
+    {
         row.add(Rule::StandsFor(&found.field.name, pattern), fact);
     }
 }

@@ -1,7 +1,8 @@
 //! Turns a resource's blocks into table blocks, with the field rules on them.
 //!
-//! The walk is over pairs of a block and the rules that are part-way through their paths there. So a block that
-//! thousands of paths reach is resolved once, and a rule on one path still never reaches an equal block elsewhere.
+//! The walk is over pairs of a block and the rules that are part-way through their paths there. So
+//! a block that thousands of paths reach is resolved once, and a rule on one path still never
+//! reaches an equal block elsewhere.
 
 use std::cmp::Reverse;
 
@@ -71,7 +72,11 @@ struct Walk<'r, 'c, 'a> {
     facts: Vec<Vec<ResolvedField<'a>>>,
 }
 
-pub(super) fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+pub(super) fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let mut rules: Vec<_> = outcome.implied.iter().collect();
     for Section { heading, written, .. } in &subject.sections {
         for rule in &written.fields.rules {
@@ -92,7 +97,8 @@ pub(super) fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, '
     let Walk { mut recursive, facts, .. } = walk;
     recursive.sort_by_key(|(name, _)| *name);
     let resource = &mut outcome.resource;
-    resource.table = resource.table.with_block(root).recursive(checker.arena.alloc_slice_copy(&recursive));
+    resource.table =
+        resource.table.with_block(root).recursive(checker.arena.alloc_slice_copy(&recursive));
     resource.blocks = facts;
     for finish in KEYS.iter().filter_map(|key| key.finish) {
         finish(checker, subject, resource);
@@ -108,8 +114,11 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
         let position = self.facts.len();
         self.facts.push(Vec::new());
         let is_tangled = self.done.len() > MOST_STATES || self.open.len() > 2 * MOST_NESTED_BLOCKS;
-        self.checker.room =
-            self.checker.room.and_then(|room| room.checked_sub(attributes.len())).filter(|_| !is_tangled);
+        self.checker.room = self
+            .checker
+            .room
+            .and_then(|room| room.checked_sub(attributes.len()))
+            .filter(|_| !is_tangled);
         if self.checker.room.is_none() {
             return Finished { block: self.give_up(&state), position };
         }
@@ -124,9 +133,12 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
             }
         }
         let arena = self.checker.arena;
-        let content = (state.block, fields.iter().map(|field| field.with_type(Type::Any)).collect(), links);
-        let block =
-            *self.shared.entry(content).or_insert_with(|| arena.alloc(Block::new(arena.alloc_slice_copy(&fields))));
+        let content =
+            (state.block, fields.iter().map(|field| field.with_type(Type::Any)).collect(), links);
+        let block = *self
+            .shared
+            .entry(content)
+            .or_insert_with(|| arena.alloc(Block::new(arena.alloc_slice_copy(&fields))));
         if let Some(Open { recursive_name: Some(name), .. }) = self.open.pop() {
             self.recursive.push((name, block));
         }
@@ -135,22 +147,34 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
     }
 
     fn give_up(&mut self, state: &State) -> &'a Block<'a> {
-        let message = format!("the rules split the blocks of `{}` in too many ways", self.subject.name);
-        let culprit =
-            state.active.first().map_or(&self.checker.folder.header.release.span, |(at, _)| &self.rules[*at].path.span);
-        let refusal = Diagnostic::error(Code::TooLarge, message).at(culprit).help("use fewer `*` segments after `**`");
+        let message =
+            format!("the rules split the blocks of `{}` in too many ways", self.subject.name);
+        let culprit = state
+            .active
+            .first()
+            .map_or(&self.checker.folder.header.release.span, |(at, _)| &self.rules[*at].path.span);
+        let refusal = Diagnostic::error(Code::TooLarge, message)
+            .at(culprit)
+            .help("use fewer `*` segments after `**`");
         self.checker.sink.push_once_at(refusal, &self.checker.folder.header.release.span);
         self.checker.arena.alloc(Block::new(&[]))
     }
 
     /// The type of a block inside `field`, and the position of its facts.
-    fn link(&mut self, state: State, field: &'a str, links: &mut Vec<Link<'a>>) -> (Type<'a>, usize) {
+    fn link(
+        &mut self,
+        state: State,
+        field: &'a str,
+        links: &mut Vec<Link<'a>>,
+    ) -> (Type<'a>, usize) {
         let Some(depth) = self.open.iter().position(|open| open.state == state) else {
             let Finished { block, position } = self.block(state, field);
             links.push(Link::Direct(block));
             return (Type::Block(block), position);
         };
-        let name = self.open[depth].recursive_name.unwrap_or_else(|| self.free_name(self.open[depth].field));
+        let name = self.open[depth]
+            .recursive_name
+            .unwrap_or_else(|| self.free_name(self.open[depth].field));
         self.open[depth].recursive_name = Some(name);
         links.push(Link::Recursive(name));
         (Type::Recursive(name), self.open[depth].position)
@@ -170,16 +194,25 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
     fn is_on_way_to_key(&self, attribute: &Attribute, state: &State) -> bool {
         state.active.iter().any(|&(rule, progress)| {
             let FieldRule { rank, path: Located { value: glob, .. }, .. } = self.rules[rule];
-            let next = if *rank == Rank::Implied { glob.step(progress, &attribute.name) } else { None };
+            let next =
+                if *rank == Rank::Implied { glob.step(progress, &attribute.name) } else { None };
             next.is_some_and(|next| glob.is_complete(next) || !attribute.shape.blocks().is_empty())
         })
     }
 
-    /// Steps the active rules through `attribute`. Gives those that end there and fit it, and those that go on.
-    fn step(&mut self, attribute: &Attribute, state: &State) -> (Vec<&'r FieldRule<'a>>, Vec<(usize, Progress)>) {
+    /// Steps the active rules through `attribute`. Gives those that end there and fit it, and those
+    /// that go on.
+    fn step(
+        &mut self,
+        attribute: &Attribute,
+        state: &State,
+    ) -> (Vec<&'r FieldRule<'a>>, Vec<(usize, Progress)>) {
         let mut here = Vec::new();
         let mut below = Vec::new();
-        let within = Within { a_key: state.within.a_key || self.is_on_way_to_key(attribute, state), ..state.within };
+        let within = Within {
+            a_key: state.within.a_key || self.is_on_way_to_key(attribute, state),
+            ..state.within
+        };
         for &(at, progress) in &state.active {
             let rule = self.rules[at];
             let Some(progress) = rule.path.value.step(progress, &attribute.name) else { continue };
@@ -194,7 +227,8 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
                 }
                 Err(misfit) => {
                     let outer = self.open.iter().skip(1).map(|open| open.field);
-                    let path = || outer.chain([attribute.name.as_str()]).collect::<Vec<_>>().join(".");
+                    let path =
+                        || outer.chain([attribute.name.as_str()]).collect::<Vec<_>>().join(".");
                     self.checker.coverage.misfit(&rule.path, path, &attribute.shape, misfit);
                 }
             }
@@ -209,10 +243,15 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
         links: &mut Vec<Link<'a>>,
     ) -> (Field<'a>, ResolvedField<'a>) {
         let (rules, active) = self.step(attribute, state);
-        let mut row =
-            Row { field: as_in_schema(attribute), rules: Vec::new(), facts: Vec::new(), surroundings: state.around };
+        let mut row = Row {
+            field: as_in_schema(attribute),
+            rules: Vec::new(),
+            facts: Vec::new(),
+            surroundings: state.around,
+        };
         let evidence = self.subject.probed.as_ref().zip(state.probed_prefix.as_ref());
-        let probed = evidence.and_then(|(evidence, prefix)| evidence.on(&format!("{prefix}{}", attribute.name)));
+        let probed = evidence
+            .and_then(|(evidence, prefix)| evidence.on(&format!("{prefix}{}", attribute.name)));
         let probed_prefix = probed.and_then(|finding| finding.prefix_of_members());
         let site = Site {
             subject: self.subject,
@@ -231,7 +270,8 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
         }
 
         // Where no rule below minds what is around it, equal blocks are resolved once.
-        let is_minded = active.iter().any(|(rule, _)| self.rules[*rule].meaning.minds_surroundings());
+        let is_minded =
+            active.iter().any(|(rule, _)| self.rules[*rule].meaning.minds_surroundings());
         let within = if is_minded || probed_prefix.is_some() {
             within_field(&site, &row, state.within)
         } else {
@@ -257,8 +297,8 @@ impl<'r, 'a> Walk<'r, '_, 'a> {
 /// What lies around the fields inside this one.
 fn within_field(site: &Site<'_, '_>, row: &Row<'_>, around: Within) -> Within {
     let is_set = site.field.shape.any(&|shape| matches!(shape, Shape::Set(_)));
-    let pairs_up =
-        site.field.facts.max_items == Some(1) || row.field.kinds().iter().any(|kind| matches!(kind, Kind::Keys(_)));
+    let pairs_up = site.field.facts.max_items == Some(1)
+        || row.field.kinds().iter().any(|kind| matches!(kind, Kind::Keys(_)));
     Within {
         a_set: around.a_set || is_set,
         an_unkeyed_set: around.an_unkeyed_set || is_set && !pairs_up,

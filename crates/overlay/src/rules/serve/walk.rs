@@ -1,4 +1,5 @@
-//! Goes down each path of one resource, notes its limit and description, and says what no engine would take.
+//! Goes down each path of one resource, notes its limit and description, and says what no engine
+//! would take.
 
 use std::collections::BTreeMap;
 
@@ -11,13 +12,24 @@ use crate::model::{Attribute, BlockId, Blocks, Presence, Shape};
 
 /// An engine is sent every path, however many share a block.
 const MOST_PATHS: usize = 100_000;
-pub(super) const RESERVED_FIELDS: &[&str] =
-    &["connection", "count", "depends_on", "for_each", "lifecycle", "provider", "provisioner", "urn"];
-pub(super) const RESERVED_SETTINGS: &[&str] = &["alias", "count", "depends_on", "for_each", "source", "version"];
+pub(super) const RESERVED_FIELDS: &[&str] = &[
+    "connection",
+    "count",
+    "depends_on",
+    "for_each",
+    "lifecycle",
+    "provider",
+    "provisioner",
+    "urn",
+];
+pub(super) const RESERVED_SETTINGS: &[&str] =
+    &["alias", "count", "depends_on", "for_each", "source", "version"];
 
 pub(super) fn is_plain(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_lowercase())
-        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
 #[derive(Clone, Copy, Default)]
@@ -39,7 +51,11 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(blocks: &'a Blocks, arena: &'a Bump, reserved: &'static [&'static str]) -> Self {
+    pub(super) fn new(
+        blocks: &'a Blocks,
+        arena: &'a Bump,
+        reserved: &'static [&'static str],
+    ) -> Self {
         let (open, limits, descriptions, faults) = Default::default();
         Walk { blocks, arena, reserved, open, paths: 0, limits, descriptions, faults }
     }
@@ -55,7 +71,9 @@ impl<'a> Walk<'a> {
         for field in self.blocks.fields(block) {
             self.paths += 1;
             if self.paths >= MOST_PATHS {
-                self.faults.extend((self.paths == MOST_PATHS).then(|| format!("it has over {MOST_PATHS} paths")));
+                self.faults.extend(
+                    (self.paths == MOST_PATHS).then(|| format!("it has over {MOST_PATHS} paths")),
+                );
                 break;
             }
             let path = &*self.arena.alloc_str(&format!("{prefix}{}", field.name));
@@ -86,9 +104,15 @@ impl<'a> Walk<'a> {
         let mut seen = HashSet::default();
         while let Some((old, new)) = pending.pop() {
             for field in self.blocks.fields(old) {
-                let Some(kept) = self.blocks.field(new, &field.name) else { return Some(&field.name) };
+                let Some(kept) = self.blocks.field(new, &field.name) else {
+                    return Some(&field.name);
+                };
                 let inner = field.shape.blocks().into_iter().zip(kept.shape.blocks());
-                pending.extend(inner.map(|((old, _), (new, _))| (*old, *new)).filter(|pair| seen.insert(*pair)));
+                pending.extend(
+                    inner
+                        .map(|((old, _), (new, _))| (*old, *new))
+                        .filter(|pair| seen.insert(*pair)),
+                );
             }
         }
         None
@@ -98,7 +122,8 @@ impl<'a> Walk<'a> {
         if !is_plain(name) {
             return Some("must be lower-case letters, digits and `_`, with a letter first");
         }
-        (is_outermost && self.reserved.contains(&name)).then_some("is a name that an engine keeps for itself")
+        (is_outermost && self.reserved.contains(&name))
+            .then_some("is a name that an engine keeps for itself")
     }
 
     fn fault(&self, field: &Attribute, is_outermost: bool, around: Around) -> Option<&'static str> {
@@ -112,7 +137,10 @@ impl<'a> Walk<'a> {
                 shape.any(&|part| matches!(part, Shape::Any | Shape::OneOf(_) | Shape::Tuple(_))),
                 "has `any`, `one_of` or `tuple` in its type: use a block, or a string of JSON",
             ),
-            (!is_of_blocks && !shape.blocks().is_empty(), "has blocks in a collection of collections"),
+            (
+                !is_of_blocks && !shape.blocks().is_empty(),
+                "has blocks in a collection of collections",
+            ),
             (shape.blocks().iter().any(|(inner, _)| self.open.contains(inner)), "holds itself"),
             (
                 is_write_only && (is_computed(field) || around.a_computed_block),
@@ -122,7 +150,10 @@ impl<'a> Walk<'a> {
                 is_write_only && (around.a_set || matches!(shape, Shape::Set(_))),
                 "is write-only, which Terraform allows in no set",
             ),
-            (field.facts.input_only, "is `input_only`, which Terraform has no word for: make it `write_only`"),
+            (
+                field.facts.input_only,
+                "is `input_only`, which Terraform has no word for: make it `write_only`",
+            ),
             (
                 is_id && (field.presence != Presence::Output || *shape != Shape::String),
                 "is the object's ID under Pulumi, so it must be an `output` string",

@@ -54,13 +54,17 @@ impl Draft {
                 if moved.is_some() {
                     let names = Vec::from_iter(field_names(to));
                     let missing = MissingBlocks::AreMade(Some(self.goal));
-                    self.root = edited(self.root, missing, &names, blocks, &mut |field| field.clone_from(&moved));
+                    self.root = edited(self.root, missing, &names, blocks, &mut |field| {
+                        field.clone_from(&moved)
+                    });
                 }
             }
-            TypeChange::Add(path, shape) => {
-                self.edit(path, blocks, &mut |field| *field = field.take().or(shape.as_ref().map(fresh)))
+            TypeChange::Add(path, shape) => self.edit(path, blocks, &mut |field| {
+                *field = field.take().or(shape.as_ref().map(fresh))
+            }),
+            TypeChange::Set(path, shape) => {
+                self.edit(path, blocks, &mut |field| *field = Some(fresh(shape)))
             }
-            TypeChange::Set(path, shape) => self.edit(path, blocks, &mut |field| *field = Some(fresh(shape))),
             TypeChange::Retype(path, shape) => self.edit(path, blocks, &mut |field| {
                 let Some(field) = field else { return };
                 // A block keeps its own fields, whatever now holds it.
@@ -71,7 +75,13 @@ impl Draft {
     }
 
     fn edit(&mut self, path: &str, blocks: &mut Blocks, change: Change<'_>) {
-        self.root = edited(self.root, MissingBlocks::Stay, &Vec::from_iter(field_names(path)), blocks, change);
+        self.root = edited(
+            self.root,
+            MissingBlocks::Stay,
+            &Vec::from_iter(field_names(path)),
+            blocks,
+            change,
+        );
     }
 }
 
@@ -89,12 +99,14 @@ fn edited(
 ) -> BlockId {
     let [name, rest @ ..] = path else { return block };
     let mut fields = blocks.fields(block).to_vec();
-    let mut field = fields.iter().position(|field| field.name == *name).map(|position| fields.remove(position));
+    let mut field =
+        fields.iter().position(|field| field.name == *name).map(|position| fields.remove(position));
     if rest.is_empty() {
         change(&mut field);
     } else {
         if let MissingBlocks::AreMade(goal) = missing {
-            let model = goal.and_then(|goal| blocks.field(goal, name)).map(|field| field.shape.clone());
+            let model =
+                goal.and_then(|goal| blocks.field(goal, name)).map(|field| field.shape.clone());
             missing = MissingBlocks::AreMade(model.as_ref().and_then(first_block));
             let empty = blocks.add(Vec::new());
             let shape = model.map_or(Shape::Block(empty), |shape| shape.map(|_| empty));

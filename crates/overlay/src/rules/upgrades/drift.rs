@@ -1,4 +1,5 @@
-//! What still differs between an older release's types, once every step has run on them, and the current ones.
+//! What still differs between an older release's types, once every step has run on them, and the
+//! current ones.
 
 use foldhash::HashSet;
 use schema_runtime::Resource;
@@ -18,13 +19,16 @@ use crate::rules::Subject;
 use crate::rules::field::DEFAULT_KEYS;
 use crate::source::{Located, Span};
 
-/// The most changes listed for one resource, whose shared blocks may repeat one on thousands of paths.
+/// The most changes listed for one resource, whose shared blocks may repeat one on thousands of
+/// paths.
 const MOST_LISTED: usize = 100;
 
 /// Whether JSON of the `old` type is also JSON of the `new` one, short of the fields of blocks.
 fn reads_as(old: &Shape, new: &Shape) -> bool {
     match (old, new) {
-        (_, Shape::Any) | (Shape::Block(_), Shape::Block(_)) | (Shape::Integer, Shape::Number) => true,
+        (_, Shape::Any) | (Shape::Block(_), Shape::Block(_)) | (Shape::Integer, Shape::Number) => {
+            true
+        }
         (Shape::OneOf(parts), _) => parts.iter().all(|part| reads_as(part, new)),
         (_, Shape::OneOf(parts)) => parts.iter().any(|part| reads_as(old, part)),
         (Shape::List(old) | Shape::Set(old), Shape::List(new) | Shape::Set(new))
@@ -47,7 +51,9 @@ pub(super) fn can_convert(old: &Shape, new: &Shape) -> bool {
         | (Shape::Map(old), Shape::Map(new)) => can_convert(old, new),
         (Shape::List(item) | Shape::Set(item), _) => can_convert(item, new),
         (_, Shape::List(item) | Shape::Set(item)) => can_convert(old, item),
-        (Shape::String, other) | (other, Shape::String) => other.is_number() || *other == Shape::Bool,
+        (Shape::String, other) | (other, Shape::String) => {
+            other.is_number() || *other == Shape::Bool
+        }
         _ => old.is_number() && new.is_number(),
     }
 }
@@ -64,11 +70,18 @@ pub(super) fn check<'a>(
     // What upstream calls an alias is upstream's to convert.
     let mut names = subject.type_names();
     names.retain(|name| !subject.schema.aliases.iter().any(|alias| alias == name));
-    for (version, release) in folder.older().chain([(&folder.header.release.value, folder.current())]) {
+    for (version, release) in
+        folder.older().chain([(&folder.header.release.value, folder.current())])
+    {
         for name in &names {
             let Some(old) = release.resources.get(*name) else { continue };
             let (draft, renames) = run(checker, subject, old, version, upgrades);
-            let mut walk = Walk { blocks: &checker.drafts, table, settled: HashSet::default(), found: Vec::new() };
+            let mut walk = Walk {
+                blocks: &checker.drafts,
+                table,
+                settled: HashSet::default(),
+                found: Vec::new(),
+            };
             if !draft.is_opaque {
                 walk.block(draft.root, subject.root(), table.block(), "", false);
             }
@@ -77,8 +90,13 @@ pub(super) fn check<'a>(
                 if matches!(drift, Drift::Unfilled { .. }) && is_secret_path(table, &path) {
                     drift = Drift::Unfilled { default: None };
                 }
-                let renamed = renames.iter().rev().find(|(to, _)| below(&path, to).is_some()).map(|(_, span)| *span);
-                let unhandled = Unhandled { resource: subject.name, from: version, path, drift, is_versioned };
+                let renamed = renames
+                    .iter()
+                    .rev()
+                    .find(|(to, _)| below(&path, to).is_some())
+                    .map(|(_, span)| *span);
+                let unhandled =
+                    Unhandled { resource: subject.name, from: version, path, drift, is_versioned };
                 report(checker, subject, resource, &unhandled, renamed);
                 all.push(unhandled);
             }
@@ -87,7 +105,8 @@ pub(super) fn check<'a>(
     all
 }
 
-/// The types of `old` after each upgrade that its state may meet, and the places that fields were renamed to.
+/// The types of `old` after each upgrade that its state may meet, and the places that fields were
+/// renamed to.
 fn run<'u>(
     checker: &mut Checker<'_, '_>,
     subject: &Subject<'_, '_>,
@@ -101,7 +120,9 @@ fn run<'u>(
         let may_run = match upgrade.guard.reliance() {
             Reliance::Nothing => true,
             Reliance::VersionAbove(most) => old.version <= most,
-            Reliance::Fields(..) | Reliance::Tidies(_) => upgrade.from.is_none_or(|from| from >= version),
+            Reliance::Fields(..) | Reliance::Tidies(_) => {
+                upgrade.from.is_none_or(|from| from >= version)
+            }
         };
         for (step, change) in upgrade.steps.iter().zip(type_changes).filter(|_| may_run) {
             let before = draft.root;
@@ -135,23 +156,31 @@ fn report(
                 "{ rust = \"crate::hooks::f\" }".into()
             };
             if let Some(span) = renamed {
-                let message = format!("after this `rename`, `{path}` is {old} as in {from}, but {current} has {new}");
+                let message = format!(
+                    "after this `rename`, `{path}` is {old} as in {from}, but {current} has {new}"
+                );
                 let help = format!("add the step `{step}` after it");
-                return checker.sink.push(Diagnostic::error(Code::RuleMisfit, message).at(span).help(help));
+                return checker
+                    .sink
+                    .push(Diagnostic::error(Code::RuleMisfit, message).at(span).help(help));
             }
             if unhandled.is_versioned {
                 return;
             }
             (
-                format!("`{path}` of `{resource}` is {old} in {from} and {new} in {current}, and no step converts it"),
+                format!(
+                    "`{path}` of `{resource}` is {old} in {from} and {new} in {current}, and no step converts it"
+                ),
                 step,
             )
         }
         Drift::Unfilled { default } => {
-            let mut defaults = resolved.facts_on(path).iter().filter(|fact| DEFAULT_KEYS.contains(&fact.key));
+            let mut defaults =
+                resolved.facts_on(path).iter().filter(|fact| DEFAULT_KEYS.contains(&fact.key));
             span = defaults.find_map(|fact| fact.stated.span()).unwrap_or(span);
             let cause = format!("`{path}` is new since {from}, has a default and replaces");
-            let message = format!("{cause}, so each `{resource}` stored by {from} would be replaced");
+            let message =
+                format!("{cause}, so each `{resource}` stored by {from} would be replaced");
             (message, format!("{{ fill = \"{path}\", value = {} }}", default.unwrap_or("...")))
         }
     };
@@ -170,7 +199,14 @@ struct Walk<'w, 'a> {
 }
 
 impl<'a> Walk<'_, 'a> {
-    fn block(&mut self, old: BlockId, new: BlockId, table: &'a Block<'a>, prefix: &str, replaces: bool) {
+    fn block(
+        &mut self,
+        old: BlockId,
+        new: BlockId,
+        table: &'a Block<'a>,
+        prefix: &str,
+        replaces: bool,
+    ) {
         let key = (old, std::ptr::from_ref(table), replaces);
         let before = self.found.len();
         if old == new || before >= MOST_LISTED || !self.settled.insert(key) {
@@ -181,8 +217,11 @@ impl<'a> Walk<'_, 'a> {
             let path = format!("{prefix}{}", field.name);
             let replaces = row.replacement().unwrap_or(replaces);
             let Some(earlier) = blocks.field(old, &field.name) else {
-                if let Some(default) = row.default_value().filter(|_| replaces && !row.is_write_only()) {
-                    let default = if let DefaultValue::Json(json) = default { Some(json) } else { None };
+                if let Some(default) =
+                    row.default_value().filter(|_| replaces && !row.is_write_only())
+                {
+                    let default =
+                        if let DefaultValue::Json(json) = default { Some(json) } else { None };
                     self.found.push((path, Drift::Unfilled { default }));
                 }
                 continue;
@@ -191,7 +230,10 @@ impl<'a> Walk<'_, 'a> {
             let new = &field.shape;
             if !reads_as(old, new) {
                 let is_convertible = can_convert(old, new);
-                self.found.push((path.clone(), Drift::Retyped { old: old.clone(), new: new.clone(), is_convertible }));
+                self.found.push((
+                    path.clone(),
+                    Drift::Retyped { old: old.clone(), new: new.clone(), is_convertible },
+                ));
             }
             for (((old, _), (new, _)), table) in
                 old.blocks().into_iter().zip(new.blocks()).zip(self.table.blocks_in(row.ty()))

@@ -16,13 +16,28 @@ pub(super) fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
     let (was_kept, mut gone) = kept_and_others(old, new);
     let (is_kept, come) = kept_and_others(new, old);
     let mut changes = Vec::new();
-    if !was_kept.iter().zip(&is_kept).all(|(old, new)| are_equal(old, new)) || was_kept.len() != is_kept.len() {
-        let values = [was_kept, is_kept]
-            .map(|all| Some(Vec::from_iter(all.iter().map(|upgrade| spell(comparison, upgrade, &[]))).join("; ")));
-        changes.push(RuleChange { path: None, key: KEY, effect: REORDERED, values, origins: [None, None] });
+    if !was_kept.iter().zip(&is_kept).all(|(old, new)| are_equal(old, new))
+        || was_kept.len() != is_kept.len()
+    {
+        let values = [was_kept, is_kept].map(|all| {
+            Some(
+                Vec::from_iter(all.iter().map(|upgrade| spell(comparison, upgrade, &[])))
+                    .join("; "),
+            )
+        });
+        changes.push(RuleChange {
+            path: None,
+            key: KEY,
+            effect: REORDERED,
+            values,
+            origins: [None, None],
+        });
     }
     for new in come {
-        let twin = gone.iter().position(|old| old.guard == new.guard).map(|position| gone.remove(position));
+        let twin = gone
+            .iter()
+            .position(|old| old.guard == new.guard)
+            .map(|position| gone.remove(position));
         changes.extend(compare_pair(comparison, twin, Some(new)));
     }
     for old in gone {
@@ -34,12 +49,18 @@ pub(super) fn compare(comparison: &Comparison<'_>) -> Vec<RuleChange> {
 type Upgrades<'c> = Vec<&'c ResolvedUpgrade<'c>>;
 
 /// The upgrades of `own` that `other` has too, and the rest.
-fn kept_and_others<'c>(own: &'c ResolvedResource<'c>, other: &ResolvedResource<'c>) -> (Upgrades<'c>, Upgrades<'c>) {
-    own.upgrades.iter().partition(|upgrade| other.upgrades.iter().any(|twin| are_equal(upgrade, twin)))
+fn kept_and_others<'c>(
+    own: &'c ResolvedResource<'c>,
+    other: &ResolvedResource<'c>,
+) -> (Upgrades<'c>, Upgrades<'c>) {
+    own.upgrades
+        .iter()
+        .partition(|upgrade| other.upgrades.iter().any(|twin| are_equal(upgrade, twin)))
 }
 
 fn are_equal<'c>(a: &ResolvedUpgrade<'c>, b: &ResolvedUpgrade<'c>) -> bool {
-    a.guard == b.guard && a.steps.iter().map(|each| each.step).eq(b.steps.iter().map(|each| each.step))
+    a.guard == b.guard
+        && a.steps.iter().map(|each| each.step).eq(b.steps.iter().map(|each| each.step))
 }
 
 fn compare_pair<'c>(
@@ -50,7 +71,9 @@ fn compare_pair<'c>(
     let only_in = |own: Option<&'c ResolvedUpgrade<'c>>, other: Option<&'c ResolvedUpgrade<'c>>| {
         let mut steps = Vec::from_iter(own.iter().flat_map(|own| &own.steps));
         steps.retain(|each| !comparison.renames.contains(&each.step));
-        steps.retain(|each| other.iter().flat_map(|other| &other.steps).all(|twin| twin.step != each.step));
+        steps.retain(|each| {
+            other.iter().flat_map(|other| &other.steps).all(|twin| twin.step != each.step)
+        });
         steps
     };
     let lost = only_in(old, new);
@@ -68,13 +91,18 @@ fn compare_pair<'c>(
     } else {
         return None;
     };
-    let values = [(old, lost), (new, gained)].map(|(upgrade, steps)| Some(spell(comparison, upgrade?, &steps)));
+    let values = [(old, lost), (new, gained)]
+        .map(|(upgrade, steps)| Some(spell(comparison, upgrade?, &steps)));
     let origins = [old, new].map(|upgrade| Some(upgrade?.origin.clone()));
     Some(RuleChange { path: None, key: KEY, effect, values, origins })
 }
 
 /// The upgrade with these of its steps, or with all if none is given.
-fn spell(comparison: &Comparison<'_>, upgrade: &ResolvedUpgrade<'_>, steps: &[&ResolvedStep<'_>]) -> String {
+fn spell(
+    comparison: &Comparison<'_>,
+    upgrade: &ResolvedUpgrade<'_>,
+    steps: &[&ResolvedStep<'_>],
+) -> String {
     let mut words: Vec<_> = steps.iter().map(|step| step.words()).collect();
     if words.is_empty() {
         words.extend(upgrade.steps.iter().map(ResolvedStep::words));

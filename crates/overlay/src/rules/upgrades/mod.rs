@@ -1,4 +1,5 @@
-//! `upgrades`: each one's steps run on the types of an old release, and the result is held against the current one.
+//! `upgrades`: each one's steps run on the types of an old release, and the result is held against
+//! the current one.
 
 mod draft;
 mod drift;
@@ -10,7 +11,6 @@ use draft::Draft;
 use foldhash::HashMap;
 use schema_runtime::table::Upgrade;
 use steps::Context;
-
 pub(super) use steps::suits;
 
 use super::{Outcome, Rule, Section, Subject, Vocabulary};
@@ -27,8 +27,14 @@ use crate::syntax::node::Node;
 use crate::syntax::reader::Reader;
 use crate::syntax::tokens::Names;
 
-pub(super) const RULE: Rule =
-    Rule { keys: || vec![KEY], names: |_| Names::InUpgrades, vocabulary, read, resolve, compare: impact::compare };
+pub(super) const RULE: Rule = Rule {
+    keys: || vec![KEY],
+    names: |_| Names::InUpgrades,
+    vocabulary,
+    read,
+    resolve,
+    compare: impact::compare,
+};
 const KEY: &str = "upgrades";
 const KEYS: &[&str] = &["from", "steps", "when"];
 
@@ -60,7 +66,10 @@ fn vocabulary() -> Vec<Vocabulary> {
         Vocabulary::Keys("upgrade", KEYS.to_vec()),
         Vocabulary::Forms("guard", guard::FORMS),
         Vocabulary::Forms("step", steps::FORMS),
-        Vocabulary::Words("step/anyOf/4/properties/digest", steps::DIGESTS.iter().map(|(word, _)| *word).collect()),
+        Vocabulary::Words(
+            "step/anyOf/4/properties/digest",
+            steps::DIGESTS.iter().map(|(word, _)| *word).collect(),
+        ),
     ]
 }
 
@@ -69,7 +78,10 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<
 }
 
 /// Reads an upgrade, unless a part is wrong: the other steps would be held against the wrong types.
-fn read_upgrade<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Option<UpgradeRule<'a>>, Diagnostic> {
+fn read_upgrade<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<Option<UpgradeRule<'a>>, Diagnostic> {
     node.entries()?;
     let errors = reader.sink.error_count();
     if node.only(KEYS, reader.sink) && node.require("steps")?.items()?.is_empty() {
@@ -94,29 +106,44 @@ fn form<'a, 't>(
     match given.as_slice() {
         [(keys, own)] => Ok(node.only(keys, reader.sink).then(|| (keys[0], own.clone()))),
         [] if !node.only(&forms.concat(), reader.sink) => Ok(None),
-        _ => {
-            Err(node
-                .invalid(format!("a {what} has exactly one of the keys {}", listed(forms.iter().map(|keys| keys[0])))))
-        }
+        _ => Err(node.invalid(format!(
+            "a {what} has exactly one of the keys {}",
+            listed(forms.iter().map(|keys| keys[0]))
+        ))),
     }
 }
 
 /// Warns of an old field's name, unless some release has it.
-fn note_unchecked(checker: &mut Checker<'_, '_>, subject: &Subject<'_, '_>, path: &str, span: &Span) {
+fn note_unchecked(
+    checker: &mut Checker<'_, '_>,
+    subject: &Subject<'_, '_>,
+    path: &str,
+    span: &Span,
+) {
     let names = subject.type_names();
     let releases = checker.folder.releases.values();
-    let mut schemas = releases.flat_map(|release| names.iter().filter_map(|name| release.resources.get(*name)));
+    let mut schemas =
+        releases.flat_map(|release| names.iter().filter_map(|name| release.resources.get(*name)));
     if checker.folder.unreadable.is_empty()
         && !schemas.any(|schema| checker.drafts.field_at(schema.block, path).is_some())
     {
         let name = subject.name;
-        let message = format!("no release under `upstream/` gives `{name}` a field `{path}`, so it cannot be checked");
+        let message = format!(
+            "no release under `upstream/` gives `{name}` a field `{path}`, so it cannot be checked"
+        );
         let help = "import the release that had it, and name that in `from`";
-        subject.warn(checker.sink, Diagnostic::warning(Code::UncheckedName, message).at(span).help(help));
+        subject.warn(
+            checker.sink,
+            Diagnostic::warning(Code::UncheckedName, message).at(span).help(help),
+        );
     }
 }
 
-fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome: &mut Outcome<'a>) {
+fn resolve<'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'_, 'a>,
+    outcome: &mut Outcome<'a>,
+) {
     let resource = &mut outcome.resource;
     let placed = oldest_first(checker, subject);
     let all_steps: Vec<_> = placed.iter().flat_map(|upgrade| &upgrade.rule.steps).collect();
@@ -125,8 +152,14 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
     for same_release in placed.chunk_by(|a, b| a.from == b.from) {
         let mut drafts = HashMap::default();
         for upgrade in same_release {
-            let draft = drafts.entry(upgrade.old.block).or_insert(Draft::new(upgrade.old.block, subject.root()));
-            applied.extend(apply(checker, Context { subject, table: &resource.table, upgrade, later }, draft));
+            let draft = drafts
+                .entry(upgrade.old.block)
+                .or_insert(Draft::new(upgrade.old.block, subject.root()));
+            applied.extend(apply(
+                checker,
+                Context { subject, table: &resource.table, upgrade, later },
+                draft,
+            ));
             later = &later[upgrade.rule.steps.len()..];
         }
     }
@@ -139,15 +172,21 @@ fn resolve<'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'_, 'a>, outcome
         let guard = upgrade.spelled_guard;
         let words = upgrade.steps.iter().map(ResolvedStep::words);
         let words = &*checker.arena.alloc_slice_fill_iter(words);
-        let value = spelling::later(checker.arena, move |speller, _| spell_upgrade(speller, guard, words));
+        let value =
+            spelling::later(checker.arena, move |speller, _| spell_upgrade(speller, guard, words));
         resource.facts.push(Fact::new(KEY, Stated { value, origin: Some(upgrade.origin.clone()) }));
         resource.upgrades.push(upgrade);
     }
     resource.table = resource.table.upgrades(checker.arena.alloc_slice_copy(&lowered));
 }
 
-/// Runs one upgrade on `draft`. At first, the steps that are `later` in `context` start with its own.
-fn apply<'a>(checker: &mut Checker<'_, 'a>, mut context: Context<'_, 'a>, draft: &mut Draft) -> Option<Applied<'a>> {
+/// Runs one upgrade on `draft`. At first, the steps that are `later` in `context` start with its
+/// own.
+fn apply<'a>(
+    checker: &mut Checker<'_, 'a>,
+    mut context: Context<'_, 'a>,
+    draft: &mut Draft,
+) -> Option<Applied<'a>> {
     let Placed { heading, rule, from, .. } = *context.upgrade;
     let guard = guard::check(checker, context.subject, context.upgrade, draft);
     let mut steps = Vec::new();
@@ -161,12 +200,21 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, mut context: Context<'_, 'a>, draft:
         }
     }
     let (guard, spelled_guard) = guard.filter(|_| !steps.is_empty())?;
-    let upgrade = ResolvedUpgrade { origin: heading.origin(&rule.span, None), from, guard, spelled_guard, steps };
+    let upgrade = ResolvedUpgrade {
+        origin: heading.origin(&rule.span, None),
+        from,
+        guard,
+        spelled_guard,
+        steps,
+    };
     Some(Applied { upgrade, type_changes })
 }
 
 /// By release, then wider sections first, then as written. Those with no `from` come last.
-fn oldest_first<'p, 'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'p, 'a>) -> Vec<Placed<'p, 'a>> {
+fn oldest_first<'p, 'a>(
+    checker: &mut Checker<'_, 'a>,
+    subject: &Subject<'p, 'a>,
+) -> Vec<Placed<'p, 'a>> {
     let mut placed = Vec::new();
     for Section { heading, written, .. } in &subject.sections {
         for rule in &written.upgrades {
@@ -178,7 +226,8 @@ fn oldest_first<'p, 'a>(checker: &mut Checker<'_, 'a>, subject: &Subject<'p, 'a>
     placed.sort_by_key(order);
     for [first, second] in placed.array_windows() {
         if order(first) == order(second) && !std::ptr::eq(first.heading, second.heading) {
-            let message = format!("nothing says in which order these upgrades of `{}` run", subject.name);
+            let message =
+                format!("nothing says in which order these upgrades of `{}` run", subject.name);
             let error = Diagnostic::error(Code::AmbiguousRule, message).at(&second.rule.span);
             let help = "upgrades from one release belong in one file, under one name";
             checker.sink.push_once(error.also(&first.rule.span, "the other upgrade").help(help));
@@ -195,22 +244,29 @@ fn start_of<'a>(
     let Some(from) = &rule.from else { return Some((None, subject.schema)) };
     let releases = &checker.folder.releases;
     let current = &checker.folder.header.release.value;
-    let Some((version, release)) = releases.iter().find(|(version, _)| version.as_str() == from.value) else {
+    let Some((version, release)) =
+        releases.iter().find(|(version, _)| version.as_str() == from.value)
+    else {
         if !checker.folder.unreadable.iter().any(|version| version.as_str() == from.value) {
             checker.sink.push(unknown_release(from.value, releases.keys()).at(&from.span));
         }
         return None;
     };
     if version > current {
-        let message = format!("`from` names {version}, which is newer than the current release, {current}");
+        let message =
+            format!("`from` names {version}, which is newer than the current release, {current}");
         checker.sink.push(Diagnostic::error(Code::UnknownRelease, message).at(&from.span));
         return None;
     }
-    // The release may have had both this type and a previous one. The upgrade is of the one whose fields it names.
+    // The release may have had both this type and a previous one. The upgrade is of the one whose
+    // fields it names.
     let names = subject.type_names();
     let blocks = &checker.folder.blocks;
     let strangers = |old: &&ResourceSchema| {
-        rule.stored_paths().iter().filter(|path| !blocks.has_match(&[old.block], path, |_| true)).count()
+        rule.stored_paths()
+            .iter()
+            .filter(|path| !blocks.has_match(&[old.block], path, |_| true))
+            .count()
     };
     let old = names.iter().filter_map(|name| release.resources.get(*name)).min_by_key(strangers);
     checker.coverage.whole(&from.span, &[], old.is_some(), || {
@@ -223,7 +279,8 @@ impl UpgradeRule<'_> {
     /// The paths at which it expects old state to hold something.
     fn stored_paths(&self) -> Vec<PathGlob> {
         let of_guard = self.guard.as_ref().and_then(|guard| guard.value.stored_path());
-        let all = of_guard.into_iter().chain(self.steps.iter().flat_map(steps::StepRule::stored_paths));
+        let all =
+            of_guard.into_iter().chain(self.steps.iter().flat_map(steps::StepRule::stored_paths));
         all.filter_map(|text| PathGlob::parse(text).ok()).collect()
     }
 }

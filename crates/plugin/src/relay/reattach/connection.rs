@@ -1,21 +1,22 @@
-//! One instance of a provider, as the engine sees it. The engine never says that it is done with one.
+//! One instance of a provider, as the engine sees it. The engine never says that it is done with
+//! one.
 
-use crate::error::StartError;
 use std::convert::Infallible;
 use std::sync::{Arc, OnceLock, Weak};
 
 use bytes::Bytes;
+use schema_engine::message::decode;
 use tokio::sync::Mutex;
 use tonic::Status;
 use tonic::body::Body;
 
 use super::pool::{Pool, Process};
+use crate::error::StartError;
 use crate::relay::Handler;
 use crate::relay::answer::{answer, refuse, respond};
 use crate::upstream::Upstream;
 use crate::wire::messages::{Diagnostic, ValidateResponse};
 use crate::wire::{Call, Fault};
-use schema_engine::message::decode;
 
 /// Where their processes are to be ended early, the connections that have been configured.
 pub(super) type Elders<H> = Option<Arc<std::sync::Mutex<Vec<Weak<Connection<H>>>>>>;
@@ -40,15 +41,20 @@ impl<H: Handler> Connection<H> {
         request: http::Request<Body>,
     ) -> Result<http::Response<Body>, Infallible> {
         let path = request.uri().path().to_owned();
-        // The streams of output and of further connections belong to a process, and none is this connection's yet.
+        // The streams of output and of further connections belong to a process, and none is this
+        // connection's yet.
         if path.starts_with("/plugin.") {
             return Ok(respond(Err(Status::unimplemented(""))).await);
         }
         let call = Call::at(&path, self.pool.protocol());
-        // After a broken connection an engine dials again, and goes on as if that one were configured.
-        let needs_configuration = matches!(call, Some(Call::Plan | Call::Apply)) || path.ends_with("/ReadResource");
+        // After a broken connection an engine dials again, and goes on as if that one were
+        // configured.
+        let needs_configuration =
+            matches!(call, Some(Call::Plan | Call::Apply)) || path.ends_with("/ReadResource");
         if needs_configuration && self.configuration.get().is_none() {
-            return Ok(refuse(&path, "this connection to the provider has not been configured").await);
+            return Ok(
+                refuse(&path, "this connection to the provider has not been configured").await
+            );
         }
         let process = match self.process(call == Some(Call::Configure)).await {
             Ok(process) => process,
@@ -82,12 +88,17 @@ impl<H: Handler> Connection<H> {
         }
     }
 
-    /// An idle process with the same configuration is most likely from an earlier phase. If not, it is started again.
+    /// An idle process with the same configuration is most likely from an earlier phase. If not, it
+    /// is started again.
     fn retire_elders(self: &Arc<Self>) {
-        let Some(mut elders) = self.elders.as_ref().and_then(|elders| elders.lock().ok()) else { return };
+        let Some(mut elders) = self.elders.as_ref().and_then(|elders| elders.lock().ok()) else {
+            return;
+        };
         for elder in elders.iter().filter_map(Weak::upgrade) {
             if let Ok(mut own) = elder.own.try_lock() {
-                own.take_if(|process| elder.configuration == self.configuration && Arc::strong_count(process) == 1);
+                own.take_if(|process| {
+                    elder.configuration == self.configuration && Arc::strong_count(process) == 1
+                });
             }
         }
         elders.push(Arc::downgrade(self));
@@ -99,7 +110,12 @@ impl<H: Handler> Handler for Connection<H> {
         true
     }
 
-    async fn answer(&self, upstream: &Upstream, call: Call, request: Bytes) -> Result<Bytes, Fault> {
+    async fn answer(
+        &self,
+        upstream: &Upstream,
+        call: Call,
+        request: Bytes,
+    ) -> Result<Bytes, Fault> {
         if call == Call::Configure {
             self.configuration.get_or_init(|| request.clone());
         }

@@ -9,13 +9,16 @@ const CRASH_OPENINGS: [&[u8]; 2] = [b"panic: ", b"fatal error: "];
 /// Shows a crash, and passes on the logs that the engine's own variables ask for.
 pub(super) fn relay(errors: PipeReader) {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-    let wanted =
-        variable("TF_LOG_PROVIDER").or_else(|| variable("TF_LOG")).map(|level| level.to_string_lossy().to_lowercase());
+    let wanted = variable("TF_LOG_PROVIDER")
+        .or_else(|| variable("TF_LOG"))
+        .map(|level| level.to_string_lossy().to_lowercase());
     // The engine takes any other word for the lowest level.
-    let lowest =
-        wanted.filter(|level| level != "off").map(|level| LEVELS.iter().position(|known| *known == level).unwrap_or(0));
-    let file =
-        lowest.and(variable("TF_LOG_PATH")).and_then(|path| File::options().create(true).append(true).open(path).ok());
+    let lowest = wanted
+        .filter(|level| level != "off")
+        .map(|level| LEVELS.iter().position(|known| *known == level).unwrap_or(0));
+    let file = lowest
+        .and(variable("TF_LOG_PATH"))
+        .and_then(|path| File::options().create(true).append(true).open(path).ok());
 
     let mut errors = BufReader::new(errors);
     let mut line = Vec::new();
@@ -38,7 +41,8 @@ pub(super) fn relay(errors: PipeReader) {
 fn level_of(line: &[u8]) -> usize {
     let line = String::from_utf8_lossy(line);
     let is_named = |level: &&str| {
-        line.contains(&format!("\"@level\":\"{level}\"")) || line.contains(&format!("[{}]", level.to_uppercase()))
+        line.contains(&format!("\"@level\":\"{level}\""))
+            || line.contains(&format!("[{}]", level.to_uppercase()))
     };
     LEVELS.iter().position(is_named).unwrap_or(1)
 }

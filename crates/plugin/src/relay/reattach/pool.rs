@@ -1,6 +1,6 @@
-//! One provider's processes. All connections that are not configured share one, which the next to be configured takes.
+//! One provider's processes. All connections that are not configured share one, which the next to
+//! be configured takes.
 
-use crate::error::{StartError, cannot};
 use std::fs::File;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -8,14 +8,15 @@ use std::process::Command;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use schema_engine::message::decode;
+use schema_engine::terraform::schema::messages::Capabilities;
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
 use super::logs;
 use crate::child::{Child, MAGIC_COOKIE};
+use crate::error::{StartError, cannot};
 use crate::upstream::Upstream;
 use crate::wire::{Call, Fault};
-use schema_engine::message::decode;
-use schema_engine::terraform::schema::messages::Capabilities;
 
 /// What every provider looks for in that variable.
 const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
@@ -40,7 +41,8 @@ pub(super) struct Process {
 
 pub struct Pool {
     launcher: Launcher,
-    /// The provider's schema, which takes a large one a second to give, and is the same in each process.
+    /// The provider's schema, which takes a large one a second to give, and is the same in each
+    /// process.
     schema: Bytes,
     /// A process fails unless it has been asked for the schema.
     must_ask_each: bool,
@@ -100,7 +102,8 @@ async fn ask_for_schema(process: &Process) -> Result<Bytes, StartError> {
     Ok(process.upstream.call(Call::Schema, Bytes::new()).await?)
 }
 
-/// Whether this process has a terminal to itself. A provider may ask for a password there, but only from the same group.
+/// Whether this process has a terminal to itself. A provider may ask for a password there, but only
+/// from the same group.
 fn is_in_foreground() -> bool {
     let Ok(terminal) = File::open("/dev/tty") else { return false };
     rustix::termios::tcgetpgrp(terminal).is_ok_and(|group| group == rustix::process::getpgrp())

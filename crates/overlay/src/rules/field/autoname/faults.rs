@@ -25,12 +25,18 @@ pub(super) fn faults(rule: &NameRule<'_>) -> Vec<Fault> {
         fault(&["max_length"][..], cause);
     }
     if rule.min_length > most {
-        fault(&["min_length"], format!("`min_length` is {}, but `max_length` is {most}", rule.min_length));
+        fault(
+            &["min_length"],
+            format!("`min_length` is {}, but `max_length` is {most}", rule.min_length),
+        );
     }
     let parts: [(&'static [&'static str], Option<char>); 4] = [
         (&["prefix", "charset"], rule.prefix.chars().find(|c| !rule.allows(*c))),
         (&["separator", "charset"], rule.separator.chars().find(|c| !rule.allows(*c))),
-        (&["random_charset", "charset"], rule.random_charset.characters().find(|c| !rule.allows(*c))),
+        (
+            &["random_charset", "charset"],
+            rule.random_charset.characters().find(|c| !rule.allows(*c)),
+        ),
         (&["suffix", "charset"], rule.suffix.chars().find(|c| !rule.allows(*c))),
     ];
     for (keys, outsider) in parts {
@@ -38,10 +44,15 @@ pub(super) fn faults(rule: &NameRule<'_>) -> Vec<Fault> {
             fault(keys, format!("`{}` has `{outsider}`, which `charset` lacks", keys[0]));
         }
     }
-    if let Some(reserved) =
-        rule.reserved_prefixes.iter().find(|text| !text.is_empty() && rule.prefix.starts_with(**text))
+    if let Some(reserved) = rule
+        .reserved_prefixes
+        .iter()
+        .find(|text| !text.is_empty() && rule.prefix.starts_with(**text))
     {
-        fault(&["prefix"], format!("`prefix` starts with `{reserved}`, which is in `reserved_prefixes`"));
+        fault(
+            &["prefix"],
+            format!("`prefix` starts with `{reserved}`, which is in `reserved_prefixes`"),
+        );
     }
     if rule.has_suffix_condition() && rule.suffix.is_empty() {
         fault(&["suffix_when"], "`suffix_when` is given, but no `suffix`".into());

@@ -48,13 +48,23 @@ fn loosest() -> Meaning<'static> {
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
     let mut statements = Vec::new();
     for (path, options) in reader.by_path(section, NAME, Tables::WithKeys(KEYS), read_options) {
-        let spelling = options.as_ref().map_or(FALSE, |options| options::spelling(reader.arena, options.iter()));
-        statements.push(Statement { key: NAME, path, meaning: Meaning::Autoname(Autoname(options)), spelling });
+        let spelling = options
+            .as_ref()
+            .map_or(FALSE, |options| options::spelling(reader.arena, options.iter()));
+        statements.push(Statement {
+            key: NAME,
+            path,
+            meaning: Meaning::Autoname(Autoname(options)),
+            spelling,
+        });
     }
     statements
 }
 
-fn read_options<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Option<Vec<NameOption<'a>>>, Diagnostic> {
+fn read_options<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<Option<Vec<NameOption<'a>>>, Diagnostic> {
     if let Some(is_on) = node.as_flag() {
         return Ok(is_on.then(Vec::new));
     }
@@ -64,10 +74,16 @@ fn read_options<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Opti
 
 impl Autoname<'_> {
     pub(super) fn fits(&self, field: &Attribute, within: Within) -> Result<(), Misfit> {
-        require(!within.a_set || self.0.is_none(), "nothing says which element of a set a stored name belongs to")?;
+        require(
+            !within.a_set || self.0.is_none(),
+            "nothing says which element of a set a stored name belongs to",
+        )?;
         fit::compared(field)?;
         require(field.shape.can_be(&|shape| *shape == Shape::String), "a name is a string")?;
-        require(field.facts.values.is_empty(), "it is an enum, and no generated name is one of its values")
+        require(
+            field.facts.values.is_empty(),
+            "it is an enum, and no generated name is one of its values",
+        )
     }
 }
 
@@ -77,7 +93,11 @@ fn is_on(meaning: &Meaning<'_>) -> Option<bool> {
 
 /// The rule by which the field gets a generated name.
 pub(super) fn rule_on<'s, 'a>(site: &Site<'s, 'a>) -> Option<&'s FieldRule<'a>> {
-    site.rules.iter().copied().find(|rule| rule.key == NAME).filter(|rule| is_on(&rule.meaning) == Some(true))
+    site.rules
+        .iter()
+        .copied()
+        .find(|rule| rule.key == NAME)
+        .filter(|rule| is_on(&rule.meaning) == Some(true))
 }
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
@@ -87,7 +107,9 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         let mut namings = Vec::new();
         for option in &merged {
             match (&option.condition, option.setting) {
-                (Some(condition), _) => namings.push(suffix_condition(checker, site.subject, condition, &option.span)),
+                (Some(condition), _) => {
+                    namings.push(suffix_condition(checker, site.subject, condition, &option.span))
+                }
                 (None, Setting::Set(naming, _)) => namings.push(naming),
                 (None, Setting::Unset) => {}
             }
@@ -103,7 +125,8 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
 
 /// The narrowest setting of each option, among the rules that no `false` outranks.
 fn merge<'s, 'a>(checker: &mut Checker<'_, 'a>, site: &Site<'s, 'a>) -> Vec<&'s NameOption<'a>> {
-    let off = site.rules.iter().find(|rule| is_on(&rule.meaning) == Some(false)).map(|rule| rule.rank);
+    let off =
+        site.rules.iter().find(|rule| is_on(&rule.meaning) == Some(false)).map(|rule| rule.rank);
     let mut merged = BTreeMap::new();
     for rule in site.rules.iter().filter(|rule| Some(rule.rank) > off) {
         let Meaning::Autoname(Autoname(Some(options))) = &rule.meaning else { continue };
@@ -133,7 +156,8 @@ fn check<'a>(
     let name = &site.field.name;
     let subject = site.subject;
     let span_of = |keys: &[&str]| {
-        let written = keys.iter().find_map(|key| merged.iter().find(|option| KEYS[option.position] == *key));
+        let written =
+            keys.iter().find_map(|key| merged.iter().find(|option| KEYS[option.position] == *key));
         written.map_or(span, |option| &option.span)
     };
     for Fault { keys, cause } in faults(&rule) {
@@ -141,10 +165,15 @@ fn check<'a>(
         checker.sink.push(Diagnostic::error(Code::ImpossibleName, message).at(span_of(keys)));
     }
     if site.field.presence != Presence::Required {
-        let message =
-            format!("`{name}` of `{}` is already optional, and will now be sent a generated name", subject.name);
+        let message = format!(
+            "`{name}` of `{}` is already optional, and will now be sent a generated name",
+            subject.name
+        );
         let help = "if that is meant, add `allow = [\"already-optional\"]`";
-        subject.warn(checker.sink, Diagnostic::warning(Code::AlreadyOptional, message).at(span).help(help));
+        subject.warn(
+            checker.sink,
+            Diagnostic::warning(Code::AlreadyOptional, message).at(span).help(help),
+        );
     }
 }
 
@@ -156,17 +185,25 @@ fn suffix_condition<'a>(
 ) -> Naming<'a> {
     let blocks = &checker.folder.blocks;
     let mut tests = Vec::new();
-    for (Located { value: path, .. }, test) in written.clauses(subject.root(), blocks, checker.sink) {
+    for (Located { value: path, .. }, test) in written.clauses(subject.root(), blocks, checker.sink)
+    {
         let Some(field) = blocks.field_at(subject.root(), path.as_str()) else {
-            let message = format!("`suffix_when` names `{path}`, but `{}` has no such field", subject.name);
+            let message =
+                format!("`suffix_when` names `{path}`, but `{}` has no such field", subject.name);
             let nearest = blocks.nearest_field(&[subject.root()], &path);
-            checker.sink.push(Diagnostic::error(Code::UNKNOWN_FIELD, message).at(span).maybe_help(nearest));
+            checker
+                .sink
+                .push(Diagnostic::error(Code::UNKNOWN_FIELD, message).at(span).maybe_help(nearest));
             continue;
         };
         match fit::input(field).and_then(|()| check_test(test, field, blocks)) {
-            Ok(()) => tests.push((checker.text(path.as_str()), lower_test(checker.arena, test, &field.shape))),
+            Ok(()) => tests
+                .push((checker.text(path.as_str()), lower_test(checker.arena, test, &field.shape))),
             Err(misfit) => {
-                let message = format!("`suffix_when` does not fit `{path}` ({}): {}", field.shape, misfit.cause);
+                let message = format!(
+                    "`suffix_when` does not fit `{path}` ({}): {}",
+                    field.shape, misfit.cause
+                );
                 checker.sink.push(Diagnostic::error(Code::RuleMisfit, message).at(span));
             }
         }

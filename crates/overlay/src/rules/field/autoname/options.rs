@@ -16,10 +16,16 @@ const OPTIONS: &[(&str, ReadOption)] = &[
     ("prefix", |reader, node| reader.text(node).map(|text| literal(Naming::Prefix(text), text))),
     ("suffix", |reader, node| reader.text(node).map(|text| literal(Naming::Suffix(text), text))),
     ("suffix_when", suffix_when),
-    ("separator", |reader, node| reader.text(node).map(|text| plain(Naming::Separator(text), text))),
+    ("separator", |reader, node| {
+        reader.text(node).map(|text| plain(Naming::Separator(text), text))
+    }),
     ("random_length", |_, node| length(node, LONGEST_NAME, Naming::RandomLength)),
-    ("random_charset", |reader, node| charset(reader, node).map(|text| plain(Naming::RandomCharset(text), text))),
-    ("charset", |reader, node| charset(reader, node).map(|text| plain(Naming::Charset(text), text))),
+    ("random_charset", |reader, node| {
+        charset(reader, node).map(|text| plain(Naming::RandomCharset(text), text))
+    }),
+    ("charset", |reader, node| {
+        charset(reader, node).map(|text| plain(Naming::Charset(text), text))
+    }),
     ("min_length", |_, node| length(node, LONGEST_NAME, Naming::MinLength)),
     ("max_length", |_, node| length(node, u32::MAX, Naming::MaxLength)),
     ("reserved_prefixes", |reader, node| {
@@ -38,7 +44,8 @@ pub(super) const KEYS: &[&str] = &{
     }
     keys
 };
-const CASES: &[(&str, Setting<'_>)] = &[("keep", Setting::Unset), ("lower", plain(Naming::Lower, "lower"))];
+const CASES: &[(&str, Setting<'_>)] =
+    &[("keep", Setting::Unset), ("lower", plain(Naming::Lower, "lower"))];
 const OVERFLOWS: &[(&str, Setting<'_>)] =
     &[("error", Setting::Unset), ("truncate", plain(Naming::Truncate, "truncate"))];
 
@@ -74,7 +81,8 @@ pub(super) enum Shown<'a> {
 }
 
 pub(super) fn vocabulary() -> Vec<Vocabulary> {
-    let words = |pairs: &[(&'static str, Setting<'_>)]| pairs.iter().map(|(word, _)| *word).collect();
+    let words =
+        |pairs: &[(&'static str, Setting<'_>)]| pairs.iter().map(|(word, _)| *word).collect();
     vec![
         Vocabulary::Keys("naming", KEYS.to_vec()),
         Vocabulary::Words("naming/properties/case", words(CASES)),
@@ -88,14 +96,18 @@ pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, table: &Node<'_>) -> Vec<Nam
     for (position, (key, read_option)) in OPTIONS.iter().enumerate() {
         options.extend(reader.optional(table, key, |reader, node| {
             let setting = read_option(reader, node)?;
-            let condition = if node.is_table() { Some(condition::WrittenCondition::any(node)?) } else { None };
+            let condition =
+                if node.is_table() { Some(condition::WrittenCondition::any(node)?) } else { None };
             Ok(NameOption { position, setting, condition, span: node.span() })
         }));
     }
     options
 }
 
-pub(super) fn spelling<'o, 'a: 'o>(arena: &'a Bump, options: impl Iterator<Item = &'o NameOption<'a>>) -> Spelling<'a> {
+pub(super) fn spelling<'o, 'a: 'o>(
+    arena: &'a Bump,
+    options: impl Iterator<Item = &'o NameOption<'a>>,
+) -> Spelling<'a> {
     let mut set = Vec::new();
     for option in options {
         if let Setting::Set(_, shown) = option.setting {
@@ -131,25 +143,38 @@ const fn plain<'a>(naming: Naming<'a>, text: &'a str) -> Setting<'a> {
     Setting::Set(naming, Shown::Plain(text))
 }
 
-fn length<'a>(node: &Node<'_>, most: u32, naming: fn(u32) -> Naming<'a>) -> Result<Setting<'a>, Diagnostic> {
+fn length<'a>(
+    node: &Node<'_>,
+    most: u32,
+    naming: fn(u32) -> Naming<'a>,
+) -> Result<Setting<'a>, Diagnostic> {
     node.count(most).map(|count| Setting::Set(naming(count), Shown::Count(count)))
 }
 
 /// What it is in a table depends on each resource's fields.
-fn suffix_when<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Setting<'a>, Diagnostic> {
-    let pairs =
-        if node.entries()?.is_empty() { &[] } else { condition::WrittenCondition::exact(node)?.pairs(reader.arena) };
+fn suffix_when<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<Setting<'a>, Diagnostic> {
+    let pairs = if node.entries()?.is_empty() {
+        &[]
+    } else {
+        condition::WrittenCondition::exact(node)?.pairs(reader.arena)
+    };
     Ok(Setting::Set(Naming::SuffixWhen(&[]), Shown::Values(pairs)))
 }
 
 fn charset<'a>(reader: &Reader<'_, 'a>, node: &Node<'_>) -> Result<&'a str, Diagnostic> {
     let text = reader.text(node)?;
-    let wrong = |cause: &str| node.invalid(format!("`{}` is no set of characters: {cause}", node.name));
+    let wrong =
+        |cause: &str| node.invalid(format!("`{}` is no set of characters: {cause}", node.name));
     if text.chars().nth(LONGEST_CHARSET).is_some() {
         return Err(wrong(&format!("it is written with more than {LONGEST_CHARSET} characters")));
     }
     if text.len() > 2 && text.starts_with('[') && text.ends_with(']') {
-        return Err(wrong("it is not a regular expression").help("leave out the brackets, as in `a-z0-9-`"));
+        return Err(
+            wrong("it is not a regular expression").help("leave out the brackets, as in `a-z0-9-`")
+        );
     }
     Charset::parse(text).map(|_| text).map_err(|problem| wrong(&problem.message))
 }

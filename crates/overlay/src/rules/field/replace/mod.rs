@@ -52,7 +52,8 @@ pub(super) struct Surroundings {
     forced: Option<Rank>,
     /// The `!path` that takes wider rules out, here and below.
     veto: Option<Rank>,
-    /// No rule speaks, and the probe saw the block replace. What it saw of a field inside comes first.
+    /// No rule speaks, and the probe saw the block replace. What it saw of a field inside comes
+    /// first.
     is_probed_to_replace: bool,
 }
 
@@ -69,7 +70,9 @@ impl List {
     pub(super) fn of(section: &Node<'_>) -> List {
         match section.get(NAME) {
             None => List::Absent,
-            Some(list) if list.items().is_ok_and(|items| items.is_empty()) => List::Empty(list.span()),
+            Some(list) if list.items().is_ok_and(|items| items.is_empty()) => {
+                List::Empty(list.span())
+            }
             Some(_) => List::Filled,
         }
     }
@@ -77,7 +80,10 @@ impl List {
 
 fn vocabulary() -> Vec<Vocabulary> {
     let words = MOTIONS.iter().map(|(word, _)| *word).collect();
-    vec![Vocabulary::Keys("replacingChange", CONDITION_KEYS.to_vec()), Vocabulary::Words("motion", words)]
+    vec![
+        Vocabulary::Keys("replacingChange", CONDITION_KEYS.to_vec()),
+        Vocabulary::Words("motion", words),
+    ]
 }
 
 pub(super) fn always<'a>(path: Path) -> Statement<'a> {
@@ -92,9 +98,16 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
     reader.each(section, NAME, read_item)
 }
 
-fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Statement<'a>, Diagnostic> {
-    let statement =
-        |path, replace, spelling| Statement { key: NAME, path, meaning: Meaning::Replace(replace), spelling };
+fn read_item<'a>(
+    reader: &mut Reader<'_, 'a>,
+    item: &Node<'_>,
+) -> Result<Statement<'a>, Diagnostic> {
+    let statement = |path, replace, spelling| Statement {
+        key: NAME,
+        path,
+        meaning: Meaning::Replace(replace),
+        spelling,
+    };
     if !item.is_table() {
         return Ok(match item.text()?.strip_prefix('!') {
             Some(rest) => statement(path_at(rest, item)?, Replace::Never, FALSE),
@@ -109,16 +122,21 @@ fn read_item<'a>(reader: &mut Reader<'_, 'a>, item: &Node<'_>) -> Result<Stateme
             (fixed(reader.arena, &spelling::hook(hook.text()?)), Replace::Rust(reader.hook(&hook)?))
         }
         _ => {
-            return Err(
-                item.invalid("a conditional replacement takes either `rust`, or any of `from`, `to` and `when`")
-            );
+            return Err(item.invalid(
+                "a conditional replacement takes either `rust`, or any of `from`, `to` and `when`",
+            ));
         }
     };
     Ok(statement(path(&item.require("path")?)?, replace, spelling))
 }
 
 impl Replace<'_> {
-    pub(super) fn fits(&self, field: &Attribute, within: Within, blocks: &Blocks) -> Result<(), Misfit> {
+    pub(super) fn fits(
+        &self,
+        field: &Attribute,
+        within: Within,
+        blocks: &Blocks,
+    ) -> Result<(), Misfit> {
         match self {
             Replace::On(change) => change.fits(field, within, blocks),
             Replace::Always | Replace::Never | Replace::Rust(_) => fit::compared(field),
@@ -128,20 +146,30 @@ impl Replace<'_> {
 
 /// Replacements add up, less those that a narrower `!path` takes out.
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
-    let always = site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Always)));
-    let never = site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Never)));
+    let always =
+        site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Always)));
+    let never =
+        site.rules.iter().find(|rule| matches!(rule.meaning, Meaning::Replace(Replace::Never)));
     let around = row.surroundings;
     probed::check_fit(checker, site);
-    if let Some((always, never)) = always.zip(never).filter(|(always, never)| always.rank == never.rank) {
+    if let Some((always, never)) =
+        always.zip(never).filter(|(always, never)| always.rank == never.rank)
+    {
         checker.disagree(NAME, &site.field.name, &always.path.span, &never.path.span);
     }
     let veto = never.map(|rule| rule.rank).max(around.veto);
     let by_schema = site.field.facts.replaces;
-    let own = always.map(|rule| rule.rank).or(by_schema.then_some(Rank::Implied)).filter(|rank| Some(*rank) > veto);
+    let own = always
+        .map(|rule| rule.rank)
+        .or(by_schema.then_some(Rank::Implied))
+        .filter(|rank| Some(*rank) > veto);
     // A path below a block is narrower than the block's, however the two are spelled.
-    let inherited = around.forced.filter(|forced| never.is_none_or(|never| never.rank.section() < forced.section()));
+    let inherited = around
+        .forced
+        .filter(|forced| never.is_none_or(|never| never.rank.section() < forced.section()));
     let is_probed_around = around.is_probed_to_replace;
-    row.surroundings = Surroundings { forced: own.max(inherited), veto, is_probed_to_replace: false };
+    row.surroundings =
+        Surroundings { forced: own.max(inherited), veto, is_probed_to_replace: false };
 
     let deciding = if own.is_some() { always } else { never.filter(|_| inherited.is_none()) };
     if let Some(rule) = deciding {
@@ -152,7 +180,9 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     let probed = || probed::stated(checker.arena, site);
     if own.is_some() {
         row.field = row.field.replaces();
-        row.facts.push(Fact::new(NAME, always.unwrap_or(Stated::by_schema(TRUE))).over(never).over(probed()));
+        row.facts.push(
+            Fact::new(NAME, always.unwrap_or(Stated::by_schema(TRUE))).over(never).over(probed()),
+        );
     } else if inherited.is_some() {
         let fact = Fact::new(NAME, Stated::by_schema(TRUE)).over(never).over(probed());
         row.facts.push(fact.with_standing(Standing::Inherited));
@@ -160,11 +190,13 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         if around.forced.is_some() || is_probed_around {
             row.field = row.field.in_place();
         }
-        let losers = always.into_iter().chain(probed()).chain(by_schema.then(|| Stated::by_schema(TRUE)));
+        let losers =
+            always.into_iter().chain(probed()).chain(by_schema.then(|| Stated::by_schema(TRUE)));
         row.facts.extend(never.map(|never| Fact::new(NAME, never).over(losers).on_if(false)));
         apply_conditions(checker, site, row);
         if veto.is_none() && row.field.conditions().is_empty() {
-            row.surroundings.is_probed_to_replace = probed::apply(checker, site, row, is_probed_around);
+            row.surroundings.is_probed_to_replace =
+                probed::apply(checker, site, row, is_probed_around);
         }
     }
 }
@@ -190,8 +222,12 @@ fn apply_conditions<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row:
     conditions.sort_by_cached_key(|(condition, _)| format!("{condition:?}"));
     conditions.dedup_by_key(|(condition, _)| *condition);
     let mut loser = probed::stated(checker.arena, site);
-    row.facts.extend(conditions.iter().map(|(_, stated)| Fact::new(NAME, (*stated).clone()).over(loser.take())));
-    row.field = row.field.replaces_when(checker.arena.alloc_slice_fill_iter(conditions.iter().map(|each| each.0)));
+    row.facts.extend(
+        conditions.iter().map(|(_, stated)| Fact::new(NAME, (*stated).clone()).over(loser.take())),
+    );
+    row.field = row
+        .field
+        .replaces_when(checker.arena.alloc_slice_fill_iter(conditions.iter().map(|each| each.0)));
     if let Some(span) = conditions.first().and_then(|(_, stated)| stated.span()) {
         probed::check_conditions(checker, site, row.field.conditions(), span);
     }
@@ -208,9 +244,15 @@ fn impact(old: FieldSide<'_>, new: FieldSide<'_>) -> Option<Effect> {
     let is = new.row.conditions();
     match (old.replaces, new.replaces) {
         (false, true) if is_own => Some((Disruptive, "a change to it now replaces the resource")),
-        (true, false) if is_own => Some((Masking, "a change to it no longer always replaces the resource")),
-        (false, false) if !is_within(is, was) => Some((Disruptive, "some changes to it now replace the resource")),
-        (false, false) if !is_within(was, is) => Some((Masking, "some changes to it no longer replace the resource")),
+        (true, false) if is_own => {
+            Some((Masking, "a change to it no longer always replaces the resource"))
+        }
+        (false, false) if !is_within(is, was) => {
+            Some((Disruptive, "some changes to it now replace the resource"))
+        }
+        (false, false) if !is_within(was, is) => {
+            Some((Masking, "some changes to it no longer replace the resource"))
+        }
         (false, false) if new.row.is_undecided() && !old.row.is_undecided() => {
             Some((Safe, "a change to it now warns that it may be a replacement"))
         }
@@ -227,12 +269,18 @@ fn resolve_completeness<'a>(
     subject: &Subject<'_, 'a>,
     resource: &mut ResolvedResource<'a>,
 ) {
-    let mut listing =
-        subject.sections.iter().filter(|section| !matches!(section.written.fields.replacements, List::Absent));
+    let mut listing = subject
+        .sections
+        .iter()
+        .filter(|section| !matches!(section.written.fields.replacements, List::Absent));
     let exact = listing.clone().filter(|section| section.heading.name.is_exact());
     // Only some Pulumi schemas say what replaces, and some for a part of their resources alone.
     let schema_knows = checker.folder.current().engine == Engine::Pulumi
-        && checker.folder.blocks.reachable_fields(&[subject.root()]).any(|field| field.facts.replaces);
+        && checker
+            .folder
+            .blocks
+            .reachable_fields(&[subject.root()])
+            .any(|field| field.facts.replaces);
     if schema_knows || subject.probed.is_some() || exact.clone().next().is_some() {
         resource.table = resource.table.replacement_known();
     }
@@ -261,9 +309,12 @@ fn warn_of_keys_that_replace(
     let mut keys = Vec::new();
     for &key in table.identity_keys() {
         let mut rules = subject.sections.iter().flat_map(|section| &section.written.fields.rules);
-        let is_listed = rules.any(|rule| rule.key == NAME && outwards(key).any(|path| rule.path.value.matches(path)));
+        let is_listed = rules.any(|rule| {
+            rule.key == NAME && outwards(key).any(|path| rule.path.value.matches(path))
+        });
         let upstream = checker.folder.blocks.field_at(subject.root(), key);
-        let is_listed = is_listed || subject.probed.as_ref().is_some_and(|probed| probed.has_decided(key));
+        let is_listed =
+            is_listed || subject.probed.as_ref().is_some_and(|probed| probed.has_decided(key));
         if !is_listed && upstream.is_some_and(|field| field.is_input() && !field.facts.replaces) {
             keys.push(key);
         }
@@ -272,11 +323,18 @@ fn warn_of_keys_that_replace(
         return;
     }
     let name = subject.name;
-    let message =
-        format!("this list is empty, but a change to {} still replaces `{name}`, by its `identity`", listed(&keys));
+    let message = format!(
+        "this list is empty, but a change to {} still replaces `{name}`, by its `identity`",
+        listed(&keys)
+    );
     let in_place = spelling::array(keys.iter().map(|key| spelling::string(&format!("!{key}"))));
-    let help = format!("write `{NAME} = {in_place}`, and take the `!` off each key whose change does replace");
-    subject.warn(checker.sink, Diagnostic::warning(Code::IdentityReplaces, message).at(span).help(help));
+    let help = format!(
+        "write `{NAME} = {in_place}`, and take the `!` off each key whose change does replace"
+    );
+    subject.warn(
+        checker.sink,
+        Diagnostic::warning(Code::IdentityReplaces, message).at(span).help(help),
+    );
 }
 
 pub(super) fn compare_completeness(comparison: &Comparison<'_>) -> Vec<RuleChange> {
@@ -285,7 +343,15 @@ pub(super) fn compare_completeness(comparison: &Comparison<'_>) -> Vec<RuleChang
         return Vec::new();
     }
     let added = (Masking, "an update no longer warns that it may be a replacement");
-    let effects =
-        Effects { added, changed: added, removed: (Safe, "an update now warns that it may be a replacement") };
-    comparison.single(NAME, &effects, |table| table.is_replacement_known().then_some(()), |_, ()| "[]".into())
+    let effects = Effects {
+        added,
+        changed: added,
+        removed: (Safe, "an update now warns that it may be a replacement"),
+    };
+    comparison.single(
+        NAME,
+        &effects,
+        |table| table.is_replacement_known().then_some(()),
+        |_, ()| "[]".into(),
+    )
 }

@@ -33,20 +33,24 @@ pub(super) fn apply<'a>(
     let facts = site.probed.map(|finding| finding.facts);
     let verdict = facts.map_or(Verdict::Undecided, |facts| facts.change);
     let mut is_in_doubt = facts.is_none_or(ProbedField::is_in_doubt);
-    let has_changed_in_place = facts.is_some_and(|facts| facts.reason == Some(Reason::DependsOnOthers));
+    let has_changed_in_place =
+        facts.is_some_and(|facts| facts.reason == Some(Reason::DependsOnOthers));
     let standing = match verdict {
         Verdict::Replaces => {
             row.field = row.field.replaces();
             Standing::Holds
         }
-        // What the block does is the best guess, and the louder one, unless the field was seen to change in place.
+        // What the block does is the best guess, and the louder one, unless the field was seen to
+        // change in place.
         Verdict::Undecided if is_replaced_around && !has_changed_in_place => {
             row.field = row.field.replaces();
-            row.facts.push(Fact::new(NAME, Stated::by_schema(TRUE)).with_standing(Standing::Inherited));
+            row.facts
+                .push(Fact::new(NAME, Stated::by_schema(TRUE)).with_standing(Standing::Inherited));
             return true;
         }
         Verdict::Conditional => {
-            let mut conditions = facts.map(|facts| conditions(checker.arena, &facts.when, site)).unwrap_or_default();
+            let mut conditions =
+                facts.map(|facts| conditions(checker.arena, &facts.when, site)).unwrap_or_default();
             // Without keys, nothing says which old element a new one has changed from.
             if site.within.an_unkeyed_set {
                 let count = conditions.len();
@@ -60,12 +64,14 @@ pub(super) fn apply<'a>(
         Verdict::ByMembers => Standing::Aside,
         Verdict::Undecided => Standing::Holds,
     };
-    let is_id =
-        site.block == site.subject.root() && is_engine_id(&site.field.name, site.field.presence == Presence::Computed);
+    let is_id = site.block == site.subject.root()
+        && is_engine_id(&site.field.name, site.field.presence == Presence::Computed);
     if is_in_doubt && !is_id {
         row.field = row.field.undecided();
     }
-    row.facts.extend(stated(checker.arena, site).map(|stated| Fact::new(NAME, stated).with_standing(standing)));
+    row.facts.extend(
+        stated(checker.arena, site).map(|stated| Fact::new(NAME, stated).with_standing(standing)),
+    );
     verdict == Verdict::Replaces
 }
 
@@ -75,7 +81,9 @@ pub(super) fn stated<'a>(arena: &'a Bump, site: &Site<'_, 'a>) -> Option<Stated<
     Some(finding.stated(match facts.change {
         Verdict::Replaces => TRUE,
         Verdict::InPlace | Verdict::ByMembers => FALSE,
-        Verdict::Conditional | Verdict::Undecided => later(arena, move |speller, path| spell(facts, speller, path)),
+        Verdict::Conditional | Verdict::Undecided => {
+            later(arena, move |speller, path| spell(facts, speller, path))
+        }
     }))
 }
 
@@ -96,8 +104,10 @@ fn spell(facts: &ProbedField, speller: Speller<'_>, path: &str) -> String {
 }
 
 fn conditions<'a>(arena: &'a Bump, moves: &[Move], site: &Site<'_, 'a>) -> Vec<Condition<'a>> {
-    // A single value comes and goes as an element does, and by that test a stored zero can count as unset.
-    let is_single = matches!(site.field.shape, Shape::String | Shape::Number | Shape::Integer | Shape::Bool);
+    // A single value comes and goes as an element does, and by that test a stored zero can count as
+    // unset.
+    let is_single =
+        matches!(site.field.shape, Shape::String | Shape::Number | Shape::Integer | Shape::Bool);
     let equals = |value: &Json| Test::Equals(&*arena.alloc_str(&value.to_string()));
     let mut all = Vec::new();
     for step in moves {
@@ -106,7 +116,9 @@ fn conditions<'a>(arena: &'a Bump, moves: &[Move], site: &Site<'_, 'a>) -> Vec<C
             Move::Unset if is_single => moving(Motion::Removed),
             Move::Set if moves.contains(&Move::Added) => continue,
             Move::Unset if moves.contains(&Move::Removed) => continue,
-            Move::Edited if moves.contains(&Move::Added) || moves.contains(&Move::Removed) => continue,
+            Move::Edited if moves.contains(&Move::Added) || moves.contains(&Move::Removed) => {
+                continue;
+            }
             Move::Set => Condition::On(Transition::new().from(UNSET)),
             Move::Unset => Condition::On(Transition::new().to(UNSET)),
             Move::Edited => Condition::On(Transition::new().from(Test::Set).to(Test::Set)),
@@ -114,7 +126,9 @@ fn conditions<'a>(arena: &'a Bump, moves: &[Move], site: &Site<'_, 'a>) -> Vec<C
             Move::Decreases => moving(Motion::Decreases),
             Move::Added => moving(Motion::Added),
             Move::Removed => moving(Motion::Removed),
-            Move::Between(from, to) => Condition::On(Transition::new().from(equals(from)).to(equals(to))),
+            Move::Between(from, to) => {
+                Condition::On(Transition::new().from(equals(from)).to(equals(to)))
+            }
         });
     }
     all
@@ -125,7 +139,9 @@ pub(super) fn check_fit(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>) {
     let Some(finding) = site.probed else { return };
     let fits = match finding.facts.change {
         Verdict::Conditional => !finding.facts.when.is_empty(),
-        Verdict::ByMembers => finding.facts.when.is_empty() && !site.field.shape.blocks().is_empty(),
+        Verdict::ByMembers => {
+            finding.facts.when.is_empty() && !site.field.shape.blocks().is_empty()
+        }
         Verdict::Replaces | Verdict::InPlace | Verdict::Undecided => finding.facts.when.is_empty(),
     };
     if !fits {
@@ -133,7 +149,8 @@ pub(super) fn check_fit(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>) {
     }
 }
 
-/// Warns if the conditions that are `written` take the place of the probe's, and lack one of its directions.
+/// Warns if the conditions that are `written` take the place of the probe's, and lack one of its
+/// directions.
 pub(super) fn check_conditions<'a>(
     checker: &mut Checker<'_, 'a>,
     site: &Site<'_, 'a>,
@@ -147,11 +164,16 @@ pub(super) fn check_conditions<'a>(
         (Move::Removed, Motion::Removed, "plans a replacement where an element is removed"),
     ];
     // A hook or a test of values may cover any of them.
-    if !written.iter().all(|condition| directions.iter().any(|(_, motion, _)| moving(*motion) == *condition)) {
+    if !written
+        .iter()
+        .all(|condition| directions.iter().any(|(_, motion, _)| moving(*motion) == *condition))
+    {
         return;
     }
     for (step, motion, provider_does) in directions {
-        if site.probed.is_some_and(|finding| finding.facts.when.contains(&step)) && !written.contains(&moving(motion)) {
+        if site.probed.is_some_and(|finding| finding.facts.when.contains(&step))
+            && !written.contains(&moving(motion))
+        {
             site.contradicts(checker, rule, provider_does);
         }
     }
@@ -159,9 +181,13 @@ pub(super) fn check_conditions<'a>(
 
 /// Warns if a `rule` that holds for the field says otherwise than the provider did.
 ///
-/// A condition on values may be one that the probe's own did not meet, or always met. And a scope's field names
-/// another object whatever the provider plans.
-pub(super) fn check_against<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, rule: &FieldRule<'a>) {
+/// A condition on values may be one that the probe's own did not meet, or always met. And a scope's
+/// field names another object whatever the provider plans.
+pub(super) fn check_against<'a>(
+    checker: &mut Checker<'_, 'a>,
+    site: &Site<'_, 'a>,
+    rule: &FieldRule<'a>,
+) {
     let (Some(finding), Meaning::Replace(replace)) = (site.probed, &rule.meaning) else { return };
     let is_of_scope = || rule.rank == Rank::Implied && site.subject.has_in_scope(finding.path);
     let provider_does = match (replace, finding.facts.change) {

@@ -6,8 +6,7 @@ use checks::{check_parts, fill_value, rename_target, require_guard, targets, wit
 use schema_runtime::path::below;
 use schema_runtime::pattern::compile_regex;
 use schema_runtime::table::{Digest, Hook, Step, Type};
-use schema_runtime::upgrade::TemplatePart;
-use schema_runtime::upgrade::parse_template;
+use schema_runtime::upgrade::{TemplatePart, parse_template};
 use schema_runtime::{Resource, Value};
 
 use super::draft::{Draft, TypeChange};
@@ -64,7 +63,10 @@ pub(super) enum Edit<'a> {
     Hashed { digest: Digest, trim: bool },
 }
 
-pub(super) fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Option<StepRule<'a>>, Diagnostic> {
+pub(super) fn read<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<Option<StepRule<'a>>, Diagnostic> {
     let Some((key, own)) = form(reader, node, "step", FORMS)? else { return Ok(None) };
     let edit = match key {
         "rust" => return Ok(Some(StepRule::Rust(own.locate(reader.hook(&own)?)))),
@@ -110,7 +112,11 @@ fn check_groups(pattern: &str, with: &Node<'_>) -> Result<(), Diagnostic> {
     let by_number = std::cell::Cell::new(None);
     regex_automata::util::interpolate::string(
         with.text()?,
-        |number, _| by_number.set(by_number.take().or((number >= regex.captures_len()).then(|| number.to_string()))),
+        |number, _| {
+            by_number.set(
+                by_number.take().or((number >= regex.captures_len()).then(|| number.to_string())),
+            )
+        },
         |name| {
             if !regex.capture_names().any(|group| group == Some(name)) {
                 unknown = Some(name.to_owned());
@@ -141,7 +147,9 @@ impl StepRule<'_> {
 
 fn template_fields(template: &str) -> Vec<&str> {
     let parts = parse_template(template).unwrap_or_default().into_iter();
-    parts.filter_map(|part| if let TemplatePart::Field(path) = part { Some(path) } else { None }).collect()
+    parts
+        .filter_map(|part| if let TemplatePart::Field(path) = part { Some(path) } else { None })
+        .collect()
 }
 
 /// What a step does with the field that it names.
@@ -157,8 +165,13 @@ impl Edit<'_> {
         match self {
             Edit::Fill(_) | Edit::Template(_) => Role::Creates,
             Edit::Drop | Edit::Rename(_) => Role::Removes,
-            Edit::Convert | Edit::EmptyToNull | Edit::MapValues(_) | Edit::Hashed { .. } => Role::Edits,
-            Edit::RecaseLike(_) | Edit::RecaseValues(_) | Edit::RegexReplace(..) | Edit::Split(_) => Role::Edits,
+            Edit::Convert | Edit::EmptyToNull | Edit::MapValues(_) | Edit::Hashed { .. } => {
+                Role::Edits
+            }
+            Edit::RecaseLike(_)
+            | Edit::RecaseValues(_)
+            | Edit::RegexReplace(..)
+            | Edit::Split(_) => Role::Edits,
         }
     }
 
@@ -171,7 +184,11 @@ impl Edit<'_> {
             | Edit::RegexReplace(..)
             | Edit::Template(_)
             | Edit::Hashed { .. } => true,
-            Edit::Convert | Edit::Fill(_) | Edit::RecaseLike(_) | Edit::RecaseValues(_) | Edit::Split(_) => false,
+            Edit::Convert
+            | Edit::Fill(_)
+            | Edit::RecaseLike(_)
+            | Edit::RecaseValues(_)
+            | Edit::Split(_) => false,
         }
     }
 }
@@ -188,11 +205,13 @@ impl Context<'_, '_> {
     /// Where the value at `path` ends up. `None` if a later step drops it, or may do anything.
     fn destination(&self, path: &str) -> Option<String> {
         self.later.iter().try_fold(without_entries(path), |path, step| match step {
-            StepRule::Field { path: own, edit, .. } => match (below(&path, own.value.as_str()), edit) {
-                (Some(_), Edit::Drop) => None,
-                (Some(rest), Edit::Rename(to)) => Some(format!("{}{rest}", to.value)),
-                _ => Some(path),
-            },
+            StepRule::Field { path: own, edit, .. } => {
+                match (below(&path, own.value.as_str()), edit) {
+                    (Some(_), Edit::Drop) => None,
+                    (Some(rest), Edit::Rename(to)) => Some(format!("{}{rest}", to.value)),
+                    _ => Some(path),
+                }
+            }
             StepRule::Rust(_) => Some(path),
         })
     }
@@ -215,7 +234,13 @@ pub(super) fn check<'a>(
         StepRule::Rust(Located { value: subject, span }) => {
             require_guard(checker, context, "`rust`", span);
             let step = Step::Rust(Hook::unlinked(subject));
-            let resolved = ResolvedStep { key: "rust", subject, step, span: span.clone(), details: NO_DETAILS };
+            let resolved = ResolvedStep {
+                key: "rust",
+                subject,
+                step,
+                span: span.clone(),
+                details: NO_DETAILS,
+            };
             return vec![(resolved, TypeChange::Unknown)];
         }
     };
@@ -224,10 +249,14 @@ pub(super) fn check<'a>(
     for target in targets(checker, context, key, path, edit, draft) {
         let subject = checker.text(&target);
         if let Some((step, details, change)) = lower(checker, context, path, edit, subject, draft) {
-            steps.push((ResolvedStep { key, subject, step, span: path.span.clone(), details }, change));
+            steps.push((
+                ResolvedStep { key, subject, step, span: path.span.clone(), details },
+                change,
+            ));
         }
         // A field that a later upgrade renames still exists in the releases between the two.
-        if checker.drafts.may_hold(context.subject.root(), subject) || context.goal(subject, &checker.drafts).is_some()
+        if checker.drafts.may_hold(context.subject.root(), subject)
+            || context.goal(subject, &checker.drafts).is_some()
         {
             still_there.get_or_insert(subject);
         }
@@ -257,39 +286,62 @@ fn lower<'a>(
     // A word, and then what the step says of the field's value.
     let value = |word: &'static str, spelled: String| {
         let spelled = &*arena.alloc_str(&spelled);
-        later(arena, move |speller, path| format!(" {word} {}", speller.literal(path, spelled.to_owned())))
+        later(arena, move |speller, path| {
+            format!(" {word} {}", speller.literal(path, spelled.to_owned()))
+        })
     };
     Some(match *edit {
         Edit::Rename(ref to) => {
             let to = rename_target(checker, context, target, to, draft)?;
-            (Step::Rename(target, to), fixed(arena, &format!(" to {to}")), TypeChange::Move(target, to))
+            (
+                Step::Rename(target, to),
+                fixed(arena, &format!(" to {to}")),
+                TypeChange::Move(target, to),
+            )
         }
         Edit::Drop => (Step::Drop(target), NO_DETAILS, TypeChange::Remove(target)),
         Edit::Fill(ref filler) => {
             let json = fill_value(checker, context, target, filler, &path.span);
-            (Step::Fill(target, json), value("with", spelling::json(json)), TypeChange::Add(target, goal))
+            (
+                Step::Fill(target, json),
+                value("with", spelling::json(json)),
+                TypeChange::Add(target, goal),
+            )
         }
         Edit::EmptyToNull => (Step::EmptyToNull(target), NO_DETAILS, TypeChange::None),
         Edit::Convert => {
             let ty = table_type(arena, goal.as_ref()?, &mut |_| Type::Map(&Type::Any));
-            (Step::Convert(target, ty), fixed(arena, &format!(" to {ty}")), TypeChange::Retype(target, goal?))
+            (
+                Step::Convert(target, ty),
+                fixed(arena, &format!(" to {ty}")),
+                TypeChange::Retype(target, goal?),
+            )
         }
         Edit::MapValues(pairs) => {
             let old = checker.drafts.field_at(draft.root, target);
-            let is_retyped = old.is_some_and(|old| all_fit(pairs, &old.shape, &checker.drafts).is_err());
-            let change = goal.filter(|_| is_retyped).map_or(TypeChange::None, |goal| TypeChange::Retype(target, goal));
-            let spelled = spelling::table(pairs.iter().map(|(old, new)| (*old, spelling::json(new))));
+            let is_retyped =
+                old.is_some_and(|old| all_fit(pairs, &old.shape, &checker.drafts).is_err());
+            let change = goal
+                .filter(|_| is_retyped)
+                .map_or(TypeChange::None, |goal| TypeChange::Retype(target, goal));
+            let spelled =
+                spelling::table(pairs.iter().map(|(old, new)| (*old, spelling::json(new))));
             (Step::MapValues(target, pairs), value("by", spelled), change)
         }
-        Edit::RecaseLike(like) => {
-            (Step::RecaseLike(target, like), value("like", spelling::string(like)), TypeChange::None)
-        }
-        Edit::RecaseValues(all) => {
-            (Step::RecaseValues(target, all), value("like", spelling::strings(all)), TypeChange::None)
-        }
+        Edit::RecaseLike(like) => (
+            Step::RecaseLike(target, like),
+            value("like", spelling::string(like)),
+            TypeChange::None,
+        ),
+        Edit::RecaseValues(all) => (
+            Step::RecaseValues(target, all),
+            value("like", spelling::strings(all)),
+            TypeChange::None,
+        ),
         Edit::RegexReplace(pattern, with) => {
             let details = later(arena, move |speller, path| {
-                let [pattern, with] = [pattern, with].map(|text| speller.literal(path, spelling::string(text)));
+                let [pattern, with] =
+                    [pattern, with].map(|text| speller.literal(path, spelling::string(text)));
                 format!(" {pattern} with {with}")
             });
             (Step::RegexReplace(target, pattern, with), details, TypeChange::None)
@@ -310,23 +362,37 @@ fn lower<'a>(
         Edit::Hashed { digest, trim } => {
             let (word, _) = DIGESTS.iter().find(|(_, own)| *own == digest)?;
             if trim {
-                (Step::HashedTrimmed(target, digest), fixed(arena, &format!(" by {word}, trimmed")), TypeChange::None)
+                (
+                    Step::HashedTrimmed(target, digest),
+                    fixed(arena, &format!(" by {word}, trimmed")),
+                    TypeChange::None,
+                )
             } else {
-                (Step::Hashed(target, digest), fixed(arena, &format!(" by {word}")), TypeChange::None)
+                (
+                    Step::Hashed(target, digest),
+                    fixed(arena, &format!(" by {word}")),
+                    TypeChange::None,
+                )
             }
         }
     })
 }
 
 /// Whether `edit` fits a `field` that ends up as `goal`.
-fn fits(edit: &Edit<'_>, field: &Attribute, goal: Option<&Attribute>, blocks: &Blocks) -> Result<(), Misfit> {
+fn fits(
+    edit: &Edit<'_>,
+    field: &Attribute,
+    goal: Option<&Attribute>,
+    blocks: &Blocks,
+) -> Result<(), Misfit> {
     let is_text = |shape: &Shape| shape.can_be(&|shape| *shape == Shape::String);
     match edit {
         Edit::Rename(_) | Edit::Drop => Ok(()),
         Edit::Fill(value) => fit::literal(value, goal.unwrap_or(field), blocks),
-        Edit::EmptyToNull => {
-            require(fit::can_be_empty(&field.shape), "only a string, a collection or a block can be empty")
-        }
+        Edit::EmptyToNull => require(
+            fit::can_be_empty(&field.shape),
+            "only a string, a collection or a block can be empty",
+        ),
         Edit::Convert => match goal {
             None => require(false, "the current release has no such field to convert it to"),
             Some(goal) if can_convert(&field.shape, &goal.shape) => Ok(()),
@@ -337,21 +403,28 @@ fn fits(edit: &Edit<'_>, field: &Attribute, goal: Option<&Attribute>, blocks: &B
         },
         Edit::MapValues(pairs) => {
             require(field.shape.blocks().is_empty(), "a block has no values to swap")?;
-            all_fit(pairs, &field.shape, blocks)
-                .or_else(|misfit| goal.map_or(Err(misfit), |goal| all_fit(pairs, &goal.shape, blocks)))
+            all_fit(pairs, &field.shape, blocks).or_else(|misfit| {
+                goal.map_or(Err(misfit), |goal| all_fit(pairs, &goal.shape, blocks))
+            })
         }
         Edit::RecaseLike(_) | Edit::RecaseValues(_) | Edit::RegexReplace(..) => {
             require(field.shape.holds_text(), "it holds no text")
         }
         Edit::Split(_) => {
-            let is_text_list = |shape: &Shape| shape.is_sequence() && shape.parts().iter().all(is_text);
-            require(is_text(&field.shape) || is_text_list(&field.shape), "only a string can be split")?;
+            let is_text_list =
+                |shape: &Shape| shape.is_sequence() && shape.parts().iter().all(is_text);
+            require(
+                is_text(&field.shape) || is_text_list(&field.shape),
+                "only a string can be split",
+            )?;
             require(
                 goal.is_some_and(|goal| is_text_list(&goal.shape)),
                 "the current release has no list or set of strings there",
             )
         }
-        Edit::Template(_) => require(is_text(&goal.unwrap_or(field).shape), "a template gives a string"),
+        Edit::Template(_) => {
+            require(is_text(&goal.unwrap_or(field).shape), "a template gives a string")
+        }
         Edit::Hashed { .. } => require(is_text(&field.shape), "a digest is a string"),
     }
 }
@@ -372,8 +445,8 @@ pub(in crate::rules) fn suits(key: &str, field: &Attribute, blocks: &Blocks) -> 
 fn all_fit(pairs: &[(&str, &str)], shape: &Shape, blocks: &Blocks) -> Result<(), Misfit> {
     match shape {
         Shape::List(inner) | Shape::Set(inner) | Shape::Map(inner) => all_fit(pairs, inner, blocks),
-        _ => pairs
-            .iter()
-            .try_for_each(|(_, json)| fit::typed(&Value::from_json(json).unwrap_or_default(), shape, blocks)),
+        _ => pairs.iter().try_for_each(|(_, json)| {
+            fit::typed(&Value::from_json(json).unwrap_or_default(), shape, blocks)
+        }),
     }
 }

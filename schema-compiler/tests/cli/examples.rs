@@ -101,3 +101,13 @@ fn a_generated_test_shadows_nothing_that_the_table_calls() {
     let rules = example("acme_queue", "about = 'Required'\ninputs = {}\naction = 'create'");
     assert!(Project::new(&cloud()[1..], &rules).table("queue").contains("fn required_2()"));
 }
+
+#[test]
+fn the_shipped_examples_pass() {
+    let overlays = concat!(env!("CARGO_MANIFEST_DIR"), "/../overlays");
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_schema-compiler"));
+    let output = command.args(["test", overlays, "--json"]).output().unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(output.status.success(), "{report}");
+    assert!(report["examples"]["passed"].as_u64().unwrap() > 200);
+}

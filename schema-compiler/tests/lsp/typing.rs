@@ -121,6 +121,6 @@ fn text_past_any_limit_is_refused_and_the_server_goes_on() {
         editor.offers(&marked);
         assert!(!editor.diagnostics(RULES).is_empty());
     }
-    editor.type_in(RULES, &"# a comment\n".repeat(1 << 20));
+    editor.type_in(RULES, &format!("# {}\n", "a".repeat(1 << 10)).repeat(1 << 12));
     assert_eq!(editor.diagnostics(RULES)[0]["code"], "too-large");
 }

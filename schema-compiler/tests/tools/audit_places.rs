@@ -151,7 +151,7 @@ fn the_saved_plan_says_which_alias_a_removed_resource_had() {
     assert_eq!(codes(&plan), UNKNOWN);
     for (alias, expected) in [("one", ""), ("two", RENAME)] {
         let provider = format!("provider[\"{SOURCE}\"].{alias}");
-        let state = json!({"resources": [{"mode": "managed", "type": "acme_file", "name": "a", "provider": provider}]});
+        let state = json!({"resources": [{"mode": "managed", "type": "acme_file", "name": "a", "provider": provider, "instances": [{"attributes": {}}]}]});
         let project = project(&plan);
         assert_eq!(
             project

@@ -58,7 +58,7 @@ fn the_delete_of_a_kept_or_imported_object_is_found() {
             .ends_with(r#"rm "acme_file.a[\"it's\"]""#)
     );
     let replaced = change("acme_file.a", "delete create", ["n", "other"]);
-    assert!(finding(&[replaced, kept()]).ends_with("tofu state rm 'acme_file.a'"));
+    assert!(finding(&[replaced, kept()]).ends_with("tofu state rm acme_file.a"));
     let mut imported = kept();
     imported["change"]["importing"] = json!({"id": "n"});
     assert!(

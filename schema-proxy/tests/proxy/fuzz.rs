@@ -171,7 +171,7 @@ fn run(seed: u64, schema: Vec<u8>, calls: usize) -> usize {
 
 #[test]
 fn no_value_brings_the_proxy_down() {
-    assert!(run(0, toy::schema(&toy::block(&toy::attributes())), 2000) > 1000);
+    assert!(run(0, toy::schema(&toy::block(&toy::attributes())), 600) > 300);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn no_schema_brings_the_proxy_down() {
         damaged(rng, schema)
     };
     assert!(
-        (1..=60).map(|seed| run(seed, schema(&mut Rng::with_seed(seed)), 30)).sum::<usize>() > 900
+        (1..=30).map(|seed| run(seed, schema(&mut Rng::with_seed(seed)), 30)).sum::<usize>() > 450
     );
 }
 

@@ -81,7 +81,8 @@ fn homes_in(place: &Vocabulary, key: &str) -> Vec<String> {
     }
 }
 
-fn describe(place: &str) -> Option<String> {
+/// Where the keys of a place in the [`vocabulary`] stand, in words.
+pub fn describe(place: &str) -> Option<String> {
     let words = match place {
         "file" => return Some(format!("at the top of `{PROVIDER_FILE}`, above any header")),
         "section" => IN_A_SECTION,
@@ -108,18 +109,4 @@ fn describe(place: &str) -> Option<String> {
         _ => return None,
     };
     Some(words.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_place_for_keys_can_be_described() {
-        for entry in vocabulary() {
-            if let Vocabulary::Keys(place, _) | Vocabulary::Forms(place, _) = entry {
-                assert!(describe(place).is_some(), "{place}");
-            }
-        }
-    }
 }

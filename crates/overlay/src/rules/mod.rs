@@ -9,7 +9,7 @@ mod examples;
 mod field;
 mod identity;
 mod identity_when;
-mod misplaced;
+pub mod misplaced;
 mod other_secrets;
 mod place;
 mod previous_types;

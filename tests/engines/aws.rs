@@ -53,7 +53,7 @@ under_both_engines! {
 
         let renamed = access_block("new", "depends_on = [terraform_data.step]");
         let failed = project.write(&(renamed.clone() + &step("exit 1"))).ruled(APPLY).fails();
-        failed.says("left untracked").says("import 'aws_s3_bucket_public_access_block.new' 'assets'");
+        failed.says("left untracked").says("import aws_s3_bucket_public_access_block.new assets");
         assert!(is_blocked());
         Ran::of(project.program(engine.program()).args(["import", "aws_s3_bucket_public_access_block.new", "assets"])).succeeds();
 

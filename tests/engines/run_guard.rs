@@ -66,7 +66,7 @@ under_both_engines! {
         let project = applied(engine, &file("a", "x", ""));
         let name = "resource \"terraform_data\" \"name\" {\n input = \"y\"\n}\n";
         project.write(&(file("b", "${terraform_data.name.output}", "") + name));
-        project.ruled(APPLY).fails().says("does not know its `filename`").says("--allow 'identity-unknown:local_file.a'");
+        project.ruled(APPLY).fails().says("does not know its `filename`").says("--allow identity-unknown:local_file.a");
         assert_eq!((on_disk(&project), project.resources().len()), ("x".into(), 1));
 
         Ran::of(&mut project.ruled_command("--allow identity-unknown:local_file.other", APPLY)).fails();

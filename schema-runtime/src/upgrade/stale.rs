@@ -8,15 +8,18 @@ use crate::value::{Map, NO_MEMBERS, NULL, Value, member};
 pub fn are_outputs_stale(stored: &Map, upgraded: &Map) -> bool {
     // The engine and the bridge keep their own notes under such names.
     let is_output = |name: &str| !name.starts_with("__");
-    let has_lost_a_name = stored
-        .iter()
-        .any(|(name, value)| is_output(name) && !value.is_null() && !upgraded.contains_key(name));
+    let mut lost = Vec::new();
+    for (name, value) in stored {
+        if is_output(name) && !value.is_null() && !upgraded.contains_key(name) {
+            lost.push(value);
+        }
+    }
     for (name, value) in upgraded.iter().filter(|(name, _)| is_output(name)) {
         let old = member(stored, name);
         // Providers drop and add empty values at will, so one counts only where it has come from
         // another name.
-        let is_renamed =
-            has_lost_a_name && old.is_null() && !value.is_null() && !value.is_empty_collection();
+        let is_new = old.is_null() && !value.is_null() && !value.is_empty_collection();
+        let is_renamed = is_new && lost.iter().any(|lost| lost.same(value) || !value.is_zero());
         if is_renamed || is_stale(old, value) {
             return true;
         }

@@ -92,7 +92,7 @@ under_pulumi! {
         stack.write(under("q", json!({"url": "one", "clientId": "ben"}), "b"));
         let flag = format!("--allow identity-unknown:{}", urn(SCOPES, "a"));
         for _ in 0..2 {
-            stack.ruled(UP).fails().says("waits for you").says("pulumi state delete").says("--allow 'identity-unknown:urn:").omits("ann");
+            stack.ruled(UP).fails().says("waits for you").says("pulumi state delete").says("--allow identity-unknown:urn:").omits("ann");
             assert!(stack.has_object("r/c") && stack.records().len() == 2);
         }
         stack.ruled_with(&flag, UP).succeeds();

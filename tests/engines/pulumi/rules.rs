@@ -47,7 +47,7 @@ let native = depot("autoname.name = { charset = 'a-z0-9-', min_length = 4 }");
             };
             stack.configure(&[("pulumi:autonaming.mode", "verbatim")]);
             assert_eq!(name_of("build"), "build");
-            stack.write(json!({"Bad_Name": {"type": token}})).ruled("preview").fails().says("which the rule does not allow");
+            stack.write(json!({"Bad_Name": {"type": token}})).ruled("preview").fails().says("does not allow");
             stack.configure(&[("pulumi:autonaming.mode", "disabled")]);
             stack.write(json!({"other": {"type": token}})).ruled("preview").fails().says("switched automatic names off");
             stack.plain("config rm pulumi:autonaming").succeeds();

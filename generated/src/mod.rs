@@ -25,10 +25,25 @@ pub mod google;
 #[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
 pub mod keycloak;
 
+#[cfg(feature = "null")]
+#[rustfmt::skip]
+#[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
+pub mod null;
+
 #[cfg(feature = "random")]
 #[rustfmt::skip]
 #[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
 pub mod random;
+
+#[cfg(feature = "terraform")]
+#[rustfmt::skip]
+#[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
+pub mod terraform;
+
+#[cfg(feature = "time")]
+#[rustfmt::skip]
+#[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
+pub mod time;
 
 #[cfg(feature = "tls")]
 #[rustfmt::skip]
@@ -49,8 +64,14 @@ pub static PROVIDERS: &[&::schema_runtime::Provider] = &[
     &google::PROVIDER,
     #[cfg(feature = "keycloak")]
     &keycloak::PROVIDER,
+    #[cfg(feature = "null")]
+    &null::PROVIDER,
     #[cfg(feature = "random")]
     &random::PROVIDER,
+    #[cfg(feature = "terraform")]
+    &terraform::PROVIDER,
+    #[cfg(feature = "time")]
+    &time::PROVIDER,
     #[cfg(feature = "tls")]
     &tls::PROVIDER,
 ];

@@ -1,9 +1,10 @@
 //! One provider as it runs, whichever engine has started it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use schema_judge::Ledger;
+use schema_judge::{Checks, Ledger};
 use schema_plugin::locked;
 use schema_runtime::secrecy::Witness;
 use schema_runtime::wording::suggestion;
@@ -20,7 +21,7 @@ pub(crate) struct Served {
     pub(crate) table: &'static Resource<'static>,
     pub(crate) layout: Arc<Layout>,
     pub(crate) author: Box<dyn Author>,
-    /// What this run has written, if deletes are guarded.
+    /// What this run has written or kept, if deletes are guarded.
     pub(crate) ledger: Ledger,
 }
 
@@ -29,6 +30,9 @@ pub(crate) struct Host {
     pub(crate) settings: &'static Resource<'static>,
     pub(crate) settings_layout: Layout,
     pub(crate) types: BTreeMap<&'static str, Served>,
+    pub(crate) checks: Checks,
+    /// Where it answers the other processes of a Pulumi update.
+    pub(crate) guard_socket: OnceLock<PathBuf>,
     session: Mutex<Arc<Session>>,
     stop: watch::Sender<bool>,
 }
@@ -49,7 +53,16 @@ impl Host {
         let stop = watch::Sender::new(false);
         let session =
             Mutex::new(Arc::new(Session::new(unknown.clone(), unknown, stop.subscribe())));
-        Host { tables, settings, settings_layout: Layout::of(settings, &[]), types, session, stop }
+        Host {
+            tables,
+            settings,
+            settings_layout: Layout::of(settings, &[]),
+            types,
+            checks: Checks::default(),
+            guard_socket: OnceLock::new(),
+            session,
+            stop,
+        }
     }
 
     pub(crate) fn served(&self, type_name: &str) -> Result<&Served> {

@@ -54,6 +54,7 @@ mod layout;
 mod lifecycle;
 mod operation;
 mod outputs;
+mod peers;
 mod process;
 mod provider;
 mod pulumi;

@@ -20,7 +20,7 @@ use tonic::transport::server::TcpIncoming;
 
 use crate::failure::Result;
 use crate::host::Host;
-use crate::{pulumi, terraform};
+use crate::{peers, pulumi, terraform};
 
 const ORPHAN_CHECK: Duration = Duration::from_millis(500);
 /// How long the calls under way have to end, once the engine is gone or has told the program to go.
@@ -91,6 +91,7 @@ async fn serve_terraform(host: Arc<Host>) -> Result<()> {
 async fn serve_pulumi(host: Arc<Host>, address: &str) -> Result<()> {
     let interrupted = ending(SignalKind::interrupt())?;
     let terminated = ending(SignalKind::terminate())?;
+    let _guard_folder = peers::listen(&host, address)?;
     let port = listen_for_pulumi(host.clone(), address).await?;
     writeln!(std::io::stdout(), "{port}")?;
     tokio::select! {

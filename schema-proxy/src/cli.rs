@@ -31,7 +31,7 @@ pub fn main() -> ExitCode {
             Err(failure) => crate::fail_to_serve(&failure.summary()),
         }
     }
-    if home::plugin_name(&own_path).is_some() {
+    if home::plugin_name(&own_path).is_some() || home::is_language_host(&own_path) {
         return run::launch(&own_path)
             .unwrap_or_else(|cause| crate::fail_to_serve(&cause.summary()));
     }

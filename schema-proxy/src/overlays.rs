@@ -111,6 +111,11 @@ impl Overlays {
         Layered::resolve(stack.flatten(running, &mut sink), sink)
     }
 
+    /// The shipped tables for a Terraform provider that no rule stands in front of.
+    pub(crate) fn unserved(name: &str) -> Arc<dyn Catalog> {
+        shipped::catalog(shipped_for(&Naming::presumed(name)))
+    }
+
     /// Whether some overlay or layer has this name, for either engine.
     pub(crate) fn knows(&self, name: &str) -> bool {
         self.has_layers(name) || SHIPPED.names().any(|shipped| shipped == name)

@@ -59,6 +59,6 @@ impl Catalog for ShippedOverlay {
     }
 
     fn has_rules(&self) -> bool {
-        self.sections().next().is_some()
+        self.sections().any(|section| !section.is_for_judge_alone)
     }
 }

@@ -21,10 +21,8 @@ pub enum Footing {
     MakesPlan,
     /// The asker has an engine's whole plan before any step runs.
     SeesPlan,
-    /// The asker sees every call of an update so far, and its user can allow a delete.
-    SeesUpdate,
-    /// The asker sees only what its own process has written, and nobody can allow a delete.
-    SeesOwnWrites,
+    /// The asker sees only the calls that an engine has made so far.
+    SeesCalls,
 }
 
 /// What becomes of the delete.
@@ -45,11 +43,8 @@ pub fn verdict(claim: Claim, footing: Footing, is_guarded: bool) -> Verdict {
     match (footing, claim) {
         (Footing::MakesPlan, Claim::Keeps) => Verdict::Skip,
         (Footing::MakesPlan, Claim::Creates | Claim::Possible) => Verdict::RunFirst,
-        _ if !is_guarded => Verdict::Run,
-        (_, Claim::Keeps) | (Footing::SeesPlan, Claim::Creates) => Verdict::Skip,
-        // In an update, a create that is not over has failed, perhaps half-way.
-        (Footing::SeesUpdate, Claim::Creates)
-        | (Footing::SeesPlan | Footing::SeesUpdate, Claim::Possible) => Verdict::Stop,
-        (Footing::SeesOwnWrites, Claim::Creates | Claim::Possible) => Verdict::Run,
+        (_, Claim::Keeps) | (Footing::SeesPlan, Claim::Creates) if is_guarded => Verdict::Skip,
+        // Among calls, a create that is not over has failed, perhaps half-way.
+        (Footing::SeesPlan | Footing::SeesCalls, _) => Verdict::Stop,
     }
 }

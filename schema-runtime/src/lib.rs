@@ -64,6 +64,8 @@ pub mod pattern;
 #[doc(hidden)]
 pub mod plan;
 #[doc(hidden)]
+pub mod recollection;
+#[doc(hidden)]
 pub mod reconcile;
 #[doc(hidden)]
 pub mod record;

@@ -106,7 +106,7 @@ pub(crate) fn elements<'v>(root: &'v Map, path: &str) -> Vec<Element<'v>> {
 }
 
 /// Every value that is set at `path`. An unknown or encrypted block stands in for what it may hold.
-pub(crate) fn values<'v>(root: &'v Map, path: &str) -> Vec<&'v Value> {
+pub fn values<'v>(root: &'v Map, path: &str) -> Vec<&'v Value> {
     fn inside<'v>(value: &'v Value, rest: &str, found: &mut Vec<&'v Value>) {
         match value.reveal() {
             Value::Map(members) => among(members, rest, found),

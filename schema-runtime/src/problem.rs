@@ -54,12 +54,16 @@ codes! {
     HookNotLinked = "hook-not-linked",
     /// A step depends on whether two resources are one object, which is not known.
     IdentityUnknown = "identity-unknown",
+    /// A rule ignores a difference that may be the user's own edit.
+    IgnoredInDoubt = "ignored-in-doubt",
     /// A state or desired document cannot be read.
     InvalidDocument = "invalid-document",
     /// A table holds text that the compiler would have refused.
     InvalidTable = "invalid-table",
     /// A delete and a create in an engine's plan look like one resource under two addresses.
     LikelyRename = "likely-rename",
+    /// An engine replaces a resource for what looks like another spelling of one value.
+    LikelyRespelling = "likely-respelling",
     /// A required input is unset.
     MissingRequired = "missing-required",
     /// No generated name meets the rule.
@@ -107,12 +111,14 @@ codes! {
 }
 
 impl Code {
-    /// Whether only the judge of an engine's own plan gives it, so that no example can.
+    /// Whether only an engine's own plan gives it, so that no example can.
     #[doc(hidden)]
     pub fn is_about_engines_plan(self) -> bool {
         matches!(
             self,
-            Code::LikelyRename
+            Code::IgnoredInDoubt
+                | Code::LikelyRename
+                | Code::LikelyRespelling
                 | Code::NeedlessReplace
                 | Code::RenameDeletesObject
                 | Code::ReplaceDeletesObject

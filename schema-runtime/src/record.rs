@@ -177,7 +177,7 @@ pub fn without_default_lists(input: &Value) -> Value {
 }
 
 /// Reduces stored inputs to what the user wrote.
-pub(crate) fn drop_defaults(inputs: &mut Map) {
+pub fn drop_defaults(inputs: &mut Map) {
     fn descend(value: &mut Value) {
         match value.reveal_mut() {
             Value::Map(members) => drop_defaults(members),

@@ -9,7 +9,7 @@ use schema_runtime::{Code, Problem};
 use serde::Serialize;
 
 use crate::Rules;
-use crate::tables::{judging_tables, related_tables};
+use crate::tables::{holds_object, judging_tables, related_tables};
 
 const MOST_NAMED: usize = 8;
 
@@ -40,9 +40,8 @@ pub(crate) fn measure(
     let lineage = Lineage::new(rules.providers);
     let mut uncovered = Vec::new();
     let mut without_identity = Vec::new();
-    for operation in
-        plan.operations.iter().filter(|operation| !unreadable.contains(&operation.key()))
-    {
+    let planned = || plan.operations.iter().filter(|operation| !operation.is_left_out);
+    for operation in planned().filter(|operation| !unreadable.contains(&operation.key())) {
         let tables = judging_tables(operation, rules.providers, &lineage);
         if tables.is_empty() {
             uncovered.push(operation);
@@ -53,13 +52,14 @@ pub(crate) fn measure(
         }
     }
     let coverage = Coverage {
-        resources: plan.operations.len(),
+        resources: planned().count(),
         uncovered: uncovered.len(),
         without_identity: without_identity.len(),
         unreadable: unreadable.len(),
     };
     findings.extend(gap(uncovered, "no overlay covers", rules, help));
-    without_identity.retain(|operation| operation.deletes);
+    without_identity
+        .retain(|operation| operation.deletes && holds_object(operation, rules.providers));
     findings.extend(gap(
         without_identity,
         "no `identity` rule says what is lost with the delete of",

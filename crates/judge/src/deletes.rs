@@ -1,16 +1,19 @@
-//! What becomes of each guarded delete when the plan is applied through the proxy.
+//! What becomes of each delete that no move has taken out of a plan.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use schema_engine::plan::{Operation, Plan};
 use schema_runtime::deletes::{Footing, Verdict};
 use schema_runtime::secrecy::is_secret_path;
-use schema_runtime::table::Presence;
-use schema_runtime::{Code, Map, Problem, Value};
+use schema_runtime::table::Takeover;
+use schema_runtime::{Code, Map, Problem, Sameness};
 
+use crate::clean::Surroundings;
 use crate::hazard::{Concern, Hazard};
-use crate::tables::own_table;
-use crate::{Rules, in_shell};
+use crate::place::Places;
+use crate::rules::{Caution, Rules};
+use crate::shell::in_shell;
+use crate::tables::{has_identity, holds_object, own_table};
 
 /// The verdict on a plan's deletes.
 #[derive(Default)]
@@ -18,10 +21,10 @@ pub struct Deletes {
     /// The deletes that must be skipped.
     pub kept: Vec<KeptObject>,
     /// The findings that the user must settle first.
-    pub doubts: Vec<Problem>,
-    /// The findings that no guard helps with, as warnings.
-    pub unguarded: Vec<Problem>,
-    /// The addresses whose guarded delete runs only since its finding is allowed.
+    pub stops: Vec<Problem>,
+    /// The findings that stop nothing.
+    pub warnings: Vec<Problem>,
+    /// The addresses whose delete runs only since its finding is allowed.
     pub allowed: BTreeSet<String>,
     /// The secrets that the apply would leave in the clear.
     pub exposures: Vec<Problem>,
@@ -35,13 +38,12 @@ pub struct KeptObject {
     pub provider: String,
     /// The record that goes.
     pub address: String,
+    /// What Pulumi knows its object by. One URN may have several records.
+    pub id: Option<String>,
     /// What that record holds.
     pub state: Map,
     /// The record that has the object afterwards.
     pub heir: String,
-    /// The fields that the heir leaves to the service, where the delete would have cleared what is
-    /// stored.
-    pub inherited: Vec<String>,
     /// The code of the finding that it answers.
     pub code: Code,
     /// What else the user can do about that.
@@ -50,101 +52,122 @@ pub struct KeptObject {
     pub if_untracked: Option<String>,
 }
 
-/// Whether two states agree in their plain texts. A provider is not told a resource's address, so
-/// this is all that tells one record's delete from another's.
-pub(crate) fn are_alike(a: &Map, b: &Map) -> bool {
-    a.iter().all(|(name, value)| {
-        value.as_str().zip(b.get(name).and_then(|other| other.as_str())).is_none_or(|(a, b)| a == b)
-    })
-}
-
 pub(crate) fn judge(
     plan: &Plan,
-    hazards: Vec<Hazard<'_>>,
+    hazards: &[Hazard<'_>],
     allowed: &[Hazard<'_>],
     rules: &Rules<'_>,
+    caution: Caution,
 ) -> Deletes {
     let mut deletes = Deletes::default();
-    let mut sure = Vec::new();
-    let mut doubtful = Vec::new();
-    for hazard in hazards.into_iter().filter(|hazard| !hazard.subject.is_deferred) {
-        match (hazard.verdict(Footing::SeesPlan), hazard.concern) {
-            (Some(Verdict::Skip), Concern::Delete { heir, .. }) => sure.push((hazard, heir)),
-            (Some(Verdict::Skip | Verdict::Stop), _) => doubtful.push(hazard),
-            // The proxy's own rules have been at work in this plan, and have had their say.
-            (_, Concern::Unreadable | Concern::Other) => {}
-            (_, Concern::Delete { .. } | Concern::Twin(_)) => {
-                let Problem { code, message, help, .. } = hazard.finding;
-                deletes.unguarded.push(Problem::warning(code, message).help(help));
+    let mut skips = Vec::new();
+    let mut skipped = HashSet::new();
+    for hazard in hazards {
+        if let (Verdict::Skip, Concern::Delete { heir, .. }) =
+            (hazard.verdict(Footing::SeesPlan), hazard.concern)
+            && skipped.insert(hazard.subject.key())
+        {
+            skips.push((hazard, heir));
+        }
+    }
+    let surroundings = Surroundings::new(plan, rules.providers, &skipped);
+    for (hazard, heir) in skips {
+        match surroundings.obstacle(hazard.subject, heir) {
+            Some(obstacle) => {
+                let cause = format!("The delete cannot be skipped, since {obstacle}.\n");
+                deletes.stops.push(hazard.as_stop(&cause));
             }
+            None => deletes.kept.extend(kept_object(plan, hazard, heir, rules)),
         }
     }
 
-    let skipped: HashSet<_> = sure.iter().map(|(hazard, _)| hazard.subject.key()).collect();
-    let running: Vec<_> = plan
-        .operations
-        .iter()
-        .filter(|each| each.deletes && !each.is_deferred && !skipped.contains(&each.key()))
-        .collect();
-    let mut listed = HashSet::new();
-    for (hazard, heir) in sure.iter().filter(|(hazard, _)| listed.insert(hazard.subject.key())) {
-        let Some(before) = &hazard.subject.before else { continue };
-        let is_twin = |other: &&&Operation| {
-            other.type_name == hazard.subject.type_name
-                && other.before.as_ref().is_some_and(|other| are_alike(&before.state, &other.state))
-        };
-        if let Some(twin) = running.iter().find(is_twin) {
-            let cause = format!(
-                "The proxy cannot tell that delete from the one of `{}`, which must run. ",
-                twin.address
-            );
-            deletes.doubts.push(hazard.as_stop(&cause));
-            continue;
+    for hazard in hazards.iter().filter(|hazard| !skipped.contains(&hazard.subject.key())) {
+        let Problem { code, message, help, .. } = &hazard.finding;
+        let warning = || Problem::warning(*code, message).help(help.clone());
+        match (hazard.verdict(Footing::SeesPlan), code) {
+            (Verdict::Skip | Verdict::Stop, _) => deletes.stops.push(hazard.as_stop("")),
+            // The proxy's own rules have been at work in this plan, and have had their say.
+            (_, Code::Refused | Code::Skipped) => {}
+            (_, Code::NameStaysReserved) => deletes.warnings.push(warning()),
+            _ if caution == Caution::Strict => deletes.stops.push(hazard.as_stop("")),
+            _ => deletes.warnings.push(warning()),
         }
-        // A replacement that creates first deletes only once it has its new object.
-        let is_awaited = heir.creates && heir.key() != hazard.subject.key();
-        deletes.kept.push(KeptObject {
-            type_name: hazard.subject.type_name.clone(),
-            provider: hazard.subject.provider.clone(),
-            address: hazard.subject.address.clone(),
-            state: before.state.clone(),
-            heir: heir.address.clone(),
-            inherited: inherited(&before.state, heir, rules),
-            code: hazard.finding.code,
-            help: hazard.as_stop("").help.unwrap_or_default(),
-            if_untracked: is_awaited.then(|| way_back(plan, hazard.subject, heir, rules)),
-        });
     }
-    deletes.doubts.extend(
-        doubtful
-            .iter()
-            .filter(|hazard| !skipped.contains(&hazard.subject.key()))
-            .map(|hazard| hazard.as_stop("")),
-    );
-    for hazard in allowed
-        .iter()
-        .filter(|hazard| hazard.is_guarded && !skipped.contains(&hazard.subject.key()))
-    {
-        if matches!(hazard.concern, Concern::Delete { .. } | Concern::Unreadable) {
+    if caution == Caution::Strict {
+        let untold = untold(plan, hazards, allowed, rules);
+        let unexpected = untold.iter().filter(|hazard| !hazard.is_allowed(rules.allowed));
+        deletes.stops.extend(unexpected.map(|hazard| hazard.as_stop("")));
+    }
+    for hazard in allowed.iter().filter(|hazard| !skipped.contains(&hazard.subject.key())) {
+        if hazard.verdict(Footing::SeesPlan) != Verdict::Run {
             deletes.allowed.insert(hazard.subject.address.clone());
         }
     }
     deletes
 }
 
-fn inherited(stored: &Map, heir: &Operation, rules: &Rules<'_>) -> Vec<String> {
-    let (Some(table), Some(planned)) = (own_table(heir, rules.providers), &heir.after) else {
-        return Vec::new();
-    };
-    let mut fields = heir.unwritten.clone();
-    fields.retain(|name| {
-        let is_setting = name != "id" && !table.identity_keys().contains(&name.as_str());
-        is_setting
-            && table.field(name).is_some_and(|field| field.presence() == Presence::Computed)
-            && planned.get(name) == Some(&Value::Unknown)
-            && stored.get(name).is_some_and(|value| !value.is_null() && !value.is_blank())
-    });
-    fields
+/// The removals that stand beside a new resource of their type, which no rule tells from them.
+fn untold<'p>(
+    plan: &'p Plan,
+    hazards: &[Hazard<'_>],
+    allowed: &[Hazard<'_>],
+    rules: &Rules<'_>,
+) -> Vec<Hazard<'p>> {
+    let mut paired = HashSet::new();
+    for hazard in hazards.iter().chain(allowed) {
+        let pair = hazard.handover().map(|(heir, _)| [hazard.subject.key(), heir.key()]);
+        paired.extend(pair.into_iter().flatten());
+    }
+    let mut creates: HashMap<&str, Vec<&Operation>> = HashMap::new();
+    let mut removals = Vec::new();
+    for operation in plan.operations.iter().filter(|each| !paired.contains(&each.key())) {
+        if has_identity(operation, rules.providers) || !holds_object(operation, rules.providers) {
+            continue;
+        } else if operation.is_new() {
+            creates.entry(&operation.type_name).or_default().push(operation);
+        } else if operation.is_removal() {
+            removals.push(operation);
+        }
+    }
+    let places = Places::new(plan, rules.providers);
+    let mut found = Vec::new();
+    for doomed in removals {
+        let table = own_table(doomed, rules.providers);
+        let is_near = |heir: &&&Operation| {
+            places.compare(table, doomed, heir).sameness != Sameness::Different
+        };
+        let mut candidates = creates.get(doomed.type_name.as_str()).into_iter().flatten();
+        let Some(heir) = candidates.find(is_near) else { continue };
+        let message = format!(
+            "`{}` is deleted beside the create of `{}`, and no `identity` rule tells them apart",
+            doomed.address, heir.address
+        );
+        let finding = Problem::warning(Code::IdentityUnknown, message);
+        found.push(Hazard::new(finding, doomed, Concern::Delete { heir, is_sure: false }));
+    }
+    found
+}
+
+fn kept_object(
+    plan: &Plan,
+    hazard: &Hazard<'_>,
+    heir: &Operation,
+    rules: &Rules<'_>,
+) -> Option<KeptObject> {
+    let doomed = hazard.subject;
+    // A replacement that creates first deletes only once it has its new object.
+    let is_awaited = heir.creates && heir.key() != doomed.key();
+    Some(KeptObject {
+        type_name: doomed.type_name.clone(),
+        provider: doomed.provider.clone(),
+        address: doomed.address.clone(),
+        id: doomed.id.clone(),
+        state: doomed.before.as_ref()?.state.clone(),
+        heir: heir.address.clone(),
+        code: hazard.finding.code,
+        help: hazard.as_stop("").help.unwrap_or_default(),
+        if_untracked: is_awaited.then(|| way_back(plan, doomed, heir, rules)),
+    })
 }
 
 fn way_back(plan: &Plan, doomed: &Operation, heir: &Operation, rules: &Rules<'_>) -> String {
@@ -165,5 +188,10 @@ fn way_back(plan: &Plan, doomed: &Operation, heir: &Operation, rules: &Rules<'_>
         ),
     };
     let command = format!("{} import {} {id}", plan.program, in_shell(&heir.address));
-    format!("apply again, and the create takes it over. Or import it:\n{command}\n{note}")
+    let table = own_table(heir, rules.providers);
+    if table.is_some_and(|table| table.takeover() == Takeover::Always) {
+        format!("apply again, and the create takes it over. Or import it:\n{command}\n{note}")
+    } else {
+        format!("import it, since the service may refuse a create:\n{command}\n{note}")
+    }
 }

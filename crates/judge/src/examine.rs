@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schema_engine::Engine;
 use schema_engine::plan::{Operation, Plan};
 use schema_runtime::Provider;
 use schema_runtime::plan::Lineage;
@@ -11,7 +10,7 @@ use crate::findings::{self, Group};
 use crate::hazard::{self, Hazard};
 use crate::place::Places;
 use crate::tables::{judging_tables, related_tables};
-use crate::{reads, renames};
+use crate::{ids, renames, respellings};
 
 pub(crate) struct Examined<'p> {
     pub(crate) hazards: Vec<Hazard<'p>>,
@@ -38,9 +37,11 @@ pub(crate) fn examine<'p>(plan: &'p Plan, providers: &[&Provider<'_>]) -> Examin
         unreadable.extend(findings::find(plan.engine, group, &places, &mut hazards));
     }
     hazard::drop_repeats(&mut hazards);
-    match plan.engine {
-        Engine::Terraform => renames::find(plan, providers, &places, &mut hazards),
-        Engine::Pulumi => reads::find(plan, &mut hazards),
-    }
+    ids::find(plan, providers, &lineage, &places, &mut hazards);
+    renames::find(plan, providers, &lineage, &places, &mut hazards);
+    respellings::find(plan, providers, &mut hazards);
+    // What the plan leaves out can be hit, and does nothing itself.
+    hazards.retain(|hazard| !hazard.subject.is_left_out);
+    unreadable.retain(|operation| !operation.is_left_out);
     Examined { hazards, unreadable }
 }

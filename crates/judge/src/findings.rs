@@ -101,7 +101,8 @@ pub(crate) fn find<'p>(
             auditor.collision(each, &judged[heir], likeness);
         }
         if !each.is_relative {
-            auditor.replacement(each);
+            auditor.replacement(each, places.compare_own(whole_table, each.operation));
+            auditor.reservation(each, start);
         }
         let is_guarded = table.guards_delete_of(stored);
         auditor.hazards[start..].iter_mut().for_each(|hazard| hazard.is_guarded = is_guarded);
@@ -131,10 +132,32 @@ impl<'p> Auditor<'_, 'p> {
         help: Option<String>,
         subject: &'p Operation,
         concern: Concern<'p>,
+        is_routine: bool,
     ) {
         if !self.table.allowed().contains(&Code::IdentityUnknown) {
-            let warning = Problem::warning(Code::IdentityUnknown, message);
-            self.hazards.push(Hazard::new(warning.help(help), subject, concern));
+            let warning = Problem::warning(Code::IdentityUnknown, message).help(help);
+            self.hazards.push(Hazard { is_routine, ..Hazard::new(warning, subject, concern) });
+        }
+    }
+
+    /// Whether it is a replacement that may or may not keep its keys.
+    fn has_unknown_key(&self, judged: &Judged<'p>) -> bool {
+        let (Some((_, old)), Some((_, new))) = (&judged.old, &judged.new) else { return false };
+        judged.operation.creates && self.table.key_sameness(old, new) == Sameness::Unknown
+    }
+
+    /// Warns of a name that stays taken, unless a finding since `start` says more of that delete.
+    fn reservation(&mut self, judged: &Judged<'p>, start: usize) {
+        let stays_taken = judged.old.as_ref().is_some_and(|(old, _)| self.table.soft_deletes(old));
+        let is_expected = self.table.allowed().contains(&Code::NameStaysReserved);
+        if stays_taken && !is_expected && self.hazards.len() == start {
+            let message = format!(
+                "`{}` is deleted, but its {} stay taken, and cannot be created again",
+                judged.operation.address,
+                self.keys()
+            );
+            let warning = Problem::warning(Code::NameStaysReserved, message);
+            self.hazards.push(Hazard::new(warning, judged.operation, Concern::Other));
         }
     }
 
@@ -179,6 +202,7 @@ impl<'p> Auditor<'_, 'p> {
                 Some("`--saved PLAN_FILE` settles that".into()),
                 second,
                 Concern::Twin(first),
+                false,
             );
         }
         let message = format!("{pair} are one object, by {keys}, and each overwrites the other");
@@ -213,6 +237,8 @@ impl<'p> Auditor<'_, 'p> {
     /// The object that `doomed` deletes is, or may be, the one that `heir` has afterwards.
     fn collision(&mut self, doomed: &Judged<'p>, heir: &Judged<'p>, likeness: Likeness) {
         let doubt = (likeness.sameness != Sameness::Same).then(|| self.doubt(doomed, heir));
+        let is_routine = doomed.operation.creates
+            && (self.has_unknown_key(doomed) || self.has_unknown_key(heir));
         let heir = heir.operation;
         let stays_taken =
             doomed.old.as_ref().is_some_and(|(stored, _)| self.table.soft_deletes(stored));
@@ -226,7 +252,8 @@ impl<'p> Auditor<'_, 'p> {
         let (code, message) = if let Some(doubt) = doubt {
             let message =
                 format!("`{from}` is deleted, and may be the same object as `{to}`: {doubt}");
-            return self.unknown(message, None, doomed, Concern::Delete { heir, is_sure: false });
+            let concern = Concern::Delete { heir, is_sure: false };
+            return self.unknown(message, None, doomed, concern, is_routine);
         } else if doomed.is_deposed {
             (
                 Code::ReplaceDeletesObject,
@@ -257,7 +284,8 @@ impl<'p> Auditor<'_, 'p> {
         );
     }
 
-    fn replacement(&mut self, judged: &Judged<'p>) {
+    /// `place` says whether the new object is made where the old one is.
+    fn replacement(&mut self, judged: &Judged<'p>, place: Sameness) {
         let Judged { operation, old: Some((upgraded, old)), new: Some((prepared, new)), .. } =
             judged
         else {
@@ -280,7 +308,8 @@ impl<'p> Auditor<'_, 'p> {
             Some(false) => Concern::Other,
             _ => Concern::Delete { heir: operation, is_sure },
         };
-        match (self.table.sameness(old, new), operation.creates_first) {
+        let is_routine = self.has_unknown_key(judged);
+        match (self.table.sameness(old, new).max(place), operation.creates_first) {
             (Sameness::Different, _) => {}
             (Sameness::Same, _) if stays_taken => {
                 let message = format!(
@@ -309,7 +338,7 @@ impl<'p> Auditor<'_, 'p> {
                 let help = format!(
                     "`pulumi preview --show-replacement-steps` shows it; to be sure, {help}"
                 );
-                self.unknown(message, Some(help), operation, hit(false));
+                self.unknown(message, Some(help), operation, hit(false), false);
             }
             _ if stays_taken => {
                 let message = format!("`{address}` may be replaced under {keys} that stay taken");
@@ -318,16 +347,20 @@ impl<'p> Auditor<'_, 'p> {
                     Some("if it is, give it another name".into()),
                     operation,
                     hit(false),
+                    is_routine,
                 );
             }
             _ => {
                 let mut message = format!(
                     "`{address}` may be replaced by the same object, which the delete would then hit"
                 );
-                if self.table.key_sameness(old, new) == Sameness::Same {
+                if place != Sameness::Same {
+                    message += ": its two providers may be one place";
+                } else if self.table.key_sameness(old, new) == Sameness::Same {
                     message = format!("{message}: {}", self.table.unmet_identity_condition());
                 }
-                self.unknown(message, Some(format!("if it is, {help}")), operation, hit(false));
+                let help = format!("if it is, {help}");
+                self.unknown(message, Some(help), operation, hit(false), is_routine);
             }
         }
     }

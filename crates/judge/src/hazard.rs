@@ -16,6 +16,9 @@ pub(crate) struct Hazard<'p> {
     pub(crate) concern: Concern<'p>,
     /// The subject's delete is one that `guard_deletes` holds of.
     pub(crate) is_guarded: bool,
+    /// It is in doubt only since a replacement's key is not known yet, as in any replacement of a
+    /// parent.
+    pub(crate) is_routine: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +38,7 @@ pub(crate) enum Concern<'p> {
 
 impl<'p> Hazard<'p> {
     pub(crate) fn new(finding: Problem, subject: &'p Operation, concern: Concern<'p>) -> Self {
-        Hazard { finding, subject, concern, is_guarded: false }
+        Hazard { finding, subject, concern, is_guarded: false, is_routine: false }
     }
 
     pub(crate) fn is_allowed(&self, allowed: &[Allow]) -> bool {
@@ -49,16 +52,22 @@ impl<'p> Hazard<'p> {
         allowed.iter().any(is_named)
     }
 
-    /// What becomes of the subject's delete, if this finding is about that.
-    pub(crate) fn verdict(&self, footing: Footing) -> Option<Verdict> {
+    /// What becomes of the subject's delete, unless its record is moved.
+    pub(crate) fn verdict(&self, footing: Footing) -> Verdict {
         let claim = match self.concern {
-            Concern::Delete { heir, is_sure: true } if heir.is_deferred => Claim::Possible,
+            _ if !self.subject.deletes || self.subject.is_deferred => return Verdict::Run,
+            Concern::Delete { .. } if self.is_routine && !self.is_guarded => return Verdict::Run,
+            Concern::Delete { heir, is_sure: true } if heir.is_deferred || heir.is_left_out => {
+                Claim::Possible
+            }
             Concern::Delete { heir, is_sure: true } if heir.creates => Claim::Creates,
             Concern::Delete { is_sure: true, .. } => Claim::Keeps,
-            Concern::Delete { is_sure: false, .. } | Concern::Unreadable => Claim::Possible,
-            Concern::Twin(_) | Concern::Other => return None,
+            Concern::Delete { is_sure: false, .. } => Claim::Possible,
+            Concern::Unreadable if self.is_guarded => Claim::Possible,
+            _ if self.finding.is_error() => return Verdict::Stop,
+            Concern::Unreadable | Concern::Twin(_) | Concern::Other => return Verdict::Run,
         };
-        Some(verdict(claim, footing, self.is_guarded))
+        verdict(claim, footing, self.is_guarded)
     }
 
     /// The finding as the error that stops a delete. `cause` opens the last line of its help.

@@ -3,7 +3,7 @@
 use schema_engine::plan::Operation;
 use schema_runtime::table::{Field, Presence};
 use schema_runtime::{
-    Desired, Error, Identity, Occasion, Prepared, Resource, Stored, Upgraded, Value,
+    Desired, Error, Identity, Map, Occasion, Prepared, Resource, Stored, Upgraded, Value,
 };
 
 pub(crate) struct Judged<'p> {
@@ -56,4 +56,12 @@ pub(crate) fn judge<'p>(
         table.desired_identity(&prepared, kept).map(|identity| (prepared, identity))
     });
     Ok(Judged { operation, new: new.transpose()?, old, is_relative: false })
+}
+
+/// Whether two states agree in their plain texts. A provider is not told a resource's address, so
+/// this is all that tells one record's delete from another's.
+pub(crate) fn are_alike(a: &Map, b: &Map) -> bool {
+    a.iter().all(|(name, value)| {
+        value.as_str().zip(b.get(name).and_then(|other| other.as_str())).is_none_or(|(a, b)| a == b)
+    })
 }

@@ -1,27 +1,43 @@
 //! The judge for a plugin that sees no plan. What has happened so far is the part of one that it
 //! can give.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use schema_engine::Engine;
-use schema_engine::plan::{Before, Configuration, Names, Operation, Plan, Setting};
+use schema_engine::plan::{Before, Configuration, Names, Operation, Plan};
 use schema_runtime::deletes::{Footing, Verdict};
-use schema_runtime::{Identity, Map, Problem, Provider, Resource, Sameness, Value};
+use schema_runtime::wording::listed;
+use schema_runtime::{Identity, Map, Problem, Provider, Resource, Sameness};
 
 use crate::allow::Allow;
 use crate::cure;
 use crate::examine::examine;
 use crate::hazard::Concern;
 use crate::judged::judge;
+use crate::shell::in_shell;
 use crate::turns::{Activity, Turn, Turns};
 
-/// The records of one guarded type that one run has written or kept.
+/// The records of one type that one run has written or kept.
 #[derive(Default)]
 pub struct Ledger {
     turns: Turns,
     entries: Mutex<BTreeMap<Slot, Entry>>,
+}
+
+/// The URNs that a Pulumi program has asked for, and whose diff is yet to come. A refresh diffs
+/// with no check, and so speaks for nothing.
+#[derive(Default)]
+pub struct Checks(Mutex<HashSet<String>>);
+
+/// What the user can do about a delete that fails.
+#[derive(Clone, Copy)]
+pub enum Recourse<'r> {
+    /// Give `run` an `--allow`. These are the ones that it has.
+    Allow(&'r [Allow]),
+    /// No `run` stands in front, so the delete must be made by itself.
+    DeleteAlone,
 }
 
 /// A resource, with its values in its table's names.
@@ -78,6 +94,17 @@ struct Entry {
     keys: Option<Identity>,
 }
 
+impl Checks {
+    pub fn note(&self, urn: &str) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(urn.to_owned());
+    }
+
+    /// Whether the diff for `urn` that has come is the program's own.
+    pub fn is_awaited(&self, urn: &str) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(urn)
+    }
+}
+
 impl Record {
     /// A record with no address, in the current release's form.
     pub fn new(state: Map, settings: Map, standing: Standing) -> Record {
@@ -118,52 +145,9 @@ impl Ledger {
         self.entries().clear();
     }
 
-    /// Judges the delete of `doomed`. `table` is that of its type, as it fits the running release
-    /// of `provider`.
-    pub fn judge(
-        &self,
-        provider: &Provider<'_>,
-        table: &Resource<'_>,
-        doomed: &Record,
-        footing: Footing,
-        allowed: &[Allow],
-    ) -> Decision {
-        let rivals = self.rivals_of(table, doomed);
-        if rivals.is_empty() {
-            return Decision::Run;
-        }
-        let mut plan = match doomed.address {
-            Some(_) => Plan::new(Engine::Pulumi, "pulumi"),
-            None => Plan::new(Engine::Terraform, "tofu"),
-        };
-        for (position, record) in [doomed].into_iter().chain(&rivals).enumerate() {
-            plan.operations.push(operation(table, record, position));
-        }
-
-        let tables = [table];
-        let provider = Provider::new(provider.name(), provider.release(), &tables)
-            .placed_by(*provider.place());
-        let subject = plan.operations[0].key();
-        let mut hazards = examine(&plan, &[&provider]).hazards;
-        hazards.retain(|hazard| hazard.subject.key() == subject && !hazard.is_allowed(allowed));
-        cure::prescribe(&plan, &mut hazards);
-        for hazard in &hazards {
-            match (hazard.verdict(footing), hazard.concern) {
-                (Some(Verdict::Skip), Concern::Delete { heir, .. }) => {
-                    return Decision::Skip(doomed.address.as_ref().map(|_| heir.address.clone()));
-                }
-                (Some(Verdict::Skip | Verdict::Stop), _) => {
-                    return Decision::Stop(hazard.as_stop(""));
-                }
-                (Some(Verdict::Run | Verdict::RunFirst) | None, _) => {}
-            }
-        }
-        Decision::Run
-    }
-
     /// The records that may have the object of `doomed`. One with other keys has another, wherever
     /// it is.
-    fn rivals_of(&self, table: &Resource<'_>, doomed: &Record) -> Vec<Record> {
+    pub fn rivals_of(&self, table: &Resource<'_>, doomed: &Record) -> Vec<Record> {
         with_keys_alone(table, |table| {
             let own_keys = keys_of(table, doomed);
             let mut rivals = Vec::new();
@@ -181,6 +165,65 @@ impl Ledger {
     fn entries(&self) -> MutexGuard<'_, BTreeMap<Slot, Entry>> {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Judges the delete of `doomed` by its `rivals`. `table` is that of its type, as it fits the
+/// running release of `provider`.
+pub fn judge_call(
+    provider: &Provider<'_>,
+    table: &Resource<'_>,
+    doomed: &Record,
+    rivals: &[Record],
+    recourse: Recourse<'_>,
+) -> Decision {
+    if rivals.is_empty() {
+        return Decision::Run;
+    }
+    let mut plan = match doomed.address {
+        Some(_) => Plan::new(Engine::Pulumi, "pulumi"),
+        None => Plan::new(Engine::Terraform, "tofu"),
+    };
+    for (position, record) in [doomed].into_iter().chain(rivals).enumerate() {
+        plan.operations.push(operation(table, record, position));
+    }
+
+    let tables = [table];
+    let provider =
+        Provider::new(provider.name(), provider.release(), &tables).placed_by(*provider.place());
+    let subject = plan.operations[0].key();
+    let mut hazards = examine(&plan, &[&provider]).hazards;
+    let allowed = if let Recourse::Allow(allowed) = recourse { allowed } else { &[] };
+    hazards.retain(|hazard| hazard.subject.key() == subject && !hazard.is_allowed(allowed));
+    cure::prescribe(&plan, &mut hazards);
+    for hazard in &hazards {
+        match (hazard.verdict(Footing::SeesCalls), hazard.concern, recourse) {
+            (Verdict::Run | Verdict::RunFirst, ..) => {}
+            (Verdict::Skip, Concern::Delete { heir, .. }, _) => {
+                return Decision::Skip(doomed.address.as_ref().map(|_| heir.address.clone()));
+            }
+            (.., Recourse::Allow(_)) => return Decision::Stop(hazard.as_stop("")),
+            (.., Recourse::DeleteAlone) => {
+                return Decision::Stop(without_run(&hazard.finding, table, doomed));
+            }
+        }
+    }
+    Decision::Run
+}
+
+/// The error for a delete in doubt, where nobody can allow it.
+fn without_run(finding: &Problem, table: &Resource<'_>, doomed: &Record) -> Problem {
+    let Some(urn) = &doomed.address else {
+        let message = format!(
+            "this delete may hit the {} that this run has just written, by {}",
+            table.name(),
+            listed(table.identity_keys())
+        );
+        let help = "if they are one object, drop this record with `state rm`. If not, apply again";
+        return Problem::error(finding.code, message).advice(help);
+    };
+    let mut lines = Vec::from_iter(finding.help.clone());
+    lines.push(format!("To let the delete run:\npulumi destroy --target {}", in_shell(urn)));
+    Problem::error(finding.code, &finding.message).help(lines.join("\n"))
 }
 
 fn with_keys_alone<T>(table: &Resource<'_>, work: impl FnOnce(&Resource<'_>) -> T) -> T {
@@ -202,15 +245,20 @@ fn operation(table: &Resource<'_>, record: &Record, position: usize) -> Operatio
         record.clone();
     // Records with no address are of one process, and so of one configuration.
     let key = if address.is_some() { position.to_string() } else { String::new() };
-    let mut configuration = Configuration { key, settings: BTreeMap::new() };
-    for (name, value) in &settings {
-        note_setting(name.clone(), value, &mut configuration.settings);
-    }
+    let configuration = Configuration::of_values(key, &settings);
 
     let mut afterwards = inputs.clone().unwrap_or_default();
     // The service has settled what the inputs leave to it.
     afterwards.extend(state.clone());
-    let before = Before { schema_version, state, inputs, alias: None, scope: settings.clone() };
+    let before = Before {
+        schema_version,
+        state,
+        inputs,
+        alias: None,
+        scope: settings.clone(),
+        configuration: None,
+        dependencies: Vec::new(),
+    };
     let address = address.unwrap_or_else(|| format!("{}.record_{position}", table.name()));
     Operation {
         stored_at: address.clone(),
@@ -226,22 +274,5 @@ fn operation(table: &Resource<'_>, record: &Record, position: usize) -> Operatio
         scope: settings,
         names,
         ..Operation::default()
-    }
-}
-
-fn note_setting(path: String, value: &Value, all: &mut BTreeMap<String, Vec<Setting>>) {
-    match value.reveal() {
-        Value::Null => {}
-        Value::Map(members) => {
-            for (name, member) in members.iter().filter(|(name, _)| !name.starts_with("__")) {
-                note_setting(format!("{path}.{name}"), member, all);
-            }
-        }
-        Value::List(items) => {
-            for item in items {
-                note_setting(path.clone(), item, all);
-            }
-        }
-        plain => all.entry(path).or_default().push(Setting::Known(plain.clone())),
     }
 }

@@ -7,22 +7,27 @@
 #![allow(missing_docs)]
 
 mod allow;
+mod clean;
 mod coverage;
 mod cure;
 mod deletes;
 mod examine;
 mod findings;
 mod hazard;
+mod ids;
 mod judged;
 mod ledger;
+mod leftovers;
 mod marks;
 mod owners;
 mod place;
-mod reads;
 mod renames;
+mod respellings;
+mod rules;
 mod shell;
 mod skips;
 mod tables;
+mod trial;
 mod turns;
 
 pub use allow::{Allow, NoAllow};
@@ -30,22 +35,15 @@ pub use coverage::{Coverage, UncoveredHelp};
 pub use cure::MovedBlock;
 pub use deletes::{Deletes, KeptObject};
 use examine::{Examined, examine};
-pub use ledger::{Decision, Ledger, Record, Standing};
+pub use ledger::{Checks, Decision, Ledger, Record, Recourse, Standing, judge_call};
 pub use marks::may_keep_stored_values;
+pub use rules::{Caution, Rules};
 use schema_engine::plan::Plan;
-pub use schema_runtime::deletes::Footing;
-use schema_runtime::{Problem, Provider};
+use schema_runtime::Problem;
 pub use shell::in_shell;
 pub use skips::Skips;
+pub use trial::{Move, Ruling, Trial};
 pub use turns::{Activity, Turn};
-
-/// What operations are held against.
-#[derive(Clone, Copy)]
-pub struct Rules<'r> {
-    pub providers: &'r [&'r Provider<'r>],
-    /// The findings that the user expects.
-    pub allowed: &'r [Allow],
-}
 
 /// What an audit has found.
 pub struct Audit {
@@ -69,16 +67,4 @@ pub fn audit(plan: &Plan, rules: &Rules<'_>, help: UncoveredHelp<'_>) -> Audit {
     findings.extend(hazards.into_iter().map(|hazard| hazard.finding));
     let coverage = coverage::measure(plan, rules, &unreadable, help, &mut findings);
     Audit { findings, coverage, allowed, moves }
-}
-
-/// Says which of a plan's deletes must not reach the provider.
-pub fn judge_deletes(plan: &Plan, rules: &Rules<'_>) -> Deletes {
-    let mut hazards = examine(plan, rules.providers).hazards;
-    let allowed: Vec<_> =
-        hazards.extract_if(.., |hazard| hazard.is_allowed(rules.allowed)).collect();
-    cure::prescribe(plan, &mut hazards);
-    Deletes {
-        exposures: marks::find(plan, rules),
-        ..deletes::judge(plan, hazards, &allowed, rules)
-    }
 }

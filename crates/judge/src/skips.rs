@@ -4,7 +4,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use schema_runtime::{Code, Map, Problem, Provider, Resource, Sameness, Stored};
 
-use crate::deletes::{KeptObject, are_alike};
+use crate::deletes::KeptObject;
+use crate::judged::are_alike;
 
 /// The deletes to skip, for all providers and aliases of one apply.
 #[derive(Default)]

@@ -38,3 +38,12 @@ pub(crate) fn related_tables<'a>(
     related.retain(|table| !table.identity_keys().is_empty());
     related
 }
+
+/// Whether its delete could lose something, as is assumed of a type that no table has.
+pub(crate) fn holds_object(operation: &Operation, providers: &[&Provider<'_>]) -> bool {
+    own_table(operation, providers).is_none_or(Resource::holds_object)
+}
+
+pub(crate) fn has_identity(operation: &Operation, providers: &[&Provider<'_>]) -> bool {
+    own_table(operation, providers).is_some_and(|table| !table.identity_keys().is_empty())
+}

@@ -12,6 +12,8 @@ use crate::syntax::node::{self, Node};
 pub struct Headed {
     pub heading: Glob,
     pub has_autoname: bool,
+    /// Whether it has nothing but `holds_object`, which no proxy acts on.
+    pub is_for_judge_alone: bool,
     pub previous_types: Vec<String>,
 }
 
@@ -23,7 +25,9 @@ pub fn sections_of(source: &Arc<Source>) -> Vec<Headed> {
     for table in tables.unwrap_or_default() {
         let listed =
             table.get("previous_types").and_then(|list| list.items().ok()).unwrap_or_default();
+        let keys = table.entries().unwrap_or_default();
         sections.push(Headed {
+            is_for_judge_alone: keys.iter().all(|key| key.name == "holds_object"),
             heading: Glob::new(table.name),
             has_autoname: table.get("autoname").is_some(),
             previous_types: listed

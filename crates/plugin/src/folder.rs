@@ -1,7 +1,7 @@
 //! A folder that only the user can enter, for sockets and secrets.
 
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -10,40 +10,65 @@ use tempfile::TempDir;
 
 /// A socket's whole path must fit in about a hundred bytes.
 const LONGEST_TEMPORARY_FOLDER: usize = 56;
+const PREFIX: &str = "schema-proxy-";
 
 pub fn private_folder() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(PREFIX).permissions(std::fs::Permissions::from_mode(0o700));
+    builder.tempdir_in(parent_folder())
+}
+
+fn parent_folder() -> PathBuf {
     let usual =
         std::env::var_os("PLUGIN_UNIX_SOCKET_DIR").map_or_else(std::env::temp_dir, PathBuf::from);
     let is_usable = usual.is_absolute()
         && usual
             .to_str()
             .is_some_and(|path| path.len() <= LONGEST_TEMPORARY_FOLDER && !path.contains('|'));
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("schema-proxy-").permissions(std::fs::Permissions::from_mode(0o700));
-    builder.tempdir_in(if is_usable { usual } else { "/tmp".into() })
+    if is_usable { usual } else { "/tmp".into() }
 }
 
-/// A private folder that is removed even if this process is killed.
-pub struct WatchedFolder {
-    folder: TempDir,
+/// The private folders of all of the user's processes.
+pub fn all_private_folders() -> Vec<PathBuf> {
+    let user = rustix::process::geteuid().as_raw();
+    let mut found = Vec::new();
+    for entry in parent_folder().read_dir().into_iter().flatten().flatten() {
+        let is_named = entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes());
+        if is_named && entry.metadata().is_ok_and(|file| file.is_dir() && file.uid() == user) {
+            found.push(entry.path());
+        }
+    }
+    found
+}
+
+/// A file or a folder that is removed when this is dropped, and even if this process is killed.
+pub struct Watched {
+    path: PathBuf,
     watchdog: Child,
 }
 
-impl WatchedFolder {
-    pub fn new() -> io::Result<WatchedFolder> {
+impl Watched {
+    pub fn private_folder() -> io::Result<Watched> {
         let folder = private_folder()?;
-        let watchdog = watchdog(r#"read -r _ || rm -rf "$1""#).arg(folder.path()).spawn()?;
-        Ok(WatchedFolder { folder, watchdog })
+        let watched = Watched::at(folder.path())?;
+        _ = folder.keep();
+        Ok(watched)
+    }
+
+    /// Watches what is, or is about to be, at `path`.
+    pub fn at(path: &Path) -> io::Result<Watched> {
+        let watchdog = watchdog(r#"read -r _ || rm -rf "$1""#).arg(path).spawn()?;
+        Ok(Watched { path: path.to_owned(), watchdog })
     }
 
     pub fn path(&self) -> &Path {
-        self.folder.path()
+        &self.path
     }
 }
 
-impl Drop for WatchedFolder {
+impl Drop for Watched {
     fn drop(&mut self) {
-        _ = std::fs::remove_dir_all(self.path());
+        _ = std::fs::remove_file(&self.path).or_else(|_| std::fs::remove_dir_all(&self.path));
         _ = self.watchdog.stdin.as_mut().map(|pipe| pipe.write_all(b"\n"));
         _ = self.watchdog.wait();
     }

@@ -7,7 +7,8 @@ pub static RESOURCE: Resource = Resource::new("aws_appautoscaling_target", &FIEL
     .legacy_types()
     .identity(&["resource_id", "scalable_dimension", "service_namespace"])
     .scope(&["assume_role.role_arn", "profile", "region"])
-    .guard_deletes();
+    .guard_deletes()
+    .takes_over_if(&[("tags", Test::Not(&Test::Set)), ("tags_all", Test::Not(&Test::Set))]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),

@@ -8,6 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_resource_polic
     .identity(&["policy_name", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes()
+    .takes_over_if(&[("resource_arn", Test::Not(&Test::Set))])
     .constraints(&[
         Constraint::ExactlyOneOf(&["policy_name", "resource_arn"]),
     ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_kinesisanalyticsv2_application", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("application_configuration.application_code_configuration.code_content.s3_content_location", "application_configuration.application_code_configuration.code_content.text_content"),
@@ -16,7 +17,8 @@ pub static RESOURCE: Resource = Resource::new("aws_kinesisanalyticsv2_applicatio
         Constraint::ExactlyOneOf(&["application_configuration.sql_application_configuration.input.kinesis_firehose_input", "application_configuration.sql_application_configuration.input.kinesis_streams_input"]),
         Constraint::AtLeastOneOf(&["application_configuration.sql_application_configuration.input.input_schema.record_format.mapping_parameters.csv_mapping_parameters", "application_configuration.sql_application_configuration.input.input_schema.record_format.mapping_parameters.json_mapping_parameters"]),
         Constraint::AtLeastOneOf(&["application_configuration.sql_application_configuration.reference_data_source.reference_schema.record_format.mapping_parameters.csv_mapping_parameters", "application_configuration.sql_application_configuration.reference_data_source.reference_schema.record_format.mapping_parameters.json_mapping_parameters"]),
-    ]);
+    ])
+    .previous_types(&["aws_kinesis_analytics_application"]);
 
 static FIELDS: Block = Block::new(&[
     computed("application_configuration", Type::List(&Type::Block(&APPLICATION_CONFIGURATION))),

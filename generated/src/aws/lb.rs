@@ -9,7 +9,8 @@ pub static RESOURCE: Resource = Resource::new("aws_lb", &FIELDS)
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
         Constraint::ExactlyOneOf(&["subnet_mapping", "subnets"]),
-    ]);
+    ])
+    .previous_types(&["aws_alb"]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_logs", Type::List(&Type::Block(&ACCESS_LOGS))),

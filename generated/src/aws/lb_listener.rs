@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lb_listener", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .previous_types(&["aws_alb_listener"]);
 
 static FIELDS: Block = Block::new(&[
     optional("alpn_policy", Type::String),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lb_listener_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .previous_types(&["aws_alb_listener_certificate"]);
 
 static FIELDS: Block = Block::new(&[
     required("certificate_arn", Type::String).replaces(),

@@ -8,7 +8,8 @@ pub static RESOURCE: Resource = Resource::new("aws_lb_target_group", &FIELDS)
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
-    ]);
+    ])
+    .previous_types(&["aws_alb_target_group"]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),

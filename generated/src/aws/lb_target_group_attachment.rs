@@ -6,7 +6,8 @@ pub static RESOURCE: Resource = Resource::new("aws_lb_target_group_attachment", 
     .replacement_known()
     .legacy_types()
     .identity(&["availability_zone", "port", "quic_server_id", "region", "target_group_arn", "target_id"])
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .previous_types(&["aws_alb_target_group_attachment"]);
 
 static FIELDS: Block = Block::new(&[
     optional("availability_zone", Type::String).replaces(),

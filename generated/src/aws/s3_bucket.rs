@@ -7,6 +7,7 @@ pub static RESOURCE: Resource = Resource::new("aws_s3_bucket", &FIELDS)
     .legacy_types()
     .identity(&["bucket", "region"])
     .scope(&["region"])
+    .service_fills(&[("policy", Test::Not(&Test::Set))])
     .constraints(&[
         Constraint::Conflict("acl", "grant"),
         Constraint::Conflict("bucket", "bucket_prefix"),

@@ -8,6 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_secretsmanager_secret", &FIEL
     .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .soft_delete_if(&[("recovery_window_in_days", Test::Not(&Test::Equals("0")))])
+    .service_fills(&[("policy", Test::Not(&Test::Set))])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
     ]);

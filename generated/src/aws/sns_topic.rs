@@ -8,6 +8,8 @@ pub static RESOURCE: Resource = Resource::new("aws_sns_topic", &FIELDS)
     .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes()
+    .takes_over_unchanged()
+    .service_fills(&[("policy", Test::Matches("__default_policy_ID")), ("tracing_config", Test::Equals(r#""PassThrough""#))])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
     ])

@@ -8,6 +8,8 @@ pub static RESOURCE: Resource = Resource::new("aws_sqs_queue", &FIELDS)
     .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes()
+    .takes_over_unchanged()
+    .service_fills(&[("kms_data_key_reuse_period_seconds", Test::Equals("300")), ("policy", Test::Not(&Test::Set)), ("redrive_allow_policy", Test::Not(&Test::Set)), ("redrive_policy", Test::Not(&Test::Set)), ("sqs_managed_sse_enabled", Test::Equals("true"))])
     .constraints(&[
         Constraint::Conflict("kms_master_key_id", "sqs_managed_sse_enabled"),
         Constraint::Conflict("name", "name_prefix"),

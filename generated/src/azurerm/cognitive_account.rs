@@ -9,7 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account", &FIEL
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("network_acls", "custom_subdomain_name"),
-    ]);
+    ])
+    .previous_types(&["azurerm_ai_services"]);
 
 static FIELDS: Block = Block::new(&[
     optional("custom_question_answering_search_service_id", Type::String),

@@ -5,7 +5,9 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_databricks_workspace_root_dbfs_customer_managed_key", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["workspace_id"])
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_databricks_workspace_customer_managed_key"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

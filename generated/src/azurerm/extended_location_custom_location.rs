@@ -5,7 +5,9 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_extended_location_custom_location", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["name", "resource_group_name"])
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_extended_custom_location"]);
 
 static FIELDS: Block = Block::new(&[
     optional("authentication", Type::List(&Type::Block(&AUTHENTICATION))),

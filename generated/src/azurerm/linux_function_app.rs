@@ -30,7 +30,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_function_app", &FIE
         Constraint::AtLeastOneOf(&["sticky_settings.app_setting_names", "sticky_settings.connection_string_names"]),
         Constraint::Requires("site_config.health_check_eviction_time_in_min", "site_config.health_check_path"),
         Constraint::Requires("site_config.health_check_path", "site_config.health_check_eviction_time_in_min"),
-    ]);
+    ])
+    .previous_types(&["azurerm_function_app"]);
 
 static FIELDS: Block = Block::new(&[
     optional("app_settings", Type::Map(&Type::String)),

@@ -27,7 +27,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_function_app_slot",
         Constraint::ExactlyOneOf(&["site_config.application_stack.docker", "site_config.application_stack.dotnet_version", "site_config.application_stack.java_version", "site_config.application_stack.node_version", "site_config.application_stack.powershell_core_version", "site_config.application_stack.python_version", "site_config.application_stack.use_custom_runtime"]),
         Constraint::ExactlyOneOf(&["storage_account_name", "storage_key_vault_secret_id"]),
         Constraint::AtLeastOneOf(&["auth_settings_v2.active_directory_v2", "auth_settings_v2.apple_v2", "auth_settings_v2.azure_static_web_app_v2", "auth_settings_v2.custom_oidc_v2", "auth_settings_v2.facebook_v2", "auth_settings_v2.github_v2", "auth_settings_v2.google_v2", "auth_settings_v2.microsoft_v2", "auth_settings_v2.twitter_v2"]),
-    ]);
+    ])
+    .previous_types(&["azurerm_function_app_slot"]);
 
 static FIELDS: Block = Block::new(&[
     optional("app_settings", Type::Map(&Type::String)),

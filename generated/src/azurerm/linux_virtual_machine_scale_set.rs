@@ -5,12 +5,15 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_linux_virtual_machine_scale_set", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("capacity_reservation_group_id", "proximity_placement_group_id"),
         Constraint::Conflict("os_disk.disk_encryption_set_id", "os_disk.secure_vm_disk_encryption_set_id"),
         Constraint::ExactlyOneOf(&["source_image_id", "source_image_reference"]),
-    ]);
+    ])
+    .previous_types(&["azurerm_virtual_machine_scale_set"])
+    .also_secret(&["os_profile.admin_password", "os_profile_windows_config.additional_unattend_config.content"]);
 
 static FIELDS: Block = Block::new(&[
     optional("additional_capabilities", Type::List(&Type::Block(&ADDITIONAL_CAPABILITIES))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),

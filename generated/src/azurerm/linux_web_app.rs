@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_web_app", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("auth_settings.active_directory.client_secret", "auth_settings.active_directory.client_secret_setting_name"),
@@ -29,7 +30,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_web_app", &FIELDS)
         Constraint::Requires("site_config.application_stack.java_version", "site_config.application_stack.java_server_version"),
         Constraint::Requires("site_config.health_check_eviction_time_in_min", "site_config.health_check_path"),
         Constraint::Requires("site_config.health_check_path", "site_config.health_check_eviction_time_in_min"),
-    ]);
+    ])
+    .previous_types(&["azurerm_app_service"])
+    .also_secret(&["logs.application_logs.azure_blob_storage.sas_url"]);
 
 static FIELDS: Block = Block::new(&[
     optional("app_settings", Type::Map(&Type::String)),

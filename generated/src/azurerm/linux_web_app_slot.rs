@@ -28,7 +28,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_web_app_slot", &FIE
         Constraint::Requires("site_config.application_stack.java_version", "site_config.application_stack.java_server_version"),
         Constraint::Requires("site_config.health_check_eviction_time_in_min", "site_config.health_check_path"),
         Constraint::Requires("site_config.health_check_path", "site_config.health_check_eviction_time_in_min"),
-    ]);
+    ])
+    .previous_types(&["azurerm_app_service_slot"])
+    .also_secret(&["logs.application_logs.azure_blob_storage.sas_url"]);
 
 static FIELDS: Block = Block::new(&[
     output("app_metadata", Type::Map(&Type::String)),

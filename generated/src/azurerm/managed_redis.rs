@@ -5,12 +5,14 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_managed_redis", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("default_database.geo_replication_group_name", "default_database.persistence_append_only_file_backup_frequency"),
         Constraint::Conflict("default_database.geo_replication_group_name", "default_database.persistence_redis_database_backup_frequency"),
         Constraint::Conflict("default_database.persistence_append_only_file_backup_frequency", "default_database.persistence_redis_database_backup_frequency"),
-    ]);
+    ])
+    .previous_types(&["azurerm_redis_enterprise_cluster"]);
 
 static FIELDS: Block = Block::new(&[
     optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))),

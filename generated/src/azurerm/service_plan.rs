@@ -7,7 +7,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_service_plan", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_app_service_plan"]);
 
 static FIELDS: Block = Block::new(&[
     optional("app_service_environment_id", Type::String),

@@ -5,7 +5,9 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_source_control_token", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["type"])
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_app_service_source_control_token"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

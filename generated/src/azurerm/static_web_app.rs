@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("repository_branch", "repository_token"),
@@ -13,7 +14,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app", &FIELDS)
         Constraint::Requires("repository_token", "repository_url"),
         Constraint::Requires("repository_url", "repository_branch"),
         Constraint::Requires("repository_url", "repository_token"),
-    ]);
+    ])
+    .previous_types(&["azurerm_static_site"]);
 
 static FIELDS: Block = Block::new(&[
     output("api_key", Type::String).sensitive(),

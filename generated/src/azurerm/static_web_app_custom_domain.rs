@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app_custom_domain", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_static_site_custom_domain"]);
 
 static FIELDS: Block = Block::new(&[
     required("domain_name", Type::String).replaces(),

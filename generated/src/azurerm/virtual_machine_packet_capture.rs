@@ -8,7 +8,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_packet_ca
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["storage_location.file_path", "storage_location.storage_account_id"]),
-    ]);
+    ])
+    .previous_types(&["azurerm_network_packet_capture"]);
 
 static FIELDS: Block = Block::new(&[
     optional("filter", Type::List(&Type::Block(&FILTER))).replaces(),

@@ -5,7 +5,9 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_restore_point_collection", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["name", "resource_group_name"])
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_restore_point_collection"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_web_app_active_slot", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_app_service_active_slot"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_web_app_hybrid_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .previous_types(&["azurerm_app_service_hybrid_connection"]);
 
 static FIELDS: Block = Block::new(&[
     required("hostname", Type::String),

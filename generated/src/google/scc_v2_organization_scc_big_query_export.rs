@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_scc_v2_organization_scc_big_query_export", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["big_query_export_id", "location", "organization"]);
+    .identity(&["big_query_export_id", "location", "organization"])
+    .previous_types(&["google_scc_v2_organization_scc_big_query_exports"]);
 
 static FIELDS: Block = Block::new(&[
     required("big_query_export_id", Type::String).replaces(),

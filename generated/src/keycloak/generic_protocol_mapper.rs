@@ -8,7 +8,8 @@ pub static RESOURCE: Resource = Resource::new("keycloak_generic_protocol_mapper"
     .scope(&["base_path", "url"])
     .constraints(&[
         Constraint::Conflict("client_id", "client_scope_id"),
-    ]);
+    ])
+    .previous_types(&["keycloak_generic_client_protocol_mapper"]);
 
 static FIELDS: Block = Block::new(&[
     optional("client_id", Type::String).replaces(),

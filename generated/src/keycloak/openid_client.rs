@@ -7,6 +7,8 @@ pub static RESOURCE: Resource = Resource::new("keycloak_openid_client", &FIELDS)
     .legacy_types()
     .identity(&["client_id", "realm_id"])
     .scope(&["base_path", "url"])
+    .guard_deletes()
+    .takes_over_if(&[("import", Test::Equals("true"))])
     .constraints(&[
         Constraint::Conflict("client_secret", "client_secret_regenerate_when_changed"),
         Constraint::Conflict("client_secret", "client_secret_wo"),

@@ -7,6 +7,8 @@ pub static RESOURCE: Resource = Resource::new("keycloak_role", &FIELDS)
     .legacy_types()
     .identity(&["client_id", "name", "realm_id"])
     .scope(&["base_path", "url"])
+    .guard_deletes()
+    .takes_over_if(&[("import", Test::Equals("true"))])
     .upgrades(&[
         Upgrade::new(Guard::Always, &[
             Step::Fill("import", "false"),

@@ -7,6 +7,8 @@ pub static RESOURCE: Resource = Resource::new("keycloak_user", &FIELDS)
     .legacy_types()
     .identity(&["realm_id", "username"])
     .scope(&["base_path", "url"])
+    .guard_deletes()
+    .takes_over_if(&[("import", Test::Equals("true"))])
     .upgrades(&[
         Upgrade::new(Guard::Always, &[
             Step::Fill("import", "false"),

@@ -3,7 +3,8 @@
 use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("random_bytes", &FIELDS)
-    .replacement_known();
+    .replacement_known()
+    .allow(&[Code::IdentityUnknown]);
 
 static FIELDS: Block = Block::new(&[
     output("base64", Type::String).sensitive(),

@@ -24,7 +24,8 @@ pub static RESOURCE: Resource = Resource::new("random_password", &FIELDS)
         Upgrade::new(Guard::Matches("number", "^false$"), &[
             Step::Fill("numeric", "false"),
         ]),
-    ]);
+    ])
+    .allow(&[Code::IdentityUnknown]);
 
 static FIELDS: Block = Block::new(&[
     output("bcrypt_hash", Type::String).sensitive(),

@@ -3,7 +3,8 @@
 use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("random_shuffle", &FIELDS)
-    .replacement_known();
+    .replacement_known()
+    .allow(&[Code::IdentityUnknown]);
 
 static FIELDS: Block = Block::new(&[
     output("id", Type::String),

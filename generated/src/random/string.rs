@@ -24,7 +24,8 @@ pub static RESOURCE: Resource = Resource::new("random_string", &FIELDS)
         Upgrade::new(Guard::Matches("number", "^false$"), &[
             Step::Fill("numeric", "false"),
         ]),
-    ]);
+    ])
+    .allow(&[Code::IdentityUnknown]);
 
 static FIELDS: Block = Block::new(&[
     output("id", Type::String),

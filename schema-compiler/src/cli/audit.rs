@@ -1,5 +1,6 @@
 //! `audit`
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schema_engine::ReadError;
@@ -97,6 +98,7 @@ fn judge(
         saved,
         proof: Proof::Likely,
         mappings: &mappings_of(providers),
+        configured: &BTreeMap::new(),
         has_table: &has_table,
     };
     let rules = Rules { providers: &tables, allowed };

@@ -1,10 +1,13 @@
 //! One call about one resource, in no engine's terms. Values have the table's names.
 
+mod guard;
 mod planning;
 mod writing;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use schema_runtime::recollection::Recollection;
 use schema_runtime::reconcile::Sides;
 use schema_runtime::secrecy::Witness;
 use schema_runtime::{Code, Map, Problem, Provider, Resource, Stored, Upgraded};
@@ -21,6 +24,12 @@ pub(crate) struct Operation<'h> {
     pub(crate) layout: &'h Layout,
     /// The engine takes a secret mark on any one value, and not only on a field of the schema.
     pub(crate) can_mark_values: bool,
+    /// What Pulumi knows the record by, and its object. Terraform tells a provider neither.
+    pub(crate) urn: Option<String>,
+    pub(crate) id: Option<String>,
+    /// What the user last wrote, under an engine that stores no inputs.
+    pub(crate) recalled: Option<Recollection>,
+    guard_socket: Option<PathBuf>,
     provider: &'static Provider<'static>,
     served: &'h Served,
     session: Arc<Session>,
@@ -37,6 +46,10 @@ impl<'h> Operation<'h> {
             table: served.table,
             layout: &served.layout,
             can_mark_values: false,
+            urn: None,
+            id: None,
+            recalled: None,
+            guard_socket: host.guard_socket.get().cloned(),
             provider: host.tables,
             served,
             session,

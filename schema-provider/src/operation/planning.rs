@@ -75,7 +75,11 @@ impl Operation<'_> {
     }
 
     pub(crate) fn diff(&mut self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff> {
-        let diff = self.table.diff(stored, prepared)?;
+        let diff = match &self.recalled {
+            Some(recalled) => self.table.compare_recalling(stored, prepared, recalled)?,
+            None => self.table.compare(stored, prepared)?,
+        };
+        let diff = diff.unless_refused(prepared)?;
         self.note(&diff.warnings);
         Ok(diff)
     }
@@ -89,8 +93,9 @@ impl Operation<'_> {
     ) -> Result<bool> {
         let old = self.table.stored_identity(stored)?;
         let new = self.table.desired_identity(replacement, None)?;
-        Ok(self.table.sameness(&old, &new) == Sameness::Same
-            && !self.table.guards_delete_of(stored))
+        let takes_over =
+            self.table.guards_delete_of(stored) && self.table.takes_over(stored, replacement);
+        Ok(self.table.sameness(&old, &new) == Sameness::Same && !takes_over)
     }
 
     /// What an update is given: the inputs, with what the rules keep of the state, and the stored

@@ -1,6 +1,6 @@
 //! The calls to the service, with the delete guard around them.
 
-use schema_judge::{Activity, Decision, Footing, Record, Standing};
+use schema_judge::{Activity, Standing};
 use schema_runtime::{Map, Upgraded, Value};
 
 use super::Operation;
@@ -70,16 +70,12 @@ impl Operation<'_> {
         self.refuse_if_cancelled()?;
         let Report { state, id, error, .. } = self.ask(request, values.clone()).await;
         let Some(state) = state else {
+            self.note_standing(&values, Standing::Failed);
             return Err(error.unwrap_or_else(|| "the call has given no object".into()));
         };
         let object = self.object(&values, &state, id);
-        if self.table.guards_deletes() {
-            // Also after a failure: what it has saved has a record, which a delete must not make
-            // false.
-            served
-                .ledger
-                .note(&self.table.upgrades(&[]), self.record(&object.state, Standing::Written));
-        }
+        // Also after a failure: what it has saved has a record, which a delete must not make false.
+        self.note_standing(&object.state, Standing::Written);
         Ok(WriteOutcome { object, error })
     }
 
@@ -108,33 +104,17 @@ impl Operation<'_> {
     }
 
     pub(crate) async fn delete(&mut self, stored: &Upgraded) -> Result<()> {
-        let ledger = &self.served.ledger;
-        let table = self.table.upgrades(&[]);
+        let served = self.served;
         let mut _turn = None;
-        if table.guards_deletes() {
-            _turn = Some(ledger.wait_for(Activity::Deleting).await);
-            let doomed = self.record(&stored.state, Standing::Doomed);
-            match ledger.judge(self.provider, &table, &doomed, Footing::SeesOwnWrites, &[]) {
-                Decision::Run => {}
-                Decision::Stop(finding) => return Err(finding.into()),
-                Decision::Skip(_) => {
-                    self.warn(format!(
-                        "a delete is skipped: this run has just written the same {}, by {}. Only the old record is dropped",
-                        table.name(),
-                        table.identity_keys().join(", ")
-                    ));
-                    return Ok(());
-                }
+        if self.table.guards_deletes() {
+            _turn = Some(served.ledger.wait_for(Activity::Deleting).await);
+            if !self.may_delete(&stored.state).await? {
+                return Ok(());
             }
         }
         self.refuse_if_cancelled()?;
         let state = self.reveal(&stored.state);
         self.ask(Request::Delete, state).await.error.map_or(Ok(()), Err)
-    }
-
-    /// What the judge is told of a state that is in this release's form.
-    fn record(&self, state: &Map, standing: Standing) -> Record {
-        Record::new(state.clone(), self.session.values.clone(), standing)
     }
 
     fn refuse_if_cancelled(&self) -> Result<()> {

@@ -5,6 +5,7 @@ use bytes::Bytes;
 use schema_engine::message::encoded;
 use schema_engine::pulumi::autonaming::Choice;
 use schema_engine::pulumi::value;
+use schema_judge::Standing;
 use schema_plugin::pulumi::messages::{
     Changes, CheckFailure, CheckRequest, CheckResponse, DiffKind, DiffRequest, DiffResponse,
     PropertyDiff,
@@ -77,7 +78,7 @@ impl Exchange<'_> {
         Ok(Inputs { values: prepared.raw_inputs, generated })
     }
 
-    pub(super) fn diff(&mut self) -> Result<Bytes> {
+    pub(super) fn diff(&mut self, follows_check: bool) -> Result<Bytes> {
         let asked: DiffRequest = self.decoded()?;
         let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
         let Inputs { mut values, generated } = self.inputs(&asked.inputs)?;
@@ -121,6 +122,9 @@ impl Exchange<'_> {
                 self.operation.complete(self.name, &values, Occasion::Replace(&stored));
             response.delete_before_replace =
                 self.operation.must_delete_first(&stored, &replacement)?;
+        } else if follows_check {
+            self.operation.id = Some(asked.id);
+            self.operation.note_standing(&stored.state, Standing::Kept);
         }
         Ok(encoded(&response))
     }

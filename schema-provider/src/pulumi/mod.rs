@@ -45,7 +45,7 @@ impl Call {
     /// settings.
     fn at(path: &str) -> Option<Call> {
         Some(match (Shared::at(path), path.strip_prefix("/pulumirpc.ResourceProvider/")?) {
-            (Some(Shared::Handshake | Shared::Parameterize), _) => return None,
+            (Some(Shared::Handshake | Shared::Parameterize | Shared::Construct), _) => return None,
             (Some(Shared::GetSchema), _) => Call::Schema,
             (Some(Shared::Configure), _) => Call::Configure,
             (Some(call), _) => Call::Resource(call),
@@ -149,6 +149,11 @@ async fn about_resource(
         .ok_or_else(|| format!("this provider has no resource type `{type_name}`"))?;
     let mut operation = Operation::new(host, served);
     operation.can_mark_values = true;
+    operation.urn = Some(urn.clone());
+    if call == Shared::Check {
+        host.checks.note(&urn);
+        operation.forget_standing();
+    }
     let mut exchange = Exchange {
         operation,
         fields: names::fields(&served.layout),
@@ -160,14 +165,16 @@ async fn about_resource(
     };
     let outcome = match call {
         Shared::Check => exchange.check().await,
-        Shared::Diff => exchange.diff(),
+        Shared::Diff => exchange.diff(host.checks.is_awaited(&urn)),
         Shared::Create => exchange.create().await,
         Shared::Read => exchange.read().await,
         Shared::Update => exchange.update().await,
         Shared::Delete => exchange.delete().await,
-        Shared::Handshake | Shared::Parameterize | Shared::GetSchema | Shared::Configure => {
-            Ok(Bytes::new())
-        }
+        Shared::Handshake
+        | Shared::Parameterize
+        | Shared::GetSchema
+        | Shared::Configure
+        | Shared::Construct => Ok(Bytes::new()),
     };
     for warning in exchange.operation.take_warnings() {
         engine.warn(&urn, &names::in_message(&served.layout, &warning)).await;

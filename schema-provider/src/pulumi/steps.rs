@@ -119,6 +119,7 @@ impl Exchange<'_> {
     pub(super) async fn delete(&mut self) -> Result<Bytes> {
         let asked: DeleteRequest = self.decoded()?;
         let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
+        self.operation.id = Some(asked.id);
         self.operation.delete(&stored).await?;
         Ok(Bytes::new())
     }

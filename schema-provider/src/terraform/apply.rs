@@ -3,7 +3,9 @@
 
 use bytes::Bytes;
 use schema_engine::message::encoded;
-use schema_plugin::wire::messages::ChangeRequest;
+use schema_engine::terraform::private::with_recollection;
+use schema_plugin::wire::edited;
+use schema_plugin::wire::messages::{AppliedPrivate, ChangeRequest, GivenPrivate};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Severity, Value};
 
@@ -56,6 +58,11 @@ impl Exchange<'_> {
             }
         };
         let WriteOutcome { object: Object { state, .. }, error } = written;
+        let GivenPrivate { mut private } = self.decoded()?;
+        if error.is_none() {
+            private =
+                with_recollection(&private, &self.operation.table.recollection(&config, &state));
+        }
         self.error = error;
         // The engine would take what a rule leaves to the service for a fault of the provider's.
         let diff = self
@@ -65,7 +72,8 @@ impl Exchange<'_> {
             .and_then(|new| self.operation.table.compare(&new, &prepared).ok());
         let legacy_type_system =
             diff.is_some_and(|diff| diff.changes.is_empty() && !diff.ignored.is_empty());
-        Ok(encoded(&AppliedResponse { new_state: self.packed(Some(&state)), legacy_type_system }))
+        let response = AppliedResponse { new_state: self.packed(Some(&state)), legacy_type_system };
+        Ok(edited(&encoded(&response), &AppliedPrivate { private }))
     }
 }
 

@@ -3,8 +3,11 @@
 
 use bytes::Bytes;
 use schema_engine::message::{decode, encoded};
+use schema_engine::terraform::private::recollection_in;
+use schema_plugin::wire::edited;
 use schema_plugin::wire::messages::{
-    AttributePath, ChangeRequest, ClientCapabilities, PathStep, PlanResponse, ValidateRequest,
+    AttributePath, CarriedPrivate, ChangeRequest, ClientCapabilities, GivenPrivate, PathStep,
+    PlanResponse, ValidateRequest,
 };
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Prepared, Seed, Value};
@@ -39,6 +42,8 @@ impl Exchange<'_> {
         };
         // For `ignore_changes`, the engine copies stored values here, outputs too.
         self.operation.table.keep_inputs(&mut config);
+        let GivenPrivate { private } = self.decoded()?;
+        self.operation.recalled = Some(recollection_in(&private));
         let mut response = PlanResponse::default();
         let planned = match &prior {
             None => {
@@ -69,7 +74,7 @@ impl Exchange<'_> {
         response.legacy_type_system =
             !is_regular(self.operation.layout, &planned, &config, &prior.unwrap_or_default());
         response.planned_state = self.packed(Some(&planned));
-        Ok(encoded(&response))
+        Ok(edited(&encoded(&response), &CarriedPrivate { private }))
     }
 
     /// New names are unknown, and so is each default that is made of one.

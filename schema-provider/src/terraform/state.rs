@@ -2,7 +2,8 @@
 
 use bytes::Bytes;
 use schema_engine::message::encoded;
-use schema_plugin::wire::messages::{RawState, UpgradeRequest};
+use schema_plugin::wire::edited;
+use schema_plugin::wire::messages::{CarriedPrivate, RawState, UpgradeRequest};
 use schema_runtime::table::Type;
 use schema_runtime::wording::listed;
 use schema_runtime::{Map, Number, Stored, Value};
@@ -59,7 +60,8 @@ impl Exchange<'_> {
             Some(state) => self.operation.read(&state).await?,
             None => None,
         };
-        Ok(encoded(&OneValue { value: self.packed(found.as_ref().map(|found| &found.state)) }))
+        let response = OneValue { value: self.packed(found.as_ref().map(|found| &found.state)) };
+        Ok(edited(&encoded(&response), &self.decoded::<CarriedPrivate>()?))
     }
 
     pub(super) async fn import(&mut self) -> Result<Bytes> {

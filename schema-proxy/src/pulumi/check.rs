@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 use schema_engine::message::decode;
-use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{CheckFailure, CheckRequest, CheckResponse};
 use schema_plugin::wire::{Fault, edited, replaced};
@@ -19,7 +18,6 @@ use super::past::{Past, Sent};
 impl Exchange<'_> {
     /// Answers a check. `asked` is the request as the engine made it.
     pub(super) async fn check(&self, asked: CheckRequest) -> Result<Bytes, Fault> {
-        locked(&self.process.checked).insert(self.urn.clone());
         self.ledger().iter().for_each(|ledger| ledger.forget(&self.urn));
         if !self.rules.table.has_diff_rules() {
             return self.ask_to_check(self.request.clone(), |_| {}).await;

@@ -43,8 +43,7 @@ impl Change {
 }
 
 impl Exchange<'_> {
-    pub(super) async fn diff(&self) -> Result<Bytes, Fault> {
-        let follows_check = locked(&self.process.checked).remove(&self.urn);
+    pub(super) async fn diff(&self, follows_check: bool) -> Result<Bytes, Fault> {
         let ledger = self.ledger().filter(|_| follows_check);
         if ledger.is_none() && !self.rules.table.has_diff_rules() {
             return self.process.call(Call::Diff, self.request.clone()).await;

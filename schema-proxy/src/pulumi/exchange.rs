@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
+use schema_judge::Checks;
 use schema_plugin::connection::Connection;
 use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
@@ -12,7 +13,8 @@ use schema_plugin::wire::Fault;
 use schema_runtime::document::pulumi::Urn;
 use schema_runtime::{Desired, Map, Occasion, Prepared, Value};
 
-use super::session::{Session, Update};
+use super::holders::Update;
+use super::session::Session;
 use super::tables::{Tables, TypeRules};
 use crate::messages::say;
 
@@ -24,9 +26,7 @@ pub(super) struct Process {
     pub(super) settings: Mutex<Map>,
     /// If not, the engine strips the marks from what it sends, and puts them back by name.
     pub(super) accepts_secrets: Mutex<Option<bool>>,
-    /// The URNs that the program has asked for, and whose diff is yet to come. A refresh diffs
-    /// with no check.
-    pub(super) checked: Mutex<HashSet<String>>,
+    pub(super) checks: Checks,
     /// The URNs for which a respelling only made the provider's diff worse.
     pub(super) distrusted: Mutex<HashSet<String>>,
     /// The URNs whose update has only to store their upgraded outputs.

@@ -1,22 +1,23 @@
-//! What the judge is told of the records of a guarded type.
+//! What the judge is told of the records of a type that has an identity.
 
 use std::sync::Arc;
 
 use schema_engine::plan::Names;
-use schema_judge::{Decision, Footing, Ledger, Record, Standing};
-use schema_runtime::Map;
+use schema_judge::{Decision, Ledger, Record, Recourse, Standing, judge_call};
+use schema_overlay::diagnostic::Diagnostic;
+use schema_plugin::wire::Fault;
 use schema_runtime::document::pulumi::bridged_schema_version;
+use schema_runtime::{Map, Problem};
 
 use super::exchange::Exchange;
 
 impl Exchange<'_> {
-    /// The update's records of this type, whichever process has each. There is none unless its
-    /// deletes are guarded.
+    /// The update's records of this type, whichever process has each. There is none unless it has
+    /// an identity.
     pub(super) fn ledger(&self) -> Option<Arc<Ledger>> {
         let table = &self.rules.table;
-        table
-            .guards_deletes()
-            .then(|| self.process.session.ledger(&self.process.update, table.name()))
+        let has_identity = !table.identity_keys().is_empty();
+        has_identity.then(|| self.process.session.ledger(&self.process.update, table.name()))
     }
 
     /// This resource, from its values as Pulumi has them.
@@ -44,8 +45,25 @@ impl Exchange<'_> {
         ledger.note(&self.rules.table, record);
     }
 
+    /// Judges a delete by the calls so far, and by the preview for what they cannot show.
     pub(super) fn judge(&self, ledger: &Ledger, doomed: &Record) -> Decision {
-        let allowed = &self.process.session.allowed;
-        ledger.judge(self.rules.provider, &self.rules.table, doomed, Footing::SeesUpdate, allowed)
+        let session = &self.process.session;
+        let table = &self.rules.table;
+        let rivals = ledger.rivals_of(table, doomed);
+        let recourse = Recourse::Allow(&session.allowed);
+        match judge_call(self.rules.provider, table, doomed, &rivals, recourse) {
+            Decision::Run => match session.expected_heir(&self.urn, doomed.id.as_deref()) {
+                Some(heir) => Decision::Skip(Some(heir)),
+                None => Decision::Run,
+            },
+            Decision::Stop(_) if session.was_allowed(&self.urn) => Decision::Run,
+            other => other,
+        }
     }
+}
+
+/// The failure of a delete that the user must settle first.
+pub(super) fn waiting(finding: Problem) -> Fault {
+    let finding = Diagnostic::from(finding).render(false);
+    Fault::Proxy(format!("this delete waits for you, and its record stays\n{finding}"))
 }

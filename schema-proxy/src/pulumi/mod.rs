@@ -7,9 +7,11 @@ mod defaults;
 mod diff;
 mod exchange;
 mod guard;
+mod holders;
 mod input_diff;
 mod past;
 mod respell;
+mod same_id;
 mod schema;
 mod secrets;
 mod session;
@@ -24,14 +26,17 @@ use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use exchange::{Exchange, Process};
+pub(crate) use holders::Update;
 use schema_engine::message::decode;
 use schema_engine::plan::Configuration;
 use schema_engine::pulumi::bridge::Mapping;
 use schema_engine::pulumi::{ENGINE_SETTINGS, value};
+use schema_judge::Checks;
 use schema_plugin::connection::Connection;
 use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::engine::Engine;
+use schema_plugin::pulumi::home::DYNAMIC_BRIDGE;
 use schema_plugin::pulumi::messages::{
     CheckRequest, ConfigureRequest, ConfigureResponse, HandshakeResponse, ParameterizeResponse,
     urn_in,
@@ -40,7 +45,7 @@ use schema_plugin::pulumi::relay::Handler;
 use schema_plugin::wire::{Fault, edited, without};
 use schema_runtime::document::pulumi::Urn;
 use schema_runtime::fit::leak;
-pub(crate) use session::{Package, Session, Update};
+pub(crate) use session::{Package, Session};
 pub(crate) use table_cache::TableCache;
 use tables::{Names, Tables};
 
@@ -73,7 +78,7 @@ impl Rules {
             plugin,
             settings: Mutex::default(),
             accepts_secrets: Mutex::default(),
-            checked: Mutex::default(),
+            checks: Checks::default(),
             distrusted: Mutex::default(),
             stale: Mutex::default(),
         };
@@ -125,7 +130,9 @@ impl Rules {
     }
 
     async fn handshake(&self, request: Bytes) -> Result<Bytes, Fault> {
-        let response = self.process.call(Call::Handshake, request).await?;
+        let response = self.process.call(Call::Handshake, request).await;
+        self.find_tables_for_judge().await?;
+        let response = response?;
         let HandshakeResponse { accept_secrets, supports_autonaming } = decode(&response)?;
         let supports_autonaming = self.note_abilities(accept_secrets, supports_autonaming);
         Ok(edited(
@@ -134,11 +141,23 @@ impl Rules {
         ))
     }
 
+    /// A preview makes no call about a record that it deletes or leaves out, and the judge needs its
+    /// table all the same.
+    async fn find_tables_for_judge(&self) -> Result<(), Fault> {
+        let is_package = locked(&self.package).name != DYNAMIC_BRIDGE;
+        if is_package && self.process.session.is_judging() {
+            self.tables().await?;
+        }
+        Ok(())
+    }
+
     async fn configure(&self, request: Bytes) -> Result<Bytes, Fault> {
-        let mut settings = value::read(&decode::<ConfigureRequest>(&request)?.settings)?;
+        let ConfigureRequest { settings, id, urn } = decode(&request)?;
+        let mut settings = value::read(&settings)?;
         settings.retain(|name, _| !ENGINE_SETTINGS.contains(&name.as_str()));
         // A provider may take its login from variables of its own.
         settings.insert(Configuration::UNSEEN.into(), self.environment.as_str().into());
+        locked(&self.process.session.configured).insert(format!("{urn}::{id}"), settings.clone());
         *locked(&self.process.settings) = settings;
         let response = self.process.call(Call::Configure, request).await?;
         if locked(&self.process.accepts_secrets).is_some() {
@@ -155,11 +174,11 @@ impl Rules {
     async fn parameterize(&self, request: Bytes) -> Result<Bytes, Fault> {
         let response = self.process.call(Call::Parameterize, request.clone()).await?;
         let ParameterizeResponse { name, version } = decode(&response)?;
-        let mut package = locked(&self.package);
-        package.name = name;
-        package.version = Some(version);
-        package.parameter = Some(request);
+        let program = locked(&self.package).program.clone();
+        let parameter = Some(request);
+        *locked(&self.package) = Package { name, version: Some(version), program, parameter };
         *locked(&self.tables) = None;
+        self.find_tables_for_judge().await?;
         Ok(response)
     }
 
@@ -184,19 +203,32 @@ impl Rules {
                 self.process.warn_once(&warning).await;
             }
         }
-        let Some(rules) = rules else { return self.process.call(call, passed_on).await };
-        let exchange = Exchange::new(&self.process, tables, rules, urn, passed_on);
+        let process = &self.process;
+        let goes_by_id = same_id::concerns(rules.map(|rules| &rules.table));
+        let follows_check = call == Call::Diff && process.checks.is_awaited(&urn);
         match call {
-            Call::Check => exchange.check(decode(&request)?).await,
-            Call::Diff => exchange.diff().await,
-            Call::Create => exchange.create().await,
-            Call::Read => exchange.read().await,
-            Call::Update => exchange.update().await,
-            Call::Delete => exchange.delete().await,
-            Call::Handshake | Call::Parameterize | Call::GetSchema | Call::Configure => {
-                self.process.call(call, request).await
+            Call::Check => {
+                process.checks.note(&urn);
+                process.session.holders.forget(&process.update, &urn);
             }
+            Call::Delete if goes_by_id => process.guard_id(&urn, &request).await?,
+            _ => {}
         }
+        let exchange = rules
+            .map(|rules| Exchange::new(process, tables, rules, urn.clone(), passed_on.clone()));
+        let response = match (exchange, call) {
+            (Some(exchange), Call::Check) => exchange.check(decode(&request)?).await?,
+            (Some(exchange), Call::Diff) => exchange.diff(follows_check).await?,
+            (Some(exchange), Call::Create) => exchange.create().await?,
+            (Some(exchange), Call::Read) => exchange.read().await?,
+            (Some(exchange), Call::Update) => exchange.update().await?,
+            (Some(exchange), Call::Delete) => exchange.delete().await?,
+            _ => process.call(call, passed_on).await?,
+        };
+        if goes_by_id && (follows_check || call == Call::Create) {
+            process.note_holder(call, &urn, &request, &response);
+        }
+        Ok(response)
     }
 }
 
@@ -209,6 +241,10 @@ impl Handler for Rules {
             Call::GetSchema => {
                 let response = self.process.call(call, request).await?;
                 schema::loosened(response, self.tables().await?)
+            }
+            Call::Construct => {
+                let request = self.process.session.aliases.for_component(request).await?;
+                self.process.call(call, request).await
             }
             Call::Check | Call::Diff | Call::Create | Call::Read | Call::Update | Call::Delete => {
                 self.about_resource(call, request).await

@@ -1,27 +1,23 @@
 //! What the plugins of one `run` share.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use schema_judge::{Allow, Ledger};
+use schema_engine::ReadError;
+use schema_engine::plan::{self, Plan, Proof, Source};
+use schema_judge::{Allow, Deletes, Ledger};
 use schema_plugin::connection::Connection;
 use schema_plugin::locked;
+use schema_plugin::pulumi::monitor::Aliases;
 use schema_plugin::wire::Fault;
+use schema_runtime::{Map, Provider};
 use tokio::sync::{mpsc, oneshot};
 
+use super::holders::{Holders, Update};
 use super::tables::Tables;
-
-/// One preview, update or destroy. A program on the Automation API may make several, and none must
-/// see another's.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Update {
-    /// The engine's process.
-    pub(crate) process: i32,
-    /// Where the engine listens, which is new for each of its operations.
-    pub(crate) address: String,
-}
 
 /// What a plugin's process serves.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -42,6 +38,16 @@ pub(super) struct Order {
 }
 
 pub(crate) struct Session {
+    pub(crate) aliases: Aliases,
+    pub(super) holders: Holders,
+    /// The settings that each provider has got, by its `URN::ID`.
+    pub(super) configured: Mutex<BTreeMap<String, Map>>,
+    /// The tables of each package that has been asked for.
+    known: Mutex<Vec<&'static Tables>>,
+    /// A preview is being made for the judge, who needs the tables of every package in it.
+    is_judging: AtomicBool,
+    /// The verdict on the preview.
+    expected: Mutex<Deletes>,
     pub(super) allowed: Vec<Allow>,
     orders: mpsc::UnboundedSender<Order>,
     /// The providers for which some rule generates names.
@@ -57,7 +63,65 @@ impl Session {
         orders: mpsc::UnboundedSender<Order>,
         naming: BTreeSet<String>,
     ) -> Session {
-        Session { allowed, orders, naming, ledgers: Mutex::default(), warnings: Mutex::default() }
+        Session {
+            aliases: Aliases::default(),
+            holders: Holders::default(),
+            configured: Mutex::default(),
+            known: Mutex::default(),
+            is_judging: false.into(),
+            expected: Mutex::default(),
+            allowed,
+            orders,
+            naming,
+            ledgers: Mutex::default(),
+            warnings: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn start_judging(&self) {
+        self.is_judging.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_judging(&self) -> bool {
+        self.is_judging.load(Ordering::Relaxed)
+    }
+
+    /// Reads a preview that was made through this session, and gives the tables for it too.
+    pub(crate) fn read_preview(
+        &self,
+        json: &str,
+    ) -> Result<(Plan, Vec<&'static Provider<'static>>), ReadError> {
+        let tokens = plan::mentions(json).types;
+        let known = locked(&self.known).clone();
+        let providers: Vec<_> = known.iter().map(|tables| tables.for_tokens(&tokens)).collect();
+        let mappings: Vec<_> = known.iter().filter_map(|tables| tables.mapping.clone()).collect();
+        let source = Source {
+            json,
+            saved: None,
+            proof: Proof::Sure,
+            mappings: &mappings,
+            configured: &locked(&self.configured),
+            has_table: &|name| providers.iter().any(|provider| provider.resource(name).is_some()),
+        };
+        Ok((plan::read(&source)?, providers))
+    }
+
+    /// Takes the judge's verdict on the preview.
+    pub(crate) fn expect(&self, deletes: Deletes) {
+        *locked(&self.expected) = deletes;
+    }
+
+    /// The record for whose sake the preview's judge has decided to skip this delete.
+    pub(super) fn expected_heir(&self, urn: &str, id: Option<&str>) -> Option<String> {
+        let expected = locked(&self.expected);
+        let mut kept = expected.kept.iter();
+        kept.find(|each| each.address == urn && each.id.as_deref() == id)
+            .map(|each| each.heir.clone())
+    }
+
+    /// Whether the user has let this delete run in spite of a finding in the preview.
+    pub(super) fn was_allowed(&self, urn: &str) -> bool {
+        locked(&self.expected).allowed.contains(urn)
     }
 
     pub(super) async fn tables(
@@ -67,7 +131,12 @@ impl Session {
     ) -> Result<&'static Tables, Fault> {
         let (reply, tables) = oneshot::channel();
         _ = self.orders.send(Order { package, plugin, reply });
-        tables.await.map_err(|_| Fault::Proxy("`run` is ending".into()))?
+        let tables = tables.await.map_err(|_| Fault::Proxy("`run` is ending".into()))??;
+        let mut known = locked(&self.known);
+        if !known.iter().any(|other| std::ptr::eq(*other, tables)) {
+            known.push(tables);
+        }
+        Ok(tables)
     }
 
     pub(super) fn names_for(&self, package: &str) -> bool {

@@ -1,6 +1,6 @@
 //! One package's tables, and the way from its names to theirs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use schema_engine::Version;
@@ -85,6 +85,16 @@ impl Tables {
                 .filter(|name| has_autoname(name))
                 .collect(),
         }
+    }
+
+    /// A provider that has the tables for those of the `tokens` that are this package's.
+    pub(super) fn for_tokens(&self, tokens: &BTreeSet<String>) -> &'static Provider<'static> {
+        let Some(mapping) = self.mapping.as_deref().filter(|_| self.names == Names::Terraform)
+        else {
+            return self.catalog.with_types(tokens);
+        };
+        let types = tokens.iter().filter_map(|token| Some(mapping.by_token(token)?.name.clone()));
+        self.catalog.with_types(&types.collect())
     }
 
     pub(super) fn rules(&'static self, token: &str) -> Option<&'static TypeRules> {

@@ -5,7 +5,6 @@ use bytes::Bytes;
 use schema_engine::message::{decode, encoded};
 use schema_engine::pulumi::value;
 use schema_judge::{Activity, Decision, Standing};
-use schema_overlay::diagnostic::Diagnostic;
 use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{
@@ -16,6 +15,7 @@ use schema_plugin::wire::{Fault, replaced};
 
 use super::diff::{Change, Edits};
 use super::exchange::Exchange;
+use super::guard::waiting;
 use super::past::{Past, Sent};
 
 impl Exchange<'_> {
@@ -177,13 +177,7 @@ impl Exchange<'_> {
             &self.record(&id, &past.outputs.members, &past.inputs.members, Standing::Doomed),
         ) {
             Decision::Run => self.process.call(Call::Delete, request).await,
-            Decision::Stop(finding) => {
-                let finding = Diagnostic::from(finding);
-                Err(Fault::Proxy(format!(
-                    "this delete waits for you, and its record stays\n{}",
-                    finding.render(false)
-                )))
-            }
+            Decision::Stop(finding) => Err(waiting(finding)),
             Decision::Skip(heir) => {
                 let other = heir.filter(|heir| *heir != self.urn);
                 let holder =

@@ -163,18 +163,27 @@ impl EngineCommand {
         ["apply", "destroy", "import", "plan", "refresh"].contains(&&*self.verb)
     }
 
-    /// An `apply` that may create something. A form that the engine would refuse is left to the
-    /// engine.
-    pub(super) fn is_guarded(&self) -> bool {
-        let is_understood = match self.operands.len() {
-            0 => {
-                !self.is_on("destroy")
-                    && !self.is_on("refresh-only")
-                    && (self.is_on("auto-approve") || !self.is_on("json"))
-            }
-            count => count == 1,
-        };
-        self.verb == "apply" && is_understood
+    /// Whether it may delete one object and keep another. A form that the engine would refuse is
+    /// left to the engine.
+    pub(super) fn is_judged(&self) -> bool {
+        let may_hit = !self.is_on("refresh-only") && (!self.destroys() || self.is_targeted());
+        let can_ask = self.is_on("auto-approve") || !self.is_on("json");
+        let has_file = self.flags.iter().any(|flag| flag.name == "out");
+        match (self.verb.as_str(), self.operands.len()) {
+            ("plan", 0) => may_hit,
+            ("apply" | "destroy", 0) => may_hit && can_ask && !has_file,
+            ("apply", 1) => true,
+            _ => false,
+        }
+    }
+
+    pub(super) fn destroys(&self) -> bool {
+        self.verb == "destroy" || self.is_on("destroy")
+    }
+
+    pub(super) fn is_targeted(&self) -> bool {
+        let limits = ["exclude", "exclude-file", "target", "target-file"];
+        self.flags.iter().any(|flag| flag.is_one_of(&limits))
     }
 
     /// The last one counts.

@@ -1,18 +1,16 @@
 //! The engine's processes, of which one command may take several.
 
 use std::ffi::OsString;
-use std::io::Write;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitCode, ExitStatus, Output, Stdio};
+use std::process::{ExitStatus, Output, Stdio};
 
 use schema_plugin::relay::reattach::{self, Client};
-use schema_plugin::supervised::pid_of;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
+use super::child::{print, supervise};
 use super::command::{EngineCommand, MORE_ARGUMENTS};
 use super::signals::Signals;
-use crate::messages::{Failure, cannot};
+use crate::messages::Failure;
 
 pub(super) struct Engine<'c> {
     pub(super) command: &'c EngineCommand,
@@ -29,12 +27,6 @@ pub(super) fn step(command: &EngineCommand, verb: &str, words: &[OsString]) -> C
     step.args(&command.globals).arg(verb).args(words);
     step.env_remove(MORE_ARGUMENTS).env_remove(format!("{MORE_ARGUMENTS}_{verb}"));
     step
-}
-
-pub(super) fn exit_code(status: ExitStatus) -> ExitCode {
-    const BY_SIGNAL: i32 = 128;
-    let code = status.code().or(status.signal().map(|signal| BY_SIGNAL + signal));
-    code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
 }
 
 impl Engine<'_> {
@@ -70,11 +62,7 @@ impl Engine<'_> {
                 let mut lines = BufReader::new(output).split(b'\n');
                 while let Ok(Some(line)) = lines.next_segment().await {
                     if !is_repeated(&line) {
-                        // A slow reader must not hold up the providers, which this thread serves.
-                        _ = tokio::task::spawn_blocking(move || {
-                            std::io::stdout().write_all(&[&line[..], b"\n"].concat())
-                        })
-                        .await;
+                        print([&line[..], b"\n"].concat()).await;
                     }
                 }
             }
@@ -83,22 +71,13 @@ impl Engine<'_> {
         self.supervise(command, filter).await
     }
 
-    async fn supervise<T>(
+    pub(super) async fn supervise<T>(
         &mut self,
         mut command: Command,
         finish: impl AsyncFnOnce(Child) -> std::io::Result<T>,
     ) -> Result<T, Failure> {
-        if self.signals.has_come().await {
-            return Err(Failure::Interrupted);
-        }
         self.client.expect_another();
-        let failed = || cannot(format!("run {}", self.command.program.display()));
-        let child = command.env(reattach::VARIABLE, &self.providers).spawn().map_err(failed())?;
-        let pid = pid_of(&child);
-        tokio::select! {
-            biased;
-            outcome = finish(child) => outcome.map_err(failed()),
-            never = self.signals.relay_to(pid) => match never {},
-        }
+        command.env(reattach::VARIABLE, &self.providers);
+        supervise(&mut self.signals, command, finish).await
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
@@ -57,6 +57,11 @@ impl JsonLog {
         flag.push(&self.pipe);
         step.arg(flag);
         self.start_copying(is_repeated).map_err(cannot(format!("read the pipe for `-{FLAG}`")))
+    }
+
+    /// Empties the file of a plan that is superseded. A pipe keeps both plans.
+    pub(super) fn start_over(&mut self) {
+        _ = self.target.set_len(0).and_then(|()| self.target.rewind());
     }
 
     fn start_copying(&self, is_repeated: fn(&[u8]) -> bool) -> io::Result<Recording> {

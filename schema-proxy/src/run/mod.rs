@@ -1,18 +1,24 @@
 //! `run`: the engine in an ordinary project, told to use providers that this process serves. Pulumi
 //! has a module of its own.
 
-mod apply;
+mod approval;
+mod child;
 mod command;
 mod constraints;
 mod engine;
 mod json_log;
 mod more_arguments;
+mod moves_file;
+mod operation;
 mod options;
 mod overrides;
 mod pipes;
 mod project;
 mod providers;
 mod pulumi;
+mod reading;
+mod rendering;
+mod ruling;
 mod signals;
 mod skips;
 mod verify;
@@ -22,15 +28,16 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use apply::{Apply, Policy};
+use child::exit_code;
 use command::EngineCommand;
-use engine::{Engine, exit_code};
+use engine::Engine;
+use operation::Operation;
 pub(crate) use options::Options;
 use project::Project;
-use providers::{Candidate, Served, Setup};
+use providers::{Candidate, Setup};
 pub(crate) use pulumi::launcher::launch;
-use schema_judge::may_keep_stored_values;
-use schema_plugin::folder::WatchedFolder;
+use ruling::Policy;
+use schema_plugin::folder::Watched;
 use schema_plugin::relay::reattach::{self, Client};
 use signals::Signals;
 use tokio::sync::mpsc;
@@ -78,17 +85,17 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode, Failure> {
             &format!("{} names {}, so no rule applies to it", reattach::VARIABLE, provider.address),
         );
     }
-    if providers.is_empty() && !options.strict {
+    if providers.is_empty() && attached.is_empty() && !options.strict {
         overlays.warn_of_unused(&[]);
         return Err(become_engine(&command));
     }
 
     let failed = || cannot("start");
-    let folder = WatchedFolder::new().map_err(failed())?;
-    if command.is_guarded() {
+    let folder = Watched::private_folder().map_err(failed())?;
+    if command.is_judged() {
         pipes::replace_by_copies(&mut command, folder.path())?;
     }
-    let policy = Policy { allowed: &options.allow, is_strict: options.strict };
+    let policy = options.policy();
     let run = Run { command, project, overlays, providers, attached, policy };
     tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?.block_on(
         async {
@@ -143,22 +150,19 @@ impl Run<'_> {
         let providers = serde_json::Value::Object(attached).to_string();
         let mut engine = Engine { command, providers, client, signals };
 
-        let needs_judging = |each: &Served| {
-            each.tables
-                .catalog
-                .has_any(|table| table.guards_deletes() || may_keep_stored_values(table))
-        };
-        if command.is_guarded() && (policy.is_strict || served.iter().any(needs_judging)) {
-            let apply = Apply {
+        if command.is_judged() {
+            let operation = Operation {
                 engine,
                 project,
                 private_folder,
                 served: &served,
                 skips: &skips,
-                policy,
+                policy: *policy,
+                log: None,
                 providers: Vec::new(),
+                version: None,
             };
-            return apply.run().await;
+            return operation.run().await;
         }
         Ok(exit_code(engine.run(engine.as_typed()).await?))
     }

@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use schema_judge::Allow;
+use schema_judge::{Allow, Caution};
+
+use super::ruling::Policy;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -14,7 +16,7 @@ pub(crate) struct Options {
     /// URN, and may have `*`
     #[arg(long, value_name = "CODE:ADDRESS")]
     pub(super) allow: Vec<Allow>,
-    /// Stop also at a finding about a delete that is not guarded, such as that of a renamed bucket
+    /// Stop also at a warning about a delete, and at a delete that no rule tells from a create
     #[arg(long)]
     pub(super) strict: bool,
     /// The engine that COMMAND starts by itself, as a program on Pulumi's Automation API does
@@ -23,6 +25,13 @@ pub(crate) struct Options {
     /// `tofu`, `terraform` or `pulumi`, and its arguments
     #[arg(last = true, required = true)]
     pub(super) command: Vec<OsString>,
+}
+
+impl Options {
+    pub(super) fn policy(&self) -> Policy<'_> {
+        let caution = if self.strict { Caution::Strict } else { Caution::Usual };
+        Policy { allowed: &self.allow, caution }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -76,9 +76,9 @@ impl Project {
             },
         )?;
         let entries: Option<_> = body.get_blocks("provider").map(Locked::of).collect();
-        Ok(entries.ok_or_else(|| {
+        entries.ok_or_else(|| {
             refused(format!("{} has an entry that is not as `init` writes it", path.display()))
-        })?)
+        })
     }
 
     pub(super) fn package_of(&self, provider: &Locked) -> PathBuf {

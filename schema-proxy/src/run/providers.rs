@@ -148,7 +148,7 @@ impl Setup<'_> {
 
     fn listen(&self, pool: Pool, tables: Arc<Tables>, number: usize) -> Result<Host, Failure> {
         let skips = self.skips.clone();
-        let knows_plan = self.command.is_guarded();
+        let knows_plan = self.command.is_judged();
         let handler = move || {
             let rules = Rules::new(tables.clone());
             Guarded {

@@ -3,14 +3,13 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
-use schema_engine::message::decode;
-use schema_engine::terraform::value::{pack, set_member, unpack};
-use schema_judge::{Activity, Decision, Footing, Record, Standing};
+use schema_engine::terraform::value::{pack, set_member};
+use schema_judge::{Activity, Decision, Record, Recourse, Standing, judge_call};
 use schema_plugin::wire::messages::{ApplyResponse, Diagnostic};
 use schema_plugin::wire::{Call, Fault, edited};
 
 use super::Exchange;
-use super::sides::Sides;
+use super::sides::{Sides, written_state};
 
 impl Exchange<'_> {
     pub(super) async fn apply(&self) -> Result<Bytes, Fault> {
@@ -29,7 +28,9 @@ impl Exchange<'_> {
                 return Ok(without_object(objections));
             }
         }
-        self.write(sides.put_in(&self.request, &original)).await
+        let response = self.write(&sides.next, sides.put_in(&self.request, &original)).await?;
+        // The object exists now, so nothing here may keep the response from the engine.
+        Ok(self.recalling_write(&original.config, &response).unwrap_or(response))
     }
 
     async fn name(&self, sides: &mut Sides) -> Result<Vec<Diagnostic>, Fault> {
@@ -47,20 +48,18 @@ impl Exchange<'_> {
         self.objections(&sides.config).await
     }
 
-    async fn write(&self, request: Bytes) -> Result<Bytes, Fault> {
+    async fn write(&self, planned: &Packed, request: Bytes) -> Result<Bytes, Fault> {
         let Some(ledger) = &self.ledger else {
             return self.upstream.call(Call::Apply, request).await;
         };
         let _turn = ledger.wait_for(Activity::Writing).await;
-        let response = self.upstream.call(Call::Apply, request).await?;
-        // The object exists now, so nothing here may keep the response from the engine.
-        if let Ok(ApplyResponse { new_state, diagnostics }) = decode(&response)
-            && !diagnostics.iter().any(Diagnostic::is_error)
-            && let Ok(Some(state @ Packed::Map(_))) = unpack(&new_state)
-        {
-            ledger.note(&self.fitted.table, self.record(&state, Standing::Written));
-        }
-        Ok(response)
+        let response = self.upstream.call(Call::Apply, request).await;
+        let record = match response.as_ref().ok().and_then(written_state) {
+            Some(state) => self.record(&state, Standing::Written),
+            None => self.record(planned, Standing::Failed),
+        };
+        ledger.note(&self.fitted.table, record);
+        response
     }
 
     async fn delete(&self, prior: &Packed) -> Result<Bytes, Fault> {
@@ -70,7 +69,8 @@ impl Exchange<'_> {
         let table = &self.fitted.table;
         let _turn = ledger.wait_for(Activity::Deleting).await;
         let doomed = self.record(prior, Standing::Doomed);
-        match ledger.judge(self.provider, table, &doomed, Footing::SeesOwnWrites, &[]) {
+        let rivals = ledger.rivals_of(table, &doomed);
+        match judge_call(self.provider, table, &doomed, &rivals, Recourse::DeleteAlone) {
             Decision::Run => self.upstream.call(Call::Apply, self.request.clone()).await,
             Decision::Stop(finding) => Err(Fault::Proxy(finding.to_string())),
             Decision::Skip(_) => {

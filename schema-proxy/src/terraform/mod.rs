@@ -4,6 +4,7 @@
 mod apply;
 mod autoname;
 mod plan;
+mod private;
 mod respell;
 mod schema;
 mod sides;

@@ -25,7 +25,7 @@ impl Exchange<'_> {
         }
         match (original.prior.is_map(), original.next.is_map()) {
             (false, true) => self.plan_create(&original).await,
-            (true, true) => self.plan_update(&original).await,
+            (true, true) => self.carrying_recollection(self.plan_update(&original).await?),
             (_, false) => self.upstream.call(Call::Plan, self.request.clone()).await,
         }
     }
@@ -97,11 +97,15 @@ impl Exchange<'_> {
         let is_unchanged = has_stand_ins
             && requires_replace.is_empty()
             && planned.is_some_and(|planned| is_same(&planned, &sides.prior));
+        let doubts =
+            respeller.diff.warnings.iter().filter(|each| each.code == Code::IgnoredInDoubt);
+        let warning =
+            |doubt: &Problem| Diagnostic::warning("ignores a difference", doubt.to_string());
         let edit = PlanResponse {
+            diagnostics: doubts.filter(|_| is_update).map(warning).collect(),
             planned_state: pack(&original.prior).filter(|_| is_unchanged),
             requires_replace,
             legacy_type_system: respeller.is_irregular,
-            ..PlanResponse::default()
         };
         Ok(edited(&response, &edit))
     }

@@ -57,10 +57,8 @@ impl Exchange<'_> {
 
     fn diff(&self, prior: &Packed, inputs: &Packed) -> Option<Diff> {
         let stored = self.stored(prior)?;
-        self.fitted
-            .table
-            .compare(&stored, &self.prepared(inputs, "", Occasion::Update(&stored)))
-            .ok()
+        let prepared = self.prepared(inputs, "", Occasion::Update(&stored));
+        self.fitted.table.compare_recalling(&stored, &prepared, &self.recalled()).ok()
     }
 }
 

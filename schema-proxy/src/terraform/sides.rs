@@ -1,10 +1,10 @@
-//! The three values in a request to plan or apply.
+//! The three values in a request to plan or apply, and the one in an apply's response.
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_engine::message::decode;
 use schema_engine::terraform::value::{pack, unpack};
-use schema_plugin::wire::messages::ChangeRequest;
+use schema_plugin::wire::messages::{ApplyResponse, ChangeRequest, Diagnostic};
 use schema_plugin::wire::{Fault, edited};
 
 /// The values in a request to plan or apply.
@@ -32,4 +32,11 @@ impl Sides {
         };
         edited(request, &edit)
     }
+}
+
+/// The state in the response to an apply, unless that has failed.
+pub(super) fn written_state(response: &Bytes) -> Option<Packed> {
+    let ApplyResponse { new_state, diagnostics } = decode(response).ok()?;
+    let state = unpack(&new_state).ok()?.filter(Packed::is_map);
+    state.filter(|_| !diagnostics.iter().any(Diagnostic::is_error))
 }

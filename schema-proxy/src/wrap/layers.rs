@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text, visible_entries};
 use schema_overlay::model::Version;
-use schema_plugin::folder::WatchedFolder;
+use schema_plugin::folder::Watched;
 use schema_plugin::package::{UPSTREAM, program_in, version_in};
 use schema_plugin::relay::reattach::{Launcher, Pool};
 
@@ -73,7 +73,7 @@ pub(super) fn naming_of(package: &Path, name: &str) -> Naming {
 /// Starts the provider for its schema. It is not configured, and is asked nothing else.
 fn ask<T>(package: &Path, name: &str, read: fn(&str, &Pool) -> T) -> Result<T, Failure> {
     let failed = || cannot(format!("start `{name}`"));
-    let folder = WatchedFolder::new().map_err(failed())?;
+    let folder = Watched::private_folder().map_err(failed())?;
     let program = program_in(package, name).unwrap_or_default();
     let (alive, mut all_ended) = tokio::sync::mpsc::channel(1);
     let launcher = Launcher {

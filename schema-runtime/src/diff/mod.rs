@@ -38,11 +38,7 @@ impl Resource<'_> {
     /// Compares the inputs with the state. It fails on a secret that it must read and cannot, and
     /// on an update that a rule refuses.
     pub fn diff(&self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff, Error> {
-        let diff = self.compare(stored, prepared)?;
-        if !diff.replaces() && !prepared.is_replacement {
-            Error::gate(diff.refusals.clone())?;
-        }
-        Ok(diff)
+        self.compare(stored, prepared)?.unless_refused(prepared)
     }
 
     /// As [`Resource::diff`], for a caller who knows better whether this is an update.

@@ -3,7 +3,7 @@
 use crate::edit::{Edit, Keeping};
 use crate::location::Location;
 use crate::prepared::Prepared;
-use crate::problem::Problem;
+use crate::problem::{Error, Problem};
 use crate::table::{Field, Kind, Rule};
 use crate::value::{Map, Value};
 
@@ -37,6 +37,15 @@ impl Diff {
         let mut inputs = prepared.inputs.clone();
         self.keep_in(&mut inputs);
         inputs
+    }
+
+    /// Fails if this is an update, and a rule refuses it.
+    #[doc(hidden)]
+    pub fn unless_refused(self, prepared: &Prepared) -> Result<Diff, Error> {
+        if !self.replaces() && !prepared.is_replacement {
+            Error::gate(self.refusals.clone())?;
+        }
+        Ok(self)
     }
 
     /// The places of the real changes.
@@ -203,6 +212,11 @@ impl Reason {
     #[doc(hidden)]
     pub fn proves_no_change(self) -> bool {
         !matches!(self, Reason::StoredInputs | Reason::Placeholder(_))
+    }
+
+    /// Whether it takes the user's own edit for none, unless what they last wrote is known.
+    pub(crate) fn needs_written_value(self) -> bool {
+        matches!(self, Reason::Placeholder(_) | Reason::ServiceAdds(_) | Reason::ServiceRaises(_))
     }
 
     pub(crate) fn remedy(self) -> Remedy {

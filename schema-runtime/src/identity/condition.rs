@@ -1,10 +1,12 @@
-//! The conditions of `identity_when`, `soft_delete` and `guard_deletes`.
+//! The conditions of `identity_when`, `soft_delete`, `guard_deletes`, `takeover` and
+//! `service_fills`.
 
 use crate::context::Context;
 use crate::diff::{Judge, equivalent};
 use crate::predicate::{Quantifier, Test, Tests, Truth};
+use crate::prepared::Prepared;
 use crate::problem::Problem;
-use crate::table::Resource;
+use crate::table::{Resource, Takeover};
 use crate::upgrade::Upgraded;
 use crate::value::{Map, NO_MEMBERS, NULL, Value};
 use crate::{constraints, path};
@@ -55,10 +57,37 @@ impl Resource<'_> {
         self.guard_deletes && self.may_meet(self.guard_deletes_when, stored)
     }
 
-    fn may_meet(&self, condition: Tests<'_>, stored: &Upgraded) -> bool {
-        if condition.is_empty() {
-            return true;
+    /// Whether a create of a guarded type with these inputs is sure to succeed on the stored
+    /// object.
+    #[doc(hidden)]
+    pub fn takes_over(&self, stored: &Upgraded, created: &Prepared) -> bool {
+        match self.takeover {
+            Takeover::Always => true,
+            Takeover::Unchanged => {
+                self.compare(stored, created).is_ok_and(|diff| diff.changes.is_empty())
+            }
+            Takeover::If(condition) => {
+                let context = Context::of(&created.inputs);
+                let judge = Judge { resource: self, context, is_state: false };
+                judge.condition(condition, &created.inputs) == Truth::Holds
+            }
         }
+    }
+
+    /// Whether the stored value of a top-level field is the one that the service fills in. `None`
+    /// where `service_fills` does not speak of the field.
+    #[doc(hidden)]
+    pub fn is_filled_in(&self, name: &str, stored: &Upgraded) -> Option<bool> {
+        let mut tests = self.service_fills.to_vec();
+        tests.retain(|(path, _)| path::field_names(path).next() == Some(name));
+        (!tests.is_empty()).then(|| self.judge_stored(&tests, stored) == Truth::Holds)
+    }
+
+    fn may_meet(&self, condition: Tests<'_>, stored: &Upgraded) -> bool {
+        condition.is_empty() || self.judge_stored(condition, stored) != Truth::Fails
+    }
+
+    fn judge_stored(&self, condition: Tests<'_>, stored: &Upgraded) -> Truth {
         // An input that is no output is stored with the inputs alone.
         let mut object = stored.inputs.clone().unwrap_or_default();
         object.extend(
@@ -70,7 +99,6 @@ impl Resource<'_> {
         );
         let context = Context([&object, &stored.scope.0, &NO_MEMBERS]);
         Judge { resource: self, context, is_state: true }.condition(condition, &object)
-            != Truth::Fails
     }
 
     /// State that is older than a field lacks it, and has not been through the create path.

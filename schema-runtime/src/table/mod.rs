@@ -25,7 +25,7 @@ pub use naming::Naming;
 pub use place::Place;
 pub use provider::Provider;
 pub use replacement::Condition;
-pub use resource::Resource;
+pub use resource::{Resource, Takeover};
 pub use rule::{Addition, Rule};
 pub use transition::{Motion, Transition};
 pub use types::{Block, Field, Presence, Type, computed, optional, output, required};

@@ -23,6 +23,9 @@ pub struct Resource<'a> {
     pub(crate) soft_delete_when: Tests<'a>,
     pub(crate) guard_deletes: bool,
     pub(crate) guard_deletes_when: Tests<'a>,
+    pub(crate) takeover: Takeover<'a>,
+    pub(crate) service_fills: Tests<'a>,
+    pub(crate) holds_object: bool,
     pub(crate) refusals: &'a [(Tests<'a>, &'a str)],
     pub(crate) constraints: &'a [Constraint<'a>],
     pub(crate) upgrades: &'a [Upgrade<'a>],
@@ -32,6 +35,18 @@ pub struct Resource<'a> {
     pub(crate) recursive: &'a [(&'a str, &'a Block<'a>)],
     pub(crate) limits: &'a [(&'a str, u32)],
     pub(crate) descriptions: &'a [(&'a str, &'a str)],
+}
+
+/// When the create of a guarded type succeeds on an object that is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Takeover<'a> {
+    /// Whatever it asks for.
+    Always,
+    /// Where it asks for what the object has.
+    Unchanged,
+    /// Where its inputs meet this condition.
+    If(Tests<'a>),
 }
 
 /// Builders.
@@ -51,6 +66,9 @@ impl<'a> Resource<'a> {
             soft_delete_when: &[],
             guard_deletes: false,
             guard_deletes_when: &[],
+            takeover: Takeover::Always,
+            service_fills: &[],
+            holds_object: true,
             refusals: &[],
             constraints: &[],
             upgrades: &[],
@@ -114,6 +132,27 @@ impl<'a> Resource<'a> {
     /// As [`Resource::guard_deletes`], for the stored objects that meet this condition, or may.
     pub const fn guard_deletes_if(self, guard_deletes_when: Tests<'a>) -> Self {
         Resource { guard_deletes: true, guard_deletes_when, ..self }
+    }
+
+    /// A create takes an object over only if it asks for what the object has.
+    pub const fn takes_over_unchanged(self) -> Self {
+        Resource { takeover: Takeover::Unchanged, ..self }
+    }
+
+    /// A create takes an object over only if its inputs meet this condition.
+    pub const fn takes_over_if(self, condition: Tests<'a>) -> Self {
+        Resource { takeover: Takeover::If(condition), ..self }
+    }
+
+    /// What the service puts in these fields while they are unset. Any other value was written,
+    /// and stays when the field is unset again.
+    pub const fn service_fills(self, service_fills: Tests<'a>) -> Self {
+        Resource { service_fills, ..self }
+    }
+
+    /// A record of this type stands for nothing that its delete could lose.
+    pub const fn without_object(self) -> Self {
+        Resource { holds_object: false, ..self }
     }
 
     /// Inputs that meet one of these conditions fail with its message.
@@ -212,6 +251,21 @@ impl<'a> Resource<'a> {
     /// See [`Resource::guard_deletes_if`].
     pub const fn guard_deletes_tests(&self) -> Tests<'a> {
         self.guard_deletes_when
+    }
+
+    /// See [`Resource::takes_over_unchanged`] and [`Resource::takes_over_if`].
+    pub const fn takeover(&self) -> Takeover<'a> {
+        self.takeover
+    }
+
+    /// See [`Resource::service_fills`].
+    pub const fn service_fills_tests(&self) -> Tests<'a> {
+        self.service_fills
+    }
+
+    /// See [`Resource::without_object`].
+    pub const fn holds_object(&self) -> bool {
+        self.holds_object
     }
 
     /// See [`Resource::refuse`].
@@ -346,6 +400,9 @@ impl<'a> ToSource<'a> for Resource<'a> {
             soft_delete_when,
             guard_deletes,
             guard_deletes_when,
+            takeover,
+            service_fills,
+            holds_object,
             refusals,
             constraints,
             upgrades,
@@ -367,6 +424,13 @@ impl<'a> ToSource<'a> for Resource<'a> {
         builders.flag("guard_deletes", guard_deletes && guard_deletes_when.is_empty());
         builders.slice("soft_delete_if", soft_delete_when);
         builders.slice("guard_deletes_if", guard_deletes_when);
+        match takeover {
+            Takeover::Always => {}
+            Takeover::Unchanged => builders.flag("takes_over_unchanged", true),
+            Takeover::If(condition) => builders.slice("takes_over_if", condition),
+        }
+        builders.slice("service_fills", service_fills);
+        builders.flag("without_object", !holds_object);
         builders.rows("refuse", refusals);
         builders.rows("constraints", constraints);
         builders.rows("upgrades", upgrades);

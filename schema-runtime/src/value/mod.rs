@@ -16,7 +16,7 @@ pub type Map = BTreeMap<String, Value>;
 /// What is printed in place of a secret. It is a string in JSON and in TOML.
 pub const HIDDEN: &str = "\"[secret]\"";
 
-pub(crate) static NULL: Value = Value::Null;
+pub static NULL: Value = Value::Null;
 pub(crate) static UNKNOWN: Value = Value::Unknown;
 pub(crate) static NO_MEMBERS: Map = Map::new();
 
@@ -185,6 +185,15 @@ impl Value {
         match self.reveal() {
             Value::Number(number) => number.to_i64() == Some(0),
             other => matches!(other, Value::Bool(false)),
+        }
+    }
+
+    /// Whether a provider may store it for a field that is unset: it is empty or zero throughout.
+    #[doc(hidden)]
+    pub fn is_nothing(&self) -> bool {
+        match self.reveal() {
+            Value::Map(members) => members.values().all(Value::is_null),
+            other => other.is_null() || other.is_blank() || other.is_zero(),
         }
     }
 

@@ -91,7 +91,7 @@ let mut rounds = 1;
                 prop_assert!(!sent.to_string().contains("given"));
 state = service(&sent, rounds);
 written = program.clone();
-rounds = rounds + 1;
+rounds += 1;
             }
             let again = plan_for(&TABLE, &[record(&state, &written, stores_inputs)], &[desired("a", program.clone())]);
             prop_assert_eq!(outline(&again), "same a");

@@ -45,7 +45,8 @@ impl<H: Handler> Engine<H> {
     /// An `Err` is an outcome that is known before the service is asked.
     async fn run(&self, case: &Case) -> Result<Outcome, Outcome> {
         let settings = Some(value::write(&self.service.settings()));
-        self.call::<()>(Call::Configure, &ConfigureRequest { settings }).await?;
+        self.call::<()>(Call::Configure, &ConfigureRequest { settings, ..Default::default() })
+            .await?;
         let Some(state) = &case.state else { return self.create(&case.written).await };
         if case.stored_type != TYPE && !self.has_aliases().await? {
             return Ok(Outcome::Replaced);

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "plans")]
 mod document;
+#[cfg(feature = "plans")]
+mod glance;
 mod model;
 mod names;
 #[cfg(feature = "plans")]
@@ -13,11 +15,13 @@ mod source;
 #[cfg(feature = "plans")]
 mod terraform;
 
-pub use model::{Before, Configuration, Operation, Plan, Setting};
+pub use model::{Before, Configuration, Lifecycle, Operation, Plan, Setting};
 pub use names::Names;
 #[cfg(feature = "plans")]
 pub use {
     document::{mentions, read},
+    glance::Glance,
+    pulumi::{logs_a_delete, with_untouched},
     saved::SavedPlan,
     source::{Mentions, Proof, Source},
 };

@@ -1,5 +1,5 @@
 //! A plan's own file, which shows what its JSON leaves out: the provider of a resource that has
-//! left the program, and the source of `provider` blocks.
+//! left the program, and the source of the program.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -7,9 +7,9 @@ use std::io::Read;
 use std::path::Path;
 
 use hcl_edit::structure::{Block, Body};
-use prost::Message;
 use schema_runtime::{Document, Stored, Value};
 
+use super::glance::PlanFile;
 use crate::terraform::address::{steps, without_keys};
 use crate::{LARGEST_DOCUMENT, ReadError};
 
@@ -21,17 +21,12 @@ pub struct SavedPlan {
     providers: HashMap<String, Option<String>>,
     /// The `provider` blocks of each module. `None` where some cannot be read.
     modules: HashMap<String, Option<Vec<Block>>>,
+    /// The name and text of each module's files. `None` stands for one that is no text.
+    sources: HashMap<String, Vec<(String, Option<String>)>>,
     /// When the plan was made.
     pub(crate) timestamp: Option<String>,
     /// The stored IDs of each block's instances.
     ids: HashMap<String, HashSet<String>>,
-}
-
-/// The one member of the archive's `tfplan` that is read.
-#[derive(Clone, PartialEq, Message)]
-struct PlanFile {
-    #[prost(string, optional, tag = "21")]
-    timestamp: Option<String>,
 }
 
 impl SavedPlan {
@@ -55,11 +50,7 @@ impl SavedPlan {
             let known = saved.providers.entry(block).or_insert(record.provider.clone());
             known.take_if(|known| Some(&*known) != record.provider.as_ref());
         }
-        if let Ok(entry) = archive.by_name("tfplan") {
-            let mut bytes = Vec::new();
-            entry.take(LARGEST_DOCUMENT).read_to_end(&mut bytes).ok()?;
-            saved.timestamp = PlanFile::decode(&bytes[..]).ok()?.timestamp;
-        }
+        saved.timestamp = PlanFile::of(&mut archive).and_then(|plan| plan.timestamp);
         for position in 0..archive.len() {
             let entry = archive.by_index(position).ok()?;
             let path = entry.name().ok()?.into_owned();
@@ -70,14 +61,42 @@ impl SavedPlan {
             };
             let calls =
                 key.split('.').filter(|call| !call.is_empty()).map(|call| format!("module.{call}"));
-            let known = saved
-                .modules
-                .entry(calls.collect::<Vec<_>>().join("."))
-                .or_insert(Some(Vec::new()));
-            let more = text(entry).and_then(|source| provider_blocks(name, &source));
-            *known = known.take().zip(more).map(|(known, more)| [known, more].concat());
+            let module = calls.collect::<Vec<_>>().join(".");
+            saved.sources.entry(module).or_default().push((name.to_owned(), text(entry)));
+        }
+        for module in saved.sources.keys() {
+            let providers = saved.blocks(module, &["provider"], &["provider"]);
+            saved.modules.insert(module.clone(), providers);
         }
         Some(saved)
+    }
+
+    /// A module's blocks of these `sorts`, from the files that have one of the `words`. `None`
+    /// where some cannot be read.
+    pub(crate) fn blocks(
+        &self,
+        module: &str,
+        sorts: &[&str],
+        words: &[&str],
+    ) -> Option<Vec<Block>> {
+        let mut found = Vec::new();
+        for (name, source) in self.sources.get(module)? {
+            let source = source.as_ref()?.trim_start_matches('\u{feff}');
+            // Most files have none, and need not be in a syntax that is known here.
+            if !words.iter().any(|word| source.contains(word)) {
+                continue;
+            }
+            if name.ends_with(".json") {
+                let json: serde_json::Value = serde_json::from_str(source).ok()?;
+                if sorts.iter().any(|sort| json.get(sort).is_some()) {
+                    return None;
+                }
+                continue;
+            }
+            let blocks = hcl_edit::parser::parse_body(source).ok()?.into_blocks();
+            found.extend(blocks.filter(|block| sorts.contains(&block.ident.as_str())));
+        }
+        Some(found)
     }
 
     pub(crate) fn provider_of(&self, address: &str) -> Option<&str> {
@@ -120,26 +139,4 @@ fn block_of(record: &Stored) -> String {
 
 fn text(entry: impl Read) -> Option<String> {
     std::io::read_to_string(entry.take(LARGEST_DOCUMENT)).ok()
-}
-
-fn provider_blocks(name: &str, source: &str) -> Option<Vec<Block>> {
-    let source = source.trim_start_matches('\u{feff}');
-    if name.ends_with(".json") {
-        return serde_json::from_str::<serde_json::Value>(source)
-            .ok()?
-            .get("provider")
-            .is_none()
-            .then(Vec::new);
-    }
-    // Most files have none, and need not be in a syntax that is known here.
-    if !source.contains("provider") {
-        return Some(Vec::new());
-    }
-    Some(
-        hcl_edit::parser::parse_body(source)
-            .ok()?
-            .into_blocks()
-            .filter(|block| block.has_ident("provider"))
-            .collect(),
-    )
 }

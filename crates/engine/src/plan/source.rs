@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use schema_runtime::{Code, Problem, Value};
+use schema_runtime::{Code, Map, Problem, Value};
 use serde_json::value::RawValue;
 
 use super::saved::SavedPlan;
@@ -16,7 +16,7 @@ use crate::pulumi::bridge::Mapping;
 pub enum Proof {
     /// The plan's JSON, which shows no `dynamic` block and no text around a variable.
     Likely,
-    /// The source of the two configurations.
+    /// The source of the two configurations, or the settings that their providers have got.
     Sure,
 }
 
@@ -28,6 +28,8 @@ pub struct Source<'s> {
     pub proof: Proof,
     /// The mappings by which Pulumi's types reach tables in Terraform's names.
     pub mappings: &'s [Arc<Mapping>],
+    /// The settings that Pulumi's providers were seen to get, by each one's `URN::ID`.
+    pub configured: &'s BTreeMap<String, Map>,
     /// Says whether some table has a type.
     pub has_table: &'s dyn Fn(&str) -> bool,
 }

@@ -3,6 +3,8 @@
 pub mod address;
 pub mod cty;
 #[cfg(feature = "wire")]
+pub mod private;
+#[cfg(feature = "wire")]
 pub mod schema;
 #[cfg(feature = "wire")]
 pub mod value;

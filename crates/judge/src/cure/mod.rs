@@ -92,6 +92,13 @@ pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<Moved
     blocks.into_iter().map(|(text, is_sure)| MovedBlock { text, is_guess: !is_sure }).collect()
 }
 
+/// Whether the engine takes a declared move from one to the other.
+pub(crate) fn can_move(plan: &Plan, doomed: &Operation, heir: &Operation) -> bool {
+    // With an alias beside `import`, Pulumi may import again and delete the old record's object.
+    let is_refused = doomed.is_deposed || plan.engine == Engine::Pulumi && heir.imports;
+    !is_refused && matches!(handover(plan, doomed, heir), Handover::Declared(_))
+}
+
 fn handover(plan: &Plan, doomed: &Operation, heir: &Operation) -> Handover {
     if !(heir.creates || heir.imports) || doomed.type_name != heir.type_name {
         return Handover::Forgotten;
@@ -157,7 +164,7 @@ fn quoted(text: &str) -> Value {
     Value::from(text)
 }
 
-fn moved(engine: Engine, [from, to]: &[String; 2]) -> String {
+pub(crate) fn moved(engine: Engine, [from, to]: &[String; 2]) -> String {
     if engine == Engine::Terraform {
         return format!("moved {{\n  from = {}\n  to   = {}\n}}", hcl(from), hcl(to));
     }

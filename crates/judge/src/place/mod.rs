@@ -8,6 +8,7 @@ mod geography;
 mod likeness;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use geography::{Account, Geography, Role};
 pub(crate) use likeness::Likeness;
@@ -44,7 +45,7 @@ impl<'p> Places<'p> {
         for operation in &plan.operations {
             let Some((table, geography)) = places.table_of(&operation.type_name) else { continue };
             let Some(account) = geography.stored_account(table, operation) else { continue };
-            if let [only] = &operation.configurations[..]
+            if let [only] = operation.stored_configurations()
                 && !only.varies()
             {
                 let shared = places.accounts.entry(&only.key).or_insert(Some(account.clone()));
@@ -68,6 +69,7 @@ impl<'p> Places<'p> {
         settings
     }
 
+    /// Compares the place that `a` deletes in, or else works in, with the one that `b` works in.
     pub(crate) fn compare(
         &self,
         table: Option<&Resource<'_>>,
@@ -75,8 +77,9 @@ impl<'p> Places<'p> {
         b: &Operation,
     ) -> Likeness {
         let mut verdicts = Vec::new();
-        for (first, first_account) in self.candidates(a) {
-            for (second, second_account) in self.candidates(b) {
+        let of_first = if a.deletes { a.stored_configurations() } else { &a.configurations };
+        for (first, first_account) in self.candidates(a, of_first) {
+            for (second, second_account) in self.candidates(b, &b.configurations) {
                 verdicts.push(self.compare_pair(
                     table,
                     [first, second],
@@ -94,15 +97,25 @@ impl<'p> Places<'p> {
         verdicts.into_iter().reduce(unanimous).unwrap_or(Sameness::Same.into())
     }
 
-    /// The configurations that it may be under, each with the account that it would then be in.
+    /// Compares the two providers of a replacement, where it has two.
+    pub(crate) fn compare_own(&self, table: &Resource<'_>, operation: &Operation) -> Sameness {
+        if operation.before.as_ref().is_none_or(|before| before.configuration.is_none()) {
+            return Sameness::Same;
+        }
+        self.compare(Some(table), operation, operation).sameness
+    }
+
+    /// Those of the `configurations` that it may be under, each with the account that it would then be in.
     fn candidates<'s>(
         &'s self,
         operation: &'s Operation,
+        configurations: &'s [Rc<Configuration>],
     ) -> Vec<(&'s Configuration, Option<&'s Account>)> {
-        let own = self.stored_accounts.get(&operation.key());
+        let is_stored_there = std::ptr::eq(configurations, operation.stored_configurations());
+        let own = self.stored_accounts.get(&operation.key()).filter(|_| is_stored_there);
         let shared =
             |configuration: &Configuration| self.accounts.get(configuration.key.as_str())?.as_ref();
-        let mut fitting: Vec<_> = operation.configurations.iter().map(|each| &**each).collect();
+        let mut fitting: Vec<_> = configurations.iter().map(|each| &**each).collect();
         let fits =
             |each: &&Configuration| own.zip(shared(each)).is_none_or(|(own, shared)| own == shared);
         if fitting.iter().any(fits) {

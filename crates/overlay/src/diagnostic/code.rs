@@ -73,6 +73,7 @@ impl Code {
         Code::UnhandledChange,
         Code::Runtime(RuntimeCode::HookNotLinked),
         Code::Runtime(RuntimeCode::IdentityUnknown),
+        Code::Runtime(RuntimeCode::IgnoredInDoubt),
         Code::Runtime(RuntimeCode::NameStaysReserved),
         Code::Runtime(RuntimeCode::NewerState),
         Code::Runtime(RuntimeCode::ReplacementUnknown),

@@ -7,6 +7,7 @@ mod constraints;
 mod deletes;
 mod examples;
 mod field;
+mod holds_object;
 mod identity;
 mod identity_when;
 pub mod misplaced;
@@ -52,6 +53,7 @@ const RULES: &[Rule] = &[
     identity_when::RULE,
     scope::RULE,
     deletes::RULE,
+    holds_object::RULE,
     allow::RULE,
     constraints::RULE,
     refuse::RULE,
@@ -70,6 +72,7 @@ struct SectionRules<'a> {
     identity_when: identity_when::WrittenIdentityWhen,
     scope: scope::WrittenScope<'a>,
     deletes: deletes::WrittenDeletes,
+    holds_object: holds_object::HoldsObject,
     allow: allow::AllowedCodes,
     constraints: constraints::WrittenConstraints,
     refusals: refuse::WrittenRefusals<'a>,

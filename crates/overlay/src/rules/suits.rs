@@ -32,7 +32,9 @@ impl Slot<'_> {
             | (_, Some("when" | "suffix_when" | "keys")) => fit::input,
             ("examples", Some("changes" | "ignored")) | ("identity_when", _) => fit::compared,
             ("examples", _) => return true,
-            ("identity" | "soft_delete" | "guard_deletes", _) | (_, Some("element")) => fit::stored,
+            ("takeover", _) => fit::input,
+            ("identity" | "soft_delete" | "guard_deletes" | "service_fills", _)
+            | (_, Some("element")) => fit::stored,
             ("conflicts_with" | "required_with" | "exactly_one_of" | "at_least_one_of", _) => {
                 fit::input
             }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 pub const VARIABLE: &str = "PULUMI_HOME";
 pub const PLUGINS: &str = "plugins";
 pub const PROGRAM_PREFIX: &str = "pulumi-resource-";
+pub const LANGUAGE_PREFIX: &str = "pulumi-language-";
 /// The plugin that runs any Terraform provider.
 pub const DYNAMIC_BRIDGE: &str = "terraform-provider";
 /// Where that plugin keeps them, in the home.
@@ -64,6 +65,12 @@ impl Installed {
 /// The plugin's name in a program's.
 pub fn plugin_name(program: &Path) -> Option<&str> {
     program.file_name()?.to_str()?.strip_prefix(PROGRAM_PREFIX)
+}
+
+/// Whether a program is a language's host. One with a further hyphen is a helper of that.
+pub fn is_language_host(program: &Path) -> bool {
+    let name = program.file_name().and_then(|name| name.to_str()?.strip_prefix(LANGUAGE_PREFIX));
+    name.is_some_and(|language| !language.contains(['-', '.']))
 }
 
 /// As a shell finds a program.

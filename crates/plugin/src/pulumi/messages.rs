@@ -23,7 +23,11 @@ pub fn urn_in(call: Call, request: &Bytes) -> Result<String, Fault> {
         Call::Read => decode::<ReadRequest>(request)?.urn,
         Call::Update => decode::<UpdateRequest>(request)?.urn,
         Call::Delete => decode::<DeleteRequest>(request)?.urn,
-        Call::Handshake | Call::Parameterize | Call::GetSchema | Call::Configure => String::new(),
+        Call::Handshake
+        | Call::Parameterize
+        | Call::GetSchema
+        | Call::Configure
+        | Call::Construct => String::new(),
     })
 }
 
@@ -45,6 +49,10 @@ pub struct GetSchemaResponse {
 pub struct ConfigureRequest {
     #[prost(bytes = "bytes", optional, tag = "2")]
     pub settings: Option<Bytes>,
+    #[prost(string, tag = "7")]
+    pub id: String,
+    #[prost(string, tag = "8")]
+    pub urn: String,
 }
 
 #[derive(Message)]

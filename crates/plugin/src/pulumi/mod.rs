@@ -3,6 +3,7 @@
 pub mod engine;
 pub mod home;
 pub mod messages;
+pub mod monitor;
 pub mod plugin;
 pub mod relay;
 
@@ -19,10 +20,11 @@ pub enum Call {
     Read,
     Update,
     Delete,
+    Construct,
 }
 
 const SERVICE: &str = "ResourceProvider";
-const CALLS: [(Call, &str); 10] = [
+const CALLS: [(Call, &str); 11] = [
     (Call::Handshake, "/pulumirpc.ResourceProvider/Handshake"),
     (Call::Parameterize, "/pulumirpc.ResourceProvider/Parameterize"),
     (Call::GetSchema, "/pulumirpc.ResourceProvider/GetSchema"),
@@ -33,6 +35,7 @@ const CALLS: [(Call, &str); 10] = [
     (Call::Read, "/pulumirpc.ResourceProvider/Read"),
     (Call::Update, "/pulumirpc.ResourceProvider/Update"),
     (Call::Delete, "/pulumirpc.ResourceProvider/Delete"),
+    (Call::Construct, "/pulumirpc.ResourceProvider/Construct"),
 ];
 /// The calls that start like one of those above, and are about the provider's own settings.
 const NAMESAKES: [&str; 2] = ["CheckConfig", "DiffConfig"];

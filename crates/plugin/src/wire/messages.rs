@@ -132,6 +132,27 @@ pub struct ChangeRequest {
     pub config: Option<DynamicValue>,
 }
 
+/// The private data in a request to plan, which is the record's, or to apply, which is the plan's.
+#[derive(Message)]
+pub struct GivenPrivate {
+    #[prost(bytes = "bytes", tag = "5")]
+    pub private: Bytes,
+}
+
+/// The private data in the response to a plan, and in both halves of a read.
+#[derive(Message)]
+pub struct CarriedPrivate {
+    #[prost(bytes = "bytes", tag = "3")]
+    pub private: Bytes,
+}
+
+/// The private data in the response to an apply.
+#[derive(Message)]
+pub struct AppliedPrivate {
+    #[prost(bytes = "bytes", tag = "2")]
+    pub private: Bytes,
+}
+
 #[derive(Message)]
 pub struct PlanResponse {
     #[prost(message, tag = "1")]

@@ -155,6 +155,28 @@ impl Home {
         Ok(found)
     }
 
+    /// Puts a launcher in front of each language's host, where the `engine` would find that. The
+    /// engine warns of one on the `PATH`, so this is done only for a run that has moves.
+    pub(super) fn add_language_hosts(&self, engine: &OsStr, user: &Surroundings) -> io::Result<()> {
+        let mut folders = home::ambient_folders(&user.path);
+        let on_path = env::split_paths(&user.path).map(|folder| folder.join(engine));
+        let mut candidates = on_path.chain([PathBuf::from(engine)]);
+        let real_engine = candidates.find(|each| home::is_executable(each)).map(fs::canonicalize);
+        folders.extend(real_engine.transpose()?.and_then(|path| Some(path.parent()?.to_owned())));
+        // Of several versions in the home, the engine takes the last.
+        folders.extend(home::plugin_folders(&user.home).into_iter().rev());
+        for program in folders.iter().flat_map(|folder| entries(folder)) {
+            let launcher = self.programs().join(program.file_name().unwrap_or_default());
+            if home::is_language_host(&program)
+                && home::is_executable(&program)
+                && !launcher.exists()
+            {
+                add_launcher(&self.programs(), &program)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn command(&self, program: &OsStr, user: &Surroundings) -> io::Result<Command> {
         let path =
             env::join_paths([self.programs()].into_iter().chain(env::split_paths(&user.path)));

@@ -30,7 +30,7 @@ pub(super) fn on_fresh_machine(command: &PulumiCommand, user: &Surroundings) {
         let mut step: Command = user.command(&command.program);
         step.arg("--non-interactive")
             .arg("--cwd")
-            .arg(&command.folder)
+            .arg(command.folder())
             .args(words)
             .stdin(Stdio::null());
         step
@@ -39,7 +39,7 @@ pub(super) fn on_fresh_machine(command: &PulumiCommand, user: &Surroundings) {
     _ = pulumi(&["plugin", "install"]).stdout(std::io::stderr()).status();
 
     let mut export = pulumi(&["stack", "export"]);
-    export.args(command.stack.iter().flat_map(|stack| ["--stack".as_ref(), stack.as_os_str()]));
+    export.args(command.value("stack").into_iter().flat_map(|stack| ["--stack".into(), stack]));
     let printed = export.output().map(|output| output.stdout).unwrap_or_default();
     let Ok(stack) = Document::parse(&String::from_utf8_lossy(&printed)) else { return };
     for (name, version, server) in plugins_of(&stack) {

@@ -21,7 +21,7 @@ use tokio::sync::watch;
 use crate::cache::digest;
 use crate::messages::{Failure, cannot, refused};
 use crate::pulumi::{Package, Rules, Session, Update};
-use crate::run::engine::exit_code;
+use crate::run::child::exit_code;
 
 /// Beside each launcher, it links to the socket of its run.
 pub(super) const SOCKET_LINK: &str = ".schema-proxy-socket";
@@ -39,8 +39,8 @@ struct Started {
 
 /// Where the link to the real program lies.
 pub(super) fn upstream_link(launcher: &Path) -> PathBuf {
-    launcher
-        .with_file_name(format!(".upstream-{}", home::plugin_name(launcher).unwrap_or_default()))
+    let name = launcher.file_name().unwrap_or_default().to_string_lossy();
+    launcher.with_file_name(format!(".upstream-{name}"))
 }
 
 pub(crate) fn launch(own_path: &Path) -> Result<ExitCode, Failure> {
@@ -129,6 +129,11 @@ async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> R
     launcher.read_line(&mut line).await.map_err(cannot("launch the plugin"))?;
     let Started { program, port, engine_process, engine_address, environment } =
         serde_json::from_str(&line).map_err(cannot("launch the plugin"))?;
+    if home::is_language_host(&program) {
+        let own_port = session.aliases.relay_language_host(&format!("127.0.0.1:{port}")).await;
+        let answer = format!("{}\n", own_port.map_err(cannot("launch the plugin"))?);
+        return launcher.write_all(answer.as_bytes()).await.map_err(cannot("launch the plugin"));
+    }
     let name = home::plugin_name(&program).unwrap_or_default().to_owned();
     let version = program.parent().and_then(Installed::at).map(|installed| installed.version);
 

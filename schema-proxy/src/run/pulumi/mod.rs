@@ -2,9 +2,11 @@
 //! serves them all.
 
 mod command;
+mod engine;
 mod home;
 mod install;
 pub(crate) mod launcher;
+mod operation;
 mod project;
 mod shim;
 
@@ -14,13 +16,14 @@ use std::process::ExitCode;
 
 use command::PulumiCommand;
 pub(super) use command::is_pulumi;
+use engine::Engine;
 use home::{Home, Surroundings};
-use schema_plugin::folder::WatchedFolder;
+use operation::Operation;
+use schema_plugin::folder::Watched;
 use schema_plugin::pulumi::home::Installed;
-use schema_plugin::supervised::pid_of;
 use tokio::net::UnixListener;
 
-use super::engine::exit_code;
+use super::child::{exit_code, supervise};
 use super::options::Options;
 use super::signals::Signals;
 use crate::cache::Cache;
@@ -31,11 +34,6 @@ use crate::pulumi::TableCache;
 const ATTACHED_VARIABLE: &str = "PULUMI_DEBUG_PROVIDERS";
 
 pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
-    if options.strict {
-        return Err(refused(
-            "`--strict` needs a plan, and Pulumi shows a plugin none: run `schema-compiler audit` on its preview",
-        ));
-    }
     let overlays = Overlays::load(&options.overlays)?;
     let surroundings = Surroundings::find()?;
     let program = &options.command[0];
@@ -50,7 +48,7 @@ pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
                 "a remote deployment runs its providers elsewhere, where no rule applies",
             ));
         }
-        project::refuse_own_plugins(&command.folder, &overlays, &options.allow)?;
+        project::refuse_own_plugins(&command.folder(), &overlays, &options.allow)?;
         install::on_fresh_machine(command, &surroundings);
     }
     if let Some(attached) = std::env::var(ATTACHED_VARIABLE).ok().filter(|text| !text.is_empty()) {
@@ -61,40 +59,53 @@ pub(super) fn run(options: &Options) -> Result<ExitCode, Failure> {
     }
 
     let failed = || cannot("start");
-    let folder = WatchedFolder::new().map_err(failed())?;
+    let folder = Watched::private_folder().map_err(failed())?;
     let cache = Cache::in_home(&surroundings.home);
     let home = Home::build(folder.path(), &surroundings, &overlays, &cache).map_err(failed())?;
     if direct.is_none() {
         shim::add(&home, &surroundings, options).map_err(failed())?;
     }
-    let mut command = home.command(program, &surroundings).map_err(failed())?;
-    command.args(arguments);
 
     let (mut table_cache, session) = TableCache::open(&overlays, &cache, &options.allow);
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed())?;
     let status = runtime.block_on(async {
-        tokio::spawn(launcher::serve_all(
-            UnixListener::bind(home.socket()).map_err(failed())?,
-            session,
-        ));
-        let mut signals = Signals::listen().map_err(failed())?;
-        let mut engine = tokio::process::Command::from(command)
-            .spawn()
-            .map_err(|error| cannot_run(program, error))?;
-        let pid = pid_of(&engine);
+        let listener = UnixListener::bind(home.socket()).map_err(failed())?;
+        tokio::spawn(launcher::serve_all(listener, session.clone()));
+        let signals = &mut Signals::listen().map_err(failed())?;
+        let running = async {
+            let judged =
+                direct.as_ref().and_then(|command| Some((command, command.judged_verb()?)));
+            let Some((command, verb)) = judged else {
+                let mut command = home.command(program, &surroundings).map_err(failed())?;
+                command.args(arguments);
+                return supervise(signals, command.into(), async |mut child| child.wait().await)
+                    .await;
+            };
+            let engine = Engine {
+                command,
+                session: &session,
+                signals,
+                home: &home,
+                user: &surroundings,
+                relayed_client: None,
+            };
+            Operation { engine, verb, policy: options.policy(), private_folder: folder.path() }
+                .run()
+                .await
+        };
         let serving = async {
             table_cache.serve().await;
             std::future::pending().await
         };
         tokio::select! {
-            status = engine.wait() => status.map_err(|error| cannot_run(program, error)),
-            never = signals.relay_to(pid) => match never {},
+            status = running => status,
             never = serving => never,
         }
-    })?;
+    });
 
     home.hand_back(&surroundings);
+    let status = status?;
     if !table_cache.names.is_empty() {
         table_cache
             .names

@@ -26,6 +26,7 @@ pub(super) fn add(home: &Home, user: &Surroundings, options: &Options) -> io::Re
         words.extend(["--overlays".into(), absolute(root)?.into()]);
     }
     words.extend(options.allow.iter().map(|allow| format!("--allow={allow}").into()));
+    words.extend(options.strict.then(|| "--strict".into()));
     words.extend(["--".into(), absolute(engine)?.into()]);
 
     let quoted = |words: &[OsString]| {

@@ -12,6 +12,7 @@ use crate::plan::source::value;
 
 /// What a preview prints in place of each secret.
 const BLINDED: &str = "[secret]";
+const STACK_TYPE: &str = "pulumi:pulumi:Stack";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,6 +65,9 @@ pub(super) enum Op {
 pub(super) struct State<'t> {
     pub(super) urn: Option<String>,
     pub(super) id: Option<String>,
+    #[serde(rename = "importID")]
+    pub(super) import_id: Option<String>,
+    pub(super) ignore_changes: Option<Vec<String>>,
     pub(super) custom: bool,
     pub(super) delete: bool,
     pub(super) external: bool,
@@ -91,6 +95,11 @@ impl Step<'_> {
     pub(super) fn is_of_object(&self) -> bool {
         self.old_state.iter().chain(&self.new_state).any(|state| state.custom)
             && !self.is_of_provider()
+    }
+
+    /// Whether it only groups other resources, and is not the stack itself.
+    pub(super) fn is_of_component(&self) -> bool {
+        !self.is_of_object() && !self.is_of_provider() && self.type_name() != STACK_TYPE
     }
 
     /// The URN that the state has, which an alias may be changing.

@@ -5,16 +5,22 @@ mod gaps;
 mod json;
 mod order;
 mod providers;
+mod stack;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use json::{Op, Preview, State, Step, members};
 use order::Order;
 use providers::{Providers, Side};
 use schema_runtime::document::pulumi::{Urn, bridged_schema_version};
+use schema_runtime::{Map, Value};
+pub use stack::{logs_a_delete, with_untouched};
 
 use crate::plan::source::parse;
-use crate::plan::{Before, Mentions, Names, Operation, Plan, Source};
+use crate::plan::{
+    Before, Configuration, Lifecycle, Mentions, Names, Operation, Plan, Proof, Source,
+};
 use crate::{Engine, ReadError};
 
 struct Reader<'r> {
@@ -26,6 +32,8 @@ struct Reader<'r> {
     /// The stored URNs whose record goes.
     leaving: HashSet<&'r str>,
     depended_on: HashSet<&'r str>,
+    /// The parent of each resource and component, and whether the child is a component.
+    parents: HashMap<&'r str, (Option<&'r str>, bool)>,
 }
 
 pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
@@ -40,6 +48,7 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
         steps,
         order: Order::of(steps),
         providers: Providers::of(steps)?,
+        parents: parents(steps),
         source,
         shows_halves: gaps::shows_replacement_steps(steps),
         leaving: steps.iter().filter(leaves).map(Step::stored_urn).collect(),
@@ -51,14 +60,21 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
     };
     let mut plan =
         Plan { gaps: gaps::find(&preview, steps), ..Plan::new(Engine::Pulumi, "pulumi") };
-    for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.is_of_object()) {
+    for (position, step) in steps.iter().enumerate() {
+        if step.is_of_component() && matches!(step.op, Op::Create | Op::Delete) {
+            plan.passing_components.insert(step.urn.clone());
+        }
+        if !step.is_of_object() || step.op == Op::Other {
+            continue;
+        }
+        let operation = || reader.operation(position, step);
         if matches!(step.op, Op::Read | Op::ReadReplacement) {
-            plan.reads.push(reader.operation(position, step)?);
-        } else if step.op != Op::Other
-            && !reader.order.is_half(position)
-            && !is_skipped_create(step)
-        {
-            plan.operations.push(reader.operation(position, step)?);
+            plan.reads.push(operation()?);
+        } else if is_skipped_create(step) {
+            let left_out = Operation { before: None, creates: true, ..operation()? };
+            plan.operations.push(Operation { is_left_out: true, ..left_out });
+        } else if !reader.order.is_half(position) {
+            plan.operations.push(operation()?);
         }
     }
     Ok(plan)
@@ -68,6 +84,18 @@ pub(crate) fn mentions(json: &str) -> Result<Mentions, ReadError> {
     let steps = parse::<Preview<'_>>(json)?.steps.unwrap_or_default();
     let types = steps.iter().map(|step| step.type_name().to_owned()).collect();
     Ok(Mentions { types, packages: Providers::of(&steps)?.versions(&steps) })
+}
+
+fn parents<'s>(steps: &'s [Step<'_>]) -> HashMap<&'s str, (Option<&'s str>, bool)> {
+    let mut all = HashMap::new();
+    for step in steps {
+        for (urn, state) in [(step.stored_urn(), &step.old_state), (&step.urn, &step.new_state)] {
+            if let Some(state) = state {
+                all.insert(urn, (state.parent.as_deref(), step.is_of_component()));
+            }
+        }
+    }
+    all
 }
 
 /// With `--refresh`, drift shows as an `update` or a `delete`, ahead of the step that the program
@@ -122,7 +150,9 @@ impl<'r> Reader<'r> {
         let delete = if step.op == Op::DeleteReplaced { Some(position) } else { halves.delete };
         let is_early =
             |at: &usize| self.steps[*at].old_state.as_ref().is_some_and(|old| !old.delete);
+        let reference = step.provider_of(new.or(old));
         let provider = self.providers.at(Side::Wanted, step.provider_of(new));
+        let wanted_id = new.and_then(|new| new.import_id.as_deref().or(new.id()));
         let after = new
             .filter(|new| !is_removal && !new.external)
             .map(|new| members(new.inputs))
@@ -132,9 +162,14 @@ impl<'r> Reader<'r> {
             stored_at: step.stored_urn().to_owned(),
             type_name: names.type_name().to_owned(),
             id: if is_read { new } else { old }.and_then(State::id).map(str::to_owned),
+            wanted_id: wanted_id.filter(|_| is_read || imports).map(str::to_owned),
+            containers: self.components_around(new.filter(|_| !is_removal).or(old)),
             alias: provider.alias,
-            scope: names.settings(provider.settings),
-            before: old.map(|old| self.before(step, old, &names)).transpose()?,
+            configurations: Vec::from_iter(self.configuration(reference, &names)),
+            scope: self.settings(reference, provider.settings, &names),
+            before: old.map(|old| self.before(step, old, reference, &names)).transpose()?,
+            lifecycle: Rc::new(lifecycle(new, &names)),
+            has_left: step.op == Op::Delete,
             after: after.map(|inputs| names.inputs(inputs)),
             creates: matches!(step.op, Op::Create | Op::Replace | Op::CreateReplacement)
                 && !imports,
@@ -166,17 +201,56 @@ impl<'r> Reader<'r> {
         &self,
         step: &'r Step<'_>,
         old: &'r State<'_>,
+        wanted_reference: &str,
         names: &Names,
     ) -> Result<Before, ReadError> {
-        let provider = self.providers.at(Side::Stored, step.provider_of(Some(old)));
+        let reference = step.provider_of(Some(old));
+        let provider = self.providers.at(Side::Stored, reference);
+        let has_other_provider = reference != wanted_reference;
         let outputs = members(old.outputs)?;
         Ok(Before {
             schema_version: Some(bridged_schema_version(&outputs)),
             state: names.state(outputs),
             inputs: Some(names.inputs(members(old.inputs)?)),
             alias: provider.alias,
-            scope: names.settings(provider.settings),
+            scope: self.settings(reference, provider.settings, names),
+            configuration: has_other_provider
+                .then(|| self.configuration(reference, names))
+                .flatten(),
+            dependencies: old.prerequisites().map(str::to_owned).collect(),
         })
+    }
+
+    /// What the provider was seen to get, or else what the preview has `shown` of that.
+    fn settings(&self, reference: &str, shown: Map, names: &Names) -> Map {
+        names.settings(self.source.configured.get(reference).cloned().unwrap_or(shown))
+    }
+
+    /// A preview alone shows too little of a provider to make one of it.
+    fn configuration(&self, reference: &str, names: &Names) -> Option<Rc<Configuration>> {
+        if self.source.proof != Proof::Sure {
+            return None;
+        }
+        let unseen = Map::from([(Configuration::UNSEEN.to_owned(), Value::Unknown)]);
+        let settings = self.settings(reference, unseen, names);
+        Some(Rc::new(Configuration::of_values(reference.to_owned(), &settings)))
+    }
+
+    fn components_around(&self, state: Option<&State<'_>>) -> Vec<String> {
+        let mut components = Vec::new();
+        let mut next = state.and_then(|state| state.parent.as_deref());
+        // The bound ends a circle, which no engine prints.
+        for _ in 0..self.parents.len() {
+            let Some((urn, (parent, is_component))) =
+                next.and_then(|urn| self.parents.get_key_value(urn))
+            else {
+                break;
+            };
+            components.extend(is_component.then(|| (*urn).to_owned()));
+            next = *parent;
+        }
+        components.reverse();
+        components
     }
 
     /// Whether the engine calls the provider when it deletes this record.
@@ -185,4 +259,14 @@ impl<'r> Reader<'r> {
             old.deleted_with.as_deref().is_some_and(|urn| self.leaving.contains(urn));
         !old.retain_on_delete && !old.external && !goes_with_another
     }
+}
+
+fn lifecycle(state: Option<&State<'_>>, names: &Names) -> Lifecycle {
+    let mut lifecycle = Lifecycle::default();
+    for path in state.iter().flat_map(|state| state.ignore_changes.iter().flatten()) {
+        lifecycle.ignores_all |= path.starts_with(['*', '[']);
+        let field = path.split(['.', '[']).next().unwrap_or_default();
+        lifecycle.ignored_fields.push(names.terraform_path(field));
+    }
+    lifecycle
 }

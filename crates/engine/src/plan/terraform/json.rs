@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 #[derive(Deserialize)]
 pub(super) struct Document<'t> {
     pub(super) terraform_version: Option<String>,
     pub(super) timestamp: Option<String>,
-    #[serde(borrow)]
-    pub(super) output_changes: Option<BTreeMap<String, Change<'t>>>,
     #[serde(borrow)]
     pub(super) resource_changes: Option<Vec<ResourceChange<'t>>>,
     #[serde(default, borrow)]
@@ -83,6 +82,8 @@ pub(super) struct Instance<'t> {
     #[serde(default)]
     pub(super) provider_name: String,
     pub(super) deposed_key: Option<String>,
+    #[serde(default)]
+    pub(super) depends_on: Vec<String>,
     #[serde(borrow)]
     pub(super) values: Option<&'t RawValue>,
 }
@@ -169,6 +170,7 @@ pub(super) struct DeclaredVariable {
 pub(super) struct Call<'t> {
     #[serde(borrow)]
     pub(super) module: Module<'t>,
+    pub(super) expressions: Expressions<'t>,
 }
 
 #[derive(Default, Deserialize)]
@@ -176,6 +178,7 @@ pub(super) struct Call<'t> {
 pub(super) struct Declared<'t> {
     pub(super) address: String,
     pub(super) provider_config_key: String,
+    pub(super) provisioners: Vec<IgnoredAny>,
     #[serde(borrow)]
     pub(super) expressions: Expressions<'t>,
 }

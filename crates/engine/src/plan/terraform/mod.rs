@@ -2,6 +2,8 @@
 
 mod configurations;
 mod json;
+mod lifecycles;
+mod references;
 mod same_plan;
 mod secrets;
 
@@ -9,12 +11,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use configurations::Configurations;
 use json::{Action, Change, Declared, Document, Instance, Module, ResourceChange};
+use lifecycles::Lifecycles;
+use references::References;
 use schema_runtime::wording::counted;
 use schema_runtime::{Map, Value};
 
 use crate::plan::source::{gap, parse, value};
 use crate::plan::{Before, Mentions, Operation, Plan, Proof, Source};
-use crate::terraform::address::without_keys;
+use crate::terraform::address::{joined, steps, without_keys};
 use crate::{Engine, ReadError, Version};
 
 pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
@@ -44,27 +48,51 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
     let untargeted = untargeted(&document, &deferred, &declared);
     let configurations = Configurations::read(&document, saved, proof)?;
 
+    let references = References::new(&document);
+    let mut lifecycles = Lifecycles::new(saved);
+    let instances = document.prior_state.instances();
+    let dependencies: HashMap<_, _> =
+        instances.iter().map(|each| (&each.address, &each.depends_on)).collect();
+
     let mut operations = Vec::new();
     let planned =
         document.resource_changes.iter().flatten().chain(&untargeted).map(|each| (each, false));
     for (resource, is_deferred) in planned.chain(deferred.into_iter().map(|each| (each, true))) {
-        if !matches!(resource.mode.as_deref(), Some("data" | "ephemeral")) {
-            let declared = declared.get(&without_keys(&resource.address)).copied();
-            // The plan has the values of the root module's variables alone.
-            let variables =
-                if resource.address.starts_with("module.") { &None } else { &document.variables };
-            let unmarked = secrets::unmarked(&resource.change, declared, variables)?;
-            operations.push(Operation {
-                is_deferred,
-                unmarked,
-                ..operation(resource, declared, &configurations)?
-            });
+        if matches!(resource.mode.as_deref(), Some("data" | "ephemeral")) {
+            continue;
+        }
+        let declared = declared.get(&without_keys(&resource.address)).copied();
+        // The plan has the values of the root module's variables alone.
+        let variables =
+            if resource.address.starts_with("module.") { &None } else { &document.variables };
+        let mut operation = operation(resource, declared, &configurations)?;
+        operation.is_deferred = is_deferred;
+        operation.unmarked = secrets::unmarked(&resource.change, declared, variables)?;
+        if let Some(declared) = declared.filter(|_| operation.is_new()) {
+            operation.awaiting = references.awaiting(&operation, declared);
+        }
+        if let Some((before, stored)) =
+            operation.before.as_mut().zip(dependencies.get(&resource.address))
+        {
+            before.dependencies.clone_from(stored);
+        }
+        let is_moved = resource.previous_address.is_some();
+        if proof == Proof::Sure && (operation.creates || operation.deletes || is_moved) {
+            operation.lifecycle = lifecycles.of(&resource.address, declared);
+        }
+        operations.push(operation);
+    }
+    let mut reads = Vec::new();
+    for source in instances.iter().filter(|each| each.mode.as_deref() == Some("data")) {
+        if let Some(declared) = declared.get(&without_keys(&source.address)) {
+            reads.push(operation(&as_unchanged(source), Some(declared), &configurations)?);
         }
     }
     let secrets = if proof == Proof::Sure { secrets::gather(&document)? } else { Vec::new() };
     let program = if document.applyable.is_some() { "terraform" } else { "tofu" };
     Ok(Plan {
         operations,
+        reads,
         modules,
         secrets,
         gaps,
@@ -72,7 +100,6 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
             .terraform_version
             .as_deref()
             .and_then(|text| Version::parse(text).ok()),
-        needs_approval: needs_approval(&document),
         ..Plan::new(Engine::Terraform, program)
     })
 }
@@ -86,20 +113,6 @@ pub(crate) fn mentions(json: &str) -> Result<Mentions, ReadError> {
     );
     types.extend(document.prior_state.instances().iter().map(|each| each.r#type.clone()));
     Ok(Mentions { types, ..Mentions::default() })
-}
-
-fn needs_approval(document: &Document<'_>) -> bool {
-    for resource in document.resource_changes.iter().flatten() {
-        let is_change =
-            resource.change.actions != [Action::NoOp] || resource.change.importing.is_some();
-        if resource.mode.as_deref() != Some("ephemeral")
-            && (is_change || resource.previous_address.is_some())
-        {
-            return true;
-        }
-    }
-    let mut outputs = document.output_changes.iter().flatten();
-    document.applyable == Some(true) || outputs.any(|(_, change)| change.actions != [Action::NoOp])
 }
 
 /// What `-target` or `-exclude` leaves out of the plan stays as it is, and a delete can still hit
@@ -122,25 +135,25 @@ fn untargeted<'t>(
             && !planned.contains(&each.address)
             && declared.contains_key(&without_keys(&each.address))
     };
-    let mut found = Vec::new();
-    for each in plan.prior_state.instances().into_iter().filter(stays) {
-        found.push(ResourceChange {
-            address: each.address.clone(),
-            previous_address: None,
-            mode: each.mode.clone(),
-            r#type: each.r#type.clone(),
-            provider_name: each.provider_name.clone(),
-            deposed: None,
-            action_reason: None,
-            change: Change {
-                actions: vec![Action::NoOp],
-                before: each.values,
-                after: each.values,
-                ..Change::default()
-            },
-        });
+    plan.prior_state.instances().into_iter().filter(stays).map(as_unchanged).collect()
+}
+
+fn as_unchanged<'t>(instance: &Instance<'t>) -> ResourceChange<'t> {
+    ResourceChange {
+        address: instance.address.clone(),
+        previous_address: None,
+        mode: instance.mode.clone(),
+        r#type: instance.r#type.clone(),
+        provider_name: instance.provider_name.clone(),
+        deposed: None,
+        action_reason: None,
+        change: Change {
+            actions: vec![Action::NoOp],
+            before: instance.values,
+            after: instance.values,
+            ..Change::default()
+        },
     }
-    found
 }
 
 fn declare<'m, 't>(
@@ -192,7 +205,12 @@ fn operation(
         .action_reason
         .as_ref()
         .is_none_or(|reason| reason == "replace_because_cannot_update");
+    let reason = resource.action_reason.as_deref().unwrap_or_default();
+    let steps = steps(&resource.address);
     Ok(Operation {
+        wanted_id: value(*importing)?.get("id").as_str().map(str::to_owned),
+        containers: (1..steps.len()).map(|length| joined(&steps[..length])).collect(),
+        has_left: reason.starts_with("delete_because"),
         address: resource.address.clone(),
         stored_at: resource.previous_address.as_ref().unwrap_or(&resource.address).clone(),
         type_name: resource.r#type.clone(),
@@ -205,6 +223,8 @@ fn operation(
             inputs: None,
             alias: alias.clone(),
             scope: scope.clone(),
+            configuration: None,
+            dependencies: Vec::new(),
         }),
         after: after.filter(|_| {
             actions.iter().any(|action| !matches!(action, Action::Delete | Action::Forget))

@@ -1,4 +1,4 @@
-//! Lists the shipped files. It reads none of them, so a broken overlay never breaks the build.
+//! Packs the shipped files. It parses none of them, so a broken overlay never breaks the build.
 
 use std::fmt::Write;
 use std::io;
@@ -16,11 +16,14 @@ fn main() -> io::Result<()> {
     let mut files = Vec::new();
     collect(&root, "", &mut files)?;
     files.sort();
+    let folder = variable("OUT_DIR")?;
     let mut source = String::from("&[\n");
-    for (name, path) in files {
-        _ = writeln!(source, "({name:?}, include_str!({path:?})),");
+    for (number, (name, path)) in files.iter().enumerate() {
+        let packed = folder.join(number.to_string());
+        std::fs::write(&packed, lz4_flex::block::compress_prepend_size(&std::fs::read(path)?))?;
+        _ = writeln!(source, "({name:?}, unpacked!({packed:?})),");
     }
-    std::fs::write(variable("OUT_DIR")?.join("files.rs"), source + "]")
+    std::fs::write(folder.join("files.rs"), source + "]")
 }
 
 fn collect(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> io::Result<()> {

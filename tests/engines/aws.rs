@@ -1,19 +1,40 @@
 //! The shipped rules under `run`, with the real provider.
 
-use crate::files::{CREATES_FIRST, step};
+use crate::files::CREATES_FIRST;
 use crate::moto::{Moto, USUAL_ACCOUNT, provider};
 use crate::project::under_both_engines;
-use crate::support::Ran;
 
 const APPLY: &str = "apply -auto-approve";
 const BUCKET: &str = "resource \"aws_s3_bucket\" \"a\" {\n bucket = \"assets\"\n}\n";
 const OTHER_ACCOUNT: &str = "111111111111";
 
-fn access_block(name: &str, more: &str) -> String {
-    let settings = "bucket = aws_s3_bucket.a.id\n block_public_acls = true";
+/// A table with items, a key that has no identity, and a user whose policies wait for its ID.
+fn module(size: u8) -> String {
     format!(
-        "{}{BUCKET}resource \"aws_s3_bucket_public_access_block\" \"{name}\" {{\n {settings}\n {more}\n}}\n",
-        provider("")
+        r#"
+resource "aws_dynamodb_table" "this" {{
+  name         = "orders"
+  hash_key     = "id"
+  billing_mode = "PAY_PER_REQUEST"
+  tags         = {{ size = "{size}" }}
+  attribute {{
+    name = "id"
+    type = "S"
+  }}
+}}
+resource "aws_kms_key" "this" {{
+  description = "orders"
+}}
+resource "aws_iam_user" "this" {{
+  name = "worker"
+}}
+resource "aws_iam_user_policy" "this" {{
+  count  = 2
+  user   = aws_iam_user.this.id
+  name   = "grant-${{count.index}}"
+  policy = jsonencode({{ Version = "2012-10-17", Statement = [{{ Effect = "Allow", Action = "kms:*", Resource = aws_kms_key.this.arn }}] }})
+}}
+"#
     )
 }
 
@@ -44,21 +65,22 @@ fn roles(policy: &str, alias: &str) -> String {
 }
 
 under_both_engines! {
-    fn a_renamed_access_block_stays_in_place_when_its_create_is_never_reached(engine) {
+    fn a_module_that_is_renamed_and_edited_adds_and_destroys_nothing(engine) {
         let moto = Moto::start();
-        let is_blocked = || moto.get(USUAL_ACCOUNT, "s3", "/assets?publicAccessBlock").contains("<BlockPublicAcls>true");
-        let project = moto.project(engine, &access_block("old", ""));
+        let call = |name: &str| provider("") + &format!("module \"{name}\" {{\n source = \"./inner\"\n}}\n");
+        let project = moto.project(engine, "");
+        let providers = std::fs::read_to_string(project.path("providers.tf")).unwrap();
+        let commit = |name, size| {
+            project.write_file("inner/main.tf", &(providers.clone() + &module(size))).write(&call(name)).run("get").succeeds();
+        };
+        commit("old", 1);
         project.apply();
-        let state = std::fs::read_to_string(project.path("terraform.tfstate")).unwrap();
+        moto.call("DynamoDB_20120810.PutItem", r#"{"TableName": "orders", "Item": {"id": {"S": "kept"}}}"#);
 
-        let renamed = access_block("new", "depends_on = [terraform_data.step]");
-        let failed = project.write(&(renamed.clone() + &step("exit 1"))).ruled(APPLY).fails();
-        failed.says("left untracked").says("import aws_s3_bucket_public_access_block.new assets");
-        assert!(is_blocked());
-        Ran::of(project.program(engine.program()).args(["import", "aws_s3_bucket_public_access_block.new", "assets"])).succeeds();
-
-        project.write_file("terraform.tfstate", &state).run(APPLY).fails();
-        assert!(!is_blocked());
+        commit("new", 2);
+        project.ruled(APPLY).succeeds().says("0 added, 1 changed, 0 destroyed");
+        assert!(moto.call("DynamoDB_20120810.Scan", r#"{"TableName": "orders"}"#).contains("kept"));
+        assert!(moto.get(USUAL_ACCOUNT, "iam", "/?Action=ListUserPolicies&UserName=worker").contains(">grant-1<"));
     }
 
     fn a_replacement_that_creates_first_keeps_a_topic_and_a_buckets_versioning(engine) {
@@ -81,7 +103,7 @@ let versioning = moto.get(USUAL_ACCOUNT, "s3", "/assets?versioning");
         assert_eq!(are_there(), [false, false]);
     }
 
-    fn a_topic_that_moves_to_another_role_of_its_account_is_kept_with_a_warning_of_its_policy(engine) {
+    fn a_topic_moves_to_another_role_of_its_account_unless_a_dropped_policy_would_stay(engine) {
         let moto = Moto::start();
         let topic = |role: &str, more: &str| {
             let alias = |role| provider(&format!("alias = \"{role}\"\n assume_role {{\n role_arn = \"arn:aws:iam::{USUAL_ACCOUNT}:role/{role}\"\n}}"));
@@ -89,9 +111,11 @@ let versioning = moto.get(USUAL_ACCOUNT, "s3", "/assets?versioning");
             alias("deploy") + &alias("messaging") + &topic
         };
         let grant = "{ Effect = \"Allow\", Principal = \"*\", Action = \"sns:Publish\", Resource = \"*\" }";
-        let project = moto.project(engine, &topic("deploy", &format!("policy = jsonencode({{ Statement = [{grant}] }})")));
+        let policy = format!("policy = jsonencode({{ Statement = [{grant}] }})");
+        let project = moto.project(engine, &topic("deploy", &policy));
         project.apply();
-        project.write(&topic("messaging", "")).ruled(APPLY).succeeds().says("skips a delete").says("may keep its `policy`,");
+        project.write(&topic("messaging", "")).ruled(APPLY).fails().says("would keep its `policy`");
+        project.write(&topic("messaging", &policy)).ruled(APPLY).succeeds().says("0 added, 0 changed, 0 destroyed");
         assert!(moto.get(USUAL_ACCOUNT, "sns", "/?Action=ListTopics").contains(":alerts<"));
     }
 

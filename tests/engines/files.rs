@@ -7,6 +7,7 @@ use crate::project::{Engine, Mirror, Project};
 
 pub(crate) const RULES: &str =
     "[resources.local_file]\nidentity = ['filename']\nguard_deletes = true\n";
+pub(crate) const UNGUARDED: &str = "[resources.local_file]\nidentity = ['filename']\n";
 pub(crate) const CREATES_FIRST: &str = "lifecycle {\n create_before_destroy = true\n}";
 
 pub(crate) fn mirror() -> Mirror {

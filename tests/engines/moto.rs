@@ -45,18 +45,26 @@ impl Moto {
         project.with("AWS_EC2_METADATA_DISABLED", true)
     }
 
-    /// The whole response. moto checks no signature.
+    /// The whole response.
     pub(crate) fn get(&self, account: &str, service: &str, target: &str) -> String {
+        self.send(&format!("GET {target}"), service, &format!("x-moto-account-id: {account}"), "")
+    }
+
+    /// The whole response to an `operation` of DynamoDB's.
+    pub(crate) fn call(&self, operation: &str, json: &str) -> String {
+        let headers = format!("X-Amz-Target: {operation}\r\nContent-Length: {}", json.len());
+        self.send("POST /", "dynamodb", &headers, json)
+    }
+
+    /// moto checks no signature.
+    fn send(&self, line: &str, service: &str, headers: &str, body: &str) -> String {
         let mut stream = TcpStream::connect(self.address).unwrap();
         let mut response = String::new();
         let credential = format!(
             "AWS4-HMAC-SHA256 Credential=fake/20200101/us-east-1/{service}/aws4_request, SignedHeaders=host, Signature=0"
         );
-        let headers = format!(
-            "Host: {}\r\nAuthorization: {credential}\r\nx-moto-account-id: {account}",
-            self.address
-        );
-        write!(stream, "GET {target} HTTP/1.0\r\n{headers}\r\n\r\n").unwrap();
+        let headers = format!("Host: {}\r\nAuthorization: {credential}\r\n{headers}", self.address);
+        write!(stream, "{line} HTTP/1.0\r\n{headers}\r\n\r\n{body}").unwrap();
         stream.read_to_string(&mut response).unwrap();
         response
     }

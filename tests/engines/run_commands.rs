@@ -100,8 +100,8 @@ let outer = project(engine, "");
 let inner = applied(engine, &file("a", "x", ""));
         let chdir = format!("-chdir={}", inner.path("").display());
         inner.write(&(file("b", "x", "") + &file("c", "y", "")));
-        outer.ruled(&format!("{chdir} plan -out=saved")).succeeds();
-        outer.ruled(&format!("{chdir} apply saved")).succeeds().says("skips a delete");
+        outer.ruled(&format!("{chdir} plan -out=saved")).succeeds().says("is moved");
+        outer.ruled(&format!("{chdir} apply saved")).succeeds().says("1 added, 0 changed, 0 destroyed");
         assert_eq!([on_disk(&outer), on_disk(&inner)], ["", "x y"]);
     }
 
@@ -175,7 +175,7 @@ variable "phrase" {}
     project
         .ruled("apply -auto-approve -var phrase=only-for-this-one-test")
         .succeeds()
-        .says("skips a delete");
+        .says("is moved");
     assert_eq!(on_disk(&project), "x");
 }
 
@@ -192,7 +192,7 @@ fn a_variable_in_a_modules_source_reaches_each_step() {
     project
         .ruled("apply -auto-approve -var place=inner")
         .succeeds()
-        .says("skips a delete")
+        .says("is moved")
         .omits("no version constraint");
 }
 

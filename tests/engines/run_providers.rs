@@ -25,7 +25,7 @@ under_both_engines! {
 
         let project = Project::under(engine, &Mirror::at(scratch.path().into()), &file("a", "x", "provider = local-beta"));
         project.write_rules("local", crate::files::RULES).apply();
-        project.write(&file("b", "x", "provider = local-beta")).ruled(APPLY).succeeds().says("skips a delete");
+        project.write(&file("b", "x", "provider = local-beta")).ruled(APPLY).succeeds().says("is moved");
         assert_eq!(on_disk(&project), "x");
     }
 
@@ -41,7 +41,7 @@ under_both_engines! {
         let entry = format!("{0:?} = {1:?}\n\"example.com/me/unused\" = {1:?}", mirror().address, project.path("own"));
         project.write_file("empty.tfrc", &format!("provider_installation {{\n dev_overrides {{\n {entry}\n }}\n}}\n"));
 
-        project.write(&file("b", "x", "")).ruled(APPLY).succeeds().says("skips a delete");
+        project.write(&file("b", "x", "")).ruled(APPLY).succeeds().says("is moved");
         assert!(project.path("started").exists() && !project.path("unused").exists() && on_disk(&project) == "x");
     }
 
@@ -50,7 +50,7 @@ under_both_engines! {
         let topic = |name: &str| format!("{}resource \"aws_sns_topic\" \"{name}\" {{\n name = \"alerts\"\n}}\n", provider(""));
         let project = moto.project_with(engine, "aws-5.100.0", &topic("a"));
         project.ruled(APPLY).succeeds().omits("schema-proxy");
-        project.write(&topic("b")).ruled(APPLY).succeeds().says("skips a delete");
+        project.write(&topic("b")).ruled(APPLY).succeeds().says("is moved");
         assert!(moto.get(USUAL_ACCOUNT, "sns", "/?Action=ListTopics").contains(":alerts<"));
     }
 }

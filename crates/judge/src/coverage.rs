@@ -40,8 +40,9 @@ pub(crate) fn measure(
     let lineage = Lineage::new(rules.providers);
     let mut uncovered = Vec::new();
     let mut without_identity = Vec::new();
-    let planned = || plan.operations.iter().filter(|operation| !operation.is_left_out);
-    for operation in planned().filter(|operation| !unreadable.contains(&operation.key())) {
+    for operation in
+        plan.operations.iter().filter(|operation| !unreadable.contains(&operation.key()))
+    {
         let tables = judging_tables(operation, rules.providers, &lineage);
         if tables.is_empty() {
             uncovered.push(operation);
@@ -52,7 +53,7 @@ pub(crate) fn measure(
         }
     }
     let coverage = Coverage {
-        resources: planned().count(),
+        resources: plan.operations.len(),
         uncovered: uncovered.len(),
         without_identity: without_identity.len(),
         unreadable: unreadable.len(),

@@ -145,8 +145,9 @@ fn hit<'p>(
         let message = format!("`{from}` is deleted, and `{to}` has the same ID and stored values");
         Problem::warning(Code::IdentityUnknown, message)
     } else {
-        let message =
-            format!("`{from}` is deleted, and `{to}` {verb} the same ID as another type, or through another provider");
+        let message = format!(
+            "`{from}` is deleted, and `{to}` {verb} the same ID as another type, or through another provider"
+        );
         Problem::warning(Code::IdentityUnknown, message)
     };
     Hazard::new(finding, doomed, Concern::Delete { heir, is_sure })

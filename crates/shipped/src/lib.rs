@@ -2,6 +2,28 @@
 //!
 //! It is shared by this project's own programs, and is not a stable interface.
 
-/// Each file's path below `overlays/`, and its content. Sorted.
+use std::sync::OnceLock;
+
+/// A function that gives a packed file's text, which is unpacked only once it is asked for.
+macro_rules! unpacked {
+    ($path:literal) => {
+        || {
+            static TEXT: OnceLock<String> = OnceLock::new();
+            TEXT.get_or_init(|| unpack(include_bytes!($path)))
+        }
+    };
+}
+
+/// A file's path below `overlays/`, and the function that gives its content.
 #[doc(hidden)]
-pub static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+pub type File = (&'static str, fn() -> &'static str);
+
+/// Every file, sorted.
+#[doc(hidden)]
+pub static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
+fn unpack(packed: &[u8]) -> String {
+    let bytes =
+        lz4_flex::block::decompress_size_prepended(packed).expect("the build has packed it");
+    String::from_utf8(bytes).expect("the shipped files are text")
+}

@@ -85,7 +85,7 @@ fn a_layer_with_nothing_below_says_how_to_import_a_snapshot() {
 #[test]
 fn no_shipped_overlay_has_a_hook() {
     let rules = schema_shipped::FILES.iter().filter(|(path, _)| path.ends_with(".toml"));
-    let with_hooks = rules.clone().filter(|(_, bytes)| bytes.contains("rust ="));
+    let with_hooks = rules.clone().filter(|(_, text)| text().contains("rust ="));
     assert!(rules.count() > 20);
     assert_eq!(with_hooks.map(|(path, _)| *path).collect::<Vec<_>>(), [""; 0]);
 }

@@ -161,6 +161,7 @@ impl Run<'_> {
                 log: None,
                 providers: Vec::new(),
                 version: None,
+                has_saved: false,
             };
             return operation.run().await;
         }

@@ -58,6 +58,8 @@ pub(super) struct Operation<'a> {
     pub(super) providers: Vec<&'static Provider<'static>>,
     /// The engine's own, once a plan has stated it.
     pub(super) version: Option<Version>,
+    /// Some plan has been written to its file.
+    pub(super) has_saved: bool,
 }
 
 /// Whether a plan is the first of its run.
@@ -100,11 +102,10 @@ impl Operation<'_> {
             return self.plan_until_final(&self.private_folder.join("plan")).await;
         };
         let outcome = self.plan_until_final(&saved).await;
-        let path = self.project.folder.join(saved);
-        // The file may hold a plan that was superseded, or that was not judged to its end.
-        let is_judged = outcome.as_ref().is_ok_and(|status| is_planned(*status));
-        if !is_judged && Glance::at(&path).is_none_or(|plan| plan.may_delete) && path.is_file() {
-            _ = std::fs::remove_file(path);
+        // The file may hold a plan that is superseded, or that must not be applied.
+        if self.has_saved && !outcome.as_ref().is_ok_and(|status| is_planned(*status)) {
+            let path = Some(self.project.folder.join(saved)).filter(|path| path.is_file());
+            _ = path.map(std::fs::remove_file);
         }
         outcome
     }
@@ -177,6 +178,7 @@ impl Operation<'_> {
                 print(rendering).await;
                 return Ok(status);
             }
+            self.has_saved = true;
             if let Ruling::Final(deletes) = self.judge(saved, &mut trial).await? {
                 print(rendering).await;
                 self.settle(trial.moves(), deletes)?;

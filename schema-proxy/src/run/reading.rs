@@ -14,7 +14,8 @@ use super::command::Flag;
 use super::engine::{Engine, step};
 use super::project::{Project, name_in};
 use super::providers::Served;
-use crate::messages::{Failure, refused, say};
+use super::ruling;
+use crate::messages::{Failure, refused};
 use crate::overlays::Overlays;
 
 /// Reads the plan in the file `saved`, which the engine takes as relative to the project's folder.
@@ -53,10 +54,7 @@ pub(super) async fn add_left_out(
     if engine.capture(whole).await?.status.success() {
         plan.add_left_out(read(engine, project, &saved).await?);
     } else {
-        say(
-            "warning",
-            "the whole program cannot be planned, so the deletes are judged by the state alone",
-        );
+        ruling::warn_of_unplanned_program();
     }
     Ok(())
 }

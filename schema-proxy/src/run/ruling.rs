@@ -55,3 +55,10 @@ pub(super) fn warn_of_saved_skips(deletes: &Deletes) {
 pub(super) fn note_refused_moves() {
     say("note", "the engine cannot plan with the moves, so the deletes are judged without them");
 }
+
+pub(super) fn warn_of_unplanned_program() {
+    say(
+        "warning",
+        "the whole program cannot be planned, so the deletes are judged by the state alone",
+    );
+}

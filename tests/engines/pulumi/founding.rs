@@ -134,7 +134,7 @@ under_pulumi! {
         assert_eq!(keycloak::count(&mock, "shop"), 0);
 
         stack.write(json!({"c": real_scopes("till")})).ruled(UP).succeeds().omits("schema-proxy");
-        stack.write(json!({"d": real_scopes("till")})).ruled("up --yes").succeeds().says("schema-proxy: skips a delete");
+        stack.write(json!({"d": real_scopes("till")})).ruled("up --yes").succeeds().says("is moved");
         assert_eq!(keycloak::count(&mock, "till"), 3);
         stack.plain(SETTLED).succeeds();
         stack.write(json!({"e": real_scopes("desk")})).ruled(UP).succeeds().omits("schema-proxy");

@@ -23,9 +23,9 @@ fn under(provider: &str, settings: Value, name: &str) -> Value {
 }
 
 under_pulumi! {
-    fn a_rename_beside_an_upgrade_is_deleted_by_the_old_version() {
+    fn a_rename_beside_an_upgrade_is_a_move() {
         let stack = with(json!({"a": scopes("c", json!({"version": "6.0.0"}))}));
-        stack.write(json!({"b": scopes("c", json!({"version": "6.1.0"}))})).ruled(UP).succeeds().says(SKIPS);
+        stack.write(json!({"b": scopes("c", json!({"version": "6.1.0"}))})).ruled(UP).succeeds().says("is moved");
         assert!(stack.has_object("r/c") && stack.records().len() == 1);
     }
 
@@ -35,6 +35,16 @@ under_pulumi! {
         assert!(stack.has_object("r/c"));
         stack.write(json!({})).ruled(UP).succeeds().omits(SKIPS);
         assert!(!stack.has_object("r/c"));
+    }
+
+    fn a_replacement_that_deletes_first_and_a_targeted_destroy_spare_a_second_record() {
+        let first = scopes("c", json!({"deleteBeforeReplace": true}));
+        let stack = with(json!({"a": first, "b": scopes("c", json!({"dependsOn": ["${a}"]}))}));
+        let moved_on = scopes("d", json!({"deleteBeforeReplace": true}));
+        stack.write(json!({"a": moved_on, "b": scopes("c", json!({"dependsOn": ["${a}"]})), "c": plain_scopes("c")}));
+        stack.ruled(UP).succeeds().says(SKIPS);
+        stack.ruled(&format!("destroy --yes --target {}", urn(SCOPES, "c"))).succeeds().says(SKIPS);
+        assert!(stack.has_object("r/c") && stack.has_object("r/d"));
     }
 
     fn a_replacement_keeps_the_object_unless_it_deletes_first() {
@@ -87,21 +97,27 @@ under_pulumi! {
         assert!(!stack.has_object("r/c"));
     }
 
-    fn in_doubt_the_delete_fails_and_its_record_stays() {
+    fn another_server_in_the_stacks_settings_is_another_object() {
+        let stack = Stack::new(&["keycloak-v6.0.0", "keycloak-v6.1.0"]);
+        stack.configure(&[("keycloak:url", "one")]).write(json!({"a": scopes("c", json!({"version": "6.0.0"}))})).plain(UP).succeeds();
+        stack.configure(&[("keycloak:url", "two")]).write(json!({"b": scopes("c", json!({"version": "6.1.0"}))}));
+        stack.ruled(UP).succeeds().says("1 deleted").omits("is moved").omits(SKIPS);
+    }
+
+    fn in_doubt_the_update_stops() {
         let stack = with(under("p", json!({"url": "one", "clientId": "ann"}), "a"));
         stack.write(under("q", json!({"url": "one", "clientId": "ben"}), "b"));
         let flag = format!("--allow identity-unknown:{}", urn(SCOPES, "a"));
-        for _ in 0..2 {
-            stack.ruled(UP).fails().says("waits for you").says("pulumi state delete").says("--allow identity-unknown:urn:").omits("ann");
-            assert!(stack.has_object("r/c") && stack.records().len() == 2);
-        }
+        stack.ruled(UP).fails().says("nothing was changed").says("--allow identity-unknown:urn:").omits("ann");
+        assert!(stack.has_object("r/c") && stack.records().len() == 1);
         stack.ruled_with(&flag, UP).succeeds();
         assert!(!stack.has_object("r/c"));
     }
 
     fn a_failed_create_keeps_the_old_record() {
         let stack = with(json!({"a": plain_scopes("c")}));
-        stack.switch("fail-write", true).write(json!({"b": plain_scopes("c")})).ruled(&format!("{UP} --continue-on-error")).fails();
+        stack.switch("fail-write", true).write(json!({"a": plain_scopes("d"), "b": plain_scopes("c")}));
+        stack.ruled(&format!("{UP} --continue-on-error")).fails();
         assert!(stack.has_object("r/c") && stack.records().len() == 1);
     }
 }

@@ -15,7 +15,7 @@ use crate::keycloak;
 use crate::mock::Mock;
 use crate::support::{Ran, eventually, send, to_group};
 
-const SKIPS: &str = "skips a delete";
+const MOVES: &str = "is moved";
 const NO_DOWNLOADS: &str = "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION";
 
 fn named(name: &str, options: Value) -> Value {
@@ -87,7 +87,7 @@ under_pulumi! {
         let stack = Stack::new(&[]);
         lay_out(&stack, "bin");
         stack.write(named("a", json!({}))).ruled(UP).succeeds();
-        stack.write(named("b", json!({}))).ruled(UP).succeeds().says(SKIPS);
+        stack.write(named("b", json!({}))).ruled(UP).succeeds().says(MOVES);
         leaves_nothing(&stack);
     }
 
@@ -120,7 +120,7 @@ under_pulumi! {
         // The stack still needs the old version, for its delete.
         fs::remove_dir_all(stack.path("home/plugins")).unwrap();
         stack.write(program("b", "6.1.0"));
-        ruled().succeeds().says(SKIPS);
+        ruled().succeeds().says(MOVES);
 
         stack.write(program("c", "6.2.0"));
         ruled().says("no resource plugin 'pulumi-resource-keycloak' found").says("6.2.0").omits("created");

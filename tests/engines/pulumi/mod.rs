@@ -4,6 +4,7 @@ mod audit;
 mod founding;
 mod guard;
 mod launch;
+mod moves;
 mod names;
 mod rules;
 mod served;

@@ -98,7 +98,7 @@ let native = depot("autoname.name = { charset = 'a-z0-9-', min_length = 4 }");
         stack.write(json!({"a": scopes("shop", json!({}))})).plain(UP).succeeds();
         let ran = stack.write(json!({"a": scopes("SHOP", json!({}))})).ruled("up --yes --expect-no-changes").succeeds();
         assert_eq!(ran.text.matches("provider.toml:4").count(), 1, "{}", ran.text);
-        stack.write(json!({"b": scopes("shop", json!({}))})).ruled(UP).succeeds().says("skips a delete");
+        stack.write(json!({"b": scopes("shop", json!({}))})).ruled(UP).succeeds().says("is moved");
 
         stack.write_rules("keycloak", &format!("[resources.'{SCOPES}']\ninsensitive.clientIt = 'case'"));
         stack.ruled("preview").succeeds().says("names `clientIt`").says("no rule of this section is applied");

@@ -188,6 +188,21 @@ let stored = stack.record("a")["outputs"].clone();
         }
     }
 
+    fn a_renamed_policy_is_kept_on_a_second_try_and_by_another_process() {
+        let stack = stack("vault", "1.0.0");
+        let folder = stack.path("service");
+        let policy = |provider: &str| json!({"type": "vault:Policy", "properties": {"safe": "s", "text": "t"}, "options": {"provider": format!("${{{provider}}}")}});
+        let provider = json!({"type": "pulumi:providers:vault", "properties": {"folder": folder}});
+        stack.write(json!({"p": provider, "a": policy("p"), "b": policy("p")})).plain(UP).succeeds();
+        let granted = files(&folder);
+        // This is the state that an update leaves which fails between its create and its delete.
+        stack.write(json!({"p": provider, "b": policy("p")})).plain(UP).succeeds().says("a delete is skipped");
+        stack.write(json!({"q": provider, "c": policy("q")})).plain(UP).succeeds().says("a delete is skipped");
+        assert_eq!(files(&folder), granted);
+        stack.write(json!({})).plain(UP).succeeds();
+        assert_eq!(files(&folder), []);
+    }
+
     fn a_new_write_only_value_is_sent() {
         let stack = stack("vault", "1.0.0");
         let program = |token: &str, pin: &str| json!({"a": safe(json!({"name": "s", "token": token, "owner": {"mailAddress": "m", "pin": pin}}))});

@@ -88,7 +88,7 @@ pub(crate) struct Case {
     pub(crate) stored_type: &'static str,
     pub(crate) schema_version: u64,
     pub(crate) state: Option<Map>,
-    /// What the user wrote last time, which only Pulumi stores.
+    /// What the user wrote last time, which `plan` is not given.
     pub(crate) last_inputs: Map,
     pub(crate) written: Map,
     /// The resource has another logical name than its record.
@@ -291,7 +291,6 @@ fn ignored_changes() -> Vec<Case> {
 
 fn services_doing() -> Vec<Case> {
     const USERS_OWN: &str = "Removing or lowering what the service might have done";
-    const NO_INPUTS: &[FrontEnd] = &[Plan, ServedTerraform, TerraformProxy];
     let labelled = json!({"labels": {"team": "a", "service-cell": "7"}});
     let own_label = |team: &str| json!({"labels": {"team": team}});
     vec![
@@ -320,7 +319,7 @@ fn services_doing() -> Vec<Case> {
             own_label("a"),
             Updated(own_label("a")),
         )
-        .but(NO_INPUTS, Same, USERS_OWN),
+        .but(&[Plan], Same, USERS_OWN),
         change(
             "service_raises",
             "a raised version",
@@ -344,7 +343,7 @@ fn services_doing() -> Vec<Case> {
             json!({"engine": "8.1"}),
             Updated(json!({"engine": "8.1"})),
         )
-        .but(NO_INPUTS, Same, USERS_OWN),
+        .but(&[Plan], Same, USERS_OWN),
     ]
 }
 
@@ -486,7 +485,7 @@ fn objects() -> Vec<Case> {
             .renamed(),
         change("identity_when", "a rename of what may be shared", shared.clone(), shared, Deleted)
             .renamed()
-            .but(&[PulumiProxy], refused("identity-unknown"), DOUBT),
+            .but(PLUGINS, refused("identity-unknown"), DOUBT),
         change("scope", "another setting", json!({"region": "south"}), json!({}), Replaced)
             .last_written(json!({}))
             .but(PROXIES, Same, "`previous_types` and `scope`"),

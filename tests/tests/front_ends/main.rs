@@ -52,8 +52,9 @@ fn every_rule_has_a_case() {
             keys.extend(all);
         }
     }
-    // These are about the compiler's own work.
-    keys.retain(|key| !["allow", "examples", "structs"].contains(key));
+    // These are about the compiler's own work, or only about an engine's whole plan.
+    let others = ["allow", "examples", "structs", "holds_object", "service_fills", "takeover"];
+    keys.retain(|key| !others.contains(key));
     assert_eq!(keys, cases::all().iter().map(|case| case.rule).collect());
 }
 

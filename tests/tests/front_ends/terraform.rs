@@ -4,11 +4,13 @@ use bytes::Bytes;
 use prost::Message;
 use rmpv::Value as Packed;
 use schema_engine::message::{decode, encoded};
+use schema_engine::terraform::private::with_recollection;
 use schema_engine::terraform::value::{members, pack, unpack};
 use schema_plugin::relay::Handler;
 use schema_plugin::wire::messages::{
-    ApplyResponse, ChangeRequest, ConfigureRequest, Diagnostic, PlanResponse, RawState, Subject,
-    UpgradeRequest, UpgradeResponse, ValidateRequest, ValidateResponse,
+    ApplyResponse, CarriedPrivate, ChangeRequest, ConfigureRequest, Diagnostic, GivenPrivate,
+    PlanResponse, RawState, Subject, UpgradeRequest, UpgradeResponse, ValidateRequest,
+    ValidateResponse,
 };
 use schema_plugin::wire::{Call, edited};
 use schema_runtime::table::{Presence, Type};
@@ -101,13 +103,18 @@ impl<H: Handler> Engine<H> {
         };
         gate(&self.call::<ValidateResponse>(Call::Validate, encoded(&request)).await.diagnostics)?;
 
-        let Some(state) = &case.state else { return self.converge(&Packed::Nil, &config).await };
+        let Some(state) = &case.state else {
+            return self.converge(&Packed::Nil, &config, Bytes::new()).await;
+        };
         let prior = self.upgrade(case, state).await?;
         if !case.is_renamed {
-            return self.converge(&prior, &config).await;
+            let recalled = ruled::thing::RESOURCE.recollection(&case.last_inputs, state);
+            return self
+                .converge(&prior, &config, with_recollection(&Bytes::new(), &recalled))
+                .await;
         }
-        self.converge(&Packed::Nil, &config).await?;
-        self.apply(&prior, &Packed::Nil, &Packed::Nil).await?;
+        self.converge(&Packed::Nil, &config, Bytes::new()).await?;
+        self.apply(&prior, &Packed::Nil, &Packed::Nil, Bytes::new()).await?;
         Ok(self.service.after_rename())
     }
 
@@ -146,21 +153,29 @@ impl<H: Handler> Engine<H> {
         Ok(response)
     }
 
-    async fn converge(&self, prior: &Packed, config: &Packed) -> Result<Outcome, Outcome> {
+    async fn converge(
+        &self,
+        prior: &Packed,
+        config: &Packed,
+        private: Bytes,
+    ) -> Result<Outcome, Outcome> {
         let proposed = self.proposed(prior, config);
         let request = ChangeRequest {
             prior_state: pack(prior),
             next_state: pack(&proposed),
             config: pack(config),
         };
-        let plan: PlanResponse = self.call(Call::Plan, about_thing(&request)).await;
+        let request = edited(&about_thing(&request), &GivenPrivate { private });
+        let response = self.answer(Call::Plan, request).await;
+        let plan: PlanResponse = decode(&response).unwrap();
         gate(&plan.diagnostics)?;
         let planned = unpack(&plan.planned_state).unwrap().unwrap();
         if !plan.requires_replace.is_empty() {
             return Ok(Outcome::Replaced);
         }
         if members(&planned, self.table.block()) != members(prior, self.table.block()) {
-            self.apply(prior, &planned, config).await?;
+            let CarriedPrivate { private } = decode(&response).unwrap();
+            self.apply(prior, &planned, config, private).await?;
         }
         Ok(self.service.last_call())
     }
@@ -184,21 +199,27 @@ impl<H: Handler> Engine<H> {
         prior: &Packed,
         planned: &Packed,
         config: &Packed,
+        private: Bytes,
     ) -> Result<(), Outcome> {
         let request = ChangeRequest {
             prior_state: pack(prior),
             next_state: pack(planned),
             config: pack(config),
         };
-        gate(&self.call::<ApplyResponse>(Call::Apply, about_thing(&request)).await.diagnostics)
+        let request = edited(&about_thing(&request), &GivenPrivate { private });
+        gate(&self.call::<ApplyResponse>(Call::Apply, request).await.diagnostics)
     }
 
     async fn call<M: Message + Default>(&self, call: Call, request: Bytes) -> M {
+        decode(&self.answer(call, request).await).unwrap()
+    }
+
+    async fn answer(&self, call: Call, request: Bytes) -> Bytes {
         let response = match &self.proxy {
             Some(proxy) => proxy.answer(&self.service.terraform, call, request).await,
             None => self.service.terraform.call(call, request).await,
         };
-        decode(&response.unwrap()).unwrap()
+        response.unwrap()
     }
 }
 

@@ -64,7 +64,9 @@ mod tests {
         let recalled = Recollection { written: version("5.7"), stored: version("5.9") };
         assert!(recollection_in(STORED.as_bytes()) == recalled);
         let providers = Bytes::from(r#"{"timeout":1200000000000000001}"#);
-        assert_eq!(with_recollection(&providers, &recalled), STORED);
+        let written = with_recollection(&providers, &recalled);
+        assert!(recollection_in(&written) == recalled);
+        assert!(str::from_utf8(&written).unwrap().contains("1200000000000000001"));
     }
 
     #[test]

@@ -103,7 +103,8 @@ impl Search<'_> {
         let families = &families_with(Operation::is_removal) & &families_with(Operation::is_new);
         let has_inputs = self.engine == Engine::Pulumi;
         let mut sides = Vec::new();
-        for operation in plan.operations.iter().filter(|each| families.contains(self.family(each))) {
+        for operation in plan.operations.iter().filter(|each| families.contains(self.family(each)))
+        {
             let values = match &operation.before {
                 Some(before) if operation.is_removal() => {
                     before.inputs.as_ref().or(Some(&before.state))

@@ -19,9 +19,12 @@ use crate::source::{Layer, Source};
 /// What their paths start with in messages.
 const ROOT: &str = "(shipped)";
 
+/// Gives a file's content.
+type Content = fn() -> &'static str;
+
 /// Each file's path, which starts with its provider's name, and its content.
 #[derive(Clone, Copy)]
-pub struct Shipped(pub &'static [(&'static str, &'static str)]);
+pub struct Shipped(pub &'static [(&'static str, Content)]);
 
 /// One shipped provider, of which as little is read as each question needs.
 #[derive(Clone)]
@@ -40,7 +43,7 @@ impl Shipped {
     /// The file that messages call `path`: its own path, and its content.
     pub fn file(self, path: &Path) -> Option<(&'static str, &'static str)> {
         let inner = path.strip_prefix(ROOT).ok()?;
-        self.0.iter().find(|(own, _)| Path::new(own) == inner).copied()
+        self.0.iter().find(|(own, _)| Path::new(own) == inner).map(|(own, text)| (*own, text()))
     }
 
     /// The whole of one provider.
@@ -68,7 +71,7 @@ impl Shipped {
     }
 
     /// The files that lie directly in `folder`, by their paths in messages.
-    fn files_in(self, folder: &Path) -> Vec<(PathBuf, &'static str)> {
+    fn files_in(self, folder: &Path) -> Vec<(PathBuf, Content)> {
         let inside = self.0.iter().filter(|(path, _)| Path::new(path).parent() == Some(folder));
         inside.map(|(path, text)| (Path::new(ROOT).join(path), *text)).collect()
     }
@@ -76,10 +79,10 @@ impl Shipped {
     /// The files of rules of one provider.
     pub fn sources(self, name: &str) -> Vec<Arc<Source>> {
         let files = self.files_in(Path::new(name));
-        files.into_iter().map(|(path, text)| Source::new(path, text, Layer::Overlay)).collect()
+        files.into_iter().map(|(path, text)| Source::new(path, text(), Layer::Overlay)).collect()
     }
 
-    fn snapshots(self, name: &str) -> impl Iterator<Item = (Version, PathBuf, &'static str)> {
+    fn snapshots(self, name: &str) -> impl Iterator<Item = (Version, PathBuf, Content)> {
         let files = self.files_in(&Path::new(name).join(UPSTREAM));
         files.into_iter().filter_map(|(path, text)| {
             Some((Version::parse(path.file_stem()?.to_str()?).ok()?, path, text))
@@ -117,8 +120,8 @@ impl ShippedOverlay {
 
     /// The types of its newest release, sorted. There are none if its schema is no snapshot.
     pub fn types(&self) -> Vec<&'static str> {
-        let newest = self.files.snapshots(self.name).max();
-        newest.map(|(_, _, text)| excerpt::names(text)).unwrap_or_default()
+        let newest = self.files.snapshots(self.name).max_by(|a, b| a.0.cmp(&b.0));
+        newest.map(|(_, _, text)| excerpt::names(text())).unwrap_or_default()
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &Headed> {
@@ -138,7 +141,7 @@ impl ShippedOverlay {
     pub fn excerpt(&self, types: &BTreeSet<String>, sink: &mut Diagnostics) -> Option<Folder> {
         let types = self.with_relatives(types);
         let stays_whole =
-            self.files.snapshots(self.name).any(|(_, _, text)| !excerpt::can_cut(text));
+            self.files.snapshots(self.name).any(|(_, _, text)| !excerpt::can_cut(text()));
         let mut sources = Vec::new();
         for (source, sections) in &self.sources {
             let applies = |section: &Headed| types.iter().any(|name| section.heading.matches(name));

@@ -178,16 +178,18 @@ impl PulumiCommand {
         OPERATIONS.contains(&&*self.verb)
     }
 
+    pub(super) fn is_targeted(&self) -> bool {
+        let limits = ["exclude", "target", "target-replace"];
+        limits.iter().any(|name| self.value(name).is_some()) || self.is_on("exclude-protected")
+    }
+
     /// What it does, if that is to be judged. With an operand it starts from a template, or fails.
     pub(super) fn judged_verb(&self) -> Option<Verb> {
-        let is_limited = self.value("target").is_some()
-            || self.value("exclude").is_some()
-            || self.is_on("exclude-protected");
         match self.verb.as_str() {
             _ if !self.operands.is_empty() || self.is_on("help") => None,
             "pre" | "preview" => Some(Verb::Preview),
             "up" | "update" => Some(Verb::Up),
-            "destroy" | "dn" | "down" if is_limited => Some(Verb::Destroy),
+            "destroy" | "dn" | "down" if self.is_targeted() => Some(Verb::Destroy),
             _ => None,
         }
     }

@@ -36,9 +36,10 @@ impl Engine<'_> {
                 self.relayed_client =
                     Some(format!("--client=127.0.0.1:{}", port.map_err(cannot(action))?));
             }
-            None => {
-                self.home.add_language_hosts(&self.command.program, self.user).map_err(cannot(action))?
-            }
+            None => self
+                .home
+                .add_language_hosts(&self.command.program, self.user)
+                .map_err(cannot(action))?,
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod command;
 mod engine;
 mod home;
 mod install;
+mod judging;
 pub(crate) mod launcher;
 mod operation;
 mod project;

@@ -5,52 +5,21 @@
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
-use std::process::{ExitStatus, Output, Stdio};
+use std::process::{ExitStatus, Output};
 
-use schema_engine::plan::{logs_a_delete, with_untouched};
-use schema_judge::{Caution, Deletes, Rules, Ruling, Trial};
-use schema_overlay::diagnostic::Diagnostic;
+use schema_engine::plan::logs_a_delete;
+use schema_judge::{Caution, Deletes, Trial};
 use schema_plugin::pulumi::home::is_switched_on;
 use schema_runtime::Code;
 
 use super::command::Verb;
 use super::engine::Engine;
+use super::judging::{self, Outcome, UPDATING_FLAGS};
 use crate::messages::{Failure, refused, say};
 use crate::run::approval;
 use crate::run::child::print;
 use crate::run::ruling::{self, Policy};
 
-/// The flags of `up` and `destroy` that a preview does not have, or takes in another sense.
-const UPDATING_FLAGS: &[&str] = &[
-    "continue-on-error",
-    "expect-no-changes",
-    "plan",
-    "preview-only",
-    "remove",
-    "secrets-provider",
-    "skip-preview",
-    "strict",
-    "yes",
-];
-/// The flags about a preview's output and side effects, which the judge's does without.
-const SHOWING_FLAGS: &[&str] = &[
-    "attach-debugger",
-    "coherence-window",
-    "copilot",
-    "diff",
-    "event-log",
-    "import-file",
-    "json",
-    "neo",
-    "neo-task-on-failure",
-    "output",
-    "policy-pack",
-    "policy-pack-config",
-    "save-plan",
-    "show-secrets",
-];
-const FOR_THE_JUDGE: &[&str] =
-    &["--json", "--show-sames", "--show-replacement-steps", "--non-interactive"];
 /// What `--allow skipped:` names to let an update go ahead whose preview fails.
 const PREVIEW: &str = "preview";
 
@@ -59,12 +28,6 @@ pub(super) struct Operation<'o> {
     pub(super) verb: Verb,
     pub(super) policy: Policy<'o>,
     pub(super) private_folder: &'o Path,
-}
-
-/// How the judge's previews have ended.
-enum Outcome {
-    Judged(Trial, Deletes),
-    Failed(Output),
 }
 
 impl Operation<'_> {
@@ -179,74 +142,8 @@ impl Operation<'_> {
         self.engine.step(&["preview"], |name| is_typed || !UPDATING_FLAGS.contains(&name))
     }
 
-    /// Previews until no further move is called for.
     async fn judge(&mut self) -> Result<Outcome, Failure> {
-        let session = self.engine.session;
-        session.start_judging();
-        let mut trial = match self.verb {
-            Verb::Destroy => Trial::without_moves(self.policy.caution),
-            Verb::Preview | Verb::Up => Trial::new(self.policy.caution),
-        };
-        loop {
-            self.engine.make_moves(trial.moves()).await?;
-            let output = self.judges_preview().await?;
-            if self.engine.signals.has_come().await {
-                return Err(Failure::Interrupted);
-            }
-            if !output.status.success() {
-                if !trial.give_up_last_moves() {
-                    return Ok(Outcome::Failed(output));
-                }
-                ruling::note_refused_moves();
-                continue;
-            }
-            let mut json = String::from_utf8_lossy(&output.stdout).into_owned();
-            if self.verb == Verb::Destroy {
-                json = with_untouched(&json, &self.exported_stack().await?)
-                    .map_err(Diagnostic::from)?;
-            }
-            let (plan, providers) = session.read_preview(&json).map_err(Diagnostic::from)?;
-            let rules = Rules { providers: &providers, allowed: self.policy.allowed };
-            if let Ruling::Final(deletes) = trial.judge(&plan, &rules) {
-                self.engine.make_moves(trial.moves()).await?;
-                return Ok(Outcome::Judged(trial, deletes));
-            }
-        }
-    }
-
-    async fn judges_preview(&mut self) -> Result<Output, Failure> {
-        let output = self.preview_as_json(&[]).await?;
-        // A move saves a protected record too. The user's own command still refuses its delete.
-        if !output.status.success() && String::from_utf8_lossy(&output.stdout).contains("protect") {
-            let unprotected = self.preview_as_json(&["--ignore-protect"]).await?;
-            if unprotected.status.success() {
-                return Ok(unprotected);
-            }
-        }
-        Ok(output)
-    }
-
-    async fn preview_as_json(&mut self, more_flags: &[&str]) -> Result<Output, Failure> {
-        let verb: &[&str] = match self.verb {
-            Verb::Destroy => &["destroy", "--preview-only"],
-            Verb::Preview | Verb::Up => &["preview"],
-        };
-        let is_wanted = |name: &str| !UPDATING_FLAGS.contains(&name) && !SHOWING_FLAGS.contains(&name);
-        let mut preview = self.engine.step(verb, is_wanted)?;
-        preview.args(FOR_THE_JUDGE).args(more_flags);
-        preview.args((self.verb != Verb::Destroy).then_some("--show-reads"));
-        preview.stdin(Stdio::null()).stderr(Stdio::piped());
-        self.engine.capture(preview).await
-    }
-
-    async fn exported_stack(&mut self) -> Result<String, Failure> {
-        let export =
-            self.engine.step(&["stack", "export"], |name| ["cwd", "stack"].contains(&name))?;
-        let output = self.engine.capture(export).await?;
-        if !output.status.success() {
-            return Err(refused("the stack cannot be exported, so the deletes cannot be judged"));
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        judging::judge(&mut self.engine, self.verb, self.policy).await
     }
 
     fn settle(&self, trial: &Trial, deletes: Deletes) -> Result<(), Failure> {

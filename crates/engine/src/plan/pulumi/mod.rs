@@ -67,14 +67,10 @@ pub(crate) fn read(source: &Source<'_>) -> Result<Plan, ReadError> {
         if !step.is_of_object() || step.op == Op::Other {
             continue;
         }
-        let operation = || reader.operation(position, step);
         if matches!(step.op, Op::Read | Op::ReadReplacement) {
-            plan.reads.push(operation()?);
-        } else if is_skipped_create(step) {
-            let left_out = Operation { before: None, creates: true, ..operation()? };
-            plan.operations.push(Operation { is_left_out: true, ..left_out });
-        } else if !reader.order.is_half(position) {
-            plan.operations.push(operation()?);
+            plan.reads.push(reader.operation(position, step)?);
+        } else if !reader.order.is_half(position) && !is_skipped_create(step) {
+            plan.operations.push(reader.operation(position, step)?);
         }
     }
     Ok(plan)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
-use crate::measure::process;
+use crate::measure::{in_turns, process};
 use crate::scaling::compare;
 use crate::{Result, Setup, row, write};
 
@@ -80,7 +80,29 @@ fn audit_growth(setup: &Setup) -> Result<()> {
     )
 }
 
+/// The largest shipped provider, against a small one.
+fn audit_of_one(setup: &Setup) -> Result<()> {
+    let plan = |type_name: &str, after: Json| {
+        let change = json!({"actions": ["create"], "after": after});
+        let resource =
+            json!({"address": format!("{type_name}.a"), "type": type_name, "change": change});
+        save(setup, &format!("{type_name}.json"), &json!({"resource_changes": [resource]}))
+    };
+    let large = plan(TYPE, written(0))?;
+    let small = plan("keycloak_role", json!({"realm_id": "r", "name": "admin"}))?;
+    let audit = |plan: &PathBuf| process(&[&setup.compiler, &"audit", plan]);
+    let [large, small] = in_turns([&|| audit(&large), &|| audit(&small)])?;
+    let measured = format!(
+        "{:.1} times the time, {:.1} times the memory",
+        large.seconds / small.seconds,
+        large.mebibytes / small.mebibytes
+    );
+    row("`audit` of one aws resource, against one of keycloak", measured, "3, 3");
+    Ok(())
+}
+
 pub(crate) fn run(setup: &Setup) -> Result<()> {
+    audit_of_one(setup)?;
     plan_memory(setup)?;
     audit_growth(setup)?;
     crate::audits::run(setup)

@@ -55,20 +55,31 @@ impl<'a> Resource<'a> {
             informed.inputs = Some(recalled.written.clone());
             adopt(&mut diff, self.compare(&informed, prepared)?, &fields);
         }
-        diff.warnings.extend(self.doubt(&diff, &stored.state, recalled));
+        diff.warnings.extend(self.doubt(&diff, &stored.state, prepared, recalled));
         Ok(diff)
     }
 
-    fn doubt(&self, diff: &Diff, state: &Map, recalled: &Recollection) -> Option<Problem> {
+    fn doubt(
+        &self,
+        diff: &Diff,
+        state: &Map,
+        prepared: &Prepared,
+        recalled: &Recollection,
+    ) -> Option<Problem> {
         let mut doubtful = BTreeSet::new();
-        let mut candidates = diff.ignored.iter().filter(|each| rests_on_written_value(each));
-        let first = candidates.next()?;
-        let now = self.public_part(state);
-        for ignored in [first].into_iter().chain(candidates) {
+        for ignored in diff.ignored.iter().filter(|each| rests_on_written_value(each)) {
             let name = ignored.location.top_field();
-            let is_fresh =
-                recalled.stored.get(name).is_some_and(|then| then.same(member(&now, name)));
-            if !is_fresh || is_secret_path(self, &ignored.field()) {
+            let is_as_recalled = |then: &Map, now: &Map| {
+                then.get(name).is_some_and(|then| then.same(member(&self.public_part(now), name)))
+            };
+            // An edit that changes nothing is not stored, so a later one may be a lowering.
+            let is_raised =
+                ignored.reasons.iter().any(|each| matches!(each, Reason::ServiceRaises(_)));
+            let is_sure = !doubtful.contains(name)
+                && is_as_recalled(&recalled.stored, state)
+                && (!is_raised || is_as_recalled(&recalled.written, &prepared.raw_inputs))
+                && !is_secret_path(self, &ignored.field());
+            if !is_sure {
                 doubtful.insert(name);
             }
         }

@@ -162,7 +162,7 @@ let keyed = "for_each = toset([\"x\"])\n name = each.key";
             (call("old", "count = 1\n name = \"x\""), call("old", "count = 0\n name = \"x\"") + &call("new", single)),
         ] {
             let case = Case::with_module(engine, &inner(), &before, &after);
-            let cures = case.cures(&[COMPLAINT, COMPLAINT, "likely-rename"]);
+            let cures = case.cures(&[COMPLAINT, COMPLAINT]);
             assert_eq!(cures.len(), 1, "{cures:?}");
             case.paste(&cures).is_cured("x1 x2").says("0 added, 0 changed, 0 destroyed");
         }
@@ -238,7 +238,7 @@ let off = call("m", "count = 0\n name = \"x\"") + &outside;
     }
 
     fn fix_writes_what_is_sure_and_comments_out_a_guess(engine) {
-        let program = |name: &str| file(name, "x", "") + &format!("resource \"terraform_data\" \"{name}\" {{\n input = 1\n}}\n");
+        let program = |name: &str| file(name, "x", "") + &format!("resource \"local_sensitive_file\" \"{name}\" {{\n filename = \"s\"\n content = \"s\"\n}}\n");
         let case = Case::new(engine, &program("a"), &program("b"));
         case.audit("--fix moved.tf");
         case.cures(&["likely-rename"]);

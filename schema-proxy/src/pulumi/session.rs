@@ -78,8 +78,8 @@ impl Session {
         }
     }
 
-    pub(crate) fn start_judging(&self) {
-        self.is_judging.store(true, Ordering::Relaxed);
+    pub(crate) fn set_judging(&self, is_judging: bool) {
+        self.is_judging.store(is_judging, Ordering::Relaxed);
     }
 
     pub(super) fn is_judging(&self) -> bool {
@@ -147,8 +147,9 @@ impl Session {
         locked(&self.ledgers).entry((update.clone(), type_name)).or_default().clone()
     }
 
+    /// Whether the user has yet to see this warning, and would see it now.
     pub(super) fn is_new(&self, warning: &str) -> bool {
         let mut all = locked(&self.warnings);
-        !all.contains(warning) && all.insert(warning.to_owned())
+        !self.is_judging() && !all.contains(warning) && all.insert(warning.to_owned())
     }
 }

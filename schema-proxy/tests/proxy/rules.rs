@@ -216,7 +216,7 @@ fn only_the_delete_of_what_was_written_is_skipped() {
         }
         _ => toy::answer(method, request),
     });
-    for request in [delete("a"), create("a"), create("failed"), delete("A"), delete("failed")] {
+    for request in [delete("a"), create("a"), create("failed"), delete("A")] {
         session.call(APPLY, &request).unwrap();
         assert_eq!(session.fake.requests(APPLY).pop().unwrap(), request);
     }
@@ -225,7 +225,10 @@ fn only_the_delete_of_what_was_written_is_skipped() {
         (value(&response, 1), text(&last(&response, 3), 2)),
         (json!(null), "schema-proxy skips a delete".into())
     );
-    assert_eq!(session.fake.requests(APPLY).len(), 5);
+    // That create may have got half-way.
+    let response = session.call(APPLY, &delete("failed")).unwrap();
+    assert!(text(&last(&response, 3), 3).contains("this delete may hit the toy_box"));
+    assert_eq!(session.fake.requests(APPLY).len(), 4);
 }
 
 #[test]

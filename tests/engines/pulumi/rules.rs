@@ -42,7 +42,7 @@ let bridged = Stack::new(&["gcp-v9.0.0"]);
 let native = depot("autoname.name = { charset = 'a-z0-9-', min_length = 4 }");
         for (stack, token) in [(bridged, POOL), (native, STORE)] {
             let name_of = |name: &str| {
-                stack.write(json!({name: {"type": token}})).ruled(UP).succeeds();
+                stack.write(json!({name: {"type": token}})).ruled_with("--allow likely-rename:*", UP).succeeds();
                 text(&stack.record(name)["id"])
             };
             stack.configure(&[("pulumi:autonaming.mode", "verbatim")]);

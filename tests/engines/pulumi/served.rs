@@ -256,7 +256,7 @@ let options = overlays("tests/vault-provider");
         stack.write(json!({"a": safe(full()), "old": policy})).ruled_with(&options, UP).succeeds().omits("mapping");
         policy["options"] = json!({"provider": "${second}"});
         let second = json!({"type": "pulumi:providers:vault", "properties": {"folder": stack.path("service")}});
-        stack.write(json!({"a": safe(full()), "second": second, "new": policy})).ruled_with(&options, UP).succeeds().says("1 deleted");
+        stack.write(json!({"a": safe(full()), "second": second, "new": policy})).ruled_with(&options, UP).succeeds().says("is moved");
         assert_eq!(stack.object("policy-s")["text"], "t");
         assert_tells_no_secret(&stack);
         stack.ruled_with(&options, SETTLED).succeeds();

@@ -12,7 +12,7 @@ use schema_plugin::wire::messages::{
     PlanResponse, RawState, Subject, UpgradeRequest, UpgradeResponse, ValidateRequest,
     ValidateResponse,
 };
-use schema_plugin::wire::{Call, edited};
+use schema_plugin::wire::{Call, Fault, edited};
 use schema_runtime::table::{Presence, Type};
 use schema_runtime::{Map, Resource, Value};
 use schema_tests::parity as ruled;
@@ -219,7 +219,15 @@ impl<H: Handler> Engine<H> {
             Some(proxy) => proxy.answer(&self.service.terraform, call, request).await,
             None => self.service.terraform.call(call, request).await,
         };
-        response.unwrap()
+        // The relay gives the engine a fault as a diagnostic.
+        let refusal = |fault: Fault| {
+            let diagnostics = vec![Diagnostic::error("fails", fault.to_string())];
+            encoded(&ApplyResponse { new_state: None, diagnostics })
+        };
+        match response {
+            Err(fault) if call == Call::Apply => refusal(fault),
+            other => other.unwrap(),
+        }
     }
 }
 

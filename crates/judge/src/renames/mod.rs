@@ -182,6 +182,7 @@ impl Search<'_> {
                 let delete = deletes[*position];
                 let place = self.places.compare(table, delete.operation, create);
                 agree(table, delete, side, drawn)
+                    && !delete.operation.deletes_before(create)
                     && place.sameness != Sameness::Different
                     && !have_other_scopes(table, delete.operation, create)
             };

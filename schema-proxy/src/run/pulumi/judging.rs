@@ -68,7 +68,6 @@ pub(super) async fn judge(
     policy: Policy<'_>,
 ) -> Result<Outcome, Failure> {
     let session = engine.session;
-    session.start_judging();
     let (subject, mut trial) = match verb {
         Verb::Destroy => (Subject::Destroy, Trial::without_moves(policy.caution)),
         Verb::Preview | Verb::Up => (Subject::Update, Trial::new(policy.caution)),

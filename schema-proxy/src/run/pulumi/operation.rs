@@ -143,7 +143,10 @@ impl Operation<'_> {
     }
 
     async fn judge(&mut self) -> Result<Outcome, Failure> {
-        judging::judge(&mut self.engine, self.verb, self.policy).await
+        self.engine.session.set_judging(true);
+        let outcome = judging::judge(&mut self.engine, self.verb, self.policy).await;
+        self.engine.session.set_judging(false);
+        outcome
     }
 
     fn settle(&self, trial: &Trial, deletes: Deletes) -> Result<(), Failure> {

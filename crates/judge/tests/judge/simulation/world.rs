@@ -8,7 +8,7 @@ use schema_engine::plan::{Before, Operation, Plan};
 use schema_judge::{KeptObject, Move};
 use schema_runtime::{Map, Value};
 
-use crate::program::{Block, Program, Sort};
+use super::program::{Block, Program, Sort};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Object {

@@ -1,0 +1,4 @@
+//! The judge, on plans that no engine has made.
+
+mod simulation;
+mod takeovers;

@@ -273,3 +273,28 @@ fn a_hidden_secret_does_not_excuse_a_needless_replacement() {
     };
     assert_eq!([json!(["zone"]), json!(["zone", "host"])].map(found), ["needless-replace", ""]);
 }
+
+#[test]
+fn twins_under_providers_with_other_scopes_are_no_rename() {
+    let schema = pulumi(json!({"host": {"type": "string"}}), json!({}));
+    let project = Project::new(&[schema], &format!("[resources.'{SITE}']\nscope = ['url']"));
+    let provider = |name: &str| format!("urn:pulumi:dev::app::pulumi:providers:acme::{name}");
+    let codes_with = |second_url: &str| {
+        let mut steps = Vec::new();
+        for (name, url) in [("old", "https://a.example"), ("new", second_url)] {
+            let state = json!({"custom": true, "id": "1", "inputs": {"url": url}});
+            steps.push(
+                json!({"op": "same", "urn": provider(name), "oldState": state, "newState": state}),
+            );
+        }
+        let mut create = step("create", "new", ["", "h"]);
+        let mut delete = step("delete", "old", ["h", ""]);
+        create["newState"]["provider"] = format!("{}::1", provider("new")).into();
+        delete["oldState"]["provider"] = format!("{}::1", provider("old")).into();
+        steps.extend([create, delete]);
+        project.write("plan.json", json!({"steps": steps}).to_string());
+        lines(&project.json("audit overlays plan.json")["diagnostics"], &["code"])
+    };
+    assert_eq!(codes_with("https://a.example"), ["likely-rename"]);
+    assert_eq!(codes_with("https://b.example"), [""; 0]);
+}

@@ -184,7 +184,7 @@ impl Search<'_> {
                 agree(table, delete, side, drawn)
                     && !delete.operation.deletes_before(create)
                     && place.sameness != Sameness::Different
-                    && !have_other_scopes(table, delete.operation, create)
+                    && !self.have_other_scopes(table, delete.operation, create)
             };
             // Instances that are all alike would each look at every delete.
             let question = (
@@ -210,19 +210,23 @@ impl Search<'_> {
         }
         pairs
     }
-}
 
-/// Whether they differ in a setting of the scope that a field can override, which [`Places`] leaves
-/// to the identity.
-fn have_other_scopes(table: Option<&Resource<'_>>, delete: &Operation, create: &Operation) -> bool {
-    let (Some(table), Some(before)) = (table, &delete.before) else { return false };
-    table.scope_settings().iter().any(|name| {
-        let stated = |values: Option<&Map>, settings: &Map| {
-            let own = values.and_then(|values| values.get(*name)?.as_str());
-            own.or_else(|| settings.get(*name)?.as_str()).map(str::to_owned)
-        };
-        let old = stated(Some(&before.state), &before.scope);
-        let new = stated(create.after.as_ref(), &create.scope);
-        table.field(name).is_some() && old.zip(new).is_some_and(|(old, new)| old != new)
-    })
+    /// Whether they differ in a setting of the scope that [`Places`] leaves to the identity.
+    fn have_other_scopes(
+        &self,
+        table: Option<&Resource<'_>>,
+        delete: &Operation,
+        create: &Operation,
+    ) -> bool {
+        let (Some(table), Some(before)) = (table, &delete.before) else { return false };
+        self.places.scope_of_identities(table).into_iter().any(|name| {
+            let stated = |values: Option<&Map>, settings: &Map| {
+                let own = values.and_then(|values| values.get(name)?.as_str());
+                own.or_else(|| settings.get(name)?.as_str()).map(str::to_owned)
+            };
+            let old = stated(Some(&before.state), &before.scope);
+            let new = stated(create.after.as_ref(), &create.scope);
+            old.zip(new).is_some_and(|(old, new)| old != new)
+        })
+    }
 }

@@ -10,6 +10,8 @@ mod keycloak;
 mod local;
 mod mock;
 mod moto;
+#[cfg(target_os = "linux")]
+mod probing;
 mod project;
 mod protocol_six;
 mod pulumi;

@@ -114,6 +114,11 @@ impl Child {
             .map_or_else(|error| error.to_string(), |status| status.to_string())
     }
 
+    /// The process's ID, unless it has been seen to end.
+    pub fn id(&self) -> Option<u32> {
+        self.process.id()
+    }
+
     pub fn signal(&self, signal: Signal) {
         self.process.signal(signal);
     }

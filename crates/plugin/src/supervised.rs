@@ -75,6 +75,10 @@ impl Supervised {
         status
     }
 
+    pub(crate) fn id(&self) -> Option<u32> {
+        self.process.id()
+    }
+
     /// Sends `signal`, unless the plugin has been seen to end.
     pub fn signal(&self, signal: Signal) {
         let Some(pid) = pid_of(&self.process) else { return };

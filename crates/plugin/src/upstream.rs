@@ -45,11 +45,29 @@ impl Upstream {
 
     /// Providers from before identities answer that the call is not implemented.
     pub async fn identity_schemas(&self) -> Result<Bytes, Fault> {
-        let path = match self.protocol {
-            Protocol::Five => "/tfplugin5.Provider/GetResourceIdentitySchemas",
-            Protocol::Six => "/tfplugin6.Provider/GetResourceIdentitySchemas",
-        };
-        self.connection.call(path, Bytes::new()).await
+        let five = "/tfplugin5.Provider/GetResourceIdentitySchemas";
+        let six = "/tfplugin6.Provider/GetResourceIdentitySchemas";
+        self.call_either([five, six], Bytes::new()).await
+    }
+
+    pub async fn read_resource(&self, request: Bytes) -> Result<Bytes, Fault> {
+        let paths = ["/tfplugin5.Provider/ReadResource", "/tfplugin6.Provider/ReadResource"];
+        self.call_either(paths, request).await
+    }
+
+    /// Asks the provider to give up its calls, as an engine does that is interrupted.
+    pub async fn stop(&self) -> Result<Bytes, Fault> {
+        let paths = ["/tfplugin5.Provider/Stop", "/tfplugin6.Provider/StopProvider"];
+        self.call_either(paths, Bytes::new()).await
+    }
+
+    async fn call_either(
+        &self,
+        [five, six]: [&'static str; 2],
+        request: Bytes,
+    ) -> Result<Bytes, Fault> {
+        let path = if self.protocol == Protocol::Five { five } else { six };
+        self.connection.call(path, request).await
     }
 
     /// Passes a call on as it is. See [`Connection::forward`].

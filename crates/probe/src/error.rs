@@ -4,6 +4,8 @@ use schema_engine::message::Malformed;
 use schema_plugin::error::StartError;
 use schema_plugin::wire::Fault;
 
+use crate::sandbox::namespace::NoNamespace;
+
 /// Why the probe has stopped.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
@@ -19,6 +21,8 @@ pub enum ProbeError {
     Panicked(String),
     #[error("the provider cannot give its schema: {0}")]
     NoSchema(String),
+    #[error("it cannot be given a network of its own: {0}")]
+    NoNetwork(#[from] NoNamespace),
     #[error("the provider has no `{0}`")]
     UnknownType(String),
     #[error("the provider cannot be configured as `[probe]` says: {0}")]

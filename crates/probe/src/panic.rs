@@ -5,6 +5,8 @@ use std::io::{self, BufRead, BufReader, PipeWriter, Read};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use crate::sandbox::jail;
+
 /// How the runtimes of Go and Rust begin one.
 const BEGINNINGS: [&str; 3] = ["panic: ", "fatal error: ", "thread '"];
 const LONGEST_LINE: u64 = 4096;
@@ -46,8 +48,10 @@ fn first_panic(output: &mut impl BufRead) -> Option<String> {
             .filter(|length| *length > 0)?;
         Some(String::from_utf8_lossy(&line).trim().to_owned())
     });
+    let mut beginnings = BEGINNINGS.to_vec();
+    beginnings.push(jail::FAILURE);
     let first =
-        lines.find(|line| BEGINNINGS.iter().any(|beginning| line.starts_with(beginning)))?;
+        lines.find(|line| beginnings.iter().any(|beginning| line.starts_with(beginning)))?;
     // Rust has the place first, and the message after it.
     if first.ends_with(':') {
         return Some(format!("{first} {}", lines.next().unwrap_or_default()));

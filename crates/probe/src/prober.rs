@@ -1,25 +1,31 @@
 //! One provider program, and several processes of it that study its resources side by side.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use bytes::Bytes;
 use schema_engine::message::decode;
 use schema_engine::terraform::Protocol;
 use schema_engine::terraform::schema::messages::{IdentitySchemas, Schema, Schemas};
 use schema_engine::terraform::schema::{Block, printed};
-use schema_engine::terraform::value::DynamicValue;
+use schema_overlay::probed::ProbedResource;
 use schema_overlay::probed::setup::Setup;
 use schema_runtime::{Map, Value};
 
 use crate::encode::encode;
 use crate::error::ProbeError;
 use crate::process::Process;
-use crate::sandbox::Sandbox;
+use crate::sandbox::namespace::leave_network;
+use crate::sandbox::{Purpose, Sandbox};
+use crate::service::Models;
 use crate::settings::{self, BadSetting};
-use crate::study::{self, Connection, Findings, Subject};
+use crate::study::{self, Connection, Findings, ObjectFindings, Subject};
+
+const MEMORY_FOR_APPLIES: u64 = 3 << 30;
+const MOST_APPLYING: u64 = 12;
 
 /// What the provider can reach.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,11 +41,13 @@ pub struct Prober<'s> {
     setup: &'s Setup,
     sandbox: Sandbox,
     protocol: Protocol,
+    /// The bytes that a process has taken for its schemas, where the system says that.
+    memory: Option<u64>,
     schemas: Schemas,
     identities: IdentitySchemas,
     settings: Block,
-    /// The provider's settings, if it is to be configured.
-    configuration: Option<DynamicValue>,
+    /// The provider's settings, or null if it is not to be configured.
+    configuration: Value,
     setting_texts: Vec<String>,
     /// Whether the provider takes an empty configuration. It is asked once, when a resource first
     /// needs one.
@@ -50,13 +58,13 @@ impl<'s> Prober<'s> {
     /// Starts `program` once, for its schemas.
     pub fn start(program: &Path, setup: &'s Setup, network: Network) -> Result<Self, ProbeError> {
         let sandbox = Sandbox::new(program, setup)?;
-        let process = Process::start(&sandbox)?;
+        let process = Process::start(&sandbox, Purpose::Plans)?;
         let protocol = process.protocol();
         let schemas = process.schemas()?;
         let identities = process.identity_schemas()?;
         let own = schemas.provider.as_ref().and_then(|schema| schema.block.as_ref());
         let settings = Block::decode(own, protocol)?;
-        let configuration = None;
+        let configuration = Value::Null;
         let setting_texts = Vec::new();
         // A provider with no settings looks for credentials, and on the host's network it might
         // find some.
@@ -67,6 +75,7 @@ impl<'s> Prober<'s> {
             setup,
             sandbox,
             protocol,
+            memory: process.peak_memory(),
             schemas,
             identities,
             settings,
@@ -80,9 +89,9 @@ impl<'s> Prober<'s> {
     /// with them.
     pub fn take_settings(&mut self) -> Result<(), BadSetting> {
         let Some(written) = &self.setup.settings else { return Ok(()) };
-        let configuration = settings::configuration(&written.value, &self.settings, &self.sandbox)?;
-        self.configuration = encode(&configuration, &self.settings);
-        settings::texts(&configuration, &mut self.setting_texts);
+        self.configuration =
+            settings::configuration(&written.value, &self.settings, &self.sandbox)?;
+        settings::texts(&self.configuration, &mut self.setting_texts);
         self.setting_texts.sort();
         self.setting_texts.dedup();
         Ok(())
@@ -93,12 +102,49 @@ impl<'s> Prober<'s> {
         Ok(printed(provider, &self.schemas, self.protocol)?)
     }
 
-    /// Studies each of `types`, and gives it to `done` as soon as it is finished, in any order.
-    pub fn run(
+    /// Studies each of `types` by its plans, and gives it to `done` as soon as it is finished, in
+    /// any order.
+    pub fn plan(
         &self,
         types: &[&str],
         jobs: NonZeroUsize,
-        mut done: impl FnMut(&str, Findings) -> ControlFlow<()>,
+        done: impl FnMut(&str, Findings) -> ControlFlow<()>,
+    ) -> Result<(), ProbeError> {
+        let study = |name: &str, connection: &mut Connection<'_>| self.study(name, connection);
+        self.side_by_side(types, jobs, Purpose::Plans, study, done)
+    }
+
+    /// How many processes can apply side by side. They mostly sleep, so memory is the limit.
+    pub fn room_for_applies(&self) -> NonZeroUsize {
+        // A process grows by about half while it works.
+        let each = self.memory.map(|bytes| bytes + bytes / 2);
+        let fitting = each.and_then(|bytes| MEMORY_FOR_APPLIES.checked_div(bytes)).unwrap_or(0);
+        NonZeroUsize::new(fitting.min(MOST_APPLYING) as usize).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// As [`Prober::plan`], by confined applies. It goes on from what was `planned`.
+    pub fn apply(
+        &self,
+        planned: &BTreeMap<String, ProbedResource>,
+        jobs: NonZeroUsize,
+        models: Option<Models>,
+        done: impl FnMut(&str, ObjectFindings) -> ControlFlow<()>,
+    ) -> Result<(), ProbeError> {
+        let models = models.map(Arc::new);
+        let types: Vec<_> = planned.keys().map(String::as_str).collect();
+        let study = |name: &str, connection: &mut Connection<'_>| {
+            study::learn(&self.subject(name, &self.resource(name)?), &planned[name], connection)
+        };
+        self.side_by_side(&types, jobs, Purpose::Applies(models.as_ref()), study, done)
+    }
+
+    fn side_by_side<T: Send>(
+        &self,
+        types: &[&str],
+        jobs: NonZeroUsize,
+        purpose: Purpose<'_>,
+        study: impl Fn(&str, &mut Connection<'_>) -> Result<T, ProbeError> + Sync,
+        mut done: impl FnMut(&str, T) -> ControlFlow<()>,
     ) -> Result<(), ProbeError> {
         // The largest go first, so that no process is left alone with one at the end.
         let mut waiting = types.to_vec();
@@ -106,22 +152,27 @@ impl<'s> Prober<'s> {
         let waiting = Mutex::new(waiting);
         let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop();
 
+        let work = |sender: mpsc::Sender<_>| {
+            if matches!(purpose, Purpose::Applies(_))
+                && let Err(cause) = leave_network()
+            {
+                _ = sender.send(Err(cause.into()));
+                return;
+            }
+            let start = || self.process_for(purpose);
+            let mut connection = Connection::new(&start);
+            while let Some(name) = next() {
+                if sender.send(study(name, &mut connection).map(|found| (name, found))).is_err() {
+                    break;
+                }
+            }
+        };
+
         std::thread::scope(|scope| {
             let (sender, finished) = mpsc::channel();
             for _ in 0..jobs.get().min(types.len()) {
                 let sender = sender.clone();
-                scope.spawn(move || {
-                    let start = || self.process_with(self.configuration.clone());
-                    let mut connection = Connection::new(&start);
-                    while let Some(name) = next() {
-                        if sender
-                            .send(self.study(name, &mut connection).map(|found| (name, found)))
-                            .is_err()
-                        {
-                            break;
-                        }
-                    }
-                });
+                scope.spawn(|| work(sender));
             }
             drop(sender);
             for outcome in finished {
@@ -144,26 +195,46 @@ impl<'s> Prober<'s> {
         Ok(Block::decode(schema.block.as_ref(), self.protocol)?)
     }
 
-    fn process_with(&self, configuration: Option<DynamicValue>) -> Result<Process, ProbeError> {
-        let process = Process::start(&self.sandbox)?;
+    fn process_for(&self, purpose: Purpose<'_>) -> Result<Process, ProbeError> {
+        if matches!(purpose, Purpose::Plans) || !self.configuration.is_null() {
+            return self.process_with(&self.configuration, purpose);
+        }
+        // No provider applies unless it is configured, and here it can find no credentials.
+        self.process_with(&Value::Map(Map::new()), purpose)
+    }
+
+    fn process_with(
+        &self,
+        configuration: &Value,
+        purpose: Purpose<'_>,
+    ) -> Result<Process, ProbeError> {
+        let process = Process::start(&self.sandbox, purpose)?;
         if !self.schemas.capabilities.as_ref().is_some_and(|can| can.get_provider_schema_optional) {
             process.schemas()?;
         }
-        if configuration.is_some() {
-            process.configure(configuration)?;
+        if let Some(encoded) =
+            encode(configuration, &self.settings).filter(|_| !configuration.is_null())
+        {
+            process.configure(encoded)?;
         }
         Ok(process)
     }
 
-    fn study(&self, name: &str, connection: &mut Connection<'_>) -> Result<Findings, ProbeError> {
-        let subject = Subject {
+    fn subject<'p>(&'p self, name: &'p str, block: &'p Block) -> Subject<'p> {
+        Subject {
             name,
-            block: &self.resource(name)?,
+            block,
             identity: self.identities.resources.get(name),
             settings: &self.settings,
+            configuration: &self.configuration,
             setting_texts: &self.setting_texts,
             setup: self.setup,
-        };
+        }
+    }
+
+    fn study(&self, name: &str, connection: &mut Connection<'_>) -> Result<Findings, ProbeError> {
+        let block = self.resource(name)?;
+        let subject = self.subject(name, &block);
         let plain = study::run(&subject, connection)?;
         let lacks_verdicts = plain.facts.count_of_verdicts() == 0 && !plain.facts.fields.is_empty();
         if plain.crash.is_none() && !lacks_verdicts {
@@ -171,7 +242,7 @@ impl<'s> Prober<'s> {
         }
 
         // Many a provider needs a client in order to plan, and no setting in order to have one.
-        let start = || self.process_with(encode(&Value::Map(Map::new()), &self.settings));
+        let start = || self.process_with(&Value::Map(Map::new()), Purpose::Plans);
         if !*self.takes_empty_configuration.get_or_init(|| start().is_ok()) {
             return Ok(plain);
         }

@@ -95,6 +95,10 @@ fn with_tables(
 
 /// The whole program.
 pub fn main() -> ExitCode {
+    #[cfg(unix)]
+    if let Some(status) = schema_probe::confine_if_asked() {
+        return status;
+    }
     let mut report = Report::default();
     let CommandLine { command, json } = match CommandLine::try_parse() {
         Ok(parsed) => parsed,

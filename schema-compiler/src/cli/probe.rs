@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 use schema_overlay::diagnostic::counted;
 use schema_overlay::folder::PROVIDER_FILE;
 use schema_overlay::model::Version;
+use schema_overlay::probed::object::NamedBy;
 use schema_overlay::probed::{Reason, Verdict};
 
 use super::report::{FAINT, GREEN, PLAIN, Report, YELLOW};
-use crate::probe::{Outcome, Request, probe};
+use crate::probe::{Outcome, Phase, Request, probe};
 
 /// Each process of a large provider takes up to a gibibyte.
 const MOST_JOBS_BY_DEFAULT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
@@ -36,26 +37,30 @@ pub(super) struct Options {
     /// How many processes of the provider run side by side [default: one a core, up to 3]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Go on where the provider cannot be given a network of its own
+    /// A folder of botocore's service models, by which the stub shapes its replies
+    #[arg(long, value_name = "DIR")]
+    api_models: Option<PathBuf>,
+    /// Go on, with plans alone, where the provider cannot be given a network of its own
     #[arg(long)]
     allow_host_network: bool,
 }
 
 pub(super) fn run(options: &Options, report: &mut Report) {
-    let cores = || {
-        std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN).min(MOST_JOBS_BY_DEFAULT)
-    };
+    let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let request = Request {
         folder: &options.dir,
         binary: &options.binary,
         release: options.release.as_ref(),
         only: &options.only,
-        jobs: options.jobs.unwrap_or_else(cores),
+        jobs: options.jobs,
+        cores: cores.min(MOST_JOBS_BY_DEFAULT),
+        api_models: options.api_models.as_deref(),
         allows_host_network: options.allow_host_network,
     };
     let mut progress =
         Progress { is_on_terminal: io::stderr().is_terminal(), last_line: Instant::now() };
-    let outcome = probe(&request, &mut report.sink, |done, all| progress.show(done, all));
+    let outcome =
+        probe(&request, &mut report.sink, |phase, done, all| progress.show(phase, done, all));
     progress.clear();
     if let Some(outcome) = report.sink.keep(outcome).flatten() {
         summarize(&outcome, report);
@@ -69,11 +74,15 @@ struct Progress {
 }
 
 impl Progress {
-    fn show(&mut self, done: usize, all: usize) {
+    fn show(&mut self, phase: Phase, done: usize, all: usize) {
+        let verb = match phase {
+            Phase::Plans => "Planned",
+            Phase::Applies => "Applied",
+        };
         if self.is_on_terminal {
-            _ = write!(io::stderr(), "\rProbed {done} of {all}");
+            _ = write!(io::stderr(), "\r\x1b[K{verb} {done} of {all}");
         } else if self.last_line.elapsed() >= BETWEEN_LINES_OF_A_LOG {
-            _ = writeln!(io::stderr(), "Probed {done} of {all}");
+            _ = writeln!(io::stderr(), "{verb} {done} of {all}");
             self.last_line = Instant::now();
         }
     }
@@ -142,6 +151,30 @@ fn summarize(outcome: &Outcome, report: &mut Report) {
     if !outcome.remarks.complaints.is_empty() {
         advise(outcome, report);
     }
+    summarize_identities(outcome, report);
+}
+
+fn summarize_identities(outcome: &Outcome, report: &mut Report) {
+    let mut identities = 0;
+    let mut others = BTreeMap::<NamedBy, usize>::new();
+    for resource in outcome.resources.values() {
+        match (&resource.identity, resource.object.verdict()) {
+            (Some(_), _) => identities += 1,
+            (None, Some(verdict)) => *others.entry(verdict).or_default() += 1,
+            (None, None) => {}
+        }
+    }
+    report.member("identities", &identities);
+    report.member("no_identity", &others);
+    report.member("obstacles", &outcome.remarks.obstacles);
+
+    let resources = counted(outcome.resources.len(), "resource");
+    report.line(GREEN, format_args!("An identity for {identities} of {resources}."));
+    for (verdict, count) in &others {
+        let style = if verdict.is_inconclusive() { YELLOW } else { PLAIN };
+        report.line(style, format_args!("  {count} without: {}", verdict.describe()));
+    }
+    show_some("In applies, the provider said:", ": ", &outcome.remarks.obstacles, report);
 }
 
 fn show_some(

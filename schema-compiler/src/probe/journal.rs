@@ -1,6 +1,5 @@
-//! A hidden file with a line for each finished resource, from which an interrupted run goes on.
+//! A hidden file with a line for each planned or applied resource, from which an interrupted run goes on.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::MetadataExt;
@@ -10,13 +9,13 @@ use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::probed::ProbedResource;
 use schema_overlay::probed::setup::Setup;
 
+use super::{Facts, Request};
+
 pub(super) struct Journal {
     /// The file, which is locked for as long as it is open.
     file: File,
     path: PathBuf,
 }
-
-type Finished = BTreeMap<String, ProbedResource>;
 
 impl Journal {
     /// Until it is dropped, no other run reads or writes what belongs to `probed_file`.
@@ -42,19 +41,23 @@ impl Journal {
     }
 
     /// Gives what an earlier run has finished, if that had the same program and the same set-up.
-    pub(super) fn resume(&mut self, program: &Path, setup: &Setup) -> Result<Finished, Diagnostic> {
+    pub(super) fn resume(
+        &mut self,
+        request: &Request<'_>,
+        setup: &Setup,
+    ) -> Result<Facts, Diagnostic> {
         let finished =
-            fingerprint(program, setup).and_then(|fingerprint| self.read_after(&fingerprint));
+            fingerprint(request, setup).and_then(|fingerprint| self.read_after(&fingerprint));
         finished.map_err(|error| unwritable(&self.path, &error))
     }
 
-    fn read_after(&mut self, fingerprint: &str) -> io::Result<Finished> {
+    fn read_after(&mut self, fingerprint: &str) -> io::Result<Facts> {
         let mut bytes = Vec::new();
         self.file.read_to_end(&mut bytes)?;
         let Some(rest) = bytes.strip_prefix(fingerprint.as_bytes()) else {
             self.file.set_len(0)?;
             self.file.write_all(fingerprint.as_bytes())?;
-            return Ok(Finished::new());
+            return Ok(Facts::new());
         };
         // A line that was cut short is passed over, and its resource is probed again.
         Ok(rest
@@ -88,10 +91,11 @@ impl Drop for Journal {
 }
 
 /// One line, with all that a resource's facts depend on.
-fn fingerprint(program: &Path, setup: &Setup) -> io::Result<String> {
+fn fingerprint(request: &Request<'_>, setup: &Setup) -> io::Result<String> {
     let stamp =
         |path: &Path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?)));
-    Ok(format!("{:?}\n", (stamp(program)?, stamp(&std::env::current_exe()?)?, setup.fingerprint())))
+    let programs = [stamp(request.binary)?, stamp(&std::env::current_exe()?)?];
+    Ok(format!("{:?}\n", (programs, request.api_models, setup.fingerprint())))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {

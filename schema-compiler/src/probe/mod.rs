@@ -2,6 +2,7 @@
 
 mod crashes;
 mod journal;
+mod objects;
 mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +17,9 @@ use schema_overlay::folder::{Header, Nameplate, PROVIDER_FILE};
 use schema_overlay::model::Version;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{self, ProbedResource};
-use schema_probe::{Findings, Network, ProbeError, Prober, leave_network, split_program_name};
+use schema_probe::{
+    Findings, Models, Network, ProbeError, Prober, leave_network, split_program_name,
+};
 
 use crate::import::{self, Imported};
 
@@ -25,8 +28,32 @@ pub(crate) struct Request<'r> {
     pub(crate) binary: &'r Path,
     pub(crate) release: Option<&'r Version>,
     pub(crate) only: &'r [String],
-    pub(crate) jobs: NonZeroUsize,
+    pub(crate) jobs: Option<NonZeroUsize>,
+    /// How many processes run where nothing else says it.
+    pub(crate) cores: NonZeroUsize,
+    pub(crate) api_models: Option<&'r Path>,
     pub(crate) allows_host_network: bool,
+}
+
+type Facts = BTreeMap<String, ProbedResource>;
+
+/// Every resource is planned before any is applied.
+#[derive(Clone, Copy)]
+pub(crate) enum Phase {
+    Plans,
+    Applies,
+}
+
+/// A probe that is under way.
+struct Run<'r> {
+    request: &'r Request<'r>,
+    setup: &'r Setup,
+    prober: &'r Prober<'r>,
+    journal: Journal,
+    resources: Facts,
+    remarks: Remarks,
+    sink: &'r mut Diagnostics,
+    progress: &'r mut dyn FnMut(Phase, usize, usize),
 }
 
 /// What a run has written.
@@ -35,7 +62,7 @@ pub(crate) struct Outcome {
     pub(crate) snapshot: Option<Imported>,
     pub(crate) file: PathBuf,
     /// Those that were asked for. The file may have more, from earlier runs.
-    pub(crate) resources: BTreeMap<String, ProbedResource>,
+    pub(crate) resources: Facts,
     /// How many of them an interrupted run had finished.
     pub(crate) resumed: usize,
     pub(crate) remarks: Remarks,
@@ -51,6 +78,8 @@ pub(crate) struct Remarks {
     pub(crate) doubts: BTreeMap<String, String>,
     /// By resource, how the provider first ended.
     pub(crate) crashes: BTreeMap<String, String>,
+    /// By resource, what the provider said where its applies gave no identity.
+    pub(crate) obstacles: BTreeMap<String, String>,
     /// The resources whose earlier facts stay, since a crash has cost some.
     pub(crate) kept: BTreeSet<String>,
 }
@@ -72,7 +101,8 @@ impl Remarks {
         match earlier.filter(|earlier| crashes::has_lost_facts(earlier, &findings.facts)) {
             Some(earlier) => {
                 self.kept.insert(name.to_owned());
-                earlier.clone()
+                let ProbedResource { identity, object, .. } = findings.facts;
+                ProbedResource { identity, object, ..earlier.clone() }
             }
             None => findings.facts,
         }
@@ -84,7 +114,7 @@ impl Remarks {
 pub(crate) fn probe(
     request: &Request<'_>,
     sink: &mut Diagnostics,
-    mut progress: impl FnMut(usize, usize),
+    mut progress: impl FnMut(Phase, usize, usize),
 ) -> Result<Option<Outcome>, Diagnostic> {
     let header = import::read_header(request.folder, sink)?;
     let setup = match header {
@@ -102,10 +132,9 @@ pub(crate) fn probe(
     let release = release_of(request)?;
     let file = request.folder.join(probed::FOLDER).join(format!("{release}.json"));
 
+    let models = request.api_models.map(open_models).transpose()?;
     let network = isolate(request, sink)?;
-    let failed = |cause: ProbeError| {
-        Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(request.binary)
-    };
+    let failed = |cause| failure(cause, request);
     let mut prober = Prober::start(request.binary, &setup, network).map_err(failed)?;
     if let Some(settings) = &setup.settings {
         prober.take_settings().map_err(|cause| {
@@ -122,44 +151,25 @@ pub(crate) fn probe(
         return Ok(None);
     };
 
-    let mut resources = journal.resume(request.binary, &setup)?;
+    let mut resources = journal.resume(request, &setup)?;
     resources.retain(|name, _| chosen.wanted.contains(name));
-    let waiting: Vec<_> = chosen
-        .wanted
-        .iter()
-        .filter(|name| !resources.contains_key(*name))
-        .map(String::as_str)
-        .collect();
     let resumed = resources.len();
-    let mut verdicts: usize = resources.values().map(ProbedResource::count_of_verdicts).sum();
-    let mut remarks = Remarks::default();
-    let mut recorded = Ok(());
-    progress(resumed, chosen.wanted.len());
-    let run = prober.run(&waiting, request.jobs, |name, findings| {
-        verdicts += findings.facts.count_of_verdicts();
-        let facts = remarks.take(name, findings, earlier.get(name));
-        recorded = journal.record(name, &facts);
-        resources.insert(name.to_owned(), facts);
-        progress(resources.len(), chosen.wanted.len());
-        if recorded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    recorded.and(run.map_err(failed))?;
+    let mut run = Run {
+        request,
+        setup: &setup,
+        prober: &prober,
+        journal,
+        resources,
+        remarks: Remarks::default(),
+        sink,
+        progress: &mut progress,
+    };
+    run.plan(&Vec::from_iter(chosen.wanted.iter().map(String::as_str)), &earlier)?;
+    run.warn_of_kept_facts(&file);
+    run.apply(network, models)?;
+    run.keep_earlier_objects(&earlier);
 
-    if verdicts == 0 && resources.values().any(|facts| !facts.fields.is_empty()) {
-        journal.discard();
-        return Err(nothing_learned(&remarks).in_file(request.binary));
-    }
-    if let Some(first) = remarks.kept.first() {
-        let resources = counted(remarks.kept.len(), "resource");
-        let message = format!(
-            "the provider crashed, so the earlier facts stay for {resources}, such as `{first}`"
-        );
-        let help = format!(
-            "probe them again with `--only`, or remove the file to start anew. It ended with: {}",
-            remarks.crashes[first]
-        );
-        sink.push(Diagnostic::warning(Code::ProbeFailed, message).in_file(&file).help(help));
-    }
+    let Run { mut journal, resources, remarks, .. } = run;
     let mut all = earlier;
     all.retain(|name, _| chosen.in_snapshot.contains(name));
     all.extend(resources.clone());
@@ -175,6 +185,55 @@ pub(crate) fn probe(
         remarks,
         was_configured,
     }))
+}
+
+impl Run<'_> {
+    fn plan(&mut self, wanted: &[&str], earlier: &Facts) -> Result<(), Diagnostic> {
+        let mut waiting = wanted.to_vec();
+        waiting.retain(|name| !self.resources.contains_key(*name));
+        let mut verdicts: usize =
+            self.resources.values().map(ProbedResource::count_of_verdicts).sum();
+        let mut recorded = Ok(());
+        let jobs = self.request.jobs.unwrap_or(self.request.cores);
+        (self.progress)(Phase::Plans, self.resources.len(), wanted.len());
+        let outcome = self.prober.plan(&waiting, jobs, |name, findings| {
+            verdicts += findings.facts.count_of_verdicts();
+            let facts = self.remarks.take(name, findings, earlier.get(name));
+            recorded = self.journal.record(name, &facts);
+            self.resources.insert(name.to_owned(), facts);
+            (self.progress)(Phase::Plans, self.resources.len(), wanted.len());
+            if recorded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        recorded.and(outcome.map_err(|cause| failure(cause, self.request)))?;
+
+        if verdicts == 0 && self.resources.values().any(|facts| !facts.fields.is_empty()) {
+            self.journal.discard();
+            return Err(nothing_learned(&self.remarks).in_file(self.request.binary));
+        }
+        Ok(())
+    }
+
+    fn warn_of_kept_facts(&mut self, file: &Path) {
+        let Some(first) = self.remarks.kept.first() else { return };
+        let resources = counted(self.remarks.kept.len(), "resource");
+        let message = format!(
+            "the provider crashed, so the earlier facts stay for {resources}, such as `{first}`"
+        );
+        let help = format!(
+            "probe them again with `--only`, or remove the file to start anew. It ended with: {}",
+            self.remarks.crashes[first]
+        );
+        self.sink.push(Diagnostic::warning(Code::ProbeFailed, message).in_file(file).help(help));
+    }
+}
+
+fn failure(cause: ProbeError, request: &Request<'_>) -> Diagnostic {
+    Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(request.binary)
+}
+
+fn open_models(folder: &Path) -> Result<Models, Diagnostic> {
+    Models::open(folder)
+        .map_err(|cause| Diagnostic::error(Code::WrongFile, cause.to_string()).in_file(folder))
 }
 
 /// A file with no verdict would read as a release in which nothing replaces and nothing has a
@@ -224,10 +283,7 @@ fn release_of(request: &Request<'_>) -> Result<Version, Diagnostic> {
 
 /// What a run of some resources keeps of the file. A run of all replaces any but one from a newer
 /// program.
-fn earlier_facts(
-    file: &Path,
-    request: &Request<'_>,
-) -> Result<BTreeMap<String, ProbedResource>, Diagnostic> {
+fn earlier_facts(file: &Path, request: &Request<'_>) -> Result<Facts, Diagnostic> {
     match file.exists().then(|| read_probed(file)) {
         Some(Ok(earlier)) => Ok(earlier.resources),
         Some(Err(refusal)) if refusal.code == Code::NewerFormat || !request.only.is_empty() => {
@@ -241,7 +297,8 @@ fn isolate(request: &Request<'_>, sink: &mut Diagnostics) -> Result<Network, Dia
     let Err(cause) = leave_network() else { return Ok(Network::Own) };
     let message = format!("the provider cannot be given a network of its own: {cause}");
     if request.allows_host_network {
-        sink.push(Diagnostic::warning(Code::NotIsolated, message));
+        let help = "it only plans, so no identity is learned, and those that the file has stay";
+        sink.push(Diagnostic::warning(Code::NotIsolated, message).help(help));
         return Ok(Network::Host);
     }
     Err(Diagnostic::error(Code::NotIsolated, message).help(

@@ -1,5 +1,6 @@
 //! Rules worth adding, as TOML that passes `check` in a file of its own.
 
+mod conduct;
 mod draft;
 mod evidence;
 mod guesses;
@@ -7,6 +8,7 @@ mod upgrades;
 
 pub(crate) use draft::toml;
 use schema_overlay::model::{Attribute, Version};
+use schema_overlay::probed::object::NamedBy;
 use schema_overlay::resolved::Resolved;
 use schema_overlay::spelling;
 use schema_runtime::Resource;
@@ -37,7 +39,7 @@ enum Basis {
     /// The provider did so for one made-up value.
     Evidence(String),
     Guess(String),
-    /// A guess that corrupts stored values if it is wrong.
+    /// A guess that corrupts stored values, or refuses valid plans, if it is wrong.
     Hazard(String),
 }
 
@@ -105,8 +107,13 @@ pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
     {
         let table = &resource.table;
         let fields = resolved.folder.blocks.fields(resolved.folder.root_of(table.name()));
-        all.extend(identity(resolved, table).filter(|_| resource.fact("identity").is_none()));
         let probed = resolved.folder.probed_resource(table.name()).map(|(_, probed)| probed);
+        let is_refuted =
+            probed.and_then(|probed| probed.object.verdict()).is_some_and(NamedBy::refutes_keys);
+        if resource.fact("identity").is_none() && !is_refuted {
+            all.extend(identity(resolved, table));
+        }
+        all.extend(probed.map(|probed| conduct::of(resource, &probed.object)).unwrap_or_default());
         let is_ruled = |path: &str, key| resource.facts_on(path).iter().any(|fact| fact.key == key);
         for field in fields
             .iter()

@@ -6,6 +6,9 @@
 #[path = "../cli/support.rs"]
 mod support;
 
+#[cfg(target_os = "linux")]
+mod identities;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -201,7 +204,7 @@ fn a_crash_costs_nothing_that_an_earlier_run_has_learned() {
     project.succeed(PROBE);
     let before = project.read(FILE);
     assert!(
-        !project.succeed(PROBE).stderr.contains("probe-failed"),
+        !project.succeed(PROBE).stderr.contains("the earlier facts stay"),
         "a crash that comes each time is no loss"
     );
 

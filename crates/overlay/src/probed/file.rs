@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use schema_engine::json::{deserialize, top_level};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::object::ProbedObject;
 use super::{Placed, Probed, ProbedResource};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::json::{self, Members, lines, object};
 use crate::source::{Layer, Source, Span};
 
 const FORMAT_KEY: &str = "probed_format";
-const FORMAT: u64 = 1;
+/// Format 1 is the same, less the facts that need applies.
+const FORMAT: u64 = 2;
 pub(crate) const HOW_TO_RENEW: &str =
     "`schema-compiler probe` writes it anew; facts of your own go in an overlay";
 
@@ -34,6 +36,13 @@ struct Resource<'t> {
     #[serde(borrow)]
     legacy_type_system: Option<&'t RawValue>,
     identity: Option<&'t RawValue>,
+    named_by: Option<&'t RawValue>,
+    scope: Option<&'t RawValue>,
+    key_kinds: Option<&'t RawValue>,
+    relocated_by: Option<&'t RawValue>,
+    second_create: Option<&'t RawValue>,
+    shared: Option<&'t RawValue>,
+    soft_delete: Option<&'t RawValue>,
     #[serde(default)]
     constraints: Vec<&'t RawValue>,
     fields: Members<'t, &'t RawValue>,
@@ -85,8 +94,17 @@ type Unreadable = (std::ops::Range<usize>, serde_json::Error);
 
 fn read_resource(written: &Resource<'_>, text: &str) -> Result<ProbedResource, Unreadable> {
     let mut resource = ProbedResource {
-        legacy_type_system: written.legacy_type_system.map(|raw| place(raw, text)).transpose()?,
-        identity: written.identity.map(|raw| place(raw, text)).transpose()?,
+        legacy_type_system: place_if_there(written.legacy_type_system, text)?,
+        identity: place_if_there(written.identity, text)?,
+        object: ProbedObject {
+            named_by: place_if_there(written.named_by, text)?,
+            scope: place_if_there(written.scope, text)?,
+            key_kinds: place_if_there(written.key_kinds, text)?,
+            relocated_by: place_if_there(written.relocated_by, text)?,
+            second_create: place_if_there(written.second_create, text)?,
+            shared: place_if_there(written.shared, text)?,
+            soft_delete: place_if_there(written.soft_delete, text)?,
+        },
         ..ProbedResource::default()
     };
     for raw in &written.constraints {
@@ -96,6 +114,13 @@ fn read_resource(written: &Resource<'_>, text: &str) -> Result<ProbedResource, U
         resource.fields.insert(path.to_owned(), place(raw, text)?);
     }
     Ok(resource)
+}
+
+fn place_if_there<T: DeserializeOwned>(
+    raw: Option<&RawValue>,
+    text: &str,
+) -> Result<Option<Placed<T>>, Unreadable> {
+    raw.map(|raw| place(raw, text)).transpose()
 }
 
 /// Reads the fact `raw`, with its place in the `text` that it is a part of.
@@ -120,11 +145,27 @@ pub fn write(provider: &str, resources: &BTreeMap<String, ProbedResource>) -> St
 }
 
 fn write_resource(resource: &ProbedResource) -> String {
-    let ProbedResource { legacy_type_system, identity, constraints, fields } = resource;
+    let ProbedResource { legacy_type_system, identity, object: learned, constraints, fields } =
+        resource;
+    let ProbedObject {
+        named_by,
+        scope,
+        key_kinds,
+        relocated_by,
+        second_create,
+        shared,
+        soft_delete,
+    } = learned;
     let mut members = Vec::new();
-    members
-        .extend(legacy_type_system.as_ref().map(|flag| ("legacy_type_system", json::text(flag))));
-    members.extend(identity.as_ref().map(|keys| ("identity", json::text(keys))));
+    members.extend(line("legacy_type_system", legacy_type_system));
+    members.extend(line("named_by", named_by));
+    members.extend(line("identity", identity));
+    members.extend(line("scope", scope));
+    members.extend(line("key_kinds", key_kinds));
+    members.extend(line("relocated_by", relocated_by));
+    members.extend(line("second_create", second_create));
+    members.extend(line("shared", shared));
+    members.extend(line("soft_delete", soft_delete));
     if !constraints.is_empty() {
         members.push(("constraints", lines(3, "[]", constraints.iter().map(json::text))));
     }
@@ -133,4 +174,8 @@ fn write_resource(resource: &ProbedResource) -> String {
         object(3, fields.iter().map(|(path, field)| (path.as_str(), json::text(field)))),
     ));
     object(2, members)
+}
+
+fn line(key: &'static str, fact: &Option<impl Serialize>) -> Option<(&'static str, String)> {
+    fact.as_ref().map(|fact| (key, json::text(fact)))
 }

@@ -2,15 +2,18 @@
 //! `probed/`.
 
 pub mod file;
+pub mod object;
 pub mod setup;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use schema_runtime::table::Kind;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use self::object::ProbedObject;
 use crate::source::{Source, Span};
 
 pub const FOLDER: &str = "probed";
@@ -54,6 +57,7 @@ pub struct ProbedResource {
     /// The provider stores an unset value as its empty or zero one.
     pub legacy_type_system: Option<Placed<bool>>,
     pub identity: Option<Placed<Vec<String>>>,
+    pub object: ProbedObject,
     pub constraints: Vec<Placed<ProbedConstraint>>,
     /// By path. An input that is not here lies below one that the probe did not enter.
     pub fields: BTreeMap<String, Placed<ProbedField>>,
@@ -189,6 +193,20 @@ pub enum Respelling {
     TrailingSlash,
     Json,
     Order,
+}
+
+impl Respelling {
+    pub fn kind(self) -> Kind<'static> {
+        match self {
+            Respelling::Case => Kind::Case,
+            Respelling::Spaces => Kind::Spaces,
+            Respelling::Trim => Kind::Trim,
+            Respelling::TrailingDot => Kind::TrailingDot,
+            Respelling::TrailingSlash => Kind::TrailingSlash,
+            Respelling::Json => Kind::Json,
+            Respelling::Order => Kind::Order,
+        }
+    }
 }
 
 /// What the provider's validation asks of a name.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use regex::Regex;
 use schema_runtime::Value;
+use schema_runtime::pattern::compile_regex;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::glob::Glob;
@@ -11,7 +13,9 @@ use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 
 const KEY: &str = "probe";
-pub(crate) const KEYS: &[&str] = &["environment", "replies", "samples", "settings", "values"];
+pub(crate) const KEYS: &[&str] =
+    &["environment", "forms", "replies", "samples", "settings", "stand_ins", "values"];
+pub(crate) const FORM_KEYS: &[&str] = &["error", "value"];
 pub(crate) const REPLY_KEYS: &[&str] = &["body", "path", "status"];
 
 #[derive(Default)]
@@ -25,6 +29,24 @@ pub struct Setup {
     pub samples: Vec<Pair>,
     /// The values of the fields whose `TYPE.PATH` matches, the narrowest pattern first.
     pub values: Vec<(Glob, Pair)>,
+    pub forms: Vec<Form>,
+    /// The members of the objects that the stub only says are there. A list has some of each.
+    pub stand_ins: Vec<Value>,
+}
+
+/// The form that an input takes, where the provider has refused it in these words.
+pub struct Form {
+    error: Regex,
+    value: String,
+}
+
+impl Form {
+    /// The template for `complaint`, with its groups and the `refused` template filled in.
+    pub fn mend(&self, complaint: &str, refused: &str) -> Option<String> {
+        let mut template = String::new();
+        self.error.captures(complaint)?.expand(&self.value, &mut template);
+        Some(template.replace("{value}", refused))
+    }
 }
 
 /// Two valid values that really differ.
@@ -54,7 +76,10 @@ impl Setup {
         );
         let values =
             Vec::from_iter(self.values.iter().map(|(pattern, pair)| (pattern.as_str(), pair)));
-        format!("{:?}", (settings, &self.environment, replies, &self.samples, values))
+        let forms =
+            Vec::from_iter(self.forms.iter().map(|form| (form.error.as_str(), &form.value)));
+        let for_applies = (forms, &self.stand_ins);
+        format!("{:?}", (settings, &self.environment, replies, &self.samples, values, for_applies))
     }
 
     pub(crate) fn of(root: &Node<'_>, sink: &mut Diagnostics) -> Setup {
@@ -84,6 +109,14 @@ impl Setup {
                 .values
                 .extend(sink.keep(read_pair(&entry)).map(|pair| (Glob::new(entry.name), pair)));
         }
+        for form in parts(&table, "forms", Node::items, sink) {
+            if form.only(FORM_KEYS, sink) {
+                setup.forms.extend(sink.keep(read_form(&form)));
+            }
+        }
+        for members in parts(&table, "stand_ins", Node::items, sink) {
+            setup.stand_ins.extend(sink.keep(members.entries().and(members.literal())));
+        }
         setup.values.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.narrowness()));
         setup
     }
@@ -109,6 +142,13 @@ fn read_reply(reply: &Node<'_>) -> Result<Reply, Diagnostic> {
     let path = reply.require("path")?.text()?;
     let body = reply.require("body")?.text()?;
     Ok(Reply { path: Glob::new(path), status, body: body.to_owned() })
+}
+
+fn read_form(form: &Node<'_>) -> Result<Form, Diagnostic> {
+    let pattern = form.require("error")?;
+    let error = compile_regex(pattern.text()?)
+        .map_err(|cause| pattern.invalid(format!("`error` is no regular expression: {cause}")))?;
+    Ok(Form { error, value: form.require("value")?.text()?.to_owned() })
 }
 
 fn read_pair(node: &Node<'_>) -> Result<Pair, Diagnostic> {

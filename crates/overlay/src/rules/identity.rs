@@ -1,6 +1,7 @@
 //! `identity`: the keys that say which real object a resource is.
 
 use super::field::implied_replacement;
+use super::probed::Evidence;
 use super::{Outcome, Rule, Section, Subject, scope};
 use crate::check::coverage::Lookup;
 use crate::check::rank::Heading;
@@ -98,14 +99,13 @@ fn resolve<'a>(
             span,
         )
     {
-        // The probe has said of the other keys whether they replace.
-        let undecided = probed
-            .keys
-            .iter()
-            .filter(|key| candidates.is_empty() && !probed.has_decided(key.value.as_str()));
-        outcome
-            .implied
-            .extend(undecided.map(|key| implied_replacement(&probed.heading, key.clone())));
+        let replacing =
+            probed.keys.iter().filter(|key| probed.implies_replacement(key.value.as_str()));
+        if candidates.is_empty() {
+            let implied = replacing.map(|key| implied_replacement(&probed.heading, key.clone()));
+            outcome.implied.extend(implied);
+        }
+        outcome.implied.extend(probed.key_kinds(checker.arena));
         let keys = checker.set(probed.keys.iter().map(|key| checker.text(key.value.as_str())));
         let spelling = later(checker.arena, move |_, _| spelling::strings(keys));
         candidates.push(Candidate { heading: &probed.heading, span, meaning: keys, spelling });
@@ -113,6 +113,8 @@ fn resolve<'a>(
     if let Some((keys, fact)) = checker.settle(KEY, subject.name, candidates) {
         outcome.resource.table = outcome.resource.table.identity(keys);
         outcome.resource.facts.push(fact.on_if(!keys.is_empty()));
+    } else {
+        outcome.resource.facts.extend(subject.probed.as_ref().and_then(Evidence::assigned));
     }
 }
 

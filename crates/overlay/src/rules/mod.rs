@@ -191,6 +191,7 @@ pub fn vocabulary() -> Vec<Vocabulary> {
     all.push(Vocabulary::Keys("place", place::KEYS.to_vec()));
     all.push(Vocabulary::Keys("account", place::ACCOUNT_KEYS.to_vec()));
     all.push(Vocabulary::Keys("probe", setup::KEYS.to_vec()));
+    all.push(Vocabulary::Keys("form", setup::FORM_KEYS.to_vec()));
     all.push(Vocabulary::Keys("reply", setup::REPLY_KEYS.to_vec()));
     all.extend(RULES.iter().flat_map(|rule| (rule.vocabulary)()));
     all

@@ -4,8 +4,10 @@
 use std::ops::Bound::{Included, Unbounded};
 use std::rc::Rc;
 
+use bumpalo::Bump;
 use schema_runtime::table::Kind;
 
+use super::field::{FieldRule, implied_kinds};
 use super::{Outcome, Rule, Subject};
 use crate::check::Checker;
 use crate::check::rank::Heading;
@@ -16,6 +18,7 @@ use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Comparison, Effects, RuleChange};
 use crate::model::Attribute;
 use crate::probed::file::HOW_TO_RENEW;
+use crate::probed::object::NamedBy;
 use crate::probed::{Placed, Probed, ProbedField, ProbedResource, Verdict};
 use crate::resolved::{Fact, Origin, Stated};
 use crate::source::{Located, Span};
@@ -31,6 +34,7 @@ pub(super) const RULE: Rule = Rule {
     resolve,
     compare,
 };
+const ASSIGNED: &str = "assigned";
 const LEGACY_TYPES: &str = "legacy_type_system";
 
 /// What the probe saw of one resource.
@@ -75,6 +79,44 @@ impl<'a> Evidence<'a> {
 
     pub(super) fn has_decided(&self, path: &str) -> bool {
         self.on(path).is_some_and(|finding| finding.facts.change != Verdict::Undecided)
+    }
+
+    /// Whether a change of this key replaces, although the plans have not said so.
+    ///
+    /// A key of upstream's does where they have said nothing. One that applies have tested does only
+    /// if its update leaves the old object behind.
+    pub(super) fn implies_replacement(&self, key: &str) -> bool {
+        let object = &self.resource.object;
+        if object.verdict() != Some(NamedBy::Inputs) {
+            return !self.has_decided(key);
+        }
+        object.relocated_by.as_ref().is_some_and(|keys| keys.value.iter().any(|each| each == key))
+    }
+
+    /// The kinds of its keys, as rules that give way to any that is written.
+    pub(super) fn key_kinds(&self, arena: &'a Bump) -> Vec<FieldRule<'a>> {
+        let Some(kinds) = &self.resource.object.key_kinds else { return Vec::new() };
+        let mut rules = Vec::new();
+        for (key, respellings) in &kinds.value {
+            let Ok(value) = PathGlob::parse(key) else { continue };
+            let path = Located { value, span: self.span(kinds) };
+            rules.push(implied_kinds(arena, &self.heading, path, respellings));
+        }
+        rules
+    }
+
+    /// The settings that are a part of its address.
+    pub(super) fn scope(&self) -> Vec<Located<&'a str>> {
+        let Some(scope) = &self.resource.object.scope else { return Vec::new() };
+        let located = |name: &'a String| Located { value: name.as_str(), span: self.span(scope) };
+        scope.value.iter().map(located).collect()
+    }
+
+    /// That the service names the object, so that no identity is missing.
+    pub(super) fn assigned(&self) -> Option<Fact<'a>> {
+        let named_by = self.resource.object.named_by.as_ref()?;
+        let fact = Fact::new(ASSIGNED, self.stated(named_by, TRUE));
+        (named_by.value == NamedBy::Service).then_some(fact)
     }
 
     pub(super) fn has_legacy_types(&self) -> bool {

@@ -1,6 +1,7 @@
 //! `scope`: the provider settings that also tell objects apart.
 
 use super::field::implied_replacement;
+use super::probed::Evidence;
 use super::{Outcome, Rule, Section, Subject, Vocabulary};
 use crate::check::rank::Heading;
 use crate::check::{Candidate, Checker};
@@ -64,6 +65,12 @@ pub(super) fn of_provider<'a>(reader: &mut Reader<'_, 'a>, root: &Node<'_>) -> O
     Some(section)
 }
 
+impl Section<'_> {
+    fn is_of_provider(&self) -> bool {
+        self.heading.rank.resource.is_none()
+    }
+}
+
 /// Every setting that the scope of `section` names.
 pub(super) fn all_names<'a>(section: &Section<'a>) -> Vec<&'a str> {
     section
@@ -77,22 +84,39 @@ pub(super) fn all_names<'a>(section: &Section<'a>) -> Vec<&'a str> {
 
 /// The settings of the scope that holds for `subject`.
 pub(super) fn settings_of<'a>(subject: &Subject<'_, 'a>) -> Vec<&'a str> {
-    let narrowest = subject.sections.iter().find_map(|section| section.written.scope.as_ref());
-    let entries = narrowest.map_or(&[][..], |list| &list.value);
-    names_for(subject, entries).iter().map(|name| name.value).collect()
+    let narrowest =
+        subject.sections.iter().copied().find(|section| section.written.scope.is_some());
+    let names = match narrowest {
+        Some(section) if !section.is_of_provider() => names_in(subject, section),
+        _ => with_probed(subject, narrowest),
+    };
+    names.iter().map(|name| name.value).collect()
 }
 
-/// The names of those of `entries` that count for `subject`.
-fn names_for<'e, 'a>(
+/// The provider's own scope, if it has one, and the further settings that the probe has seen.
+///
+/// The stub cannot show that a login or an endpoint tells objects apart, so the probe only adds.
+fn with_probed<'a>(
     subject: &Subject<'_, 'a>,
-    entries: &'e [Entry<'a>],
-) -> Vec<&'e Located<&'a str>> {
+    of_provider: Option<&Section<'a>>,
+) -> Vec<Located<&'a str>> {
+    let mut names = of_provider.map(|section| names_in(subject, section)).unwrap_or_default();
+    for seen in subject.probed.iter().flat_map(Evidence::scope) {
+        if !names.iter().any(|name| name.value == seen.value) {
+            names.push(seen);
+        }
+    }
+    names
+}
+
+/// The settings in the scope of `section` that count for `subject`.
+fn names_in<'a>(subject: &Subject<'_, 'a>, section: &Section<'a>) -> Vec<Located<&'a str>> {
     let mut names = Vec::new();
-    for Entry { name, needs_field } in entries {
+    for Entry { name, needs_field } in section.written.scope.iter().flat_map(|list| &list.value) {
         if !needs_field
             || subject.blocks.field_at(subject.root(), name.value).is_some_and(Attribute::is_input)
         {
-            names.push(name);
+            names.push(name.clone());
         }
     }
     names
@@ -103,10 +127,24 @@ fn resolve<'a>(
     subject: &Subject<'_, 'a>,
     outcome: &mut Outcome<'a>,
 ) {
+    let mut scopes = Vec::new();
+    for section in &subject.sections {
+        let Some(list) = &section.written.scope else { continue };
+        scopes.push((&section.heading, list.span.clone(), names_in(subject, section)));
+    }
+    let of_provider = subject.sections.iter().copied().find(|section| section.is_of_provider());
+    let widened = with_probed(subject, of_provider);
+    let written = of_provider.map_or(0, |section| names_in(subject, section).len());
+    if let Some((probed, first_seen)) = subject.probed.as_ref().zip(widened.get(written)) {
+        let place = scopes.iter().position(|(heading, ..)| heading.rank.resource.is_none());
+        scopes.insert(
+            place.unwrap_or(scopes.len()),
+            (&probed.heading, first_seen.span.clone(), widened),
+        );
+    }
+
     let mut candidates = Vec::new();
-    for Section { heading, written, .. } in &subject.sections {
-        let Some(Located { value: entries, span }) = &written.scope else { continue };
-        let names = names_for(subject, entries);
+    for (heading, span, names) in &scopes {
         // A field that has a setting's name stands in for it.
         for name in names.iter().filter(|_| candidates.is_empty()) {
             let Ok(path) = PathGlob::parse(name.value) else { continue };

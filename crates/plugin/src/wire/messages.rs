@@ -174,3 +174,30 @@ pub struct ApplyResponse {
     #[prost(message, repeated, tag = "3")]
     pub diagnostics: Vec<Diagnostic>,
 }
+
+/// What a module says of itself, in a request to plan or to apply. Some providers insist on it.
+#[derive(Message)]
+pub struct GivenMeta {
+    #[prost(message, tag = "6")]
+    pub provider_meta: Option<DynamicValue>,
+}
+
+#[derive(Message)]
+pub struct ReadRequest {
+    #[prost(string, tag = "1")]
+    pub type_name: String,
+    #[prost(message, tag = "2")]
+    pub current_state: Option<DynamicValue>,
+    #[prost(bytes = "bytes", tag = "3")]
+    pub private: Bytes,
+    #[prost(message, tag = "4")]
+    pub provider_meta: Option<DynamicValue>,
+}
+
+#[derive(Message)]
+pub struct ReadResponse {
+    #[prost(message, tag = "1")]
+    pub new_state: Option<DynamicValue>,
+    #[prost(message, repeated, tag = "2")]
+    pub diagnostics: Vec<Diagnostic>,
+}

@@ -14,30 +14,49 @@ pub enum NoNamespace {
     NoLoopback(&'static str),
 }
 
-/// Moves this process, and all that it starts later, off the network for good. It must have one
-/// thread.
+/// Moves this thread, and all that it starts later, off the network for good.
+///
+/// The first call needs a process with one thread. After it, any thread can have a network of its
+/// own.
 #[cfg(target_os = "linux")]
 pub fn leave_network() -> Result<(), NoNamespace> {
+    unshare_as(Inside::Oneself, nix::sched::CloneFlags::CLONE_NEWNET)?;
+    switch_on_loopback().map_err(|error| NoNamespace::NoLoopback(error.desc()))
+}
+
+/// Who a user is in a user namespace.
+#[cfg(target_os = "linux")]
+#[derive(Clone, Copy)]
+pub(super) enum Inside {
+    Oneself,
+    Root,
+}
+
+/// Makes new namespaces of these `kinds`. Anyone but root needs a user namespace for that.
+#[cfg(target_os = "linux")]
+pub(super) fn unshare_as(who: Inside, kinds: nix::sched::CloneFlags) -> Result<(), NoNamespace> {
     use nix::sched::{CloneFlags, unshare};
     use nix::unistd::{getegid, geteuid};
 
-    // Anyone but root needs a user namespace too, in which they keep their own IDs.
-    if unshare(CloneFlags::CLONE_NEWNET).is_err() {
-        let user = geteuid();
-        let group = getegid();
-        unshare(CloneFlags::CLONE_NEWUSER | CloneFlags::CLONE_NEWNET)
-            .map_err(|error| NoNamespace::Refused(error.desc()))?;
-        let maps = [
-            ("setgroups", "deny".to_owned()),
-            ("uid_map", format!("{user} {user} 1")),
-            ("gid_map", format!("{group} {group} 1")),
-        ];
-        for (file, content) in maps {
-            std::fs::write(format!("/proc/self/{file}"), content)
-                .map_err(|error| NoNamespace::NoIds(file, error))?;
-        }
+    if unshare(kinds).is_ok() {
+        return Ok(());
     }
-    switch_on_loopback().map_err(|error| NoNamespace::NoLoopback(error.desc()))
+    let map = |id: u32| match who {
+        Inside::Oneself => format!("{id} {id} 1"),
+        Inside::Root => format!("0 {id} 1"),
+    };
+    let maps = [
+        ("setgroups", "deny".to_owned()),
+        ("uid_map", map(geteuid().as_raw())),
+        ("gid_map", map(getegid().as_raw())),
+    ];
+    unshare(CloneFlags::CLONE_NEWUSER | kinds)
+        .map_err(|error| NoNamespace::Refused(error.desc()))?;
+    for (file, content) in maps {
+        std::fs::write(format!("/proc/self/{file}"), content)
+            .map_err(|error| NoNamespace::NoIds(file, error))?;
+    }
+    Ok(())
 }
 
 /// Only Linux has network namespaces.

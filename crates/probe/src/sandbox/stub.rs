@@ -1,34 +1,22 @@
-//! The only service that a provider can reach. It gives canned replies, and refuses all else.
+//! The only server that a provider can reach. It hands each request to a [`Service`].
 
 use std::convert::Infallible;
-use std::error::Error;
+use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::pin::Pin;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::CONTENT_TYPE;
-use http::{HeaderValue, Request, Response, StatusCode};
+use http::Method;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
-use rustls::ServerConfig;
-use rustls::pki_types::PrivateKeyDer;
-use schema_overlay::probed::setup::Reply;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
-/// No client tries a bad request again.
-const REFUSED: StatusCode = StatusCode::BAD_REQUEST;
-const REFUSAL: &str =
-    r#"{"error":{"code":400,"message":"the probe's stub has no reply to this request"}}"#;
-
-/// A server that stands in for every service, until the process ends.
-pub(super) struct Stub {
-    pub(super) addresses: Addresses,
-    /// In PEM.
-    pub(super) certificate: String,
-}
+use super::authority::{AnyError, Authority};
+use crate::service::{Request, SharedService};
 
 #[derive(Clone, Copy)]
 pub(super) struct Addresses {
@@ -37,89 +25,110 @@ pub(super) struct Addresses {
 }
 
 impl Addresses {
+    pub(super) const ANY_PORTS: Addresses = {
+        let any = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+        Addresses { plain: any, secure: any }
+    };
+
     pub(super) fn fill_in(&self, text: &str) -> String {
         text.replace("{http}", &self.plain.to_string()).replace("{https}", &self.secure.to_string())
     }
 }
 
-impl Stub {
-    pub(super) fn start(replies: &[Reply]) -> Result<Stub, Box<dyn Error + Send + Sync>> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listen = || runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)));
-        let plain = listen()?;
-        let secure = listen()?;
-        let addresses = Addresses { plain: plain.local_addr()?, secure: secure.local_addr()? };
-        let (acceptor, certificate) = identity()?;
+/// Two ports on loopback, one of them with TLS.
+pub(super) struct Listeners {
+    plain: TcpListener,
+    secure: TcpListener,
+}
 
-        let filled_in =
-            |reply: &Reply| Reply { body: addresses.fill_in(&reply.body), ..reply.clone() };
-        let replies: Arc<[Reply]> = replies.iter().map(filled_in).collect();
-        let serving = async move {
+#[derive(Clone)]
+struct Server {
+    authority: Arc<Authority>,
+    service: SharedService,
+    /// The host that the provider takes this connection to lead to, where it has asked for a tunnel.
+    tunnel_to: Option<String>,
+}
+
+impl Listeners {
+    pub(super) async fn bind(addresses: Addresses) -> io::Result<Listeners> {
+        let plain = TcpListener::bind(addresses.plain).await?;
+        let secure = TcpListener::bind(addresses.secure).await?;
+        Ok(Listeners { plain, secure })
+    }
+
+    pub(super) fn addresses(&self) -> io::Result<Addresses> {
+        Ok(Addresses { plain: self.plain.local_addr()?, secure: self.secure.local_addr()? })
+    }
+
+    /// The work of serving, which never ends.
+    pub(super) fn serve(
+        self,
+        authority: Arc<Authority>,
+        service: SharedService,
+    ) -> Result<impl Future<Output = ()> + Send + use<>, AnyError> {
+        let acceptor = authority.acceptor(&["localhost", &Ipv4Addr::LOCALHOST.to_string()])?;
+        let server = Server { authority, service, tunnel_to: None };
+        Ok(async move {
             tokio::join!(
-                accept(plain, None, replies.clone()),
-                accept(secure, Some(acceptor), replies)
+                server.accept(self.plain, None),
+                server.accept(self.secure, Some(acceptor))
             );
-        };
-        std::thread::Builder::new().spawn(move || runtime.block_on(serving))?;
-        Ok(Stub { addresses, certificate })
+        })
     }
 }
 
-fn identity() -> Result<(TlsAcceptor, String), Box<dyn Error + Send + Sync>> {
-    let own = rcgen::generate_simple_self_signed([
-        "localhost".to_owned(),
-        Ipv4Addr::LOCALHOST.to_string(),
-    ])?;
-    let config =
-        ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-            .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
-            .with_single_cert(
-                vec![own.cert.der().clone()],
-                PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into()),
-            )?;
-    Ok((Arc::new(config).into(), own.cert.pem()))
-}
+impl Server {
+    async fn accept(&self, listener: TcpListener, tls: Option<TlsAcceptor>) {
+        while let Ok((connection, _)) = listener.accept().await {
+            _ = connection.set_nodelay(true);
+            tokio::spawn(self.clone().serve(connection, tls.clone()));
+        }
+    }
 
-async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, replies: Arc<[Reply]>) {
-    while let Ok((connection, _)) = listener.accept().await {
-        let tls = tls.clone();
-        let replies = replies.clone();
-        tokio::spawn(async move {
-            let Some(tls) = tls else { return serve(connection, &replies).await };
+    /// It is boxed because a tunnel's connection is served from within another.
+    fn serve(
+        self,
+        connection: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        tls: Option<TlsAcceptor>,
+    ) -> Pin<Box<dyn Future<Output = ()> + Send>> {
+        Box::pin(async move {
+            let Some(tls) = tls else { return self.serve_http(connection).await };
             if let Ok(connection) = tls.accept(connection).await {
-                serve(connection, &replies).await;
+                self.serve_http(connection).await;
             }
-        });
+        })
     }
-}
 
-async fn serve(connection: impl AsyncRead + AsyncWrite + Unpin, replies: &[Reply]) {
-    let service = hyper::service::service_fn(|request| answer(request, replies));
-    // What a provider does with its own connection is no concern of the probe's.
-    _ = hyper::server::conn::http1::Builder::new()
-        .serve_connection(TokioIo::new(connection), service)
-        .await;
-}
+    async fn serve_http(self, connection: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
+        let service = hyper::service::service_fn(move |request| self.clone().answer(request));
+        // What a provider does with its own connection is no concern of the probe's.
+        _ = hyper::server::conn::http1::Builder::new()
+            .serve_connection(TokioIo::new(connection), service)
+            .with_upgrades()
+            .await;
+    }
 
-async fn answer(
-    request: Request<Incoming>,
-    replies: &[Reply],
-) -> Result<Response<Full<Bytes>>, Infallible> {
-    let (head, body) = request.into_parts();
-    _ = body.collect().await;
-    // A request for another host has come here as to a proxy.
-    let is_own = head.uri.host().is_none();
-    let (status, body) = match replies
-        .iter()
-        .find(|reply| is_own && reply.path.matches(head.uri.path()))
-    {
-        Some(reply) => (StatusCode::from_u16(reply.status).unwrap_or(REFUSED), reply.body.clone()),
-        None => (REFUSED, REFUSAL.to_owned()),
-    };
-    let kind = if body.trim_start().starts_with('<') { "text/xml" } else { "application/json" };
-    let mut response = Response::new(Full::from(body));
-    *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));
-    Ok(response)
+    async fn answer(
+        self,
+        request: http::Request<Incoming>,
+    ) -> Result<http::Response<Full<Bytes>>, Infallible> {
+        if request.method() == Method::CONNECT && self.service.lock().stands_in_for_any_host() {
+            tokio::spawn(self.tunnel(request));
+            return Ok(http::Response::default());
+        }
+        let (head, body) = request.into_parts();
+        let body = body.collect().await.map(|whole| whole.to_bytes()).unwrap_or_default();
+        // A request that names a host has come here as to a proxy.
+        let host = head.uri.host().map(str::to_owned).or(self.tunnel_to);
+        let request = Request::new(head, host, &body);
+        Ok(self.service.lock().answer(&request).map(Full::from))
+    }
+
+    /// The tunnel ends here too, under the name that was asked for.
+    async fn tunnel(self, request: http::Request<Incoming>) {
+        let host = request.uri().host().unwrap_or_default().to_owned();
+        let Ok(tls) = self.authority.acceptor(&[&host]) else { return };
+        let Ok(connection) = hyper::upgrade::on(request).await else { return };
+        Server { tunnel_to: Some(host), ..self }.serve(TokioIo::new(connection), Some(tls)).await;
+    }
 }

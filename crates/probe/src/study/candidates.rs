@@ -6,7 +6,7 @@ use schema_runtime::Value;
 
 /// A part of every made-up word, so that a planned value that holds it comes from an input.
 pub(super) const MARK: &str = "probe";
-const WORDS: [&str; 2] = ["probea", "probeb"];
+pub(super) const WORDS: [&str; 2] = ["probea", "probeb"];
 const MAP_KEYS: [&str; 2] = ["probekey", "probemore"];
 const JSON: [&str; 2] = [r#"{"probe":"a"}"#, r#"{"probe":"b"}"#];
 

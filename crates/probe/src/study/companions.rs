@@ -108,7 +108,11 @@ impl Study<'_, '_> {
 
     /// First the fields that `complaint` names or that can take a value which it names, and then
     /// any required enum.
-    fn ideas(&self, subject: Option<FieldId>, complaint: &str) -> Vec<Vec<(FieldId, Slot)>> {
+    pub(super) fn ideas(
+        &self,
+        subject: Option<FieldId>,
+        complaint: &str,
+    ) -> Vec<Vec<(FieldId, Slot)>> {
         let mut best = Vec::new();
         let mut likely = Vec::new();
         let mut blind = Vec::new();

@@ -1,7 +1,8 @@
 //! The calls about one resource, within its limits on crashes and on work.
 
+use bytes::Bytes;
 use schema_engine::terraform::schema::Block;
-use schema_engine::terraform::value::{read, unpack};
+use schema_engine::terraform::value::{DynamicValue, read, unpack};
 use schema_overlay::probed::Reason;
 use schema_plugin::wire::Fault;
 use schema_plugin::wire::messages::{AttributePath, ChangeRequest, Diagnostic, PlanResponse};
@@ -11,6 +12,7 @@ use schema_runtime::table::Type;
 use crate::encode::encode;
 use crate::error::ProbeError;
 use crate::process::{Process, errors, text_of};
+use crate::service::SharedService;
 
 /// Finding the one field that crashes a plan of many takes a crash for each halving.
 const MOST_CRASHES_IN_A_ROW: usize = 10;
@@ -77,6 +79,36 @@ pub(super) struct Planned {
     pub(super) state: Value,
     /// The paths that the provider would replace the resource for, changed or not.
     pub(super) blamed: Vec<String>,
+}
+
+/// What an engine stores of a resource. The default is no resource.
+#[derive(Clone, Default)]
+pub(super) struct Record {
+    pub(super) state: Value,
+    private: Bytes,
+}
+
+/// A plan as the provider has sent it.
+pub(super) struct PlanToApply {
+    pub(super) state: Value,
+    sent: Option<DynamicValue>,
+    private: Bytes,
+}
+
+/// What is stored after a call, and its errors. A failed create may leave both.
+pub(super) type Aftermath = (Option<Record>, Option<String>);
+
+fn value_of(sent: &Option<DynamicValue>) -> Value {
+    unpack(sent).ok().flatten().map(|packed| read(&packed, Type::Any)).unwrap_or_default()
+}
+
+fn aftermath(
+    state: &Option<DynamicValue>,
+    private: Bytes,
+    diagnostics: &[Diagnostic],
+) -> Aftermath {
+    let record = Record { state: value_of(state), private };
+    (Some(record).filter(|record| !record.state.is_null()), errors(diagnostics))
 }
 
 fn dotted(path: &AttributePath) -> String {
@@ -173,15 +205,78 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         if let Some(errors) = errors(&response.diagnostics) {
             return Err(Failure::Refused(errors));
         }
-        let state =
-            unpack(&response.planned_state).ok().flatten().map(|packed| read(&packed, Type::Any));
-        match state {
-            Some(state @ Value::Map(_)) => Ok(Planned {
+        match value_of(&response.planned_state) {
+            state @ Value::Map(_) => Ok(Planned {
                 state,
                 blamed: response.requires_replace.iter().map(dotted).collect(),
             }),
             _ => Err(Failure::Refused("the plan has no state that can be read".into())),
         }
+    }
+
+    pub(super) fn crashes(&self) -> usize {
+        self.crashes
+    }
+
+    /// The stub's service, if the process is confined. One that cannot go on is started again.
+    pub(super) fn service(&mut self) -> Option<SharedService> {
+        self.ask(|process| Ok(process.service())).ok()?.or_else(|| {
+            self.connection.process = None;
+            self.ask(|process| Ok(process.service())).ok()?
+        })
+    }
+
+    /// It fails on a replacement, which is no single apply.
+    pub(super) fn plan_to_apply(
+        &mut self,
+        prior: &Record,
+        proposed: &Value,
+        config: &Value,
+    ) -> Result<PlanToApply, Failure> {
+        // An engine need not ask for the plan of a delete.
+        if config.is_null() {
+            let sent = encode(config, self.block);
+            return Ok(PlanToApply { state: Value::Null, sent, private: prior.private.clone() });
+        }
+        let name = self.name;
+        let [prior_state, next_state, config] =
+            [&prior.state, proposed, config].map(|value| encode(value, self.block));
+        let change = ChangeRequest { prior_state, next_state, config };
+        let (response, private) =
+            self.ask(|process| process.plan_to_apply(name, &change, prior.private.clone()))?;
+        self.is_legacy |= response.legacy_type_system;
+        let state = value_of(&response.planned_state);
+        let is_changed = |path: &AttributePath| {
+            let name = path.steps.first().map_or("", |step| &step.attribute_name);
+            state.get(name) != prior.state.get(name)
+        };
+        if let Some(errors) = errors(&response.diagnostics) {
+            Err(Failure::Refused(errors))
+        } else if !prior.state.is_null() && response.requires_replace.iter().any(is_changed) {
+            Err(Failure::Refused("the provider would replace it".to_owned()))
+        } else {
+            Ok(PlanToApply { state, sent: response.planned_state, private })
+        }
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        prior: &Record,
+        config: &Value,
+        plan: PlanToApply,
+    ) -> Result<Aftermath, Failure> {
+        let name = self.name;
+        let [prior_state, config] = [&prior.state, config].map(|value| encode(value, self.block));
+        let change = ChangeRequest { prior_state, next_state: plan.sent, config };
+        let (response, private) = self.ask(|process| process.apply(name, &change, plan.private))?;
+        Ok(aftermath(&response.new_state, private, &response.diagnostics))
+    }
+
+    pub(super) fn read(&mut self, record: &Record) -> Result<Aftermath, Failure> {
+        let name = self.name;
+        let state = encode(&record.state, self.block);
+        let response = self.ask(|process| process.read(name, state, record.private.clone()))?;
+        Ok(aftermath(&response.new_state, record.private.clone(), &response.diagnostics))
     }
 
     fn ask<T>(&mut self, call: impl FnOnce(&Process) -> Result<T, Fault>) -> Result<T, Failure> {

@@ -34,6 +34,10 @@ impl Draft {
         self.0.contains_key(&id)
     }
 
+    pub(super) fn get(&self, id: FieldId) -> Option<&Slot> {
+        self.0.get(&id)
+    }
+
     /// The blocks around the field come with it.
     pub(super) fn set(&mut self, fields: &Fields<'_>, id: FieldId, slot: Slot) {
         self.0.insert(id, slot);

@@ -18,6 +18,12 @@ const MOST_FIELDS: usize = 400;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct FieldId(usize);
 
+impl FieldId {
+    pub(super) fn position(self) -> usize {
+        self.0
+    }
+}
+
 /// A block, or else the resource itself.
 pub(super) type Owner = Option<FieldId>;
 

@@ -23,11 +23,15 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use dialogue::Connection;
 use dialogue::Dialogue;
 use draft::Draft;
-use fields::Fields;
+use fields::{FieldId, Fields};
+pub use identity::ObjectFindings;
+pub(crate) use identity::learn;
 use schema_engine::terraform::schema::Block;
 use schema_engine::terraform::schema::messages::IdentitySchema;
+use schema_overlay::probed::object::ProbedObject;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{Placed, ProbedResource};
+use schema_runtime::Value;
 
 use crate::error::ProbeError;
 
@@ -37,6 +41,8 @@ pub(crate) struct Subject<'s> {
     pub(crate) identity: Option<&'s IdentitySchema>,
     /// The provider's own.
     pub(crate) settings: &'s Block,
+    /// The values of the settings.
+    pub(crate) configuration: &'s Value,
     pub(crate) setting_texts: &'s [String],
     pub(crate) setup: &'s Setup,
 }
@@ -58,6 +64,8 @@ struct Study<'s, 'c> {
     subject: &'s Subject<'s>,
     dialogue: Dialogue<'s, 'c>,
     fields: Fields<'s>,
+    /// The fields for which no valid value was found.
+    unsettled: Vec<FieldId>,
     constraints: constraints::Known,
     /// The paths that the provider would replace the least state for, although nothing changes.
     noise: BTreeSet<String>,
@@ -68,22 +76,29 @@ struct Study<'s, 'c> {
     doubts: BTreeMap<String, String>,
 }
 
-/// Studies one resource. It fails only if the provider cannot be started.
+impl<'s, 'c> Study<'s, 'c> {
+    fn new(subject: &'s Subject<'s>, connection: &'s mut Connection<'c>) -> Self {
+        Study {
+            subject,
+            dialogue: Dialogue::new(connection, subject.name, subject.block),
+            fields: Fields::of(subject.block),
+            unsettled: Vec::new(),
+            constraints: constraints::Known::default(),
+            noise: BTreeSet::new(),
+            refuses_creates: false,
+            held: Draft::default(),
+            complaint: None,
+            doubts: BTreeMap::new(),
+        }
+    }
+}
+
+/// Studies one resource by its plans. It fails only if the provider cannot be started.
 pub(crate) fn run<'s>(
     subject: &'s Subject<'s>,
     connection: &'s mut Connection<'_>,
 ) -> Result<Findings, ProbeError> {
-    let mut study = Study {
-        subject,
-        dialogue: Dialogue::new(connection, subject.name, subject.block),
-        fields: Fields::of(subject.block),
-        constraints: constraints::Known::default(),
-        noise: BTreeSet::new(),
-        refuses_creates: false,
-        held: Draft::default(),
-        complaint: None,
-        doubts: BTreeMap::new(),
-    };
+    let mut study = Study::new(subject, connection);
     // What matters most comes first, since a resource may use up its calls.
     study.find_values();
     study.find_groups();
@@ -103,7 +118,8 @@ pub(crate) fn run<'s>(
     let Study { dialogue, fields, constraints, complaint, doubts, .. } = study;
     let facts = ProbedResource {
         legacy_type_system: dialogue.is_legacy().then(|| true.into()),
-        identity: identity::keys(subject).map(Placed::from),
+        identity: identity::upstream_keys(subject).map(Placed::from),
+        object: ProbedObject::default(),
         constraints: constraints.into_facts(&fields),
         fields: fields.into_facts(),
     };

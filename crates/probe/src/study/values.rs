@@ -63,6 +63,7 @@ impl Study<'_, '_> {
         self.settle_by_plans(&pending, &mut searches);
         for (id, search) in searches {
             self.fields[id].pair = search.fallback;
+            self.unsettled.push(id);
         }
     }
 

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::mount;
 use crate::wire::{UNKNOWN, dynamic, field, number, text, value};
+use crate::{mount, objects};
 
 pub(crate) const REQUIRED: &[u32] = &[4];
 pub(crate) const OPTIONAL: &[u32] = &[5];
 pub(crate) const COMPUTED: &[u32] = &[5, 6];
-const OUTPUT: &[u32] = &[6];
+pub(crate) const OUTPUT: &[u32] = &[6];
 pub(crate) const STRING: &str = r#""string""#;
 const TIERS: [&str; 3] = ["archive", "cool", "hot"];
 
@@ -31,7 +31,7 @@ pub(crate) fn attribute(tag: u32, name: &str, ty: &str, presence: &[u32]) -> Vec
     field(tag, [field(1, name), field(2, ty), flags(presence)].concat())
 }
 
-fn entry(tag: u32, name: &str, content: Vec<u8>) -> Vec<u8> {
+pub(crate) fn entry(tag: u32, name: &str, content: Vec<u8>) -> Vec<u8> {
     field(tag, [field(1, name), field(2, content)].concat())
 }
 
@@ -48,6 +48,15 @@ impl Acme {
         let method = call.strip_prefix(&format!("/tfplugin{}.Provider/", self.protocol))?;
         self.note("calls", &format!("{method}\n"));
         Some(match method {
+            "PlanResourceChange" | "ApplyResourceChange" | "ReadResource"
+                if let Some(answer) = objects::answer(method, request) =>
+            {
+                answer
+            }
+            "Stop" | "StopProvider" => {
+                objects::IS_STOPPED.store(true, Ordering::Relaxed);
+                Vec::new()
+            }
             "GetSchema" | "GetProviderSchema" => self.schemas(),
             "GetResourceIdentitySchemas" => {
                 let keys = |names: &[&str]| {
@@ -56,6 +65,9 @@ impl Acme {
                 [
                     entry(1, "acme_disk", keys(&["name", "project"])),
                     entry(1, "acme_fragile", keys(&["id"])),
+                    // The first has too few keys, and no keys can be right for the second.
+                    entry(1, "acme_grant", keys(&["bucket"])),
+                    entry(1, "acme_ticket", keys(&["title"])),
                 ]
                 .concat()
             }
@@ -77,9 +89,9 @@ impl Acme {
     }
 
     fn note(&self, file: &str, text: &str) {
-        let mut file =
-            std::fs::File::options().create(true).append(true).open(self.notes.join(file)).unwrap();
-        file.write_all(text.as_bytes()).unwrap();
+        // A confined process cannot.
+        let file = std::fs::File::options().create(true).append(true).open(self.notes.join(file));
+        _ = file.and_then(|mut file| file.write_all(text.as_bytes()));
     }
 
     fn is_told(&self, file: &str) -> bool {
@@ -124,6 +136,7 @@ impl Acme {
                 field(2, [texts(&["id"], OUTPUT), texts(&["a_fuse", "note"], OPTIONAL)].concat()),
             ),
             entry(2, "acme_slow", field(2, texts(&["note"], OPTIONAL))),
+            if self.is_told("objects") { objects::schemas() } else { Vec::new() },
             if self.is_told("mounts") {
                 entry(2, "acme_mount", field(2, mount::attributes()))
             } else {
@@ -160,7 +173,8 @@ impl Acme {
             "other": ask(endpoint, "/other"),
             "by_proxy": ask(&std::env::var("HTTPS_PROXY").unwrap(), "http://service.invalid/token"),
         });
-        std::fs::write(self.notes.join("world"), world.to_string()).unwrap();
+        _ = std::fs::write(self.notes.join("world"), world.to_string());
+        objects::SETTINGS.get_or_init(|| config.clone());
         Vec::new()
     }
 

@@ -10,6 +10,8 @@ mod wire;
 mod acme;
 #[cfg(unix)]
 mod mount;
+#[cfg(unix)]
+mod objects;
 
 #[cfg(unix)]
 #[tokio::main(flavor = "current_thread")]
@@ -34,9 +36,13 @@ async fn main() {
     let service = tower::service_fn(move |request: http::Request<tonic::body::Body>| async move {
         let path = request.uri().path().to_owned();
         let handler = tower::service_fn(move |request: Request<Bytes>| {
-            let answer =
-                acme.answer(&path, request.get_ref()).ok_or_else(|| Status::unimplemented(""));
-            async { answer.map(|bytes| Response::new(Bytes::from(bytes))) }
+            // A call that waits must not keep out the one that stops it.
+            let path = path.clone();
+            let work = tokio::task::spawn_blocking(move || acme.answer(&path, request.get_ref()));
+            async {
+                let answer = work.await.unwrap().ok_or_else(|| Status::unimplemented(""));
+                answer.map(|bytes| Response::new(Bytes::from(bytes)))
+            }
         });
         let mut server = tonic::server::Grpc::new(schema_plugin::codec::Raw);
         Ok::<_, std::convert::Infallible>(server.unary(handler, request).await)

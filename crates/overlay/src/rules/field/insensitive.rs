@@ -1,5 +1,6 @@
 //! `insensitive`: the spellings that are equal.
 
+use bumpalo::Bump;
 use schema_runtime::table::Kind;
 
 use super::erasure::erases_whole_values;
@@ -11,13 +12,14 @@ use crate::diagnostic::{Code, Diagnostic, Help, listed};
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Effect, FieldSide, is_within};
 use crate::model::{Attribute, Blocks, Presence, Shape};
+use crate::probed::Respelling;
 use crate::resolved::{Fact, Stated};
 use crate::rules::Vocabulary;
 use crate::rules::probed::Evidence;
 use crate::source::Span;
 use crate::spelling::{self, Speller, later};
 use crate::syntax::node::Node;
-use crate::syntax::reader::{Reader, Tables};
+use crate::syntax::reader::{Path, Reader, Tables};
 use crate::syntax::tokens::Names;
 
 pub(super) const KEY: FieldKey = FieldKey {
@@ -53,17 +55,29 @@ fn loosest() -> Meaning<'static> {
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
-    let mut statements = Vec::new();
-    for (path, kinds) in reader.by_path(section, NAME, Tables::WithKeys(TABLE_KEYS), read_kinds) {
-        let spelling = later(reader.arena, move |speller, path| kinds.spell(speller, path));
-        statements.push(Statement {
-            key: NAME,
-            path,
-            meaning: Meaning::Insensitive(kinds),
-            spelling,
-        });
+    let written = reader.by_path(section, NAME, Tables::WithKeys(TABLE_KEYS), read_kinds);
+    written.into_iter().map(|(path, kinds)| statement(reader.arena, path, kinds)).collect()
+}
+
+fn statement<'a>(arena: &'a Bump, path: Path, kinds: Kinds<'a>) -> Statement<'a> {
+    let spelling = later(arena, move |speller, path| kinds.spell(speller, path));
+    Statement { key: NAME, path, meaning: Meaning::Insensitive(kinds), spelling }
+}
+
+/// That the field at `path` has the kinds which the probe has found.
+pub(super) fn ignoring<'a>(
+    arena: &'a Bump,
+    path: Path,
+    respellings: &[Respelling],
+) -> Statement<'a> {
+    let mut written = Vec::new();
+    for (position, (kind, _)) in WORDS.iter().enumerate() {
+        if respellings.iter().any(|respelling| respelling.kind() == *kind) {
+            written.push(WrittenKind::Word(position));
+        }
     }
-    statements
+    let lowered = arena.alloc_slice_fill_iter(written.iter().map(|kind| kind.lower()));
+    statement(arena, path, Kinds { written: arena.alloc_slice_copy(&written), lowered })
 }
 
 fn read_kinds<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Kinds<'a>, Diagnostic> {

@@ -12,7 +12,7 @@ use crate::probed::{Move, ProbedField, Reason, Verdict, is_engine_id};
 use crate::resolved::{Fact, Standing, Stated};
 use crate::rules::field::{FieldRule, Meaning, Row, Site};
 use crate::rules::probed::misfit;
-use crate::source::Span;
+use crate::source::{Layer, Span};
 use crate::spelling::{self, FALSE, Speller, TRUE, later};
 
 const UNSET: Test<'static> = Test::Not(&Test::Set);
@@ -190,8 +190,12 @@ pub(super) fn check_against<'a>(
 ) {
     let (Some(finding), Meaning::Replace(replace)) = (site.probed, &rule.meaning) else { return };
     let is_of_scope = || rule.rank == Rank::Implied && site.subject.has_in_scope(finding.path);
+    // The probe has seen that such a key's update leaves the old object behind.
+    let is_probed = rule.path.span.source.layer == Layer::Probed;
     let provider_does = match (replace, finding.facts.change) {
-        (Replace::Always, Verdict::InPlace) if !is_of_scope() => "plans a change in place",
+        (Replace::Always, Verdict::InPlace) if !is_of_scope() && !is_probed => {
+            "plans a change in place"
+        }
         (Replace::Never, Verdict::Replaces) => "plans a replacement",
         (Replace::Never, Verdict::Conditional) => "plans a replacement for some changes",
         (Replace::On(change), Verdict::Replaces) if change.only_motion().is_some() => {

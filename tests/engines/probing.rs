@@ -86,13 +86,18 @@ fn the_founding_type_gets_its_keys_with_no_rule() {
 #[test]
 #[ignore = "needs the provider: run scripts/engine-tests"]
 fn an_entry_in_a_list_gets_the_keys_that_upstream_lacks() {
-    let only = ["--only=google_bigquery_dataset_access", "--only=google_workflows_workflow"];
+    let types = ["bigquery_dataset_access", "workflows_workflow", "privateca_ca_pool_iam_policy"];
+    let only = types.map(|name| format!("--only=google_{name}"));
+    let only = only.each_ref().map(String::as_str);
     let resources = probe("google-7.33.0", &shipped_setup("google"), &only).resources;
     let keys = "condition dataset dataset_id domain group_by_email iam_member project role routine \
                 special_group user_by_email view";
     let keys = Value::from_iter(keys.split(' '));
     assert_eq!(resources["google_bigquery_dataset_access"]["identity"], keys);
     assert_eq!(resources["google_workflows_workflow"]["scope"], json!(["project", "region"]));
+    // The project counts only beside a short form, and the least configuration has a whole path.
+    let of_policy = &resources["google_privateca_ca_pool_iam_policy"]["identity"];
+    assert_eq!(of_policy, &json!(["ca_pool", "project"]));
 }
 
 #[test]

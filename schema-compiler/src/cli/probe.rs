@@ -175,6 +175,10 @@ fn summarize_identities(outcome: &Outcome, report: &mut Report) {
         report.line(style, format_args!("  {count} without: {}", verdict.describe()));
     }
     show_some("In applies, the provider said:", ": ", &outcome.remarks.obstacles, report);
+    if !outcome.was_configured && others.contains_key(&NamedBy::NotCreated) {
+        let advice = "`[probe.settings]` can give it made-up credentials and the stub's address";
+        report.line(PLAIN, format_args!("{advice}, in `{PROVIDER_FILE}`."));
+    }
 }
 
 fn show_some(

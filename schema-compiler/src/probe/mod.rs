@@ -247,7 +247,7 @@ fn nothing_learned(remarks: &Remarks) -> Diagnostic {
         message += &format!(". For `{name}`: {words}");
     }
     let help = format!(
-        "in `{PROVIDER_FILE}`, `[probe.settings]` can configure the provider, and `[probe.values]` can give it values that it takes"
+        "in `{PROVIDER_FILE}`, `[probe.settings]` can configure the provider, and `[probe.values]` can give it values that it takes, also for `TYPE.id`"
     );
     Diagnostic::error(Code::ProbeFailed, message).help(help)
 }

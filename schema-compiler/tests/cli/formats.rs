@@ -37,3 +37,8 @@ fn a_snapshot_of_format_2_means_what_it_did() {
 fn a_snapshot_of_format_3_and_probed_facts_of_format_1_mean_what_they_did() {
     insta::assert_snapshot!(tables_of("snapshot-3-probed-1"));
 }
+
+#[test]
+fn probed_facts_of_format_2_mean_what_they_did() {
+    insta::assert_snapshot!(tables_of("probed-2"));
+}

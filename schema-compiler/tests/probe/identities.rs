@@ -9,8 +9,10 @@ use crate::support::{Json, Project, RULES, column};
 use crate::{FILE, HEADER, PROBE, errors, facts, project};
 
 const SETTINGS: &str = "probe.settings = { project = 'own-project', endpoint = 'http://{http}' }\n";
-const TYPES: [&str; 9] =
-    ["bucket", "grant", "job", "label", "policy", "record", "roster", "ticket", "vault"];
+const TYPES: [&str; 12] = [
+    "bucket", "grant", "job", "key", "label", "policy", "quota", "record", "room", "roster",
+    "ticket", "vault",
+];
 
 fn with_objects(protocol: u8, setup: &str) -> Project {
     let project = project(protocol);
@@ -52,6 +54,12 @@ fn both_protocols_show_what_names_each_object() {
         "acme_label": {"named_by": "inputs", "identity": ["name"], "second_create": "left-to-service"},
         "acme_policy": {"named_by": "inputs", "identity": ["bucket"], "relocated_by": ["bucket"], "second_create": "overwrites"},
         "acme_record": {"named_by": "inputs", "identity": ["name"], "key_kinds": {"name": ["case"]}, "second_create": "left-to-service"},
+        // Its tenant is in a header alone.
+        "acme_key": {"named_by": "inputs", "identity": ["name", "tenant"], "second_create": "left-to-service"},
+        // A project has one.
+        "acme_quota": {"named_by": "inputs", "identity": ["project"], "scope": ["project"], "second_create": "overwrites"},
+        // Its second write has the name's case.
+        "acme_room": {"named_by": "inputs", "identity": ["name"], "second_create": "left-to-service"},
         "acme_roster": {"named_by": "several", "second_create": "adds", "shared": {"keys": ["bucket"], "unless": ["exhaustive", true]}},
         "acme_ticket": {"named_by": "service"},
         "acme_vault": {"named_by": "inputs", "identity": ["name"], "second_create": "left-to-service", "soft_delete": "deleted-state"},
@@ -61,7 +69,7 @@ fn both_protocols_show_what_names_each_object() {
         let project = with_objects(protocol, "");
         let Some(report) = probe(&project, &TYPES) else { return };
         assert_eq!(learned(&project), expected, "{report}");
-        assert_eq!(report["identities"], 7);
+        assert_eq!(report["identities"], 10);
         assert_eq!(report["no_identity"], json!({"service": 1, "several": 1}));
         files.push(project.read(FILE));
     }
@@ -102,12 +110,22 @@ fn what_is_learned_holds_as_rules_and_the_evidence_is_suggested() {
     let expected = [
         "acme_grant guard_deletes = true",
         "acme_policy guard_deletes = true",
+        "acme_quota guard_deletes = true",
         r#"acme_roster identity = ["bucket"]"#,
         "acme_roster identity_when = { exhaustive = true }",
         "acme_vault soft_delete = true",
     ];
     assert_eq!(drafts, expected);
     project.write(RULES, report["toml"].as_str().unwrap()).succeed("check --deny-warnings");
+}
+
+#[test]
+fn a_path_is_a_key_although_only_its_parent_is_in_the_address() {
+    let ports = "probe.values.'*.port' = ['/routers/edge/ports/one', '/routers/edge/ports/two']";
+    let project = with_objects(6, ports);
+    if probe(&project, &["link"]).is_some() {
+        assert_eq!(facts(&project)["acme_link"]["identity"], json!(["name", "port"]));
+    }
 }
 
 #[test]

@@ -276,7 +276,8 @@ fn a_hidden_secret_does_not_excuse_a_needless_replacement() {
 
 #[test]
 fn twins_under_providers_with_other_scopes_are_no_rename() {
-    let schema = pulumi(json!({"host": {"type": "string"}}), json!({}));
+    let mut schema = pulumi(json!({"host": {"type": "string"}}), json!({}));
+    schema["config"] = json!({"variables": {"url": {"type": "string"}}});
     let project = Project::new(&[schema], &format!("[resources.'{SITE}']\nscope = ['url']"));
     let provider = |name: &str| format!("urn:pulumi:dev::app::pulumi:providers:acme::{name}");
     let codes_with = |second_url: &str| {
@@ -293,7 +294,7 @@ fn twins_under_providers_with_other_scopes_are_no_rename() {
         delete["oldState"]["provider"] = format!("{}::1", provider("old")).into();
         steps.extend([create, delete]);
         project.write("plan.json", json!({"steps": steps}).to_string());
-        lines(&project.json("audit overlays plan.json")["diagnostics"], &["code"])
+        lines(&project.json("audit overlays plan.json --allow skipped:*")["diagnostics"], &["code"])
     };
     assert_eq!(codes_with("https://a.example"), ["likely-rename"]);
     assert_eq!(codes_with("https://b.example"), [""; 0]);

@@ -254,3 +254,22 @@ fn a_doubt_that_comes_from_identity_when_says_so() {
         "{messages}"
     );
 }
+
+#[test]
+fn keys_that_differ_only_in_one_being_unset_are_a_likely_rename() {
+    let schema = crate::schemas::thing(json!({"file": "string", "branch": "string"}));
+    let project = Project::new(&[schema], "[resources.acme_thing]\nidentity = ['file', 'branch']");
+    let codes = |old: Json, new: Json| {
+        let mut changes = [delete("acme_thing.a", "n"), create("acme_thing.b", "n")];
+        changes[0]["change"]["before"] = old;
+        changes[1]["change"]["after"] = new;
+        changes.iter_mut().for_each(|change| change["type"] = "acme_thing".into());
+        project.write("plan.json", plan(&changes).to_string());
+        lines(&project.json("audit overlays plan.json")["diagnostics"], &["code"]).join(" ")
+    };
+    let on = |file: &str, branch: Json| json!({"file": file, "branch": branch});
+    assert_eq!(codes(on("a", "".into()), on("a", "main".into())), "likely-rename");
+    assert_eq!(codes(on("a", "main".into()), on("a", Json::Null)), "likely-rename");
+    assert_eq!(codes(on("a", "main".into()), on("a", "next".into())), "");
+    assert_eq!(codes(on("a", Json::Null), on("b", "main".into())), "");
+}

@@ -327,7 +327,7 @@ fn facts_that_do_not_belong_are_never_used_in_silence() {
         (good.replace("replaces", "conditional"), "invalid-probed"),
         (good.replace("replaces", "by-members"), "invalid-probed"),
         (good.replace("\"acme\"", "\"other\""), "wrong-file"),
-        (good.replace(": 1", ": 2"), "newer-format"),
+        (good.replace(": 1", ": 3"), "newer-format"),
         (good[..good.len() / 2].to_owned(), "invalid-probed"),
         (thing(json!({})).to_string(), "wrong-file"),
         (
@@ -388,4 +388,21 @@ fn a_member_that_has_changed_in_place_does_not_replace_with_its_block() {
     let project = project(json!({"disk": {"label": "string"}}), facts, "");
     let [old, new] = ["a", "b"].map(|label| json!({"disk": [{"label": label}]}));
     assert_eq!(outcome(&project, old, new), "update replacement-unknown");
+}
+
+#[test]
+fn a_probed_scope_adds_to_the_providers_and_gives_way_to_a_resources() {
+    let facts =
+        json!({"named_by": "inputs", "identity": ["name"], "scope": ["region"], "fields": {}});
+    let scope_with = |of_provider: &str, rules: &str| {
+        let project = project(json!({"name": "string"}), facts.clone(), rules);
+        let header = project.read("overlays/acme/provider.toml");
+        project.write("overlays/acme/provider.toml", header + of_provider);
+        let rules =
+            lines(&project.json("explain overlays acme_thing")["rules"], &["rule", "value"]);
+        rules.into_iter().find(|rule| rule.starts_with("scope")).unwrap()
+    };
+    assert_eq!(scope_with("", ""), r#"scope ["region"]"#);
+    assert_eq!(scope_with("scope = ['project']", ""), r#"scope ["project", "region"]"#);
+    assert_eq!(scope_with("scope = ['project']", "scope = []"), "scope []");
 }

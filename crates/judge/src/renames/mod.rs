@@ -3,6 +3,7 @@
 
 mod index;
 mod likeness;
+mod unset_keys;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -87,6 +88,7 @@ pub(crate) fn find<'p>(
         let warning = Problem::warning(Code::LikelyRename, message);
         hazards.push(Hazard::new(warning, doomed, Concern::Delete { heir, is_sure: false }));
     }
+    hazards.extend(search.apart_by_an_unset_key(&sides));
 }
 
 fn drop_paired(sides: &mut Vec<Side<'_>>, renames: &[Rename<'_>]) {

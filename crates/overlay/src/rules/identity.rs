@@ -92,12 +92,7 @@ fn resolve<'a>(
     }
     if let Some(probed) = &subject.probed
         && let Some(Located { span, .. }) = probed.keys.first()
-        && probed.has_inputs(
-            checker,
-            subject,
-            probed.keys.iter().map(|key| key.value.as_str()),
-            span,
-        )
+        && probed.has_its_keys(checker, subject, span)
     {
         let replacing =
             probed.keys.iter().filter(|key| probed.implies_replacement(key.value.as_str()));

@@ -131,6 +131,19 @@ impl<'a> Evidence<'a> {
         Stated { value, origin: Some(Rc::new(Origin { span: self.span(fact), wildcard: None })) }
     }
 
+    /// As [`Evidence::has_inputs`], for its keys. Where no input names the object, they are its scope.
+    pub(super) fn has_its_keys(
+        &self,
+        checker: &mut Checker<'_, '_>,
+        subject: &Subject<'_, '_>,
+        span: &Span,
+    ) -> bool {
+        let keys = self.keys.iter().map(|key| key.value.as_str());
+        let scope = self.scope();
+        keys.clone().eq(scope.iter().map(|setting| setting.value))
+            || self.has_inputs(checker, subject, keys, span)
+    }
+
     /// Whether the fact at `span` names some fields, all of them inputs. If not, that is reported.
     pub(super) fn has_inputs<'p>(
         &self,

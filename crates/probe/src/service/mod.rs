@@ -11,7 +11,7 @@ mod script;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use documents::Documents;
-use http::header::CONTENT_TYPE;
+use http::header::{CONTENT_TYPE, HOST, USER_AGENT};
 use http::{HeaderValue, Response, StatusCode};
 pub(crate) use invention::{Inventor, Round, Source};
 use request::unescaped;
@@ -27,6 +27,7 @@ const REFUSAL: &str =
     r#"{"error":{"code":400,"message":"the probe's stub has no reply to this request"}}"#;
 /// A provider that asks more in one call is going round in circles.
 const MOST_REQUESTS: usize = 200;
+const SHORTEST_TRACEABLE: usize = 5;
 
 type Replied = Response<Vec<u8>>;
 
@@ -147,7 +148,8 @@ impl Service {
         let mut exchange = self.describe(request, call.as_ref());
         exchange.answer = self.choose(&exchange);
         let answer = exchange.answer;
-        if exchange.is_write && self.stage == Stage::UntilWrite || self.log.len() >= MOST_REQUESTS {
+        if (exchange.is_write && self.stage == Stage::UntilWrite) || self.log.len() >= MOST_REQUESTS
+        {
             self.stage = Stage::Refusing;
         }
         let follows_a_write = exchange.cue.follows_a_write;
@@ -187,7 +189,7 @@ impl Service {
             Some(call) => (action.clone(), call.parameters(request), call.choices()),
             None => (
                 format!("{action} {}", self.without_inputs(&request.path)),
-                request.parameters(),
+                request.parameters().into_iter().chain(self.headers_with_inputs(request)).collect(),
                 documents::choices(&self.scene.documents, request, follows_a_write),
             ),
         };
@@ -203,14 +205,27 @@ impl Service {
         }
     }
 
+    /// An input may be sent as a header, as a tenant often is. The other headers name nothing.
+    fn headers_with_inputs(&self, request: &Request) -> Parts {
+        let mut parts = Parts::new();
+        for (name, value) in &request.headers {
+            let text = String::from_utf8_lossy(value.as_bytes());
+            let has_an_input = self.scene.inputs.iter().any(|input| is_within(input, &text));
+            let is_the_clients = name == HOST || name == CONTENT_TYPE || name == USER_AGENT;
+            if has_an_input && !is_the_clients {
+                parts.insert(format!("header.{name}"), text.into_owned());
+            }
+        }
+        parts
+    }
+
     /// `path`, with a star for each step that comes from an input or from the stub.
     fn without_inputs(&self, path: &str) -> String {
         let mut steps = Vec::new();
         for step in path.split('/').map(|step| unescaped(step).to_lowercase()) {
             let is_input = self.scene.inputs.iter().any(|input| {
                 let input = input.to_lowercase();
-                input.split('/').any(|part| part == step)
-                    || input.len() > 4 && step.contains(&input)
+                input.split('/').any(|part| part == step) || is_within(&input, &step)
             });
             let is_own = Source::Assigned.shows_in(&step) || Source::Found.shows_in(&step);
             steps.push(if is_input || is_own { "*".to_owned() } else { step });
@@ -250,6 +265,11 @@ impl Exchange {
         parts.insert("location".to_owned(), self.location.clone());
         parts
     }
+}
+
+/// A short input is in too many texts by chance.
+fn is_within(input: &str, text: &str) -> bool {
+    input.len() >= SHORTEST_TRACEABLE && text.contains(input)
 }
 
 fn reply(status: u16, kind: &'static str, body: Vec<u8>) -> Replied {

@@ -1,5 +1,6 @@
 //! Resources that keep their objects in a REST service, each in a way of its own.
 
+use std::cell::RefCell;
 use std::io::{Read, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,8 +12,12 @@ use crate::acme::{COMPUTED, OPTIONAL, OUTPUT, REQUIRED, STRING, attribute, entry
 use crate::wire::{UNKNOWN, dynamic, field, text, value};
 
 /// Each type's required texts, its optional ones, and those among them that replace.
-const TYPES: [(&str, [&str; 3]); 10] = [
+const TYPES: [(&str, [&str; 3]); 14] = [
     ("acme_bucket", ["name", "note tier zone", "name tier zone"]),
+    ("acme_link", ["name port", "", "name port"]),
+    ("acme_key", ["name", "tenant", "name tenant"]),
+    ("acme_quota", ["", "limit", ""]),
+    ("acme_room", ["name", "", "name"]),
     ("acme_ticket", ["title", "", "title"]),
     ("acme_job", ["", "name", "name"]),
     ("acme_grant", ["bucket member", "", "bucket member"]),
@@ -26,6 +31,8 @@ const TYPES: [(&str, [&str; 3]); 10] = [
 
 pub(crate) static SETTINGS: OnceLock<Value> = OnceLock::new();
 pub(crate) static IS_STOPPED: AtomicBool = AtomicBool::new(false);
+
+thread_local!(static TENANT: RefCell<String> = RefCell::default());
 
 pub(crate) fn schemas() -> Vec<u8> {
     let mut all = Vec::new();
@@ -49,6 +56,8 @@ pub(crate) fn schemas() -> Vec<u8> {
 pub(crate) fn answer(method: &str, request: &[u8]) -> Option<Vec<u8>> {
     let (name, [.., replacing]) = TYPES.into_iter().find(|(name, _)| *name == text(request, 1))?;
     let prior = value(request, 2);
+    let own = if prior.is_null() { value(request, 3) } else { prior.clone() };
+    TENANT.set(own["tenant"].as_str().unwrap_or("none").to_owned());
     Some(match method {
         "PlanResourceChange" => {
             let mut planned = value(request, 3);
@@ -89,7 +98,11 @@ fn send(method: &str, path: &str, body: &Value) -> Result<Value, String> {
     let mut stream = std::net::TcpStream::connect(endpoint.trim_start_matches("http://")).unwrap();
     let body = if body.is_null() { String::new() } else { body.to_string() };
     let target = path.replace(' ', "%20");
-    let head = format!("Host: a\r\nConnection: close\r\nContent-Length: {}", body.len());
+    let tenant = TENANT.with_borrow(String::clone);
+    let head = format!(
+        "Host: a\r\nX-Tenant: {tenant}\r\nConnection: close\r\nContent-Length: {}",
+        body.len()
+    );
     stream
         .write_all(format!("{method} {target} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())
         .unwrap();
@@ -111,6 +124,10 @@ fn place(name: &str, inputs: &Value) -> String {
             format!("/projects/{project}/zones/{}/buckets/{}", text("zone"), text("name"))
         }
         "acme_grant" | "acme_roster" => format!("/buckets/{}", text("bucket")),
+        "acme_link" => {
+            format!("{}/links/{}", text("port").split("/ports/").next().unwrap(), text("name"))
+        }
+        "acme_quota" => format!("/projects/{project}/quota"),
         "acme_policy" => format!("/buckets/{}/policy", text("bucket")),
         "acme_record" => format!("/records/{}", text("name").to_lowercase()),
         // It keeps the spelling in the document.
@@ -149,6 +166,10 @@ fn create(name: &str, planned: &mut Value) -> Result<(), String> {
             })?;
         }
         "acme_record" => _ = send("PUT", &place, &json!({}))?,
+        "acme_room" => {
+            send("PUT", &place, &json!({}))?;
+            send("PATCH", &place, &json!({"title": planned["name"]}))?;
+        }
         "acme_leak" => return Err(try_to_get_out()),
         _ => _ = send("PUT", &place, planned)?,
     }

@@ -113,6 +113,7 @@ impl Learner<'_, '_> {
             Change::Answer(cue, answer) => _ = self.script.answers.insert(cue, answer),
             Change::LaterReads(later) => self.script.later_reads = Some(later),
             Change::Values(id, pair) | Change::Guess(id, pair) => {
+                self.reformed.insert(id);
                 let before = std::mem::replace(&mut self.study.fields[id].pair, pair);
                 return Box::new(move |learner| learner.study.fields[id].pair = before);
             }

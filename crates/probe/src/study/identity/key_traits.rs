@@ -7,9 +7,8 @@ use schema_overlay::probed::object::ProbedObject;
 use schema_runtime::Value;
 
 use super::address::holds;
-use super::life::Deed;
 use super::{Learner, Reference};
-use crate::service::{Documents, Parts, Round, Stage};
+use crate::service::{Documents, Exchange, Parts, Round, Stage};
 use crate::study::fields::{FieldId, Slot};
 
 impl Learner<'_, '_> {
@@ -54,34 +53,48 @@ impl Learner<'_, '_> {
         is_as_a_create && is_deleted_apart && writes_with(&new_marker) && !writes_with(&old_marker)
     }
 
-    /// Those for which the provider sends the very same requests. If only the address stayed, the
-    /// service could keep the spelling, and a kind would hide a change of it.
+    /// Those for which the provider sends the very same requests, or plans no change. If only the
+    /// address stayed, the service could keep the spelling, and a kind would hide a change of it.
     fn ignored_respellings(&mut self, id: FieldId) -> Vec<Respelling> {
         let slot = self.study.fields[id].usual();
         // One sample of a format says too little about the others.
         let word = self.marker(id, &slot).filter(|word| slot == Slot::Value(word.as_str().into()));
-        let Some(word) = word else { return Vec::new() };
-        let mut requests_for = |text: String| {
-            let draft = self.draft_with(&[(id, Slot::Value(Value::from(text)))]);
-            requests(&self.create(&draft, Stage::UntilWrite, Documents::new(Round::First)))
-        };
-        let plain = requests_for(word.clone());
-        if !plain.iter().any(|parts| holds(parts, &word)) {
+        let Some(word) = word.filter(|_| !self.study.unsettled.contains(&id)) else {
             return Vec::new();
+        };
+
+        let mut ignored = Vec::new();
+        if self.facts_of(id).is_some_and(|facts| facts.ignores.contains(&Respelling::Case)) {
+            ignored.push(Respelling::Case);
         }
-        let spellings = [
+        // An update may send what a create does not, and a claim is no whole create.
+        if !self.is_known_to_replace(id) || self.goes_by_claims {
+            return ignored;
+        }
+        let mut spellings = vec![
             (Respelling::Case, word.to_uppercase()),
             (Respelling::Spaces, format!("{} {}", &word[..1], &word[1..])),
             (Respelling::TrailingDot, format!("{word}.")),
-            (Respelling::TrailingSlash, format!("{word}/")),
         ];
-        let ignored = spellings.into_iter().filter(|(_, text)| requests_for(text.clone()) == plain);
-        ignored.map(|(respelling, _)| respelling).collect()
+        spellings.retain(|(respelling, _)| !ignored.contains(respelling));
+        // Most differ in their first write, which costs no waiting.
+        for stage in [Stage::UntilWrite, Stage::Serving] {
+            if spellings.is_empty() {
+                break;
+            }
+            let plain = self.requests_with(id, &word, stage);
+            let is_sent = plain.iter().any(|parts| holds(parts, &word));
+            spellings.retain(|(_, text)| is_sent && self.requests_with(id, text, stage) == plain);
+        }
+        ignored.extend(spellings.into_iter().map(|(respelling, _)| respelling));
+        ignored
     }
-}
 
-/// What a create has asked up to its first write, or nothing if it has not come so far.
-fn requests(deed: &Deed) -> Vec<Parts> {
-    let end = deed.exchanges.iter().position(|exchange| exchange.is_write).map_or(0, |at| at + 1);
-    deed.exchanges[..end].iter().map(|exchange| exchange.parts()).collect()
+    /// All that a create asks where the field has this text, or nothing if it comes to no write.
+    fn requests_with(&mut self, id: FieldId, text: &str, stage: Stage) -> Vec<Parts> {
+        let draft = self.draft_with(&[(id, Slot::Value(Value::from(text)))]);
+        let create = self.create(&draft, stage, Documents::new(Round::First));
+        let exchanges = create.exchanges.iter().filter(|_| create.first_write().is_some());
+        exchanges.map(Exchange::parts).collect()
+    }
 }

@@ -6,7 +6,7 @@ use schema_overlay::probed::object::NamedBy;
 use super::address::Address;
 use super::life::{Basis, Deed, Life};
 use super::{Doubt, Learner, Reference};
-use crate::service::{Documents, Round, Source, Stage};
+use crate::service::{Round, Source};
 use crate::study::fields::{FieldId, Slot};
 
 /// A configuration other than the least, which the provider has created.
@@ -31,8 +31,9 @@ impl Learner<'_, '_> {
         for group in self.groups(reference, &suspects) {
             self.sift(reference, &group, &mut varied)?;
         }
-        self.find_shadowed_keys(reference, &suspects);
-        self.find_hidden_keys(reference, &varied);
+        self.find_keys_by_their_parents(reference);
+        self.find_shadowed_keys(reference);
+        self.find_entry_keys(reference, &varied);
 
         let has_hole =
             reference.address.has_hole() && varied.iter().all(|each| each.life.address.has_hole());
@@ -40,8 +41,6 @@ impl Learner<'_, '_> {
             Err(NamedBy::TooLarge.into())
         } else if has_hole || self.may_lack_a_key(reference) {
             Err(NamedBy::Hole.into())
-        } else if self.keys.is_empty() {
-            Err(NamedBy::Nothing.into())
         } else {
             Ok(varied)
         }
@@ -79,11 +78,11 @@ impl Learner<'_, '_> {
     /// Whether the delete's own words count for this input. Otherwise they may be mere options.
     fn delete_counts(&self, id: FieldId, address: &Address) -> bool {
         let is_needed_text = self.study.fields[id].is_required() && self.study.holds_text(id);
-        self.may_replace(id) || is_needed_text && !self.is_sequence(id) && !address.has_id()
+        self.may_replace(id) || (is_needed_text && !self.is_sequence(id) && !address.has_id())
     }
 
     /// Whether the marker of this value is in the address.
-    fn shows(&self, id: FieldId, slot: &Slot, address: &Address) -> bool {
+    pub(super) fn shows(&self, id: FieldId, slot: &Slot, address: &Address) -> bool {
         self.marker(id, slot).is_some_and(|marker| {
             address.is_named_with(&marker)
                 || self.delete_counts(id, address) && address.is_deleted_with(&marker)
@@ -175,7 +174,7 @@ impl Learner<'_, '_> {
         Ok(())
     }
 
-    fn is_within_a_key(&self, id: FieldId) -> bool {
+    pub(super) fn is_within_a_key(&self, id: FieldId) -> bool {
         let paths = self.key_paths();
         self.study.fields.outwards(id).any(|outer| paths.contains(&self.study.fields[outer].path))
     }
@@ -247,6 +246,21 @@ impl Learner<'_, '_> {
         !self.may_replace(id) && (self.is_flag(id) || field.is_block() || is_an_option_of_reads)
     }
 
+    /// Whether an input whose value the address lacks could still be a part of it.
+    fn may_name_unseen(&self, reference: &Reference, id: FieldId) -> bool {
+        let field = &self.study.fields[id];
+        let is_set = self.slot_in(&reference.draft, id).is_some();
+        let is_free_text = self.study.holds_text(id) && field.facts.values.is_empty();
+        if !self.may_replace(id) || field.is_block() || self.is_flag(id) {
+            false
+        } else if is_free_text {
+            is_set || field.level == 1
+        } else {
+            // An object's own path has a number or an enum as it is. Any other address may digest it.
+            is_set && !reference.life.has_own_document()
+        }
+    }
+
     /// Decides about an input with whose other value nothing could be created.
     fn judge_failure(
         &mut self,
@@ -256,19 +270,15 @@ impl Learner<'_, '_> {
     ) -> Result<(), Doubt> {
         let field = &self.study.fields[id];
         let is_set = self.slot_in(&reference.draft, id).is_some();
-        let is_in_address =
-            field.pair[0].as_str().is_some_and(|text| reference.address.has_word(text));
-        let has_claimed_elsewhere = failed.claim().is_some()
-            && reference.life.create.claim().is_some()
-            && !is_in_the_same_place(reference, &failed);
-        if is_set && is_in_address || has_claimed_elsewhere && reference.life.has_own_document() {
+        let written = field.pair[0].as_str().map_or_else(|| field.pair[0].to_json(), str::to_owned);
+        let is_in_address = is_set && !self.is_flag(id) && reference.address.has_word(&written);
+        let is_cleared = is_in_the_same_place(reference, &failed);
+        let both_claim = failed.claim().is_some() && reference.life.create.claim().is_some();
+        let is_claimed_elsewhere = both_claim && reference.life.has_own_document() && !is_cleared;
+        if is_claimed_elsewhere || (is_in_address && !is_cleared) {
             self.keys.insert(id);
             return Ok(());
-        }
-        let is_text = self.study.holds_text(id)
-            && (field.facts.values.is_empty() || is_set && !reference.life.has_own_document());
-        let may_name = is_text && self.may_replace(id) && (is_set || field.level == 1);
-        if is_in_the_same_place(reference, &failed) || !may_name {
+        } else if is_cleared || !self.may_name_unseen(reference, id) {
             return Ok(());
         }
         if self.is_exhausted() {
@@ -276,60 +286,6 @@ impl Learner<'_, '_> {
         }
         let complaint = format!("{}: {}", field.path, failed.complaint.unwrap_or_default());
         Err(Doubt { verdict: NamedBy::InputFailed, complaint: Some(complaint) })
-    }
-
-    /// An optional key that is set may hide an input which takes its place when it is not.
-    fn find_shadowed_keys(&mut self, reference: &Reference, suspects: &[FieldId]) {
-        let fields = &self.study.fields;
-        let is_optional = |id: &FieldId| fields[*id].owner.is_none() && !fields[*id].is_required();
-        let mut unset: Vec<_> = suspects.iter().copied().filter(is_optional).collect();
-        unset.retain(|id| {
-            !reference.draft.mentions(*id) && self.study.holds_text(*id) && self.may_replace(*id)
-        });
-        let mut set_keys: Vec<_> = self.keys.iter().copied().filter(is_optional).collect();
-        set_keys.retain(|id| reference.draft.mentions(*id) && !self.pinned.contains(id));
-        for key in set_keys {
-            for &id in &unset {
-                if self.keys.contains(&id) || self.are_rivals(id, key) {
-                    continue;
-                }
-                let slot = self.other_slot(&reference.draft, id);
-                let changes = [(id, slot.clone()), (key, self.study.fields[key].unset())];
-                let life = self.live(&self.draft_with(&changes), Round::First);
-                if life.is_ok_and(|life| self.shows(id, &slot, &life.address)) {
-                    self.keys.insert(id);
-                }
-            }
-        }
-    }
-
-    /// An entry in another object's document has that object's address. Its own keys are the inputs
-    /// for which a second create leaves the first entry there.
-    fn find_hidden_keys(&mut self, reference: &Reference, varied: &[Varied]) {
-        if !reference.life.may_be_an_entry() {
-            return;
-        }
-        let mut suspects = self.suspects(&reference.draft);
-        suspects
-            .retain(|id| self.may_replace(*id) && varied.iter().any(|each| each.ids.contains(id)));
-        let in_the_address = self.keys.len();
-        for &id in &suspects {
-            if self.is_within_a_key(id) {
-                continue;
-            }
-            let draft = self.draft_with(&self.changes_to(reference, &[id]));
-            let alone = self.create(&draft, Stage::Serving, Documents::new(Round::First));
-            let after =
-                self.create(&draft, Stage::Serving, reference.life.create.documents.clone());
-            let has_leftovers = after.documents.values().len() > alone.documents.values().len();
-            if after.has_written() && (has_leftovers || !alone.has_written()) {
-                self.keys.insert(id);
-            }
-        }
-        // An entry that is known by its content may be told from another by any of it.
-        if self.keys.len() > in_the_address {
-            self.keys.extend(suspects);
-        }
     }
 }
 

@@ -6,6 +6,7 @@
 mod address;
 mod coaxing;
 mod conduct;
+mod hidden_keys;
 mod inputs;
 mod key_traits;
 mod keys;
@@ -62,6 +63,8 @@ struct Learner<'s, 'c> {
     script: Script,
     /// The optional inputs that are set because the provider would make up a value.
     pinned: BTreeSet<FieldId>,
+    /// The inputs that were given another form, although validation had taken the first.
+    reformed: BTreeSet<FieldId>,
     keys: BTreeSet<FieldId>,
     /// Whether no create comes to its end, and each shows its address on the way.
     goes_by_claims: bool,
@@ -87,6 +90,7 @@ pub(crate) fn learn<'s>(
         planned,
         script: Script::default(),
         pinned: BTreeSet::new(),
+        reformed: BTreeSet::new(),
         keys: BTreeSet::new(),
         goes_by_claims: false,
         creates_left: life::MOST_CREATES,
@@ -94,10 +98,17 @@ pub(crate) fn learn<'s>(
     let mut object = ProbedObject::default();
     let (verdict, complaint) = match learner.learn(&mut object) {
         Ok(()) => (NamedBy::Inputs, None),
+        Err(Doubt { verdict: NamedBy::NoObject, complaint }) if learner.may_need_a_block() => {
+            (NamedBy::NotCreated, complaint)
+        }
         Err(doubt) => (doubt.verdict, doubt.complaint),
     };
     object.named_by = Some(verdict.into());
-    let identity = upstream::reconciled(upstream_keys(subject), learner.key_paths(), verdict);
+    let mut keys = learner.key_paths();
+    if let Some(scope) = object.scope.as_ref().filter(|_| keys.is_empty()) {
+        keys.clone_from(&scope.value);
+    }
+    let identity = upstream::reconciled(upstream_keys(subject), keys, verdict);
     learner.study.dialogue.finish()?;
     Ok(ObjectFindings { identity, object, complaint })
 }
@@ -111,12 +122,27 @@ impl Learner<'_, '_> {
         let reference = self.find_reference()?;
         let variations = self.find_keys(&reference)?;
         let scope = self.find_scope(&reference, &variations)?;
+        if self.keys.is_empty() && !self.is_a_singleton(&reference, &scope) {
+            return Err(NamedBy::Nothing.into());
+        }
         if !self.goes_by_claims {
             self.find_conduct(&reference, &variations, object)?;
         }
         object.scope = (!scope.is_empty()).then(|| scope.into());
         self.find_key_traits(&reference, object);
         Ok(())
+    }
+
+    /// Whether the settings alone name the object. An input that replaces might name one too.
+    fn is_a_singleton(&self, reference: &Reference, scope: &[String]) -> bool {
+        !scope.is_empty()
+            && !self.suspects(&reference.draft).into_iter().any(|id| self.may_replace(id))
+    }
+
+    /// A create that sends nothing may only lack a block.
+    fn may_need_a_block(&self) -> bool {
+        let blocks = self.study.fields.studied(|field| field.is_block() && !field.is_required());
+        blocks.into_iter().any(|id| !self.study.fields[id].is_timeout())
     }
 
     /// Creates the least configuration twice. An address that moves is not from the inputs.

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_accessanalyzer_analyzer", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["analyzer_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("configuration.internal_access", "configuration.unused_access"),

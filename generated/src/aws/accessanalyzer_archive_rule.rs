@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_accessanalyzer_archive_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["analyzer_name", "region", "rule_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_account_alternate_contact", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_id", "alternate_contact_type"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

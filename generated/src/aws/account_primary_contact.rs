@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_account_primary_contact", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_acmpca_certificate_authority_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["certificate_authority_arn"])
+    .identity(&["certificate_authority_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_acmpca_permission", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["certificate_authority_arn", "principal", "region", "source_account"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

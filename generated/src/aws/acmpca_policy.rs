@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_acmpca_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["resource_arn"])
+    .identity(&["region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

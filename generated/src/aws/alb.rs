@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_alb", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["load_balancer_type", "name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_amplify_backend_environment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_id", "environment_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

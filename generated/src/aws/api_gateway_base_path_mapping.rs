@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_api_gateway_base_path_mapping", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["base_path", "domain_name", "domain_name_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_api_gateway_gateway_response", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "response_type", "rest_api_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -18,5 +18,5 @@ static FIELDS: Block = Block::new(&[
     optional("response_templates", Type::Map(&Type::String)),
     required("rest_api_id", Type::String).replaces(),
     optional("selection_pattern", Type::String),
-    required("status_code", Type::String),
+    required("status_code", Type::String).replaces(),
 ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_api_gateway_method_settings", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["method_path", "region", "rest_api_id", "stage_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_api_gateway_model", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "rest_api_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

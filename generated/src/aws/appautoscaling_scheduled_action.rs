@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_appautoscaling_scheduled_action", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "resource_id", "scalable_dimension", "service_namespace"])
+    .identity(&["name", "region", "resource_id", "scalable_dimension", "service_namespace"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes()
     .constraints(&[

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_appautoscaling_target", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["resource_id", "scalable_dimension", "service_namespace"])
+    .identity(&["region", "resource_id", "scalable_dimension", "service_namespace"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes()
     .takes_over_if(&[("tags", Test::Not(&Test::Set)), ("tags_all", Test::Not(&Test::Set))]);

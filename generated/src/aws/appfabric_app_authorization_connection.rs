@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_appfabric_app_authorization_connection", &FIELDS)
     .replacement_known()
+    .identity(&["app_authorization_arn", "app_bundle_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_applicationinsights_application", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "resource_group_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

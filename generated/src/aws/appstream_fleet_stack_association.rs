@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_appstream_fleet_stack_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["fleet_name", "region", "stack_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

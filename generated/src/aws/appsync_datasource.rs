@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_appsync_datasource", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_id", "name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("dynamodb_config", "elasticsearch_config"),

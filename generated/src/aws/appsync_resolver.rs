@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_appsync_resolver", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_id", "field", "region", "type"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("data_source", "pipeline_config"),

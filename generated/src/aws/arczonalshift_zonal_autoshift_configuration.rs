@@ -4,7 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_arczonalshift_zonal_autoshift_configuration", &FIELDS)
     .replacement_known()
-    .identity(&["resource_arn"])
+    .identity(&["region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("allowed_windows", "blocked_windows"),

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_auditmanager_assessment_delegation", &FIELDS)
     .replacement_known()
+    .identity(&["assessment_id", "control_set_id", "region", "role_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_autoscaling_group_tag", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["autoscaling_group_name", "region", "tag.key"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_autoscaling_lifecycle_hook", 
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("autoscaling_group_name", Type::String),
+    required("autoscaling_group_name", Type::String).replaces(),
     computed("default_result", Type::String),
     optional("heartbeat_timeout", Type::Number),
     computed("id", Type::String),

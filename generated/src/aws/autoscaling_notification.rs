@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_autoscaling_notification", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["group_names", "region", "topic_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

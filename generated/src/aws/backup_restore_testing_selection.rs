@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_backup_restore_testing_selection", &FIELDS)
     .replacement_known()
+    .identity(&["name", "region", "restore_testing_plan_name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["protected_resource_arns", "protected_resource_conditions"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_batch_compute_environment", &
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("compute_resources.launch_template.launch_template_id", "compute_resources.launch_template.launch_template_name"),

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_bedrockagentcore_agent_runtime_endpoint", &FIELDS)
     .replacement_known()
+    .identity(&["agent_runtime_id", "name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_bedrockagentcore_token_vault_cmk", &FIELDS)
     .replacement_known()
+    .identity(&["region", "token_vault_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

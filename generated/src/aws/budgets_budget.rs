@@ -46,7 +46,7 @@ static AND: Block = Block::new(&[
     optional("dimensions", Type::List(&Type::Block(&AND_DIMENSIONS))),
     optional("not", Type::List(&Type::Block(&AND_AND))),
     optional("or", Type::List(&Type::Block(&AND_AND))),
-    optional("tags", Type::List(&Type::Block(&AND_COST_CATEGORIES))),
+    optional("tags", Type::List(&Type::Block(&COST_CATEGORIES))),
 ]);
 
 static AND_AND: Block = Block::new(&[
@@ -108,14 +108,23 @@ static FILTER_EXPRESSION: Block = Block::new(&[
     optional("and", Type::List(&Type::Block(&AND))),
     optional("cost_categories", Type::List(&Type::Block(&COST_CATEGORIES))),
     optional("dimensions", Type::List(&Type::Block(&DIMENSIONS))),
-    optional("not", Type::List(&Type::Block(&AND))),
-    optional("or", Type::List(&Type::Block(&AND))),
+    optional("not", Type::List(&Type::Block(&NOT))),
+    optional("or", Type::List(&Type::Block(&NOT))),
     optional("tags", Type::List(&Type::Block(&COST_CATEGORIES))),
 ]);
 
 static HISTORICAL_OPTIONS: Block = Block::new(&[
     required("budget_adjustment_period", Type::Number),
     output("lookback_available_periods", Type::Number),
+]);
+
+static NOT: Block = Block::new(&[
+    optional("and", Type::List(&Type::Block(&AND_AND))),
+    optional("cost_categories", Type::List(&Type::Block(&AND_COST_CATEGORIES))),
+    optional("dimensions", Type::List(&Type::Block(&AND_DIMENSIONS))),
+    optional("not", Type::List(&Type::Block(&AND_AND))),
+    optional("or", Type::List(&Type::Block(&AND_AND))),
+    optional("tags", Type::List(&Type::Block(&AND_COST_CATEGORIES))),
 ]);
 
 static NOTIFICATION: Block = Block::new(&[

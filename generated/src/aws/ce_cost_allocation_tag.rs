@@ -5,11 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ce_cost_allocation_tag", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["tag_key"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("status", Type::String),
-    required("tag_key", Type::String),
+    required("tag_key", Type::String).replaces(),
     output("type", Type::String),
 ]);

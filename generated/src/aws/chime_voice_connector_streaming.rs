@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_chime_voice_connector_streaming", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "voice_connector_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloud9_environment_membership", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["environment_id", "region", "user_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

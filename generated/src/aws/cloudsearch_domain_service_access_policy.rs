@@ -5,11 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudsearch_domain_service_access_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["domain_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
     required("access_policy", Type::String),
-    required("domain_name", Type::String),
+    required("domain_name", Type::String).replaces(),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudtrail", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("advanced_event_selector", "event_selector"),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_composite_alarm", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["alarm_name"])
+    .identity(&["alarm_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes();
 

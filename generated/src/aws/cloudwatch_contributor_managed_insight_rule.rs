@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_contributor_managed_insight_rule", &FIELDS)
     .replacement_known()
+    .identity(&["region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

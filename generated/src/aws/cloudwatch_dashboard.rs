@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_dashboard", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["dashboard_name"])
+    .identity(&["dashboard_name", "region"])
     .scope(&["assume_role.role_arn", "profile"])
     .guard_deletes();
 

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_event_bus_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["event_bus_name"])
+    .identity(&["event_bus_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes();
 

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_event_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["auth_parameters.api_key", "auth_parameters.basic", "auth_parameters.oauth"]),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_event_rule", &FIEL
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["event_bus_name", "name"])
+    .identity(&["event_bus_name", "name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes()
     .constraints(&[

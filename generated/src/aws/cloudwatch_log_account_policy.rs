@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_account_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["policy_name", "policy_type", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_destination", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["name"])
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes();
 

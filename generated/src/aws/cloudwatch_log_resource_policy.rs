@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_resource_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["policy_name", "resource_arn"])
+    .identity(&["policy_name", "region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes()
     .takes_over_if(&[("resource_arn", Test::Not(&Test::Set))])

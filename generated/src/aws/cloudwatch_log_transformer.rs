@@ -4,7 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_transformer", &FIELDS)
     .replacement_known()
-    .identity(&["log_group_arn"])
+    .identity(&["log_group_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_codebuild_webhook", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["project_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("branch_filter", "filter_group"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_codecommit_approval_rule_template_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["approval_rule_template_name", "region", "repository_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_codedeploy_deployment_config", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["deployment_config_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("traffic_routing_config.time_based_canary", "traffic_routing_config.time_based_linear"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_codedeploy_deployment_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_name", "deployment_group_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_codepipeline_custom_action_type", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["category", "provider_name", "region", "version"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cognito_identity_provider", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["provider_name", "region", "user_pool_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

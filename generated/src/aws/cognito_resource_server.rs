@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cognito_resource_server", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["identifier", "region", "user_pool_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

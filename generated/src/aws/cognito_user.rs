@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cognito_user", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "user_pool_id", "username"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("password", "temporary_password"),

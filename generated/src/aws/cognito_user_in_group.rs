@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cognito_user_in_group", &FIEL
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["group_name", "region", "user_pool_id", "username"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

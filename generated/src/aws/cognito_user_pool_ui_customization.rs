@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_cognito_user_pool_ui_customization", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["client_id", "region", "user_pool_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["css", "image_file"]),
@@ -20,5 +21,5 @@ static FIELDS: Block = Block::new(&[
     output("image_url", Type::String),
     output("last_modified_date", Type::String),
     computed("region", Type::String).replaces(),
-    required("user_pool_id", Type::String),
+    required("user_pool_id", Type::String).replaces(),
 ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_config_aggregate_authorization", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_id", "authorized_aws_region", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["authorized_aws_region", "region"]),

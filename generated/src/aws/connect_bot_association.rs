@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_connect_bot_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["instance_id", "lex_bot.lex_region", "lex_bot.name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

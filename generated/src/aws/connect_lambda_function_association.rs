@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_connect_lambda_function_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["function_arn", "instance_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_connect_phone_number_contact_flow_association", &FIELDS)
     .replacement_known()
+    .identity(&["instance_id", "phone_number_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_datapipeline_pipeline_definition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["pipeline_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_datazone_environment_blueprint_configuration", &FIELDS)
     .replacement_known()
+    .identity(&["domain_id", "environment_blueprint_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dax_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
@@ -12,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("availability_zones", Type::Set(&Type::String)).replaces(),
     output("cluster_address", Type::String),
     optional("cluster_endpoint_encryption_type", Type::String).replaces(),
-    required("cluster_name", Type::String).replaces(),
+    required("cluster_name", Type::String).replaces().insensitive(&[Kind::Case]),
     output("configuration_endpoint", Type::String),
     optional("description", Type::String),
     required("iam_role_arn", Type::String).replaces(),

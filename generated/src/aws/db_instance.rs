@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_db_instance", &FIELDS)
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["identifier"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("backup_target", "s3_import"),
@@ -184,6 +185,19 @@ fn a_minor_upgrade_by_the_service_is_not_undone() {
             r#"{"auto_minor_version_upgrade": true, "delete_automated_backups": true, "engine": "postgres", "engine_version": "15.12"}"#,
         )
         .inputs(r#"{"engine": "postgres", "engine_version": "15.7"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_identifier_renames_the_database_and_never_replaces_it() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"identifier": "orders", "instance_class": "db.t4g.micro", "region": "eu-west-1"}"#,
+        )
+        .inputs(
+            r#"{"identifier": "sales", "instance_class": "db.t4g.micro", "region": "eu-west-1"}"#,
+        );
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

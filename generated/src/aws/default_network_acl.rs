@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_default_network_acl", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["default_network_acl_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_devopsguru_resource_collection", &FIELDS)
     .replacement_known()
+    .identity(&["cloudformation", "region", "tags", "type"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

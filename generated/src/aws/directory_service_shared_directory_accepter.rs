@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_directory_service_shared_directory_accepter", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "shared_directory_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dms_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["certificate_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["certificate_pem", "certificate_wallet"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dms_endpoint", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["endpoint_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("oracle_settings.authentication_method", "secrets_manager_access_role_arn"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dms_replication_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "replication_instance_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

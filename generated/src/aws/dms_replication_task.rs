@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dms_replication_task", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "replication_task_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("cdc_start_position", "cdc_start_time"),

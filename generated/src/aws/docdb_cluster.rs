@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_docdb_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_identifier", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("cluster_identifier", "cluster_identifier_prefix"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_docdb_global_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["global_cluster_identifier", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("engine", "source_db_cluster_identifier"),

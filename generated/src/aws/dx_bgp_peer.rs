@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dx_bgp_peer", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["address_family", "bgp_asn", "region", "virtual_interface_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

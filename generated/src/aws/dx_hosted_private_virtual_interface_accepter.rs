@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dx_hosted_private_virtual_interface_accepter", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "virtual_interface_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["dx_gateway_id", "vpn_gateway_id"]),

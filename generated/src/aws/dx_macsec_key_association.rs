@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_dx_macsec_key_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["connection_id", "region", "secret_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["ckn", "secret_arn"]),

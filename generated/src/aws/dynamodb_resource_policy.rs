@@ -4,7 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_dynamodb_resource_policy", &FIELDS)
     .replacement_known()
-    .identity(&["resource_arn"])
+    .identity(&["region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

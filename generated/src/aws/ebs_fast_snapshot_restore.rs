@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_ebs_fast_snapshot_restore", &FIELDS)
     .replacement_known()
+    .identity(&["availability_zone", "region", "snapshot_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

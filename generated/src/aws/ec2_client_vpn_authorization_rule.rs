@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ec2_client_vpn_authorization_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["access_group_id", "authorize_all_groups", "client_vpn_endpoint_id", "region", "target_network_cidr"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["access_group_id", "authorize_all_groups"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ec2_client_vpn_route", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["client_vpn_endpoint_id", "destination_cidr_block", "region", "target_vpc_subnet_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ec2_local_gateway_route", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["destination_cidr_block", "local_gateway_route_table_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

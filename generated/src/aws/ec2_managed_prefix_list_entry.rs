@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ec2_managed_prefix_list_entry", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cidr", "prefix_list_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

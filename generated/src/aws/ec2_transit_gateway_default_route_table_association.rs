@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_ec2_transit_gateway_default_route_table_association", &FIELDS)
     .replacement_known()
+    .identity(&["region", "transit_gateway_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

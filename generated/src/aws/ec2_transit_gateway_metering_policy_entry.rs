@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_ec2_transit_gateway_metering_policy_entry", &FIELDS)
     .replacement_known()
+    .identity(&["policy_rule_number", "region", "transit_gateway_metering_policy_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

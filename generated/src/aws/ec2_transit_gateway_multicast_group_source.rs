@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ec2_transit_gateway_multicast_group_source", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["group_ip_address", "network_interface_id", "region", "transit_gateway_multicast_domain_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ec2_transit_gateway_peering_attachment_accepter", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "transit_gateway_attachment_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

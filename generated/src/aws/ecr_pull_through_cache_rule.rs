@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ecr_pull_through_cache_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["ecr_repository_prefix", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ecs_capacity_provider", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster", "name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ecs_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
@@ -51,3 +52,15 @@ static SETTING: Block = Block::new(&[
     required("name", Type::String),
     required("value", Type::String),
 ]);
+
+#[test]
+fn a_renamed_resource_is_still_the_same_cluster() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"arn": "arn:aws:ecs:eu-west-1:123456789012:cluster/main", "name": "main", "region": "eu-west-1"}"#,
+        )
+        .inputs(r#"{"name": "main", "region": "eu-west-1"}"#)
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

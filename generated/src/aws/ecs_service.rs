@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ecs_service", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["cluster", "name", "region"])
+    .identity(&["cluster", "name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

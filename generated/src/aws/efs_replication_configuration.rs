@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_efs_replication_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["destination.region", "region", "source_file_system_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["destination.availability_zone_name", "destination.region"]),

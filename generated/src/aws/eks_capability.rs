@@ -4,7 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_eks_capability", &FIELDS)
     .replacement_known()
-    .identity(&["capability_name", "cluster_name", "region"])
+    .identity(&["capability_name", "cluster_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_eks_identity_provider_config", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_name", "oidc.identity_provider_config_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

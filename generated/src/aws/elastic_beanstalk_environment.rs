@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_elastic_beanstalk_environment
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("platform_arn", "solution_stack_name"),

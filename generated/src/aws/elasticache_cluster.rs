@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_elasticache_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("port", "replication_group_id"),

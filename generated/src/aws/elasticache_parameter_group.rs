@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_elasticache_parameter_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
@@ -12,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces().default(r#""Managed by Terraform""#),
     required("family", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("parameter", Type::Set(&Type::Block(&PARAMETER))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

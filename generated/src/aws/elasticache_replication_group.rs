@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_elasticache_replication_group
     .schema_version(3)
     .replacement_known()
     .legacy_types()
+    .identity(&["replication_group_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("auth_token", "user_group_ids"),

@@ -5,13 +5,14 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_elasticache_subnet_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("description", Type::String).default(r#""Managed by Terraform""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::Case]),
     computed("region", Type::String).replaces(),
     required("subnet_ids", Type::Set(&Type::String)),
     optional("tags", Type::Map(&Type::String)),

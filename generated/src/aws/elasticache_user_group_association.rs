@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_elasticache_user_group_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "user_group_id", "user_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_emr_studio_session_mapping", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["identity_id", "identity_name", "identity_type", "region", "studio_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["identity_id", "identity_name"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_finspace_kx_volume", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["environment_id", "name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_gamelift_game_server_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["game_server_group_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("launch_template.id", "launch_template.name"),

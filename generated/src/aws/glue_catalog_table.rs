@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_glue_catalog_table", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["catalog_id", "database_name", "name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("storage_descriptor.schema_reference.schema_id.registry_name", "storage_descriptor.schema_reference.schema_id.schema_arn"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_glue_crawler", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["catalog_target", "delta_target", "dynamodb_target", "hudi_target", "iceberg_target", "jdbc_target", "mongodb_target", "s3_target"]),

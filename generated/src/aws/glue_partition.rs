@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_glue_partition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["catalog_id", "database_name", "partition_values", "region", "table_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

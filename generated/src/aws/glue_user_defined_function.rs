@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_glue_user_defined_function", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["catalog_id", "database_name", "name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

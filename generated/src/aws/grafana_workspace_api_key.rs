@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_grafana_workspace_api_key", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["key_name", "region", "workspace_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

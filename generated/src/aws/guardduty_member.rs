@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_guardduty_member", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_id", "detector_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_iam_server_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["assume_role", "profile"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),

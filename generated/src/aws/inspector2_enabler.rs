@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_inspector2_enabler", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_ids", "region", "resource_types"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_internetmonitor_monitor", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["monitor_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["max_city_networks_to_monitor", "traffic_percentage_to_monitor"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_iot_policy_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["policy", "region", "target"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

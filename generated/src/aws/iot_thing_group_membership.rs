@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_iot_thing_group_membership", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "thing_group_name", "thing_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_key_pair", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["key_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("key_name", "key_name_prefix"),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_kinesis_firehose_delivery_str
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("elasticsearch_configuration.cluster_endpoint", "elasticsearch_configuration.domain_arn"),

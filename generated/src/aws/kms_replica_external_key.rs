@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_kms_replica_external_key", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["primary_key_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lakeformation_data_lake_settings", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["admins", "authorized_session_tag_value_list", "catalog_id", "external_data_filtering_allow_list", "parameters", "read_only_admins", "region", "trusted_resource_owners"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

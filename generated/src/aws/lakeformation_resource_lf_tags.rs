@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lakeformation_resource_lf_tags", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["catalog_id", "database", "lf_tag", "region", "table", "table_with_columns"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["database", "table", "table_with_columns"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lambda_layer_version_permission", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["layer_name", "region", "statement_id", "version_number"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

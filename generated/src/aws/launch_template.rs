@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_launch_template", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("capacity_reservation_specification.capacity_reservation_target.capacity_reservation_id", "capacity_reservation_specification.capacity_reservation_target.capacity_reservation_resource_group_arn"),

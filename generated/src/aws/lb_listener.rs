@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lb_listener", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["load_balancer_arn", "port"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .previous_types(&["aws_alb_listener"]);
 

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lb_listener_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["certificate_arn", "listener_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .previous_types(&["aws_alb_listener_certificate"]);
 

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_licensemanager_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["license_configuration_arn", "region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

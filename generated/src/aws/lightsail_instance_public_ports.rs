@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_lightsail_instance_public_ports", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["instance_name", "port_info", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

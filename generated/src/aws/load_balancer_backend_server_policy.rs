@@ -5,12 +5,13 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_load_balancer_backend_server_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["instance_port", "load_balancer_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("instance_port", Type::Number),
-    required("load_balancer_name", Type::String),
+    required("load_balancer_name", Type::String).replaces(),
     optional("policy_names", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),
 ]);

@@ -5,11 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_load_balancer_listener_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["load_balancer_name", "load_balancer_port", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("load_balancer_name", Type::String),
+    required("load_balancer_name", Type::String).replaces(),
     required("load_balancer_port", Type::Number),
     optional("policy_names", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),

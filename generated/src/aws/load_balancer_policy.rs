@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_load_balancer_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["load_balancer_name", "policy_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

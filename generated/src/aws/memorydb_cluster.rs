@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_memorydb_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["multi_region_cluster_name", "name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),

@@ -5,10 +5,11 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_msk_cluster_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cluster_arn", Type::String),
+    required("cluster_arn", Type::String).replaces(),
     output("current_version", Type::String),
     computed("id", Type::String),
     required("policy", Type::String),

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_msk_single_scram_secret_association", &FIELDS)
     .replacement_known()
+    .identity(&["cluster_arn", "region", "secret_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_network_interface_sg_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["network_interface_id", "region", "security_group_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_networkfirewall_firewall_transit_gateway_attachment_accepter", &FIELDS)
     .replacement_known()
+    .identity(&["region", "transit_gateway_attachment_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_networkmanager_core_network_policy_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["core_network_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

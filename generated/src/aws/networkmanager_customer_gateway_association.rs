@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_networkmanager_customer_gateway_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["customer_gateway_arn", "global_network_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_networkmanager_link_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["device_id", "global_network_id", "link_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

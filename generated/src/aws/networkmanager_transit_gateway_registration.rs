@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_networkmanager_transit_gateway_registration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["global_network_id", "transit_gateway_arn"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_notifications_managed_notification_account_contact_association", &FIELDS)
     .replacement_known()
+    .identity(&["contact_identifier", "managed_notification_configuration_arn"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

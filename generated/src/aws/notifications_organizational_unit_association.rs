@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_notifications_organizational_unit_association", &FIELDS)
     .replacement_known()
+    .identity(&["notification_configuration_arn", "organizational_unit_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

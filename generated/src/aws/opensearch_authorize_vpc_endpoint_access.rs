@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_opensearch_authorize_vpc_endpoint_access", &FIELDS)
     .replacement_known()
+    .identity(&["account", "domain_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_opensearchserverless_security_config", &FIELDS)
     .schema_version(1)
     .replacement_known()
-    .identity(&["name", "region", "type"])
+    .identity(&["name", "type"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

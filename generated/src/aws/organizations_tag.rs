@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_organizations_tag", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["key", "resource_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

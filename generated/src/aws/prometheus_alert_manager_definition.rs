@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_prometheus_alert_manager_definition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "workspace_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_quicksight_data_set", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["aws_account_id", "data_set_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

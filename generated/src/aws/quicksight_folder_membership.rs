@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_quicksight_folder_membership", &FIELDS)
     .replacement_known()
+    .identity(&["aws_account_id", "folder_id", "member_id", "member_type", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

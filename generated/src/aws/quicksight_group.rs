@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_quicksight_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["aws_account_id", "group_name", "namespace", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_quicksight_iam_policy_assignment", &FIELDS)
     .replacement_known()
+    .identity(&["assignment_name", "aws_account_id", "namespace", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_quicksight_role_membership", &FIELDS)
     .replacement_known()
+    .identity(&["aws_account_id", "member_name", "namespace", "region", "role"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_quicksight_template_alias", &FIELDS)
     .replacement_known()
+    .identity(&["alias_name", "aws_account_id", "region", "template_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_quicksight_user", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["aws_account_id", "namespace", "region", "user_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ram_resource_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "resource_arn", "resource_share_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

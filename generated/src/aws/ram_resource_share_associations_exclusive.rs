@@ -4,7 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_ram_resource_share_associations_exclusive", &FIELDS)
     .replacement_known()
-    .identity(&["resource_share_arn"])
+    .identity(&["region", "resource_share_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_rds_cluster", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_identifier", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("cluster_identifier", "cluster_identifier_prefix"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_rds_cluster_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["identifier", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("identifier", "identifier_prefix"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_rds_cluster_role_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["db_cluster_identifier", "feature_name", "region", "role_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

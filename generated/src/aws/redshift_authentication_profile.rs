@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_redshift_authentication_profile", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["authentication_profile_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_redshift_endpoint_authorization", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account", "cluster_identifier", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

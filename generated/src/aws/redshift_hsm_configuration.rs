@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_redshift_hsm_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["hsm_configuration_identifier", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_redshift_snapshot_schedule_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_identifier", "region", "schedule_identifier"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_redshiftserverless_custom_domain_association", &FIELDS)
     .replacement_known()
+    .identity(&["custom_domain_name", "region", "workgroup_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_redshiftserverless_namespace", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["namespace_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("admin_user_password", "admin_user_password_wo"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_redshiftserverless_workgroup", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "workgroup_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

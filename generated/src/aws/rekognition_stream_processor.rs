@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_rekognition_stream_processor", &FIELDS)
     .schema_version(1)
     .replacement_known()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("output.kinesis_data_stream", "output.s3_destination"),

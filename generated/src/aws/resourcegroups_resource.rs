@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_resourcegroups_resource", &FI
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["group_arn", "region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_route53_hosted_zone_dnssec", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["hosted_zone_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_route53_key_signing_key", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["hosted_zone_id", "name"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

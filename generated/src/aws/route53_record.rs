@@ -47,7 +47,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("latency_routing_policy", Type::List(&Type::Block(&LATENCY_ROUTING_POLICY))),
     optional("multivalue_answer_routing_policy", Type::Bool),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::Case, Kind::TrailingDot]),
     optional("records", Type::Set(&Type::String)),
     optional("set_identifier", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

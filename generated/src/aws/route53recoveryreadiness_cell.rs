@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_route53recoveryreadiness_cell", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cell_name"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

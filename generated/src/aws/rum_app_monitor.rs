@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_rum_app_monitor", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["domain", "domain_list"]),

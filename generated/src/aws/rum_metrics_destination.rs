@@ -5,10 +5,11 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_rum_metrics_destination", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_monitor_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_monitor_name", Type::String),
+    required("app_monitor_name", Type::String).replaces(),
     required("destination", Type::String),
     optional("destination_arn", Type::String),
     optional("iam_role_arn", Type::String),

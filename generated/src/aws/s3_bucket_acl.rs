@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_acl", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket", "region"])
+    .identity(&["bucket"])
     .scope(&["region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["access_control_policy", "acl"]),

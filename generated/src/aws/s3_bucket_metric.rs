@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_metric", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket", "name"])
+    .identity(&["bucket", "name", "region"])
     .scope(&["region"])
     .guard_deletes()
     .constraints(&[

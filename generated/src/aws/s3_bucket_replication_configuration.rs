@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_bucket_replication_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["bucket"])
+    .identity(&["bucket", "region"])
     .scope(&["region"])
     .guard_deletes();
 

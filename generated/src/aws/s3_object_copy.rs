@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3_object_copy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["bucket", "key", "region"])
     .scope(&["region"])
     .constraints(&[
         Constraint::Conflict("acl", "grant"),

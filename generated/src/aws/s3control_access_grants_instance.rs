@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_s3control_access_grants_instance", &FIELDS)
     .replacement_known()
+    .identity(&["account_id", "identity_center_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

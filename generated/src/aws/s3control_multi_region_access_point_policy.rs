@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3control_multi_region_access_point_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_id", "details.name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

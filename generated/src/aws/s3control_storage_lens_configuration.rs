@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_s3control_storage_lens_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_id", "config_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

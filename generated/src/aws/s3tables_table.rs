@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_s3tables_table", &FIELDS)
     .replacement_known()
+    .identity(&["name", "namespace", "region", "table_bucket_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

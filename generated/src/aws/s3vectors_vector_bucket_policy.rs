@@ -4,7 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_s3vectors_vector_bucket_policy", &FIELDS)
     .replacement_known()
-    .identity(&["vector_bucket_arn"])
+    .identity(&["region", "vector_bucket_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

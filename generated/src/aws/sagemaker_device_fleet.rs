@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_device_fleet", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["device_fleet_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

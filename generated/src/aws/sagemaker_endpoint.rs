@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_endpoint", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["deployment_config.blue_green_update_policy", "deployment_config.rolling_update_policy"]),

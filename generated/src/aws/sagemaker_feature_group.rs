@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_feature_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["feature_group_name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["offline_store_config", "online_store_config"]),

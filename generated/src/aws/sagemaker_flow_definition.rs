@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_flow_definition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["flow_definition_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Requires("human_loop_activation_config", "human_loop_request_source"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_pipeline", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["pipeline_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["pipeline_definition", "pipeline_definition_s3_location"]),

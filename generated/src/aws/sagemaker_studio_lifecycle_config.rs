@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_studio_lifecycle_config", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "studio_lifecycle_config_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

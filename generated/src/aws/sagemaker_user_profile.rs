@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_user_profile", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["domain_id", "region", "user_profile_name"])
+    .identity(&["domain_id", "user_profile_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sagemaker_workforce", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "workforce_name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["cognito_config", "oidc_config"]),

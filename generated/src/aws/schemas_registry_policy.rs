@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_schemas_registry_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "registry_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_securityhub_account", &FIELDS
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

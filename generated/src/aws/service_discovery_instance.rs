@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_service_discovery_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["instance_id", "region", "service_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

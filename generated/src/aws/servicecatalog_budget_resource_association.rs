@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_servicecatalog_budget_resource_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["budget_name", "region", "resource_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

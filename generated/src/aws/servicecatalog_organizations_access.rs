@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_servicecatalog_organizations_access", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["enabled"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_servicecatalog_portfolio_share", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["portfolio_id", "principal_id", "region", "type"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

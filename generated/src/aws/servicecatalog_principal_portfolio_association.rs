@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_servicecatalog_principal_port
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["accept_language", "portfolio_id", "principal_arn", "principal_type", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

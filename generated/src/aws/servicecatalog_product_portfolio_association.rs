@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_servicecatalog_product_portfolio_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["accept_language", "portfolio_id", "product_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

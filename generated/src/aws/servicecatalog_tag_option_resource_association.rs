@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_servicecatalog_tag_option_resource_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "resource_id", "tag_option_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_servicecatalogappregistry_attribute_group_association", &FIELDS)
     .replacement_known()
+    .identity(&["application_id", "attribute_group_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_servicequotas_service_quota", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["quota_code", "region", "service_code"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_servicequotas_template", &FIELDS)
     .replacement_known()
+    .identity(&["aws_region", "quota_code", "region", "service_code"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["aws_region", "region"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ses_active_receipt_rule_set", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "rule_set_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ses_event_destination", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["configuration_set_name", "name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("cloudwatch_destination", "kinesis_destination"),

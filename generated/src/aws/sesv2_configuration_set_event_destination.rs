@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sesv2_configuration_set_event_destination", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["configuration_set_name", "event_destination_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["event_destination.cloud_watch_destination", "event_destination.event_bridge_destination", "event_destination.kinesis_firehose_destination", "event_destination.pinpoint_destination", "event_destination.sns_destination"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sesv2_dedicated_ip_assignment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["destination_pool_name", "ip", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sesv2_email_identity", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["email_identity", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("dkim_signing_attributes.domain_signing_private_key", "dkim_signing_attributes.next_signing_key_length"),

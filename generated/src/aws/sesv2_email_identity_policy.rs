@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sesv2_email_identity_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["email_identity", "policy_name", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_sesv2_tenant_resource_association", &FIELDS)
     .replacement_known()
+    .identity(&["region", "resource_arn", "tenant_name"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_shield_protection_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["protection_group_id"])
     .scope(&["assume_role.role_arn", "profile"])
     .constraints(&[
         Constraint::Conflict("members", "resource_type"),

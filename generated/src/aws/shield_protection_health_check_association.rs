@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_shield_protection_health_check_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["health_check_arn", "shield_protection_id"])
     .scope(&["assume_role.role_arn", "profile"]);
 
 static FIELDS: Block = Block::new(&[

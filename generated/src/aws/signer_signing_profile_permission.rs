@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_signer_signing_profile_permission", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["profile_name", "region", "statement_id"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::Conflict("statement_id", "statement_id_prefix"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sns_sms_preferences", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["default_sender_id", "default_sms_type", "delivery_status_iam_role_arn", "delivery_status_success_sampling_rate", "monthly_spend_limit", "usage_report_s3_bucket"]),

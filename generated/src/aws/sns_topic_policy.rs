@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sns_topic_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["arn"])
+    .identity(&["arn", "region"])
     .scope(&["region"])
     .guard_deletes();
 

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sqs_queue_policy", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["queue_url"])
+    .identity(&["queue_url", "region"])
     .scope(&["region"])
     .guard_deletes();
 

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_sqs_queue_redrive_allow_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["queue_url"])
+    .identity(&["queue_url", "region"])
     .scope(&["region"])
     .guard_deletes();
 

@@ -5,13 +5,14 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ssm_service_setting", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "setting_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
-    required("setting_id", Type::String),
+    required("setting_id", Type::String).replaces(),
     required("setting_value", Type::String),
     output("status", Type::String),
 ]);

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_ssoadmin_application_access_scope", &FIELDS)
     .replacement_known()
+    .identity(&["application_arn", "region", "scope"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_ssoadmin_application_assignment", &FIELDS)
     .replacement_known()
+    .identity(&["application_arn", "principal_id", "principal_type", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

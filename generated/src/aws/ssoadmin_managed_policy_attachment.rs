@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_ssoadmin_managed_policy_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["instance_arn", "managed_policy_arn", "permission_set_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

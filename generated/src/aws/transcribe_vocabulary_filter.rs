@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_transcribe_vocabulary_filter", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "vocabulary_filter_name"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["vocabulary_filter_file_uri", "words"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_transfer_access", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["external_id", "region", "server_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_verifiedaccess_instance_trust_provider_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "verifiedaccess_instance_id", "verifiedaccess_trust_provider_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_verifiedpermissions_schema", &FIELDS)
     .schema_version(1)
     .replacement_known()
+    .identity(&["policy_store_id", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

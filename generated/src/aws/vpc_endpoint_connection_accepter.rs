@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpc_endpoint_connection_accepter", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "vpc_endpoint_id", "vpc_endpoint_service_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_vpc_endpoint_private_dns", &FIELDS)
     .replacement_known()
+    .identity(&["region", "vpc_endpoint_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

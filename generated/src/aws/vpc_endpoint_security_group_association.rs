@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpc_endpoint_security_group_association", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "replace_default_association", "security_group_id", "vpc_endpoint_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpc_ipam_organization_admin_account", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["delegated_admin_account_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

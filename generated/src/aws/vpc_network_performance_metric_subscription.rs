@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpc_network_performance_metric_subscription", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["destination", "metric", "region", "source", "statistic"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

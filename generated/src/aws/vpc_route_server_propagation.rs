@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_vpc_route_server_propagation", &FIELDS)
     .replacement_known()
+    .identity(&["region", "route_server_id", "route_table_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_vpc_route_server_vpc_association", &FIELDS)
     .replacement_known()
+    .identity(&["region", "route_server_id", "vpc_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,13 +5,14 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpclattice_auth_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "resource_identifier"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("policy", Type::String),
     computed("region", Type::String).replaces(),
-    required("resource_identifier", Type::String),
+    required("resource_identifier", Type::String).replaces(),
     optional("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

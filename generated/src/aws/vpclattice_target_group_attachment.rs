@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpclattice_target_group_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "target.id", "target.port", "target_group_identifier"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpn_connection_route", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["destination_cidr_block", "region", "vpn_connection_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_vpn_gateway_route_propagation", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["region", "route_table_id", "vpn_gateway_id"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

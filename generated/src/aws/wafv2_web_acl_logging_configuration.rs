@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_wafv2_web_acl_logging_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["resource_arn"])
+    .identity(&["region", "resource_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"])
     .guard_deletes();
 

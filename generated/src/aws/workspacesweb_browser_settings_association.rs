@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_workspacesweb_browser_settings_association", &FIELDS)
     .replacement_known()
+    .identity(&["browser_settings_arn", "portal_arn", "region"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -4,6 +4,7 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("aws_workspacesweb_user_settings_association", &FIELDS)
     .replacement_known()
+    .identity(&["portal_arn", "region", "user_settings_arn"])
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_active_directory_domain_service_trust", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["domain_service_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_advanced_threat_protectio
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["target_resource_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

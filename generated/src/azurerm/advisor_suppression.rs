@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_advisor_suppression", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "recommendation_id", "resource_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_ai_foundry_project", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["ai_services_hub_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("primary_user_assigned_identity", "identity"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_operation", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_name", "api_name", "operation_id", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

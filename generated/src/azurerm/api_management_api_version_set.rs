@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_versio
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("version_header_name", "version_query_name"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_backend", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("service_fabric_cluster.server_certificate_thumbprints", "service_fabric_cluster.server_x509_name"),

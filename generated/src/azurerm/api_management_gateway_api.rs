@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_gateway_ap
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_id", "gateway_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

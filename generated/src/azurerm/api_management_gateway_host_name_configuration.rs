@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_gateway_host_name_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_id", "gateway_name", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_group_user", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_name", "group_name", "resource_group_name", "user_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

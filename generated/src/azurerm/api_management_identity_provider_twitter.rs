@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_identity_provider_twitter", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_notification_recipient_email", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_id", "email", "notification_type"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_policy", &
     .schema_version(3)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["xml_content", "xml_link"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_product_po
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_name", "product_id", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("xml_content", "xml_link"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_subscription", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_name", "resource_group_name", "subscription_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("api_id", "product_id"),

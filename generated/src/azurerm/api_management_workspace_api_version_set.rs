@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_api_version_set", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_workspace_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("version_header_name", "version_query_name"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_workspace_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["certificate_data_base64", "key_vault_secret_id"]),

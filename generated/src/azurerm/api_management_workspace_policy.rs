@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["api_management_workspace_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["xml_content", "xml_link"]),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_configuration_key", &
     .schema_version(2)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["configuration_store_id", "key", "label"])
     .constraints(&[
         Constraint::Conflict("value", "vault_key_reference"),
     ]);

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_certificate_o
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("csr", "distinguished_name"),

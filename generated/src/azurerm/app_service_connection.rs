@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_app_service_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_service_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_custom_hostna
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_service_name", "hostname", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_app_service_hybrid_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_service_name", "relay_id", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

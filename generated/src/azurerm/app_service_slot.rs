@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_app_service_slot", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_service_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("logs.http_logs.azure_blob_storage", "logs.http_logs.file_system"),

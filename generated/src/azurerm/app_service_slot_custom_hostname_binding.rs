@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_app_service_slot_custom_hostname_binding", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_service_slot_id", "hostname"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_app_service_source_control", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("branch", "use_local_git"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_app_service_source_control_token", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["type"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

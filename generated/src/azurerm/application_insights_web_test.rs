@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_web_
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "resource_group_name"])
+    .identity(&["application_insights_id", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_application_load_balancer_frontend", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["application_load_balancer_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_arc_kubernetes_flux_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("git_repository.https_user", "git_repository.local_auth_reference"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_arc_machine_extension", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["arc_machine_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_automation_hybrid_runbook_worker", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["automation_account_name", "resource_group_name", "worker_group_name", "worker_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

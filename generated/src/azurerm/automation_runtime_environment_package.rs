@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_automation_runtime_environment_package", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["automation_runtime_environment_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("hash_algorithm", "hash_value"),

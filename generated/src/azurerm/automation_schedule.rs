@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_automation_schedule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["automation_account_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("month_days", "monthly_occurrence"),

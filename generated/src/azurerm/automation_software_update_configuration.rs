@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_automation_software_update_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["automation_account_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["linux", "windows"]),

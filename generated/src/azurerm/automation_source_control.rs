@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_source_control
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["automation_account_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_automation_watcher", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["automation_account_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

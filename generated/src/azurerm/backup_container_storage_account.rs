@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_backup_container_storage_account", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["recovery_vault_name", "resource_group_name", "storage_account_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

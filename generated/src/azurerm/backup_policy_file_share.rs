@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_backup_policy_file_share", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "recovery_vault_name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("backup.hourly", "backup.time"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_backup_policy_vm", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "recovery_vault_name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("retention_monthly.days", "retention_monthly.weekdays"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_batch_application", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -14,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

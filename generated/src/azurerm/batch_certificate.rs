@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_batch_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_name", "resource_group_name", "thumbprint", "thumbprint_algorithm"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -15,8 +16,8 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     optional("password", Type::String).sensitive(),
     output("public_data", Type::String),
-    required("resource_group_name", Type::String).replaces(),
-    required("thumbprint", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
+    required("thumbprint", Type::String).replaces().insensitive(&[Kind::Case]),
     required("thumbprint_algorithm", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_batch_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["container_configuration.container_image_names", "container_configuration.container_registries", "container_configuration.type"]),

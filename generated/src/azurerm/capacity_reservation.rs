@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_capacity_reservation", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["capacity_reservation_group_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_endpoint", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "profile_name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["global_delivery_rule.cache_expiration_action", "global_delivery_rule.cache_key_query_string_action", "global_delivery_rule.modify_request_header_action", "global_delivery_rule.modify_response_header_action", "global_delivery_rule.url_redirect_action", "global_delivery_rule.url_rewrite_action"]),
@@ -22,15 +23,15 @@ static FIELDS: Block = Block::new(&[
     optional("is_http_allowed", Type::Bool).undecided().exact(),
     optional("is_https_allowed", Type::Bool).undecided().exact(),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).undecided(),
+    required("name", Type::String).replaces(),
     optional("optimization_type", Type::String).undecided().exact(),
     required("origin", Type::Set(&Type::Block(&ORIGIN))).undecided(),
     optional("origin_host_header", Type::String).undecided().exact(),
     optional("origin_path", Type::String).undecided().exact(),
     optional("probe_path", Type::String).undecided().exact(),
-    required("profile_name", Type::String).undecided(),
+    required("profile_name", Type::String).replaces(),
     optional("querystring_caching_behaviour", Type::String).undecided().exact(),
-    required("resource_group_name", Type::String).undecided(),
+    required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)).undecided(),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
 ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_custom_domain", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cdn_frontdoor_profile_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("tls.minimum_tls_version", "tls.minimum_version"),

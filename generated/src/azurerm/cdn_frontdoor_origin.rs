@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_origin", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cdn_frontdoor_origin_group_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

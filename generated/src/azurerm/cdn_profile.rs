@@ -6,13 +6,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_profile", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).undecided(),
-    required("resource_group_name", Type::String).undecided(),
+    required("name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces(),
     required("sku", Type::String).undecided(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

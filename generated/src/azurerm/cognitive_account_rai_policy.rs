@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account_rai_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cognitive_account_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

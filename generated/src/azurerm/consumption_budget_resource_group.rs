@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_consumption_budget_resource_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["filter.dimension", "filter.tag"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_consumption_budget_subscr
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "subscription_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["filter.dimension", "filter.tag"]),

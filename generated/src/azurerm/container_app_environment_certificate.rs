@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["container_app_environment_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["certificate_blob_base64", "certificate_key_vault"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment_custom_domain", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["container_app_environment_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

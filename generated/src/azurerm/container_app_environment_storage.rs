@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment_storage", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["container_app_environment_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("account_name", "nfs_server_url"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_container_connected_registry", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["container_registry_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

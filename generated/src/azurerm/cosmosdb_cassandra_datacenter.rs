@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_cassandra_datacenter", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cassandra_cluster_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_cassandra_table", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cassandra_keyspace_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("autoscale_settings.max_throughput", "throughput"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_mongo_role_definition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cosmos_mongo_database_id", "role_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_postgresql_role", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

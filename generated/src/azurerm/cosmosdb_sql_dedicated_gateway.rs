@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_dedicated_gateway", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cosmosdb_account_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_role_definition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_name", "resource_group_name", "role_definition_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_table", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("autoscale_settings.max_throughput", "throughput"),

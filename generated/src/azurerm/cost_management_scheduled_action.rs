@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_cost_management_scheduled_action", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "view_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

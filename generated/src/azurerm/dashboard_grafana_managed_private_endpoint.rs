@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_dashboard_grafana_managed_private_endpoint", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["grafana_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

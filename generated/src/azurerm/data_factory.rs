@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory", &FIELDS)
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("github_configuration", "vsts_configuration"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_customer_managed_key", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_factory_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

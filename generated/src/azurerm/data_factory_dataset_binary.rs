@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_dataset_binary", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_factory_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("azure_blob_storage_location", "http_server_location"),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_integration_
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_factory_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("catalog_info.elastic_pool_name", "catalog_info.pricing_tier"),

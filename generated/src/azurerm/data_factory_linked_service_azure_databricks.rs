@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_service_azure_databricks", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_factory_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["access_token", "key_vault_password", "msi_work_space_resource_id", "msi_workspace_id"]),

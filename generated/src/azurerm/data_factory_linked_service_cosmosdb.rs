@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_service_cosmosdb", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_factory_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("account_endpoint", "connection_string"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_instance_data_lake_storage", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_protection_backup_vault_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_policy_blob_storage", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "vault_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["operational_default_retention_duration", "vault_default_retention_duration"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_policy_postgresql_flexible_server", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "vault_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_share_dataset_blob_storage", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_share_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("file_path", "folder_path"),

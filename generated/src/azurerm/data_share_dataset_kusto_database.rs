@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_data_share_dataset_kusto_database", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "share_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_datadog_monitor_sso_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["datadog_monitor_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["single_sign_on", "single_sign_on_enabled"]),

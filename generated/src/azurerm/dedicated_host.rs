@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_dedicated_host", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["dedicated_host_group_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

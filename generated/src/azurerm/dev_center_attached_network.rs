@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_attached_network", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["dev_center_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_global_vm_shutdown_schedule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["virtual_machine_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_lab", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -17,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),
     output("premium_data_disk_storage_account_id", Type::String),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("unique_identifier", Type::String),

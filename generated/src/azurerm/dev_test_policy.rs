@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_policy", &FIELDS
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["lab_name", "name", "policy_set_name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -16,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("lab_name", Type::String).replaces(),
     required("name", Type::String).replaces(),
     required("policy_set_name", Type::String).replaces(),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     required("threshold", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

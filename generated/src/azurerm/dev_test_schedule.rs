@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_schedule", &FIEL
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["lab_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -16,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),
     required("notification_settings", Type::List(&Type::Block(&NOTIFICATION_SETTINGS))),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("status", Type::String).default(r#""Disabled""#),
     optional("tags", Type::Map(&Type::String)),
     required("task_type", Type::String),

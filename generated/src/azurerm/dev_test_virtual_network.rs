@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_virtual_network"
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["lab_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -13,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("lab_name", Type::String).replaces(),
     required("name", Type::String).replaces(),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     computed("subnet", Type::List(&Type::Block(&SUBNET))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

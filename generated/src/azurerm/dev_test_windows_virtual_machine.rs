@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_windows_virtual_
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["lab_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -22,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     optional("notes", Type::String),
     required("password", Type::String).sensitive().replaces(),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     required("size", Type::String).replaces(),
     required("storage_type", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_digital_twins_time_series_database_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["digital_twins_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

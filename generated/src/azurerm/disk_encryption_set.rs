@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_disk_encryption_set", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["key_vault_key_id", "managed_hsm_key_id"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dns_cname_record", &FIELD
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name", "zone_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["record", "target_resource_id"]),

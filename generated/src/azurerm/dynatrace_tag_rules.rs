@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_dynatrace_tag_rules", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["monitor_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san_volume", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "volume_group_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san_volume_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["elastic_san_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

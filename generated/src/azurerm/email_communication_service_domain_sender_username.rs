@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_email_communication_service_domain_sender_username", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["email_service_domain_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_event_subscription", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "scope"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("azure_function_endpoint", "eventhub_endpoint_id"),

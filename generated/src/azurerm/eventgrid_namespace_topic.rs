@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_namespace_topic", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["eventgrid_namespace_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_partner_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_system_topic_event_subscription", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name", "system_topic"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("azure_function_endpoint", "eventhub_endpoint_id"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_eventhub", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "namespace_id", "namespace_name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["message_retention", "retention_description"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_consumer_group",
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["eventhub_name", "name", "namespace_name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace_author
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "namespace_name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace_schema_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "namespace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

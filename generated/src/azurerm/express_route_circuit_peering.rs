@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_express_route_circuit_peering", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["express_route_circuit_name", "peering_type", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("primary_peer_address_prefix", "secondary_peer_address_prefix"),

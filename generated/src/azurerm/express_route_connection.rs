@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_express_route_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["express_route_gateway_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("enable_internet_security", "internet_security_enabled"),

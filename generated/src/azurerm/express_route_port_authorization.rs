@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_express_route_port_authorization", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["express_route_port_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

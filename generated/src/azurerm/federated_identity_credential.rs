@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_federated_identity_credential", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "parent_id", "user_assigned_identity_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["parent_id", "user_assigned_identity_id"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_firewall_policy_rule_collection_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["firewall_policy_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_function_app_hybrid_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["function_app_id", "relay_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_hdinsight_hadoop_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("roles.head_node.password", "roles.head_node.ssh_keys"),

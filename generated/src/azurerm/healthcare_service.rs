@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_service", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["authentication_configuration.audience", "authentication_configuration.authority", "authentication_configuration.smart_proxy_enabled"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_iot_security_device_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["iothub_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["allow_rule.connection_from_ips_not_allowed", "allow_rule.connection_to_ips_not_allowed", "allow_rule.local_users_not_allowed", "allow_rule.processes_not_allowed"]),

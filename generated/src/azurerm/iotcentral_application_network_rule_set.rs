@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_iotcentral_application_network_rule_set", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["iotcentral_application_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

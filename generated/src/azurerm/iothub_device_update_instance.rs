@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_iothub_device_update_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["device_update_account_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

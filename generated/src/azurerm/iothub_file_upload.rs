@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_iothub_file_upload", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["iothub_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_route", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["iothub_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["key_vault_id", "name"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["certificate", "certificate_policy"]),
         Constraint::AtLeastOneOf(&["certificate_policy.x509_certificate_properties.subject_alternative_names.dns_names", "certificate_policy.x509_certificate_properties.subject_alternative_names.emails", "certificate_policy.x509_certificate_properties.subject_alternative_names.upns"]),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_key", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["key_vault_id", "name"])
     .constraints(&[
         Constraint::Conflict("curve", "key_size"),
         Constraint::AtLeastOneOf(&["rotation_policy.automatic", "rotation_policy.expire_after"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster", &FIE
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("default_node_pool.kubelet_config.container_log_max_files", "default_node_pool.kubelet_config.container_log_max_line"),

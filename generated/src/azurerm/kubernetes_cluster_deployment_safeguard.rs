@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_deployment_safeguard", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["kubernetes_cluster_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_extension", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("release_namespace", "target_namespace"),

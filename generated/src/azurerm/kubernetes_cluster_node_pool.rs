@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_node_p
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["kubernetes_cluster_id", "name"])
     .constraints(&[
         Constraint::Conflict("kubelet_config.container_log_max_files", "kubelet_config.container_log_max_line"),
         Constraint::Conflict("linux_os_config.transparent_huge_page", "linux_os_config.transparent_huge_page_enabled"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_trusted_access_role_binding", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["kubernetes_cluster_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_member", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["kubernetes_fleet_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_update_run", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["kubernetes_fleet_manager_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("fleet_update_strategy_id", "stage"),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_attached_database_c
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("database_name_override", "database_name_prefix"),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cluster_principal_a
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

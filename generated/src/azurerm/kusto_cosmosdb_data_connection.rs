@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cosmosdb_data_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["kusto_database_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

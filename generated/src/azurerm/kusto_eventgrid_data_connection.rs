@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_eventgrid_data_conn
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_name", "database_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("eventgrid_event_subscription_id", "eventgrid_resource_id"),

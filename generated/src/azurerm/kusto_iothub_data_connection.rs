@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_iothub_data_connect
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_name", "database_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_script", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["database_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["script_content", "url"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_lb_backend_address_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["loadbalancer_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("synchronous_mode", "virtual_network_id"),

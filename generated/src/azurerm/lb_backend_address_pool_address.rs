@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_lb_backend_address_pool_address", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["backend_address_pool_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("backend_address_ip_configuration_id", "virtual_network_id"),

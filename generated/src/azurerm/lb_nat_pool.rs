@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_lb_nat_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["loadbalancer_id", "name"]);
 
 static FIELDS: Block = Block::new(&[
     required("backend_port", Type::Number),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_lb_nat_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["loadbalancer_id", "name"])
     .constraints(&[
         Constraint::Conflict("backend_address_pool_id", "frontend_port"),
         Constraint::Conflict("enable_floating_ip", "floating_ip_enabled"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_lb_outbound_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["loadbalancer_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("enable_tcp_reset", "tcp_reset_enabled"),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_lb_probe", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["loadbalancer_id", "name"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

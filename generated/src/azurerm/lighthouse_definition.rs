@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_lighthouse_definition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["lighthouse_definition_id", "scope"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_web_app_slot", &FIE
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["app_service_id", "name"])
     .constraints(&[
         Constraint::Conflict("auth_settings.active_directory.client_secret", "auth_settings.active_directory.client_secret_setting_name"),
         Constraint::Conflict("auth_settings_v2.active_directory_v2.client_secret_certificate_thumbprint", "auth_settings_v2.active_directory_v2.client_secret_setting_name"),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_data_export
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name", "workspace_resource_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -13,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("false"),
     output("export_rule_id", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::Case]),
     required("resource_group_name", Type::String).replaces(),
     required("table_names", Type::Set(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

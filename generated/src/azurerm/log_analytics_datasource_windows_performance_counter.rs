@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_datasource_
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name", "workspace_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -17,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("object_name", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_name", Type::String).replaces(),
+    required("workspace_name", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_linked_stor
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["data_source_type", "resource_group_name", "workspace_id", "workspace_resource_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["workspace_id", "workspace_resource_id"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_query_pack_query", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "query_pack_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_saved_searc
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["log_analytics_workspace_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,13 +6,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_solution", 
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["resource_group_name", "solution_name", "workspace_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("plan", Type::List(&Type::Block(&PLAN))),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     required("solution_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

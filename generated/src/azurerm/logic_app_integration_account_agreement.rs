@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_account_agreement", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["integration_account_name", "name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

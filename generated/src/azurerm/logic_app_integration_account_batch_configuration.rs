@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_account_batch_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["integration_account_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("release_criteria.recurrence.schedule.month_days", "release_criteria.recurrence.schedule.week_days"),

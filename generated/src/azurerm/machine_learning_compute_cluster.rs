@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_compute_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["machine_learning_workspace_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["ssh.admin_password", "ssh.key_value"]),

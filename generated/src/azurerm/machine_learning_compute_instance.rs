@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_compute_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["machine_learning_workspace_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

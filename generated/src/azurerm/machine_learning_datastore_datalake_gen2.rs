@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_datastore_datalake_gen2", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "workspace_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("client_id", "client_secret"),

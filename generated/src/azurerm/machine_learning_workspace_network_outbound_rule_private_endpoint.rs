@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_workspace_network_outbound_rule_private_endpoint", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "workspace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_de
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["dedicated_host_id", "maintenance_configuration_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

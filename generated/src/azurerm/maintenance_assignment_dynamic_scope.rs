@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_dynamic_scope", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["filter.locations", "filter.os_types", "filter.resource_groups", "filter.resource_types", "filter.tags"]),

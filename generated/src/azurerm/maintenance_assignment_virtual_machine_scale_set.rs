@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_vi
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["maintenance_configuration_id", "virtual_machine_scale_set_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_managed_redis_access_policy_assignment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["managed_redis_id", "object_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_management_group_policy_exemption", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["management_group_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_management_lock", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "scope"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

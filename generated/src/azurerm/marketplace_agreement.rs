@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_marketplace_agreement", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["offer", "plan", "publisher"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mongo_cluster_user", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["mongo_cluster_id", "object_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_monitor_aad_diagnostic_setting", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["eventhub_authorization_rule_id", "log_analytics_workspace_id", "storage_account_id"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_activity_log_aler
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("criteria.caller", "criteria.resource_health"),
@@ -29,8 +30,8 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).undecided().exact(),
     computed("id", Type::String),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).undecided(),
-    required("resource_group_name", Type::String).undecided(),
+    required("name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces(),
     required("scopes", Type::Set(&Type::String)).undecided(),
     optional("tags", Type::Map(&Type::String)).undecided(),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),

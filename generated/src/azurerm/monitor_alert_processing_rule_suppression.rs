@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_monitor_alert_processing_rule_suppression", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["condition.alert_context", "condition.alert_rule_id", "condition.alert_rule_name", "condition.description", "condition.monitor_condition", "condition.monitor_service", "condition.severity", "condition.signal_type", "condition.target_resource", "condition.target_resource_group", "condition.target_resource_type"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_autoscale_setting
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["notification.email", "notification.webhook"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_monitor_data_collection_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["destinations.azure_monitor_metrics", "destinations.event_hub", "destinations.event_hub_direct", "destinations.log_analytics", "destinations.monitor_account", "destinations.storage_blob", "destinations.storage_blob_direct", "destinations.storage_table_direct"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_monitor_diagnostic_setting", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "target_resource_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("enabled_metric", "metric"),

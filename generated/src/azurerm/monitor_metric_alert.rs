@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_metric_alert", &F
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["application_insights_web_test_location_availability_criteria", "criteria", "dynamic_criteria"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_database", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "server_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("create_mode", "import"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_database_extended_auditing_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["database_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

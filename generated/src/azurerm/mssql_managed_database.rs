@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_database", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["managed_instance_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["long_term_retention_policy.monthly_retention", "long_term_retention_policy.week_of_year", "long_term_retention_policy.weekly_retention", "long_term_retention_policy.yearly_retention"]),

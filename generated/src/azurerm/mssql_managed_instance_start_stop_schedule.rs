@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance_start_stop_schedule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["managed_instance_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance_transparent_data_encryption", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["managed_instance_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("key_vault_key_id", "managed_hsm_key_id"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_dns_alias", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["mssql_server_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

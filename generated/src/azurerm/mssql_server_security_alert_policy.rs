@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_security_alert_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["resource_group_name", "server_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("storage_account_access_key", "storage_endpoint"),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_transparent_
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["server_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("key_vault_key_id", "managed_hsm_key_id"),

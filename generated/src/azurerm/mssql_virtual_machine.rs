@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_virtual_machine", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["virtual_machine_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["assessment.schedule.monthly_occurrence", "assessment.schedule.weekly_interval"]),

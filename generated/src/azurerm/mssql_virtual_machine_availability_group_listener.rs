@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mssql_virtual_machine_availability_group_listener", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "sql_virtual_machine_group_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["load_balancer_configuration", "multi_subnet_ip_configuration"]),

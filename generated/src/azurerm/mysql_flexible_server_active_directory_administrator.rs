@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_mysql_flexible_server_active_directory_administrator", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["server_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_netapp_volume", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["account_name", "name", "pool_name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("key_vault_private_endpoint_id", "encryption_key_source"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_network_connection_monitor", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "network_watcher_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_network_function_collector_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "traffic_collector_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_admin_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["admin_rule_collection_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_ipam_pool_static_cidr", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["ipam_pool_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["address_prefixes", "number_of_ip_addresses_to_allocate"]),

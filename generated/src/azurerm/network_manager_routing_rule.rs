@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_routing_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "rule_collection_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_verifier_workspace_reachability_analysis_intent", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "verifier_workspace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_packet_capture", 
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "network_watcher_name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["storage_location.file_path", "storage_location.storage_account_id"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_network_security_perimeter_access_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "network_security_perimeter_profile_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["address_prefixes", "fqdns", "service_tags", "subscription_ids"]),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_watcher_flow_log"
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "network_watcher_name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["network_security_group_id", "target_resource_id"]),

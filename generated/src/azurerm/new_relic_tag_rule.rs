@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_new_relic_tag_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["monitor_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_nginx_certificate", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "nginx_deployment_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

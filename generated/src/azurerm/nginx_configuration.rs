@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_nginx_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["nginx_deployment_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("config_file", "package_data"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_oracle_autonomous_database_backup", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["autonomous_database_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

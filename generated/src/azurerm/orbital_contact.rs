@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_orbital_contact", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "spacecraft_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_local_rulestack_fqdn_list", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "rulestack_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_local_rulestack_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["priority", "rulestack_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["protocol", "protocol_ports"]),

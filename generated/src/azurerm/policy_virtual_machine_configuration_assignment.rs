@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_policy_virtual_machine_configuration_assignment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "virtual_machine_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

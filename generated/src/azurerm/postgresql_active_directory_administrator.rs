@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_active_directo
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["resource_group_name", "server_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_flexible_serve
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "replica_server_id", "source_server_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

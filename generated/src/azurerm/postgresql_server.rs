@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_server", &FIEL
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("administrator_login_password", "administrator_login_password_wo"),

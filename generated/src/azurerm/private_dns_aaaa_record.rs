@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_aaaa_record", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name", "zone_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -12,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     required("records", Type::Set(&Type::String)),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("ttl", Type::Number),

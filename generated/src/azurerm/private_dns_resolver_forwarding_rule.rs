@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_resolver_forwarding_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["dns_forwarding_ruleset_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

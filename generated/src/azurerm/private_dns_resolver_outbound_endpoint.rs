@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_resolver_outbound_endpoint", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "private_dns_resolver_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

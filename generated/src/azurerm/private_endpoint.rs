@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("private_dns_zone_configs", Type::List(&Type::Block(&PRIVATE_DNS_ZONE_CONFIGS))),
     optional("private_dns_zone_group", Type::List(&Type::Block(&PRIVATE_DNS_ZONE_GROUP))),
     required("private_service_connection", Type::List(&Type::Block(&PRIVATE_SERVICE_CONNECTION))),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     required("subnet_id", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_redis_enterprise_database", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("linked_database_group_nickname", "linked_database_id"),

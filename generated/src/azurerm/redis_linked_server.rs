@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_linked_server", &FI
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["linked_redis_cache_id", "resource_group_name", "target_redis_cache_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

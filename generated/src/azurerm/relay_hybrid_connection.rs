@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_relay_hybrid_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "relay_namespace_name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_relay_hybrid_connection_authorization_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["hybrid_connection_name", "name", "namespace_name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

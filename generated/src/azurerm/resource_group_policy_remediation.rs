@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_resource_group_policy_remediation", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

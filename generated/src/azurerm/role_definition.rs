@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_role_definition", &FIELDS
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["role_definition_id", "scope"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_route_server_bgp_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "route_server_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

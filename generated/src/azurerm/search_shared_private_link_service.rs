@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_search_shared_private_link_service", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "search_service_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

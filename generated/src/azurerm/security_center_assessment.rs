@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_security_center_assessment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["assessment_policy_id", "target_resource_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_security_center_storage_defender", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["storage_account_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_subscript
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["resource_type"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_security_center_workspace", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["subscription_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

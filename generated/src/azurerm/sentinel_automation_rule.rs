@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_automation_rule"
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["log_analytics_workspace_id", "name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["action_incident", "action_playbook"]),

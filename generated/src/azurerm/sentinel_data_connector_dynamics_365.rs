@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_data_connector_dynamics_365", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["log_analytics_workspace_id", "name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

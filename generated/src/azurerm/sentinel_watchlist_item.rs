@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_watchlist_item", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "watchlist_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

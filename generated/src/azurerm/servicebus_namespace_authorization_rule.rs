@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_namespace_auth
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "namespace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

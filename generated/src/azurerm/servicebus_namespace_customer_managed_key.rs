@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_namespace_customer_managed_key", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["namespace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

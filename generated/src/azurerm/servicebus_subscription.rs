@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_subscription",
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "topic_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_subscription_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "subscription_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("correlation_filter", "sql_filter"),

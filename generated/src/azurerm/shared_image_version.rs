@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_shared_image_version", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["gallery_name", "image_name", "name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["blob_uri", "managed_image_id", "os_disk_snapshot_id"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_signalr_service_custom_domain", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "signalr_service_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_signalr_service_network_a
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["signalr_service_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("public_network.allowed_request_types", "public_network.denied_request_types"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_protection_container_mapping", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "recovery_fabric_name", "recovery_source_protection_container_name", "recovery_vault_name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_replicated_vm", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "recovery_vault_name", "resource_group_name", "source_recovery_fabric_name", "source_recovery_protection_container_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("target_availability_set_id", "target_zone"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_replication_recovery_plan", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "recovery_vault_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("azure_to_azure_settings.primary_edge_zone", "azure_to_azure_settings.recovery_edge_zone"),

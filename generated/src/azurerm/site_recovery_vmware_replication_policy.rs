@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_vmware_replication_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "recovery_vault_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

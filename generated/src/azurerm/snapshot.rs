@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_snapshot", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_builder", &F
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "spring_cloud_service_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_certificate"
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name", "service_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["certificate_content", "key_vault_certificate_id"]),

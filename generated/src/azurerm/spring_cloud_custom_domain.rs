@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_custom_domai
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "spring_cloud_app_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("certificate_name", "thumbprint"),

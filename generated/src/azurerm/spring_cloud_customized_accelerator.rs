@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_customized_a
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "spring_cloud_accelerator_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("git_repository.basic_auth", "git_repository.ssh_auth"),

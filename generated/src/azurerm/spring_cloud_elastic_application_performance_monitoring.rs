@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_elastic_application_performance_monitoring", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "spring_cloud_service_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_gateway", &F
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "spring_cloud_service_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("local_response_cache_per_instance", "local_response_cache_per_route"),

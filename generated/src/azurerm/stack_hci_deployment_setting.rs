@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_deployment_setting", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["stack_hci_cluster_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

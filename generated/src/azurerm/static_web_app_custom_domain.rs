@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app_custom_domain", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["domain_name", "static_web_app_id"])
     .scope(&["subscription_id"])
     .previous_types(&["azurerm_static_site_custom_domain"]);
 

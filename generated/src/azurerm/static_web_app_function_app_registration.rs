@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app_function_app_registration", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["function_app_id", "static_web_app_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

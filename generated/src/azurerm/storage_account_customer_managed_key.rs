@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_account_customer_managed_key", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["storage_account_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["key_vault_id", "key_vault_key_id", "key_vault_uri", "managed_hsm_key_id"]),
         Constraint::Requires("federated_identity_client_id", "user_assigned_identity_id"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_account_local_user", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "storage_account_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["ssh_key_enabled", "ssh_password_enabled"]),

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_account_static_website", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["storage_account_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["error_404_document", "index_document"]),
     ]);

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_blob", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"])
+    .identity(&["name", "storage_account_name", "storage_container_name"])
     .constraints(&[
         Constraint::Conflict("content_md5", "source_uri"),
         Constraint::Conflict("source", "source_content"),

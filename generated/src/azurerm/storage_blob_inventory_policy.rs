@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_blob_inventory_po
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["storage_account_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_container_immutability_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["storage_container_resource_manager_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_data_lake_gen2_filesystem", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["name", "storage_account_id"]);
 
 static FIELDS: Block = Block::new(&[
     computed("ace", Type::Set(&Type::Block(&ACE))),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_mover_project", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "storage_mover_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_storage_object_replication", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["destination_storage_account_id", "source_storage_account_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

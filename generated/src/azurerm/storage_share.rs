@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_share", &FIELDS)
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "storage_account_id", "storage_account_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["storage_account_id", "storage_account_name"]),
@@ -21,8 +22,8 @@ static FIELDS: Block = Block::new(&[
     required("quota", Type::Number),
     output("rbac_scope_id", Type::String),
     output("resource_manager_id", Type::String),
-    optional("storage_account_id", Type::String),
-    optional("storage_account_name", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set))]),
+    optional("storage_account_id", Type::String).replaces().rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
+    optional("storage_account_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("url", Type::String),
 ]);
@@ -44,3 +45,14 @@ static TIMEOUTS: Block = Block::new(&[
     optional("read", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn going_from_the_account_s_name_to_its_id_keeps_the_share() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"name": "files", "quota": 5, "storage_account_name": "data"}"#)
+        .inputs(
+            r#"{"name": "files", "quota": 5, "storage_account_id": "/subscriptions/0/resourceGroups/g/providers/Microsoft.Storage/storageAccounts/data"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

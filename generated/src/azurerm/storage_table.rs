@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_table", &FIELDS)
     .schema_version(2)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["name", "storage_account_name"]);
 
 static FIELDS: Block = Block::new(&[
     optional("acl", Type::Set(&Type::Block(&ACL))),

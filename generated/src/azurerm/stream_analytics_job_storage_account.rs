@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_job_storage_account", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["stream_analytics_job_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

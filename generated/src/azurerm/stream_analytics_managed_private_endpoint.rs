@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_managed_
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name", "stream_analytics_cluster_name"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_output_p
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "stream_analytics_job_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_subscription", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["alias"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["billing_scope_id", "subscription_id"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_subscription_cost_management_export", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "subscription_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_synapse_spark_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "synapse_workspace_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["auto_scale", "node_count"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_synapse_sql_pool_workload_classifier", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "workload_group_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

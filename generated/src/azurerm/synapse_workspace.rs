@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("azure_devops_repo", "github_repo"),

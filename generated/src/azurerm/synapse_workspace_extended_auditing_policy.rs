@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace_extended_auditing_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["synapse_workspace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

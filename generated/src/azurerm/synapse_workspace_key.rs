@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace_key", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["customer_managed_key_name", "synapse_workspace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
@@ -12,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("customer_managed_key_name", Type::String),
     optional("customer_managed_key_versionless_id", Type::String),
     computed("id", Type::String),
-    required("synapse_workspace_id", Type::String),
+    required("synapse_workspace_id", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

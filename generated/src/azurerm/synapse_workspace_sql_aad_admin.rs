@@ -5,13 +5,14 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace_sql_aad_admin", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["synapse_workspace_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("login", Type::String),
     required("object_id", Type::String),
-    required("synapse_workspace_id", Type::String),
+    required("synapse_workspace_id", Type::String).replaces(),
     required("tenant_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_system_center_virtual_machine_manager_virtual_machine_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["scoped_resource_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["hardware.cpu_count", "hardware.dynamic_memory_max_in_mb", "hardware.dynamic_memory_min_in_mb", "hardware.limit_cpu_for_migration_enabled", "hardware.memory_in_mb"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_system_center_virtual_machine_manager_virtual_machine_instance_guest_agent", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["scoped_resource_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

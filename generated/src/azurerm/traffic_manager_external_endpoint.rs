@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_traffic_manager_external_endpoint", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "profile_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("monitor_config", Type::List(&Type::Block(&MONITOR_CONFIG))),
     required("name", Type::String).replaces(),
     optional("profile_status", Type::String).default(r#""Enabled""#),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("traffic_routing_method", Type::String),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_host_pool_registration_info", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["hostpool_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

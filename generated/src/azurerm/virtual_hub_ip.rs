@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_ip", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "virtual_hub_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_automanage_configuration_assignment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["virtual_machine_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_data_disk_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .identity(&["managed_disk_id", "virtual_machine_id"]);
 
 static FIELDS: Block = Block::new(&[
     required("caching", Type::String),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_packet_capture", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "network_watcher_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["storage_location.file_path", "storage_location.storage_account_id"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_restore_point", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "virtual_machine_restore_point_collection_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_run_command", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "virtual_machine_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("error_blob_managed_identity.client_id", "error_blob_managed_identity.object_id"),

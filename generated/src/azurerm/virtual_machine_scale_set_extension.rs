@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_scale_set_extension", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "virtual_machine_scale_set_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("protected_settings", "protected_settings_from_key_vault"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_scale_set_packet_capture", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "network_watcher_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("machine_scope.exclude_instance_ids", "machine_scope.include_instance_ids"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_network_dns_servers", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["virtual_network_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_vmware_express_route_authorization", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "private_cloud_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_vmware_netapp_volume_attachment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "vmware_cluster_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

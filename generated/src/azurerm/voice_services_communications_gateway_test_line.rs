@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_voice_services_communications_gateway_test_line", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "voice_services_communications_gateway_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

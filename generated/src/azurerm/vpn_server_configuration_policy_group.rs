@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_vpn_server_configuration_policy_group", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "vpn_server_configuration_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

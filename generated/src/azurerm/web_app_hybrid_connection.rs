@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_web_app_hybrid_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["relay_id", "web_app_id"])
     .scope(&["subscription_id"])
     .previous_types(&["azurerm_app_service_hybrid_connection"]);
 

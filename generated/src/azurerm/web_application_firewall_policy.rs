@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     output("path_based_rule_ids", Type::List(&Type::String)),
     optional("policy_settings", Type::List(&Type::Block(&POLICY_SETTINGS))),
-    required("resource_group_name", Type::String).replaces(),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub_custom_domain", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "web_pubsub_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

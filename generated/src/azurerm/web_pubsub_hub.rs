@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub_hub", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "web_pubsub_id"])
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[

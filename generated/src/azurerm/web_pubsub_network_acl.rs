@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub_network_acl", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["web_pubsub_id"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("public_network.allowed_request_types", "public_network.denied_request_types"),

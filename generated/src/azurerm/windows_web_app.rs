@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_windows_web_app", &FIELDS
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("auth_settings.active_directory.client_secret", "auth_settings.active_directory.client_secret_setting_name"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_alloydb_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster", "instance_id"])
     .constraints(&[
         Constraint::Requires("network_config.authorized_external_networks", "network_config.enable_public_ip"),
     ]);

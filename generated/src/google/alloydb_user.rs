@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_alloydb_user", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster", "user_id"])
     .constraints(&[
         Constraint::Conflict("password", "password_wo"),
         Constraint::Requires("password_wo", "password_wo_version"),

@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_apigee_flowhook", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["environment", "flow_hook_point", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("continue_on_error", Type::Bool).replaces().default("true"),

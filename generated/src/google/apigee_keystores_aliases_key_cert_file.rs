@@ -3,7 +3,8 @@
 use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_apigee_keystores_aliases_key_cert_file", &FIELDS)
-    .replacement_known();
+    .replacement_known()
+    .identity(&["alias", "environment", "keystore", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     required("alias", Type::String).replaces(),

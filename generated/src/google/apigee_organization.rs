@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_apigee_organization", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["project_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("analytics_region", Type::String).replaces(),

@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_apigee_security_feedback", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["feedback_id", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("comment", Type::String),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_apigee_security_monitoring_condition", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["condition_id", "org_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["include_all_resources"]),
     ]);

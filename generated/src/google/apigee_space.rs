@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_apigee_space", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["org_id", "space_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

@@ -46,7 +46,7 @@ static FIELDS: Block = Block::new(&[
     computed("runtime_api_version", Type::String),
     optional("runtime_channel", Type::String),
     optional("runtime_main_executable_path", Type::String),
-    required("service", Type::String),
+    required("service", Type::String).replaces(),
     computed("service_account", Type::String),
     optional("serving_status", Type::String).default(r#""SERVING""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),

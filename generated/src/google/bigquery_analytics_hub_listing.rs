@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("icon", Type::String),
     computed("id", Type::String),
     required("listing_id", Type::String).replaces(),
-    required("location", Type::String).replaces(),
+    required("location", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("log_linked_dataset_query_user_email", Type::Bool),
     output("name", Type::String),
     optional("primary_contact", Type::String),

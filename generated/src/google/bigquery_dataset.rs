@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_bigquery_dataset", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["dataset_id", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

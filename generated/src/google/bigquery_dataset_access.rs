@@ -31,26 +31,26 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CONDITION: Block = Block::new(&[
-    optional("description", Type::String),
-    required("expression", Type::String),
-    optional("location", Type::String),
-    optional("title", Type::String),
+    optional("description", Type::String).replaces(),
+    required("expression", Type::String).replaces(),
+    optional("location", Type::String).replaces(),
+    optional("title", Type::String).replaces(),
 ]);
 
 static DATASET: Block = Block::new(&[
-    required("dataset", Type::List(&Type::Block(&DATASET_DATASET))),
-    required("target_types", Type::List(&Type::String)),
+    required("dataset", Type::List(&Type::Block(&DATASET_DATASET))).in_place(),
+    required("target_types", Type::List(&Type::String)).replaces(),
 ]);
 
 static DATASET_DATASET: Block = Block::new(&[
-    required("dataset_id", Type::String),
-    required("project_id", Type::String),
+    required("dataset_id", Type::String).replaces(),
+    required("project_id", Type::String).replaces(),
 ]);
 
 static ROUTINE: Block = Block::new(&[
-    required("dataset_id", Type::String),
-    required("project_id", Type::String),
-    required("routine_id", Type::String),
+    required("dataset_id", Type::String).replaces(),
+    required("project_id", Type::String).replaces(),
+    required("routine_id", Type::String).replaces(),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -59,9 +59,9 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VIEW: Block = Block::new(&[
-    required("dataset_id", Type::String),
-    required("project_id", Type::String),
-    required("table_id", Type::String),
+    required("dataset_id", Type::String).replaces(),
+    required("project_id", Type::String).replaces(),
+    required("table_id", Type::String).replaces(),
 ]);
 
 #[test]

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_job", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["job_id", "location", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["copy", "extract", "load", "query"]),

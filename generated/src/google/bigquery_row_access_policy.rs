@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_bigquery_row_access_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["dataset_id", "policy_id", "project", "table_id"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

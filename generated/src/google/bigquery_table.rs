@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_bigquery_table", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["dataset_id", "project", "table_id"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("external_data_configuration.object_metadata", "external_data_configuration.source_format"),

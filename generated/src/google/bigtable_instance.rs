@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_bigtable_instance", &FIELD
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_bigtable_table", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["instance_name", "name", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

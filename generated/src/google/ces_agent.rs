@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_ces_agent", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["agent_id", "app", "location", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

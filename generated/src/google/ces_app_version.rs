@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_ces_app_version", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app", "app_version_id", "location", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_ces_tool", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["app", "location", "project", "tool_id"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

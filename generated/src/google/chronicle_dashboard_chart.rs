@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_chronicle_dashboard_chart", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["instance", "location", "native_dashboard", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

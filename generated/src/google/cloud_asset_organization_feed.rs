@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_cloud_asset_organization_feed", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["feed_id", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("asset_names", Type::List(&Type::String)),

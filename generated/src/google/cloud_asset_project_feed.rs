@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_cloud_asset_project_feed", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["feed_id", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_cloud_scheduler_job", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["app_engine_http_target", "http_target", "pubsub_target"]),
         Constraint::AtLeastOneOf(&["app_engine_http_target.app_engine_routing.instance", "app_engine_http_target.app_engine_routing.service", "app_engine_http_target.app_engine_routing.version"]),

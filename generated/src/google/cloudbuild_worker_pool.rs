@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_cloudbuild_worker_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["location", "name", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("network_config", "private_service_connect"),

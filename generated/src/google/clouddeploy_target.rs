@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_clouddeploy_target", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["location", "name", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("anthos_cluster", "custom_target"),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_cloudfunctions_function", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
+    .identity(&["name", "project", "region"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("automatic_update_policy", "on_deploy_update_policy"),
         Constraint::Conflict("event_trigger", "trigger_http"),

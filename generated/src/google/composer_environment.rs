@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_composer_environment", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
+    .identity(&["name", "project", "region"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("config.node_config.composer_network_attachment", "config.node_config.network"),
         Constraint::Conflict("config.node_config.composer_network_attachment", "config.node_config.subnetwork"),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_composer_user_workloads_secret", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"]);
+    .identity(&["environment", "name", "project", "region"])
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     optional("data", Type::Map(&Type::String)).sensitive(),

@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_compute_firewall_policy", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["parent"]);
 
 static FIELDS: Block = Block::new(&[
     output("creation_timestamp", Type::String),

@@ -6,7 +6,8 @@ pub static RESOURCE: Resource = Resource::new("google_compute_instance", &FIELDS
     .schema_version(6)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
+    .identity(&["name", "project", "zone"])
+    .scope(&["project", "zone"])
     .constraints(&[
         Constraint::Conflict("boot_disk.disk_encryption_key_raw", "boot_disk.disk_encryption_key_rsa"),
         Constraint::Conflict("boot_disk.disk_encryption_key_raw", "boot_disk.kms_key_self_link"),

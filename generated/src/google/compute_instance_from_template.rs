@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_instance_from_template", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project", "zone"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("boot_disk.disk_encryption_key_raw", "boot_disk.disk_encryption_key_rsa"),

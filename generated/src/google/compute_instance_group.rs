@@ -6,7 +6,8 @@ pub static RESOURCE: Resource = Resource::new("google_compute_instance_group", &
     .schema_version(2)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"]);
+    .identity(&["name", "project", "zone"])
+    .scope(&["project", "zone"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

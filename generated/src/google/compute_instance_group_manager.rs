@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_instance_group_manager", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project", "zone"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("update_policy.max_surge_fixed", "update_policy.max_surge_percent"),

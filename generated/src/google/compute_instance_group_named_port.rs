@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_instance_group_nam
     .replacement_known()
     .legacy_types()
     .identity(&["group", "name", "port", "project", "zone"])
-    .scope(&["project"]);
+    .scope(&["project", "zone"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

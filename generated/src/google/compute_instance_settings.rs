@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_instance_settings", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["project", "zone"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
@@ -14,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("metadata", Type::List(&Type::Block(&METADATA))),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("zone", Type::String),
+    required("zone", Type::String).replaces(),
 ]);
 
 static METADATA: Block = Block::new(&[

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_instance_template"
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),

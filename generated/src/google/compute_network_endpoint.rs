@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_network_endpoint",
     .replacement_known()
     .legacy_types()
     .identity(&["instance", "ip_address", "network_endpoint_group", "port", "project", "zone"])
-    .scope(&["project"]);
+    .scope(&["project", "zone"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_network_endpoint_g
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "zone"])
-    .scope(&["project"]);
+    .scope(&["project", "zone"]);
 
 static FIELDS: Block = Block::new(&[
     optional("default_port", Type::Number).replaces(),

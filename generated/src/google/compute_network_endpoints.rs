@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_network_endpoints"
     .replacement_known()
     .legacy_types()
     .identity(&["network_endpoint_group", "project", "zone"])
-    .scope(&["project"]);
+    .scope(&["project", "zone"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("network_endpoints", Type::Set(&Type::Block(&NETWORK_ENDPOINTS))),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("zone", Type::String),
+    computed("zone", Type::String).replaces(),
 ]);
 
 static NETWORK_ENDPOINTS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_project_metadata_item", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["key", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

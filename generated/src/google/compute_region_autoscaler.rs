@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_region_autoscaler"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["autoscaling_policy.scale_in_control.max_scaled_in_replicas", "autoscaling_policy.scale_in_control.time_window_sec"]),
         Constraint::AtLeastOneOf(&["autoscaling_policy.scale_in_control.max_scaled_in_replicas.fixed", "autoscaling_policy.scale_in_control.max_scaled_in_replicas.percent"]),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_region_instance_group_manager", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
+    .identity(&["name", "project", "region"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("update_policy.max_surge_fixed", "update_policy.max_surge_percent"),
         Constraint::Conflict("update_policy.max_unavailable_fixed", "update_policy.max_unavailable_percent"),

@@ -6,7 +6,8 @@ pub static RESOURCE: Resource = Resource::new("google_compute_region_instance_te
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
+    .identity(&["name", "project", "region"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("name", "name_prefix"),
         Constraint::AtLeastOneOf(&["confidential_instance_config.confidential_instance_type", "confidential_instance_config.enable_confidential_compute"]),

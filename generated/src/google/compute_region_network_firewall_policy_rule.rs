@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_region_network_fir
     .replacement_known()
     .legacy_types()
     .identity(&["firewall_policy", "priority", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::String),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_region_per_instanc
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region", "region_instance_group_manager"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_region_security_policy_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["priority", "project", "region", "security_policy"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

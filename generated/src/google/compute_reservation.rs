@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_reservation", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project", "zone"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("delete_after_duration.nanos", "delete_at_time"),

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_resource_policy", 
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("disk_consistency_group_policy", "group_placement_policy"),
         Constraint::Conflict("disk_consistency_group_policy", "instance_schedule_policy"),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_router_interface", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"])
+    .identity(&["name", "project", "region", "router"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("interconnect_attachment", "subnetwork"),
         Constraint::Conflict("interconnect_attachment", "vpn_tunnel"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_router_peer", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project", "region", "router"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_shared_vpc_host_project", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_target_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project", "zone"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

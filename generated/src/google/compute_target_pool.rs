@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_compute_target_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"]);
+    .identity(&["name", "project", "region"])
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     optional("backup_pool", Type::String),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_contact_center_insights_assessment_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["assessment_rule_id", "location", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

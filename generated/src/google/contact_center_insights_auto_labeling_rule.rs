@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_contact_center_insights_auto_labeling_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["auto_labeling_rule_id", "location", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

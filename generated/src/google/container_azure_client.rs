@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_container_azure_client", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["location", "name", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_container_azure_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["location", "name", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("azure_services_authentication", "client"),

@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_container_cluster", &FIELD
     .schema_version(2)
     .replacement_known()
     .legacy_types()
+    .identity(&["location", "name", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("addons_config.dns_cache_config", "enable_autopilot"),

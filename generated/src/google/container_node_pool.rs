@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_container_node_pool", &FIE
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["cluster", "location", "name", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_catalog_entry", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["entry_group", "entry_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["type", "user_specified_type"]),
     ]);

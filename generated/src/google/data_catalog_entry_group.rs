@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_catalog_entry_group", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"]);
+    .identity(&["entry_group_id", "project", "region"])
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_catalog_tag_template", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["project"]);
+    .identity(&["project", "region", "tag_template_id"])
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

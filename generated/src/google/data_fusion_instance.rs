@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_data_fusion_instance", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"]);
+    .scope(&["project", "region"]);
 
 static FIELDS: Block = Block::new(&[
     optional("accelerators", Type::List(&Type::Block(&ACCELERATORS))),

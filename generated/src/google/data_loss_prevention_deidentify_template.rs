@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_loss_prevention_deidentify_template", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["parent", "template_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["deidentify_config.image_transformations", "deidentify_config.info_type_transformations", "deidentify_config.record_transformations"]),
         Constraint::AtLeastOneOf(&["deidentify_config.record_transformations.field_transformations", "deidentify_config.record_transformations.record_suppressions"]),

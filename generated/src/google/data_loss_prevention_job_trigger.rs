@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_loss_prevention_job_trigger", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["parent", "trigger_id"])
     .constraints(&[
         Constraint::Conflict("inspect_job.storage_config.timespan_config.enable_auto_population_of_timespan_config", "inspect_job.storage_config.timespan_config.start_time"),
         Constraint::ExactlyOneOf(&["inspect_job.storage_config.cloud_storage_options.file_set.regex_file_set", "inspect_job.storage_config.cloud_storage_options.file_set.url"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_data_loss_prevention_stored_info_type", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["parent", "stored_info_type_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["dictionary", "large_custom_dictionary", "regex"]),
         Constraint::ExactlyOneOf(&["dictionary.cloud_storage_path", "dictionary.word_list"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_dataplex_zone", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["lake", "location", "name", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

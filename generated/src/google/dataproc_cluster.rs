@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataproc_cluster", &FIELDS
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project", "region"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("cluster_config.gce_cluster_config.network", "cluster_config.gce_cluster_config.subnetwork"),

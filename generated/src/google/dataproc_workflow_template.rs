@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataproc_workflow_template
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["location", "name", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

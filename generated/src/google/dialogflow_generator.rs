@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_dialogflow_generator", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["generator_id", "location", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

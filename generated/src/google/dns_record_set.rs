@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_dns_record_set", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["managed_zone", "name", "project", "type"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("routing_policy.enable_geo_fencing", "routing_policy.wrr"),

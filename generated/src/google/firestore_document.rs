@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_firestore_document", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["collection", "database", "document_id", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_firestore_field", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["collection", "database", "field", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

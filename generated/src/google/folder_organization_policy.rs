@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_folder_organization_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["constraint", "folder"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["list_policy.allow", "list_policy.deny"]),
         Constraint::ExactlyOneOf(&["list_policy.allow.all", "list_policy.allow.values"]),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_gke_hub_feature_membership", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["feature", "location", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

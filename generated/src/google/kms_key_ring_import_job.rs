@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_kms_key_ring_import_job", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["import_job_id", "key_ring"]);
 
 static FIELDS: Block = Block::new(&[
     output("attestation", Type::List(&Type::Block(&ATTESTATION))),

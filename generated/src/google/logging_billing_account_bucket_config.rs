@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_logging_billing_account_bucket_config", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["billing_account", "bucket_id", "location"]);
 
 static FIELDS: Block = Block::new(&[
     required("billing_account", Type::String).replaces(),

@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_logging_billing_account_sink", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["billing_account", "name"]);
 
 static FIELDS: Block = Block::new(&[
     computed("bigquery_options", Type::List(&Type::Block(&BIGQUERY_OPTIONS))),

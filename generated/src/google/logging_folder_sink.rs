@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_logging_folder_sink", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["folder", "name"]);
 
 static FIELDS: Block = Block::new(&[
     computed("bigquery_options", Type::List(&Type::Block(&BIGQUERY_OPTIONS))),

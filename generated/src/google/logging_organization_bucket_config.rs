@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_logging_organization_bucket_config", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["bucket_id", "location", "organization"]);
 
 static FIELDS: Block = Block::new(&[
     required("bucket_id", Type::String).replaces(),

@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_logging_organization_exclusion", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["name", "org_id"]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_logging_project_bucket_config", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["bucket_id", "location", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_monitoring_custom_service", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["project", "service_id"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

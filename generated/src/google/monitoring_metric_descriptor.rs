@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_monitoring_metric_descriptor", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["project", "type"])
     .scope(&["project"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["metadata.ingest_delay", "metadata.sample_period"]),

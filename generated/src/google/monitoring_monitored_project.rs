@@ -5,7 +5,8 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_monitoring_monitored_project", &FIELDS)
     .schema_version(1)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["metrics_scope", "name"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_monitoring_slo", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["project", "service", "slo_id"])
     .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["basic_sli", "request_based_sli", "windows_based_sli"]),

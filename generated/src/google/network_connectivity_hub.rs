@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_network_connectivity_hub", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

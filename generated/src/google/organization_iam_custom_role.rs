@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_organization_iam_custom_role", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["org_id", "role_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("deleted", Type::Bool),

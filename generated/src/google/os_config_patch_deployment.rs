@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_os_config_patch_deployment", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["patch_deployment_id", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("patch_config.windows_update.classifications", "patch_config.windows_update.exclusive_patches"),

@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_parameter_manager_parameter_version", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["parameter", "parameter_version_id"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

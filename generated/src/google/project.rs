@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_project", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["project_id"])
     .constraints(&[
         Constraint::Conflict("folder_id", "org_id"),
     ]);

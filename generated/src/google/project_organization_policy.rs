@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_project_organization_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["constraint", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["list_policy.allow", "list_policy.deny"]),

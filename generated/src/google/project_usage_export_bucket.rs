@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_project_usage_export_bucket", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_redis_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "project", "region"])
-    .scope(&["project"])
+    .scope(&["project", "region"])
     .constraints(&[
         Constraint::Conflict("gcs_source", "managed_backup_source"),
     ]);

@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_scc_mute_config", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["mute_config_id", "parent"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

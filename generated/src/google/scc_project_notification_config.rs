@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_scc_project_notification_config", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["config_id", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

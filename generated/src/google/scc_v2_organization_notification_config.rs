@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_scc_v2_organization_notification_config", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["config_id", "location", "organization"]);
 
 static FIELDS: Block = Block::new(&[
     required("config_id", Type::String).replaces(),

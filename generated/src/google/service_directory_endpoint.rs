@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_service_directory_endpoint", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["endpoint_id", "service"]);
 
 static FIELDS: Block = Block::new(&[
     optional("address", Type::String),

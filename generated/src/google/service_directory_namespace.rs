@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_service_directory_namespace", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["location", "namespace_id", "project"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_service_networking_peered_dns_domain", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "network", "project", "service"])
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[

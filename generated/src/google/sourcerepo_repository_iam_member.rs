@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CONDITION: Block = Block::new(&[
-    optional("description", Type::String),
-    required("expression", Type::String),
-    required("title", Type::String),
+    optional("description", Type::String).replaces(),
+    required("expression", Type::String).replaces(),
+    required("title", Type::String).replaces(),
 ]);

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("google_sql_database_instance", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["name", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("root_password", "root_password_wo"),

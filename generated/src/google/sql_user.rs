@@ -6,6 +6,7 @@ pub static RESOURCE: Resource = Resource::new("google_sql_user", &FIELDS)
     .schema_version(1)
     .replacement_known()
     .legacy_types()
+    .identity(&["host", "instance", "name", "project"])
     .scope(&["project"])
     .constraints(&[
         Constraint::Conflict("password", "password_wo"),

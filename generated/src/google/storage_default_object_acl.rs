@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_storage_default_object_acl", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["bucket"]);
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),

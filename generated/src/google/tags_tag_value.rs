@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_tags_tag_value", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["parent", "short_name"]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

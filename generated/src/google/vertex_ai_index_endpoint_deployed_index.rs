@@ -4,7 +4,8 @@ use ::schema_runtime::table::*;
 
 pub static RESOURCE: Resource = Resource::new("google_vertex_ai_index_endpoint_deployed_index", &FIELDS)
     .replacement_known()
-    .legacy_types();
+    .legacy_types()
+    .identity(&["deployed_index_id", "index_endpoint"]);
 
 static FIELDS: Block = Block::new(&[
     computed("automatic_resources", Type::List(&Type::Block(&AUTOMATIC_RESOURCES))),

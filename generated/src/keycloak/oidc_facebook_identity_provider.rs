@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("keycloak_oidc_facebook_identity_provider", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["alias", "realm"])
     .scope(&["base_path", "url"]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("keycloak_oidc_identity_provider", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["alias", "realm"])
     .scope(&["base_path", "url"])
     .constraints(&[
         Constraint::Conflict("client_secret", "client_secret_wo"),

@@ -5,6 +5,7 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("keycloak_realm", &FIELDS)
     .replacement_known()
     .legacy_types()
+    .identity(&["realm"])
     .scope(&["base_path", "url"])
     .constraints(&[
         Constraint::Conflict("smtp_server.auth", "smtp_server.token_auth"),

@@ -94,10 +94,12 @@ fn every_google_iam_type_is_guarded_and_keyed_by_all_that_names_its_entry() {
 }
 
 #[test]
-fn at_least_1200_types_have_an_identity() {
-    let tables = schema_generated::PROVIDERS.iter().flat_map(|provider| provider.resources());
-    let count = tables.filter(|table| !table.identity_keys().is_empty()).count();
-    assert!(count >= 1200, "{count}");
+fn most_types_that_inputs_name_have_an_identity() {
+    for (name, fewest) in [("aws", 800), ("azurerm", 1000), ("google", 1100)] {
+        let provider = schema_generated::PROVIDERS.iter().find(|each| each.name() == name).unwrap();
+        let named = provider.resources().iter().filter(|table| !table.identity_keys().is_empty());
+        assert!(named.count() >= fewest, "{name}");
+    }
 }
 
 #[test]

@@ -90,6 +90,7 @@ pub fn describe(place: &str) -> Option<String> {
         "account" => "under `[place]`, in `account`",
         "probe" => "under `[probe]`",
         "reply" => "in one of the probe's `replies`",
+        "form" => "in one of the probe's `forms`",
         "testTable" => "in a test",
         "kind" => "under `insensitive.FIELD`",
         "kind/properties/json" => "under `insensitive.FIELD.json`",

@@ -66,11 +66,6 @@ impl<'a> Resource<'a> {
             || self.holds_rules(Type::Block(self.block))
     }
 
-    /// The top-level fields whose names are generated.
-    pub fn autonames(&self) -> impl Iterator<Item = &'a Field<'a>> + use<'a> {
-        self.block.fields().iter().filter(|field| field.naming.is_some())
-    }
-
     fn holds_rules(&self, ty: Type<'a>) -> bool {
         self.fields_within(&optional("", ty)).into_iter().any(has_rules)
     }
@@ -211,10 +206,13 @@ impl Fitter {
         let mut fields = live.fields().to_vec();
         for rules in written.fields() {
             let twin = fields.iter_mut().find(|field| field.name == rules.name);
+            let is_there = twin.is_some();
             match twin
                 .filter(|field| is_alike(field.ty, rules.ty) && field.presence != Presence::Output)
             {
                 Some(field) => *field = self.field(field, rules, prefix),
+                // Kinds reach most fields of a cloud, and one that is not there has no spelling.
+                None if !is_there && !self.does_more_than_spell(rules) => {}
                 None if has_rules(rules) || self.written.holds_rules(rules.ty) => {
                     self.skipped.insert(format!("those on {prefix}{}", rules.name));
                 }
@@ -222,6 +220,12 @@ impl Fitter {
             }
         }
         block_of(fields)
+    }
+
+    /// Whether the field, or one inside it, has a rule that is no kind.
+    fn does_more_than_spell(&self, field: &Field<'static>) -> bool {
+        let within = self.written.fields_within(field);
+        within.iter().any(|each| each.naming.is_some() || !each.rules.is_empty())
     }
 
     fn ty(&mut self, live: Type<'static>, written: Type<'static>, prefix: &str) -> Type<'static> {
@@ -269,7 +273,12 @@ impl Fitter {
         let path = format!("{prefix}{name}");
         let ty = self.ty(live.ty, ty, &format!("{path}."));
 
-        let fitting_naming = naming.filter(|_| prefix.is_empty() && !live.write_only);
+        // A release that asks for no name has a way of its own, with which only a rule for this very
+        // field may interfere.
+        let naming = naming.filter(|options| {
+            live.presence == Presence::Required || !options.contains(&Naming::OwnName)
+        });
+        let fitting_naming = naming.filter(|_| !live.write_only);
         let fitting_kinds = if self.has_keys_of(kinds, ty) { kinds } else { &[] };
         let mut fitting_rules = rules.to_vec();
         fitting_rules.retain(|rule| rule.other_paths(&path).iter().all(|other| self.has(other)));

@@ -66,7 +66,15 @@ impl Location {
         self.0.iter().take(depth).cloned().collect()
     }
 
-    pub(crate) fn field(&self, name: &str) -> Location {
+    /// The block or collection that this place is a member of.
+    #[doc(hidden)]
+    pub fn around(&self) -> Location {
+        self.first(self.0.len().saturating_sub(1))
+    }
+
+    /// The field `name` of the block here.
+    #[doc(hidden)]
+    pub fn field(&self, name: &str) -> Location {
         self.then(Hop::Field(name.to_owned()))
     }
 
@@ -143,7 +151,8 @@ impl Location {
     }
 
     /// A copy of the value here, which is secret if one around it is. It is null if there is none.
-    pub(crate) fn copy_from(&self, root: &Map) -> Value {
+    #[doc(hidden)]
+    pub fn copy_from(&self, root: &Map) -> Value {
         let mut found = root.get(self.top_field());
         for hop in self.0.iter().skip(1) {
             found = found.and_then(|value| hop.follow(value));
@@ -154,7 +163,8 @@ impl Location {
 
     /// Puts `wanted` here. A secret stays one, and values that lack what is around this place stay
     /// as they are.
-    pub(crate) fn put(&self, root: &mut Map, mut wanted: Value) {
+    #[doc(hidden)]
+    pub fn put(&self, root: &mut Map, mut wanted: Value) {
         if self.value_in_mut(root).is_some_and(|old| old.is_secret()) {
             wanted.conceal();
         }

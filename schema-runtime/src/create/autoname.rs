@@ -62,6 +62,13 @@ fn name_for(
     let rule = NameRule::new(vacancy.field.naming.unwrap_or_default()).map_err(|cause| {
         Problem::error(Code::InvalidTable, format!("a character set is wrong: {}", cause.message))
     })?;
+    // The object has some name, though the state does not say which, and a new one would replace it.
+    if let Occasion::Update(stored) = occasion
+        && rule.is_for_own_name
+        && vacancy.element.location.block_in(&stored.state).is_some()
+    {
+        return Ok(Value::Null);
+    }
     let Some(suffix) = suffix(resource, &rule, vacancy.element.nesting[0]) else {
         return Ok(Value::Unknown);
     };

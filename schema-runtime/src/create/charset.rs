@@ -39,6 +39,27 @@ impl Charset {
         self.0.iter().any(|range| range.contains(&character))
     }
 
+    /// The characters that both sets have, spelled as a set. It is empty if there are none.
+    pub fn spell_shared(&self, other: &Charset) -> String {
+        let mut spelled = String::new();
+        for own in &self.0 {
+            for theirs in &other.0 {
+                let first = *own.start().max(theirs.start());
+                let last = *own.end().min(theirs.end());
+                if first < last {
+                    spelled.extend([first, '-', last]);
+                } else if first == last && first != '-' {
+                    spelled.push(first);
+                }
+            }
+        }
+        // A hyphen is no range only at the end.
+        if self.contains('-') && other.contains('-') {
+            spelled.push('-');
+        }
+        spelled
+    }
+
     /// Its characters, as written.
     pub fn characters(&self) -> impl Iterator<Item = char> + '_ {
         self.0.iter().cloned().flatten()

@@ -3,12 +3,14 @@
 mod autoname;
 mod charset;
 mod defaults;
+mod name_places;
 mod name_rule;
 mod shape;
 mod vacancy;
 
 pub use charset::Charset;
 pub(crate) use defaults::add_to_state as add_defaults_to_state;
+pub use name_places::{NamePlace, will_be_drawn};
 pub use name_rule::NameRule;
 pub(crate) use shape::keep_inputs;
 

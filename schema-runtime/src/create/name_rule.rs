@@ -1,5 +1,7 @@
 //! How one name is put together.
 
+use std::ops::Range;
+
 use super::charset::Charset;
 use crate::pattern;
 use crate::predicate::Tests;
@@ -26,10 +28,18 @@ pub struct NameRule<'a> {
     pub pattern: Option<String>,
     pub lower: bool,
     pub truncate: bool,
+    pub first_charset: Option<Charset>,
+    pub last_charset: Option<Charset>,
+    pub forbidden: &'a [&'a str],
+    pub is_for_own_name: bool,
 }
 
 fn length(text: &str) -> usize {
     text.chars().count()
+}
+
+fn is_in(charset: &Option<Charset>, character: char) -> bool {
+    charset.as_ref().is_none_or(|charset| charset.contains(character))
 }
 
 impl<'a> NameRule<'a> {
@@ -49,6 +59,10 @@ impl<'a> NameRule<'a> {
             pattern: None,
             lower: false,
             truncate: false,
+            first_charset: None,
+            last_charset: None,
+            forbidden: &[],
+            is_for_own_name: false,
         };
         for option in options {
             match *option {
@@ -69,6 +83,10 @@ impl<'a> NameRule<'a> {
                 Naming::Pattern(text) => rule.pattern = Some(format!("^(?:{text})$")),
                 Naming::Lower => rule.lower = true,
                 Naming::Truncate => rule.truncate = true,
+                Naming::FirstCharset(text) => rule.first_charset = Some(Charset::parse(text)?),
+                Naming::LastCharset(text) => rule.last_charset = Some(Charset::parse(text)?),
+                Naming::Forbidden(texts) => rule.forbidden = texts,
+                Naming::OwnName => rule.is_for_own_name = true,
             }
         }
         Ok(rule)
@@ -81,11 +99,32 @@ impl<'a> NameRule<'a> {
 
     /// Whether a name may hold `character`.
     pub fn allows(&self, character: char) -> bool {
-        self.charset.as_ref().is_none_or(|charset| charset.contains(character))
+        is_in(&self.charset, character)
+    }
+
+    /// Whether a name may start with `character`.
+    pub fn allows_first(&self, character: char) -> bool {
+        is_in(&self.first_charset, character)
+    }
+
+    /// Whether a name may end with `character`.
+    pub fn allows_last(&self, character: char) -> bool {
+        is_in(&self.last_charset, character)
+    }
+
+    /// Where `text` has one of the forbidden texts.
+    pub fn forbidden_in(&self, text: &str) -> Option<Range<usize>> {
+        let folded = text.to_ascii_lowercase();
+        for forbidden in self.forbidden.iter().filter(|forbidden| !forbidden.is_empty()) {
+            if let Some(start) = folded.find(&forbidden.to_ascii_lowercase()) {
+                return Some(start..start + forbidden.len());
+            }
+        }
+        None
     }
 
     /// A name that meets every option and is not `avoid`. `draw` gives random numbers.
-    pub(super) fn generate(
+    pub fn generate(
         &self,
         logical_name: &str,
         suffix: &str,
@@ -130,6 +169,9 @@ impl<'a> NameRule<'a> {
             |pattern: &str| pattern::cached(pattern).is_ok_and(|regex| regex.is_match(name));
         (self.min_length..=self.max_length).contains(&length(name))
             && name.chars().all(|character| self.allows(character))
+            && name.chars().next().is_none_or(|first| self.allows_first(first))
+            && name.chars().next_back().is_none_or(|last| self.allows_last(last))
+            && self.forbidden_in(name).is_none()
             && !self.is_reserved(name)
             && self.pattern.as_deref().is_none_or(matches)
     }
@@ -158,6 +200,13 @@ impl<'a> NameRule<'a> {
             return Err(Problem::error(Code::NameTooLong, message).help(help));
         }
         stem = self.without_spare_separators(&stem.chars().take(room).collect::<String>());
+        // The stem's end and the separator can spell a forbidden text.
+        while !stem.is_empty()
+            && self.forbidden_in(&[self.prefix, &stem, self.separator].concat()).is_some()
+        {
+            stem.pop();
+            stem = self.without_spare_separators(&stem);
+        }
         let start = [self.prefix, &stem, self.separator].concat();
         // The stem `gcp` and its separator can spell the reserved `gcp-`.
         Ok(if stem.is_empty() || self.is_reserved(&start) { self.prefix.to_owned() } else { start })
@@ -179,12 +228,10 @@ impl<'a> NameRule<'a> {
         let suffix = legal(self.suffix);
         let stem = whole.strip_prefix(&prefix).unwrap_or(&whole);
         let stem = stem.strip_suffix(&suffix).unwrap_or(stem);
-        let reserved: Vec<_> = self
-            .reserved_prefixes
-            .iter()
-            .map(|text| legal(text))
-            .filter(|text| !text.is_empty())
-            .collect();
+        let mut reserved: Vec<_> = self.reserved_prefixes.iter().map(|text| legal(text)).collect();
+        reserved.retain(|text| !text.is_empty());
+        // A cut of the shorter one would leave a piece of the longer.
+        reserved.sort_by_key(|text| std::cmp::Reverse(text.len()));
         // Each cut can lay bare what the other one takes.
         let mut stem = stem.to_owned();
         loop {
@@ -194,12 +241,27 @@ impl<'a> NameRule<'a> {
             {
                 rest = shorter;
             }
-            let tidy = self.without_spare_separators(rest);
+            if self.prefix.is_empty() {
+                rest = rest.trim_start_matches(|character| !self.allows_first(character));
+            }
+            let tidy = self.without_spare_separators(&self.without_forbidden(rest));
             if tidy == stem {
                 return stem;
             }
             stem = tidy;
         }
+    }
+
+    /// A forbidden word goes whole, and a run of marks shrinks.
+    fn without_forbidden(&self, stem: &str) -> String {
+        let mut stem = stem.to_owned();
+        while let Some(found) = self.forbidden_in(&stem) {
+            let text = &stem[found.clone()];
+            let is_run = length(text) > 1 && !text.contains(char::is_alphanumeric);
+            let rest: String = text.chars().take(usize::from(is_run)).collect();
+            stem.replace_range(found, &rest);
+        }
+        stem
     }
 
     /// Many services refuse two separators in a row, or one at either end.

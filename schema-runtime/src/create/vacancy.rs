@@ -31,6 +31,17 @@ pub(super) fn find<'a, 'v>(
     root: &'v Map,
     wanted: fn(&Field<'_>) -> bool,
 ) -> Vec<Vacancy<'a, 'v>> {
+    let mut found = find_set_or_not(resource, root, wanted);
+    found.retain(|place| member(place.element.members(), place.field.name).is_null());
+    found
+}
+
+/// As [`find`], with the places that are filled already.
+pub(super) fn find_set_or_not<'a, 'v>(
+    resource: &Resource<'a>,
+    root: &'v Map,
+    wanted: fn(&Field<'_>) -> bool,
+) -> Vec<Vacancy<'a, 'v>> {
     let mut search = Search { resource: *resource, wanted, found: Vec::new() };
     search.block(resource.block, &Element::root(root));
     search.found
@@ -46,9 +57,10 @@ impl<'a, 'v> Search<'a, 'v> {
     fn block(&mut self, block: &Block<'a>, element: &Element<'v>) {
         for field in block.fields() {
             let value = member(element.members(), field.name);
-            if value.is_null() && (self.wanted)(field) {
+            if (self.wanted)(field) {
                 self.found.push(Vacancy { field, element: element.clone() });
-            } else if !value.is_null() && field.ty.holds_block() {
+            }
+            if !value.is_null() && field.ty.holds_block() {
                 self.value(field.ty, value, element, element.location.field(field.name));
             }
         }

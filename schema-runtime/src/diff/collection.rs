@@ -6,6 +6,7 @@ use super::stored_inputs::{StoredList, WrittenMembers, tells_added_entries};
 use super::unordered::{Elements, element_kinds};
 use super::{At, Differ, Mode, Reason, Sides};
 use crate::case::fold_case;
+use crate::kind::Canonical;
 use crate::problem::Problem;
 use crate::table::{Kind, Type};
 use crate::value::{Map, NULL, Value};
@@ -20,6 +21,12 @@ fn keyed(entries: &Map, ignores_case: bool) -> Option<BTreeMap<String, (&str, &V
         }
     }
     Some(by_key)
+}
+
+/// Whether the kinds of a map take this entry for none.
+pub(super) fn is_empty_entry(kinds: &[Kind<'_>], entry: &Value) -> bool {
+    kinds.contains(&Kind::EmptyEntries)
+        && entry.as_str().is_some_and(|text| Canonical::of(kinds, text).is_empty(kinds))
 }
 
 /// One entry of a map on either side, each with its own spelling of the key.
@@ -135,6 +142,14 @@ impl<'d> Differ<'d> {
                 sides.written.map(|written| WrittenMembers::of(written).entry(key, kinds));
             let stored_key = old.map_or(key, |(stored_key, _)| stored_key);
             let trail = at.paired_entry((old_entries, new_entries), stored_key, key);
+            let is_nothing = |value: &Value| value.is_null() || is_empty_entry(kinds, value);
+            if old_value.is_null() != new_value.is_null()
+                && is_nothing(old_value)
+                && is_nothing(new_value)
+            {
+                self.ignore(at.step(&trail), [Reason::kind(&Kind::EmptyEntries)]);
+                continue;
+            }
             if old.is_some_and(|(old_key, _)| old_key != key) {
                 self.ignore(at.step(&trail), [Reason::kind(&Kind::KeyCase)]);
             }

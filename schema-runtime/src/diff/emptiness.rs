@@ -1,6 +1,7 @@
 //! Which values equal unset.
 
 use super::Differ;
+use super::collection::is_empty_entry;
 use crate::kind::Canonical;
 use crate::table::{Field, Kind, Type};
 use crate::value::{Value, member};
@@ -13,6 +14,12 @@ impl<'d> Differ<'d> {
             return true;
         }
         if field.takes_zero_for_unset(self.resource.legacy_types) && value.is_zero() {
+            return true;
+        }
+        let has_nothing = |entry: &Value| entry.is_null() || is_empty_entry(field.kinds, entry);
+        if field.kinds.contains(&Kind::EmptyEntries)
+            && value.as_map().is_some_and(|entries| entries.values().all(has_nothing))
+        {
             return true;
         }
         if !field.takes_empty_for_unset(self.resource.legacy_types) {

@@ -237,6 +237,8 @@ impl<'d> Differ<'d> {
         }
         let name = KindName::of(if sides.old.is_zero() || sides.new.is_zero() {
             &Kind::Zero
+        } else if field.kinds.contains(&Kind::EmptyEntries) {
+            &Kind::EmptyEntries
         } else {
             &Kind::Empty
         });

@@ -8,12 +8,14 @@ use crate::problem::Problem;
 use crate::table::{Field, Kind, Type};
 use crate::value::{NULL, Value};
 
-/// `order`, `keys` and `key_case` speak of a field's outer collection, and not of those inside it.
+/// The kinds on collections speak of a field's outer one, and not of those inside it.
 pub(super) fn element_kinds<'a>(kinds: &[Kind<'a>]) -> Vec<Kind<'a>> {
     kinds
         .iter()
         .copied()
-        .filter(|kind| !matches!(kind, Kind::Order | Kind::Keys(_) | Kind::KeyCase))
+        .filter(|kind| {
+            !matches!(kind, Kind::Order | Kind::Keys(_) | Kind::KeyCase | Kind::EmptyEntries)
+        })
         .collect()
 }
 

@@ -8,6 +8,7 @@ mod unset;
 
 pub use index::IdentityIndex;
 use unset::UnsetKey;
+pub use unset::is_own_name;
 
 use crate::context::{Context, setting_values};
 use crate::diff::{Fingerprinter, StandIn, equivalent};

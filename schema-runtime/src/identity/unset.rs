@@ -19,6 +19,14 @@ pub(super) enum UnsetKey<'v> {
     Fresh,
 }
 
+/// Whether a field is called like the name of the object itself, as `name`, or the `batch_id` of a
+/// batch.
+pub fn is_own_name(type_name: &str, field_name: &str) -> bool {
+    let word = letters(field_name);
+    let noun = ["name", "id", "identifier"].iter().find_map(|ending| word.strip_suffix(ending));
+    noun.is_some_and(|noun| letters(type_name).ends_with(noun))
+}
+
 impl<'a> Resource<'a> {
     /// What a key is that the state leaves unset.
     pub(super) fn stored_key<'v>(&self, key: &str, stored: &'v Upgraded) -> UnsetKey<'v> {
@@ -43,12 +51,9 @@ impl<'a> Resource<'a> {
         {
             return false;
         }
-        let word = letters(key);
-        let noun = word.strip_suffix("name").or_else(|| word.strip_suffix("id"));
-        let is_own_name = noun.is_some_and(|noun| letters(self.name).ends_with(noun));
         let is_other_key_set =
             |path: &str| self.keys.contains(&path) && member(side, path).is_set();
-        is_own_name
+        is_own_name(self.name, key)
             && !constraints::rivals(self, key).iter().any(|rival| is_other_key_set(rival.path))
     }
 

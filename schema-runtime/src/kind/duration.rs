@@ -47,3 +47,16 @@ fn go(text: &str) -> Option<SignedDuration> {
         }
     }
 }
+
+/// As [`canonical`], where a whole number is so many of `unit`, and one before a `d` is days.
+pub(super) fn canonical_with_bare(text: &str, unit: &str) -> Option<String> {
+    let is_whole = |number: &str| !number.is_empty() && number.bytes().all(|c| c.is_ascii_digit());
+    let text = &if is_whole(text) { format!("{text}{unit}") } else { text.to_owned() };
+    match text.split_once('d') {
+        Some((days, rest)) if is_whole(days) && !rest.starts_with(['-', '+']) => {
+            let hours = days.parse::<u32>().ok()?.checked_mul(24)?;
+            canonical(&format!("{hours}h{rest}"))
+        }
+        _ => canonical(text),
+    }
+}

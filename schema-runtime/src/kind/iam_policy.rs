@@ -3,13 +3,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::json;
 use crate::value::Value;
+
+/// What IAM takes a policy with no `Version` for, and writes into it.
+const DEFAULT_VERSION: &str = "2008-10-17";
 
 /// For each account, the partitions of the root ARNs that name it.
 type Partitions = BTreeMap<String, BTreeSet<String>>;
 
 pub(super) fn canonical(text: &str) -> Option<String> {
-    let mut policy = Value::from_literal_json(text).ok()?;
+    let mut policy = json::document(text)?;
     undo_rewrites(&mut policy, &mut Partitions::new());
     normalise(&mut policy);
     Some(policy.to_json())
@@ -26,6 +30,11 @@ pub(super) fn partitions_differ(a: &str, b: &str) -> bool {
 }
 
 fn undo_rewrites(policy: &mut Value, partitions: &mut Partitions) {
+    if let Value::Map(members) = policy {
+        members.retain(|name, value| {
+            !name.eq_ignore_ascii_case("Version") || value.as_str() != Some(DEFAULT_VERSION)
+        });
+    }
     for statement in members_called(policy, "Statement").flat_map(one_or_many) {
         if let Value::Map(members) = statement {
             members.retain(|name, value| {

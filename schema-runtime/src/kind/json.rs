@@ -11,7 +11,7 @@ pub(super) fn canonical(
     defaults: &[(&str, &str)],
     unordered: &[&str],
 ) -> Option<String> {
-    let mut document = Value::from_literal_json(text).ok()?;
+    let mut document = document(text)?;
     // A default may be the parent of another, and an array is sorted by what the arrays inside it
     // have become.
     let mut defaults = defaults.to_vec();
@@ -35,6 +35,11 @@ pub(super) fn canonical(
         });
     }
     Some(document.to_json())
+}
+
+/// A lone number is no document. It is as likely a name or a version, where `1.10` is not `1.1`.
+pub(super) fn document(text: &str) -> Option<Value> {
+    Value::from_literal_json(text).ok().filter(|value| !matches!(value, Value::Number(_)))
 }
 
 /// Calls `edit` with each object that `path` leads to through any arrays, and the path's last name.

@@ -85,6 +85,10 @@ pub enum Kind<'a> {
     CaseIn(&'a str),
     /// A run of slashes, and one slash.
     RepeatedSlash,
+    /// A map's entry that is `""`, and none.
+    EmptyEntries,
+    /// As [`Kind::Duration`], plus `d` for days, where a bare number has this unit.
+    DurationIn(&'a str),
 }
 
 impl Kind<'_> {
@@ -98,7 +102,7 @@ impl Kind<'_> {
             Kind::TrailingSlash => "trailing_slash",
             Kind::Json | Kind::JsonWith(..) => "json",
             Kind::IamPolicy => "iam_policy",
-            Kind::Duration => "duration",
+            Kind::Duration | Kind::DurationIn(_) => "duration",
             Kind::Timestamp => "timestamp",
             Kind::Ip => "ip",
             Kind::SelfLink => "self_link",
@@ -118,6 +122,7 @@ impl Kind<'_> {
             Kind::ShortFor(_) => "short_for",
             Kind::CaseIn(_) => "case_in",
             Kind::RepeatedSlash => "repeated_slash",
+            Kind::EmptyEntries => "empty_entries",
         }
     }
 
@@ -127,13 +132,13 @@ impl Kind<'_> {
         match self {
             Kind::Json | Kind::JsonWith(..) | Kind::IamPolicy | Kind::Xml | Kind::Yaml => true,
             Kind::Duration | Kind::Timestamp | Kind::Ip | Kind::Quantity | Kind::DnsText => true,
-            Kind::SelfLink | Kind::AzureId | Kind::ShortFor(_) => true,
+            Kind::SelfLink | Kind::AzureId | Kind::ShortFor(_) | Kind::DurationIn(_) => true,
             Kind::Case | Kind::Spaces | Kind::Trim | Kind::TrailingDot | Kind::TrailingSlash => {
                 false
             }
             Kind::Order | Kind::KeyCase | Kind::Empty | Kind::EmptyBlock | Kind::Zero => false,
             Kind::Keys(_) | Kind::Aliases(_) | Kind::Ignore(_) | Kind::Rust(_) => false,
-            Kind::CaseIn(_) | Kind::RepeatedSlash => false,
+            Kind::CaseIn(_) | Kind::RepeatedSlash | Kind::EmptyEntries => false,
         }
     }
 
@@ -161,6 +166,7 @@ impl Kind<'_> {
             Kind::Xml => xml::canonical(text),
             Kind::Yaml => yaml::canonical(text),
             Kind::Duration => duration::canonical(text),
+            Kind::DurationIn(unit) => duration::canonical_with_bare(text, unit),
             Kind::Timestamp => timestamp::canonical(text),
             Kind::Ip => ip::canonical(text),
             Kind::Quantity => quantity::canonical(text),
@@ -176,7 +182,7 @@ impl Kind<'_> {
             | Kind::Ignore(_)
             | Kind::Rust(_)
             | Kind::ShortFor(_) => None,
-            Kind::CaseIn(_) | Kind::RepeatedSlash => None,
+            Kind::CaseIn(_) | Kind::RepeatedSlash | Kind::EmptyEntries => None,
         }
     }
 
@@ -222,6 +228,8 @@ impl<'a> ToSource<'a> for Kind<'a> {
             Kind::ShortFor(pattern) => source!(Kind::ShortFor(pattern)),
             Kind::CaseIn(pattern) => source!(Kind::CaseIn(pattern)),
             Kind::RepeatedSlash => source!(Kind::RepeatedSlash),
+            Kind::EmptyEntries => source!(Kind::EmptyEntries),
+            Kind::DurationIn(unit) => source!(Kind::DurationIn(unit)),
         }
     }
 }

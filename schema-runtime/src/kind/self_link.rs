@@ -3,7 +3,7 @@
 use crate::context::Context;
 
 /// The fields or settings that say where a resource lives.
-pub(super) const PLACE_NAMES: [&str; 3] = ["project", "region", "zone"];
+pub(super) const PLACE_NAMES: [&str; 4] = ["project", "region", "zone", "location"];
 
 /// A region or zone may itself be stored as a link.
 fn lives_in(context: Context<'_>, name: &str, expected: &str) -> Option<bool> {
@@ -91,6 +91,10 @@ pub(super) fn same(a: (&str, Context<'_>), b: (&str, Context<'_>)) -> Option<boo
         ["global", _, _] | [_, _] => Some(true),
         ["regions", region, _, _] => lives_in(context, "region", region),
         ["zones", zone, _, _] => lives_in(context, "zone", zone),
+        ["locations", location, _, _] => match context.get("location") {
+            Some(_) => lives_in(context, "location", location),
+            None => Some(false),
+        },
         _ => Some(false),
     };
     match (in_project(), in_location) {

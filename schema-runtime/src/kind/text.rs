@@ -57,16 +57,13 @@ impl<'t> Canonical<'t> {
         if self.is_empty(kinds) {
             return "";
         }
+        let mut shared = &*self.text;
         for kind in kinds {
             if let Kind::ShortFor(pattern) = kind {
-                return short_for::shared_end(pattern, kinds.contains(&Kind::Case), &self.text);
+                shared = short_for::shared_end(pattern, kinds.contains(&Kind::Case), shared);
             }
         }
-        if kinds.contains(&Kind::SelfLink) {
-            self_link::last_segment(&self.text)
-        } else {
-            &self.text
-        }
+        if kinds.contains(&Kind::SelfLink) { self_link::last_segment(shared) } else { shared }
     }
 }
 
@@ -79,21 +76,25 @@ pub(crate) fn same_text(
 ) -> Option<bool> {
     let a = Canonical::of(kinds, old.0);
     let b = Canonical::of(kinds, new.0);
-    if a != b && kinds.contains(&Kind::SelfLink) {
-        return self_link::same((&a.text, old.1), (&b.text, new.1));
+    if a == b {
+        return Some(
+            !(kinds.contains(&Kind::IamPolicy) && iam_policy::partitions_differ(old.0, new.0)),
+        );
     }
+    let a = (&*a.text, old.1);
+    let b = (&*b.text, new.1);
+    let mut verdict = Some(false);
     for kind in kinds {
-        if let (Kind::ShortFor(pattern), true) = (kind, a != b) {
-            return short_for::same(
-                pattern,
-                kinds.contains(&Kind::Case),
-                (&a.text, old.1),
-                (&b.text, new.1),
-            );
+        let own = match kind {
+            Kind::SelfLink => self_link::same(a, b),
+            Kind::ShortFor(pattern) => short_for::same(pattern, kinds.contains(&Kind::Case), a, b),
+            _ => continue,
+        };
+        match own {
+            Some(true) => return own,
+            Some(false) => {}
+            None => verdict = None,
         }
     }
-    Some(
-        a == b
-            && !(kinds.contains(&Kind::IamPolicy) && iam_policy::partitions_differ(old.0, new.0)),
-    )
+    verdict
 }

@@ -33,6 +33,15 @@ pub enum Naming<'a> {
     Lower,
     /// A stem that is too long is cut, and is no error.
     Truncate,
+    /// The characters that a name may start with; those of the whole name unless given.
+    FirstCharset(&'a str),
+    /// The same for its end.
+    LastCharset(&'a str),
+    /// A name holds none of these, in any case.
+    Forbidden(&'a [&'a str]),
+    /// Only rules for any type's own name apply. The service may take more than their limits say,
+    /// so those bind only generated names.
+    OwnName,
 }
 
 impl<'a> ToSource<'a> for Naming<'a> {
@@ -51,6 +60,10 @@ impl<'a> ToSource<'a> for Naming<'a> {
             Naming::Pattern(text) => source!(Naming::Pattern(text)),
             Naming::Lower => source!(Naming::Lower),
             Naming::Truncate => source!(Naming::Truncate),
+            Naming::FirstCharset(text) => source!(Naming::FirstCharset(text)),
+            Naming::LastCharset(text) => source!(Naming::LastCharset(text)),
+            Naming::Forbidden(texts) => source!(Naming::Forbidden(texts)),
+            Naming::OwnName => source!(Naming::OwnName),
         }
     }
 }

@@ -176,7 +176,8 @@ impl Value {
     }
 
     /// Neither null, nor `""`, nor an empty collection.
-    pub(crate) fn is_set(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_set(&self) -> bool {
         !self.is_null() && !self.is_blank() && !self.is_empty_collection()
     }
 

@@ -72,6 +72,7 @@ fn json_texts() {
         (r#"{"$secret":1}"#, "1"),
         ("{ broken", "{broken"),
         ("1", r#""1""#),
+        ("1.1", "1.10"),
     ];
     check(&[Kind::Json], &equal, &different);
 }
@@ -85,6 +86,7 @@ fn iam_policies() {
     let different = [
         (r#"{"Version":"2012-10-17","Statement":[]}"#, r#"{"Statement":[]}"#),
         (r#"{"Action":["a","b"]}"#, r#"{"Action":"a"}"#),
+        ("1.1", "1.10"),
         (r#"{"Action":[["a"],["b"]]}"#, r#"{"Action":["a","b"]}"#),
         (r#"{"Action":[["a","b"]]}"#, r#"{"Action":["a","b"]}"#),
     ];
@@ -154,7 +156,15 @@ fn addresses() {
 
 #[test]
 fn azure_ids() {
+    let [lower, upper_server, upper_database, upper_container] = [
+        "a/sqldatabases/d/containers/c",
+        "A/sqlDatabases/d/Containers/c",
+        "a/sqldatabases/D/containers/c",
+        "a/sqldatabases/d/containers/C",
+    ]
+    .map(|rest| format!("/subscriptions/1/providers/Microsoft.DocumentDB/databaseAccounts/{rest}"));
     let equal = [
+        (&*lower, &*upper_server),
         ("/subscriptions/1/resourceGroups/G", "/Subscriptions/1/resourcegroups/g"),
         (
             "/providers/Microsoft.Billing/billingAccounts/A",
@@ -162,6 +172,8 @@ fn azure_ids() {
         ),
     ];
     let different = [
+        (&*lower, &*upper_database),
+        (&lower, &upper_container),
         ("/providers/A/b", "/providers/a/b"),
         ("/subscriptions/1", "/subscriptions/2"),
         ("/subscriptions/\u{212a}", "/subscriptions/k"),
@@ -540,4 +552,47 @@ fn a_kind_never_erases_what_a_parser_beside_it_reads() {
     check(&[Spaces, Yaml], &[("a:   1", "a: 1")], &[("a:\n  b: 1\n  c: 2", "a:\n  b: 1\nc: 2")]);
     check(&[Spaces, Kind::Json], &[("[ 1 ]", "[1]")], &[(r#"["a b"]"#, r#"["ab"]"#)]);
     check(&[Case, Quantity], &[("1000m", "1")], &[("1m", "1M")]);
+}
+
+#[test]
+fn empty_entries() {
+    let equal = [
+        (json!({"a": "1", "b": ""}), json!({"a": "1"})),
+        (json!({"a": ""}), json!({"b": ""})),
+        (json!({"a": ""}), json!(null)),
+    ];
+    let different = [
+        (json!({"a": "1", "b": "2"}), json!({"a": "1"})),
+        (json!({"a": "1"}), json!({"a": ""})),
+        (json!({"a": " "}), json!({})),
+        (json!({"a": "1"}), json!(null)),
+    ];
+    check_values(Type::Map(&Type::String), &[EmptyEntries], &equal, &different);
+}
+
+#[test]
+fn a_bare_duration_has_the_unit_that_the_rule_gives_it() {
+    let equal = [("3600", "1h"), ("30d", "720h"), ("1d12h", "129600"), ("0", "0s"), ("60", "PT1M")];
+    let different =
+        [("3600", "3600ms"), ("1d", "1h"), ("1d-1h", "23h"), ("1.5", "1500ms"), ("", "0")];
+    check(&[DurationIn("s")], &equal, &different);
+    check(&[DurationIn("d")], &[("2", "48h")], &[("2", "2s")]);
+    check(&[Duration], &[], &[("3600", "1h"), ("30d", "720h")]);
+}
+
+#[test]
+fn a_policy_with_no_version_has_the_first() {
+    let none = r#"{"Statement": {"Action": "a"}}"#;
+    let [first, second] = ["2008-10-17", "2012-10-17"].map(|version| {
+        format!(r#"{{"Version": "{version}", "Statement": [{{"Action": ["a"]}}]}}"#)
+    });
+    check(&[IamPolicy], &[(none, &first)], &[(none, &second), (&first, &second)]);
+}
+
+#[test]
+fn a_link_may_have_a_short_form_too() {
+    let url = "https://run.googleapis.com/v2/projects/p/places/l/jobs/a";
+    let equal = [(url, "projects/p/places/l/jobs/a"), (url, "a")];
+    let different = [(url, "b"), (url, "projects/q/places/l/jobs/a")];
+    check(&[SelfLink, ShortFor("projects/p/places/l/jobs/")], &equal, &different);
 }

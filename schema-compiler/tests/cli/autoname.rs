@@ -20,6 +20,9 @@ fn options_that_never_give_a_valid_name_are_refused() {
         ("charset = 'a-z0-9-', prefix = 'X'", "`prefix` has `X`"),
         ("charset = 'a-z0-9-', suffix = '.fifo'", "`suffix` has `.`"),
         ("prefix = 'sys-a', reserved_prefixes = ['sys-']", "`prefix` starts with `sys-`"),
+        ("first_charset = 'a-z', prefix = '1'", "`first_charset` lacks"),
+        ("last_charset = 'x-z'", "`last_charset` lacks"),
+        ("forbidden = ['-']", "against `forbidden`"),
         ("suffix_when = { fifo = true }", "no `suffix`"),
         ("pattern = '[a-z0-9]+', suffix = '_'", "`pattern` matches no name"),
         ("pattern = '^[a-z]', prefix = '1'", "`pattern` matches no name"),
@@ -102,4 +105,22 @@ fn an_optional_field_warns_and_one_in_a_set_is_refused() {
     assert_eq!(codes("autoname.name = true"), "already-optional");
     assert_eq!(codes("autoname.name = true\nallow = ['already-optional']"), "");
     assert_eq!(codes("autoname.member.name = true"), "rule-misfit");
+}
+
+#[test]
+fn a_stem_loses_what_a_name_may_not_start_with_or_hold() {
+    let options = "charset = 'a-z0-9._-', first_charset = 'a-z', forbidden = ['..', '.-', 'Acme']";
+    let project = project(options);
+    for (stem, start) in
+        [("9_lives", "lives-"), ("a...b.", "a.b-"), ("my-ACME-db", "my-db-"), ("acacmeme", "")]
+    {
+        let resource = json!({"type": "acme_queue", "name": stem, "values": {}});
+        let command = project.stack("acme_queue", Json::Null, Json::Null);
+        let plan = project
+            .write("desired.json", json!({"resources": [resource]}).to_string())
+            .json(command);
+        let name = plan["steps"][0]["raw_inputs"]["name"].as_str().unwrap();
+        assert_eq!(&name[..name.len() - 7], start);
+        assert!(name.starts_with(|first: char| first.is_ascii_lowercase()), "{name}");
+    }
 }

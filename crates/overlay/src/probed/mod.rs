@@ -2,6 +2,7 @@
 //! `probed/`.
 
 pub mod file;
+pub mod name;
 pub mod object;
 pub mod setup;
 
@@ -13,6 +14,7 @@ use schema_runtime::table::Kind;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use self::name::{Drawn, NameLimits};
 use self::object::ProbedObject;
 use crate::source::{Source, Span};
 
@@ -98,13 +100,20 @@ pub struct ProbedField {
     /// The provider fills it in, although the schema does not say so.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub computed: bool,
-    /// The rest is evidence, and never a rule by itself. These are the members of an enum.
+    /// The members of an enum.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<String>,
+    /// The respellings that are proved to be no change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<Respelling>,
+    /// Those that the provider has ignored, with no proof. They are evidence, and no rule.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignores: Vec<Respelling>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<NameLimits>,
+    /// Without it, `name` is only evidence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn: Option<Drawn>,
 }
 
 impl ProbedField {
@@ -193,6 +202,13 @@ pub enum Respelling {
     TrailingSlash,
     Json,
     Order,
+    IamPolicy,
+    Xml,
+    Yaml,
+    Duration,
+    Timestamp,
+    Ip,
+    SelfLink,
 }
 
 impl Respelling {
@@ -205,19 +221,13 @@ impl Respelling {
             Respelling::TrailingSlash => Kind::TrailingSlash,
             Respelling::Json => Kind::Json,
             Respelling::Order => Kind::Order,
+            Respelling::IamPolicy => Kind::IamPolicy,
+            Respelling::Xml => Kind::Xml,
+            Respelling::Yaml => Kind::Yaml,
+            Respelling::Duration => Kind::Duration,
+            Respelling::Timestamp => Kind::Timestamp,
+            Respelling::Ip => Kind::Ip,
+            Respelling::SelfLink => Kind::SelfLink,
         }
     }
-}
-
-/// What the provider's validation asks of a name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct NameLimits {
-    pub min_length: usize,
-    /// The most characters, unless no length was too long.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max_length: Option<usize>,
-    /// Those of letters, digits, `.`, `_` and `-` that it takes inside a name, as an autoname's
-    /// `charset` has them.
-    pub charset: String,
 }

@@ -20,6 +20,7 @@ use crate::syntax::reader::Path;
 pub(super) const TEST_KEYS: &[&str] = &["matches", "not", "set"];
 
 /// A condition, or a part of one, as it is written.
+#[derive(Clone)]
 pub(super) struct WrittenCondition {
     name: String,
     pub(super) span: Span,

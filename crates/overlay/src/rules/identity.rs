@@ -100,7 +100,6 @@ fn resolve<'a>(
             let implied = replacing.map(|key| implied_replacement(&probed.heading, key.clone()));
             outcome.implied.extend(implied);
         }
-        outcome.implied.extend(probed.key_kinds(checker.arena));
         let keys = checker.set(probed.keys.iter().map(|key| checker.text(key.value.as_str())));
         let spelling = later(checker.arena, move |_, _| spelling::strings(keys));
         candidates.push(Candidate { heading: &probed.heading, span, meaning: keys, spelling });

@@ -94,6 +94,7 @@ pub fn describe(place: &str) -> Option<String> {
         "testTable" => "in a test",
         "kind" => "under `insensitive.FIELD`",
         "kind/properties/json" => "under `insensitive.FIELD.json`",
+        "kind/properties/duration" => "under `insensitive.FIELD.duration`",
         "naming" => "under `autoname.FIELD`",
         "defaultSource" => "under `defaults_from.FIELD`",
         "addition" => "under `service_adds.FIELD`",

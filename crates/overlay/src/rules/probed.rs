@@ -4,10 +4,9 @@
 use std::ops::Bound::{Included, Unbounded};
 use std::rc::Rc;
 
-use bumpalo::Bump;
+use schema_runtime::identity::is_own_name;
 use schema_runtime::table::Kind;
 
-use super::field::{FieldRule, implied_kinds};
 use super::{Outcome, Rule, Subject};
 use crate::check::Checker;
 use crate::check::rank::Heading;
@@ -19,7 +18,7 @@ use crate::impact::{Comparison, Effects, RuleChange};
 use crate::model::Attribute;
 use crate::probed::file::HOW_TO_RENEW;
 use crate::probed::object::NamedBy;
-use crate::probed::{Placed, Probed, ProbedField, ProbedResource, Verdict};
+use crate::probed::{Placed, Probed, ProbedField, ProbedResource, Respelling, Verdict};
 use crate::resolved::{Fact, Origin, Stated};
 use crate::source::{Located, Span};
 use crate::spelling::{Spelling, TRUE};
@@ -93,16 +92,22 @@ impl<'a> Evidence<'a> {
         object.relocated_by.as_ref().is_some_and(|keys| keys.value.iter().any(|each| each == key))
     }
 
-    /// The kinds of its keys, as rules that give way to any that is written.
-    pub(super) fn key_kinds(&self, arena: &'a Bump) -> Vec<FieldRule<'a>> {
-        let Some(kinds) = &self.resource.object.key_kinds else { return Vec::new() };
-        let mut rules = Vec::new();
-        for (key, respellings) in &kinds.value {
-            let Ok(value) = PathGlob::parse(key) else { continue };
-            let path = Located { value, span: self.span(kinds) };
-            rules.push(implied_kinds(arena, &self.heading, path, respellings));
+    /// The path of the required field that names the object itself. Of several that are called so,
+    /// that is a key, and then a plain `name`.
+    pub(super) fn own_name(
+        &self,
+        type_name: &str,
+        is_required: impl Fn(&str) -> bool,
+    ) -> Option<&'a str> {
+        let mut candidates = Vec::new();
+        for (path, placed) in &self.resource.fields {
+            let name = path.rsplit('.').next().unwrap_or(path);
+            if placed.value.drawn.is_some() && is_own_name(type_name, name) && is_required(path) {
+                let is_key = self.keys.iter().any(|key| key.value.as_str() == path);
+                candidates.push((is_key, name == "name", path.as_str()));
+            }
         }
-        rules
+        candidates.into_iter().max().map(|(.., path)| path)
     }
 
     /// The settings that are a part of its address.
@@ -170,6 +175,21 @@ impl<'a> Finding<'_, 'a> {
 
     pub(super) fn stated(&self, value: Spelling<'a>) -> Stated<'a> {
         self.evidence.stated(self.placed, value)
+    }
+
+    /// The respellings that are proved of it, by plans or, for a key, by requests.
+    pub(super) fn respellings(&self) -> Vec<Respelling> {
+        let of_keys = self.evidence.resource.object.key_kinds.as_ref();
+        let as_key = of_keys.and_then(|kinds| kinds.value.get(self.path));
+        self.facts.kinds.iter().chain(as_key.into_iter().flatten()).copied().collect()
+    }
+
+    /// `value`, at the place where the file has the [respellings](Finding::respellings).
+    pub(super) fn stated_respellings(&self, value: Spelling<'a>) -> Stated<'a> {
+        match &self.evidence.resource.object.key_kinds {
+            Some(of_keys) if self.facts.kinds.is_empty() => self.evidence.stated(of_keys, value),
+            _ => self.stated(value),
+        }
     }
 
     /// Whether some plan has had the block that it is in, and so would have shown its default.

@@ -136,7 +136,7 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         if let Meaning::Default(default) = meaning { Some(*default) } else { None }
     };
     let written = site.strongest(checker, pick);
-    if let Some(name) = autoname::rule_on(site) {
+    if let Some(name) = autoname::rule_on(site, &checker.folder.blocks) {
         // A generated name takes the place of a wider default. Any other default would silently do
         // nothing.
         if let Some((default, ..)) = written.filter(|(default, ..)| default.rank >= name.rank) {

@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use schema_runtime::table::Kind;
 
 use super::erasure::erases_whole_values;
-use super::kinds::{self, JSON_KEYS, TABLE_KEYS, WORDS, WrittenKind};
+use super::kinds::{self, BARE_UNITS, DURATION_KEYS, JSON_KEYS, TABLE_KEYS, WORDS, WrittenKind};
 use super::{FieldKey, FieldRule, Meaning, Row, Site, Statement};
 use crate::check::Checker;
 use crate::check::fit::{self, Misfit};
@@ -15,9 +15,9 @@ use crate::model::{Attribute, Blocks, Presence, Shape};
 use crate::probed::Respelling;
 use crate::resolved::{Fact, Stated};
 use crate::rules::Vocabulary;
-use crate::rules::probed::Evidence;
+use crate::rules::probed::{Evidence, misfit};
 use crate::source::Span;
-use crate::spelling::{self, Speller, later};
+use crate::spelling::{self, Speller, Spelling, later};
 use crate::syntax::node::Node;
 use crate::syntax::reader::{Path, Reader, Tables};
 use crate::syntax::tokens::Names;
@@ -41,17 +41,21 @@ pub(super) struct Kinds<'a> {
     lowered: &'a [Kind<'a>],
 }
 
+const NO_KINDS: Kinds<'static> = Kinds { written: &[], lowered: &[] };
+
 fn vocabulary() -> Vec<Vocabulary> {
     let words = WORDS.iter().map(|(kind, _)| kind.name()).collect();
     vec![
         Vocabulary::Keys("kind", TABLE_KEYS.to_vec()),
         Vocabulary::Keys("kind/properties/json", JSON_KEYS.to_vec()),
+        Vocabulary::Keys("kind/properties/duration", DURATION_KEYS.to_vec()),
+        Vocabulary::Words("kind/properties/duration/properties/bare", BARE_UNITS.to_vec()),
         Vocabulary::Words("word", words),
     ]
 }
 
 fn loosest() -> Meaning<'static> {
-    Meaning::Insensitive(Kinds { written: &[], lowered: &[] })
+    Meaning::Insensitive(NO_KINDS)
 }
 
 fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a>> {
@@ -60,24 +64,19 @@ fn read<'a>(reader: &mut Reader<'_, 'a>, section: &Node<'_>) -> Vec<Statement<'a
 }
 
 fn statement<'a>(arena: &'a Bump, path: Path, kinds: Kinds<'a>) -> Statement<'a> {
-    let spelling = later(arena, move |speller, path| kinds.spell(speller, path));
-    Statement { key: NAME, path, meaning: Meaning::Insensitive(kinds), spelling }
+    Statement {
+        key: NAME,
+        path,
+        meaning: Meaning::Insensitive(kinds),
+        spelling: kinds.spelling(arena),
+    }
 }
 
-/// That the field at `path` has the kinds which the probe has found.
-pub(super) fn ignoring<'a>(
-    arena: &'a Bump,
-    path: Path,
-    respellings: &[Respelling],
-) -> Statement<'a> {
-    let mut written = Vec::new();
-    for (position, (kind, _)) in WORDS.iter().enumerate() {
-        if respellings.iter().any(|respelling| respelling.kind() == *kind) {
-            written.push(WrittenKind::Word(position));
-        }
-    }
-    let lowered = arena.alloc_slice_fill_iter(written.iter().map(|kind| kind.lower()));
-    statement(arena, path, Kinds { written: arena.alloc_slice_copy(&written), lowered })
+fn sort(kinds: &mut [WrittenKind<'_>]) {
+    kinds.sort_by_cached_key(|kind| {
+        let position = if let WrittenKind::Word(position) = kind { *position } else { usize::MAX };
+        (position, format!("{kind:?}"))
+    });
 }
 
 fn read_kinds<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Kinds<'a>, Diagnostic> {
@@ -86,14 +85,12 @@ fn read_kinds<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Kinds<
         _ if node.is_array() => reader.items(node, kinds::read)?.concat(),
         _ => kinds::read(reader, node)?,
     };
-    written.sort_by_cached_key(|kind| {
-        let position = if let WrittenKind::Word(position) = kind { *position } else { usize::MAX };
-        (position, format!("{kind:?}"))
-    });
+    sort(&mut written);
     written.dedup();
     let lowered = &*reader.arena.alloc_slice_fill_iter(written.iter().map(|kind| kind.lower()));
     let parsers: Vec<_> = lowered.iter().filter(|kind| kind.is_parser()).map(Kind::name).collect();
-    if parsers.len() > 1 {
+    // The one takes a link to its path, and the other a path to its name.
+    if parsers.len() > 1 && parsers != [Kind::SelfLink.name(), Kind::ShortFor("").name()] {
         let message = format!(
             "`{}` cannot be parsed in two ways: keep one of {}",
             node.name,
@@ -109,7 +106,32 @@ fn read_kinds<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>) -> Result<Kinds<
     Ok(Kinds { written: reader.arena.alloc_slice_copy(&written), lowered })
 }
 
-impl Kinds<'_> {
+impl<'a> Kinds<'a> {
+    /// These kinds, and those of the `respellings` that can stand beside them.
+    fn with(self, arena: &'a Bump, respellings: &[Respelling]) -> Kinds<'a> {
+        let mut written = self.written.to_vec();
+        for (position, (kind, _)) in WORDS.iter().enumerate() {
+            let clashes = |other: &WrittenKind<'_>| {
+                let other = other.lower();
+                other == *kind
+                    || other.is_parser() && kind.is_parser()
+                    || kind.erases_meaning_of(&other)
+                    || other.erases_meaning_of(kind)
+            };
+            let is_proved = respellings.iter().any(|respelling| respelling.kind() == *kind);
+            if is_proved && !written.iter().any(clashes) {
+                written.push(WrittenKind::Word(position));
+            }
+        }
+        sort(&mut written);
+        let lowered = arena.alloc_slice_fill_iter(written.iter().map(|kind| kind.lower()));
+        Kinds { written: arena.alloc_slice_copy(&written), lowered }
+    }
+
+    fn spelling(self, arena: &'a Bump) -> Spelling<'a> {
+        later(arena, move |speller, path| self.spell(speller, path))
+    }
+
     fn spell(self, speller: Speller<'_>, path: &str) -> String {
         match self.written {
             [] => "false".into(),
@@ -129,11 +151,16 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
     if may_have_unseen_default(site) {
         row.field = row.field.exact();
     }
+    let probed = probed_kinds(checker, site);
     let pick = |meaning: &Meaning<'a>| {
         if let Meaning::Insensitive(kinds) = meaning { Some(kinds.lowered) } else { None }
     };
-    let Some((rule, mut kinds, fact)) = site.strongest(checker, pick) else {
-        if always_present {
+    let Some((rule, mut kinds, mut fact)) = site.strongest(checker, pick) else {
+        if let Some(Proved { kinds, stated, .. }) = probed {
+            row.field = row.field.insensitive(kinds.lowered);
+            let words = kinds.lowered.iter().map(Kind::name).collect();
+            row.facts.push(Fact { words, ..Fact::new(NAME, stated) });
+        } else if always_present {
             row.field = row.field.insensitive(&[Kind::EmptyBlock]);
             row.facts.push(Fact::new(
                 NAME,
@@ -146,6 +173,16 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         warn_of_erasure(checker, site, kinds, &rule.path.span);
     }
     check_names(checker, site, kinds, rule);
+    if let (Some(probed), Meaning::Insensitive(written)) = (probed, &rule.meaning) {
+        // A rule that does not name the field cannot have meant to take a proved kind from it.
+        if rule.path.value.is_exact() || kinds.is_empty() {
+            fact.overridden.push(probed.stated);
+        } else {
+            let both = written.with(checker.arena, &probed.respellings);
+            kinds = both.lowered;
+            fact.stated.value = both.spelling(checker.arena);
+        }
+    }
     // An empty block can be a choice, such as `allow {}`, so only a rule that names it may equate
     // it with none.
     if always_present || rule.path.value.is_exact() && !site.field.shape.blocks().is_empty() {
@@ -160,6 +197,28 @@ fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'
         words: kinds.iter().map(Kind::name).collect(),
         ..fact.on_if(!kinds.is_empty())
     });
+}
+
+/// The kinds that the probe has proved of a field.
+struct Proved<'a> {
+    respellings: Vec<Respelling>,
+    kinds: Kinds<'a>,
+    stated: Stated<'a>,
+}
+
+fn probed_kinds<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>) -> Option<Proved<'a>> {
+    let finding = site.probed?;
+    let respellings = finding.respellings();
+    if respellings.is_empty() {
+        return None;
+    }
+    let kinds = NO_KINDS.with(checker.arena, &respellings);
+    if kinds.fits(site.field, &checker.folder.blocks).is_err() {
+        checker.sink.push_once(misfit(&finding.span()));
+        return None;
+    }
+    let stated = finding.stated_respellings(kinds.spelling(checker.arena));
+    Some(Proved { respellings, kinds, stated })
 }
 
 /// Legacy types take `false` for unset, which would hide a change to a default of `true` that no

@@ -34,12 +34,15 @@ pub(super) const WORDS: &[(Kind<'_>, Needs)] = &[
     (Kind::DnsText, Needs::Text),
     (Kind::Order, Needs::List),
     (Kind::KeyCase, Needs::Map),
+    (Kind::EmptyEntries, Needs::MapOfText),
     (Kind::Empty, Needs::Emptiness),
     (Kind::Zero, Needs::Zero),
 ];
 pub(super) const TABLE_KEYS: &[&str] =
-    &["aliases", "case_in", "ignore", "json", "keys", "rust", "short_for"];
+    &["aliases", "case_in", "duration", "ignore", "json", "keys", "rust", "short_for"];
 pub(super) const JSON_KEYS: &[&str] = &["defaults", "order"];
+pub(super) const DURATION_KEYS: &[&str] = &["bare"];
+pub(super) const BARE_UNITS: &[&str] = &["ms", "s", "m", "h", "d"];
 
 /// What the type of a field must be for a kind to fit it.
 #[derive(Clone, Copy)]
@@ -47,6 +50,7 @@ pub(super) enum Needs {
     Text,
     List,
     Map,
+    MapOfText,
     Emptiness,
     Zero,
 }
@@ -58,6 +62,16 @@ impl Needs {
             Needs::Text => (shape.holds_text(), "a string, or a collection of them"),
             Needs::List => (shape.can_be(&Shape::is_sequence), "a list"),
             Needs::Map => (shape.can_be(&|shape| matches!(shape, Shape::Map(_))), "a map"),
+            Needs::MapOfText => (
+                shape.can_be(&|shape| {
+                    matches!(shape, Shape::Map(_))
+                        && shape
+                            .parts()
+                            .iter()
+                            .any(|part| part.can_be(&|entry| *entry == Shape::String))
+                }),
+                "a map of strings",
+            ),
             Needs::Emptiness => (fit::can_be_empty(shape), "a string, a collection or a block"),
             Needs::Zero => (
                 shape.can_be(&|shape| shape.is_number() || *shape == Shape::Bool),
@@ -91,6 +105,8 @@ pub(super) enum WrittenKind<'a> {
     Word(usize),
     Aliases(&'a [(&'a str, &'a str)]),
     CaseIn(&'a str),
+    /// With the unit of a bare number.
+    Duration(&'a str),
     Ignore(&'a str),
     Json(&'a [(&'a str, &'a str)], &'a [&'a str]),
     Keys(&'a [&'a str]),
@@ -117,6 +133,7 @@ pub(super) fn read<'a>(
     let kinds = [
         reader.optional(node, "aliases", aliases),
         reader.optional(node, "case_in", case_in),
+        reader.optional(node, "duration", duration_options),
         reader.optional(node, "ignore", |reader, node| reader.regex(node).map(WrittenKind::Ignore)),
         reader.optional(node, "keys", |reader, node| match reader.texts(node)? {
             [] => Err(node.invalid("`keys` needs a member to match by")),
@@ -157,6 +174,20 @@ fn json_options<'a>(
     reader.each(node, "order", |_, path| exact_path(path));
     let unordered = reader.optional(node, "order", Reader::texts).unwrap_or_default();
     Ok(WrittenKind::Json(reader.arena.alloc_slice_copy(&defaults), unordered))
+}
+
+fn duration_options<'a>(
+    reader: &mut Reader<'_, 'a>,
+    node: &Node<'_>,
+) -> Result<WrittenKind<'a>, Diagnostic> {
+    node.entries().map_err(|_| node.expected("a table with `bare`"))?;
+    node.only(DURATION_KEYS, reader.sink);
+    let Some(bare) = node.get("bare") else {
+        let error = node.invalid("`duration` in braces needs `bare`");
+        return Err(error.help("write \"duration\" for the plain kind"));
+    };
+    let units: Vec<_> = BARE_UNITS.iter().map(|unit| (*unit, *unit)).collect();
+    bare.word("unit", &units).map(WrittenKind::Duration)
 }
 
 fn case_in<'a>(
@@ -221,6 +252,7 @@ impl<'a> WrittenKind<'a> {
             WrittenKind::Word(position) => WORDS[position].0,
             WrittenKind::Aliases(pairs) => Kind::Aliases(pairs),
             WrittenKind::CaseIn(pattern) => Kind::CaseIn(pattern),
+            WrittenKind::Duration(unit) => Kind::DurationIn(unit),
             WrittenKind::Ignore(pattern) => Kind::Ignore(pattern),
             WrittenKind::Keys(keys) => Kind::Keys(keys),
             WrittenKind::Rust(path) => Kind::Rust(Hook::unlinked(path)),
@@ -250,6 +282,7 @@ impl<'a> WrittenKind<'a> {
                     (!unordered.is_empty()).then(|| ("order", spelling::strings(unordered))),
                 ))
             }
+            WrittenKind::Duration(unit) => spelling::table([("bare", spelling::string(unit))]),
             WrittenKind::Keys(keys) => spelling::strings(keys),
             WrittenKind::Rust(function) => spelling::string(function),
         };
@@ -264,7 +297,7 @@ impl<'a> WrittenKind<'a> {
             | WrittenKind::Ignore(_)
             | WrittenKind::Json(..)
             | WrittenKind::ShortFor(_) => Needs::Text,
-            WrittenKind::CaseIn(_) => Needs::Text,
+            WrittenKind::CaseIn(_) | WrittenKind::Duration(_) => Needs::Text,
             WrittenKind::Rust(_) => return Ok(()),
             WrittenKind::Keys(keys) => {
                 let Some(block) = listed_block(shape) else { return lacks("a list of blocks") };

@@ -18,7 +18,6 @@ mod walk;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use bumpalo::Bump;
 pub(super) use kinds::suits as kind_suits;
 use schema_runtime::table::{self, Field, Presence};
 
@@ -32,7 +31,6 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::impact::Impact::{Disruptive, Masking};
 use crate::impact::{Effect, FieldSide, RuleChange, Sides, is_within};
 use crate::model::{Attribute, BlockId, Blocks};
-use crate::probed::Respelling;
 use crate::resolved::{Fact, ResolvedResource, Standing, Stated};
 use crate::source::Span;
 use crate::spelling::{Speller, Spelling};
@@ -205,17 +203,6 @@ impl<'a> FieldRule<'a> {
 /// A change to an identity's key or a scope's field replaces, unless any rule says otherwise.
 pub(super) fn implied_replacement<'a>(heading: &Rc<Heading>, path: Path) -> FieldRule<'a> {
     FieldRule { rank: Rank::Implied, ..FieldRule::new(heading, replace::always(path)) }
-}
-
-/// The rule that a key has the kinds of these `respellings`, unless another says otherwise.
-pub(super) fn implied_kinds<'a>(
-    arena: &'a Bump,
-    heading: &Rc<Heading>,
-    path: Path,
-    respellings: &[Respelling],
-) -> FieldRule<'a> {
-    let statement = insensitive::ignoring(arena, path, respellings);
-    FieldRule { rank: Rank::Implied, ..FieldRule::new(heading, statement) }
 }
 
 impl<'s, 'a> Site<'s, 'a> {

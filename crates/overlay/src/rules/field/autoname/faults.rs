@@ -54,6 +54,17 @@ pub(super) fn faults(rule: &NameRule<'_>) -> Vec<Fault> {
             format!("`prefix` starts with `{reserved}`, which is in `reserved_prefixes`"),
         );
     }
+    if !can_start(rule) {
+        fault(&["first_charset", "prefix"], "`first_charset` lacks what a name starts with".into());
+    }
+    if !can_end(rule) {
+        fault(&["last_charset", "suffix"], "`last_charset` lacks what a name ends with".into());
+    }
+    for text in [rule.prefix, rule.separator, rule.suffix] {
+        if rule.forbidden_in(text).is_some() {
+            fault(&["forbidden"], format!("each has `{text}`, against `forbidden`"));
+        }
+    }
     if rule.has_suffix_condition() && rule.suffix.is_empty() {
         fault(&["suffix_when"], "`suffix_when` is given, but no `suffix`".into());
     }
@@ -64,4 +75,19 @@ pub(super) fn faults(rule: &NameRule<'_>) -> Vec<Fault> {
         );
     }
     faults
+}
+
+fn can_start(rule: &NameRule<'_>) -> bool {
+    match (rule.prefix.chars().next(), &rule.first_charset) {
+        (Some(first), _) => rule.allows_first(first),
+        (None, Some(charset)) => charset.characters().any(|character| rule.allows(character)),
+        (None, None) => true,
+    }
+}
+
+fn can_end(rule: &NameRule<'_>) -> bool {
+    match rule.suffix.chars().next_back() {
+        Some(last) => rule.allows_last(last),
+        None => rule.random_charset.characters().any(|character| rule.allows_last(character)),
+    }
 }

@@ -1,12 +1,14 @@
 //! `autoname`: a name is generated where the user writes none. Its options merge key by key.
 
 mod faults;
+mod limits;
 mod options;
 mod pattern;
 
 use std::collections::BTreeMap;
 
 use faults::{Fault, faults};
+use limits::{Written, over_probed, with_fitted_prefix};
 use options::{KEYS, NameOption, Setting};
 use schema_runtime::create::NameRule;
 use schema_runtime::table::Naming;
@@ -17,7 +19,8 @@ use crate::check::fit::{self, Misfit, require};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::impact::Impact::{Breaking, Disruptive, Safe};
 use crate::impact::{Effect, FieldSide};
-use crate::model::{Attribute, Presence, Shape};
+use crate::model::{Attribute, Blocks, Presence, Shape};
+use crate::probed::name::Drawn;
 use crate::rules::Subject;
 use crate::rules::condition::{self, check_test, lower_test};
 use crate::source::{Located, Span};
@@ -91,65 +94,190 @@ fn is_on(meaning: &Meaning<'_>) -> Option<bool> {
     if let Meaning::Autoname(Autoname(options)) = meaning { Some(options.is_some()) } else { None }
 }
 
+fn options_of<'r, 'a>(rule: &'r FieldRule<'a>) -> &'r [NameOption<'a>] {
+    if let Meaning::Autoname(Autoname(Some(options))) = &rule.meaning { options } else { &[] }
+}
+
+fn is_for_own_name(rule: &FieldRule<'_>) -> bool {
+    options_of(rule).iter().any(|option| option.setting == Setting::OwnName)
+}
+
+fn is_wide(rule: &FieldRule<'_>) -> bool {
+    !rule.heading.name.is_exact() || !rule.path.value.is_exact()
+}
+
+/// The rules under this key, less those that pass over the field.
+fn rules_on<'s, 'a>(site: &Site<'s, 'a>, blocks: &Blocks) -> Vec<&'s FieldRule<'a>> {
+    let facts = site.probed.map(|finding| finding.facts);
+    let takes_no_name = facts.is_some_and(|facts| {
+        !facts.values.is_empty() || facts.drawn.is_some_and(|drawn| drawn != Drawn::Valid)
+    });
+    let mut rules = Vec::new();
+    for rule in site.rules.iter().filter(|rule| rule.key == NAME) {
+        let passes_over = is_on(&rule.meaning) == Some(true)
+            && (is_wide(rule) && takes_no_name
+                || is_for_own_name(rule) && !names_its_object(site, blocks));
+        if !passes_over {
+            rules.push(*rule);
+        }
+    }
+    rules
+}
+
+fn names_its_object(site: &Site<'_, '_>, blocks: &Blocks) -> bool {
+    let subject = site.subject;
+    let (Some(evidence), Some(finding)) = (&subject.probed, site.probed) else { return false };
+    let is_required = |path: &str| {
+        blocks
+            .field_at(subject.root(), path)
+            .is_some_and(|field| field.presence == Presence::Required)
+    };
+    finding.facts.drawn.is_some()
+        && evidence.own_name(subject.name, is_required) == Some(finding.path)
+}
+
 /// The rule by which the field gets a generated name.
-pub(super) fn rule_on<'s, 'a>(site: &Site<'s, 'a>) -> Option<&'s FieldRule<'a>> {
-    site.rules
-        .iter()
-        .copied()
-        .find(|rule| rule.key == NAME)
-        .filter(|rule| is_on(&rule.meaning) == Some(true))
+pub(super) fn rule_on<'s, 'a>(site: &Site<'s, 'a>, blocks: &Blocks) -> Option<&'s FieldRule<'a>> {
+    rules_on(site, blocks).first().copied().filter(|rule| is_on(&rule.meaning) == Some(true))
 }
 
 fn apply<'a>(checker: &mut Checker<'_, 'a>, site: &Site<'_, 'a>, row: &mut Row<'a>) {
+    if checker.folder.probed.is_empty() {
+        report_need_of_probe(checker, site);
+    }
+    let rules = rules_on(site, &checker.folder.blocks);
+    // A `false` on every field of a type is worth showing only where it cancels something.
+    if rules.iter().all(|rule| is_on(&rule.meaning) == Some(false) && !rule.path.value.is_exact()) {
+        return;
+    }
+    let site = &Site { rules: &rules, ..*site };
     let Some((narrowest, is_on, mut fact)) = site.strongest(checker, is_on) else { return };
     if is_on {
-        let merged = merge(checker, site);
+        let options = choose_options(checker, site, narrowest);
         let mut namings = Vec::new();
-        for option in &merged {
-            match (&option.condition, option.setting) {
-                (Some(condition), _) => {
-                    namings.push(suffix_condition(checker, site.subject, condition, &option.span))
+        for option in &options {
+            match &option.condition {
+                Some(condition) => {
+                    namings.push(suffix_condition(checker, site.subject, condition, &option.span));
                 }
-                (None, Setting::Set(naming, _)) => namings.push(naming),
-                (None, Setting::Unset) => {}
+                None => namings.extend(option.naming()),
             }
         }
-        let namings = &*checker.arena.alloc_slice_copy(&namings);
-        check(checker, site, namings, &merged, &narrowest.path.span);
-        row.field = row.field.autoname(namings);
+        check(checker, site, &namings, &options, &narrowest.path.span);
+        if rules.iter().all(|rule| is_for_own_name(rule)) {
+            namings.push(Naming::OwnName);
+        }
+        row.field = row.field.autoname(checker.arena.alloc_slice_copy(&namings));
         row.make_optional();
-        fact.stated.value = options::spelling(checker.arena, merged.into_iter());
+        fact.stated.value = options::spelling(checker.arena, options.iter());
     }
     row.facts.push(fact.on_if(is_on));
 }
 
-/// The narrowest setting of each option, among the rules that no `false` outranks.
-fn merge<'s, 'a>(checker: &mut Checker<'_, 'a>, site: &Site<'s, 'a>) -> Vec<&'s NameOption<'a>> {
+/// Only the probe's facts say which field is an object's own name.
+fn report_need_of_probe(checker: &mut Checker<'_, '_>, site: &Site<'_, '_>) {
+    let Some(rule) = site.rules.iter().find(|rule| is_for_own_name(rule)) else { return };
+    let message = "`own_name` finds no field, since this release has not been probed";
+    let warning = Diagnostic::warning(Code::NotProbed, message)
+        .at(&rule.path.span)
+        .help("run `schema-compiler probe`, or write a rule that names the field");
+    checker.sink.push_once_at(warning, &checker.folder.header.release.span);
+}
+
+/// The options of all rules, over the probed ones. What was written for any type gives way where it
+/// leaves this one no valid name.
+fn choose_options<'a>(
+    checker: &mut Checker<'_, 'a>,
+    site: &Site<'_, 'a>,
+    narrowest: &FieldRule<'a>,
+) -> Vec<NameOption<'a>> {
+    let arena = checker.arena;
+    let as_written = |written: Vec<Written<'a>>| -> Vec<_> {
+        written.into_iter().map(|each| each.option).collect()
+    };
+    let all = merge(checker, site, |_| true);
+    let Some(finding) = site.probed.filter(|finding| finding.facts.drawn == Some(Drawn::Valid))
+    else {
+        return as_written(all);
+    };
+    let mut of_all = over_probed(arena, &all, finding);
+    if all.iter().any(|each| each.is_wide && each.option.is_prefix()) {
+        of_all = fit_prefix(checker, site, of_all);
+    }
+    if first_fault(&of_all).is_none() || is_for_own_name(narrowest) {
+        return of_all;
+    }
+
+    let particular = merge(checker, site, |rule| !is_for_own_name(rule));
+    let of_particular = over_probed(arena, &particular, finding);
+    let Some(fault) = first_fault(&of_particular) else { return of_particular };
+
+    let without_probed = as_written(particular);
+    if first_fault(&without_probed).is_none() {
+        let provider_does = format!("may refuse each generated name: {}", fault.cause);
+        site.contradicts(checker, &narrowest.path.span, &provider_does);
+    }
+    without_probed
+}
+
+/// One type that cannot take a wildcard's prefix goes without it, so that the others have theirs.
+fn fit_prefix<'a>(
+    checker: &mut Checker<'_, 'a>,
+    site: &Site<'_, 'a>,
+    options: Vec<NameOption<'a>>,
+) -> Vec<NameOption<'a>> {
+    let fitted = with_fitted_prefix(checker.arena, options);
+    let Some(fault) = first_fault(&fitted) else { return fitted };
+    let (prefix, others): (Vec<_>, Vec<_>) =
+        fitted.iter().cloned().partition(NameOption::is_prefix);
+    let Some(prefix) = prefix.first().filter(|_| first_fault(&others).is_none()) else {
+        return fitted;
+    };
+    let provider_does =
+        format!("takes no name with this prefix, so it is left out: {}", fault.cause);
+    site.contradicts(checker, &prefix.span, &provider_does);
+    others
+}
+
+fn first_fault(options: &[NameOption<'_>]) -> Option<Fault> {
+    let namings: Vec<_> = options.iter().filter_map(NameOption::naming).collect();
+    faults(&NameRule::new(&namings).ok()?).into_iter().next()
+}
+
+/// The narrowest setting of each option, among the rules that are `wanted` and that no `false`
+/// outranks.
+fn merge<'a>(
+    checker: &mut Checker<'_, 'a>,
+    site: &Site<'_, 'a>,
+    wanted: fn(&FieldRule<'a>) -> bool,
+) -> Vec<Written<'a>> {
     let off =
         site.rules.iter().find(|rule| is_on(&rule.meaning) == Some(false)).map(|rule| rule.rank);
     let mut merged = BTreeMap::new();
-    for rule in site.rules.iter().filter(|rule| Some(rule.rank) > off) {
-        let Meaning::Autoname(Autoname(Some(options))) = &rule.meaning else { continue };
-        for option in options {
-            let (rank, held) = *merged.entry(option.position).or_insert((rule.rank, option));
-            if rank == rule.rank && held.setting != option.setting {
+    for rule in site.rules.iter().filter(|rule| Some(rule.rank) > off && wanted(rule)) {
+        for option in options_of(rule) {
+            let written = Written { option: option.clone(), is_wide: is_wide(rule) };
+            let (rank, held) = merged.entry(option.position).or_insert((rule.rank, written));
+            if *rank != rule.rank && is_for_own_name(rule) {
+                held.narrow(checker.arena, option);
+            } else if *rank == rule.rank && held.option.setting != option.setting {
                 checker.disagree(
                     NAME,
                     &format!("{}.{}", site.field.name, KEYS[option.position]),
-                    &held.span,
+                    &held.option.span,
                     &option.span,
                 );
             }
         }
     }
-    merged.into_values().map(|(_, option)| option).collect()
+    merged.into_values().map(|(_, written)| written).collect()
 }
 
 fn check<'a>(
     checker: &mut Checker<'_, 'a>,
     site: &Site<'_, 'a>,
     namings: &[Naming<'a>],
-    merged: &[&NameOption<'a>],
+    merged: &[NameOption<'a>],
     span: &Span,
 ) {
     let Ok(rule) = NameRule::new(namings) else { return };

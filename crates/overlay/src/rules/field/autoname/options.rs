@@ -26,14 +26,28 @@ const OPTIONS: &[(&str, ReadOption)] = &[
     ("charset", |reader, node| {
         charset(reader, node).map(|text| plain(Naming::Charset(text), text))
     }),
+    ("first_charset", |reader, node| {
+        charset(reader, node).map(|text| plain(Naming::FirstCharset(text), text))
+    }),
+    ("last_charset", |reader, node| {
+        charset(reader, node).map(|text| plain(Naming::LastCharset(text), text))
+    }),
     ("min_length", |_, node| length(node, LONGEST_NAME, Naming::MinLength)),
     ("max_length", |_, node| length(node, u32::MAX, Naming::MaxLength)),
     ("reserved_prefixes", |reader, node| {
         reader.texts(node).map(|all| Setting::Set(Naming::ReservedPrefixes(all), Shown::Texts(all)))
     }),
+    ("forbidden", |reader, node| {
+        reader.texts(node).map(|all| Setting::Set(Naming::Forbidden(all), Shown::Texts(all)))
+    }),
     ("pattern", |reader, node| reader.regex(node).map(|text| literal(Naming::Pattern(text), text))),
     ("case", |_, node| node.word("case", CASES)),
     ("too_long", |_, node| node.word("way to treat a long name", OVERFLOWS)),
+    ("own_name", |_, node| match node.as_flag() {
+        Some(true) => Ok(Setting::OwnName),
+        Some(false) => Ok(Setting::Unset),
+        None => Err(node.expected("`true` or `false`")),
+    }),
 ];
 pub(super) const KEYS: &[&str] = &{
     let mut keys = [""; OPTIONS.len()];
@@ -55,6 +69,7 @@ const LONGEST_CHARSET: usize = 256;
 
 type ReadOption = for<'a> fn(&mut Reader<'_, 'a>, &Node<'_>) -> Result<Setting<'a>, Diagnostic>;
 
+#[derive(Clone)]
 pub(super) struct NameOption<'a> {
     /// Among [`KEYS`].
     pub(super) position: usize,
@@ -68,6 +83,8 @@ pub(super) struct NameOption<'a> {
 pub(super) enum Setting<'a> {
     Set(Naming<'a>, Shown<'a>),
     Unset,
+    /// It says which field its rule is for, and nothing of the name.
+    OwnName,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,6 +95,37 @@ pub(super) enum Shown<'a> {
     Count(u32),
     Texts(&'a [&'a str]),
     Values(&'a [(&'a str, &'a str)]),
+}
+
+impl<'a> NameOption<'a> {
+    /// An option that nobody has written, if it is one that can follow from the probe's facts.
+    pub(super) fn learned(naming: Naming<'a>, span: &Span) -> Option<Self> {
+        let (key, shown) = match naming {
+            Naming::Separator(text) => ("separator", Shown::Plain(text)),
+            Naming::RandomLength(count) => ("random_length", Shown::Count(count)),
+            Naming::RandomCharset(text) => ("random_charset", Shown::Plain(text)),
+            Naming::Charset(text) => ("charset", Shown::Plain(text)),
+            Naming::FirstCharset(text) => ("first_charset", Shown::Plain(text)),
+            Naming::LastCharset(text) => ("last_charset", Shown::Plain(text)),
+            Naming::MinLength(count) => ("min_length", Shown::Count(count)),
+            Naming::MaxLength(count) => ("max_length", Shown::Count(count)),
+            Naming::ReservedPrefixes(texts) => ("reserved_prefixes", Shown::Texts(texts)),
+            Naming::Forbidden(texts) => ("forbidden", Shown::Texts(texts)),
+            Naming::Truncate => ("too_long", Shown::Plain("truncate")),
+            _ => return None,
+        };
+        let position = KEYS.iter().position(|each| *each == key)?;
+        let setting = Setting::Set(naming, shown);
+        Some(NameOption { position, setting, condition: None, span: span.clone() })
+    }
+
+    pub(super) fn is_prefix(&self) -> bool {
+        matches!(self.naming(), Some(Naming::Prefix(_)))
+    }
+
+    pub(super) fn naming(&self) -> Option<Naming<'a>> {
+        if let Setting::Set(naming, _) = self.setting { Some(naming) } else { None }
+    }
 }
 
 pub(super) fn vocabulary() -> Vec<Vocabulary> {

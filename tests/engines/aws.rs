@@ -83,6 +83,17 @@ under_both_engines! {
         assert!(moto.get(USUAL_ACCOUNT, "iam", "/?Action=ListUserPolicies&UserName=worker").contains(">grant-1<"));
     }
 
+    fn a_required_name_is_announced_and_drawn_and_a_real_change_keeps_it(engine) {
+        let moto = Moto::start();
+        let user = |path: &str| provider("") + &format!("resource \"aws_iam_user\" \"a\" {{\n path = \"{path}\"\n}}\n");
+        let project = moto.project(engine, &user("/a/"));
+        project.ruled(APPLY).succeeds().says("will generate a name");
+        let name = project.stored("aws_iam_user", "name");
+        assert!(name.starts_with("iam-user-"), "{name}");
+        project.write(&user("/b/")).ruled(APPLY).succeeds().says("0 added, 1 changed, 0 destroyed");
+        assert!(moto.get(USUAL_ACCOUNT, "iam", "/?Action=ListUsers").contains(&name));
+    }
+
     fn a_replacement_that_creates_first_keeps_a_topic_and_a_buckets_versioning(engine) {
         let moto = Moto::start();
         let are_there = || {

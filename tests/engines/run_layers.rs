@@ -36,6 +36,17 @@ under_both_engines! {
         }
     }
 
+    fn a_name_within_a_block_is_announced_drawn_and_kept(engine) {
+        let config = request("ECDSA", "urn:a").replace("uris ", "subject {\n organization = \"o\"\n}\n uris ");
+        let project = Project::under(engine, &Mirror::plain("tls-4.3.0"), &config);
+        let rules = "[resources.tls_cert_request]\nautoname.'subject.common_name' = true\nallow = ['already-optional']";
+        project.write_rules("tls", rules).ruled("plan").succeeds().says("will generate a name").omits("do not fit");
+        project.ruled("apply -auto-approve").succeeds();
+        let name = project.instance("tls_cert_request")["attributes"]["subject"][0]["common_name"].clone();
+        assert!(name.as_str().unwrap().starts_with("tls_cert_request-"), "{name}");
+        project.ruled("plan -detailed-exitcode").succeeds().omits("will generate");
+    }
+
     fn a_value_that_a_rule_keeps_is_not_stored_without_its_mark(engine) {
         let with = |content: &str| format!("resource \"local_file\" \"a\" {{\n filename = \"a\"\n file_permission = \"0600\"\n content = {content}\n}}\n");
         let project = applied(engine, &with("sensitive(\"hunter2\")"));

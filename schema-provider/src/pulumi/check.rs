@@ -10,12 +10,13 @@ use schema_plugin::pulumi::messages::{
     Changes, CheckFailure, CheckRequest, CheckResponse, DiffKind, DiffRequest, DiffResponse,
     PropertyDiff,
 };
-use schema_runtime::{Map, Occasion};
+use schema_runtime::create::NamePlace;
+use schema_runtime::{Map, Occasion, Value};
 
 use super::Exchange;
 use super::records::{Inputs, SECRET_ID};
 use crate::failure::Result;
-use crate::layout::{Member, get};
+use crate::layout::get;
 
 impl Exchange<'_> {
     pub(super) async fn check(&mut self) -> Result<Bytes> {
@@ -54,21 +55,17 @@ impl Exchange<'_> {
         let occasion = stored.as_ref().map_or(Occasion::Create, Occasion::Update);
         let seed = asked.seed();
         let mut prepared = self.operation.prepare(self.name, &written, occasion, &seed)?;
-        let is_generated = |member: &&Member| {
-            get(&written, member.name()).is_null()
-                && !get(&prepared.raw_inputs, member.name()).is_null()
-        };
-        let named: Vec<_> = self.operation.layout.members.iter().filter(is_generated).collect();
-        generated.extend(named.iter().map(|member| member.name()));
+        let mut named = self.operation.table.vacant_names(&written);
+        named.retain(|place| !place.location.copy_from(&prepared.raw_inputs).is_null());
+        generated.extend(named.iter().map(|place| place.location.clone()));
         if let Some(settings) =
             asked.autonaming.as_ref().filter(|_| stored.is_none() && !named.is_empty())
         {
-            for member in named {
-                let sample = get(&prepared.raw_inputs, member.name()).as_str();
-                if let Choice::Exactly(name) =
-                    settings.wish().choose(member.field, member.name(), sample)?
-                {
-                    written.insert(member.name().to_owned(), name.into());
+            for NamePlace { location, field } in named {
+                let sample = location.copy_from(&prepared.raw_inputs);
+                let choice = settings.wish().choose(field, &location.path(), sample.as_str())?;
+                if let Choice::Exactly(name) = choice {
+                    location.put(&mut written, name.into());
                 }
             }
             prepared =
@@ -117,7 +114,9 @@ impl Exchange<'_> {
         }
         if diff.replaces() {
             // A replacement gets new generated names.
-            values.retain(|name, _| !generated.contains(&name.as_str()));
+            for name in &generated {
+                name.put(&mut values, Value::Null);
+            }
             let replacement =
                 self.operation.complete(self.name, &values, Occasion::Replace(&stored));
             response.delete_before_replace =

@@ -3,10 +3,11 @@
 
 use bytes::Bytes;
 use schema_engine::pulumi::value;
+use schema_runtime::create::NamePlace;
 use schema_runtime::document::pulumi::bridged_schema_version;
 use schema_runtime::record::DEFAULTS as PULUMI_DEFAULTS;
 use schema_runtime::upgrade::are_outputs_stale;
-use schema_runtime::{Map, Stored, Upgraded, Value};
+use schema_runtime::{Location, Map, Stored, Upgraded, Value};
 
 use super::Exchange;
 use crate::failure::Result;
@@ -21,8 +22,8 @@ pub(super) const SECRET_ID: &str = "[secret ID of ";
 /// Inputs in the table's names.
 pub(super) struct Inputs {
     pub(super) values: Map,
-    /// The top-level fields whose names the user did not write.
-    pub(super) generated: Vec<&'static str>,
+    /// The names that the user did not write.
+    pub(super) generated: Vec<Location>,
 }
 
 impl Exchange<'_> {
@@ -44,26 +45,27 @@ impl Exchange<'_> {
 
     pub(super) fn inputs(&mut self, properties: &Option<Bytes>) -> Result<Inputs> {
         let mut properties = value::read(properties)?;
-        let layout = self.operation.layout;
         let listed = properties.remove(PULUMI_DEFAULTS).unwrap_or_default();
         let listed = listed.as_list().unwrap_or_default();
-        let generated = layout
-            .members
-            .iter()
-            .filter(|member| listed.contains(&member.camel_name.as_str().into()));
         let values = self.to_table(&properties);
+        let mut generated = Vec::new();
+        for NamePlace { location, .. } in self.operation.table.name_places(&values) {
+            if listed.contains(&self.as_listed(&location)) {
+                generated.push(location);
+            }
+        }
         self.operation.reveal(&values);
-        Ok(Inputs { values, generated: generated.map(|member| member.name()).collect() })
+        Ok(Inputs { values, generated })
+    }
+
+    fn as_listed(&self, name: &Location) -> Value {
+        self.fields.pulumi_location(name).0.to_string().into()
     }
 
     pub(super) fn written_inputs(&mut self, Inputs { values, generated }: Inputs) -> Option<Bytes> {
-        let layout = self.operation.layout;
         let values = self.operation.marked(values);
         let mut properties = self.to_pulumi(&values);
-        let listed = generated
-            .iter()
-            .filter_map(|name| layout.member(name))
-            .map(|member| member.camel_name.as_str().into());
+        let listed = generated.iter().map(|name| self.as_listed(name));
         if !generated.is_empty() {
             properties.insert(PULUMI_DEFAULTS.into(), Value::List(listed.collect()));
         }

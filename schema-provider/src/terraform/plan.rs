@@ -9,6 +9,7 @@ use schema_plugin::wire::messages::{
     AttributePath, CarriedPrivate, ChangeRequest, ClientCapabilities, GivenPrivate, PathStep,
     PlanResponse, ValidateRequest,
 };
+use schema_runtime::create::{NamePlace, will_be_drawn};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Prepared, Seed, Value};
 
@@ -90,7 +91,13 @@ impl Exchange<'_> {
         let is_stored =
             |name: &Value| prior.values().any(|stored| stored.holds(|part| part == name));
         forget_new_names(&mut written, &Value::Map(config.clone()), &is_stored);
-        Ok(self.operation.complete(self.stem, written.as_map().unwrap_or(config), occasion))
+        let written = written.as_map().unwrap_or(config);
+        for NamePlace { location, .. } in self.operation.table.vacant_names(config) {
+            if location.copy_from(written) == Value::Unknown {
+                self.operation.warn(will_be_drawn(&location));
+            }
+        }
+        Ok(self.operation.complete(self.stem, written, occasion))
     }
 }
 

@@ -9,7 +9,7 @@ use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{CheckFailure, CheckRequest, CheckResponse};
 use schema_plugin::wire::{Fault, edited, replaced};
 use schema_runtime::record::DEFAULTS as PULUMI_DEFAULTS;
-use schema_runtime::{Code, Map, Occasion, Value};
+use schema_runtime::{Code, Hop, Location, Map, Occasion, Value};
 
 use super::defaults;
 use super::exchange::Exchange;
@@ -35,7 +35,9 @@ impl Exchange<'_> {
             }
         };
         let mut named = written.members.clone();
-        named.extend(self.rules.for_pulumi(names.clone()));
+        for name in &names {
+            self.rules.pulumi_location(&name.location).put(&mut named, name.value.clone());
+        }
         let (old_outputs, old_inputs) = self.upgraded(&past)?;
         let edit = CheckRequest {
             inputs: written.edit(&named)?,
@@ -45,10 +47,14 @@ impl Exchange<'_> {
         };
 
         let finish = |checked: &mut Map| {
-            let (generated, mut carried_over): (BTreeSet<_>, _) = names
-                .into_keys()
-                .partition(|name| self.is_surely_public(name, &inputs, &past, &asked));
-            self.list_as_defaults(checked, &generated);
+            let mut carried_over = BTreeSet::new();
+            for name in &names {
+                if name.seems_public {
+                    list_as_default(checked, &self.rules.pulumi_location(&name.location));
+                } else {
+                    carried_over.insert(name.location.top_field().to_owned());
+                }
+            }
             carried_over.extend(self.keep_old_inputs(checked, &past));
             self.conceal(checked, &carried_over);
         };
@@ -87,18 +93,6 @@ impl Exchange<'_> {
         if failures.is_empty() { Ok(()) } else { Err(failures) }
     }
 
-    /// Else the bridge takes a name for one that the user wrote, and deletes first where it
-    /// replaces.
-    fn list_as_defaults(&self, checked: &mut Map, fields: &BTreeSet<String>) {
-        if let Some(Value::List(listed)) =
-            checked.get_mut(PULUMI_DEFAULTS).filter(|_| !fields.is_empty())
-        {
-            listed.extend(fields.iter().map(|name| self.rules.pulumi_path(name).into()));
-            listed.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
-            listed.dedup();
-        }
-    }
-
     /// A bridged provider goes by the outputs, so it still finds an ignored change once no rule
     /// ignores it.
     fn keep_old_inputs(&self, checked: &mut Map, past: &Past) -> BTreeSet<String> {
@@ -110,4 +104,18 @@ impl Exchange<'_> {
         *checked = self.merged(checked, checked, &inputs);
         fields
     }
+}
+
+/// Else the bridge takes a name for one that the user wrote, and deletes first where it replaces.
+fn list_as_default(checked: &mut Map, name: &Location) {
+    let place = name.around().field(PULUMI_DEFAULTS);
+    let (Value::List(mut listed), Some(Hop::Field(field))) =
+        (place.copy_from(checked), name.hops().last())
+    else {
+        return;
+    };
+    listed.push(field.as_str().into());
+    listed.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+    listed.dedup();
+    place.put(checked, Value::List(listed));
 }

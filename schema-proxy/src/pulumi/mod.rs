@@ -193,8 +193,7 @@ impl Rules {
         let mut passed_on = request.clone();
         if call == Call::Check && self.vouches_for_names.load(Ordering::Relaxed) {
             passed_on = without(&request, &[CheckRequest::AUTONAMING])?;
-            if passed_on != request
-                && rules.is_none_or(|rules| rules.table.autonames().next().is_none())
+            if passed_on != request && rules.is_none_or(|rules| rules.table.autonames().is_empty())
             {
                 let warning = format!(
                     "`{}` heeds `pulumi:autonaming` only where a rule has an `autoname`",

@@ -69,9 +69,8 @@ impl Tables {
     /// The tokens whose table, as it was written, has a generated name.
     pub(super) fn tokens_with_autonames(&self) -> Vec<&str> {
         let provider = self.catalog.with_autonames();
-        let has_autoname = |name: &str| {
-            provider.resource(name).is_some_and(|table| table.autonames().next().is_some())
-        };
+        let has_autoname =
+            |name: &str| provider.resource(name).is_some_and(|table| !table.autonames().is_empty());
         match self.mapping.as_deref().filter(|_| self.names == Names::Terraform) {
             Some(mapping) => mapping
                 .types()

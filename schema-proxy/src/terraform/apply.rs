@@ -3,13 +3,15 @@
 
 use bytes::Bytes;
 use rmpv::Value as Packed;
-use schema_engine::terraform::value::{pack, set_member};
+use schema_engine::terraform::value::pack;
 use schema_judge::{Activity, Decision, Record, Recourse, Standing, judge_call};
 use schema_plugin::wire::messages::{ApplyResponse, Diagnostic};
 use schema_plugin::wire::{Call, Fault, edited};
 
 use super::Exchange;
+use super::autoname::Names;
 use super::sides::{Sides, written_state};
+use super::splice::put;
 
 impl Exchange<'_> {
     pub(super) async fn apply(&self) -> Result<Bytes, Fault> {
@@ -17,33 +19,40 @@ impl Exchange<'_> {
         let mut sides = original.clone();
         if !original.next.is_map() {
             return self.delete(&original.prior).await;
-        } else if original.prior.is_map() {
-            self.keep_names(&mut sides);
-            if let Some(respeller) = self.respeller(&sides) {
-                respeller.for_apply(&mut sides);
-            }
+        }
+        let names = if original.prior.is_map() {
+            Ok(self.keep_names(&mut sides))
         } else {
-            let objections = self.name(&mut sides).await?;
-            if !objections.is_empty() {
-                return Ok(without_object(objections));
-            }
+            self.draw_names(&sides.config)
+        };
+        let objections = match names {
+            Ok(names) => self.name(&names, &mut sides).await?,
+            Err(refusal) => vec![refusal],
+        };
+        if !objections.is_empty() {
+            let failure =
+                ApplyResponse { new_state: pack(&original.prior), diagnostics: objections };
+            return Ok(edited(&Bytes::new(), &failure));
+        }
+        if original.prior.is_map()
+            && let Some(respeller) = self.respeller(&sides)
+        {
+            respeller.for_apply(&mut sides);
         }
         let response = self.write(&sides.next, sides.put_in(&self.request, &original)).await?;
         // The object exists now, so nothing here may keep the response from the engine.
         Ok(self.recalling_write(&original.config, &response).unwrap_or(response))
     }
 
-    async fn name(&self, sides: &mut Sides) -> Result<Vec<Diagnostic>, Fault> {
-        let names = match self.draw_names(&sides.config) {
-            Ok(names) if names.is_empty() => return Ok(Vec::new()),
-            Ok(names) => names,
-            Err(refusal) => return Ok(vec![refusal]),
-        };
-        for (field, name) in names.iter().filter_map(|(field, name)| Some((field, name.as_str()?)))
-        {
-            [&mut sides.next, &mut sides.config]
-                .into_iter()
-                .for_each(|side| set_member(side, field, name.into()));
+    /// Puts `names` in, and gives the provider's objections to them.
+    async fn name(&self, names: &Names, sides: &mut Sides) -> Result<Vec<Diagnostic>, Fault> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        for (location, name) in names {
+            let Some(name) = name.as_str() else { continue };
+            put(&mut sides.next, location.hops(), name.into());
+            put(&mut sides.config, location.hops(), name.into());
         }
         self.objections(&sides.config).await
     }
@@ -91,10 +100,6 @@ impl Exchange<'_> {
 /// The response to a delete that does not reach the provider, for this `reason`.
 pub(crate) fn skipped_delete(reason: &str) -> Bytes {
     let detail = format!("{reason}. Only the old record is dropped.");
-    without_object(vec![Diagnostic::warning("skips a delete", detail)])
-}
-
-/// The response after which the engine has no record.
-fn without_object(diagnostics: Vec<Diagnostic>) -> Bytes {
+    let diagnostics = vec![Diagnostic::warning("skips a delete", detail)];
     edited(&Bytes::new(), &ApplyResponse { new_state: pack(&Packed::Nil), diagnostics })
 }

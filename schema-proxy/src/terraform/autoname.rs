@@ -4,29 +4,32 @@
 use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_engine::message::decode;
-use schema_engine::terraform::value::{pack, set_member, unknown, unpack};
-use schema_plugin::wire::messages::{Diagnostic, ValidateRequest, ValidateResponse};
+use schema_engine::terraform::value::{pack, unknown, unpack};
+use schema_plugin::wire::messages::{Diagnostic, PlanResponse, ValidateRequest, ValidateResponse};
 use schema_plugin::wire::{Call, Fault, edited};
-use schema_runtime::table::{Field, Presence};
-use schema_runtime::{Code, Occasion, Value};
+use schema_runtime::create::{NamePlace, will_be_drawn};
+use schema_runtime::table::Presence;
+use schema_runtime::{Code, Location, Occasion, Problem, Value};
 
 use super::Exchange;
 use super::sides::Sides;
+use super::splice::{at, put};
 
-type Names = Vec<(&'static str, Value)>;
+pub(super) type Names = Vec<(Location, Value)>;
+
+/// Makes each of the `names` unknown in `object`.
+pub(super) fn leave_unknown(names: &Names, object: &mut Packed) {
+    for (location, _) in names {
+        put(object, location.hops(), unknown());
+    }
+}
 
 impl Exchange<'_> {
     /// A name for each field that the configuration leaves to a rule, and no conflicting field
     /// rules out.
     pub(super) fn draw_names(&self, config: &Packed) -> Result<Names, Diagnostic> {
-        let unset: Vec<_> = self
-            .fitted
-            .table
-            .autonames()
-            .map(Field::name)
-            .filter(|name| config.is_map() && config[*name].is_nil())
-            .collect();
-        if unset.is_empty() {
+        let vacant = self.vacant_names(config);
+        if vacant.is_empty() {
             return Ok(Vec::new());
         }
         // A cut can leave a stem that the pattern refuses, where one with fewer words will do.
@@ -35,20 +38,20 @@ impl Exchange<'_> {
             stem.rsplit_once('_').map(|(shorter, _)| shorter)
         });
         let mut cause = String::new();
-        for prepared in stems.map(|stem| self.prepared(config, stem, Occasion::Create)) {
-            match prepared
-                .warnings
-                .iter()
-                .find(|problem| matches!(problem.code, Code::NameInvalid | Code::NameTooLong))
-            {
-                Some(problem) => cause.clone_from(&problem.message),
-                None => {
-                    return Ok(unset
-                        .iter()
-                        .filter_map(|name| Some((*name, prepared.raw_inputs.get(*name)?.clone())))
-                        .collect());
-                }
+        for stem in stems {
+            let prepared = self.prepared(config, stem, Occasion::Create);
+            let is_about_name =
+                |problem: &&Problem| matches!(problem.code, Code::NameInvalid | Code::NameTooLong);
+            if let Some(problem) = prepared.warnings.iter().find(is_about_name) {
+                cause.clone_from(&problem.message);
+                continue;
             }
+            let mut names = Names::new();
+            for NamePlace { location, .. } in vacant {
+                let name = location.copy_from(&prepared.raw_inputs);
+                names.extend((!name.is_null()).then_some((location, name)));
+            }
+            return Ok(names);
         }
         Err(Diagnostic::error(
             "cannot generate a name",
@@ -56,24 +59,39 @@ impl Exchange<'_> {
         ))
     }
 
-    /// The stored name stands in for one that would be generated.
-    pub(super) fn keep_names(&self, sides: &mut Sides) {
-        let Ok(names) = self.draw_names(&sides.config) else { return };
-        for name in self.fitted.table.autonames().map(Field::name) {
-            if names.iter().any(|(drawn, _)| *drawn == name) {
-                if sides.prior[name].as_str().is_some_and(|text| !text.is_empty()) {
-                    set_member(&mut sides.config, name, sides.prior[name].clone());
-                }
-            } else if sides.config[name].is_nil() && !self.is_computed(name) {
-                // A conflicting field rules it out. The engine kept it only because the proxy calls
-                // it computed.
-                set_member(&mut sides.next, name, Packed::Nil);
-            }
-        }
+    fn vacant_names(&self, config: &Packed) -> Vec<NamePlace<'static>> {
+        self.fitted.table.vacant_names(&self.members(config))
     }
 
-    fn is_computed(&self, name: &str) -> bool {
-        self.fitted.table.field(name).is_some_and(|field| field.presence() == Presence::Computed)
+    /// The stored name stands in for one that would be generated. Gives the names for the blocks
+    /// that the update adds.
+    pub(super) fn keep_names(&self, sides: &mut Sides) -> Names {
+        let Ok(mut names) = self.draw_names(&sides.config) else { return Names::new() };
+        for NamePlace { location, field } in self.vacant_names(&sides.config) {
+            let stored = at(&sides.prior, location.hops());
+            if names.iter().any(|(drawn, _)| *drawn == location) {
+                if stored.as_str().is_some_and(|text| !text.is_empty()) {
+                    put(&mut sides.config, location.hops(), stored.clone());
+                }
+            } else if field.presence() != Presence::Computed {
+                // A conflicting field rules it out. The engine kept it only because the proxy calls
+                // it computed.
+                put(&mut sides.next, location.hops(), Packed::Nil);
+            }
+        }
+        names.retain(|(location, _)| at(&sides.prior, location.around().hops()).is_nil());
+        names
+    }
+
+    /// The `response` to a plan, with a warning for each of the `names`. The engine's users expect
+    /// an error where they forget one.
+    pub(super) fn announcing(&self, names: &Names, response: &Bytes) -> Bytes {
+        let mut diagnostics = Vec::new();
+        for (location, _) in names {
+            let detail = format!("{}: {}", self.fitted.table.name(), will_be_drawn(location));
+            diagnostics.push(Diagnostic::warning("will generate a name", detail));
+        }
+        edited(response, &PlanResponse { diagnostics, ..PlanResponse::default() })
     }
 
     /// The provider must see a required name as one that is yet to come.
@@ -83,7 +101,7 @@ impl Exchange<'_> {
         let (names, refusal) = self
             .draw_names(&config)
             .map_or_else(|refusal| (Vec::new(), Some(refusal)), |names| (names, None));
-        names.iter().for_each(|(name, _)| set_member(&mut config, name, unknown()));
+        leave_unknown(&names, &mut config);
         let edit = ValidateRequest {
             config: pack(&config).filter(|_| !names.is_empty()),
             ..ValidateRequest::default()

@@ -4,12 +4,13 @@
 use bytes::Bytes;
 use rmpv::Value as Packed;
 use schema_engine::message::decode;
-use schema_engine::terraform::value::{pack, set_member, unknown, unpack};
+use schema_engine::terraform::value::{pack, unpack};
 use schema_plugin::wire::messages::{AttributePath, Diagnostic, PathStep, PlanResponse};
 use schema_plugin::wire::{Call, Fault, edited};
 use schema_runtime::{Change, Code, Occasion, Problem};
 
 use super::Exchange;
+use super::autoname::leave_unknown;
 use super::respell::Contest;
 use super::sides::Sides;
 
@@ -25,7 +26,14 @@ impl Exchange<'_> {
         }
         match (original.prior.is_map(), original.next.is_map()) {
             (false, true) => self.plan_create(&original).await,
-            (true, true) => self.carrying_recollection(self.plan_update(&original).await?),
+            (true, true) => {
+                let mut named = original.clone();
+                let new_names = self.keep_names(&mut named);
+                leave_unknown(&new_names, &mut named.next);
+                leave_unknown(&new_names, &mut named.config);
+                let response = self.plan_update(&named, &original).await?;
+                self.carrying_recollection(self.announcing(&new_names, &response))
+            }
             (_, false) => self.upstream.call(Call::Plan, self.request.clone()).await,
         }
     }
@@ -45,35 +53,29 @@ impl Exchange<'_> {
             Ok(names) => names,
             Err(refusal) => return Ok(refused(vec![refusal])),
         };
-        let leave_unknown = |object: &mut Packed| {
-            names.iter().for_each(|(name, _)| set_member(object, name, unknown()))
-        };
         let mut sides = original.clone();
-        [&mut sides.next, &mut sides.config].into_iter().for_each(leave_unknown);
+        leave_unknown(&names, &mut sides.next);
+        leave_unknown(&names, &mut sides.config);
         let (response, planned) = self.ask(&sides, original).await?;
         let Some(mut planned) = planned.filter(|_| !names.is_empty()) else { return Ok(response) };
-        leave_unknown(&mut planned);
-        Ok(edited(
-            &response,
-            &PlanResponse { planned_state: pack(&planned), ..PlanResponse::default() },
-        ))
+        leave_unknown(&names, &mut planned);
+        let edit = PlanResponse { planned_state: pack(&planned), ..PlanResponse::default() };
+        Ok(self.announcing(&names, &edited(&response, &edit)))
     }
 
-    async fn plan_update(&self, original: &Sides) -> Result<Bytes, Fault> {
-        let mut named = original.clone();
-        self.keep_names(&mut named);
-        let (response, planned) = self.ask(&named, original).await?;
+    async fn plan_update(&self, named: &Sides, original: &Sides) -> Result<Bytes, Fault> {
+        let (response, planned) = self.ask(named, original).await?;
         let is_same = |a: &Packed, b: &Packed| a == b || self.members(a) == self.members(b);
         let Some(planned) = planned.filter(|planned| !is_same(planned, &original.prior)) else {
             return Ok(response);
         };
-        let Some(mut respeller) = self.respeller(&named) else { return Ok(response) };
+        let Some(mut respeller) = self.respeller(named) else { return Ok(response) };
 
         respeller.contest(self.changes_in(&named.prior, &planned));
         let (sides, response, planned) = loop {
             let mut sides = named.clone();
             respeller.for_plan(&mut sides, &planned);
-            if sides == named {
+            if sides == *named {
                 break (sides, response, Some(planned));
             }
             let (response, planned) = self.ask(&sides, original).await?;

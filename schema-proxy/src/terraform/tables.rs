@@ -13,7 +13,6 @@ use schema_plugin::locked;
 use schema_plugin::upstream::Upstream;
 use schema_plugin::wire::{Call, Fault};
 use schema_runtime::fit::{Fitted, Stem, leak};
-use schema_runtime::table::Field;
 use schema_runtime::{Provider, Resource};
 use tokio::sync::OnceCell;
 
@@ -71,12 +70,11 @@ impl Tables {
         let schemas = self.schemas.get_or_try_init(|| async { decode(&response) }).await?;
         let provider = self.catalog.with_autonames();
         let mut names = HashMap::new();
-        for table in provider.resources().iter().filter(|table| table.autonames().next().is_some())
-        {
+        for table in provider.resources().iter().filter(|table| !table.autonames().is_empty()) {
             if let Some(fitted) =
                 self.fitted(WrittenTable { provider, table }, schemas, protocol)?
             {
-                names.insert(table.name(), fitted.table.autonames().map(Field::name).collect());
+                names.insert(table.name(), fitted.table.autonames());
             }
         }
         if names.is_empty() { Ok(response) } else { with_optional(&response, &names) }

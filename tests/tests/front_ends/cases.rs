@@ -59,6 +59,9 @@ fn is_alike(name: &str, wanted: &Json, sent: &Json) -> bool {
         (Json::String(pattern), Json::String(text)) if pattern.ends_with('…') => {
             text.starts_with(pattern.trim_end_matches('…'))
         }
+        (Json::Array(wanted), Json::Array(sent)) if name == "metadata" => {
+            is_alike("name", &wanted[0]["name"], &sent[0]["name"])
+        }
         // A set has no order, and its outputs are the service's own.
         (Json::Array(wanted), Json::Array(sent)) if name == "rule" => {
             let inputs = |rules: &[Json]| {
@@ -358,6 +361,26 @@ fn inputs() -> Vec<Case> {
             json!({}),
             json!({"name": null, "note": "new"}),
             Updated(json!({"name": "a"})),
+        ),
+        create(
+            "autoname",
+            "no name in a block",
+            json!({"metadata": [{"label": "a"}]}),
+            Created(json!({"metadata": [{"name": "m-…"}]})),
+        ),
+        change(
+            "autoname",
+            "a stored name in a block",
+            json!({"metadata": [{"name": "kept", "label": "a"}]}),
+            json!({"metadata": [{"label": "b"}]}),
+            Updated(json!({"metadata": [{"name": "kept"}]})),
+        ),
+        change(
+            "autoname",
+            "no name in a block that an update adds",
+            json!({}),
+            json!({"metadata": [{"label": "a"}]}),
+            Updated(json!({"metadata": [{"name": "m-…"}]})),
         ),
         create(
             "refuse",

@@ -90,7 +90,7 @@ impl Address {
 }
 
 macro_rules! thing {
-    ($name:ident, $rule:ident, $tuning:ident, $table:path) => {
+    ($name:ident, $metadata:ident, $rule:ident, $tuning:ident, $table:path) => {
         #[derive(schema_macros::Resource)]
         #[resource(table = $table)]
         struct $name {
@@ -100,6 +100,7 @@ macro_rules! thing {
             key_id: Option<String>,
             kind: Option<String>,
             labels: Option<BTreeMap<String, String>>,
+            metadata: Option<Vec<$metadata>>,
             name: Option<String>,
             note: Option<String>,
             owner: Option<String>,
@@ -116,6 +117,13 @@ macro_rules! thing {
             tuning: Option<Vec<$tuning>>,
             window: Option<String>,
             zone: Option<String>,
+        }
+
+        #[derive(schema_macros::Block)]
+        #[block(table = $table, path = "metadata")]
+        struct $metadata {
+            label: Option<String>,
+            name: Option<String>,
         }
 
         #[derive(schema_macros::Block)]
@@ -163,5 +171,5 @@ macro_rules! thing {
     };
 }
 
-thing!(Ruled, RuledRule, RuledTuning, ruled::thing::RESOURCE);
-thing!(Plain, PlainRule, PlainTuning, plain::thing::RESOURCE);
+thing!(Ruled, RuledMetadata, RuledRule, RuledTuning, ruled::thing::RESOURCE);
+thing!(Plain, PlainMetadata, PlainRule, PlainTuning, plain::thing::RESOURCE);

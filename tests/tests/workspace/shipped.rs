@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use schema_overlay::diagnostic::Diagnostics;
 use schema_overlay::project::Project;
 use schema_overlay::shipped::Shipped;
+use schema_runtime::create::NameRule;
 use schema_runtime::plan::Lineage;
 use schema_runtime::table::Presence;
 
@@ -116,4 +117,25 @@ fn a_google_type_is_scoped_by_a_project_only_if_it_has_one() {
             .is_some_and(|field| field.presence() != Presence::Output);
         assert!(has_project || !table.scope_settings().contains(&"project"), "{}", table.name());
     }
+}
+
+#[test]
+fn most_objects_with_a_required_name_get_one_for_any_stem() {
+    let long = "Very-long_stem.".repeat(40);
+    let mut count = 0;
+    for provider in schema_generated::PROVIDERS {
+        for table in provider.resources() {
+            let [path] = &table.autonames()[..] else { continue };
+            let rule = NameRule::new(table.field(path).unwrap().naming().unwrap()).unwrap();
+            let mut random = fastrand::Rng::with_seed(count);
+            for stem in [table.name(), "9", "__", &long] {
+                match rule.generate(stem, "", None, || random.u64(..)) {
+                    Ok(name) => assert!(name.len() <= 63, "{name}"),
+                    Err(problem) => assert!(!rule.is_for_own_name, "{}: {problem}", table.name()),
+                }
+            }
+            count += 1;
+        }
+    }
+    assert!(count >= 1800, "{count}");
 }

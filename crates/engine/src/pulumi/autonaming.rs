@@ -47,6 +47,9 @@ impl<'w> Wish<'w> {
             Wish::Propose(name) | Wish::Enforce(name) if is_allowed(name) => {
                 Ok(Choice::Exactly(name))
             }
+            Wish::Enforce(name) if rule.as_ref().is_ok_and(|rule| rule.is_for_own_name) => {
+                Ok(Choice::Exactly(name))
+            }
             Wish::Propose(stem) => Ok(Choice::FromStem(stem)),
             Wish::Enforce(name) => {
                 Err(Refusal::NotAllowed { field: shown_as.to_owned(), name: name.to_owned() })

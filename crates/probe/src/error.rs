@@ -4,8 +4,6 @@ use schema_engine::message::Malformed;
 use schema_plugin::error::StartError;
 use schema_plugin::wire::Fault;
 
-use crate::sandbox::namespace::NoNamespace;
-
 /// Why the probe has stopped.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
@@ -27,4 +25,18 @@ pub enum ProbeError {
     UnknownType(String),
     #[error("the provider cannot be configured as `[probe]` says: {0}")]
     NotConfigured(String),
+}
+
+/// Why there is no namespace.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum NoNamespace {
+    #[error("only Linux has them")]
+    NotLinux,
+    #[error("{0}")]
+    Refused(&'static str),
+    #[error("{0}: {1}")]
+    NoIds(&'static str, std::io::Error),
+    #[error("its loopback stays down: {0}")]
+    NoLoopback(&'static str),
 }

@@ -7,6 +7,7 @@
 
 mod encode;
 mod error;
+mod interview;
 mod naps;
 mod panic;
 mod prober;
@@ -17,13 +18,15 @@ mod settings;
 mod study;
 
 #[doc(hidden)]
-pub use error::ProbeError;
+pub use error::{NoNamespace, ProbeError};
+#[doc(hidden)]
+pub use interview::Interview;
 #[doc(hidden)]
 pub use prober::{Network, Prober};
 #[doc(hidden)]
 pub use sandbox::jail::confine_if_asked;
 #[doc(hidden)]
-pub use sandbox::namespace::{NoNamespace, leave_network};
+pub use sandbox::namespace::leave_network;
 #[doc(hidden)]
 pub use schema_plugin::package::split_program_name;
 #[doc(hidden)]

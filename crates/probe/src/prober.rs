@@ -17,6 +17,7 @@ use schema_runtime::{Map, Value};
 
 use crate::encode::encode;
 use crate::error::ProbeError;
+use crate::interview::Interview;
 use crate::process::Process;
 use crate::sandbox::namespace::leave_network;
 use crate::sandbox::{Purpose, Sandbox};
@@ -111,6 +112,20 @@ impl<'s> Prober<'s> {
         done: impl FnMut(&str, Findings) -> ControlFlow<()>,
     ) -> Result<(), ProbeError> {
         let study = |name: &str, connection: &mut Connection<'_>| self.study(name, connection);
+        self.side_by_side(types, jobs, Purpose::Plans, study, done)
+    }
+
+    /// As [`Prober::plan`], with questions of the caller's own.
+    pub fn interview<T: Send>(
+        &self,
+        types: &[&str],
+        jobs: NonZeroUsize,
+        ask: impl Fn(&str, &mut Interview<'_, '_>) -> T + Sync,
+        done: impl FnMut(&str, T) -> ControlFlow<()>,
+    ) -> Result<(), ProbeError> {
+        let study = |name: &str, connection: &mut Connection<'_>| {
+            Ok(ask(name, &mut Interview::new(connection, name, &self.resource(name)?)))
+        };
         self.side_by_side(types, jobs, Purpose::Plans, study, done)
     }
 

@@ -62,9 +62,9 @@ fn both_protocols_give_the_providers_facts() {
         "fields": {
             "key": {"change": "in-place"},
             "key_file": {"change": "in-place"},
-            "label": {"change": "in-place", "ignores": ["case"]},
+            "label": {"change": "in-place", "kinds": ["case"]},
             "locked": {"change": "undecided", "reason": "plan-failed"},
-            "name": {"change": "replaces", "name": {"min_length": 3, "max_length": 24, "charset": "a-z0-9"}},
+            "name": {"change": "replaces", "name": {"min_length": 3, "max_length": 24, "charset": "a-z0-9"}, "drawn": "valid"},
             "network": {"change": "in-place"},
             "network.speed": {"change": "in-place"},
             "network.subnet": {"change": "replaces"},
@@ -123,12 +123,18 @@ fn from_nothing_it_gives_a_folder_that_checks_and_plans() {
         assert_eq!(outcome(inputs.clone()), expected, "{inputs}");
     }
     let suggested = project.succeed("suggest").stdout;
-    let autoname = r#"autoname.name = { charset = "a-z0-9", separator = "", case = "lower", min_length = 3, max_length = 24 }"#;
     assert!(
-        suggested.contains(autoname) && suggested.contains("\ninsensitive.label = \"case\""),
+        suggested.contains("autoname.name = true") && !suggested.contains("label"),
         "{suggested}"
     );
-    project.write(support::RULES, suggested).succeed("check --deny-warnings");
+    assert_eq!(outcome(json!({"name": null})), "refused missing-required");
+    project.write(support::RULES, "resources.'acme_*'.autoname.name = true");
+    project.succeed("check --deny-warnings");
+    let step = project.step("acme_disk", Json::Null, json!({}));
+    assert!(
+        step["raw_inputs"]["name"].as_str().unwrap().chars().all(char::is_alphanumeric),
+        "{step}"
+    );
 }
 
 #[test]
@@ -170,6 +176,35 @@ fn a_first_look_is_not_trusted() {
     for plain in ["parent", "port", "initial"] {
         assert_eq!(fields[plain], json!({"change": "in-place"}), "{plain}");
     }
+}
+
+#[test]
+fn a_respelling_and_a_name_hold_only_once_they_are_proved() {
+    let project = project(6);
+    project.write("notes/mounts", "").succeed(&format!("{PROBE} --only acme_mount"));
+    let fields = &facts(&project)["acme_mount"]["fields"];
+    for (name, kinds) in [
+        ("shouted", json!(["case"])),
+        ("document", json!(["json"])),
+        ("folded_unless_pinned", Json::Null),
+        ("folded_one_way", Json::Null),
+        ("continued", Json::Null),
+    ] {
+        assert_eq!(
+            [&fields[name]["kinds"], &fields[name]["ignores"]],
+            [&kinds, &Json::Null],
+            "{name}"
+        );
+    }
+    let limits = json!({
+        "min_length": 1, "max_length": 20, "charset": "a-z0-9-", "first_charset": "a-z", "last_charset": "a-z0-9",
+        "forbidden": ["--"], "reserved_prefixes": ["acme-"],
+    });
+    assert_eq!([&fields["name"]["name"], &fields["name"]["drawn"]], [&limits, &json!("valid")]);
+    assert_eq!(
+        [&fields["mount_id"]["drawn"], &fields["mount_name"]["drawn"]],
+        ["fixed-form", "refused"]
+    );
 }
 
 #[test]

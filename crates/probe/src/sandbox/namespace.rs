@@ -1,18 +1,6 @@
 //! A network namespace in which there is nothing but loopback.
 
-/// Why there is no namespace.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum NoNamespace {
-    #[error("only Linux has them")]
-    NotLinux,
-    #[error("{0}")]
-    Refused(&'static str),
-    #[error("{0}: {1}")]
-    NoIds(&'static str, std::io::Error),
-    #[error("its loopback stays down: {0}")]
-    NoLoopback(&'static str),
-}
+use crate::error::NoNamespace;
 
 /// Moves this thread, and all that it starts later, off the network for good.
 ///

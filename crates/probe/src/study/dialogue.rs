@@ -21,6 +21,7 @@ const MOST_CRASHES: usize = 40;
 /// would not repeat.
 const MOST_WORK: usize = 3_000_000;
 const FEWEST_CALLS: usize = 120;
+const FEWEST_CALLS_TO_RENEW: usize = 1_000;
 const MOST_CALLS: usize = 5_000;
 
 /// A process, which is started again once it has ended.
@@ -35,7 +36,7 @@ impl<'c> Connection<'c> {
     }
 }
 
-pub(super) struct Dialogue<'s, 'c> {
+pub(crate) struct Dialogue<'s, 'c> {
     connection: &'s mut Connection<'c>,
     name: &'s str,
     block: &'s Block,
@@ -50,7 +51,7 @@ pub(super) struct Dialogue<'s, 'c> {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     /// With the provider's errors.
     Refused(String),
     Crashed(String),
@@ -69,14 +70,14 @@ impl Failure {
 }
 
 /// An error of validation.
-pub(super) struct Objection {
+pub(crate) struct Objection {
     /// With no step to an element.
-    pub(super) path: String,
-    pub(super) text: String,
+    pub(crate) path: String,
+    pub(crate) text: String,
 }
 
-pub(super) struct Planned {
-    pub(super) state: Value,
+pub(crate) struct Planned {
+    pub(crate) state: Value,
     /// The paths that the provider would replace the resource for, changed or not.
     pub(super) blamed: Vec<String>,
 }
@@ -97,6 +98,10 @@ pub(super) struct PlanToApply {
 
 /// What is stored after a call, and its errors. A failed create may leave both.
 pub(super) type Aftermath = (Option<Record>, Option<String>);
+
+fn calls_for(block: &Block) -> usize {
+    (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS)
+}
 
 fn value_of(sent: &Option<DynamicValue>) -> Value {
     unpack(sent).ok().flatten().map(|packed| read(&packed, Type::Any)).unwrap_or_default()
@@ -129,8 +134,8 @@ fn objections(diagnostics: &[Diagnostic]) -> Vec<Objection> {
 }
 
 impl<'s, 'c> Dialogue<'s, 'c> {
-    pub(super) fn new(connection: &'s mut Connection<'c>, name: &'s str, block: &'s Block) -> Self {
-        let calls = (MOST_WORK / block.size().max(1)).clamp(FEWEST_CALLS, MOST_CALLS);
+    pub(crate) fn new(connection: &'s mut Connection<'c>, name: &'s str, block: &'s Block) -> Self {
+        let calls = calls_for(block);
         let calls_left = calls / 3;
         let reserve = calls - calls / 3;
         Dialogue {
@@ -151,6 +156,15 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         self.calls_left += std::mem::take(&mut self.reserve);
     }
 
+    /// Makes sure of a quarter of the resource's calls, for a part of the study that the others must
+    /// not starve. One whose every call takes a good part of a second gets none.
+    pub(super) fn renew(&mut self) {
+        let calls = calls_for(self.block);
+        if calls >= FEWEST_CALLS_TO_RENEW {
+            self.calls_left = self.calls_left.max(calls / 4);
+        }
+    }
+
     /// Whether a plan has said that the provider stores an unset value as its empty one.
     pub(super) fn is_legacy(&self) -> bool {
         self.is_legacy
@@ -161,7 +175,7 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         self.cannot_start.map_or(Ok(self.first_crash), Err)
     }
 
-    pub(super) fn validate(&mut self, config: &Value) -> Result<Vec<Objection>, Failure> {
+    pub(crate) fn validate(&mut self, config: &Value) -> Result<Vec<Objection>, Failure> {
         let name = self.name;
         let block = self.block;
         let response = self.ask(|process| process.validate(name, encode(config, block)))?;
@@ -195,7 +209,7 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         Ok(response)
     }
 
-    pub(super) fn plan(
+    pub(crate) fn plan(
         &mut self,
         prior: &Value,
         proposed: &Value,

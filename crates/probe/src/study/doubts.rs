@@ -58,7 +58,13 @@ impl Study<'_, '_> {
         }
         let mut of_flags = Vec::new();
         let mut of_others = Vec::new();
-        for id in self.fields.studied(|field| is_partly_in_place(field) && !field.is_block()) {
+        let mut groups = Vec::new();
+        let lacks_cause = |field: &Field<'_>| {
+            field.facts.reason == Some(Reason::DependsOnOthers)
+                && !self.doubts.contains_key(&field.path)
+        };
+        let is_open = |field: &Field<'_>| is_partly_in_place(field) || lacks_cause(field);
+        for id in self.fields.studied(|field| is_open(field) && !field.is_block()) {
             let in_place =
                 |tried: &&Tried| tried.outcome == Outcome::InPlace && keeps_a_value(&tried.step);
             let trial = results
@@ -67,14 +73,17 @@ impl Study<'_, '_> {
                 .flatten()
                 .find(in_place)
                 .map(|tried| tried.trial.clone());
-            // A flag that changes in the same plan could undo the one that is held.
-            if is_flag(&self.fields[id]) {
+            if lacks_cause(&self.fields[id]) {
+                // It has replaced beside other changes, so only a plan of its own can blame a flag.
+                groups.extend(trial.map(|trial| vec![trial]));
+            } else if is_flag(&self.fields[id]) {
+                // A flag that changes in the same plan could undo the one that is held.
                 of_flags.extend(trial);
             } else {
                 of_others.extend(trial);
             }
         }
-        let mut groups = self.in_plannable_groups(&of_others);
+        groups.extend(self.in_plannable_groups(&of_others));
         groups.extend(self.in_plannable_groups(&of_flags));
 
         for flag in flags {

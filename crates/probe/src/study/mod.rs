@@ -15,13 +15,13 @@ mod messages;
 mod names;
 mod replacement;
 mod respellings;
+mod spellings;
 mod trial;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use dialogue::Connection;
-use dialogue::Dialogue;
+pub(crate) use dialogue::{Connection, Dialogue};
 use draft::Draft;
 use fields::{FieldId, Fields};
 pub use identity::ObjectFindings;
@@ -110,10 +110,10 @@ pub(crate) fn run<'s>(
     study.confirm_defaults();
     study.find_pairs();
     study.confirm_pairs();
-    study.find_respellings();
-    study.find_name_limits();
     study.confirm_defaults_beside_each_input();
     study.try_beside_flags(&mut results);
+    study.find_name_limits();
+    study.find_respellings();
 
     let Study { dialogue, fields, constraints, complaint, doubts, .. } = study;
     let facts = ProbedResource {

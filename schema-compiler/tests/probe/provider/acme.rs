@@ -250,7 +250,12 @@ fn validate(config: &Value) -> Vec<u8> {
             "size",
             "At least one attribute out of [size,label] must be specified".to_owned(),
         ),
-        (config["name"].as_str().is_some_and(|name| !is_name(name)), "name", "no name".to_owned()),
+        (
+            config.get("scheme").is_none()
+                && config["name"].as_str().is_some_and(|name| !is_name(name)),
+            "name",
+            "no name".to_owned(),
+        ),
         (
             config["tier"].as_str().is_some_and(|tier| !TIERS.contains(&tier)),
             "tier",

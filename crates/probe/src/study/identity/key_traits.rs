@@ -53,8 +53,8 @@ impl Learner<'_, '_> {
         is_as_a_create && is_deleted_apart && writes_with(&new_marker) && !writes_with(&old_marker)
     }
 
-    /// Those for which the provider sends the very same requests, or plans no change. If only the
-    /// address stayed, the service could keep the spelling, and a kind would hide a change of it.
+    /// Those for which the provider sends the very same requests. If only the address
+    /// stayed, the service could keep the spelling, and a kind would hide a change of it.
     fn ignored_respellings(&mut self, id: FieldId) -> Vec<Respelling> {
         let slot = self.study.fields[id].usual();
         // One sample of a format says too little about the others.
@@ -63,20 +63,17 @@ impl Learner<'_, '_> {
             return Vec::new();
         };
 
-        let mut ignored = Vec::new();
-        if self.facts_of(id).is_some_and(|facts| facts.ignores.contains(&Respelling::Case)) {
-            ignored.push(Respelling::Case);
-        }
         // An update may send what a create does not, and a claim is no whole create.
         if !self.is_known_to_replace(id) || self.goes_by_claims {
-            return ignored;
+            return Vec::new();
         }
         let mut spellings = vec![
             (Respelling::Case, word.to_uppercase()),
             (Respelling::Spaces, format!("{} {}", &word[..1], &word[1..])),
             (Respelling::TrailingDot, format!("{word}.")),
         ];
-        spellings.retain(|(respelling, _)| !ignored.contains(respelling));
+        let proved = self.facts_of(id).map(|facts| facts.kinds.clone()).unwrap_or_default();
+        spellings.retain(|(respelling, _)| !proved.contains(respelling));
         // Most differ in their first write, which costs no waiting.
         for stage in [Stage::UntilWrite, Stage::Serving] {
             if spellings.is_empty() {
@@ -86,8 +83,7 @@ impl Learner<'_, '_> {
             let is_sent = plain.iter().any(|parts| holds(parts, &word));
             spellings.retain(|(_, text)| is_sent && self.requests_with(id, text, stage) == plain);
         }
-        ignored.extend(spellings.into_iter().map(|(respelling, _)| respelling));
-        ignored
+        spellings.into_iter().map(|(respelling, _)| respelling).collect()
     }
 
     /// All that a create asks where the field has this text, or nothing if it comes to no write.

@@ -12,8 +12,8 @@ use schema_runtime::{Code, Map, Problem, Provider, Resource, Value, path};
 use crate::hazard::{Concern, Hazard};
 use crate::tables::{holds_object, own_table};
 
-/// The narrowest first.
-const NARROW_KINDS: &[&[Kind<'static>]] = &[
+/// The kinds that seldom take a real change for none, the narrowest first.
+pub const NARROW_KINDS: &[&[Kind<'static>]] = &[
     &[Kind::Trim],
     &[Kind::TrailingDot],
     &[Kind::TrailingSlash],

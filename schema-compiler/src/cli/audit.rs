@@ -1,19 +1,17 @@
 //! `audit`
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use schema_engine::ReadError;
-use schema_engine::plan::{self, Mentions, Proof, SavedPlan, Source};
+use schema_engine::plan::{Proof, SavedPlan};
 use schema_judge::{Allow, Audit, Coverage, Rules};
 use schema_overlay::diagnostic::{Code, Diagnostic, counted};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
-use schema_overlay::resolved::Resolved;
 
+use super::engine_plan::EnginePlan;
 use super::report::{BOLD, GREEN, PLAIN, Report};
-use super::rules::{Layers, Wanted};
+use super::rules::Layers;
 use crate::audit::{comment, write_moves};
-use crate::mappings::{help_for, mappings_of};
+use crate::mappings::help_for;
 
 #[derive(clap::Args)]
 #[command(allow_missing_positional = true)]
@@ -66,15 +64,19 @@ fn examine(options: &Options, report: &mut Report) -> Option<String> {
             .sink
             .keep(SavedPlan::read(path).map_err(|error| Diagnostic::from(error).in_file(path)))
     });
-    let Mentions { types, packages } = plan::mentions(&text);
-    let wanted = Wanted { texts: Vec::new(), packages, only_types: Some(&types) };
+    let plan = EnginePlan {
+        path: &options.plan,
+        json: &text,
+        saved: saved.as_ref(),
+        proof: Proof::Likely,
+    };
 
     let mut audit = None;
-    options.layers.with_tables(options.dir.as_deref(), &wanted, report, |_, providers, report| {
-        let outcome = judge(&text, saved.as_ref(), providers, &options.allow);
-        audit = report
-            .sink
-            .keep(outcome.map_err(|error| Diagnostic::from(error).in_file(&options.plan)));
+    plan.with_tables(options.dir.as_deref(), &options.layers, report, |plan, providers, _| {
+        let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
+        let rules = Rules { providers: &tables, allowed: &options.allow };
+        audit =
+            Some(schema_judge::audit(plan, &rules, &|type_name| help_for(type_name, providers)));
     });
     let mut audit = audit?;
     report.sink.extend(std::mem::take(&mut audit.findings));
@@ -83,28 +85,6 @@ fn examine(options: &Options, report: &mut Report) -> Option<String> {
         fix(path, &audit, options.markdown, report);
     }
     Some(summarize(&audit))
-}
-
-fn judge(
-    json: &str,
-    saved: Option<&SavedPlan>,
-    providers: &[Resolved<'_>],
-    allowed: &[Allow],
-) -> Result<Audit, ReadError> {
-    let tables: Vec<_> = providers.iter().map(|resolved| resolved.table).collect();
-    let has_table = |name: &str| tables.iter().any(|provider| provider.resource(name).is_some());
-    let source = Source {
-        json,
-        saved,
-        proof: Proof::Likely,
-        mappings: &mappings_of(providers),
-        configured: &BTreeMap::new(),
-        has_table: &has_table,
-    };
-    let rules = Rules { providers: &tables, allowed };
-    Ok(schema_judge::audit(&plan::read(&source)?, &rules, &|type_name| {
-        help_for(type_name, providers)
-    }))
 }
 
 fn no_plan() -> Diagnostic {

@@ -4,6 +4,7 @@ mod audit;
 mod build;
 mod check;
 mod completions;
+mod engine_plan;
 mod explain;
 mod import;
 mod json_schema;

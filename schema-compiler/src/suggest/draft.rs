@@ -25,12 +25,37 @@ pub(crate) fn toml(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>]) -> S
     if has_only_guesses {
         text += "# All are guesses, so each is commented out until you have verified it.\n";
     }
+    text + &sections(resolved, suggestions, has_only_guesses)
+}
+
+/// The draft for the differences in a plan. `as_layer`, it is a whole `provider.toml`.
+pub(crate) fn toml_from_plan(
+    resolved: &Resolved<'_>,
+    suggestions: &[Suggestion<'_>],
+    as_layer: bool,
+) -> String {
+    let count = counted(suggestions.len(), "suggestion");
+    let name = resolved.table.name();
+    let head = if as_layer {
+        let place = format!("as {name}/provider.toml in the folder that `--overlays` names");
+        format!(
+            "# {count} for {name}. Keep those that are true, {place}.\nname = {}\n",
+            spelling::string(name)
+        )
+    } else {
+        format!("# {count} for {name}. Keep those that are true, in a new file in its folder.\n")
+    };
+    head + &sections(resolved, suggestions, false)
+}
+
+fn sections(resolved: &Resolved<'_>, suggestions: &[Suggestion<'_>], are_all_off: bool) -> String {
+    let mut text = String::new();
     for resource in suggestions.chunk_by(|a, b| a.r#type == b.r#type) {
         let mut by_release: BTreeMap<_, Vec<_>> = BTreeMap::new();
         resource.iter().for_each(|each| by_release.entry(each.from).or_default().push(each));
         for (from, group) in by_release {
             let is_off =
-                has_only_guesses || group.iter().all(|each| matches!(each.basis, Basis::Hazard(_)));
+                are_all_off || group.iter().all(|each| matches!(each.basis, Basis::Hazard(_)));
             let off = if is_off { OFF } else { "" };
             text += &match from {
                 Some(from) => steps(resolved, &group, from, off),

@@ -3,11 +3,13 @@
 use heck::ToSnakeCase;
 use schema_overlay::glob::Glob;
 use schema_overlay::model::{Attribute, Shape};
+use schema_overlay::probed::name::Drawn;
 use schema_overlay::probed::{ProbedField, Verdict};
 use schema_runtime::Resource;
+use schema_runtime::identity::is_own_name;
 use schema_runtime::table::Presence;
 
-use super::{Basis, Suggestion, evidence};
+use super::{Basis, Suggestion};
 
 /// Patterns for names in snake case, the kinds, and why.
 const LIKELY_KINDS: &[(&[&str], &str, &str)] = &[
@@ -107,20 +109,22 @@ pub(super) fn autoname<'a>(
         return None;
     }
     let unreferenced = "that nothing outside the stack finds the object by this name";
-    let (value, reason, verify) = match seen.and_then(|facts| facts.name.as_ref()) {
-        Some(limits) => {
-            let reason =
-                "a required name can be generated, within the limits that the provider validates.";
-            (evidence::naming(limits)?, reason, unreferenced.to_owned())
-        }
-        None if field.name == "name" => {
-            let verify =
-                format!("{unreferenced}, and add the service's `max_length` and `charset`");
-            ("true".to_owned(), "a required name can be generated.", verify)
-        }
-        None => return None,
+    let drawn = seen.and_then(|facts| facts.drawn);
+    let has_limits = drawn.is_some() && seen.is_some_and(|facts| facts.name.is_some());
+    let is_own_name =
+        field.name == "name" || drawn.is_some() && is_own_name(table.name(), &field.name);
+    if !is_own_name || drawn.is_some_and(|drawn| drawn != Drawn::Valid) {
+        return None;
+    }
+    let (reason, verify) = if has_limits {
+        let reason =
+            "a required name can be generated, within the limits that the probe has proved.";
+        (reason, unreferenced.to_owned())
+    } else {
+        let verify = format!("{unreferenced}, and add the service's `max_length` and `charset`");
+        ("a required name can be generated.", verify)
     };
-    Some(Suggestion::on_field(table, &field.name, "autoname", &value, reason, Basis::Guess(verify)))
+    Some(Suggestion::on_field(table, &field.name, "autoname", "true", reason, Basis::Guess(verify)))
 }
 
 fn guess<'a>(table: &Resource<'a>, field: &Attribute, kinds: &str, reason: &str) -> Suggestion<'a> {

@@ -3,10 +3,12 @@
 mod conduct;
 mod draft;
 mod evidence;
+mod from_plan;
 mod guesses;
 mod upgrades;
 
-pub(crate) use draft::toml;
+pub(crate) use draft::{toml, toml_from_plan};
+pub(crate) use from_plan::{Unexplained, from_plan};
 use schema_overlay::model::{Attribute, Version};
 use schema_overlay::probed::object::NamedBy;
 use schema_overlay::resolved::Resolved;
@@ -36,7 +38,7 @@ pub(crate) struct Suggestion<'a> {
 enum Basis {
     /// The schemas show it.
     Fact,
-    /// The provider did so for one made-up value.
+    /// The provider or the service has done so for one value.
     Evidence(String),
     Guess(String),
     /// A guess that corrupts stored values, or refuses valid plans, if it is wrong.

@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use crate::schemas::{cloud, thing};
+use crate::schemas::thing;
 use crate::support::{Project, RULES};
 
 const REFERENCE: &str = include_str!("../../../docs/overlays.md");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/acme");
 const PROVIDER_FILE: &str = "overlays/acme/provider.toml";
 
 #[test]
@@ -17,16 +18,18 @@ fn each_toml_block_is_free_of_mistakes_and_its_examples_pass() {
         .collect();
     assert!(blocks.len() > 10);
     for block in blocks {
-        let project = Project::new(&cloud(), "");
-        // One type changes between the releases, which only the block about upgrades deals with.
-        if !block.contains(".upgrades]]") {
-            project.write(
-                "overlays/acme/other.toml",
-                "resources.acme_key.allow = ['unhandled-change']",
-            );
+        let project = Project::empty();
+        for name in ["provider.toml", "upstream/1.0.0.json", "upstream/2.0.0.json"] {
+            let content = std::fs::read(format!("{FOLDER}/{name}")).unwrap();
+            project.write(&format!("overlays/acme/{name}"), content);
+        }
+        // A block that takes the place of `provider.toml` takes that file's `allow` away.
+        if block.starts_with("name = \"acme\"") {
+            project.write(RULES, "resources.acme_key.allow = ['unhandled-change']");
         }
         let (file, command) = match block.lines().next().unwrap() {
             "name = \"tls\"" => ("rules/tls/provider.toml", "test --overlays rules"),
+            "name = \"google\"" => ("rules/google/provider.toml", "test --overlays rules"),
             first if first.starts_with("name = ") => (PROVIDER_FILE, "test"),
             _ => (RULES, "test"),
         };

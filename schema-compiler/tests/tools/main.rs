@@ -14,6 +14,7 @@ mod manual;
 mod mappings;
 mod plans;
 mod probed;
+mod proved;
 mod reference;
 mod review_changes;
 mod review_command;
@@ -21,6 +22,7 @@ mod review_command;
 #[path = "../cli/schemas.rs"]
 mod schemas;
 mod suggest;
+mod suggest_from_plan;
 #[allow(dead_code)]
 #[path = "../cli/support.rs"]
 mod support;

@@ -52,10 +52,10 @@ pub(super) fn written_inputs<'p>(
     written.retain(|name, _| !name.starts_with("__"));
     // Not every bridge lists a generated name among its defaults.
     let stem = letters(Urn::parse(&operation.address).map_or("", |urn| urn.name));
-    for field in table.iter().flat_map(|table| table.autonames()) {
-        let name = written.get(field.name()).and_then(Value::as_str).map(letters);
+    for place in table.map(|table| table.name_places(&written)).unwrap_or_default() {
+        let name = place.location.copy_from(&written).as_str().map(letters);
         if name.is_some_and(|name| name != stem && name.starts_with(&stem)) {
-            written.remove(field.name());
+            place.location.put(&mut written, Value::Null);
         }
     }
     Cow::Owned(written)

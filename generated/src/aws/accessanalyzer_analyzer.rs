@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("aws_accessanalyzer_analyzer", &FI
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("analyzer_name", Type::String).replaces(),
+    optional("analyzer_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("arn", Type::String),
     optional("configuration", Type::List(&Type::Block(&CONFIGURATION))).replaces(),
     computed("id", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("filter", Type::Set(&Type::Block(&FILTER))),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
-    required("rule_name", Type::String).replaces(),
+    optional("rule_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static FILTER: Block = Block::new(&[

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_acmpca_certificate", &FIELDS)
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("api_passthrough", Type::String).replaces(),
+    optional("api_passthrough", Type::String).replaces().insensitive(&[Kind::Json]),
     output("arn", Type::String),
     output("certificate", Type::String),
     required("certificate_authority_arn", Type::String).replaces(),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_acmpca_policy", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("resource_arn", Type::String).replaces(),
 ]);

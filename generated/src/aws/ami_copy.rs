@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     computed("kms_key_id", Type::String).replaces(),
     output("last_launched_time", Type::String),
     output("manage_ebs_snapshots", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_id", Type::String),
     output("platform", Type::String),
     output("platform_details", Type::String),

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("iam_service_role_arn", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
     computed("id", Type::String),
     computed("job_config", Type::List(&Type::Block(&JOB_CONFIG))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("oauth_token", Type::String).sensitive(),
     optional("platform", Type::String).default(r#""WEB""#),
     output("production_branch", Type::List(&Type::Block(&PRODUCTION_BRANCH))),

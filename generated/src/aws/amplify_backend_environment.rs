@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("app_id", Type::String).replaces(),
     output("arn", Type::String),
     computed("deployment_artifacts", Type::String).replaces(),
-    required("environment_name", Type::String).replaces(),
+    optional("environment_name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::RandomCharset("a-z"), Naming::Charset("a-z"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(10), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     computed("stack_name", Type::String).replaces(),

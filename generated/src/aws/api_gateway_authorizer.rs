@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity_source", Type::String).default(r#""method.request.header.Authorization""#),
     optional("identity_validation_expression", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("provider_arns", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),
     required("rest_api_id", Type::String).replaces(),

@@ -38,7 +38,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("mutual_tls_authentication", Type::List(&Type::Block(&MUTUAL_TLS_AUTHENTICATION))),
     computed("ownership_verification_certificate_arn", Type::String),
-    optional("policy", Type::String),
+    optional("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     optional("regional_certificate_arn", Type::String),
     optional("regional_certificate_name", Type::String),

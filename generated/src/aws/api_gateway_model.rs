@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     required("content_type", Type::String).replaces(),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("rest_api_id", Type::String).replaces(),
-    optional("schema", Type::String),
+    optional("schema", Type::String).insensitive(&[Kind::Json]),
 ]);

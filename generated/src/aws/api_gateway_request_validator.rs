@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_api_gateway_request_validator
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("rest_api_id", Type::String).replaces(),
     optional("validate_request_body", Type::Bool).default("false"),

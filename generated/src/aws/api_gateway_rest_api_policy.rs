@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_api_gateway_rest_api_policy",
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("rest_api_id", Type::String).replaces(),
 ]);

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("api_endpoint", Type::String),
     optional("api_key_selection_expression", Type::String).default(r#""$request.header.x-api-key""#),
     output("arn", Type::String),
-    optional("body", Type::String),
+    optional("body", Type::String).insensitive(&[Kind::Json]),
     optional("cors_configuration", Type::List(&Type::Block(&CORS_CONFIGURATION))),
     optional("credentials_arn", Type::String).replaces(),
     optional("description", Type::String),
@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("fail_on_warnings", Type::Bool),
     computed("id", Type::String),
     computed("ip_address_type", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("protocol_type", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("route_key", Type::String).replaces(),
@@ -33,9 +33,9 @@ static FIELDS: Block = Block::new(&[
 
 static CORS_CONFIGURATION: Block = Block::new(&[
     optional("allow_credentials", Type::Bool),
-    optional("allow_headers", Type::Set(&Type::String)),
-    optional("allow_methods", Type::Set(&Type::String)),
-    optional("allow_origins", Type::Set(&Type::String)),
-    optional("expose_headers", Type::Set(&Type::String)),
+    optional("allow_headers", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("allow_methods", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("allow_origins", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("expose_headers", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
     optional("max_age", Type::Number),
 ]);

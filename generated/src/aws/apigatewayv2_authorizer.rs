@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity_sources", Type::Set(&Type::String)),
     optional("jwt_configuration", Type::List(&Type::Block(&JWT_CONFIGURATION))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

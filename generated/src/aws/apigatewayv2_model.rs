@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("content_type", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
-    required("schema", Type::String),
+    required("schema", Type::String).insensitive(&[Kind::Json]),
 ]);

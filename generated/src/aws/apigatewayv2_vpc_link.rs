@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_apigatewayv2_vpc_link", &FIEL
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("security_group_ids", Type::Set(&Type::String)).replaces(),
     required("subnet_ids", Type::Set(&Type::String)).replaces(),

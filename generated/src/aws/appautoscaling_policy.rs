@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("alarm_arns", Type::List(&Type::String)),
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("policy_type", Type::String).default(r#""StepScaling""#),
     optional("predictive_scaling_policy_configuration", Type::List(&Type::Block(&PREDICTIVE_SCALING_POLICY_CONFIGURATION))),
     computed("region", Type::String).replaces(),

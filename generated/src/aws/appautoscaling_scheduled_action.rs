@@ -14,16 +14,16 @@ pub static RESOURCE: Resource = Resource::new("aws_appautoscaling_scheduled_acti
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    optional("end_time", Type::String),
+    optional("end_time", Type::String).insensitive(&[Kind::Timestamp]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("resource_id", Type::String).replaces(),
     required("scalable_dimension", Type::String).replaces(),
     required("scalable_target_action", Type::List(&Type::Block(&SCALABLE_TARGET_ACTION))),
     required("schedule", Type::String),
     required("service_namespace", Type::String).replaces(),
-    optional("start_time", Type::String),
+    optional("start_time", Type::String).insensitive(&[Kind::Timestamp]),
     optional("timezone", Type::String).default(r#""UTC""#),
 ]);
 

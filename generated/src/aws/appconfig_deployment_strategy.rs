@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("growth_factor", Type::Number),
     optional("growth_type", Type::String).default(r#""LINEAR""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("replicate_to", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("environment_id", Type::String),
     output("id", Type::String),
     optional("monitor", Type::Set(&Type::Block(&MONITOR))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("state", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("credentials_arn", Type::String),
     computed("id", Type::String),
     computed("kms_arn", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("kms_arn", Type::String).replaces(),
     computed("metadata_catalog_config", Type::List(&Type::Block(&METADATA_CATALOG_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("source_flow_config", Type::List(&Type::Block(&SOURCE_FLOW_CONFIG))),
     optional("tags", Type::Map(&Type::String)),

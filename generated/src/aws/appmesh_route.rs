@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("last_updated_date", Type::String),
     required("mesh_name", Type::String).replaces(),
     computed("mesh_owner", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("resource_owner", Type::String),
     required("spec", Type::List(&Type::Block(&SPEC))),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_apprunner_connection", &FIELD
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("connection_name", Type::String).replaces(),
+    optional("connection_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     required("provider_type", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
     output("latest", Type::Bool),
-    required("observability_configuration_name", Type::String).replaces(),
+    optional("observability_configuration_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("observability_configuration_revision", Type::Number),
     computed("region", Type::String).replaces(),
     output("status", Type::String),

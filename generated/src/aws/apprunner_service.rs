@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("observability_configuration", Type::List(&Type::Block(&OBSERVABILITY_CONFIGURATION))),
     computed("region", Type::String).replaces(),
     output("service_id", Type::String),
-    required("service_name", Type::String).replaces(),
+    optional("service_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("service_url", Type::String),
     required("source_configuration", Type::List(&Type::Block(&SOURCE_CONFIGURATION))),
     output("status", Type::String),

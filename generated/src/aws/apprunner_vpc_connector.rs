@@ -16,6 +16,6 @@ static FIELDS: Block = Block::new(&[
     required("subnets", Type::Set(&Type::String)).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    required("vpc_connector_name", Type::String).replaces(),
+    optional("vpc_connector_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(4), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("vpc_connector_revision", Type::Number),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("domain_name", Type::String),
     computed("id", Type::String),
     required("ingress_vpc_configuration", Type::List(&Type::Block(&INGRESS_VPC_CONFIGURATION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("service_arn", Type::String).replaces(),
     output("status", Type::String),

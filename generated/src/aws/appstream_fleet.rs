@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     required("instance_type", Type::String),
     optional("max_sessions_per_instance", Type::Number),
     computed("max_user_duration_in_seconds", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("state", Type::String),
     computed("stream_view", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("embed_host_domains", Type::Set(&Type::String)),
     computed("feedback_url", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("redirect_url", Type::String),
     computed("region", Type::String).replaces(),
     computed("storage_connectors", Type::Set(&Type::Block(&STORAGE_CONNECTORS))),

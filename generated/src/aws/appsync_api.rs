@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("api_id", Type::String),
     output("dns", Type::Map(&Type::String)),
     optional("event_config", Type::List(&Type::Block(&EVENT_CONFIG))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("owner_contact", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("channel_namespace_arn", Type::String),
     optional("code_handlers", Type::String),
     optional("handler_configs", Type::List(&Type::Block(&HANDLER_CONFIGS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("publish_auth_mode", Type::List(&Type::Block(&PUBLISH_AUTH_MODE))),
     computed("region", Type::String).replaces(),
     optional("subscribe_auth_mode", Type::List(&Type::Block(&PUBLISH_AUTH_MODE))),

@@ -40,12 +40,12 @@ static FIELDS: Block = Block::new(&[
     optional("http_config", Type::List(&Type::Block(&HTTP_CONFIG))),
     computed("id", Type::String),
     optional("lambda_config", Type::List(&Type::Block(&LAMBDA_CONFIG))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("opensearchservice_config", Type::List(&Type::Block(&ELASTICSEARCH_CONFIG))),
     computed("region", Type::String).replaces(),
     optional("relational_database_config", Type::List(&Type::Block(&RELATIONAL_DATABASE_CONFIG))),
     optional("service_role_arn", Type::String),
-    required("type", Type::String),
+    required("type", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static AUTHORIZATION_CONFIG: Block = Block::new(&[

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("function_version", Type::String),
     computed("id", Type::String),
     optional("max_batch_size", Type::Number),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("request_mapping_template", Type::String),
     optional("response_mapping_template", Type::String),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("lambda_authorizer_config", Type::List(&Type::Block(&LAMBDA_AUTHORIZER_CONFIG))),
     optional("log_config", Type::List(&Type::Block(&LOG_CONFIG))),
     optional("merged_api_execution_role_arn", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("openid_connect_config", Type::List(&Type::Block(&OPENID_CONNECT_CONFIG))),
     optional("query_depth_limit", Type::Number).default("0"),
     computed("region", Type::String).replaces(),

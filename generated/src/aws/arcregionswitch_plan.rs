@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     optional("associated_alarms", Type::Set(&Type::Block(&ASSOCIATED_ALARMS))),
     optional("description", Type::String),
     required("execution_role", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("primary_region", Type::String),
     required("recovery_approach", Type::String).replaces(),
     optional("recovery_time_objective_minutes", Type::Number),

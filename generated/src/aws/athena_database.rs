@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("expected_bucket_owner", Type::String).replaces(),
     optional("force_destroy", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("properties", Type::Map(&Type::String)).replaces(),
     computed("region", Type::String).replaces(),
     optional("workgroup", Type::String).replaces(),

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     required("database", Type::String).replaces(),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("query", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("workgroup", Type::String).replaces().default(r#""primary""#),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("framework_id", Type::String).replaces(),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("roles", Type::Set(&Type::Block(&ROLES))),
     output("roles_all", Type::List(&Type::Block(&ROLES_ALL))),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("control_mapping_sources", Type::Set(&Type::Block(&CONTROL_MAPPING_SOURCES))),
     optional("description", Type::String),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

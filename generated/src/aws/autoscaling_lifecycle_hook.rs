@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("heartbeat_timeout", Type::Number),
     computed("id", Type::String),
     required("lifecycle_transition", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("notification_metadata", Type::String),
     optional("notification_target_arn", Type::String),
     computed("region", Type::String).replaces(),

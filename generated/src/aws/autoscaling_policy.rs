@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("metric_aggregation_type", Type::String),
     optional("min_adjustment_magnitude", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("policy_type", Type::String).default(r#""SimpleScaling""#),
     optional("predictive_scaling_configuration", Type::List(&Type::Block(&PREDICTIVE_SCALING_CONFIGURATION))),
     computed("region", Type::String).replaces(),

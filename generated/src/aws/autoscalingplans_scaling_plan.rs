@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("aws_autoscalingplans_scaling_plan
 static FIELDS: Block = Block::new(&[
     required("application_source", Type::List(&Type::Block(&APPLICATION_SOURCE))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("scaling_instruction", Type::Set(&Type::Block(&SCALING_INSTRUCTION))),
     output("scaling_plan_version", Type::Number),

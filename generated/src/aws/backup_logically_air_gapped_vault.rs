@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     required("max_retention_days", Type::Number).replaces(),
     required("min_retention_days", Type::Number).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)).replaces(),
     output("tags_all", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("advanced_backup_setting", Type::Set(&Type::Block(&ADVANCED_BACKUP_SETTING))),
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("rule", Type::Set(&Type::Block(&RULE))),
     optional("scan_setting", Type::Set(&Type::Block(&SCAN_SETTING))),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("deployment_status", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("report_delivery_channel", Type::List(&Type::Block(&REPORT_DELIVERY_CHANNEL))),
     required("report_setting", Type::List(&Type::Block(&REPORT_SETTING))),

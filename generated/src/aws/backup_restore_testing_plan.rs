@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_backup_restore_testing_plan",
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("recovery_point_selection", Type::List(&Type::Block(&RECOVERY_POINT_SELECTION))),
     computed("region", Type::String).replaces(),
     required("schedule_expression", Type::String),

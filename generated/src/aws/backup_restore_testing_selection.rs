@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("aws_backup_restore_testing_select
 
 static FIELDS: Block = Block::new(&[
     required("iam_role_arn", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("protected_resource_arns", Type::Set(&Type::String)),
     optional("protected_resource_conditions", Type::List(&Type::Block(&PROTECTED_RESOURCE_CONDITIONS))),
     required("protected_resource_type", Type::String).replaces(),

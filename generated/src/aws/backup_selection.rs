@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     computed("condition", Type::Set(&Type::Block(&CONDITION))),
     required("iam_role_arn", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("not_resources", Type::Set(&Type::String)).replaces(),
     required("plan_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),

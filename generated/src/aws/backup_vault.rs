@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("force_destroy", Type::Bool).default("false"),
     computed("id", Type::String),
     computed("kms_key_arn", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("recovery_points", Type::Number),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     output("backup_vault_arn", Type::String),
     required("backup_vault_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

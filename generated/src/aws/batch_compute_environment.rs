@@ -23,17 +23,17 @@ static FIELDS: Block = Block::new(&[
     computed("name_prefix", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     computed("service_role", Type::String),
-    optional("state", Type::String).default(r#""ENABLED""#),
+    optional("state", Type::String).insensitive(&[Kind::Case]).default(r#""ENABLED""#),
     output("status", Type::String),
     output("status_reason", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::Case]),
     computed("update_policy", Type::List(&Type::Block(&UPDATE_POLICY))),
 ]);
 
 static COMPUTE_RESOURCES: Block = Block::new(&[
-    optional("allocation_strategy", Type::String).replaces(),
+    optional("allocation_strategy", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("bid_percentage", Type::Number).replaces(),
     computed("desired_vcpus", Type::Number),
     computed("ec2_configuration", Type::List(&Type::Block(&EC2_CONFIGURATION))),
@@ -49,7 +49,7 @@ static COMPUTE_RESOURCES: Block = Block::new(&[
     optional("spot_iam_fleet_role", Type::String).replaces(),
     required("subnets", Type::Set(&Type::String)).replaces(),
     optional("tags", Type::Map(&Type::String)).replaces(),
-    required("type", Type::String),
+    required("type", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static EC2_CONFIGURATION: Block = Block::new(&[

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("compute_environment_order", Type::List(&Type::Block(&COMPUTE_ENVIRONMENT_ORDER))),
     output("id", Type::String),
     optional("job_state_time_limit_action", Type::List(&Type::Block(&JOB_STATE_TIME_LIMIT_ACTION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("priority", Type::Number),
     computed("region", Type::String).replaces(),
     optional("scheduling_policy_arn", Type::String),

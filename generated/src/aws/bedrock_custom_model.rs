@@ -10,7 +10,7 @@ static FIELDS: Block = Block::new(&[
     required("base_model_identifier", Type::String).replaces(),
     output("custom_model_arn", Type::String),
     optional("custom_model_kms_key_id", Type::String).replaces(),
-    required("custom_model_name", Type::String).replaces(),
+    optional("custom_model_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("customization_type", Type::String).replaces(),
     required("hyperparameters", Type::Map(&Type::String)).replaces(),
     output("id", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("guardrail_arn", Type::String),
     output("guardrail_id", Type::String),
     optional("kms_key_arn", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("sensitive_information_policy_config", Type::List(&Type::Block(&SENSITIVE_INFORMATION_POLICY_CONFIG))),
     output("status", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     optional("model_source", Type::List(&Type::Block(&MODEL_SOURCE))).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added)), Condition::On(Transition::new().moving(Motion::Removed))]),
     output("models", Type::List(&Type::Block(&MODELS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -10,7 +10,7 @@ static FIELDS: Block = Block::new(&[
     output("agent_arn", Type::String),
     computed("agent_collaboration", Type::String),
     output("agent_id", Type::String),
-    required("agent_name", Type::String),
+    optional("agent_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["__", "_-", "-_", "--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("agent_resource_role_arn", Type::String).replaces(),
     output("agent_version", Type::String),
     optional("customer_encryption_key_arn", Type::String),

@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("aws_bedrockagent_agent_action_gro
 static FIELDS: Block = Block::new(&[
     optional("action_group_executor", Type::List(&Type::Block(&ACTION_GROUP_EXECUTOR))).undecided(),
     output("action_group_id", Type::String),
-    required("action_group_name", Type::String),
+    optional("action_group_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["__", "_-", "-_", "--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("action_group_state", Type::String),
     required("agent_id", Type::String).replaces(),
     required("agent_version", Type::String).replaces(),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_bedrockagent_agent_alias", &F
 static FIELDS: Block = Block::new(&[
     output("agent_alias_arn", Type::String),
     output("agent_alias_id", Type::String),
-    required("agent_alias_name", Type::String),
+    optional("agent_alias_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["__", "_-", "-_", "--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("agent_id", Type::String).replaces(),
     optional("description", Type::String),
     output("id", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("agent_version", Type::String).replaces().default(r#""DRAFT""#),
     required("collaboration_instruction", Type::String),
     output("collaborator_id", Type::String),
-    required("collaborator_name", Type::String),
+    optional("collaborator_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["__", "_-", "-_", "--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("id", Type::String),
     computed("prepare_agent", Type::Bool).default("true"),
     computed("region", Type::String).replaces(),

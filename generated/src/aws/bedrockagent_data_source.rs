@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     output("id", Type::String),
     required("knowledge_base_id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["__", "_-", "-_", "--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("server_side_encryption_configuration", Type::List(&Type::Block(&SERVER_SIDE_ENCRYPTION_CONFIGURATION))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     output("failure_reasons", Type::List(&Type::String)),
     output("id", Type::String),
     optional("knowledge_base_configuration", Type::List(&Type::Block(&KNOWLEDGE_BASE_CONFIGURATION))).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String),
     optional("storage_configuration", Type::List(&Type::Block(&STORAGE_CONFIGURATION))).replaces(),

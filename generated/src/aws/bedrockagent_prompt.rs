@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("default_variant", Type::String),
     optional("description", Type::String),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

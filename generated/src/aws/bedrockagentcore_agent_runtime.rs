@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("agent_runtime_arn", Type::String),
     optional("agent_runtime_artifact", Type::List(&Type::Block(&AGENT_RUNTIME_ARTIFACT))).undecided(),
     output("agent_runtime_id", Type::String),
-    required("agent_runtime_name", Type::String).replaces(),
+    optional("agent_runtime_name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("agent_runtime_version", Type::String),
     optional("authorizer_configuration", Type::List(&Type::Block(&AUTHORIZER_CONFIGURATION))),
     optional("description", Type::String),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("api_key_wo", Type::String).sensitive().write_only(),
     optional("api_key_wo_version", Type::Number),
     output("credential_provider_arn", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

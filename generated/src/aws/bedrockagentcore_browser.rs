@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("browser_id", Type::String),
     optional("description", Type::String).replaces(),
     optional("execution_role_arn", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_configuration", Type::List(&Type::Block(&NETWORK_CONFIGURATION))).replaces(),
     optional("recording", Type::List(&Type::Block(&RECORDING))).replaces(),
     computed("region", Type::String).replaces(),

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("code_interpreter_id", Type::String),
     optional("description", Type::String).replaces(),
     optional("execution_role_arn", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_configuration", Type::List(&Type::Block(&NETWORK_CONFIGURATION))).replaces(),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("gateway_url", Type::String),
     optional("interceptor_configuration", Type::List(&Type::Block(&INTERCEPTOR_CONFIGURATION))),
     optional("kms_key_arn", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("protocol_configuration", Type::List(&Type::Block(&PROTOCOL_CONFIGURATION))),
     required("protocol_type", Type::String).undecided(),
     computed("region", Type::String).replaces(),

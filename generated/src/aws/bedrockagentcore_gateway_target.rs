@@ -65,16 +65,16 @@ static ITEMS: Block = Block::new(&[
 
 static ITEMS_ITEMS: Block = Block::new(&[
     optional("description", Type::String).undecided(),
-    optional("items_json", Type::String).undecided(),
-    optional("properties_json", Type::String).undecided(),
+    optional("items_json", Type::String).undecided().insensitive(&[Kind::Json]),
+    optional("properties_json", Type::String).undecided().insensitive(&[Kind::Json]),
     required("type", Type::String).undecided(),
 ]);
 
 static ITEMS_PROPERTY: Block = Block::new(&[
     optional("description", Type::String).undecided(),
-    optional("items_json", Type::String).undecided(),
+    optional("items_json", Type::String).undecided().insensitive(&[Kind::Json]),
     required("name", Type::String).undecided(),
-    optional("properties_json", Type::String).undecided(),
+    optional("properties_json", Type::String).undecided().insensitive(&[Kind::Json]),
     computed("required", Type::Bool).undecided(),
     required("type", Type::String).undecided(),
 ]);

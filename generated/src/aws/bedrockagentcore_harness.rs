@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("environment_variables", Type::Map(&Type::String)).sensitive(),
     required("execution_role_arn", Type::String),
     output("harness_id", Type::String),
-    required("harness_name", Type::String).replaces(),
+    optional("harness_name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("max_iterations", Type::Number),
     optional("max_tokens", Type::Number),
     optional("memory", Type::List(&Type::Block(&MEMORY))),

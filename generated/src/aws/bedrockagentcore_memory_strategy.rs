@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("memory_execution_role_arn", Type::String),
     required("memory_id", Type::String).replaces(),
     output("memory_strategy_id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespaces", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

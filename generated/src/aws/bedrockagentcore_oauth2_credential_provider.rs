@@ -66,7 +66,7 @@ static FIELDS: Block = Block::new(&[
     output("client_secret_arn", Type::List(&Type::Block(&CLIENT_SECRET_ARN))),
     output("credential_provider_arn", Type::String),
     required("credential_provider_vendor", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("oauth2_provider_config", Type::List(&Type::Block(&OAUTH2_PROVIDER_CONFIG))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_bedrockagentcore_workload_ide
 
 static FIELDS: Block = Block::new(&[
     optional("allowed_resource_oauth2_return_urls", Type::Set(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("workload_identity_arn", Type::String),
 ]);

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("data_filter_expression", Type::List(&Type::Block(&DATA_FILTER_EXPRESSION))),
     output("derived_view_count", Type::Number),
     optional("description", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_account_id", Type::String),
     output("source_account_id", Type::String),
     output("source_view_count", Type::Number),

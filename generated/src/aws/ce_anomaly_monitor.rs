@@ -14,9 +14,9 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
     optional("monitor_dimension", Type::String).replaces(),
-    optional("monitor_specification", Type::String).replaces(),
+    optional("monitor_specification", Type::String).replaces().insensitive(&[Kind::Json]),
     required("monitor_type", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

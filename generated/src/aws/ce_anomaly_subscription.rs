@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("frequency", Type::String),
     computed("id", Type::String),
     required("monitor_arn_list", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("subscriber", Type::Set(&Type::Block(&SUBSCRIBER))),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_end", Type::String),
     computed("effective_start", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("rule", Type::List(&Type::Block(&RULE))),
     required("rule_version", Type::String).replaces(),
     optional("split_charge_rule", Type::Set(&Type::Block(&SPLIT_CHARGE_RULE))),

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_chatbot_slack_channel_configu
 
 static FIELDS: Block = Block::new(&[
     output("chat_configuration_arn", Type::String),
-    required("configuration_name", Type::String).replaces(),
+    optional("configuration_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("guardrail_policy_arns", Type::List(&Type::String)),
     required("iam_role_arn", Type::String),
     computed("logging_level", Type::String).default(r#""NONE""#),

@@ -10,7 +10,7 @@ static FIELDS: Block = Block::new(&[
     required("channel_id", Type::String),
     computed("channel_name", Type::String),
     output("chat_configuration_arn", Type::String),
-    required("configuration_name", Type::String),
+    optional("configuration_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("guardrail_policy_arns", Type::List(&Type::String)),
     required("iam_role_arn", Type::String),
     computed("logging_level", Type::String).default(r#""NONE""#),

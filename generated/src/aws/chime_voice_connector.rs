@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("aws_region", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_host_name", Type::String),
     computed("region", Type::String).replaces(),
     required("require_encryption", Type::Bool),

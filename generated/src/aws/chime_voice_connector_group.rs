@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_chime_voice_connector_group",
 static FIELDS: Block = Block::new(&[
     optional("connector", Type::Set(&Type::Block(&CONNECTOR))),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("elements", Type::List(&Type::Block(&ELEMENTS))),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("real_time_alert_configuration", Type::List(&Type::Block(&REAL_TIME_ALERT_CONFIGURATION))),
     computed("region", Type::String).replaces(),
     required("resource_access_role_arn", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_chimesdkvoice_sip_rule", &FIE
 static FIELDS: Block = Block::new(&[
     optional("disabled", Type::Bool),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("target_applications", Type::Set(&Type::Block(&TARGET_APPLICATIONS))).replaces(),
     required("trigger_type", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("description", Type::String),
     output("id", Type::String),
     optional("member", Type::Set(&Type::Block(&MEMBER))).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("query_log_status", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("table_reference", Type::List(&Type::Block(&TABLE_REFERENCE))),
     optional("tags", Type::Map(&Type::String)),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("image_id", Type::String).replaces(),
     required("instance_type", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("owner_arn", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("subnet_id", Type::String).replaces(),

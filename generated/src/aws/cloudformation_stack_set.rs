@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     computed("execution_role_name", Type::String),
     computed("id", Type::String),
     optional("managed_execution", Type::List(&Type::Block(&MANAGED_EXECUTION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("operation_preferences", Type::List(&Type::Block(&OPERATION_PREFERENCES))),
     optional("parameters", Type::Map(&Type::String)),
     optional("permission_model", Type::String).default(r#""SELF_MANAGED""#),
@@ -32,7 +32,7 @@ static FIELDS: Block = Block::new(&[
     output("stack_set_id", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    computed("template_body", Type::String),
+    computed("template_body", Type::String).insensitive(&[Kind::Json]),
     optional("template_url", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     output("id", Type::String),
     required("ip_count", Type::Number).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("max_ttl", Type::Number).default("31536000"),
     optional("min_ttl", Type::Number),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("parameters_in_cache_key_and_forwarded_to_origin", Type::List(&Type::Block(&PARAMETERS_IN_CACHE_KEY_AND_FORWARDED_TO_ORIGIN))),
 ]);
 

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("ipv6_enabled", Type::Bool).default("false"),
     output("is_default", Type::Bool),
     output("last_modified_time", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("routing_endpoint", Type::String),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

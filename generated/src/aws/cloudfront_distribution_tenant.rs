@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     output("id", Type::String),
     optional("managed_certificate_request", Type::List(&Type::Block(&MANAGED_CERTIFICATE_REQUEST))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameter", Type::Set(&Type::Block(&PARAMETER))),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

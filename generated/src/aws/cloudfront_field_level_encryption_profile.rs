@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("encryption_entities", Type::List(&Type::Block(&ENCRYPTION_ENTITIES))),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static ENCRYPTION_ENTITIES: Block = Block::new(&[

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     required("headers_config", Type::List(&Type::Block(&HEADERS_CONFIG))),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("query_strings_config", Type::List(&Type::Block(&QUERY_STRINGS_CONFIG))),
 ]);
 

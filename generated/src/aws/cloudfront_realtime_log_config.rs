@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("endpoint", Type::List(&Type::Block(&ENDPOINT))),
     required("fields", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("sampling_rate", Type::Number),
 ]);
 

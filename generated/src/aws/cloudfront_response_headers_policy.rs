@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("custom_headers_config", Type::List(&Type::Block(&CUSTOM_HEADERS_CONFIG))),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("remove_headers_config", Type::List(&Type::Block(&REMOVE_HEADERS_CONFIG))),
     optional("security_headers_config", Type::List(&Type::Block(&SECURITY_HEADERS_CONFIG))),
     optional("server_timing_headers_config", Type::List(&Type::Block(&SERVER_TIMING_HEADERS_CONFIG))),

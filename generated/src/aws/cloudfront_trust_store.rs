@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     optional("ca_certificates_bundle_source", Type::List(&Type::Block(&CA_CERTIFICATES_BUNDLE_SOURCE))),
     output("etag", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("number_of_ca_certificates", Type::Number),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

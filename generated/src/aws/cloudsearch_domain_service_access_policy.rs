@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudsearch_domain_service_ac
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("access_policy", Type::String),
+    required("access_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     required("domain_name", Type::String).replaces(),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),

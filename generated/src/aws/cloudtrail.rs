@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("is_multi_region_trail", Type::Bool).default("false"),
     optional("is_organization_trail", Type::Bool).default("false"),
     optional("kms_key_id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("s3_bucket_name", Type::String),
     optional("s3_key_prefix", Type::String),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("kms_key_id", Type::String).replaces(),
     optional("multi_region_enabled", Type::Bool).default("true"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("organization_enabled", Type::Bool).default("false"),
     computed("region", Type::String).replaces(),
     optional("retention_period", Type::Number).default("2555"),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("last_updated_timestamp", Type::String),
     optional("mute_targets", Type::List(&Type::Block(&MUTE_TARGETS))),
     output("mute_type", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("rule", Type::List(&Type::Block(&RULE))),
     optional("start_date", Type::String),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("actions_suppressor", Type::List(&Type::Block(&ACTIONS_SUPPRESSOR))),
     optional("alarm_actions", Type::Set(&Type::String)),
     optional("alarm_description", Type::String),
-    required("alarm_name", Type::String).replaces(),
+    optional("alarm_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("alarm_rule", Type::String),
     output("arn", Type::String),
     computed("id", Type::String),

@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_contributor_insigh
 static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     output("resource_arn", Type::String),
-    required("rule_definition", Type::String),
-    required("rule_name", Type::String),
+    required("rule_definition", Type::String).insensitive(&[Kind::Json]),
+    optional("rule_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("rule_state", Type::String),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

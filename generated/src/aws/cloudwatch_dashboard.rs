@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_dashboard", &FIELD
 
 static FIELDS: Block = Block::new(&[
     output("dashboard_arn", Type::String),
-    required("dashboard_body", Type::String),
-    required("dashboard_name", Type::String).replaces(),
+    required("dashboard_body", Type::String).insensitive(&[Kind::Json]),
+    optional("dashboard_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
 ]);

@@ -16,6 +16,6 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("invocation_endpoint", Type::String),
     optional("invocation_rate_limit_per_second", Type::Number).default("300"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);

@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_event_archive", &F
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("description", Type::String),
-    optional("event_pattern", Type::String),
+    optional("event_pattern", Type::String).insensitive(&[Kind::Json]),
     required("event_source_arn", Type::String).replaces(),
     computed("id", Type::String),
     optional("kms_key_identifier", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("retention_days", Type::Number),
 ]);

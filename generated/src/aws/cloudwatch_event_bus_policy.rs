@@ -12,6 +12,6 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_event_bus_policy",
 static FIELDS: Block = Block::new(&[
     optional("event_bus_name", Type::String).replaces().default(r#""default""#),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("invocation_connectivity_parameters", Type::List(&Type::Block(&INVOCATION_CONNECTIVITY_PARAMETERS))),
     optional("kms_key_identifier", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("secret_arn", Type::String),
 ]);

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("endpoint_url", Type::String),
     required("event_bus", Type::List(&Type::Block(&EVENT_BUS))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("replication_config", Type::List(&Type::Block(&REPLICATION_CONFIG))),
     optional("role_arn", Type::String),

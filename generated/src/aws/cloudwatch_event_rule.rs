@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("description", Type::String),
     optional("event_bus_name", Type::String).replaces().default(r#""default""#),
-    optional("event_pattern", Type::String),
+    optional("event_pattern", Type::String).insensitive(&[Kind::Json]),
     optional("force_destroy", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("is_enabled", Type::Bool),

@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_account_policy
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy_document", Type::String),
-    required("policy_name", Type::String).replaces(),
+    required("policy_document", Type::String).insensitive(&[Kind::Json]),
+    optional("policy_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("policy_type", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("scope", Type::String).default(r#""ALL""#),

@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_data_protectio
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("log_group_name", Type::String).replaces(),
-    required("policy_document", Type::String),
+    required("policy_document", Type::String).insensitive(&[Kind::Json]),
     computed("region", Type::String).replaces(),
 ]);

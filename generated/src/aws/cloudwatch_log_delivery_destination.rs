@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("delivery_destination_configuration", Type::List(&Type::Block(&DELIVERY_DESTINATION_CONFIGURATION))),
     computed("delivery_destination_type", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("output_format", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -9,6 +9,6 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_delivery_desti
 
 static FIELDS: Block = Block::new(&[
     required("delivery_destination_name", Type::String).replaces(),
-    required("delivery_destination_policy", Type::String),
+    required("delivery_destination_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

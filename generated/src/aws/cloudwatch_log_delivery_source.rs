@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_delivery_sourc
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("log_type", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("resource_arn", Type::String).replaces(),
     output("service", Type::String),

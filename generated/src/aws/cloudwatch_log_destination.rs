@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_destination", 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String),
     optional("tags", Type::Map(&Type::String)),

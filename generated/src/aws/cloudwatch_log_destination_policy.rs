@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_destination_po
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("access_policy", Type::String),
+    required("access_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     required("destination_name", Type::String).replaces(),
     optional("force_update", Type::Bool),
     computed("id", Type::String),

@@ -9,6 +9,6 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_index_policy",
 
 static FIELDS: Block = Block::new(&[
     required("log_group_name", Type::String).replaces(),
-    required("policy_document", Type::String),
+    required("policy_document", Type::String).insensitive(&[Kind::Json]),
     computed("region", Type::String).replaces(),
 ]);

@@ -14,8 +14,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("log_group_name", Type::String).replaces(),
     required("metric_transformation", Type::List(&Type::Block(&METRIC_TRANSFORMATION))),
-    required("name", Type::String).replaces(),
-    required("pattern", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("pattern", Type::String).insensitive(&[Kind::Trim]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -15,7 +15,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_log_resource_polic
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy_document", Type::String),
+    required("policy_document", Type::String).insensitive(&[Kind::IamPolicy]),
     optional("policy_name", Type::String).replaces(),
     output("policy_scope", Type::String),
     computed("region", Type::String).replaces(),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("filter_pattern", Type::String),
     computed("id", Type::String),
     required("log_group_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("role_arn", Type::String),
 ]);

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("actions_enabled", Type::Bool).default("true"),
     optional("alarm_actions", Type::Set(&Type::String)),
     optional("alarm_description", Type::String),
-    required("alarm_name", Type::String).replaces(),
+    optional("alarm_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("arn", Type::String),
     optional("comparison_operator", Type::String),
     optional("datapoints_to_alarm", Type::Number),

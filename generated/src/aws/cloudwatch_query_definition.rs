@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_cloudwatch_query_definition",
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("log_group_names", Type::List(&Type::String)),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("query_definition_id", Type::String),
     required("query_string", Type::String),
     computed("region", Type::String).replaces(),

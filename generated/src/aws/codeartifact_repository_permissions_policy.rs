@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     required("domain", Type::String).replaces(),
     computed("domain_owner", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy_document", Type::String),
+    required("policy_document", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("policy_revision", Type::String),
     computed("region", Type::String).replaces(),
     required("repository", Type::String).replaces(),

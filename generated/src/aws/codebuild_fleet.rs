@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     optional("image_id", Type::String),
     output("last_modified", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("overflow_behavior", Type::String),
     computed("region", Type::String).replaces(),
     optional("scaling_configuration", Type::List(&Type::Block(&SCALING_CONFIGURATION))),

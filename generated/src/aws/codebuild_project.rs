@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     optional("file_system_locations", Type::Set(&Type::Block(&FILE_SYSTEM_LOCATIONS))),
     computed("id", Type::String),
     optional("logs_config", Type::List(&Type::Block(&LOGS_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("project_visibility", Type::String).default(r#""PRIVATE""#),
     output("public_project_alias", Type::String),
     optional("queued_timeout", Type::Number).default("480"),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_codecatalyst_source_repositor
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("project_name", Type::String),
     computed("region", Type::String).replaces(),
     required("space_name", Type::String),

@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("aws_codecommit_approval_rule_temp
 
 static FIELDS: Block = Block::new(&[
     output("approval_rule_template_id", Type::String),
-    required("content", Type::String),
+    required("content", Type::String).insensitive(&[Kind::Json]),
     output("creation_date", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
     output("last_modified_date", Type::String),
     output("last_modified_user", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("rule_content_sha256", Type::String),
 ]);

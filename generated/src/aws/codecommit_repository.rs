@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("kms_key_id", Type::String),
     computed("region", Type::String).replaces(),
     output("repository_id", Type::String),
-    required("repository_name", Type::String),
+    optional("repository_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

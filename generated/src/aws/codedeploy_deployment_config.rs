@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("compute_platform", Type::String).replaces().default(r#""Server""#),
     output("deployment_config_id", Type::String),
-    required("deployment_config_name", Type::String).replaces(),
+    optional("deployment_config_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("minimum_healthy_hosts", Type::List(&Type::Block(&MINIMUM_HEALTHY_HOSTS))).replaces(),
     computed("region", Type::String).replaces(),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("compute_platform", Type::String),
     optional("deployment_config_name", Type::String).default(r#""CodeDeployDefault.OneAtATime""#),
     output("deployment_group_id", Type::String),
-    required("deployment_group_name", Type::String),
+    optional("deployment_group_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("deployment_style", Type::List(&Type::Block(&DEPLOYMENT_STYLE))),
     optional("ec2_tag_filter", Type::Set(&Type::Block(&EC2_TAG_FILTER))),
     optional("ec2_tag_set", Type::Set(&Type::Block(&EC2_TAG_SET))),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("artifact_store", Type::Set(&Type::Block(&ARTIFACT_STORE))),
     optional("execution_mode", Type::String).default(r#""SUPERSEDED""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("pipeline_type", Type::String).default(r#""V1""#),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("authentication_configuration", Type::List(&Type::Block(&AUTHENTICATION_CONFIGURATION))).replaces(),
     required("filter", Type::Set(&Type::Block(&FILTER))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("detail_type", Type::String),
     required("event_type_ids", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("resource", Type::String).replaces(),
     optional("status", Type::String).default(r#""ENABLED""#),

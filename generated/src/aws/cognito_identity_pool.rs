@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("cognito_identity_providers", Type::Set(&Type::Block(&COGNITO_IDENTITY_PROVIDERS))),
     optional("developer_provider_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("identity_pool_name", Type::String).replaces(),
+    optional("identity_pool_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("openid_connect_provider_arns", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),
     optional("saml_provider_arns", Type::List(&Type::String)),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("client_id", Type::String).replaces(),
     output("managed_login_branding_id", Type::String),
     computed("region", Type::String).replaces(),
-    optional("settings", Type::String),
+    optional("settings", Type::String).insensitive(&[Kind::Json]),
     output("settings_all", Type::String),
     computed("use_cognito_provided_values", Type::Bool),
     required("user_pool_id", Type::String).replaces(),

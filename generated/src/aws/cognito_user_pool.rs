@@ -36,7 +36,7 @@ static FIELDS: Block = Block::new(&[
     optional("lambda_config", Type::List(&Type::Block(&LAMBDA_CONFIG))),
     output("last_modified_date", Type::String),
     optional("mfa_configuration", Type::String).default(r#""OFF""#),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("password_policy", Type::List(&Type::Block(&PASSWORD_POLICY))),
     computed("region", Type::String).replaces(),
     optional("schema", Type::Set(&Type::Block(&SCHEMA))),

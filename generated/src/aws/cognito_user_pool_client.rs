@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     computed("id_token_validity", Type::Number),
     computed("logout_urls", Type::Set(&Type::String)),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("prevent_user_existence_errors", Type::String),
     computed("read_attributes", Type::Set(&Type::String)),
     optional("refresh_token_rotation", Type::List(&Type::Block(&REFRESH_TOKEN_ROTATION))),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("language_code", Type::String),
     optional("mode", Type::String).default(r#""MULTI_CLASS""#),
     optional("model_kms_key_id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("output_data_config", Type::List(&Type::Block(&OUTPUT_DATA_CONFIG))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -51,7 +51,7 @@ static INPUT_DATA_CONFIG: Block = Block::new(&[
 static OUTPUT_DATA_CONFIG: Block = Block::new(&[
     optional("kms_key_id", Type::String),
     output("output_s3_uri", Type::String),
-    required("s3_uri", Type::String),
+    required("s3_uri", Type::String).insensitive(&[Kind::TrailingSlash]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("input_data_config", Type::List(&Type::Block(&INPUT_DATA_CONFIG))),
     required("language_code", Type::String),
     optional("model_kms_key_id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("account_aggregation_source", Type::List(&Type::Block(&ACCOUNT_AGGREGATION_SOURCE))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("organization_aggregation_source", Type::List(&Type::Block(&ORGANIZATION_AGGREGATION_SOURCE))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -18,9 +18,9 @@ static FIELDS: Block = Block::new(&[
     optional("excluded_accounts", Type::Set(&Type::String)),
     computed("id", Type::String),
     optional("input_parameter", Type::Set(&Type::Block(&INPUT_PARAMETER))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
-    optional("template_body", Type::String),
+    optional("template_body", Type::String).insensitive(&[Kind::Json]),
     optional("template_s3_uri", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("instance_id", Type::String),
     optional("max_contacts", Type::Number),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("outbound_caller_config", Type::List(&Type::Block(&OUTBOUND_CALLER_CONFIG))),
     output("queue_id", Type::String),
     optional("quick_connect_ids", Type::Set(&Type::String)),

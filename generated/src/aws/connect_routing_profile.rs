@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("instance_id", Type::String),
     required("media_concurrencies", Type::Set(&Type::Block(&MEDIA_CONCURRENCIES))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("queue_configs", Type::Set(&Type::Block(&QUEUE_CONFIGS))),
     computed("region", Type::String).replaces(),
     output("routing_profile_id", Type::String),

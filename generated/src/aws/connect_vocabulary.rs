@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("instance_id", Type::String).replaces(),
     required("language_code", Type::String).replaces(),
     output("last_modified_time", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("state", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("drift_status", Type::List(&Type::Block(&DRIFT_STATUS))),
     computed("id", Type::String),
     output("latest_available_version", Type::String),
-    required("manifest_json", Type::String),
+    required("manifest_json", Type::String).insensitive(&[Kind::Json]),
     computed("region", Type::String).replaces(),
     optional("remediation_types", Type::Set(&Type::String)),
     optional("tags", Type::Map(&Type::String)),

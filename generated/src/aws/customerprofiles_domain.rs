@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("dead_letter_queue_url", Type::String),
     optional("default_encryption_key", Type::String),
     required("default_expiration_days", Type::Number),
-    required("domain_name", Type::String).replaces(),
+    optional("domain_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("matching", Type::List(&Type::Block(&MATCHING))),
     computed("region", Type::String).replaces(),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     optional("sas_configuration", Type::List(&Type::Block(&SAS_CONFIGURATION))),
-    computed("subdirectory", Type::String),
+    computed("subdirectory", Type::String).insensitive(&[Kind::TrailingSlash]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     output("uri", Type::String),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("in_transit_encryption", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    optional("subdirectory", Type::String).replaces().default(r#""/""#),
+    optional("subdirectory", Type::String).replaces().insensitive(&[Kind::TrailingSlash]).default(r#""/""#),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     output("uri", Type::String),

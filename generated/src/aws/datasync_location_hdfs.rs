@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     optional("replication_factor", Type::Number).default("3"),
     optional("simple_user", Type::String),
-    optional("subdirectory", Type::String).default(r#""/""#),
+    optional("subdirectory", Type::String).insensitive(&[Kind::TrailingSlash]).default(r#""/""#),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     output("uri", Type::String),

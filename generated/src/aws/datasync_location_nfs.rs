@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("on_prem_config", Type::List(&Type::Block(&ON_PREM_CONFIG))),
     computed("region", Type::String).replaces(),
     required("server_hostname", Type::String).replaces(),
-    required("subdirectory", Type::String),
+    required("subdirectory", Type::String).insensitive(&[Kind::TrailingSlash]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     output("uri", Type::String),

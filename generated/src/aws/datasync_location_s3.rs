@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("s3_bucket_arn", Type::String).replaces(),
     required("s3_config", Type::List(&Type::Block(&S3_CONFIG))),
     computed("s3_storage_class", Type::String).replaces(),
-    required("subdirectory", Type::String).replaces(),
+    required("subdirectory", Type::String).replaces().insensitive(&[Kind::TrailingSlash]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     output("uri", Type::String),

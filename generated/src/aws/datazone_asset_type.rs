@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     required("domain_identifier", Type::String).replaces(),
     optional("forms_input", Type::Set(&Type::Block(&FORMS_INPUT))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("owning_project_identifier", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     output("revision", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("domain_version", Type::String).replaces(),
     output("id", Type::String),
     optional("kms_key_identifier", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("portal_url", Type::String),
     computed("region", Type::String).replaces(),
     output("root_domain_unit_id", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("glossary_terms", Type::List(&Type::String)).replaces(),
     output("id", Type::String),
     output("last_deployment", Type::List(&Type::Block(&LAST_DEPLOYMENT))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("profile_identifier", Type::String).replaces(),
     required("project_identifier", Type::String).replaces(),
     output("provider_environment", Type::String),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("domain_identifier", Type::String),
     required("environment_blueprint_identifier", Type::String).replaces(),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("project_identifier", Type::String),
     computed("region", Type::String).replaces(),
     output("updated_at", Type::String),

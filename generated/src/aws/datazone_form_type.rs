@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("domain_identifier", Type::String).replaces(),
     output("imports", Type::List(&Type::Block(&IMPORTS))),
     optional("model", Type::List(&Type::Block(&MODEL))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("origin_domain_id", Type::String),
     output("origin_project_id", Type::String),
     required("owning_project_identifier", Type::String).replaces(),

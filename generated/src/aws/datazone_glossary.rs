@@ -10,7 +10,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("domain_identifier", Type::String),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("owning_project_identifier", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("status", Type::String),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("glossary_terms", Type::List(&Type::String)),
     output("id", Type::String),
     output("last_updated_at", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("project_status", Type::String),
     computed("region", Type::String).replaces(),
     optional("skip_deletion_check", Type::Bool),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_dax_subnet_group", &FIELDS)
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("subnet_ids", Type::Set(&Type::String)),
     output("vpc_id", Type::String),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("engine_family", Type::String).replaces(),
     computed("id", Type::String),
     computed("idle_client_timeout", Type::Number),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("require_tls", Type::Bool),
     required("role_arn", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_db_proxy_endpoint", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("db_proxy_endpoint_name", Type::String).replaces(),
+    optional("db_proxy_endpoint_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("db_proxy_name", Type::String).replaces(),
     output("endpoint", Type::String),
     computed("id", Type::String),

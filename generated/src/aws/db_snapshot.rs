@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("availability_zone", Type::String),
     required("db_instance_identifier", Type::String).replaces(),
     output("db_snapshot_arn", Type::String),
-    required("db_snapshot_identifier", Type::String).replaces(),
+    optional("db_snapshot_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("encrypted", Type::Bool),
     output("engine", Type::String),
     output("engine_version", Type::String),

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static EGRESS: Block = Block::new(&[
-    required("action", Type::String),
+    required("action", Type::String).insensitive(&[Kind::Case]),
     optional("cidr_block", Type::String),
     required("from_port", Type::Number),
     optional("icmp_code", Type::Number),

@@ -30,7 +30,7 @@ static EGRESS: Block = Block::new(&[
     optional("from_port", Type::Number),
     optional("ipv6_cidr_blocks", Type::List(&Type::String)),
     optional("prefix_list_ids", Type::List(&Type::String)),
-    optional("protocol", Type::String),
+    optional("protocol", Type::String).insensitive(&[Kind::Case]),
     optional("security_groups", Type::Set(&Type::String)),
     optional("self", Type::Bool),
     optional("to_port", Type::Number),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
     optional("max_devices", Type::Number),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("project_arn", Type::String),
     computed("region", Type::String).replaces(),
     required("rule", Type::Set(&Type::Block(&RULE))),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("exclude_app_packages_from_cleanup", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("package_cleanup", Type::Bool),
     optional("reboot_after_use", Type::Bool).default("true"),
     computed("region", Type::String).replaces(),

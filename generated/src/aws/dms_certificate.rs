@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("aws_dms_certificate", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     output("certificate_arn", Type::String),
-    required("certificate_id", Type::String).replaces(),
+    optional("certificate_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("certificate_pem", Type::String).sensitive().replaces(),
     optional("certificate_wallet", Type::String).sensitive().replaces(),
     computed("id", Type::String),

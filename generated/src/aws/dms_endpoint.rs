@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("database_name", Type::String),
     optional("elasticsearch_settings", Type::List(&Type::Block(&ELASTICSEARCH_SETTINGS))).replaces(),
     output("endpoint_arn", Type::String),
-    required("endpoint_id", Type::String).replaces(),
+    optional("endpoint_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("endpoint_type", Type::String),
     required("engine_name", Type::String),
     computed("extra_connection_attributes", Type::String),

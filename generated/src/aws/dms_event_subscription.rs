@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     required("event_categories", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("sns_topic_arn", Type::String),
     optional("source_ids", Type::Set(&Type::String)).replaces(),

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     output("replication_instance_arn", Type::String),
     required("replication_instance_class", Type::String),
-    required("replication_instance_id", Type::String).replaces(),
+    optional("replication_instance_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("replication_instance_private_ips", Type::List(&Type::String)),
     output("replication_instance_public_ips", Type::List(&Type::String)),
     computed("replication_subnet_group_id", Type::String).replaces(),

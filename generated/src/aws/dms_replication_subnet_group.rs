@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     output("replication_subnet_group_arn", Type::String),
     required("replication_subnet_group_description", Type::String),
-    required("replication_subnet_group_id", Type::String).replaces(),
+    optional("replication_subnet_group_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("subnet_ids", Type::Set(&Type::String)),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

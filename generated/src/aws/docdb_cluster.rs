@@ -49,7 +49,7 @@ static FIELDS: Block = Block::new(&[
     computed("network_type", Type::String),
     optional("port", Type::Number).replaces().default("27017"),
     computed("preferred_backup_window", Type::String),
-    computed("preferred_maintenance_window", Type::String),
+    computed("preferred_maintenance_window", Type::String).insensitive(&[Kind::Case]),
     output("reader_endpoint", Type::String),
     computed("region", Type::String).replaces(),
     optional("restore_to_point_in_time", Type::List(&Type::Block(&RESTORE_TO_POINT_IN_TIME))).replaces(),

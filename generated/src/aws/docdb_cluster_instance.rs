@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
     computed("performance_insights_kms_key_id", Type::String),
     output("port", Type::Number),
     output("preferred_backup_window", Type::String),
-    computed("preferred_maintenance_window", Type::String),
+    computed("preferred_maintenance_window", Type::String).insensitive(&[Kind::Case]),
     optional("promotion_tier", Type::Number).default("0"),
     output("publicly_accessible", Type::Bool),
     computed("region", Type::String).replaces(),

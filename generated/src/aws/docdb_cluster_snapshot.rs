@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("availability_zones", Type::List(&Type::String)),
     required("db_cluster_identifier", Type::String).replaces(),
     output("db_cluster_snapshot_arn", Type::String),
-    required("db_cluster_snapshot_identifier", Type::String).replaces(),
+    optional("db_cluster_snapshot_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("engine", Type::String),
     output("engine_version", Type::String),
     computed("id", Type::String),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("deletion_protection", Type::Bool).default("false"),
     computed("engine", Type::String).replaces(),
     computed("engine_version", Type::String),
-    required("global_cluster_identifier", Type::String).replaces(),
+    optional("global_cluster_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("global_cluster_members", Type::Set(&Type::Block(&GLOBAL_CLUSTER_MEMBERS))),
     output("global_cluster_resource_id", Type::String),
     computed("id", Type::String),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("endpoint", Type::String),
     output("id", Type::String),
     computed("kms_key_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("preferred_backup_window", Type::String),
     computed("preferred_maintenance_window", Type::String).undecided(),
     computed("region", Type::String).replaces(),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("jumbo_frame_capable", Type::Bool),
     required("location", Type::String).replaces(),
     output("macsec_capable", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_account_id", Type::String),
     output("partner_name", Type::String),
     output("port_encryption_status", Type::String),

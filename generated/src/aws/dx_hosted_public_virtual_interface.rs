@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("connection_id", Type::String).replaces(),
     computed("customer_address", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("owner_account_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("route_filter_prefixes", Type::Set(&Type::String)).replaces(),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("jumbo_frame_capable", Type::Bool),
     required("location", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_account_id", Type::String),
     computed("provider_name", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("jumbo_frame_capable", Type::Bool),
     optional("mtu", Type::Number).default("1500"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("sitelink_enabled", Type::Bool),
     optional("tags", Type::Map(&Type::String)),

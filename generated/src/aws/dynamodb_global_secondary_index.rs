@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_dynamodb_global_secondary_ind
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("index_name", Type::String).replaces(),
+    optional("index_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("key_schema", Type::List(&Type::Block(&KEY_SCHEMA))).replaces(),
     optional("on_demand_throughput", Type::List(&Type::Block(&ON_DEMAND_THROUGHPUT))),
     optional("projection", Type::List(&Type::Block(&PROJECTION))).replaces(),

@@ -10,8 +10,34 @@ pub static RESOURCE: Resource = Resource::new("aws_dynamodb_resource_policy", &F
 static FIELDS: Block = Block::new(&[
     computed("confirm_remove_self_resource_access", Type::Bool).default("false"),
     output("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("resource_arn", Type::String).replaces(),
     output("revision_id", Type::String),
 ]);
+
+#[test]
+fn another_action_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"policy": "{\"Statement\":[{\"Action\":\"dynamodb:Query\",\"Effect\":\"Allow\"}]}"}"#,
+        )
+        .inputs(
+            r#"{"policy": "{\"Statement\":[{\"Action\":[\"dynamodb:*\"],\"Effect\":\"Allow\"}]}"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn one_action_needs_no_brackets() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"policy": "{\"Statement\":[{\"Action\":\"dynamodb:Query\",\"Effect\":\"Allow\"}]}"}"#,
+        )
+        .inputs(
+            r#"{"policy": "{\"Statement\":[{\"Action\":[\"dynamodb:Query\"],\"Effect\":\"Allow\"}]}"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

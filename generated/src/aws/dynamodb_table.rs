@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("import_table", Type::List(&Type::Block(&IMPORT_TABLE))).replaces(),
     optional("local_secondary_index", Type::Set(&Type::Block(&LOCAL_SECONDARY_INDEX))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("on_demand_throughput", Type::List(&Type::Block(&ON_DEMAND_THROUGHPUT))),
     computed("point_in_time_recovery", Type::List(&Type::Block(&POINT_IN_TIME_RECOVERY))),
     optional("range_key", Type::String).undecided(),
@@ -47,7 +47,7 @@ static FIELDS: Block = Block::new(&[
     output("stream_arn", Type::String),
     optional("stream_enabled", Type::Bool),
     output("stream_label", Type::String),
-    computed("stream_view_type", Type::String),
+    computed("stream_view_type", Type::String).insensitive(&[Kind::Case]),
     optional("table_class", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
@@ -160,3 +160,12 @@ static WARM_THROUGHPUT: Block = Block::new(&[
     computed("read_units_per_second", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Decreases))]),
     computed("write_units_per_second", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Decreases))]),
 ]);
+
+#[test]
+fn the_name_may_be_left_out() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
+        .inputs(r#"{"hash_key": "id"}"#)
+        .name_matches(&[("name", "^example-[0-9a-f]{7}$")]);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

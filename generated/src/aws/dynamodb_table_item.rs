@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_dynamodb_table_item", &FIELDS
 static FIELDS: Block = Block::new(&[
     required("hash_key", Type::String).replaces(),
     computed("id", Type::String),
-    required("item", Type::String),
+    required("item", Type::String).insensitive(&[Kind::Json]),
     optional("range_key", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("table_name", Type::String).replaces(),

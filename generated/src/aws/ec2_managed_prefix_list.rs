@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("entry", Type::Set(&Type::Block(&ENTRY))),
     computed("id", Type::String),
     required("max_entries", Type::Number),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_id", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ec2_network_insights_path", &
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    optional("destination", Type::String).replaces(),
+    optional("destination", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("destination_arn", Type::String),
     optional("destination_ip", Type::String).replaces(),
     optional("destination_port", Type::Number).replaces(),
@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("protocol", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("source", Type::String).replaces(),
+    required("source", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("source_arn", Type::String),
     optional("source_ip", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

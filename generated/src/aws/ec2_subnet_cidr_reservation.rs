@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ec2_subnet_cidr_reservation",
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cidr_block", Type::String).replaces(),
+    required("cidr_block", Type::String).replaces().insensitive(&[Kind::Ip]),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
     output("owner_id", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ec2_transit_gateway_route", &
 
 static FIELDS: Block = Block::new(&[
     optional("blackhole", Type::Bool).replaces().default("false"),
-    required("destination_cidr_block", Type::String).replaces(),
+    required("destination_cidr_block", Type::String).replaces().insensitive(&[Kind::Ip]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     optional("transit_gateway_attachment_id", Type::String).replaces(),

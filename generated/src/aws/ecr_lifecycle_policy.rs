@@ -11,8 +11,17 @@ pub static RESOURCE: Resource = Resource::new("aws_ecr_lifecycle_policy", &FIELD
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String).replaces(),
+    required("policy", Type::String).replaces().insensitive(&[Kind::Json]),
     computed("region", Type::String).replaces(),
     output("registry_id", Type::String),
     required("repository", Type::String).replaces(),
 ]);
+
+#[test]
+fn rules_in_another_order_are_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(r#"{"policy": "{\"rules\":[{\"a\":1},{\"a\":2}]}"}"#)
+        .inputs(r#"{"policy": "{\"rules\":[{\"a\":2},{\"a\":1}]}"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ecr_registry_policy", &FIELDS
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     output("registry_id", Type::String),
 ]);

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("image_scanning_configuration", Type::List(&Type::Block(&IMAGE_SCANNING_CONFIGURATION))),
     optional("image_tag_mutability", Type::String).default(r#""MUTABLE""#),
     optional("image_tag_mutability_exclusion_filter", Type::List(&Type::Block(&IMAGE_TAG_MUTABILITY_EXCLUSION_FILTER))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("registry_id", Type::String),
     output("repository_url", Type::String),

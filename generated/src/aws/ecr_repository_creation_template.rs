@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("prefix", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     output("registry_id", Type::String),
-    optional("repository_policy", Type::String),
+    optional("repository_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     optional("resource_tags", Type::Map(&Type::String)),
 ]);
 

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     output("registry_id", Type::String),
-    required("repository_name", Type::String).replaces(),
+    optional("repository_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("repository_uri", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

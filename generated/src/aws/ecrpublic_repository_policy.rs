@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ecrpublic_repository_policy",
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     output("registry_id", Type::String),
     required("repository_name", Type::String).replaces(),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("cluster", Type::String).replaces(),
     computed("id", Type::String),
     optional("managed_instances_provider", Type::List(&Type::Block(&MANAGED_INSTANCES_PROVIDER))).undecided(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("configuration", Type::List(&Type::Block(&CONFIGURATION))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("service_connect_defaults", Type::List(&Type::Block(&SERVICE_CONNECT_DEFAULTS))),
     computed("setting", Type::Set(&Type::Block(&SETTING))),

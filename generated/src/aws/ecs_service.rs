@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("launch_type", Type::String).replaces(),
     optional("load_balancer", Type::Set(&Type::Block(&LOAD_BALANCER))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_configuration", Type::List(&Type::Block(&NETWORK_CONFIGURATION))),
     optional("ordered_placement_strategy", Type::List(&Type::Block(&ORDERED_PLACEMENT_STRATEGY))),
     optional("placement_constraints", Type::Set(&Type::Block(&PLACEMENT_CONSTRAINTS))),
@@ -159,7 +159,7 @@ static NETWORK_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static ORDERED_PLACEMENT_STRATEGY: Block = Block::new(&[
-    optional("field", Type::String),
+    optional("field", Type::String).exact(),
     required("type", Type::String),
 ]);
 
@@ -238,3 +238,16 @@ static VPC_LATTICE_CONFIGURATIONS: Block = Block::new(&[
     required("role_arn", Type::String),
     required("target_group_arn", Type::String),
 ]);
+
+#[test]
+fn an_attribute_in_another_case_is_another_attribute() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"name": "web", "ordered_placement_strategy": [{"field": "attribute:tier", "type": "spread"}]}"#,
+        )
+        .inputs(
+            r#"{"name": "web", "ordered_placement_strategy": [{"field": "attribute:Tier", "type": "spread"}]}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

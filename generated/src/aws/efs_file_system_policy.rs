@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     optional("bypass_policy_lockout_safety_check", Type::Bool).default("false"),
     required("file_system_id", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_eks_capability", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("capability_name", Type::String).replaces(),
+    optional("capability_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("cluster_name", Type::String).replaces(),
     optional("configuration", Type::List(&Type::Block(&CONFIGURATION))),
     required("delete_propagation_policy", Type::String).undecided(),

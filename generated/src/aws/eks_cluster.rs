@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("identity", Type::List(&Type::Block(&IDENTITY))),
     computed("kubernetes_network_config", Type::List(&Type::Block(&KUBERNETES_NETWORK_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("outpost_config", Type::List(&Type::Block(&OUTPOST_CONFIG))).replaces(),
     output("platform_version", Type::String),
     computed("region", Type::String).replaces(),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_eks_fargate_profile", &FIELDS
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("cluster_name", Type::String).replaces(),
-    required("fargate_profile_name", Type::String).replaces(),
+    optional("fargate_profile_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     required("pod_execution_role_arn", Type::String).replaces(),
     computed("region", Type::String).replaces(),

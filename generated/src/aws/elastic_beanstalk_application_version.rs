@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("force_delete", Type::Bool).default("false"),
     computed("id", Type::String),
     required("key", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("process", Type::Bool).default("false"),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

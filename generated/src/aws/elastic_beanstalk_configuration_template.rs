@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("environment_id", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("setting", Type::Set(&Type::Block(&SETTING))),
     optional("solution_stack_name", Type::String).replaces(),

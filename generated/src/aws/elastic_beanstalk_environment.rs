@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     output("instances", Type::List(&Type::String)),
     output("launch_configurations", Type::List(&Type::String)),
     output("load_balancers", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("platform_arn", Type::String),
     optional("poll_interval", Type::String),
     output("queues", Type::List(&Type::String)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces().default(r#""Managed by Terraform""#),
     required("family", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::Case]),
+    optional("name", Type::String).replaces().insensitive(&[Kind::Case]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameter", Type::Set(&Type::Block(&PARAMETER))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     optional("kms_key_id", Type::String).replaces(),
     computed("major_engine_version", Type::String).undecided(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("reader_endpoint", Type::List(&Type::Block(&ENDPOINT))),
     computed("region", Type::String).replaces(),
     computed("security_group_ids", Type::Set(&Type::String)),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("access_string", Type::String),
     output("arn", Type::String),
     computed("authentication_mode", Type::List(&Type::Block(&AUTHENTICATION_MODE))),
-    required("engine", Type::String),
+    required("engine", Type::String).insensitive(&[Kind::Case]),
     computed("id", Type::String),
     optional("no_password_required", Type::Bool).default("false"),
     optional("passwords", Type::Set(&Type::String)).sensitive(),
@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("user_id", Type::String).replaces(),
+    optional("user_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("user_name", Type::String).replaces(),
 ]);
 

@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("aws_elasticache_user_group", &FIE
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("engine", Type::String),
+    required("engine", Type::String).insensitive(&[Kind::Case]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    required("user_group_id", Type::String).replaces(),
+    optional("user_group_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("user_ids", Type::Set(&Type::String)),
 ]);

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_elasticsearch_domain", &FIELD
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("access_policies", Type::String),
+    computed("access_policies", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("advanced_options", Type::Map(&Type::String)),
     computed("advanced_security_options", Type::List(&Type::Block(&ADVANCED_SECURITY_OPTIONS))),
     output("arn", Type::String),
@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("cognito_options", Type::List(&Type::Block(&COGNITO_OPTIONS))),
     computed("domain_endpoint_options", Type::List(&Type::Block(&DOMAIN_ENDPOINT_OPTIONS))),
     output("domain_id", Type::String),
-    required("domain_name", Type::String).replaces(),
+    optional("domain_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(28), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("ebs_options", Type::List(&Type::Block(&EBS_OPTIONS))),
     optional("elasticsearch_version", Type::String).default(r#""1.5""#),
     computed("encrypt_at_rest", Type::List(&Type::Block(&ENCRYPT_AT_REST))),

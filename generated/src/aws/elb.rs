@@ -56,9 +56,9 @@ static HEALTH_CHECK: Block = Block::new(&[
 
 static LISTENER: Block = Block::new(&[
     required("instance_port", Type::Number),
-    required("instance_protocol", Type::String),
+    required("instance_protocol", Type::String).insensitive(&[Kind::Case]),
     required("lb_port", Type::Number),
-    required("lb_protocol", Type::String),
+    required("lb_protocol", Type::String).insensitive(&[Kind::Case]),
     optional("ssl_certificate_id", Type::String),
 ]);
 

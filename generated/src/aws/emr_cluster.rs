@@ -16,7 +16,7 @@ pub static RESOURCE: Resource = Resource::new("aws_emr_cluster", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("additional_info", Type::String).replaces(),
+    optional("additional_info", Type::String).replaces().insensitive(&[Kind::Json]),
     optional("applications", Type::Set(&Type::String)).replaces(),
     output("arn", Type::String),
     optional("auto_termination_policy", Type::List(&Type::Block(&AUTO_TERMINATION_POLICY))),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     optional("bootstrap_action", Type::List(&Type::Block(&BOOTSTRAP_ACTION))).replaces(),
     output("cluster_state", Type::String),
     optional("configurations", Type::String).replaces(),
-    optional("configurations_json", Type::String).replaces(),
+    optional("configurations_json", Type::String).replaces().insensitive(&[Kind::Json]),
     computed("core_instance_fleet", Type::List(&Type::Block(&CORE_INSTANCE_FLEET))),
     computed("core_instance_group", Type::List(&Type::Block(&CORE_INSTANCE_GROUP))),
     optional("custom_ami_id", Type::String).replaces(),
@@ -39,7 +39,7 @@ static FIELDS: Block = Block::new(&[
     computed("master_instance_fleet", Type::List(&Type::Block(&CORE_INSTANCE_FLEET))),
     computed("master_instance_group", Type::List(&Type::Block(&MASTER_INSTANCE_GROUP))),
     output("master_public_dns", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("os_release_label", Type::String).replaces(),
     optional("placement_group_config", Type::List(&Type::Block(&PLACEMENT_GROUP_CONFIG))).replaces(),
     computed("region", Type::String).replaces(),
@@ -83,7 +83,7 @@ static CORE_INSTANCE_FLEET: Block = Block::new(&[
 ]);
 
 static CORE_INSTANCE_GROUP: Block = Block::new(&[
-    optional("autoscaling_policy", Type::String),
+    optional("autoscaling_policy", Type::String).insensitive(&[Kind::Json]),
     optional("bid_price", Type::String).replaces(),
     computed("ebs_config", Type::Set(&Type::Block(&EBS_CONFIG))).replaces(),
     output("id", Type::String),

@@ -8,10 +8,10 @@ pub static RESOURCE: Resource = Resource::new("aws_emr_instance_group", &FIELDS)
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("autoscaling_policy", Type::String),
+    optional("autoscaling_policy", Type::String).insensitive(&[Kind::Json]),
     optional("bid_price", Type::String).replaces(),
     required("cluster_id", Type::String).replaces(),
-    optional("configurations_json", Type::String),
+    optional("configurations_json", Type::String).insensitive(&[Kind::Json]),
     computed("ebs_config", Type::Set(&Type::Block(&EBS_CONFIG))).replaces(),
     optional("ebs_optimized", Type::Bool).replaces(),
     computed("id", Type::String),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("job_level_cost_allocation_configuration", Type::List(&Type::Block(&JOB_LEVEL_COST_ALLOCATION_CONFIGURATION))),
     computed("maximum_capacity", Type::List(&Type::Block(&MAXIMUM_CAPACITY))),
     optional("monitoring_configuration", Type::List(&Type::Block(&MONITORING_CONFIGURATION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_configuration", Type::List(&Type::Block(&NETWORK_CONFIGURATION))),
     computed("region", Type::String).replaces(),
     required("release_label", Type::String),
@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("scheduler_configuration", Type::List(&Type::Block(&SCHEDULER_CONFIGURATION))),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);
 
 static AUTO_START_CONFIGURATION: Block = Block::new(&[

@@ -16,8 +16,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("last_updated_time", Type::String),
     optional("metric_monitors", Type::List(&Type::Block(&METRIC_MONITORS))),
-    required("name", Type::String).replaces(),
-    required("project", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("randomization_salt", Type::String),
     computed("region", Type::String).replaces(),
     optional("scheduled_splits_config", Type::List(&Type::Block(&SCHEDULED_SPLITS_CONFIG))),
@@ -43,7 +43,7 @@ static GROUPS: Block = Block::new(&[
 
 static METRIC_DEFINITION: Block = Block::new(&[
     required("entity_id_key", Type::String),
-    optional("event_pattern", Type::String),
+    optional("event_pattern", Type::String).insensitive(&[Kind::Json]),
     required("name", Type::String),
     optional("unit_label", Type::String),
     required("value_key", Type::String),
@@ -59,7 +59,7 @@ static SCHEDULED_SPLITS_CONFIG: Block = Block::new(&[
 
 static SEGMENT_OVERRIDES: Block = Block::new(&[
     required("evaluation_order", Type::Number),
-    required("segment", Type::String),
+    required("segment", Type::String).insensitive(&[Kind::SelfLink]),
     required("weights", Type::Map(&Type::Number)),
 ]);
 

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("last_updated_time", Type::String),
     output("launch_count", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

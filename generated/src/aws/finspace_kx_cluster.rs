@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("initialization_script", Type::String),
     output("last_modified_timestamp", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("release_label", Type::String).replaces(),
     optional("savedown_storage_configuration", Type::List(&Type::Block(&SAVEDOWN_STORAGE_CONFIGURATION))).replaces(),

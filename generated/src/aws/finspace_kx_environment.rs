@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("infrastructure_account_id", Type::String),
     required("kms_key_id", Type::String),
     output("last_modified_timestamp", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("host_type", Type::String).replaces(),
     computed("id", Type::String),
     output("last_modified_timestamp", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status", Type::String),
     output("status_reason", Type::String),

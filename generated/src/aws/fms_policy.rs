@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("exclude_resource_tags", Type::Bool),
     computed("id", Type::String),
     optional("include_map", Type::List(&Type::Block(&EXCLUDE_MAP))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("policy_update_token", Type::String),
     computed("region", Type::String).replaces(),
     optional("remediation_enabled", Type::Bool),
@@ -80,7 +80,7 @@ static PORT_RANGE: Block = Block::new(&[
 ]);
 
 static SECURITY_SERVICE_POLICY_DATA: Block = Block::new(&[
-    optional("managed_service_data", Type::String),
+    optional("managed_service_data", Type::String).insensitive(&[Kind::Json]),
     optional("policy_option", Type::List(&Type::Block(&POLICY_OPTION))),
     required("type", Type::String),
 ]);

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("endpoints", Type::List(&Type::Block(&ENDPOINTS))),
     required("file_system_id", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(47), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("root_volume_security_style", Type::String).replaces(),
     output("subtype", Type::String),
@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ACTIVE_DIRECTORY_CONFIGURATION: Block = Block::new(&[
-    optional("netbios_name", Type::String),
+    optional("netbios_name", Type::String).insensitive(&[Kind::Case]),
     optional("self_managed_active_directory_configuration", Type::List(&Type::Block(&SELF_MANAGED_ACTIVE_DIRECTORY_CONFIGURATION))),
 ]);
 

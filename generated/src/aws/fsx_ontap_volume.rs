@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("flexcache_endpoint_type", Type::String),
     computed("id", Type::String),
     optional("junction_path", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("ontap_volume_type", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     computed("security_style", Type::String),

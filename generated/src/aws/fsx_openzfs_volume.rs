@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("data_compression_type", Type::String).default(r#""NONE""#),
     optional("delete_volume_options", Type::List(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("nfs_exports", Type::List(&Type::Block(&NFS_EXPORTS))),
     optional("origin_snapshot", Type::List(&Type::Block(&ORIGIN_SNAPSHOT))),
     required("parent_volume_id", Type::String),

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_fsx_s3_access_point_attachmen
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(49), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("openzfs_configuration", Type::List(&Type::Block(&OPENZFS_CONFIGURATION))).replaces(),
     computed("region", Type::String).replaces(),
     optional("s3_access_point", Type::List(&Type::Block(&S3_ACCESS_POINT))).replaces(),
@@ -35,7 +35,7 @@ static POSIX_USER: Block = Block::new(&[
 ]);
 
 static S3_ACCESS_POINT: Block = Block::new(&[
-    optional("policy", Type::String).replaces(),
+    optional("policy", Type::String).replaces().insensitive(&[Kind::IamPolicy]),
     optional("vpc_configuration", Type::List(&Type::Block(&VPC_CONFIGURATION))).replaces(),
 ]);
 

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_gamelift_build", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("operating_system", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("storage_location", Type::List(&Type::Block(&STORAGE_LOCATION))),

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("instance_role_arn", Type::String).replaces(),
     output("log_paths", Type::List(&Type::String)),
     computed("metric_groups", Type::List(&Type::String)),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("new_game_session_protection_policy", Type::String).default(r#""NoProtection""#),
     output("operating_system", Type::String),
     computed("region", Type::String).replaces(),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("auto_scaling_group_arn", Type::String),
     optional("auto_scaling_policy", Type::List(&Type::Block(&AUTO_SCALING_POLICY))).replaces(),
     computed("balancing_strategy", Type::String),
-    required("game_server_group_name", Type::String).replaces(),
+    optional("game_server_group_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("game_server_protection_policy", Type::String),
     computed("id", Type::String),
     required("instance_definition", Type::Set(&Type::Block(&INSTANCE_DEFINITION))).undecided(),

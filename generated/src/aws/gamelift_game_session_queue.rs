@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("custom_event_data", Type::String),
     optional("destinations", Type::List(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("notification_target", Type::String),
     optional("player_latency_policy", Type::List(&Type::Block(&PLAYER_LATENCY_POLICY))),
     computed("region", Type::String).replaces(),

@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("aws_gamelift_script", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("storage_location", Type::List(&Type::Block(&STORAGE_LOCATION))).replaces(),
     optional("tags", Type::Map(&Type::String)),

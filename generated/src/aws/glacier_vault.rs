@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("aws_glacier_vault", &FIELDS)
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("access_policy", Type::String),
+    optional("access_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     output("arn", Type::String),
     computed("id", Type::String),
     output("location", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("notification", Type::List(&Type::Block(&NOTIFICATION))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

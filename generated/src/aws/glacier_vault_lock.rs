@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("complete_lock", Type::Bool).replaces(),
     computed("id", Type::String),
     optional("ignore_deletion_error", Type::Bool).default("false"),
-    required("policy", Type::String).replaces(),
+    required("policy", Type::String).replaces().insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("vault_name", Type::String).replaces(),
 ]);

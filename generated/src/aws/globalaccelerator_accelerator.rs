@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("ip_address_type", Type::String).default(r#""IPV4""#),
     optional("ip_addresses", Type::List(&Type::String)).replaces(),
     output("ip_sets", Type::List(&Type::Block(&IP_SETS))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

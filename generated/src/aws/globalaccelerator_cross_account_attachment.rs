@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("created_time", Type::String),
     output("id", Type::String),
     output("last_modified_time", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("principals", Type::Set(&Type::String)),
     optional("resource", Type::Set(&Type::Block(&RESOURCE_2))),
     optional("tags", Type::Map(&Type::String)),

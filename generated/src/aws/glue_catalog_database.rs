@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("federated_database", Type::List(&Type::Block(&FEDERATED_DATABASE))),
     computed("id", Type::String),
     computed("location_uri", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("database_name", Type::String).replaces(),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("open_table_format_input", Type::List(&Type::Block(&OPEN_TABLE_FORMAT_INPUT))).replaces(),
     optional("owner", Type::String),
     computed("parameters", Type::Map(&Type::String)),
@@ -96,11 +96,11 @@ static SCHEMA: Block = Block::new(&[
 static SCHEMA_FIELDS: Block = Block::new(&[
     optional("doc", Type::String),
     required("id", Type::Number),
-    optional("initial_default", Type::String),
+    optional("initial_default", Type::String).insensitive(&[Kind::Json]),
     required("name", Type::String),
     required("required", Type::Bool),
-    required("type", Type::String),
-    optional("write_default", Type::String),
+    required("type", Type::String).insensitive(&[Kind::Json]),
+    optional("write_default", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static SCHEMA_ID: Block = Block::new(&[

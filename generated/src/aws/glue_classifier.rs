@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("grok_classifier", Type::List(&Type::Block(&GROK_CLASSIFIER))).replaces(),
     computed("id", Type::String),
     optional("json_classifier", Type::List(&Type::Block(&JSON_CLASSIFIER))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("xml_classifier", Type::List(&Type::Block(&XML_CLASSIFIER))).replaces(),
 ]);

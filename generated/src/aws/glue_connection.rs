@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
     optional("match_criteria", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("physical_connection_requirements", Type::List(&Type::Block(&PHYSICAL_CONNECTION_REQUIREMENTS))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     output("failure_reason", Type::String),
     optional("glue_version", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("number_of_nodes", Type::Number).replaces(),
     optional("number_of_workers", Type::Number).replaces(),
     output("private_address", Type::String),

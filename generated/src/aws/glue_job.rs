@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("maintenance_window", Type::String),
     computed("max_capacity", Type::Number),
     optional("max_retries", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("non_overridable_arguments", Type::Map(&Type::String)),
     computed("notification_property", Type::List(&Type::Block(&NOTIFICATION_PROPERTY))),
     computed("number_of_workers", Type::Number),

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("label_count", Type::Number),
     computed("max_capacity", Type::Number),
     optional("max_retries", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("number_of_workers", Type::Number),
     required("parameters", Type::List(&Type::Block(&PARAMETERS))),
     computed("region", Type::String).replaces(),

@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("aws_glue_resource_policy", &FIELD
 static FIELDS: Block = Block::new(&[
     optional("enable_hybrid", Type::String),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

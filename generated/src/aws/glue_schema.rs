@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("registry_name", Type::String),
     output("schema_checkpoint", Type::Number),
     required("schema_definition", Type::String),
-    required("schema_name", Type::String).replaces(),
+    optional("schema_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_glue_security_configuration",
 static FIELDS: Block = Block::new(&[
     required("encryption_configuration", Type::List(&Type::Block(&ENCRYPTION_CONFIGURATION))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     optional("event_batching_condition", Type::List(&Type::Block(&EVENT_BATCHING_CONDITION))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("predicate", Type::List(&Type::Block(&PREDICATE))),
     computed("region", Type::String).replaces(),
     optional("schedule", Type::String),

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     required("account_access_type", Type::String),
     output("arn", Type::String),
     required("authentication_providers", Type::List(&Type::String)).replaces(),
-    computed("configuration", Type::String),
+    computed("configuration", Type::String).insensitive(&[Kind::Json]),
     optional("data_sources", Type::List(&Type::String)),
     optional("description", Type::String),
     output("endpoint", Type::String),

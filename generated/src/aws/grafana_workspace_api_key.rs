@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_grafana_workspace_api_key", &
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("key", Type::String).sensitive(),
-    required("key_name", Type::String).replaces(),
+    optional("key_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("key_role", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("seconds_to_live", Type::Number),

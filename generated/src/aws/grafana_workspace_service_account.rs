@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_grafana_workspace_service_acc
 static FIELDS: Block = Block::new(&[
     required("grafana_role", Type::String).replaces(),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("service_account_id", Type::String),
     required("workspace_id", Type::String).replaces(),

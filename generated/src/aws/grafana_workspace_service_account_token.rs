@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("expires_at", Type::String),
     output("id", Type::String),
     output("key", Type::String).sensitive(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("seconds_to_live", Type::Number).replaces(),
     required("service_account_id", Type::String).replaces(),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("detector_id", Type::String).replaces(),
     required("finding_criteria", Type::List(&Type::Block(&FINDING_CRITERIA))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("rank", Type::Number),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

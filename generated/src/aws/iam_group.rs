@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_iam_group", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("path", Type::String).default(r#""/""#),
     output("unique_id", Type::String),
 ]);

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_iam_group_membership", &FIELD
 static FIELDS: Block = Block::new(&[
     required("group", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("users", Type::Set(&Type::String)),
 ]);
 

@@ -17,5 +17,5 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("name", Type::String).replaces(),
     computed("name_prefix", Type::String).replaces(),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
 ]);

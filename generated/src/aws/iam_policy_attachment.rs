@@ -14,7 +14,7 @@ pub static RESOURCE: Resource = Resource::new("aws_iam_policy_attachment", &FIEL
 static FIELDS: Block = Block::new(&[
     optional("groups", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("policy_arn", Type::String).replaces(),
     optional("roles", Type::Set(&Type::String)),
     optional("users", Type::Set(&Type::String)),

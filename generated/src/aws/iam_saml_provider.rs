@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_iam_saml_provider", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("saml_metadata_document", Type::String),
     output("saml_provider_uuid", Type::String),
     optional("tags", Type::Map(&Type::String)),

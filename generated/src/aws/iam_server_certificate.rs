@@ -13,14 +13,14 @@ pub static RESOURCE: Resource = Resource::new("aws_iam_server_certificate", &FIE
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("certificate_body", Type::String).replaces(),
-    optional("certificate_chain", Type::String).replaces(),
+    required("certificate_body", Type::String).replaces().insensitive(&[Kind::Trim]),
+    optional("certificate_chain", Type::String).replaces().insensitive(&[Kind::Trim]),
     output("expiration", Type::String),
     computed("id", Type::String),
     computed("name", Type::String),
     computed("name_prefix", Type::String),
     optional("path", Type::String).default(r#""/""#),
-    required("private_key", Type::String).sensitive().replaces(),
+    required("private_key", Type::String).sensitive().replaces().insensitive(&[Kind::Trim]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -18,5 +18,5 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     output("user_name", Type::String),
-    required("virtual_mfa_device_name", Type::String).replaces(),
+    optional("virtual_mfa_device_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("encrypted", Type::Bool),
     computed("id", Type::String),
     optional("kms_key_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner", Type::String),
     required("platform", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("instance_configuration", Type::List(&Type::Block(&INSTANCE_CONFIGURATION))).replaces(),
     optional("kms_key_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner", Type::String),
     required("parent_image", Type::String).replaces(),
     output("platform", Type::String),

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     computed("image_tests_configuration", Type::List(&Type::Block(&IMAGE_TESTS_CONFIGURATION))),
     required("infrastructure_configuration_arn", Type::String),
     optional("logging_configuration", Type::List(&Type::Block(&LOGGING_CONFIGURATION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("platform", Type::String),
     computed("region", Type::String).replaces(),
     optional("schedule", Type::List(&Type::Block(&SCHEDULE))),

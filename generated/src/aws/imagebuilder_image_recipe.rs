@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("date_created", Type::String),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner", Type::String),
     required("parent_image", Type::String).replaces(),
     output("platform", Type::String),

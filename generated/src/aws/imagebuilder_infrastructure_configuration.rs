@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("instance_types", Type::Set(&Type::String)),
     optional("key_pair", Type::String),
     optional("logging", Type::List(&Type::Block(&LOGGING))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("placement", Type::List(&Type::Block(&PLACEMENT))),
     computed("region", Type::String).replaces(),
     optional("resource_tags", Type::Map(&Type::String)),

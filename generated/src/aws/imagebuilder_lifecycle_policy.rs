@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("execution_role", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("policy_detail", Type::Set(&Type::Block(&POLICY_DETAIL))),
     computed("region", Type::String).replaces(),
     optional("resource_selection", Type::List(&Type::Block(&RESOURCE_SELECTION))),

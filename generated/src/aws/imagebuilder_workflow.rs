@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
     optional("kms_key_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

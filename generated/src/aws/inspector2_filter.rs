@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("description", Type::String),
     optional("filter_criteria", Type::List(&Type::Block(&FILTER_CRITERIA))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("reason", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("internet_measurements_log_delivery", Type::List(&Type::Block(&INTERNET_MEASUREMENTS_LOG_DELIVERY))),
     optional("max_city_networks_to_monitor", Type::Number),
-    required("monitor_name", Type::String).replaces(),
+    optional("monitor_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("resources", Type::Set(&Type::String)),
     optional("status", Type::String).default(r#""ACTIVE""#),

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("invoice_receiver", Type::String).replaces(),
     output("last_modified", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("rule", Type::List(&Type::Block(&RULE))),
     optional("tags", Type::Map(&Type::String)),

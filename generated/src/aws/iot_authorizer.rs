@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("authorizer_function_arn", Type::String),
     optional("enable_caching_for_http", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("signing_disabled", Type::Bool).default("false"),
     optional("status", Type::String).default(r#""ACTIVE""#),

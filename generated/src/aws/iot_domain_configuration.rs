@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("domain_name", Type::String).replaces(),
     output("domain_type", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("server_certificate_arns", Type::Set(&Type::String)).replaces(),
     optional("service_type", Type::String).replaces().default(r#""DATA""#),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_iot_policy_attachment", &FIEL
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String).replaces(),
+    required("policy", Type::String).replaces().exact(),
     computed("region", Type::String).replaces(),
     required("target", Type::String).replaces(),
 ]);

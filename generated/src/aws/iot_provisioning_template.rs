@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("enabled", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(36), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("pre_provisioning_hook", Type::List(&Type::Block(&PRE_PROVISIONING_HOOK))),
     required("provisioning_role_arn", Type::String),
     computed("region", Type::String).replaces(),

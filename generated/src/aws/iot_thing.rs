@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("attributes", Type::Map(&Type::String)),
     output("default_client_id", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("thing_type_name", Type::String),
     output("version", Type::Number),

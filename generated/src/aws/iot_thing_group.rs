@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
     output("metadata", Type::List(&Type::Block(&METADATA))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parent_group_name", Type::String).replaces(),
     optional("properties", Type::List(&Type::Block(&PROPERTIES))),
     computed("region", Type::String).replaces(),

@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     optional("kafka", Type::Set(&Type::Block(&KAFKA))),
     optional("kinesis", Type::Set(&Type::Block(&KINESIS))),
     optional("lambda", Type::Set(&Type::Block(&LAMBDA))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("republish", Type::Set(&Type::Block(&REPUBLISH))),
     optional("s3", Type::Set(&Type::Block(&S3))),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("index_id", Type::String).replaces(),
     computed("language_code", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("role_arn", Type::String),
     optional("schedule", Type::String),
@@ -117,7 +117,7 @@ static TARGET: Block = Block::new(&[
 ]);
 
 static TEMPLATE_CONFIGURATION: Block = Block::new(&[
-    required("template", Type::String),
+    required("template", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("experience_id", Type::String),
     computed("id", Type::String),
     required("index_id", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String),
     output("status", Type::String),

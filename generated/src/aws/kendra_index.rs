@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("error_message", Type::String),
     computed("id", Type::String),
     output("index_statistics", Type::List(&Type::Block(&INDEX_STATISTICS))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String),
     optional("server_side_encryption_configuration", Type::List(&Type::Block(&SERVER_SIDE_ENCRYPTION_CONFIGURATION))).replaces(),

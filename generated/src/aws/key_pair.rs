@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("key_name_prefix", Type::String).replaces(),
     output("key_pair_id", Type::String),
     output("key_type", Type::String),
-    required("public_key", Type::String).replaces(),
+    required("public_key", Type::String).replaces().insensitive(&[Kind::Trim]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

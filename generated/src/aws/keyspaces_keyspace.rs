@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_keyspaces_keyspace", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("replication_specification", Type::List(&Type::Block(&REPLICATION_SPECIFICATION))),
     optional("tags", Type::Map(&Type::String)),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("point_in_time_recovery", Type::List(&Type::Block(&POINT_IN_TIME_RECOVERY))),
     computed("region", Type::String).replaces(),
     required("schema_definition", Type::List(&Type::Block(&SCHEMA_DEFINITION))),
-    required("table_name", Type::String).replaces(),
+    optional("table_name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

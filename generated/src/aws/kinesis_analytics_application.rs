@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("inputs", Type::List(&Type::Block(&INPUTS))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),
     output("last_update_timestamp", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("outputs", Type::Set(&Type::Block(&OUTPUTS))),
     optional("reference_data_sources", Type::List(&Type::Block(&REFERENCE_DATA_SOURCES))),
     computed("region", Type::String).replaces(),

@@ -32,7 +32,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("kinesis_source_configuration", Type::List(&Type::Block(&KINESIS_SOURCE_CONFIGURATION))).replaces(),
     optional("msk_source_configuration", Type::List(&Type::Block(&MSK_SOURCE_CONFIGURATION))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("opensearch_configuration", Type::List(&Type::Block(&OPENSEARCH_CONFIGURATION))).undecided(),
     optional("opensearchserverless_configuration", Type::List(&Type::Block(&OPENSEARCHSERVERLESS_CONFIGURATION))).undecided(),
     optional("redshift_configuration", Type::List(&Type::Block(&REDSHIFT_CONFIGURATION))).undecided(),

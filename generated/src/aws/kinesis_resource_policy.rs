@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_kinesis_resource_policy", &FI
 
 static FIELDS: Block = Block::new(&[
     output("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("resource_arn", Type::String).replaces(),
 ]);

@@ -11,12 +11,12 @@ pub static RESOURCE: Resource = Resource::new("aws_kinesis_stream", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     computed("arn", Type::String),
-    optional("encryption_type", Type::String).default(r#""NONE""#),
+    optional("encryption_type", Type::String).insensitive(&[Kind::Case]).default(r#""NONE""#),
     optional("enforce_consumer_deletion", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("kms_key_id", Type::String),
     computed("max_record_size_in_kib", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("retention_period", Type::Number).default("24"),
     optional("shard_count", Type::Number).undecided(),

@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     optional("force_stop", Type::Bool),
     computed("id", Type::String),
     output("last_update_timestamp", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("runtime_environment", Type::String),
     required("service_execution_role", Type::String),

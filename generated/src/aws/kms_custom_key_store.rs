@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_kms_custom_key_store", &FIELD
 
 static FIELDS: Block = Block::new(&[
     optional("cloud_hsm_cluster_id", Type::String).replaces(),
-    required("custom_key_store_name", Type::String),
+    optional("custom_key_store_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("custom_key_store_type", Type::String).replaces(),
     computed("id", Type::String),
     optional("key_store_password", Type::String),

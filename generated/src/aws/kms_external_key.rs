@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("key_state", Type::String),
     computed("key_usage", Type::String).replaces(),
     computed("multi_region", Type::Bool).replaces(),
-    computed("policy", Type::String),
+    computed("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("bypass_policy_lockout_safety_check", Type::Bool).default("false"),
     computed("id", Type::String),
     required("key_id", Type::String).insensitive(&[Kind::ShortFor("arn:aws[a-z-]*:kms:{region}:[0-9]{12}:key/")]),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("key_material_base64", Type::String).sensitive().replaces(),
     output("key_state", Type::String),
     output("key_usage", Type::String),
-    computed("policy", Type::String),
+    computed("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     required("primary_key_arn", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

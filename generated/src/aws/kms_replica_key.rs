@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("key_rotation_enabled", Type::Bool),
     output("key_spec", Type::String),
     output("key_usage", Type::String),
-    computed("policy", Type::String),
+    computed("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     required("primary_key_arn", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     computed("catalog_id", Type::String).replaces(),
     optional("description", Type::String),
     optional("expression", Type::Set(&Type::Block(&EXPRESSION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("capacity_provider_scaling_config", Type::List(&Type::Block(&CAPACITY_PROVIDER_SCALING_CONFIG))),
     computed("instance_requirements", Type::List(&Type::Block(&INSTANCE_REQUIREMENTS))),
     optional("kms_key_arn", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set)), Condition::On(Transition::new().moving(Motion::Added))]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("permissions_config", Type::List(&Type::Block(&PERMISSIONS_CONFIG))).replaces(),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     computed("ephemeral_storage", Type::List(&Type::Block(&EPHEMERAL_STORAGE))),
     optional("file_system_config", Type::List(&Type::Block(&FILE_SYSTEM_CONFIG))),
     optional("filename", Type::String),
-    required("function_name", Type::String).replaces(),
+    optional("function_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("handler", Type::String),
     computed("id", Type::String),
     optional("image_config", Type::List(&Type::Block(&IMAGE_CONFIG))),
@@ -143,3 +143,14 @@ static VPC_CONFIG: Block = Block::new(&[
     required("subnet_ids", Type::Set(&Type::String)),
     output("vpc_id", Type::String),
 ]);
+
+#[test]
+fn a_name_that_pulumi_s_bridge_has_made_is_kept() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"function_name": "myHandler-1a2b3c4", "image_uri": "i", "role": "arn:aws:iam::123456789012:role/r"}"#,
+        )
+        .inputs(r#"{"image_uri": "i", "role": "arn:aws:iam::123456789012:role/r"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

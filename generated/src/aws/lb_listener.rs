@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("load_balancer_arn", Type::String).replaces(),
     computed("mutual_authentication", Type::List(&Type::Block(&MUTUAL_AUTHENTICATION))),
     optional("port", Type::Number),
-    computed("protocol", Type::String),
+    computed("protocol", Type::String).insensitive(&[Kind::Case]),
     computed("region", Type::String).replaces(),
     computed("routing_http_request_x_amzn_mtls_clientcert_header_name", Type::String).undecided(),
     computed("routing_http_request_x_amzn_mtls_clientcert_issuer_header_name", Type::String).undecided(),

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     required("intent", Type::Set(&Type::Block(&INTENT))),
     output("last_updated_date", Type::String),
     optional("locale", Type::String).replaces().default(r#""en-US""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::RandomCharset("a-z"), Naming::Charset("a-zA-Z"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["__"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("nlu_intent_confidence_threshold", Type::Number).default("0"),
     optional("process_behavior", Type::String).default(r#""SAVE""#),
     computed("region", Type::String).replaces(),

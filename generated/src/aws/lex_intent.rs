@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     required("fulfillment_activity", Type::List(&Type::Block(&FULFILLMENT_ACTIVITY))),
     computed("id", Type::String),
     output("last_updated_date", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::RandomCharset("a-z"), Naming::Charset("a-zA-Z"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["__"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parent_intent_signature", Type::String),
     computed("region", Type::String).replaces(),
     optional("rejection_statement", Type::List(&Type::Block(&CONCLUSION_STATEMENT))),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("enumeration_value", Type::Set(&Type::Block(&ENUMERATION_VALUE))),
     computed("id", Type::String),
     output("last_updated_date", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("value_selection_strategy", Type::String).default(r#""ORIGINAL_VALUE""#),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     required("idle_session_ttl_in_seconds", Type::Number),
     optional("members", Type::List(&Type::Block(&MEMBERS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String),
     optional("tags", Type::Map(&Type::String)),

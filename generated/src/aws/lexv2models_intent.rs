@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("kendra_configuration", Type::List(&Type::Block(&KENDRA_CONFIGURATION))),
     output("last_updated_date_time", Type::String),
     required("locale_id", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("output_context", Type::List(&Type::Block(&OUTPUT_CONTEXT))),
     optional("parent_intent_signature", Type::String),
     optional("qna_intent_configuration", Type::List(&Type::Block(&QNA_INTENT_CONFIGURATION))),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("intent_id", Type::String).replaces(),
     required("locale_id", Type::String).replaces(),
     optional("multiple_values_setting", Type::List(&Type::Block(&MULTIPLE_VALUES_SETTING))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("obfuscation_setting", Type::List(&Type::Block(&OBFUSCATION_SETTING))),
     computed("region", Type::String).replaces(),
     output("slot_id", Type::String),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("external_source_setting", Type::List(&Type::Block(&EXTERNAL_SOURCE_SETTING))),
     output("id", Type::String),
     required("locale_id", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parent_slot_type_signature", Type::String),
     computed("region", Type::String).replaces(),
     output("slot_type_id", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("home_region", Type::String),
     computed("id", Type::String),
     required("license_arn", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("parent_arn", Type::String),
     required("principal", Type::String).replaces(),
     computed("region", Type::String).replaces(),

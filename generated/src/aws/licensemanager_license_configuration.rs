@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("license_count_hard_limit", Type::Bool).default("false"),
     required("license_counting_type", Type::String).replaces(),
     optional("license_rules", Type::List(&Type::String)).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_account_id", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("created_at", Type::String),
     optional("force_delete", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(54), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("support_code", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("domain_name", Type::String).replaces(),
     output("domain_validation_options", Type::Set(&Type::Block(&DOMAIN_VALIDATION_OPTIONS))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("subject_alternative_names", Type::Set(&Type::String)).replaces(),
     optional("tags", Type::Map(&Type::String)),

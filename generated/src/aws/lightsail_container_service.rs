@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("created_at", Type::String),
     computed("id", Type::String),
     optional("is_disabled", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("power", Type::String),
     output("power_id", Type::String),
     output("principal_arn", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("availability_zone", Type::String).replaces(),
     output("created_at", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("size_in_gb", Type::Number).replaces(),
     output("support_code", Type::String),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("ip_address_type", Type::String).default(r#""dualstack""#),
     optional("is_enabled", Type::Bool).default("true"),
     output("location", Type::List(&Type::Block(&LOCATION))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("origin", Type::List(&Type::Block(&ORIGIN))),
     output("origin_public_dns", Type::String),
     computed("region", Type::String).replaces(),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     output("ipv6_addresses", Type::List(&Type::String)),
     output("is_static_ip", Type::Bool),
     optional("key_pair_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("private_ip_address", Type::String),
     output("public_ip_address", Type::String),
     output("ram_size", Type::Number),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("domain_validation_records", Type::Set(&Type::Block(&DOMAIN_VALIDATION_RECORDS))),
     computed("id", Type::String),
     required("lb_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("subject_alternative_names", Type::Set(&Type::String)).replaces(),
     output("support_code", Type::String),

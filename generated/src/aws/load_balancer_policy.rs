@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("load_balancer_name", Type::String).replaces(),
     computed("policy_attribute", Type::Set(&Type::Block(&POLICY_ATTRIBUTE))),
-    required("policy_name", Type::String).replaces(),
+    optional("policy_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("policy_type_name", Type::String).replaces(),
     computed("region", Type::String).replaces(),
 ]);

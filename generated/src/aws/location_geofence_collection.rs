@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_location_geofence_collection"
 
 static FIELDS: Block = Block::new(&[
     output("collection_arn", Type::String),
-    required("collection_name", Type::String).replaces(),
+    optional("collection_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),

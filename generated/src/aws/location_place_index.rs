@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
     output("index_arn", Type::String),
-    required("index_name", Type::String).replaces(),
+    optional("index_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_location_route_calculator", &
 
 static FIELDS: Block = Block::new(&[
     output("calculator_arn", Type::String),
-    required("calculator_name", Type::String).replaces(),
+    optional("calculator_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     required("data_source", Type::String).replaces(),
     optional("description", Type::String),

@@ -18,6 +18,6 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     output("tracker_arn", Type::String),
-    required("tracker_name", Type::String),
+    optional("tracker_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("update_time", Type::String),
 ]);

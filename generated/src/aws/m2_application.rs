@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("engine_type", Type::String).replaces(),
     output("id", Type::String),
     optional("kms_key_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(60), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("role_arn", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     required("instance_type", Type::String),
     optional("kms_key_id", Type::String).replaces(),
     output("load_balancer_arn", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(60), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("preferred_maintenance_window", Type::String).undecided(),
     computed("publicly_accessible", Type::Bool).replaces(),
     computed("region", Type::String).replaces(),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("concurrent_jobs", Type::Number),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("pricing_plan", Type::String).replaces().default(r#""ON_DEMAND""#),
     computed("region", Type::String).replaces(),
     computed("reservation_plan_settings", Type::List(&Type::Block(&RESERVATION_PLAN_SETTINGS))),

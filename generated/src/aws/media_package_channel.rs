@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_media_package_channel", &FIEL
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("channel_id", Type::String).replaces(),
+    optional("channel_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("description", Type::String).default(r#""Managed by Terraform""#),
     output("hls_ingest", Type::List(&Type::Block(&HLS_INGEST))),
     computed("id", Type::String),

@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("aws_media_store_container_policy"
 static FIELDS: Block = Block::new(&[
     required("container_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

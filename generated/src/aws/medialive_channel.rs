@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("input_specification", Type::List(&Type::Block(&INPUT_SPECIFICATION))),
     computed("log_level", Type::String),
     computed("maintenance", Type::List(&Type::Block(&MAINTENANCE))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("role_arn", Type::String),
     optional("start_channel", Type::Bool).default("false"),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("input_security_groups", Type::List(&Type::String)),
     output("input_source_type", Type::String),
     computed("media_connect_flows", Type::Set(&Type::Block(&MEDIA_CONNECT_FLOWS))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("role_arn", Type::String),
     computed("sources", Type::Set(&Type::Block(&SOURCES))),

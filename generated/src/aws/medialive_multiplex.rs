@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("availability_zones", Type::List(&Type::String)).replaces(),
     computed("id", Type::String),
     optional("multiplex_settings", Type::List(&Type::Block(&MULTIPLEX_SETTINGS))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("start_multiplex", Type::Bool).default("false"),
     optional("tags", Type::Map(&Type::String)),

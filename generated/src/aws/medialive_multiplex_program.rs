@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     required("multiplex_id", Type::String).replaces(),
     optional("multiplex_program_settings", Type::List(&Type::Block(&MULTIPLEX_PROGRAM_SETTINGS))),
-    required("program_name", Type::String).replaces(),
+    optional("program_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

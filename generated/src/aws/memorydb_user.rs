@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    required("user_name", Type::String).replaces(),
+    optional("user_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static AUTHENTICATION_MODE: Block = Block::new(&[

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("authentication_strategy", Type::String),
     optional("auto_minor_version_upgrade", Type::Bool).default("false"),
-    required("broker_name", Type::String).replaces(),
+    optional("broker_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("configuration", Type::List(&Type::Block(&CONFIGURATION))),
     computed("data_replication_mode", Type::String),
     optional("data_replication_primary_broker_arn", Type::String).replaces(),

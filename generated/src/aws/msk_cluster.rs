@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("bootstrap_brokers_vpc_connectivity_tls", Type::String),
     required("broker_node_group_info", Type::List(&Type::Block(&BROKER_NODE_GROUP_INFO))),
     optional("client_authentication", Type::List(&Type::Block(&CLIENT_AUTHENTICATION))),
-    required("cluster_name", Type::String).replaces(),
+    optional("cluster_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("cluster_uuid", Type::String),
     optional("configuration_info", Type::List(&Type::Block(&CONFIGURATION_INFO))),
     output("current_version", Type::String),

@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     required("cluster_arn", Type::String).replaces(),
     output("current_version", Type::String),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("kafka_versions", Type::Set(&Type::String)).replaces(),
     output("latest_revision", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("server_properties", Type::String),
 ]);

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("kafka_cluster", Type::List(&Type::Block(&KAFKA_CLUSTER))),
     computed("region", Type::String).replaces(),
     required("replication_info_list", Type::List(&Type::Block(&REPLICATION_INFO_LIST))),
-    required("replicator_name", Type::String),
+    optional("replicator_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("service_execution_role_arn", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

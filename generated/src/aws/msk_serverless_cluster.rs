@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     output("bootstrap_brokers_sasl_iam", Type::String),
     required("client_authentication", Type::List(&Type::Block(&CLIENT_AUTHENTICATION))),
-    required("cluster_name", Type::String).replaces(),
+    optional("cluster_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("cluster_uuid", Type::String),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("cluster_arn", Type::String).replaces(),
     optional("configs", Type::String),
     output("configs_actual", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("partition_count", Type::Number),
     computed("region", Type::String).replaces(),
     required("replication_factor", Type::Number).replaces(),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     required("kafka_cluster_encryption_in_transit", Type::List(&Type::Block(&KAFKA_CLUSTER_ENCRYPTION_IN_TRANSIT))),
     required("kafkaconnect_version", Type::String).replaces(),
     optional("log_delivery", Type::List(&Type::Block(&LOG_DELIVERY))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("plugin", Type::Set(&Type::Block(&PLUGIN))),
     computed("region", Type::String).replaces(),
     required("service_execution_role_arn", Type::String).replaces(),

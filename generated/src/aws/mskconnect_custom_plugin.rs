@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("latest_revision", Type::Number),
     required("location", Type::List(&Type::Block(&LOCATION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("state", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     computed("max_workers", Type::Number),
     computed("min_webservers", Type::Number),
     computed("min_workers", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("network_configuration", Type::List(&Type::Block(&NETWORK_CONFIGURATION))),
     computed("plugins_s3_object_version", Type::String),
     optional("plugins_s3_path", Type::String),

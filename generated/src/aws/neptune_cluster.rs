@@ -39,7 +39,7 @@ static FIELDS: Block = Block::new(&[
     computed("neptune_subnet_group_name", Type::String).replaces(),
     optional("port", Type::Number).replaces().default("8182"),
     computed("preferred_backup_window", Type::String),
-    computed("preferred_maintenance_window", Type::String),
+    computed("preferred_maintenance_window", Type::String).insensitive(&[Kind::Case]),
     output("reader_endpoint", Type::String),
     computed("region", Type::String).replaces(),
     optional("replication_source_identifier", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_neptune_cluster_endpoint", &F
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("cluster_endpoint_identifier", Type::String).replaces(),
+    optional("cluster_endpoint_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("cluster_identifier", Type::String).replaces(),
     output("endpoint", Type::String),
     required("endpoint_type", Type::String).replaces(),

@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     computed("neptune_subnet_group_name", Type::String).replaces(),
     optional("port", Type::Number).replaces().default("8182"),
     computed("preferred_backup_window", Type::String),
-    computed("preferred_maintenance_window", Type::String),
+    computed("preferred_maintenance_window", Type::String).insensitive(&[Kind::Case]),
     optional("promotion_tier", Type::Number).default("0"),
     optional("publicly_accessible", Type::Bool).replaces().default("false"),
     computed("region", Type::String).replaces(),

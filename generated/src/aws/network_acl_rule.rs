@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     required("network_acl_id", Type::String).replaces(),
     required("protocol", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("rule_action", Type::String).replaces(),
+    required("rule_action", Type::String).replaces().insensitive(&[Kind::Case]),
     required("rule_number", Type::Number).replaces(),
     optional("to_port", Type::Number).replaces(),
 ]);

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("firewall_policy_change_protection", Type::Bool),
     output("firewall_status", Type::List(&Type::Block(&FIREWALL_STATUS))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("subnet_change_protection", Type::Bool),
     optional("subnet_mapping", Type::Set(&Type::Block(&SUBNET_MAPPING))),

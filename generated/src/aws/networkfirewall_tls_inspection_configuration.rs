@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("encryption_configuration", Type::List(&Type::Block(&ENCRYPTION_CONFIGURATION))),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("number_of_associations", Type::Number),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_networkflowmonitor_monitor", 
 static FIELDS: Block = Block::new(&[
     optional("local_resource", Type::Set(&Type::Block(&LOCAL_RESOURCE))),
     output("monitor_arn", Type::String),
-    required("monitor_name", Type::String).replaces(),
+    optional("monitor_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("remote_resource", Type::Set(&Type::Block(&LOCAL_RESOURCE))),
     required("scope_arn", Type::String).replaces(),

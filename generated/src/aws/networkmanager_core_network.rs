@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("aws_networkmanager_core_network",
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    optional("base_policy_document", Type::String),
+    optional("base_policy_document", Type::String).insensitive(&[Kind::Json]),
     optional("base_policy_regions", Type::Set(&Type::String)),
     optional("create_base_policy", Type::Bool).default("false"),
     output("created_at", Type::String),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_networkmanager_core_network_p
 static FIELDS: Block = Block::new(&[
     required("core_network_id", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy_document", Type::String),
+    required("policy_document", Type::String).insensitive(&[Kind::Json]),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     computed("aggregation_period", Type::Number),
     output("arn", Type::String),
     output("id", Type::String),
-    required("monitor_name", Type::String).replaces(),
+    optional("monitor_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

@@ -8,9 +8,27 @@ pub static RESOURCE: Resource = Resource::new("aws_notifications_event_rule", &F
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    optional("event_pattern", Type::String),
+    optional("event_pattern", Type::String).insensitive(&[Kind::Json]),
     required("event_type", Type::String).replaces(),
     required("notification_configuration_arn", Type::String).replaces(),
     required("regions", Type::Set(&Type::String)),
     required("source", Type::String).replaces(),
 ]);
+
+#[test]
+fn another_state_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(r#"{"event_pattern": "{\"detail\":{\"state\":[\"ALARM\"]}}"}"#)
+        .inputs(r#"{"event_pattern": "{\"detail\":{\"state\":[\"OK\"]}}"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn the_layout_of_a_pattern_does_not_matter() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"event_pattern": "{\"detail\":{\"state\":[\"ALARM\"]}}"}"#)
+        .inputs(r#"{"event_pattern": "{ \"detail\": { \"state\": [\"ALARM\"] } }"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

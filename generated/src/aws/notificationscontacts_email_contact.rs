@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_notificationscontacts_email_c
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("email_address", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),
 ]);

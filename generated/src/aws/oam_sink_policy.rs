@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_oam_sink_policy", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     output("sink_id", Type::String),
     required("sink_identifier", Type::String).replaces(),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_observabilityadmin_telemetry_
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("configuration", Type::List(&Type::Block(&CONFIGURATION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(28), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

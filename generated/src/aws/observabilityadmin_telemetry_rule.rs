@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     optional("rule", Type::List(&Type::Block(&RULE))),
     output("rule_arn", Type::String),
-    required("rule_name", Type::String).replaces(),
+    optional("rule_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

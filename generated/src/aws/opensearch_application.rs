@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("iam_identity_center_options", Type::List(&Type::Block(&IAM_IDENTITY_CENTER_OPTIONS))).replaces(),
     output("id", Type::String),
     optional("kms_key_arn", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(30), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

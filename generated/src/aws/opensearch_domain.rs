@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_opensearch_domain", &FIELDS)
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("access_policies", Type::String),
+    computed("access_policies", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("advanced_options", Type::Map(&Type::String)),
     computed("advanced_security_options", Type::List(&Type::Block(&ADVANCED_SECURITY_OPTIONS))),
     computed("aiml_options", Type::List(&Type::Block(&AIML_OPTIONS))),
@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("domain_endpoint_options", Type::List(&Type::Block(&DOMAIN_ENDPOINT_OPTIONS))),
     output("domain_endpoint_v2_hosted_zone_id", Type::String),
     output("domain_id", Type::String),
-    required("domain_name", Type::String).replaces(),
+    optional("domain_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(28), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("ebs_options", Type::List(&Type::Block(&EBS_OPTIONS))),
     computed("encrypt_at_rest", Type::List(&Type::Block(&ENCRYPT_AT_REST))),
     output("endpoint", Type::String),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_opensearch_domain_policy", &F
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("access_policies", Type::String),
+    required("access_policies", Type::String).insensitive(&[Kind::IamPolicy]),
     required("domain_name", Type::String).replaces(),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("package_description", Type::String),
     output("package_id", Type::String),
-    required("package_name", Type::String).replaces(),
+    optional("package_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("package_source", Type::List(&Type::Block(&PACKAGE_SOURCE))),
     required("package_type", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("encryption_config", Type::List(&Type::Block(&ENCRYPTION_CONFIG))),
     output("id", Type::String),
     output("kms_key_arn", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("standby_replicas", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("created_date", Type::String),
     optional("description", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("standby_replicas", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

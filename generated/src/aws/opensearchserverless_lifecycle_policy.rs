@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("aws_opensearchserverless_lifecycl
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("policy", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("policy", Type::String).insensitive(&[Kind::Json]),
     output("policy_version", Type::String),
     computed("region", Type::String).replaces(),
     required("type", Type::String).replaces(),

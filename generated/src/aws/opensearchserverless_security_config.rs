@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("config_version", Type::String),
     optional("description", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("saml_options", Type::List(&Type::Block(&SAML_OPTIONS))),
     required("type", Type::String).replaces(),

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_opensearchserverless_vpc_endp
 
 static FIELDS: Block = Block::new(&[
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("security_group_ids", Type::Set(&Type::String)),
     required("subnet_ids", Type::Set(&Type::String)),

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("aws_organizations_policy", &FIELD
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("content", Type::String),
+    required("content", Type::String).insensitive(&[Kind::Json]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("skip_destroy", Type::Bool),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_organizations_resource_policy
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("content", Type::String),
+    required("content", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("id", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("min_units", Type::Number),
     output("pipeline_arn", Type::String),
     required("pipeline_configuration_body", Type::String),
-    required("pipeline_name", Type::String).replaces(),
+    optional("pipeline_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(28), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("pipeline_role_arn", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -18,5 +18,5 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
-    optional("service_json", Type::String).sensitive(),
+    optional("service_json", Type::String).sensitive().insensitive(&[Kind::Json]),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_pinpointsmsvoicev2_opt_out_li
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),

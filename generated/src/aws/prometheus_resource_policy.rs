@@ -7,7 +7,7 @@ pub static RESOURCE: Resource = Resource::new("aws_prometheus_resource_policy", 
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("policy_document", Type::String),
+    required("policy_document", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     computed("revision_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

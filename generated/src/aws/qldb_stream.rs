@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("ledger_name", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String).replaces(),
-    required("stream_name", Type::String).replaces(),
+    optional("stream_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

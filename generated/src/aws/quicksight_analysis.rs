@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_quicksight_analysis", &FIELDS
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("analysis_id", Type::String).replaces(),
+    optional("analysis_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("arn", Type::String),
     computed("aws_account_id", Type::String).replaces(),
     output("created_time", Type::String),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("aws_account_id", Type::String).replaces(),
     output("created_time", Type::String),
-    required("dashboard_id", Type::String).replaces(),
+    optional("dashboard_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("dashboard_publish_options", Type::List(&Type::Block(&DASHBOARD_PUBLISH_OPTIONS))),
     optional("definition", Type::List(&Type::Block(&DEFINITION))),
     computed("id", Type::String),

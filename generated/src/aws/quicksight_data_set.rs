@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("aws_account_id", Type::String).replaces(),
     optional("column_groups", Type::List(&Type::Block(&COLUMN_GROUPS))),
     optional("column_level_permission_rules", Type::List(&Type::Block(&COLUMN_LEVEL_PERMISSION_RULES))),
-    required("data_set_id", Type::String).replaces(),
+    optional("data_set_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("data_set_usage_configuration", Type::List(&Type::Block(&DATA_SET_USAGE_CONFIGURATION))),
     optional("field_folders", Type::Set(&Type::Block(&FIELD_FOLDERS))),
     computed("id", Type::String),

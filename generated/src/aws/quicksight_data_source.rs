@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("aws_account_id", Type::String).replaces(),
     optional("credentials", Type::List(&Type::Block(&CREDENTIALS))),
-    required("data_source_id", Type::String).replaces(),
+    optional("data_source_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     required("name", Type::String),
     required("parameters", Type::List(&Type::Block(&PARAMETERS))),

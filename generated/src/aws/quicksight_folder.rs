@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("aws_account_id", Type::String).replaces(),
     output("created_time", Type::String),
-    required("folder_id", Type::String).replaces(),
+    optional("folder_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("folder_path", Type::List(&Type::String)),
     optional("folder_type", Type::String).default(r#""SHARED""#),
     computed("id", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("aws_account_id", Type::String).replaces(),
     optional("description", Type::String),
-    required("group_name", Type::String).replaces(),
+    optional("group_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("namespace", Type::String).replaces().default(r#""default""#),
     computed("region", Type::String).replaces(),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_quicksight_iam_policy_assignm
 
 static FIELDS: Block = Block::new(&[
     output("assignment_id", Type::String),
-    required("assignment_name", Type::String).replaces(),
+    optional("assignment_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("assignment_status", Type::String),
     computed("aws_account_id", Type::String).replaces(),
     output("id", Type::String),

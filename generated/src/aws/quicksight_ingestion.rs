@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("aws_account_id", Type::String).replaces(),
     required("data_set_id", Type::String).replaces(),
     output("id", Type::String),
-    required("ingestion_id", Type::String).replaces(),
+    optional("ingestion_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("ingestion_status", Type::String),
     required("ingestion_type", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     computed("region", Type::String).replaces(),
     optional("schedule", Type::List(&Type::Block(&SCHEDULE))),
-    required("schedule_id", Type::String).replaces(),
+    optional("schedule_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static REFRESH_ON_DAY: Block = Block::new(&[

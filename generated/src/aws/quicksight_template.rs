@@ -8,7 +8,6 @@ pub static RESOURCE: Resource = Resource::new("aws_quicksight_template", &FIELDS
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["definition", "source_entity"]),
-        Constraint::AtLeastOneOf(&["source_entity.source_analysis", "source_entity.source_template"]),
     ]);
 
 static FIELDS: Block = Block::new(&[

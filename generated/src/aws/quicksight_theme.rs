@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("created_time", Type::String),
     computed("id", Type::String),
     output("last_updated_time", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("permissions", Type::Set(&Type::Block(&PERMISSIONS))),
     computed("region", Type::String).replaces(),
     output("status", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("aws_account_id", Type::String).replaces(),
     optional("dns_resolvers", Type::Set(&Type::String)),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String),
     required("security_group_ids", Type::Set(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ram_permission", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     output("default_version", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(36), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("policy_template", Type::String),
     computed("region", Type::String).replaces(),
     required("resource_type", Type::String).replaces(),

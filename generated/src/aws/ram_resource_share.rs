@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     optional("allow_external_principals", Type::Bool).default("false"),
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("permission_arns", Type::Set(&Type::String)).replaces(),
     computed("region", Type::String).replaces(),
     computed("resource_share_configuration", Type::List(&Type::Block(&RESOURCE_SHARE_CONFIGURATION))),

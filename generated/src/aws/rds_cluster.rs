@@ -83,7 +83,7 @@ static FIELDS: Block = Block::new(&[
     computed("performance_insights_retention_period", Type::Number),
     computed("port", Type::Number),
     computed("preferred_backup_window", Type::String),
-    computed("preferred_maintenance_window", Type::String),
+    computed("preferred_maintenance_window", Type::String).insensitive(&[Kind::Case]),
     output("reader_endpoint", Type::String),
     computed("region", Type::String).replaces(),
     optional("replication_source_identifier", Type::String),

@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("aws_rds_cluster_endpoint", &FIELD
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("cluster_endpoint_identifier", Type::String).replaces(),
+    optional("cluster_endpoint_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("cluster_identifier", Type::String).replaces(),
     required("custom_endpoint_type", Type::String),
     output("endpoint", Type::String),

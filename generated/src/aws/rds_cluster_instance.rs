@@ -41,7 +41,7 @@ static FIELDS: Block = Block::new(&[
     computed("performance_insights_retention_period", Type::Number),
     output("port", Type::Number),
     computed("preferred_backup_window", Type::String),
-    computed("preferred_maintenance_window", Type::String),
+    computed("preferred_maintenance_window", Type::String).insensitive(&[Kind::Case]),
     optional("promotion_tier", Type::Number).default("0"),
     computed("publicly_accessible", Type::Bool),
     computed("region", Type::String).replaces(),

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static PARAMETER: Block = Block::new(&[
-    optional("apply_method", Type::String).default(r#""immediate""#),
-    required("name", Type::String),
+    optional("apply_method", Type::String).insensitive(&[Kind::Case]).default(r#""immediate""#),
+    required("name", Type::String).insensitive(&[Kind::Case]),
     required("value", Type::String),
 ]);

@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     output("image_id", Type::String),
     computed("kms_key_id", Type::String).replaces(),
     output("major_engine_version", Type::String),
-    optional("manifest", Type::String).replaces(),
+    optional("manifest", Type::String).replaces().insensitive(&[Kind::Json]),
     output("manifest_computed", Type::String),
     optional("manifest_hash", Type::String),
     computed("region", Type::String).replaces(),

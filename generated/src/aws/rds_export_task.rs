@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_rds_export_task", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     optional("export_only", Type::List(&Type::String)).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added)), Condition::On(Transition::new().moving(Motion::Removed))]),
-    required("export_task_identifier", Type::String).replaces(),
+    optional("export_task_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("failure_cause", Type::String),
     required("iam_role_arn", Type::String).replaces(),
     output("id", Type::String),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("engine_version", Type::String),
     output("engine_version_actual", Type::String),
     optional("force_destroy", Type::Bool),
-    required("global_cluster_identifier", Type::String).replaces(),
+    optional("global_cluster_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("global_cluster_members", Type::Set(&Type::Block(&GLOBAL_CLUSTER_MEMBERS))),
     output("global_cluster_resource_id", Type::String),
     computed("id", Type::String),

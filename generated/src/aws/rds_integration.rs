@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("data_filter", Type::String),
     output("id", Type::String),
     output("integration_identifier", Type::String),
-    required("integration_name", Type::String),
+    optional("integration_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("kms_key_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("source_arn", Type::String).replaces(),

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("aws_redshift_authentication_profi
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("authentication_profile_content", Type::String),
-    required("authentication_profile_name", Type::String).replaces(),
+    required("authentication_profile_content", Type::String).insensitive(&[Kind::Json]),
+    optional("authentication_profile_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
 ]);

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("manual_snapshot_retention_period", Type::Number).default("-1"),
     output("owner_account", Type::String),
     computed("region", Type::String).replaces(),
-    required("snapshot_identifier", Type::String).replaces(),
+    optional("snapshot_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

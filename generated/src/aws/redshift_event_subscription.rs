@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     optional("event_categories", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("severity", Type::String).default(r#""INFO""#),
     required("sns_topic_arn", Type::String),

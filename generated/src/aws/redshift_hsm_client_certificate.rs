@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_redshift_hsm_client_certifica
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("hsm_client_certificate_identifier", Type::String).replaces(),
+    optional("hsm_client_certificate_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("hsm_client_certificate_public_key", Type::String),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),

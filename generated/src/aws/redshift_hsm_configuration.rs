@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_redshift_hsm_configuration", 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("description", Type::String).replaces(),
-    required("hsm_configuration_identifier", Type::String).replaces(),
+    optional("hsm_configuration_identifier", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("hsm_ip_address", Type::String).replaces(),
     required("hsm_partition_name", Type::String).replaces(),
     required("hsm_partition_password", Type::String).sensitive().replaces(),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("idc_managed_application_arn", Type::String),
     computed("identity_namespace", Type::String),
     output("redshift_idc_application_arn", Type::String),
-    required("redshift_idc_application_name", Type::String).replaces(),
+    optional("redshift_idc_application_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("service_integration", Type::List(&Type::Block(&SERVICE_INTEGRATION))),
     optional("tags", Type::Map(&Type::String)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces().default(r#""Managed by Terraform""#),
     required("family", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameter", Type::Set(&Type::Block(&PARAMETER))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -22,5 +22,5 @@ static FIELDS: Block = Block::new(&[
 
 static PARAMETER: Block = Block::new(&[
     required("name", Type::String),
-    required("value", Type::String),
+    required("value", Type::String).exact(),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("end_time", Type::String),
     required("iam_role", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("schedule", Type::String),
     optional("start_time", Type::String),

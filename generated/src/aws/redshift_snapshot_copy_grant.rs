@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("kms_key_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("snapshot_copy_grant_name", Type::String).replaces(),
+    optional("snapshot_copy_grant_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

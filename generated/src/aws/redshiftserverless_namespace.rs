@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     optional("log_exports", Type::Set(&Type::String)),
     optional("manage_admin_password", Type::Bool),
     output("namespace_id", Type::String),
-    required("namespace_name", Type::String).replaces(),
+    optional("namespace_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -20,5 +20,5 @@ static FIELDS: Block = Block::new(&[
     output("owner_account", Type::String),
     computed("region", Type::String).replaces(),
     optional("retention_period", Type::Number).default("-1"),
-    required("snapshot_name", Type::String).replaces(),
+    optional("snapshot_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("track_name", Type::String),
     output("workgroup_id", Type::String),
-    required("workgroup_name", Type::String).replaces(),
+    optional("workgroup_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static CONFIG_PARAMETER: Block = Block::new(&[

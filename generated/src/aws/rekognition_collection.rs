@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_rekognition_collection", &FIE
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("collection_id", Type::String).replaces(),
+    optional("collection_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("face_model_version", Type::String),
     output("id", Type::String),
     computed("region", Type::String).replaces(),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("data_sharing_preference", Type::List(&Type::Block(&DATA_SHARING_PREFERENCE))),
     optional("input", Type::List(&Type::Block(&INPUT))),
     optional("kms_key_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("notification_channel", Type::List(&Type::Block(&NOTIFICATION_CHANNEL))),
     optional("output", Type::List(&Type::Block(&OUTPUT))),
     computed("region", Type::String).replaces(),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("data_location_constraint", Type::String),
     optional("description", Type::String),
     output("estimated_cost_tier", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(60), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("policy", Type::List(&Type::Block(&POLICY))),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

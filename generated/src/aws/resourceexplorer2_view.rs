@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("filters", Type::List(&Type::Block(&FILTERS))),
     output("id", Type::String),
     optional("included_property", Type::List(&Type::Block(&INCLUDED_PROPERTY))).undecided(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("scope", Type::String),
     optional("tags", Type::Map(&Type::String)),

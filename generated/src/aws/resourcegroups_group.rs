@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("configuration", Type::Set(&Type::Block(&CONFIGURATION))),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("resource_query", Type::List(&Type::Block(&RESOURCE_QUERY))),
     optional("tags", Type::Map(&Type::String)),

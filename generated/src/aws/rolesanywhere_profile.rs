@@ -14,10 +14,10 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool),
     computed("id", Type::String),
     optional("managed_policy_arns", Type::Set(&Type::String)),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("require_instance_properties", Type::Bool),
     optional("role_arns", Type::Set(&Type::String)),
-    optional("session_policy", Type::String),
+    optional("session_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

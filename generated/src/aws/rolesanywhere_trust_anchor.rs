@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("enabled", Type::Bool),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("notification_settings", Type::Set(&Type::Block(&NOTIFICATION_SETTINGS))),
     required("source", Type::List(&Type::Block(&SOURCE))),
     optional("tags", Type::Map(&Type::String)),

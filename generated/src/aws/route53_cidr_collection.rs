@@ -9,6 +9,6 @@ pub static RESOURCE: Resource = Resource::new("aws_route53_cidr_collection", &FI
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("version", Type::Number),
 ]);

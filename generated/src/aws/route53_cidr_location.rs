@@ -10,5 +10,5 @@ static FIELDS: Block = Block::new(&[
     required("cidr_blocks", Type::Set(&Type::String)),
     required("cidr_collection_id", Type::String).replaces(),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(16), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);

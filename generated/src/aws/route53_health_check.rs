@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("insufficient_data_health_status", Type::String),
     optional("invert_healthcheck", Type::Bool),
-    optional("ip_address", Type::String),
+    optional("ip_address", Type::String).insensitive(&[Kind::Ip]),
     optional("measure_latency", Type::Bool).replaces().default("false"),
     optional("port", Type::Number),
     optional("reference_name", Type::String).replaces(),
@@ -32,5 +32,5 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     computed("triggers", Type::Map(&Type::String)),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);

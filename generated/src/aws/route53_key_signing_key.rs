@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("key_management_service_arn", Type::String),
     output("key_tag", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("public_key", Type::String),
     output("signing_algorithm_mnemonic", Type::String),
     output("signing_algorithm_type", Type::Number),

@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     required("firewall_rule_group_id", Type::String).replaces(),
     output("firewall_threat_protection_id", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("priority", Type::Number),
     optional("q_type", Type::String),
     computed("region", Type::String).replaces(),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("firewall_rule_group_id", Type::String).replaces(),
     computed("id", Type::String),
     computed("mutation_protection", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("priority", Type::Number),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

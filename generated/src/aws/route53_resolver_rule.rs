@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_route53_resolver_rule", &FIEL
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("domain_name", Type::String).replaces(),
+    required("domain_name", Type::String).replaces().insensitive(&[Kind::TrailingDot]),
     computed("id", Type::String),
     optional("name", Type::String),
     output("owner_id", Type::String),

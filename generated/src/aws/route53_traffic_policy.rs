@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("comment", Type::String),
     required("document", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("type", Type::String),
     output("version", Type::Number),
 ]);

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("hosted_zone_id", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::Case, Kind::TrailingDot]),
     required("traffic_policy_id", Type::String),
     required("traffic_policy_version", Type::Number),
     required("ttl", Type::Number),

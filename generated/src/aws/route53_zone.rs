@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("enable_accelerated_recovery", Type::Bool),
     optional("force_destroy", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::TrailingDot]),
     output("name_servers", Type::List(&Type::String)),
     output("primary_name_server", Type::String),
     optional("tags", Type::Map(&Type::String)),

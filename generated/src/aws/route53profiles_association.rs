@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_route53profiles_association",
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_id", Type::String),
     required("profile_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -8,12 +8,12 @@ pub static RESOURCE: Resource = Resource::new("aws_route53profiles_resource_asso
 
 static FIELDS: Block = Block::new(&[
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_id", Type::String),
     required("profile_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("resource_arn", Type::String).replaces(),
-    computed("resource_properties", Type::String),
+    computed("resource_properties", Type::String).insensitive(&[Kind::Json]),
     output("resource_type", Type::String),
     output("status", Type::String),
     output("status_message", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("cluster_arn", Type::String).replaces(),
     output("default_control_panel", Type::Bool),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("routing_control_count", Type::Number),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

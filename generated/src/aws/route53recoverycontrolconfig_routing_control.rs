@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     required("cluster_arn", Type::String).replaces(),
     computed("control_panel_arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("status", Type::String),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("control_panel_arn", Type::String).replaces(),
     optional("gating_controls", Type::List(&Type::String)).replaces(),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("rule_config", Type::List(&Type::Block(&RULE_CONFIG))),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

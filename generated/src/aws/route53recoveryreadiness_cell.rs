@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_route53recoveryreadiness_cell
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("cell_name", Type::String).replaces(),
+    optional("cell_name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("cells", Type::List(&Type::String)),
     computed("id", Type::String),
     output("parent_readiness_scopes", Type::List(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("cells", Type::List(&Type::String)),
     computed("id", Type::String),
-    required("recovery_group_name", Type::String).replaces(),
+    optional("recovery_group_name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

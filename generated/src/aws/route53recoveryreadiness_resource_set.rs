@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_route53recoveryreadiness_reso
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("resource_set_name", Type::String).replaces(),
+    optional("resource_set_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_set_type", Type::String).replaces(),
     required("resources", Type::List(&Type::Block(&RESOURCES))),
     optional("tags", Type::Map(&Type::String)),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("filter", Type::List(&Type::Block(&FILTER))),
     computed("id", Type::String),
     required("included_object_versions", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("optional_fields", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),
     required("schedule", Type::List(&Type::Block(&SCHEDULE))),

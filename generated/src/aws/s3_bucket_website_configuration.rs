@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     optional("redirect_all_requests_to", Type::List(&Type::Block(&REDIRECT_ALL_REQUESTS_TO))),
     computed("region", Type::String).replaces(),
     computed("routing_rule", Type::List(&Type::Block(&ROUTING_RULE))),
-    computed("routing_rules", Type::String),
+    computed("routing_rules", Type::String).insensitive(&[Kind::Json]),
     output("website_domain", Type::String),
     output("website_endpoint", Type::String),
 ]);

@@ -10,6 +10,6 @@ pub static RESOURCE: Resource = Resource::new("aws_s3control_access_grants_insta
 static FIELDS: Block = Block::new(&[
     computed("account_id", Type::String).replaces(),
     output("id", Type::String),
-    required("policy", Type::String).replaces(),
+    required("policy", Type::String).replaces().insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

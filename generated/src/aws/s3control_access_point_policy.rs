@@ -11,6 +11,6 @@ static FIELDS: Block = Block::new(&[
     required("access_point_arn", Type::String).replaces(),
     output("has_public_access_policy", Type::Bool),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

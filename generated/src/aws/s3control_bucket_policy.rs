@@ -10,6 +10,6 @@ pub static RESOURCE: Resource = Resource::new("aws_s3control_bucket_policy", &FI
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
 
 static DETAILS: Block = Block::new(&[
     required("name", Type::String).replaces(),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -13,6 +13,6 @@ static FIELDS: Block = Block::new(&[
     output("has_public_access_policy", Type::Bool),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

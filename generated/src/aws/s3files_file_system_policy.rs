@@ -9,6 +9,6 @@ pub static RESOURCE: Resource = Resource::new("aws_s3files_file_system_policy", 
 
 static FIELDS: Block = Block::new(&[
     required("file_system_id", Type::String).replaces(),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("metadata_location", Type::String),
     output("modified_at", Type::String),
     output("modified_by", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespace", Type::String),
     output("owner_account_id", Type::String),
     computed("region", Type::String).replaces(),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("encryption_configuration", Type::Block(&ENCRYPTION_CONFIGURATION)),
     computed("force_destroy", Type::Bool).default("false"),
     computed("maintenance_configuration", Type::Block(&MAINTENANCE_CONFIGURATION)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner_account_id", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -9,6 +9,6 @@ pub static RESOURCE: Resource = Resource::new("aws_s3tables_table_bucket_policy"
 
 static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
-    required("resource_policy", Type::String),
+    required("resource_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     required("table_bucket_arn", Type::String).replaces(),
 ]);

@@ -11,6 +11,6 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     required("namespace", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("resource_policy", Type::String),
+    required("resource_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     required("table_bucket_arn", Type::String).replaces(),
 ]);

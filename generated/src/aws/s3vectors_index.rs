@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("distance_metric", Type::String).replaces(),
     computed("encryption_configuration", Type::List(&Type::Block(&ENCRYPTION_CONFIGURATION))),
     output("index_arn", Type::String),
-    required("index_name", Type::String).replaces(),
+    optional("index_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("metadata_configuration", Type::List(&Type::Block(&METADATA_CONFIGURATION))).replaces(),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     output("tags_all", Type::Map(&Type::String)),
     output("vector_bucket_arn", Type::String),
-    required("vector_bucket_name", Type::String).replaces(),
+    optional("vector_bucket_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static ENCRYPTION_CONFIGURATION: Block = Block::new(&[

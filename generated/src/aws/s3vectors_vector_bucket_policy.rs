@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_s3vectors_vector_bucket_polic
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("vector_bucket_arn", Type::String).replaces(),
 ]);

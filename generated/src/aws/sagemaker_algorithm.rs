@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_algorithm", &FIELDS
 
 static FIELDS: Block = Block::new(&[
     optional("algorithm_description", Type::String).replaces(),
-    required("algorithm_name", Type::String).replaces(),
+    optional("algorithm_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("algorithm_status", Type::String),
     output("arn", Type::String),
     computed("certify_for_marketplace", Type::Bool).replaces(),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_app_image_config", 
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_image_config_name", Type::String).replaces(),
+    optional("app_image_config_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("arn", Type::String),
     optional("code_editor_app_image_config", Type::List(&Type::Block(&CODE_EDITOR_APP_IMAGE_CONFIG))),
     computed("id", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_code_repository", &
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("code_repository_name", Type::String).replaces(),
+    optional("code_repository_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("git_config", Type::List(&Type::Block(&GIT_CONFIG))),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),

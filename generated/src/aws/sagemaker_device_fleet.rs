@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_device_fleet", &FIE
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("description", Type::String),
-    required("device_fleet_name", Type::String).replaces(),
+    optional("device_fleet_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("enable_iot_role_alias", Type::Bool),
     computed("id", Type::String),
     output("iot_role_alias", Type::String),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("auth_mode", Type::String).replaces(),
     optional("default_space_settings", Type::List(&Type::Block(&DEFAULT_SPACE_SETTINGS))),
     required("default_user_settings", Type::List(&Type::Block(&DEFAULT_USER_SETTINGS))),
-    required("domain_name", Type::String).replaces(),
+    optional("domain_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("domain_settings", Type::List(&Type::Block(&DOMAIN_SETTINGS))).undecided(),
     output("home_efs_file_system_id", Type::String),
     computed("id", Type::String),

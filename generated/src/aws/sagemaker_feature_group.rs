@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     required("event_time_feature_name", Type::String).replaces(),
     required("feature_definition", Type::List(&Type::Block(&FEATURE_DEFINITION))),
-    required("feature_group_name", Type::String).replaces(),
+    optional("feature_group_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("offline_store_config", Type::List(&Type::Block(&OFFLINE_STORE_CONFIG))).replaces(),
     optional("online_store_config", Type::List(&Type::Block(&ONLINE_STORE_CONFIG))).replaces(),

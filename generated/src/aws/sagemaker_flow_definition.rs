@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_flow_definition", &
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("flow_definition_name", Type::String).replaces(),
+    optional("flow_definition_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("human_loop_activation_config", Type::List(&Type::Block(&HUMAN_LOOP_ACTIVATION_CONFIG))).replaces(),
     required("human_loop_config", Type::List(&Type::Block(&HUMAN_LOOP_CONFIG))),
     optional("human_loop_request_source", Type::List(&Type::Block(&HUMAN_LOOP_REQUEST_SOURCE))).replaces(),
@@ -32,7 +32,7 @@ static AMOUNT_IN_USD: Block = Block::new(&[
 ]);
 
 static HUMAN_LOOP_ACTIVATION_CONDITIONS_CONFIG: Block = Block::new(&[
-    required("human_loop_activation_conditions", Type::String).replaces(),
+    required("human_loop_activation_conditions", Type::String).replaces().insensitive(&[Kind::Json]),
 ]);
 
 static HUMAN_LOOP_ACTIVATION_CONFIG: Block = Block::new(&[

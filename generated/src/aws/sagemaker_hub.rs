@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("hub_description", Type::String),
     optional("hub_display_name", Type::String),
-    required("hub_name", Type::String).replaces(),
+    optional("hub_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("hub_search_keywords", Type::Set(&Type::String)),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),

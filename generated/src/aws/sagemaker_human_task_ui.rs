@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_human_task_ui", &FI
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("human_task_ui_name", Type::String).replaces(),
+    optional("human_task_ui_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("autotune", Type::List(&Type::Block(&AUTOTUNE))).replaces(),
     optional("config", Type::List(&Type::Block(&CONFIG))).replaces(),
     output("failure_reason", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("display_name", Type::String),
     computed("id", Type::String),
-    required("image_name", Type::String).replaces(),
+    optional("image_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["..", ".-", "-.", "--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

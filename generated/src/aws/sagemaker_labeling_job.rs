@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("label_counters", Type::List(&Type::Block(&LABEL_COUNTERS))),
     optional("labeling_job_algorithms_config", Type::List(&Type::Block(&LABELING_JOB_ALGORITHMS_CONFIG))).replaces(),
     output("labeling_job_arn", Type::String),
-    required("labeling_job_name", Type::String).replaces(),
+    optional("labeling_job_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("labeling_job_status", Type::String),
     optional("output_config", Type::List(&Type::Block(&OUTPUT_CONFIG))).replaces(),
     computed("region", Type::String).replaces(),

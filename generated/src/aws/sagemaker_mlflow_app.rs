@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("artifact_store_uri", Type::String),
     optional("default_domain_id_list", Type::Set(&Type::String)),
     computed("model_registration_mode", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("role_arn", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

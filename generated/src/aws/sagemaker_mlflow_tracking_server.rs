@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("role_arn", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    required("tracking_server_name", Type::String).replaces(),
+    optional("tracking_server_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tracking_server_size", Type::String).default(r#""Small""#),
     output("tracking_server_url", Type::String),
     computed("weekly_maintenance_window_start", Type::String),

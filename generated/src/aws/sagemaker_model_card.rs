@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_model_card", &FIELD
 static FIELDS: Block = Block::new(&[
     required("content", Type::String),
     output("model_card_arn", Type::String),
-    required("model_card_name", Type::String).replaces(),
+    optional("model_card_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("model_card_status", Type::String),
     computed("region", Type::String).replaces(),
     optional("security_config", Type::List(&Type::Block(&SECURITY_CONFIG))).replaces(),

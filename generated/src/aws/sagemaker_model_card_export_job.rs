@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sagemaker_model_card_export_j
 static FIELDS: Block = Block::new(&[
     output("export_artifacts", Type::List(&Type::Block(&EXPORT_ARTIFACTS))),
     output("model_card_export_job_arn", Type::String),
-    required("model_card_export_job_name", Type::String).replaces(),
+    optional("model_card_export_job_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("model_card_name", Type::String).replaces(),
     computed("model_card_version", Type::Number).replaces(),
     optional("output_config", Type::List(&Type::Block(&OUTPUT_CONFIG))).replaces(),

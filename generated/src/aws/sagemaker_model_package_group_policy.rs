@@ -12,5 +12,5 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("model_package_group_name", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("resource_policy", Type::String),
+    required("resource_policy", Type::String).insensitive(&[Kind::IamPolicy]),
 ]);

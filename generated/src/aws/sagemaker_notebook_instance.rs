@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("instance_type", Type::String),
     optional("kms_key_id", Type::String).replaces(),
     optional("lifecycle_config_name", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("network_interface_id", Type::String),
     computed("platform_identifier", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("pipeline_definition_s3_location", Type::List(&Type::Block(&PIPELINE_DEFINITION_S3_LOCATION))),
     optional("pipeline_description", Type::String),
     required("pipeline_display_name", Type::String),
-    required("pipeline_name", Type::String).replaces(),
+    optional("pipeline_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("role_arn", Type::String),
     optional("tags", Type::Map(&Type::String)),

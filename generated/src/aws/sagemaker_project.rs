@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("project_description", Type::String),
     output("project_id", Type::String),
-    required("project_name", Type::String).replaces(),
+    optional("project_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("service_catalog_provisioning_details", Type::List(&Type::Block(&SERVICE_CATALOG_PROVISIONING_DETAILS))),
     optional("tags", Type::Map(&Type::String)),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("ownership_settings", Type::List(&Type::Block(&OWNERSHIP_SETTINGS))),
     computed("region", Type::String).replaces(),
     optional("space_display_name", Type::String),
-    required("space_name", Type::String).replaces(),
+    optional("space_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("space_settings", Type::List(&Type::Block(&SPACE_SETTINGS))),
     optional("space_sharing_settings", Type::List(&Type::Block(&SPACE_SHARING_SETTINGS))),
     optional("tags", Type::Map(&Type::String)),

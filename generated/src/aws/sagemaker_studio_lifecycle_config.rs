@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     required("studio_lifecycle_config_app_type", Type::String).replaces(),
     required("studio_lifecycle_config_content", Type::String).replaces(),
-    required("studio_lifecycle_config_name", Type::String).replaces(),
+    optional("studio_lifecycle_config_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

@@ -58,7 +58,7 @@ static FIELDS: Block = Block::new(&[
     output("tags_all", Type::Map(&Type::String)),
     optional("tensor_board_output_config", Type::List(&Type::Block(&TENSOR_BOARD_OUTPUT_CONFIG))).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added))]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("training_job_name", Type::String).replaces(),
+    optional("training_job_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("vpc_config", Type::List(&Type::Block(&VPC_CONFIG))).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added))]),
 ]);
 

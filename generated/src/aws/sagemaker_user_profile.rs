@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("single_sign_on_user_value", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
-    required("user_profile_name", Type::String).replaces(),
+    optional("user_profile_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("user_settings", Type::List(&Type::Block(&USER_SETTINGS))),
 ]);
 

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     computed("source_ip_config", Type::List(&Type::Block(&SOURCE_IP_CONFIG))),
     output("subdomain", Type::String),
-    required("workforce_name", Type::String).replaces(),
+    optional("workforce_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("workforce_vpc_config", Type::List(&Type::Block(&WORKFORCE_VPC_CONFIG))),
 ]);
 

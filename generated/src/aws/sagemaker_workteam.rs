@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     computed("tags_all", Type::Map(&Type::String)),
     computed("worker_access_configuration", Type::List(&Type::Block(&WORKER_ACCESS_CONFIGURATION))),
     optional("workforce_name", Type::String).replaces(),
-    required("workteam_name", Type::String).replaces(),
+    optional("workteam_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static COGNITO_MEMBER_DEFINITION: Block = Block::new(&[

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_schemas_registry_policy", &FI
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("registry_name", Type::String).replaces(),
 ]);

@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("aws_schemas_schema", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("content", Type::String),
+    required("content", Type::String).insensitive(&[Kind::Json]),
     optional("description", Type::String),
     computed("id", Type::String),
     output("last_modified", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("registry_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("aws_secretsmanager_secret_policy"
 static FIELDS: Block = Block::new(&[
     optional("block_public_policy", Type::Bool),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("secret_arn", Type::String).replaces(),
 ]);

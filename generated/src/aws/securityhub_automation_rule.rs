@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     computed("is_terminal", Type::Bool).default("false"),
     computed("region", Type::String).replaces(),
-    required("rule_name", Type::String),
+    optional("rule_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("rule_order", Type::Number),
     computed("rule_status", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -27,7 +27,7 @@ static ACTION: Block = Block::new(&[
 ]);
 
 static CRITERIA: Block = Block::new(&[
-    required("ocsf_finding_criteria_json", Type::String),
+    required("ocsf_finding_criteria_json", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static EXTERNAL_INTEGRATION_CONFIGURATION: Block = Block::new(&[

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("filters", Type::List(&Type::Block(&FILTERS))),
     required("group_by_attribute", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     output("provider_details", Type::List(&Type::Block(&PROVIDER_DETAILS))),
     computed("region", Type::String).replaces(),
-    required("source_name", Type::String).replaces(),
+    optional("source_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(20), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("source_version", Type::String).replaces(),
 ]);
 

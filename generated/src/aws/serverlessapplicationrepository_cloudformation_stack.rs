@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     required("application_id", Type::String).replaces(),
     required("capabilities", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outputs", Type::Map(&Type::String)),
     computed("parameters", Type::Map(&Type::String)),
     computed("region", Type::String).replaces(),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_service_discovery_instance", 
 static FIELDS: Block = Block::new(&[
     required("attributes", Type::Map(&Type::String)),
     computed("id", Type::String),
-    required("instance_id", Type::String).replaces(),
+    optional("instance_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("service_id", Type::String).replaces(),
 ]);

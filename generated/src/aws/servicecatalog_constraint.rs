@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("description", Type::String),
     computed("id", Type::String),
     output("owner", Type::String),
-    required("parameters", Type::String),
+    required("parameters", Type::String).insensitive(&[Kind::Json]),
     required("portfolio_id", Type::String).replaces(),
     required("product_id", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("distributor", Type::String),
     output("has_default_path", Type::Bool),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("owner", Type::String),
     required("provisioning_artifact_parameters", Type::List(&Type::Block(&PROVISIONING_ARTIFACT_PARAMETERS))),
     computed("region", Type::String).replaces(),

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     output("last_record_id", Type::String),
     output("last_successful_provisioning_record_id", Type::String),
     output("launch_role_arn", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("notification_arns", Type::List(&Type::String)).replaces(),
     output("outputs", Type::Set(&Type::Block(&OUTPUTS))),
     computed("path_id", Type::String),

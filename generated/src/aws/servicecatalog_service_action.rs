@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("definition", Type::List(&Type::Block(&DEFINITION))),
     computed("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
 static DEFINITION: Block = Block::new(&[
     optional("assume_role", Type::String),
     required("name", Type::String),
-    optional("parameters", Type::String),
+    optional("parameters", Type::String).insensitive(&[Kind::Json]),
     optional("type", Type::String).replaces().default(r#""SSM_AUTOMATION""#),
     required("version", Type::String),
 ]);

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("delivery_options", Type::List(&Type::Block(&DELIVERY_OPTIONS))),
     computed("id", Type::String),
     output("last_fresh_start", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("reputation_metrics_enabled", Type::Bool).default("false"),
     optional("sending_enabled", Type::Bool).default("true"),

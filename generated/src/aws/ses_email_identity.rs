@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ses_email_identity", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("email", Type::String).replaces(),
+    required("email", Type::String).replaces().insensitive(&[Kind::TrailingDot]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
 ]);

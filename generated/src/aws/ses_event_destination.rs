@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("kinesis_destination", Type::List(&Type::Block(&KINESIS_DESTINATION))).replaces(),
     required("matching_types", Type::Set(&Type::String)).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("sns_destination", Type::List(&Type::Block(&SNS_DESTINATION))).replaces(),
 ]);

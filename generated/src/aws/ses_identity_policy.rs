@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ses_identity_policy", &FIELDS
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("identity", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    required("policy", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("cidr", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("policy", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("policy", Type::String).replaces().exact(),
     computed("region", Type::String).replaces(),
 ]);

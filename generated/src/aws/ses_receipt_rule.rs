@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("lambda_action", Type::Set(&Type::Block(&LAMBDA_ACTION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("recipients", Type::Set(&Type::String)),
     computed("region", Type::String).replaces(),
     required("rule_set_name", Type::String).replaces(),

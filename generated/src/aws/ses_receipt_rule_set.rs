@@ -12,5 +12,5 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
-    required("rule_set_name", Type::String).replaces(),
+    optional("rule_set_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sesv2_configuration_set", &FI
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("configuration_set_name", Type::String).replaces(),
+    optional("configuration_set_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("delivery_options", Type::List(&Type::Block(&DELIVERY_OPTIONS))),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),

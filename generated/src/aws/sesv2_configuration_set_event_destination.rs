@@ -14,7 +14,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sesv2_configuration_set_event
 static FIELDS: Block = Block::new(&[
     required("configuration_set_name", Type::String).replaces(),
     required("event_destination", Type::List(&Type::Block(&EVENT_DESTINATION))),
-    required("event_destination_name", Type::String).replaces(),
+    optional("event_destination_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sesv2_contact_list", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("contact_list_name", Type::String).replaces(),
+    optional("contact_list_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("created_timestamp", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sesv2_dedicated_ip_pool", &FI
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("pool_name", Type::String).replaces(),
+    optional("pool_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("scaling_mode", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

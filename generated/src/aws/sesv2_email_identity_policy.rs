@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("aws_sesv2_email_identity_policy",
 static FIELDS: Block = Block::new(&[
     required("email_identity", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy", Type::String),
-    required("policy_name", Type::String).replaces(),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
+    optional("policy_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);

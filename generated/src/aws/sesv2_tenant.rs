@@ -14,5 +14,5 @@ static FIELDS: Block = Block::new(&[
     output("tags_all", Type::Map(&Type::String)),
     output("tenant_arn", Type::String),
     output("tenant_id", Type::String),
-    required("tenant_name", Type::String).replaces(),
+    optional("tenant_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);

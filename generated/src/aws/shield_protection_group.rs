@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("members", Type::List(&Type::String)),
     required("pattern", Type::String),
     output("protection_group_arn", Type::String),
-    required("protection_group_id", Type::String).replaces(),
+    optional("protection_group_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(36), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("resource_type", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("event_endpoint_updated_topic_arn", Type::String),
     optional("failure_feedback_role_arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("platform", Type::String).replaces(),
     required("platform_credential", Type::String).sensitive(),
     optional("platform_principal", Type::String).sensitive(),

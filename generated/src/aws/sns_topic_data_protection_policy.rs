@@ -12,6 +12,6 @@ pub static RESOURCE: Resource = Resource::new("aws_sns_topic_data_protection_pol
 static FIELDS: Block = Block::new(&[
     required("arn", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::Json]),
     computed("region", Type::String).replaces(),
 ]);

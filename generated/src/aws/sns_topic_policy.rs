@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("arn", Type::String).replaces(),
     computed("id", Type::String),
     output("owner", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
 ]);
 

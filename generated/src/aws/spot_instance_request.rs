@@ -81,7 +81,7 @@ static FIELDS: Block = Block::new(&[
     optional("source_dest_check", Type::Bool).replaces().default("true"),
     output("spot_bid_status", Type::String),
     output("spot_instance_id", Type::String),
-    computed("spot_price", Type::String).replaces(),
+    computed("spot_price", Type::String).replaces().insensitive(&[Kind::TrailingDot]),
     output("spot_request_state", Type::String),
     optional("spot_type", Type::String).default(r#""persistent""#),
     computed("subnet_id", Type::String).replaces(),

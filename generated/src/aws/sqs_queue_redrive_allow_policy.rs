@@ -12,6 +12,6 @@ pub static RESOURCE: Resource = Resource::new("aws_sqs_queue_redrive_allow_polic
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("queue_url", Type::String).replaces(),
-    required("redrive_allow_policy", Type::String),
+    required("redrive_allow_policy", Type::String).insensitive(&[Kind::Json]),
     computed("region", Type::String).replaces(),
 ]);

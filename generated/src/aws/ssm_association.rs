@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("max_concurrency", Type::String),
     optional("max_errors", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("output_location", Type::List(&Type::Block(&OUTPUT_LOCATION))),
     computed("parameters", Type::Map(&Type::String)),
     computed("region", Type::String).replaces(),

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("hash_type", Type::String),
     computed("id", Type::String),
     output("latest_version", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("owner", Type::String),
     output("parameter", Type::List(&Type::Block(&PARAMETER))),
     optional("permissions", Type::Map(&Type::String)).undecided(),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     optional("end_date", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("schedule", Type::String),
     optional("schedule_offset", Type::Number),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("global_filter", Type::List(&Type::Block(&GLOBAL_FILTER))),
     computed("id", Type::String),
     output("json", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("operating_system", Type::String).replaces().default(r#""WINDOWS""#),
     computed("region", Type::String).replaces(),
     optional("rejected_patches", Type::Set(&Type::String)),

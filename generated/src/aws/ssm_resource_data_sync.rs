@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ssm_resource_data_sync", &FIE
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("s3_destination", Type::List(&Type::Block(&S3_DESTINATION))),
 ]);

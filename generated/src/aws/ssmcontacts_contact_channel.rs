@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("contact_id", Type::String).replaces(),
     required("delivery_address", Type::List(&Type::Block(&DELIVERY_ADDRESS))),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     required("type", Type::String).replaces(),
 ]);

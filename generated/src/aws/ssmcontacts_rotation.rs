@@ -10,7 +10,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("contact_ids", Type::List(&Type::String)),
     output("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("recurrence", Type::List(&Type::Block(&RECURRENCE))),
     computed("region", Type::String).replaces(),
     optional("start_time", Type::String),

@@ -10,7 +10,7 @@ static FIELDS: Block = Block::new(&[
     optional("configuration_definition", Type::List(&Type::Block(&CONFIGURATION_DEFINITION))),
     computed("description", Type::String),
     output("manager_arn", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status_summaries", Type::List(&Type::Block(&STATUS_SUMMARIES))),
     optional("tags", Type::Map(&Type::String)),
@@ -22,7 +22,7 @@ static CONFIGURATION_DEFINITION: Block = Block::new(&[
     output("id", Type::String),
     optional("local_deployment_administration_role_arn", Type::String),
     optional("local_deployment_execution_role_name", Type::String),
-    required("parameters", Type::Map(&Type::String)),
+    required("parameters", Type::Map(&Type::String)).insensitive(&[Kind::EmptyEntries]),
     required("type", Type::String),
     computed("type_version", Type::String),
 ]);
@@ -38,3 +38,25 @@ static TIMEOUTS: Block = Block::new(&[
     optional("delete", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn an_empty_parameter_is_one_that_was_not_written() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"configuration_definition": [{"parameters": {"Bucket": "", "Name": "weekly"}}]}"#,
+        )
+        .inputs(r#"{"configuration_definition": [{"parameters": {"Name": "weekly"}}]}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn removing_one_that_has_a_value_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"configuration_definition": [{"parameters": {"Bucket": "", "Name": "weekly"}}]}"#,
+        )
+        .inputs(r#"{"configuration_definition": [{"parameters": {"Bucket": ""}}]}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

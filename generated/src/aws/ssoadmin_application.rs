@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     output("id", Type::String),
     required("instance_arn", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("portal_options", Type::List(&Type::Block(&PORTAL_OPTIONS))),
     computed("region", Type::String).replaces(),
     computed("status", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_ssoadmin_permission_set_inlin
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("inline_policy", Type::String),
+    required("inline_policy", Type::String).insensitive(&[Kind::IamPolicy]),
     required("instance_arn", Type::String).replaces(),
     required("permission_set_arn", Type::String).replaces(),
     computed("region", Type::String).replaces(),

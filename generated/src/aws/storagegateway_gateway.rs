@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("endpoint_type", Type::String),
     output("gateway_id", Type::String),
     computed("gateway_ip_address", Type::String).replaces(),
-    required("gateway_name", Type::String),
+    optional("gateway_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("gateway_network_interface", Type::List(&Type::Block(&GATEWAY_NETWORK_INTERFACE))),
     required("gateway_timezone", Type::String),
     optional("gateway_type", Type::String).replaces().default(r#""STORED""#),

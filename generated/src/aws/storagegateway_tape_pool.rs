@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_storagegateway_tape_pool", &F
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("pool_name", Type::String).replaces(),
+    optional("pool_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("retention_lock_time_in_days", Type::Number).replaces().default("0"),
     optional("retention_lock_type", Type::String).replaces().default(r#""NONE""#),

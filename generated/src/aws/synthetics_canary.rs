@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     optional("failure_retention_period", Type::Number).default("31"),
     required("handler", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("run_config", Type::List(&Type::Block(&RUN_CONFIG))),
     required("runtime_version", Type::String),

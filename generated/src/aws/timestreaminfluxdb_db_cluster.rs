@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     output("influx_auth_parameters_secret_arn", Type::String),
     optional("log_delivery_configuration", Type::List(&Type::Block(&LOG_DELIVERY_CONFIGURATION))),
     optional("maintenance_schedule", Type::List(&Type::Block(&MAINTENANCE_SCHEDULE))).undecided(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Forbidden(&["--"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("network_type", Type::String).replaces(),
     optional("organization", Type::String).replaces(),
     optional("password", Type::String).sensitive().replaces(),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("execution_role_arn", Type::String),
     optional("kms_key_id", Type::String),
     optional("last_run_summary", Type::List(&Type::Block(&LAST_RUN_SUMMARY))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("next_invocation_time", Type::String),
     optional("notification_configuration", Type::List(&Type::Block(&NOTIFICATION_CONFIGURATION))),
     output("previous_invocation_time", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_timestreamwrite_database", &F
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
-    required("database_name", Type::String).replaces(),
+    optional("database_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     computed("kms_key_id", Type::String),
     computed("region", Type::String).replaces(),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     computed("retention_properties", Type::List(&Type::Block(&RETENTION_PROPERTIES))),
     computed("schema", Type::List(&Type::Block(&SCHEMA))),
-    required("table_name", Type::String).replaces(),
+    optional("table_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
 ]);

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     computed("tags_all", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("vocabulary_file_uri", Type::String),
-    required("vocabulary_name", Type::String).replaces(),
+    optional("vocabulary_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -20,6 +20,6 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
     optional("vocabulary_filter_file_uri", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
-    required("vocabulary_filter_name", Type::String).replaces(),
+    optional("vocabulary_filter_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("words", Type::List(&Type::String)).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),
 ]);

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("home_directory_mappings", Type::List(&Type::Block(&HOME_DIRECTORY_MAPPINGS))),
     optional("home_directory_type", Type::String).default(r#""PATH""#),
     computed("id", Type::String),
-    optional("policy", Type::String),
+    optional("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     optional("posix_profile", Type::List(&Type::Block(&POSIX_PROFILE))),
     computed("region", Type::String).replaces(),
     required("role", Type::String),

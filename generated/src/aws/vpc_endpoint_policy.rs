@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_vpc_endpoint_policy", &FIELDS
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    computed("policy", Type::String),
+    computed("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("vpc_endpoint_id", Type::String).replaces(),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     output("resource_arn", Type::String),
-    required("resource_identifier", Type::String).replaces(),
+    required("resource_identifier", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("service_network_log_type", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_vpclattice_auth_policy", &FIE
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("policy", Type::String),
+    required("policy", Type::String).insensitive(&[Kind::IamPolicy]),
     computed("region", Type::String).replaces(),
     required("resource_identifier", Type::String).replaces(),
     optional("state", Type::String),

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("domain_verification_id", Type::String).replaces(),
     output("domain_verification_status", Type::String),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("port_ranges", Type::Set(&Type::String)),
     computed("protocol", Type::String).undecided(),
     computed("region", Type::String).replaces(),

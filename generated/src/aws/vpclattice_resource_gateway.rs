@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     computed("ip_address_type", Type::String).replaces(),
     computed("ipv4_addresses_per_eni", Type::Number).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     computed("resource_config_dns_resolution", Type::String).replaces(),
     computed("security_group_ids", Type::Set(&Type::String)),

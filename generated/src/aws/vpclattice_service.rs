@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("custom_domain_name", Type::String).replaces(),
     output("dns_entry", Type::List(&Type::Block(&DNS_ENTRY))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(40), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),

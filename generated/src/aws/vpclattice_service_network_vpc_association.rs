@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("private_dns_enabled", Type::Bool).replaces(),
     computed("region", Type::String).replaces(),
     optional("security_group_ids", Type::List(&Type::String)),
-    required("service_network_identifier", Type::String).replaces(),
+    required("service_network_identifier", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("config", Type::List(&Type::Block(&CONFIG))).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     output("status", Type::String),
     optional("tags", Type::Map(&Type::String)),
@@ -26,7 +26,7 @@ static CONFIG: Block = Block::new(&[
     computed("lambda_event_structure_version", Type::String).replaces(),
     computed("port", Type::Number).replaces(),
     computed("protocol", Type::String).replaces(),
-    computed("protocol_version", Type::String).replaces(),
+    computed("protocol_version", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("vpc_identifier", Type::String).replaces(),
 ]);
 
@@ -39,7 +39,7 @@ static HEALTH_CHECK: Block = Block::new(&[
     optional("path", Type::String).default(r#""/""#),
     computed("port", Type::Number),
     computed("protocol", Type::String),
-    optional("protocol_version", Type::String).default(r#""HTTP1""#),
+    optional("protocol_version", Type::String).insensitive(&[Kind::Case]).default(r#""HTTP1""#),
     optional("unhealthy_threshold_count", Type::Number).default("2"),
 ]);
 

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     optional("geo_match_constraint", Type::Set(&Type::Block(&GEO_MATCH_CONSTRAINT))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static GEO_MATCH_CONSTRAINT: Block = Block::new(&[

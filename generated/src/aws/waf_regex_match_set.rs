@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("aws_waf_regex_match_set", &FIELDS
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("regex_match_tuple", Type::Set(&Type::Block(&REGEX_MATCH_TUPLE))),
 ]);
 
 static FIELD_TO_MATCH: Block = Block::new(&[
-    optional("data", Type::String),
+    optional("data", Type::String).insensitive(&[Kind::Case]),
     required("type", Type::String),
 ]);
 

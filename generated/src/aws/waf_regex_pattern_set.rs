@@ -10,6 +10,6 @@ pub static RESOURCE: Resource = Resource::new("aws_waf_regex_pattern_set", &FIEL
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("regex_pattern_strings", Type::Set(&Type::String)),
 ]);

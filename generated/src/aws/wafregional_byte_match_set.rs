@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_wafregional_byte_match_set", 
 static FIELDS: Block = Block::new(&[
     optional("byte_match_tuples", Type::Set(&Type::Block(&BYTE_MATCH_TUPLES))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_wafregional_geo_match_set", &
 static FIELDS: Block = Block::new(&[
     optional("geo_match_constraint", Type::Set(&Type::Block(&GEO_MATCH_CONSTRAINT))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
 ]);
 

@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("aws_wafregional_sql_injection_mat
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("sql_injection_match_tuple", Type::Set(&Type::Block(&SQL_INJECTION_MATCH_TUPLE))),
 ]);
 
 static FIELD_TO_MATCH: Block = Block::new(&[
-    optional("data", Type::String),
+    optional("data", Type::String).insensitive(&[Kind::Case]),
     required("type", Type::String),
 ]);
 

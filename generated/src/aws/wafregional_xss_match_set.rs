@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_wafregional_xss_match_set", &
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("xss_match_tuple", Type::Set(&Type::Block(&XSS_MATCH_TUPLE))),
 ]);

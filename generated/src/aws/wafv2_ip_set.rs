@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("aws_wafv2_ip_set", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("addresses", Type::Set(&Type::String)),
+    optional("addresses", Type::Set(&Type::String)).insensitive(&[Kind::Ip]),
     output("arn", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("name_prefix", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("rule", Type::Set(&Type::Block(&RULE))),
-    optional("rules_json", Type::String),
+    optional("rules_json", Type::String).insensitive(&[Kind::Json]),
     required("scope", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),
@@ -531,3 +531,21 @@ static XSS_MATCH_STATEMENT: Block = Block::new(&[
     optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
     required("text_transformation", Type::Set(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
+
+#[test]
+fn nor_does_the_layout_of_rules() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"rules_json": "[{\"Name\":\"a\"},{\"Name\":\"b\"}]"}"#)
+        .inputs(r#"{"rules_json": "[ {\"Name\": \"a\"}, {\"Name\": \"b\"} ]"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn their_order_does() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(r#"{"rules_json": "[{\"Name\":\"a\"},{\"Name\":\"b\"}]"}"#)
+        .inputs(r#"{"rules_json": "[{\"Name\":\"b\"},{\"Name\":\"a\"}]"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

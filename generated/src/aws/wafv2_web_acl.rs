@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     computed("name_prefix", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     optional("rule", Type::Set(&Type::Block(&RULE))),
-    optional("rule_json", Type::String),
+    optional("rule_json", Type::String).insensitive(&[Kind::Json]),
     required("scope", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("tags_all", Type::Map(&Type::String)),

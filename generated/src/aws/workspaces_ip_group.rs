@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_workspaces_ip_group", &FIELDS
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("region", Type::String).replaces(),
     optional("rules", Type::Set(&Type::Block(&RULES))),
     optional("tags", Type::Map(&Type::String)),

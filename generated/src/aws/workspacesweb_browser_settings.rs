@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_workspacesweb_browser_setting
 static FIELDS: Block = Block::new(&[
     optional("additional_encryption_context", Type::Map(&Type::String)).replaces(),
     output("associated_portal_arns", Type::List(&Type::String)),
-    required("browser_policy", Type::String),
+    required("browser_policy", Type::String).insensitive(&[Kind::Json]),
     output("browser_settings_arn", Type::String),
     optional("customer_managed_key", Type::String).replaces(),
     computed("region", Type::String).replaces(),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("aws_workspacesweb_identity_provid
 static FIELDS: Block = Block::new(&[
     output("identity_provider_arn", Type::String),
     required("identity_provider_details", Type::Map(&Type::String)),
-    required("identity_provider_name", Type::String),
+    optional("identity_provider_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("identity_provider_type", Type::String),
     required("portal_arn", Type::String).replaces(),
     computed("region", Type::String).replaces(),

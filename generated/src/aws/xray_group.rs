@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("aws_xray_group", &FIELDS)
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     required("filter_expression", Type::String),
-    required("group_name", Type::String).replaces(),
+    optional("group_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     computed("insights_configuration", Type::List(&Type::Block(&INSIGHTS_CONFIGURATION))),
     computed("region", Type::String).replaces(),

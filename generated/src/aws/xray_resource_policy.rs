@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("aws_xray_resource_policy", &FIELD
 static FIELDS: Block = Block::new(&[
     optional("bypass_policy_lockout_check", Type::Bool),
     output("last_updated_time", Type::String),
-    required("policy_document", Type::String),
-    required("policy_name", Type::String).replaces(),
+    required("policy_document", Type::String).insensitive(&[Kind::IamPolicy]),
+    optional("policy_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("policy_revision_id", Type::String),
     computed("region", Type::String).replaces(),
 ]);

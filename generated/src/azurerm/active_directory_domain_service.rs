@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("initial_replica_set", Type::List(&Type::Block(&INITIAL_REPLICA_SET))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("notifications", Type::List(&Type::Block(&NOTIFICATIONS))),
     required("resource_group_name", Type::String).replaces(),
     output("resource_id", Type::String),
@@ -35,7 +35,7 @@ static INITIAL_REPLICA_SET: Block = Block::new(&[
     output("id", Type::String),
     output("location", Type::String),
     output("service_status", Type::String),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static NOTIFICATIONS: Block = Block::new(&[

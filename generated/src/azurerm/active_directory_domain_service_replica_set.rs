@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_active_directory_domain_s
 
 static FIELDS: Block = Block::new(&[
     output("domain_controller_ip_addresses", Type::List(&Type::String)),
-    required("domain_service_id", Type::String).replaces(),
+    required("domain_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("external_access_ip_address", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("service_status", Type::String),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_active_directory_domain_s
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("domain_service_id", Type::String).replaces(),
+    required("domain_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("password", Type::String).sensitive(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("trusted_domain_dns_ips", Type::List(&Type::String)),

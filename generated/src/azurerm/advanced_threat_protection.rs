@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_advanced_threat_protectio
 static FIELDS: Block = Block::new(&[
     required("enabled", Type::Bool),
     computed("id", Type::String),
-    required("target_resource_id", Type::String).replaces(),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

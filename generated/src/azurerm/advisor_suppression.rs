@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_advisor_suppression", &FI
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("recommendation_id", Type::String).replaces(),
-    required("resource_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("recommendation_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("suppression_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("ttl", Type::String).replaces(),

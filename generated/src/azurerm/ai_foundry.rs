@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_ai_foundry", &FIELDS)
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("application_insights_id", Type::String),
-    optional("container_registry_id", Type::String),
+    optional("application_insights_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("container_registry_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     output("discovery_url", Type::String),
     optional("encryption", Type::List(&Type::Block(&ENCRYPTION))).replaces(),
@@ -18,27 +18,27 @@ static FIELDS: Block = Block::new(&[
     computed("high_business_impact_enabled", Type::Bool).replaces(),
     computed("id", Type::String),
     required("identity", Type::List(&Type::Block(&IDENTITY))),
-    required("key_vault_id", Type::String).replaces(),
+    required("key_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("managed_network", Type::List(&Type::Block(&MANAGED_NETWORK))),
-    required("name", Type::String).replaces(),
-    optional("primary_user_assigned_identity", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(33), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("primary_user_assigned_identity", Type::String).insensitive(&[Kind::AzureId]),
     optional("public_network_access", Type::String).default(r#""Enabled""#),
     required("resource_group_name", Type::String).replaces(),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("workspace_id", Type::String),
 ]);
 
 static ENCRYPTION: Block = Block::new(&[
-    required("key_id", Type::String).in_place(),
-    required("key_vault_id", Type::String).in_place(),
-    optional("user_assigned_identity_id", Type::String).in_place(),
+    required("key_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    required("key_vault_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    optional("user_assigned_identity_id", Type::String).in_place().insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

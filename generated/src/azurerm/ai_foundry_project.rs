@@ -12,22 +12,22 @@ pub static RESOURCE: Resource = Resource::new("azurerm_ai_foundry_project", &FIE
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("ai_services_hub_id", Type::String).replaces(),
+    required("ai_services_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("friendly_name", Type::String),
     computed("high_business_impact_enabled", Type::Bool).replaces(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    optional("primary_user_assigned_identity", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(33), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("primary_user_assigned_identity", Type::String).insensitive(&[Kind::AzureId]),
     output("project_id", Type::String),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

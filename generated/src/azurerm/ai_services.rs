@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("local_authentication_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_acls", Type::List(&Type::Block(&NETWORK_ACLS))),
     optional("outbound_network_access_restricted", Type::Bool).default("false"),
     output("primary_access_key", Type::String).sensitive(),
@@ -35,13 +35,13 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
-    computed("key_vault_key_id", Type::String),
-    computed("managed_hsm_key_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -55,8 +55,8 @@ static NETWORK_ACLS: Block = Block::new(&[
 ]);
 
 static STORAGE: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
-    required("storage_account_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -68,5 +68,5 @@ static TIMEOUTS: Block = Block::new(&[
 
 static VIRTUAL_NETWORK_RULES: Block = Block::new(&[
     optional("ignore_missing_vnet_service_endpoint", Type::Bool),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

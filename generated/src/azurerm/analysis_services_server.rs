@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ipv4_firewall_rule", Type::Set(&Type::Block(&IPV4_FIREWALL_RULE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("power_bi_service_enabled", Type::Bool),
     optional("querypool_connection_mode", Type::String).default(r#""All""#),
     required("resource_group_name", Type::String).replaces(),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IPV4_FIREWALL_RULE: Block = Block::new(&[
-    required("name", Type::String),
+    required("name", Type::String).insensitive(&[Kind::Case]),
     required("range_end", Type::String),
     required("range_start", Type::String),
 ]);

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_connection", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("display_name", Type::String),
     computed("id", Type::String),
-    required("managed_api_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("managed_api_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameter_values", Type::Map(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -33,12 +33,12 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("management_api_url", Type::String),
     optional("min_api_version", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("notification_sender_email", Type::String),
     output("portal_url", Type::String),
     output("private_ip_addresses", Type::List(&Type::String)),
     computed("protocols", Type::List(&Type::Block(&PROTOCOLS))),
-    optional("public_ip_address_id", Type::String),
+    optional("public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
     output("public_ip_addresses", Type::List(&Type::String)),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("publisher_email", Type::String),
@@ -61,9 +61,9 @@ static ADDITIONAL_LOCATION: Block = Block::new(&[
     computed("capacity", Type::Number),
     optional("gateway_disabled", Type::Bool).default("false"),
     output("gateway_regional_url", Type::String),
-    required("location", Type::String),
+    required("location", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
     output("private_ip_addresses", Type::List(&Type::String)),
-    optional("public_ip_address_id", Type::String),
+    optional("public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
     output("public_ip_addresses", Type::List(&Type::String)),
     optional("virtual_network_configuration", Type::List(&Type::Block(&VIRTUAL_NETWORK_CONFIGURATION))),
     optional("zones", Type::Set(&Type::String)),
@@ -91,11 +91,11 @@ static DEVELOPER_PORTAL: Block = Block::new(&[
     output("certificate_source", Type::String),
     output("certificate_status", Type::String),
     output("expiry", Type::String),
-    required("host_name", Type::String),
-    computed("key_vault_certificate_id", Type::String),
-    computed("key_vault_id", Type::String),
+    required("host_name", Type::String).insensitive(&[Kind::Case]),
+    computed("key_vault_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("negotiate_client_certificate", Type::Bool).default("false"),
-    optional("ssl_keyvault_identity_client_id", Type::String),
+    optional("ssl_keyvault_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     output("subject", Type::String),
     output("thumbprint", Type::String),
 ]);
@@ -109,7 +109,7 @@ static HOSTNAME_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -127,11 +127,11 @@ static PROXY: Block = Block::new(&[
     output("certificate_status", Type::String),
     computed("default_ssl_binding", Type::Bool),
     output("expiry", Type::String),
-    required("host_name", Type::String),
-    computed("key_vault_certificate_id", Type::String),
-    computed("key_vault_id", Type::String),
+    required("host_name", Type::String).insensitive(&[Kind::Case]),
+    computed("key_vault_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("negotiate_client_certificate", Type::Bool).default("false"),
-    optional("ssl_keyvault_identity_client_id", Type::String),
+    optional("ssl_keyvault_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     output("subject", Type::String),
     output("thumbprint", Type::String),
 ]);
@@ -192,5 +192,5 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VIRTUAL_NETWORK_CONFIGURATION: Block = Block::new(&[
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

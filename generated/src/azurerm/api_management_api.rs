@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     output("is_current", Type::Bool),
     output("is_online", Type::Bool),
     optional("license", Type::List(&Type::Block(&LICENSE))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("oauth2_authorization", Type::List(&Type::Block(&OAUTH2_AUTHORIZATION))),
     optional("openid_authentication", Type::List(&Type::Block(&OPENID_AUTHENTICATION))),
     computed("path", Type::String),
@@ -32,14 +32,14 @@ static FIELDS: Block = Block::new(&[
     required("revision", Type::String).replaces(),
     optional("revision_description", Type::String),
     computed("service_url", Type::String),
-    optional("source_api_id", Type::String),
+    optional("source_api_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("subscription_key_parameter_names", Type::List(&Type::Block(&SUBSCRIPTION_KEY_PARAMETER_NAMES))),
     optional("subscription_required", Type::Bool).default("true"),
     optional("terms_of_service_url", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("version", Type::String),
     optional("version_description", Type::String),
-    computed("version_set_id", Type::String),
+    computed("version_set_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CONTACT: Block = Block::new(&[
@@ -61,7 +61,7 @@ static LICENSE: Block = Block::new(&[
 
 static OAUTH2_AUTHORIZATION: Block = Block::new(&[
     required("authorization_server_name", Type::String),
-    optional("scope", Type::String),
+    optional("scope", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static OPENID_AUTHENTICATION: Block = Block::new(&[

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_diagno
 
 static FIELDS: Block = Block::new(&[
     computed("always_log_errors", Type::Bool),
-    required("api_management_logger_id", Type::String),
+    required("api_management_logger_id", Type::String).insensitive(&[Kind::AzureId]),
     required("api_management_name", Type::String).replaces(),
     required("api_name", Type::String).replaces(),
     computed("backend_request", Type::List(&Type::Block(&BACKEND_REQUEST))),

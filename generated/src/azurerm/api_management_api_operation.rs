@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("display_name", Type::String),
     computed("id", Type::String),
     required("method", Type::String),
-    required("operation_id", Type::String).replaces(),
+    optional("operation_id", Type::String).replaces().insensitive(&[Kind::AzureId]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("request", Type::List(&Type::Block(&REQUEST))),
     required("resource_group_name", Type::String).replaces(),
     optional("response", Type::List(&Type::Block(&RESPONSE))),
@@ -38,7 +38,7 @@ static HEADER: Block = Block::new(&[
     optional("example", Type::List(&Type::Block(&HEADER_EXAMPLE))),
     required("name", Type::String),
     required("required", Type::Bool),
-    optional("schema_id", Type::String),
+    optional("schema_id", Type::String).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
     optional("type_name", Type::String),
     optional("values", Type::Set(&Type::String)),
@@ -49,14 +49,14 @@ static HEADER_EXAMPLE: Block = Block::new(&[
     optional("external_value", Type::String),
     required("name", Type::String),
     optional("summary", Type::String),
-    optional("value", Type::String),
+    optional("value", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static REPRESENTATION: Block = Block::new(&[
     required("content_type", Type::String),
     optional("example", Type::List(&Type::Block(&HEADER_EXAMPLE))),
     optional("form_parameter", Type::List(&Type::Block(&HEADER))),
-    optional("schema_id", Type::String),
+    optional("schema_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("type_name", Type::String),
 ]);
 
@@ -80,7 +80,7 @@ static TEMPLATE_PARAMETER: Block = Block::new(&[
     optional("example", Type::List(&Type::Block(&EXAMPLE))).undecided(),
     required("name", Type::String).undecided(),
     required("required", Type::Bool).undecided(),
-    optional("schema_id", Type::String).undecided().exact(),
+    optional("schema_id", Type::String).undecided().insensitive(&[Kind::AzureId]).exact(),
     required("type", Type::String).undecided(),
     optional("type_name", Type::String).undecided().exact(),
     optional("values", Type::Set(&Type::String)).undecided(),

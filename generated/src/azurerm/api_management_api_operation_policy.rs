@@ -16,10 +16,10 @@ static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
     required("api_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("operation_id", Type::String).replaces(),
+    required("operation_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("xml_content", Type::String),
+    computed("xml_content", Type::String).insensitive(&[Kind::Xml]),
     optional("xml_link", Type::String),
 ]);
 

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_operat
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_operation_id", Type::String).replaces(),
+    required("api_operation_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("display_name", Type::String),
     computed("id", Type::String),
     required("name", Type::String).replaces(),

@@ -14,12 +14,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_schema
 static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
     required("api_name", Type::String).replaces(),
-    optional("components", Type::String),
+    optional("components", Type::String).insensitive(&[Kind::Json]),
     required("content_type", Type::String),
-    optional("definitions", Type::String),
+    optional("definitions", Type::String).insensitive(&[Kind::Json]),
     computed("id", Type::String),
     required("resource_group_name", Type::String).replaces(),
-    required("schema_id", Type::String).replaces(),
+    optional("schema_id", Type::String).replaces().insensitive(&[Kind::AzureId]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("value", Type::String),
 ]);

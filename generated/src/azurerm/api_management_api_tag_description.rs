@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_tag_de
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_tag_id", Type::String).replaces(),
+    required("api_tag_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("external_documentation_description", Type::String),
     optional("external_documentation_url", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("version_header_name", Type::String),

@@ -22,11 +22,11 @@ static FIELDS: Block = Block::new(&[
     optional("credentials", Type::List(&Type::Block(&CREDENTIALS))),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("protocol", Type::String),
     optional("proxy", Type::List(&Type::Block(&PROXY))),
     required("resource_group_name", Type::String).replaces(),
-    optional("resource_id", Type::String),
+    optional("resource_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("service_fabric_cluster", Type::List(&Type::Block(&SERVICE_FABRIC_CLUSTER))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("title", Type::String),
@@ -73,7 +73,7 @@ static SERVER_X509_NAME: Block = Block::new(&[
 ]);
 
 static SERVICE_FABRIC_CLUSTER: Block = Block::new(&[
-    computed("client_certificate_id", Type::String),
+    computed("client_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("client_certificate_thumbprint", Type::String),
     required("management_endpoints", Type::Set(&Type::String)),
     required("max_partition_resolution_retries", Type::Number),

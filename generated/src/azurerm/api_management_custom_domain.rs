@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_custom_dom
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_id", Type::String).replaces(),
+    required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("developer_portal", Type::List(&Type::Block(&DEVELOPER_PORTAL))),
     optional("gateway", Type::List(&Type::Block(&GATEWAY))),
     computed("id", Type::String),
@@ -27,11 +27,11 @@ static DEVELOPER_PORTAL: Block = Block::new(&[
     output("certificate_source", Type::String),
     output("certificate_status", Type::String),
     output("expiry", Type::String),
-    required("host_name", Type::String),
-    computed("key_vault_certificate_id", Type::String),
-    computed("key_vault_id", Type::String),
+    required("host_name", Type::String).insensitive(&[Kind::Case]),
+    computed("key_vault_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("negotiate_client_certificate", Type::Bool).default("false"),
-    optional("ssl_keyvault_identity_client_id", Type::String),
+    optional("ssl_keyvault_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     output("subject", Type::String),
     output("thumbprint", Type::String),
 ]);
@@ -43,11 +43,11 @@ static GATEWAY: Block = Block::new(&[
     output("certificate_status", Type::String),
     computed("default_ssl_binding", Type::Bool),
     output("expiry", Type::String),
-    required("host_name", Type::String),
-    computed("key_vault_certificate_id", Type::String),
-    computed("key_vault_id", Type::String),
+    required("host_name", Type::String).insensitive(&[Kind::Case]),
+    computed("key_vault_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("negotiate_client_certificate", Type::Bool).default("false"),
-    optional("ssl_keyvault_identity_client_id", Type::String),
+    optional("ssl_keyvault_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     output("subject", Type::String),
     output("thumbprint", Type::String),
 ]);

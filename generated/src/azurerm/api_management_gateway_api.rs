@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_gateway_ap
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_id", Type::String).replaces(),
-    required("gateway_id", Type::String).replaces(),
+    required("api_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_gateway_ho
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_id", Type::String).replaces(),
-    required("certificate_id", Type::String),
+    required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("certificate_id", Type::String).insensitive(&[Kind::AzureId]),
     required("gateway_name", Type::String).replaces(),
     required("host_name", Type::String),
     optional("http2_enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("request_client_certificate_enabled", Type::Bool),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("tls10_enabled", Type::Bool),

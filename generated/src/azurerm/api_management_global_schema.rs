@@ -13,10 +13,10 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
     required("resource_group_name", Type::String).replaces(),
-    required("schema_id", Type::String).replaces(),
+    optional("schema_id", Type::String).replaces().insensitive(&[Kind::AzureId]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String),
-    required("value", Type::String),
+    required("value", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_identity_p
 static FIELDS: Block = Block::new(&[
     required("allowed_tenants", Type::List(&Type::String)),
     required("api_management_name", Type::String).replaces(),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_library", Type::String),
     required("client_secret", Type::String).sensitive(),
     computed("id", Type::String),

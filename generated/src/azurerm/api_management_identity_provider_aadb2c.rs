@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("allowed_tenant", Type::String),
     required("api_management_name", Type::String).replaces(),
     required("authority", Type::String),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_library", Type::String),
     required("client_secret", Type::String).sensitive(),
     computed("id", Type::String),

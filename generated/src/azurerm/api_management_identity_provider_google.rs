@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_identity_p
 
 static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     computed("id", Type::String),
     required("resource_group_name", Type::String).replaces(),

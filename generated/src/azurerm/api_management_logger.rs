@@ -23,9 +23,9 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("eventhub", Type::List(&Type::Block(&EVENTHUB))).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    optional("resource_id", Type::String).replaces(),
+    optional("resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -38,7 +38,7 @@ static EVENTHUB: Block = Block::new(&[
     optional("connection_string", Type::String).sensitive().in_place(),
     optional("endpoint_uri", Type::String).in_place(),
     required("name", Type::String).in_place(),
-    optional("user_assigned_identity_client_id", Type::String).in_place(),
+    optional("user_assigned_identity_client_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("secret", Type::Bool).default("false"),
     optional("tags", Type::List(&Type::String)),
@@ -33,6 +33,6 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VALUE_FROM_KEY_VAULT: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
-    required("secret_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("secret_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

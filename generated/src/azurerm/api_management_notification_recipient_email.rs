@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_notificati
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_id", Type::String).replaces(),
+    required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("email", Type::String).replaces(),
     computed("id", Type::String),
     required("notification_type", Type::String).replaces(),

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_notificati
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_id", Type::String).replaces(),
+    required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("notification_type", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("user_id", Type::String).replaces(),
+    required("user_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

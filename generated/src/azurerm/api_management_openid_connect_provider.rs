@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_openid_con
 
 static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
-    required("client_id", Type::String).sensitive(),
+    required("client_id", Type::String).sensitive().insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     optional("description", Type::String),
     required("display_name", Type::String),
     computed("id", Type::String),
     required("metadata_endpoint", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

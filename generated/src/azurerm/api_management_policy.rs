@@ -13,10 +13,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_policy", &
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_id", Type::String).replaces(),
+    required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("xml_content", Type::String),
+    computed("xml_content", Type::String).insensitive(&[Kind::Xml]),
     optional("xml_link", Type::String),
 ]);
 

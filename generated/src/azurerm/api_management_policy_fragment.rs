@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_policy_fra
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_id", Type::String).replaces(),
+    required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("format", Type::String).default(r#""xml""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("value", Type::String),
+    required("value", Type::String).insensitive(&[Kind::Xml]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

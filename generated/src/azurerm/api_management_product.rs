@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("product_id", Type::String).replaces(),
+    optional("product_id", Type::String).replaces().insensitive(&[Kind::AzureId]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("published", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
     optional("subscription_required", Type::Bool).default("true"),

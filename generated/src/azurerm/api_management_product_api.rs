@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
     required("api_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("product_id", Type::String).replaces(),
+    required("product_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

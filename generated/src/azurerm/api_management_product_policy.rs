@@ -15,10 +15,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_product_po
 static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("product_id", Type::String).replaces(),
+    required("product_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("xml_content", Type::String),
+    computed("xml_content", Type::String).insensitive(&[Kind::Xml]),
     optional("xml_link", Type::String),
 ]);
 

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_product_ta
 
 static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),
-    required("api_management_product_id", Type::String).replaces(),
+    required("api_management_product_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),

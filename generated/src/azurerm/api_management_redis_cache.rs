@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_redis_cach
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_id", Type::String).replaces(),
-    optional("cache_location", Type::String).default(r#""default""#),
+    required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("cache_location", Type::String).insensitive(&[Kind::Case, Kind::Spaces]).default(r#""default""#),
     required("connection_string", Type::String).sensitive(),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    optional("redis_cache_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("redis_cache_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -13,10 +13,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_standalone
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("backend_subnet_id", Type::String).replaces(),
+    optional("backend_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(45), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("sku", Type::List(&Type::Block(&SKU))),
     optional("tags", Type::Map(&Type::String)).replaces(),

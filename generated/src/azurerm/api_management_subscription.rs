@@ -13,18 +13,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_subscripti
 
 static FIELDS: Block = Block::new(&[
     optional("allow_tracing", Type::Bool).default("true"),
-    optional("api_id", Type::String).replaces(),
+    optional("api_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("api_management_name", Type::String).replaces(),
     required("display_name", Type::String),
     computed("id", Type::String),
     computed("primary_key", Type::String).sensitive(),
-    optional("product_id", Type::String).replaces(),
+    optional("product_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     computed("secondary_key", Type::String).sensitive(),
     optional("state", Type::String).default(r#""submitted""#),
-    computed("subscription_id", Type::String).replaces(),
+    computed("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_id", Type::String).replaces(),
+    optional("user_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("resource_group_name", Type::String).replaces(),
     computed("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("user_id", Type::String).replaces(),
+    optional("user_id", Type::String).replaces().insensitive(&[Kind::AzureId]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -14,17 +14,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_workspace_id", Type::String).replaces(),
+    required("api_management_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("certificate_data_base64", Type::String).sensitive(),
     output("expiration", Type::String),
     computed("id", Type::String),
-    optional("key_vault_secret_id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("key_vault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("password", Type::String).sensitive(),
     output("subject", Type::String),
     output("thumbprint", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_assigned_identity_client_id", Type::String),
+    optional("user_assigned_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

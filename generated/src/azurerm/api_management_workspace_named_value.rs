@@ -12,10 +12,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_workspace_id", Type::String).replaces(),
+    required("api_management_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("secret", Type::Bool).default("false"),
     optional("tags", Type::List(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -31,6 +31,6 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VALUE_FROM_KEY_VAULT: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
-    required("secret_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("secret_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

@@ -12,10 +12,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_workspace_id", Type::String).replaces(),
+    required("api_management_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("xml_content", Type::String),
+    computed("xml_content", Type::String).insensitive(&[Kind::Xml]),
     optional("xml_link", Type::String),
 ]);
 

@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("api_management_workspace_id", Type::String).replaces(),
+    required("api_management_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("xml_content", Type::String),
+    required("xml_content", Type::String).insensitive(&[Kind::Xml]),
     optional("xml_format", Type::String).default(r#""xml""#),
 ]);
 

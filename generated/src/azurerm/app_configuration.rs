@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("local_auth_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(5), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_read_key", Type::List(&Type::Block(&PRIMARY_READ_KEY))),
     output("primary_write_key", Type::List(&Type::Block(&PRIMARY_READ_KEY))),
     optional("public_network_access", Type::String),
@@ -33,12 +33,12 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ENCRYPTION: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("key_vault_key_identifier", Type::String),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -53,7 +53,7 @@ static PRIMARY_READ_KEY: Block = Block::new(&[
 static REPLICA: Block = Block::new(&[
     output("endpoint", Type::String),
     output("id", Type::String),
-    required("location", Type::String),
+    required("location", Type::String).insensitive(&[Kind::Case]),
     required("name", Type::String),
 ]);
 

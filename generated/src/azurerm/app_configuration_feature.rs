@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_configuration_feature
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("configuration_store_id", Type::String).replaces(),
+    required("configuration_store_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("custom_filter", Type::List(&Type::Block(&CUSTOM_FILTER))),
     optional("description", Type::String),
     optional("enabled", Type::Bool),

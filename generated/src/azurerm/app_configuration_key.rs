@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_configuration_key", &
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("configuration_store_id", Type::String).replaces(),
+    required("configuration_store_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     computed("content_type", Type::String),
     computed("etag", Type::String),
     computed("id", Type::String),

@@ -15,7 +15,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_service_plan_id", Type::String),
+    required("app_service_plan_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("app_settings", Type::Map(&Type::String)),
     computed("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))),
     optional("backup", Type::List(&Type::Block(&BACKUP))),
@@ -29,10 +29,10 @@ static FIELDS: Block = Block::new(&[
     optional("https_only", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    computed("key_vault_reference_identity_id", Type::String),
+    computed("key_vault_reference_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("logs", Type::List(&Type::Block(&LOGS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_ip_address_list", Type::List(&Type::String)),
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_address_list", Type::List(&Type::String)),
@@ -48,7 +48,7 @@ static FIELDS: Block = Block::new(&[
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
 ]);
 
@@ -99,7 +99,7 @@ static CORS: Block = Block::new(&[
 ]);
 
 static FACEBOOK: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     required("app_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
@@ -110,7 +110,7 @@ static FILE_SYSTEM: Block = Block::new(&[
 ]);
 
 static GOOGLE: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
@@ -133,7 +133,7 @@ static HTTP_LOGS_AZURE_BLOB_STORAGE: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -146,7 +146,7 @@ static IP_RESTRICTION: Block = Block::new(&[
     computed("name", Type::String),
     optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static LOGS: Block = Block::new(&[
@@ -161,12 +161,12 @@ static SCHEDULE: Block = Block::new(&[
     required("frequency_unit", Type::String),
     optional("keep_at_least_one_backup", Type::Bool).default("false"),
     optional("retention_period_in_days", Type::Number).default("30"),
-    optional("start_time", Type::String),
+    optional("start_time", Type::String).insensitive(&[Kind::Timestamp]),
 ]);
 
 static SITE_CONFIG: Block = Block::new(&[
     optional("acr_use_managed_identity_credentials", Type::Bool).default("false"),
-    optional("acr_user_managed_identity_client_id", Type::String),
+    optional("acr_user_managed_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("always_on", Type::Bool).default("false"),
     optional("app_command_line", Type::String),
     optional("auto_swap_slot_name", Type::String),

@@ -14,7 +14,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_certificate",
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("app_service_plan_id", Type::String).replaces(),
+    optional("app_service_plan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("expiration_date", Type::String),
     output("friendly_name", Type::String),
     output("host_names", Type::List(&Type::String)),
@@ -22,10 +22,10 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("issue_date", Type::String),
     output("issuer", Type::String),
-    optional("key_vault_id", Type::String).replaces(),
-    optional("key_vault_secret_id", Type::String).replaces(),
+    optional("key_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("key_vault_secret_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("password", Type::String).sensitive().replaces(),
     optional("pfx_blob", Type::String).sensitive().replaces(),
     required("resource_group_name", Type::String).replaces(),

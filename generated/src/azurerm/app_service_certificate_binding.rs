@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_certificate_b
 
 static FIELDS: Block = Block::new(&[
     output("app_service_name", Type::String),
-    required("certificate_id", Type::String).replaces(),
+    required("certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("hostname", Type::String),
-    required("hostname_binding_id", Type::String).replaces(),
+    required("hostname_binding_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("ssl_state", Type::String).replaces(),
     output("thumbprint", Type::String),

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     output("is_private_key_external", Type::Bool),
     optional("key_size", Type::Number).default("2048"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("product_type", Type::String).default(r#""Standard""#),
     required("resource_group_name", Type::String).replaces(),
     output("root_thumbprint", Type::String),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("namespace_name", Type::String),
     required("port", Type::Number),
-    required("relay_id", Type::String).replaces(),
+    required("relay_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("relay_name", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("send_key_name", Type::String).default(r#""RootManageSharedAccessKey""#),

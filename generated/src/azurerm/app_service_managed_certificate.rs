@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_managed_certi
 
 static FIELDS: Block = Block::new(&[
     output("canonical_name", Type::String),
-    required("custom_hostname_binding_id", Type::String).replaces(),
+    required("custom_hostname_binding_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("expiration_date", Type::String),
     output("friendly_name", Type::String),
     output("host_names", Type::List(&Type::String)),

@@ -10,14 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_plan", &FIELD
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("app_service_environment_id", Type::String).replaces(),
+    optional("app_service_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("is_xenon", Type::Bool),
-    optional("kind", Type::String).replaces().default(r#""Windows""#),
+    optional("kind", Type::String).replaces().insensitive(&[Kind::Case]).default(r#""Windows""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("maximum_elastic_worker_count", Type::Number),
     output("maximum_number_of_workers", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("per_site_scaling", Type::Bool),
     optional("reserved", Type::Bool),
     required("resource_group_name", Type::String).replaces(),

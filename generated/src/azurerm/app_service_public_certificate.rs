@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("app_service_name", Type::String).replaces(),
     required("blob", Type::String).replaces(),
     required("certificate_location", Type::String).replaces(),
-    required("certificate_name", Type::String).replaces(),
+    optional("certificate_name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     required("resource_group_name", Type::String).replaces(),
     output("thumbprint", Type::String),

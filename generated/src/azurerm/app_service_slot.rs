@@ -14,7 +14,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_slot", &FIELD
 
 static FIELDS: Block = Block::new(&[
     required("app_service_name", Type::String).replaces(),
-    required("app_service_plan_id", Type::String).replaces(),
+    required("app_service_plan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("app_settings", Type::Map(&Type::String)),
     computed("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))),
     computed("client_affinity_enabled", Type::Bool),
@@ -24,10 +24,10 @@ static FIELDS: Block = Block::new(&[
     optional("https_only", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    computed("key_vault_reference_identity_id", Type::String),
+    computed("key_vault_reference_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("logs", Type::List(&Type::Block(&LOGS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(20), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     computed("site_config", Type::List(&Type::Block(&SITE_CONFIG))),
     output("site_credential", Type::List(&Type::Block(&SITE_CREDENTIAL))),
@@ -38,7 +38,7 @@ static FIELDS: Block = Block::new(&[
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
 ]);
 
@@ -82,7 +82,7 @@ static CORS: Block = Block::new(&[
 ]);
 
 static FACEBOOK: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     required("app_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
@@ -93,7 +93,7 @@ static FILE_SYSTEM: Block = Block::new(&[
 ]);
 
 static GOOGLE: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
@@ -116,7 +116,7 @@ static HTTP_LOGS_AZURE_BLOB_STORAGE: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -129,7 +129,7 @@ static IP_RESTRICTION: Block = Block::new(&[
     computed("name", Type::String),
     optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static LOGS: Block = Block::new(&[
@@ -141,7 +141,7 @@ static LOGS: Block = Block::new(&[
 
 static SITE_CONFIG: Block = Block::new(&[
     optional("acr_use_managed_identity_credentials", Type::Bool).default("false"),
-    optional("acr_user_managed_identity_client_id", Type::String),
+    optional("acr_user_managed_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("always_on", Type::Bool).default("false"),
     optional("app_command_line", Type::String),
     optional("auto_swap_slot_name", Type::String),

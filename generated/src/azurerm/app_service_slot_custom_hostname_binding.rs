@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_slot_custom_h
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_service_slot_id", Type::String).replaces(),
+    required("app_service_slot_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("hostname", Type::String).replaces(),
     computed("id", Type::String),
     computed("ssl_state", Type::String).replaces(),

@@ -17,7 +17,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_source_contro
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_id", Type::String).replaces(),
+    required("app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("branch", Type::String).replaces(),
     optional("github_action_configuration", Type::List(&Type::Block(&GITHUB_ACTION_CONFIGURATION))).replaces(),
     computed("id", Type::String),

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("repo_url", Type::String).replaces(),
     optional("rollback_enabled", Type::Bool).replaces().default("false"),
     output("scm_type", Type::String),
-    required("slot_id", Type::String).replaces(),
+    required("slot_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("use_local_git", Type::Bool).replaces().default("false"),
     optional("use_manual_integration", Type::Bool).replaces().default("false"),

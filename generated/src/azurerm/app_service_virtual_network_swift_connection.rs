@@ -8,9 +8,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_virtual_netwo
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_service_id", Type::String).replaces(),
+    required("app_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

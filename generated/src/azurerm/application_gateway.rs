@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("custom_error_configuration", Type::List(&Type::Block(&CUSTOM_ERROR_CONFIGURATION))),
     computed("enable_http2", Type::Bool),
     optional("fips_enabled", Type::Bool),
-    optional("firewall_policy_id", Type::String),
+    optional("firewall_policy_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("force_firewall_policy_association", Type::Bool),
     required("frontend_ip_configuration", Type::List(&Type::Block(&FRONTEND_IP_CONFIGURATION))),
     required("frontend_port", Type::Set(&Type::Block(&FRONTEND_PORT))),
@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("listener", Type::Set(&Type::Block(&LISTENER))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("private_endpoint_connection", Type::Set(&Type::Block(&PRIVATE_ENDPOINT_CONNECTION))),
     optional("private_link_configuration", Type::Set(&Type::Block(&PRIVATE_LINK_CONFIGURATION))),
     optional("probe", Type::Set(&Type::Block(&PROBE))),
@@ -148,8 +148,8 @@ static FRONTEND_IP_CONFIGURATION: Block = Block::new(&[
     optional("private_ip_address_allocation", Type::String).default(r#""Dynamic""#),
     output("private_link_configuration_id", Type::String),
     optional("private_link_configuration_name", Type::String),
-    optional("public_ip_address_id", Type::String),
-    optional("subnet_id", Type::String),
+    optional("public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static FRONTEND_PORT: Block = Block::new(&[
@@ -161,7 +161,7 @@ static FRONTEND_PORT: Block = Block::new(&[
 static GATEWAY_IP_CONFIGURATION: Block = Block::new(&[
     output("id", Type::String),
     required("name", Type::String),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static GLOBAL: Block = Block::new(&[
@@ -171,7 +171,7 @@ static GLOBAL: Block = Block::new(&[
 
 static HTTP_LISTENER: Block = Block::new(&[
     optional("custom_error_configuration", Type::List(&Type::Block(&CUSTOM_ERROR_CONFIGURATION))),
-    optional("firewall_policy_id", Type::String),
+    optional("firewall_policy_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     output("frontend_ip_configuration_id", Type::String),
     required("frontend_ip_configuration_name", Type::String),
     output("frontend_port_id", Type::String),
@@ -189,7 +189,7 @@ static HTTP_LISTENER: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -200,7 +200,7 @@ static IP_CONFIGURATION: Block = Block::new(&[
     required("primary", Type::Bool),
     computed("private_ip_address", Type::String),
     required("private_ip_address_allocation", Type::String),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static LISTENER: Block = Block::new(&[
@@ -228,7 +228,7 @@ static PATH_RULE: Block = Block::new(&[
     optional("backend_address_pool_name", Type::String),
     output("backend_http_settings_id", Type::String),
     optional("backend_http_settings_name", Type::String),
-    optional("firewall_policy_id", Type::String),
+    optional("firewall_policy_id", Type::String).insensitive(&[Kind::AzureId]),
     output("id", Type::String),
     required("name", Type::String),
     required("paths", Type::List(&Type::String)),
@@ -336,7 +336,7 @@ static SKU: Block = Block::new(&[
 static SSL_CERTIFICATE: Block = Block::new(&[
     optional("data", Type::String).sensitive(),
     output("id", Type::String),
-    optional("key_vault_secret_id", Type::String),
+    optional("key_vault_secret_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     required("name", Type::String),
     optional("password", Type::String).sensitive(),
     output("public_cert_data", Type::String),
@@ -370,7 +370,7 @@ static TIMEOUTS: Block = Block::new(&[
 static TRUSTED_ROOT_CERTIFICATE: Block = Block::new(&[
     optional("data", Type::String).sensitive(),
     output("id", Type::String),
-    optional("key_vault_secret_id", Type::String),
+    optional("key_vault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
 ]);
 

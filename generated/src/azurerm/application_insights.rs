@@ -23,13 +23,13 @@ static FIELDS: Block = Block::new(&[
     optional("internet_query_enabled", Type::Bool).default("true"),
     optional("local_authentication_disabled", Type::Bool).default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("retention_in_days", Type::Number).default("90"),
     optional("sampling_percentage", Type::Number).default("100"),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("workspace_id", Type::String),
+    computed("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

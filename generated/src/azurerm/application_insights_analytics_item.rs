@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_anal
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_insights_id", Type::String).replaces(),
+    required("application_insights_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("content", Type::String),
     optional("function_alias", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("scope", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("time_created", Type::String),
     output("time_modified", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

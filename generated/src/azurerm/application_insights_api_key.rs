@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_api_
 
 static FIELDS: Block = Block::new(&[
     output("api_key", Type::String).sensitive(),
-    required("application_insights_id", Type::String).replaces(),
+    required("application_insights_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("read_permissions", Type::Set(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("write_permissions", Type::Set(&Type::String)).replaces(),

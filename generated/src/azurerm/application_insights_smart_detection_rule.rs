@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_smar
 
 static FIELDS: Block = Block::new(&[
     optional("additional_email_recipients", Type::Set(&Type::String)),
-    required("application_insights_id", Type::String).replaces(),
+    required("application_insights_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     required("name", Type::String).replaces(),

@@ -9,14 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_stan
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_insights_id", Type::String).replaces(),
+    required("application_insights_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("enabled", Type::Bool),
     optional("frequency", Type::Number).default("300"),
-    required("geo_locations", Type::List(&Type::String)),
+    required("geo_locations", Type::List(&Type::String)).insensitive(&[Kind::Case, Kind::Spaces]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("request", Type::List(&Type::Block(&REQUEST))),
     required("resource_group_name", Type::String).replaces(),
     optional("retry_enabled", Type::Bool),

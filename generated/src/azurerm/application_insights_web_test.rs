@@ -10,16 +10,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_web_
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_insights_id", Type::String).replaces(),
-    required("configuration", Type::String),
+    required("application_insights_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("configuration", Type::String).insensitive(&[Kind::Xml]),
     optional("description", Type::String),
     optional("enabled", Type::Bool),
     optional("frequency", Type::Number).default("300"),
-    required("geo_locations", Type::List(&Type::String)),
+    required("geo_locations", Type::List(&Type::String)).insensitive(&[Kind::Case, Kind::Spaces]),
     computed("id", Type::String),
     required("kind", Type::String).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("retry_enabled", Type::Bool),
     output("synthetic_monitor_id", Type::String),

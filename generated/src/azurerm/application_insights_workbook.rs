@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_work
 
 static FIELDS: Block = Block::new(&[
     optional("category", Type::String).default(r#""workbook""#),
-    required("data_json", Type::String),
+    required("data_json", Type::String).insensitive(&[Kind::Json]),
     optional("description", Type::String),
     required("display_name", Type::String),
     computed("id", Type::String),
@@ -21,14 +21,14 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    optional("source_id", Type::String).default(r#""azure monitor""#),
-    optional("storage_container_id", Type::String).replaces(),
+    optional("source_id", Type::String).insensitive(&[Kind::AzureId]).default(r#""azure monitor""#),
+    optional("storage_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).replaces(),
+    optional("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String).in_place(),
     output("tenant_id", Type::String).in_place(),
     required("type", Type::String).replaces(),

@@ -14,11 +14,11 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("localized", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("priority", Type::Number).default("0"),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
-    required("template_data", Type::String),
+    required("template_data", Type::String).insensitive(&[Kind::Json]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_load_balancer
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_load_balancer_id", Type::String).replaces(),
+    required("application_load_balancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("web_application_firewall_policy_id", Type::String).replaces(),
+    required("web_application_firewall_policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -8,10 +8,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_load_balancer
     .identity(&["application_load_balancer_id", "name"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_load_balancer_id", Type::String).replaces(),
+    required("application_load_balancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("subnet_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

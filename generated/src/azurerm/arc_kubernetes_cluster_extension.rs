@@ -12,14 +12,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_kubernetes_cluster_ex
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("cluster_id", Type::String).replaces(),
+    required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("configuration_protected_settings", Type::Map(&Type::String)),
     optional("configuration_settings", Type::Map(&Type::String)),
     output("current_version", Type::String),
     required("extension_type", Type::String).replaces(),
     computed("id", Type::String),
     required("identity", Type::List(&Type::Block(&IDENTITY))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("release_namespace", Type::String).replaces(),
     computed("release_train", Type::String).replaces(),
     computed("target_namespace", Type::String).replaces(),

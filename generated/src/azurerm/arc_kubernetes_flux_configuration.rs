@@ -28,20 +28,20 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_kubernetes_flux_confi
 static FIELDS: Block = Block::new(&[
     optional("blob_storage", Type::List(&Type::Block(&BLOB_STORAGE))),
     optional("bucket", Type::List(&Type::Block(&BUCKET))),
-    required("cluster_id", Type::String).replaces(),
+    required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("continuous_reconciliation_enabled", Type::Bool).default("true"),
     optional("git_repository", Type::List(&Type::Block(&GIT_REPOSITORY))),
     computed("id", Type::String),
     required("kustomizations", Type::Set(&Type::Block(&KUSTOMIZATIONS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(30), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespace", Type::String).replaces(),
-    optional("scope", Type::String).replaces().default(r#""namespace""#),
+    optional("scope", Type::String).replaces().insensitive(&[Kind::AzureId]).default(r#""namespace""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static BLOB_STORAGE: Block = Block::new(&[
     optional("account_key", Type::String).sensitive(),
-    required("container_id", Type::String),
+    required("container_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("local_auth_reference", Type::String),
     optional("sas_token", Type::String).sensitive(),
     optional("service_principal", Type::List(&Type::Block(&SERVICE_PRINCIPAL))),
@@ -89,9 +89,9 @@ static SERVICE_PRINCIPAL: Block = Block::new(&[
     optional("client_certificate_base64", Type::String).sensitive(),
     optional("client_certificate_password", Type::String).sensitive(),
     optional("client_certificate_send_chain", Type::Bool).default("false"),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
-    required("tenant_id", Type::String),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("infrastructure", Type::String),
     output("kubernetes_version", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("offering", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -29,9 +29,9 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static AZURE_ACTIVE_DIRECTORY: Block = Block::new(&[
-    optional("admin_group_object_ids", Type::List(&Type::String)),
+    optional("admin_group_object_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("azure_rbac_enabled", Type::Bool).default("false"),
-    optional("tenant_id", Type::String),
+    optional("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_machine_automanage_co
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("arc_machine_id", Type::String).replaces(),
-    required("configuration_id", Type::String).replaces(),
+    required("arc_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("configuration_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,15 +9,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_machine_extension", &
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("arc_machine_id", Type::String).replaces(),
+    required("arc_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("automatic_upgrade_enabled", Type::Bool).default("true"),
     optional("force_update_tag", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    optional("protected_settings", Type::String).sensitive(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("protected_settings", Type::String).sensitive().insensitive(&[Kind::Json]),
     required("publisher", Type::String).replaces(),
-    optional("settings", Type::String),
+    optional("settings", Type::String).insensitive(&[Kind::Json]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String).replaces(),

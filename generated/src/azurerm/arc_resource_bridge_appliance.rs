@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("identity", Type::List(&Type::Block(&IDENTITY))),
     required("infrastructure_provider", Type::String).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_key_base64", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

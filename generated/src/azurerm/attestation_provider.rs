@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("attestation_uri", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("open_enclave_policy_base64", Type::String).undecided(),
     optional("policy_signing_certificate_data", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),

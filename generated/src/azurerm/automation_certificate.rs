@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("exportable", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     output("thumbprint", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     required("certificate_asset_name", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("subscription_id", Type::String).replaces(),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("subscription_name", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -8,15 +8,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_connection_ser
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_id", Type::String),
+    required("application_id", Type::String).insensitive(&[Kind::AzureId]),
     required("automation_account_name", Type::String).replaces(),
     required("certificate_thumbprint", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("subscription_id", Type::String).replaces(),
-    required("tenant_id", Type::String),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -16,9 +16,9 @@ static FIELDS: Block = Block::new(&[
     output("registration_date_time", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vm_resource_id", Type::String).replaces(),
+    required("vm_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("worker_group_name", Type::String).replaces(),
-    required("worker_id", Type::String).replaces(),
+    required("worker_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("worker_name", Type::String),
     output("worker_type", Type::String),
 ]);

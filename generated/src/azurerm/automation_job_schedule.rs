@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_job_schedule",
 static FIELDS: Block = Block::new(&[
     required("automation_account_name", Type::String).replaces(),
     computed("id", Type::String),
-    computed("job_schedule_id", Type::String).replaces(),
+    computed("job_schedule_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("parameters", Type::Map(&Type::String)).replaces(),
     required("resource_group_name", Type::String).replaces(),
     output("resource_manager_id", Type::String),

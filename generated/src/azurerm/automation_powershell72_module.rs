@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_powershell72_m
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("automation_account_id", Type::String).replaces(),
+    required("automation_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("module_link", Type::List(&Type::Block(&MODULE_LINK))),
     required("name", Type::String).replaces(),

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("log_activity_trace_level", Type::Number),
     required("log_progress", Type::Bool),
     required("log_verbose", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("publish_content_link", Type::List(&Type::Block(&PUBLISH_CONTENT_LINK))),
     required("resource_group_name", Type::String).replaces(),
     required("runbook_type", Type::String).replaces(),
@@ -46,7 +46,7 @@ static HASH: Block = Block::new(&[
 ]);
 
 static JOB_SCHEDULE: Block = Block::new(&[
-    computed("job_schedule_id", Type::String).undecided(),
+    computed("job_schedule_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     optional("parameters", Type::Map(&Type::String)),
     optional("run_on", Type::String),
     optional("schedule_name", Type::String),

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_runtime_enviro
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("automation_account_id", Type::String).replaces(),
+    required("automation_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("runtime_default_packages", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
     required("runtime_language", Type::String).replaces(),
     required("runtime_version", Type::String).replaces(),

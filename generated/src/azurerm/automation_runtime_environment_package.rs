@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_runtime_enviro
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("automation_runtime_environment_id", Type::String).replaces(),
+    required("automation_runtime_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("content_uri", Type::String).replaces(),
     optional("content_version", Type::String).replaces(),
     output("default", Type::Bool),

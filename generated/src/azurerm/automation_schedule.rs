@@ -16,18 +16,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_schedule", &FI
 static FIELDS: Block = Block::new(&[
     required("automation_account_name", Type::String).replaces(),
     optional("description", Type::String),
-    computed("expiry_time", Type::String),
+    computed("expiry_time", Type::String).insensitive(&[Kind::Timestamp]),
     required("frequency", Type::String),
     computed("id", Type::String),
     computed("interval", Type::Number),
     optional("month_days", Type::Set(&Type::Number)),
     optional("monthly_occurrence", Type::List(&Type::Block(&MONTHLY_OCCURRENCE))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    computed("start_time", Type::String),
+    computed("start_time", Type::String).insensitive(&[Kind::Timestamp]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("timezone", Type::String).default(r#""Etc/UTC""#),
-    optional("week_days", Type::Set(&Type::String)),
+    optional("week_days", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
 ]);
 
 static MONTHLY_OCCURRENCE: Block = Block::new(&[

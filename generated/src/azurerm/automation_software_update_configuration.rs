@@ -12,26 +12,26 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_software_updat
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("automation_account_id", Type::String).replaces(),
+    required("automation_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("duration", Type::String).default(r#""PT2H""#),
     output("error_code", Type::String),
     output("error_message", Type::String),
     computed("id", Type::String),
     optional("linux", Type::List(&Type::Block(&LINUX))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("non_azure_computer_names", Type::List(&Type::String)),
     optional("post_task", Type::List(&Type::Block(&POST_TASK))),
     optional("pre_task", Type::List(&Type::Block(&POST_TASK))),
     required("schedule", Type::List(&Type::Block(&SCHEDULE))),
     optional("target", Type::List(&Type::Block(&TARGET))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("virtual_machine_ids", Type::List(&Type::String)),
+    optional("virtual_machine_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("windows", Type::List(&Type::Block(&WINDOWS))),
 ]);
 
 static AZURE_QUERY: Block = Block::new(&[
     optional("locations", Type::List(&Type::String)),
-    optional("scope", Type::List(&Type::String)),
+    optional("scope", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("tag_filter", Type::String),
     optional("tags", Type::List(&Type::Block(&TAGS))),
 ]);
@@ -50,7 +50,7 @@ static MONTHLY_OCCURRENCE: Block = Block::new(&[
 
 static NON_AZURE_QUERY: Block = Block::new(&[
     optional("function_alias", Type::String),
-    optional("workspace_id", Type::String),
+    optional("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static POST_TASK: Block = Block::new(&[
@@ -63,16 +63,16 @@ static SCHEDULE: Block = Block::new(&[
     optional("advanced_week_days", Type::List(&Type::String)),
     output("creation_time", Type::String),
     optional("description", Type::String),
-    computed("expiry_time", Type::String),
+    computed("expiry_time", Type::String).insensitive(&[Kind::Timestamp]),
     optional("expiry_time_offset_minutes", Type::Number),
     required("frequency", Type::String),
     optional("interval", Type::Number),
     optional("is_enabled", Type::Bool).default("true"),
     output("last_modified_time", Type::String),
     optional("monthly_occurrence", Type::List(&Type::Block(&MONTHLY_OCCURRENCE))),
-    computed("next_run", Type::String),
+    computed("next_run", Type::String).insensitive(&[Kind::Timestamp]),
     optional("next_run_offset_minutes", Type::Number),
-    computed("start_time", Type::String),
+    computed("start_time", Type::String).insensitive(&[Kind::Timestamp]),
     optional("start_time_offset_minutes", Type::Number),
     optional("time_zone", Type::String).default(r#""Etc/UTC""#),
 ]);

@@ -11,12 +11,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_source_control
 
 static FIELDS: Block = Block::new(&[
     optional("automatic_sync", Type::Bool).default("false"),
-    required("automation_account_id", Type::String).replaces(),
+    required("automation_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("branch", Type::String),
     optional("description", Type::String),
     required("folder_path", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("publish_runbook_enabled", Type::Bool).default("true"),
     required("repository_url", Type::String),
     required("security", Type::List(&Type::Block(&SECURITY))),

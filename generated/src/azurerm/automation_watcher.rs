@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_watcher", &FIE
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("automation_account_id", Type::String).replaces(),
+    required("automation_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("etag", Type::String),
     required("execution_frequency_in_seconds", Type::Number),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("script_name", Type::String).replaces(),
     optional("script_parameters", Type::Map(&Type::String)).replaces(),
     required("script_run_on", Type::String),

@@ -12,9 +12,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_webhook", &FIE
 static FIELDS: Block = Block::new(&[
     required("automation_account_name", Type::String).replaces(),
     optional("enabled", Type::Bool).default("true"),
-    required("expiry_time", Type::String).replaces(),
+    required("expiry_time", Type::String).replaces().insensitive(&[Kind::Timestamp]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
     optional("run_on_worker_group", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("recovery_vault_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     required("backup", Type::List(&Type::Block(&BACKUP))),
     optional("backup_tier", Type::String).default(r#""snapshot""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("recovery_vault_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     required("retention_daily", Type::List(&Type::Block(&RETENTION_DAILY))),
@@ -43,7 +43,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static BACKUP: Block = Block::new(&[
-    required("frequency", Type::String),
+    required("frequency", Type::String).insensitive(&[Kind::Case]),
     optional("hourly", Type::List(&Type::Block(&HOURLY))),
     optional("time", Type::String),
 ]);
@@ -62,22 +62,22 @@ static RETENTION_MONTHLY: Block = Block::new(&[
     required("count", Type::Number),
     optional("days", Type::Set(&Type::Number)),
     optional("include_last_days", Type::Bool).default("false"),
-    optional("weekdays", Type::Set(&Type::String)),
-    optional("weeks", Type::Set(&Type::String)),
+    optional("weekdays", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("weeks", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
 ]);
 
 static RETENTION_WEEKLY: Block = Block::new(&[
     required("count", Type::Number),
-    required("weekdays", Type::Set(&Type::String)),
+    required("weekdays", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
 ]);
 
 static RETENTION_YEARLY: Block = Block::new(&[
     required("count", Type::Number),
     optional("days", Type::Set(&Type::Number)),
     optional("include_last_days", Type::Bool).default("false"),
-    required("months", Type::Set(&Type::String)),
-    optional("weekdays", Type::Set(&Type::String)),
-    optional("weeks", Type::Set(&Type::String)),
+    required("months", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("weekdays", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("weeks", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("instant_restore_resource_group", Type::List(&Type::Block(&INSTANT_RESTORE_RESOURCE_GROUP))),
     computed("instant_restore_retention_days", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("policy_type", Type::String).replaces().default(r#""V1""#),
     required("recovery_vault_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
@@ -70,22 +70,22 @@ static RETENTION_MONTHLY: Block = Block::new(&[
     required("count", Type::Number),
     optional("days", Type::Set(&Type::Number)),
     optional("include_last_days", Type::Bool).default("false"),
-    optional("weekdays", Type::Set(&Type::String)),
-    optional("weeks", Type::Set(&Type::String)),
+    optional("weekdays", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("weeks", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
 ]);
 
 static RETENTION_WEEKLY: Block = Block::new(&[
     required("count", Type::Number),
-    required("weekdays", Type::Set(&Type::String)),
+    required("weekdays", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
 ]);
 
 static RETENTION_YEARLY: Block = Block::new(&[
     required("count", Type::Number),
     optional("days", Type::Set(&Type::Number)),
     optional("include_last_days", Type::Bool).default("false"),
-    required("months", Type::Set(&Type::String)),
-    optional("weekdays", Type::Set(&Type::String)),
-    optional("weeks", Type::Set(&Type::String)),
+    required("months", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("weekdays", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
+    optional("weeks", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
 ]);
 
 static TIERING_POLICY: Block = Block::new(&[

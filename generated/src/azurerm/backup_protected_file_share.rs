@@ -8,12 +8,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_backup_protected_file_sha
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("backup_policy_id", Type::String),
+    required("backup_policy_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("recovery_vault_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     required("source_file_share_name", Type::String).replaces(),
-    required("source_storage_account_id", Type::String).replaces(),
+    required("source_storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

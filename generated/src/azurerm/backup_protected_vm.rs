@@ -11,14 +11,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_backup_protected_vm", &FI
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("backup_policy_id", Type::String),
+    optional("backup_policy_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("exclude_disk_luns", Type::Set(&Type::Number)),
     computed("id", Type::String),
     optional("include_disk_luns", Type::Set(&Type::Number)),
     computed("protection_state", Type::String),
     required("recovery_vault_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    computed("source_vm_id", Type::String).replaces(),
+    computed("source_vm_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

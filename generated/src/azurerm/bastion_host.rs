@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("ip_connect_enabled", Type::Bool).default("false"),
     optional("kerberos_enabled", Type::Bool).default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("private_only_enabled", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
     optional("scale_units", Type::Number).default("2"),
@@ -27,14 +27,14 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("tunneling_enabled", Type::Bool).default("false"),
-    optional("virtual_network_id", Type::String).replaces(),
+    optional("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("zones", Type::Set(&Type::String)).replaces(),
 ]);
 
 static IP_CONFIGURATION: Block = Block::new(&[
     required("name", Type::String).replaces(),
-    optional("public_ip_address_id", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    optional("public_ip_address_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

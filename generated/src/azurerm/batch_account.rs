@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("key_vault_reference", Type::List(&Type::Block(&KEY_VAULT_REFERENCE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_profile", Type::List(&Type::Block(&NETWORK_PROFILE))),
     optional("pool_allocation_mode", Type::String).default(r#""BatchService""#),
     output("primary_access_key", Type::String).sensitive(),
@@ -30,8 +30,8 @@ static FIELDS: Block = Block::new(&[
     required("resource_group_name", Type::String).replaces(),
     output("secondary_access_key", Type::String).sensitive(),
     optional("storage_account_authentication_mode", Type::String),
-    optional("storage_account_id", Type::String),
-    optional("storage_account_node_identity", Type::String),
+    optional("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("storage_account_node_identity", Type::String).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -42,11 +42,11 @@ static ACCOUNT_ACCESS: Block = Block::new(&[
 ]);
 
 static ENCRYPTION: Block = Block::new(&[
-    optional("key_vault_key_id", Type::String),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -58,7 +58,7 @@ static IP_RULE: Block = Block::new(&[
 ]);
 
 static KEY_VAULT_REFERENCE: Block = Block::new(&[
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
     required("url", Type::String),
 ]);
 

@@ -8,11 +8,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_batch_job", &FIELDS)
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("batch_pool_id", Type::String).replaces(),
+    required("batch_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("common_environment_properties", Type::Map(&Type::String)).replaces(),
     optional("display_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("priority", Type::Number).default("0"),
     optional("task_retry_maximum", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -32,9 +32,9 @@ static FIELDS: Block = Block::new(&[
     optional("max_tasks_per_node", Type::Number).replaces().default("1"),
     optional("metadata", Type::Map(&Type::String)),
     optional("mount", Type::List(&Type::Block(&MOUNT))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_configuration", Type::List(&Type::Block(&NETWORK_CONFIGURATION))).replaces(),
-    required("node_agent_sku_id", Type::String).replaces(),
+    required("node_agent_sku_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("node_placement", Type::List(&Type::Block(&NODE_PLACEMENT))),
     optional("os_disk_placement", Type::String),
     required("resource_group_name", Type::String).replaces(),
@@ -46,18 +46,18 @@ static FIELDS: Block = Block::new(&[
     computed("task_scheduling_policy", Type::List(&Type::Block(&TASK_SCHEDULING_POLICY))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("user_accounts", Type::List(&Type::Block(&USER_ACCOUNTS))),
-    required("vm_size", Type::String).replaces(),
+    required("vm_size", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("windows", Type::List(&Type::Block(&WINDOWS))),
 ]);
 
 static AUTO_SCALE: Block = Block::new(&[
     optional("evaluation_interval", Type::String).default(r#""PT15M""#),
-    required("formula", Type::String),
+    required("formula", Type::String).insensitive(&[Kind::Trim]),
 ]);
 
 static AUTO_USER: Block = Block::new(&[
     optional("elevation_level", Type::String).default(r#""NonAdmin""#),
-    optional("scope", Type::String).default(r#""Task""#),
+    optional("scope", Type::String).insensitive(&[Kind::AzureId]).default(r#""Task""#),
 ]);
 
 static AZURE_BLOB_FILE_SYSTEM: Block = Block::new(&[
@@ -65,7 +65,7 @@ static AZURE_BLOB_FILE_SYSTEM: Block = Block::new(&[
     required("account_name", Type::String),
     optional("blobfuse_options", Type::String),
     required("container_name", Type::String),
-    optional("identity_id", Type::String),
+    optional("identity_id", Type::String).insensitive(&[Kind::AzureId]),
     required("relative_mount_path", Type::String),
     optional("sas_key", Type::String).sensitive(),
 ]);
@@ -79,7 +79,7 @@ static AZURE_FILE_SHARE: Block = Block::new(&[
 ]);
 
 static CERTIFICATE: Block = Block::new(&[
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     required("store_location", Type::String),
     optional("store_name", Type::String),
     optional("visibility", Type::Set(&Type::String)),
@@ -109,7 +109,7 @@ static CONTAINER_CONFIGURATION: Block = Block::new(&[
 static CONTAINER_REGISTRIES: Block = Block::new(&[
     optional("password", Type::String).replaces(),
     optional("registry_server", Type::String).replaces(),
-    optional("user_assigned_identity_id", Type::String).replaces(),
+    optional("user_assigned_identity_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("user_name", Type::String).replaces(),
 ]);
 
@@ -152,7 +152,7 @@ static FIXED_SCALE: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 
@@ -171,11 +171,11 @@ static MOUNT: Block = Block::new(&[
 
 static NETWORK_CONFIGURATION: Block = Block::new(&[
     optional("accelerated_networking_enabled", Type::Bool).replaces().default("false"),
-    optional("dynamic_vnet_assignment_scope", Type::String).replaces(),
+    optional("dynamic_vnet_assignment_scope", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("endpoint_configuration", Type::List(&Type::Block(&ENDPOINT_CONFIGURATION))).replaces(),
     optional("public_address_provisioning_type", Type::String).in_place(),
     optional("public_ips", Type::Set(&Type::String)).replaces(),
-    optional("subnet_id", Type::String).replaces(),
+    optional("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static NETWORK_SECURITY_GROUP_RULES: Block = Block::new(&[
@@ -198,7 +198,7 @@ static NODE_PLACEMENT: Block = Block::new(&[
 static REGISTRY: Block = Block::new(&[
     optional("password", Type::String).sensitive().replaces(),
     required("registry_server", Type::String).replaces(),
-    optional("user_assigned_identity_id", Type::String).replaces(),
+    optional("user_assigned_identity_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("user_name", Type::String).replaces(),
 ]);
 
@@ -209,7 +209,7 @@ static RESOURCE_FILE: Block = Block::new(&[
     optional("file_path", Type::String),
     optional("http_url", Type::String),
     optional("storage_container_url", Type::String),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SECURITY_PROFILE: Block = Block::new(&[
@@ -230,10 +230,10 @@ static START_TASK: Block = Block::new(&[
 ]);
 
 static STORAGE_IMAGE_REFERENCE: Block = Block::new(&[
-    optional("id", Type::String).replaces(),
+    optional("id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("offer", Type::String).replaces(),
     optional("publisher", Type::String).replaces(),
-    optional("sku", Type::String).replaces(),
+    optional("sku", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("version", Type::String).replaces(),
 ]);
 

@@ -17,18 +17,18 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("lock_exclude_actions", Type::List(&Type::String)),
     optional("lock_exclude_principals", Type::List(&Type::String)),
-    optional("lock_mode", Type::String).default(r#""None""#),
-    required("name", Type::String).replaces(),
+    optional("lock_mode", Type::String).insensitive(&[Kind::Case]).default(r#""None""#),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameter_values", Type::String),
     optional("resource_groups", Type::String),
-    required("target_subscription_id", Type::String).replaces(),
+    required("target_subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("type", Type::String),
-    required("version_id", Type::String),
+    required("version_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("resource_group_name", Type::String).replaces(),
-    required("skill_id", Type::String),
+    required("skill_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -15,11 +15,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channel_direct_line_s
 
 static FIELDS: Block = Block::new(&[
     required("bot_name", Type::String).replaces(),
-    optional("cognitive_account_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("cognitive_account_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::AzureId]),
     optional("cognitive_service_access_key", Type::String).sensitive(),
-    optional("cognitive_service_location", Type::String),
-    optional("custom_speech_model_id", Type::String),
-    optional("custom_voice_deployment_id", Type::String),
+    optional("cognitive_service_location", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
+    optional("custom_speech_model_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("custom_voice_deployment_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("resource_group_name", Type::String).replaces(),

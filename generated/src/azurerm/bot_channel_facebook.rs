@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channel_facebook", &F
 
 static FIELDS: Block = Block::new(&[
     required("bot_name", Type::String).replaces(),
-    required("facebook_application_id", Type::String),
+    required("facebook_application_id", Type::String).insensitive(&[Kind::AzureId]),
     required("facebook_application_secret", Type::String).sensitive(),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
 
 static PAGE: Block = Block::new(&[
     required("access_token", Type::String).sensitive(),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

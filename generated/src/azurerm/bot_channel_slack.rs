@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channel_slack", &FIEL
 
 static FIELDS: Block = Block::new(&[
     required("bot_name", Type::String).replaces(),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     computed("id", Type::String),
     optional("landing_page_url", Type::String),

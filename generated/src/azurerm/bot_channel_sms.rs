@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("phone_number", Type::String),
     required("resource_group_name", Type::String).replaces(),
-    required("sms_channel_account_security_id", Type::String),
+    required("sms_channel_account_security_id", Type::String).insensitive(&[Kind::AzureId]),
     required("sms_channel_auth_token", Type::String).sensitive(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -10,14 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_connection", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     required("bot_name", Type::String).replaces(),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
-    optional("scopes", Type::String),
+    optional("scopes", Type::String).insensitive(&[Kind::AzureId]),
     required("service_provider_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_capacity_reservation", &F
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("capacity_reservation_group_id", Type::String).replaces(),
+    required("capacity_reservation_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("sku", Type::List(&Type::Block(&SKU))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

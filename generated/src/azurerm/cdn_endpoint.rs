@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("is_http_allowed", Type::Bool).undecided().exact(),
     optional("is_https_allowed", Type::Bool).undecided().exact(),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("optimization_type", Type::String).undecided().exact(),
     required("origin", Type::Set(&Type::Block(&ORIGIN))).undecided(),
     optional("origin_host_header", Type::String).undecided().exact(),

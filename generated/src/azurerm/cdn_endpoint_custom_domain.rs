@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_endpoint_custom_domai
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_endpoint_id", Type::String).undecided(),
+    required("cdn_endpoint_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     optional("cdn_managed_https", Type::List(&Type::Block(&CDN_MANAGED_HTTPS))),
     required("host_name", Type::String).undecided(),
     computed("id", Type::String),
-    required("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("user_managed_https", Type::List(&Type::Block(&USER_MANAGED_HTTPS))),
 ]);
@@ -34,6 +34,6 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static USER_MANAGED_HTTPS: Block = Block::new(&[
-    required("key_vault_secret_id", Type::String),
+    required("key_vault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("tls_version", Type::String).default(r#""TLS12""#),
 ]);

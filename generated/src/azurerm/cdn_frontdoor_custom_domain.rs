@@ -13,12 +13,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_custom_doma
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_frontdoor_profile_id", Type::String).replaces(),
-    optional("dns_zone_id", Type::String),
+    required("cdn_frontdoor_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("dns_zone_id", Type::String).insensitive(&[Kind::AzureId]),
     output("expiration_date", Type::String),
     required("host_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("tls", Type::List(&Type::Block(&TLS))),
     output("validation_token", Type::String),
@@ -42,7 +42,7 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static TLS: Block = Block::new(&[
-    computed("cdn_frontdoor_secret_id", Type::String),
+    computed("cdn_frontdoor_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("certificate_type", Type::String).default(r#""ManagedCertificate""#),
     optional("cipher_suite", Type::List(&Type::Block(&CIPHER_SUITE))),
     computed("minimum_tls_version", Type::String).undecided(),

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_custom_doma
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_frontdoor_custom_domain_id", Type::String).replaces(),
-    required("cdn_frontdoor_route_ids", Type::List(&Type::String)),
+    required("cdn_frontdoor_custom_domain_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("cdn_frontdoor_route_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

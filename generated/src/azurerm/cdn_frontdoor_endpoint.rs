@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_endpoint", 
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_frontdoor_profile_id", Type::String).replaces(),
+    required("cdn_frontdoor_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("enabled", Type::Bool).default("true"),
     output("host_name", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(46), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("log_scrubbing", Type::List(&Type::Block(&LOG_SCRUBBING))),
     optional("managed_rule", Type::List(&Type::Block(&MANAGED_RULE))),
     required("mode", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("redirect_url", Type::String),
     optional("request_body_check_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
@@ -78,7 +78,7 @@ static RULE: Block = Block::new(&[
     required("action", Type::String),
     optional("enabled", Type::Bool).default("false"),
     optional("exclusion", Type::List(&Type::Block(&EXCLUSION))),
-    required("rule_id", Type::String),
+    required("rule_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SCRUBBING_RULE: Block = Block::new(&[

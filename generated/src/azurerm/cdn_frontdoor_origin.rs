@@ -9,14 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_origin", &F
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_frontdoor_origin_group_id", Type::String).replaces(),
+    required("cdn_frontdoor_origin_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("certificate_name_check_enabled", Type::Bool),
     optional("enabled", Type::Bool).default("true"),
     required("host_name", Type::String),
     optional("http_port", Type::Number).default("80"),
     optional("https_port", Type::Number).default("443"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("origin_host_header", Type::String),
     optional("priority", Type::Number).default("1"),
     optional("private_link", Type::List(&Type::Block(&PRIVATE_LINK))).replaces(),
@@ -25,8 +25,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static PRIVATE_LINK: Block = Block::new(&[
-    required("location", Type::String).replaces(),
-    required("private_link_target_id", Type::String).in_place(),
+    required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
+    required("private_link_target_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
     optional("request_message", Type::String).in_place().default(r#""Access request for CDN FrontDoor Private Link Origin""#),
     optional("target_type", Type::String).in_place(),
 ]);

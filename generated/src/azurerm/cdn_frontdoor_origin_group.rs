@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_origin_grou
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_frontdoor_profile_id", Type::String).replaces(),
+    required("cdn_frontdoor_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("health_probe", Type::List(&Type::Block(&HEALTH_PROBE))),
     computed("id", Type::String),
     required("load_balancing", Type::List(&Type::Block(&LOAD_BALANCING))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("restore_traffic_time_to_healed_or_new_endpoint_in_minutes", Type::Number).default("10"),
     optional("session_affinity_enabled", Type::Bool).default("true"),
     optional("timeouts", Type::Block(&TIMEOUTS)),

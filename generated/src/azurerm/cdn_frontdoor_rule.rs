@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_rule", &FIE
 static FIELDS: Block = Block::new(&[
     required("actions", Type::List(&Type::Block(&ACTIONS))),
     optional("behavior_on_match", Type::String).default(r#""Continue""#),
-    required("cdn_frontdoor_rule_set_id", Type::String).replaces(),
+    required("cdn_frontdoor_rule_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("cdn_frontdoor_rule_set_name", Type::String),
     optional("conditions", Type::List(&Type::Block(&CONDITIONS))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("order", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -121,7 +121,7 @@ static REQUEST_HEADER_CONDITION: Block = Block::new(&[
 static ROUTE_CONFIGURATION_OVERRIDE_ACTION: Block = Block::new(&[
     optional("cache_behavior", Type::String),
     optional("cache_duration", Type::String),
-    optional("cdn_frontdoor_origin_group_id", Type::String),
+    optional("cdn_frontdoor_origin_group_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("compression_enabled", Type::Bool),
     optional("forwarding_protocol", Type::String),
     optional("query_string_caching_behavior", Type::String),

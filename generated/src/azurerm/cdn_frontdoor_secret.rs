@@ -9,16 +9,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_secret", &F
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_frontdoor_profile_id", Type::String).replaces(),
+    required("cdn_frontdoor_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("cdn_frontdoor_profile_name", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("secret", Type::List(&Type::Block(&SECRET))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static CUSTOMER_CERTIFICATE: Block = Block::new(&[
-    required("key_vault_certificate_id", Type::String).replaces(),
+    required("key_vault_certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("subject_alternative_names", Type::List(&Type::String)).in_place(),
 ]);
 

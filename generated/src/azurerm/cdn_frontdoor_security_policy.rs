@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_security_po
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cdn_frontdoor_profile_id", Type::String).replaces(),
+    required("cdn_frontdoor_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("security_policies", Type::List(&Type::Block(&SECURITY_POLICIES))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -23,12 +23,12 @@ static ASSOCIATION: Block = Block::new(&[
 
 static DOMAIN: Block = Block::new(&[
     output("active", Type::Bool),
-    required("cdn_frontdoor_domain_id", Type::String),
+    required("cdn_frontdoor_domain_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static FIREWALL: Block = Block::new(&[
     required("association", Type::List(&Type::Block(&ASSOCIATION))),
-    required("cdn_frontdoor_firewall_policy_id", Type::String).replaces(),
+    required("cdn_frontdoor_firewall_policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static SECURITY_POLICIES: Block = Block::new(&[

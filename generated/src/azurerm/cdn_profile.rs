@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_profile", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("sku", Type::String).undecided(),
     optional("tags", Type::Map(&Type::String)),

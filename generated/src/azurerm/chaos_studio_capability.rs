@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_chaos_studio_capability",
 
 static FIELDS: Block = Block::new(&[
     required("capability_type", Type::String).replaces(),
-    required("chaos_studio_target_id", Type::String).replaces(),
+    required("chaos_studio_target_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("urn", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_chaos_studio_target", &FI
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("target_resource_id", Type::String).replaces(),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("target_type", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

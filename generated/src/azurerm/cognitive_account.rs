@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account", &FIEL
     .previous_types(&["azurerm_ai_services"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("custom_question_answering_search_service_id", Type::String),
+    optional("custom_question_answering_search_service_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("custom_question_answering_search_service_key", Type::String).sensitive(),
     optional("custom_subdomain_name", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set)), Condition::On(Transition::new().moving(Motion::Removed))]),
     optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))),
@@ -25,11 +25,11 @@ static FIELDS: Block = Block::new(&[
     required("kind", Type::String).replaces(),
     optional("local_auth_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("metrics_advisor_aad_client_id", Type::String).replaces(),
-    optional("metrics_advisor_aad_tenant_id", Type::String).replaces(),
+    optional("metrics_advisor_aad_client_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("metrics_advisor_aad_tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("metrics_advisor_super_user_name", Type::String).replaces(),
     optional("metrics_advisor_website_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_acls", Type::List(&Type::Block(&NETWORK_ACLS))),
     optional("network_injection", Type::List(&Type::Block(&NETWORK_INJECTION))),
     optional("outbound_network_access_restricted", Type::Bool).default("false"),
@@ -46,12 +46,12 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
-    required("key_vault_key_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -66,12 +66,12 @@ static NETWORK_ACLS: Block = Block::new(&[
 
 static NETWORK_INJECTION: Block = Block::new(&[
     required("scenario", Type::String),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static STORAGE: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
-    required("storage_account_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -83,5 +83,5 @@ static TIMEOUTS: Block = Block::new(&[
 
 static VIRTUAL_NETWORK_RULES: Block = Block::new(&[
     optional("ignore_missing_vnet_service_endpoint", Type::Bool),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account_custome
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cognitive_account_id", Type::String).replaces(),
+    required("cognitive_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    optional("identity_client_id", Type::String),
-    required("key_vault_key_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account_project
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cognitive_account_id", Type::String).replaces(),
+    required("cognitive_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("default", Type::Bool),
     optional("description", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
     optional("display_name", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
@@ -17,13 +17,13 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account_rai_blo
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cognitive_account_id", Type::String).replaces(),
+    required("cognitive_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account_rai_pol
 
 static FIELDS: Block = Block::new(&[
     required("base_policy_name", Type::String).replaces(),
-    required("cognitive_account_id", Type::String).replaces(),
+    required("cognitive_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("content_filter", Type::List(&Type::Block(&CONTENT_FILTER))),
     computed("id", Type::String),
     optional("mode", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_deployment", &F
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cognitive_account_id", Type::String).replaces(),
+    required("cognitive_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("dynamic_throttling_enabled", Type::Bool),
     computed("id", Type::String),
     required("model", Type::List(&Type::Block(&MODEL))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("rai_policy_name", Type::String),
     required("sku", Type::List(&Type::Block(&SKU))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("data_location", Type::String).replaces().default(r#""United States""#),
     output("hostname", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_connection_string", Type::String).sensitive(),
     output("primary_key", Type::String).sensitive(),
     required("resource_group_name", Type::String).replaces(),

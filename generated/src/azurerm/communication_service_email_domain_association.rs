@@ -8,8 +8,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_communication_service_ema
     .identity(&["communication_service_id", "email_service_domain_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("communication_service_id", Type::String).replaces(),
-    required("email_service_domain_id", Type::String).replaces(),
+    required("communication_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("email_service_domain_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

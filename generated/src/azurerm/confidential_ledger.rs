@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("ledger_endpoint", Type::String),
     required("ledger_type", Type::String).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -24,8 +24,8 @@ static FIELDS: Block = Block::new(&[
 
 static AZUREAD_BASED_SERVICE_PRINCIPAL: Block = Block::new(&[
     required("ledger_role_name", Type::String),
-    required("principal_id", Type::String),
-    required("tenant_id", Type::String),
+    required("principal_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CERTIFICATE_BASED_SECURITY_PRINCIPAL: Block = Block::new(&[

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app", &FIELDS)
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("container_app_environment_id", Type::String).replaces(),
+    required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("custom_domain_verification_id", Type::String).sensitive(),
     optional("dapr", Type::List(&Type::Block(&DAPR))),
     computed("id", Type::String),
@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("latest_revision_name", Type::String),
     output("location", Type::String),
     optional("max_inactive_revisions", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_ip_addresses", Type::List(&Type::String)),
     optional("registry", Type::List(&Type::Block(&REGISTRY))),
     required("resource_group_name", Type::String).replaces(),
@@ -76,13 +76,13 @@ static CUSTOM_DOMAIN: Block = Block::new(&[
 static CUSTOM_SCALE_RULE: Block = Block::new(&[
     optional("authentication", Type::List(&Type::Block(&AUTHENTICATION))),
     required("custom_rule_type", Type::String),
-    optional("identity_id", Type::String),
+    optional("identity_id", Type::String).insensitive(&[Kind::AzureId]),
     required("metadata", Type::Map(&Type::String)),
     required("name", Type::String),
 ]);
 
 static DAPR: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("app_port", Type::Number),
     optional("app_protocol", Type::String).default(r#""http""#),
 ]);
@@ -110,7 +110,7 @@ static HTTP_SCALE_RULE_AUTHENTICATION: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -176,15 +176,15 @@ static READINESS_PROBE: Block = Block::new(&[
 ]);
 
 static REGISTRY: Block = Block::new(&[
-    optional("identity", Type::String),
+    optional("identity", Type::String).insensitive(&[Kind::AzureId]),
     optional("password_secret_name", Type::String),
     required("server", Type::String),
     optional("username", Type::String),
 ]);
 
 static SECRET: Block = Block::new(&[
-    optional("identity", Type::String).undecided(),
-    optional("key_vault_secret_id", Type::String).undecided(),
+    optional("identity", Type::String).undecided().insensitive(&[Kind::AzureId]),
+    optional("key_vault_secret_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     required("name", Type::String),
     optional("value", Type::String).sensitive(),
 ]);

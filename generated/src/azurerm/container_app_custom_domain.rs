@@ -12,9 +12,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_custom_doma
 
 static FIELDS: Block = Block::new(&[
     optional("certificate_binding_type", Type::String).replaces(),
-    optional("container_app_environment_certificate_id", Type::String).replaces(),
+    optional("container_app_environment_certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("container_app_environment_managed_certificate_id", Type::String),
-    required("container_app_id", Type::String).replaces(),
+    required("container_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

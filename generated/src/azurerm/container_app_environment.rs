@@ -20,13 +20,13 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("infrastructure_resource_group_name", Type::String).replaces(),
-    optional("infrastructure_subnet_id", Type::String).replaces(),
+    optional("infrastructure_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("internal_load_balancer_enabled", Type::Bool).replaces().default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("log_analytics_workspace_id", Type::String),
+    optional("log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("logs_destination", Type::String).undecided(),
     optional("mutual_tls_enabled", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("platform_reserved_cidr", Type::String),
     output("platform_reserved_dns_ip_address", Type::String),
     computed("public_network_access", Type::String),
@@ -39,7 +39,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

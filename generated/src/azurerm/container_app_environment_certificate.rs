@@ -17,12 +17,12 @@ static FIELDS: Block = Block::new(&[
     optional("certificate_blob_base64", Type::String).replaces(),
     optional("certificate_key_vault", Type::List(&Type::Block(&CERTIFICATE_KEY_VAULT))).replaces(),
     optional("certificate_password", Type::String).sensitive().replaces(),
-    required("container_app_environment_id", Type::String).replaces(),
+    required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("expiration_date", Type::String),
     computed("id", Type::String),
     output("issue_date", Type::String),
     output("issuer", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("subject_name", Type::String),
     optional("tags", Type::Map(&Type::String)),
     output("thumbprint", Type::String),
@@ -30,8 +30,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CERTIFICATE_KEY_VAULT: Block = Block::new(&[
-    optional("identity", Type::String).replaces().default(r#""System""#),
-    required("key_vault_secret_id", Type::String).replaces(),
+    optional("identity", Type::String).replaces().insensitive(&[Kind::AzureId]).default(r#""System""#),
+    required("key_vault_secret_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

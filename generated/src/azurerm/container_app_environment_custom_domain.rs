@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
 static FIELDS: Block = Block::new(&[
     required("certificate_blob_base64", Type::String),
     required("certificate_password", Type::String).sensitive(),
-    required("container_app_environment_id", Type::String).replaces(),
+    required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("dns_suffix", Type::String),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

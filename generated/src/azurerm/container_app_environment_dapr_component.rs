@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
 
 static FIELDS: Block = Block::new(&[
     required("component_type", Type::String).replaces(),
-    required("container_app_environment_id", Type::String).replaces(),
+    required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("ignore_errors", Type::Bool).default("false"),
     optional("init_timeout", Type::String).default(r#""5s""#),
     optional("metadata", Type::List(&Type::Block(&METADATA))),
     required("name", Type::String).replaces(),
-    optional("scopes", Type::List(&Type::String)),
+    optional("scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("secret", Type::Set(&Type::Block(&SECRET))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("version", Type::String),
@@ -29,8 +29,8 @@ static METADATA: Block = Block::new(&[
 ]);
 
 static SECRET: Block = Block::new(&[
-    optional("identity", Type::String),
-    optional("key_vault_secret_id", Type::String),
+    optional("identity", Type::String).insensitive(&[Kind::AzureId]),
+    optional("key_vault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
     optional("value", Type::String).sensitive(),
 ]);

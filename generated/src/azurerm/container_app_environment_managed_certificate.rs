@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("container_app_environment_id", Type::String).replaces(),
+    required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("domain_control_validation", Type::String).replaces().default(r#""HTTP""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("subject_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

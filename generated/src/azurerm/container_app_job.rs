@@ -12,14 +12,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_job", &FIEL
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("container_app_environment_id", Type::String).replaces(),
+    required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("event_stream_endpoint", Type::String),
     optional("event_trigger_config", Type::List(&Type::Block(&EVENT_TRIGGER_CONFIG))).replaces(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("manual_trigger_config", Type::List(&Type::Block(&MANUAL_TRIGGER_CONFIG))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_ip_addresses", Type::List(&Type::String)),
     optional("registry", Type::List(&Type::Block(&REGISTRY))),
     optional("replica_retry_limit", Type::Number),
@@ -71,7 +71,7 @@ static HEADER: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -121,7 +121,7 @@ static READINESS_PROBE: Block = Block::new(&[
 ]);
 
 static REGISTRY: Block = Block::new(&[
-    optional("identity", Type::String),
+    optional("identity", Type::String).insensitive(&[Kind::AzureId]),
     optional("password_secret_name", Type::String),
     required("server", Type::String),
     optional("username", Type::String),
@@ -130,7 +130,7 @@ static REGISTRY: Block = Block::new(&[
 static RULES: Block = Block::new(&[
     optional("authentication", Type::List(&Type::Block(&AUTHENTICATION))),
     required("custom_rule_type", Type::String),
-    optional("identity_id", Type::String),
+    optional("identity_id", Type::String).insensitive(&[Kind::AzureId]),
     required("metadata", Type::Map(&Type::String)),
     required("name", Type::String),
 ]);
@@ -149,8 +149,8 @@ static SCHEDULE_TRIGGER_CONFIG: Block = Block::new(&[
 ]);
 
 static SECRET: Block = Block::new(&[
-    optional("identity", Type::String),
-    optional("key_vault_secret_id", Type::String),
+    optional("identity", Type::String).insensitive(&[Kind::AzureId]),
+    optional("key_vault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
     optional("value", Type::String).sensitive(),
 ]);

@@ -10,17 +10,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_connected_regis
 
 static FIELDS: Block = Block::new(&[
     optional("audit_log_enabled", Type::Bool).default("false"),
-    optional("client_token_ids", Type::List(&Type::String)),
-    required("container_registry_id", Type::String).replaces(),
+    optional("client_token_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
+    required("container_registry_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("log_level", Type::String).default(r#""None""#),
     optional("mode", Type::String).replaces().default(r#""ReadWrite""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(5), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("notification", Type::List(&Type::Block(&NOTIFICATION))),
-    optional("parent_registry_id", Type::String).replaces(),
+    optional("parent_registry_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("sync_message_ttl", Type::String).default(r#""P1D""#),
     optional("sync_schedule", Type::String).default(r#""* * * * *""#),
-    required("sync_token_id", Type::String).replaces(),
+    required("sync_token_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("sync_window", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

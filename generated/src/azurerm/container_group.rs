@@ -25,17 +25,17 @@ static FIELDS: Block = Block::new(&[
     optional("init_container", Type::List(&Type::Block(&INIT_CONTAINER))).replaces(),
     output("ip_address", Type::String),
     optional("ip_address_type", Type::String).replaces().default(r#""Public""#),
-    optional("key_vault_key_id", Type::String).replaces(),
-    optional("key_vault_user_assigned_identity_id", Type::String),
+    optional("key_vault_key_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("key_vault_user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    computed("network_profile_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    computed("network_profile_id", Type::String).insensitive(&[Kind::AzureId]),
     required("os_type", Type::String).replaces(),
     optional("priority", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("restart_policy", Type::String).replaces().default(r#""Always""#),
     optional("sku", Type::String).replaces().default(r#""Standard""#),
-    optional("subnet_ids", Type::Set(&Type::String)).replaces(),
+    optional("subnet_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("zones", Type::Set(&Type::String)).replaces(),
@@ -87,7 +87,7 @@ static HTTP_GET: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -96,7 +96,7 @@ static IDENTITY: Block = Block::new(&[
 static IMAGE_REGISTRY_CREDENTIAL: Block = Block::new(&[
     optional("password", Type::String).sensitive().replaces(),
     required("server", Type::String).replaces(),
-    optional("user_assigned_identity_id", Type::String).replaces(),
+    optional("user_assigned_identity_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("username", Type::String).replaces(),
 ]);
 
@@ -123,7 +123,7 @@ static LIVENESS_PROBE: Block = Block::new(&[
 static LOG_ANALYTICS: Block = Block::new(&[
     optional("log_type", Type::String).replaces(),
     optional("metadata", Type::Map(&Type::String)).replaces(),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("workspace_key", Type::String).sensitive().replaces(),
 ]);
 

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("login_server", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(5), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_rule_bypass_option", Type::String).default(r#""AzureServices""#),
     computed("network_rule_set", Type::List(&Type::Block(&NETWORK_RULE_SET))),
     optional("public_network_access_enabled", Type::Bool).default("true"),
@@ -38,8 +38,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ENCRYPTION: Block = Block::new(&[
-    optional("identity_client_id", Type::String),
-    optional("key_vault_key_id", Type::String),
+    optional("identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static GEOREPLICATIONS: Block = Block::new(&[
@@ -50,7 +50,7 @@ static GEOREPLICATIONS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -72,3 +72,12 @@ static TIMEOUTS: Block = Block::new(&[
     optional("read", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn a_name_keeps_the_limits_that_the_provider_validates() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
+        .inputs(r#"{"location": "westeurope"}"#)
+        .name_matches(&[("name", "^example[0-9a-f]{7}$")]);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -13,12 +13,12 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("instance_count", Type::Number).default("1"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(20), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("tier", Type::String).replaces().default(r#""S1""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("virtual_network_subnet_id", Type::String).replaces(),
+    optional("virtual_network_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_cache_
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("container_registry_id", Type::String).replaces(),
-    optional("credential_set_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    required("container_registry_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("credential_set_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(5), Naming::MaxLength(49), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("source_repo", Type::String).replaces(),
     required("target_repo", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -10,17 +10,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_creden
 
 static FIELDS: Block = Block::new(&[
     required("authentication_credentials", Type::List(&Type::Block(&AUTHENTICATION_CREDENTIALS))),
-    required("container_registry_id", Type::String).replaces(),
+    required("container_registry_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("identity", Type::List(&Type::Block(&IDENTITY))),
     required("login_server", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static AUTHENTICATION_CREDENTIALS: Block = Block::new(&[
-    required("password_secret_id", Type::String),
-    required("username_secret_id", Type::String),
+    required("password_secret_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("username_secret_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[

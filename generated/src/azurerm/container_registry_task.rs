@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("agent_pool_name", Type::String),
     optional("agent_setting", Type::List(&Type::Block(&AGENT_SETTING))),
     optional("base_image_trigger", Type::List(&Type::Block(&BASE_IMAGE_TRIGGER))),
-    required("container_registry_id", Type::String).replaces(),
+    required("container_registry_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("docker_step", Type::List(&Type::Block(&DOCKER_STEP))),
     optional("enabled", Type::Bool).default("true"),
     optional("encoded_step", Type::List(&Type::Block(&ENCODED_STEP))),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("is_system_task", Type::Bool).replaces().default("false"),
     optional("log_template", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("platform", Type::List(&Type::Block(&PLATFORM))).undecided(),
     optional("registry_credential", Type::List(&Type::Block(&REGISTRY_CREDENTIAL))),
     optional("source_trigger", Type::List(&Type::Block(&SOURCE_TRIGGER))),
@@ -45,7 +45,7 @@ static AGENT_SETTING: Block = Block::new(&[
 static AUTHENTICATION: Block = Block::new(&[
     optional("expire_in_seconds", Type::Number),
     optional("refresh_token", Type::String).sensitive(),
-    optional("scope", Type::String),
+    optional("scope", Type::String).insensitive(&[Kind::AzureId]),
     required("token", Type::String).sensitive(),
     required("token_type", Type::String),
 ]);
@@ -59,7 +59,7 @@ static BASE_IMAGE_TRIGGER: Block = Block::new(&[
 ]);
 
 static CUSTOM: Block = Block::new(&[
-    optional("identity", Type::String),
+    optional("identity", Type::String).insensitive(&[Kind::AzureId]),
     required("login_server", Type::String),
     optional("password", Type::String).sensitive(),
     optional("username", Type::String),
@@ -96,7 +96,7 @@ static FILE_STEP: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_task_s
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("container_registry_task_id", Type::String).replaces(),
+    required("container_registry_task_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_token_
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("container_registry_token_id", Type::String).replaces(),
+    required("container_registry_token_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("password1", Type::List(&Type::Block(&PASSWORD1))),
     optional("password2", Type::List(&Type::Block(&PASSWORD1))),
@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static PASSWORD1: Block = Block::new(&[
-    optional("expiry", Type::String).replaces(),
+    optional("expiry", Type::String).replaces().insensitive(&[Kind::Timestamp]),
     output("value", Type::String).sensitive(),
 ]);
 

@@ -32,17 +32,17 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("ip_range_filter", Type::Set(&Type::String)),
     optional("is_virtual_network_filter_enabled", Type::Bool).default("false"),
-    optional("key_vault_key_id", Type::String).replaces(),
+    optional("key_vault_key_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("kind", Type::String).replaces().default(r#""GlobalDocumentDB""#),
     optional("local_authentication_disabled", Type::Bool).default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("managed_hsm_key_id", Type::String).replaces(),
+    optional("managed_hsm_key_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("minimal_tls_version", Type::String).default(r#""Tls12""#),
     computed("mongo_server_version", Type::String),
     optional("multiple_write_locations_enabled", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(44), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_acl_bypass_for_azure_services", Type::Bool).default("false"),
-    optional("network_acl_bypass_ids", Type::List(&Type::String)),
+    optional("network_acl_bypass_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     required("offer_type", Type::String),
     optional("partition_merge_enabled", Type::Bool).default("false"),
     output("primary_key", Type::String).sensitive(),
@@ -109,7 +109,7 @@ static DATABASE: Block = Block::new(&[
 static GEO_LOCATION: Block = Block::new(&[
     required("failover_priority", Type::Number),
     output("id", Type::String),
-    required("location", Type::String),
+    required("location", Type::String).insensitive(&[Kind::Case]),
     optional("zone_redundant", Type::Bool).undecided(),
 ]);
 
@@ -119,7 +119,7 @@ static GREMLIN_DATABASE: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -129,7 +129,7 @@ static RESTORE: Block = Block::new(&[
     optional("database", Type::Set(&Type::Block(&DATABASE))).replaces(),
     optional("gremlin_database", Type::List(&Type::Block(&GREMLIN_DATABASE))).replaces(),
     required("restore_timestamp_in_utc", Type::String).replaces(),
-    required("source_cosmosdb_account_id", Type::String).replaces(),
+    required("source_cosmosdb_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tables_to_restore", Type::List(&Type::String)).replaces(),
 ]);
 
@@ -141,6 +141,6 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VIRTUAL_NETWORK_RULE: Block = Block::new(&[
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     optional("ignore_missing_vnet_service_endpoint", Type::Bool).undecided(),
 ]);

@@ -14,10 +14,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_cassandra_table"
 static FIELDS: Block = Block::new(&[
     optional("analytical_storage_ttl", Type::Number).replaces(),
     optional("autoscale_settings", Type::List(&Type::Block(&AUTOSCALE_SETTINGS))),
-    required("cassandra_keyspace_id", Type::String).replaces(),
+    required("cassandra_keyspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("default_ttl", Type::Number),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("schema", Type::List(&Type::Block(&SCHEMA))),
     computed("throughput", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),
     optional("autoscale_settings", Type::List(&Type::Block(&AUTOSCALE_SETTINGS))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     computed("throughput", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),

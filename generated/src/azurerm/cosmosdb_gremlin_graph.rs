@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("default_ttl", Type::Number),
     computed("id", Type::String),
     computed("index_policy", Type::List(&Type::Block(&INDEX_POLICY))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("partition_key_path", Type::String).replaces(),
     optional("partition_key_version", Type::Number).replaces(),
     required("resource_group_name", Type::String).replaces(),
@@ -45,7 +45,7 @@ static CONFLICT_RESOLUTION_POLICY: Block = Block::new(&[
 ]);
 
 static INDEX: Block = Block::new(&[
-    required("order", Type::String),
+    required("order", Type::String).insensitive(&[Kind::Case]),
     required("path", Type::String),
 ]);
 

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("default_ttl_seconds", Type::Number),
     computed("id", Type::String),
     optional("index", Type::Set(&Type::Block(&INDEX))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("shard_key", Type::String).replaces(),
     output("system_indexes", Type::List(&Type::Block(&SYSTEM_INDEXES))),

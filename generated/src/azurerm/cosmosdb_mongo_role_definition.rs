@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_mongo_role_defin
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cosmos_mongo_database_id", Type::String).replaces(),
+    required("cosmos_mongo_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("inherited_role_names", Type::List(&Type::String)),
     optional("privilege", Type::List(&Type::Block(&PRIVILEGE))),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_postgresql_coord
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cluster_id", Type::String).replaces(),
+    required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

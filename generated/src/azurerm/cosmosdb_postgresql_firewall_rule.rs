@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_postgresql_firew
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cluster_id", Type::String).replaces(),
+    required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("end_ip_address", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("start_ip_address", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("default_ttl", Type::Number),
     computed("id", Type::String),
     computed("indexing_policy", Type::List(&Type::Block(&INDEXING_POLICY))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("partition_key_kind", Type::String).replaces().default(r#""Hash""#),
     required("partition_key_paths", Type::List(&Type::String)).replaces(),
     optional("partition_key_version", Type::Number).replaces(),
@@ -50,7 +50,7 @@ static EXCLUDED_PATH: Block = Block::new(&[
 ]);
 
 static INDEX: Block = Block::new(&[
-    required("order", Type::String),
+    required("order", Type::String).insensitive(&[Kind::Case]),
     required("path", Type::String),
 ]);
 

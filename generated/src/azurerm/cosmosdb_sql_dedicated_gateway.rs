@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_dedicated_ga
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cosmosdb_account_id", Type::String).replaces(),
+    required("cosmosdb_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("instance_count", Type::Number),
     required("instance_size", Type::String).replaces(),

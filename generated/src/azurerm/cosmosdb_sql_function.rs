@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_function", &
 
 static FIELDS: Block = Block::new(&[
     required("body", Type::String),
-    required("container_id", Type::String).replaces(),
+    required("container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -12,10 +12,10 @@ static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),
     computed("id", Type::String),
     computed("name", Type::String).replaces(),
-    required("principal_id", Type::String).replaces(),
+    required("principal_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
-    required("role_definition_id", Type::String),
-    required("scope", Type::String).replaces(),
+    required("role_definition_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_role_definit
 
 static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),
-    required("assignable_scopes", Type::Set(&Type::String)),
+    required("assignable_scopes", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("permissions", Type::Set(&Type::Block(&PERMISSIONS))),
     required("resource_group_name", Type::String).replaces(),
-    computed("role_definition_id", Type::String).replaces(),
+    computed("role_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("type", Type::String).replaces().default(r#""CustomRole""#),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_trigger", &F
 
 static FIELDS: Block = Block::new(&[
     required("body", Type::String),
-    required("container_id", Type::String).replaces(),
+    required("container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     required("operation", Type::String),
@@ -24,3 +24,16 @@ static TIMEOUTS: Block = Block::new(&[
     optional("read", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn a_container_in_another_case_is_another_container() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(
+            r#"{"container_id": "/subscriptions/s/resourceGroups/apps/providers/Microsoft.DocumentDB/databaseAccounts/a/sqlDatabases/d/containers/orders"}"#,
+        )
+        .inputs(
+            r#"{"container_id": "/subscriptions/s/resourceGroups/apps/providers/Microsoft.DocumentDB/databaseAccounts/a/sqlDatabases/d/containers/Orders"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -20,10 +20,10 @@ static FIELDS: Block = Block::new(&[
     optional("hour_of_day", Type::Number),
     computed("id", Type::String),
     optional("message", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("start_date", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("view_id", Type::String).replaces(),
+    required("view_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("weeks_of_month", Type::List(&Type::String)),
 ]);
 

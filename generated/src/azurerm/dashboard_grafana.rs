@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(23), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_ip", Type::List(&Type::String)),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
@@ -32,11 +32,11 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static AZURE_MONITOR_WORKSPACE_INTEGRATIONS: Block = Block::new(&[
-    required("resource_id", Type::String),
+    required("resource_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).replaces(),
+    optional("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String).in_place(),
     output("tenant_id", Type::String).in_place(),
     required("type", Type::String).replaces(),

@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dashboard_grafana_managed
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("grafana_id", Type::String).replaces(),
-    optional("group_ids", Type::List(&Type::String)).replaces(),
+    required("grafana_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("group_ids", Type::List(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    required("private_link_resource_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(21), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("private_link_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("private_link_resource_region", Type::String).replaces(),
     optional("private_link_service_url", Type::String),
     optional("request_message", Type::String),

@@ -13,17 +13,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    computed("customer_managed_key_id", Type::String),
-    computed("customer_managed_key_identity_id", Type::String),
+    computed("customer_managed_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("customer_managed_key_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("github_configuration", Type::List(&Type::Block(&GITHUB_CONFIGURATION))),
     optional("global_parameter", Type::Set(&Type::Block(&GLOBAL_PARAMETER))),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("managed_virtual_network_enabled", Type::Bool).replaces_when(&[Condition::On(Transition::new().from(Test::Equals("true")).to(Test::Equals("false")))]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_enabled", Type::Bool).default("true"),
-    optional("purview_id", Type::String),
+    optional("purview_id", Type::String).insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -46,7 +46,7 @@ static GLOBAL_PARAMETER: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -66,5 +66,5 @@ static VSTS_CONFIGURATION: Block = Block::new(&[
     optional("publishing_enabled", Type::Bool).default("true"),
     required("repository_name", Type::String),
     required("root_folder", Type::String),
-    required("tenant_id", Type::String),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_credential_s
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::List(&Type::String)),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("service_principal_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("service_principal_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("service_principal_key", Type::List(&Type::Block(&SERVICE_PRINCIPAL_KEY))),
-    required("tenant_id", Type::String),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

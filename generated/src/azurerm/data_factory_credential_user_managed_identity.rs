@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_credential_u
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::List(&Type::String)),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("identity_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("identity_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

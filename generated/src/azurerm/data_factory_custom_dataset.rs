@@ -11,17 +11,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_custom_datas
 static FIELDS: Block = Block::new(&[
     optional("additional_properties", Type::Map(&Type::String)),
     optional("annotations", Type::List(&Type::String)),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("folder", Type::String),
     computed("id", Type::String),
     required("linked_service", Type::List(&Type::Block(&LINKED_SERVICE))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
-    optional("schema_json", Type::String),
+    optional("schema_json", Type::String).insensitive(&[Kind::Json]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String).replaces(),
-    required("type_properties_json", Type::String),
+    required("type_properties_json", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static LINKED_SERVICE: Block = Block::new(&[

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_customer_man
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("customer_managed_key_id", Type::String),
-    required("data_factory_id", Type::String).replaces(),
+    required("customer_managed_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -13,11 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_data_flow", 
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::List(&Type::String)),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("folder", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("script", Type::String),
     optional("script_lines", Type::List(&Type::String)),
     required("sink", Type::List(&Type::Block(&SINK))),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_dataset_azur
 static FIELDS: Block = Block::new(&[
     optional("additional_properties", Type::Map(&Type::String)),
     optional("annotations", Type::List(&Type::String)),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("dynamic_filename_enabled", Type::Bool).default("false"),
     optional("dynamic_path_enabled", Type::Bool).default("false"),
@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("folder", Type::String),
     computed("id", Type::String),
     required("linked_service_name", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     optional("path", Type::String),
     optional("schema_column", Type::List(&Type::Block(&SCHEMA_COLUMN))),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("copy_compute_scale", Type::List(&Type::Block(&COPY_COMPUTE_SCALE))),
     optional("credential_name", Type::String),
     optional("custom_setup_script", Type::List(&Type::Block(&CUSTOM_SETUP_SCRIPT))),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("edition", Type::String).default(r#""Standard""#),
     optional("express_custom_setup", Type::List(&Type::Block(&EXPRESS_CUSTOM_SETUP))),
@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     optional("license_type", Type::String).default(r#""LicenseIncluded""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("max_parallel_executions_per_node", Type::Number).default("1"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("node_size", Type::String),
     optional("number_of_nodes", Type::Number).default("1"),
     optional("package_store", Type::List(&Type::Block(&PACKAGE_STORE))),
@@ -79,7 +79,7 @@ static EXPRESS_CUSTOM_SETUP: Block = Block::new(&[
 ]);
 
 static EXPRESS_VNET_INTEGRATION: Block = Block::new(&[
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static KEY_VAULT_PASSWORD: Block = Block::new(&[
@@ -115,7 +115,7 @@ static TIMEOUTS: Block = Block::new(&[
 
 static VNET_INTEGRATION: Block = Block::new(&[
     optional("public_ips", Type::List(&Type::String)),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("subnet_name", Type::String),
-    optional("vnet_id", Type::String),
+    optional("vnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_integration_
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_authorization_key", Type::String),
     optional("rbac_authorization", Type::Set(&Type::Block(&RBAC_AUTHORIZATION))).replaces(),
     output("secondary_authorization_key", Type::String),
@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static RBAC_AUTHORIZATION: Block = Block::new(&[
-    required("resource_id", Type::String).in_place(),
+    required("resource_id", Type::String).in_place().insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,15 +11,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_custo
 static FIELDS: Block = Block::new(&[
     optional("additional_properties", Type::Map(&Type::String)),
     optional("annotations", Type::List(&Type::String)),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
     optional("integration_runtime", Type::List(&Type::Block(&INTEGRATION_RUNTIME))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String).replaces(),
-    required("type_properties_json", Type::String),
+    required("type_properties_json", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static INTEGRATION_RUNTIME: Block = Block::new(&[

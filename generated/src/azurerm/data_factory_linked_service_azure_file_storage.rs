@@ -11,19 +11,19 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
 static FIELDS: Block = Block::new(&[
     optional("additional_properties", Type::Map(&Type::String)),
     optional("annotations", Type::List(&Type::String)),
-    required("connection_string", Type::String).sensitive(),
-    required("data_factory_id", Type::String).replaces(),
+    required("connection_string", Type::String).sensitive().exact(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("file_share", Type::String),
     optional("host", Type::String),
     computed("id", Type::String),
     optional("integration_runtime_name", Type::String),
     optional("key_vault_password", Type::List(&Type::Block(&KEY_VAULT_PASSWORD))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     optional("password", Type::String).sensitive(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_id", Type::String),
+    optional("user_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static KEY_VAULT_PASSWORD: Block = Block::new(&[

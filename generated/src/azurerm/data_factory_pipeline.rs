@@ -9,15 +9,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_pipeline", &
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("activities_json", Type::String),
+    optional("activities_json", Type::String).insensitive(&[Kind::Json]),
     optional("annotations", Type::List(&Type::String)),
     optional("concurrency", Type::Number),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("folder", Type::String),
     computed("id", Type::String),
     optional("moniter_metrics_after_duration", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("variables", Type::Map(&Type::String)),

@@ -17,14 +17,14 @@ static FIELDS: Block = Block::new(&[
     optional("annotations", Type::List(&Type::String)),
     optional("blob_path_begins_with", Type::String),
     optional("blob_path_ends_with", Type::String),
-    required("data_factory_id", Type::String).replaces(),
+    required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     required("events", Type::Set(&Type::String)),
     computed("id", Type::String),
     optional("ignore_empty_blobs", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("pipeline", Type::Set(&Type::Block(&PIPELINE))),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_in
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("backup_policy_data_lake_storage_id", Type::String),
-    required("data_protection_backup_vault_id", Type::String).replaces(),
+    required("backup_policy_data_lake_storage_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("data_protection_backup_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("protection_state", Type::String),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("storage_container_names", Type::Set(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

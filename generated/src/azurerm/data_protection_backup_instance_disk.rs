@@ -9,16 +9,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_in
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("backup_policy_id", Type::String),
-    required("disk_id", Type::String).replaces(),
+    required("backup_policy_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("disk_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("protection_state", Type::String),
     required("snapshot_resource_group_name", Type::String).replaces(),
-    optional("snapshot_subscription_id", Type::String).replaces(),
+    optional("snapshot_subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vault_id", Type::String).replaces(),
+    required("vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -10,15 +10,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_in
 
 static FIELDS: Block = Block::new(&[
     optional("backup_datasource_parameters", Type::List(&Type::Block(&BACKUP_DATASOURCE_PARAMETERS))).replaces(),
-    required("backup_policy_id", Type::String).replaces(),
+    required("backup_policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("kubernetes_cluster_id", Type::String).replaces(),
+    required("kubernetes_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("protection_state", Type::String),
     required("snapshot_resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vault_id", Type::String).replaces(),
+    required("vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static BACKUP_DATASOURCE_PARAMETERS: Block = Block::new(&[

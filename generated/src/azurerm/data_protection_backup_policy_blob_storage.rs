@@ -16,13 +16,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_po
 static FIELDS: Block = Block::new(&[
     optional("backup_repeating_time_intervals", Type::List(&Type::String)).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("operational_default_retention_duration", Type::String).replaces(),
     optional("retention_rule", Type::List(&Type::Block(&RETENTION_RULE))).replaces(),
     optional("time_zone", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("vault_default_retention_duration", Type::String).replaces(),
-    required("vault_id", Type::String).replaces(),
+    required("vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static CRITERIA: Block = Block::new(&[

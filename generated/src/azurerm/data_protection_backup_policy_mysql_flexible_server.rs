@@ -12,11 +12,11 @@ static FIELDS: Block = Block::new(&[
     required("backup_repeating_time_intervals", Type::List(&Type::String)).replaces(),
     required("default_retention_rule", Type::List(&Type::Block(&DEFAULT_RETENTION_RULE))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("retention_rule", Type::List(&Type::Block(&RETENTION_RULE))).replaces(),
     optional("time_zone", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vault_id", Type::String).replaces(),
+    required("vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static CRITERIA: Block = Block::new(&[

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("immutability", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""Locked""#)).to(Test::Equals(r#""Unlocked""#))), Condition::On(Transition::new().from(Test::Equals(r#""Locked""#)).to(Test::Equals(r#""Disabled""#)))]).default(r#""Disabled""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("redundancy", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("retention_duration_in_days", Type::Number).default("14"),
@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

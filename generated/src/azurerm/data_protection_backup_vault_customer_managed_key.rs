@@ -8,9 +8,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_va
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("data_protection_backup_vault_id", Type::String).replaces(),
+    required("data_protection_backup_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("key_vault_key_id", Type::String),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

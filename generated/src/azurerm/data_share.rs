@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_share", &FIELDS)
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("account_id", Type::String).replaces(),
+    required("account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
     required("kind", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("snapshot_schedule", Type::List(&Type::Block(&SNAPSHOT_SCHEDULE))),
     optional("terms", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
 static SNAPSHOT_SCHEDULE: Block = Block::new(&[
     required("name", Type::String),
     required("recurrence", Type::String),
-    required("start_time", Type::String),
+    required("start_time", Type::String).insensitive(&[Kind::Timestamp]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

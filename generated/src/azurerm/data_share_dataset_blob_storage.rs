@@ -13,12 +13,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_share_dataset_blob_s
 
 static FIELDS: Block = Block::new(&[
     required("container_name", Type::String).replaces(),
-    required("data_share_id", Type::String).replaces(),
+    required("data_share_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("display_name", Type::String),
     optional("file_path", Type::String).replaces(),
     optional("folder_path", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("storage_account", Type::List(&Type::Block(&STORAGE_ACCOUNT))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
 static STORAGE_ACCOUNT: Block = Block::new(&[
     required("name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    required("subscription_id", Type::String).replaces(),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -17,9 +17,9 @@ static FIELDS: Block = Block::new(&[
     required("file_system_name", Type::String).replaces(),
     optional("folder_path", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("share_id", Type::String).replaces(),
-    required("storage_account_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("share_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_share_dataset_kusto_
 static FIELDS: Block = Block::new(&[
     output("display_name", Type::String),
     computed("id", Type::String),
-    required("kusto_cluster_id", Type::String).replaces(),
+    required("kusto_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("kusto_cluster_location", Type::String),
-    required("name", Type::String).replaces(),
-    required("share_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("share_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

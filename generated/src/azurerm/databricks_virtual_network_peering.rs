@@ -14,14 +14,14 @@ static FIELDS: Block = Block::new(&[
     optional("allow_gateway_transit", Type::Bool).default("false"),
     optional("allow_virtual_network_access", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("remote_address_space_prefixes", Type::List(&Type::String)).replaces(),
-    required("remote_virtual_network_id", Type::String).replaces(),
+    required("remote_virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("use_remote_gateways", Type::Bool).default("false"),
     output("virtual_network_id", Type::String),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -15,7 +15,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_databricks_workspace", &F
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("access_connector_id", Type::String),
+    optional("access_connector_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("custom_parameters", Type::List(&Type::Block(&CUSTOM_PARAMETERS))),
     optional("customer_managed_key_enabled", Type::Bool).default("false"),
     optional("default_storage_firewall_enabled", Type::Bool),
@@ -23,17 +23,17 @@ static FIELDS: Block = Block::new(&[
     optional("enhanced_security_compliance", Type::List(&Type::Block(&ENHANCED_SECURITY_COMPLIANCE))),
     computed("id", Type::String),
     optional("infrastructure_encryption_enabled", Type::Bool).replaces().default("false"),
-    optional("load_balancer_backend_address_pool_id", Type::String).replaces(),
+    optional("load_balancer_backend_address_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("managed_disk_cmk_key_vault_id", Type::String),
-    optional("managed_disk_cmk_key_vault_key_id", Type::String),
+    optional("managed_disk_cmk_key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("managed_disk_cmk_key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("managed_disk_cmk_rotation_to_latest_version_enabled", Type::Bool),
     output("managed_disk_identity", Type::List(&Type::Block(&MANAGED_DISK_IDENTITY))),
     output("managed_resource_group_id", Type::String),
     computed("managed_resource_group_name", Type::String).replaces(),
-    optional("managed_services_cmk_key_vault_id", Type::String),
-    optional("managed_services_cmk_key_vault_key_id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("managed_services_cmk_key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("managed_services_cmk_key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_security_group_rules_required", Type::String),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
@@ -46,17 +46,17 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CUSTOM_PARAMETERS: Block = Block::new(&[
-    optional("machine_learning_workspace_id", Type::String).replaces(),
+    optional("machine_learning_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("nat_gateway_name", Type::String).replaces(),
     optional("no_public_ip", Type::Bool).default("true"),
     optional("private_subnet_name", Type::String).replaces(),
-    optional("private_subnet_network_security_group_association_id", Type::String),
+    optional("private_subnet_network_security_group_association_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("public_ip_name", Type::String).replaces(),
     optional("public_subnet_name", Type::String).replaces(),
-    optional("public_subnet_network_security_group_association_id", Type::String),
+    optional("public_subnet_network_security_group_association_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("storage_account_name", Type::String).replaces(),
     computed("storage_account_sku_name", Type::String),
-    optional("virtual_network_id", Type::String).replaces(),
+    optional("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("vnet_address_prefix", Type::String).replaces(),
 ]);
 

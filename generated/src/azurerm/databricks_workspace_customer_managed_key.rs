@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_databricks_workspace_cust
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("key_vault_key_id", Type::String),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String),
+    required("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

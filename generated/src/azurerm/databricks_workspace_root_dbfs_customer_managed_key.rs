@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_databricks_workspace_root
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    optional("key_vault_id", Type::String),
-    required("key_vault_key_id", Type::String),
+    optional("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String),
+    required("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("marketplace_subscription_status", Type::String),
     optional("monitoring_enabled", Type::Bool).default("true"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("sku_name", Type::String),
     optional("tags", Type::Map(&Type::String)),
@@ -26,10 +26,10 @@ static FIELDS: Block = Block::new(&[
 static DATADOG_ORGANIZATION: Block = Block::new(&[
     required("api_key", Type::String).sensitive().replaces(),
     required("application_key", Type::String).sensitive().replaces(),
-    optional("enterprise_app_id", Type::String).replaces(),
+    optional("enterprise_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("id", Type::String),
     optional("linking_auth_code", Type::String).sensitive().replaces(),
-    optional("linking_client_id", Type::String).sensitive().replaces(),
+    optional("linking_client_id", Type::String).sensitive().replaces().insensitive(&[Kind::AzureId]),
     output("name", Type::String),
     optional("redirect_uri", Type::String).replaces(),
 ]);

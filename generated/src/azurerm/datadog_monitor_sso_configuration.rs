@@ -12,8 +12,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_datadog_monitor_sso_confi
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("datadog_monitor_id", Type::String).replaces(),
-    required("enterprise_application_id", Type::String),
+    required("datadog_monitor_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("enterprise_application_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     output("login_url", Type::String),
     optional("name", Type::String).default(r#""default""#),

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_datadog_monitor_tag_rule"
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("datadog_monitor_id", Type::String).replaces(),
+    required("datadog_monitor_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("log", Type::List(&Type::Block(&LOG))),
     optional("metric", Type::List(&Type::Block(&METRIC))),

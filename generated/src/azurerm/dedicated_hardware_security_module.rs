@@ -12,11 +12,11 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("management_network_profile", Type::List(&Type::Block(&MANAGEMENT_NETWORK_PROFILE))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("network_profile", Type::List(&Type::Block(&MANAGEMENT_NETWORK_PROFILE))),
     required("resource_group_name", Type::String).replaces(),
     required("sku_name", Type::String).replaces(),
-    optional("stamp_id", Type::String).replaces(),
+    optional("stamp_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("zones", Type::Set(&Type::String)).replaces(),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
 
 static MANAGEMENT_NETWORK_PROFILE: Block = Block::new(&[
     required("network_interface_private_ip_addresses", Type::Set(&Type::String)).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dedicated_host", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     optional("auto_replace_on_failure", Type::Bool).default("true"),
-    required("dedicated_host_group_id", Type::String).replaces(),
+    required("dedicated_host_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("license_type", Type::String).default(r#""None""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("platform_fault_domain", Type::Number).replaces(),
     required("sku_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

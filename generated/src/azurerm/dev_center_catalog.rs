@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_catalog", &FIE
 static FIELDS: Block = Block::new(&[
     optional("catalog_adogit", Type::List(&Type::Block(&CATALOG_ADOGIT))),
     optional("catalog_github", Type::List(&Type::Block(&CATALOG_ADOGIT))),
-    required("dev_center_id", Type::String).replaces(),
+    required("dev_center_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_dev_box_defini
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dev_center_id", Type::String).replaces(),
+    required("dev_center_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("hibernate_support_enabled", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("image_reference_id", Type::String),
+    required("image_reference_id", Type::String).insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("sku_name", Type::String),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

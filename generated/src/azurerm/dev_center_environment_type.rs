@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_environment_ty
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dev_center_id", Type::String).replaces(),
+    required("dev_center_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

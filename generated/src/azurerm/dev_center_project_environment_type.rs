@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_project_enviro
 
 static FIELDS: Block = Block::new(&[
     optional("creator_role_assignment_roles", Type::Set(&Type::String)),
-    required("deployment_target_id", Type::String),
-    required("dev_center_project_id", Type::String).replaces(),
+    required("deployment_target_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("dev_center_project_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -37,5 +37,5 @@ static TIMEOUTS: Block = Block::new(&[
 
 static USER_ROLE_ASSIGNMENT: Block = Block::new(&[
     required("roles", Type::Set(&Type::String)),
-    required("user_id", Type::String),
+    required("user_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

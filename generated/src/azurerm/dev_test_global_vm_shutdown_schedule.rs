@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("timezone", Type::String),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static NOTIFICATION_SETTINGS: Block = Block::new(&[

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("status", Type::String).default(r#""Disabled""#),
     optional("tags", Type::Map(&Type::String)),
     required("task_type", Type::String),
-    required("time_zone_id", Type::String),
+    required("time_zone_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("weekly_recurrence", Type::List(&Type::Block(&WEEKLY_RECURRENCE))),
 ]);

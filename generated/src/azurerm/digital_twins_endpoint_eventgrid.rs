@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_digital_twins_endpoint_ev
 
 static FIELDS: Block = Block::new(&[
     optional("dead_letter_storage_secret", Type::String),
-    required("digital_twins_id", Type::String).replaces(),
+    required("digital_twins_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("eventgrid_topic_endpoint", Type::String),
     required("eventgrid_topic_primary_access_key", Type::String),
     required("eventgrid_topic_secondary_access_key", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

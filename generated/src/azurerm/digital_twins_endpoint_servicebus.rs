@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_digital_twins_endpoint_se
 
 static FIELDS: Block = Block::new(&[
     optional("dead_letter_storage_secret", Type::String).sensitive(),
-    required("digital_twins_id", Type::String).replaces(),
+    required("digital_twins_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("servicebus_primary_connection_string", Type::String).sensitive(),
     required("servicebus_secondary_connection_string", Type::String).sensitive(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -9,17 +9,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_digital_twins_time_series
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("digital_twins_id", Type::String).replaces(),
+    required("digital_twins_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("eventhub_consumer_group_name", Type::String).replaces().default(r#""$Default""#),
     required("eventhub_name", Type::String).replaces(),
     required("eventhub_namespace_endpoint_uri", Type::String).replaces(),
-    required("eventhub_namespace_id", Type::String).replaces(),
+    required("eventhub_namespace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("kusto_cluster_id", Type::String).replaces(),
+    required("kusto_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("kusto_cluster_uri", Type::String).replaces(),
     required("kusto_database_name", Type::String).replaces(),
     optional("kusto_table_name", Type::String).replaces().default(r#""AdtPropertyEvents""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

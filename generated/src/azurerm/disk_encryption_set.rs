@@ -14,21 +14,21 @@ pub static RESOURCE: Resource = Resource::new("azurerm_disk_encryption_set", &FI
 static FIELDS: Block = Block::new(&[
     optional("auto_key_rotation_enabled", Type::Bool).default("false"),
     optional("encryption_type", Type::String).replaces().default(r#""EncryptionAtRestWithCustomerKey""#),
-    optional("federated_client_id", Type::String),
+    optional("federated_client_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("identity", Type::List(&Type::Block(&IDENTITY))),
-    computed("key_vault_key_id", Type::String),
+    computed("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     output("key_vault_key_url", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    computed("managed_hsm_key_id", Type::String),
-    required("name", Type::String).replaces(),
+    computed("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""UserAssigned""#)).to(Test::Equals(r#""SystemAssigned""#))), Condition::On(Transition::new().from(Test::Equals(r#""SystemAssigned, UserAssigned""#)).to(Test::Equals(r#""SystemAssigned""#)))]),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("records", Type::Set(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
-    optional("target_resource_id", Type::String),
+    optional("target_resource_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("ttl", Type::Number),
     required("zone_name", Type::String).replaces(),

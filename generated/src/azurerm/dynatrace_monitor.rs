@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("marketplace_subscription", Type::String).replaces(),
     optional("monitoring_enabled", Type::Bool).replaces().default("true"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("plan", Type::List(&Type::Block(&PLAN))),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ENVIRONMENT_INFO: Block = Block::new(&[
-    required("environment_id", Type::String),
+    required("environment_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static ENVIRONMENT_PROPERTIES: Block = Block::new(&[

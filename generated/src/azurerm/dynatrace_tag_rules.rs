@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("log_rule", Type::List(&Type::Block(&LOG_RULE))),
     optional("metric_rule", Type::List(&Type::Block(&METRIC_RULE))),
-    required("monitor_id", Type::String).replaces(),
+    required("monitor_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

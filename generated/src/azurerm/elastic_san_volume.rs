@@ -11,18 +11,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san_volume", &FIE
 static FIELDS: Block = Block::new(&[
     optional("create_source", Type::List(&Type::Block(&CREATE_SOURCE))).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "-_", "_-", "__", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("size_in_gib", Type::Number).undecided(),
     output("target_iqn", Type::String),
     output("target_portal_hostname", Type::String),
     output("target_portal_port", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("volume_group_id", Type::String).replaces(),
+    required("volume_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("volume_id", Type::String),
 ]);
 
 static CREATE_SOURCE: Block = Block::new(&[
-    required("source_id", Type::String).replaces(),
+    required("source_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("source_type", Type::String).replaces(),
 ]);
 

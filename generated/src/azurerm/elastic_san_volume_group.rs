@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san_volume_group"
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("elastic_san_id", Type::String).replaces(),
+    required("elastic_san_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("encryption", Type::List(&Type::Block(&ENCRYPTION))),
     optional("encryption_type", Type::String).default(r#""EncryptionAtRestWithPlatformKey""#),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "-_", "_-", "__", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_rule", Type::List(&Type::Block(&NETWORK_RULE))),
     optional("protocol_type", Type::String).default(r#""Iscsi""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -23,13 +23,13 @@ static FIELDS: Block = Block::new(&[
 static ENCRYPTION: Block = Block::new(&[
     output("current_versioned_key_expiration_timestamp", Type::String),
     output("current_versioned_key_id", Type::String),
-    required("key_vault_key_id", Type::String),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     output("last_key_rotation_timestamp", Type::String),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -37,7 +37,7 @@ static IDENTITY: Block = Block::new(&[
 
 static NETWORK_RULE: Block = Block::new(&[
     optional("action", Type::String).default(r#""Allow""#),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_email_communication_servi
 
 static FIELDS: Block = Block::new(&[
     required("domain_management", Type::String).replaces(),
-    required("email_service_id", Type::String).replaces(),
+    required("email_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("from_sender_domain", Type::String),
     computed("id", Type::String),
     output("mail_from_sender_domain", Type::String),

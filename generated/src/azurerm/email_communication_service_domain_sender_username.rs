@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_email_communication_servi
 
 static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),
-    required("email_service_domain_id", Type::String).replaces(),
+    required("email_service_domain_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("input_schema", Type::String).replaces().default(r#""EventGridSchema""#),
     optional("local_auth_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_access_key", Type::String).sensitive(),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -51,7 +51,7 @@ static INPUT_MAPPING_FIELDS: Block = Block::new(&[
     optional("data_version", Type::String).replaces(),
     optional("event_time", Type::String).replaces(),
     optional("event_type", Type::String).replaces(),
-    optional("id", Type::String).replaces(),
+    optional("id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("subject", Type::String).replaces(),
     optional("topic", Type::String).replaces(),
 ]);

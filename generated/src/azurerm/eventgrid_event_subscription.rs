@@ -41,17 +41,17 @@ static FIELDS: Block = Block::new(&[
     optional("delivery_identity", Type::List(&Type::Block(&DEAD_LETTER_IDENTITY))),
     optional("delivery_property", Type::List(&Type::Block(&DELIVERY_PROPERTY))),
     optional("event_delivery_schema", Type::String).replaces().default(r#""EventGridSchema""#),
-    computed("eventhub_endpoint_id", Type::String),
+    computed("eventhub_endpoint_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("expiration_time_utc", Type::String),
-    computed("hybrid_connection_endpoint_id", Type::String),
+    computed("hybrid_connection_endpoint_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     computed("included_event_types", Type::List(&Type::String)),
     optional("labels", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("retry_policy", Type::List(&Type::Block(&RETRY_POLICY))),
-    required("scope", Type::String).replaces(),
-    optional("service_bus_queue_endpoint_id", Type::String),
-    optional("service_bus_topic_endpoint_id", Type::String),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("service_bus_queue_endpoint_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("service_bus_topic_endpoint_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("storage_blob_dead_letter_destination", Type::List(&Type::Block(&STORAGE_BLOB_DEAD_LETTER_DESTINATION))),
     optional("storage_queue_endpoint", Type::List(&Type::Block(&STORAGE_QUEUE_ENDPOINT))),
     optional("subject_filter", Type::List(&Type::Block(&SUBJECT_FILTER))),
@@ -82,7 +82,7 @@ static ADVANCED_FILTER: Block = Block::new(&[
 ]);
 
 static AZURE_FUNCTION_ENDPOINT: Block = Block::new(&[
-    required("function_id", Type::String),
+    required("function_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("max_events_per_batch", Type::Number),
     optional("preferred_batch_size_in_kilobytes", Type::Number),
 ]);
@@ -94,11 +94,11 @@ static BOOL_EQUALS: Block = Block::new(&[
 
 static DEAD_LETTER_IDENTITY: Block = Block::new(&[
     required("type", Type::String),
-    optional("user_assigned_identity", Type::String),
+    optional("user_assigned_identity", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static DELIVERY_PROPERTY: Block = Block::new(&[
-    required("header_name", Type::String),
+    required("header_name", Type::String).insensitive(&[Kind::Case]),
     optional("secret", Type::Bool),
     optional("source_field", Type::String),
     required("type", Type::String),
@@ -130,14 +130,14 @@ static RETRY_POLICY: Block = Block::new(&[
 ]);
 
 static STORAGE_BLOB_DEAD_LETTER_DESTINATION: Block = Block::new(&[
-    required("storage_account_id", Type::String),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
     required("storage_blob_container_name", Type::String),
 ]);
 
 static STORAGE_QUEUE_ENDPOINT: Block = Block::new(&[
     optional("queue_message_time_to_live_in_seconds", Type::Number),
     required("queue_name", Type::String),
-    required("storage_account_id", Type::String),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static STRING_BEGINS_WITH: Block = Block::new(&[
@@ -160,7 +160,7 @@ static TIMEOUTS: Block = Block::new(&[
 
 static WEBHOOK_ENDPOINT: Block = Block::new(&[
     optional("active_directory_app_id_or_uri", Type::String),
-    optional("active_directory_tenant_id", Type::String),
+    optional("active_directory_tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     output("base_url", Type::String),
     optional("max_events_per_batch", Type::Number),
     optional("preferred_batch_size_in_kilobytes", Type::Number),

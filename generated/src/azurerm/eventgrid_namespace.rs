@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("inbound_ip_rule", Type::List(&Type::Block(&INBOUND_IP_RULE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_access", Type::String).default(r#""Enabled""#),
     required("resource_group_name", Type::String).replaces(),
     optional("sku", Type::String).default(r#""Standard""#),
@@ -29,7 +29,7 @@ static DYNAMIC_ROUTING_ENRICHMENT: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -52,6 +52,6 @@ static TOPIC_SPACES_CONFIGURATION: Block = Block::new(&[
     optional("dynamic_routing_enrichment", Type::List(&Type::Block(&DYNAMIC_ROUTING_ENRICHMENT))).in_place(),
     optional("maximum_client_sessions_per_authentication_name", Type::Number).in_place().default("1"),
     optional("maximum_session_expiry_in_hours", Type::Number).in_place().default("1"),
-    optional("route_topic_id", Type::String).in_place(),
+    optional("route_topic_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
     optional("static_routing_enrichment", Type::List(&Type::Block(&DYNAMIC_ROUTING_ENRICHMENT))).in_place(),
 ]);

@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_namespace_topic
 
 static FIELDS: Block = Block::new(&[
     optional("event_retention_in_days", Type::Number).default("7"),
-    required("eventgrid_namespace_id", Type::String).replaces(),
+    required("eventgrid_namespace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
 static PARTNER_AUTHORIZATION: Block = Block::new(&[
     optional("authorization_expiration_time_in_utc", Type::String),
     required("partner_name", Type::String),
-    required("partner_registration_id", Type::String),
+    required("partner_registration_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_partner_registr
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("partner_registration_id", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

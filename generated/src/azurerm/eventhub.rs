@@ -18,8 +18,8 @@ static FIELDS: Block = Block::new(&[
     optional("capture_description", Type::List(&Type::Block(&CAPTURE_DESCRIPTION))),
     computed("id", Type::String),
     computed("message_retention", Type::Number),
-    required("name", Type::String).replaces(),
-    computed("namespace_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    computed("namespace_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("namespace_name", Type::String),
     required("partition_count", Type::Number),
     output("partition_ids", Type::Set(&Type::String)),
@@ -42,8 +42,8 @@ static DESTINATION: Block = Block::new(&[
     required("archive_name_format", Type::String),
     required("blob_container_name", Type::String),
     required("name", Type::String),
-    required("storage_account_id", Type::String),
-    optional("storage_authentication_id", Type::String),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("storage_authentication_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("storage_authentication_type", Type::String).default(r#""StorageSAS""#),
 ]);
 

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace", &FIE
 static FIELDS: Block = Block::new(&[
     optional("auto_inflate_enabled", Type::Bool).default("false"),
     optional("capacity", Type::Number).default("1"),
-    optional("dedicated_cluster_id", Type::String).replaces(),
+    optional("dedicated_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("default_primary_connection_string", Type::String).sensitive(),
     output("default_primary_connection_string_alias", Type::String).sensitive(),
     output("default_primary_key", Type::String).sensitive(),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("maximum_throughput_units", Type::Number),
     optional("minimum_tls_version", Type::String).default(r#""1.2""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(6), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("network_rulesets", Type::List(&Type::Block(&NETWORK_RULESETS))),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -62,5 +62,5 @@ static TIMEOUTS: Block = Block::new(&[
 
 static VIRTUAL_NETWORK_RULE: Block = Block::new(&[
     optional("ignore_missing_virtual_network_service_endpoint", Type::Bool),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
 ]);

@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace_custom
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("eventhub_namespace_id", Type::String).replaces(),
+    required("eventhub_namespace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("infrastructure_encryption_enabled", Type::Bool).replaces().default("false"),
-    required("key_vault_key_ids", Type::Set(&Type::String)),
+    required("key_vault_key_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace_disast
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespace_name", Type::String).replaces(),
-    required("partner_namespace_id", Type::String),
+    required("partner_namespace_id", Type::String).insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace_schema
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("namespace_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("namespace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("schema_compatibility", Type::String).replaces(),
     required("schema_type", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -13,9 +13,9 @@ static FIELDS: Block = Block::new(&[
     optional("address_prefix_ipv6", Type::String),
     optional("authorization_key", Type::String).sensitive(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("peer_peering_id", Type::String).replaces(),
-    required("peering_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("peer_peering_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("peering_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

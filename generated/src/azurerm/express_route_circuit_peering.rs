@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     output("primary_azure_port", Type::String),
     optional("primary_peer_address_prefix", Type::String),
     required("resource_group_name", Type::String).replaces(),
-    optional("route_filter_id", Type::String),
+    optional("route_filter_id", Type::String).insensitive(&[Kind::AzureId]),
     output("secondary_azure_port", Type::String),
     optional("secondary_peer_address_prefix", Type::String),
     optional("shared_key", Type::String).sensitive(),
@@ -37,7 +37,7 @@ static IPV6: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     optional("microsoft_peering", Type::List(&Type::Block(&MICROSOFT_PEERING))),
     required("primary_peer_address_prefix", Type::String),
-    optional("route_filter_id", Type::String),
+    optional("route_filter_id", Type::String).insensitive(&[Kind::AzureId]),
     required("secondary_peer_address_prefix", Type::String),
 ]);
 

@@ -16,12 +16,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_connection"
 static FIELDS: Block = Block::new(&[
     optional("authorization_key", Type::String),
     computed("enable_internet_security", Type::Bool),
-    required("express_route_circuit_peering_id", Type::String).replaces(),
+    required("express_route_circuit_peering_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("express_route_gateway_bypass_enabled", Type::Bool).default("false"),
-    required("express_route_gateway_id", Type::String).replaces(),
+    required("express_route_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     computed("internet_security_enabled", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("private_link_fast_path_enabled", Type::Bool),
     computed("routing", Type::List(&Type::Block(&ROUTING))),
     optional("routing_weight", Type::Number).default("0"),
@@ -30,13 +30,13 @@ static FIELDS: Block = Block::new(&[
 
 static PROPAGATED_ROUTE_TABLE: Block = Block::new(&[
     computed("labels", Type::Set(&Type::String)),
-    computed("route_table_ids", Type::List(&Type::String)),
+    computed("route_table_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static ROUTING: Block = Block::new(&[
-    computed("associated_route_table_id", Type::String),
-    optional("inbound_route_map_id", Type::String),
-    optional("outbound_route_map_id", Type::String),
+    computed("associated_route_table_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("inbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("outbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("propagated_route_table", Type::List(&Type::Block(&PROPAGATED_ROUTE_TABLE))),
 ]);
 

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("link2", Type::List(&Type::Block(&LINK1))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("mtu", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("peering_location", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -39,9 +39,9 @@ static LINK1: Block = Block::new(&[
     output("connector_type", Type::String),
     output("id", Type::String),
     output("interface_name", Type::String),
-    optional("macsec_cak_keyvault_secret_id", Type::String),
+    optional("macsec_cak_keyvault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("macsec_cipher", Type::String).default(r#""GcmAes128""#),
-    optional("macsec_ckn_keyvault_secret_id", Type::String),
+    optional("macsec_ckn_keyvault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("macsec_sci_enabled", Type::Bool).default("false"),
     output("patch_panel_id", Type::String),
     output("rack_id", Type::String),

@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_extended_custom_location"
 
 static FIELDS: Block = Block::new(&[
     optional("authentication", Type::List(&Type::Block(&AUTHENTICATION))),
-    required("cluster_extension_ids", Type::List(&Type::String)),
+    required("cluster_extension_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("display_name", Type::String),
-    required("host_resource_id", Type::String).replaces(),
+    required("host_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("host_type", Type::String).replaces(),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespace", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("administration_members", Type::Set(&Type::String)),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("sku", Type::List(&Type::Block(&SKU))),
     optional("tags", Type::Map(&Type::String)),

@@ -15,12 +15,12 @@ static FIELDS: Block = Block::new(&[
     required("audience", Type::List(&Type::String)),
     computed("id", Type::String),
     required("issuer", Type::String),
-    required("name", Type::String).replaces(),
-    computed("parent_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    computed("parent_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("resource_group_name", Type::String),
     required("subject", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("user_assigned_identity_id", Type::String).replaces(),
+    computed("user_assigned_identity_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

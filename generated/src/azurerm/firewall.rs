@@ -11,12 +11,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_firewall", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("dns_proxy_enabled", Type::Bool),
     optional("dns_servers", Type::List(&Type::String)),
-    optional("firewall_policy_id", Type::String),
+    optional("firewall_policy_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("management_ip_configuration", Type::List(&Type::Block(&MANAGEMENT_IP_CONFIGURATION))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("private_ip_ranges", Type::Set(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
     required("sku_name", Type::String).replaces(),
@@ -31,15 +31,15 @@ static FIELDS: Block = Block::new(&[
 static IP_CONFIGURATION: Block = Block::new(&[
     required("name", Type::String),
     output("private_ip_address", Type::String),
-    optional("public_ip_address_id", Type::String),
-    optional("subnet_id", Type::String).replaces(),
+    optional("public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static MANAGEMENT_IP_CONFIGURATION: Block = Block::new(&[
     required("name", Type::String).in_place(),
     output("private_ip_address", Type::String).in_place(),
-    required("public_ip_address_id", Type::String).in_place(),
-    required("subnet_id", Type::String).replaces(),
+    required("public_ip_address_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -53,5 +53,5 @@ static VIRTUAL_HUB: Block = Block::new(&[
     output("private_ip_address", Type::String),
     output("public_ip_addresses", Type::List(&Type::String)),
     optional("public_ip_count", Type::Number).default("1"),
-    required("virtual_hub_id", Type::String),
+    required("virtual_hub_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("action", Type::String),
     required("azure_firewall_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("priority", Type::Number),
     required("resource_group_name", Type::String).replaces(),
     required("rule", Type::List(&Type::Block(&RULE))),

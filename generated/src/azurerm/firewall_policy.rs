@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_firewall_policy", &FIELDS
 
 static FIELDS: Block = Block::new(&[
     optional("auto_learn_private_ranges_enabled", Type::Bool),
-    optional("base_policy_id", Type::String),
+    optional("base_policy_id", Type::String).insensitive(&[Kind::AzureId]),
     output("child_policies", Type::List(&Type::String)),
     optional("dns", Type::List(&Type::Block(&DNS))),
     optional("explicit_proxy", Type::List(&Type::Block(&EXPLICIT_PROXY))),
@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("insights", Type::List(&Type::Block(&INSIGHTS))),
     optional("intrusion_detection", Type::List(&Type::Block(&INTRUSION_DETECTION))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("private_ip_ranges", Type::List(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
     output("rule_collection_groups", Type::List(&Type::String)),
@@ -51,14 +51,14 @@ static EXPLICIT_PROXY: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
 ]);
 
 static INSIGHTS: Block = Block::new(&[
-    required("default_log_analytics_workspace_id", Type::String),
+    required("default_log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
     required("enabled", Type::Bool),
     optional("log_analytics_workspace", Type::List(&Type::Block(&LOG_ANALYTICS_WORKSPACE))),
     optional("retention_in_days", Type::Number),
@@ -72,12 +72,12 @@ static INTRUSION_DETECTION: Block = Block::new(&[
 ]);
 
 static LOG_ANALYTICS_WORKSPACE: Block = Block::new(&[
-    required("firewall_location", Type::String),
-    required("id", Type::String),
+    required("firewall_location", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SIGNATURE_OVERRIDES: Block = Block::new(&[
-    optional("id", Type::String),
+    optional("id", Type::String).insensitive(&[Kind::AzureId]),
     optional("state", Type::String),
 ]);
 
@@ -94,7 +94,7 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static TLS_CERTIFICATE: Block = Block::new(&[
-    required("key_vault_secret_id", Type::String),
+    required("key_vault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
 ]);
 
@@ -104,7 +104,7 @@ static TRAFFIC_BYPASS: Block = Block::new(&[
     optional("destination_ip_groups", Type::Set(&Type::String)),
     optional("destination_ports", Type::Set(&Type::String)),
     required("name", Type::String),
-    required("protocol", Type::String),
+    required("protocol", Type::String).insensitive(&[Kind::Case]),
     optional("source_addresses", Type::Set(&Type::String)),
     optional("source_ip_groups", Type::Set(&Type::String)),
 ]);

@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_firewall_policy_rule_coll
 
 static FIELDS: Block = Block::new(&[
     optional("application_rule_collection", Type::List(&Type::Block(&APPLICATION_RULE_COLLECTION))),
-    required("firewall_policy_id", Type::String).replaces(),
+    required("firewall_policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("nat_rule_collection", Type::List(&Type::Block(&NAT_RULE_COLLECTION))),
     optional("network_rule_collection", Type::List(&Type::Block(&NETWORK_RULE_COLLECTION))),
     required("priority", Type::Number),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("orderer_endpoints", Type::List(&Type::String)),
     output("primary_key", Type::String).sensitive(),
     required("resource_group_name", Type::String).replaces(),
@@ -27,12 +27,12 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    required("key_vault_key_id", Type::String).in_place(),
-    required("user_assigned_identity_id", Type::String).in_place(),
+    required("key_vault_key_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    required("user_assigned_identity_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

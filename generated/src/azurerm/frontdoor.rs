@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     output("header_frontdoor_id", Type::String),
     computed("id", Type::String),
     optional("load_balancer_enabled", Type::Bool).default("true"),
-    required("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(5), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).undecided(),
     required("routing_rule", Type::List(&Type::Block(&ROUTING_RULE))),
     output("routing_rules", Type::Map(&Type::String)),
@@ -98,7 +98,7 @@ static FRONTEND_ENDPOINT: Block = Block::new(&[
     required("name", Type::String).undecided(),
     optional("session_affinity_enabled", Type::Bool).default("false"),
     optional("session_affinity_ttl_seconds", Type::Number).default("0"),
-    optional("web_application_firewall_policy_link_id", Type::String),
+    optional("web_application_firewall_policy_link_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static REDIRECT_CONFIGURATION: Block = Block::new(&[

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_frontdoor_custom_https_co
 static FIELDS: Block = Block::new(&[
     optional("custom_https_configuration", Type::List(&Type::Block(&CUSTOM_HTTPS_CONFIGURATION))).undecided(),
     required("custom_https_provisioning_enabled", Type::Bool).undecided(),
-    required("frontend_endpoint_id", Type::String).undecided(),
+    required("frontend_endpoint_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
 ]);
@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
 static CUSTOM_HTTPS_CONFIGURATION: Block = Block::new(&[
     optional("azure_key_vault_certificate_secret_name", Type::String).undecided().exact(),
     optional("azure_key_vault_certificate_secret_version", Type::String).undecided().exact(),
-    optional("azure_key_vault_certificate_vault_id", Type::String).undecided().exact(),
+    optional("azure_key_vault_certificate_vault_id", Type::String).undecided().insensitive(&[Kind::AzureId]).exact(),
     optional("certificate_source", Type::String).undecided().exact(),
     output("minimum_tls_version", Type::String),
     output("provisioning_state", Type::String),

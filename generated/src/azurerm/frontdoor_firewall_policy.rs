@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("location", Type::String),
     optional("managed_rule", Type::List(&Type::Block(&MANAGED_RULE))),
     optional("mode", Type::String).default(r#""Prevention""#),
-    required("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("redirect_url", Type::String),
     required("resource_group_name", Type::String).undecided(),
     optional("tags", Type::Map(&Type::String)),
@@ -68,7 +68,7 @@ static RULE: Block = Block::new(&[
     required("action", Type::String),
     optional("enabled", Type::Bool).default("false"),
     optional("exclusion", Type::List(&Type::Block(&EXCLUSION))),
-    required("rule_id", Type::String),
+    required("rule_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("frontdoor_name", Type::String).undecided(),
     computed("id", Type::String),
     output("location", Type::String),
-    required("name", Type::String).undecided(),
+    optional("name", Type::String).undecided().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).undecided(),
     optional("rule", Type::List(&Type::Block(&RULE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

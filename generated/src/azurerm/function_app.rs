@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_service_plan_id", Type::String),
+    required("app_service_plan_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("app_settings", Type::Map(&Type::String)),
     computed("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))),
     optional("client_cert_mode", Type::String),
@@ -26,10 +26,10 @@ static FIELDS: Block = Block::new(&[
     optional("https_only", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    computed("key_vault_reference_identity_id", Type::String),
+    computed("key_vault_reference_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     output("kind", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("os_type", Type::String).replaces(),
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_addresses", Type::String),
@@ -46,7 +46,7 @@ static FIELDS: Block = Block::new(&[
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
 ]);
 
@@ -79,13 +79,13 @@ static CORS: Block = Block::new(&[
 ]);
 
 static FACEBOOK: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     required("app_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static GOOGLE: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
@@ -98,7 +98,7 @@ static HEADERS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -111,7 +111,7 @@ static IP_RESTRICTION: Block = Block::new(&[
     computed("name", Type::String),
     optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SITE_CONFIG: Block = Block::new(&[

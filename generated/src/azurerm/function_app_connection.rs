@@ -11,27 +11,27 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app_connection",
 static FIELDS: Block = Block::new(&[
     required("authentication", Type::List(&Type::Block(&AUTHENTICATION))),
     optional("client_type", Type::String),
-    required("function_app_id", Type::String).replaces(),
+    required("function_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("secret_store", Type::List(&Type::Block(&SECRET_STORE))),
-    required("target_resource_id", Type::String).replaces(),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("vnet_solution", Type::String),
 ]);
 
 static AUTHENTICATION: Block = Block::new(&[
     optional("certificate", Type::String).sensitive(),
-    optional("client_id", Type::String),
+    optional("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("name", Type::String),
-    optional("principal_id", Type::String),
+    optional("principal_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("secret", Type::String).sensitive(),
-    optional("subscription_id", Type::String),
+    optional("subscription_id", Type::String).insensitive(&[Kind::AzureId]),
     required("type", Type::String).replaces(),
 ]);
 
 static SECRET_STORE: Block = Block::new(&[
-    required("key_vault_id", Type::String),
+    required("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

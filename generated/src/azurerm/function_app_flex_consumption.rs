@@ -43,7 +43,7 @@ static FIELDS: Block = Block::new(&[
     output("kind", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("maximum_instance_count", Type::Number).default("100"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_ip_address_list", Type::List(&Type::String)),
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_address_list", Type::List(&Type::String)),
@@ -52,7 +52,7 @@ static FIELDS: Block = Block::new(&[
     required("resource_group_name", Type::String).replaces(),
     required("runtime_name", Type::String),
     required("runtime_version", Type::String),
-    required("service_plan_id", Type::String).replaces(),
+    required("service_plan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("site_config", Type::List(&Type::Block(&SITE_CONFIG))),
     output("site_credential", Type::List(&Type::Block(&SITE_CREDENTIAL))).sensitive(),
     optional("sticky_settings", Type::List(&Type::Block(&STICKY_SETTINGS))),
@@ -60,17 +60,17 @@ static FIELDS: Block = Block::new(&[
     required("storage_authentication_type", Type::String),
     required("storage_container_endpoint", Type::String),
     required("storage_container_type", Type::String),
-    optional("storage_user_assigned_identity_id", Type::String),
+    optional("storage_user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("webdeploy_publish_basic_authentication_enabled", Type::Bool).default("true"),
     computed("zip_deploy_file", Type::String),
 ]);
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
     optional("client_secret_setting_name", Type::String),
 ]);
@@ -80,7 +80,7 @@ static ACTIVE_DIRECTORY_V2: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
     optional("allowed_groups", Type::List(&Type::String)),
     optional("allowed_identities", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret_certificate_thumbprint", Type::String),
     optional("client_secret_setting_name", Type::String),
     optional("jwt_allowed_client_applications", Type::List(&Type::String)),
@@ -92,11 +92,11 @@ static ACTIVE_DIRECTORY_V2: Block = Block::new(&[
 
 static ALWAYS_READY: Block = Block::new(&[
     optional("instance_count", Type::Number),
-    required("name", Type::String),
+    required("name", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static APPLE_V2: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret_setting_name", Type::String),
     output("login_scopes", Type::List(&Type::String)),
 ]);
@@ -150,7 +150,7 @@ static AUTH_SETTINGS_V2: Block = Block::new(&[
 ]);
 
 static AZURE_STATIC_WEB_APP_V2: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CONNECTION_STRING: Block = Block::new(&[
@@ -168,46 +168,46 @@ static CUSTOM_OIDC_V2: Block = Block::new(&[
     output("authorisation_endpoint", Type::String),
     output("certification_uri", Type::String),
     output("client_credential_method", Type::String),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     output("client_secret_setting_name", Type::String),
     output("issuer_endpoint", Type::String),
     required("name", Type::String),
     optional("name_claim_type", Type::String),
     required("openid_configuration_endpoint", Type::String),
-    optional("scopes", Type::List(&Type::String)),
+    optional("scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     output("token_endpoint", Type::String),
 ]);
 
 static FACEBOOK: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("app_secret", Type::String).sensitive(),
     optional("app_secret_setting_name", Type::String),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static FACEBOOK_V2: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     required("app_secret_setting_name", Type::String),
     computed("graph_api_version", Type::String),
     optional("login_scopes", Type::List(&Type::String)),
 ]);
 
 static GITHUB: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
     optional("client_secret_setting_name", Type::String),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static GITHUB_V2: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret_setting_name", Type::String),
     optional("login_scopes", Type::List(&Type::String)),
 ]);
 
 static GOOGLE_V2: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret_setting_name", Type::String),
     optional("login_scopes", Type::List(&Type::String)),
 ]);
@@ -220,7 +220,7 @@ static HEADERS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -234,7 +234,7 @@ static IP_RESTRICTION: Block = Block::new(&[
     computed("name", Type::String),
     optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static LOGIN: Block = Block::new(&[
@@ -253,12 +253,12 @@ static LOGIN: Block = Block::new(&[
 
 static SITE_CONFIG: Block = Block::new(&[
     optional("api_definition_url", Type::String),
-    optional("api_management_api_id", Type::String),
+    optional("api_management_api_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("app_command_line", Type::String),
     optional("app_service_logs", Type::List(&Type::Block(&APP_SERVICE_LOGS))),
     optional("application_insights_connection_string", Type::String).sensitive(),
     optional("application_insights_key", Type::String).sensitive(),
-    optional("container_registry_managed_identity_client_id", Type::String),
+    optional("container_registry_managed_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("container_registry_use_managed_identity", Type::Bool).default("false"),
     optional("cors", Type::List(&Type::Block(&CORS))),
     computed("default_documents", Type::List(&Type::String)),

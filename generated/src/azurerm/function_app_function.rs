@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("config_url", Type::String),
     optional("enabled", Type::Bool).default("true"),
     optional("file", Type::List(&Type::Block(&FILE))).replaces(),
-    required("function_app_id", Type::String).replaces(),
+    required("function_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     output("invocation_url", Type::String),
     optional("language", Type::String),

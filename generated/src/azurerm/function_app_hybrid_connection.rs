@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app_hybrid_conne
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("function_app_id", Type::String).replaces(),
+    required("function_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("hostname", Type::String),
     computed("id", Type::String),
     output("namespace_name", Type::String),
     required("port", Type::Number),
-    required("relay_id", Type::String).replaces(),
+    required("relay_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("relay_name", Type::String),
     optional("send_key_name", Type::String).default(r#""RootManageSharedAccessKey""#),
     output("send_key_value", Type::String).sensitive(),

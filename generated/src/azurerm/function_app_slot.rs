@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app_slot", &FIEL
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_service_plan_id", Type::String).replaces(),
+    required("app_service_plan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("app_settings", Type::Map(&Type::String)),
     computed("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))),
     computed("connection_string", Type::Set(&Type::Block(&CONNECTION_STRING))),
@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     output("kind", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(20), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("os_type", Type::String).replaces(),
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_addresses", Type::String),
@@ -39,7 +39,7 @@ static FIELDS: Block = Block::new(&[
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
 ]);
 
@@ -72,13 +72,13 @@ static CORS: Block = Block::new(&[
 ]);
 
 static FACEBOOK: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     required("app_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static GOOGLE: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
@@ -91,7 +91,7 @@ static HEADERS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -104,7 +104,7 @@ static IP_RESTRICTION: Block = Block::new(&[
     computed("name", Type::String),
     optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SITE_CONFIG: Block = Block::new(&[

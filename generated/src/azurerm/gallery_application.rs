@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_gallery_application", &FI
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
-    optional("end_of_life_date", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("end_of_life_date", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::Timestamp]),
     optional("eula", Type::String),
-    required("gallery_id", Type::String).replaces(),
+    required("gallery_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("privacy_statement_uri", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
     optional("release_note_uri", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
     required("supported_os_type", Type::String).replaces(),

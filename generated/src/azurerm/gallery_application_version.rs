@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_gallery_application_versi
 static FIELDS: Block = Block::new(&[
     optional("config_file", Type::String).replaces(),
     optional("enable_health_check", Type::Bool).default("false"),
-    optional("end_of_life_date", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("end_of_life_date", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::Timestamp]),
     optional("exclude_from_latest", Type::Bool).default("false"),
-    required("gallery_application_id", Type::String).replaces(),
+    required("gallery_application_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("manage_action", Type::List(&Type::Block(&MANAGE_ACTION))),
@@ -38,7 +38,7 @@ static SOURCE: Block = Block::new(&[
 
 static TARGET_REGION: Block = Block::new(&[
     optional("exclude_from_latest", Type::Bool).default("false"),
-    required("name", Type::String),
+    required("name", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
     required("regional_replica_count", Type::Number),
     optional("storage_account_type", Type::String).default(r#""Standard_LRS""#),
 ]);

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_graph_services_account", 
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_id", Type::String).replaces(),
+    required("application_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("billing_plan_id", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("metastores", Type::List(&Type::Block(&METASTORES))),
     optional("monitor", Type::List(&Type::Block(&EXTENSION))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(59), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network", Type::List(&Type::Block(&NETWORK))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     optional("private_link_configuration", Type::List(&Type::Block(&PRIVATE_LINK_CONFIGURATION))),
     required("resource_group_name", Type::String).replaces(),
@@ -70,8 +70,8 @@ static COMPUTE_ISOLATION: Block = Block::new(&[
 static DISK_ENCRYPTION: Block = Block::new(&[
     optional("encryption_algorithm", Type::String),
     optional("encryption_at_host_enabled", Type::Bool),
-    optional("key_vault_key_id", Type::String),
-    optional("key_vault_managed_identity_id", Type::String),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("key_vault_managed_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static EDGE_NODE: Block = Block::new(&[
@@ -83,7 +83,7 @@ static EDGE_NODE: Block = Block::new(&[
 ]);
 
 static EXTENSION: Block = Block::new(&[
-    required("log_analytics_workspace_id", Type::String),
+    required("log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
     required("primary_key", Type::String).sensitive(),
 ]);
 
@@ -96,9 +96,9 @@ static HEAD_NODE: Block = Block::new(&[
     optional("password", Type::String).sensitive().replaces(),
     optional("script_actions", Type::List(&Type::Block(&UNINSTALL_SCRIPT_ACTIONS))).replaces(),
     optional("ssh_keys", Type::Set(&Type::String)).replaces(),
-    optional("subnet_id", Type::String).replaces(),
+    optional("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("username", Type::String).replaces(),
-    optional("virtual_network_id", Type::String).replaces(),
+    optional("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("vm_size", Type::String).replaces(),
 ]);
 
@@ -121,7 +121,7 @@ static IP_CONFIGURATION: Block = Block::new(&[
     optional("primary", Type::Bool),
     optional("private_ip_address", Type::String),
     optional("private_ip_allocation_method", Type::String),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static METASTORES: Block = Block::new(&[
@@ -136,7 +136,7 @@ static NETWORK: Block = Block::new(&[
 ]);
 
 static PRIVATE_LINK_CONFIGURATION: Block = Block::new(&[
-    required("group_id", Type::String),
+    required("group_id", Type::String).insensitive(&[Kind::AzureId]),
     required("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))),
     required("name", Type::String),
 ]);
@@ -160,27 +160,27 @@ static SCHEDULE: Block = Block::new(&[
 ]);
 
 static SECURITY_PROFILE: Block = Block::new(&[
-    required("aadds_resource_id", Type::String).replaces(),
+    required("aadds_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("cluster_users_group_dns", Type::Set(&Type::String)).replaces(),
     required("domain_name", Type::String).replaces(),
     required("domain_user_password", Type::String).sensitive().replaces(),
     required("domain_username", Type::String).replaces(),
     required("ldaps_urls", Type::Set(&Type::String)).replaces(),
-    required("msi_resource_id", Type::String).replaces(),
+    required("msi_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static STORAGE_ACCOUNT: Block = Block::new(&[
     required("is_default", Type::Bool).replaces(),
     required("storage_account_key", Type::String).sensitive().replaces(),
-    required("storage_container_id", Type::String).replaces(),
-    optional("storage_resource_id", Type::String).replaces(),
+    required("storage_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("storage_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static STORAGE_ACCOUNT_GEN2: Block = Block::new(&[
-    required("filesystem_id", Type::String).replaces(),
+    required("filesystem_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("is_default", Type::Bool).replaces(),
-    required("managed_identity_resource_id", Type::String).replaces(),
-    required("storage_resource_id", Type::String).replaces(),
+    required("managed_identity_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("storage_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -201,9 +201,9 @@ static WORKER_NODE: Block = Block::new(&[
     optional("password", Type::String).sensitive().replaces(),
     optional("script_actions", Type::List(&Type::Block(&UNINSTALL_SCRIPT_ACTIONS))).replaces(),
     optional("ssh_keys", Type::Set(&Type::String)).replaces(),
-    optional("subnet_id", Type::String).replaces(),
+    optional("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("target_instance_count", Type::Number),
     required("username", Type::String).replaces(),
-    optional("virtual_network_id", Type::String).replaces(),
+    optional("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("vm_size", Type::String).replaces(),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("bot_management_portal_url", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("sku_name", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""C1""#)).to(Test::Equals(r#""F0""#))), Condition::On(Transition::new().from(Test::Equals(r#""C0""#)).to(Test::Equals(r#""F0""#))), Condition::On(Transition::new().from(Test::Equals(r#""PES""#)).to(Test::Equals(r#""F0""#))), Condition::On(Transition::new().from(Test::Equals(r#""S1""#)).to(Test::Equals(r#""F0""#)))]),
     optional("tags", Type::Map(&Type::String)),

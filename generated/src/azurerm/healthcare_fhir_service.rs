@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_fhir_service",
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("access_policy_object_ids", Type::Set(&Type::String)),
+    optional("access_policy_object_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("authentication", Type::List(&Type::Block(&AUTHENTICATION))),
     optional("configuration_export_storage_account_name", Type::String),
     optional("container_registry_login_server_url", Type::Set(&Type::String)),
@@ -19,13 +19,13 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("kind", Type::String).replaces().default(r#""fhir-R4""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("oci_artifact", Type::List(&Type::Block(&OCI_ARTIFACT))),
     output("public_network_access_enabled", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static AUTHENTICATION: Block = Block::new(&[
@@ -43,7 +43,7 @@ static CORS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_medtech_servic
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("destination_fhir_mapping_json", Type::String),
-    required("destination_fhir_service_id", Type::String),
+    required("destination_fhir_mapping_json", Type::String).insensitive(&[Kind::Json]),
+    required("destination_fhir_service_id", Type::String).insensitive(&[Kind::AzureId]),
     required("destination_identity_resolution_type", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("medtech_service_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("medtech_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -13,17 +13,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_service", &FIE
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("access_policy_object_ids", Type::Set(&Type::String)),
+    optional("access_policy_object_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     computed("authentication_configuration", Type::List(&Type::Block(&AUTHENTICATION_CONFIGURATION))),
     optional("configuration_export_storage_account_name", Type::String),
     computed("cors_configuration", Type::List(&Type::Block(&CORS_CONFIGURATION))),
-    optional("cosmosdb_key_vault_key_versionless_id", Type::String).replaces(),
+    optional("cosmosdb_key_vault_key_versionless_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("cosmosdb_throughput", Type::Number).default("1000"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("kind", Type::String).default(r#""fhir""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -25,15 +25,15 @@ static FIELDS: Block = Block::new(&[
     optional("dns", Type::List(&Type::Block(&DNS))),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
-    optional("key_vault_key_id", Type::String),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("mount_addresses", Type::List(&Type::String)),
     optional("mtu", Type::Number).default("1500"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("ntp_server", Type::String).default(r#""time.windows.com""#),
     required("resource_group_name", Type::String).replaces(),
     required("sku_name", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -44,7 +44,7 @@ static ACCESS_RULE: Block = Block::new(&[
     optional("anonymous_uid", Type::Number),
     optional("filter", Type::String),
     optional("root_squash_enabled", Type::Bool),
-    required("scope", Type::String),
+    required("scope", Type::String).insensitive(&[Kind::AzureId]),
     optional("submount_access_enabled", Type::Bool),
     optional("suid_enabled", Type::Bool),
 ]);
@@ -88,7 +88,7 @@ static DNS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).replaces(),
+    optional("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String).in_place(),
     output("tenant_id", Type::String).in_place(),
     required("type", Type::String).replaces(),

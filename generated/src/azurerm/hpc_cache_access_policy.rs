@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_hpc_cache_access_policy",
 
 static FIELDS: Block = Block::new(&[
     required("access_rule", Type::Set(&Type::Block(&ACCESS_RULE))),
-    required("hpc_cache_id", Type::String).replaces(),
+    required("hpc_cache_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -21,7 +21,7 @@ static ACCESS_RULE: Block = Block::new(&[
     optional("anonymous_uid", Type::Number),
     optional("filter", Type::String),
     optional("root_squash_enabled", Type::Bool),
-    required("scope", Type::String),
+    required("scope", Type::String).insensitive(&[Kind::AzureId]),
     optional("submount_access_enabled", Type::Bool),
     optional("suid_enabled", Type::Bool),
 ]);

@@ -12,10 +12,10 @@ static FIELDS: Block = Block::new(&[
     optional("access_policy_name", Type::String).default(r#""default""#),
     required("cache_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(31), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespace_path", Type::String),
     required("resource_group_name", Type::String).replaces(),
-    required("storage_container_id", Type::String).replaces(),
+    required("storage_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_hpc_cache_nfs_target", &F
 static FIELDS: Block = Block::new(&[
     required("cache_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(31), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespace_junction", Type::Set(&Type::Block(&NAMESPACE_JUNCTION))),
     required("resource_group_name", Type::String).replaces(),
     required("target_host_name", Type::String).replaces(),

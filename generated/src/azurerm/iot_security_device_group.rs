@@ -14,7 +14,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iot_security_device_group
 static FIELDS: Block = Block::new(&[
     optional("allow_rule", Type::List(&Type::Block(&ALLOW_RULE))),
     computed("id", Type::String),
-    required("iothub_id", Type::String).replaces(),
+    required("iothub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("name", Type::String).replaces(),
     optional("range_rule", Type::Set(&Type::Block(&RANGE_RULE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

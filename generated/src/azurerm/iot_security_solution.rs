@@ -16,13 +16,13 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     optional("events_to_export", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("iothub_ids", Type::Set(&Type::String)),
+    required("iothub_ids", Type::Set(&Type::String)).insensitive(&[Kind::Case, Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("log_analytics_workspace_id", Type::String),
+    optional("log_analytics_workspace_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     optional("log_unmasked_ips_enabled", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("query_for_resources", Type::String),
-    computed("query_subscription_ids", Type::Set(&Type::String)),
+    computed("query_subscription_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     computed("recommendations_enabled", Type::List(&Type::Block(&RECOMMENDATIONS_ENABLED))),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
 
 static ADDITIONAL_WORKSPACE: Block = Block::new(&[
     required("data_types", Type::Set(&Type::String)),
-    required("workspace_id", Type::String),
+    required("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static RECOMMENDATIONS_ENABLED: Block = Block::new(&[

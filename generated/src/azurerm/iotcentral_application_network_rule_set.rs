@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("apply_to_device", Type::Bool).default("true"),
     optional("default_action", Type::String).default(r#""Deny""#),
     computed("id", Type::String),
-    required("iotcentral_application_id", Type::String).replaces(),
+    required("iotcentral_application_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("ip_rule", Type::List(&Type::Block(&IP_RULE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

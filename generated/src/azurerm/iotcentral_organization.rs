@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iotcentral_organization",
 static FIELDS: Block = Block::new(&[
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("iotcentral_application_id", Type::String).replaces(),
-    required("organization_id", Type::String).replaces(),
-    optional("parent_organization_id", Type::String).replaces(),
+    required("iotcentral_application_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("organization_id", Type::String).replaces().insensitive(&[Kind::AzureId]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(49), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("parent_organization_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("local_authentication_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("min_tls_version", Type::String).replaces().default(r#""1.2""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_rule_set", Type::List(&Type::Block(&NETWORK_RULE_SET))),
     optional("public_network_access_enabled", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
@@ -55,11 +55,11 @@ static ENDPOINT: Block = Block::new(&[
     optional("endpoint_uri", Type::String),
     optional("entity_path", Type::String),
     optional("file_name_format", Type::String).undecided(),
-    optional("identity_id", Type::String),
+    optional("identity_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("max_chunk_size_in_bytes", Type::Number).undecided(),
     optional("name", Type::String),
     optional("resource_group_name", Type::String),
-    computed("subscription_id", Type::String),
+    computed("subscription_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("type", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""AzureIotHub.ServiceBusTopic""#)).to(Test::Equals(r#""AzureIotHub.StorageContainer""#))), Condition::On(Transition::new().from(Test::Equals(r#""AzureIotHub.EventHub""#)).to(Test::Equals(r#""AzureIotHub.StorageContainer""#))), Condition::On(Transition::new().from(Test::Equals(r#""AzureIotHub.ServiceBusQueue""#)).to(Test::Equals(r#""AzureIotHub.StorageContainer""#)))]),
 ]);
 
@@ -87,7 +87,7 @@ static FILE_UPLOAD: Block = Block::new(&[
     required("connection_string", Type::String).sensitive(),
     required("container_name", Type::String),
     optional("default_ttl", Type::String).default(r#""PT1H""#),
-    optional("identity_id", Type::String),
+    optional("identity_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("lock_duration", Type::String).default(r#""PT1M""#),
     optional("max_delivery_count", Type::Number).default("10"),
     optional("notifications", Type::Bool).default("false"),
@@ -95,7 +95,7 @@ static FILE_UPLOAD: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -9,19 +9,19 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_device_update_inst
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("device_update_account_id", Type::String).replaces(),
+    required("device_update_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("diagnostic_enabled", Type::Bool).default("false"),
     optional("diagnostic_storage_account", Type::List(&Type::Block(&DIAGNOSTIC_STORAGE_ACCOUNT))),
     computed("id", Type::String),
-    required("iothub_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("iothub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static DIAGNOSTIC_STORAGE_ACCOUNT: Block = Block::new(&[
     required("connection_string", Type::String).sensitive(),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

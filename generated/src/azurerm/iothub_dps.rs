@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("ip_filter_rule", Type::List(&Type::Block(&IP_FILTER_RULE))),
     optional("linked_hub", Type::List(&Type::Block(&LINKED_HUB))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     output("service_operations_host_name", Type::String),
@@ -38,7 +38,7 @@ static LINKED_HUB: Block = Block::new(&[
     optional("apply_allocation_policy", Type::Bool).default("true"),
     required("connection_string", Type::String).sensitive(),
     output("hostname", Type::String),
-    required("location", Type::String),
+    required("location", Type::String).insensitive(&[Kind::Spaces]),
 ]);
 
 static SKU: Block = Block::new(&[

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("enrollment_write", Type::Bool).default("false"),
     computed("id", Type::String),
     required("iothub_dps_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_connection_string", Type::String).sensitive(),
     output("primary_key", Type::String).sensitive(),
     optional("registration_read", Type::Bool).default("false"),

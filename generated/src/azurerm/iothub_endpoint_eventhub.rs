@@ -20,11 +20,11 @@ static FIELDS: Block = Block::new(&[
     optional("endpoint_uri", Type::String),
     optional("entity_path", Type::String),
     computed("id", Type::String),
-    optional("identity_id", Type::String),
-    required("iothub_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("identity_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("iothub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    computed("subscription_id", Type::String).replaces(),
+    computed("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

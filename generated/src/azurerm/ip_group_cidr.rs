@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_ip_group_cidr", &FIELDS)
 static FIELDS: Block = Block::new(&[
     required("cidr", Type::String).replaces(),
     computed("id", Type::String),
-    required("ip_group_id", Type::String).replaces(),
+    required("ip_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled_for_template_deployment", Type::Bool),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::MinLength(3), Naming::MaxLength(24), Naming::Pattern("^[a-zA-Z](-?[a-zA-Z0-9])+$")]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Pattern("^[a-zA-Z](-?[a-zA-Z0-9])+$")]),
     computed("network_acls", Type::List(&Type::Block(&NETWORK_ACLS))),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     optional("purge_protection_enabled", Type::Bool),
@@ -30,19 +30,19 @@ static FIELDS: Block = Block::new(&[
     required("sku_name", Type::String),
     optional("soft_delete_retention_days", Type::Number).default("90"),
     optional("tags", Type::Map(&Type::String)),
-    required("tenant_id", Type::String),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("vault_uri", Type::String),
 ]);
 
 static ACCESS_POLICY: Block = Block::new(&[
-    optional("application_id", Type::String),
+    optional("application_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("certificate_permissions", Type::List(&Type::String)),
     optional("key_permissions", Type::List(&Type::String)),
-    optional("object_id", Type::String),
+    optional("object_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("secret_permissions", Type::List(&Type::String)),
     optional("storage_permissions", Type::List(&Type::String)),
-    optional("tenant_id", Type::String),
+    optional("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CONTACT: Block = Block::new(&[
@@ -55,7 +55,7 @@ static NETWORK_ACLS: Block = Block::new(&[
     required("bypass", Type::String),
     required("default_action", Type::String),
     optional("ip_rules", Type::Set(&Type::String)),
-    optional("virtual_network_subnet_ids", Type::Set(&Type::String)),
+    optional("virtual_network_subnet_ids", Type::Set(&Type::String)).insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

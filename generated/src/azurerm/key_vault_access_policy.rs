@@ -8,15 +8,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_access_policy",
     .identity(&["application_id", "key_vault_id", "object_id", "tenant_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("application_id", Type::String).replaces(),
+    optional("application_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("certificate_permissions", Type::List(&Type::String)),
     computed("id", Type::String),
     optional("key_permissions", Type::List(&Type::String)),
-    required("key_vault_id", Type::String).replaces(),
-    required("object_id", Type::String).replaces(),
+    required("key_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("object_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("secret_permissions", Type::List(&Type::String)),
     optional("storage_permissions", Type::List(&Type::String)),
-    required("tenant_id", Type::String).replaces(),
+    required("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

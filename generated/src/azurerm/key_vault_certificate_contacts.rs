@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_certificate_con
 static FIELDS: Block = Block::new(&[
     optional("contact", Type::Set(&Type::Block(&CONTACT))),
     computed("id", Type::String),
-    required("key_vault_id", Type::String).replaces(),
+    required("key_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -8,12 +8,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_certificate_iss
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("account_id", Type::String),
+    optional("account_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("admin", Type::List(&Type::Block(&ADMIN))),
     computed("id", Type::String),
-    required("key_vault_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    optional("org_id", Type::String),
+    required("key_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("org_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("password", Type::String).sensitive(),
     required("provider_name", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -13,22 +13,22 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_managed_hardwar
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("admin_object_ids", Type::Set(&Type::String)).replaces(),
+    required("admin_object_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     output("hsm_uri", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("network_acls", Type::List(&Type::Block(&NETWORK_ACLS))),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     optional("purge_protection_enabled", Type::Bool).replaces(),
     required("resource_group_name", Type::String).replaces(),
     output("security_domain_encrypted_data", Type::String).sensitive(),
-    optional("security_domain_key_vault_certificate_ids", Type::List(&Type::String)).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),
+    optional("security_domain_key_vault_certificate_ids", Type::List(&Type::String)).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]).insensitive(&[Kind::AzureId]),
     optional("security_domain_quorum", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
     required("sku_name", Type::String).replaces(),
     optional("soft_delete_retention_days", Type::Number).replaces().default("90"),
     optional("tags", Type::Map(&Type::String)),
-    required("tenant_id", Type::String).replaces(),
+    required("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_managed_hardwar
 static FIELDS: Block = Block::new(&[
     required("expire_after", Type::String),
     computed("id", Type::String),
-    required("managed_hsm_key_id", Type::String).replaces(),
+    required("managed_hsm_key_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("time_after_creation", Type::String),
     optional("time_before_expiry", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_managed_hardwar
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("managed_hsm_id", Type::String).replaces(),
+    required("managed_hsm_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("name", Type::String).replaces(),
-    required("principal_id", Type::String).replaces(),
+    required("principal_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("resource_id", Type::String),
-    required("role_definition_id", Type::String).replaces(),
-    required("scope", Type::String).replaces(),
+    required("role_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

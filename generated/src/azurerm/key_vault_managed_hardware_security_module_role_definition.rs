@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_managed_hardwar
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("managed_hsm_id", Type::String).replaces(),
+    required("managed_hsm_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("name", Type::String).replaces(),
     optional("permission", Type::List(&Type::Block(&PERMISSION))),
     output("resource_manager_id", Type::String),

@@ -13,11 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_managed_storage
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("key_vault_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("key_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("regenerate_key_automatically", Type::Bool).default("false"),
     optional("regeneration_period", Type::String),
-    required("storage_account_id", Type::String),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
     required("storage_account_key", Type::String),
     optional("tags", Type::Map(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_managed_storage
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("managed_storage_account_id", Type::String),
-    required("name", Type::String),
+    required("managed_storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("sas_template_uri", Type::String),
     required("sas_type", Type::String),
     output("secret_id", Type::String),

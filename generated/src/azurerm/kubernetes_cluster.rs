@@ -53,7 +53,7 @@ static FIELDS: Block = Block::new(&[
     output("current_kubernetes_version", Type::String),
     optional("custom_ca_trust_certificates_base64", Type::List(&Type::String)),
     required("default_node_pool", Type::List(&Type::Block(&DEFAULT_NODE_POOL))),
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("dns_prefix", Type::String).replaces(),
     optional("dns_prefix_private_cluster", Type::String).replaces(),
     optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
@@ -79,10 +79,10 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("maintenance_window", Type::List(&Type::Block(&MAINTENANCE_WINDOW))),
     optional("maintenance_window_auto_upgrade", Type::List(&Type::Block(&MAINTENANCE_WINDOW_AUTO_UPGRADE))),
-    optional("maintenance_window_node_os", Type::List(&Type::Block(&MAINTENANCE_WINDOW_AUTO_UPGRADE))),
+    optional("maintenance_window_node_os", Type::List(&Type::Block(&MAINTENANCE_WINDOW_NODE_OS))),
     optional("microsoft_defender", Type::List(&Type::Block(&MICROSOFT_DEFENDER))),
     optional("monitor_metrics", Type::List(&Type::Block(&MONITOR_METRICS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("network_profile", Type::List(&Type::Block(&NETWORK_PROFILE))),
     optional("node_os_upgrade_channel", Type::String).default(r#""NodeImage""#),
     computed("node_provisioning_profile", Type::List(&Type::Block(&NODE_PROVISIONING_PROFILE))),
@@ -95,7 +95,7 @@ static FIELDS: Block = Block::new(&[
     output("portal_fqdn", Type::String),
     optional("private_cluster_enabled", Type::Bool).replaces().default("false"),
     optional("private_cluster_public_fqdn_enabled", Type::Bool).default("false"),
-    computed("private_dns_zone_id", Type::String).replaces(),
+    computed("private_dns_zone_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("private_fqdn", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("role_based_access_control_enabled", Type::Bool).replaces().default("true"),
@@ -137,7 +137,7 @@ static ALLOWED_HOST_PORTS: Block = Block::new(&[
 
 static API_SERVER_ACCESS_PROFILE: Block = Block::new(&[
     optional("authorized_ip_ranges", Type::Set(&Type::String)),
-    optional("subnet_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("subnet_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::AzureId]),
     optional("virtual_network_integration_enabled", Type::Bool).default("false"),
 ]);
 
@@ -165,21 +165,21 @@ static AUTO_SCALER_PROFILE: Block = Block::new(&[
 ]);
 
 static AZURE_ACTIVE_DIRECTORY_ROLE_BASED_ACCESS_CONTROL: Block = Block::new(&[
-    optional("admin_group_object_ids", Type::List(&Type::String)),
+    optional("admin_group_object_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("azure_rbac_enabled", Type::Bool),
-    computed("tenant_id", Type::String),
+    computed("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static BOOTSTRAP_PROFILE: Block = Block::new(&[
     optional("artifact_source", Type::String).default(r#""Direct""#),
-    optional("container_registry_id", Type::String),
+    optional("container_registry_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CERTIFICATE_AUTHORITY: Block = Block::new(&[
     required("cert_chain_object_name", Type::String),
     required("cert_object_name", Type::String),
     required("key_object_name", Type::String),
-    required("key_vault_id", Type::String),
+    required("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     required("root_cert_object_name", Type::String),
 ]);
 
@@ -195,12 +195,12 @@ static CONNECTOR_IDENTITY: Block = Block::new(&[
 
 static DEFAULT_NODE_POOL: Block = Block::new(&[
     optional("auto_scaling_enabled", Type::Bool),
-    optional("capacity_reservation_group_id", Type::String).replaces(),
+    optional("capacity_reservation_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("fips_enabled", Type::Bool),
     optional("gpu_driver", Type::String).replaces(),
     optional("gpu_instance", Type::String).replaces(),
     optional("host_encryption_enabled", Type::Bool),
-    optional("host_group_id", Type::String).replaces(),
+    optional("host_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("kubelet_config", Type::List(&Type::Block(&KUBELET_CONFIG))),
     computed("kubelet_disk_type", Type::String),
     optional("linux_os_config", Type::List(&Type::Block(&LINUX_OS_CONFIG))),
@@ -212,23 +212,23 @@ static DEFAULT_NODE_POOL: Block = Block::new(&[
     computed("node_labels", Type::Map(&Type::String)),
     optional("node_network_profile", Type::List(&Type::Block(&NODE_NETWORK_PROFILE))),
     optional("node_public_ip_enabled", Type::Bool),
-    optional("node_public_ip_prefix_id", Type::String).replaces(),
+    optional("node_public_ip_prefix_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("only_critical_addons_enabled", Type::Bool),
     computed("orchestrator_version", Type::String),
     computed("os_disk_size_gb", Type::Number),
     optional("os_disk_type", Type::String).default(r#""Managed""#),
     computed("os_sku", Type::String),
-    optional("pod_subnet_id", Type::String),
-    optional("proximity_placement_group_id", Type::String).replaces(),
+    optional("pod_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("proximity_placement_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("scale_down_mode", Type::String).default(r#""Delete""#),
-    optional("snapshot_id", Type::String),
+    optional("snapshot_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("temporary_name_for_rotation", Type::String),
     optional("type", Type::String).replaces().default(r#""VirtualMachineScaleSets""#),
     optional("ultra_ssd_enabled", Type::Bool).default("false"),
     optional("upgrade_settings", Type::List(&Type::Block(&UPGRADE_SETTINGS))),
     computed("vm_size", Type::String),
-    optional("vnet_subnet_id", Type::String),
+    optional("vnet_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("workload_runtime", Type::String),
     optional("zones", Type::Set(&Type::String)),
 ]);
@@ -246,7 +246,7 @@ static HTTP_PROXY_CONFIG: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -254,15 +254,15 @@ static IDENTITY: Block = Block::new(&[
 
 static INGRESS_APPLICATION_GATEWAY: Block = Block::new(&[
     output("effective_gateway_id", Type::String),
-    optional("gateway_id", Type::String),
+    optional("gateway_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("gateway_name", Type::String),
     output("ingress_application_gateway_identity", Type::List(&Type::Block(&CONNECTOR_IDENTITY))),
     optional("subnet_cidr", Type::String),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static KEY_MANAGEMENT_SERVICE: Block = Block::new(&[
-    required("key_vault_key_id", Type::String),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("key_vault_network_access", Type::String).default(r#""Public""#),
 ]);
 
@@ -287,9 +287,9 @@ static KUBELET_CONFIG: Block = Block::new(&[
 ]);
 
 static KUBELET_IDENTITY: Block = Block::new(&[
-    computed("client_id", Type::String).replaces(),
-    computed("object_id", Type::String).replaces(),
-    computed("user_assigned_identity_id", Type::String).replaces(),
+    computed("client_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("object_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("user_assigned_identity_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static KUBE_ADMIN_CONFIG: Block = Block::new(&[
@@ -320,8 +320,8 @@ static LOAD_BALANCER_PROFILE: Block = Block::new(&[
     optional("idle_timeout_in_minutes", Type::Number).default("30"),
     computed("managed_outbound_ip_count", Type::Number),
     computed("managed_outbound_ipv6_count", Type::Number),
-    optional("outbound_ip_address_ids", Type::Set(&Type::String)),
-    optional("outbound_ip_prefix_ids", Type::Set(&Type::String)),
+    optional("outbound_ip_address_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("outbound_ip_prefix_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("outbound_ports_allocated", Type::Number).default("0"),
 ]);
 
@@ -343,8 +343,21 @@ static MAINTENANCE_WINDOW_AUTO_UPGRADE: Block = Block::new(&[
     optional("week_index", Type::String),
 ]);
 
+static MAINTENANCE_WINDOW_NODE_OS: Block = Block::new(&[
+    optional("day_of_month", Type::Number),
+    optional("day_of_week", Type::String),
+    required("duration", Type::Number),
+    required("frequency", Type::String),
+    required("interval", Type::Number),
+    optional("not_allowed", Type::Set(&Type::Block(&NOT_ALLOWED))),
+    computed("start_date", Type::String).insensitive(&[Kind::Timestamp]),
+    optional("start_time", Type::String),
+    optional("utc_offset", Type::String),
+    optional("week_index", Type::String),
+]);
+
 static MICROSOFT_DEFENDER: Block = Block::new(&[
-    required("log_analytics_workspace_id", Type::String),
+    required("log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static MONITOR_METRICS: Block = Block::new(&[
@@ -379,7 +392,7 @@ static NETWORK_PROFILE: Block = Block::new(&[
 
 static NODE_NETWORK_PROFILE: Block = Block::new(&[
     optional("allowed_host_ports", Type::List(&Type::Block(&ALLOWED_HOST_PORTS))),
-    optional("application_security_group_ids", Type::List(&Type::String)),
+    optional("application_security_group_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("node_public_ip_tags", Type::Map(&Type::String)).replaces(),
 ]);
 
@@ -394,7 +407,7 @@ static NOT_ALLOWED: Block = Block::new(&[
 ]);
 
 static OMS_AGENT: Block = Block::new(&[
-    required("log_analytics_workspace_id", Type::String),
+    required("log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("msi_auth_for_monitoring_enabled", Type::Bool),
     output("oms_agent_identity", Type::List(&Type::Block(&CONNECTOR_IDENTITY))),
 ]);
@@ -408,7 +421,7 @@ static SERVICE_MESH_PROFILE: Block = Block::new(&[
 ]);
 
 static SERVICE_PRINCIPAL: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
 ]);
 
@@ -476,7 +489,7 @@ static UPGRADE_SETTINGS: Block = Block::new(&[
 
 static WEB_APP_ROUTING: Block = Block::new(&[
     optional("default_nginx_controller", Type::String).default(r#""AnnotationControlled""#),
-    required("dns_zone_ids", Type::List(&Type::String)),
+    required("dns_zone_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     output("web_app_routing_identity", Type::List(&Type::Block(&CONNECTOR_IDENTITY))),
 ]);
 

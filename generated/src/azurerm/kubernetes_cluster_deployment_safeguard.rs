@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_deploy
 static FIELDS: Block = Block::new(&[
     optional("excluded_namespaces", Type::List(&Type::String)),
     computed("id", Type::String),
-    required("kubernetes_cluster_id", Type::String).replaces(),
+    required("kubernetes_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("level", Type::String),
     optional("pod_security_standards_level", Type::String).default(r#""Privileged""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -14,13 +14,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_extens
 
 static FIELDS: Block = Block::new(&[
     output("aks_assigned_identity", Type::List(&Type::Block(&AKS_ASSIGNED_IDENTITY))),
-    required("cluster_id", Type::String).replaces(),
+    required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("configuration_protected_settings", Type::Map(&Type::String)),
     optional("configuration_settings", Type::Map(&Type::String)),
     output("current_version", Type::String),
     required("extension_type", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("plan", Type::List(&Type::Block(&PLAN))).replaces(),
     computed("release_namespace", Type::String).replaces(),
     computed("release_train", Type::String).replaces(),

@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_truste
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("kubernetes_cluster_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("kubernetes_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("roles", Type::List(&Type::String)),
-    required("source_resource_id", Type::String).replaces(),
+    required("source_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

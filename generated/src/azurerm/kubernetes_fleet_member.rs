@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_member",
 static FIELDS: Block = Block::new(&[
     optional("group", Type::String),
     computed("id", Type::String),
-    required("kubernetes_cluster_id", Type::String).replaces(),
-    required("kubernetes_fleet_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("kubernetes_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("kubernetes_fleet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,11 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_update_r
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("fleet_update_strategy_id", Type::String),
+    optional("fleet_update_strategy_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("kubernetes_fleet_manager_id", Type::String).replaces(),
+    required("kubernetes_fleet_manager_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("managed_cluster_update", Type::List(&Type::Block(&MANAGED_CLUSTER_UPDATE))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("stage", Type::List(&Type::Block(&STAGE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

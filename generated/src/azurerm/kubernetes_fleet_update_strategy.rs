@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_update_s
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("kubernetes_fleet_manager_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("kubernetes_fleet_manager_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("stage", Type::List(&Type::Block(&STAGE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

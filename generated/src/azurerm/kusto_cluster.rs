@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     optional("language_extension", Type::List(&Type::Block(&LANGUAGE_EXTENSION))),
     optional("language_extensions", Type::List(&Type::Block(&LANGUAGE_EXTENSION))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(4), Naming::MaxLength(22), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("optimized_auto_scale", Type::List(&Type::Block(&OPTIMIZED_AUTO_SCALE))),
     optional("outbound_network_access_restricted", Type::Bool).default("false"),
     optional("public_ip_type", Type::String).default(r#""IPv4""#),
@@ -42,7 +42,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -71,7 +71,7 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VIRTUAL_NETWORK_CONFIGURATION: Block = Block::new(&[
-    required("data_management_public_ip_id", Type::String).replaces(),
-    required("engine_public_ip_id", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("data_management_public_ip_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("engine_public_ip_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);

@@ -13,14 +13,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cluster_customer_ma
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("cluster_id", Type::String).replaces(),
+    required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("key_name", Type::String),
-    optional("key_vault_id", Type::String),
+    optional("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("key_version", Type::String),
-    optional("managed_hsm_key_id", Type::String),
+    optional("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_identity", Type::String),
+    optional("user_identity", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

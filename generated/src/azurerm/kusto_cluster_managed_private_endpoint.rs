@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cluster_managed_pri
 
 static FIELDS: Block = Block::new(&[
     required("cluster_name", Type::String).replaces(),
-    required("group_id", Type::String).replaces(),
+    required("group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("private_link_resource_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("private_link_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("private_link_resource_region", Type::String).replaces(),
     optional("request_message", Type::String),
     required("resource_group_name", Type::String).replaces(),

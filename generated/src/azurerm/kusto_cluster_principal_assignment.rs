@@ -12,13 +12,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cluster_principal_a
 static FIELDS: Block = Block::new(&[
     required("cluster_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("principal_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("principal_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("principal_name", Type::String),
     required("principal_type", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("tenant_id", Type::String).replaces(),
+    required("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("tenant_name", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cosmosdb_data_conne
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cosmosdb_container_id", Type::String).replaces(),
+    required("cosmosdb_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("kusto_database_id", Type::String).replaces(),
+    required("kusto_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("managed_identity_id", Type::String).replaces(),
+    required("managed_identity_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("mapping_rule_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("retrieval_start_date", Type::String).replaces(),
     required("table_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -16,10 +16,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_script", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     optional("continue_on_errors_enabled", Type::Bool).default("false"),
-    required("database_id", Type::String).replaces(),
+    required("database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("force_an_update_when_value_changed", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("principal_permissions_action", Type::String).default(r#""RetainPermissionOnScriptCompletion""#),
     optional("sas_token", Type::String).sensitive().replaces(),
     optional("script_content", Type::String).sensitive().replaces(),

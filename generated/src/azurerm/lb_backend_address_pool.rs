@@ -16,13 +16,13 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("inbound_nat_rules", Type::List(&Type::String)),
     output("load_balancing_rules", Type::List(&Type::String)),
-    required("loadbalancer_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("loadbalancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_rules", Type::List(&Type::String)),
     optional("synchronous_mode", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("tunnel_interface", Type::List(&Type::Block(&TUNNEL_INTERFACE))),
-    optional("virtual_network_id", Type::String),
+    optional("virtual_network_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

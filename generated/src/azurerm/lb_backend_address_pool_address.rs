@@ -12,14 +12,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb_backend_address_pool_a
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("backend_address_ip_configuration_id", Type::String),
-    required("backend_address_pool_id", Type::String).replaces(),
+    optional("backend_address_ip_configuration_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("backend_address_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     output("inbound_nat_rule_port_mapping", Type::List(&Type::Block(&INBOUND_NAT_RULE_PORT_MAPPING))),
     optional("ip_address", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("virtual_network_id", Type::String),
+    optional("virtual_network_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static INBOUND_NAT_RULE_PORT_MAPPING: Block = Block::new(&[

@@ -21,7 +21,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb_nat_rule", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("backend_address_pool_id", Type::String),
+    optional("backend_address_pool_id", Type::String).insensitive(&[Kind::AzureId]),
     output("backend_ip_configuration_id", Type::String),
     required("backend_port", Type::Number),
     computed("enable_floating_ip", Type::Bool),
@@ -34,8 +34,8 @@ static FIELDS: Block = Block::new(&[
     optional("frontend_port_start", Type::Number),
     computed("id", Type::String),
     optional("idle_timeout_in_minutes", Type::Number).default("4"),
-    required("loadbalancer_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("loadbalancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("protocol", Type::String),
     required("resource_group_name", Type::String).replaces(),
     computed("tcp_reset_enabled", Type::Bool),

@@ -13,13 +13,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb_outbound_rule", &FIELD
 
 static FIELDS: Block = Block::new(&[
     optional("allocated_outbound_ports", Type::Number).default("1024"),
-    required("backend_address_pool_id", Type::String),
+    required("backend_address_pool_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("enable_tcp_reset", Type::Bool),
     optional("frontend_ip_configuration", Type::List(&Type::Block(&FRONTEND_IP_CONFIGURATION))),
     computed("id", Type::String),
     optional("idle_timeout_in_minutes", Type::Number).default("4"),
-    required("loadbalancer_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("loadbalancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("protocol", Type::String),
     computed("tcp_reset_enabled", Type::Bool),
     optional("timeouts", Type::Block(&TIMEOUTS)),

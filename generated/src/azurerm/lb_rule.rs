@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb_rule", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("backend_address_pool_ids", Type::List(&Type::String)),
+    optional("backend_address_pool_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     required("backend_port", Type::Number),
     optional("disable_outbound_snat", Type::Bool).default("false"),
     computed("enable_floating_ip", Type::Bool),
@@ -24,10 +24,10 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("idle_timeout_in_minutes", Type::Number).default("4"),
     optional("load_distribution", Type::String).default(r#""Default""#),
-    required("loadbalancer_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    optional("probe_id", Type::String),
-    required("protocol", Type::String),
+    required("loadbalancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("probe_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("protocol", Type::String).insensitive(&[Kind::Case]),
     computed("tcp_reset_enabled", Type::Bool),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lighthouse_assignment", &
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("lighthouse_definition_id", Type::String).replaces(),
+    required("lighthouse_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("name", Type::String).replaces(),
-    required("scope", Type::String).replaces(),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

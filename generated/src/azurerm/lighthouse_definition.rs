@@ -13,31 +13,31 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("eligible_authorization", Type::Set(&Type::Block(&ELIGIBLE_AUTHORIZATION))),
     computed("id", Type::String),
-    computed("lighthouse_definition_id", Type::String).replaces(),
-    required("managing_tenant_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    computed("lighthouse_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("managing_tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("plan", Type::List(&Type::Block(&PLAN))),
-    required("scope", Type::String).replaces(),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static APPROVER: Block = Block::new(&[
     optional("principal_display_name", Type::String),
-    required("principal_id", Type::String),
+    required("principal_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static AUTHORIZATION: Block = Block::new(&[
-    optional("delegated_role_definition_ids", Type::Set(&Type::String)),
+    optional("delegated_role_definition_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("principal_display_name", Type::String),
-    required("principal_id", Type::String),
-    required("role_definition_id", Type::String),
+    required("principal_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("role_definition_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static ELIGIBLE_AUTHORIZATION: Block = Block::new(&[
     optional("just_in_time_access_policy", Type::List(&Type::Block(&JUST_IN_TIME_ACCESS_POLICY))),
     optional("principal_display_name", Type::String),
-    required("principal_id", Type::String),
-    required("role_definition_id", Type::String),
+    required("principal_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("role_definition_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static JUST_IN_TIME_ACCESS_POLICY: Block = Block::new(&[

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("automatic_instance_repair", Type::List(&Type::Block(&AUTOMATIC_INSTANCE_REPAIR))),
     optional("automatic_os_upgrade_policy", Type::List(&Type::Block(&AUTOMATIC_OS_UPGRADE_POLICY))),
     optional("boot_diagnostics", Type::List(&Type::Block(&BOOT_DIAGNOSTICS))),
-    optional("capacity_reservation_group_id", Type::String).replaces(),
+    optional("capacity_reservation_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("computer_name_prefix", Type::String).replaces(),
     optional("custom_data", Type::String).sensitive(),
     optional("data_disk", Type::List(&Type::Block(&DATA_DISK))),
@@ -36,14 +36,14 @@ static FIELDS: Block = Block::new(&[
     optional("extension_operations_enabled", Type::Bool).replaces().default("true"),
     optional("extensions_time_budget", Type::String).default(r#""PT1H30M""#),
     optional("gallery_application", Type::List(&Type::Block(&GALLERY_APPLICATION))).replaces(),
-    optional("health_probe_id", Type::String),
-    optional("host_group_id", Type::String).replaces(),
+    optional("health_probe_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("host_group_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("instances", Type::Number).default("0"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("max_bid_price", Type::Number).default("-1"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("network_interface", Type::List(&Type::Block(&NETWORK_INTERFACE))).replaces(),
     required("os_disk", Type::List(&Type::Block(&OS_DISK))),
     optional("overprovision", Type::Bool).default("true"),
@@ -51,7 +51,7 @@ static FIELDS: Block = Block::new(&[
     computed("platform_fault_domain_count", Type::Number).replaces(),
     optional("priority", Type::String).replaces().default(r#""Regular""#),
     optional("provision_vm_agent", Type::Bool).replaces().default("true"),
-    optional("proximity_placement_group_id", Type::String).replaces(),
+    optional("proximity_placement_group_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("resilient_vm_creation_enabled", Type::Bool).default("false"),
     optional("resilient_vm_deletion_enabled", Type::Bool).default("false"),
     required("resource_group_name", Type::String).replaces(),
@@ -61,7 +61,7 @@ static FIELDS: Block = Block::new(&[
     optional("secure_boot_enabled", Type::Bool).replaces(),
     optional("single_placement_group", Type::Bool).default("true"),
     required("sku", Type::String),
-    optional("source_image_id", Type::String),
+    optional("source_image_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("source_image_reference", Type::List(&Type::Block(&SOURCE_IMAGE_REFERENCE))).replaces(),
     computed("spot_restore", Type::List(&Type::Block(&SPOT_RESTORE))),
     optional("tags", Type::Map(&Type::String)),
@@ -106,7 +106,7 @@ static CERTIFICATE: Block = Block::new(&[
 static DATA_DISK: Block = Block::new(&[
     required("caching", Type::String),
     optional("create_option", Type::String).default(r#""Empty""#),
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("disk_size_gb", Type::Number),
     required("lun", Type::Number),
     optional("name", Type::String),
@@ -139,25 +139,25 @@ static GALLERY_APPLICATION: Block = Block::new(&[
     optional("configuration_blob_uri", Type::String).replaces(),
     optional("order", Type::Number).replaces().default("0"),
     optional("tag", Type::String).replaces(),
-    required("version_id", Type::String).replaces(),
+    required("version_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
 ]);
 
 static IP_CONFIGURATION: Block = Block::new(&[
-    optional("application_gateway_backend_address_pool_ids", Type::Set(&Type::String)),
-    optional("application_security_group_ids", Type::Set(&Type::String)),
-    optional("load_balancer_backend_address_pool_ids", Type::Set(&Type::String)),
-    optional("load_balancer_inbound_nat_rules_ids", Type::Set(&Type::String)),
+    optional("application_gateway_backend_address_pool_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("application_security_group_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("load_balancer_backend_address_pool_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("load_balancer_inbound_nat_rules_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
     optional("primary", Type::Bool).default("false"),
     optional("public_ip_address", Type::List(&Type::Block(&PUBLIC_IP_ADDRESS))).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added))]),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("version", Type::String).default(r#""IPv4""#),
 ]);
 
@@ -174,16 +174,16 @@ static NETWORK_INTERFACE: Block = Block::new(&[
     optional("enable_ip_forwarding", Type::Bool).in_place().default("false"),
     required("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))).in_place(),
     required("name", Type::String).replaces(),
-    optional("network_security_group_id", Type::String).in_place(),
+    optional("network_security_group_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
     optional("primary", Type::Bool).in_place().default("false"),
 ]);
 
 static OS_DISK: Block = Block::new(&[
     required("caching", Type::String),
     optional("diff_disk_settings", Type::List(&Type::Block(&DIFF_DISK_SETTINGS))).replaces(),
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("disk_size_gb", Type::Number),
-    optional("secure_vm_disk_encryption_set_id", Type::String).replaces(),
+    optional("secure_vm_disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("security_encryption_type", Type::String).replaces(),
     required("storage_account_type", Type::String).replaces(),
     optional("write_accelerator_enabled", Type::Bool).default("false"),
@@ -197,7 +197,7 @@ static PLAN: Block = Block::new(&[
 
 static PROTECTED_SETTINGS_FROM_KEY_VAULT: Block = Block::new(&[
     required("secret_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static PUBLIC_IP_ADDRESS: Block = Block::new(&[
@@ -205,7 +205,7 @@ static PUBLIC_IP_ADDRESS: Block = Block::new(&[
     computed("idle_timeout_in_minutes", Type::Number),
     optional("ip_tag", Type::List(&Type::Block(&IP_TAG))).replaces(),
     required("name", Type::String),
-    optional("public_ip_prefix_id", Type::String).replaces(),
+    optional("public_ip_prefix_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("version", Type::String).replaces().default(r#""IPv4""#),
 ]);
 
@@ -226,7 +226,7 @@ static SCALE_IN: Block = Block::new(&[
 
 static SECRET: Block = Block::new(&[
     required("certificate", Type::Set(&Type::Block(&CERTIFICATE))),
-    required("key_vault_id", Type::String),
+    required("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SOURCE_IMAGE_REFERENCE: Block = Block::new(&[

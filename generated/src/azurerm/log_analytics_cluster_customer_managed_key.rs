@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_cluster_cus
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("key_vault_key_id", Type::String),
-    required("log_analytics_cluster_id", Type::String).replaces(),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("log_analytics_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -10,15 +10,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_data_export
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("destination_resource_id", Type::String),
+    required("destination_resource_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("enabled", Type::Bool).default("false"),
     output("export_rule_id", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::Case]),
+    optional("name", Type::String).replaces().insensitive(&[Kind::Case]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(4), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("table_names", Type::Set(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_resource_id", Type::String).replaces(),
+    required("workspace_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_datasource_
 
 static FIELDS: Block = Block::new(&[
     required("event_log_name", Type::String),
-    required("event_types", Type::Set(&Type::String)),
+    required("event_types", Type::Set(&Type::String)).insensitive(&[Kind::Case]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("workspace_name", Type::String).replaces().insensitive(&[Kind::Case]),

@@ -13,11 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_linked_serv
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("name", Type::String),
-    computed("read_access_id", Type::String).undecided(),
-    required("resource_group_name", Type::String).replaces(),
+    computed("read_access_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
+    required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String),
-    optional("write_access_id", Type::String).undecided(),
+    required("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("write_access_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -16,10 +16,10 @@ static FIELDS: Block = Block::new(&[
     required("data_source_type", Type::String).replaces(),
     computed("id", Type::String),
     required("resource_group_name", Type::String).replaces(),
-    required("storage_account_ids", Type::Set(&Type::String)),
+    required("storage_account_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("workspace_id", Type::String).replaces(),
-    computed("workspace_resource_id", Type::String).replaces(),
+    computed("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("workspace_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

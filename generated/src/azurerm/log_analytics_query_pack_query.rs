@@ -9,16 +9,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_query_pack_
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("additional_settings_json", Type::String),
+    optional("additional_settings_json", Type::String).insensitive(&[Kind::Json]),
     required("body", Type::String),
     optional("categories", Type::List(&Type::String)),
     optional("description", Type::String),
     required("display_name", Type::String),
     computed("id", Type::String),
     computed("name", Type::String).replaces(),
-    required("query_pack_id", Type::String).replaces(),
+    required("query_pack_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("resource_types", Type::List(&Type::String)),
-    optional("solutions", Type::List(&Type::String)),
+    optional("solutions", Type::List(&Type::String)).insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("workspace_name", Type::String).replaces(),
-    required("workspace_resource_id", Type::String).replaces(),
+    required("workspace_resource_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static PLAN: Block = Block::new(&[

@@ -11,13 +11,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_storage_ins
 static FIELDS: Block = Block::new(&[
     optional("blob_container_names", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(4), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("storage_account_id", Type::String),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
     required("storage_account_key", Type::String).sensitive(),
     optional("table_names", Type::Set(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

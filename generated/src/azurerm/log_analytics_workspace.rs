@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("allow_resource_only_permissions", Type::Bool).default("true"),
     optional("cmk_for_query_forced", Type::Bool),
     optional("daily_quota_gb", Type::Number).default("-1"),
-    optional("data_collection_rule_id", Type::String),
+    optional("data_collection_rule_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("immediate_data_purge_on_30_days_enabled", Type::Bool),
@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     computed("local_authentication_disabled", Type::Bool),
     computed("local_authentication_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(4), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_shared_key", Type::String).sensitive(),
     optional("reservation_capacity_in_gb_per_day", Type::Number),
     required("resource_group_name", Type::String).replaces(),
@@ -38,7 +38,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("retention_in_days", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("total_retention_in_days", Type::Number),
-    required("workspace_id", Type::String),
+    required("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("standard_column", Type::List(&Type::Block(&STANDARD_COLUMN))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("total_retention_in_days", Type::Number),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static COLUMN: Block = Block::new(&[

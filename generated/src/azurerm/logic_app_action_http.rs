@@ -8,12 +8,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_action_http", &
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("body", Type::String),
+    optional("body", Type::String).insensitive(&[Kind::Json]),
     optional("headers", Type::Map(&Type::String)),
     computed("id", Type::String),
-    required("logic_app_id", Type::String).replaces(),
+    required("logic_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("method", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("queries", Type::Map(&Type::String)),
     optional("run_after", Type::Set(&Type::Block(&RUN_AFTER))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

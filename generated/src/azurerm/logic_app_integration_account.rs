@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_acc
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    optional("integration_service_environment_id", Type::String).replaces(),
+    optional("integration_service_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("sku_name", Type::String),
     optional("tags", Type::Map(&Type::String)),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_acc
 
 static FIELDS: Block = Block::new(&[
     required("agreement_type", Type::String),
-    required("content", Type::String),
+    required("content", Type::String).insensitive(&[Kind::Json]),
     required("guest_identity", Type::List(&Type::Block(&GUEST_IDENTITY))),
     required("guest_partner_name", Type::String),
     required("host_identity", Type::List(&Type::Block(&GUEST_IDENTITY))),
@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("integration_account_name", Type::String).replaces(),
     optional("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("integration_account_name", Type::String).replaces(),
     optional("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(20), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("release_criteria", Type::List(&Type::Block(&RELEASE_CRITERIA))),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -30,11 +30,11 @@ static MONTHLY: Block = Block::new(&[
 ]);
 
 static RECURRENCE: Block = Block::new(&[
-    optional("end_time", Type::String),
+    optional("end_time", Type::String).insensitive(&[Kind::Timestamp]),
     required("frequency", Type::String),
     required("interval", Type::Number),
     optional("schedule", Type::List(&Type::Block(&SCHEDULE))),
-    optional("start_time", Type::String),
+    optional("start_time", Type::String).insensitive(&[Kind::Timestamp]),
     optional("time_zone", Type::String),
 ]);
 

@@ -15,8 +15,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("integration_account_name", Type::String).replaces(),
     optional("key_vault_key", Type::List(&Type::Block(&KEY_VAULT_KEY))),
-    optional("metadata", Type::String),
-    required("name", Type::String).replaces(),
+    optional("metadata", Type::String).insensitive(&[Kind::Json]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_certificate", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
 
 static KEY_VAULT_KEY: Block = Block::new(&[
     required("key_name", Type::String),
-    required("key_vault_id", Type::String),
+    required("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("key_version", Type::String),
 ]);
 

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("integration_account_name", Type::String).replaces(),
     required("map_type", Type::String),
     optional("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_acc
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("content", Type::String),
+    required("content", Type::String).insensitive(&[Kind::Json]),
     computed("id", Type::String),
     required("integration_account_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_standard", &FIE
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_service_plan_id", Type::String),
+    required("app_service_plan_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("app_settings", Type::Map(&Type::String)),
     optional("bundle_version", Type::String).default(r#""[1.*, 2.0.0)""#),
     computed("client_affinity_enabled", Type::Bool),
@@ -22,10 +22,10 @@ static FIELDS: Block = Block::new(&[
     optional("https_only", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    optional("key_vault_reference_identity_id", Type::String).undecided(),
+    optional("key_vault_reference_identity_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     output("kind", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_addresses", Type::String),
     computed("public_network_access", Type::String),
@@ -40,7 +40,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("use_extension_bundle", Type::Bool).default("true"),
     optional("version", Type::String).default(r#""~4""#),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("vnet_content_share_enabled", Type::Bool),
 ]);
 
@@ -56,14 +56,14 @@ static CORS: Block = Block::new(&[
 ]);
 
 static HEADERS: Block = Block::new(&[
-    optional("x_azure_fdid", Type::List(&Type::String)),
+    optional("x_azure_fdid", Type::List(&Type::String)).insensitive(&[Kind::Order]),
     optional("x_fd_health_probe", Type::List(&Type::String)),
-    optional("x_forwarded_for", Type::List(&Type::String)),
-    optional("x_forwarded_host", Type::List(&Type::String)),
+    optional("x_forwarded_for", Type::List(&Type::String)).insensitive(&[Kind::Order]),
+    optional("x_forwarded_host", Type::List(&Type::String)).insensitive(&[Kind::Order]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -77,7 +77,7 @@ static IP_RESTRICTION: Block = Block::new(&[
     computed("name", Type::String),
     optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SITE_CONFIG: Block = Block::new(&[

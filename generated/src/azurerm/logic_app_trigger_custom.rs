@@ -8,11 +8,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_trigger_custom"
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("body", Type::String),
+    required("body", Type::String).insensitive(&[Kind::Json]),
     output("callback_url", Type::String),
     computed("id", Type::String),
-    required("logic_app_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("logic_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

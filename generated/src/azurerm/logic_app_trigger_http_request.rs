@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_trigger_http_re
 static FIELDS: Block = Block::new(&[
     output("callback_url", Type::String),
     computed("id", Type::String),
-    required("logic_app_id", Type::String).replaces(),
+    required("logic_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("method", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("relative_path", Type::String),
-    required("schema", Type::String),
+    required("schema", Type::String).insensitive(&[Kind::Json]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -16,10 +16,10 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    optional("integration_service_environment_id", Type::String).replaces(),
+    optional("integration_service_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("logic_app_integration_account_id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("logic_app_integration_account_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::Map(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -48,7 +48,7 @@ static CLAIM: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -17,13 +17,13 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("local_auth_enabled", Type::Bool).replaces().default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("machine_learning_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("machine_learning_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("node_public_ip_enabled", Type::Bool).replaces().default("true"),
     required("scale_settings", Type::List(&Type::Block(&SCALE_SETTINGS))),
     optional("ssh", Type::List(&Type::Block(&SSH))).replaces(),
     optional("ssh_public_access_enabled", Type::Bool).replaces().default("false"),
-    computed("subnet_resource_id", Type::String).replaces(),
+    computed("subnet_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("vm_priority", Type::String).replaces(),
@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -15,23 +15,23 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
     optional("local_auth_enabled", Type::Bool).replaces().default("true"),
-    required("machine_learning_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("machine_learning_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(4), Naming::MaxLength(25), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("node_public_ip_enabled", Type::Bool).replaces().default("true"),
     optional("ssh", Type::List(&Type::Block(&SSH))).replaces(),
-    optional("subnet_resource_id", Type::String).replaces(),
+    optional("subnet_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_size", Type::String).replaces(),
+    required("virtual_machine_size", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);
 
 static ASSIGN_TO_USER: Block = Block::new(&[
-    optional("object_id", Type::String).in_place(),
-    optional("tenant_id", Type::String).in_place(),
+    optional("object_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    optional("tenant_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).replaces(),
+    optional("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String).in_place(),
     output("tenant_id", Type::String).in_place(),
     required("type", Type::String).replaces(),

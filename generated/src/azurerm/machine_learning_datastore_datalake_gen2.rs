@@ -18,18 +18,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_datastor
 
 static FIELDS: Block = Block::new(&[
     optional("authority_url", Type::String),
-    optional("client_id", Type::String),
+    optional("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
     output("is_default", Type::Bool),
-    required("name", Type::String).replaces(),
-    optional("service_data_identity", Type::String).default(r#""None""#),
-    required("storage_container_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("service_data_identity", Type::String).insensitive(&[Kind::AzureId]).default(r#""None""#),
+    required("storage_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)).replaces(),
-    optional("tenant_id", Type::String),
+    optional("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -16,13 +16,13 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
     output("is_default", Type::Bool),
-    required("name", Type::String).replaces(),
-    optional("service_data_identity", Type::String).default(r#""None""#),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("service_data_identity", Type::String).insensitive(&[Kind::AzureId]).default(r#""None""#),
     optional("shared_access_signature", Type::String).sensitive(),
-    required("storage_fileshare_id", Type::String).replaces(),
+    required("storage_fileshare_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -21,17 +21,17 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
-    required("kubernetes_cluster_id", Type::String).replaces(),
+    required("kubernetes_cluster_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("machine_learning_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("machine_learning_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("ssl", Type::List(&Type::Block(&SSL))).replaces(),
     optional("tags", Type::Map(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).replaces(),
+    optional("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String).in_place(),
     output("tenant_id", Type::String).in_place(),
     required("type", Type::String).replaces(),

@@ -14,15 +14,15 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
     optional("local_auth_enabled", Type::Bool).replaces().default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("machine_learning_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    required("synapse_spark_pool_id", Type::String).replaces(),
+    required("machine_learning_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(17), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("synapse_spark_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)).replaces(),
+    optional("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String).in_place(),
     output("tenant_id", Type::String).in_place(),
     required("type", Type::String).replaces(),

@@ -12,8 +12,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_workspac
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_insights_id", Type::String).replaces(),
-    optional("container_registry_id", Type::String).replaces(),
+    required("application_insights_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("container_registry_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("description", Type::String),
     output("discovery_url", Type::String),
     optional("encryption", Type::List(&Type::Block(&ENCRYPTION))).replaces(),
@@ -23,18 +23,18 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("image_build_compute_name", Type::String),
-    required("key_vault_id", Type::String).replaces(),
+    required("key_vault_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("kind", Type::String).default(r#""Default""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("managed_network", Type::List(&Type::Block(&MANAGED_NETWORK))),
-    required("name", Type::String).replaces(),
-    optional("primary_user_assigned_identity", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(33), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("primary_user_assigned_identity", Type::String).insensitive(&[Kind::AzureId]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     optional("serverless_compute", Type::List(&Type::Block(&SERVERLESS_COMPUTE))),
     optional("service_side_encryption_enabled", Type::Bool).replaces().default("false"),
     optional("sku_name", Type::String).default(r#""Basic""#),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("v1_legacy_mode_enabled", Type::Bool).default("false"),
@@ -42,9 +42,9 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ENCRYPTION: Block = Block::new(&[
-    required("key_id", Type::String).in_place(),
-    required("key_vault_id", Type::String).in_place(),
-    optional("user_assigned_identity_id", Type::String).in_place(),
+    required("key_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    required("key_vault_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    optional("user_assigned_identity_id", Type::String).in_place().insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static FEATURE_STORE: Block = Block::new(&[
@@ -54,7 +54,7 @@ static FEATURE_STORE: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -67,7 +67,7 @@ static MANAGED_NETWORK: Block = Block::new(&[
 
 static SERVERLESS_COMPUTE: Block = Block::new(&[
     optional("public_ip_enabled", Type::Bool).default("false"),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_de
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dedicated_host_id", Type::String).replaces(),
+    required("dedicated_host_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("maintenance_configuration_id", Type::String).replaces(),
+    required("maintenance_configuration_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

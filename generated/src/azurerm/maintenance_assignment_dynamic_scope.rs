@@ -15,8 +15,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_dy
 static FIELDS: Block = Block::new(&[
     required("filter", Type::List(&Type::Block(&FILTER))),
     computed("id", Type::String),
-    required("maintenance_configuration_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("maintenance_configuration_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,9 +12,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_vi
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("maintenance_configuration_id", Type::String).replaces(),
+    required("maintenance_configuration_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_scale_set_id", Type::String).replaces(),
+    required("virtual_machine_scale_set_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,14 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_application", &FI
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("application_definition_id", Type::String),
+    optional("application_definition_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("kind", Type::String).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("managed_resource_group_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outputs", Type::Map(&Type::String)),
-    computed("parameter_values", Type::String),
+    computed("parameter_values", Type::String).insensitive(&[Kind::Json]),
     optional("plan", Type::List(&Type::Block(&PLAN))).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -16,14 +16,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_application_defin
 
 static FIELDS: Block = Block::new(&[
     optional("authorization", Type::Set(&Type::Block(&AUTHORIZATION))),
-    optional("create_ui_definition", Type::String),
+    optional("create_ui_definition", Type::String).insensitive(&[Kind::Json]),
     optional("description", Type::String),
     required("display_name", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("lock_level", Type::String).replaces(),
-    optional("main_template", Type::String),
-    required("name", Type::String).replaces(),
+    optional("main_template", Type::String).insensitive(&[Kind::Json]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("package_enabled", Type::Bool).default("true"),
     optional("package_file_uri", Type::String),
     required("resource_group_name", Type::String).replaces(),
@@ -32,8 +32,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static AUTHORIZATION: Block = Block::new(&[
-    required("role_definition_id", Type::String),
-    required("service_principal_id", Type::String),
+    required("role_definition_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("service_principal_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -18,12 +18,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_devops_pool", &FI
 
 static FIELDS: Block = Block::new(&[
     required("azure_devops_organization", Type::List(&Type::Block(&AZURE_DEVOPS_ORGANIZATION))),
-    required("dev_center_project_id", Type::String),
+    required("dev_center_project_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("maximum_concurrency", Type::Number).undecided(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9-"), Naming::MinLength(3), Naming::MaxLength(44), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("stateful_agent", Type::List(&Type::Block(&STATEFUL_AGENT))),
     optional("stateless_agent", Type::List(&Type::Block(&STATELESS_AGENT))),
@@ -53,14 +53,14 @@ static FRIDAY_SCHEDULE: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 
 static IMAGE: Block = Block::new(&[
     optional("aliases", Type::List(&Type::String)),
     optional("buffer", Type::String).default(r#""*""#),
-    optional("id", Type::String),
+    optional("id", Type::String).insensitive(&[Kind::AzureId]),
     optional("well_known_image_name", Type::String).undecided(),
 ]);
 
@@ -68,7 +68,7 @@ static KEY_VAULT_MANAGEMENT: Block = Block::new(&[
     optional("certificate_store_location", Type::String),
     optional("certificate_store_name", Type::String),
     optional("key_export_enabled", Type::Bool).default("false"),
-    required("key_vault_certificate_ids", Type::List(&Type::String)),
+    required("key_vault_certificate_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static MANUAL_RESOURCE_PREDICTION: Block = Block::new(&[
@@ -131,5 +131,5 @@ static VIRTUAL_MACHINE_SCALE_SET_FABRIC: Block = Block::new(&[
     optional("security", Type::List(&Type::Block(&SECURITY))),
     required("sku_name", Type::String),
     optional("storage", Type::List(&Type::Block(&STORAGE))),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

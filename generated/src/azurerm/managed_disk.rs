@@ -15,8 +15,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_disk", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     required("create_option", Type::String).replaces(),
-    optional("disk_access_id", Type::String),
-    optional("disk_encryption_set_id", Type::String),
+    optional("disk_access_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("disk_encryption_set_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     computed("disk_iops_read_only", Type::Number),
     computed("disk_iops_read_write", Type::Number),
     computed("disk_mbps_read_only", Type::Number),
@@ -24,14 +24,14 @@ static FIELDS: Block = Block::new(&[
     computed("disk_size_gb", Type::Number),
     optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("encryption_settings", Type::List(&Type::Block(&ENCRYPTION_SETTINGS))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),
-    optional("gallery_image_reference_id", Type::String).replaces(),
+    optional("gallery_image_reference_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("hyper_v_generation", Type::String).replaces(),
     computed("id", Type::String),
-    optional("image_reference_id", Type::String).replaces(),
+    optional("image_reference_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("logical_sector_size", Type::Number).replaces(),
     computed("max_shares", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_access_policy", Type::String).default(r#""AllowAll""#),
     optional("on_demand_bursting_enabled", Type::Bool),
     optional("optimized_frequent_attach_enabled", Type::Bool).default("false"),
@@ -39,12 +39,12 @@ static FIELDS: Block = Block::new(&[
     optional("performance_plus_enabled", Type::Bool).replaces().default("false"),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
-    optional("secure_vm_disk_encryption_set_id", Type::String).replaces(),
+    optional("secure_vm_disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("security_type", Type::String).replaces(),
-    optional("source_resource_id", Type::String).replaces(),
+    optional("source_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("source_uri", Type::String).replaces(),
-    optional("storage_account_id", Type::String).replaces(),
-    required("storage_account_type", Type::String),
+    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("storage_account_type", Type::String).insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     computed("tier", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -55,7 +55,7 @@ static FIELDS: Block = Block::new(&[
 
 static DISK_ENCRYPTION_KEY: Block = Block::new(&[
     required("secret_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static ENCRYPTION_SETTINGS: Block = Block::new(&[
@@ -65,7 +65,7 @@ static ENCRYPTION_SETTINGS: Block = Block::new(&[
 
 static KEY_ENCRYPTION_KEY: Block = Block::new(&[
     required("key_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

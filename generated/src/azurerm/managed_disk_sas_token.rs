@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     required("access_level", Type::String).replaces(),
     required("duration_in_seconds", Type::Number).replaces(),
     computed("id", Type::String),
-    required("managed_disk_id", Type::String).replaces(),
+    required("managed_disk_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("sas_url", Type::String).sensitive(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

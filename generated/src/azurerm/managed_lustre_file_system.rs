@@ -16,12 +16,12 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("maintenance_window", Type::List(&Type::Block(&MAINTENANCE_WINDOW))),
     output("mgs_address", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("root_squash", Type::List(&Type::Block(&ROOT_SQUASH))),
     required("sku_name", Type::String).replaces(),
     required("storage_capacity_in_tb", Type::Number).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("zones", Type::Set(&Type::String)).replaces(),
@@ -29,17 +29,17 @@ static FIELDS: Block = Block::new(&[
 
 static ENCRYPTION_KEY: Block = Block::new(&[
     required("key_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static HSM_SETTING: Block = Block::new(&[
-    required("container_id", Type::String).replaces(),
+    required("container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("import_prefix", Type::String).replaces(),
-    required("logging_container_id", Type::String).replaces(),
+    required("logging_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)).replaces(),
+    required("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     required("type", Type::String).replaces(),
 ]);
 

@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_redis_access_poli
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("managed_redis_id", Type::String).replaces(),
-    required("object_id", Type::String).replaces(),
+    required("managed_redis_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("object_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_redis_geo_replica
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("linked_managed_redis_ids", Type::Set(&Type::String)).undecided(),
-    required("managed_redis_id", Type::String).replaces(),
+    required("linked_managed_redis_ids", Type::Set(&Type::String)).undecided().insensitive(&[Kind::AzureId]),
+    required("managed_redis_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
 ]);
 

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     computed("display_name", Type::String),
     computed("id", Type::String),
     computed("name", Type::String).replaces(),
-    computed("parent_management_group_id", Type::String),
-    computed("subscription_ids", Type::Set(&Type::String)),
+    computed("parent_management_group_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("subscription_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("tenant_scoped_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -15,20 +15,20 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("management_group_id", Type::String).replaces(),
-    computed("metadata", Type::String),
-    required("name", Type::String).replaces(),
+    required("management_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("metadata", Type::String).insensitive(&[Kind::Json]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("non_compliance_message", Type::List(&Type::Block(&NON_COMPLIANCE_MESSAGE))),
-    optional("not_scopes", Type::List(&Type::String)),
+    optional("not_scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("overrides", Type::List(&Type::Block(&OVERRIDES))),
-    optional("parameters", Type::String),
-    required("policy_definition_id", Type::String).replaces(),
+    optional("parameters", Type::String).insensitive(&[Kind::Json]),
+    required("policy_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("resource_selectors", Type::List(&Type::Block(&RESOURCE_SELECTORS))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -36,7 +36,7 @@ static IDENTITY: Block = Block::new(&[
 
 static NON_COMPLIANCE_MESSAGE: Block = Block::new(&[
     required("content", Type::String),
-    optional("policy_definition_reference_id", Type::String),
+    optional("policy_definition_reference_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static OVERRIDES: Block = Block::new(&[

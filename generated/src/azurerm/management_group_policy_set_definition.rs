@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("management_group_id", Type::String).replaces(),
-    computed("metadata", Type::String),
-    required("name", Type::String).replaces(),
+    required("management_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("metadata", Type::String).insensitive(&[Kind::Json]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).undecided(),
     optional("policy_definition_group", Type::Set(&Type::Block(&POLICY_DEFINITION_GROUP))),
     required("policy_definition_reference", Type::List(&Type::Block(&POLICY_DEFINITION_REFERENCE))),
@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static POLICY_DEFINITION_GROUP: Block = Block::new(&[
-    optional("additional_metadata_resource_id", Type::String).undecided(),
+    optional("additional_metadata_resource_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     optional("category", Type::String).undecided(),
     optional("description", Type::String).undecided(),
     optional("display_name", Type::String).undecided(),
@@ -31,10 +31,10 @@ static POLICY_DEFINITION_GROUP: Block = Block::new(&[
 ]);
 
 static POLICY_DEFINITION_REFERENCE: Block = Block::new(&[
-    optional("parameter_values", Type::String),
-    required("policy_definition_id", Type::String),
+    optional("parameter_values", Type::String).insensitive(&[Kind::Json]),
+    required("policy_definition_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("policy_group_names", Type::Set(&Type::String)),
-    computed("reference_id", Type::String),
+    computed("reference_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("version", Type::String),
 ]);
 

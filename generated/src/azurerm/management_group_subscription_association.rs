@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_management_group_subscrip
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("management_group_id", Type::String).replaces(),
-    required("subscription_id", Type::String).replaces(),
+    required("management_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_management_lock", &FIELDS
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("lock_level", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("notes", Type::String).replaces(),
-    required("scope", Type::String).replaces(),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("local_authentication_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_access_key", Type::String).sensitive(),
     required("resource_group_name", Type::String).replaces(),
     output("secondary_access_key", Type::String).sensitive(),
@@ -30,12 +30,12 @@ static CORS: Block = Block::new(&[
 ]);
 
 static DATA_STORE: Block = Block::new(&[
-    optional("storage_account_id", Type::String),
+    optional("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
     required("unique_name", Type::String),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -27,14 +27,14 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(40), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("preview_features", Type::List(&Type::String)).replaces(),
     optional("public_network_access", Type::String).default(r#""Enabled""#),
     required("resource_group_name", Type::String).replaces(),
     optional("restore", Type::List(&Type::Block(&RESTORE))).replaces(),
     optional("shard_count", Type::Number).replaces(),
-    optional("source_location", Type::String).replaces(),
-    optional("source_server_id", Type::String).replaces(),
+    optional("source_location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
+    optional("source_server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("storage_size_in_gb", Type::Number),
     optional("storage_type", Type::String).replaces().default(r#""PremiumSSD""#),
     optional("tags", Type::Map(&Type::String)),
@@ -49,18 +49,18 @@ static CONNECTION_STRINGS: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    required("key_vault_key_id", Type::String).in_place(),
-    required("user_assigned_identity_id", Type::String).in_place(),
+    required("key_vault_key_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    required("user_assigned_identity_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)).in_place(),
+    required("identity_ids", Type::Set(&Type::String)).in_place().insensitive(&[Kind::AzureId]),
     required("type", Type::String).in_place(),
 ]);
 
 static RESTORE: Block = Block::new(&[
     required("point_in_time_utc", Type::String).replaces(),
-    required("source_id", Type::String).replaces(),
+    required("source_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mongo_cluster_firewall_ru
 static FIELDS: Block = Block::new(&[
     required("end_ip_address", Type::String),
     computed("id", Type::String),
-    required("mongo_cluster_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("mongo_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("start_ip_address", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mongo_cluster_user", &FIE
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("identity_provider_type", Type::String).replaces(),
-    required("mongo_cluster_id", Type::String).replaces(),
-    required("object_id", Type::String).replaces(),
+    required("mongo_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("object_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("principal_type", Type::String).replaces(),
     required("role", Type::List(&Type::Block(&ROLE))).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -13,12 +13,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_aad_diagnostic_se
 
 static FIELDS: Block = Block::new(&[
     optional("enabled_log", Type::Set(&Type::Block(&ENABLED_LOG))),
-    optional("eventhub_authorization_rule_id", Type::String).replaces(),
+    optional("eventhub_authorization_rule_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("eventhub_name", Type::String).replaces(),
     computed("id", Type::String),
-    optional("log_analytics_workspace_id", Type::String),
-    required("name", Type::String).replaces(),
-    optional("storage_account_id", Type::String).replaces(),
+    optional("log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("itsm_receiver", Type::List(&Type::Block(&ITSM_RECEIVER))),
     optional("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]).default(r#""global""#),
     optional("logic_app_receiver", Type::List(&Type::Block(&LOGIC_APP_RECEIVER))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("short_name", Type::String),
     optional("sms_receiver", Type::List(&Type::Block(&SMS_RECEIVER))),
@@ -33,24 +33,24 @@ static FIELDS: Block = Block::new(&[
 
 static AAD_AUTH: Block = Block::new(&[
     computed("identifier_uri", Type::String),
-    required("object_id", Type::String),
-    computed("tenant_id", Type::String),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static ARM_ROLE_RECEIVER: Block = Block::new(&[
     required("name", Type::String),
-    required("role_id", Type::String),
+    required("role_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("use_common_alert_schema", Type::Bool),
 ]);
 
 static AUTOMATION_RUNBOOK_RECEIVER: Block = Block::new(&[
-    required("automation_account_id", Type::String),
+    required("automation_account_id", Type::String).insensitive(&[Kind::AzureId]),
     required("is_global_runbook", Type::Bool),
     required("name", Type::String),
     required("runbook_name", Type::String),
     required("service_uri", Type::String),
     optional("use_common_alert_schema", Type::Bool).default("false"),
-    required("webhook_resource_id", Type::String),
+    required("webhook_resource_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static AZURE_APP_PUSH_RECEIVER: Block = Block::new(&[
@@ -59,7 +59,7 @@ static AZURE_APP_PUSH_RECEIVER: Block = Block::new(&[
 ]);
 
 static AZURE_FUNCTION_RECEIVER: Block = Block::new(&[
-    required("function_app_resource_id", Type::String),
+    required("function_app_resource_id", Type::String).insensitive(&[Kind::AzureId]),
     required("function_name", Type::String),
     required("http_trigger_url", Type::String),
     required("name", Type::String),
@@ -76,23 +76,23 @@ static EVENT_HUB_RECEIVER: Block = Block::new(&[
     required("event_hub_name", Type::String),
     required("event_hub_namespace", Type::String),
     required("name", Type::String),
-    computed("subscription_id", Type::String),
-    computed("tenant_id", Type::String),
+    computed("subscription_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("use_common_alert_schema", Type::Bool),
 ]);
 
 static ITSM_RECEIVER: Block = Block::new(&[
-    required("connection_id", Type::String),
+    required("connection_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
-    required("region", Type::String),
-    required("ticket_configuration", Type::String),
-    required("workspace_id", Type::String),
+    required("region", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
+    required("ticket_configuration", Type::String).insensitive(&[Kind::Json]),
+    required("workspace_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static LOGIC_APP_RECEIVER: Block = Block::new(&[
     required("callback_url", Type::String),
     required("name", Type::String),
-    required("resource_id", Type::String),
+    required("resource_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("use_common_alert_schema", Type::Bool),
 ]);
 

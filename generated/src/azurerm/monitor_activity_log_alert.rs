@@ -30,15 +30,15 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).undecided().exact(),
     computed("id", Type::String),
     required("location", Type::String).undecided().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("scopes", Type::Set(&Type::String)).undecided(),
+    required("scopes", Type::Set(&Type::String)).undecided().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)).undecided(),
     optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
 ]);
 
 static ACTION: Block = Block::new(&[
-    required("action_group_id", Type::String).undecided(),
+    required("action_group_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     optional("webhook_properties", Type::Map(&Type::String)).undecided(),
 ]);
 
@@ -54,8 +54,8 @@ static CRITERIA: Block = Block::new(&[
     optional("resource_group", Type::String).undecided().exact(),
     optional("resource_groups", Type::List(&Type::String)).undecided(),
     optional("resource_health", Type::List(&Type::Block(&RESOURCE_HEALTH))).undecided(),
-    optional("resource_id", Type::String).undecided().exact(),
-    optional("resource_ids", Type::List(&Type::String)).undecided(),
+    optional("resource_id", Type::String).undecided().insensitive(&[Kind::AzureId]).exact(),
+    optional("resource_ids", Type::List(&Type::String)).undecided().insensitive(&[Kind::AzureId]),
     optional("resource_provider", Type::String).undecided().exact(),
     optional("resource_providers", Type::List(&Type::String)).undecided(),
     optional("resource_type", Type::String).undecided().exact(),

@@ -12,15 +12,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_alert_processing_
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("add_action_group_ids", Type::List(&Type::String)),
+    required("add_action_group_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("condition", Type::List(&Type::Block(&CONDITION))),
     optional("description", Type::String),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("schedule", Type::List(&Type::Block(&SCHEDULE))),
-    required("scopes", Type::List(&Type::String)),
+    required("scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

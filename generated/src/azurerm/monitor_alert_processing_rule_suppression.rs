@@ -16,10 +16,10 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("schedule", Type::List(&Type::Block(&SCHEDULE))),
-    required("scopes", Type::List(&Type::String)),
+    required("scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -79,3 +79,29 @@ static WEEKLY: Block = Block::new(&[
     optional("end_time", Type::String),
     optional("start_time", Type::String),
 ]);
+
+#[test]
+fn a_scope_in_another_case_is_the_same_one() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"scopes": ["/subscriptions/s/resourceGroups/apps/providers/Microsoft.Web/sites/shop"]}"#,
+        )
+        .inputs(
+            r#"{"scopes": ["/subscriptions/s/resourcegroups/apps/providers/microsoft.web/sites/shop"]}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_scope_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"scopes": ["/subscriptions/s/resourceGroups/apps/providers/Microsoft.Web/sites/shop"]}"#,
+        )
+        .inputs(
+            r#"{"scopes": ["/subscriptions/s/resourceGroups/apps/providers/Microsoft.Web/sites/blog"]}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -14,17 +14,17 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("interval", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("rule", Type::List(&Type::Block(&RULE))),
     optional("rule_group_enabled", Type::Bool),
-    required("scopes", Type::List(&Type::String)),
+    required("scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static ACTION: Block = Block::new(&[
-    required("action_group_id", Type::String),
+    required("action_group_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("action_properties", Type::Map(&Type::String)),
 ]);
 

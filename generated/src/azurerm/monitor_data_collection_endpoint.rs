@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("logs_ingestion_endpoint", Type::String),
     output("metrics_ingestion_endpoint", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_data_collection_r
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("data_collection_endpoint_id", Type::String),
+    optional("data_collection_endpoint_id", Type::String).insensitive(&[Kind::AzureId]),
     required("data_flow", Type::List(&Type::Block(&DATA_FLOW))),
     optional("data_sources", Type::List(&Type::Block(&DATA_SOURCES))),
     optional("description", Type::String),
@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("immutable_id", Type::String),
     optional("kind", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Set).to(Test::Set)), Condition::On(Transition::new().moving(Motion::Removed))]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("stream_declaration", Type::Set(&Type::Block(&STREAM_DECLARATION))),
     optional("tags", Type::Map(&Type::String)),
@@ -75,7 +75,7 @@ static DESTINATIONS: Block = Block::new(&[
 ]);
 
 static EVENT_HUB: Block = Block::new(&[
-    required("event_hub_id", Type::String),
+    required("event_hub_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
 ]);
 
@@ -86,7 +86,7 @@ static EVENT_HUB_DATA_SOURCE: Block = Block::new(&[
 ]);
 
 static EXTENSION: Block = Block::new(&[
-    optional("extension_json", Type::String),
+    optional("extension_json", Type::String).insensitive(&[Kind::Json]),
     required("extension_name", Type::String),
     optional("input_data_sources", Type::List(&Type::String)),
     required("name", Type::String),
@@ -94,7 +94,7 @@ static EXTENSION: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -113,7 +113,7 @@ static LABEL_INCLUDE_FILTER: Block = Block::new(&[
 
 static LOG_ANALYTICS: Block = Block::new(&[
     required("name", Type::String),
-    required("workspace_resource_id", Type::String),
+    required("workspace_resource_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static LOG_FILE: Block = Block::new(&[
@@ -125,7 +125,7 @@ static LOG_FILE: Block = Block::new(&[
 ]);
 
 static MONITOR_ACCOUNT: Block = Block::new(&[
-    required("monitor_account_id", Type::String),
+    required("monitor_account_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
 ]);
 
@@ -154,12 +154,12 @@ static SETTINGS: Block = Block::new(&[
 static STORAGE_BLOB: Block = Block::new(&[
     required("container_name", Type::String),
     required("name", Type::String),
-    required("storage_account_id", Type::String),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static STORAGE_TABLE_DIRECT: Block = Block::new(&[
     required("name", Type::String),
-    required("storage_account_id", Type::String),
+    required("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
     required("table_name", Type::String),
 ]);
 

@@ -12,12 +12,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_data_collection_r
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("data_collection_endpoint_id", Type::String),
-    optional("data_collection_rule_id", Type::String),
+    optional("data_collection_endpoint_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("data_collection_rule_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
     optional("name", Type::String).replaces().default(r#""configurationAccessEndpoint""#),
-    required("target_resource_id", Type::String).replaces(),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -16,16 +16,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_diagnostic_settin
 static FIELDS: Block = Block::new(&[
     optional("enabled_log", Type::Set(&Type::Block(&ENABLED_LOG))),
     computed("enabled_metric", Type::Set(&Type::Block(&ENABLED_METRIC))),
-    optional("eventhub_authorization_rule_id", Type::String),
+    optional("eventhub_authorization_rule_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("eventhub_name", Type::String),
     computed("id", Type::String),
     computed("log_analytics_destination_type", Type::String),
-    optional("log_analytics_workspace_id", Type::String),
+    optional("log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("metric", Type::Set(&Type::Block(&METRIC))).insensitive(&[Kind::Keys(&["category"])]).rules(&[Rule::ServiceAdds(Addition::Block(&[("enabled", Test::Equals("false"))]))]),
-    required("name", Type::String).replaces(),
-    optional("partner_solution_id", Type::String),
-    optional("storage_account_id", Type::String),
-    required("target_resource_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("partner_solution_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -22,26 +22,26 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     optional("frequency", Type::String).default(r#""PT1M""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("scopes", Type::Set(&Type::String)),
+    required("scopes", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("severity", Type::Number).default("3"),
     optional("tags", Type::Map(&Type::String)),
-    computed("target_resource_location", Type::String),
+    computed("target_resource_location", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
     computed("target_resource_type", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("window_size", Type::String).default(r#""PT5M""#),
 ]);
 
 static ACTION: Block = Block::new(&[
-    required("action_group_id", Type::String),
+    required("action_group_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("webhook_properties", Type::Map(&Type::String)),
 ]);
 
 static APPLICATION_INSIGHTS_WEB_TEST_LOCATION_AVAILABILITY_CRITERIA: Block = Block::new(&[
-    required("component_id", Type::String),
+    required("component_id", Type::String).insensitive(&[Kind::AzureId]),
     required("failed_location_count", Type::Number),
-    required("web_test_id", Type::String),
+    required("web_test_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CRITERIA: Block = Block::new(&[

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_private_link_scop
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ingestion_access_mode", Type::String).default(r#""Open""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("query_access_mode", Type::String).default(r#""Open""#),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

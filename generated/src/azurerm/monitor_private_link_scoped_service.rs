@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_private_link_scop
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("linked_resource_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("linked_resource_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("scope_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -14,15 +14,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_scheduled_query_r
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::List(&Type::Block(&ACTION))),
-    optional("authorized_resource_ids", Type::Set(&Type::String)),
+    optional("authorized_resource_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("auto_mitigation_enabled", Type::Bool).default("false"),
-    required("data_source_id", Type::String).replaces(),
+    required("data_source_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("enabled", Type::Bool).default("true"),
     required("frequency", Type::Number),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("query", Type::String),
     optional("query_type", Type::String).default(r#""ResultCount""#),
     required("resource_group_name", Type::String).replaces(),

@@ -23,10 +23,10 @@ static FIELDS: Block = Block::new(&[
     output("is_workspace_alerts_storage_configured", Type::Bool),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("mute_actions_after_alert_duration", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("query_time_range_override", Type::String),
     required("resource_group_name", Type::String).replaces(),
-    required("scopes", Type::List(&Type::String)).replaces(),
+    required("scopes", Type::List(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     required("severity", Type::Number),
     optional("skip_query_validation", Type::Bool),
     optional("tags", Type::Map(&Type::String)),
@@ -65,7 +65,7 @@ static FAILING_PERIODS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -10,14 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_scheduled_query_r
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("authorized_resource_ids", Type::Set(&Type::String)),
+    optional("authorized_resource_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("criteria", Type::List(&Type::Block(&CRITERIA))),
-    required("data_source_id", Type::String).replaces(),
+    required("data_source_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

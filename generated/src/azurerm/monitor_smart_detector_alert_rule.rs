@@ -16,9 +16,9 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     required("frequency", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("scope_resource_ids", Type::Set(&Type::String)),
+    required("scope_resource_ids", Type::Set(&Type::String)).insensitive(&[Kind::Case, Kind::AzureId]),
     required("severity", Type::String),
     optional("tags", Type::Map(&Type::String)),
     optional("throttling_duration", Type::String),
@@ -27,8 +27,8 @@ static FIELDS: Block = Block::new(&[
 
 static ACTION_GROUP: Block = Block::new(&[
     optional("email_subject", Type::String),
-    required("ids", Type::Set(&Type::String)),
-    optional("webhook_payload", Type::String),
+    required("ids", Type::Set(&Type::String)).insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("webhook_payload", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("default_data_collection_rule_id", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     output("query_endpoint", Type::String),
     required("resource_group_name", Type::String).replaces(),

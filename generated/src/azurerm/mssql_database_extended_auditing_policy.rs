@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_database_extended_a
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("database_id", Type::String).replaces(),
+    required("database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     optional("log_monitoring_enabled", Type::Bool).default("true"),

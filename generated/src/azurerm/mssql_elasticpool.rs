@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("maintenance_configuration_name", Type::String).undecided().exact(),
     computed("max_size_bytes", Type::Number).undecided(),
     computed("max_size_gb", Type::Number).undecided(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("per_database_settings", Type::List(&Type::Block(&PER_DATABASE_SETTINGS))),
     required("resource_group_name", Type::String).replaces(),
     required("server_name", Type::String).replaces(),

@@ -11,17 +11,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_failover_group", &F
 static FIELDS: Block = Block::new(&[
     optional("databases", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("partner_server", Type::List(&Type::Block(&PARTNER_SERVER))),
     required("read_write_endpoint_failover_policy", Type::List(&Type::Block(&READ_WRITE_ENDPOINT_FAILOVER_POLICY))),
     computed("readonly_endpoint_failover_policy_enabled", Type::Bool),
-    required("server_id", Type::String).replaces(),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static PARTNER_SERVER: Block = Block::new(&[
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
     output("location", Type::String),
     output("role", Type::String),
 ]);

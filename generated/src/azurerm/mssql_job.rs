@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_job", &FIELDS)
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("job_agent_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("job_agent_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

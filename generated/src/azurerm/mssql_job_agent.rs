@@ -9,18 +9,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_job_agent", &FIELDS
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("database_id", Type::String).replaces(),
+    required("database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("sku", Type::String).default(r#""JA100""#),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 

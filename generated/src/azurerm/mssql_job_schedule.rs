@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_job_schedule", &FIE
 
 static FIELDS: Block = Block::new(&[
     computed("enabled", Type::Bool),
-    computed("end_time", Type::String),
+    computed("end_time", Type::String).insensitive(&[Kind::Timestamp]),
     computed("id", Type::String),
     optional("interval", Type::String),
-    required("job_id", Type::String).replaces(),
-    computed("start_time", Type::String),
+    required("job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("start_time", Type::String).insensitive(&[Kind::Timestamp]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String),
 ]);

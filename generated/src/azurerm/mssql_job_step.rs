@@ -11,12 +11,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_job_step", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("initial_retry_interval_seconds", Type::Number).default("1"),
-    optional("job_credential_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
-    required("job_id", Type::String).replaces(),
+    optional("job_credential_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::AzureId]),
+    required("job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("job_step_index", Type::Number),
-    required("job_target_group_id", Type::String),
+    required("job_target_group_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("maximum_retry_interval_seconds", Type::Number).default("120"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("output_target", Type::List(&Type::Block(&OUTPUT_TARGET))),
     optional("retry_attempts", Type::Number).default("10"),
     optional("retry_interval_backoff_multiplier", Type::Number).default("2"),
@@ -26,8 +26,8 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static OUTPUT_TARGET: Block = Block::new(&[
-    optional("job_credential_id", Type::String),
-    required("mssql_database_id", Type::String),
+    optional("job_credential_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("mssql_database_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("schema_name", Type::String).default(r#""dbo""#),
     required("table_name", Type::String),
 ]);

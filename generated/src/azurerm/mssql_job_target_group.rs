@@ -10,16 +10,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_job_target_group", 
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("job_agent_id", Type::String).replaces(),
+    required("job_agent_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("job_target", Type::Set(&Type::Block(&JOB_TARGET))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static JOB_TARGET: Block = Block::new(&[
     optional("database_name", Type::String),
     optional("elastic_pool_name", Type::String),
-    optional("job_credential_id", Type::String),
+    optional("job_credential_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("membership_type", Type::String).default(r#""Include""#),
     required("server_name", Type::String),
     output("type", Type::String),

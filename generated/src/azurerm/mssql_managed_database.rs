@@ -14,8 +14,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_database", 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("long_term_retention_policy", Type::List(&Type::Block(&LONG_TERM_RETENTION_POLICY))),
-    required("managed_instance_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("managed_instance_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("point_in_time_restore", Type::List(&Type::Block(&POINT_IN_TIME_RESTORE))).replaces(),
     optional("short_term_retention_days", Type::Number).default("7"),
     optional("tags", Type::Map(&Type::String)),
@@ -31,8 +31,8 @@ static LONG_TERM_RETENTION_POLICY: Block = Block::new(&[
 ]);
 
 static POINT_IN_TIME_RESTORE: Block = Block::new(&[
-    required("restore_point_in_time", Type::String).replaces(),
-    required("source_database_id", Type::String).replaces(),
+    required("restore_point_in_time", Type::String).replaces().insensitive(&[Kind::Timestamp]),
+    required("source_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("collation", Type::String).replaces().default(r#""SQL_Latin1_General_CP1_CI_AS""#),
     optional("database_format", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""AlwaysUpToDate""#)).to(Test::Equals(r#""SQLServer2022""#)))]).default(r#""SQLServer2022""#),
     output("dns_zone", Type::String),
-    optional("dns_zone_partner_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added))]),
+    optional("dns_zone_partner_id", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added))]).insensitive(&[Kind::AzureId]),
     output("fqdn", Type::String),
     optional("general_purpose_v2_enabled", Type::Bool).default("false"),
     optional("hybrid_secondary_usage", Type::String).default(r#""Active""#),
@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("maintenance_configuration_name", Type::String).default(r#""SQL_Default""#),
     optional("minimum_tls_version", Type::String).default(r#""1.2""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("proxy_override", Type::String),
     optional("public_data_endpoint_enabled", Type::Bool).default("false"),
     required("resource_group_name", Type::String).replaces(),
@@ -39,10 +39,10 @@ static FIELDS: Block = Block::new(&[
     required("sku_name", Type::String),
     optional("storage_account_type", Type::String).default(r#""GRS""#),
     required("storage_size_in_gb", Type::Number),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("timezone_id", Type::String).replaces().default(r#""UTC""#),
+    optional("timezone_id", Type::String).replaces().insensitive(&[Kind::AzureId]).default(r#""UTC""#),
     required("vcores", Type::Number),
     optional("zone_redundant_enabled", Type::Bool).default("false"),
 ]);
@@ -50,13 +50,13 @@ static FIELDS: Block = Block::new(&[
 static AZURE_ACTIVE_DIRECTORY_ADMINISTRATOR: Block = Block::new(&[
     optional("azuread_authentication_only_enabled", Type::Bool).default("false"),
     required("login_username", Type::String),
-    required("object_id", Type::String),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
     required("principal_type", Type::String),
-    optional("tenant_id", Type::String),
+    optional("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     optional("azuread_authentication_only", Type::Bool),
     computed("id", Type::String),
     required("login_username", Type::String),
-    required("managed_instance_id", Type::String).replaces(),
-    required("object_id", Type::String),
-    required("tenant_id", Type::String),
+    required("managed_instance_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

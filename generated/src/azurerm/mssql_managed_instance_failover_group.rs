@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance_fa
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("managed_instance_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    required("partner_managed_instance_id", Type::String).replaces(),
+    required("managed_instance_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("partner_managed_instance_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("partner_region", Type::List(&Type::Block(&PARTNER_REGION))),
     required("read_write_endpoint_failover_policy", Type::List(&Type::Block(&READ_WRITE_ENDPOINT_FAILOVER_POLICY))),
     optional("readonly_endpoint_failover_policy_enabled", Type::Bool).default("true"),

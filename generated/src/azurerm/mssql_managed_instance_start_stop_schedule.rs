@@ -11,12 +11,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance_st
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("managed_instance_id", Type::String).replaces(),
+    required("managed_instance_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("next_execution_time", Type::String),
     output("next_run_action", Type::String),
     required("schedule", Type::List(&Type::Block(&SCHEDULE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("timezone_id", Type::String).default(r#""UTC""#),
+    optional("timezone_id", Type::String).insensitive(&[Kind::AzureId]).default(r#""UTC""#),
 ]);
 
 static SCHEDULE: Block = Block::new(&[

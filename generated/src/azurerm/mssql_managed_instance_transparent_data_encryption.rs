@@ -14,9 +14,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance_tr
 static FIELDS: Block = Block::new(&[
     optional("auto_rotation_enabled", Type::Bool).default("false"),
     computed("id", Type::String),
-    optional("key_vault_key_id", Type::String),
-    optional("managed_hsm_key_id", Type::String),
-    required("managed_instance_id", Type::String).replaces(),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("managed_instance_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

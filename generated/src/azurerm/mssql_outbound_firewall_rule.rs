@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_outbound_firewall_r
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("server_id", Type::String).replaces(),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -27,27 +27,27 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("minimum_tls_version", Type::String).undecided().default(r#""1.2""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("outbound_network_restriction_enabled", Type::Bool).default("false"),
-    computed("primary_user_assigned_identity_id", Type::String),
+    computed("primary_user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     output("restorable_dropped_database_ids", Type::List(&Type::String)),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("transparent_data_encryption_key_vault_key_id", Type::String),
+    optional("transparent_data_encryption_key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     required("version", Type::String).replaces(),
 ]);
 
 static AZUREAD_ADMINISTRATOR: Block = Block::new(&[
     computed("azuread_authentication_only", Type::Bool),
     required("login_username", Type::String),
-    required("object_id", Type::String),
-    computed("tenant_id", Type::String),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_dns_alias", 
 static FIELDS: Block = Block::new(&[
     output("dns_record", Type::String),
     computed("id", Type::String),
-    required("mssql_server_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("mssql_server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -15,10 +15,10 @@ static FIELDS: Block = Block::new(&[
     optional("log_monitoring_enabled", Type::Bool).default("true"),
     optional("predicate_expression", Type::String),
     optional("retention_in_days", Type::Number).default("0"),
-    required("server_id", Type::String).replaces(),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("storage_account_access_key", Type::String).sensitive(),
     optional("storage_account_access_key_is_secondary", Type::Bool).default("false"),
-    optional("storage_account_subscription_id", Type::String).sensitive(),
+    optional("storage_account_subscription_id", Type::String).sensitive().insensitive(&[Kind::AzureId]),
     optional("storage_endpoint", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

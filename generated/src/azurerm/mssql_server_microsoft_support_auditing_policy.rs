@@ -13,9 +13,9 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     optional("log_monitoring_enabled", Type::Bool).default("true"),
-    required("server_id", Type::String).replaces(),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("storage_account_access_key", Type::String).sensitive(),
-    optional("storage_account_subscription_id", Type::String).sensitive(),
+    optional("storage_account_subscription_id", Type::String).sensitive().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -15,9 +15,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_transparent_
 static FIELDS: Block = Block::new(&[
     optional("auto_rotation_enabled", Type::Bool).default("false"),
     computed("id", Type::String),
-    optional("key_vault_key_id", Type::String),
-    optional("managed_hsm_key_id", Type::String),
-    required("server_id", Type::String).replaces(),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

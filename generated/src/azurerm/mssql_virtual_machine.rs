@@ -24,11 +24,11 @@ static FIELDS: Block = Block::new(&[
     optional("sql_connectivity_update_username", Type::String).sensitive(),
     optional("sql_instance", Type::List(&Type::Block(&SQL_INSTANCE))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     optional("sql_license_type", Type::String).replaces(),
-    optional("sql_virtual_machine_group_id", Type::String),
+    optional("sql_virtual_machine_group_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("storage_configuration", Type::List(&Type::Block(&STORAGE_CONFIGURATION))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("wsfc_domain_credential", Type::List(&Type::Block(&WSFC_DOMAIN_CREDENTIAL))),
 ]);
 
@@ -68,7 +68,7 @@ static KEY_VAULT_CREDENTIAL: Block = Block::new(&[
 
 static MANUAL_SCHEDULE: Block = Block::new(&[
     optional("days_of_week", Type::Set(&Type::String)),
-    required("full_backup_frequency", Type::String),
+    required("full_backup_frequency", Type::String).insensitive(&[Kind::Case]),
     required("full_backup_start_hour", Type::Number),
     required("full_backup_window_in_hours", Type::Number),
     required("log_backup_frequency_in_minutes", Type::Number),

@@ -16,25 +16,25 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("load_balancer_configuration", Type::List(&Type::Block(&LOAD_BALANCER_CONFIGURATION))).replaces(),
     optional("multi_subnet_ip_configuration", Type::Set(&Type::Block(&MULTI_SUBNET_IP_CONFIGURATION))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(15), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("port", Type::Number).replaces(),
     required("replica", Type::Set(&Type::Block(&REPLICA))).replaces(),
-    required("sql_virtual_machine_group_id", Type::String).replaces(),
+    required("sql_virtual_machine_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static LOAD_BALANCER_CONFIGURATION: Block = Block::new(&[
-    required("load_balancer_id", Type::String).replaces(),
+    required("load_balancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("private_ip_address", Type::String).replaces(),
     required("probe_port", Type::Number).replaces(),
-    required("sql_virtual_machine_ids", Type::Set(&Type::String)).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("sql_virtual_machine_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static MULTI_SUBNET_IP_CONFIGURATION: Block = Block::new(&[
     required("private_ip_address", Type::String).replaces(),
-    required("sql_virtual_machine_id", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("sql_virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static REPLICA: Block = Block::new(&[
@@ -42,7 +42,7 @@ static REPLICA: Block = Block::new(&[
     required("failover_mode", Type::String).replaces(),
     required("readable_secondary", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("sql_virtual_machine_id", Type::String).replaces(),
+    required("sql_virtual_machine_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_virtual_network_rul
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ignore_missing_vnet_service_endpoint", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
-    required("server_id", Type::String).replaces(),
-    required("subnet_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("backup_retention_days", Type::Number).default("7"),
     optional("create_mode", Type::String).replaces(),
     optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))),
-    optional("delegated_subnet_id", Type::String).replaces(),
+    optional("delegated_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("fqdn", Type::String),
     optional("geo_redundant_backup_enabled", Type::Bool).replaces().default("false"),
     optional("high_availability", Type::List(&Type::Block(&HIGH_AVAILABILITY))),
@@ -36,16 +36,16 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("maintenance_window", Type::List(&Type::Block(&MAINTENANCE_WINDOW))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("point_in_time_restore_time_in_utc", Type::String).replaces(),
-    optional("private_dns_zone_id", Type::String).replaces(),
+    optional("private_dns_zone_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("public_network_access", Type::String),
     output("public_network_access_enabled", Type::Bool),
     output("replica_capacity", Type::Number),
     computed("replication_role", Type::String),
     required("resource_group_name", Type::String).replaces(),
     computed("sku_name", Type::String),
-    optional("source_server_id", Type::String).replaces(),
+    optional("source_server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("storage", Type::List(&Type::Block(&STORAGE))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -54,11 +54,11 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    optional("geo_backup_key_vault_key_id", Type::String),
-    optional("geo_backup_user_assigned_identity_id", Type::String),
-    optional("key_vault_key_id", Type::String),
-    optional("managed_hsm_key_id", Type::String),
-    optional("primary_user_assigned_identity_id", Type::String),
+    optional("geo_backup_key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("geo_backup_user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("primary_user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static HIGH_AVAILABILITY: Block = Block::new(&[
@@ -67,7 +67,7 @@ static HIGH_AVAILABILITY: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 

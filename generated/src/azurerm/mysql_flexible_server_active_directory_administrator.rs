@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mysql_flexible_server_act
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("identity_id", Type::String),
+    required("identity_id", Type::String).insensitive(&[Kind::AzureId]),
     required("login", Type::String),
-    required("object_id", Type::String),
-    required("server_id", Type::String).replaces(),
-    required("tenant_id", Type::String),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

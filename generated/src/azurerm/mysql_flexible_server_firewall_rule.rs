@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mysql_flexible_server_fir
 static FIELDS: Block = Block::new(&[
     required("end_ip_address", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("server_name", Type::String).replaces(),
     required("start_ip_address", Type::String),

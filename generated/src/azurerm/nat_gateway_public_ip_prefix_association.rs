@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nat_gateway_public_ip_pre
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("nat_gateway_id", Type::String).replaces(),
-    required("public_ip_prefix_id", Type::String).replaces(),
+    required("nat_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("public_ip_prefix_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -13,14 +13,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_netapp_account_encryption
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("cross_tenant_key_vault_resource_id", Type::String),
+    optional("cross_tenant_key_vault_resource_id", Type::String).insensitive(&[Kind::AzureId]),
     required("encryption_key", Type::String),
-    optional("federated_client_id", Type::String),
+    optional("federated_client_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("netapp_account_id", Type::String),
-    optional("system_assigned_identity_principal_id", Type::String),
+    required("netapp_account_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("system_assigned_identity_principal_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("encryption_type", Type::String).replaces().default(r#""Single""#),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("qos_type", Type::String).default(r#""Auto""#),
     required("resource_group_name", Type::String).replaces(),
     required("service_level", Type::String).replaces(),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),
     optional("azure_vmware_data_store_enabled", Type::Bool).replaces().default("false"),
     optional("cool_access", Type::List(&Type::Block(&COOL_ACCESS))),
-    optional("create_from_snapshot_resource_id", Type::String).replaces(),
+    optional("create_from_snapshot_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("data_protection_advanced_ransomware", Type::List(&Type::Block(&DATA_PROTECTION_ADVANCED_RANSOMWARE))),
     optional("data_protection_backup_policy", Type::List(&Type::Block(&DATA_PROTECTION_BACKUP_POLICY))),
     optional("data_protection_replication", Type::List(&Type::Block(&DATA_PROTECTION_REPLICATION))).replaces(),
@@ -25,11 +25,11 @@ static FIELDS: Block = Block::new(&[
     optional("export_policy_rule", Type::List(&Type::Block(&EXPORT_POLICY_RULE))),
     computed("id", Type::String),
     optional("kerberos_enabled", Type::Bool).replaces(),
-    computed("key_vault_private_endpoint_id", Type::String).replaces(),
+    computed("key_vault_private_endpoint_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("large_volume_enabled", Type::Bool).undecided().default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("mount_ip_addresses", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("network_features", Type::String),
     required("pool_name", Type::String).replaces(),
     computed("protocols", Type::Set(&Type::String)),
@@ -42,7 +42,7 @@ static FIELDS: Block = Block::new(&[
     optional("smb_non_browsable_enabled", Type::Bool).default("false"),
     optional("snapshot_directory_visible", Type::Bool).default("true"),
     required("storage_quota_in_gb", Type::Number),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     computed("throughput_in_mibps", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -61,20 +61,20 @@ static DATA_PROTECTION_ADVANCED_RANSOMWARE: Block = Block::new(&[
 ]);
 
 static DATA_PROTECTION_BACKUP_POLICY: Block = Block::new(&[
-    required("backup_policy_id", Type::String),
-    required("backup_vault_id", Type::String),
+    required("backup_policy_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("backup_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("policy_enabled", Type::Bool).default("true"),
 ]);
 
 static DATA_PROTECTION_REPLICATION: Block = Block::new(&[
     optional("endpoint_type", Type::String).in_place().default(r#""dst""#),
-    required("remote_volume_location", Type::String).replaces(),
-    required("remote_volume_resource_id", Type::String).in_place(),
+    required("remote_volume_location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
+    required("remote_volume_resource_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
     required("replication_frequency", Type::String).in_place(),
 ]);
 
 static DATA_PROTECTION_SNAPSHOT_POLICY: Block = Block::new(&[
-    required("snapshot_policy_id", Type::String),
+    required("snapshot_policy_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static EXPORT_POLICY_RULE: Block = Block::new(&[

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("group_description", Type::String).replaces(),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("volume", Type::List(&Type::Block(&VOLUME))).replaces(),
@@ -22,13 +22,13 @@ static FIELDS: Block = Block::new(&[
 
 static DATA_PROTECTION_REPLICATION: Block = Block::new(&[
     optional("endpoint_type", Type::String).replaces().default(r#""dst""#),
-    required("remote_volume_location", Type::String).in_place(),
-    required("remote_volume_resource_id", Type::String).replaces(),
+    required("remote_volume_location", Type::String).in_place().insensitive(&[Kind::Case, Kind::Spaces]),
+    required("remote_volume_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("replication_frequency", Type::String).replaces(),
 ]);
 
 static DATA_PROTECTION_SNAPSHOT_POLICY: Block = Block::new(&[
-    required("snapshot_policy_id", Type::String),
+    required("snapshot_policy_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static EXPORT_POLICY_RULE: Block = Block::new(&[
@@ -49,23 +49,23 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VOLUME: Block = Block::new(&[
-    required("capacity_pool_id", Type::String).replaces(),
+    required("capacity_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("data_protection_replication", Type::List(&Type::Block(&DATA_PROTECTION_REPLICATION))).replaces(),
     computed("data_protection_snapshot_policy", Type::List(&Type::Block(&DATA_PROTECTION_SNAPSHOT_POLICY))).in_place(),
     computed("encryption_key_source", Type::String).replaces(),
     required("export_policy_rule", Type::List(&Type::Block(&EXPORT_POLICY_RULE))).in_place(),
     output("id", Type::String).in_place(),
-    computed("key_vault_private_endpoint_id", Type::String).replaces(),
+    computed("key_vault_private_endpoint_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("mount_ip_addresses", Type::List(&Type::String)).in_place(),
     required("name", Type::String).replaces(),
     computed("network_features", Type::String).in_place(),
     required("protocols", Type::List(&Type::String)).in_place(),
-    optional("proximity_placement_group_id", Type::String).replaces(),
+    optional("proximity_placement_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("security_style", Type::String).replaces(),
     required("service_level", Type::String).replaces(),
     required("snapshot_directory_visible", Type::Bool).replaces(),
     required("storage_quota_in_gb", Type::Number).in_place(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)).in_place(),
     required("throughput_in_mibps", Type::Number).in_place(),
     required("volume_path", Type::String).replaces(),

@@ -11,12 +11,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_netapp_volume_quota_rule"
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("quota_size_in_kib", Type::Number),
     optional("quota_target", Type::String).replaces(),
     required("quota_type", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("volume_id", Type::String).replaces(),
+    required("volume_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,10 +12,10 @@ static FIELDS: Block = Block::new(&[
     required("endpoint", Type::Set(&Type::Block(&ENDPOINT))),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    required("network_watcher_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_watcher_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("notes", Type::String),
-    optional("output_workspace_resource_ids", Type::Set(&Type::String)),
+    optional("output_workspace_resource_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     required("test_configuration", Type::Set(&Type::Block(&TEST_CONFIGURATION))),
     required("test_group", Type::Set(&Type::Block(&TEST_GROUP))),
@@ -29,7 +29,7 @@ static ENDPOINT: Block = Block::new(&[
     optional("filter", Type::List(&Type::Block(&FILTER))),
     optional("included_ip_addresses", Type::Set(&Type::String)),
     required("name", Type::String),
-    optional("target_resource_id", Type::String),
+    optional("target_resource_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("target_resource_type", Type::String),
 ]);
 

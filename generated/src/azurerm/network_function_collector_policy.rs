@@ -13,10 +13,10 @@ static FIELDS: Block = Block::new(&[
     required("ipfx_emission", Type::List(&Type::Block(&IPFX_EMISSION))),
     required("ipfx_ingestion", Type::List(&Type::Block(&IPFX_INGESTION))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("traffic_collector_id", Type::String).replaces(),
+    required("traffic_collector_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static IPFX_EMISSION: Block = Block::new(&[
@@ -24,7 +24,7 @@ static IPFX_EMISSION: Block = Block::new(&[
 ]);
 
 static IPFX_INGESTION: Block = Block::new(&[
-    required("source_resource_ids", Type::Set(&Type::String)).replaces(),
+    required("source_resource_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     optional("ip_forwarding_enabled", Type::Bool).default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("mac_address", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("private_ip_address", Type::String),
     output("private_ip_addresses", Type::List(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
@@ -36,14 +36,14 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IP_CONFIGURATION: Block = Block::new(&[
-    computed("gateway_load_balancer_frontend_ip_configuration_id", Type::String),
+    computed("gateway_load_balancer_frontend_ip_configuration_id", Type::String).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
     computed("primary", Type::Bool),
     computed("private_ip_address", Type::String),
     required("private_ip_address_allocation", Type::String),
     optional("private_ip_address_version", Type::String).default(r#""IPv4""#),
-    optional("public_ip_address_id", Type::String),
-    optional("subnet_id", Type::String),
+    optional("public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("subnet_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_interface_applica
     .identity(&["application_security_group_id", "network_interface_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_security_group_id", Type::String).replaces(),
+    required("application_security_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("network_interface_id", Type::String).replaces(),
+    required("network_interface_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

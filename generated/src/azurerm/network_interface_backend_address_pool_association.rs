@@ -8,10 +8,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_interface_backend
     .identity(&["backend_address_pool_id", "ip_configuration_name", "network_interface_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("backend_address_pool_id", Type::String).replaces(),
+    required("backend_address_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("ip_configuration_name", Type::String).replaces(),
-    required("network_interface_id", Type::String).replaces(),
+    required("network_interface_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

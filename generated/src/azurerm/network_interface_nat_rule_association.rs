@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_interface_nat_rul
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("ip_configuration_name", Type::String).replaces(),
-    required("nat_rule_id", Type::String).replaces(),
-    required("network_interface_id", Type::String).replaces(),
+    required("nat_rule_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("network_interface_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_interface_securit
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("network_interface_id", Type::String).replaces(),
-    required("network_security_group_id", Type::String).replaces(),
+    required("network_interface_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("network_security_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

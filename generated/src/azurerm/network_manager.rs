@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("scope", Type::List(&Type::Block(&SCOPE))),
     optional("scope_accesses", Type::List(&Type::String)),
@@ -31,8 +31,8 @@ static CROSS_TENANT_SCOPES: Block = Block::new(&[
 ]);
 
 static SCOPE: Block = Block::new(&[
-    optional("management_group_ids", Type::List(&Type::String)),
-    optional("subscription_ids", Type::List(&Type::String)),
+    optional("management_group_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("subscription_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

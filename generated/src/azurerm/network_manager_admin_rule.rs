@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_admin_rul
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::String),
-    required("admin_rule_collection_id", Type::String).replaces(),
+    required("admin_rule_collection_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     optional("destination", Type::List(&Type::Block(&DESTINATION))),
     optional("destination_port_ranges", Type::List(&Type::String)),
     required("direction", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("priority", Type::Number),
     required("protocol", Type::String),
     optional("source", Type::List(&Type::Block(&DESTINATION))),

@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_admin_rul
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_group_ids", Type::List(&Type::String)),
-    required("security_admin_configuration_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_group_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
+    required("security_admin_configuration_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -16,20 +16,20 @@ static FIELDS: Block = Block::new(&[
     optional("global_mesh_enabled", Type::Bool),
     optional("hub", Type::List(&Type::Block(&HUB))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_manager_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_manager_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static APPLIES_TO_GROUP: Block = Block::new(&[
     optional("global_mesh_enabled", Type::Bool),
     required("group_connectivity", Type::String),
-    required("network_group_id", Type::String),
+    required("network_group_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("use_hub_gateway", Type::Bool),
 ]);
 
 static HUB: Block = Block::new(&[
-    required("resource_id", Type::String),
+    required("resource_id", Type::String).insensitive(&[Kind::AzureId]),
     required("resource_type", Type::String),
 ]);
 

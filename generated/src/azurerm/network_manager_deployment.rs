@@ -8,10 +8,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_deploymen
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("configuration_ids", Type::List(&Type::String)),
+    required("configuration_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("network_manager_id", Type::String).replaces(),
+    required("network_manager_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("scope_access", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("triggers", Type::Map(&Type::String)),

@@ -14,8 +14,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_ipam_pool
 static FIELDS: Block = Block::new(&[
     optional("address_prefixes", Type::List(&Type::String)),
     computed("id", Type::String),
-    required("ipam_pool_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("ipam_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("number_of_ip_addresses_to_allocate", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     output("connection_state", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("management_group_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    required("network_manager_id", Type::String).replaces(),
+    required("management_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_manager_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_routing_c
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_manager_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_manager_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("route_table_usage_mode", Type::String).default(r#""ManagedOnly""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

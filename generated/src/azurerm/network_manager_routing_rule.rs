@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("destination", Type::List(&Type::Block(&DESTINATION))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("next_hop", Type::List(&Type::Block(&NEXT_HOP))),
-    required("rule_collection_id", Type::String).replaces(),
+    required("rule_collection_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     optional("bgp_route_propagation_enabled", Type::Bool).default("false"),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_group_ids", Type::List(&Type::String)),
-    required("routing_configuration_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_group_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
+    required("routing_configuration_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

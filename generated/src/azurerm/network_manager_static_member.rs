@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_static_me
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_group_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("region", Type::String),
-    required("target_virtual_network_id", Type::String).replaces(),
+    required("target_virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     output("connection_state", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_manager_id", Type::String),
-    required("subscription_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_manager_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

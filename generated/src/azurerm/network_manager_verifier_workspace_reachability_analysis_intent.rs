@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_verifier_
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
-    required("destination_resource_id", Type::String).replaces(),
+    required("destination_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("ip_traffic", Type::List(&Type::Block(&IP_TRAFFIC))),
-    required("name", Type::String).replaces(),
-    required("source_resource_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("source_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("verifier_workspace_id", Type::String).replaces(),
+    required("verifier_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static IP_TRAFFIC: Block = Block::new(&[

@@ -16,10 +16,10 @@ static FIELDS: Block = Block::new(&[
     required("direction", Type::String).replaces(),
     optional("fqdns", Type::List(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_security_perimeter_profile_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_security_perimeter_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("service_tags", Type::List(&Type::String)),
-    optional("subscription_ids", Type::List(&Type::String)),
+    optional("subscription_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

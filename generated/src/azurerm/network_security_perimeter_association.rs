@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_security_perimete
 static FIELDS: Block = Block::new(&[
     required("access_mode", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("network_security_perimeter_profile_id", Type::String).replaces(),
-    required("resource_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_security_perimeter_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -10,19 +10,19 @@ pub static RESOURCE: Resource = Resource::new("azurerm_new_relic_monitor", &FIEL
 
 static FIELDS: Block = Block::new(&[
     optional("account_creation_source", Type::String).replaces().default(r#""LIFTR""#),
-    computed("account_id", Type::String).replaces(),
+    computed("account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
     optional("ingestion_key", Type::String).sensitive().replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("org_creation_source", Type::String).replaces().default(r#""LIFTR""#),
-    computed("organization_id", Type::String).replaces(),
+    computed("organization_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("plan", Type::List(&Type::Block(&PLAN))),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("user", Type::List(&Type::Block(&USER))),
-    optional("user_id", Type::String).replaces(),
+    optional("user_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
@@ -33,8 +33,8 @@ static IDENTITY: Block = Block::new(&[
 
 static PLAN: Block = Block::new(&[
     optional("billing_cycle", Type::String).replaces().default(r#""MONTHLY""#),
-    required("effective_date", Type::String).replaces(),
-    optional("plan_id", Type::String).replaces().default(r#""newrelic-pay-as-you-go-free-live""#),
+    required("effective_date", Type::String).replaces().insensitive(&[Kind::Timestamp]),
+    optional("plan_id", Type::String).replaces().insensitive(&[Kind::AzureId]).default(r#""newrelic-pay-as-you-go-free-live""#),
     optional("usage_type", Type::String).replaces().default(r#""PAYG""#),
 ]);
 

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("log_tag_filter", Type::List(&Type::Block(&LOG_TAG_FILTER))),
     optional("metric_enabled", Type::Bool).default("false"),
     optional("metric_tag_filter", Type::List(&Type::Block(&LOG_TAG_FILTER))),
-    required("monitor_id", Type::String).replaces(),
+    required("monitor_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("subscription_log_enabled", Type::Bool).default("false"),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

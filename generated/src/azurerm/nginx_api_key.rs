@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nginx_api_key", &FIELDS)
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("end_date_time", Type::String),
+    required("end_date_time", Type::String).insensitive(&[Kind::Timestamp]),
     output("hint", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("nginx_deployment_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("nginx_deployment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("secret_text", Type::String).sensitive(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nginx_certificate", &FIEL
 static FIELDS: Block = Block::new(&[
     required("certificate_virtual_path", Type::String),
     computed("id", Type::String),
-    required("key_vault_secret_id", Type::String),
+    required("key_vault_secret_id", Type::String).insensitive(&[Kind::AzureId]),
     required("key_virtual_path", Type::String),
-    required("name", Type::String).replaces(),
-    required("nginx_deployment_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("nginx_deployment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -17,7 +17,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nginx_configuration", &FI
 static FIELDS: Block = Block::new(&[
     optional("config_file", Type::Set(&Type::Block(&CONFIG_FILE))),
     computed("id", Type::String),
-    required("nginx_deployment_id", Type::String).replaces(),
+    required("nginx_deployment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("package_data", Type::String),
     optional("protected_file", Type::Set(&Type::Block(&PROTECTED_FILE))),
     required("root_file", Type::String),

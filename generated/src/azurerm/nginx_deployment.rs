@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("logging_storage_account", Type::List(&Type::Block(&LOGGING_STORAGE_ACCOUNT))),
     computed("managed_resource_group", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_interface", Type::List(&Type::Block(&NETWORK_INTERFACE))),
     output("nginx_version", Type::String),
     required("resource_group_name", Type::String).replaces(),
@@ -56,7 +56,7 @@ static COMPONENT_VERSIONS: Block = Block::new(&[
 static FRONTEND_PRIVATE: Block = Block::new(&[
     required("allocation_method", Type::String),
     required("ip_address", Type::String),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static FRONTEND_PUBLIC: Block = Block::new(&[
@@ -64,7 +64,7 @@ static FRONTEND_PUBLIC: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -76,7 +76,7 @@ static LOGGING_STORAGE_ACCOUNT: Block = Block::new(&[
 ]);
 
 static NETWORK_INTERFACE: Block = Block::new(&[
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static STATUS: Block = Block::new(&[

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("gcm_credential", Type::List(&Type::Block(&GCM_CREDENTIAL))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("namespace_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -24,9 +24,9 @@ static FIELDS: Block = Block::new(&[
 
 static APNS_CREDENTIAL: Block = Block::new(&[
     required("application_mode", Type::String),
-    required("bundle_id", Type::String),
-    required("key_id", Type::String),
-    required("team_id", Type::String),
+    required("bundle_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("team_id", Type::String).insensitive(&[Kind::AzureId]),
     required("token", Type::String).sensitive(),
 ]);
 

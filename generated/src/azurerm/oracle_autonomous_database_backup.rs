@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_autonomous_databas
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("autonomous_database_id", Type::String).replaces(),
+    required("autonomous_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(30), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("retention_period_in_days", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("type", Type::String).replaces().default(r#""LongTerm""#),

@@ -31,15 +31,15 @@ static FIELDS: Block = Block::new(&[
     required("license_model", Type::String).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("mtls_connection_required", Type::Bool).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(30), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("national_character_set", Type::String).replaces(),
     optional("refreshable_model", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    required("source_autonomous_database_id", Type::String).replaces(),
-    optional("subnet_id", Type::String).replaces(),
+    required("source_autonomous_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("virtual_network_id", Type::String).replaces(),
+    optional("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

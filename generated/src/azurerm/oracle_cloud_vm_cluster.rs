@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_cloud_vm_cluster",
 
 static FIELDS: Block = Block::new(&[
     optional("backup_subnet_cidr", Type::String).replaces(),
-    required("cloud_exadata_infrastructure_id", Type::String).replaces(),
+    required("cloud_exadata_infrastructure_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("cluster_name", Type::String).replaces(),
     required("cpu_core_count", Type::Number).replaces(),
     computed("data_collection_options", Type::List(&Type::Block(&DATA_COLLECTION_OPTIONS))),
@@ -29,20 +29,20 @@ static FIELDS: Block = Block::new(&[
     computed("local_backup_enabled", Type::Bool).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("memory_size_in_gbs", Type::Number).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("ocid", Type::String),
     required("resource_group_name", Type::String).replaces(),
     optional("scan_listener_port_tcp", Type::Number).replaces().default("1521"),
     optional("scan_listener_port_tcp_ssl", Type::Number).replaces().default("2484"),
     computed("sparse_diskgroup_enabled", Type::Bool).replaces(),
     required("ssh_public_keys", Type::List(&Type::String)).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("system_version", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("time_zone", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_network_id", Type::String).replaces(),
-    computed("zone_id", Type::String).replaces(),
+    required("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("zone_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static DATA_COLLECTION_OPTIONS: Block = Block::new(&[

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("linked_compartment_id", Type::String),
     output("location", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_orbital_contact", &FIELDS
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("contact_profile_id", Type::String).replaces(),
+    required("contact_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("ground_station_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("reservation_end_time", Type::String).replaces(),
     required("reservation_start_time", Type::String).replaces(),
-    required("spacecraft_id", Type::String).replaces(),
+    required("spacecraft_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

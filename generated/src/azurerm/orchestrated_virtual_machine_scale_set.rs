@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("additional_capabilities", Type::List(&Type::Block(&ADDITIONAL_CAPABILITIES))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     computed("automatic_instance_repair", Type::List(&Type::Block(&AUTOMATIC_INSTANCE_REPAIR))),
     optional("boot_diagnostics", Type::List(&Type::Block(&BOOT_DIAGNOSTICS))),
-    optional("capacity_reservation_group_id", Type::String).replaces(),
+    optional("capacity_reservation_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("data_disk", Type::List(&Type::Block(&DATA_DISK))),
     optional("encryption_at_host_enabled", Type::Bool),
     optional("eviction_policy", Type::String).replaces(),
@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     optional("license_type", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("max_bid_price", Type::Number).default("-1"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_api_version", Type::String),
     optional("network_interface", Type::List(&Type::Block(&NETWORK_INTERFACE))).replaces(),
     optional("os_disk", Type::List(&Type::Block(&OS_DISK))).replaces(),
@@ -38,13 +38,13 @@ static FIELDS: Block = Block::new(&[
     required("platform_fault_domain_count", Type::Number).replaces(),
     optional("priority", Type::String).replaces().default(r#""Regular""#),
     optional("priority_mix", Type::List(&Type::Block(&PRIORITY_MIX))),
-    optional("proximity_placement_group_id", Type::String).replaces(),
+    optional("proximity_placement_group_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("rolling_upgrade_policy", Type::List(&Type::Block(&ROLLING_UPGRADE_POLICY))).replaces(),
     computed("single_placement_group", Type::Bool),
     optional("sku_name", Type::String),
     optional("sku_profile", Type::List(&Type::Block(&SKU_PROFILE))).undecided(),
-    optional("source_image_id", Type::String),
+    optional("source_image_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("source_image_reference", Type::List(&Type::Block(&SOURCE_IMAGE_REFERENCE))).replaces(),
     optional("tags", Type::Map(&Type::String)),
     computed("termination_notification", Type::List(&Type::Block(&TERMINATION_NOTIFICATION))),
@@ -87,7 +87,7 @@ static CERTIFICATE: Block = Block::new(&[
 static DATA_DISK: Block = Block::new(&[
     required("caching", Type::String),
     optional("create_option", Type::String).default(r#""Empty""#),
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("disk_size_gb", Type::Number),
     computed("lun", Type::Number),
     required("storage_account_type", Type::String),
@@ -116,18 +116,18 @@ static EXTENSION: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 
 static IP_CONFIGURATION: Block = Block::new(&[
-    optional("application_gateway_backend_address_pool_ids", Type::Set(&Type::String)),
-    optional("application_security_group_ids", Type::Set(&Type::String)),
-    optional("load_balancer_backend_address_pool_ids", Type::Set(&Type::String)),
+    optional("application_gateway_backend_address_pool_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("application_security_group_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("load_balancer_backend_address_pool_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
     optional("primary", Type::Bool).default("false"),
     optional("public_ip_address", Type::List(&Type::Block(&PUBLIC_IP_ADDRESS))).replaces_when(&[Condition::On(Transition::new().moving(Motion::Added))]),
-    optional("subnet_id", Type::String),
+    optional("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("version", Type::String).default(r#""IPv4""#),
 ]);
 
@@ -156,14 +156,14 @@ static NETWORK_INTERFACE: Block = Block::new(&[
     optional("enable_ip_forwarding", Type::Bool).in_place().default("false"),
     required("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))).in_place(),
     required("name", Type::String).replaces(),
-    optional("network_security_group_id", Type::String).in_place(),
+    optional("network_security_group_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
     optional("primary", Type::Bool).in_place().default("false"),
 ]);
 
 static OS_DISK: Block = Block::new(&[
     required("caching", Type::String).in_place(),
     optional("diff_disk_settings", Type::List(&Type::Block(&DIFF_DISK_SETTINGS))).replaces(),
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("disk_size_gb", Type::Number).in_place(),
     required("storage_account_type", Type::String).replaces(),
     optional("write_accelerator_enabled", Type::Bool).in_place().default("false"),
@@ -188,7 +188,7 @@ static PRIORITY_MIX: Block = Block::new(&[
 
 static PROTECTED_SETTINGS_FROM_KEY_VAULT: Block = Block::new(&[
     required("secret_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static PUBLIC_IP_ADDRESS: Block = Block::new(&[
@@ -196,7 +196,7 @@ static PUBLIC_IP_ADDRESS: Block = Block::new(&[
     computed("idle_timeout_in_minutes", Type::Number),
     optional("ip_tag", Type::List(&Type::Block(&IP_TAG))).replaces(),
     required("name", Type::String),
-    optional("public_ip_prefix_id", Type::String).replaces(),
+    optional("public_ip_prefix_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("sku_name", Type::String).replaces(),
     optional("version", Type::String).replaces().default(r#""IPv4""#),
 ]);
@@ -213,7 +213,7 @@ static ROLLING_UPGRADE_POLICY: Block = Block::new(&[
 
 static SECRET: Block = Block::new(&[
     required("certificate", Type::Set(&Type::Block(&CERTIFICATE))),
-    required("key_vault_id", Type::String),
+    required("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static SECRET_CERTIFICATE: Block = Block::new(&[
@@ -262,7 +262,7 @@ static WINDOWS_CONFIGURATION: Block = Block::new(&[
 
 static WINDOWS_CONFIGURATION_SECRET: Block = Block::new(&[
     required("certificate", Type::Set(&Type::Block(&SECRET_CERTIFICATE))),
-    required("key_vault_id", Type::String),
+    required("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static WINRM_LISTENER: Block = Block::new(&[

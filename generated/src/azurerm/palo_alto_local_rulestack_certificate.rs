@@ -15,9 +15,9 @@ static FIELDS: Block = Block::new(&[
     optional("audit_comment", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    optional("key_vault_certificate_id", Type::String).replaces(),
-    required("name", Type::String),
-    required("rulestack_id", Type::String).replaces(),
+    optional("key_vault_certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("rulestack_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("self_signed", Type::Bool).replaces().default("false"),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -13,8 +13,8 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     required("fully_qualified_domain_names", Type::List(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String),
-    required("rulestack_id", Type::String).replaces(),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("rulestack_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

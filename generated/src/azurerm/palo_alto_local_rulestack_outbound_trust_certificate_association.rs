@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_local_rulestack
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("certificate_id", Type::String).replaces(),
+    required("certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -23,15 +23,15 @@ static FIELDS: Block = Block::new(&[
     required("destination", Type::List(&Type::Block(&DESTINATION))),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    optional("inspection_certificate_id", Type::String),
+    optional("inspection_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("logging_enabled", Type::Bool).default("false"),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("negate_destination", Type::Bool).default("false"),
     optional("negate_source", Type::Bool).default("false"),
     required("priority", Type::Number).replaces(),
     optional("protocol", Type::String),
     optional("protocol_ports", Type::List(&Type::String)),
-    required("rulestack_id", Type::String).replaces(),
+    required("rulestack_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("source", Type::List(&Type::Block(&SOURCE))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -46,15 +46,15 @@ static DESTINATION: Block = Block::new(&[
     optional("cidrs", Type::List(&Type::String)),
     optional("countries", Type::List(&Type::String)),
     optional("feeds", Type::List(&Type::String)),
-    optional("local_rulestack_fqdn_list_ids", Type::List(&Type::String)),
-    optional("local_rulestack_prefix_list_ids", Type::List(&Type::String)),
+    optional("local_rulestack_fqdn_list_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("local_rulestack_prefix_list_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static SOURCE: Block = Block::new(&[
     optional("cidrs", Type::List(&Type::String)),
     optional("countries", Type::List(&Type::String)),
     optional("feeds", Type::List(&Type::String)),
-    optional("local_rulestack_prefix_list_ids", Type::List(&Type::String)),
+    optional("local_rulestack_prefix_list_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

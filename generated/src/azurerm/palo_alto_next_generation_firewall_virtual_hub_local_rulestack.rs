@@ -15,12 +15,12 @@ static FIELDS: Block = Block::new(&[
     optional("destination_nat", Type::List(&Type::Block(&DESTINATION_NAT))),
     optional("dns_settings", Type::List(&Type::Block(&DNS_SETTINGS))),
     computed("id", Type::String),
-    optional("marketplace_offer_id", Type::String).replaces().default(r#""pan_swfw_cloud_ngfw""#),
-    required("name", Type::String).replaces(),
+    optional("marketplace_offer_id", Type::String).replaces().insensitive(&[Kind::AzureId]).default(r#""pan_swfw_cloud_ngfw""#),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("network_profile", Type::List(&Type::Block(&NETWORK_PROFILE))),
-    optional("plan_id", Type::String).default(r#""panw-cloud-ngfw-payg""#),
+    optional("plan_id", Type::String).insensitive(&[Kind::AzureId]).default(r#""panw-cloud-ngfw-payg""#),
     required("resource_group_name", Type::String).replaces(),
-    required("rulestack_id", Type::String),
+    required("rulestack_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -45,20 +45,20 @@ static DNS_SETTINGS: Block = Block::new(&[
 
 static FRONTEND_CONFIG: Block = Block::new(&[
     required("port", Type::Number),
-    required("public_ip_address_id", Type::String),
+    required("public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static NETWORK_PROFILE: Block = Block::new(&[
-    optional("egress_nat_ip_address_ids", Type::List(&Type::String)),
+    optional("egress_nat_ip_address_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     output("egress_nat_ip_addresses", Type::List(&Type::String)),
     output("ip_of_trust_for_user_defined_routes", Type::String),
-    required("network_virtual_appliance_id", Type::String).replaces(),
-    required("public_ip_address_ids", Type::List(&Type::String)),
+    required("network_virtual_appliance_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("public_ip_address_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     output("public_ip_addresses", Type::List(&Type::String)),
     optional("trusted_address_ranges", Type::List(&Type::String)),
     output("trusted_subnet_id", Type::String),
     output("untrusted_subnet_id", Type::String),
-    required("virtual_hub_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

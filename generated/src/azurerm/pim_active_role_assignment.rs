@@ -15,11 +15,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_pim_active_role_assignmen
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("justification", Type::String).replaces(),
-    required("principal_id", Type::String).replaces(),
+    required("principal_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("principal_type", Type::String),
-    required("role_definition_id", Type::String).replaces(),
+    required("role_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("schedule", Type::List(&Type::Block(&SCHEDULE))),
-    required("scope", Type::String).replaces(),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("ticket", Type::List(&Type::Block(&TICKET))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

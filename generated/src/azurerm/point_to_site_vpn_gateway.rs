@@ -13,14 +13,14 @@ static FIELDS: Block = Block::new(&[
     optional("dns_servers", Type::List(&Type::String)),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("routing_preference_internet_enabled", Type::Bool).replaces().default("false"),
     required("scale_unit", Type::Number),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
-    required("vpn_server_configuration_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("vpn_server_configuration_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static CONNECTION_CONFIGURATION: Block = Block::new(&[
@@ -31,14 +31,14 @@ static CONNECTION_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static PROPAGATED_ROUTE_TABLE: Block = Block::new(&[
-    required("ids", Type::List(&Type::String)),
+    required("ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("labels", Type::Set(&Type::String)),
 ]);
 
 static ROUTE: Block = Block::new(&[
-    required("associated_route_table_id", Type::String),
-    optional("inbound_route_map_id", Type::String),
-    optional("outbound_route_map_id", Type::String),
+    required("associated_route_table_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("inbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("outbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("propagated_route_table", Type::List(&Type::Block(&PROPAGATED_ROUTE_TABLE))),
 ]);
 

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static CONFIGURATION: Block = Block::new(&[

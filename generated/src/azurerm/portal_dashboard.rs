@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_portal_dashboard", &FIELD
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dashboard_properties", Type::String),
+    required("dashboard_properties", Type::String).insensitive(&[Kind::Json]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

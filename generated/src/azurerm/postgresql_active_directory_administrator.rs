@@ -12,10 +12,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_active_directo
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("login", Type::String),
-    required("object_id", Type::String),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     required("server_name", Type::String).replaces(),
-    required("tenant_id", Type::String),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

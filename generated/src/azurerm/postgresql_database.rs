@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_database", &FI
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("charset", Type::String).replaces(),
+    required("charset", Type::String).replaces().insensitive(&[Kind::Case]),
     required("collation", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("server_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     optional("cluster", Type::List(&Type::Block(&CLUSTER))).replaces(),
     optional("create_mode", Type::String),
     optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))).replaces(),
-    optional("delegated_subnet_id", Type::String).replaces(),
+    optional("delegated_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("fqdn", Type::String),
     optional("geo_redundant_backup_enabled", Type::Bool).replaces().default("false"),
     optional("high_availability", Type::List(&Type::Block(&HIGH_AVAILABILITY))),
@@ -37,14 +37,14 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("maintenance_window", Type::List(&Type::Block(&MAINTENANCE_WINDOW))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("point_in_time_restore_time_in_utc", Type::String).replaces(),
-    computed("private_dns_zone_id", Type::String),
+    computed("private_dns_zone_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     optional("replication_role", Type::String),
     required("resource_group_name", Type::String).replaces(),
     computed("sku_name", Type::String).undecided(),
-    optional("source_server_id", Type::String).replaces(),
+    optional("source_server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("storage_mb", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Decreases))]),
     computed("storage_tier", Type::String).undecided(),
     optional("tags", Type::Map(&Type::String)),
@@ -56,7 +56,7 @@ static FIELDS: Block = Block::new(&[
 static AUTHENTICATION: Block = Block::new(&[
     optional("active_directory_auth_enabled", Type::Bool).default("false"),
     optional("password_auth_enabled", Type::Bool).default("true"),
-    optional("tenant_id", Type::String),
+    optional("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CLUSTER: Block = Block::new(&[
@@ -65,10 +65,10 @@ static CLUSTER: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    optional("geo_backup_key_vault_key_id", Type::String).in_place(),
-    optional("geo_backup_user_assigned_identity_id", Type::String).in_place(),
-    required("key_vault_key_id", Type::String).in_place(),
-    optional("primary_user_assigned_identity_id", Type::String).in_place(),
+    optional("geo_backup_key_vault_key_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    optional("geo_backup_user_assigned_identity_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    required("key_vault_key_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    optional("primary_user_assigned_identity_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
 ]);
 
 static HIGH_AVAILABILITY: Block = Block::new(&[
@@ -77,7 +77,7 @@ static HIGH_AVAILABILITY: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""UserAssigned""#)).to(Test::Equals(r#""SystemAssigned""#))), Condition::On(Transition::new().from(Test::Equals(r#""SystemAssigned, UserAssigned""#)).to(Test::Equals(r#""SystemAssigned""#)))]),

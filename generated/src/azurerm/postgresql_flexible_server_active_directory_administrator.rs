@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_flexible_serve
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("object_id", Type::String).replaces(),
+    required("object_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("principal_name", Type::String).replaces(),
     required("principal_type", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     required("server_name", Type::String).replaces(),
-    required("tenant_id", Type::String).replaces(),
+    required("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

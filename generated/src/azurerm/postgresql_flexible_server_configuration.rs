@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_flexible_serve
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("server_id", Type::String).replaces(),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("value", Type::String),
 ]);

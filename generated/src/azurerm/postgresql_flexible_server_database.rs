@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_flexible_serve
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("charset", Type::String).replaces().default(r#""UTF8""#),
+    optional("charset", Type::String).replaces().insensitive(&[Kind::Case]).default(r#""UTF8""#),
     optional("collation", Type::String).replaces().default(r#""en_US.utf8""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("server_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

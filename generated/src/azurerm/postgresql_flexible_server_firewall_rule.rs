@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_flexible_serve
 static FIELDS: Block = Block::new(&[
     required("end_ip_address", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("server_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("start_ip_address", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

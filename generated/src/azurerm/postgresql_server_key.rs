@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_server_key", &
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("key_vault_key_id", Type::String),
-    required("server_id", Type::String).replaces(),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

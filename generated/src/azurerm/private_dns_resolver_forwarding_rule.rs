@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_resolver_forw
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dns_forwarding_ruleset_id", Type::String).replaces(),
+    required("dns_forwarding_ruleset_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("domain_name", Type::String).replaces(),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     optional("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("target_dns_servers", Type::List(&Type::Block(&TARGET_DNS_SERVERS))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("ip_configurations", Type::List(&Type::Block(&IP_CONFIGURATIONS))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    required("private_dns_resolver_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("private_dns_resolver_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
 static IP_CONFIGURATIONS: Block = Block::new(&[
     computed("private_ip_address", Type::String).replaces(),
     optional("private_ip_allocation_method", Type::String).replaces().default(r#""Dynamic""#),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_resolver_virt
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dns_forwarding_ruleset_id", Type::String).replaces(),
+    required("dns_forwarding_ruleset_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_network_id", Type::String).replaces(),
+    required("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

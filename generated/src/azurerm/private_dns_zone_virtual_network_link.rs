@@ -10,14 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_zone_virtual_
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::Case]),
+    optional("name", Type::String).replaces().insensitive(&[Kind::Case]).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("private_dns_zone_name", Type::String).replaces(),
     optional("registration_enabled", Type::Bool).default("false"),
     computed("resolution_policy", Type::String),
     required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_network_id", Type::String).replaces(),
+    required("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

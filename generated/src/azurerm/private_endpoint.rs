@@ -17,13 +17,13 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("network_interface", Type::List(&Type::Block(&NETWORK_INTERFACE))),
     output("private_dns_zone_configs", Type::List(&Type::Block(&PRIVATE_DNS_ZONE_CONFIGS))),
     optional("private_dns_zone_group", Type::List(&Type::Block(&PRIVATE_DNS_ZONE_GROUP))),
     required("private_service_connection", Type::List(&Type::Block(&PRIVATE_SERVICE_CONNECTION))),
     required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -55,14 +55,14 @@ static PRIVATE_DNS_ZONE_CONFIGS: Block = Block::new(&[
 static PRIVATE_DNS_ZONE_GROUP: Block = Block::new(&[
     output("id", Type::String),
     required("name", Type::String),
-    required("private_dns_zone_ids", Type::List(&Type::String)),
+    required("private_dns_zone_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static PRIVATE_SERVICE_CONNECTION: Block = Block::new(&[
     required("is_manual_connection", Type::Bool).replaces(),
     required("name", Type::String).replaces(),
     optional("private_connection_resource_alias", Type::String).replaces(),
-    optional("private_connection_resource_id", Type::String).replaces(),
+    optional("private_connection_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("private_ip_address", Type::String),
     optional("request_message", Type::String).undecided(),
     optional("subresource_names", Type::List(&Type::String)).replaces(),

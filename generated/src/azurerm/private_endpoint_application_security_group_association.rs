@@ -8,9 +8,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_endpoint_applicat
     .identity(&["application_security_group_id", "private_endpoint_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_security_group_id", Type::String).replaces(),
+    required("application_security_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("private_endpoint_id", Type::String).replaces(),
+    required("private_endpoint_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

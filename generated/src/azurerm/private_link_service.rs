@@ -14,20 +14,20 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_link_service", &F
 
 static FIELDS: Block = Block::new(&[
     output("alias", Type::String),
-    optional("auto_approval_subscription_ids", Type::Set(&Type::String)),
+    optional("auto_approval_subscription_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("destination_ip_address", Type::String),
     computed("enable_proxy_protocol", Type::Bool),
     optional("fqdns", Type::List(&Type::String)),
     computed("id", Type::String),
-    optional("load_balancer_frontend_ip_configuration_ids", Type::Set(&Type::String)).replaces(),
+    optional("load_balancer_frontend_ip_configuration_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("nat_ip_configuration", Type::List(&Type::Block(&NAT_IP_CONFIGURATION))),
     computed("proxy_protocol_enabled", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("visibility_subscription_ids", Type::Set(&Type::String)),
+    optional("visibility_subscription_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static NAT_IP_CONFIGURATION: Block = Block::new(&[
@@ -35,7 +35,7 @@ static NAT_IP_CONFIGURATION: Block = Block::new(&[
     required("primary", Type::Bool),
     optional("private_ip_address", Type::String).undecided(),
     optional("private_ip_address_version", Type::String).default(r#""IPv4""#),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

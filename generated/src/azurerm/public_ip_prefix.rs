@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_public_ip_prefix", &FIELD
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("custom_ip_prefix_id", Type::String).replaces(),
+    optional("custom_ip_prefix_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     output("ip_prefix", Type::String),
     optional("ip_version", Type::String).replaces().default(r#""IPv4""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("prefix_length", Type::Number).replaces().default("28"),
     required("resource_group_name", Type::String).replaces(),
     optional("sku", Type::String).replaces().default(r#""Standard""#),

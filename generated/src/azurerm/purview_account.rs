@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("managed_event_hub_enabled", Type::Bool).default("true"),
     computed("managed_resource_group_name", Type::String).replaces(),
     output("managed_resources", Type::List(&Type::Block(&MANAGED_RESOURCES))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     output("scan_endpoint", Type::String),
@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::Case, Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

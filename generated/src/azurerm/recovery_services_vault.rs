@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("immutability", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""Locked""#)).to(Test::Equals(r#""Unlocked""#))), Condition::On(Transition::new().from(Test::Equals(r#""Locked""#)).to(Test::Equals(r#""Disabled""#)))]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("monitoring", Type::List(&Type::Block(&MONITORING))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(2), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
     required("sku", Type::String),
@@ -32,13 +32,13 @@ static FIELDS: Block = Block::new(&[
 
 static ENCRYPTION: Block = Block::new(&[
     required("infrastructure_encryption_enabled", Type::Bool),
-    required("key_id", Type::String),
+    required("key_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("use_system_assigned_identity", Type::Bool).default("true"),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

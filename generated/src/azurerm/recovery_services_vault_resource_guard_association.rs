@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_recovery_services_vault_r
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("resource_guard_id", Type::String).replaces(),
+    required("resource_guard_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vault_id", Type::String).replaces(),
+    required("vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("ingress_profile", Type::List(&Type::Block(&INGRESS_PROFILE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("main_profile", Type::List(&Type::Block(&MAIN_PROFILE))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("network_profile", Type::List(&Type::Block(&NETWORK_PROFILE))),
     required("resource_group_name", Type::String).replaces(),
     required("service_principal", Type::List(&Type::Block(&SERVICE_PRINCIPAL))),
@@ -47,10 +47,10 @@ static INGRESS_PROFILE: Block = Block::new(&[
 ]);
 
 static MAIN_PROFILE: Block = Block::new(&[
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("encryption_at_host_enabled", Type::Bool).replaces().default("false"),
-    required("subnet_id", Type::String).replaces(),
-    required("vm_size", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("vm_size", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);
 
 static NETWORK_PROFILE: Block = Block::new(&[
@@ -61,7 +61,7 @@ static NETWORK_PROFILE: Block = Block::new(&[
 ]);
 
 static SERVICE_PRINCIPAL: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret", Type::String).sensitive(),
 ]);
 
@@ -73,10 +73,10 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static WORKER_PROFILE: Block = Block::new(&[
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("disk_size_gb", Type::Number).replaces(),
     optional("encryption_at_host_enabled", Type::Bool).replaces().default("false"),
     required("node_count", Type::Number).replaces(),
-    required("subnet_id", Type::String).replaces(),
-    required("vm_size", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("vm_size", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("minimum_tls_version", Type::String).default(r#""1.2""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("non_ssl_port_enabled", Type::Bool).default("false"),
     optional("patch_schedule", Type::List(&Type::Block(&PATCH_SCHEDULE))),
     output("port", Type::Number),
@@ -36,7 +36,7 @@ static FIELDS: Block = Block::new(&[
     optional("shard_count", Type::Number),
     required("sku_name", Type::String).replaces_when(&[Condition::On(Transition::new().from(Test::Equals(r#""Premium""#)).to(Test::Equals(r#""Standard""#))), Condition::On(Transition::new().from(Test::Equals(r#""Standard""#)).to(Test::Equals(r#""Basic""#)))]),
     output("ssl_port", Type::Number),
-    optional("subnet_id", Type::String).replaces(),
+    optional("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("tenant_settings", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -44,14 +44,14 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
 ]);
 
 static PATCH_SCHEDULE: Block = Block::new(&[
-    required("day_of_week", Type::String),
+    required("day_of_week", Type::String).insensitive(&[Kind::Case]),
     optional("maintenance_window", Type::String).default(r#""PT5H""#),
     optional("start_hour_utc", Type::Number),
 ]);
@@ -73,7 +73,7 @@ static REDIS_CONFIGURATION: Block = Block::new(&[
     optional("rdb_backup_frequency", Type::Number),
     optional("rdb_backup_max_snapshot_count", Type::Number),
     optional("rdb_storage_connection_string", Type::String).sensitive(),
-    optional("storage_account_subscription_id", Type::String),
+    optional("storage_account_subscription_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_cache_access_policy
 static FIELDS: Block = Block::new(&[
     required("access_policy_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("object_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("object_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("object_id_alias", Type::String).replaces(),
-    required("redis_cache_id", Type::String).replaces(),
+    required("redis_cache_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -13,12 +13,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_enterprise_database
 
 static FIELDS: Block = Block::new(&[
     optional("client_protocol", Type::String).replaces().default(r#""Encrypted""#),
-    required("cluster_id", Type::String).replaces(),
+    required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("clustering_policy", Type::String).replaces().default(r#""OSSCluster""#),
     optional("eviction_policy", Type::String).replaces().default(r#""VolatileLRU""#),
     computed("id", Type::String),
     optional("linked_database_group_nickname", Type::String).replaces(),
-    optional("linked_database_id", Type::Set(&Type::String)),
+    optional("linked_database_id", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("module", Type::List(&Type::Block(&MODULE))).replaces(),
     optional("name", Type::String).replaces().default(r#""default""#),
     optional("port", Type::Number).replaces().default("10000"),

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_firewall_rule", &FI
 static FIELDS: Block = Block::new(&[
     required("end_ip", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("redis_cache_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     required("start_ip", Type::String),

@@ -12,8 +12,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_linked_server", &FI
 static FIELDS: Block = Block::new(&[
     output("geo_replicated_primary_host_name", Type::String),
     computed("id", Type::String),
-    required("linked_redis_cache_id", Type::String).replaces(),
-    required("linked_redis_cache_location", Type::String).replaces(),
+    required("linked_redis_cache_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("linked_redis_cache_location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     output("name", Type::String),
     required("resource_group_name", Type::String).replaces(),
     required("server_role", Type::String).replaces(),

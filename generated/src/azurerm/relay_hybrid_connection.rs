@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_relay_hybrid_connection",
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("relay_namespace_name", Type::String).replaces(),
     optional("requires_client_authorization", Type::Bool).replaces().default("true"),
     required("resource_group_name", Type::String).replaces(),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outputs", Type::String),
     optional("primary_script_uri", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
@@ -39,13 +39,13 @@ static CONTAINER: Block = Block::new(&[
 ]);
 
 static ENVIRONMENT_VARIABLE: Block = Block::new(&[
-    required("name", Type::String).in_place(),
+    required("name", Type::String).in_place().exact(),
     optional("secure_value", Type::String).sensitive().replaces(),
     optional("value", Type::String).replaces(),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)).replaces(),
+    required("identity_ids", Type::Set(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     required("type", Type::String).replaces(),
 ]);
 

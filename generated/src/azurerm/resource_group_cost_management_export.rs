@@ -14,11 +14,11 @@ static FIELDS: Block = Block::new(&[
     required("export_data_storage_location", Type::List(&Type::Block(&EXPORT_DATA_STORAGE_LOCATION))),
     optional("file_format", Type::String).default(r#""Csv""#),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("recurrence_period_end_date", Type::String),
     required("recurrence_period_start_date", Type::String),
     required("recurrence_type", Type::String),
-    required("resource_group_id", Type::String).replaces(),
+    required("resource_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -28,7 +28,7 @@ static EXPORT_DATA_OPTIONS: Block = Block::new(&[
 ]);
 
 static EXPORT_DATA_STORAGE_LOCATION: Block = Block::new(&[
-    required("container_id", Type::String).replaces(),
+    required("container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("root_folder_path", Type::String).replaces(),
 ]);
 

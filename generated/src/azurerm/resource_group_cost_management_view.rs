@@ -15,10 +15,10 @@ static FIELDS: Block = Block::new(&[
     required("display_name", Type::String),
     computed("id", Type::String),
     optional("kpi", Type::List(&Type::Block(&KPI))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("pivot", Type::List(&Type::Block(&PIVOT))),
     required("report_type", Type::String),
-    required("resource_group_id", Type::String).replaces(),
+    required("resource_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("timeframe", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

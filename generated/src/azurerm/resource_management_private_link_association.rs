@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_management_priva
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("management_group_id", Type::String).replaces(),
+    required("management_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("name", Type::String).replaces(),
     required("public_network_access_enabled", Type::Bool).replaces(),
-    required("resource_management_private_link_id", Type::String).replaces(),
+    required("resource_management_private_link_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("tenant_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

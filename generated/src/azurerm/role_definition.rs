@@ -10,14 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_role_definition", &FIELDS
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("assignable_scopes", Type::List(&Type::String)),
+    computed("assignable_scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("permissions", Type::List(&Type::Block(&PERMISSIONS))),
-    computed("role_definition_id", Type::String).replaces(),
+    computed("role_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("role_definition_resource_id", Type::String),
-    required("scope", Type::String).replaces(),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -18,8 +18,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("name", Type::String),
     computed("notification_rules", Type::List(&Type::Block(&NOTIFICATION_RULES))),
-    required("role_definition_id", Type::String).replaces(),
-    required("scope", Type::String).replaces(),
+    required("role_definition_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("scope", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -69,7 +69,7 @@ static NOTIFICATION_RULES: Block = Block::new(&[
 ]);
 
 static PRIMARY_APPROVER: Block = Block::new(&[
-    required("object_id", Type::String),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 

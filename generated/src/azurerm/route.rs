@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_route", &FIELDS)
 static FIELDS: Block = Block::new(&[
     required("address_prefix", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("next_hop_in_ip_address", Type::String),
     required("next_hop_type", Type::String),
     required("resource_group_name", Type::String).replaces(),

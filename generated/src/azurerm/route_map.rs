@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_route_map", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("rule", Type::List(&Type::Block(&RULE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static ACTION: Block = Block::new(&[

@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_route_server_bgp_connecti
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("peer_asn", Type::Number).replaces(),
     required("peer_ip", Type::String).replaces(),
-    required("route_server_id", Type::String).replaces(),
+    required("route_server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("bgp_route_propagation_enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     computed("route", Type::Set(&Type::Block(&ROUTE))),
     output("subnets", Type::Set(&Type::String)),

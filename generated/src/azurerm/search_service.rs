@@ -14,12 +14,12 @@ static FIELDS: Block = Block::new(&[
     output("customer_managed_key_encryption_compliance_status", Type::String),
     optional("customer_managed_key_enforcement_enabled", Type::Bool).default("false"),
     output("endpoint", Type::String),
-    optional("hosting_mode", Type::String).replaces().default(r#""Default""#),
+    optional("hosting_mode", Type::String).replaces().insensitive(&[Kind::Case]).default(r#""Default""#),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     optional("local_authentication_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_rule_bypass_option", Type::String).default(r#""None""#),
     optional("partition_count", Type::Number).default("1"),
     output("primary_key", Type::String).sensitive(),
@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

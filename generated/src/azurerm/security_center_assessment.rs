@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_assessmen
 
 static FIELDS: Block = Block::new(&[
     optional("additional_data", Type::Map(&Type::String)),
-    required("assessment_policy_id", Type::String).replaces(),
+    required("assessment_policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("status", Type::List(&Type::Block(&STATUS))),
-    required("target_resource_id", Type::String).replaces(),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

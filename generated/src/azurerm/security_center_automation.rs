@@ -14,9 +14,9 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("scopes", Type::List(&Type::String)),
+    required("scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     required("source", Type::List(&Type::Block(&SOURCE))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -24,9 +24,9 @@ static FIELDS: Block = Block::new(&[
 
 static ACTION: Block = Block::new(&[
     optional("connection_string", Type::String).sensitive(),
-    required("resource_id", Type::String),
+    required("resource_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("trigger_url", Type::String).sensitive(),
-    computed("type", Type::String),
+    computed("type", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static RULE: Block = Block::new(&[

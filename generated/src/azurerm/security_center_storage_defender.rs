@@ -13,9 +13,9 @@ static FIELDS: Block = Block::new(&[
     optional("malware_scanning_on_upload_cap_gb_per_month", Type::Number).default("-1"),
     optional("malware_scanning_on_upload_enabled", Type::Bool).default("false"),
     optional("override_subscription_settings_enabled", Type::Bool).default("false"),
-    optional("scan_results_event_grid_topic_id", Type::String),
+    optional("scan_results_event_grid_topic_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("sensitive_data_discovery_enabled", Type::Bool).default("false"),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

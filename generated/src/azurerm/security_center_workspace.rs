@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_workspace
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("scope", Type::String),
+    required("scope", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String),
+    required("workspace_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("enabled", Type::Bool),
     output("frequency", Type::String),
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("mode", Type::String),
     output("multi_select_observation", Type::List(&Type::Block(&MULTI_SELECT_OBSERVATION))),
     computed("name", Type::String),

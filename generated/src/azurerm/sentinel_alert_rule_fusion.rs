@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("alert_rule_template_guid", Type::String).replaces(),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("name", Type::String).replaces().default(r#""BuiltInFusion""#),
     computed("source", Type::List(&Type::Block(&SOURCE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     required("alert_rule_template_guid", Type::String).replaces(),
     optional("enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -16,12 +16,12 @@ static FIELDS: Block = Block::new(&[
     optional("action_incident", Type::List(&Type::Block(&ACTION_INCIDENT))),
     optional("action_incident_task", Type::List(&Type::Block(&ACTION_INCIDENT_TASK))),
     optional("action_playbook", Type::List(&Type::Block(&ACTION_PLAYBOOK))),
-    optional("condition_json", Type::String),
+    optional("condition_json", Type::String).insensitive(&[Kind::Json]),
     required("display_name", Type::String),
     optional("enabled", Type::Bool).default("true"),
-    optional("expiration", Type::String),
+    optional("expiration", Type::String).insensitive(&[Kind::Timestamp]),
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("name", Type::String).replaces(),
     required("order", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -34,7 +34,7 @@ static ACTION_INCIDENT: Block = Block::new(&[
     optional("classification_comment", Type::String),
     optional("labels", Type::List(&Type::String)),
     required("order", Type::Number),
-    optional("owner_id", Type::String),
+    optional("owner_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("severity", Type::String),
     optional("status", Type::String),
 ]);
@@ -46,9 +46,9 @@ static ACTION_INCIDENT_TASK: Block = Block::new(&[
 ]);
 
 static ACTION_PLAYBOOK: Block = Block::new(&[
-    required("logic_app_id", Type::String),
+    required("logic_app_id", Type::String).insensitive(&[Kind::AzureId]),
     required("order", Type::Number),
-    computed("tenant_id", Type::String),
+    computed("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_data_connector_d
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    computed("tenant_id", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    computed("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     optional("alerts_enabled", Type::Bool).default("true"),
     optional("discovery_logs_enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    computed("tenant_id", Type::String),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    computed("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

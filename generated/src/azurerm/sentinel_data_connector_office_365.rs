@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_data_connector_o
 static FIELDS: Block = Block::new(&[
     optional("exchange_enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("sharepoint_enabled", Type::Bool).default("true"),
     optional("teams_enabled", Type::Bool).default("true"),
-    computed("tenant_id", Type::String).replaces(),
+    computed("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,15 +9,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_data_connector_t
 
 static FIELDS: Block = Block::new(&[
     required("api_root_url", Type::String),
-    required("collection_id", Type::String),
+    required("collection_id", Type::String).insensitive(&[Kind::AzureId]),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("log_analytics_workspace_id", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("lookback_date", Type::String).default(r#""1970-01-01T00:00:00Z""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("password", Type::String).sensitive(),
     optional("polling_frequency", Type::String).default(r#""OnceAnHour""#),
-    computed("tenant_id", Type::String).replaces(),
+    computed("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("user_name", Type::String).sensitive(),
 ]);

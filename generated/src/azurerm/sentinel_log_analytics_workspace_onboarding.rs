@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("customer_managed_key_enabled", Type::Bool).replaces().default("false"),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,17 +11,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_metadata", &FIEL
 static FIELDS: Block = Block::new(&[
     optional("author", Type::List(&Type::Block(&AUTHOR))),
     optional("category", Type::List(&Type::Block(&CATEGORY))),
-    required("content_id", Type::String),
+    required("content_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("content_schema_version", Type::String).default(r#""2.0""#),
     optional("custom_version", Type::String),
-    optional("dependency", Type::String),
+    optional("dependency", Type::String).insensitive(&[Kind::Json]),
     optional("first_publish_date", Type::String),
-    optional("icon_id", Type::String),
+    optional("icon_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("kind", Type::String),
     optional("last_publish_date", Type::String),
-    required("name", Type::String).replaces(),
-    required("parent_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("parent_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("preview_images", Type::List(&Type::String)),
     optional("preview_images_dark", Type::List(&Type::String)),
     optional("providers", Type::List(&Type::String)),
@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     optional("threat_analysis_techniques", Type::List(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("version", Type::String),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static AUTHOR: Block = Block::new(&[
@@ -46,7 +46,7 @@ static CATEGORY: Block = Block::new(&[
 ]);
 
 static SOURCE: Block = Block::new(&[
-    optional("id", Type::String),
+    optional("id", Type::String).insensitive(&[Kind::AzureId]),
     required("kind", Type::String),
     optional("name", Type::String),
 ]);

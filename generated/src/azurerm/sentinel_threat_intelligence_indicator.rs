@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("defanged", Type::Bool),
     optional("description", Type::String),
     required("display_name", Type::String),
-    computed("extension", Type::String),
+    computed("extension", Type::String).insensitive(&[Kind::Json]),
     output("external_id", Type::String),
     output("external_last_updated_time_utc", Type::String),
     optional("external_reference", Type::List(&Type::Block(&EXTERNAL_REFERENCE))),
@@ -37,7 +37,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("validate_from_utc", Type::String),
     optional("validate_until_utc", Type::String),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static EXTERNAL_REFERENCE: Block = Block::new(&[

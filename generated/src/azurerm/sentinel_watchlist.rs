@@ -15,8 +15,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("item_search_key", Type::String).replaces(),
     optional("labels", Type::List(&Type::String)).replaces(),
-    required("log_analytics_workspace_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("log_analytics_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

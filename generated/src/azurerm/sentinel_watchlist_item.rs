@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("name", Type::String).replaces(),
     required("properties", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("watchlist_id", Type::String).replaces(),
+    required("watchlist_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("management_endpoint", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(23), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("node_type", Type::List(&Type::Block(&NODE_TYPE))),
     required("reliability_level", Type::String),
     required("resource_group_name", Type::String).replaces(),
@@ -47,9 +47,9 @@ static APPLICATION_PORTS: Block = Block::new(&[
 ]);
 
 static AZURE_ACTIVE_DIRECTORY: Block = Block::new(&[
-    required("client_application_id", Type::String),
-    required("cluster_application_id", Type::String),
-    required("tenant_id", Type::String),
+    required("client_application_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("cluster_application_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CERTIFICATE: Block = Block::new(&[
@@ -66,7 +66,7 @@ static CERTIFICATE_COMMON_NAMES: Block = Block::new(&[
 static CLIENT_CERTIFICATE_COMMON_NAME: Block = Block::new(&[
     required("common_name", Type::String),
     required("is_admin", Type::Bool),
-    optional("issuer_thumbprint", Type::String),
+    optional("issuer_thumbprint", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static CLIENT_CERTIFICATE_THUMBPRINT: Block = Block::new(&[

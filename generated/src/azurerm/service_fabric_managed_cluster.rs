@@ -19,12 +19,12 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("lb_rule", Type::List(&Type::Block(&LB_RULE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(23), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("node_type", Type::List(&Type::Block(&NODE_TYPE))).undecided(),
     optional("password", Type::String).sensitive(),
     required("resource_group_name", Type::String).replaces(),
     optional("sku", Type::String).replaces().default(r#""Basic""#),
-    optional("subnet_id", Type::String).replaces(),
+    optional("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("upgrade_wave", Type::String).default(r#""Wave0""#),
@@ -32,9 +32,9 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
-    required("client_application_id", Type::String),
-    required("cluster_application_id", Type::String),
-    required("tenant_id", Type::String),
+    required("client_application_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("cluster_application_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static AUTHENTICATION: Block = Block::new(&[
@@ -97,5 +97,5 @@ static TIMEOUTS: Block = Block::new(&[
 
 static VM_SECRETS: Block = Block::new(&[
     required("certificates", Type::List(&Type::Block(&CERTIFICATES))),
-    required("vault_id", Type::String),
+    required("vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

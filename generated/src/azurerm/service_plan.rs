@@ -11,18 +11,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_service_plan", &FIELDS)
     .previous_types(&["azurerm_app_service_plan"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("app_service_environment_id", Type::String),
+    optional("app_service_environment_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     output("kind", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("maximum_elastic_worker_count", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("os_type", Type::String).replaces(),
     optional("per_site_scaling_enabled", Type::Bool).default("false"),
     optional("premium_plan_auto_scale_enabled", Type::Bool).undecided().default("false"),
     output("reserved", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
-    required("sku_name", Type::String),
+    required("sku_name", Type::String).insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("worker_count", Type::Number),

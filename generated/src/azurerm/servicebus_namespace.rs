@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("local_auth_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("minimum_tls_version", Type::String).default(r#""1.2""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(6), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("network_rule_set", Type::List(&Type::Block(&NETWORK_RULE_SET))),
     optional("premium_messaging_partitions", Type::Number).replaces().default("0"),
     optional("public_network_access_enabled", Type::Bool).default("true"),
@@ -33,13 +33,13 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    required("identity_id", Type::String),
+    required("identity_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("infrastructure_encryption_enabled", Type::Bool).replaces(),
-    required("key_vault_key_id", Type::String),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -47,7 +47,7 @@ static IDENTITY: Block = Block::new(&[
 
 static NETWORK_RULES: Block = Block::new(&[
     optional("ignore_missing_vnet_service_endpoint", Type::Bool).undecided(),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static NETWORK_RULE_SET: Block = Block::new(&[

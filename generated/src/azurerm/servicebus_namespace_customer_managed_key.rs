@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_namespace_cust
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("infrastructure_encryption_enabled", Type::Bool).replaces(),
-    required("key_vault_key_id", Type::String),
-    required("namespace_id", Type::String).replaces(),
+    required("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("namespace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

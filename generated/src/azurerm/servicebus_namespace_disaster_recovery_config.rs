@@ -9,14 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_namespace_disa
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("alias_authorization_rule_id", Type::String),
+    optional("alias_authorization_rule_id", Type::String).insensitive(&[Kind::AzureId]),
     output("default_primary_key", Type::String).sensitive(),
     output("default_secondary_key", Type::String).sensitive(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("partner_namespace_id", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("partner_namespace_id", Type::String).insensitive(&[Kind::AzureId]),
     output("primary_connection_string_alias", Type::String).sensitive(),
-    required("primary_namespace_id", Type::String).replaces(),
+    required("primary_namespace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("secondary_connection_string_alias", Type::String).sensitive(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

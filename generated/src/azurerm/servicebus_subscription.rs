@@ -22,15 +22,15 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("lock_duration", Type::String).default(r#""PT1M""#),
     required("max_delivery_count", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("requires_session", Type::Bool).replaces(),
     optional("status", Type::String).default(r#""Active""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("topic_id", Type::String).replaces(),
+    required("topic_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static CLIENT_SCOPED_SUBSCRIPTION: Block = Block::new(&[
-    optional("client_id", Type::String).replaces(),
+    optional("client_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("is_client_scoped_subscription_durable", Type::Bool),
     optional("is_client_scoped_subscription_shareable", Type::Bool).replaces().default("true"),
 ]);

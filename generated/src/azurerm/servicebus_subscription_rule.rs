@@ -17,22 +17,22 @@ static FIELDS: Block = Block::new(&[
     optional("correlation_filter", Type::List(&Type::Block(&CORRELATION_FILTER))),
     required("filter_type", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("sql_filter", Type::String),
     output("sql_filter_compatibility_level", Type::Number),
-    required("subscription_id", Type::String).replaces(),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static CORRELATION_FILTER: Block = Block::new(&[
     optional("content_type", Type::String),
-    optional("correlation_id", Type::String),
+    optional("correlation_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("label", Type::String),
-    optional("message_id", Type::String),
+    optional("message_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("properties", Type::Map(&Type::String)),
     optional("reply_to", Type::String),
-    optional("reply_to_session_id", Type::String),
-    optional("session_id", Type::String),
+    optional("reply_to_session_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("session_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("to", Type::String),
 ]);
 

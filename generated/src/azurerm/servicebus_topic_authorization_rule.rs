@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("listen", Type::Bool),
     optional("manage", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_connection_string", Type::String).sensitive(),
     output("primary_connection_string_alias", Type::String).sensitive(),
     output("primary_key", Type::String).sensitive(),
@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     output("secondary_key", Type::String).sensitive(),
     optional("send", Type::Bool).default("false"),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("topic_id", Type::String).replaces(),
+    required("topic_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -16,27 +16,27 @@ pub static RESOURCE: Resource = Resource::new("azurerm_shared_image_version", &F
 static FIELDS: Block = Block::new(&[
     optional("blob_uri", Type::String).replaces(),
     optional("deletion_of_replicated_locations_enabled", Type::Bool).replaces().default("false"),
-    optional("end_of_life_date", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("end_of_life_date", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::Timestamp]),
     optional("exclude_from_latest", Type::Bool).default("false"),
     required("gallery_name", Type::String).replaces(),
     computed("id", Type::String),
     required("image_name", Type::String).replaces(),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    optional("managed_image_id", Type::String).replaces(),
+    optional("managed_image_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("name", Type::String).replaces(),
-    optional("os_disk_snapshot_id", Type::String).replaces(),
+    optional("os_disk_snapshot_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("replication_mode", Type::String).replaces().default(r#""Full""#),
     required("resource_group_name", Type::String).replaces(),
-    optional("storage_account_id", Type::String).replaces(),
+    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     required("target_region", Type::List(&Type::Block(&TARGET_REGION))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static TARGET_REGION: Block = Block::new(&[
-    optional("disk_encryption_set_id", Type::String).replaces(),
+    optional("disk_encryption_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("exclude_from_latest_enabled", Type::Bool).default("false"),
-    required("name", Type::String),
+    required("name", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
     required("regional_replica_count", Type::Number),
     optional("storage_account_type", Type::String).default(r#""Standard_LRS""#),
 ]);

@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("local_auth_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("messaging_logs_enabled", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("primary_access_key", Type::String).sensitive(),
     output("primary_connection_string", Type::String).sensitive(),
     optional("public_network_access_enabled", Type::Bool).default("true"),
@@ -46,7 +46,7 @@ static CORS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -76,5 +76,5 @@ static UPSTREAM_ENDPOINT: Block = Block::new(&[
     required("event_pattern", Type::List(&Type::String)),
     required("hub_pattern", Type::List(&Type::String)),
     required("url_template", Type::String),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_signalr_service_custom_ce
 
 static FIELDS: Block = Block::new(&[
     output("certificate_version", Type::String),
-    required("custom_certificate_id", Type::String).replaces(),
+    required("custom_certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("signalr_service_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("signalr_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

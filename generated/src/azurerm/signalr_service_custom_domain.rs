@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_signalr_service_custom_do
 static FIELDS: Block = Block::new(&[
     required("domain_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("signalr_custom_certificate_id", Type::String).replaces(),
-    required("signalr_service_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("signalr_custom_certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("signalr_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -17,14 +17,14 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("private_endpoint", Type::Set(&Type::Block(&PRIVATE_ENDPOINT))),
     required("public_network", Type::List(&Type::Block(&PUBLIC_NETWORK))),
-    required("signalr_service_id", Type::String).replaces(),
+    required("signalr_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static PRIVATE_ENDPOINT: Block = Block::new(&[
     optional("allowed_request_types", Type::Set(&Type::String)),
     optional("denied_request_types", Type::Set(&Type::String)),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static PUBLIC_NETWORK: Block = Block::new(&[

@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_signalr_shared_private_li
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("request_message", Type::String),
-    required("signalr_service_id", Type::String).replaces(),
+    required("signalr_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("status", Type::String),
     required("sub_resource_name", Type::String).replaces(),
-    required("target_resource_id", Type::String).replaces(),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_hyperv_netw
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("recovery_vault_id", Type::String).replaces(),
-    required("source_network_name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("recovery_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("source_network_name", Type::String).replaces().insensitive(&[Kind::Case]),
     required("source_system_center_virtual_machine_manager_name", Type::String).replaces(),
-    required("target_network_id", Type::String).replaces(),
+    required("target_network_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

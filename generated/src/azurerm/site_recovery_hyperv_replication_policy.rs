@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_hyperv_repl
 static FIELDS: Block = Block::new(&[
     required("application_consistent_snapshot_frequency_in_hours", Type::Number),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("recovery_point_retention_in_hours", Type::Number),
-    required("recovery_vault_id", Type::String).replaces(),
+    required("recovery_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("replication_interval_in_seconds", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_hyperv_repl
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("hyperv_site_id", Type::String).replaces(),
+    required("hyperv_site_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("policy_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_protection_
 static FIELDS: Block = Block::new(&[
     computed("automatic_update", Type::List(&Type::Block(&AUTOMATIC_UPDATE))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("recovery_fabric_name", Type::String).replaces(),
-    required("recovery_replication_policy_id", Type::String).replaces(),
+    required("recovery_replication_policy_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     required("recovery_source_protection_container_name", Type::String).replaces(),
-    required("recovery_target_protection_container_id", Type::String).replaces(),
+    required("recovery_target_protection_container_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     required("recovery_vault_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
 
 static AUTOMATIC_UPDATE: Block = Block::new(&[
     optional("authentication_type", Type::String).default(r#""SystemAssignedIdentity""#),
-    optional("automation_account_id", Type::String),
+    optional("automation_account_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("enabled", Type::Bool).default("false"),
 ]);
 

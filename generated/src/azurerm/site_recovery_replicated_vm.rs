@@ -15,58 +15,58 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("managed_disk", Type::Set(&Type::Block(&MANAGED_DISK))),
     optional("multi_vm_group_name", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("network_interface", Type::Set(&Type::Block(&NETWORK_INTERFACE))),
-    required("recovery_replication_policy_id", Type::String).replaces(),
+    required("recovery_replication_policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("recovery_vault_name", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     required("source_recovery_fabric_name", Type::String).replaces(),
     required("source_recovery_protection_container_name", Type::String).replaces(),
-    required("source_vm_id", Type::String).replaces(),
-    optional("target_availability_set_id", Type::String),
-    optional("target_boot_diagnostic_storage_account_id", Type::String),
-    optional("target_capacity_reservation_group_id", Type::String),
-    optional("target_edge_zone", Type::String).replaces(),
-    computed("target_network_id", Type::String),
-    optional("target_proximity_placement_group_id", Type::String),
-    required("target_recovery_fabric_id", Type::String).replaces(),
-    required("target_recovery_protection_container_id", Type::String).replaces(),
-    required("target_resource_group_id", Type::String).replaces(),
-    optional("target_virtual_machine_scale_set_id", Type::String),
+    required("source_vm_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("target_availability_set_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("target_boot_diagnostic_storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("target_capacity_reservation_group_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("target_edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
+    computed("target_network_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("target_proximity_placement_group_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("target_recovery_fabric_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("target_recovery_protection_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("target_resource_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("target_virtual_machine_scale_set_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("target_virtual_machine_size", Type::String),
     optional("target_zone", Type::String).replaces(),
-    computed("test_network_id", Type::String),
+    computed("test_network_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("unmanaged_disk", Type::Set(&Type::Block(&UNMANAGED_DISK))),
 ]);
 
 static DISK_ENCRYPTION_KEY: Block = Block::new(&[
     optional("secret_url", Type::String).undecided().exact(),
-    optional("vault_id", Type::String).undecided().exact(),
+    optional("vault_id", Type::String).undecided().insensitive(&[Kind::AzureId]).exact(),
 ]);
 
 static KEY_ENCRYPTION_KEY: Block = Block::new(&[
     optional("key_url", Type::String).undecided().exact(),
-    optional("vault_id", Type::String).undecided().exact(),
+    optional("vault_id", Type::String).undecided().insensitive(&[Kind::AzureId]).exact(),
 ]);
 
 static MANAGED_DISK: Block = Block::new(&[
-    optional("disk_id", Type::String).replaces(),
-    optional("staging_storage_account_id", Type::String).undecided(),
+    optional("disk_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("staging_storage_account_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     optional("target_disk_encryption", Type::List(&Type::Block(&TARGET_DISK_ENCRYPTION))).undecided(),
-    optional("target_disk_encryption_set_id", Type::String).undecided(),
+    optional("target_disk_encryption_set_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     optional("target_disk_type", Type::String).undecided(),
     optional("target_replica_disk_type", Type::String).undecided(),
-    optional("target_resource_group_id", Type::String).undecided(),
+    optional("target_resource_group_id", Type::String).undecided().insensitive(&[Kind::AzureId]),
 ]);
 
 static NETWORK_INTERFACE: Block = Block::new(&[
-    computed("failover_test_public_ip_address_id", Type::String),
+    computed("failover_test_public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("failover_test_static_ip", Type::String),
     computed("failover_test_subnet_name", Type::String),
-    optional("recovery_load_balancer_backend_address_pool_ids", Type::Set(&Type::String)),
-    optional("recovery_public_ip_address_id", Type::String),
-    computed("source_network_interface_id", Type::String),
+    optional("recovery_load_balancer_backend_address_pool_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("recovery_public_ip_address_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("source_network_interface_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("target_static_ip", Type::String),
     optional("target_subnet_name", Type::String),
 ]);
@@ -85,6 +85,6 @@ static TIMEOUTS: Block = Block::new(&[
 
 static UNMANAGED_DISK: Block = Block::new(&[
     optional("disk_uri", Type::String).replaces(),
-    optional("staging_storage_account_id", Type::String).replaces(),
-    optional("target_storage_account_id", Type::String).replaces(),
+    optional("staging_storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("target_storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);

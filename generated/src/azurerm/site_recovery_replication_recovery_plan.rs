@@ -19,18 +19,18 @@ static FIELDS: Block = Block::new(&[
     required("boot_recovery_group", Type::List(&Type::Block(&BOOT_RECOVERY_GROUP))),
     required("failover_recovery_group", Type::List(&Type::Block(&FAILOVER_RECOVERY_GROUP))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("recovery_vault_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("recovery_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("shutdown_recovery_group", Type::List(&Type::Block(&FAILOVER_RECOVERY_GROUP))),
-    required("source_recovery_fabric_id", Type::String).replaces(),
-    required("target_recovery_fabric_id", Type::String).replaces(),
+    required("source_recovery_fabric_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("target_recovery_fabric_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static AZURE_TO_AZURE_SETTINGS: Block = Block::new(&[
-    optional("primary_edge_zone", Type::String).replaces(),
+    optional("primary_edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("primary_zone", Type::String).replaces(),
-    optional("recovery_edge_zone", Type::String).replaces(),
+    optional("recovery_edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("recovery_zone", Type::String).replaces(),
 ]);
 
@@ -51,7 +51,7 @@ static POST_ACTION: Block = Block::new(&[
     required("fail_over_types", Type::Set(&Type::String)),
     optional("manual_action_instruction", Type::String),
     required("name", Type::String),
-    optional("runbook_id", Type::String),
+    optional("runbook_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("script_path", Type::String),
     required("type", Type::String),
 ]);

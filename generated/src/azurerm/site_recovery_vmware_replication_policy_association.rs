@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_vmware_repl
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("policy_id", Type::String).replaces(),
-    required("recovery_vault_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("policy_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("recovery_vault_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

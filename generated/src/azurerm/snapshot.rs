@@ -11,19 +11,19 @@ pub static RESOURCE: Resource = Resource::new("azurerm_snapshot", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     required("create_option", Type::String),
-    optional("disk_access_id", Type::String),
+    optional("disk_access_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     computed("disk_size_gb", Type::Number),
     optional("encryption_settings", Type::List(&Type::Block(&ENCRYPTION_SETTINGS))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),
     computed("id", Type::String),
     optional("incremental_enabled", Type::Bool).replaces().default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network_access_policy", Type::String).default(r#""AllowAll""#),
     optional("public_network_access_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
-    optional("source_resource_id", Type::String).replaces(),
+    optional("source_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("source_uri", Type::String).replaces(),
-    optional("storage_account_id", Type::String).replaces(),
+    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("trusted_launch_enabled", Type::Bool),
@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
 
 static DISK_ENCRYPTION_KEY: Block = Block::new(&[
     required("secret_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static ENCRYPTION_SETTINGS: Block = Block::new(&[
@@ -41,7 +41,7 @@ static ENCRYPTION_SETTINGS: Block = Block::new(&[
 
 static KEY_ENCRYPTION_KEY: Block = Block::new(&[
     required("key_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_accelerator"
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_active_deplo
 static FIELDS: Block = Block::new(&[
     required("deployment_name", Type::String),
     computed("id", Type::String),
-    required("spring_cloud_app_id", Type::String).replaces(),
+    required("spring_cloud_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

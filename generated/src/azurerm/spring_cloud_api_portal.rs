@@ -11,23 +11,23 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_api_portal",
 
 static FIELDS: Block = Block::new(&[
     optional("api_try_out_enabled", Type::Bool),
-    optional("gateway_ids", Type::Set(&Type::String)),
+    optional("gateway_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("https_only_enabled", Type::Bool),
     computed("id", Type::String),
     optional("instance_count", Type::Number).default("1"),
     required("name", Type::String).replaces(),
     optional("public_network_access_enabled", Type::Bool),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("sso", Type::List(&Type::Block(&SSO))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("url", Type::String),
 ]);
 
 static SSO: Block = Block::new(&[
-    optional("client_id", Type::String),
+    optional("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String),
     optional("issuer_uri", Type::String),
-    optional("scope", Type::Set(&Type::String)),
+    optional("scope", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

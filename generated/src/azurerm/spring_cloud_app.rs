@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_app", &FIELD
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("addon_json", Type::String),
+    computed("addon_json", Type::String).insensitive(&[Kind::Json]),
     optional("custom_persistent_disk", Type::List(&Type::Block(&CUSTOM_PERSISTENT_DISK))),
     output("fqdn", Type::String),
     optional("https_only", Type::Bool).default("false"),
@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     computed("ingress_settings", Type::List(&Type::Block(&INGRESS_SETTINGS))),
     optional("is_public", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("persistent_disk", Type::List(&Type::Block(&PERSISTENT_DISK))),
     optional("public_endpoint_enabled", Type::Bool),
     required("resource_group_name", Type::String).replaces(),
@@ -37,7 +37,7 @@ static CUSTOM_PERSISTENT_DISK: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -24,15 +24,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_app_cosmosdb
 static FIELDS: Block = Block::new(&[
     required("api_type", Type::String).replaces(),
     required("cosmosdb_access_key", Type::String),
-    required("cosmosdb_account_id", Type::String).replaces(),
+    required("cosmosdb_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("cosmosdb_cassandra_keyspace_name", Type::String),
     optional("cosmosdb_gremlin_database_name", Type::String),
     optional("cosmosdb_gremlin_graph_name", Type::String),
     optional("cosmosdb_mongo_database_name", Type::String),
     optional("cosmosdb_sql_database_name", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("spring_cloud_app_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("spring_cloud_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -14,14 +14,14 @@ static FIELDS: Block = Block::new(&[
     optional("agent_application_name", Type::String),
     optional("agent_node_name", Type::String),
     optional("agent_tier_name", Type::String),
-    optional("agent_unique_host_id", Type::String),
+    optional("agent_unique_host_id", Type::String).insensitive(&[Kind::AzureId]),
     required("controller_host_name", Type::String),
     optional("controller_port", Type::Number),
     optional("controller_ssl_enabled", Type::Bool),
     optional("globally_enabled", Type::Bool),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

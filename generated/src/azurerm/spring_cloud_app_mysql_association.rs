@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_app_mysql_as
 static FIELDS: Block = Block::new(&[
     required("database_name", Type::String),
     computed("id", Type::String),
-    required("mysql_server_id", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("mysql_server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("password", Type::String).sensitive(),
-    required("spring_cloud_app_id", Type::String).replaces(),
+    required("spring_cloud_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("username", Type::String),
 ]);

@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_app_redis_as
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("redis_access_key", Type::String),
-    required("redis_cache_id", Type::String).replaces(),
-    required("spring_cloud_app_id", Type::String).replaces(),
+    required("redis_cache_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("spring_cloud_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("ssl_enabled", Type::Bool).default("true"),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

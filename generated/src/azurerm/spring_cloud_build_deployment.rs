@@ -10,15 +10,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_build_deploy
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("addon_json", Type::String),
-    optional("application_performance_monitoring_ids", Type::List(&Type::String)),
-    required("build_result_id", Type::String),
+    computed("addon_json", Type::String).insensitive(&[Kind::Json]),
+    optional("application_performance_monitoring_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
+    required("build_result_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("environment_variables", Type::Map(&Type::String)),
     computed("id", Type::String),
     optional("instance_count", Type::Number).default("1"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("quota", Type::List(&Type::Block(&QUOTA))),
-    required("spring_cloud_app_id", Type::String).replaces(),
+    required("spring_cloud_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

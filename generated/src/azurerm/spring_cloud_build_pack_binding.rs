@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("launch", Type::List(&Type::Block(&LAUNCH))),
     required("name", Type::String).replaces(),
-    required("spring_cloud_builder_id", Type::String).replaces(),
+    required("spring_cloud_builder_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,19 +12,19 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_builder", &F
 static FIELDS: Block = Block::new(&[
     required("build_pack_group", Type::Set(&Type::Block(&BUILD_PACK_GROUP))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("stack", Type::List(&Type::Block(&STACK))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static BUILD_PACK_GROUP: Block = Block::new(&[
-    optional("build_pack_ids", Type::List(&Type::String)),
+    optional("build_pack_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
 ]);
 
 static STACK: Block = Block::new(&[
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
     required("version", Type::String),
 ]);
 

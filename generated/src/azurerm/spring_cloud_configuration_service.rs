@@ -15,12 +15,12 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     optional("refresh_interval_in_seconds", Type::Number),
     optional("repository", Type::List(&Type::Block(&REPOSITORY))),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static REPOSITORY: Block = Block::new(&[
-    optional("ca_certificate_id", Type::String),
+    optional("ca_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("host_key", Type::String),
     optional("host_key_algorithm", Type::String),
     required("label", Type::String),

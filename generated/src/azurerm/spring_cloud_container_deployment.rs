@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_container_de
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("addon_json", Type::String),
-    optional("application_performance_monitoring_ids", Type::List(&Type::String)),
+    computed("addon_json", Type::String).insensitive(&[Kind::Json]),
+    optional("application_performance_monitoring_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("arguments", Type::List(&Type::String)),
     optional("commands", Type::List(&Type::String)),
     optional("environment_variables", Type::Map(&Type::String)),
@@ -19,10 +19,10 @@ static FIELDS: Block = Block::new(&[
     required("image", Type::String),
     optional("instance_count", Type::Number).default("1"),
     optional("language_framework", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("quota", Type::List(&Type::Block(&QUOTA))),
     required("server", Type::String),
-    required("spring_cloud_app_id", Type::String).replaces(),
+    required("spring_cloud_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

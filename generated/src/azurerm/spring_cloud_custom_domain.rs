@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("certificate_name", Type::String),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("spring_cloud_app_id", Type::String).replaces(),
+    required("spring_cloud_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("thumbprint", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

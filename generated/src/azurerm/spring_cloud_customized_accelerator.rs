@@ -21,8 +21,8 @@ static FIELDS: Block = Block::new(&[
     required("git_repository", Type::List(&Type::Block(&GIT_REPOSITORY))),
     optional("icon_url", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("spring_cloud_accelerator_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("spring_cloud_accelerator_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -34,7 +34,7 @@ static BASIC_AUTH: Block = Block::new(&[
 static GIT_REPOSITORY: Block = Block::new(&[
     optional("basic_auth", Type::List(&Type::Block(&BASIC_AUTH))).replaces(),
     optional("branch", Type::String),
-    optional("ca_certificate_id", Type::String),
+    optional("ca_certificate_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("commit", Type::String),
     optional("git_tag", Type::String),
     optional("interval_in_seconds", Type::Number),

@@ -14,16 +14,16 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     optional("public_network_access_enabled", Type::Bool),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("sso", Type::List(&Type::Block(&SSO))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static SSO: Block = Block::new(&[
-    optional("client_id", Type::String),
+    optional("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String),
     optional("metadata_url", Type::String),
-    optional("scope", Type::Set(&Type::String)),
+    optional("scope", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,10 +12,10 @@ static FIELDS: Block = Block::new(&[
     required("application_packages", Type::List(&Type::String)),
     optional("globally_enabled", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("server_url", Type::String),
     required("service_name", Type::String),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -14,7 +14,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_gateway", &F
 
 static FIELDS: Block = Block::new(&[
     optional("api_metadata", Type::List(&Type::Block(&API_METADATA))),
-    optional("application_performance_monitoring_ids", Type::List(&Type::String)),
+    optional("application_performance_monitoring_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("application_performance_monitoring_types", Type::List(&Type::String)),
     optional("client_authorization", Type::List(&Type::Block(&CLIENT_AUTHORIZATION))),
     optional("cors", Type::List(&Type::Block(&CORS))),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("public_network_access_enabled", Type::Bool),
     computed("quota", Type::List(&Type::Block(&QUOTA))),
     optional("sensitive_environment_variables", Type::Map(&Type::String)).sensitive(),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("sso", Type::List(&Type::Block(&SSO))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("url", Type::String),
@@ -43,7 +43,7 @@ static API_METADATA: Block = Block::new(&[
 ]);
 
 static CLIENT_AUTHORIZATION: Block = Block::new(&[
-    optional("certificate_ids", Type::List(&Type::String)),
+    optional("certificate_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("verification_enabled", Type::Bool),
 ]);
 
@@ -68,10 +68,10 @@ static QUOTA: Block = Block::new(&[
 ]);
 
 static SSO: Block = Block::new(&[
-    optional("client_id", Type::String),
+    optional("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String),
     optional("issuer_uri", Type::String),
-    optional("scope", Type::Set(&Type::String)),
+    optional("scope", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_gateway_cust
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("spring_cloud_gateway_id", Type::String).replaces(),
+    required("spring_cloud_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("thumbprint", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -12,13 +12,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_gateway_rout
 static FIELDS: Block = Block::new(&[
     optional("filters", Type::Set(&Type::String)),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("open_api", Type::List(&Type::Block(&OPEN_API))),
     optional("predicates", Type::Set(&Type::String)),
     required("protocol", Type::String),
     optional("route", Type::Set(&Type::Block(&ROUTE))),
-    optional("spring_cloud_app_id", Type::String),
-    required("spring_cloud_gateway_id", Type::String).replaces(),
+    optional("spring_cloud_app_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("spring_cloud_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("sso_validation_enabled", Type::Bool),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -20,9 +20,9 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("log_stream_public_endpoint_enabled", Type::Bool),
-    optional("managed_environment_id", Type::String),
+    optional("managed_environment_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("marketplace", Type::List(&Type::Block(&MARKETPLACE))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("network", Type::List(&Type::Block(&NETWORK))).replaces(),
     output("outbound_public_ip_addresses", Type::List(&Type::String)),
     output("required_network_traffic_rules", Type::List(&Type::Block(&REQUIRED_NETWORK_TRAFFIC_RULES))),
@@ -70,12 +70,12 @@ static MARKETPLACE: Block = Block::new(&[
 
 static NETWORK: Block = Block::new(&[
     computed("app_network_resource_group", Type::String).replaces(),
-    required("app_subnet_id", Type::String).replaces(),
+    required("app_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("cidr_ranges", Type::List(&Type::String)).replaces(),
     optional("outbound_type", Type::String).replaces().default(r#""loadBalancer""#),
     optional("read_timeout_seconds", Type::Number).in_place(),
     computed("service_runtime_network_resource_group", Type::String).replaces(),
-    required("service_runtime_subnet_id", Type::String).replaces(),
+    required("service_runtime_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static REPOSITORY: Block = Block::new(&[

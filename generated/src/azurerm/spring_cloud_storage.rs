@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_storage", &F
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("spring_cloud_service_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("spring_cloud_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("storage_account_key", Type::String),
     required("storage_account_name", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -9,18 +9,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_cluster", &FIEL
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("automanage_configuration_id", Type::String),
-    optional("client_id", Type::String).replaces(),
+    optional("automanage_configuration_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("client_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("cloud_id", Type::String),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     output("resource_provider_object_id", Type::String),
     output("service_endpoint", Type::String),
     optional("tags", Type::Map(&Type::String)),
-    computed("tenant_id", Type::String).replaces(),
+    computed("tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

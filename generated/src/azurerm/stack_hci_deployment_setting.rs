@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_deployment_sett
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("arc_resource_ids", Type::List(&Type::String)).replaces(),
+    required("arc_resource_ids", Type::List(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("scale_unit", Type::List(&Type::Block(&SCALE_UNIT))).replaces(),
-    required("stack_hci_cluster_id", Type::String).replaces(),
+    required("stack_hci_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("version", Type::String).replaces(),
 ]);
@@ -111,7 +111,7 @@ static STORAGE: Block = Block::new(&[
 static STORAGE_NETWORK: Block = Block::new(&[
     required("name", Type::String).replaces(),
     required("network_adapter_name", Type::String).replaces(),
-    required("vlan_id", Type::String).replaces(),
+    required("vlan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,14 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_extension", &FI
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("arc_setting_id", Type::String).replaces(),
+    required("arc_setting_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("auto_upgrade_minor_version_enabled", Type::Bool).replaces().default("true"),
     optional("automatic_upgrade_enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    optional("protected_settings", Type::String).sensitive(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("protected_settings", Type::String).sensitive().insensitive(&[Kind::Json]),
     required("publisher", Type::String).replaces(),
-    optional("settings", Type::String),
+    optional("settings", Type::String).insensitive(&[Kind::Json]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String).replaces(),
     optional("type_handler_version", Type::String),

@@ -9,15 +9,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_marketplace_gal
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("custom_location_id", Type::String).replaces(),
+    required("custom_location_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("hyperv_generation", Type::String).replaces(),
     computed("id", Type::String),
     required("identifier", Type::List(&Type::Block(&IDENTIFIER))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("os_type", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    optional("storage_path_id", Type::String).replaces(),
+    optional("storage_path_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("version", Type::String).replaces(),

@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_network_interfa
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("custom_location_id", Type::String).replaces(),
+    required("custom_location_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("dns_servers", Type::List(&Type::String)).replaces(),
     computed("id", Type::String),
     required("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("mac_address", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -25,7 +25,7 @@ static IP_CONFIGURATION: Block = Block::new(&[
     output("gateway", Type::String),
     output("prefix_length", Type::String),
     optional("private_ip_address", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_storage_path", 
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("custom_location_id", Type::String).replaces(),
+    required("custom_location_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("path", Type::String).replaces(),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_virtual_hard_di
 
 static FIELDS: Block = Block::new(&[
     optional("block_size_in_bytes", Type::Number).replaces(),
-    required("custom_location_id", Type::String).replaces(),
+    required("custom_location_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("disk_file_format", Type::String).replaces(),
     required("disk_size_in_gb", Type::Number).replaces(),
     optional("dynamic_enabled", Type::Bool).replaces().default("false"),
@@ -18,10 +18,10 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("logical_sector_in_bytes", Type::Number).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("physical_sector_in_bytes", Type::Number).replaces(),
     required("resource_group_name", Type::String).replaces(),
-    optional("storage_path_id", Type::String).replaces(),
+    optional("storage_path_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

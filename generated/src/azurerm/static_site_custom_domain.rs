@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_site_custom_domain
 static FIELDS: Block = Block::new(&[
     required("domain_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("static_site_id", Type::String).replaces(),
+    required("static_site_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("validation_token", Type::String).sensitive(),
     optional("validation_type", Type::String).replaces(),

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app_custom_dom
 static FIELDS: Block = Block::new(&[
     required("domain_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("static_web_app_id", Type::String).replaces(),
+    required("static_web_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("validation_token", Type::String).sensitive(),
     required("validation_type", Type::String).replaces(),

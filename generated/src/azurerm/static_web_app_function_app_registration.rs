@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app_function_a
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("function_app_id", Type::String).replaces(),
+    required("function_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("static_web_app_id", Type::String).replaces(),
+    required("static_web_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

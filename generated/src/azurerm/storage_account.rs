@@ -48,7 +48,7 @@ static FIELDS: Block = Block::new(&[
     optional("local_user_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("min_tls_version", Type::String).default(r#""TLS1_2""#),
-    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(24)]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower]),
     computed("network_rules", Type::List(&Type::Block(&NETWORK_RULES))),
     optional("nfsv3_enabled", Type::Bool).replaces().default("false"),
     output("primary_access_key", Type::String).sensitive(),
@@ -179,9 +179,9 @@ static CORS_RULE: Block = Block::new(&[
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
-    computed("key_vault_key_id", Type::String),
-    computed("managed_hsm_key_id", Type::String),
-    required("user_assigned_identity_id", Type::String),
+    computed("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CUSTOM_DOMAIN: Block = Block::new(&[
@@ -202,7 +202,7 @@ static HOUR_METRICS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -227,12 +227,12 @@ static NETWORK_RULES: Block = Block::new(&[
     required("default_action", Type::String),
     computed("ip_rules", Type::Set(&Type::String)),
     optional("private_link_access", Type::List(&Type::Block(&PRIVATE_LINK_ACCESS))),
-    computed("virtual_network_subnet_ids", Type::Set(&Type::String)),
+    computed("virtual_network_subnet_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static PRIVATE_LINK_ACCESS: Block = Block::new(&[
-    required("endpoint_resource_id", Type::String),
-    computed("endpoint_tenant_id", Type::String),
+    required("endpoint_resource_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("endpoint_tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static QUEUE_PROPERTIES: Block = Block::new(&[

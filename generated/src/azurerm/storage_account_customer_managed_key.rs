@@ -12,17 +12,17 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_account_customer_
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("federated_identity_client_id", Type::String),
+    optional("federated_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     computed("key_name", Type::String),
-    computed("key_vault_id", Type::String),
-    computed("key_vault_key_id", Type::String),
+    computed("key_vault_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("key_vault_uri", Type::String),
     computed("key_version", Type::String),
-    computed("managed_hsm_key_id", Type::String),
-    required("storage_account_id", Type::String).replaces(),
+    computed("managed_hsm_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("user_assigned_identity_id", Type::String),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -15,14 +15,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_account_local_use
 static FIELDS: Block = Block::new(&[
     optional("home_directory", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("password", Type::String).sensitive(),
     optional("permission_scope", Type::List(&Type::Block(&PERMISSION_SCOPE))),
     output("sid", Type::String).sensitive(),
     optional("ssh_authorized_key", Type::List(&Type::Block(&SSH_AUTHORIZED_KEY))),
     optional("ssh_key_enabled", Type::Bool).default("false"),
     optional("ssh_password_enabled", Type::Bool).default("false"),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -42,7 +42,7 @@ static PERMISSION_SCOPE: Block = Block::new(&[
 
 static SSH_AUTHORIZED_KEY: Block = Block::new(&[
     optional("description", Type::String),
-    required("key", Type::String),
+    required("key", Type::String).insensitive(&[Kind::Trim]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -14,14 +14,14 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ip_rules", Type::Set(&Type::String)),
     optional("private_link_access", Type::List(&Type::Block(&PRIVATE_LINK_ACCESS))),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("virtual_network_subnet_ids", Type::Set(&Type::String)),
+    optional("virtual_network_subnet_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static PRIVATE_LINK_ACCESS: Block = Block::new(&[
-    required("endpoint_resource_id", Type::String),
-    computed("endpoint_tenant_id", Type::String),
+    required("endpoint_resource_id", Type::String).insensitive(&[Kind::AzureId]),
+    computed("endpoint_tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("logging", Type::List(&Type::Block(&LOGGING))),
     computed("minute_metrics", Type::List(&Type::Block(&HOUR_METRICS))),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("error_404_document", Type::String),
     computed("id", Type::String),
     optional("index_document", Type::String),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_blob_inventory_po
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("rules", Type::Set(&Type::Block(&RULES))),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -31,7 +31,7 @@ static RULES: Block = Block::new(&[
     required("name", Type::String),
     required("schedule", Type::String),
     required("schema_fields", Type::List(&Type::String)),
-    required("scope", Type::String),
+    required("scope", Type::String).insensitive(&[Kind::AzureId]),
     required("storage_container_name", Type::String),
 ]);
 

@@ -21,9 +21,9 @@ static FIELDS: Block = Block::new(&[
     output("has_legal_hold", Type::Bool),
     computed("id", Type::String),
     computed("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("resource_manager_id", Type::String),
-    optional("storage_account_id", Type::String).replaces().rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
+    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]).rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
     optional("storage_account_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("locked", Type::Bool).undecided().default("false"),
     optional("protected_append_writes_all_enabled", Type::Bool).default("false"),
     optional("protected_append_writes_enabled", Type::Bool).default("false"),
-    required("storage_container_resource_manager_id", Type::String).replaces(),
+    required("storage_container_resource_manager_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,17 +12,17 @@ static FIELDS: Block = Block::new(&[
     computed("default_encryption_scope", Type::String).replaces(),
     computed("group", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("owner", Type::String),
     optional("properties", Type::Map(&Type::String)),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static ACE: Block = Block::new(&[
-    optional("id", Type::String),
+    optional("id", Type::String).insensitive(&[Kind::AzureId]),
     required("permissions", Type::String),
-    optional("scope", Type::String).default(r#""access""#),
+    optional("scope", Type::String).insensitive(&[Kind::AzureId]).default(r#""access""#),
     required("type", Type::String),
 ]);
 

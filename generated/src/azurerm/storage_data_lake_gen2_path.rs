@@ -15,14 +15,14 @@ static FIELDS: Block = Block::new(&[
     computed("owner", Type::String),
     required("path", Type::String).replaces(),
     required("resource", Type::String).replaces(),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static ACE: Block = Block::new(&[
-    optional("id", Type::String),
+    optional("id", Type::String).insensitive(&[Kind::AzureId]),
     required("permissions", Type::String),
-    optional("scope", Type::String).default(r#""access""#),
+    optional("scope", Type::String).insensitive(&[Kind::AzureId]).default(r#""access""#),
     required("type", Type::String),
 ]);
 

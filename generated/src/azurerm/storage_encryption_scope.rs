@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_encryption_scope"
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("infrastructure_encryption_required", Type::Bool).replaces(),
-    optional("key_vault_key_id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("key_vault_key_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(4), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("source", Type::String),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_management_policy
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("rule", Type::List(&Type::Block(&RULE))),
-    required("storage_account_id", Type::String).replaces(),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_mover_agent", &FI
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("arc_virtual_machine_id", Type::String).replaces(),
+    required("arc_virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("arc_virtual_machine_uuid", Type::String).replaces(),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("storage_mover_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("storage_mover_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

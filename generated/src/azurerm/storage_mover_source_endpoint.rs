@@ -13,9 +13,9 @@ static FIELDS: Block = Block::new(&[
     optional("export", Type::String).replaces(),
     required("host", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("nfs_version", Type::String).replaces().default(r#""NFSauto""#),
-    required("storage_mover_id", Type::String).replaces(),
+    required("storage_mover_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_mover_target_endp
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("storage_account_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("storage_container_name", Type::String).replaces(),
-    required("storage_mover_id", Type::String).replaces(),
+    required("storage_mover_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_object_replicatio
 
 static FIELDS: Block = Block::new(&[
     output("destination_object_replication_id", Type::String),
-    required("destination_storage_account_id", Type::String).replaces(),
+    required("destination_storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("rules", Type::Set(&Type::Block(&RULES))),
     output("source_object_replication_id", Type::String),
-    required("source_storage_account_id", Type::String).replaces(),
+    required("source_storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

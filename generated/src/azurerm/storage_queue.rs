@@ -15,9 +15,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_queue", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("resource_manager_id", Type::String),
-    optional("storage_account_id", Type::String).replaces().rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
+    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]).rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
     optional("storage_account_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("url", Type::String),

@@ -18,11 +18,11 @@ static FIELDS: Block = Block::new(&[
     optional("enabled_protocol", Type::String).replaces().default(r#""SMB""#),
     computed("id", Type::String),
     computed("metadata", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("quota", Type::Number),
     output("rbac_scope_id", Type::String),
     output("resource_manager_id", Type::String),
-    optional("storage_account_id", Type::String).replaces().rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
+    optional("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]).rules(&[Rule::StandsFor("storage_account_name", "/storageAccounts/([^/]+)$")]),
     optional("storage_account_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("url", Type::String),
@@ -36,7 +36,7 @@ static ACCESS_POLICY: Block = Block::new(&[
 
 static ACL: Block = Block::new(&[
     optional("access_policy", Type::List(&Type::Block(&ACCESS_POLICY))),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("metadata", Type::Map(&Type::String)),
     required("name", Type::String).replaces(),
-    computed("storage_share_id", Type::String).replaces(),
+    computed("storage_share_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("storage_share_url", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

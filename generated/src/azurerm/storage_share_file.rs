@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     optional("path", Type::String).replaces(),
     optional("source", Type::String).replaces(),
-    computed("storage_share_id", Type::String).replaces(),
+    computed("storage_share_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("storage_share_url", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

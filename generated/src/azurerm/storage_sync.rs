@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("incoming_traffic_policy", Type::String).default(r#""AllowAllTraffic""#),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("registered_servers", Type::List(&Type::String)),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),

@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_sync_cloud_endpoi
 static FIELDS: Block = Block::new(&[
     required("file_share_name", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("storage_account_id", Type::String).replaces(),
-    computed("storage_account_tenant_id", Type::String).replaces(),
-    required("storage_sync_group_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_-"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("storage_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    computed("storage_account_tenant_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("storage_sync_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_table", &FIELDS)
 static FIELDS: Block = Block::new(&[
     optional("acl", Type::Set(&Type::Block(&ACL))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("resource_manager_id", Type::String),
     required("storage_account_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -25,7 +25,7 @@ static ACCESS_POLICY: Block = Block::new(&[
 
 static ACL: Block = Block::new(&[
     optional("access_policy", Type::List(&Type::Block(&ACCESS_POLICY))),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("partition_key", Type::String).replaces(),
     required("row_key", Type::String).replaces(),
-    required("storage_table_id", Type::String),
+    required("storage_table_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     required("output", Type::List(&Type::Block(&OUTPUT))),
     required("script", Type::String),
-    required("stream_analytics_job_id", Type::String).replaces(),
+    required("stream_analytics_job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -21,11 +21,11 @@ static FIELDS: Block = Block::new(&[
     output("job_id", Type::String),
     optional("job_storage_account", Type::List(&Type::Block(&JOB_STORAGE_ACCOUNT))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("output_error_policy", Type::String).default(r#""Drop""#),
     required("resource_group_name", Type::String).replaces(),
     optional("sku_name", Type::String).default(r#""Standard""#),
-    optional("stream_analytics_cluster_id", Type::String),
+    optional("stream_analytics_cluster_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("streaming_units", Type::Number),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("last_output_time", Type::String),
     required("start_mode", Type::String),
     computed("start_time", Type::String),
-    required("stream_analytics_job_id", Type::String).replaces(),
+    required("stream_analytics_job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

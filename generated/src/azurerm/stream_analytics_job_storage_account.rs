@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("storage_account_key", Type::String).sensitive(),
     required("storage_account_name", Type::String),
-    required("stream_analytics_job_id", Type::String).replaces(),
+    required("stream_analytics_job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

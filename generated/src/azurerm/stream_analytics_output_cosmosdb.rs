@@ -13,12 +13,12 @@ static FIELDS: Block = Block::new(&[
     optional("authentication_mode", Type::String).default(r#""ConnectionString""#),
     required("container_name", Type::String),
     required("cosmosdb_account_key", Type::String).sensitive(),
-    required("cosmosdb_sql_database_id", Type::String),
-    optional("document_id", Type::String),
+    required("cosmosdb_sql_database_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("document_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     optional("partition_key", Type::String),
-    required("stream_analytics_job_id", Type::String).replaces(),
+    required("stream_analytics_job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_output_p
 
 static FIELDS: Block = Block::new(&[
     required("dataset", Type::String),
-    required("group_id", Type::String),
+    required("group_id", Type::String).insensitive(&[Kind::AzureId]),
     required("group_name", Type::String),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    required("stream_analytics_job_id", Type::String).replaces(),
+    required("stream_analytics_job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("table", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("token_user_display_name", Type::String),

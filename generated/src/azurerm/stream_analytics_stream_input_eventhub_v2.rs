@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("servicebus_namespace", Type::String),
     optional("shared_access_policy_key", Type::String).sensitive(),
     optional("shared_access_policy_name", Type::String),
-    required("stream_analytics_job_id", Type::String).replaces(),
+    required("stream_analytics_job_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

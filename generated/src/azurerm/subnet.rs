@@ -17,11 +17,11 @@ static FIELDS: Block = Block::new(&[
     optional("delegation", Type::List(&Type::Block(&DELEGATION))),
     computed("id", Type::String),
     optional("ip_address_pool", Type::List(&Type::Block(&IP_ADDRESS_POOL))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("private_endpoint_network_policies", Type::String).default(r#""Disabled""#),
     optional("private_link_service_network_policies_enabled", Type::Bool).default("true"),
     required("resource_group_name", Type::String).replaces(),
-    optional("service_endpoint_policy_ids", Type::Set(&Type::String)),
+    optional("service_endpoint_policy_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("service_endpoints", Type::Set(&Type::String)),
     optional("sharing_scope", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -35,7 +35,7 @@ static DELEGATION: Block = Block::new(&[
 
 static IP_ADDRESS_POOL: Block = Block::new(&[
     output("allocated_ip_address_prefixes", Type::List(&Type::String)),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
     required("number_of_ip_addresses", Type::String),
 ]);
 

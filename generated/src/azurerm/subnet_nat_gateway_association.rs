@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subnet_nat_gateway_associ
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("nat_gateway_id", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("nat_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subnet_network_security_g
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("network_security_group_id", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("network_security_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,8 +9,8 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subnet_route_table_associ
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("route_table_id", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("route_table_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -19,6 +19,32 @@ static TIMEOUTS: Block = Block::new(&[
     optional("delete", Type::String),
     optional("read", Type::String),
 ]);
+
+#[test]
+fn an_id_in_another_case_is_the_same_table() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"route_table_id": "/subscriptions/s/resourceGroups/apps/providers/Microsoft.Network/routeTables/egress"}"#,
+        )
+        .inputs(
+            r#"{"route_table_id": "/subscriptions/s/resourcegroups/apps/providers/microsoft.network/routetables/EGress"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_table_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(
+            r#"{"route_table_id": "/subscriptions/s/resourceGroups/apps/providers/Microsoft.Network/routeTables/egress"}"#,
+        )
+        .inputs(
+            r#"{"route_table_id": "/subscriptions/s/resourceGroups/apps/providers/Microsoft.Network/routeTables/egress2"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
 
 #[test]
 fn another_table_takes_the_same_place() {

@@ -13,10 +13,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subscription", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     computed("alias", Type::String).replaces(),
-    optional("billing_scope_id", Type::String),
+    optional("billing_scope_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    computed("subscription_id", Type::String).replaces(),
-    required("subscription_name", Type::String),
+    computed("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("subscription_name", Type::String).autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)),
     output("tenant_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

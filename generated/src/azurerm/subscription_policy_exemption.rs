@@ -14,11 +14,11 @@ static FIELDS: Block = Block::new(&[
     required("exemption_category", Type::String),
     optional("expires_on", Type::String),
     computed("id", Type::String),
-    computed("metadata", Type::String),
-    required("name", Type::String).replaces(),
-    required("policy_assignment_id", Type::String).replaces(),
-    optional("policy_definition_reference_ids", Type::List(&Type::String)),
-    required("subscription_id", Type::String).replaces(),
+    computed("metadata", Type::String).insensitive(&[Kind::Json]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("policy_assignment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("policy_definition_reference_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,13 +12,13 @@ static FIELDS: Block = Block::new(&[
     optional("failure_percentage", Type::Number),
     computed("id", Type::String),
     optional("location_filters", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("parallel_deployments", Type::Number),
-    required("policy_assignment_id", Type::String),
-    optional("policy_definition_reference_id", Type::String),
+    required("policy_assignment_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
+    optional("policy_definition_reference_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     optional("resource_count", Type::Number),
     optional("resource_discovery_mode", Type::String).default(r#""ExistingNonCompliant""#),
-    required("subscription_id", Type::String).replaces(),
+    required("subscription_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

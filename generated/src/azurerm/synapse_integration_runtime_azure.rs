@@ -15,8 +15,8 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    required("synapse_workspace_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("time_to_live_min", Type::Number).default("0"),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

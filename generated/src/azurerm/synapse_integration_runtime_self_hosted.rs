@@ -14,8 +14,8 @@ static FIELDS: Block = Block::new(&[
     output("authorization_key_secondary", Type::String),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("synapse_workspace_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["--", "microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

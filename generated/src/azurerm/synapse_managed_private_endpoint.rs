@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_managed_private_e
 static FIELDS: Block = Block::new(&[
     optional("fully_qualified_domain_names", Type::List(&Type::String)).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("subresource_name", Type::String).replaces(),
-    required("synapse_workspace_id", Type::String).replaces(),
-    required("target_resource_id", Type::String).replaces(),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("target_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -13,11 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_role_assignment",
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("principal_id", Type::String).replaces(),
+    required("principal_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("principal_type", Type::String).replaces(),
     required("role_name", Type::String).replaces(),
-    optional("synapse_spark_pool_id", Type::String).replaces(),
-    optional("synapse_workspace_id", Type::String).replaces(),
+    optional("synapse_spark_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

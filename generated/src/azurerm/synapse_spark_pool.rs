@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("library_requirement", Type::List(&Type::Block(&LIBRARY_REQUIREMENT))),
     optional("max_executors", Type::Number),
     optional("min_executors", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(15), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("node_count", Type::Number),
     required("node_size", Type::String),
     required("node_size_family", Type::String),
@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     optional("spark_events_folder", Type::String).default(r#""/events""#),
     optional("spark_log_folder", Type::String).default(r#""/logs""#),
     required("spark_version", Type::String),
-    required("synapse_workspace_id", Type::String).replaces(),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

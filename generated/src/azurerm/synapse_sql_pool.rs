@@ -17,19 +17,19 @@ static FIELDS: Block = Block::new(&[
     optional("data_encrypted", Type::Bool),
     optional("geo_backup_policy_enabled", Type::Bool).default("true"),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    optional("recovery_database_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-zA-Z0-9"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("recovery_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("restore", Type::List(&Type::Block(&RESTORE))).replaces(),
     required("sku_name", Type::String),
     required("storage_account_type", Type::String).replaces(),
-    required("synapse_workspace_id", Type::String).replaces(),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static RESTORE: Block = Block::new(&[
     required("point_in_time", Type::String).replaces(),
-    required("source_database_id", Type::String).replaces(),
+    required("source_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("log_monitoring_enabled", Type::Bool).default("true"),
     optional("retention_in_days", Type::Number).default("0"),
-    required("sql_pool_id", Type::String).replaces(),
+    required("sql_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("storage_account_access_key", Type::String).sensitive(),
     optional("storage_account_access_key_is_secondary", Type::Bool).default("false"),
     optional("storage_endpoint", Type::String),

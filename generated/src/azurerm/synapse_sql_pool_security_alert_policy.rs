@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("policy_state", Type::String),
     optional("retention_days", Type::Number).default("0"),
-    required("sql_pool_id", Type::String).replaces(),
+    required("sql_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("storage_account_access_key", Type::String).sensitive(),
     optional("storage_endpoint", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -15,10 +15,10 @@ static FIELDS: Block = Block::new(&[
     optional("importance", Type::String),
     optional("label", Type::String),
     required("member_name", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("start_time", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workload_group_id", Type::String).replaces(),
+    required("workload_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -15,9 +15,9 @@ static FIELDS: Block = Block::new(&[
     optional("max_resource_percent_per_request", Type::Number).default("3"),
     required("min_resource_percent", Type::Number),
     optional("min_resource_percent_per_request", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("query_execution_timeout_in_seconds", Type::Number),
-    required("sql_pool_id", Type::String).replaces(),
+    required("sql_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

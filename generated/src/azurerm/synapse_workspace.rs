@@ -14,25 +14,25 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace", &FIEL
 static FIELDS: Block = Block::new(&[
     optional("azure_devops_repo", Type::List(&Type::Block(&AZURE_DEVOPS_REPO))),
     optional("azuread_authentication_only", Type::Bool).default("false"),
-    optional("compute_subnet_id", Type::String).replaces(),
+    optional("compute_subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("connectivity_endpoints", Type::Map(&Type::String)),
     optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))),
     optional("data_exfiltration_protection_enabled", Type::Bool).replaces(),
     optional("github_repo", Type::List(&Type::Block(&GITHUB_REPO))),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    optional("linking_allowed_for_aad_tenant_ids", Type::List(&Type::String)),
+    optional("linking_allowed_for_aad_tenant_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("managed_resource_group_name", Type::String).replaces(),
     optional("managed_virtual_network_enabled", Type::Bool).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("public_network_access_enabled", Type::Bool).default("true"),
-    optional("purview_id", Type::String),
+    optional("purview_id", Type::String).insensitive(&[Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("sql_administrator_login", Type::String).replaces(),
     optional("sql_administrator_login_password", Type::String).sensitive(),
     optional("sql_identity_control_enabled", Type::Bool),
-    required("storage_data_lake_gen2_filesystem_id", Type::String).replaces(),
+    required("storage_data_lake_gen2_filesystem_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -40,30 +40,30 @@ static FIELDS: Block = Block::new(&[
 static AZURE_DEVOPS_REPO: Block = Block::new(&[
     required("account_name", Type::String),
     required("branch_name", Type::String),
-    optional("last_commit_id", Type::String),
+    optional("last_commit_id", Type::String).insensitive(&[Kind::AzureId]),
     required("project_name", Type::String),
     required("repository_name", Type::String),
     required("root_folder", Type::String),
-    computed("tenant_id", Type::String),
+    computed("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static CUSTOMER_MANAGED_KEY: Block = Block::new(&[
     optional("key_name", Type::String).default(r#""cmk""#),
-    required("key_versionless_id", Type::String),
-    optional("user_assigned_identity_id", Type::String),
+    required("key_versionless_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("user_assigned_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static GITHUB_REPO: Block = Block::new(&[
     required("account_name", Type::String),
     required("branch_name", Type::String),
     optional("git_url", Type::String),
-    optional("last_commit_id", Type::String),
+    optional("last_commit_id", Type::String).insensitive(&[Kind::AzureId]),
     required("repository_name", Type::String),
     required("root_folder", Type::String),
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("storage_account_access_key", Type::String).sensitive(),
     optional("storage_account_access_key_is_secondary", Type::Bool).default("false"),
     optional("storage_endpoint", Type::String),
-    required("synapse_workspace_id", Type::String).replaces(),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

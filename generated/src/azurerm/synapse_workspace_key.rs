@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace_key", &
 static FIELDS: Block = Block::new(&[
     required("active", Type::Bool),
     required("customer_managed_key_name", Type::String),
-    optional("customer_managed_key_versionless_id", Type::String),
+    optional("customer_managed_key_versionless_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("synapse_workspace_id", Type::String).replaces(),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

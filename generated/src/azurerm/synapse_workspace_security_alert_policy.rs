@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("retention_days", Type::Number).default("0"),
     optional("storage_account_access_key", Type::String).sensitive(),
     optional("storage_endpoint", Type::String),
-    required("synapse_workspace_id", Type::String).replaces(),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace_sql_aad
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("login", Type::String),
-    required("object_id", Type::String),
-    required("synapse_workspace_id", Type::String).replaces(),
-    required("tenant_id", Type::String),
+    required("object_id", Type::String).insensitive(&[Kind::AzureId]),
+    required("synapse_workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("tenant_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -17,15 +17,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_system_center_virtual_mac
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("custom_location_id", Type::String).replaces(),
+    required("custom_location_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("hardware", Type::List(&Type::Block(&HARDWARE))).replaces(),
     computed("id", Type::String),
     required("infrastructure", Type::List(&Type::Block(&INFRASTRUCTURE))),
     optional("network_interface", Type::List(&Type::Block(&NETWORK_INTERFACE))),
     optional("operating_system", Type::List(&Type::Block(&OPERATING_SYSTEM))).replaces(),
-    required("scoped_resource_id", Type::String).replaces(),
+    required("scoped_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("storage_disk", Type::List(&Type::Block(&STORAGE_DISK))),
-    optional("system_center_virtual_machine_manager_availability_set_ids", Type::List(&Type::String)),
+    optional("system_center_virtual_machine_manager_availability_set_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -39,10 +39,10 @@ static HARDWARE: Block = Block::new(&[
 
 static INFRASTRUCTURE: Block = Block::new(&[
     optional("checkpoint_type", Type::String),
-    optional("system_center_virtual_machine_manager_cloud_id", Type::String).replaces(),
-    optional("system_center_virtual_machine_manager_inventory_item_id", Type::String).replaces(),
-    optional("system_center_virtual_machine_manager_template_id", Type::String).replaces(),
-    optional("system_center_virtual_machine_manager_virtual_machine_server_id", Type::String).replaces(),
+    optional("system_center_virtual_machine_manager_cloud_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("system_center_virtual_machine_manager_inventory_item_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("system_center_virtual_machine_manager_template_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("system_center_virtual_machine_manager_virtual_machine_server_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static NETWORK_INTERFACE: Block = Block::new(&[
@@ -50,7 +50,7 @@ static NETWORK_INTERFACE: Block = Block::new(&[
     optional("ipv6_address_type", Type::String),
     optional("mac_address_type", Type::String),
     required("name", Type::String),
-    optional("virtual_network_id", Type::String),
+    optional("virtual_network_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static OPERATING_SYSTEM: Block = Block::new(&[
@@ -65,7 +65,7 @@ static STORAGE_DISK: Block = Block::new(&[
     optional("lun", Type::Number),
     optional("name", Type::String),
     optional("storage_qos_policy_name", Type::String),
-    optional("template_disk_id", Type::String).replaces(),
+    optional("template_disk_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("vhd_type", Type::String),
 ]);
 

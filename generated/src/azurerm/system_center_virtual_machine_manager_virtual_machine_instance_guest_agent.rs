@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("password", Type::String).sensitive().replaces(),
     optional("provisioning_action", Type::String).replaces().default(r#""install""#),
-    required("scoped_resource_id", Type::String).replaces(),
+    required("scoped_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("username", Type::String).replaces(),
 ]);

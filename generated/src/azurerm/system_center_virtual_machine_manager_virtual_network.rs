@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_system_center_virtual_mac
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("custom_location_id", Type::String).replaces(),
+    required("custom_location_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(54), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
-    required("system_center_virtual_machine_manager_server_inventory_item_id", Type::String).replaces(),
+    required("system_center_virtual_machine_manager_server_inventory_item_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -15,12 +15,12 @@ static FIELDS: Block = Block::new(&[
     optional("debug_level", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("output_content", Type::String),
-    computed("parameters_content", Type::String),
+    computed("parameters_content", Type::String).insensitive(&[Kind::Json]),
     optional("tags", Type::Map(&Type::String)),
-    computed("template_content", Type::String),
-    optional("template_spec_version_id", Type::String),
+    computed("template_content", Type::String).insensitive(&[Kind::Json]),
+    optional("template_spec_version_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

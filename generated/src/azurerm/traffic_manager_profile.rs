@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("max_return", Type::Number),
     required("monitor_config", Type::List(&Type::Block(&MONITOR_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("profile_status", Type::String).default(r#""Enabled""#),
     required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("tags", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_applicati
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_group_id", Type::String).replaces(),
+    required("application_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("command_line_argument_policy", Type::String),
     optional("command_line_arguments", Type::String),
     optional("description", Type::String),
@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("icon_index", Type::Number),
     computed("icon_path", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("path", Type::String),
     optional("show_in_portal", Type::Bool),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("load_balancer_type", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("maximum_sessions_allowed", Type::Number).default("999999"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("personal_desktop_assignment_type", Type::String).replaces(),
     optional("preferred_app_group_type", Type::String).default(r#""Desktop""#),
     optional("public_network_access", Type::String).default(r#""Enabled""#),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String).replaces(),
     optional("validate_environment", Type::Bool).default("false"),
-    optional("vm_template", Type::String),
+    optional("vm_template", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static SCHEDULE: Block = Block::new(&[

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_host_pool
 
 static FIELDS: Block = Block::new(&[
     required("expiration_date", Type::String),
-    required("hostpool_id", Type::String).replaces(),
+    required("hostpool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("token", Type::String).sensitive(),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("host_pool", Type::List(&Type::Block(&HOST_POOL))),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     required("schedule", Type::List(&Type::Block(&SCHEDULE))),
     optional("tags", Type::Map(&Type::String)),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static HOST_POOL: Block = Block::new(&[
-    required("hostpool_id", Type::String),
+    required("hostpool_id", Type::String).insensitive(&[Kind::AzureId]),
     required("scaling_plan_enabled", Type::Bool),
 ]);
 

@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_scaling_p
 
 static FIELDS: Block = Block::new(&[
     required("enabled", Type::Bool),
-    required("host_pool_id", Type::String).replaces(),
+    required("host_pool_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("scaling_plan_id", Type::String).replaces(),
+    required("scaling_plan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

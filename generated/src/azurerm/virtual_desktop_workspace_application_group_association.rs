@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_workspace
     .identity(&["application_group_id", "workspace_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("application_group_id", Type::String).replaces(),
+    required("application_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workspace_id", Type::String).replaces(),
+    required("workspace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

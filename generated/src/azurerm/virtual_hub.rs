@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("hub_routing_preference", Type::String).default(r#""ExpressRoute""#),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("route", Type::Set(&Type::Block(&ROUTE))),
     optional("sku", Type::String).replaces(),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     output("virtual_router_asn", Type::Number),
     optional("virtual_router_auto_scale_min_capacity", Type::Number).default("2"),
     output("virtual_router_ips", Type::List(&Type::String)),
-    optional("virtual_wan_id", Type::String).replaces(),
+    optional("virtual_wan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static ROUTE: Block = Block::new(&[

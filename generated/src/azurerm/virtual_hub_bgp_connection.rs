@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_bgp_connectio
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("peer_asn", Type::Number).replaces(),
     required("peer_ip", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
-    optional("virtual_network_connection_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    optional("virtual_network_connection_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -15,22 +15,22 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_connection", 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("internet_security_enabled", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
-    required("remote_virtual_network_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("remote_virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("routing", Type::List(&Type::Block(&ROUTING))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static PROPAGATED_ROUTE_TABLE: Block = Block::new(&[
     computed("labels", Type::Set(&Type::String)),
-    computed("route_table_ids", Type::List(&Type::String)),
+    computed("route_table_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static ROUTING: Block = Block::new(&[
-    computed("associated_route_table_id", Type::String),
-    optional("inbound_route_map_id", Type::String),
-    optional("outbound_route_map_id", Type::String),
+    computed("associated_route_table_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("inbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("outbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("propagated_route_table", Type::List(&Type::Block(&PROPAGATED_ROUTE_TABLE))),
     optional("static_vnet_local_route_override_criteria", Type::String).replaces().default(r#""Contains""#),
     optional("static_vnet_propagate_static_routes_enabled", Type::Bool).default("true"),

@@ -10,13 +10,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_ip", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("private_ip_address", Type::String),
     optional("private_ip_allocation_method", Type::String).default(r#""Dynamic""#),
-    required("public_ip_address_id", Type::String).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("public_ip_address_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

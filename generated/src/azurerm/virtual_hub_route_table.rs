@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_route_table",
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Set(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("route", Type::Set(&Type::Block(&ROUTE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static ROUTE: Block = Block::new(&[

@@ -12,10 +12,10 @@ static FIELDS: Block = Block::new(&[
     required("destinations", Type::Set(&Type::String)),
     required("destinations_type", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("next_hop", Type::String),
     optional("next_hop_type", Type::String).default(r#""ResourceId""#),
-    required("route_table_id", Type::String).replaces(),
+    required("route_table_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

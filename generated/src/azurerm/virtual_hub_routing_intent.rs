@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_routing_inten
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("routing_policy", Type::List(&Type::Block(&ROUTING_POLICY))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static ROUTING_POLICY: Block = Block::new(&[

@@ -16,7 +16,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine", &FIELDS
 
 static FIELDS: Block = Block::new(&[
     optional("additional_capabilities", Type::List(&Type::Block(&ADDITIONAL_CAPABILITIES))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
-    computed("availability_set_id", Type::String).replaces(),
+    computed("availability_set_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("boot_diagnostics", Type::List(&Type::Block(&BOOT_DIAGNOSTICS))),
     optional("delete_data_disks_on_termination", Type::Bool).default("false"),
     optional("delete_os_disk_on_termination", Type::Bool).default("false"),
@@ -24,22 +24,22 @@ static FIELDS: Block = Block::new(&[
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     computed("license_type", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
-    required("network_interface_ids", Type::List(&Type::String)),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_interface_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("os_profile", Type::Set(&Type::Block(&OS_PROFILE))).replaces(),
     optional("os_profile_linux_config", Type::Set(&Type::Block(&OS_PROFILE_LINUX_CONFIG))),
     optional("os_profile_secrets", Type::List(&Type::Block(&OS_PROFILE_SECRETS))),
     optional("os_profile_windows_config", Type::Set(&Type::Block(&OS_PROFILE_WINDOWS_CONFIG))),
     optional("plan", Type::List(&Type::Block(&PLAN))),
-    optional("primary_network_interface_id", Type::String),
-    optional("proximity_placement_group_id", Type::String).replaces(),
+    optional("primary_network_interface_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("proximity_placement_group_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     computed("storage_data_disk", Type::List(&Type::Block(&STORAGE_DATA_DISK))),
     computed("storage_image_reference", Type::Set(&Type::Block(&STORAGE_IMAGE_REFERENCE))),
     required("storage_os_disk", Type::List(&Type::Block(&STORAGE_OS_DISK))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vm_size", Type::String),
+    required("vm_size", Type::String).insensitive(&[Kind::Case]),
     optional("zones", Type::List(&Type::String)).replaces(),
 ]);
 
@@ -60,7 +60,7 @@ static BOOT_DIAGNOSTICS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -79,7 +79,7 @@ static OS_PROFILE_LINUX_CONFIG: Block = Block::new(&[
 ]);
 
 static OS_PROFILE_SECRETS: Block = Block::new(&[
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("vault_certificates", Type::List(&Type::Block(&VAULT_CERTIFICATES))),
 ]);
 
@@ -87,7 +87,7 @@ static OS_PROFILE_WINDOWS_CONFIG: Block = Block::new(&[
     optional("additional_unattend_config", Type::List(&Type::Block(&ADDITIONAL_UNATTEND_CONFIG))).undecided(),
     optional("enable_automatic_upgrades", Type::Bool),
     optional("provision_vm_agent", Type::Bool),
-    optional("timezone", Type::String).replaces(),
+    optional("timezone", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("winrm", Type::List(&Type::Block(&WINRM))).undecided(),
 ]);
 
@@ -104,10 +104,10 @@ static SSH_KEYS: Block = Block::new(&[
 
 static STORAGE_DATA_DISK: Block = Block::new(&[
     computed("caching", Type::String),
-    required("create_option", Type::String),
+    required("create_option", Type::String).insensitive(&[Kind::Case]),
     computed("disk_size_gb", Type::Number),
     required("lun", Type::Number),
-    computed("managed_disk_id", Type::String),
+    computed("managed_disk_id", Type::String).insensitive(&[Kind::Case, Kind::AzureId]),
     computed("managed_disk_type", Type::String),
     required("name", Type::String),
     optional("vhd_uri", Type::String),
@@ -115,7 +115,7 @@ static STORAGE_DATA_DISK: Block = Block::new(&[
 ]);
 
 static STORAGE_IMAGE_REFERENCE: Block = Block::new(&[
-    optional("id", Type::String).replaces(),
+    optional("id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("offer", Type::String).replaces(),
     optional("publisher", Type::String).replaces(),
     optional("sku", Type::String).replaces(),
@@ -124,10 +124,10 @@ static STORAGE_IMAGE_REFERENCE: Block = Block::new(&[
 
 static STORAGE_OS_DISK: Block = Block::new(&[
     computed("caching", Type::String),
-    required("create_option", Type::String),
+    required("create_option", Type::String).insensitive(&[Kind::Case]),
     computed("disk_size_gb", Type::Number),
     optional("image_uri", Type::String),
-    computed("managed_disk_id", Type::String).replaces(),
+    computed("managed_disk_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("managed_disk_type", Type::String),
     required("name", Type::String),
     computed("os_type", Type::String),

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_automanag
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("configuration_id", Type::String).replaces(),
+    required("configuration_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     optional("create_option", Type::String).replaces().default(r#""Attach""#),
     computed("id", Type::String),
     required("lun", Type::Number).replaces(),
-    required("managed_disk_id", Type::String).replaces(),
+    required("managed_disk_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("write_accelerator_enabled", Type::Bool).default("false"),
 ]);
 

@@ -10,12 +10,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_gallery_a
 
 static FIELDS: Block = Block::new(&[
     optional("configuration_blob_uri", Type::String).replaces(),
-    required("gallery_application_version_id", Type::String).replaces(),
+    required("gallery_application_version_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("order", Type::Number).default("0"),
     optional("tag", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

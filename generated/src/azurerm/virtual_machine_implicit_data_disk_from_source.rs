@@ -14,10 +14,10 @@ static FIELDS: Block = Block::new(&[
     required("disk_size_gb", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Decreases))]),
     computed("id", Type::String),
     required("lun", Type::Number).replaces(),
-    required("name", Type::String).replaces(),
-    required("source_resource_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("source_resource_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("write_accelerator_enabled", Type::Bool).default("false"),
 ]);
 

@@ -12,9 +12,9 @@ static FIELDS: Block = Block::new(&[
     optional("crash_consistency_mode_enabled", Type::Bool).replaces().default("false"),
     optional("excluded_disks", Type::Set(&Type::String)).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_restore_point_collection_id", Type::String).replaces(),
+    required("virtual_machine_restore_point_collection_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

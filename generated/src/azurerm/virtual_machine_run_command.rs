@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("instance_view", Type::List(&Type::Block(&INSTANCE_VIEW))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9_"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("output_blob_managed_identity", Type::List(&Type::Block(&ERROR_BLOB_MANAGED_IDENTITY))),
     optional("output_blob_uri", Type::String),
     optional("parameter", Type::List(&Type::Block(&PARAMETER))),
@@ -33,12 +33,12 @@ static FIELDS: Block = Block::new(&[
     required("source", Type::List(&Type::Block(&SOURCE))),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_id", Type::String).replaces(),
+    required("virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static ERROR_BLOB_MANAGED_IDENTITY: Block = Block::new(&[
-    optional("client_id", Type::String).sensitive(),
-    optional("object_id", Type::String).sensitive(),
+    optional("client_id", Type::String).sensitive().insensitive(&[Kind::AzureId]),
+    optional("object_id", Type::String).sensitive().insensitive(&[Kind::AzureId]),
 ]);
 
 static INSTANCE_VIEW: Block = Block::new(&[
@@ -62,7 +62,7 @@ static PROTECTED_PARAMETER: Block = Block::new(&[
 ]);
 
 static SOURCE: Block = Block::new(&[
-    optional("command_id", Type::String),
+    optional("command_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("script", Type::String),
     optional("script_uri", Type::String),
     optional("script_uri_managed_identity", Type::List(&Type::Block(&ERROR_BLOB_MANAGED_IDENTITY))),

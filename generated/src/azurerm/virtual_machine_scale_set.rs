@@ -14,12 +14,12 @@ static FIELDS: Block = Block::new(&[
     optional("boot_diagnostics", Type::List(&Type::Block(&BOOT_DIAGNOSTICS))),
     optional("eviction_policy", Type::String).replaces(),
     optional("extension", Type::Set(&Type::Block(&EXTENSION))),
-    optional("health_probe_id", Type::String),
+    optional("health_probe_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
     computed("license_type", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("network_profile", Type::Set(&Type::Block(&NETWORK_PROFILE))),
     required("os_profile", Type::List(&Type::Block(&OS_PROFILE))),
     computed("os_profile_linux_config", Type::Set(&Type::Block(&OS_PROFILE_LINUX_CONFIG))),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("overprovision", Type::Bool).default("true"),
     optional("plan", Type::Set(&Type::Block(&PLAN))),
     optional("priority", Type::String).replaces(),
-    optional("proximity_placement_group_id", Type::String).replaces(),
+    optional("proximity_placement_group_id", Type::String).replaces().insensitive(&[Kind::Case, Kind::AzureId]),
     required("resource_group_name", Type::String).replaces(),
     optional("rolling_upgrade_policy", Type::List(&Type::Block(&ROLLING_UPGRADE_POLICY))),
     optional("single_placement_group", Type::Bool).replaces().default("true"),
@@ -70,21 +70,21 @@ static EXTENSION: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
 ]);
 
 static IP_CONFIGURATION: Block = Block::new(&[
-    optional("application_gateway_backend_address_pool_ids", Type::Set(&Type::String)),
-    optional("application_security_group_ids", Type::Set(&Type::String)),
-    optional("load_balancer_backend_address_pool_ids", Type::Set(&Type::String)),
-    computed("load_balancer_inbound_nat_rules_ids", Type::Set(&Type::String)),
+    optional("application_gateway_backend_address_pool_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("application_security_group_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    optional("load_balancer_backend_address_pool_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
+    computed("load_balancer_inbound_nat_rules_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("name", Type::String),
     required("primary", Type::Bool),
     optional("public_ip_address_configuration", Type::List(&Type::Block(&PUBLIC_IP_ADDRESS_CONFIGURATION))),
-    required("subnet_id", Type::String),
+    required("subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static NETWORK_PROFILE: Block = Block::new(&[
@@ -93,7 +93,7 @@ static NETWORK_PROFILE: Block = Block::new(&[
     required("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))),
     optional("ip_forwarding", Type::Bool),
     required("name", Type::String),
-    optional("network_security_group_id", Type::String),
+    optional("network_security_group_id", Type::String).insensitive(&[Kind::AzureId]),
     required("primary", Type::Bool),
 ]);
 
@@ -110,7 +110,7 @@ static OS_PROFILE_LINUX_CONFIG: Block = Block::new(&[
 ]);
 
 static OS_PROFILE_SECRETS: Block = Block::new(&[
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("vault_certificates", Type::List(&Type::Block(&VAULT_CERTIFICATES))),
 ]);
 
@@ -143,7 +143,7 @@ static ROLLING_UPGRADE_POLICY: Block = Block::new(&[
 static SKU: Block = Block::new(&[
     required("capacity", Type::Number),
     required("name", Type::String),
-    computed("tier", Type::String),
+    computed("tier", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static SSH_KEYS: Block = Block::new(&[
@@ -160,7 +160,7 @@ static STORAGE_PROFILE_DATA_DISK: Block = Block::new(&[
 ]);
 
 static STORAGE_PROFILE_IMAGE_REFERENCE: Block = Block::new(&[
-    optional("id", Type::String),
+    optional("id", Type::String).insensitive(&[Kind::AzureId]),
     optional("offer", Type::String),
     optional("publisher", Type::String),
     optional("sku", Type::String),

@@ -17,21 +17,21 @@ static FIELDS: Block = Block::new(&[
     optional("failure_suppression_enabled", Type::Bool).default("false"),
     optional("force_update_tag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    optional("protected_settings", Type::String).sensitive(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    optional("protected_settings", Type::String).sensitive().insensitive(&[Kind::Json]),
     optional("protected_settings_from_key_vault", Type::List(&Type::Block(&PROTECTED_SETTINGS_FROM_KEY_VAULT))),
     optional("provision_after_extensions", Type::List(&Type::String)),
     required("publisher", Type::String).replaces(),
-    optional("settings", Type::String),
+    optional("settings", Type::String).insensitive(&[Kind::Json]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("type", Type::String).replaces(),
     required("type_handler_version", Type::String),
-    required("virtual_machine_scale_set_id", Type::String).replaces(),
+    required("virtual_machine_scale_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static PROTECTED_SETTINGS_FROM_KEY_VAULT: Block = Block::new(&[
     required("secret_url", Type::String),
-    required("source_vault_id", Type::String),
+    required("source_vault_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

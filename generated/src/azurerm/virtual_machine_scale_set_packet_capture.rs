@@ -19,11 +19,11 @@ static FIELDS: Block = Block::new(&[
     optional("maximum_bytes_per_packet", Type::Number).replaces().default("0"),
     optional("maximum_bytes_per_session", Type::Number).replaces().default("1073741824"),
     optional("maximum_capture_duration_in_seconds", Type::Number).replaces().default("18000"),
-    required("name", Type::String).replaces(),
-    required("network_watcher_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("network_watcher_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("storage_location", Type::List(&Type::Block(&STORAGE_LOCATION))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_machine_scale_set_id", Type::String).replaces(),
+    required("virtual_machine_scale_set_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static FILTER: Block = Block::new(&[
@@ -35,13 +35,13 @@ static FILTER: Block = Block::new(&[
 ]);
 
 static MACHINE_SCOPE: Block = Block::new(&[
-    optional("exclude_instance_ids", Type::List(&Type::String)).replaces(),
-    optional("include_instance_ids", Type::List(&Type::String)).replaces(),
+    optional("exclude_instance_ids", Type::List(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
+    optional("include_instance_ids", Type::List(&Type::String)).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static STORAGE_LOCATION: Block = Block::new(&[
     optional("file_path", Type::String),
-    optional("storage_account_id", Type::String),
+    optional("storage_account_id", Type::String).insensitive(&[Kind::AzureId]),
     output("storage_path", Type::String),
 ]);
 

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_scale_set
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("attached_virtual_machine_scale_set_id", Type::String),
+    required("attached_virtual_machine_scale_set_id", Type::String).insensitive(&[Kind::AzureId]),
     required("elasticity_profile", Type::List(&Type::Block(&ELASTICITY_PROFILE))),
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

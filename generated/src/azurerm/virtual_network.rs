@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ip_address_pool", Type::List(&Type::Block(&IP_ADDRESS_POOL))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("private_endpoint_vnet_policies", Type::String).default(r#""Disabled""#),
     required("resource_group_name", Type::String).replaces(),
     computed("subnet", Type::Set(&Type::Block(&SUBNET))),
@@ -33,7 +33,7 @@ static FIELDS: Block = Block::new(&[
 
 static DDOS_PROTECTION_PLAN: Block = Block::new(&[
     required("enable", Type::Bool),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static DELEGATION: Block = Block::new(&[
@@ -47,7 +47,7 @@ static ENCRYPTION: Block = Block::new(&[
 
 static IP_ADDRESS_POOL: Block = Block::new(&[
     output("allocated_ip_address_prefixes", Type::List(&Type::String)),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
     required("number_of_ip_addresses", Type::String),
 ]);
 
@@ -60,13 +60,13 @@ static SUBNET: Block = Block::new(&[
     optional("address_prefixes", Type::List(&Type::String)),
     optional("default_outbound_access_enabled", Type::Bool).default("true"),
     optional("delegation", Type::List(&Type::Block(&DELEGATION))),
-    computed("id", Type::String).undecided(),
+    computed("id", Type::String).undecided().insensitive(&[Kind::AzureId]),
     optional("name", Type::String),
     optional("private_endpoint_network_policies", Type::String).default(r#""Disabled""#),
     optional("private_link_service_network_policies_enabled", Type::Bool).default("true"),
-    optional("route_table_id", Type::String),
+    optional("route_table_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("security_group", Type::String),
-    optional("service_endpoint_policy_ids", Type::Set(&Type::String)),
+    optional("service_endpoint_policy_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     optional("service_endpoints", Type::Set(&Type::String)),
 ]);
 

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("dns_servers", Type::List(&Type::String)),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_network_id", Type::String).replaces(),
+    required("virtual_network_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     optional("bgp_route_translation_for_nat_enabled", Type::Bool).default("false"),
     computed("bgp_settings", Type::List(&Type::Block(&BGP_SETTINGS))),
     optional("custom_route", Type::List(&Type::Block(&CUSTOM_ROUTE))),
-    optional("default_local_network_gateway_id", Type::String),
+    optional("default_local_network_gateway_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("dns_forwarding_enabled", Type::Bool),
     optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     computed("enable_bgp", Type::Bool),
@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     required("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))).replaces(),
     optional("ip_sec_replay_protection_enabled", Type::Bool).default("true"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("policy_group", Type::List(&Type::Block(&POLICY_GROUP))),
     optional("private_ip_address_enabled", Type::Bool).replaces(),
     optional("remote_vnet_traffic_enabled", Type::Bool).default("false"),
@@ -73,8 +73,8 @@ static IPSEC_POLICY: Block = Block::new(&[
 static IP_CONFIGURATION: Block = Block::new(&[
     optional("name", Type::String).in_place().default(r#""vnetGatewayConfig""#),
     optional("private_ip_address_allocation", Type::String).in_place().default(r#""Dynamic""#),
-    optional("public_ip_address_id", Type::String).in_place(),
-    required("subnet_id", Type::String).in_place(),
+    optional("public_ip_address_id", Type::String).in_place().insensitive(&[Kind::AzureId]),
+    required("subnet_id", Type::String).in_place().insensitive(&[Kind::Case, Kind::AzureId]),
 ]);
 
 static PEERING_ADDRESSES: Block = Block::new(&[

@@ -12,13 +12,13 @@ static FIELDS: Block = Block::new(&[
     required("external_mapping", Type::List(&Type::Block(&EXTERNAL_MAPPING))),
     computed("id", Type::String),
     required("internal_mapping", Type::List(&Type::Block(&EXTERNAL_MAPPING))),
-    optional("ip_configuration_id", Type::String),
+    optional("ip_configuration_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("mode", Type::String).replaces().default(r#""EgressSnat""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("type", Type::String).replaces().default(r#""Static""#),
-    required("virtual_network_gateway_id", Type::String).replaces(),
+    required("virtual_network_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static EXTERNAL_MAPPING: Block = Block::new(&[

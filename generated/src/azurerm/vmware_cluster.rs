@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("name", Type::String).replaces(),
     required("sku_name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vmware_cloud_id", Type::String).replaces(),
+    required("vmware_cloud_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

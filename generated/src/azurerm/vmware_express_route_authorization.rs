@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     output("express_route_authorization_id", Type::String),
     output("express_route_authorization_key", Type::String).sensitive(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("private_cloud_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("private_cloud_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

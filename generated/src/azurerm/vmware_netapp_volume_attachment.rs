@@ -10,10 +10,10 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vmware_netapp_volume_atta
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("netapp_volume_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("netapp_volume_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vmware_cluster_id", Type::String).replaces(),
+    required("vmware_cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

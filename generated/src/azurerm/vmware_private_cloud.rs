@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("management_cluster", Type::List(&Type::Block(&MANAGEMENT_CLUSTER))),
     output("management_subnet_cidr", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("network_subnet_cidr", Type::String).replaces(),
     output("nsxt_certificate_thumbprint", Type::String),
     output("nsxt_manager_endpoint", Type::String),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("microsoft_teams_voicemail_pilot_number", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("on_prem_mcp_enabled", Type::Bool),
     required("platforms", Type::List(&Type::String)),
     required("resource_group_name", Type::String).replaces(),

@@ -11,12 +11,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_voice_services_communicat
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MinLength(3), Naming::MaxLength(24), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("phone_number", Type::String),
     required("purpose", Type::String),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("voice_services_communications_gateway_id", Type::String).replaces(),
+    required("voice_services_communications_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -14,13 +14,13 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("ip_configuration", Type::List(&Type::Block(&IP_CONFIGURATION))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("resource_group_name", Type::String).replaces(),
     optional("routing_preference", Type::String).replaces().default(r#""Microsoft Network""#),
     optional("scale_unit", Type::Number).default("1"),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_hub_id", Type::String).replaces(),
+    required("virtual_hub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static BGP_SETTINGS: Block = Block::new(&[

@@ -11,18 +11,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vpn_gateway_connection", 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("internet_security_enabled", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
-    required("remote_vpn_site_id", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("remote_vpn_site_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("routing", Type::List(&Type::Block(&ROUTING))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("traffic_selector_policy", Type::Set(&Type::Block(&TRAFFIC_SELECTOR_POLICY))),
-    required("vpn_gateway_id", Type::String).replaces(),
+    required("vpn_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("vpn_link", Type::List(&Type::Block(&VPN_LINK))).replaces(),
 ]);
 
 static CUSTOM_BGP_ADDRESS: Block = Block::new(&[
     required("ip_address", Type::String),
-    required("ip_configuration_id", Type::String),
+    required("ip_configuration_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static IPSEC_POLICY: Block = Block::new(&[
@@ -38,13 +38,13 @@ static IPSEC_POLICY: Block = Block::new(&[
 
 static PROPAGATED_ROUTE_TABLE: Block = Block::new(&[
     optional("labels", Type::Set(&Type::String)),
-    required("route_table_ids", Type::List(&Type::String)),
+    required("route_table_ids", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
 ]);
 
 static ROUTING: Block = Block::new(&[
     required("associated_route_table", Type::String),
-    optional("inbound_route_map_id", Type::String),
-    optional("outbound_route_map_id", Type::String),
+    optional("inbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
+    optional("outbound_route_map_id", Type::String).insensitive(&[Kind::AzureId]),
     computed("propagated_route_table", Type::List(&Type::Block(&PROPAGATED_ROUTE_TABLE))),
 ]);
 
@@ -66,8 +66,8 @@ static VPN_LINK: Block = Block::new(&[
     optional("connection_mode", Type::String).in_place().default(r#""Default""#),
     optional("custom_bgp_address", Type::Set(&Type::Block(&CUSTOM_BGP_ADDRESS))).in_place(),
     optional("dpd_timeout_seconds", Type::Number).in_place(),
-    optional("egress_nat_rule_ids", Type::Set(&Type::String)).in_place(),
-    optional("ingress_nat_rule_ids", Type::Set(&Type::String)).in_place(),
+    optional("egress_nat_rule_ids", Type::Set(&Type::String)).in_place().insensitive(&[Kind::AzureId]),
+    optional("ingress_nat_rule_ids", Type::Set(&Type::String)).in_place().insensitive(&[Kind::AzureId]),
     optional("ipsec_policy", Type::List(&Type::Block(&IPSEC_POLICY))).in_place(),
     optional("local_azure_ip_address_enabled", Type::Bool).in_place().default("false"),
     required("name", Type::String).in_place(),
@@ -76,5 +76,5 @@ static VPN_LINK: Block = Block::new(&[
     optional("ratelimit_enabled", Type::Bool).in_place().default("false"),
     optional("route_weight", Type::Number).in_place().default("0"),
     computed("shared_key", Type::String).in_place(),
-    required("vpn_site_link_id", Type::String).replaces(),
+    required("vpn_site_link_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);

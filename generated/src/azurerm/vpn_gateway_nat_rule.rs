@@ -12,12 +12,12 @@ static FIELDS: Block = Block::new(&[
     optional("external_mapping", Type::List(&Type::Block(&EXTERNAL_MAPPING))),
     computed("id", Type::String),
     optional("internal_mapping", Type::List(&Type::Block(&EXTERNAL_MAPPING))),
-    optional("ip_configuration_id", Type::String),
+    optional("ip_configuration_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("mode", Type::String).replaces().default(r#""EgressSnat""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("type", Type::String).replaces().default(r#""Static""#),
-    required("vpn_gateway_id", Type::String).replaces(),
+    required("vpn_gateway_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static EXTERNAL_MAPPING: Block = Block::new(&[

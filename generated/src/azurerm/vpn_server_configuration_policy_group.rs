@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vpn_server_configuration_
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("is_default", Type::Bool).replaces().default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     required("policy", Type::Set(&Type::Block(&POLICY))),
     optional("priority", Type::Number).default("0"),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("vpn_server_configuration_id", Type::String).replaces(),
+    required("vpn_server_configuration_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static POLICY: Block = Block::new(&[

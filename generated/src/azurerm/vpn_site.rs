@@ -15,12 +15,12 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("link", Type::List(&Type::Block(&LINK))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     computed("o365_policy", Type::List(&Type::Block(&O365_POLICY))),
     required("resource_group_name", Type::String).replaces(),
     optional("tags", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("virtual_wan_id", Type::String).replaces(),
+    required("virtual_wan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static BGP: Block = Block::new(&[

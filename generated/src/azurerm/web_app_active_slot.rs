@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("last_successful_swap", Type::String),
     optional("overwrite_network_config", Type::Bool).replaces().default("true"),
-    required("slot_id", Type::String),
+    required("slot_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -14,14 +14,14 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("namespace_name", Type::String),
     required("port", Type::Number),
-    required("relay_id", Type::String).replaces(),
+    required("relay_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     output("relay_name", Type::String),
     optional("send_key_name", Type::String).default(r#""RootManageSharedAccessKey""#),
     output("send_key_value", Type::String).sensitive(),
     output("service_bus_namespace", Type::String),
     output("service_bus_suffix", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("web_app_id", Type::String).replaces(),
+    required("web_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

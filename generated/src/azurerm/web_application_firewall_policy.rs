@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("managed_rules", Type::List(&Type::Block(&MANAGED_RULES))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("path_based_rule_ids", Type::List(&Type::String)),
     optional("policy_settings", Type::List(&Type::Block(&POLICY_SETTINGS))),
     required("resource_group_name", Type::String).replaces().insensitive(&[Kind::Case]),
@@ -110,7 +110,7 @@ static RULE_GROUP_OVERRIDE: Block = Block::new(&[
 static RULE_GROUP_OVERRIDE_RULE: Block = Block::new(&[
     optional("action", Type::String),
     optional("enabled", Type::Bool).default("false"),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub_custom_certifi
 
 static FIELDS: Block = Block::new(&[
     output("certificate_version", Type::String),
-    required("custom_certificate_id", Type::String).replaces(),
+    required("custom_certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("web_pubsub_id", Type::String).replaces(),
+    required("web_pubsub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -16,11 +16,11 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("web_pubsub_id", Type::String).replaces(),
+    required("web_pubsub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static AUTH: Block = Block::new(&[
-    required("managed_identity_id", Type::String),
+    required("managed_identity_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static EVENT_HANDLER: Block = Block::new(&[

@@ -17,13 +17,13 @@ static FIELDS: Block = Block::new(&[
     optional("private_endpoint", Type::Set(&Type::Block(&PRIVATE_ENDPOINT))),
     required("public_network", Type::List(&Type::Block(&PUBLIC_NETWORK))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("web_pubsub_id", Type::String).replaces(),
+    required("web_pubsub_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
 ]);
 
 static PRIVATE_ENDPOINT: Block = Block::new(&[
     optional("allowed_request_types", Type::Set(&Type::String)),
     optional("denied_request_types", Type::Set(&Type::String)),
-    required("id", Type::String),
+    required("id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static PUBLIC_NETWORK: Block = Block::new(&[

@@ -31,7 +31,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_windows_web_app_slot", &F
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_service_id", Type::String).replaces(),
+    required("app_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("app_settings", Type::Map(&Type::String)),
     optional("auth_settings", Type::List(&Type::Block(&AUTH_SETTINGS))),
     optional("auth_settings_v2", Type::List(&Type::Block(&AUTH_SETTINGS_V2))),
@@ -49,16 +49,16 @@ static FIELDS: Block = Block::new(&[
     optional("https_only", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
-    computed("key_vault_reference_identity_id", Type::String),
+    computed("key_vault_reference_identity_id", Type::String).insensitive(&[Kind::AzureId]),
     output("kind", Type::String),
     optional("logs", Type::List(&Type::Block(&LOGS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(20), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("outbound_ip_address_list", Type::List(&Type::String)),
     output("outbound_ip_addresses", Type::String),
     output("possible_outbound_ip_address_list", Type::List(&Type::String)),
     output("possible_outbound_ip_addresses", Type::String),
     optional("public_network_access_enabled", Type::Bool).default("true"),
-    optional("service_plan_id", Type::String),
+    optional("service_plan_id", Type::String).insensitive(&[Kind::AzureId]),
     required("site_config", Type::List(&Type::Block(&SITE_CONFIG))),
     output("site_credential", Type::List(&Type::Block(&SITE_CREDENTIAL))).sensitive(),
     optional("storage_account", Type::Set(&Type::Block(&STORAGE_ACCOUNT))),
@@ -66,7 +66,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("virtual_network_backup_restore_enabled", Type::Bool).default("false"),
     computed("virtual_network_image_pull_enabled", Type::Bool).undecided(),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("webdeploy_publish_basic_authentication_enabled", Type::Bool).default("true"),
     computed("zip_deploy_file", Type::String),
 ]);
@@ -79,7 +79,7 @@ static ACTION: Block = Block::new(&[
 
 static ACTIVE_DIRECTORY: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
     optional("client_secret_setting_name", Type::String),
 ]);
@@ -89,7 +89,7 @@ static ACTIVE_DIRECTORY_V2: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
     optional("allowed_groups", Type::List(&Type::String)),
     optional("allowed_identities", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret_certificate_thumbprint", Type::String),
     optional("client_secret_setting_name", Type::String),
     optional("jwt_allowed_client_applications", Type::List(&Type::String)),
@@ -100,7 +100,7 @@ static ACTIVE_DIRECTORY_V2: Block = Block::new(&[
 ]);
 
 static APPLE_V2: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret_setting_name", Type::String),
     output("login_scopes", Type::List(&Type::String)),
 ]);
@@ -183,7 +183,7 @@ static AZURE_BLOB_STORAGE: Block = Block::new(&[
 ]);
 
 static AZURE_STATIC_WEB_APP_V2: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static BACKUP: Block = Block::new(&[
@@ -213,25 +213,25 @@ static CUSTOM_OIDC_V2: Block = Block::new(&[
     output("authorisation_endpoint", Type::String),
     output("certification_uri", Type::String),
     output("client_credential_method", Type::String),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     output("client_secret_setting_name", Type::String),
     output("issuer_endpoint", Type::String),
     required("name", Type::String),
     optional("name_claim_type", Type::String),
     required("openid_configuration_endpoint", Type::String),
-    optional("scopes", Type::List(&Type::String)),
+    optional("scopes", Type::List(&Type::String)).insensitive(&[Kind::AzureId]),
     output("token_endpoint", Type::String),
 ]);
 
 static FACEBOOK: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("app_secret", Type::String).sensitive(),
     optional("app_secret_setting_name", Type::String),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static FACEBOOK_V2: Block = Block::new(&[
-    required("app_id", Type::String),
+    required("app_id", Type::String).insensitive(&[Kind::AzureId]),
     required("app_secret_setting_name", Type::String),
     computed("graph_api_version", Type::String),
     optional("login_scopes", Type::List(&Type::String)),
@@ -243,21 +243,21 @@ static FILE_SYSTEM: Block = Block::new(&[
 ]);
 
 static GITHUB: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("client_secret", Type::String).sensitive(),
     optional("client_secret_setting_name", Type::String),
     optional("oauth_scopes", Type::List(&Type::String)),
 ]);
 
 static GITHUB_V2: Block = Block::new(&[
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret_setting_name", Type::String),
     optional("login_scopes", Type::List(&Type::String)),
 ]);
 
 static GOOGLE_V2: Block = Block::new(&[
     optional("allowed_audiences", Type::List(&Type::String)),
-    required("client_id", Type::String),
+    required("client_id", Type::String).insensitive(&[Kind::AzureId]),
     required("client_secret_setting_name", Type::String),
     optional("login_scopes", Type::List(&Type::String)),
 ]);
@@ -286,7 +286,7 @@ static HTTP_LOGS_AZURE_BLOB_STORAGE: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    optional("identity_ids", Type::Set(&Type::String)),
+    optional("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     output("principal_id", Type::String),
     output("tenant_id", Type::String),
     required("type", Type::String),
@@ -300,7 +300,7 @@ static IP_RESTRICTION: Block = Block::new(&[
     computed("name", Type::String),
     optional("priority", Type::Number).default("65000"),
     optional("service_tag", Type::String),
-    optional("virtual_network_subnet_id", Type::String),
+    optional("virtual_network_subnet_id", Type::String).insensitive(&[Kind::AzureId]),
 ]);
 
 static LOGIN: Block = Block::new(&[
@@ -341,12 +341,12 @@ static SCHEDULE: Block = Block::new(&[
 static SITE_CONFIG: Block = Block::new(&[
     optional("always_on", Type::Bool).default("true"),
     optional("api_definition_url", Type::String),
-    optional("api_management_api_id", Type::String),
+    optional("api_management_api_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("app_command_line", Type::String),
     computed("application_stack", Type::List(&Type::Block(&APPLICATION_STACK))),
     optional("auto_heal_setting", Type::List(&Type::Block(&AUTO_HEAL_SETTING))),
     optional("auto_swap_slot_name", Type::String),
-    optional("container_registry_managed_identity_client_id", Type::String),
+    optional("container_registry_managed_identity_client_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("container_registry_use_managed_identity", Type::Bool).default("false"),
     optional("cors", Type::List(&Type::Block(&CORS))),
     computed("default_documents", Type::List(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_workloads_sap_discovery_v
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("central_server_virtual_machine_id", Type::String).replaces(),
+    required("central_server_virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("environment", Type::String).replaces(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 

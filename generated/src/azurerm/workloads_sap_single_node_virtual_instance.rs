@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_workloads_sap_single_node
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_location", Type::String).replaces(),
+    required("app_location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("environment", Type::String).replaces(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
@@ -41,7 +41,7 @@ static DISK_VOLUME_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 
@@ -63,7 +63,7 @@ static SINGLE_SERVER_CONFIGURATION: Block = Block::new(&[
     optional("database_type", Type::String).replaces(),
     optional("disk_volume_configuration", Type::Set(&Type::Block(&DISK_VOLUME_CONFIGURATION))).replaces(),
     optional("secondary_ip_enabled", Type::Bool).replaces().default("false"),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("virtual_machine_configuration", Type::List(&Type::Block(&VIRTUAL_MACHINE_CONFIGURATION))),
     optional("virtual_machine_resource_names", Type::List(&Type::Block(&VIRTUAL_MACHINE_RESOURCE_NAMES))).replaces(),
 ]);

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("azurerm_workloads_sap_three_tier_
     .scope(&["subscription_id"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_location", Type::String).replaces(),
+    required("app_location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     required("environment", Type::String).replaces(),
     computed("id", Type::String),
     optional("identity", Type::List(&Type::Block(&IDENTITY))),
@@ -32,7 +32,7 @@ static APPLICATION_SERVER: Block = Block::new(&[
 
 static APPLICATION_SERVER_CONFIGURATION: Block = Block::new(&[
     required("instance_count", Type::Number).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("virtual_machine_configuration", Type::List(&Type::Block(&VIRTUAL_MACHINE_CONFIGURATION))),
 ]);
 
@@ -46,7 +46,7 @@ static DATABASE_SERVER_CONFIGURATION: Block = Block::new(&[
     optional("database_type", Type::String).replaces(),
     optional("disk_volume_configuration", Type::Set(&Type::Block(&DISK_VOLUME_CONFIGURATION))).replaces(),
     required("instance_count", Type::Number).replaces(),
-    required("subnet_id", Type::String).replaces(),
+    required("subnet_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     required("virtual_machine_configuration", Type::List(&Type::Block(&VIRTUAL_MACHINE_CONFIGURATION))),
 ]);
 
@@ -63,7 +63,7 @@ static DISK_VOLUME_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static IDENTITY: Block = Block::new(&[
-    required("identity_ids", Type::Set(&Type::String)),
+    required("identity_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),
     required("type", Type::String),
 ]);
 
@@ -118,7 +118,7 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static TRANSPORT_CREATE_AND_MOUNT: Block = Block::new(&[
-    optional("resource_group_id", Type::String).replaces(),
+    optional("resource_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),
     optional("storage_account_name", Type::String).replaces(),
 ]);
 

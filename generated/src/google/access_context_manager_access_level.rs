@@ -29,7 +29,7 @@ static BASIC: Block = Block::new(&[
 
 static CONDITIONS: Block = Block::new(&[
     optional("device_policy", Type::List(&Type::Block(&DEVICE_POLICY))),
-    optional("ip_subnetworks", Type::List(&Type::String)),
+    optional("ip_subnetworks", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     optional("members", Type::List(&Type::String)),
     optional("negate", Type::Bool),
     optional("regions", Type::List(&Type::String)),
@@ -74,6 +74,6 @@ static VPC_NETWORK_SOURCES: Block = Block::new(&[
 ]);
 
 static VPC_SUBNETWORK: Block = Block::new(&[
-    required("network", Type::String),
-    optional("vpc_ip_subnetworks", Type::List(&Type::String)),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
+    optional("vpc_ip_subnetworks", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
 ]);

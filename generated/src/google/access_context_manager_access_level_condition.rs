@@ -8,12 +8,12 @@ pub static RESOURCE: Resource = Resource::new("google_access_context_manager_acc
     .identity(&["access_level", "device_policy", "ip_subnetworks", "members", "negate", "regions", "required_access_levels", "vpc_network_sources"]);
 
 static FIELDS: Block = Block::new(&[
-    required("access_level", Type::String).replaces(),
+    required("access_level", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("access_policy_id", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("device_policy", Type::List(&Type::Block(&DEVICE_POLICY))).replaces(),
     computed("id", Type::String),
-    optional("ip_subnetworks", Type::List(&Type::String)).replaces(),
+    optional("ip_subnetworks", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     optional("members", Type::List(&Type::String)).replaces(),
     optional("negate", Type::Bool).replaces(),
     optional("regions", Type::List(&Type::String)).replaces(),
@@ -46,8 +46,8 @@ static VPC_NETWORK_SOURCES: Block = Block::new(&[
 ]);
 
 static VPC_SUBNETWORK: Block = Block::new(&[
-    required("network", Type::String),
-    optional("vpc_ip_subnetworks", Type::List(&Type::String)),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
+    optional("vpc_ip_subnetworks", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
 ]);
 
 #[test]

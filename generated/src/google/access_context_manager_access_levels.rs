@@ -30,7 +30,7 @@ static BASIC: Block = Block::new(&[
 
 static CONDITIONS: Block = Block::new(&[
     optional("device_policy", Type::List(&Type::Block(&DEVICE_POLICY))).replaces(),
-    optional("ip_subnetworks", Type::List(&Type::String)).replaces(),
+    optional("ip_subnetworks", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     optional("members", Type::List(&Type::String)).replaces(),
     optional("negate", Type::Bool).replaces(),
     optional("regions", Type::List(&Type::String)).replaces(),
@@ -74,6 +74,6 @@ static VPC_NETWORK_SOURCES: Block = Block::new(&[
 ]);
 
 static VPC_SUBNETWORK: Block = Block::new(&[
-    required("network", Type::String).replaces(),
-    optional("vpc_ip_subnetworks", Type::List(&Type::String)).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("vpc_ip_subnetworks", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
 ]);

@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_access_context_manager_acc
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("accessPolicies/")]),
-    required("policy_data", Type::String),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("accessPolicies/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

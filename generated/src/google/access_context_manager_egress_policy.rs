@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_access_context_manager_egr
 static FIELDS: Block = Block::new(&[
     output("access_policy_id", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("egress_policy_name", Type::String).replaces(),
+    required("egress_policy_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     required("resource", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

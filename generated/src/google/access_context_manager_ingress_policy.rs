@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("access_policy_id", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("ingress_policy_name", Type::String).replaces(),
+    required("ingress_policy_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("resource", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

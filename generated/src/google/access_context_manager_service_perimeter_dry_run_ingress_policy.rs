@@ -14,20 +14,20 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ingress_from", Type::List(&Type::Block(&INGRESS_FROM))).replaces(),
     optional("ingress_to", Type::List(&Type::Block(&INGRESS_TO))).replaces(),
-    required("perimeter", Type::String).replaces(),
+    required("perimeter", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("title", Type::String).replaces(),
 ]);
 
 static INGRESS_FROM: Block = Block::new(&[
-    optional("identities", Type::List(&Type::String)),
+    optional("identities", Type::List(&Type::String)).insensitive(&[Kind::Order]),
     optional("identity_type", Type::String),
     optional("sources", Type::List(&Type::Block(&SOURCES))),
 ]);
 
 static INGRESS_TO: Block = Block::new(&[
     optional("operations", Type::List(&Type::Block(&OPERATIONS))),
-    optional("resources", Type::List(&Type::String)),
+    optional("resources", Type::List(&Type::String)).insensitive(&[Kind::Order]),
     optional("roles", Type::List(&Type::String)),
 ]);
 

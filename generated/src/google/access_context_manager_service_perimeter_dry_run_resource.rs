@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("perimeter_name", Type::String).replaces(),
+    required("perimeter_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("resource", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

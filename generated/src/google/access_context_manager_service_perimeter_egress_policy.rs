@@ -14,13 +14,13 @@ static FIELDS: Block = Block::new(&[
     optional("egress_to", Type::List(&Type::Block(&EGRESS_TO))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("perimeter", Type::String).replaces(),
+    required("perimeter", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("title", Type::String).replaces(),
 ]);
 
 static EGRESS_FROM: Block = Block::new(&[
-    optional("identities", Type::List(&Type::String)),
+    optional("identities", Type::List(&Type::String)).insensitive(&[Kind::Order]),
     optional("identity_type", Type::String),
     optional("source_restriction", Type::String),
     optional("sources", Type::List(&Type::Block(&SOURCES))),
@@ -29,7 +29,7 @@ static EGRESS_FROM: Block = Block::new(&[
 static EGRESS_TO: Block = Block::new(&[
     optional("external_resources", Type::List(&Type::String)),
     optional("operations", Type::List(&Type::Block(&OPERATIONS))),
-    optional("resources", Type::List(&Type::String)),
+    optional("resources", Type::List(&Type::String)).insensitive(&[Kind::Order]),
     optional("roles", Type::List(&Type::String)),
 ]);
 

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_active_directory_domain", 
 
 static FIELDS: Block = Block::new(&[
     optional("admin", Type::String).replaces().default(r#""setupadmin""#),
-    optional("authorized_networks", Type::Set(&Type::String)),
+    optional("authorized_networks", Type::Set(&Type::String)).insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("deletion_protection", Type::Bool).default("true"),
     required("domain_name", Type::String).replaces(),

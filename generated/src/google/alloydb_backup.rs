@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_alloydb_backup", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),
-    required("backup_id", Type::String).replaces(),
+    optional("backup_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("cluster_name", Type::String).replaces(),
     output("cluster_uid", Type::String),
     output("create_time", Type::String),

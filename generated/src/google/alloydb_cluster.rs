@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     computed("automated_backup_policy", Type::List(&Type::Block(&AUTOMATED_BACKUP_POLICY))),
     output("backup_source", Type::List(&Type::Block(&BACKUP_SOURCE))),
     output("backupdr_backup_source", Type::List(&Type::Block(&BACKUPDR_BACKUP_SOURCE))),
-    required("cluster_id", Type::String).replaces(),
+    optional("cluster_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("cluster_type", Type::String).default(r#""PRIMARY""#),
     computed("continuous_backup_config", Type::List(&Type::Block(&CONTINUOUS_BACKUP_CONFIG))),
     output("continuous_backup_info", Type::List(&Type::Block(&CONTINUOUS_BACKUP_INFO))),
@@ -138,7 +138,7 @@ static MIGRATION_SOURCE: Block = Block::new(&[
 
 static NETWORK_CONFIG: Block = Block::new(&[
     optional("allocated_ip_range", Type::String),
-    optional("network", Type::String),
+    optional("network", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static PSC_CONFIG: Block = Block::new(&[

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),
     computed("availability_type", Type::String),
     computed("client_connection_config", Type::List(&Type::Block(&CLIENT_CONNECTION_CONFIG))),
-    required("cluster", Type::String).replaces(),
+    required("cluster", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("connection_pool_config", Type::List(&Type::Block(&CONNECTION_POOL_CONFIG))),
     output("create_time", Type::String),
     computed("database_flags", Type::Map(&Type::String)),
@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_labels", Type::Map(&Type::String)),
     optional("gce_zone", Type::String),
     computed("id", Type::String),
-    required("instance_id", Type::String).replaces(),
+    optional("instance_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("instance_type", Type::String).replaces(),
     output("ip_address", Type::String),
     optional("labels", Type::Map(&Type::String)),
@@ -73,7 +73,7 @@ static NETWORK_CONFIG: Block = Block::new(&[
 ]);
 
 static PSC_AUTO_CONNECTIONS: Block = Block::new(&[
-    optional("consumer_network", Type::String),
+    optional("consumer_network", Type::String).insensitive(&[Kind::SelfLink]),
     output("consumer_network_status", Type::String),
     optional("consumer_project", Type::String),
     output("ip_address", Type::String),

@@ -13,7 +13,7 @@ pub static RESOURCE: Resource = Resource::new("google_alloydb_user", &FIELDS)
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("cluster", Type::String).replaces(),
+    required("cluster", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("database_roles", Type::List(&Type::String)),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),

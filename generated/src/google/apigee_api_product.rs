@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("grpc_operation_group", Type::List(&Type::Block(&GRPC_OPERATION_GROUP))),
     computed("id", Type::String),
     output("last_modified_at", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("operation_group", Type::List(&Type::Block(&OPERATION_GROUP))),
     required("org_id", Type::String).replaces(),
     optional("proxies", Type::Set(&Type::String)),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),
     computed("id", Type::String),
     output("last_modified_at", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("org_id", Type::String).replaces(),
     output("organization", Type::String),
     optional("status", Type::String),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("key_expires_in", Type::String).replaces().default(r#""-1""#),
     output("last_modified_at", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("org_id", Type::String).replaces(),
     optional("scopes", Type::Set(&Type::String)),
     computed("status", Type::String).replaces(),

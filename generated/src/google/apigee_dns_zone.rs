@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_apigee_dns_zone", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("description", Type::String).replaces(),
-    required("dns_zone_id", Type::String).replaces(),
+    optional("dns_zone_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("domain", Type::String).replaces(),
     computed("id", Type::String),
     output("name", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_apigee_endpoint_attachment
 static FIELDS: Block = Block::new(&[
     output("connection_state", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("endpoint_attachment_id", Type::String).replaces(),
+    optional("endpoint_attachment_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("host", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces(),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     required("env_id", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("refers", Type::String),
     required("resource_type", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

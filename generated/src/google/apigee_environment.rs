@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),
     optional("forward_proxy_uri", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("node_config", Type::List(&Type::Block(&NODE_CONFIG))),
     required("org_id", Type::String).replaces(),
     optional("properties", Type::List(&Type::Block(&PROPERTIES))),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_apigee_environment_iam_bin
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("env_id", Type::String).replaces().insensitive(&[Kind::ShortFor("{org_id}/environments/")]),
+    required("env_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("{org_id}/environments/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),

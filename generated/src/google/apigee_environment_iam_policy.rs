@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("google_apigee_environment_iam_pol
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("env_id", Type::String).replaces().insensitive(&[Kind::ShortFor("{org_id}/environments/")]),
+    required("env_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("{org_id}/environments/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("org_id", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("api_consumer_data_encryption_key_name", Type::String).replaces(),
     optional("api_consumer_data_location", Type::String).replaces(),
     output("apigee_project_id", Type::String),
-    optional("authorized_network", Type::String),
+    optional("authorized_network", Type::String).insensitive(&[Kind::SelfLink]),
     computed("billing_type", Type::String).replaces(),
     output("ca_certificate", Type::String),
     optional("control_plane_encryption_key_name", Type::String).replaces(),

@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     optional("flag", Type::List(&Type::Block(&FLAG))).replaces(),
     computed("id", Type::String),
     required("org_id", Type::String).replaces(),
-    required("security_action_id", Type::String).replaces(),
+    optional("security_action_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(61), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("state", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("ttl", Type::String).replaces(),

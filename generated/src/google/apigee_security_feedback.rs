@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("display_name", Type::String),
     required("feedback_contexts", Type::List(&Type::Block(&FEEDBACK_CONTEXTS))),
-    required("feedback_id", Type::String).replaces(),
+    optional("feedback_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("feedback_type", Type::String),
     computed("id", Type::String),
     output("name", Type::String),

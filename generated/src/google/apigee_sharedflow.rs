@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("latest_revision_id", Type::String),
     output("md5hash", Type::String),
     output("meta_data", Type::List(&Type::Block(&META_DATA))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("org_id", Type::String).replaces(),
     output("revision", Type::List(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("host", Type::String),
     computed("id", Type::String),
     optional("is_enabled", Type::Bool).default("true"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("port", Type::Number),
     computed("protocol", Type::String).replaces(),
     optional("s_sl_info", Type::List(&Type::Block(&S_SL_INFO))),

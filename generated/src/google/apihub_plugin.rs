@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     output("ownership_type", Type::String),
     optional("plugin_category", Type::String).replaces(),
-    required("plugin_id", Type::String).replaces(),
+    optional("plugin_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     required("plugin", Type::String).replaces(),
-    required("plugin_instance_id", Type::String).replaces(),
+    optional("plugin_instance_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

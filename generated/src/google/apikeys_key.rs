@@ -13,10 +13,10 @@ static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),
     computed("id", Type::String),
     output("key_string", Type::String).sensitive(),
-    required("name", Type::String).replaces(),
-    computed("project", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("restrictions", Type::List(&Type::Block(&RESTRICTIONS))),
-    optional("service_account_email", Type::String).replaces(),
+    optional("service_account_email", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),
 ]);

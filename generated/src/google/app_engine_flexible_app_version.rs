@@ -46,7 +46,7 @@ static FIELDS: Block = Block::new(&[
     computed("runtime_api_version", Type::String),
     optional("runtime_channel", Type::String),
     optional("runtime_main_executable_path", Type::String),
-    required("service", Type::String).replaces(),
+    required("service", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("service_account", Type::String),
     optional("serving_status", Type::String).default(r#""SERVING""#),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -156,7 +156,7 @@ static NETWORK: Block = Block::new(&[
     optional("instance_tag", Type::String),
     required("name", Type::String),
     optional("session_affinity", Type::Bool),
-    optional("subnetwork", Type::String),
+    optional("subnetwork", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static NETWORK_UTILIZATION: Block = Block::new(&[

@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     required("runtime", Type::String),
     optional("runtime_api_version", Type::String),
-    required("service", Type::String).replaces(),
+    required("service", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("service_account", Type::String),
     optional("threadsafe", Type::Bool),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
-    required("service_id", Type::String).replaces(),
+    optional("service_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("service_properties", Type::List(&Type::Block(&SERVICE_PROPERTIES))),
     output("service_reference", Type::List(&Type::Block(&SERVICE_REFERENCE))),
     output("state", Type::String),

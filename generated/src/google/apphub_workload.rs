@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),
     output("update_time", Type::String),
-    required("workload_id", Type::String).replaces(),
+    optional("workload_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("workload_properties", Type::List(&Type::Block(&WORKLOAD_PROPERTIES))),
     output("workload_reference", Type::List(&Type::Block(&WORKLOAD_REFERENCE))),
 ]);

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("package_id", Type::String),
     computed("project", Type::String).replaces(),
     required("repository_id", Type::String).replaces(),
-    required("rule_id", Type::String).replaces(),
+    optional("rule_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -7,7 +7,7 @@ pub static RESOURCE: Resource = Resource::new("google_assured_workloads_workload
     .legacy_types();
 
 static FIELDS: Block = Block::new(&[
-    optional("billing_account", Type::String).replaces(),
+    optional("billing_account", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("compliance_regime", Type::String).replaces(),
     output("compliance_status", Type::List(&Type::Block(&COMPLIANCE_STATUS))),
     output("compliant_but_disallowed_services", Type::List(&Type::String)),
@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     output("name", Type::String),
-    required("organization", Type::String).replaces(),
+    required("organization", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("partner", Type::String).replaces(),
     optional("partner_permissions", Type::List(&Type::Block(&PARTNER_PERMISSIONS))).replaces(),
     optional("partner_services_billing_account", Type::String).replaces(),

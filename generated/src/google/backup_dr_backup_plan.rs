@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_backup_dr_backup_plan", &F
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("backup_plan_id", Type::String).replaces(),
+    optional("backup_plan_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("backup_rules", Type::List(&Type::Block(&BACKUP_RULES))),
     required("backup_vault", Type::String).replaces(),
     output("backup_vault_service_account", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_backup_dr_backup_plan_asso
 
 static FIELDS: Block = Block::new(&[
     required("backup_plan", Type::String),
-    required("backup_plan_association_id", Type::String),
+    optional("backup_plan_association_id", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     output("data_source", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

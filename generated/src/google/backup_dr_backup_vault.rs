@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("backup_count", Type::String),
     required("backup_minimum_enforced_retention_duration", Type::String),
     optional("backup_retention_inheritance", Type::String),
-    required("backup_vault_id", Type::String).replaces(),
+    optional("backup_vault_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     output("deletable", Type::Bool),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

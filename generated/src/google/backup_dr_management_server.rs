@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces(),
     output("management_uri", Type::List(&Type::Block(&MANAGEMENT_URI))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("networks", Type::List(&Type::Block(&NETWORKS))).replaces(),
     output("oauth2_client_id", Type::String),
     computed("project", Type::String).replaces(),
@@ -27,7 +27,7 @@ static MANAGEMENT_URI: Block = Block::new(&[
 ]);
 
 static NETWORKS: Block = Block::new(&[
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("peering_mode", Type::String).replaces().default(r#""PRIVATE_SERVICE_ACCESS""#),
 ]);
 

@@ -190,12 +190,12 @@ static NETWORK_INTERFACES: Block = Block::new(&[
     optional("ipv6_access_configs", Type::List(&Type::Block(&ACCESS_CONFIGS))).replaces(),
     optional("ipv6_access_type", Type::String).replaces(),
     optional("ipv6_address", Type::String).replaces(),
-    optional("network", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("network_attachment", Type::String).replaces(),
     optional("nic_type", Type::String).replaces(),
     optional("queue_count", Type::Number).replaces(),
     optional("stack_type", Type::String).replaces(),
-    optional("subnetwork", Type::String).replaces(),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static NETWORK_PERFORMANCE_CONFIG: Block = Block::new(&[

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("gateway", Type::List(&Type::Block(&GATEWAY))),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("region", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

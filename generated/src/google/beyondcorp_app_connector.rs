@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_labels", Type::Map(&Type::String)),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("principal_info", Type::List(&Type::Block(&PRINCIPAL_INFO))),
     computed("project", Type::String).replaces(),
     optional("region", Type::String).replaces(),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("host_type", Type::String).replaces().default(r#""HOST_TYPE_UNSPECIFIED""#),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("region", Type::String).replaces(),
     output("state", Type::String),

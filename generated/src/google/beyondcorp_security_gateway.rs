@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     optional("proxy_protocol_config", Type::List(&Type::Block(&PROXY_PROTOCOL_CONFIG))),
-    required("security_gateway_id", Type::String).replaces(),
+    optional("security_gateway_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("service_discovery", Type::List(&Type::Block(&SERVICE_DISCOVERY))),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

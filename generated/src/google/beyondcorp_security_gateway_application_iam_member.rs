@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_beyondcorp_security_gatewa
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("application_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/global/securityGateways/{security_gateway_id}/applications/")]),
+    required("application_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/global/securityGateways/{security_gateway_id}/applications/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_beyondcorp_security_gatewa
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("application_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/global/securityGateways/{security_gateway_id}/applications/")]),
+    required("application_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/global/securityGateways/{security_gateway_id}/applications/")]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     required("security_gateway_id", Type::String).replaces(),
 ]);

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("security_gateway_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/securityGateways/")]),
+    required("security_gateway_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/securityGateways/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_biglake_iceberg_catalog_ia
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("v1/projects/{project}/catalogs/")]),
-    required("policy_data", Type::String),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("v1/projects/{project}/catalogs/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

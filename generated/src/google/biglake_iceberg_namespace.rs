@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("catalog", Type::String).replaces(),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("namespace_id", Type::String).replaces(),
+    optional("namespace_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("properties", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

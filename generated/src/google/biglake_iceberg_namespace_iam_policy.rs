@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("catalog", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("namespace_id", Type::String).replaces().insensitive(&[Kind::ShortFor("v1/projects/{project}/catalogs/{catalog}/namespaces/")]),
-    required("policy_data", Type::String),
+    required("namespace_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("v1/projects/{project}/catalogs/{catalog}/namespaces/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/")]),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/")]),
     required("namespace", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     required("catalog", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/")]),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/")]),
     required("namespace", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

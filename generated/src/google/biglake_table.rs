@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     output("expire_time", Type::String),
     optional("hive_options", Type::List(&Type::Block(&HIVE_OPTIONS))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("type", Type::String),
     output("update_time", Type::String),

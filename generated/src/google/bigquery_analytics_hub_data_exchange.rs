@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_analytics_hub_dat
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("data_exchange_id", Type::String).replaces(),
+    optional("data_exchange_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     computed("discovery_type", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_analytics_hub_dat
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("data_exchange_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/dataExchanges/")]),
+    required("data_exchange_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/dataExchanges/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     optional("documentation", Type::String),
     optional("icon", Type::String),
     computed("id", Type::String),
-    required("listing_id", Type::String).replaces(),
+    optional("listing_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("location", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("log_linked_dataset_query_user_email", Type::Bool),
     output("name", Type::String),
@@ -43,7 +43,7 @@ static FIELDS: Block = Block::new(&[
 static BIGQUERY_DATASET: Block = Block::new(&[
     required("dataset", Type::String).replaces(),
     output("effective_replicas", Type::List(&Type::Block(&EFFECTIVE_REPLICAS))).in_place(),
-    optional("replica_locations", Type::Set(&Type::String)).in_place(),
+    optional("replica_locations", Type::Set(&Type::String)).in_place().insensitive(&[Kind::Case]),
     optional("selected_resources", Type::List(&Type::Block(&SELECTED_RESOURCES))).replaces(),
 ]);
 

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     required("data_exchange_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("listing_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/dataExchanges/{data_exchange_id}/listings/")]),
+    required("listing_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/dataExchanges/{data_exchange_id}/listings/")]),
     computed("location", Type::String).replaces(),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),

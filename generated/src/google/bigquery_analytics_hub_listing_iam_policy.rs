@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     required("data_exchange_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("listing_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/dataExchanges/{data_exchange_id}/listings/")]),
+    required("listing_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/dataExchanges/{data_exchange_id}/listings/")]),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("linked_dataset_map", Type::Set(&Type::Block(&LINKED_DATASET_MAP))),
     output("linked_resources", Type::List(&Type::Block(&LINKED_RESOURCES))),
     required("listing_id", Type::String).replaces(),
-    required("location", Type::String).replaces(),
+    required("location", Type::String).replaces().insensitive(&[Kind::Case]),
     output("log_linked_dataset_query_user_email", Type::Bool),
     output("name", Type::String),
     output("organization_display_name", Type::String),
@@ -49,8 +49,8 @@ static DESTINATION_DATASET: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     optional("friendly_name", Type::String).replaces(),
     optional("labels", Type::Map(&Type::String)).replaces(),
-    required("location", Type::String).replaces(),
-    optional("replica_locations", Type::Set(&Type::String)).replaces(),
+    required("location", Type::String).replaces().insensitive(&[Kind::Case]),
+    optional("replica_locations", Type::Set(&Type::String)).replaces().insensitive(&[Kind::Case]),
 ]);
 
 static LINKED_DATASET_MAP: Block = Block::new(&[

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_connection_iam_bi
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("connection_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/connections/")]),
+    required("connection_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/connections/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_datapolicyv2_data
 
 static FIELDS: Block = Block::new(&[
     optional("data_masking_policy", Type::List(&Type::Block(&DATA_MASKING_POLICY))),
-    required("data_policy_id", Type::String),
+    optional("data_policy_id", Type::String).autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("data_policy_type", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("etag", Type::String),

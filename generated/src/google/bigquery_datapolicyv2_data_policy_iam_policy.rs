@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_datapolicyv2_data
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("data_policy_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/dataPolicies/")]),
+    required("data_policy_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/dataPolicies/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

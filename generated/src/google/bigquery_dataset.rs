@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_dataset", &FIELDS
 static FIELDS: Block = Block::new(&[
     computed("access", Type::Set(&Type::Block(&ACCESS))),
     output("creation_time", Type::Number),
-    required("dataset_id", Type::String).replaces(),
+    optional("dataset_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("default_collation", Type::String),
     optional("default_encryption_configuration", Type::List(&Type::Block(&DEFAULT_ENCRYPTION_CONFIGURATION))),
     optional("default_partition_expiration_ms", Type::Number),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     computed("is_case_insensitive", Type::Bool),
     optional("labels", Type::Map(&Type::String)),
     output("last_modified_time", Type::Number),
-    optional("location", Type::String).replaces().default(r#""US""#),
+    optional("location", Type::String).replaces().insensitive(&[Kind::Case]).default(r#""US""#),
     computed("max_time_travel_hours", Type::String),
     computed("project", Type::String).replaces(),
     optional("resource_tags", Type::Map(&Type::String)),
@@ -42,12 +42,12 @@ static ACCESS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))),
     optional("dataset", Type::List(&Type::Block(&DATASET))),
     optional("domain", Type::String),
-    optional("group_by_email", Type::String),
+    optional("group_by_email", Type::String).insensitive(&[Kind::Case]),
     optional("iam_member", Type::String),
     optional("role", Type::String),
     optional("routine", Type::List(&Type::Block(&ROUTINE))),
     optional("special_group", Type::String),
-    optional("user_by_email", Type::String),
+    optional("user_by_email", Type::String).insensitive(&[Kind::Case]),
     optional("view", Type::List(&Type::Block(&VIEW))),
 ]);
 

@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     required("dataset_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_labels", Type::Map(&Type::String)),
     optional("extract", Type::List(&Type::Block(&EXTRACT))).replaces(),
     computed("id", Type::String),
-    required("job_id", Type::String).replaces(),
+    optional("job_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("job_timeout_ms", Type::String).replaces(),
     output("job_type", Type::String),
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
@@ -48,7 +48,7 @@ static COPY: Block = Block::new(&[
 ]);
 
 static DEFAULT_DATASET: Block = Block::new(&[
-    required("dataset_id", Type::String).replaces(),
+    required("dataset_id", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project_id", Type::String).replaces(),
 ]);
 
@@ -60,7 +60,7 @@ static DESTINATION_ENCRYPTION_CONFIGURATION: Block = Block::new(&[
 static DESTINATION_TABLE: Block = Block::new(&[
     computed("dataset_id", Type::String).replaces(),
     computed("project_id", Type::String).replaces(),
-    required("table_id", Type::String).replaces(),
+    required("table_id", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ERROR_RESULT: Block = Block::new(&[

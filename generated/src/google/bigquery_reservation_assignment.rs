@@ -8,14 +8,14 @@ pub static RESOURCE: Resource = Resource::new("google_bigquery_reservation_assig
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("assignee", Type::String).replaces(),
+    required("assignee", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     required("job_type", Type::String).replaces(),
     computed("location", Type::String).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
-    required("reservation", Type::String).replaces(),
+    required("reservation", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -23,9 +23,9 @@ static FIELDS: Block = Block::new(&[
     output("last_modified_time", Type::Number),
     computed("project", Type::String).replaces(),
     optional("remote_function_options", Type::List(&Type::Block(&REMOTE_FUNCTION_OPTIONS))),
-    optional("return_table_type", Type::String),
-    optional("return_type", Type::String),
-    required("routine_id", Type::String).replaces(),
+    optional("return_table_type", Type::String).insensitive(&[Kind::Json]),
+    optional("return_type", Type::String).insensitive(&[Kind::Json]),
+    optional("routine_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("routine_type", Type::String).replaces(),
     optional("security_mode", Type::String),
     optional("spark_options", Type::List(&Type::Block(&SPARK_OPTIONS))),
@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
 
 static ARGUMENTS: Block = Block::new(&[
     optional("argument_kind", Type::String).default(r#""FIXED_TYPE""#),
-    optional("data_type", Type::String),
+    optional("data_type", Type::String).insensitive(&[Kind::Json]),
     optional("mode", Type::String),
     optional("name", Type::String),
 ]);

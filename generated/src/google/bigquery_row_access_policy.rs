@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("grantees", Type::List(&Type::String)),
     computed("id", Type::String),
     output("last_modified_time", Type::String),
-    required("policy_id", Type::String).replaces(),
+    optional("policy_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     required("table_id", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

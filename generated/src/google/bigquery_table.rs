@@ -44,11 +44,11 @@ static FIELDS: Block = Block::new(&[
     optional("range_partitioning", Type::List(&Type::Block(&RANGE_PARTITIONING))).replaces(),
     optional("require_partition_filter", Type::Bool),
     optional("resource_tags", Type::Map(&Type::String)),
-    computed("schema", Type::String),
+    computed("schema", Type::String).insensitive(&[Kind::Json]),
     optional("schema_foreign_type_info", Type::List(&Type::Block(&SCHEMA_FOREIGN_TYPE_INFO))).replaces(),
     output("self_link", Type::String),
     optional("table_constraints", Type::List(&Type::Block(&TABLE_CONSTRAINTS))),
-    required("table_id", Type::String).replaces(),
+    optional("table_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("table_metadata_view", Type::String),
     optional("table_replication_info", Type::List(&Type::Block(&TABLE_REPLICATION_INFO))).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
@@ -137,7 +137,7 @@ static EXTERNAL_DATA_CONFIGURATION: Block = Block::new(&[
     optional("object_metadata", Type::String),
     optional("parquet_options", Type::List(&Type::Block(&PARQUET_OPTIONS))),
     optional("reference_file_schema_uri", Type::String),
-    computed("schema", Type::String).replaces(),
+    computed("schema", Type::String).replaces().insensitive(&[Kind::Json]),
     optional("source_format", Type::String),
     required("source_uris", Type::List(&Type::String)),
 ]);
@@ -236,3 +236,12 @@ static VIEW: Block = Block::new(&[
     required("query", Type::String),
     computed("use_legacy_sql", Type::Bool),
 ]);
+
+#[test]
+fn a_service_s_own_rule_narrows_the_general_one() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
+        .inputs(r#"{"dataset_id": "d"}"#)
+        .name_matches(&[("table_id", "^example_[0-9a-f]{7}$")]);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("dataset_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
-    required("table_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/datasets/{dataset_id}/tables/")]),
+    required("table_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/datasets/{dataset_id}/tables/")]),
 ]);

@@ -15,13 +15,13 @@ pub static RESOURCE: Resource = Resource::new("google_bigtable_app_profile", &FI
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_profile_id", Type::String).replaces(),
+    optional("app_profile_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("data_boost_isolation_read_only", Type::List(&Type::Block(&DATA_BOOST_ISOLATION_READ_ONLY))),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     computed("id", Type::String),
     optional("ignore_warnings", Type::Bool).default("false"),
-    optional("instance", Type::String).replaces(),
+    optional("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("multi_cluster_routing_cluster_ids", Type::List(&Type::String)),
     optional("multi_cluster_routing_use_any", Type::Bool),
     output("name", Type::String),

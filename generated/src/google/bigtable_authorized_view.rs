@@ -11,11 +11,11 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("deletion_protection", Type::String),
     computed("id", Type::String),
-    required("instance_name", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("instance_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("subset_view", Type::List(&Type::Block(&SUBSET_VIEW))),
-    required("table_name", Type::String).replaces(),
+    required("table_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

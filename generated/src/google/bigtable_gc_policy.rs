@@ -16,10 +16,10 @@ pub static RESOURCE: Resource = Resource::new("google_bigtable_gc_policy", &FIEL
 static FIELDS: Block = Block::new(&[
     required("column_family", Type::String).replaces(),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    optional("gc_rules", Type::String),
+    optional("gc_rules", Type::String).insensitive(&[Kind::Json]),
     computed("id", Type::String),
     optional("ignore_warnings", Type::Bool).default("false"),
-    required("instance_name", Type::String).replaces(),
+    required("instance_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("max_age", Type::List(&Type::Block(&MAX_AGE))).replaces(),
     optional("max_version", Type::List(&Type::Block(&MAX_VERSION))).replaces(),
     optional("mode", Type::String).replaces(),

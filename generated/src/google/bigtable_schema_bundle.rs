@@ -13,12 +13,12 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     optional("ignore_warnings", Type::Bool).default("false"),
-    optional("instance", Type::String).replaces(),
+    optional("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     required("proto_schema", Type::List(&Type::Block(&PROTO_SCHEMA))),
-    required("schema_bundle_id", Type::String).replaces(),
-    optional("table", Type::String).replaces(),
+    optional("schema_bundle_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    optional("table", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -12,5 +12,5 @@ static FIELDS: Block = Block::new(&[
     required("billing_account_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("master_billing_account", Type::String).replaces(),
+    required("master_billing_account", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("name", Type::String),
     output("open", Type::Bool),
 ]);

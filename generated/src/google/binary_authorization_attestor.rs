@@ -13,14 +13,14 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static ATTESTATION_AUTHORITY_NOTE: Block = Block::new(&[
     output("delegation_service_account_email", Type::String),
-    required("note_reference", Type::String).replaces(),
+    required("note_reference", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("public_keys", Type::List(&Type::Block(&PUBLIC_KEYS))),
 ]);
 

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_binary_authorization_attes
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("attestor", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/attestors/")]),
+    required("attestor", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/attestors/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("google_binary_authorization_attes
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("attestor", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/attestors/")]),
+    required("attestor", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/attestors/")]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

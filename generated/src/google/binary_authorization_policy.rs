@@ -34,7 +34,7 @@ static CLUSTER_ADMISSION_RULES: Block = Block::new(&[
 static DEFAULT_ADMISSION_RULE: Block = Block::new(&[
     required("enforcement_mode", Type::String),
     required("evaluation_mode", Type::String),
-    optional("require_attestations_by", Type::Set(&Type::String)),
+    optional("require_attestations_by", Type::Set(&Type::String)).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

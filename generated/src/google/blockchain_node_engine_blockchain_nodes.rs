@@ -49,7 +49,7 @@ static ETHEREUM_DETAILS: Block = Block::new(&[
     optional("consensus_client", Type::String).replaces(),
     optional("execution_client", Type::String).replaces(),
     optional("geth_details", Type::List(&Type::Block(&GETH_DETAILS))),
-    optional("network", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("node_type", Type::String).replaces(),
     optional("validator_config", Type::List(&Type::Block(&VALIDATOR_CONFIG))),
 ]);

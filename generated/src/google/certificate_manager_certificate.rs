@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     optional("location", Type::String).replaces().default(r#""global""#),
     optional("managed", Type::List(&Type::Block(&MANAGED))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("san_dnsnames", Type::List(&Type::String)),
     optional("scope", Type::String).replaces(),
@@ -42,7 +42,7 @@ static MANAGED: Block = Block::new(&[
     output("authorization_attempt_info", Type::List(&Type::Block(&AUTHORIZATION_ATTEMPT_INFO))).in_place(),
     optional("dns_authorizations", Type::List(&Type::String)).replaces(),
     optional("domains", Type::List(&Type::String)).replaces(),
-    optional("issuance_config", Type::String).replaces(),
+    optional("issuance_config", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("provisioning_issue", Type::List(&Type::Block(&PROVISIONING_ISSUE))).in_place(),
     output("state", Type::String).in_place(),
 ]);

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("lifetime", Type::String).replaces(),
     optional("location", Type::String).replaces().default(r#""global""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     required("rotation_window_percentage", Type::Number).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
@@ -33,7 +33,7 @@ static CERTIFICATE_AUTHORITY_CONFIG: Block = Block::new(&[
 ]);
 
 static CERTIFICATE_AUTHORITY_SERVICE_CONFIG: Block = Block::new(&[
-    required("ca_pool", Type::String).replaces(),
+    required("ca_pool", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

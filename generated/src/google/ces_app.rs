@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_ces_app", &FIELDS)
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("app_id", Type::String).replaces(),
+    optional("app_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("audio_processing_config", Type::List(&Type::Block(&AUDIO_PROCESSING_CONFIG))),
     optional("client_certificate_settings", Type::List(&Type::Block(&CLIENT_CERTIFICATE_SETTINGS))),
     output("create_time", Type::String),
@@ -144,16 +144,16 @@ static REDACTION_CONFIG: Block = Block::new(&[
 ]);
 
 static SCHEMA: Block = Block::new(&[
-    optional("additional_properties", Type::String),
-    optional("any_of", Type::String),
-    optional("default", Type::String),
-    optional("defs", Type::String),
+    optional("additional_properties", Type::String).insensitive(&[Kind::Json]),
+    optional("any_of", Type::String).insensitive(&[Kind::Json]),
+    optional("default", Type::String).insensitive(&[Kind::Json]),
+    optional("defs", Type::String).insensitive(&[Kind::Json]),
     optional("description", Type::String),
     optional("enum", Type::List(&Type::String)),
-    optional("items", Type::String),
+    optional("items", Type::String).insensitive(&[Kind::Json]),
     optional("nullable", Type::Bool),
-    optional("prefix_items", Type::String),
-    optional("properties", Type::String),
+    optional("prefix_items", Type::String).insensitive(&[Kind::Json]),
+    optional("properties", Type::String).insensitive(&[Kind::Json]),
     optional("ref", Type::String),
     optional("required", Type::List(&Type::String)),
     optional("title", Type::String),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_ces_app_version", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     required("app", Type::String).replaces(),
-    required("app_version_id", Type::String).replaces(),
+    optional("app_version_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     output("creator", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("display_name", Type::String),
     optional("entry_agent", Type::String),
     output("etag", Type::String),
-    required("example_id", Type::String).replaces(),
+    optional("example_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     output("invalid", Type::Bool),
     required("location", Type::String).replaces(),

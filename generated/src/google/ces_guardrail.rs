@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("display_name", Type::String),
     optional("enabled", Type::Bool),
     output("etag", Type::String),
-    required("guardrail_id", Type::String).replaces(),
+    optional("guardrail_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("llm_policy", Type::List(&Type::Block(&LLM_POLICY))),
     optional("llm_prompt_security", Type::List(&Type::Block(&LLM_PROMPT_SECURITY))),

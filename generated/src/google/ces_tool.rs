@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("python_function", Type::List(&Type::Block(&PYTHON_FUNCTION))),
     output("system_tool", Type::List(&Type::Block(&SYSTEM_TOOL))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("tool_id", Type::String).replaces(),
+    optional("tool_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("update_time", Type::String),
 ]);
 
@@ -164,20 +164,20 @@ static OPEN_API_TOOL: Block = Block::new(&[
 ]);
 
 static PARAMETERS: Block = Block::new(&[
-    optional("additional_properties", Type::String),
-    optional("any_of", Type::String),
+    optional("additional_properties", Type::String).insensitive(&[Kind::Json]),
+    optional("any_of", Type::String).insensitive(&[Kind::Json]),
     optional("default", Type::String),
-    optional("defs", Type::String),
+    optional("defs", Type::String).insensitive(&[Kind::Json]),
     optional("description", Type::String),
     optional("enum", Type::List(&Type::String)),
-    optional("items", Type::String),
+    optional("items", Type::String).insensitive(&[Kind::Json]),
     optional("max_items", Type::Number),
     optional("maximum", Type::Number),
     optional("min_items", Type::Number),
     optional("minimum", Type::Number),
     optional("nullable", Type::Bool),
-    optional("prefix_items", Type::String),
-    optional("properties", Type::String),
+    optional("prefix_items", Type::String).insensitive(&[Kind::Json]),
+    optional("properties", Type::String).insensitive(&[Kind::Json]),
     optional("ref", Type::String),
     optional("required", Type::List(&Type::String)),
     optional("title", Type::String),

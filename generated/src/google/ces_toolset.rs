@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     optional("open_api_toolset", Type::List(&Type::Block(&OPEN_API_TOOLSET))),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("toolset_id", Type::String).replaces(),
+    optional("toolset_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("update_time", Type::String),
 ]);
 

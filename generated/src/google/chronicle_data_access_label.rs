@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_chronicle_data_access_labe
 static FIELDS: Block = Block::new(&[
     output("author", Type::String),
     output("create_time", Type::String),
-    required("data_access_label_id", Type::String).replaces(),
+    optional("data_access_label_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     output("display_name", Type::String),

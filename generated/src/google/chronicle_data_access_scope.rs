@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("allowed_data_access_labels", Type::List(&Type::Block(&ALLOWED_DATA_ACCESS_LABELS))),
     output("author", Type::String),
     output("create_time", Type::String),
-    required("data_access_scope_id", Type::String).replaces(),
+    optional("data_access_scope_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("denied_data_access_labels", Type::List(&Type::Block(&ALLOWED_DATA_ACCESS_LABELS))),
     optional("description", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("approximate_row_count", Type::Number),
     optional("column_info", Type::List(&Type::Block(&COLUMN_INFO))).replaces(),
     output("create_time", Type::String),
-    required("data_table_id", Type::String).replaces(),
+    optional("data_table_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("data_table_uuid", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DEFAULT""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("description", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
-    required("reference_list_id", Type::String).replaces(),
+    optional("reference_list_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("revision_create_time", Type::String),
     output("rule_associations_count", Type::Number),
     output("rules", Type::List(&Type::String)),

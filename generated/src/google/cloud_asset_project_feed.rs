@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))),
     optional("content_type", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("feed_id", Type::String).replaces(),
+    optional("feed_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("feed_output_config", Type::List(&Type::Block(&FEED_OUTPUT_CONFIG))),
     computed("id", Type::String),
     output("name", Type::String),

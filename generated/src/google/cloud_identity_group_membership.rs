@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("create_ignore_already_exists", Type::Bool).default("false"),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("group", Type::String).replaces(),
+    required("group", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     output("name", Type::String),
     optional("preferred_member_key", Type::List(&Type::Block(&PREFERRED_MEMBER_KEY))).replaces(),

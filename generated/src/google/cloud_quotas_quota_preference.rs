@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("ignore_safety_checks", Type::String).default(r#""QUOTA_SAFETY_CHECK_UNSPECIFIED""#),
     optional("justification", Type::String),
-    computed("name", Type::String),
+    computed("name", Type::String).insensitive(&[Kind::SelfLink]),
     computed("parent", Type::String).replaces(),
     required("quota_config", Type::List(&Type::Block(&QUOTA_CONFIG))),
     computed("quota_id", Type::String),

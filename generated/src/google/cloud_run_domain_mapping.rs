@@ -50,7 +50,7 @@ static RESOURCE_RECORDS: Block = Block::new(&[
 static SPEC: Block = Block::new(&[
     optional("certificate_mode", Type::String).replaces().default(r#""AUTOMATIC""#),
     optional("force_override", Type::Bool).replaces(),
-    required("route_name", Type::String).replaces(),
+    required("route_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static STATUS: Block = Block::new(&[

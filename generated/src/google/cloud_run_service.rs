@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces(),
     computed("metadata", Type::List(&Type::Block(&METADATA))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(49), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("status", Type::List(&Type::Block(&STATUS))),
     optional("template", Type::List(&Type::Block(&TEMPLATE))),

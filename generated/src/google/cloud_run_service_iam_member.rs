@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("service", Type::String).replaces().insensitive(&[Kind::ShortFor("v1/projects/{project}/locations/{location}/services/")]),
+    required("service", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("v1/projects/{project}/locations/{location}/services/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

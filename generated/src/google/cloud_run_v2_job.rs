@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     output("latest_created_execution", Type::List(&Type::Block(&LATEST_CREATED_EXECUTION))),
     computed("launch_stage", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("observed_generation", Type::String),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
@@ -124,8 +124,8 @@ static LATEST_CREATED_EXECUTION: Block = Block::new(&[
 ]);
 
 static NETWORK_INTERFACES: Block = Block::new(&[
-    computed("network", Type::String),
-    computed("subnetwork", Type::String),
+    computed("network", Type::String).insensitive(&[Kind::SelfLink]),
+    computed("subnetwork", Type::String).insensitive(&[Kind::SelfLink]),
     optional("tags", Type::List(&Type::String)),
 ]);
 

@@ -42,7 +42,7 @@ static FIELDS: Block = Block::new(&[
     computed("launch_stage", Type::String),
     required("location", Type::String).replaces(),
     optional("multi_region_settings", Type::List(&Type::Block(&MULTI_REGION_SETTINGS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(49), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("observed_generation", Type::String),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
@@ -170,8 +170,8 @@ static MULTI_REGION_SETTINGS: Block = Block::new(&[
 ]);
 
 static NETWORK_INTERFACES: Block = Block::new(&[
-    computed("network", Type::String),
-    computed("subnetwork", Type::String),
+    computed("network", Type::String).insensitive(&[Kind::SelfLink]),
+    computed("subnetwork", Type::String).insensitive(&[Kind::SelfLink]),
     optional("tags", Type::List(&Type::String)),
 ]);
 

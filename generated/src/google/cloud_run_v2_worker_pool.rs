@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     output("latest_ready_revision", Type::String),
     computed("launch_stage", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(49), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("observed_generation", Type::String),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
@@ -145,8 +145,8 @@ static LIVENESS_PROBE: Block = Block::new(&[
 ]);
 
 static NETWORK_INTERFACES: Block = Block::new(&[
-    computed("network", Type::String),
-    computed("subnetwork", Type::String),
+    computed("network", Type::String).insensitive(&[Kind::SelfLink]),
+    computed("subnetwork", Type::String).insensitive(&[Kind::SelfLink]),
     optional("tags", Type::List(&Type::String)),
 ]);
 

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/workerPools/")]),
-    required("policy_data", Type::String),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/workerPools/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("http_target", Type::List(&Type::Block(&HTTP_TARGET))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("paused", Type::Bool),
     computed("project", Type::String).replaces(),
     optional("pubsub_target", Type::List(&Type::Block(&PUBSUB_TARGET))),
@@ -52,7 +52,7 @@ static HTTP_TARGET: Block = Block::new(&[
     optional("http_method", Type::String),
     optional("oauth_token", Type::List(&Type::Block(&OAUTH_TOKEN))),
     optional("oidc_token", Type::List(&Type::Block(&OIDC_TOKEN))),
-    required("uri", Type::String),
+    required("uri", Type::String).insensitive(&[Kind::TrailingSlash]),
 ]);
 
 static OAUTH_TOKEN: Block = Block::new(&[

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_cloud_security_compliance_
 
 static FIELDS: Block = Block::new(&[
     optional("categories", Type::List(&Type::String)).replaces(),
-    required("cloud_control_id", Type::String).replaces(),
+    optional("cloud_control_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),

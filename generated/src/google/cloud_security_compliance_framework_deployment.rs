@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),
     output("etag", Type::String),
     required("framework", Type::List(&Type::Block(&FRAMEWORK))),
-    required("framework_deployment_id", Type::String).replaces(),
+    optional("framework_deployment_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
     output("name", Type::String),

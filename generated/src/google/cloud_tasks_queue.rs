@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("http_target", Type::List(&Type::Block(&HTTP_TARGET))),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("rate_limits", Type::List(&Type::Block(&RATE_LIMITS))),
     computed("retry_config", Type::List(&Type::Block(&RETRY_CONFIG))),
@@ -74,10 +74,10 @@ static RATE_LIMITS: Block = Block::new(&[
 
 static RETRY_CONFIG: Block = Block::new(&[
     computed("max_attempts", Type::Number),
-    computed("max_backoff", Type::String),
+    computed("max_backoff", Type::String).insensitive(&[Kind::Duration]),
     computed("max_doublings", Type::Number),
-    computed("max_retry_duration", Type::String),
-    computed("min_backoff", Type::String),
+    computed("max_retry_duration", Type::String).insensitive(&[Kind::Duration]),
+    computed("min_backoff", Type::String).insensitive(&[Kind::Duration]),
 ]);
 
 static STACKDRIVER_LOGGING_CONFIG: Block = Block::new(&[

@@ -10,14 +10,14 @@ pub static RESOURCE: Resource = Resource::new("google_cloudbuild_bitbucket_serve
 
 static FIELDS: Block = Block::new(&[
     required("api_key", Type::String).replaces(),
-    required("config_id", Type::String).replaces(),
+    optional("config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("connected_repositories", Type::Set(&Type::Block(&CONNECTED_REPOSITORIES))),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("host_uri", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
     output("name", Type::String),
-    optional("peered_network", Type::String),
+    optional("peered_network", Type::String).insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     required("secrets", Type::List(&Type::Block(&SECRETS))),
     optional("ssl_ca", Type::String),

@@ -20,10 +20,10 @@ static FIELDS: Block = Block::new(&[
     output("effective_annotations", Type::Map(&Type::String)),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))).replaces(),
     optional("private_service_connect", Type::List(&Type::Block(&PRIVATE_SERVICE_CONNECT))).replaces(),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),
@@ -32,12 +32,12 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static NETWORK_CONFIG: Block = Block::new(&[
-    required("peered_network", Type::String).replaces(),
+    required("peered_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("peered_network_ip_range", Type::String).replaces(),
 ]);
 
 static PRIVATE_SERVICE_CONNECT: Block = Block::new(&[
-    required("network_attachment", Type::String).replaces(),
+    required("network_attachment", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("route_all_traffic", Type::Bool).replaces(),
 ]);
 

@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("installation_state", Type::List(&Type::Block(&INSTALLATION_STATE))),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -43,14 +43,14 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static AUTHORIZER_CREDENTIAL: Block = Block::new(&[
-    required("user_token_secret_version", Type::String),
+    required("user_token_secret_version", Type::String).insensitive(&[Kind::SelfLink]),
     output("username", Type::String),
 ]);
 
 static BITBUCKET_CLOUD_CONFIG: Block = Block::new(&[
     required("authorizer_credential", Type::List(&Type::Block(&AUTHORIZER_CREDENTIAL))).in_place(),
     required("read_authorizer_credential", Type::List(&Type::Block(&AUTHORIZER_CREDENTIAL))).in_place(),
-    required("webhook_secret_secret_version", Type::String).replaces(),
+    required("webhook_secret_secret_version", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("workspace", Type::String).in_place(),
 ]);
 
@@ -61,7 +61,7 @@ static BITBUCKET_DATA_CENTER_CONFIG: Block = Block::new(&[
     output("server_version", Type::String).in_place(),
     optional("service_directory_config", Type::List(&Type::Block(&SERVICE_DIRECTORY_CONFIG))).in_place(),
     optional("ssl_ca", Type::String).in_place(),
-    required("webhook_secret_secret_version", Type::String).replaces(),
+    required("webhook_secret_secret_version", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static GITHUB_CONFIG: Block = Block::new(&[
@@ -70,7 +70,7 @@ static GITHUB_CONFIG: Block = Block::new(&[
 ]);
 
 static GITHUB_CONFIG_AUTHORIZER_CREDENTIAL: Block = Block::new(&[
-    optional("oauth_token_secret_version", Type::String),
+    optional("oauth_token_secret_version", Type::String).insensitive(&[Kind::SelfLink]),
     output("username", Type::String),
 ]);
 
@@ -79,10 +79,10 @@ static GITHUB_ENTERPRISE_CONFIG: Block = Block::new(&[
     optional("app_installation_id", Type::Number),
     optional("app_slug", Type::String),
     required("host_uri", Type::String),
-    optional("private_key_secret_version", Type::String),
+    optional("private_key_secret_version", Type::String).insensitive(&[Kind::SelfLink]),
     optional("service_directory_config", Type::List(&Type::Block(&SERVICE_DIRECTORY_CONFIG))),
     optional("ssl_ca", Type::String),
-    optional("webhook_secret_secret_version", Type::String),
+    optional("webhook_secret_secret_version", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static GITLAB_CONFIG: Block = Block::new(&[
@@ -92,7 +92,7 @@ static GITLAB_CONFIG: Block = Block::new(&[
     output("server_version", Type::String).in_place(),
     optional("service_directory_config", Type::List(&Type::Block(&SERVICE_DIRECTORY_CONFIG))).in_place(),
     optional("ssl_ca", Type::String).in_place(),
-    required("webhook_secret_secret_version", Type::String).replaces(),
+    required("webhook_secret_secret_version", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static INSTALLATION_STATE: Block = Block::new(&[
@@ -102,7 +102,7 @@ static INSTALLATION_STATE: Block = Block::new(&[
 ]);
 
 static SERVICE_DIRECTORY_CONFIG: Block = Block::new(&[
-    required("service", Type::String),
+    required("service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

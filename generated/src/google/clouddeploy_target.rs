@@ -38,8 +38,8 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     optional("multi_target", Type::List(&Type::Block(&MULTI_TARGET))),
-    required("name", Type::String).replaces(),
-    computed("project", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("require_approval", Type::Bool),
     optional("run", Type::List(&Type::Block(&RUN))),
     output("target_id", Type::String),
@@ -50,17 +50,21 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ANTHOS_CLUSTER: Block = Block::new(&[
+    optional("membership", Type::String).insensitive(&[Kind::SelfLink]),
+]);
+
+static ANTHOS_CLUSTERS: Block = Block::new(&[
     optional("membership", Type::String),
 ]);
 
 static ASSOCIATED_ENTITIES: Block = Block::new(&[
-    optional("anthos_clusters", Type::List(&Type::Block(&ANTHOS_CLUSTER))),
+    optional("anthos_clusters", Type::List(&Type::Block(&ANTHOS_CLUSTERS))),
     required("entity_id", Type::String),
     optional("gke_clusters", Type::List(&Type::Block(&GKE_CLUSTERS))),
 ]);
 
 static CUSTOM_TARGET: Block = Block::new(&[
-    required("custom_target_type", Type::String),
+    required("custom_target_type", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static DEFAULT_POOL: Block = Block::new(&[
@@ -76,11 +80,11 @@ static EXECUTION_CONFIGS: Block = Block::new(&[
     computed("service_account", Type::String),
     required("usages", Type::List(&Type::String)),
     optional("verbose", Type::Bool),
-    optional("worker_pool", Type::String),
+    optional("worker_pool", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static GKE: Block = Block::new(&[
-    optional("cluster", Type::String),
+    optional("cluster", Type::String).insensitive(&[Kind::SelfLink]),
     optional("dns_endpoint", Type::Bool),
     optional("internal_ip", Type::Bool),
     optional("proxy_url", Type::String),
@@ -99,7 +103,7 @@ static MULTI_TARGET: Block = Block::new(&[
 static PRIVATE_POOL: Block = Block::new(&[
     computed("artifact_storage", Type::String),
     computed("service_account", Type::String),
-    required("worker_pool", Type::String),
+    required("worker_pool", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static RUN: Block = Block::new(&[

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("kms_key_name", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("service_config", Type::List(&Type::Block(&SERVICE_CONFIG))),
     output("state", Type::String),
@@ -49,8 +49,8 @@ static BUILD_CONFIG: Block = Block::new(&[
 ]);
 
 static DIRECT_VPC_NETWORK_INTERFACE: Block = Block::new(&[
-    optional("network", Type::String),
-    optional("subnetwork", Type::String),
+    optional("network", Type::String).insensitive(&[Kind::SelfLink]),
+    optional("subnetwork", Type::String).insensitive(&[Kind::SelfLink]),
     optional("tags", Type::List(&Type::String)),
 ]);
 

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_cloudfunctions2_function_i
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("cloud_function", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/functions/")]),
+    required("cloud_function", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/functions/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

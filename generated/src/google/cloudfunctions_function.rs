@@ -36,7 +36,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     computed("max_instances", Type::Number),
     optional("min_instances", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("on_deploy_update_policy", Type::List(&Type::Block(&ON_DEPLOY_UPDATE_POLICY))),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
@@ -53,7 +53,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("trigger_http", Type::Bool).replaces(),
     output("version_id", Type::String),
-    optional("vpc_connector", Type::String),
+    optional("vpc_connector", Type::String).insensitive(&[Kind::SelfLink]),
     computed("vpc_connector_egress_settings", Type::String),
 ]);
 
@@ -63,7 +63,7 @@ static AUTOMATIC_UPDATE_POLICY: Block = Block::new(&[
 static EVENT_TRIGGER: Block = Block::new(&[
     required("event_type", Type::String).replaces(),
     computed("failure_policy", Type::List(&Type::Block(&FAILURE_POLICY))),
-    required("resource", Type::String),
+    required("resource", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static FAILURE_POLICY: Block = Block::new(&[

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_cloudfunctions_function_ia
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("cloud_function", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/functions/")]),
+    required("cloud_function", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/functions/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

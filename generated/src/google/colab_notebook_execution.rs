@@ -40,7 +40,7 @@ static CUSTOM_ENVIRONMENT_SPEC: Block = Block::new(&[
 
 static DATAFORM_REPOSITORY_SOURCE: Block = Block::new(&[
     optional("commit_sha", Type::String).replaces(),
-    required("dataform_repository_resource_name", Type::String).replaces(),
+    required("dataform_repository_resource_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static DIRECT_NOTEBOOK_SOURCE: Block = Block::new(&[
@@ -60,8 +60,8 @@ static MACHINE_SPEC: Block = Block::new(&[
 
 static NETWORK_SPEC: Block = Block::new(&[
     optional("enable_internet_access", Type::Bool).replaces(),
-    optional("network", Type::String).replaces(),
-    optional("subnetwork", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static PERSISTENT_DISK_SPEC: Block = Block::new(&[

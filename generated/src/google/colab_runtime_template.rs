@@ -65,8 +65,8 @@ static MACHINE_SPEC: Block = Block::new(&[
 
 static NETWORK_SPEC: Block = Block::new(&[
     optional("enable_internet_access", Type::Bool).replaces(),
-    computed("network", Type::String).replaces(),
-    optional("subnetwork", Type::String).replaces(),
+    computed("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static POST_STARTUP_SCRIPT_CONFIG: Block = Block::new(&[

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("runtime_template", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/notebookRuntimeTemplates/")]),
+    required("runtime_template", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/notebookRuntimeTemplates/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

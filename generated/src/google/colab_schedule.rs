@@ -36,7 +36,7 @@ static CREATE_NOTEBOOK_EXECUTION_JOB_REQUEST: Block = Block::new(&[
 
 static DATAFORM_REPOSITORY_SOURCE: Block = Block::new(&[
     optional("commit_sha", Type::String),
-    required("dataform_repository_resource_name", Type::String),
+    required("dataform_repository_resource_name", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static GCS_NOTEBOOK_SOURCE: Block = Block::new(&[

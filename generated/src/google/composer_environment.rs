@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_labels", Type::Map(&Type::String)),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     computed("storage_config", Type::List(&Type::Block(&STORAGE_CONFIG))),
@@ -123,16 +123,16 @@ static NODE_CONFIG: Block = Block::new(&[
     computed("enable_ip_masq_agent", Type::Bool).undecided(),
     computed("ip_allocation_policy", Type::List(&Type::Block(&IP_ALLOCATION_POLICY))),
     computed("machine_type", Type::String).undecided(),
-    computed("network", Type::String).undecided(),
+    computed("network", Type::String).undecided().insensitive(&[Kind::SelfLink]),
     computed("oauth_scopes", Type::Set(&Type::String)).undecided(),
     computed("service_account", Type::String).undecided(),
-    computed("subnetwork", Type::String).undecided(),
+    computed("subnetwork", Type::String).undecided().insensitive(&[Kind::SelfLink]),
     optional("tags", Type::Set(&Type::String)).undecided(),
     computed("zone", Type::String).undecided(),
 ]);
 
 static PRIVATE_ENVIRONMENT_CONFIG: Block = Block::new(&[
-    computed("cloud_composer_connection_subnetwork", Type::String).replaces(),
+    computed("cloud_composer_connection_subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("cloud_composer_network_ipv4_cidr_block", Type::String).replaces(),
     computed("cloud_sql_ipv4_cidr_block", Type::String).replaces(),
     computed("connection_type", Type::String).replaces(),

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("ipv6_endpoint_type", Type::String).replaces(),
     output("label_fingerprint", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("network_tier", Type::String).replaces(),
     computed("prefix_length", Type::Number).replaces(),

@@ -11,9 +11,9 @@ pub static RESOURCE: Resource = Resource::new("google_compute_attached_disk", &F
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("device_name", Type::String).replaces(),
-    required("disk", Type::String).replaces(),
+    required("disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
-    required("instance", Type::String).replaces(),
+    required("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("interface", Type::String).replaces(),
     optional("mode", Type::String).replaces().default(r#""READ_WRITE""#),
     computed("project", Type::String).replaces(),

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("google_compute_backend_bucket_sig
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("backend_bucket", Type::String).replaces(),
+    required("backend_bucket", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     required("key_value", Type::String).sensitive().replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

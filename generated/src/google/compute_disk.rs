@@ -28,8 +28,8 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     output("last_attach_timestamp", Type::String),
     output("last_detach_timestamp", Type::String),
-    computed("licenses", Type::List(&Type::String)).replaces(),
-    required("name", Type::String).replaces(),
+    computed("licenses", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("physical_block_size_bytes", Type::Number).replaces(),
     computed("project", Type::String).replaces(),
@@ -37,30 +37,30 @@ static FIELDS: Block = Block::new(&[
     computed("provisioned_throughput", Type::Number),
     output("self_link", Type::String),
     computed("size", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Decreases))]),
-    optional("snapshot", Type::String).replaces(),
+    optional("snapshot", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("source_disk", Type::String).replaces(),
     output("source_disk_id", Type::String),
     optional("source_image_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces(),
     output("source_image_id", Type::String),
-    optional("source_instant_snapshot", Type::String).replaces(),
+    optional("source_instant_snapshot", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("source_instant_snapshot_id", Type::String),
     optional("source_snapshot_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces(),
     output("source_snapshot_id", Type::String),
     optional("source_storage_object", Type::String).replaces(),
-    optional("storage_pool", Type::String).replaces(),
+    optional("storage_pool", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("type", Type::String).replaces().default(r#""pd-standard""#),
+    optional("type", Type::String).replaces().insensitive(&[Kind::SelfLink]).default(r#""pd-standard""#),
     output("users", Type::List(&Type::String)),
-    computed("zone", Type::String).replaces(),
+    computed("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ASYNC_PRIMARY_DISK: Block = Block::new(&[
-    required("disk", Type::String).replaces(),
+    required("disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static DISK_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("kms_key_self_link", Type::String).replaces(),
+    optional("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
     optional("raw_key", Type::String).sensitive().replaces(),
     optional("rsa_encrypted_key", Type::String).sensitive().replaces(),
@@ -76,7 +76,7 @@ static PARAMS: Block = Block::new(&[
 ]);
 
 static SOURCE_IMAGE_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("kms_key_self_link", Type::String).replaces(),
+    optional("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
     optional("raw_key", Type::String).sensitive().replaces(),
     output("sha256", Type::String).in_place(),

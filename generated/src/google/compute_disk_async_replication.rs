@@ -9,13 +9,13 @@ pub static RESOURCE: Resource = Resource::new("google_compute_disk_async_replica
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("primary_disk", Type::String).replaces(),
+    required("primary_disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("secondary_disk", Type::List(&Type::Block(&SECONDARY_DISK))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
 static SECONDARY_DISK: Block = Block::new(&[
-    required("disk", Type::String).replaces(),
+    required("disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("state", Type::String),
 ]);
 

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("interface", Type::List(&Type::Block(&INTERFACE))).replaces(),
     output("label_fingerprint", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("project", Type::String).replaces(),
     optional("redundancy_type", Type::String).replaces(),

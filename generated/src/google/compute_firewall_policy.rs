@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("firewall_policy_id", Type::String),
     computed("id", Type::String),
     output("name", Type::String),
-    required("parent", Type::String).replaces(),
+    required("parent", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("rule_tuple_count", Type::Number),
     output("self_link", Type::String),
     output("self_link_with_id", Type::String),

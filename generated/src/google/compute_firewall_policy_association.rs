@@ -8,11 +8,11 @@ pub static RESOURCE: Resource = Resource::new("google_compute_firewall_policy_as
     .identity(&["firewall_policy", "name"]);
 
 static FIELDS: Block = Block::new(&[
-    required("attachment_target", Type::String).replaces(),
+    required("attachment_target", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("firewall_policy", Type::String),
+    required("firewall_policy", Type::String).insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("short_name", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -74,7 +74,7 @@ static RULE: Block = Block::new(&[
     required("priority", Type::Number),
     optional("rule_name", Type::String),
     optional("security_profile_group", Type::String),
-    optional("target_resources", Type::List(&Type::String)),
+    optional("target_resources", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     optional("target_secure_tag", Type::List(&Type::Block(&RULE_TARGET_SECURE_TAG))),
     optional("target_service_accounts", Type::List(&Type::String)),
     optional("tls_inspect", Type::Bool),

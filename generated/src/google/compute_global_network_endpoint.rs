@@ -14,7 +14,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_global_network_end
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("fqdn", Type::String).replaces(),
-    required("global_network_endpoint_group", Type::String).replaces(),
+    required("global_network_endpoint_group", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     optional("ip_address", Type::String).replaces(),
     required("port", Type::Number).replaces(),

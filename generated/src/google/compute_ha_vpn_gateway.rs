@@ -17,11 +17,11 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("label_fingerprint", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
-    required("network", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("project", Type::String).replaces(),
-    computed("region", Type::String).replaces(),
+    computed("region", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("self_link", Type::String),
     optional("stack_type", Type::String).replaces().default(r#""IPV4_ONLY""#),
     output("terraform_labels", Type::Map(&Type::String)),
@@ -41,6 +41,6 @@ static TIMEOUTS: Block = Block::new(&[
 
 static VPN_INTERFACES: Block = Block::new(&[
     optional("id", Type::Number).replaces(),
-    optional("interconnect_attachment", Type::String).replaces(),
+    optional("interconnect_attachment", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("ip_address", Type::String),
 ]);

@@ -31,7 +31,7 @@ static FIELDS: Block = Block::new(&[
     optional("https_health_check", Type::List(&Type::Block(&HTTP2_HEALTH_CHECK))),
     computed("id", Type::String),
     computed("log_config", Type::List(&Type::Block(&LOG_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     optional("source_regions", Type::List(&Type::String)),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("healthy_threshold", Type::Number).default("2"),
     optional("host", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("port", Type::Number).default("80"),
     computed("project", Type::String).replaces(),
     optional("request_path", Type::String).default(r#""/""#),

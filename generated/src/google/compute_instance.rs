@@ -44,18 +44,18 @@ static FIELDS: Block = Block::new(&[
     optional("key_revocation_action_type", Type::String).replaces(),
     output("label_fingerprint", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("machine_type", Type::String),
+    required("machine_type", Type::String).insensitive(&[Kind::SelfLink]),
     optional("metadata", Type::Map(&Type::String)),
     output("metadata_fingerprint", Type::String),
     optional("metadata_startup_script", Type::String).replaces(),
     computed("min_cpu_platform", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("network_interface", Type::List(&Type::Block(&NETWORK_INTERFACE))).replaces(),
     optional("network_performance_config", Type::List(&Type::Block(&NETWORK_PERFORMANCE_CONFIG))).replaces(),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("project", Type::String).replaces(),
     computed("reservation_affinity", Type::List(&Type::Block(&RESERVATION_AFFINITY))),
-    optional("resource_policies", Type::List(&Type::String)),
+    optional("resource_policies", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     computed("scheduling", Type::List(&Type::Block(&SCHEDULING))),
     optional("scratch_disk", Type::List(&Type::Block(&SCRATCH_DISK))).replaces(),
     output("self_link", Type::String),
@@ -95,9 +95,9 @@ static ATTACHED_DISK: Block = Block::new(&[
     output("disk_encryption_key_sha256", Type::String),
     optional("disk_encryption_service_account", Type::String),
     optional("force_attach", Type::Bool).replaces(),
-    computed("kms_key_self_link", Type::String),
+    computed("kms_key_self_link", Type::String).insensitive(&[Kind::SelfLink]),
     optional("mode", Type::String).default(r#""READ_WRITE""#),
-    required("source", Type::String),
+    required("source", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static BOOT_DISK: Block = Block::new(&[
@@ -111,9 +111,9 @@ static BOOT_DISK: Block = Block::new(&[
     computed("guest_os_features", Type::List(&Type::String)).replaces(),
     computed("initialize_params", Type::List(&Type::Block(&INITIALIZE_PARAMS))),
     optional("interface", Type::String),
-    computed("kms_key_self_link", Type::String).replaces(),
+    computed("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("mode", Type::String).replaces().default(r#""READ_WRITE""#),
-    computed("source", Type::String).replaces(),
+    computed("source", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static CONFIDENTIAL_INSTANCE_CONFIG: Block = Block::new(&[
@@ -123,7 +123,7 @@ static CONFIDENTIAL_INSTANCE_CONFIG: Block = Block::new(&[
 
 static GUEST_ACCELERATOR: Block = Block::new(&[
     required("count", Type::Number).replaces(),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static INITIALIZE_PARAMS: Block = Block::new(&[
@@ -133,19 +133,19 @@ static INITIALIZE_PARAMS: Block = Block::new(&[
     computed("labels", Type::Map(&Type::String)),
     computed("provisioned_iops", Type::Number).replaces(),
     computed("provisioned_throughput", Type::Number).replaces(),
-    optional("replica_zones", Type::List(&Type::String)).replaces(),
+    optional("replica_zones", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     optional("resource_manager_tags", Type::Map(&Type::String)).replaces(),
-    computed("resource_policies", Type::List(&Type::String)).replaces(),
+    computed("resource_policies", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     computed("size", Type::Number),
-    computed("snapshot", Type::String).replaces(),
+    computed("snapshot", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("source_image_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     optional("source_snapshot_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
-    optional("storage_pool", Type::String).replaces(),
+    optional("storage_pool", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("type", Type::String).replaces(),
 ]);
 
 static INSTANCE_ENCRYPTION_KEY: Block = Block::new(&[
-    computed("kms_key_self_link", Type::String).replaces(),
+    computed("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
     output("sha256", Type::String).in_place(),
 ]);
@@ -170,16 +170,16 @@ static NETWORK_INTERFACE: Block = Block::new(&[
     computed("internal_ipv6_prefix_length", Type::Number).in_place(),
     optional("ipv6_access_config", Type::List(&Type::Block(&IPV6_ACCESS_CONFIG))).in_place().replaces_when(&[Condition::On(Transition::new().moving(Motion::Added))]),
     output("ipv6_access_type", Type::String).in_place(),
-    computed("ipv6_address", Type::String).in_place(),
+    computed("ipv6_address", Type::String).in_place().insensitive(&[Kind::Ip]),
     output("name", Type::String).in_place(),
-    computed("network", Type::String).in_place(),
+    computed("network", Type::String).in_place().insensitive(&[Kind::SelfLink]),
     computed("network_attachment", Type::String).replaces(),
     computed("network_ip", Type::String).replaces(),
     optional("nic_type", Type::String).replaces(),
     output("parent_nic_name", Type::String).in_place(),
     optional("queue_count", Type::Number).replaces(),
     computed("stack_type", Type::String).in_place(),
-    computed("subnetwork", Type::String).in_place(),
+    computed("subnetwork", Type::String).in_place().insensitive(&[Kind::SelfLink]),
     computed("subnetwork_project", Type::String).in_place(),
     optional("vlan", Type::Number).replaces(),
 ]);
@@ -240,7 +240,7 @@ static SHIELDED_INSTANCE_CONFIG: Block = Block::new(&[
 ]);
 
 static SOURCE_IMAGE_ENCRYPTION_KEY: Block = Block::new(&[
-    computed("kms_key_self_link", Type::String).replaces(),
+    computed("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
     optional("raw_key", Type::String).sensitive().replaces(),
     optional("rsa_encrypted_key", Type::String).sensitive().replaces(),

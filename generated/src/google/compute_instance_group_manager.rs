@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     output("instance_group_manager_id", Type::Number),
     computed("instance_lifecycle_policy", Type::List(&Type::Block(&INSTANCE_LIFECYCLE_POLICY))),
     optional("list_managed_instances_results", Type::String).default(r#""PAGELESS""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("named_port", Type::Set(&Type::Block(&NAMED_PORT))),
     output("operation", Type::String),
     computed("project", Type::String).replaces(),
@@ -55,7 +55,7 @@ static ALL_INSTANCES_CONFIG: Block = Block::new(&[
 ]);
 
 static AUTO_HEALING_POLICIES: Block = Block::new(&[
-    required("health_check", Type::String),
+    required("health_check", Type::String).insensitive(&[Kind::SelfLink]),
     required("initial_delay_sec", Type::Number),
 ]);
 
@@ -74,7 +74,7 @@ static PER_INSTANCE_CONFIGS: Block = Block::new(&[
 ]);
 
 static RESOURCE_POLICIES: Block = Block::new(&[
-    optional("workload_policy", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("workload_policy", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::SelfLink]),
 ]);
 
 static STANDBY_POLICY: Block = Block::new(&[
@@ -136,7 +136,7 @@ static UPDATE_POLICY: Block = Block::new(&[
 ]);
 
 static VERSION: Block = Block::new(&[
-    required("instance_template", Type::String),
+    required("instance_template", Type::String).insensitive(&[Kind::SelfLink]),
     optional("name", Type::String),
     optional("target_size", Type::List(&Type::Block(&TARGET_SIZE))),
 ]);

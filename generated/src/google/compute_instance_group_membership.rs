@@ -11,11 +11,11 @@ pub static RESOURCE: Resource = Resource::new("google_compute_instance_group_mem
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("instance", Type::String).replaces(),
-    required("instance_group", Type::String).replaces(),
+    required("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("instance_group", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("zone", Type::String).replaces(),
+    optional("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

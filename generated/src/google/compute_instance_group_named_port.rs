@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_instance_group_nam
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("group", Type::String).replaces(),
+    required("group", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     required("port", Type::Number).replaces(),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("metadata", Type::List(&Type::Block(&METADATA))),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("zone", Type::String).replaces(),
+    required("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static METADATA: Block = Block::new(&[

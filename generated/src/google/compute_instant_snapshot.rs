@@ -17,15 +17,15 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("label_fingerprint", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
-    required("source_disk", Type::String).replaces(),
+    required("source_disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("source_disk_id", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("zone", Type::String).replaces(),
+    computed("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static PARAMS: Block = Block::new(&[

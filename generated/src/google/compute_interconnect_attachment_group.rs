@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("intent", Type::List(&Type::Block(&INTENT))),
     optional("interconnect_group", Type::String),
     output("logical_structure", Type::List(&Type::Block(&LOGICAL_STRUCTURE))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static MANAGED: Block = Block::new(&[
-    required("domains", Type::List(&Type::String)).replaces(),
+    required("domains", Type::List(&Type::String)).replaces().insensitive(&[Kind::TrailingDot]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("internal_ipv6_range", Type::String).replaces(),
     computed("mtu", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("network_firewall_policy_enforcement_order", Type::String).default(r#""AFTER_CLASSIC_FIREWALL""#),
     output("network_id", Type::String),
     optional("network_profile", Type::String).replaces().insensitive(&[Kind::SelfLink]),

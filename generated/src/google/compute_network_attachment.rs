@@ -17,15 +17,15 @@ static FIELDS: Block = Block::new(&[
     output("fingerprint", Type::String),
     output("id", Type::String),
     output("kind", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("network", Type::String),
     optional("producer_accept_lists", Type::List(&Type::String)),
     optional("producer_reject_lists", Type::List(&Type::String)),
     computed("project", Type::String).replaces(),
-    computed("region", Type::String).replaces(),
+    computed("region", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("self_link", Type::String),
     output("self_link_with_id", Type::String),
-    required("subnetworks", Type::List(&Type::String)),
+    required("subnetworks", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_network_endpoints"
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("network_endpoint_group", Type::String),
+    required("network_endpoint_group", Type::String).insensitive(&[Kind::SelfLink]),
     optional("network_endpoints", Type::Set(&Type::Block(&NETWORK_ENDPOINTS))),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

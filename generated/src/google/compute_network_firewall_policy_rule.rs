@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("direction", Type::String),
     optional("disabled", Type::Bool),
     optional("enable_logging", Type::Bool),
-    required("firewall_policy", Type::String).replaces(),
+    required("firewall_policy", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     output("kind", Type::String),
     required("match", Type::List(&Type::Block(&MATCH))),
@@ -48,14 +48,14 @@ static MATCH: Block = Block::new(&[
     optional("src_fqdns", Type::List(&Type::String)),
     optional("src_ip_ranges", Type::List(&Type::String)),
     computed("src_network_context", Type::String),
-    optional("src_networks", Type::List(&Type::String)),
+    optional("src_networks", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     optional("src_region_codes", Type::List(&Type::String)),
     optional("src_secure_tags", Type::List(&Type::Block(&TARGET_SECURE_TAGS))),
     optional("src_threat_intelligences", Type::List(&Type::String)),
 ]);
 
 static TARGET_SECURE_TAGS: Block = Block::new(&[
-    optional("name", Type::String),
+    optional("name", Type::String).insensitive(&[Kind::SelfLink]),
     output("state", Type::String),
 ]);
 

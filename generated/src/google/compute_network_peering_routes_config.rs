@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("import_custom_routes", Type::Bool),
     computed("import_subnet_routes_with_public_ip", Type::Bool),
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
     required("peering", Type::String),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -17,14 +17,14 @@ static FIELDS: Block = Block::new(&[
     optional("initial_size", Type::Number),
     optional("maintenance_policy", Type::String).default(r#""DEFAULT""#),
     optional("maintenance_window", Type::List(&Type::Block(&MAINTENANCE_WINDOW))),
-    required("name", Type::String),
-    required("node_template", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    required("node_template", Type::String).insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     computed("share_settings", Type::List(&Type::Block(&SHARE_SETTINGS))),
     output("size", Type::Number),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("zone", Type::String),
+    computed("zone", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static AUTOSCALING_POLICY: Block = Block::new(&[

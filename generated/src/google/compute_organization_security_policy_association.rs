@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("excluded_folders", Type::List(&Type::String)).replaces(),
     optional("excluded_projects", Type::List(&Type::String)).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("policy_id", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("filter", Type::List(&Type::Block(&FILTER))),
     computed("id", Type::String),
     required("mirrored_resources", Type::List(&Type::Block(&MIRRORED_RESOURCES))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("network", Type::List(&Type::Block(&NETWORK))),
     computed("priority", Type::Number),
     computed("project", Type::String).replaces(),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static COLLECTOR_ILB: Block = Block::new(&[
-    required("url", Type::String),
+    required("url", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static FILTER: Block = Block::new(&[
@@ -37,14 +37,18 @@ static FILTER: Block = Block::new(&[
     optional("ip_protocols", Type::List(&Type::String)),
 ]);
 
+static INSTANCES: Block = Block::new(&[
+    required("url", Type::String),
+]);
+
 static MIRRORED_RESOURCES: Block = Block::new(&[
-    optional("instances", Type::Set(&Type::Block(&COLLECTOR_ILB))),
-    optional("subnetworks", Type::Set(&Type::Block(&COLLECTOR_ILB))),
+    optional("instances", Type::Set(&Type::Block(&INSTANCES))),
+    optional("subnetworks", Type::Set(&Type::Block(&INSTANCES))),
     optional("tags", Type::List(&Type::String)),
 ]);
 
 static NETWORK: Block = Block::new(&[
-    required("url", Type::String).replaces(),
+    required("url", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,10 +11,10 @@ pub static RESOURCE: Resource = Resource::new("google_compute_per_instance_confi
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("instance_group_manager", Type::String).replaces(),
+    required("instance_group_manager", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("minimal_action", Type::String).default(r#""NONE""#),
     optional("most_disruptive_allowed_action", Type::String).default(r#""REPLACE""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("preserved_state", Type::List(&Type::Block(&PRESERVED_STATE))),
     computed("project", Type::String).replaces(),
     optional("remove_instance_on_destroy", Type::Bool).default("false"),

@@ -46,16 +46,16 @@ static FIELDS: Block = Block::new(&[
     optional("load_balancing_scheme", Type::String).replaces().default(r#""INTERNAL""#),
     optional("locality_lb_policy", Type::String),
     computed("log_config", Type::List(&Type::Block(&LOG_CONFIG))),
-    required("name", Type::String).replaces(),
-    optional("network", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("network_pass_through_lb_traffic_policy", Type::List(&Type::Block(&NETWORK_PASS_THROUGH_LB_TRAFFIC_POLICY))),
     optional("outlier_detection", Type::List(&Type::Block(&OUTLIER_DETECTION))),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("port_name", Type::String),
     computed("project", Type::String).replaces(),
     computed("protocol", Type::String),
-    computed("region", Type::String),
-    optional("security_policy", Type::String),
+    computed("region", Type::String).insensitive(&[Kind::SelfLink]),
+    optional("security_policy", Type::String).insensitive(&[Kind::SelfLink]),
     output("self_link", Type::String),
     computed("session_affinity", Type::String),
     optional("strong_session_affinity_cookie", Type::List(&Type::Block(&STRONG_SESSION_AFFINITY_COOKIE))),
@@ -157,7 +157,7 @@ static IAP: Block = Block::new(&[
 ]);
 
 static LEADER: Block = Block::new(&[
-    optional("backend_group", Type::String),
+    optional("backend_group", Type::String).insensitive(&[Kind::SelfLink]),
     optional("network_endpoint", Type::List(&Type::Block(&NETWORK_ENDPOINT))),
 ]);
 

@@ -26,17 +26,17 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     output("last_attach_timestamp", Type::String),
     output("last_detach_timestamp", Type::String),
-    computed("licenses", Type::List(&Type::String)).replaces(),
-    required("name", Type::String).replaces(),
+    computed("licenses", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("physical_block_size_bytes", Type::Number).replaces(),
     computed("project", Type::String).replaces(),
     computed("provisioned_iops", Type::Number).replaces(),
     computed("provisioned_throughput", Type::Number),
-    computed("region", Type::String).replaces(),
-    required("replica_zones", Type::List(&Type::String)).replaces(),
+    computed("region", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("replica_zones", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     output("self_link", Type::String),
     computed("size", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Decreases))]),
-    optional("snapshot", Type::String).replaces(),
+    optional("snapshot", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("source_disk", Type::String).replaces(),
     output("source_disk_id", Type::String),
     optional("source_image_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces(),
@@ -45,12 +45,12 @@ static FIELDS: Block = Block::new(&[
     output("source_snapshot_id", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("type", Type::String).replaces().default(r#""pd-standard""#),
+    optional("type", Type::String).replaces().insensitive(&[Kind::SelfLink]).default(r#""pd-standard""#),
     output("users", Type::List(&Type::String)),
 ]);
 
 static ASYNC_PRIMARY_DISK: Block = Block::new(&[
-    required("disk", Type::String).replaces(),
+    required("disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static DISK_ENCRYPTION_KEY: Block = Block::new(&[

@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("google_compute_region_disk_resour
 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("disk", Type::String).replaces(),
+    required("disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
     computed("project", Type::String).replaces(),
-    computed("region", Type::String).replaces(),
+    computed("region", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

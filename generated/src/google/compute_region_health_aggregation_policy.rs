@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("healthy_percent_threshold", Type::Number).default("60"),
     output("id", Type::String),
     optional("min_healthy_threshold", Type::Number).default("1"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("policy_type", Type::String).default(r#""BACKEND_SERVICE_POLICY""#),
     computed("project", Type::String).replaces(),
     required("region", Type::String).replaces(),

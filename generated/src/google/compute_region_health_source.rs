@@ -13,14 +13,14 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     output("fingerprint", Type::String),
-    optional("health_aggregation_policy", Type::String),
+    optional("health_aggregation_policy", Type::String).insensitive(&[Kind::SelfLink]),
     output("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     required("region", Type::String).replaces(),
     output("self_link_with_id", Type::String),
     required("source_type", Type::String).replaces(),
-    optional("sources", Type::List(&Type::String)),
+    optional("sources", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String).replaces(),
     computed("distribution_policy_target_shape", Type::String),
-    computed("distribution_policy_zones", Type::Set(&Type::String)).replaces(),
+    computed("distribution_policy_zones", Type::Set(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     output("fingerprint", Type::String),
     computed("id", Type::String),
     optional("instance_flexibility_policy", Type::List(&Type::Block(&INSTANCE_FLEXIBILITY_POLICY))),
@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     output("instance_group_manager_id", Type::Number),
     computed("instance_lifecycle_policy", Type::List(&Type::Block(&INSTANCE_LIFECYCLE_POLICY))),
     optional("list_managed_instances_results", Type::String).default(r#""PAGELESS""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("named_port", Type::Set(&Type::Block(&NAMED_PORT))),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
@@ -57,7 +57,7 @@ static ALL_INSTANCES_CONFIG: Block = Block::new(&[
 ]);
 
 static AUTO_HEALING_POLICIES: Block = Block::new(&[
-    required("health_check", Type::String),
+    required("health_check", Type::String).insensitive(&[Kind::SelfLink]),
     required("initial_delay_sec", Type::Number),
 ]);
 
@@ -86,7 +86,7 @@ static PER_INSTANCE_CONFIGS: Block = Block::new(&[
 ]);
 
 static RESOURCE_POLICIES: Block = Block::new(&[
-    optional("workload_policy", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("workload_policy", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::SelfLink]),
 ]);
 
 static STANDBY_POLICY: Block = Block::new(&[
@@ -149,7 +149,7 @@ static UPDATE_POLICY: Block = Block::new(&[
 ]);
 
 static VERSION: Block = Block::new(&[
-    required("instance_template", Type::String),
+    required("instance_template", Type::String).insensitive(&[Kind::SelfLink]),
     optional("name", Type::String),
     optional("target_size", Type::List(&Type::Block(&TARGET_SIZE))),
 ]);

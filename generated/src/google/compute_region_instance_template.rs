@@ -43,7 +43,7 @@ static FIELDS: Block = Block::new(&[
     computed("region", Type::String).replaces(),
     optional("reservation_affinity", Type::List(&Type::Block(&RESERVATION_AFFINITY))).replaces(),
     optional("resource_manager_tags", Type::Map(&Type::String)).replaces(),
-    optional("resource_policies", Type::List(&Type::String)).replaces(),
+    optional("resource_policies", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     computed("scheduling", Type::List(&Type::Block(&SCHEDULING))),
     output("self_link", Type::String),
     optional("service_account", Type::List(&Type::Block(&SERVICE_ACCOUNT))).replaces(),
@@ -95,24 +95,24 @@ static DISK: Block = Block::new(&[
     computed("provisioned_iops", Type::Number).replaces(),
     computed("provisioned_throughput", Type::Number).replaces(),
     optional("resource_manager_tags", Type::Map(&Type::String)).replaces(),
-    optional("resource_policies", Type::List(&Type::String)).replaces(),
+    optional("resource_policies", Type::List(&Type::String)).replaces().insensitive(&[Kind::SelfLink]),
     optional("source", Type::String).replaces(),
     computed("source_image", Type::String).undecided(),
     optional("source_image_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces(),
     optional("source_snapshot", Type::String).replaces(),
     optional("source_snapshot_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces(),
-    optional("storage_pool", Type::String).replaces(),
+    optional("storage_pool", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("type", Type::String).replaces(),
 ]);
 
 static DISK_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("kms_key_self_link", Type::String).replaces(),
+    optional("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
 ]);
 
 static GUEST_ACCELERATOR: Block = Block::new(&[
     required("count", Type::Number).replaces(),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static IPV6_ACCESS_CONFIG: Block = Block::new(&[
@@ -135,16 +135,16 @@ static NETWORK_INTERFACE: Block = Block::new(&[
     computed("internal_ipv6_prefix_length", Type::Number).replaces(),
     computed("ipv6_access_config", Type::List(&Type::Block(&IPV6_ACCESS_CONFIG))).replaces(),
     output("ipv6_access_type", Type::String).in_place(),
-    computed("ipv6_address", Type::String).replaces(),
+    computed("ipv6_address", Type::String).replaces().insensitive(&[Kind::Ip]),
     output("name", Type::String).in_place(),
-    computed("network", Type::String).replaces(),
-    computed("network_attachment", Type::String).replaces(),
+    computed("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    computed("network_attachment", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("network_ip", Type::String).replaces(),
     optional("nic_type", Type::String).replaces(),
     output("parent_nic_name", Type::String).in_place(),
     optional("queue_count", Type::Number).replaces(),
     computed("stack_type", Type::String).replaces(),
-    computed("subnetwork", Type::String).replaces(),
+    computed("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("subnetwork_project", Type::String).replaces(),
     optional("vlan", Type::Number).replaces(),
 ]);
@@ -195,7 +195,7 @@ static SHIELDED_INSTANCE_CONFIG: Block = Block::new(&[
 ]);
 
 static SOURCE_IMAGE_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("kms_key_self_link", Type::String).replaces(),
+    optional("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
     optional("raw_key", Type::String).sensitive().replaces(),
     optional("rsa_encrypted_key", Type::String).sensitive().replaces(),

@@ -16,13 +16,13 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("fqdn", Type::String).replaces(),
     computed("id", Type::String),
-    optional("instance", Type::String).replaces(),
+    optional("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("ip_address", Type::String).replaces(),
     output("network_endpoint_id", Type::Number),
     required("port", Type::Number).replaces(),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("region_network_endpoint_group", Type::String).replaces(),
+    required("region_network_endpoint_group", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("google_compute_region_network_fir
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("attachment_target", Type::String).replaces(),
+    required("attachment_target", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("firewall_policy", Type::String).replaces(),
+    required("firewall_policy", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     output("short_name", Type::String),

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("private_key_wo", Type::String).write_only().exact(),
     optional("private_key_wo_version", Type::String).replaces(),
     computed("project", Type::String).replaces(),
-    computed("region", Type::String).replaces(),
+    computed("region", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("self_link", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -17,10 +17,10 @@ static FIELDS: Block = Block::new(&[
     output("fingerprint", Type::String),
     computed("id", Type::String),
     optional("min_tls_version", Type::String).default(r#""TLS_1_0""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("profile", Type::String).undecided().default(r#""COMPATIBLE""#),
     computed("project", Type::String).replaces(),
-    computed("region", Type::String).replaces(),
+    computed("region", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("self_link", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

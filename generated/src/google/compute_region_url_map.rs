@@ -24,7 +24,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_region_url_map", &
 static FIELDS: Block = Block::new(&[
     output("creation_timestamp", Type::String),
     optional("default_route_action", Type::List(&Type::Block(&DEFAULT_ROUTE_ACTION))),
-    optional("default_service", Type::String),
+    optional("default_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("default_url_redirect", Type::List(&Type::Block(&DEFAULT_URL_REDIRECT))),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
@@ -33,10 +33,10 @@ static FIELDS: Block = Block::new(&[
     optional("host_rule", Type::Set(&Type::Block(&HOST_RULE))),
     computed("id", Type::String),
     output("map_id", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("path_matcher", Type::List(&Type::Block(&PATH_MATCHER))),
     computed("project", Type::String).replaces(),
-    computed("region", Type::String),
+    computed("region", Type::String).insensitive(&[Kind::SelfLink]),
     output("self_link", Type::String),
     optional("test", Type::List(&Type::Block(&TEST))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -69,7 +69,7 @@ static DEFAULT_ROUTE_ACTION: Block = Block::new(&[
 ]);
 
 static DEFAULT_ROUTE_ACTION_REQUEST_MIRROR_POLICY: Block = Block::new(&[
-    required("backend_service", Type::String),
+    required("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static DEFAULT_ROUTE_ACTION_URL_REWRITE: Block = Block::new(&[
@@ -170,7 +170,7 @@ static METADATA_FILTERS: Block = Block::new(&[
 
 static PATH_MATCHER: Block = Block::new(&[
     optional("default_route_action", Type::List(&Type::Block(&PATH_MATCHER_DEFAULT_ROUTE_ACTION))),
-    optional("default_service", Type::String),
+    optional("default_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("default_url_redirect", Type::List(&Type::Block(&DEFAULT_URL_REDIRECT))),
     optional("description", Type::String),
     optional("header_action", Type::List(&Type::Block(&HEADER_ACTION))),
@@ -193,7 +193,7 @@ static PATH_MATCHER_DEFAULT_ROUTE_ACTION: Block = Block::new(&[
 static PATH_RULE: Block = Block::new(&[
     required("paths", Type::Set(&Type::String)),
     optional("route_action", Type::List(&Type::Block(&ROUTE_ACTION))),
-    optional("service", Type::String),
+    optional("service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("url_redirect", Type::List(&Type::Block(&DEFAULT_URL_REDIRECT))),
 ]);
 
@@ -216,7 +216,7 @@ static REQUEST_HEADERS_TO_ADD: Block = Block::new(&[
 ]);
 
 static REQUEST_MIRROR_POLICY: Block = Block::new(&[
-    optional("backend_service", Type::String),
+    optional("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static RETRY_POLICY: Block = Block::new(&[
@@ -263,7 +263,7 @@ static ROUTE_ACTION_RETRY_POLICY: Block = Block::new(&[
 ]);
 
 static ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES: Block = Block::new(&[
-    required("backend_service", Type::String),
+    required("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("header_action", Type::List(&Type::Block(&WEIGHTED_BACKEND_SERVICES_HEADER_ACTION))),
     required("weight", Type::Number),
 ]);
@@ -273,7 +273,7 @@ static ROUTE_RULES: Block = Block::new(&[
     optional("match_rules", Type::List(&Type::Block(&MATCH_RULES))),
     required("priority", Type::Number),
     optional("route_action", Type::List(&Type::Block(&ROUTE_RULES_ROUTE_ACTION))),
-    optional("service", Type::String),
+    optional("service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("url_redirect", Type::List(&Type::Block(&URL_REDIRECT))),
 ]);
 
@@ -309,7 +309,7 @@ static TEST: Block = Block::new(&[
     optional("description", Type::String),
     required("host", Type::String),
     required("path", Type::String),
-    required("service", Type::String),
+    required("service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUT: Block = Block::new(&[
@@ -338,7 +338,7 @@ static URL_REWRITE: Block = Block::new(&[
 ]);
 
 static WEIGHTED_BACKEND_SERVICES: Block = Block::new(&[
-    optional("backend_service", Type::String),
+    optional("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("header_action", Type::List(&Type::Block(&HEADER_ACTION))),
     optional("weight", Type::Number),
 ]);

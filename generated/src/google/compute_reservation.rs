@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     output("id", Type::String),
     output("kind", Type::String),
     output("linked_commitments", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("reservation_block_count", Type::Number),
     computed("reservation_sharing_policy", Type::List(&Type::Block(&RESERVATION_SHARING_POLICY))),
@@ -36,7 +36,7 @@ static FIELDS: Block = Block::new(&[
     optional("specific_reservation_required", Type::Bool).replaces().default("false"),
     output("status", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("zone", Type::String).replaces(),
+    required("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static DELETE_AFTER_DURATION: Block = Block::new(&[

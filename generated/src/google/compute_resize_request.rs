@@ -13,15 +13,15 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
-    required("instance_group_manager", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("instance_group_manager", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("requested_run_duration", Type::List(&Type::Block(&REQUESTED_RUN_DURATION))).replaces(),
     required("resize_by", Type::Number).replaces(),
     output("state", Type::String),
     output("status", Type::List(&Type::Block(&STATUS))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("zone", Type::String).replaces(),
+    computed("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ERROR: Block = Block::new(&[

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     optional("group_placement_policy", Type::List(&Type::Block(&GROUP_PLACEMENT_POLICY))),
     computed("id", Type::String),
     optional("instance_schedule_policy", Type::List(&Type::Block(&INSTANCE_SCHEDULE_POLICY))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     output("self_link", Type::String),

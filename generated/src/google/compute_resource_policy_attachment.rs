@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_resource_policy_at
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("instance", Type::String).replaces(),
+    required("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("name", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -17,18 +17,18 @@ pub static RESOURCE: Resource = Resource::new("google_compute_router_interface",
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    optional("interconnect_attachment", Type::String).replaces(),
+    optional("interconnect_attachment", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("ip_range", Type::String).replaces(),
     computed("ip_version", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("private_ip_address", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     computed("redundant_interface", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("router", Type::String).replaces(),
-    optional("subnetwork", Type::String).replaces(),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("vpn_tunnel", Type::String).replaces(),
+    optional("vpn_tunnel", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

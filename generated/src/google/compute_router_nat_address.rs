@@ -12,11 +12,11 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("drain_nat_ips", Type::Set(&Type::String)).undecided(),
     computed("id", Type::String),
-    required("nat_ips", Type::Set(&Type::String)),
+    required("nat_ips", Type::Set(&Type::String)).insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
-    computed("region", Type::String).replaces(),
-    required("router", Type::String).replaces(),
-    required("router_nat", Type::String).replaces(),
+    computed("region", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("router", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("router_nat", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

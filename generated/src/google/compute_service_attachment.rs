@@ -19,8 +19,8 @@ static FIELDS: Block = Block::new(&[
     required("enable_proxy_protocol", Type::Bool),
     output("fingerprint", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("nat_subnets", Type::List(&Type::String)),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    required("nat_subnets", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     computed("propagated_connection_limit", Type::Number),
     output("psc_service_attachment_id", Type::List(&Type::Block(&PSC_SERVICE_ATTACHMENT_ID))),
@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     output("self_link", Type::String),
     optional("send_propagated_connection_limit_if_zero", Type::Bool).default("false"),
     optional("show_nat_ips", Type::Bool),
-    required("target_service", Type::String),
+    required("target_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -45,7 +45,7 @@ static CONNECTED_ENDPOINTS: Block = Block::new(&[
 static CONSUMER_ACCEPT_LISTS: Block = Block::new(&[
     required("connection_limit", Type::Number).undecided(),
     optional("endpoint_url", Type::String).undecided(),
-    optional("network_url", Type::String),
+    optional("network_url", Type::String).insensitive(&[Kind::SelfLink]),
     optional("project_id_or_num", Type::String),
 ]);
 

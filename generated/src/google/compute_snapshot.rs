@@ -22,24 +22,24 @@ static FIELDS: Block = Block::new(&[
     output("label_fingerprint", Type::String),
     optional("labels", Type::Map(&Type::String)),
     output("licenses", Type::List(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     optional("snapshot_encryption_key", Type::List(&Type::Block(&SNAPSHOT_ENCRYPTION_KEY))).replaces(),
     output("snapshot_id", Type::Number),
     optional("snapshot_type", Type::String).replaces(),
-    computed("source_disk", Type::String).replaces(),
+    computed("source_disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("source_disk_encryption_key", Type::List(&Type::Block(&SOURCE_DISK_ENCRYPTION_KEY))).replaces(),
-    optional("source_instant_snapshot", Type::String).replaces(),
+    optional("source_instant_snapshot", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("storage_bytes", Type::Number),
     computed("storage_locations", Type::List(&Type::String)).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("zone", Type::String).replaces(),
+    computed("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static SNAPSHOT_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("kms_key_self_link", Type::String).replaces(),
+    optional("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
     optional("raw_key", Type::String).sensitive().replaces(),
     optional("rsa_encrypted_key", Type::String).sensitive().replaces(),
@@ -47,7 +47,7 @@ static SNAPSHOT_ENCRYPTION_KEY: Block = Block::new(&[
 ]);
 
 static SOURCE_DISK_ENCRYPTION_KEY: Block = Block::new(&[
-    optional("kms_key_self_link", Type::String).replaces(),
+    optional("kms_key_self_link", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("kms_key_service_account", Type::String).replaces(),
     optional("raw_key", Type::String).sensitive().replaces(),
     optional("rsa_encrypted_key", Type::String).sensitive().replaces(),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("kind", Type::String),
     output("label_fingerprint", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("performance_provisioning_type", Type::String).replaces(),
     required("pool_provisioned_capacity_gb", Type::String),
@@ -28,10 +28,10 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     output("resource_status", Type::List(&Type::Block(&RESOURCE_STATUS))),
     output("status", Type::List(&Type::Block(&RESOURCE_STATUS))),
-    required("storage_pool_type", Type::String).replaces(),
+    required("storage_pool_type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("zone", Type::String),
+    computed("zone", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static PARAMS: Block = Block::new(&[

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     output("ipv6_cidr_range", Type::String),
     output("ipv6_gce_endpoint", Type::String),
     optional("log_config", Type::List(&Type::Block(&LOG_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("params", Type::List(&Type::Block(&PARAMS))).replaces(),
     computed("private_ip_google_access", Type::Bool),
@@ -62,7 +62,7 @@ static PARAMS: Block = Block::new(&[
 static SECONDARY_IP_RANGE: Block = Block::new(&[
     computed("ip_cidr_range", Type::String),
     required("range_name", Type::String),
-    optional("reserved_internal_range", Type::String),
+    optional("reserved_internal_range", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

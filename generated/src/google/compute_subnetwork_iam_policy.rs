@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_subnetwork_iam_pol
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),

@@ -14,12 +14,12 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     output("fingerprint", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     output("self_link_with_id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("url_map", Type::String).replaces(),
+    optional("url_map", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("validate_for_proxyless", Type::Bool).replaces(),
 ]);
 

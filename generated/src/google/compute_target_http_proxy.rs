@@ -15,13 +15,13 @@ static FIELDS: Block = Block::new(&[
     output("fingerprint", Type::String),
     optional("http_keep_alive_timeout_sec", Type::Number).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("proxy_bind", Type::Bool).replaces(),
     output("proxy_id", Type::Number),
     output("self_link", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("url_map", Type::String),
+    required("url_map", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("google_compute_target_https_proxy
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("certificate_manager_certificates", Type::List(&Type::String)),
+    optional("certificate_manager_certificates", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
     optional("certificate_map", Type::String),
     output("creation_timestamp", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -20,18 +20,18 @@ static FIELDS: Block = Block::new(&[
     output("fingerprint", Type::String),
     optional("http_keep_alive_timeout_sec", Type::Number).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("proxy_bind", Type::Bool).replaces(),
     output("proxy_id", Type::Number),
     optional("quic_override", Type::String).default(r#""NONE""#),
     output("self_link", Type::String),
-    optional("server_tls_policy", Type::String),
-    optional("ssl_certificates", Type::List(&Type::String)),
-    optional("ssl_policy", Type::String),
+    optional("server_tls_policy", Type::String).insensitive(&[Kind::SelfLink]),
+    optional("ssl_certificates", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
+    optional("ssl_policy", Type::String).insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("tls_early_data", Type::String).replaces(),
-    required("url_map", Type::String),
+    required("url_map", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

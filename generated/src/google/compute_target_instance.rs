@@ -13,13 +13,13 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
-    required("instance", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("nat_policy", Type::String).replaces().default(r#""NO_NAT""#),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("zone", Type::String).replaces(),
+    computed("zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

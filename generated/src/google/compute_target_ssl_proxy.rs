@@ -9,19 +9,19 @@ pub static RESOURCE: Resource = Resource::new("google_compute_target_ssl_proxy",
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("backend_service", Type::String),
+    required("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("certificate_map", Type::String),
     output("creation_timestamp", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("proxy_header", Type::String).default(r#""NONE""#),
     output("proxy_id", Type::Number),
     output("self_link", Type::String),
-    optional("ssl_certificates", Type::List(&Type::String)),
-    optional("ssl_policy", Type::String),
+    optional("ssl_certificates", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
+    optional("ssl_policy", Type::String).insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

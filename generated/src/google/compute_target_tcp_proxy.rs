@@ -12,12 +12,12 @@ pub static RESOURCE: Resource = Resource::new("google_compute_target_tcp_proxy",
     ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("backend_service", Type::String),
+    optional("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
     output("creation_timestamp", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("proxy_bind", Type::Bool).replaces(),
     optional("proxy_header", Type::String).default(r#""NONE""#),

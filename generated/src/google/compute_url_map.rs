@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     output("creation_timestamp", Type::String),
     optional("default_custom_error_response_policy", Type::List(&Type::Block(&DEFAULT_CUSTOM_ERROR_RESPONSE_POLICY))),
     optional("default_route_action", Type::List(&Type::Block(&DEFAULT_ROUTE_ACTION))),
-    optional("default_service", Type::String),
+    optional("default_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("default_url_redirect", Type::List(&Type::Block(&DEFAULT_URL_REDIRECT))),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
@@ -38,7 +38,7 @@ static FIELDS: Block = Block::new(&[
     optional("host_rule", Type::Set(&Type::Block(&HOST_RULE))),
     computed("id", Type::String),
     output("map_id", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("path_matcher", Type::List(&Type::Block(&PATH_MATCHER))),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
@@ -92,7 +92,7 @@ static CORS_POLICY: Block = Block::new(&[
 
 static DEFAULT_CUSTOM_ERROR_RESPONSE_POLICY: Block = Block::new(&[
     optional("error_response_rule", Type::List(&Type::Block(&ERROR_RESPONSE_RULE))),
-    optional("error_service", Type::String),
+    optional("error_service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static DEFAULT_ROUTE_ACTION: Block = Block::new(&[
@@ -206,7 +206,7 @@ static NEGATIVE_CACHING_POLICY: Block = Block::new(&[
 static PATH_MATCHER: Block = Block::new(&[
     optional("default_custom_error_response_policy", Type::List(&Type::Block(&DEFAULT_CUSTOM_ERROR_RESPONSE_POLICY))),
     optional("default_route_action", Type::List(&Type::Block(&DEFAULT_ROUTE_ACTION))),
-    optional("default_service", Type::String),
+    optional("default_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("default_url_redirect", Type::List(&Type::Block(&DEFAULT_URL_REDIRECT))),
     optional("description", Type::String),
     optional("header_action", Type::List(&Type::Block(&HEADER_ACTION))),
@@ -219,7 +219,7 @@ static PATH_RULE: Block = Block::new(&[
     optional("custom_error_response_policy", Type::List(&Type::Block(&DEFAULT_CUSTOM_ERROR_RESPONSE_POLICY))),
     required("paths", Type::Set(&Type::String)),
     optional("route_action", Type::List(&Type::Block(&ROUTE_ACTION))),
-    optional("service", Type::String),
+    optional("service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("url_redirect", Type::List(&Type::Block(&DEFAULT_URL_REDIRECT))),
 ]);
 
@@ -242,7 +242,7 @@ static REQUEST_HEADERS_TO_ADD: Block = Block::new(&[
 ]);
 
 static REQUEST_MIRROR_POLICY: Block = Block::new(&[
-    required("backend_service", Type::String),
+    required("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static RETRY_POLICY: Block = Block::new(&[
@@ -310,7 +310,7 @@ static ROUTE_ACTION_URL_REWRITE: Block = Block::new(&[
 ]);
 
 static ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES: Block = Block::new(&[
-    required("backend_service", Type::String),
+    required("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("header_action", Type::List(&Type::Block(&ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES_HEADER_ACTION))),
     required("weight", Type::Number),
 ]);
@@ -328,7 +328,7 @@ static ROUTE_RULES: Block = Block::new(&[
     optional("match_rules", Type::List(&Type::Block(&MATCH_RULES))),
     required("priority", Type::Number),
     optional("route_action", Type::List(&Type::Block(&ROUTE_RULES_ROUTE_ACTION))),
-    optional("service", Type::String),
+    optional("service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("url_redirect", Type::List(&Type::Block(&URL_REDIRECT))),
 ]);
 
@@ -362,7 +362,7 @@ static TEST: Block = Block::new(&[
     optional("headers", Type::List(&Type::Block(&HEADERS))),
     required("host", Type::String),
     required("path", Type::String),
-    optional("service", Type::String),
+    optional("service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUT: Block = Block::new(&[
@@ -396,7 +396,7 @@ static URL_REWRITE: Block = Block::new(&[
 ]);
 
 static WEIGHTED_BACKEND_SERVICES: Block = Block::new(&[
-    optional("backend_service", Type::String),
+    optional("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("header_action", Type::List(&Type::Block(&WEIGHTED_BACKEND_SERVICES_HEADER_ACTION))),
     optional("weight", Type::Number),
 ]);

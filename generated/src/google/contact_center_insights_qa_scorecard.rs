@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
-    required("qa_scorecard_id", Type::String).replaces(),
+    optional("qa_scorecard_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("source", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("kind", Type::String),
     optional("long_description", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("related_note_names", Type::Set(&Type::String)),
     optional("related_url", Type::Set(&Type::Block(&RELATED_URL))),

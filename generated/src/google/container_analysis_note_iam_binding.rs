@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("note", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/notes/")]),
+    required("note", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/notes/")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
 ]);

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_container_analysis_note_ia
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("note", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/notes/")]),
-    required("policy_data", Type::String),
+    required("note", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/notes/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

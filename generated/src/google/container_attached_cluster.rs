@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     optional("logging_config", Type::List(&Type::Block(&LOGGING_CONFIG))),
     computed("monitoring_config", Type::List(&Type::Block(&MONITORING_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("oidc_config", Type::List(&Type::Block(&OIDC_CONFIG))),
     required("platform_version", Type::String),
     computed("project", Type::String).replaces(),

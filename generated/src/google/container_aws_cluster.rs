@@ -23,9 +23,9 @@ static FIELDS: Block = Block::new(&[
     required("fleet", Type::List(&Type::Block(&FLEET))),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("networking", Type::List(&Type::Block(&NETWORKING))),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("reconciling", Type::Bool),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -82,7 +82,7 @@ static DATABASE_ENCRYPTION: Block = Block::new(&[
 
 static FLEET: Block = Block::new(&[
     output("membership", Type::String),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static MAIN_VOLUME: Block = Block::new(&[
@@ -90,7 +90,7 @@ static MAIN_VOLUME: Block = Block::new(&[
     optional("kms_key_arn", Type::String).replaces(),
     computed("size_gib", Type::Number).replaces(),
     computed("throughput", Type::Number).replaces(),
-    computed("volume_type", Type::String).replaces(),
+    computed("volume_type", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);
 
 static NETWORKING: Block = Block::new(&[
@@ -110,7 +110,7 @@ static ROOT_VOLUME: Block = Block::new(&[
     optional("kms_key_arn", Type::String),
     computed("size_gib", Type::Number),
     computed("throughput", Type::Number),
-    computed("volume_type", Type::String),
+    computed("volume_type", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static SSH_CONFIG: Block = Block::new(&[

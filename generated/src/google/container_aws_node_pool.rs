@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_container_aws_node_pool", 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),
     required("autoscaling", Type::List(&Type::Block(&AUTOSCALING))),
-    required("cluster", Type::String).replaces(),
+    required("cluster", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("config", Type::List(&Type::Block(&CONFIG))),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -22,8 +22,8 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     computed("management", Type::List(&Type::Block(&MANAGEMENT))),
     required("max_pods_constraint", Type::List(&Type::Block(&MAX_PODS_CONSTRAINT))),
-    required("name", Type::String).replaces(),
-    computed("project", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("reconciling", Type::Bool),
     output("state", Type::String),
     required("subnet_id", Type::String).replaces(),
@@ -87,7 +87,7 @@ static ROOT_VOLUME: Block = Block::new(&[
     optional("kms_key_arn", Type::String),
     computed("size_gib", Type::Number),
     computed("throughput", Type::Number),
-    computed("volume_type", Type::String),
+    computed("volume_type", Type::String).insensitive(&[Kind::Case]),
 ]);
 
 static SSH_CONFIG: Block = Block::new(&[
@@ -100,7 +100,7 @@ static SURGE_SETTINGS: Block = Block::new(&[
 ]);
 
 static TAINTS: Block = Block::new(&[
-    required("effect", Type::String).replaces(),
+    required("effect", Type::String).replaces().insensitive(&[Kind::Case]),
     required("key", Type::String).replaces(),
     required("value", Type::String).replaces(),
 ]);

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("authorization", Type::List(&Type::Block(&AUTHORIZATION))),
     required("azure_region", Type::String).replaces(),
     optional("azure_services_authentication", Type::List(&Type::Block(&AZURE_SERVICES_AUTHENTICATION))),
-    optional("client", Type::String),
+    optional("client", Type::String).insensitive(&[Kind::SelfLink]),
     required("control_plane", Type::List(&Type::Block(&CONTROL_PLANE))),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -27,9 +27,9 @@ static FIELDS: Block = Block::new(&[
     required("fleet", Type::List(&Type::Block(&FLEET))),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("networking", Type::List(&Type::Block(&NETWORKING))),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("reconciling", Type::Bool),
     required("resource_group_id", Type::String).replaces(),
     output("state", Type::String),
@@ -76,7 +76,7 @@ static DATABASE_ENCRYPTION: Block = Block::new(&[
 
 static FLEET: Block = Block::new(&[
     output("membership", Type::String),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static MAIN_VOLUME: Block = Block::new(&[

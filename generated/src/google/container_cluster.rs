@@ -89,8 +89,8 @@ static FIELDS: Block = Block::new(&[
     optional("min_master_version", Type::String),
     computed("monitoring_config", Type::List(&Type::Block(&MONITORING_CONFIG))),
     computed("monitoring_service", Type::String),
-    required("name", Type::String).replaces(),
-    optional("network", Type::String).replaces().default(r#""default""#),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]).default(r#""default""#),
     optional("network_performance_config", Type::List(&Type::Block(&NETWORK_PERFORMANCE_CONFIG))),
     optional("network_policy", Type::List(&Type::Block(&NETWORK_POLICY))),
     computed("networking_mode", Type::String).replaces(),
@@ -117,7 +117,7 @@ static FIELDS: Block = Block::new(&[
     output("self_link", Type::String),
     computed("service_external_ips_config", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
     output("services_ipv4_cidr", Type::String),
-    computed("subnetwork", Type::String).replaces(),
+    computed("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("tpu_ipv4_cidr_block", Type::String),
@@ -133,18 +133,18 @@ static ACCURATE_TIME_CONFIG: Block = Block::new(&[
 static ADDITIONAL_IP_RANGES_CONFIG: Block = Block::new(&[
     optional("pod_ipv4_range_names", Type::List(&Type::String)),
     optional("status", Type::String),
-    required("subnetwork", Type::String),
+    required("subnetwork", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static ADDITIONAL_NODE_NETWORK_CONFIGS: Block = Block::new(&[
-    computed("network", Type::String).replaces(),
-    computed("subnetwork", Type::String).replaces(),
+    computed("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    computed("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ADDITIONAL_POD_NETWORK_CONFIGS: Block = Block::new(&[
     computed("max_pods_per_node", Type::Number).replaces(),
     optional("secondary_pod_range", Type::String).replaces(),
-    optional("subnetwork", Type::String).replaces(),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ADDITIONAL_POD_RANGES_CONFIG: Block = Block::new(&[
@@ -458,7 +458,7 @@ static GUEST_ACCELERATOR: Block = Block::new(&[
     computed("gpu_driver_installation_config", Type::List(&Type::Block(&GPU_DRIVER_INSTALLATION_CONFIG))).in_place(),
     optional("gpu_partition_size", Type::String).replaces(),
     optional("gpu_sharing_config", Type::List(&Type::Block(&GPU_SHARING_CONFIG))).replaces(),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static GUEST_ACCELERATOR_GPU_DRIVER_INSTALLATION_CONFIG: Block = Block::new(&[
@@ -654,7 +654,7 @@ static NETWORK_CONFIG: Block = Block::new(&[
     computed("pod_cidr_overprovision_config", Type::List(&Type::Block(&DEFAULT_SNAT_STATUS))),
     computed("pod_ipv4_cidr_block", Type::String).replaces(),
     computed("pod_range", Type::String).replaces(),
-    computed("subnetwork", Type::String).replaces(),
+    computed("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static NETWORK_PERFORMANCE_CONFIG: Block = Block::new(&[
@@ -697,7 +697,7 @@ static NODE_CONFIG: Block = Block::new(&[
     computed("guest_accelerator", Type::List(&Type::Block(&GUEST_ACCELERATOR))).replaces(),
     optional("gvnic", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
     optional("host_maintenance_policy", Type::List(&Type::Block(&HOST_MAINTENANCE_POLICY))).replaces(),
-    computed("image_type", Type::String),
+    computed("image_type", Type::String).insensitive(&[Kind::Case]),
     computed("kubelet_config", Type::List(&Type::Block(&KUBELET_CONFIG))),
     computed("labels", Type::Map(&Type::String)),
     computed("linux_node_config", Type::List(&Type::Block(&LINUX_NODE_CONFIG))),
@@ -757,7 +757,7 @@ static NODE_CONFIG_GUEST_ACCELERATOR: Block = Block::new(&[
     computed("gpu_driver_installation_config", Type::List(&Type::Block(&GUEST_ACCELERATOR_GPU_DRIVER_INSTALLATION_CONFIG))).in_place(),
     optional("gpu_partition_size", Type::String).replaces(),
     optional("gpu_sharing_config", Type::List(&Type::Block(&GPU_SHARING_CONFIG))).replaces(),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static NODE_CONFIG_KUBELET_CONFIG: Block = Block::new(&[
@@ -879,7 +879,7 @@ static NODE_POOL_NODE_CONFIG: Block = Block::new(&[
     computed("guest_accelerator", Type::List(&Type::Block(&NODE_CONFIG_GUEST_ACCELERATOR))).replaces(),
     optional("gvnic", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
     optional("host_maintenance_policy", Type::List(&Type::Block(&HOST_MAINTENANCE_POLICY))).replaces(),
-    computed("image_type", Type::String),
+    computed("image_type", Type::String).insensitive(&[Kind::Case]),
     computed("kubelet_config", Type::List(&Type::Block(&NODE_CONFIG_KUBELET_CONFIG))),
     computed("labels", Type::Map(&Type::String)),
     computed("linux_node_config", Type::List(&Type::Block(&NODE_CONFIG_LINUX_NODE_CONFIG))),
@@ -931,7 +931,7 @@ static PRIVATE_CLUSTER_CONFIG: Block = Block::new(&[
     computed("master_ipv4_cidr_block", Type::String).replaces(),
     output("peering_name", Type::String),
     output("private_endpoint", Type::String),
-    optional("private_endpoint_subnetwork", Type::String).replaces(),
+    optional("private_endpoint_subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("public_endpoint", Type::String),
 ]);
 

@@ -41,14 +41,14 @@ static ACCURATE_TIME_CONFIG: Block = Block::new(&[
 ]);
 
 static ADDITIONAL_NODE_NETWORK_CONFIGS: Block = Block::new(&[
-    computed("network", Type::String).replaces(),
-    computed("subnetwork", Type::String).replaces(),
+    computed("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    computed("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ADDITIONAL_POD_NETWORK_CONFIGS: Block = Block::new(&[
     computed("max_pods_per_node", Type::Number).replaces(),
     optional("secondary_pod_range", Type::String).replaces(),
-    optional("subnetwork", Type::String).replaces(),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ADVANCED_MACHINE_FEATURES: Block = Block::new(&[
@@ -161,7 +161,7 @@ static GUEST_ACCELERATOR: Block = Block::new(&[
     computed("gpu_driver_installation_config", Type::List(&Type::Block(&GPU_DRIVER_INSTALLATION_CONFIG))).in_place(),
     optional("gpu_partition_size", Type::String).replaces(),
     optional("gpu_sharing_config", Type::List(&Type::Block(&GPU_SHARING_CONFIG))).replaces(),
-    required("type", Type::String).replaces(),
+    required("type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static HEADER: Block = Block::new(&[
@@ -245,7 +245,7 @@ static NETWORK_CONFIG: Block = Block::new(&[
     computed("pod_cidr_overprovision_config", Type::List(&Type::Block(&POD_CIDR_OVERPROVISION_CONFIG))),
     computed("pod_ipv4_cidr_block", Type::String).replaces(),
     computed("pod_range", Type::String).replaces(),
-    computed("subnetwork", Type::String).replaces(),
+    computed("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static NETWORK_PERFORMANCE_CONFIG: Block = Block::new(&[
@@ -275,7 +275,7 @@ static NODE_CONFIG: Block = Block::new(&[
     computed("guest_accelerator", Type::List(&Type::Block(&GUEST_ACCELERATOR))).replaces(),
     optional("gvnic", Type::List(&Type::Block(&FAST_SOCKET))),
     optional("host_maintenance_policy", Type::List(&Type::Block(&HOST_MAINTENANCE_POLICY))).replaces(),
-    computed("image_type", Type::String),
+    computed("image_type", Type::String).insensitive(&[Kind::Case]),
     computed("kubelet_config", Type::List(&Type::Block(&KUBELET_CONFIG))),
     computed("labels", Type::Map(&Type::String)),
     computed("linux_node_config", Type::List(&Type::Block(&LINUX_NODE_CONFIG))),

@@ -10,6 +10,6 @@ pub static RESOURCE: Resource = Resource::new("google_container_registry", &FIEL
 static FIELDS: Block = Block::new(&[
     output("bucket_self_link", Type::String),
     computed("id", Type::String),
-    optional("location", Type::String).replaces(),
+    optional("location", Type::String).replaces().insensitive(&[Kind::Case]),
     computed("project", Type::String).replaces(),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_data_catalog_entry_group_i
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("entry_group", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/entryGroups/")]),
+    required("entry_group", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/entryGroups/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),

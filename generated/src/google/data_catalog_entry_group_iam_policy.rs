@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_data_catalog_entry_group_i
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("entry_group", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/entryGroups/")]),
+    required("entry_group", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/entryGroups/")]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
 ]);

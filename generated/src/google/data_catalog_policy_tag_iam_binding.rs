@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("policy_tag", Type::String).replaces(),
+    required("policy_tag", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("role", Type::String).replaces(),
 ]);
 

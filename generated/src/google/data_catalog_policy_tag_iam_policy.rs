@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_data_catalog_policy_tag_ia
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
-    required("policy_tag", Type::String).replaces(),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
+    required("policy_tag", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("tag_template_id", Type::String).replaces(),
+    optional("tag_template_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

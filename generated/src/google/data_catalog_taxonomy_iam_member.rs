@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("taxonomy", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/taxonomies/")]),
+    required("taxonomy", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/taxonomies/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

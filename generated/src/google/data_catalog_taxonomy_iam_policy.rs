@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_data_catalog_taxonomy_iam_
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("taxonomy", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/taxonomies/")]),
+    required("taxonomy", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/taxonomies/")]),
 ]);

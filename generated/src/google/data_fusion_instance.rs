@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     output("gcs_bucket", Type::String),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(30), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))).replaces(),
     computed("options", Type::Map(&Type::String)).replaces(),
     output("p4_service_account", Type::String),
@@ -63,7 +63,7 @@ static EVENT_PUBLISH_CONFIG: Block = Block::new(&[
 static NETWORK_CONFIG: Block = Block::new(&[
     optional("connection_type", Type::String).replaces(),
     optional("ip_allocation", Type::String).replaces(),
-    optional("network", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("private_service_connect_config", Type::List(&Type::Block(&PRIVATE_SERVICE_CONNECT_CONFIG))).replaces(),
 ]);
 

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/instances/")]),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/instances/")]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("role", Type::String).replaces(),

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_data_fusion_instance_iam_p
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/instances/")]),
-    required("policy_data", Type::String),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/instances/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
 ]);

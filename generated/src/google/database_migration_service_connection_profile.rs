@@ -24,7 +24,7 @@ pub static RESOURCE: Resource = Resource::new("google_database_migration_service
 static FIELDS: Block = Block::new(&[
     optional("alloydb", Type::List(&Type::Block(&ALLOYDB))),
     optional("cloudsql", Type::List(&Type::Block(&CLOUDSQL))),
-    required("connection_profile_id", Type::String).replaces(),
+    optional("connection_profile_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     output("dbprovider", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -107,7 +107,7 @@ static INITIAL_USER: Block = Block::new(&[
 static IP_CONFIG: Block = Block::new(&[
     optional("authorized_networks", Type::List(&Type::Block(&AUTHORIZED_NETWORKS))),
     optional("enable_ipv4", Type::Bool),
-    optional("private_network", Type::String),
+    optional("private_network", Type::String).insensitive(&[Kind::SelfLink]),
     optional("require_ssl", Type::Bool),
 ]);
 
@@ -175,7 +175,7 @@ static SETTINGS: Block = Block::new(&[
     required("initial_user", Type::List(&Type::Block(&INITIAL_USER))).in_place(),
     optional("labels", Type::Map(&Type::String)).in_place(),
     optional("primary_instance_settings", Type::List(&Type::Block(&PRIMARY_INSTANCE_SETTINGS))).replaces(),
-    required("vpc_network", Type::String).in_place(),
+    required("vpc_network", Type::String).in_place().insensitive(&[Kind::SelfLink]),
 ]);
 
 static SSL: Block = Block::new(&[

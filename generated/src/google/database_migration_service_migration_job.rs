@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     optional("location", Type::String).replaces(),
-    required("migration_job_id", Type::String).replaces(),
+    optional("migration_job_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("objects_config", Type::List(&Type::Block(&OBJECTS_CONFIG))),
     optional("performance_config", Type::List(&Type::Block(&PERFORMANCE_CONFIG))),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("location", Type::String).replaces(),
     output("name", Type::String),
-    required("private_connection_id", Type::String).replaces(),
+    optional("private_connection_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("psc_interface_config", Type::List(&Type::Block(&PSC_INTERFACE_CONFIG))).replaces(),
     output("state", Type::String),
@@ -46,6 +46,6 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VPC_PEERING_CONFIG: Block = Block::new(&[
-    required("subnet", Type::String).replaces(),
+    required("subnet", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("vpc_name", Type::String).replaces(),
 ]);

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     optional("location", Type::String).replaces(),
-    optional("metadata_template", Type::String),
+    optional("metadata_template", Type::String).insensitive(&[Kind::Json]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_aspect_type_iam_b
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("aspect_type_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/aspectTypes/")]),
+    required("aspect_type_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/aspectTypes/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_asset_iam_member"
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("asset", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/{dataplex_zone}/assets/")]),
+    required("asset", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/{dataplex_zone}/assets/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     required("dataplex_zone", Type::String).replaces(),
     output("etag", Type::String),

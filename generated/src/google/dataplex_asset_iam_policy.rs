@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_asset_iam_policy"
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("asset", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/{dataplex_zone}/assets/")]),
+    required("asset", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/{dataplex_zone}/assets/")]),
     required("dataplex_zone", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
     required("lake", Type::String).replaces(),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

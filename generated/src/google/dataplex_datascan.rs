@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("data_documentation_spec", Type::List(&Type::Block(&DATA_DOCUMENTATION_SPEC))),
     optional("data_profile_spec", Type::List(&Type::Block(&DATA_PROFILE_SPEC))),
     optional("data_quality_spec", Type::List(&Type::Block(&DATA_QUALITY_SPEC))),
-    required("data_scan_id", Type::String).replaces(),
+    optional("data_scan_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     optional("display_name", Type::String),

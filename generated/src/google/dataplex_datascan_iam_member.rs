@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_datascan_iam_memb
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("data_scan_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/dataScans/")]),
+    required("data_scan_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/dataScans/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),

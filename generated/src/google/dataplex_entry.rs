@@ -34,7 +34,7 @@ static ANCESTORS: Block = Block::new(&[
 static ASPECT: Block = Block::new(&[
     output("aspect_type", Type::String),
     output("create_time", Type::String),
-    required("data", Type::String),
+    required("data", Type::String).insensitive(&[Kind::Json]),
     output("path", Type::String),
     output("update_time", Type::String),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_entry_group_iam_b
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("entry_group_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/entryGroups/")]),
+    required("entry_group_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/entryGroups/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),

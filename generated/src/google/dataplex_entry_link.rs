@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("entry_group_id", Type::String).replaces(),
-    required("entry_link_id", Type::String).replaces(),
+    optional("entry_link_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("entry_link_type", Type::String).replaces(),
     required("entry_references", Type::List(&Type::Block(&ENTRY_REFERENCES))).replaces(),
     computed("id", Type::String),
@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
 static ASPECT: Block = Block::new(&[
     output("aspect_type", Type::String),
     output("create_time", Type::String),
-    required("data", Type::String),
+    required("data", Type::String).insensitive(&[Kind::Json]),
     output("path", Type::String),
     output("update_time", Type::String),
 ]);

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_entry_type_iam_bi
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("entry_type_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/entryTypes/")]),
+    required("entry_type_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/entryTypes/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),

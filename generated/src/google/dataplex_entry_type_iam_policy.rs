@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_entry_type_iam_po
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("entry_type_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/entryTypes/")]),
+    required("entry_type_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/entryTypes/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

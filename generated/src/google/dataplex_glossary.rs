@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     optional("display_name", Type::String),
     output("effective_labels", Type::Map(&Type::String)),
-    required("glossary_id", Type::String).replaces(),
+    optional("glossary_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),

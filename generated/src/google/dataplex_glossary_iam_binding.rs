@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_glossary_iam_bind
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
-    required("glossary_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/glossaries/")]),
+    required("glossary_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/glossaries/")]),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),

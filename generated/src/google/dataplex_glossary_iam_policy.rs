@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_glossary_iam_poli
 
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
-    required("glossary_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/glossaries/")]),
+    required("glossary_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/glossaries/")]),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

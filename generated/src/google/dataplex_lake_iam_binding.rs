@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("lake", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/lakes/")]),
+    required("lake", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/lakes/")]),
     computed("location", Type::String).replaces(),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),

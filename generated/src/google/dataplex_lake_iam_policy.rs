@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_lake_iam_policy",
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("lake", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/lakes/")]),
+    required("lake", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/lakes/")]),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

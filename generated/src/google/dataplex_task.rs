@@ -112,7 +112,7 @@ static TRIGGER_SPEC: Block = Block::new(&[
 ]);
 
 static VPC_NETWORK: Block = Block::new(&[
-    optional("network", Type::String),
+    optional("network", Type::String).insensitive(&[Kind::SelfLink]),
     optional("network_tags", Type::List(&Type::String)),
-    optional("sub_network", Type::String),
+    optional("sub_network", Type::String).insensitive(&[Kind::SelfLink]),
 ]);

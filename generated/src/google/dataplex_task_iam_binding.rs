@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("task_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/tasks/")]),
+    required("task_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/tasks/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

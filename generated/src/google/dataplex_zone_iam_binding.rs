@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_zone_iam_binding"
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("dataplex_zone", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/")]),
+    required("dataplex_zone", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("lake", Type::String).replaces(),

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("google_dataplex_zone_iam_policy",
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("dataplex_zone", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/")]),
+    required("dataplex_zone", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/lakes/{lake}/zones/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("lake", Type::String).replaces(),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("location", Type::String).replaces().default(r#""global""#),
     output("name", Type::String),
-    required("policy_id", Type::String),
+    optional("policy_id", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(50), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("secondary_worker_config", Type::List(&Type::Block(&SECONDARY_WORKER_CONFIG))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -76,10 +76,10 @@ static EXECUTION_CONFIG: Block = Block::new(&[
     optional("authentication_config", Type::List(&Type::Block(&AUTHENTICATION_CONFIG))).replaces(),
     optional("kms_key", Type::String).replaces(),
     optional("network_tags", Type::List(&Type::String)).replaces(),
-    optional("network_uri", Type::String).replaces(),
+    optional("network_uri", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("service_account", Type::String).replaces(),
     optional("staging_bucket", Type::String).replaces(),
-    optional("subnetwork_uri", Type::String).replaces(),
+    optional("subnetwork_uri", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("ttl", Type::String).replaces(),
 ]);
 

@@ -49,7 +49,7 @@ static FIELDS: Block = Block::new(&[
     optional("graceful_decommission_timeout", Type::String).default(r#""0s""#),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MaxLength(51), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("region", Type::String).replaces().default(r#""global""#),
     output("terraform_labels", Type::Map(&Type::String)),
@@ -146,14 +146,14 @@ static GCE_CLUSTER_CONFIG: Block = Block::new(&[
     optional("confidential_instance_config", Type::List(&Type::Block(&CONFIDENTIAL_INSTANCE_CONFIG))).replaces(),
     optional("internal_ip_only", Type::Bool).replaces().default("false"),
     computed("metadata", Type::Map(&Type::String)).replaces(),
-    computed("network", Type::String).replaces(),
+    computed("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("node_group_affinity", Type::List(&Type::Block(&NODE_GROUP_AFFINITY))),
     computed("reservation_affinity", Type::List(&Type::Block(&RESERVATION_AFFINITY))),
     computed("resource_manager_tags", Type::Map(&Type::String)).replaces(),
     optional("service_account", Type::String).replaces(),
     computed("service_account_scopes", Type::Set(&Type::String)).replaces(),
     computed("shielded_instance_config", Type::List(&Type::Block(&SHIELDED_INSTANCE_CONFIG))),
-    optional("subnetwork", Type::String).replaces(),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("tags", Type::Set(&Type::String)).replaces(),
     computed("zone", Type::String).replaces(),
 ]);
@@ -251,7 +251,7 @@ static NODE_GROUP: Block = Block::new(&[
 ]);
 
 static NODE_GROUP_AFFINITY: Block = Block::new(&[
-    required("node_group_uri", Type::String).replaces(),
+    required("node_group_uri", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static NODE_GROUP_CONFIG: Block = Block::new(&[

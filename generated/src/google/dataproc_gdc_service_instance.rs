@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     output("reconciling", Type::Bool),
     output("requested_state", Type::String),
     optional("service_account", Type::String).replaces(),
-    required("service_instance_id", Type::String).replaces(),
+    optional("service_instance_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("spark_service_instance_config", Type::List(&Type::Block(&SPARK_SERVICE_INSTANCE_CONFIG))).replaces(),
     output("state", Type::String),
     output("state_message", Type::String),

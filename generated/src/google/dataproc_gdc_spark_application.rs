@@ -33,7 +33,7 @@ static FIELDS: Block = Block::new(&[
     output("reconciling", Type::Bool),
     required("serviceinstance", Type::String).replaces(),
     optional("spark_application_config", Type::List(&Type::Block(&SPARK_APPLICATION_CONFIG))).replaces(),
-    required("spark_application_id", Type::String).replaces(),
+    optional("spark_application_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("spark_r_application_config", Type::List(&Type::Block(&SPARK_R_APPLICATION_CONFIG))).replaces(),
     optional("spark_sql_application_config", Type::List(&Type::Block(&SPARK_SQL_APPLICATION_CONFIG))).replaces(),
     output("state", Type::String),

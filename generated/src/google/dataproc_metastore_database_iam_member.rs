@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_dataproc_metastore_databas
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("database", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/")]),
+    required("database", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("google_dataproc_metastore_databas
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("database", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/")]),
+    required("database", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     required("service_id", Type::String).replaces(),
 ]);

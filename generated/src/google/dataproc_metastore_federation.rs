@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("deletion_protection", Type::Bool).default("false"),
     output("effective_labels", Type::Map(&Type::String)),
     output("endpoint_uri", Type::String),
-    required("federation_id", Type::String).replaces(),
+    optional("federation_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     optional("location", Type::String).replaces(),

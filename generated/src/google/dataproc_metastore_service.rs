@@ -29,14 +29,14 @@ static FIELDS: Block = Block::new(&[
     optional("maintenance_window", Type::List(&Type::Block(&MAINTENANCE_WINDOW))),
     optional("metadata_integration", Type::List(&Type::Block(&METADATA_INTEGRATION))),
     output("name", Type::String),
-    computed("network", Type::String).replaces(),
+    computed("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))).replaces(),
     computed("port", Type::Number),
     computed("project", Type::String).replaces(),
     optional("release_channel", Type::String).replaces().default(r#""STABLE""#),
     optional("scaling_config", Type::List(&Type::Block(&SCALING_CONFIG))),
     optional("scheduled_backup", Type::List(&Type::Block(&SCHEDULED_BACKUP))),
-    required("service_id", Type::String).replaces(),
+    optional("service_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("state", Type::String),
     output("state_message", Type::String),
     optional("tags", Type::Map(&Type::String)).replaces(),
@@ -62,7 +62,7 @@ static AUXILIARY_VERSIONS: Block = Block::new(&[
 
 static CONSUMERS: Block = Block::new(&[
     output("endpoint_uri", Type::String).in_place(),
-    required("subnetwork", Type::String).in_place(),
+    required("subnetwork", Type::String).in_place().insensitive(&[Kind::SelfLink]),
 ]);
 
 static DATA_CATALOG_CONFIG: Block = Block::new(&[

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
     required("service_id", Type::String).replaces(),
-    required("table", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/{database_id}/tables/")]),
+    required("table", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/{database_id}/tables/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

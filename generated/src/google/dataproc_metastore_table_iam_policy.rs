@@ -13,8 +13,8 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     required("service_id", Type::String).replaces(),
-    required("table", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/{database_id}/tables/")]),
+    required("table", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/services/{service_id}/databases/{database_id}/tables/")]),
 ]);

@@ -44,7 +44,7 @@ static EXECUTION_CONFIG: Block = Block::new(&[
     optional("network_tags", Type::List(&Type::String)),
     computed("service_account", Type::String),
     optional("staging_bucket", Type::String),
-    optional("subnetwork_uri", Type::String),
+    optional("subnetwork_uri", Type::String).insensitive(&[Kind::SelfLink]),
     computed("ttl", Type::String),
 ]);
 

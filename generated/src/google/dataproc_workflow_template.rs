@@ -19,10 +19,10 @@ static FIELDS: Block = Block::new(&[
     required("jobs", Type::List(&Type::Block(&JOBS))).replaces(),
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("parameters", Type::List(&Type::Block(&PARAMETERS))).replaces(),
     required("placement", Type::List(&Type::Block(&PLACEMENT))),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),
@@ -35,7 +35,7 @@ static ACCELERATORS: Block = Block::new(&[
 ]);
 
 static AUTOSCALING_CONFIG: Block = Block::new(&[
-    optional("policy", Type::String).replaces(),
+    optional("policy", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static CLUSTER_SELECTOR: Block = Block::new(&[
@@ -54,13 +54,13 @@ static CONFIG: Block = Block::new(&[
     computed("secondary_worker_config", Type::List(&Type::Block(&MASTER_CONFIG))),
     optional("security_config", Type::List(&Type::Block(&SECURITY_CONFIG))).replaces(),
     optional("software_config", Type::List(&Type::Block(&SOFTWARE_CONFIG))).replaces(),
-    optional("staging_bucket", Type::String).replaces(),
-    optional("temp_bucket", Type::String).replaces(),
+    optional("staging_bucket", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("temp_bucket", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("worker_config", Type::List(&Type::Block(&MASTER_CONFIG))),
 ]);
 
 static CONFIG_ENCRYPTION_CONFIG: Block = Block::new(&[
-    optional("gce_pd_kms_key_name", Type::String).replaces(),
+    optional("gce_pd_kms_key_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static DISK_CONFIG: Block = Block::new(&[
@@ -70,7 +70,7 @@ static DISK_CONFIG: Block = Block::new(&[
 ]);
 
 static ENCRYPTION_CONFIG: Block = Block::new(&[
-    optional("kms_key", Type::String).replaces(),
+    optional("kms_key", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static ENDPOINT_CONFIG: Block = Block::new(&[
@@ -81,14 +81,14 @@ static ENDPOINT_CONFIG: Block = Block::new(&[
 static GCE_CLUSTER_CONFIG: Block = Block::new(&[
     computed("internal_ip_only", Type::Bool).replaces(),
     optional("metadata", Type::Map(&Type::String)).replaces(),
-    optional("network", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("node_group_affinity", Type::List(&Type::Block(&NODE_GROUP_AFFINITY))).replaces(),
     optional("private_ipv6_google_access", Type::String).replaces(),
     optional("reservation_affinity", Type::List(&Type::Block(&RESERVATION_AFFINITY))).replaces(),
-    optional("service_account", Type::String).replaces(),
+    optional("service_account", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("service_account_scopes", Type::List(&Type::String)).replaces(),
     optional("shielded_instance_config", Type::List(&Type::Block(&SHIELDED_INSTANCE_CONFIG))).replaces(),
-    optional("subnetwork", Type::String).replaces(),
+    optional("subnetwork", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("tags", Type::Set(&Type::String)).replaces(),
     computed("zone", Type::String).replaces(),
 ]);
@@ -143,7 +143,7 @@ static KERBEROS_CONFIG: Block = Block::new(&[
     optional("key_password", Type::String).replaces(),
     optional("keystore", Type::String).replaces(),
     optional("keystore_password", Type::String).replaces(),
-    optional("kms_key", Type::String).replaces(),
+    optional("kms_key", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("realm", Type::String).replaces(),
     optional("root_principal_password", Type::String).replaces(),
     optional("tgt_lifetime_hours", Type::Number).replaces(),
@@ -176,7 +176,7 @@ static MANAGED_GROUP_CONFIG: Block = Block::new(&[
 static MASTER_CONFIG: Block = Block::new(&[
     computed("accelerators", Type::List(&Type::Block(&ACCELERATORS))),
     computed("disk_config", Type::List(&Type::Block(&DISK_CONFIG))),
-    optional("image", Type::String).replaces(),
+    optional("image", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("instance_names", Type::List(&Type::String)),
     output("is_preemptible", Type::Bool),
     optional("machine_type", Type::String).replaces(),
@@ -187,7 +187,7 @@ static MASTER_CONFIG: Block = Block::new(&[
 ]);
 
 static NODE_GROUP_AFFINITY: Block = Block::new(&[
-    required("node_group", Type::String).replaces(),
+    required("node_group", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static PARAMETERS: Block = Block::new(&[

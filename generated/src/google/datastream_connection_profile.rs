@@ -17,7 +17,7 @@ pub static RESOURCE: Resource = Resource::new("google_datastream_connection_prof
 
 static FIELDS: Block = Block::new(&[
     optional("bigquery_profile", Type::List(&Type::Block(&BIGQUERY_PROFILE))),
-    required("connection_profile_id", Type::String).replaces(),
+    optional("connection_profile_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("create_without_validation", Type::Bool).replaces(),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("display_name", Type::String),

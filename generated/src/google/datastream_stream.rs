@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
     optional("rule_sets", Type::List(&Type::Block(&RULE_SETS))),
     required("source_config", Type::List(&Type::Block(&SOURCE_CONFIG))),
     output("state", Type::String),
-    required("stream_id", Type::String).replaces(),
+    optional("stream_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Set(&Type::Block(&LABELS))),
     output("manifest", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("preview", Type::Bool).replaces_when(&[Condition::On(Transition::new().from(Test::Equals("false")).to(Test::Equals("true")))]).default("false"),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),

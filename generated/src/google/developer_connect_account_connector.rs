@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_developer_connect_account_
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("account_connector_id", Type::String).replaces(),
+    optional("account_connector_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("annotations", Type::Map(&Type::String)),
     output("create_time", Type::String),
     optional("custom_oauth_config", Type::List(&Type::Block(&CUSTOM_OAUTH_CONFIG))).replaces(),

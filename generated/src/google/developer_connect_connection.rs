@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),
     optional("bitbucket_cloud_config", Type::List(&Type::Block(&BITBUCKET_CLOUD_CONFIG))).replaces(),
     optional("bitbucket_data_center_config", Type::List(&Type::Block(&BITBUCKET_DATA_CENTER_CONFIG))).replaces(),
-    required("connection_id", Type::String).replaces(),
+    optional("connection_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     optional("crypto_key_config", Type::List(&Type::Block(&CRYPTO_KEY_CONFIG))),
     output("delete_time", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_annotations", Type::Map(&Type::String)),
     output("effective_labels", Type::Map(&Type::String)),
     optional("etag", Type::String).replaces(),
-    required("git_repository_link_id", Type::String).replaces(),
+    optional("git_repository_link_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("location", Type::String).replaces(),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_labels", Type::Map(&Type::String)),
     output("errors", Type::List(&Type::Block(&ERRORS))),
     computed("id", Type::String),
-    required("insights_config_id", Type::String).replaces(),
+    optional("insights_config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     output("name", Type::String),

@@ -90,7 +90,7 @@ static LOGGING_SETTINGS: Block = Block::new(&[
 ]);
 
 static PERSONALIZATION_SETTINGS: Block = Block::new(&[
-    optional("default_end_user_metadata", Type::String),
+    optional("default_end_user_metadata", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static SPEECH_SETTINGS: Block = Block::new(&[
@@ -105,7 +105,7 @@ static SPEECH_TO_TEXT_SETTINGS: Block = Block::new(&[
 ]);
 
 static TEXT_TO_SPEECH_SETTINGS: Block = Block::new(&[
-    optional("synthesize_speech_configs", Type::String),
+    optional("synthesize_speech_configs", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -44,11 +44,11 @@ static AUDIO_EXPORT_GCS_DESTINATION: Block = Block::new(&[
 ]);
 
 static CONDITIONAL_CASES: Block = Block::new(&[
-    optional("cases", Type::String),
+    optional("cases", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static CONVERSATION_SUCCESS: Block = Block::new(&[
-    optional("metadata", Type::String),
+    optional("metadata", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static DATA_STORE_CONNECTIONS: Block = Block::new(&[
@@ -104,7 +104,7 @@ static MESSAGES: Block = Block::new(&[
     optional("conversation_success", Type::List(&Type::Block(&CONVERSATION_SUCCESS))),
     optional("live_agent_handoff", Type::List(&Type::Block(&CONVERSATION_SUCCESS))),
     optional("output_audio_text", Type::List(&Type::Block(&OUTPUT_AUDIO_TEXT))),
-    optional("payload", Type::String),
+    optional("payload", Type::String).insensitive(&[Kind::Json]),
     optional("play_audio", Type::List(&Type::Block(&PLAY_AUDIO))),
     optional("telephony_transfer_call", Type::List(&Type::Block(&TELEPHONY_TRANSFER_CALL))),
     optional("text", Type::List(&Type::Block(&TEXT))),
@@ -139,7 +139,7 @@ static SEGMENTS: Block = Block::new(&[
 
 static SET_PARAMETER_ACTIONS: Block = Block::new(&[
     optional("parameter", Type::String),
-    optional("value", Type::String),
+    optional("value", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static SPEECH_SETTINGS: Block = Block::new(&[
@@ -206,7 +206,7 @@ static TRIGGER_FULFILLMENT_MESSAGES: Block = Block::new(&[
     optional("live_agent_handoff", Type::List(&Type::Block(&CONVERSATION_SUCCESS))),
     output("mixed_audio", Type::List(&Type::Block(&MIXED_AUDIO))),
     optional("output_audio_text", Type::List(&Type::Block(&OUTPUT_AUDIO_TEXT))),
-    optional("payload", Type::String),
+    optional("payload", Type::String).insensitive(&[Kind::Json]),
     optional("play_audio", Type::List(&Type::Block(&PLAY_AUDIO))),
     optional("telephony_transfer_call", Type::List(&Type::Block(&TELEPHONY_TRANSFER_CALL))),
     optional("text", Type::List(&Type::Block(&TEXT))),

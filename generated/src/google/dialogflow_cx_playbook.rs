@@ -36,7 +36,7 @@ static LLM_MODEL_SETTINGS: Block = Block::new(&[
 ]);
 
 static STEPS: Block = Block::new(&[
-    optional("steps", Type::String),
+    optional("steps", Type::String).insensitive(&[Kind::Json]),
     optional("text", Type::String),
 ]);
 

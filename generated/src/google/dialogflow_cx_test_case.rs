@@ -125,7 +125,7 @@ static TIMEOUTS: Block = Block::new(&[
 
 static USER_INPUT: Block = Block::new(&[
     optional("enable_sentiment_analysis", Type::Bool),
-    optional("injected_parameters", Type::String),
+    optional("injected_parameters", Type::String).insensitive(&[Kind::Json]),
     optional("input", Type::List(&Type::Block(&INPUT))),
     optional("is_webhook_enabled", Type::Bool),
 ]);
@@ -139,7 +139,7 @@ static USER_INPUT_INPUT: Block = Block::new(&[
 
 static VIRTUAL_AGENT_OUTPUT: Block = Block::new(&[
     optional("current_page", Type::List(&Type::Block(&CURRENT_PAGE))),
-    optional("session_parameters", Type::String),
+    optional("session_parameters", Type::String).insensitive(&[Kind::Json]),
     optional("text_responses", Type::List(&Type::Block(&TEXT_RESPONSES))),
     optional("triggered_intent", Type::List(&Type::Block(&CURRENT_PAGE))),
 ]);

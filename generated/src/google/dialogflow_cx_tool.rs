@@ -59,8 +59,8 @@ static FALLBACK_PROMPT: Block = Block::new(&[
 ]);
 
 static FUNCTION_SPEC: Block = Block::new(&[
-    optional("input_schema", Type::String),
-    optional("output_schema", Type::String),
+    optional("input_schema", Type::String).insensitive(&[Kind::Json]),
+    optional("output_schema", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static OAUTH_CONFIG: Block = Block::new(&[

@@ -57,8 +57,8 @@ static FALLBACK_PROMPT: Block = Block::new(&[
 ]);
 
 static FUNCTION_SPEC: Block = Block::new(&[
-    optional("input_schema", Type::String).replaces(),
-    optional("output_schema", Type::String).replaces(),
+    optional("input_schema", Type::String).replaces().insensitive(&[Kind::Json]),
+    optional("output_schema", Type::String).replaces().insensitive(&[Kind::Json]),
 ]);
 
 static OAUTH_CONFIG: Block = Block::new(&[

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("agent_version", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
-    required("environmentid", Type::String),
+    optional("environmentid", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("fulfillment", Type::List(&Type::Block(&FULFILLMENT))),
     computed("id", Type::String),
     optional("location", Type::String).default(r#""global""#),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("boost_action", Type::List(&Type::Block(&BOOST_ACTION))),
     optional("collection_id", Type::String).replaces().default(r#""default_collection""#),
     optional("conditions", Type::List(&Type::Block(&CONDITIONS))),
-    required("control_id", Type::String).replaces(),
+    optional("control_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("display_name", Type::String),
     required("engine_id", Type::String).replaces(),

@@ -70,14 +70,14 @@ static DESTINATIONS: Block = Block::new(&[
 static DESTINATION_CONFIGS: Block = Block::new(&[
     optional("destinations", Type::List(&Type::Block(&DESTINATIONS))),
     optional("key", Type::String),
-    optional("params", Type::String),
+    optional("params", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static ENTITIES: Block = Block::new(&[
     output("data_store", Type::String),
     optional("entity_name", Type::String).replaces(),
     computed("key_property_mappings", Type::Map(&Type::String)),
-    optional("params", Type::String),
+    optional("params", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 static ERRORS: Block = Block::new(&[

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("content_config", Type::String).replaces(),
     optional("create_advanced_site_search", Type::Bool).default("false"),
     output("create_time", Type::String),
-    required("data_store_id", Type::String).replaces(),
+    optional("data_store_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("default_schema_id", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("display_name", Type::String),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("end_date", Type::List(&Type::Block(&END_DATE))),
     optional("free_trial", Type::Bool),
     computed("id", Type::String),
-    required("license_config_id", Type::String).replaces(),
+    optional("license_config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("license_count", Type::Number),
     required("location", Type::String).replaces(),
     output("name", Type::String),

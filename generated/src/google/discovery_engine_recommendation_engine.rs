@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     required("data_store_ids", Type::List(&Type::String)),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("display_name", Type::String),
-    required("engine_id", Type::String).replaces(),
+    optional("engine_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("industry_vertical", Type::String).replaces().default(r#""GENERIC""#),
     required("location", Type::String).replaces(),

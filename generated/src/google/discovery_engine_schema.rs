@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("data_store_id", Type::String).replaces(),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    optional("json_schema", Type::String).replaces(),
+    optional("json_schema", Type::String).replaces().insensitive(&[Kind::Json]),
     required("location", Type::String).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),

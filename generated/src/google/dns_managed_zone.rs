@@ -24,14 +24,14 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     output("managed_zone_id", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name_servers", Type::List(&Type::String)),
     optional("peering_config", Type::List(&Type::Block(&PEERING_CONFIG))),
     optional("private_visibility_config", Type::List(&Type::Block(&PRIVATE_VISIBILITY_CONFIG))),
     computed("project", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("visibility", Type::String).replaces().default(r#""public""#),
+    optional("visibility", Type::String).replaces().insensitive(&[Kind::Case]).default(r#""public""#),
 ]);
 
 static CLOUD_LOGGING_CONFIG: Block = Block::new(&[
@@ -61,7 +61,7 @@ static GKE_CLUSTERS: Block = Block::new(&[
 ]);
 
 static NETWORKS: Block = Block::new(&[
-    required("network_url", Type::String).undecided(),
+    required("network_url", Type::String).undecided().insensitive(&[Kind::SelfLink]),
 ]);
 
 static PEERING_CONFIG: Block = Block::new(&[
@@ -81,7 +81,7 @@ static TARGET_NAME_SERVERS: Block = Block::new(&[
 ]);
 
 static TARGET_NETWORK: Block = Block::new(&[
-    required("network_url", Type::String),
+    required("network_url", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_dns_managed_zone_iam_polic
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("managed_zone", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/managedZones/")]),
-    required("policy_data", Type::String),
+    required("managed_zone", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/managedZones/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

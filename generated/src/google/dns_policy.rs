@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("enable_inbound_forwarding", Type::Bool),
     optional("enable_logging", Type::Bool),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("networks", Type::Set(&Type::Block(&NETWORKS))),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
@@ -31,7 +31,7 @@ static DNS64_CONFIG: Block = Block::new(&[
 ]);
 
 static NETWORKS: Block = Block::new(&[
-    required("network_url", Type::String).undecided(),
+    required("network_url", Type::String).undecided().insensitive(&[Kind::SelfLink]),
 ]);
 
 static SCOPE: Block = Block::new(&[
@@ -48,3 +48,25 @@ static TIMEOUTS: Block = Block::new(&[
     optional("delete", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn another_project_s_network_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"networks": [{"network_url": "https://www.googleapis.com/compute/v1/projects/p/global/networks/main"}]}"#,
+        )
+        .inputs(r#"{"networks": [{"network_url": "projects/q/global/networks/main"}]}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn so_it_is_within_a_block() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"networks": [{"network_url": "https://www.googleapis.com/compute/v1/projects/p/global/networks/main"}]}"#,
+        )
+        .inputs(r#"{"networks": [{"network_url": "projects/p/global/networks/main"}]}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -16,11 +16,11 @@ pub static RESOURCE: Resource = Resource::new("google_dns_record_set", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("managed_zone", Type::String).replaces(),
+    required("managed_zone", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("name", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     optional("routing_policy", Type::List(&Type::Block(&ROUTING_POLICY))),
-    optional("rrdatas", Type::List(&Type::String)),
+    optional("rrdatas", Type::List(&Type::String)).insensitive(&[Kind::Order]),
     optional("ttl", Type::Number),
     required("type", Type::String),
 ]);
@@ -40,7 +40,7 @@ static INTERNAL_LOAD_BALANCERS: Block = Block::new(&[
     required("ip_address", Type::String),
     required("ip_protocol", Type::String),
     optional("load_balancer_type", Type::String),
-    required("network_url", Type::String),
+    required("network_url", Type::String).insensitive(&[Kind::SelfLink]),
     required("port", Type::String),
     required("project", Type::String),
     optional("region", Type::String),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("networks", Type::List(&Type::Block(&NETWORKS))),
     computed("project", Type::String).replaces(),
-    required("response_policy_name", Type::String).replaces(),
+    optional("response_policy_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -24,7 +24,7 @@ static GKE_CLUSTERS: Block = Block::new(&[
 ]);
 
 static NETWORKS: Block = Block::new(&[
-    required("network_url", Type::String),
+    required("network_url", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -14,8 +14,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("local_data", Type::List(&Type::Block(&LOCAL_DATA))),
     computed("project", Type::String).replaces(),
-    required("response_policy", Type::String),
-    required("rule_name", Type::String).replaces(),
+    required("response_policy", Type::String).insensitive(&[Kind::SelfLink]),
+    optional("rule_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("maintenance_events", Type::List(&Type::Block(&MAINTENANCE_EVENTS))),
     computed("maintenance_policy", Type::List(&Type::Block(&MAINTENANCE_POLICY))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("networking", Type::List(&Type::Block(&NETWORKING))),
     output("node_version", Type::String),
     output("port", Type::Number),

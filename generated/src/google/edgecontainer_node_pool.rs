@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("local_disk_encryption", Type::List(&Type::Block(&LOCAL_DISK_ENCRYPTION))),
     required("location", Type::String).replaces(),
     computed("machine_filter", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("node_config", Type::List(&Type::Block(&NODE_CONFIG))),
     required("node_count", Type::Number),
     required("node_location", Type::String).replaces(),

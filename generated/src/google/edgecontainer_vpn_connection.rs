@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("nat_gateway_ip", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     optional("router", Type::String),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     optional("mtu", Type::Number).replaces().default("1500"),
     output("name", Type::String),
-    required("network_id", Type::String).replaces(),
+    optional("network_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_endpoints_service_consumer
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("consumer_project", Type::String).replaces().insensitive(&[Kind::ShortFor("services/{service_name}/consumers/")]),
+    required("consumer_project", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("services/{service_name}/consumers/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),

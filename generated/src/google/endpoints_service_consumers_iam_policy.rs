@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("google_endpoints_service_consumer
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("consumer_project", Type::String).replaces().insensitive(&[Kind::ShortFor("services/{service_name}/consumers/")]),
+    required("consumer_project", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("services/{service_name}/consumers/")]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     required("service_name", Type::String).replaces(),
 ]);

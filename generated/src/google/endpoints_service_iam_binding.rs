@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     required("role", Type::String).replaces(),
-    required("service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("services/")]),
+    required("service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("services/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_endpoints_service_iam_poli
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
-    required("service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("services/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
+    required("service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("services/")]),
 ]);

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),
     output("effective_annotations", Type::Map(&Type::String)),
     output("effective_labels", Type::Map(&Type::String)),
-    required("enrollment_id", Type::String).replaces(),
+    optional("enrollment_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("etag", Type::String),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),

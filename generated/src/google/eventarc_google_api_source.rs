@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_annotations", Type::Map(&Type::String)),
     output("effective_labels", Type::Map(&Type::String)),
     output("etag", Type::String),
-    required("google_api_source_id", Type::String).replaces(),
+    optional("google_api_source_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_eventarc_google_channel_co
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("crypto_key_name", Type::String),
+    optional("crypto_key_name", Type::String).insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),

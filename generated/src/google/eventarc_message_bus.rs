@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_eventarc_message_bus", &FI
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),
     output("create_time", Type::String),
-    optional("crypto_key_name", Type::String),
+    optional("crypto_key_name", Type::String).insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("display_name", Type::String),
     output("effective_annotations", Type::Map(&Type::String)),
@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     computed("logging_config", Type::List(&Type::Block(&LOGGING_CONFIG))),
-    required("message_bus_id", Type::String).replaces(),
+    optional("message_bus_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     computed("logging_config", Type::List(&Type::Block(&LOGGING_CONFIG))),
     optional("mediations", Type::List(&Type::Block(&MEDIATIONS))),
     output("name", Type::String),
-    required("pipeline_id", Type::String).replaces(),
+    optional("pipeline_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     computed("retry_policy", Type::List(&Type::Block(&RETRY_POLICY))),
     output("terraform_labels", Type::Map(&Type::String)),

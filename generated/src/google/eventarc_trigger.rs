@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_eventarc_trigger", &FIELDS
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("channel", Type::String).replaces(),
+    optional("channel", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("conditions", Type::Map(&Type::String)),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -21,10 +21,10 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     required("matching_criteria", Type::Set(&Type::Block(&MATCHING_CRITERIA))).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("retry_policy", Type::List(&Type::Block(&RETRY_POLICY))),
-    optional("service_account", Type::String),
+    optional("service_account", Type::String).insensitive(&[Kind::SelfLink]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     computed("transport", Type::List(&Type::Block(&TRANSPORT))),
@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
 static CLOUD_RUN_SERVICE: Block = Block::new(&[
     optional("path", Type::String),
     computed("region", Type::String),
-    required("service", Type::String),
+    required("service", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static DESTINATION: Block = Block::new(&[
@@ -44,11 +44,11 @@ static DESTINATION: Block = Block::new(&[
     optional("gke", Type::List(&Type::Block(&GKE))),
     optional("http_endpoint", Type::List(&Type::Block(&HTTP_ENDPOINT))),
     optional("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))),
-    optional("workflow", Type::String),
+    optional("workflow", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static GKE: Block = Block::new(&[
-    required("cluster", Type::String),
+    required("cluster", Type::String).insensitive(&[Kind::SelfLink]),
     required("location", Type::String),
     required("namespace", Type::String),
     optional("path", Type::String),
@@ -66,12 +66,12 @@ static MATCHING_CRITERIA: Block = Block::new(&[
 ]);
 
 static NETWORK_CONFIG: Block = Block::new(&[
-    required("network_attachment", Type::String),
+    required("network_attachment", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static PUBSUB: Block = Block::new(&[
     output("subscription", Type::String).in_place(),
-    optional("topic", Type::String).replaces(),
+    optional("topic", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static RETRY_POLICY: Block = Block::new(&[

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     optional("kms_key_name", Type::String).replaces(),
     optional("labels", Type::Map(&Type::String)),
     computed("location", Type::String).replaces(),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("networks", Type::List(&Type::Block(&NETWORKS))).replaces(),
     optional("performance_config", Type::List(&Type::Block(&PERFORMANCE_CONFIG))),
     computed("project", Type::String).replaces(),
@@ -83,7 +83,7 @@ static NETWORKS: Block = Block::new(&[
     optional("connect_mode", Type::String).replaces().default(r#""DIRECT_PEERING""#),
     output("ip_addresses", Type::List(&Type::String)).in_place(),
     required("modes", Type::List(&Type::String)).replaces(),
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("psc_config", Type::List(&Type::Block(&PSC_CONFIG))).in_place(),
     computed("reserved_ip_range", Type::String).replaces(),
 ]);
@@ -93,7 +93,7 @@ static NFS_EXPORT_OPTIONS: Block = Block::new(&[
     optional("anon_gid", Type::Number),
     optional("anon_uid", Type::Number),
     optional("ip_ranges", Type::List(&Type::String)),
-    optional("network", Type::String),
+    optional("network", Type::String).insensitive(&[Kind::SelfLink]),
     optional("squash_mode", Type::String).default(r#""NO_ROOT_SQUASH""#),
 ]);
 

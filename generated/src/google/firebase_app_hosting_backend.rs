@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_firebase_app_hosting_backe
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),
     required("app_id", Type::String),
-    required("backend_id", Type::String).replaces(),
+    optional("backend_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(30), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("codebase", Type::List(&Type::Block(&CODEBASE))),
     output("create_time", Type::String),
     output("delete_time", Type::String),

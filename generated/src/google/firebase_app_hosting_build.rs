@@ -13,8 +13,8 @@ pub static RESOURCE: Resource = Resource::new("google_firebase_app_hosting_build
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)).replaces(),
-    required("backend", Type::String).replaces(),
-    required("build_id", Type::String).replaces(),
+    required("backend", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("build_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(30), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("build_logs_uri", Type::String),
     output("create_time", Type::String),
     optional("display_name", Type::String).replaces(),

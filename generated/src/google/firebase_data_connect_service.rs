@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
-    required("service_id", Type::String).replaces(),
+    optional("service_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),

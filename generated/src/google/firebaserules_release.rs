@@ -14,8 +14,8 @@ static FIELDS: Block = Block::new(&[
     output("disabled", Type::Bool),
     computed("id", Type::String),
     required("name", Type::String).replaces(),
-    computed("project", Type::String).replaces(),
-    required("ruleset_name", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("ruleset_name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),
 ]);

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("metadata", Type::List(&Type::Block(&METADATA))),
     output("name", Type::String),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("source", Type::List(&Type::Block(&SOURCE))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

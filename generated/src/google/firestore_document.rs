@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("database", Type::String).replaces().default(r#""(default)""#),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("document_id", Type::String).replaces(),
-    required("fields", Type::String),
+    required("fields", Type::String).insensitive(&[Kind::Json]),
     computed("id", Type::String),
     output("name", Type::String),
     output("path", Type::String),

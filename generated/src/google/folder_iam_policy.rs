@@ -12,5 +12,5 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     required("folder", Type::String).replaces().insensitive(&[Kind::ShortFor("folders/")]),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_gemini_code_repository_ind
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("code_repository_index_id", Type::String).replaces(),
+    optional("code_repository_index_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("effective_labels", Type::Map(&Type::String)),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_gemini_data_sharing_with_g
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),
-    required("data_sharing_with_google_setting_id", Type::String).replaces(),
+    optional("data_sharing_with_google_setting_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("effective_labels", Type::Map(&Type::String)),
     optional("enable_data_sharing", Type::Bool),

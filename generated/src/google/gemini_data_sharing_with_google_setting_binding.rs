@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     computed("product", Type::String),
     computed("project", Type::String).replaces(),
-    required("setting_binding_id", Type::String).replaces(),
+    optional("setting_binding_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("target", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("disable_web_grounding", Type::Bool),
     output("effective_labels", Type::Map(&Type::String)),
     optional("enable_customer_data_sharing", Type::Bool),
-    required("gemini_gcp_enablement_setting_id", Type::String).replaces(),
+    optional("gemini_gcp_enablement_setting_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     optional("log_metadata", Type::Bool),
     optional("log_prompts_and_responses", Type::Bool),
-    required("logging_setting_id", Type::String).replaces(),
+    optional("logging_setting_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

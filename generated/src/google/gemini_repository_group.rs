@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     required("repositories", Type::List(&Type::Block(&REPOSITORIES))),
-    required("repository_group_id", Type::String).replaces(),
+    optional("repository_group_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("location", Type::String).replaces(),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
-    required("repository_group_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/codeRepositoryIndexes/{code_repository_index}/repositoryGroups/")]),
+    required("repository_group_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/codeRepositoryIndexes/{code_repository_index}/repositoryGroups/")]),
     required("role", Type::String).replaces(),
 ]);
 

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
-    optional("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     output("resource_state", Type::List(&Type::Block(&RESOURCE_STATE))),
     optional("spec", Type::List(&Type::Block(&SPEC))),

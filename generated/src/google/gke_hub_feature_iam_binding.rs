@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/features/")]),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/features/")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
 ]);

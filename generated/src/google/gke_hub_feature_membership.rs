@@ -11,14 +11,14 @@ pub static RESOURCE: Resource = Resource::new("google_gke_hub_feature_membership
 static FIELDS: Block = Block::new(&[
     optional("configmanagement", Type::List(&Type::Block(&CONFIGMANAGEMENT))),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("feature", Type::String).replaces(),
+    required("feature", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("membership", Type::String).replaces(),
+    required("membership", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("membership_location", Type::String).replaces(),
     optional("mesh", Type::List(&Type::Block(&MESH))),
     optional("policycontroller", Type::List(&Type::Block(&POLICYCONTROLLER))),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 
@@ -39,7 +39,7 @@ static CONFIG_SYNC: Block = Block::new(&[
     optional("deployment_overrides", Type::List(&Type::Block(&DEPLOYMENT_OVERRIDES))),
     optional("enabled", Type::Bool),
     optional("git", Type::List(&Type::Block(&GIT))),
-    optional("metrics_gcp_service_account_email", Type::String),
+    optional("metrics_gcp_service_account_email", Type::String).insensitive(&[Kind::SelfLink]),
     optional("oci", Type::List(&Type::Block(&OCI))),
     computed("prevent_drift", Type::Bool),
     optional("source_format", Type::String),
@@ -74,7 +74,7 @@ static DEPLOYMENT_OVERRIDES: Block = Block::new(&[
 ]);
 
 static GIT: Block = Block::new(&[
-    optional("gcp_service_account_email", Type::String),
+    optional("gcp_service_account_email", Type::String).insensitive(&[Kind::SelfLink]),
     optional("https_proxy", Type::String),
     optional("policy_dir", Type::String),
     optional("secret_type", Type::String),
@@ -105,7 +105,7 @@ static MONITORING: Block = Block::new(&[
 ]);
 
 static OCI: Block = Block::new(&[
-    optional("gcp_service_account_email", Type::String),
+    optional("gcp_service_account_email", Type::String).insensitive(&[Kind::SelfLink]),
     optional("policy_dir", Type::String),
     optional("secret_type", Type::String),
     optional("sync_repo", Type::String),

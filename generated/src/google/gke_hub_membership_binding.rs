@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
-    required("membership_binding_id", Type::String).replaces(),
+    optional("membership_binding_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("membership_id", Type::String).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("membership_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/memberships/")]),
+    required("membership_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/memberships/")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
 ]);

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     optional("namespace_labels", Type::Map(&Type::String)),
     computed("project", Type::String).replaces(),
-    required("scope_id", Type::String).replaces(),
+    optional("scope_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("state", Type::List(&Type::Block(&STATE))),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

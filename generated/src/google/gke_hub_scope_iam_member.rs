@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("scope_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/global/scopes/")]),
+    required("scope_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/global/scopes/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     output("local_name", Type::String),
     required("location", Type::String).replaces(),
     optional("maintenance_config", Type::List(&Type::Block(&MAINTENANCE_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))),
     optional("node_access_config", Type::List(&Type::Block(&NODE_ACCESS_CONFIG))),
     optional("node_config", Type::List(&Type::Block(&NODE_CONFIG))),

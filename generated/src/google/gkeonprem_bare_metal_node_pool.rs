@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_gkeonprem_bare_metal_node_
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::Map(&Type::String)),
-    required("bare_metal_cluster", Type::String).replaces(),
+    required("bare_metal_cluster", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("create_time", Type::String),
     output("delete_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("node_pool_config", Type::List(&Type::Block(&NODE_POOL_CONFIG))),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),

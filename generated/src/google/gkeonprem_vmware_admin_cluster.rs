@@ -32,7 +32,7 @@ static FIELDS: Block = Block::new(&[
     optional("load_balancer", Type::List(&Type::Block(&LOAD_BALANCER))),
     output("local_name", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))),
     optional("on_prem_version", Type::String),
     optional("platform_config", Type::List(&Type::Block(&PLATFORM_CONFIG))),
@@ -140,7 +140,7 @@ static NETWORK_CONFIG: Block = Block::new(&[
     required("pod_address_cidr_blocks", Type::List(&Type::String)),
     required("service_address_cidr_blocks", Type::List(&Type::String)),
     optional("static_ip_config", Type::List(&Type::Block(&STATIC_IP_CONFIG))),
-    optional("vcenter_network", Type::String),
+    optional("vcenter_network", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static PLATFORM_CONFIG: Block = Block::new(&[

@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     optional("load_balancer", Type::List(&Type::Block(&LOAD_BALANCER))),
     output("local_name", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("on_prem_version", Type::String),
     computed("project", Type::String).replaces(),
@@ -165,7 +165,7 @@ static NETWORK_CONFIG: Block = Block::new(&[
     required("pod_address_cidr_blocks", Type::List(&Type::String)),
     required("service_address_cidr_blocks", Type::List(&Type::String)),
     optional("static_ip_config", Type::List(&Type::Block(&STATIC_IP_CONFIG))),
-    computed("vcenter_network", Type::String).replaces(),
+    computed("vcenter_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static RESULT: Block = Block::new(&[

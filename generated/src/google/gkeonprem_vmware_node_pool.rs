@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("node_pool_autoscaling", Type::List(&Type::Block(&NODE_POOL_AUTOSCALING))),
     optional("on_prem_version", Type::String),
     computed("project", Type::String).replaces(),
@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),
     output("update_time", Type::String),
-    required("vmware_cluster", Type::String),
+    required("vmware_cluster", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static CONDITIONS: Block = Block::new(&[

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_healthcare_consent_store_i
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("consent_store_id", Type::String).replaces().insensitive(&[Kind::ShortFor("{dataset}/consentStores/")]),
+    required("consent_store_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("{dataset}/consentStores/")]),
     required("dataset", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

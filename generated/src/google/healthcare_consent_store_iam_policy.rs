@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("google_healthcare_consent_store_i
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("consent_store_id", Type::String).replaces().insensitive(&[Kind::ShortFor("{dataset}/consentStores/")]),
+    required("consent_store_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("{dataset}/consentStores/")]),
     required("dataset", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

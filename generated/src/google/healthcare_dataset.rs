@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     computed("encryption_spec", Type::List(&Type::Block(&ENCRYPTION_SPEC))),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     computed("time_zone", Type::String),

@@ -8,12 +8,12 @@ pub static RESOURCE: Resource = Resource::new("google_healthcare_dicom_store", &
     .identity(&["dataset", "name"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dataset", Type::String).replaces(),
+    required("dataset", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("effective_labels", Type::Map(&Type::String)),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("notification_config", Type::List(&Type::Block(&NOTIFICATION_CONFIG))),
     output("self_link", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),

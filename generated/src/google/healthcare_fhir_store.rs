@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_healthcare_fhir_store", &F
 
 static FIELDS: Block = Block::new(&[
     computed("complex_data_type_reference_parsing", Type::String),
-    required("dataset", Type::String).replaces(),
+    required("dataset", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("default_search_handling_strict", Type::Bool),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("disable_referential_integrity", Type::Bool).replaces(),
@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("enable_update_create", Type::Bool),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("notification_config", Type::List(&Type::Block(&NOTIFICATION_CONFIG))),
     optional("notification_configs", Type::List(&Type::Block(&NOTIFICATION_CONFIGS))),
     output("self_link", Type::String),

@@ -13,5 +13,5 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     required("fhir_store_id", Type::String).replaces(),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

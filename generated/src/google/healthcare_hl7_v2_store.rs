@@ -12,12 +12,12 @@ pub static RESOURCE: Resource = Resource::new("google_healthcare_hl7_v2_store", 
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("dataset", Type::String).replaces(),
+    required("dataset", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("effective_labels", Type::Map(&Type::String)),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("notification_config", Type::List(&Type::Block(&NOTIFICATION_CONFIG))),
     optional("notification_configs", Type::List(&Type::Block(&NOTIFICATION_CONFIGS))),
     computed("parser_config", Type::List(&Type::Block(&PARSER_CONFIG))),
@@ -38,7 +38,7 @@ static NOTIFICATION_CONFIGS: Block = Block::new(&[
 
 static PARSER_CONFIG: Block = Block::new(&[
     optional("allow_null_header", Type::Bool),
-    optional("schema", Type::String),
+    optional("schema", Type::String).insensitive(&[Kind::Json]),
     optional("segment_terminator", Type::String),
     optional("version", Type::String).replaces().default(r#""V1""#),
 ]);

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     optional("mapping_pipeline_job", Type::List(&Type::Block(&MAPPING_PIPELINE_JOB))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("reconciliation_pipeline_job", Type::List(&Type::Block(&RECONCILIATION_PIPELINE_JOB))),
     output("self_link", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_hypercomputecluster_cluste
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("cluster_id", Type::String).replaces(),
+    optional("cluster_id", Type::String).replaces().autoname(&[Naming::Separator(""), Naming::Charset("a-z0-9"), Naming::FirstCharset("a-z"), Naming::MaxLength(10), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("compute_resources", Type::Set(&Type::Block(&COMPUTE_RESOURCES))),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -74,8 +74,8 @@ static EXISTING_LUSTRE: Block = Block::new(&[
 ]);
 
 static EXISTING_NETWORK: Block = Block::new(&[
-    required("network", Type::String).undecided(),
-    required("subnetwork", Type::String).undecided(),
+    required("network", Type::String).undecided().insensitive(&[Kind::SelfLink]),
+    required("subnetwork", Type::String).undecided().insensitive(&[Kind::SelfLink]),
 ]);
 
 static FILESTORE: Block = Block::new(&[
@@ -159,7 +159,7 @@ static NEW_LUSTRE: Block = Block::new(&[
 
 static NEW_NETWORK: Block = Block::new(&[
     optional("description", Type::String).undecided().exact(),
-    required("network", Type::String).undecided(),
+    required("network", Type::String).undecided().insensitive(&[Kind::SelfLink]),
 ]);
 
 static NEW_ON_DEMAND_INSTANCES: Block = Block::new(&[

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     required("parent", Type::String).replaces(),
     required("rules", Type::List(&Type::Block(&RULES))),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     required("organization", Type::String).replaces(),
     required("policy", Type::String).replaces(),
-    required("policy_binding_id", Type::String).replaces(),
+    optional("policy_binding_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     optional("policy_kind", Type::String).replaces(),
     output("policy_uid", Type::String),
     required("target", Type::List(&Type::Block(&TARGET))),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     required("organization", Type::String).replaces(),
-    required("principal_access_boundary_policy_id", Type::String).replaces(),
+    optional("principal_access_boundary_policy_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),
     output("update_time", Type::String),

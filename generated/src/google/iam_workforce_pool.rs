@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     optional("session_duration", Type::String).default(r#""3600s""#),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("workforce_pool_id", Type::String).replaces(),
+    optional("workforce_pool_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(6), Naming::MaxLength(63), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
 ]);
 
 static ACCESS_RESTRICTIONS: Block = Block::new(&[

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("location", Type::String).replaces(),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     required("role", Type::String).replaces(),
-    required("workforce_pool_id", Type::String).replaces().insensitive(&[Kind::ShortFor("locations/{location}/workforcePools/")]),
+    required("workforce_pool_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("locations/{location}/workforcePools/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

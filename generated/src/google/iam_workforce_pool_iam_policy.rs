@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
-    required("workforce_pool_id", Type::String).replaces().insensitive(&[Kind::ShortFor("locations/{location}/workforcePools/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
+    required("workforce_pool_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("locations/{location}/workforcePools/")]),
 ]);

@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     optional("oidc", Type::List(&Type::Block(&OIDC))),
-    required("provider_id", Type::String).replaces(),
+    optional("provider_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     optional("saml", Type::List(&Type::Block(&SAML))),
     optional("scim_usage", Type::String),
     output("state", Type::String),

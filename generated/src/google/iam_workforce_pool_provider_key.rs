@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("expire_time", Type::String),
     computed("id", Type::String),
     required("key_data", Type::List(&Type::Block(&KEY_DATA))),
-    required("key_id", Type::String).replaces(),
+    optional("key_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     required("location", Type::String).replaces(),
     output("name", Type::String),
     required("provider_id", Type::String).replaces(),

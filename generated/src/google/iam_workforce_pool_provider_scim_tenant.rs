@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     required("provider_id", Type::String).replaces(),
     output("purge_time", Type::String),
-    required("scim_tenant_id", Type::String).replaces(),
+    optional("scim_tenant_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     output("service_agent", Type::String),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     required("provider_id", Type::String).replaces(),
     required("scim_tenant_id", Type::String).replaces(),
-    required("scim_token_id", Type::String).replaces(),
+    optional("scim_token_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     output("security_token", Type::String),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

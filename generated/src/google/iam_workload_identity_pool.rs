@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    optional("workload_identity_pool_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-"])]),
+    optional("workload_identity_pool_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-"])]),
 ]);
 
 static ADDITIONAL_TRUST_BUNDLES: Block = Block::new(&[

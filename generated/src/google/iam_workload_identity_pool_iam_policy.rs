@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_iam_workload_identity_pool
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
-    required("workload_identity_pool_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/global/workloadIdentityPools/")]),
+    required("workload_identity_pool_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/global/workloadIdentityPools/")]),
 ]);

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("workload_identity_pool_id", Type::String).replaces(),
-    required("workload_identity_pool_managed_identity_id", Type::String).replaces(),
+    optional("workload_identity_pool_managed_identity_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-", "google_"]), Naming::Truncate, Naming::OwnName]),
     required("workload_identity_pool_namespace_id", Type::String).replaces(),
 ]);
 

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     required("workload_identity_pool_id", Type::String).replaces(),
-    optional("workload_identity_pool_provider_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-"])]),
+    optional("workload_identity_pool_provider_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(4), Naming::MaxLength(32), Naming::ReservedPrefixes(&["gcp-"])]),
     optional("x509", Type::List(&Type::Block(&X509))),
 ]);
 

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("app_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
-    required("service", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/appengine-{app_id}/services/")]),
+    required("service", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/appengine-{app_id}/services/")]),
 ]);

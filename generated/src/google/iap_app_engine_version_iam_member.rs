@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
     required("service", Type::String).replaces(),
-    required("version_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/appengine-{app_id}/services/{service}/versions/")]),
+    required("version_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/appengine-{app_id}/services/{service}/versions/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     required("app_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     required("service", Type::String).replaces(),
-    required("version_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/appengine-{app_id}/services/{service}/versions/")]),
+    required("version_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/appengine-{app_id}/services/{service}/versions/")]),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("cidrs", Type::List(&Type::String)),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("fqdns", Type::List(&Type::String)),
-    required("group_name", Type::String).replaces(),
+    optional("group_name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     output("name", Type::String),
     computed("project", Type::String).replaces(),

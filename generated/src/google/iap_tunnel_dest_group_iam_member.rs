@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_iap_tunnel_dest_group_iam_
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
-    required("dest_group", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_tunnel/locations/{region}/destGroups/")]),
+    required("dest_group", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_tunnel/locations/{region}/destGroups/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),

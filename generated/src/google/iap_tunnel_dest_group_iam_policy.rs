@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_iap_tunnel_dest_group_iam_
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("dest_group", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_tunnel/locations/{region}/destGroups/")]),
+    required("dest_group", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_tunnel/locations/{region}/destGroups/")]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
 ]);

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_iap_tunnel_instance_iam_po
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("instance", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_tunnel/zones/{zone}/instances/")]),
-    required("policy_data", Type::String),
+    required("instance", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_tunnel/zones/{zone}/instances/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("zone", Type::String).replaces(),
 ]);

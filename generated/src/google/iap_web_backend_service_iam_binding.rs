@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("web_backend_service", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/compute/services/")]),
+    required("web_backend_service", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/compute/services/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

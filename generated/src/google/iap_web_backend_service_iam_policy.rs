@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_backend_service_ia
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
-    required("web_backend_service", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/compute/services/")]),
+    required("web_backend_service", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/compute/services/")]),
 ]);

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_cloud_run_service_
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("cloud_run_service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/cloud_run-{location}/services/")]),
+    required("cloud_run_service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/cloud_run-{location}/services/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

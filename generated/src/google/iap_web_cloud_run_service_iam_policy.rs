@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_cloud_run_service_
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("cloud_run_service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/cloud_run-{location}/services/")]),
+    required("cloud_run_service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/cloud_run-{location}/services/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

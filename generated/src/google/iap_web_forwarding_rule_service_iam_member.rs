@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_forwarding_rule_se
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
-    required("forwarding_rule_service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/forwarding_rule/services/")]),
+    required("forwarding_rule_service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/forwarding_rule/services/")]),
     computed("id", Type::String),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),

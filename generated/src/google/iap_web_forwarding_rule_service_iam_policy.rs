@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_forwarding_rule_se
 
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
-    required("forwarding_rule_service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/forwarding_rule/services/")]),
+    required("forwarding_rule_service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/forwarding_rule/services/")]),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

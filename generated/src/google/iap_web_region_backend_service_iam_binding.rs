@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("web_region_backend_service", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/compute-{region}/services/")]),
+    required("web_region_backend_service", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/compute-{region}/services/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_region_backend_ser
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
-    required("web_region_backend_service", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/compute-{region}/services/")]),
+    required("web_region_backend_service", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/compute-{region}/services/")]),
 ]);

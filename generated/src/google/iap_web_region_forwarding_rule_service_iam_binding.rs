@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_region_forwarding_
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
-    required("forwarding_rule_region_service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/forwarding_rule-{region}/services/")]),
+    required("forwarding_rule_region_service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/forwarding_rule-{region}/services/")]),
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),

@@ -10,9 +10,9 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_region_forwarding_
 
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
-    required("forwarding_rule_region_service_name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/forwarding_rule-{region}/services/")]),
+    required("forwarding_rule_region_service_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/iap_web/forwarding_rule-{region}/services/")]),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),
 ]);

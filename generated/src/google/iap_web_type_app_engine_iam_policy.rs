@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     required("app_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/iap_web/appengine-")]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

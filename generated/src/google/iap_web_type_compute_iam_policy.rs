@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_iap_web_type_compute_iam_p
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
-    computed("project", Type::String).replaces(),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);

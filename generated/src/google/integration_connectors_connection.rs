@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     optional("lock_config", Type::List(&Type::Block(&LOCK_CONFIG))),
     optional("log_config", Type::List(&Type::Block(&LOG_CONFIG))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("node_config", Type::List(&Type::Block(&NODE_CONFIG))),
     computed("project", Type::String).replaces(),
     computed("service_account", Type::String),

@@ -69,7 +69,7 @@ static CLIENT_CERTIFICATE: Block = Block::new(&[
 
 static DECRYPTED_CREDENTIAL: Block = Block::new(&[
     optional("auth_token", Type::List(&Type::Block(&AUTH_TOKEN))),
-    required("credential_type", Type::String),
+    required("credential_type", Type::String).insensitive(&[Kind::SelfLink]),
     optional("jwt", Type::List(&Type::Block(&JWT))),
     optional("oauth2_authorization_code", Type::List(&Type::Block(&OAUTH2_AUTHORIZATION_CODE))),
     optional("oauth2_client_credentials", Type::List(&Type::Block(&OAUTH2_CLIENT_CREDENTIALS))),

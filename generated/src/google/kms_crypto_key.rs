@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     computed("import_only", Type::Bool).replaces(),
     required("key_ring", Type::String).replaces(),
     optional("labels", Type::Map(&Type::String)),
-    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9_-"), Naming::MaxLength(63)]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9_-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"])]),
     output("primary", Type::List(&Type::Block(&PRIMARY))),
     optional("purpose", Type::String).replaces().default(r#""ENCRYPT_DECRYPT""#),
     optional("rotation_period", Type::String),

@@ -13,5 +13,5 @@ static FIELDS: Block = Block::new(&[
     required("crypto_key_id", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

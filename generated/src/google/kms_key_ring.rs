@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("google_kms_key_ring", &FIELDS)
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9_-"), Naming::MaxLength(63)]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9_-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"])]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -13,5 +13,5 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("key_ring_id", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

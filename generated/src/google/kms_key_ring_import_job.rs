@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("expire_time", Type::String),
     computed("id", Type::String),
-    required("import_job_id", Type::String).replaces(),
+    optional("import_job_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("import_method", Type::String).replaces(),
     required("key_ring", Type::String).replaces(),
     output("name", Type::String),

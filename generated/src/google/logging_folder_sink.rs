@@ -14,12 +14,12 @@ static FIELDS: Block = Block::new(&[
     required("destination", Type::String),
     optional("disabled", Type::Bool),
     optional("exclusions", Type::List(&Type::Block(&EXCLUSIONS))),
-    optional("filter", Type::String),
+    optional("filter", Type::String).insensitive(&[Kind::Trim]),
     required("folder", Type::String).replaces(),
     computed("id", Type::String),
     optional("include_children", Type::Bool).default("false"),
     optional("intercept_children", Type::Bool).default("false"),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("writer_identity", Type::String),
 ]);
 
@@ -30,6 +30,6 @@ static BIGQUERY_OPTIONS: Block = Block::new(&[
 static EXCLUSIONS: Block = Block::new(&[
     optional("description", Type::String),
     optional("disabled", Type::Bool).default("false"),
-    required("filter", Type::String),
+    required("filter", Type::String).insensitive(&[Kind::Trim]),
     required("name", Type::String),
 ]);

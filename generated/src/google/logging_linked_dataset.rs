@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_logging_linked_dataset", &
 
 static FIELDS: Block = Block::new(&[
     computed("bigquery_dataset", Type::List(&Type::Block(&BIGQUERY_DATASET))),
-    required("bucket", Type::String).replaces(),
+    required("bucket", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String).replaces(),
@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("link_id", Type::String).replaces(),
     computed("location", Type::String).replaces(),
     output("name", Type::String),
-    computed("parent", Type::String).replaces(),
+    computed("parent", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

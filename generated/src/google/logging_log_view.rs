@@ -8,15 +8,15 @@ pub static RESOURCE: Resource = Resource::new("google_logging_log_view", &FIELDS
     .identity(&["bucket", "location", "name", "parent"]);
 
 static FIELDS: Block = Block::new(&[
-    required("bucket", Type::String).replaces(),
+    required("bucket", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     optional("filter", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    computed("parent", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    computed("parent", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),
 ]);

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("{parent}/locations/{location}/buckets/{bucket}/views/")]),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("{parent}/locations/{location}/buckets/{bucket}/views/")]),
     required("parent", Type::String).replaces(),
     required("role", Type::String).replaces(),
 ]);

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("name", Type::String).replaces().insensitive(&[Kind::ShortFor("{parent}/locations/{location}/buckets/{bucket}/views/")]),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("{parent}/locations/{location}/buckets/{bucket}/views/")]),
     required("parent", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

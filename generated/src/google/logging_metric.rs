@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("label_extractors", Type::Map(&Type::String)),
     computed("metric_descriptor", Type::List(&Type::Block(&METRIC_DESCRIPTOR))),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("value_extractor", Type::String),

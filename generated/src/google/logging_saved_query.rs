@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces(),
     optional("logging_query", Type::List(&Type::Block(&LOGGING_QUERY))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("ops_analytics_query", Type::List(&Type::Block(&OPS_ANALYTICS_QUERY))),
     required("parent", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_looker_instance", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     optional("admin_settings", Type::List(&Type::Block(&ADMIN_SETTINGS))),
-    optional("consumer_network", Type::String),
+    optional("consumer_network", Type::String).insensitive(&[Kind::SelfLink]),
     optional("controlled_egress_config", Type::List(&Type::Block(&CONTROLLED_EGRESS_CONFIG))),
     optional("controlled_egress_enabled", Type::Bool),
     output("create_time", Type::String),
@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     output("looker_uri", Type::String),
     output("looker_version", Type::String),
     optional("maintenance_window", Type::List(&Type::Block(&MAINTENANCE_WINDOW))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("oauth_config", Type::List(&Type::Block(&OAUTH_CONFIG))),
     optional("periodic_export_config", Type::List(&Type::Block(&PERIODIC_EXPORT_CONFIG))),
     optional("platform_edition", Type::String).replaces().default(r#""LOOKER_CORE_TRIAL""#),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_managed_kafka_cluster", &F
 static FIELDS: Block = Block::new(&[
     optional("broker_capacity_config", Type::List(&Type::Block(&BROKER_CAPACITY_CONFIG))),
     required("capacity_config", Type::List(&Type::Block(&CAPACITY_CONFIG))),
-    required("cluster_id", Type::String).replaces(),
+    optional("cluster_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("effective_labels", Type::Map(&Type::String)),
@@ -52,7 +52,7 @@ static GCP_CONFIG: Block = Block::new(&[
 ]);
 
 static NETWORK_CONFIGS: Block = Block::new(&[
-    required("subnet", Type::String),
+    required("subnet", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static REBALANCE_CONFIG: Block = Block::new(&[

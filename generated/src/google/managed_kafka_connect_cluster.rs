@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_managed_kafka_connect_clus
 
 static FIELDS: Block = Block::new(&[
     required("capacity_config", Type::List(&Type::Block(&CAPACITY_CONFIG))),
-    required("connect_cluster_id", Type::String).replaces(),
+    optional("connect_cluster_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("effective_labels", Type::Map(&Type::String)),
@@ -43,7 +43,7 @@ static GCP_CONFIG: Block = Block::new(&[
 static NETWORK_CONFIGS: Block = Block::new(&[
     optional("additional_subnets", Type::List(&Type::String)),
     optional("dns_domain_names", Type::List(&Type::String)),
-    required("primary_subnet", Type::String),
+    required("primary_subnet", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

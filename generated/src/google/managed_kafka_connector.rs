@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_managed_kafka_connector", 
 static FIELDS: Block = Block::new(&[
     optional("configs", Type::Map(&Type::String)),
     required("connect_cluster", Type::String).replaces(),
-    required("connector_id", Type::String).replaces(),
+    optional("connector_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     required("location", Type::String).replaces(),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     required("replication_factor", Type::Number).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("topic_id", Type::String).replaces(),
+    optional("topic_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_memcache_instance", &FIELD
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("authorized_network", Type::String).replaces(),
+    computed("authorized_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("deletion_protection", Type::Bool),
@@ -24,7 +24,7 @@ static FIELDS: Block = Block::new(&[
     output("memcache_nodes", Type::List(&Type::Block(&MEMCACHE_NODES))),
     optional("memcache_parameters", Type::List(&Type::Block(&MEMCACHE_PARAMETERS))).replaces(),
     optional("memcache_version", Type::String).default(r#""MEMCACHE_1_5""#),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("node_config", Type::List(&Type::Block(&NODE_CONFIG))),
     required("node_count", Type::Number),
     computed("project", Type::String).replaces(),

@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     computed("engine_version", Type::String),
     optional("gcs_source", Type::List(&Type::Block(&GCS_SOURCE))).replaces(),
     computed("id", Type::String),
-    required("instance_id", Type::String).replaces(),
+    optional("instance_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("kms_key", Type::String).replaces(),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
@@ -87,7 +87,7 @@ static CROSS_INSTANCE_REPLICATION_CONFIG: Block = Block::new(&[
 ]);
 
 static DESIRED_AUTO_CREATED_ENDPOINTS: Block = Block::new(&[
-    required("network", Type::String).in_place(),
+    required("network", Type::String).in_place().insensitive(&[Kind::SelfLink]),
     required("project_id", Type::String).in_place(),
 ]);
 

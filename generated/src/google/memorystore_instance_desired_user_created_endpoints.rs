@@ -30,7 +30,7 @@ static PSC_CONNECTION: Block = Block::new(&[
     output("connection_type", Type::String),
     required("forwarding_rule", Type::String),
     required("ip_address", Type::String),
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
     computed("project_id", Type::String),
     required("psc_connection_id", Type::String),
     output("psc_connection_status", Type::String),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces(),
     output("name", Type::String),
-    required("preference_set_id", Type::String).replaces(),
+    optional("preference_set_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),

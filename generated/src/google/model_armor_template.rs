@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
-    required("template_id", Type::String).replaces(),
+    optional("template_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("template_metadata", Type::List(&Type::Block(&TEMPLATE_METADATA))),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

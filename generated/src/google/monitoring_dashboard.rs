@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("google_monitoring_dashboard", &FI
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("dashboard_json", Type::String),
+    required("dashboard_json", Type::String).insensitive(&[Kind::Json]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     computed("project", Type::String).replaces(),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("is_cluster", Type::Bool),
     output("name", Type::String),
-    optional("parent_name", Type::String),
+    optional("parent_name", Type::String).insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("metrics_scope", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("metrics_scope", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
-    required("service_id", Type::String).replaces(),
+    optional("service_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("telemetry", Type::List(&Type::Block(&TELEMETRY))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("user_labels", Type::Map(&Type::String)),

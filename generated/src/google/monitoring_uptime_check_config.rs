@@ -90,7 +90,7 @@ static PING_CONFIG: Block = Block::new(&[
 ]);
 
 static RESOURCE_GROUP: Block = Block::new(&[
-    optional("group_id", Type::String).replaces(),
+    optional("group_id", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("resource_type", Type::String).replaces(),
 ]);
 

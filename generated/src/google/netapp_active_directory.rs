@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     optional("ldap_signing", Type::Bool),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("net_bios_prefix", Type::String),
     optional("nfs_users_with_ldap", Type::Bool),
     computed("organizational_unit", Type::String),

@@ -37,7 +37,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("mount_options", Type::List(&Type::Block(&MOUNT_OPTIONS))),
     optional("multiple_endpoints", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("network", Type::String),
     computed("project", Type::String).replaces(),
     required("protocols", Type::List(&Type::String)).replaces(),

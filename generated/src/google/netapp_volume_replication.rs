@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     output("mirror_state", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("replication_enabled", Type::Bool).default("true"),
     required("replication_schedule", Type::String),

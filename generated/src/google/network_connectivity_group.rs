@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     output("effective_labels", Type::Map(&Type::String)),
-    required("hub", Type::String).replaces(),
+    required("hub", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("name", Type::String).replaces(),

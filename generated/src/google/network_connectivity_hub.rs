@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("export_psc", Type::Bool),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    computed("name", Type::String).replaces(),
+    computed("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("policy_mode", Type::String).replaces(),
     computed("preset_topology", Type::String).replaces(),
     computed("project", Type::String).replaces(),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_network_connectivity_hub_i
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
-    required("hub", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/global/hubs/")]),
+    required("hub", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/global/hubs/")]),
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),

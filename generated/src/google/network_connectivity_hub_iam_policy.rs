@@ -10,8 +10,8 @@ pub static RESOURCE: Resource = Resource::new("google_network_connectivity_hub_i
 
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
-    required("hub", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/global/hubs/")]),
+    required("hub", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/global/hubs/")]),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

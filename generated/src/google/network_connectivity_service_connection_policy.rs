@@ -18,8 +18,8 @@ static FIELDS: Block = Block::new(&[
     output("infrastructure", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
-    required("network", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     optional("psc_config", Type::List(&Type::Block(&PSC_CONFIG))),
     output("psc_connections", Type::List(&Type::Block(&PSC_CONNECTIONS))),
@@ -45,7 +45,7 @@ static PSC_CONFIG: Block = Block::new(&[
     optional("allowed_google_producers_resource_hierarchy_level", Type::List(&Type::String)),
     optional("limit", Type::String),
     computed("producer_instance_location", Type::String),
-    required("subnetworks", Type::List(&Type::String)),
+    required("subnetworks", Type::List(&Type::String)).insensitive(&[Kind::SelfLink]),
 ]);
 
 static PSC_CONNECTIONS: Block = Block::new(&[

@@ -25,8 +25,8 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     output("effective_labels", Type::Map(&Type::String)),
-    computed("group", Type::String).replaces(),
-    required("hub", Type::String).replaces(),
+    computed("group", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("hub", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     optional("linked_interconnect_attachments", Type::List(&Type::Block(&LINKED_INTERCONNECT_ATTACHMENTS))).replaces(),
@@ -35,7 +35,7 @@ static FIELDS: Block = Block::new(&[
     optional("linked_vpc_network", Type::List(&Type::Block(&LINKED_VPC_NETWORK))).replaces(),
     optional("linked_vpn_tunnels", Type::List(&Type::Block(&LINKED_INTERCONNECT_ATTACHMENTS))).replaces(),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("reasons", Type::List(&Type::Block(&REASONS))),
     output("state", Type::String),
@@ -47,7 +47,7 @@ static FIELDS: Block = Block::new(&[
 
 static INSTANCES: Block = Block::new(&[
     required("ip_address", Type::String),
-    required("virtual_machine", Type::String),
+    required("virtual_machine", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static LINKED_INTERCONNECT_ATTACHMENTS: Block = Block::new(&[
@@ -62,7 +62,7 @@ static LINKED_INTERCONNECT_ATTACHMENTS: Block = Block::new(&[
 static LINKED_PRODUCER_VPC_NETWORK: Block = Block::new(&[
     optional("exclude_export_ranges", Type::List(&Type::String)).in_place(),
     optional("include_export_ranges", Type::List(&Type::String)).in_place(),
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("peering", Type::String).replaces(),
     output("producer_network", Type::String).in_place(),
 ]);
@@ -79,7 +79,7 @@ static LINKED_ROUTER_APPLIANCE_INSTANCES: Block = Block::new(&[
 static LINKED_VPC_NETWORK: Block = Block::new(&[
     optional("exclude_export_ranges", Type::List(&Type::String)).in_place(),
     optional("include_export_ranges", Type::List(&Type::String)).in_place(),
-    required("uri", Type::String).replaces(),
+    required("uri", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static REASONS: Block = Block::new(&[

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),
-    required("vpc_flow_logs_config_id", Type::String).replaces(),
+    optional("vpc_flow_logs_config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -23,15 +23,15 @@ static FIELDS: Block = Block::new(&[
     computed("metadata", Type::String),
     optional("metadata_fields", Type::List(&Type::String)),
     output("name", Type::String),
-    optional("network", Type::String),
+    optional("network", Type::String).insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     computed("state", Type::String),
-    optional("subnet", Type::String),
+    optional("subnet", Type::String).insensitive(&[Kind::SelfLink]),
     output("target_resource_state", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),
-    required("vpc_flow_logs_config_id", Type::String).replaces(),
+    optional("vpc_flow_logs_config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("vpn_tunnel", Type::String),
 ]);
 

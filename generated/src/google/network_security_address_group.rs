@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("items", Type::List(&Type::String)),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("parent", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

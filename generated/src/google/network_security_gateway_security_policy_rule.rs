@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("gateway_security_policy", Type::String).replaces(),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("priority", Type::Number),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),

@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("forwarding_rule", Type::String).replaces(),
     computed("id", Type::String),
     required("intercept_deployment_group", Type::String).replaces(),
-    required("intercept_deployment_id", Type::String).replaces(),
+    optional("intercept_deployment_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     output("name", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_labels", Type::Map(&Type::String)),
     computed("id", Type::String),
     required("intercept_deployment_group", Type::String).replaces(),
-    required("intercept_endpoint_group_id", Type::String).replaces(),
+    optional("intercept_endpoint_group_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     output("name", Type::String),

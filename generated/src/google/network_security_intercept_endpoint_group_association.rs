@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     output("locations", Type::Set(&Type::Block(&LOCATIONS))),
     output("locations_details", Type::List(&Type::Block(&LOCATIONS))),
     output("name", Type::String),
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
     output("state", Type::String),

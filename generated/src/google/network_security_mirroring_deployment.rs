@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     required("mirroring_deployment_group", Type::String).replaces(),
-    required("mirroring_deployment_id", Type::String).replaces(),
+    optional("mirroring_deployment_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),

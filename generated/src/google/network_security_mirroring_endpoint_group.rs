@@ -23,7 +23,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     optional("mirroring_deployment_group", Type::String).replaces(),
     optional("mirroring_deployment_groups", Type::List(&Type::String)).replaces(),
-    required("mirroring_endpoint_group_id", Type::String).replaces(),
+    optional("mirroring_endpoint_group_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),

@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("mirroring_endpoint_group", Type::String).replaces(),
     optional("mirroring_endpoint_group_association_id", Type::String).replaces(),
     output("name", Type::String),
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
     output("state", Type::String),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     optional("location", Type::String).default(r#""global""#),
     optional("mtls_policy", Type::List(&Type::Block(&MTLS_POLICY))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("server_certificate", Type::List(&Type::Block(&SERVER_CERTIFICATE))),
     output("terraform_labels", Type::Map(&Type::String)),

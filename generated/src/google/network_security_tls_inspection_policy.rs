@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("location", Type::String),
     optional("min_tls_version", Type::String).default(r#""TLS_VERSION_UNSPECIFIED""#),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("tls_feature_profile", Type::String).default(r#""PROFILE_UNSPECIFIED""#),

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("interception_port", Type::Number),
     optional("labels", Type::Map(&Type::String)),
     optional("location", Type::String).replaces().default(r#""global""#),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     output("terraform_labels", Type::Map(&Type::String)),

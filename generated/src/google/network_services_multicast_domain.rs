@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_network_services_multicast
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("admin_network", Type::String).replaces(),
+    required("admin_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("connection_config", Type::List(&Type::Block(&CONNECTION_CONFIG))),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     optional("multicast_domain_group", Type::String).replaces(),
-    required("multicast_domain_id", Type::String).replaces(),
+    optional("multicast_domain_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("state", Type::List(&Type::Block(&STATE))),

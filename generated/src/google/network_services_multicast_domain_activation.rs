@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     required("multicast_domain", Type::String).replaces(),
-    required("multicast_domain_activation_id", Type::String).replaces(),
+    optional("multicast_domain_activation_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("state", Type::List(&Type::Block(&STATE))),

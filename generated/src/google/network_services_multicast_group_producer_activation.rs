@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
-    required("multicast_group_producer_activation_id", Type::String).replaces(),
+    optional("multicast_group_producer_activation_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("multicast_group_range_activation", Type::String).replaces(),
     required("multicast_producer_association", Type::String).replaces(),
     output("name", Type::String),

@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     optional("log_config", Type::List(&Type::Block(&LOG_CONFIG))),
     required("multicast_domain", Type::String).replaces(),
-    required("multicast_group_range_id", Type::String).replaces(),
+    optional("multicast_group_range_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     optional("require_explicit_accept", Type::Bool),

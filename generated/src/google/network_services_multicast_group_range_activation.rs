@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     required("multicast_domain_activation", Type::String).replaces(),
     output("multicast_group_consumer_activations", Type::List(&Type::String)),
     required("multicast_group_range", Type::String).replaces(),
-    required("multicast_group_range_activation_id", Type::String).replaces(),
+    optional("multicast_group_range_activation_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(48), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
     output("state", Type::List(&Type::Block(&STATE))),

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_notebooks_instance_iam_pol
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("instance_name", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/instances/")]),
+    required("instance_name", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/instances/")]),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

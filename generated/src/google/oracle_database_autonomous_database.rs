@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_oracle_database_autonomous
 
 static FIELDS: Block = Block::new(&[
     optional("admin_password", Type::String).replaces(),
-    required("autonomous_database_id", Type::String).replaces(),
+    optional("autonomous_database_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("cidr", Type::String).replaces(),
     output("create_time", Type::String),
     computed("database", Type::String).replaces(),
@@ -24,9 +24,9 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("location", Type::String).replaces(),
     output("name", Type::String),
-    optional("network", Type::String).replaces(),
-    computed("odb_network", Type::String).replaces(),
-    computed("odb_subnet", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    computed("odb_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    computed("odb_subnet", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("peer_autonomous_databases", Type::List(&Type::String)),
     computed("project", Type::String).replaces(),
     computed("properties", Type::List(&Type::Block(&PROPERTIES))),

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_oracle_database_cloud_vm_c
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("backup_odb_subnet", Type::String).replaces(),
+    computed("backup_odb_subnet", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("backup_subnet_cidr", Type::String).replaces(),
     optional("cidr", Type::String).replaces(),
-    required("cloud_vm_cluster_id", Type::String).replaces(),
+    optional("cloud_vm_cluster_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("deletion_protection", Type::Bool).default("true"),
@@ -24,9 +24,9 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("location", Type::String).replaces(),
     output("name", Type::String),
-    optional("network", Type::String).replaces(),
-    computed("odb_network", Type::String).replaces(),
-    computed("odb_subnet", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    computed("odb_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    computed("odb_subnet", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     optional("properties", Type::List(&Type::Block(&PROPERTIES))).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

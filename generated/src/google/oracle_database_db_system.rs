@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_oracle_database_db_system"
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),
-    required("db_system_id", Type::String).replaces(),
+    optional("db_system_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("deletion_protection", Type::Bool).default("true"),
     required("display_name", Type::String).replaces(),
@@ -22,8 +22,8 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     output("oci_url", Type::String),
-    optional("odb_network", Type::String).replaces(),
-    required("odb_subnet", Type::String).replaces(),
+    optional("odb_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("odb_subnet", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("project", Type::String).replaces(),
     optional("properties", Type::List(&Type::Block(&PROPERTIES))).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("display_name", Type::String).replaces(),
     output("effective_labels", Type::Map(&Type::String)),
     output("entitlement_id", Type::String),
-    required("exascale_db_storage_vault_id", Type::String).replaces(),
+    optional("exascale_db_storage_vault_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("gcp_oracle_zone", Type::String).replaces(),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     optional("dry_run_spec", Type::List(&Type::Block(&DRY_RUN_SPEC))),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("parent", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("parent", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("spec", Type::List(&Type::Block(&DRY_RUN_SPEC))),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
@@ -38,7 +38,7 @@ static RULES: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))),
     optional("deny_all", Type::String),
     optional("enforce", Type::String),
-    optional("parameters", Type::String),
+    optional("parameters", Type::String).insensitive(&[Kind::Json]),
     optional("values", Type::List(&Type::Block(&VALUES))),
 ]);
 

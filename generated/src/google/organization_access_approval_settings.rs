@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ENROLLED_SERVICES: Block = Block::new(&[
-    required("cloud_product", Type::String),
+    required("cloud_product", Type::String).insensitive(&[Kind::Case]),
     optional("enrollment_level", Type::String).default(r#""BLOCK_ALL""#),
 ]);
 

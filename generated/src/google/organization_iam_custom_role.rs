@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     required("org_id", Type::String).replaces(),
     required("permissions", Type::Set(&Type::String)),
-    required("role_id", Type::String).replaces(),
+    optional("role_id", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MinLength(3), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("stage", Type::String).default(r#""GA""#),
     required("title", Type::String),
 ]);

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("org_id", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);
 
 #[test]

@@ -17,9 +17,9 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("instance_filter", Type::List(&Type::Block(&INSTANCE_FILTER))),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("os_policies", Type::List(&Type::Block(&OS_POLICIES))),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("reconciling", Type::Bool),
     output("revision_create_time", Type::String),
     output("revision_id", Type::String),
@@ -165,7 +165,7 @@ static RESOURCE_GROUPS: Block = Block::new(&[
 
 static ROLLOUT: Block = Block::new(&[
     required("disruption_budget", Type::List(&Type::Block(&DISRUPTION_BUDGET))),
-    required("min_wait_duration", Type::String),
+    required("min_wait_duration", Type::String).insensitive(&[Kind::Duration]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

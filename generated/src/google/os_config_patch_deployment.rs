@@ -39,7 +39,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     optional("one_time_schedule", Type::List(&Type::Block(&ONE_TIME_SCHEDULE))).replaces(),
     optional("patch_config", Type::List(&Type::Block(&PATCH_CONFIG))).replaces(),
-    required("patch_deployment_id", Type::String).replaces(),
+    optional("patch_deployment_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("recurring_schedule", Type::List(&Type::Block(&RECURRING_SCHEDULE))).replaces(),
     optional("rollout", Type::List(&Type::Block(&ROLLOUT))).replaces(),

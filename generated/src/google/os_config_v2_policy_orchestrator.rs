@@ -20,7 +20,7 @@ static FIELDS: Block = Block::new(&[
     required("orchestrated_resource", Type::List(&Type::Block(&ORCHESTRATED_RESOURCE))),
     optional("orchestration_scope", Type::List(&Type::Block(&ORCHESTRATION_SCOPE))),
     output("orchestration_state", Type::List(&Type::Block(&ORCHESTRATION_STATE))),
-    required("policy_orchestrator_id", Type::String).replaces(),
+    optional("policy_orchestrator_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("reconciling", Type::Bool),
     optional("state", Type::String),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("kms_key", Type::String),
     optional("labels", Type::Map(&Type::String)),
     output("name", Type::String),
-    required("parameter_id", Type::String).replaces(),
+    optional("parameter_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("policy_member", Type::List(&Type::Block(&POLICY_MEMBER))),
     computed("project", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),

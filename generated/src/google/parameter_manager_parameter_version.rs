@@ -14,9 +14,9 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     output("kms_key_version", Type::String),
     output("name", Type::String),
-    required("parameter", Type::String).replaces(),
+    required("parameter", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("parameter_data", Type::String).sensitive().replaces(),
-    required("parameter_version_id", Type::String).replaces(),
+    optional("parameter_version_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("update_time", Type::String),
 ]);

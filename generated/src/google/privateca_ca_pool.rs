@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("issuance_policy", Type::List(&Type::Block(&ISSUANCE_POLICY))),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("publishing_options", Type::List(&Type::Block(&PUBLISHING_OPTIONS))).undecided(),
     output("terraform_labels", Type::Map(&Type::String)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_privateca_ca_pool_iam_memb
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("ca_pool", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/caPools/")]),
+    required("ca_pool", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/caPools/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

@@ -9,10 +9,10 @@ pub static RESOURCE: Resource = Resource::new("google_privateca_ca_pool_iam_poli
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("ca_pool", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/caPools/")]),
+    required("ca_pool", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/caPools/")]),
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
 ]);

@@ -15,7 +15,7 @@ pub static RESOURCE: Resource = Resource::new("google_privateca_certificate", &F
 static FIELDS: Block = Block::new(&[
     optional("certificate_authority", Type::String).replaces(),
     output("certificate_description", Type::List(&Type::Block(&CERTIFICATE_DESCRIPTION))),
-    optional("certificate_template", Type::String).replaces(),
+    optional("certificate_template", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("config", Type::List(&Type::Block(&CONFIG))).replaces(),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -25,7 +25,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     optional("lifetime", Type::String).replaces().default(r#""315360000s""#),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("pem_certificate", Type::String),
     output("pem_certificate_chain", Type::List(&Type::String)),
     optional("pem_csr", Type::String).replaces(),

@@ -15,7 +15,7 @@ pub static RESOURCE: Resource = Resource::new("google_privateca_certificate_auth
 
 static FIELDS: Block = Block::new(&[
     output("access_urls", Type::List(&Type::Block(&ACCESS_URLS))),
-    required("certificate_authority_id", Type::String).replaces(),
+    optional("certificate_authority_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("config", Type::List(&Type::Block(&CONFIG))),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
@@ -148,7 +148,7 @@ static SUBJECT_KEY_ID: Block = Block::new(&[
 ]);
 
 static SUBORDINATE_CONFIG: Block = Block::new(&[
-    optional("certificate_authority", Type::String),
+    optional("certificate_authority", Type::String).insensitive(&[Kind::SelfLink]),
     computed("pem_issuer_chain", Type::List(&Type::Block(&PEM_ISSUER_CHAIN))),
 ]);
 

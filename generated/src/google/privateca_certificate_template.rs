@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     optional("maximum_lifetime", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("passthrough_extensions", Type::List(&Type::Block(&PASSTHROUGH_EXTENSIONS))),
     optional("predefined_values", Type::List(&Type::Block(&PREDEFINED_VALUES))),
     computed("project", Type::String).replaces(),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_privateca_certificate_temp
     .guard_deletes();
 
 static FIELDS: Block = Block::new(&[
-    required("certificate_template", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/certificateTemplates/")]),
+    required("certificate_template", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/certificateTemplates/")]),
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),

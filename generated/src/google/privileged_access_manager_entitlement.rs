@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("eligible_users", Type::List(&Type::Block(&ELIGIBLE_USERS))),
-    required("entitlement_id", Type::String).replaces(),
+    optional("entitlement_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(4), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("etag", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces(),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("folder_id", Type::String),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String),
+    optional("name", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MinLength(4), Naming::MaxLength(30), Naming::ReservedPrefixes(&["google_"]), Naming::Forbidden(&["google"]), Naming::Truncate, Naming::OwnName]),
     output("number", Type::String),
     optional("org_id", Type::String),
     required("project_id", Type::String).replaces(),

@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_project_iam_policy", &FIEL
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     required("project", Type::String).replaces().insensitive(&[Kind::Ignore("^projects/")]),
 ]);

@@ -15,7 +15,7 @@ pub static RESOURCE: Resource = Resource::new("google_project_organization_polic
 
 static FIELDS: Block = Block::new(&[
     optional("boolean_policy", Type::List(&Type::Block(&BOOLEAN_POLICY))),
-    required("constraint", Type::String).replaces(),
+    required("constraint", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("etag", Type::String),
     computed("id", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     optional("disable_dependent_services", Type::Bool),
     optional("disable_on_destroy", Type::Bool),
     computed("id", Type::String),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("service", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_pubsub_lite_reservation", 
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["goog", "google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("region", Type::String).replaces(),
     required("throughput_capacity", Type::Number),

@@ -12,11 +12,11 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("delivery_config", Type::List(&Type::Block(&DELIVERY_CONFIG))),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["goog", "google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("region", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("topic", Type::String).replaces(),
+    required("topic", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("zone", Type::String).replaces(),
 ]);
 

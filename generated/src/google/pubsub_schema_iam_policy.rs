@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_pubsub_schema_iam_policy",
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
-    required("schema", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/schemas/")]),
+    required("schema", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/schemas/")]),
 ]);

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     optional("message_retention_duration", Type::String).default(r#""604800s""#),
     optional("message_transforms", Type::List(&Type::Block(&MESSAGE_TRANSFORMS))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["goog", "google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("push_config", Type::List(&Type::Block(&PUSH_CONFIG))),
     optional("retain_acked_messages", Type::Bool),

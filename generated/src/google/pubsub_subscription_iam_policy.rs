@@ -12,7 +12,7 @@ pub static RESOURCE: Resource = Resource::new("google_pubsub_subscription_iam_po
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
-    required("subscription", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/subscriptions/")]),
+    required("subscription", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/subscriptions/")]),
 ]);

@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     optional("message_retention_duration", Type::String),
     computed("message_storage_policy", Type::List(&Type::Block(&MESSAGE_STORAGE_POLICY))),
     optional("message_transforms", Type::List(&Type::Block(&MESSAGE_TRANSFORMS))),
-    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("name", Type::String).replaces().insensitive(&[Kind::SelfLink]).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["goog", "google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("schema_settings", Type::List(&Type::Block(&SCHEMA_SETTINGS))),
     optional("tags", Type::Map(&Type::String)).replaces(),

@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("ios_settings", Type::List(&Type::Block(&IOS_SETTINGS))),
     optional("labels", Type::Map(&Type::String)),
     output("name", Type::String),
-    computed("project", Type::String).replaces(),
+    computed("project", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("testing_options", Type::List(&Type::Block(&TESTING_OPTIONS))).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

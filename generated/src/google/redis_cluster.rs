@@ -137,7 +137,7 @@ static PSC_CONFIG: Block = Block::new(&[
 ]);
 
 static PSC_CONFIGS: Block = Block::new(&[
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static PSC_CONNECTIONS: Block = Block::new(&[

@@ -30,7 +30,7 @@ static PSC_CONNECTION: Block = Block::new(&[
     required("address", Type::String),
     output("connection_type", Type::String),
     required("forwarding_rule", Type::String),
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
     computed("project_id", Type::String),
     required("psc_connection_id", Type::String),
     output("psc_connection_status", Type::String),

@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     computed("alternative_location_id", Type::String).replaces(),
     optional("auth_enabled", Type::Bool).default("false"),
     output("auth_string", Type::String).sensitive(),
-    computed("authorized_network", Type::String).replaces(),
+    computed("authorized_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("connect_mode", Type::String).replaces().default(r#""DIRECT_PEERING""#),
     output("create_time", Type::String),
     output("current_location_id", Type::String),
@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     output("maintenance_schedule", Type::List(&Type::Block(&MAINTENANCE_SCHEDULE))),
     computed("maintenance_version", Type::String),
     required("memory_size_gb", Type::Number),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(40), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("nodes", Type::List(&Type::Block(&NODES))),
     computed("persistence_config", Type::List(&Type::Block(&PERSISTENCE_CONFIG))),
     output("persistence_iam_identity", Type::String),
@@ -103,3 +103,25 @@ static WEEKLY_MAINTENANCE_WINDOW: Block = Block::new(&[
     output("duration", Type::String),
     required("start_time", Type::List(&Type::Block(&START_TIME))),
 ]);
+
+#[test]
+fn a_path_is_the_network_that_its_url_is() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"authorized_network": "projects/p/global/networks/main"}"#)
+        .inputs(
+            r#"{"authorized_network": "https://www.googleapis.com/compute/v1/projects/p/global/networks/main"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_network_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(r#"{"authorized_network": "projects/p/global/networks/main"}"#)
+        .inputs(
+            r#"{"authorized_network": "https://www.googleapis.com/compute/v1/projects/p/global/networks/other"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

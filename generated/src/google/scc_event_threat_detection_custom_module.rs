@@ -7,7 +7,7 @@ pub static RESOURCE: Resource = Resource::new("google_scc_event_threat_detection
     .legacy_types();
 
 static FIELDS: Block = Block::new(&[
-    required("config", Type::String),
+    required("config", Type::String).insensitive(&[Kind::Json]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("display_name", Type::String),
     required("enablement_state", Type::String),

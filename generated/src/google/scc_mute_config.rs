@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("filter", Type::String),
     computed("id", Type::String),
     output("most_recent_editor", Type::String),
-    required("mute_config_id", Type::String).replaces(),
+    optional("mute_config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("name", Type::String),
     required("parent", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_scc_project_scc_big_query_
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("big_query_export_id", Type::String).replaces(),
+    optional("big_query_export_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     optional("dataset", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),

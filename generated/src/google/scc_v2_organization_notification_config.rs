@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("google_scc_v2_organization_notifi
     .identity(&["config_id", "location", "organization"]);
 
 static FIELDS: Block = Block::new(&[
-    required("config_id", Type::String).replaces(),
+    optional("config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     computed("id", Type::String),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     required("organization", Type::String).replaces(),
     required("role", Type::String).replaces(),
-    required("source", Type::String).replaces().insensitive(&[Kind::ShortFor("organizations/{organization}/sources/")]),
+    required("source", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("organizations/{organization}/sources/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("organization", Type::String).replaces(),
-    required("policy_data", Type::String),
-    required("source", Type::String).replaces().insensitive(&[Kind::ShortFor("organizations/{organization}/sources/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
+    required("source", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("organizations/{organization}/sources/")]),
 ]);

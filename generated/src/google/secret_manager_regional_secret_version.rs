@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     optional("is_secret_data_base64", Type::Bool).replaces(),
     output("location", Type::String),
     output("name", Type::String),
-    required("secret", Type::String).replaces(),
+    required("secret", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("secret_data", Type::String).sensitive().replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("version", Type::String),

@@ -27,7 +27,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     required("replication", Type::List(&Type::Block(&REPLICATION))),
     optional("rotation", Type::List(&Type::Block(&ROTATION))),
-    required("secret_id", Type::String).replaces(),
+    optional("secret_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("tags", Type::Map(&Type::String)).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

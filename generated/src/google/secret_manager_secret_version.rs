@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     optional("is_secret_data_base64", Type::Bool).replaces(),
     output("name", Type::String),
     computed("project", Type::String).replaces(),
-    required("secret", Type::String).replaces(),
+    required("secret", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("secret_data", Type::String).sensitive().replaces(),
     optional("secret_data_wo", Type::String).write_only().exact(),
     optional("secret_data_wo_version", Type::Number).replaces().default("0"),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("google_secure_source_manager_bran
 
 static FIELDS: Block = Block::new(&[
     optional("allow_stale_reviews", Type::Bool),
-    required("branch_rule_id", Type::String),
+    optional("branch_rule_id", Type::String).autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("disabled", Type::Bool),

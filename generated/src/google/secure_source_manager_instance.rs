@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("effective_labels", Type::Map(&Type::String)),
     output("host_config", Type::List(&Type::Block(&HOST_CONFIG))),
     computed("id", Type::String),
-    required("instance_id", Type::String).replaces(),
+    optional("instance_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("kms_key", Type::String).replaces(),
     optional("labels", Type::Map(&Type::String)).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     required("location", Type::String).replaces(),

@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     computed("location", Type::String).replaces(),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
-    required("repository_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/repositories/")]),
+    required("repository_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/repositories/")]),
     required("role", Type::String).replaces(),
 ]);
 

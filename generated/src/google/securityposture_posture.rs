@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     output("name", Type::String),
     required("parent", Type::String).replaces(),
     required("policy_sets", Type::List(&Type::Block(&POLICY_SETS))),
-    required("posture_id", Type::String).replaces(),
+    optional("posture_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("reconciling", Type::Bool),
     output("revision_id", Type::String),
     required("state", Type::String),

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("name", Type::String),
     required("parent", Type::String).replaces(),
-    required("posture_deployment_id", Type::String).replaces(),
+    optional("posture_deployment_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("posture_id", Type::String),
     required("posture_revision_id", Type::String),
     output("reconciling", Type::Bool),

@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_service_account", &FIELDS)
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("account_id", Type::String).replaces(),
+    optional("account_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(6), Naming::MaxLength(30), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("create_ignore_already_exists", Type::Bool),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),

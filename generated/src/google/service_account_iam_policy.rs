@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_service_account_iam_policy
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     required("service_account_id", Type::String).replaces(),
 ]);

@@ -10,11 +10,11 @@ pub static RESOURCE: Resource = Resource::new("google_service_directory_endpoint
 static FIELDS: Block = Block::new(&[
     optional("address", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
-    required("endpoint_id", Type::String).replaces(),
+    optional("endpoint_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("id", Type::String),
     optional("metadata", Type::Map(&Type::String)),
     output("name", Type::String),
-    optional("network", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("port", Type::Number),
     required("service", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

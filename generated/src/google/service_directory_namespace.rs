@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
     output("name", Type::String),
-    required("namespace_id", Type::String).replaces(),
+    optional("namespace_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("metadata", Type::Map(&Type::String)),
     output("name", Type::String),
     required("namespace", Type::String),
-    required("service_id", Type::String).replaces(),
+    optional("service_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

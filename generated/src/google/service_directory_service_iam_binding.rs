@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
-    required("name", Type::String).replaces(),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("role", Type::String).replaces(),
 ]);
 

@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_service_directory_service_
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("name", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("google_service_networking_connect
 static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("peering", Type::String),
-    required("reserved_peering_ranges", Type::List(&Type::String)),
+    required("reserved_peering_ranges", Type::List(&Type::String)).insensitive(&[Kind::Order]),
     required("service", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     optional("update_on_creation_fail", Type::Bool),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_service_networking_vpc_ser
 static FIELDS: Block = Block::new(&[
     required("enabled", Type::Bool),
     computed("id", Type::String),
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("project", Type::String).replaces(),
     required("service", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),

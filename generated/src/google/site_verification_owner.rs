@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     required("email", Type::String).replaces(),
     computed("id", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    required("web_resource_id", Type::String).replaces(),
+    required("web_resource_id", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

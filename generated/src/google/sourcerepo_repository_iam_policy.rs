@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("google_sourcerepo_repository_iam_
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     required("repository", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/repos/")]),
 ]);

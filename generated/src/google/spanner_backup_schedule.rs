@@ -13,13 +13,13 @@ pub static RESOURCE: Resource = Resource::new("google_spanner_backup_schedule", 
     ]);
 
 static FIELDS: Block = Block::new(&[
-    required("database", Type::String).replaces(),
+    required("database", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("encryption_config", Type::List(&Type::Block(&ENCRYPTION_CONFIG))),
     optional("full_backup_spec", Type::List(&Type::Block(&FULL_BACKUP_SPEC))).replaces(),
     computed("id", Type::String),
     optional("incremental_backup_spec", Type::List(&Type::Block(&FULL_BACKUP_SPEC))).replaces(),
-    required("instance", Type::String).replaces(),
+    required("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("name", Type::String).replaces(),
     computed("project", Type::String).replaces(),
     required("retention_duration", Type::String),

@@ -16,7 +16,7 @@ pub static RESOURCE: Resource = Resource::new("google_spanner_instance", &FIELDS
 
 static FIELDS: Block = Block::new(&[
     optional("autoscaling_config", Type::List(&Type::Block(&AUTOSCALING_CONFIG))),
-    required("config", Type::String).replaces(),
+    required("config", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("default_backup_schedule_type", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("display_name", Type::String),

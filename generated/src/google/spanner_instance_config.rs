@@ -25,8 +25,8 @@ static FIELDS: Block = Block::new(&[
 
 static REPLICAS: Block = Block::new(&[
     optional("default_leader_location", Type::Bool).undecided(),
-    optional("location", Type::String).replaces(),
-    optional("type", Type::String).replaces(),
+    optional("location", Type::String).replaces().insensitive(&[Kind::Case]),
+    optional("type", Type::String).replaces().insensitive(&[Kind::Case]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

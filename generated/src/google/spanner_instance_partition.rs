@@ -16,12 +16,12 @@ pub static RESOURCE: Resource = Resource::new("google_spanner_instance_partition
 
 static FIELDS: Block = Block::new(&[
     optional("autoscaling_config", Type::List(&Type::Block(&AUTOSCALING_CONFIG))),
-    required("config", Type::String).replaces(),
+    required("config", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     required("display_name", Type::String),
     computed("id", Type::String),
-    required("instance", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    required("instance", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::LastCharset("a-z0-9"), Naming::MinLength(2), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("node_count", Type::Number),
     computed("processing_units", Type::Number),
     computed("project", Type::String).replaces(),

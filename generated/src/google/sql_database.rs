@@ -9,12 +9,12 @@ pub static RESOURCE: Resource = Resource::new("google_sql_database", &FIELDS)
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    computed("charset", Type::String),
+    computed("charset", Type::String).insensitive(&[Kind::Case]),
     computed("collation", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     required("instance", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("self_link", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -158,7 +158,7 @@ static IP_CONFIGURATION: Block = Block::new(&[
     optional("custom_subject_alternative_names", Type::Set(&Type::String)),
     optional("enable_private_path_for_google_cloud_services", Type::Bool),
     optional("ipv4_enabled", Type::Bool).default("true"),
-    optional("private_network", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]),
+    optional("private_network", Type::String).replaces_when(&[Condition::On(Transition::new().moving(Motion::Removed))]).insensitive(&[Kind::SelfLink]),
     optional("psc_config", Type::Set(&Type::Block(&PSC_CONFIG))),
     computed("server_ca_mode", Type::String),
     optional("server_ca_pool", Type::String),
@@ -197,7 +197,7 @@ static POINT_IN_TIME_RESTORE_CONTEXT: Block = Block::new(&[
 ]);
 
 static PSC_AUTO_CONNECTIONS: Block = Block::new(&[
-    required("consumer_network", Type::String),
+    required("consumer_network", Type::String).insensitive(&[Kind::SelfLink]),
     output("consumer_network_status", Type::String),
     optional("consumer_service_project_id", Type::String),
     output("ip_address", Type::String),
@@ -274,7 +274,7 @@ static SETTINGS: Block = Block::new(&[
     optional("disk_autoresize", Type::Bool).default("true"),
     optional("disk_autoresize_limit", Type::Number).default("0"),
     computed("disk_size", Type::Number),
-    computed("disk_type", Type::String).replaces(),
+    computed("disk_type", Type::String).replaces().insensitive(&[Kind::Case]),
     computed("edition", Type::String),
     output("effective_availability_type", Type::String),
     optional("enable_dataplex_integration", Type::Bool),

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     optional("dump_file_path", Type::String).replaces(),
     required("host", Type::String).replaces(),
     computed("id", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("password", Type::String).sensitive().replaces(),
     optional("port", Type::Number).replaces().default("3306"),
     computed("project", Type::String).replaces(),

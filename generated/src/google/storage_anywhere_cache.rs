@@ -9,7 +9,7 @@ pub static RESOURCE: Resource = Resource::new("google_storage_anywhere_cache", &
 static FIELDS: Block = Block::new(&[
     optional("admission_policy", Type::String).default(r#""admit-on-first-miss""#),
     output("anywhere_cache_id", Type::String),
-    required("bucket", Type::String).replaces(),
+    required("bucket", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),

@@ -34,7 +34,7 @@ static FIELDS: Block = Block::new(&[
     optional("lifecycle_rule", Type::List(&Type::Block(&LIFECYCLE_RULE))),
     required("location", Type::String).replaces().insensitive(&[Kind::Case]),
     optional("logging", Type::List(&Type::Block(&LOGGING))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["goog", "google_"]), Naming::Forbidden(&["google"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("project_number", Type::Number),
     computed("public_access_prevention", Type::String),
@@ -153,7 +153,7 @@ static VERSIONING: Block = Block::new(&[
 
 static VPC_NETWORK_SOURCES: Block = Block::new(&[
     required("allowed_ip_cidr_ranges", Type::List(&Type::String)),
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static WEBSITE: Block = Block::new(&[
@@ -190,6 +190,15 @@ fn neither_the_case_of_a_location_nor_a_block_that_the_service_filled_in_is_a_ch
             r#"{"default_event_based_hold": false, "enable_object_retention": false, "force_destroy": false, "hierarchical_namespace": [{"enabled": false}], "location": "EU", "name": "assets", "requester_pays": false, "soft_delete_policy": [{"retention_duration_seconds": 604800}], "storage_class": "STANDARD"}"#,
         )
         .inputs(r#"{"location": "eu", "name": "assets"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn the_name_may_be_left_out() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Create)
+        .inputs(r#"{"location": "EU"}"#)
+        .name_matches(&[("name", "^example-[0-9a-f]{7}$")]);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

@@ -15,5 +15,5 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     optional("predefined_acl", Type::String).replaces(),
-    computed("role_entity", Type::List(&Type::String)),
+    computed("role_entity", Type::List(&Type::String)).insensitive(&[Kind::Order]),
 ]);

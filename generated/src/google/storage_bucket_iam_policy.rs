@@ -12,7 +12,7 @@ static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces().insensitive(&[Kind::Ignore("^b/")]),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     optional("timeouts", Type::Block(&TIMEOUTS)),
 ]);
 

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("google_storage_default_object_acc
     .identity(&["bucket", "entity"]);
 
 static FIELDS: Block = Block::new(&[
-    required("bucket", Type::String),
+    required("bucket", Type::String).insensitive(&[Kind::SelfLink]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     output("domain", Type::String),
     output("email", Type::String),

@@ -16,7 +16,7 @@ pub static RESOURCE: Resource = Resource::new("google_storage_insights_dataset_c
 static FIELDS: Block = Block::new(&[
     computed("activity_data_retention_period_days", Type::Number),
     output("create_time", Type::String),
-    required("dataset_config_id", Type::String).replaces(),
+    optional("dataset_config_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("dataset_config_state", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),

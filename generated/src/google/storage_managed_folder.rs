@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("google_storage_managed_folder", &
     .identity(&["bucket", "name"]);
 
 static FIELDS: Block = Block::new(&[
-    required("bucket", Type::String).replaces(),
+    required("bucket", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("create_time", Type::String),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("force_destroy", Type::Bool).default("false"),

@@ -13,7 +13,7 @@ static FIELDS: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("managed_folder", Type::String).replaces(),
+    required("managed_folder", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     required("role", Type::String).replaces(),
 ]);

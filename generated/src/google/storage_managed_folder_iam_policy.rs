@@ -12,6 +12,6 @@ static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),
     output("etag", Type::String),
     computed("id", Type::String),
-    required("managed_folder", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("managed_folder", Type::String).replaces().insensitive(&[Kind::SelfLink]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
 ]);

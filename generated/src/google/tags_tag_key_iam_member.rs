@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     required("role", Type::String).replaces(),
-    required("tag_key", Type::String).replaces().insensitive(&[Kind::ShortFor("tagKeys/")]),
+    required("tag_key", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("tagKeys/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

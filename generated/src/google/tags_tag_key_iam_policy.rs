@@ -11,6 +11,6 @@ pub static RESOURCE: Resource = Resource::new("google_tags_tag_key_iam_policy", 
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
-    required("tag_key", Type::String).replaces().insensitive(&[Kind::ShortFor("tagKeys/")]),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
+    required("tag_key", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("tagKeys/")]),
 ]);

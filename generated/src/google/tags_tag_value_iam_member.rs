@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("member", Type::String).replaces().insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     required("role", Type::String).replaces(),
-    required("tag_value", Type::String).replaces().insensitive(&[Kind::ShortFor("tagValues/")]),
+    required("tag_value", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("tagValues/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -9,9 +9,9 @@ pub static RESOURCE: Resource = Resource::new("google_vector_search_collection",
     .scope(&["project"]);
 
 static FIELDS: Block = Block::new(&[
-    required("collection_id", Type::String).replaces(),
+    optional("collection_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     output("create_time", Type::String),
-    optional("data_schema", Type::String),
+    optional("data_schema", Type::String).insensitive(&[Kind::Json]),
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Some(r#""DELETE""#))).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     optional("description", Type::String),
     optional("display_name", Type::String),

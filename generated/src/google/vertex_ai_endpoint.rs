@@ -28,14 +28,14 @@ static FIELDS: Block = Block::new(&[
     required("location", Type::String).replaces(),
     output("model_deployment_monitoring_job", Type::String),
     required("name", Type::String).replaces(),
-    optional("network", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("predict_request_response_logging_config", Type::List(&Type::Block(&PREDICT_REQUEST_RESPONSE_LOGGING_CONFIG))),
     optional("private_service_connect_config", Type::List(&Type::Block(&PRIVATE_SERVICE_CONNECT_CONFIG))).replaces_when(&[Condition::On(Transition::new().from(Test::Not(&Test::Set)))]),
     computed("project", Type::String).replaces(),
     optional("region", Type::String).replaces(),
     output("terraform_labels", Type::Map(&Type::String)),
     optional("timeouts", Type::Block(&TIMEOUTS)),
-    computed("traffic_split", Type::String),
+    computed("traffic_split", Type::String).insensitive(&[Kind::Json]),
     output("update_time", Type::String),
 ]);
 
@@ -108,7 +108,7 @@ static PSC_AUTOMATION_CONFIGS: Block = Block::new(&[
     output("error_message", Type::String),
     output("forwarding_rule", Type::String),
     output("ip_address", Type::String),
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
     required("project_id", Type::String),
     output("state", Type::String),
 ]);

@@ -139,7 +139,7 @@ static PSC_AUTOMATION_CONFIGS: Block = Block::new(&[
     output("error_message", Type::String).in_place(),
     output("forwarding_rule", Type::String).in_place(),
     output("ip_address", Type::String).in_place(),
-    required("network", Type::String).replaces(),
+    required("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     required("project_id", Type::String).replaces(),
     output("state", Type::String).in_place(),
 ]);

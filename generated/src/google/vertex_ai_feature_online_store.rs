@@ -22,7 +22,7 @@ static FIELDS: Block = Block::new(&[
     optional("force_destroy", Type::Bool).default("false"),
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Separator("_"), Naming::Charset("a-z0-9_"), Naming::FirstCharset("a-z"), Naming::MaxLength(60), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("optimized", Type::List(&Type::Block(&OPTIMIZED))),
     computed("project", Type::String).replaces(),
     computed("region", Type::String).replaces(),

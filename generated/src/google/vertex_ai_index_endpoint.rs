@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("labels", Type::Map(&Type::String)),
     output("name", Type::String),
-    optional("network", Type::String).replaces(),
+    optional("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     computed("private_service_connect_config", Type::List(&Type::Block(&PRIVATE_SERVICE_CONNECT_CONFIG))),
     computed("project", Type::String).replaces(),
     output("public_endpoint_domain_name", Type::String),
@@ -43,7 +43,7 @@ static PRIVATE_SERVICE_CONNECT_CONFIG: Block = Block::new(&[
 ]);
 
 static PSC_AUTOMATION_CONFIGS: Block = Block::new(&[
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
     required("project_id", Type::String),
 ]);
 

@@ -55,7 +55,7 @@ static DEVELOPER_CONNECT_SOURCE: Block = Block::new(&[
 
 static DNS_PEERING_CONFIGS: Block = Block::new(&[
     required("domain", Type::String),
-    required("target_network", Type::String),
+    required("target_network", Type::String).insensitive(&[Kind::SelfLink]),
     required("target_project", Type::String),
 ]);
 
@@ -114,7 +114,7 @@ static SOURCE_CODE_SPEC: Block = Block::new(&[
 
 static SPEC: Block = Block::new(&[
     optional("agent_framework", Type::String),
-    optional("class_methods", Type::String),
+    optional("class_methods", Type::String).insensitive(&[Kind::Json]),
     optional("container_spec", Type::List(&Type::Block(&CONTAINER_SPEC))),
     optional("deployment_spec", Type::List(&Type::Block(&DEPLOYMENT_SPEC))),
     output("effective_identity", Type::String),

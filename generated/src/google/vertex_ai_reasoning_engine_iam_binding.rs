@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("members", Type::Set(&Type::String)).insensitive(&[Kind::CaseIn("^(?:deleted:|iamMember:)?(?:user|group|serviceAccount|domain|project(?:Owner|Editor|Viewer)):(.*)")]),
     computed("project", Type::String).replaces(),
-    required("reasoning_engine", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/reasoningEngines/")]),
+    required("reasoning_engine", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/reasoningEngines/")]),
     computed("region", Type::String).replaces(),
     required("role", Type::String).replaces(),
 ]);

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_vertex_ai_reasoning_engine
 static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
-    required("reasoning_engine", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{region}/reasoningEngines/")]),
+    required("reasoning_engine", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{region}/reasoningEngines/")]),
     computed("region", Type::String).replaces(),
 ]);

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     computed("deletion_policy", Type::String).default_by(DefaultValue::Setting("deletion_policy", Option::None)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Not(&Test::Set)).to(Test::Equals(r#""DELETE""#)))]),
     computed("id", Type::String),
     output("management", Type::Bool),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     optional("node_type_configs", Type::Set(&Type::Block(&NODE_TYPE_CONFIGS))),
     required("parent", Type::String).replaces(),
     output("state", Type::String),
@@ -58,7 +58,7 @@ static DATASTORE_NETWORK: Block = Block::new(&[
     optional("connection_count", Type::Number).default("4"),
     optional("mtu", Type::Number),
     output("network_peering", Type::String),
-    required("subnet", Type::String),
+    required("subnet", Type::String).insensitive(&[Kind::SelfLink]),
 ]);
 
 static NODE_TYPE_CONFIGS: Block = Block::new(&[

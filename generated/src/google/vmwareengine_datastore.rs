@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("description", Type::String),
     computed("id", Type::String),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("nfs_datastore", Type::List(&Type::Block(&NFS_DATASTORE))),
     computed("project", Type::String).replaces(),
     output("state", Type::String),
@@ -36,7 +36,7 @@ static NFS_DATASTORE: Block = Block::new(&[
 
 static THIRD_PARTY_FILE_SERVICE: Block = Block::new(&[
     required("file_share", Type::String),
-    required("network", Type::String),
+    required("network", Type::String).insensitive(&[Kind::SelfLink]),
     required("servers", Type::List(&Type::String)),
 ]);
 

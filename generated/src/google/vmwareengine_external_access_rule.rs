@@ -16,7 +16,7 @@ static FIELDS: Block = Block::new(&[
     required("destination_ports", Type::List(&Type::String)),
     computed("id", Type::String),
     required("ip_protocol", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("parent", Type::String).replaces(),
     required("priority", Type::Number),
     required("source_ip_ranges", Type::List(&Type::Block(&SOURCE_IP_RANGES))),

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("external_ip", Type::String),
     computed("id", Type::String),
     required("internal_ip", Type::String),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("parent", Type::String).replaces(),
     output("state", Type::String),
     optional("timeouts", Type::Block(&TIMEOUTS)),

@@ -17,8 +17,8 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     optional("import_custom_routes", Type::Bool).default("true"),
     optional("import_custom_routes_with_public_ip", Type::Bool).default("true"),
-    required("name", Type::String).replaces(),
-    required("peer_network", Type::String),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
+    required("peer_network", Type::String).insensitive(&[Kind::SelfLink]),
     required("peer_network_type", Type::String),
     computed("project", Type::String).replaces(),
     output("state", Type::String),
@@ -26,7 +26,7 @@ static FIELDS: Block = Block::new(&[
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),
     output("update_time", Type::String),
-    required("vmware_engine_network", Type::String),
+    required("vmware_engine_network", Type::String).insensitive(&[Kind::SelfLink]),
     output("vmware_engine_network_canonical", Type::String),
 ]);
 

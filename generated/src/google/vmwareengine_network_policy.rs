@@ -17,12 +17,12 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     computed("internet_access", Type::List(&Type::Block(&EXTERNAL_IP))),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     optional("timeouts", Type::Block(&TIMEOUTS)),
     output("uid", Type::String),
     output("update_time", Type::String),
-    required("vmware_engine_network", Type::String).replaces(),
+    required("vmware_engine_network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("vmware_engine_network_canonical", Type::String),
 ]);
 

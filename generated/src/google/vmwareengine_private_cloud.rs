@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
     computed("id", Type::String),
     required("location", Type::String).replaces(),
     required("management_cluster", Type::List(&Type::Block(&MANAGEMENT_CLUSTER))),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     required("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))),
     output("nsx", Type::List(&Type::Block(&HCX))),
     computed("project", Type::String).replaces(),
@@ -71,7 +71,7 @@ static NETWORK_CONFIG: Block = Block::new(&[
     output("dns_server_ip", Type::String),
     required("management_cidr", Type::String),
     output("management_ip_address_layout_version", Type::Number),
-    optional("vmware_engine_network", Type::String),
+    optional("vmware_engine_network", Type::String).insensitive(&[Kind::SelfLink]),
     output("vmware_engine_network_canonical", Type::String),
 ]);
 

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     optional("instance_owners", Type::List(&Type::String)).replaces(),
     optional("labels", Type::Map(&Type::String)),
     required("location", Type::String).replaces(),
-    required("name", Type::String).replaces(),
+    optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
     computed("project", Type::String).replaces(),
     output("proxy_uri", Type::String),
     output("state", Type::String),
@@ -78,7 +78,7 @@ static GCE_SETUP: Block = Block::new(&[
     computed("data_disks", Type::List(&Type::Block(&DATA_DISKS))),
     computed("disable_public_ip", Type::Bool).replaces(),
     optional("enable_ip_forwarding", Type::Bool).replaces(),
-    computed("machine_type", Type::String),
+    computed("machine_type", Type::String).insensitive(&[Kind::SelfLink]),
     computed("metadata", Type::Map(&Type::String)),
     computed("network_interfaces", Type::List(&Type::Block(&NETWORK_INTERFACES))),
     computed("reservation_affinity", Type::List(&Type::Block(&RESERVATION_AFFINITY))),
@@ -93,9 +93,9 @@ static HEALTH_INFO: Block = Block::new(&[
 
 static NETWORK_INTERFACES: Block = Block::new(&[
     computed("access_configs", Type::List(&Type::Block(&ACCESS_CONFIGS))).replaces(),
-    computed("network", Type::String).replaces(),
+    computed("network", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     optional("nic_type", Type::String).replaces(),
-    computed("subnet", Type::String).replaces(),
+    computed("subnet", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
 static RESERVATION_AFFINITY: Block = Block::new(&[

@@ -28,7 +28,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     optional("region", Type::String).replaces(),
     output("revision_id", Type::String),
-    computed("service_account", Type::String),
+    computed("service_account", Type::String).insensitive(&[Kind::SelfLink]),
     optional("source_contents", Type::String),
     output("state", Type::String),
     optional("tags", Type::Map(&Type::String)).replaces(),

@@ -29,7 +29,7 @@ static FIELDS: Block = Block::new(&[
     output("uid", Type::String),
     required("workstation_cluster_id", Type::String).replaces(),
     required("workstation_config_id", Type::String).replaces(),
-    required("workstation_id", Type::String).replaces(),
+    optional("workstation_id", Type::String).replaces().autoname(&[Naming::Charset("a-z0-9-"), Naming::FirstCharset("a-z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["google_"]), Naming::Truncate, Naming::OwnName]),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

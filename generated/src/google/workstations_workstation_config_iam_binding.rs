@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("project", Type::String).replaces(),
     required("role", Type::String).replaces(),
     required("workstation_cluster_id", Type::String).replaces(),
-    required("workstation_config_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/workstationClusters/{workstation_cluster_id}/workstationConfigs/")]),
+    required("workstation_config_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/workstationClusters/{workstation_cluster_id}/workstationConfigs/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

@@ -12,8 +12,8 @@ static FIELDS: Block = Block::new(&[
     output("etag", Type::String),
     computed("id", Type::String),
     computed("location", Type::String).replaces(),
-    required("policy_data", Type::String),
+    required("policy_data", Type::String).insensitive(&[Kind::Json]),
     computed("project", Type::String).replaces(),
     required("workstation_cluster_id", Type::String).replaces(),
-    required("workstation_config_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/workstationClusters/{workstation_cluster_id}/workstationConfigs/")]),
+    required("workstation_config_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/workstationClusters/{workstation_cluster_id}/workstationConfigs/")]),
 ]);

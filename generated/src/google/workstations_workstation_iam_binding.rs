@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
     required("role", Type::String).replaces(),
     required("workstation_cluster_id", Type::String).replaces(),
     required("workstation_config_id", Type::String).replaces(),
-    required("workstation_id", Type::String).replaces().insensitive(&[Kind::ShortFor("projects/{project}/locations/{location}/workstationClusters/{workstation_cluster_id}/workstationConfigs/{workstation_config_id}/workstations/")]),
+    required("workstation_id", Type::String).replaces().insensitive(&[Kind::SelfLink, Kind::ShortFor("projects/{project}/locations/{location}/workstationClusters/{workstation_cluster_id}/workstationConfigs/{workstation_config_id}/workstations/")]),
 ]);
 
 static CONDITION: Block = Block::new(&[

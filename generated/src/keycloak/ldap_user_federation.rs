@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     optional("cache", Type::List(&Type::Block(&CACHE))),
     optional("changed_sync_period", Type::Number).default("-1"),
     optional("connection_pooling", Type::Bool).default("false"),
-    optional("connection_timeout", Type::String),
+    optional("connection_timeout", Type::String).insensitive(&[Kind::Duration]),
     required("connection_url", Type::String),
     optional("custom_user_search_filter", Type::String),
     optional("debug", Type::String).default(r#""false""#),
@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
     optional("pagination", Type::Bool).default("true"),
     optional("priority", Type::Number).default("0"),
     required("rdn_ldap_attribute", Type::String),
-    optional("read_timeout", Type::String),
+    optional("read_timeout", Type::String).insensitive(&[Kind::Duration]),
     required("realm_id", Type::String).replaces(),
     optional("search_scope", Type::String).default(r#""ONE_LEVEL""#),
     optional("start_tls", Type::Bool).default("false"),
@@ -50,7 +50,7 @@ static CACHE: Block = Block::new(&[
     optional("eviction_day", Type::Number).default("-1"),
     optional("eviction_hour", Type::Number).default("-1"),
     optional("eviction_minute", Type::Number).default("-1"),
-    optional("max_lifespan", Type::String),
+    optional("max_lifespan", Type::String).insensitive(&[Kind::Duration]),
     optional("policy", Type::String).default(r#""DEFAULT""#),
 ]);
 

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static EXECUTOR: Block = Block::new(&[
-    optional("configuration", Type::Map(&Type::String)),
+    optional("configuration", Type::Map(&Type::String)).insensitive(&[Kind::Json]),
     required("name", Type::String),
 ]);
 
@@ -27,6 +27,32 @@ fn a_rename_keeps_the_profile() {
         .state(r#"{"description": "", "name": "strict", "realm_id": "r"}"#)
         .inputs(r#"{"name": "strict", "realm_id": "r"}"#)
         .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn its_members_do() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"executor": [{"configuration": {"allowed": "[\"a\",\"b\"]"}, "name": "secure"}]}"#,
+        )
+        .inputs(
+            r#"{"executor": [{"configuration": {"allowed": "[\"a\"]"}, "name": "secure"}]}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn the_layout_of_a_list_does_not_matter() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"executor": [{"configuration": {"allowed": "[\"a\",\"b\"]"}, "name": "secure"}]}"#,
+        )
+        .inputs(
+            r#"{"executor": [{"configuration": {"allowed": "[\"a\", \"b\"]"}, "name": "secure"}]}"#,
+        );
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

@@ -19,7 +19,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static CONDITION: Block = Block::new(&[
-    optional("configuration", Type::Map(&Type::String)),
+    optional("configuration", Type::Map(&Type::String)).insensitive(&[Kind::Json]),
     required("name", Type::String),
 ]);
 
@@ -36,12 +36,38 @@ fn a_rename_keeps_the_policy() {
 }
 
 #[test]
+fn its_members_do() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"condition": [{"configuration": {"roles": "[\"a\",\"b\"]"}, "name": "roles"}]}"#,
+        )
+        .inputs(
+            r#"{"condition": [{"configuration": {"roles": "[\"a\"]"}, "name": "roles"}]}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
 fn other_profiles_replace_the_policy() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
         .state(
             r#"{"enabled": true, "name": "all", "profiles": ["strict"], "realm_id": "r"}"#,
         )
         .inputs(r#"{"name": "all", "profiles": ["lax"], "realm_id": "r"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn the_layout_of_a_list_does_not_matter() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"condition": [{"configuration": {"roles": "[\"a\",\"b\"]"}, "name": "roles"}]}"#,
+        )
+        .inputs(
+            r#"{"condition": [{"configuration": {"roles": "[\"a\", \"b\"]"}, "name": "roles"}]}"#,
+        );
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

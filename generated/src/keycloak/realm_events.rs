@@ -15,7 +15,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled_event_types", Type::Set(&Type::String)),
     optional("events_enabled", Type::Bool),
     optional("events_expiration", Type::Number),
-    optional("events_listeners", Type::Set(&Type::String)),
+    optional("events_listeners", Type::Set(&Type::String)).rules(&[Rule::IgnoreChange(Transition::new().from(Test::Equals(r#"["jboss-logging"]"#)).to(Test::Not(&Test::Set)))]),
     computed("id", Type::String),
     required("realm_id", Type::String).replaces(),
 ]);
@@ -33,12 +33,30 @@ fn a_rename_keeps_the_events_on() {
 }
 
 #[test]
+fn asking_for_another_is() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(r#"{"events_listeners": ["jboss-logging"]}"#)
+        .inputs(r#"{"events_listeners": ["email"]}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
 fn dropping_the_switch_turns_them_off() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
         .state(
             r#"{"admin_events_details_enabled": false, "admin_events_enabled": false, "events_enabled": true, "events_expiration": 0, "realm_id": "r"}"#,
         )
         .inputs(r#"{"realm_id": "r"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn the_server_s_own_listener_is_no_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"events_listeners": ["jboss-logging"]}"#)
+        .inputs("{}");
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

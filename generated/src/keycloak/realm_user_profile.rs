@@ -18,7 +18,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ATTRIBUTE: Block = Block::new(&[
-    optional("annotations", Type::Map(&Type::String)),
+    optional("annotations", Type::Map(&Type::String)).insensitive(&[Kind::Json]),
     optional("display_name", Type::String),
     optional("enabled_when_scope", Type::Set(&Type::String)),
     optional("group", Type::String),
@@ -31,7 +31,7 @@ static ATTRIBUTE: Block = Block::new(&[
 ]);
 
 static GROUP: Block = Block::new(&[
-    optional("annotations", Type::Map(&Type::String)),
+    optional("annotations", Type::Map(&Type::String)).insensitive(&[Kind::Json]),
     optional("display_description", Type::String),
     optional("display_header", Type::String),
     required("name", Type::String),
@@ -43,7 +43,7 @@ static PERMISSIONS: Block = Block::new(&[
 ]);
 
 static VALIDATOR: Block = Block::new(&[
-    optional("config", Type::Map(&Type::String)),
+    optional("config", Type::Map(&Type::String)).insensitive(&[Kind::Json]),
     required("name", Type::String),
 ]);
 
@@ -60,6 +60,19 @@ fn a_rename_keeps_the_profile() {
 }
 
 #[test]
+fn the_layout_of_a_validator_s_options_does_not_matter() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"attribute": [{"name": "t", "validator": [{"config": {"options": "[\"a\",\"b\"]"}, "name": "options"}]}]}"#,
+        )
+        .inputs(
+            r#"{"attribute": [{"name": "t", "validator": [{"config": {"options": "[\"a\", \"b\"]"}, "name": "options"}]}]}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
 fn the_order_of_the_attributes_counts() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
         .state(
@@ -67,6 +80,19 @@ fn the_order_of_the_attributes_counts() {
         )
         .inputs(
             r#"{"attribute": [{"name": "email"}, {"name": "username"}], "realm_id": "r"}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn their_order_does() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"attribute": [{"name": "t", "validator": [{"config": {"options": "[\"a\",\"b\"]"}, "name": "options"}]}]}"#,
+        )
+        .inputs(
+            r#"{"attribute": [{"name": "t", "validator": [{"config": {"options": "[\"b\",\"a\"]"}, "name": "options"}]}]}"#,
         );
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);

@@ -17,7 +17,7 @@ pub static RESOURCE: Resource = Resource::new("keycloak_user", &FIELDS)
 
 static FIELDS: Block = Block::new(&[
     optional("attributes", Type::Map(&Type::String)),
-    optional("email", Type::String),
+    optional("email", Type::String).insensitive(&[Kind::Case]),
     optional("email_verified", Type::Bool).default("false"),
     optional("enabled", Type::Bool).default("true"),
     optional("federated_identity", Type::Set(&Type::Block(&FEDERATED_IDENTITY))),
@@ -55,12 +55,30 @@ fn a_rename_keeps_the_user() {
 }
 
 #[test]
+fn another_address_is() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(r#"{"email": "ann@example.com"}"#)
+        .inputs(r#"{"email": "anna@example.com"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
 fn another_username_is_another_user() {
     let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
         .state(
             r#"{"email_verified": false, "enabled": true, "import": false, "realm_id": "r", "username": "ann"}"#,
         )
         .inputs(r#"{"realm_id": "r", "username": "bob"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn capitals_in_an_address_are_no_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"email": "ann@example.com"}"#)
+        .inputs(r#"{"email": "Ann@Example.com"}"#);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

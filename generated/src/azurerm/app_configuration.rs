@@ -53,7 +53,7 @@ static PRIMARY_READ_KEY: Block = Block::new(&[
 static REPLICA: Block = Block::new(&[
     output("endpoint", Type::String),
     output("id", Type::String),
-    required("location", Type::String).insensitive(&[Kind::Case]),
+    required("location", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
     required("name", Type::String),
 ]);
 
@@ -63,3 +63,21 @@ static TIMEOUTS: Block = Block::new(&[
     optional("read", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn a_replica_s_place_has_two_spellings() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"replica": [{"location": "westeurope", "name": "west"}]}"#)
+        .inputs(r#"{"replica": [{"location": "West Europe", "name": "west"}]}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_place_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(r#"{"replica": [{"location": "westeurope", "name": "west"}]}"#)
+        .inputs(r#"{"replica": [{"location": "West US", "name": "west"}]}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -109,7 +109,7 @@ static DATABASE: Block = Block::new(&[
 static GEO_LOCATION: Block = Block::new(&[
     required("failover_priority", Type::Number),
     output("id", Type::String),
-    required("location", Type::String).insensitive(&[Kind::Case]),
+    required("location", Type::String).insensitive(&[Kind::Case, Kind::Spaces]),
     optional("zone_redundant", Type::Bool).undecided(),
 ]);
 

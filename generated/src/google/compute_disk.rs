@@ -38,7 +38,7 @@ static FIELDS: Block = Block::new(&[
     output("self_link", Type::String),
     computed("size", Type::Number).replaces_when(&[Condition::On(Transition::new().moving(Motion::Decreases))]),
     optional("snapshot", Type::String).replaces().insensitive(&[Kind::SelfLink]),
-    optional("source_disk", Type::String).replaces(),
+    optional("source_disk", Type::String).replaces().insensitive(&[Kind::SelfLink]),
     output("source_disk_id", Type::String),
     optional("source_image_encryption_key", Type::List(&Type::Block(&SOURCE_IMAGE_ENCRYPTION_KEY))).replaces(),
     output("source_image_id", Type::String),

@@ -11,12 +11,15 @@ use schema_runtime::{Map, Provider, Resource, Value};
 const SAMPLE: usize = 200;
 const SEED: u64 = 1;
 const MOST_FIELDS_OF_A_TYPE: usize = 40;
+/// In fields. One plan of a larger type can take seconds.
+const LARGEST_TYPE: usize = 400;
 const MOST_LEVELS: usize = 3;
 /// A stored value, another spelling of it, and a real change. The probe has tried none of them.
-const CASES: [[&str; 3]; 14] = [
+const CASES: [[&str; 3]; 15] = [
     ["northwest", "NorthWest", "northeast"],
     ["NORTHWEST", "northwest", "NORTHEAST"],
     ["northwest", "north west", "northwest2"],
+    ["user:ann@example.com", "user:Ann@Example.com", "user:anne@example.com"],
     ["line", "line\n", "lines"],
     ["host.example.com", "host.example.com.", "host.example.org"],
     ["/srv/data", "/srv/data/", "/srv/Data2"],
@@ -63,12 +66,13 @@ pub(crate) fn check(prober: &Prober<'_>, tables: &Provider<'_>) -> Result<bool, 
     let mut random = fastrand::Rng::with_seed(SEED);
     let mut types: Vec<_> = tables.resources().iter().map(|table| table.name()).collect();
     random.shuffle(&mut types);
+    let jobs = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let ask = |name: &str, interview: &mut Interview<'_, '_>| {
         tables.resource(name).map(|table| verdicts(table, interview)).unwrap_or_default()
     };
     let mut all = Verdicts::default();
     for batch in types.chunks(SAMPLE) {
-        prober.interview(batch, NonZeroUsize::MIN, ask, |_, found| {
+        prober.interview(batch, jobs, ask, |_, found| {
             all.respelled.extend(found.respelled);
             all.changed.extend(found.changed);
             ControlFlow::Continue(())
@@ -96,9 +100,12 @@ pub(crate) fn check(prober: &Prober<'_>, tables: &Provider<'_>) -> Result<bool, 
 fn verdicts<'a>(table: &Resource<'a>, interview: &mut Interview<'_, '_>) -> Verdicts {
     let mut ways = Vec::new();
     add_ways(table.block(), &mut Vec::new(), &mut ways);
+    let mut found = Verdicts::default();
+    if size(table.block()) > LARGEST_TYPE {
+        return found;
+    }
     let mut random = fastrand::Rng::with_seed(SEED + ways.len() as u64);
     random.shuffle(&mut ways);
-    let mut found = Verdicts::default();
     for way in ways.iter().take(MOST_FIELDS_OF_A_TYPE) {
         let field = way[way.len() - 1];
         let path = way.iter().map(|each| each.name()).collect::<Vec<_>>().join(".");
@@ -117,6 +124,7 @@ fn verdicts<'a>(table: &Resource<'a>, interview: &mut Interview<'_, '_>) -> Verd
         for [stored, other, changed] in cases {
             if ignores(way, stored, other, interview) == Some(true)
                 && ignores(way, stored, changed, interview) == Some(false)
+                && is_valid(way, other, interview)
             {
                 respelled = Some([stored, other, changed]);
                 break;
@@ -134,6 +142,20 @@ fn verdicts<'a>(table: &Resource<'a>, interview: &mut Interview<'_, '_>) -> Verd
     found
 }
 
+fn size(block: &Block<'_>) -> usize {
+    let inner = block.fields().iter().filter_map(|field| block_in(field.ty()));
+    block.fields().len() + inner.map(size).sum::<usize>()
+}
+
+fn block_in(ty: Type<'_>) -> Option<&Block<'_>> {
+    match ty {
+        Type::Block(inner) | Type::List(&Type::Block(inner)) | Type::Set(&Type::Block(inner)) => {
+            Some(inner)
+        }
+        _ => None,
+    }
+}
+
 fn add_ways<'a>(block: &Block<'a>, around: &mut Way<'a>, ways: &mut Vec<Way<'a>>) {
     for field in block.fields() {
         let is_engines = around.is_empty() && ["id", "timeouts"].contains(&field.name());
@@ -141,16 +163,10 @@ fn add_ways<'a>(block: &Block<'a>, around: &mut Way<'a>, ways: &mut Vec<Way<'a>>
             continue;
         }
         around.push(field);
-        match field.ty() {
-            Type::String => ways.push(around.clone()),
-            Type::Block(inner)
-            | Type::List(&Type::Block(inner))
-            | Type::Set(&Type::Block(inner))
-                if around.len() < MOST_LEVELS =>
-            {
-                add_ways(inner, around, ways);
-            }
-            _ => {}
+        if field.ty() == Type::String {
+            ways.push(around.clone());
+        } else if let Some(inner) = block_in(field.ty()).filter(|_| around.len() < MOST_LEVELS) {
+            add_ways(inner, around, ways);
         }
         around.pop();
     }
@@ -164,11 +180,12 @@ fn ignores(
     interview: &mut Interview<'_, '_>,
 ) -> Option<bool> {
     let [prior, proposed] = [stored, written].map(|text| {
-        let mut state = holding(way, text);
+        let mut state = holding(way, &text.into());
         state.insert("id".to_owned(), "some-id".into());
         Value::Map(state)
     });
-    let planned = interview.planned(&prior, &proposed, &Value::Map(holding(way, written)))?;
+    let planned =
+        interview.planned(&prior, &proposed, &Value::Map(holding(way, &written.into())))?;
     let mut value = &planned;
     for field in way {
         value = value.get(field.name());
@@ -177,10 +194,17 @@ fn ignores(
     Some(value.as_str()? == stored)
 }
 
-fn holding(way: &[&Field<'_>], text: &str) -> Map {
+/// A text that validation refuses never reaches a plan.
+fn is_valid(way: &Way<'_>, text: &str, interview: &mut Interview<'_, '_>) -> bool {
+    let [usual, with_text] = [Value::Unknown, text.into()]
+        .map(|value| interview.objections(&Value::Map(holding(way, &value))).unwrap_or_default());
+    with_text.iter().all(|objection| usual.contains(objection))
+}
+
+fn holding(way: &[&Field<'_>], text: &Value) -> Map {
     let [field, inner @ ..] = way else { return Map::new() };
     let value = match field.ty() {
-        Type::String => text.into(),
+        Type::String => text.clone(),
         Type::Block(_) => Value::Map(holding(inner, text)),
         _ => Value::List(vec![Value::Map(holding(inner, text))]),
     };

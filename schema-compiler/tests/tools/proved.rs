@@ -134,6 +134,18 @@ fn a_wildcards_prefix_takes_the_types_separator_or_is_left_out() {
 }
 
 #[test]
+fn only_a_layers_rule_for_one_type_undoes_a_cancelled_name() {
+    for (heading, is_generated) in [("*", false), ("acme_thing", true)] {
+        let project = named(limits(), "resources.acme_thing.autoname.'*' = false");
+        let layer = format!("name = 'acme'\nresources.'{heading}'.autoname.'*'.own_name = true");
+        project.write("rules/acme/provider.toml", layer);
+        let explained =
+            project.succeed("explain overlays acme_thing name --overlays rules --json").stdout;
+        assert_eq!(explained.contains(r#""presence":"optional""#), is_generated, "{explained}");
+    }
+}
+
+#[test]
 fn a_rule_for_own_names_needs_a_probe() {
     let schema = thing(json!({"name": "string required", "zone": "string"}));
     let project = Project::new(&[schema], "resources.'*'.autoname.'*'.own_name = true");

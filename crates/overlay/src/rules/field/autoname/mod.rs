@@ -116,12 +116,22 @@ fn rules_on<'s, 'a>(site: &Site<'s, 'a>, blocks: &Blocks) -> Vec<&'s FieldRule<'
     for rule in site.rules.iter().filter(|rule| rule.key == NAME) {
         let passes_over = is_on(&rule.meaning) == Some(true)
             && (is_wide(rule) && takes_no_name
-                || is_for_own_name(rule) && !names_its_object(site, blocks));
+                || is_for_own_name(rule)
+                    && (!names_its_object(site, blocks) || is_cancelled_below(site, rule)));
         if !passes_over {
             rules.push(*rule);
         }
     }
     rules
+}
+
+/// A layer's rule for many types must not undo what is known of one: that its name means something.
+fn is_cancelled_below(site: &Site<'_, '_>, rule: &FieldRule<'_>) -> bool {
+    let layer_of = |rule: &FieldRule<'_>| rule.path.span.source.layer;
+    let cancels = |other: &&FieldRule<'_>| {
+        is_on(&other.meaning) == Some(false) && layer_of(other) < layer_of(rule)
+    };
+    !rule.heading.name.is_exact() && site.rules.iter().any(cancels)
 }
 
 fn names_its_object(site: &Site<'_, '_>, blocks: &Blocks) -> bool {

@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     output("architecture", Type::String),
     output("arn", Type::String),
     output("boot_mode", Type::String),
-    optional("deprecation_time", Type::String),
+    optional("deprecation_time", Type::String).insensitive(&[Kind::Timestamp]),
     optional("description", Type::String),
     optional("destination_outpost_arn", Type::String),
     computed("ebs_block_device", Type::Set(&Type::Block(&EBS_BLOCK_DEVICE))),

@@ -29,7 +29,7 @@ static ROUTE: Block = Block::new(&[
     optional("egress_only_gateway_id", Type::String),
     optional("gateway_id", Type::String),
     optional("instance_id", Type::String).undecided(),
-    optional("ipv6_cidr_block", Type::String).insensitive(&[Kind::Case]),
+    optional("ipv6_cidr_block", Type::String).insensitive(&[Kind::Ip]),
     optional("nat_gateway_id", Type::String),
     optional("network_interface_id", Type::String),
     optional("transit_gateway_id", Type::String),

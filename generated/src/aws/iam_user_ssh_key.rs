@@ -11,7 +11,7 @@ static FIELDS: Block = Block::new(&[
     required("encoding", Type::String).replaces(),
     output("fingerprint", Type::String),
     computed("id", Type::String),
-    required("public_key", Type::String).replaces(),
+    required("public_key", Type::String).replaces().insensitive(&[Kind::Trim]),
     output("ssh_public_key_id", Type::String),
     computed("status", Type::String),
     required("username", Type::String).replaces(),

@@ -127,7 +127,7 @@ static IDENTITY_CENTER_OPTIONS: Block = Block::new(&[
 
 static JWT_OPTIONS: Block = Block::new(&[
     computed("enabled", Type::Bool),
-    computed("public_key", Type::String),
+    computed("public_key", Type::String).insensitive(&[Kind::Trim]),
     computed("roles_key", Type::String),
     computed("subject_key", Type::String),
 ]);

@@ -59,7 +59,7 @@ static FIELDS: Block = Block::new(&[
 
 static ALIAS: Block = Block::new(&[
     required("evaluate_target_health", Type::Bool),
-    required("name", Type::String).insensitive(&[Kind::TrailingDot]),
+    required("name", Type::String).insensitive(&[Kind::Case, Kind::TrailingDot]),
     required("zone_id", Type::String),
 ]);
 

@@ -17,7 +17,7 @@ static FIELDS: Block = Block::new(&[
     computed("enable_accelerated_recovery", Type::Bool),
     optional("force_destroy", Type::Bool).default("false"),
     computed("id", Type::String),
-    required("name", Type::String).replaces().insensitive(&[Kind::TrailingDot]),
+    required("name", Type::String).replaces().insensitive(&[Kind::Case, Kind::TrailingDot]),
     output("name_servers", Type::List(&Type::String)),
     output("primary_name_server", Type::String),
     optional("tags", Type::Map(&Type::String)),
@@ -37,3 +37,12 @@ static VPC: Block = Block::new(&[
     required("vpc_id", Type::String),
     computed("vpc_region", Type::String).undecided(),
 ]);
+
+#[test]
+fn a_dns_name_has_no_case() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"name": "example.com"}"#)
+        .inputs(r#"{"name": "Example.com."}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -27,7 +27,7 @@ static ROUTE: Block = Block::new(&[
     optional("destination_prefix_list_id", Type::String),
     optional("egress_only_gateway_id", Type::String),
     optional("gateway_id", Type::String),
-    optional("ipv6_cidr_block", Type::String).insensitive(&[Kind::Case]),
+    optional("ipv6_cidr_block", Type::String).insensitive(&[Kind::Ip]),
     optional("local_gateway_id", Type::String),
     optional("nat_gateway_id", Type::String),
     optional("network_interface_id", Type::String),

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_transfer_ssh_key", &FIELDS)
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    required("body", Type::String).replaces(),
+    required("body", Type::String).replaces().insensitive(&[Kind::Trim]),
     computed("id", Type::String),
     computed("region", Type::String).replaces(),
     required("server_id", Type::String).replaces(),

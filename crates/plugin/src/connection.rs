@@ -5,12 +5,12 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::uri::PathAndQuery;
 use http_body::Body as _;
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, Full};
 use tokio::sync::watch;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::transport::{Channel, Endpoint};
-use tower::ServiceExt;
+use tower::{BoxError, ServiceExt};
 
 use crate::codec::{LARGEST_MESSAGE, Raw};
 use crate::error::{StartError, cannot};
@@ -84,9 +84,9 @@ impl Connection {
     }
 
     pub(crate) async fn unary(&self, path: &'static str, request: Bytes) -> Result<Bytes, Status> {
-        let mut client = tonic::client::Grpc::new(self.channel.clone())
-            .max_decoding_message_size(LARGEST_MESSAGE);
-        client.ready().await.map_err(|error| Status::from_error(error.into()))?;
+        let service = tower::service_fn(|request| send_whole(self.channel.clone(), request));
+        let mut client =
+            tonic::client::Grpc::new(service).max_decoding_message_size(LARGEST_MESSAGE);
         Ok(client
             .unary(tonic::Request::new(request), PathAndQuery::from_static(path), Raw)
             .await?
@@ -114,4 +114,15 @@ impl Connection {
         .await;
         ending.borrow().clone().map_or_else(|| Lost::Silent(cause.to_owned()), Lost::Ended)
     }
+}
+
+/// A body of known length ends with its data. A stream's end takes another write, which wakes the
+/// provider once more.
+async fn send_whole(
+    channel: Channel,
+    request: http::Request<Body>,
+) -> Result<http::Response<Body>, BoxError> {
+    let (head, body) = request.into_parts();
+    let whole = Full::new(body.collect().await?.to_bytes());
+    Ok(channel.oneshot(http::Request::from_parts(head, Body::new(whole))).await?)
 }

@@ -16,15 +16,7 @@ use super::tables::Tables;
 type Members<'t> = BTreeMap<String, &'t RawValue>;
 
 pub(super) fn loosened(response: Bytes, tables: &'static Tables) -> Result<Bytes, Fault> {
-    let mut named = BTreeMap::new();
-    for token in tables.tokens_with_autonames() {
-        if let Some(rules) = tables.rules(token) {
-            named.insert(
-                token,
-                rules.table.autonames().iter().map(|path| rules.pulumi_path(path)).collect(),
-            );
-        }
-    }
+    let named = tables.autonames();
     if named.is_empty() {
         return Ok(response);
     }

@@ -1,6 +1,6 @@
 //! One package's tables, and the way from its names to theirs.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use schema_engine::Version;
@@ -66,24 +66,27 @@ impl Tables {
         self.catalog.has_rules()
     }
 
-    /// The tokens whose table, as it was written, has a generated name.
-    pub(super) fn tokens_with_autonames(&self) -> Vec<&str> {
+    /// For each token that has generated names, their paths.
+    pub(super) fn autonames(&'static self) -> BTreeMap<&'static str, Vec<String>> {
+        // One provider serves all, since each call of the catalog reads the overlay anew.
         let provider = self.catalog.with_autonames();
-        let has_autoname =
-            |name: &str| provider.resource(name).is_some_and(|table| !table.autonames().is_empty());
-        match self.mapping.as_deref().filter(|_| self.names == Names::Terraform) {
-            Some(mapping) => mapping
-                .types()
-                .filter(|each| has_autoname(&each.name))
-                .map(|each| each.token.as_str())
-                .collect(),
-            None => provider
-                .resources()
-                .iter()
-                .map(|table| table.name())
-                .filter(|name| has_autoname(name))
-                .collect(),
+        let tokens: Vec<_> =
+            match self.mapping.as_deref().filter(|_| self.names == Names::Terraform) {
+                Some(mapping) => mapping.types().map(|each| each.token.as_str()).collect(),
+                None => provider.resources().iter().map(|table| table.name()).collect(),
+            };
+        let mut named = BTreeMap::new();
+        for token in tokens {
+            let written = self.type_name(token).and_then(|name| provider.resource(name));
+            let Some(written) = written.filter(|table| !table.autonames().is_empty()) else {
+                continue;
+            };
+            if let Some(rules) = self.fit(token, provider, written) {
+                let paths = rules.table.autonames();
+                named.insert(token, paths.iter().map(|path| rules.pulumi_path(path)).collect());
+            }
         }
+        named
     }
 
     /// A provider that has the tables for those of the `tokens` that are this package's.
@@ -97,15 +100,30 @@ impl Tables {
     }
 
     pub(super) fn rules(&'static self, token: &str) -> Option<&'static TypeRules> {
-        *locked(&self.by_token).entry(token.to_owned()).or_insert_with(|| self.fit(token).map(leak))
+        let find = || {
+            let type_name = self.type_name(token)?;
+            let provider = self.catalog.with_type(type_name);
+            self.fit(token, provider, provider.resource(type_name)?).map(leak)
+        };
+        *locked(&self.by_token).entry(token.to_owned()).or_insert_with(find)
     }
 
-    fn fit(&'static self, token: &str) -> Option<TypeRules> {
+    /// What the tables call the type.
+    fn type_name<'t>(&'t self, token: &'t str) -> Option<&'t str> {
+        match self.names {
+            Names::Pulumi => Some(token),
+            Names::Terraform => Some(&self.mapping.as_deref()?.by_token(token)?.name),
+        }
+    }
+
+    fn fit(
+        &'static self,
+        token: &str,
+        provider: &'static Provider<'static>,
+        written: &'static Resource<'static>,
+    ) -> Option<TypeRules> {
         let bridged = self.mapping.as_deref().and_then(|mapping| mapping.by_token(token));
         let fields = bridged.map(|each| each.fields());
-        let type_name = if self.names == Names::Pulumi { token } else { &bridged?.name };
-        let provider = self.catalog.with_type(type_name);
-        let written = provider.resource(type_name)?;
         let age = age_of(self.release.as_ref(), provider);
         if self.names == Names::Pulumi {
             let is_held_back = age == Age::Older && !written.all_upgrades().is_empty();

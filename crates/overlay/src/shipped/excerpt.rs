@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use memchr::memmem::{self, Finder};
+
 const OPENING: &str = "\n  \"resources\": {";
 const CLOSING: &str = "\n  }";
 const ENTRY: &str = "\n    \"";
@@ -31,7 +33,8 @@ pub(super) fn cut(text: &str, types: &BTreeSet<String>) -> String {
 
 pub(super) fn names(text: &str) -> Vec<&str> {
     let resources = split(text).map_or("", |(_, resources)| resources);
-    resources.match_indices(ENTRY).map(|(start, _)| name_of(&resources[start..])).collect()
+    let starts = memmem::find_iter(resources.as_bytes(), ENTRY);
+    starts.map(|start| name_of(&resources[start..])).collect()
 }
 
 fn name_of(entry: &str) -> &str {
@@ -40,9 +43,9 @@ fn name_of(entry: &str) -> &str {
 
 /// The entry of one resource, by a binary search among the bytes.
 fn find<'t>(resources: &'t str, name: &str) -> Option<&'t str> {
+    let finder = Finder::new(ENTRY);
     let entry_from = |offset: usize| {
-        let offset = resources.ceil_char_boundary(offset);
-        resources[offset..].find(ENTRY).map(|distance| offset + distance)
+        finder.find(&resources.as_bytes()[offset..]).map(|distance| offset + distance)
     };
     let mut low = 0;
     let mut high = resources.len();

@@ -86,7 +86,7 @@ fn up_destroy_up_succeeds_with_a_generated_id() {
     project.run("apply -auto-approve").fails().says("Error 409");
 
     let wrapped = plain.wrapped();
-    project.write(&config(&mock, "")).switch_to(&wrapped).apply().omits("schema-proxy");
+    project.write(&config(&mock, "")).switch_to(&wrapped).apply().says("will generate a name");
     let first = id();
     project.destroy();
     assert_eq!(project.changes(), [format!("{TYPE}.a create")]);

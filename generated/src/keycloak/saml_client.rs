@@ -21,7 +21,7 @@ static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).default("true"),
     optional("encrypt_assertions", Type::Bool).default("false"),
     optional("encryption_algorithm", Type::String),
-    computed("encryption_certificate", Type::String),
+    computed("encryption_certificate", Type::String).insensitive(&[Kind::Trim]),
     output("encryption_certificate_sha1", Type::String),
     computed("encryption_digest_method", Type::String).undecided(),
     computed("encryption_key_algorithm", Type::String),
@@ -47,9 +47,9 @@ static FIELDS: Block = Block::new(&[
     optional("sign_documents", Type::Bool).default("true"),
     computed("signature_algorithm", Type::String),
     optional("signature_key_name", Type::String).default(r#""KEY_ID""#),
-    computed("signing_certificate", Type::String),
+    computed("signing_certificate", Type::String).insensitive(&[Kind::Trim]),
     output("signing_certificate_sha1", Type::String),
-    computed("signing_private_key", Type::String),
+    computed("signing_private_key", Type::String).insensitive(&[Kind::Trim]),
     output("signing_private_key_sha1", Type::String),
     optional("valid_redirect_uris", Type::Set(&Type::String)),
 ]);
@@ -58,3 +58,21 @@ static AUTHENTICATION_FLOW_BINDING_OVERRIDES: Block = Block::new(&[
     optional("browser_id", Type::String),
     optional("direct_grant_id", Type::String),
 ]);
+
+#[test]
+fn a_file_s_last_line_end_is_no_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"signing_certificate": "MIIB"}"#)
+        .inputs(r#"{"signing_certificate": "MIIB\n"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_certificate_is_one() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(r#"{"signing_certificate": "MIIB"}"#)
+        .inputs(r#"{"signing_certificate": "MIIC"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

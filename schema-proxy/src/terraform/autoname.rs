@@ -28,7 +28,10 @@ impl Exchange<'_> {
     /// A name for each field that the configuration leaves to a rule, and no conflicting field
     /// rules out.
     pub(super) fn draw_names(&self, config: &Packed) -> Result<Names, Diagnostic> {
-        let vacant = self.vacant_names(config);
+        self.draw_for(&self.vacant_names(config), config)
+    }
+
+    fn draw_for(&self, vacant: &[NamePlace<'_>], config: &Packed) -> Result<Names, Diagnostic> {
         if vacant.is_empty() {
             return Ok(Vec::new());
         }
@@ -49,7 +52,7 @@ impl Exchange<'_> {
             let mut names = Names::new();
             for NamePlace { location, .. } in vacant {
                 let name = location.copy_from(&prepared.raw_inputs);
-                names.extend((!name.is_null()).then_some((location, name)));
+                names.extend((!name.is_null()).then(|| (location.clone(), name)));
             }
             return Ok(names);
         }
@@ -66,8 +69,9 @@ impl Exchange<'_> {
     /// The stored name stands in for one that would be generated. Gives the names for the blocks
     /// that the update adds.
     pub(super) fn keep_names(&self, sides: &mut Sides) -> Names {
-        let Ok(mut names) = self.draw_names(&sides.config) else { return Names::new() };
-        for NamePlace { location, field } in self.vacant_names(&sides.config) {
+        let vacant = self.vacant_names(&sides.config);
+        let Ok(mut names) = self.draw_for(&vacant, &sides.config) else { return Names::new() };
+        for NamePlace { location, field } in vacant {
             let stored = at(&sides.prior, location.hops());
             if names.iter().any(|(drawn, _)| *drawn == location) {
                 if stored.as_str().is_some_and(|text| !text.is_empty()) {

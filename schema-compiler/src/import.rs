@@ -149,9 +149,10 @@ fn cut(release: &mut Release, sink: &mut Diagnostics) {
         let help = nearest_resource(glob.as_str(), release);
         sink.push(Diagnostic::warning(Code::UNKNOWN_RESOURCE, message).maybe_help(help));
     }
-    release
-        .resources
-        .retain(|name, _| globs.is_empty() || globs.iter().any(|glob| glob.matches(name)));
+    let data_sources = release.surface.as_mut().map(|surface| &mut surface.data_sources);
+    for types in data_sources.into_iter().chain([&mut release.resources]) {
+        types.retain(|name, _| globs.is_empty() || globs.iter().any(|glob| glob.matches(name)));
+    }
     if release.only.iter().any(|pattern| pattern == "*") {
         release.only.clear();
     }

@@ -259,7 +259,12 @@ fn shipped_for(provider: &Naming) -> Option<&'static str> {
 
 pub(crate) fn printed_schema(name: &str, pool: &Pool) -> Result<String, Failure> {
     let printed = decode(pool.schema()).and_then(|schemas| {
-        schema_engine::terraform::schema::printed(name, &schemas, pool.protocol())
+        schema_engine::terraform::schema::printed(
+            name,
+            &schemas,
+            &Default::default(),
+            pool.protocol(),
+        )
     });
     printed.map_err(cannot(format!("read the schema of `{name}`")))
 }

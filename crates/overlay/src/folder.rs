@@ -273,6 +273,7 @@ fn empty_release() -> Release {
         only: Vec::new(),
         settings: Vec::new(),
         typed_settings: None,
+        surface: None,
         resources: BTreeMap::new(),
     }
 }

@@ -34,4 +34,6 @@ pub use service::{Models, NoModels};
 #[doc(hidden)]
 pub use settings::BadSetting;
 #[doc(hidden)]
-pub use study::{Findings, ObjectFindings};
+pub use study::upgrade::UpgradeFindings;
+#[doc(hidden)]
+pub use study::{Findings, ObjectFindings, Reach};

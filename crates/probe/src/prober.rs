@@ -1,6 +1,6 @@
 //! One provider program, and several processes of it that study its resources side by side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -9,10 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 use bytes::Bytes;
 use schema_engine::message::decode;
 use schema_engine::terraform::Protocol;
-use schema_engine::terraform::schema::messages::{IdentitySchemas, Schema, Schemas};
+use schema_engine::terraform::schema::messages::{DataSources, IdentitySchemas, Schema, Schemas};
 use schema_engine::terraform::schema::{Block, printed};
 use schema_overlay::probed::ProbedResource;
 use schema_overlay::probed::setup::Setup;
+use schema_overlay::source::Located;
 use schema_runtime::{Map, Value};
 
 use crate::encode::encode;
@@ -23,7 +24,8 @@ use crate::sandbox::namespace::leave_network;
 use crate::sandbox::{Purpose, Sandbox};
 use crate::service::Models;
 use crate::settings::{self, BadSetting};
-use crate::study::{self, Connection, Findings, ObjectFindings, Subject};
+use crate::study::upgrade::{self, Catalog, Makers, Releases, UpgradeFindings};
+use crate::study::{self, Connection, Findings, ObjectFindings, Reach, Subject};
 
 const MEMORY_FOR_APPLIES: u64 = 3 << 30;
 const MOST_APPLYING: u64 = 12;
@@ -45,6 +47,7 @@ pub struct Prober<'s> {
     /// The bytes that a process has taken for its schemas, where the system says that.
     memory: Option<u64>,
     schemas: Schemas,
+    data_sources: DataSources,
     identities: IdentitySchemas,
     settings: Block,
     /// The provider's settings, or null if it is not to be configured.
@@ -61,7 +64,7 @@ impl<'s> Prober<'s> {
         let sandbox = Sandbox::new(program, setup)?;
         let process = Process::start(&sandbox, Purpose::Plans)?;
         let protocol = process.protocol();
-        let schemas = process.schemas()?;
+        let (schemas, data_sources) = process.schemas()?;
         let identities = process.identity_schemas()?;
         let own = schemas.provider.as_ref().and_then(|schema| schema.block.as_ref());
         let settings = Block::decode(own, protocol)?;
@@ -78,6 +81,7 @@ impl<'s> Prober<'s> {
             protocol,
             memory: process.peak_memory(),
             schemas,
+            data_sources,
             identities,
             settings,
             configuration,
@@ -90,17 +94,49 @@ impl<'s> Prober<'s> {
     /// with them.
     pub fn take_settings(&mut self) -> Result<(), BadSetting> {
         let Some(written) = &self.setup.settings else { return Ok(()) };
-        self.configuration =
-            settings::configuration(&written.value, &self.settings, &self.sandbox)?;
+        self.configure_with(&written.value)
+    }
+
+    /// As [`Prober::take_settings`], for an older release. It gets the settings that it has too,
+    /// and its own.
+    pub fn take_earlier_settings(&mut self) -> Result<(), BadSetting> {
+        let Setup { settings, earlier_settings, .. } = self.setup;
+        if settings.is_none() && earlier_settings.is_none() {
+            return Ok(());
+        }
+        let members = |written: &Option<Located<Value>>| {
+            written.as_ref().and_then(|written| written.value.as_map()).cloned().unwrap_or_default()
+        };
+        let mut all = members(settings);
+        all.retain(|name, value| {
+            let alone = Value::Map(Map::from([(name.clone(), value.clone())]));
+            settings::configuration(&alone, &self.settings, &self.sandbox).is_ok()
+        });
+        all.extend(members(earlier_settings));
+        self.configure_with(&Value::Map(all))
+    }
+
+    fn configure_with(&mut self, written: &Value) -> Result<(), BadSetting> {
+        self.configuration = settings::configuration(written, &self.settings, &self.sandbox)?;
         settings::texts(&self.configuration, &mut self.setting_texts);
         self.setting_texts.sort();
         self.setting_texts.dedup();
         Ok(())
     }
 
+    /// The types of its resources, in any order.
+    pub fn types(&self) -> impl Iterator<Item = &str> {
+        self.schemas.resources.keys().map(String::as_str)
+    }
+
+    /// Whether it has a resource of this type.
+    pub fn has(&self, name: &str) -> bool {
+        self.schemas.resources.contains_key(name)
+    }
+
     /// What `tofu providers schema -json` would print.
     pub fn printed_schema(&self, provider: &str) -> Result<String, ProbeError> {
-        Ok(printed(provider, &self.schemas, self.protocol)?)
+        Ok(printed(provider, &self.schemas, &self.data_sources, self.protocol)?)
     }
 
     /// Studies each of `types` by its plans, and gives it to `done` as soon as it is finished, in
@@ -111,8 +147,9 @@ impl<'s> Prober<'s> {
         jobs: NonZeroUsize,
         done: impl FnMut(&str, Findings) -> ControlFlow<()>,
     ) -> Result<(), ProbeError> {
-        let study = |name: &str, connection: &mut Connection<'_>| self.study(name, connection);
-        self.side_by_side(types, jobs, Purpose::Plans, study, done)
+        let study =
+            |name: &str, [connection]: &mut [Connection<'_>; 1]| self.study(name, connection);
+        self.side_by_side([self], types, jobs, Purpose::Plans, study, done)
     }
 
     /// As [`Prober::plan`], with questions of the caller's own.
@@ -123,10 +160,10 @@ impl<'s> Prober<'s> {
         ask: impl Fn(&str, &mut Interview<'_, '_>) -> T + Sync,
         done: impl FnMut(&str, T) -> ControlFlow<()>,
     ) -> Result<(), ProbeError> {
-        let study = |name: &str, connection: &mut Connection<'_>| {
+        let study = |name: &str, [connection]: &mut [Connection<'_>; 1]| {
             Ok(ask(name, &mut Interview::new(connection, name, &self.resource(name)?)))
         };
-        self.side_by_side(types, jobs, Purpose::Plans, study, done)
+        self.side_by_side([self], types, jobs, Purpose::Plans, study, done)
     }
 
     /// How many processes can apply side by side. They mostly sleep, so memory is the limit.
@@ -142,23 +179,51 @@ impl<'s> Prober<'s> {
         &self,
         planned: &BTreeMap<String, ProbedResource>,
         jobs: NonZeroUsize,
-        models: Option<Models>,
+        models: Option<&Arc<Models>>,
         done: impl FnMut(&str, ObjectFindings) -> ControlFlow<()>,
     ) -> Result<(), ProbeError> {
-        let models = models.map(Arc::new);
         let types: Vec<_> = planned.keys().map(String::as_str).collect();
-        let study = |name: &str, connection: &mut Connection<'_>| {
+        let study = |name: &str, [connection]: &mut [Connection<'_>; 1]| {
             study::learn(&self.subject(name, &self.resource(name)?), &planned[name], connection)
         };
-        self.side_by_side(&types, jobs, Purpose::Applies(models.as_ref()), study, done)
+        self.side_by_side([self], &types, jobs, Purpose::Applies(models), study, done)
     }
 
-    fn side_by_side<T: Send>(
+    /// Gives this release the state that `old` has made, for each type that was `planned`.
+    pub fn upgrade_from(
         &self,
+        old: &Prober<'_>,
+        planned: &BTreeMap<String, ProbedResource>,
+        jobs: NonZeroUsize,
+        reach: Reach,
+        models: Option<&Arc<Models>>,
+        done: impl FnMut(&str, UpgradeFindings) -> ControlFlow<()>,
+    ) -> Result<(), ProbeError> {
+        let mut makers = Makers::default();
+        for name in BTreeSet::from_iter(old.schemas.resources.keys().filter(|name| self.has(name)))
+        {
+            makers.add(name, &old.resource(name)?);
+        }
+        let releases = Releases { old, new: self, makers: &makers, reach };
+        let types: Vec<_> = planned.keys().map(String::as_str).collect();
+        let purpose = match reach {
+            Reach::Plans => Purpose::Plans,
+            Reach::Applies => Purpose::Applies(models),
+        };
+        let study = |name: &str, connections: &mut [Connection<'_>; 2]| {
+            upgrade::learn(&releases, name, &planned[name], connections.each_mut())
+        };
+        self.side_by_side([old, self], &types, jobs, purpose, study, done)
+    }
+
+    /// Each job has one process of each of the `programs`.
+    fn side_by_side<T: Send, const N: usize>(
+        &self,
+        programs: [&Prober<'_>; N],
         types: &[&str],
         jobs: NonZeroUsize,
         purpose: Purpose<'_>,
-        study: impl Fn(&str, &mut Connection<'_>) -> Result<T, ProbeError> + Sync,
+        study: impl Fn(&str, &mut [Connection<'_>; N]) -> Result<T, ProbeError> + Sync,
         mut done: impl FnMut(&str, T) -> ControlFlow<()>,
     ) -> Result<(), ProbeError> {
         // The largest go first, so that no process is left alone with one at the end.
@@ -174,10 +239,10 @@ impl<'s> Prober<'s> {
                 _ = sender.send(Err(cause.into()));
                 return;
             }
-            let start = || self.process_for(purpose);
-            let mut connection = Connection::new(&start);
+            let starts = programs.map(|program| move || program.process_for(purpose));
+            let mut connections = starts.each_ref().map(|start| Connection::new(start));
             while let Some(name) = next() {
-                if sender.send(study(name, &mut connection).map(|found| (name, found))).is_err() {
+                if sender.send(study(name, &mut connections).map(|found| (name, found))).is_err() {
                     break;
                 }
             }
@@ -201,13 +266,7 @@ impl<'s> Prober<'s> {
     }
 
     fn resource(&self, name: &str) -> Result<Block, ProbeError> {
-        let bytes = self
-            .schemas
-            .resources
-            .get(name)
-            .ok_or_else(|| ProbeError::UnknownType(name.to_owned()))?;
-        let schema: Schema = decode(&Bytes::copy_from_slice(bytes))?;
-        Ok(Block::decode(schema.block.as_ref(), self.protocol)?)
+        Ok(self.schema(name)?.1)
     }
 
     fn process_for(&self, purpose: Purpose<'_>) -> Result<Process, ProbeError> {
@@ -235,18 +294,6 @@ impl<'s> Prober<'s> {
         Ok(process)
     }
 
-    fn subject<'p>(&'p self, name: &'p str, block: &'p Block) -> Subject<'p> {
-        Subject {
-            name,
-            block,
-            identity: self.identities.resources.get(name),
-            settings: &self.settings,
-            configuration: &self.configuration,
-            setting_texts: &self.setting_texts,
-            setup: self.setup,
-        }
-    }
-
     fn study(&self, name: &str, connection: &mut Connection<'_>) -> Result<Findings, ProbeError> {
         let block = self.resource(name)?;
         let subject = self.subject(name, &block);
@@ -267,5 +314,29 @@ impl<'s> Prober<'s> {
         } else {
             plain
         })
+    }
+}
+
+impl Catalog for Prober<'_> {
+    fn schema(&self, name: &str) -> Result<(u64, Block), ProbeError> {
+        let bytes = self
+            .schemas
+            .resources
+            .get(name)
+            .ok_or_else(|| ProbeError::UnknownType(name.to_owned()))?;
+        let schema: Schema = decode(&Bytes::copy_from_slice(bytes))?;
+        Ok((schema.version, Block::decode(schema.block.as_ref(), self.protocol)?))
+    }
+
+    fn subject<'p>(&'p self, name: &'p str, block: &'p Block) -> Subject<'p> {
+        Subject {
+            name,
+            block,
+            identity: self.identities.resources.get(name),
+            settings: &self.settings,
+            configuration: &self.configuration,
+            setting_texts: &self.setting_texts,
+            setup: self.setup,
+        }
     }
 }

@@ -7,15 +7,15 @@ use bytes::Bytes;
 use prost::Message;
 use schema_engine::message::decode;
 use schema_engine::terraform::Protocol;
-use schema_engine::terraform::schema::messages::{IdentitySchemas, Schemas};
+use schema_engine::terraform::schema::messages::{DataSources, IdentitySchemas, Schemas};
 use schema_engine::terraform::value::{DynamicValue, pack};
 use schema_plugin::child::Child;
 use schema_plugin::error::cannot;
 use schema_plugin::upstream::Upstream;
 use schema_plugin::wire::messages::{
     AppliedPrivate, ApplyResponse, CarriedPrivate, ChangeRequest, ClientCapabilities,
-    ConfigureRequest, Diagnostic, GivenMeta, GivenPrivate, PlanResponse, ReadRequest, ReadResponse,
-    Subject, ValidateRequest, ValidateResponse,
+    ConfigureRequest, Diagnostic, GivenMeta, GivenPrivate, PlanResponse, RawState, ReadRequest,
+    ReadResponse, Subject, UpgradeRequest, UpgradeResponse, ValidateRequest, ValidateResponse,
 };
 use schema_plugin::wire::{Call, Fault, edited};
 use tempfile::TempDir;
@@ -136,12 +136,13 @@ impl Process {
         self.upstream.protocol
     }
 
-    pub(crate) fn schemas(&self) -> Result<Schemas, ProbeError> {
-        let schemas: Schemas = self.wait_for(self.upstream.call(Call::Schema, Bytes::new()))?;
+    pub(crate) fn schemas(&self) -> Result<(Schemas, DataSources), ProbeError> {
+        let response = self.answer_to(self.upstream.call(Call::Schema, Bytes::new()))?;
+        let schemas: Schemas = decode(&response)?;
         let diagnostics: Result<Vec<_>, _> = schemas.diagnostics.iter().map(decode).collect();
         match errors(&diagnostics?) {
             Some(errors) => Err(ProbeError::NoSchema(errors)),
-            None => Ok(schemas),
+            None => Ok((schemas, decode(&response)?)),
         }
     }
 
@@ -219,6 +220,22 @@ impl Process {
         let call = self.upstream.call(Call::Apply, whole_request(type_name, change, private));
         let response = self.answer_to(self.unless_asleep(call))?;
         Ok((decode(&response)?, decode::<AppliedPrivate>(&response)?.private))
+    }
+
+    pub(crate) fn upgrade(
+        &self,
+        type_name: &str,
+        json: String,
+        version: u64,
+    ) -> Result<UpgradeResponse, Fault> {
+        let subject = Subject { type_name: type_name.to_owned() }.encode_to_vec().into();
+        let request = UpgradeRequest {
+            version: Some(version),
+            raw_state: Some(RawState { json: json.into() }),
+        };
+        self.wait_for(
+            self.unless_asleep(self.upstream.call(Call::Upgrade, edited(&subject, &request))),
+        )
     }
 
     pub(crate) fn read(

@@ -1,6 +1,6 @@
 //! `probe`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -10,10 +10,11 @@ use schema_overlay::diagnostic::counted;
 use schema_overlay::folder::PROVIDER_FILE;
 use schema_overlay::model::Version;
 use schema_overlay::probed::object::NamedBy;
+use schema_overlay::probed::upgrade::Damage;
 use schema_overlay::probed::{Reason, Verdict};
 
 use super::report::{FAINT, GREEN, PLAIN, Report, YELLOW};
-use crate::probe::{Outcome, Phase, Request, probe};
+use crate::probe::{Binary, Listener, Outcome, Phase, Request, probe};
 
 /// Each process of a large provider takes up to a gibibyte.
 const MOST_JOBS_BY_DEFAULT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
@@ -31,6 +32,15 @@ pub(super) struct Options {
     /// The program's release [default: the one in its name]
     #[arg(long, value_name = "V", value_parser = Version::parse)]
     release: Option<Version>,
+    /// An older release's program. It is probed too, and this one is given the state that it makes
+    #[arg(long, value_name = "OLD")]
+    from: Option<PathBuf>,
+    /// That program's release [default: the one in its name]
+    #[arg(long, value_name = "V", value_parser = Version::parse, requires = "from")]
+    from_release: Option<Version>,
+    /// Study the upgrade alone, where this release has been probed
+    #[arg(long, requires = "from")]
+    upgrade_only: bool,
     /// Probe only the resources that match, and keep what is known of the others
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,
@@ -49,8 +59,17 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let request = Request {
         folder: &options.dir,
-        binary: &options.binary,
-        release: options.release.as_ref(),
+        binary: Binary {
+            path: &options.binary,
+            release: options.release.as_ref(),
+            release_flag: "--release",
+        },
+        from: options.from.as_ref().map(|path| Binary {
+            path,
+            release: options.from_release.as_ref(),
+            release_flag: "--from-release",
+        }),
+        is_upgrade_only: options.upgrade_only,
         only: &options.only,
         jobs: options.jobs,
         cores: cores.min(MOST_JOBS_BY_DEFAULT),
@@ -59,11 +78,12 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     };
     let mut progress =
         Progress { is_on_terminal: io::stderr().is_terminal(), last_line: Instant::now() };
-    let outcome =
-        probe(&request, &mut report.sink, |phase, done, all| progress.show(phase, done, all));
+    let mut show = |phase, release: &Version, done, all| progress.show(phase, release, done, all);
+    let outcome = probe(&request, &mut Listener { sink: &mut report.sink, progress: &mut show });
     progress.clear();
     if let Some(outcome) = report.sink.keep(outcome).flatten() {
         summarize(&outcome, report);
+        outcome.from.iter().for_each(|from| summarize_upgrade(&outcome, from, report));
     }
 }
 
@@ -74,15 +94,16 @@ struct Progress {
 }
 
 impl Progress {
-    fn show(&mut self, phase: Phase, done: usize, all: usize) {
-        let verb = match phase {
-            Phase::Plans => "Planned",
-            Phase::Applies => "Applied",
+    fn show(&mut self, phase: Phase, release: &Version, done: usize, all: usize) {
+        let line = match phase {
+            Phase::Plans => format!("Planned {done} of {all} with {release}"),
+            Phase::Applies => format!("Applied {done} of {all} with {release}"),
+            Phase::Upgrades => format!("Upgraded {done} of {all} from {release}"),
         };
         if self.is_on_terminal {
-            _ = write!(io::stderr(), "\r\x1b[K{verb} {done} of {all}");
+            _ = write!(io::stderr(), "\r\x1b[K{line}");
         } else if self.last_line.elapsed() >= BETWEEN_LINES_OF_A_LOG {
-            _ = writeln!(io::stderr(), "{verb} {done} of {all}");
+            _ = writeln!(io::stderr(), "{line}");
             self.last_line = Instant::now();
         }
     }
@@ -178,6 +199,28 @@ fn summarize_identities(outcome: &Outcome, report: &mut Report) {
     if !outcome.was_configured && others.contains_key(&NamedBy::NotCreated) {
         let advice = "`[probe.settings]` can give it made-up credentials and the stub's address";
         report.line(PLAIN, format_args!("{advice}, in `{PROVIDER_FILE}`."));
+    }
+}
+
+fn summarize_upgrade(outcome: &Outcome, from: &Version, report: &mut Report) {
+    let mut by_damage = BTreeMap::<Damage, BTreeSet<&str>>::new();
+    for (name, resource) in &outcome.resources {
+        for found in resource.upgrades_from(from.as_str()) {
+            by_damage.entry(found.damage).or_default().insert(name);
+        }
+    }
+    report.member("upgrade", &by_damage);
+    report.member("refusals", &outcome.remarks.refusals);
+
+    report.line(GREEN, format_args!("The upgrade from {from}:"));
+    for (damage, names) in by_damage.iter().rev() {
+        let style = if *damage == Damage::None { PLAIN } else { YELLOW };
+        let resources = counted(names.len(), "resource");
+        report.line(style, format_args!("  {resources}: {}", damage.describe()));
+    }
+    show_some("In the upgrade, a provider said:", ": ", &outcome.remarks.refusals, report);
+    if by_damage.keys().any(|damage| damage.is_loss()) {
+        report.line(PLAIN, "`check` names what is lost, and `suggest` drafts the cures.");
     }
 }
 

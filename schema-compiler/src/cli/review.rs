@@ -9,7 +9,7 @@ use schema_overlay::resolved::Resolved;
 
 use super::report::{BOLD, FAINT, GREEN, PLAIN, RED, Report, YELLOW};
 use crate::review::findings::{Findings, sentence, word};
-use crate::review::{Impact, base, compare, markdown, replay};
+use crate::review::{Impact, Kind, base, compare, markdown, replay};
 use crate::stack::Stack;
 
 #[derive(clap::Args)]
@@ -138,8 +138,9 @@ fn show(findings: &Findings, lists_safe: bool, report: &mut Report) {
         Impact::Disruptive | Impact::Masking => YELLOW,
         Impact::Safe => GREEN,
     };
-    let (listed, folded): (Vec<_>, Vec<_>) =
-        findings.changes.iter().partition(|change| lists_safe || change.impact != Impact::Safe);
+    let (listed, folded): (Vec<_>, Vec<_>) = findings.changes.iter().partition(|change| {
+        lists_safe || change.impact != Impact::Safe || change.kind == Kind::Deprecated
+    });
     for change in listed {
         let (what, why) = sentence(change, str::to_owned);
         report.line(style(change.impact), format_args!("{:<11}{what}", word(&change.impact)));

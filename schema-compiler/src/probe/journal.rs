@@ -94,8 +94,12 @@ impl Drop for Journal {
 fn fingerprint(request: &Request<'_>, setup: &Setup) -> io::Result<String> {
     let stamp =
         |path: &Path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?)));
-    let programs = [stamp(request.binary)?, stamp(&std::env::current_exe()?)?];
-    Ok(format!("{:?}\n", (programs, request.api_models, setup.fingerprint())))
+    let older = request.from.map(|old| stamp(old.path)).transpose()?;
+    let programs = (stamp(request.binary.path)?, older, stamp(&std::env::current_exe()?)?);
+    Ok(format!(
+        "{:?}\n",
+        (programs, request.is_upgrade_only, request.api_models, setup.fingerprint())
+    ))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {

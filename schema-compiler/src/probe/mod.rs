@@ -4,11 +4,13 @@ mod crashes;
 mod journal;
 mod objects;
 mod snapshot;
+mod upgrades;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use journal::Journal;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, counted};
@@ -17,16 +19,31 @@ use schema_overlay::folder::{Header, Nameplate, PROVIDER_FILE};
 use schema_overlay::model::Version;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::probed::{self, ProbedResource};
+use schema_overlay::source::Located;
 use schema_probe::{
-    Findings, Models, Network, ProbeError, Prober, leave_network, split_program_name,
+    BadSetting, Findings, Models, Network, ProbeError, Prober, leave_network, split_program_name,
 };
+use schema_runtime::Value;
+use snapshot::Chosen;
 
 use crate::import::{self, Imported};
 
+/// A provider's program, as the command line names it.
+#[derive(Clone, Copy)]
+pub(crate) struct Binary<'b> {
+    pub(crate) path: &'b Path,
+    pub(crate) release: Option<&'b Version>,
+    /// The option that gives its release.
+    pub(crate) release_flag: &'static str,
+}
+
 pub(crate) struct Request<'r> {
     pub(crate) folder: &'r Path,
-    pub(crate) binary: &'r Path,
-    pub(crate) release: Option<&'r Version>,
+    pub(crate) binary: Binary<'r>,
+    /// The older release, from which the upgrade is studied.
+    pub(crate) from: Option<Binary<'r>>,
+    /// Whether nothing but that is studied.
+    pub(crate) is_upgrade_only: bool,
     pub(crate) only: &'r [String],
     pub(crate) jobs: Option<NonZeroUsize>,
     /// How many processes run where nothing else says it.
@@ -42,18 +59,43 @@ type Facts = BTreeMap<String, ProbedResource>;
 pub(crate) enum Phase {
     Plans,
     Applies,
+    Upgrades,
 }
 
-/// A probe that is under way.
+/// What is the same for both releases.
+struct Session<'s> {
+    request: &'s Request<'s>,
+    provider: String,
+    setup: &'s Setup,
+    network: Network,
+    models: Option<Arc<Models>>,
+}
+
+/// One release, whose program has given its schemas.
+struct Program<'p> {
+    path: &'p Path,
+    release: Version,
+    prober: Prober<'p>,
+}
+
+/// The probe of one release, while it is under way.
 struct Run<'r> {
-    request: &'r Request<'r>,
-    setup: &'r Setup,
-    prober: &'r Prober<'r>,
+    session: &'r Session<'r>,
+    program: &'r Program<'r>,
+    file: PathBuf,
     journal: Journal,
+    chosen: Chosen,
+    /// What the file has had.
+    earlier: Facts,
     resources: Facts,
     remarks: Remarks,
-    sink: &'r mut Diagnostics,
-    progress: &'r mut dyn FnMut(Phase, usize, usize),
+}
+
+/// Where a run says what goes wrong, and how far it has come.
+pub(crate) struct Listener<'l> {
+    pub(crate) sink: &'l mut Diagnostics,
+    /// It gets the release, how many resources are done, and of how many.
+    pub(crate) progress: &'l mut dyn FnMut(Phase, &Version, usize, usize),
 }
 
 /// What a run has written.
@@ -67,6 +109,8 @@ pub(crate) struct Outcome {
     pub(crate) resumed: usize,
     pub(crate) remarks: Remarks,
     pub(crate) was_configured: bool,
+    /// The release from which the upgrade was studied.
+    pub(crate) from: Option<Version>,
 }
 
 /// What a run has seen beside the facts. It may differ between runs, and is in no file.
@@ -80,6 +124,8 @@ pub(crate) struct Remarks {
     pub(crate) crashes: BTreeMap<String, String>,
     /// By resource, what the provider said where its applies gave no identity.
     pub(crate) obstacles: BTreeMap<String, String>,
+    /// By resource, why its upgrade was not tried or its state cannot be read.
+    pub(crate) refusals: BTreeMap<String, String>,
     /// The resources whose earlier facts stay, since a crash has cost some.
     pub(crate) kept: BTreeSet<String>,
 }
@@ -101,119 +147,160 @@ impl Remarks {
         match earlier.filter(|earlier| crashes::has_lost_facts(earlier, &findings.facts)) {
             Some(earlier) => {
                 self.kept.insert(name.to_owned());
-                let ProbedResource { identity, object, .. } = findings.facts;
-                ProbedResource { identity, object, ..earlier.clone() }
+                let ProbedResource { identity, object, upgrades, .. } = findings.facts;
+                ProbedResource { identity, object, upgrades, ..earlier.clone() }
             }
             None => findings.facts,
         }
     }
 }
 
-/// Probes a provider, unless an error in `sink` stops it. `progress` gets how many resources are
-/// done, and of how many.
+/// Probes a provider, unless an error in the listener's sink stops it.
 pub(crate) fn probe(
     request: &Request<'_>,
-    sink: &mut Diagnostics,
-    mut progress: impl FnMut(Phase, usize, usize),
+    listener: &mut Listener<'_>,
 ) -> Result<Option<Outcome>, Diagnostic> {
-    let header = import::read_header(request.folder, sink)?;
+    let header = import::read_header(request.folder, listener.sink)?;
     let setup = match header {
-        Some(_) => Setup::read(&read_overlay(&request.folder.join(PROVIDER_FILE))?, sink),
+        Some(_) => Setup::read(&read_overlay(&request.folder.join(PROVIDER_FILE))?, listener.sink),
         None => Setup::default(),
     };
-    if sink.error_count() > 0 {
+    if listener.sink.error_count() > 0 {
         return Ok(None);
     }
-    if !request.binary.is_file() {
-        return Err(Diagnostic::error(Code::ProbeFailed, "there is no such program")
-            .in_file(request.binary));
-    }
+    let release = release_of(request.binary)?;
+    let from = request.from.map(|old| upgrades::older_release(old, &release)).transpose()?;
     let provider = provider_name(request, header.as_ref())?;
-    let release = release_of(request)?;
-    let file = request.folder.join(probed::FOLDER).join(format!("{release}.json"));
+    let models = request.api_models.map(open_models).transpose()?.map(Arc::new);
+    let network = isolate(request, listener.sink)?;
+    let session = Session { request, provider, setup: &setup, network, models };
 
-    let models = request.api_models.map(open_models).transpose()?;
-    let network = isolate(request, sink)?;
-    let failed = |cause| failure(cause, request);
-    let mut prober = Prober::start(request.binary, &setup, network).map_err(failed)?;
-    if let Some(settings) = &setup.settings {
-        prober.take_settings().map_err(|cause| {
-            Diagnostic::error(Code::InvalidValue, cause.to_string()).at(&settings.span)
-        })?;
-    }
-    let live = prober.printed_schema(&provider).map_err(failed)?;
+    let mut program = session.start(request.binary.path, release)?;
+    program.prober.take_settings().map_err(|cause| bad_setting(&cause, &setup.settings))?;
+    let old =
+        request.from.zip(from).map(|(old, from)| session.start_older(old.path, from, &program));
+    let old = old.transpose()?;
 
-    // Both files are read under the lock, so that what another run has just added is kept.
-    let mut journal = Journal::lock(&file)?;
-    let earlier = earlier_facts(&file, request)?;
-    let target = import::Request { into: request.folder, release: &release, only: request.only };
-    let Some(chosen) = snapshot::reconcile(live, header.as_ref(), &target, sink)? else {
+    let Some(mut run) = Run::open(&session, &program, request.only, listener.sink)? else {
         return Ok(None);
     };
-
-    let mut resources = journal.resume(request, &setup)?;
-    resources.retain(|name, _| chosen.wanted.contains(name));
-    let resumed = resources.len();
-    let mut run = Run {
-        request,
-        setup: &setup,
-        prober: &prober,
-        journal,
-        resources,
-        remarks: Remarks::default(),
-        sink,
-        progress: &mut progress,
-    };
-    run.plan(&Vec::from_iter(chosen.wanted.iter().map(String::as_str)), &earlier)?;
-    run.warn_of_kept_facts(&file);
-    run.apply(network, models)?;
-    run.keep_earlier_objects(&earlier);
-
-    let Run { mut journal, resources, remarks, .. } = run;
-    let mut all = earlier;
-    all.retain(|name, _| chosen.in_snapshot.contains(name));
-    all.extend(resources.clone());
-    import::write(&file, &probed::file::write(&provider, &all))?;
-    journal.discard();
-    let was_configured = setup.settings.is_some();
+    let resumed = run.resources.len();
+    if request.is_upgrade_only {
+        run.take_earlier_facts()?;
+    } else {
+        if let Some(old) = &old {
+            session.probe_older(old, &run.chosen, listener)?;
+        }
+        run.study(listener)?;
+    }
+    if let Some(old) = &old {
+        run.study_upgrade(old, listener)?;
+    }
+    run.write()?;
+    if let Some(old) = &old {
+        session.import_damaged_types(old, &run.resources, listener.sink)?;
+    }
     Ok(Some(Outcome {
-        release,
-        snapshot: chosen.imported,
-        file,
-        resources,
+        release: program.release.clone(),
+        snapshot: run.chosen.imported,
+        file: run.file,
+        resources: run.resources,
         resumed,
-        remarks,
-        was_configured,
+        remarks: run.remarks,
+        was_configured: setup.settings.is_some(),
+        from: old.map(|old| old.release),
     }))
 }
 
-impl Run<'_> {
-    fn plan(&mut self, wanted: &[&str], earlier: &Facts) -> Result<(), Diagnostic> {
-        let mut waiting = wanted.to_vec();
+impl<'s> Session<'s> {
+    fn start(&self, path: &'s Path, release: Version) -> Result<Program<'s>, Diagnostic> {
+        let prober =
+            Prober::start(path, self.setup, self.network).map_err(|cause| failure(&cause, path))?;
+        Ok(Program { path, release, prober })
+    }
+
+    /// Makes sure that the folder has a snapshot of `program`, with at least the types in `only`.
+    fn reconcile(
+        &self,
+        program: &Program<'_>,
+        only: &[String],
+        sink: &mut Diagnostics,
+    ) -> Result<Option<Chosen>, Diagnostic> {
+        let live = program.prober.printed_schema(&self.provider);
+        let live = live.map_err(|cause| failure(&cause, program.path))?;
+        let header = import::read_header(self.request.folder, sink)?;
+        let target = import::Request { into: self.request.folder, release: &program.release, only };
+        snapshot::reconcile(live, header.as_ref(), &target, sink)
+    }
+}
+
+impl<'r> Run<'r> {
+    /// Locks the release's file, and takes up what an interrupted run has finished.
+    fn open(
+        session: &'r Session<'r>,
+        program: &'r Program<'r>,
+        only: &[String],
+        sink: &mut Diagnostics,
+    ) -> Result<Option<Run<'r>>, Diagnostic> {
+        let request = session.request;
+        let file = request.folder.join(probed::FOLDER).join(format!("{}.json", program.release));
+        // Both files are read under the lock, so that what another run has just added is kept.
+        let mut journal = Journal::lock(&file)?;
+        let earlier = earlier_facts(&file, request)?;
+        let Some(chosen) = session.reconcile(program, only, sink)? else { return Ok(None) };
+        let mut resources = journal.resume(request, session.setup)?;
+        resources.retain(|name, _| chosen.wanted.contains(name));
+        let remarks = Remarks::default();
+        Ok(Some(Run { session, program, file, journal, chosen, earlier, resources, remarks }))
+    }
+
+    fn study(&mut self, listener: &mut Listener<'_>) -> Result<(), Diagnostic> {
+        self.plan(listener)?;
+        self.warn_of_kept_facts(listener.sink);
+        self.apply(listener)?;
+        self.keep_earlier_objects(listener.sink);
+        Ok(())
+    }
+
+    fn write(&mut self) -> Result<(), Diagnostic> {
+        self.keep_earlier_upgrades();
+        let mut all = std::mem::take(&mut self.earlier);
+        all.retain(|name, _| self.chosen.in_snapshot.contains(name));
+        all.extend(self.resources.clone());
+        import::write(&self.file, &probed::file::write(&self.session.provider, &all))?;
+        self.journal.discard();
+        Ok(())
+    }
+
+    fn plan(&mut self, listener: &mut Listener<'_>) -> Result<(), Diagnostic> {
+        let request = self.session.request;
+        let Program { path, release, prober } = self.program;
+        let wanted = &self.chosen.wanted;
+        let mut waiting = Vec::from_iter(wanted.iter().map(String::as_str));
         waiting.retain(|name| !self.resources.contains_key(*name));
         let mut verdicts: usize =
             self.resources.values().map(ProbedResource::count_of_verdicts).sum();
         let mut recorded = Ok(());
-        let jobs = self.request.jobs.unwrap_or(self.request.cores);
-        (self.progress)(Phase::Plans, self.resources.len(), wanted.len());
-        let outcome = self.prober.plan(&waiting, jobs, |name, findings| {
-            verdicts += findings.facts.count_of_verdicts();
-            let facts = self.remarks.take(name, findings, earlier.get(name));
-            recorded = self.journal.record(name, &facts);
-            self.resources.insert(name.to_owned(), facts);
-            (self.progress)(Phase::Plans, self.resources.len(), wanted.len());
-            if recorded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
-        recorded.and(outcome.map_err(|cause| failure(cause, self.request)))?;
+        (listener.progress)(Phase::Plans, release, self.resources.len(), wanted.len());
+        let outcome =
+            prober.plan(&waiting, request.jobs.unwrap_or(request.cores), |name, findings| {
+                verdicts += findings.facts.count_of_verdicts();
+                let facts = self.remarks.take(name, findings, self.earlier.get(name));
+                recorded = self.journal.record(name, &facts);
+                self.resources.insert(name.to_owned(), facts);
+                (listener.progress)(Phase::Plans, release, self.resources.len(), wanted.len());
+                if recorded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+        recorded.and(outcome.map_err(|cause| failure(&cause, path)))?;
 
         if verdicts == 0 && self.resources.values().any(|facts| !facts.fields.is_empty()) {
             self.journal.discard();
-            return Err(nothing_learned(&self.remarks).in_file(self.request.binary));
+            return Err(nothing_learned(&self.remarks).in_file(path));
         }
         Ok(())
     }
 
-    fn warn_of_kept_facts(&mut self, file: &Path) {
+    fn warn_of_kept_facts(&self, sink: &mut Diagnostics) {
         let Some(first) = self.remarks.kept.first() else { return };
         let resources = counted(self.remarks.kept.len(), "resource");
         let message = format!(
@@ -223,12 +310,20 @@ impl Run<'_> {
             "probe them again with `--only`, or remove the file to start anew. It ended with: {}",
             self.remarks.crashes[first]
         );
-        self.sink.push(Diagnostic::warning(Code::ProbeFailed, message).in_file(file).help(help));
+        sink.push(Diagnostic::warning(Code::ProbeFailed, message).in_file(&self.file).help(help));
     }
 }
 
-fn failure(cause: ProbeError, request: &Request<'_>) -> Diagnostic {
-    Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(request.binary)
+fn failure(cause: &ProbeError, program: &Path) -> Diagnostic {
+    Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(program)
+}
+
+fn bad_setting(cause: &BadSetting, written: &Option<Located<Value>>) -> Diagnostic {
+    let error = Diagnostic::error(Code::InvalidValue, cause.to_string());
+    match written {
+        Some(settings) => error.at(&settings.span),
+        None => error,
+    }
 }
 
 fn open_models(folder: &Path) -> Result<Models, Diagnostic> {
@@ -253,7 +348,7 @@ fn nothing_learned(remarks: &Remarks) -> Diagnostic {
 }
 
 fn provider_name(request: &Request<'_>, header: Option<&Nameplate>) -> Result<String, Diagnostic> {
-    let of_program = split_program_name(request.binary).map(|(name, _)| name.to_owned());
+    let of_program = split_program_name(request.binary.path).map(|(name, _)| name.to_owned());
     let of_folder =
         || request.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name =
@@ -264,19 +359,22 @@ fn provider_name(request: &Request<'_>, header: Option<&Nameplate>) -> Result<St
 
 /// A published program is called `terraform-provider-NAME_vVERSION`, with `_xPROTOCOL` after it in
 /// older releases.
-fn release_of(request: &Request<'_>) -> Result<Version, Diagnostic> {
-    let suffix =
-        split_program_name(request.binary).and_then(|(_, suffix)| suffix.strip_prefix("_v"));
+fn release_of(Binary { path, release, release_flag }: Binary<'_>) -> Result<Version, Diagnostic> {
+    if !path.is_file() {
+        return Err(Diagnostic::error(Code::ProbeFailed, "there is no such program").in_file(path));
+    }
+    let suffix = split_program_name(path).and_then(|(_, suffix)| suffix.strip_prefix("_v"));
     let of_program = suffix.and_then(|suffix| Version::parse(suffix.split("_x").next()?).ok());
-    match (request.release.cloned(), of_program) {
+    match (release.cloned(), of_program) {
         (Some(given), Some(own)) if given != own => {
-            let message = format!("`--release` says {given}, and the program's name says {own}");
+            let message =
+                format!("`{release_flag}` says {given}, and the program's name says {own}");
             Err(Diagnostic::error(Code::Usage, message)
                 .help(format!("give the program of {given}, or leave the flag out")))
         }
         (given, own) => given.or(own).ok_or_else(|| {
             let message = "the program's name does not say which release it is";
-            Diagnostic::error(Code::Usage, message).help("give `--release V`")
+            Diagnostic::error(Code::Usage, message).help(format!("give `{release_flag} V`"))
         }),
     }
 }
@@ -286,7 +384,11 @@ fn release_of(request: &Request<'_>) -> Result<Version, Diagnostic> {
 fn earlier_facts(file: &Path, request: &Request<'_>) -> Result<Facts, Diagnostic> {
     match file.exists().then(|| read_probed(file)) {
         Some(Ok(earlier)) => Ok(earlier.resources),
-        Some(Err(refusal)) if refusal.code == Code::NewerFormat || !request.only.is_empty() => {
+        Some(Err(refusal))
+            if refusal.code == Code::NewerFormat
+                || !request.only.is_empty()
+                || request.is_upgrade_only =>
+        {
             Err(refusal)
         }
         _ => Ok(BTreeMap::new()),

@@ -3,32 +3,29 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use schema_overlay::diagnostic::{Code, Diagnostic, counted};
+use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, counted};
 use schema_overlay::probed::ProbedResource;
 use schema_overlay::probed::object::NamedBy;
-use schema_probe::{Models, Network, ProbeError};
+use schema_probe::{Network, ProbeError};
 
-use super::{Facts, Phase, Run};
+use super::{Listener, Phase, Program, Run, Session};
 
 impl Run<'_> {
     /// Where there can be no applies, it says so, and the plans' facts are written all the same.
-    pub(super) fn apply(
-        &mut self,
-        network: Network,
-        models: Option<Models>,
-    ) -> Result<(), Diagnostic> {
-        if network == Network::Host {
+    pub(super) fn apply(&mut self, listener: &mut Listener<'_>) -> Result<(), Diagnostic> {
+        let Session { request, setup, network, models, .. } = self.session;
+        let Program { release, prober, .. } = self.program;
+        if *network == Network::Host {
             return Ok(());
         }
         let mut waiting = self.resources.clone();
         waiting.retain(|_, facts| facts.object.named_by.is_none());
         let all = self.resources.len();
         let mut done = all - waiting.len();
-        let jobs =
-            self.request.jobs.unwrap_or(self.prober.room_for_applies().max(self.request.cores));
+        let jobs = request.jobs.unwrap_or(prober.room_for_applies().max(request.cores));
         let mut recorded = Ok(());
-        (self.progress)(Phase::Applies, done, all);
-        let outcome = self.prober.apply(&waiting, jobs, models, |name, findings| {
+        (listener.progress)(Phase::Applies, release, done, all);
+        let outcome = prober.apply(&waiting, jobs, models.as_ref(), |name, findings| {
             let identity = findings.identity.map(Into::into);
             let facts =
                 ProbedResource { identity, object: findings.object, ..waiting[name].clone() };
@@ -36,20 +33,21 @@ impl Run<'_> {
             self.resources.insert(name.to_owned(), facts);
             self.remarks.obstacles.extend(findings.complaint.map(|words| (name.to_owned(), words)));
             done += 1;
-            (self.progress)(Phase::Applies, done, all);
+            (listener.progress)(Phase::Applies, release, done, all);
             if recorded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         if let Err(cause) = outcome {
-            self.sink.push(only_planned(&cause, self.setup.settings.is_some()));
+            listener.sink.push(only_planned(&cause, setup.settings.is_some()));
         }
         recorded
     }
 
     /// A study that has not run, or has come to no end, costs no identity that the file has.
-    pub(super) fn keep_earlier_objects(&mut self, earlier: &Facts) {
+    pub(super) fn keep_earlier_objects(&mut self, sink: &mut Diagnostics) {
         let mut kept = BTreeMap::new();
         for (name, fresh) in &mut self.resources {
-            let Some(old) = earlier.get(name).filter(|old| old.object.named_by.is_some()) else {
+            let Some(old) = self.earlier.get(name).filter(|old| old.object.named_by.is_some())
+            else {
                 continue;
             };
             let is_lost = |verdict: NamedBy| {
@@ -71,7 +69,7 @@ impl Run<'_> {
             );
             let help =
                 "give `--api-models` if the earlier run had it, or remove the file to start anew";
-            self.sink.push(Diagnostic::warning(Code::ProbeFailed, message).help(help));
+            sink.push(Diagnostic::warning(Code::ProbeFailed, message).help(help));
         }
     }
 }

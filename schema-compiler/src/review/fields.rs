@@ -3,12 +3,13 @@
 use foldhash::HashSet;
 use schema_overlay::glob::without_entries;
 use schema_overlay::impact::FieldSide;
-use schema_overlay::model::{Attribute, BlockId, Engine, Presence, Shape};
+use schema_overlay::model::BlockId;
 use schema_overlay::rules::compare_field;
 use schema_runtime::table::{Block, DefaultValue, Step};
 
-use super::Impact::{Breaking, Disruptive, Masking, Safe};
-use super::{Effect, Kind, MOST_SEGMENTS, Review, Side};
+use super::Impact::{Breaking, Disruptive, Safe};
+use super::attributes::{Circumstances, Difference, differences, members_of_enum, removal};
+use super::{Kind, MOST_SEGMENTS, Review, Side};
 
 type Level<'r> = (BlockId, &'r Block<'r>, bool);
 
@@ -129,15 +130,10 @@ impl<'r> Review<'r> {
             // The step covers the name alone.
             self.field(old, new, &destination, walk);
         } else {
-            let reason = if old.upstream.is_input() {
-                "programs that set it fail"
-            } else {
-                "programs that read it fail"
-            };
             self.note(
                 Some(path),
                 Kind::FieldRemoved,
-                (Breaking, reason),
+                removal(old.upstream),
                 [Some(old.upstream.shape.to_string()), None],
             );
         }
@@ -158,36 +154,23 @@ impl<'r> Review<'r> {
         } else {
             (Safe, "programs can now use it")
         };
-        self.note(
-            Some(path),
-            Kind::FieldAdded,
-            effect,
-            [None, Some(new.upstream.shape.to_string())],
-        );
+        let values = [None, Some(new.upstream.shape.to_string())];
+        let change = self.note(Some(path), Kind::FieldAdded, effect, values);
+        change.replaces = change.impact == Disruptive && new.replaces;
     }
 
     fn field(&mut self, old: FieldSide<'r>, new: FieldSide<'r>, path: &str, walk: &mut Walk<'r>) {
         let was = old.upstream;
         let is = new.upstream;
-        let mut note = |kind, effect: Option<Effect>, spell: fn(&Attribute) -> Option<String>| {
-            if let Some(effect) = effect {
-                self.note(Some(path), kind, effect, [was, is].map(spell));
-            }
+        let known = Circumstances {
+            engine: self.new.resolved.folder.current().engine,
+            has_surface: self.has_surface(),
+            is_required: new.row.presence() == schema_runtime::table::Presence::Required,
+            has_default: has_default(new),
         };
-        note(Kind::TypeChanged, retyped(&was.shape, &is.shape), |field| {
-            Some(field.shape.to_string())
-        });
-        let is_now_required = is.presence == Presence::Required
-            && new.row.presence() == schema_runtime::table::Presence::Required;
-        let kind = if is_now_required { Kind::NowRequired } else { Kind::PresenceChanged };
-        note(
-            kind,
-            presence(was.presence, is.presence, is_now_required, has_default(new)),
-            |field| Some(format!("{:?}", field.presence).to_lowercase()),
-        );
-        note(Kind::LimitChanged, limit(was, is), |field| {
-            field.facts.max_items.map(|most| format!("max_items {most}"))
-        });
+        for Difference { kind, effect, values } in differences(was, is, known) {
+            self.note(Some(path), kind, effect, values);
+        }
         if let Some(effect) = members_of_enum(was, is) {
             let lists = [was, is]
                 .map(|field| Some(field.facts.values.join(", ")).filter(|all| !all.is_empty()));
@@ -198,46 +181,14 @@ impl<'r> Review<'r> {
                 lists.map(|list| Some(self.speller().literal(path, list?))),
             );
         }
-        if let Some(effect) = sensitivity(was, is, self.new.resolved.folder.current().engine) {
-            self.note(Some(path), Kind::SensitivityChanged, effect, [None, None]);
-        }
         for change in compare_field([self.old.resource, self.new.resource], [old, new], path) {
-            self.note_rule(change);
+            let change = self.note_rule(change);
+            change.replaces = change.impact == Disruptive && old.replaces && new.replaces;
         }
         for (old, new) in levels(self.old, old).zip(levels(self.new, new)) {
             self.block(old, new, &format!("{path}."), walk);
         }
     }
-}
-
-fn retyped(old: &Shape, new: &Shape) -> Option<Effect> {
-    let own = match (old, new) {
-        (Shape::Block(_), Shape::Block(_)) => return None,
-        _ if std::mem::discriminant(old) == std::mem::discriminant(new)
-            && old.parts().len() == new.parts().len() =>
-        {
-            None
-        }
-        (Shape::List(_), Shape::Set(_)) => {
-            Some((Breaking, "its order no longer counts, and programs that index it fail"))
-        }
-        (Shape::Set(_), Shape::List(_)) => {
-            Some((Disruptive, "its order now counts, so what is stored may differ"))
-        }
-        (Shape::Integer, Shape::Number) | (_, Shape::Any) => {
-            return Some((Safe, "it takes all that it took before"));
-        }
-        (_, Shape::OneOf(parts)) if parts.iter().any(|part| retyped(old, part).is_none()) => {
-            return Some((Safe, "it takes all that it took before"));
-        }
-        _ => {
-            return Some((
-                Breaking,
-                "programs that use the old type may fail, and stored values need converting",
-            ));
-        }
-    };
-    old.parts().iter().zip(new.parts()).map(|(old, new)| retyped(old, new)).fold(own, Option::max)
 }
 
 /// Whether it is sure to get a value where a program leaves it out.
@@ -248,70 +199,4 @@ fn has_default(field: FieldSide<'_>) -> bool {
         }
         other => other.is_some(),
     }
-}
-
-fn presence(
-    old: Presence,
-    new: Presence,
-    is_now_required: bool,
-    has_default: bool,
-) -> Option<Effect> {
-    Some(match (old, new) {
-        _ if old == new => return None,
-        _ if is_now_required => (Breaking, "programs that leave it out fail"),
-        (_, Presence::Output) => (Breaking, "programs that set it fail"),
-        (Presence::Computed | Presence::Output, Presence::Optional | Presence::Required) => (
-            Disruptive,
-            "where programs leave it out, the value that the service chose now counts as a change",
-        ),
-        (Presence::Optional, Presence::Computed) if has_default => {
-            (Safe, "taking it out of a program still goes back to its default")
-        }
-        (Presence::Optional, Presence::Computed) => {
-            (Masking, "taking it out of a program no longer shows")
-        }
-        (Presence::Output, _) => (Safe, "programs can now set it"),
-        _ => (Safe, "programs may leave it out"),
-    })
-}
-
-fn limit(old: &Attribute, new: &Attribute) -> Option<Effect> {
-    let [was, is] = [old, new].map(|field| field.facts.max_items.unwrap_or(u32::MAX));
-    let effect = if is < was {
-        (Breaking, "programs with more elements fail")
-    } else {
-        (Safe, "it takes more elements")
-    };
-    (was != is && old.shape.is_sequence() && new.shape.is_sequence() && new.is_input())
-        .then_some(effect)
-}
-
-fn members_of_enum(old: &Attribute, new: &Attribute) -> Option<Effect> {
-    let takes_all = |wide: &Attribute, narrow: &Attribute| {
-        let wide = &wide.facts.values;
-        let narrow = &narrow.facts.values;
-        wide.is_empty() || !narrow.is_empty() && narrow.iter().all(|value| wide.contains(value))
-    };
-    match (takes_all(new, old), takes_all(old, new)) {
-        (true, true) => None,
-        (true, false) => Some((Safe, "it takes more values")),
-        (false, _) => Some((Breaking, "programs with a value that is no longer listed fail")),
-    }
-}
-
-fn sensitivity(old: &Attribute, new: &Attribute, engine: Engine) -> Option<Effect> {
-    Some(match [old, new].map(|field| (field.facts.write_only, field.facts.sensitive)) {
-        [(false, _), (true, _)] => {
-            (Masking, "it is now write-only, so a change to it no longer shows")
-        }
-        [(true, _), (false, _)] => {
-            (Disruptive, "it is no longer write-only, and stored resources lack it")
-        }
-        [(_, false), (_, true)] if engine == Engine::Terraform => {
-            (Breaking, "it is now sensitive, so an output that shows it fails unless it is too")
-        }
-        [(_, false), (_, true)] => (Safe, "it is now secret"),
-        [(_, true), (_, false)] => (Safe, "it is no longer sensitive, so engines now print it"),
-        _ => return None,
-    })
 }

@@ -1,5 +1,7 @@
 //! A review as a pull-request comment: worst first, long lists folded, and within GitHub's limit.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::findings::{Findings, sentence, word};
 use crate::markdown::{ROOM, code};
 
@@ -7,6 +9,10 @@ const MOST_UNFOLDED: usize = 10;
 
 pub(crate) fn comment(findings: &Findings) -> String {
     let mut sections: Vec<(String, Vec<String>)> = Vec::new();
+    let replaced = replaced(findings);
+    if !replaced.is_empty() {
+        sections.push(("What will be replaced".into(), replaced));
+    }
     if let Some(steps) = &findings.steps {
         let item = |step: &super::replay::Altered| {
             format!("- **{}** {}\n", word(&step.impact), step.sentence(code))
@@ -49,4 +55,22 @@ pub(crate) fn comment(findings: &Findings) -> String {
         };
     }
     comment
+}
+
+/// One line for each type, with the fields that cause it.
+fn replaced(findings: &Findings) -> Vec<String> {
+    let mut causes = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for change in findings.changes.iter().filter(|change| change.replaces) {
+        causes.entry(&change.r#type).or_default().extend(change.path.as_deref());
+    }
+    let mut lines = Vec::new();
+    for (name, paths) in causes {
+        let paths = Vec::from_iter(paths.into_iter().map(code)).join(", ");
+        lines.push(format!(
+            "- {}{}{paths}\n",
+            code(name),
+            if paths.is_empty() { "" } else { ", for " }
+        ));
+    }
+    lines
 }

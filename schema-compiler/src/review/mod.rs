@@ -1,10 +1,13 @@
 //! What the difference between two sets of tables means for the people who use the provider.
 
+mod attributes;
 pub(crate) mod base;
+mod damage;
 mod fields;
 pub(crate) mod findings;
 pub(crate) mod markdown;
 pub(crate) mod replay;
+mod surface;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
@@ -30,12 +33,18 @@ pub(crate) enum Kind {
     ResourceRemoved,
     ResourceRenamed,
     SchemaVersionChanged,
+    UpgradeDamage,
+    ValueRefused,
+    Deprecated,
+    DataSourceAdded,
+    DataSourceRemoved,
     SettingAdded,
     SettingRemoved,
     FieldAdded,
     FieldRemoved,
     FieldRenamed,
     TypeChanged,
+    SyntaxChanged,
     NowRequired,
     PresenceChanged,
     SensitivityChanged,
@@ -60,6 +69,8 @@ pub(crate) struct Change {
     pub(crate) new: Option<String>,
     /// How many fields or resources a wildcard's entry stands for.
     pub(crate) count: usize,
+    /// Whether it replaces what an unchanged program has made.
+    pub(crate) replaces: bool,
     /// The rule that made it, where that can have made many.
     #[serde(skip)]
     wildcard: Option<Rc<Origin>>,
@@ -95,6 +106,7 @@ impl Change {
             old: None,
             new: None,
             count: 1,
+            replaces: false,
             wildcard: None,
         }
     }
@@ -123,7 +135,7 @@ impl<'r> Review<'r> {
     fn note_rule(
         &mut self,
         RuleChange { path, key, effect, values, origins: [old, new] }: RuleChange,
-    ) {
+    ) -> &mut Change {
         let kind = match values {
             [None, _] => Kind::RuleAdded,
             [_, None] => Kind::RuleRemoved,
@@ -134,15 +146,31 @@ impl<'r> Review<'r> {
         let change = self.note(path.as_deref(), kind, effect, values);
         change.rule = Some(key);
         change.wildcard = new.or(old).filter(|_| !is_exact);
+        change
+    }
+
+    fn has_surface(&self) -> bool {
+        [self.old, self.new].iter().all(|side| side.resolved.folder.current().surface.is_some())
     }
 
     fn resource(&mut self) {
+        let start = self.changes.len();
+        let [was_deprecated, is_deprecated] = [self.old, self.new]
+            .map(|side| side.resolved.folder.current().resources[side.table.name()].deprecated);
+        if is_deprecated && !was_deprecated && self.has_surface() {
+            self.note(None, Kind::Deprecated, attributes::DEPRECATED, [None, None]);
+        }
         let [old, new] = [self.old, self.new].map(|side| side.table.version());
         if old != new && self.old.table.name() == self.new.table.name() {
-            let effect = if old < new {
+            let effect = if old > new {
+                (Impact::Breaking, "stored state is newer than the provider")
+            } else if self.was_seen_to_upgrade() {
                 (Impact::Safe, "stored state is upgraded, after which older releases refuse it")
             } else {
-                (Impact::Breaking, "stored state is newer than the provider")
+                (
+                    Impact::Disruptive,
+                    "stored state is rewritten, and `probe --from` has not seen that work",
+                )
             };
             self.note(
                 None,
@@ -166,6 +194,7 @@ impl<'r> Review<'r> {
             self.note_rule(change);
         }
         self.changes.extend(of_fields);
+        self.damage(start);
     }
 }
 
@@ -210,7 +239,11 @@ pub(crate) fn compare<'c>(
     old: &'c [Resolved<'c>],
     new: &'c [Resolved<'c>],
 ) -> Result<Vec<Change>, Diagnostic> {
-    let mut changes = settings(old, new);
+    let mut changes = Vec::new();
+    for is in new {
+        let was = old.iter().find(|was| was.table.name() == is.table.name());
+        changes.extend(was.into_iter().flat_map(|was| surface::compare(was, is)));
+    }
     for (provider, [olds, news]) in groups(old, new) {
         let found = fold_wildcards(compare_group(&olds, &news)?);
         changes.extend(
@@ -279,27 +312,6 @@ fn compare_group<'c>(olds: &Sides<'c>, news: &Sides<'c>) -> Result<Vec<Change>, 
         gone.into_keys().map(|name| Change::new(name, None, Kind::ResourceRemoved, effect)),
     );
     Ok(changes)
-}
-
-/// The provider's name stands for the type.
-fn settings(old: &[Resolved<'_>], new: &[Resolved<'_>]) -> Vec<Change> {
-    let removed =
-        (Kind::SettingRemoved, (Impact::Breaking, "provider configurations that set it fail"));
-    let added = (Kind::SettingAdded, (Impact::Safe, "provider configurations can now set it"));
-    let mut changes = Vec::new();
-    for (providers, others, (kind, effect)) in [(old, new, removed), (new, old, added)] {
-        for own in providers {
-            let Some(other) = others.iter().find(|other| other.table.name() == own.table.name())
-            else {
-                continue;
-            };
-            let [all, shared] = [own, other].map(|side| &side.folder.current().settings);
-            let names = all.iter().filter(|name| !shared.contains(name));
-            changes
-                .extend(names.map(|name| Change::new(own.table.name(), Some(name), kind, effect)));
-        }
-    }
-    changes
 }
 
 /// Makes one entry of the changes that one wildcard rule has made for one reason.

@@ -7,7 +7,7 @@ use schema_overlay::model::{Engine, Version};
 use schema_overlay::resolved::Resolved;
 use schema_overlay::spelling;
 
-use super::{Basis, Suggestion};
+use super::{Basis, Suggestion, damage};
 
 const OFF: &str = "# ";
 
@@ -85,18 +85,32 @@ fn steps(resolved: &Resolved<'_>, group: &[&Suggestion<'_>], from: &Version, off
         );
     }
     let steps = lines(group, &format!("{off}  "), ",");
-    format!(
-        "\n{off}[[resources.{name}.upgrades]]\n{off}from = \"{from}\"\n{off}steps = [\n{steps}{off}]\n"
-    )
+    let resource = resolved.resource(group[0].r#type);
+    let frame =
+        resource.map(|resource| damage::frame(resolved, resource, from)).unwrap_or_default();
+    let mut text = format!("\n{off}[[resources.{name}.upgrades]]\n{off}from = \"{from}\"\n");
+    text.extend(frame.guard.map(|guard| format!("{off}when = {guard}\n")));
+    text += &format!("{off}steps = [\n{steps}{off}]\n");
+    for example in frame.examples {
+        text += &format!("\n{off}[[resources.{name}.examples]]\n");
+        text.extend(example.iter().map(|line| format!("{off}{line}\n")));
+    }
+    text
 }
 
 fn lines(group: &[&Suggestion<'_>], indent: &str, end: &str) -> String {
     let mut text = String::new();
-    for Suggestion { toml, reason, basis, .. } in group {
-        text += &format!("{indent}# {}: {}\n", basis.word(), printable(reason));
+    let mut last_comment = String::new();
+    for Suggestion { toml, reason, basis, from, .. } in group {
+        let mut comment = format!("{indent}# {}: {}\n", basis.word(), printable(reason));
         if let Some(what) = basis.to_verify() {
-            text += &format!("{indent}# Verify {}.\n", printable(what));
+            comment += &format!("{indent}# Verify {}.\n", printable(what));
         }
+        // A run of steps has its one reason once.
+        if from.is_none() || comment != last_comment {
+            text += &comment;
+        }
+        last_comment = comment;
         let off =
             if matches!(basis, Basis::Hazard(_)) && !indent.starts_with('#') { OFF } else { "" };
         text += &format!("{indent}{off}{toml}{end}\n");

@@ -1,6 +1,7 @@
 //! Rules worth adding, as TOML that passes `check` in a file of its own.
 
 mod conduct;
+mod damage;
 mod draft;
 mod evidence;
 mod from_plan;
@@ -36,7 +37,7 @@ pub(crate) struct Suggestion<'a> {
 
 /// What a suggestion rests on. Where that is no proof, it says what a maintainer must verify.
 enum Basis {
-    /// The schemas show it.
+    /// The schemas show it, or the provider has proved it.
     Fact,
     /// The provider or the service has done so for one value.
     Evidence(String),
@@ -139,8 +140,13 @@ pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
                 && !is_ruled(path, "insensitive");
             all.extend(evidence::insensitive(table, path, &facts.value).filter(|_| is_open));
         }
+        all.extend(damage::unexplained(resource));
         all.extend(upgrades::renames(resolved, table));
-        all.extend(steps.remove(table.name()).unwrap_or_default());
+        let seen = damage::suggestions(resolved, resource);
+        let mut inferred = steps.remove(table.name()).unwrap_or_default();
+        inferred.retain(|step| seen.iter().all(|other| other.path != step.path));
+        all.extend(inferred);
+        all.extend(seen);
     }
     all
 }

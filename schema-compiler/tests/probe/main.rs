@@ -8,6 +8,8 @@ mod support;
 
 #[cfg(target_os = "linux")]
 mod identities;
+#[cfg(target_os = "linux")]
+mod upgrades;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -18,6 +18,8 @@ pub enum Guard<'a> {
     Present(&'a str),
     /// The text at this path meets this regular expression.
     Matches(&'a str, &'a str),
+    /// The ID at this path has this shape, with a fixed segment in another case.
+    Miscased(&'a str, &'a str),
 }
 
 /// A hash function whose hex digest old state holds.
@@ -108,9 +110,10 @@ impl<'a> Guard<'a> {
         match *self {
             Guard::Always => Reliance::Nothing,
             Guard::SchemaVersionAtMost(version) => Reliance::VersionAbove(version),
-            Guard::Missing(path) | Guard::Present(path) | Guard::Matches(path, _) => {
-                Reliance::Fields(path, None)
-            }
+            Guard::Missing(path)
+            | Guard::Present(path)
+            | Guard::Matches(path, _)
+            | Guard::Miscased(path, _) => Reliance::Fields(path, None),
         }
     }
 }
@@ -157,6 +160,7 @@ impl<'a> ToSource<'a> for Guard<'a> {
             Guard::Missing(path) => source!(Guard::Missing(path)),
             Guard::Present(path) => source!(Guard::Present(path)),
             Guard::Matches(path, pattern) => source!(Guard::Matches(path, pattern)),
+            Guard::Miscased(path, like) => source!(Guard::Miscased(path, like)),
         }
     }
 }

@@ -15,10 +15,18 @@ pub(crate) struct Hashed {
 impl Hashed {
     pub(crate) fn is_digest_of(&self, stored: &str, text: &str) -> bool {
         let text = if self.trim { text.trim() } else { text };
-        stored.eq_ignore_ascii_case(&match self.digest {
+        stored.eq_ignore_ascii_case(&self.digest.of(text))
+    }
+}
+
+impl Digest {
+    /// In hex.
+    #[doc(hidden)]
+    pub fn of(self, text: &str) -> String {
+        match self {
             Digest::Sha1 => hex::encode(Sha1::digest(text)),
             Digest::Sha256 => hex::encode(Sha256::digest(text)),
-        })
+        }
     }
 }
 

@@ -56,6 +56,12 @@ impl Upgraded {
         Upgraded { is_read_in_full: true, ..self }
     }
 
+    /// Whether an upgrade that has run says that `stored`, at `path`, is the digest of `text`.
+    #[doc(hidden)]
+    pub fn takes_for_digest(&self, path: &str, stored: &str, text: &str) -> bool {
+        self.hashed.iter().any(|field| field.path == path && field.is_digest_of(stored, text))
+    }
+
     /// Says that the state may have been upgraded before. It then meets no guard, but still holds
     /// its digests.
     #[doc(hidden)]
@@ -231,6 +237,10 @@ fn holds(guard: Guard<'_>, state: &Map, version: u64) -> Result<bool, Problem> {
     let (path, test, wanted) = match guard {
         Guard::Always => return Ok(true),
         Guard::SchemaVersionAtMost(most) => return Ok(version <= most),
+        Guard::Miscased(path, like) => {
+            let mut ids = path::values(state, path).into_iter().filter_map(Value::as_str);
+            return Ok(ids.any(|id| recase::is_miscased(id, like)));
+        }
         Guard::Missing(path) => (path, Test::Present, Truth::Fails),
         Guard::Present(path) => (path, Test::Present, Truth::Holds),
         Guard::Matches(path, pattern) => (path, Test::Contains(pattern), Truth::Holds),

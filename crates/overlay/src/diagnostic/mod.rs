@@ -69,6 +69,11 @@ impl Diagnostic {
         Diagnostic::new(Severity::Warning, code, message.into())
     }
 
+    pub fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
     pub fn at(mut self, span: &Span) -> Self {
         self.0.place = Place::Text(span.clone());
         self

@@ -27,6 +27,17 @@ pub struct Release {
     /// The same as fields, where a snapshot gives them types.
     pub typed_settings: Option<BlockId>,
     pub resources: BTreeMap<String, ResourceSchema>,
+    /// With it come each field's `syntax` and the deprecations. Only a Terraform schema has it, and
+    /// its snapshot from format 4 on.
+    pub surface: Option<Surface>,
+}
+
+/// What programs use of a provider beside its resources. No rule speaks of it.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// The settings, with their types.
+    pub configuration: BlockId,
+    pub data_sources: BTreeMap<String, ResourceSchema>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +49,25 @@ pub struct ResourceSchema {
     /// The other types whose records upstream reads as this one, sorted.
     pub aliases: Vec<String>,
     pub description: Option<Box<str>>,
+    pub deprecated: bool,
+}
+
+impl ResourceSchema {
+    pub fn new(version: u64, block: BlockId) -> Self {
+        let [identity, aliases] = Default::default();
+        ResourceSchema { version, block, identity, aliases, description: None, deprecated: false }
+    }
+}
+
+/// How a Terraform program writes a field that holds objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Syntax {
+    #[default]
+    Block,
+    Attribute,
+    /// An attribute that the engine also takes as blocks.
+    Either,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -79,6 +109,8 @@ pub struct Facts {
     /// The engine stores an empty block where the user wrote none.
     pub always_present: bool,
     pub max_items: Option<u32>,
+    pub syntax: Syntax,
+    pub deprecated: bool,
     /// As JSON.
     pub default: Option<String>,
     /// The default is its only value.

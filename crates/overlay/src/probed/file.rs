@@ -40,9 +40,12 @@ struct Resource<'t> {
     scope: Option<&'t RawValue>,
     key_kinds: Option<&'t RawValue>,
     relocated_by: Option<&'t RawValue>,
+    id_like: Option<&'t RawValue>,
     second_create: Option<&'t RawValue>,
     shared: Option<&'t RawValue>,
     soft_delete: Option<&'t RawValue>,
+    #[serde(default)]
+    upgrades: Vec<&'t RawValue>,
     #[serde(default)]
     constraints: Vec<&'t RawValue>,
     fields: Members<'t, &'t RawValue>,
@@ -101,12 +104,16 @@ fn read_resource(written: &Resource<'_>, text: &str) -> Result<ProbedResource, U
             scope: place_if_there(written.scope, text)?,
             key_kinds: place_if_there(written.key_kinds, text)?,
             relocated_by: place_if_there(written.relocated_by, text)?,
+            id_like: place_if_there(written.id_like, text)?,
             second_create: place_if_there(written.second_create, text)?,
             shared: place_if_there(written.shared, text)?,
             soft_delete: place_if_there(written.soft_delete, text)?,
         },
         ..ProbedResource::default()
     };
+    for raw in &written.upgrades {
+        resource.upgrades.push(place(raw, text)?);
+    }
     for raw in &written.constraints {
         resource.constraints.push(place(raw, text)?);
     }
@@ -145,13 +152,20 @@ pub fn write(provider: &str, resources: &BTreeMap<String, ProbedResource>) -> St
 }
 
 fn write_resource(resource: &ProbedResource) -> String {
-    let ProbedResource { legacy_type_system, identity, object: learned, constraints, fields } =
-        resource;
+    let ProbedResource {
+        legacy_type_system,
+        identity,
+        object: learned,
+        upgrades,
+        constraints,
+        fields,
+    } = resource;
     let ProbedObject {
         named_by,
         scope,
         key_kinds,
         relocated_by,
+        id_like,
         second_create,
         shared,
         soft_delete,
@@ -163,9 +177,13 @@ fn write_resource(resource: &ProbedResource) -> String {
     members.extend(line("scope", scope));
     members.extend(line("key_kinds", key_kinds));
     members.extend(line("relocated_by", relocated_by));
+    members.extend(line("id_like", id_like));
     members.extend(line("second_create", second_create));
     members.extend(line("shared", shared));
     members.extend(line("soft_delete", soft_delete));
+    if !upgrades.is_empty() {
+        members.push(("upgrades", lines(3, "[]", upgrades.iter().map(json::text))));
+    }
     if !constraints.is_empty() {
         members.push(("constraints", lines(3, "[]", constraints.iter().map(json::text))));
     }

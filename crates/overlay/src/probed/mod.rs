@@ -5,6 +5,7 @@ pub mod file;
 pub mod name;
 pub mod object;
 pub mod setup;
+pub mod upgrade;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,6 +17,7 @@ use serde_json::Value as Json;
 
 use self::name::{Drawn, NameLimits};
 use self::object::ProbedObject;
+use self::upgrade::ProbedUpgrade;
 use crate::source::{Source, Span};
 
 pub const FOLDER: &str = "probed";
@@ -60,12 +62,20 @@ pub struct ProbedResource {
     pub legacy_type_system: Option<Placed<bool>>,
     pub identity: Option<Placed<Vec<String>>>,
     pub object: ProbedObject,
+    /// Sorted by the release that they start from.
+    pub upgrades: Vec<Placed<ProbedUpgrade>>,
     pub constraints: Vec<Placed<ProbedConstraint>>,
-    /// By path. An input that is not here lies below one that the probe did not enter.
+    /// By path. An input that is not here lies below one that is `like` another, or that the probe
+    /// did not enter.
     pub fields: BTreeMap<String, Placed<ProbedField>>,
 }
 
 impl ProbedResource {
+    /// What was found of the upgrade from one release.
+    pub fn upgrades_from(&self, release: &str) -> impl Iterator<Item = &ProbedUpgrade> {
+        self.upgrades.iter().map(|placed| &placed.value).filter(move |each| each.from == release)
+    }
+
     /// How many fields the provider has said something of, by a plan that changes them.
     pub fn count_of_verdicts(&self) -> usize {
         let verdicts = self.fields.values().map(|field| field.value.change);
@@ -114,6 +124,9 @@ pub struct ProbedField {
     /// Without it, `name` is only evidence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drawn: Option<Drawn>,
+    /// The path of an equal block, whose members' facts hold for this one's too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub like: Option<String>,
 }
 
 impl ProbedField {

@@ -16,6 +16,8 @@ pub struct ProbedObject {
     pub key_kinds: Option<Placed<BTreeMap<String, Vec<Respelling>>>>,
     /// The keys whose update writes to another object, and leaves the old one.
     pub relocated_by: Option<Placed<Vec<String>>>,
+    /// The shape of its `id`, where that is a path whose fixed segments a service takes in any case.
+    pub id_like: Option<Placed<String>>,
     /// The rest is evidence, and never a rule by itself.
     pub second_create: Option<Placed<SecondCreate>>,
     pub shared: Option<Placed<Sharing>>,

@@ -13,8 +13,16 @@ use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 
 const KEY: &str = "probe";
-pub(crate) const KEYS: &[&str] =
-    &["environment", "forms", "replies", "samples", "settings", "stand_ins", "values"];
+pub(crate) const KEYS: &[&str] = &[
+    "earlier_settings",
+    "environment",
+    "forms",
+    "replies",
+    "samples",
+    "settings",
+    "stand_ins",
+    "values",
+];
 pub(crate) const FORM_KEYS: &[&str] = &["error", "value"];
 pub(crate) const REPLY_KEYS: &[&str] = &["body", "path", "status"];
 
@@ -23,6 +31,8 @@ pub struct Setup {
     /// The provider's configuration, in which a name may have wildcards. With `None` it is not
     /// configured.
     pub settings: Option<Located<Value>>,
+    /// What an older release gets besides.
+    pub earlier_settings: Option<Located<Value>>,
     pub environment: Vec<(String, String)>,
     pub replies: Vec<Reply>,
     /// Texts to try in a field that refuses a plain word.
@@ -70,7 +80,8 @@ impl Setup {
 
     /// A text that differs wherever two set-ups do.
     pub fn fingerprint(&self) -> String {
-        let settings = self.settings.as_ref().map(|settings| settings.value.to_json());
+        let settings = [&self.settings, &self.earlier_settings]
+            .map(|written| written.as_ref().map(|settings| settings.value.to_json()));
         let replies = Vec::from_iter(
             self.replies.iter().map(|reply| (reply.path.as_str(), reply.status, &reply.body)),
         );
@@ -86,11 +97,8 @@ impl Setup {
         let mut setup = Setup::default();
         let Some(table) = root.get(KEY) else { return setup };
         table.only(KEYS, sink);
-        if let Some(settings) = table.get("settings") {
-            setup.settings = sink
-                .keep(settings.entries().and(settings.literal()))
-                .map(|value| settings.locate(value));
-        }
+        setup.settings = read_settings(&table, "settings", sink);
+        setup.earlier_settings = read_settings(&table, "earlier_settings", sink);
         for variable in parts(&table, "environment", Node::entries, sink) {
             setup.environment.extend(
                 sink.keep(variable.text()).map(|text| (variable.name.to_owned(), text.to_owned())),
@@ -120,6 +128,12 @@ impl Setup {
         setup.values.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.narrowness()));
         setup
     }
+}
+
+fn read_settings(table: &Node<'_>, key: &str, sink: &mut Diagnostics) -> Option<Located<Value>> {
+    let settings = table.get(key)?;
+    let value = sink.keep(settings.entries().and(settings.literal()))?;
+    Some(settings.locate(value))
 }
 
 fn parts<'t>(

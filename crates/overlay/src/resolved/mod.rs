@@ -13,7 +13,7 @@ use schema_runtime::path::field_names;
 use schema_runtime::table::Block;
 use schema_runtime::{Ignored, Provider, Resource};
 pub(crate) use upgrade::spell_upgrade;
-pub use upgrade::{Drift, ResolvedStep, ResolvedUpgrade, Unhandled};
+pub use upgrade::{Drift, Loss, ResolvedStep, ResolvedUpgrade, Unhandled};
 
 use crate::folder::Folder;
 use crate::glob::outwards;
@@ -35,6 +35,7 @@ pub struct ResolvedResource<'a> {
     pub(crate) blocks: Vec<Vec<ResolvedField<'a>>>,
     pub upgrades: Vec<ResolvedUpgrade<'a>>,
     pub unhandled: Vec<Unhandled<'a>>,
+    pub losses: Vec<Loss<'a>>,
     pub examples: Vec<ResolvedExample<'a>>,
     pub has_structs: bool,
 }
@@ -64,6 +65,7 @@ impl<'a> ResolvedResource<'a> {
             blocks: Vec::new(),
             upgrades: Vec::new(),
             unhandled: Vec::new(),
+            losses: Vec::new(),
             examples: Vec::new(),
             has_structs: false,
         }

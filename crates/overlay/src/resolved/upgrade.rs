@@ -6,6 +6,7 @@ use schema_runtime::table::{Guard, Step};
 
 use super::fact::Origin;
 use crate::model::{Shape, Version};
+use crate::probed::upgrade::ProbedUpgrade;
 use crate::source::Span;
 use crate::spelling::{Speller, Spelling};
 
@@ -47,6 +48,14 @@ pub(crate) fn spell_upgrade(
         spelled.push(format!("{key} {subject}{}", details(speller, subject)));
     }
     format!("{}: {}", guard(speller, ""), spelled.join(", "))
+}
+
+/// A replacement or unreadable state that the probe has seen, and the upgrades do not end.
+pub struct Loss<'a> {
+    pub found: &'a ProbedUpgrade,
+    /// Those of its paths that are left.
+    pub paths: Vec<&'a str>,
+    pub is_allowed: bool,
 }
 
 /// A difference that no step deals with.

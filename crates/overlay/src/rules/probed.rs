@@ -207,7 +207,7 @@ impl<'a> Finding<'_, 'a> {
 
     /// What the paths of its members start with, if it is a block that the probe has entered.
     pub(super) fn prefix_of_members(&self) -> Option<String> {
-        let prefix = format!("{}.", self.path);
+        let prefix = format!("{}.", self.facts.like.as_deref().unwrap_or(self.path));
         let (next, _) = self
             .evidence
             .resource

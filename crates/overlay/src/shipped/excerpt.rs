@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use memchr::memmem::{self, Finder};
 
 const OPENING: &str = "\n  \"resources\": {";
+const DATA_SOURCES: &str = "\n  \"data_sources\": {";
 const CLOSING: &str = "\n  }";
 const ENTRY: &str = "\n    \"";
 
@@ -24,11 +25,12 @@ pub(super) fn can_cut(text: &str) -> bool {
     split(text).is_some()
 }
 
-/// The same document with only these `types`. One in another layout stays whole.
+/// The same document with only these `types`, and no data source. One in another layout stays whole.
 pub(super) fn cut(text: &str, types: &BTreeSet<String>) -> String {
     let Some((head, resources)) = split(text) else { return text.to_owned() };
     let entries: Vec<_> = types.iter().filter_map(|name| find(resources, name)).collect();
-    format!("{head}{}{CLOSING}\n}}\n", entries.join(","))
+    let head = &head[..head.find(DATA_SOURCES).unwrap_or(head.len() - OPENING.len())];
+    format!("{head}{OPENING}{}{CLOSING}\n}}\n", entries.join(","))
 }
 
 pub(super) fn names(text: &str) -> Vec<&str> {

@@ -17,6 +17,7 @@ pub(crate) fn read(mapping: &Mapping, blocks: &mut Blocks) -> Release {
             identity: Vec::new(),
             aliases: Vec::new(),
             description: None,
+            deprecated: false,
         };
         resources.insert(each.name.clone(), schema);
     }
@@ -27,6 +28,7 @@ pub(crate) fn read(mapping: &Mapping, blocks: &mut Blocks) -> Release {
         only: Vec::new(),
         settings,
         typed_settings: None,
+        surface: None,
         resources,
     }
 }

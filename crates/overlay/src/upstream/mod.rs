@@ -102,6 +102,10 @@ fn invalid_resource(name: &str, cause: SchemaFault) -> Diagnostic {
     invalid(format!("the resource `{name}` cannot be read: {cause}"))
 }
 
+fn invalid_settings(cause: SchemaFault) -> Diagnostic {
+    invalid(format!("its `settings` cannot be read: {cause}"))
+}
+
 fn deserialize<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, Diagnostic> {
     json::deserialize(text).map_err(|(path, error)| invalid(format!("at `{path}`: {error}")))
 }

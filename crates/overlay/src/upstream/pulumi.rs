@@ -166,10 +166,7 @@ pub(super) fn read(text: &str, blocks: &mut Blocks) -> Result<Release, Diagnosti
         });
         let block = block.map_err(|cause| invalid_resource(name, cause))?;
         let aliases = resource.alias_types(name);
-        resources.insert(
-            name.clone(),
-            ResourceSchema { version: 0, block, identity: Vec::new(), aliases, description: None },
-        );
+        resources.insert(name.clone(), ResourceSchema { aliases, ..ResourceSchema::new(0, block) });
     }
     let settings: BTreeSet<_> =
         package.provider.input_properties.keys().chain(package.config.variables.keys()).collect();
@@ -180,6 +177,7 @@ pub(super) fn read(text: &str, blocks: &mut Blocks) -> Result<Release, Diagnosti
         only: Vec::new(),
         settings,
         typed_settings: None,
+        surface: None,
         resources,
     })
 }

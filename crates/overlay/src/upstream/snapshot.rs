@@ -7,19 +7,21 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{canonical_json, deserialize, invalid, invalid_resource};
+use super::{canonical_json, deserialize, invalid, invalid_resource, invalid_settings};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::json::{lines, object, text as json};
 use crate::model::{
     Attribute, BlockId, Blocks, Engine, Facts, Linker, Presence, Release, ResourceSchema,
-    SchemaFault, Shape,
+    SchemaFault, Shape, Surface, Syntax,
 };
 use crate::naming::name_blocks;
 
 pub(super) const FORMAT_KEY: &str = "snapshot_format";
-/// The format that is written. Format 2 added `aliases` and `constant`, and format 3 `description`
-/// and typed settings.
-const FORMAT: u64 = 3;
+/// Format 2 added `aliases` and `constant`, and format 3 `description` and typed settings. Format 4
+/// added `configuration`, `data_sources`, `syntax` and `deprecated`.
+const FORMAT: u64 = 4;
+/// For a release of which those four are not known.
+const FORMAT_WITHOUT_SURFACE: u64 = 3;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,7 +33,11 @@ struct Snapshot {
     #[serde(default)]
     only: Vec<String>,
     /// Names, or rows as those of `fields`.
-    settings: Box<RawValue>,
+    settings: Option<Box<RawValue>>,
+    /// In the place of `settings`, for a provider that is not served.
+    configuration: Option<Resource>,
+    #[serde(default)]
+    data_sources: BTreeMap<String, Resource>,
     resources: BTreeMap<String, Resource>,
 }
 
@@ -43,6 +49,8 @@ struct Resource {
     version: u64,
     #[serde(default)]
     description: Option<Box<str>>,
+    #[serde(default)]
+    deprecated: bool,
     #[serde(default)]
     identity: Vec<String>,
     #[serde(default)]
@@ -69,6 +77,10 @@ struct Row {
     always_present: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     max_items: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_block_syntax")]
+    syntax: Syntax,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    deprecated: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     default: Option<Box<RawValue>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -77,6 +89,10 @@ struct Row {
     values: Vec<Box<RawValue>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     description: Option<Box<str>>,
+}
+
+fn is_block_syntax(syntax: &Syntax) -> bool {
+    *syntax == Syntax::Block
 }
 
 pub(super) fn read(
@@ -96,18 +112,50 @@ pub(super) fn read(
         }
         _ => return Err(invalid(format!("its `{FORMAT_KEY}` is no format's number"))),
     }
-    let Snapshot { engine, provider, only, settings, resources: listed, .. } = deserialize(text)?;
-    let mut resources = BTreeMap::new();
+    let Snapshot {
+        engine, provider, only, settings, configuration, data_sources, resources, ..
+    } = deserialize(text)?;
+    let resources = read_resources(resources, blocks)?;
+    let mut surface = None;
+    let (settings, typed_settings) = match (settings, configuration) {
+        (Some(settings), None) if data_sources.is_empty() => {
+            read_settings(settings.get(), blocks).map_err(invalid_settings)?
+        }
+        (None, Some(configuration)) => {
+            let configuration = link(&configuration, blocks).map_err(invalid_settings)?;
+            surface = Some(Surface {
+                configuration,
+                data_sources: read_resources(data_sources, blocks)?,
+            });
+            (blocks.fields(configuration).iter().map(|field| field.name.clone()).collect(), None)
+        }
+        _ => {
+            return Err(invalid(
+                "it needs either `settings`, or `configuration` with its `data_sources`",
+            ));
+        }
+    };
+    Ok(Release { engine, provider, only, settings, typed_settings, resources, surface })
+}
+
+fn read_resources(
+    listed: BTreeMap<String, Resource>,
+    blocks: &mut Blocks,
+) -> Result<BTreeMap<String, ResourceSchema>, Diagnostic> {
+    let mut all = BTreeMap::new();
     for (name, resource) in listed {
-        let block =
-            Linker::new(blocks).link(None, |linker| fields(&resource, &resource.fields, linker));
-        let block = block.map_err(|cause| invalid_resource(&name, cause))?;
-        let Resource { version, identity, aliases, description, .. } = resource;
-        resources.insert(name, ResourceSchema { version, block, identity, aliases, description });
+        let block = link(&resource, blocks).map_err(|cause| invalid_resource(&name, cause))?;
+        let Resource { version, identity, aliases, description, deprecated, .. } = resource;
+        all.insert(
+            name,
+            ResourceSchema { version, block, identity, aliases, description, deprecated },
+        );
     }
-    let (settings, typed_settings) = read_settings(settings.get(), blocks)
-        .map_err(|cause| invalid(format!("its `settings` cannot be read: {cause}")))?;
-    Ok(Release { engine, provider, only, settings, typed_settings, resources })
+    Ok(all)
+}
+
+fn link(resource: &Resource, blocks: &mut Blocks) -> Result<BlockId, SchemaFault> {
+    Linker::new(blocks).link(None, |linker| fields(resource, &resource.fields, linker))
 }
 
 fn read_settings(
@@ -149,6 +197,8 @@ fn fields<'r>(
             replaces,
             always_present,
             max_items,
+            syntax,
+            deprecated,
             constant,
             ..
         } = *row;
@@ -166,6 +216,8 @@ fn fields<'r>(
             replaces,
             always_present,
             max_items,
+            syntax,
+            deprecated,
             default,
             constant,
             values,
@@ -177,18 +229,27 @@ fn fields<'r>(
 }
 
 pub fn write(release: &Release, blocks: &Blocks) -> String {
-    let resources = release
-        .resources
-        .iter()
-        .map(|(name, resource)| (name.as_str(), write_resource(resource, blocks)));
-    let members = [
-        (FORMAT_KEY, json(&FORMAT)),
+    let by_name = |all: &BTreeMap<String, ResourceSchema>| {
+        object(
+            1,
+            all.iter().map(|(name, schema)| (name.as_str(), write_resource(2, schema, blocks))),
+        )
+    };
+    let format = if release.surface.is_some() { FORMAT } else { FORMAT_WITHOUT_SURFACE };
+    let mut members = vec![
+        (FORMAT_KEY, json(&format)),
         ("engine", json(&release.engine)),
         ("provider", json(&release.provider)),
         ("only", lines(1, "[]", release.only.iter().map(json))),
-        ("settings", write_settings(release, blocks)),
-        ("resources", object(1, resources)),
     ];
+    match &release.surface {
+        Some(Surface { configuration, data_sources }) => members.extend([
+            ("configuration", write_resource(1, &ResourceSchema::new(0, *configuration), blocks)),
+            ("data_sources", by_name(data_sources)),
+        ]),
+        None => members.push(("settings", write_settings(release, blocks))),
+    }
+    members.push(("resources", by_name(&release.resources)));
     object(0, members) + "\n"
 }
 
@@ -205,7 +266,7 @@ fn write_settings(release: &Release, blocks: &Blocks) -> String {
     )
 }
 
-fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
+fn write_resource(depth: usize, resource: &ResourceSchema, blocks: &Blocks) -> String {
     let children = |block| {
         let each = blocks.fields(block).iter();
         each.flat_map(|field| {
@@ -226,14 +287,15 @@ fn write_resource(resource: &ResourceSchema, blocks: &Blocks) -> String {
         )
     };
     let shared: BTreeMap<_, _> =
-        named.iter().map(|(block, name)| (name.as_str(), rows(4, *block))).collect();
+        named.iter().map(|(block, name)| (name.as_str(), rows(depth + 2, *block))).collect();
     let mut members = vec![("version", json(&resource.version))];
     members.extend(resource.description.as_ref().map(|text| ("description", json(text))));
+    members.extend(resource.deprecated.then(|| ("deprecated", json(&true))));
     members.extend((!resource.identity.is_empty()).then(|| ("identity", json(&resource.identity))));
     members.extend((!resource.aliases.is_empty()).then(|| ("aliases", json(&resource.aliases))));
-    members.push(("fields", rows(3, resource.block)));
-    members.extend((!shared.is_empty()).then(|| ("blocks", object(3, shared))));
-    object(2, members)
+    members.push(("fields", rows(depth + 1, resource.block)));
+    members.extend((!shared.is_empty()).then(|| ("blocks", object(depth + 1, shared))));
+    object(depth, members)
 }
 
 fn row(field: &Attribute, r#type: Shape<String>) -> Row {
@@ -244,6 +306,8 @@ fn row(field: &Attribute, r#type: Shape<String>) -> Row {
         replaces,
         always_present,
         max_items,
+        syntax,
+        deprecated,
         constant,
         ..
     } = field.facts;
@@ -260,6 +324,8 @@ fn row(field: &Attribute, r#type: Shape<String>) -> Row {
         replaces,
         always_present,
         max_items,
+        syntax,
+        deprecated,
         default,
         constant,
         values,

@@ -6,12 +6,12 @@ use schema_engine::terraform::cty::CtyType;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Wanted, choose, deserialize, invalid_resource};
+use super::{Wanted, choose, deserialize, invalid_resource, invalid_settings};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::json::Members;
 use crate::model::{
     Attribute, BlockId, Blocks, Engine, Facts, Presence, Release, ResourceSchema, SchemaFault,
-    Shape,
+    Shape, Surface, Syntax,
 };
 
 #[derive(Deserialize)]
@@ -27,6 +27,7 @@ struct Provider<'t> {
     #[serde(borrow)]
     provider: Option<Schema<'t>>,
     resource_schemas: Members<'t, Schema<'t>>,
+    data_source_schemas: Members<'t, Schema<'t>>,
     resource_identity_schemas: Members<'t, Block<'t>>,
 }
 
@@ -44,6 +45,7 @@ struct Block<'t> {
     #[serde(borrow)]
     attributes: Members<'t, Field<'t>>,
     block_types: Members<'t, Nested<'t>>,
+    deprecated: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -57,6 +59,7 @@ struct Field<'t> {
     computed: bool,
     sensitive: bool,
     write_only: bool,
+    deprecated: bool,
 }
 
 /// A nested block, or a nested attribute.
@@ -98,27 +101,16 @@ pub(super) fn read(
     let addresses: Vec<_> = providers.iter().map(|(address, _)| *address).collect();
     let (address, provider) = providers[choose(&addresses, wanted)?];
 
-    let mut resources = BTreeMap::new();
-    for (name, schema) in provider.resource_schemas.iter() {
-        let block = block(schema.block.as_ref(), &Members::default(), blocks);
-        let block = block.map_err(|cause| invalid_resource(name, cause))?;
-        let identity = provider
-            .resource_identity_schemas
-            .get(name)
-            .into_iter()
-            .flat_map(|own| own.attributes.names());
-        let version = schema.version;
-        let identity = identity.collect();
-        resources.insert(
-            name.to_owned(),
-            ResourceSchema { version, block, identity, aliases: Vec::new(), description: None },
-        );
+    let mut resources = by_name(&provider.resource_schemas, blocks)?;
+    for (name, identity) in provider.resource_identity_schemas.iter() {
+        if let Some(resource) = resources.get_mut(name) {
+            resource.identity = identity.attributes.names().collect();
+        }
     }
-    let config = provider.provider.iter().flat_map(|schema| &schema.block);
-    let mut settings: Vec<_> = config
-        .flat_map(|block| block.attributes.names().chain(block.block_types.names()))
-        .collect();
-    settings.sort();
+    let data_sources = by_name(&provider.data_source_schemas, blocks)?;
+    let own = provider.provider.as_ref().and_then(|schema| schema.block.as_ref());
+    let configuration = block(own, &Members::default(), blocks).map_err(invalid_settings)?;
+    let settings = blocks.fields(configuration).iter().map(|field| field.name.clone()).collect();
     let provider = address.rsplit('/').next().unwrap_or(address).to_owned();
     Ok(Release {
         engine: Engine::Terraform,
@@ -127,7 +119,23 @@ pub(super) fn read(
         settings,
         typed_settings: None,
         resources,
+        surface: Some(Surface { configuration, data_sources }),
     })
+}
+
+fn by_name<'t>(
+    schemas: &Members<'t, Schema<'t>>,
+    blocks: &mut Blocks,
+) -> Result<BTreeMap<String, ResourceSchema>, Diagnostic> {
+    let mut all = BTreeMap::new();
+    for (name, schema) in schemas.iter() {
+        let root = block(schema.block.as_ref(), &Members::default(), blocks);
+        let root = root.map_err(|cause| invalid_resource(name, cause))?;
+        let deprecated = schema.block.as_ref().is_some_and(|block| block.deprecated);
+        let resource = ResourceSchema { deprecated, ..ResourceSchema::new(schema.version, root) };
+        all.insert(name.to_owned(), resource);
+    }
+    Ok(all)
 }
 
 fn block<'t>(
@@ -170,6 +178,11 @@ fn attribute(name: &str, field: &Field<'_>, blocks: &mut Blocks) -> Result<Attri
     };
     attribute.facts.sensitive = field.sensitive;
     attribute.facts.write_only = field.write_only;
+    attribute.facts.deprecated = field.deprecated;
+    if attribute.is_input() && !attribute.shape.blocks().is_empty() {
+        let is_also_blocks = field.nested_type.is_none() && attribute.shape.is_sequence();
+        attribute.facts.syntax = if is_also_blocks { Syntax::Either } else { Syntax::Attribute };
+    }
     Ok(attribute)
 }
 
@@ -190,6 +203,7 @@ fn nest(
     let facts = Facts {
         always_present: nested.nesting_mode == Nesting::Group,
         max_items,
+        deprecated: nested.block.as_ref().is_some_and(|block| block.deprecated),
         ..Facts::default()
     };
     Ok(Attribute { facts, ..Attribute::new(name, shape, presence) })

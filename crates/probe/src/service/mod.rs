@@ -258,6 +258,10 @@ impl Exchange {
         self.is_write && self.answer != Answer::Refused
     }
 
+    pub(crate) fn is_versioned(&self) -> bool {
+        self.parameters.contains_key(&format!("?{}", documents::VERSION_PARAMETER))
+    }
+
     /// All that it says.
     pub(crate) fn parts(&self) -> Parts {
         let mut parts = self.parameters.clone();

@@ -60,6 +60,14 @@ pub(crate) enum Failure {
 }
 
 impl Failure {
+    /// What the provider has said, or how it has ended.
+    pub(super) fn into_words(self) -> Option<String> {
+        match self {
+            Failure::Refused(words) | Failure::Crashed(words) => Some(words),
+            Failure::GivenUp(_) => None,
+        }
+    }
+
     pub(super) fn reason(&self) -> Reason {
         match self {
             Failure::Refused(_) => Reason::PlanFailed,
@@ -87,6 +95,12 @@ pub(crate) struct Planned {
 pub(super) struct Record {
     pub(super) state: Value,
     private: Bytes,
+}
+
+impl Record {
+    pub(super) fn with_state(&self, state: Value) -> Record {
+        Record { state, private: self.private.clone() }
+    }
 }
 
 /// A plan as the provider has sent it.
@@ -150,6 +164,11 @@ impl<'s, 'c> Dialogue<'s, 'c> {
             first_crash: None,
             cannot_start: None,
         }
+    }
+
+    /// For calls about another resource.
+    pub(super) fn connection(&mut self) -> &mut Connection<'c> {
+        self.connection
     }
 
     pub(super) fn use_reserve(&mut self) {
@@ -284,6 +303,16 @@ impl<'s, 'c> Dialogue<'s, 'c> {
         let change = ChangeRequest { prior_state, next_state: plan.sent, config };
         let (response, private) = self.ask(|process| process.apply(name, &change, plan.private))?;
         Ok(aftermath(&response.new_state, private, &response.diagnostics))
+    }
+
+    /// What the provider makes of `state`, which has the schema version `version`.
+    pub(super) fn upgrade(&mut self, state: &Value, version: u64) -> Result<Value, Failure> {
+        let name = self.name;
+        let response = self.ask(|process| process.upgrade(name, state.to_json(), version))?;
+        match errors(&response.diagnostics) {
+            Some(errors) => Err(Failure::Refused(errors)),
+            None => Ok(value_of(&response.upgraded_state)),
+        }
     }
 
     pub(super) fn read(&mut self, record: &Record) -> Result<Aftermath, Failure> {

@@ -1,6 +1,6 @@
 //! A resource's inputs, level by level, with what is known of each so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::{Index, IndexMut};
 
 use schema_engine::terraform::schema::messages::Nesting;
@@ -9,11 +9,16 @@ use schema_overlay::probed::{Placed, ProbedField, Reason};
 use schema_runtime::table::Presence;
 use schema_runtime::{Map, Value};
 
-use super::candidates;
+use super::{candidates, repeats};
 
-const MOST_LEVELS: usize = 6;
-/// Blocks do not count. A resource with more is also asked about many fields at once.
-const MOST_FIELDS: usize = 400;
+/// Each level costs a few calls. The deepest real resource has 15.
+const MOST_LEVELS: usize = 20;
+/// Blocks do not count.
+const MOST_FIELDS: usize = 4_000;
+/// A resource with more fields is asked about many at once.
+const LARGE: usize = 400;
+/// In one with more, only a sample is studied of each block that repeats another.
+const HUGE: usize = 1_500;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct FieldId(usize);
@@ -46,6 +51,8 @@ pub(super) struct Field<'s> {
     pub(super) pair: [Value; 2],
     pub(super) facts: ProbedField,
     pub(super) inside: Inside,
+    /// The earlier block that this one repeats.
+    pub(super) twin: Option<FieldId>,
 }
 
 /// What belongs to a block, or to the resource itself. A plain field has only companions.
@@ -111,28 +118,35 @@ impl Field<'_> {
 
 impl<'s> Fields<'s> {
     pub(super) fn of(root: &'s Block) -> Self {
-        let mut fields = Fields {
-            all: Vec::new(),
-            root: Inside::default(),
-            is_large: root.size() > MOST_FIELDS,
-        };
+        let size = root.size();
+        let mut fields =
+            Fields { all: Vec::new(), root: Inside::default(), is_large: size > LARGE };
         let mut room = MOST_FIELDS;
+        let mut first_with_outline = HashMap::new();
         fields.add_members(None, root, &mut room);
         let mut next = 0;
         while let Some(field) = fields.all.get(next) {
-            // A required block is in every configuration, and so are its own required members.
-            if let Some(nested) =
-                field.member.nested().filter(|_| field.is_studied || field.is_required())
-            {
-                fields.add_members(Some(FieldId(next)), &nested.block, &mut room);
-            }
+            let id = FieldId(next);
             next += 1;
+            // A required block is in every configuration, and so are its own required members.
+            let Some(nested) =
+                field.member.nested().filter(|_| field.is_studied || field.is_required())
+            else {
+                continue;
+            };
+            if size > HUGE && field.is_studied {
+                let first =
+                    *first_with_outline.entry(repeats::outline(&nested.block)).or_insert(id);
+                fields[id].twin = (first != id).then_some(first);
+            }
+            fields.add_members(Some(id), &nested.block, &mut room);
         }
         fields
     }
 
     fn add_members(&mut self, owner: Owner, block: &'s Block, room: &mut usize) {
         let level = owner.map_or(1, |owner| self[owner].level + 1);
+        let sample = owner.and_then(|owner| self[owner].twin).map(|_| repeats::sample(block));
         for member in block.members.iter().filter(|member| member.presence != Presence::Output) {
             if owner.is_none()
                 && schema_overlay::probed::is_engine_id(
@@ -145,7 +159,9 @@ impl<'s> Fields<'s> {
             let limit = if level > MOST_LEVELS {
                 Some(Reason::TooDeep)
             } else {
-                (*room == 0).then_some(Reason::TooLarge)
+                let is_passed_over =
+                    sample.as_ref().is_some_and(|names| !names.contains(&member.name.as_str()));
+                (*room == 0 || is_passed_over).then_some(Reason::TooLarge)
             };
             let is_studied = limit.is_none() && !member.write_only;
             *room -= usize::from(is_studied && member.nested().is_none());
@@ -161,6 +177,7 @@ impl<'s> Fields<'s> {
                 pair: member.plain_type().map(candidates::first_guess).unwrap_or_default(),
                 facts: ProbedField { reason: limit, ..ProbedField::default() },
                 inside: Inside::default(),
+                twin: None,
             });
             self.inside_mut(owner).members.push(id);
         }
@@ -207,9 +224,17 @@ impl<'s> Fields<'s> {
         }
     }
 
-    pub(super) fn into_facts(self) -> BTreeMap<String, Placed<ProbedField>> {
-        let stored = self.all.into_iter().filter(|field| !field.member.write_only);
-        stored.map(|field| (field.path, field.facts.into())).collect()
+    pub(super) fn into_facts(mut self) -> BTreeMap<String, Placed<ProbedField>> {
+        repeats::share_verdicts(&mut self);
+        let mut facts = BTreeMap::new();
+        for id in self.ids() {
+            let is_spoken_for =
+                self.outwards(id).skip(1).any(|outer| self[outer].facts.like.is_some());
+            if !is_spoken_for && !self[id].member.write_only {
+                facts.insert(self[id].path.clone(), self[id].facts.clone().into());
+            }
+        }
+        facts
     }
 }
 

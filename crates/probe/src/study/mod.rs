@@ -13,10 +13,12 @@ mod fields;
 mod identity;
 mod messages;
 mod names;
+mod repeats;
 mod replacement;
 mod respellings;
 mod spellings;
 mod trial;
+pub(crate) mod upgrade;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,8 +26,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use dialogue::{Connection, Dialogue};
 use draft::Draft;
 use fields::{FieldId, Fields};
-pub use identity::ObjectFindings;
 pub(crate) use identity::learn;
+pub use identity::{ObjectFindings, Reach};
 use schema_engine::terraform::schema::Block;
 use schema_engine::terraform::schema::messages::IdentitySchema;
 use schema_overlay::probed::object::ProbedObject;
@@ -120,6 +122,7 @@ pub(crate) fn run<'s>(
         legacy_type_system: dialogue.is_legacy().then(|| true.into()),
         identity: identity::upstream_keys(subject).map(Placed::from),
         object: ProbedObject::default(),
+        upgrades: Vec::new(),
         constraints: constraints.into_facts(&fields),
         fields: fields.into_facts(),
     };

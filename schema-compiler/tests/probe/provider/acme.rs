@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::{Value, json};
 
 use crate::wire::{UNKNOWN, dynamic, field, number, text, value};
-use crate::{mount, objects};
+use crate::{mount, objects, releases};
 
 pub(crate) const REQUIRED: &[u32] = &[4];
 pub(crate) const OPTIONAL: &[u32] = &[5];
@@ -47,6 +47,11 @@ impl Acme {
     pub(crate) fn answer(&self, call: &str, request: &[u8]) -> Option<Vec<u8>> {
         let method = call.strip_prefix(&format!("/tfplugin{}.Provider/", self.protocol))?;
         self.note("calls", &format!("{method}\n"));
+        if method.contains("Resource")
+            && let Some(answer) = releases::answer(self.release, method, request)
+        {
+            return Some(answer);
+        }
         Some(match method {
             "PlanResourceChange" | "ApplyResourceChange" | "ReadResource"
                 if let Some(answer) = objects::answer(method, request) =>
@@ -137,6 +142,7 @@ impl Acme {
             ),
             entry(2, "acme_slow", field(2, texts(&["note"], OPTIONAL))),
             if self.is_told("objects") { objects::schemas() } else { Vec::new() },
+            if self.is_told("releases") { releases::schemas(self.release) } else { Vec::new() },
             if self.is_told("mounts") {
                 entry(2, "acme_mount", field(2, mount::attributes()))
             } else {

@@ -12,6 +12,8 @@ mod acme;
 mod mount;
 #[cfg(unix)]
 mod objects;
+#[cfg(unix)]
+mod releases;
 
 #[cfg(unix)]
 #[tokio::main(flavor = "current_thread")]

@@ -93,7 +93,7 @@ pub(crate) fn answer(method: &str, request: &[u8]) -> Option<Vec<u8>> {
     })
 }
 
-fn send(method: &str, path: &str, body: &Value) -> Result<Value, String> {
+pub(crate) fn send(method: &str, path: &str, body: &Value) -> Result<Value, String> {
     let endpoint = SETTINGS.get().unwrap()["endpoint"].as_str().unwrap();
     let mut stream = std::net::TcpStream::connect(endpoint.trim_start_matches("http://")).unwrap();
     let body = if body.is_null() { String::new() } else { body.to_string() };

@@ -20,6 +20,13 @@ pub struct Schemas {
     pub capabilities: Option<ServerCapabilities>,
 }
 
+/// A part of the same response, which only a snapshot needs.
+#[derive(Message)]
+pub struct DataSources {
+    #[prost(map = "string, bytes", tag = "3")]
+    pub schemas: HashMap<String, Vec<u8>>,
+}
+
 /// The one field of [`Schemas`], without the cost of the others.
 #[derive(Message)]
 pub struct Capabilities {
@@ -69,6 +76,8 @@ pub struct Block {
     pub attributes: Vec<Bytes>,
     #[prost(message, repeated, tag = "3")]
     pub block_types: Vec<NestedBlock>,
+    #[prost(bool, tag = "6")]
+    pub deprecated: bool,
 }
 
 #[derive(Message)]
@@ -120,6 +129,8 @@ pub struct Attribute {
     pub computed: bool,
     #[prost(bool, tag = "7")]
     pub sensitive: bool,
+    #[prost(bool, tag = "9")]
+    pub deprecated: bool,
 }
 
 /// The fields of an attribute that the protocols number differently.

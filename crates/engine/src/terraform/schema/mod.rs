@@ -22,6 +22,7 @@ const MOST_NESTED_ATTRIBUTES: usize = 100;
 pub struct Block {
     /// Sorted by name.
     pub members: Vec<Member>,
+    pub deprecated: bool,
 }
 
 pub struct Member {
@@ -29,6 +30,7 @@ pub struct Member {
     pub presence: Presence,
     pub sensitive: bool,
     pub write_only: bool,
+    pub deprecated: bool,
     pub form: Form,
 }
 
@@ -68,12 +70,12 @@ impl Block {
             let nested = Nested { block, nesting, syntax: Syntax::Block, min_items, max_items };
             members.push(Member::new(&inner.name, presence, Form::Nested(nested)));
         }
-        Ok(Block::of(members))
+        Ok(Block { deprecated: block.deprecated, ..Block::of(members) })
     }
 
     fn of(mut members: Vec<Member>) -> Block {
         members.sort_by(|a, b| a.name.cmp(&b.name));
-        Block { members }
+        Block { members, deprecated: false }
     }
 
     pub fn member(&self, name: &str) -> Option<&Member> {
@@ -91,7 +93,14 @@ impl Block {
 
 impl Member {
     fn new(name: &str, presence: Presence, form: Form) -> Member {
-        Member { name: name.to_owned(), presence, sensitive: false, write_only: false, form }
+        Member {
+            name: name.to_owned(),
+            presence,
+            sensitive: false,
+            write_only: false,
+            deprecated: false,
+            form,
+        }
     }
 
     pub fn nested(&self) -> Option<&Nested> {
@@ -136,6 +145,7 @@ fn attributes(all: &[Bytes], protocol: Protocol, room: usize) -> Result<Vec<Memb
         members.push(Member {
             sensitive,
             write_only,
+            deprecated: attribute.deprecated,
             ..Member::new(&attribute.name, presence, form)
         });
     }

@@ -1,34 +1,42 @@
 //! A live schema as `tofu providers schema -json` prints it, so that a snapshot is made in one way.
 
+use std::collections::HashMap;
+
 use bytes::Bytes;
 use schema_runtime::table::Presence;
 use serde_json::{Map, Value as Json, json};
 
-use super::messages::{Nesting, Schema, Schemas};
+use super::messages::{DataSources, Nesting, Schema, Schemas};
 use super::{Block, Form, Member, Nested, Syntax};
 use crate::message::{Malformed, decode};
 use crate::terraform::Protocol;
 
-pub fn printed(provider: &str, schemas: &Schemas, protocol: Protocol) -> Result<String, Malformed> {
-    let mut resources = Vec::new();
-    for (name, bytes) in &schemas.resources {
-        let schema: Schema = decode(&Bytes::copy_from_slice(bytes))?;
-        resources.push(format!(
-            "{}:{}",
-            json!(name),
-            resource(schema.version, &Block::decode(schema.block.as_ref(), protocol)?)
-        ));
-    }
+pub fn printed(
+    provider: &str,
+    schemas: &Schemas,
+    data_sources: &DataSources,
+    protocol: Protocol,
+) -> Result<String, Malformed> {
     let settings = Block::decode(
         schemas.provider.as_ref().and_then(|schema| schema.block.as_ref()),
         protocol,
     )?;
-    let provider = json!(provider);
-    let settings = resource(0, &settings);
-    let resources = resources.join(",");
-    Ok(format!(
-        r#"{{"provider_schemas":{{{provider}:{{"provider":{settings},"resource_schemas":{{{resources}}}}}}}}}"#
-    ))
+    let members = [
+        format!(r#""provider":{}"#, resource(0, &settings)),
+        format!(r#""resource_schemas":{}"#, by_name(&schemas.resources, protocol)?),
+        format!(r#""data_source_schemas":{}"#, by_name(&data_sources.schemas, protocol)?),
+    ];
+    Ok(format!(r#"{{"provider_schemas":{{{}:{{{}}}}}}}"#, json!(provider), members.join(",")))
+}
+
+fn by_name(schemas: &HashMap<String, Vec<u8>>, protocol: Protocol) -> Result<String, Malformed> {
+    let mut entries = Vec::new();
+    for (name, bytes) in schemas {
+        let schema: Schema = decode(&Bytes::copy_from_slice(bytes))?;
+        let block = Block::decode(schema.block.as_ref(), protocol)?;
+        entries.push(format!("{}:{}", json!(name), resource(schema.version, &block)));
+    }
+    Ok(format!("{{{}}}", entries.join(",")))
 }
 
 /// As text, since a tree for a whole provider would take a hundred times the memory.
@@ -58,6 +66,7 @@ fn block(block: &Block) -> Json {
     Map::from_iter([
         ("attributes".into(), attributes.into()),
         ("block_types".into(), blocks.into()),
+        ("deprecated".into(), block.deprecated.into()),
     ])
     .into()
 }
@@ -69,6 +78,7 @@ fn attribute(member: &Member, key: &str, content: Json) -> Json {
         "computed": matches!(member.presence, Presence::Computed | Presence::Output),
         "sensitive": member.sensitive,
         "write_only": member.write_only,
+        "deprecated": member.deprecated,
     });
     printed[key] = content;
     printed

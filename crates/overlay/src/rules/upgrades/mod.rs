@@ -1,10 +1,12 @@
 //! `upgrades`: each one's steps run on the types of an old release, and the result is held against
 //! the current one.
 
+mod damage;
 mod draft;
 mod drift;
 mod guard;
 mod impact;
+mod probed_id;
 mod steps;
 
 use draft::Draft;
@@ -166,7 +168,9 @@ fn resolve<'a>(
     resource.unhandled = drift::check(checker, subject, resource, &applied);
 
     let mut lowered = Vec::new();
-    for Applied { upgrade, .. } in applied {
+    let written = applied.into_iter().map(|each| each.upgrade);
+    // It comes first, so that the written steps find the ID in one spelling.
+    for upgrade in probed_id::upgrade(checker.arena, subject).into_iter().chain(written) {
         let steps = checker.arena.alloc_slice_fill_iter(upgrade.steps.iter().map(|each| each.step));
         lowered.push(Upgrade::new(upgrade.guard, steps));
         let guard = upgrade.spelled_guard;
@@ -178,6 +182,7 @@ fn resolve<'a>(
         resource.upgrades.push(upgrade);
     }
     resource.table = resource.table.upgrades(checker.arena.alloc_slice_copy(&lowered));
+    resource.losses = damage::check(checker, subject, &resource.table);
 }
 
 /// Runs one upgrade on `draft`. At first, the steps that are `later` in `context` start with its

@@ -14,6 +14,7 @@ use store::merge;
 
 use super::{Answer, Replied, Request, Scene, Source, add_header, reply};
 
+pub(super) const VERSION_PARAMETER: &str = "api-version";
 const OPERATION_PATH: &str = "/finished-operation";
 const READING_VERBS: [&str; 6] = ["get", "list", "check", "search", "fetch", "lookup"];
 const POLICY_VERBS: [&str; 2] = ["getIamPolicy", "setIamPolicy"];
@@ -50,7 +51,7 @@ pub(super) fn is_write(request: &Request) -> bool {
 }
 
 fn is_versioned(request: &Request) -> bool {
-    request.query.contains_key("api-version")
+    request.query.contains_key(VERSION_PARAMETER)
 }
 
 /// Where the policy lies that a request reads or sets.

@@ -48,6 +48,16 @@ impl Learner<'_, '_> {
         variation: Variation<'_>,
         subject: Option<FieldId>,
     ) -> Result<Life, Box<Deed>> {
+        let create = self.coax_a_create(variation, subject);
+        self.follow(&self.draft_with(&variation(self)), create, Round::First)
+    }
+
+    /// The create that has come furthest.
+    pub(super) fn coax_a_create(
+        &mut self,
+        variation: Variation<'_>,
+        subject: Option<FieldId>,
+    ) -> Deed {
         let most = if subject.is_some() { MOST_ATTEMPTS } else { MOST_ATTEMPTS_FOR_THE_LEAST };
         let mut best = self.attempt(variation);
         let mut heard = vec![best.complaint.clone()];
@@ -90,7 +100,7 @@ impl Learner<'_, '_> {
             self.goes_by_claims = true;
             best = self.attempt(variation);
         }
-        self.follow(&self.draft_with(&variation(self)), best, Round::First)
+        best
     }
 
     fn attempt(&mut self, variation: Variation<'_>) -> Deed {

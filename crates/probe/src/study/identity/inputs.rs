@@ -19,13 +19,16 @@ fn stem_of(position: usize) -> String {
 }
 
 impl Learner<'_, '_> {
-    /// Finds valid values, and gives each text a marker of its own.
-    pub(super) fn find_inputs(&mut self) {
+    pub(super) fn find_valid_values(&mut self) {
         self.study.dialogue.use_reserve();
         self.study.find_values();
         self.study.find_groups();
         self.study.find_selectors();
         self.mend_invalid_values();
+    }
+
+    /// Gives each text a marker of its own.
+    pub(super) fn mark_values(&mut self) {
         for id in self.study.fields.studied(|field| !field.is_block()) {
             self.study.fields[id].pair = self.marked(id, self.study.fields[id].pair.clone());
         }

@@ -6,7 +6,9 @@
 mod address;
 mod coaxing;
 mod conduct;
+mod creator;
 mod hidden_keys;
+mod id_shape;
 mod inputs;
 mod key_traits;
 mod keys;
@@ -18,6 +20,8 @@ mod upstream;
 use std::collections::BTreeSet;
 
 use address::Address;
+pub use creator::Reach;
+pub(super) use creator::{Created, Creator};
 use life::{Basis, Life};
 use schema_overlay::probed::ProbedResource;
 use schema_overlay::probed::object::{NamedBy, ProbedObject};
@@ -31,7 +35,7 @@ use crate::service::{Round, Script, Source};
 use crate::settings::texts;
 
 /// One call about a larger resource takes as long as the whole study of another.
-const MOST_FIELDS: usize = 3_000;
+pub(super) const MOST_FIELDS: usize = 3_000;
 const MOST_NAMES_TRIED: usize = 16;
 
 /// What applies have shown of one resource type.
@@ -85,16 +89,7 @@ pub(crate) fn learn<'s>(
     planned: &'s ProbedResource,
     connection: &'s mut Connection<'_>,
 ) -> Result<ObjectFindings, ProbeError> {
-    let mut learner = Learner {
-        study: Study::new(subject, connection),
-        planned,
-        script: Script::default(),
-        pinned: BTreeSet::new(),
-        reformed: BTreeSet::new(),
-        keys: BTreeSet::new(),
-        goes_by_claims: false,
-        creates_left: life::MOST_CREATES,
-    };
+    let mut learner = Learner::new(Study::new(subject, connection), planned);
     let mut object = ProbedObject::default();
     let (verdict, complaint) = match learner.learn(&mut object) {
         Ok(()) => (NamedBy::Inputs, None),
@@ -113,13 +108,27 @@ pub(crate) fn learn<'s>(
     Ok(ObjectFindings { identity, object, complaint })
 }
 
-impl Learner<'_, '_> {
+impl<'s, 'c> Learner<'s, 'c> {
+    fn new(study: Study<'s, 'c>, planned: &'s ProbedResource) -> Self {
+        Learner {
+            study,
+            planned,
+            script: Script::default(),
+            pinned: BTreeSet::new(),
+            reformed: BTreeSet::new(),
+            keys: BTreeSet::new(),
+            goes_by_claims: false,
+            creates_left: life::MOST_CREATES,
+        }
+    }
+
     fn learn(&mut self, object: &mut ProbedObject) -> Result<(), Doubt> {
         if self.study.subject.block.size() > MOST_FIELDS {
             return Err(NamedBy::TooLarge.into());
         }
-        self.find_inputs();
-        let reference = self.find_reference()?;
+        self.find_valid_values();
+        self.mark_values();
+        let reference = self.find_reference(object)?;
         let variations = self.find_keys(&reference)?;
         let scope = self.find_scope(&reference, &variations)?;
         if self.keys.is_empty() && !self.is_a_singleton(&reference, &scope) {
@@ -146,9 +155,10 @@ impl Learner<'_, '_> {
     }
 
     /// Creates the least configuration twice. An address that moves is not from the inputs.
-    fn find_reference(&mut self) -> Result<Reference, Doubt> {
+    fn find_reference(&mut self, object: &mut ProbedObject) -> Result<Reference, Doubt> {
         loop {
             let life = self.coax_the_least()?;
+            object.id_like = id_shape::of(&life).map(Into::into);
             let draft = self.draft_with(&[]);
             let repeat = self.live(&draft, Round::Repeat)?;
             if life.address.naming == repeat.address.naming {

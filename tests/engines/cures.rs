@@ -1,13 +1,12 @@
 //! Each cure that `audit` gives is pasted under the real engine, and the next plan has no finding.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::Value;
 
 use crate::files::{CREATES_FIRST, RULES, file, mirror, on_disk};
-use crate::project::{Engine, Mirror, Project, under_both_engines};
-use crate::support::{Ran, proxy_program};
+use crate::project::{Engine, Mirror, Project, compiler_program, under_both_engines};
+use crate::support::Ran;
 
 const COMPLAINT: &str = "rename-deletes-object";
 
@@ -35,7 +34,7 @@ impl Case {
     }
 
     fn compiler(&self, arguments: &str) -> Ran {
-        let program = Path::new(proxy_program()).with_file_name("schema-compiler");
+        let program = compiler_program();
         Ran::of(self.project.program(program).args(arguments.split_whitespace()))
     }
 

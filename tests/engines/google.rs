@@ -115,3 +115,42 @@ fn up_destroy_up_succeeds_with_a_generated_id() {
         .switch_to(&plain)
         .is_settled();
 }
+
+#[test]
+#[ignore = "needs OpenTofu: run scripts/engine-tests"]
+fn a_volume_of_release_6_can_be_read_again() {
+    let config = r#"
+provider "google" {
+  project      = "p"
+  access_token = "token"
+}
+resource "google_netapp_volume" "a" {
+  name         = "a"
+  location     = "europe-west1"
+  capacity_gib = 100
+  protocols    = ["NFSV3"]
+  share_name   = "a"
+  storage_pool = "pool"
+  hybrid_replication_parameters {
+    peer_ip_addresses = ["10.0.0.1"]
+  }
+}
+"#;
+    let mirror = Mirror::plain("google-7.33.0");
+    let attributes = json!({
+        "id": "projects/p/locations/europe-west1/volumes/a", "project": "p", "name": "a", "location": "europe-west1",
+        "capacity_gib": "100", "protocols": ["NFSV3"], "share_name": "a", "storage_pool": "pool",
+        "deletion_policy": "DEFAULT", "hybrid_replication_parameters": [{"peer_ip_addresses": "10.0.0.1"}],
+    });
+    let record = json!({
+        "mode": "managed", "type": "google_netapp_volume", "name": "a",
+        "provider": format!("provider[\"{}\"]", mirror.address),
+        "instances": [{"schema_version": 0, "attributes": attributes}],
+    });
+    let state = json!({"version": 4, "serial": 1, "lineage": "l", "resources": [record]});
+    let project = Project::new(&mirror, config);
+    project.write_file("terraform.tfstate", &state.to_string());
+
+    project.run("plan -refresh=false").fails();
+    project.ruled("plan -refresh=false").succeeds().omits("10.0.0.1").omits("must be replaced");
+}

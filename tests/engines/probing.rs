@@ -6,23 +6,18 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::project::{Mirror, installed};
-use crate::support::{Ran, own_platform, proxy_program};
+use crate::project::{compiler_program, installed, program_of};
+use crate::support::Ran;
 
 struct Probed {
     report: Value,
     resources: Value,
 }
 
-fn only_entry(folder: &Path) -> PathBuf {
-    folder.read_dir().unwrap().next().unwrap().unwrap().path()
-}
-
 /// With no rule. `header` is the text of `provider.toml`.
 fn probe(package: &str, header: &str, arguments: &[&str]) -> Probed {
     let (name, release) = package.split_once('-').unwrap();
-    let mirror = Mirror::plain(package);
-    let program = only_entry(&mirror.path.join(&mirror.address).join(release).join(own_platform()));
+    let program = program_of(package);
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path().join(name);
     fs::create_dir(&folder).unwrap();
@@ -32,7 +27,7 @@ fn probe(package: &str, header: &str, arguments: &[&str]) -> Probed {
     )
     .unwrap();
 
-    let mut command = Command::new(Path::new(proxy_program()).with_file_name("schema-compiler"));
+    let mut command = Command::new(compiler_program());
     command
         .arg("probe")
         .arg(&folder)

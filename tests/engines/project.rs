@@ -57,6 +57,18 @@ pub(crate) fn installed(package: &str) -> PathBuf {
     path
 }
 
+pub(crate) fn compiler_program() -> PathBuf {
+    Path::new(proxy_program()).with_file_name("schema-compiler")
+}
+
+/// `package` is as in `tls-4.3.0`.
+pub(crate) fn program_of(package: &str) -> PathBuf {
+    let (_, release) = package.split_once('-').unwrap();
+    let mirror = Mirror::plain(package);
+    let folder = mirror.path.join(&mirror.address).join(release).join(own_platform());
+    folder.read_dir().unwrap().next().unwrap().unwrap().path()
+}
+
 pub(crate) struct Mirror {
     pub(crate) path: PathBuf,
     /// Of its one provider.

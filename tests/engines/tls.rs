@@ -1,6 +1,8 @@
 //! Upgrades, digests and insensitive fields.
 
-use crate::project::{Mirror, Project};
+use serde_json::json;
+
+use crate::project::{Mirror, Project, compiler_program, program_of};
 use crate::support::Ran;
 
 const OLD: &str = r#"
@@ -120,9 +122,40 @@ fn state_that_3_1_0_has_refreshed_is_kept_too() {
     project.write(OLD).run("apply -refresh-only -auto-approve").succeeds();
     assert_eq!(
         project.instance("tls_cert_request")["attributes"]["subject"][0]["street_address"],
-        serde_json::json!([])
+        json!([])
     );
     project.write(&current()).switch_to(&wrapped).is_settled();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs OpenTofu: run scripts/engine-tests"]
+fn the_two_programs_alone_give_the_cure() {
+    let project = inherited(OTHER_KEY);
+    let compiler = |arguments: &str| Ran::of(project.program(compiler_program()).args(arguments.split(' ')));
+    let [old, new] = ["tls-3.1.0", "tls-4.0.4"].map(|package| program_of(package).display().to_string());
+    compiler(&format!("probe rules/tls --binary {new} --from {old}")).succeeds();
+    let named = compiler("check rules --deny-warnings").fails().omits("tls_private_key`");
+    named.says("`tls_cert_request`").says("`tls_self_signed_cert`").says("`tls_locally_signed_cert`");
+
+    let draft = project.program(compiler_program()).args(["suggest", "rules"]).output().unwrap();
+    project.write_file("rules/tls/draft.toml", &String::from_utf8(draft.stdout).unwrap());
+    compiler("check rules --deny-warnings").succeeds();
+    compiler("test rules").succeeds();
+
+    // The folder alone, with no shipped rule, keeps what the engine has stored.
+    let key = project.stored("tls_private_key", "private_key_pem");
+    let subject = json!([{"common_name": "leaf", "organization": "Toys"}]);
+    for (key, summary) in [(key.as_str(), "1 same"), ("another", "1 replace")] {
+        let values = json!({"private_key_pem": key, "subject": subject});
+        let request = json!({"type": "tls_cert_request", "name": "a", "values": values});
+        project.write_file("desired.json", &json!({"resources": [request]}).to_string());
+        compiler("plan rules --state terraform.tfstate --desired desired.json").succeeds().says(summary);
+    }
+
+    project.switch_to(&Mirror::plain("tls-4.0.4")).ruled("plan -detailed-exitcode").succeeds();
+    let config = current().replace("a.private_key_pem # root", "other.private_key_pem") + OTHER_KEY;
+    project.write(&config).ruled("plan").succeeds().says("2 to add, 0 to change, 2 to destroy");
 }
 
 fn replaces_for_another_key(release: &str) {
@@ -225,7 +258,7 @@ fn a_rule_of_ones_own_ignores_the_case_of_a_name() {
     project.apply_saved();
     assert_eq!(
         project.instance("tls_cert_request")["attributes"]["dns_names"],
-        serde_json::json!(["A.Test", "c.test"])
+        json!(["A.Test", "c.test"])
     );
     project.switch_to(&plain).is_settled();
 }

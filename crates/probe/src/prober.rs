@@ -39,6 +39,14 @@ pub enum Network {
     Host,
 }
 
+/// How the processes of a study are started.
+#[derive(Clone, Copy)]
+enum Start<'m> {
+    Configured(Purpose<'m>),
+    /// Unconfigured, if the provider refuses its settings.
+    AnyhowForPlans,
+}
+
 /// A provider whose schemas have been read.
 pub struct Prober<'s> {
     setup: &'s Setup,
@@ -149,7 +157,7 @@ impl<'s> Prober<'s> {
     ) -> Result<(), ProbeError> {
         let study =
             |name: &str, [connection]: &mut [Connection<'_>; 1]| self.study(name, connection);
-        self.side_by_side([self], types, jobs, Purpose::Plans, study, done)
+        self.side_by_side([self], types, jobs, Start::Configured(Purpose::Plans), study, done)
     }
 
     /// As [`Prober::plan`], with questions of the caller's own.
@@ -163,7 +171,7 @@ impl<'s> Prober<'s> {
         let study = |name: &str, [connection]: &mut [Connection<'_>; 1]| {
             Ok(ask(name, &mut Interview::new(connection, name, &self.resource(name)?)))
         };
-        self.side_by_side([self], types, jobs, Purpose::Plans, study, done)
+        self.side_by_side([self], types, jobs, Start::Configured(Purpose::Plans), study, done)
     }
 
     /// How many processes can apply side by side. They mostly sleep, so memory is the limit.
@@ -186,7 +194,8 @@ impl<'s> Prober<'s> {
         let study = |name: &str, [connection]: &mut [Connection<'_>; 1]| {
             study::learn(&self.subject(name, &self.resource(name)?), &planned[name], connection)
         };
-        self.side_by_side([self], &types, jobs, Purpose::Applies(models), study, done)
+        let start = Start::Configured(Purpose::Applies(models));
+        self.side_by_side([self], &types, jobs, start, study, done)
     }
 
     /// Gives this release the state that `old` has made, for each type that was `planned`.
@@ -206,14 +215,14 @@ impl<'s> Prober<'s> {
         }
         let releases = Releases { old, new: self, makers: &makers, reach };
         let types: Vec<_> = planned.keys().map(String::as_str).collect();
-        let purpose = match reach {
-            Reach::Plans => Purpose::Plans,
-            Reach::Applies => Purpose::Applies(models),
+        let start = match reach {
+            Reach::Plans => Start::AnyhowForPlans,
+            Reach::Applies => Start::Configured(Purpose::Applies(models)),
         };
         let study = |name: &str, connections: &mut [Connection<'_>; 2]| {
             upgrade::learn(&releases, name, &planned[name], connections.each_mut())
         };
-        self.side_by_side([old, self], &types, jobs, purpose, study, done)
+        self.side_by_side([old, self], &types, jobs, start, study, done)
     }
 
     /// Each job has one process of each of the `programs`.
@@ -222,7 +231,7 @@ impl<'s> Prober<'s> {
         programs: [&Prober<'_>; N],
         types: &[&str],
         jobs: NonZeroUsize,
-        purpose: Purpose<'_>,
+        start: Start<'_>,
         study: impl Fn(&str, &mut [Connection<'_>; N]) -> Result<T, ProbeError> + Sync,
         mut done: impl FnMut(&str, T) -> ControlFlow<()>,
     ) -> Result<(), ProbeError> {
@@ -233,13 +242,13 @@ impl<'s> Prober<'s> {
         let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop();
 
         let work = |sender: mpsc::Sender<_>| {
-            if matches!(purpose, Purpose::Applies(_))
+            if matches!(start, Start::Configured(Purpose::Applies(_)))
                 && let Err(cause) = leave_network()
             {
                 _ = sender.send(Err(cause.into()));
                 return;
             }
-            let starts = programs.map(|program| move || program.process_for(purpose));
+            let starts = programs.map(|program| move || program.process(start));
             let mut connections = starts.each_ref().map(|start| Connection::new(start));
             while let Some(name) = next() {
                 if sender.send(study(name, &mut connections).map(|found| (name, found))).is_err() {
@@ -267,6 +276,15 @@ impl<'s> Prober<'s> {
 
     fn resource(&self, name: &str) -> Result<Block, ProbeError> {
         Ok(self.schema(name)?.1)
+    }
+
+    fn process(&self, start: Start<'_>) -> Result<Process, ProbeError> {
+        match start {
+            Start::Configured(purpose) => self.process_for(purpose),
+            Start::AnyhowForPlans => self
+                .process_for(Purpose::Plans)
+                .or_else(|_| self.process_with(&Value::Null, Purpose::Plans)),
+        }
     }
 
     fn process_for(&self, purpose: Purpose<'_>) -> Result<Process, ProbeError> {

@@ -1,6 +1,7 @@
 //! What the schemas alone say of a change to one field, wherever that is.
 
 use schema_overlay::model::{Attribute, Engine, Presence, Shape, Syntax};
+use schema_overlay::probed::is_engine_id;
 
 use super::Impact::{Breaking, Disruptive, Masking, Safe};
 use super::{Effect, Kind};
@@ -14,6 +15,7 @@ pub(super) struct Circumstances {
     /// No rule gives it a value where a program leaves it out.
     pub(super) is_required: bool,
     pub(super) has_default: bool,
+    pub(super) is_outermost: bool,
 }
 
 pub(super) struct Difference {
@@ -36,9 +38,13 @@ pub(super) fn differences(
     };
     note(Kind::TypeChanged, retyped(&old.shape, &new.shape), |field| Some(field.shape.to_string()));
     let is_now_required = new.presence == Presence::Required && known.is_required;
+    let is_no_input = known.engine == Engine::Terraform
+        && new.presence == Presence::Output
+        && is_engine_id(&old.name, old.presence == Presence::Computed);
     note(
         if is_now_required { Kind::NowRequired } else { Kind::PresenceChanged },
-        presence(old.presence, new.presence, is_now_required, known.has_default),
+        presence(old.presence, new.presence, is_now_required, known.has_default)
+            .filter(|_| !(is_no_input && known.is_outermost)),
         |field| Some(format!("{:?}", field.presence).to_lowercase()),
     );
     note(Kind::LimitChanged, limit(old, new), |field| {
@@ -122,7 +128,7 @@ fn presence(
             (Safe, "taking it out of a program still goes back to its default")
         }
         (Presence::Optional, Presence::Computed) => {
-            (Masking, "taking it out of a program no longer shows")
+            (Masking, "taking it out of a program no longer shows, unless it has a default")
         }
         (Presence::Output, _) => (Safe, "programs can now set it"),
         _ => (Safe, "programs may leave it out"),

@@ -1,6 +1,6 @@
 //! What the probe has seen the new side's release do to the state of the old side's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schema_overlay::probed::upgrade::{Damage, ProbedUpgrade};
 use schema_overlay::spelling;
@@ -8,6 +8,12 @@ use schema_overlay::spelling;
 use super::Impact::{Breaking, Disruptive, Safe};
 use super::findings::word;
 use super::{Change, Effect, Kind, Review, Side};
+
+const MOST_UPDATES_LISTED: usize = 20;
+const UPDATES: Effect = (
+    Disruptive,
+    "the provider updates what the older release has stored, unless a refresh ends that",
+);
 
 /// The losses that the upgrades of one side leave: by release, sort and path.
 fn open_losses<'s>(side: Side<'s>) -> BTreeSet<(&'s str, Damage, Option<&'s str>)> {
@@ -35,7 +41,24 @@ fn effect_of(damage: Damage) -> Effect {
             Disruptive,
             "the provider takes a stored digest for the text, and misses a real change",
         ),
-        _ => (Disruptive, "the provider updates what the older release has stored"),
+        _ => UPDATES,
+    }
+}
+
+/// Makes one entry of the updates that many types have for a field of one name, as where a release
+/// gives each a new field.
+pub(super) fn fold_common_updates(changes: &mut Vec<Change>) {
+    let is_update = |change: &Change| (change.impact, change.reason) == UPDATES;
+    let mut by_path = BTreeMap::<_, Vec<Change>>::new();
+    for change in changes.extract_if(.., |change| is_update(change)) {
+        by_path.entry(change.path.clone()).or_default().push(change);
+    }
+    for group in by_path.into_values() {
+        if group.len() <= MOST_UPDATES_LISTED {
+            changes.extend(group);
+        } else {
+            changes.push(Change { r#type: "*".to_owned(), count: group.len(), ..group[0].clone() });
+        }
     }
 }
 

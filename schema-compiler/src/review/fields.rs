@@ -167,6 +167,7 @@ impl<'r> Review<'r> {
             has_surface: self.has_surface(),
             is_required: new.row.presence() == schema_runtime::table::Presence::Required,
             has_default: has_default(new),
+            is_outermost: !path.contains('.'),
         };
         for Difference { kind, effect, values } in differences(was, is, known) {
             self.note(Some(path), kind, effect, values);

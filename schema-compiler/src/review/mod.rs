@@ -245,7 +245,8 @@ pub(crate) fn compare<'c>(
         changes.extend(was.into_iter().flat_map(|was| surface::compare(was, is)));
     }
     for (provider, [olds, news]) in groups(old, new) {
-        let found = fold_wildcards(compare_group(&olds, &news)?);
+        let mut found = fold_wildcards(compare_group(&olds, &news)?);
+        damage::fold_common_updates(&mut found);
         changes.extend(
             found
                 .into_iter()

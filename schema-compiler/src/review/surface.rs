@@ -41,6 +41,7 @@ pub(super) fn compare(old: &Resolved<'_>, new: &Resolved<'_>) -> Vec<Change> {
         has_surface: surfaces.is_some(),
         is_required: true,
         has_default: false,
+        is_outermost: true,
     };
     let walk = |subject, type_name: &str, roots, changes: &mut Vec<Change>| {
         let blocks = [old, new].map(|side| &side.folder.blocks);
@@ -122,7 +123,8 @@ impl Walk<'_> {
                 );
                 continue;
             };
-            for difference in differences(was, is, self.known) {
+            let known = Circumstances { is_outermost: prefix.is_empty(), ..self.known };
+            for difference in differences(was, is, known) {
                 self.note_unless_about_state(&path, difference);
             }
             for ((was, _), (is, _)) in was.shape.blocks().into_iter().zip(is.shape.blocks()) {

@@ -142,8 +142,15 @@ pub(crate) fn suggestions<'a>(resolved: &Resolved<'a>) -> Vec<Suggestion<'a>> {
         }
         all.extend(damage::unexplained(resource));
         all.extend(upgrades::renames(resolved, table));
-        let seen = damage::suggestions(resolved, resource);
+        let mut seen = damage::suggestions(resolved, resource);
         let mut inferred = steps.remove(table.name()).unwrap_or_default();
+        // What the schemas leave in doubt, one made-up value has not settled.
+        for step in seen.iter_mut().filter(|step| matches!(step.basis, Basis::Fact)) {
+            let twin = inferred.iter().find(|other| other.path == step.path);
+            if let Some(doubt) = twin.and_then(|twin| twin.basis.to_verify()) {
+                step.basis = Basis::Evidence(doubt.to_owned());
+            }
+        }
         inferred.retain(|step| seen.iter().all(|other| other.path != step.path));
         all.extend(inferred);
         all.extend(seen);

@@ -16,7 +16,9 @@ pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Su
     for Unhandled { resource, from, path, drift, is_versioned } in
         resolved.resources.iter().flat_map(|each| &each.unhandled)
     {
-        let is_own_type = resolved.folder.releases[*from].resources.contains_key(*resource);
+        // Within the current release, state differs only where it is that of a previous type.
+        let is_own_type = resolved.folder.releases[*from].resources.contains_key(*resource)
+            && **from != resolved.folder.header.release.value;
         let root = resolved.folder.root_of(resource);
         if !is_own_type
             || !path.split('.').all(is_nameable)

@@ -120,7 +120,7 @@ fn another_providers_schema_or_a_newer_snapshot_is_not_overwritten() {
     assert_eq!(project.write("schema.json", site().to_string()).codes(command), "wrong-file");
     assert_eq!(project.read(SNAPSHOT), before);
 
-    let newer = before.replace("\"snapshot_format\": 3", "\"snapshot_format\": 99");
+    let newer = before.replace("\"snapshot_format\": 4", "\"snapshot_format\": 99");
     assert_eq!(
         project.write("schema.json", nestings().to_string()).write(SNAPSHOT, &newer).codes(command),
         "newer-format"

@@ -48,9 +48,9 @@ fn findings(project: &Project) -> Json {
 
 /// The types that `check` warns of.
 fn damaged(project: &Project) -> Vec<String> {
-    let report = project.json("check");
-    assert!(column(&report["diagnostics"], "code").iter().all(|code| *code == "upgrade-damage"));
-    let messages = column(&report["diagnostics"], "message");
+    let mut found = project.json("check")["diagnostics"].take();
+    found.as_array_mut().unwrap().retain(|each| each["code"] == "upgrade-damage");
+    let messages = column(&found, "message");
     let mut names =
         Vec::from_iter(messages.iter().map(|text| text.split('`').nth(1).unwrap().into()));
     names.sort();

@@ -15,13 +15,14 @@ use crate::plans::saved_plan;
 use crate::schemas::terraform;
 use crate::support::Project;
 
-const PAGES: [&str; 6] = [
+const PAGES: [&str; 7] = [
     "README.md",
     "docs/audit.md",
     "docs/commands.md",
     "docs/probing.md",
     "docs/pulumi.md",
     "docs/reviewing.md",
+    "docs/upgrading.md",
 ];
 const PROGRAM: &str = "schema-compiler ";
 

@@ -406,3 +406,29 @@ fn a_probed_scope_adds_to_the_providers_and_gives_way_to_a_resources() {
     assert_eq!(scope_with("scope = ['project']", ""), r#"scope ["project", "region"]"#);
     assert_eq!(scope_with("scope = ['project']", "scope = []"), "scope []");
 }
+
+#[test]
+fn a_block_that_is_like_another_has_its_verdicts() {
+    let block = json!({"fixed": "string", "loose": "string"});
+    let mut facts = verdicts(&[("a", "in-place"), ("a.fixed", "replaces"), ("a.loose", "in-place")]);
+    facts["fields"]["b"] = json!({"change": "in-place", "like": "a"});
+    let project = project(json!({"a": block, "b": block}), facts, "");
+    let edit =
+        |name: &str| outcome(&project, json!({"b": [{name: "1"}]}), json!({"b": [{name: "2"}]}));
+    assert_eq!(["fixed", "loose"].map(edit), ["replace", "update"]);
+}
+
+#[test]
+fn a_stored_id_gets_the_probed_case_and_keeps_its_names() {
+    let fields = json!({"id": "string computed", "name": "string"});
+    let project = project(fields, json!({"id_like": "/resourceGroups/{}/disks/{}", "fields": {}}), "");
+    for (stored, read) in [
+        ("/resourcegroups/Apps/DISKS/Data", "/resourceGroups/Apps/disks/Data"),
+        ("/resourcegroups/disks/disks/resourcegroups", "/resourceGroups/disks/disks/resourcegroups"),
+        // An ID of another shape is the provider's to judge.
+        ("/resourcegroups/Apps", "/resourcegroups/Apps"),
+    ] {
+        let step = project.step("acme_thing", json!({"id": stored}), json!({}));
+        assert_eq!([&step["action"], &step["state"]["id"]], ["same", read]);
+    }
+}

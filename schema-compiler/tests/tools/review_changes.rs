@@ -50,11 +50,11 @@ fn changes_to_fields_come_worst_first() {
         "breaking field-added new_needed",
         "breaking type-changed retyped",
         "breaking type-changed unordered",
+        "disruptive schema-version-changed",
         "disruptive type-changed ordered",
         "disruptive presence-changed unfilled",
         "masking presence-changed filled",
         "masking sensitivity-changed unstored",
-        "safe schema-version-changed",
         "safe field-added new",
         "safe field-added new_block",
         "safe presence-changed spared",
@@ -84,6 +84,52 @@ fn resources_settings_and_limits_change() {
     ];
     let rules = ["", "resources.acme_grant.previous_types = ['acme_acl']"];
     assert_eq!(changes([&old, &new], rules, &["impact", "kind", "type", "path"]), expected);
+}
+
+#[test]
+fn settings_data_sources_syntax_and_deprecations_change() {
+    let fields =
+        json!({"id": "string optional computed", "old": "string", "rule": {"a": "string"}});
+    let mut old = terraform(json!({"acme_thing": fields, "acme_aged": {}}));
+    let provider = &mut old["provider_schemas"]["example.com/acme/acme"];
+    let schema = provider["resource_schemas"]["acme_thing"].clone();
+    provider["data_source_schemas"] = json!({"acme_gone": schema, "acme_thing": schema});
+
+    let mut new = old.clone();
+    let provider = &mut new["provider_schemas"]["example.com/acme/acme"];
+    provider["provider"]["block"]["attributes"]["region"]["type"] = json!(["list", "string"]);
+    provider["resource_schemas"]["acme_aged"]["block"]["deprecated"] = true.into();
+    let rule =
+        json!({"attributes": {"a": {"type": "string", "optional": true}}, "nesting_mode": "list"});
+    let changed = json!({"version": 0, "block": {"attributes": {
+        // The older SDK has offered it as an input, which it never was.
+        "id": {"type": "string", "computed": true},
+        "old": {"type": "string", "optional": true, "deprecated": true},
+        "rule": {"nested_type": rule, "optional": true},
+    }}});
+    provider["resource_schemas"]["acme_thing"] = changed.clone();
+    provider["data_source_schemas"] = json!({"acme_new": schema, "acme_thing": changed});
+
+    let expected = [
+        "breaking type-changed acme region",
+        "breaking syntax-changed acme_thing rule",
+        "breaking data-source-removed data.acme_gone",
+        "breaking syntax-changed data.acme_thing rule",
+        "safe deprecated acme_aged",
+        "safe deprecated acme_thing old",
+        "safe data-source-added data.acme_new",
+        "safe deprecated data.acme_thing old",
+    ];
+    let keys = ["impact", "kind", "type", "path"];
+    assert_eq!(changes([&old, &new], ["", ""], &keys), expected);
+
+    // A snapshot has all of that.
+    let project = Project::empty();
+    for (side, schema) in [("old", &old), ("new", &new)] {
+        project.write("schema.json", schema.to_string());
+        project.succeed(&format!("import schema.json --into {side}/acme --release 1.0.0"));
+    }
+    assert_eq!(lines(&project.json("review old new")["changes"], &keys), expected);
 }
 
 #[test]

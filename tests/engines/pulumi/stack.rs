@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::mock::Mock;
-use crate::project::Mirror;
+use crate::project::{Mirror, compiler_program};
 use crate::support::{Ran, own_platform, proxy_program};
 
 pub(super) const UP: &str = "up --yes --skip-preview";
@@ -203,7 +203,7 @@ impl Stack {
 
     pub(super) fn compiler(&self, arguments: &str) -> Ran {
         Ran::of(
-            self.program(Path::new(proxy_program()).with_file_name("schema-compiler"))
+            self.program(compiler_program())
                 .args(arguments.split_whitespace()),
         )
     }

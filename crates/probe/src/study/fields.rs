@@ -9,7 +9,7 @@ use schema_overlay::probed::{Placed, ProbedField, Reason};
 use schema_runtime::table::Presence;
 use schema_runtime::{Map, Value};
 
-use super::{candidates, repeats};
+use super::{candidates, outline};
 
 /// Each level costs a few calls. The deepest real resource has 15.
 const MOST_LEVELS: usize = 20;
@@ -135,8 +135,7 @@ impl<'s> Fields<'s> {
                 continue;
             };
             if size > HUGE && field.is_studied {
-                let first =
-                    *first_with_outline.entry(repeats::outline(&nested.block)).or_insert(id);
+                let first = *first_with_outline.entry(outline::of(&nested.block)).or_insert(id);
                 fields[id].twin = (first != id).then_some(first);
             }
             fields.add_members(Some(id), &nested.block, &mut room);
@@ -146,7 +145,7 @@ impl<'s> Fields<'s> {
 
     fn add_members(&mut self, owner: Owner, block: &'s Block, room: &mut usize) {
         let level = owner.map_or(1, |owner| self[owner].level + 1);
-        let sample = owner.and_then(|owner| self[owner].twin).map(|_| repeats::sample(block));
+        let sample = owner.and_then(|owner| self[owner].twin).map(|_| outline::sample(block));
         for member in block.members.iter().filter(|member| member.presence != Presence::Output) {
             if owner.is_none()
                 && schema_overlay::probed::is_engine_id(
@@ -224,8 +223,7 @@ impl<'s> Fields<'s> {
         }
     }
 
-    pub(super) fn into_facts(mut self) -> BTreeMap<String, Placed<ProbedField>> {
-        repeats::share_verdicts(&mut self);
+    pub(super) fn into_facts(self) -> BTreeMap<String, Placed<ProbedField>> {
         let mut facts = BTreeMap::new();
         for id in self.ids() {
             let is_spoken_for =

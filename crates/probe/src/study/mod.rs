@@ -13,6 +13,7 @@ mod fields;
 mod identity;
 mod messages;
 mod names;
+mod outline;
 mod repeats;
 mod replacement;
 mod respellings;
@@ -116,6 +117,7 @@ pub(crate) fn run<'s>(
     study.try_beside_flags(&mut results);
     study.find_name_limits();
     study.find_respellings();
+    repeats::share_verdicts(&mut study.fields);
 
     let Study { dialogue, fields, constraints, complaint, doubts, .. } = study;
     let facts = ProbedResource {

@@ -31,7 +31,9 @@ impl Learner<'_, '_> {
                 let complaint = review.refused.get(id);
                 let mended = complaint
                     .and_then(|complaint| self.given_forms(*id, complaint).into_iter().next());
-                mended.map(|pair| self.study.fields[*id].pair = pair).is_some()
+                let Some(pair) = mended else { return false };
+                self.study.fields[*id].pair = pair;
+                true
             });
         }
     }

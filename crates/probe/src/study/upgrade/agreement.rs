@@ -1,26 +1,40 @@
 //! Makes the old release's programs valid under the new one, and reports the values that cannot be.
 
+use std::collections::BTreeSet;
+
 use schema_overlay::probed::upgrade::{Damage, ProbedUpgrade};
 use schema_runtime::Value;
 use schema_runtime::table::Presence;
 
 use super::Pair;
 use super::casualty::plain_json;
-use crate::study::draft::Draft;
+use crate::study::draft::{Draft, Side};
 use crate::study::fields::{FieldId, Slot};
 use crate::study::{Study, candidates};
 
 /// An enum that has lost more has few users who have not noticed.
 const MOST_VALUES_TRIED: usize = 16;
+/// A text that no objection to another one quotes.
+const CONTROL: &str = "probe-control";
 
 impl Study<'_, '_> {
-    /// Whether validation has nothing against this element in the field.
-    fn accepts(&mut self, id: FieldId, element: &Value) -> bool {
+    fn draft_holding(&self, id: FieldId, element: &Value) -> Draft {
         let mut draft = Draft::default();
         let value = self.fields[id].holding(std::slice::from_ref(element));
         draft.set(&self.fields, id, Slot::Value(value));
-        let review = self.review(&self.completed(draft), &[id]);
+        self.completed(draft)
+    }
+
+    /// Whether validation has nothing against this element in the field.
+    fn accepts(&mut self, id: FieldId, element: &Value) -> bool {
+        let review = self.review(&self.draft_holding(id, element), &[id]);
         !review.is_ok_and(|review| review.refused.contains_key(&id))
+    }
+
+    fn objections_with(&mut self, id: FieldId, element: &Value) -> Option<BTreeSet<String>> {
+        let config = self.draft_holding(id, element).render(&self.fields, Side::Config);
+        let objections = self.dialogue.validate(&config).ok()?;
+        Some(objections.into_iter().map(|objection| objection.text).collect())
     }
 
     fn has_valid_values(&self, id: FieldId) -> bool {
@@ -40,7 +54,8 @@ impl Pair<'_, '_> {
                 continue;
             };
             self.follow_presence(id, other);
-            let refused = self.agree_on(id, other);
+            let mut refused = self.agree_on(id, other);
+            refused.retain(|value| self.is_newly_refused(id, other, value) == Some(true));
             if !refused.is_empty() {
                 findings.push(ProbedUpgrade {
                     damage: Damage::Invalid,
@@ -56,6 +71,21 @@ impl Pair<'_, '_> {
         }
         self.old.study().fill_required_blocks();
         findings
+    }
+
+    /// Deep in blocks the older SDK may blame a sibling, so an alarm rests on the objections that
+    /// come and go with the value.
+    fn is_newly_refused(&mut self, id: FieldId, other: FieldId, value: &Value) -> Option<bool> {
+        let old = self.old.study();
+        let control = if value.as_str().is_some() { CONTROL.into() } else { value.clone() };
+        let is_taken =
+            old.objections_with(id, value)?.is_subset(&old.objections_with(id, &control)?);
+
+        let new = self.new.study();
+        let [valid, _] = new.fields[other].pair.clone();
+        let with_valid = new.objections_with(other, &valid)?;
+        let with_value = new.objections_with(other, value)?;
+        Some(is_taken && with_valid.is_subset(&with_value) && with_valid != with_value)
     }
 
     fn follow_presence(&mut self, id: FieldId, other: FieldId) {
@@ -101,18 +131,37 @@ impl Pair<'_, '_> {
         if own == wanted || new.accepts(other, &own[0]) || !new.accepts(other, &wanted[0]) {
             return Vec::new();
         }
-        let is_valid = old.has_valid_values(id) || old.accepts(id, &own[0]);
+        let has_real_form = old.has_valid_values(id);
+        let is_valid = has_real_form || old.accepts(id, &own[0]);
         let is_shared = old.accepts(id, &wanted[0]);
+        let respelled = in_case_of(&wanted[0], &own[0]);
         if is_shared || !is_valid {
             old.fields[id].pair = wanted;
+        }
+        // A value that was pieced together from errors is no real one, but its case may be.
+        if !has_real_form {
+            let is_refused =
+                !is_shared && old.accepts(id, &respelled) && !new.accepts(other, &respelled);
+            return Vec::from_iter(is_refused.then_some(respelled));
         }
         // Where one value suits both, the new release is only stricter, and a real value would
         // have been of that sort all along. But the end of a range is a real value.
         let is_a_bound =
             matches!(own[0], Value::Number(_)) && own != candidates::first_guess(old_type);
         let [first, _] = own;
-        Vec::from_iter((is_valid && (!is_shared || is_a_bound)).then_some(first))
+        Vec::from_iter((!is_shared || is_a_bound).then_some(first))
     }
+}
+
+/// `path`, with each segment that `model` has too in the case that it has there.
+fn in_case_of(path: &Value, model: &Value) -> Value {
+    let Some((text, model)) = path.as_str().zip(model.as_str()) else { return path.clone() };
+    let mut segments = Vec::new();
+    for segment in text.split('/') {
+        let same = model.split('/').find(|other| other.eq_ignore_ascii_case(segment));
+        segments.push(same.unwrap_or(segment));
+    }
+    segments.join("/").into()
 }
 
 fn agree_on_an_enum(

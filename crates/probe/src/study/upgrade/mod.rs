@@ -7,6 +7,7 @@ mod agreement;
 mod casualty;
 mod cures;
 mod donors;
+mod findings;
 mod forecast;
 mod meeting;
 mod programs;

@@ -132,11 +132,26 @@ fn state_that_3_1_0_has_refreshed_is_kept_too() {
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn the_two_programs_alone_give_the_cure() {
     let project = inherited(OTHER_KEY);
-    let compiler = |arguments: &str| Ran::of(project.program(compiler_program()).args(arguments.split(' ')));
-    let [old, new] = ["tls-3.1.0", "tls-4.0.4"].map(|package| program_of(package).display().to_string());
+    let compiler =
+        |arguments: &str| Ran::of(project.program(compiler_program()).args(arguments.split(' ')));
+    let [old, new] =
+        ["tls-3.1.0", "tls-4.0.4"].map(|package| program_of(package).display().to_string());
     compiler(&format!("probe rules/tls --binary {new} --from {old}")).succeeds();
     let named = compiler("check rules --deny-warnings").fails().omits("tls_private_key`");
-    named.says("`tls_cert_request`").says("`tls_self_signed_cert`").says("`tls_locally_signed_cert`");
+    named
+        .says("`tls_cert_request`")
+        .says("`tls_self_signed_cert`")
+        .says("`tls_locally_signed_cert`");
+
+    compiler(&format!("probe old/tls --binary {old}")).succeeds();
+    let review =
+        project.program(compiler_program()).args(["review", "old", "rules", "--json"]).output();
+    let review: serde_json::Value = serde_json::from_slice(&review.unwrap().stdout).unwrap();
+    let replacing =
+        review["changes"].as_array().unwrap().iter().filter(|each| each["replaces"] == true);
+    let mut replaced = Vec::from_iter(replacing.map(|each| each["type"].as_str().unwrap()));
+    replaced.dedup();
+    assert_eq!(replaced, ["tls_cert_request", "tls_self_signed_cert"]);
 
     let draft = project.program(compiler_program()).args(["suggest", "rules"]).output().unwrap();
     project.write_file("rules/tls/draft.toml", &String::from_utf8(draft.stdout).unwrap());
@@ -150,7 +165,9 @@ fn the_two_programs_alone_give_the_cure() {
         let values = json!({"private_key_pem": key, "subject": subject});
         let request = json!({"type": "tls_cert_request", "name": "a", "values": values});
         project.write_file("desired.json", &json!({"resources": [request]}).to_string());
-        compiler("plan rules --state terraform.tfstate --desired desired.json").succeeds().says(summary);
+        compiler("plan rules --state terraform.tfstate --desired desired.json")
+            .succeeds()
+            .says(summary);
     }
 
     project.switch_to(&Mirror::plain("tls-4.0.4")).ruled("plan -detailed-exitcode").succeeds();

@@ -213,12 +213,20 @@ fn summarize_upgrade(outcome: &Outcome, from: &Version, report: &mut Report) {
     report.member("refusals", &outcome.remarks.refusals);
 
     report.line(GREEN, format_args!("The upgrade from {from}:"));
+    // Each resource counts once, for the worst that it meets.
+    let mut counted_names = BTreeSet::new();
     for (damage, names) in by_damage.iter().rev() {
+        let count = names.iter().filter(|name| counted_names.insert(**name)).count();
         let style = if *damage == Damage::None { PLAIN } else { YELLOW };
-        let resources = counted(names.len(), "resource");
-        report.line(style, format_args!("  {resources}: {}", damage.describe()));
+        if count > 0 {
+            let resources = counted(count, "resource");
+            report.line(style, format_args!("  {resources}: {}", damage.describe()));
+        }
     }
     show_some("In the upgrade, a provider said:", ": ", &outcome.remarks.refusals, report);
+    if by_damage.contains_key(&Damage::NotTried) {
+        report.line(PLAIN, "`[probe.values]` can give it values that it takes.");
+    }
     if by_damage.keys().any(|damage| damage.is_loss()) {
         report.line(PLAIN, "`check` names what is lost, and `suggest` drafts the cures.");
     }

@@ -171,6 +171,12 @@ pub(crate) fn probe(
     let release = release_of(request.binary)?;
     let from = request.from.map(|old| upgrades::older_release(old, &release)).transpose()?;
     let provider = provider_name(request, header.as_ref())?;
+    if from.is_some() {
+        listener.sink.extend(header.as_ref().and_then(|header| upgrades::stale(header, &release)));
+    }
+    if request.is_upgrade_only {
+        upgrades::require_facts(&facts_file(request, &release))?;
+    }
     let models = request.api_models.map(open_models).transpose()?.map(Arc::new);
     let network = isolate(request, listener.sink)?;
     let session = Session { request, provider, setup: &setup, network, models };
@@ -188,10 +194,10 @@ pub(crate) fn probe(
     if request.is_upgrade_only {
         run.take_earlier_facts()?;
     } else {
+        run.study(listener)?;
         if let Some(old) = &old {
             session.probe_older(old, &run.chosen, listener)?;
         }
-        run.study(listener)?;
     }
     if let Some(old) = &old {
         run.study_upgrade(old, listener)?;
@@ -243,7 +249,7 @@ impl<'r> Run<'r> {
         sink: &mut Diagnostics,
     ) -> Result<Option<Run<'r>>, Diagnostic> {
         let request = session.request;
-        let file = request.folder.join(probed::FOLDER).join(format!("{}.json", program.release));
+        let file = facts_file(request, &program.release);
         // Both files are read under the lock, so that what another run has just added is kept.
         let mut journal = Journal::lock(&file)?;
         let earlier = earlier_facts(&file, request)?;
@@ -314,6 +320,10 @@ impl<'r> Run<'r> {
     }
 }
 
+fn facts_file(request: &Request<'_>, release: &Version) -> PathBuf {
+    request.folder.join(probed::FOLDER).join(format!("{release}.json"))
+}
+
 fn failure(cause: &ProbeError, program: &Path) -> Diagnostic {
     Diagnostic::error(Code::ProbeFailed, cause.to_string()).in_file(program)
 }
@@ -342,7 +352,7 @@ fn nothing_learned(remarks: &Remarks) -> Diagnostic {
         message += &format!(". For `{name}`: {words}");
     }
     let help = format!(
-        "in `{PROVIDER_FILE}`, `[probe.settings]` can configure the provider, and `[probe.values]` can give it values that it takes, also for `TYPE.id`"
+        "in `{PROVIDER_FILE}`, `[probe.settings]` can configure the provider, and `[probe.values]` can give it values that it takes, also for `TYPE.id`. The snapshot is written, and serves `review` as it is"
     );
     Diagnostic::error(Code::ProbeFailed, message).help(help)
 }

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics, counted};
+use schema_overlay::folder::Nameplate;
 use schema_overlay::glob::Glob;
 use schema_overlay::model::Version;
 use schema_overlay::probed::upgrade::{Damage, ProbedUpgrade};
@@ -24,6 +25,22 @@ pub(super) fn older_release(old: Binary<'_>, newer: &Version) -> Result<Version,
         );
     }
     Ok(release)
+}
+
+/// The warning for a folder whose other commands would not see what is found.
+pub(super) fn stale(header: &Nameplate, probed: &Version) -> Option<Diagnostic> {
+    let current = header.release.as_ref().filter(|current| current.value != *probed)?;
+    let message = format!(
+        "`check`, `suggest` and `review` go by {}, and will not see the upgrade to {probed}",
+        current.value
+    );
+    let warning = Diagnostic::warning(Code::NotProbed, message).at(&current.span);
+    Some(warning.help(format!("write `release = \"{probed}\"`")))
+}
+
+pub(super) fn require_facts(file: &Path) -> Result<(), Diagnostic> {
+    let error = Diagnostic::error(Code::Usage, "this release has not been probed");
+    file.exists().then_some(()).ok_or(error.in_file(file).help("leave `--upgrade-only` out"))
 }
 
 impl<'s> Session<'s> {

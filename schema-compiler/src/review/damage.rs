@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schema_overlay::probed::upgrade::{Damage, ProbedUpgrade};
 use schema_overlay::spelling;
+use schema_runtime::table::Presence;
 
 use super::Impact::{Breaking, Disruptive, Safe};
 use super::findings::word;
@@ -131,17 +132,28 @@ impl<'r> Review<'r> {
 
     /// Every program that the probe applies has the outermost fields, so what it saw of those holds.
     fn correct_inferences(&mut self, start: usize, seen: &BTreeSet<(&str, Damage, Option<&str>)>) {
+        let is_updated = seen.iter().any(|(_, damage, _)| *damage >= Damage::Updates);
         for change in &mut self.changes[start..] {
-            let Change { path, kind, impact, reason, replaces, .. } = change;
-            let is_damaged = seen.iter().any(|(.., place)| *place == path.as_deref());
-            if path.as_ref().is_some_and(|path| !path.contains('.')) && *kind == Kind::FieldAdded {
-                *replaces = false;
-                if *impact == Disruptive && !is_damaged {
-                    (*impact, *reason) = (
-                        Safe,
-                        "stored resources lack its default, and the provider leaves them as they are",
-                    );
-                }
+            let path = change.path.as_deref();
+            let is_inferred = change.kind == Kind::FieldAdded || change.is_probed;
+            if !is_inferred || path.is_some_and(|path| path.contains('.')) {
+                continue;
+            }
+            let is_damaged = match path {
+                Some(_) => seen.iter().any(|(.., place)| *place == path),
+                None => is_updated,
+            };
+            // What the service had chosen was made up, and may differ from a new default.
+            let was_chosen =
+                path.and_then(|path| self.old.table.field(path)).is_some_and(|field| {
+                    field.presence() == Presence::Computed && change.kind == Kind::RuleAdded
+                });
+            let is_about_state =
+                matches!(change.rule, None | Some("defaults" | "legacy_type_system"));
+            change.replaces &= !is_about_state;
+            if is_about_state && change.impact == Disruptive && !is_damaged && !was_chosen {
+                change.impact = Safe;
+                change.reason = "the provider leaves what the older release has stored as it is";
             }
         }
     }

@@ -17,6 +17,7 @@ pub(crate) use schema_overlay::impact::Impact;
 use schema_overlay::impact::{Comparison, Effect, RuleChange};
 use schema_overlay::resolved::{Origin, Resolved, ResolvedResource};
 use schema_overlay::rules;
+use schema_overlay::source::Layer;
 use schema_overlay::spelling::Speller;
 use schema_runtime::Resource;
 use serde::Serialize;
@@ -74,6 +75,9 @@ pub(crate) struct Change {
     /// The rule that made it, where that can have made many.
     #[serde(skip)]
     wildcard: Option<Rc<Origin>>,
+    /// Whether it is between two probed facts, and so the provider's own doing.
+    #[serde(skip)]
+    is_probed: bool,
 }
 
 /// One resource on one side.
@@ -108,6 +112,7 @@ impl Change {
             count: 1,
             replaces: false,
             wildcard: None,
+            is_probed: false,
         }
     }
 }
@@ -143,7 +148,10 @@ impl<'r> Review<'r> {
         };
         // An exact rule that starts or stops overriding a wildcard is an edit of its own.
         let is_exact = old.iter().chain(&new).any(|origin| origin.wildcard.is_none());
+        let mut layers = old.iter().chain(&new).map(|origin| origin.span.source.layer).peekable();
+        let is_probed = layers.peek().is_some() && layers.all(|layer| layer == Layer::Probed);
         let change = self.note(path.as_deref(), kind, effect, values);
+        change.is_probed = is_probed;
         change.rule = Some(key);
         change.wildcard = new.or(old).filter(|_| !is_exact);
         change

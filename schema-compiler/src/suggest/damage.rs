@@ -141,10 +141,8 @@ fn step(cure: &Cure, from: &Version) -> (String, String, Basis) {
         ),
         Cure::Fill { value, .. } => (
             vec![("fill", path), ("value", literal(value))],
-            format!("{from} stored nothing, and the default replaces."),
-            Basis::Evidence(format!(
-                "in the provider's source or guide that what {from} made has this value"
-            )),
+            format!("{from} stored nothing, and a change to it replaces."),
+            Basis::of_fill(from),
         ),
         Cure::Hashed { digest, trim, .. } => {
             let mut members =

@@ -47,6 +47,13 @@ enum Basis {
 }
 
 impl Basis {
+    /// Neither a schema nor a stub shows that old objects have the default.
+    fn of_fill(from: &Version) -> Basis {
+        Basis::Evidence(format!(
+            "in the provider's source or guide that what {from} made has this value"
+        ))
+    }
+
     fn is_guess(&self) -> bool {
         matches!(self, Basis::Guess(_) | Basis::Hazard(_))
     }

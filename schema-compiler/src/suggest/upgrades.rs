@@ -48,7 +48,8 @@ pub(super) fn from_drift<'a>(resolved: &Resolved<'a>) -> HashMap<&'a str, Vec<Su
             }
             Drift::Unfilled { default: Some(json) } => {
                 let step = vec![("fill", spelling::string(path)), ("value", spelling::json(json))];
-                (step, format!("it is new since {from}, has a default and replaces."), Basis::Fact)
+                let reason = format!("it is new since {from}, has a default and replaces.");
+                (step, reason, Basis::of_fill(from))
             }
             _ => continue,
         };

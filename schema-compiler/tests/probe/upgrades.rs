@@ -189,10 +189,18 @@ fn a_wrong_pair_of_programs_is_named_and_writes_nothing() {
     for (arguments, expected) in [
         (PROBE.replace("v1.0.0", "v2.0.0"), "usage `--from` has release 2.0.0, which is not older"),
         (PROBE.replace("v1.0.0", "v0.9.0"), "probe-failed"),
+        (format!("{PROBE} --upgrade-only"), "usage"),
         (format!("{PROBE} --from-release 1.1.0"), "usage `--from-release` says 1.1.0"),
     ] {
         let found = errors(&project.json(&arguments));
         assert!(found.len() == 1 && found[0].starts_with(expected), "{found:?}");
         assert_eq!(project.files("overlays"), before);
     }
+}
+
+#[test]
+fn a_folder_that_has_not_moved_to_the_new_release_is_pointed_out() {
+    let project = with_releases(6, "");
+    project.write("overlays/acme/provider.toml", HEADER.replace("2.0.0", "1.0.0"));
+    assert!(project.codes(&command("pool")).contains("not-probed"));
 }

@@ -410,7 +410,8 @@ fn a_probed_scope_adds_to_the_providers_and_gives_way_to_a_resources() {
 #[test]
 fn a_block_that_is_like_another_has_its_verdicts() {
     let block = json!({"fixed": "string", "loose": "string"});
-    let mut facts = verdicts(&[("a", "in-place"), ("a.fixed", "replaces"), ("a.loose", "in-place")]);
+    let mut facts =
+        verdicts(&[("a", "in-place"), ("a.fixed", "replaces"), ("a.loose", "in-place")]);
     facts["fields"]["b"] = json!({"change": "in-place", "like": "a"});
     let project = project(json!({"a": block, "b": block}), facts, "");
     let edit =
@@ -421,10 +422,14 @@ fn a_block_that_is_like_another_has_its_verdicts() {
 #[test]
 fn a_stored_id_gets_the_probed_case_and_keeps_its_names() {
     let fields = json!({"id": "string computed", "name": "string"});
-    let project = project(fields, json!({"id_like": "/resourceGroups/{}/disks/{}", "fields": {}}), "");
+    let project =
+        project(fields, json!({"id_like": "/resourceGroups/{}/disks/{}", "fields": {}}), "");
     for (stored, read) in [
         ("/resourcegroups/Apps/DISKS/Data", "/resourceGroups/Apps/disks/Data"),
-        ("/resourcegroups/disks/disks/resourcegroups", "/resourceGroups/disks/disks/resourcegroups"),
+        (
+            "/resourcegroups/disks/disks/resourcegroups",
+            "/resourceGroups/disks/disks/resourcegroups",
+        ),
         // An ID of another shape is the provider's to judge.
         ("/resourcegroups/Apps", "/resourcegroups/Apps"),
     ] {

@@ -202,10 +202,7 @@ impl Stack {
     }
 
     pub(super) fn compiler(&self, arguments: &str) -> Ran {
-        Ran::of(
-            self.program(compiler_program())
-                .args(arguments.split_whitespace()),
-        )
+        Ran::of(self.program(compiler_program()).args(arguments.split_whitespace()))
     }
 
     pub(super) fn export(&self, flags: &str) -> Value {

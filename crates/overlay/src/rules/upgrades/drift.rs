@@ -14,6 +14,7 @@ use crate::check::Checker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glob::without_entries;
 use crate::model::{BlockId, Blocks, ResourceSchema, Shape, Version};
+use crate::probed::upgrade::Damage;
 use crate::resolved::{Drift, ResolvedResource, Unhandled};
 use crate::rules::Subject;
 use crate::rules::field::DEFAULT_KEYS;
@@ -86,7 +87,12 @@ pub(super) fn check<'a>(
                 walk.block(draft.root, subject.root(), table.block(), "", false);
             }
             let is_versioned = *name == subject.name && old.version < subject.schema.version;
+            let was_tried = *name == subject.name && was_tried(subject, version);
             for (path, mut drift) in walk.found {
+                // The probe has seen what the provider really does, and has a warning of its own.
+                if was_tried && matches!(drift, Drift::Unfilled { .. }) && !path.contains('.') {
+                    continue;
+                }
                 if matches!(drift, Drift::Unfilled { .. }) && is_secret_path(table, &path) {
                     drift = Drift::Unfilled { default: None };
                 }
@@ -103,6 +109,13 @@ pub(super) fn check<'a>(
         }
     }
     all
+}
+
+fn was_tried(subject: &Subject<'_, '_>, from: &Version) -> bool {
+    let probed = subject.probed.iter().map(|evidence| evidence.resource);
+    let mut damages = probed.flat_map(|facts| facts.upgrades_from(from.as_str())).peekable();
+    damages.peek().is_some()
+        && damages.all(|found| ![Damage::NotTried, Damage::Unreadable].contains(&found.damage))
 }
 
 /// The types of `old` after each upgrade that its state may meet, and the places that fields were

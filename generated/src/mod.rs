@@ -25,6 +25,11 @@ pub mod google;
 #[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
 pub mod keycloak;
 
+#[cfg(feature = "kubernetes")]
+#[rustfmt::skip]
+#[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
+pub mod kubernetes;
+
 #[cfg(feature = "null")]
 #[rustfmt::skip]
 #[allow(missing_docs, dead_code, unreachable_pub, clippy::all, clippy::pedantic)]
@@ -64,6 +69,8 @@ pub static PROVIDERS: &[&::schema_runtime::Provider] = &[
     &google::PROVIDER,
     #[cfg(feature = "keycloak")]
     &keycloak::PROVIDER,
+    #[cfg(feature = "kubernetes")]
+    &kubernetes::PROVIDER,
     #[cfg(feature = "null")]
     &null::PROVIDER,
     #[cfg(feature = "random")]

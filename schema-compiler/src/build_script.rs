@@ -65,6 +65,7 @@ impl Build {
         {
             println!("cargo::rerun-if-changed={input}");
         }
+        sink.extend(project.lack_of_tables());
         let is_denied = |sink: &Diagnostics| self.deny_warnings && sink.warning_count() > 0;
         let out = self
             .out_dir

@@ -1,11 +1,11 @@
 //! One provider as it runs, whichever engine has started it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use schema_judge::{Checks, Ledger};
 use schema_plugin::locked;
+use schema_plugin::pulumi::peers::Peers;
 use schema_runtime::secrecy::Witness;
 use schema_runtime::wording::suggestion;
 use schema_runtime::{Desired, Map, Occasion, Resource, Seed, Value};
@@ -31,8 +31,8 @@ pub(crate) struct Host {
     pub(crate) settings_layout: Layout,
     pub(crate) types: BTreeMap<&'static str, Served>,
     pub(crate) checks: Checks,
-    /// Where it answers the other processes of a Pulumi update.
-    pub(crate) guard_socket: OnceLock<PathBuf>,
+    /// The other processes of a Pulumi update.
+    pub(crate) peers: OnceLock<Peers>,
     session: Mutex<Arc<Session>>,
     stop: watch::Sender<bool>,
 }
@@ -59,7 +59,7 @@ impl Host {
             settings_layout: Layout::of(settings, &[]),
             types,
             checks: Checks::default(),
-            guard_socket: OnceLock::new(),
+            peers: OnceLock::new(),
             session,
             stop,
         }

@@ -16,7 +16,7 @@ use crate::{run, wrap};
 enum Command {
     /// Run OpenTofu, Terraform or Pulumi with the rules in front of its providers
     Run(run::Options),
-    /// Make a filesystem mirror in which each provider that has rules is wrapped
+    /// Put the rules into the packages of a filesystem mirror, or into that of a Pulumi plugin
     Wrap(wrap::Options),
     /// Print the script that completes this program's arguments in a shell
     Completions { shell: Shell },
@@ -31,9 +31,12 @@ pub fn main() -> ExitCode {
             Err(failure) => crate::fail_to_serve(&failure.summary()),
         }
     }
-    if home::plugin_name(&own_path).is_some() || home::is_language_host(&own_path) {
+    if run::is_launcher(&own_path) || home::is_language_host(&own_path) {
         return run::launch(&own_path)
             .unwrap_or_else(|cause| crate::fail_to_serve(&cause.summary()));
+    }
+    if home::plugin_name(&own_path).is_some() {
+        return plugin_main();
     }
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(&options),
@@ -44,6 +47,11 @@ pub fn main() -> ExitCode {
         failure.print();
         ExitCode::FAILURE
     })
+}
+
+/// The whole program in a wrapped Pulumi plugin.
+pub fn plugin_main() -> ExitCode {
+    wrap::package::serve_overlays().unwrap_or_else(|cause| crate::fail_to_serve(&cause.summary()))
 }
 
 fn print_completions(shell: Shell) -> ExitCode {

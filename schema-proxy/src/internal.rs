@@ -7,7 +7,7 @@ use schema_plugin::connection::Connection;
 use schema_plugin::{pulumi as pulumi_plugin, relay};
 use schema_runtime::Provider;
 
-pub use crate::cli::main;
+pub use crate::cli::{main, plugin_main};
 use crate::{pulumi, terraform};
 
 /// The rules of `provider`, for one process of a Terraform provider.

@@ -11,6 +11,7 @@
 //!
 //! The program takes the provider's place in a filesystem mirror, with the provider's own package
 //! in the folder `upstream` beside it. `schema-proxy wrap --proxy NAME=PROGRAM` lays that out.
+//! `schema-proxy wrap --plugin DIR --proxy PROGRAM` does the same for a Pulumi plugin.
 
 #![cfg(unix)]
 
@@ -46,7 +47,23 @@ use terraform::{Rules, Tables};
 /// Serves the engine that started this process, and ends the process when the engine is done with
 /// it.
 pub fn serve(provider: &'static Provider<'static>) -> ! {
+    if schema_plugin::pulumi::home::plugin_name(&schema_plugin::package::own_path()).is_some() {
+        serve_pulumi(provider)
+    }
     serve_catalog(provider.name(), Arc::new(provider))
+}
+
+#[cfg(feature = "cli")]
+fn serve_pulumi(provider: &'static Provider<'static>) -> ! {
+    match wrap::package::serve_tables(provider) {
+        Ok(status) => std::process::exit(i32::from(status != std::process::ExitCode::SUCCESS)),
+        Err(cause) => fail_to_serve(&cause.summary()),
+    }
+}
+
+#[cfg(not(feature = "cli"))]
+fn serve_pulumi(_: &Provider<'_>) -> ! {
+    fail_to_serve("a proxy for a Pulumi plugin needs the default features of schema-proxy")
 }
 
 fn serve_catalog(name: &str, catalog: Arc<dyn Catalog>) -> ! {

@@ -20,8 +20,8 @@ static NO_TABLES: Provider = Provider::new("this provider", "", &[]);
 const BATCH: usize = 128;
 
 /// The tables of the shipped provider `name`. With no name there are none.
-pub(crate) fn catalog(name: Option<&str>) -> Arc<dyn Catalog> {
-    match name.and_then(|name| SHIPPED.overlay(name)) {
+pub(crate) fn catalog(shipped: Shipped, name: Option<&str>) -> Arc<dyn Catalog> {
+    match name.and_then(|name| shipped.overlay(name)) {
         Some(overlay) => Arc::new(overlay),
         None => Arc::new(&NO_TABLES),
     }

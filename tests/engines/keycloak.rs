@@ -1,100 +1,65 @@
 //! The guard against deleting what the same run has written, and a provider that dies.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::process::Stdio;
 
 use rustix::process::Signal;
-use serde_json::{Value, json};
 
 use crate::mock::Mock;
 use crate::project::{Mirror, Project};
+use crate::services::Realm;
+use crate::stuck_keycloak::{SCOPES, Server, route};
 use crate::support::{Ran, children_of, eventually, is_running, send};
 
-pub(crate) const SCOPES: [&str; 3] = ["email", "profile", "roles"];
 const TYPE: &str = "keycloak_openid_client_default_scopes";
 
-#[derive(Default)]
-pub(crate) struct Realm {
-    /// By client.
-    scopes: BTreeMap<String, BTreeSet<String>>,
-    pub(crate) is_stuck: bool,
-}
-
-pub(crate) fn route(realm: &mut Realm, method: &str, url: &str, _: Value) -> Option<(u16, Value)> {
-    let scope = |name: &str| json!({"id": name, "name": name, "protocol": "openid-connect"});
-    let path: Vec<_> = url.split('?').next()?.split('/').skip(1).collect();
-    let body = match (method, &path[..]) {
-        ("POST", [.., "token"]) => json!({"access_token": "token", "token_type": "Bearer"}),
-        ("GET", ["admin", "serverinfo"]) => json!({"systemInfo": {"version": "26.0.0"}}),
-        ("GET", [.., "client-scopes"]) => SCOPES.map(scope).into(),
-        ("GET", [.., "clients", client]) => json!({"id": client, "clientId": client}),
-        ("GET", [.., "client-secret"]) => json!({"value": "secret"}),
-        ("GET", [.., "optional-client-scopes"]) => json!([]),
-        ("GET", [.., client, "default-client-scopes"]) => {
-            realm.scopes.get(*client).into_iter().flatten().map(|name| scope(name)).collect()
-        }
-        ("PUT", [.., "stuck", "default-client-scopes", _]) => {
-            realm.is_stuck = true;
-            return None;
-        }
-        ("PUT" | "DELETE", [.., client, "default-client-scopes", name]) => {
-            let scopes = realm.scopes.entry(client.to_string()).or_default();
-            json!(if method == "PUT" {
-                scopes.insert(name.to_string())
-            } else {
-                scopes.remove(*name)
-            })
-        }
-        _ => return Some((404, json!({}))),
-    };
-    Some((200, body))
-}
-
-fn provider(mock: &Mock<Realm>) -> String {
+fn provider(mock: &Mock<Server>) -> String {
     format!(
         "provider \"keycloak\" {{\n url = \"http://{}\"\n client_id = \"a\"\n client_secret = \"b\"\n}}\n",
         mock.address()
     )
 }
 
-fn scopes(name: &str, client: &str, extra: &str) -> String {
+fn scopes_in(realm: &str, name: &str, client: &str, extra: &str) -> String {
     format!(
-        "resource \"{TYPE}\" \"{name}\" {{\n realm_id = \"r\"\n client_id = \"{client}\"\n default_scopes = {SCOPES:?}\n {extra}\n}}\n"
+        "resource \"{TYPE}\" \"{name}\" {{\n realm_id = \"{realm}\"\n client_id = \"{client}\"\n default_scopes = {SCOPES:?}\n {extra}\n}}\n"
     )
 }
 
-pub(crate) fn count(mock: &Mock<Realm>, client: &str) -> usize {
-    mock.state().scopes.get(client).map_or(0, BTreeSet::len)
+fn scopes(name: &str, client: &str, extra: &str) -> String {
+    scopes_in("r", name, client, extra)
+}
+
+fn real_scopes(realm: &Realm, name: &str, client: &str, extra: &str) -> String {
+    Realm::provider() + &scopes_in(&realm.name, name, &realm.id_of(client), extra)
 }
 
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn a_replacement_that_creates_first_keeps_the_scopes() {
-    let mock = Mock::new(route);
+    let realm = Realm::with_clients(&["shop", "till"]);
     let plain = Mirror::plain("keycloak-5.7.0");
-    let config = |client| {
-        provider(&mock) + &scopes("a", client, "lifecycle {\n create_before_destroy = true\n }")
-    };
+    let config =
+        |client| real_scopes(&realm, "a", client, "lifecycle {\n create_before_destroy = true\n }");
     let project = Project::new(&plain, &config("shop"));
     let wrapped = plain.wrapped();
     let replace = format!("apply -auto-approve -replace={TYPE}.a");
     project.apply();
-    assert_eq!(count(&mock, "shop"), 3);
+    assert_eq!(realm.count_of_scopes("shop"), 3);
     project.run(&replace).succeeds();
-    assert_eq!(count(&mock, "shop"), 0);
+    assert_eq!(realm.count_of_scopes("shop"), 0);
 
     project.switch_to(&wrapped).apply();
     project.run(&replace).succeeds().says("schema-proxy skips a delete");
-    assert_eq!(count(&mock, "shop"), 3);
+    assert_eq!(realm.count_of_scopes("shop"), 3);
     project.write(&config("till")).apply().omits("schema-proxy");
-    assert_eq!([count(&mock, "shop"), count(&mock, "till")], [0, 3]);
+    assert_eq!([realm.count_of_scopes("shop"), realm.count_of_scopes("till")], [0, 3]);
     project.switch_to(&plain).is_settled();
 }
 
 #[test]
 #[ignore = "needs OpenTofu: run scripts/engine-tests"]
 fn a_rename_keeps_the_scopes_twenty_times_and_a_destroy_deletes_them() {
-    let mock = Mock::new(route);
+    let realm = Realm::with_clients(&["shop", "till"]);
     let plain = Mirror::plain("keycloak-5.7.0");
     // With this in the old record, the delete waits for what depends on the new one.
     let create_first = "lifecycle {\n create_before_destroy = true\n }";
@@ -102,27 +67,26 @@ fn a_rename_keeps_the_scopes_twenty_times_and_a_destroy_deletes_them() {
         let user = format!(
             "resource \"terraform_data\" \"user\" {{\n input = {TYPE}.n{run}.client_id\n triggers_replace = {run}\n {create_first}\n}}\n"
         );
-        provider(&mock)
-            + &scopes(&format!("n{run}"), "shop", extra)
+        real_scopes(&realm, &format!("n{run}"), "shop", extra)
             + if extra.is_empty() { "" } else { &user }
     };
     let project = Project::new(&plain, &config(0, create_first));
     let wrapped = plain.wrapped();
     project.apply();
     project.write(&config(1, create_first)).apply();
-    assert_eq!(count(&mock, "shop"), 0);
+    assert_eq!(realm.count_of_scopes("shop"), 0);
 
     project.switch_to(&wrapped).apply();
     project.write(&config(2, create_first)).apply().says("schema-proxy skips a delete");
-    assert_eq!(count(&mock, "shop"), 3);
+    assert_eq!(realm.count_of_scopes("shop"), 3);
     project.write(&config(2, "")).apply();
     for run in 3..23 {
         project.write(&config(run, "")).apply().says("1 added, 0 changed, 1 destroyed");
-        assert_eq!(count(&mock, "shop"), 3, "run {run}");
+        assert_eq!(realm.count_of_scopes("shop"), 3, "run {run}");
     }
     project.is_settled();
     project.destroy();
-    assert_eq!(count(&mock, "shop"), 0);
+    assert_eq!(realm.count_of_scopes("shop"), 0);
 }
 
 /// Kills one process during an apply that has created one resource and is creating another.

@@ -1,4 +1,5 @@
 // Stand-ins for published Pulumi plugins, built on the same libraries. The program's name says which it is.
+// Under its own, it makes a Python SDK from a schema.
 //
 // Their service is the folder in STAND_IN_SERVICE, with a JSON file for each object. A file `fail-CALL` there makes
 // that call fail.
@@ -19,9 +20,14 @@ func main() {
 	if _, stated, found := strings.Cut(filepath.Base(filepath.Dir(program)), name+"-v"); found {
 		version = stated
 	}
-	if name == "depot" {
-		serveNative(version)
-	} else {
+	switch name {
+	case "depot":
+		serveNative(name, &native{version: version})
+	case "azure-native":
+		serveNative(name, &azure{native{version: version}})
+	case "plugin":
+		writePythonSDK(os.Args[1], os.Args[2])
+	default:
 		serveBridged(name, version)
 	}
 }

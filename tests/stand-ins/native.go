@@ -28,9 +28,9 @@ type native struct {
 	version string
 }
 
-func serveNative(version string) {
-	err := provider.Main("depot", func(*provider.HostClient) (rpc.ResourceProviderServer, error) {
-		return &native{version: version}, nil
+func serveNative(name string, server rpc.ResourceProviderServer) {
+	err := provider.Main(name, func(*provider.HostClient) (rpc.ResourceProviderServer, error) {
+		return server, nil
 	})
 	if err != nil {
 		panic(err)

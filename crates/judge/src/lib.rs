@@ -16,6 +16,7 @@ mod examine;
 mod findings;
 mod hazard;
 mod ids;
+pub mod inquiry;
 mod judged;
 mod ledger;
 mod leftovers;

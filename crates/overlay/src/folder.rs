@@ -18,6 +18,8 @@ use crate::syntax::literals::secret_literals;
 use crate::upstream::{self, Wanted};
 
 pub const UPSTREAM: &str = "upstream";
+pub(crate) const HOW_TO_IMPORT: &str =
+    "add one with `schema-compiler import SCHEMA --into DIR --release V`";
 
 #[derive(Clone)]
 pub struct Folder {
@@ -37,11 +39,22 @@ pub struct Folder {
     pub lacks_header: bool,
     /// By which rules in Pulumi's names reach a schema in Terraform's.
     pub mapping: Option<Arc<Mapping>>,
-    /// A section that has one of these places is left out.
+    pub footing: Footing,
+    /// A rule that has one of these places is left out.
     pub misfits: Vec<Span>,
     /// Whether its releases have only some of their resources, so that a rule that applies to none
     /// is no mistake.
     pub is_excerpt: bool,
+}
+
+/// What a folder's rules are held against.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Footing {
+    Snapshot,
+    /// It has no snapshot, and the plugin or a file has given the schema.
+    Live,
+    /// It has no snapshot, so only the form of its rules is known.
+    None,
 }
 
 /// One provider's folder under `--overlays`.
@@ -58,7 +71,7 @@ impl From<Folder> for UserFolder {
         UserFolder {
             name: whole.header.name.clone(),
             sources: whole.sources.clone(),
-            whole: Some(whole),
+            whole: Some(whole).filter(|whole| whole.footing != Footing::None),
         }
     }
 }
@@ -114,8 +127,9 @@ impl Folder {
         read_schemas: impl FnOnce(&BTreeMap<Version, PathBuf>, &str) -> Schemas,
         sink: &mut Diagnostics,
     ) -> Option<Folder> {
+        let has_snapshots = schemas.is_none_or(|files| !files.is_empty());
         let written = match sources.iter().find(|source| source.path.ends_with(PROVIDER_FILE)) {
-            Some(own) => match PartialHeader::read(own, sink) {
+            Some(own) => match PartialHeader::read(own, has_snapshots, sink) {
                 Ok(written) => written,
                 Err(NewerFormat) => return None,
             },
@@ -127,6 +141,7 @@ impl Folder {
             sink.push(unknown_release(release.value.as_str(), schemas.keys()).at(&release.span));
         }
         let lacks_header = written.name.is_none() && written.release.is_none();
+        let is_unbound = !has_snapshots && written.name.is_some() && written.release.is_none();
         let header = with_guesses(written, schemas, Span::new(sources.first()?, 0..0))?;
 
         let Schemas { blocks, mut releases, errors } =
@@ -146,10 +161,19 @@ impl Folder {
             probed: Vec::new(),
             unreadable,
             lacks_header,
+            footing: if is_unbound { Footing::None } else { Footing::Snapshot },
             mapping: None,
             misfits: Vec::new(),
             is_excerpt: false,
         })
+    }
+
+    /// Rules that no schema is known for.
+    pub(crate) fn unbound(name: Located<String>, sources: Vec<Arc<Source>>) -> Folder {
+        let release = Located { value: Version::unknown(), span: name.span.clone() };
+        let folder =
+            Folder::of_release(Header { name, release }, empty_release(), Blocks::default());
+        Folder { sources, unreadable: vec![Version::unknown()], footing: Footing::None, ..folder }
     }
 
     /// One release, and no rules.
@@ -161,9 +185,13 @@ impl Folder {
             }
             Schema::Mapped(mapping) => upstream::mapped::read(mapping, &mut blocks),
         };
+        Ok(Folder::of_release(header, release, blocks))
+    }
+
+    fn of_release(header: Header, release: Release, blocks: Blocks) -> Folder {
         let sources = Vec::new();
         let releases = BTreeMap::from([(header.release.value.clone(), release)]);
-        Ok(Folder {
+        Folder {
             header,
             sources,
             blocks,
@@ -172,10 +200,11 @@ impl Folder {
             probed: Vec::new(),
             unreadable: Vec::new(),
             lacks_header: false,
+            footing: Footing::Live,
             mapping: None,
             misfits: Vec::new(),
             is_excerpt: false,
-        })
+        }
     }
 
     /// The current release, which has no resource where its file cannot be read.

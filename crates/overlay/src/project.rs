@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bumpalo::Bump;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::folder::Folder;
+use crate::folder::{Folder, Footing, HOW_TO_IMPORT};
 use crate::resolved::Resolved;
 use crate::rules;
 use crate::source::Located;
@@ -13,6 +13,8 @@ use crate::source::Located;
 pub struct Project {
     pub root: PathBuf,
     pub providers: Vec<Folder>,
+    /// The overlays that have no snapshot, and for which no schema was found. They give no tables.
+    pub unbound: Vec<Folder>,
     /// Every folder and file that was read.
     pub inputs: Vec<PathBuf>,
     /// Where the tables are built.
@@ -27,18 +29,32 @@ impl Project {
         sink: &mut Diagnostics,
     ) -> Project {
         providers.sort_by(|a, b| a.header.name.value.cmp(&b.header.name.value));
+        let unbound = providers.extract_if(.., |folder| folder.footing == Footing::None).collect();
         for [first, second] in providers.array_windows() {
+            // A native package may be called like a Terraform provider.
+            let are_namesakes = first.current().engine != second.current().engine
+                && [first.footing, second.footing].contains(&Footing::Live);
             let first = &first.header.name;
             let second = &second.header.name;
-            if first.value == second.value && !first.value.is_empty() {
+            if first.value == second.value && !first.value.is_empty() && !are_namesakes {
                 sink.push(same_name(first, second));
             }
         }
-        Project { root, providers, inputs, arena: Bump::new() }
+        Project { root, providers, unbound, inputs, arena: Bump::new() }
+    }
+
+    /// The error for a command that needs tables, where no overlay can give any.
+    pub fn lack_of_tables(&self) -> Option<Diagnostic> {
+        let first = self.unbound.first().filter(|_| self.providers.is_empty())?;
+        let error = Diagnostic::error(Code::UnknownRelease, "this folder has no snapshot");
+        Some(error.at(&first.header.name.span).help(HOW_TO_IMPORT))
     }
 
     /// What the sound rules say, whatever is wrong with the others.
     pub fn resolve(&self, sink: &mut Diagnostics) -> Vec<Resolved<'_>> {
+        for folder in &self.unbound {
+            resolve(folder, &self.arena, rules::EVERY_RESOURCE, sink);
+        }
         self.providers
             .iter()
             .map(|folder| resolve(folder, &self.arena, rules::EVERY_RESOURCE, sink))
@@ -59,16 +75,23 @@ pub fn resolve<'a>(
     is_chosen: rules::Choice<'_>,
     sink: &mut Diagnostics,
 ) -> Resolved<'a> {
-    if !folder.sources.iter().any(|source| source.layer.is_users()) {
+    let has_layers = folder.sources.iter().any(|source| source.layer.is_users());
+    if !has_layers && folder.footing == Footing::Snapshot {
         return rules::resolve(folder, arena, is_chosen, sink);
     }
-    // A warning about the overlay below is its maintainer's to heed.
     let mut all = Diagnostics::default();
     let resolved = rules::resolve(folder, arena, is_chosen, &mut all);
-    let is_users =
-        |found: &Diagnostic| found.span().is_none_or(|span| span.source.layer.is_users());
+    let is_to_heed = |warning: &Diagnostic| {
+        // Only snapshots of older releases could settle it.
+        if folder.footing == Footing::Live && warning.code == Code::UncheckedName {
+            return false;
+        }
+        // A warning about the overlay below is its maintainer's to heed.
+        let source = warning.span().map(|span| &span.source);
+        source.is_none_or(|source| source.layer.is_users() || !has_layers && !source.is_shipped())
+    };
     sink.extend(
-        all.sorted().into_iter().filter(|found| found.is_error() || is_users(found)).cloned(),
+        all.sorted().into_iter().filter(|found| found.is_error() || is_to_heed(found)).cloned(),
     );
     resolved
 }

@@ -4,6 +4,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+/// What the paths of the shipped files start with.
+pub(crate) const SHIPPED_ROOT: &str = "(shipped)";
+
 /// Where a fact comes from. A higher layer wins key by key, even with a wildcard.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
@@ -49,6 +52,11 @@ impl Source {
         let line_starts =
             [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Arc::new(Source { path, text, layer, line_starts, masked: OnceLock::new() })
+    }
+
+    /// Whether it is built into the program, where no user can mend it.
+    pub fn is_shipped(&self) -> bool {
+        self.path.starts_with(SHIPPED_ROOT)
     }
 
     /// Keeps these bytes out of [`Source::quotable`].

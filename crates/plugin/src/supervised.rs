@@ -1,9 +1,9 @@
 //! A plugin's process, which never outlives the program that started it, however that ends.
 
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::{ExitCode, ExitStatus, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tokio::io::BufReader;
@@ -110,4 +110,11 @@ impl Drop for Supervised {
 /// The ID of a process that has not been seen to end.
 pub fn pid_of(process: &Child) -> Option<Pid> {
     Pid::from_raw(process.id()?.try_into().ok()?)
+}
+
+/// The same status for this process, as a shell gives it.
+pub fn exit_code(status: ExitStatus) -> ExitCode {
+    const BY_SIGNAL: i32 = 128;
+    let code = status.code().or(status.signal().map(|signal| BY_SIGNAL + signal));
+    code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
 }

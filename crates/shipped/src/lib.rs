@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 /// A function that gives a packed file's text, which is unpacked only once it is asked for.
 macro_rules! unpacked {
     ($path:literal) => {
-        || {
+        &|| -> &'static str {
             static TEXT: OnceLock<String> = OnceLock::new();
             TEXT.get_or_init(|| unpack(include_bytes!($path)))
         }
@@ -16,7 +16,7 @@ macro_rules! unpacked {
 
 /// A file's path below `overlays/`, and the function that gives its content.
 #[doc(hidden)]
-pub type File = (&'static str, fn() -> &'static str);
+pub type File = (&'static str, &'static (dyn Fn() -> &'static str + Sync));
 
 /// Every file, sorted.
 #[doc(hidden)]

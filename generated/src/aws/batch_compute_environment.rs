@@ -11,6 +11,12 @@ pub static RESOURCE: Resource = Resource::new("aws_batch_compute_environment", &
     .constraints(&[
         Constraint::Conflict("compute_resources.launch_template.launch_template_id", "compute_resources.launch_template.launch_template_name"),
         Constraint::Conflict("name", "name_prefix"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("compute_environment_name", "name"),
+            Step::Rename("compute_environment_name_prefix", "name_prefix"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,15 @@ pub static RESOURCE: Resource = Resource::new("aws_bedrock_model_invocation_logg
     .schema_version(1)
     .replacement_known()
     .identity(&["region"])
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("logging_config", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("logging_config.cloudwatch_config", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("logging_config.cloudwatch_config.large_data_delivery_s3_config", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("logging_config.s3_config", Type::List(&Type::Map(&Type::Any))),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("id", Type::String),

@@ -32,6 +32,11 @@ pub static RESOURCE: Resource = Resource::new("aws_instance", &FIELDS)
         Constraint::AtLeastOneOf(&["ami", "instance_type", "launch_template"]),
         Constraint::AtLeastOneOf(&["ami", "launch_template"]),
         Constraint::AtLeastOneOf(&["instance_type", "launch_template"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Matches("user_data", "^[0-9a-f]{40}$"), &[
+            Step::Hashed("user_data", Digest::Sha1),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -238,6 +243,30 @@ fn a_key_s_id_is_its_arn() {
         )
         .inputs(
             r#"{"ami": "ami-1", "instance_type": "t3.micro", "region": "eu-west-1", "root_block_device": [{"kms_key_id": "mrk-1"}]}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn an_instance_whose_script_is_unchanged_is_not_restarted() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"ami": "ami-1", "instance_type": "t3.micro", "user_data": "a62f2225bf70bfaccbc7f1ef2a397836717377de"}"#,
+        )
+        .inputs(r#"{"ami": "ami-1", "instance_type": "t3.micro", "user_data": "key"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_script_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"ami": "ami-1", "instance_type": "t3.micro", "user_data": "a62f2225bf70bfaccbc7f1ef2a397836717377de"}"#,
+        )
+        .inputs(
+            r#"{"ami": "ami-1", "instance_type": "t3.micro", "user_data": "another"}"#,
         );
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);

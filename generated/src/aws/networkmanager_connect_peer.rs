@@ -5,7 +5,13 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_networkmanager_connect_peer", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["assume_role.role_arn", "profile"]);
+    .scope(&["assume_role.role_arn", "profile"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("bgp_options.peer_asn", Type::String),
+            Step::Convert("configuration.bgp_configurations.peer_asn", Type::String),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),

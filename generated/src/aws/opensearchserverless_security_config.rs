@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("aws_opensearchserverless_security
     .schema_version(1)
     .replacement_known()
     .identity(&["name", "type"])
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("saml_options", Type::List(&Type::Map(&Type::Any))),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("config_version", Type::String),

@@ -5,7 +5,13 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_paymentcryptography_key", &FIELDS)
     .schema_version(1)
     .replacement_known()
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("key_attributes", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("key_attributes.key_modes_of_use", Type::List(&Type::Map(&Type::Any))),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),

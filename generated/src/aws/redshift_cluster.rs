@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("aws_redshift_cluster", &FIELDS)
         Constraint::Conflict("snapshot_arn", "snapshot_identifier"),
         Constraint::Requires("master_password_wo", "master_password_wo_version"),
         Constraint::Requires("master_password_wo_version", "master_password_wo"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("encrypted", Type::String),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("aws_rekognition_stream_processor"
         Constraint::Conflict("output.kinesis_data_stream", "output.s3_destination"),
         Constraint::Conflict("regions_of_interest.bounding_box", "regions_of_interest.polygon"),
         Constraint::Conflict("settings.connected_home", "settings.face_search"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("regions_of_interest.bounding_box", Type::List(&Type::Map(&Type::Any))),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -5,7 +5,16 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("aws_resiliencehub_resiliency_policy", &FIELDS)
     .schema_version(1)
     .replacement_known()
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("policy", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("policy.az", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("policy.hardware", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("policy.region", Type::List(&Type::Map(&Type::Any))),
+            Step::Convert("policy.software", Type::List(&Type::Map(&Type::Any))),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("arn", Type::String),

@@ -24,6 +24,14 @@ pub static RESOURCE: Resource = Resource::new("aws_spot_instance_request", &FIEL
         Constraint::AtLeastOneOf(&["ami", "instance_type", "launch_template"]),
         Constraint::AtLeastOneOf(&["ami", "launch_template"]),
         Constraint::AtLeastOneOf(&["instance_type", "launch_template"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Matches("user_data", "^[0-9a-f]{40}$"), &[
+            Step::Hashed("user_data", Digest::Sha1),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("force_destroy", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("aws_verifiedpermissions_schema", 
     .schema_version(1)
     .replacement_known()
     .identity(&["policy_store_id", "region"])
-    .scope(&["assume_role.role_arn", "profile", "region"]);
+    .scope(&["assume_role.role_arn", "profile", "region"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("definition", Type::List(&Type::Map(&Type::Any))),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("definition", Type::List(&Type::Block(&DEFINITION))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_aadb2c_directory", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["domain_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureActiveDirectory/b2cDirectories/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureActiveDirectory/b2cDirectories/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("billing_type", Type::String),

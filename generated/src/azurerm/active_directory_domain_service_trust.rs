@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_active_directory_domain_s
     .replacement_known()
     .legacy_types()
     .identity(&["domain_service_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AAD/domainServices/{}/trusts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AAD/domainServices/{}/trusts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("domain_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_advisor_suppression", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "recommendation_id", "resource_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Advisor/recommendations/{}/suppressions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Advisor/recommendations/{}/suppressions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

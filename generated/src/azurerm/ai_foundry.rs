@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_ai_foundry", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("application_insights_id", Type::String).insensitive(&[Kind::AzureId]),

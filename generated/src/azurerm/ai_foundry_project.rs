@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_ai_foundry_project", &FIE
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("primary_user_assigned_identity", "identity"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_ai_services", &FIELDS)
     .constraints(&[
         Constraint::ExactlyOneOf(&["customer_managed_key.key_vault_key_id", "customer_managed_key.managed_hsm_key_id"]),
         Constraint::Requires("network_acls", "custom_subdomain_name"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_analysis_services_server"
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("ipv4_firewall_rule", "power_bi_service_enabled"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AnalysisServices/servers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AnalysisServices/servers/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_power_bi_service", "power_bi_service_enabled"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_connection", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/connections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/connections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("display_name", Type::String),

@@ -16,6 +16,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management", &FIELDS)
         Constraint::Conflict("security.enable_frontend_tls10", "security.frontend_tls10_enabled"),
         Constraint::Conflict("security.enable_frontend_tls11", "security.frontend_tls11_enabled"),
         Constraint::AtLeastOneOf(&["hostname_configuration.developer_portal", "hostname_configuration.management", "hostname_configuration.portal", "hostname_configuration.proxy", "hostname_configuration.scm"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_diagno
     .replacement_known()
     .legacy_types()
     .identity(&["api_management_name", "api_name", "identifier", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/apis/{}/diagnostics/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/apis/{}/diagnostics/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("always_log_errors", Type::Bool),

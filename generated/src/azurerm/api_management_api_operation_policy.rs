@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_operat
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("xml_content", "xml_link"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/apis/{}/operations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/apis/{}/operations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

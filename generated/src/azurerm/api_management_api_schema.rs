@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_api_schema
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["components", "definitions", "value"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/apis/{}/schemas/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/apis/{}/schemas/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_backend", 
         Constraint::AtLeastOneOf(&["credentials.authorization", "credentials.certificate", "credentials.header", "credentials.query"]),
         Constraint::AtLeastOneOf(&["credentials.authorization.parameter", "credentials.authorization.scheme"]),
         Constraint::AtLeastOneOf(&["tls.validate_certificate_chain", "tls.validate_certificate_name"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/backends/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/backends/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_certificat
         Constraint::AtLeastOneOf(&["data", "key_vault_secret_id"]),
         Constraint::Requires("key_vault_identity_client_id", "key_vault_secret_id"),
         Constraint::Requires("password", "data"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/certificates/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_email_temp
     .replacement_known()
     .legacy_types()
     .identity(&["api_management_name", "resource_group_name", "template_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/templates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/templates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_gateway_ap
     .replacement_known()
     .legacy_types()
     .identity(&["api_id", "gateway_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/gateways/{}/apis/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/gateways/{}/apis/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("api_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

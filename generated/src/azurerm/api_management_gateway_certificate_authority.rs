@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_gateway_ce
     .replacement_known()
     .legacy_types()
     .identity(&["api_management_id", "certificate_name", "gateway_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/gateways/{}/certificateAuthorities/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/gateways/{}/certificateAuthorities/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_logger", &
         Constraint::Conflict("eventhub.connection_string", "eventhub.user_assigned_identity_client_id"),
         Constraint::AtLeastOneOf(&["application_insights.connection_string", "application_insights.instrumentation_key"]),
         Constraint::AtLeastOneOf(&["eventhub.connection_string", "eventhub.endpoint_uri"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/loggers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/loggers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

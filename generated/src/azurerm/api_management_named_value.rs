@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_named_valu
     .constraints(&[
         Constraint::ExactlyOneOf(&["value", "value_from_key_vault"]),
         Constraint::Requires("value_from_key_vault", "secret"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/namedValues/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/namedValues/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

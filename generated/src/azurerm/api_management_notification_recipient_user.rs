@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_notificati
     .replacement_known()
     .legacy_types()
     .identity(&["api_management_id", "notification_type", "user_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/notifications/{}/recipientUsers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/notifications/{}/recipientUsers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("api_management_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_policy", &
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["xml_content", "xml_link"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_product_ap
     .replacement_known()
     .legacy_types()
     .identity(&["api_management_name", "api_name", "product_id", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/products/{}/apis/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/products/{}/apis/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("api_management_name", Type::String).replaces(),

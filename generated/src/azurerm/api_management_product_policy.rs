@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_product_po
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("xml_content", "xml_link"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/products/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/products/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_standalone
     .constraints(&[
         Constraint::Requires("backend_subnet_id", "virtual_network_type"),
         Constraint::Requires("virtual_network_type", "backend_subnet_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/gateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/gateways/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_subscripti
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("api_id", "product_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/subscriptions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/subscriptions/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("version_header_name", "version_query_name"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}/apiVersionSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}/apiVersionSets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

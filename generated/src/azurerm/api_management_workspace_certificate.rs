@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
         Constraint::ExactlyOneOf(&["certificate_data_base64", "key_vault_secret_id"]),
         Constraint::Requires("password", "certificate_data_base64"),
         Constraint::Requires("user_assigned_identity_client_id", "key_vault_secret_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}/certificates/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["value", "value_from_key_vault"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}/namedValues/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}/namedValues/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_api_management_workspace_
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["xml_content", "xml_link"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ApiManagement/service/{}/workspaces/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_configuration", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppConfiguration/configurationStores/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppConfiguration/configurationStores/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("data_plane_proxy_authentication_mode", Type::String).default(r#""Local""#),

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service", &FIELDS)
         Constraint::Conflict("site_config.scm_type", "source_control"),
         Constraint::AtLeastOneOf(&["logs.http_logs.azure_blob_storage", "logs.http_logs.file_system"]),
         Constraint::AtLeastOneOf(&["source_control.branch", "source_control.manual_integration", "source_control.repo_url", "source_control.rollback_enabled", "source_control.use_mercurial"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

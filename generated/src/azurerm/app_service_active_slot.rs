@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_active_slot",
     .replacement_known()
     .legacy_types()
     .identity(&["app_service_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("app_service_name", Type::String).replaces(),

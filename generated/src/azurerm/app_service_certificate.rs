@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_certificate",
         Constraint::Conflict("key_vault_secret_id", "password"),
         Constraint::ExactlyOneOf(&["key_vault_secret_id", "pfx_blob"]),
         Constraint::Requires("key_vault_id", "key_vault_secret_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/certificates/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

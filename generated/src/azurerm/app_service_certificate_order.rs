@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_certificate_o
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("csr", "distinguished_name"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CertificateRegistration/certificateOrders/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CertificateRegistration/certificateOrders/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_connection", 
     .replacement_known()
     .legacy_types()
     .identity(&["app_service_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/sites/{}/providers/Microsoft.ServiceLinker/linkers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/sites/{}/providers/Microsoft.ServiceLinker/linkers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("app_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_environment_v
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("dedicated_host_count", "zone_redundant"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/hostingEnvironments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/hostingEnvironments/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_plan", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/serverFarms/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/serverFarms/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("app_service_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_public_certif
     .replacement_known()
     .legacy_types()
     .identity(&["app_service_name", "certificate_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/publicCertificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/publicCertificates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("app_service_name", Type::String).replaces(),

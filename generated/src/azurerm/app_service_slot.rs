@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_slot", &FIELD
     .constraints(&[
         Constraint::Conflict("logs.http_logs.azure_blob_storage", "logs.http_logs.file_system"),
         Constraint::AtLeastOneOf(&["logs.http_logs.azure_blob_storage", "logs.http_logs.file_system"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/slots/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/slots/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_slot_custom_h
     .replacement_known()
     .legacy_types()
     .identity(&["app_service_slot_id", "hostname"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/slots/{}/hostNameBindings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/slots/{}/hostNameBindings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("app_service_slot_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_app_service_source_contro
         Constraint::Conflict("use_local_git", "use_manual_integration"),
         Constraint::Requires("branch", "repo_url"),
         Constraint::Requires("repo_url", "branch"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/config/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/config/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

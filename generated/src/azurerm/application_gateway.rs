@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_gateway", &FI
         Constraint::AtLeastOneOf(&["backend", "backend_http_settings"]),
         Constraint::AtLeastOneOf(&["http_listener", "listener"]),
         Constraint::AtLeastOneOf(&["request_routing_rule", "routing_rule"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationGateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationGateways/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

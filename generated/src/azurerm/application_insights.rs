@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/components/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/components/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("app_id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_smar
     .schema_version(2)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/components/{}/proactiveDetectionConfigs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/components/{}/proactiveDetectionConfigs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("additional_email_recipients", Type::Set(&Type::String)),

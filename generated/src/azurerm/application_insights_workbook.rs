@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_work
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("storage_container_id", "identity"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/workbooks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/workbooks/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_insights_work
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/workbookTemplates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/workbookTemplates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("author", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_application_load_balancer
     .replacement_known()
     .legacy_types()
     .identity(&["application_load_balancer_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceNetworking/trafficControllers/{}/securityPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceNetworking/trafficControllers/{}/securityPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_load_balancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_application_load_balancer_subnet_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["application_load_balancer_id", "name"]);
+    .identity(&["application_load_balancer_id", "name"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceNetworking/trafficControllers/{}/associations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceNetworking/trafficControllers/{}/associations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_load_balancer_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

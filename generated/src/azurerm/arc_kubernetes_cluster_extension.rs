@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_kubernetes_cluster_ex
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("release_namespace", "target_namespace"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kubernetes/connectedClusters/{}/providers/Microsoft.KubernetesConfiguration/extensions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kubernetes/connectedClusters/{}/providers/Microsoft.KubernetesConfiguration/extensions/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

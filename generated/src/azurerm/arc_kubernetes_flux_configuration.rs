@@ -23,6 +23,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_kubernetes_flux_confi
         Constraint::Requires("git_repository.https_ca_cert_base64", "git_repository.https_user"),
         Constraint::Requires("git_repository.https_key_base64", "git_repository.https_user"),
         Constraint::Requires("git_repository.https_user", "git_repository.https_key_base64"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kubernetes/connectedClusters/{}/providers/Microsoft.KubernetesConfiguration/fluxConfigurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kubernetes/connectedClusters/{}/providers/Microsoft.KubernetesConfiguration/fluxConfigurations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

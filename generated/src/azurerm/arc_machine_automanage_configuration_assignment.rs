@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_machine_automanage_co
     .replacement_known()
     .legacy_types()
     .identity(&["arc_machine_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HybridCompute/machines/{}/providers/Microsoft.AutoManage/configurationProfileAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HybridCompute/machines/{}/providers/Microsoft.AutoManage/configurationProfileAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("arc_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

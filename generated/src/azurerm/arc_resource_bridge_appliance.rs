@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_arc_resource_bridge_appli
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ResourceConnector/appliances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ResourceConnector/appliances/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("distro", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_attestation_provider", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Attestation/attestationProviders/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Attestation/attestationProviders/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("attestation_uri", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automanage_configuration"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AutoManage/configurationProfiles/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AutoManage/configurationProfiles/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("antimalware", Type::List(&Type::Block(&ANTIMALWARE))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_account", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("dsc_primary_access_key", Type::String).sensitive(),

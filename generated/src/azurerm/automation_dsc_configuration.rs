@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_dsc_configurat
     .replacement_known()
     .legacy_types()
     .identity(&["automation_account_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/configurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/configurations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("automation_account_name", Type::String).replaces(),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_python3_packag
     .constraints(&[
         Constraint::Requires("hash_algorithm", "hash_value"),
         Constraint::Requires("hash_value", "hash_algorithm"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/python3Packages/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/python3Packages/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

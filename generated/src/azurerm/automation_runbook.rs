@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_runbook", &FIE
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["content", "draft", "publish_content_link"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/runbooks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/runbooks/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_runtime_enviro
     .replacement_known()
     .legacy_types()
     .identity(&["automation_account_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/runtimeEnvironments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/runtimeEnvironments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("automation_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_schedule", &FI
         Constraint::Conflict("month_days", "monthly_occurrence"),
         Constraint::Conflict("month_days", "week_days"),
         Constraint::Conflict("monthly_occurrence", "week_days"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/schedules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/schedules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_software_updat
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["linux", "windows"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/softwareUpdateConfigurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/softwareUpdateConfigurations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

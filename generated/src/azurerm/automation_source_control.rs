@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_automation_source_control
     .replacement_known()
     .legacy_types()
     .identity(&["automation_account_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/sourceControls/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Automation/automationAccounts/{}/sourceControls/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("automatic_sync", Type::Bool).default("false"),

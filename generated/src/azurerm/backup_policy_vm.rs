@@ -22,6 +22,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_backup_policy_vm", &FIELD
         Constraint::Requires("retention_monthly.weeks", "retention_monthly.weekdays"),
         Constraint::Requires("retention_yearly.weekdays", "retention_yearly.weeks"),
         Constraint::Requires("retention_yearly.weeks", "retention_yearly.weekdays"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/backupPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/backupPolicies/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

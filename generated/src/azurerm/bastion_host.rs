@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bastion_host", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/bastionHosts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/bastionHosts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("copy_paste_enabled", Type::Bool).default("true"),

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_batch_account", &FIELDS)
         Constraint::Requires("storage_account_authentication_mode", "storage_account_id"),
         Constraint::Requires("storage_account_id", "storage_account_authentication_mode"),
         Constraint::Requires("storage_account_node_identity", "storage_account_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

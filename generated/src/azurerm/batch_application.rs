@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_batch_application", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["account_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}/applications/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}/applications/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_batch_certificate", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["account_name", "resource_group_name", "thumbprint", "thumbprint_algorithm"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}/certificates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),

@@ -13,6 +13,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_batch_pool", &FIELDS)
         Constraint::AtLeastOneOf(&["storage_image_reference.id", "storage_image_reference.offer", "storage_image_reference.publisher", "storage_image_reference.sku", "storage_image_reference.version"]),
         Constraint::Requires("security_profile.secure_boot_enabled", "security_profile.security_type"),
         Constraint::Requires("security_profile.vtpm_enabled", "security_profile.security_type"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}/pools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Batch/batchAccounts/{}/pools/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("network_configuration.accelerated_networking_enabled", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

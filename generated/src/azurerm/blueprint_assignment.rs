@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_blueprint_assignment", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "target_subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Blueprint/blueprintAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Blueprint/blueprintAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("blueprint_name", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channel_alexa", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["bot_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("bot_name", Type::String).replaces(),

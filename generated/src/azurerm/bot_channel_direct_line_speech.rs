@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channel_direct_line_s
         Constraint::AtLeastOneOf(&["cognitive_account_id", "cognitive_service_access_key"]),
         Constraint::Requires("cognitive_service_access_key", "cognitive_service_location"),
         Constraint::Requires("cognitive_service_location", "cognitive_service_access_key"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channel_email", &FIEL
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["email_password", "magic_code"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channel_ms_teams", &F
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("calling_enabled", "enable_calling"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}/channels/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_bot_channels_registration
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.BotService/botServices/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("cmk_key_vault_url", Type::String),

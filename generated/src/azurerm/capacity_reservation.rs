@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_capacity_reservation", &F
     .replacement_known()
     .legacy_types()
     .identity(&["capacity_reservation_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/capacityReservationGroups/{}/capacityReservations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/capacityReservationGroups/{}/capacityReservations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("capacity_reservation_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_custom_doma
     .constraints(&[
         Constraint::Conflict("tls.minimum_tls_version", "tls.minimum_version"),
         Constraint::AtLeastOneOf(&["tls.cipher_suite.custom_ciphers.tls12", "tls.cipher_suite.custom_ciphers.tls13"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/customDomains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/customDomains/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

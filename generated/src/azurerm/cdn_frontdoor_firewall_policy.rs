@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_firewall_po
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/frontDoorWebApplicationFirewallPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/frontDoorWebApplicationFirewallPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("captcha_cookie_expiration_in_minutes", Type::Number),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_origin", &F
     .replacement_known()
     .legacy_types()
     .identity(&["cdn_frontdoor_origin_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/originGroups/{}/origins/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/originGroups/{}/origins/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cdn_frontdoor_origin_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_route", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["cdn_frontdoor_endpoint_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/afdEndpoints/{}/routes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/afdEndpoints/{}/routes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("cache", Type::List(&Type::Block(&CACHE))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cdn_frontdoor_security_po
     .replacement_known()
     .legacy_types()
     .identity(&["cdn_frontdoor_profile_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/securityPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cdn/profiles/{}/securityPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cdn_frontdoor_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account", &FIEL
     .constraints(&[
         Constraint::Requires("network_acls", "custom_subdomain_name"),
     ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_ai_services"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_account_rai_pol
     .replacement_known()
     .legacy_types()
     .identity(&["cognitive_account_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}/raiPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}/raiPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("base_policy_name", Type::String).replaces(),

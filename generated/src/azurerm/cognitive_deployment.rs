@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cognitive_deployment", &F
     .replacement_known()
     .legacy_types()
     .identity(&["cognitive_account_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}/deployments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CognitiveServices/accounts/{}/deployments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cognitive_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

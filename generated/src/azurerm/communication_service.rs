@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_communication_service", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/communicationServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/communicationServices/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("data_location", Type::String).replaces().default(r#""United States""#),

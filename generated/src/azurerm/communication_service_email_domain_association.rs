@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_communication_service_email_domain_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["communication_service_id", "email_service_domain_id"]);
+    .identity(&["communication_service_id", "email_service_domain_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/communicationServices/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/emailServices/{}/domains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/communicationServices/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/emailServices/{}/domains/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("communication_service_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

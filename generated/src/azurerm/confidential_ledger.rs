@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_confidential_ledger", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ConfidentialLedger/ledgers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ConfidentialLedger/ledgers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("azuread_based_service_principal", Type::List(&Type::Block(&AZUREAD_BASED_SERVICE_PRINCIPAL))),

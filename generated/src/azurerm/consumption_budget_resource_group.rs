@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_consumption_budget_resour
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["filter.dimension", "filter.tag"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Consumption/budgets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Consumption/budgets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_consumption_budget_subscr
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["filter.dimension", "filter.tag"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Consumption/budgets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Consumption/budgets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

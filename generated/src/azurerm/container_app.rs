@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/containerApps/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/containerApps/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

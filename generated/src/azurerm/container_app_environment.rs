@@ -10,6 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
     .constraints(&[
         Constraint::Requires("internal_load_balancer_enabled", "infrastructure_subnet_id"),
         Constraint::Requires("zone_redundancy_enabled", "infrastructure_subnet_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("zone_redundancy_enabled", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -24,7 +32,7 @@ static FIELDS: Block = Block::new(&[
     optional("internal_load_balancer_enabled", Type::Bool).replaces().default("false"),
     required("location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),
     optional("log_analytics_workspace_id", Type::String).insensitive(&[Kind::AzureId]),
-    computed("logs_destination", Type::String).undecided(),
+    computed("logs_destination", Type::String),
     optional("mutual_tls_enabled", Type::Bool).default("false"),
     optional("name", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::LastCharset("a-zA-Z0-9"), Naming::MinLength(2), Naming::MaxLength(60), Naming::ReservedPrefixes(&["azurerm_"]), Naming::Forbidden(&["microsoft", "windows"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
     output("platform_reserved_cidr", Type::String),

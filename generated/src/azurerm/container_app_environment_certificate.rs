@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
         Constraint::ExactlyOneOf(&["certificate_blob_base64", "certificate_key_vault"]),
         Constraint::Requires("certificate_blob_base64", "certificate_password"),
         Constraint::Requires("certificate_password", "certificate_blob_base64"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/certificates/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
     .replacement_known()
     .legacy_types()
     .identity(&["container_app_environment_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/daprComponents/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/daprComponents/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("component_type", Type::String).replaces(),

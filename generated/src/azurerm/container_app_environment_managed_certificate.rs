@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
     .replacement_known()
     .legacy_types()
     .identity(&["container_app_environment_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/managedCertificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/managedCertificates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("container_app_environment_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_environment
         Constraint::Conflict("account_name", "nfs_server_url"),
         Constraint::Requires("access_key", "account_name"),
         Constraint::Requires("account_name", "access_key"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/storages/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/managedEnvironments/{}/storages/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_app_job", &FIEL
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["event_trigger_config", "manual_trigger_config", "schedule_trigger_config"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/jobs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.App/jobs/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

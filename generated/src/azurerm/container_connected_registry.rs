@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_connected_regis
     .replacement_known()
     .legacy_types()
     .identity(&["container_registry_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/connectedRegistries/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/connectedRegistries/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("audit_log_enabled", Type::Bool).default("false"),

@@ -9,6 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_group", &FIELDS
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("dns_name_label", "subnet_ids"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerInstance/containerGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerInstance/containerGroups/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("sku", r#""Standard""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("admin_enabled", Type::Bool).default("false"),

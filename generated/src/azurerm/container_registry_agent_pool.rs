@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_agent_
     .replacement_known()
     .legacy_types()
     .identity(&["container_registry_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/agentPools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/agentPools/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("container_registry_name", Type::String).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_cache_
     .replacement_known()
     .legacy_types()
     .identity(&["container_registry_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/cacheRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/cacheRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("container_registry_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

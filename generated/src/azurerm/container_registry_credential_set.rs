@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_creden
     .replacement_known()
     .legacy_types()
     .identity(&["container_registry_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/credentialSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/credentialSets/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("authentication_credentials", Type::List(&Type::Block(&AUTHENTICATION_CREDENTIALS))),

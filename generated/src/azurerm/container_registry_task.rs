@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_task",
         Constraint::Conflict("docker_step", "file_step"),
         Constraint::Conflict("encoded_step", "file_step"),
         Constraint::AtLeastOneOf(&["registry_credential.custom", "registry_credential.source"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/tasks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/tasks/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

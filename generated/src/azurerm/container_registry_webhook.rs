@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_container_registry_webhoo
     .replacement_known()
     .legacy_types()
     .identity(&["name", "registry_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/webHooks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerRegistry/registries/{}/webHooks/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("actions", Type::Set(&Type::String)),

@@ -10,7 +10,20 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_account", &FIELD
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("key_vault_key_id", "managed_hsm_key_id"),
-    ]);
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_automatic_failover", "automatic_failover_enabled"),
+            Step::Rename("enable_free_tier", "free_tier_enabled"),
+            Step::Rename("enable_multiple_write_locations", "multiple_write_locations_enabled"),
+            Step::Split("ip_range_filter", ","),
+            Step::Fill("free_tier_enabled", "false"),
+        ]),
+    ])
+    .also_secret(&["connection_strings"]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_key_metadata_writes_enabled", Type::Bool).default("true"),

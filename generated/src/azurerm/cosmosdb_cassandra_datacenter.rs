@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_cassandra_datace
     .replacement_known()
     .legacy_types()
     .identity(&["cassandra_cluster_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/cassandraClusters/{}/dataCenters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/cassandraClusters/{}/dataCenters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("availability_zones_enabled", Type::Bool).default("true"),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_cassandra_keyspa
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("autoscale_settings.max_throughput", "throughput"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/cassandraKeyspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/cassandraKeyspaces/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

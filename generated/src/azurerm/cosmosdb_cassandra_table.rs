@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_cassandra_table"
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("autoscale_settings.max_throughput", "throughput"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/cassandraKeyspaces/{}/tables/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/cassandraKeyspaces/{}/tables/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

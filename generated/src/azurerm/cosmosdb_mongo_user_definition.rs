@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_mongo_user_defin
     .replacement_known()
     .legacy_types()
     .identity(&["cosmos_mongo_database_id", "username"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/mongodbUserDefinitions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/mongodbUserDefinitions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cosmos_mongo_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

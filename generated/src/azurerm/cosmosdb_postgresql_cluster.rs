@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_postgresql_clust
         Constraint::Requires("point_in_time_in_utc", "source_resource_id"),
         Constraint::Requires("source_location", "source_resource_id"),
         Constraint::Requires("source_resource_id", "source_location"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/serverGroupsv2/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/serverGroupsv2/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

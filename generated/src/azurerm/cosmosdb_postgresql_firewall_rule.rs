@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_postgresql_firew
     .replacement_known()
     .legacy_types()
     .identity(&["cluster_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/serverGroupsv2/{}/firewallRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/serverGroupsv2/{}/firewallRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cluster_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

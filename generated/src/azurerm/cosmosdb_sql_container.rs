@@ -10,6 +10,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_container", 
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("autoscale_settings.max_throughput", "throughput"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/sqlDatabases/{}/containers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/sqlDatabases/{}/containers/{}"),
+        ]),
+        Upgrade::new(Guard::Missing("partition_key_paths"), &[
+            Step::Rename("partition_key_path", "partition_key_paths"),
+            Step::Convert("partition_key_paths", Type::List(&Type::String)),
+            Step::Fill("partition_key_kind", r#""Hash""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -77,3 +87,23 @@ static TIMEOUTS: Block = Block::new(&[
 static UNIQUE_KEY: Block = Block::new(&[
     required("paths", Type::Set(&Type::String)).replaces(),
 ]);
+
+#[test]
+fn a_container_keeps_its_documents() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"name": "orders", "partition_key_path": "/customer"}"#)
+        .inputs(r#"{"name": "orders", "partition_key_paths": ["/customer"]}"#)
+        .schema_version(1);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn another_key_still_needs_another_container() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(r#"{"name": "orders", "partition_key_path": "/customer"}"#)
+        .inputs(r#"{"name": "orders", "partition_key_paths": ["/day"]}"#)
+        .schema_version(1);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_dedicated_ga
     .replacement_known()
     .legacy_types()
     .identity(&["cosmosdb_account_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/services/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/services/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cosmosdb_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_function", &
     .replacement_known()
     .legacy_types()
     .identity(&["container_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/sqlDatabases/{}/containers/{}/userDefinedFunctions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/sqlDatabases/{}/containers/{}/userDefinedFunctions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("body", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cosmosdb_sql_role_assignm
     .replacement_known()
     .legacy_types()
     .identity(&["account_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/sqlRoleAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/databaseAccounts/{}/sqlRoleAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cost_anomaly_alert", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.CostManagement/scheduledActions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.CostManagement/scheduledActions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("display_name", Type::String),

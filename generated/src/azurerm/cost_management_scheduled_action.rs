@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_cost_management_scheduled
     .replacement_known()
     .legacy_types()
     .identity(&["name", "view_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.CostManagement/scheduledActions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.CostManagement/scheduledActions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("day_of_month", Type::Number),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_custom_ip_prefix", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/customIPPrefixes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/customIPPrefixes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cidr", Type::String).replaces(),

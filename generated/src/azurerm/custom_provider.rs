@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_custom_provider", &FIELDS
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["action", "resource_type"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CustomProviders/resourceProviders/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CustomProviders/resourceProviders/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dashboard_grafana", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Dashboard/grafana/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Dashboard/grafana/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("sku_size", r#""X1""#),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("api_key_enabled", Type::Bool).default("false"),

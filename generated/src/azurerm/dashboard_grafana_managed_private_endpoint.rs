@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dashboard_grafana_managed
     .replacement_known()
     .legacy_types()
     .identity(&["grafana_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Dashboard/grafana/{}/managedPrivateEndpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Dashboard/grafana/{}/managedPrivateEndpoints/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("grafana_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

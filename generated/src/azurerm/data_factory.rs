@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("github_configuration", "vsts_configuration"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

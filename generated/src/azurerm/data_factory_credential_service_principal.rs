@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_credential_s
     .replacement_known()
     .legacy_types()
     .identity(&["data_factory_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/credentials/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/credentials/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("annotations", Type::List(&Type::String)),

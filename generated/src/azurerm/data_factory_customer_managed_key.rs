@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_customer_man
     .replacement_known()
     .legacy_types()
     .identity(&["data_factory_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("customer_managed_key_id", Type::String).insensitive(&[Kind::AzureId]),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_data_flow", 
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["script", "script_lines"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/dataflows/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/dataflows/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_dataset_bina
         Constraint::Conflict("azure_blob_storage_location", "http_server_location"),
         Constraint::Conflict("azure_blob_storage_location", "sftp_server_location"),
         Constraint::Conflict("http_server_location", "sftp_server_location"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_dataset_deli
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["azure_blob_fs_location", "azure_blob_storage_location", "http_server_location"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_dataset_json
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("azure_blob_storage_location", "http_server_location"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_dataset_post
     .replacement_known()
     .legacy_types()
     .identity(&["data_factory_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/datasets/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("additional_properties", Type::Map(&Type::String)),

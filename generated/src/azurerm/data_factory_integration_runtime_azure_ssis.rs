@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_integration_
         Constraint::ExactlyOneOf(&["vnet_integration.subnet_id", "vnet_integration.vnet_id"]),
         Constraint::AtLeastOneOf(&["express_custom_setup.command_key", "express_custom_setup.component", "express_custom_setup.environment", "express_custom_setup.powershell_version"]),
         Constraint::Requires("vnet_integration.subnet_name", "vnet_integration.vnet_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/integrationRuntimes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/integrationRuntimes/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

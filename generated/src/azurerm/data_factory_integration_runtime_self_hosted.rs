@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_integration_
     .replacement_known()
     .legacy_types()
     .identity(&["data_factory_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/integrationRuntimes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/integrationRuntimes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("data_factory_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

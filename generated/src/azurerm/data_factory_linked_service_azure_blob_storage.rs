@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
         Constraint::Conflict("key_vault_sas_token", "sas_token_linked_key_vault_key"),
         Constraint::Conflict("service_principal_id", "use_managed_identity"),
         Constraint::ExactlyOneOf(&["connection_string", "connection_string_insecure", "sas_uri", "service_endpoint"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

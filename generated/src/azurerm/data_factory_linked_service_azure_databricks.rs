@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
     .constraints(&[
         Constraint::ExactlyOneOf(&["access_token", "key_vault_password", "msi_work_space_resource_id", "msi_workspace_id"]),
         Constraint::ExactlyOneOf(&["existing_cluster_id", "instance_pool", "new_cluster_config"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
     .constraints(&[
         Constraint::Conflict("account_endpoint", "connection_string"),
         Constraint::Conflict("account_key", "connection_string"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

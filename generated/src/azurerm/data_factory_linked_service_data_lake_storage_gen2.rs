@@ -22,6 +22,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
         Constraint::Requires("service_principal_key", "tenant"),
         Constraint::Requires("tenant", "service_principal_id"),
         Constraint::Requires("tenant", "service_principal_key"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
         Constraint::Requires("service_principal_id", "service_principal_key"),
         Constraint::Requires("service_principal_key", "service_principal_id"),
         Constraint::Requires("tenant", "service_principal_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
         Constraint::Conflict("key_vault_private_key_content_base64", "private_key_path"),
         Constraint::Conflict("key_vault_private_key_passphrase", "private_key_passphrase"),
         Constraint::Conflict("private_key_content_base64", "private_key_path"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

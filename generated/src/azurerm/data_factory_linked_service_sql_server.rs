@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_linked_servi
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["connection_string", "key_vault_connection_string"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/linkedservices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

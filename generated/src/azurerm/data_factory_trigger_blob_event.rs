@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_trigger_blob
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["blob_path_begins_with", "blob_path_ends_with"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/triggers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/triggers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_factory_trigger_sche
     .constraints(&[
         Constraint::Conflict("pipeline", "pipeline_parameters"),
         Constraint::ExactlyOneOf(&["pipeline", "pipeline_name"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/triggers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataFactory/factories/{}/triggers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_in
     .replacement_known()
     .legacy_types()
     .identity(&["data_protection_backup_vault_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}/backupInstances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}/backupInstances/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("backup_policy_data_lake_storage_id", Type::String).insensitive(&[Kind::AzureId]),

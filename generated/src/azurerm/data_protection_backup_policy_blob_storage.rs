@@ -11,6 +11,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_po
         Constraint::AtLeastOneOf(&["operational_default_retention_duration", "vault_default_retention_duration"]),
         Constraint::Requires("retention_rule", "vault_default_retention_duration"),
         Constraint::Requires("vault_default_retention_duration", "backup_repeating_time_intervals"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}/backupPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}/backupPolicies/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("retention_duration", "operational_default_retention_duration"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

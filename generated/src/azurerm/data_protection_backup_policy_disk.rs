@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_po
     .replacement_known()
     .legacy_types()
     .identity(&["name", "vault_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}/backupPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}/backupPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("backup_repeating_time_intervals", Type::List(&Type::String)).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_protection_backup_va
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataProtection/backupVaults/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("cross_region_restore_enabled", Type::Bool).replaces_when(&[Condition::On(Transition::new().from(Test::Equals("true")).to(Test::Equals("false")))]),

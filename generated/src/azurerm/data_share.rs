@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_share", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["account_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataShare/accounts/{}/shares/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataShare/accounts/{}/shares/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_share_dataset_data_l
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("file_path", "folder_path"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataShare/accounts/{}/shares/{}/dataSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataShare/accounts/{}/shares/{}/dataSets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_data_share_dataset_kusto_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "share_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataShare/accounts/{}/shares/{}/dataSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataShare/accounts/{}/shares/{}/dataSets/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("display_name", Type::String),

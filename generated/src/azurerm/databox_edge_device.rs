@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_databox_edge_device", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataBoxEdge/dataBoxEdgeDevices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DataBoxEdge/dataBoxEdgeDevices/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("device_properties", Type::List(&Type::Block(&DEVICE_PROPERTIES))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_databricks_virtual_networ
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Databricks/workspaces/{}/virtualNetworkPeerings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Databricks/workspaces/{}/virtualNetworkPeerings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("address_space_prefixes", Type::List(&Type::String)),

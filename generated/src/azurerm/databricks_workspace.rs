@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_databricks_workspace", &F
         Constraint::Requires("access_connector_id", "default_storage_firewall_enabled"),
         Constraint::Requires("default_storage_firewall_enabled", "access_connector_id"),
         Constraint::Requires("managed_disk_cmk_rotation_to_latest_version_enabled", "managed_disk_cmk_key_vault_key_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Databricks/workspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Databricks/workspaces/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_datadog_monitor", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Datadog/monitors/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Datadog/monitors/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("datadog_organization", Type::List(&Type::Block(&DATADOG_ORGANIZATION))),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_datadog_monitor_sso_confi
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["single_sign_on", "single_sign_on_enabled"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Datadog/monitors/{}/singleSignOnConfigurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Datadog/monitors/{}/singleSignOnConfigurations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

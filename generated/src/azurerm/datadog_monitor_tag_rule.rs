@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_datadog_monitor_tag_rule", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Datadog/monitors/{}/tagRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Datadog/monitors/{}/tagRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("datadog_monitor_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

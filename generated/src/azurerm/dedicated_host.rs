@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dedicated_host", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["dedicated_host_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/hostGroups/{}/hosts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/hostGroups/{}/hosts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("auto_replace_on_failure", Type::Bool).default("true"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("dev_center_uri", Type::String),

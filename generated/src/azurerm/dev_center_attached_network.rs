@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_attached_netwo
     .replacement_known()
     .legacy_types()
     .identity(&["dev_center_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}/attachedNetworks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}/attachedNetworks/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("dev_center_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

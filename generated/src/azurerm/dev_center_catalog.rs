@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_catalog", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["dev_center_id", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}/catalogs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}/catalogs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("catalog_adogit", Type::List(&Type::Block(&CATALOG_ADOGIT))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_dev_box_defini
     .replacement_known()
     .legacy_types()
     .identity(&["dev_center_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}/devBoxDefinitions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/devCenters/{}/devBoxDefinitions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("dev_center_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_network_connec
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/networkConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/networkConnections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("domain_join_type", Type::String).replaces(),

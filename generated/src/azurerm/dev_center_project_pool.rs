@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_center_project_pool",
     .replacement_known()
     .legacy_types()
     .identity(&["dev_center_project_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/projects/{}/pools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevCenter/projects/{}/pools/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("dev_box_definition_name", Type::String),

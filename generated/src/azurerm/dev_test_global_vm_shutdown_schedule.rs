@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_global_vm_shutdo
     .replacement_known()
     .legacy_types()
     .identity(&["virtual_machine_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/schedules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/schedules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("daily_recurrence_time", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_lab", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/labs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/labs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("artifacts_storage_account_id", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_linux_virtual_ma
     .replacement_known()
     .legacy_types()
     .identity(&["lab_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/labs/{}/virtualMachines/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/labs/{}/virtualMachines/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("allow_claim", Type::Bool).default("true"),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dev_test_policy", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["lab_name", "name", "policy_set_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/labs/{}/policySets/{}/policies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevTestLab/labs/{}/policySets/{}/policies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_digital_twins_endpoint_ev
     .replacement_known()
     .legacy_types()
     .identity(&["digital_twins_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DigitalTwins/digitalTwinsInstances/{}/endpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DigitalTwins/digitalTwinsInstances/{}/endpoints/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("dead_letter_storage_secret", Type::String),

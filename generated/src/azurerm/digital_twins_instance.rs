@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_digital_twins_instance", 
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DigitalTwins/digitalTwinsInstances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DigitalTwins/digitalTwinsInstances/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("host_name", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_digital_twins_time_series
     .replacement_known()
     .legacy_types()
     .identity(&["digital_twins_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DigitalTwins/digitalTwinsInstances/{}/timeSeriesDatabaseConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DigitalTwins/digitalTwinsInstances/{}/timeSeriesDatabaseConnections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("digital_twins_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

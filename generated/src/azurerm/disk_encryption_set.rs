@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_disk_encryption_set", &FI
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["key_vault_key_id", "managed_hsm_key_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/diskEncryptionSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/diskEncryptionSets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dns_aaaa_record", &FIELDS
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("records", "target_resource_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsZones/{}/AAAA/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsZones/{}/AAAA/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

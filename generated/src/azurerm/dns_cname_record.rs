@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dns_cname_record", &FIELD
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["record", "target_resource_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsZones/{}/CNAME/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsZones/{}/CNAME/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dns_srv_record", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "zone_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsZones/{}/SRV/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsZones/{}/SRV/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("fqdn", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dynatrace_monitor", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Dynatrace.Observability/monitors/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Dynatrace.Observability/monitors/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("environment_properties", Type::List(&Type::Block(&ENVIRONMENT_PROPERTIES))),

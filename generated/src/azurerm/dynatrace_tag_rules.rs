@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_dynatrace_tag_rules", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["monitor_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Dynatrace.Observability/monitors/{}/tagRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Dynatrace.Observability/monitors/{}/tagRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

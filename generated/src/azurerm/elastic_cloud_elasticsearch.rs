@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_elastic_cloud_elasticsear
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Elastic/monitors/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Elastic/monitors/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("elastic_cloud_deployment_id", Type::String),

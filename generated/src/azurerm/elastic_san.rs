@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ElasticSan/elasticSans/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ElasticSan/elasticSans/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("base_size_in_tib", Type::Number).undecided(),

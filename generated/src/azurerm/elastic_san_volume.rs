@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san_volume", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "volume_group_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ElasticSan/elasticSans/{}/volumeGroups/{}/volumes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ElasticSan/elasticSans/{}/volumeGroups/{}/volumes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("create_source", Type::List(&Type::Block(&CREATE_SOURCE))).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_elastic_san_volume_group"
     .replacement_known()
     .legacy_types()
     .identity(&["elastic_san_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ElasticSan/elasticSans/{}/volumeGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ElasticSan/elasticSans/{}/volumeGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("elastic_san_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_email_communication_servi
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/emailServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/emailServices/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("data_location", Type::String).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_email_communication_servi
     .replacement_known()
     .legacy_types()
     .identity(&["email_service_domain_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/emailServices/{}/domains/{}/senderUsernames/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Communication/emailServices/{}/domains/{}/senderUsernames/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("display_name", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_namespace_topic
     .replacement_known()
     .legacy_types()
     .identity(&["eventgrid_namespace_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/namespaces/{}/topics/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/namespaces/{}/topics/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("event_retention_in_days", Type::Number).default("7"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_partner_configu
     .replacement_known()
     .legacy_types()
     .identity(&["resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("default_maximum_expiration_time_in_days", Type::Number).default("7"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_partner_namespa
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/partnerNamespaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/partnerNamespaces/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("endpoint", Type::String),

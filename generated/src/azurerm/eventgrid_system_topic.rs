@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_system_topic", 
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("source_arm_resource_id", "source_resource_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/systemTopics/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/systemTopics/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

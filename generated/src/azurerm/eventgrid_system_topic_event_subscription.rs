@@ -31,6 +31,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_system_topic_ev
         Constraint::Conflict("storage_queue_endpoint", "webhook_endpoint"),
         Constraint::AtLeastOneOf(&["advanced_filter.bool_equals", "advanced_filter.is_not_null", "advanced_filter.is_null_or_undefined", "advanced_filter.number_greater_than", "advanced_filter.number_greater_than_or_equals", "advanced_filter.number_in", "advanced_filter.number_in_range", "advanced_filter.number_less_than", "advanced_filter.number_less_than_or_equals", "advanced_filter.number_not_in", "advanced_filter.number_not_in_range", "advanced_filter.string_begins_with", "advanced_filter.string_contains", "advanced_filter.string_ends_with", "advanced_filter.string_in", "advanced_filter.string_not_begins_with", "advanced_filter.string_not_contains", "advanced_filter.string_not_ends_with", "advanced_filter.string_not_in"]),
         Constraint::AtLeastOneOf(&["subject_filter.case_sensitive", "subject_filter.subject_begins_with", "subject_filter.subject_ends_with"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/systemTopics/{}/eventSubscriptions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/systemTopics/{}/eventSubscriptions/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventgrid_topic", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/topics/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventGrid/topics/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("endpoint", Type::String),

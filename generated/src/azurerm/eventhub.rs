@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub", &FIELDS)
         Constraint::ExactlyOneOf(&["namespace_id", "namespace_name"]),
         Constraint::ExactlyOneOf(&["namespace_id", "resource_group_name"]),
         Constraint::ExactlyOneOf(&["retention_description.retention_time_in_hours", "retention_description.tombstone_retention_time_in_hours"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/eventhubs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/eventhubs/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

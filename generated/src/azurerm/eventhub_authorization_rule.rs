@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_authorization_ru
     .replacement_known()
     .legacy_types()
     .identity(&["eventhub_name", "name", "namespace_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/eventhubs/{}/authorizationRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/eventhubs/{}/authorizationRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("eventhub_name", Type::String).replaces(),

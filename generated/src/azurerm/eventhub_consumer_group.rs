@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_consumer_group",
     .replacement_known()
     .legacy_types()
     .identity(&["eventhub_name", "name", "namespace_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/eventhubs/{}/consumerGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/eventhubs/{}/consumerGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("eventhub_name", Type::String).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("auto_inflate_enabled", Type::Bool).default("false"),

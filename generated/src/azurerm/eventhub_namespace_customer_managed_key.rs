@@ -6,7 +6,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace_custom
     .replacement_known()
     .legacy_types()
     .identity(&["eventhub_namespace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("infrastructure_encryption_enabled", "false"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("eventhub_namespace_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_eventhub_namespace_schema
     .replacement_known()
     .legacy_types()
     .identity(&["name", "namespace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/schemaGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.EventHub/namespaces/{}/schemaGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -22,6 +22,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_circuit", &
         Constraint::Requires("peering_location", "service_provider_name"),
         Constraint::Requires("service_provider_name", "bandwidth_in_mbps"),
         Constraint::Requires("service_provider_name", "peering_location"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

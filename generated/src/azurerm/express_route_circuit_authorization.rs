@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_circuit_aut
     .replacement_known()
     .legacy_types()
     .identity(&["express_route_circuit_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}/authorizations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}/authorizations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("authorization_key", Type::String).sensitive(),

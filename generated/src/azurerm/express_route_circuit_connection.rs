@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_circuit_con
     .replacement_known()
     .legacy_types()
     .identity(&["name", "peering_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}/peerings/{}/connections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}/peerings/{}/connections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("address_prefix_ipv4", Type::String).replaces(),

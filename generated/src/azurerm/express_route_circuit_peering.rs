@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_circuit_pee
     .constraints(&[
         Constraint::Requires("primary_peer_address_prefix", "secondary_peer_address_prefix"),
         Constraint::Requires("secondary_peer_address_prefix", "primary_peer_address_prefix"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}/peerings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteCircuits/{}/peerings/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_connection"
         Constraint::Conflict("enable_internet_security", "internet_security_enabled"),
         Constraint::AtLeastOneOf(&["routing.associated_route_table_id", "routing.propagated_route_table"]),
         Constraint::AtLeastOneOf(&["routing.propagated_route_table.labels", "routing.propagated_route_table.route_table_ids"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteGateways/{}/expressRouteConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteGateways/{}/expressRouteConnections/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_gateway", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteGateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRouteGateways/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("allow_non_virtual_wan_traffic", Type::Bool).default("false"),

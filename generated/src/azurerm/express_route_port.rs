@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_express_route_port", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRoutePorts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/expressRoutePorts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("bandwidth_in_gbps", Type::Number).replaces(),

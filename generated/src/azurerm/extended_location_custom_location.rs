@@ -7,6 +7,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_extended_location_custom_
     .legacy_types()
     .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ExtendedLocation/customLocations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ExtendedLocation/customLocations/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_extended_custom_location"]);
 
 static FIELDS: Block = Block::new(&[

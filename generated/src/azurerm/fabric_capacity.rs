@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_fabric_capacity", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "sku.tier"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Fabric/capacities/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Fabric/capacities/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("administration_members", Type::Set(&Type::String)),

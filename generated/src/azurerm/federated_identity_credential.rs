@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_federated_identity_creden
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["parent_id", "user_assigned_identity_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{}/federatedIdentityCredentials/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{}/federatedIdentityCredentials/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

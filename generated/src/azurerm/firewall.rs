@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_firewall", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/azureFirewalls/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/azureFirewalls/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("dns_proxy_enabled", Type::Bool),

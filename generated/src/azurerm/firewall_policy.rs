@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_firewall_policy", &FIELDS
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["threat_intelligence_allowlist.fqdns", "threat_intelligence_allowlist.ip_addresses"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/firewallPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/firewallPolicies/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_firewall_policy_rule_coll
     .replacement_known()
     .legacy_types()
     .identity(&["firewall_policy_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/firewallPolicies/{}/ruleCollectionGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/firewallPolicies/{}/ruleCollectionGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("application_rule_collection", Type::List(&Type::Block(&APPLICATION_RULE_COLLECTION))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_fluid_relay_server", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.FluidRelay/fluidRelayServers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.FluidRelay/fluidRelayServers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("customer_managed_key", Type::List(&Type::Block(&CUSTOMER_MANAGED_KEY))).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app_connection",
     .replacement_known()
     .legacy_types()
     .identity(&["function_app_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/sites/{}/providers/Microsoft.ServiceLinker/linkers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/sites/{}/providers/Microsoft.ServiceLinker/linkers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("authentication", Type::List(&Type::Block(&AUTHENTICATION))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app_function", &
     .replacement_known()
     .legacy_types()
     .identity(&["function_app_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/functions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/functions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("config_json", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app_hybrid_conne
     .replacement_known()
     .legacy_types()
     .identity(&["function_app_id", "relay_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/hybridConnectionNamespaces/{}/relays/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/hybridConnectionNamespaces/{}/relays/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("function_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_function_app_slot", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["function_app_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/slots/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/slots/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("app_service_plan_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_gallery_application_versi
     .replacement_known()
     .legacy_types()
     .identity(&["gallery_application_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/galleries/{}/applications/{}/versions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/galleries/{}/applications/{}/versions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("config_file", Type::String).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_graph_services_account", 
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.GraphServices/accounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.GraphServices/accounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

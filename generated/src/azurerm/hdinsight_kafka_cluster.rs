@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_hdinsight_kafka_cluster",
         Constraint::Conflict("roles.worker_node.password", "roles.worker_node.ssh_keys"),
         Constraint::Conflict("roles.zookeeper_node.password", "roles.zookeeper_node.ssh_keys"),
         Constraint::Requires("rest_proxy", "roles.kafka_management_node"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HDInsight/clusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HDInsight/clusters/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

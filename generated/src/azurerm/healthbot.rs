@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthbot", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthBot/healthBots/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthBot/healthBots/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("bot_management_portal_url", Type::String),

@@ -7,7 +7,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_dicom_service"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/workspaces/{}/dicomServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/workspaces/{}/dicomServices/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("data_partitions_enabled", "false"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("authentication", Type::List(&Type::Block(&AUTHENTICATION))),

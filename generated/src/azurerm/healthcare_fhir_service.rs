@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_fhir_service",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/workspaces/{}/fhirServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/workspaces/{}/fhirServices/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_policy_object_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_medtech_servic
     .replacement_known()
     .legacy_types()
     .identity(&["name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/workspaces/{}/iotConnectors/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/workspaces/{}/iotConnectors/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("device_mapping_json", Type::String).insensitive(&[Kind::Json]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_healthcare_service", &FIE
     .constraints(&[
         Constraint::AtLeastOneOf(&["authentication_configuration.audience", "authentication_configuration.authority", "authentication_configuration.smart_proxy_enabled"]),
         Constraint::AtLeastOneOf(&["cors_configuration.allow_credentials", "cors_configuration.allowed_headers", "cors_configuration.allowed_methods", "cors_configuration.allowed_origins", "cors_configuration.max_age_in_seconds"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/services/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HealthcareApis/services/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_hpc_cache", &FIELDS)
         Constraint::Conflict("directory_flat_file", "directory_ldap"),
         Constraint::Requires("automatically_rotate_key_to_latest_enabled", "key_vault_key_id"),
         Constraint::Requires("key_vault_key_id", "identity"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageCache/caches/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageCache/caches/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

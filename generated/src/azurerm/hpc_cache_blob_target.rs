@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_hpc_cache_blob_target", &
     .replacement_known()
     .legacy_types()
     .identity(&["cache_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageCache/caches/{}/storageTargets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageCache/caches/{}/storageTargets/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("access_policy_name", Type::String).default(r#""default""#),

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_image", &FIELDS)
         Constraint::Conflict("data_disk", "source_virtual_machine_id"),
         Constraint::Conflict("os_disk", "source_virtual_machine_id"),
         Constraint::Conflict("source_virtual_machine_id", "zone_resilient"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/images/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/images/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

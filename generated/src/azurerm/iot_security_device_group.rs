@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iot_security_device_group
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["allow_rule.connection_from_ips_not_allowed", "allow_rule.connection_to_ips_not_allowed", "allow_rule.local_users_not_allowed", "allow_rule.processes_not_allowed"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/iotHubs/{}/providers/Microsoft.Security/deviceSecurityGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/iotHubs/{}/providers/Microsoft.Security/deviceSecurityGroups/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iot_security_solution", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Security/iotSecuritySolutions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Security/iotSecuritySolutions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("additional_workspace", Type::Set(&Type::Block(&ADDITIONAL_WORKSPACE))),

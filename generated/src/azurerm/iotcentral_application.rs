@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iotcentral_application", 
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.IoTCentral/iotApps/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.IoTCentral/iotApps/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("display_name", Type::String),

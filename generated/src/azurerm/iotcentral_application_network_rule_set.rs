@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iotcentral_application_ne
     .replacement_known()
     .legacy_types()
     .identity(&["iotcentral_application_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.IoTCentral/iotApps/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.IoTCentral/iotApps/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("apply_to_device", Type::Bool).default("true"),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/IotHubs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/IotHubs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("cloud_to_device", Type::List(&Type::Block(&CLOUD_TO_DEVICE))),

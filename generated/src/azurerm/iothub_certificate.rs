@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_certificate", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["iothub_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/certificates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("certificate_content", Type::String).sensitive(),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_consumer_group", &
     .replacement_known()
     .legacy_types()
     .identity(&["eventhub_endpoint_name", "iothub_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/eventHubEndpoints/{}/consumerGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/eventHubEndpoints/{}/consumerGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("eventhub_endpoint_name", Type::String).replaces(),

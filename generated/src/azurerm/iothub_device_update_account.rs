@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_device_update_acco
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DeviceUpdate/accounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DeviceUpdate/accounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("host_name", Type::String),

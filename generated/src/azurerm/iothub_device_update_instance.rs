@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_device_update_inst
     .replacement_known()
     .legacy_types()
     .identity(&["device_update_account_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DeviceUpdate/accounts/{}/instances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DeviceUpdate/accounts/{}/instances/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("device_update_account_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

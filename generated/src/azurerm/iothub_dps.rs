@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_dps", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/provisioningServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/provisioningServices/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("allocation_policy", Type::String).default(r#""Hashed""#),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_dps_certificate", 
     .replacement_known()
     .legacy_types()
     .identity(&["iot_dps_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/provisioningServices/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/provisioningServices/{}/certificates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("certificate_content", Type::String).sensitive(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_dps_shared_access_
     .replacement_known()
     .legacy_types()
     .identity(&["iothub_dps_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/provisioningServices/{}/keys/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/provisioningServices/{}/keys/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("enrollment_read", Type::Bool).default("false"),

@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_endpoint_cosmosdb_
         Constraint::Requires("partition_key_template", "partition_key_name"),
         Constraint::Requires("primary_key", "secondary_key"),
         Constraint::Requires("secondary_key", "primary_key"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/endpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/endpoints/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_endpoint_servicebu
         Constraint::ExactlyOneOf(&["connection_string", "endpoint_uri"]),
         Constraint::Requires("endpoint_uri", "entity_path"),
         Constraint::Requires("entity_path", "endpoint_uri"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/endpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/endpoints/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_endpoint_storage_c
     .constraints(&[
         Constraint::Conflict("connection_string", "identity_id"),
         Constraint::ExactlyOneOf(&["connection_string", "endpoint_uri"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/endpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/endpoints/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_enrichment", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["iothub_name", "key", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/enrichments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/enrichments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("endpoint_names", Type::List(&Type::String)),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_fallback_route", &
     .replacement_known()
     .legacy_types()
     .identity(&["iothub_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/fallbackRoute/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/fallbackRoute/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("condition", Type::String).default(r#""true""#),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_file_upload", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["iothub_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("authentication_type", Type::String).default(r#""keyBased""#),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_iothub_shared_access_poli
     .replacement_known()
     .legacy_types()
     .identity(&["iothub_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/iotHubKeys/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Devices/iotHubs/{}/iotHubKeys/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("device_connect", Type::Bool).default("false"),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("enable_rbac_authorization", "rbac_authorization_enabled"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.KeyVault/vaults/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.KeyVault/vaults/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

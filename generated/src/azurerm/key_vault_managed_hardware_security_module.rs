@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_key_vault_managed_hardwar
     .constraints(&[
         Constraint::Requires("security_domain_key_vault_certificate_ids", "security_domain_quorum"),
         Constraint::Requires("security_domain_quorum", "security_domain_key_vault_certificate_ids"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.KeyVault/managedHSMs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.KeyVault/managedHSMs/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

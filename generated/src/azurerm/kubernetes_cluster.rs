@@ -37,7 +37,21 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster", &FIE
         Constraint::Requires("kubelet_identity.user_assigned_identity_id", "identity.identity_ids"),
         Constraint::Requires("kubelet_identity.user_assigned_identity_id", "kubelet_identity.client_id"),
         Constraint::Requires("kubelet_identity.user_assigned_identity_id", "kubelet_identity.object_id"),
-    ]);
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/managedClusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/managedClusters/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("automatic_channel_upgrade", "automatic_upgrade_channel"),
+            Step::Rename("node_os_channel_upgrade", "node_os_upgrade_channel"),
+            Step::Rename("network_profile.ebpf_data_plane", "network_profile.network_data_plane"),
+            Step::Rename("default_node_pool.enable_auto_scaling", "default_node_pool.auto_scaling_enabled"),
+            Step::Rename("default_node_pool.enable_host_encryption", "default_node_pool.host_encryption_enabled"),
+            Step::Rename("default_node_pool.enable_node_public_ip", "default_node_pool.node_public_ip_enabled"),
+        ]),
+    ])
+    .also_secret(&["azure_active_directory_role_based_access_control.server_app_secret"]);
 
 static FIELDS: Block = Block::new(&[
     optional("aci_connector_linux", Type::List(&Type::Block(&ACI_CONNECTOR_LINUX))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_deploy
     .replacement_known()
     .legacy_types()
     .identity(&["kubernetes_cluster_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/managedClusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/managedClusters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("excluded_namespaces", Type::List(&Type::String)),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_extens
     .constraints(&[
         Constraint::Conflict("release_namespace", "target_namespace"),
         Constraint::Conflict("release_train", "version"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/managedClusters/{}/providers/Microsoft.KubernetesConfiguration/extensions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/managedClusters/{}/providers/Microsoft.KubernetesConfiguration/extensions/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

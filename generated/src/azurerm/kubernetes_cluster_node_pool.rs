@@ -12,6 +12,13 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_cluster_node_p
         Constraint::Conflict("linux_os_config.transparent_huge_page", "linux_os_config.transparent_huge_page_enabled"),
         Constraint::Conflict("upgrade_settings.max_surge", "upgrade_settings.max_unavailable"),
         Constraint::Requires("node_public_ip_prefix_id", "node_public_ip_enabled"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_auto_scaling", "auto_scaling_enabled"),
+            Step::Rename("enable_host_encryption", "host_encryption_enabled"),
+            Step::Rename("enable_node_public_ip", "node_public_ip_enabled"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

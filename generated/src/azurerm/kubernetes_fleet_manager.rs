@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_manager"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("hub_profile", Type::List(&Type::Block(&HUB_PROFILE))).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_member",
     .replacement_known()
     .legacy_types()
     .identity(&["kubernetes_fleet_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}/members/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}/members/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("group", Type::String),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_update_r
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("fleet_update_strategy_id", "stage"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}/updateRuns/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}/updateRuns/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kubernetes_fleet_update_s
     .replacement_known()
     .legacy_types()
     .identity(&["kubernetes_fleet_manager_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}/updateStrategies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ContainerService/fleets/{}/updateStrategies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

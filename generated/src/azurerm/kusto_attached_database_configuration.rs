@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_attached_database_c
     .constraints(&[
         Constraint::Conflict("database_name_override", "database_name_prefix"),
         Constraint::ExactlyOneOf(&["cluster_id", "cluster_resource_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/attachedDatabaseConfigurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/attachedDatabaseConfigurations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cluster", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("language_extension", "language_extensions"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

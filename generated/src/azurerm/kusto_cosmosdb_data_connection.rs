@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_cosmosdb_data_conne
     .replacement_known()
     .legacy_types()
     .identity(&["kusto_database_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/dataConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/dataConnections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cosmosdb_container_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_database", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["cluster_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cluster_name", Type::String).replaces(),

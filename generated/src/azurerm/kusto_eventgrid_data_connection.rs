@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_eventgrid_data_conn
     .constraints(&[
         Constraint::Conflict("eventgrid_event_subscription_id", "eventgrid_resource_id"),
         Constraint::Conflict("managed_identity_id", "managed_identity_resource_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/dataConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/dataConnections/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

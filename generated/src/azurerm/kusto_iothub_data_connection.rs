@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_iothub_data_connect
     .replacement_known()
     .legacy_types()
     .identity(&["cluster_name", "database_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/dataConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/dataConnections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cluster_name", Type::String).replaces(),

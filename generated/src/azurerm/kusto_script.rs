@@ -12,6 +12,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_kusto_script", &FIELDS)
         Constraint::ExactlyOneOf(&["script_content", "url"]),
         Constraint::Requires("sas_token", "url"),
         Constraint::Requires("url", "sas_token"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/scripts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Kusto/clusters/{}/databases/{}/scripts/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("script_level", r#""Database""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("edge_zone", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb_backend_address_pool",
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("synchronous_mode", "virtual_network_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}/backendAddressPools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}/backendAddressPools/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb_backend_address_pool_a
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("backend_address_ip_configuration_id", "virtual_network_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}/backendAddressPools/{}/addresses/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}/backendAddressPools/{}/addresses/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

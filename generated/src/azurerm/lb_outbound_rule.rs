@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lb_outbound_rule", &FIELD
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("enable_tcp_reset", "tcp_reset_enabled"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}/outboundRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/loadBalancers/{}/outboundRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

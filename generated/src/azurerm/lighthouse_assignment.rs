@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lighthouse_assignment", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "scope"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ManagedServices/registrationAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ManagedServices/registrationAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

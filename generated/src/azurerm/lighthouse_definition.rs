@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_lighthouse_definition", &
     .replacement_known()
     .legacy_types()
     .identity(&["lighthouse_definition_id", "scope"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.ManagedServices/registrationDefinitions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.ManagedServices/registrationDefinitions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("authorization", Type::Set(&Type::Block(&AUTHORIZATION))),

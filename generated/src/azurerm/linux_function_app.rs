@@ -31,6 +31,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_function_app", &FIE
         Constraint::Requires("site_config.health_check_eviction_time_in_min", "site_config.health_check_path"),
         Constraint::Requires("site_config.health_check_path", "site_config.health_check_eviction_time_in_min"),
     ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_function_app"]);
 
 static FIELDS: Block = Block::new(&[

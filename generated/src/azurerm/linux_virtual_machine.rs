@@ -29,6 +29,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_virtual_machine", &
         Constraint::ExactlyOneOf(&["admin_username", "os_managed_disk_id"]),
         Constraint::ExactlyOneOf(&["os_managed_disk_id", "source_image_id", "source_image_reference"]),
         Constraint::Requires("platform_fault_domain", "virtual_machine_scale_set_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

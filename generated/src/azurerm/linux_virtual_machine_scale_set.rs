@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_linux_virtual_machine_sca
         Constraint::Conflict("os_disk.disk_encryption_set_id", "os_disk.secure_vm_disk_encryption_set_id"),
         Constraint::ExactlyOneOf(&["source_image_id", "source_image_reference"]),
     ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_virtual_machine_scale_set"])
     .also_secret(&["os_profile.admin_password", "os_profile_windows_config.additional_unattend_config.content"]);
 

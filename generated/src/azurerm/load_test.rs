@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_load_test", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.LoadTestService/loadTests/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.LoadTestService/loadTests/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("data_plane_uri", Type::String),

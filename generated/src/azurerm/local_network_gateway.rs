@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_local_network_gateway", &
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["gateway_address", "gateway_fqdn"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/localNetworkGateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/localNetworkGateways/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

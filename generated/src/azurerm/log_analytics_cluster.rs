@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_cluster", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/clusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/clusters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("cluster_id", Type::String),

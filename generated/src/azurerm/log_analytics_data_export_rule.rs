@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_data_export
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "workspace_resource_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/dataExports/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/dataExports/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("destination_resource_id", Type::String).insensitive(&[Kind::AzureId]),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_datasource_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "workspace_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/dataSources/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/dataSources/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("counter_name", Type::String),

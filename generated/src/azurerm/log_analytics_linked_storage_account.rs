@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_linked_stor
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["workspace_id", "workspace_resource_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/linkedStorageAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/linkedStorageAccounts/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_query_pack_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "query_pack_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/queryPacks/{}/queries/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/queryPacks/{}/queries/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("additional_settings_json", Type::String).insensitive(&[Kind::Json]),

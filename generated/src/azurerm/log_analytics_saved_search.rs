@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_saved_searc
     .replacement_known()
     .legacy_types()
     .identity(&["log_analytics_workspace_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/savedSearches/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/savedSearches/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("category", Type::String).replaces(),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_solution", 
     .replacement_known()
     .legacy_types()
     .identity(&["resource_group_name", "solution_name", "workspace_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationsManagement/solutions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationsManagement/solutions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_storage_ins
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/storageInsightConfigs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/storageInsightConfigs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("blob_container_names", Type::Set(&Type::String)),

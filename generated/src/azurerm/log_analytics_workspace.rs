@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_workspace",
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("local_authentication_disabled", "local_authentication_enabled"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_log_analytics_workspace_t
     .replacement_known()
     .legacy_types()
     .identity(&["name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/tables/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/tables/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("column", Type::List(&Type::Block(&COLUMN))),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_acc
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["content", "content_link_uri"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/assemblies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/assemblies/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_acc
         Constraint::Conflict("release_criteria.recurrence.schedule.month_days", "release_criteria.recurrence.schedule.week_days"),
         Constraint::Conflict("release_criteria.recurrence.schedule.monthly", "release_criteria.recurrence.schedule.week_days"),
         Constraint::AtLeastOneOf(&["release_criteria.batch_size", "release_criteria.message_count", "release_criteria.recurrence"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/batchConfigurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/batchConfigurations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

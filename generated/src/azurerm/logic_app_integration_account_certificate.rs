@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_acc
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["key_vault_key", "public_certificate"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/certificates/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

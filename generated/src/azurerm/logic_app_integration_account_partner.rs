@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_integration_acc
     .replacement_known()
     .legacy_types()
     .identity(&["integration_account_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/partners/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Logic/integrationAccounts/{}/partners/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("business_identity", Type::Set(&Type::Block(&BUSINESS_IDENTITY))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_logic_app_standard", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("app_service_plan_id", Type::String).insensitive(&[Kind::AzureId]),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_compute_
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["ssh.admin_password", "ssh.key_value"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/computes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/computes/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_compute_
     .replacement_known()
     .legacy_types()
     .identity(&["machine_learning_workspace_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/computes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/computes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("assign_to_user", Type::List(&Type::Block(&ASSIGN_TO_USER))).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_datastor
     .replacement_known()
     .legacy_types()
     .identity(&["name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/dataStores/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/dataStores/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("account_key", Type::String).sensitive(),

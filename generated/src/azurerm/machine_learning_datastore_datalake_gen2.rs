@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_datastor
         Constraint::Requires("client_secret", "tenant_id"),
         Constraint::Requires("tenant_id", "client_id"),
         Constraint::Requires("tenant_id", "client_secret"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/dataStores/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/dataStores/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

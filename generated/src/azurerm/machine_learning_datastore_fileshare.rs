@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_datastor
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["account_key", "shared_access_signature"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/dataStores/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/dataStores/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_inferenc
         Constraint::Conflict("ssl.cname", "ssl.overwrite_existing_domain"),
         Constraint::Conflict("ssl.key", "ssl.leaf_domain_label"),
         Constraint::Conflict("ssl.key", "ssl.overwrite_existing_domain"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/computes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}/computes/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_machine_learning_workspac
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("service_side_encryption_enabled", "encryption"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.MachineLearningServices/workspaces/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("service_side_encryption_enabled", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

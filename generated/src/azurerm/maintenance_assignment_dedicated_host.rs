@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_de
     .replacement_known()
     .legacy_types()
     .identity(&["dedicated_host_id", "maintenance_configuration_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/hostGroups/{}/hosts/{}/providers/Microsoft.Maintenance/configurationAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/hostGroups/{}/hosts/{}/providers/Microsoft.Maintenance/configurationAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("dedicated_host_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maintenance_assignment_dy
     .constraints(&[
         Constraint::AtLeastOneOf(&["filter.locations", "filter.os_types", "filter.resource_groups", "filter.resource_types", "filter.tags"]),
         Constraint::Requires("filter.tag_filter", "filter.tags"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Maintenance/configurationAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Maintenance/configurationAssignments/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_application", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Solutions/applications/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Solutions/applications/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("application_definition_id", Type::String).insensitive(&[Kind::AzureId]),

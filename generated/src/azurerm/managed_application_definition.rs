@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_application_defin
         Constraint::Conflict("main_template", "package_file_uri"),
         Constraint::Requires("create_ui_definition", "main_template"),
         Constraint::Requires("main_template", "create_ui_definition"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Solutions/applicationDefinitions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Solutions/applicationDefinitions/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_devops_pool", &FI
         Constraint::AtLeastOneOf(&["azure_devops_organization.permission.administrator_account.groups", "azure_devops_organization.permission.administrator_account.users"]),
         Constraint::AtLeastOneOf(&["stateful_agent.manual_resource_prediction.all_week_schedule", "stateful_agent.manual_resource_prediction.friday_schedule", "stateful_agent.manual_resource_prediction.monday_schedule", "stateful_agent.manual_resource_prediction.saturday_schedule", "stateful_agent.manual_resource_prediction.sunday_schedule", "stateful_agent.manual_resource_prediction.thursday_schedule", "stateful_agent.manual_resource_prediction.tuesday_schedule", "stateful_agent.manual_resource_prediction.wednesday_schedule"]),
         Constraint::AtLeastOneOf(&["stateless_agent.manual_resource_prediction.all_week_schedule", "stateless_agent.manual_resource_prediction.friday_schedule", "stateless_agent.manual_resource_prediction.monday_schedule", "stateless_agent.manual_resource_prediction.saturday_schedule", "stateless_agent.manual_resource_prediction.sunday_schedule", "stateless_agent.manual_resource_prediction.thursday_schedule", "stateless_agent.manual_resource_prediction.tuesday_schedule", "stateless_agent.manual_resource_prediction.wednesday_schedule"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevOpsInfrastructure/pools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DevOpsInfrastructure/pools/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

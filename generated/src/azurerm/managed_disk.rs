@@ -11,6 +11,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_disk", &FIELDS)
     .constraints(&[
         Constraint::Conflict("disk_encryption_set_id", "secure_vm_disk_encryption_set_id"),
         Constraint::Conflict("gallery_image_reference_id", "image_reference_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/disks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/disks/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("performance_plus_enabled", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -74,3 +82,23 @@ static TIMEOUTS: Block = Block::new(&[
     optional("read", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn a_disk_from_before_the_feature_is_kept() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"disk_size_gb": 64, "name": "data"}"#)
+        .inputs(r#"{"disk_size_gb": 64, "name": "data"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn asking_for_the_feature_still_needs_another_disk() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(r#"{"disk_size_gb": 64, "name": "data"}"#)
+        .inputs(
+            r#"{"disk_size_gb": 64, "name": "data", "performance_plus_enabled": true}"#,
+        );
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

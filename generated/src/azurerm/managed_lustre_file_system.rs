@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_lustre_file_syste
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageCache/amlFilesystems/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageCache/amlFilesystems/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("encryption_key", Type::List(&Type::Block(&ENCRYPTION_KEY))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),

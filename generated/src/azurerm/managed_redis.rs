@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_redis", &FIELDS)
         Constraint::Conflict("default_database.geo_replication_group_name", "default_database.persistence_redis_database_backup_frequency"),
         Constraint::Conflict("default_database.persistence_append_only_file_backup_frequency", "default_database.persistence_redis_database_backup_frequency"),
     ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redisEnterprise/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redisEnterprise/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_redis_enterprise_cluster"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_managed_redis_access_poli
     .replacement_known()
     .legacy_types()
     .identity(&["managed_redis_id", "object_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redisEnterprise/{}/databases/{}/accessPolicyAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redisEnterprise/{}/databases/{}/accessPolicyAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

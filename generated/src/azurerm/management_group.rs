@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_management_group", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Management/managementGroups/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Management/managementGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("display_name", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_management_group_policy_a
     .replacement_known()
     .legacy_types()
     .identity(&["management_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Authorization/policyAssignments/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Authorization/policyAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_management_group_subscrip
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["subscription_id"]);
+    .identity(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Management/managementGroups/{}/subscriptions/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Management/managementGroups/{}/subscriptions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

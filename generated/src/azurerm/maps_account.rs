@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_maps_account", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Maps/accounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Maps/accounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("cors", Type::List(&Type::Block(&CORS))),

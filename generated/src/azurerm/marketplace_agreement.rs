@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_marketplace_agreement", &
     .replacement_known()
     .legacy_types()
     .identity(&["offer", "plan", "publisher"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.MarketplaceOrdering/agreements/{}/offers/{}/plans/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.MarketplaceOrdering/agreements/{}/offers/{}/plans/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

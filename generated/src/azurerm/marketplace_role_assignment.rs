@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_marketplace_role_assignme
         Constraint::Conflict("role_definition_id", "role_definition_name"),
         Constraint::Requires("condition", "condition_version"),
         Constraint::Requires("condition_version", "condition"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Marketplace/providers/Microsoft.Authorization/roleAssignments/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Marketplace/providers/Microsoft.Authorization/roleAssignments/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mongo_cluster", &FIELDS)
         Constraint::Requires("administrator_username", "administrator_password"),
         Constraint::Requires("source_location", "source_server_id"),
         Constraint::Requires("storage_type", "storage_size_in_gb"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/mongoClusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/mongoClusters/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mongo_cluster_firewall_ru
     .replacement_known()
     .legacy_types()
     .identity(&["mongo_cluster_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/mongoClusters/{}/firewallRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DocumentDB/mongoClusters/{}/firewallRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("end_ip_address", Type::String),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_aad_diagnostic_se
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["eventhub_authorization_rule_id", "log_analytics_workspace_id", "storage_account_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.AADIAM/diagnosticSettings/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.AADIAM/diagnosticSettings/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_action_group", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/actionGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/actionGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("arm_role_receiver", Type::List(&Type::Block(&ARM_ROLE_RECEIVER))),

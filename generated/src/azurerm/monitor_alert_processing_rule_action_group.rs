@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_alert_processing_
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["condition.alert_context", "condition.alert_rule_id", "condition.alert_rule_name", "condition.description", "condition.monitor_condition", "condition.monitor_service", "condition.severity", "condition.signal_type", "condition.target_resource", "condition.target_resource_group", "condition.target_resource_type"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AlertsManagement/actionRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AlertsManagement/actionRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_alert_prometheus_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AlertsManagement/prometheusRuleGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AlertsManagement/prometheusRuleGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("cluster_name", Type::String),

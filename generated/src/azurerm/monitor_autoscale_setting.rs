@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_autoscale_setting
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["notification.email", "notification.webhook"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/autoScaleSettings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/autoScaleSettings/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_data_collection_r
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["destinations.azure_monitor_metrics", "destinations.event_hub", "destinations.event_hub_direct", "destinations.log_analytics", "destinations.monitor_account", "destinations.storage_blob", "destinations.storage_blob_direct", "destinations.storage_table_direct"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/dataCollectionRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/dataCollectionRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

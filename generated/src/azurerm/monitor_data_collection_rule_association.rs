@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_data_collection_r
     .constraints(&[
         Constraint::ExactlyOneOf(&["data_collection_endpoint_id", "data_collection_rule_id"]),
         Constraint::Requires("data_collection_rule_id", "name"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Insights/dataCollectionRuleAssociations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Insights/dataCollectionRuleAssociations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

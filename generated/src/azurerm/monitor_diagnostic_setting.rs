@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_diagnostic_settin
         Constraint::Conflict("enabled_metric", "metric"),
         Constraint::AtLeastOneOf(&["enabled_log", "enabled_metric", "metric"]),
         Constraint::AtLeastOneOf(&["eventhub_authorization_rule_id", "log_analytics_workspace_id", "partner_solution_id", "storage_account_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Insights/diagnosticSettings/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Insights/diagnosticSettings/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

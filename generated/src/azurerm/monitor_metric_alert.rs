@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_metric_alert", &F
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["application_insights_web_test_location_availability_criteria", "criteria", "dynamic_criteria"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/metricAlerts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/metricAlerts/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_scheduled_query_r
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("auto_mitigation_enabled", "throttling"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/scheduledQueryRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/scheduledQueryRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_scheduled_query_r
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/scheduledQueryRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Insights/scheduledQueryRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("authorized_resource_ids", Type::Set(&Type::String)).insensitive(&[Kind::AzureId]),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_smart_detector_al
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AlertsManagement/smartDetectorAlertRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AlertsManagement/smartDetectorAlertRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("action_group", Type::List(&Type::Block(&ACTION_GROUP))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_monitor_workspace", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Monitor/accounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Monitor/accounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("default_data_collection_endpoint_id", Type::String),

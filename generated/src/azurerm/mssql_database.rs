@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_database", &FIELDS)
         Constraint::Conflict("elastic_pool_id", "maintenance_configuration_name"),
         Constraint::AtLeastOneOf(&["long_term_retention_policy.monthly_retention", "long_term_retention_policy.week_of_year", "long_term_retention_policy.weekly_retention", "long_term_retention_policy.yearly_retention"]),
         Constraint::Requires("transparent_data_encryption_key_automatic_rotation_enabled", "transparent_data_encryption_key_vault_key_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/databases/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/databases/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

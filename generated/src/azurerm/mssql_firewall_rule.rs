@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_firewall_rule", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "server_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/firewallRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/firewallRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("end_ip_address", Type::String),

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_job_credential", &F
         Constraint::ExactlyOneOf(&["password", "password_wo"]),
         Constraint::Requires("password_wo", "password_wo_version"),
         Constraint::Requires("password_wo_version", "password_wo"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/jobAgents/{}/credentials/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/jobAgents/{}/credentials/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_job_step", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["job_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/jobAgents/{}/jobs/{}/steps/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/jobAgents/{}/jobs/{}/steps/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_database", 
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["long_term_retention_policy.monthly_retention", "long_term_retention_policy.week_of_year", "long_term_retention_policy.weekly_retention", "long_term_retention_policy.yearly_retention"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}/databases/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}/databases/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance", 
         Constraint::AtLeastOneOf(&["administrator_login_password", "azure_active_directory_administrator"]),
         Constraint::Requires("administrator_login", "administrator_login_password"),
         Constraint::Requires("administrator_login_password", "administrator_login"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

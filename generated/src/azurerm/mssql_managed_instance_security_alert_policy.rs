@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance_se
     .replacement_known()
     .legacy_types()
     .identity(&["managed_instance_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}/securityAlertPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}/securityAlertPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("disabled_alerts", Type::Set(&Type::String)),

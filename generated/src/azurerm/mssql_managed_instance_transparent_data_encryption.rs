@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_managed_instance_tr
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("key_vault_key_id", "managed_hsm_key_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}/encryptionProtector/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/managedInstances/{}/encryptionProtector/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

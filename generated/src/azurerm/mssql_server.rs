@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server", &FIELDS)
         Constraint::Requires("administrator_login_password_wo", "administrator_login_password_wo_version"),
         Constraint::Requires("administrator_login_password_wo_version", "administrator_login_password_wo"),
         Constraint::Requires("primary_user_assigned_identity_id", "identity"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

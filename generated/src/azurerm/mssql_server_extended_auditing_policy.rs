@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_extended_aud
     .replacement_known()
     .legacy_types()
     .identity(&["server_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/extendedAuditingSettings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/extendedAuditingSettings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("audit_actions_and_groups", Type::List(&Type::String)),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_security_ale
     .constraints(&[
         Constraint::Requires("storage_account_access_key", "storage_endpoint"),
         Constraint::Requires("storage_endpoint", "storage_account_access_key"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/securityAlertPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/securityAlertPolicies/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

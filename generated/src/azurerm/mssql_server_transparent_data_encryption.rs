@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_server_transparent_
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("key_vault_key_id", "managed_hsm_key_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/encryptionProtector/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Sql/servers/{}/encryptionProtector/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_virtual_machine", &
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["assessment.schedule.monthly_occurrence", "assessment.schedule.weekly_interval"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SqlVirtualMachine/sqlVirtualMachines/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SqlVirtualMachine/sqlVirtualMachines/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

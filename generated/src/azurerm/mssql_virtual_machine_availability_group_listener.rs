@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mssql_virtual_machine_ava
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["load_balancer_configuration", "multi_subnet_ip_configuration"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SqlVirtualMachine/sqlVirtualMachineGroups/{}/availabilityGroupListeners/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SqlVirtualMachine/sqlVirtualMachineGroups/{}/availabilityGroupListeners/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -18,6 +18,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mysql_flexible_server", &
         Constraint::Requires("customer_managed_key.key_vault_key_id", "identity"),
         Constraint::Requires("customer_managed_key.managed_hsm_key_id", "customer_managed_key.primary_user_assigned_identity_id"),
         Constraint::Requires("customer_managed_key.managed_hsm_key_id", "identity"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforMySQL/flexibleServers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforMySQL/flexibleServers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_mysql_flexible_server_fir
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "server_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforMySQL/flexibleServers/{}/firewallRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforMySQL/flexibleServers/{}/firewallRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("end_ip_address", Type::String),

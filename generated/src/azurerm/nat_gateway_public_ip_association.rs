@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_nat_gateway_public_ip_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["nat_gateway_id", "public_ip_address_id"]);
+    .identity(&["nat_gateway_id", "public_ip_address_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/natGateways/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/publicIPAddresses/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/natGateways/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/publicIPAddresses/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

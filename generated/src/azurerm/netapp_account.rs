@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_netapp_account", &FIELDS)
     .constraints(&[
         Constraint::Requires("active_directory.ldap_over_tls_enabled", "active_directory.server_root_ca_certificate"),
         Constraint::Requires("active_directory.server_root_ca_certificate", "active_directory.ldap_over_tls_enabled"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_netapp_pool", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["account_name", "name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}/capacityPools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}/capacityPools/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("encryption_type", r#""Single""#),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),

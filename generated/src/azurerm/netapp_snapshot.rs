@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_netapp_snapshot", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["account_name", "name", "pool_name", "resource_group_name", "volume_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}/capacityPools/{}/volumes/{}/snapshots/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}/capacityPools/{}/volumes/{}/snapshots/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("account_name", Type::String).replaces(),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_netapp_volume", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("key_vault_private_endpoint_id", "encryption_key_source"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}/capacityPools/{}/volumes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetApp/netAppAccounts/{}/capacityPools/{}/volumes/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_connection_monito
     .replacement_known()
     .legacy_types()
     .identity(&["name", "network_watcher_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/connectionMonitors/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/connectionMonitors/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("endpoint", Type::Set(&Type::Block(&ENDPOINT))),

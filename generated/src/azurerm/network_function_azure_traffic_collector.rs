@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_function_azure_tr
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetworkFunction/azureTrafficCollectors/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NetworkFunction/azureTrafficCollectors/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("collector_policy_ids", Type::List(&Type::String)),

@@ -10,6 +10,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_interface", &FIEL
     .constraints(&[
         Constraint::Requires("auxiliary_mode", "auxiliary_sku"),
         Constraint::Requires("auxiliary_sku", "auxiliary_mode"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkInterfaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkInterfaces/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_accelerated_networking", "accelerated_networking_enabled"),
+            Step::Rename("enable_ip_forwarding", "ip_forwarding_enabled"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

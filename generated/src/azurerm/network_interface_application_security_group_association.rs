@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_interface_applica
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["application_security_group_id", "network_interface_id"]);
+    .identity(&["application_security_group_id", "network_interface_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkInterfaces/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationSecurityGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkInterfaces/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationSecurityGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_security_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

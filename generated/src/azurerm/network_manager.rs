@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager", &FIELDS
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["scope.management_group_ids", "scope.subscription_ids"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

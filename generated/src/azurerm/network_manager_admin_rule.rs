@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_admin_rul
     .replacement_known()
     .legacy_types()
     .identity(&["admin_rule_collection_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/securityAdminConfigurations/{}/ruleCollections/{}/rules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/securityAdminConfigurations/{}/ruleCollections/{}/rules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::String),

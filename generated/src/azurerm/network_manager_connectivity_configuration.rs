@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_connectiv
     .replacement_known()
     .legacy_types()
     .identity(&["name", "network_manager_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/connectivityConfigurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/connectivityConfigurations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("applies_to_group", Type::List(&Type::Block(&APPLIES_TO_GROUP))),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_ipam_pool
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["address_prefixes", "number_of_ip_addresses_to_allocate"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/ipamPools/{}/staticCidrs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/ipamPools/{}/staticCidrs/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

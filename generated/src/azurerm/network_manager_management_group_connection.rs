@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_managemen
     .replacement_known()
     .legacy_types()
     .identity(&["management_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Network/networkManagerConnections/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Network/networkManagerConnections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("connection_state", Type::String),

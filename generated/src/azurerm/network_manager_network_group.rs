@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_network_g
     .replacement_known()
     .legacy_types()
     .identity(&["name", "network_manager_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/networkGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/networkGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),

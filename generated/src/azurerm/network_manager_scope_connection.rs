@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_scope_con
     .replacement_known()
     .legacy_types()
     .identity(&["name", "network_manager_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/scopeConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/scopeConnections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("connection_state", Type::String),

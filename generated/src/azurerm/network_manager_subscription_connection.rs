@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_subscript
     .replacement_known()
     .legacy_types()
     .identity(&["name", "subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Network/networkManagerConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Network/networkManagerConnections/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("connection_state", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_manager_verifier_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "verifier_workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/verifierWorkspaces/{}/reachabilityAnalysisIntents/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkManagers/{}/verifierWorkspaces/{}/reachabilityAnalysisIntents/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String).replaces(),

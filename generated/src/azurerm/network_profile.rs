@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_profile", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkProfiles/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkProfiles/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("container_network_interface", Type::List(&Type::Block(&CONTAINER_NETWORK_INTERFACE))),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_security_perimete
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["address_prefixes", "fqdns", "service_tags", "subscription_ids"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkSecurityPerimeters/{}/profiles/{}/accessRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkSecurityPerimeters/{}/profiles/{}/accessRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_security_perimete
     .replacement_known()
     .legacy_types()
     .identity(&["name", "network_security_perimeter_profile_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkSecurityPerimeters/{}/resourceAssociations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkSecurityPerimeters/{}/resourceAssociations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("access_mode", Type::String),

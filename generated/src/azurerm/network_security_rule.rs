@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_security_rule", &
         Constraint::Conflict("source_port_range", "source_port_ranges"),
         Constraint::ExactlyOneOf(&["destination_address_prefix", "destination_address_prefixes", "destination_application_security_group_ids"]),
         Constraint::ExactlyOneOf(&["source_address_prefix", "source_address_prefixes", "source_application_security_group_ids"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkSecurityGroups/{}/securityRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkSecurityGroups/{}/securityRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

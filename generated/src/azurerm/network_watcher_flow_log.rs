@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_network_watcher_flow_log"
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["network_security_group_id", "target_resource_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/flowLogs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/flowLogs/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

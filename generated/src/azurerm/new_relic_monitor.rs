@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_new_relic_monitor", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/NewRelic.Observability/monitors/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/NewRelic.Observability/monitors/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("account_creation_source", Type::String).replaces().default(r#""LIFTR""#),

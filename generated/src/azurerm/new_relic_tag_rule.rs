@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_new_relic_tag_rule", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["monitor_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/NewRelic.Observability/monitors/{}/tagRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/NewRelic.Observability/monitors/{}/tagRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("activity_log_enabled", Type::Bool).default("false"),

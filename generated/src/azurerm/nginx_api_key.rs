@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nginx_api_key", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "nginx_deployment_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}/apiKeys/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}/apiKeys/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("end_date_time", Type::String).insensitive(&[Kind::Timestamp]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nginx_certificate", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "nginx_deployment_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}/certificates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("certificate_virtual_path", Type::String),

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nginx_configuration", &FI
         Constraint::Conflict("package_data", "protected_file"),
         Constraint::AtLeastOneOf(&["config_file", "package_data"]),
         Constraint::Requires("protected_file", "config_file"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}/configurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}/configurations/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_nginx_deployment", &FIELD
     .constraints(&[
         Constraint::Conflict("auto_scale_profile", "capacity"),
         Constraint::Conflict("frontend_private", "frontend_public"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Nginx.NginxPlus/nginxDeployments/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

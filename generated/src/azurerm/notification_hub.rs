@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_notification_hub", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "namespace_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NotificationHubs/namespaces/{}/notificationHubs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NotificationHubs/namespaces/{}/notificationHubs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("apns_credential", Type::List(&Type::Block(&APNS_CREDENTIAL))).replaces_when(&[Condition::On(Transition::new().to(Test::Not(&Test::Set)))]),

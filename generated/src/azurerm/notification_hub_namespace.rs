@@ -7,7 +7,16 @@ pub static RESOURCE: Resource = Resource::new("azurerm_notification_hub_namespac
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NotificationHubs/namespaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.NotificationHubs/namespaces/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("replication_region", r#""Default""#),
+            Step::Fill("zone_redundancy_enabled", "false"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("enabled", Type::Bool).replaces().default("true"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_autonomous_databas
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/autonomousDatabases/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/autonomousDatabases/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("admin_password", Type::String).sensitive(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_autonomous_databas
     .replacement_known()
     .legacy_types()
     .identity(&["autonomous_database_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/autonomousDatabases/{}/autonomousDatabaseBackups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/autonomousDatabases/{}/autonomousDatabaseBackups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("autonomous_database_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

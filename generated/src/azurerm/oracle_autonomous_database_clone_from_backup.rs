@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_autonomous_databas
         Constraint::ExactlyOneOf(&["allowed_ip_addresses", "virtual_network_id"]),
         Constraint::Requires("subnet_id", "virtual_network_id"),
         Constraint::Requires("virtual_network_id", "subnet_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/autonomousDatabases/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/autonomousDatabases/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_cloud_vm_cluster",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/cloudVmClusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/cloudVmClusters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("backup_subnet_cidr", Type::String).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_exadata_infrastruc
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/cloudExadataInfrastructures/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/cloudExadataInfrastructures/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("compute_count", Type::Number).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_oracle_exascale_database_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/exascaleDbStorageVaults/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Oracle.Database/exascaleDbStorageVaults/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("additional_flash_cache_percentage", Type::Number).replaces(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_orbital_contact", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spacecraft_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Orbital/spacecrafts/{}/contacts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Orbital/spacecrafts/{}/contacts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("contact_profile_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_orbital_contact_profile",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Orbital/contactProfiles/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Orbital/contactProfiles/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("auto_tracking", Type::String),

@@ -10,6 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_orchestrated_virtual_mach
     .constraints(&[
         Constraint::Conflict("capacity_reservation_group_id", "proximity_placement_group_id"),
         Constraint::Conflict("source_image_id", "source_image_reference"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("upgrade_mode", r#""Manual""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -43,7 +51,7 @@ static FIELDS: Block = Block::new(&[
     optional("rolling_upgrade_policy", Type::List(&Type::Block(&ROLLING_UPGRADE_POLICY))).replaces(),
     computed("single_placement_group", Type::Bool),
     optional("sku_name", Type::String),
-    optional("sku_profile", Type::List(&Type::Block(&SKU_PROFILE))).undecided(),
+    optional("sku_profile", Type::List(&Type::Block(&SKU_PROFILE))).replaces(),
     optional("source_image_id", Type::String).insensitive(&[Kind::AzureId]),
     optional("source_image_reference", Type::List(&Type::Block(&SOURCE_IMAGE_REFERENCE))).replaces(),
     optional("tags", Type::Map(&Type::String)),
@@ -149,8 +157,8 @@ static LINUX_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static NETWORK_INTERFACE: Block = Block::new(&[
-    optional("auxiliary_mode", Type::String).in_place().undecided(),
-    optional("auxiliary_sku", Type::String).in_place().undecided(),
+    optional("auxiliary_mode", Type::String).in_place(),
+    optional("auxiliary_sku", Type::String).in_place(),
     optional("dns_servers", Type::List(&Type::String)).in_place(),
     optional("enable_accelerated_networking", Type::Bool).in_place().default("false"),
     optional("enable_ip_forwarding", Type::Bool).in_place().default("false"),
@@ -222,8 +230,8 @@ static SECRET_CERTIFICATE: Block = Block::new(&[
 ]);
 
 static SKU_PROFILE: Block = Block::new(&[
-    required("allocation_strategy", Type::String).undecided(),
-    required("vm_sizes", Type::Set(&Type::String)).undecided(),
+    required("allocation_strategy", Type::String),
+    required("vm_sizes", Type::Set(&Type::String)),
 ]);
 
 static SOURCE_IMAGE_REFERENCE: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_local_rulestack
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["key_vault_certificate_id", "self_signed"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/certificates/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

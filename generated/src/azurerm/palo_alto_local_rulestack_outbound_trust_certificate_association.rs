@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_local_rulestack
     .replacement_known()
     .legacy_types()
     .identity(&["certificate_id"])
-    .guard_deletes();
+    .guard_deletes()
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/certificates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("certificate_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

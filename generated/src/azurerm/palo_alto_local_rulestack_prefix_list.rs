@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_local_rulestack
     .replacement_known()
     .legacy_types()
     .identity(&["name", "rulestack_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/prefixLists/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/prefixLists/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("audit_comment", Type::String),

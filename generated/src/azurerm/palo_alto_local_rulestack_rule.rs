@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_local_rulestack
         Constraint::ExactlyOneOf(&["protocol", "protocol_ports"]),
         Constraint::AtLeastOneOf(&["destination.cidrs", "destination.countries", "destination.feeds", "destination.local_rulestack_fqdn_list_ids", "destination.local_rulestack_prefix_list_ids"]),
         Constraint::AtLeastOneOf(&["source.cidrs", "source.countries", "source.feeds", "source.local_rulestack_prefix_list_ids"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/localRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/localRulestacks/{}/localRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_palo_alto_next_generation
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("dns_settings.dns_servers", "dns_settings.use_azure_dns"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/firewalls/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/PaloAltoNetworks.Cloudngfw/firewalls/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

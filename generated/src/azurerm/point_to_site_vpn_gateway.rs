@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_point_to_site_vpn_gateway
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/p2sVpnGateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/p2sVpnGateways/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("connection_configuration", Type::List(&Type::Block(&CONNECTION_CONFIGURATION))),

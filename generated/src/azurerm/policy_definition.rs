@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_policy_definition", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["management_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Authorization/policyDefinitions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Authorization/policyDefinitions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),

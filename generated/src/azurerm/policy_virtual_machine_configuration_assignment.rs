@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_policy_virtual_machine_co
     .replacement_known()
     .legacy_types()
     .identity(&["name", "virtual_machine_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/providers/Microsoft.GuestConfiguration/guestConfigurationAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/providers/Microsoft.GuestConfiguration/guestConfigurationAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("configuration", Type::List(&Type::Block(&CONFIGURATION))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_portal_dashboard", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Portal/dashboards/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Portal/dashboards/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("dashboard_properties", Type::String).insensitive(&[Kind::Json]),

@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_portal_tenant_configuration", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Portal/tenantConfigurations/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Portal/tenantConfigurations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_active_directo
     .replacement_known()
     .legacy_types()
     .identity(&["resource_group_name", "server_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/servers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/servers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

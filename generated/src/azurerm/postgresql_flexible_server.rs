@@ -16,6 +16,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_flexible_serve
         Constraint::Requires("customer_managed_key.geo_backup_key_vault_key_id", "identity"),
         Constraint::Requires("customer_managed_key.key_vault_key_id", "customer_managed_key.primary_user_assigned_identity_id"),
         Constraint::Requires("customer_managed_key.key_vault_key_id", "identity"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/flexibleServers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/flexibleServers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -13,6 +13,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_server", &FIEL
         Constraint::AtLeastOneOf(&["threat_detection_policy.disabled_alerts", "threat_detection_policy.email_account_admins", "threat_detection_policy.email_addresses", "threat_detection_policy.enabled", "threat_detection_policy.retention_days", "threat_detection_policy.storage_account_access_key", "threat_detection_policy.storage_endpoint"]),
         Constraint::Requires("administrator_login_password_wo", "administrator_login_password_wo_version"),
         Constraint::Requires("administrator_login_password_wo_version", "administrator_login_password_wo"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/servers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/servers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

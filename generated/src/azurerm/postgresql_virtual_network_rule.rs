@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_postgresql_virtual_networ
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "server_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/servers/{}/virtualNetworkRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DBforPostgreSQL/servers/{}/virtualNetworkRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_powerbi_embedded", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.PowerBIDedicated/capacities/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.PowerBIDedicated/capacities/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("administrators", Type::Set(&Type::String)),

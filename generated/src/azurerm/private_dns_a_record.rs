@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_a_record", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "zone_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateDnsZones/{}/A/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateDnsZones/{}/A/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("fqdn", Type::String),

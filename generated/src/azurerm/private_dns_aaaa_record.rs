@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_aaaa_record",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "zone_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateDnsZones/{}/AAAA/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateDnsZones/{}/AAAA/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("fqdn", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_dns_resolver_forw
     .replacement_known()
     .legacy_types()
     .identity(&["dns_forwarding_ruleset_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsForwardingRulesets/{}/forwardingRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/dnsForwardingRulesets/{}/forwardingRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("dns_forwarding_ruleset_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_endpoint", &FIELD
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["private_service_connection.private_connection_resource_alias", "private_service_connection.private_connection_resource_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateEndpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateEndpoints/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

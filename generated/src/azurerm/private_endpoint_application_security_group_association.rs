@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_private_endpoint_application_security_group_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["application_security_group_id", "private_endpoint_id"]);
+    .identity(&["application_security_group_id", "private_endpoint_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateEndpoints/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationSecurityGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateEndpoints/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationSecurityGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_security_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_private_link_service", &F
     .constraints(&[
         Constraint::Conflict("enable_proxy_protocol", "proxy_protocol_enabled"),
         Constraint::ExactlyOneOf(&["destination_ip_address", "load_balancer_frontend_ip_configuration_ids"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateLinkServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/privateLinkServices/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

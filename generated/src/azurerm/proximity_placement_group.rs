@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_proximity_placement_group
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("zone", "allowed_vm_sizes"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/proximityPlacementGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/proximityPlacementGroups/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -8,6 +8,9 @@ pub static RESOURCE: Resource = Resource::new("azurerm_public_ip", &FIELDS)
     .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
     .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/publicIPAddresses/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/publicIPAddresses/{}"),
+        ]),
         Upgrade::new(Guard::Always, &[
             Step::Fill("ip_version", r#""IPv4""#),
             Step::Fill("sku_tier", r#""Regional""#),

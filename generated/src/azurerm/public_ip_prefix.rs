@@ -6,7 +6,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_public_ip_prefix", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/publicIPPrefixes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/publicIPPrefixes/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("sku_tier", r#""Regional""#),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("custom_ip_prefix_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

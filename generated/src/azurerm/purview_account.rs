@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_purview_account", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Purview/accounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Purview/accounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("atlas_kafka_endpoint_primary_connection_string", Type::String).sensitive(),

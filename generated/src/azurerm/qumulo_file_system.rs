@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_qumulo_file_system", &FIE
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Qumulo.Storage/fileSystems/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Qumulo.Storage/fileSystems/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("admin_password", Type::String).sensitive().replaces(),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_recovery_services_vault",
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("encryption", "identity"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

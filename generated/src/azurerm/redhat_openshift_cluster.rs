@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redhat_openshift_cluster"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RedHatOpenShift/openShiftClusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RedHatOpenShift/openShiftClusters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("api_server_profile", Type::List(&Type::Block(&API_SERVER_PROFILE))),

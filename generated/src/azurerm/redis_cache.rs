@@ -7,10 +7,19 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_cache", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_non_ssl_port", "non_ssl_port_enabled"),
+            Step::Rename("redis_configuration.enable_authentication", "redis_configuration.authentication_enabled"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
-    optional("access_keys_authentication_enabled", Type::Bool).undecided().default("true"),
+    optional("access_keys_authentication_enabled", Type::Bool).default("true"),
     required("capacity", Type::Number),
     required("family", Type::String),
     output("hostname", Type::String),

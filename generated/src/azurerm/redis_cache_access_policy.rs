@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_cache_access_policy
     .replacement_known()
     .legacy_types()
     .identity(&["name", "redis_cache_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}/accessPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}/accessPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

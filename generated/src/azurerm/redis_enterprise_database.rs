@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_enterprise_database
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Requires("linked_database_group_nickname", "linked_database_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redisEnterprise/{}/databases/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redisEnterprise/{}/databases/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

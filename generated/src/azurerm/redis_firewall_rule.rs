@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_firewall_rule", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "redis_cache_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}/firewallRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}/firewallRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("end_ip", Type::String),

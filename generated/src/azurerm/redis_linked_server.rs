@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_redis_linked_server", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["linked_redis_cache_id", "resource_group_name", "target_redis_cache_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}/linkedServers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Cache/redis/{}/linkedServers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("geo_replicated_primary_host_name", Type::String),

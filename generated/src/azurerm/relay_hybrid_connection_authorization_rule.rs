@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_relay_hybrid_connection_a
     .replacement_known()
     .legacy_types()
     .identity(&["hybrid_connection_name", "name", "namespace_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Relay/namespaces/{}/hybridConnections/{}/authorizationRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Relay/namespaces/{}/hybridConnections/{}/authorizationRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("hybrid_connection_name", Type::String).replaces(),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_deployment_scrip
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["primary_script_uri", "script_content"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Resources/deploymentScripts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Resources/deploymentScripts/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

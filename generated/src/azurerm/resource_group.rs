@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_group", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

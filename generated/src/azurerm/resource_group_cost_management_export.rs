@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_group_cost_manag
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.CostManagement/exports/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.CostManagement/exports/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("active", Type::Bool).default("true"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_group_policy_ass
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Authorization/policyAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Authorization/policyAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),

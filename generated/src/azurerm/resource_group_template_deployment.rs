@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_group_template_d
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["template_content", "template_spec_version_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourcegroups/{}/providers/Microsoft.Resources/deployments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourcegroups/{}/providers/Microsoft.Resources/deployments/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

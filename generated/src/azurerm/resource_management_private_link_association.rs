@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_management_priva
     .replacement_known()
     .legacy_types()
     .identity(&["management_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Authorization/privateLinkAssociations/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Authorization/privateLinkAssociations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_resource_policy_remediati
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.PolicyInsights/remediations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.PolicyInsights/remediations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("failure_percentage", Type::Number),

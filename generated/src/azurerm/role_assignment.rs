@@ -8,6 +8,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_role_assignment", &FIELDS
     .identity(&["name", "scope"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["role_definition_id", "role_definition_name"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Authorization/roleAssignments/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Management/managementGroups/{}/providers/Microsoft.Authorization/roleAssignments/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

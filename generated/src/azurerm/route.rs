@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_route", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "route_table_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/routeTables/{}/routes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/routeTables/{}/routes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("address_prefix", Type::String),

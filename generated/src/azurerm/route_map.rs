@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_route_map", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "virtual_hub_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualHubs/{}/routeMaps/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualHubs/{}/routeMaps/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

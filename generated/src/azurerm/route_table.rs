@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_route_table", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/routeTables/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/routeTables/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("bgp_route_propagation_enabled", Type::Bool).default("true"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_search_service", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Search/searchServices/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Search/searchServices/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("allowed_ips", Type::Set(&Type::String)),

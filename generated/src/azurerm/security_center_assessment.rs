@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_assessmen
     .replacement_known()
     .legacy_types()
     .identity(&["assessment_policy_id", "target_resource_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Security/assessments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/providers/Microsoft.Security/assessments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("additional_data", Type::Map(&Type::String)),

@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_security_center_assessment_policy", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Security/assessmentMetadata/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Security/assessmentMetadata/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("categories", Type::Set(&Type::String)),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_auto_prov
     .replacement_known()
     .legacy_types()
     .identity(&["subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Security/autoProvisioningSettings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Security/autoProvisioningSettings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("auto_provision", Type::String),

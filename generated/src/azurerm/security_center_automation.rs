@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_automatio
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Security/automations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Security/automations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("action", Type::List(&Type::Block(&ACTION))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_contact",
     .replacement_known()
     .legacy_types()
     .identity(&["name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Security/securityContacts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Security/securityContacts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("alert_notifications", Type::Bool),

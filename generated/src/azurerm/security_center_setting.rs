@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_setting",
     .replacement_known()
     .legacy_types()
     .identity(&["setting_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Security/settings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Security/settings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("enabled", Type::Bool),

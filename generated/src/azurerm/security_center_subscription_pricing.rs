@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_subscript
     .replacement_known()
     .legacy_types()
     .identity(&["resource_type"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Security/pricings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Security/pricings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("extension", Type::Set(&Type::Block(&EXTENSION))),

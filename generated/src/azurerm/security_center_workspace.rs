@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_security_center_workspace
     .replacement_known()
     .legacy_types()
     .identity(&["subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Security/workspaceSettings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Security/workspaceSettings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_alert_rule_ms_se
     .replacement_known()
     .legacy_types()
     .identity(&["log_analytics_workspace_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/alertRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/alertRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("alert_rule_template_guid", Type::String).replaces(),

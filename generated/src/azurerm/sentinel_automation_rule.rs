@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_automation_rule"
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["action_incident", "action_playbook"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/automationRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/automationRules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

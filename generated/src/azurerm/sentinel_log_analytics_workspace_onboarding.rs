@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_log_analytics_wo
     .replacement_known()
     .legacy_types()
     .identity(&["workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/onboardingStates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/onboardingStates/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("customer_managed_key_enabled", Type::Bool).replaces().default("false"),

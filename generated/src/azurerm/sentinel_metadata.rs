@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_sentinel_metadata", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/metadata/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.OperationalInsights/workspaces/{}/providers/Microsoft.SecurityInsights/metadata/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("author", Type::List(&Type::Block(&AUTHOR))),

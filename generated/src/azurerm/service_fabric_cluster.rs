@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_service_fabric_cluster", 
     .constraints(&[
         Constraint::Conflict("certificate", "certificate_common_names"),
         Constraint::Conflict("reverse_proxy_certificate", "reverse_proxy_certificate_common_names"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceFabric/clusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceFabric/clusters/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

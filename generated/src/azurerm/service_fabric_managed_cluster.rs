@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_service_fabric_managed_cl
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceFabric/managedClusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceFabric/managedClusters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("authentication", Type::List(&Type::Block(&AUTHENTICATION))),

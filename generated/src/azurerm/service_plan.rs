@@ -8,6 +8,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_service_plan", &FIELDS)
     .legacy_types()
     .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/serverFarms/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/serverFarms/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_app_service_plan"]);
 
 static FIELDS: Block = Block::new(&[

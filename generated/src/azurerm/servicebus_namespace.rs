@@ -7,7 +7,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_namespace", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}"),
+        ]),
+        Upgrade::new(Guard::Matches("sku", "^(Basic|Standard)$"), &[
+            Step::Fill("premium_messaging_partitions", "0"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("capacity", Type::Number).default("0"),

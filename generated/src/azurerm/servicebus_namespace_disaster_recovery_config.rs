@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_namespace_disa
     .replacement_known()
     .legacy_types()
     .identity(&["name", "primary_namespace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/disasterRecoveryConfigs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/disasterRecoveryConfigs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("alias_authorization_rule_id", Type::String).insensitive(&[Kind::AzureId]),

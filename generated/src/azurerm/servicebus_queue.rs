@@ -6,7 +6,18 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_queue", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "namespace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/queues/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/queues/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_batched_operations", "batched_operations_enabled"),
+            Step::Rename("enable_express", "express_enabled"),
+            Step::Rename("enable_partitioning", "partitioning_enabled"),
+            Step::Fill("partitioning_enabled", "false"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("auto_delete_on_idle", Type::String),
@@ -37,3 +48,25 @@ static TIMEOUTS: Block = Block::new(&[
     optional("read", Type::String),
     optional("update", Type::String),
 ]);
+
+#[test]
+fn a_partitioned_queue_keeps_its_messages() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"enable_batched_operations": true, "enable_partitioning": true, "name": "jobs"}"#,
+        )
+        .inputs(r#"{"name": "jobs", "partitioning_enabled": true}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn dropping_the_old_field_without_writing_the_new_one_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Replace)
+        .state(
+            r#"{"enable_batched_operations": true, "enable_partitioning": true, "name": "jobs"}"#,
+        )
+        .inputs(r#"{"name": "jobs"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -7,7 +7,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_subscription",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "topic_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/topics/{}/subscriptions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/topics/{}/subscriptions/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_batched_operations", "batched_operations_enabled"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("auto_delete_on_idle", Type::String).default(r#""P10675199DT2H48M5.4775807S""#),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_servicebus_subscription_r
     .constraints(&[
         Constraint::Conflict("correlation_filter", "sql_filter"),
         Constraint::AtLeastOneOf(&["correlation_filter.content_type", "correlation_filter.correlation_id", "correlation_filter.label", "correlation_filter.message_id", "correlation_filter.properties", "correlation_filter.reply_to", "correlation_filter.reply_to_session_id", "correlation_filter.session_id", "correlation_filter.to"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/topics/{}/subscriptions/{}/rules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ServiceBus/namespaces/{}/topics/{}/subscriptions/{}/rules/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

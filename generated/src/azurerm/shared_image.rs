@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_shared_image", &FIELDS)
         Constraint::Conflict("confidential_vm_supported", "trusted_launch_enabled"),
         Constraint::Conflict("confidential_vm_supported", "trusted_launch_supported"),
         Constraint::Conflict("trusted_launch_enabled", "trusted_launch_supported"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/galleries/{}/images/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/galleries/{}/images/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -11,6 +11,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_shared_image_version", &F
         Constraint::ExactlyOneOf(&["blob_uri", "managed_image_id", "os_disk_snapshot_id"]),
         Constraint::Requires("blob_uri", "storage_account_id"),
         Constraint::Requires("storage_account_id", "blob_uri"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/galleries/{}/images/{}/versions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/galleries/{}/images/{}/versions/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("deletion_of_replicated_locations_enabled", "false"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_signalr_service", &FIELDS
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/signalR/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/signalR/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("aad_auth_enabled", Type::Bool).default("true"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_signalr_service_custom_do
     .replacement_known()
     .legacy_types()
     .identity(&["name", "signalr_service_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/signalR/{}/customDomains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/signalR/{}/customDomains/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("domain_name", Type::String).replaces(),

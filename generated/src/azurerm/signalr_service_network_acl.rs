@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_signalr_service_network_a
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("public_network.allowed_request_types", "public_network.denied_request_types"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/signalR/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/signalR/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

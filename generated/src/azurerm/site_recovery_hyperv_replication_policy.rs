@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_hyperv_repl
     .replacement_known()
     .legacy_types()
     .identity(&["name", "recovery_vault_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_consistent_snapshot_frequency_in_hours", Type::Number),

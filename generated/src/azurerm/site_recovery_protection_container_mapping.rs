@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_protection_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "recovery_fabric_name", "recovery_source_protection_container_name", "recovery_vault_name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationFabrics/{}/replicationProtectionContainers/{}/replicationProtectionContainerMappings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationFabrics/{}/replicationProtectionContainers/{}/replicationProtectionContainerMappings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("automatic_update", Type::List(&Type::Block(&AUTOMATIC_UPDATE))),

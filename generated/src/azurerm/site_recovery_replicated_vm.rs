@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_replicated_
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("target_availability_set_id", "target_zone"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationFabrics/{}/replicationProtectionContainers/{}/replicationProtectedItems/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationFabrics/{}/replicationProtectionContainers/{}/replicationProtectedItems/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_site_recovery_replication
         Constraint::Requires("azure_to_azure_settings.primary_zone", "azure_to_azure_settings.recovery_zone"),
         Constraint::Requires("azure_to_azure_settings.recovery_edge_zone", "azure_to_azure_settings.primary_edge_zone"),
         Constraint::Requires("azure_to_azure_settings.recovery_zone", "azure_to_azure_settings.primary_zone"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationRecoveryPlans/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.RecoveryServices/vaults/{}/replicationRecoveryPlans/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_snapshot", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/snapshots/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/snapshots/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("create_option", Type::String),

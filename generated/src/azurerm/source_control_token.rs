@@ -7,6 +7,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_source_control_token", &F
     .legacy_types()
     .identity(&["type"])
     .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Web/sourceControls/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Web/sourceControls/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_app_service_source_control_token"]);
 
 static FIELDS: Block = Block::new(&[

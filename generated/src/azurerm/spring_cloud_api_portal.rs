@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_api_portal",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_service_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apiPortals/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apiPortals/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("api_try_out_enabled", Type::Bool),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_app", &FIELD
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "service_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("addon_json", Type::String).insensitive(&[Kind::Json]),

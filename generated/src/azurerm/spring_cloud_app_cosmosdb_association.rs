@@ -19,6 +19,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_app_cosmosdb
         Constraint::Conflict("cosmosdb_mongo_database_name", "cosmosdb_sql_database_name"),
         Constraint::Requires("cosmosdb_gremlin_database_name", "cosmosdb_gremlin_graph_name"),
         Constraint::Requires("cosmosdb_gremlin_graph_name", "cosmosdb_gremlin_database_name"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/bindings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/bindings/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_app_mysql_as
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["name", "spring_cloud_app_id"]);
+    .identity(&["name", "spring_cloud_app_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/bindings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/bindings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("database_name", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_application_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_service_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/applicationLiveViews/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/applicationLiveViews/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_build_deploy
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_app_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/deployments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/deployments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("addon_json", Type::String).insensitive(&[Kind::Json]),

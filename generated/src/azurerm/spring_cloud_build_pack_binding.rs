@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_build_pack_b
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_builder_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/buildServices/{}/builders/{}/buildPackBindings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/buildServices/{}/builders/{}/buildPackBindings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("binding_type", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_builder", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_service_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/buildServices/{}/builders/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/buildServices/{}/builders/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("build_pack_group", Type::Set(&Type::Block(&BUILD_PACK_GROUP))),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_certificate"
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["certificate_content", "key_vault_certificate_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/certificates/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/certificates/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

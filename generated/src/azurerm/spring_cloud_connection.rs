@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_connection",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/spring/{}/apps/{}/deployments/{}/providers/Microsoft.ServiceLinker/linkers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/{}/spring/{}/apps/{}/deployments/{}/providers/Microsoft.ServiceLinker/linkers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("authentication", Type::List(&Type::Block(&AUTHENTICATION))),

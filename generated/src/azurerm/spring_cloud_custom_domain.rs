@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_custom_domai
     .constraints(&[
         Constraint::Requires("certificate_name", "thumbprint"),
         Constraint::Requires("thumbprint", "certificate_name"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/domains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/apps/{}/domains/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_customized_a
     .constraints(&[
         Constraint::Conflict("git_repository.basic_auth", "git_repository.ssh_auth"),
         Constraint::ExactlyOneOf(&["git_repository.branch", "git_repository.commit", "git_repository.git_tag"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/applicationAccelerators/{}/customizedAccelerators/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/applicationAccelerators/{}/customizedAccelerators/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

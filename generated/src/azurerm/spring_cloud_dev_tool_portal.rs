@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_dev_tool_por
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_service_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/Spring/{}/DevToolPortals/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/Spring/{}/DevToolPortals/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("application_accelerator_enabled", Type::Bool),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_gateway", &F
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("local_response_cache_per_instance", "local_response_cache_per_route"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/gateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/gateways/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

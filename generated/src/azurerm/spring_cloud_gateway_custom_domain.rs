@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_gateway_cust
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_gateway_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/gateways/{}/domains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/gateways/{}/domains/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

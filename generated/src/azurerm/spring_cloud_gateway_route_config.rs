@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_gateway_rout
     .replacement_known()
     .legacy_types()
     .identity(&["name", "spring_cloud_gateway_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/gateways/{}/routeConfigs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}/gateways/{}/routeConfigs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("filters", Type::Set(&Type::String)),

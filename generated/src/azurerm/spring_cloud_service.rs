@@ -10,6 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_spring_cloud_service", &F
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("config_server_git_setting.http_basic_auth", "config_server_git_setting.ssh_auth"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AppPlatform/spring/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("network.outbound_type", r#""loadBalancer""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_cluster", &FIEL
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/clusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/clusters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("automanage_configuration_id", Type::String).insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_deployment_sett
     .replacement_known()
     .legacy_types()
     .identity(&["stack_hci_cluster_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/clusters/{}/deploymentSettings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/clusters/{}/deploymentSettings/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("arc_resource_ids", Type::List(&Type::String)).replaces().insensitive(&[Kind::AzureId]),

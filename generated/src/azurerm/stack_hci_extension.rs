@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_extension", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["arc_setting_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/clusters/{}/arcSettings/{}/extensions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/clusters/{}/arcSettings/{}/extensions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("arc_setting_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

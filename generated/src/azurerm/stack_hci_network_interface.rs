@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_network_interfa
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/networkInterfaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/networkInterfaces/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("custom_location_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stack_hci_virtual_hard_di
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/virtualHardDisks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AzureStackHCI/virtualHardDisks/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("block_size_in_bytes", Type::Number).replaces(),

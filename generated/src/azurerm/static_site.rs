@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_site", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("api_key", Type::String).sensitive(),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_site_custom_domain
     .replacement_known()
     .legacy_types()
     .identity(&["domain_name", "static_site_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}/customDomains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}/customDomains/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("domain_name", Type::String).replaces(),

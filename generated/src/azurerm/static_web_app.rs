@@ -15,6 +15,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app", &FIELDS)
         Constraint::Requires("repository_url", "repository_branch"),
         Constraint::Requires("repository_url", "repository_token"),
     ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_static_site"]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,6 +7,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app_custom_dom
     .legacy_types()
     .identity(&["domain_name", "static_web_app_id"])
     .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}/customDomains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}/customDomains/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_static_site_custom_domain"]);
 
 static FIELDS: Block = Block::new(&[

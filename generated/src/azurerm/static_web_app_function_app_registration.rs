@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_static_web_app_function_a
     .replacement_known()
     .legacy_types()
     .identity(&["function_app_id", "static_web_app_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}/userProvidedFunctionApps/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/staticSites/{}/userProvidedFunctionApps/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("function_app_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

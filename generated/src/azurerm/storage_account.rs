@@ -13,6 +13,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_account", &FIELDS
         Constraint::Requires("blob_properties.restore_policy", "blob_properties.delete_retention_policy"),
     ])
     .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Rename("enable_https_traffic_only", "https_traffic_only_enabled"),
+        ]),
         Upgrade::new(Guard::Always, &[
             Step::Fill("dns_endpoint_type", r#""Standard""#),
             Step::Fill("infrastructure_encryption_enabled", "false"),

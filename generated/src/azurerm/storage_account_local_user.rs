@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_account_local_use
     .constraints(&[
         Constraint::AtLeastOneOf(&["ssh_key_enabled", "ssh_password_enabled"]),
         Constraint::Requires("ssh_authorized_key", "ssh_key_enabled"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/localUsers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/localUsers/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_blob_inventory_po
     .replacement_known()
     .legacy_types()
     .identity(&["storage_account_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -11,6 +11,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_container", &FIEL
     .constraints(&[
         Constraint::ExactlyOneOf(&["storage_account_id", "storage_account_name"]),
         Constraint::Requires("encryption_scope_override_enabled", "default_encryption_scope"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/blobServices/{}/containers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/blobServices/{}/containers/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("encryption_scope_override_enabled", "true"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

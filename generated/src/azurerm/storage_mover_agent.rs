@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_mover_agent", &FI
     .replacement_known()
     .legacy_types()
     .identity(&["name", "storage_mover_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageMover/storageMovers/{}/agents/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageMover/storageMovers/{}/agents/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("arc_virtual_machine_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_queue", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["storage_account_id", "storage_account_name"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/queueServices/{}/queues/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/queueServices/{}/queues/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_share", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["storage_account_id", "storage_account_name"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/fileServices/{}/shares/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Storage/storageAccounts/{}/fileServices/{}/shares/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_storage_sync_cloud_endpoi
     .replacement_known()
     .legacy_types()
     .identity(&["name", "storage_sync_group_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageSync/storageSyncServices/{}/syncGroups/{}/cloudEndpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StorageSync/storageSyncServices/{}/syncGroups/{}/cloudEndpoints/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("file_share_name", Type::String).replaces(),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_function
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "stream_analytics_job_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/functions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/functions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_job_sche
     .replacement_known()
     .legacy_types()
     .identity(&["stream_analytics_job_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/schedule/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/schedule/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

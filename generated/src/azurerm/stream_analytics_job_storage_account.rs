@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_job_stor
     .replacement_known()
     .legacy_types()
     .identity(&["stream_analytics_job_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("authentication_mode", Type::String),

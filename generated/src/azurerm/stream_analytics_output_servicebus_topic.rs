@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_output_s
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "stream_analytics_job_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/outputs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/outputs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("authentication_mode", Type::String).default(r#""ConnectionString""#),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_stream_analytics_stream_i
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "stream_analytics_job_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/inputs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StreamAnalytics/streamingJobs/{}/inputs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("endpoint", Type::String),

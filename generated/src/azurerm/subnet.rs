@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subnet", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["address_prefixes", "ip_address_pool"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/subnets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/subnets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

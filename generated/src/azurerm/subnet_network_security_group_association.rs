@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_subnet_network_security_group_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["subnet_id"]);
+    .identity(&["subnet_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/subnets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/subnets/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subnet_service_endpoint_s
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/serviceEndpointPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/serviceEndpointPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("definition", Type::List(&Type::Block(&DEFINITION))),

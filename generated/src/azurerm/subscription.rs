@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subscription", &FIELDS)
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["billing_scope_id", "subscription_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Subscription/aliases/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Subscription/aliases/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

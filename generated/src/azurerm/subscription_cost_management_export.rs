@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subscription_cost_managem
     .replacement_known()
     .legacy_types()
     .identity(&["name", "subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.CostManagement/exports/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.CostManagement/exports/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("active", Type::Bool).default("true"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subscription_policy_exemp
     .replacement_known()
     .legacy_types()
     .identity(&["name", "subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.Authorization/policyExemptions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.Authorization/policyExemptions/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("description", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_subscription_policy_remed
     .replacement_known()
     .legacy_types()
     .identity(&["name", "subscription_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/providers/Microsoft.PolicyInsights/remediations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/providers/Microsoft.PolicyInsights/remediations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("failure_percentage", Type::Number),

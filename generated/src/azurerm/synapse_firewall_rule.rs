@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_firewall_rule", &
     .replacement_known()
     .legacy_types()
     .identity(&["name", "synapse_workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/firewallRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/firewallRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("end_ip_address", Type::String),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_integration_runti
     .replacement_known()
     .legacy_types()
     .identity(&["name", "synapse_workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/integrationRuntimes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/integrationRuntimes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("compute_type", Type::String).default(r#""General""#),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_spark_pool", &FIE
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["auto_scale", "node_count"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/bigDataPools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/bigDataPools/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

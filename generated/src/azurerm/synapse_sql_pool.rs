@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_sql_pool", &FIELD
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("recovery_database_id", "restore"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/sqlPools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/sqlPools/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_sql_pool_workload
     .replacement_known()
     .legacy_types()
     .identity(&["name", "workload_group_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/sqlPools/{}/workloadGroups/{}/workloadClassifiers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/sqlPools/{}/workloadGroups/{}/workloadClassifiers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("context", Type::String),

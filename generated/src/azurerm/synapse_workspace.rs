@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace", &FIEL
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("azure_devops_repo", "github_repo"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_synapse_workspace_key", &
     .replacement_known()
     .legacy_types()
     .identity(&["customer_managed_key_name", "synapse_workspace_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/keys/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Synapse/workspaces/{}/keys/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("active", Type::Bool),

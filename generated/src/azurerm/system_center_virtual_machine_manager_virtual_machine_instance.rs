@@ -14,6 +14,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_system_center_virtual_mac
         Constraint::Requires("infrastructure.system_center_virtual_machine_manager_cloud_id", "infrastructure.system_center_virtual_machine_manager_template_id"),
         Constraint::Requires("infrastructure.system_center_virtual_machine_manager_inventory_item_id", "infrastructure.system_center_virtual_machine_manager_virtual_machine_server_id"),
         Constraint::Requires("infrastructure.system_center_virtual_machine_manager_template_id", "infrastructure.system_center_virtual_machine_manager_cloud_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HybridCompute/machines/{}/providers/Microsoft.ScVmm/virtualMachineInstances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HybridCompute/machines/{}/providers/Microsoft.ScVmm/virtualMachineInstances/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

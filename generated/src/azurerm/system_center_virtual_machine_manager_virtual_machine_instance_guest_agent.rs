@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_system_center_virtual_mac
     .replacement_known()
     .legacy_types()
     .identity(&["scoped_resource_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HybridCompute/machines/{}/providers/Microsoft.ScVmm/virtualMachineInstances/{}/guestAgents/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.HybridCompute/machines/{}/providers/Microsoft.ScVmm/virtualMachineInstances/{}/guestAgents/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

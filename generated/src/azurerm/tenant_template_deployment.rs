@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_tenant_template_deploymen
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["template_content", "template_spec_version_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/providers/Microsoft.Resources/deployments/{}"), &[
+            Step::RecaseLike("id", "/providers/Microsoft.Resources/deployments/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

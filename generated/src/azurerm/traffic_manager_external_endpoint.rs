@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_traffic_manager_external_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "profile_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/trafficManagerProfiles/{}/ExternalEndpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/trafficManagerProfiles/{}/ExternalEndpoints/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("always_serve_enabled", Type::Bool).default("false"),

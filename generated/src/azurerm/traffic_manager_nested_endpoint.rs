@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_traffic_manager_nested_en
     .replacement_known()
     .legacy_types()
     .identity(&["name", "profile_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/trafficManagerProfiles/{}/NestedEndpoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/trafficManagerProfiles/{}/NestedEndpoints/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("custom_header", Type::List(&Type::Block(&CUSTOM_HEADER))),

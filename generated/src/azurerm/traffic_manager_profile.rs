@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_traffic_manager_profile",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/trafficManagerProfiles/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/trafficManagerProfiles/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("dns_config", Type::List(&Type::Block(&DNS_CONFIG))),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_trusted_signing_account",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CodeSigning/codeSigningAccounts/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.CodeSigning/codeSigningAccounts/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("account_uri", Type::String),

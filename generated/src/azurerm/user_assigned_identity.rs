@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_user_assigned_identity", 
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("client_id", Type::String),

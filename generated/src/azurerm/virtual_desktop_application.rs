@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_applicati
     .replacement_known()
     .legacy_types()
     .identity(&["application_group_id", "name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/applicationGroups/{}/applications/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/applicationGroups/{}/applications/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

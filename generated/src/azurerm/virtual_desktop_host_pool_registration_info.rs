@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_host_pool
     .replacement_known()
     .legacy_types()
     .identity(&["hostpool_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/hostPools/{}/registrationInfo/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/hostPools/{}/registrationInfo/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("expiration_date", Type::String),

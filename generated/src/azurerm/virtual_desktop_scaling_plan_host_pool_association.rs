@@ -5,7 +5,12 @@ use ::schema_runtime::table::*;
 pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_scaling_plan_host_pool_association", &FIELDS)
     .replacement_known()
     .legacy_types()
-    .identity(&["host_pool_id", "scaling_plan_id"]);
+    .identity(&["host_pool_id", "scaling_plan_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/scalingPlans/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/hostPools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/scalingPlans/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/hostPools/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("enabled", Type::Bool),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_desktop_workspace
     .schema_version(1)
     .replacement_known()
     .legacy_types()
-    .identity(&["application_group_id", "workspace_id"]);
+    .identity(&["application_group_id", "workspace_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/workspaces/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/applicationGroups/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/workspaces/{}/subscriptions/{}/resourceGroups/{}/providers/Microsoft.DesktopVirtualization/applicationGroups/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("application_group_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

@@ -10,6 +10,14 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_connection", 
     .constraints(&[
         Constraint::AtLeastOneOf(&["routing.associated_route_table_id", "routing.propagated_route_table", "routing.static_vnet_route"]),
         Constraint::AtLeastOneOf(&["routing.propagated_route_table.labels", "routing.propagated_route_table.route_table_ids"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualHubs/{}/hubVirtualNetworkConnections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualHubs/{}/hubVirtualNetworkConnections/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("routing.static_vnet_local_route_override_criteria", r#""Contains""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_hub_route_table_r
     .replacement_known()
     .legacy_types()
     .identity(&["name", "route_table_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualHubs/{}/hubRouteTables/{}/routes/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualHubs/{}/hubRouteTables/{}/routes/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("destinations", Type::Set(&Type::String)),

@@ -12,6 +12,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine", &FIELDS
         Constraint::Conflict("os_profile_linux_config", "os_profile_windows_config"),
         Constraint::Conflict("storage_os_disk.managed_disk_id", "storage_os_disk.vhd_uri"),
         Constraint::Conflict("storage_os_disk.managed_disk_type", "storage_os_disk.vhd_uri"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_automanag
     .replacement_known()
     .legacy_types()
     .identity(&["virtual_machine_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/providers/Microsoft.AutoManage/configurationProfileAssignments/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/providers/Microsoft.AutoManage/configurationProfileAssignments/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("configuration_id", Type::String).replaces().insensitive(&[Kind::AzureId]),

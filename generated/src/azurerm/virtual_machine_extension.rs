@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_extension
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("protected_settings", "protected_settings_from_key_vault"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/extensions/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/extensions/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

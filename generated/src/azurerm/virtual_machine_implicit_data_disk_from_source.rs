@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_implicit_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "virtual_machine_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/dataDisks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/dataDisks/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("caching", Type::String),

@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_packet_ca
     .constraints(&[
         Constraint::AtLeastOneOf(&["storage_location.file_path", "storage_location.storage_account_id"]),
     ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/packetCaptures/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/packetCaptures/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_network_packet_capture"]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_restore_p
     .replacement_known()
     .legacy_types()
     .identity(&["name", "virtual_machine_restore_point_collection_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/restorePointCollections/{}/restorePoints/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/restorePointCollections/{}/restorePoints/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("crash_consistency_mode_enabled", Type::Bool).replaces().default("false"),

@@ -7,6 +7,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_restore_p
     .legacy_types()
     .identity(&["name", "resource_group_name"])
     .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/restorePointCollections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/restorePointCollections/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_restore_point_collection"]);
 
 static FIELDS: Block = Block::new(&[

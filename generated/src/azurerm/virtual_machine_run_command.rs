@@ -15,6 +15,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_run_comma
         Constraint::Requires("error_blob_managed_identity", "error_blob_uri"),
         Constraint::Requires("output_blob_managed_identity", "output_blob_uri"),
         Constraint::Requires("source.script_uri_managed_identity", "source.script_uri"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/runCommands/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}/runCommands/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

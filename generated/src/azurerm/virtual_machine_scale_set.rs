@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_scale_set
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("automatic_os_upgrade", Type::Bool).default("false"),

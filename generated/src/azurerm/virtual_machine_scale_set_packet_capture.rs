@@ -10,6 +10,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_scale_set
     .constraints(&[
         Constraint::Conflict("machine_scope.exclude_instance_ids", "machine_scope.include_instance_ids"),
         Constraint::AtLeastOneOf(&["storage_location.file_path", "storage_location.storage_account_id"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/packetCaptures/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/networkWatchers/{}/packetCaptures/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

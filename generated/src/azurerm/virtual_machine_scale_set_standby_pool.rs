@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_machine_scale_set
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StandbyPool/standbyVirtualMachinePools/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.StandbyPool/standbyVirtualMachinePools/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("attached_virtual_machine_scale_set_id", Type::String).insensitive(&[Kind::AzureId]),

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_network", &FIELDS
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["address_space", "ip_address_pool"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_network_dns_serve
     .replacement_known()
     .legacy_types()
     .identity(&["virtual_network_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/dnsServers/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/dnsServers/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("dns_servers", Type::List(&Type::String)),

@@ -18,6 +18,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_network_gateway",
         Constraint::Requires("vpn_client_configuration.aad_tenant", "vpn_client_configuration.aad_issuer"),
         Constraint::Requires("vpn_client_configuration.radius_server_address", "vpn_client_configuration.radius_server_secret"),
         Constraint::Requires("vpn_client_configuration.radius_server_secret", "vpn_client_configuration.radius_server_address"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworkGateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworkGateways/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_network_gateway_c
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("bgp_enabled", "enable_bgp"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/connections/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/connections/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_network_gateway_n
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "virtual_network_gateway_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworkGateways/{}/natRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworkGateways/{}/natRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("external_mapping", Type::List(&Type::Block(&EXTERNAL_MAPPING))),

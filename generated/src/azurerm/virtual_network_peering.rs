@@ -6,7 +6,15 @@ pub static RESOURCE: Resource = Resource::new("azurerm_virtual_network_peering",
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name", "virtual_network_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/virtualNetworkPeerings/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}/virtualNetworkPeerings/{}"),
+        ]),
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("peer_complete_virtual_networks_enabled", "true"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("allow_forwarded_traffic", Type::Bool).default("false"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vmware_cluster", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "vmware_cloud_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}/clusters/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}/clusters/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("cluster_node_count", Type::Number),

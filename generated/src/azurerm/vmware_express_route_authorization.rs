@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vmware_express_route_auth
     .replacement_known()
     .legacy_types()
     .identity(&["name", "private_cloud_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}/authorizations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}/authorizations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("express_route_authorization_id", Type::String),

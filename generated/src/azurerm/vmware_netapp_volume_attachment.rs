@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vmware_netapp_volume_atta
     .replacement_known()
     .legacy_types()
     .identity(&["name", "vmware_cluster_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}/clusters/{}/dataStores/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}/clusters/{}/dataStores/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vmware_private_cloud", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.AVS/privateClouds/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("circuit", Type::List(&Type::Block(&CIRCUIT))),

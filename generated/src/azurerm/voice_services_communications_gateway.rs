@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_voice_services_communicat
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.VoiceServices/communicationsGateways/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.VoiceServices/communicationsGateways/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("api_bridge", Type::String),

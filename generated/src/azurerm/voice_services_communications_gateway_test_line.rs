@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_voice_services_communicat
     .replacement_known()
     .legacy_types()
     .identity(&["name", "voice_services_communications_gateway_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.VoiceServices/communicationsGateways/{}/testLines/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.VoiceServices/communicationsGateways/{}/testLines/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     computed("id", Type::String),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vpn_gateway_nat_rule", &F
     .replacement_known()
     .legacy_types()
     .identity(&["name", "vpn_gateway_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/vpnGateways/{}/natRules/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/vpnGateways/{}/natRules/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("external_mapping", Type::List(&Type::Block(&EXTERNAL_MAPPING))),

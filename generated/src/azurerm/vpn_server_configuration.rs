@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vpn_server_configuration"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/vpnServerConfigurations/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/vpnServerConfigurations/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("azure_active_directory_authentication", Type::List(&Type::Block(&AZURE_ACTIVE_DIRECTORY_AUTHENTICATION))),

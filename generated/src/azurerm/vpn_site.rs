@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_vpn_site", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/vpnSites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/vpnSites/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("address_cidrs", Type::Set(&Type::String)),

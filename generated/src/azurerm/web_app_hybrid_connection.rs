@@ -7,6 +7,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_app_hybrid_connection
     .legacy_types()
     .identity(&["relay_id", "web_app_id"])
     .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/hybridConnectionNamespaces/{}/relays/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}/hybridConnectionNamespaces/{}/relays/{}"),
+        ]),
+    ])
     .previous_types(&["azurerm_app_service_hybrid_connection"]);
 
 static FIELDS: Block = Block::new(&[

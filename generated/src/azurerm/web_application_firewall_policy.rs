@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_application_firewall_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationGatewayWebApplicationFirewallPolicies/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Network/applicationGatewayWebApplicationFirewallPolicies/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("custom_rules", Type::List(&Type::Block(&CUSTOM_RULES))),

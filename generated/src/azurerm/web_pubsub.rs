@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("aad_auth_enabled", Type::Bool).default("true"),

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub_custom_domain"
     .replacement_known()
     .legacy_types()
     .identity(&["name", "web_pubsub_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}/customDomains/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}/customDomains/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("domain_name", Type::String).replaces(),

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub_hub", &FIELDS)
     .replacement_known()
     .legacy_types()
     .identity(&["name", "web_pubsub_id"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}/hubs/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}/hubs/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     optional("anonymous_connections_enabled", Type::Bool).default("false"),

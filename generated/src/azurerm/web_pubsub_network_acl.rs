@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_web_pubsub_network_acl", 
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::Conflict("public_network.allowed_request_types", "public_network.denied_request_types"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.SignalRService/webPubSub/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

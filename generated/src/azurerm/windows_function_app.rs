@@ -28,6 +28,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_windows_function_app", &F
         Constraint::AtLeastOneOf(&["sticky_settings.app_setting_names", "sticky_settings.connection_string_names"]),
         Constraint::Requires("site_config.health_check_eviction_time_in_min", "site_config.health_check_path"),
         Constraint::Requires("site_config.health_check_path", "site_config.health_check_eviction_time_in_min"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -37,6 +37,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_windows_virtual_machine",
         Constraint::Requires("admin_password", "admin_username"),
         Constraint::Requires("admin_username", "admin_password"),
         Constraint::Requires("platform_fault_domain", "virtual_machine_scale_set_id"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachines/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

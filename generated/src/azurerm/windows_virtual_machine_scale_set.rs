@@ -11,6 +11,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_windows_virtual_machine_s
         Constraint::Conflict("capacity_reservation_group_id", "proximity_placement_group_id"),
         Constraint::Conflict("os_disk.disk_encryption_set_id", "os_disk.secure_vm_disk_encryption_set_id"),
         Constraint::ExactlyOneOf(&["source_image_id", "source_image_reference"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -30,6 +30,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_windows_web_app", &FIELDS
         Constraint::Requires("site_config.application_stack.tomcat_version", "site_config.application_stack.java_version"),
         Constraint::Requires("site_config.health_check_eviction_time_in_min", "site_config.health_check_path"),
         Constraint::Requires("site_config.health_check_path", "site_config.health_check_eviction_time_in_min"),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Web/sites/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("azurerm_workloads_sap_single_node
     .scope(&["subscription_id"])
     .constraints(&[
         Constraint::AtLeastOneOf(&["single_server_configuration.virtual_machine_resource_names.data_disk", "single_server_configuration.virtual_machine_resource_names.host_name", "single_server_configuration.virtual_machine_resource_names.network_interface_names", "single_server_configuration.virtual_machine_resource_names.os_disk_name", "single_server_configuration.virtual_machine_resource_names.virtual_machine_name"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Workloads/sapVirtualInstances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Workloads/sapVirtualInstances/{}"),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

@@ -6,7 +6,12 @@ pub static RESOURCE: Resource = Resource::new("azurerm_workloads_sap_three_tier_
     .replacement_known()
     .legacy_types()
     .identity(&["name", "resource_group_name"])
-    .scope(&["subscription_id"]);
+    .scope(&["subscription_id"])
+    .upgrades(&[
+        Upgrade::new(Guard::Miscased("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Workloads/sapVirtualInstances/{}"), &[
+            Step::RecaseLike("id", "/subscriptions/{}/resourceGroups/{}/providers/Microsoft.Workloads/sapVirtualInstances/{}"),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     required("app_location", Type::String).replaces().insensitive(&[Kind::Case, Kind::Spaces]),

@@ -54,8 +54,8 @@ static INGRESS_TO: Block = Block::new(&[
 ]);
 
 static METHOD_SELECTORS: Block = Block::new(&[
-    optional("method", Type::String).undecided().exact(),
-    optional("permission", Type::String).undecided().exact(),
+    optional("method", Type::String),
+    optional("permission", Type::String),
 ]);
 
 static OPERATIONS: Block = Block::new(&[

@@ -86,8 +86,8 @@ static CONNECTOR_CONFIG: Block = Block::new(&[
 ]);
 
 static CONTROL_POINTS: Block = Block::new(&[
-    optional("attribute_value", Type::String).undecided().exact(),
-    optional("boost_amount", Type::Number).undecided().exact(),
+    optional("attribute_value", Type::String),
+    optional("boost_amount", Type::Number),
 ]);
 
 static DATA_STORE: Block = Block::new(&[

@@ -99,8 +99,8 @@ static DASHBOARD_CHART: Block = Block::new(&[
 ]);
 
 static DASHBOARD_FILTERS: Block = Block::new(&[
-    required("dashboard_filter_id", Type::String).undecided(),
-    required("filter_operator_and_values", Type::List(&Type::Block(&FILTER_OPERATOR_AND_VALUES))).undecided(),
+    required("dashboard_filter_id", Type::String),
+    required("filter_operator_and_values", Type::List(&Type::Block(&FILTER_OPERATOR_AND_VALUES))),
 ]);
 
 static DASHBOARD_QUERY: Block = Block::new(&[
@@ -146,8 +146,8 @@ static FILTER: Block = Block::new(&[
 ]);
 
 static FILTER_OPERATOR_AND_VALUES: Block = Block::new(&[
-    optional("field_values", Type::List(&Type::String)).undecided(),
-    optional("filter_operator", Type::String).undecided().exact(),
+    optional("field_values", Type::List(&Type::String)),
+    optional("filter_operator", Type::String),
 ]);
 
 static GAUGE_CONFIG: Block = Block::new(&[
@@ -305,8 +305,8 @@ static TOOLTIP: Block = Block::new(&[
 ]);
 
 static VALUE: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("label", Type::String).undecided().exact(),
+    optional("color", Type::String),
+    optional("label", Type::String),
 ]);
 
 static VISUALIZATION: Block = Block::new(&[

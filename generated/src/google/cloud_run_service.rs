@@ -86,8 +86,8 @@ static HTTP_GET: Block = Block::new(&[
 ]);
 
 static HTTP_HEADERS: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    optional("value", Type::String).undecided().exact(),
+    required("name", Type::String),
+    optional("value", Type::String),
 ]);
 
 static ITEMS: Block = Block::new(&[
@@ -106,7 +106,7 @@ static LIVENESS_PROBE: Block = Block::new(&[
 ]);
 
 static LOCAL_OBJECT_REFERENCE: Block = Block::new(&[
-    required("name", Type::String).undecided(),
+    required("name", Type::String),
 ]);
 
 static METADATA: Block = Block::new(&[
@@ -160,8 +160,8 @@ static SECRET: Block = Block::new(&[
 ]);
 
 static SECRET_KEY_REF: Block = Block::new(&[
-    required("key", Type::String).undecided(),
-    required("name", Type::String).undecided(),
+    required("key", Type::String),
+    required("name", Type::String),
 ]);
 
 static SPEC: Block = Block::new(&[

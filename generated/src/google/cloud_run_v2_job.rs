@@ -107,8 +107,8 @@ static HTTP_GET: Block = Block::new(&[
 ]);
 
 static HTTP_HEADERS: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    optional("value", Type::String).undecided().exact(),
+    required("name", Type::String),
+    optional("value", Type::String),
 ]);
 
 static ITEMS: Block = Block::new(&[
@@ -155,8 +155,8 @@ static SECRET: Block = Block::new(&[
 ]);
 
 static SECRET_KEY_REF: Block = Block::new(&[
-    required("secret", Type::String).undecided(),
-    required("version", Type::String).undecided(),
+    required("secret", Type::String),
+    required("version", Type::String),
 ]);
 
 static STARTUP_PROBE: Block = Block::new(&[

@@ -32,20 +32,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ALLOWED_VALUES: Block = Block::new(&[
-    required("values", Type::List(&Type::Block(&VALUES))),
-]);
-
-static ALLOWED_VALUES_VALUES: Block = Block::new(&[
-    optional("bool_value", Type::Bool),
-    optional("number_value", Type::Number),
-    optional("oneof_value", Type::List(&Type::Block(&ALLOWED_VALUES_VALUES_ONEOF_VALUE))),
-    optional("string_list_value", Type::List(&Type::Block(&PARAMETER_VALUE_STRING_LIST_VALUE))),
-    optional("string_value", Type::String),
-]);
-
-static ALLOWED_VALUES_VALUES_ONEOF_VALUE: Block = Block::new(&[
-    optional("name", Type::String).undecided().exact(),
-    optional("parameter_value", Type::List(&Type::Block(&VALUES_ONEOF_VALUE_PARAMETER_VALUE))).undecided(),
+    required("values", Type::List(&Type::Block(&DEFAULT_VALUE))),
 ]);
 
 static ATTRIBUTE_SUBSTITUTION_RULE: Block = Block::new(&[
@@ -65,11 +52,6 @@ static DEFAULT_VALUE: Block = Block::new(&[
     optional("string_value", Type::String),
 ]);
 
-static DEFAULT_VALUE_ONEOF_VALUE: Block = Block::new(&[
-    optional("name", Type::String),
-    optional("parameter_value", Type::List(&Type::Block(&ONEOF_VALUE_PARAMETER_VALUE))),
-]);
-
 static INT_RANGE: Block = Block::new(&[
     required("max", Type::String),
     required("min", Type::String),
@@ -78,13 +60,6 @@ static INT_RANGE: Block = Block::new(&[
 static ONEOF_VALUE: Block = Block::new(&[
     optional("name", Type::String),
     optional("parameter_value", Type::List(&Type::Block(&PARAMETER_VALUE))),
-]);
-
-static ONEOF_VALUE_PARAMETER_VALUE: Block = Block::new(&[
-    optional("bool_value", Type::Bool),
-    optional("number_value", Type::Number),
-    optional("string_list_value", Type::List(&Type::Block(&PARAMETER_VALUE_STRING_LIST_VALUE))),
-    optional("string_value", Type::String),
 ]);
 
 static PARAMETER_SPEC: Block = Block::new(&[
@@ -104,10 +79,6 @@ static PARAMETER_VALUE: Block = Block::new(&[
     optional("number_value", Type::Number),
     optional("string_list_value", Type::List(&Type::Block(&STRING_LIST_VALUE))),
     optional("string_value", Type::String),
-]);
-
-static PARAMETER_VALUE_STRING_LIST_VALUE: Block = Block::new(&[
-    required("values", Type::List(&Type::String)).undecided(),
 ]);
 
 static REGEXP_PATTERN: Block = Block::new(&[
@@ -130,28 +101,14 @@ static SUBSTITUTION_RULES: Block = Block::new(&[
 ]);
 
 static SUB_PARAMETERS: Block = Block::new(&[
-    optional("default_value", Type::List(&Type::Block(&SUB_PARAMETERS_DEFAULT_VALUE))),
+    optional("default_value", Type::List(&Type::Block(&DEFAULT_VALUE))),
     optional("description", Type::String),
     optional("display_name", Type::String),
     required("is_required", Type::Bool),
     required("name", Type::String),
     optional("substitution_rules", Type::List(&Type::Block(&SUBSTITUTION_RULES))),
-    optional("validation", Type::List(&Type::Block(&SUB_PARAMETERS_VALIDATION))),
+    optional("validation", Type::List(&Type::Block(&VALIDATION))),
     required("value_type", Type::String),
-]);
-
-static SUB_PARAMETERS_DEFAULT_VALUE: Block = Block::new(&[
-    optional("bool_value", Type::Bool),
-    optional("number_value", Type::Number),
-    optional("oneof_value", Type::List(&Type::Block(&DEFAULT_VALUE_ONEOF_VALUE))),
-    optional("string_list_value", Type::List(&Type::Block(&STRING_LIST_VALUE))),
-    optional("string_value", Type::String),
-]);
-
-static SUB_PARAMETERS_VALIDATION: Block = Block::new(&[
-    optional("allowed_values", Type::List(&Type::Block(&VALIDATION_ALLOWED_VALUES))),
-    optional("int_range", Type::List(&Type::Block(&INT_RANGE))),
-    optional("regexp_pattern", Type::List(&Type::Block(&REGEXP_PATTERN))),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -164,28 +121,4 @@ static VALIDATION: Block = Block::new(&[
     optional("allowed_values", Type::List(&Type::Block(&ALLOWED_VALUES))),
     optional("int_range", Type::List(&Type::Block(&INT_RANGE))),
     optional("regexp_pattern", Type::List(&Type::Block(&REGEXP_PATTERN))),
-]);
-
-static VALIDATION_ALLOWED_VALUES: Block = Block::new(&[
-    required("values", Type::List(&Type::Block(&ALLOWED_VALUES_VALUES))),
-]);
-
-static VALUES: Block = Block::new(&[
-    optional("bool_value", Type::Bool),
-    optional("number_value", Type::Number),
-    optional("oneof_value", Type::List(&Type::Block(&VALUES_ONEOF_VALUE))),
-    optional("string_list_value", Type::List(&Type::Block(&STRING_LIST_VALUE))),
-    optional("string_value", Type::String),
-]);
-
-static VALUES_ONEOF_VALUE: Block = Block::new(&[
-    optional("name", Type::String),
-    optional("parameter_value", Type::List(&Type::Block(&VALUES_ONEOF_VALUE_PARAMETER_VALUE))),
-]);
-
-static VALUES_ONEOF_VALUE_PARAMETER_VALUE: Block = Block::new(&[
-    optional("bool_value", Type::Bool).undecided().exact(),
-    optional("number_value", Type::Number).undecided().exact(),
-    optional("string_list_value", Type::List(&Type::Block(&PARAMETER_VALUE_STRING_LIST_VALUE))).undecided(),
-    optional("string_value", Type::String).undecided().exact(),
 ]);

@@ -40,7 +40,7 @@ static ONEOF_VALUE: Block = Block::new(&[
 static ONEOF_VALUE_PARAMETER_VALUE: Block = Block::new(&[
     optional("bool_value", Type::Bool),
     optional("number_value", Type::Number),
-    optional("string_list_value", Type::List(&Type::Block(&PARAMETER_VALUE_STRING_LIST_VALUE))),
+    optional("string_list_value", Type::List(&Type::Block(&STRING_LIST_VALUE))),
     optional("string_value", Type::String),
 ]);
 
@@ -55,10 +55,6 @@ static PARAMETER_VALUE: Block = Block::new(&[
     optional("oneof_value", Type::List(&Type::Block(&ONEOF_VALUE))),
     optional("string_list_value", Type::List(&Type::Block(&STRING_LIST_VALUE))),
     optional("string_value", Type::String),
-]);
-
-static PARAMETER_VALUE_STRING_LIST_VALUE: Block = Block::new(&[
-    required("values", Type::List(&Type::String)).undecided(),
 ]);
 
 static STRING_LIST_VALUE: Block = Block::new(&[

@@ -63,10 +63,10 @@ static ONEOF_VALUE: Block = Block::new(&[
 ]);
 
 static ONEOF_VALUE_PARAMETER_VALUE: Block = Block::new(&[
-    optional("bool_value", Type::Bool).replaces().exact(),
-    optional("number_value", Type::Number).replaces().exact(),
+    optional("bool_value", Type::Bool).replaces(),
+    optional("number_value", Type::Number).replaces(),
     optional("string_list_value", Type::List(&Type::Block(&STRING_LIST_VALUE))).replaces(),
-    optional("string_value", Type::String).replaces().exact(),
+    optional("string_value", Type::String).replaces(),
 ]);
 
 static PARAMETERS: Block = Block::new(&[

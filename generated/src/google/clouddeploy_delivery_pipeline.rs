@@ -31,9 +31,9 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ALERT_POLICY_CHECKS: Block = Block::new(&[
-    required("alert_policies", Type::List(&Type::String)).undecided(),
-    required("id", Type::String).undecided(),
-    optional("labels", Type::Map(&Type::String)).undecided(),
+    required("alert_policies", Type::List(&Type::String)),
+    required("id", Type::String),
+    optional("labels", Type::Map(&Type::String)),
 ]);
 
 static ANALYSIS: Block = Block::new(&[
@@ -49,33 +49,23 @@ static CANARY: Block = Block::new(&[
 ]);
 
 static CANARY_DEPLOYMENT: Block = Block::new(&[
-    optional("analysis", Type::List(&Type::Block(&CANARY_DEPLOYMENT_ANALYSIS))),
+    optional("analysis", Type::List(&Type::Block(&ANALYSIS))),
     required("percentages", Type::List(&Type::Number)),
     optional("postdeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))),
     optional("predeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))),
     optional("verify", Type::Bool),
-    optional("verify_config", Type::List(&Type::Block(&CANARY_DEPLOYMENT_VERIFY_CONFIG))),
-]);
-
-static CANARY_DEPLOYMENT_ANALYSIS: Block = Block::new(&[
-    optional("custom_checks", Type::List(&Type::Block(&CUSTOM_CHECKS))).undecided(),
-    required("duration", Type::String).undecided(),
-    optional("google_cloud", Type::List(&Type::Block(&GOOGLE_CLOUD))).undecided(),
+    optional("verify_config", Type::List(&Type::Block(&VERIFY_CONFIG))),
 ]);
 
 static CANARY_DEPLOYMENT_POSTDEPLOY: Block = Block::new(&[
-    optional("actions", Type::List(&Type::String)).undecided(),
-]);
-
-static CANARY_DEPLOYMENT_VERIFY_CONFIG: Block = Block::new(&[
-    optional("tasks", Type::List(&Type::Block(&TASKS))).undecided(),
+    optional("actions", Type::List(&Type::String)),
 ]);
 
 static CLOUD_RUN: Block = Block::new(&[
-    optional("automatic_traffic_control", Type::Bool).undecided().exact(),
-    optional("canary_revision_tags", Type::List(&Type::String)).undecided(),
-    optional("prior_revision_tags", Type::List(&Type::String)).undecided(),
-    optional("stable_revision_tags", Type::List(&Type::String)).undecided(),
+    optional("automatic_traffic_control", Type::Bool),
+    optional("canary_revision_tags", Type::List(&Type::String)),
+    optional("prior_revision_tags", Type::List(&Type::String)),
+    optional("stable_revision_tags", Type::List(&Type::String)),
 ]);
 
 static CONDITION: Block = Block::new(&[
@@ -85,10 +75,10 @@ static CONDITION: Block = Block::new(&[
 ]);
 
 static CONTAINER: Block = Block::new(&[
-    optional("args", Type::List(&Type::String)).undecided(),
-    optional("command", Type::List(&Type::String)).undecided(),
-    optional("env", Type::Map(&Type::String)).undecided(),
-    required("image", Type::String).undecided(),
+    optional("args", Type::List(&Type::String)),
+    optional("command", Type::List(&Type::String)),
+    optional("env", Type::Map(&Type::String)),
+    required("image", Type::String),
 ]);
 
 static CUSTOM_CANARY_DEPLOYMENT: Block = Block::new(&[
@@ -96,9 +86,9 @@ static CUSTOM_CANARY_DEPLOYMENT: Block = Block::new(&[
 ]);
 
 static CUSTOM_CHECKS: Block = Block::new(&[
-    optional("frequency", Type::String).undecided().exact(),
-    required("id", Type::String).undecided(),
-    optional("task", Type::List(&Type::Block(&TASKS))).undecided(),
+    optional("frequency", Type::String),
+    required("id", Type::String),
+    optional("task", Type::List(&Type::Block(&TASKS))),
 ]);
 
 static DEPLOY_PARAMETERS: Block = Block::new(&[
@@ -107,33 +97,33 @@ static DEPLOY_PARAMETERS: Block = Block::new(&[
 ]);
 
 static GATEWAY_SERVICE_MESH: Block = Block::new(&[
-    required("deployment", Type::String).undecided(),
-    required("http_route", Type::String).undecided(),
-    optional("pod_selector_label", Type::String).undecided().exact(),
-    optional("route_destinations", Type::List(&Type::Block(&ROUTE_DESTINATIONS))).undecided(),
-    optional("route_update_wait_time", Type::String).undecided().exact(),
-    required("service", Type::String).undecided(),
-    optional("stable_cutback_duration", Type::String).undecided().exact(),
+    required("deployment", Type::String),
+    required("http_route", Type::String),
+    optional("pod_selector_label", Type::String),
+    optional("route_destinations", Type::List(&Type::Block(&ROUTE_DESTINATIONS))),
+    optional("route_update_wait_time", Type::String),
+    required("service", Type::String),
+    optional("stable_cutback_duration", Type::String),
 ]);
 
 static GOOGLE_CLOUD: Block = Block::new(&[
-    optional("alert_policy_checks", Type::List(&Type::Block(&ALERT_POLICY_CHECKS))).undecided(),
+    optional("alert_policy_checks", Type::List(&Type::Block(&ALERT_POLICY_CHECKS))),
 ]);
 
 static KUBERNETES: Block = Block::new(&[
-    optional("gateway_service_mesh", Type::List(&Type::Block(&GATEWAY_SERVICE_MESH))).undecided(),
-    optional("service_networking", Type::List(&Type::Block(&SERVICE_NETWORKING))).undecided(),
+    optional("gateway_service_mesh", Type::List(&Type::Block(&GATEWAY_SERVICE_MESH))),
+    optional("service_networking", Type::List(&Type::Block(&SERVICE_NETWORKING))),
 ]);
 
 static PHASE_CONFIGS: Block = Block::new(&[
-    optional("analysis", Type::List(&Type::Block(&CANARY_DEPLOYMENT_ANALYSIS))).undecided(),
-    required("percentage", Type::Number).undecided(),
-    required("phase_id", Type::String).undecided(),
-    optional("postdeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))).undecided(),
-    optional("predeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))).undecided(),
-    optional("profiles", Type::List(&Type::String)).undecided(),
-    optional("verify", Type::Bool).undecided().exact(),
-    optional("verify_config", Type::List(&Type::Block(&CANARY_DEPLOYMENT_VERIFY_CONFIG))).undecided(),
+    optional("analysis", Type::List(&Type::Block(&ANALYSIS))),
+    required("percentage", Type::Number),
+    required("phase_id", Type::String),
+    optional("postdeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))),
+    optional("predeploy", Type::List(&Type::Block(&CANARY_DEPLOYMENT_POSTDEPLOY))),
+    optional("profiles", Type::List(&Type::String)),
+    optional("verify", Type::Bool),
+    optional("verify_config", Type::List(&Type::Block(&VERIFY_CONFIG))),
 ]);
 
 static PIPELINE_READY_CONDITION: Block = Block::new(&[
@@ -147,8 +137,8 @@ static POSTDEPLOY: Block = Block::new(&[
 ]);
 
 static ROUTE_DESTINATIONS: Block = Block::new(&[
-    required("destination_ids", Type::List(&Type::String)).undecided(),
-    optional("propagate_service", Type::Bool).undecided().exact(),
+    required("destination_ids", Type::List(&Type::String)),
+    optional("propagate_service", Type::Bool),
 ]);
 
 static RUNTIME_CONFIG: Block = Block::new(&[
@@ -161,10 +151,10 @@ static SERIAL_PIPELINE: Block = Block::new(&[
 ]);
 
 static SERVICE_NETWORKING: Block = Block::new(&[
-    required("deployment", Type::String).undecided(),
-    optional("disable_pod_overprovisioning", Type::Bool).undecided().exact(),
-    optional("pod_selector_label", Type::String).undecided().exact(),
-    required("service", Type::String).undecided(),
+    required("deployment", Type::String),
+    optional("disable_pod_overprovisioning", Type::Bool),
+    optional("pod_selector_label", Type::String),
+    required("service", Type::String),
 ]);
 
 static STAGES: Block = Block::new(&[
@@ -199,7 +189,7 @@ static TARGETS_TYPE_CONDITION: Block = Block::new(&[
 ]);
 
 static TASKS: Block = Block::new(&[
-    optional("container", Type::List(&Type::Block(&CONTAINER))).undecided(),
+    optional("container", Type::List(&Type::Block(&CONTAINER))),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

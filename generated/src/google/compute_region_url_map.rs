@@ -103,18 +103,13 @@ static FAULT_INJECTION_POLICY_ABORT: Block = Block::new(&[
 ]);
 
 static FAULT_INJECTION_POLICY_DELAY: Block = Block::new(&[
-    required("fixed_delay", Type::List(&Type::Block(&FIXED_DELAY))),
+    required("fixed_delay", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
     required("percentage", Type::Number),
 ]);
 
 static FILTER_LABELS: Block = Block::new(&[
     required("name", Type::String),
     required("value", Type::String),
-]);
-
-static FIXED_DELAY: Block = Block::new(&[
-    optional("nanos", Type::Number).undecided().exact(),
-    required("seconds", Type::String).undecided(),
 ]);
 
 static HEADER_ACTION: Block = Block::new(&[
@@ -252,7 +247,7 @@ static ROUTE_ACTION_FAULT_INJECTION_POLICY: Block = Block::new(&[
 ]);
 
 static ROUTE_ACTION_FAULT_INJECTION_POLICY_DELAY: Block = Block::new(&[
-    optional("fixed_delay", Type::List(&Type::Block(&FIXED_DELAY))),
+    optional("fixed_delay", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
     optional("percentage", Type::Number),
 ]);
 
@@ -264,7 +259,7 @@ static ROUTE_ACTION_RETRY_POLICY: Block = Block::new(&[
 
 static ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES: Block = Block::new(&[
     required("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
-    optional("header_action", Type::List(&Type::Block(&WEIGHTED_BACKEND_SERVICES_HEADER_ACTION))),
+    optional("header_action", Type::List(&Type::Block(&ROUTE_RULES_HEADER_ACTION))),
     required("weight", Type::Number),
 ]);
 
@@ -341,17 +336,4 @@ static WEIGHTED_BACKEND_SERVICES: Block = Block::new(&[
     optional("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
     optional("header_action", Type::List(&Type::Block(&HEADER_ACTION))),
     optional("weight", Type::Number),
-]);
-
-static WEIGHTED_BACKEND_SERVICES_HEADER_ACTION: Block = Block::new(&[
-    optional("request_headers_to_add", Type::List(&Type::Block(&WEIGHTED_BACKEND_SERVICES_HEADER_ACTION_REQUEST_HEADERS_TO_ADD))),
-    optional("request_headers_to_remove", Type::List(&Type::String)),
-    optional("response_headers_to_add", Type::List(&Type::Block(&WEIGHTED_BACKEND_SERVICES_HEADER_ACTION_REQUEST_HEADERS_TO_ADD))),
-    optional("response_headers_to_remove", Type::List(&Type::String)),
-]);
-
-static WEIGHTED_BACKEND_SERVICES_HEADER_ACTION_REQUEST_HEADERS_TO_ADD: Block = Block::new(&[
-    required("header_name", Type::String).undecided(),
-    required("header_value", Type::String).undecided(),
-    required("replace", Type::Bool).undecided(),
 ]);

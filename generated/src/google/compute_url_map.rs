@@ -74,11 +74,6 @@ static CACHE_POLICY: Block = Block::new(&[
     optional("serve_while_stale", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
 ]);
 
-static CACHE_POLICY_NEGATIVE_CACHING_POLICY: Block = Block::new(&[
-    optional("code", Type::Number),
-    optional("ttl", Type::List(&Type::Block(&TTL))),
-]);
-
 static CORS_POLICY: Block = Block::new(&[
     optional("allow_credentials", Type::Bool).default("false"),
     optional("allow_headers", Type::List(&Type::String)),
@@ -138,7 +133,7 @@ static FAULT_INJECTION_POLICY_ABORT: Block = Block::new(&[
 ]);
 
 static FAULT_INJECTION_POLICY_DELAY: Block = Block::new(&[
-    required("fixed_delay", Type::List(&Type::Block(&TTL))),
+    required("fixed_delay", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
     required("percentage", Type::Number),
 ]);
 
@@ -252,7 +247,7 @@ static RETRY_POLICY: Block = Block::new(&[
 ]);
 
 static ROUTE_ACTION: Block = Block::new(&[
-    optional("cache_policy", Type::List(&Type::Block(&ROUTE_ACTION_CACHE_POLICY))),
+    optional("cache_policy", Type::List(&Type::Block(&CACHE_POLICY))),
     optional("cors_policy", Type::List(&Type::Block(&ROUTE_ACTION_CORS_POLICY))),
     optional("fault_injection_policy", Type::List(&Type::Block(&ROUTE_ACTION_FAULT_INJECTION_POLICY))),
     computed("max_stream_duration", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
@@ -261,19 +256,6 @@ static ROUTE_ACTION: Block = Block::new(&[
     optional("timeout", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
     optional("url_rewrite", Type::List(&Type::Block(&URL_REWRITE))),
     optional("weighted_backend_services", Type::List(&Type::Block(&ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES))),
-]);
-
-static ROUTE_ACTION_CACHE_POLICY: Block = Block::new(&[
-    optional("cache_bypass_request_header_names", Type::List(&Type::String)),
-    optional("cache_key_policy", Type::List(&Type::Block(&CACHE_KEY_POLICY))),
-    optional("cache_mode", Type::String),
-    optional("client_ttl", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
-    optional("default_ttl", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
-    optional("max_ttl", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
-    optional("negative_caching", Type::Bool),
-    optional("negative_caching_policy", Type::List(&Type::Block(&CACHE_POLICY_NEGATIVE_CACHING_POLICY))),
-    optional("request_coalescing", Type::Bool),
-    optional("serve_while_stale", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
 ]);
 
 static ROUTE_ACTION_CORS_POLICY: Block = Block::new(&[
@@ -293,7 +275,7 @@ static ROUTE_ACTION_FAULT_INJECTION_POLICY: Block = Block::new(&[
 ]);
 
 static ROUTE_ACTION_FAULT_INJECTION_POLICY_DELAY: Block = Block::new(&[
-    optional("fixed_delay", Type::List(&Type::Block(&TTL))),
+    optional("fixed_delay", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
     optional("percentage", Type::Number),
 ]);
 
@@ -311,15 +293,8 @@ static ROUTE_ACTION_URL_REWRITE: Block = Block::new(&[
 
 static ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES: Block = Block::new(&[
     required("backend_service", Type::String).insensitive(&[Kind::SelfLink]),
-    optional("header_action", Type::List(&Type::Block(&ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES_HEADER_ACTION))),
+    optional("header_action", Type::List(&Type::Block(&HEADER_ACTION))),
     required("weight", Type::Number),
-]);
-
-static ROUTE_ACTION_WEIGHTED_BACKEND_SERVICES_HEADER_ACTION: Block = Block::new(&[
-    optional("request_headers_to_add", Type::List(&Type::Block(&WEIGHTED_BACKEND_SERVICES_HEADER_ACTION_REQUEST_HEADERS_TO_ADD))),
-    optional("request_headers_to_remove", Type::List(&Type::String)),
-    optional("response_headers_to_add", Type::List(&Type::Block(&WEIGHTED_BACKEND_SERVICES_HEADER_ACTION_REQUEST_HEADERS_TO_ADD))),
-    optional("response_headers_to_remove", Type::List(&Type::String)),
 ]);
 
 static ROUTE_RULES: Block = Block::new(&[
@@ -333,7 +308,7 @@ static ROUTE_RULES: Block = Block::new(&[
 ]);
 
 static ROUTE_RULES_ROUTE_ACTION: Block = Block::new(&[
-    optional("cache_policy", Type::List(&Type::Block(&ROUTE_ACTION_CACHE_POLICY))),
+    optional("cache_policy", Type::List(&Type::Block(&CACHE_POLICY))),
     optional("cors_policy", Type::List(&Type::Block(&CORS_POLICY))),
     optional("fault_injection_policy", Type::List(&Type::Block(&ROUTE_RULES_ROUTE_ACTION_FAULT_INJECTION_POLICY))),
     computed("max_stream_duration", Type::List(&Type::Block(&MAX_STREAM_DURATION))),
@@ -376,11 +351,6 @@ static TIMEOUTS: Block = Block::new(&[
     optional("update", Type::String),
 ]);
 
-static TTL: Block = Block::new(&[
-    optional("nanos", Type::Number).undecided().exact(),
-    required("seconds", Type::String).undecided(),
-]);
-
 static URL_REDIRECT: Block = Block::new(&[
     optional("host_redirect", Type::String),
     optional("https_redirect", Type::Bool).default("false"),
@@ -406,10 +376,4 @@ static WEIGHTED_BACKEND_SERVICES_HEADER_ACTION: Block = Block::new(&[
     optional("request_headers_to_remove", Type::List(&Type::String)),
     optional("response_headers_to_add", Type::List(&Type::Block(&HEADER_ACTION_REQUEST_HEADERS_TO_ADD))),
     optional("response_headers_to_remove", Type::List(&Type::String)),
-]);
-
-static WEIGHTED_BACKEND_SERVICES_HEADER_ACTION_REQUEST_HEADERS_TO_ADD: Block = Block::new(&[
-    required("header_name", Type::String).undecided(),
-    required("header_value", Type::String).undecided(),
-    required("replace", Type::Bool).undecided(),
 ]);

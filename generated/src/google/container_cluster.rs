@@ -27,6 +27,7 @@ pub static RESOURCE: Resource = Resource::new("google_container_cluster", &FIELD
         Constraint::Conflict("ip_allocation_policy.cluster_ipv4_cidr_block", "ip_allocation_policy.services_secondary_range_name"),
         Constraint::Conflict("ip_allocation_policy.cluster_secondary_range_name", "ip_allocation_policy.services_ipv4_cidr_block"),
         Constraint::Conflict("ip_allocation_policy.services_ipv4_cidr_block", "ip_allocation_policy.services_secondary_range_name"),
+        Constraint::ExactlyOneOf(&["cluster_autoscaling.auto_provisioning_defaults.upgrade_settings.blue_green_settings.standard_rollout_policy.batch_node_count", "cluster_autoscaling.auto_provisioning_defaults.upgrade_settings.blue_green_settings.standard_rollout_policy.batch_percentage"]),
         Constraint::ExactlyOneOf(&["maintenance_policy.daily_maintenance_window", "maintenance_policy.recurring_window"]),
         Constraint::AtLeastOneOf(&["addons_config.cloudrun_config", "addons_config.config_connector_config", "addons_config.dns_cache_config", "addons_config.gce_persistent_disk_csi_driver_config", "addons_config.gcp_filestore_csi_driver_config", "addons_config.gcs_fuse_csi_driver_config", "addons_config.gke_backup_agent_config", "addons_config.horizontal_pod_autoscaling", "addons_config.http_load_balancing", "addons_config.lustre_csi_driver_config", "addons_config.network_policy_config", "addons_config.parallelstore_csi_driver_config", "addons_config.pod_snapshot_config", "addons_config.ray_operator_config", "addons_config.slice_controller_config", "addons_config.stateful_ha_config"]),
         Constraint::AtLeastOneOf(&["cluster_autoscaling.auto_provisioning_defaults.shielded_instance_config.enable_integrity_monitoring", "cluster_autoscaling.auto_provisioning_defaults.shielded_instance_config.enable_secure_boot"]),
@@ -249,14 +250,14 @@ static BINARY_AUTHORIZATION: Block = Block::new(&[
 ]);
 
 static BLUE_GREEN_SETTINGS: Block = Block::new(&[
-    computed("node_pool_soak_duration", Type::String).undecided(),
-    required("standard_rollout_policy", Type::List(&Type::Block(&STANDARD_ROLLOUT_POLICY))).undecided(),
+    computed("node_pool_soak_duration", Type::String),
+    required("standard_rollout_policy", Type::List(&Type::Block(&STANDARD_ROLLOUT_POLICY))),
 ]);
 
 static BLUE_GREEN_SETTINGS_STANDARD_ROLLOUT_POLICY: Block = Block::new(&[
-    computed("batch_node_count", Type::Number).undecided(),
-    computed("batch_percentage", Type::Number).undecided(),
-    optional("batch_soak_duration", Type::String).undecided().exact(),
+    computed("batch_node_count", Type::Number),
+    computed("batch_percentage", Type::Number),
+    optional("batch_soak_duration", Type::String).default(r#""0s""#),
 ]);
 
 static BOOT_DISK: Block = Block::new(&[
@@ -267,17 +268,17 @@ static BOOT_DISK: Block = Block::new(&[
 ]);
 
 static BOOT_DISK_PROFILE: Block = Block::new(&[
-    optional("swap_size_gib", Type::Number).undecided().exact(),
-    optional("swap_size_percent", Type::Number).undecided().exact(),
+    optional("swap_size_gib", Type::Number),
+    optional("swap_size_percent", Type::Number),
 ]);
 
 static CA: Block = Block::new(&[
-    optional("gcp_secret_manager_secret_uri", Type::String).undecided().exact(),
+    optional("gcp_secret_manager_secret_uri", Type::String),
 ]);
 
 static CERTIFICATE_AUTHORITY_DOMAIN_CONFIG: Block = Block::new(&[
-    required("fqdns", Type::List(&Type::String)).undecided(),
-    required("gcp_secret_manager_certificate_config", Type::List(&Type::Block(&GCP_SECRET_MANAGER_CERTIFICATE_CONFIG))).undecided(),
+    required("fqdns", Type::List(&Type::String)),
+    required("gcp_secret_manager_certificate_config", Type::List(&Type::Block(&GCP_SECRET_MANAGER_CERTIFICATE_CONFIG))),
 ]);
 
 static CIDR_BLOCKS: Block = Block::new(&[
@@ -286,8 +287,8 @@ static CIDR_BLOCKS: Block = Block::new(&[
 ]);
 
 static CLIENT: Block = Block::new(&[
-    required("cert", Type::List(&Type::Block(&CA))).undecided(),
-    optional("key", Type::List(&Type::Block(&CA))).undecided(),
+    required("cert", Type::List(&Type::Block(&CA))),
+    optional("key", Type::List(&Type::Block(&CA))),
 ]);
 
 static CLIENT_CERTIFICATE_CONFIG: Block = Block::new(&[
@@ -319,16 +320,6 @@ static CONTAINERD_CONFIG: Block = Block::new(&[
     optional("writable_cgroups", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
 ]);
 
-static CONTAINERD_CONFIG_PRIVATE_REGISTRY_ACCESS_CONFIG: Block = Block::new(&[
-    optional("certificate_authority_domain_config", Type::List(&Type::Block(&CERTIFICATE_AUTHORITY_DOMAIN_CONFIG))).undecided(),
-    required("enabled", Type::Bool).undecided(),
-]);
-
-static CONTAINERD_CONFIG_REGISTRY_HOSTS: Block = Block::new(&[
-    optional("hosts", Type::List(&Type::Block(&HOSTS))).undecided(),
-    required("server", Type::String).undecided(),
-]);
-
 static CONTROL_PLANE_ENDPOINTS_CONFIG: Block = Block::new(&[
     computed("dns_endpoint_config", Type::List(&Type::Block(&DNS_ENDPOINT_CONFIG))),
     computed("ip_endpoints_config", Type::List(&Type::Block(&IDENTITY_SERVICE_CONFIG))),
@@ -349,7 +340,7 @@ static DATABASE_ENCRYPTION: Block = Block::new(&[
 ]);
 
 static DEDICATED_LOCAL_SSD_PROFILE: Block = Block::new(&[
-    optional("disk_count", Type::Number).undecided().exact(),
+    optional("disk_count", Type::Number),
 ]);
 
 static DEFAULT_SNAT_STATUS: Block = Block::new(&[
@@ -388,7 +379,7 @@ static ENABLE_K8S_BETA_APIS: Block = Block::new(&[
 ]);
 
 static ENCRYPTION_CONFIG: Block = Block::new(&[
-    optional("disabled", Type::Bool).undecided().exact(),
+    optional("disabled", Type::Bool),
 ]);
 
 static ENTERPRISE_CONFIG: Block = Block::new(&[
@@ -416,7 +407,7 @@ static EXCLUSION_OPTIONS: Block = Block::new(&[
 ]);
 
 static FILTER: Block = Block::new(&[
-    required("event_type", Type::List(&Type::String)).undecided(),
+    required("event_type", Type::List(&Type::String)),
 ]);
 
 static FLEET: Block = Block::new(&[
@@ -432,12 +423,8 @@ static GATEWAY_API_CONFIG: Block = Block::new(&[
     required("channel", Type::String),
 ]);
 
-static GCFS_CONFIG: Block = Block::new(&[
-    required("enabled", Type::Bool).undecided(),
-]);
-
 static GCP_SECRET_MANAGER_CERTIFICATE_CONFIG: Block = Block::new(&[
-    required("secret_uri", Type::String).undecided(),
+    required("secret_uri", Type::String),
 ]);
 
 static GKE_AUTO_UPGRADE_CONFIG: Block = Block::new(&[
@@ -461,23 +448,19 @@ static GUEST_ACCELERATOR: Block = Block::new(&[
     required("type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
 ]);
 
-static GUEST_ACCELERATOR_GPU_DRIVER_INSTALLATION_CONFIG: Block = Block::new(&[
-    required("gpu_driver_version", Type::String).undecided(),
-]);
-
 static HEADER: Block = Block::new(&[
-    required("key", Type::String).undecided(),
-    required("value", Type::List(&Type::String)).undecided(),
+    required("key", Type::String),
+    required("value", Type::List(&Type::String)),
 ]);
 
 static HOSTS: Block = Block::new(&[
-    optional("ca", Type::List(&Type::Block(&CA))).undecided(),
-    optional("capabilities", Type::List(&Type::String)).undecided(),
-    optional("client", Type::List(&Type::Block(&CLIENT))).undecided(),
-    optional("dial_timeout", Type::String).undecided().exact(),
-    optional("header", Type::List(&Type::Block(&HEADER))).undecided(),
-    required("host", Type::String).undecided(),
-    optional("override_path", Type::Bool).undecided().exact(),
+    optional("ca", Type::List(&Type::Block(&CA))),
+    optional("capabilities", Type::List(&Type::String)),
+    optional("client", Type::List(&Type::Block(&CLIENT))),
+    optional("dial_timeout", Type::String),
+    optional("header", Type::List(&Type::Block(&HEADER))),
+    required("host", Type::String),
+    optional("override_path", Type::Bool),
 ]);
 
 static HOST_MAINTENANCE_POLICY: Block = Block::new(&[
@@ -529,24 +512,6 @@ static KUBELET_CONFIG: Block = Block::new(&[
     optional("topology_manager", Type::List(&Type::Block(&TOPOLOGY_MANAGER))),
 ]);
 
-static KUBELET_CONFIG_EVICTION_MINIMUM_RECLAIM: Block = Block::new(&[
-    optional("imagefs_available", Type::String).undecided().exact(),
-    optional("imagefs_inodes_free", Type::String).undecided().exact(),
-    optional("memory_available", Type::String).undecided().exact(),
-    optional("nodefs_available", Type::String).undecided().exact(),
-    optional("nodefs_inodes_free", Type::String).undecided().exact(),
-    optional("pid_available", Type::String).undecided().exact(),
-]);
-
-static KUBELET_CONFIG_MEMORY_MANAGER: Block = Block::new(&[
-    computed("policy", Type::String).undecided(),
-]);
-
-static KUBELET_CONFIG_TOPOLOGY_MANAGER: Block = Block::new(&[
-    computed("policy", Type::String).undecided(),
-    computed("scope", Type::String).undecided(),
-]);
-
 static LINUX_NODE_CONFIG: Block = Block::new(&[
     optional("accurate_time_config", Type::List(&Type::Block(&ACCURATE_TIME_CONFIG))),
     computed("cgroup_mode", Type::String),
@@ -556,27 +521,6 @@ static LINUX_NODE_CONFIG: Block = Block::new(&[
     optional("sysctls", Type::Map(&Type::String)),
     optional("transparent_hugepage_defrag", Type::String),
     computed("transparent_hugepage_enabled", Type::String),
-]);
-
-static LINUX_NODE_CONFIG_ACCURATE_TIME_CONFIG: Block = Block::new(&[
-    optional("enable_ptp_kvm_time_sync", Type::Bool).undecided().exact(),
-]);
-
-static LINUX_NODE_CONFIG_HUGEPAGES_CONFIG: Block = Block::new(&[
-    optional("hugepage_size_1g", Type::Number).undecided().exact(),
-    optional("hugepage_size_2m", Type::Number).undecided().exact(),
-]);
-
-static LINUX_NODE_CONFIG_NODE_KERNEL_MODULE_LOADING: Block = Block::new(&[
-    optional("policy", Type::String).undecided().exact(),
-]);
-
-static LINUX_NODE_CONFIG_SWAP_CONFIG: Block = Block::new(&[
-    optional("boot_disk_profile", Type::List(&Type::Block(&BOOT_DISK_PROFILE))).undecided(),
-    optional("dedicated_local_ssd_profile", Type::List(&Type::Block(&DEDICATED_LOCAL_SSD_PROFILE))).undecided(),
-    optional("enabled", Type::Bool).undecided().exact(),
-    optional("encryption_config", Type::List(&Type::Block(&ENCRYPTION_CONFIG))).undecided(),
-    optional("ephemeral_local_ssd_profile", Type::List(&Type::Block(&BOOT_DISK_PROFILE))).undecided(),
 ]);
 
 static LOCAL_NVME_SSD_BLOCK_CONFIG: Block = Block::new(&[
@@ -733,85 +677,11 @@ static NODE_CONFIG_CONFIDENTIAL_NODES: Block = Block::new(&[
     required("enabled", Type::Bool),
 ]);
 
-static NODE_CONFIG_CONTAINERD_CONFIG: Block = Block::new(&[
-    optional("private_registry_access_config", Type::List(&Type::Block(&CONTAINERD_CONFIG_PRIVATE_REGISTRY_ACCESS_CONFIG))),
-    optional("registry_hosts", Type::List(&Type::Block(&CONTAINERD_CONFIG_REGISTRY_HOSTS))),
-    optional("writable_cgroups", Type::List(&Type::Block(&GCFS_CONFIG))),
-]);
-
 static NODE_CONFIG_DEFAULTS: Block = Block::new(&[
-    computed("containerd_config", Type::List(&Type::Block(&NODE_CONFIG_DEFAULTS_CONTAINERD_CONFIG))),
-    computed("gcfs_config", Type::List(&Type::Block(&GCFS_CONFIG))),
+    computed("containerd_config", Type::List(&Type::Block(&CONTAINERD_CONFIG))),
+    computed("gcfs_config", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
     computed("insecure_kubelet_readonly_port_enabled", Type::String),
     computed("logging_variant", Type::String),
-]);
-
-static NODE_CONFIG_DEFAULTS_CONTAINERD_CONFIG: Block = Block::new(&[
-    optional("private_registry_access_config", Type::List(&Type::Block(&CONTAINERD_CONFIG_PRIVATE_REGISTRY_ACCESS_CONFIG))).undecided(),
-    optional("registry_hosts", Type::List(&Type::Block(&CONTAINERD_CONFIG_REGISTRY_HOSTS))).undecided(),
-    optional("writable_cgroups", Type::List(&Type::Block(&GCFS_CONFIG))).undecided(),
-]);
-
-static NODE_CONFIG_GUEST_ACCELERATOR: Block = Block::new(&[
-    required("count", Type::Number).replaces(),
-    computed("gpu_driver_installation_config", Type::List(&Type::Block(&GUEST_ACCELERATOR_GPU_DRIVER_INSTALLATION_CONFIG))).in_place(),
-    optional("gpu_partition_size", Type::String).replaces(),
-    optional("gpu_sharing_config", Type::List(&Type::Block(&GPU_SHARING_CONFIG))).replaces(),
-    required("type", Type::String).replaces().insensitive(&[Kind::SelfLink]),
-]);
-
-static NODE_CONFIG_KUBELET_CONFIG: Block = Block::new(&[
-    optional("allowed_unsafe_sysctls", Type::List(&Type::String)),
-    optional("container_log_max_files", Type::Number),
-    optional("container_log_max_size", Type::String),
-    computed("cpu_cfs_quota", Type::Bool),
-    optional("cpu_cfs_quota_period", Type::String),
-    optional("cpu_manager_policy", Type::String),
-    optional("eviction_max_pod_grace_period_seconds", Type::Number),
-    optional("eviction_minimum_reclaim", Type::List(&Type::Block(&KUBELET_CONFIG_EVICTION_MINIMUM_RECLAIM))),
-    optional("eviction_soft", Type::List(&Type::Block(&KUBELET_CONFIG_EVICTION_MINIMUM_RECLAIM))),
-    optional("eviction_soft_grace_period", Type::List(&Type::Block(&KUBELET_CONFIG_EVICTION_MINIMUM_RECLAIM))),
-    optional("image_gc_high_threshold_percent", Type::Number),
-    optional("image_gc_low_threshold_percent", Type::Number),
-    optional("image_maximum_gc_age", Type::String),
-    optional("image_minimum_gc_age", Type::String),
-    computed("insecure_kubelet_readonly_port_enabled", Type::String),
-    computed("max_parallel_image_pulls", Type::Number),
-    optional("memory_manager", Type::List(&Type::Block(&KUBELET_CONFIG_MEMORY_MANAGER))),
-    optional("pod_pids_limit", Type::Number),
-    optional("single_process_oom_kill", Type::Bool),
-    optional("topology_manager", Type::List(&Type::Block(&KUBELET_CONFIG_TOPOLOGY_MANAGER))),
-]);
-
-static NODE_CONFIG_LINUX_NODE_CONFIG: Block = Block::new(&[
-    optional("accurate_time_config", Type::List(&Type::Block(&LINUX_NODE_CONFIG_ACCURATE_TIME_CONFIG))),
-    computed("cgroup_mode", Type::String),
-    optional("hugepages_config", Type::List(&Type::Block(&LINUX_NODE_CONFIG_HUGEPAGES_CONFIG))),
-    optional("node_kernel_module_loading", Type::List(&Type::Block(&LINUX_NODE_CONFIG_NODE_KERNEL_MODULE_LOADING))),
-    optional("swap_config", Type::List(&Type::Block(&LINUX_NODE_CONFIG_SWAP_CONFIG))),
-    optional("sysctls", Type::Map(&Type::String)),
-    optional("transparent_hugepage_defrag", Type::String),
-    computed("transparent_hugepage_enabled", Type::String),
-]);
-
-static NODE_CONFIG_SHIELDED_INSTANCE_CONFIG: Block = Block::new(&[
-    optional("enable_integrity_monitoring", Type::Bool).undecided().exact(),
-    optional("enable_secure_boot", Type::Bool).undecided().exact(),
-]);
-
-static NODE_CONFIG_SOLE_TENANT_CONFIG: Block = Block::new(&[
-    optional("min_node_cpus", Type::Number).replaces().exact(),
-    required("node_affinity", Type::Set(&Type::Block(&NODE_AFFINITY))).replaces(),
-]);
-
-static NODE_CONFIG_TAINT: Block = Block::new(&[
-    required("effect", Type::String).undecided(),
-    required("key", Type::String).undecided(),
-    required("value", Type::String).undecided(),
-]);
-
-static NODE_CONFIG_WINDOWS_NODE_CONFIG: Block = Block::new(&[
-    optional("osversion", Type::String).undecided().exact(),
 ]);
 
 static NODE_DRAIN_CONFIG: Block = Block::new(&[
@@ -836,7 +706,7 @@ static NODE_POOL: Block = Block::new(&[
     computed("name", Type::String).replaces(),
     computed("name_prefix", Type::String).replaces(),
     computed("network_config", Type::List(&Type::Block(&NETWORK_CONFIG))).in_place(),
-    computed("node_config", Type::List(&Type::Block(&NODE_POOL_NODE_CONFIG))).in_place(),
+    computed("node_config", Type::List(&Type::Block(&NODE_CONFIG))).in_place(),
     computed("node_count", Type::Number).in_place(),
     computed("node_drain_config", Type::List(&Type::Block(&NODE_DRAIN_CONFIG))).in_place(),
     computed("node_locations", Type::Set(&Type::String)).in_place(),
@@ -855,59 +725,11 @@ static NODE_POOL_AUTO_CONFIG: Block = Block::new(&[
 
 static NODE_POOL_AUTO_CONFIG_LINUX_NODE_CONFIG: Block = Block::new(&[
     computed("cgroup_mode", Type::String),
-    optional("node_kernel_module_loading", Type::List(&Type::Block(&LINUX_NODE_CONFIG_NODE_KERNEL_MODULE_LOADING))),
+    optional("node_kernel_module_loading", Type::List(&Type::Block(&NODE_KERNEL_MODULE_LOADING))),
 ]);
 
 static NODE_POOL_DEFAULTS: Block = Block::new(&[
     optional("node_config_defaults", Type::List(&Type::Block(&NODE_CONFIG_DEFAULTS))),
-]);
-
-static NODE_POOL_NODE_CONFIG: Block = Block::new(&[
-    optional("advanced_machine_features", Type::List(&Type::Block(&ADVANCED_MACHINE_FEATURES))).replaces(),
-    computed("boot_disk", Type::List(&Type::Block(&BOOT_DISK))),
-    optional("boot_disk_kms_key", Type::String).replaces(),
-    computed("confidential_nodes", Type::List(&Type::Block(&NODE_CONFIG_CONFIDENTIAL_NODES))),
-    computed("containerd_config", Type::List(&Type::Block(&NODE_CONFIG_CONTAINERD_CONFIG))),
-    computed("disk_size_gb", Type::Number),
-    computed("disk_type", Type::String),
-    output("effective_taints", Type::List(&Type::Block(&EFFECTIVE_TAINTS))),
-    optional("enable_confidential_storage", Type::Bool).replaces(),
-    optional("ephemeral_storage_local_ssd_config", Type::List(&Type::Block(&EPHEMERAL_STORAGE_LOCAL_SSD_CONFIG))).replaces(),
-    optional("fast_socket", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
-    optional("flex_start", Type::Bool).replaces(),
-    computed("gcfs_config", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
-    computed("guest_accelerator", Type::List(&Type::Block(&NODE_CONFIG_GUEST_ACCELERATOR))).replaces(),
-    optional("gvnic", Type::List(&Type::Block(&COST_MANAGEMENT_CONFIG))),
-    optional("host_maintenance_policy", Type::List(&Type::Block(&HOST_MAINTENANCE_POLICY))).replaces(),
-    computed("image_type", Type::String).insensitive(&[Kind::Case]),
-    computed("kubelet_config", Type::List(&Type::Block(&NODE_CONFIG_KUBELET_CONFIG))),
-    computed("labels", Type::Map(&Type::String)),
-    computed("linux_node_config", Type::List(&Type::Block(&NODE_CONFIG_LINUX_NODE_CONFIG))),
-    optional("local_nvme_ssd_block_config", Type::List(&Type::Block(&LOCAL_NVME_SSD_BLOCK_CONFIG))).replaces(),
-    computed("local_ssd_count", Type::Number).replaces(),
-    optional("local_ssd_encryption_mode", Type::String).replaces(),
-    computed("logging_variant", Type::String),
-    computed("machine_type", Type::String),
-    optional("max_run_duration", Type::String).replaces(),
-    computed("metadata", Type::Map(&Type::String)).replaces(),
-    computed("min_cpu_platform", Type::String).replaces(),
-    optional("node_group", Type::String).replaces(),
-    computed("oauth_scopes", Type::Set(&Type::String)).replaces(),
-    optional("preemptible", Type::Bool).replaces().default("false"),
-    optional("reservation_affinity", Type::List(&Type::Block(&RESERVATION_AFFINITY))).replaces(),
-    optional("resource_labels", Type::Map(&Type::String)),
-    optional("resource_manager_tags", Type::Map(&Type::String)),
-    optional("sandbox_config", Type::List(&Type::Block(&SANDBOX_CONFIG))).replaces(),
-    optional("secondary_boot_disks", Type::List(&Type::Block(&SECONDARY_BOOT_DISKS))).replaces(),
-    computed("service_account", Type::String).replaces(),
-    computed("shielded_instance_config", Type::List(&Type::Block(&NODE_CONFIG_SHIELDED_INSTANCE_CONFIG))),
-    optional("sole_tenant_config", Type::List(&Type::Block(&NODE_CONFIG_SOLE_TENANT_CONFIG))).replaces(),
-    optional("spot", Type::Bool).replaces().default("false"),
-    optional("storage_pools", Type::List(&Type::String)),
-    optional("tags", Type::List(&Type::String)),
-    optional("taint", Type::List(&Type::Block(&NODE_CONFIG_TAINT))),
-    computed("windows_node_config", Type::List(&Type::Block(&NODE_CONFIG_WINDOWS_NODE_CONFIG))),
-    computed("workload_metadata_config", Type::List(&Type::Block(&WORKLOAD_METADATA_CONFIG))),
 ]);
 
 static NOTIFICATION_CONFIG: Block = Block::new(&[
@@ -1025,9 +847,9 @@ static SOLE_TENANT_CONFIG: Block = Block::new(&[
 ]);
 
 static STANDARD_ROLLOUT_POLICY: Block = Block::new(&[
-    computed("batch_node_count", Type::Number).undecided(),
-    computed("batch_percentage", Type::Number).undecided(),
-    computed("batch_soak_duration", Type::String).undecided(),
+    computed("batch_node_count", Type::Number),
+    computed("batch_percentage", Type::Number),
+    computed("batch_soak_duration", Type::String),
 ]);
 
 static SWAP_CONFIG: Block = Block::new(&[
@@ -1069,8 +891,8 @@ static UPGRADE_SETTINGS: Block = Block::new(&[
 ]);
 
 static UPGRADE_SETTINGS_BLUE_GREEN_SETTINGS: Block = Block::new(&[
-    computed("node_pool_soak_duration", Type::String).undecided(),
-    optional("standard_rollout_policy", Type::List(&Type::Block(&BLUE_GREEN_SETTINGS_STANDARD_ROLLOUT_POLICY))).undecided(),
+    computed("node_pool_soak_duration", Type::String),
+    computed("standard_rollout_policy", Type::List(&Type::Block(&BLUE_GREEN_SETTINGS_STANDARD_ROLLOUT_POLICY))),
 ]);
 
 static USER_MANAGED_KEYS_CONFIG: Block = Block::new(&[
@@ -1091,8 +913,4 @@ static WINDOWS_NODE_CONFIG: Block = Block::new(&[
 
 static WORKLOAD_IDENTITY_CONFIG: Block = Block::new(&[
     optional("workload_pool", Type::String),
-]);
-
-static WORKLOAD_METADATA_CONFIG: Block = Block::new(&[
-    required("mode", Type::String).undecided(),
 ]);

@@ -86,18 +86,14 @@ static CA: Block = Block::new(&[
     optional("gcp_secret_manager_secret_uri", Type::String),
 ]);
 
-static CERT: Block = Block::new(&[
-    optional("gcp_secret_manager_secret_uri", Type::String).undecided().exact(),
-]);
-
 static CERTIFICATE_AUTHORITY_DOMAIN_CONFIG: Block = Block::new(&[
     required("fqdns", Type::List(&Type::String)),
     required("gcp_secret_manager_certificate_config", Type::List(&Type::Block(&GCP_SECRET_MANAGER_CERTIFICATE_CONFIG))),
 ]);
 
 static CLIENT: Block = Block::new(&[
-    required("cert", Type::List(&Type::Block(&CERT))),
-    optional("key", Type::List(&Type::Block(&CERT))),
+    required("cert", Type::List(&Type::Block(&CA))),
+    optional("key", Type::List(&Type::Block(&CA))),
 ]);
 
 static CONFIDENTIAL_NODES: Block = Block::new(&[

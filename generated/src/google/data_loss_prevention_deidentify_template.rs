@@ -33,20 +33,20 @@ static BUCKETING_CONFIG: Block = Block::new(&[
 ]);
 
 static BUCKETING_CONFIG_BUCKETS: Block = Block::new(&[
-    optional("max", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))).undecided(),
-    optional("min", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))).undecided(),
-    required("replacement_value", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))).undecided(),
+    optional("max", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))),
+    optional("min", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))),
+    required("replacement_value", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))),
 ]);
 
 static BUCKETS: Block = Block::new(&[
-    optional("max", Type::List(&Type::Block(&MAX))).undecided(),
-    optional("min", Type::List(&Type::Block(&MAX))).undecided(),
-    required("replacement_value", Type::List(&Type::Block(&MAX))).undecided(),
+    optional("max", Type::List(&Type::Block(&MAX))),
+    optional("min", Type::List(&Type::Block(&MAX))),
+    required("replacement_value", Type::List(&Type::Block(&MAX))),
 ]);
 
 static CHARACTERS_TO_IGNORE: Block = Block::new(&[
-    optional("characters_to_skip", Type::String).undecided().exact(),
-    optional("common_characters_to_ignore", Type::String).undecided().exact(),
+    optional("characters_to_skip", Type::String),
+    optional("common_characters_to_ignore", Type::String),
 ]);
 
 static CHARACTER_MASK_CONFIG: Block = Block::new(&[
@@ -61,29 +61,29 @@ static CONDITION: Block = Block::new(&[
 ]);
 
 static CONDITIONS: Block = Block::new(&[
-    optional("conditions", Type::List(&Type::Block(&CONDITIONS_CONDITIONS))).undecided(),
+    optional("conditions", Type::List(&Type::Block(&CONDITIONS_CONDITIONS))),
 ]);
 
 static CONDITIONS_CONDITIONS: Block = Block::new(&[
-    required("field", Type::List(&Type::Block(&CONTEXT))).undecided(),
-    required("operator", Type::String).undecided(),
-    optional("value", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))).undecided(),
+    required("field", Type::List(&Type::Block(&FIELD_TRANSFORMATIONS_FIELDS))),
+    required("operator", Type::String),
+    optional("value", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))),
 ]);
 
 static CONTEXT: Block = Block::new(&[
-    optional("name", Type::String).undecided().exact(),
+    required("name", Type::String),
 ]);
 
 static CRYPTO_DETERMINISTIC_CONFIG: Block = Block::new(&[
-    optional("context", Type::List(&Type::Block(&CONTEXT))),
+    optional("context", Type::List(&Type::Block(&FIELD_TRANSFORMATIONS_FIELDS))),
     optional("crypto_key", Type::List(&Type::Block(&CRYPTO_KEY))),
     optional("surrogate_info_type", Type::List(&Type::Block(&SURROGATE_INFO_TYPE))),
 ]);
 
 static CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY: Block = Block::new(&[
-    optional("kms_wrapped", Type::List(&Type::Block(&KMS_WRAPPED))).undecided(),
-    optional("transient", Type::List(&Type::Block(&DATE_SHIFT_CONFIG_CONTEXT))).undecided(),
-    optional("unwrapped", Type::List(&Type::Block(&CRYPTO_KEY_UNWRAPPED))).undecided(),
+    optional("kms_wrapped", Type::List(&Type::Block(&KMS_WRAPPED))),
+    optional("transient", Type::List(&Type::Block(&CONTEXT))),
+    optional("unwrapped", Type::List(&Type::Block(&CRYPTO_KEY_UNWRAPPED))),
 ]);
 
 static CRYPTO_HASH_CONFIG: Block = Block::new(&[
@@ -91,18 +91,18 @@ static CRYPTO_HASH_CONFIG: Block = Block::new(&[
 ]);
 
 static CRYPTO_KEY: Block = Block::new(&[
-    optional("kms_wrapped", Type::List(&Type::Block(&KMS_WRAPPED))).undecided(),
-    optional("transient", Type::List(&Type::Block(&DATE_SHIFT_CONFIG_CONTEXT))).undecided(),
-    optional("unwrapped", Type::List(&Type::Block(&UNWRAPPED))).undecided(),
+    optional("kms_wrapped", Type::List(&Type::Block(&KMS_WRAPPED))),
+    optional("transient", Type::List(&Type::Block(&CONTEXT))),
+    optional("unwrapped", Type::List(&Type::Block(&UNWRAPPED))),
 ]);
 
 static CRYPTO_KEY_UNWRAPPED: Block = Block::new(&[
-    required("key", Type::String).sensitive().undecided(),
+    required("key", Type::String).sensitive(),
 ]);
 
 static CRYPTO_REPLACE_FFX_FPE_CONFIG: Block = Block::new(&[
     optional("common_alphabet", Type::String),
-    optional("context", Type::List(&Type::Block(&CONTEXT))),
+    optional("context", Type::List(&Type::Block(&FIELD_TRANSFORMATIONS_FIELDS))),
     optional("crypto_key", Type::List(&Type::Block(&CRYPTO_KEY))),
     optional("custom_alphabet", Type::String),
     optional("radix", Type::Number),
@@ -110,20 +110,16 @@ static CRYPTO_REPLACE_FFX_FPE_CONFIG: Block = Block::new(&[
 ]);
 
 static DATE_SHIFT_CONFIG: Block = Block::new(&[
-    optional("context", Type::List(&Type::Block(&DATE_SHIFT_CONFIG_CONTEXT))),
+    optional("context", Type::List(&Type::Block(&CONTEXT))),
     optional("crypto_key", Type::List(&Type::Block(&CRYPTO_KEY))),
     required("lower_bound_days", Type::Number),
     required("upper_bound_days", Type::Number),
 ]);
 
-static DATE_SHIFT_CONFIG_CONTEXT: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-]);
-
 static DATE_VALUE: Block = Block::new(&[
-    optional("day", Type::Number).undecided().exact(),
-    optional("month", Type::Number).undecided().exact(),
-    optional("year", Type::Number).undecided().exact(),
+    optional("day", Type::Number),
+    optional("month", Type::Number),
+    optional("year", Type::Number),
 ]);
 
 static DEIDENTIFY_CONFIG: Block = Block::new(&[
@@ -173,14 +169,14 @@ static FIXED_SIZE_BUCKETING_CONFIG: Block = Block::new(&[
 ]);
 
 static FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND: Block = Block::new(&[
-    optional("boolean_value", Type::Bool).undecided().exact(),
-    optional("date_value", Type::List(&Type::Block(&DATE_VALUE))).undecided(),
-    optional("day_of_week_value", Type::String).undecided().exact(),
-    optional("float_value", Type::Number).undecided().exact(),
-    optional("integer_value", Type::String).undecided().exact(),
-    optional("string_value", Type::String).undecided().exact(),
-    optional("time_value", Type::List(&Type::Block(&TIME_VALUE))).undecided(),
-    optional("timestamp_value", Type::String).undecided().exact(),
+    optional("boolean_value", Type::Bool),
+    optional("date_value", Type::List(&Type::Block(&DATE_VALUE))),
+    optional("day_of_week_value", Type::String),
+    optional("float_value", Type::Number),
+    optional("integer_value", Type::String),
+    optional("string_value", Type::String),
+    optional("time_value", Type::List(&Type::Block(&TIME_VALUE))),
+    optional("timestamp_value", Type::String),
 ]);
 
 static IMAGE_TRANSFORMATIONS: Block = Block::new(&[
@@ -193,48 +189,44 @@ static INFO_TYPES: Block = Block::new(&[
     optional("version", Type::String),
 ]);
 
-static INFO_TYPES_SENSITIVITY_SCORE: Block = Block::new(&[
-    required("score", Type::String).undecided(),
-]);
-
 static INFO_TYPE_TRANSFORMATIONS: Block = Block::new(&[
     required("transformations", Type::List(&Type::Block(&TRANSFORMATIONS))),
 ]);
 
 static INFO_TYPE_TRANSFORMATIONS_TRANSFORMATIONS: Block = Block::new(&[
-    optional("info_types", Type::List(&Type::Block(&TRANSFORMATIONS_INFO_TYPES))),
+    optional("info_types", Type::List(&Type::Block(&INFO_TYPES))),
     required("primitive_transformation", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION))),
 ]);
 
 static KMS_WRAPPED: Block = Block::new(&[
-    required("crypto_key_name", Type::String).undecided(),
-    required("wrapped_key", Type::String).undecided(),
+    required("crypto_key_name", Type::String),
+    required("wrapped_key", Type::String),
 ]);
 
 static LOWER_BOUND: Block = Block::new(&[
-    optional("float_value", Type::Number).undecided().exact(),
-    optional("integer_value", Type::String).undecided().exact(),
+    optional("float_value", Type::Number),
+    optional("integer_value", Type::String),
 ]);
 
 static MAX: Block = Block::new(&[
-    optional("date_value", Type::List(&Type::Block(&DATE_VALUE))).undecided(),
-    optional("day_of_week_value", Type::String).undecided().exact(),
-    optional("float_value", Type::Number).undecided().exact(),
-    optional("integer_value", Type::String).undecided().exact(),
-    optional("string_value", Type::String).undecided().exact(),
-    optional("time_value", Type::List(&Type::Block(&TIME_VALUE))).undecided(),
-    optional("timestamp_value", Type::String).undecided().exact(),
+    optional("date_value", Type::List(&Type::Block(&DATE_VALUE))),
+    optional("day_of_week_value", Type::String),
+    optional("float_value", Type::Number),
+    optional("integer_value", Type::String),
+    optional("string_value", Type::String),
+    optional("time_value", Type::List(&Type::Block(&TIME_VALUE))),
+    optional("timestamp_value", Type::String),
 ]);
 
 static NEW_VALUE: Block = Block::new(&[
-    optional("boolean_value", Type::Bool).undecided().exact(),
-    optional("date_value", Type::List(&Type::Block(&DATE_VALUE))).undecided(),
-    optional("day_of_week_value", Type::String).undecided().exact(),
-    optional("float_value", Type::Number).undecided().exact(),
-    optional("integer_value", Type::Number).undecided().exact(),
-    optional("string_value", Type::String).undecided().exact(),
-    optional("time_value", Type::List(&Type::Block(&TIME_VALUE))).undecided(),
-    optional("timestamp_value", Type::String).undecided().exact(),
+    optional("boolean_value", Type::Bool),
+    optional("date_value", Type::List(&Type::Block(&DATE_VALUE))),
+    optional("day_of_week_value", Type::String),
+    optional("float_value", Type::Number),
+    optional("integer_value", Type::Number),
+    optional("string_value", Type::String),
+    optional("time_value", Type::List(&Type::Block(&TIME_VALUE))),
+    optional("timestamp_value", Type::String),
 ]);
 
 static PRIMITIVE_TRANSFORMATION: Block = Block::new(&[
@@ -256,34 +248,27 @@ static PRIMITIVE_TRANSFORMATION_BUCKETING_CONFIG: Block = Block::new(&[
     optional("buckets", Type::List(&Type::Block(&BUCKETING_CONFIG_BUCKETS))),
 ]);
 
-static PRIMITIVE_TRANSFORMATION_CHARACTER_MASK_CONFIG: Block = Block::new(&[
-    optional("characters_to_ignore", Type::List(&Type::Block(&CHARACTERS_TO_IGNORE))).undecided(),
-    optional("masking_character", Type::String).undecided().exact(),
-    optional("number_to_mask", Type::Number).undecided().exact(),
-    optional("reverse_order", Type::Bool).undecided().exact(),
-]);
-
 static PRIMITIVE_TRANSFORMATION_CRYPTO_DETERMINISTIC_CONFIG: Block = Block::new(&[
-    optional("context", Type::List(&Type::Block(&DATE_SHIFT_CONFIG_CONTEXT))).undecided(),
-    required("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))).undecided(),
-    required("surrogate_info_type", Type::List(&Type::Block(&TRANSFORMATIONS_INFO_TYPES))).undecided(),
+    optional("context", Type::List(&Type::Block(&CONTEXT))),
+    required("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))),
+    required("surrogate_info_type", Type::List(&Type::Block(&INFO_TYPES))),
 ]);
 
 static PRIMITIVE_TRANSFORMATION_CRYPTO_HASH_CONFIG: Block = Block::new(&[
-    required("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))).undecided(),
+    required("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))),
 ]);
 
 static PRIMITIVE_TRANSFORMATION_CRYPTO_REPLACE_FFX_FPE_CONFIG: Block = Block::new(&[
-    optional("common_alphabet", Type::String).undecided().exact(),
-    optional("context", Type::List(&Type::Block(&DATE_SHIFT_CONFIG_CONTEXT))).undecided(),
-    required("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))).undecided(),
-    optional("custom_alphabet", Type::String).undecided().exact(),
-    optional("radix", Type::Number).undecided().exact(),
-    optional("surrogate_info_type", Type::List(&Type::Block(&TRANSFORMATIONS_INFO_TYPES))).undecided(),
+    optional("common_alphabet", Type::String),
+    optional("context", Type::List(&Type::Block(&CONTEXT))),
+    required("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))),
+    optional("custom_alphabet", Type::String),
+    optional("radix", Type::Number),
+    optional("surrogate_info_type", Type::List(&Type::Block(&INFO_TYPES))),
 ]);
 
 static PRIMITIVE_TRANSFORMATION_DATE_SHIFT_CONFIG: Block = Block::new(&[
-    optional("context", Type::List(&Type::Block(&CONTEXT))),
+    optional("context", Type::List(&Type::Block(&FIELD_TRANSFORMATIONS_FIELDS))),
     optional("crypto_key", Type::List(&Type::Block(&CRYPTO_KEY))),
     required("lower_bound_days", Type::Number),
     required("upper_bound_days", Type::Number),
@@ -304,7 +289,7 @@ static PRIMITIVE_TRANSFORMATION_REPLACE_DICTIONARY_CONFIG: Block = Block::new(&[
 ]);
 
 static PRIMITIVE_TRANSFORMATION_TIME_PART_CONFIG: Block = Block::new(&[
-    required("part_to_extract", Type::String).undecided(),
+    required("part_to_extract", Type::String),
 ]);
 
 static RECORD_SUPPRESSIONS: Block = Block::new(&[
@@ -331,13 +316,7 @@ static REPLACE_DICTIONARY_CONFIG: Block = Block::new(&[
 ]);
 
 static SELECTED_INFO_TYPES: Block = Block::new(&[
-    required("info_types", Type::List(&Type::Block(&SELECTED_INFO_TYPES_INFO_TYPES))),
-]);
-
-static SELECTED_INFO_TYPES_INFO_TYPES: Block = Block::new(&[
-    required("name", Type::String),
-    optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPES_SENSITIVITY_SCORE))),
-    optional("version", Type::String),
+    required("info_types", Type::List(&Type::Block(&INFO_TYPES))),
 ]);
 
 static SENSITIVITY_SCORE: Block = Block::new(&[
@@ -345,9 +324,9 @@ static SENSITIVITY_SCORE: Block = Block::new(&[
 ]);
 
 static SURROGATE_INFO_TYPE: Block = Block::new(&[
-    optional("name", Type::String).undecided().exact(),
-    optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPES_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided().exact(),
+    optional("name", Type::String),
+    optional("sensitivity_score", Type::List(&Type::Block(&SENSITIVITY_SCORE))),
+    optional("version", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -361,10 +340,10 @@ static TIME_PART_CONFIG: Block = Block::new(&[
 ]);
 
 static TIME_VALUE: Block = Block::new(&[
-    optional("hours", Type::Number).undecided().exact(),
-    optional("minutes", Type::Number).undecided().exact(),
-    optional("nanos", Type::Number).undecided().exact(),
-    optional("seconds", Type::Number).undecided().exact(),
+    optional("hours", Type::Number),
+    optional("minutes", Type::Number),
+    optional("nanos", Type::Number),
+    optional("seconds", Type::Number),
 ]);
 
 static TRANSFORMATIONS: Block = Block::new(&[
@@ -372,50 +351,30 @@ static TRANSFORMATIONS: Block = Block::new(&[
     required("primitive_transformation", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION))),
 ]);
 
-static TRANSFORMATIONS_INFO_TYPES: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPES_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided().exact(),
-]);
-
 static TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION: Block = Block::new(&[
-    optional("bucketing_config", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_BUCKETING_CONFIG))).undecided(),
-    optional("character_mask_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_CHARACTER_MASK_CONFIG))).undecided(),
-    optional("crypto_deterministic_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_CRYPTO_DETERMINISTIC_CONFIG))).undecided(),
-    optional("crypto_hash_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_CRYPTO_HASH_CONFIG))).undecided(),
-    optional("crypto_replace_ffx_fpe_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_CRYPTO_REPLACE_FFX_FPE_CONFIG))).undecided(),
-    optional("date_shift_config", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_DATE_SHIFT_CONFIG))).undecided(),
-    optional("fixed_size_bucketing_config", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_FIXED_SIZE_BUCKETING_CONFIG))).undecided(),
-    optional("redact_config", Type::List(&Type::Block(&ALL_INFO_TYPES))).undecided(),
-    optional("replace_config", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_REPLACE_CONFIG))).undecided(),
-    optional("replace_dictionary_config", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_REPLACE_DICTIONARY_CONFIG))).undecided(),
-    optional("replace_with_info_type_config", Type::List(&Type::Block(&ALL_INFO_TYPES))).undecided(),
-    optional("time_part_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_TIME_PART_CONFIG))).undecided(),
+    optional("bucketing_config", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_BUCKETING_CONFIG))),
+    optional("character_mask_config", Type::List(&Type::Block(&CHARACTER_MASK_CONFIG))),
+    optional("crypto_deterministic_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_CRYPTO_DETERMINISTIC_CONFIG))),
+    optional("crypto_hash_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_CRYPTO_HASH_CONFIG))),
+    optional("crypto_replace_ffx_fpe_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_CRYPTO_REPLACE_FFX_FPE_CONFIG))),
+    optional("date_shift_config", Type::List(&Type::Block(&TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_DATE_SHIFT_CONFIG))),
+    optional("fixed_size_bucketing_config", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG))),
+    optional("redact_config", Type::List(&Type::Block(&ALL_INFO_TYPES))),
+    optional("replace_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_REPLACE_CONFIG))),
+    optional("replace_dictionary_config", Type::List(&Type::Block(&REPLACE_DICTIONARY_CONFIG))),
+    optional("replace_with_info_type_config", Type::List(&Type::Block(&ALL_INFO_TYPES))),
+    optional("time_part_config", Type::List(&Type::Block(&PRIMITIVE_TRANSFORMATION_TIME_PART_CONFIG))),
 ]);
 
 static TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_BUCKETING_CONFIG: Block = Block::new(&[
-    required("buckets", Type::List(&Type::Block(&BUCKETS))).undecided(),
+    required("buckets", Type::List(&Type::Block(&BUCKETS))),
 ]);
 
 static TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_DATE_SHIFT_CONFIG: Block = Block::new(&[
-    optional("context", Type::List(&Type::Block(&DATE_SHIFT_CONFIG_CONTEXT))).undecided(),
-    optional("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))).undecided(),
-    required("lower_bound_days", Type::Number).undecided(),
-    required("upper_bound_days", Type::Number).undecided(),
-]);
-
-static TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_FIXED_SIZE_BUCKETING_CONFIG: Block = Block::new(&[
-    required("bucket_size", Type::Number).undecided(),
-    required("lower_bound", Type::List(&Type::Block(&LOWER_BOUND))).undecided(),
-    required("upper_bound", Type::List(&Type::Block(&LOWER_BOUND))).undecided(),
-]);
-
-static TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_REPLACE_CONFIG: Block = Block::new(&[
-    required("new_value", Type::List(&Type::Block(&FIXED_SIZE_BUCKETING_CONFIG_LOWER_BOUND))).undecided(),
-]);
-
-static TRANSFORMATIONS_PRIMITIVE_TRANSFORMATION_REPLACE_DICTIONARY_CONFIG: Block = Block::new(&[
-    required("word_list", Type::List(&Type::Block(&WORD_LIST))).undecided(),
+    optional("context", Type::List(&Type::Block(&CONTEXT))),
+    optional("crypto_key", Type::List(&Type::Block(&CRYPTO_DETERMINISTIC_CONFIG_CRYPTO_KEY))),
+    required("lower_bound_days", Type::Number),
+    required("upper_bound_days", Type::Number),
 ]);
 
 static TRANSFORMS: Block = Block::new(&[
@@ -426,9 +385,9 @@ static TRANSFORMS: Block = Block::new(&[
 ]);
 
 static UNWRAPPED: Block = Block::new(&[
-    required("key", Type::String).undecided(),
+    required("key", Type::String),
 ]);
 
 static WORD_LIST: Block = Block::new(&[
-    required("words", Type::List(&Type::String)).undecided(),
+    required("words", Type::List(&Type::String)),
 ]);

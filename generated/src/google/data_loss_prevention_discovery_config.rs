@@ -46,16 +46,16 @@ static AMAZON_S3_BUCKET_CONDITIONS: Block = Block::new(&[
 ]);
 
 static AMAZON_S3_BUCKET_REGEX: Block = Block::new(&[
-    optional("aws_account_regex", Type::List(&Type::Block(&AWS_ACCOUNT_REGEX))).undecided(),
-    optional("bucket_name_regex", Type::String).undecided().exact(),
+    optional("aws_account_regex", Type::List(&Type::Block(&AWS_ACCOUNT_REGEX))),
+    optional("bucket_name_regex", Type::String),
 ]);
 
 static AWS_ACCOUNT: Block = Block::new(&[
-    optional("account_id", Type::String).undecided().exact(),
+    optional("account_id", Type::String),
 ]);
 
 static AWS_ACCOUNT_REGEX: Block = Block::new(&[
-    optional("account_id_regex", Type::String).undecided().exact(),
+    optional("account_id_regex", Type::String),
 ]);
 
 static AWS_LOCATION: Block = Block::new(&[
@@ -100,8 +100,8 @@ static CLOUD_STORAGE_CONDITIONS: Block = Block::new(&[
 ]);
 
 static CLOUD_STORAGE_REGEX: Block = Block::new(&[
-    optional("bucket_name_regex", Type::String).undecided().exact(),
-    optional("project_id_regex", Type::String).undecided().exact(),
+    optional("bucket_name_regex", Type::String),
+    optional("project_id_regex", Type::String),
 ]);
 
 static CLOUD_STORAGE_RESOURCE_REFERENCE: Block = Block::new(&[
@@ -142,7 +142,7 @@ static COLLECTION_INCLUDE_REGEXES: Block = Block::new(&[
 ]);
 
 static COLLECTION_INCLUDE_REGEXES_PATTERNS: Block = Block::new(&[
-    optional("cloud_storage_regex", Type::List(&Type::Block(&CLOUD_STORAGE_REGEX))).undecided(),
+    optional("cloud_storage_regex", Type::List(&Type::Block(&CLOUD_STORAGE_REGEX))),
 ]);
 
 static CONDITIONS: Block = Block::new(&[
@@ -205,7 +205,7 @@ static FILTER_COLLECTION_INCLUDE_REGEXES: Block = Block::new(&[
 ]);
 
 static FILTER_COLLECTION_INCLUDE_REGEXES_PATTERNS: Block = Block::new(&[
-    optional("amazon_s3_bucket_regex", Type::List(&Type::Block(&AMAZON_S3_BUCKET_REGEX))).undecided(),
+    optional("amazon_s3_bucket_regex", Type::List(&Type::Block(&AMAZON_S3_BUCKET_REGEX))),
 ]);
 
 static GENERATION_CADENCE: Block = Block::new(&[
@@ -223,10 +223,10 @@ static INCLUDE_REGEXES: Block = Block::new(&[
 ]);
 
 static INCLUDE_REGEXES_PATTERNS: Block = Block::new(&[
-    optional("database_regex", Type::String).undecided().exact(),
-    optional("database_resource_name_regex", Type::String).undecided().exact(),
-    optional("instance_regex", Type::String).undecided().exact(),
-    optional("project_id_regex", Type::String).undecided().exact(),
+    optional("database_regex", Type::String),
+    optional("database_resource_name_regex", Type::String),
+    optional("instance_regex", Type::String),
+    optional("project_id_regex", Type::String),
 ]);
 
 static INCLUDE_TAGS: Block = Block::new(&[
@@ -284,9 +284,9 @@ static OTHER_CLOUD_TARGET_FILTER_COLLECTION_INCLUDE_REGEXES: Block = Block::new(
 ]);
 
 static PATTERNS: Block = Block::new(&[
-    optional("dataset_id_regex", Type::String).undecided().exact(),
-    optional("project_id_regex", Type::String).undecided().exact(),
-    optional("table_id_regex", Type::String).undecided().exact(),
+    optional("dataset_id_regex", Type::String),
+    optional("project_id_regex", Type::String),
+    optional("table_id_regex", Type::String),
 ]);
 
 static PROFILE_TABLE: Block = Block::new(&[
@@ -342,8 +342,8 @@ static TAG_CONDITIONS: Block = Block::new(&[
 ]);
 
 static TAG_FILTERS: Block = Block::new(&[
-    optional("namespaced_tag_key", Type::String).undecided().exact(),
-    optional("namespaced_tag_value", Type::String).undecided().exact(),
+    optional("namespaced_tag_key", Type::String),
+    optional("namespaced_tag_value", Type::String),
 ]);
 
 static TAG_RESOURCES: Block = Block::new(&[

@@ -39,32 +39,13 @@ static DICTIONARY: Block = Block::new(&[
     optional("word_list", Type::List(&Type::Block(&WORD_LIST))).in_place(),
 ]);
 
-static DICTIONARY_CLOUD_STORAGE_PATH: Block = Block::new(&[
-    required("path", Type::String).undecided(),
-]);
-
-static DICTIONARY_WORD_LIST: Block = Block::new(&[
-    required("words", Type::List(&Type::String)).undecided(),
-]);
-
 static EXCLUDE_BY_HOTWORD: Block = Block::new(&[
-    required("hotword_regex", Type::List(&Type::Block(&HOTWORD_REGEX))),
-    required("proximity", Type::List(&Type::Block(&EXCLUDE_BY_HOTWORD_PROXIMITY))),
-]);
-
-static EXCLUDE_BY_HOTWORD_PROXIMITY: Block = Block::new(&[
-    optional("window_after", Type::Number).undecided().exact(),
-    optional("window_before", Type::Number).undecided().exact(),
+    required("hotword_regex", Type::List(&Type::Block(&EXCLUSION_RULE_REGEX))),
+    required("proximity", Type::List(&Type::Block(&PROXIMITY))),
 ]);
 
 static EXCLUDE_INFO_TYPES: Block = Block::new(&[
-    required("info_types", Type::List(&Type::Block(&EXCLUDE_INFO_TYPES_INFO_TYPES))),
-]);
-
-static EXCLUDE_INFO_TYPES_INFO_TYPES: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPES_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided().exact(),
+    required("info_types", Type::List(&Type::Block(&INFO_TYPES))),
 ]);
 
 static EXCLUSION_RULE: Block = Block::new(&[
@@ -76,18 +57,13 @@ static EXCLUSION_RULE: Block = Block::new(&[
 ]);
 
 static EXCLUSION_RULE_DICTIONARY: Block = Block::new(&[
-    optional("cloud_storage_path", Type::List(&Type::Block(&DICTIONARY_CLOUD_STORAGE_PATH))),
-    optional("word_list", Type::List(&Type::Block(&DICTIONARY_WORD_LIST))),
+    optional("cloud_storage_path", Type::List(&Type::Block(&CLOUD_STORAGE_PATH))),
+    optional("word_list", Type::List(&Type::Block(&WORD_LIST))),
 ]);
 
 static EXCLUSION_RULE_REGEX: Block = Block::new(&[
     optional("group_indexes", Type::List(&Type::Number)),
     required("pattern", Type::String),
-]);
-
-static HOTWORD_REGEX: Block = Block::new(&[
-    optional("group_indexes", Type::List(&Type::Number)).undecided(),
-    required("pattern", Type::String).undecided(),
 ]);
 
 static HOTWORD_RULE: Block = Block::new(&[
@@ -100,10 +76,6 @@ static INFO_TYPES: Block = Block::new(&[
     required("name", Type::String),
     optional("sensitivity_score", Type::List(&Type::Block(&SENSITIVITY_SCORE))),
     optional("version", Type::String),
-]);
-
-static INFO_TYPES_SENSITIVITY_SCORE: Block = Block::new(&[
-    required("score", Type::String).undecided(),
 ]);
 
 static INSPECT_CONFIG: Block = Block::new(&[

@@ -60,10 +60,6 @@ static CLOUD_STORAGE_OPTIONS: Block = Block::new(&[
     optional("sample_method", Type::String),
 ]);
 
-static CLOUD_STORAGE_PATH: Block = Block::new(&[
-    required("path", Type::String).undecided(),
-]);
-
 static CUSTOM_INFO_TYPES: Block = Block::new(&[
     optional("dictionary", Type::List(&Type::Block(&DICTIONARY))),
     optional("exclusion_type", Type::String),
@@ -92,45 +88,25 @@ static DICTIONARY: Block = Block::new(&[
     optional("word_list", Type::List(&Type::Block(&WORD_LIST))),
 ]);
 
-static DICTIONARY_WORD_LIST: Block = Block::new(&[
-    required("words", Type::List(&Type::String)).undecided(),
-]);
-
 static EXCLUDED_FIELDS: Block = Block::new(&[
     required("name", Type::String),
 ]);
 
 static EXCLUDE_BY_HOTWORD: Block = Block::new(&[
-    optional("hotword_regex", Type::List(&Type::Block(&HOTWORD_REGEX))).undecided(),
-    optional("proximity", Type::List(&Type::Block(&PROXIMITY))).undecided(),
+    optional("hotword_regex", Type::List(&Type::Block(&HOTWORD_REGEX))),
+    optional("proximity", Type::List(&Type::Block(&PROXIMITY))),
 ]);
 
 static EXCLUDE_INFO_TYPES: Block = Block::new(&[
-    required("info_types", Type::List(&Type::Block(&EXCLUDE_INFO_TYPES_INFO_TYPES))).undecided(),
-]);
-
-static EXCLUDE_INFO_TYPES_INFO_TYPES: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPE_SENSITIVITY_SCORE))).undecided(),
-    optional("version", Type::String).undecided().exact(),
+    required("info_types", Type::List(&Type::Block(&INFO_TYPES))),
 ]);
 
 static EXCLUSION_RULE: Block = Block::new(&[
-    optional("dictionary", Type::List(&Type::Block(&EXCLUSION_RULE_DICTIONARY))),
+    optional("dictionary", Type::List(&Type::Block(&DICTIONARY))),
     optional("exclude_by_hotword", Type::List(&Type::Block(&EXCLUDE_BY_HOTWORD))),
     optional("exclude_info_types", Type::List(&Type::Block(&EXCLUDE_INFO_TYPES))),
     required("matching_type", Type::String),
-    optional("regex", Type::List(&Type::Block(&EXCLUSION_RULE_REGEX))),
-]);
-
-static EXCLUSION_RULE_DICTIONARY: Block = Block::new(&[
-    optional("cloud_storage_path", Type::List(&Type::Block(&CLOUD_STORAGE_PATH))).undecided(),
-    optional("word_list", Type::List(&Type::Block(&DICTIONARY_WORD_LIST))).undecided(),
-]);
-
-static EXCLUSION_RULE_REGEX: Block = Block::new(&[
-    optional("group_indexes", Type::List(&Type::Number)).undecided(),
-    required("pattern", Type::String).undecided(),
+    optional("regex", Type::List(&Type::Block(&REGEX))),
 ]);
 
 static FILE_SET: Block = Block::new(&[
@@ -139,8 +115,8 @@ static FILE_SET: Block = Block::new(&[
 ]);
 
 static HOTWORD_REGEX: Block = Block::new(&[
-    optional("group_indexes", Type::List(&Type::Number)).undecided(),
-    optional("pattern", Type::String).undecided().exact(),
+    optional("group_indexes", Type::List(&Type::Number)),
+    optional("pattern", Type::String),
 ]);
 
 static HOTWORD_RULE: Block = Block::new(&[
@@ -156,20 +132,10 @@ static HYBRID_OPTIONS: Block = Block::new(&[
     optional("table_options", Type::List(&Type::Block(&TABLE_OPTIONS))),
 ]);
 
-static INFO_TYPE: Block = Block::new(&[
-    required("name", Type::String),
-    optional("sensitivity_score", Type::List(&Type::Block(&INFO_TYPE_SENSITIVITY_SCORE))),
-    optional("version", Type::String),
-]);
-
 static INFO_TYPES: Block = Block::new(&[
     required("name", Type::String),
     optional("sensitivity_score", Type::List(&Type::Block(&SENSITIVITY_SCORE))),
     optional("version", Type::String),
-]);
-
-static INFO_TYPE_SENSITIVITY_SCORE: Block = Block::new(&[
-    required("score", Type::String).undecided(),
 ]);
 
 static INSPECT_CONFIG: Block = Block::new(&[
@@ -190,8 +156,8 @@ static INSPECT_JOB: Block = Block::new(&[
 ]);
 
 static LIKELIHOOD_ADJUSTMENT: Block = Block::new(&[
-    optional("fixed_likelihood", Type::String).undecided().exact(),
-    optional("relative_likelihood", Type::Number).undecided().exact(),
+    optional("fixed_likelihood", Type::String),
+    optional("relative_likelihood", Type::Number),
 ]);
 
 static LIMITS: Block = Block::new(&[
@@ -204,7 +170,7 @@ static MANUAL: Block = Block::new(&[
 ]);
 
 static MAX_FINDINGS_PER_INFO_TYPE: Block = Block::new(&[
-    optional("info_type", Type::List(&Type::Block(&INFO_TYPE))),
+    optional("info_type", Type::List(&Type::Block(&INFO_TYPES))),
     optional("max_findings", Type::Number),
 ]);
 
@@ -220,8 +186,8 @@ static PARTITION_ID: Block = Block::new(&[
 ]);
 
 static PROXIMITY: Block = Block::new(&[
-    optional("window_after", Type::Number).undecided().exact(),
-    optional("window_before", Type::Number).undecided().exact(),
+    optional("window_after", Type::Number),
+    optional("window_before", Type::Number),
 ]);
 
 static PUB_SUB: Block = Block::new(&[

@@ -63,8 +63,8 @@ static ACCELERATORS: Block = Block::new(&[
 ]);
 
 static AUTOSCALING: Block = Block::new(&[
-    optional("max_node_count", Type::Number).undecided().exact(),
-    optional("min_node_count", Type::Number).undecided().exact(),
+    optional("max_node_count", Type::Number).replaces(),
+    optional("min_node_count", Type::Number).replaces(),
 ]);
 
 static AUTOSCALING_CONFIG: Block = Block::new(&[
@@ -113,11 +113,11 @@ static CONFIDENTIAL_INSTANCE_CONFIG: Block = Block::new(&[
 ]);
 
 static CONFIG: Block = Block::new(&[
-    optional("local_ssd_count", Type::Number).undecided().exact(),
-    optional("machine_type", Type::String).undecided().exact(),
-    optional("min_cpu_platform", Type::String).undecided().exact(),
-    optional("preemptible", Type::Bool).undecided().exact(),
-    optional("spot", Type::Bool).undecided().exact(),
+    optional("local_ssd_count", Type::Number).replaces(),
+    optional("machine_type", Type::String).replaces(),
+    optional("min_cpu_platform", Type::String).replaces(),
+    optional("preemptible", Type::Bool).replaces(),
+    optional("spot", Type::Bool).replaces(),
 ]);
 
 static DATAPROC_METRIC_CONFIG: Block = Block::new(&[

@@ -11,8 +11,8 @@ pub static RESOURCE: Resource = Resource::new("google_datastream_stream", &FIELD
         Constraint::Conflict("destination_config.bigquery_destination_config.append_only", "destination_config.bigquery_destination_config.merge"),
         Constraint::ExactlyOneOf(&["backfill_all", "backfill_none"]),
         Constraint::ExactlyOneOf(&["destination_config.bigquery_destination_config", "destination_config.gcs_destination_config"]),
-        Constraint::ExactlyOneOf(&["destination_config.bigquery_destination_config.single_target_dataset", "destination_config.bigquery_destination_config.source_hierarchy_datasets"]),
         Constraint::ExactlyOneOf(&["source_config.mongodb_source_config", "source_config.mysql_source_config", "source_config.oracle_source_config", "source_config.postgresql_source_config", "source_config.salesforce_source_config", "source_config.spanner_source_config", "source_config.sql_server_source_config"]),
+        Constraint::AtLeastOneOf(&["destination_config.bigquery_destination_config.single_target_dataset", "destination_config.bigquery_destination_config.source_hierarchy_datasets"]),
         Constraint::AtLeastOneOf(&["destination_config.gcs_destination_config.avro_file_format", "destination_config.gcs_destination_config.json_file_format"]),
     ]);
 
@@ -108,11 +108,7 @@ static DATABASES: Block = Block::new(&[
 
 static DATABASES_COLLECTIONS: Block = Block::new(&[
     optional("collection", Type::String),
-    optional("fields", Type::List(&Type::Block(&DATABASES_COLLECTIONS_FIELDS))),
-]);
-
-static DATABASES_COLLECTIONS_FIELDS: Block = Block::new(&[
-    optional("field", Type::String).undecided().exact(),
+    optional("fields", Type::List(&Type::Block(&COLLECTIONS_FIELDS))),
 ]);
 
 static DATASET_TEMPLATE: Block = Block::new(&[
@@ -136,21 +132,6 @@ static EXCLUDE_OBJECTS_DATABASES: Block = Block::new(&[
     optional("database", Type::String),
 ]);
 
-static EXCLUDE_OBJECTS_MYSQL_DATABASES: Block = Block::new(&[
-    required("database", Type::String),
-    optional("mysql_tables", Type::List(&Type::Block(&MYSQL_DATABASES_MYSQL_TABLES))),
-]);
-
-static EXCLUDE_OBJECTS_ORACLE_SCHEMAS: Block = Block::new(&[
-    optional("oracle_tables", Type::List(&Type::Block(&ORACLE_SCHEMAS_ORACLE_TABLES))),
-    required("schema", Type::String),
-]);
-
-static EXCLUDE_OBJECTS_POSTGRESQL_SCHEMAS: Block = Block::new(&[
-    optional("postgresql_tables", Type::List(&Type::Block(&POSTGRESQL_SCHEMAS_POSTGRESQL_TABLES))),
-    required("schema", Type::String),
-]);
-
 static EXCLUDE_OBJECTS_SCHEMAS: Block = Block::new(&[
     required("schema", Type::String),
     optional("tables", Type::List(&Type::Block(&EXCLUDE_OBJECTS_SCHEMAS_TABLES))),
@@ -159,17 +140,6 @@ static EXCLUDE_OBJECTS_SCHEMAS: Block = Block::new(&[
 static EXCLUDE_OBJECTS_SCHEMAS_TABLES: Block = Block::new(&[
     optional("columns", Type::List(&Type::Block(&SCHEMAS_TABLES_COLUMNS))),
     required("table", Type::String),
-]);
-
-static EXCLUDE_OBJECTS_SCHEMAS_TABLES_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided().exact(),
-    optional("data_type", Type::String).undecided().exact(),
-    output("length", Type::Number),
-    output("nullable", Type::Bool),
-    output("ordinal_position", Type::Number),
-    output("precision", Type::Number),
-    output("primary_key", Type::Bool),
-    output("scale", Type::Number),
 ]);
 
 static GCS_DESTINATION_CONFIG: Block = Block::new(&[
@@ -226,11 +196,6 @@ static MYSQL_DATABASES: Block = Block::new(&[
     optional("mysql_tables", Type::List(&Type::Block(&MYSQL_TABLES))),
 ]);
 
-static MYSQL_DATABASES_MYSQL_TABLES: Block = Block::new(&[
-    optional("mysql_columns", Type::List(&Type::Block(&MYSQL_TABLES_MYSQL_COLUMNS))),
-    required("table", Type::String),
-]);
-
 static MYSQL_EXCLUDED_OBJECTS: Block = Block::new(&[
     required("mysql_databases", Type::List(&Type::Block(&MYSQL_DATABASES))),
 ]);
@@ -242,30 +207,16 @@ static MYSQL_IDENTIFIER: Block = Block::new(&[
 
 static MYSQL_SOURCE_CONFIG: Block = Block::new(&[
     computed("binary_log_position", Type::List(&Type::Block(&BACKFILL_NONE))),
-    optional("exclude_objects", Type::List(&Type::Block(&MYSQL_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
+    optional("exclude_objects", Type::List(&Type::Block(&MYSQL_EXCLUDED_OBJECTS))),
     optional("gtid", Type::List(&Type::Block(&BACKFILL_NONE))),
-    optional("include_objects", Type::List(&Type::Block(&MYSQL_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
+    optional("include_objects", Type::List(&Type::Block(&MYSQL_EXCLUDED_OBJECTS))),
     computed("max_concurrent_backfill_tasks", Type::Number),
     computed("max_concurrent_cdc_tasks", Type::Number),
-]);
-
-static MYSQL_SOURCE_CONFIG_EXCLUDE_OBJECTS: Block = Block::new(&[
-    required("mysql_databases", Type::List(&Type::Block(&EXCLUDE_OBJECTS_MYSQL_DATABASES))),
 ]);
 
 static MYSQL_TABLES: Block = Block::new(&[
     optional("mysql_columns", Type::List(&Type::Block(&MYSQL_COLUMNS))),
     required("table", Type::String),
-]);
-
-static MYSQL_TABLES_MYSQL_COLUMNS: Block = Block::new(&[
-    optional("collation", Type::String).undecided().exact(),
-    optional("column", Type::String).undecided().exact(),
-    optional("data_type", Type::String).undecided().exact(),
-    output("length", Type::Number),
-    optional("nullable", Type::Bool).undecided().exact(),
-    optional("ordinal_position", Type::Number).undecided().exact(),
-    optional("primary_key", Type::Bool).undecided().exact(),
 ]);
 
 static OBJECTS: Block = Block::new(&[
@@ -307,39 +258,18 @@ static ORACLE_SCHEMAS: Block = Block::new(&[
     required("schema", Type::String),
 ]);
 
-static ORACLE_SCHEMAS_ORACLE_TABLES: Block = Block::new(&[
-    optional("oracle_columns", Type::List(&Type::Block(&ORACLE_TABLES_ORACLE_COLUMNS))),
-    required("table", Type::String),
-]);
-
 static ORACLE_SOURCE_CONFIG: Block = Block::new(&[
     optional("drop_large_objects", Type::List(&Type::Block(&BACKFILL_NONE))),
-    optional("exclude_objects", Type::List(&Type::Block(&ORACLE_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
-    optional("include_objects", Type::List(&Type::Block(&ORACLE_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
+    optional("exclude_objects", Type::List(&Type::Block(&ORACLE_EXCLUDED_OBJECTS))),
+    optional("include_objects", Type::List(&Type::Block(&ORACLE_EXCLUDED_OBJECTS))),
     computed("max_concurrent_backfill_tasks", Type::Number),
     computed("max_concurrent_cdc_tasks", Type::Number),
     optional("stream_large_objects", Type::List(&Type::Block(&BACKFILL_NONE))),
 ]);
 
-static ORACLE_SOURCE_CONFIG_EXCLUDE_OBJECTS: Block = Block::new(&[
-    required("oracle_schemas", Type::List(&Type::Block(&EXCLUDE_OBJECTS_ORACLE_SCHEMAS))),
-]);
-
 static ORACLE_TABLES: Block = Block::new(&[
     optional("oracle_columns", Type::List(&Type::Block(&ORACLE_COLUMNS))),
     required("table", Type::String),
-]);
-
-static ORACLE_TABLES_ORACLE_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided().exact(),
-    optional("data_type", Type::String).undecided().exact(),
-    output("encoding", Type::String),
-    output("length", Type::Number),
-    output("nullable", Type::Bool),
-    output("ordinal_position", Type::Number),
-    output("precision", Type::Number),
-    output("primary_key", Type::Bool),
-    output("scale", Type::Number),
 ]);
 
 static POSTGRESQL_COLUMNS: Block = Block::new(&[
@@ -362,37 +292,17 @@ static POSTGRESQL_SCHEMAS: Block = Block::new(&[
     required("schema", Type::String),
 ]);
 
-static POSTGRESQL_SCHEMAS_POSTGRESQL_TABLES: Block = Block::new(&[
-    optional("postgresql_columns", Type::List(&Type::Block(&POSTGRESQL_TABLES_POSTGRESQL_COLUMNS))),
-    required("table", Type::String),
-]);
-
 static POSTGRESQL_SOURCE_CONFIG: Block = Block::new(&[
-    optional("exclude_objects", Type::List(&Type::Block(&POSTGRESQL_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
-    optional("include_objects", Type::List(&Type::Block(&POSTGRESQL_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
+    optional("exclude_objects", Type::List(&Type::Block(&POSTGRESQL_EXCLUDED_OBJECTS))),
+    optional("include_objects", Type::List(&Type::Block(&POSTGRESQL_EXCLUDED_OBJECTS))),
     computed("max_concurrent_backfill_tasks", Type::Number),
     required("publication", Type::String),
     required("replication_slot", Type::String),
 ]);
 
-static POSTGRESQL_SOURCE_CONFIG_EXCLUDE_OBJECTS: Block = Block::new(&[
-    required("postgresql_schemas", Type::List(&Type::Block(&EXCLUDE_OBJECTS_POSTGRESQL_SCHEMAS))),
-]);
-
 static POSTGRESQL_TABLES: Block = Block::new(&[
     optional("postgresql_columns", Type::List(&Type::Block(&POSTGRESQL_COLUMNS))),
     required("table", Type::String),
-]);
-
-static POSTGRESQL_TABLES_POSTGRESQL_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided().exact(),
-    optional("data_type", Type::String).undecided().exact(),
-    output("length", Type::Number),
-    optional("nullable", Type::Bool).undecided().exact(),
-    optional("ordinal_position", Type::Number).undecided().exact(),
-    output("precision", Type::Number),
-    optional("primary_key", Type::Bool).undecided().exact(),
-    output("scale", Type::Number),
 ]);
 
 static RULE_SETS: Block = Block::new(&[
@@ -425,7 +335,7 @@ static SCHEMAS_TABLES: Block = Block::new(&[
 ]);
 
 static SCHEMAS_TABLES_COLUMNS: Block = Block::new(&[
-    optional("column", Type::String).undecided().exact(),
+    optional("column", Type::String),
     output("data_type", Type::String),
     output("is_primary_key", Type::Bool),
     output("ordinal_position", Type::Number),
@@ -496,25 +406,11 @@ static SQL_SERVER_EXCLUDED_OBJECTS_SCHEMAS: Block = Block::new(&[
 
 static SQL_SERVER_SOURCE_CONFIG: Block = Block::new(&[
     optional("change_tables", Type::List(&Type::Block(&BACKFILL_NONE))),
-    optional("exclude_objects", Type::List(&Type::Block(&SQL_SERVER_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
-    optional("include_objects", Type::List(&Type::Block(&SQL_SERVER_SOURCE_CONFIG_EXCLUDE_OBJECTS))),
+    optional("exclude_objects", Type::List(&Type::Block(&SQL_SERVER_EXCLUDED_OBJECTS))),
+    optional("include_objects", Type::List(&Type::Block(&SQL_SERVER_EXCLUDED_OBJECTS))),
     computed("max_concurrent_backfill_tasks", Type::Number),
     computed("max_concurrent_cdc_tasks", Type::Number),
     optional("transaction_logs", Type::List(&Type::Block(&BACKFILL_NONE))),
-]);
-
-static SQL_SERVER_SOURCE_CONFIG_EXCLUDE_OBJECTS: Block = Block::new(&[
-    required("schemas", Type::List(&Type::Block(&SQL_SERVER_SOURCE_CONFIG_EXCLUDE_OBJECTS_SCHEMAS))),
-]);
-
-static SQL_SERVER_SOURCE_CONFIG_EXCLUDE_OBJECTS_SCHEMAS: Block = Block::new(&[
-    required("schema", Type::String),
-    optional("tables", Type::List(&Type::Block(&SQL_SERVER_SOURCE_CONFIG_EXCLUDE_OBJECTS_SCHEMAS_TABLES))),
-]);
-
-static SQL_SERVER_SOURCE_CONFIG_EXCLUDE_OBJECTS_SCHEMAS_TABLES: Block = Block::new(&[
-    optional("columns", Type::List(&Type::Block(&EXCLUDE_OBJECTS_SCHEMAS_TABLES_COLUMNS))),
-    required("table", Type::String),
 ]);
 
 static TABLES: Block = Block::new(&[

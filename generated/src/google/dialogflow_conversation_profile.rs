@@ -98,7 +98,7 @@ static HUMAN_AGENT_HANDOFF_CONFIG: Block = Block::new(&[
 ]);
 
 static HUMAN_AGENT_SIDE_CONFIG: Block = Block::new(&[
-    optional("agent", Type::String).undecided().exact(),
+    optional("agent", Type::String),
 ]);
 
 static HUMAN_AGENT_SUGGESTION_CONFIG: Block = Block::new(&[

@@ -76,32 +76,12 @@ static EVENT_HANDLERS: Block = Block::new(&[
 ]);
 
 static FILL_BEHAVIOR: Block = Block::new(&[
-    optional("initial_prompt_fulfillment", Type::List(&Type::Block(&INITIAL_PROMPT_FULFILLMENT))),
-    optional("reprompt_event_handlers", Type::List(&Type::Block(&REPROMPT_EVENT_HANDLERS))),
+    optional("initial_prompt_fulfillment", Type::List(&Type::Block(&ENTRY_FULFILLMENT))),
+    optional("reprompt_event_handlers", Type::List(&Type::Block(&EVENT_HANDLERS))),
 ]);
 
 static FORM: Block = Block::new(&[
     optional("parameters", Type::List(&Type::Block(&PARAMETERS))),
-]);
-
-static INITIAL_PROMPT_FULFILLMENT: Block = Block::new(&[
-    optional("conditional_cases", Type::List(&Type::Block(&CONDITIONAL_CASES))),
-    optional("messages", Type::List(&Type::Block(&INITIAL_PROMPT_FULFILLMENT_MESSAGES))),
-    optional("return_partial_responses", Type::Bool),
-    optional("set_parameter_actions", Type::List(&Type::Block(&SET_PARAMETER_ACTIONS))),
-    optional("tag", Type::String),
-    optional("webhook", Type::String),
-]);
-
-static INITIAL_PROMPT_FULFILLMENT_MESSAGES: Block = Block::new(&[
-    optional("channel", Type::String),
-    optional("conversation_success", Type::List(&Type::Block(&MESSAGES_CONVERSATION_SUCCESS))),
-    optional("live_agent_handoff", Type::List(&Type::Block(&MESSAGES_CONVERSATION_SUCCESS))),
-    optional("output_audio_text", Type::List(&Type::Block(&MESSAGES_OUTPUT_AUDIO_TEXT))),
-    optional("payload", Type::String).insensitive(&[Kind::Json]),
-    optional("play_audio", Type::List(&Type::Block(&MESSAGES_PLAY_AUDIO))),
-    optional("telephony_transfer_call", Type::List(&Type::Block(&MESSAGES_TELEPHONY_TRANSFER_CALL))),
-    optional("text", Type::List(&Type::Block(&MESSAGES_TEXT))),
 ]);
 
 static KNOWLEDGE_CONNECTOR_SETTINGS: Block = Block::new(&[
@@ -129,30 +109,6 @@ static MESSAGES: Block = Block::new(&[
     optional("text", Type::List(&Type::Block(&TEXT))),
 ]);
 
-static MESSAGES_CONVERSATION_SUCCESS: Block = Block::new(&[
-    optional("metadata", Type::String).undecided().exact(),
-]);
-
-static MESSAGES_OUTPUT_AUDIO_TEXT: Block = Block::new(&[
-    output("allow_playback_interruption", Type::Bool),
-    optional("ssml", Type::String).undecided().exact(),
-    optional("text", Type::String).undecided().exact(),
-]);
-
-static MESSAGES_PLAY_AUDIO: Block = Block::new(&[
-    output("allow_playback_interruption", Type::Bool),
-    required("audio_uri", Type::String).undecided(),
-]);
-
-static MESSAGES_TELEPHONY_TRANSFER_CALL: Block = Block::new(&[
-    required("phone_number", Type::String).undecided(),
-]);
-
-static MESSAGES_TEXT: Block = Block::new(&[
-    output("allow_playback_interruption", Type::Bool),
-    optional("text", Type::List(&Type::String)).undecided(),
-]);
-
 static MIXED_AUDIO: Block = Block::new(&[
     output("segments", Type::List(&Type::Block(&SEGMENTS))),
 ]);
@@ -177,34 +133,6 @@ static PARAMETERS: Block = Block::new(&[
 static PLAY_AUDIO: Block = Block::new(&[
     output("allow_playback_interruption", Type::Bool),
     required("audio_uri", Type::String),
-]);
-
-static REPROMPT_EVENT_HANDLERS: Block = Block::new(&[
-    optional("event", Type::String),
-    output("name", Type::String),
-    optional("target_flow", Type::String),
-    optional("target_page", Type::String),
-    optional("trigger_fulfillment", Type::List(&Type::Block(&REPROMPT_EVENT_HANDLERS_TRIGGER_FULFILLMENT))),
-]);
-
-static REPROMPT_EVENT_HANDLERS_TRIGGER_FULFILLMENT: Block = Block::new(&[
-    optional("conditional_cases", Type::List(&Type::Block(&TRIGGER_FULFILLMENT_CONDITIONAL_CASES))),
-    optional("messages", Type::List(&Type::Block(&REPROMPT_EVENT_HANDLERS_TRIGGER_FULFILLMENT_MESSAGES))),
-    optional("return_partial_responses", Type::Bool),
-    optional("set_parameter_actions", Type::List(&Type::Block(&TRIGGER_FULFILLMENT_SET_PARAMETER_ACTIONS))),
-    optional("tag", Type::String),
-    optional("webhook", Type::String),
-]);
-
-static REPROMPT_EVENT_HANDLERS_TRIGGER_FULFILLMENT_MESSAGES: Block = Block::new(&[
-    optional("channel", Type::String).undecided().exact(),
-    optional("conversation_success", Type::List(&Type::Block(&MESSAGES_CONVERSATION_SUCCESS))).undecided(),
-    optional("live_agent_handoff", Type::List(&Type::Block(&MESSAGES_CONVERSATION_SUCCESS))).undecided(),
-    optional("output_audio_text", Type::List(&Type::Block(&MESSAGES_OUTPUT_AUDIO_TEXT))).undecided(),
-    optional("payload", Type::String).undecided().exact(),
-    optional("play_audio", Type::List(&Type::Block(&MESSAGES_PLAY_AUDIO))).undecided(),
-    optional("telephony_transfer_call", Type::List(&Type::Block(&MESSAGES_TELEPHONY_TRANSFER_CALL))).undecided(),
-    optional("text", Type::List(&Type::Block(&MESSAGES_TEXT))).undecided(),
 ]);
 
 static SEGMENTS: Block = Block::new(&[
@@ -266,10 +194,6 @@ static TRIGGER_FULFILLMENT_ADVANCED_SETTINGS: Block = Block::new(&[
     optional("speech_settings", Type::List(&Type::Block(&SPEECH_SETTINGS))),
 ]);
 
-static TRIGGER_FULFILLMENT_CONDITIONAL_CASES: Block = Block::new(&[
-    optional("cases", Type::String).undecided().exact(),
-]);
-
 static TRIGGER_FULFILLMENT_MESSAGES: Block = Block::new(&[
     optional("channel", Type::String),
     optional("conversation_success", Type::List(&Type::Block(&CONVERSATION_SUCCESS))),
@@ -282,9 +206,4 @@ static TRIGGER_FULFILLMENT_MESSAGES: Block = Block::new(&[
     optional("play_audio", Type::List(&Type::Block(&PLAY_AUDIO))),
     optional("telephony_transfer_call", Type::List(&Type::Block(&TELEPHONY_TRANSFER_CALL))),
     optional("text", Type::List(&Type::Block(&TEXT))),
-]);
-
-static TRIGGER_FULFILLMENT_SET_PARAMETER_ACTIONS: Block = Block::new(&[
-    optional("parameter", Type::String).undecided().exact(),
-    optional("value", Type::String).undecided().exact(),
 ]);

@@ -97,8 +97,8 @@ static GKE_UPGRADE_OVERRIDES: Block = Block::new(&[
 ]);
 
 static LIMITS: Block = Block::new(&[
-    optional("cpu", Type::String).undecided().exact(),
-    optional("memory", Type::String).undecided().exact(),
+    optional("cpu", Type::String),
+    optional("memory", Type::String),
 ]);
 
 static LOGGING_CONFIG: Block = Block::new(&[

@@ -95,7 +95,7 @@ static KEY: Block = Block::new(&[
 ]);
 
 static LITERAL_VALUE: Block = Block::new(&[
-    optional("string_value", Type::String).undecided().exact(),
+    optional("string_value", Type::String),
 ]);
 
 static OAUTH2_AUTHORIZATION_CODE: Block = Block::new(&[

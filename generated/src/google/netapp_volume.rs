@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("google_netapp_volume", &FIELDS)
     .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["restore_parameters.source_backup", "restore_parameters.source_snapshot"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Convert("hybrid_replication_parameters.peer_ip_addresses", Type::List(&Type::String)),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

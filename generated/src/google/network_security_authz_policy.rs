@@ -48,7 +48,7 @@ static FROM: Block = Block::new(&[
 
 static HEADERS: Block = Block::new(&[
     optional("name", Type::String),
-    optional("value", Type::List(&Type::Block(&VALUE))),
+    optional("value", Type::List(&Type::Block(&HOSTS))),
 ]);
 
 static HEADER_SET: Block = Block::new(&[
@@ -81,7 +81,7 @@ static MCP: Block = Block::new(&[
 
 static METHODS: Block = Block::new(&[
     required("name", Type::String),
-    optional("params", Type::List(&Type::Block(&VALUE))),
+    optional("params", Type::List(&Type::Block(&HOSTS))),
 ]);
 
 static NOT_OPERATIONS: Block = Block::new(&[
@@ -138,12 +138,4 @@ static TIMEOUTS: Block = Block::new(&[
 static TO: Block = Block::new(&[
     optional("not_operations", Type::List(&Type::Block(&NOT_OPERATIONS))),
     optional("operations", Type::List(&Type::Block(&OPERATIONS))),
-]);
-
-static VALUE: Block = Block::new(&[
-    optional("contains", Type::String).undecided().exact(),
-    optional("exact", Type::String).undecided().exact(),
-    optional("ignore_case", Type::Bool).undecided().exact(),
-    optional("prefix", Type::String).undecided().exact(),
-    optional("suffix", Type::String).undecided().exact(),
 ]);

@@ -9,6 +9,11 @@ pub static RESOURCE: Resource = Resource::new("google_network_security_mirroring
     .scope(&["project"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["mirroring_deployment_group", "mirroring_deployment_groups"]),
+    ])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("type", r#""DIRECT""#),
+        ]),
     ]);
 
 static FIELDS: Block = Block::new(&[

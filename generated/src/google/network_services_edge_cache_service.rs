@@ -31,21 +31,21 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static ADD_SIGNATURES: Block = Block::new(&[
-    required("actions", Type::List(&Type::String)).undecided(),
-    optional("copied_parameters", Type::List(&Type::String)).undecided(),
-    optional("keyset", Type::String).undecided().exact(),
-    optional("token_query_parameter", Type::String).undecided().exact(),
-    optional("token_ttl", Type::String).undecided().exact(),
+    required("actions", Type::List(&Type::String)),
+    optional("copied_parameters", Type::List(&Type::String)),
+    optional("keyset", Type::String),
+    optional("token_query_parameter", Type::String),
+    optional("token_ttl", Type::String),
 ]);
 
 static CACHE_KEY_POLICY: Block = Block::new(&[
-    computed("exclude_host", Type::Bool).undecided(),
-    optional("exclude_query_string", Type::Bool).undecided().exact(),
-    optional("excluded_query_parameters", Type::List(&Type::String)).undecided(),
-    computed("include_protocol", Type::Bool).undecided(),
-    optional("included_cookie_names", Type::List(&Type::String)).undecided(),
-    optional("included_header_names", Type::List(&Type::String)).undecided(),
-    optional("included_query_parameters", Type::List(&Type::String)).undecided(),
+    computed("exclude_host", Type::Bool),
+    optional("exclude_query_string", Type::Bool),
+    optional("excluded_query_parameters", Type::List(&Type::String)),
+    computed("include_protocol", Type::Bool),
+    optional("included_cookie_names", Type::List(&Type::String)),
+    optional("included_header_names", Type::List(&Type::String)),
+    optional("included_query_parameters", Type::List(&Type::String)),
 ]);
 
 static CDN_POLICY: Block = Block::new(&[
@@ -159,8 +159,8 @@ static ROUTING: Block = Block::new(&[
 ]);
 
 static SIGNED_TOKEN_OPTIONS: Block = Block::new(&[
-    optional("allowed_signature_algorithms", Type::List(&Type::String)).undecided(),
-    optional("token_query_parameter", Type::String).undecided().exact(),
+    optional("allowed_signature_algorithms", Type::List(&Type::String)),
+    optional("token_query_parameter", Type::String),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

@@ -7,7 +7,12 @@ pub static RESOURCE: Resource = Resource::new("google_network_services_tls_route
     .replacement_known()
     .legacy_types()
     .identity(&["location", "name", "project"])
-    .scope(&["project"]);
+    .scope(&["project"])
+    .upgrades(&[
+        Upgrade::new(Guard::Always, &[
+            Step::Fill("location", r#""global""#),
+        ]),
+    ]);
 
 static FIELDS: Block = Block::new(&[
     output("create_time", Type::String),

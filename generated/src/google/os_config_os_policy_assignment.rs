@@ -36,7 +36,7 @@ static APT: Block = Block::new(&[
 
 static DEB: Block = Block::new(&[
     optional("pull_deps", Type::Bool),
-    required("source", Type::List(&Type::Block(&ENFORCE_FILE))),
+    required("source", Type::List(&Type::Block(&FILE_FILE))),
 ]);
 
 static DISRUPTION_BUDGET: Block = Block::new(&[
@@ -46,17 +46,10 @@ static DISRUPTION_BUDGET: Block = Block::new(&[
 
 static ENFORCE: Block = Block::new(&[
     optional("args", Type::List(&Type::String)),
-    optional("file", Type::List(&Type::Block(&ENFORCE_FILE))),
+    optional("file", Type::List(&Type::Block(&FILE_FILE))),
     required("interpreter", Type::String),
     optional("output_file_path", Type::String),
     optional("script", Type::String),
-]);
-
-static ENFORCE_FILE: Block = Block::new(&[
-    optional("allow_insecure", Type::Bool).undecided().exact(),
-    optional("gcs", Type::List(&Type::Block(&GCS))).undecided(),
-    optional("local_path", Type::String).undecided().exact(),
-    optional("remote", Type::List(&Type::Block(&REMOTE))).undecided(),
 ]);
 
 static EXCLUSION_LABELS: Block = Block::new(&[
@@ -84,9 +77,9 @@ static FILE_FILE: Block = Block::new(&[
 ]);
 
 static GCS: Block = Block::new(&[
-    required("bucket", Type::String).undecided(),
-    optional("generation", Type::Number).undecided().exact(),
-    required("object", Type::String).undecided(),
+    required("bucket", Type::String),
+    optional("generation", Type::Number),
+    required("object", Type::String),
 ]);
 
 static GOO: Block = Block::new(&[
@@ -108,7 +101,7 @@ static INVENTORIES: Block = Block::new(&[
 
 static MSI: Block = Block::new(&[
     optional("properties", Type::List(&Type::String)),
-    required("source", Type::List(&Type::Block(&ENFORCE_FILE))),
+    required("source", Type::List(&Type::Block(&FILE_FILE))),
 ]);
 
 static OS_POLICIES: Block = Block::new(&[
@@ -131,8 +124,8 @@ static PKG: Block = Block::new(&[
 ]);
 
 static REMOTE: Block = Block::new(&[
-    optional("sha256_checksum", Type::String).undecided().exact(),
-    required("uri", Type::String).undecided(),
+    optional("sha256_checksum", Type::String),
+    required("uri", Type::String),
 ]);
 
 static REPOSITORY: Block = Block::new(&[

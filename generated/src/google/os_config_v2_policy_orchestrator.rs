@@ -30,7 +30,7 @@ static FIELDS: Block = Block::new(&[
 ]);
 
 static APT: Block = Block::new(&[
-    required("name", Type::String).undecided(),
+    required("name", Type::String),
 ]);
 
 static CURRENT_ITERATION_STATE: Block = Block::new(&[
@@ -45,8 +45,8 @@ static CURRENT_ITERATION_STATE: Block = Block::new(&[
 ]);
 
 static DEB: Block = Block::new(&[
-    optional("pull_deps", Type::Bool).undecided().exact(),
-    required("source", Type::List(&Type::Block(&FILE_FILE))).undecided(),
+    optional("pull_deps", Type::Bool),
+    required("source", Type::List(&Type::Block(&FILE_FILE))),
 ]);
 
 static DETAILS: Block = Block::new(&[
@@ -60,11 +60,11 @@ static DISRUPTION_BUDGET: Block = Block::new(&[
 ]);
 
 static ENFORCE: Block = Block::new(&[
-    optional("args", Type::List(&Type::String)).undecided(),
-    optional("file", Type::List(&Type::Block(&FILE_FILE))).undecided(),
-    required("interpreter", Type::String).undecided(),
-    optional("output_file_path", Type::String).undecided().exact(),
-    optional("script", Type::String).undecided().exact(),
+    optional("args", Type::List(&Type::String)),
+    optional("file", Type::List(&Type::Block(&FILE_FILE))),
+    required("interpreter", Type::String),
+    optional("output_file_path", Type::String),
+    optional("script", Type::String),
 ]);
 
 static ERROR: Block = Block::new(&[
@@ -78,34 +78,34 @@ static EXCLUSION_LABELS: Block = Block::new(&[
 ]);
 
 static EXEC: Block = Block::new(&[
-    optional("enforce", Type::List(&Type::Block(&ENFORCE))).undecided(),
-    required("validate", Type::List(&Type::Block(&ENFORCE))).undecided(),
+    optional("enforce", Type::List(&Type::Block(&ENFORCE))),
+    required("validate", Type::List(&Type::Block(&ENFORCE))),
 ]);
 
 static FILE: Block = Block::new(&[
-    optional("content", Type::String).undecided().exact(),
-    optional("file", Type::List(&Type::Block(&FILE_FILE))).undecided(),
-    required("path", Type::String).undecided(),
-    optional("permissions", Type::String).undecided().exact(),
-    required("state", Type::String).undecided(),
+    optional("content", Type::String),
+    optional("file", Type::List(&Type::Block(&FILE_FILE))),
+    required("path", Type::String),
+    optional("permissions", Type::String),
+    required("state", Type::String),
 ]);
 
 static FILE_FILE: Block = Block::new(&[
-    optional("allow_insecure", Type::Bool).undecided().exact(),
-    optional("gcs", Type::List(&Type::Block(&GCS))).undecided(),
-    optional("local_path", Type::String).undecided().exact(),
-    optional("remote", Type::List(&Type::Block(&REMOTE))).undecided(),
+    optional("allow_insecure", Type::Bool),
+    optional("gcs", Type::List(&Type::Block(&GCS))),
+    optional("local_path", Type::String),
+    optional("remote", Type::List(&Type::Block(&REMOTE))),
 ]);
 
 static GCS: Block = Block::new(&[
-    required("bucket", Type::String).undecided(),
-    optional("generation", Type::String).undecided().exact(),
-    required("object", Type::String).undecided(),
+    required("bucket", Type::String),
+    optional("generation", Type::String),
+    required("object", Type::String),
 ]);
 
 static GOO: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    required("url", Type::String).undecided(),
+    required("name", Type::String),
+    required("url", Type::String),
 ]);
 
 static INSTANCE_FILTER: Block = Block::new(&[
@@ -125,8 +125,8 @@ static LOCATION_SELECTOR: Block = Block::new(&[
 ]);
 
 static MSI: Block = Block::new(&[
-    optional("properties", Type::List(&Type::String)).undecided(),
-    required("source", Type::List(&Type::Block(&FILE_FILE))).undecided(),
+    optional("properties", Type::List(&Type::String)),
+    required("source", Type::List(&Type::Block(&FILE_FILE))),
 ]);
 
 static ORCHESTRATED_RESOURCE: Block = Block::new(&[
@@ -167,34 +167,34 @@ static OS_POLICY_ASSIGNMENT_V1_PAYLOAD: Block = Block::new(&[
 ]);
 
 static PKG: Block = Block::new(&[
-    optional("apt", Type::List(&Type::Block(&APT))).undecided(),
-    optional("deb", Type::List(&Type::Block(&DEB))).undecided(),
-    required("desired_state", Type::String).undecided(),
-    optional("googet", Type::List(&Type::Block(&APT))).undecided(),
-    optional("msi", Type::List(&Type::Block(&MSI))).undecided(),
-    optional("rpm", Type::List(&Type::Block(&DEB))).undecided(),
-    optional("yum", Type::List(&Type::Block(&APT))).undecided(),
-    optional("zypper", Type::List(&Type::Block(&APT))).undecided(),
+    optional("apt", Type::List(&Type::Block(&APT))),
+    optional("deb", Type::List(&Type::Block(&DEB))),
+    required("desired_state", Type::String),
+    optional("googet", Type::List(&Type::Block(&APT))),
+    optional("msi", Type::List(&Type::Block(&MSI))),
+    optional("rpm", Type::List(&Type::Block(&DEB))),
+    optional("yum", Type::List(&Type::Block(&APT))),
+    optional("zypper", Type::List(&Type::Block(&APT))),
 ]);
 
 static REMOTE: Block = Block::new(&[
-    optional("sha256_checksum", Type::String).undecided().exact(),
-    required("uri", Type::String).undecided(),
+    optional("sha256_checksum", Type::String),
+    required("uri", Type::String),
 ]);
 
 static REPOSITORY: Block = Block::new(&[
-    optional("apt", Type::List(&Type::Block(&REPOSITORY_APT))).undecided(),
-    optional("goo", Type::List(&Type::Block(&GOO))).undecided(),
-    optional("yum", Type::List(&Type::Block(&YUM))).undecided(),
-    optional("zypper", Type::List(&Type::Block(&YUM))).undecided(),
+    optional("apt", Type::List(&Type::Block(&REPOSITORY_APT))),
+    optional("goo", Type::List(&Type::Block(&GOO))),
+    optional("yum", Type::List(&Type::Block(&YUM))),
+    optional("zypper", Type::List(&Type::Block(&YUM))),
 ]);
 
 static REPOSITORY_APT: Block = Block::new(&[
-    required("archive_type", Type::String).undecided(),
-    required("components", Type::List(&Type::String)).undecided(),
-    required("distribution", Type::String).undecided(),
-    optional("gpg_key", Type::String).undecided().exact(),
-    required("uri", Type::String).undecided(),
+    required("archive_type", Type::String),
+    required("components", Type::List(&Type::String)),
+    required("distribution", Type::String),
+    optional("gpg_key", Type::String),
+    required("uri", Type::String),
 ]);
 
 static RESOURCES: Block = Block::new(&[
@@ -232,8 +232,8 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static YUM: Block = Block::new(&[
-    required("base_url", Type::String).undecided(),
-    optional("display_name", Type::String).undecided().exact(),
-    optional("gpg_keys", Type::List(&Type::String)).undecided(),
-    required("id", Type::String).undecided(),
+    required("base_url", Type::String),
+    optional("display_name", Type::String),
+    optional("gpg_keys", Type::List(&Type::String)),
+    required("id", Type::String),
 ]);

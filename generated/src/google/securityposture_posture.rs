@@ -31,10 +31,10 @@ static COMPLIANCE_STANDARDS: Block = Block::new(&[
 ]);
 
 static CONDITION: Block = Block::new(&[
-    optional("description", Type::String).undecided().exact(),
-    required("expression", Type::String).undecided(),
-    optional("location", Type::String).undecided().exact(),
-    optional("title", Type::String).undecided().exact(),
+    optional("description", Type::String),
+    required("expression", Type::String),
+    optional("location", Type::String),
+    optional("title", Type::String),
 ]);
 
 static CONFIG: Block = Block::new(&[
@@ -64,7 +64,7 @@ static CUSTOM_CONSTRAINT: Block = Block::new(&[
 ]);
 
 static CUSTOM_OUTPUT: Block = Block::new(&[
-    optional("properties", Type::List(&Type::Block(&PROPERTIES))).undecided(),
+    optional("properties", Type::List(&Type::Block(&PROPERTIES))),
 ]);
 
 static ORG_POLICY_CONSTRAINT: Block = Block::new(&[
@@ -99,12 +99,12 @@ static POLICY_SETS: Block = Block::new(&[
 ]);
 
 static PROPERTIES: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    optional("value_expression", Type::List(&Type::Block(&CONDITION))).undecided(),
+    required("name", Type::String),
+    optional("value_expression", Type::List(&Type::Block(&CONDITION))),
 ]);
 
 static RESOURCE_SELECTOR: Block = Block::new(&[
-    required("resource_types", Type::List(&Type::String)).undecided(),
+    required("resource_types", Type::List(&Type::String)),
 ]);
 
 static SECURITY_HEALTH_ANALYTICS_CUSTOM_MODULE: Block = Block::new(&[
@@ -126,6 +126,6 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static VALUES: Block = Block::new(&[
-    optional("allowed_values", Type::List(&Type::String)).undecided(),
-    optional("denied_values", Type::List(&Type::String)).undecided(),
+    optional("allowed_values", Type::List(&Type::String)),
+    optional("denied_values", Type::List(&Type::String)),
 ]);

@@ -13,6 +13,9 @@ pub static RESOURCE: Resource = Resource::new("google_storage_bucket", &FIELDS)
     ])
     .upgrades(&[
         Upgrade::new(Guard::Always, &[
+            Step::Convert("retention_policy.retention_period", Type::String),
+        ]),
+        Upgrade::new(Guard::Always, &[
             Step::Fill("hierarchical_namespace", r#"[{"enabled": false}]"#),
         ]),
     ]);
@@ -168,6 +171,34 @@ fn a_hierarchical_bucket_cannot_become_flat() {
             r#"{"default_event_based_hold": false, "enable_object_retention": false, "force_destroy": false, "hierarchical_namespace": [{"enabled": true}], "name": "assets", "requester_pays": false, "storage_class": "STANDARD"}"#,
         )
         .inputs(r#"{"name": "assets"}"#);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn a_longer_period_is_a_change() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Update)
+        .state(
+            r#"{"name": "archive", "retention_policy": [{"retention_period": 86400}]}"#,
+        )
+        .inputs(
+            r#"{"name": "archive", "retention_policy": [{"retention_period": "172800"}]}"#,
+        )
+        .schema_version(3);
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}
+
+#[test]
+fn a_period_that_was_stored_as_a_number_is_kept() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(
+            r#"{"name": "archive", "retention_policy": [{"retention_period": 86400}]}"#,
+        )
+        .inputs(
+            r#"{"name": "archive", "retention_policy": [{"retention_period": "86400"}]}"#,
+        )
+        .schema_version(3);
     let verdict = example.run(&RESOURCE);
     assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
 }

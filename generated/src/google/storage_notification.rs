@@ -8,8 +8,8 @@ pub static RESOURCE: Resource = Resource::new("google_storage_notification", &FI
 
 static FIELDS: Block = Block::new(&[
     required("bucket", Type::String).replaces(),
-    optional("custom_attributes", Type::Map(&Type::String)).replaces(),
-    optional("event_types", Type::Set(&Type::String)).replaces(),
+    optional("custom_attributes", Type::Map(&Type::String)).replaces().insensitive(&[Kind::Empty]),
+    optional("event_types", Type::Set(&Type::String)).replaces().insensitive(&[Kind::Empty]),
     output("id", Type::String),
     output("notification_id", Type::String),
     optional("object_name_prefix", Type::String).replaces(),

@@ -3,7 +3,7 @@
 use schema_overlay::diagnostic::counted;
 
 use super::report::{GREEN, Report};
-use super::rules::{Layered, Wanted};
+use super::rules::{Layered, Wanted, tell_of_unbound};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -17,9 +17,10 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, report: &mut Report) {
     options.overlays.layers.with_tables(
         options.overlays.folder(),
-        &Wanted::default(),
+        &Wanted::checked(),
         report,
-        |_, providers, report| {
+        |project, providers, report| {
+            tell_of_unbound(project, "only the form of its rules is checked", report);
             report.has_findings = options.deny_warnings && report.sink.warning_count() > 0;
             let resources = providers.iter().map(|resolved| resolved.table.resources().len()).sum();
             report.line(

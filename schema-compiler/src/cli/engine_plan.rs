@@ -8,7 +8,7 @@ use schema_overlay::diagnostic::Diagnostic;
 use schema_overlay::resolved::Resolved;
 
 use super::report::Report;
-use super::rules::{Layers, Wanted};
+use super::rules::{Layers, Purpose, Wanted};
 use crate::mappings::mappings_of;
 
 /// What a command has been given of a plan.
@@ -29,7 +29,12 @@ impl EnginePlan<'_> {
         work: impl FnOnce(&Plan, &[Resolved<'_>], &mut Report),
     ) {
         let Mentions { types, packages } = plan::mentions(self.json);
-        let wanted = Wanted { texts: Vec::new(), packages, only_types: Some(&types) };
+        let wanted = Wanted {
+            texts: Vec::new(),
+            packages,
+            only_types: Some(&types),
+            purpose: Purpose::Apply,
+        };
         layers.with_tables(folder, &wanted, report, |_, providers, report| {
             let has_table = |name: &str| {
                 providers.iter().any(|resolved| resolved.table.resource(name).is_some())

@@ -12,7 +12,7 @@ use schema_runtime::wording::suggestion;
 use serde::Serialize;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, Report};
-use super::rules::{Layers, Wanted};
+use super::rules::{Layers, Purpose, Wanted};
 use crate::explain::{self, ExplainedField, Rule, Stated};
 use crate::mappings::help_for;
 use crate::stack::bridged_type;
@@ -68,7 +68,12 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         .collect();
     options.layers.with_tables(
         folder,
-        &Wanted { texts: vec![&subject.type_name], packages, only_types: None },
+        &Wanted {
+            texts: vec![&subject.type_name],
+            packages,
+            only_types: None,
+            purpose: Purpose::Apply,
+        },
         report,
         |project, providers, report| {
             let outcome = show(&subject, providers, &project.root, report);

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::report::{BOLD, FAINT, GREEN, Origin, PLAIN, RED, Report, YELLOW, redacted};
-use super::rules::{Layered, Wanted};
+use super::rules::{Layered, Purpose, Wanted};
 use crate::stack::{Documents, plan_options, provider_of, with_mapping_help};
 
 #[derive(clap::Args)]
@@ -68,8 +68,12 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     let documents = Documents::read(&options.state, &options.desired, &mut report.sink);
     let (types, packages) =
         documents.as_ref().map(|each| (each.types(), each.packages())).unwrap_or_default();
-    let wanted =
-        Wanted { texts: types.iter().map(String::as_str).collect(), packages, only_types: None };
+    let wanted = Wanted {
+        texts: types.iter().map(String::as_str).collect(),
+        packages,
+        only_types: None,
+        purpose: Purpose::Apply,
+    };
     options.overlays.layers.with_tables(
         options.overlays.folder(),
         &wanted,

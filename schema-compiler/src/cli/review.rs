@@ -79,6 +79,7 @@ pub(super) fn run(options: &Options, report: &mut Report) {
     let [old_sink, new_sink] = &mut sinks;
     let old = old_root.map(|root| disk::load(root, old_sink));
     let new = disk::load(options.second.as_ref().unwrap_or(&first), new_sink);
+    new_sink.extend(new.lack_of_tables());
     let tables =
         old.as_ref().map_or(Some(Vec::new()), |old| old.check(old_sink)).zip(new.check(new_sink));
     // Warnings are for `check`, and would be the same on both sides.

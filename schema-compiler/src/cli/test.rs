@@ -6,7 +6,7 @@ use schema_runtime::Verdict;
 use serde_json::json;
 
 use super::report::{BOLD, Origin, Report, YELLOW};
-use super::rules::{Layered, Wanted};
+use super::rules::{Layered, Wanted, tell_of_unbound};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -17,9 +17,10 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options, report: &mut Report) {
     options.overlays.layers.with_tables(
         options.overlays.folder(),
-        &Wanted::default(),
+        &Wanted::checked(),
         report,
         |project, providers, report| {
+            tell_of_unbound(project, "its examples are not run", report);
             let mut passed = 0;
             let mut failed = 0;
             let mut skipped = 0;

@@ -199,6 +199,7 @@ impl<'c> Server<'c> {
             let _resolved: Vec<_> = project
                 .providers
                 .iter()
+                .chain(&project.unbound)
                 .map(|folder| project::resolve(folder, &arena, &goes_on, &mut sink))
                 .collect();
             if self.waiting.borrow().is_none() {

@@ -93,6 +93,7 @@ impl Workspace {
         project
             .providers
             .into_iter()
+            .chain(project.unbound)
             .find(|folder| folder.sources.iter().any(|source| source.path == file))
     }
 
@@ -114,7 +115,7 @@ impl Workspace {
             base,
             &unit.layers,
             Demand::Providers(&|_| false),
-            &mut |_, _| Vec::new(),
+            &mut layers::NoPlugins,
             sink,
         )
     }

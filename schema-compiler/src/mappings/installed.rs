@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use schema_engine::pulumi::bridge::Mapping;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::model::Version;
+use schema_plugin::connection::Connection;
+use schema_plugin::error::StartError;
 use schema_plugin::package::own_platform;
 use schema_plugin::pulumi::home::{self, Installed, entries};
-use schema_plugin::pulumi::messages::Parameter;
-use schema_plugin::pulumi::plugin::ask_for_mapping;
+use schema_plugin::pulumi::messages::{GetSchemaRequest, Parameter};
+use schema_plugin::pulumi::plugin;
+use schema_plugin::wire::Fault;
 
 const BRIDGE_CACHE_VARIABLE: &str = "PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR";
 
@@ -22,16 +25,30 @@ struct Candidate {
 
 /// The mapping of a package, if a plugin for it is installed and bridges something.
 pub(super) fn ask(package: &str, versions: &[String], sink: &mut Diagnostics) -> Option<Mapping> {
+    let json = answer(package, versions, "mapping", plugin::mapping, sink)?;
+    Mapping::read(&String::from_utf8_lossy(&json)).ok()
+}
+
+/// The schema of a package, if a plugin for it is installed.
+pub(super) fn schema(package: &str, versions: &[String], sink: &mut Diagnostics) -> Option<String> {
+    let ask = async |plugin: &Connection| plugin::schema(plugin, GetSchemaRequest::default()).await;
+    answer(package, versions, "schema", ask, sink)
+}
+
+fn answer<T>(
+    package: &str,
+    versions: &[String],
+    what: &str,
+    ask: impl AsyncFnOnce(&Connection) -> Result<T, Fault>,
+    sink: &mut Diagnostics,
+) -> Option<T> {
     let Candidate { program, parameter, .. } = choose(package, versions)?;
-    match ask_for_mapping(&program, parameter) {
-        Ok(json) => Mapping::read(&String::from_utf8_lossy(&json)).ok(),
-        Err(cause) => {
-            let message =
-                format!("{} gives no mapping for `{package}`: {cause}", program.display());
-            sink.push(Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message));
-            None
-        }
-    }
+    let warn = |cause| {
+        let message = format!("{} gives no {what} for `{package}`: {cause}", program.display());
+        Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message)
+    };
+    let asking = async |plugin: &Connection| Ok::<_, StartError>(ask(plugin).await?);
+    sink.keep(plugin::question(&program, parameter, asking).map_err(warn))
 }
 
 fn choose(package: &str, versions: &[String]) -> Option<Candidate> {

@@ -1,5 +1,5 @@
-//! The mappings of Pulumi packages: those in files, and those that installed plugins give. Nothing
-//! is downloaded.
+//! The mappings and schemas of Pulumi packages: those in files, and those that installed plugins
+//! give. Nothing is downloaded.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,6 +12,9 @@ use schema_overlay::resolved::Resolved;
 
 #[cfg(unix)]
 mod installed;
+mod plugins;
+
+pub(crate) use plugins::Sources;
 
 /// By name, the versions that a file names, the likeliest first. With none, the newest that is
 /// installed serves.
@@ -29,7 +32,7 @@ pub(crate) fn help_for(type_name: &str, providers: &[Resolved<'_>]) -> Option<St
 }
 
 /// A plugin is asked only if no file has its package, and its mapping `is_of_use`.
-pub(crate) fn find(
+fn find(
     files: &[PathBuf],
     packages: &Packages,
     is_of_use: &dyn Fn(&str) -> bool,
@@ -51,4 +54,12 @@ pub(crate) fn find(
     #[cfg(not(unix))]
     let _ = (packages, is_of_use);
     all
+}
+
+#[cfg(unix)]
+use installed::schema as installed_schema;
+
+#[cfg(not(unix))]
+fn installed_schema(_: &str, _: &[String], _: &mut Diagnostics) -> Option<String> {
+    None
 }

@@ -26,6 +26,7 @@ mod suggest_from_plan;
 #[allow(dead_code)]
 #[path = "../cli/support.rs"]
 mod support;
+mod without_snapshot;
 
 use support::{Json, Project};
 

@@ -1,11 +1,10 @@
 //! The delete guard: what a run has written or kept, and what that means for a delete.
 
-use schema_judge::{Decision, Record, Recourse, Standing, judge_call};
+use schema_judge::{Decision, Record, Recourse, Standing, inquiry, judge_call};
 use schema_runtime::Map;
 
 use super::Operation;
 use crate::failure::Result;
-use crate::peers;
 
 impl Operation<'_> {
     /// Tells the guard what has become of this record, whose `values` are in this release's form.
@@ -25,8 +24,9 @@ impl Operation<'_> {
         let table = self.table.upgrades(&[]);
         let doomed = self.record(state, Standing::Doomed);
         let mut rivals = self.served.ledger.rivals_of(&table, &doomed);
-        if let Some(socket) = &self.guard_socket {
-            rivals.extend(peers::rivals_of(socket, &table, &doomed).await?);
+        if let Some(peers) = &self.peers {
+            let answers = peers.ask(&inquiry::question(&table, &doomed)).await?;
+            rivals.extend(inquiry::rivals_in(&answers)?);
         }
         match judge_call(self.provider, &table, &doomed, &rivals, Recourse::DeleteAlone) {
             Decision::Run => Ok(true),

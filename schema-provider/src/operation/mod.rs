@@ -4,9 +4,9 @@ mod guard;
 mod planning;
 mod writing;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use schema_plugin::pulumi::peers::Peers;
 use schema_runtime::recollection::Recollection;
 use schema_runtime::reconcile::Sides;
 use schema_runtime::secrecy::Witness;
@@ -29,7 +29,7 @@ pub(crate) struct Operation<'h> {
     pub(crate) id: Option<String>,
     /// What the user last wrote, under an engine that stores no inputs.
     pub(crate) recalled: Option<Recollection>,
-    guard_socket: Option<PathBuf>,
+    peers: Option<Peers>,
     provider: &'static Provider<'static>,
     served: &'h Served,
     session: Arc<Session>,
@@ -49,7 +49,7 @@ impl<'h> Operation<'h> {
             urn: None,
             id: None,
             recalled: None,
-            guard_socket: host.guard_socket.get().cloned(),
+            peers: host.peers.get().cloned(),
             provider: host.tables,
             served,
             session,

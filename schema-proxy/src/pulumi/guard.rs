@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use schema_engine::plan::Names;
-use schema_judge::{Decision, Ledger, Record, Recourse, Standing, judge_call};
+use schema_judge::{Decision, Ledger, Record, Standing, inquiry, judge_call};
 use schema_overlay::diagnostic::Diagnostic;
 use schema_plugin::wire::Fault;
 use schema_runtime::document::pulumi::bridged_schema_version;
@@ -17,7 +17,7 @@ impl Exchange<'_> {
     pub(super) fn ledger(&self) -> Option<Arc<Ledger>> {
         let table = &self.rules.table;
         let has_identity = !table.identity_keys().is_empty();
-        has_identity.then(|| self.process.session.ledger(&self.process.update, table.name()))
+        has_identity.then(|| self.process.session.ledger(&self.process.update, table))
     }
 
     /// This resource, from its values as Pulumi has them.
@@ -46,19 +46,23 @@ impl Exchange<'_> {
     }
 
     /// Judges a delete by the calls so far, and by the preview for what they cannot show.
-    pub(super) fn judge(&self, ledger: &Ledger, doomed: &Record) -> Decision {
+    pub(super) async fn judge(&self, ledger: &Ledger, doomed: &Record) -> Result<Decision, Fault> {
         let session = &self.process.session;
         let table = &self.rules.table;
-        let rivals = ledger.rivals_of(table, doomed);
-        let recourse = Recourse::Allow(&session.allowed);
-        match judge_call(self.rules.provider, table, doomed, &rivals, recourse) {
+        let mut rivals = ledger.rivals_of(table, doomed);
+        if let Some(peers) = session.peers.get() {
+            let answers = peers.ask(&inquiry::question(table, doomed)).await;
+            let others = answers.and_then(|answers| inquiry::rivals_in(&answers));
+            rivals.extend(others.map_err(|cause| Fault::Proxy(cause.to_string()))?);
+        }
+        Ok(match judge_call(self.rules.provider, table, doomed, &rivals, session.recourse()) {
             Decision::Run => match session.expected_heir(&self.urn, doomed.id.as_deref()) {
                 Some(heir) => Decision::Skip(Some(heir)),
                 None => Decision::Run,
             },
             Decision::Stop(_) if session.was_allowed(&self.urn) => Decision::Run,
             other => other,
-        }
+        })
     }
 }
 

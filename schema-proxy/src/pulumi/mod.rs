@@ -9,6 +9,8 @@ mod exchange;
 mod guard;
 mod holders;
 mod input_diff;
+pub(crate) mod launching;
+mod moved_types;
 mod past;
 mod respell;
 mod same_id;
@@ -20,13 +22,14 @@ mod tables;
 mod write;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use exchange::{Exchange, Process};
 pub(crate) use holders::Update;
+use moved_types::{MovedTypes, Retyped};
 use schema_engine::message::decode;
 use schema_engine::plan::Configuration;
 use schema_engine::pulumi::bridge::Mapping;
@@ -38,8 +41,8 @@ use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::pulumi::home::DYNAMIC_BRIDGE;
 use schema_plugin::pulumi::messages::{
-    CheckRequest, ConfigureRequest, ConfigureResponse, HandshakeResponse, ParameterizeResponse,
-    urn_in,
+    CheckRequest, ConfigureRequest, ConfigureResponse, HandshakeRequest, HandshakeResponse,
+    ParameterizeResponse, urn_in,
 };
 use schema_plugin::pulumi::relay::Handler;
 use schema_plugin::wire::{Fault, edited, without};
@@ -61,6 +64,7 @@ pub(crate) struct Rules {
     /// The engine was told that the stack's settings for names are obeyed, though the plugin does
     /// not say so.
     vouches_for_names: AtomicBool,
+    moved_types: MovedTypes,
 }
 
 impl Rules {
@@ -88,6 +92,7 @@ impl Rules {
             tables: Mutex::default(),
             environment,
             vouches_for_names: false.into(),
+            moved_types: MovedTypes::default(),
         }
     }
 
@@ -129,7 +134,25 @@ impl Rules {
         vouches
     }
 
+    fn is_wrapped(&self) -> bool {
+        self.process.session.peers.get().is_some()
+    }
+
+    /// The engine takes a wrapped plugin's files to lie beside the proxy.
+    fn with_own_folder(&self, request: Bytes) -> Result<Bytes, Fault> {
+        let program = locked(&self.package).program.clone();
+        let Some(folder) = program.parent().and_then(Path::to_str).filter(|_| self.is_wrapped())
+        else {
+            return Ok(request);
+        };
+        let HandshakeRequest { root_directory, program_directory } = decode(&request)?;
+        let [root_directory, program_directory] =
+            [root_directory, program_directory].map(|given| given.map(|_| folder.to_owned()));
+        Ok(edited(&request, &HandshakeRequest { root_directory, program_directory }))
+    }
+
     async fn handshake(&self, request: Bytes) -> Result<Bytes, Fault> {
+        let request = self.with_own_folder(request)?;
         let response = self.process.call(Call::Handshake, request).await;
         self.find_tables_for_judge().await?;
         let response = response?;
@@ -185,9 +208,15 @@ impl Rules {
     async fn about_resource(&self, call: Call, request: Bytes) -> Result<Bytes, Fault> {
         let urn = urn_in(call, &request)?;
         let tables = self.tables().await?;
-        let rules = Urn::parse(&urn).and_then(|urn| tables.rules(urn.type_name));
-        for warning in tables.warnings.iter().chain(rules.and_then(|rules| rules.warning.as_ref()))
-        {
+        let plugin = &self.process.plugin;
+        let (rules, request) =
+            match self.moved_types.retyped(call, &urn, &request, tables, plugin).await? {
+                Some(Retyped { token, request }) => (tables.rules(token), request),
+                None => (Urn::parse(&urn).and_then(|urn| tables.rules(urn.type_name)), request),
+            };
+        // Those of a wrapped plugin were shown to its maintainer, who alone can heed them.
+        let of_layers = tables.warnings.iter().filter(|_| !self.is_wrapped());
+        for warning in of_layers.chain(rules.and_then(|rules| rules.warning.as_ref())) {
             self.process.warn_once(warning).await;
         }
         let mut passed_on = request.clone();

@@ -3,7 +3,7 @@
 
 use bytes::Bytes;
 use schema_engine::message::{decode, encoded};
-use schema_judge::in_shell;
+use schema_judge::{Recourse, in_shell};
 use schema_plugin::locked;
 use schema_plugin::pulumi::Call;
 use schema_plugin::pulumi::messages::{
@@ -69,7 +69,7 @@ impl Process {
             };
             let answer: DiffResponse = decode(&self.call(Call::Diff, encoded(&question)).await?)?;
             if !answer.is_replacement() && !is_allowed(other) {
-                return Err(waiting(finding(urn, other)));
+                return Err(waiting(finding(urn, other, self.session.recourse())));
             }
         }
         Ok(())
@@ -81,8 +81,14 @@ impl Process {
     }
 }
 
-fn finding(doomed: &str, other: &str) -> Problem {
-    let flag = in_shell(&format!("{}:{doomed}", Code::IdentityUnknown));
+fn finding(doomed: &str, other: &str, recourse: Recourse<'_>) -> Problem {
+    let way_on = match recourse {
+        Recourse::Allow(_) => {
+            let flag = in_shell(&format!("{}:{doomed}", Code::IdentityUnknown));
+            format!(", give `run` the flag --allow {flag}")
+        }
+        Recourse::DeleteAlone => format!(":\npulumi destroy --target {}", in_shell(doomed)),
+    };
     let (holder, cure) = if other == doomed {
         let cure = "take its entry with `\"delete\": true` out of the exported state";
         ("its replacement".to_owned(), cure.to_owned())
@@ -92,8 +98,6 @@ fn finding(doomed: &str, other: &str) -> Problem {
         (format!("`{other}`"), cure)
     };
     let message = format!("`{doomed}` is deleted, and {holder} has the same ID");
-    let help = format!(
-        "if they are one object, {cure}\nTo let the delete run, give `run` the flag --allow {flag}"
-    );
+    let help = format!("if they are one object, {cure}\nTo let the delete run{way_on}");
     Problem::error(Code::IdentityUnknown, message).help(help)
 }

@@ -1,19 +1,21 @@
-//! What the plugins of one `run` share.
+//! What the plugins of one `run` share. A wrapped plugin has one to itself.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytes::Bytes;
 use schema_engine::ReadError;
 use schema_engine::plan::{self, Plan, Proof, Source};
-use schema_judge::{Allow, Deletes, Ledger};
+use schema_judge::{Allow, Deletes, Ledger, Recourse, inquiry};
 use schema_plugin::connection::Connection;
+use schema_plugin::folder::Watched;
 use schema_plugin::locked;
 use schema_plugin::pulumi::monitor::Aliases;
+use schema_plugin::pulumi::peers::Peers;
 use schema_plugin::wire::Fault;
-use schema_runtime::{Map, Provider};
+use schema_runtime::{Map, Provider, Resource};
 use tokio::sync::{mpsc, oneshot};
 
 use super::holders::{Holders, Update};
@@ -37,6 +39,8 @@ pub(super) struct Order {
     pub(super) reply: oneshot::Sender<Result<&'static Tables, Fault>>,
 }
 
+type TypeLedger = (&'static Resource<'static>, Arc<Ledger>);
+
 pub(crate) struct Session {
     pub(crate) aliases: Aliases,
     pub(super) holders: Holders,
@@ -53,7 +57,9 @@ pub(crate) struct Session {
     /// The providers for which some rule generates names.
     naming: BTreeSet<String>,
     /// By the type as its table has it.
-    ledgers: Mutex<HashMap<(Update, &'static str), Arc<Ledger>>>,
+    ledgers: Mutex<HashMap<(Update, &'static str), TypeLedger>>,
+    /// A wrapped plugin has no `run` in front of it, and asks the update's other processes itself.
+    pub(super) peers: OnceLock<Peers>,
     warnings: Mutex<HashSet<String>>,
 }
 
@@ -74,6 +80,7 @@ impl Session {
             orders,
             naming,
             ledgers: Mutex::default(),
+            peers: OnceLock::new(),
             warnings: Mutex::default(),
         }
     }
@@ -143,8 +150,32 @@ impl Session {
         self.naming.contains(package)
     }
 
-    pub(super) fn ledger(&self, update: &Update, type_name: &'static str) -> Arc<Ledger> {
-        locked(&self.ledgers).entry((update.clone(), type_name)).or_default().clone()
+    pub(super) fn ledger(&self, update: &Update, table: &'static Resource<'static>) -> Arc<Ledger> {
+        let mut ledgers = locked(&self.ledgers);
+        let entry = ledgers.entry((update.clone(), table.name()));
+        entry.or_insert_with(|| (table, Arc::default())).1.clone()
+    }
+
+    /// Makes it the session of one wrapped plugin, for as long as the folder is kept.
+    pub(crate) fn stand_alone(self: &Arc<Self>, update: Update) -> std::io::Result<Watched> {
+        let own = self.clone();
+        let (peers, folder) = Peers::join(&update.address.clone(), move |question| {
+            inquiry::answer(question, |type_name, doomed| {
+                let ledgers = locked(&own.ledgers);
+                let key = |(of, name): &(Update, &str)| *of == update && *name == type_name;
+                let (_, (table, ledger)) = ledgers.iter().find(|(own, _)| key(own))?;
+                Some((*table, ledger.rivals_of(table, doomed)))
+            })
+        })?;
+        self.peers.get_or_init(|| peers);
+        Ok(folder)
+    }
+
+    pub(super) fn recourse(&self) -> Recourse<'_> {
+        match self.peers.get() {
+            Some(_) => Recourse::DeleteAlone,
+            None => Recourse::Allow(&self.allowed),
+        }
     }
 
     /// Whether the user has yet to see this warning, and would see it now.

@@ -5,14 +5,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
-use prost::Message;
 use schema_engine::Version;
-use schema_engine::message::decode;
 use schema_engine::pulumi::bridge::Mapping;
 use schema_judge::Allow;
 use schema_plugin::connection::Connection;
-use schema_plugin::pulumi::messages::{GetSchemaRequest, GetSchemaResponse};
-use schema_plugin::pulumi::{Call, plugin};
+use schema_plugin::pulumi::messages::GetSchemaRequest;
+use schema_plugin::pulumi::plugin;
 use schema_plugin::wire::Fault;
 use tokio::sync::mpsc;
 
@@ -67,6 +65,15 @@ impl<'l> TableCache<'l> {
             };
             _ = reply.send(tables.map_err(|failure| Fault::Proxy(failure.to_string())));
         }
+    }
+
+    /// What is amiss with the rules for a package.
+    pub(crate) async fn warnings(
+        &mut self,
+        package: &Package,
+        plugin: &Connection,
+    ) -> Result<Vec<String>, Failure> {
+        Ok(self.find(package, plugin).await?.warnings)
     }
 
     async fn find(&mut self, package: &Package, plugin: &Connection) -> Result<Tables, Failure> {
@@ -167,9 +174,6 @@ async fn schema(package: &Package, plugin: &Connection) -> Result<String, Failur
         request.subpackage_name.clone_from(&package.name);
         request.subpackage_version = package.version.clone().unwrap_or_default();
     }
-    let response = plugin.call(Call::GetSchema.path(), request.encode_to_vec().into()).await;
-    let schema = response
-        .and_then(|response| Ok(decode::<GetSchemaResponse>(&response)?))
-        .map(|response| response.schema);
+    let schema = plugin::schema(plugin, request).await;
     schema.map_err(cannot(format!("read the schema of `{}`", package.name)))
 }

@@ -7,6 +7,7 @@ use schema_engine::Version;
 use schema_engine::pulumi::bridge::{Fields, Mapping};
 use schema_plugin::locked;
 use schema_runtime::fit::{Age, Fitted, Stem, leak};
+use schema_runtime::plan::Lineage;
 use schema_runtime::{Location, Map, Provider, Resource};
 
 use crate::catalog::{Catalog, age_of};
@@ -106,6 +107,15 @@ impl Tables {
             self.fit(token, provider, provider.resource(type_name)?).map(leak)
         };
         *locked(&self.by_token).entry(token.to_owned()).or_insert_with(find)
+    }
+
+    /// The types that can read the records of a token with no table, the nearest first.
+    pub(super) fn heirs(&'static self, token: &str) -> Vec<&'static str> {
+        if self.names == Names::Terraform || self.rules(token).is_some() {
+            return Vec::new();
+        }
+        let lineage = Lineage::new(&[self.catalog.with_type(token)]);
+        lineage.heirs(token).into_iter().map(|heir| heir.resource.name()).collect()
     }
 
     /// What the tables call the type.

@@ -172,10 +172,9 @@ impl Exchange<'_> {
         let Some(ledger) = ledger else { return self.process.call(Call::Delete, request).await };
 
         let _turn = ledger.wait_for(Activity::Deleting).await;
-        match self.judge(
-            &ledger,
-            &self.record(&id, &past.outputs.members, &past.inputs.members, Standing::Doomed),
-        ) {
+        let doomed =
+            self.record(&id, &past.outputs.members, &past.inputs.members, Standing::Doomed);
+        match self.judge(&ledger, &doomed).await? {
             Decision::Run => self.process.call(Call::Delete, request).await,
             Decision::Stop(finding) => Err(waiting(finding)),
             Decision::Skip(heir) => {

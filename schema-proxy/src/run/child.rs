@@ -1,20 +1,13 @@
 //! One process of an engine, which gets the signals that are meant for `run`.
 
 use std::io::Write;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitCode, ExitStatus};
 
+pub(super) use schema_plugin::supervised::exit_code;
 use schema_plugin::supervised::pid_of;
 use tokio::process::{Child, Command};
 
 use super::signals::Signals;
 use crate::messages::{Failure, cannot};
-
-pub(super) fn exit_code(status: ExitStatus) -> ExitCode {
-    const BY_SIGNAL: i32 = 128;
-    let code = status.code().or(status.signal().map(|signal| BY_SIGNAL + signal));
-    code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
-}
 
 /// Starts `command`, unless a signal has come, and waits for `finish` to see it through.
 pub(super) async fn supervise<T>(

@@ -35,7 +35,7 @@ use operation::Operation;
 pub(crate) use options::Options;
 use project::Project;
 use providers::{Candidate, Setup};
-pub(crate) use pulumi::launcher::launch;
+pub(crate) use pulumi::launcher::{is_launcher, launch};
 use ruling::Policy;
 use schema_plugin::folder::Watched;
 use schema_plugin::relay::reattach::{self, Client};

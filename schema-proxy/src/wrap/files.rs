@@ -1,5 +1,6 @@
-//! Writes the new mirror. Each package appears whole or not at all.
+//! Writes packages. Each appears whole or not at all.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -33,7 +34,7 @@ pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, Failure> {
         || resolved.iter().any(|part| part == "..")
     {
         return Err(refused(format!(
-            "{} must lie apart from the mirror that it is made from",
+            "{} must lie apart from what it is made from",
             target.display()
         )));
     }
@@ -112,12 +113,15 @@ fn assemble(package: &Package, mirror: &Path) -> io::Result<TempDir> {
     let stage = tempfile::Builder::new().prefix(MARK).tempdir_in(mirror)?;
     let plain = stage.path().join(FINISHED);
     if package.path.is_dir() {
-        // A package that is wrapped already gives the provider inside it.
-        let inner = Some(package.path.join(UPSTREAM))
-            .filter(|inner| program_in(inner, &package.name).is_some());
-        copy(inner.as_ref().unwrap_or(&package.path), &plain, MOST_NESTED_FOLDERS)?;
+        copy(&package.path, &plain, MOST_NESTED_FOLDERS)?;
     } else {
         zip::ZipArchive::new(File::open(&package.path)?)?.extract(&plain)?;
+    }
+    // A package that is wrapped already gives the provider inside it.
+    if program_in(&plain.join(UPSTREAM), &package.name).is_some() {
+        let wrapped = stage.path().join("wrapped");
+        fs::rename(&plain, &wrapped)?;
+        fs::rename(wrapped.join(UPSTREAM), &plain)?;
     }
     let program = program_in(&plain, &package.name).ok_or_else(|| {
         io::Error::other(format!(
@@ -129,7 +133,7 @@ fn assemble(package: &Package, mirror: &Path) -> io::Result<TempDir> {
     Ok(stage)
 }
 
-fn make_executable(program: &Path) -> io::Result<()> {
+pub(super) fn make_executable(program: &Path) -> io::Result<()> {
     fs::set_permissions(program, fs::Permissions::from_mode(0o755))
 }
 
@@ -143,4 +147,31 @@ pub(super) fn copy(from: &Path, to: &Path, room: usize) -> io::Result<()> {
     from.read_dir()?.try_for_each(|entry| {
         entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()), room))
     })
+}
+
+pub(super) fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(MARK).permissions(fs::Permissions::from_mode(0o644));
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(path))?;
+    write(file.as_file_mut())?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Each file and folder in a package that has been copied, by its path from there, sorted.
+pub(super) fn all_below(root: &Path) -> io::Result<BTreeMap<PathBuf, PathBuf>> {
+    let mut found = BTreeMap::new();
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir()? {
+            let entry = entry?;
+            let path = entry.path();
+            folders.extend(entry.file_type()?.is_dir().then(|| path.clone()));
+            found.insert(path.strip_prefix(root).unwrap_or(&path).to_owned(), path);
+        }
+    }
+    Ok(found)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text, visible_entries};
+use schema_overlay::folder::UserFolder;
 use schema_overlay::model::Version;
 use schema_plugin::folder::Watched;
 use schema_plugin::package::{UPSTREAM, program_in, version_in};
@@ -45,7 +46,11 @@ pub(super) fn add(
         .warnings
         .iter()
         .for_each(show);
-    let layers = overlays.layers_for(naming);
+    copy_into(wrapped, &overlays.layers_for(naming))
+}
+
+pub(super) fn copy_into(wrapped: &Path, layers: &[&UserFolder]) -> Result<(), Failure> {
+    let failed = || cannot("add the overlays");
     let folders = layers.iter().filter_map(|layer| layer.name.span.source.path.parent());
     for (height, folder) in folders.enumerate() {
         let target = wrapped.join(LAYERS).join(height.to_string());
@@ -91,10 +96,15 @@ fn ask<T>(package: &Path, name: &str, read: fn(&str, &Pool) -> T) -> Result<T, F
     )
 }
 
+/// The lowest first.
+pub(super) fn roots_in(wrapped: &Path) -> Vec<PathBuf> {
+    let folder = |height: usize| wrapped.join(LAYERS).join(height.to_string());
+    (0..).map(folder).take_while(|folder| folder.is_dir()).collect()
+}
+
 /// The tables for the proxy at `program`. Their warnings were shown by `wrap`.
 pub(crate) fn tables_beside(program: &Path, name: &str) -> Result<Arc<dyn Catalog>, Failure> {
-    let folder = |height: usize| program.with_file_name(LAYERS).join(height.to_string());
-    let roots: Vec<PathBuf> = (0..).map(folder).take_while(|folder| folder.is_dir()).collect();
+    let roots = roots_in(program.parent().unwrap_or(Path::new("")));
     let schema = || Ok(read_text(&program.with_file_name(SCHEMA), LARGEST_DOCUMENT)?);
     let prefix =
         fs::read_to_string(program.with_file_name(PREFIX)).unwrap_or_else(|_| name.to_owned());

@@ -59,27 +59,40 @@ pub(super) fn packages(mirror: &Path) -> Result<Vec<Package>, Failure> {
     Ok(found.into_values().collect())
 }
 
-fn releases(name: &str, folder: &Path) -> Result<Vec<(String, String, PathBuf)>, Failure> {
-    let mut releases = Vec::new();
-    for (entry, path) in entries(folder)? {
-        let lower_case = entry.to_lowercase();
-        let packed = lower_case
-            .strip_prefix(&format!("{PROGRAM_PREFIX}{name}_"))
-            .and_then(|rest| rest.strip_suffix(".zip")?.split_once('_'));
-        let is_version = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
-        match packed {
-            Some((version, platform)) if is_version(version) && platform.contains('_') => {
-                releases.push((version.to_owned(), platform.to_owned(), path))
-            }
-            _ if path.is_dir() && is_version(&entry) => {
-                releases.extend(
-                    folders(&path)?
-                        .into_iter()
-                        .map(|(platform, path)| (entry.clone(), platform, path)),
-                );
-            }
-            _ => {}
+/// A release's version and platform, and its folder or zip file.
+type Release = (String, String, PathBuf);
+
+fn is_version(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// The folders come last, and so take the place of their zip files.
+fn releases(name: &str, folder: &Path) -> Result<Vec<Release>, Failure> {
+    let mut releases =
+        archives_in(name, folder).map_err(cannot(format!("read {}", folder.display())))?;
+    for (version, path) in folders(folder)?.into_iter().filter(|(entry, _)| is_version(entry)) {
+        for (platform, path) in folders(&path)? {
+            releases.push((version.clone(), platform, path));
         }
     }
     Ok(releases)
+}
+
+/// Sorted.
+pub(super) fn archives_in(name: &str, folder: &Path) -> std::io::Result<Vec<Release>> {
+    let start = format!("{PROGRAM_PREFIX}{name}_");
+    let mut found = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        let lower_case = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let middle = lower_case.strip_prefix(&start).and_then(|rest| rest.strip_suffix(".zip"));
+        if let Some((version, platform)) = middle.and_then(|middle| middle.split_once('_'))
+            && is_version(version)
+            && platform.contains('_')
+        {
+            found.push((version.to_owned(), platform.to_owned(), path));
+        }
+    }
+    found.sort();
+    Ok(found)
 }

@@ -1,8 +1,11 @@
-//! `wrap`: a filesystem mirror in which the proxy has each provider's place.
+//! `wrap`: packages in which the proxy has a provider's place.
 
+mod archives;
 mod files;
 pub(crate) mod layers;
 mod mirror;
+pub(crate) mod package;
+mod plugin;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
@@ -16,34 +19,73 @@ use schema_plugin::package::own_platform;
 
 use crate::messages::{Failure, cannot, refused};
 use crate::naming::Naming;
-use crate::overlays::{Overlays, shipped_name};
+use crate::overlays::Overlays;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// A filesystem mirror, such as `tofu providers mirror` makes. It is only read
-    #[arg(long, value_name = "SRC")]
-    mirror: PathBuf,
-    /// The new mirror
+    #[command(flatten)]
+    source: Source,
+    /// The new mirror, or the folder for a plugin's package
     #[arg(long, value_name = "DST")]
     into: PathBuf,
-    /// Rules of your own, as a layer over the shipped ones. They are copied into the mirror
+    /// Rules of your own, as a layer over the shipped ones. They are copied into the package
     #[arg(long, value_name = "DIR")]
     overlays: Vec<PathBuf>,
-    /// Wrap this provider with a program of your own, whose `main` calls `schema_proxy::serve`
-    #[arg(long, value_name = "NAME=PROGRAM", value_parser = assignment)]
-    proxy: Vec<(String, PathBuf)>,
+    /// Wrap with a program of your own, whose `main` calls `schema_proxy::serve`. In a mirror, NAME
+    /// is the provider
+    #[arg(long, value_name = "[NAME=]PROGRAM")]
+    proxy: Vec<String>,
 }
 
-fn assignment(text: &str) -> Result<(String, PathBuf), Failure> {
-    text.split_once('=')
-        .map(|(name, program)| (name.to_owned(), program.into()))
-        .ok_or_else(|| refused("write NAME=PROGRAM"))
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Source {
+    /// A filesystem mirror, such as `tofu providers mirror` makes. It is only read
+    #[arg(long, value_name = "SRC")]
+    mirror: Option<PathBuf>,
+    /// An installed Pulumi plugin, such as ~/.pulumi/plugins/resource-NAME-vVERSION. It is only read
+    #[arg(long, value_name = "DIR")]
+    plugin: Option<PathBuf>,
 }
 
 pub(crate) fn run(options: &Options) -> Result<(), Failure> {
-    let Options { mirror: source, into: target, overlays: roots, proxy: own } = options;
+    let overlays = Overlays::load(&options.overlays)?;
+    let report = match &options.source {
+        Source { plugin: Some(source), .. } => wrap_plugin(source, options, &overlays)?,
+        Source { mirror, .. } => {
+            wrap_mirror(&mirror.clone().unwrap_or_default(), options, &overlays)?
+        }
+    };
+    _ = std::io::stdout().write_all(report.as_bytes());
+    Ok(())
+}
+
+fn own_program(text: &str) -> Result<PathBuf, Failure> {
+    let program = PathBuf::from(text);
+    let is_there = program.is_file().then_some(program);
+    is_there.ok_or_else(|| refused(format!("`--proxy` names {text}, which is no file")))
+}
+
+fn wrap_plugin(source: &Path, options: &Options, overlays: &Overlays) -> Result<String, Failure> {
+    let own = match &options.proxy[..] {
+        [] => None,
+        [program] => Some(own_program(program)?),
+        _ => return Err(refused("a plugin takes one `--proxy`")),
+    };
+    if own.is_some() && !options.overlays.is_empty() {
+        return Err(refused("`--overlays` has rules, which a program from `--proxy` cannot read"));
+    }
+    plugin::wrap(source, &options.into, overlays, own.as_deref())
+}
+
+fn wrap_mirror(source: &Path, options: &Options, overlays: &Overlays) -> Result<String, Failure> {
     let program = std::env::current_exe().map_err(cannot("find this program's own file"))?;
-    let overlays = Overlays::load(roots)?;
+    let mut own = Vec::new();
+    for text in &options.proxy {
+        let (name, program) =
+            text.split_once('=').ok_or_else(|| refused("write `--proxy NAME=PROGRAM`"))?;
+        own.push((name.to_owned(), own_program(program)?));
+    }
     let packages = mirror::packages(source)?;
     if let Some((name, _)) =
         own.iter().find(|(name, _)| packages.iter().all(|package| package.name != *name))
@@ -53,18 +95,13 @@ pub(crate) fn run(options: &Options) -> Result<(), Failure> {
             source.display()
         )));
     }
-    if let Some((_, program)) = own.iter().find(|(_, program)| !program.is_file()) {
-        return Err(refused(format!("`--proxy` names {}, which is no file", program.display())));
-    }
     if let Some((name, _)) = own.iter().find(|(name, _)| overlays.has_layers(name)) {
         return Err(refused(format!(
             "`--overlays` has rules for `{name}`, which a program from `--proxy` cannot read"
         )));
     }
     let proxies = Proxies { general: program, own: own.iter().cloned().collect() };
-    let report = wrap(&packages, &files::claim(source, target)?, &proxies, &overlays)?;
-    _ = std::io::stdout().write_all(report.as_bytes());
-    Ok(())
+    wrap(&packages, &files::claim(source, &options.into)?, &proxies, overlays)
 }
 
 /// The programs that take providers' places.
@@ -92,7 +129,7 @@ fn wrap(
         let is_native = *platform == own_platform();
         if is_native
             && own_proxy.is_none()
-            && shipped_name(&package.name, Engine::Terraform).is_none()
+            && overlays.shipped_name(&package.name, Engine::Terraform).is_none()
         {
             naming = layers::naming_of(&staged.package(), &package.name);
         }
@@ -109,6 +146,7 @@ fn wrap(
             layers::add(&staged.package(), package, &naming, overlays)?;
         }
         staged.install()?;
+        archives::add(target, package).map_err(cannot(format!("pack {address}")))?;
         namings.push(naming);
         wrapped.extend(proxy.map(|_| address));
         _ = writeln!(report, "{address} {version} ({platform}): {note}");

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::founding::{real_keycloak, real_scopes};
 use super::stack::{SCOPES, STORE, Stack, UP, scopes, store, urn};
 use super::under_pulumi;
+use crate::services::Realm;
 use crate::support::Ran;
 
 const HITS: &str = "error[rename-deletes-object]";
@@ -19,18 +20,8 @@ fn with(resources: Value) -> Stack {
     stack
 }
 
-fn preview(stack: &Stack, flags: &str) {
-    let output = stack
-        .program("pulumi")
-        .args(["preview", "--json"])
-        .args(flags.split_whitespace())
-        .output()
-        .unwrap();
-    stack.write_file("preview.json", &String::from_utf8(output.stdout).unwrap());
-}
-
 fn audit_with(stack: &Stack, flags: &str) -> Ran {
-    preview(stack, &format!("--show-sames --show-replacement-steps {flags}"));
+    stack.save_preview(&format!("--show-sames --show-replacement-steps {flags}"));
     stack.compiler("audit ../preview.json --deny-warnings --allow skipped:*depot*")
 }
 
@@ -77,7 +68,9 @@ fn dependent_on(name: &str) -> Value {
 
 under_pulumi! {
     fn an_installed_plugin_is_asked_for_its_mapping() {
-        let (stack, _mock) = real_keycloak();
+        let stack = real_keycloak();
+        let realm = Realm::with_clients(&["shop"]);
+        let real_scopes = |client: &str| real_scopes(&realm.name, &realm.id_of(client));
         stack.write(json!({"a": real_scopes("shop")})).plain(UP).succeeds();
         stack.write_file("old.json", &stack.export("--show-secrets").to_string());
         audit(stack.write(json!({"b": real_scopes("shop")}))).fails().says(HITS).says("the same `clientId`, `realmId`");
@@ -94,7 +87,7 @@ under_pulumi! {
     fn a_mapping_may_come_from_a_file() {
         let stack = with(json!({"a": plain_scopes("c")}));
         let mapping = stack.program("pulumi").args(["package", "get-mapping", "terraform", "keycloak"]).output().unwrap().stdout;
-        preview(stack.write_file("mapping.json", str::from_utf8(&mapping).unwrap()).write(json!({"b": plain_scopes("c")})), "--show-sames");
+        stack.write_file("mapping.json", str::from_utf8(&mapping).unwrap()).write(json!({"b": plain_scopes("c")})).save_preview("--show-sames");
         std::fs::remove_dir_all(stack.path("home/plugins")).unwrap();
         stack.compiler("audit ../preview.json --mapping ../mapping.json").fails().says(HITS);
     }
@@ -170,7 +163,7 @@ under_pulumi! {
         stack.compiler("import ../schema.json --into ../depot --release 1.0.0").succeeds();
         stack.write_file("depot/rules.toml", &format!("[resources.'{STORE}']\ninsensitive.location = ['case', 'spaces']"));
         let mut respelled = store(json!({"name": "a", "location": "West Europe"}));
-        preview(stack.write(json!({"a": respelled})), "--show-sames --show-replacement-steps");
+        stack.write(json!({"a": respelled})).save_preview("--show-sames --show-replacement-steps");
         respelled["options"] = pasted(&stack.compiler("audit ../depot ../preview.json").fails().says("needless-replace"), "ignoreChanges");
         stack.write(json!({"a": respelled})).plain("preview --expect-no-changes").succeeds();
     }
@@ -179,7 +172,7 @@ under_pulumi! {
         let stack = with(json!({"a": plain_scopes("c")}));
         stack.switch("fail-delete", true).write(json!({"a": plain_scopes("d")})).plain(UP).fails();
         audit(stack.switch("fail-delete", false).write(json!({"a": plain_scopes("c")}))).fails().says("once replaced").says("`\"delete\": true`");
-        preview(&stack, "--show-sames");
+        stack.save_preview("--show-sames");
         stack.compiler("audit ../preview.json --deny-warnings").fails().says("--show-replacement-steps");
 
 let whole = stack.export("");

@@ -5,23 +5,20 @@ use serde_json::{Value, json};
 
 use super::stack::{SETTLED, Stack, UP, store};
 use super::under_pulumi;
+use crate::google;
 use crate::mock::Mock;
-use crate::{google, keycloak};
+use crate::services::Realm;
+use crate::stuck_keycloak::SCOPES;
 
-pub(super) fn real_keycloak() -> (Stack, Mock<keycloak::Realm>) {
+/// The real provider, on the real server.
+pub(super) fn real_keycloak() -> Stack {
     let stack = Stack::new(&[]);
-    let mock = Mock::new(keycloak::route);
-    let url = format!("http://{}", mock.address());
-    stack.bridge("keycloak-5.7.0").configure(&[
-        ("keycloak:url", &url),
-        ("keycloak:clientId", "a"),
-        ("keycloak:clientSecret", "b"),
-    ]);
-    (stack, mock)
+    stack.bridge("keycloak-5.7.0").log_in("keycloak", &Realm::login());
+    stack
 }
 
-pub(super) fn real_scopes(client: &str) -> Value {
-    let properties = json!({"realmId": "r", "clientId": client, "defaultScopes": keycloak::SCOPES});
+pub(super) fn real_scopes(realm: &str, client: &str) -> Value {
+    let properties = json!({"realmId": realm, "clientId": client, "defaultScopes": SCOPES});
     json!({"type": "keycloak:index/openidClientDefaultScopes:OpenidClientDefaultScopes", "properties": properties})
 }
 
@@ -128,22 +125,24 @@ fn keeps_the_location(has_own_diff: bool) {
 
 under_pulumi! {
     fn a_rename_keeps_the_scopes() {
-        let (stack, mock) = real_keycloak();
+        let stack = real_keycloak();
+        let realm = Realm::with_clients(&["shop", "till", "desk"]);
+        let real_scopes = |client: &str| real_scopes(&realm.name, &realm.id_of(client));
         stack.write(json!({"a": real_scopes("shop")})).plain(UP).succeeds();
         stack.write(json!({"b": real_scopes("shop")})).plain(UP).succeeds();
-        assert_eq!(keycloak::count(&mock, "shop"), 0);
+        assert_eq!(realm.count_of_scopes("shop"), 0);
 
         stack.write(json!({"c": real_scopes("till")})).ruled(UP).succeeds().omits("schema-proxy");
         stack.write(json!({"d": real_scopes("till")})).ruled("up --yes").succeeds().says("is moved");
-        assert_eq!(keycloak::count(&mock, "till"), 3);
+        assert_eq!(realm.count_of_scopes("till"), 3);
         stack.plain(SETTLED).succeeds();
         stack.write(json!({"e": real_scopes("desk")})).ruled(UP).succeeds().omits("schema-proxy");
-        assert_eq!(["till", "desk"].map(|client| keycloak::count(&mock, client)), [0, 3]);
+        assert_eq!(["till", "desk"].map(|client| realm.count_of_scopes(client)), [0, 3]);
     }
 
     fn up_destroy_up_succeeds_with_a_generated_id() {
-let stack = Stack::new(&[]);
-let mock = Mock::new(google::route);
+        let stack = Stack::new(&[]);
+        let mock = Mock::new(google::route);
         let endpoint = format!("http://{}/v1/", mock.address());
         stack.bridge("google-7.33.0");
         stack.configure(&[("google:project", "p"), ("google:accessToken", "token"), ("google:iamBetaCustomEndpoint", &endpoint)]);

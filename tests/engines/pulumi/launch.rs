@@ -8,11 +8,11 @@ use std::process::{Child, Command, Stdio};
 use rustix::process::{Signal, kill_process};
 use serde_json::{Value, json};
 
-use super::founding::{real_keycloak, real_scopes};
+use super::founding::real_scopes;
 use super::stack::{Stack, UP, built, scopes};
 use super::under_pulumi;
-use crate::keycloak;
 use crate::mock::Mock;
+use crate::stuck_keycloak::{Server, route};
 use crate::support::{Ran, eventually, send, to_group};
 
 const MOVES: &str = "is moved";
@@ -52,11 +52,21 @@ fn plugin_server(stack: &Stack) -> String {
     address
 }
 
+fn stuck_keycloak() -> (Stack, Mock<Server>) {
+    let stack = Stack::new(&[]);
+    let mock = Mock::new(route);
+    let url = format!("http://{}", mock.address());
+    let login = [("url", url), ("client_id", "a".into()), ("client_secret", "b".into())];
+    stack.bridge("keycloak-5.7.0").log_in("keycloak", &login);
+    (stack, mock)
+}
+
 /// An update that has created one resource, and waits in the create of another.
-fn stuck(stack: &Stack, mock: &Mock<keycloak::Realm>) -> Child {
-    let mut second = real_scopes("stuck");
+fn stuck(stack: &Stack, mock: &Mock<Server>) -> Child {
+    let mut second = real_scopes("r", "stuck");
     second["options"] = json!({"dependsOn": ["${a}"]});
-    let mut command = stack.write(json!({"a": real_scopes("shop"), "b": second})).run_command("");
+    let mut command =
+        stack.write(json!({"a": real_scopes("r", "shop"), "b": second})).run_command("");
     command
         .arg("pulumi")
         .args(UP.split(' '))
@@ -139,7 +149,7 @@ under_pulumi! {
     fn an_interrupt_reaches_the_engine_once() {
         let ways: [fn(&Child); 2] = [|child| to_group(child, Signal::INT), |child| send(child.id(), Signal::INT)];
         for interrupt in ways {
-            let (stack, mock) = real_keycloak();
+            let (stack, mock) = stuck_keycloak();
             let child = stuck(&stack, &mock);
             interrupt(&child);
             // The engine lets the create finish, so the service has to go away.
@@ -153,7 +163,7 @@ under_pulumi! {
     }
 
     fn a_killed_provider_is_named_and_the_records_stay() {
-        let (stack, mock) = real_keycloak();
+        let (stack, mock) = stuck_keycloak();
         let child = stuck(&stack, &mock);
         let real = stack.path("home/plugins").display().to_string();
         stack.processes().iter().filter(|(_, command)| command.starts_with(&real)).for_each(|(pid, _)| kill_process(*pid, Signal::KILL).unwrap());

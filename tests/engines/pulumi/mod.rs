@@ -3,12 +3,15 @@
 mod audit;
 mod founding;
 mod guard;
+mod kubernetes;
 mod launch;
 mod moves;
 mod names;
+mod native;
 mod rules;
 mod served;
 mod stack;
+mod wrapped;
 
 /// Makes a test of each function.
 macro_rules! under_pulumi {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use base64::Engine;
+use heck::ToLowerCamelCase;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -132,6 +133,25 @@ impl Stack {
             .args(settings.iter().map(|(key, value)| format!("--plaintext={key}={value}")));
         Ran::of(&mut command).succeeds();
         self
+    }
+
+    /// Configures a bridged provider with settings in Terraform's names.
+    pub(super) fn log_in(&self, package: &str, settings: &[(&str, String)]) -> &Stack {
+        let key = |name: &str| format!("{package}:{}", name.to_lower_camel_case());
+        let keys = Vec::from_iter(settings.iter().map(|(name, _)| key(name)));
+        let pairs = keys.iter().zip(settings).map(|(key, (_, value))| (&**key, &**value));
+        self.configure(&Vec::from_iter(pairs))
+    }
+
+    pub(super) fn save_preview(&self, flags: &str) {
+        let mut command = self.program("pulumi");
+        let output = command.args(["preview", "--json"]).args(flags.split_whitespace()).output();
+        self.write_file("preview.json", &String::from_utf8(output.unwrap().stdout).unwrap());
+    }
+
+    pub(super) fn audit(&self, options: &str) -> Ran {
+        self.save_preview("--show-sames --show-replacement-steps");
+        self.compiler(&format!("audit ../preview.json --deny-warnings {options}"))
     }
 
     pub(super) fn program(&self, program: impl AsRef<Path>) -> Command {

@@ -6,29 +6,42 @@
 use bumpalo::Bump;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::folder::Folder;
+use crate::folder::{Folder, Footing};
 use crate::rules;
+
+/// One mistake may hide another, and a check stops after a hundred.
+const MOST_PASSES: usize = 8;
 
 pub(super) fn is_unknown_name(found: &Diagnostic) -> bool {
     [Code::UNKNOWN_FIELD, Code::UNKNOWN_RESOURCE].contains(&found.code)
 }
 
-/// Leaves out each section that names what the release lacks, and gives a warning for it. Half a
-/// section, such as an identity less one key, could do harm.
+/// Leaves out each rule that names what the release lacks, and gives a warning for it.
 pub fn leave_out_misfits(folder: &mut Folder) -> Vec<Diagnostic> {
-    let mut all = Diagnostics::default();
-    rules::resolve(folder, &Bump::new(), rules::EVERY_RESOURCE, &mut all);
     let mut warnings = Vec::new();
-    for error in all.sorted().into_iter().filter(|found| found.is_error()) {
-        // No user can mend a shipped rule.
-        if let Some(span) =
-            error.span().filter(|span| is_unknown_name(error) || !span.source.layer.is_users())
-        {
-            let message = format!("{}, so no rule of this section is applied", error.message);
-            warnings.push(
-                Diagnostic::warning(error.code, message).at(span).maybe_help(error.help.clone()),
-            );
+    let mut mistakes = Vec::new();
+    for pass in 0..MOST_PASSES {
+        let mut all = Diagnostics::default();
+        rules::resolve(folder, &Bump::new(), rules::EVERY_RESOURCE, &mut all);
+        let before = folder.misfits.len();
+        for error in all.sorted().into_iter().filter(|found| found.is_error()) {
+            let Some(span) = error.span().filter(|span| !mistakes.contains(&span.key())) else {
+                continue;
+            };
+            // What is wrong only later has relied on a rule that is left out.
+            if pass == 0 && !is_unknown_name(error) && span.source.layer.is_users() {
+                mistakes.push(span.key());
+                continue;
+            }
             folder.misfits.push(span.clone());
+            if folder.footing != Footing::Live || !span.source.is_shipped() {
+                let message = format!("{}, so this rule is not applied", error.message);
+                let warning = Diagnostic::warning(error.code, message).at(span);
+                warnings.push(warning.maybe_help(error.help.clone()));
+            }
+        }
+        if folder.misfits.len() == before {
+            break;
         }
     }
     warnings

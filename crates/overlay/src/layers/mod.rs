@@ -4,27 +4,23 @@
 //! may be about another, so that release lends the resources and fields that they need.
 
 mod misfits;
+mod stack;
 mod widen;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bumpalo::Bump;
 pub use misfits::leave_out_misfits;
-use schema_engine::pulumi::bridge::{Mapping, is_token};
-use schema_runtime::wording::is_close;
+use schema_engine::pulumi::bridge::Mapping;
+pub use stack::{Running, Stack};
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::disk::Loader;
-use crate::folder::{Folder, Header, Schema, UserFolder};
-use crate::glob::Glob;
-use crate::headings::sections_of;
+use crate::folder::{Folder, Footing, Schema, UserFolder};
 use crate::model::{Engine, Version};
 use crate::project::Project;
-use crate::rules;
 use crate::shipped::Shipped;
-use crate::source::{Located, Source};
 
 /// What the layers lie on.
 #[derive(Clone, Copy)]
@@ -46,10 +42,32 @@ pub fn load(
     by_name
 }
 
-/// Gives the mappings of some Pulumi packages. It is told, by a package's name, whether one could
-/// be of use.
-pub type FindMappings<'f> =
-    &'f mut dyn FnMut(&dyn Fn(&str) -> bool, &mut Diagnostics) -> Vec<Arc<Mapping>>;
+/// What the providers themselves say, or files in their place.
+pub trait Plugins {
+    /// The mappings of some Pulumi packages. `is_of_use` says by a package's name whether one could be.
+    fn mappings(
+        &mut self,
+        _is_of_use: &dyn Fn(&str) -> bool,
+        _sink: &mut Diagnostics,
+    ) -> Vec<Arc<Mapping>> {
+        Vec::new()
+    }
+
+    /// The schema for an overlay that has no snapshot, and whose rules are in this engine's names.
+    fn schema(&mut self, _name: &str, _engine: Engine, _sink: &mut Diagnostics) -> Option<String> {
+        None
+    }
+
+    /// Whether a rule that does not fit such a schema is left out, and no error.
+    fn forgives_misfits(&self) -> bool {
+        false
+    }
+}
+
+/// For a command that asks no provider.
+pub struct NoPlugins;
+
+impl Plugins for NoPlugins {}
 
 /// Which of the shipped providers to read, besides those with a layer or a mapping.
 #[derive(Clone, Copy)]
@@ -78,19 +96,27 @@ pub fn project(
     base: Base<'_>,
     roots: &[PathBuf],
     demand: Demand<'_>,
-    find_mappings: FindMappings<'_>,
+    plugins: &mut dyn Plugins,
     sink: &mut Diagnostics,
 ) -> Project {
     let mut layers = load(loader, roots, sink);
-    let (root, mut below) = match base {
-        Base::Folder(root) => (root.to_owned(), loader.project(root, sink).providers),
-        Base::Shipped(_) => (PathBuf::new(), Vec::new()),
+    let (root, mut below, mut natives) = match base {
+        Base::Folder(root) => {
+            let Project { providers, unbound, .. } = loader.project(root, sink);
+            (root.to_owned(), providers, unbound.into_iter().map(UserFolder::from).collect())
+        }
+        Base::Shipped(shipped) => (PathBuf::new(), Vec::new(), shipped.natives()),
     };
+    for own in natives.extract_if(.., |own| !own.suits_native()) {
+        layers.entry(own.name.value.clone()).or_default().insert(0, own);
+    }
+    let mut names_below = Vec::from_iter(natives.iter().map(|own| own.name.value.clone()));
     let is_read = |name: &str| layers.contains_key(name) || demand.has_provider(name);
     if let Base::Shipped(shipped) = base {
         // Only these can stand for a package alone, and so spare it the question for its mapping.
         let names = shipped.names().filter(|name| is_read(name) && shipped.is_for_pulumi(name));
         below.extend(names.filter_map(|name| loader.shipped(shipped, name, sink)));
+        natives.retain(|own| is_read(&own.name.value));
     }
 
     let has_terraform_layer =
@@ -100,7 +126,7 @@ pub fn project(
     let stands_alone = |package: &str| {
         below.iter().any(|folder| folder.is_called(package) && folder.is_for(Engine::Pulumi))
     };
-    let mappings = find_mappings(
+    let mappings = plugins.mappings(
         &|package| has_terraform_layer || has_terraform_base && !stands_alone(package),
         sink,
     );
@@ -130,10 +156,15 @@ pub fn project(
         .into_iter()
         .filter_map(|each| take_bridged(each, &mut below, &mut layers))
         .collect();
-    let names_below: Vec<_> = match base {
-        Base::Folder(_) => below.iter().map(|folder| folder.header.name.value.clone()).collect(),
-        Base::Shipped(shipped) => shipped.names().map(str::to_owned).collect(),
-    };
+    match base {
+        Base::Folder(_) => {
+            names_below.extend(below.iter().map(|own| own.header.name.value.clone()))
+        }
+        Base::Shipped(shipped) => names_below.extend(shipped.names().map(str::to_owned)),
+    }
+    for native in natives {
+        stacks.extend(take_native(native, &stacks, &mut layers));
+    }
     for folder in below {
         let layers = layers.remove(&folder.header.name.value).unwrap_or_default();
         stacks.push(Stack::new(Some(folder), layers));
@@ -146,8 +177,44 @@ pub fn project(
             }
         }
     }
-    let providers = stacks.into_iter().filter_map(|stack| stack.flatten(None, sink)).collect();
+    let providers = stacks.into_iter().filter_map(|stack| bind(stack, plugins, sink)).collect();
     Project::new(root, providers, Vec::new(), sink)
+}
+
+/// An overlay with no snapshot, under the layers that are about its package. There is none where
+/// the package of that name is a bridged one.
+fn take_native(
+    native: UserFolder,
+    stacks: &[Stack],
+    layers: &mut BTreeMap<String, Vec<UserFolder>>,
+) -> Option<Stack> {
+    let name = native.name.value.clone();
+    if stacks.iter().flat_map(|stack| &stack.mapping).any(|mapping| mapping.package == name) {
+        return None;
+    }
+    let mut own = vec![native];
+    if let Some(all) = layers.get_mut(&name) {
+        own.extend(all.iter().filter(|layer| layer.suits_native()).cloned());
+        all.retain(|layer| layer.has_rules_for(Engine::Terraform));
+    }
+    layers.retain(|_, all| !all.is_empty());
+    Some(Stack::new(None, own))
+}
+
+/// Holds a stack that has no snapshot against the provider's own schema, if that can be had.
+fn bind(stack: Stack, plugins: &mut dyn Plugins, sink: &mut Diagnostics) -> Option<Folder> {
+    let lowest = stack.layers.first().filter(|_| !stack.has_snapshot() && stack.mapping.is_none());
+    let schema = lowest.and_then(|lowest| {
+        let engine = if lowest.suits_native() { Engine::Pulumi } else { Engine::Terraform };
+        plugins.schema(&lowest.name.value, engine, sink)
+    });
+    let version = &Version::unknown();
+    let running = schema.as_deref().map(|text| Running { version, schema: Schema::Printed(text) });
+    let mut folder = stack.flatten(running, sink)?;
+    if schema.is_some() && folder.footing == Footing::Live && plugins.forgives_misfits() {
+        sink.extend(leave_out_misfits(&mut folder));
+    }
+    Some(folder)
 }
 
 fn in_terraforms_names(types: &BTreeSet<String>, mappings: &[Arc<Mapping>]) -> BTreeSet<String> {
@@ -187,114 +254,6 @@ pub fn take_bridged(
     Some(Stack { mapping: Some(mapping), ..Stack::new(base, all) })
 }
 
-/// One provider's overlay, and the layers over it.
-pub struct Stack {
-    base: Option<Folder>,
-    layers: Vec<UserFolder>,
-    mapping: Option<Arc<Mapping>>,
-    /// With no base, the overlays that the layers may have meant.
-    names_below: Vec<String>,
-}
-
-/// The provider that the rules are to stand in front of.
-#[derive(Clone, Copy)]
-pub struct Running<'r> {
-    pub version: &'r Version,
-    pub schema: Schema<'r>,
-}
-
-impl Stack {
-    /// With no `base`, a lowest layer that has a snapshot is one.
-    pub fn new(base: Option<Folder>, mut layers: Vec<UserFolder>) -> Stack {
-        let is_whole = layers.first().is_some_and(|layer| layer.whole.is_some());
-        let base = if base.is_none() && is_whole { layers.remove(0).whole } else { base };
-        Stack { base, layers, mapping: None, names_below: Vec::new() }
-    }
-
-    /// Whether the running provider may have names that the snapshots lack, or lack some that they
-    /// have.
-    pub fn needs_schema_of(&self, version: &Version) -> bool {
-        let is_known =
-            |base: &Folder| base.header.release.value == *version && base.current().only.is_empty();
-        !self.layers.is_empty() && !self.base.as_ref().is_some_and(is_known)
-    }
-
-    /// One folder with the rules of all.
-    pub fn flatten(self, running: Option<Running<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
-        let mapping = self.mapping.clone();
-        let version = Version::unknown();
-        let has_snapshot =
-            self.base.is_some() || self.layers.iter().any(|layer| layer.whole.is_some());
-        let mapped = mapping.as_deref().filter(|_| !has_snapshot).map(Schema::Mapped);
-        let folder = self
-            .merge(running.or(mapped.map(|schema| Running { version: &version, schema })), sink)?;
-        Some(Folder { mapping, ..folder })
-    }
-
-    fn merge(self, running: Option<Running<'_>>, sink: &mut Diagnostics) -> Option<Folder> {
-        let Some(name) = self.layers.first().map(|layer| layer.name.clone()) else {
-            return self.base;
-        };
-        let sources: Vec<_> = self.layers.iter().flat_map(|layer| layer.sources.clone()).collect();
-        let mut releases: Vec<_> =
-            self.layers.into_iter().filter_map(|layer| layer.whole).collect();
-        if let Some(Running { version, schema }) = running {
-            let release = Located { value: version.clone(), span: name.span.clone() };
-            releases.push(
-                sink.keep(Folder::of_schema(Header { name: name.clone(), release }, schema))?,
-            );
-        }
-        let Some(mut actual) = releases.pop() else {
-            let base = sink.keep(self.base.ok_or_else(|| no_schema(&name, &self.names_below)))?;
-            return Some(Folder { sources: [base.sources, sources].concat(), ..base });
-        };
-        actual.sources.clone_from(&sources);
-        let is_usable = |base: &Folder| base.current().engine == actual.current().engine;
-        let Some(mut base) = self.base.filter(is_usable) else { return Some(actual) };
-
-        let mut headings = headings(&sources);
-        match &self.mapping {
-            // A package may leave out what its provider has. The proxy warns of that where it
-            // matters.
-            Some(mapping) => {
-                let types: Vec<_> =
-                    headings.iter().flat_map(|heading| heading.types_in(mapping)).collect();
-                headings.extend(types.iter().map(|each| Glob::new(&each.name)));
-            }
-            None if actual.is_for(Engine::Pulumi) && running.is_some() => {}
-            None => report_unknown_names(&actual, sink),
-        }
-        for other in releases.iter().chain([&actual]) {
-            let probed_types = other.probed.iter().flat_map(|file| file.resources.keys());
-            headings.extend(probed_types.map(|name| Glob::new(name)));
-            base.probed.extend(other.probed.iter().cloned());
-            let widened = widen::widen(&mut base, other, &headings);
-            base.files.extend(other.files.iter().cloned());
-            sink.keep(
-                widened.map_err(|cause| Diagnostic::error(Code::InvalidSchema, cause.to_string())),
-            )?;
-        }
-        base.sources.extend(sources);
-        Some(base)
-    }
-}
-
-impl UserFolder {
-    /// Whether it has a rule for a type that starts with `prefix` and an underscore.
-    pub fn has_rules_under(&self, prefix: &str) -> bool {
-        let start = format!("{prefix}_");
-        headings(&self.sources).iter().any(|heading| heading.as_str().starts_with(&start))
-    }
-
-    /// Whether one of its headings can only be a type of that engine's.
-    pub fn has_rules_for(&self, engine: Engine) -> bool {
-        headings(&self.sources).iter().map(Glob::as_str).any(|heading| match engine {
-            Engine::Terraform => !is_token(heading) && heading != "*",
-            Engine::Pulumi => is_token(heading),
-        })
-    }
-}
-
 /// The error for a layer that has the snapshot of an overlay below, under another name. That
 /// overlay would hide it.
 fn misnamed(layer: &UserFolder, names_below: &[String]) -> Option<Diagnostic> {
@@ -305,26 +264,4 @@ fn misnamed(layer: &UserFolder, names_below: &[String]) -> Option<Diagnostic> {
     let help =
         format!("write `name = \"{meant}\"`, so that its rules lie over those of that overlay");
     Some(Diagnostic::error(Code::WrongFile, message).at(&layer.name.span).help(help))
-}
-
-fn no_schema(name: &Located<String>, names_below: &[String]) -> Diagnostic {
-    let message =
-        format!("no overlay below is called `{}`, and this folder has no snapshot", name.value);
-    let help = "add one with `schema-compiler import SCHEMA --into DIR --release V`";
-    let close_names =
-        names_below.iter().map(String::as_str).filter(|other| is_close(&name.value, other));
-    let help = Help::nearest(&name.value, close_names).unwrap_or(help.into());
-    Diagnostic::error(Code::UnknownRelease, message).at(&name.span).help(help)
-}
-
-/// Alone, the layers may lack what another rule of theirs relies on. So only their names are
-/// judged.
-fn report_unknown_names(layers: &Folder, sink: &mut Diagnostics) {
-    let mut all = Diagnostics::default();
-    rules::resolve(layers, &Bump::new(), rules::EVERY_RESOURCE, &mut all);
-    sink.extend(all.sorted().into_iter().filter(|found| misfits::is_unknown_name(found)).cloned());
-}
-
-fn headings(sources: &[Arc<Source>]) -> Vec<Glob> {
-    sources.iter().flat_map(sections_of).map(|section| section.heading).collect()
 }

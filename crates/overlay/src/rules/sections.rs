@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use schema_engine::pulumi::bridge::{Mapping, is_token};
@@ -11,7 +12,7 @@ use super::misplaced::Strays;
 use super::{RULES, Section, SectionRules, names_in, place, scope, section_keys, serve};
 use crate::check::rank::Heading;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help, listed};
-use crate::folder::{Folder, PROVIDER_FILE};
+use crate::folder::{Folder, Footing, PROVIDER_FILE};
 use crate::glob::Glob;
 use crate::model::{Engine, Release};
 use crate::probed::setup::Setup;
@@ -19,7 +20,7 @@ use crate::source::Span;
 use crate::syntax::header::FILE_KEYS;
 use crate::syntax::node::{self, Node};
 use crate::syntax::reader::Reader;
-use crate::syntax::tokens;
+use crate::syntax::{pruning, tokens};
 
 pub(super) struct Sections<'a> {
     /// The narrowest first.
@@ -49,6 +50,9 @@ pub(super) fn read<'a>(
         if let Some(mapping) = &folder.mapping {
             tokens::translate(&mut tree, mapping, names_in);
         }
+        for misfit in folder.misfits.iter().filter(|place| Arc::ptr_eq(&place.source, source)) {
+            pruning::remove_rule_at(&mut tree, &misfit.range);
+        }
         let mut reader = Reader {
             arena,
             release,
@@ -73,10 +77,10 @@ pub(super) fn read<'a>(
         for node in
             reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default()
         {
-            if folder.is_excerpt && !has_match(folder.current(), node.name) {
-                continue;
-            }
-            if folder.misfits.iter().any(|place| node.holds(place)) {
+            // A shipped overlay with no snapshot is for every release of its package.
+            let is_spare =
+                folder.is_excerpt || folder.footing == Footing::Live && source.is_shipped();
+            if is_spare && !has_match(folder.current(), node.name) {
                 continue;
             }
             node.only(&keys, reader.sink);

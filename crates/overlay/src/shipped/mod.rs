@@ -10,17 +10,14 @@ use std::sync::Arc;
 use schema_engine::pulumi::bridge::is_token;
 
 use crate::diagnostic::Diagnostics;
-use crate::folder::{Folder, PROVIDER_FILE, Schemas, UPSTREAM};
+use crate::folder::{Folder, Nameplate, PROVIDER_FILE, Schemas, UPSTREAM, UserFolder};
 use crate::headings::{self, Headed};
 use crate::model::Version;
 use crate::probed;
-use crate::source::{Layer, Source};
-
-/// What their paths start with in messages.
-const ROOT: &str = "(shipped)";
+use crate::source::{Layer, SHIPPED_ROOT as ROOT, Source};
 
 /// Gives a file's content.
-type Content = fn() -> &'static str;
+pub type Content = &'static (dyn Fn() -> &'static str + Sync);
 
 /// Each file's path, which starts with its provider's name, and its content.
 #[derive(Clone, Copy)]
@@ -36,8 +33,37 @@ pub struct ShippedOverlay {
 }
 
 impl Shipped {
-    pub fn names(self) -> impl Iterator<Item = &'static str> + Clone {
+    fn folder_names(self) -> impl Iterator<Item = &'static str> + Clone {
         self.0.iter().filter_map(|(path, _)| path.strip_suffix(PROVIDER_FILE)?.strip_suffix('/'))
+    }
+
+    fn has_snapshot(self, folder: &str) -> bool {
+        self.snapshots(folder).next().is_some()
+    }
+
+    /// The providers that have a snapshot.
+    pub fn names(self) -> impl Iterator<Item = &'static str> + Clone {
+        self.folder_names().filter(move |folder| self.has_snapshot(folder))
+    }
+
+    /// The overlays with no snapshot, each of which is for a native Pulumi package. That may be
+    /// called like a provider that has one, so its folder need not have its name.
+    pub fn natives(self) -> Vec<UserFolder> {
+        let mut all = Vec::new();
+        for folder in self.folder_names().filter(|folder| !self.has_snapshot(folder)) {
+            let sources = self.sources(folder);
+            let own = sources.iter().find(|source| source.path.ends_with(PROVIDER_FILE));
+            let nameplate = own.and_then(|own| Nameplate::read(own, &mut Diagnostics::default()));
+            all.extend(nameplate.map(|own| UserFolder { name: own.name, sources, whole: None }));
+        }
+        all
+    }
+
+    /// Every file of the overlay that has this source.
+    pub fn files_beside(self, source: &Source) -> Vec<(&'static str, Content)> {
+        let folder = source.path.parent().and_then(|folder| folder.strip_prefix(ROOT).ok());
+        let is_inside = |path: &str| folder.is_some_and(|own| Path::new(path).starts_with(own));
+        self.0.iter().filter(|(path, _)| is_inside(path)).copied().collect()
     }
 
     /// The file that messages call `path`: its own path, and its content.

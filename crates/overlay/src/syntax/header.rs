@@ -40,12 +40,14 @@ pub(crate) struct NewerFormat;
 impl PartialHeader {
     pub(crate) fn read(
         source: &Arc<Source>,
+        has_snapshots: bool,
         sink: &mut Diagnostics,
     ) -> Result<PartialHeader, NewerFormat> {
         let Some(tree) = node::parse(source, sink) else { return Ok(PartialHeader::default()) };
         let root = Node::root(source, &tree);
         refuse_newer_format(&root, sink)?;
-        let needs_release = !source.layer.is_users() || root.get("release").is_some();
+        let needs_release =
+            has_snapshots && !source.layer.is_users() || root.get("release").is_some();
         let release = if needs_release { sink.keep(release(&root)) } else { None };
         Ok(PartialHeader { name: sink.keep(name(&root)), release })
     }

@@ -86,13 +86,6 @@ impl<'t> Node<'t> {
         )
     }
 
-    /// Whether the place is that of its key, its value or anything inside it.
-    pub(crate) fn holds(&self, place: &Span) -> bool {
-        let mut inner = self.entries().or_else(|_| self.items()).unwrap_or_default().into_iter();
-        [self.span(), self.value_span()].iter().any(|own| own.key() == place.key())
-            || inner.any(|node| node.holds(place))
-    }
-
     pub(crate) fn locate<T>(&self, value: T) -> Located<T> {
         Located { value, span: self.value_span() }
     }

@@ -6,15 +6,18 @@ mod pulumi;
 pub mod snapshot;
 mod terraform;
 
+use std::collections::BTreeMap;
+
 pub use place::place_of;
 use schema_engine::json;
 use schema_runtime::document::Format;
 use schema_runtime::wording::suggestion;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Code, Diagnostic, listed};
-use crate::model::{Blocks, Release, SchemaFault};
+use crate::model::{Blocks, Engine, Release, SchemaFault};
 
 /// The bytes within which an engine's schema names its providers.
 const OPENING: usize = 128;
@@ -38,11 +41,7 @@ pub fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Relea
     {
         return Ok(release);
     }
-    let wrong = |what: &str| {
-        Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema"))
-            .help(HOW_TO_GET_ONE)
-    };
-    let members = json::top_level(text, invalid, wrong)?;
+    let members = json::top_level(text, invalid, not_a_schema)?;
     let has = |name: &str| members.contains_key(name);
     let has_resources_by_name =
         members.get("resources").is_some_and(|resources| resources.get().starts_with('{'));
@@ -50,19 +49,19 @@ pub fn read(text: &str, wanted: Wanted<'_>, blocks: &mut Blocks) -> Result<Relea
         Format::Snapshot => snapshot::read(text, members[snapshot::FORMAT_KEY], blocks)?,
         Format::TerraformSchema => return terraform::read(text, wanted, blocks),
         Format::PulumiSchema => pulumi::read(text, blocks)?,
-        Format::TerraformPlan | Format::PulumiPreview => return Err(wrong("a plan")),
+        Format::TerraformPlan | Format::PulumiPreview => return Err(not_a_schema("a plan")),
         Format::PulumiStack
         | Format::TerraformState
         | Format::ShownState
         | Format::EncryptedState
         | Format::Plain => {
-            return Err(wrong("a state"));
+            return Err(not_a_schema("a state"));
         }
         Format::EmptyOutput => {
             let help = "run `tofu init` in a folder that requires the provider first";
             return Err(invalid("it lists no provider").help(help));
         }
-        Format::Other => return Err(wrong("some other JSON document")),
+        Format::Other => return Err(not_a_schema("some other JSON document")),
     };
     choose(&[&release.provider], wanted)?;
     Ok(release)
@@ -114,4 +113,27 @@ fn deserialize<'t, T: Deserialize<'t>>(text: &'t str) -> Result<T, Diagnostic> {
 fn canonical_json(raw: &RawValue) -> Result<Option<String>, SchemaFault> {
     let value = schema_runtime::Value::from_json(raw.get())?;
     Ok((!value.is_null()).then(|| value.to_json()))
+}
+
+/// Whether `text` is a schema or a snapshot of this provider under this engine. Little of it is read.
+pub fn is_about(text: &str, name: &str, engine: Engine) -> Result<bool, Diagnostic> {
+    let members = json::top_level(text, invalid, not_a_schema)?;
+    let text_of =
+        |key| members.get(key).and_then(|raw| serde_json::from_str::<String>(raw.get()).ok());
+    if members.contains_key(snapshot::FORMAT_KEY) {
+        let is_pulumis = text_of("engine").is_some_and(|engine| engine == "pulumi");
+        let is_own = text_of("provider").is_some_and(|provider| provider == name);
+        return Ok(is_own && is_pulumis == (engine == Engine::Pulumi));
+    }
+    let Some(providers) = members.get("provider_schemas") else {
+        let own = text_of("name").ok_or_else(|| not_a_schema("some other JSON document"))?;
+        return Ok(engine == Engine::Pulumi && own == name);
+    };
+    let providers: BTreeMap<String, IgnoredAny> = deserialize(providers.get())?;
+    let addresses = Vec::from_iter(providers.keys().map(String::as_str));
+    Ok(engine == Engine::Terraform && choose(&addresses, Wanted::Named(name)).is_ok())
+}
+
+fn not_a_schema(what: &str) -> Diagnostic {
+    Diagnostic::error(Code::WrongFile, format!("it is {what}, not a schema")).help(HOW_TO_GET_ONE)
 }

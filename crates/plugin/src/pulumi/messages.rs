@@ -9,7 +9,7 @@ use schema_engine::pulumi::autonaming::Wish;
 use schema_runtime::Seed;
 
 use super::Call;
-use crate::wire::Fault;
+use crate::wire::{Fault, without};
 
 // Those below are edited on their way, so each declares only the fields that an edit may set.
 include!("../generated/pulumi.rs");
@@ -29,6 +29,30 @@ pub fn urn_in(call: Call, request: &Bytes) -> Result<String, Fault> {
         | Call::Configure
         | Call::Construct => String::new(),
     })
+}
+
+/// A request to diff, read or delete, as if its resource had this URN and type.
+pub fn with_type(call: Call, request: &Bytes, urn: &str, token: &str) -> Result<Bytes, Fault> {
+    const URN: u32 = 2;
+    let of_type = match call {
+        Call::Diff => 8,
+        Call::Read => 6,
+        Call::Delete => 7,
+        _ => return Ok(request.clone()),
+    };
+    let mut edited = Vec::from(without(request, &[URN, of_type])?);
+    prost::encoding::string::encode(URN, &urn.to_owned(), &mut edited);
+    prost::encoding::string::encode(of_type, &token.to_owned(), &mut edited);
+    Ok(edited.into())
+}
+
+/// Where the plugin's files are.
+#[derive(Message)]
+pub struct HandshakeRequest {
+    #[prost(string, optional, tag = "2")]
+    pub root_directory: Option<String>,
+    #[prost(string, optional, tag = "3")]
+    pub program_directory: Option<String>,
 }
 
 #[derive(Message)]

@@ -4,6 +4,7 @@ pub mod engine;
 pub mod home;
 pub mod messages;
 pub mod monitor;
+pub mod peers;
 pub mod plugin;
 pub mod relay;
 

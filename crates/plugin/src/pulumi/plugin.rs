@@ -1,4 +1,4 @@
-//! A plugin's process, and its mapping to Terraform's names.
+//! A plugin's process, and what it says of itself.
 
 use std::convert::Infallible;
 use std::path::Path;
@@ -8,12 +8,16 @@ use std::time::Duration;
 use bytes::Bytes;
 use prost::Message;
 use schema_engine::message::decode;
+use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::ChildStdout;
 use tokio::sync::watch;
 use tonic::transport::server::TcpIncoming;
 
-use super::messages::{GetMappingRequest, GetMappingResponse, Parameter, ParameterizeRequest};
+use super::messages::{
+    GetMappingRequest, GetMappingResponse, GetSchemaRequest, GetSchemaResponse, Parameter,
+    ParameterizeRequest,
+};
 use super::{Call, relay};
 use crate::codec::Raw;
 use crate::connection::{Connection, Ending};
@@ -68,22 +72,38 @@ pub async fn mapping(plugin: &Connection) -> Result<Bytes, Fault> {
     }
 }
 
-/// Starts the plugin for that one question. It is never configured, so it has no service to talk
-/// to.
-pub fn ask_for_mapping(program: &Path, parameter: Option<Parameter>) -> Result<Bytes, StartError> {
+pub async fn schema(plugin: &Connection, request: GetSchemaRequest) -> Result<String, Fault> {
+    let response = plugin.call(Call::GetSchema.path(), request.encode_to_vec().into()).await?;
+    Ok(decode::<GetSchemaResponse>(&response)?.schema)
+}
+
+/// Starts the plugin for what `ask` wants to know. It is never configured, so it has no service to
+/// talk to.
+pub fn question<T, E: From<StartError>>(
+    program: &Path,
+    parameter: Option<Parameter>,
+    ask: impl AsyncFnOnce(&Connection) -> Result<T, E>,
+) -> Result<T, E> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .map_err(cannot("start"))?;
-    let patient =
-        async { tokio::time::timeout(MOST_PATIENCE, start_and_ask(program, parameter)).await };
+    let asking = async {
+        let (plugin, _running) = start_alone(program, parameter).await?;
+        ask(&plugin).await
+    };
+    let patient = async { tokio::time::timeout(MOST_PATIENCE, asking).await };
     runtime.block_on(patient).map_err(|_| StartError::Handshake {
         program: program.display().to_string(),
         fault: HandshakeFault::Silent(MOST_PATIENCE.as_secs()),
     })?
 }
 
-async fn start_and_ask(program: &Path, parameter: Option<Parameter>) -> Result<Bytes, StartError> {
+/// The plugin ends when its process and its scratch folder are dropped.
+async fn start_alone(
+    program: &Path,
+    parameter: Option<Parameter>,
+) -> Result<(Connection, (Supervised, TempDir)), StartError> {
     let (listener, engine_port) = relay::listen().await.map_err(cannot("listen on loopback"))?;
     tokio::spawn(be_deaf_engine(listener));
     let scratch = private_folder().map_err(cannot("make a folder for the plugin"))?;
@@ -91,7 +111,7 @@ async fn start_and_ask(program: &Path, parameter: Option<Parameter>) -> Result<B
     command.arg(format!("127.0.0.1:{engine_port}")).env("TMPDIR", scratch.path());
     command.stdin(Stdio::null()).stderr(Stdio::null());
     // A bridge leaves its Terraform provider running.
-    let Listening { process: _process, port, mut output } =
+    let Listening { process, port, mut output } =
         start(command, Reach::Group, Some(scratch.path())).await?;
     let plugin = connect(port, watch::channel(None).1).await?;
     tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::sink()).await });
@@ -99,7 +119,7 @@ async fn start_and_ask(program: &Path, parameter: Option<Parameter>) -> Result<B
         let request = ParameterizeRequest { value: parameter }.encode_to_vec();
         plugin.call(Call::Parameterize.path(), request.into()).await?;
     }
-    Ok(mapping(&plugin).await?)
+    Ok((plugin, (process, scratch)))
 }
 
 /// A plugin needs an engine to log to. This one answers every call with an empty message.

@@ -1,27 +1,21 @@
-//! What the engine starts in a plugin's place. It starts the real one, so that the engine's
-//! environment, signals and logs reach that as they would. Then it gives the engine a port of
-//! `run`'s, which has the rules.
+//! What the engine starts in a plugin's place. It starts the real one, and gives the engine a port
+//! of `run`'s, which has the rules.
 
-use std::env;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use schema_plugin::pulumi::home::{self, Installed};
-use schema_plugin::pulumi::plugin::{self, Listening};
-use schema_plugin::pulumi::relay;
-use schema_plugin::supervised::Reach;
+use schema_plugin::pulumi::{plugin, relay};
+use schema_plugin::supervised::exit_code;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 
-use crate::cache::digest;
 use crate::messages::{Failure, cannot, refused};
+use crate::pulumi::launching::{self, ACTION, Launched};
 use crate::pulumi::{Package, Rules, Session, Update};
-use crate::run::child::exit_code;
 
 /// Beside each launcher, it links to the socket of its run.
 pub(super) const SOCKET_LINK: &str = ".schema-proxy-socket";
@@ -43,15 +37,12 @@ pub(super) fn upstream_link(launcher: &Path) -> PathBuf {
     launcher.with_file_name(format!(".upstream-{name}"))
 }
 
+pub(crate) fn is_launcher(own_path: &Path) -> bool {
+    upstream_link(own_path).is_symlink()
+}
+
 pub(crate) fn launch(own_path: &Path) -> Result<ExitCode, Failure> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(cannot("launch the plugin"))?;
-    let outcome = runtime.block_on(start(own_path));
-    // A write to standard output may still be blocked.
-    runtime.shutdown_background();
-    outcome
+    launching::block_on(start(own_path))
 }
 
 async fn start(own_path: &Path) -> Result<ExitCode, Failure> {
@@ -60,29 +51,20 @@ async fn start(own_path: &Path) -> Result<ExitCode, Failure> {
     let [Ok(program), Ok(socket)] = links else {
         return Err(refused("only `schema-proxy run` sets this program up as a plugin"));
     };
-    // The engine sends it to the whole group, and then waits for this process.
-    let _interrupts = signal(SignalKind::interrupt()).map_err(cannot("launch the plugin"))?;
     let mut run = BufReader::new(
         UnixStream::connect(socket).await.map_err(|_| refused("its `run` has ended"))?,
     );
 
-    let mut command = Command::new(&program);
-    command.args(env::args_os().skip(1));
-    let Listening { mut process, port, mut output } =
-        plugin::start(command, Reach::Process, None).await?;
-
+    let launched = Launched::start(&program).await?;
     let name = program.display().to_string();
-    let engine_process = rustix::process::Pid::as_raw(rustix::process::getppid());
-    let engine_address =
-        env::args_os().skip(1).next_back().unwrap_or_default().to_string_lossy().into_owned();
     let started = Started {
         program,
-        port,
-        engine_process,
-        engine_address,
-        environment: environment_digest(),
+        port: launched.port(),
+        engine_process: launched.update.process,
+        engine_address: launched.update.address.clone(),
+        environment: launched.environment.clone(),
     };
-    let line = serde_json::to_string(&started).map_err(cannot("launch the plugin"))? + "\n";
+    let line = serde_json::to_string(&started).map_err(cannot(ACTION))? + "\n";
     let mut own_port = String::new();
     _ = run.write_all(line.as_bytes()).await;
     _ = run.read_line(&mut own_port).await;
@@ -90,25 +72,9 @@ async fn start(own_path: &Path) -> Result<ExitCode, Failure> {
         .trim()
         .parse()
         .map_err(|_| refused(format!("`run` cannot serve {name}: {}", own_port.trim())))?;
-    writeln!(std::io::stdout(), "{own_port}").map_err(cannot("answer the engine"))?;
-
-    tokio::spawn(async move { tokio::io::copy_buf(&mut output, &mut tokio::io::stdout()).await });
-    let status = process.wait().await.map_err(cannot("launch the plugin"))?;
+    let status = launched.hand_over(own_port).await?;
     _ = run.write_all(format!("{name} ended ({status})\n").as_bytes()).await;
     Ok(exit_code(status))
-}
-
-/// The engine's own variables differ from one process to the next, and say nothing of a login.
-fn environment_digest() -> String {
-    let mut variables: Vec<_> = env::vars_os()
-        .filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"PULUMI_"))
-        .collect();
-    variables.sort();
-    digest(
-        variables
-            .iter()
-            .flat_map(|(name, value)| [name.as_encoded_bytes(), value.as_encoded_bytes()]),
-    )
 }
 
 /// The other end, in `run`.
@@ -126,13 +92,13 @@ pub(super) async fn serve_all(listener: UnixListener, session: Arc<Session>) {
 
 async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> Result<(), Failure> {
     let mut line = String::new();
-    launcher.read_line(&mut line).await.map_err(cannot("launch the plugin"))?;
+    launcher.read_line(&mut line).await.map_err(cannot(ACTION))?;
     let Started { program, port, engine_process, engine_address, environment } =
-        serde_json::from_str(&line).map_err(cannot("launch the plugin"))?;
+        serde_json::from_str(&line).map_err(cannot(ACTION))?;
     if home::is_language_host(&program) {
         let own_port = session.aliases.relay_language_host(&format!("127.0.0.1:{port}")).await;
-        let answer = format!("{}\n", own_port.map_err(cannot("launch the plugin"))?);
-        return launcher.write_all(answer.as_bytes()).await.map_err(cannot("launch the plugin"));
+        let answer = format!("{}\n", own_port.map_err(cannot(ACTION))?);
+        return launcher.write_all(answer.as_bytes()).await.map_err(cannot(ACTION));
     }
     let name = home::plugin_name(&program).unwrap_or_default().to_owned();
     let version = program.parent().and_then(Installed::at).map(|installed| installed.version);
@@ -142,11 +108,8 @@ async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> R
     let update = Update { process: engine_process, address: engine_address };
     let package = Package { name, version, program, parameter: None };
     let rules = Rules::new(session, update, connection.clone(), package, environment);
-    let (listener, own_port) = relay::listen().await.map_err(cannot("launch the plugin"))?;
-    launcher
-        .write_all(format!("{own_port}\n").as_bytes())
-        .await
-        .map_err(cannot("launch the plugin"))?;
+    let (listener, own_port) = relay::listen().await.map_err(cannot(ACTION))?;
+    launcher.write_all(format!("{own_port}\n").as_bytes()).await.map_err(cannot(ACTION))?;
 
     // The engine's connection outlives the listener, so each later call learns what became of the
     // plugin.

@@ -7,8 +7,10 @@ use schema_engine::pulumi::bridge::Mapping;
 use schema_judge::Allow;
 use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
+use schema_plugin::connection::Connection;
+use schema_plugin::error::StartError;
 use schema_plugin::pulumi::home::{DYNAMIC_BRIDGE, PROGRAM_PREFIX, is_executable};
-use schema_plugin::pulumi::plugin::ask_for_mapping;
+use schema_plugin::pulumi::plugin;
 use serde::Deserialize;
 use yaml_serde::Value as Yaml;
 
@@ -85,7 +87,8 @@ fn own_plugins(project: &Yaml) -> Vec<(&str, &str)> {
 fn may_have_rules(name: &str, path: &Path, overlays: &Overlays) -> bool {
     let program: PathBuf =
         if path.is_dir() { path.join(format!("{PROGRAM_PREFIX}{name}")) } else { path.to_owned() };
-    let is_bridge_with_rules = || match ask_for_mapping(&program, None) {
+    let ask = async |own: &Connection| Ok::<_, StartError>(plugin::mapping(own).await?);
+    let is_bridge_with_rules = || match plugin::question(&program, None, ask) {
         Ok(json) => Mapping::read(&String::from_utf8_lossy(&json))
             .is_ok_and(|mapping| mapping.names().iter().any(|name| overlays.knows(name))),
         Err(_) => true,

@@ -48,15 +48,23 @@ impl Pair<'_, '_> {
         })
     }
 
-    /// Its user takes out what is gone, and writes what is now required as the state has it.
+    /// Its user takes out what is gone. As the state has them, they write the fields that are now
+    /// required, and those that hold what they took out.
     fn program_of(&mut self, specimen: &Specimen) -> Value {
         let old = self.old_block();
         let new = self.new_block();
-        let mut config = translated(&specimen.created.config, old, new, Keeping::Inputs);
+        let written = &specimen.created.config;
+        let mut config = translated(written, old, new, Keeping::Inputs);
         let stored = translated(&specimen.record.state, old, new, Keeping::Inputs);
-        for member in new.members.iter().filter(|member| member.presence == Presence::Required) {
-            if config.get(&member.name).is_null() {
-                put(&mut config, new, &member.name, stored.get(&member.name));
+        let gone = old.members.iter().filter(|member| new.member(&member.name).is_none());
+        let taken_out = Vec::from_iter(gone.filter_map(|member| written.get(&member.name).as_str()));
+        for member in &new.members {
+            let value = stored.get(&member.name);
+            let is_successor = value.as_str().is_some_and(|text| taken_out.contains(&text))
+                && member.name != "id";
+            let is_needed = member.presence == Presence::Required || is_successor;
+            if is_needed && config.get(&member.name).is_null() {
+                put(&mut config, new, &member.name, value);
             }
         }
         config
